@@ -1,0 +1,61 @@
+import { z } from "zod";
+
+const name = z.string().regex(/^[a-z0-9][a-z0-9_-]{0,99}$/);
+const commit = z.string().regex(/^[0-9a-f]{40}$/);
+
+export const boxSpecSchema = z.object({
+  /** Unique in the installation. Naming an id again means the same box. */
+  id: name,
+  /** Boxes of one project share cached commits and prepared bases. Different projects share nothing. */
+  project: name,
+  /** Null is the default image. */
+  image: z.string().nullable(),
+  /** The base-branch commit that the prepared base is made from. */
+  base: commit,
+  /** What the workspace holds. */
+  commit,
+  setup: z.array(z.string()),
+  afterCheckout: z.array(z.string()),
+  /** Run commands although `setup` or `afterCheckout` failed on `commit`: a repair pass has to get in. */
+  tolerateSetupFailure: z.boolean(),
+  /** Toolbox programs to put on PATH. */
+  tools: z.array(z.enum(["claude"])),
+  limits: z.object({
+    cpus: z.number().positive(),
+    memoryMb: z.int().positive(),
+    processes: z.int().positive(),
+  }),
+});
+export type BoxSpec = z.infer<typeof boxSpecSchema>;
+
+export const commandSchema = z.object({
+  /** Unique in its box. Starting a key again attaches to the command instead of repeating it. */
+  key: name,
+  /** Run in the workspace. */
+  argv: z.array(z.string()).min(1),
+  stdin: z.string(),
+  /** May hold secrets: for this command only, and never in an image, a file or an argument list. */
+  env: z.record(z.string(), z.string()),
+  /** Counted from the command's launch, so preparing the box does not use it up. */
+  timeoutMs: z.int().positive(),
+  silenceMs: z.int().positive().nullable(),
+});
+export type Command = z.infer<typeof commandSchema>;
+
+export const endingSchema = z.discriminatedUnion("end", [
+  z.object({ end: z.literal("exited"), code: z.int() }),
+  /** Ended by the sandbox: past `timeoutMs`, past `silenceMs`, or on request. */
+  z.object({ end: z.enum(["timed_out", "silent", "killed"]) }),
+  /** `setup` or `afterCheckout` failed, so the command never ran. `on` is `base` if the base alone is at fault. */
+  z.object({ end: z.literal("setup_failed"), on: z.enum(["base", "commit"]), command: z.string() }),
+  /** No box could be made (no Docker, no such image, no toolbox), so the command never ran. */
+  z.object({ end: z.literal("box_failed"), message: z.string(), remedy: z.string() }),
+  /** The sandbox restarted before the launch. The command certainly never ran: start it again. */
+  z.object({ end: z.literal("not_started") }),
+  /** The command may have run, but it is gone without an exit status. */
+  z.object({ end: z.literal("lost") }),
+]);
+export type Ending = z.infer<typeof endingSchema>;
+
+/** `setup` is everything printed while the box was prepared for this command. */
+export type OutputStream = "setup" | "stdout" | "stderr";

@@ -1,0 +1,17 @@
+const KB = 1024;
+const MB = 1024 * KB;
+const MINUTE = 60_000;
+
+export const limits = {
+  ticketBytes: MB,
+  manifestBytes: 256 * KB,
+  manifestDepth: 32,
+  apiBodyBytes: 2 * MB,
+  logBytes: 50 * MB,
+  /** The commits of one pass, as a git bundle. They are stored in Postgres. */
+  workBytes: 100 * MB,
+  passMs: 240 * MINUTE,
+  silenceMs: 15 * MINUTE,
+  gateMs: 30 * MINUTE,
+  setupMs: 60 * MINUTE,
+} as const;

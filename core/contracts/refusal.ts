@@ -1,0 +1,45 @@
+export const refusalCodes = [
+  "invalid",
+  "too_large",
+  "not_found",
+  "conflict",
+  "unauthenticated",
+  "forbidden",
+  /** Something outside did not answer. The only code that is worth retrying unchanged. */
+  "unavailable",
+] as const;
+export type RefusalCode = (typeof refusalCodes)[number];
+
+/**
+ * The one error that people see: what is wrong, and what to do about it.
+ *
+ * @example
+ * throw new Refusal("not_found", "There is no project shop.", "Add it with: beeverforge project add");
+ */
+export class Refusal extends Error {
+  override readonly name = "Refusal";
+
+  constructor(
+    readonly code: RefusalCode,
+    message: string,
+    readonly remedy: string,
+  ) {
+    super(message);
+  }
+}
+
+export const httpStatus = {
+  invalid: 400,
+  unauthenticated: 401,
+  forbidden: 403,
+  not_found: 404,
+  conflict: 409,
+  too_large: 413,
+  unavailable: 503,
+} as const satisfies Record<RefusalCode, number>;
+
+/** Any thrown value as text for a person, with its remedy where it has one and never a stack. */
+export function explain(error: unknown): string {
+  if (error instanceof Refusal) return `${error.message}\n${error.remedy}`;
+  return error instanceof Error ? error.message : String(error);
+}

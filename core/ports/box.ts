@@ -1,0 +1,34 @@
+import type { BoxSpec, Command, Ending, OutputStream } from "../contracts/box.ts";
+import type { Check } from "../contracts/check.ts";
+
+/** Where a box's code comes from. */
+export interface Source {
+  /**
+   * A git bundle with all of `want` and their history, less what is reachable from `have`. Commits in
+   * `have` that the source does not know are ignored. Its ref names mean nothing. Null if nothing is left.
+   */
+  bundle(want: string[], have: string[]): Promise<AsyncIterable<Uint8Array> | null>;
+}
+
+export type Output = { stream: OutputStream; data: Uint8Array } | { ending: Ending };
+
+/** Runs commands in throwaway workspaces. Every method may be repeated. An outage is `unavailable`. */
+export interface Box {
+  /** Returns once the command is accepted. The box is made, if need be, and the command run afterwards. */
+  start(box: BoxSpec, command: Command, source: Source): Promise<void>;
+  /** Each stream from its first byte, as it is written, and then one ending. An unknown key is `lost`. */
+  follow(boxId: string, key: string, signal: AbortSignal): AsyncIterable<Output>;
+  /** Ends the command and its children. The workspace stays, so that the work can be collected. */
+  kill(boxId: string, key: string): Promise<void>;
+  /**
+   * What commands changed in the workspace, as a bundle whose only ref is one commit on top of the box's
+   * `commit`. Null if they changed nothing. `not_found` if the workspace is gone.
+   */
+  collect(boxId: string): Promise<Uint8Array | null>;
+  /** Leaves no process, container or folder. */
+  remove(boxId: string): Promise<void>;
+  /** The ids of this kind's boxes. */
+  list(): Promise<string[]>;
+  /** Whether boxes of this kind can be made from the image. It starts nothing. */
+  check(image: string | null): Promise<Check[]>;
+}
