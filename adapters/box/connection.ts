@@ -1,0 +1,52 @@
+import { Refusal } from "../../core/contracts/refusal.ts";
+import { refusalReplySchema } from "../../core/contracts/sandbox-wire.ts";
+
+export interface SandboxAddress {
+  url: string;
+  token: string;
+}
+
+/** Requests to one sandbox. Its refusals are thrown as they are, and all else that fails is `unavailable`. */
+export class Connection {
+  constructor(private readonly address: SandboxAddress) {}
+
+  async open(method: string, path: string, init: RequestInit = {}): Promise<Response> {
+    const response = await fetch(`${this.address.url.replace(/\/+$/, "")}${path}`, {
+      ...init,
+      method,
+      headers: { authorization: `Bearer ${this.address.token}` },
+      // To be able to follow a redirect, fetch would keep a copy of the whole upload in memory.
+      redirect: "error",
+    }).catch((error: unknown) => {
+      throw this.outage(error);
+    });
+    if (response.ok) return response;
+    const refusal = refusalReplySchema.safeParse(await response.json().catch(() => null)).data;
+    if (!refusal) throw this.outage(`HTTP status ${response.status}`);
+    throw new Refusal(refusal.code, refusal.message, refusal.remedy);
+  }
+
+  async bytes(method: string, path: string, init?: RequestInit): Promise<Buffer> {
+    const response = await this.open(method, path, init);
+    try {
+      return Buffer.from(await response.arrayBuffer());
+    } catch (error) {
+      throw this.outage(error);
+    }
+  }
+
+  async json(method: string, path: string, init?: RequestInit): Promise<unknown> {
+    return JSON.parse((await this.bytes(method, path, init)).toString());
+  }
+
+  outage(error: unknown): Refusal {
+    // fetch wraps the reason, which may be a refusal from the source of an upload.
+    const cause = error instanceof Error && error.cause ? error.cause : error;
+    if (cause instanceof Refusal) return cause;
+    return new Refusal(
+      "unavailable",
+      `The sandbox at ${this.address.url} did not answer: ${cause instanceof Error ? cause.message : cause}.`,
+      "Check that the sandbox service is running and can be reached at that address.",
+    );
+  }
+}

@@ -1,0 +1,69 @@
+import { z } from "zod";
+import { checkSchema } from "../../core/contracts/check.ts";
+import { type BoxKindName, startReplySchema } from "../../core/contracts/sandbox-wire.ts";
+import type { Box } from "../../core/ports/box.ts";
+import { Connection, type SandboxAddress } from "./connection.ts";
+import { decodeFrames } from "./frames.ts";
+
+/**
+ * Boxes of one kind, run by the sandbox service. An aborted `follow` throws its signal's reason.
+ *
+ * @example
+ * const box = sandboxBox("container", { url: "http://sandbox:8788", token });
+ */
+export function sandboxBox(kind: BoxKindName, address: SandboxAddress): Box {
+  const sandbox = new Connection(address);
+  const boxes = `/kinds/${kind}/boxes`;
+  const boxPath = (id: string): string => `${boxes}/${encodeURIComponent(id)}`;
+  const commandPath = (id: string, key: string): string =>
+    `${boxPath(id)}/commands/${encodeURIComponent(key)}`;
+
+  return {
+    async start(box, command, source) {
+      const body = JSON.stringify({ box, command });
+      const ask = async () => startReplySchema.parse(await sandbox.json("POST", boxes, { body })).needs;
+      const needs = await ask();
+      if (!needs) return;
+      const bundle = await source.bundle(needs.want, needs.have);
+      const upload = `/projects/${box.project}/commits?want=${needs.want.join(",")}`;
+      await sandbox.bytes("POST", upload, { body: bundle, duplex: "half" });
+      if (await ask()) throw sandbox.outage("it lost the commits that it had just been sent");
+    },
+
+    async *follow(boxId, key, signal) {
+      try {
+        const { body } = await sandbox.open("GET", `${commandPath(boxId, key)}/output`, { signal });
+        for await (const output of body ? decodeFrames(body) : []) {
+          yield output;
+          if ("ending" in output) return;
+        }
+        throw new Error("the output was cut before the command ended");
+      } catch (error) {
+        signal.throwIfAborted();
+        throw sandbox.outage(error);
+      }
+    },
+
+    async kill(boxId, key) {
+      await sandbox.bytes("POST", `${commandPath(boxId, key)}/kill`);
+    },
+
+    async collect(boxId) {
+      const bundle = await sandbox.bytes("GET", `${boxPath(boxId)}/work`);
+      return bundle.length > 0 ? bundle : null;
+    },
+
+    async remove(boxId) {
+      await sandbox.bytes("DELETE", boxPath(boxId));
+    },
+
+    async list() {
+      return z.array(z.string()).parse(await sandbox.json("GET", boxes));
+    },
+
+    async check(image) {
+      const query = image === null ? "" : `?image=${encodeURIComponent(image)}`;
+      return z.array(checkSchema).parse(await sandbox.json("GET", `/kinds/${kind}/checks${query}`));
+    },
+  };
+}

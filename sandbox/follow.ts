@@ -1,0 +1,66 @@
+import { closeSync, openSync, readSync } from "node:fs";
+import { join } from "node:path";
+import type { Ending } from "../core/contracts/box.ts";
+import { type FrameType, frameHeaderBytes, frameTypes } from "../core/contracts/sandbox-wire.ts";
+import { unlessMissing } from "./files.ts";
+import type { KeyedCommand } from "./keyed-command.ts";
+
+const chunkBytes = 64 * 1024;
+const pollMs = 50;
+/** Well below the time after which clients and proxies give up on a silent response. */
+const heartbeatMs = 15_000;
+
+/** A command's output from its first byte, then its ending. It reads no further ahead than its consumer. */
+export async function* followFrames(
+  command: KeyedCommand | undefined,
+  signal: AbortSignal,
+): AsyncGenerator<Buffer, void, void> {
+  if (!command) return yield endingFrame({ end: "lost" });
+  // Opened at once, so that the output can be read to its end even if the box is removed meanwhile.
+  const files = (["setup", "stdout", "stderr"] as const).flatMap((stream) => {
+    const descriptor = unlessMissing(() => openSync(join(command.folder, stream), "r"));
+    return descriptor === null ? [] : [{ stream, descriptor }];
+  });
+  const buffer = Buffer.allocUnsafe(chunkBytes);
+  let wake = (): void => {};
+  command.ended.then(() => wake());
+  let sentAt = 0;
+  try {
+    while (!signal.aborted) {
+      // Taken before reading: output is complete by the time there is an ending.
+      const { ending } = command;
+      let idle = true;
+      for (const { stream, descriptor } of files) {
+        const length = readSync(descriptor, buffer);
+        if (length === 0) continue;
+        idle = false;
+        yield frame(stream, buffer.subarray(0, length));
+        if (stream === "setup") break;
+      }
+      if (!idle) continue;
+      if (ending) return yield endingFrame(ending);
+      if (Date.now() - sentAt >= heartbeatMs) {
+        sentAt = Date.now();
+        yield frame("heartbeat", Buffer.alloc(0));
+        continue;
+      }
+      await new Promise<void>((resolve) => {
+        wake = resolve;
+        setTimeout(resolve, pollMs);
+      });
+    }
+  } finally {
+    for (const { descriptor } of files) closeSync(descriptor);
+  }
+}
+
+function endingFrame(ending: Ending): Buffer {
+  return frame("ending", Buffer.from(JSON.stringify(ending)));
+}
+
+function frame(type: FrameType, payload: Buffer): Buffer {
+  const header = Buffer.alloc(frameHeaderBytes);
+  header.writeUInt8(frameTypes.indexOf(type));
+  header.writeUInt32BE(payload.length, 1);
+  return Buffer.concat([header, payload]);
+}

@@ -1,0 +1,135 @@
+import { randomUUID } from "node:crypto";
+import {
+  copyFileSync,
+  createWriteStream,
+  existsSync,
+  linkSync,
+  mkdirSync,
+  rmSync,
+  statSync,
+  utimesSync,
+} from "node:fs";
+import { join } from "node:path";
+import type { Readable } from "node:stream";
+import { pipeline } from "node:stream/promises";
+import { Refusal } from "../../core/contracts/refusal.ts";
+import type { StartReply } from "../../core/contracts/sandbox-wire.ts";
+import { listFolder, removeFolder } from "../files.ts";
+import { Queue } from "../queue.ts";
+import { hostShell } from "../shell.ts";
+
+const keptTips = 200;
+const packsBeforeRepack = 30;
+
+const receiveScript = `
+set -e
+export GIT_DIR="$1"
+[ -d "$1/refs/tips" ] || { git init -q --bare --template=; mkdir -p "$1/refs/tips"; }
+[ ! -s "$2" ] || git bundle unbundle "$2" >/dev/null
+shift 2
+for commit; do rm -f "$GIT_DIR/refs/tips/$commit.lock"; git update-ref "refs/tips/$commit" "$commit^{commit}"; done
+`;
+
+/**
+ * A bare repository for each project, holding the commits that boxes were made from. No box depends on it
+ * once it is prepared, so it may be deleted. A commit that is there with all its history has the ref
+ * `refs/tips/COMMIT`, whose file time says when it was last used.
+ */
+export class CommitCache {
+  private readonly queues = new Map<string, Queue>();
+  private readonly uploads: string;
+
+  constructor(private readonly folder: string) {
+    this.uploads = join(folder, "uploads");
+  }
+
+  async discardUploads(): Promise<void> {
+    if (listFolder(this.uploads).length > 0) await removeFolder(this.uploads);
+  }
+
+  /** What must be uploaded before all these commits are here. Null if nothing. */
+  needs(project: string, commits: string[]): StartReply["needs"] {
+    const want = [...new Set(commits)].filter((commit) => !this.use(project, commit));
+    return want.length > 0 ? { want, have: this.tips(project).slice(0, keptTips) } : null;
+  }
+
+  /** Takes in a bundle. It is empty if `want` is already among the ancestors of what is here. */
+  async receive(project: string, want: string[], bundle: Readable): Promise<void> {
+    mkdirSync(this.uploads, { recursive: true });
+    const file = join(this.uploads, randomUUID());
+    try {
+      await pipeline(bundle, createWriteStream(file));
+      const result = await this.inTurn(project, () =>
+        hostShell(receiveScript, [this.gitDir(project), file, ...want]),
+      );
+      if (result.code !== 0) {
+        throw new Refusal(
+          "invalid",
+          `The sandbox could not take in the commits of ${project}: ${result.stderr}`,
+          `Check that its disk has room. If its cache is damaged, delete ${this.gitDir(project)}.`,
+        );
+      }
+    } finally {
+      rmSync(file, { force: true });
+    }
+    // Nobody waits for this, and a failure only leaves the cache larger.
+    this.inTurn(project, () => this.compact(project));
+  }
+
+  /** Gives a repository on this machine all of the project's objects. Git never changes a pack in place. */
+  linkPacks(project: string, target: string): Promise<void> {
+    return this.inTurn(project, async () => {
+      for (const pack of this.packs(project)) {
+        for (const name of [`${pack}.pack`, `${pack}.idx`]) {
+          const source = join(this.gitDir(project), "objects/pack", name);
+          try {
+            linkSync(source, join(target, name));
+          } catch {
+            copyFileSync(source, join(target, name));
+          }
+        }
+      }
+    });
+  }
+
+  private async compact(project: string): Promise<void> {
+    if (this.packs(project).length < packsBeforeRepack) return;
+    for (const tip of this.tips(project).slice(keptTips)) rmSync(this.tipFile(project, tip));
+    await hostShell('git --git-dir="$1" repack -q -a -d -n', [this.gitDir(project)]);
+  }
+
+  private use(project: string, commit: string): boolean {
+    const file = this.tipFile(project, commit);
+    if (!existsSync(file)) return false;
+    utimesSync(file, new Date(), new Date());
+    return true;
+  }
+
+  /** The most recently used first. */
+  private tips(project: string): string[] {
+    return listFolder(join(this.gitDir(project), "refs/tips"))
+      .filter((name) => !name.endsWith(".lock"))
+      .map((commit) => ({ commit, usedAt: statSync(this.tipFile(project, commit)).mtimeMs }))
+      .sort((a, b) => b.usedAt - a.usedAt)
+      .map(({ commit }) => commit);
+  }
+
+  private packs(project: string): string[] {
+    const names = listFolder(join(this.gitDir(project), "objects/pack"));
+    return names.flatMap((name) => /^pack-\w+(?=\.idx$)/.exec(name) ?? []);
+  }
+
+  private inTurn<T>(project: string, task: () => Promise<T>): Promise<T> {
+    const queue = this.queues.get(project) ?? new Queue();
+    this.queues.set(project, queue);
+    return queue.add(task);
+  }
+
+  private gitDir(project: string): string {
+    return join(this.folder, `${project}.git`);
+  }
+
+  private tipFile(project: string, commit: string): string {
+    return join(this.gitDir(project), "refs/tips", commit);
+  }
+}

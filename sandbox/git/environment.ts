@@ -1,0 +1,16 @@
+export const gitIdentity = {
+  GIT_AUTHOR_NAME: "BeeverForge",
+  GIT_AUTHOR_EMAIL: "factory@beeverforge.invalid",
+  GIT_COMMITTER_NAME: "BeeverForge",
+  GIT_COMMITTER_EMAIL: "factory@beeverforge.invalid",
+};
+
+/** For the factory's own git, which reads no configuration of the machine, its user or a box's HOME. */
+export const factoryGitEnvironment = {
+  ...gitIdentity,
+  HOME: "/nonexistent",
+  GIT_CONFIG_NOSYSTEM: "1",
+  GIT_DEFAULT_HASH: "sha1",
+  // The commit cache reads its refs as files.
+  GIT_DEFAULT_REF_FORMAT: "files",
+};

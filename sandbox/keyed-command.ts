@@ -1,0 +1,158 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { z } from "zod";
+import { type Command, type Ending, endingSchema } from "../core/contracts/box.ts";
+import { explain, Refusal } from "../core/contracts/refusal.ts";
+import { readRecord, writeRecord } from "./files.ts";
+import type { BoxKind, BoxRecord, Run, SetupFailure } from "./kind.ts";
+import { startWatchdog } from "./watchdog.ts";
+
+const stopReasonSchema = z.enum(["timed_out", "silent", "killed"]);
+type StopReason = z.infer<typeof stopReasonSchema>;
+
+const launchSchema = z.object({
+  handle: z.string(),
+  timeoutAt: z.number(),
+  silenceMs: z.number().nullable(),
+  stoppedAs: stopReasonSchema.nullable(),
+});
+type Launch = z.infer<typeof launchSchema>;
+
+const killedBySignal = 128 + 9;
+
+/**
+ * One command, from its acceptance to its ending. Its folder holds its output, `launch.json` from just
+ * before it runs, and `ending.json`. A sandbox that restarts goes on from those.
+ */
+export class KeyedCommand {
+  readonly folder: string;
+  readonly ended: Promise<Ending>;
+  ending: Ending | null = null;
+  private announce: (ending: Ending) => void = () => {};
+  private launch: Launch | null = null;
+  private begun = false;
+  private readonly cancel = new AbortController();
+  private readonly run: Run;
+
+  constructor(
+    private readonly kind: BoxKind,
+    private readonly box: BoxRecord,
+    key: string,
+    /** Aborted when the sandbox closes. From then on the folder belongs to the next sandbox. */
+    private readonly closing: AbortSignal,
+  ) {
+    this.folder = join(box.folder, "commands", key);
+    this.run = { name: key, stdout: join(this.folder, "stdout"), stderr: join(this.folder, "stderr") };
+    this.ended = new Promise((resolve) => {
+      this.announce = resolve;
+    });
+  }
+
+  accept(): void {
+    mkdirSync(this.folder, { recursive: true });
+    for (const stream of ["setup", "stdout", "stderr"]) writeFileSync(join(this.folder, stream), "");
+  }
+
+  /** Reads what an earlier sandbox left. If there is still no ending, the command needs `supervise`. */
+  recover(): void {
+    this.launch = readRecord(join(this.folder, "launch.json"), launchSchema);
+    this.ending = readRecord(join(this.folder, "ending.json"), endingSchema);
+    if (!this.launch) this.ending ??= { end: "not_started" };
+    if (this.ending) this.announce(this.ending);
+  }
+
+  async execute(
+    command: Command,
+    prepare: (logFile: string, signal: AbortSignal) => Promise<SetupFailure | null>,
+  ): Promise<void> {
+    if (this.ending || this.closing.aborted) return;
+    this.begun = true;
+    const cancel = (): void => this.cancel.abort();
+    const { signal } = this.cancel;
+    this.closing.addEventListener("abort", cancel);
+    try {
+      const failure = await prepare(join(this.folder, "setup"), signal);
+      signal.throwIfAborted();
+      if (failure) return this.end(failure);
+      await this.kind.launch(this.box, this.run, command, (handle) => {
+        signal.throwIfAborted();
+        const { timeoutMs, silenceMs } = command;
+        this.record({ handle, timeoutAt: Date.now() + timeoutMs, silenceMs, stoppedAs: null });
+      });
+    } catch (error) {
+      if (!this.launch) return this.end(signal.aborted ? { end: "killed" } : boxFailure(error));
+    } finally {
+      this.closing.removeEventListener("abort", cancel);
+    }
+    await this.supervise();
+  }
+
+  async supervise(): Promise<void> {
+    if (!this.launch) return;
+    const stopWatchdog = startWatchdog(this.run, this.launch, (reason) => this.stop(reason));
+    if (this.launch.stoppedAs) this.stop(this.launch.stoppedAs);
+    const code = await this.kind
+      .watch(this.box, this.run, this.launch.handle, this.closing)
+      .catch((error) => {
+        this.report(error);
+        return null;
+      });
+    stopWatchdog();
+    const { stoppedAs } = this.launch;
+    // A command that finished by itself keeps its status, even if its time ran out while no sandbox looked.
+    if (stoppedAs && (code === null || code === killedBySignal)) this.end({ end: stoppedAs });
+    else this.end(code === null ? { end: "lost" } : { end: "exited", code });
+  }
+
+  async kill(): Promise<void> {
+    if (this.ending) return;
+    if (this.launch) this.stop("killed");
+    else if (this.begun) this.cancel.abort();
+    else this.end({ end: "killed" });
+    await this.ended;
+  }
+
+  private stop(reason: StopReason): void {
+    const { launch } = this;
+    if (!launch || this.closing.aborted) return;
+    if (!launch.stoppedAs) {
+      launch.stoppedAs = reason;
+      this.tryToWrite("launch.json", launch);
+    }
+    this.kind.stop(this.box, this.run, launch.handle).catch((error) => this.report(error));
+  }
+
+  private record(launch: Launch): void {
+    writeRecord(join(this.folder, "launch.json"), launch);
+    this.launch = launch;
+  }
+
+  private end(ending: Ending): void {
+    if (this.closing.aborted) return;
+    this.tryToWrite("ending.json", ending);
+    this.ending = ending;
+    this.announce(ending);
+  }
+
+  /** A full disk must not keep a command from being stopped, nor its followers from hearing of it. */
+  private tryToWrite(file: string, value: unknown): void {
+    try {
+      writeRecord(join(this.folder, file), value);
+    } catch (error) {
+      this.report(error);
+    }
+  }
+
+  private report(error: unknown): void {
+    if (!this.closing.aborted) console.error(`Box ${this.box.spec.id}, ${this.run.name}: ${explain(error)}`);
+  }
+}
+
+function boxFailure(error: unknown): Ending {
+  if (error instanceof Refusal) return { end: "box_failed", message: error.message, remedy: error.remedy };
+  return {
+    end: "box_failed",
+    message: `The box could not be made: ${explain(error)}`,
+    remedy: "Run beeverforge doctor, put right what it reports, and resume.",
+  };
+}

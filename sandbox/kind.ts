@@ -1,0 +1,43 @@
+import type { BoxSpec, Command, Ending } from "../core/contracts/box.ts";
+import type { Check } from "../core/contracts/check.ts";
+
+export interface BoxRecord {
+  spec: BoxSpec;
+  /** The box's own folder in the sandbox's state. */
+  folder: string;
+}
+
+/** One run of a program in a box, with the files of the sandbox that its output is appended to. */
+export interface Run {
+  name: string;
+  stdout: string;
+  stderr: string;
+}
+
+export type Program = Pick<Command, "argv" | "stdin" | "env">;
+export type SetupFailure = Extract<Ending, { end: "setup_failed" }>;
+
+/** Where slow work reports what it is doing, and learns that nobody waits for it any more. */
+export interface Progress {
+  log(data: string | Uint8Array): void;
+  signal: AbortSignal;
+}
+
+/** What differs between kinds of box. Keys, time-outs, endings and recovery are the same for all. */
+export interface BoxKind {
+  /** Makes the workspace and runs the project's setup, whose output is appended to `logFile`. */
+  prepare(box: BoxRecord, logFile: string, signal: AbortSignal): Promise<SetupFailure | null>;
+  /**
+   * Launches the program, detached. `record` gets a handle that outlives the sandbox's process. The
+   * program never runs unless `record` has returned.
+   */
+  launch(box: BoxRecord, run: Run, program: Program, record: (handle: string) => void): Promise<void>;
+  /** Waits until the run and its descendants are gone. Gives its exit status, or null if it left none. */
+  watch(box: BoxRecord, run: Run, handle: string, signal: AbortSignal): Promise<number | null>;
+  /** Makes `watch` return soon. */
+  stop(box: BoxRecord, run: Run, handle: string): Promise<void>;
+  collect(box: BoxRecord): Promise<Buffer | null>;
+  /** Undoes `prepare`, however far it came. */
+  destroy(box: BoxRecord): Promise<void>;
+  check(image: string | null): Promise<Check[]>;
+}

@@ -1,0 +1,84 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { z } from "zod";
+import { type Command, endingSchema } from "../core/contracts/box.ts";
+import { listFolder, readRecord, removeFolder, writeRecord } from "./files.ts";
+import { KeyedCommand } from "./keyed-command.ts";
+import type { BoxKind, BoxRecord, SetupFailure } from "./kind.ts";
+import { Queue } from "./queue.ts";
+
+const preparedSchema = z.object({ failure: endingSchema.nullable() });
+
+/** One box: prepared once, then running its commands one at a time. */
+export class LiveBox {
+  readonly commands = new Map<string, KeyedCommand>();
+  private readonly queue = new Queue();
+  private readonly preparedFile: string;
+
+  constructor(
+    private readonly kind: BoxKind,
+    readonly record: BoxRecord,
+    private readonly closing: AbortSignal,
+  ) {
+    this.preparedFile = join(record.folder, "prepared.json");
+  }
+
+  get prepared(): z.infer<typeof preparedSchema> | null {
+    return readRecord(this.preparedFile, preparedSchema);
+  }
+
+  /** Takes over from an earlier sandbox. */
+  recover(): void {
+    // Its `setup` may still be running. Should this fail, the next preparation or the removal tries again.
+    if (!this.prepared) this.queue.add(() => this.kind.destroy(this.record));
+    for (const key of listFolder(join(this.record.folder, "commands"))) {
+      const command = new KeyedCommand(this.kind, this.record, key, this.closing);
+      this.commands.set(key, command);
+      command.recover();
+      if (!command.ending) this.queue.add(() => command.supervise());
+    }
+  }
+
+  /** Whether starting this key would only attach to it. */
+  holds(key: string): boolean {
+    const command = this.commands.get(key);
+    return command !== undefined && command.ending?.end !== "not_started";
+  }
+
+  start(command: Command): void {
+    const keyed = new KeyedCommand(this.kind, this.record, command.key, this.closing);
+    const triedBefore = this.commands.size > 0;
+    keyed.accept();
+    this.commands.set(command.key, keyed);
+    this.queue.add(() => keyed.execute(command, (log, signal) => this.prepare(log, signal, triedBefore)));
+  }
+
+  async collect(): Promise<Buffer | null> {
+    return this.prepared ? this.kind.collect(this.record) : null;
+  }
+
+  async remove(): Promise<void> {
+    await Promise.all([...this.commands.values()].map((command) => command.kill()));
+    await this.queue.add(() => this.kind.destroy(this.record));
+    // Without its spec, a half-removed folder is not taken for a box after a crash.
+    rmSync(join(this.record.folder, "spec.json"), { force: true });
+    await removeFolder(this.record.folder);
+  }
+
+  /** The failure that keeps commands from running, if there is one. */
+  private async prepare(
+    log: string,
+    signal: AbortSignal,
+    triedBefore: boolean,
+  ): Promise<SetupFailure | null> {
+    let { prepared } = this;
+    if (!prepared) {
+      if (triedBefore) await this.kind.destroy(this.record);
+      prepared = { failure: await this.kind.prepare(this.record, log, signal) };
+      signal.throwIfAborted();
+      writeRecord(this.preparedFile, prepared);
+    }
+    const { failure } = prepared;
+    return failure?.end === "setup_failed" && !this.record.spec.tolerateSetupFailure ? failure : null;
+  }
+}

@@ -1,0 +1,83 @@
+import { existsSync, mkdirSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import type { Check } from "../../core/contracts/check.ts";
+import { progressTo, removeFolder } from "../files.ts";
+import type { CommitCache } from "../git/cache.ts";
+import { checkOut, collectWork, markPrepared, type Workspace } from "../git/workspace.ts";
+import type { BoxKind, BoxRecord } from "../kind.ts";
+import { type RunStep, runSetup, setupFailure } from "../setup.ts";
+import { hostShell } from "../shell.ts";
+import type { Toolbox } from "../toolbox/toolbox.ts";
+import { hostPlatform } from "../toolbox/tools.ts";
+import { endProcesses } from "./descendants.ts";
+import { layout, marks } from "./layout.ts";
+import { processRuns } from "./runs.ts";
+
+/** A scratch clone on the sandbox's machine, with no isolation. */
+export function processKind(cache: CommitCache, toolbox: Toolbox): BoxKind {
+  const runs = processRuns();
+
+  function steps(box: BoxRecord, logFile: string): RunStep {
+    return async (name, program, signal) => {
+      const run = { name, stdout: logFile, stderr: logFile };
+      let handle = "";
+      await runs.launch(box, run, program, (given) => {
+        handle = given;
+      });
+      return runs.watch(box, run, handle, signal).catch(async (error: unknown) => {
+        await endProcesses(marks(box));
+        throw error;
+      });
+    };
+  }
+
+  return {
+    ...runs,
+
+    async prepare(box, logFile, signal) {
+      const { spec } = box;
+      const paths = layout(box);
+      const progress = progressTo(logFile, signal);
+      const packs = join(paths.store, "objects/pack");
+      for (const folder of [paths.tree, paths.home, paths.tmp, paths.toolbox, packs]) {
+        mkdirSync(folder, { recursive: true });
+      }
+      for (const tool of new Set(spec.tools)) {
+        symlinkSync(await toolbox.find(tool, hostPlatform(), progress), join(paths.toolbox, tool));
+      }
+      await cache.linkPacks(spec.project, packs);
+      await checkOut(workspace(box), spec.commit);
+
+      const commands = [...spec.setup, ...spec.afterCheckout];
+      if (commands.length === 0) return null;
+      const failed = await runSetup(commands, steps(box, logFile), progress);
+      await markPrepared(workspace(box));
+      return failed === null ? null : setupFailure(spec, failed);
+    },
+
+    collect: (box) => collectWork(workspace(box), box.spec.commit),
+
+    async destroy(box) {
+      const { root } = layout(box);
+      await endProcesses(marks(box));
+      if (existsSync(root)) await removeFolder(root);
+    },
+
+    check: async () => [await checkGit()],
+  };
+}
+
+function workspace(box: BoxRecord): Workspace {
+  const { tree, store } = layout(box);
+  return { shell: hostShell, tree, store };
+}
+
+async function checkGit(): Promise<Check> {
+  const name = "process boxes";
+  const { code, stdout } = await hostShell("git --version", []);
+  if (code !== 0) {
+    return { name, status: "failed", message: "The sandbox's machine has no git.", remedy: "Install git." };
+  }
+  const message = `They run on the sandbox's machine, with no isolation (${stdout.toString().trim()}).`;
+  return { name, status: "ok", message };
+}

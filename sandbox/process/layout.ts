@@ -1,0 +1,42 @@
+import { delimiter, isAbsolute, join } from "node:path";
+import { gitIdentity } from "../git/environment.ts";
+import type { BoxRecord } from "../kind.ts";
+import type { Marks } from "./descendants.ts";
+
+/** Everything that a process box has on disk lies under `root`. */
+export function layout({ folder }: BoxRecord) {
+  const root = join(folder, "box");
+  return {
+    root,
+    tree: join(root, "workspace"),
+    store: join(root, "store"),
+    home: join(root, "home"),
+    tmp: join(root, "tmp"),
+    toolbox: join(root, "toolbox"),
+    runs: join(root, "runs"),
+    mark: join(root, "mark"),
+  };
+}
+
+/** Built from nothing: of the sandbox's own environment, only PATH goes in. */
+export function environment(box: BoxRecord): Record<string, string> {
+  const { home, tmp, toolbox } = layout(box);
+  // `npm start` puts the factory's own packages on PATH, where they would stand in for a project's.
+  const addedByNpm = /\/(node_modules\/\.bin|node-gyp-bin)\/?$/;
+  const path = (process.env.PATH ?? "")
+    .split(delimiter)
+    .filter((entry) => isAbsolute(entry) && !addedByNpm.test(entry));
+  return {
+    PATH: [toolbox, ...path].join(delimiter),
+    HOME: home,
+    TMPDIR: tmp,
+    LANG: process.platform === "darwin" ? "en_US.UTF-8" : "C.UTF-8",
+    CI: "true",
+    ...gitIdentity,
+  };
+}
+
+export function marks(box: BoxRecord): Marks {
+  const { home, tmp, mark } = layout(box);
+  return { variables: [`HOME=${home}`, `TMPDIR=${tmp}`], file: mark };
+}

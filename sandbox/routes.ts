@@ -1,0 +1,103 @@
+import { createHash, timingSafeEqual } from "node:crypto";
+import { pipeline } from "node:stream/promises";
+import type { HttpBindings } from "@hono/node-server";
+import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
+import { type Context, Hono } from "hono";
+import { z } from "zod";
+import { boxSpecSchema } from "../core/contracts/box.ts";
+import { explain, httpStatus, Refusal } from "../core/contracts/refusal.ts";
+import { type BoxKindName, boxKindSchema, startRequestSchema } from "../core/contracts/sandbox-wire.ts";
+import type { Boxes } from "./boxes.ts";
+import { followFrames } from "./follow.ts";
+import type { CommitCache } from "./git/cache.ts";
+
+const sameVersion = "Check that the worker and the sandbox are of the same version.";
+
+export function sandboxRoutes(token: string, kinds: Record<BoxKindName, Boxes>, cache: CommitCache) {
+  const app = new Hono<{ Bindings: HttpBindings }>();
+  const boxes = (c: Context): Boxes => kinds[parse(boxKindSchema, c.req.param("kind"))];
+
+  app.get("/healthz", (c) => c.text("ok"));
+
+  app.use((c, next) => {
+    // Digests have one length, so the comparison gives away nothing of the token, not even its length.
+    if (timingSafeEqual(digest(c.req.header("authorization") ?? ""), digest(`Bearer ${token}`)))
+      return next();
+    throw new Refusal(
+      "unauthenticated",
+      "The sandbox refused the caller's token.",
+      "Give the worker and the sandbox the same sandbox token.",
+    );
+  });
+
+  app.post("/projects/:project/commits", async (c) => {
+    const project = parse(boxSpecSchema.shape.project, c.req.param("project"));
+    const want = parse(z.array(boxSpecSchema.shape.commit), c.req.query("want")?.split(","));
+    await cache.receive(project, want, c.env.incoming);
+    return c.body(null, 204);
+  });
+
+  app.get("/kinds/:kind/checks", async (c) =>
+    c.json(await boxes(c).kind.check(c.req.query("image") ?? null)),
+  );
+
+  app.get("/kinds/:kind/boxes", (c) => c.json(boxes(c).list()));
+
+  app.post("/kinds/:kind/boxes", async (c) => {
+    const { box, command } = parse(startRequestSchema, await c.req.json().catch(() => null));
+    return c.json(await boxes(c).start(box, command));
+  });
+
+  app.delete("/kinds/:kind/boxes/:id", async (c) => {
+    await boxes(c).remove(c.req.param("id"));
+    return c.body(null, 204);
+  });
+
+  app.get("/kinds/:kind/boxes/:id/work", async (c) => {
+    const bundle = await boxes(c).collect(c.req.param("id"));
+    if (!bundle) return c.body(null, 204);
+    c.env.outgoing.end(bundle);
+    return RESPONSE_ALREADY_SENT;
+  });
+
+  app.get("/kinds/:kind/boxes/:id/commands/:key/output", async (c) => {
+    const command = boxes(c).command(c.req.param("id"), c.req.param("key"));
+    const gone = new AbortController();
+    c.env.outgoing.once("close", () => gone.abort());
+    // On any failure the response is cut, which the client reports.
+    await pipeline(followFrames(command, gone.signal), c.env.outgoing).catch(() => {});
+    return RESPONSE_ALREADY_SENT;
+  });
+
+  app.post("/kinds/:kind/boxes/:id/commands/:key/kill", async (c) => {
+    await boxes(c).command(c.req.param("id"), c.req.param("key"))?.kill();
+    return c.body(null, 204);
+  });
+
+  app.notFound((c) => refuse(c, new Refusal("invalid", `The sandbox has no ${c.req.path}.`, sameVersion)));
+  app.onError((error, c) => refuse(c, error instanceof Refusal ? error : unexpected(error)));
+  return app;
+}
+
+function digest(text: string): Buffer {
+  return createHash("sha256").update(text).digest();
+}
+
+function parse<T>(schema: z.ZodType<T>, value: unknown): T {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  throw new Refusal(
+    "invalid",
+    `The sandbox got a bad request:\n${z.prettifyError(result.error)}`,
+    sameVersion,
+  );
+}
+
+function unexpected(error: Error): Refusal {
+  const remedy = "Check that the sandbox's disk has room and, for container boxes, that Docker is running.";
+  return new Refusal("unavailable", `The sandbox failed: ${explain(error)}`, remedy);
+}
+
+function refuse(c: Context, { code, message, remedy }: Refusal): Response {
+  return c.json({ code, message, remedy }, httpStatus[code]);
+}

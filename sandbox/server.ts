@@ -1,0 +1,81 @@
+import { once, setMaxListeners } from "node:events";
+import { mkdirSync, realpathSync } from "node:fs";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { join } from "node:path";
+import { getRequestListener } from "@hono/node-server";
+import { explain, Refusal } from "../core/contracts/refusal.ts";
+import { Boxes } from "./boxes.ts";
+import { CommitCache } from "./git/cache.ts";
+import { processKind } from "./process/kind.ts";
+import { sandboxRoutes } from "./routes.ts";
+import { Toolbox } from "./toolbox/toolbox.ts";
+
+export interface SandboxSettings {
+  host: string;
+  /** 0 picks a free one. */
+  port: number;
+  token: string;
+  stateDir: string;
+  /** Null builds one from docker/box.Dockerfile on first use. */
+  defaultImage: string | null;
+  /** A local folder of agent CLIs, for machines with no network. */
+  toolboxDir: string | null;
+  /** The installed package's folder. */
+  packageRoot: string;
+}
+
+/** Starts the sandbox service and takes over the boxes in `stateDir`. `close` leaves boxes running. */
+export async function startSandbox(
+  settings: SandboxSettings,
+): Promise<{ port: number; close(): Promise<void> }> {
+  if (!settings.token) {
+    throw new Refusal(
+      "invalid",
+      "The sandbox has no token, so anyone could use it.",
+      "Give it a long random one.",
+    );
+  }
+  mkdirSync(settings.stateDir, { recursive: true, mode: 0o700 });
+  // A box's processes are recognized by paths, which the system reports without symbolic links.
+  const stateDir = realpathSync(settings.stateDir);
+  const closing = new AbortController();
+  setMaxListeners(0, closing.signal);
+
+  const cache = new CommitCache(join(stateDir, "commits"));
+  const toolbox = new Toolbox(join(stateDir, "toolbox"), settings.toolboxDir, settings.packageRoot);
+  const kinds = {
+    process: new Boxes(processKind(cache, toolbox), join(stateDir, "process"), cache, closing.signal),
+  };
+
+  const app = sandboxRoutes(settings.token, kinds as Record<"container" | "process", Boxes>, cache);
+  const listener = getRequestListener(app.fetch, { overrideGlobalObjects: false });
+  // The first upload of a large repository may take longer than Node allows a request.
+  const server = createServer({ requestTimeout: 0 }, (request, response) => {
+    recovered.then(
+      () => listener(request, response),
+      () => response.destroy(),
+    );
+  });
+  const close = async (): Promise<void> => {
+    closing.abort();
+    const closed = new Promise((resolve) => server.close(resolve));
+    server.closeAllConnections();
+    await closed;
+  };
+
+  // The port comes first, so that a second sandbox started by mistake touches nothing.
+  const recovered = once(server.listen(settings.port, settings.host), "listening").then(async () => {
+    await Promise.all([cache.discardUploads(), toolbox.discardDownloads()]);
+    await Promise.all(Object.values(kinds).map((boxes) => boxes.recover()));
+  });
+  await recovered.catch(async (error: unknown) => {
+    await close();
+    throw new Refusal(
+      "unavailable",
+      `The sandbox could not start on ${settings.host}:${settings.port}: ${explain(error)}`,
+      `Check that the port is free and that ${stateDir} is writable.`,
+    );
+  });
+  return { port: (server.address() as AddressInfo).port, close };
+}

@@ -1,0 +1,69 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { pipeline, Readable } from "node:stream";
+import { limits } from "../core/contracts/limits.ts";
+import { Refusal } from "../core/contracts/refusal.ts";
+import { factoryGitEnvironment } from "./git/environment.ts";
+
+export interface ShellResult {
+  /** Null if a signal ended it. */
+  code: number | null;
+  stdout: Buffer;
+  stderr: string;
+}
+
+/** Runs one of the factory's own scripts with `sh -c`, on the host or in a container. */
+export type Shell = (script: string, args: string[], stdin?: Readable) => Promise<ShellResult>;
+
+/** Gathers a script's output in bounded memory. Output longer than `limits.workBytes` has been cut. */
+export function captureOutput() {
+  const stdout = keepUpTo(limits.workBytes);
+  const stderr = keepUpTo(4096);
+  return {
+    stdout: stdout.add,
+    stderr: stderr.add,
+    result: (code: number | null): ShellResult => ({
+      code,
+      stdout: stdout.all(),
+      stderr: stderr.all().toString().trim(),
+    }),
+  };
+}
+
+function keepUpTo(limit: number) {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  return {
+    add(chunk: Buffer): void {
+      if (size <= limit) chunks.push(chunk);
+      size += chunk.length;
+    },
+    all: (): Buffer => Buffer.concat(chunks),
+  };
+}
+
+export function spawnScript(script: string, args: string[]) {
+  const env = { PATH: process.env.PATH, ...factoryGitEnvironment };
+  return spawn("/bin/sh", ["-c", script, "sh", ...args], { cwd: "/", env });
+}
+
+export const hostShell: Shell = async (script, args, stdin) => {
+  const child = spawnScript(script, args);
+  const output = captureOutput();
+  child.stdout.on("data", output.stdout);
+  child.stderr.on("data", output.stderr);
+  // A script that stops reading says why through its exit status.
+  pipeline(stdin ?? Readable.from([]), child.stdin, () => {});
+  const [code] = await once(child, "close");
+  return output.result(code);
+};
+
+/** The script's output, or a refusal in its own words. */
+export function succeed(result: ShellResult, purpose: string): Buffer {
+  if (result.code === 0) return result.stdout;
+  throw new Refusal(
+    "unavailable",
+    `The sandbox could not ${purpose}: ${result.stderr || `exit status ${result.code}`}`,
+    "Check that git is installed and that the sandbox's disk has room, then try again.",
+  );
+}

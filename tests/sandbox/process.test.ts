@@ -1,0 +1,3 @@
+import { boxConformance } from "./conformance.ts";
+
+boxConformance("process");
