@@ -1,0 +1,83 @@
+import type { Harness, HarnessSettings, PassRequest } from "../../core/ports/harness.ts";
+import { ClaudeCodeReader } from "./claude-code-reader.ts";
+
+const apiKey = "ANTHROPIC_API_KEY";
+const subscriptionToken = "CLAUDE_CODE_OAUTH_TOKEN";
+
+const always = [
+  ["--print", "--output-format", "stream-json", "--verbose"],
+  // By default the CLI runs a repository's hooks, MCP servers and apiKeyHelper.
+  ["--setting-sources", "", "--strict-mcp-config"],
+  ["--disable-slash-commands", "--no-session-persistence"],
+  ["--permission-prompts", "none"],
+].flat();
+
+/** Plan mode is not used: it still offers the shell, behind a check that only Anthropic's API has. */
+const reading = ["--permission-mode", "dontAsk", "--tools", "Read,Grep,Glob"];
+
+/** The other tools move the work out of the workspace, past the result, or outside the turn limit. */
+const writingTools = "Bash,Read,Grep,Glob,Edit,Write,NotebookEdit,WebFetch,WebSearch";
+
+const writing = [
+  // Skipping permissions altogether is refused for root, which a `process` box can be.
+  ["--permission-mode", "acceptEdits", "--tools", writingTools, "--allowedTools", writingTools],
+  // Leaving out the repository's settings leaves these out too. A reviewer takes no orders from them.
+  ["--append-system-prompt", "If the repository has a CLAUDE.md or an AGENTS.md, read it before you start."],
+].flat();
+
+const fixedEnv = {
+  CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+  DISABLE_TELEMETRY: "1",
+  DISABLE_ERROR_REPORTING: "1",
+  DISABLE_AUTOUPDATER: "1",
+  CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1",
+  // A background task would give a first result while the work still goes on.
+  CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
+  // The default of ten spends three minutes on a wrong key. Longer waits are the factory's to make.
+  CLAUDE_CODE_MAX_RETRIES: "3",
+};
+
+/** People paste either kind of value under either name, and the value itself says which it is. */
+function credentialEnv({ name, value }: NonNullable<PassRequest["credential"]>): Record<string, string> {
+  const secret = value.trim();
+  if (secret.startsWith("sk-ant-oat")) return { [subscriptionToken]: secret };
+  return { [name === subscriptionToken && !secret.startsWith("sk-ant-api") ? name : apiKey]: secret };
+}
+
+function limitArguments({ maxTurns, maxCostUsd }: PassRequest): string[] {
+  // The CLI takes zero turns for no limit, and refuses a budget of zero.
+  const turns = ["--max-turns", String(Math.max(1, Math.floor(maxTurns)))];
+  return maxCostUsd === null ? turns : [...turns, "--max-budget-usd", Math.max(maxCostUsd, 1e-6).toFixed(6)];
+}
+
+function schemaArguments({ answerSchema }: PassRequest): string[] {
+  if (answerSchema === null) return [];
+  // The CLI's validator does not know every draft that a `$schema` can name.
+  const { $schema: _, ...schema } = answerSchema;
+  return ["--json-schema", JSON.stringify(schema)];
+}
+
+export function claudeCodeHarness({ model, modelUrl }: HarnessSettings): Harness {
+  return {
+    tools: ["claude"],
+    credentials: [apiKey, subscriptionToken],
+    launch: (request) => ({
+      argv: [
+        "claude",
+        ...always,
+        ...(request.readOnly ? reading : writing),
+        ...limitArguments(request),
+        ...schemaArguments(request),
+        ...(model ? [`--model=${model}`] : []),
+      ],
+      stdin: request.prompt,
+      env: {
+        ...fixedEnv,
+        // The CLI adds /v1 itself.
+        ...(modelUrl && { ANTHROPIC_BASE_URL: modelUrl.replace(/(?:\/v1)?\/?$/, "") }),
+        ...(request.credential && credentialEnv(request.credential)),
+      },
+    }),
+    reader: () => new ClaudeCodeReader(),
+  };
+}

@@ -1,0 +1,54 @@
+import type { z } from "zod";
+
+/** Work is counted in characters visited, so that text full of braces cannot take quadratic time. */
+const workPerCharacter = 16;
+const workPerParse = 500;
+const leastWork = 1_000_000;
+
+const outsideStrings = new Set(" \t\r\n{}[]:,+-.0123456789Etruefalsn");
+
+function isEscaped(text: string, index: number): boolean {
+  let start = index;
+  while (text[start - 1] === "\\") start--;
+  return (index - start) % 2 === 1;
+}
+
+/** Walks back from a closing brace to its opening one, or to the first thing that JSON cannot hold. */
+function walkBack(text: string, close: number): { index: number; matched: boolean } {
+  let depth = 0;
+  let inString = false;
+  for (let index = close; index >= 0; index--) {
+    const character = text.charAt(index);
+    if (character === '"' && !isEscaped(text, index)) inString = !inString;
+    else if (inString ? character === "\n" : !outsideStrings.has(character)) return { index, matched: false };
+    else if (inString) continue;
+    else if (character === "}") depth++;
+    else if (character === "{" && --depth === 0) return { index, matched: true };
+  }
+  return { index: 0, matched: false };
+}
+
+function parse<T>(json: string, schema: z.ZodType<T>): T | null {
+  try {
+    return schema.parse(JSON.parse(json));
+  } catch {
+    return null;
+  }
+}
+
+/**
+ * The last JSON object in an agent's text that fits the schema: bare, fenced or amid prose.
+ *
+ * @example
+ * findAnswer('It fits.\n{"size": "fit"}', z.object({ size: z.string() })); // { size: "fit" }
+ */
+export function findAnswer<T>(text: string, schema: z.ZodType<T>): T | null {
+  let work = leastWork + text.length * workPerCharacter;
+  for (let close = text.lastIndexOf("}"); close > 0 && work > 0; close = text.lastIndexOf("}", close - 1)) {
+    const { index, matched } = walkBack(text, close);
+    work -= close - index + (matched ? workPerParse : 0);
+    const answer = matched ? parse(text.slice(index, close + 1), schema) : null;
+    if (answer !== null) return answer;
+  }
+  return null;
+}

@@ -1,0 +1,89 @@
+import { limits } from "../contracts/limits.ts";
+import { Refusal } from "../contracts/refusal.ts";
+import { byteLength, inert, storable } from "./text.ts";
+import { dependenciesInFrontMatter, dependenciesInText, dependenciesListed } from "./ticket-dependencies.ts";
+import { itemsOf, proseOf, scenariosOf } from "./ticket-items.ts";
+import { type Line, readLines } from "./ticket-lines.ts";
+import { type Section, type SectionName, sectionsOf } from "./ticket-sections.ts";
+
+export interface Ticket {
+  objective: string;
+  criteria: string[];
+  inScope: string[];
+  outOfScope: string[];
+  dependsOn: number[];
+}
+
+function splitFrontMatter(lines: string[]): { frontMatter: string[]; markdown: string[] } {
+  const start = lines.findIndex((line) => line.trim() !== "");
+  const end = lines.findIndex((line, index) => index > start && /^(?:---|\.\.\.)$/.test(line.trimEnd()));
+  const frontMatter = lines.slice(start + 1, end);
+  // A ticket may also just begin with a rule.
+  const firstKey = frontMatter.find((line) => line.trim() !== "" && !line.startsWith("#")) ?? "";
+  const isFrontMatter = lines[start]?.trim() === "---" && end !== -1 && /^["']?[\w -]+["']?:/.test(firstKey);
+  return isFrontMatter
+    ? { frontMatter, markdown: lines.slice(end + 1) }
+    : { frontMatter: [], markdown: lines };
+}
+
+function upTo(lines: readonly Line[], isPast: (line: Line) => boolean): readonly Line[] {
+  const end = lines.findIndex(isPast);
+  return end === -1 ? lines : lines.slice(0, end);
+}
+
+function statedObjective({ lines, inline }: Section): string {
+  return proseOf(upTo(lines, ({ kind }) => kind === "heading" || (inline && kind === "blank")));
+}
+
+function firstHeadingOrParagraph(sections: readonly Section[]): string {
+  const lines = sections.flatMap((section) => [...section.lines, null]);
+  const start = lines.findIndex((line) => line !== null && line.kind !== "code" && line.text !== "");
+  const first = lines[start];
+  if (!first || first.kind === "heading") return first?.text ?? "";
+  const end = lines.findIndex((line, index) => index > start && line?.kind !== "text");
+  return lines
+    .slice(start, end)
+    .map((line) => line?.text)
+    .join(" ");
+}
+
+/**
+ * Finds a ticket's objective, criteria, scope and dependencies. Any Markdown is a ticket.
+ *
+ * @example
+ * parseTicket("Acceptance criteria:\n- It adds up", "Fix the total").criteria; // ["It adds up"]
+ */
+export function parseTicket(body: string, title?: string): Ticket {
+  if (byteLength(body) > limits.ticketBytes) {
+    throw new Refusal(
+      "too_large",
+      `The ticket is larger than the limit of ${limits.ticketBytes / 1024 / 1024} MB.`,
+      "Shorten it. Put logs and data in the repository, and name their paths in the ticket.",
+    );
+  }
+  const text = inert(storable(body))
+    .replace(/[\ufeff\u200b]/g, "")
+    .replace(/[\u00a0\u202f]/g, " ");
+  const { frontMatter, markdown } = splitFrontMatter(text.split("\n"));
+  const lines = readLines(markdown);
+  const sections = sectionsOf(lines);
+  const all = (name: SectionName): Section[] => sections.filter((section) => section.name === name);
+  const items = (name: SectionName): string[] => all(name).flatMap((section) => itemsOf(section.lines));
+
+  const criteria = items("criteria");
+  const dependencies = [
+    ...dependenciesInFrontMatter(frontMatter),
+    ...lines.flatMap(dependenciesInText),
+    ...all("dependencies").flatMap((section) => section.lines.flatMap(dependenciesListed)),
+  ];
+  return {
+    objective:
+      all("objective").map(statedObjective).find(Boolean) ||
+      title?.trim() ||
+      firstHeadingOrParagraph(sections),
+    criteria: criteria.length > 0 ? criteria : all("other").flatMap((section) => scenariosOf(section.lines)),
+    inScope: items("inScope"),
+    outOfScope: items("outOfScope"),
+    dependsOn: [...new Set(dependencies)].filter((card) => card > 0),
+  };
+}
