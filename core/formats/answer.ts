@@ -30,7 +30,7 @@ function walkBack(text: string, close: number): { index: number; matched: boolea
 
 function parse<T>(json: string, schema: z.ZodType<T>): T | null {
   try {
-    return schema.parse(JSON.parse(json));
+    return schema.safeParse(JSON.parse(json)).data ?? null;
   } catch {
     return null;
   }

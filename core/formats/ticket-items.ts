@@ -62,10 +62,9 @@ function entriesOf(lines: readonly Line[]): Entry[] {
     } else if (open && isNested && !(starts && open.kind === "scenario")) {
       open.text += `${line.kind === "item" && !afterColon ? ";" : ""} ${line.text}`;
     } else if (starts || line.kind === "item") {
-      const [kind, text] = starts ? (["scenario", plain] as const) : (["item", line.text] as const);
       open = {
-        kind,
-        text,
+        kind: starts ? "scenario" : "item",
+        text: starts ? plain : line.text,
         indent: line.indent,
         named: step === "scenario",
         complete: hasOutcome.test(plain),

@@ -64,7 +64,9 @@ function opening(line: Line, startsParagraph: boolean): { name: SectionName; res
   const whole = isMarked ? sectionNamed(line.text) : undefined;
   const labelled = /^([^:]{1,80}):(?:\*\*|__)?\s*(.*)$/s.exec(line.text);
   const label = labelled ? sectionNamed(labelled[1] ?? "") : undefined;
-  if (label) return { name: label, rest: labelled?.[2] ?? "" };
+  const rest = labelled?.[2] ?? "";
+  // A remark such as "Notes: soon" does not end the list that it stands in.
+  if (label && (label !== "other" || rest === "" || line.kind === "heading")) return { name: label, rest };
   return whole ? { name: whole, rest: "" } : null;
 }
 

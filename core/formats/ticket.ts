@@ -16,8 +16,9 @@ export interface Ticket {
 
 function splitFrontMatter(lines: string[]): { frontMatter: string[]; markdown: string[] } {
   const start = lines.findIndex((line) => line.trim() !== "");
-  const end = lines.findIndex((line, index) => index > start && /^(?:---|\.\.\.)$/.test(line.trimEnd()));
-  const frontMatter = lines.slice(start + 1, end);
+  const end = lines.findIndex((line, index) => index > start && /^(?:---|\.\.\.)$/.test(line.trim()));
+  const margin = lines[start]?.indexOf("-");
+  const frontMatter = lines.slice(start + 1, end).map((line) => line.slice(margin));
   // A ticket may also just begin with a rule.
   const firstKey = frontMatter.find((line) => line.trim() !== "" && !line.startsWith("#")) ?? "";
   const isFrontMatter = lines[start]?.trim() === "---" && end !== -1 && /^["']?[\w -]+["']?:/.test(firstKey);

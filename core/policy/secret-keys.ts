@@ -8,6 +8,7 @@ const onlyMentioned =
 
 /** Escapes come first, so that the `n` of `\n` is never taken for the start of a body line. */
 const bodyPiece = /\\u[\da-fA-F]{4}|\\.|[A-Za-z\d+/=]+/g;
+const lineEnd = /^(?:["'`][ ,;+]{0,2})?(?:$|[\r\n]|\\+[rn])/;
 const shortestBodyLine = 40;
 /** Room for what stands between two body lines: quotes, a line number, an encrypted key's headers. */
 const longestGap = 200;
@@ -61,10 +62,7 @@ export class KeyFinder {
       const end = index + piece.length;
       const isFull = piece.length >= shortestBodyLine && /[A-Z]/.test(piece);
       // The last line is short. Being base64, it has a multiple of four characters.
-      const isLast =
-        this.afterBodyLine &&
-        piece.length % 4 === 0 &&
-        /^(?:$|[\r\n]|\\+[rn])/.test(text.slice(end, end + 4));
+      const isLast = this.afterBodyLine && piece.length % 4 === 0 && lineEnd.test(text.slice(end, end + 6));
       if (!isFull && !isLast) continue;
       spans.push([offset + index, offset + end]);
       this.afterBodyLine = isFull;
