@@ -22,6 +22,7 @@ export class Boxes {
   ) {}
 
   async recover(): Promise<void> {
+    this.kind.recover?.();
     for (const id of listFolder(this.folder)) {
       if (!boxSpecSchema.shape.id.safeParse(id).success) continue;
       const spec = readRecord(join(this.folder, id, "spec.json"), boxSpecSchema);

@@ -19,6 +19,7 @@ const launchSchema = z.object({
 type Launch = z.infer<typeof launchSchema>;
 
 const killedBySignal = 128 + 9;
+const stopAgainMs = 1000;
 
 /**
  * One command, from its acceptance to its ending. Its folder holds its output, `launch.json` from just
@@ -114,12 +115,15 @@ export class KeyedCommand {
 
   private stop(reason: StopReason): void {
     const { launch } = this;
-    if (!launch || this.closing.aborted) return;
+    if (!launch || this.ending || this.closing.aborted) return;
     if (!launch.stoppedAs) {
       launch.stoppedAs = reason;
       this.tryToWrite("launch.json", launch);
     }
-    this.kind.stop(this.box, this.run, launch.handle).catch((error) => this.report(error));
+    this.kind.stop(this.box, this.run, launch.handle).catch((error) => {
+      this.report(error);
+      setTimeout(() => this.stop(reason), stopAgainMs).unref();
+    });
   }
 
   private record(launch: Launch): void {

@@ -25,6 +25,8 @@ export interface Progress {
 
 /** What differs between kinds of box. Keys, time-outs, endings and recovery are the same for all. */
 export interface BoxKind {
+  /** Called once, when the sandbox starts, to clear up after an earlier one. */
+  recover?(): void;
   /** Makes the workspace and runs the project's setup, whose output is appended to `logFile`. */
   prepare(box: BoxRecord, logFile: string, signal: AbortSignal): Promise<SetupFailure | null>;
   /**

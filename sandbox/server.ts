@@ -6,6 +6,8 @@ import { join } from "node:path";
 import { getRequestListener } from "@hono/node-server";
 import { explain, Refusal } from "../core/contracts/refusal.ts";
 import { Boxes } from "./boxes.ts";
+import { Images } from "./container/images.ts";
+import { containerKind } from "./container/kind.ts";
 import { CommitCache } from "./git/cache.ts";
 import { processKind } from "./process/kind.ts";
 import { sandboxRoutes } from "./routes.ts";
@@ -44,11 +46,15 @@ export async function startSandbox(
 
   const cache = new CommitCache(join(stateDir, "commits"));
   const toolbox = new Toolbox(join(stateDir, "toolbox"), settings.toolboxDir, settings.packageRoot);
+  const images = new Images(settings.defaultImage, settings.packageRoot);
+  const boxesFolder = join(stateDir, "container");
+  const containers = containerKind({ stateDir, boxesFolder, cache, toolbox, images });
   const kinds = {
+    container: new Boxes(containers, boxesFolder, cache, closing.signal),
     process: new Boxes(processKind(cache, toolbox), join(stateDir, "process"), cache, closing.signal),
   };
 
-  const app = sandboxRoutes(settings.token, kinds as Record<"container" | "process", Boxes>, cache);
+  const app = sandboxRoutes(settings.token, kinds, cache);
   const listener = getRequestListener(app.fetch, { overrideGlobalObjects: false });
   // The first upload of a large repository may take longer than Node allows a request.
   const server = createServer({ requestTimeout: 0 }, (request, response) => {

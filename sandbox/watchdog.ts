@@ -6,7 +6,7 @@ export interface Deadlines {
   silenceMs: number | null;
 }
 
-/** Calls `expire` once the run is past a limit, and again each second. Returns the function that ends it. */
+/** Calls `expire` when the run passes a limit. Returns the function that calls it off. */
 export function startWatchdog(
   run: Run,
   { timeoutAt, silenceMs }: Deadlines,
@@ -15,14 +15,15 @@ export function startWatchdog(
   // After a restart the files may lag behind a container's output, so silence counts from now at the earliest.
   const watchedSince = Date.now();
   const writtenAt = (file: string): number => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  let timer: NodeJS.Timeout;
+  let timer: NodeJS.Timeout | undefined;
 
   function look(): void {
     const heardAt = Math.max(watchedSince, writtenAt(run.stdout), writtenAt(run.stderr));
     const silentAt = heardAt + (silenceMs ?? Number.POSITIVE_INFINITY);
     const leftMs = Math.min(timeoutAt, silentAt) - Date.now();
-    timer = setTimeout(look, leftMs > 0 ? Math.min(leftMs, 60_000) : 1000);
-    if (leftMs <= 0) expire(timeoutAt <= silentAt ? "timed_out" : "silent");
+    // Timers stand still while a laptop sleeps, so the clock is read at least once a minute.
+    if (leftMs > 0) timer = setTimeout(look, Math.min(leftMs, 60_000));
+    else expire(timeoutAt <= silentAt ? "timed_out" : "silent");
   }
 
   look();

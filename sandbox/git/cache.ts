@@ -10,13 +10,13 @@ import {
   utimesSync,
 } from "node:fs";
 import { join } from "node:path";
-import type { Readable } from "node:stream";
+import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import type { StartReply } from "../../core/contracts/sandbox-wire.ts";
 import { listFolder, removeFolder } from "../files.ts";
 import { Queue } from "../queue.ts";
-import { hostShell } from "../shell.ts";
+import { hostShell, spawnScript, succeed } from "../shell.ts";
 
 const keptTips = 200;
 const packsBeforeRepack = 30;
@@ -90,6 +90,27 @@ export class CommitCache {
         }
       }
     });
+  }
+
+  /** The objects of `commit` for a repository elsewhere that has `known`. A failure cuts the pack short. */
+  pack(project: string, commit: string, known: string | null): Readable {
+    const revisions = known !== null && this.use(project, known) ? `${commit}\n^${known}\n` : `${commit}\n`;
+    const script = 'printf %s "$2" | git --git-dir="$1" pack-objects -q --revs --delta-base-offset --stdout';
+    const args = [this.gitDir(project), revisions];
+    async function* packed(): AsyncGenerator<Buffer> {
+      const child = spawnScript(script, args);
+      child.once("error", (error) => child.stdout.destroy(error)).stderr.resume();
+      yield* child.stdout;
+    }
+    return Readable.from(packed());
+  }
+
+  async files(project: string, commit: string): Promise<{ path: string; id: string }[]> {
+    const result = await hostShell('git --git-dir="$1" ls-tree -r -z "$2"', [this.gitDir(project), commit]);
+    const entries = succeed(result, `list the files of ${commit}`)
+      .toString()
+      .matchAll(/(\w+)\t([^\0]+)\0/g);
+    return [...entries].map(([, id = "", path = ""]) => ({ path, id }));
   }
 
   private async compact(project: string): Promise<void> {

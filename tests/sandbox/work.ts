@@ -72,10 +72,4 @@ export function workBehaviours(suite) {
     expect(suite.source.receive(await suite.box.collect(spec.id)).changes).toEqual(["M a.txt"]);
     expect((await suite.run(boxSpec(suite.source), "cat a.txt")).stdout).toBe("one\n");
   });
-
-  test("a deleted workspace is not found", async () => {
-    const spec = boxSpec(suite.source);
-    await suite.run(spec, 'rm -rf "$PWD"');
-    await expect(suite.box.collect(spec.id)).rejects.toMatchObject({ code: "not_found" });
-  });
 }

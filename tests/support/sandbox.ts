@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { Readable } from "node:stream";
 import { sandboxBox } from "../../adapters/box/sandbox.ts";
+import { removeHoldings } from "../sandbox/docker.ts";
 
 const packageRoot = resolve(import.meta.dirname, "../..");
 const unique = (prefix) => `${prefix}-${randomBytes(4).toString("hex")}`;
@@ -146,6 +147,7 @@ export async function sandboxProcess(kind, { env = {}, ...changes } = {}) {
     async dispose() {
       await Promise.all((await box.list()).map((id) => box.remove(id)));
       await stop("SIGKILL");
+      removeHoldings(settings.stateDir);
       rmSync(folder, { recursive: true, force: true });
     },
   };

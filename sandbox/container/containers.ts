@@ -1,0 +1,107 @@
+import { randomBytes } from "node:crypto";
+import { buffer } from "node:stream/consumers";
+import type { Container, MountSettings } from "dockerode";
+import tar from "tar-stream";
+import type { BoxSpec } from "../../core/contracts/box.ts";
+import type { Workspace } from "../git/workspace.ts";
+import { type Daemon, unlessAbsent } from "./daemon.ts";
+import { containerShell } from "./exec.ts";
+import { asAssignments, boxUserId, environment, keeperUser, paths } from "./layout.ts";
+
+export const boxName = (daemon: Daemon, id: string): string => `${daemon.prefix}.box.${id}`;
+
+/** For builders and other containers that are no box, and so are removed after a restart. */
+export const temporaryName = (daemon: Daemon): string =>
+  `${daemon.prefix}.temporary.${randomBytes(6).toString("hex")}`;
+
+interface ContainerPlan {
+  name: string;
+  image: string;
+  /** The PATH of the project's image. */
+  imagePath: string;
+  limits: BoxSpec["limits"];
+  labels?: Record<string, string>;
+  mounts?: MountSettings[];
+}
+
+/** Starts a container that only waits. Everything in it is run by exec, so no secret is in its config. */
+export async function startContainer(daemon: Daemon, plan: ContainerPlan): Promise<Container> {
+  const memory = plan.limits.memoryMb * 1024 * 1024;
+  const container = await daemon.docker.createContainer({
+    name: plan.name,
+    Image: plan.image,
+    Entrypoint: ["sh", "-c", "while :; do sleep 86400; done"],
+    Cmd: [],
+    User: keeperUser,
+    WorkingDir: "/",
+    Env: asAssignments(environment(plan.imagePath)),
+    Labels: { ...daemon.labels, ...plan.labels },
+    Healthcheck: { Test: ["NONE"] },
+    HostConfig: {
+      Init: true,
+      CapDrop: ["ALL"],
+      SecurityOpt: ["no-new-privileges"],
+      // Docker refuses a limit above what it has.
+      NanoCpus: Math.round(Math.min(plan.limits.cpus, daemon.cpus) * 1e9),
+      Memory: memory,
+      MemorySwap: memory,
+      PidsLimit: plan.limits.processes,
+      NetworkMode: "bridge",
+      ExtraHosts: ["host.docker.internal:host-gateway"],
+      Mounts: plan.mounts ?? [],
+    },
+  });
+  await container.start();
+  return container;
+}
+
+/** Makes the box's folders. Nothing in the container may, since nothing there runs as root. */
+export async function createFolders(container: Container): Promise<void> {
+  const archive = tar.pack();
+  for (const path of Object.values(paths)) {
+    archive.entry({ name: path.slice(1), type: "directory", mode: 0o755, uid: boxUserId, gid: boxUserId });
+  }
+  archive.finalize();
+  await container.putArchive(await buffer(archive), { path: "/" });
+}
+
+export function workspaceOf(container: Container): Workspace {
+  return { shell: containerShell(container), tree: paths.tree, store: paths.store };
+}
+
+/** Gives access to an image's files, and to volumes, through a container that is never started. */
+export async function withIdleContainer<T>(
+  daemon: Daemon,
+  image: string,
+  mounts: MountSettings[],
+  use: (container: Container) => Promise<T>,
+): Promise<T> {
+  const container = await daemon.docker.createContainer({
+    name: temporaryName(daemon),
+    Image: image,
+    Entrypoint: ["true"],
+    Labels: daemon.labels,
+    HostConfig: { NetworkMode: "none", Mounts: mounts },
+  });
+  try {
+    return await use(container);
+  } finally {
+    await removeContainer(container);
+  }
+}
+
+export async function removeContainer(container: Container): Promise<void> {
+  // `v` takes the anonymous volumes that an image declares.
+  await unlessAbsent(container.remove({ force: true, v: true }));
+}
+
+/** Removes what a crash left: this installation's containers that belong to none of its boxes. */
+export async function removeStrayContainers(daemon: Daemon, boxIds: string[]): Promise<void> {
+  const kept = new Set(boxIds.map((id) => `/${boxName(daemon, id)}`));
+  const containers = await daemon.docker.listContainers({ all: true, filters: daemon.filter() });
+  // The name counts too: a container that a person runs from one of our images inherits its labels.
+  const strays = containers.filter(({ Names }) =>
+    Names.some((name) => name.startsWith(`/${daemon.prefix}.`) && !kept.has(name)),
+  );
+  await Promise.allSettled(strays.map(({ Id }) => removeContainer(daemon.docker.getContainer(Id))));
+}

@@ -1,0 +1,119 @@
+import { randomBytes } from "node:crypto";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type Docker from "dockerode";
+import { z } from "zod";
+import { explain, Refusal } from "../../core/contracts/refusal.ts";
+import { readRecord, writeRecord } from "../files.ts";
+import { findEndpoint } from "./endpoint.ts";
+
+const installationLabel = "beeverforge.installation";
+const answerMs = 15_000;
+
+/** A Docker daemon, as one installation sees it. Others may share it. */
+export class Daemon {
+  /** The start of the name of all that this installation makes. */
+  readonly prefix: string;
+  readonly labels: Record<string, string>;
+
+  constructor(
+    readonly docker: Docker,
+    readonly description: string,
+    readonly cpus: number,
+    installation: string,
+  ) {
+    this.prefix = `beeverforge-${installation}`;
+    this.labels = { [installationLabel]: installation };
+  }
+
+  /** Docker's filter for this installation's things that also have these labels. */
+  filter(labels: Record<string, string> = {}): { label: string[] } {
+    return {
+      label: Object.entries({ ...this.labels, ...labels }).map(([name, value]) => `${name}=${value}`),
+    };
+  }
+
+  /** Whether the labels are those of something that this installation made. */
+  owns(labels: Record<string, string> | null): boolean {
+    return labels?.[installationLabel] === this.labels[installationLabel];
+  }
+}
+
+/** Connects on first use, so that a sandbox with no Docker still serves process boxes. */
+export class DaemonLink {
+  private connection: Promise<Daemon> | null = null;
+
+  constructor(
+    private readonly stateDir: string,
+    /** Runs once, before anything else uses the daemon. */
+    private readonly onConnect: (daemon: Daemon) => Promise<void>,
+  ) {}
+
+  get(): Promise<Daemon> {
+    this.connection ??= this.connect().catch((error: unknown) => {
+      this.connection = null;
+      throw error;
+    });
+    return this.connection;
+  }
+
+  /** Like `get`, but makes sure that the daemon answers now. */
+  async reach(): Promise<Daemon> {
+    const daemon = await this.get();
+    await inTime(daemon.docker.ping()).catch((error: unknown) => {
+      throw noDocker(daemon.description, error);
+    });
+    return daemon;
+  }
+
+  private async connect(): Promise<Daemon> {
+    let description = "Docker";
+    try {
+      const { address, options } = findEndpoint(process.env);
+      description = `Docker at ${address}`;
+      const docker = new (await import("dockerode")).default(options);
+      const { NCPU } = z.object({ NCPU: z.number() }).parse(await inTime(docker.info()));
+      const daemon = new Daemon(docker, description, NCPU, this.installation());
+      await this.onConnect(daemon);
+      return daemon;
+    } catch (error) {
+      throw noDocker(description, error);
+    }
+  }
+
+  private installation(): string {
+    const file = join(this.stateDir, "installation.json");
+    const known = readRecord(file, z.string());
+    if (known) return known;
+    const id = randomBytes(6).toString("hex");
+    writeRecord(file, id);
+    return id;
+  }
+}
+
+export function hasStatus(error: unknown, status: number): boolean {
+  return (error as { statusCode?: number } | null)?.statusCode === status;
+}
+
+/** Null where Docker says that there is no such thing. */
+export function unlessAbsent<T>(request: Promise<T>): Promise<T | null> {
+  return request.catch((error: unknown) => {
+    if (hasStatus(error, 404)) return null;
+    throw error;
+  });
+}
+
+function inTime<T>(request: Promise<T>): Promise<T> {
+  const late = sleep(answerMs, null, { ref: false }).then(() => {
+    throw new Error(`no answer in ${answerMs / 1000} seconds`);
+  });
+  return Promise.race([request, late]);
+}
+
+function noDocker(description: string, error: unknown): Refusal {
+  return new Refusal(
+    "unavailable",
+    `${description} cannot be reached: ${explain(error)}`,
+    "Start Docker, or point DOCKER_HOST at it. Without Docker, add the project with --box process, which has no isolation.",
+  );
+}

@@ -1,0 +1,98 @@
+import { addAbortSignal, type Duplex, type Readable } from "node:stream";
+import { finished } from "node:stream/promises";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Container } from "dockerode";
+import { factoryGitEnvironment } from "../git/environment.ts";
+import { captureOutput, type Shell } from "../shell.ts";
+import { hasStatus } from "./daemon.ts";
+import { asAssignments, boxUser } from "./layout.ts";
+
+interface ExecRequest {
+  script: string;
+  args: string[];
+  user: string;
+  env?: Record<string, string>;
+  cwd?: string;
+  /** These take each chunk before the next is read, which is all the back-pressure needed. */
+  stdout(chunk: Buffer): void;
+  stderr(chunk: Buffer): void;
+  /** Lets go of the script, which goes on running. */
+  signal?: AbortSignal;
+}
+
+interface Exec {
+  stdin: Duplex;
+  /** Resolves when the output has ended. Null if Docker has no status for it. */
+  exitCode(): Promise<number | null>;
+}
+
+/** Starts a script in a container. A stopped container, as after a restart of Docker, is started first. */
+export async function startExec(container: Container, request: ExecRequest): Promise<Exec> {
+  const create = () =>
+    container.exec({
+      Cmd: ["sh", "-c", request.script, "sh", ...request.args],
+      User: request.user,
+      Env: asAssignments(request.env ?? {}),
+      WorkingDir: request.cwd ?? "/",
+      AttachStdin: true,
+      AttachStdout: true,
+      AttachStderr: true,
+    });
+  const exec = await create().catch(async (error: unknown) => {
+    if (!hasStatus(error, 409)) throw error;
+    await container.start().catch((again: unknown) => {
+      if (!hasStatus(again, 304)) throw again;
+    });
+    return create();
+  });
+
+  const socket = await exec.start({ hijack: true, stdin: true });
+  if (request.signal) addAbortSignal(request.signal, socket);
+  const ended = finished(socket, { writable: false }).finally(() => socket.destroy());
+  // Not every caller waits for the end.
+  ended.catch(() => {});
+  const sink = (take: (chunk: Buffer) => void) => ({
+    write(chunk: Buffer): void {
+      try {
+        if (!socket.destroyed) take(chunk);
+      } catch (error) {
+        socket.destroy(error as Error);
+      }
+    },
+  });
+  container.modem.demuxStream(socket, sink(request.stdout), sink(request.stderr));
+
+  return {
+    stdin: socket,
+    async exitCode() {
+      await ended;
+      // Docker may close the output a moment before it records the status.
+      for (let waitMs = 5; waitMs < 2000; waitMs *= 2) {
+        const { Running, ExitCode } = await exec.inspect();
+        if (!Running) return ExitCode;
+        await sleep(waitMs);
+      }
+      return null;
+    },
+  };
+}
+
+/** Runs the factory's own scripts as the box's user. */
+export function containerShell(container: Container): Shell {
+  return async (script: string, args: string[], stdin?: Readable) => {
+    const output = captureOutput();
+    const exec = await startExec(container, {
+      script,
+      args,
+      user: boxUser,
+      env: factoryGitEnvironment,
+      ...output,
+    });
+    stdin?.once("error", (error) => exec.stdin.destroy(error)).pipe(exec.stdin);
+    try {
+      return output.result(await exec.exitCode());
+    } finally {
+      stdin?.destroy();
+    }
+  };
+}

@@ -1,0 +1,131 @@
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { addAbortSignal, type Readable } from "node:stream";
+import { z } from "zod";
+import type { Check } from "../../core/contracts/check.ts";
+import { explain, Refusal } from "../../core/contracts/refusal.ts";
+import type { Progress } from "../kind.ts";
+import { SharedWork } from "../shared-work.ts";
+import { type Daemon, unlessAbsent } from "./daemon.ts";
+import { probeImage, type UsableImage } from "./probe.ts";
+
+const dockerfile = "box.Dockerfile";
+
+const eventSchema = z.object({
+  stream: z.string().optional(),
+  status: z.string().optional(),
+  id: z.string().optional(),
+  progress: z.string().optional(),
+  error: z.string().optional(),
+});
+
+/** The images that boxes start from: a project's own, pulled if it is missing, or the default. */
+export class Images {
+  private readonly fetches = new SharedWork<void>();
+  private readonly probed = new Map<string, UsableImage>();
+  private readonly context: string;
+
+  constructor(
+    private readonly defaultImage: string | null,
+    packageRoot: string,
+  ) {
+    this.context = join(packageRoot, "docker");
+  }
+
+  async ensure(daemon: Daemon, requested: string | null, progress: Progress): Promise<UsableImage> {
+    const { name, built } = this.choose(daemon, requested);
+    const present = await this.find(daemon, name);
+    if (present) return present;
+    await this.fetches.join(name, progress, (shared) =>
+      built ? this.build(daemon, name, shared) : pull(daemon, name, shared),
+    );
+    const fetched = await this.find(daemon, name);
+    if (fetched) return fetched;
+    throw new Refusal("unavailable", `Docker stopped before it had the image ${name}.`, "Try again.");
+  }
+
+  async check(daemon: Daemon, requested: string | null): Promise<Check> {
+    const { name, built } = this.choose(daemon, requested);
+    const check = { name: "box image", status: "ok" } as const;
+    if (await this.find(daemon, name)) return { ...check, message: `${name} is there and has git.` };
+    if (built) return { ...check, message: "The default image will be built on first use." };
+    const remedy = `To find out now whether that works: docker pull ${name}`;
+    return { ...check, status: "warning", message: `${name} will be pulled on first use.`, remedy };
+  }
+
+  private choose(daemon: Daemon, requested: string | null): { name: string; built: boolean } {
+    const name = requested ?? this.defaultImage;
+    if (name === null) {
+      const hash = createHash("sha256")
+        .update(readFileSync(join(this.context, dockerfile)))
+        .digest("hex");
+      return { name: `${daemon.prefix}-default:${hash.slice(0, 16)}`, built: true };
+    }
+    // dockerode puts the name into a URL as it is.
+    if (/^\w[\w.:/@-]*$/.test(name) && !name.includes("..")) return { name, built: false };
+    throw new Refusal("invalid", `"${name}" is not the name of an image.`, "Give one like node:24.");
+  }
+
+  private async find(daemon: Daemon, name: string): Promise<UsableImage | null> {
+    const image = await unlessAbsent(daemon.docker.getImage(name).inspect());
+    if (!image) return null;
+    const usable = this.probed.get(image.Id) ?? (await probeImage(daemon, name, image));
+    this.probed.set(image.Id, usable);
+    return usable;
+  }
+
+  private async build(daemon: Daemon, name: string, progress: Progress): Promise<void> {
+    progress.log("Building the default box image\n");
+    try {
+      const options = {
+        t: name,
+        dockerfile,
+        labels: daemon.labels,
+        forcerm: true,
+        abortSignal: progress.signal,
+      };
+      await report(
+        await daemon.docker.buildImage({ context: this.context, src: [dockerfile] }, options),
+        progress,
+      );
+    } catch (error) {
+      throw new Refusal(
+        "unavailable",
+        `The default box image could not be built: ${explain(error)}`,
+        "Check that Docker can pull images, or name an image that it has with --image or BEEVERFORGE_BOX_IMAGE.",
+      );
+    }
+    const images = await daemon.docker.listImages({ filters: daemon.filter() });
+    const older = images
+      .flatMap(({ RepoTags }) => RepoTags ?? [])
+      .filter((tag) => tag.startsWith(`${daemon.prefix}-default:`) && tag !== name);
+    // Docker refuses to remove one that is in use.
+    await Promise.allSettled(older.map((tag) => daemon.docker.getImage(tag).remove()));
+  }
+}
+
+async function pull(daemon: Daemon, name: string, progress: Progress): Promise<void> {
+  progress.log(`Pulling ${name}\n`);
+  try {
+    await report(await daemon.docker.pull(name, { abortSignal: progress.signal }), progress);
+  } catch (error) {
+    throw new Refusal(
+      "unavailable",
+      `The image ${name} could not be pulled: ${explain(error)}`,
+      `Check its name. If it needs a login, pull it on Docker's machine: docker pull ${name}`,
+    );
+  }
+}
+
+/** Docker answers a pull or a build with success, and tells of a failure only among its events. */
+async function report(events: NodeJS.ReadableStream, { log, signal }: Progress): Promise<void> {
+  for await (const line of createInterface({ input: addAbortSignal(signal, events as Readable) })) {
+    if (!line.trim()) continue;
+    const { stream, status, id, progress, error } = eventSchema.parse(JSON.parse(line));
+    if (error) throw new Error(error);
+    if (stream) log(stream);
+    else if (status && !progress) log(`${id ? `${id}: ` : ""}${status}\n`);
+  }
+}

@@ -1,0 +1,40 @@
+import { gitIdentity } from "../git/environment.ts";
+import { tools } from "../toolbox/tools.ts";
+
+const root = "/beeverforge";
+
+/** Paths in a container. They lie apart from anything that an image is likely to have or declare a volume. */
+export const paths = {
+  tree: `${root}/workspace`,
+  store: `${root}/store`,
+  home: `${root}/home`,
+  runs: `${root}/runs`,
+};
+
+export const runFolder = (name: string): string => `${paths.runs}/${name}`;
+export const toolFolder = (tool: string): string => `${root}/toolbox/${tool}`;
+
+/** Commands run as this user and group, which own `paths`. */
+export const boxUserId = 1000;
+export const boxUser = `${boxUserId}:${boxUserId}`;
+
+/**
+ * What keeps the container up and what relays output run as another user. So `kill -9 -1` from the box's
+ * user ends all that a command left behind, and nothing else.
+ */
+export const keeperUser = "65534:65534";
+
+/** Added to the image's own variables. */
+export function environment(imagePath: string): Record<string, string> {
+  return {
+    PATH: [...Object.keys(tools).map(toolFolder), imagePath].join(":"),
+    HOME: paths.home,
+    LANG: "C.UTF-8",
+    CI: "true",
+    ...gitIdentity,
+  };
+}
+
+export function asAssignments(env: Record<string, string>): string[] {
+  return Object.entries(env).map(([name, value]) => `${name}=${value}`);
+}

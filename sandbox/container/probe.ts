@@ -1,0 +1,51 @@
+import type { Readable } from "node:stream";
+import type { ImageInspectInfo } from "dockerode";
+import { Refusal } from "../../core/contracts/refusal.ts";
+import { muslLoader, type Platform, platformName } from "../toolbox/tools.ts";
+import { withIdleContainer } from "./containers.ts";
+import type { Daemon } from "./daemon.ts";
+
+/** An image that boxes can be made from. */
+export interface UsableImage {
+  id: string;
+  path: string;
+  platform: Platform;
+}
+
+const dockerDefaultPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
+
+/** `head` stands for coreutils. */
+const requiredPrograms = ["sh", "head", "git"];
+
+/** Looks at an image's files without running anything. Refuses one that lacks what a box needs. */
+export function probeImage(daemon: Daemon, name: string, image: ImageInspectInfo): Promise<UsableImage> {
+  const path = image.Config?.Env?.find((entry) => entry.startsWith("PATH="))?.slice(5) ?? dockerDefaultPath;
+  const arch = image.Architecture === "amd64" ? "x64" : image.Architecture;
+
+  return withIdleContainer(daemon, image.Id, [], async (container) => {
+    const has = (file: string): Promise<boolean> =>
+      container.infoArchive({ path: file }).then(
+        (response: Readable) => Boolean(response.resume()),
+        (error: { statusCode?: number }) => {
+          // A folder on PATH that is missing or is not a folder gets various statuses, but always one.
+          if (error.statusCode) return false;
+          throw error;
+        },
+      );
+    const onPath = async (program: string): Promise<boolean> => {
+      // The system's folders come last on PATH, and are the likeliest.
+      for (const folder of path.split(":").reverse()) if (await has(`${folder}/${program}`)) return true;
+      return false;
+    };
+
+    for (const program of requiredPrograms) {
+      if (await onPath(program)) continue;
+      throw new Refusal(
+        "invalid",
+        `The image ${name} has no ${program} on its PATH.`,
+        "A box's image needs sh, coreutils and git. Add what is missing, or use the default image.",
+      );
+    }
+    return { id: image.Id, path, platform: platformName("linux", arch, await has(muslLoader(arch))) };
+  });
+}

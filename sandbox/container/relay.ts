@@ -1,0 +1,99 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Container } from "dockerode";
+import { parseExitStatus } from "../wrapper.ts";
+import { hasStatus } from "./daemon.ts";
+import { containerShell, startExec } from "./exec.ts";
+import { aliveFunction } from "./handle.ts";
+import { keeperUser, runFolder } from "./layout.ts";
+
+/** The wrapper may have been killed before it could end what its program left behind. */
+const concludeScript = 'kill -9 -1; cat "$1/exit"';
+
+/** Sent first, because Docker puts its own complaints about an exec on the same stream. */
+const greeting = ">";
+const endedOtherwise = 64;
+
+/** Passes on both files from given offsets, until the wrapper is gone. Exits 0 only if the program did. */
+const relayScript = `
+${aliveFunction}
+printf '${greeting}'
+[ -r "$1/stdout" ] && [ -r "$1/stderr" ] || exit ${endedOtherwise}
+exec 3<"$1/stdout" 4<"$1/stderr" 5>&2 2>/dev/null
+dd bs=1 skip="$3" count=0 <&3 && dd bs=1 skip="$4" count=0 <&4 || exit 1
+round=0
+while :; do
+  alive "$2"; gone=$?
+  cat <&3 && cat <&4 >&5 || exit 1
+  [ $gone = 0 ] || break
+  if [ $((round += 1)) -lt 50 ]; then sleep 0.02; else sleep 0.2; fi
+done
+read -r status <"$1/exit" && [ "$status" = 0 ] || exit ${endedOtherwise}
+`;
+
+const retryMs = 500;
+const giveUpMs = 60_000;
+
+/** Where one stream of a run goes. `received` counts the bytes that are already there. */
+export interface Sink {
+  received: number;
+  write(chunk: Buffer): void;
+}
+
+/** Relays a run's output until it ends, through short outages of Docker. Null if it left no exit status. */
+export async function watchRun(
+  reach: () => Promise<Container>,
+  name: string,
+  handle: string,
+  sinks: { stdout: Sink; stderr: Sink },
+  signal: AbortSignal,
+): Promise<number | null> {
+  let failingSince: number | null = null;
+  for (;;) {
+    const before = sinks.stdout.received + sinks.stderr.received;
+    const begunAt = Date.now();
+    try {
+      const container = await reach();
+      const code = await relay(container, name, handle, sinks, signal);
+      if (code === 0) return 0;
+      if (code !== endedOtherwise) throw new Error(`the relay of its output exited with status ${code}`);
+      const { stdout } = await containerShell(container)(concludeScript, [runFolder(name)]);
+      return parseExitStatus(stdout.toString());
+    } catch (error) {
+      signal.throwIfAborted();
+      if (hasStatus(error, 404)) return null;
+      const worked =
+        sinks.stdout.received + sinks.stderr.received > before || Date.now() - begunAt > giveUpMs;
+      if (worked) failingSince = null;
+      failingSince ??= Date.now();
+      if (Date.now() - failingSince > giveUpMs) throw error;
+    }
+    await sleep(retryMs, null, { signal });
+  }
+}
+
+async function relay(
+  container: Container,
+  name: string,
+  handle: string,
+  { stdout, stderr }: { stdout: Sink; stderr: Sink },
+  signal: AbortSignal,
+): Promise<number | null> {
+  let greeted: boolean | null = null;
+  const pass = (sink: Sink, chunk: Buffer): void => {
+    sink.write(chunk);
+    sink.received += chunk.length;
+  };
+  const exec = await startExec(container, {
+    script: relayScript,
+    args: [runFolder(name), handle, String(stdout.received), String(stderr.received)],
+    user: keeperUser,
+    stdout(chunk) {
+      const data = greeted === null ? chunk.subarray(greeting.length) : chunk;
+      greeted ??= chunk.toString("latin1", 0, greeting.length) === greeting;
+      if (greeted && data.length > 0) pass(stdout, data);
+    },
+    stderr: (chunk) => pass(stderr, chunk),
+    signal,
+  });
+  return exec.exitCode();
+}

@@ -1,0 +1,85 @@
+import type { Container } from "dockerode";
+import { Refusal } from "../../core/contracts/refusal.ts";
+import type { Program, Progress } from "../kind.ts";
+import type { RunStep } from "../setup.ts";
+import { wrapperScript } from "../wrapper.ts";
+import { containerShell, startExec } from "./exec.ts";
+import { aliveFunction, identifyFunction } from "./handle.ts";
+import { boxUser, paths, runFolder } from "./layout.ts";
+import { watchRun } from "./relay.ts";
+
+// `kill -9 -1` reaches every process of the box's user: these scripts must only ever run in a container.
+
+const launchScript = `
+(
+  set -e; PATH=$PATH:/usr/bin:/bin; ${identifyFunction}
+  mkdir -p "$2"; head -c "$1" >"$2/stdin"; : >"$3"; : >"$4"
+  identify $$; echo "handle $handle"
+) || exit
+shift${wrapperScript("kill -9 -1")}`;
+
+const stopScript = `${aliveFunction}; ! alive "$1" || kill -9 -1 || true`;
+
+export async function launchRun(
+  container: Container,
+  name: string,
+  { argv, stdin, env }: Program,
+  record: (handle: string) => void,
+): Promise<void> {
+  const folder = runFolder(name);
+  let said = "";
+  let announce = (_handle: string): void => {};
+  const announced = new Promise<string>((resolve) => {
+    announce = resolve;
+  });
+  const listen = (chunk: Buffer): void => {
+    said = (said + chunk).slice(-4096);
+    const handle = /^handle (\d+ \d+)\n/m.exec(said)?.[1];
+    if (handle) announce(handle);
+  };
+  const exec = await startExec(container, {
+    script: launchScript,
+    args: [String(Buffer.byteLength(stdin)), folder, `${folder}/stdout`, `${folder}/stderr`, ...argv],
+    user: boxUser,
+    env,
+    cwd: paths.tree,
+    stdout: listen,
+    stderr: listen,
+  });
+  exec.stdin.write(stdin);
+  const failed = exec.exitCode().then(() => {
+    const remedy = "Check that the image has sh and coreutils, and that Docker's disk has room.";
+    throw new Refusal(
+      "unavailable",
+      `A command could not be launched in the container: ${said.trim()}`,
+      remedy,
+    );
+  });
+  try {
+    record(await Promise.race([announced, failed]));
+    exec.stdin.write("go\n");
+  } finally {
+    exec.stdin.end(() => exec.stdin.destroy());
+  }
+}
+
+export async function stopRun(container: Container, handle: string): Promise<void> {
+  const { code } = await containerShell(container)(stopScript, [handle]);
+  // At its limit of processes a box has no room for the script. Its files outlast the container's end.
+  if (code !== 0 && code !== 128 + 9) await container.kill();
+}
+
+/** Runs steps of a project's setup, with both streams going to the log. */
+export function containerSteps(container: Container, log: Progress["log"]): RunStep {
+  return async (name, program, signal) => {
+    let handle = "";
+    await launchRun(container, name, program, (given) => {
+      handle = given;
+    });
+    const sinks = { stdout: { received: 0, write: log }, stderr: { received: 0, write: log } };
+    return watchRun(async () => container, name, handle, sinks, signal).catch(async (error: unknown) => {
+      await stopRun(container, handle);
+      throw error;
+    });
+  };
+}

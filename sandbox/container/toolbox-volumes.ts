@@ -1,0 +1,98 @@
+import { randomBytes } from "node:crypto";
+import { createReadStream, statSync } from "node:fs";
+import { join } from "node:path";
+import { Readable } from "node:stream";
+import { pipeline } from "node:stream/promises";
+import type { MountSettings } from "dockerode";
+import tar from "tar-stream";
+import { z } from "zod";
+import { readRecord, writeRecord } from "../files.ts";
+import type { Progress } from "../kind.ts";
+import { SharedWork } from "../shared-work.ts";
+import type { Toolbox } from "../toolbox/toolbox.ts";
+import { type ToolName, tools } from "../toolbox/tools.ts";
+import { withIdleContainer } from "./containers.ts";
+import { type Daemon, unlessAbsent } from "./daemon.ts";
+import { toolFolder } from "./layout.ts";
+import type { UsableImage } from "./probe.ts";
+
+/** By tool and platform: the volume, and which file it was filled from. */
+const filledSchema = z.record(z.string(), z.object({ volume: z.string(), source: z.string() }));
+
+/**
+ * A volume for each tool and platform. Each attempt to fill one takes a new name, and that name is recorded
+ * only when the copy is complete, so a half-filled volume is never mounted.
+ */
+export class ToolboxVolumes {
+  private readonly fills = new SharedWork<string>();
+  private readonly recordFile: string;
+
+  constructor(
+    stateDir: string,
+    private readonly toolbox: Toolbox,
+  ) {
+    this.recordFile = join(stateDir, "toolbox-volumes.json");
+  }
+
+  async mount(
+    daemon: Daemon,
+    tool: ToolName,
+    image: UsableImage,
+    progress: Progress,
+  ): Promise<MountSettings> {
+    const slot = `${tool}-${image.platform}`;
+    const volume = await this.fills.join(slot, progress, async (shared) => {
+      const file = await this.toolbox.find(tool, image.platform, shared);
+      const { size, mtimeMs } = statSync(file);
+      const source = [tools[tool].version, file, size, mtimeMs].join(" ");
+      const known = this.filled()[slot];
+      if (known?.source === source && (await exists(daemon, known.volume))) return known.volume;
+
+      shared.log(`Copying ${tool} into the toolbox\n`);
+      const fresh = `${daemon.prefix}.toolbox.${slot}.${randomBytes(4).toString("hex")}`;
+      await fill(daemon, fresh, image.id, { name: tool, file, size });
+      writeRecord(this.recordFile, { ...this.filled(), [slot]: { volume: fresh, source } });
+      return fresh;
+    });
+    return { Type: "volume", Source: volume, Target: toolFolder(tool), ReadOnly: true };
+  }
+
+  /** Removes half-filled and replaced volumes. Docker refuses to remove one that is in use. */
+  async removeStrays(daemon: Daemon): Promise<void> {
+    const kept = Object.values(this.filled()).map(({ volume }) => volume);
+    const { Volumes } = await daemon.docker.listVolumes({ filters: daemon.filter() });
+    const strays = (Volumes ?? []).filter(({ Name }) => !kept.includes(Name));
+    await Promise.allSettled(strays.map(({ Name }) => daemon.docker.getVolume(Name).remove()));
+  }
+
+  private filled(): z.infer<typeof filledSchema> {
+    return readRecord(this.recordFile, filledSchema) ?? {};
+  }
+}
+
+/** Docker makes an empty, unlabelled volume when a container names one that was pruned. */
+async function exists(daemon: Daemon, name: string): Promise<boolean> {
+  const volume = await unlessAbsent(daemon.docker.getVolume(name).inspect());
+  return volume !== null && daemon.owns(volume.Labels);
+}
+
+async function fill(
+  daemon: Daemon,
+  volume: string,
+  image: string,
+  { name, file, size }: { name: string; file: string; size: number },
+): Promise<void> {
+  await daemon.docker.createVolume({ Name: volume, Labels: daemon.labels });
+  const target = toolFolder(name);
+  await withIdleContainer(
+    daemon,
+    image,
+    [{ Type: "volume", Source: volume, Target: target }],
+    (container) => {
+      const archive = tar.pack();
+      const entry = archive.entry({ name, size, mode: 0o755 });
+      const packed = pipeline(createReadStream(file), entry).then(() => archive.finalize());
+      return Promise.all([packed, container.putArchive(Readable.from(archive), { path: target })]);
+    },
+  );
+}
