@@ -13,7 +13,7 @@ const longestQuote = 60;
 /** A piece of the manifest, short and safe enough to stand in a message. */
 export function quoted(text: string): string {
   const short = text.length > longestQuote ? `${text.slice(0, longestQuote)}…` : text;
-  // Spaces that only look like spaces are the whole fault in text pasted from a web page.
+  // In pasted text, a character that cannot be seen is often the whole fault.
   return inert(JSON.stringify(storable(short))).replace(
     /[\u00a0\u2000-\u200f\u202f\u2060\u3000\ufeff]/g,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,

@@ -95,6 +95,13 @@ class Reader {
   private scalar(node: Scalar.Parsed): Measured {
     const text = node.source;
     if (storable(text) !== text) this.report(node, `${quoted(text)} has a broken character.`, "Remove it.");
+    if (node.type === "PLAIN" && /^[“”‘’„]/.test(text)) {
+      this.report(
+        node,
+        `${quoted(text)} has curly quotes, which YAML keeps.`,
+        'Use straight quotes: "like these".',
+      );
+    }
     const empty = node.type === "PLAIN" && /^(?:|~|null|Null|NULL)$/.test(text);
     return { value: empty ? null : text, size: sizeOfANode + text.length, height: 0 };
   }
@@ -194,9 +201,21 @@ function syntaxRefusal(errors: readonly YAMLError[], counter: LineCounter): Erro
   );
 }
 
+/** Undoes what editors and web pages do to text. A no-break space in a command would not be seen, and fail. */
+function asMeant(text: string): string {
+  const meant = text
+    .replace(/^\ufeff/, "")
+    .replace(/\r\n?/g, "\n")
+    .replace(/[\u00a0\u202f]/g, " ");
+  const line = meant.split("\n").findIndex((typed) => typed.startsWith("```")) + 1;
+  if (line === 0) return meant;
+  const remedy = "Remove the lines that start with ```.";
+  throw refusalFor([{ line, message: "A Markdown code fence was pasted with it.", remedy }]);
+}
+
 export function readYaml(text: string): Source {
   const counter = new LineCounter();
-  const documents = parseAllDocuments(text.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n"), {
+  const documents = parseAllDocuments(asMeant(text), {
     schema: "failsafe",
     resolveKnownTags: false,
     lineCounter: counter,

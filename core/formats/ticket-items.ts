@@ -40,7 +40,7 @@ function continuesScenario(entry: Entry, step: Step | undefined, line: Line): bo
 /** Groups lines into items, scenarios and paragraphs. What is nested in an item is a part of it. */
 function entriesOf(lines: readonly Line[]): Entry[] {
   const entries: Entry[] = [];
-  let open: Entry | null = null;
+  let open = null as Entry | null;
   let previous: Line | null = null;
   for (const line of lines) {
     const follows = previous !== null && previous.text !== "" && previous.kind !== "heading";

@@ -1,6 +1,6 @@
 /**
  * Reads Markdown one line at a time. A ticket's structure is looser than CommonMark's (a bold line
- * can be a heading), and the CommonMark parser takes minutes on 1 MB of lists or brackets.
+ * can be a heading), and micromark's time grows quadratically on hostile emphasis and brackets.
  */
 export interface Line {
   kind: "blank" | "code" | "heading" | "item" | "text";

@@ -1,7 +1,10 @@
 interface Language {
   /** Extensions, or whole names for files that have none. */
   files: string;
-  /** Found anywhere in a line. Every repetition is bounded, because a line can be megabytes long. */
+  /**
+   * Found anywhere in a line. Where one has a group, that is the marker and the rest is its setting.
+   * Every repetition is bounded, because a line can be megabytes long.
+   */
   markers: readonly RegExp[];
 }
 
@@ -9,14 +12,14 @@ const languages: Record<string, Language> = {
   "JavaScript and TypeScript": {
     files: "js jsx mjs cjs ts tsx mts cts vue svelte astro html",
     markers: [
-      /(?<=(?:\/\/|\*)\s{0,20})@ts-(?:ignore|nocheck|expect-error)\b/,
-      /(?<=(?:\/\/|\/\*|<!--)\s{0,20})(?:(?:es|ox)lint-disable|biome-ignore|tslint:disable|deno-lint-ignore)/,
-      /(?<=(?:\/\/|\/\*|<!--)\s{0,20})(?:prettier-ignore|svelte-ignore|\$FlowFixMe|jshint ignore)/,
+      /(?:\/\/|\*)\s{0,20}(@ts-(?:ignore|nocheck|expect-error)\b)/,
+      /(?:\/\/|\/\*|<!--)\s{0,20}((?:es|ox)lint-disable|biome-ignore|tslint:disable|deno-lint-ignore)/,
+      /(?:\/\/|\/\*|<!--)\s{0,20}(prettier-ignore|svelte-ignore|\$FlowFixMe|jshint ignore)/,
       /\b(?:istanbul|c8|v8) ignore\b|\bnode:coverage (?:disable|ignore)\b/,
       /(?<![\w.$])(?:it|test|describe|suite|context|specify)(?:\.\w{1,20}){0,2}\.(?:skip|only|skipIf|runIf|todo|fixme|fails|failing)\b/,
       /(?<![\w.$])(?:x(?:it|test|describe|context)|f(?:it|describe))(?=(?:\.each\b|\(\s{0,20}["'`]))/,
       /(?<![\w.$])(?:this|t|ctx)\.skip(?=\(\s{0,20}[)"'`])/,
-      /(?<=\b(?:it|test|describe)\(.{1,200}[{,] ?)(?:skip|only): ?(?:true|["'`])/,
+      /\b(?:it|test|describe)\(.{1,200}[{,] ?((?:skip|only): ?(?:true|["'`]))/,
     ],
   },
   Styles: {
@@ -26,8 +29,8 @@ const languages: Record<string, Language> = {
   Python: {
     files: "py pyi pyx ipynb",
     markers: [
-      /(?<=[#:]\s{0,20})(?:noqa|nosec)\b/i,
-      /(?<=#\s{0,20})(?:(?:type|pyright|ty|mypy): ?ignore|pylint: ?(?:disable|skip-file)|pragma: no cover|pyre-(?:ignore|fixme))/,
+      /[#:]\s{0,20}((?:noqa|nosec)\b)/i,
+      /#\s{0,20}((?:(?:type|pyright|ty|mypy): ?ignore|pylint: ?(?:disable|skip-file)|pragma: no cover|pyre-(?:ignore|fixme)))/,
       /\bpytest\.(?:mark\.)?(?:skipif|skip|xfail|importorskip)\b|@mark\.(?:skipif|skip|xfail)\b/,
       /@(?:unittest\.)?(?:skip(?:If|Unless)?|expectedFailure)\b|\.skipTest\b|\bSkipTest\b/,
     ],
@@ -35,38 +38,38 @@ const languages: Record<string, Language> = {
   Go: {
     files: "go",
     markers: [
-      /(?<=\/\/\s{0,20})(?:nolint|lint:(?:file-)?ignore|revive:disable|go:build ignore)\b|#nosec\b/,
+      /\/\/\s{0,20}((?:nolint|lint:(?:file-)?ignore|revive:disable|go:build ignore)\b)|#nosec\b/,
       /\b(?:t|b|tb|T\(\))\.Skip(?:f|Now)?(?=\()/,
       /(?<![\w.])[FXP](?:It|Describe|Context)(?=\(")/,
     ],
   },
   Rust: {
     files: "rs",
-    markers: [/#!?\[(?:allow|expect|ignore)\b/, /(?<=cfg_attr\(.{1,100}, ?)(?:allow|ignore)\b/],
+    markers: [/#!?\[(?:allow|expect|ignore)\b/, /cfg_attr\(.{1,100}, ?((?:allow|ignore)\b)/],
   },
   Ruby: {
     files: "rb rake erb",
     markers: [
       /\b(?:rubocop|standard): ?(?:disable|todo)\b|:nocov:/,
-      /(?<=^\s{0,80})(?:x(?:it|describe|context|specify|scenario)|f(?:it|describe|context))(?=[ (]["'A-Z])/,
-      /(?<=^\s{0,80})(?:skip|pending)(?=\s{0,20}$|[ (]["']| if | unless )/,
-      /(?<=^\s{0,80}(?:it|describe|context)\b.{1,200}, )(?::(?:skip|focus)\b|(?:skip|focus):)/,
+      /^\s{0,80}((?:x(?:it|describe|context|specify|scenario)|f(?:it|describe|context))(?=[ (]["'A-Z]))/,
+      /^\s{0,80}((?:skip|pending)(?=\s{0,20}$|[ (]["']| if | unless ))/,
+      /^\s{0,80}(?:it|describe|context)\b.{1,200}, ((?::(?:skip|focus)\b|(?:skip|focus):))/,
     ],
   },
   JVM: {
     files: "java kt kts scala groovy",
     markers: [
       /@(?:file:)?(?:Suppress(?:Warnings|FBWarnings|Lint)?|Disabled\w{0,40}|Ignore|nowarn)\b/,
-      /\bNOPMD\b|\bCHECKSTYLE[:.]OFF\b|\bktlint-disable\b|\bscalastyle:(?:off|ignore)\b|(?<=\/\/ ?)noinspection\b/,
-      /(?<=@Test\(.{0,100})enabled ?= ?false/,
+      /\bNOPMD\b|\bCHECKSTYLE[:.]OFF\b|\bktlint-disable\b|\bscalastyle:(?:off|ignore)\b|\/\/ ?(noinspection\b)/,
+      /@Test\(.{0,100}(enabled ?= ?false)/,
     ],
   },
   ".NET": {
     files: "cs fs vb razor cshtml csproj props",
     markers: [
       /#pragma warning disable|#nullable disable|#nowarn\b|<NoWarn>|\bReSharper disable\b/,
-      /(?<=[[.,:] ?)(?:SuppressMessage|ExcludeFromCodeCoverage)\b|\[Ignore\b|\bAssert\.(?:Ignore|Inconclusive)\b/,
-      /(?<=\[(?:Fact|Theory)\(.{0,100})Skip ?=/,
+      /[[.,:] ?((?:SuppressMessage|ExcludeFromCodeCoverage)\b)|\[Ignore\b|\bAssert\.(?:Ignore|Inconclusive)\b/,
+      /\[(?:Fact|Theory)\(.{0,100}(Skip ?=)/,
     ],
   },
   "C and C++": {
@@ -74,7 +77,7 @@ const languages: Record<string, Language> = {
     markers: [
       /\bNOLINT(?:NEXTLINE|BEGIN)?\b|\bcppcheck-suppress\b|\bLCOV_EXCL_(?:LINE|START)\b/,
       /#pragma (?:(?:GCC|clang) diagnostic ignored|warning ?\( ?(?:disable|suppress))/,
-      /\bGTEST_SKIP\b|(?<=\bTEST(?:_[FP])?\(.{0,100})DISABLED_/,
+      /\bGTEST_SKIP\b|\bTEST(?:_[FP])?\(.{0,100}(DISABLED_)/,
     ],
   },
   PHP: {
@@ -88,7 +91,7 @@ const languages: Record<string, Language> = {
     files: "swift",
     markers: [/\bswiftlint:disable\b|\bXCTSkip(?:If|Unless)?\b|\bXCTExpectFailure\b/],
   },
-  Dart: { files: "dart", markers: [/(?<=\/\/ ?)ignore(?:_for_file)?:|@Skip\b|\bskip: true\b/] },
+  Dart: { files: "dart", markers: [/\/\/ ?(ignore(?:_for_file)?:)|@Skip\b|\bskip: true\b/] },
   Elixir: { files: "ex exs", markers: [/\bcredo:disable|@(?:module|describe)?tag :?skip\b|@dialyzer\b/] },
   Lua: { files: "lua", markers: [/\bluacheck: ?ignore\b|@diagnostic disable\b/] },
   Shell: { files: "sh bash zsh bats ksh", markers: [/\bshellcheck disable\b/] },
@@ -96,13 +99,13 @@ const languages: Record<string, Language> = {
     files: "tf hcl yml yaml dockerfile containerfile",
     markers: [
       /\b(?:tfsec|trivy):ignore\b|\btflint-ignore\b|\bcheckov:skip\b|\bhadolint ignore\b|\byamllint disable\b/,
-      /(?<=#\s{0,20})(?:noqa|shellcheck disable)\b/,
+      /#\s{0,20}((?:noqa|shellcheck disable)\b)/,
     ],
   },
-  SQL: { files: "sql", markers: [/(?<=--\s{0,20})noqa\b/] },
+  SQL: { files: "sql", markers: [/--\s{0,20}(noqa\b)/] },
 };
 
-const inAnyLanguage = [/(?<=(?:\/\/|\/\*|#|--)\s{0,20})(?:NOSONAR|nosemgrep|gitleaks:allow)\b/];
+const inAnyLanguage = [/(?:\/\/|\/\*|#|--)\s{0,20}((?:NOSONAR|nosemgrep|gitleaks:allow)\b)/];
 
 const prose = new Set(
   "md mdx markdown rst txt adoc org tex csv tsv json lock snap svg po log map".split(" "),
@@ -137,7 +140,7 @@ function markersFor(path: string): readonly RegExp[] {
 export function suppressionIn(path: string, line: string): string | null {
   for (const marker of markersFor(path)) {
     const found = marker.exec(line);
-    if (found) return found[0];
+    if (found) return found[1] ?? found[0];
   }
   return null;
 }

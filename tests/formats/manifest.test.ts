@@ -108,6 +108,7 @@ describe("what people type", () => {
     ["a BOM", `\ufeff${sample}`],
     ["CRLF", sample.replaceAll("\n", "\r\n")],
     ["CR", sample.replaceAll("\n", "\r")],
+    ["no-break spaces", sample.replaceAll(" ", "\u00a0")],
     ["UTF-16", Buffer.from(`\ufeff${sample}`, "utf16le")],
     ["big-endian UTF-16", Buffer.from(`\ufeff${sample}`, "utf16le").swap16()],
     ["Windows-1252", Buffer.from(sample, "latin1")],

@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { parseTicket } from "../../core/formats/ticket.ts";
 
-const sample = readFileSync(new URL("samples/ticket.md", import.meta.url), "utf8");
+const sample = readFileSync(new URL("samples/ticket.txt", import.meta.url), "utf8");
 const criteria = (body) => parseTicket(body).criteria;
 
 test.each([
