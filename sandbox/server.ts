@@ -13,7 +13,7 @@ import { processKind } from "./process/kind.ts";
 import { sandboxRoutes } from "./routes.ts";
 import { Toolbox } from "./toolbox/toolbox.ts";
 
-export interface SandboxSettings {
+interface SandboxSettings {
   host: string;
   /** 0 picks a free one. */
   port: number;

@@ -5,7 +5,7 @@ import { limits } from "../core/contracts/limits.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
 import { factoryGitEnvironment } from "./git/environment.ts";
 
-export interface ShellResult {
+interface ShellResult {
   /** Null if a signal ended it. */
   code: number | null;
   stdout: Buffer;

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import type { Run } from "./kind.ts";
 
-export interface Deadlines {
+interface Deadlines {
   timeoutAt: number;
   silenceMs: number | null;
 }

@@ -5,7 +5,7 @@ import type { DockerOptions } from "dockerode";
 import { z } from "zod";
 import { readRecord, readText } from "../files.ts";
 
-export interface Endpoint {
+interface Endpoint {
   address: string;
   options: DockerOptions;
 }

@@ -11,7 +11,7 @@ import type { UsableImage } from "./probe.ts";
 import { containerSteps } from "./runs.ts";
 
 /** An image with a clone at `commit` on which `setup` has run, or the command that failed there. */
-export type PreparedBase = { image: string; commit: string } | { failed: string };
+type PreparedBase = { image: string; commit: string } | { failed: string };
 
 const projectLabel = "beeverforge.project";
 const commitLabel = "beeverforge.commit";

@@ -45,7 +45,8 @@ cp -p "$2/index" "$GIT_INDEX_FILE"
 git diff-files -z --name-only --diff-filter=D --ignore-submodules=dirty >"$list"
 [ ! -s "$list" ] || git update-index -z --force-remove --stdin <"$list"
 git ls-files -z --modified --others --exclude-standard >"$list"
-[ ! -s "$list" ] || git update-index -z --add --replace --stdin <"$list"
+# Large files are streamed, which keeps git within the box's memory.
+[ ! -s "$list" ] || git -c core.bigFileThreshold=16m update-index -z --add --replace --stdin <"$list"
 tree=$(git write-tree)
 `;
 

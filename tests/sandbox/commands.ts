@@ -6,7 +6,7 @@ import { boxSpec, read, shellCommand } from "../support/sandbox.ts";
 export const exited = (code) => ({ end: "exited", code });
 
 /** Leaves three processes that each write their id to $HOME/left, and goes on once they have. */
-export const leaveProcesses = `
+const leaveProcesses = `
   : >"$HOME/left"
   linger='echo $$ >>"$0"; exec sleep 600'
   sh -c "$linger" "$HOME/left" &
@@ -16,7 +16,7 @@ export const leaveProcesses = `
 `;
 
 /** Prints those of them that live. A zombie, which only waits for its parent, does not. */
-export const listSurvivors = `
+const listSurvivors = `
   for pid in $(cat "$HOME/left"); do
     kill -0 $pid 2>/dev/null && ! grep -qs 'State:.Z' /proc/$pid/status && echo $pid
   done; test -s "$HOME/left"

@@ -86,7 +86,7 @@ test("an aborted follow throws its reason and leaves the command running", async
   expect((await read(sandbox.box, spec, command)).ending).toEqual({ end: "killed" });
 });
 
-test("boxes of many commits, old and new, work after the cache is repacked", async () => {
+test.concurrent("boxes of many commits, old and new, work after the cache is repacked", async () => {
   const growing = sourceRepository(folder, { count: "0" });
   for (const count of [...Array(33).keys()]) {
     const spec = boxSpec(growing, { commit: growing.commit({ count: String(count) }) });
@@ -95,7 +95,7 @@ test("boxes of many commits, old and new, work after the cache is repacked", asy
   expect((await sandbox.run(boxSpec(growing), shellCommand("cat count"), growing)).stdout).toBe("0");
 });
 
-test("work over the limit is refused, naming the limit", async () => {
+test.concurrent("work over the limit is refused, naming the limit", async () => {
   const spec = boxSpec(source);
   await sandbox.run(spec, shellCommand(`head -c ${limits.workBytes + 1} /dev/urandom >large`), source);
   const refusal = { code: "too_large", message: expect.stringContaining("100 MB") };

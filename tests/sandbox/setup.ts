@@ -40,6 +40,12 @@ export function setupBehaviours(suite) {
     expect(work).toMatchObject({ parents: commit, changes: ["D package.json"] });
   });
 
+  test("a commit that cures the base's setup runs", async () => {
+    const commit = suite.source.commit({ "cure.txt": "" });
+    const spec = boxSpec(suite.source, { commit, setup: ["cp cure.txt installed"] });
+    expect(await suite.run(spec, "ls installed")).toMatchObject({ stdout: "installed\n", ending: exited(0) });
+  });
+
   test("a command that is killed during setup never runs", async () => {
     const spec = boxSpec(suite.source, { setup: ["echo installing; sleep 600"] });
     const command = shellCommand("echo ran");
