@@ -1,0 +1,126 @@
+import type { PassEnd } from "../ports/harness.ts";
+import type { Ticket } from "./card.ts";
+import type { Change, ForgeView, GateRun, PlannedGate, Release } from "./evidence.ts";
+import type { LoadedManifest } from "./manifest.ts";
+import type { ReviewVerdict, Sizing } from "./verdicts.ts";
+
+export interface Conflict {
+  /** The commit that could not be merged in, and the base that the job has once it is. */
+  other: string;
+  base: string;
+  /** A merge commit with the conflict markers left in. */
+  marked: string;
+  paths: string[];
+}
+
+/** What a pass is for. */
+export type Task =
+  | { role: "size" | "plan" | "review" | "implement" }
+  | { role: "repair"; reason: "gates" | "review" | "suppressions" | "secrets" }
+  | { role: "adjust"; instruction: string }
+  | { role: "conflict"; conflict: Conflict };
+
+/** Why a command in a box has no result of its own. */
+export type BoxTrouble = { end: "lost" } | { end: "box_failed" | "base_red"; reason: string };
+
+export type PassResult = (PassEnd | BoxTrouble) & {
+  /** The commit of what the pass changed. */
+  head: string | null;
+  costUsd: number | null;
+  turns: number;
+  sizing?: Sizing;
+  plan?: string;
+  review?: ReviewVerdict;
+};
+
+export interface Landing {
+  commit: string;
+  /** Whether it has the very tree of the job's head. */
+  sameTree: boolean;
+}
+
+export interface Pin extends LoadedManifest {
+  baseBranch: string;
+}
+
+/** For each kind of effect: what it is given, and what it reports. */
+interface Effects {
+  pin: {
+    given: object;
+    result:
+      | { end: "pinned"; pin: Pin; base: string; criteria: string[] }
+      | { end: "invalid"; reason: string };
+  };
+  pass: {
+    given: {
+      box: string;
+      task: Task;
+      commit: string;
+      /** The parents of the resulting commit. */
+      parents: string[];
+      maxTurns: number;
+      maxCostUsd: number | null;
+    };
+    result: PassResult;
+  };
+  split: { given: { children: Ticket[]; toTodo: boolean }; result: { cards: number[] } };
+  inspect: { given: object; result: Change };
+  gate: {
+    given: { box: string; commit: string; gate: PlannedGate };
+    result: BoxTrouble | ({ end: "ran" | "setup_failed" } & Pick<GateRun, "status" | "detail">);
+  };
+  inventory: {
+    given: { box: string; of: "base" | "head"; command: string };
+    result: BoxTrouble | { end: "listed"; missing: string[] } | { end: "unreadable" };
+  };
+  probe: {
+    given: { box: string; gates: PlannedGate[] };
+    result: BoxTrouble | { end: "ran"; failsOnBase: boolean };
+  };
+  sync: {
+    given: { withBase: boolean };
+    result:
+      | { end: "synced"; base: string; byPerson: boolean; forge: ForgeView }
+      | { end: "conflict"; conflict: Conflict; head: string }
+      | { end: "merged"; landing: Landing }
+      | { end: "closed" };
+  };
+  publish: {
+    given: { commit: string; lease: string | null; holds: string[] };
+    result: { end: "published"; number: number; url: string | null } | { end: "branch_moved" };
+  };
+  merge: {
+    given: { commit: string; base: string };
+    result: { end: "merged"; landing: Landing } | { end: "moved" } | { end: "refused"; reason: string };
+  };
+  observe: {
+    given: {
+      /** A stage of the chain, or the workflow of `post_merge_deploy`. */
+      target: { environment: string; production: boolean } | { workflow: string };
+      commit: string;
+      timeoutMs: number;
+      /** For a rollback: only this very commit counts, and only deployments after this time. */
+      exactSince: number | null;
+    };
+    result:
+      | { end: "reached"; confirmed: boolean }
+      | { end: "not_reached"; reason: string; lastGood: Release | null };
+  };
+  propose: {
+    given: { commit: string };
+    result: { end: "proposed"; version: string } | { end: "delivered"; release: Release };
+  };
+  tag: {
+    given: { commit: string; version: string | null; person: string; rollbackOf: string | null };
+    result:
+      | { end: "tagged" | "delivered"; release: Release }
+      | { end: "stale_version" | "refused"; reason: string };
+  };
+  clean_up: { given: { discard: boolean }; result: object };
+}
+
+export type EffectKind = keyof Effects;
+export type EffectOf<K extends EffectKind> = { kind: K; name: string } & Effects[K]["given"];
+export type ResultOf<K extends EffectKind> = Effects[K]["result"];
+export type Effect = { [K in EffectKind]: EffectOf<K> }[EffectKind];
+export type Finished = { [K in EffectKind]: { kind: K; result: ResultOf<K> } }[EffectKind];

@@ -1,0 +1,76 @@
+import type { ReviewVerdict } from "./verdicts.ts";
+
+/** What a diff amounts to under the pinned manifest. Lists of paths and findings are cut to a few entries. */
+export interface Change {
+  base: string;
+  commit: string;
+  files: number;
+  lines: number;
+  components: string[];
+  outsideComponents: string[];
+  protectedPaths: string[];
+  deletedTests: string[];
+  changedTests: number;
+  suppressions: string[];
+  secrets: string[];
+}
+
+export interface PlannedGate {
+  /** A component's gates are named `component/gate`. */
+  name: string;
+  command: string;
+  blocking: boolean;
+  /** A `test` gate, of the project or of a component. */
+  floor: boolean;
+  timeoutMs: number;
+}
+
+export interface GateRun {
+  name: string;
+  blocking: boolean;
+  status: "passed" | "failed" | "missing_program";
+  /** The end of its output, or what stopped it. */
+  detail: string;
+  /** The effect that ran it, which is also where its log is. */
+  key: number;
+}
+
+/** The factory's own findings on one commit, all from fresh boxes. */
+export interface Validation {
+  commit: string;
+  /** Names the round's boxes, so that no round ever gets another's. */
+  round: number;
+  gates: GateRun[];
+  baseInventory: "listed" | "unreadable" | null;
+  /** The ids that left `test_inventory`. */
+  missingTests: string[] | "unreadable" | null;
+  failsOnBase: boolean | null;
+}
+
+export interface Review {
+  commit: string;
+  /** Null if the reviewer crashed or gave no valid verdict. */
+  verdict: ReviewVerdict | null;
+}
+
+export interface Checks {
+  state: "passed" | "pending" | "failed" | "unreadable";
+  message: string;
+}
+
+/** The forge as it was last read for `head`. */
+export interface ForgeView {
+  head: string;
+  baseTip: string;
+  /** Null while the job's branch is not on the forge. */
+  branchTip: string | null;
+  /** `merge_policy` at `baseTip`. */
+  policyNow: "human" | "auto" | "unreadable";
+  checks: Checks;
+  changesRequestedBy: string[];
+}
+
+export interface Release {
+  tag: string;
+  commit: string;
+}

@@ -1,0 +1,35 @@
+import type { Finished } from "./effect.ts";
+import type { StageName } from "./job.ts";
+import type { Answer } from "./wait.ts";
+
+/** Something that happened to a job. `key` is the number of the effect's `started` fact. */
+export type Happening =
+  | { type: "started"; name: string; stage: StageName }
+  /** The effect goes on outside any step, and the watcher will record its result. */
+  | { type: "launched"; key: number }
+  | ({ type: "finished"; key: number } & Finished)
+  | { type: "failed"; key: number; reason: string; transient: boolean }
+  /** The job is ending, and the effect turned out not to have acted. */
+  | { type: "abandoned"; key: number }
+  | { type: "granted"; resource: string }
+  /** The turn that the job wants is taken. */
+  | { type: "queued" }
+  | { type: "elapsed" }
+  /** Recorded only together with spending its verified seal. */
+  | { type: "answered"; answer: Answer }
+  | { type: "answer_refused"; person: string; reason: string }
+  | { type: "stopped"; person: string };
+
+/** `at` is in epoch milliseconds, like every time in the kernel. */
+export type Fact = Happening & { at: number };
+
+/** A journal's first entry. */
+export interface Creation {
+  type: "created";
+  at: number;
+  id: string;
+  project: string;
+  card: number;
+  /** False for a card that came out of a split. */
+  canSplit: boolean;
+}

@@ -1,0 +1,56 @@
+import { z } from "zod";
+
+export const projectNameSchema = z
+  .string()
+  .regex(/^[a-z0-9][a-z0-9_-]{0,49}$/, "Use up to 50 lower-case letters, digits, - and _, such as my-shop");
+
+/** A credential is named like the environment variable that carries it, in any case. */
+export const credentialNameSchema = z
+  .string()
+  .regex(/^[A-Za-z][\w-]{0,99}$/, "Use letters, digits and _, such as ANTHROPIC_API_KEY")
+  .overwrite((name) => name.toUpperCase().replaceAll("-", "_"));
+
+const text = z.string().trim().min(1);
+const httpUrl = z.url({ protocol: /^https?$/, error: "Use an address that starts with http:// or https://" });
+
+/** What only an administrator may change. It is kept out of the manifest, which an agent can edit. */
+export const projectSettingsSchema = z.strictObject({
+  repo: text,
+  box: text,
+  image: text.nullable(),
+  harness: text,
+  command: text.nullable(),
+  model: text.nullable(),
+  modelUrl: httpUrl.nullable(),
+  /** Credentials that every pass gets as environment variables, beside the harness's own. */
+  credentials: z.array(credentialNameSchema),
+  tracker: text,
+  forge: text,
+  forgeUrl: httpUrl.nullable(),
+  maxWaitingPullRequests: z.int().min(1),
+  cpus: z.number().positive(),
+  memoryMb: z.int().min(64),
+  processes: z.int().min(16),
+});
+export type ProjectSettings = z.infer<typeof projectSettingsSchema>;
+
+export const defaultProjectSettings: Omit<ProjectSettings, "repo"> = {
+  box: "container",
+  image: null,
+  harness: "claude_code",
+  command: null,
+  model: null,
+  modelUrl: null,
+  credentials: [],
+  tracker: "local",
+  forge: "local",
+  forgeUrl: null,
+  maxWaitingPullRequests: 5,
+  cpus: 2,
+  memoryMb: 4096,
+  processes: 2048,
+};
+
+export interface Project extends ProjectSettings {
+  name: string;
+}

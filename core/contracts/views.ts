@@ -1,0 +1,119 @@
+import { z } from "zod";
+import { columns } from "./card.ts";
+import { outcomes, stageNames } from "./job.ts";
+
+// What actions answer with. Times are ISO 8601.
+
+const time = z.iso.datetime();
+
+export const waitViewSchema = z.object({
+  id: z.int(),
+  cause: z.string(),
+  message: z.string(),
+  options: z.array(z.object({ key: z.string(), label: z.string(), commit: z.string().optional() })),
+  commit: z.string().nullable(),
+  since: time,
+  /** On a `promote` wait: the version that an approval gets unless it names another. */
+  proposedVersion: z.string().nullable(),
+});
+export type WaitView = z.infer<typeof waitViewSchema>;
+
+export const jobViewSchema = z.object({
+  id: z.string(),
+  stage: z.enum(stageNames),
+  outcome: z.enum(outcomes).nullable(),
+  /** One sentence on what the job is doing, or how it ended. */
+  status: z.string(),
+  head: z.string().nullable(),
+  /** Null when the cost of any pass is unknown. `knownCostUsd` adds up the others. */
+  costUsd: z.number().nullable(),
+  knownCostUsd: z.number(),
+  wait: waitViewSchema.nullable(),
+});
+export type JobView = z.infer<typeof jobViewSchema>;
+
+export const cardViewSchema = z.object({
+  project: z.string(),
+  id: z.int(),
+  title: z.string(),
+  column: z.enum(columns),
+  dependsOn: z.array(z.int()),
+  parent: z.int().nullable(),
+  /** Why a card in To do has not started. */
+  blocked: z.string().nullable(),
+  job: jobViewSchema.nullable(),
+});
+export type CardView = z.infer<typeof cardViewSchema>;
+
+export const stepViewSchema = z.object({
+  /** Also selects the step's log. */
+  key: z.int(),
+  stage: z.enum(stageNames),
+  name: z.string(),
+  state: z.enum(["running", "ok", "failed"]),
+  summary: z.string(),
+  hasLog: z.boolean(),
+  costUsd: z.number().nullable(),
+  startedAt: time,
+  endedAt: time.nullable(),
+});
+export type StepView = z.infer<typeof stepViewSchema>;
+
+const jobDetailSchema = jobViewSchema.extend({
+  baseBranch: z.string().nullable(),
+  base: z.string().nullable(),
+  branch: z.string(),
+  turns: z.int(),
+  warnings: z.array(z.string()),
+  plan: z.string().nullable(),
+  criteria: z.array(z.string()),
+  /** Effects, answers and stops, in order. */
+  steps: z.array(stepViewSchema),
+  gates: z.array(z.object({ name: z.string(), blocking: z.boolean(), passed: z.boolean(), key: z.int() })),
+  review: z
+    .object({
+      verdict: z.enum(["approve", "reject", "none"]),
+      summary: z.string(),
+      criteria: z.array(z.object({ text: z.string(), passed: z.boolean(), reason: z.string() })),
+    })
+    .nullable(),
+  /** While a pull request awaits its merge: each condition, with why it does not hold. */
+  conditions: z.array(z.object({ name: z.string(), hold: z.string().nullable() })),
+  /** `body` is given where the forge has no page of its own. */
+  pullRequest: z
+    .object({ number: z.int(), url: z.string().nullable(), body: z.string().nullable() })
+    .nullable(),
+  merged: z.boolean(),
+  environments: z.array(z.object({ name: z.string(), confirmed: z.boolean(), url: z.string().nullable() })),
+  release: z.object({ tag: z.string(), commit: z.string() }).nullable(),
+  children: z.array(z.int()),
+  /** Whether `card.work` has commits to download. */
+  hasWork: z.boolean(),
+});
+export type JobDetail = z.infer<typeof jobDetailSchema>;
+
+export const cardDetailSchema = cardViewSchema.extend({
+  body: z.string(),
+  job: jobDetailSchema.nullable(),
+  /** The card's other jobs, newest first. `card.logs`, `card.diff` and `card.work` take their ids. */
+  earlierJobs: z.array(jobViewSchema),
+});
+export type CardDetail = z.infer<typeof cardDetailSchema>;
+
+export const logChunkSchema = z.object({ id: z.int(), key: z.int(), name: z.string(), text: z.string() });
+export type LogChunk = z.infer<typeof logChunkSchema>;
+
+export const noticeViewSchema = z.object({
+  project: z.string(),
+  card: z.int(),
+  title: z.string(),
+  message: z.string(),
+  at: time,
+});
+export type NoticeView = z.infer<typeof noticeViewSchema>;
+
+/** One message of `GET /api/v1/changes`: what to read again. */
+export type ChangeNotice =
+  | { topic: "card" | "log"; project: string; card: number }
+  | { topic: "board" | "deploy"; project: string }
+  | { topic: "inbox" | "task" };

@@ -1,0 +1,78 @@
+import type { PersonRole } from "./people.ts";
+
+/** Every option that a wait can offer, with the role that it takes. */
+export const optionRoles = {
+  resume: "operator",
+  skip: "operator",
+  continue: "operator",
+  adjust: "operator",
+  discard: "operator",
+  merge: "approver",
+  push: "approver",
+  approve: "approver",
+  reject: "approver",
+  rollback: "approver",
+} as const satisfies Record<string, PersonRole>;
+export type OptionKey = keyof typeof optionRoles;
+
+export interface WaitOption {
+  key: OptionKey;
+  label: string;
+  /** The commit that this option acts on, where that is not the wait's. */
+  commit?: string;
+}
+
+export type Cause =
+  | "merge"
+  | "promote"
+  | "floor"
+  | "manifest"
+  | "credentials"
+  | "unclear"
+  | "base_red"
+  | "no_change"
+  | "unfinished"
+  | "gates"
+  | "budget"
+  | "conflict"
+  | "secret"
+  | "deploy"
+  | "release"
+  | "pass_lost"
+  | "model"
+  | "box"
+  | "forge"
+  | "error";
+
+export interface Question {
+  cause: Cause;
+  message: string;
+  options: WaitOption[];
+}
+
+export interface PersonWait extends Question {
+  /** The number of the fact that opened it. */
+  id: number;
+  since: number;
+  commit: string | null;
+}
+
+export interface AnswerInput {
+  note?: string;
+  version?: string;
+}
+
+/** All that a seal signs. */
+export interface Answer {
+  jobId: string;
+  waitId: number;
+  option: OptionKey;
+  commit: string | null;
+  person: string;
+  input: AnswerInput;
+  expiresAt: number;
+  nonce: string;
+}
+
+/** The commit that an answer with this option has to name. */
+export const commitOf = (wait: PersonWait, option: WaitOption): string | null => option.commit ?? wait.commit;

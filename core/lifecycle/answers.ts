@@ -1,0 +1,53 @@
+import { isPinned, type Job } from "../contracts/job.ts";
+import { type Answer, commitOf } from "../contracts/wait.ts";
+import { renewedAllowance } from "../policy/budget.ts";
+import { noAttempts } from "./create.ts";
+import { follow } from "./settle.ts";
+import { stages } from "./stages/index.ts";
+
+/** Why an answer does not fit what the job is waiting for, or null if it does. */
+export function misfit(job: Job, answer: Answer): string | null {
+  const { wait } = job;
+  if (answer.jobId !== job.id) return "it was made for another job";
+  if (answer.waitId !== wait?.id) return "it was made for another wait";
+  const option = wait.options.find(({ key }) => key === answer.option);
+  if (!option) return `this wait has no option ${answer.option}`;
+  return answer.commit === commitOf(wait, option) ? null : "it was made for another commit";
+}
+
+/** These may have acted although they failed, so only trying them again under the same key is safe. */
+const keepsItsKey = new Set(["pass", "merge", "tag"]);
+
+function resume(job: Job): void {
+  job.repin = true;
+  job.resumedAt = job.updatedAt;
+  if (job.open && keepsItsKey.has(job.open.effect.kind)) job.open.failures = 0;
+  else job.open = null;
+}
+
+function skip(job: Job, person: string): void {
+  if (!job.ending) {
+    const merged = job.merged ? "Merged, and then " : "";
+    job.ending = { outcome: "skipped", message: `${merged}${person} skipped the card.` };
+    if (job.open) job.open.failures = 0;
+    return;
+  }
+  // Ending has itself failed, and the person gives up on that too.
+  if (job.open?.effect.kind === "clean_up") job.outcome = job.ending.outcome;
+  job.open = null;
+}
+
+export function answered(job: Job, answer: Answer): void {
+  const { wait } = job;
+  if (!wait || misfit(job, answer)) return;
+  const { option, person, input } = answer;
+  job.wait = null;
+  // Approving what is there is no reason to let the agent try again.
+  if (option === "resume" || option === "adjust") job.attempts = noAttempts();
+  if (input.note && !job.merged && option !== "merge") job.notes.push(input.note);
+  if (option === "resume") resume(job);
+  if (option === "skip") skip(job, person);
+  if (!isPinned(job)) return;
+  if (option === "continue") job.allowance = renewedAllowance(job);
+  follow(job, stages[job.stage].answers?.[option]?.(job, answer, wait.cause));
+}

@@ -1,0 +1,52 @@
+import { type Column, columnLabels } from "../contracts/card.ts";
+import type { Job, StageName } from "../contracts/job.ts";
+import { Refusal } from "../contracts/refusal.ts";
+
+type Mover = "person" | "factory";
+
+/** Where a card may go from each column. Anything else is refused. */
+const moves: Record<Mover, Record<Column, readonly Column[]>> = {
+  person: {
+    backlog: ["backlog", "todo"],
+    todo: ["todo", "backlog"],
+    in_progress: [],
+    in_review: [],
+    needs_action: [],
+    done: [],
+  },
+  factory: {
+    backlog: [],
+    todo: ["in_progress"],
+    in_progress: ["in_review", "needs_action", "done", "backlog"],
+    in_review: ["in_progress", "needs_action", "done", "backlog"],
+    needs_action: ["in_progress", "in_review", "done", "backlog"],
+    done: [],
+  },
+};
+
+const remedies: Partial<Record<Column, string>> = {
+  backlog: "Move it to To do, and the factory takes it from there.",
+  todo: "Leave it there for the factory, or move it to Backlog.",
+  done: "Create a new card for further work.",
+};
+
+export function checkMove(mover: Mover, from: Column, to: Column): void {
+  if (moves[mover][from].includes(to)) return;
+  throw new Refusal(
+    "conflict",
+    `A card cannot be moved from ${columnLabels[from]} to ${columnLabels[to]}.`,
+    remedies[from] ?? "Its job moves it. Answer its wait, or stop the job.",
+  );
+}
+
+const reviewStages: readonly StageName[] = ["review", "pull_request", "merge", "observe", "promote"];
+
+/** Where a job keeps its card. */
+export function columnOf(job: Job): Column {
+  if (job.outcome) return job.merged || job.outcome === "split" ? "done" : "backlog";
+  if (job.wait) return "needs_action";
+  return workingColumn(job);
+}
+
+export const workingColumn = (job: Job): Column =>
+  reviewStages.includes(job.stage) ? "in_review" : "in_progress";

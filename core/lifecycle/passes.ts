@@ -1,0 +1,86 @@
+import type { BoxTrouble, PassResult, Task } from "../contracts/effect.ts";
+import type { Job, PinnedJob } from "../contracts/job.ts";
+import { budgetLeft, exhausted } from "../policy/budget.ts";
+import { boxId, type Decision, stuck, type Verdict } from "./stage.ts";
+
+const LIMIT_WITHOUT_RESET_MS = 5 * 60_000;
+const OUTAGE_DELAYS_MS = [30_000, 120_000, 600_000];
+
+export const overBudget = (reason: string): NonNullable<Verdict> =>
+  stuck(
+    "budget",
+    `${reason}\nRaise the limit in the manifest and resume, or let this job continue past it.`,
+    {
+      key: "continue",
+      label: "Continue past the limit",
+    },
+  );
+
+/** A pass, if the budget allows one. */
+export function pass(job: PinnedJob, task: Task, commit = job.head, parents = [commit]): Decision {
+  const reason = exhausted(job);
+  if (reason) return overBudget(reason);
+  const { turns: maxTurns, usd: maxCostUsd } = budgetLeft(job);
+  const box = boxId(job, job.seq);
+  return { do: { kind: "pass", name: task.role, box, task, commit, parents, maxTurns, maxCostUsd } };
+}
+
+export function account(job: Job, result: PassResult): void {
+  job.spend.knownUsd += result.costUsd ?? 0;
+  job.spend.complete &&= result.costUsd !== null;
+  job.spend.turns += result.turns;
+  if (result.end !== "outage") job.attempts.outage = 0;
+}
+
+export function boxTrouble(job: PinnedJob, trouble: Exclude<BoxTrouble, { end: "lost" }>): Verdict {
+  if (trouble.end === "box_failed") return stuck("box", trouble.reason);
+  const branch = job.pin.baseBranch;
+  return stuck(
+    "base_red",
+    `${branch} cannot be set up, before any change.\n${trouble.reason}\nFix ${branch}, then resume.`,
+  );
+}
+
+/** Whether the agent had its chance. If not, nothing counts against it and `interruption` says what follows. */
+export const ranItsCourse = (result: PassResult): boolean =>
+  result.end === "finished" || result.end === "unfinished";
+
+export function interruption(job: PinnedJob, result: PassResult): Verdict {
+  switch (result.end) {
+    case "lost":
+      return stuck(
+        "pass_lost",
+        "The agent's process is gone and left no result. It may already have been paid for, so it was not started again.\nResume to run a new pass.",
+      );
+    case "box_failed":
+    case "base_red":
+      return boxTrouble(job, result);
+    case "unauthorized":
+      return stuck("credentials", result.reason);
+    case "over_budget":
+      return overBudget(result.reason);
+    case "limited": {
+      const reset = result.resetsAt ?? 0;
+      const until = reset > job.updatedAt ? reset : job.updatedAt + LIMIT_WITHOUT_RESET_MS;
+      job.sleep = { cause: "usage_limit", until, message: `A usage limit was reached: ${result.reason}` };
+      return;
+    }
+    case "outage": {
+      const message = `The model's service failed: ${result.reason}`;
+      const delay = OUTAGE_DELAYS_MS[job.attempts.outage++];
+      if (delay === undefined) return stuck("model", `${message}\nResume once it is back.`);
+      job.sleep = { cause: "retry", until: job.updatedAt + delay, message };
+      return;
+    }
+    default:
+      return;
+  }
+}
+
+/** Sends the job back to the agent. */
+export function assign(job: Job, task: Task): { go: "implement" } {
+  job.task = task;
+  job.setback = null;
+  job.attempts.recovery = 0;
+  return { go: "implement" };
+}

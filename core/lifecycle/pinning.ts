@@ -1,0 +1,30 @@
+import type { ResultOf } from "../contracts/effect.ts";
+import { isPinned, type Job } from "../contracts/job.ts";
+import { gatesGreen } from "../policy/merge-conditions.ts";
+import { stuck, type Verdict } from "./stage.ts";
+
+const same = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
+
+/** The manifest and the ticket were read from the base branch's fresh tip: at pickup, or after a `resume`. */
+export function pinned(job: Job, result: ResultOf<"pin">): Verdict {
+  if (result.end === "invalid") return stuck("manifest", result.reason);
+  const sameRules = same(job.pin, result.pin);
+  if (!sameRules) job.change = null;
+  if (!sameRules || !isPinned(job) || !gatesGreen(job)) job.validation = null;
+  if (result.criteria.length > 0 && !same(result.criteria, job.criteria)) {
+    job.criteria = result.criteria;
+    job.review = null;
+  }
+  job.pin = result.pin;
+  job.repin = false;
+  if (job.head === job.base && !job.merged) {
+    job.base = result.base;
+    job.head = result.base;
+  } else if (!job.merged) {
+    // Whatever the person fixed, on the base or on the job's branch, is built on.
+    job.resync = "base";
+  }
+  return job.stage === "pull_request" || job.stage === "merge" || job.stage === "review"
+    ? { go: "validate" }
+    : undefined;
+}

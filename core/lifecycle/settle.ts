@@ -1,0 +1,62 @@
+import type { Effect } from "../contracts/effect.ts";
+import { isPinned, type Job } from "../contracts/job.ts";
+import type { Decision, Verdict } from "./stage.ts";
+import { stages } from "./stages/index.ts";
+import { sync } from "./syncing.ts";
+
+export const SLOT = "slot";
+
+/** Carries out a decision that needs no effect. */
+export function follow(job: Job, verdict: Verdict): void {
+  if (!verdict) return;
+  if ("go" in verdict) {
+    job.stage = verdict.go;
+  } else if ("end" in verdict) {
+    job.ending ??= { outcome: verdict.end, message: verdict.message };
+  } else {
+    const message = [job.notice, verdict.ask.message].filter(Boolean).join("\n");
+    job.wait = { ...verdict.ask, message, id: job.seq, since: job.updatedAt, commit: job.head };
+    job.notice = null;
+  }
+}
+
+function decide(job: Job): Decision {
+  if (job.ending) {
+    const discard = job.ending.outcome === "discarded" && !job.merged;
+    return { do: { kind: "clean_up", name: "clean up", discard } };
+  }
+  if (job.repin || !isPinned(job)) return { do: { kind: "pin", name: "read manifest" } };
+  if (job.resync) return sync(job.resync === "base");
+  return stages[job.stage].decide(job);
+}
+
+function prepareFor(job: Job, effect: Effect): void {
+  // A pass may take hours, and a deploy minutes. Nobody should wait that long for a turn or a slot.
+  if (effect.kind === "pass") job.turn = null;
+  if (effect.kind === "observe") job.slot = false;
+  if ("box" in effect && !job.slot && !job.ending) job.wants = SLOT;
+}
+
+/** Works out what the job does next, and gives back what it does not need for that. */
+export function settle(job: Job): void {
+  job.planned = null;
+  job.wants = null;
+  while (!job.outcome && !job.wait && !job.sleep) {
+    const decision = job.open ? { do: job.open.effect } : decide(job);
+    if ("queue" in decision) {
+      job.turn = null;
+      job.wants = decision.queue;
+      return;
+    }
+    if ("do" in decision) {
+      if (!job.open) job.planned = decision.do;
+      prepareFor(job, decision.do);
+      return;
+    }
+    follow(job, decision);
+  }
+  // A short pause before an effect is tried again keeps its slot and turn: it may have acted already.
+  if (job.sleep && job.open) return;
+  job.slot = false;
+  job.turn = null;
+}

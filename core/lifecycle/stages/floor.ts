@@ -1,0 +1,10 @@
+import type { PinnedJob } from "../../contracts/job.ts";
+import { floorProblem, floorRemedy, meetsFloor } from "../../policy/floor.ts";
+import { type Decision, type Stage, stuck } from "../stage.ts";
+
+export const belowFloor = (job: PinnedJob): Decision =>
+  stuck("floor", `${floorProblem(job.project)}\n${floorRemedy(job.pin.baseBranch, ", then resume")}`);
+
+export const floor: Stage = {
+  decide: (job) => (meetsFloor(job.pin.manifest) ? { go: "implement" } : belowFloor(job)),
+};

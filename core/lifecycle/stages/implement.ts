@@ -1,0 +1,56 @@
+import type { PassResult } from "../../contracts/effect.ts";
+import type { PinnedJob } from "../../contracts/job.ts";
+import { interruption, pass, ranItsCourse } from "../passes.ts";
+import { type Stage, stuck, type Verdict } from "../stage.ts";
+import { resumeAfterConflict } from "../syncing.ts";
+
+/** Tries the task again while `recovery_max_attempts` allows, and then asks. */
+function recover(job: PinnedJob, cause: "unfinished" | "no_change", setback: string): Verdict {
+  job.setback = setback;
+  if (job.attempts.recovery++ < job.pin.manifest.recovery_max_attempts) return;
+  const advice =
+    cause === "no_change"
+      ? "Resume with a note that says what to change, or skip the card if there is nothing to do."
+      : "Its work so far is kept. Read its log, then resume.";
+  return stuck(cause, `${setback}\n${advice}`);
+}
+
+function conflictEnded(job: PinnedJob, result: PassResult, base: string): Verdict {
+  if (result.end === "finished" && result.head) {
+    job.head = result.head;
+    job.base = base;
+    job.attempts.conflict = 0;
+    return resumeAfterConflict(job);
+  }
+  if (!ranItsCourse(result)) return interruption(job, result);
+  job.resync = "base";
+}
+
+/** Every pass that writes: the first implementation, repairs, adjustments and conflicts. */
+export const implement: Stage = {
+  decide(job) {
+    const { task } = job;
+    if (task.role === "conflict")
+      return pass(job, task, task.conflict.marked, [job.head, task.conflict.other]);
+    if (task.role === "repair" && task.reason === "secrets") {
+      // A later commit would leave the secret in the history, so all that is not pushed becomes one commit.
+      const pushed = job.forge?.branchTip ?? job.base;
+      return pass(job, task, job.head, [...new Set([pushed, job.base])]);
+    }
+    return pass(job, task);
+  },
+  results: {
+    pass(job, result, { task }) {
+      if (task.role === "conflict") return conflictEnded(job, result, task.conflict.base);
+      job.head = result.head ?? job.head;
+      if (!ranItsCourse(result)) return interruption(job, result);
+      if (result.end === "unfinished") {
+        return recover(job, "unfinished", `The agent stopped before it had finished: ${result.reason}`);
+      }
+      if (job.head === job.base) return recover(job, "no_change", "The agent finished and changed nothing.");
+      if (task.role === "adjust" && !result.head)
+        job.notice = "The agent changed nothing for the adjustment.";
+      return { go: "validate" };
+    },
+  },
+};

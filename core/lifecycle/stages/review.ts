@@ -1,0 +1,30 @@
+import { evidenceOf, reviewObjection } from "../../policy/merge-conditions.ts";
+import { assign, interruption, pass, ranItsCourse } from "../passes.ts";
+import type { Stage } from "../stage.ts";
+
+const VERDICT_RETRIES = 1;
+
+export const review: Stage = {
+  decide(job) {
+    const { review_mode, review_repair_max_attempts } = job.pin.manifest;
+    if (review_mode === "off" || job.approval?.commit === job.head) return { go: "pull_request" };
+    const { review } = evidenceOf(job);
+    if (!review) return pass(job, { role: "review" });
+    // A review without a verdict rejects nothing. It only keeps the merge from being automatic.
+    const rejected = review.verdict !== null && reviewObjection(review, job.criteria) !== null;
+    if (review_mode === "blocking" && rejected && job.attempts.reviewRepair < review_repair_max_attempts) {
+      job.attempts.reviewRepair++;
+      return assign(job, { role: "repair", reason: "review" });
+    }
+    return { go: "pull_request" };
+  },
+  results: {
+    pass(job, result) {
+      if (!ranItsCourse(result)) return interruption(job, result);
+      const verdict = (result.end === "finished" && result.review) || null;
+      if (!verdict && job.attempts.review++ < VERDICT_RETRIES) return;
+      job.attempts.review = 0;
+      job.review = { commit: job.head, verdict };
+    },
+  },
+};

@@ -1,0 +1,61 @@
+import type { Landing, ResultOf } from "../contracts/effect.ts";
+import type { PinnedJob } from "../contracts/job.ts";
+import { gatesGreen } from "../policy/merge-conditions.ts";
+import { assign } from "./passes.ts";
+import { bullets, type Decision, stuck, type Verdict } from "./stage.ts";
+
+const CONFLICT_PASSES = 1;
+
+export const sync = (withBase: boolean): Decision => ({
+  do: { kind: "sync", name: withBase ? "update from base" : "read branch", withBase },
+});
+
+/** From here on the job's head is the commit on the base branch. */
+export function land(job: PinnedJob, { commit, sameTree }: Landing): Verdict {
+  const gated = sameTree && gatesGreen(job);
+  for (const evidence of gated ? [job.change, job.validation, job.review] : []) {
+    if (evidence?.commit === job.head) evidence.commit = commit;
+  }
+  job.head = commit;
+  job.merged = true;
+  job.resync = null;
+  job.turn = null;
+  return { go: gated ? "observe" : "validate" };
+}
+
+/** The job's branch and base were read, and merged into its head where they had moved. */
+export function synced(job: PinnedJob, result: ResultOf<"sync">): Verdict {
+  job.resync = null;
+  if (result.end === "merged") return land(job, result.landing);
+  if (result.end === "closed") return { end: "discarded", message: "The pull request was closed." };
+  if (result.end === "conflict") {
+    job.head = result.head;
+    if (job.attempts.conflict++ < CONFLICT_PASSES) {
+      if (job.stage === "implement" && job.task.role !== "conflict") job.interrupted = job.task;
+      return assign(job, { role: "conflict", conflict: result.conflict });
+    }
+    return stuck(
+      "conflict",
+      `The change conflicts with newer commits, and the agent did not resolve it:\n${bullets(result.conflict.paths)}\nResume to let it try again, with a note on how.`,
+    );
+  }
+  const { head } = result.forge;
+  const moved = head !== job.head;
+  // The factory's own conflict-free merge of the base is the one new commit that keeps these.
+  for (const judgement of result.byPerson ? [] : [job.approval, job.review]) {
+    if (judgement?.commit === job.head) judgement.commit = head;
+  }
+  job.head = head;
+  job.base = result.base;
+  job.forge = result.forge;
+  job.attempts.conflict = 0;
+  if (job.stage === "implement" && job.task.role === "conflict") return resumeAfterConflict(job);
+  return moved && job.stage !== "implement" ? { go: "validate" } : undefined;
+}
+
+/** Goes back to the work that a conflict got in the way of, or else on to the gates. */
+export function resumeAfterConflict(job: PinnedJob): Verdict {
+  const task = job.interrupted;
+  job.interrupted = null;
+  return task ? assign(job, task) : { go: "validate" };
+}

@@ -1,0 +1,43 @@
+export interface Dependency {
+  id: number;
+  dependsOn: number[];
+  merged: boolean;
+  /** The cards that it was split into. */
+  children: number[];
+}
+
+type Board = ReadonlyMap<number, Dependency>;
+
+function isMerged(board: Board, id: number): boolean {
+  const card = board.get(id);
+  if (!card) return false;
+  return card.merged || (card.children.length > 0 && card.children.every((child) => isMerged(board, child)));
+}
+
+/** The shortest way from a card back to itself through cards that are not merged. */
+function cycleThrough(board: Board, start: number): number[] | null {
+  const ways = new Map<number, number[]>([[start, [start]]]);
+  for (const [id, way] of ways) {
+    const card = board.get(id);
+    for (const next of card ? [...card.dependsOn, ...card.children] : []) {
+      if (next === start) return [...way, start];
+      if (!ways.has(next) && !isMerged(board, next)) ways.set(next, [...way, next]);
+    }
+  }
+  return null;
+}
+
+const names = (ids: number[], joiner: string): string => ids.map((id) => `#${id}`).join(joiner);
+
+/** Why a card cannot start yet, or null if all that it depends on is merged. */
+export function blockedBy(board: Board, id: number): string | null {
+  const open = (board.get(id)?.dependsOn ?? []).filter((other) => !isMerged(board, other));
+  if (open.length === 0) return null;
+  const unknown = open.filter((other) => !board.has(other));
+  if (unknown.length > 0) {
+    return `It depends on ${names(unknown, ", ")}, which is not on this board. Correct the ticket.`;
+  }
+  const cycle = cycleThrough(board, id);
+  if (cycle) return `It is in a dependency cycle: ${names(cycle, " → ")}. Remove one of the dependencies.`;
+  return `It waits for ${names(open, ", ")} to be merged.`;
+}

@@ -1,0 +1,34 @@
+import type { PlannedGate } from "../contracts/evidence.ts";
+import { type Gate, type Manifest, manifestPath } from "../contracts/manifest.ts";
+
+/** The project's own `test` gate meets the floor, and so does one in every component. */
+export function meetsFloor(manifest: Manifest): boolean {
+  const components = Object.values(manifest.components);
+  const tested = ({ validate }: { validate: Record<string, Gate> }): boolean =>
+    Object.hasOwn(validate, "test");
+  return tested(manifest) || (components.length > 0 && components.every(tested));
+}
+
+export const floorProblem = (project: string): string =>
+  `${project} has no test gate, so nothing could show that a change works.`;
+
+export const floorRemedy = (baseBranch: string, then = ""): string =>
+  `Add this to ${manifestPath} on ${baseBranch}${then}:\n\n  validate:\n    test: npm test`;
+
+function plan(gates: Record<string, Gate>, prefix: string): PlannedGate[] {
+  return Object.entries(gates).map(([name, gate]) => ({
+    name: prefix + name,
+    command: gate.command,
+    blocking: name === "test" || !gate.advisory,
+    floor: name === "test",
+    timeoutMs: Math.ceil(gate.timeout_minutes * 60_000),
+  }));
+}
+
+/** The project's gates, then those of each touched component, in the manifest's order. */
+export function gatesFor(manifest: Manifest, touched: string[]): PlannedGate[] {
+  const ofComponents = Object.entries(manifest.components)
+    .filter(([name]) => touched.includes(name))
+    .flatMap(([name, component]) => plan(component.validate, `${name}/`));
+  return [...plan(manifest.validate, ""), ...ofComponents];
+}

@@ -1,0 +1,141 @@
+import type { Change, ForgeView, Review, Validation } from "../contracts/evidence.ts";
+import type { PinnedJob } from "../contracts/job.ts";
+import { gatesFor } from "./floor.ts";
+
+/** Evidence about another commit is no evidence. */
+interface Evidence {
+  job: PinnedJob;
+  change: Change | null;
+  validation: Validation | null;
+  review: Review | null;
+  forge: ForgeView | null;
+}
+
+export function evidenceOf(job: PinnedJob): Evidence {
+  const { head, change, validation, review, forge } = job;
+  return {
+    job,
+    change: change?.commit === head && change.base === job.base ? change : null,
+    validation: validation?.commit === head ? validation : null,
+    review: review?.commit === head ? review : null,
+    forge: forge?.head === head ? forge : null,
+  };
+}
+
+/** A `test` gate and every blocking gate passed on this very head. No approval stands in for that. */
+export function gatesGreen(job: PinnedJob): boolean {
+  const { change, validation } = evidenceOf(job);
+  if (!change || !validation) return false;
+  const gates = gatesFor(job.pin.manifest, change.components).filter((gate) => gate.blocking);
+  const passed = new Set(validation.gates.filter((run) => run.status === "passed").map((run) => run.name));
+  return gates.some((gate) => gate.floor) && gates.every((gate) => passed.has(gate.name));
+}
+
+/** What is wrong with a review, if anything. */
+export function reviewObjection(review: Review | null, criteria: string[]): string | null {
+  if (!review?.verdict) return "the review did not finish with a valid verdict";
+  const { verdict } = review;
+  if (verdict.verdict === "reject") return "the review rejected the change";
+  const failed = criteria.filter((_, index) => verdict.criteria[index]?.passed !== true).length;
+  return failed > 0 ? `the review did not pass ${failed} of ${criteria.length} criteria` : null;
+}
+
+const any = (what: string, found: string[] | undefined): string | null =>
+  found?.length ? `${what}: ${found.join(", ")}` : null;
+
+interface Condition {
+  name: string;
+  /** Why it does not hold, or null if it does. */
+  hold(evidence: Evidence): string | null;
+}
+
+const conditions: readonly Condition[] = [
+  {
+    name: "merge_policy is auto",
+    hold: ({ job, forge }) => {
+      if (job.pin.manifest.merge_policy === "human") return "merge_policy is human";
+      if (forge?.policyNow === "auto") return null;
+      return `merge_policy on ${job.pin.baseBranch} is now ${forge?.policyNow ?? "unknown"}`;
+    },
+  },
+  {
+    name: "The gates passed",
+    hold: ({ job }) => (gatesGreen(job) ? null : "the gates have not passed on this commit"),
+  },
+  {
+    name: "The review passed, or is off",
+    hold: ({ job, review }) =>
+      job.pin.manifest.review_mode === "off" ? null : reviewObjection(review, job.criteria),
+  },
+  {
+    name: "The forge's checks passed",
+    hold: ({ forge }) =>
+      forge?.checks.state === "passed" ? null : (forge?.checks.message ?? "the forge's checks were not read"),
+  },
+  {
+    name: "No protected path changed",
+    hold: ({ change }) => any("a protected path changed", change?.protectedPaths),
+  },
+  {
+    name: "No high-risk component changed",
+    hold: ({ job, change }) =>
+      any(
+        "a high-risk component changed",
+        change?.components.filter((name) => job.pin.manifest.components[name]?.risk === "high"),
+      ),
+  },
+  {
+    name: "No path lies outside the components",
+    hold: ({ change }) => any("a path lies outside every component", change?.outsideComponents),
+  },
+  {
+    name: "No suppression was added",
+    hold: ({ change }) => any("a suppression was added", change?.suppressions),
+  },
+  {
+    name: "No test file was deleted",
+    hold: ({ change }) => any("a test file was deleted", change?.deletedTests),
+  },
+  {
+    name: "No test left test_inventory",
+    hold: ({ job, validation }) => {
+      if (job.pin.manifest.test_inventory === null) return null;
+      const missing = validation?.missingTests;
+      return Array.isArray(missing)
+        ? any("tests left test_inventory", missing)
+        : "test_inventory could not be read";
+    },
+  },
+  {
+    name: "The secret scan is clean",
+    hold: ({ change }) => any("the secret scan found", change?.secrets),
+  },
+  {
+    name: "require_failing_test is met, or is not set",
+    hold: ({ job, validation }) =>
+      !job.pin.manifest.require_failing_test || validation?.failsOnBase === true
+        ? null
+        : "require_failing_test is set, and no changed test fails on the base",
+  },
+  {
+    name: "Nobody asked for changes",
+    hold: ({ job, forge }) =>
+      any("changes were asked for by", [
+        ...new Set([...(job.adjustedBy ? [job.adjustedBy] : []), ...(forge?.changesRequestedBy ?? [])]),
+      ]),
+  },
+  {
+    name: "No ignored key could have tightened the policy",
+    hold: ({ job }) =>
+      any("an ignored manifest key could have tightened the policy", job.pin.ignoredPolicyKeys),
+  },
+];
+
+export function mergeConditions(job: PinnedJob): { name: string; hold: string | null }[] {
+  const evidence = evidenceOf(job);
+  return conditions.map(({ name, hold }) => ({ name, hold: hold(evidence) }));
+}
+
+/** Every reason that this head needs a person. With none, it merges by itself. */
+export const mergeHolds = (job: PinnedJob): string[] =>
+  mergeConditions(job).flatMap(({ hold }) => hold ?? []);
