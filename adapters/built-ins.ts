@@ -1,0 +1,20 @@
+import { sandboxBox } from "./box/sandbox.ts";
+import { panelChannel, panelNotifier } from "./channel/panel.ts";
+import { localCi } from "./ci/local.ts";
+import { localForge } from "./forge/local.ts";
+import { claudeCodeHarness } from "./harness/claude-code.ts";
+import { commandHarness } from "./harness/command.ts";
+import { Registry } from "./registry.ts";
+import { localTracker } from "./tracker/local.ts";
+
+export const builtIns = (): Registry =>
+  new Registry()
+    .register("tracker", "local", localTracker)
+    .register("forge", "local", localForge)
+    .register("ci", "local", localCi)
+    .register("harness", "claude_code", claudeCodeHarness)
+    .register("harness", "command", commandHarness)
+    .register("box", "container", (sandbox) => sandboxBox("container", sandbox))
+    .register("box", "process", (sandbox) => sandboxBox("process", sandbox))
+    .register("channel", "panel", panelChannel)
+    .register("notifier", "panel", panelNotifier);

@@ -1,0 +1,65 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { join } from "node:path";
+import type { Mirror } from "./mirror.ts";
+import { GitFailure, git } from "./run.ts";
+
+// New commits and tags, all made without a working tree.
+
+/** `content` is a tree, or a commit whose tree is taken. */
+export function commitTree(
+  dir: string,
+  content: string,
+  parents: string[],
+  message: string,
+): Promise<string> {
+  const args = ["commit-tree", `${content}^{tree}`, ...parents.flatMap((parent) => ["-p", parent])];
+  return git(dir, args, { input: `${message}\n` });
+}
+
+/** A merge commit. Where `conflicts` is not empty, it holds git's conflict markers. */
+export async function mergeCommits(
+  { dir }: Mirror,
+  head: string,
+  other: string,
+  message: string,
+): Promise<{ commit: string; conflicts: string[] }> {
+  const args = ["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", head, other];
+  const output = await git(dir, args).catch((error) => {
+    if (error instanceof GitFailure && error.exitCode === 1 && error.stdout) return error.stdout;
+    throw error;
+  });
+  const [tree = "", ...conflicts] = output.split("\0").filter(Boolean);
+  return { commit: await commitTree(dir, tree, [head, other], message), conflicts };
+}
+
+/** `base` with only these paths as `head` has them. */
+export async function transplant(
+  { dir }: Mirror,
+  base: string,
+  head: string,
+  paths: string[],
+): Promise<string> {
+  const scratch = await mkdtemp(join(dir, "index-"));
+  const env = { GIT_INDEX_FILE: join(scratch, "index") };
+  try {
+    const wanted = new Set(paths);
+    const entries = (await git(dir, ["ls-tree", "-r", "-z", head])).split("\0");
+    const input = entries
+      .filter((entry) => wanted.has(entry.slice(entry.indexOf("\t") + 1)))
+      .map((entry) => `${entry}\0`)
+      .join("");
+    await git(dir, ["read-tree", base], { env });
+    await git(dir, ["update-index", "-z", "--index-info"], { env, input });
+    return await commitTree(dir, await git(dir, ["write-tree"], { env }), [base], "The changed tests alone");
+  } finally {
+    await rm(scratch, { recursive: true, force: true });
+  }
+}
+
+/** An annotated tag's object. It gets its ref only on the remote, so the mirror never has an unpushed release. */
+export function tagObject({ dir }: Mirror, tag: string, commit: string, message: string): Promise<string> {
+  const tagger = `BeeverForge <beeverforge@localhost> ${Math.floor(Date.now() / 1000)} +0000`;
+  return git(dir, ["mktag"], {
+    input: `object ${commit}\ntype commit\ntag ${tag}\ntagger ${tagger}\n\n${message}\n`,
+  });
+}

@@ -1,0 +1,58 @@
+import type { ChangedFile } from "../../core/policy/change.ts";
+import { eachLine } from "../lines.ts";
+import type { Mirror } from "./mirror.ts";
+import { git, gitStream } from "./run.ts";
+
+/** A rename is listed as a deletion and an addition. */
+export async function changedFiles({ dir }: Mirror, base: string, head: string): Promise<ChangedFile[]> {
+  const listing = await git(dir, ["diff-tree", "-r", "-z", "--no-renames", "--raw", "--numstat", base, head]);
+  const fields = listing.split("\0").filter(Boolean);
+  // Each file has two raw fields (modes and status, path), and after all those, one of counts.
+  const count = fields.length / 3;
+  return Array.from({ length: count }, (_, index) => {
+    const [added, removed] = (fields[count * 2 + index] ?? "").split("\t");
+    return {
+      path: fields[index * 2 + 1] ?? "",
+      deleted: fields[index * 2]?.endsWith("D") ?? false,
+      lines: (Number(added) || 0) + (Number(removed) || 0),
+    };
+  });
+}
+
+/** The diff as people read it, line by line. */
+export function eachPatchLine(
+  { dir }: Mirror,
+  base: string,
+  head: string,
+  visit: (line: string) => void,
+): Promise<void> {
+  return eachLine(gitStream(dir, ["diff-tree", "-r", "-p", "-M", base, head]), visit);
+}
+
+export interface ChangedLine {
+  path: string;
+  added: boolean;
+  text: string;
+}
+
+/**
+ * Each added or removed line, also of files that git takes for binary. `net` compares the two ends, and
+ * `history` goes through every commit between them.
+ */
+export function eachChangedLine(
+  { dir }: Mirror,
+  range: { base: string; head: string; of: "net" | "history" },
+  visit: (line: ChangedLine) => void,
+): Promise<void> {
+  // Markers of our own keep a line that reads "+++ b/x" from passing for a header.
+  const format = ["-p", "-M", "--text", "-U0", "--output-indicator-new=>", "--output-indicator-old=<"];
+  const args =
+    range.of === "net"
+      ? ["diff-tree", "-r", ...format, range.base, range.head]
+      : ["log", "--format=", ...format, `${range.base}..${range.head}`];
+  let path = "";
+  return eachLine(gitStream(dir, args), (line) => {
+    if (line.startsWith("+++ ")) path = line.replace(/^\+\+\+ "?(b\/)?|"?\t?$/g, "");
+    else if (line[0] === ">" || line[0] === "<") visit({ path, added: line[0] === ">", text: line.slice(1) });
+  });
+}

@@ -1,0 +1,163 @@
+import { existsSync } from "node:fs";
+import { mkdir } from "node:fs/promises";
+import { isAbsolute, join } from "node:path";
+import type { Release } from "../../core/contracts/evidence.ts";
+import { Refusal } from "../../core/contracts/refusal.ts";
+import type { Remote } from "../../core/ports/forge.ts";
+import { GitFailure, git, gitBytes, gitOrNull } from "./run.ts";
+
+const denied =
+  /could not read (Username|Password)|Authentication failed|Permission denied|Host key|not found|error: 40[13]/i;
+
+function unreachable(remote: Remote, error: unknown): unknown {
+  if (!(error instanceof GitFailure)) return error;
+  const message = `${remote.url} could not be reached. Git says:\n${error.words}`;
+  if (isAbsolute(remote.url))
+    return new Refusal("not_found", message, "Check that the repository is still there, and readable.");
+  return denied.test(error.words)
+    ? new Refusal(
+        "forbidden",
+        message,
+        "Check the address, and give the worker's user an SSH key or a git credential helper.",
+      )
+    : new Refusal("unavailable", message, "Check the address and the network.");
+}
+
+/** The worker's bare copy of one project's repository. It is a cache, and may be deleted at any time. */
+export class Mirror {
+  /** Fetches fight over ref locks, so they take turns. */
+  #lastFetch: Promise<unknown> = Promise.resolve();
+
+  constructor(readonly dir: string) {}
+
+  async open(): Promise<void> {
+    if (existsSync(join(this.dir, "objects"))) return;
+    await mkdir(this.dir, { recursive: true });
+    await git(this.dir, ["init", "--quiet", "--bare", "--template="]);
+  }
+
+  fetch(remote: Remote): Promise<void> {
+    const refspecs = ["+refs/heads/*:refs/remotes/origin/*", "+refs/tags/*:refs/tags/*"];
+    const options = ["--quiet", "--prune", "--no-recurse-submodules", "--no-write-fetch-head"];
+    const fetching = this.#lastFetch.then(async () => {
+      await this.open();
+      await git(this.dir, ["fetch", ...options, "--", remote.url, ...refspecs], { asUser: true }).catch(
+        (error) => {
+          throw unreachable(remote, error);
+        },
+      );
+    });
+    this.#lastFetch = fetching.catch(() => {});
+    return fetching;
+  }
+
+  /** Moves a ref on the remote, or deletes it. False if it is not at `lease` (null: if it exists). */
+  async push(remote: Remote, object: string | null, ref: string, lease: string | null): Promise<boolean> {
+    const options = [
+      "--porcelain",
+      "--no-follow-tags",
+      `--force-with-lease=${ref}:${lease ?? ""}`,
+      ...remote.pushOptions,
+    ];
+    try {
+      await git(this.dir, ["push", ...options, "--", remote.url, `${object ?? ""}:${ref}`], { asUser: true });
+      return true;
+    } catch (error) {
+      const rejection = error instanceof GitFailure && /^!\t.*\t(.*)$/m.exec(error.stdout)?.[1];
+      if (!rejection) throw unreachable(remote, error);
+      if (/stale info|already exists/.test(rejection)) return false;
+      throw new Refusal(
+        "conflict",
+        `The repository refused ${ref}: ${rejection}\n${error.words}`,
+        "Lift what git names above, then resume.",
+      );
+    }
+  }
+
+  /** The branch that the remote's HEAD names. */
+  async remoteHead(remote: Remote): Promise<string | null> {
+    const listing = await git(this.dir, ["ls-remote", "--symref", "--", remote.url, "HEAD"], {
+      asUser: true,
+    }).catch((error) => {
+      throw unreachable(remote, error);
+    });
+    return /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(listing)?.[1] ?? null;
+  }
+
+  /** The remote's branches and their tips, as last fetched. */
+  async branches(): Promise<Map<string, string>> {
+    return new Map((await this.#refs("refs/remotes/origin/")).map(({ name, commit }) => [name, commit]));
+  }
+
+  async tags(): Promise<Release[]> {
+    return (await this.#refs("refs/tags/")).map(({ name, commit }) => ({ tag: name, commit }));
+  }
+
+  async #refs(prefix: string): Promise<{ name: string; commit: string }[]> {
+    const listing = await git(this.dir, [
+      "for-each-ref",
+      "--format=%(refname) %(objectname) %(*objectname)",
+      prefix,
+    ]);
+    return listing
+      .split("\n")
+      .filter(Boolean)
+      .map((line) => {
+        const [ref = "", object = "", peeled] = line.split(" ");
+        return { name: ref.slice(prefix.length), commit: peeled || object };
+      });
+  }
+
+  /** Those of the ids, whole or abbreviated, that name a commit here, each with its whole id. */
+  async resolve(ids: string[]): Promise<Map<string, string>> {
+    await this.open();
+    const input = ids.map((id) => `${id}^{commit}\n`).join("");
+    const lines = (await git(this.dir, ["cat-file", "--batch-check=%(objectname)"], { input })).split("\n");
+    // A ref that looks like an abbreviation would resolve too, to some other id.
+    const isId = (id: string, line: string): boolean => /^[0-9a-f]{40}$/.test(line) && line.startsWith(id);
+    return new Map(
+      ids.flatMap((id, index) => (isId(id, lines[index] ?? "") ? [[id, lines[index] ?? ""]] : [])),
+    );
+  }
+
+  async contains(commit: string, ancestor: string): Promise<boolean> {
+    return (
+      commit === ancestor ||
+      (await gitOrNull(this.dir, ["merge-base", "--is-ancestor", ancestor, commit])) !== null
+    );
+  }
+
+  mergeBase(a: string, b: string): Promise<string> {
+    return git(this.dir, ["merge-base", a, b]);
+  }
+
+  async sameTree(a: string, b: string): Promise<boolean> {
+    const [first, second] = (await git(this.dir, ["rev-parse", `${a}^{tree}`, `${b}^{tree}`])).split("\n");
+    return first === second;
+  }
+
+  /** The commit of a branch's own line that brought `head` in. Null if the branch does not contain it. */
+  async landingOf(head: string, tip: string): Promise<string | null> {
+    if (!(await this.contains(tip, head))) return null;
+    const list = async (how: string): Promise<string[]> =>
+      (await git(this.dir, ["rev-list", how, "--parents", `${head}..${tip}`])).split("\n").filter(Boolean);
+    const descendants = new Set(await list("--ancestry-path"));
+    const [oldest = head, firstParent] =
+      (await list("--first-parent")).findLast((it) => descendants.has(it))?.split(" ") ?? [];
+    return firstParent === head ? head : oldest;
+  }
+
+  /** Null if the commit has no such file. */
+  async readFile(commit: string, path: string, maxBytes: number): Promise<Uint8Array | "too_large" | null> {
+    const found = await git(this.dir, ["cat-file", "--batch-check", "--follow-symlinks"], {
+      input: `${commit}:${path}\n`,
+    });
+    const [object = "", type, size] = found.split(" ");
+    if (type !== "blob") return null;
+    return Number(size) > maxBytes ? "too_large" : gitBytes(this.dir, ["cat-file", "blob", object]);
+  }
+
+  async listFiles(commit: string): Promise<string[]> {
+    return (await git(this.dir, ["ls-tree", "-r", "-z", "--name-only", commit])).split("\0").filter(Boolean);
+  }
+}

@@ -1,0 +1,47 @@
+import { join } from "node:path";
+import type { Project } from "../core/contracts/project.ts";
+import type { Box } from "../core/ports/box.ts";
+import type { Ci } from "../core/ports/ci.ts";
+import type { Forge } from "../core/ports/forge.ts";
+import type { Harness } from "../core/ports/harness.ts";
+import type { Tracker } from "../core/ports/tracker.ts";
+import type { Db } from "../db/connect.ts";
+import { Mirror } from "./git/mirror.ts";
+import type { Registry } from "./registry.ts";
+
+export interface ProjectPorts {
+  project: Project;
+  mirror: Mirror;
+  tracker: Tracker;
+  forge: Forge;
+  ci: Ci;
+  harness: Harness;
+  box: Box;
+}
+
+/** Gives a project's providers. That touches nothing outside, but refuses an unknown kind or bad settings. */
+export type PortsOf = (project: Project) => ProjectPorts;
+
+export function projectPorts(options: {
+  db: Db;
+  registry: Registry;
+  mirrorsDir: string;
+  sandbox: { url: string; token: string };
+}): PortsOf {
+  const { db, registry, mirrorsDir, sandbox } = options;
+  const mirrors = new Map<string, Mirror>();
+  return (project) => {
+    const mirror = mirrors.get(project.name) ?? new Mirror(join(mirrorsDir, `${project.name}.git`));
+    mirrors.set(project.name, mirror);
+    const context = { db, project, mirror };
+    return {
+      project,
+      mirror,
+      tracker: registry.pick("tracker", project.tracker)(context),
+      forge: registry.pick("forge", project.forge)(context),
+      ci: registry.pick("ci", project.forge)(context),
+      harness: registry.pick("harness", project.harness)(project),
+      box: registry.pick("box", project.box)(sandbox),
+    };
+  };
+}

@@ -1,0 +1,78 @@
+import type { Project } from "../core/contracts/project.ts";
+import { Refusal } from "../core/contracts/refusal.ts";
+import type { Box } from "../core/ports/box.ts";
+import type { Channel, Notifier } from "../core/ports/channel.ts";
+import type { Ci } from "../core/ports/ci.ts";
+import type { Forge } from "../core/ports/forge.ts";
+import type { Harness, HarnessSettings } from "../core/ports/harness.ts";
+import type { Tracker } from "../core/ports/tracker.ts";
+import type { Db } from "../db/connect.ts";
+import type { Mirror } from "./git/mirror.ts";
+
+export interface Installation {
+  db: Db;
+}
+
+export interface ProjectContext extends Installation {
+  project: Project;
+  mirror: Mirror;
+}
+
+/** For each port, what makes one of its providers. */
+export interface Providers {
+  tracker: (context: ProjectContext) => Tracker;
+  forge: (context: ProjectContext) => Forge;
+  ci: (context: ProjectContext) => Ci;
+  harness: (settings: HarnessSettings) => Harness;
+  box: (sandbox: { url: string; token: string }) => Box;
+  channel: (installation: Installation) => Channel;
+  notifier: (installation: Installation) => Notifier;
+}
+export type Port = keyof Providers;
+
+/**
+ * Picks providers by kind.
+ *
+ * @example
+ * registry.register("tracker", "local", localTracker);
+ * const tracker = registry.pick("tracker", project.tracker)(context);
+ */
+export class Registry {
+  readonly #providers: { [P in Port]: Map<string, Providers[P]> } = {
+    tracker: new Map(),
+    forge: new Map(),
+    ci: new Map(),
+    harness: new Map(),
+    box: new Map(),
+    channel: new Map(),
+    notifier: new Map(),
+  };
+
+  register<P extends Port>(port: P, kind: string, provider: Providers[P]): this {
+    if (this.#providers[port].has(kind)) {
+      throw new Refusal("conflict", `Two providers of ${port} are called ${kind}.`, "Remove or rename one.");
+    }
+    this.#providers[port].set(kind, provider);
+    return this;
+  }
+
+  pick<P extends Port>(port: P, kind: string): Providers[P] {
+    const provider = this.#providers[port].get(kind);
+    if (provider) return provider;
+    throw new Refusal(
+      "invalid",
+      `There is no ${port} of kind ${kind}.`,
+      `Use one of: ${this.kinds()[port]?.join(", ")}.`,
+    );
+  }
+
+  all<P extends Port>(port: P): Providers[P][] {
+    return [...this.#providers[port].values()];
+  }
+
+  kinds(): Record<string, string[]> {
+    return Object.fromEntries(
+      Object.entries(this.#providers).map(([port, kinds]) => [port, [...kinds.keys()]]),
+    );
+  }
+}

@@ -1,0 +1,13 @@
+import type { Tracker } from "../../core/ports/tracker.ts";
+import { insertCard, readCard, rewriteCard } from "../../db/cards.ts";
+import type { ProjectContext } from "../registry.ts";
+
+/** The factory's own board. */
+export const localTracker = ({ db, project }: ProjectContext): Tracker => ({
+  create: (card) => insertCard(db, project.name, card),
+  async read(card) {
+    const { title, body } = await readCard(db, project.name, card);
+    return { title, body };
+  },
+  rewrite: (card, ticket) => rewriteCard(db, project.name, card, ticket),
+});

@@ -1,0 +1,30 @@
+import { and, eq, notInArray } from "drizzle-orm";
+import type { Db } from "./connect.ts";
+import { artifacts } from "./schema.ts";
+
+/** `work:COMMIT` is a bundle of the job's commits up to that one. `diff` is the latest, redacted. */
+export type ArtifactName = `work:${string}` | "diff" | "inventory";
+
+export async function saveArtifact(
+  db: Db,
+  jobId: string,
+  name: ArtifactName,
+  data: Uint8Array,
+): Promise<void> {
+  await db
+    .insert(artifacts)
+    .values({ jobId, name, data })
+    .onConflictDoUpdate({ target: [artifacts.jobId, artifacts.name], set: { data } });
+}
+
+const named = (jobId: string, name: ArtifactName) =>
+  and(eq(artifacts.jobId, jobId), eq(artifacts.name, name));
+
+export async function readArtifact(db: Db, jobId: string, name: ArtifactName): Promise<Buffer | null> {
+  const [row] = await db.select({ data: artifacts.data }).from(artifacts).where(named(jobId, name));
+  return row ? Buffer.from(row.data) : null;
+}
+
+export async function keepOnlyArtifacts(db: Db, jobId: string, names: ArtifactName[]): Promise<void> {
+  await db.delete(artifacts).where(and(eq(artifacts.jobId, jobId), notInArray(artifacts.name, names)));
+}

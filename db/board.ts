@@ -1,0 +1,53 @@
+import { and, asc, desc, eq, sql } from "drizzle-orm";
+import type { Job } from "../core/contracts/job.ts";
+import type { Card } from "./cards.ts";
+import type { Db } from "./connect.ts";
+import { answers, cards, jobs } from "./schema.ts";
+
+export interface BoardRow extends Pick<Card, "project" | "id" | "title" | "column" | "dependsOn" | "parent"> {
+  job: Job | null;
+  progress: string | null;
+  /** Its wait has an answer that the job has yet to take up. */
+  answered: boolean;
+}
+
+/** A project's cards in board order, or one of them. Done has the newest first. */
+export async function boardRows(db: Db, name: string, only?: number): Promise<BoardRow[]> {
+  const { project, id, title, column, dependsOn, parent } = cards;
+  const answeredWaits = sql<number[]>`array(
+    select ${answers.waitId} from ${answers} where ${answers.jobId} = ${cards.jobId} and ${answers.state} = 'live')`;
+  const rows = await db
+    .select({
+      project,
+      id,
+      title,
+      column,
+      dependsOn,
+      parent,
+      job: jobs.state,
+      progress: jobs.progress,
+      answeredWaits,
+    })
+    .from(cards)
+    .leftJoin(jobs, eq(jobs.id, cards.jobId))
+    .where(and(eq(project, name), only === undefined ? undefined : eq(id, only)))
+    .orderBy(
+      sql`case when ${column} = 'done' then ${cards.updatedAt} end desc`,
+      asc(cards.position),
+      asc(id),
+    );
+  return rows.map(({ answeredWaits, ...row }) => ({
+    ...row,
+    answered: answeredWaits.some((waitId) => waitId === row.job?.wait?.id),
+  }));
+}
+
+/** Every job that a card has had, newest first. */
+export async function jobsOfCard(db: Db, project: string, card: number): Promise<Job[]> {
+  const rows = await db
+    .select({ state: jobs.state })
+    .from(jobs)
+    .where(and(eq(jobs.project, project), eq(jobs.card, card)))
+    .orderBy(desc(jobs.createdAt));
+  return rows.map(({ state }) => state);
+}

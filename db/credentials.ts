@@ -1,0 +1,75 @@
+import { createCipheriv, createDecipheriv, createHash, randomBytes } from "node:crypto";
+import { asc, eq, sql } from "drizzle-orm";
+import { Refusal } from "../core/contracts/refusal.ts";
+import type { Db } from "./connect.ts";
+import { credentials } from "./schema.ts";
+
+export interface Credential {
+  name: string;
+  value: string;
+  pausedUntil: Date | null;
+}
+
+export interface Vault {
+  set(name: string, value: string): Promise<void>;
+  remove(name: string): Promise<boolean>;
+  list(): Promise<{ name: string; updatedAt: Date; pausedUntil: Date | null }[]>;
+  /** Read afresh for each use, so that a replaced credential takes effect in running jobs. */
+  all(): Promise<Credential[]>;
+  pause(name: string, until: Date): Promise<void>;
+}
+
+/** Credentials under AES-256-GCM. Each is bound to its name, so one vendor's can never pass for another's. */
+export function openVault(db: Db, secret: string): Vault {
+  const key = createHash("sha256").update(secret).digest();
+
+  function encrypt(name: string, value: string): string {
+    const iv = randomBytes(12);
+    const cipher = createCipheriv("aes-256-gcm", key, iv).setAAD(Buffer.from(name));
+    const body = Buffer.concat([cipher.update(value), cipher.final()]);
+    return Buffer.concat([iv, cipher.getAuthTag(), body]).toString("base64");
+  }
+
+  function decrypt(name: string, encrypted: string): string {
+    const data = Buffer.from(encrypted, "base64");
+    try {
+      const cipher = createDecipheriv("aes-256-gcm", key, data.subarray(0, 12)).setAAD(Buffer.from(name));
+      cipher.setAuthTag(data.subarray(12, 28));
+      return Buffer.concat([cipher.update(data.subarray(28)), cipher.final()]).toString();
+    } catch {
+      throw new Refusal(
+        "conflict",
+        `The credential ${name} was stored under another encryption key.`,
+        `Restore the installation's secrets folder, or run: beeverforge credential set ${name}`,
+      );
+    }
+  }
+
+  return {
+    async set(name, value) {
+      const set = { encrypted: encrypt(name, value), pausedUntil: null, updatedAt: sql`now()` };
+      await db
+        .insert(credentials)
+        .values({ name, ...set })
+        .onConflictDoUpdate({ target: credentials.name, set });
+    },
+    async remove(name) {
+      return (await db.delete(credentials).where(eq(credentials.name, name)).returning()).length > 0;
+    },
+    list() {
+      const { name, updatedAt, pausedUntil } = credentials;
+      return db.select({ name, updatedAt, pausedUntil }).from(credentials).orderBy(asc(name));
+    },
+    async all() {
+      const rows = await db.select().from(credentials);
+      return rows.map(({ name, encrypted, pausedUntil }) => ({
+        name,
+        value: decrypt(name, encrypted),
+        pausedUntil,
+      }));
+    },
+    async pause(name, pausedUntil) {
+      await db.update(credentials).set({ pausedUntil }).where(eq(credentials.name, name));
+    },
+  };
+}

@@ -1,0 +1,97 @@
+import { and, asc, eq, sql } from "drizzle-orm";
+import type { Ticket } from "../core/contracts/card.ts";
+import type { Creation, Fact, Happening } from "../core/contracts/fact.ts";
+import type { Job } from "../core/contracts/job.ts";
+import { checkMove, columnOf } from "../core/lifecycle/card-table.ts";
+import { createJob } from "../core/lifecycle/create.ts";
+import { apply, followed } from "../core/lifecycle/kernel.ts";
+import { cardIs } from "./cards.ts";
+import { announce } from "./changes.ts";
+import type { Db } from "./connect.ts";
+import { signalled } from "./runs.ts";
+import { cards, facts, jobs } from "./schema.ts";
+import { asStored } from "./storable.ts";
+
+function columnsOf(job: Job) {
+  return {
+    seq: job.seq,
+    state: job,
+    ended: job.outcome !== null,
+    holdsSlot: job.slot,
+    holdsTurn: job.turn,
+    wants: job.wants,
+    followedKey: followed(job)?.key ?? null,
+    pullWaiting: job.pull !== null && !job.merged && job.wait !== null,
+    limitedUntil: job.sleep?.cause === "usage_limit" ? new Date(job.sleep.until) : null,
+    news: job.outcome ?? (job.wait ? `wait ${job.wait.id}` : ""),
+    progress: null,
+    updatedAt: new Date(job.updatedAt),
+  };
+}
+
+/** Starts a card's job. The caller has locked the card, and found it in To do. */
+export async function openJournal(tx: Db, creation: Creation, ticket: Ticket): Promise<void> {
+  const job = createJob(creation);
+  const { id, project, card } = job;
+  const now = new Date(creation.at);
+  await tx.insert(jobs).values({ id, project, card, ...ticket, ...columnsOf(job), dueAt: now });
+  await tx.insert(facts).values({ jobId: id, seq: job.seq, fact: creation });
+  await tx
+    .update(cards)
+    .set({ jobId: id, column: columnOf(job), updatedAt: now })
+    .where(cardIs(project, card));
+  await announce(tx, { topic: "card", project, card });
+}
+
+export async function readJob(db: Db, id: string): Promise<Job | null> {
+  const [row] = await db.select({ state: jobs.state }).from(jobs).where(eq(jobs.id, id));
+  return row?.state ?? null;
+}
+
+/** Holds the job's row until the transaction ends. */
+export async function lockJob(tx: Db, id: string): Promise<Job> {
+  const [row] = await tx.select({ state: jobs.state }).from(jobs).where(eq(jobs.id, id)).for("no key update");
+  if (!row) throw new Error(`There is no job ${id}.`);
+  return row.state;
+}
+
+/** Writes a fact, the state that follows and the card's move as one. `before` comes from `lockJob`. */
+export async function append(tx: Db, before: Job, happening: Happening): Promise<Job> {
+  const fact: Fact = asStored({ ...happening, at: Math.max(Date.now(), before.updatedAt) });
+  const job = apply(before, fact);
+  const swapped = await tx
+    .update(jobs)
+    .set({ ...columnsOf(job), ...signalled(), ...(job.outcome && { dueAt: null }) })
+    .where(and(eq(jobs.id, job.id), eq(jobs.seq, before.seq)))
+    .returning({ id: jobs.id });
+  if (swapped.length === 0) throw new Error(`Job ${job.id} moved on past fact ${before.seq}.`);
+  await tx.insert(facts).values({ jobId: job.id, seq: job.seq, fact });
+
+  const [from, to] = [columnOf(before), columnOf(job)];
+  if (from !== to) checkMove("factory", from, to);
+  if (from !== to || job.merged !== before.merged) {
+    await tx
+      .update(cards)
+      .set({ column: to, merged: job.merged, updatedAt: sql`now()` })
+      .where(cardIs(job.project, job.card));
+  }
+  await announce(tx, { topic: "card", project: job.project, card: job.card });
+  return job;
+}
+
+/** Records what `choose` makes of the job's current state. Null, and no fact, if it makes nothing of it. */
+export function record(db: Db, id: string, choose: (job: Job) => Happening | null): Promise<Job | null> {
+  return db.transaction(async (tx) => {
+    const job = await lockJob(tx, id);
+    const happening = job.outcome ? null : choose(job);
+    return happening && append(tx, job, happening);
+  });
+}
+
+export function readJournal(db: Db, id: string): Promise<{ seq: number; fact: Creation | Fact }[]> {
+  return db
+    .select({ seq: facts.seq, fact: facts.fact })
+    .from(facts)
+    .where(eq(facts.jobId, id))
+    .orderBy(asc(facts.seq));
+}

@@ -1,0 +1,62 @@
+import { and, asc, desc, eq, gt, sum } from "drizzle-orm";
+import type { Job } from "../core/contracts/job.ts";
+import type { LogChunk } from "../core/contracts/views.ts";
+import { announce } from "./changes.ts";
+import type { Db } from "./connect.ts";
+import { logs } from "./schema.ts";
+
+/** Rows are no longer than this, so that a page of them is bounded too. */
+export const LOG_ROW_UNITS = 64 * 1024;
+const PAGE_ROWS = 32;
+
+export async function appendLog(
+  db: Db,
+  job: Job,
+  effect: { key: number; name: string },
+  pieces: { stream: string; text: string }[],
+): Promise<void> {
+  if (pieces.length === 0) return;
+  await db
+    .insert(logs)
+    .values(pieces.map((piece) => ({ jobId: job.id, ...effect, ...piece, units: piece.text.length })));
+  await announce(db, { topic: "log", project: job.project, card: job.card });
+}
+
+/** How much of each stream of an effect is stored. */
+export async function storedUnits(db: Db, jobId: string, key: number): Promise<Map<string, number>> {
+  const rows = await db
+    .select({ stream: logs.stream, units: sum(logs.units).mapWith(Number) })
+    .from(logs)
+    .where(and(eq(logs.jobId, jobId), eq(logs.key, key)))
+    .groupBy(logs.stream);
+  return new Map(rows.map(({ stream, units }) => [stream, units]));
+}
+
+export async function clearLog(db: Db, jobId: string, key: number): Promise<void> {
+  await db.delete(logs).where(and(eq(logs.jobId, jobId), eq(logs.key, key)));
+}
+
+export async function readLog(
+  db: Db,
+  jobId: string,
+  after: number,
+  key?: number,
+): Promise<{ chunks: LogChunk[]; more: boolean }> {
+  const rows = await db
+    .select({ id: logs.id, key: logs.key, name: logs.name, text: logs.text })
+    .from(logs)
+    .where(and(eq(logs.jobId, jobId), gt(logs.id, after), key === undefined ? undefined : eq(logs.key, key)))
+    .orderBy(asc(logs.id))
+    .limit(PAGE_ROWS + 1);
+  return { chunks: rows.slice(0, PAGE_ROWS), more: rows.length > PAGE_ROWS };
+}
+
+export async function logTail(db: Db, jobId: string, key: number, units: number): Promise<string> {
+  const rows = await db
+    .select({ text: logs.text })
+    .from(logs)
+    .where(and(eq(logs.jobId, jobId), eq(logs.key, key)))
+    .orderBy(desc(logs.id))
+    .limit(PAGE_ROWS * 4);
+  return rows.reduceRight((all, { text }) => all + text, "").slice(-units);
+}

@@ -1,0 +1,46 @@
+import { and, asc, count, eq, max, not, sql } from "drizzle-orm";
+import type { Project } from "../core/contracts/project.ts";
+import { blockedBy, type Dependency } from "../core/policy/dependencies.ts";
+import type { Db } from "./connect.ts";
+import { cards, jobs } from "./schema.ts";
+
+// The scheduler and the board both ask here, so the board gives the reason that really applies.
+
+/** Why a project starts no new job, if it starts none. */
+export async function pickupHold(db: Db, project: Project): Promise<string | null> {
+  const [live] = await db
+    .select({
+      pulls: count(sql`case when ${jobs.pullWaiting} then 1 end`),
+      limitedUntil: max(jobs.limitedUntil),
+    })
+    .from(jobs)
+    .where(and(eq(jobs.project, project.name), not(jobs.ended)));
+  if (live && live.pulls >= project.maxWaitingPullRequests) {
+    return `Pickup is paused: ${live.pulls} pull ${live.pulls === 1 ? "request is" : "requests are"} waiting for a person. Answer one, or raise --max-waiting-pull-requests.`;
+  }
+  return live?.limitedUntil
+    ? `Pickup is paused by a usage limit until ${live.limitedUntil.toISOString()}.`
+    : null;
+}
+
+async function dependencies(db: Db, project: string): Promise<Map<number, Dependency>> {
+  const { id, dependsOn, merged, parent } = cards;
+  const rows = await db
+    .select({ id, dependsOn, merged, parent })
+    .from(cards)
+    .where(eq(cards.project, project));
+  const board = new Map(rows.map((row): [number, Dependency] => [row.id, { ...row, children: [] }]));
+  for (const row of rows) if (row.parent !== null) board.get(row.parent)?.children.push(row.id);
+  return board;
+}
+
+/** To do from the top, each card with the dependency that holds it back. */
+export async function todoQueue(db: Db, project: string): Promise<{ id: number; blocked: string | null }[]> {
+  const todo = await db
+    .select({ id: cards.id, dependsOn: cards.dependsOn })
+    .from(cards)
+    .where(and(eq(cards.project, project), eq(cards.column, "todo")))
+    .orderBy(asc(cards.position), asc(cards.id));
+  const board = todo.some((card) => card.dependsOn.length > 0) ? await dependencies(db, project) : new Map();
+  return todo.map(({ id }) => ({ id, blocked: blockedBy(board, id) }));
+}

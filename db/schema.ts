@@ -1,0 +1,263 @@
+import { sql } from "drizzle-orm";
+import {
+  bigserial,
+  boolean,
+  customType,
+  doublePrecision,
+  index,
+  integer,
+  json,
+  pgTable,
+  primaryKey,
+  text,
+  timestamp,
+  uniqueIndex,
+} from "drizzle-orm/pg-core";
+import type { Column } from "../core/contracts/card.ts";
+import type { Creation, Fact } from "../core/contracts/fact.ts";
+import type { Job } from "../core/contracts/job.ts";
+import type { PersonRole } from "../core/contracts/people.ts";
+import type { ProjectSettings } from "../core/contracts/project.ts";
+
+// Documents are json, not jsonb: jsonb reorders keys, and gates run in the manifest's order.
+
+const bytes = customType<{ data: Uint8Array }>({ dataType: () => "bytea" });
+const time = () => timestamp({ withTimezone: true, precision: 3 });
+const now = () => time().notNull().defaultNow();
+const serial = () => bigserial({ mode: "number" }).primaryKey();
+const ofProject = () =>
+  text()
+    .notNull()
+    .references(() => projects.name, { onDelete: "cascade" });
+const ofJob = () =>
+  text()
+    .notNull()
+    .references(() => jobs.id, { onDelete: "cascade" });
+
+export const projects = pgTable("projects", {
+  name: text().primaryKey(),
+  settings: json().$type<ProjectSettings>().notNull(),
+  lastCard: integer().notNull().default(0),
+  lastServedAt: time(),
+  createdAt: now(),
+});
+
+export const cards = pgTable(
+  "cards",
+  {
+    project: ofProject(),
+    id: integer().notNull(),
+    title: text().notNull(),
+    body: text().notNull(),
+    column: text().$type<Column>().notNull(),
+    position: doublePrecision().notNull(),
+    dependsOn: integer().array().notNull(),
+    parent: integer(),
+    /** Makes creating a card repeatable. */
+    origin: text().unique(),
+    jobId: text(),
+    merged: boolean().notNull().default(false),
+    createdAt: now(),
+    updatedAt: now(),
+  },
+  (t) => [primaryKey({ columns: [t.project, t.id] }), index().on(t.project, t.column, t.position)],
+);
+
+export const jobs = pgTable(
+  "jobs",
+  {
+    id: text().primaryKey(),
+    project: ofProject(),
+    card: integer().notNull(),
+    /** The ticket as pinned. */
+    title: text().notNull(),
+    body: text().notNull(),
+    seq: integer().notNull(),
+    state: json().$type<Job>().notNull(),
+
+    // Copied out of the state, for queries.
+    ended: boolean().notNull(),
+    holdsSlot: boolean().notNull(),
+    holdsTurn: text(),
+    wants: text(),
+    followedKey: integer(),
+    pullWaiting: boolean().notNull(),
+    limitedUntil: time(),
+    /** Changes whenever people should be told something. */
+    news: text().notNull(),
+    announcedNews: text().notNull().default(""),
+
+    // Which run drives the job, and when the sweep should look at that again.
+    runId: text(),
+    parked: boolean().notNull().default(false),
+    signals: integer().notNull().default(0),
+    nudges: integer().notNull().default(0),
+    dueAt: time(),
+
+    /** What the watcher last saw. It is no fact, and decides nothing. */
+    progress: text(),
+    createdAt: now(),
+    updatedAt: now(),
+  },
+  (t) => [
+    uniqueIndex("one_live_job_a_card").on(t.project, t.card).where(sql`not ${t.ended}`),
+    uniqueIndex("one_holder_a_turn").on(t.project, t.holdsTurn).where(sql`${t.holdsTurn} is not null`),
+    index().on(t.project, t.card),
+    index("jobs_due").on(t.dueAt).where(sql`${t.dueAt} is not null`),
+    index("jobs_unannounced").on(t.id).where(sql`${t.news} <> ${t.announcedNews}`),
+  ],
+);
+
+export const facts = pgTable(
+  "facts",
+  { jobId: ofJob(), seq: integer().notNull(), fact: json().$type<Creation | Fact>().notNull() },
+  (t) => [primaryKey({ columns: [t.jobId, t.seq] })],
+);
+
+export const answers = pgTable(
+  "answers",
+  {
+    id: serial(),
+    jobId: ofJob(),
+    waitId: integer().notNull(),
+    person: text().notNull(),
+    /** Exactly the bytes that were signed. */
+    payload: text().notNull(),
+    signature: text().notNull(),
+    state: text().$type<"live" | "spent" | "refused">().notNull().default("live"),
+    storedAt: now(),
+  },
+  (t) => [uniqueIndex("one_live_answer_a_wait").on(t.jobId, t.waitId).where(sql`${t.state} = 'live'`)],
+);
+
+export const spentSeals = pgTable("spent_seals", { nonce: text().primaryKey(), spentAt: now() });
+
+export const logs = pgTable(
+  "logs",
+  {
+    id: serial(),
+    jobId: ofJob(),
+    key: integer().notNull(),
+    name: text().notNull(),
+    stream: text().notNull(),
+    text: text().notNull(),
+    /** The length of `text` as JavaScript counts it, so that a restarted watcher can go on behind it. */
+    units: integer().notNull(),
+  },
+  (t) => [index().on(t.jobId, t.id)],
+);
+
+export const artifacts = pgTable(
+  "artifacts",
+  { jobId: ofJob(), name: text().notNull(), data: bytes().notNull() },
+  (t) => [primaryKey({ columns: [t.jobId, t.name] })],
+);
+
+export const credentials = pgTable("credentials", {
+  name: text().primaryKey(),
+  encrypted: text().notNull(),
+  pausedUntil: time(),
+  updatedAt: now(),
+});
+
+export const people = pgTable("people", {
+  login: text().primaryKey(),
+  role: text().$type<PersonRole>().notNull(),
+  createdAt: now(),
+});
+
+export const tokens = pgTable("tokens", {
+  hash: text().primaryKey(),
+  login: text()
+    .notNull()
+    .references(() => people.login, { onDelete: "cascade" }),
+  kind: text().$type<"api" | "session" | "link">().notNull(),
+  expiresAt: time(),
+  createdAt: now(),
+});
+
+export const audit = pgTable("audit", {
+  id: serial(),
+  at: now(),
+  person: text().notNull(),
+  action: text().notNull(),
+  input: json().notNull(),
+  refusal: text(),
+});
+
+export const tasks = pgTable(
+  "tasks",
+  {
+    id: serial(),
+    kind: text().notNull(),
+    input: json().notNull(),
+    result: json(),
+    finished: boolean().notNull().default(false),
+    createdAt: now(),
+  },
+  (t) => [index("tasks_open").on(t.id).where(sql`not ${t.finished}`)],
+);
+
+export const events = pgTable(
+  "events",
+  {
+    id: serial(),
+    name: text().notNull(),
+    project: ofProject(),
+    person: text().notNull(),
+    forwarded: boolean().notNull().default(false),
+    at: now(),
+  },
+  (t) => [index("events_unsent").on(t.id).where(sql`not ${t.forwarded}`)],
+);
+
+/** The local forge's. */
+export const pullRequests = pgTable(
+  "pull_requests",
+  {
+    project: ofProject(),
+    number: integer().notNull(),
+    branch: text().notNull(),
+    title: text().notNull(),
+    body: text().notNull(),
+    reviewers: text().array().notNull(),
+    closed: boolean().notNull().default(false),
+    createdAt: now(),
+  },
+  (t) => [primaryKey({ columns: [t.project, t.number] }), uniqueIndex().on(t.project, t.branch)],
+);
+
+export const deployments = pgTable(
+  "deployments",
+  {
+    id: serial(),
+    project: ofProject(),
+    environment: text().notNull(),
+    commit: text().notNull(),
+    status: text().$type<"success" | "failure" | "pending">().notNull(),
+    at: now(),
+  },
+  (t) => [index().on(t.project, t.environment, t.id)],
+);
+
+/** Released commits that production was last seen not to reach. A rollback passes over them. */
+export const badReleases = pgTable(
+  "bad_releases",
+  { project: ofProject(), commit: text().notNull() },
+  (t) => [primaryKey({ columns: [t.project, t.commit] })],
+);
+
+/** The panel's, as channel and notifier. */
+export const notices = pgTable(
+  "notices",
+  {
+    jobId: ofJob(),
+    kind: text().$type<"wait" | "ended">().notNull(),
+    project: ofProject(),
+    card: integer().notNull(),
+    title: text().notNull(),
+    message: text().notNull(),
+    at: now(),
+  },
+  (t) => [primaryKey({ columns: [t.jobId, t.kind] }), index().on(t.kind, t.at)],
+);
