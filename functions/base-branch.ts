@@ -1,0 +1,56 @@
+import type { ProjectPorts } from "../adapters/project-ports.ts";
+import type { Pin } from "../core/contracts/effect.ts";
+import { limits } from "../core/contracts/limits.ts";
+import { type LoadedManifest, manifestPath } from "../core/contracts/manifest.ts";
+import { Refusal } from "../core/contracts/refusal.ts";
+import { loadManifest } from "../core/formats/manifest.ts";
+
+export async function fetchRepository({ mirror, forge }: ProjectPorts): Promise<void> {
+  await mirror.fetch(await forge.remote());
+}
+
+/** Null if the commit has none. A broken one is an `invalid` or `too_large` refusal. */
+export async function manifestAt({ mirror }: ProjectPorts, commit: string): Promise<LoadedManifest | null> {
+  const file = await mirror.readFile(commit, manifestPath, limits.manifestBytes);
+  if (file !== "too_large") return file && loadManifest(file);
+  throw new Refusal(
+    "too_large",
+    `${manifestPath} is over the limit of ${limits.manifestBytes / 1024} KB.`,
+    "Shorten it.",
+  );
+}
+
+export const isManifestProblem = (error: unknown): error is Refusal =>
+  error instanceof Refusal && (error.code === "invalid" || error.code === "too_large");
+
+export function missingBranch(branch: string, repo: string): Refusal {
+  return new Refusal(
+    "invalid",
+    `${repo} has no branch ${branch}.`,
+    `Create it, or correct base_branch in ${manifestPath}.`,
+  );
+}
+
+/** The base branch's fresh tip and its rules. A `draft` takes the place of the repository's manifest. */
+export async function readBase(
+  ports: ProjectPorts,
+  draft?: LoadedManifest,
+): Promise<{ pin: Pin; base: string }> {
+  const { mirror, forge, project } = ports;
+  await fetchRepository(ports);
+  const [branches, defaultBranch] = await Promise.all([mirror.branches(), forge.defaultBranch()]);
+  const defaultTip = defaultBranch && branches.get(defaultBranch);
+  if (!defaultBranch || !defaultTip) {
+    throw new Refusal(
+      "not_found",
+      `${project.repo} is empty: it has no commit to start from.`,
+      "Make a first commit there.",
+    );
+  }
+  const onDefault = draft ?? (await manifestAt(ports, defaultTip)) ?? loadManifest("");
+  const baseBranch = onDefault.manifest.base_branch ?? defaultBranch;
+  const base = branches.get(baseBranch);
+  if (!base) throw missingBranch(baseBranch, project.repo);
+  const onBase = draft || baseBranch === defaultBranch ? null : await manifestAt(ports, base);
+  return { pin: { ...(onBase ?? onDefault), baseBranch }, base };
+}

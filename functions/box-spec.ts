@@ -1,0 +1,50 @@
+import type { BoxSpec, Command, Ending } from "../core/contracts/box.ts";
+import type { Manifest } from "../core/contracts/manifest.ts";
+import type { Project } from "../core/contracts/project.ts";
+
+/** A box for the factory's own checks: no agent's tools, and no way past a failed `setup`. */
+export function boxSpec(
+  project: Project,
+  manifest: Manifest,
+  at: Pick<BoxSpec, "id" | "base" | "commit">,
+): BoxSpec {
+  const { name, image, cpus, memoryMb, processes } = project;
+  return {
+    ...at,
+    project: name,
+    image,
+    setup: manifest.setup,
+    afterCheckout: manifest.after_checkout,
+    tolerateSetupFailure: false,
+    tools: [],
+    limits: { cpus, memoryMb, processes },
+  };
+}
+
+/** One of the manifest's commands. Its two streams are joined, to keep their order, unless one is parsed. */
+export function shellCommand(key: string, script: string, timeoutMs: number, joinStreams = true): Command {
+  const argv = ["sh", "-c", joinStreams ? `exec 2>&1; ${script}` : script];
+  return { key, argv, stdin: "", env: {}, timeoutMs, silenceMs: null };
+}
+
+export const isMissingProgram = (ending: Ending): boolean =>
+  ending.end === "exited" && (ending.code === 126 || ending.code === 127);
+
+export function describeEnding(ending: Ending): string {
+  switch (ending.end) {
+    case "exited":
+      return `it exited with status ${ending.code}`;
+    case "timed_out":
+      return "it ran past its time limit";
+    case "silent":
+      return "it printed nothing for too long";
+    case "killed":
+      return "it was stopped";
+    case "setup_failed":
+      return `"${ending.command}" failed`;
+    case "box_failed":
+      return `${ending.message}\n${ending.remedy}`;
+    default:
+      return "its box was lost";
+  }
+}

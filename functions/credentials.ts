@@ -1,0 +1,29 @@
+import type { ProjectPorts } from "../adapters/project-ports.ts";
+import type { Credential, Vault } from "../db/credentials.ts";
+
+interface PassCredentials {
+  /** The first of the harness's that is set. */
+  credential: Credential | null;
+  /** The project's further ones. */
+  env: Record<string, string>;
+  problem: { message: string; remedy: string } | null;
+}
+
+export async function credentialsFor(
+  vault: Vault,
+  { project, harness }: ProjectPorts,
+): Promise<PassCredentials> {
+  const stored = await vault.all();
+  const among = (names: readonly string[]): Credential[] =>
+    names.flatMap((name) => stored.filter((it) => it.name === name));
+  const [credential = null] = among(harness.credentials);
+  const env = Object.fromEntries(among(project.credentials).map(({ name, value }) => [name, value]));
+  const needed = credential ? [] : harness.credentials;
+  const missing =
+    needed.length > 0 ? needed : project.credentials.filter((name) => !(name in env)).slice(0, 1);
+  const problem = {
+    message: `The ${project.harness} harness of ${project.name} needs ${missing.join(" or ")}, which is not set.`,
+    remedy: `Set it with: beeverforge credential set ${missing[0]}`,
+  };
+  return { credential, env, problem: missing.length > 0 ? problem : null };
+}

@@ -1,0 +1,25 @@
+import { branchOf, type Job } from "../../core/contracts/job.ts";
+import { keepOnlyArtifacts } from "../../db/artifacts.ts";
+import type { Context, Handler } from "./handler.ts";
+
+async function deleteMergedBranch({ forge, mirror, job, warn }: Context<Job>): Promise<void> {
+  if (!job.merged || !job.pull) return;
+  try {
+    await mirror.open();
+    await mirror.push(await forge.remote(), null, `refs/heads/${branchOf(job)}`, job.pull.head);
+  } catch (error) {
+    // Somebody may have it checked out. A branch that stays is no reason to hold the card.
+    warn(`Deleting ${branchOf(job)}`, error);
+  }
+}
+
+export const cleanUp: Handler<"clean_up", Job> = {
+  async run(context, { discard }) {
+    const { db, box, forge, job } = context;
+    for (const id of await box.list()) if (id.startsWith(`${job.id}-`)) await box.remove(id);
+    if (discard) await forge.closePullRequest(branchOf(job));
+    await deleteMergedBranch(context);
+    await keepOnlyArtifacts(db, job.id, ["diff", `work:${job.head}`]);
+    return {};
+  },
+};

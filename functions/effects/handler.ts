@@ -1,0 +1,30 @@
+import type { ProjectPorts } from "../../adapters/project-ports.ts";
+import type { EffectKind, EffectOf, ResultOf } from "../../core/contracts/effect.ts";
+import type { Job, OpenEffect, PinnedJob } from "../../core/contracts/job.ts";
+import type { Services } from "../services.ts";
+
+export interface Context<J extends Job = PinnedJob> extends Services, ProjectPorts {
+  job: J;
+  open: OpenEffect;
+}
+
+export interface Watch {
+  /** The worker is shutting down. Whatever is followed goes on, and the next worker finds it. */
+  closing: AbortSignal;
+  /** The job is ending, so whatever is followed has to end too. */
+  ending: AbortSignal;
+}
+
+/** Every method may run again for the same effect, after a crash at any point. So each looks before it acts. */
+export interface Handler<K extends EffectKind, J extends Job = PinnedJob> {
+  /** `launched` leaves the result to `follow`. */
+  run(context: Context<J>, effect: EffectOf<K>): Promise<ResultOf<K> | "launched">;
+  /** Null if the job ended first and there is nothing to record. */
+  follow?(context: Context<J>, effect: EffectOf<K>, watch: Watch): Promise<ResultOf<K> | null>;
+  /** In place of `run` once the job is ending: the result if the effect has already acted, else null. */
+  readBack?(context: Context<J>, effect: EffectOf<K>): Promise<ResultOf<K> | "launched" | null>;
+}
+
+/** The values to keep out of everything that is stored or shown. */
+export const knownSecrets = async ({ vault }: Services): Promise<string[]> =>
+  (await vault.all()).map(({ value }) => value);

@@ -1,0 +1,74 @@
+import type { EffectKind, Finished, ResultOf } from "../../core/contracts/effect.ts";
+import type { Happening } from "../../core/contracts/fact.ts";
+import type { Job, OpenEffect } from "../../core/contracts/job.ts";
+import { explain, Refusal } from "../../core/contracts/refusal.ts";
+import { redact } from "../../core/policy/secrets.ts";
+import { isOutage } from "../../db/connect.ts";
+import { readProject } from "../../db/projects.ts";
+import type { Services } from "../services.ts";
+import { gate, inventory, probe } from "./checks.ts";
+import { cleanUp } from "./clean-up.ts";
+import { type Context, type Handler, knownSecrets } from "./handler.ts";
+import { inspect } from "./inspect.ts";
+import { merge } from "./merge.ts";
+import { observe } from "./observe.ts";
+import { pass } from "./pass.ts";
+import { pin } from "./pin.ts";
+import { publish } from "./publish.ts";
+import { propose, tag } from "./release.ts";
+import { split } from "./split.ts";
+import { sync } from "./sync.ts";
+
+const handlers: { [K in EffectKind]: Handler<K> } = {
+  pin,
+  pass,
+  split,
+  inspect,
+  gate,
+  inventory,
+  probe,
+  sync,
+  publish,
+  merge,
+  observe,
+  propose,
+  tag,
+  clean_up: cleanUp,
+};
+
+/** The kernel plans only `pin` and `clean_up` for a job that is not pinned, and those two take any job. */
+export const handlerOf = (open: OpenEffect): Handler<EffectKind, Job> =>
+  handlers[open.effect.kind] as Handler<EffectKind, Job>;
+
+export async function contextOf(services: Services, job: Job, open: OpenEffect): Promise<Context<Job>> {
+  return { ...services, ...services.portsOf(await readProject(services.db, job.project)), job, open };
+}
+
+/** The fact for what a handler gave. */
+export function happeningOf(
+  { key, effect }: OpenEffect,
+  result: ResultOf<EffectKind> | "launched" | null,
+): Happening {
+  if (result === "launched") return { type: "launched", key };
+  if (result === null) return { type: "abandoned", key };
+  return { type: "finished", key, ...({ kind: effect.kind, result } as Finished) };
+}
+
+export const isTransient = (error: unknown): boolean =>
+  error instanceof Refusal ? error.code === "unavailable" : isOutage(error);
+
+/** The fact for what a handler threw. */
+export async function failureOf(
+  services: Services,
+  { key, effect }: OpenEffect,
+  error: unknown,
+): Promise<Happening> {
+  if (!(error instanceof Refusal)) services.warn(effect.name, error);
+  const secrets = await knownSecrets(services).catch(() => []);
+  return {
+    type: "failed",
+    key,
+    reason: redact(explain(error), secrets).slice(0, 4000),
+    transient: isTransient(error),
+  };
+}

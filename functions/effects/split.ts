@@ -1,0 +1,20 @@
+import type { Handler } from "./handler.ts";
+
+export const split: Handler<"split"> = {
+  async run({ job, tracker }, { children, toTodo }) {
+    const cards: number[] = [];
+    for (const [index, { title, body }] of children.entries()) {
+      const after = cards.map((card) => `\nDepends on #${card}\n`).at(-1) ?? "";
+      cards.push(
+        await tracker.create({
+          title,
+          // The dependency goes first, where no unclosed code fence of the agent's can swallow it.
+          body: `Part ${index + 1} of ${children.length} of card ${job.card}.\n${after}\n${body}`,
+          column: toTodo ? "todo" : "backlog",
+          split: { parent: job.card, key: `${job.id}:${index}` },
+        }),
+      );
+    }
+    return { cards };
+  },
+};

@@ -1,0 +1,39 @@
+import { buffer } from "node:stream/consumers";
+import { bundleOf, importBundle } from "../../adapters/git/bundles.ts";
+import { short } from "../../core/contracts/card.ts";
+import { branchOf } from "../../core/contracts/job.ts";
+import { Refusal } from "../../core/contracts/refusal.ts";
+import { readArtifact, saveArtifact } from "../../db/artifacts.ts";
+import { fetchRepository } from "../base-branch.ts";
+import type { Context } from "./handler.ts";
+
+// A job's commits live in Postgres. The mirror has no refs to them, and may lose them at any time.
+
+/** Stores a commit before any fact names it. The bundle needs only `base`, which the forge has. */
+export async function keepWork({ db, mirror, job }: Context, commit: string, base = job.base): Promise<void> {
+  const bundle = await buffer(bundleOf(mirror, { [`refs/heads/${branchOf(job)}`]: commit }, [base]));
+  await saveArtifact(db, job.id, `work:${commit}`, bundle);
+}
+
+/** Makes sure that the mirror has the job's base and head, and these commits. */
+export async function restoreWork(context: Context, ...more: string[]): Promise<void> {
+  const { db, mirror, job } = context;
+  const wanted = [...new Set([job.base, job.head, ...more])];
+  const missing = async (): Promise<string[]> => {
+    const known = await mirror.resolve(wanted);
+    return wanted.filter((commit) => !known.has(commit));
+  };
+  if ((await missing()).length === 0) return;
+  await fetchRepository(context);
+  for (const commit of await missing()) {
+    const bundle = await readArtifact(db, job.id, `work:${commit}`);
+    if (bundle) await importBundle(mirror, bundle);
+  }
+  const [lost] = await missing();
+  if (!lost) return;
+  throw new Refusal(
+    "not_found",
+    `The repository no longer has commit ${short(lost)}, which this job builds on.`,
+    "Push it again, or skip the card and move it back to To do.",
+  );
+}

@@ -1,0 +1,34 @@
+import { unseal } from "../../adapters/seal.ts";
+import type { Happening } from "../../core/contracts/fact.ts";
+import type { Job } from "../../core/contracts/job.ts";
+import { misfit } from "../../core/lifecycle/answers.ts";
+import { closeAnswer, liveAnswers, type StoredAnswer, spendSeal } from "../../db/answers.ts";
+import type { Db } from "../../db/connect.ts";
+import { append, lockJob } from "../../db/journal.ts";
+
+async function judge(tx: Db, job: Job, stored: StoredAnswer, publicKey: string): Promise<Happening> {
+  const refused = (reason: string): Happening => ({ type: "answer_refused", person: stored.person, reason });
+  const answer = unseal(stored, publicKey);
+  if (!answer) return refused("its seal does not match it");
+  // Not the time now: an answer that was given in time stays good through any outage.
+  if (stored.storedAt.getTime() > answer.expiresAt) return refused("its seal had expired");
+  const reason = misfit(job, answer);
+  if (reason) return refused(reason);
+  return (await spendSeal(tx, answer.nonce))
+    ? { type: "answered", answer }
+    : refused("its seal was spent before");
+}
+
+/** Spends or refuses the job's oldest live answer, together with the fact that says so. False if it has none. */
+export async function takeAnswer(db: Db, jobId: string, publicKey: string): Promise<boolean> {
+  if ((await liveAnswers(db, jobId)).length === 0) return false;
+  await db.transaction(async (tx) => {
+    const job = await lockJob(tx, jobId);
+    const [stored] = await liveAnswers(tx, jobId);
+    if (!stored) return;
+    const happening = await judge(tx, job, stored, publicKey);
+    await closeAnswer(tx, stored.id, happening.type === "answered" ? "spent" : "refused");
+    await append(tx, job, happening);
+  });
+  return true;
+}

@@ -1,0 +1,56 @@
+import type { PinnedJob } from "../core/contracts/job.ts";
+import { inert } from "../core/formats/text.ts";
+import { evidenceOf } from "../core/policy/merge-conditions.ts";
+
+// On a forge, "@name" notifies, "#12" links and "Fixes #3" closes. Text of tickets and agents must do none of it.
+
+const PART_UNITS = 15_000;
+
+/** One line for a commit or a pull request's title. An invisible word joiner disarms each reference. */
+export const subjectOf = (title: string): string =>
+  inert(title)
+    .replace(/\s+/g, " ")
+    .trim()
+    .slice(0, 200)
+    .replace(/[#@](?=\w)|GH-(?=\d)|\/(?=(?:issues|pulls?)\/\d)/gi, "$&\u2060");
+
+/** Text in a code block that nothing inside it can close. */
+export function fenced(text: string): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = "`".repeat(longest + 1);
+  return `${fence}\n${text}\n${fence}`;
+}
+
+function section(heading: string, lines: string[]): string[] {
+  const text = inert(lines.join("\n"));
+  const shown = text.length > PART_UNITS ? `${text.slice(0, PART_UNITS)}\n[… the rest is on the card]` : text;
+  return text === "" ? [] : [`## ${heading}\n\n${fenced(shown)}`];
+}
+
+function reviewLines(job: PinnedJob): string[] {
+  if (job.pin.manifest.review_mode === "off") return ["Review is off."];
+  const verdict = evidenceOf(job).review?.verdict;
+  if (!verdict) return ["The review gave no valid verdict."];
+  const criteria = job.criteria.map((text, index) => {
+    const judged = verdict.criteria[index];
+    return `${judged?.passed ? "passed" : "failed"}  ${text}${judged?.reason ? `\n        ${judged.reason}` : ""}`;
+  });
+  return [`Verdict: ${verdict.verdict}`, verdict.summary, ...criteria].filter(Boolean);
+}
+
+export function pullRequestBody(job: PinnedJob, holds: string[]): string {
+  const { knownUsd, complete, turns } = job.spend;
+  const gates = (job.validation?.gates ?? []).map(
+    ({ name, status, blocking }) =>
+      `${status === "passed" ? "passed" : "failed"}  ${name}${blocking ? "" : " (advisory)"}`,
+  );
+  const atLeast = knownUsd > 0 ? `, at least $${knownUsd.toFixed(2)}` : "";
+  return [
+    `Card ${job.card} of ${job.project}, at ${job.head}.`,
+    ...section("Why this needs a person", holds),
+    ...section("Plan", job.plan ? [job.plan] : []),
+    ...section("Gates", gates),
+    ...section("Review", reviewLines(job)),
+    `## Cost\n\n${complete ? `$${knownUsd.toFixed(2)}` : `Unknown${atLeast}`}, in ${turns} ${turns === 1 ? "turn" : "turns"}.`,
+  ].join("\n\n");
+}

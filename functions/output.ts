@@ -1,0 +1,61 @@
+import { lineSplitter } from "../adapters/lines.ts";
+import type { Ending, OutputStream } from "../core/contracts/box.ts";
+import { Refusal } from "../core/contracts/refusal.ts";
+import { inert, storable } from "../core/formats/text.ts";
+import { lineRedactor, redact } from "../core/policy/secrets.ts";
+import type { Output } from "../core/ports/box.ts";
+
+const TAIL_LINES = 12;
+const TAIL_LINE_UNITS = 240;
+
+export interface OutputHooks {
+  /** Sees each line of standard output, and gives what to show for it. By default that is the line. */
+  stdout?(line: string): string | null;
+  /** Gets each line that is fit to store and show. */
+  line?(stream: OutputStream, line: string): void;
+  /** Awaited after each chunk. */
+  chunk?(): Promise<void>;
+}
+
+export interface Ran {
+  ending: Ending;
+  /** The last lines that it showed. */
+  tail: string;
+}
+
+/** Reads a command to its end. Whole lines are redacted, so a secret split across chunks is too. */
+export async function readOutput(
+  output: AsyncIterable<Output>,
+  secrets: string[],
+  hooks: OutputHooks,
+): Promise<Ran> {
+  const streamOf = () => ({ splitter: lineSplitter(), redactLine: lineRedactor(secrets) });
+  const streams = { setup: streamOf(), stdout: streamOf(), stderr: streamOf() };
+  const tail: string[] = [];
+
+  function show(stream: OutputStream, raw: string): void {
+    const text = stream === "stdout" && hooks.stdout ? hooks.stdout(redact(raw, secrets)) : raw;
+    // Escapes go first, since one could break up a secret.
+    for (const part of text === null ? [] : inert(text).split("\n")) {
+      const line = storable(streams[stream].redactLine(part));
+      hooks.line?.(stream, line);
+      if (line.trim() !== "" && tail.push(line) > TAIL_LINES) tail.shift();
+    }
+  }
+
+  for await (const item of output) {
+    if ("ending" in item) {
+      for (const stream of ["setup", "stdout", "stderr"] as const) {
+        for (const line of streams[stream].splitter.end()) show(stream, line);
+      }
+      return { ending: item.ending, tail: tail.map((line) => line.slice(0, TAIL_LINE_UNITS)).join("\n") };
+    }
+    for (const line of streams[item.stream].splitter.push(item.data)) show(item.stream, line);
+    await hooks.chunk?.();
+  }
+  throw new Refusal(
+    "unavailable",
+    "The sandbox stopped answering in mid-command.",
+    "Check that it is running.",
+  );
+}

@@ -1,0 +1,32 @@
+import type { Task } from "../../core/contracts/effect.ts";
+import { pinnedTicket } from "../../db/jobs.ts";
+import type { Context } from "../effects/handler.ts";
+import { restoreWork } from "../effects/work.ts";
+import { fenced } from "../forge-text.ts";
+import { briefFor } from "./briefs.ts";
+import { projectDocuments } from "./context.ts";
+
+const section = (heading: string, text: string | null): string[] =>
+  text ? [`## ${heading}\n\n${text}`] : [];
+
+export async function promptFor(context: Context, task: Task): Promise<string> {
+  const { db, job } = context;
+  await restoreWork(context);
+  const { title, body } = await pinnedTicket(db, job.id);
+  // The reviewer gets nothing that an agent has said about the work.
+  const reviewing = task.role === "review";
+  const parts = [
+    `Role: ${task.role}`,
+    await briefFor(context, task),
+    ...section("Ticket", fenced(`# ${title}\n\n${body}`.trimEnd())),
+    ...section("Criteria", job.criteria.map((criterion, index) => `${index + 1}. ${criterion}`).join("\n")),
+    ...section("Notes from the team, oldest first", job.notes.map(fenced).join("\n\n")),
+    ...section("Plan", reviewing ? null : job.plan),
+    ...section(
+      "The last try",
+      reviewing || !job.setback ? null : `${job.setback}\nWhatever it changed is in the workspace.`,
+    ),
+    ...(await projectDocuments(context)),
+  ];
+  return `${parts.join("\n\n")}\n`;
+}

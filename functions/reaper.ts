@@ -1,0 +1,23 @@
+import { liveBox } from "../core/lifecycle/kernel.ts";
+import { readJob } from "../db/journal.ts";
+import { openTasks } from "../db/tasks.ts";
+import { isTransient } from "./effects/index.ts";
+import type { Services } from "./services.ts";
+
+async function isNeeded({ db }: Services, boxId: string): Promise<boolean> {
+  const [owner = "", task] = boxId.split("-");
+  if (owner === "task") return (await openTasks(db, Number(task))).length > 0;
+  const job = await readJob(db, owner);
+  return job !== null && liveBox(job) === boxId;
+}
+
+/** Removes what crashes left behind. A box is listed before its owner is read, so a new one is never taken. */
+export async function reap(services: Services): Promise<void> {
+  for (const box of services.boxes) {
+    try {
+      for (const id of await box.list()) if (!(await isNeeded(services, id))) await box.remove(id);
+    } catch (error) {
+      if (!isTransient(error)) throw error;
+    }
+  }
+}

@@ -1,0 +1,18 @@
+import type { PortsOf } from "../adapters/project-ports.ts";
+import type { Box } from "../core/ports/box.ts";
+import type { Channel, Notifier } from "../core/ports/channel.ts";
+import type { Database } from "../db/connect.ts";
+import type { Vault } from "../db/credentials.ts";
+
+/** What the worker is wired with. */
+export interface Services extends Pick<Database, "db" | "locks" | "changes"> {
+  vault: Vault;
+  portsOf: PortsOf;
+  /** One of each kind. */
+  boxes: Box[];
+  channels: Channel[];
+  notifiers: Notifier[];
+  sealPublicKey: string;
+  /** For the operator. People hear of trouble on the card. */
+  warn(what: string, error: unknown): void;
+}

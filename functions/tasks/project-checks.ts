@@ -1,0 +1,60 @@
+import type { ProjectPorts } from "../../adapters/project-ports.ts";
+import type { Check } from "../../core/contracts/check.ts";
+import type { Pin } from "../../core/contracts/effect.ts";
+import { type LoadedManifest, manifestPath } from "../../core/contracts/manifest.ts";
+import { explain, Refusal } from "../../core/contracts/refusal.ts";
+import { floorProblem, floorRemedy, meetsFloor } from "../../core/policy/floor.ts";
+import { isManifestProblem, readBase } from "../base-branch.ts";
+import { credentialsFor } from "../credentials.ts";
+import type { Services } from "../services.ts";
+
+export function failed(name: string, error: unknown): Check {
+  return error instanceof Refusal
+    ? { name, status: "failed", message: error.message, remedy: error.remedy }
+    : { name, status: "failed", message: explain(error), remedy: "See the worker's log." };
+}
+
+function manifestChecks(project: string, { manifest, warnings, baseBranch }: Pin): Check[] {
+  const floor: Check = meetsFloor(manifest)
+    ? { name: "floor", status: "ok", message: "A test gate is declared." }
+    : { name: "floor", status: "warning", message: floorProblem(project), remedy: floorRemedy(baseBranch) };
+  const remedy = `Edit ${manifestPath}, or leave it as it is.`;
+  return [
+    ...warnings.map((message): Check => ({ name: "manifest", status: "warning", message, remedy })),
+    floor,
+  ];
+}
+
+/** All that would stop a job and is free to find out. A repository that cannot be used is thrown. */
+export async function projectChecks(
+  { vault }: Services,
+  ports: ProjectPorts,
+  draft?: LoadedManifest,
+): Promise<{ checks: Check[]; at: { pin: Pin; base: string } | null }> {
+  const { project, box } = ports;
+  const checks: Check[] = [];
+  const at = await readBase(ports, draft).catch((error) => {
+    if (!isManifestProblem(error)) throw error;
+    checks.push(failed("manifest", error));
+    return null;
+  });
+  if (at) {
+    checks.push({
+      name: "repository",
+      status: "ok",
+      message: `Jobs start from ${at.pin.baseBranch} of ${project.repo}.`,
+    });
+    checks.push(...manifestChecks(project.name, at.pin));
+  }
+  checks.push(...(await box.check(project.image).catch((error) => [failed("box", error)])));
+  const { credential, problem } = await credentialsFor(vault, ports);
+  if (problem) checks.push({ name: "credential", status: "failed", ...problem });
+  else if (credential) {
+    checks.push({
+      name: "credential",
+      status: "ok",
+      message: `${credential.name} is set. It enters the agent's box.`,
+    });
+  }
+  return { checks, at };
+}
