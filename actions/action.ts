@@ -1,0 +1,41 @@
+import { z } from "zod";
+import type { PortsOf } from "../adapters/project-ports.ts";
+import type { Registry } from "../adapters/registry.ts";
+import type { Person, PersonRole } from "../core/contracts/people.ts";
+import type { Database } from "../db/connect.ts";
+import type { Vault } from "../db/credentials.ts";
+
+/** What the catalog is wired with. */
+export interface Facilities extends Pick<Database, "db" | "changes"> {
+  vault: Vault;
+  registry: Registry;
+  portsOf: PortsOf;
+  sealPrivateKey: string;
+  publicUrl: string;
+  /** Why jobs cannot run now, or null. */
+  workerProblem(): Promise<string | null>;
+}
+
+export interface Call extends Facilities {
+  person: Person;
+}
+
+/** Something that a person can do or read. Every door (HTTP, CLI, panel) goes through these. */
+export interface Action<I extends z.ZodType = z.ZodType, O extends z.ZodType = z.ZodType> {
+  summary: string;
+  role: PersonRole;
+  input: I;
+  output: O;
+  /** An action that changes anything is audited. This gives the part of its input that may be kept. */
+  audit?(input: z.output<I>): unknown;
+  run(call: Call, input: z.output<I>): Promise<z.input<O>>;
+}
+
+export const action = <I extends z.ZodType, O extends z.ZodType>(definition: Action<I, O>): Action<I, O> =>
+  definition;
+
+export const whole = <T>(input: T): T => input;
+
+export const nothing = z.strictObject({});
+export const projectField = z.string().regex(/^[^\0]{1,100}$/, "Give a project's name");
+export const cardFields = { project: projectField, card: z.int32().positive() };

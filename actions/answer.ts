@@ -1,0 +1,151 @@
+import { randomUUID } from "node:crypto";
+import { z } from "zod";
+import { seal } from "../adapters/seal.ts";
+import { short } from "../core/contracts/card.ts";
+import type { Job } from "../core/contracts/job.ts";
+import { hasRole, type Person } from "../core/contracts/people.ts";
+import { Refusal } from "../core/contracts/refusal.ts";
+import { cardViewSchema } from "../core/contracts/views.ts";
+import {
+  type AnswerInput,
+  commitOf,
+  type OptionKey,
+  optionRoles,
+  type PersonWait,
+  type WaitOption,
+} from "../core/contracts/wait.ts";
+import { readVersion } from "../core/policy/releases.ts";
+import { lastAnswer, storeAnswer } from "../db/answers.ts";
+import { readCard } from "../db/cards.ts";
+import type { Db } from "../db/connect.ts";
+import { lockJob } from "../db/journal.ts";
+import { readProject } from "../db/projects.ts";
+import { action, cardFields, whole } from "./action.ts";
+import { cardView } from "./views/card.ts";
+
+/** From signing to storing. A stored answer stays good however long the worker is down. */
+const SEAL_LIFETIME_MS = 10 * 60_000;
+const releaseOptions: OptionKey[] = ["approve", "reject", "rollback"];
+
+const note = z.string().trim().max(100_000).optional();
+const answerSchema = z.strictObject({
+  ...cardFields,
+  option: z.string(),
+  wait: z
+    .int()
+    .optional()
+    .describe("The id of the wait that was seen. If another is open by now, the answer is refused"),
+  commit: z
+    .string()
+    .regex(/^[0-9a-f]{7,40}$/i, "Give at least 7 characters of a commit's id")
+    .optional()
+    .describe("The commit that was seen, likewise"),
+  note,
+  input: z.strictObject({ note, version: z.string().max(100).optional() }).default({}),
+});
+type Given = z.infer<typeof answerSchema>;
+
+const lookAgain = ({ project, card }: Given): string =>
+  `See where it stands with: beeverforge card show ${project} ${card}`;
+
+async function openWait(tx: Db, job: Job, given: Given): Promise<PersonWait> {
+  const { wait } = job;
+  const last = await lastAnswer(tx, job.id);
+  const meant = given.wait ?? wait?.id ?? last?.waitId;
+  if (last && last.waitId === meant) {
+    throw new Refusal(
+      "conflict",
+      `${last.person} has already answered that wait, and nothing new was done.`,
+      lookAgain(given),
+    );
+  }
+  if (!wait)
+    throw new Refusal("conflict", `Card ${given.card} is not waiting for a person.`, lookAgain(given));
+  if (wait.id !== meant)
+    throw new Refusal("conflict", `Card ${given.card} now waits for something else.`, lookAgain(given));
+  return wait;
+}
+
+function chosenOption(wait: PersonWait, given: Given): WaitOption {
+  const option = wait.options.find(({ key }) => key === given.option);
+  if (!option) {
+    const keys = wait.options.map(({ key }) => key).join(", ");
+    throw new Refusal(
+      "invalid",
+      `This ${wait.cause} wait has no option ${given.option}.`,
+      `Answer with one of: ${keys}.`,
+    );
+  }
+  const seen = given.commit?.toLowerCase();
+  if (seen && ![wait.commit, option.commit].some((commit) => commit?.startsWith(seen))) {
+    const actual = wait.commit ? short(wait.commit) : "no commit";
+    throw new Refusal("conflict", `This wait is about ${actual}, not ${short(seen)}.`, lookAgain(given));
+  }
+  return option;
+}
+
+function checkRights(person: Person, job: Job, { key }: WaitOption): void {
+  if (!hasRole(person, optionRoles[key])) {
+    throw new Refusal(
+      "forbidden",
+      `${key} takes the ${optionRoles[key]} role, and ${person.login} is ${person.role}.`,
+      "Ask someone who has it.",
+    );
+  }
+  const approvers = releaseOptions.includes(key) ? (job.pin?.manifest.prod_approvers ?? []) : [];
+  if (
+    approvers.length > 0 &&
+    !approvers.some((login) => login.replace(/^@/, "").toLowerCase() === person.login)
+  ) {
+    throw new Refusal(
+      "forbidden",
+      `${person.login} is not in prod_approvers.`,
+      `Ask one of: ${approvers.join(", ")}.`,
+    );
+  }
+}
+
+function inputFor(job: Job, { key }: WaitOption, given: Given): AnswerInput {
+  const note = given.note || given.input.note || undefined;
+  if (key === "adjust" && !note)
+    throw new Refusal("invalid", "An adjustment needs to say what to change.", "Add a note.");
+  const typed = given.input.version;
+  if (!typed) return { note };
+  if (key !== "approve" && key !== "rollback")
+    throw new Refusal("invalid", `${key} takes no version.`, "Leave it out.");
+  const version = readVersion(typed, job.pin?.manifest.prod_tag_prefix ?? "");
+  if (!version)
+    throw new Refusal("invalid", `${typed} is not a version.`, "Give three numbers, such as 1.4.0.");
+  return { note, version };
+}
+
+export const answerActions = {
+  answer: action({
+    summary: "Answer a card's wait with one of its options",
+    role: "operator",
+    input: answerSchema,
+    output: cardViewSchema,
+    audit: whole,
+    async run({ db, person, sealPrivateKey }, given) {
+      const project = await readProject(db, given.project);
+      const { jobId } = await readCard(db, project.name, given.card);
+      if (!jobId)
+        throw new Refusal("conflict", `Card ${given.card} has no job, so nothing waits.`, lookAgain(given));
+      return db.transaction(async (tx) => {
+        const job = await lockJob(tx, jobId);
+        const wait = await openWait(tx, job, given);
+        const option = chosenOption(wait, given);
+        checkRights(person, job, option);
+        const by = { waitId: wait.id, person: person.login };
+        const what = {
+          option: option.key,
+          commit: commitOf(wait, option),
+          input: inputFor(job, option, given),
+        };
+        const once = { expiresAt: Date.now() + SEAL_LIFETIME_MS, nonce: randomUUID() };
+        await storeAnswer(tx, job, { ...by, ...seal({ jobId, ...by, ...what, ...once }, sealPrivateKey) });
+        return cardView(tx, project, given.card);
+      });
+    },
+  }),
+};

@@ -1,0 +1,113 @@
+import { z } from "zod";
+import { columns } from "../core/contracts/card.ts";
+import { Refusal } from "../core/contracts/refusal.ts";
+import { cardDetailSchema, cardViewSchema, noticeViewSchema } from "../core/contracts/views.ts";
+import { moveCard, readCard } from "../db/cards.ts";
+import { record } from "../db/journal.ts";
+import { readNotices } from "../db/notices.ts";
+import { readProject } from "../db/projects.ts";
+import { action, cardFields, nothing, projectField, whole } from "./action.ts";
+import { boardView, cardView } from "./views/card.ts";
+import { cardDetail } from "./views/detail.ts";
+
+export const titleField = z
+  .string()
+  .overwrite((title) => title.replace(/\s+/g, " ").trim())
+  .min(1, "A card needs a title")
+  .max(300, "A title has at most 300 characters. Put the rest in the body");
+
+export const cardActions = {
+  "card.create": action({
+    summary: "Create a card, in Backlog or in To do",
+    role: "operator",
+    input: z.strictObject({
+      project: projectField,
+      title: titleField,
+      body: z.string().default(""),
+      todo: z.boolean().default(false),
+    }),
+    output: cardViewSchema,
+    audit: ({ body: _, ...rest }) => rest,
+    async run({ db, portsOf }, { project: name, title, body, todo }) {
+      const { project, tracker } = portsOf(await readProject(db, name));
+      return cardView(db, project, await tracker.create({ title, body, column: todo ? "todo" : "backlog" }));
+    },
+  }),
+
+  "card.edit": action({
+    summary: "Change a ticket. A job that has started sees it at its next resume",
+    role: "operator",
+    input: z.strictObject({ ...cardFields, title: titleField.optional(), body: z.string().optional() }),
+    output: cardViewSchema,
+    audit: ({ body: _, ...rest }) => rest,
+    async run({ db, portsOf }, { project: name, card, title, body }) {
+      const { project, tracker } = portsOf(await readProject(db, name));
+      const before = await tracker.read(card);
+      await tracker.rewrite(card, { title: title ?? before.title, body: body ?? before.body });
+      return cardView(db, project, card);
+    },
+  }),
+
+  "card.move": action({
+    summary: "Move a card to the bottom or the top of Backlog or To do",
+    role: "operator",
+    input: z.strictObject({ ...cardFields, column: z.enum(columns), top: z.boolean().default(false) }),
+    output: cardViewSchema,
+    audit: whole,
+    async run({ db }, { project: name, card, column, top }) {
+      const project = await readProject(db, name);
+      await moveCard(db, name, card, column, top);
+      return cardView(db, project, card);
+    },
+  }),
+
+  "card.stop": action({
+    summary: "Stop a card's job. Its work so far is kept",
+    role: "operator",
+    input: z.strictObject(cardFields),
+    output: cardViewSchema,
+    audit: whole,
+    async run({ db, person }, { project: name, card }) {
+      const project = await readProject(db, name);
+      const { jobId } = await readCard(db, name, card);
+      const stopped =
+        jobId &&
+        (await record(db, jobId, (job) => (job.ending ? null : { type: "stopped", person: person.login })));
+      if (stopped) return cardView(db, project, card);
+      throw new Refusal(
+        "conflict",
+        `Card ${card} has no job to stop.`,
+        `To keep it from starting, run: beeverforge card move ${name} ${card} backlog`,
+      );
+    },
+  }),
+
+  "card.list": action({
+    summary: "A project's cards, in board order",
+    role: "viewer",
+    input: z.strictObject({ project: projectField }),
+    output: z.array(cardViewSchema),
+    run: async ({ db }, { project }) => boardView(db, await readProject(db, project)),
+  }),
+
+  "card.show": action({
+    summary: "A card with its ticket, and its job's steps and evidence",
+    role: "viewer",
+    input: z.strictObject(cardFields),
+    output: cardDetailSchema,
+    run: async ({ db }, { project, card }) => cardDetail(db, await readProject(db, project), card),
+  }),
+
+  inbox: action({
+    summary: "Every wait across projects, oldest first, and the jobs that ended last",
+    role: "viewer",
+    input: nothing,
+    output: z.object({ waits: z.array(noticeViewSchema), endings: z.array(noticeViewSchema) }),
+    async run({ db }) {
+      const { waits, endings } = await readNotices(db);
+      const dated = (notices: typeof waits) =>
+        notices.map((notice) => ({ ...notice, at: notice.at.toISOString() }));
+      return { waits: dated(waits), endings: dated(endings) };
+    },
+  }),
+};

@@ -1,0 +1,87 @@
+import { closest } from "fastest-levenshtein";
+import { z } from "zod";
+import { hasRole, personRoles } from "../core/contracts/people.ts";
+import { Refusal } from "../core/contracts/refusal.ts";
+import { parseInput } from "../core/formats/input.ts";
+import { recordAudit } from "../db/audit.ts";
+import { type Action, action, type Call, nothing } from "./action.ts";
+import { answerActions } from "./answer.ts";
+import { cardActions } from "./cards.ts";
+import { credentialActions } from "./credentials.ts";
+import { eventActions } from "./events.ts";
+import { installationActions } from "./installation.ts";
+import { jobRecordActions } from "./job-records.ts";
+import { peopleActions } from "./people.ts";
+import { projectActions } from "./projects.ts";
+
+const listingSchema = z.array(
+  z.object({ name: z.string(), summary: z.string(), role: z.enum(personRoles), input: z.unknown() }),
+);
+
+const catalog = {
+  ...projectActions,
+  ...cardActions,
+  ...jobRecordActions,
+  ...answerActions,
+  ...eventActions,
+  ...credentialActions,
+  ...peopleActions,
+  ...installationActions,
+  actions: action({
+    summary: "Every action, with the JSON Schema of its input",
+    role: "viewer",
+    input: nothing,
+    output: listingSchema,
+    run: async (): Promise<z.infer<typeof listingSchema>> =>
+      [...byName].map(([name, { summary, role, input }]) => ({
+        name,
+        summary,
+        role,
+        input: z.toJSONSchema(input, { io: "input" }),
+      })),
+  }),
+};
+const byName: Map<string, Action> = new Map(Object.entries(catalog));
+
+export type ActionName = keyof typeof catalog;
+export type InputOf<N extends ActionName> = z.input<(typeof catalog)[N]["input"]>;
+export type OutputOf<N extends ActionName> = z.output<(typeof catalog)[N]["output"]>;
+
+/** The one way in: validation, permission and audit happen here and nowhere else. */
+export async function perform(call: Call, name: string, given: unknown): Promise<unknown> {
+  const found = byName.get(name);
+  if (!found) {
+    const nearest = closest(name.slice(0, 100), [...byName.keys()]);
+    throw new Refusal(
+      "not_found",
+      `There is no action ${name}.`,
+      `Did you mean ${nearest}? The action "actions" lists them all.`,
+    );
+  }
+  const fields = found.input instanceof z.ZodObject ? Object.keys(found.input.shape).join(", ") : "";
+  const input = parseInput(
+    found.input,
+    given,
+    `The input of ${name}`,
+    `Its fields are: ${fields || "none"}.`,
+  );
+  const { person } = call;
+  const audit = async (refusal: string | null): Promise<void> =>
+    found.audit &&
+    recordAudit(call.db, { person: person.login, action: name, input: found.audit(input), refusal });
+  try {
+    if (!hasRole(person, found.role)) {
+      throw new Refusal(
+        "forbidden",
+        `${name} takes the ${found.role} role, and ${person.login} is ${person.role}.`,
+        "Ask an admin.",
+      );
+    }
+    const output = found.output.parse(await found.run(call, input));
+    await audit(null);
+    return output;
+  } catch (error) {
+    if (error instanceof Refusal) await audit(error.message);
+    throw error;
+  }
+}

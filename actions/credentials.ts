@@ -1,0 +1,69 @@
+import { z } from "zod";
+import { credentialNameSchema, defaultProjectSettings } from "../core/contracts/project.ts";
+import { Refusal } from "../core/contracts/refusal.ts";
+import { listProjects } from "../db/projects.ts";
+import { action, type Call, nothing, whole } from "./action.ts";
+
+/** The names that some harness or project asks for. */
+async function namesInUse({ db, registry }: Call): Promise<string[]> {
+  const settings = { ...defaultProjectSettings, command: "true" };
+  const ofHarnesses = registry.all("harness").flatMap((harness) => harness(settings).credentials);
+  return [
+    ...new Set([...ofHarnesses, ...(await listProjects(db)).flatMap(({ credentials }) => credentials)]),
+  ];
+}
+
+export const credentialActions = {
+  "credential.set": action({
+    summary: "Store a model key or a token, encrypted",
+    role: "admin",
+    input: z.strictObject({
+      name: credentialNameSchema,
+      value: z
+        .string()
+        .trim()
+        .min(1, "It is empty")
+        .max(20_000)
+        .regex(/^[^\0\r\n]*$/, "It has to be one line"),
+    }),
+    output: z.object({ name: z.string(), warning: z.string().nullable() }),
+    audit: ({ name }) => ({ name }),
+    async run(call, { name, value }) {
+      await call.vault.set(name, value);
+      const used = await namesInUse(call);
+      const warning = `Nothing uses ${name} yet. Names in use: ${used.join(", ")}. To give it to a project's agent: beeverforge project set PROJECT --credentials ${name}`;
+      return { name, warning: used.includes(name) ? null : warning };
+    },
+  }),
+
+  "credential.list": action({
+    summary: "The names of the stored credentials",
+    role: "admin",
+    input: nothing,
+    output: z.array(
+      z.object({ name: z.string(), updatedAt: z.iso.datetime(), pausedUntil: z.iso.datetime().nullable() }),
+    ),
+    run: async ({ vault }) =>
+      (await vault.list()).map(({ name, updatedAt, pausedUntil }) => ({
+        name,
+        updatedAt: updatedAt.toISOString(),
+        pausedUntil: pausedUntil && pausedUntil > new Date() ? pausedUntil.toISOString() : null,
+      })),
+  }),
+
+  "credential.remove": action({
+    summary: "Delete a credential",
+    role: "admin",
+    input: z.strictObject({ name: credentialNameSchema }),
+    output: z.object({ removed: z.string() }),
+    audit: whole,
+    async run({ vault }, { name }) {
+      if (await vault.remove(name)) return { removed: name };
+      throw new Refusal(
+        "not_found",
+        `There is no credential ${name}.`,
+        "See them with: beeverforge credential list",
+      );
+    },
+  }),
+};

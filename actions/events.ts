@@ -1,0 +1,78 @@
+import { z } from "zod";
+import { type EventName, eventNames } from "../core/contracts/events.ts";
+import { parseInput } from "../core/formats/input.ts";
+import { reportDeployment } from "../db/deployments.ts";
+import { recordEvent } from "../db/events.ts";
+import { readProject } from "../db/projects.ts";
+import { action, type Call, projectField } from "./action.ts";
+import { titleField } from "./cards.ts";
+
+/** Deploy tools each have their own words for these. */
+const statuses = {
+  success: ["success", "succeeded", "successful", "ok"],
+  failure: ["failure", "failed", "error"],
+  pending: ["pending", "queued", "in_progress", "running"],
+};
+const statusField = z
+  .string()
+  .transform(
+    (typed) =>
+      Object.entries(statuses).find(([, words]) => words.includes(typed.toLowerCase()))?.[0] ?? typed,
+  )
+  .pipe(z.enum(["success", "failure", "pending"]));
+
+type Accept = (call: Call, data: unknown) => Promise<{ project: string; card: number | null }>;
+
+/** `take` gives the number of the card that it made, if it made one. */
+function event<T extends { project: string }>(
+  schema: z.ZodType<T> & { shape: object },
+  take: (call: Call, data: T) => Promise<number | null>,
+): Accept {
+  return async (call, raw) => {
+    const data = parseInput(
+      schema,
+      raw,
+      "The event's data",
+      `Its fields are: ${Object.keys(schema.shape).join(", ")}.`,
+    );
+    await readProject(call.db, data.project);
+    return { project: data.project, card: await take(call, data) };
+  };
+}
+
+const events: Record<EventName, Accept> = {
+  "card.requested": event(
+    z.strictObject({ project: projectField, title: titleField, body: z.string().default("") }),
+    async ({ db, portsOf }, { project, title, body }) =>
+      portsOf(await readProject(db, project)).tracker.create({ title, body, column: "todo" }),
+  ),
+  // Recording an event makes the worker read the board.
+  "board.changed": event(z.strictObject({ project: projectField }), async () => null),
+  "deploy.reported": event(
+    z.strictObject({
+      project: projectField,
+      environment: z.string().regex(/^[^\0]{1,200}$/),
+      commit: z
+        .string()
+        .trim()
+        .toLowerCase()
+        .regex(/^[0-9a-f]{7,40}$/, "Give at least 7 characters of a commit's id"),
+      status: statusField,
+    }),
+    async ({ db }, report) => reportDeployment(db, report).then(() => null),
+  ),
+};
+
+export const eventActions = {
+  "event.send": action({
+    summary: "Send an event. It is recorded and acted on here, and the engine gets only its id",
+    role: "operator",
+    input: z.strictObject({ name: z.enum(eventNames), data: z.record(z.string(), z.unknown()) }),
+    output: z.object({ id: z.int(), name: z.string(), card: z.int().nullable() }),
+    audit: ({ name, data: { body: _, ...data } }) => ({ name, data }),
+    async run(call, { name, data }) {
+      const { project, card } = await events[name](call, data);
+      return { id: await recordEvent(call.db, { name, project, person: call.person.login }), name, card };
+    },
+  }),
+};

@@ -1,0 +1,94 @@
+import { type Context, Hono } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { streamSSE } from "hono/streaming";
+import { limits } from "../../core/contracts/limits.ts";
+import { explain, httpStatus, Refusal } from "../../core/contracts/refusal.ts";
+import { isOutage } from "../../db/connect.ts";
+import type { Facilities } from "../action.ts";
+import { perform } from "../catalog.ts";
+import { authenticate, sessionRoutes } from "./sessions.ts";
+
+/** Keeps proxies from closing a quiet stream, and ends one whose person has been signed out. */
+const HEARTBEAT_MS = 25_000;
+
+async function jsonBody(c: Context): Promise<unknown> {
+  const text = await c.req.text();
+  try {
+    return text.trim() === "" ? {} : JSON.parse(text);
+  } catch (error) {
+    throw new Refusal(
+      "invalid",
+      `The request's body is not JSON: ${explain(error)}`,
+      "Send one JSON object.",
+    );
+  }
+}
+
+function tooLarge(): never {
+  throw new Refusal(
+    "too_large",
+    `The request is over the limit of ${limits.apiBodyBytes / 1024 ** 2} MB.`,
+    "Send less.",
+  );
+}
+
+/** The one place where errors become responses. */
+export function errorResponse(
+  warn: (what: string, error: unknown) => void,
+): (error: Error, c: Context) => Response {
+  return (error, c) => {
+    const outage =
+      isOutage(error) &&
+      new Refusal("unavailable", "The database does not answer.", "Try again in a moment.");
+    const refusal = error instanceof Refusal ? error : outage;
+    if (refusal) {
+      const { code, message, remedy } = refusal;
+      return c.json({ error: { code, message, remedy } }, httpStatus[code]);
+    }
+    warn(`${c.req.method} ${c.req.path}`, error);
+    return c.json(
+      { error: { code: "internal", message: "BeeverForge itself failed.", remedy: "See the panel's log." } },
+      500,
+    );
+  };
+}
+
+/** The HTTP API, sign-in and the health check. */
+export function apiRoutes(facilities: Facilities): Hono {
+  return new Hono()
+    .route("/", sessionRoutes(facilities))
+    .get("/healthz", async (c) =>
+      (await facilities.workerProblem()) ? c.json({ ready: false }, 503) : c.json({ ready: true }),
+    )
+    .post(
+      "/api/v1/actions/:name",
+      bodyLimit({ maxSize: limits.apiBodyBytes, onError: tooLarge }),
+      async (c) => {
+        const person = await authenticate(facilities, c);
+        const output = await perform({ ...facilities, person }, c.req.param("name"), await jsonBody(c));
+        return c.json(output as object);
+      },
+    )
+    .get("/api/v1/changes", async (c) => {
+      await authenticate(facilities, c);
+      c.header("X-Accel-Buffering", "no");
+      return streamSSE(c, async (stream) => {
+        const unsubscribe = facilities.changes.subscribe((change) =>
+          stream.writeSSE({ data: JSON.stringify(change) }),
+        );
+        stream.onAbort(unsubscribe);
+        while (!stream.aborted && (await authenticate(facilities, c).catch(() => null))) {
+          await stream.write(": alive\n\n");
+          await stream.sleep(HEARTBEAT_MS);
+        }
+        unsubscribe();
+      });
+    })
+    .all("/api/*", (c) => {
+      throw new Refusal(
+        "not_found",
+        `There is no ${c.req.method} ${c.req.path}.`,
+        "Actions are at POST /api/v1/actions/NAME.",
+      );
+    });
+}

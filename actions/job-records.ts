@@ -1,0 +1,90 @@
+import { z } from "zod";
+import { branchOf, type Job } from "../core/contracts/job.ts";
+import { Refusal } from "../core/contracts/refusal.ts";
+import { logChunkSchema } from "../core/contracts/views.ts";
+import { readArtifact } from "../db/artifacts.ts";
+import { jobsOfCard } from "../db/board.ts";
+import { readCard } from "../db/cards.ts";
+import type { Db } from "../db/connect.ts";
+import { readJournal } from "../db/journal.ts";
+import { readLog } from "../db/logs.ts";
+import { readProject } from "../db/projects.ts";
+import { action, cardFields } from "./action.ts";
+
+const ofJob = z.strictObject({
+  ...cardFields,
+  job: z.string().optional().describe("By default the card's current job"),
+});
+
+async function chosenJob(db: Db, { project, card, job }: z.infer<typeof ofJob>): Promise<Job | null> {
+  await readProject(db, project);
+  const id = job ?? (await readCard(db, project, card)).jobId;
+  const found = (await jobsOfCard(db, project, card)).find((it) => it.id === id);
+  if (found || job === undefined) return found ?? null;
+  throw new Refusal(
+    "not_found",
+    `Card ${card} has had no job ${job}.`,
+    `See its jobs with: beeverforge card show ${project} ${card}`,
+  );
+}
+
+export const jobRecordActions = {
+  "card.logs": action({
+    summary: "A page of a job's log. Ask again after the last chunk's id for the next",
+    role: "viewer",
+    input: ofJob.extend({
+      after: z.int().min(0).default(0),
+      key: z.int32().optional().describe("Only this step"),
+    }),
+    output: z.object({ chunks: z.array(logChunkSchema), more: z.boolean() }),
+    async run({ db }, input) {
+      const job = await chosenJob(db, input);
+      return job ? readLog(db, job.id, input.after, input.key) : { chunks: [], more: false };
+    },
+  }),
+
+  "card.diff": action({
+    summary: "A job's change as a unified diff, as it last went to the gates",
+    role: "viewer",
+    input: ofJob,
+    output: z.object({ commit: z.string().nullable(), diff: z.string() }),
+    async run({ db }, input) {
+      const job = await chosenJob(db, input);
+      const diff = job && (await readArtifact(db, job.id, "diff"));
+      return { commit: job?.change?.commit ?? null, diff: diff?.toString() ?? "" };
+    },
+  }),
+
+  "card.journal": action({
+    summary: "Every fact of a job",
+    role: "viewer",
+    input: ofJob,
+    output: z.array(z.looseObject({ seq: z.int(), at: z.iso.datetime(), type: z.string() })),
+    async run({ db }, input) {
+      const job = await chosenJob(db, input);
+      const journal = job ? await readJournal(db, job.id) : [];
+      return journal.map(({ seq, fact }) => ({ seq, ...fact, at: new Date(fact.at).toISOString() }));
+    },
+  }),
+
+  "card.work": action({
+    summary: "A job's unmerged commits as a git bundle, in base64",
+    // Nothing in a bundle can be redacted.
+    role: "operator",
+    input: ofJob,
+    output: z.object({ branch: z.string(), commit: z.string(), bundle: z.string() }),
+    async run({ db }, input) {
+      const job = await chosenJob(db, input);
+      const bundle = job && (await readArtifact(db, job.id, `work:${job.head}`));
+      if (job?.head && bundle)
+        return { branch: branchOf(job), commit: job.head, bundle: bundle.toString("base64") };
+      throw job?.merged
+        ? new Refusal("not_found", `Card ${input.card} is merged.`, `Its work is on ${job.pin?.baseBranch}.`)
+        : new Refusal(
+            "not_found",
+            `Card ${input.card} has no work to download.`,
+            "There is some once a pass has changed a file.",
+          );
+    },
+  }),
+};

@@ -1,0 +1,125 @@
+import { isAbsolute, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { z } from "zod";
+import { type Check, checkSchema } from "../core/contracts/check.ts";
+import {
+  defaultProjectSettings,
+  type Project,
+  projectNameSchema,
+  projectSettingsSchema,
+} from "../core/contracts/project.ts";
+import { Refusal } from "../core/contracts/refusal.ts";
+import { redact } from "../core/policy/secrets.ts";
+import {
+  deleteProject,
+  insertProject,
+  listProjects,
+  nameTaken,
+  readProject,
+  updateProject,
+} from "../db/projects.ts";
+import { addTask } from "../db/tasks.ts";
+import { action, type Call, nothing, projectField, whole } from "./action.ts";
+import { awaitTask } from "./tasks.ts";
+
+/** The first fetch of a large repository takes a while. HTTP clients give up after five minutes. */
+const FIRST_FETCH_MS = 240_000;
+
+const projectSchema = projectSettingsSchema.extend({ name: projectNameSchema });
+const savedSchema = z.object({ project: projectSchema, checks: z.array(checkSchema) });
+
+function repositoryAddress(repo: string): string {
+  if (repo.startsWith("file:///")) return resolve(fileURLToPath(repo));
+  if (isAbsolute(repo)) return resolve(repo);
+  if (/^https?:\/\/[^/]*:[^/]*@/.test(repo)) {
+    throw new Refusal(
+      "invalid",
+      "The repository's address holds a password.",
+      "Leave it out, and give the worker's user a git credential helper or an SSH key.",
+    );
+  }
+  if (/^(https?|ssh|git):\/\/\w|^[\w][\w.@-]*:[^:]/.test(repo)) return repo;
+  throw new Refusal(
+    "invalid",
+    `${repo} is not a repository's address.`,
+    "Give an absolute path, or an HTTPS or SSH address.",
+  );
+}
+
+/** Refuses what no job could work with. What a person can still put right comes back as checks. */
+async function examine(call: Call, project: Project): Promise<Check[]> {
+  call.portsOf(project);
+  const task = await addTask(call.db, "check_project", { project });
+  const problem = (await awaitTask(call, task, 5000)) ? null : await call.workerProblem();
+  const checks = await awaitTask(call, task, problem ? 5000 : FIRST_FETCH_MS);
+  if (checks) return checks;
+  throw new Refusal(
+    "unavailable",
+    problem ?? `${project.repo} is still being fetched.`,
+    "Nothing was saved. Try again in a moment.",
+  );
+}
+
+const withoutPassword = <T extends { repo?: string }>(input: T): T => ({
+  ...input,
+  repo: input.repo && redact(input.repo.replace(/:\/\/[^/]*:[^/]*@/, "://"), []),
+});
+
+export const projectActions = {
+  "project.add": action({
+    summary: "Register a repository as a project",
+    role: "admin",
+    input: projectSchema.partial().required({ name: true, repo: true }),
+    output: savedSchema,
+    audit: withoutPassword,
+    async run(call, given) {
+      if ((await listProjects(call.db)).some(({ name }) => name === given.name)) throw nameTaken(given.name);
+      const implied = given.command ? { harness: "command" } : {};
+      const project = {
+        ...defaultProjectSettings,
+        ...implied,
+        ...given,
+        repo: repositoryAddress(given.repo),
+      };
+      const checks = await examine(call, project);
+      await insertProject(call.db, project);
+      return { project, checks };
+    },
+  }),
+
+  "project.set": action({
+    summary: "Change a project's settings. They hold from each job's next box on",
+    role: "admin",
+    input: projectSchema.partial().required({ name: true }),
+    output: savedSchema,
+    audit: withoutPassword,
+    async run(call, given) {
+      const merged = { ...(await readProject(call.db, given.name)), ...given };
+      const project = { ...merged, repo: repositoryAddress(merged.repo) };
+      const checks = await examine(call, project);
+      await updateProject(call.db, project);
+      return { project, checks };
+    },
+  }),
+
+  "project.remove": action({
+    summary: "Delete a project with its cards, logs and unmerged work. Its repository is not touched",
+    role: "admin",
+    input: z.strictObject({ name: projectField }),
+    output: z.object({ removed: z.string() }),
+    audit: whole,
+    async run({ db }, { name }) {
+      await readProject(db, name);
+      await deleteProject(db, name);
+      return { removed: name };
+    },
+  }),
+
+  "project.list": action({
+    summary: "Every project with its settings",
+    role: "viewer",
+    input: nothing,
+    output: z.array(projectSchema),
+    run: ({ db }) => listProjects(db),
+  }),
+};

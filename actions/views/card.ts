@@ -1,0 +1,74 @@
+import type { Job } from "../../core/contracts/job.ts";
+import type { Project } from "../../core/contracts/project.ts";
+import type { CardView, JobView, WaitView } from "../../core/contracts/views.ts";
+import { workingColumn } from "../../core/lifecycle/card-table.ts";
+import { next } from "../../core/lifecycle/kernel.ts";
+import { type BoardRow, boardRows } from "../../db/board.ts";
+import { noSuchCard } from "../../db/cards.ts";
+import type { Db } from "../../db/connect.ts";
+import { pickupHold, todoQueue } from "../../db/pickup.ts";
+
+export const iso = (time: number): string => new Date(time).toISOString();
+
+function waitView({ wait, promotion }: Job): WaitView | null {
+  if (!wait) return null;
+  const { id, cause, message, options, commit, since } = wait;
+  const proposedVersion = cause === "promote" ? promotion.proposedVersion : null;
+  return { id, cause, message, options, commit, since: iso(since), proposedVersion };
+}
+
+function statusOf(job: Job, answered: boolean): string {
+  const now = next(job);
+  if ("ended" in now) return job.ending?.message ?? now.ended;
+  if ("wait" in now)
+    return answered ? "Answered, and about to go on." : (now.wait.message.split("\n")[0] ?? "");
+  if (job.sleep) return `${job.sleep.message}\nIt goes on at ${iso(job.sleep.until)}.`;
+  if (job.ending) return `${job.ending.message} Finishing up.`;
+  return "pause" in now ? now.pause.message : `Running: ${now.do.name}.`;
+}
+
+export function jobView(job: Job, progress: string | null = null, answered = false): JobView {
+  const { id, stage, outcome, head, spend } = job;
+  const knownCostUsd = Math.round(spend.knownUsd * 1e6) / 1e6;
+  return {
+    id,
+    stage,
+    outcome,
+    status: [statusOf(job, answered), progress].filter(Boolean).join(" "),
+    head,
+    costUsd: spend.complete ? knownCostUsd : null,
+    knownCostUsd,
+    wait: answered ? null : waitView(job),
+  };
+}
+
+async function toViews(db: Db, project: Project, rows: BoardRow[]): Promise<CardView[]> {
+  const anyToDo = rows.some(({ column }) => column === "todo");
+  const [hold, queue] = anyToDo
+    ? await Promise.all([pickupHold(db, project), todoQueue(db, project.name)])
+    : [];
+  const dependency = new Map(queue?.map(({ id, blocked }) => [id, blocked]));
+  return rows.map(({ job, progress, answered, ...card }) => ({
+    ...card,
+    column: job && answered ? workingColumn(job) : card.column,
+    blocked: card.column === "todo" ? (dependency.get(card.id) ?? hold ?? "It waits for a free slot.") : null,
+    job: job && jobView(job, progress, answered),
+  }));
+}
+
+export const boardView = async (db: Db, project: Project): Promise<CardView[]> =>
+  toViews(db, project, await boardRows(db, project.name));
+
+export async function cardWithJob(
+  db: Db,
+  project: Project,
+  id: number,
+): Promise<{ card: CardView; job: Job | null }> {
+  const rows = await boardRows(db, project.name, id);
+  const [card] = await toViews(db, project, rows);
+  if (!card) throw noSuchCard(project.name, id);
+  return { card, job: rows[0]?.job ?? null };
+}
+
+export const cardView = async (db: Db, project: Project, id: number): Promise<CardView> =>
+  (await cardWithJob(db, project, id)).card;

@@ -1,0 +1,80 @@
+import { branchOf, isPinned, type Job } from "../../core/contracts/job.ts";
+import type { Project } from "../../core/contracts/project.ts";
+import type { CardDetail, JobDetail, JobView } from "../../core/contracts/views.ts";
+import { evidenceOf, mergeConditions } from "../../core/policy/merge-conditions.ts";
+import { jobsOfCard } from "../../db/board.ts";
+import { readCard } from "../../db/cards.ts";
+import type { Db } from "../../db/connect.ts";
+import { readJournal } from "../../db/journal.ts";
+import { findPullRequest } from "../../db/pull-requests.ts";
+import { cardWithJob, jobView } from "./card.ts";
+import { stepsOf } from "./steps.ts";
+
+function evidence(job: Job): Pick<JobDetail, "gates" | "review" | "conditions"> {
+  if (!isPinned(job)) return { gates: [], review: null, conditions: [] };
+  const { validation, review } = evidenceOf(job);
+  const verdict = review?.verdict;
+  const judged = job.criteria.map((text, index) => ({
+    text,
+    passed: false,
+    reason: "",
+    ...verdict?.criteria[index],
+  }));
+  return {
+    gates: (validation?.gates ?? []).map(({ name, blocking, status, key }) => ({
+      name,
+      blocking,
+      passed: status === "passed",
+      key,
+    })),
+    review: review && {
+      verdict: verdict?.verdict ?? "none",
+      summary: verdict?.summary ?? "",
+      criteria: verdict ? judged : [],
+    },
+    conditions: job.stage === "merge" && !job.ending ? mergeConditions(job) : [],
+  };
+}
+
+async function jobDetail(db: Db, job: Job, view: JobView): Promise<JobDetail> {
+  const { pin, base, plan, criteria, pull, merged } = job;
+  const [journal, localPull] = await Promise.all([
+    readJournal(db, job.id),
+    findPullRequest(db, job.project, branchOf(job)),
+  ]);
+  const urlOf = (name: string): string | null =>
+    (name.startsWith("workflow ") ? pin?.manifest.post_merge_deploy : pin?.manifest.environments[name])
+      ?.url ?? null;
+  return {
+    ...view,
+    ...evidence(job),
+    baseBranch: pin?.baseBranch ?? null,
+    base,
+    branch: branchOf(job),
+    turns: job.spend.turns,
+    warnings: pin?.warnings ?? [],
+    plan,
+    criteria,
+    steps: stepsOf(journal.filter(({ seq }) => seq <= job.seq)),
+    pullRequest: pull && { number: pull.number, url: pull.url, body: localPull?.body ?? null },
+    merged,
+    environments: job.reached.map((it) => ({ ...it, url: urlOf(it.name) })),
+    release: job.promotion.release,
+    children: job.childCards,
+    hasWork: job.head !== base && !merged,
+  };
+}
+
+export async function cardDetail(db: Db, project: Project, id: number): Promise<CardDetail> {
+  const { card, job } = await cardWithJob(db, project, id);
+  const [{ body }, all] = await Promise.all([
+    readCard(db, project.name, id),
+    jobsOfCard(db, project.name, id),
+  ]);
+  return {
+    ...card,
+    body,
+    job: job && card.job && (await jobDetail(db, job, card.job)),
+    earlierJobs: all.filter((other) => other.id !== job?.id && other.outcome).map((other) => jobView(other)),
+  };
+}

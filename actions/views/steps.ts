@@ -1,0 +1,51 @@
+import type { Creation, Fact } from "../../core/contracts/fact.ts";
+import type { StageName } from "../../core/contracts/job.ts";
+import type { StepView } from "../../core/contracts/views.ts";
+import { iso } from "./card.ts";
+import { summarize } from "./summaries.ts";
+
+/** What a person did, as a step of its own. */
+function deedOf(fact: Creation | Fact): Pick<StepView, "name" | "state" | "summary"> | null {
+  if (fact.type === "stopped") return { name: `${fact.person}: stop`, state: "ok", summary: "" };
+  if (fact.type === "answer_refused") {
+    return { name: `${fact.person}: answer refused`, state: "failed", summary: fact.reason };
+  }
+  if (fact.type !== "answered") return null;
+  const { person, option, input } = fact.answer;
+  return {
+    name: `${person}: ${option}`,
+    state: "ok",
+    summary: (input.note ?? input.version ?? "").slice(0, 500),
+  };
+}
+
+/** A journal as the steps that people follow. */
+export function stepsOf(journal: { seq: number; fact: Creation | Fact }[]): StepView[] {
+  const steps = new Map<number, StepView>();
+  let stage: StageName = "pick_up";
+  for (const { seq: key, fact } of journal) {
+    const at = iso(fact.at);
+    const blank = { key, hasLog: false, costUsd: null, startedAt: at };
+    const deed = deedOf(fact);
+    if (deed) steps.set(key, { ...blank, ...deed, stage, endedAt: at });
+    if (fact.type === "started") {
+      stage = fact.stage;
+      steps.set(key, { ...blank, stage, name: fact.name, state: "running", summary: "", endedAt: null });
+    }
+    const step = "key" in fact ? steps.get(fact.key) : undefined;
+    if (!step) continue;
+    const end = (ok: boolean, summary: string): StepView =>
+      Object.assign(step, { state: ok ? "ok" : "failed", summary, endedAt: at });
+    if (fact.type === "launched") {
+      const hasLog = step.stage !== "observe" && step.stage !== "promote";
+      Object.assign(step, { hasLog, state: "running", summary: "", endedAt: null });
+    }
+    if (fact.type === "failed") end(false, fact.reason.split("\n")[0] ?? "");
+    if (fact.type === "abandoned") end(false, "stopped");
+    if (fact.type === "finished") {
+      const { ok, text } = summarize(fact);
+      end(ok, text).costUsd = fact.kind === "pass" ? fact.result.costUsd : null;
+    }
+  }
+  return [...steps.values()];
+}

@@ -1,0 +1,42 @@
+import { short } from "../../core/contracts/card.ts";
+import type { Finished, PassResult } from "../../core/contracts/effect.ts";
+
+export interface Summary {
+  ok: boolean;
+  text: string;
+}
+
+const ok = (text = ""): Summary => ({ ok: true, text });
+const bad = (text: string): Summary => ({ ok: false, text });
+const count = (number: number, noun: string): string => `${number} ${noun}${number === 1 ? "" : "s"}`;
+
+function ofPass({ head, sizing, review }: PassResult): Summary {
+  if (review) return { ok: review.verdict === "approve", text: `verdict: ${review.verdict}` };
+  if (sizing) return ok(`verdict: ${sizing.verdict}`);
+  return ok(head ? `committed ${short(head)}` : "");
+}
+
+/** An effect's result in a few words. */
+export function summarize(finished: Finished): Summary {
+  const { result, kind } = finished;
+  if ("reason" in result) return bad(result.reason.split("\n")[0] ?? "");
+  if ("end" in result && result.end === "lost") return bad("its process was lost");
+  if ("landing" in result) return ok(`landed as ${short(result.landing.commit)}`);
+  if ("release" in result)
+    return ok(`${result.end === "tagged" ? "tagged" : "already in"} ${result.release.tag}`);
+  if ("status" in result)
+    return result.status === "passed" ? ok("passed") : bad(result.detail.split("\n")[0] ?? "");
+  if ("conflict" in result) return bad(`conflicts in ${count(result.conflict.paths.length, "file")}`);
+  if ("forge" in result) return ok(`head is ${short(result.forge.head)}`);
+  if ("pin" in result) return ok(`${result.pin.baseBranch} at ${short(result.base)}`);
+  if ("number" in result) return ok(`pull request ${result.number}`);
+  if ("version" in result) return ok(`version ${result.version}`);
+  if ("confirmed" in result) return ok(result.confirmed ? "reached" : "healthy, version unconfirmed");
+  if ("failsOnBase" in result)
+    return { ok: result.failsOnBase, text: `they ${result.failsOnBase ? "" : "do not "}fail there` };
+  if ("missing" in result) return result.missing.length === 0 ? ok() : bad("tests are missing");
+  if (kind === "pass") return ofPass(result);
+  if (kind === "inspect") return ok(`${count(result.files, "file")}, ${count(result.lines, "line")}`);
+  if (kind === "split") return ok(result.cards.map((card) => `#${card}`).join(", "));
+  return "end" in result ? bad(String(result.end).replace("_", " ")) : ok();
+}

@@ -1,0 +1,128 @@
+import { Argument, type Command } from "commander";
+import { call } from "../factory.ts";
+import { untilSettled } from "../following.ts";
+import { cardNumber, jsonObject, positiveNumber, readText } from "../input.ts";
+import { aside, print, table, wantsJson } from "../output.ts";
+import { renderBoard, renderCard, renderDetail, statusOf } from "../render.ts";
+
+export const aboutCard = (parent: Command, name: string, description: string): Command =>
+  parent
+    .command(name)
+    .description(description)
+    .argument("<project>")
+    .argument("<card>", "its number", cardNumber);
+
+const bodyOf = async (file: string | undefined): Promise<string | undefined> =>
+  file && (await readText(file));
+
+type TicketOptions = { title?: string; bodyFile?: string; todo?: boolean };
+
+function addWriting(card: Command): void {
+  card
+    .command("create <project>")
+    .description("create a card")
+    .requiredOption("--title <title>")
+    .option("--body-file <file>", "the ticket, in Markdown; - for standard input")
+    .option("--todo", "put it in To do, not in Backlog")
+    .action(async (project: string, { title = "", bodyFile, todo }: TicketOptions, command: Command) =>
+      print(
+        command,
+        await call("card.create", { project, title, body: await bodyOf(bodyFile), todo }),
+        renderCard,
+      ),
+    );
+
+  aboutCard(card, "edit", "change a ticket")
+    .option("--title <title>")
+    .option("--body-file <file>", "the ticket, in Markdown; - for standard input")
+    .action(async (project: string, card: number, { title, bodyFile }: TicketOptions, command: Command) =>
+      print(
+        command,
+        await call("card.edit", { project, card, title, body: await bodyOf(bodyFile) }),
+        renderCard,
+      ),
+    );
+
+  aboutCard(card, "move", "move a card to Backlog or To do")
+    .addArgument(new Argument("<column>").choices(["backlog", "todo"]))
+    .option("--top", "put it first")
+    .action(
+      async (
+        project: string,
+        card: number,
+        column: "backlog" | "todo",
+        { top }: { top?: boolean },
+        command: Command,
+      ) => print(command, await call("card.move", { project, card, column, top }), renderCard),
+    );
+
+  aboutCard(card, "stop", "stop a card's job, and keep its work").action(
+    async (project: string, card: number, _: object, command: Command) =>
+      print(command, await call("card.stop", { project, card }), renderCard),
+  );
+}
+
+function addReading(card: Command): void {
+  card
+    .command("list <project>")
+    .description("show a project's board")
+    .action(async (project: string, _: object, command: Command) =>
+      print(command, await call("card.list", { project }), renderBoard),
+    );
+
+  aboutCard(card, "show", "show a card with its job's steps").action(
+    async (project: string, card: number, _: object, command: Command) =>
+      print(command, await call("card.show", { project, card }), renderDetail),
+  );
+
+  aboutCard(card, "wait", "wait until a card needs a person or has ended")
+    .option("--timeout <seconds>", "give up after this long", positiveNumber)
+    .action(
+      async (
+        project: string,
+        card: number,
+        { timeout = Infinity }: { timeout?: number },
+        command: Command,
+      ) => {
+        let last = "";
+        const settled = await untilSettled({ project, card }, timeout, (seen) => {
+          const status = statusOf(seen) || "It is in Backlog, and starts once it is moved to To do.";
+          if (status !== last && !wantsJson(command) && !seen.job?.wait && !seen.job?.outcome) aside(status);
+          last = status;
+        });
+        print(command, settled, renderCard);
+      },
+    );
+}
+
+export function addCards(program: Command): Command {
+  const card = program.command("card").description("the cards on a project's board");
+  addWriting(card);
+  addReading(card);
+
+  aboutCard(program, "answer", "answer a card's wait")
+    .argument("<option>", "one of the wait's options")
+    .option("--note <text>", "for the agent, or for the record")
+    .option("--commit <sha>", "refuse the answer unless the wait is about this commit")
+    .option("--input <json>", `more input, such as '{"version": "2.0.0"}'`, jsonObject)
+    .action(async (project: string, card: number, option: string, options: object, command: Command) =>
+      print(command, await call("answer", { project, card, option, ...options }), renderCard),
+    );
+
+  program
+    .command("inbox")
+    .description("list every card that needs a person")
+    .action(async (_: object, command: Command) =>
+      print(command, await call("inbox", {}), ({ waits }) =>
+        table(
+          waits.map(({ project, card, title, message }) => [
+            `${project} #${card}`,
+            title.slice(0, 50),
+            message.split("\n")[0] ?? "",
+          ]),
+          "Nothing needs a person.",
+        ),
+      ),
+    );
+  return card;
+}

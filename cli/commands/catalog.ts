@@ -1,0 +1,37 @@
+import type { Command } from "commander";
+import { type EventName, eventNames } from "../../core/contracts/events.ts";
+import type { ActionName } from "../../main/client.ts";
+import { call } from "../factory.ts";
+import { jsonObject } from "../input.ts";
+import { print, table } from "../output.ts";
+
+export function addCatalog(program: Command): void {
+  program
+    .command("event")
+    .description("tell the factory that something happened")
+    .command("send <name>")
+    .description(`send one of: ${eventNames.join(", ")}`)
+    .requiredOption("--data <json>", "the event's data", jsonObject)
+    .action(async (name: EventName, { data }: { data: Record<string, unknown> }, command: Command) =>
+      print(command, await call("event.send", { name, data }), ({ id, card }) =>
+        card === null ? `Recorded as event ${id}.` : `Recorded as event ${id}. It made card ${card}.`,
+      ),
+    );
+
+  program
+    .command("act <name>")
+    .description('call any action; "beeverforge act actions" lists them')
+    .option("--input <json>", "the action's input", jsonObject)
+    .action(async (name: ActionName, { input = {} }: { input?: object }, command: Command) =>
+      print(command, await call(name, input)),
+    );
+
+  program
+    .command("adapters")
+    .description("list every port and its registered kinds")
+    .action(async (_: object, command: Command) =>
+      print(command, await call("adapters", {}), (ports) =>
+        table(Object.entries(ports).map(([port, kinds]) => [port, kinds.join(", ")])),
+      ),
+    );
+}

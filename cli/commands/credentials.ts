@@ -1,0 +1,38 @@
+import type { Command } from "commander";
+import { call } from "../factory.ts";
+import { readSecretInput } from "../input.ts";
+import { print, table } from "../output.ts";
+
+export function addCredentials(program: Command): void {
+  const credential = program.command("credential").description("model keys and tokens, stored encrypted");
+  credential
+    .command("set <name>")
+    .description(
+      "store one from standard input: ANTHROPIC_API_KEY, or CLAUDE_CODE_OAUTH_TOKEN for a subscription",
+    )
+    .action(async (name: string, _: object, command: Command) => {
+      const stored = await call("credential.set", { name, value: await readSecretInput(name) });
+      print(command, stored, ({ name, warning }) => [`Stored ${name}.`, warning].filter(Boolean).join("\n"));
+    });
+  credential
+    .command("list")
+    .description("list their names")
+    .action(async (_: object, command: Command) =>
+      print(command, await call("credential.list", {}), (all) =>
+        table(
+          all.map(({ name, updatedAt, pausedUntil }) => [
+            name,
+            `set ${updatedAt}`,
+            pausedUntil ? `paused until ${pausedUntil}` : "",
+          ]),
+          "There are no credentials.",
+        ),
+      ),
+    );
+  credential
+    .command("remove <name>")
+    .description("delete one")
+    .action(async (name: string, _: object, command: Command) =>
+      print(command, await call("credential.remove", { name }), ({ removed }) => `Removed ${removed}.`),
+    );
+}

@@ -1,0 +1,92 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import type { Command } from "commander";
+import { Refusal } from "../../core/contracts/refusal.ts";
+import type { InputOf, OutputOf } from "../../main/client.ts";
+import { call } from "../factory.ts";
+import { positiveNumber } from "../input.ts";
+import { print, table } from "../output.ts";
+import { renderChecks } from "../render.ts";
+
+type Given = Omit<InputOf<"project.set">, "name">;
+
+/** An empty value puts a setting back to its default. */
+const orNone = (typed: string): string | false => typed || false;
+
+function withSettings(command: Command): Command {
+  return command
+    .option("--box <kind>", "container (default), or process, which has no isolation")
+    .option("--image <image>", "the container's image (default: the built-in one)", orNone)
+    .option("--harness <kind>", "claude_code (default) or command")
+    .option("--command <cmd>", "the shell command of the command harness", orNone)
+    .option("--model <model>", "the model to ask for", orNone)
+    .option("--model-url <url>", "the model's API, if not the vendor's own", orNone)
+    .option(
+      "--credentials <names>",
+      "more credentials for the agent's environment, with commas between",
+      (typed) => typed.split(/[\s,]+/).filter(Boolean),
+    )
+    .option("--tracker <kind>", "local (default)")
+    .option("--forge <kind>", "local (default)")
+    .option("--forge-url <url>", "the forge's address", orNone)
+    .option("--max-waiting-pull-requests <n>", "pause pickup at this many (default: 5)", positiveNumber)
+    .option("--cpus <n>", "for each container (default: 2)", positiveNumber)
+    .option("--memory-mb <n>", "for each container (default: 4096)", positiveNumber)
+    .option("--processes <n>", "for each container (default: 2048)", positiveNumber);
+}
+
+const settingsOf = (options: object): Given =>
+  Object.fromEntries(Object.entries(options).map(([name, value]) => [name, value === false ? null : value]));
+
+const addressOf = (repo: string): string => (existsSync(repo) || !repo.includes(":") ? resolve(repo) : repo);
+
+const saved =
+  (verb: string) =>
+  ({ project, checks }: OutputOf<"project.add">): string =>
+    `${verb} ${project.name}.\n${renderChecks(checks)}`;
+
+export function addProjects(program: Command): void {
+  const project = program.command("project").description("the repositories that the factory works on");
+
+  withSettings(
+    project.command("add <name> <repo>").description("register a git repository: a folder or a URL"),
+  ).action(async (name: string, repo: string, options: object, command: Command) =>
+    print(
+      command,
+      await call("project.add", { ...settingsOf(options), name, repo: addressOf(repo) }),
+      saved("Added"),
+    ),
+  );
+
+  withSettings(project.command("set <name>").description("change a project's settings"))
+    .option("--repo <repo>", "where the repository is now", addressOf)
+    .action(async (name: string, options: object, command: Command) =>
+      print(command, await call("project.set", { ...settingsOf(options), name }), saved("Changed")),
+    );
+
+  project
+    .command("list")
+    .description("list the projects")
+    .action(async (_: object, command: Command) =>
+      print(command, await call("project.list", {}), (projects) =>
+        table(
+          projects.map(({ name, repo, box, harness }) => [name, repo, box, harness]),
+          "There are no projects. Add one with: beeverforge project add NAME REPO",
+        ),
+      ),
+    );
+
+  project
+    .command("remove <name>")
+    .description("delete a project with its cards and history; its repository is not touched")
+    .option("--yes", "confirm it")
+    .action(async (name: string, { yes }: { yes?: boolean }, command: Command) => {
+      if (!yes)
+        throw new Refusal(
+          "invalid",
+          `This deletes the cards, logs and unmerged work of ${name}.`,
+          "Add --yes to go ahead.",
+        );
+      print(command, await call("project.remove", { name }), () => `Removed ${name}.`);
+    });
+}

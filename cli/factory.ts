@@ -1,0 +1,19 @@
+import type { ActionName, InputOf, OutputOf } from "../main/client.ts";
+import type { Settings } from "../main/settings.ts";
+
+// Loaded on first use, so that --help and mistakes are answered at once.
+
+export async function settings(overrides: NodeJS.ProcessEnv = {}): Promise<Settings> {
+  const { loadDotEnv, readSettings } = await import("../main/settings.ts");
+  loadDotEnv();
+  return readSettings({ ...process.env, ...overrides });
+}
+
+/** Calls an action of the installation that this CLI is connected to. */
+export async function call<N extends ActionName>(name: N, input: InputOf<N>): Promise<OutputOf<N>> {
+  const [{ createClient }, { findConnection }] = await Promise.all([
+    import("../main/client.ts"),
+    import("../main/connection.ts"),
+  ]);
+  return createClient(findConnection(await settings()))(name, input);
+}

@@ -1,0 +1,61 @@
+import { createReadStream } from "node:fs";
+import { createInterface } from "node:readline/promises";
+import { Writable } from "node:stream";
+import { InvalidArgumentError } from "commander";
+import { limits } from "../core/contracts/limits.ts";
+import { explain, Refusal } from "../core/contracts/refusal.ts";
+import { decodeText } from "../core/formats/text.ts";
+
+/** Twice the largest limit on any text, which UTF-16 may need. The formats enforce their own. */
+const READ_BYTES = 2 * limits.ticketBytes + 2;
+
+/** A file's text, however it was saved. `-` is standard input. */
+export async function readText(file: string, limit = "1 MB"): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of file === "-" ? process.stdin : createReadStream(file)) {
+      size += chunk.length;
+      if (size > READ_BYTES) break;
+      chunks.push(chunk);
+    }
+  } catch (error) {
+    throw new Refusal("not_found", `${file} cannot be read: ${explain(error)}`, "Check the path.");
+  }
+  if (size > READ_BYTES)
+    throw new Refusal("too_large", `${file} is over the limit of ${limit}.`, "Shorten it.");
+  return decodeText(Buffer.concat(chunks));
+}
+
+/** From a pipe, or typed without being shown. Never from an argument, which other users can see. */
+export async function readSecretInput(prompt: string): Promise<string> {
+  if (!process.stdin.isTTY) return (await readText("-")).trim();
+  process.stderr.write(`${prompt}: `);
+  const hidden = new Writable({ write: (_chunk, _encoding, done) => done() });
+  const terminal = createInterface({ input: process.stdin, output: hidden, terminal: true });
+  terminal.on("SIGINT", () => process.exit(130));
+  const typed = await terminal.question("");
+  terminal.close();
+  process.stderr.write("\n");
+  return typed.trim();
+}
+
+export function cardNumber(typed: string): number {
+  if (/^#?\d{1,9}$/.test(typed)) return Number(typed.replace("#", ""));
+  throw new InvalidArgumentError("Give a card's number, such as 7.");
+}
+
+export function positiveNumber(typed: string): number {
+  if (Number(typed) > 0) return Number(typed);
+  throw new InvalidArgumentError("Give a number above 0.");
+}
+
+export function jsonObject(typed: string): Record<string, unknown> {
+  try {
+    const value = JSON.parse(typed);
+    if (value && typeof value === "object" && !Array.isArray(value)) return value;
+  } catch {
+    // The message below says all that helps.
+  }
+  throw new InvalidArgumentError(`Give a JSON object, in single quotes for the shell: '{"name": "value"}'`);
+}

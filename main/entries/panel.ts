@@ -1,0 +1,48 @@
+import { Hono } from "hono";
+import { secureHeaders } from "hono/secure-headers";
+import type { Facilities } from "../../actions/action.ts";
+import { perform } from "../../actions/catalog.ts";
+import { apiRoutes, errorResponse } from "../../actions/http/api.ts";
+import { signedIn } from "../../actions/http/sessions.ts";
+import { FIRST_ADMIN, issueToken, savePerson } from "../../db/people.ts";
+import { healthProblem } from "../health.ts";
+import { layout } from "../layout.ts";
+import { panelRoutes } from "../panel-files.ts";
+import { readSecret } from "../secrets.ts";
+import { listen, runService } from "../service.ts";
+import { required, wire } from "../wiring.ts";
+
+await runService("panel", async (settings, warn) => {
+  const workerUrl = required(settings.BEEVERFORGE_WORKER_URL, "BEEVERFORGE_WORKER_URL");
+  const shared = await wire(settings);
+  const facilities: Facilities = {
+    ...shared,
+    sealPrivateKey: readSecret(settings.secretsDir, "seal/private-key"),
+    publicUrl: settings.publicUrl,
+    workerProblem: () => healthProblem("worker", workerUrl),
+  };
+  const person = { login: FIRST_ADMIN, role: "admin" } as const;
+  await savePerson(shared.db, person);
+  await issueToken(shared.db, FIRST_ADMIN, "api", readSecret(settings.secretsDir, "factory/admin-token"));
+
+  const app = new Hono()
+    // With no referrer at all, browsers would also hide the origin of the panel's own forms.
+    .use(secureHeaders({ strictTransportSecurity: false, referrerPolicy: "same-origin" }))
+    .route("/", apiRoutes(facilities))
+    .route(
+      "/",
+      panelRoutes(layout.panel, async (c) => (await signedIn(facilities, c)) !== null),
+    )
+    .onError(errorResponse(warn));
+  const closeServer = await listen(app, settings.BEEVERFORGE_HOST, settings.BEEVERFORGE_PORT);
+
+  // Under `up` this process has a parent, which prints the link once all services are ready.
+  if (!process.send) {
+    const { url } = (await perform({ ...facilities, person }, "sign-in-link", {})) as { url: string };
+    console.log(`Sign in: ${url}`);
+  }
+  return async () => {
+    closeServer();
+    await shared.close();
+  };
+});

@@ -1,0 +1,70 @@
+import { existsSync, readFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { parseEnv } from "node:util";
+import { z } from "zod";
+import { parseInput } from "../core/formats/input.ts";
+import { decodeText } from "../core/formats/text.ts";
+
+const path = z.string().transform((typed) => resolve(typed.replace(/^~(?=$|\/)/, homedir())));
+const address = z
+  .url({ protocol: /^https?$/, error: "Give an address that starts with http:// or https://" })
+  .transform((url) => url.replace(/\/+$/, ""));
+const wholeNumber = (max: number) => {
+  const error = `Give a whole number from 1 to ${max}`;
+  return z.coerce.number({ error }).int(error).min(1, error).max(max, error);
+};
+export const portSchema = wholeNumber(65_535);
+
+const settingsSchema = z.object({
+  BEEVERFORGE_HOME: path.prefault("~/.beeverforge"),
+  BEEVERFORGE_SECRETS_DIR: path.optional(),
+  BEEVERFORGE_HOST: z.string().default("127.0.0.1"),
+  BEEVERFORGE_PORT: portSchema.default(8787),
+  BEEVERFORGE_PUBLIC_URL: address.optional(),
+  BEEVERFORGE_MAX_CONCURRENT_JOBS: wholeNumber(1000).default(1),
+  BEEVERFORGE_URL: address.optional(),
+  BEEVERFORGE_TOKEN: z.string().optional(),
+  BEEVERFORGE_WORKER_URL: address.optional(),
+  BEEVERFORGE_SANDBOX_URL: address.optional(),
+  BEEVERFORGE_SANDBOX_TOKEN: z.string().optional(),
+  BEEVERFORGE_BOX_IMAGE: z.string().optional(),
+  BEEVERFORGE_TOOLBOX_DIR: path.optional(),
+  DATABASE_URL: z
+    .url({ protocol: /^postgres(ql)?$/, error: "Give an address like postgres://user:password@host/name" })
+    .optional(),
+  INNGEST_BASE_URL: address.optional(),
+  INNGEST_EVENT_KEY: z.string().optional(),
+  INNGEST_SIGNING_KEY: z.string().optional(),
+});
+
+export type Settings = z.infer<typeof settingsSchema> & {
+  home: string;
+  secretsDir: string;
+  publicUrl: string;
+};
+
+/** Adds the current folder's `.env` to the environment. What is set already stays. */
+export function loadDotEnv(): void {
+  if (!existsSync(".env")) return;
+  for (const [name, value] of Object.entries(parseEnv(decodeText(readFileSync(".env")))))
+    process.env[name] ??= value;
+}
+
+/** An empty value counts as not set, which is how compose passes on what `.env` lacks. */
+export function readSettings(env: NodeJS.ProcessEnv = process.env): Settings {
+  const given = Object.entries(env).flatMap(([name, value]) => (value?.trim() ? [[name, value.trim()]] : []));
+  const settings = parseInput(
+    settingsSchema,
+    Object.fromEntries(given),
+    "A setting",
+    "Correct it in .env or the environment.",
+  );
+  const home = settings.BEEVERFORGE_HOME;
+  return {
+    ...settings,
+    home,
+    secretsDir: settings.BEEVERFORGE_SECRETS_DIR ?? join(home, "secrets"),
+    publicUrl: settings.BEEVERFORGE_PUBLIC_URL ?? `http://127.0.0.1:${settings.BEEVERFORGE_PORT}`,
+  };
+}

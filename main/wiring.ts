@@ -1,0 +1,66 @@
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { builtIns } from "../adapters/built-ins.ts";
+import { type PortsOf, projectPorts } from "../adapters/project-ports.ts";
+import type { Registry } from "../adapters/registry.ts";
+import { explain, Refusal } from "../core/contracts/refusal.ts";
+import { type Database, isOutage, openDatabase } from "../db/connect.ts";
+import { openVault, type Vault } from "../db/credentials.ts";
+import { layout } from "./layout.ts";
+import { readSecret } from "./secrets.ts";
+import type { Settings } from "./settings.ts";
+
+const DATABASE_PATIENCE_MS = 15_000;
+
+export function required(value: string | undefined, name: string): string {
+  if (value) return value;
+  throw new Refusal(
+    "invalid",
+    `${name} is not set.`,
+    "Set it, or start the factory with beeverforge up or docker compose up.",
+  );
+}
+
+/** The database may be starting at the same moment. */
+async function connect(settings: Settings): Promise<Database> {
+  const url = new URL(required(settings.DATABASE_URL, "DATABASE_URL"));
+  url.password ||= readSecret(settings.secretsDir, "database/password");
+  const deadline = Date.now() + DATABASE_PATIENCE_MS;
+  for (;;) {
+    try {
+      return await openDatabase(url.href, layout.migrations);
+    } catch (error) {
+      if (error instanceof Refusal) throw error;
+      if (!isOutage(error) || Date.now() > deadline) {
+        const cause = explain((error instanceof Error && error.cause) || error);
+        throw new Refusal(
+          "unavailable",
+          `Postgres at ${url.host} cannot be used: ${cause}`,
+          "Check that it runs, and check DATABASE_URL.",
+        );
+      }
+      await sleep(100);
+    }
+  }
+}
+
+export interface Shared extends Database {
+  vault: Vault;
+  registry: Registry;
+  portsOf: PortsOf;
+  sandbox: { url: string; token: string };
+}
+
+/** What the worker and the panel both stand on. The panel gets no way into the sandbox. */
+export async function wire(settings: Settings, sandbox = { url: "", token: "" }): Promise<Shared> {
+  const database = await connect(settings);
+  const { db } = database;
+  const registry = builtIns();
+  return {
+    ...database,
+    vault: openVault(db, readSecret(settings.secretsDir, "factory/encryption-key")),
+    registry,
+    portsOf: projectPorts({ db, registry, mirrorsDir: join(settings.home, "mirrors"), sandbox }),
+    sandbox,
+  };
+}

@@ -1,0 +1,78 @@
+// Builds dist/: the code, the panel, and the files that they read. What is up to date is left alone.
+
+import { execFileSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import {
+  chmodSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+process.chdir(fileURLToPath(new URL("..", import.meta.url)));
+
+const generated = new Set([".next", "out", "node_modules", "next-env.d.ts", "tsconfig.tsbuildinfo"]);
+
+function fingerprint(path, hash = createHash("sha256")) {
+  if (!statSync(path).isDirectory()) return hash.update(path).update(readFileSync(path));
+  for (const name of readdirSync(path).sort()) if (!generated.has(name)) fingerprint(join(path, name), hash);
+  return hash;
+}
+
+async function part(name, inputs, make) {
+  const stamp = `dist/.${name}-stamp`;
+  const wanted = [...inputs, "scripts/build.mjs", "package.json"]
+    .reduce((hash, path) => fingerprint(path, hash), undefined)
+    .digest("hex");
+  if (existsSync(stamp) && readFileSync(stamp, "utf8") === wanted) return;
+  console.error(`Building the ${name}…`);
+  mkdirSync("dist", { recursive: true });
+  rmSync(stamp, { force: true });
+  await make();
+  writeFileSync(stamp, wanted);
+}
+
+function replace(from, to) {
+  rmSync(to, { recursive: true, force: true });
+  cpSync(from, to, { recursive: true });
+}
+
+await part("code", ["core", "db", "adapters", "sandbox", "functions", "actions", "main", "cli"], async () => {
+  const { build } = await import("esbuild");
+  for (const name of readdirSync("dist")) if (name.endsWith(".js")) rmSync(join("dist", name));
+  const services = readdirSync("main/entries").map((file) => [
+    file.replace(".ts", ""),
+    join("main/entries", file),
+  ]);
+  await build({
+    entryPoints: { cli: "cli/main.ts", ...Object.fromEntries(services) },
+    outdir: "dist",
+    bundle: true,
+    splitting: true,
+    packages: "external",
+    platform: "node",
+    format: "esm",
+    target: "node20",
+  });
+  chmodSync("dist/cli.js", 0o755);
+  replace("db/migrations", "dist/migrations");
+  replace("main/demo/files", "dist/demo");
+});
+
+await part("panel", ["app", "core"], () => {
+  const next = createRequire(import.meta.url).resolve("next/dist/bin/next");
+  // Its output goes to standard error, which keeps `npm pack --json` readable.
+  execFileSync(process.execPath, [next, "build", "app"], {
+    stdio: ["ignore", 2, 2],
+    env: { ...process.env, NODE_ENV: "production", NEXT_TELEMETRY_DISABLED: "1" },
+  });
+  replace("app/out", "dist/panel");
+});
