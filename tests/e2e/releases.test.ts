@@ -1,0 +1,195 @@
+import { generateKeyPairSync } from "node:crypto";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { seal } from "../../adapters/seal.ts";
+import { readSecret } from "../../main/secrets.ts";
+import { startDeployer } from "../support/deployer.ts";
+import { onBothEngines } from "../support/factory.ts";
+import { eventually } from "../support/waiting.ts";
+
+const SHORT_MINUTES = 0.02;
+
+onBothEngines("releases", (factory) => {
+  async function deployed(minutes, manifest = {}) {
+    const deployer = await startDeployer();
+    const shop = await factory.project({
+      manifest: { merge_policy: "auto", environments: deployer.environments(minutes), ...manifest },
+      agent: { implement: "touch change-$N" },
+    });
+    shop.repo.git("tag", "v1.0.0");
+    deployer.follow(shop.repo);
+    return { ...shop, deployer };
+  }
+
+  const report = (shop, environment, commit, status) =>
+    factory.act("event.send", {
+      name: "deploy.reported",
+      data: { project: shop.name, environment, commit, status },
+    });
+
+  test.concurrent("staging that is healthy but runs the old commit is not reached", async () => {
+    const shop = await deployed(SHORT_MINUTES);
+    const old = shop.repo.tip();
+    shop.deployer.runs.staging = () => old;
+    const card = await shop.card();
+    const { wait } = await card.waitsOn("deploy");
+    expect(wait.message).toContain(`says that it runs ${old.slice(0, 10)}`);
+    expect(wait.options.map(({ key }) => key)).toEqual(["resume", "skip"]);
+
+    const newer = shop.repo.commit({ later: "" });
+    shop.deployer.runs.staging = () => newer.slice(0, 7);
+    await card.answer("resume");
+    await card.waitsOn("promote");
+    await card.answer("reject");
+    await card.ends("skipped");
+    expect(shop.repo.tags()).toEqual(["v1.0.0"]);
+  });
+
+  test.concurrent("a late approval releases the approved commit, not the tip", async () => {
+    const shop = await deployed();
+    const card = await shop.card();
+    const { head } = await card.waitsOn("promote");
+    shop.repo.commit({ later: "" });
+    await expect(card.answer("approve", { input: { version: "soon" } })).rejects.toThrow("not a version");
+    await card.answer("approve", { input: { version: "0.9.0" } });
+    expect((await card.waitsOn("promote")).wait.message).toContain("0.9.0 is not above v1.0.0");
+    await card.answer("approve");
+    await card.ends("done");
+    expect(shop.repo.tags()).toEqual(["v1.0.0", "v1.0.1"]);
+    expect(shop.repo.tip("v1.0.1")).toBe(head);
+  });
+
+  test.concurrent("an older commit approved after a newer release is already delivered", async () => {
+    const shop = await deployed();
+    const older = await shop.card();
+    await older.waitsOn("promote");
+    const newer = await shop.card();
+    const { head } = await newer.waitsOn("promote");
+    await newer.answer("approve");
+    await newer.ends("done");
+    await older.answer("approve");
+    expect((await older.ends("done")).status).toBe("Already delivered to prod in v1.0.1.");
+    expect(shop.repo.tags()).toEqual(["v1.0.0", "v1.0.1"]);
+    expect(shop.repo.tip("v1.0.1")).toBe(head);
+  });
+
+  test.concurrent("a commit that lacks the latest release is not tagged", async () => {
+    const shop = await deployed();
+    const card = await shop.card();
+    await card.waitsOn("promote");
+    shop.repo.git("switch", "--quiet", "--create", "hotfix", "v1.0.0");
+    shop.repo.git("tag", "v1.0.5", shop.repo.commit({ hotfix: "" }));
+    await card.answer("approve");
+    expect((await card.waitsOn("release")).wait.message).toContain("does not contain v1.0.5");
+    expect(shop.repo.tags()).toEqual(["v1.0.0", "v1.0.5"]);
+  });
+
+  test.concurrent("a replayed, expired, altered or misdirected approval is refused and recorded", async () => {
+    const shop = await deployed(2, { merge_policy: "human" });
+    const card = await shop.card();
+    await card.waitsOn("merge");
+    await card.answer("merge");
+    const { id: jobId, wait } = await card.waitsOn("promote");
+    const key = readSecret(join(factory.home, "secrets"), "seal/private-key");
+    const otherKey = generateKeyPairSync("ed25519").privateKey.export({ type: "pkcs8", format: "pem" });
+    const [spent] = await factory.sql`select payload, signature from answers where job_id = ${jobId}`;
+    const good = {
+      jobId,
+      waitId: wait.id,
+      option: "approve",
+      commit: wait.commit,
+      person: "admin",
+      input: {},
+      expiresAt: Date.now() + 600_000,
+      nonce: "n1",
+    };
+    const attempts = [
+      ["another wait", spent],
+      ["spent before", seal({ ...good, nonce: JSON.parse(spent.payload).nonce }, key)],
+      ["expired", seal({ ...good, expiresAt: Date.now() - 1000 }, key)],
+      ["does not match", { ...seal({ ...good, option: "reject" }, key), payload: JSON.stringify(good) }],
+      ["does not match", seal(good, otherKey)],
+      ["another job", seal({ ...good, jobId: "0123456789ab" }, key)],
+      ["another commit", seal({ ...good, commit: shop.repo.tip("v1.0.0") }, key)],
+    ];
+    for (const [index, [reason, sealed]] of attempts.entries()) {
+      await factory.sql`insert into answers ${factory.sql({ job_id: jobId, wait_id: wait.id, person: "admin", ...sealed })}`;
+      await factory.sql`update jobs set due_at = now(), signals = signals + 1 where id = ${jobId}`;
+      await factory.act("event.send", { name: "board.changed", data: { project: shop.name } });
+      const refusals = async () =>
+        (await card.act("card.journal")).filter(({ type }) => type === "answer_refused");
+      expect((await eventually(async () => (await refusals())[index])).reason).toContain(reason);
+    }
+    expect((await card.waitsOn("promote")).wait.id).toBe(wait.id);
+    expect(shop.repo.tags()).toEqual(["v1.0.0"]);
+  });
+
+  test.concurrent("only prod_approvers with the role approve, and two answers give one effect", async () => {
+    const shop = await deployed(2, { prod_approvers: ["listed-approver", "listed-operator"] });
+    const tokens = {};
+    for (const role of ["approver", "operator"]) {
+      await factory.act("person.set", { login: `listed-${role}`, role });
+      tokens[role] = (await factory.act("token.create", { login: `listed-${role}` })).token;
+    }
+    const card = await shop.card();
+    const { wait } = await card.waitsOn("promote");
+    await expect(card.answer("approve")).rejects.toThrow("admin is not in prod_approvers");
+    await expect(card.answer("approve", {}, tokens.operator)).rejects.toThrow("takes the approver role");
+    const both = await Promise.allSettled(
+      [1, 2].map(() => card.answer("approve", { wait: wait.id }, tokens.approver)),
+    );
+    expect(both.flatMap(({ reason }) => reason?.message ?? [])).toEqual([
+      expect.stringContaining("listed-approver has already answered"),
+    ]);
+    await card.ends("done");
+    expect(shop.repo.git("tag", "--list", "-n9", "v1.0.1")).toContain("Approved by listed-approver");
+  });
+
+  test.concurrent("a red production is rolled back under a new tag, which counts only on exactly that commit", async () => {
+    const shop = await deployed(SHORT_MINUTES);
+    const good = shop.repo.tip();
+    const card = await shop.card();
+    const { head } = await card.waitsOn("promote");
+    shop.deployer.healthy.prod = false;
+    await card.answer("approve");
+    const { wait } = await card.waitsOn("deploy");
+    expect(wait.message).toContain("answers 503");
+    expect(wait.options).toContainEqual(expect.objectContaining({ key: "rollback", commit: good }));
+
+    shop.deployer.healthy.prod = true;
+    shop.deployer.runs.prod = () => head;
+    await card.answer("rollback");
+    await card.waitsOn("deploy");
+    expect(shop.repo.tip("v1.0.2")).toBe(good);
+    shop.deployer.follow(shop.repo);
+    await card.answer("resume");
+    expect((await card.ends("discarded")).status).toContain("Rolled back");
+    expect(shop.repo.tags()).toEqual(["v1.0.0", "v1.0.1", "v1.0.2"]);
+  });
+
+  test.concurrent("reported deployments are evidence, and health alone leaves the version unconfirmed", async () => {
+    const { health_url } = (await startDeployer()).environments().staging;
+    const shop = await deployed(2, {
+      post_merge_deploy: { workflow: "ship.yml" },
+      environments: { qa: { health_url }, live: { deploy_ref: "production" } },
+      promote: ["qa", "live"],
+      prod_tag_prefix: "release-",
+    });
+    const card = await shop.card();
+    await report(shop, "ship.yml", shop.repo.tip("v1.0.0"), "success");
+    await eventually(async () =>
+      (await card.show()).job?.status.includes("has not been reported as successful"),
+    );
+    await report(shop, "ship.yml", shop.repo.tip(), "success");
+    const { wait, head } = await card.waitsOn("promote");
+    expect(wait.message).toContain("qa is healthy, but its version is unconfirmed");
+
+    await card.answer("approve");
+    await report(shop, "production", head, "failed");
+    expect((await card.waitsOn("deploy")).wait.message).toContain("failed");
+    await card.answer("resume");
+    await report(shop, "production", head.slice(0, 8), "success");
+    await card.ends("done");
+    expect(shop.repo.tip("release-0.1.0")).toBe(head);
+  });
+});

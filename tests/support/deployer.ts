@@ -1,0 +1,35 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+
+/**
+ * Environments for a repository. By default staging runs main and prod the newest tag. Set `runs[name]` to a
+ * function that gives another commit, or `healthy[name]` to false.
+ */
+export async function startDeployer() {
+  const runs = {};
+  const healthy = {};
+  const server = createServer((request, response) => {
+    const [, name, what] = request.url.split("/");
+    try {
+      if (what === "version") return response.end(JSON.stringify({ commit: runs[name]() }));
+      return response.writeHead(healthy[name] === false ? 503 : 200).end();
+    } catch {
+      return response.writeHead(502).end();
+    }
+  });
+  await once(server.listen(0, "127.0.0.1").unref(), "listening");
+  const at = (name, timeout_minutes) => {
+    const base = `http://127.0.0.1:${server.address().port}/${name}`;
+    return { health_url: `${base}/health`, version_url: `${base}/version`, timeout_minutes };
+  };
+  return {
+    runs,
+    healthy,
+    /** The manifest's `environments`. */
+    environments: (minutes = 2) => ({ staging: at("staging", minutes), prod: at("prod", minutes) }),
+    follow(repository) {
+      runs.staging = () => repository.tip();
+      runs.prod = () => repository.tip(repository.git("tag", "--list", "--sort=-v:refname").split("\n")[0]);
+    },
+  };
+}

@@ -1,0 +1,119 @@
+import { once } from "node:events";
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import postgres from "postgres";
+import { afterAll, beforeAll, describe } from "vitest";
+import { createClient } from "../../main/client.ts";
+import { freePorts } from "../../main/up/ports.ts";
+import { runCli, spawnCli } from "./cli.ts";
+import { describeWith } from "./components.ts";
+import { newDatabase } from "./database.ts";
+import { startInngest } from "./inngest.ts";
+import { addProject } from "./project.ts";
+import { eventually } from "./waiting.ts";
+
+/**
+ * A real installation, started with `beeverforge up` from the build.
+ *
+ * @example
+ * const factory = await startFactory();
+ * const shop = await factory.project({ agent: { implement: "echo hi > hi.txt" } });
+ * const card = await shop.card("Say hi");
+ * await card.waitsOn("merge");
+ * await factory.stop();
+ */
+export async function startFactory({
+  engine = "in-process",
+  slots = 8,
+  env: more = {},
+  args = [],
+  embedded = false,
+} = {}) {
+  const dir = mkdtempSync(join(tmpdir(), "beeverforge-"));
+  const home = join(dir, "home");
+  const [port] = await freePorts([{ host: "127.0.0.1", port: 0 }]);
+  const inngest = engine === "inngest" ? await startInngest(dir) : null;
+  const DATABASE_URL = embedded ? undefined : await newDatabase();
+  const env = {
+    HOME: dir,
+    BEEVERFORGE_HOME: home,
+    BEEVERFORGE_MAX_CONCURRENT_JOBS: String(slots),
+    DATABASE_URL,
+    ...inngest?.env,
+    ...more,
+  };
+  const readHome = (name) => JSON.parse(readFileSync(join(home, name), "utf8"));
+  let up = null;
+
+  const factory = {
+    dir,
+    home,
+    env,
+    inngest,
+    url: `http://127.0.0.1:${port}`,
+    /** All that the latest `up` and its services have printed. */
+    output: "",
+    /** Straight into its database, to look at the journal or to tamper. */
+    sql: DATABASE_URL && postgres(DATABASE_URL, { max: 1, idle_timeout: 1 }),
+    token: () => readHome("cli.json").token,
+    act: (name, input = {}, token = factory.token()) =>
+      createClient({ url: factory.url, token })(name, input),
+    cli: (args, options) => runCli(args, { env, cwd: dir, ...options }),
+    project: (options) => addProject(factory, options),
+    pid: (service) => readHome("run.json").pids[service],
+    ready: () => eventually(async () => (await fetch(`${factory.url}/healthz`)).ok),
+    /** The `process` boxes that are there. */
+    boxes: () =>
+      existsSync(join(home, "sandbox/process")) ? readdirSync(join(home, "sandbox/process")) : [],
+
+    /** Kills a service outright, and waits until `up` has started it again. */
+    async kill(service) {
+      const pid = factory.pid(service);
+      process.kill(pid, "SIGKILL");
+      await eventually(() => factory.pid(service) !== pid);
+      await factory.ready();
+    },
+
+    async start() {
+      factory.output = "";
+      up = spawnCli(["up", "--port", port, ...args], env, dir);
+      for (const stream of [up.stdout, up.stderr]) stream.on("data", (data) => (factory.output += data));
+      await eventually(() => factory.output.includes("Sign in:") || up.exitCode !== null);
+      if (up.exitCode !== null) throw new Error(`The factory did not start:\n${factory.output}`);
+    },
+
+    /** Ends `up`, and keeps the installation for another `start`. */
+    async halt(signal = "SIGTERM") {
+      if (up.exitCode !== null || up.signalCode !== null) return;
+      up.kill(signal);
+      await once(up, "close");
+    },
+
+    async stop() {
+      await factory.halt();
+      await inngest?.kill();
+      await factory.sql?.end();
+      rmSync(dir, { recursive: true, force: true, maxRetries: 3 });
+    },
+  };
+  await factory.start();
+  return factory;
+}
+
+/** A factory for the tests of the suite that this is called in. Its fields are there once they run. */
+export function useFactory(options) {
+  let factory = null;
+  beforeAll(async () => {
+    factory = await startFactory(options);
+  });
+  afterAll(() => factory?.stop());
+  return new Proxy({}, { get: (_, name) => factory[name] });
+}
+
+/** The same tests on the in-process driver and on the real Inngest server. */
+export function onBothEngines(title, suite, options = {}) {
+  const on = (engine) => () => suite(useFactory({ ...options, engine }), engine);
+  describe(`${title}, in process`, on("in-process"));
+  describeWith(["inngest"], `${title}, on Inngest`, on("inngest"));
+}

@@ -1,0 +1,27 @@
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import postgres from "postgres";
+import { freePorts } from "../../main/up/ports.ts";
+import { embeddedPostgres } from "../../main/up/postgres.ts";
+import { eventually } from "./waiting.ts";
+
+/** One Postgres server for the whole run. Each test's factory gets a database of its own in it. */
+export default async function setup({ provide }) {
+  const dir = mkdtempSync(join(tmpdir(), "beeverforge-postgres-"));
+  const [port] = await freePorts([{ host: "127.0.0.1", port: 0 }]);
+  const { url, launch } = await embeddedPostgres(dir, port, "for-tests");
+  const server = launch();
+  const sql = postgres(url, { max: 1 });
+  // Tests kill the factory's processes, never the machine, so nothing needs to reach the disk.
+  await eventually(() => sql`alter system set fsync = off`);
+  await sql`select pg_reload_conf()`;
+  await sql.end();
+  provide("postgresUrl", url);
+  return async () => {
+    server.kill("SIGQUIT");
+    await once(server, "exit");
+    rmSync(dir, { recursive: true, force: true });
+  };
+}

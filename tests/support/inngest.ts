@@ -1,0 +1,70 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { freePorts } from "../../main/up/ports.ts";
+import { component } from "./components.ts";
+import { newDatabase } from "./database.ts";
+import { eventually } from "./waiting.ts";
+
+/** The real Inngest server. Its queue is in its own memory, so killing it loses every run. */
+export async function startInngest(dir) {
+  const [port, ...others] = await freePorts(Array(4).fill({ host: "127.0.0.1", port: 0 }));
+  const url = `http://127.0.0.1:${port}`;
+  const keys = { INNGEST_EVENT_KEY: "test-event-key", INNGEST_SIGNING_KEY: "ab12".repeat(16) };
+  const flags = {
+    host: "127.0.0.1",
+    port,
+    "connect-gateway-port": others[0],
+    "connect-gateway-grpc-port": others[1],
+    "connect-executor-grpc-port": others[2],
+    "postgres-max-open-conns": 10,
+    "postgres-max-idle-conns": 5,
+    "retry-interval": 1,
+    tick: 25,
+  };
+  let server = null;
+
+  async function start() {
+    const env = {
+      ...keys,
+      HOME: dir,
+      DO_NOT_TRACK: "1",
+      INNGEST_POSTGRES_URI: `${await newDatabase()}?sslmode=disable`,
+    };
+    const args = ["start", ...Object.entries(flags).map(([name, value]) => `--${name}=${value}`)];
+    server = spawn(component("inngest"), args, {
+      cwd: dir,
+      env: { ...env, PATH: process.env.PATH },
+      stdio: "ignore",
+      detached: true,
+    });
+    await eventually(async () => (await fetch(`${url}/health`)).ok);
+  }
+
+  async function kill() {
+    if (!server) return;
+    // The whole group, since the program may be a launcher for the server.
+    process.kill(-server.pid, "SIGKILL");
+    await once(server, "exit");
+    server = null;
+  }
+
+  const post = async (path, body) => {
+    const headers = { "content-type": "application/json" };
+    return (await fetch(url + path, { method: "POST", headers, body: JSON.stringify(body) })).json();
+  };
+
+  await start();
+  return {
+    env: { ...keys, INNGEST_BASE_URL: url },
+    /** With an empty database, as after the loss of all its state. */
+    start,
+    kill,
+    send: (name, data) => post(`/e/${keys.INNGEST_EVENT_KEY}`, { name, data }),
+    /** What the dashboard uses. */
+    async graphql(query, variables) {
+      const { data, errors } = await post("/v0/gql", { query, variables });
+      if (errors) throw new Error(JSON.stringify(errors));
+      return data;
+    },
+  };
+}
