@@ -1,6 +1,11 @@
 import type { NextConfig } from "next";
 
-// The panel is a client of the HTTP API, so it is exported as files and needs no server of its own.
-const config: NextConfig = { output: "export", agentRules: false, typescript: { ignoreBuildErrors: true } };
+const config: NextConfig = {
+  // The panel is a client of the HTTP API, so it is exported as files and needs no server of its own.
+  output: "export",
+  agentRules: false,
+  // `npm run typecheck` does this, and a first `npm start` should not wait for it.
+  typescript: { ignoreBuildErrors: true },
+};
 
 export default config;

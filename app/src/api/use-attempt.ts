@@ -1,0 +1,28 @@
+import { useState } from "react";
+import type { Refusal } from "../../../core/contracts/refusal.ts";
+import { asRefusal } from "./call.ts";
+
+interface Attempt {
+  busy: boolean;
+  refusal?: Refusal;
+  attempt(work: () => Promise<unknown>): Promise<void>;
+}
+
+/** The state of something that a person asks for. `after` also follows a refusal, which often means a stale page. */
+export function useAttempt(after?: () => void): Attempt {
+  const [state, setState] = useState<Omit<Attempt, "attempt">>({ busy: false });
+
+  async function attempt(work: () => Promise<unknown>): Promise<void> {
+    if (state.busy) return;
+    setState({ busy: true });
+    try {
+      await work();
+      setState({ busy: false });
+    } catch (error) {
+      setState({ busy: false, refusal: asRefusal(error) });
+    }
+    after?.();
+  }
+
+  return { ...state, attempt };
+}

@@ -1,0 +1,52 @@
+import { useCallback, useEffect, useEffectEvent, useRef, useState } from "react";
+import type { ActionName, InputOf, OutputOf } from "../../../actions/catalog.ts";
+import type { Refusal } from "../../../core/contracts/refusal.ts";
+import { asRefusal, call } from "./call.ts";
+import type { Signal } from "./changes.ts";
+import { type Following, follow } from "./follow.ts";
+
+export interface Live<T> {
+  /** Stays through an outage, so that the page and what is typed into it stay too. */
+  data?: T;
+  refusal?: Refusal;
+  reload(): void;
+}
+
+/** An action's answer, kept up to date by the signals that matter to it. */
+export function useLive<N extends ActionName>(
+  name: N,
+  input: InputOf<N>,
+  matters: (signal: Signal) => boolean,
+): Live<OutputOf<N>> {
+  const request = JSON.stringify(input);
+  const [state, setState] = useState<{ request?: string; data?: OutputOf<N>; refusal?: Refusal }>({});
+  const following = useRef<Following>(null);
+  const mattersNow = useEffectEvent(matters);
+
+  useEffect(() => {
+    async function read(stopped: AbortSignal): Promise<void> {
+      try {
+        const data = await call(name, JSON.parse(request));
+        if (!stopped.aborted) setState({ request, data });
+      } catch (error) {
+        const refusal = asRefusal(error);
+        if (stopped.aborted) return;
+        setState((last) => {
+          const keep = last.request === request && refusal.code !== "not_found";
+          return { request, refusal, data: keep ? last.data : undefined };
+        });
+      }
+    }
+    following.current = follow(read, (signal) => mattersNow(signal));
+    return following.current.stop;
+  }, [name, request]);
+
+  const reload = useCallback(() => following.current?.again(), []);
+  return state.request === request ? { ...state, reload } : { reload };
+}
+
+/** One card's change can unblock another, so boards and cards both follow their whole project. */
+export const changesCards =
+  (project: string) =>
+  (signal: Signal): boolean =>
+    (signal.topic === "card" || signal.topic === "board") && signal.project === project;

@@ -1,0 +1,93 @@
+import { useSearchParams } from "next/navigation";
+import { type ReactNode, useState } from "react";
+import { columnLabels } from "../../../core/contracts/card.ts";
+import type { CardDetail } from "../../../core/contracts/views.ts";
+import { inert } from "../../../core/formats/text.ts";
+import { call } from "../api/call.ts";
+import { useAttempt } from "../api/use-attempt.ts";
+import { otherQueue } from "../board/queues.ts";
+import { useMay } from "../shell/installation.tsx";
+import { EditTicket } from "../ticket/edit-ticket.tsx";
+import { Button } from "../ui/button.tsx";
+import { jobCost } from "../ui/cost.ts";
+import { Confirm } from "../ui/dialog.tsx";
+import { Link } from "../ui/link.tsx";
+import { ColumnDot } from "../ui/mark.tsx";
+import { boardPath, setQuery } from "../ui/routes.ts";
+import { Refused } from "../ui/states.tsx";
+import { Prose } from "../ui/text.tsx";
+import { DownloadWork } from "./download-work.tsx";
+
+function Facts({ card: { column, job } }: { card: CardDetail }): ReactNode {
+  return (
+    <p className="flex flex-wrap items-center gap-x-4 gap-y-1 text-muted">
+      <span className="box flex items-center gap-1.5 rounded-full px-2.5 py-0.5 font-medium text-ink">
+        <ColumnDot column={column} />
+        {columnLabels[column]}
+      </span>
+      {job && <span>{jobCost(job)}</span>}
+      {job?.baseBranch && (
+        <code className="text-xs">
+          {job.branch} → {job.baseBranch}
+        </code>
+      )}
+    </p>
+  );
+}
+
+export function CardHeader({ card, onChange }: { card: CardDetail; onChange(): void }): ReactNode {
+  const { project, id, job } = card;
+  const { busy, refusal, attempt } = useAttempt(onChange);
+  const [stopping, setStopping] = useState(false);
+  const editing = useSearchParams().has("edit");
+  const may = useMay();
+  const column = otherQueue[card.column];
+  const running = job !== null && job.outcome === null;
+  const status = card.blocked ?? (job?.wait ? null : job?.status);
+  return (
+    <div className="space-y-3">
+      <div className="flex flex-wrap items-end justify-between gap-3">
+        <div className="min-w-0 space-y-2">
+          <p className="text-muted">
+            <Link href={boardPath(project)} className="link">
+              {project}
+            </Link>{" "}
+            / #{id}
+          </p>
+          <h1 className="font-semibold text-xl">{inert(card.title)}</h1>
+          <Facts card={card} />
+        </div>
+        {may("operator") && (
+          <div className="flex flex-wrap items-start gap-2">
+            <Button onClick={() => setQuery({ edit: "ticket" })}>Edit ticket</Button>
+            {job?.hasWork && <DownloadWork project={project} card={id} job={job.id} />}
+            {running && (
+              <Button look="danger" disabled={busy} onClick={() => setStopping(true)}>
+                Stop job
+              </Button>
+            )}
+            {column && (
+              <Button
+                look={column === "todo" ? "primary" : "plain"}
+                onClick={() => attempt(() => call("card.move", { project, card: id, column }))}
+              >
+                Move to {columnLabels[column]}
+              </Button>
+            )}
+          </div>
+        )}
+      </div>
+      <div role="status">{status && <Prose className="box px-4 py-2.5">{status}</Prose>}</div>
+      <Refused refusal={refusal} />
+      {editing && <EditTicket card={card} onChange={onChange} onClose={() => setQuery({ edit: null })} />}
+      {stopping && running && (
+        <Confirm
+          label="Stop job"
+          consequence="The job ends and cannot be resumed. Its work so far is kept, and what is merged stays merged."
+          onConfirm={() => attempt(() => call("card.stop", { project, card: id }))}
+          onClose={() => setStopping(false)}
+        />
+      )}
+    </div>
+  );
+}

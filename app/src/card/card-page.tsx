@@ -1,0 +1,47 @@
+"use client";
+
+import { useSearchParams } from "next/navigation";
+import type { ReactNode } from "react";
+import { inert } from "../../../core/formats/text.ts";
+import { changesCards, useLive } from "../api/use-live.ts";
+import { PageTitle } from "../shell/installation.tsx";
+import { Empty, HomeLink, Pending } from "../ui/states.tsx";
+import { CardHeader } from "./card-header.tsx";
+import { CardTabs } from "./card-tabs.tsx";
+import { Stages } from "./stages.tsx";
+import { WaitPanel } from "./wait-panel.tsx";
+
+function Card({ project, id }: { project: string; id: number }): ReactNode {
+  const live = useLive("card.show", { project, card: id }, changesCards(project));
+  const card = live.data;
+  return (
+    <div className="mx-auto max-w-6xl space-y-5">
+      <PageTitle>{`${card ? inert(card.title) : project} #${id}`}</PageTitle>
+      {card ? (
+        <>
+          <CardHeader card={card} onChange={live.reload} />
+          <WaitPanel card={card} onChange={live.reload} />
+          <div className={`grid grid-cols-1 items-start gap-6 ${card.job ? "lg:grid-cols-[19rem_minmax(0,1fr)]" : ""}`}>
+            {card.job && <Stages key={card.job.id} job={card.job} />}
+            <CardTabs card={card} />
+          </div>
+        </>
+      ) : (
+        <Pending live={live} />
+      )}
+    </div>
+  );
+}
+
+export function CardPage(): ReactNode {
+  const query = useSearchParams();
+  const project = query.get("project");
+  const id = query.get("id") ?? "";
+  if (project && /^[1-9]\d{0,8}$/.test(id)) return <Card key={`${project} ${id}`} project={project} id={Number(id)} />;
+  return (
+    <Empty title="This address names no card">
+      <PageTitle>Card</PageTitle>
+      <HomeLink />
+    </Empty>
+  );
+}

@@ -1,0 +1,57 @@
+import type { ReactNode } from "react";
+import type { JobDetail } from "../../../core/contracts/views.ts";
+import { Bullets, Prose, Section } from "../ui/text.tsx";
+import { Checklist } from "./checklist.tsx";
+import { LogButton } from "./log-button.tsx";
+
+const verdicts = { approve: "Review: approved", reject: "Review: rejected", none: "Review: no valid verdict" };
+
+export function Gates({ job: { gates } }: { job: JobDetail }): ReactNode {
+  if (gates.length === 0) return null;
+  return (
+    <Section title="Gates">
+      <Checklist
+        items={gates.map(({ name, passed, blocking, key }) => ({
+          mark: passed ? "ok" : "failed",
+          name: blocking ? name : `${name} (does not block)`,
+          extra: <LogButton step={key} name={name} />,
+        }))}
+      />
+    </Section>
+  );
+}
+
+/** The criteria, with the review's verdict on each once there is one. */
+export function Criteria({ job: { criteria, review } }: { job: JobDetail }): ReactNode {
+  return (
+    <>
+      {review && (
+        <Section title={verdicts[review.verdict]}>
+          <Prose className="text-muted">{review.summary}</Prose>
+          <Checklist
+            items={review.criteria.map(({ text, passed, reason }) => ({
+              mark: passed ? "ok" : "failed",
+              name: text,
+              detail: reason,
+            }))}
+          />
+        </Section>
+      )}
+      {criteria.length > 0 && !review?.criteria.length && (
+        <Section title="Criteria">
+          <Bullets items={criteria} />
+        </Section>
+      )}
+    </>
+  );
+}
+
+export function Conditions({ job: { conditions } }: { job: JobDetail }): ReactNode {
+  if (conditions.length === 0) return null;
+  const heldFirst = conditions.toSorted((a, b) => Number(!a.hold) - Number(!b.hold));
+  return (
+    <Section title="Conditions for an automatic merge">
+      <Checklist items={heldFirst.map(({ name, hold }) => ({ mark: hold ? "held" : "ok", name, detail: hold }))} />
+    </Section>
+  );
+}

@@ -1,0 +1,89 @@
+import type { ReactNode } from "react";
+import type { CardDetail } from "../../../core/contracts/views.ts";
+import { useMay } from "../shell/installation.tsx";
+import { Button } from "../ui/button.tsx";
+import { jobCost } from "../ui/cost.ts";
+import { Link } from "../ui/link.tsx";
+import { cardPath } from "../ui/routes.ts";
+import { Bullets, Prose, Section } from "../ui/text.tsx";
+import { Delivery } from "./delivery.tsx";
+import { DownloadWork } from "./download-work.tsx";
+import { Conditions, Criteria, Gates } from "./evidence.tsx";
+import { showRecord } from "./records.ts";
+
+function Relatives({ card: { project, parent, dependsOn, job } }: { card: CardDetail }): ReactNode {
+  const kinds = {
+    "Part of": parent === null ? [] : [parent],
+    "Depends on": dependsOn,
+    "Split into": job?.children ?? [],
+  };
+  return Object.entries(kinds)
+    .filter(([, ids]) => ids.length > 0)
+    .map(([kind, ids]) => (
+      <p key={kind} className="flex flex-wrap gap-x-3">
+        <span className="font-semibold">{kind}</span>
+        {ids.map((id) => (
+          <Link key={id} href={cardPath(project, id)} className="link">
+            #{id}
+          </Link>
+        ))}
+      </p>
+    ));
+}
+
+function EarlierJobs({ card: { project, id, earlierJobs } }: { card: CardDetail }): ReactNode {
+  const may = useMay();
+  if (earlierJobs.length === 0) return null;
+  return (
+    <Section title="Earlier jobs">
+      <ul className="box divide-y">
+        {earlierJobs.map((job) => (
+          <li key={job.id} className="flex flex-wrap items-center gap-2 px-4 py-3">
+            <div className="grow basis-56">
+              <Prose>{job.status}</Prose>
+              <p className="text-muted text-xs">
+                {job.outcome} · {jobCost(job)}
+              </p>
+            </div>
+            <Button onClick={() => showRecord("log", { job: job.id })}>Its log</Button>
+            <Button onClick={() => showRecord("diff", { job: job.id })}>Its diff</Button>
+            {may("operator") && <DownloadWork project={project} card={id} job={job.id} />}
+          </li>
+        ))}
+      </ul>
+    </Section>
+  );
+}
+
+export function Overview({ card }: { card: CardDetail }): ReactNode {
+  const { job, body } = card;
+  return (
+    <div className="space-y-6">
+      <Relatives card={card} />
+      {job && job.warnings.length > 0 && (
+        <div className="rounded-lg border border-warn/40 bg-warn-soft px-4 py-3">
+          <Section title="Manifest warnings">
+            <Bullets items={job.warnings} />
+          </Section>
+        </div>
+      )}
+      {job && (
+        <>
+          <Delivery job={job} />
+          <Gates job={job} />
+          <Criteria job={job} />
+          <Conditions job={job} />
+        </>
+      )}
+      {job?.plan && (
+        <Section title="Plan">
+          <Prose className="box px-4 py-3">{job.plan}</Prose>
+        </Section>
+      )}
+      <Section title="Ticket">
+        {body.trim() ? <Prose className="box px-4 py-3">{body}</Prose> : <p className="text-muted">It has only a title.</p>}
+      </Section>
+      <EarlierJobs card={card} />
+    </div>
+  );
+}

@@ -1,0 +1,88 @@
+import type { ReactNode } from "react";
+import type { StageName } from "../../../core/contracts/job.ts";
+import type { JobDetail, StepView } from "../../../core/contracts/views.ts";
+import { inert } from "../../../core/formats/text.ts";
+import { dollars } from "../ui/cost.ts";
+import { Mark, type MarkKind } from "../ui/mark.tsx";
+import { Section } from "../ui/text.tsx";
+import { Clock, duration, Elapsed } from "../ui/time.tsx";
+import { LogButton } from "./log-button.tsx";
+
+/** One stay in a stage. A job comes back to some, as after a request for changes. */
+interface Visit {
+  key: number;
+  stage: StageName;
+  steps: StepView[];
+}
+
+function visitsOf({ steps, stage, wait }: JobDetail): Visit[] {
+  const visits: Visit[] = [];
+  for (const step of steps) {
+    const last = visits.at(-1);
+    if (last?.stage === step.stage) last.steps.push(step);
+    else visits.push({ key: step.key, stage: step.stage, steps: [step] });
+  }
+  if (wait && visits.at(-1)?.stage !== stage) visits.push({ key: -1, stage, steps: [] });
+  return visits;
+}
+
+const spentMs = ({ startedAt, endedAt }: StepView): number =>
+  endedAt ? Date.parse(endedAt) - Date.parse(startedAt) : 0;
+
+function Step({ step }: { step: StepView }): ReactNode {
+  return (
+    <li className="flex gap-2">
+      <Mark kind={step.state} />
+      <div className="min-w-0 grow">
+        <p>{inert(step.name)}</p>
+        <p className="text-muted text-xs">{inert(step.summary)}</p>
+        <p className="text-muted text-xs tabular-nums">
+          <Clock at={step.startedAt} /> · {step.endedAt ? duration(spentMs(step)) : <Elapsed since={step.startedAt} />}
+          {step.costUsd !== null && ` · ${dollars(step.costUsd)}`}
+        </p>
+      </div>
+      {step.hasLog && <LogButton step={step.key} name={step.name} />}
+    </li>
+  );
+}
+
+function Stage({ visit, current, waiting }: { visit: Visit; current: boolean; waiting: boolean }): ReactNode {
+  const { stage, steps } = visit;
+  const state: MarkKind = current && waiting ? "held" : (steps.at(-1)?.state ?? "ok");
+  const costUsd = steps.reduce((sum, step) => sum + (step.costUsd ?? 0), 0);
+  const ms = steps.reduce((sum, step) => sum + spentMs(step), 0);
+  return (
+    <details open={current || steps.some((step) => step.state === "failed")} className="group">
+      <summary className="flex list-none gap-2 px-3 py-2 -outline-offset-2 hover:bg-sunken">
+        <Mark kind={state} />
+        <span className="grow font-medium first-letter:uppercase">{stage.replace("_", " ")}</span>
+        <span className="self-center text-muted text-xs tabular-nums">
+          {costUsd > 0 && `${dollars(costUsd)} · `}
+          {state === "held" ? "waiting" : state === "running" ? "running" : duration(ms)}
+        </span>
+        <span aria-hidden className="text-muted group-open:rotate-90">
+          ›
+        </span>
+      </summary>
+      <ol className="space-y-2 pr-2 pb-2.5 pl-6 empty:hidden">
+        {steps.map((step) => (
+          <Step key={step.key} step={step} />
+        ))}
+      </ol>
+    </details>
+  );
+}
+
+export function Stages({ job }: { job: JobDetail }): ReactNode {
+  const visits = visitsOf(job);
+  return (
+    <Section title="Stages">
+      <div className="box divide-y overflow-hidden">
+        {visits.length === 0 && <p className="px-3 py-2 text-muted">The job is about to start.</p>}
+        {visits.map((visit) => (
+          <Stage key={visit.key} visit={visit} current={!job.outcome && visit === visits.at(-1)} waiting={job.wait !== null} />
+        ))}
+      </div>
+    </Section>
+  );
+}

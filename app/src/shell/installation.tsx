@@ -1,0 +1,45 @@
+import { createContext, type ReactNode, use, useEffect } from "react";
+import type { OutputOf } from "../../../actions/catalog.ts";
+import { hasRole, type PersonRole } from "../../../core/contracts/people.ts";
+import { type Live, useLive } from "../api/use-live.ts";
+
+/** A worker that has died sends no notice, so this one thing is asked for. */
+const STATUS_EVERY_MS = 30_000;
+
+interface Installation {
+  status: Live<OutputOf<"status">>;
+  inbox: Live<OutputOf<"inbox">>;
+  projects: Live<OutputOf<"project.list">>;
+}
+
+const Context = createContext<Installation | null>(null);
+
+/** Reads once what every page shows. */
+export function InstallationProvider({ children }: { children: ReactNode }): ReactNode {
+  // The stream also ends when the person is signed out, and this read finds that out.
+  const status = useLive("status", {}, ({ topic }) => topic === "lost");
+  const inbox = useLive("inbox", {}, ({ topic }) => topic === "inbox" || topic === "board");
+  const projects = useLive("project.list", {}, ({ topic }) => topic === "board");
+  useEffect(() => {
+    const timer = setInterval(status.reload, STATUS_EVERY_MS);
+    return () => clearInterval(timer);
+  }, [status.reload]);
+  return <Context value={{ status, inbox, projects }}>{children}</Context>;
+}
+
+export function useInstallation(): Installation {
+  const installation = use(Context);
+  if (!installation) throw new Error("This page is outside the panel's layout.");
+  return installation;
+}
+
+/** Only spares people a refusal. The catalog is what enforces roles. */
+export function useMay(): (role: PersonRole) => boolean {
+  const person = useInstallation().status.data;
+  return (role) => !person || hasRole(person, role);
+}
+
+export function PageTitle({ children }: { children: string }): ReactNode {
+  const waits = useInstallation().inbox.data?.waits.length;
+  return <title>{`${waits ? `(${waits}) ` : ""}${children} · BeeverForge`}</title>;
+}

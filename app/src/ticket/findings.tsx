@@ -1,0 +1,37 @@
+import { type ReactNode, useDeferredValue, useMemo } from "react";
+import type { Refusal } from "../../../core/contracts/refusal.ts";
+import { parseTicket, type Ticket } from "../../../core/formats/ticket.ts";
+import { asRefusal } from "../api/call.ts";
+import { Refused } from "../ui/states.tsx";
+import { Bullets } from "../ui/text.tsx";
+
+function read(body: string): Ticket | Refusal {
+  try {
+    return parseTicket(body);
+  } catch (error) {
+    return asRefusal(error);
+  }
+}
+
+/** What the factory will read in a ticket, by the factory's own parser. */
+export function Findings({ body }: { body: string }): ReactNode {
+  const settled = useDeferredValue(body);
+  const found = useMemo(() => read(settled), [settled]);
+  if (found instanceof Error) return <Refused refusal={found} />;
+  const { criteria, dependsOn } = found;
+  return (
+    <section aria-label="Criteria found" className="max-h-44 space-y-1 overflow-auto rounded-md bg-sunken px-3 py-2">
+      {criteria.length > 0 ? (
+        <>
+          <p className="font-medium">The review will check:</p>
+          <Bullets items={criteria} />
+        </>
+      ) : (
+        <p className="text-muted">
+          No criteria yet. List them under “Acceptance criteria”, or the agent will propose its own.
+        </p>
+      )}
+      {dependsOn.length > 0 && <p>It starts after {dependsOn.map((id) => `#${id}`).join(", ")}.</p>}
+    </section>
+  );
+}

@@ -1,0 +1,60 @@
+import { type ReactNode, useEffect, useId, useRef } from "react";
+import { Button } from "./button.tsx";
+
+interface DialogProps {
+  title: string;
+  wide?: boolean;
+  onClose(): void;
+  children: ReactNode;
+}
+
+/** Open for as long as it is rendered. The browser traps the focus and handles Escape. */
+export function Dialog({ title, wide, onClose, children }: DialogProps): ReactNode {
+  const dialog = useRef<HTMLDialogElement>(null);
+  const heading = useId();
+  useEffect(() => {
+    const opener = document.activeElement;
+    dialog.current?.showModal();
+    return () => {
+      if (opener instanceof HTMLElement) opener.focus();
+    };
+  }, []);
+  return (
+    <dialog
+      ref={dialog}
+      onClose={onClose}
+      aria-labelledby={heading}
+      className={`box m-auto w-[calc(100%-1.5rem)] p-5 text-ink shadow-2xl backdrop:bg-black/50 ${wide ? "max-w-2xl" : "max-w-md"}`}
+    >
+      <h2 id={heading} className="mb-3 font-semibold text-base">
+        {title}
+      </h2>
+      {children}
+    </dialog>
+  );
+}
+
+interface ConfirmProps {
+  label: string;
+  consequence: string;
+  onConfirm(): void;
+  onClose(): void;
+}
+
+export function Confirm({ label, consequence, onConfirm, onClose }: ConfirmProps): ReactNode {
+  function confirm(): void {
+    onClose();
+    onConfirm();
+  }
+  return (
+    <Dialog title={`${label}?`} onClose={onClose}>
+      <p className="text-muted">{consequence}</p>
+      <div className="mt-5 flex flex-wrap justify-end gap-2">
+        <Button onClick={onClose}>Cancel</Button>
+        <Button look="danger" onClick={confirm}>
+          {label}
+        </Button>
+      </div>
+    </Dialog>
+  );
+}

@@ -1,0 +1,34 @@
+import type { ReactNode } from "react";
+import { inert } from "../../../core/formats/text.ts";
+
+/** Text that somebody else wrote, with its line breaks and indentation. */
+export function Prose({ children, className = "" }: { children: string; className?: string }): ReactNode {
+  return <p className={`whitespace-pre-wrap leading-relaxed ${className}`}>{inert(children).trimEnd()}</p>;
+}
+
+export function Command({ children }: { children: string }): ReactNode {
+  return (
+    <code className="block select-all rounded-md border bg-sunken px-3 py-2 text-left text-[13px] text-ink">
+      {children}
+    </code>
+  );
+}
+
+export function Section({ title, children }: { title: string; children: ReactNode }): ReactNode {
+  return (
+    <section aria-label={title} className="space-y-2">
+      <h2 className="font-semibold">{title}</h2>
+      {children}
+    </section>
+  );
+}
+
+export function Bullets({ items }: { items: string[] }): ReactNode {
+  return (
+    <ul className="list-disc space-y-1 pl-5 marker:text-muted">
+      {[...new Set(items)].map((item) => (
+        <li key={item}>{inert(item)}</li>
+      ))}
+    </ul>
+  );
+}
