@@ -6,7 +6,7 @@ import { getMimeType } from "hono/utils/mime";
 
 /** Next.js puts its data in inline scripts. Naming their hashes lets the policy forbid every other one. */
 function policyFor(html: string): string {
-  const hashes = [...html.matchAll(/<script>(.*?)<\/script>/gs)].map(
+  const hashes = [...html.matchAll(/<script(?![^>]* src=)[^>]*>(.*?)<\/script>/gs)].map(
     ([, script = ""]) => `'sha256-${createHash("sha256").update(script).digest("base64")}'`,
   );
   const own = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:";

@@ -26,7 +26,9 @@ export function BoardCard({ card, first, onChange }: Props): ReactNode {
   const move = (to: Column, top: boolean): Promise<void> =>
     attempt(() => call("card.move", { project, card: id, column: to, top }));
   return (
-    <li className={`box relative mt-1.5 space-y-1 p-2.5 hover:border-edge ${job?.wait ? "border-warn/50" : ""}`}>
+    <li
+      className={`box relative mt-1.5 space-y-1 p-2.5 hover:border-edge ${job?.wait ? "border-warn/50" : ""}`}
+    >
       <p className="flex justify-between gap-2 text-muted text-xs">
         <span>#{id}</span>
         {job && <span>{jobCost(job)}</span>}

@@ -41,7 +41,9 @@ function Board({ project, writing }: { project: string; writing: boolean }): Rea
           />
         ))}
       </div>
-      {writing && <NewCard project={project} onChange={board.reload} onClose={() => setQuery({ new: null })} />}
+      {writing && (
+        <NewCard project={project} onChange={board.reload} onClose={() => setQuery({ new: null })} />
+      )}
     </div>
   );
 }

@@ -57,7 +57,9 @@ export function AnswerForm({ wait, busy, note, onNote, onAnswer }: Props): React
         )}
         <label className="grow font-medium">
           Note{" "}
-          <span className="font-normal text-muted">{adjust ? `(needed for “${adjust.label}”)` : "(optional)"}</span>
+          <span className="font-normal text-muted">
+            {adjust ? `(needed for “${adjust.label}”)` : "(optional)"}
+          </span>
           <textarea
             ref={noteField}
             rows={1}

@@ -21,7 +21,9 @@ function Card({ project, id }: { project: string; id: number }): ReactNode {
         <>
           <CardHeader card={card} onChange={live.reload} />
           <WaitPanel card={card} onChange={live.reload} />
-          <div className={`grid grid-cols-1 items-start gap-6 ${card.job ? "lg:grid-cols-[19rem_minmax(0,1fr)]" : ""}`}>
+          <div
+            className={`grid grid-cols-1 items-start gap-6 ${card.job ? "lg:grid-cols-[19rem_minmax(0,1fr)]" : ""}`}
+          >
             {card.job && <Stages key={card.job.id} job={card.job} />}
             <CardTabs card={card} />
           </div>
@@ -37,7 +39,8 @@ export function CardPage(): ReactNode {
   const query = useSearchParams();
   const project = query.get("project");
   const id = query.get("id") ?? "";
-  if (project && /^[1-9]\d{0,8}$/.test(id)) return <Card key={`${project} ${id}`} project={project} id={Number(id)} />;
+  if (project && /^[1-9]\d{0,8}$/.test(id))
+    return <Card key={`${project} ${id}`} project={project} id={Number(id)} />;
   return (
     <Empty title="This address names no card">
       <PageTitle>Card</PageTitle>

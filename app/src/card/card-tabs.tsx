@@ -21,7 +21,11 @@ export function CardTabs({ card }: { card: CardDetail }): ReactNode {
     overview,
     { key: "log", label: "Log", view: of && <LogView of={of} steps={current?.steps ?? []} /> },
     { key: "diff", label: "Diff", view: of && <DiffView of={of} head={job.head} /> },
-    { key: "pull", label: "Pull request", view: pullBody && <Prose className="box p-4 font-mono text-xs">{pullBody}</Prose> },
+    {
+      key: "pull",
+      label: "Pull request",
+      view: pullBody && <Prose className="box p-4 font-mono text-xs">{pullBody}</Prose>,
+    },
   ].filter(({ view }) => view);
   const shown = tabs.find(({ key }) => key === query.get("tab")) ?? overview;
 
@@ -34,7 +38,9 @@ export function CardTabs({ card }: { card: CardDetail }): ReactNode {
               key={key}
               type="button"
               aria-current={key === shown.key ? "page" : undefined}
-              onClick={() => setQuery(key === overview.key ? { tab: null, job: null, step: null } : { tab: key })}
+              onClick={() =>
+                setQuery(key === overview.key ? { tab: null, job: null, step: null } : { tab: key })
+              }
               className="-mb-px border-transparent border-b-2 pb-2 font-medium text-muted hover:text-ink aria-[current]:border-ink aria-[current]:text-ink"
             >
               {label}

@@ -4,7 +4,11 @@ import { Bullets, Prose, Section } from "../ui/text.tsx";
 import { Checklist } from "./checklist.tsx";
 import { LogButton } from "./log-button.tsx";
 
-const verdicts = { approve: "Review: approved", reject: "Review: rejected", none: "Review: no valid verdict" };
+const verdicts = {
+  approve: "Review: approved",
+  reject: "Review: rejected",
+  none: "Review: no valid verdict",
+};
 
 export function Gates({ job: { gates } }: { job: JobDetail }): ReactNode {
   if (gates.length === 0) return null;
@@ -51,7 +55,9 @@ export function Conditions({ job: { conditions } }: { job: JobDetail }): ReactNo
   const heldFirst = conditions.toSorted((a, b) => Number(!a.hold) - Number(!b.hold));
   return (
     <Section title="Conditions for an automatic merge">
-      <Checklist items={heldFirst.map(({ name, hold }) => ({ mark: hold ? "held" : "ok", name, detail: hold }))} />
+      <Checklist
+        items={heldFirst.map(({ name, hold }) => ({ mark: hold ? "held" : "ok", name, detail: hold }))}
+      />
     </Section>
   );
 }

@@ -81,7 +81,11 @@ export function Overview({ card }: { card: CardDetail }): ReactNode {
         </Section>
       )}
       <Section title="Ticket">
-        {body.trim() ? <Prose className="box px-4 py-3">{body}</Prose> : <p className="text-muted">It has only a title.</p>}
+        {body.trim() ? (
+          <Prose className="box px-4 py-3">{body}</Prose>
+        ) : (
+          <p className="text-muted">It has only a title.</p>
+        )}
       </Section>
       <EarlierJobs card={card} />
     </div>

@@ -37,7 +37,8 @@ function Step({ step }: { step: StepView }): ReactNode {
         <p>{inert(step.name)}</p>
         <p className="text-muted text-xs">{inert(step.summary)}</p>
         <p className="text-muted text-xs tabular-nums">
-          <Clock at={step.startedAt} /> · {step.endedAt ? duration(spentMs(step)) : <Elapsed since={step.startedAt} />}
+          <Clock at={step.startedAt} /> ·{" "}
+          {step.endedAt ? duration(spentMs(step)) : <Elapsed since={step.startedAt} />}
           {step.costUsd !== null && ` · ${dollars(step.costUsd)}`}
         </p>
       </div>
@@ -80,7 +81,12 @@ export function Stages({ job }: { job: JobDetail }): ReactNode {
       <div className="box divide-y overflow-hidden">
         {visits.length === 0 && <p className="px-3 py-2 text-muted">The job is about to start.</p>}
         {visits.map((visit) => (
-          <Stage key={visit.key} visit={visit} current={!job.outcome && visit === visits.at(-1)} waiting={job.wait !== null} />
+          <Stage
+            key={visit.key}
+            visit={visit}
+            current={!job.outcome && visit === visits.at(-1)}
+            waiting={job.wait !== null}
+          />
         ))}
       </div>
     </Section>

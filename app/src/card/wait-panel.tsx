@@ -35,7 +35,9 @@ export function WaitPanel({ card, onChange }: { card: CardDetail; onChange(): vo
         <section aria-label="Needs you" className="box overflow-hidden border-warn/50">
           <div className="space-y-1.5 bg-warn-soft px-4 py-3">
             <div className="flex items-baseline gap-3">
-              <h2 className="mr-auto font-semibold text-warn">Needs you: {wait.cause.replaceAll("_", " ")}</h2>
+              <h2 className="mr-auto font-semibold text-warn">
+                Needs you: {wait.cause.replaceAll("_", " ")}
+              </h2>
               {wait.commit && <code className="text-muted text-xs">{short(wait.commit)}</code>}
               <Ago at={wait.since} />
             </div>

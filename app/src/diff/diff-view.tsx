@@ -22,14 +22,20 @@ function Files({ files }: { files: DiffFile[] }): ReactNode {
         return <FileDiff key={file.index} file={file} startsOpen={rows <= OPEN_ROWS} />;
       })}
       {files.length > shown && (
-        <Button onClick={() => setShown(shown + PAGE_FILES)}>Show more files ({files.length - shown} left)</Button>
+        <Button onClick={() => setShown(shown + PAGE_FILES)}>
+          Show more files ({files.length - shown} left)
+        </Button>
       )}
     </>
   );
 }
 
 export function DiffView({ of, head }: { of: JobRef; head: string | null }): ReactNode {
-  const live = useLive("card.diff", of, (it) => it.topic === "card" && it.project === of.project && it.card === of.card);
+  const live = useLive(
+    "card.diff",
+    of,
+    (it) => it.topic === "card" && it.project === of.project && it.card === of.card,
+  );
   const { diff = "", commit } = live.data ?? {};
   const files = useMemo(() => filesOf(diff), [diff]);
   if (!live.data) return <Pending live={live} />;
@@ -40,7 +46,8 @@ export function DiffView({ of, head }: { of: JobRef; head: string | null }): Rea
       </Empty>
     );
   }
-  const total = (count: "additions" | "deletions"): number => files.reduce((sum, file) => sum + file[count], 0);
+  const total = (count: "additions" | "deletions"): number =>
+    files.reduce((sum, file) => sum + file[count], 0);
   const cut = /\n\[… (\d+) more lines of the diff were cut\]\n$/.exec(diff.slice(-100))?.[1];
   return (
     <section aria-label="Diff" className="space-y-3">

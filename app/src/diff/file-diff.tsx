@@ -40,7 +40,11 @@ export function FileDiff({ file, startsOpen }: { file: DiffFile; startsOpen: boo
   const [shown, setShown] = useState(PAGE_ROWS);
   const { name, remark, rows } = file;
   return (
-    <details open={open} onToggle={({ currentTarget }) => setOpen(currentTarget.open)} className="box group overflow-hidden">
+    <details
+      open={open}
+      onToggle={({ currentTarget }) => setOpen(currentTarget.open)}
+      className="box group overflow-hidden"
+    >
       <summary className="flex list-none items-baseline gap-2 bg-sunken px-3 py-2 -outline-offset-2">
         <span aria-hidden className="text-muted group-open:rotate-90">
           ›
@@ -53,7 +57,11 @@ export function FileDiff({ file, startsOpen }: { file: DiffFile; startsOpen: boo
       </summary>
       {open && (
         <div className="border-t">
-          {rows.length === 0 && <p className="px-3 py-2 text-muted">No lines to show: it is binary, empty or has the same text.</p>}
+          {rows.length === 0 && (
+            <p className="px-3 py-2 text-muted">
+              No lines to show: it is binary, empty or has the same text.
+            </p>
+          )}
           <table className="w-full table-fixed font-mono text-xs leading-5">
             <tbody>
               {rows.slice(0, shown).map((row) => (
@@ -63,7 +71,9 @@ export function FileDiff({ file, startsOpen }: { file: DiffFile; startsOpen: boo
           </table>
           {rows.length > shown && (
             <div className="border-t p-2">
-              <Button onClick={() => setShown(shown + PAGE_ROWS)}>Show more lines ({rows.length - shown} left)</Button>
+              <Button onClick={() => setShown(shown + PAGE_ROWS)}>
+                Show more lines ({rows.length - shown} left)
+              </Button>
             </div>
           )}
         </div>

@@ -50,5 +50,8 @@ export function filesOf(diff: string): DiffFile[] {
 export function spelledOut(text: string): string {
   return text
     .replace(/\r$/, "")
-    .replace(/(?!\t)[\p{Cc}\p{Bidi_Control}]/gu, (it) => `‹U+${it.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}›`);
+    .replace(
+      /(?!\t)[\p{Cc}\p{Bidi_Control}]/gu,
+      (it) => `‹U+${it.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}›`,
+    );
 }

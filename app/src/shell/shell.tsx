@@ -29,7 +29,12 @@ function Header(): ReactNode {
         </Link>
         <ProjectSwitcher />
       </nav>
-      <form method="post" action="/auth/sign-out" onSubmit={forgetDrafts} className="ml-auto flex items-center gap-2">
+      <form
+        method="post"
+        action="/auth/sign-out"
+        onSubmit={forgetDrafts}
+        className="ml-auto flex items-center gap-2"
+      >
         <span className="text-muted text-xs max-sm:hidden">{status.data?.login}</span>
         <Button look="quiet" type="submit">
           Sign out

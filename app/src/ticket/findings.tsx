@@ -20,7 +20,10 @@ export function Findings({ body }: { body: string }): ReactNode {
   if (found instanceof Error) return <Refused refusal={found} />;
   const { criteria, dependsOn } = found;
   return (
-    <section aria-label="Criteria found" className="max-h-44 space-y-1 overflow-auto rounded-md bg-sunken px-3 py-2">
+    <section
+      aria-label="Criteria found"
+      className="max-h-44 space-y-1 overflow-auto rounded-md bg-sunken px-3 py-2"
+    >
       {criteria.length > 0 ? (
         <>
           <p className="font-medium">The review will check:</p>
