@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { freePorts } from "../../main/up/ports.ts";
 import { component } from "./components.ts";
 import { newDatabase } from "./database.ts";
+import { startTap } from "./tap.ts";
 import { eventually } from "./waiting.ts";
 
 /** The real Inngest server. Its queue is in its own memory, so killing it loses every run. */
@@ -54,8 +55,11 @@ export async function startInngest(dir) {
   };
 
   await start();
+  const tap = await startTap(url);
   return {
-    env: { ...keys, INNGEST_BASE_URL: url },
+    env: { ...keys, INNGEST_BASE_URL: tap.url },
+    /** Between the worker and the server. */
+    tap,
     /** With an empty database, as after the loss of all its state. */
     start,
     kill,

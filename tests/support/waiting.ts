@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 
 /** The first truthy value that `look` gives. The time limit only keeps a broken test from hanging. */
@@ -16,10 +17,10 @@ export async function eventually(look, timeoutMs = 90_000) {
   }
 }
 
-export function isRunning(pid) {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
-}
+/** A process that has ended, and only waits to be reaped, is not. */
+export const isRunning = (pid) =>
+  /^[^Z]/.test(
+    spawnSync("ps", ["-o", "stat=", "-p", String(pid)])
+      .stdout.toString()
+      .trim(),
+  );

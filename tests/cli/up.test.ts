@@ -1,0 +1,65 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { startFactory, useFactory } from "../support/factory.ts";
+import { cardHandle } from "../support/project.ts";
+import { repositoryAt } from "../support/repository.ts";
+import { eventually, isRunning } from "../support/waiting.ts";
+
+const factory = useFactory({ args: ["--demo"], embedded: true, slots: 1 });
+const card = (id) => cardHandle(factory, "demo", id);
+const services = ["postgres", "sandbox", "worker", "panel"];
+
+test("the demo has a repair, a merge that waits and a release that waits", async () => {
+  const jobs = [
+    await card(1).waitsOn("promote"),
+    await card(2).waitsOn("merge"),
+    await card(3).waitsOn("promote"),
+  ];
+  expect(jobs[0].steps.map(({ name }) => name)).toContain("repair");
+  expect(await card(1).log()).toContain("This is a script, not a model");
+  const shipping = await fetch(`${jobs[0].environments[0].url}shipping?cents=5000`);
+  expect(await shipping.json()).toEqual({ cents: 0 });
+});
+
+test("a killed up leaves no service behind, and the next one goes on with the same cards", async () => {
+  const pids = services.map(factory.pid);
+  await factory.halt("SIGKILL");
+  await eventually(() => !pids.some(isRunning));
+  await factory.start();
+  expect(await factory.act("card.list", { project: "demo" })).toHaveLength(4);
+});
+
+test("services that die are started again, and the release goes through", async () => {
+  for (const service of ["postgres", "panel"]) await factory.kill(service);
+  const { head } = await card(3).waitsOn("promote");
+  await card(3).answer("approve");
+  await card(3).ends("done");
+  expect(repositoryAt(join(factory.home, "demo/service")).tip("v1.0.1")).toBe(head);
+});
+
+test("a busy port, a home in use and a bad setting each get their cause", async () => {
+  const other = { BEEVERFORGE_HOME: join(factory.dir, "other") };
+  const said = async (args, env) => {
+    const { code, stderr } = await factory.cli(["up", ...args], { env });
+    return `${code} ${stderr}`;
+  };
+  expect(await said(["--port", new URL(factory.url).port], other)).toMatch(
+    /^1 Port \d+ is in use.\n.*--port.*\n$/,
+  );
+  expect(await said([], factory.env)).toContain(`1 A factory is already running in ${factory.home}`);
+  expect(await said(["--port", "eighty"], other)).toContain("whole number from 1 to 65535");
+  writeFileSync(join(factory.dir, ".env"), "\uFEFFBEEVERFORGE_MAX_CONCURRENT_JOBS=0\r\n");
+  expect(await said([], other)).toContain("BEEVERFORGE_MAX_CONCURRENT_JOBS");
+});
+
+test("a database from a newer version is refused", async () => {
+  const second = await startFactory();
+  try {
+    await second.halt();
+    await second.sql`insert into drizzle.__drizzle_migrations (hash, created_at) values ('later', 9999999999999)`;
+    await expect(second.start()).rejects.toThrow("written by a newer version");
+  } finally {
+    await second.stop();
+  }
+});

@@ -1,0 +1,145 @@
+import { describe, expect, test } from "vitest";
+import { loadManifest } from "../../core/formats/manifest.ts";
+import { checkMove } from "../../core/lifecycle/card-table.ts";
+import { createJob } from "../../core/lifecycle/create.ts";
+import { apply, next } from "../../core/lifecycle/kernel.ts";
+import { chainOf } from "../../core/policy/chain.ts";
+import { blockedBy } from "../../core/policy/dependencies.ts";
+import { mergeHolds } from "../../core/policy/merge-conditions.ts";
+import { nextVersion, readVersion, releasesAmong } from "../../core/policy/releases.ts";
+import { creation } from "./world.ts";
+
+const pinOf = (rules) => ({
+  ...loadManifest(JSON.stringify({ validate: { test: "t" }, ...rules })),
+  baseBranch: "main",
+});
+
+describe("an automatic merge", () => {
+  const lists = {
+    components: [],
+    outsideComponents: [],
+    protectedPaths: [],
+    deletedTests: [],
+    suppressions: [],
+    secrets: [],
+  };
+  const mergeable = () => ({
+    ...createJob(creation),
+    pin: pinOf({ merge_policy: "auto", test_inventory: "list", require_failing_test: true }),
+    base: "base",
+    head: "head",
+    criteria: ["one", "two"],
+    change: { base: "base", commit: "head", files: 1, lines: 1, changedTests: 1, ...lists },
+    validation: {
+      commit: "head",
+      gates: [{ name: "test", status: "passed" }],
+      missingTests: [],
+      failsOnBase: true,
+    },
+    review: {
+      commit: "head",
+      verdict: { verdict: "approve", criteria: [{ passed: true }, { passed: true }] },
+    },
+    forge: { head: "head", policyNow: "auto", checks: { state: "passed" }, changesRequestedBy: [] },
+  });
+
+  test("goes ahead when every condition holds", () => expect(mergeHolds(mergeable())).toEqual([]));
+
+  test.each([
+    ["pin.manifest.merge_policy", "human", "merge_policy is human"],
+    ["forge.policyNow", "unreadable", "is now unreadable"],
+    ["validation.gates.0.status", "failed", "gates have not passed"],
+    ["validation.gates", [], "gates have not passed"],
+    ["change.base", "older", "gates have not passed"],
+    ["review.commit", "older", "did not finish"],
+    ["review.verdict.verdict", "reject", "rejected"],
+    ["review.verdict.criteria", [{ passed: true }], "did not pass 1 of 2"],
+    ["forge.checks", { state: "pending", message: "build never appeared" }, "never appeared"],
+    ["validation.missingTests", "unreadable", "could not be read"],
+    ["validation.failsOnBase", null, "require_failing_test"],
+    ["change.secrets", ["a token in a"], "secret scan"],
+    ["forge.changesRequestedBy", ["someone"], "asked for by: someone"],
+    ["adjustedBy", "someone", "asked for by: someone"],
+  ])("is held by %s being %j, and by that alone", (path, value, reason) => {
+    const job = mergeable();
+    const keys = path.split(".");
+    keys.slice(0, -1).reduce((part, key) => part[key], job)[keys.at(-1)] = value;
+    expect(mergeHolds(job)).toEqual([expect.stringContaining(reason)]);
+  });
+});
+
+describe("a pass that does not run its course", () => {
+  function afterPasses(...ends) {
+    let job = createJob(creation);
+    const tell = (fact) => (job = apply(job, { at: job.updatedAt + 1, ...fact }));
+    function perform(kind, result) {
+      if (job.sleep) tell({ type: "elapsed", at: job.sleep.until });
+      if (job.wants) tell({ type: "granted", resource: job.wants });
+      tell({ type: "started" });
+      tell({ type: "finished", key: job.open.key, kind, result });
+    }
+    perform("pin", {
+      end: "pinned",
+      pin: pinOf({ preflight: { enabled: false }, recovery_max_attempts: 0 }),
+      base: "base",
+      criteria: [],
+    });
+    for (const end of ends) perform("pass", { head: null, costUsd: 0, turns: 1, reason: "r", ...end });
+    return job;
+  }
+
+  test("waits out any number of usage limits, without its slot", () => {
+    const job = afterPasses(
+      ...[1, 2, 3, 4, 5].map((hour) => ({ end: "limited", resetsAt: hour * 3_600_000 })),
+    );
+    expect(next(job).pause.until).toBe(5 * 3_600_000);
+    expect(job.slot).toBe(false);
+  });
+
+  test("is tried again through an outage, and then asks", () => {
+    expect(next(afterPasses(...Array(3).fill({ end: "outage" }))).pause.name).toBe("wait to retry");
+    expect(next(afterPasses(...Array(4).fill({ end: "outage" }))).wait.cause).toBe("model");
+  });
+
+  test("keeps what a silent agent had done", () => {
+    expect(afterPasses({ end: "unfinished", head: "so-far" })).toMatchObject({
+      head: "so-far",
+      wait: { cause: "unfinished" },
+    });
+  });
+});
+
+test("a person moves cards only between Backlog and To do", () => {
+  expect(() => checkMove("person", "backlog", "todo")).not.toThrow();
+  expect(() => checkMove("person", "backlog", "done")).toThrow("from Backlog to Done");
+  expect(() => checkMove("person", "in_progress", "todo")).toThrow("from In progress to To do");
+});
+
+test("a dependency that is unknown, or the card itself, is named", () => {
+  const board = (dependsOn) => new Map([[1, { id: 1, dependsOn, merged: false, children: [] }]]);
+  expect(blockedBy(board([9]), 1)).toContain("#9, which is not on this board");
+  expect(blockedBy(board([1]), 1)).toContain("#1 → #1");
+});
+
+test.each([
+  [["staging"], undefined, { before: ["staging"], production: null }],
+  [["prod"], undefined, { before: [], production: "prod" }],
+  [["prod", "staging"], undefined, { before: ["staging"], production: "prod" }],
+  [["a", "b", "c"], ["c", "a", "b"], { before: ["c", "a"], production: "b" }],
+])("environments %j with promote %j make the right chain", (names, promote, chain) => {
+  const environments = Object.fromEntries(names.map((name) => [name, { deploy_ref: name }]));
+  expect(chainOf(pinOf({ environments, promote }).manifest)).toEqual(chain);
+});
+
+test("versions are ordered as numbers, and other tags are no releases", () => {
+  const tags = ["v1.9.0", "v1.10.0", "v1.10.0-rc.1", "vv3.0.0", "2.0.0", "vintage"].map((tag) => ({
+    tag,
+    commit: tag,
+  }));
+  const releases = releasesAmong(tags, "v");
+  expect(releases.map(({ tag }) => tag)).toEqual(["v1.10.0", "v1.10.0-rc.1", "v1.9.0"]);
+  expect(nextVersion(releases[0])).toBe("1.10.1");
+  expect(
+    [" release-2.0.0", "v2.0.0", "2.0", "2.0.0-a.lock"].map((it) => readVersion(it, "release-")),
+  ).toEqual(["2.0.0", "2.0.0", null, null]);
+});

@@ -1,0 +1,181 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { checkMove, columnOf } from "../../core/lifecycle/card-table.ts";
+import { createJob } from "../../core/lifecycle/create.ts";
+import { apply, next } from "../../core/lifecycle/kernel.ts";
+import { choices, creation, live, manifests } from "./world.ts";
+
+// Each property keeps its own account from the facts, and trusts none of the job's bookkeeping. Each also
+// counts the moments that it is about, so that it cannot pass by never getting there.
+
+const lives = fc
+  .sample(fc.tuple(manifests, choices), { seed: 20_261_225, numRuns: 300 })
+  .map((it) => live(...it));
+
+function holds(atLeast, property) {
+  let seen = 0;
+  for (const life of lives) property(life, () => seen++);
+  expect(seen).toBeGreaterThanOrEqual(atLeast);
+}
+
+const started = ({ before, after }, kind) =>
+  !before.open && after.open?.effect.kind === kind && after.open.effect;
+const finished = ({ before, fact, after }, kind) =>
+  fact.type === "finished" &&
+  fact.kind === kind &&
+  before.open?.key === fact.key &&
+  !after.open &&
+  before.open.effect;
+const accepted = ({ before, fact, after }) =>
+  fact.type === "answered" && before.wait && after.wait?.id !== before.wait.id && fact.answer;
+
+test("nothing is pushed or merged without green gates on that very head", () => {
+  holds(200, (life, count) => {
+    const passed = new Map();
+    for (const step of life) {
+      const run = finished(step, "gate");
+      if (run)
+        passed.set(
+          `${run.commit} ${run.gate.name} ${run.gate.command}`,
+          step.fact.result.status === "passed",
+        );
+      const effect = started(step, "merge") || started(step, "publish");
+      if (!effect) continue;
+      count();
+      const gates = Object.entries(step.after.pin.manifest.validate).filter(([, gate]) => !gate.advisory);
+      expect(gates.map(([name]) => name)).toContain("test");
+      for (const [name, { command }] of gates)
+        expect(passed.get(`${effect.commit} ${name} ${command}`)).toBe(true);
+    }
+  });
+});
+
+test("a merge has the turn and the current base, and either policy or a person's answer for that commit", () => {
+  holds(80, (life, count) => {
+    const approved = new Set();
+    const clean = new Set();
+    const reviewed = new Set();
+    let forge = null;
+    for (const step of life) {
+      const { result } = step.fact;
+      if (accepted(step)?.option === "merge") approved.add(step.fact.answer.commit);
+      if (
+        finished(step, "inspect") &&
+        ["protectedPaths", "suppressions", "secrets"].every((list) => result[list].length === 0)
+      ) {
+        clean.add(result.commit);
+      }
+      const pass = finished(step, "pass");
+      if (
+        pass &&
+        pass.task.role === "review" &&
+        result.end === "finished" &&
+        result.review?.verdict === "approve"
+      )
+        reviewed.add(pass.commit);
+      if (finished(step, "sync") && result.end === "synced") {
+        forge = result.forge;
+        for (const set of result.byPerson ? [] : [approved, reviewed])
+          if (set.has(step.before.head)) set.add(forge.head);
+      }
+      const merge = started(step, "merge");
+      if (!merge) continue;
+      count();
+      expect(step.after.turn).toBe("merge:main");
+      expect(merge).toMatchObject({ commit: forge.head, base: forge.baseTip });
+      if (approved.has(merge.commit)) continue;
+      const { merge_policy, review_mode } = step.after.pin.manifest;
+      expect([merge_policy, forge.policyNow, forge.checks.state]).toEqual(["auto", "auto", "passed"]);
+      expect(clean.has(merge.commit) && (review_mode === "off" || reviewed.has(merge.commit))).toBe(true);
+    }
+  });
+});
+
+test("each tag spends one answer, made for that commit at that job's open wait", () => {
+  holds(30, (life, count) => {
+    let unspent = null;
+    for (const step of life) {
+      const answer = accepted(step);
+      if (answer) expect(answer).toMatchObject({ person: "someone", waitId: step.before.wait.id });
+      if (["approve", "rollback"].includes(answer?.option)) unspent = answer;
+      const tag = started(step, "tag");
+      if (!tag) continue;
+      count();
+      expect(unspent?.commit).toBe(tag.commit);
+      expect(step.after).toMatchObject({ merged: true, turn: "release" });
+      unspent = null;
+    }
+  });
+  expect(lives.flat().some((step) => started(step, "tag").rollbackOf)).toBe(true);
+});
+
+test("every wait has options or a deadline, and a person is waited for without slot or turn", () => {
+  holds(2000, (life, count) => {
+    for (const { after } of life) {
+      const { wait, pause } = next(after);
+      if (wait || pause) count();
+      if (wait)
+        expect([wait.options.length >= 2, wait.message !== "", after.slot, after.turn]).toEqual([
+          true,
+          true,
+          false,
+          null,
+        ]);
+      if (pause) expect([Number.isFinite(pause.until), pause.message !== ""]).toEqual([true, true]);
+    }
+  });
+});
+
+test("a box starts only with a slot, and a pass never with a turn", () => {
+  holds(800, (life, count) => {
+    for (const step of life) {
+      if (!started(step, "pass") && !started(step, "gate")) continue;
+      count();
+      expect(step.after.slot).toBe(true);
+      if (started(step, "pass")) expect(step.after.turn).toBeNull();
+    }
+  });
+});
+
+test("after a stop only the clean-up starts", () => {
+  holds(10, (life, count) => {
+    const stop = life.findIndex(({ fact }) => fact.type === "stopped");
+    for (const { before, after } of stop < 0 ? [] : life.slice(stop)) {
+      if (before.open || !after.open) continue;
+      count();
+      expect(after.open.effect.kind).toBe("clean_up");
+    }
+  });
+});
+
+test("the card table allows every move that a job makes", () => {
+  holds(500, (life, count) => {
+    for (const { before, after } of life) {
+      if (columnOf(before) === columnOf(after)) continue;
+      count();
+      expect(() => checkMove("factory", columnOf(before), columnOf(after))).not.toThrow();
+    }
+  });
+});
+
+test("replaying the journal gives the stored state", () => {
+  holds(300, (life, count) => {
+    const stored = (value) => JSON.parse(JSON.stringify(value));
+    const journal = stored(life.map(({ fact }) => fact));
+    count();
+    expect(journal.reduce(apply, createJob(creation))).toEqual(stored(life.at(-1).after));
+  });
+});
+
+test("the same facts in any other order never leave a job without a next move", () => {
+  const reordered = fc.constantFrom(...lives.keys()).chain((index) => {
+    const facts = lives[index].map(({ fact }) => fact);
+    return fc.shuffledSubarray(facts, { minLength: facts.length });
+  });
+  const property = fc.property(reordered, (facts) => {
+    const job = facts.reduce(apply, createJob(creation));
+    expect(job.seq).toBe(facts.length + 1);
+    expect(Object.keys(next(job))).toHaveLength(1);
+  });
+  fc.assert(property, { seed: 7, numRuns: 50 });
+});

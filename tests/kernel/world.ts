@@ -1,0 +1,268 @@
+import fc from "fast-check";
+import { commitOf } from "../../core/contracts/wait.ts";
+import { loadManifest } from "../../core/formats/manifest.ts";
+import { createJob } from "../../core/lifecycle/create.ts";
+import { apply, next } from "../../core/lifecycle/kernel.ts";
+
+// An outside world for the kernel. It mostly answers what the job asks for, so that jobs get far, but with
+// any result that is possible, and in between it sends stale, repeated and unasked-for facts.
+
+const flag = fc.boolean();
+const oneOf = fc.constantFrom;
+const environment = { version_url: "http://example.test/version" };
+
+export const manifests = fc.record({
+  validate: oneOf(
+    { test: "t" },
+    { lint: "l", test: "t" },
+    { test: "t", style: { command: "s", advisory: true } },
+  ),
+  merge_policy: oneOf("auto", "auto", "human"),
+  review_mode: oneOf("off", "advisory", "blocking"),
+  preflight: fc.record({ enabled: flag }),
+  planner_stage: flag,
+  require_failing_test: oneOf(false, false, true),
+  test_inventory: oneOf(null, null, "list"),
+  max_cost_usd: oneOf(null, null, 3),
+  environments: oneOf({}, { prod: environment }, { staging: environment, prod: environment }),
+});
+
+/** A stream of numbers that picks each next fact. */
+export const choices = fc.array(fc.nat(999_999), { minLength: 200, maxLength: 200, size: "max" });
+
+export const creation = { type: "created", at: 0, id: "job", project: "shop", card: 1, canSplit: true };
+
+const troubles = [{ end: "lost" }, { end: "box_failed", reason: "r" }, { end: "base_red", reason: "r" }];
+
+/** For each effect, all its results. The first is the usual one. */
+function resultsOf(job, effect, { manifest, fresh }) {
+  const pin = (rules) => ({
+    end: "pinned",
+    pin: { ...loadManifest(JSON.stringify(rules)), baseBranch: "main" },
+    base: job.base ?? fresh,
+    criteria: [],
+  });
+  const forge = (head, more) => ({
+    head,
+    baseTip: job.base,
+    branchTip: job.pull?.head ?? null,
+    policyNow: "auto",
+    checks: { state: "passed", message: "" },
+    changesRequestedBy: [],
+    ...more,
+  });
+  const landings = [true, false].map((sameTree) => ({ end: "merged", landing: { commit: fresh, sameTree } }));
+  const release = { tag: "v1", commit: effect.commit };
+  switch (effect.kind) {
+    case "pin":
+      return [
+        pin(manifest),
+        { end: "invalid", reason: "r" },
+        pin({}),
+        pin({ ...manifest, validate: { test: "other", added: "a" } }),
+      ];
+    case "pass": {
+      const writes = !["size", "plan", "review"].includes(effect.task.role);
+      const done = { end: "finished", head: writes ? fresh : null, costUsd: 1, turns: 1 };
+      const verdict = (word) => ({ ...done, review: { verdict: word, summary: "", criteria: [] } });
+      const ends = ["unfinished", "over_budget", "unauthorized", "limited", "outage"].map((end) => ({
+        end,
+        reason: "r",
+        resetsAt: null,
+      }));
+      return [
+        verdict("approve"),
+        verdict("reject"),
+        { ...done, head: null, costUsd: null },
+        { ...done, sizing: { verdict: "unclear", questions: ["q"] } },
+        { ...done, sizing: { verdict: "split", children: [] } },
+        ...[...ends, ...troubles].map((end) => ({ ...done, ...end })),
+      ];
+    }
+    case "inspect": {
+      const lists = {
+        components: [],
+        outsideComponents: [],
+        protectedPaths: [],
+        deletedTests: [],
+        suppressions: [],
+        secrets: [],
+      };
+      const plain = { base: job.base, commit: job.head, files: 1, lines: 1, changedTests: 1, ...lists };
+      return [
+        plain,
+        { ...plain, files: 0 },
+        ...["protectedPaths", "suppressions", "secrets"].map((list) => ({ ...plain, [list]: [fresh] })),
+      ];
+    }
+    case "gate":
+      return [
+        ...["passed", "failed", "failed", "failed", "missing_program"].map((status) => ({
+          end: "ran",
+          status,
+          detail: "",
+        })),
+        { end: "setup_failed", status: "failed", detail: "" },
+        ...troubles,
+      ];
+    case "inventory":
+      return [
+        { end: "listed", missing: [] },
+        { end: "listed", missing: ["a"] },
+        { end: "unreadable" },
+        ...troubles,
+      ];
+    case "probe":
+      return [{ end: "ran", failsOnBase: true }, { end: "ran", failsOnBase: false }, ...troubles];
+    case "sync": {
+      const synced = (view, more) => ({
+        end: "synced",
+        base: job.base,
+        byPerson: false,
+        forge: view,
+        ...more,
+      });
+      const moved = effect.withBase
+        ? synced(forge(fresh, { baseTip: `${fresh}b` }), { base: `${fresh}b` })
+        : synced(forge(job.head, { baseTip: fresh }));
+      return [
+        synced(forge(job.head)),
+        moved,
+        moved,
+        synced(forge(fresh, { branchTip: fresh }), { byPerson: true }),
+        synced(forge(job.head, { policyNow: "human" })),
+        synced(forge(job.head, { checks: { state: "failed", message: "a check failed" } })),
+        {
+          end: "conflict",
+          head: job.head,
+          conflict: { other: `${fresh}b`, base: `${fresh}b`, marked: fresh, paths: ["a"] },
+        },
+        ...(job.pull ? [landings[1], { end: "closed" }] : []),
+      ];
+    }
+    case "publish":
+      return [{ end: "published", number: 1, url: null }, { end: "branch_moved" }];
+    case "merge":
+      return [...landings, { end: "moved" }, { end: "refused", reason: "r" }];
+    case "observe":
+      return [
+        { end: "reached", confirmed: true },
+        ...[null, { tag: "v0", commit: "earlier" }, { tag: "v0", commit: "earlier" }].map((lastGood) => ({
+          end: "not_reached",
+          reason: "r",
+          lastGood,
+        })),
+      ];
+    case "propose":
+      return [
+        { end: "proposed", version: "1.0.0" },
+        { end: "delivered", release },
+      ];
+    case "tag":
+      return [
+        { end: "tagged", release },
+        { end: "delivered", release },
+        { end: "stale_version", reason: "r" },
+        { end: "refused", reason: "r" },
+      ];
+    default:
+      return [{ cards: [2, 3] }];
+  }
+}
+
+const among = (list, choice) => list[choice % list.length];
+
+function answerTo(job, wait, choice) {
+  const lasting = wait.options.filter(({ key }) => !["skip", "discard", "reject"].includes(key));
+  const option = among(choice % 12 === 11 ? wait.options : lasting, Math.floor(choice / 12));
+  const answer = { jobId: job.id, waitId: wait.id, option: option.key, commit: commitOf(wait, option) };
+  return {
+    type: "answered",
+    answer: { ...answer, person: "someone", input: {}, expiresAt: 0, nonce: `n${job.seq}` },
+  };
+}
+
+function expected(job, choice, manifest) {
+  const now = next(job);
+  if (now.wait) return answerTo(job, now.wait, choice);
+  if (job.sleep) return { type: "elapsed", at: job.sleep.until };
+  if (job.wants) return choice % 4 === 3 ? { type: "queued" } : { type: "granted", resource: job.wants };
+  if (!job.open) return { type: "started", name: now.do.name, stage: job.stage };
+  const { key, effect, launched } = job.open;
+  if (!launched && ("box" in effect || effect.kind === "observe")) return { type: "launched", key };
+  const results = resultsOf(job, effect, { manifest, fresh: `c${job.seq}` });
+  const usual = choice % 10 < (["observe", "sync", "merge"].includes(effect.kind) ? 5 : 7);
+  return {
+    type: "finished",
+    key,
+    kind: effect.kind,
+    result: usual ? results[0] : among(results, Math.floor(choice / 10)),
+  };
+}
+
+function unexpected(job, choice, journal) {
+  const key = job.open?.key ?? 0;
+  const bold = {
+    jobId: job.id,
+    waitId: job.wait?.id ?? 0,
+    commit: job.head,
+    person: "forger",
+    input: {},
+    expiresAt: 0,
+    nonce: "x",
+  };
+  const forged = ["merge", "approve", "rollback"].flatMap((option) =>
+    [{ commit: "other" }, { waitId: 0 }, { jobId: "other" }].map((wrong) => ({
+      type: "answered",
+      answer: { ...bold, option, ...wrong },
+    })),
+  );
+  const { at: _, ...repeated } = among(journal, Math.floor(choice / 7)) ?? { type: "elapsed" };
+  return among(
+    [
+      repeated,
+      repeated,
+      among(forged, Math.floor(choice / 7)),
+      { type: "failed", key, reason: "r", transient: choice % 2 === 0 },
+      among(
+        [
+          { type: "granted", resource: "merge:main" },
+          { type: "granted", resource: "release" },
+          { type: "queued" },
+        ],
+        Math.floor(choice / 7),
+      ),
+      among(
+        [
+          { type: "abandoned", key },
+          { type: "elapsed" },
+          { type: "answer_refused", person: "p", reason: "r" },
+        ],
+        Math.floor(choice / 7),
+      ),
+      choice % 5 === 0 ? { type: "stopped", person: "someone" } : repeated,
+    ],
+    choice,
+  );
+}
+
+/** A job's life, as each fact with the states before and after it. */
+export function live(manifest, choices) {
+  const life = [];
+  const journal = [];
+  let job = createJob(creation);
+  for (const choice of choices) {
+    if (job.outcome) break;
+    const happening =
+      choice % 11 === 10
+        ? unexpected(job, Math.floor(choice / 11), journal)
+        : expected(job, Math.floor(choice / 11), manifest);
+    const fact = { at: job.updatedAt + 1, ...happening };
+    const after = apply(job, fact);
+    journal.push(fact);
+    life.push({ before: job, fact, after });
+    // As in the database.
+    job = JSON.parse(JSON.stringify(after));
+  }
+  return life;
+}

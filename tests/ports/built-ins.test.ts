@@ -1,0 +1,74 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll, describe, expect, test } from "vitest";
+import { builtIns } from "../../adapters/built-ins.ts";
+import { projectPorts } from "../../adapters/project-ports.ts";
+import { defaultProjectSettings } from "../../core/contracts/project.ts";
+import { openDatabase } from "../../db/connect.ts";
+import { reportDeployment } from "../../db/deployments.ts";
+import { openJournal } from "../../db/journal.ts";
+import { readNotices } from "../../db/notices.ts";
+import { insertProject } from "../../db/projects.ts";
+import { newDatabase } from "../support/database.ts";
+import { createRepository } from "../support/repository.ts";
+import {
+  channelConformance,
+  ciConformance,
+  forgeConformance,
+  notifierConformance,
+  trackerConformance,
+} from "./conformance.ts";
+
+const dir = mkdtempSync(join(tmpdir(), "beeverforge-ports-"));
+const { db, close } = await openDatabase(await newDatabase(), "db/migrations");
+const registry = builtIns();
+const portsOf = projectPorts({
+  db,
+  registry,
+  mirrorsDir: join(dir, "mirrors"),
+  sandbox: { url: "", token: "" },
+});
+afterAll(async () => {
+  await close();
+  rmSync(dir, { recursive: true });
+});
+
+let count = 0;
+async function setUp() {
+  const name = `project${++count}`;
+  const repo = createRepository(join(dir, name), { "README.md": "" });
+  const project = { ...defaultProjectSettings, name, repo: repo.path };
+  await insertProject(db, project);
+  const run = (environment, commit, status) =>
+    reportDeployment(db, { project: name, environment, commit, status });
+  return { ...portsOf(project), repo, run };
+}
+
+const withJob = (port, list) => async () => {
+  const { project } = await setUp();
+  const creation = {
+    type: "created",
+    at: 0,
+    id: project.name,
+    project: project.name,
+    card: 1,
+    canSplit: true,
+  };
+  await openJournal(db, creation, { title: "", body: "" });
+  const shown = async () =>
+    (await readNotices(db))[list].filter((it) => it.project === project.name).map(({ message }) => message);
+  return { [port]: registry.pick(port, "panel")({ db }), project, jobId: creation.id, shown };
+};
+
+describe("the local tracker", () => trackerConformance(setUp));
+describe("the local forge", () => forgeConformance(setUp));
+describe("the local CI", () => ciConformance(setUp));
+describe("the panel as channel", () => channelConformance(withJob("channel", "waits")));
+describe("the panel as notifier", () => notifierConformance(withJob("notifier", "endings")));
+
+test("a kind cannot be registered twice", () => {
+  expect(() => builtIns().register("tracker", "local", () => null)).toThrow(
+    "Two providers of tracker are called local",
+  );
+});

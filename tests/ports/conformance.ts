@@ -1,0 +1,127 @@
+import { expect, test } from "vitest";
+
+// One suite a port. Each takes a function that gives a fresh provider, with what a test needs around it.
+
+export function trackerConformance(setUp) {
+  test("a ticket reads back as it was written, and as it was rewritten", async () => {
+    const { tracker } = await setUp();
+    const ticket = { title: "Ünïcödé '; --", body: "<b>text</b>\n" };
+    const card = await tracker.create({ ...ticket, column: "backlog" });
+    expect(await tracker.read(card)).toEqual(ticket);
+    await tracker.rewrite(card, { title: "New", body: "" });
+    expect(await tracker.read(card)).toEqual({ title: "New", body: "" });
+  });
+
+  test("a split's child is created once, however often that is asked for", async () => {
+    const { tracker } = await setUp();
+    const parent = await tracker.create({ title: "Parent", body: "", column: "backlog" });
+    const child = (key) =>
+      tracker.create({ title: "Child", body: "", column: "todo", split: { parent, key } });
+    const first = await child("a");
+    expect(await child("a")).toBe(first);
+    expect(await child("b")).not.toBe(first);
+  });
+
+  test("an unknown card is an error, not an empty ticket", async () => {
+    await expect((await setUp()).tracker.read(999)).rejects.toMatchObject({ code: "not_found" });
+  });
+}
+
+/** `repo` is a person's handle on the forge's repository. */
+export function forgeConformance(setUp) {
+  async function withPullRequest() {
+    const { forge, mirror, repo } = await setUp();
+    const base = repo.tip();
+    repo.git("switch", "--quiet", "--create", "change");
+    const head = repo.commit({ changed: "" });
+    repo.git("switch", "--quiet", "main");
+    const fetch = async () => mirror.fetch(await forge.remote());
+    await fetch();
+    const pull = { branch: "change", baseBranch: "main", head };
+    const save = (title) => forge.savePullRequest({ ...pull, title, body: "", reviewers: [] });
+    const read = () => fetch().then(() => forge.readPullRequest(pull));
+    const merge = () => fetch().then(() => forge.merge({ ...pull, base, message: "Merge" }));
+    expect(await read()).toEqual({ state: "absent" });
+    return { forge, repo, head, save, read, merge, saved: await save("First") };
+  }
+
+  test("a pull request is found again, and closing it may be repeated", async () => {
+    const { forge, save, read, saved } = await withPullRequest();
+    expect(await save("Second")).toEqual(saved);
+    expect((await read()).state).toBe("open");
+    for (const _ of [1, 2]) await forge.closePullRequest("change");
+    expect((await read()).state).toBe("closed");
+  });
+
+  test("a merge reads back as its own commit, also after later ones", async () => {
+    const { forge, repo, read, merge } = await withPullRequest();
+    expect(await forge.defaultBranch()).toBe("main");
+    expect(await merge()).toBe("sent");
+    const commit = repo.tip();
+    repo.commit({ later: "" });
+    expect(await read()).toEqual({ state: "merged", commit });
+  });
+
+  test("a fast-forward by hand reads back as the head itself", async () => {
+    const { repo, head, read } = await withPullRequest();
+    repo.git("merge", "--quiet", "--ff-only", "change");
+    repo.commit({ later: "" });
+    expect(await read()).toEqual({ state: "merged", commit: head });
+  });
+
+  test.each(["main", "change"])("nothing is merged once %s has moved", async (branch) => {
+    const { repo, read, merge } = await withPullRequest();
+    repo.git("switch", "--quiet", branch);
+    repo.commit({ moved: "" });
+    expect(await merge()).toBe("moved");
+    expect((await read()).state).toBe("open");
+  });
+}
+
+/** `run(workflow, commit, status)` makes the provider know of a run. */
+export function ciConformance(setUp) {
+  test("a repository without CI passes", async () => {
+    const { ci, repo } = await setUp();
+    expect((await ci.checks(repo.tip())).state).toBe("passed");
+  });
+
+  test("a workflow's own runs are listed, newest first", async () => {
+    const { ci, repo, run } = await setUp();
+    for (const [workflow, status] of [
+      ["ship", "failure"],
+      ["ship", "success"],
+      ["other", "pending"],
+    ])
+      await run(workflow, repo.tip(), status);
+    expect((await ci.runs("ship")).map(({ status }) => status)).toEqual(["success", "failure"]);
+  });
+}
+
+const notice = (project, jobId, message) => ({
+  jobId,
+  project,
+  card: 1,
+  title: "A card",
+  message,
+  at: Date.now(),
+});
+
+/** `shown()` gives the messages that people see. */
+export function channelConformance(setUp) {
+  test("a job shows only its latest wait, and none once that is withdrawn", async () => {
+    const { channel, project, jobId, shown } = await setUp();
+    for (const message of ["first", "second", "second"])
+      await channel.ask(notice(project.name, jobId, message));
+    expect(await shown()).toEqual(["second"]);
+    for (const _ of [1, 2]) await channel.withdraw(jobId);
+    expect(await shown()).toEqual([]);
+  });
+}
+
+export function notifierConformance(setUp) {
+  test("an ending that is delivered twice is shown once", async () => {
+    const { notifier, project, jobId, shown } = await setUp();
+    for (const _ of [1, 2]) await notifier.notify(notice(project.name, jobId, "Merged"));
+    expect(await shown()).toEqual(["Merged"]);
+  });
+}
