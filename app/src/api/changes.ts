@@ -18,12 +18,17 @@ function openStream(emit: Listener): void {
   const source = new EventSource("/api/v1/changes");
   source.onopen = () => emit({ topic: "connected" });
   source.onmessage = ({ data }) => emit(JSON.parse(data));
-  source.onerror = () => {
-    // The browser's own retry gives up for good at the first error status, such as a proxy's 502.
+  // The browser's own retry gives up for good at the first error status, such as a proxy's 502.
+  source.onerror = reopen;
+  // A stream whose network has gone can stay silent without ever failing.
+  addEventListener("offline", reopen);
+
+  function reopen(): void {
+    removeEventListener("offline", reopen);
     source.close();
     emit({ topic: "lost" });
     setTimeout(openStream, RETRY_MS, emit);
-  };
+  }
 }
 
 /** Browsers allow six connections to a host. With a stream in each tab, the seventh tab would never load. */

@@ -1,23 +1,41 @@
+import type { Refusal } from "../../../core/contracts/refusal.ts";
+import { asRefusal } from "./call.ts";
 import { type Signal, subscribe } from "./changes.ts";
 
 const PAUSE_MS = 100;
+const RETRY_MS = 5000;
+
+interface Reader {
+  read(stopped: AbortSignal): Promise<void>;
+  refused(refusal: Refusal): void;
+  matters(signal: Signal): boolean;
+}
 
 export interface Following {
   again(): void;
   stop(): void;
 }
 
+/** Asking again would only get the same answer. */
+export const isFinal = ({ code }: Refusal): boolean => code === "not_found" || code === "invalid";
+
 /**
  * Reads now, and again after each signal that matters. Reads never overlap, so an old answer cannot replace
  * a newer one, and a burst of signals costs one more read.
  */
-export function follow(
-  read: (stopped: AbortSignal) => Promise<void>,
-  matters: (signal: Signal) => boolean,
-): Following {
+export function follow({ read, refused, matters }: Reader): Following {
   const life = new AbortController();
   let reading = false;
   let due = false;
+  let retry: number | undefined;
+
+  function failed(error: unknown): void {
+    if (life.signal.aborted) return;
+    const refusal = asRefusal(error);
+    refused(refusal);
+    // The notice that this read was for will not come a second time.
+    if (!isFinal(refusal)) retry = window.setTimeout(again, RETRY_MS);
+  }
 
   async function again(): Promise<void> {
     due = true;
@@ -25,7 +43,8 @@ export function follow(
     reading = true;
     while (due && !life.signal.aborted) {
       due = false;
-      await read(life.signal);
+      clearTimeout(retry);
+      await read(life.signal).catch(failed);
       await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
     }
     reading = false;

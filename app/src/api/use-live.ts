@@ -1,9 +1,9 @@
 import { useCallback, useEffect, useEffectEvent, useRef, useState } from "react";
 import type { ActionName, InputOf, OutputOf } from "../../../actions/catalog.ts";
 import type { Refusal } from "../../../core/contracts/refusal.ts";
-import { asRefusal, call } from "./call.ts";
+import { call } from "./call.ts";
 import type { Signal } from "./changes.ts";
-import { type Following, follow } from "./follow.ts";
+import { type Following, follow, isFinal } from "./follow.ts";
 
 export interface Live<T> {
   /** Stays through an outage, so that the page and what is typed into it stay too. */
@@ -24,20 +24,18 @@ export function useLive<N extends ActionName>(
   const mattersNow = useEffectEvent(matters);
 
   useEffect(() => {
-    async function read(stopped: AbortSignal): Promise<void> {
-      try {
+    following.current = follow({
+      async read(stopped) {
         const data = await call(name, JSON.parse(request));
         if (!stopped.aborted) setState({ request, data });
-      } catch (error) {
-        const refusal = asRefusal(error);
-        if (stopped.aborted) return;
+      },
+      refused: (refusal) =>
         setState((last) => {
-          const keep = last.request === request && refusal.code !== "not_found";
+          const keep = last.request === request && !isFinal(refusal);
           return { request, refusal, data: keep ? last.data : undefined };
-        });
-      }
-    }
-    following.current = follow(read, (signal) => mattersNow(signal));
+        }),
+      matters: (signal) => mattersNow(signal),
+    });
     return following.current.stop;
   }, [name, request]);
 

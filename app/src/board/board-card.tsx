@@ -22,7 +22,7 @@ export function BoardCard({ card, first, onChange }: Props): ReactNode {
   const { project, id, title, column, blocked, job } = card;
   const { refusal, attempt } = useAttempt(onChange);
   const target = useMay()("operator") && otherQueue[column];
-  const status = blocked ?? job?.status;
+  const status = blocked ?? job?.wait?.message ?? job?.status;
   const move = (to: Column, top: boolean): Promise<void> =>
     attempt(() => call("card.move", { project, card: id, column: to, top }));
   return (
@@ -36,7 +36,7 @@ export function BoardCard({ card, first, onChange }: Props): ReactNode {
       <Link href={cardPath(project, id)} className="line-clamp-3 font-medium after:absolute after:inset-0">
         {inert(title)}
       </Link>
-      {status && <p className="line-clamp-4 text-muted text-xs">{inert(status)}</p>}
+      {status && <p className="line-clamp-5 whitespace-pre-line text-muted text-xs">{inert(status)}</p>}
       {target && (
         <div className="relative -mx-1.5 -mb-1 flex w-fit flex-wrap">
           <Button look="quiet" onClick={() => move(target, false)}>

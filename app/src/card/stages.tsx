@@ -26,6 +26,12 @@ function visitsOf({ steps, stage, wait }: JobDetail): Visit[] {
   return visits;
 }
 
+/** A green gate does not make up for a red one before it. Only another try of the same step does. */
+function stateOf(steps: StepView[]): StepView["state"] {
+  const latest = [...new Map(steps.map(({ name, state }) => [name, state])).values()];
+  return latest.find((state) => state === "running") ?? latest.find((state) => state === "failed") ?? "ok";
+}
+
 const spentMs = ({ startedAt, endedAt }: StepView): number =>
   endedAt ? Date.parse(endedAt) - Date.parse(startedAt) : 0;
 
@@ -49,7 +55,7 @@ function Step({ step }: { step: StepView }): ReactNode {
 
 function Stage({ visit, current, waiting }: { visit: Visit; current: boolean; waiting: boolean }): ReactNode {
   const { stage, steps } = visit;
-  const state: MarkKind = current && waiting ? "held" : (steps.at(-1)?.state ?? "ok");
+  const state: MarkKind = current && waiting ? "held" : stateOf(steps);
   const costUsd = steps.reduce((sum, step) => sum + (step.costUsd ?? 0), 0);
   const ms = steps.reduce((sum, step) => sum + spentMs(step), 0);
   return (
@@ -61,7 +67,10 @@ function Stage({ visit, current, waiting }: { visit: Visit; current: boolean; wa
           {costUsd > 0 && `${dollars(costUsd)} · `}
           {state === "held" ? "waiting" : state === "running" ? "running" : duration(ms)}
         </span>
-        <span aria-hidden className="text-muted group-open:rotate-90">
+        <span
+          aria-hidden
+          className={`text-muted group-open:rotate-90 ${steps.length === 0 ? "invisible" : ""}`}
+        >
           ›
         </span>
       </summary>

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import type { Refusal } from "../../../core/contracts/refusal.ts";
+import { isFinal } from "../api/follow.ts";
 import type { Live } from "../api/use-live.ts";
 import { Button } from "./button.tsx";
 import { Link } from "./link.tsx";
@@ -38,12 +39,11 @@ export function Refused({ refusal }: { refusal: Refusal | undefined }): ReactNod
 /** What stands in for data that has not come. */
 export function Pending({ live: { refusal, reload } }: { live: Live<unknown> }): ReactNode {
   if (!refusal) return <Loading />;
-  const final = refusal.code === "not_found" || refusal.code === "invalid";
   return (
     <div role="alert" className="mx-auto max-w-xl py-10">
       <Empty title={refusal.message}>
         <Prose>{refusal.remedy}</Prose>
-        {final ? <HomeLink /> : <Button onClick={reload}>Try again</Button>}
+        {isFinal(refusal) ? <HomeLink /> : <Button onClick={reload}>Try again</Button>}
       </Empty>
     </div>
   );

@@ -1,0 +1,56 @@
+import { expect, test } from "vitest";
+import { describeWith } from "../support/components.ts";
+import { alertIn, button, cardPath, press, region, soon, textOf, usePanel } from "./panel.ts";
+
+describeWith(["chromium"], "getting into the panel", () => {
+  const { factory, visit, open, allow } = usePanel();
+
+  test("without sign-in, pages lead to the instructions and the API is refused", async () => {
+    const page = await visit(`${factory.url}/board?project=shop`);
+    await textOf(page.locator("main")).toContain("docker compose exec worker beeverforge sign-in-link");
+    for (const path of ["/", "/card?project=shop&id=1", "/board.html"]) {
+      expect((await page.request.get(path)).url()).toBe(`${factory.url}/sign-in`);
+    }
+    expect((await page.request.post("/api/v1/actions/inbox")).status()).toBe(401);
+    expect((await page.request.get("/api/v1/changes")).status()).toBe(401);
+  });
+
+  test("a link signs in one browser, and signing out ends that for good", async () => {
+    const { url } = await factory.act("sign-in-link");
+    const first = await visit(url);
+    await textOf(first.locator("main")).toContain("beeverforge project add");
+    await textOf(alertIn(await visit(url))).toContain("has been used or has expired");
+
+    const cookies = await first.context().cookies();
+    await press(first, "Sign out");
+    await first.waitForURL("/sign-in");
+    await first.context().addCookies(cookies);
+    expect((await first.request.post("/api/v1/actions/inbox")).status()).toBe(401);
+  });
+
+  test("a viewer can read but not act, and is sent to sign in once removed", async () => {
+    allow(/status of 401/);
+    await factory.act("person.set", { login: "vera", role: "viewer" });
+    const shop = await factory.project({ manifest: { validate: {} } });
+    const card = await shop.card();
+    const page = await open(cardPath(shop, card), { login: "vera" });
+    await textOf(region(page, "Needs you")).toContain("“Resume” takes the operator role.");
+    expect(await button(page, "Resume").isDisabled()).toBe(true);
+    expect(await button(page, "Stop job").count()).toBe(0);
+
+    await factory.act("person.remove", { login: "vera" });
+    await card.act("card.edit", { title: "Not for her eyes" });
+    await soon(() => page.url()).toBe(`${factory.url}/sign-in`);
+  });
+
+  test("an unknown project or card is named", async () => {
+    allow(/status of 404/);
+    const shop = await factory.project();
+    const page = await open("/board?project=nowhere");
+    await textOf(alertIn(page)).toContain("nowhere");
+    await page.getByLabel("Project").selectOption(shop.name);
+    await textOf(page.locator("main")).toContain("No cards yet");
+    await page.goto(cardPath(shop, { id: 99 }));
+    await textOf(alertIn(page)).toContain("has no card 99");
+  });
+});

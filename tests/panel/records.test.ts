@@ -1,0 +1,67 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { describeWith } from "../support/components.ts";
+import { cardPath, press, region, soon, textOf, usePanel } from "./panel.ts";
+
+describeWith(["chromium"], "a card's records", () => {
+  const { factory, open } = usePanel();
+
+  test("the log grows live, keeps only its end in the page, and downloads whole", async () => {
+    const implement = "echo begun; hold more; seq -f 'line %050.0f' 60000; echo the end; hold forever";
+    const shop = await factory.project({ agent: { implement } });
+    const card = await shop.card();
+    const page = await open(cardPath(shop, card));
+    await press(page, "Log of implement");
+    const log = page.getByRole("log");
+    await textOf(log).toContain("begun");
+
+    shop.agent.release("more");
+    await soon(async () => (await log.textContent()).slice(-8)).toBe("the end\n");
+    expect((await log.textContent()).length).toBeLessThan(250_000);
+    expect(await log.evaluate((it) => it.scrollHeight - it.scrollTop - it.clientHeight)).toBeLessThan(2);
+    const [file] = await Promise.all([page.waitForEvent("download"), press(page, "Download log")]);
+    expect(readFileSync(await file.path(), "utf8").match(/^line /gm)).toHaveLength(60_000);
+
+    await press(page, "Stop job");
+    await press(page.getByRole("dialog"), "Stop job");
+    await card.ends("stopped");
+  });
+
+  test("the diff goes by file, and a long file comes a part at a time", async () => {
+    const shop = await factory.project({
+      agent: { implement: "echo A store. >README.md; seq 5000 >long.txt" },
+    });
+    const card = await shop.card();
+    const page = await open(`${cardPath(shop, card)}&tab=diff`);
+    const file = (name) => region(page, "Diff").getByRole("group").filter({ hasText: name });
+    await textOf(file("README.md")).toMatch(/-A shop\..*\+A store\./s);
+    expect(await file("long.txt").locator("tr").count()).toBe(500);
+    await press(page, "Show more lines (4501 left)");
+    await soon(() => file("long.txt").locator("tr").count()).toBe(1000);
+  });
+
+  test("markup and control characters stay text in tickets, logs and diffs", async () => {
+    const markup = "<img src=/planted onerror=alert(1)><script>alert(2)</script> ![x](/planted)";
+    const implement = `printf '\\033[31m%s \\342\\200\\256end\\n' '${markup}' | tee page.html`;
+    const shop = await factory.project({ agent: { implement } });
+    const card = await shop.card(markup, `## Acceptance criteria\n\n- ${markup}`);
+    const page = await open(cardPath(shop, card));
+    async function showsOnlyText(locator, text) {
+      await textOf(locator).toContain(text);
+      expect(await page.locator("main :is(img, script)").count()).toBe(0);
+    }
+
+    await region(page, "Needs you").waitFor();
+    await showsOnlyText(region(page, "Ticket"), markup);
+    await press(page.getByRole("navigation"), "Log");
+    await showsOnlyText(page.getByRole("log"), `\n${markup} end`);
+    await press(page, "Diff");
+    await showsOnlyText(region(page, "Diff"), `+‹U+001B›[31m${markup} ‹U+202E›end`);
+    await press(page, "Pull request");
+    await showsOnlyText(page.locator("main"), "Why this needs a person");
+    await page.getByRole("link", { name: shop.name }).click();
+    await showsOnlyText(region(page, "Needs action"), markup);
+    await page.getByRole("link", { name: "Needs you" }).click();
+    await showsOnlyText(page.getByRole("link", { name: `${shop.name} #1` }), markup);
+  });
+});
