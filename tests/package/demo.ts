@@ -1,0 +1,60 @@
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { promisify } from "node:util";
+import { freePorts } from "../../main/up/ports.ts";
+
+/** A user's shell: with their npm settings, and nothing of this checkout, this test run or a factory. */
+const shell = {
+  ...Object.fromEntries(
+    Object.entries(process.env).filter(([name]) =>
+      /^(HOME|TMPDIR|NODE_EXTRA_CA_CERTS|(https?|no)_proxy|npm_config_(?!local_prefix|prefix).*)$/i.test(
+        name,
+      ),
+    ),
+  ),
+  PATH: process.env.PATH.split(delimiter)
+    .filter((folder) => !folder.includes("node_modules"))
+    .join(delimiter),
+  NO_COLOR: "1",
+};
+
+export const run = (cwd, [program, ...args], env = {}) =>
+  promisify(execFile)(program, args, { cwd, env: { ...shell, ...env }, maxBuffer: 2 ** 26 });
+
+/** Runs the demo until its three cards wait for a person, and gives the causes. */
+export async function demoWaits(scratch, cwd, [program, ...args], cli) {
+  const [port] = await freePorts([{ host: "127.0.0.1", port: 0 }]);
+  const env = { BEEVERFORGE_HOME: mkdtempSync(join(scratch, "home")), BEEVERFORGE_PORT: String(port) };
+  // In a group of its own, which is then signalled as Ctrl-C would.
+  const factory = spawn(program, args, { cwd, env: { ...shell, ...env }, detached: true });
+  const closed = once(factory, "close");
+  let output = "";
+  for (const stream of [factory.stdout, factory.stderr])
+    stream.on("data", (data) => {
+      output += data;
+    });
+  const alive = () => factory.exitCode === null && factory.signalCode === null;
+  const ask = async (...words) => JSON.parse((await run(cwd, [...cli, ...words, "--json"], env)).stdout);
+
+  try {
+    const deadline = Date.now() + 400_000;
+    while (!output.includes("token=")) {
+      if (!alive() || Date.now() > deadline) throw new Error(`No sign-in link was printed:\n${output}`);
+      await sleep(200);
+    }
+    const page = await fetch(`http://127.0.0.1:${port}/sign-in`);
+    if (!page.ok) throw new Error(`The panel's sign-in page answers ${page.status}.`);
+    const causes = [];
+    for (const { id, column } of await ask("card", "list", "demo")) {
+      if (column === "backlog") continue;
+      causes.push((await ask("card", "wait", "demo", String(id), "--timeout", "120")).job.wait?.cause);
+    }
+    return causes.sort();
+  } finally {
+    if (alive()) process.kill(-factory.pid, "SIGINT");
+    await closed;
+  }
+}

@@ -1,0 +1,63 @@
+// These install from the npm registry, so they cannot run under scripts/with-docker.
+
+import { chmodSync, existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterEach, beforeEach, expect, test } from "vitest";
+import { copyCheckout } from "./checkout.ts";
+import { demoWaits, run } from "./demo.ts";
+
+const waits = ["merge", "promote", "promote"];
+let scratch: string;
+let clone: string;
+
+beforeEach(() => {
+  scratch = mkdtempSync(join(tmpdir(), "package-"));
+  // Under root, Postgres runs as another user.
+  chmodSync(scratch, 0o755);
+  clone = join(scratch, "clone");
+  copyCheckout(clone);
+});
+afterEach(() => rmSync(scratch, { recursive: true }));
+
+/** The clone is gone by the time that the demo runs, so nothing can be read from it. */
+async function installedDemoWaits(spec, ...options) {
+  const dir = join(scratch, "elsewhere");
+  mkdirSync(dir);
+  writeFileSync(join(dir, "package.json"), "{}");
+  await run(dir, ["npm", "install", ...options, spec]);
+  rmSync(clone, { recursive: true });
+  const cli = join(dir, "node_modules/.bin/beeverforge");
+  return demoWaits(scratch, dir, [cli, "up", "--demo"], [cli]);
+}
+
+test("npm start runs the demo in a fresh clone", async () => {
+  const cli = ["node", "dist/cli.js"];
+  expect(await demoWaits(scratch, clone, ["npm", "start", "--", "--demo"], cli)).toEqual(waits);
+  expect((await run(clone, ["git", "status", "--porcelain"])).stdout).toBe("");
+});
+
+test("npm test runs tests in a fresh clone, and installs only once", async () => {
+  const npmTest = () => run(clone, ["npm", "test", "--", "tests/compose-file.test.ts"]);
+  const first = await npmTest();
+  expect(first.stdout).toMatch(/Test Files +1 passed/);
+  expect(first.stderr).toMatch(/added \d+ packages/);
+  expect((await npmTest()).stderr).not.toMatch(/added \d+ packages|Building/);
+});
+
+test("an install without development dependencies succeeds, and builds nothing", async () => {
+  await run(clone, ["npm", "ci", "--omit=dev", "--omit=optional"]);
+  expect(existsSync(join(clone, "node_modules/hono"))).toBe(true);
+  expect(existsSync(join(clone, "dist"))).toBe(false);
+});
+
+test("the package packed from a fresh clone runs the demo, even where install scripts are off", async () => {
+  const { stdout } = await run(clone, ["npm", "pack", "--json", "--pack-destination", scratch]);
+  const [{ filename, files }] = JSON.parse(stdout);
+  expect(files.map(({ path }) => path)).toContain("docker/box.Dockerfile");
+  expect(await installedDemoWaits(join(scratch, filename), "--ignore-scripts")).toEqual(waits);
+});
+
+test("an install from a git URL runs the demo", async () => {
+  expect(await installedDemoWaits(`git+file://${clone}`)).toEqual(waits);
+});

@@ -1,0 +1,10 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  test: {
+    include: ["tests/package/*.test.ts"],
+    reporters: ["verbose"],
+    testTimeout: 600_000,
+    hookTimeout: 900_000,
+  },
+});
