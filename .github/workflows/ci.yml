@@ -1,0 +1,52 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+concurrency:
+  group: ${{ github.workflow }}-${{ github.ref }}
+  cancel-in-progress: true
+
+env:
+  BASE_IMAGE: node:24.21.0-trixie
+  BEEVERFORGE_REQUIRE: docker,chromium,inngest
+  CHROMIUM_BIN: /usr/bin/google-chrome
+  DO_NOT_TRACK: "1"
+
+jobs:
+  check:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    strategy:
+      fail-fast: false
+      matrix:
+        node: [20, 24]
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v5
+        with:
+          node-version: ${{ matrix.node }}
+          cache: npm
+      - name: Install the Inngest server
+        # Its install script downloads the server, which is why it is not among the dependencies.
+        run: |
+          npm install --prefix "$RUNNER_TEMP/inngest" inngest-cli@1.43.0
+          server=$RUNNER_TEMP/inngest/node_modules/inngest-cli/bin/inngest
+          "$server" version
+          echo "INNGEST_BIN=$server" >>"$GITHUB_ENV"
+      # The runner has an engine of its own, so scripts/with-docker is not needed.
+      - run: docker pull "$BASE_IMAGE"
+      - run: npm ci
+      - run: npm run lint
+      - run: npm run typecheck
+      - run: npm test
+      - run: npm run test:package
+      - name: Run the compose suite on the published images
+        run: sudo --preserve-env env "PATH=$PATH" COMPOSE_TEST_IMAGES=published npm run test:compose
