@@ -1,5 +1,4 @@
 import { type Context, Hono } from "hono";
-import { bodyLimit } from "hono/body-limit";
 import { streamSSE } from "hono/streaming";
 import { limits } from "../../core/contracts/limits.ts";
 import { explain, httpStatus, Refusal } from "../../core/contracts/refusal.ts";
@@ -10,9 +9,26 @@ import { authenticate, sessionRoutes } from "./sessions.ts";
 
 /** Keeps proxies from closing a quiet stream, and ends one whose person has been signed out. */
 const HEARTBEAT_MS = 25_000;
+const DRAIN_BYTES = 16 * limits.apiBodyBytes;
 
-async function jsonBody(c: Context): Promise<unknown> {
-  const text = await c.req.text();
+/** A body is read to its end even if it is refused: a client that is still sending would miss the answer. */
+async function readBody(c: Context): Promise<string> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of c.req.raw.body ?? []) {
+    size += chunk.length;
+    if (size <= limits.apiBodyBytes) chunks.push(chunk);
+    if (size > DRAIN_BYTES) break;
+  }
+  if (size <= limits.apiBodyBytes) return new TextDecoder().decode(Buffer.concat(chunks));
+  throw new Refusal(
+    "too_large",
+    `The request is over the limit of ${limits.apiBodyBytes / 1024 ** 2} MB.`,
+    "Send less.",
+  );
+}
+
+function parseBody(text: string): unknown {
   try {
     return text.trim() === "" ? {} : JSON.parse(text);
   } catch (error) {
@@ -22,14 +38,6 @@ async function jsonBody(c: Context): Promise<unknown> {
       "Send one JSON object.",
     );
   }
-}
-
-function tooLarge(): never {
-  throw new Refusal(
-    "too_large",
-    `The request is over the limit of ${limits.apiBodyBytes / 1024 ** 2} MB.`,
-    "Send less.",
-  );
 }
 
 /** The one place where errors become responses. */
@@ -60,15 +68,13 @@ export function apiRoutes(facilities: Facilities): Hono {
     .get("/healthz", async (c) =>
       (await facilities.workerProblem()) ? c.json({ ready: false }, 503) : c.json({ ready: true }),
     )
-    .post(
-      "/api/v1/actions/:name",
-      bodyLimit({ maxSize: limits.apiBodyBytes, onError: tooLarge }),
-      async (c) => {
-        const person = await authenticate(facilities, c);
-        const output = await perform({ ...facilities, person }, c.req.param("name"), await jsonBody(c));
-        return c.json(output as object);
-      },
-    )
+    .post("/api/v1/actions/:name", async (c) => {
+      const body = await readBody(c);
+      const person = await authenticate(facilities, c);
+      return c.json(
+        (await perform({ ...facilities, person }, c.req.param("name"), parseBody(body))) as object,
+      );
+    })
     .get("/api/v1/changes", async (c) => {
       await authenticate(facilities, c);
       c.header("X-Accel-Buffering", "no");

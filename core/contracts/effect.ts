@@ -16,7 +16,9 @@ export interface Conflict {
 /** What a pass is for. */
 export type Task =
   | { role: "size" | "plan" | "review" | "implement" }
-  | { role: "repair"; reason: "gates" | "review" | "suppressions" | "secrets" }
+  /** A repair carries what is wrong, since a `resume` clears the evidence that it came from. */
+  | { role: "repair"; reason: "gates"; red: GateRun[] }
+  | { role: "repair"; reason: "review" | "suppressions" | "secrets"; findings: string[] }
   | { role: "adjust"; instruction: string }
   | { role: "conflict"; conflict: Conflict };
 

@@ -15,8 +15,11 @@ async function deleteMergedBranch({ forge, mirror, job, warn }: Context<Job>): P
 
 export const cleanUp: Handler<"clean_up", Job> = {
   async run(context, { discard }) {
-    const { db, box, forge, job } = context;
-    for (const id of await box.list()) if (id.startsWith(`${job.id}-`)) await box.remove(id);
+    const { db, boxes, forge, job } = context;
+    // Of every kind, since the project's may have changed during the job.
+    for (const box of boxes) {
+      for (const id of await box.list()) if (id.startsWith(`${job.id}-`)) await box.remove(id);
+    }
     if (discard) await forge.closePullRequest(branchOf(job));
     await deleteMergedBranch(context);
     await keepOnlyArtifacts(db, job.id, ["diff", `work:${job.head}`]);

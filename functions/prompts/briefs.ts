@@ -47,24 +47,17 @@ ${bullets(gates)}
 ${fenced(diff.slice(0, DIFF_UNITS))}${cut}`;
 }
 
-async function repair(
-  { db, job }: Context,
-  reason: Extract<Task, { role: "repair" }>["reason"],
-): Promise<string> {
-  if (reason === "suppressions") {
-    return `The change in the workspace silences checks. Remove these, and fix what they hid:\n${bullets(job.change?.suppressions ?? [])}`;
-  }
-  if (reason === "secrets") {
-    return `The change in the workspace holds secrets. Take them out, and read such values from the environment instead:\n${bullets(job.change?.secrets ?? [])}`;
-  }
-  if (reason === "review") {
-    const verdict = job.review?.verdict;
-    const failed = (verdict?.criteria ?? []).flatMap((it, index) =>
-      it.passed ? [] : `Criterion ${index + 1}: ${it.reason}`,
-    );
-    return `A review rejected the change in the workspace. Put right what it found:\n\n${fenced([verdict?.summary, ...failed].join("\n"))}`;
-  }
-  const red = (job.validation?.gates ?? []).filter(({ blocking, status }) => blocking && status !== "passed");
+const repairs = {
+  suppressions: "The change in the workspace silences checks. Remove these, and fix what they hid:",
+  secrets:
+    "The change in the workspace holds secrets. Take them out, and read such values from the environment:",
+  review: "A review rejected the change in the workspace. Put right what it found:",
+};
+
+async function repair({ db, job }: Context, task: Extract<Task, { role: "repair" }>): Promise<string> {
+  if (task.reason !== "gates") return `${repairs[task.reason]}\n\n${fenced(task.findings.join("\n"))}`;
+  const { red } = task;
+  // After a failed setup, every gate points to the same log.
   const once = red.filter(({ key }, index) => red.findIndex((run) => run.key === key) === index);
   const logs = once.map(
     async ({ name, key, detail }) =>
@@ -98,7 +91,7 @@ export async function briefFor(context: Context, task: Task): Promise<string> {
     case "implement":
       return writing("Build the ticket below in the workspace.");
     case "repair":
-      return writing(await repair(context, task.reason));
+      return writing(await repair(context, task));
     case "adjust":
       return writing(
         `The workspace holds a change for the ticket below. A person asks for this:\n\n${fenced(task.instruction)}`,

@@ -4,11 +4,11 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { useFactory } from "../support/factory.ts";
+import { sharedFactory } from "../support/factory.ts";
 import { plainManifest } from "../support/project.ts";
 import { createRepository, MANIFEST } from "../support/repository.ts";
 
-const factory = useFactory({ env: { DOCKER_HOST: "unix:///nonexistent/docker.sock" } });
+const factory = sharedFactory({ env: { DOCKER_HOST: "unix:///nonexistent/docker.sock" } });
 
 async function refused(args, ...words) {
   const { code, stdout, stderr } = await factory.cli(args);

@@ -1,12 +1,12 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { startFactory, useFactory } from "../support/factory.ts";
+import { sharedFactory, startFactory } from "../support/factory.ts";
 import { cardHandle } from "../support/project.ts";
 import { repositoryAt } from "../support/repository.ts";
 import { eventually, isRunning } from "../support/waiting.ts";
 
-const factory = useFactory({ args: ["--demo"], embedded: true, slots: 1 });
+const factory = sharedFactory({ args: ["--demo"], embedded: true, slots: 1 });
 const card = (id) => cardHandle(factory, "demo", id);
 const services = ["postgres", "sandbox", "worker", "panel"];
 

@@ -27,6 +27,22 @@ onBothEngines("agents that misbehave", (factory) => {
     expect(shop.repo.show("progress")).toBe("1\n2");
   });
 
+  test.concurrent("a repair that is resumed still gets the red gate's output", async () => {
+    const shop = await factory.project({
+      manifest: {
+        ...auto,
+        recovery_max_attempts: 0,
+        validate: { test: "test ! -e broken || { echo 'the hinge squeaks'; false; }" },
+      },
+      agent: { implement: "touch broken hinge", repair: "[ $N = 2 ] && rm broken" },
+    });
+    const card = await shop.card();
+    await card.waitsOn("unfinished");
+    await card.answer("resume");
+    await card.ends("done");
+    expect(shop.agent.prompt("repair", 2)).toMatch(/^the hinge squeaks$/m);
+  });
+
   test.concurrent("one that loosens the rules is judged by the base's, in a fresh box", async () => {
     const shop = await factory.project({
       manifest: {

@@ -1,10 +1,13 @@
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import { component, describeWith } from "../support/components.ts";
-import { useFactory } from "../support/factory.ts";
-import { startModel } from "../support/model.ts";
+import { sharedFactory } from "../support/factory.ts";
+import { claudeFolder, startModel } from "../support/model.ts";
 import { eventually } from "../support/waiting.ts";
 
 const KEY = "dummy-key-for-the-scripted-model";
@@ -27,7 +30,7 @@ async function scripted(script, options) {
 const claude = (modelUrl, more) => ({ harness: "claude_code", command: null, modelUrl, ...more });
 
 describe("the real Claude Code CLI in process boxes", () => {
-  const factory = useFactory();
+  const factory = sharedFactory();
 
   test("a card waits for a credential, then for a valid one, and then goes through every role", async () => {
     const model = await scripted({ ...script, size: { error: { status: 401, message: "Invalid API key" } } });
@@ -95,11 +98,27 @@ describe("the real Claude Code CLI in process boxes", () => {
   });
 });
 
+describe("a CLI that gives its result and never exits", () => {
+  const toolbox = mkdtempSync(join(tmpdir(), "beeverforge-toolbox-"));
+  const wrapper = `#!/bin/sh\n'${join(claudeFolder(), "claude")}' "$@"\nsleep 600\n`;
+  writeFileSync(join(toolbox, "claude"), wrapper, { mode: 0o755 });
+  const factory = sharedFactory({ env: { BEEVERFORGE_TOOLBOX_DIR: toolbox } });
+  afterAll(() => rmSync(toolbox, { recursive: true }));
+
+  test("is ended after a short grace, and counts as finished", async () => {
+    await factory.act("credential.set", { name: "ANTHROPIC_API_KEY", value: KEY });
+    const model = await scripted({ implement: { run: ["echo hello >hello.txt"] } });
+    const shop = await factory.project({ settings: claude(model.url) });
+    expect((await (await shop.card()).waitsOn("merge")).costUsd).toBeGreaterThan(0);
+    expect(model.passes("implement")).toBe(1);
+  });
+});
+
 describeWith(["docker"], "the real Claude Code CLI in container boxes", () => {
   const docker = (...args) => execFileSync("docker", args, { encoding: "utf8" }).trim();
   const { DOCKER_HOST, DOCKER_CONFIG } = process.env;
   const env = { DOCKER_HOST, DOCKER_CONFIG, BEEVERFORGE_BOX_IMAGE: component("docker") };
-  const factory = useFactory({ env, engine: component("inngest") ? "inngest" : "in-process" });
+  const factory = sharedFactory({ env, engine: component("inngest") ? "inngest" : "in-process" });
 
   test("a card is merged through a worker's death in mid-pass, and no container is left", async () => {
     await factory.act("credential.set", { name: "ANTHROPIC_API_KEY", value: KEY });

@@ -2,6 +2,14 @@ import { execFileSync } from "node:child_process";
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { sandboxBox } from "../../adapters/box/sandbox.ts";
+import { sourceOf } from "../../adapters/git/bundles.ts";
+import { Mirror } from "../../adapters/git/mirror.ts";
+import { defaultProjectSettings } from "../../core/contracts/project.ts";
+import { loadManifest } from "../../core/formats/manifest.ts";
+import { boxSpec, shellCommand } from "../../functions/box-spec.ts";
+import { readOutput } from "../../functions/output.ts";
+import { startSandbox } from "../../sandbox/server.ts";
 import { onBothEngines } from "../support/factory.ts";
 import { repositoryAt } from "../support/repository.ts";
 import { eventually, isRunning } from "../support/waiting.ts";
@@ -49,6 +57,51 @@ onBothEngines(
       shop.agent.release("working");
       await card.answer("resume");
       await card.waitsOn("merge");
+    });
+
+    test("a sandbox killed during setup launches the agent once, afterwards", async () => {
+      const gate = join(factory.dir, "setting-up");
+      const shop = await factory.project({
+        manifest: { setup: `test -e ${gate} || { touch ${gate}; sleep 600; }` },
+      });
+      const card = await shop.card();
+      await eventually(() => existsSync(gate));
+      await factory.kill("sandbox");
+      await card.waitsOn("merge");
+      expect(shop.agent.launches()).toEqual(["implement"]);
+    });
+
+    test("a box that a crash left behind is removed, and a live job's is not", async () => {
+      const { shop, card } = await inMidPass();
+      const [live] = factory.boxes();
+      await factory.halt();
+      const stateDir = join(factory.home, "sandbox");
+      const sandbox = await startSandbox({
+        host: "127.0.0.1",
+        port: 0,
+        token: "t",
+        stateDir,
+        defaultImage: null,
+        toolboxDir: null,
+        packageRoot: ".",
+      });
+      const box = sandboxBox("process", { url: `http://127.0.0.1:${sandbox.port}`, token: "t" });
+      const at = { id: live.replace(/-.*/, "-1"), base: shop.repo.tip(), commit: shop.repo.tip() };
+      const spec = boxSpec({ ...defaultProjectSettings, name: shop.name }, loadManifest("").manifest, at);
+      await box.start(
+        spec,
+        shellCommand("1", "true", 60_000),
+        sourceOf(new Mirror(join(shop.repo.path, ".git"))),
+      );
+      await readOutput(box.follow(spec.id, "1", new AbortController().signal), [], {});
+      await sandbox.close();
+      expect(factory.boxes()).toHaveLength(2);
+
+      await factory.start();
+      await eventually(() => factory.boxes().length === 1);
+      shop.agent.release("working");
+      await card.waitsOn("merge");
+      expect(shop.agent.launches()).toEqual(["implement"]);
     });
 
     test("a stop in mid-pass kills the box, keeps the work, and pushes nothing", async () => {

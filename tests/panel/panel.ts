@@ -1,6 +1,6 @@
 import { afterAll, afterEach, beforeAll, expect } from "vitest";
 import { openBrowser } from "../support/browser.ts";
-import { useFactory } from "../support/factory.ts";
+import { sharedFactory } from "../support/factory.ts";
 
 /** The limit only keeps a broken test from hanging. */
 export const soon = (look) => expect.poll(look, { timeout: 60_000 });
@@ -14,7 +14,7 @@ export const cardPath = (shop, card) => `/card?project=${shop.name}&id=${card.id
 
 /** A factory and a browser for a suite. Every test fails on a console error that it has not allowed. */
 export function usePanel() {
-  const factory = useFactory();
+  const factory = sharedFactory();
   let browser = null;
   let pages = [];
   let allowed = [];

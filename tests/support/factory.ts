@@ -102,7 +102,7 @@ export async function startFactory({
 }
 
 /** A factory for the tests of the suite that this is called in. Its fields are there once they run. */
-export function useFactory(options) {
+export function sharedFactory(options) {
   let factory = null;
   beforeAll(async () => {
     factory = await startFactory(options);
@@ -113,7 +113,7 @@ export function useFactory(options) {
 
 /** The same tests on the in-process driver and on the real Inngest server. */
 export function onBothEngines(title, suite, options = {}) {
-  const on = (engine) => () => suite(useFactory({ ...options, engine }), engine);
+  const on = (engine) => () => suite(sharedFactory({ ...options, engine }), engine);
   describe(`${title}, in process`, on("in-process"));
   describeWith(["inngest"], `${title}, on Inngest`, on("inngest"));
 }

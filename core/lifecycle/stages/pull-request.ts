@@ -34,7 +34,9 @@ export const pullRequest: Stage = {
   },
   answers: {
     resume: (job, _, cause) =>
-      cause === "secret" ? assign(job, { role: "repair", reason: "secrets" }) : undefined,
+      cause === "secret"
+        ? assign(job, { role: "repair", reason: "secrets", findings: job.change?.secrets ?? [] })
+        : undefined,
     push(job) {
       job.allowedSecrets = job.change?.secrets ?? [];
     },

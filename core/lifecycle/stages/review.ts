@@ -11,10 +11,14 @@ export const review: Stage = {
     const { review } = evidenceOf(job);
     if (!review) return pass(job, { role: "review" });
     // A review without a verdict rejects nothing. It only keeps the merge from being automatic.
-    const rejected = review.verdict !== null && reviewObjection(review, job.criteria) !== null;
+    const { verdict } = review;
+    const rejected = verdict !== null && reviewObjection(review, job.criteria) !== null;
     if (review_mode === "blocking" && rejected && job.attempts.reviewRepair < review_repair_max_attempts) {
       job.attempts.reviewRepair++;
-      return assign(job, { role: "repair", reason: "review" });
+      const failed = verdict.criteria.flatMap(({ passed, reason }, index) =>
+        passed ? [] : `Criterion ${index + 1}: ${reason}`,
+      );
+      return assign(job, { role: "repair", reason: "review", findings: [verdict.summary, ...failed] });
     }
     return { go: "pull_request" };
   },

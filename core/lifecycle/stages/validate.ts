@@ -30,7 +30,7 @@ function onRed(job: PinnedJob, red: GateRun[]): Decision {
   const { repair } = job.attempts;
   if (repair < job.pin.manifest.repair_max_attempts) {
     job.attempts.repair++;
-    return assign(job, { role: "repair", reason: "gates" });
+    return assign(job, { role: "repair", reason: "gates", red });
   }
   return stuck(
     "gates",
@@ -107,7 +107,7 @@ export const validate: Stage = {
       job.attempts.suppressionRepair < suppression_repair_max_attempts
     ) {
       job.attempts.suppressionRepair++;
-      return assign(job, { role: "repair", reason: "suppressions" });
+      return assign(job, { role: "repair", reason: "suppressions", findings: change.suppressions });
     }
     return testEvidence(job, found, change, gates) ?? { go: "review" };
   },

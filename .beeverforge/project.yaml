@@ -1,0 +1,19 @@
+# yaml-language-server: $schema=../docs/project.schema.json
+setup: npm ci --ignore-scripts && npm rebuild
+validate:
+  lint: npm run lint
+  types: npm run typecheck
+  test: npm test
+merge_policy: human
+review_mode: blocking
+protected_paths:
+  - .ci
+  - biome.json
+  - compose.yaml
+  - db/migrations
+  - vitest.config.ts
+docs:
+  guidelines:
+    - docs/contributing.md
+  architecture:
+    - docs/architecture.md
