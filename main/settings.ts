@@ -14,7 +14,7 @@ const wholeNumber = (max: number) => {
   const error = `Give a whole number from 1 to ${max}`;
   return z.coerce.number({ error }).int(error).min(1, error).max(max, error);
 };
-export const portSchema = wholeNumber(65_535);
+const portSchema = wholeNumber(65_535);
 
 const settingsSchema = z.object({
   BEEVERFORGE_HOME: path.prefault("~/.beeverforge"),

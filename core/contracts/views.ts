@@ -6,7 +6,7 @@ import { outcomes, stageNames } from "./job.ts";
 
 const time = z.iso.datetime();
 
-export const waitViewSchema = z.object({
+const waitViewSchema = z.object({
   id: z.int(),
   cause: z.string(),
   message: z.string(),
@@ -18,7 +18,7 @@ export const waitViewSchema = z.object({
 });
 export type WaitView = z.infer<typeof waitViewSchema>;
 
-export const jobViewSchema = z.object({
+const jobViewSchema = z.object({
   id: z.string(),
   stage: z.enum(stageNames),
   outcome: z.enum(outcomes).nullable(),
@@ -45,7 +45,7 @@ export const cardViewSchema = z.object({
 });
 export type CardView = z.infer<typeof cardViewSchema>;
 
-export const stepViewSchema = z.object({
+const stepViewSchema = z.object({
   /** Also selects the step's log. */
   key: z.int(),
   stage: z.enum(stageNames),

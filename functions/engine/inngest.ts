@@ -6,7 +6,7 @@ import { createDriver } from "./driver.ts";
 import { boardFunction, JOB_DUE, JOB_WOKEN, jobFunction } from "./inngest-functions.ts";
 import type { Engine } from "./port.ts";
 
-export const INNGEST_PATH = "/api/inngest";
+const INNGEST_PATH = "/api/inngest";
 const REQUEST_MS = 10_000;
 
 export interface InngestSettings {
