@@ -13,40 +13,44 @@ export const alertIn = (page) => page.locator("main").getByRole("alert");
 export const cardPath = (shop, card) => `/card?project=${shop.name}&id=${card.id}`;
 
 /** A factory and a browser for a suite. Every test fails on a console error that it has not allowed. */
-export function usePanel() {
+export function sharedPanel() {
   const factory = sharedFactory();
+  const link = async (login) => (await factory.act("sign-in-link", { login })).url;
+  const strangers = [];
+  const allowed = [];
   let browser = null;
-  let pages = [];
-  let allowed = [];
+  // A new page costs more than most tests do, so they share the admin's.
+  let page = null;
+
   beforeAll(async () => {
     browser = await openBrowser();
+    page = await browser.visit(await link());
   });
   afterAll(() => browser?.close());
   afterEach(async () => {
-    await Promise.all(pages.map((page) => page.context().close()));
-    const problems = browser.problems.splice(0).filter((text) => !allowed.some((it) => it.test(text)));
-    pages = [];
-    allowed = [];
-    expect(problems).toEqual([]);
+    await Promise.all(strangers.splice(0).map((stranger) => stranger.context().close()));
+    await page.goto("about:blank");
+    await page.unrouteAll();
+    const patterns = allowed.splice(0);
+    expect(browser.problems.splice(0).filter((text) => !patterns.some((it) => it.test(text)))).toEqual([]);
   });
-
-  async function visit(url, options) {
-    pages.push(await browser.visit(url, options));
-    return pages.at(-1);
-  }
 
   return {
     factory,
-    visit,
+    link,
     /** Chromium logs every refused request as an error. */
     allow: (pattern) => allowed.push(pattern),
-    /** A page at `path`, signed in. `prepare` gets the page before that. */
-    async open(path, { login, prepare, ...options } = {}) {
-      const page = await visit("about:blank", { baseURL: factory.url, ...options });
-      await page.request.get((await factory.act("sign-in-link", { login })).url);
+    /** The admin's page at `path`. `prepare` gets the page before that. */
+    async open(path, { width = 1280, prepare } = {}) {
+      await page.setViewportSize({ width, height: 720 });
       await prepare?.(page);
       await page.goto(path);
       return page;
+    },
+    /** Another browser, which is not signed in. */
+    async visit(url) {
+      strangers.push(await browser.visit(url));
+      return strangers.at(-1);
     },
   };
 }

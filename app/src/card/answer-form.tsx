@@ -42,7 +42,7 @@ export function AnswerForm({ wait, busy, note, onNote, onAnswer }: Props): React
   }
 
   return (
-    <div className="space-y-3 px-4 py-3">
+    <div className="flex flex-col gap-3 px-4 py-3">
       <div className="flex gap-3 max-sm:flex-col">
         {wait.cause === "promote" && (
           <label className="font-medium sm:w-40">

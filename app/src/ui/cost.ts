@@ -3,7 +3,9 @@ import type { JobView } from "../../../core/contracts/views.ts";
 export const dollars = (usd: number): string => (usd > 0 && usd < 0.005 ? "<$0.01" : `$${usd.toFixed(2)}`);
 
 /** An unknown cost must never read as nothing. */
-export function jobCost({ costUsd, knownCostUsd }: JobView): string {
+export function jobCost({ costUsd, knownCostUsd, outcome }: JobView): string {
+  // A pass reports its cost only when it ends.
+  if (costUsd === 0 && !outcome) return "no cost reported yet";
   if (costUsd !== null) return dollars(costUsd);
   return knownCostUsd > 0 ? `at least ${dollars(knownCostUsd)}` : "cost unknown";
 }

@@ -1,10 +1,8 @@
 import { expect, test } from "vitest";
-import { describeWith } from "../support/components.ts";
 import { startDeployer } from "../support/deployer.ts";
-import { alertIn, cardPath, press, region, soon, textOf, usePanel } from "./panel.ts";
+import { alertIn, cardPath, press, region, soon, textOf } from "./panel.ts";
 
-describeWith(["chromium"], "answering in the panel", () => {
-  const { factory, open, allow } = usePanel();
+export function answerTests({ factory, open, allow }) {
   const agent = { adjust: "echo louder >hello.txt" };
 
   test("a new card goes through its merge to production by buttons", async () => {
@@ -36,6 +34,8 @@ describeWith(["chromium"], "answering in the panel", () => {
       environments.staging.url,
     );
     await soon(() => page.title()).toBe("Say hello #1 · BeeverForge");
+    await page.getByRole("link", { name: "Needs you" }).click();
+    await textOf(region(page, "Recently ended")).toContain("Released to prod");
   });
 
   test("asking for changes takes a note, which survives live updates and reaches the agent", async () => {
@@ -98,4 +98,4 @@ describeWith(["chromium"], "answering in the panel", () => {
     await press(region(page, "Earlier jobs"), "Its log");
     await textOf(page.getByRole("log")).toContain("first try");
   });
-});
+}

@@ -1,9 +1,7 @@
 import { expect, test } from "vitest";
-import { describeWith } from "../support/components.ts";
-import { alertIn, press, region, soon, textOf, usePanel } from "./panel.ts";
+import { alertIn, press, region, soon, textOf } from "./panel.ts";
 
-describeWith(["chromium"], "the board", () => {
-  const { factory, open, allow } = usePanel();
+export function boardTests({ factory, open, allow }) {
   const titlesIn = (page, column) => soon(() => region(page, column).getByRole("link").allInnerTexts());
 
   test("cards are moved and ordered by buttons, and say why they have not started", async () => {
@@ -11,7 +9,7 @@ describeWith(["chromium"], "the board", () => {
     await shop.card("Foundation", "", false);
     await shop.card("Walls", "Depends on #1");
     await shop.card("Roof", "Depends on #1", false);
-    const page = await open(`/board?project=${shop.name}`, { viewport: { width: 375, height: 700 } });
+    const page = await open(`/board?project=${shop.name}`, { width: 375 });
     const roof = page.getByRole("listitem").filter({ hasText: "Roof" });
 
     await press(roof, "Move to To do");
@@ -43,7 +41,7 @@ describeWith(["chromium"], "the board", () => {
     expect(await page.getByLabel("Ticket").inputValue()).toBe("");
   });
 
-  test("tabs share one stream, which goes on when its tab is closed", async () => {
+  test("tabs share one stream, which goes on when its tab has left", async () => {
     const shop = await factory.project();
     const first = await open(`/board?project=${shop.name}`);
     await textOf(first.locator("main")).toContain("No cards yet");
@@ -56,9 +54,10 @@ describeWith(["chromium"], "the board", () => {
     await shop.card("One", "", false);
     await titlesIn(second, "Backlog").toEqual(["One"]);
     expect(streams).toEqual([]);
-    await first.close();
+    await first.goto("about:blank");
     await shop.card("Two", "", false);
     await titlesIn(second, "Backlog").toEqual(["One", "Two"]);
+    await second.close();
   });
 
   test("a lost connection shows, and what was missed is read afterwards", async () => {
@@ -75,4 +74,4 @@ describeWith(["chromium"], "the board", () => {
     await titlesIn(page, "Backlog").toEqual(["Made meanwhile"]);
     await textOf(page.locator("body")).not.toContain("The connection is lost");
   });
-});
+}

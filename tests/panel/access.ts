@@ -1,10 +1,7 @@
 import { expect, test } from "vitest";
-import { describeWith } from "../support/components.ts";
-import { alertIn, button, cardPath, press, region, soon, textOf, usePanel } from "./panel.ts";
+import { alertIn, button, cardPath, press, region, soon, textOf } from "./panel.ts";
 
-describeWith(["chromium"], "getting into the panel", () => {
-  const { factory, visit, open, allow } = usePanel();
-
+export function accessTests({ factory, link, visit, open, allow }) {
   test("without sign-in, pages lead to the instructions and the API is refused", async () => {
     const page = await visit(`${factory.url}/board?project=shop`);
     await textOf(page.locator("main")).toContain("docker compose exec worker beeverforge sign-in-link");
@@ -15,15 +12,16 @@ describeWith(["chromium"], "getting into the panel", () => {
     expect((await page.request.get("/api/v1/changes")).status()).toBe(401);
   });
 
-  test("a link signs in one browser, and signing out ends that for good", async () => {
-    const { url } = await factory.act("sign-in-link");
+  test("a link signs in once, and signing out ends that for good", async () => {
+    const url = await link();
     const first = await visit(url);
     await textOf(first.locator("main")).toContain("beeverforge project add");
-    await textOf(alertIn(await visit(url))).toContain("has been used or has expired");
 
     const cookies = await first.context().cookies();
     await press(first, "Sign out");
     await first.waitForURL("/sign-in");
+    await first.goto(url);
+    await textOf(alertIn(first)).toContain("has been used or has expired");
     await first.context().addCookies(cookies);
     expect((await first.request.post("/api/v1/actions/inbox")).status()).toBe(401);
   });
@@ -33,7 +31,8 @@ describeWith(["chromium"], "getting into the panel", () => {
     await factory.act("person.set", { login: "vera", role: "viewer" });
     const shop = await factory.project({ manifest: { validate: {} } });
     const card = await shop.card();
-    const page = await open(cardPath(shop, card), { login: "vera" });
+    const page = await visit(await link("vera"));
+    await page.goto(cardPath(shop, card));
     await textOf(region(page, "Needs you")).toContain("“Resume” takes the operator role.");
     expect(await button(page, "Resume").isDisabled()).toBe(true);
     expect(await button(page, "Stop job").count()).toBe(0);
@@ -53,4 +52,4 @@ describeWith(["chromium"], "getting into the panel", () => {
     await page.goto(cardPath(shop, { id: 99 }));
     await textOf(alertIn(page)).toContain("has no card 99");
   });
-});
+}

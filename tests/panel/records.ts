@@ -1,11 +1,8 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { describeWith } from "../support/components.ts";
-import { cardPath, press, region, soon, textOf, usePanel } from "./panel.ts";
+import { button, cardPath, press, region, soon, textOf } from "./panel.ts";
 
-describeWith(["chromium"], "a card's records", () => {
-  const { factory, open } = usePanel();
-
+export function recordTests({ factory, open }) {
   test("the log grows live, keeps only its end in the page, and downloads whole", async () => {
     const implement = "echo begun; hold more; seq -f 'line %050.0f' 60000; echo the end; hold forever";
     const shop = await factory.project({ agent: { implement } });
@@ -14,11 +11,14 @@ describeWith(["chromium"], "a card's records", () => {
     await press(page, "Log of implement");
     const log = page.getByRole("log");
     await textOf(log).toContain("begun");
+    expect(await page.locator("main").innerText()).not.toContain("$0");
 
     shop.agent.release("more");
     await soon(async () => (await log.textContent()).slice(-8)).toBe("the end\n");
     expect((await log.textContent()).length).toBeLessThan(250_000);
     expect(await log.evaluate((it) => it.scrollHeight - it.scrollTop - it.clientHeight)).toBeLessThan(2);
+    await log.press("Home");
+    await button(page, "Follow the end").waitFor();
     const [file] = await Promise.all([page.waitForEvent("download"), press(page, "Download log")]);
     expect(readFileSync(await file.path(), "utf8").match(/^line /gm)).toHaveLength(60_000);
 
@@ -64,4 +64,4 @@ describeWith(["chromium"], "a card's records", () => {
     await page.getByRole("link", { name: "Needs you" }).click();
     await showsOnlyText(page.getByRole("link", { name: `${shop.name} #1` }), markup);
   });
-});
+}
