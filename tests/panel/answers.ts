@@ -82,6 +82,7 @@ export function answerTests({ factory, open, allow }) {
     const { branch, head } = await card.waitsOn("merge");
     await press(page, "Discard");
     await press(page.getByRole("dialog"), "Discard");
+    await textOf(page.locator("main")).toContain("admin discarded the change.");
     await card.ends("discarded");
 
     const [bundle] = await Promise.all([page.waitForEvent("download"), press(page, "Download work")]);
