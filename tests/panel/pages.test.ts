@@ -1,10 +1,10 @@
 import { describeWith } from "../support/components.ts";
 import { accessTests } from "./access.ts";
 import { boardTests } from "./board.ts";
-import { usePanel } from "./panel.ts";
+import { sharedPanel } from "./panel.ts";
 
 describeWith(["chromium"], "the panel's pages", () => {
-  const panel = usePanel();
+  const panel = sharedPanel();
   accessTests(panel);
   boardTests(panel);
 });

@@ -1,7 +1,18 @@
 import { chromium } from "playwright-core";
 import { component } from "./components.ts";
 
+const featuresOff = [
+  // Chromium renders these hidden pages for each window, at ten times the cost of a blank one.
+  ["WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", "InitialWebUI"],
+  // This list replaces Playwright's own, so those of its entries that keep Chromium off the network follow.
+  ["AimEnabled", "HttpsUpgrades", "LensOverlay", "MediaRouter", "NetworkTimeServiceQuerying"],
+  ["OptimizationHints", "PreconnectToSearch", "SkipListAccountsWithoutGaiaCookies", "Translate"],
+  // So does the one that would delay input after a navigation.
+  ["PaintHolding"],
+];
+
 const args = [
+  `--disable-features=${featuresOff.flat()}`,
   "--disable-gpu",
   "--disable-quic",
   "--no-first-run",
