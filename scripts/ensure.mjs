@@ -43,6 +43,13 @@ if (major < 20 || (major === 20 && minor < 20)) {
 const preparing = process.env.npm_lifecycle_event === "prepare";
 const justInstalled = preparing && process.env.npm_command !== "pack" && existsSync("node_modules");
 
+// npm links its temporary clone into the global folder, and then unpacks dependencies over it.
+if (preparing && process.env._PACOTE_NO_PREPARE_ && process.env.npm_config_global === "true") {
+  console.error("npm cannot install this package globally from a git URL.");
+  console.error("Run npm pack in a clone, then: npm install --global ./beeverforge-*.tgz");
+  process.exit(1);
+}
+
 if (!existsSync("scripts/build.mjs")) {
   // The packed package comes built, and without the sources.
   const needed = Object.keys(readJson("package.json").dependencies);
