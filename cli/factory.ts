@@ -3,10 +3,12 @@ import type { Settings } from "../main/settings.ts";
 
 // Loaded on first use, so that --help and mistakes are answered at once.
 
+/** Only our own: a client may run in any project's folder, whose `.env` has its own DATABASE_URL. */
 export async function settings(overrides: NodeJS.ProcessEnv = {}): Promise<Settings> {
   const { loadDotEnv, readSettings } = await import("../main/settings.ts");
   loadDotEnv();
-  return readSettings({ ...process.env, ...overrides });
+  const own = Object.entries(process.env).filter(([name]) => name.startsWith("BEEVERFORGE_"));
+  return readSettings({ ...Object.fromEntries(own), ...overrides });
 }
 
 /** Calls an action of the installation that this CLI is connected to. */

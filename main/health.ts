@@ -9,6 +9,6 @@ export async function healthProblem(name: string, url: string): Promise<string |
     const text = await response.text();
     return response.ok ? null : text;
   } catch (error) {
-    return `The ${name} does not answer (${explain((error instanceof Error && error.cause) || error)}).`;
+    return `The ${name} does not answer (${explain((error instanceof Error && error.cause) || error)}). Its log says why. Jobs go on once it is back.`;
   }
 }

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { parseEnv } from "node:util";
@@ -46,7 +46,8 @@ export type Settings = z.infer<typeof settingsSchema> & {
 
 /** Adds the current folder's `.env` to the environment. What is set already stays. */
 export function loadDotEnv(): void {
-  if (!existsSync(".env")) return;
+  // Python projects often have a folder of that name.
+  if (!statSync(".env", { throwIfNoEntry: false })?.isFile()) return;
   for (const [name, value] of Object.entries(parseEnv(decodeText(readFileSync(".env")))))
     process.env[name] ??= value;
 }

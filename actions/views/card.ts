@@ -36,7 +36,7 @@ export function jobView(job: Job, progress: string | null = null, answered = fal
     outcome,
     status: [statusOf(job, answered), progress].filter(Boolean).join(" "),
     head,
-    costUsd: spend.complete ? knownCostUsd : null,
+    costUsd: spend.complete && job.open?.effect.kind !== "pass" ? knownCostUsd : null,
     knownCostUsd,
     wait: answered ? null : waitView(job),
   };

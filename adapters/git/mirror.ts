@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { mkdir } from "node:fs/promises";
+import { mkdir, readdir, rm } from "node:fs/promises";
 import { isAbsolute, join } from "node:path";
 import type { Release } from "../../core/contracts/evidence.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
@@ -36,17 +36,29 @@ export class Mirror {
     await git(this.dir, ["init", "--quiet", "--bare", "--template="]);
   }
 
-  fetch(remote: Remote): Promise<void> {
+  async #fetchNow(remote: Remote): Promise<void> {
     const refspecs = ["+refs/heads/*:refs/remotes/origin/*", "+refs/tags/*:refs/tags/*"];
     const options = ["--quiet", "--prune", "--no-recurse-submodules", "--no-write-fetch-head"];
-    const fetching = this.#lastFetch.then(async () => {
-      await this.open();
-      await git(this.dir, ["fetch", ...options, "--", remote.url, ...refspecs], { asUser: true }).catch(
-        (error) => {
-          throw unreachable(remote, error);
-        },
-      );
-    });
+    const attempt = (): Promise<string> =>
+      git(this.dir, ["fetch", ...options, "--", remote.url, ...refspecs], { asUser: true });
+    await this.open();
+    try {
+      await attempt();
+    } catch (error) {
+      if (!(error instanceof GitFailure && error.words.includes(".lock"))) throw error;
+      // No other fetch is running, so these locks are from one that was killed.
+      const files = await readdir(this.dir, { recursive: true });
+      for (const file of files) if (file.endsWith(".lock")) await rm(join(this.dir, file), { force: true });
+      await attempt();
+    }
+  }
+
+  fetch(remote: Remote): Promise<void> {
+    const fetching = this.#lastFetch
+      .then(() => this.#fetchNow(remote))
+      .catch((error) => {
+        throw unreachable(remote, error);
+      });
     this.#lastFetch = fetching.catch(() => {});
     return fetching;
   }

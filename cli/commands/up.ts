@@ -1,5 +1,4 @@
 import type { Command } from "commander";
-import { settings } from "../factory.ts";
 import { print } from "../output.ts";
 
 export function addUp(program: Command): void {
@@ -10,7 +9,9 @@ export function addUp(program: Command): void {
     .option("--demo", "add a sample project that a scripted agent works on")
     .action(async ({ port, demo = false }: { port?: string; demo?: boolean }, command: Command) => {
       const { up } = await import("../../main/up/up.ts");
-      await up(await settings(port === undefined ? {} : { BEEVERFORGE_PORT: port }), {
+      const { loadDotEnv, readSettings } = await import("../../main/settings.ts");
+      loadDotEnv();
+      await up(readSettings({ ...process.env, BEEVERFORGE_PORT: port ?? process.env.BEEVERFORGE_PORT }), {
         demo,
         onReady: (ready) =>
           print(command, ready, ({ signInUrl, home }) =>

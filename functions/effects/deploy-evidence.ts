@@ -14,7 +14,11 @@ export type Lack = { reason: string; final?: boolean } | null;
 
 async function get(url: string, signal: AbortSignal): Promise<{ body: string } | { reason: string }> {
   try {
-    const response = await fetch(url, { signal: AbortSignal.any([signal, AbortSignal.timeout(REQUEST_MS)]) });
+    // A redirect is not followed: it may well lead to a sign-in page that answers 200.
+    const response = await fetch(url, {
+      redirect: "manual",
+      signal: AbortSignal.any([signal, AbortSignal.timeout(REQUEST_MS)]),
+    });
     let body = Buffer.alloc(0);
     for await (const chunk of response.body ?? []) {
       body = Buffer.concat([body, chunk]);

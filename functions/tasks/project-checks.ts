@@ -47,6 +47,14 @@ export async function projectChecks(
     checks.push(...manifestChecks(project.name, at.pin));
   }
   checks.push(...(await box.check(project.image).catch((error) => [failed("box", error)])));
+  if (
+    project.box === "container" &&
+    /^(localhost|127\..*|\[::1\])$/.test(URL.parse(project.modelUrl ?? "")?.hostname ?? "")
+  ) {
+    const message = `In a container, ${project.modelUrl} is the container itself.`;
+    const remedy = "Use host.docker.internal in --model-url, and let the model listen on Docker's bridge.";
+    checks.push({ name: "model", status: "warning", message, remedy });
+  }
   const { credential, problem } = await credentialsFor(vault, ports);
   if (problem) checks.push({ name: "credential", status: "failed", ...problem });
   else if (credential) {

@@ -81,9 +81,13 @@ test("a card goes from project add to its merge by the CLI alone", async () => {
   await refused(["card", "list", "cli"], "There is no project cli");
 });
 
-test.concurrent("a repository that is missing, empty or none is refused, and nothing is saved", async () => {
+test.concurrent("a repository that is shallow, missing, empty or none is refused, and nothing is saved", async () => {
   mkdirSync(join(factory.dir, "plain"));
   execFileSync("git", ["init", "--quiet", join(factory.dir, "empty")]);
+  const whole = createRepository(join(factory.dir, "whole"), { file: "" });
+  whole.commit({});
+  whole.git("clone", "--quiet", "--depth=1", `file://${whole.path}`, "../shallow");
+  await refused(["project", "add", "bad", "shallow"], "git fetch --unshallow");
   await refused(["project", "add", "bad", "missing"], "There is no repository at");
   await refused(["project", "add", "bad", "plain"], "does not appear to be a git repository");
   await refused(["project", "add", "bad", "empty"], "is empty", "first commit");
@@ -109,7 +113,8 @@ test.concurrent("git that would ask for a password fails at once, in its own wor
 });
 
 test.concurrent("without Docker a container project says so, and does not fall back to the host", async () => {
-  const shop = await factory.project({ settings: { box: "container" } });
+  const shop = await factory.project({ settings: { box: "container", modelUrl: "http://localhost:4010" } });
+  expect(shop.checks).toContainEqual(expect.objectContaining({ name: "model", status: "warning" }));
   expect(shop.checks).toContainEqual(
     expect.objectContaining({ status: "failed", remedy: expect.stringContaining("--box process") }),
   );
@@ -177,6 +182,18 @@ test.concurrent("login uses another installation with a person's own rights", as
   );
   await factory.act("person.remove", { login: "watcher" });
   expect((await elsewhere(["adapters"])).code).toBe(1);
+});
+
+test.concurrent("another program's .env does not get in the client's way", async () => {
+  const app = createRepository(join(factory.dir, "app"), {
+    ".env": "DATABASE_URL=mysql://app\n",
+    "python/.env/pyvenv.cfg": "",
+  });
+  for (const cwd of [app.path, join(app.path, "python")]) {
+    expect(
+      (await factory.cli(["adapters"], { cwd, env: { BEEVERFORGE_HOME: factory.home } })).stdout,
+    ).toContain("claude_code");
+  }
 });
 
 test.concurrent("tickets and manifests are checked without a factory", async () => {

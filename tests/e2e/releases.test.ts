@@ -38,6 +38,10 @@ onBothEngines("releases", (factory) => {
 
     const newer = shop.repo.commit({ later: "" });
     shop.deployer.runs.staging = () => newer.slice(0, 7);
+    shop.deployer.health.staging = 302;
+    await card.answer("resume");
+    expect((await card.waitsOn("deploy")).wait.message).toContain("answers 302");
+    shop.deployer.health.staging = 200;
     await card.answer("resume");
     await card.waitsOn("promote");
     await card.answer("reject");
@@ -150,13 +154,13 @@ onBothEngines("releases", (factory) => {
     const good = shop.repo.tip();
     const card = await shop.card();
     const { head } = await card.waitsOn("promote");
-    shop.deployer.healthy.prod = false;
+    shop.deployer.health.prod = 503;
     await card.answer("approve");
     const { wait } = await card.waitsOn("deploy");
     expect(wait.message).toContain("answers 503");
     expect(wait.options).toContainEqual(expect.objectContaining({ key: "rollback", commit: good }));
 
-    shop.deployer.healthy.prod = true;
+    shop.deployer.health.prod = 200;
     shop.deployer.runs.prod = () => head;
     await card.answer("rollback");
     await card.waitsOn("deploy");

@@ -106,7 +106,7 @@ onBothEngines(
 
     test("a stop in mid-pass kills the box, keeps the work, and pushes nothing", async () => {
       const { shop, card } = await inMidPass(auto);
-      await card.act("card.stop");
+      expect((await card.act("card.stop")).job.costUsd).toBeNull();
       const job = await card.ends("stopped");
       expect(isRunning(shop.agent.holding("working"))).toBe(false);
       expect(factory.boxes()).toEqual([]);

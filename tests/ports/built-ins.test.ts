@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
@@ -66,6 +66,15 @@ describe("the local forge", () => forgeConformance(setUp));
 describe("the local CI", () => ciConformance(setUp));
 describe("the panel as channel", () => channelConformance(withJob("channel", "waits")));
 describe("the panel as notifier", () => notifierConformance(withJob("notifier", "endings")));
+
+test("a lock that a killed fetch left in the mirror does not stop the next one", async () => {
+  const { mirror, forge, repo } = await setUp();
+  await mirror.fetch(await forge.remote());
+  writeFileSync(join(mirror.dir, "refs/remotes/origin/main.lock"), "");
+  const tip = repo.commit({});
+  await mirror.fetch(await forge.remote());
+  expect((await mirror.branches()).get("main")).toBe(tip);
+});
 
 test("a kind cannot be registered twice", () => {
   expect(() => builtIns().register("tracker", "local", () => null)).toThrow(

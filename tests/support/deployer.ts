@@ -3,16 +3,16 @@ import { createServer } from "node:http";
 
 /**
  * Environments for a repository. By default staging runs main and prod the newest tag. Set `runs[name]` to a
- * function that gives another commit, or `healthy[name]` to false.
+ * function that gives another commit, or `health[name]` to a status.
  */
 export async function startDeployer() {
   const runs = {};
-  const healthy = {};
+  const health = {};
   const server = createServer((request, response) => {
     const [, name, what] = request.url.split("/");
     try {
       if (what === "version") return response.end(JSON.stringify({ commit: runs[name]() }));
-      return response.writeHead(healthy[name] === false ? 503 : 200).end();
+      return response.writeHead(health[name] ?? 200, { location: "/sign-in" }).end();
     } catch {
       return response.writeHead(502).end();
     }
@@ -24,7 +24,7 @@ export async function startDeployer() {
   };
   return {
     runs,
-    healthy,
+    health,
     /** The manifest's `environments`. */
     environments: (minutes = 2) => ({ staging: at("staging", minutes), prod: at("prod", minutes) }),
     follow(repository) {

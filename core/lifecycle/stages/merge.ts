@@ -6,7 +6,7 @@ import { bullets, type Decision, type Stage, stuck } from "../stage.ts";
 import { land, sync } from "../syncing.ts";
 
 function askToMerge(job: PinnedJob, holds: string[]): Decision {
-  const message = `${short(job.head)} passed its gates. A person decides whether it goes into ${job.pin.baseBranch}, because:\n${bullets(holds)}`;
+  const message = `${short(job.head)} passed its gates. Merge it into ${job.pin.baseBranch}?\nA person decides, because:\n${bullets(holds)}`;
   return {
     ask: {
       cause: "merge",
