@@ -3,7 +3,7 @@ import { z } from "zod";
 import { seal } from "../adapters/seal.ts";
 import { short } from "../core/contracts/card.ts";
 import type { Job } from "../core/contracts/job.ts";
-import { hasRole, type Person } from "../core/contracts/people.ts";
+import { asLogin, hasRole, type Person } from "../core/contracts/people.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
 import { cardViewSchema } from "../core/contracts/views.ts";
 import {
@@ -93,14 +93,11 @@ function checkRights(person: Person, job: Job, { key }: WaitOption): void {
     );
   }
   const approvers = releaseOptions.includes(key) ? (job.pin?.manifest.prod_approvers ?? []) : [];
-  if (
-    approvers.length > 0 &&
-    !approvers.some((login) => login.replace(/^@/, "").toLowerCase() === person.login)
-  ) {
+  if (approvers.length > 0 && !approvers.some((login) => asLogin(login) === person.login)) {
     throw new Refusal(
       "forbidden",
       `${person.login} is not in prod_approvers.`,
-      `Ask one of: ${approvers.join(", ")}.`,
+      `Ask one of: ${approvers.join(", ")}. Or correct the manifest and answer resume.`,
     );
   }
 }
@@ -115,7 +112,11 @@ function inputFor(job: Job, { key }: WaitOption, given: Given): AnswerInput {
     throw new Refusal("invalid", `${key} takes no version.`, "Leave it out.");
   const version = readVersion(typed, job.pin?.manifest.prod_tag_prefix ?? "");
   if (!version)
-    throw new Refusal("invalid", `${typed} is not a version.`, "Give three numbers, such as 1.4.0.");
+    throw new Refusal(
+      "invalid",
+      `${typed} is not a version to release.`,
+      "Give three numbers, such as 1.4.0.",
+    );
   return { note, version };
 }
 

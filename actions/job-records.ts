@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { branchOf, type Job } from "../core/contracts/job.ts";
+import { branchOf, type Job, unmergedWork } from "../core/contracts/job.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
 import { logChunkSchema } from "../core/contracts/views.ts";
 import { readArtifact } from "../db/artifacts.ts";
@@ -75,9 +75,10 @@ export const jobRecordActions = {
     output: z.object({ branch: z.string(), commit: z.string(), bundle: z.string() }),
     async run({ db }, input) {
       const job = await chosenJob(db, input);
-      const bundle = job && (await readArtifact(db, job.id, `work:${job.head}`));
-      if (job?.head && bundle)
-        return { branch: branchOf(job), commit: job.head, bundle: bundle.toString("base64") };
+      const commit = job && unmergedWork(job);
+      const bundle = job && commit && (await readArtifact(db, job.id, `work:${commit}`));
+      if (job && commit && bundle)
+        return { branch: branchOf(job), commit, bundle: bundle.toString("base64") };
       throw job?.merged
         ? new Refusal("not_found", `Card ${input.card} is merged.`, `Its work is on ${job.pin?.baseBranch}.`)
         : new Refusal(

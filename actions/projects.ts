@@ -9,7 +9,9 @@ import {
   projectSettingsSchema,
 } from "../core/contracts/project.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
+import { liveBox } from "../core/lifecycle/kernel.ts";
 import { redact } from "../core/policy/secrets.ts";
+import { followedJobs } from "../db/jobs.ts";
 import {
   deleteProject,
   insertProject,
@@ -60,6 +62,21 @@ async function examine(call: Call, project: Project): Promise<Check[]> {
   );
 }
 
+const impliedBy = ({ command }: Partial<Project>): Partial<Project> =>
+  command ? { harness: "command" } : {};
+
+/** A running command is found through the box's kind, and read through the harness's. */
+async function refuseInMidCommand({ db }: Call, before: Project, after: Project): Promise<void> {
+  if (before.box === after.box && before.harness === after.harness) return;
+  const busy = (await followedJobs(db)).find((job) => job.project === before.name && liveBox(job));
+  if (!busy) return;
+  throw new Refusal(
+    "conflict",
+    `Card ${busy.card} is running in a box, so the kinds of box and harness cannot change now.`,
+    `Try again after: beeverforge card wait ${before.name} ${busy.card}`,
+  );
+}
+
 const withoutPassword = <T extends { repo?: string }>(input: T): T => ({
   ...input,
   repo: input.repo && redact(input.repo.replace(/:\/\/[^/]*:[^/]*@/, "://"), []),
@@ -74,10 +91,9 @@ export const projectActions = {
     audit: withoutPassword,
     async run(call, given) {
       if ((await listProjects(call.db)).some(({ name }) => name === given.name)) throw nameTaken(given.name);
-      const implied = given.command ? { harness: "command" } : {};
       const project = {
         ...defaultProjectSettings,
-        ...implied,
+        ...impliedBy(given),
         ...given,
         repo: repositoryAddress(given.repo),
       };
@@ -94,9 +110,11 @@ export const projectActions = {
     output: savedSchema,
     audit: withoutPassword,
     async run(call, given) {
-      const merged = { ...(await readProject(call.db, given.name)), ...given };
+      const before = await readProject(call.db, given.name);
+      const merged = { ...before, ...impliedBy(given), ...given };
       const project = { ...merged, repo: repositoryAddress(merged.repo) };
       const checks = await examine(call, project);
+      await refuseInMidCommand(call, before, project);
       await updateProject(call.db, project);
       return { project, checks };
     },

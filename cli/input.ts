@@ -59,3 +59,13 @@ export function jsonObject(typed: string): Record<string, unknown> {
   }
   throw new InvalidArgumentError(`Give a JSON object, in single quotes for the shell: '{"name": "value"}'`);
 }
+
+export function portNumber(typed: string): string {
+  if (/^\d+$/.test(typed) && Number(typed) >= 1 && Number(typed) <= 65_535) return typed;
+  throw new InvalidArgumentError("Give a whole number from 1 to 65535.");
+}
+
+export function httpAddress(typed: string): string {
+  if (/^https?:\/\//.test(typed) && URL.canParse(typed)) return typed;
+  throw new InvalidArgumentError("Give an address that starts with http:// or https://");
+}

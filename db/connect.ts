@@ -19,9 +19,9 @@ export interface Database {
 }
 
 async function refuseNewer(db: Db, migrationsFolder: string): Promise<void> {
-  const [table] = await db.execute(sql`select to_regclass('drizzle.__drizzle_migrations') as name`);
+  const [table] = await db.execute(sql`select to_regclass('beeverforge_migrations.applied') as name`);
   if (!table?.name) return;
-  const [applied] = await db.execute(sql`select max(created_at) as at from drizzle.__drizzle_migrations`);
+  const [applied] = await db.execute(sql`select max(created_at) as at from beeverforge_migrations.applied`);
   const known = Math.max(...readMigrationFiles({ migrationsFolder }).map((file) => file.folderMillis));
   if (Number(applied?.at) <= known) return;
   throw new Refusal(
@@ -44,7 +44,11 @@ export async function openDatabase(url: string, migrationsFolder: string): Promi
   try {
     await locks.hold("migrate", async () => {
       await refuseNewer(db, migrationsFolder);
-      await migrate(db, { migrationsFolder });
+      await migrate(db, {
+        migrationsFolder,
+        migrationsSchema: "beeverforge_migrations",
+        migrationsTable: "applied",
+      });
     });
     return { db, locks, changes: await listenForChanges(pool), close };
   } catch (error) {

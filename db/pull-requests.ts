@@ -12,7 +12,7 @@ export function savePullRequest(db: Db, project: string, draft: PullRequestDraft
   const set = asStored({ title: draft.title, body: draft.body, reviewers: draft.reviewers });
   return db.transaction(async (tx) => {
     await tx.execute(sql`select pg_advisory_xact_lock(hashtextextended(${`pulls ${project}`}, 0))`);
-    const number = sql`(select coalesce(max(number), 0) + 1 from pull_requests where project = ${project})`;
+    const number = sql`(select coalesce(max(number), 0) + 1 from ${pullRequests} where project = ${project})`;
     const [row] = await tx
       .insert(pullRequests)
       .values({ project, number, branch: draft.branch, ...set })

@@ -7,7 +7,7 @@ import {
   index,
   integer,
   json,
-  pgTable,
+  pgSchema,
   primaryKey,
   text,
   timestamp,
@@ -20,6 +20,9 @@ import type { PersonRole } from "../core/contracts/people.ts";
 import type { ProjectSettings } from "../core/contracts/project.ts";
 
 // Documents are json, not jsonb: jsonb reorders keys, and gates run in the manifest's order.
+
+/** A schema of our own, so that a database can be shared with another program. */
+export const own = pgSchema("beeverforge");
 
 const bytes = customType<{ data: Uint8Array }>({ dataType: () => "bytea" });
 const time = () => timestamp({ withTimezone: true, precision: 3 });
@@ -34,7 +37,7 @@ const ofJob = () =>
     .notNull()
     .references(() => jobs.id, { onDelete: "cascade" });
 
-export const projects = pgTable("projects", {
+export const projects = own.table("projects", {
   name: text().primaryKey(),
   settings: json().$type<ProjectSettings>().notNull(),
   lastCard: integer().notNull().default(0),
@@ -42,7 +45,7 @@ export const projects = pgTable("projects", {
   createdAt: now(),
 });
 
-export const cards = pgTable(
+export const cards = own.table(
   "cards",
   {
     project: ofProject(),
@@ -63,7 +66,7 @@ export const cards = pgTable(
   (t) => [primaryKey({ columns: [t.project, t.id] }), index().on(t.project, t.column, t.position)],
 );
 
-export const jobs = pgTable(
+export const jobs = own.table(
   "jobs",
   {
     id: text().primaryKey(),
@@ -108,13 +111,13 @@ export const jobs = pgTable(
   ],
 );
 
-export const facts = pgTable(
+export const facts = own.table(
   "facts",
   { jobId: ofJob(), seq: integer().notNull(), fact: json().$type<Creation | Fact>().notNull() },
   (t) => [primaryKey({ columns: [t.jobId, t.seq] })],
 );
 
-export const answers = pgTable(
+export const answers = own.table(
   "answers",
   {
     id: serial(),
@@ -130,9 +133,9 @@ export const answers = pgTable(
   (t) => [uniqueIndex("one_live_answer_a_wait").on(t.jobId, t.waitId).where(sql`${t.state} = 'live'`)],
 );
 
-export const spentSeals = pgTable("spent_seals", { nonce: text().primaryKey(), spentAt: now() });
+export const spentSeals = own.table("spent_seals", { nonce: text().primaryKey(), spentAt: now() });
 
-export const logs = pgTable(
+export const logs = own.table(
   "logs",
   {
     id: serial(),
@@ -147,26 +150,26 @@ export const logs = pgTable(
   (t) => [index().on(t.jobId, t.id)],
 );
 
-export const artifacts = pgTable(
+export const artifacts = own.table(
   "artifacts",
   { jobId: ofJob(), name: text().notNull(), data: bytes().notNull() },
   (t) => [primaryKey({ columns: [t.jobId, t.name] })],
 );
 
-export const credentials = pgTable("credentials", {
+export const credentials = own.table("credentials", {
   name: text().primaryKey(),
   encrypted: text().notNull(),
   pausedUntil: time(),
   updatedAt: now(),
 });
 
-export const people = pgTable("people", {
+export const people = own.table("people", {
   login: text().primaryKey(),
   role: text().$type<PersonRole>().notNull(),
   createdAt: now(),
 });
 
-export const tokens = pgTable("tokens", {
+export const tokens = own.table("tokens", {
   hash: text().primaryKey(),
   login: text()
     .notNull()
@@ -176,7 +179,7 @@ export const tokens = pgTable("tokens", {
   createdAt: now(),
 });
 
-export const audit = pgTable("audit", {
+export const audit = own.table("audit", {
   id: serial(),
   at: now(),
   person: text().notNull(),
@@ -185,7 +188,7 @@ export const audit = pgTable("audit", {
   refusal: text(),
 });
 
-export const tasks = pgTable(
+export const tasks = own.table(
   "tasks",
   {
     id: serial(),
@@ -198,7 +201,7 @@ export const tasks = pgTable(
   (t) => [index("tasks_open").on(t.id).where(sql`not ${t.finished}`)],
 );
 
-export const events = pgTable(
+export const events = own.table(
   "events",
   {
     id: serial(),
@@ -212,7 +215,7 @@ export const events = pgTable(
 );
 
 /** The local forge's. */
-export const pullRequests = pgTable(
+export const pullRequests = own.table(
   "pull_requests",
   {
     project: ofProject(),
@@ -227,7 +230,7 @@ export const pullRequests = pgTable(
   (t) => [primaryKey({ columns: [t.project, t.number] }), uniqueIndex().on(t.project, t.branch)],
 );
 
-export const deployments = pgTable(
+export const deployments = own.table(
   "deployments",
   {
     id: serial(),
@@ -241,14 +244,14 @@ export const deployments = pgTable(
 );
 
 /** Released commits that production was last seen not to reach. A rollback passes over them. */
-export const badReleases = pgTable(
+export const badReleases = own.table(
   "bad_releases",
   { project: ofProject(), commit: text().notNull() },
   (t) => [primaryKey({ columns: [t.project, t.commit] })],
 );
 
 /** The panel's, as channel and notifier. */
-export const notices = pgTable(
+export const notices = own.table(
   "notices",
   {
     jobId: ofJob(),

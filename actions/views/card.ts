@@ -8,6 +8,8 @@ import { noSuchCard } from "../../db/cards.ts";
 import type { Db } from "../../db/connect.ts";
 import { pickupHold, todoQueue } from "../../db/pickup.ts";
 
+const LEFT_OVER = "The merge lacks the work of the last pass, which can be downloaded.";
+
 export const iso = (time: number): string => new Date(time).toISOString();
 
 function waitView({ wait, promotion }: Job): WaitView | null {
@@ -34,7 +36,9 @@ export function jobView(job: Job, progress: string | null = null, answered = fal
     id,
     stage,
     outcome,
-    status: [statusOf(job, answered), progress].filter(Boolean).join(" "),
+    status: [statusOf(job, answered), progress, job.merged && job.unpushed && LEFT_OVER]
+      .filter(Boolean)
+      .join(" "),
     head,
     costUsd: spend.complete && job.open?.effect.kind !== "pass" ? knownCostUsd : null,
     knownCostUsd,

@@ -1,4 +1,4 @@
-import { branchOf, isPinned, type Job } from "../../core/contracts/job.ts";
+import { branchOf, isPinned, type Job, unmergedWork } from "../../core/contracts/job.ts";
 import type { Project } from "../../core/contracts/project.ts";
 import type { CardDetail, JobDetail, JobView } from "../../core/contracts/views.ts";
 import { evidenceOf, mergeConditions } from "../../core/policy/merge-conditions.ts";
@@ -61,7 +61,7 @@ async function jobDetail(db: Db, job: Job, view: JobView): Promise<JobDetail> {
     environments: job.reached.map((it) => ({ ...it, url: urlOf(it.name) })),
     release: job.promotion.release,
     children: job.childCards,
-    hasWork: job.head !== base && !merged,
+    hasWork: unmergedWork(job) !== null,
   };
 }
 

@@ -21,7 +21,7 @@ export function summarize(finished: Finished): Summary {
   const { result, kind } = finished;
   if ("reason" in result) return bad(result.reason.split("\n")[0] ?? "");
   if ("end" in result && result.end === "lost") return bad("its process was lost");
-  if ("landing" in result) return ok(`landed as ${short(result.landing.commit)}`);
+  if ("landing" in result && result.landing) return ok(`landed as ${short(result.landing.commit)}`);
   if ("release" in result)
     return ok(`${result.end === "tagged" ? "tagged" : "already in"} ${result.release.tag}`);
   if ("status" in result)

@@ -7,7 +7,7 @@ import { checkoutOf, hasWorkingTree, mergeInCheckout, upstreamDefault } from "./
 
 // A working tree's hooks may be tracked files, which a job can write. A bare repository's are its owner's.
 const WITHOUT_HOOKS =
-  "--receive-pack=git -c core.hooksPath=/dev/null -c core.fsmonitor=false -c receive.denyCurrentBranch=updateInstead receive-pack";
+  "--receive-pack=git -c core.hooksPath=/dev/null -c core.fsmonitor=false -c receive.denyCurrentBranch=refuse receive-pack";
 
 /** Plain git: pull requests are rows in Postgres, and a merge is a merge commit on the base branch. */
 export function localForge({ db, project, mirror }: ProjectContext): Forge {

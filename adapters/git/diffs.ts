@@ -56,3 +56,18 @@ export function eachChangedLine(
     else if (line[0] === ">" || line[0] === "<") visit({ path, added: line[0] === ">", text: line.slice(1) });
   });
 }
+
+/** Every path that a commit between the two has added, also if a later one removed it. */
+export async function pathsEverAdded({ dir }: Mirror, base: string, head: string): Promise<string[]> {
+  const args = [
+    "log",
+    "--format=",
+    "-z",
+    "-c",
+    "--name-only",
+    "--no-renames",
+    "--diff-filter=A",
+    `${base}..${head}`,
+  ];
+  return (await git(dir, args)).split("\0").filter(Boolean);
+}

@@ -81,7 +81,7 @@ export class Mirror {
       throw new Refusal(
         "conflict",
         `The repository refused ${ref}: ${rejection}\n${error.words}`,
-        "Lift what git names above, then resume.",
+        /checked out/.test(rejection) ? "Check out another branch there." : "Lift what git names above.",
       );
     }
   }

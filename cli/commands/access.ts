@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { type Command, Option } from "commander";
 import { type PersonRole, personRoles } from "../../core/contracts/people.ts";
 import { call, settings } from "../factory.ts";
-import { readSecretInput } from "../input.ts";
+import { httpAddress, readSecretInput } from "../input.ts";
 import { print, table } from "../output.ts";
 
 async function login(typed: string, _: object, command: Command): Promise<void> {
@@ -73,7 +73,8 @@ export function addAccess(program: Command): void {
       print(command, await call("token.create", options), ({ token }) => token),
     );
   program
-    .command("login <url>")
+    .command("login")
+    .argument("<url>", "its panel's address", httpAddress)
     .description("use another installation; reads a token from standard input")
     .action(login);
   program.command("logout").description("forget that installation").action(logout);

@@ -1,11 +1,12 @@
 import type { Command } from "commander";
+import { portNumber } from "../input.ts";
 import { print } from "../output.ts";
 
 export function addUp(program: Command): void {
   program
     .command("up")
     .description("run the factory on this machine")
-    .option("--port <port>", "the panel's port (default: 8787)")
+    .option("--port <port>", "the panel's port (default: 8787)", portNumber)
     .option("--demo", "add a sample project that a scripted agent works on")
     .action(async ({ port, demo = false }: { port?: string; demo?: boolean }, command: Command) => {
       const { up } = await import("../../main/up/up.ts");

@@ -5,9 +5,10 @@ import type { LoadedManifest } from "./manifest.ts";
 import type { ReviewVerdict, Sizing } from "./verdicts.ts";
 
 export interface Conflict {
-  /** The commit that could not be merged in, and the base that the job has once it is. */
+  /** The commit that could not be merged in, and the base and `seenTip` that the job has once it is. */
   other: string;
   base: string;
+  seenTip: string | null;
   /** A merge commit with the conflict markers left in. */
   marked: string;
   paths: string[];
@@ -50,7 +51,7 @@ interface Effects {
   pin: {
     given: object;
     result:
-      | { end: "pinned"; pin: Pin; base: string; criteria: string[] }
+      | { end: "pinned"; pin: Pin; base: string; criteria: string[]; ticketHash: string }
       | { end: "invalid"; reason: string };
   };
   pass: {
@@ -83,7 +84,7 @@ interface Effects {
     given: { withBase: boolean };
     result:
       | { end: "synced"; base: string; byPerson: boolean; forge: ForgeView }
-      | { end: "conflict"; conflict: Conflict; head: string }
+      | { end: "conflict"; conflict: Conflict; head: string; seenTip: string | null }
       | { end: "merged"; landing: Landing }
       | { end: "closed" };
   };
@@ -118,7 +119,8 @@ interface Effects {
       | { end: "tagged" | "delivered"; release: Release }
       | { end: "stale_version" | "refused"; reason: string };
   };
-  clean_up: { given: { discard: boolean }; result: object };
+  /** `landing` is a merge that somebody made by hand, and that the job had not seen. */
+  clean_up: { given: { discard: boolean }; result: { landing?: Landing } };
 }
 
 export type EffectKind = keyof Effects;

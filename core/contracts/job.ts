@@ -84,6 +84,11 @@ export interface Job {
   /** The base-branch commit that `head` contains. */
   base: string | null;
   head: string | null;
+  /** The tip of the job's branch on the forge that `head` has taken in. */
+  seenTip: string | null;
+  /** The latest commit of a pass, while it is not pushed. It outlasts a merge by hand. */
+  unpushed: string | null;
+  ticketHash: string | null;
   criteria: string[];
   plan: string | null;
   /** What people wrote in their answers, for the agent. */
@@ -121,3 +126,7 @@ export type PinnedJob = Job & { pin: Pin; base: string; head: string };
 export const isPinned = (job: Job): job is PinnedJob => job.pin !== null;
 
 export const branchOf = (job: Job): string => `beeverforge/${job.card}-${job.id}`;
+
+/** The commit of the job's work that is not on the base branch, if there is any. */
+export const unmergedWork = (job: Job): string | null =>
+  job.merged ? job.unpushed : job.head === job.base ? null : job.head;

@@ -9,3 +9,6 @@ export interface Person {
 
 export const hasRole = (person: Person, needed: PersonRole): boolean =>
   personRoles.indexOf(person.role) >= personRoles.indexOf(needed);
+
+/** A login as a manifest may write it. */
+export const asLogin = (typed: string): string => typed.replace(/^@/, "").toLowerCase();

@@ -8,7 +8,7 @@ import { pinned } from "./pinning.ts";
 import { follow, SLOT, settle } from "./settle.ts";
 import { stuck, type Verdict } from "./stage.ts";
 import { stages } from "./stages/index.ts";
-import { synced } from "./syncing.ts";
+import { cleanedUp, synced } from "./syncing.ts";
 
 const RETRY_DELAYS_MS = [500, 2000, 5000, 15_000, 60_000, 180_000];
 /** Queues and followed effects end through other facts. Their deadline only makes the engine look again. */
@@ -24,7 +24,7 @@ type ResultHandler = (job: PinnedJob, result: Finished["result"], effect: Effect
 
 function meaning(job: Job, finished: Finished, effect: Effect): Verdict {
   if (finished.kind === "pin") return pinned(job, finished.result);
-  if (finished.kind === "clean_up") job.outcome = job.ending?.outcome ?? null;
+  if (finished.kind === "clean_up") cleanedUp(job, finished.result);
   if (finished.kind === "pass") account(job, finished.result);
   if (!isPinned(job)) return;
   if (finished.kind === "sync") return synced(job, finished.result);

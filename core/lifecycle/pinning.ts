@@ -11,15 +11,21 @@ export function pinned(job: Job, result: ResultOf<"pin">): Verdict {
   const sameRules = same(job.pin, result.pin);
   if (!sameRules) job.change = null;
   if (!sameRules || !isPinned(job) || !gatesGreen(job)) job.validation = null;
-  if (result.criteria.length > 0 && !same(result.criteria, job.criteria)) {
-    job.criteria = result.criteria;
-    job.review = null;
-  }
+  const rewritten = job.ticketHash !== result.ticketHash;
+  // What agents made of the old ticket says nothing about the new one.
+  if (rewritten)
+    Object.assign(job, {
+      ticketHash: result.ticketHash,
+      criteria: result.criteria,
+      plan: null,
+      review: null,
+    });
   job.pin = result.pin;
   job.repin = false;
   if (job.head === job.base && !job.merged) {
     job.base = result.base;
     job.head = result.base;
+    if (rewritten) return { go: "size" };
   } else if (!job.merged) {
     // Whatever the person fixed, on the base or on the job's branch, is built on.
     job.resync = "base";

@@ -1,10 +1,13 @@
 import type { Effect } from "../contracts/effect.ts";
 import { isPinned, type Job } from "../contracts/job.ts";
-import type { Decision, Verdict } from "./stage.ts";
+import { type Decision, stuck, type Verdict } from "./stage.ts";
 import { stages } from "./stages/index.ts";
 import { sync } from "./syncing.ts";
 
 export const SLOT = "slot";
+
+/** Far more than the line has stages. A fault that sends a job in circles must not hang the worker. */
+const MAX_MOVES = 100;
 
 /** Carries out a decision that needs no effect. */
 export function follow(job: Job, verdict: Verdict): void {
@@ -41,7 +44,17 @@ function prepareFor(job: Job, effect: Effect): void {
 export function settle(job: Job): void {
   job.planned = null;
   job.wants = null;
-  while (!job.outcome && !job.wait && !job.sleep) {
+  for (let moves = 0; !job.outcome && !job.wait && !job.sleep; moves++) {
+    if (moves === MAX_MOVES) {
+      follow(
+        job,
+        stuck(
+          "error",
+          `The job cannot get past its ${job.stage} stage, by a fault of the factory's.\nResume to read its manifest again, or skip it.`,
+        ),
+      );
+      break;
+    }
     const decision = job.open ? { do: job.open.effect } : decide(job);
     if ("queue" in decision) {
       job.turn = null;

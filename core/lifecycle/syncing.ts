@@ -1,5 +1,5 @@
 import type { Landing, ResultOf } from "../contracts/effect.ts";
-import type { PinnedJob } from "../contracts/job.ts";
+import { isPinned, type Job, type PinnedJob } from "../contracts/job.ts";
 import { gatesGreen } from "../policy/merge-conditions.ts";
 import { assign } from "./passes.ts";
 import { bullets, type Decision, stuck, type Verdict } from "./stage.ts";
@@ -16,6 +16,7 @@ export function land(job: PinnedJob, { commit, sameTree }: Landing): Verdict {
   for (const evidence of gated ? [job.change, job.validation, job.review] : []) {
     if (evidence?.commit === job.head) evidence.commit = commit;
   }
+  if (sameTree) job.unpushed = null;
   job.head = commit;
   job.merged = true;
   job.resync = null;
@@ -30,6 +31,7 @@ export function synced(job: PinnedJob, result: ResultOf<"sync">): Verdict {
   if (result.end === "closed") return { end: "discarded", message: "The pull request was closed." };
   if (result.end === "conflict") {
     job.head = result.head;
+    job.seenTip = result.seenTip;
     if (job.attempts.conflict++ < CONFLICT_PASSES) {
       if (job.stage === "implement" && job.task.role !== "conflict") job.interrupted = job.task;
       return assign(job, { role: "conflict", conflict: result.conflict });
@@ -48,6 +50,7 @@ export function synced(job: PinnedJob, result: ResultOf<"sync">): Verdict {
   job.head = head;
   job.base = result.base;
   job.forge = result.forge;
+  job.seenTip = result.forge.branchTip;
   job.attempts.conflict = 0;
   if (job.stage === "implement" && job.task.role === "conflict") return resumeAfterConflict(job);
   return moved && job.stage !== "implement" ? { go: "validate" } : undefined;
@@ -58,4 +61,13 @@ export function resumeAfterConflict(job: PinnedJob): Verdict {
   const task = job.interrupted;
   job.interrupted = null;
   return task ? assign(job, task) : { go: "validate" };
+}
+
+/** The job has ended. If somebody merged it by hand meanwhile, the card and those that depend on it must know. */
+export function cleanedUp(job: Job, { landing }: ResultOf<"clean_up">): void {
+  if (!job.ending) return;
+  job.outcome = job.ending.outcome;
+  if (!landing || !isPinned(job)) return;
+  land(job, landing);
+  job.ending.message += ` It had been merged by hand, and is on ${job.pin.baseBranch}.`;
 }

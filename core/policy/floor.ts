@@ -15,9 +15,13 @@ export const floorProblem = (project: string): string =>
 export const floorRemedy = (baseBranch: string, then = ""): string =>
   `Add this to ${manifestPath} on ${baseBranch}${then}:\n\n  validate:\n    test: npm test`;
 
-function plan(gates: Record<string, Gate>, prefix: string): PlannedGate[] {
+function plan(
+  gates: Record<string, Gate>,
+  component: string | null,
+): (PlannedGate & { component: string | null })[] {
   return Object.entries(gates).map(([name, gate]) => ({
-    name: prefix + name,
+    component,
+    name: component === null ? name : `${component}/${name}`,
     command: gate.command,
     blocking: name === "test" || !gate.advisory,
     floor: name === "test",
@@ -27,8 +31,15 @@ function plan(gates: Record<string, Gate>, prefix: string): PlannedGate[] {
 
 /** The project's gates, then those of each touched component, in the manifest's order. */
 export function gatesFor(manifest: Manifest, touched: string[]): PlannedGate[] {
-  const ofComponents = Object.entries(manifest.components)
-    .filter(([name]) => touched.includes(name))
-    .flatMap(([name, component]) => plan(component.validate, `${name}/`));
-  return [...plan(manifest.validate, ""), ...ofComponents];
+  const ofComponents = Object.entries(manifest.components).flatMap(([name, { validate }]) =>
+    plan(validate, name),
+  );
+  // Results are found by name, and a project's own gate may be called like a component's.
+  const taken = new Set<string>();
+  return [...plan(manifest.validate, null), ...ofComponents].flatMap(({ component, ...gate }) => {
+    let { name } = gate;
+    for (let copy = 2; taken.has(name); copy++) name = `${gate.name} (${copy})`;
+    taken.add(name);
+    return component === null || touched.includes(component) ? { ...gate, name } : [];
+  });
 }

@@ -5,13 +5,17 @@ export interface VersionedRelease extends Release {
   version: string;
 }
 
-/** The tags that are releases, newest first. */
+/** The tags that are releases, newest first: the prefix and numbers, such as v1.9 or v2024.01.05. Not v2.0.0-rc.1. */
 export function releasesAmong(tags: Release[], prefix: string): VersionedRelease[] {
   return tags
-    .filter(({ tag }) => tag.startsWith(prefix))
-    .map((release) => ({ ...release, version: release.tag.slice(prefix.length) }))
-    .filter(({ version }) => /^\d/.test(version) && semver.valid(version) !== null)
-    .sort((a, b) => semver.rcompare(a.version, b.version));
+    .flatMap((release) => {
+      const typed = release.tag.startsWith(prefix) ? release.tag.slice(prefix.length) : "";
+      const version = /^\d+(\.\d+)*(\+.+)?$/.test(typed) && semver.coerce(typed, { loose: true })?.version;
+      return version ? { ...release, version } : [];
+    })
+    .sort(
+      (a, b) => semver.rcompare(a.version, b.version) || b.tag.localeCompare(a.tag, "en", { numeric: true }),
+    );
 }
 
 export const nextVersion = (latest: VersionedRelease | undefined): string =>
@@ -24,6 +28,5 @@ export const isNewer = (version: string, latest: VersionedRelease | undefined): 
 export function readVersion(typed: string, prefix: string): string | null {
   const text = typed.trim();
   const version = semver.valid(text.startsWith(prefix) ? text.slice(prefix.length) : text);
-  // Git allows no ref that ends in ".lock".
-  return version?.endsWith(".lock") ? null : version;
+  return version && semver.prerelease(version) === null ? version : null;
 }

@@ -1,4 +1,6 @@
-CREATE TABLE "answers" (
+CREATE SCHEMA "beeverforge";
+--> statement-breakpoint
+CREATE TABLE "beeverforge"."answers" (
 	"id" bigserial PRIMARY KEY NOT NULL,
 	"job_id" text NOT NULL,
 	"wait_id" integer NOT NULL,
@@ -9,14 +11,14 @@ CREATE TABLE "answers" (
 	"stored_at" timestamp (3) with time zone DEFAULT now() NOT NULL
 );
 --> statement-breakpoint
-CREATE TABLE "artifacts" (
+CREATE TABLE "beeverforge"."artifacts" (
 	"job_id" text NOT NULL,
 	"name" text NOT NULL,
 	"data" "bytea" NOT NULL,
 	CONSTRAINT "artifacts_job_id_name_pk" PRIMARY KEY("job_id","name")
 );
 --> statement-breakpoint
-CREATE TABLE "audit" (
+CREATE TABLE "beeverforge"."audit" (
 	"id" bigserial PRIMARY KEY NOT NULL,
 	"at" timestamp (3) with time zone DEFAULT now() NOT NULL,
 	"person" text NOT NULL,
@@ -25,13 +27,13 @@ CREATE TABLE "audit" (
 	"refusal" text
 );
 --> statement-breakpoint
-CREATE TABLE "bad_releases" (
+CREATE TABLE "beeverforge"."bad_releases" (
 	"project" text NOT NULL,
 	"commit" text NOT NULL,
 	CONSTRAINT "bad_releases_project_commit_pk" PRIMARY KEY("project","commit")
 );
 --> statement-breakpoint
-CREATE TABLE "cards" (
+CREATE TABLE "beeverforge"."cards" (
 	"project" text NOT NULL,
 	"id" integer NOT NULL,
 	"title" text NOT NULL,
@@ -49,14 +51,14 @@ CREATE TABLE "cards" (
 	CONSTRAINT "cards_origin_unique" UNIQUE("origin")
 );
 --> statement-breakpoint
-CREATE TABLE "credentials" (
+CREATE TABLE "beeverforge"."credentials" (
 	"name" text PRIMARY KEY NOT NULL,
 	"encrypted" text NOT NULL,
 	"paused_until" timestamp (3) with time zone,
 	"updated_at" timestamp (3) with time zone DEFAULT now() NOT NULL
 );
 --> statement-breakpoint
-CREATE TABLE "deployments" (
+CREATE TABLE "beeverforge"."deployments" (
 	"id" bigserial PRIMARY KEY NOT NULL,
 	"project" text NOT NULL,
 	"environment" text NOT NULL,
@@ -65,7 +67,7 @@ CREATE TABLE "deployments" (
 	"at" timestamp (3) with time zone DEFAULT now() NOT NULL
 );
 --> statement-breakpoint
-CREATE TABLE "events" (
+CREATE TABLE "beeverforge"."events" (
 	"id" bigserial PRIMARY KEY NOT NULL,
 	"name" text NOT NULL,
 	"project" text NOT NULL,
@@ -74,14 +76,14 @@ CREATE TABLE "events" (
 	"at" timestamp (3) with time zone DEFAULT now() NOT NULL
 );
 --> statement-breakpoint
-CREATE TABLE "facts" (
+CREATE TABLE "beeverforge"."facts" (
 	"job_id" text NOT NULL,
 	"seq" integer NOT NULL,
 	"fact" json NOT NULL,
 	CONSTRAINT "facts_job_id_seq_pk" PRIMARY KEY("job_id","seq")
 );
 --> statement-breakpoint
-CREATE TABLE "jobs" (
+CREATE TABLE "beeverforge"."jobs" (
 	"id" text PRIMARY KEY NOT NULL,
 	"project" text NOT NULL,
 	"card" integer NOT NULL,
@@ -108,7 +110,7 @@ CREATE TABLE "jobs" (
 	"updated_at" timestamp (3) with time zone DEFAULT now() NOT NULL
 );
 --> statement-breakpoint
-CREATE TABLE "logs" (
+CREATE TABLE "beeverforge"."logs" (
 	"id" bigserial PRIMARY KEY NOT NULL,
 	"job_id" text NOT NULL,
 	"key" integer NOT NULL,
@@ -118,7 +120,7 @@ CREATE TABLE "logs" (
 	"units" integer NOT NULL
 );
 --> statement-breakpoint
-CREATE TABLE "notices" (
+CREATE TABLE "beeverforge"."notices" (
 	"job_id" text NOT NULL,
 	"kind" text NOT NULL,
 	"project" text NOT NULL,
@@ -129,13 +131,13 @@ CREATE TABLE "notices" (
 	CONSTRAINT "notices_job_id_kind_pk" PRIMARY KEY("job_id","kind")
 );
 --> statement-breakpoint
-CREATE TABLE "people" (
+CREATE TABLE "beeverforge"."people" (
 	"login" text PRIMARY KEY NOT NULL,
 	"role" text NOT NULL,
 	"created_at" timestamp (3) with time zone DEFAULT now() NOT NULL
 );
 --> statement-breakpoint
-CREATE TABLE "projects" (
+CREATE TABLE "beeverforge"."projects" (
 	"name" text PRIMARY KEY NOT NULL,
 	"settings" json NOT NULL,
 	"last_card" integer DEFAULT 0 NOT NULL,
@@ -143,7 +145,7 @@ CREATE TABLE "projects" (
 	"created_at" timestamp (3) with time zone DEFAULT now() NOT NULL
 );
 --> statement-breakpoint
-CREATE TABLE "pull_requests" (
+CREATE TABLE "beeverforge"."pull_requests" (
 	"project" text NOT NULL,
 	"number" integer NOT NULL,
 	"branch" text NOT NULL,
@@ -155,12 +157,12 @@ CREATE TABLE "pull_requests" (
 	CONSTRAINT "pull_requests_project_number_pk" PRIMARY KEY("project","number")
 );
 --> statement-breakpoint
-CREATE TABLE "spent_seals" (
+CREATE TABLE "beeverforge"."spent_seals" (
 	"nonce" text PRIMARY KEY NOT NULL,
 	"spent_at" timestamp (3) with time zone DEFAULT now() NOT NULL
 );
 --> statement-breakpoint
-CREATE TABLE "tasks" (
+CREATE TABLE "beeverforge"."tasks" (
 	"id" bigserial PRIMARY KEY NOT NULL,
 	"kind" text NOT NULL,
 	"input" json NOT NULL,
@@ -169,7 +171,7 @@ CREATE TABLE "tasks" (
 	"created_at" timestamp (3) with time zone DEFAULT now() NOT NULL
 );
 --> statement-breakpoint
-CREATE TABLE "tokens" (
+CREATE TABLE "beeverforge"."tokens" (
 	"hash" text PRIMARY KEY NOT NULL,
 	"login" text NOT NULL,
 	"kind" text NOT NULL,
@@ -177,29 +179,29 @@ CREATE TABLE "tokens" (
 	"created_at" timestamp (3) with time zone DEFAULT now() NOT NULL
 );
 --> statement-breakpoint
-ALTER TABLE "answers" ADD CONSTRAINT "answers_job_id_jobs_id_fk" FOREIGN KEY ("job_id") REFERENCES "public"."jobs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
-ALTER TABLE "artifacts" ADD CONSTRAINT "artifacts_job_id_jobs_id_fk" FOREIGN KEY ("job_id") REFERENCES "public"."jobs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
-ALTER TABLE "bad_releases" ADD CONSTRAINT "bad_releases_project_projects_name_fk" FOREIGN KEY ("project") REFERENCES "public"."projects"("name") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
-ALTER TABLE "cards" ADD CONSTRAINT "cards_project_projects_name_fk" FOREIGN KEY ("project") REFERENCES "public"."projects"("name") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
-ALTER TABLE "deployments" ADD CONSTRAINT "deployments_project_projects_name_fk" FOREIGN KEY ("project") REFERENCES "public"."projects"("name") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
-ALTER TABLE "events" ADD CONSTRAINT "events_project_projects_name_fk" FOREIGN KEY ("project") REFERENCES "public"."projects"("name") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
-ALTER TABLE "facts" ADD CONSTRAINT "facts_job_id_jobs_id_fk" FOREIGN KEY ("job_id") REFERENCES "public"."jobs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
-ALTER TABLE "jobs" ADD CONSTRAINT "jobs_project_projects_name_fk" FOREIGN KEY ("project") REFERENCES "public"."projects"("name") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
-ALTER TABLE "logs" ADD CONSTRAINT "logs_job_id_jobs_id_fk" FOREIGN KEY ("job_id") REFERENCES "public"."jobs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
-ALTER TABLE "notices" ADD CONSTRAINT "notices_job_id_jobs_id_fk" FOREIGN KEY ("job_id") REFERENCES "public"."jobs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
-ALTER TABLE "notices" ADD CONSTRAINT "notices_project_projects_name_fk" FOREIGN KEY ("project") REFERENCES "public"."projects"("name") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
-ALTER TABLE "pull_requests" ADD CONSTRAINT "pull_requests_project_projects_name_fk" FOREIGN KEY ("project") REFERENCES "public"."projects"("name") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
-ALTER TABLE "tokens" ADD CONSTRAINT "tokens_login_people_login_fk" FOREIGN KEY ("login") REFERENCES "public"."people"("login") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
-CREATE UNIQUE INDEX "one_live_answer_a_wait" ON "answers" USING btree ("job_id","wait_id") WHERE "answers"."state" = 'live';--> statement-breakpoint
-CREATE INDEX "cards_project_column_position_index" ON "cards" USING btree ("project","column","position");--> statement-breakpoint
-CREATE INDEX "deployments_project_environment_id_index" ON "deployments" USING btree ("project","environment","id");--> statement-breakpoint
-CREATE INDEX "events_unsent" ON "events" USING btree ("id") WHERE not "events"."forwarded";--> statement-breakpoint
-CREATE UNIQUE INDEX "one_live_job_a_card" ON "jobs" USING btree ("project","card") WHERE not "jobs"."ended";--> statement-breakpoint
-CREATE UNIQUE INDEX "one_holder_a_turn" ON "jobs" USING btree ("project","holds_turn") WHERE "jobs"."holds_turn" is not null;--> statement-breakpoint
-CREATE INDEX "jobs_project_card_index" ON "jobs" USING btree ("project","card");--> statement-breakpoint
-CREATE INDEX "jobs_due" ON "jobs" USING btree ("due_at") WHERE "jobs"."due_at" is not null;--> statement-breakpoint
-CREATE INDEX "jobs_unannounced" ON "jobs" USING btree ("id") WHERE "jobs"."news" <> "jobs"."announced_news";--> statement-breakpoint
-CREATE INDEX "logs_job_id_id_index" ON "logs" USING btree ("job_id","id");--> statement-breakpoint
-CREATE INDEX "notices_kind_at_index" ON "notices" USING btree ("kind","at");--> statement-breakpoint
-CREATE UNIQUE INDEX "pull_requests_project_branch_index" ON "pull_requests" USING btree ("project","branch");--> statement-breakpoint
-CREATE INDEX "tasks_open" ON "tasks" USING btree ("id") WHERE not "tasks"."finished";
+ALTER TABLE "beeverforge"."answers" ADD CONSTRAINT "answers_job_id_jobs_id_fk" FOREIGN KEY ("job_id") REFERENCES "beeverforge"."jobs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "beeverforge"."artifacts" ADD CONSTRAINT "artifacts_job_id_jobs_id_fk" FOREIGN KEY ("job_id") REFERENCES "beeverforge"."jobs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "beeverforge"."bad_releases" ADD CONSTRAINT "bad_releases_project_projects_name_fk" FOREIGN KEY ("project") REFERENCES "beeverforge"."projects"("name") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "beeverforge"."cards" ADD CONSTRAINT "cards_project_projects_name_fk" FOREIGN KEY ("project") REFERENCES "beeverforge"."projects"("name") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "beeverforge"."deployments" ADD CONSTRAINT "deployments_project_projects_name_fk" FOREIGN KEY ("project") REFERENCES "beeverforge"."projects"("name") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "beeverforge"."events" ADD CONSTRAINT "events_project_projects_name_fk" FOREIGN KEY ("project") REFERENCES "beeverforge"."projects"("name") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "beeverforge"."facts" ADD CONSTRAINT "facts_job_id_jobs_id_fk" FOREIGN KEY ("job_id") REFERENCES "beeverforge"."jobs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "beeverforge"."jobs" ADD CONSTRAINT "jobs_project_projects_name_fk" FOREIGN KEY ("project") REFERENCES "beeverforge"."projects"("name") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "beeverforge"."logs" ADD CONSTRAINT "logs_job_id_jobs_id_fk" FOREIGN KEY ("job_id") REFERENCES "beeverforge"."jobs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "beeverforge"."notices" ADD CONSTRAINT "notices_job_id_jobs_id_fk" FOREIGN KEY ("job_id") REFERENCES "beeverforge"."jobs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "beeverforge"."notices" ADD CONSTRAINT "notices_project_projects_name_fk" FOREIGN KEY ("project") REFERENCES "beeverforge"."projects"("name") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "beeverforge"."pull_requests" ADD CONSTRAINT "pull_requests_project_projects_name_fk" FOREIGN KEY ("project") REFERENCES "beeverforge"."projects"("name") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "beeverforge"."tokens" ADD CONSTRAINT "tokens_login_people_login_fk" FOREIGN KEY ("login") REFERENCES "beeverforge"."people"("login") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+CREATE UNIQUE INDEX "one_live_answer_a_wait" ON "beeverforge"."answers" USING btree ("job_id","wait_id") WHERE "beeverforge"."answers"."state" = 'live';--> statement-breakpoint
+CREATE INDEX "cards_project_column_position_index" ON "beeverforge"."cards" USING btree ("project","column","position");--> statement-breakpoint
+CREATE INDEX "deployments_project_environment_id_index" ON "beeverforge"."deployments" USING btree ("project","environment","id");--> statement-breakpoint
+CREATE INDEX "events_unsent" ON "beeverforge"."events" USING btree ("id") WHERE not "beeverforge"."events"."forwarded";--> statement-breakpoint
+CREATE UNIQUE INDEX "one_live_job_a_card" ON "beeverforge"."jobs" USING btree ("project","card") WHERE not "beeverforge"."jobs"."ended";--> statement-breakpoint
+CREATE UNIQUE INDEX "one_holder_a_turn" ON "beeverforge"."jobs" USING btree ("project","holds_turn") WHERE "beeverforge"."jobs"."holds_turn" is not null;--> statement-breakpoint
+CREATE INDEX "jobs_project_card_index" ON "beeverforge"."jobs" USING btree ("project","card");--> statement-breakpoint
+CREATE INDEX "jobs_due" ON "beeverforge"."jobs" USING btree ("due_at") WHERE "beeverforge"."jobs"."due_at" is not null;--> statement-breakpoint
+CREATE INDEX "jobs_unannounced" ON "beeverforge"."jobs" USING btree ("id") WHERE "beeverforge"."jobs"."news" <> "beeverforge"."jobs"."announced_news";--> statement-breakpoint
+CREATE INDEX "logs_job_id_id_index" ON "beeverforge"."logs" USING btree ("job_id","id");--> statement-breakpoint
+CREATE INDEX "notices_kind_at_index" ON "beeverforge"."notices" USING btree ("kind","at");--> statement-breakpoint
+CREATE UNIQUE INDEX "pull_requests_project_branch_index" ON "beeverforge"."pull_requests" USING btree ("project","branch");--> statement-breakpoint
+CREATE INDEX "tasks_open" ON "beeverforge"."tasks" USING btree ("id") WHERE not "beeverforge"."tasks"."finished";

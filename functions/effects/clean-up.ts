@@ -1,6 +1,8 @@
-import { branchOf, type Job } from "../../core/contracts/job.ts";
+import type { Landing } from "../../core/contracts/effect.ts";
+import { branchOf, isPinned, type Job } from "../../core/contracts/job.ts";
 import { keepOnlyArtifacts } from "../../db/artifacts.ts";
 import type { Context, Handler } from "./handler.ts";
+import { readPull } from "./sync.ts";
 
 async function deleteMergedBranch({ forge, mirror, job, warn }: Context<Job>): Promise<void> {
   if (!job.merged || !job.pull) return;
@@ -13,6 +15,17 @@ async function deleteMergedBranch({ forge, mirror, job, warn }: Context<Job>): P
   }
 }
 
+async function mergeByHand({ job, ...context }: Context<Job>): Promise<Landing | undefined> {
+  if (!isPinned(job) || !job.pull || job.merged) return;
+  try {
+    const pull = await readPull({ ...context, job });
+    return "commit" in pull ? pull : undefined;
+  } catch (error) {
+    // A job whose repository is gone must still be able to end.
+    context.warn(`Reading the pull request of job ${job.id}`, error);
+  }
+}
+
 export const cleanUp: Handler<"clean_up", Job> = {
   async run(context, { discard }) {
     const { db, boxes, forge, job } = context;
@@ -20,9 +33,10 @@ export const cleanUp: Handler<"clean_up", Job> = {
     for (const box of boxes) {
       for (const id of await box.list()) if (id.startsWith(`${job.id}-`)) await box.remove(id);
     }
-    if (discard) await forge.closePullRequest(branchOf(job));
+    const landing = await mergeByHand(context);
+    if (discard && !landing) await forge.closePullRequest(branchOf(job));
     await deleteMergedBranch(context);
-    await keepOnlyArtifacts(db, job.id, ["diff", `work:${job.head}`]);
-    return {};
+    await keepOnlyArtifacts(db, job.id, ["diff", `work:${job.head}`, `work:${job.unpushed}`]);
+    return { landing };
   },
 };

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
-import { changedFiles, eachChangedLine, eachPatchLine } from "../../adapters/git/diffs.ts";
+import { changedFiles, eachChangedLine, eachPatchLine, pathsEverAdded } from "../../adapters/git/diffs.ts";
 import { FEW, reachOf } from "../../core/policy/change.ts";
-import { lineRedactor, secretIn } from "../../core/policy/secrets.ts";
+import { lineRedactor, redact, secretIn } from "../../core/policy/secrets.ts";
 import { suppressionIn } from "../../core/policy/suppressions.ts";
 import { saveArtifact } from "../../db/artifacts.ts";
 import { type Context, type Handler, knownSecrets } from "./handler.ts";
@@ -12,11 +12,11 @@ const DIFF_UNITS = 5 * 1024 * 1024;
 const fingerprint = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 8);
 
 async function saveDiff({ db, mirror, job }: Context, secrets: string[]): Promise<void> {
-  const redact = lineRedactor(secrets);
+  const redactLine = lineRedactor(secrets);
   let diff = "";
   let cutLines = 0;
   await eachPatchLine(mirror, job.base, job.head, (line) => {
-    if (diff.length < DIFF_UNITS) diff += `${redact(line)}\n`;
+    if (diff.length < DIFF_UNITS) diff += `${redactLine(line)}\n`;
     else cutLines++;
   });
   if (cutLines > 0) diff += `[… ${cutLines} more lines of the diff were cut]\n`;
@@ -49,6 +49,10 @@ async function addedSecrets({ mirror, job }: Context, secrets: string[]): Promis
       if (kind) found.add(`${kind} in ${path} (${fingerprint(text)})`);
     });
   }
+  for (const path of await pathsEverAdded(mirror, job.base, job.head)) {
+    const kind = secretIn(path, secrets);
+    if (kind) found.add(`${kind} in a file's name (${fingerprint(path)})`);
+  }
   const all = [...found].sort();
   const rest = all.slice(FEW);
   return rest.length === 0
@@ -67,6 +71,16 @@ export const inspect: Handler<"inspect"> = {
       addedSecrets(context, known),
       saveDiff(context, known),
     ]);
-    return { base: job.base, commit: job.head, ...reachOf(job.pin.manifest, files), suppressions, secrets };
+    const reach = reachOf(job.pin.manifest, files);
+    const shown = (lines: string[]): string[] => lines.map((line) => redact(line, known));
+    return {
+      ...reach,
+      base: job.base,
+      commit: job.head,
+      outsideComponents: shown(reach.outsideComponents),
+      protectedPaths: shown(reach.protectedPaths),
+      suppressions: shown(suppressions),
+      secrets: shown(secrets),
+    };
   },
 };

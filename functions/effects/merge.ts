@@ -1,9 +1,8 @@
 import type { ResultOf } from "../../core/contracts/effect.ts";
 import { branchOf } from "../../core/contracts/job.ts";
 import { explain, Refusal } from "../../core/contracts/refusal.ts";
-import { pinnedTicket } from "../../db/jobs.ts";
-import { subjectOf } from "../forge-text.ts";
 import type { Context, Handler } from "./handler.ts";
+import { subjectFor } from "./subject.ts";
 import { readPull } from "./sync.ts";
 
 async function readBack(context: Context): Promise<ResultOf<"merge"> | null> {
@@ -13,15 +12,14 @@ async function readBack(context: Context): Promise<ResultOf<"merge"> | null> {
 
 export const merge: Handler<"merge"> = {
   async run(context, { commit, base }) {
-    const { db, forge, job } = context;
+    const { forge, job } = context;
     const earlier = await readBack(context);
     if (earlier) return earlier;
-    const { title } = await pinnedTicket(db, job.id);
     const authority =
       job.approval?.commit === commit
         ? `Approved by ${job.approval.person}.`
         : "Allowed by merge_policy: auto.";
-    const message = `Merge card ${job.card}: ${subjectOf(title)}\n\n${authority}`;
+    const message = `Merge card ${job.card}: ${await subjectFor(context)}\n\n${authority}`;
     try {
       const pull = { branch: branchOf(job), baseBranch: job.pin.baseBranch, head: commit };
       if ((await forge.merge({ ...pull, base, message })) === "moved") return { end: "moved" };

@@ -1,10 +1,11 @@
 import { importBundle } from "../../adapters/git/bundles.ts";
 import { commitTree } from "../../adapters/git/commits.ts";
 import { eachChangedLine } from "../../adapters/git/diffs.ts";
+import { GitFailure } from "../../adapters/git/run.ts";
 import type { EffectOf } from "../../core/contracts/effect.ts";
-import { pinnedTicket } from "../../db/jobs.ts";
-import { subjectOf } from "../forge-text.ts";
+import { Refusal } from "../../core/contracts/refusal.ts";
 import type { Context } from "./handler.ts";
+import { subjectFor } from "./subject.ts";
 import { keepWork, restoreWork } from "./work.ts";
 
 const verbs: Record<string, string> = {
@@ -29,17 +30,23 @@ export async function commitWork(
   context: Context,
   { box, task, commit, parents }: EffectOf<"pass">,
 ): Promise<string | null> {
-  const { db, mirror, job } = context;
+  const { mirror, job } = context;
   const bundle = await context.box.collect(box);
-  const squashes = task.role === "repair" && task.reason === "secrets";
-  if (!bundle && !squashes) return null;
+  // These make a commit even of no change: one rewrites the history, and one may rightly keep a side as it is.
+  const rewrites = task.role === "conflict" || (task.role === "repair" && task.reason === "secrets");
+  if (!bundle && !rewrites) return null;
   await restoreWork(context, commit, ...parents);
   const content = bundle ? await importBundle(mirror, bundle) : commit;
   if (task.role === "conflict" && (await hasMarkers(context, content, task.conflict.paths))) return null;
 
-  const { title } = await pinnedTicket(db, job.id);
-  const message = `${verbs[task.role] ?? ""}${subjectOf(title)}\n\nBeeverForge card ${job.card}, ${task.role} pass.`;
+  const message = `${verbs[task.role] ?? ""}${await subjectFor(context)}\n\nBeeverForge card ${job.card}, ${task.role} pass.`;
   const head = await commitTree(mirror.dir, content, parents, message);
   await keepWork(context, head, task.role === "conflict" ? task.conflict.base : job.base);
   return head;
 }
+
+/** Whether the fault lies in the work itself: too large, or something that git will not take. */
+export const isUncommittable = (error: unknown): boolean =>
+  error instanceof Refusal
+    ? error.code === "too_large" || error.code === "conflict"
+    : error instanceof GitFailure && error.words.includes("fsck error");

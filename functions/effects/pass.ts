@@ -12,7 +12,7 @@ import type { Ran } from "../output.ts";
 import { promptFor } from "../prompts/prompt.ts";
 import { followCommand, keyOf, startCommand, troubleOf } from "./commands.ts";
 import { type Context, type Handler, knownSecrets } from "./handler.ts";
-import { commitWork } from "./pass-work.ts";
+import { commitWork, isUncommittable } from "./pass-work.ts";
 
 /** How long an agent may take to exit after it has given its result. */
 const GRACE_MS = 5000;
@@ -54,10 +54,14 @@ async function withWork(context: Context, effect: EffectOf<"pass">, result: Pass
   try {
     return { ...result, head: await commitWork(context, effect) };
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    if (error.code === "not_found") return { ...result, end: "lost" };
-    if (error.code === "too_large") return { ...result, end: "unfinished", reason: explain(error) };
-    throw error;
+    if (error instanceof Refusal && error.code === "not_found") return { ...result, end: "lost" };
+    if (!isUncommittable(error)) throw error;
+    // Collecting it again would fail in the same way. A new pass, which is told why, may do better.
+    return {
+      ...result,
+      end: "unfinished",
+      reason: `its work could not be committed, and was dropped.\n${explain(error)}`,
+    };
   }
 }
 

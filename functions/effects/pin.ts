@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import type { Job } from "../../core/contracts/job.ts";
 import { manifestPath } from "../../core/contracts/manifest.ts";
 import { parseTicket } from "../../core/formats/ticket.ts";
@@ -11,8 +12,9 @@ export const pin: Handler<"pin", Job> = {
     const ticket = await tracker.read(job.card);
     await pinTicket(db, job.id, ticket);
     const { criteria } = parseTicket(ticket.body, ticket.title);
+    const ticketHash = createHash("sha256").update(`${ticket.title}\n${ticket.body}`).digest("hex");
     try {
-      return { end: "pinned", ...(await readBase(context)), criteria };
+      return { end: "pinned", ...(await readBase(context)), criteria, ticketHash };
     } catch (error) {
       if (!isManifestProblem(error)) throw error;
       const reason = `${error.message}\n${error.remedy}\nCommit the corrected ${manifestPath}, then resume.`;

@@ -1,13 +1,13 @@
 import { branchOf } from "../../core/contracts/job.ts";
 import { redact } from "../../core/policy/secrets.ts";
-import { pinnedTicket } from "../../db/jobs.ts";
-import { pullRequestBody, subjectOf } from "../forge-text.ts";
+import { pullRequestBody } from "../forge-text.ts";
 import { type Handler, knownSecrets } from "./handler.ts";
+import { subjectFor } from "./subject.ts";
 import { restoreWork } from "./work.ts";
 
 export const publish: Handler<"publish"> = {
   async run(context, { commit, lease, holds }) {
-    const { db, forge, mirror, job } = context;
+    const { forge, mirror, job } = context;
     const branch = branchOf(job);
     await restoreWork(context);
     // A branch that is already at the commit is up to date for git, whatever the lease.
@@ -17,7 +17,7 @@ export const publish: Handler<"publish"> = {
     const pull = await forge.savePullRequest({
       branch,
       baseBranch: job.pin.baseBranch,
-      title: subjectOf(redact((await pinnedTicket(db, job.id)).title, secrets)),
+      title: await subjectFor(context),
       body: redact(pullRequestBody(job, holds), secrets),
       reviewers: holds.length > 0 ? job.pin.manifest.reviewers : [],
     });

@@ -1,11 +1,10 @@
-import { mergeCommits } from "../../adapters/git/commits.ts";
 import type { Landing } from "../../core/contracts/effect.ts";
 import type { ForgeView } from "../../core/contracts/evidence.ts";
 import { branchOf } from "../../core/contracts/job.ts";
 import { explain, Refusal } from "../../core/contracts/refusal.ts";
-import { FEW } from "../../core/policy/change.ts";
 import type { PullRequestState } from "../../core/ports/forge.ts";
 import { fetchRepository, isManifestProblem, manifestAt, missingBranch } from "../base-branch.ts";
+import { type CaughtUp, takeInBase, takeInBranch } from "./catch-up.ts";
 import type { Context, Handler } from "./handler.ts";
 import { keepWork, restoreWork } from "./work.ts";
 
@@ -35,6 +34,13 @@ async function policyAt(context: Context, tip: string): Promise<ForgeView["polic
   }
 }
 
+/** A squash or a rebase by hand leaves no trace of the job's commits, only a base that has all their changes. */
+const wasSquashed = async ({ mirror, job }: Context, { head, base }: CaughtUp): Promise<boolean> =>
+  job.pull !== null &&
+  base !== job.base &&
+  (await mirror.sameTree(head, base)) &&
+  !(await mirror.sameTree(job.head, job.base));
+
 /** Takes in what people pushed to the job's branch and, if asked, what has landed on its base. */
 export const sync: Handler<"sync"> = {
   async run(context, { withBase }) {
@@ -55,37 +61,18 @@ export const sync: Handler<"sync"> = {
       );
     }
 
-    let { head, base } = job;
-    const byPerson = branchTip !== null && !(await mirror.contains(head, branchTip));
-    const others = [
-      ...(byPerson ? [{ other: branchTip, name: branchOf(job), base }] : []),
-      ...(withBase ? [{ other: baseTip, name: baseBranch, base: baseTip }] : []),
-    ];
-    for (const { other, name, base: nextBase } of others) {
-      // What a person replaced by force stays replaced, unless the job has newer work on top of it.
-      const replaces = other === branchTip && head === job.pull?.head && (await mirror.contains(other, base));
-      if (replaces || (await mirror.contains(other, head))) {
-        head = other;
-      } else if (!(await mirror.contains(head, other))) {
-        const { commit, conflicts } = await mergeCommits(
-          mirror,
-          head,
-          other,
-          `Merge ${name} into card ${job.card}`,
-        );
-        if (conflicts.length > 0) {
-          await keepWork(context, commit, nextBase);
-          if (head !== job.head) await keepWork(context, head);
-          const conflict = { other, base: nextBase, marked: commit, paths: conflicts.slice(0, FEW * 10) };
-          return { end: "conflict", head, conflict };
-        }
-        head = commit;
-      }
-      base = nextBase;
-    }
+    const byPerson = branchTip !== null && branchTip !== job.seenTip && branchTip !== job.head;
+    const before = { head: job.head, base: job.base, seenTip: byPerson ? job.seenTip : branchTip };
+    let now: CaughtUp = byPerson ? await takeInBranch(context, before, branchTip) : before;
+    if (withBase && !now.conflict) now = await takeInBase(context, now, baseTip);
+    const { head, seenTip, conflict } = now;
     // A person may have merged the base in. Its commits are not the job's change.
-    if (byPerson) base = await mirror.mergeBase(head, baseTip);
+    const base = byPerson && !conflict ? await mirror.mergeBase(head, baseTip) : now.base;
     if (head !== job.head) await keepWork(context, head, base);
+    if (conflict) return { end: "conflict", head, seenTip, conflict };
+    if (!byPerson && (await wasSquashed(context, now))) {
+      return { end: "merged", landing: { commit: base, sameTree: await mirror.sameTree(base, job.head) } };
+    }
 
     const checks = await ci.checks(head).catch((error) => ({
       state: "unreadable" as const,

@@ -2,8 +2,11 @@ import type { ProjectPorts } from "../../adapters/project-ports.ts";
 import type { Check } from "../../core/contracts/check.ts";
 import type { Pin } from "../../core/contracts/effect.ts";
 import { type LoadedManifest, manifestPath } from "../../core/contracts/manifest.ts";
+import { asLogin, hasRole } from "../../core/contracts/people.ts";
 import { explain, Refusal } from "../../core/contracts/refusal.ts";
 import { floorProblem, floorRemedy, meetsFloor } from "../../core/policy/floor.ts";
+import type { Db } from "../../db/connect.ts";
+import { listPeople } from "../../db/people.ts";
 import { isManifestProblem, readBase } from "../base-branch.ts";
 import { credentialsFor } from "../credentials.ts";
 import type { Services } from "../services.ts";
@@ -25,9 +28,22 @@ function manifestChecks(project: string, { manifest, warnings, baseBranch }: Pin
   ];
 }
 
+async function approverChecks(db: Db, { manifest }: Pin): Promise<Check[]> {
+  const approvers = (await listPeople(db)).filter((person) => hasRole(person, "approver"));
+  return manifest.prod_approvers
+    .map(asLogin)
+    .filter((login) => !approvers.some((person) => person.login === login))
+    .map((login) => ({
+      name: "prod_approvers",
+      status: "warning",
+      message: `${login} is listed, but is no approver here.`,
+      remedy: `Correct the name, or run: beeverforge person set ${login} --role approver`,
+    }));
+}
+
 /** All that would stop a job and is free to find out. A repository that cannot be used is thrown. */
 export async function projectChecks(
-  { vault }: Services,
+  { db, vault }: Services,
   ports: ProjectPorts,
   draft?: LoadedManifest,
 ): Promise<{ checks: Check[]; at: { pin: Pin; base: string } | null }> {
@@ -44,7 +60,7 @@ export async function projectChecks(
       status: "ok",
       message: `Jobs start from ${at.pin.baseBranch} of ${project.repo}.`,
     });
-    checks.push(...manifestChecks(project.name, at.pin));
+    checks.push(...manifestChecks(project.name, at.pin), ...(await approverChecks(db, at.pin)));
   }
   checks.push(...(await box.check(project.image).catch((error) => [failed("box", error)])));
   if (

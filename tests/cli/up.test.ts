@@ -57,7 +57,7 @@ test("a database from a newer version is refused", async () => {
   const second = await startFactory();
   try {
     await second.halt();
-    await second.sql`insert into drizzle.__drizzle_migrations (hash, created_at) values ('later', 9999999999999)`;
+    await second.sql`insert into beeverforge_migrations.applied (hash, created_at) values ('later', 9999999999999)`;
     await expect(second.start()).rejects.toThrow("written by a newer version");
   } finally {
     await second.stop();

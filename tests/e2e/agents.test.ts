@@ -43,6 +43,31 @@ onBothEngines("agents that misbehave", (factory) => {
     expect(shop.agent.prompt("repair", 2)).toMatch(/^the hinge squeaks$/m);
   });
 
+  test.concurrent("work that git will not take is dropped, and the next pass is told why", async () => {
+    const submodule = `printf '[submodule "../x"]\\npath = x\\nurl = -u\\n' >.gitmodules`;
+    const shop = await factory.project({
+      manifest: auto,
+      agent: { implement: `touch work; [ $N = 2 ] || ${submodule}` },
+    });
+    await (await shop.card()).ends("done");
+    expect(shop.agent.prompt("implement", 2)).toMatch(/could not be committed.*gitmodules/s);
+  });
+
+  test.concurrent("a token in a title or a file's name does not reach the repository", async () => {
+    const shop = await factory.project({
+      agent: {
+        implement: `echo '// @ts-ignore' >${githubToken}.ts; touch work`,
+        repair: `[ $N = 1 ] || rm ghp_*`,
+      },
+    });
+    const card = await shop.card(`Use ${githubToken}`);
+    expect((await card.waitsOn("secret")).wait.message).toContain("in a file's name");
+    await card.answer("resume");
+    await card.waitsOn("merge");
+    expect(shop.repo.git("log", "--all", "--stat=200")).not.toContain(githubToken);
+    expect(JSON.stringify(await card.act("card.journal"))).not.toContain(githubToken);
+  });
+
   test.concurrent("one that loosens the rules is judged by the base's, in a fresh box", async () => {
     const shop = await factory.project({
       manifest: {

@@ -41,6 +41,75 @@ onBothEngines("git", (factory) => {
     expect([shop.repo.show("fix.txt", branch), shop.repo.show("more.txt", branch)]).toEqual(["mine", "more"]);
   });
 
+  test.concurrent("what a person takes off the branch stays off, also while a pass runs", async () => {
+    const shop = await factory.project({ agent: { adjust: "hold adjust$N; touch from-adjust-$N" } });
+    const card = await shop.card();
+    const { branch, head } = await card.waitsOn("merge");
+    shop.agent.release("adjust1");
+    await card.answer("adjust", { note: "One" });
+    await card.waitsOn("merge");
+    await card.answer("adjust", { note: "Two" });
+    await eventually(() => shop.agent.holding("adjust2"));
+    shop.repo.git("branch", "--force", branch, head);
+    shop.agent.release("adjust2");
+    await card.waitsOn("merge");
+    expect([1, 2].map((n) => shop.repo.show(`from-adjust-${n}`, branch))).toEqual([null, ""]);
+
+    shop.repo.git("branch", "--force", branch, head);
+    await card.answer("merge");
+    expect((await card.waitsOn("merge")).head).toBe(head);
+  });
+
+  test.concurrent("a branch that a person has checked out is not written to", async () => {
+    const shop = await factory.project({
+      files: { ".gitignore": "local.cfg\n" },
+      agent: { adjust: "rm .gitignore; echo theirs >local.cfg" },
+    });
+    const card = await shop.card();
+    shop.repo.git("switch", "--quiet", (await card.waitsOn("merge")).branch);
+    shop.repo.write({ "local.cfg": "mine" });
+    await card.answer("adjust", { note: "Add the settings" });
+    expect((await card.waitsOn("error")).wait.message).toContain("Check out another branch");
+    expect(shop.repo.onDisk("local.cfg")).toBe("mine");
+  });
+
+  test.concurrent("a merge by hand counts as a squash too, before a discard, and keeps a later pass's work", async () => {
+    const shop = await factory.project({
+      agent: { implement: "touch change-$$", adjust: "hold adjusting; touch late" },
+    });
+    const cards = [await shop.card(), await shop.card(), await shop.card()];
+    const jobs = await Promise.all(cards.map((card) => card.waitsOn("merge")));
+    await cards[2].answer("adjust", { note: "More" });
+    await eventually(() => shop.agent.holding("adjusting"));
+    shop.repo.git("merge", "--quiet", "--squash", jobs[0].branch);
+    shop.repo.commit({});
+    for (const { branch } of jobs.slice(1)) shop.repo.git("merge", "--quiet", "--no-edit", branch);
+    const tip = shop.repo.tip();
+    shop.agent.release("adjusting");
+    await cards[0].answer("merge");
+    await cards[1].answer("discard");
+
+    await cards[0].ends("done");
+    expect(await cards[1].ends("discarded")).toMatchObject({
+      merged: true,
+      status: expect.stringContaining("merged by hand"),
+    });
+    expect((await cards[2].ends("done")).status).toContain("lacks the work of the last pass");
+    expect((await cards[2].act("card.work")).commit).not.toBe(jobs[2].head);
+    expect(shop.repo.tip()).toBe(tip);
+  });
+
+  test.concurrent("a conflict may be resolved by keeping a file that the base deleted", async () => {
+    const shop = await factory.project({ files: { "hello.txt": "old\n" } });
+    const card = await shop.card();
+    await card.waitsOn("merge");
+    shop.repo.git("rm", "--quiet", "hello.txt");
+    const base = shop.repo.commit({});
+    await card.answer("merge");
+    const job = await card.waitsOn("merge");
+    expect([job.base, shop.repo.show("hello.txt", job.branch)]).toEqual([base, "hello"]);
+  });
+
   test.concurrent("an approval outlasts the factory's own clean merge of the base, after new gates", async () => {
     const shop = await factory.project();
     const card = await shop.card();

@@ -100,6 +100,19 @@ onBothEngines("the line", (factory) => {
     expect(shop.agent.launches()).toEqual(["size", "implement"]);
   });
 
+  test.concurrent("a rewritten ticket is sized again, without the old plan", async () => {
+    const shop = await factory.project({
+      manifest: { ...sized, validate: {} },
+      agent: { size: `echo '{"verdict": "fit", "plan": "Plan '$N'", "criteria": ["Criterion '$N'"]}'` },
+    });
+    const card = await shop.card();
+    await card.waitsOn("floor");
+    shop.setManifest(sized);
+    await card.act("card.edit", { title: "Something else" });
+    await card.answer("resume");
+    expect(await card.waitsOn("merge")).toMatchObject({ plan: "Plan 2", criteria: ["Criterion 2"] });
+  });
+
   test.concurrent("an unclear ticket asks, and the answer reaches the agent", async () => {
     const unclear = says({ verdict: "unclear", questions: ["In which language?"] });
     const shop = await factory.project({

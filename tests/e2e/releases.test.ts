@@ -77,6 +77,24 @@ onBothEngines("releases", (factory) => {
     expect(shop.repo.tip("v1.0.1")).toBe(head);
   });
 
+  test.concurrent("a card whose delivery was rolled back can be released by itself", async () => {
+    const shop = await deployed(SHORT_MINUTES);
+    const older = await shop.card();
+    const { head } = await older.waitsOn("promote");
+    const newer = await shop.card();
+    await newer.waitsOn("promote");
+    shop.deployer.health.prod = 503;
+    for (const card of [newer, older]) {
+      await card.answer("approve");
+      await card.waitsOn("deploy");
+    }
+    shop.deployer.health.prod = 200;
+    await newer.answer("rollback");
+    await newer.ends("discarded");
+    await older.answer("resume");
+    expect((await older.waitsOn("promote")).wait).toMatchObject({ commit: head, proposedVersion: "1.0.3" });
+  });
+
   test.concurrent("a commit that lacks the latest release is not tagged", async () => {
     const shop = await deployed();
     const card = await shop.card();
@@ -129,13 +147,22 @@ onBothEngines("releases", (factory) => {
   });
 
   test.concurrent("only prod_approvers with the role approve, and two answers give one effect", async () => {
-    const shop = await deployed(2, { prod_approvers: ["listed-approver", "listed-operator"] });
+    const shop = await deployed(2, { prod_approvers: ["mistyped"] });
+    expect(shop.checks).toContainEqual(
+      expect.objectContaining({ name: "prod_approvers", status: "warning" }),
+    );
     const tokens = {};
     for (const role of ["approver", "operator"]) {
       await factory.act("person.set", { login: `listed-${role}`, role });
       tokens[role] = (await factory.act("token.create", { login: `listed-${role}` })).token;
     }
     const card = await shop.card();
+    await card.waitsOn("promote");
+    shop.setManifest({
+      environments: shop.deployer.environments(),
+      prod_approvers: ["@Listed-Approver", "listed-operator"],
+    });
+    await card.answer("resume");
     const { wait } = await card.waitsOn("promote");
     await expect(card.answer("approve")).rejects.toThrow("admin is not in prod_approvers");
     await expect(card.answer("approve", {}, tokens.operator)).rejects.toThrow("takes the approver role");

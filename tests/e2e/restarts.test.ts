@@ -29,6 +29,8 @@ onBothEngines(
 
     test("a worker and a sandbox killed in mid-pass give one launch, one log and one pull request", async () => {
       const { shop, card } = await inMidPass();
+      const change = factory.act("project.set", { name: shop.name, harness: "claude_code" });
+      await expect(change).rejects.toThrow("is running in a box");
       await factory.kill("worker");
       await factory.kill("sandbox");
       shop.agent.release("working");

@@ -5,6 +5,7 @@ import { createJob } from "../../core/lifecycle/create.ts";
 import { apply, next } from "../../core/lifecycle/kernel.ts";
 import { chainOf } from "../../core/policy/chain.ts";
 import { blockedBy } from "../../core/policy/dependencies.ts";
+import { gatesFor } from "../../core/policy/floor.ts";
 import { mergeHolds } from "../../core/policy/merge-conditions.ts";
 import { nextVersion, readVersion, releasesAmong } from "../../core/policy/releases.ts";
 import { creation } from "./world.ts";
@@ -131,15 +132,29 @@ test.each([
   expect(chainOf(pinOf({ environments, promote }).manifest)).toEqual(chain);
 });
 
-test("versions are ordered as numbers, and other tags are no releases", () => {
-  const tags = ["v1.9.0", "v1.10.0", "v1.10.0-rc.1", "vv3.0.0", "2.0.0", "vintage"].map((tag) => ({
-    tag,
-    commit: tag,
-  }));
-  const releases = releasesAmong(tags, "v");
-  expect(releases.map(({ tag }) => tag)).toEqual(["v1.10.0", "v1.10.0-rc.1", "v1.9.0"]);
-  expect(nextVersion(releases[0])).toBe("1.10.1");
-  expect(
-    [" release-2.0.0", "v2.0.0", "2.0", "2.0.0-a.lock"].map((it) => readVersion(it, "release-")),
-  ).toEqual(["2.0.0", "2.0.0", null, null]);
+test("versions are ordered as numbers, however many, and other tags are no releases", () => {
+  const named = (...tags) =>
+    releasesAmong(
+      tags.map((tag) => ({ tag, commit: tag })),
+      "v",
+    );
+  const releases = named("v1.9", "v1.10.0", "v2.0.0-rc.1", "vv3.0.0", "2.0.0", "vintage", "v1.10.0.2");
+  expect(releases.map(({ tag }) => tag)).toEqual(["v1.10.0.2", "v1.10.0", "v1.9"]);
+  expect([releases, named("v2024.01.05")].map(([latest]) => nextVersion(latest))).toEqual([
+    "1.10.1",
+    "2024.1.6",
+  ]);
+  const typed = [" release-2.0.0", "v2.0.0", "2.0", "2.0.0-rc.1"];
+  expect(typed.map((it) => readVersion(it, "release-"))).toEqual(["2.0.0", "2.0.0", null, null]);
+});
+
+test("a project's gate that is called like a component's does not stand in for it", () => {
+  const { manifest } = pinOf({
+    validate: { "api/test": "own" },
+    components: { api: { path: "api", validate: { test: "its" } } },
+  });
+  expect(gatesFor(manifest, ["api"])).toMatchObject([
+    { name: "api/test", command: "own" },
+    { name: "api/test (2)", command: "its" },
+  ]);
 });

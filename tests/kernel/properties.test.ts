@@ -114,6 +114,7 @@ test("every wait has options or a deadline, and a person is waited for without s
     for (const { after } of life) {
       const { wait, pause } = next(after);
       if (wait || pause) count();
+      expect(wait?.message ?? "").not.toContain("cannot get past");
       if (wait)
         expect([wait.options.length >= 2, wait.message !== "", after.slot, after.turn]).toEqual([
           true,

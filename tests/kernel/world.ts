@@ -41,6 +41,7 @@ function resultsOf(job, effect, { manifest, fresh }) {
     pin: { ...loadManifest(JSON.stringify(rules)), baseBranch: "main" },
     base: job.base ?? fresh,
     criteria: [],
+    ticketHash: "ticket",
   });
   const forge = (head, more) => ({
     head,
@@ -57,6 +58,7 @@ function resultsOf(job, effect, { manifest, fresh }) {
     case "pin":
       return [
         pin(manifest),
+        { ...pin(manifest), ticketHash: fresh },
         { end: "invalid", reason: "r" },
         pin({}),
         pin({ ...manifest, validate: { test: "other", added: "a" } }),

@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import postgres from "postgres";
 import { afterAll, describe, expect, test } from "vitest";
 import { builtIns } from "../../adapters/built-ins.ts";
 import { projectPorts } from "../../adapters/project-ports.ts";
@@ -80,4 +81,14 @@ test("a kind cannot be registered twice", () => {
   expect(() => builtIns().register("tracker", "local", () => null)).toThrow(
     "Two providers of tracker are called local",
   );
+});
+
+test("a database can be shared with a program that has tables of the same names", async () => {
+  const url = await newDatabase();
+  const other = postgres(url, { max: 1 });
+  await other`create table projects as select 'theirs' as name`;
+  const shared = await openDatabase(url, "db/migrations");
+  await insertProject(shared.db, { ...defaultProjectSettings, name: "ours", repo: "/repo" });
+  expect(await other`select * from projects`).toEqual([{ name: "theirs" }]);
+  await Promise.all([other.end(), shared.close()]);
 });

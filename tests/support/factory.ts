@@ -55,7 +55,9 @@ export async function startFactory({
     /** All that the latest `up` and its services have printed. */
     output: "",
     /** Straight into its database, to look at the journal or to tamper. */
-    sql: DATABASE_URL && postgres(DATABASE_URL, { max: 1, idle_timeout: 1 }),
+    sql:
+      DATABASE_URL &&
+      postgres(DATABASE_URL, { max: 1, idle_timeout: 1, connection: { search_path: "beeverforge" } }),
     token: () => readHome("cli.json").token,
     act: (name, input = {}, token = factory.token()) =>
       createClient({ url: factory.url, token })(name, input),

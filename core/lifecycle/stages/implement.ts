@@ -1,4 +1,4 @@
-import type { PassResult } from "../../contracts/effect.ts";
+import type { Conflict, PassResult } from "../../contracts/effect.ts";
 import type { PinnedJob } from "../../contracts/job.ts";
 import { interruption, pass, ranItsCourse } from "../passes.ts";
 import { type Stage, stuck, type Verdict } from "../stage.ts";
@@ -11,14 +11,15 @@ function recover(job: PinnedJob, cause: "unfinished" | "no_change", setback: str
   const advice =
     cause === "no_change"
       ? "Resume with a note that says what to change, or skip the card if there is nothing to do."
-      : "Its work so far is kept. Read its log, then resume.";
+      : "Read its log, then resume, which runs a new pass on the work that was committed.";
   return stuck(cause, `${setback}\n${advice}`);
 }
 
-function conflictEnded(job: PinnedJob, result: PassResult, base: string): Verdict {
+function conflictEnded(job: PinnedJob, result: PassResult, { base, seenTip }: Conflict): Verdict {
   if (result.end === "finished" && result.head) {
     job.head = result.head;
     job.base = base;
+    job.seenTip = seenTip;
     job.attempts.conflict = 0;
     return resumeAfterConflict(job);
   }
@@ -34,15 +35,16 @@ export const implement: Stage = {
       return pass(job, task, task.conflict.marked, [job.head, task.conflict.other]);
     if (task.role === "repair" && task.reason === "secrets") {
       // A later commit would leave the secret in the history, so all that is not pushed becomes one commit.
-      const pushed = job.forge?.branchTip ?? job.base;
+      const pushed = job.seenTip ?? job.base;
       return pass(job, task, job.head, [...new Set([pushed, job.base])]);
     }
     return pass(job, task);
   },
   results: {
     pass(job, result, { task }) {
-      if (task.role === "conflict") return conflictEnded(job, result, task.conflict.base);
+      if (task.role === "conflict") return conflictEnded(job, result, task.conflict);
       job.head = result.head ?? job.head;
+      job.unpushed = result.head ?? job.unpushed;
       if (!ranItsCourse(result)) return interruption(job, result);
       if (result.end === "unfinished") {
         return recover(job, "unfinished", `The agent stopped before it had finished: ${result.reason}`);

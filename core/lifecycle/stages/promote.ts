@@ -18,6 +18,9 @@ function askToRelease(job: PinnedJob, production: string, version: string): Deci
     { key: "approve", label: "Approve the release" },
     { key: "reject", label: "Reject" },
   ];
+  // With a wrong name in the list, nobody could answer.
+  if (job.pin.manifest.prod_approvers.length > 0)
+    options.push({ key: "resume", label: "Read prod_approvers again" });
   return { ask: { cause: "promote", message, options } };
 }
 
@@ -76,6 +79,8 @@ export const promote: Stage = {
       const production = "environment" in target ? target.environment : "production";
       if (result.end === "reached") return reached(job, production, result.confirmed);
       const { release } = job.promotion;
+      // Another job's release may be rolled back meanwhile, so a resume looks at the tags afresh.
+      if (!release?.own) Object.assign(job.promotion, { release: null, proposedVersion: null });
       const back = release?.own && !release.rollback ? result.lastGood : null;
       const more: WaitOption[] = back
         ? [

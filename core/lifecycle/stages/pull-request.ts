@@ -29,6 +29,8 @@ export const pullRequest: Stage = {
         return;
       }
       job.pull = { number: result.number, url: result.url, head: commit, holds };
+      job.seenTip = commit;
+      job.unpushed = null;
       if (job.forge) job.forge.branchTip = commit;
     },
   },

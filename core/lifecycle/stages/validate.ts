@@ -32,9 +32,11 @@ function onRed(job: PinnedJob, red: GateRun[]): Decision {
     job.attempts.repair++;
     return assign(job, { role: "repair", reason: "gates", red });
   }
+  const repairs = repair > 0 ? ", and to allow more repairs, with a note for the agent" : "";
+  const next = `If ${job.pin.baseBranch} is red too, fix that first. Resume to run them again on its tip${repairs}.`;
   return stuck(
     "gates",
-    `The gates are red after ${repair} repair ${repair === 1 ? "pass" : "passes"}.\n\n${describe(red)}\n\nResume to run them again and allow more repairs, with a note for the agent.`,
+    `The gates are red after ${repair} repair ${repair === 1 ? "pass" : "passes"}.\n\n${describe(red)}\n\n${next}`,
   );
 }
 

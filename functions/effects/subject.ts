@@ -1,0 +1,10 @@
+import { redact } from "../../core/policy/secrets.ts";
+import { pinnedTicket } from "../../db/jobs.ts";
+import { subjectOf } from "../forge-text.ts";
+import { type Context, knownSecrets } from "./handler.ts";
+
+/** The card's title, fit for a commit or a pull request. */
+export async function subjectFor(context: Context): Promise<string> {
+  const { title } = await pinnedTicket(context.db, context.job.id);
+  return subjectOf(redact(title, await knownSecrets(context)));
+}
