@@ -28,7 +28,8 @@ export async function showProgress(
     .set(asStored({ progress }))
     .where(and(eq(jobs.id, job.id), sql`${jobs.progress} is distinct from ${asStored(progress)}`))
     .returning({ id: jobs.id });
-  if (changed.length > 0) await announce(db, { topic: "card", project: job.project, card: job.card });
+  if (changed.length > 0)
+    await announce(db, { topic: "card", project: job.project, card: job.card, only: [] });
 }
 
 export async function followedJobs(db: Db): Promise<Job[]> {

@@ -2,6 +2,7 @@ import { and, asc, eq, sql } from "drizzle-orm";
 import type { Ticket } from "../core/contracts/card.ts";
 import type { Creation, Fact, Happening } from "../core/contracts/fact.ts";
 import type { Job } from "../core/contracts/job.ts";
+import type { Concern } from "../core/contracts/views.ts";
 import { checkMove, columnOf } from "../core/lifecycle/card-table.ts";
 import { createJob } from "../core/lifecycle/create.ts";
 import { apply, followed } from "../core/lifecycle/kernel.ts";
@@ -27,6 +28,20 @@ function columnsOf(job: Job) {
     progress: null,
     updatedAt: new Date(job.updatedAt),
   };
+}
+
+function concernsOf(before: Job, after: Job, needsWaking: boolean): Concern[] {
+  const [was, is] = [columnsOf(before), columnsOf(after)];
+  const changed = (...names: (keyof typeof is)[]): boolean => names.some((name) => was[name] !== is[name]);
+  const concerns: Record<Concern, boolean> = {
+    schedule:
+      before.merged !== after.merged ||
+      changed("holdsSlot", "holdsTurn", "wants", "pullWaiting", "limitedUntil", "ended"),
+    sweep: needsWaking,
+    watch: is.followedKey !== null,
+    announce: changed("news"),
+  };
+  return (Object.keys(concerns) as Concern[]).filter((concern) => concerns[concern]);
 }
 
 /** Starts a card's job. The caller has locked the card, and found it in To do. */
@@ -59,12 +74,12 @@ export async function lockJob(tx: Db, id: string): Promise<Job> {
 export async function append(tx: Db, before: Job, happening: Happening): Promise<Job> {
   const fact: Fact = asStored({ ...happening, at: Math.max(Date.now(), before.updatedAt) });
   const job = apply(before, fact);
-  const swapped = await tx
+  const [swapped] = await tx
     .update(jobs)
     .set({ ...columnsOf(job), ...signalled(), ...(job.outcome && { dueAt: null }) })
     .where(and(eq(jobs.id, job.id), eq(jobs.seq, before.seq)))
-    .returning({ id: jobs.id });
-  if (swapped.length === 0) throw new Error(`Job ${job.id} moved on past fact ${before.seq}.`);
+    .returning({ parked: jobs.parked, runId: jobs.runId });
+  if (!swapped) throw new Error(`Job ${job.id} moved on past fact ${before.seq}.`);
   await tx.insert(facts).values({ jobId: job.id, seq: job.seq, fact });
 
   const [from, to] = [columnOf(before), columnOf(job)];
@@ -75,7 +90,8 @@ export async function append(tx: Db, before: Job, happening: Happening): Promise
       .set({ column: to, merged: job.merged, updatedAt: sql`now()` })
       .where(cardIs(job.project, job.card));
   }
-  await announce(tx, { topic: "card", project: job.project, card: job.card });
+  const only = concernsOf(before, job, swapped.parked || swapped.runId === null);
+  await announce(tx, { topic: "card", project: job.project, card: job.card, only });
   return job;
 }
 

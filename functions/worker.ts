@@ -1,11 +1,11 @@
-import type { ChangeNotice } from "../core/contracts/views.ts";
+import type { ChangeNotice, Concern } from "../core/contracts/views.ts";
 import { markForwarded, unforwardedEvents } from "../db/events.ts";
 import { schedule } from "../db/scheduler.ts";
 import { announceJobs } from "./announcer.ts";
 import type { Engine } from "./engine/port.ts";
 import { sweep } from "./engine/sweep.ts";
 import { reap } from "./reaper.ts";
-import { routine } from "./routine.ts";
+import { type Routine, routine } from "./routine.ts";
 import type { Services } from "./services.ts";
 import { startTasks } from "./tasks/runner.ts";
 import { createWatcher } from "./watcher.ts";
@@ -26,22 +26,31 @@ async function forwardEvents({ db, locks }: Services, engine: Engine): Promise<v
 /** Starts all that the worker does beside the engine's steps. Gives the function that stops it. */
 export function startWorker(services: Services, engine: Engine, slots: number): () => Promise<void> {
   const watcher = createWatcher(services);
-  const chores: { name: string; on: ChangeNotice["topic"][]; everyMs?: number; work(): Promise<unknown> }[] =
-    [
-      { name: "Scheduling", on: ["card", "board"], work: () => schedule(services.db, slots) },
-      { name: "Sweeping", on: ["card"], work: () => sweep(services, engine) },
-      { name: "Watching", on: ["card"], work: watcher.scan },
-      { name: "Announcing", on: ["card"], work: () => announceJobs(services) },
-      { name: "Starting tasks", on: ["task"], work: () => startTasks(services, engine) },
-      { name: "Forwarding events", on: ["board"], work: () => forwardEvents(services, engine) },
-      { name: "Removing old boxes", on: [], everyMs: REAP_MS, work: () => reap(services) },
-    ];
-  const routines = chores.map(({ name, on, everyMs = POLL_MS, work }) => ({
-    on,
-    ...routine(everyMs, work, (error) => services.warn(name, error)),
-  }));
-  const unsubscribe = services.changes.subscribe(({ topic }) => {
-    for (const { on, poke } of routines) if (on.includes(topic)) poke();
+  const every = (ms: number, name: string, work: () => Promise<unknown>): Routine =>
+    routine(ms, work, (error) => services.warn(name, error));
+  const ofCards: Record<Concern, Routine> = {
+    schedule: every(POLL_MS, "Scheduling", () => schedule(services.db, slots)),
+    sweep: every(POLL_MS, "Sweeping", () => sweep(services, engine)),
+    watch: every(POLL_MS, "Watching", watcher.scan),
+    announce: every(POLL_MS, "Announcing", () => announceJobs(services)),
+  };
+  const tasks = every(POLL_MS, "Starting tasks", () => startTasks(services, engine));
+  const events = every(POLL_MS, "Forwarding events", () => forwardEvents(services, engine));
+  const routines = [
+    ...Object.values(ofCards),
+    tasks,
+    events,
+    every(REAP_MS, "Removing old boxes", () => reap(services)),
+  ];
+
+  function concerned(change: ChangeNotice): Routine[] {
+    if (change.topic === "card")
+      return change.only?.map((concern) => ofCards[concern]) ?? Object.values(ofCards);
+    if (change.topic === "board") return [ofCards.schedule, events];
+    return change.topic === "task" ? [tasks] : [];
+  }
+  const unsubscribe = services.changes.subscribe((change) => {
+    for (const { poke } of concerned(change)) poke();
   });
   return async () => {
     unsubscribe();

@@ -112,8 +112,11 @@ export const noticeViewSchema = z.object({
 });
 export type NoticeView = z.infer<typeof noticeViewSchema>;
 
+export type Concern = "schedule" | "sweep" | "watch" | "announce";
+
 /** One message of `GET /api/v1/changes`: what to read again. */
 export type ChangeNotice =
-  | { topic: "card" | "log"; project: string; card: number }
+  /** `only` lets the worker leave its other routines asleep. */
+  | { topic: "card" | "log"; project: string; card: number; only?: Concern[] }
   | { topic: "board" | "deploy"; project: string }
   | { topic: "inbox" | "task" };

@@ -54,18 +54,19 @@ onBothEngines("agents that misbehave", (factory) => {
   });
 
   test.concurrent("a token in a title or a file's name does not reach the repository", async () => {
+    const token = `ghp_${"g7H8i9J0k1L2".repeat(3)}`;
     const shop = await factory.project({
       agent: {
-        implement: `echo '// @ts-ignore' >${githubToken}.ts; touch work`,
+        implement: `echo '// @ts-ignore' >${token}.ts; touch work`,
         repair: `[ $N = 1 ] || rm ghp_*`,
       },
     });
-    const card = await shop.card(`Use ${githubToken}`);
+    const card = await shop.card(`Use ${token}`);
     expect((await card.waitsOn("secret")).wait.message).toContain("in a file's name");
     await card.answer("resume");
     await card.waitsOn("merge");
-    expect(shop.repo.git("log", "--all", "--stat=200")).not.toContain(githubToken);
-    expect(JSON.stringify(await card.act("card.journal"))).not.toContain(githubToken);
+    expect(shop.repo.git("log", "--all", "--stat=200")).not.toContain(token);
+    expect(JSON.stringify(await card.act("card.journal"))).not.toContain(token);
   });
 
   test.concurrent("one that loosens the rules is judged by the base's, in a fresh box", async () => {
