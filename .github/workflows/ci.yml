@@ -47,6 +47,7 @@ jobs:
       - run: npm run lint
       - run: npm run typecheck
       - run: npm test
+      - run: npm run test:inngest
       - run: npm run test:package
       - name: Run the compose suite on the published images
         run: sudo --preserve-env env "PATH=$PATH" COMPOSE_TEST_IMAGES=published npm run test:compose

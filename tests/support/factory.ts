@@ -113,9 +113,13 @@ export function sharedFactory(options) {
   return new Proxy({}, { get: (_, name) => factory[name] });
 }
 
-/** The same tests on the in-process driver and on the real Inngest server. */
-export function onBothEngines(title, suite, options = {}) {
+/**
+ * The same tests on the in-process driver and on the real Inngest server. To stay within five minutes, `npm test`
+ * takes only the `essential` ones to Inngest. `npm run test:inngest` takes all.
+ */
+export function onBothEngines(title, suite, { essential = false, ...options } = {}) {
   const on = (engine) => () => suite(sharedFactory({ ...options, engine }), engine);
-  describe(`${title}, in process`, on("in-process"));
-  describeWith(["inngest"], `${title}, on Inngest`, on("inngest"));
+  const inngestOnly = import.meta.env.MODE === "inngest";
+  if (!inngestOnly) describe(`${title}, in process`, on("in-process"));
+  if (inngestOnly || essential) describeWith(["inngest"], `${title}, on Inngest`, on("inngest"));
 }
