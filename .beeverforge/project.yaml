@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=../docs/project.schema.json
-setup: npm ci --ignore-scripts && npm rebuild
+setup: npm ci
 validate:
   lint: npm run lint
   types: npm run typecheck

@@ -184,9 +184,17 @@ function answerTo(job, wait, choice) {
   };
 }
 
+/** An answer that is right in all but one respect. */
+function forgedAnswer(job, choice) {
+  const wait = job.wait ?? { id: 0, commit: job.head, options: [{ key: "merge" }, { key: "approve" }] };
+  const { answer } = answerTo(job, wait, Math.floor(choice / 3));
+  const wrong = among([{ commit: "other" }, { waitId: wait.id - 1 }, { jobId: "other" }], choice);
+  return { type: "answered", answer: { ...answer, person: "forger", ...wrong } };
+}
+
 function expected(job, choice, manifest) {
   const now = next(job);
-  if (now.wait) return answerTo(job, now.wait, choice);
+  if (now.wait) return choice % 5 === 4 ? forgedAnswer(job, choice) : answerTo(job, now.wait, choice);
   if (job.sleep) return { type: "elapsed", at: job.sleep.until };
   if (job.wants) return choice % 4 === 3 ? { type: "queued" } : { type: "granted", resource: job.wants };
   if (!job.open) return { type: "started", name: now.do.name, stage: job.stage };
@@ -204,27 +212,12 @@ function expected(job, choice, manifest) {
 
 function unexpected(job, choice, journal) {
   const key = job.open?.key ?? 0;
-  const bold = {
-    jobId: job.id,
-    waitId: job.wait?.id ?? 0,
-    commit: job.head,
-    person: "forger",
-    input: {},
-    expiresAt: 0,
-    nonce: "x",
-  };
-  const forged = ["merge", "approve", "rollback"].flatMap((option) =>
-    [{ commit: "other" }, { waitId: 0 }, { jobId: "other" }].map((wrong) => ({
-      type: "answered",
-      answer: { ...bold, option, ...wrong },
-    })),
-  );
   const { at: _, ...repeated } = among(journal, Math.floor(choice / 7)) ?? { type: "elapsed" };
   return among(
     [
       repeated,
       repeated,
-      among(forged, Math.floor(choice / 7)),
+      forgedAnswer(job, Math.floor(choice / 7)),
       { type: "failed", key, reason: "r", transient: choice % 2 === 0 },
       among(
         [
