@@ -16,7 +16,7 @@ export async function runSetup(
   for (const command of commands) {
     signal.throwIfAborted();
     log(`$ ${command}\n`);
-    const program = { argv: ["sh", "-c", command], stdin: "", env: {} };
+    const program = { argv: ["sh", "-ec", command], stdin: "", env: {} };
     try {
       // A command's key has no dot, so these names are never taken.
       const code = await runStep(`setup.${randomUUID()}`, program, AbortSignal.any([signal, deadline]));

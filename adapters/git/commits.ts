@@ -1,5 +1,4 @@
-import { mkdtemp, rm } from "node:fs/promises";
-import { join } from "node:path";
+import { withIndex } from "./index-file.ts";
 import type { Mirror } from "./mirror.ts";
 import { GitFailure, git } from "./run.ts";
 
@@ -33,27 +32,17 @@ export async function mergeCommits(
 }
 
 /** `base` with only these paths as `head` has them. */
-export async function transplant(
-  { dir }: Mirror,
-  base: string,
-  head: string,
-  paths: string[],
-): Promise<string> {
-  const scratch = await mkdtemp(join(dir, "index-"));
-  const env = { GIT_INDEX_FILE: join(scratch, "index") };
-  try {
+export function transplant({ dir }: Mirror, base: string, head: string, paths: string[]): Promise<string> {
+  return withIndex(dir, base, async (env) => {
     const wanted = new Set(paths);
     const entries = (await git(dir, ["ls-tree", "-r", "-z", head])).split("\0");
     const input = entries
       .filter((entry) => wanted.has(entry.slice(entry.indexOf("\t") + 1)))
       .map((entry) => `${entry}\0`)
       .join("");
-    await git(dir, ["read-tree", base], { env });
     await git(dir, ["update-index", "-z", "--index-info"], { env, input });
-    return await commitTree(dir, await git(dir, ["write-tree"], { env }), [base], "The changed tests alone");
-  } finally {
-    await rm(scratch, { recursive: true, force: true });
-  }
+    return commitTree(dir, await git(dir, ["write-tree"], { env }), [base], "The changed tests alone");
+  });
 }
 
 /** An annotated tag's object. It gets its ref only on the remote, so the mirror never has an unpushed release. */

@@ -71,3 +71,12 @@ export async function pathsEverAdded({ dir }: Mirror, base: string, head: string
   ];
   return (await git(dir, args)).split("\0").filter(Boolean);
 }
+
+/** The files that have conflict markers at `head` which they do not have at `base`. */
+export async function pathsWithMarkers(mirror: Mirror, base: string, head: string): Promise<Set<string>> {
+  const paths = new Set<string>();
+  await eachChangedLine(mirror, { base, head, of: "net" }, ({ path, added, text }) => {
+    if (added && /^(<{7}|>{7}) /.test(text)) paths.add(path);
+  });
+  return paths;
+}

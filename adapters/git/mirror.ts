@@ -139,8 +139,9 @@ export class Mirror {
     );
   }
 
-  mergeBase(a: string, b: string): Promise<string> {
-    return git(this.dir, ["merge-base", a, b]);
+  /** Null for histories that share nothing. */
+  mergeBase(a: string, b: string): Promise<string | null> {
+    return gitOrNull(this.dir, ["merge-base", a, b]);
   }
 
   async sameTree(a: string, b: string): Promise<boolean> {

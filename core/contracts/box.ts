@@ -12,6 +12,8 @@ export const boxSpecSchema = z.object({
   image: z.string().nullable(),
   /** The base-branch commit that the prepared base is made from. */
   base: commit,
+  /** The name that `base` gets in the workspace, for commands that compare with it. */
+  baseBranch: z.string().optional(),
   /** What the workspace holds. */
   commit,
   setup: z.array(z.string()),

@@ -5,13 +5,15 @@ import type { LoadedManifest } from "./manifest.ts";
 import type { ReviewVerdict, Sizing } from "./verdicts.ts";
 
 export interface Conflict {
-  /** The commit that could not be merged in, and the base and `seenTip` that the job has once it is. */
-  other: string;
+  /** The parents of the resolving commit, and the base and `seenTip` that the job has with it. */
+  parents: string[];
   base: string;
   seenTip: string | null;
   /** A merge commit with the conflict markers left in. */
   marked: string;
   paths: string[];
+  /** Those of the paths where git had to take one side whole: binary files, and deleted ones. */
+  unmarked: string[];
 }
 
 /** What a pass is for. */

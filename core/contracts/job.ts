@@ -88,6 +88,8 @@ export interface Job {
   seenTip: string | null;
   /** The latest commit of a pass, while it is not pushed. It outlasts a merge by hand. */
   unpushed: string | null;
+  /** Conflicts that the agent settled without seeing both sides. */
+  unmarkedConflicts: string[];
   ticketHash: string | null;
   criteria: string[];
   plan: string | null;

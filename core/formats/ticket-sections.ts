@@ -88,7 +88,11 @@ function ends(section: Section, line: Line): boolean {
   ) {
     return false;
   }
-  return line.kind === "heading" || section.lines.length > 0;
+  if (line.kind === "heading") return true;
+  // A list that begins with a label of this rank, such as **Backend**, goes on under the next one.
+  const [first] = section.lines;
+  const isGroup = (label: Line): boolean => levelOf(label) === level && label.text.split(" ").length <= 3;
+  return first !== undefined && !(first.kind === "text" && isGroup(first) && isGroup(line));
 }
 
 /** Every line but the sections' own names is in exactly one section. Text under no known name is `other`. */

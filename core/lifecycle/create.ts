@@ -41,6 +41,7 @@ export function createJob({ id, project, card, canSplit, at }: Creation): Job {
     head: null,
     seenTip: null,
     unpushed: null,
+    unmarkedConflicts: [],
     ticketHash: null,
     criteria: [],
     plan: null,

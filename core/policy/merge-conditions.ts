@@ -118,6 +118,11 @@ const conditions: readonly Condition[] = [
         : "require_failing_test is set, and no changed test fails on the base",
   },
   {
+    name: "No binary or deleted file was in a conflict",
+    hold: ({ job }) =>
+      any("a conflict over a binary or deleted file was left to the agent", job.unmarkedConflicts),
+  },
+  {
     name: "Nobody asked for changes",
     hold: ({ job, forge }) =>
       any("changes were asked for by", [

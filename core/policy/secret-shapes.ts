@@ -21,7 +21,7 @@ const shapes: readonly Shape[] = [
   { kind: "an AWS access key", pattern: /A[KS]IA(?<![A-Z\d+/]....)[A-Z2-7]{16}(?![A-Za-z\d+/])/ },
   {
     kind: "an AWS secret key",
-    pattern: /(?:secret_access_key|SECRET_ACCESS_KEY)[ =:]{1,5}[A-Za-z\d+/]{40}\b/,
+    pattern: /(?:secret_access_key|SECRET_ACCESS_KEY)[ =:"'\\]{1,8}[A-Za-z\d+/]{40}\b/,
   },
   { kind: "a Google API key", pattern: /AIzaSy[\w-]{33}(?![\w+/-])/ },
   { kind: "a Google OAuth secret", pattern: /GOCSPX-[\w-]{28}|ya29\.[\w-]{50,2000}/ },
@@ -50,7 +50,7 @@ const placeholderToken = /example|placeholder|your[_-]|x{8}|0{12}/i;
 /** Quotes and backslashes end a password, so that hiding one inside JSON leaves valid JSON. */
 const urlWithPassword = /(:\/\/[^\s:/@"'\\]{0,100}:)([^\s/@"'`\\]{8,300})@([\w.-]{1,255})/g;
 const placeholderPassword =
-  /^[$%:]|[<>{}[\]]|\$\(|\*{3}|\.{3}|x{4}|pass|pwd|secret|token|example|change|dummy|test|1234/i;
+  /^[$%:]|[<>{}[\]]|\$\(|\*{3}|\.{3}|x{4}|pass|pwd|secret|token|example|change|dummy|test|^\D*1234\d*$/i;
 const placeholderHost =
   /^(?:localhost|127\.[\d.]+|0\.0\.0\.0|host(?:name)?)$|(?:^|\.)(?:example(?:\.\w+)?|test|invalid|localhost)$/i;
 
@@ -76,7 +76,13 @@ function tokensIn(text: string): RegExpExecArray[] {
 
 /** Where a text has something shaped like a token, or a password in a URL. */
 export function shapeSpans(text: string): Span[] {
-  const tokens = tokensIn(text).map(({ index, 0: token }): Span => [index, index + token.length]);
+  // Quotes belong to a name before the token. They stay, so that JSON stays valid.
+  const tokens = tokensIn(text).map(
+    ({ index, 0: token }): Span => [
+      index + Math.max(token.lastIndexOf('"'), token.lastIndexOf("'")) + 1,
+      index + token.length,
+    ],
+  );
   return tokens.concat(passwordSpans(text));
 }
 

@@ -18,8 +18,10 @@ const languages: Record<string, Language> = {
       /\b(?:istanbul|c8|v8) ignore\b|\bnode:coverage (?:disable|ignore)\b/,
       /(?<![\w.$])(?:it|test|describe|suite|context|specify)(?:\.\w{1,20}){0,2}\.(?:skip|only|skipIf|runIf|todo|fixme|fails|failing)\b/,
       /(?<![\w.$])(?:x(?:it|test|describe|context)|f(?:it|describe))(?=(?:\.each\b|\(\s{0,20}["'`]))/,
-      /(?<![\w.$])(?:this|t|ctx)\.skip(?=\(\s{0,20}[)"'`])/,
-      /\b(?:it|test|describe)\(.{1,200}[{,] ?((?:skip|only): ?(?:true|["'`]))/,
+      /(?<![\w.$])(?:this\.skip(?=\(\s{0,20}[)"'`])|(?:t|ctx|tap|QUnit)\.(?:skip|only|todo)(?=\((?!\d))|Deno\.test\.(?:ignore|only)\b)/,
+      /^\s{0,80}\{ ?((?:skip|only|todo): ?(?:true|process\.env))/,
+      /\/\*\s{0,20}(eslint) [\w@/"-]{1,80}: ?"?(?:off|0)\b/,
+      /\b(?:it|test|describe)\(.{1,200}[{,] ?((?:skip|only|todo): ?(?:true|process\.env|["'`]))/,
     ],
   },
   Styles: {
@@ -30,7 +32,7 @@ const languages: Record<string, Language> = {
     files: "py pyi pyx ipynb",
     markers: [
       /[#:]\s{0,20}((?:noqa|nosec)\b)/i,
-      /#\s{0,20}((?:(?:type|pyright|ty|mypy): ?ignore|pylint: ?(?:disable|skip-file)|pragma: no cover|pyre-(?:ignore|fixme)))/,
+      /#\s{0,20}((?:(?:type|pyright|ty|mypy): ?ignore|pylint: ?(?:disable|skip-file)|mypy: ?disable-error-code|pragma: no cover|pyre-(?:ignore|fixme)))/,
       /\bpytest\.(?:mark\.)?(?:skipif|skip|xfail|importorskip)\b|@mark\.(?:skipif|skip|xfail)\b/,
       /@(?:unittest\.)?(?:skip(?:If|Unless)?|expectedFailure)\b|\.skipTest\b|\bSkipTest\b/,
     ],
@@ -59,7 +61,7 @@ const languages: Record<string, Language> = {
   JVM: {
     files: "java kt kts scala groovy",
     markers: [
-      /@(?:file:)?(?:Suppress(?:Warnings|FBWarnings|Lint)?|Disabled\w{0,40}|Ignore|nowarn)\b/,
+      /@(?:file:|org\.junit\.(?:jupiter\.api\.)?)?(?:Suppress(?:Warnings|FBWarnings|Lint)?|Disabled\w{0,40}|Ignore|nowarn)\b/,
       /\bNOPMD\b|\bCHECKSTYLE[:.]OFF\b|\bktlint-disable\b|\bscalastyle:(?:off|ignore)\b|\/\/ ?(noinspection\b)/,
       /@Test\(.{0,100}(enabled ?= ?false)/,
     ],
@@ -68,7 +70,7 @@ const languages: Record<string, Language> = {
     files: "cs fs vb razor cshtml csproj props",
     markers: [
       /#pragma warning disable|#nullable disable|#nowarn\b|<NoWarn>|\bReSharper disable\b/,
-      /[[.,:] ?((?:SuppressMessage|ExcludeFromCodeCoverage)\b)|\[Ignore\b|\bAssert\.(?:Ignore|Inconclusive)\b/,
+      /[[.,:] ?((?:SuppressMessage|ExcludeFromCodeCoverage)\b)|\[(?:Test\w{0,20}, ?)?Ignore\b|\bAssert\.(?:Ignore|Inconclusive)\b/,
       /\[(?:Fact|Theory)\(.{0,100}(Skip ?=)/,
     ],
   },
@@ -95,6 +97,7 @@ const languages: Record<string, Language> = {
   Elixir: { files: "ex exs", markers: [/\bcredo:disable|@(?:module|describe)?tag :?skip\b|@dialyzer\b/] },
   Lua: { files: "lua", markers: [/\bluacheck: ?ignore\b|@diagnostic disable\b/] },
   Shell: { files: "sh bash zsh bats ksh", markers: [/\bshellcheck disable\b/] },
+  Bats: { files: "bats", markers: [/^\s{0,80}(skip)(?=$| )/] },
   Infrastructure: {
     files: "tf hcl yml yaml dockerfile containerfile",
     markers: [

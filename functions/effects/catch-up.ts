@@ -1,4 +1,5 @@
 import { commitTree, mergeCommits } from "../../adapters/git/commits.ts";
+import { pathsWithMarkers } from "../../adapters/git/diffs.ts";
 import type { Conflict } from "../../core/contracts/effect.ts";
 import { branchOf } from "../../core/contracts/job.ts";
 import { FEW } from "../../core/policy/change.ts";
@@ -14,25 +15,40 @@ interface Standing {
 
 export type CaughtUp = Standing & { conflict?: Conflict };
 
+type Next = Omit<Standing, "head">;
+
+/** The content of the head and of `other` together, as a commit with these parents. */
+async function combine(
+  context: Context,
+  from: Standing,
+  other: string,
+  parents: string[],
+  message: string,
+  to: Next,
+): Promise<CaughtUp> {
+  const { mirror } = context;
+  const { commit, conflicts } = await mergeCommits(mirror, from.head, other, message);
+  if (conflicts.length === 0) return { ...to, head: await commitTree(mirror.dir, commit, parents, message) };
+  await keepWork(context, commit, to.base);
+  const marked = await pathsWithMarkers(mirror, from.head, commit);
+  const unmarked = conflicts.filter((path) => !marked.has(path)).slice(0, FEW);
+  return {
+    ...from,
+    conflict: { ...to, parents, marked: commit, paths: conflicts.slice(0, FEW * 10), unmarked },
+  };
+}
+
 async function mergeIn(
   context: Context,
   from: Standing,
   other: string,
   name: string,
-  to: Omit<Standing, "head">,
+  to: Next,
 ): Promise<CaughtUp> {
   const { mirror, job } = context;
   if (await mirror.contains(from.head, other)) return { ...to, head: from.head };
   if (await mirror.contains(other, from.head)) return { ...to, head: other };
-  const { commit, conflicts } = await mergeCommits(
-    mirror,
-    from.head,
-    other,
-    `Merge ${name} into card ${job.card}`,
-  );
-  if (conflicts.length === 0) return { ...to, head: commit };
-  await keepWork(context, commit, to.base);
-  return { ...from, conflict: { ...to, other, marked: commit, paths: conflicts.slice(0, FEW * 10) } };
+  return combine(context, from, other, [from.head, other], `Merge ${name} into card ${job.card}`, to);
 }
 
 /** Takes in what a person did to the job's branch. What they removed by force stays removed. */
@@ -41,12 +57,15 @@ export async function takeInBranch(context: Context, from: Standing, tip: string
   const { head, base, seenTip } = from;
   const to = { base, seenTip: tip };
   if (head === seenTip) return { ...to, head: tip };
-  // The job has newer work. A commit that turns the old tip into the new one lets git keep both.
-  const rewritten = seenTip !== null && !(await mirror.contains(tip, seenTip));
-  const other = rewritten
-    ? await commitTree(mirror.dir, tip, [seenTip, tip], "Take over the rewritten branch")
-    : tip;
-  return mergeIn(context, from, other, branchOf(job), to);
+  if (seenTip === null || (await mirror.contains(tip, seenTip)))
+    return mergeIn(context, from, tip, branchOf(job), to);
+  // The job has newer work on the old tip. That work alone goes on top of the new one, without the old history.
+  const rewrite = await commitTree(mirror.dir, tip, [seenTip, tip], "The person's rewrite");
+  const message = `Carry the work of card ${job.card} over to the rewritten branch`;
+  return combine(context, from, rewrite, [tip], message, {
+    ...to,
+    base: (await mirror.mergeBase(tip, base)) ?? base,
+  });
 }
 
 export const takeInBase = (context: Context, from: Standing, tip: string): Promise<CaughtUp> =>

@@ -4,7 +4,7 @@ import { limits } from "../../core/contracts/limits.ts";
 import { FEW } from "../../core/policy/change.ts";
 import { isTestFile } from "../../core/policy/paths.ts";
 import { readArtifact, saveArtifact } from "../../db/artifacts.ts";
-import { boxSpec, describeEnding, isMissingProgram, shellCommand } from "../box-spec.ts";
+import { boxSpec, describeEnding, gateCommand, isMissingProgram, shellCommand } from "../box-spec.ts";
 import type { Ran } from "../output.ts";
 import { followCommand, keyOf, startCommand, troubleOf } from "./commands.ts";
 import type { Context, Handler } from "./handler.ts";
@@ -15,7 +15,7 @@ import { restoreWork } from "./work.ts";
 const INVENTORY_UNITS = 32 * 1024 * 1024;
 
 const specFor = ({ project, job }: Context, id: string, commit: string) =>
-  boxSpec(project, job.pin.manifest, { id, base: job.base, commit });
+  boxSpec(project, job.pin.manifest, { id, baseBranch: job.pin.baseBranch, base: job.base, commit });
 
 const succeeded = ({ ending }: Ran): boolean => ending.end === "exited" && ending.code === 0;
 
@@ -24,7 +24,7 @@ export const gate: Handler<"gate"> = {
     startCommand(
       context,
       specFor(context, box, commit),
-      shellCommand(keyOf(context), gate.command, gate.timeoutMs),
+      gateCommand(keyOf(context), gate.command, gate.timeoutMs),
     ),
 
   async follow(context, { box, gate }, watch) {
@@ -81,7 +81,7 @@ export const probe: Handler<"probe"> = {
     const tests = files.filter(({ path, deleted }) => !deleted && isTestFile(path)).map(({ path }) => path);
     const commit = await transplant(mirror, job.base, job.head, tests);
     const timeoutMs = gates.reduce((sum, gate) => sum + gate.timeoutMs, 0);
-    const command = shellCommand(keyOf(context), 'for gate; do sh -c "$gate" || exit; done', timeoutMs);
+    const command = shellCommand(keyOf(context), 'for gate; do sh -ec "$gate" || exit; done', timeoutMs);
     command.argv.push("sh", ...gates.map((gate) => gate.command));
     return startCommand(context, specFor(context, box, commit), command);
   },

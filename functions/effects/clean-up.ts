@@ -2,7 +2,7 @@ import type { Landing } from "../../core/contracts/effect.ts";
 import { branchOf, isPinned, type Job } from "../../core/contracts/job.ts";
 import { keepOnlyArtifacts } from "../../db/artifacts.ts";
 import type { Context, Handler } from "./handler.ts";
-import { readPull } from "./sync.ts";
+import { readPull } from "./pull-state.ts";
 
 async function deleteMergedBranch({ forge, mirror, job, warn }: Context<Job>): Promise<void> {
   if (!job.merged || !job.pull) return;

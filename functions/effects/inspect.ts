@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { changedFiles, eachChangedLine, eachPatchLine, pathsEverAdded } from "../../adapters/git/diffs.ts";
-import { FEW, reachOf } from "../../core/policy/change.ts";
+import { filteredPaths } from "../../adapters/git/index-file.ts";
+import { type ChangedFile, FEW, reachOf } from "../../core/policy/change.ts";
 import { lineRedactor, redact, secretIn } from "../../core/policy/secrets.ts";
 import { suppressionIn } from "../../core/policy/suppressions.ts";
 import { saveArtifact } from "../../db/artifacts.ts";
@@ -40,7 +41,11 @@ async function addedSuppressions({ mirror, job }: Context): Promise<string[]> {
 }
 
 /** Each finding carries a fingerprint, so that letting one through never lets a different one through. */
-async function addedSecrets({ mirror, job }: Context, secrets: string[]): Promise<string[]> {
+async function addedSecrets(
+  { mirror, job }: Context,
+  secrets: string[],
+  files: ChangedFile[],
+): Promise<string[]> {
   const found = new Set<string>();
   // The history shows what a later commit removed. Only the net diff shows what a merge commit added.
   for (const of of ["history", "net"] as const) {
@@ -48,6 +53,11 @@ async function addedSecrets({ mirror, job }: Context, secrets: string[]): Promis
       const kind = added && secretIn(text, secrets);
       if (kind) found.add(`${kind} in ${path} (${fingerprint(text)})`);
     });
+  }
+  // Boxes apply no filter, so a file that git-crypt should hide would be pushed in the clear.
+  const written = files.filter(({ deleted }) => !deleted).map(({ path }) => path);
+  for (const { path, filter } of await filteredPaths(mirror.dir, job.base, written)) {
+    found.add(`${path}, which is not stored through its ${filter} filter`);
   }
   for (const path of await pathsEverAdded(mirror, job.base, job.head)) {
     const kind = secretIn(path, secrets);
@@ -65,10 +75,10 @@ export const inspect: Handler<"inspect"> = {
     const { mirror, job } = context;
     await restoreWork(context);
     const known = await knownSecrets(context);
-    const [files, suppressions, secrets] = await Promise.all([
-      changedFiles(mirror, job.base, job.head),
+    const files = await changedFiles(mirror, job.base, job.head);
+    const [suppressions, secrets] = await Promise.all([
       addedSuppressions(context),
-      addedSecrets(context, known),
+      addedSecrets(context, known, files),
       saveDiff(context, known),
     ]);
     const reach = reachOf(job.pin.manifest, files);

@@ -2,8 +2,8 @@ import type { ResultOf } from "../../core/contracts/effect.ts";
 import { branchOf } from "../../core/contracts/job.ts";
 import { explain, Refusal } from "../../core/contracts/refusal.ts";
 import type { Context, Handler } from "./handler.ts";
+import { readPull } from "./pull-state.ts";
 import { subjectFor } from "./subject.ts";
-import { readPull } from "./sync.ts";
 
 async function readBack(context: Context): Promise<ResultOf<"merge"> | null> {
   const pull = await readPull(context);

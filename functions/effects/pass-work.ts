@@ -1,6 +1,6 @@
 import { importBundle } from "../../adapters/git/bundles.ts";
 import { commitTree } from "../../adapters/git/commits.ts";
-import { eachChangedLine } from "../../adapters/git/diffs.ts";
+import { pathsWithMarkers } from "../../adapters/git/diffs.ts";
 import { GitFailure } from "../../adapters/git/run.ts";
 import type { EffectOf } from "../../core/contracts/effect.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
@@ -15,11 +15,8 @@ const verbs: Record<string, string> = {
 };
 
 async function hasMarkers({ mirror, job }: Context, head: string, paths: string[]): Promise<boolean> {
-  let found = false;
-  await eachChangedLine(mirror, { base: job.head, head, of: "net" }, ({ path, added, text }) => {
-    found ||= added && paths.includes(path) && /^(<{7}|>{7}) /.test(text);
-  });
-  return found;
+  const marked = await pathsWithMarkers(mirror, job.head, head);
+  return paths.some((path) => marked.has(path));
 }
 
 /**

@@ -87,7 +87,12 @@ export const pass: Handler<"pass"> = {
       maxCostUsd,
       credential,
     });
-    const spec = boxSpec(project, job.pin.manifest, { id: box, base: job.base, commit });
+    const spec = boxSpec(project, job.pin.manifest, {
+      id: box,
+      baseBranch: job.pin.baseBranch,
+      base: job.base,
+      commit,
+    });
     return startCommand(
       context,
       { ...spec, tools: harness.tools, tolerateSetupFailure: commit !== job.base },

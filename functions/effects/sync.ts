@@ -1,25 +1,11 @@
-import type { Landing } from "../../core/contracts/effect.ts";
 import type { ForgeView } from "../../core/contracts/evidence.ts";
 import { branchOf } from "../../core/contracts/job.ts";
 import { explain, Refusal } from "../../core/contracts/refusal.ts";
-import type { PullRequestState } from "../../core/ports/forge.ts";
-import { fetchRepository, isManifestProblem, manifestAt, missingBranch } from "../base-branch.ts";
+import { isManifestProblem, manifestAt, missingBranch } from "../base-branch.ts";
 import { type CaughtUp, takeInBase, takeInBranch } from "./catch-up.ts";
 import type { Context, Handler } from "./handler.ts";
-import { keepWork, restoreWork } from "./work.ts";
-
-/** Fetches, and reads the job's pull request. */
-export async function readPull(
-  context: Context,
-): Promise<Exclude<PullRequestState, { state: "merged" }> | Landing> {
-  const { forge, mirror, job } = context;
-  await fetchRepository(context);
-  await restoreWork(context);
-  const ref = { branch: branchOf(job), baseBranch: job.pin.baseBranch, head: job.pull?.head ?? job.head };
-  const pull = await forge.readPullRequest(ref);
-  if (pull.state !== "merged") return pull;
-  return { commit: pull.commit, sameTree: await mirror.sameTree(pull.commit, job.head) };
-}
+import { readPull } from "./pull-state.ts";
+import { keepWork } from "./work.ts";
 
 async function policyAt(context: Context, tip: string): Promise<ForgeView["policyNow"]> {
   try {
@@ -34,12 +20,15 @@ async function policyAt(context: Context, tip: string): Promise<ForgeView["polic
   }
 }
 
-/** A squash or a rebase by hand leaves no trace of the job's commits, only a base that has all their changes. */
-const wasSquashed = async ({ mirror, job }: Context, { head, base }: CaughtUp): Promise<boolean> =>
-  job.pull !== null &&
-  base !== job.base &&
-  (await mirror.sameTree(head, base)) &&
-  !(await mirror.sameTree(job.head, job.base));
+async function refuseOldHistory({ mirror, job }: Context, head: string, baseTip: string): Promise<void> {
+  if ((await mirror.contains(baseTip, job.base)) || !(await mirror.contains(head, job.base))) return;
+  const rebase = job.seenTip ? `rebase ${branchOf(job)} onto it, ` : "";
+  throw new Refusal(
+    "conflict",
+    `${job.pin.baseBranch} was rewritten, and no longer has the commit that this job started from. Merging would bring the old history back.`,
+    `Restore it, ${rebase}or skip the card and move it back to To do.`,
+  );
+}
 
 /** Takes in what people pushed to the job's branch and, if asked, what has landed on its base. */
 export const sync: Handler<"sync"> = {
@@ -53,26 +42,16 @@ export const sync: Handler<"sync"> = {
     const baseTip = branches.get(baseBranch);
     if (!baseTip) throw missingBranch(baseBranch, project.repo);
     const branchTip = branches.get(branchOf(job)) ?? null;
-    if (withBase && !(await mirror.contains(baseTip, job.base))) {
-      throw new Refusal(
-        "conflict",
-        `${baseBranch} was rewritten, and no longer has the commit that this job started from. Merging would bring the old history back.`,
-        "Restore it, or skip the card and move it back to To do.",
-      );
-    }
-
     const byPerson = branchTip !== null && branchTip !== job.seenTip && branchTip !== job.head;
     const before = { head: job.head, base: job.base, seenTip: byPerson ? job.seenTip : branchTip };
     let now: CaughtUp = byPerson ? await takeInBranch(context, before, branchTip) : before;
+    if (withBase || byPerson) await refuseOldHistory(context, now.head, baseTip);
     if (withBase && !now.conflict) now = await takeInBase(context, now, baseTip);
     const { head, seenTip, conflict } = now;
     // A person may have merged the base in. Its commits are not the job's change.
-    const base = byPerson && !conflict ? await mirror.mergeBase(head, baseTip) : now.base;
+    const base = (byPerson && !conflict && (await mirror.mergeBase(head, baseTip))) || now.base;
     if (head !== job.head) await keepWork(context, head, base);
     if (conflict) return { end: "conflict", head, seenTip, conflict };
-    if (!byPerson && (await wasSquashed(context, now))) {
-      return { end: "merged", landing: { commit: base, sameTree: await mirror.sameTree(base, job.head) } };
-    }
 
     const checks = await ci.checks(head).catch((error) => ({
       state: "unreadable" as const,

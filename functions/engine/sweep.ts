@@ -10,6 +10,8 @@ const WAKE_DELAYS_MS = [150, 250, 400, 700, 1500, 2000, 3000];
 const START_DELAYS_MS = [4000, 8000, 15_000];
 const LAST_START_DELAY_MS = 30_000;
 const ENGINE_DOWN_MS = 2000;
+const NO_RUN =
+  "The engine takes events, but starts no run. Check that Inngest can reach the worker at BEEVERFORGE_WORKER_URL.";
 
 async function attend({ db, locks }: Services, engine: Engine, due: DueJob): Promise<void> {
   const { id, project, card, runId, parked, nudges } = due;
@@ -17,6 +19,7 @@ async function attend({ db, locks }: Services, engine: Engine, due: DueJob): Pro
   if (runId === null) {
     const delay = START_DELAYS_MS[nudges] ?? LAST_START_DELAY_MS;
     if (await postpone(db, due, delay, nudges + 1)) await engine.start(job, nudges > 0);
+    if (nudges >= 2) await showProgress(db, due, NO_RUN);
     return;
   }
   const delay = parked ? WAKE_DELAYS_MS[nudges] : undefined;

@@ -73,7 +73,7 @@ function writingRules({ job }: Context): string {
   const gates = gatesFor(manifest, Object.keys(manifest.components));
   return `## How the work is judged
 
-Leave your changes in the workspace. They are committed for you. Nobody can answer questions.
+Leave your changes checked out in the workspace. They are committed for you. Nobody can answer questions.
 Add or change tests so that they show the work. Do not delete or skip tests, silence checks, or edit .beeverforge/ or CI files.
 These then run on a fresh copy, without your ignored files:
 ${bullets(gates.map(({ name, command }) => `${name}: ${command}`))}`;
@@ -98,7 +98,7 @@ export async function briefFor(context: Context, task: Task): Promise<string> {
       );
     case "conflict":
       return writing(
-        `The change for the ticket below was merged with newer commits, and these files conflict. Keep the intent of both sides, and leave no conflict marker:\n${bullets(task.conflict.paths)}`,
+        `The change for the ticket below was merged with newer commits, and these files conflict. Keep the intent of both sides, and leave no conflict marker. One that has none is binary, or was deleted on one side:\n${bullets(task.conflict.paths)}`,
       );
   }
 }

@@ -2,13 +2,13 @@ import { sourceOf } from "../../adapters/git/bundles.ts";
 import { git } from "../../adapters/git/run.ts";
 import type { ProjectPorts } from "../../adapters/project-ports.ts";
 import type { Check } from "../../core/contracts/check.ts";
-import type { Manifest } from "../../core/contracts/manifest.ts";
+import type { Pin } from "../../core/contracts/effect.ts";
 import type { Project } from "../../core/contracts/project.ts";
 import type { TaskInputs } from "../../core/contracts/task.ts";
 import { loadManifest } from "../../core/formats/manifest.ts";
 import { gatesFor } from "../../core/policy/floor.ts";
 import { listProjects, readProject } from "../../db/projects.ts";
-import { boxSpec, describeEnding, shellCommand } from "../box-spec.ts";
+import { boxSpec, describeEnding, gateCommand } from "../box-spec.ts";
 import { knownSecrets } from "../effects/handler.ts";
 import type { Engine } from "../engine/port.ts";
 import { readOutput } from "../output.ts";
@@ -60,12 +60,11 @@ async function installationChecks({ boxes }: Services, engine: Engine): Promise<
 async function tryDraft(
   services: Services,
   ports: ProjectPorts,
-  manifest: Manifest,
-  base: string,
+  { pin: { manifest, baseBranch }, base }: { pin: Pin; base: string },
   id: string,
 ): Promise<Check[]> {
   const { project, box, mirror } = ports;
-  const spec = boxSpec(project, manifest, { id, base, commit: base });
+  const spec = boxSpec(project, manifest, { id, baseBranch, base, commit: base });
   const gates = gatesFor(manifest, Object.keys(manifest.components));
   const steps = [
     { name: "setup", command: "true", timeoutMs: 60_000, blocking: true },
@@ -74,7 +73,7 @@ async function tryDraft(
   const checks: Check[] = [];
   try {
     for (const [index, { name, command, timeoutMs, blocking }] of steps.entries()) {
-      await box.start(spec, shellCommand(String(index), command, timeoutMs), sourceOf(mirror));
+      await box.start(spec, gateCommand(String(index), command, timeoutMs), sourceOf(mirror));
       const output = box.follow(id, String(index), new AbortController().signal);
       const { ending, tail } = await readOutput(output, await knownSecrets(services), {});
       if (ending.end === "exited" && ending.code === 0) {
@@ -107,7 +106,7 @@ export async function doctor(
     const ports = services.portsOf(project);
     const { checks, at } = await projectChecks(services, ports, draft);
     if (!draft || !at) return checks;
-    return [...checks, ...(await tryDraft(services, ports, draft.manifest, at.base, `task-${taskId}`))];
+    return [...checks, ...(await tryDraft(services, ports, at, `task-${taskId}`))];
   }
 
   const checks = await installationChecks(services, engine);

@@ -5,7 +5,7 @@ import type { Check } from "../../core/contracts/check.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { listFolder, progressTo } from "../files.ts";
 import type { CommitCache } from "../git/cache.ts";
-import { checkOut, collectWork, markPrepared } from "../git/workspace.ts";
+import { checkOut, collectWork, markPrepared, nameBase } from "../git/workspace.ts";
 import type { BoxKind, BoxRecord } from "../kind.ts";
 import { runSetup, setupFailure } from "../setup.ts";
 import type { Toolbox } from "../toolbox/toolbox.ts";
@@ -82,9 +82,11 @@ export function containerKind({ stateDir, boxesFolder, cache, toolbox, images }:
             ? { overwritten: false }
             : await checkOut(workspace, spec.commit, cache.pack(spec.project, spec.commit, from.commit));
 
+        await nameBase(workspace, spec);
+
         const commands = [...(broken || overwritten || !sameKey ? spec.setup : []), ...spec.afterCheckout];
         const failed = await runSetup(commands, containerSteps(container, progress.log), progress);
-        if (spec.setup.length + spec.afterCheckout.length > 0) await markPrepared(workspace);
+        await markPrepared(workspace);
         if (failed === null) return null;
         return { ...setupFailure(spec, failed), ...(broken && failed === base.failed && { on: "base" }) };
       });

@@ -21,6 +21,7 @@ const manifests = {
   dart: "pubspec.yaml pubspec.lock",
   swift: "Package.swift Package.resolved",
   cpp: "conanfile.* conan.lock vcpkg.json",
+  git: ".gitmodules",
   versions: ".tool-versions mise.toml .nvmrc .node-version .python-version .ruby-version",
 };
 
@@ -45,8 +46,9 @@ export async function setupKey(
     const named = new Set(
       spec.setup.flatMap((command) => command.split(/[\s"';&|<>()=]+/)).map(posix.normalize),
     );
-    for (const { path, id } of await cache.files(spec.project, commit)) {
-      if (named.has(path) || isManifest(path)) hash.update(`${path}\0${id}\0`);
+    for (const { path, type, id } of await cache.files(spec.project, commit)) {
+      // An entry of type commit pins a submodule.
+      if (type === "commit" || named.has(path) || isManifest(path)) hash.update(`${path}\0${id}\0`);
     }
   }
   return hash.digest("hex").slice(0, 32);

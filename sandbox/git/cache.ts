@@ -105,12 +105,12 @@ export class CommitCache {
     return Readable.from(packed());
   }
 
-  async files(project: string, commit: string): Promise<{ path: string; id: string }[]> {
+  async files(project: string, commit: string): Promise<{ path: string; type: string; id: string }[]> {
     const result = await hostShell('git --git-dir="$1" ls-tree -r -z "$2"', [this.gitDir(project), commit]);
     const entries = succeed(result, `list the files of ${commit}`)
       .toString()
-      .matchAll(/(\w+)\t([^\0]+)\0/g);
-    return [...entries].map(([, id = "", path = ""]) => ({ path, id }));
+      .matchAll(/(\w+) (\w+)\t([^\0]+)\0/g);
+    return [...entries].map(([, type = "", id = "", path = ""]) => ({ path, type, id }));
   }
 
   private async compact(project: string): Promise<void> {

@@ -1,4 +1,5 @@
 import type { Readable } from "node:stream";
+import type { BoxSpec } from "../../core/contracts/box.ts";
 import { limits } from "../../core/contracts/limits.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { type Shell, succeed } from "../shell.ts";
@@ -60,10 +61,17 @@ original=$(git rev-parse "$3^{tree}")
 prepared=$original
 [ ! -f "$2/prepared-tree" ] || read -r prepared <"$2/prepared-tree"
 if [ "$prepared" != "$original" ]; then
-  git diff-tree -r --no-renames "$prepared" "$tree" >"$list"
   git read-tree "$original"
-  # Of ":MODE MODE ID ID STATUS<tab>PATH", this keeps the new mode, the new id and the path.
-  cut -b 9-15,57-96,99- "$list" | git update-index --index-info
+  # Where setup edited tracked files, its lines are left out if they can be told from the command's.
+  if [ -z "$(git diff-tree -r --diff-filter=M "$original" "$prepared")" ] ||
+    ! git diff-tree -r -p --binary "$prepared" "$tree" | git apply --cached --3way --whitespace=nowarn >/dev/null 2>&1
+  then
+    git diff-tree -r --no-renames "$prepared" "$tree" >"$list"
+    rm "$GIT_INDEX_FILE"
+    git read-tree "$original"
+    # Of ":MODE MODE ID ID STATUS<tab>PATH", this keeps the new mode, the new id and the path.
+    cut -b 9-15,57-96,99- "$list" | git update-index --index-info
+  fi
   tree=$(git write-tree)
 fi
 [ "$tree" != "$original" ] || exit 0
@@ -85,6 +93,14 @@ export async function checkOut(
   return { overwritten: succeed(result, `check out ${commit}`).length > 0 };
 }
 
+/** Lets `git diff main` and `git diff origin/main` work. */
+export async function nameBase({ shell, tree }: Workspace, { baseBranch, base }: BoxSpec): Promise<void> {
+  if (!baseBranch) return;
+  // The workspace's own branch keeps its name, and a box is no worse off if this fails.
+  const script = 'cd "$1" && git update-ref "refs/remotes/origin/$2" "$3" && git branch -q -f -- "$2" "$3"';
+  await shell(script, [tree, baseBranch, base]);
+}
+
 /** Notes what the workspace holds now, so that it does not count as the work of a command. */
 export async function markPrepared({ shell, tree, store }: Workspace): Promise<void> {
   succeed(await shell(markScript, [tree, store]), "record what setup left in the workspace");
@@ -104,7 +120,7 @@ export async function collectWork({ shell, tree, store }: Workspace, commit: str
     );
   }
   // Git's own failure, such as a file that it may not read, would only happen again.
-  if (result.code === 128) {
+  if (result.code === 128 && !/No space left|quota exceeded|out of memory/i.test(result.stderr)) {
     throw new Refusal(
       "conflict",
       `Git could not commit the work in the box: ${result.stderr}`,

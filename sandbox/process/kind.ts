@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { Check } from "../../core/contracts/check.ts";
 import { progressTo, removeFolder } from "../files.ts";
 import type { CommitCache } from "../git/cache.ts";
-import { checkOut, collectWork, markPrepared, type Workspace } from "../git/workspace.ts";
+import { checkOut, collectWork, markPrepared, nameBase, type Workspace } from "../git/workspace.ts";
 import type { BoxKind, BoxRecord } from "../kind.ts";
 import { type RunStep, runSetup, setupFailure } from "../setup.ts";
 import { hostShell } from "../shell.ts";
@@ -47,9 +47,9 @@ export function processKind(cache: CommitCache, toolbox: Toolbox): BoxKind {
       }
       await cache.linkPacks(spec.project, packs);
       await checkOut(workspace(box), spec.commit);
+      await nameBase(workspace(box), spec);
 
       const commands = [...spec.setup, ...spec.afterCheckout];
-      if (commands.length === 0) return null;
       const failed = await runSetup(commands, steps(box, logFile), progress);
       await markPrepared(workspace(box));
       return failed === null ? null : setupFailure(spec, failed);

@@ -54,6 +54,7 @@ onBothEngines("git", (factory) => {
     shop.agent.release("adjust2");
     await card.waitsOn("merge");
     expect([1, 2].map((n) => shop.repo.show(`from-adjust-${n}`, branch))).toEqual([null, ""]);
+    expect(shop.repo.git("log", "--stat", branch)).not.toContain("from-adjust-1");
 
     shop.repo.git("branch", "--force", branch, head);
     await card.answer("merge");
@@ -108,6 +109,39 @@ onBothEngines("git", (factory) => {
     await card.answer("merge");
     const job = await card.waitsOn("merge");
     expect([job.base, shop.repo.show("hello.txt", job.branch)]).toEqual([base, "hello"]);
+    expect(job.wait.message).toContain("binary or deleted file was left to the agent: hello.txt");
+  });
+
+  test.concurrent.for([
+    ["--ff-only", "merge"],
+    ["--squash", "merge"],
+    ["--squash", "discard"],
+  ])("a fix merged by hand with %s is part of the landing at a %s", async ([how, option]) => {
+    const shop = await factory.project();
+    const card = await shop.card();
+    const { branch } = await card.waitsOn("merge");
+    pushToBranch(shop.repo, branch, { "fix.txt": "" });
+    shop.repo.git("merge", "--quiet", how, branch);
+    if (how === "--squash") shop.repo.commit({});
+    await card.answer(option);
+    expect(await card.settled()).toMatchObject({ column: "done", job: { head: shop.repo.tip() } });
+  });
+
+  test.concurrent("a rewritten base does not get its old history back, and a rebase lets the job go on", async () => {
+    const shop = await factory.project();
+    const dropped = shop.repo.commit({ dropped: "" });
+    const card = await shop.card();
+    const { branch } = await card.waitsOn("merge");
+    shop.repo.git("reset", "--quiet", "--hard", "HEAD^");
+    shop.repo.git("commit", "--quiet", "--amend", "--message=Another start");
+    pushToBranch(shop.repo, branch, { "fix.txt": "" });
+    await card.answer("adjust", { note: "More" });
+    expect((await card.waitsOn("error")).wait.message).toContain("main was rewritten");
+    shop.repo.git("rebase", "--quiet", "--onto", "main", dropped, branch);
+    shop.repo.git("switch", "--quiet", "main");
+    await card.answer("resume");
+    await card.waitsOn("merge");
+    expect([shop.repo.show("dropped", branch), shop.repo.show("fix.txt", branch)]).toEqual([null, ""]);
   });
 
   test.concurrent("an approval outlasts the factory's own clean merge of the base, after new gates", async () => {

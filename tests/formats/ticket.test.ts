@@ -156,3 +156,7 @@ test("any text is a ticket whose parts Postgres can store", () => {
     { seed: 1 },
   );
 });
+
+test("criteria in labelled groups are all found", () => {
+  expect(criteria("**Acceptance Criteria**\n\n**Backend**\n- a\n\n**Frontend**\n- b\n")).toEqual(["a", "b"]);
+});

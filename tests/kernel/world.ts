@@ -137,7 +137,14 @@ function resultsOf(job, effect, { manifest, fresh }) {
         {
           end: "conflict",
           head: job.head,
-          conflict: { other: `${fresh}b`, base: `${fresh}b`, marked: fresh, paths: ["a"] },
+          conflict: {
+            parents: [job.head, `${fresh}b`],
+            unmarked: [],
+            seenTip: null,
+            base: `${fresh}b`,
+            marked: fresh,
+            paths: ["a"],
+          },
         },
         ...(job.pull ? [landings[1], { end: "closed" }] : []),
       ];

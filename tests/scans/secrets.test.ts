@@ -159,3 +159,13 @@ test.each(["a", "eyJ-", "://a:", "sk-ant-", "\\"])("a token is found after 4 MB 
   const line = `${header} ${piece.repeat(4_000_000 / piece.length)} @ ${github}`;
   expect(redact(line, ["some-known-value"]).endsWith(" @ [redacted]")).toBe(true);
 });
+
+test("a quoted AWS secret is found, and hidden without breaking its JSON", () => {
+  const line = JSON.stringify({ text: `AWS_SECRET_ACCESS_KEY="${filler(40)}"` });
+  expect(secretIn(line, [])).toBe("an AWS secret key");
+  expect(JSON.parse(redact(line, [])).text).toBe('AWS_SECRET_ACCESS_KEY="[redacted]"');
+});
+
+test("a password is no placeholder for having 1234 in it", () => {
+  expect(secretIn(`postgres://app:${"Zk81234qLm"}@db.corp.net/app`, [])).toBe("a password in a URL");
+});

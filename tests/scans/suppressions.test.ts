@@ -3,6 +3,16 @@ import { suppressionIn } from "../../core/policy/suppressions.ts";
 
 test.each([
   ["a.ts", "// @ts-ignore", "@ts-ignore"],
+  ["a.test.js", "  { skip: process.env.CI },", "skip: process.env"],
+  ["a.test.js", 'test("adds", { todo: true }, () => {', "todo: true"],
+  ["a.test.js", "t.skip(reason);", "t.skip"],
+  ["a.test.js", 'QUnit.skip("adds");', "QUnit.skip"],
+  ["a.test.ts", 'Deno.test.ignore("adds");', "Deno.test.ignore"],
+  ["a.js", "/* eslint no-undef: off */", "eslint"],
+  ["a.py", "# mypy: disable-error-code=misc", "mypy: disable-error-code"],
+  ["A.java", "@org.junit.Ignore", "@org.junit.Ignore"],
+  ["A.cs", '[Test, Ignore("x")]', "[Test, Ignore"],
+  ["a.bats", '  skip "later"', "skip"],
   ["a.tsx", "{/* @ts-expect-error */}", "@ts-expect-error"],
   ["a.js", "x(); // eslint-disable-line no-undef", "eslint-disable"],
   ["a.vue", "<!-- eslint-disable -->", "eslint-disable"],

@@ -15,11 +15,12 @@ function recover(job: PinnedJob, cause: "unfinished" | "no_change", setback: str
   return stuck(cause, `${setback}\n${advice}`);
 }
 
-function conflictEnded(job: PinnedJob, result: PassResult, { base, seenTip }: Conflict): Verdict {
+function conflictEnded(job: PinnedJob, result: PassResult, { base, seenTip, unmarked }: Conflict): Verdict {
   if (result.end === "finished" && result.head) {
     job.head = result.head;
     job.base = base;
     job.seenTip = seenTip;
+    job.unmarkedConflicts = [...new Set([...job.unmarkedConflicts, ...unmarked])];
     job.attempts.conflict = 0;
     return resumeAfterConflict(job);
   }
@@ -31,8 +32,7 @@ function conflictEnded(job: PinnedJob, result: PassResult, { base, seenTip }: Co
 export const implement: Stage = {
   decide(job) {
     const { task } = job;
-    if (task.role === "conflict")
-      return pass(job, task, task.conflict.marked, [job.head, task.conflict.other]);
+    if (task.role === "conflict") return pass(job, task, task.conflict.marked, task.conflict.parents);
     if (task.role === "repair" && task.reason === "secrets") {
       // A later commit would leave the secret in the history, so all that is not pushed becomes one commit.
       const pushed = job.seenTip ?? job.base;
