@@ -3,6 +3,7 @@ import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { describeWith } from "../support/components.ts";
+import { createRepository } from "../support/repository.ts";
 import { boxSpec, sandboxProcess, shellCommand, sourceRepository, writeFiles } from "../support/sandbox.ts";
 import { exited } from "./commands.ts";
 import { docker, holdings } from "./docker.ts";
@@ -48,6 +49,19 @@ describeWith(["docker"], "images of container boxes", () => {
     expect(later).toMatchObject({ setup: "", stdout: "1\nnew\n", stderr: first.stderr });
     const filter = ["--filter", `label=beeverforge.project=${source.project}`];
     expect(holdings(sandbox.stateDir).images(...filter)).toHaveLength(1);
+  });
+
+  test("setup runs again once a submodule's commit has changed", async () => {
+    const source = sourceRepository(sandbox.folder, { "a.txt": "" });
+    const lib = createRepository(join(source.git("rev-parse", "--show-toplevel").trim(), "lib"), {
+      version: "1",
+    });
+    const setup = ["git rev-parse HEAD:lib >fetched"];
+    for (const version of ["2", "3"]) {
+      const pinned = lib.commit({ version });
+      const base = source.commit({});
+      expect((await run(source, { setup, base, commit: base }, "cat fetched")).stdout.trim()).toBe(pinned);
+    }
   });
 
   test("superseded bases are removed, except one that a box uses", async () => {
