@@ -1,5 +1,6 @@
 // Installs and builds what is missing. It runs before anything is installed, so it needs only Node.
 // It is also the `prepare` script, which npm runs after an install, before packing, and in a git dependency.
+// With the argument `tests` it also installs the packages that only tests need, which are large.
 
 import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
@@ -21,9 +22,9 @@ function run(program, args) {
 /** An npm that runs this script hands down its own options, such as those of `npm pack --dry-run`. */
 const npm = (...args) => run("npm", [...args, "--no-global", "--no-dry-run", "--no-audit", "--no-fund"]);
 
-function matchesLockFile() {
-  const installed = readJson("node_modules/.package-lock.json").packages ?? {};
-  return Object.entries(readJson("package-lock.json").packages ?? {}).every(
+function matchesLockFile(folder) {
+  const installed = readJson(join(folder, "node_modules/.package-lock.json")).packages ?? {};
+  return Object.entries(readJson(join(folder, "package-lock.json")).packages ?? {}).every(
     ([path, { version, optional }]) => path === "" || optional || installed[path]?.version === version,
   );
 }
@@ -58,6 +59,7 @@ if (!existsSync("scripts/build.mjs")) {
   console.error("Nothing is built, since the development dependencies were left out.");
 } else {
   // Never from inside an install, which would call this script again without end.
-  if (!justInstalled && !matchesLockFile()) npm("ci", "--include=dev");
+  if (!justInstalled && !matchesLockFile(".")) npm("ci", "--include=dev");
+  if (process.argv[2] === "tests" && !matchesLockFile("tests")) npm("ci", "--prefix=tests");
   run(process.execPath, ["scripts/build.mjs"]);
 }
