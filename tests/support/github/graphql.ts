@@ -1,0 +1,91 @@
+import { record } from "./common.ts";
+import { queueRefusal } from "./merging.ts";
+import { BOT, canWrite } from "./people.ts";
+import { noticePushes, pullsOf } from "./pulls.ts";
+import { permits, visibleRepository } from "./tokens.ts";
+
+const refuse = (type, message) => ({ data: null, errors: [{ type, message }] });
+const forbidden = ({ login }) =>
+  refuse(
+    "FORBIDDEN",
+    `Resource not accessible by ${login === BOT ? "integration" : "personal access token"}`,
+  );
+
+/** An argument's value, whether the query spells it out or names a variable. */
+function argumentOf({ query, variables = {} }, name) {
+  const [, variable, literal] =
+    new RegExp(`(?<![$\\w])${name}\\s*:\\s*(?:\\$(\\w+)|("[^"]*"|\\d+))`).exec(query) ?? [];
+  return literal ? JSON.parse(literal) : variables[variable];
+}
+
+function editHistory({ edits }, argument) {
+  const [first, last] = [argument("first"), argument("last")];
+  if (!((first ?? last) <= 100)) throw new Error("a connection needs first or last, of at most 100");
+  const nodes = edits.toReversed().map(({ at, by, body }) => ({
+    editedAt: at,
+    diff: body,
+    editor: { __typename: by === BOT ? "Bot" : "User", login: by.replace("[bot]", "") },
+  }));
+  return {
+    userContentEdits: { totalCount: nodes.length, nodes: first ? nodes.slice(0, first) : nodes.slice(-last) },
+  };
+}
+
+const LOOKUPS = [
+  { asks: "userContentEdits", field: "issue", needs: "issues=read", view: editHistory },
+  {
+    asks: "isInMergeQueue",
+    field: "pullRequest",
+    needs: "pull_requests=read",
+    view: ({ pull }) => ({ id: pull.node_id, isInMergeQueue: Boolean(pull.queuedBy) }),
+  },
+];
+
+function enqueue(site, caller, argument) {
+  const input = argument("input") ?? {
+    pullRequestId: argument("pullRequestId"),
+    expectedHeadOid: argument("expectedHeadOid"),
+  };
+  const isIt = ({ pull }) => pull.node_id === input.pullRequestId;
+  const repo = site.repositories.find(
+    (it) => visibleRepository(site, caller, it.slug) && pullsOf(it).some(isIt),
+  );
+  if (!repo)
+    return refuse("NOT_FOUND", `Could not resolve to a node with the global id of '${input.pullRequestId}'`);
+  if (!canWrite(caller.login) || !permits(caller, "contents=write")) return forbidden(caller);
+  noticePushes(repo);
+  const issue = pullsOf(repo).find(isIt);
+  const refusal = queueRefusal(repo, issue, input.expectedHeadOid);
+  if (refusal) return refuse("UNPROCESSABLE", refusal);
+  Object.assign(issue.pull, { queuedBy: caller.login, queueEntry: record() });
+  const mergeQueueEntry = { id: issue.pull.queueEntry.node_id, state: "QUEUED" };
+  return { data: { enqueuePullRequest: { clientMutationId: null, mergeQueueEntry } } };
+}
+
+/** Knows three operations by their field names, and checks no schema. Errors come with status 200. */
+export function answerGraphql(site, caller, request) {
+  const argument = (name) => argumentOf(request, name);
+  if (request.query.includes("enqueuePullRequest")) return enqueue(site, caller, argument);
+  const lookup = LOOKUPS.find(({ asks }) => request.query.includes(asks));
+  if (!lookup) throw new Error("the fake does not know this GraphQL operation");
+  const slug = `${argument("owner")}/${argument("name")}`;
+  const repo = visibleRepository(site, caller, slug);
+  if (!repo) {
+    return {
+      ...refuse("NOT_FOUND", `Could not resolve to a Repository with the name '${slug}'.`),
+      data: { repository: null },
+    };
+  }
+  noticePushes(repo);
+  const { field, needs, view } = lookup;
+  const issue = repo.issues[argument("number") - 1];
+  const data = { repository: { [field]: null } };
+  if (!permits(caller, needs)) return { ...forbidden(caller), data };
+  if (!issue || issue.deleted || Boolean(issue.pull) !== (field === "pullRequest")) {
+    return {
+      ...refuse("NOT_FOUND", `Could not resolve to the ${field} with the number of ${argument("number")}.`),
+      data,
+    };
+  }
+  return { data: { repository: { [field]: view(issue, argument) } } };
+}
