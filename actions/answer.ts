@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { seal } from "../adapters/seal.ts";
 import { short } from "../core/contracts/card.ts";
-import type { Job } from "../core/contracts/job.ts";
+import { answerable, type Job } from "../core/contracts/job.ts";
 import { asLogin, hasRole, type Person } from "../core/contracts/people.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
 import { cardViewSchema } from "../core/contracts/views.ts";
@@ -49,7 +49,7 @@ const lookAgain = ({ project, card }: Given): string =>
   `See where it stands with: beeverforge card show ${project} ${card}`;
 
 async function openWait(tx: Db, job: Job, given: Given): Promise<PersonWait> {
-  const { wait } = job;
+  const wait = answerable(job);
   const last = await lastAnswer(tx, job.id);
   const meant = given.wait ?? wait?.id ?? last?.waitId;
   if (last && last.waitId === meant) {

@@ -1,12 +1,16 @@
 import { z } from "zod";
 import { columns } from "../core/contracts/card.ts";
+import { isPinned, reversalOf } from "../core/contracts/job.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
 import { cardDetailSchema, cardViewSchema, noticeViewSchema } from "../core/contracts/views.ts";
+import { revertCard } from "../core/policy/reverts.ts";
+import { jobsOfCard } from "../db/board.ts";
 import { moveCard, readCard } from "../db/cards.ts";
 import { record } from "../db/journal.ts";
 import { readNotices } from "../db/notices.ts";
 import { readProject } from "../db/projects.ts";
 import { action, cardFields, nothing, projectField, whole } from "./action.ts";
+import { awaitIssue, refuseUnreadBoard } from "./hosted-board.ts";
 import { boardView, cardView } from "./views/card.ts";
 import { cardDetail } from "./views/detail.ts";
 
@@ -82,12 +86,36 @@ export const cardActions = {
     },
   }),
 
+  "card.revert": action({
+    summary: "Create a card, at the top of To do, that undoes a merged one",
+    role: "operator",
+    input: z.strictObject(cardFields),
+    output: cardViewSchema,
+    audit: whole,
+    async run({ db, portsOf }, { project: name, card }) {
+      const { project, tracker } = portsOf(await readProject(db, name));
+      const { title } = await readCard(db, name, card);
+      const job = (await jobsOfCard(db, name, card)).filter(isPinned).find(({ merged }) => merged);
+      if (!job)
+        throw new Refusal(
+          "conflict",
+          `The factory has merged nothing for card ${card}.`,
+          "There is nothing to revert.",
+        );
+      return cardView(db, project, await tracker.create(revertCard(job.id, title, reversalOf(job))));
+    },
+  }),
+
   "card.list": action({
     summary: "A project's cards, in board order",
     role: "viewer",
     input: z.strictObject({ project: projectField }),
     output: z.array(cardViewSchema),
-    run: async ({ db }, { project }) => boardView(db, await readProject(db, project)),
+    async run({ db }, { project }) {
+      const cards = await boardView(db, await readProject(db, project));
+      if (cards.length === 0) await refuseUnreadBoard(db, project);
+      return cards;
+    },
   }),
 
   "card.show": action({
@@ -95,7 +123,11 @@ export const cardActions = {
     role: "viewer",
     input: z.strictObject(cardFields),
     output: cardDetailSchema,
-    run: async ({ db }, { project, card }) => cardDetail(db, await readProject(db, project), card),
+    async run({ db }, { project: name, card }) {
+      const project = await readProject(db, name);
+      await awaitIssue(db, project, card);
+      return cardDetail(db, project, card);
+    },
   }),
 
   inbox: action({

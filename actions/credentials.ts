@@ -1,16 +1,21 @@
 import { z } from "zod";
 import { credentialNameSchema, defaultProjectSettings } from "../core/contracts/project.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
+import { hostCredentials, usualCredentials } from "../core/formats/repository-address.ts";
+import { requestPoll } from "../db/polls.ts";
 import { listProjects } from "../db/projects.ts";
 import { action, type Call, nothing, whole } from "./action.ts";
+import { WEBHOOK_SECRET } from "./http/webhooks.ts";
 
 /** The names that some harness or project asks for. */
 async function namesInUse({ db, registry }: Call): Promise<string[]> {
   const settings = { ...defaultProjectSettings, command: "true" };
   const ofHarnesses = registry.all("harness").flatMap((harness) => harness(settings).credentials);
-  return [
-    ...new Set([...ofHarnesses, ...(await listProjects(db)).flatMap(({ credentials }) => credentials)]),
-  ];
+  const ofProjects = (await listProjects(db)).flatMap((project) => [
+    ...project.credentials,
+    ...hostCredentials(project),
+  ]);
+  return [...new Set([...ofHarnesses, ...usualCredentials, WEBHOOK_SECRET, ...ofProjects])];
 }
 
 export const credentialActions = {
@@ -24,12 +29,16 @@ export const credentialActions = {
         .trim()
         .min(1, "It is empty")
         .max(20_000)
-        .regex(/^[^\0\r\n]*$/, "It has to be one line"),
+        .overwrite((value) => value.replaceAll("\r\n", "\n"))
+        .regex(/^(?:[^\0\r\n]*|-----BEGIN [^\0\r]*-----)$/, "It has to be one line, or a private key"),
     }),
     output: z.object({ name: z.string(), warning: z.string().nullable() }),
     audit: ({ name }) => ({ name }),
     async run(call, { name, value }) {
       await call.vault.set(name, value);
+      // A project that was waiting for it need not wait for its next poll.
+      for (const project of await listProjects(call.db))
+        if (hostCredentials(project).includes(name)) await requestPoll(call.db, project.name);
       const used = await namesInUse(call);
       const warning = `Nothing uses ${name} yet. Names in use: ${used.join(", ")}. To give it to a project's agent: beeverforge project set PROJECT --credentials ${name}`;
       return { name, warning: used.includes(name) ? null : warning };

@@ -3,6 +3,7 @@ import { type EventName, eventNames } from "../core/contracts/events.ts";
 import { parseInput } from "../core/formats/input.ts";
 import { reportDeployment } from "../db/deployments.ts";
 import { recordEvent } from "../db/events.ts";
+import { requestPoll } from "../db/polls.ts";
 import { readProject } from "../db/projects.ts";
 import { action, type Call, projectField } from "./action.ts";
 import { titleField } from "./cards.ts";
@@ -46,8 +47,9 @@ const events: Record<EventName, Accept> = {
     async ({ db, portsOf }, { project, title, body }) =>
       portsOf(await readProject(db, project)).tracker.create({ title, body, column: "todo" }),
   ),
-  // Recording an event makes the worker read the board.
-  "board.changed": event(z.strictObject({ project: projectField }), async () => null),
+  "board.changed": event(z.strictObject({ project: projectField }), ({ db }, { project }) =>
+    requestPoll(db, project).then(() => null),
+  ),
   "deploy.reported": event(
     z.strictObject({
       project: projectField,

@@ -9,9 +9,11 @@ import {
   projectSettingsSchema,
 } from "../core/contracts/project.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
+import { isHostKind } from "../core/formats/repository-address.ts";
 import { liveBox } from "../core/lifecycle/kernel.ts";
 import { redact } from "../core/policy/secrets.ts";
 import { followedJobs } from "../db/jobs.ts";
+import { readPoll, restartPoll } from "../db/polls.ts";
 import {
   deleteProject,
   insertProject,
@@ -22,6 +24,7 @@ import {
 } from "../db/projects.ts";
 import { addTask } from "../db/tasks.ts";
 import { action, type Call, nothing, projectField, whole } from "./action.ts";
+import { impliedForge, refuseClashes, refuseRenumbering } from "./project-hosts.ts";
 import { awaitTask } from "./tasks.ts";
 
 /** The first fetch of a large repository takes a while. HTTP clients give up after five minutes. */
@@ -30,7 +33,9 @@ const FIRST_FETCH_MS = 240_000;
 const projectSchema = projectSettingsSchema.extend({ name: projectNameSchema });
 const savedSchema = z.object({ project: projectSchema, checks: z.array(checkSchema) });
 
-function repositoryAddress(repo: string): string {
+function repositoryAddress({ repo, forge }: Project): string {
+  // Its provider reads it, and refuses what is none.
+  if (isHostKind(forge)) return repo;
   if (repo.startsWith("file:///")) return resolve(fileURLToPath(repo));
   if (isAbsolute(repo)) return resolve(repo);
   if (/^https?:\/\/[^/]*:[^/]*@/.test(repo)) {
@@ -44,13 +49,14 @@ function repositoryAddress(repo: string): string {
   throw new Refusal(
     "invalid",
     `${repo} is not a repository's address.`,
-    "Give an absolute path, or an HTTPS or SSH address.",
+    "Give an absolute path, or an HTTPS or SSH address. For owner/name, add --forge github or --forge gitea.",
   );
 }
 
 /** Refuses what no job could work with. What a person can still put right comes back as checks. */
 async function examine(call: Call, project: Project): Promise<Check[]> {
   call.portsOf(project);
+  await refuseClashes(call, project);
   const task = await addTask(call.db, "check_project", { project });
   const problem = (await awaitTask(call, task, 5000)) ? null : await call.workerProblem();
   const checks = await awaitTask(call, task, problem ? 5000 : FIRST_FETCH_MS);
@@ -79,7 +85,7 @@ async function refuseInMidCommand({ db }: Call, before: Project, after: Project)
 
 const withoutPassword = <T extends { repo?: string }>(input: T): T => ({
   ...input,
-  repo: input.repo && redact(input.repo.replace(/:\/\/[^/]*:[^/]*@/, "://"), []),
+  repo: input.repo && redact(input.repo.replace(/:\/\/[^/]*:[^/]*@|(?<=https?):\/\/[^/]*@/, "://"), []),
 });
 
 export const projectActions = {
@@ -91,12 +97,8 @@ export const projectActions = {
     audit: withoutPassword,
     async run(call, given) {
       if ((await listProjects(call.db)).some(({ name }) => name === given.name)) throw nameTaken(given.name);
-      const project = {
-        ...defaultProjectSettings,
-        ...impliedBy(given),
-        ...given,
-        repo: repositoryAddress(given.repo),
-      };
+      const merged = { ...defaultProjectSettings, ...impliedBy(given), ...impliedForge(given), ...given };
+      const project = { ...merged, repo: repositoryAddress(merged) };
       const checks = await examine(call, project);
       await insertProject(call.db, project);
       return { project, checks };
@@ -112,10 +114,12 @@ export const projectActions = {
     async run(call, given) {
       const before = await readProject(call.db, given.name);
       const merged = { ...before, ...impliedBy(given), ...given };
-      const project = { ...merged, repo: repositoryAddress(merged.repo) };
+      const project = { ...merged, repo: repositoryAddress(merged) };
+      await refuseRenumbering(call, before, project);
       const checks = await examine(call, project);
       await refuseInMidCommand(call, before, project);
       await updateProject(call.db, project);
+      await restartPoll(call.db, project);
       return { project, checks };
     },
   }),
@@ -137,7 +141,17 @@ export const projectActions = {
     summary: "Every project with its settings",
     role: "viewer",
     input: nothing,
-    output: z.array(projectSchema),
-    run: ({ db }) => listProjects(db),
+    output: z.array(
+      projectSchema.extend({
+        problem: z.string().nullable().describe("Why its tracker or forge cannot be read"),
+      }),
+    ),
+    async run({ db }) {
+      const withProblem = async (project: Project) => ({
+        ...project,
+        problem: (await readPoll(db, project.name))?.problem ?? null,
+      });
+      return Promise.all((await listProjects(db)).map(withProblem));
+    },
   }),
 };

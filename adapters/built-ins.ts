@@ -1,17 +1,29 @@
 import { sandboxBox } from "./box/sandbox.ts";
 import { panelChannel, panelNotifier } from "./channel/panel.ts";
+import { giteaCi } from "./ci/gitea.ts";
+import { githubCi } from "./ci/github.ts";
 import { localCi } from "./ci/local.ts";
+import { giteaForge } from "./forge/gitea.ts";
+import { githubForge } from "./forge/github.ts";
 import { localForge } from "./forge/local.ts";
 import { claudeCodeHarness } from "./harness/claude-code.ts";
 import { commandHarness } from "./harness/command.ts";
 import { Registry } from "./registry.ts";
+import { giteaTracker } from "./tracker/gitea.ts";
+import { githubTracker } from "./tracker/github.ts";
 import { localTracker } from "./tracker/local.ts";
 
 export const builtIns = (): Registry =>
   new Registry()
     .register("tracker", "local", localTracker)
+    .register("tracker", "github", githubTracker)
+    .register("tracker", "gitea", giteaTracker)
     .register("forge", "local", localForge)
+    .register("forge", "github", githubForge)
+    .register("forge", "gitea", giteaForge)
     .register("ci", "local", localCi)
+    .register("ci", "github", githubCi)
+    .register("ci", "gitea", giteaCi)
     .register("harness", "claude_code", claudeCodeHarness)
     .register("harness", "command", commandHarness)
     .register("box", "container", (sandbox) => sandboxBox("container", sandbox))

@@ -7,7 +7,7 @@ import type { Harness } from "../core/ports/harness.ts";
 import type { Tracker } from "../core/ports/tracker.ts";
 import type { Db } from "../db/connect.ts";
 import { Mirror } from "./git/mirror.ts";
-import type { Registry } from "./registry.ts";
+import type { ProjectContext, Registry } from "./registry.ts";
 
 export interface ProjectPorts {
   project: Project;
@@ -22,18 +22,20 @@ export interface ProjectPorts {
 /** Gives a project's providers. That touches nothing outside, but refuses an unknown kind or bad settings. */
 export type PortsOf = (project: Project) => ProjectPorts;
 
-export function projectPorts(options: {
-  db: Db;
-  registry: Registry;
-  mirrorsDir: string;
-  sandbox: { url: string; token: string };
-}): PortsOf {
-  const { db, registry, mirrorsDir, sandbox } = options;
+export function projectPorts(
+  options: {
+    db: Db;
+    registry: Registry;
+    mirrorsDir: string;
+    sandbox: { url: string; token: string };
+  } & Pick<ProjectContext, "vault" | "pollMs">,
+): PortsOf {
+  const { db, registry, mirrorsDir, sandbox, vault, pollMs } = options;
   const mirrors = new Map<string, Mirror>();
   return (project) => {
     const mirror = mirrors.get(project.name) ?? new Mirror(join(mirrorsDir, `${project.name}.git`));
     mirrors.set(project.name, mirror);
-    const context = { db, project, mirror };
+    const context = { db, project, mirror, vault, pollMs };
     return {
       project,
       mirror,

@@ -7,6 +7,7 @@ import type { Forge } from "../core/ports/forge.ts";
 import type { Harness, HarnessSettings } from "../core/ports/harness.ts";
 import type { Tracker } from "../core/ports/tracker.ts";
 import type { Db } from "../db/connect.ts";
+import type { Vault } from "../db/credentials.ts";
 import type { Mirror } from "./git/mirror.ts";
 
 export interface Installation {
@@ -16,6 +17,9 @@ export interface Installation {
 export interface ProjectContext extends Installation {
   project: Project;
   mirror: Mirror;
+  vault?: Vault;
+  /** How often trackers and forges are read. */
+  pollMs?: number;
 }
 
 /** For each port, what makes one of its providers. */

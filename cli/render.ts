@@ -4,17 +4,16 @@ import type { CardDetail, CardView, JobDetail, StepView } from "../core/contract
 import { indented, table } from "./output.ts";
 
 const firstLine = (text: string): string => text.split("\n")[0] ?? "";
-export const statusOf = (card: CardView): string => card.job?.status ?? card.blocked ?? "";
+export const statusOf = (card: CardView): string =>
+  [card.job?.status, card.blocked].filter(Boolean).join("\n");
 
 export function renderCard(card: CardView): string {
   const { project, id, title, column, job } = card;
   const heading = `${project} #${id}  ${title}  [${columnLabels[column]}]`;
-  if (!job?.wait) return [heading, statusOf(card)].filter(Boolean).join("\n");
-  const options = job.wait.options.map(({ key, label }) => [
-    `beeverforge answer ${project} ${id} ${key}`,
-    label,
-  ]);
-  return `${heading}\n\n${job.wait.message}\n\n${indented(table(options))}`;
+  const wait = job?.wait ?? job?.offer;
+  if (!wait) return [heading, statusOf(card)].filter(Boolean).join("\n");
+  const options = wait.options.map(({ key, label }) => [`beeverforge answer ${project} ${id} ${key}`, label]);
+  return `${heading}\n\n${wait.message}\n\n${indented(table(options))}`;
 }
 
 export function renderBoard(cards: CardView[]): string {
@@ -52,7 +51,7 @@ function jobSections(job: JobDetail): string[] {
 
 export function renderDetail(card: CardDetail): string {
   const earlier = card.earlierJobs.map(({ id, status }) => `Earlier job ${id}: ${firstLine(status)}`);
-  return [renderCard(card), ...(card.job ? jobSections(card.job) : []), earlier.join("\n")]
+  return [renderCard(card), card.url, ...(card.job ? jobSections(card.job) : []), earlier.join("\n")]
     .filter(Boolean)
     .join("\n\n");
 }

@@ -1,12 +1,16 @@
 import { and, asc, desc, eq, sql } from "drizzle-orm";
-import type { Job } from "../core/contracts/job.ts";
+import { answerable, type Job } from "../core/contracts/job.ts";
 import type { Card } from "./cards.ts";
 import type { Db } from "./connect.ts";
-import { answers, cards, jobs } from "./schema.ts";
+import { issueOfCard } from "./issues.ts";
+import { answers, cards, issues, jobs } from "./schema.ts";
 
 export interface BoardRow extends Pick<Card, "project" | "id" | "title" | "column" | "dependsOn" | "parent"> {
   job: Job | null;
   progress: string | null;
+  url: string | null;
+  /** What is wrong with its issue. */
+  trouble: string | null;
   /** Its wait has an answer that the job has yet to take up. */
   answered: boolean;
 }
@@ -26,10 +30,13 @@ export async function boardRows(db: Db, name: string, only?: number): Promise<Bo
       parent,
       job: jobs.state,
       progress: jobs.progress,
+      url: issues.url,
+      trouble: sql<string | null>`coalesce(${issues.problem}, ${issues.refused})`,
       answeredWaits,
     })
     .from(cards)
     .leftJoin(jobs, eq(jobs.id, cards.jobId))
+    .leftJoin(issues, issueOfCard)
     .where(and(eq(project, name), only === undefined ? undefined : eq(id, only)))
     .orderBy(
       sql`case when ${column} = 'done' then ${cards.updatedAt} end desc`,
@@ -38,7 +45,7 @@ export async function boardRows(db: Db, name: string, only?: number): Promise<Bo
     );
   return rows.map(({ answeredWaits, ...row }) => ({
     ...row,
-    answered: answeredWaits.some((waitId) => waitId === row.job?.wait?.id),
+    answered: answeredWaits.some((waitId) => waitId === (row.job && answerable(row.job))?.id),
   }));
 }
 

@@ -6,6 +6,7 @@ import { checkMove } from "../core/lifecycle/card-table.ts";
 import type { NewCard } from "../core/ports/tracker.ts";
 import { announce } from "./changes.ts";
 import type { Db } from "./connect.ts";
+import { vouch } from "./issues.ts";
 import { cards, projects } from "./schema.ts";
 import { asStored } from "./storable.ts";
 
@@ -20,9 +21,14 @@ export const noSuchCard = (project: string, id: number): Refusal =>
     `See its cards with: beeverforge card list ${project}`,
   );
 
-export async function readCard(db: Db, project: string, id: number, lock = false): Promise<Card> {
+export async function findCard(db: Db, project: string, id: number, lock = false): Promise<Card | null> {
   const query = db.select().from(cards).where(cardIs(project, id));
   const [card] = await (lock ? query.for("update") : query);
+  return card ?? null;
+}
+
+export async function readCard(db: Db, project: string, id: number, lock = false): Promise<Card> {
+  const card = await findCard(db, project, id, lock);
   if (!card) throw noSuchCard(project, id);
   return card;
 }
@@ -35,55 +41,84 @@ async function placeIn(db: Db, project: string, column: Column, top: boolean): P
   return (edge?.position ?? 0) + (top ? -1 : 1);
 }
 
-const columnsOf = ({ title, body }: Ticket) => ({
+const ticketColumns = ({ title, body }: Ticket) => ({
   ...asStored({ title, body }),
   // Postgres integers end here, and so no card has a higher number.
   dependsOn: parseTicket(body, title).dependsOn.map((id) => Math.min(id, 2 ** 31 - 1)),
 });
 
+export const originOf = ({ split, revert }: NewCard): string | undefined => (split ?? revert)?.key;
+
+export async function cardFrom(db: Db, project: string, origin: string | undefined): Promise<number | null> {
+  if (origin === undefined) return null;
+  const [card] = await db
+    .select({ id: cards.id })
+    .from(cards)
+    .where(and(eq(cards.project, project), eq(cards.origin, origin)));
+  return card?.id ?? null;
+}
+
+/** Writes a new card under this number. An issue may be on the board already, if a poll saw it first. */
+export async function placeCard(tx: Db, project: string, id: number, card: NewCard): Promise<void> {
+  const { column, split, revert } = card;
+  const origin = originOf(card);
+  // A split's children take their parent's place at the top, and a revert is urgent.
+  const position = await placeIn(tx, project, column, origin !== undefined);
+  const set = {
+    ...ticketColumns(card),
+    column,
+    position,
+    parent: split?.parent,
+    origin,
+    reverts: revert?.reversal,
+  };
+  await tx
+    .insert(cards)
+    .values({ project, id, ...set })
+    .onConflictDoUpdate({ target: [cards.project, cards.id], set, setWhere: eq(cards.column, "backlog") });
+  await announce(tx, { topic: "card", project, card: id });
+}
+
 export function insertCard(db: Db, project: string, card: NewCard): Promise<number> {
-  const { column, split } = card;
-  const ticket = columnsOf(card);
   return db.transaction(async (tx) => {
-    const [earlier] = split
-      ? await tx.select({ id: cards.id }).from(cards).where(eq(cards.origin, split.key))
-      : [];
-    if (earlier) return earlier.id;
+    const earlier = await cardFrom(tx, project, originOf(card));
+    if (earlier !== null) return earlier;
     const [counter] = await tx
       .update(projects)
       .set({ lastCard: sql`${projects.lastCard} + 1` })
       .where(eq(projects.name, project))
       .returning({ id: projects.lastCard });
     if (!counter) throw new Error(`There is no project ${project}.`);
-    const { id } = counter;
-    // A split's children take their parent's place at the top.
-    const position = await placeIn(tx, project, column, split !== undefined);
-    await tx
-      .insert(cards)
-      .values({ project, id, ...ticket, column, position, parent: split?.parent, origin: split?.key });
-    await announce(tx, { topic: "card", project, card: id });
-    return id;
+    await placeCard(tx, project, counter.id, card);
+    return counter.id;
   });
 }
 
 export async function rewriteCard(db: Db, project: string, id: number, ticket: Ticket): Promise<void> {
   await db
     .update(cards)
-    .set({ ...columnsOf(ticket), updatedAt: sql`now()` })
+    .set({ ...ticketColumns(ticket), updatedAt: sql`now()` })
     .where(cardIs(project, id));
   await announce(db, { topic: "card", project, card: id });
 }
 
-/** A person's move. In To do the card is ready for a new job, so it no longer shows an earlier one. */
+/** Moves a locked card that has no job. In To do it is ready for a new one, so it no longer shows an earlier one. */
+export async function shiftCard(tx: Db, card: Card, column: Column, top: boolean): Promise<void> {
+  const { project, id } = card;
+  const position = await placeIn(tx, project, column, top);
+  await tx
+    .update(cards)
+    .set({ column, position, jobId: column === "todo" ? null : card.jobId, updatedAt: sql`now()` })
+    .where(cardIs(project, id));
+  await announce(tx, { topic: "card", project, card: id });
+}
+
+/** A person's move. */
 export function moveCard(db: Db, project: string, id: number, column: Column, top: boolean): Promise<void> {
   return db.transaction(async (tx) => {
     const card = await readCard(tx, project, id, true);
     checkMove("person", card.column, column);
-    const position = await placeIn(tx, project, column, top);
-    await tx
-      .update(cards)
-      .set({ column, position, jobId: column === "todo" ? null : card.jobId, updatedAt: sql`now()` })
-      .where(cardIs(project, id));
-    await announce(tx, { topic: "card", project, card: id });
+    await shiftCard(tx, card, column, top);
+    if (card.column === "backlog" && column === "todo") await vouch(tx, project, id);
   });
 }

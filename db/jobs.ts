@@ -1,9 +1,9 @@
-import { and, eq, isNotNull, not, sql } from "drizzle-orm";
+import { and, eq, isNotNull, ne, not, sql } from "drizzle-orm";
 import type { Ticket } from "../core/contracts/card.ts";
 import type { Job } from "../core/contracts/job.ts";
 import { announce } from "./changes.ts";
 import type { Db } from "./connect.ts";
-import { jobs } from "./schema.ts";
+import { cards, jobs } from "./schema.ts";
 import { asStored } from "./storable.ts";
 
 // What a job's row holds beside its journal's state.
@@ -38,6 +38,25 @@ export async function followedJobs(db: Db): Promise<Job[]> {
     .from(jobs)
     .where(and(not(jobs.ended), isNotNull(jobs.followedKey)));
   return rows.map(({ state }) => state);
+}
+
+/** A project's jobs that wait for something, as far as their rows tell. */
+export async function idleJobs(db: Db, project: string): Promise<Job[]> {
+  const rows = await db
+    .select({ state: jobs.state })
+    .from(jobs)
+    .where(and(eq(jobs.project, project), not(jobs.ended), not(jobs.holdsSlot)));
+  return rows.map(({ state }) => state);
+}
+
+/** The jobs whose change is on the base branch, and which did not see it delivered. */
+export function undeliveredJobs(db: Db, project: string): Promise<{ job: Job; title: string }[]> {
+  return db
+    .select({ job: jobs.state, title: jobs.title })
+    .from(cards)
+    .innerJoin(jobs, eq(jobs.id, cards.jobId))
+    .where(and(eq(cards.project, project), eq(cards.merged, true), ne(jobs.news, "done")))
+    .orderBy(cards.id);
 }
 
 export function unannouncedJobs(db: Db): Promise<{ state: Job; title: string; news: string }[]> {

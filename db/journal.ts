@@ -1,11 +1,12 @@
 import { and, asc, eq, sql } from "drizzle-orm";
 import type { Ticket } from "../core/contracts/card.ts";
 import type { Creation, Fact, Happening } from "../core/contracts/fact.ts";
-import type { Job } from "../core/contracts/job.ts";
+import { answerable, type Job } from "../core/contracts/job.ts";
 import type { Concern } from "../core/contracts/views.ts";
 import { checkMove, columnOf } from "../core/lifecycle/card-table.ts";
 import { createJob } from "../core/lifecycle/create.ts";
 import { apply, followed } from "../core/lifecycle/kernel.ts";
+import { liveAnswers } from "./answers.ts";
 import { cardIs } from "./cards.ts";
 import { announce } from "./changes.ts";
 import type { Db } from "./connect.ts";
@@ -22,7 +23,7 @@ function columnsOf(job: Job) {
     holdsTurn: job.turn,
     wants: job.wants,
     followedKey: followed(job)?.key ?? null,
-    pullWaiting: job.pull !== null && !job.merged && job.wait !== null,
+    pullWaiting: job.pull !== null && !job.merged && answerable(job) !== null,
     limitedUntil: job.sleep?.cause === "usage_limit" ? new Date(job.sleep.until) : null,
     news: job.outcome ?? (job.wait ? `wait ${job.wait.id}` : ""),
     progress: null,
@@ -40,6 +41,7 @@ function concernsOf(before: Job, after: Job, needsWaking: boolean): Concern[] {
     sweep: needsWaking,
     watch: is.followedKey !== null,
     announce: changed("news"),
+    mirror: changed("news") || before.stage !== after.stage || before.sleep?.cause !== after.sleep?.cause,
   };
   return (Object.keys(concerns) as Concern[]).filter((concern) => concerns[concern]);
 }
@@ -101,6 +103,18 @@ export function record(db: Db, id: string, choose: (job: Job) => Happening | nul
     const job = await lockJob(tx, id);
     const happening = job.outcome ? null : choose(job);
     return happening && append(tx, job, happening);
+  });
+}
+
+/** Like `record`, for a fact that ends a wait. An answer that was accepted for that wait comes first. */
+export function recordUnlessAnswered(
+  db: Db,
+  id: string,
+  choose: (job: Job) => Happening | null,
+): Promise<Job | null> {
+  return db.transaction(async (tx) => {
+    await lockJob(tx, id);
+    return (await liveAnswers(tx, id)).length > 0 ? null : record(tx, id, choose);
   });
 }
 

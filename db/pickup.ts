@@ -2,12 +2,15 @@ import { and, asc, count, eq, max, not, sql } from "drizzle-orm";
 import type { Project } from "../core/contracts/project.ts";
 import { blockedBy, type Dependency } from "../core/policy/dependencies.ts";
 import type { Db } from "./connect.ts";
+import { readPoll } from "./polls.ts";
 import { cards, jobs } from "./schema.ts";
 
 // The scheduler and the board both ask here, so the board gives the reason that really applies.
 
 /** Why a project starts no new job, if it starts none. */
 export async function pickupHold(db: Db, project: Project): Promise<string | null> {
+  const problem = (await readPoll(db, project.name))?.problem;
+  if (problem) return `Pickup is paused. ${problem}`;
   const [live] = await db
     .select({
       pulls: count(sql`case when ${jobs.pullWaiting} then 1 end`),
@@ -16,7 +19,7 @@ export async function pickupHold(db: Db, project: Project): Promise<string | nul
     .from(jobs)
     .where(and(eq(jobs.project, project.name), not(jobs.ended)));
   if (live && live.pulls >= project.maxWaitingPullRequests) {
-    return `Pickup is paused: ${live.pulls} pull ${live.pulls === 1 ? "request is" : "requests are"} waiting for a person. Answer one, or raise --max-waiting-pull-requests.`;
+    return `Pickup is paused: ${live.pulls} pull ${live.pulls === 1 ? "request is" : "requests are"} waiting for a person or for CI. Answer one, or raise --max-waiting-pull-requests.`;
   }
   return live?.limitedUntil
     ? `Pickup is paused by a usage limit until ${live.limitedUntil.toISOString()}.`
@@ -35,12 +38,23 @@ async function dependencies(db: Db, project: string): Promise<Map<number, Depend
 }
 
 /** To do from the top, each card with the dependency that holds it back. */
-export async function todoQueue(db: Db, project: string): Promise<{ id: number; blocked: string | null }[]> {
+export async function todoQueue(
+  db: Db,
+  project: string,
+): Promise<{ id: number; blocked: string | null; isRevert: boolean }[]> {
   const todo = await db
-    .select({ id: cards.id, dependsOn: cards.dependsOn })
+    .select({ id: cards.id, dependsOn: cards.dependsOn, reverts: cards.reverts })
     .from(cards)
     .where(and(eq(cards.project, project), eq(cards.column, "todo")))
     .orderBy(asc(cards.position), asc(cards.id));
   const board = todo.some((card) => card.dependsOn.length > 0) ? await dependencies(db, project) : new Map();
-  return todo.map(({ id }) => ({ id, blocked: blockedBy(board, id) }));
+  return todo.map(({ id, reverts }) => ({ id, blocked: blockedBy(board, id), isRevert: reverts !== null }));
+}
+
+/** The numbers that cards in To do depend on, and that no card has. */
+export async function unknownDependencies(db: Db, project: string): Promise<number[]> {
+  const rows = await db.execute<{ id: number }>(sql`
+    select unnest(${cards.dependsOn}) as id from ${cards} where ${cards.project} = ${project} and ${cards.column} = 'todo'
+    except select ${cards.id} from ${cards} where ${cards.project} = ${project}`);
+  return rows.map(({ id }) => id);
 }

@@ -37,15 +37,18 @@ async function pickUp(tx: Db): Promise<boolean> {
     .where(exists(hasWork))
     .orderBy(sql`${projects.lastServedAt} nulls first`, asc(projects.createdAt));
   for (const project of rotation.map(asProject)) {
-    if (await pickupHold(tx, project)) continue;
-    const ready = (await todoQueue(tx, project.name)).find(({ blocked }) => blocked === null);
+    const held = (await pickupHold(tx, project)) !== null;
+    // A red production does not wait for other pull requests to be answered.
+    const ready = (await todoQueue(tx, project.name)).find(
+      ({ blocked, isRevert }) => blocked === null && (isRevert || !held),
+    );
     const card = ready && (await readCard(tx, project.name, ready.id, true));
     if (card?.column !== "todo") continue;
     const id = randomBytes(6).toString("hex");
     const job = { id, project: project.name, card: card.id, canSplit: card.parent === null };
     await openJournal(
       tx,
-      { type: "created", at: Date.now(), ...job },
+      { type: "created", at: Date.now(), ...job, ...(card.reverts && { reverts: card.reverts }) },
       { title: card.title, body: card.body },
     );
     await tx

@@ -1,18 +1,14 @@
 import type { PinnedJob } from "../core/contracts/job.ts";
-import { inert } from "../core/formats/text.ts";
+import { disarmed, inert } from "../core/formats/text.ts";
 import { evidenceOf } from "../core/policy/merge-conditions.ts";
 
 // On a forge, "@name" notifies, "#12" links and "Fixes #3" closes. Text of tickets and agents must do none of it.
 
 const PART_UNITS = 15_000;
 
-/** One line for a commit or a pull request's title. An invisible word joiner disarms each reference. */
+/** One line for a commit or a pull request's title. */
 export const subjectOf = (title: string): string =>
-  inert(title)
-    .replace(/\s+/g, " ")
-    .trim()
-    .slice(0, 200)
-    .replace(/[#@](?=\w)|GH-(?=\d)|\/(?=(?:issues|pulls?)\/\d)/gi, "$&\u2060");
+  disarmed(inert(title).replace(/\s+/g, " ").trim().slice(0, 200));
 
 /** Text in a code block that nothing inside it can close. */
 export function fenced(text: string): string {
@@ -21,11 +17,19 @@ export function fenced(text: string): string {
   return `${fence}\n${text}\n${fence}`;
 }
 
-function section(heading: string, lines: string[]): string[] {
-  const text = inert(lines.join("\n"));
-  const shown = text.length > PART_UNITS ? `${text.slice(0, PART_UNITS)}\n[… the rest is on the card]` : text;
-  return text === "" ? [] : [`## ${heading}\n\n${fenced(shown)}`];
+/** A code block of bounded length. */
+export function quoted(raw: string): string {
+  const text = inert(raw);
+  return fenced(
+    text.length > PART_UNITS ? `${text.slice(0, PART_UNITS)}\n[… the rest is on the card]` : text,
+  );
 }
+
+const section = (heading: string, lines: string[]): string[] =>
+  lines.join("") === "" ? [] : [`## ${heading}\n\n${quoted(lines.join("\n"))}`];
+
+export const cardUrl = (publicUrl: string, project: string, card: number): string =>
+  `${publicUrl}/card?project=${project}&id=${card}`;
 
 function reviewLines(job: PinnedJob): string[] {
   if (job.pin.manifest.review_mode === "off") return ["Review is off."];
@@ -38,7 +42,8 @@ function reviewLines(job: PinnedJob): string[] {
   return [`Verdict: ${verdict.verdict}`, verdict.summary, ...criteria].filter(Boolean);
 }
 
-export function pullRequestBody(job: PinnedJob, holds: string[]): string {
+/** `links` are to the card and its issue. They only refer: the issue closes when the work is delivered. */
+export function pullRequestBody(job: PinnedJob, holds: string[], links: string[] = []): string {
   const { knownUsd, complete, turns } = job.spend;
   const gates = (job.validation?.gates ?? []).map(
     ({ name, status, blocking }) =>
@@ -47,6 +52,7 @@ export function pullRequestBody(job: PinnedJob, holds: string[]): string {
   const atLeast = knownUsd > 0 ? `, at least $${knownUsd.toFixed(2)}` : "";
   return [
     `Card ${job.card} of ${job.project}, at ${job.head}.`,
+    ...links,
     ...section("Why this needs a person", holds),
     ...section("Plan", job.plan ? [job.plan] : []),
     ...section("Gates", gates),

@@ -13,6 +13,10 @@ export interface Services extends Pick<Database, "db" | "locks" | "changes"> {
   channels: Channel[];
   notifiers: Notifier[];
   sealPublicKey: string;
+  /** The panel's address, for links on issues. */
+  publicUrl: string;
+  /** How often trackers and forges are read. */
+  pollMs: number;
   /** For the operator. People hear of trouble on the card. */
   warn(what: string, error: unknown): void;
 }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Happening } from "../core/contracts/fact.ts";
 import type { Job, OpenEffect } from "../core/contracts/job.ts";
-import { explain } from "../core/contracts/refusal.ts";
+import { explain, Refusal } from "../core/contracts/refusal.ts";
 import { followed, liveBox } from "../core/lifecycle/kernel.ts";
 import { followedJobs, showProgress } from "../db/jobs.ts";
 import { readJob, record } from "../db/journal.ts";
@@ -42,7 +42,8 @@ async function followPatiently(
       watch.closing.throwIfAborted();
       // Patience is for one outage. A long pass may see several.
       if (Date.now() - began > PATIENCE_TRIES * RETRY_MS) tries = 1;
-      if (!isTransient(error) || tries >= PATIENCE_TRIES) return failureOf(services, open, error);
+      const limited = error instanceof Refusal && error.hints.retryAt !== undefined;
+      if (limited || !isTransient(error) || tries >= PATIENCE_TRIES) return failureOf(services, open, error);
       await showProgress(services.db, job, `${explain(error)}\nTrying again.`);
       await sleep(RETRY_MS, null, { signal: watch.closing });
       await showProgress(services.db, job, null);

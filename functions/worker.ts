@@ -4,6 +4,7 @@ import { schedule } from "../db/scheduler.ts";
 import { announceJobs } from "./announcer.ts";
 import type { Engine } from "./engine/port.ts";
 import { sweep } from "./engine/sweep.ts";
+import { createPoller } from "./poller.ts";
 import { reap } from "./reaper.ts";
 import { type Routine, routine } from "./routine.ts";
 import type { Services } from "./services.ts";
@@ -26,9 +27,10 @@ async function forwardEvents({ db, locks }: Services, engine: Engine): Promise<v
 /** Starts all that the worker does beside the engine's steps. Gives the function that stops it. */
 export function startWorker(services: Services, engine: Engine, slots: number): () => Promise<void> {
   const watcher = createWatcher(services);
+  const poller = createPoller(services);
   const every = (ms: number, name: string, work: () => Promise<unknown>): Routine =>
     routine(ms, work, (error) => services.warn(name, error));
-  const ofCards: Record<Concern, Routine> = {
+  const ofCards: Record<Exclude<Concern, "mirror">, Routine> = {
     schedule: every(POLL_MS, "Scheduling", () => schedule(services.db, slots)),
     sweep: every(POLL_MS, "Sweeping", () => sweep(services, engine)),
     watch: every(POLL_MS, "Watching", watcher.scan),
@@ -36,18 +38,22 @@ export function startWorker(services: Services, engine: Engine, slots: number): 
   };
   const tasks = every(POLL_MS, "Starting tasks", () => startTasks(services, engine));
   const events = every(POLL_MS, "Forwarding events", () => forwardEvents(services, engine));
+  const projects = every(REAP_MS, "Finding projects", poller.scan);
   const routines = [
+    projects,
     ...Object.values(ofCards),
     tasks,
     events,
     every(REAP_MS, "Removing old boxes", () => reap(services)),
   ];
 
-  function concerned(change: ChangeNotice): Routine[] {
-    if (change.topic === "card")
-      return change.only?.map((concern) => ofCards[concern]) ?? Object.values(ofCards);
-    if (change.topic === "board") return [ofCards.schedule, events];
-    return change.topic === "task" ? [tasks] : [];
+  function concerned(change: ChangeNotice): Pick<Routine, "poke">[] {
+    if (!("project" in change)) return change.topic === "task" ? [tasks] : [];
+    const mirror = { poke: () => poller.poke(change.project) };
+    const all = { ...ofCards, mirror };
+    if (change.topic === "card") return change.only?.map((concern) => all[concern]) ?? Object.values(all);
+    if (change.topic === "board") return [ofCards.schedule, events, projects];
+    return change.topic === "poll" ? [mirror] : [];
   }
   const unsubscribe = services.changes.subscribe((change) => {
     for (const { poke } of concerned(change)) poke();
@@ -55,6 +61,6 @@ export function startWorker(services: Services, engine: Engine, slots: number): 
   return async () => {
     unsubscribe();
     await Promise.all([engine.close(), ...routines.map(({ close }) => close())]);
-    await watcher.close();
+    await Promise.all([watcher.close(), poller.close()]);
   };
 }

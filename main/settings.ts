@@ -14,6 +14,7 @@ const wholeNumber = (max: number) => {
   const error = `Give a whole number from 1 to ${max}`;
   return z.coerce.number({ error }).int(error).min(1, error).max(max, error);
 };
+const POLL_RANGE = "Give a number of seconds from 0.1 to 3600";
 const portSchema = wholeNumber(65_535);
 
 const settingsSchema = z.object({
@@ -23,6 +24,11 @@ const settingsSchema = z.object({
   BEEVERFORGE_PORT: portSchema.default(8787),
   BEEVERFORGE_PUBLIC_URL: address.optional(),
   BEEVERFORGE_MAX_CONCURRENT_JOBS: wholeNumber(1000).default(1),
+  BEEVERFORGE_POLL_SECONDS: z.coerce
+    .number({ error: POLL_RANGE })
+    .min(0.1, POLL_RANGE)
+    .max(3600, POLL_RANGE)
+    .default(10),
   BEEVERFORGE_URL: address.optional(),
   BEEVERFORGE_TOKEN: z.string().optional(),
   BEEVERFORGE_WORKER_URL: address.optional(),

@@ -46,6 +46,7 @@ async function connect(settings: Settings): Promise<Database> {
 
 export interface Shared extends Database {
   vault: Vault;
+  pollMs: number;
   registry: Registry;
   portsOf: PortsOf;
   sandbox: { url: string; token: string };
@@ -56,11 +57,21 @@ export async function wire(settings: Settings, sandbox = { url: "", token: "" })
   const database = await connect(settings);
   const { db } = database;
   const registry = builtIns();
+  const vault = openVault(db, readSecret(settings.secretsDir, "factory/encryption-key"));
+  const pollMs = settings.BEEVERFORGE_POLL_SECONDS * 1000;
   return {
     ...database,
-    vault: openVault(db, readSecret(settings.secretsDir, "factory/encryption-key")),
+    vault,
+    pollMs,
     registry,
-    portsOf: projectPorts({ db, registry, mirrorsDir: join(settings.home, "mirrors"), sandbox }),
+    portsOf: projectPorts({
+      db,
+      registry,
+      mirrorsDir: join(settings.home, "mirrors"),
+      sandbox,
+      vault,
+      pollMs,
+    }),
     sandbox,
   };
 }

@@ -6,6 +6,7 @@ import { isOutage } from "../../db/connect.ts";
 import type { Facilities } from "../action.ts";
 import { perform } from "../catalog.ts";
 import { authenticate, sessionRoutes } from "./sessions.ts";
+import { webhookRoutes } from "./webhooks.ts";
 
 /** Keeps proxies from closing a quiet stream, and ends one whose person has been signed out. */
 const HEARTBEAT_MS = 25_000;
@@ -65,6 +66,7 @@ export function errorResponse(
 export function apiRoutes(facilities: Facilities): Hono {
   return new Hono()
     .route("/", sessionRoutes(facilities))
+    .route("/", webhookRoutes(facilities))
     .get("/healthz", async (c) =>
       (await facilities.workerProblem()) ? c.json({ ready: false }, 503) : c.json({ ready: true }),
     )

@@ -1,6 +1,7 @@
 import type { Job } from "../../core/contracts/job.ts";
 import type { Project } from "../../core/contracts/project.ts";
 import type { CardView, JobView, WaitView } from "../../core/contracts/views.ts";
+import type { PersonWait } from "../../core/contracts/wait.ts";
 import { workingColumn } from "../../core/lifecycle/card-table.ts";
 import { next } from "../../core/lifecycle/kernel.ts";
 import { type BoardRow, boardRows } from "../../db/board.ts";
@@ -12,7 +13,7 @@ const LEFT_OVER = "The merge lacks the work of the last pass, which can be downl
 
 export const iso = (time: number): string => new Date(time).toISOString();
 
-function waitView({ wait, promotion }: Job): WaitView | null {
+function waitView({ promotion }: Job, wait: PersonWait | null | undefined): WaitView | null {
   if (!wait) return null;
   const { id, cause, message, options, commit, since } = wait;
   const proposedVersion = cause === "promote" ? promotion.proposedVersion : null;
@@ -24,6 +25,7 @@ function statusOf(job: Job, answered: boolean): string {
   if ("ended" in now) return job.ending?.message ?? now.ended;
   if ("wait" in now)
     return answered ? "Answered, and about to go on." : (now.wait.message.split("\n")[0] ?? "");
+  if (job.sleep?.cause === "ci" || job.sleep?.cause === "merge_queue") return job.sleep.message;
   if (job.sleep) return `${job.sleep.message}\nIt goes on at ${iso(job.sleep.until)}.`;
   if (job.ending) return `${job.ending.message} Finishing up.`;
   return "pause" in now ? now.pause.message : `Running: ${now.do.name}.`;
@@ -42,7 +44,8 @@ export function jobView(job: Job, progress: string | null = null, answered = fal
     head,
     costUsd: spend.complete && job.open?.effect.kind !== "pass" ? knownCostUsd : null,
     knownCostUsd,
-    wait: answered ? null : waitView(job),
+    wait: answered ? null : waitView(job, job.wait),
+    offer: answered ? null : waitView(job, job.sleep?.offer),
   };
 }
 
@@ -52,10 +55,12 @@ async function toViews(db: Db, project: Project, rows: BoardRow[]): Promise<Card
     ? await Promise.all([pickupHold(db, project), todoQueue(db, project.name)])
     : [];
   const dependency = new Map(queue?.map(({ id, blocked }) => [id, blocked]));
-  return rows.map(({ job, progress, answered, ...card }) => ({
+  return rows.map(({ job, progress, answered, trouble, ...card }) => ({
     ...card,
     column: job && answered ? workingColumn(job) : card.column,
-    blocked: card.column === "todo" ? (dependency.get(card.id) ?? hold ?? "It waits for a free slot.") : null,
+    blocked:
+      trouble ??
+      (card.column === "todo" ? (dependency.get(card.id) ?? hold ?? "It waits for a free slot.") : null),
     job: job && jobView(job, progress, answered),
   }));
 }

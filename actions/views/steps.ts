@@ -6,7 +6,14 @@ import { summarize } from "./summaries.ts";
 
 /** What a person did, as a step of its own. */
 function deedOf(fact: Creation | Fact): Pick<StepView, "name" | "state" | "summary"> | null {
-  if (fact.type === "stopped") return { name: `${fact.person}: stop`, state: "ok", summary: "" };
+  if (fact.type === "stopped")
+    return { name: `${fact.person}: stop`, state: "ok", summary: fact.reason ?? "" };
+  if (fact.type === "noticed") return { name: "forge: news", state: "ok", summary: fact.news };
+  if (fact.type === "ticket_doubted") return { name: "tracker: edit", state: "failed", summary: fact.reason };
+  if (fact.type === "carried") {
+    const summary = fact.release ? `brought along by ${fact.release.tag}` : "it was rolled back";
+    return { name: "another card's release", state: "ok", summary };
+  }
   if (fact.type === "answer_refused") {
     return { name: `${fact.person}: answer refused`, state: "failed", summary: fact.reason };
   }

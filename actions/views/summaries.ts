@@ -35,6 +35,14 @@ export function summarize(finished: Finished): Summary {
   if ("failsOnBase" in result)
     return { ok: result.failsOnBase, text: `they ${result.failsOnBase ? "" : "do not "}fail there` };
   if ("missing" in result) return result.missing.length === 0 ? ok() : bad("tests are missing");
+  if (kind === "ci_logs")
+    return {
+      ok: result.logs.some(({ text }) => text !== null),
+      text: result.logs.map(({ name }) => name).join(", "),
+    };
+  if (kind === "request_revert") return ok(`#${result.card}`);
+  if (kind === "revert") return ok(`committed ${short(result.head)}`);
+  if (kind === "merge" && "end" in result && result.end === "queued") return ok("the forge has queued it");
   if (kind === "pass") return ofPass(result);
   if (kind === "inspect") return ok(`${count(result.files, "file")}, ${count(result.lines, "line")}`);
   if (kind === "split") return ok(result.cards.map((card) => `#${card}`).join(", "));

@@ -1,27 +1,11 @@
 import { existsSync } from "node:fs";
 import { mkdir, readdir, rm } from "node:fs/promises";
-import { isAbsolute, join } from "node:path";
+import { join } from "node:path";
 import type { Release } from "../../core/contracts/evidence.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import type { Remote } from "../../core/ports/forge.ts";
+import { reaching, unreachable } from "./remote.ts";
 import { GitFailure, git, gitBytes, gitOrNull } from "./run.ts";
-
-const denied =
-  /could not read (Username|Password)|Authentication failed|Permission denied|Host key|not found|error: 40[13]/i;
-
-function unreachable(remote: Remote, error: unknown): unknown {
-  if (!(error instanceof GitFailure)) return error;
-  const message = `${remote.url} could not be reached. Git says:\n${error.words}`;
-  if (isAbsolute(remote.url))
-    return new Refusal("not_found", message, "Check that the repository is still there, and readable.");
-  return denied.test(error.words)
-    ? new Refusal(
-        "forbidden",
-        message,
-        "Check the address, and give the worker's user an SSH key or a git credential helper.",
-      )
-    : new Refusal("unavailable", message, "Check the address and the network.");
-}
 
 /** The worker's bare copy of one project's repository. It is a cache, and may be deleted at any time. */
 export class Mirror {
@@ -40,7 +24,7 @@ export class Mirror {
     const refspecs = ["+refs/heads/*:refs/remotes/origin/*", "+refs/tags/*:refs/tags/*"];
     const options = ["--quiet", "--prune", "--no-recurse-submodules", "--no-write-fetch-head"];
     const attempt = (): Promise<string> =>
-      git(this.dir, ["fetch", ...options, "--", remote.url, ...refspecs], { asUser: true });
+      git(this.dir, ["fetch", ...options, "--", remote.url, ...refspecs], reaching(remote));
     await this.open();
     try {
       await attempt();
@@ -72,7 +56,7 @@ export class Mirror {
       ...remote.pushOptions,
     ];
     try {
-      await git(this.dir, ["push", ...options, "--", remote.url, `${object ?? ""}:${ref}`], { asUser: true });
+      await git(this.dir, ["push", ...options, "--", remote.url, `${object ?? ""}:${ref}`], reaching(remote));
       return true;
     } catch (error) {
       const rejection = error instanceof GitFailure && /^!\t.*\t(.*)$/m.exec(error.stdout)?.[1];
@@ -86,11 +70,22 @@ export class Mirror {
     }
   }
 
+  /** Throws unless the remote would take a push. It changes nothing. */
+  async tryPush(remote: Remote): Promise<void> {
+    await this.open();
+    const args = ["push", "--dry-run", "--", remote.url, ":refs/heads/beeverforge/probe"];
+    await git(this.dir, args, reaching(remote)).catch((error) => {
+      throw unreachable(remote, error);
+    });
+  }
+
   /** The branch that the remote's HEAD names. */
   async remoteHead(remote: Remote): Promise<string | null> {
-    const listing = await git(this.dir, ["ls-remote", "--symref", "--", remote.url, "HEAD"], {
-      asUser: true,
-    }).catch((error) => {
+    const listing = await git(
+      this.dir,
+      ["ls-remote", "--symref", "--", remote.url, "HEAD"],
+      reaching(remote),
+    ).catch((error) => {
       throw unreachable(remote, error);
     });
     return /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(listing)?.[1] ?? null;
@@ -170,7 +165,8 @@ export class Mirror {
     return Number(size) > maxBytes ? "too_large" : gitBytes(this.dir, ["cat-file", "blob", object]);
   }
 
-  async listFiles(commit: string): Promise<string[]> {
-    return (await git(this.dir, ["ls-tree", "-r", "-z", "--name-only", commit])).split("\0").filter(Boolean);
+  async listFiles(commit: string, folder?: string): Promise<string[]> {
+    const args = ["ls-tree", "-r", "-z", "--name-only", commit, ...(folder ? ["--", folder] : [])];
+    return (await git(this.dir, args)).split("\0").filter(Boolean);
   }
 }

@@ -56,6 +56,11 @@ function addWriting(card: Command): void {
       ) => print(command, await call("card.move", { project, card, column, top }), renderCard),
     );
 
+  aboutCard(card, "revert", "create a card that undoes a merged one").action(
+    async (project: string, card: number, _: object, command: Command) =>
+      print(command, await call("card.revert", { project, card }), renderCard),
+  );
+
   aboutCard(card, "stop", "stop a card's job, and keep its work").action(
     async (project: string, card: number, _: object, command: Command) =>
       print(command, await call("card.stop", { project, card }), renderCard),
@@ -66,9 +71,12 @@ function addReading(card: Command): void {
   card
     .command("list <project>")
     .description("show a project's board")
-    .action(async (project: string, _: object, command: Command) =>
-      print(command, await call("card.list", { project }), renderBoard),
-    );
+    .action(async (project: string, _: object, command: Command) => {
+      const [cards, projects] = await Promise.all([call("card.list", { project }), call("project.list", {})]);
+      const problem = projects.find(({ name }) => name === project)?.problem;
+      if (problem) aside(`This board may be out of date. ${problem}`);
+      print(command, cards, renderBoard);
+    });
 
   aboutCard(card, "show", "show a card with its job's steps").action(
     async (project: string, card: number, _: object, command: Command) =>

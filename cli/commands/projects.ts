@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Command } from "commander";
 import { Refusal } from "../../core/contracts/refusal.ts";
+import { isHostKind } from "../../core/formats/repository-address.ts";
 import type { InputOf, OutputOf } from "../../main/client.ts";
 import { call } from "../factory.ts";
 import { positiveNumber } from "../input.ts";
@@ -12,6 +13,8 @@ type Given = Omit<InputOf<"project.set">, "name">;
 
 /** An empty value puts a setting back to its default. */
 const orNone = (typed: string): string | false => typed || false;
+
+const asList = (typed: string): string[] => typed.split(/[\s,]+/).filter(Boolean);
 
 function withSettings(command: Command): Command {
   return command
@@ -24,11 +27,18 @@ function withSettings(command: Command): Command {
     .option(
       "--credentials <names>",
       "more credentials for the agent's environment, with commas between",
-      (typed) => typed.split(/[\s,]+/).filter(Boolean),
+      asList,
     )
-    .option("--tracker <kind>", "local (default)")
-    .option("--forge <kind>", "local (default)")
-    .option("--forge-url <url>", "the forge's address", orNone)
+    .option("--tracker <kind>", "where the tickets are: local (default), github or gitea")
+    .option("--forge <kind>", "where pull requests and CI are: local (default), github or gitea")
+    .option("--forge-url <url>", "the forge's address (default: the repository's, or github.com)", orNone)
+    .option("--forge-credential <name>", "its token (default: GITHUB_TOKEN or GITEA_TOKEN)", orNone)
+    .option("--github-app <id>", "act as this App, with the key in GITHUB_APP_PRIVATE_KEY", orNone)
+    .option("--merge-method <method>", "squash, merge or rebase (default: the first that is allowed)", orNone)
+    .option("--ci-log-hosts <hosts>", "more hosts where a red status's link is read as its log", asList)
+    .option("--tracker-repo <repo>", "the repository with the issues, if not the one with the code", orNone)
+    .option("--tracker-url <url>", "its host's address", orNone)
+    .option("--tracker-credential <name>", "its token", orNone)
     .option("--max-waiting-pull-requests <n>", "pause pickup at this many (default: 5)", positiveNumber)
     .option("--cpus <n>", "for each container (default: 2)", positiveNumber)
     .option("--memory-mb <n>", "for each container (default: 4096)", positiveNumber)
@@ -38,7 +48,19 @@ function withSettings(command: Command): Command {
 const settingsOf = (options: object): Given =>
   Object.fromEntries(Object.entries(options).map(([name, value]) => [name, value === false ? null : value]));
 
-const addressOf = (repo: string): string => (existsSync(repo) || !repo.includes(":") ? resolve(repo) : repo);
+/** `owner/name` looks like a folder, and is one only with the local forge. */
+const addressOf = (repo: string, forge = "local"): string =>
+  !isHostKind(forge) && (existsSync(repo) || !repo.includes(":")) ? resolve(repo) : repo;
+
+const forgeMeant = (repo: string, { forge, tracker, trackerRepo }: Given): string | undefined =>
+  forge ?? (trackerRepo || /^[./]/.test(repo) ? undefined : tracker);
+
+async function changes(name: string, given: Given): Promise<Given> {
+  if (given.repo === undefined) return given;
+  const forge =
+    given.forge ?? (await call("project.list", {})).find((project) => project.name === name)?.forge;
+  return { ...given, repo: addressOf(given.repo, forge) };
+}
 
 const saved =
   (verb: string) =>
@@ -49,19 +71,29 @@ export function addProjects(program: Command): void {
   const project = program.command("project").description("the repositories that the factory works on");
 
   withSettings(
-    project.command("add <name> <repo>").description("register a git repository: a folder or a URL"),
+    project
+      .command("add <name> <repo>")
+      .description("register a git repository: a folder, a URL or owner/name"),
   ).action(async (name: string, repo: string, options: object, command: Command) =>
     print(
       command,
-      await call("project.add", { ...settingsOf(options), name, repo: addressOf(repo) }),
+      await call("project.add", {
+        ...settingsOf(options),
+        name,
+        repo: addressOf(repo, forgeMeant(repo, options)),
+      }),
       saved("Added"),
     ),
   );
 
   withSettings(project.command("set <name>").description("change a project's settings"))
-    .option("--repo <repo>", "where the repository is now", addressOf)
+    .option("--repo <repo>", "where the repository is now")
     .action(async (name: string, options: object, command: Command) =>
-      print(command, await call("project.set", { ...settingsOf(options), name }), saved("Changed")),
+      print(
+        command,
+        await call("project.set", { ...(await changes(name, settingsOf(options))), name }),
+        saved("Changed"),
+      ),
     );
 
   project
@@ -70,7 +102,13 @@ export function addProjects(program: Command): void {
     .action(async (_: object, command: Command) =>
       print(command, await call("project.list", {}), (projects) =>
         table(
-          projects.map(({ name, repo, box, harness }) => [name, repo, box, harness]),
+          projects.map(({ name, repo, box, harness, problem }) => [
+            name,
+            repo,
+            box,
+            harness,
+            problem?.split("\n")[0] ?? "",
+          ]),
           "There are no projects. Add one with: beeverforge project add NAME REPO",
         ),
       ),

@@ -17,3 +17,14 @@ export interface Ticket {
 
 /** A commit as people read it. */
 export const short = (commit: string): string => commit.slice(0, 10);
+
+/** The label that asks the factory to take an issue. */
+export const TRIGGER_LABEL = "beeverforge";
+
+/** The labels that show an issue's column. In To do it has only the one above, and in Backlog none. */
+export const issueLabels: Partial<Record<Column, string>> = {
+  in_progress: "beeverforge:in-progress",
+  in_review: "beeverforge:in-review",
+  needs_action: "beeverforge:needs-action",
+  done: "beeverforge:done",
+};

@@ -1,6 +1,15 @@
 import type { PassEnd } from "../ports/harness.ts";
 import type { Ticket } from "./card.ts";
-import type { Change, ForgeView, GateRun, PlannedGate, Release } from "./evidence.ts";
+import type {
+  Change,
+  Feedback,
+  ForgeView,
+  GateRun,
+  PlannedGate,
+  RedCheck,
+  Release,
+  Reversal,
+} from "./evidence.ts";
 import type { LoadedManifest } from "./manifest.ts";
 import type { ReviewVerdict, Sizing } from "./verdicts.ts";
 
@@ -21,7 +30,7 @@ export type Task =
   | { role: "size" | "plan" | "review" | "implement" }
   /** A repair carries what is wrong, since a `resume` clears the evidence that it came from. */
   | { role: "repair"; reason: "gates"; red: GateRun[] }
-  | { role: "repair"; reason: "review" | "suppressions" | "secrets"; findings: string[] }
+  | { role: "repair"; reason: "review" | "suppressions" | "secrets" | "ci"; findings: string[] }
   | { role: "adjust"; instruction: string }
   | { role: "conflict"; conflict: Conflict };
 
@@ -54,7 +63,8 @@ interface Effects {
     given: object;
     result:
       | { end: "pinned"; pin: Pin; base: string; criteria: string[]; ticketHash: string }
-      | { end: "invalid"; reason: string };
+      | { end: "invalid"; reason: string }
+      | { end: "doubted"; reason: string; ticketHash: string };
   };
   pass: {
     given: {
@@ -85,7 +95,7 @@ interface Effects {
   sync: {
     given: { withBase: boolean };
     result:
-      | { end: "synced"; base: string; byPerson: boolean; forge: ForgeView }
+      | { end: "synced"; base: string; byPerson: boolean; forge: ForgeView; feedback?: Feedback[] }
       | { end: "conflict"; conflict: Conflict; head: string; seenTip: string | null }
       | { end: "merged"; landing: Landing }
       | { end: "closed" };
@@ -94,9 +104,13 @@ interface Effects {
     given: { commit: string; lease: string | null; holds: string[] };
     result: { end: "published"; number: number; url: string | null } | { end: "branch_moved" };
   };
+  ci_logs: { given: { red: RedCheck[] }; result: { logs: { name: string; text: string | null }[] } };
   merge: {
     given: { commit: string; base: string };
-    result: { end: "merged"; landing: Landing } | { end: "moved" } | { end: "refused"; reason: string };
+    result:
+      | { end: "merged"; landing: Landing }
+      | { end: "moved" | "queued" }
+      | { end: "refused"; reason: string };
   };
   observe: {
     given: {
@@ -113,13 +127,19 @@ interface Effects {
   };
   propose: {
     given: { commit: string };
-    result: { end: "proposed"; version: string } | { end: "delivered"; release: Release };
+    result: { end: "proposed"; version: string; carries?: string[] } | { end: "delivered"; release: Release };
   };
   tag: {
     given: { commit: string; version: string | null; person: string; rollbackOf: string | null };
     result:
       | { end: "tagged" | "delivered"; release: Release }
       | { end: "stale_version" | "refused"; reason: string };
+  };
+  /** Creates the card that undoes this job's change. */
+  request_revert: { given: { reversal: Reversal }; result: { card: number } };
+  revert: {
+    given: { reversal: Reversal };
+    result: { end: "reverted"; head: string } | { end: "conflict"; reason: string };
   };
   /** `landing` is a merge that somebody made by hand, and that the job had not seen. */
   clean_up: { given: { discard: boolean }; result: { landing?: Landing } };

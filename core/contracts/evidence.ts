@@ -53,9 +53,32 @@ export interface Review {
   verdict: ReviewVerdict | null;
 }
 
+export interface RedCheck {
+  name: string;
+  /** What its provider finds the log by, or null if it has none. */
+  log: string | null;
+}
+
 export interface Checks {
   state: "passed" | "pending" | "failed" | "unreadable";
   message: string;
+  /** Of the checks that count: all that have reported, and those that are red, running or yet to appear. */
+  reported?: string[];
+  red?: RedCheck[];
+  running?: string[];
+  missing?: string[];
+  /** Where none is required, nothing says that the list is complete. This is how long more may take to appear. */
+  settleMs?: number;
+}
+
+/** A comment or a review by a person with write access. */
+export interface Feedback {
+  id: string;
+  author: string;
+  /** The file and line that it is about. */
+  place: string | null;
+  text: string;
+  requestsChanges: boolean;
 }
 
 /** The forge as it was last read for `head`. */
@@ -68,9 +91,18 @@ export interface ForgeView {
   policyNow: "human" | "auto" | "unreadable";
   checks: Checks;
   changesRequestedBy: string[];
+  approvedBy?: string[];
 }
 
 export interface Release {
   tag: string;
   commit: string;
+}
+
+/** A merged card's change, which is to be undone. */
+export interface Reversal {
+  card: number;
+  commit: string;
+  /** The base branch just before it, where that is known. */
+  before: string | null;
 }

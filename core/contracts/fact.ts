@@ -1,4 +1,5 @@
 import type { Finished } from "./effect.ts";
+import type { Release, Reversal } from "./evidence.ts";
 import type { StageName } from "./job.ts";
 import type { Answer } from "./wait.ts";
 
@@ -8,7 +9,14 @@ export type Happening =
   /** The effect goes on outside any step, and the watcher will record its result. */
   | { type: "launched"; key: number }
   | ({ type: "finished"; key: number } & Finished)
-  | { type: "failed"; key: number; reason: string; transient: boolean }
+  | {
+      type: "failed";
+      key: number;
+      reason: string;
+      transient: boolean;
+      retryAt?: number;
+      credential?: boolean;
+    }
   /** The job is ending, and the effect turned out not to have acted. */
   | { type: "abandoned"; key: number }
   | { type: "granted"; resource: string }
@@ -18,7 +26,13 @@ export type Happening =
   /** Recorded only together with spending its verified seal. */
   | { type: "answered"; answer: Answer }
   | { type: "answer_refused"; person: string; reason: string }
-  | { type: "stopped"; person: string };
+  /** The forge has news for a job at rest. `mark` tells one piece of news from another. */
+  | { type: "noticed"; news: string; mark: string }
+  | { type: "ticket_doubted"; reason: string }
+  /** Another card's release brought this job's commit along, or, if null, was rolled back. */
+  | { type: "carried"; release: Release | null }
+  /** `reason` is for a stop that came from the tracker. */
+  | { type: "stopped"; person: string; reason?: string };
 
 /** `at` is in epoch milliseconds, like every time in the kernel. */
 export type Fact = Happening & { at: number };
@@ -32,4 +46,5 @@ export interface Creation {
   card: number;
   /** False for a card that came out of a split. */
   canSplit: boolean;
+  reverts?: Reversal;
 }

@@ -1,6 +1,6 @@
 import type { Ticket } from "./card.ts";
 import type { Effect, Pin, Task } from "./effect.ts";
-import type { Change, ForgeView, Release, Review, Validation } from "./evidence.ts";
+import type { Change, ForgeView, Release, Reversal, Review, Validation } from "./evidence.ts";
 import type { PersonWait } from "./wait.ts";
 
 export const stageNames = [
@@ -39,17 +39,42 @@ export interface Attempts {
   conflict: number;
   outage: number;
   lostCheck: number;
+  ciRepair?: number;
 }
 
 export interface Promotion {
   proposedVersion: string | null;
+  /** The earlier merged cards that the release would bring along, as lines for people. */
+  carries?: string[];
+  /** The person who has asked for the change to be undone. */
+  revertedBy?: string;
   /** Sealed, and not yet turned into a tag. */
   approval: { commit: string; version: string | null; person: string; rollback: boolean } | null;
   /** What production should run. `own` is false if a newer release brought the job's commit along. */
   release: (Release & { own: boolean; rollback: boolean; at: number }) | null;
 }
 
-/** One attempt at a card. It is plain JSON, and follows from the journal alone. */
+/** A wait that ends by itself. */
+export interface Sleep {
+  cause: "retry" | "usage_limit" | "rate_limit" | "ci" | "merge_queue";
+  until: number;
+  message: string;
+  /** What a person may answer meanwhile, although nobody has to. */
+  offer?: PersonWait;
+}
+
+/** What is known of the checks across the commits of a pull request. */
+export interface CiHistory {
+  /** When its first commit was pushed, and its latest. */
+  firstAt: number;
+  since: number;
+  seen: string[];
+  everRed: string[];
+  /** The commit whose red checks had no log. */
+  logless: string | null;
+}
+
+/** One attempt at a card. It is plain JSON, and follows from the journal alone. A stored one may lack `?` fields. */
 export interface Job {
   id: string;
   project: string;
@@ -64,7 +89,7 @@ export interface Job {
   /** At most one of these says what the job is doing, in this order. */
   outcome: Outcome | null;
   wait: PersonWait | null;
-  sleep: { cause: "retry" | "usage_limit"; until: number; message: string } | null;
+  sleep: Sleep | null;
   /** `slot`, or the name of a turn. */
   wants: string | null;
   open: OpenEffect | null;
@@ -114,9 +139,26 @@ export interface Job {
   pull: { number: number; url: string | null; head: string; holds: string[] } | null;
   /** Findings of the secret scan that a person has let through. */
   allowedSecrets: string[];
-  approval: { commit: string; person: string } | null;
+  /** `despite` names the checks that the person has waived. */
+  approval: { commit: string; person: string; despite?: string[] } | null;
   /** A person asked for changes, so a person looks at the result. */
   adjustedBy: string | null;
+  ci?: CiHistory;
+  /** The ids of the feedback that went to the agent, and how many of them still lack a reply. */
+  heard?: string[];
+  unreplied?: number;
+  /** The news of the forge that the job was last woken for, until it has read the forge itself. */
+  noticed?: string;
+  /** The forge's own merge queue has this commit. */
+  enqueued?: { commit: string; until: number };
+  /** Why the issue's text, which is newer than the pinned ticket, is not to be trusted. */
+  ticketDoubt?: string;
+  /** The doubted text that a person was asked about. */
+  shownTicket?: { hash: string; accepted: boolean };
+  /** Git undoes this change, and an agent is only needed where that conflicts. */
+  reverts?: Reversal;
+  /** The base branch just before the merge, if what landed is the job's very tree. */
+  landedOn?: string;
   merged: boolean;
   reached: { name: string; confirmed: boolean }[];
   promotion: Promotion;
@@ -132,3 +174,13 @@ export const branchOf = (job: Job): string => `beeverforge/${job.card}-${job.id}
 /** The commit of the job's work that is not on the base branch, if there is any. */
 export const unmergedWork = (job: Job): string | null =>
   job.merged ? job.unpushed : job.head === job.base ? null : job.head;
+
+/** What an answer would be for. */
+export const answerable = (job: Job): PersonWait | null => job.wait ?? job.sleep?.offer ?? null;
+
+/** What it takes to undo a merged job. */
+export const reversalOf = (job: PinnedJob): Reversal => ({
+  card: job.card,
+  commit: job.head,
+  before: job.landedOn ?? null,
+});

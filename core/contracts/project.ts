@@ -27,6 +27,27 @@ export const projectSettingsSchema = z.strictObject({
   tracker: text,
   forge: text,
   forgeUrl: httpUrl.nullable(),
+  /** The stored credential that reaches the forge, if not the one that its kind usually has. */
+  forgeCredential: credentialNameSchema.nullable(),
+  /** A GitHub App's id. The credential is then its private key. */
+  githubApp: z
+    .string()
+    .trim()
+    .regex(/^[\w.]+$/, "Give the App ID or the Client ID")
+    .nullable(),
+  mergeMethod: z.enum(["squash", "merge", "rebase"]).nullable(),
+  /** Hosts beside the forge's own where a red status's link may be read as its log. */
+  ciLogHosts: z.array(
+    z
+      .string()
+      .trim()
+      .toLowerCase()
+      .regex(/^[^\s/]+$/, "Give a host, such as ci.example.com"),
+  ),
+  /** For issues that are kept somewhere else than the code. */
+  trackerRepo: text.nullable(),
+  trackerUrl: httpUrl.nullable(),
+  trackerCredential: credentialNameSchema.nullable(),
   maxWaitingPullRequests: z.int().min(1),
   cpus: z.number().positive(),
   memoryMb: z.int().min(64),
@@ -45,6 +66,13 @@ export const defaultProjectSettings: Omit<ProjectSettings, "repo"> = {
   tracker: "local",
   forge: "local",
   forgeUrl: null,
+  forgeCredential: null,
+  githubApp: null,
+  mergeMethod: null,
+  ciLogHosts: [],
+  trackerRepo: null,
+  trackerUrl: null,
+  trackerCredential: null,
   maxWaitingPullRequests: 5,
   cpus: 2,
   memoryMb: 4096,

@@ -23,6 +23,8 @@ export class Refusal extends Error {
     readonly code: RefusalCode,
     message: string,
     readonly remedy: string,
+    /** `retryAt`: the provider takes no request before then. `credential`: a token is at fault. */
+    readonly hints: { retryAt?: number; credential?: boolean } = {},
   ) {
     super(message);
   }

@@ -29,6 +29,8 @@ const jobViewSchema = z.object({
   costUsd: z.number().nullable(),
   knownCostUsd: z.number(),
   wait: waitViewSchema.nullable(),
+  /** While CI is watched: what may be answered already, although nobody has to. */
+  offer: waitViewSchema.nullable(),
 });
 export type JobView = z.infer<typeof jobViewSchema>;
 
@@ -39,7 +41,9 @@ export const cardViewSchema = z.object({
   column: z.enum(columns),
   dependsOn: z.array(z.int()),
   parent: z.int().nullable(),
-  /** Why a card in To do has not started. */
+  /** Its issue, where the tracker has pages of its own. */
+  url: z.string().nullable(),
+  /** Why a card in To do has not started, or what is wrong with its issue. */
   blocked: z.string().nullable(),
   job: jobViewSchema.nullable(),
 });
@@ -112,11 +116,11 @@ export const noticeViewSchema = z.object({
 });
 export type NoticeView = z.infer<typeof noticeViewSchema>;
 
-export type Concern = "schedule" | "sweep" | "watch" | "announce";
+export type Concern = "schedule" | "sweep" | "watch" | "announce" | "mirror";
 
 /** One message of `GET /api/v1/changes`: what to read again. */
 export type ChangeNotice =
   /** `only` lets the worker leave its other routines asleep. */
   | { topic: "card" | "log"; project: string; card: number; only?: Concern[] }
-  | { topic: "board" | "deploy"; project: string }
+  | { topic: "board" | "deploy" | "poll"; project: string }
   | { topic: "inbox" | "task" };

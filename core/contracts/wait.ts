@@ -12,6 +12,7 @@ export const optionRoles = {
   approve: "approver",
   reject: "approver",
   rollback: "approver",
+  revert: "operator",
 } as const satisfies Record<string, PersonRole>;
 export type OptionKey = keyof typeof optionRoles;
 
@@ -42,6 +43,8 @@ export type Cause =
   | "model"
   | "box"
   | "forge"
+  | "ci"
+  | "ticket"
   | "error";
 
 export interface Question {

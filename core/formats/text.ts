@@ -56,3 +56,10 @@ export function inert(text: string): string {
 export function byteLength(text: string): number {
   return new TextEncoder().encode(text).length;
 }
+
+/** On a forge, "@name" notifies, "#12" links and "Fixes #3" closes. An invisible word joiner stops each. */
+export const disarmed = (text: string): string =>
+  text.replace(/[#@](?=\w)|!(?=\d)|GH-(?=\d)|\/(?=(?:issues|pulls?)\/\d)/gi, "$&\u2060");
+
+/** The text as it was before `disarmed`. */
+export const rearmed = (text: string): string => text.replace(/(?<=[#@!/-])\u2060/g, "");

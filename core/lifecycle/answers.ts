@@ -1,4 +1,4 @@
-import { isPinned, type Job } from "../contracts/job.ts";
+import { answerable, isPinned, type Job } from "../contracts/job.ts";
 import { type Answer, commitOf } from "../contracts/wait.ts";
 import { renewedAllowance } from "../policy/budget.ts";
 import { noAttempts } from "./create.ts";
@@ -7,7 +7,7 @@ import { stages } from "./stages/index.ts";
 
 /** Why an answer does not fit what the job is waiting for, or null if it does. */
 export function misfit(job: Job, answer: Answer): string | null {
-  const { wait } = job;
+  const wait = answerable(job);
   if (answer.jobId !== job.id) return "it was made for another job";
   if (answer.waitId !== wait?.id) return "it was made for another wait";
   const option = wait.options.find(({ key }) => key === answer.option);
@@ -38,10 +38,12 @@ function skip(job: Job, person: string): void {
 }
 
 export function answered(job: Job, answer: Answer): void {
-  const { wait } = job;
+  const wait = answerable(job);
   if (!wait || misfit(job, answer)) return;
   const { option, person, input } = answer;
   job.wait = null;
+  job.sleep = null;
+  if (wait.cause === "ticket" && job.shownTicket) job.shownTicket.accepted = option === "resume";
   // Approving what is there is no reason to let the agent try again.
   if (option === "resume" || option === "adjust") job.attempts = noAttempts();
   if (input.note && !job.merged && option !== "merge") job.notes.push(input.note);

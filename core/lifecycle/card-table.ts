@@ -2,7 +2,7 @@ import { type Column, columnLabels } from "../contracts/card.ts";
 import type { Job, StageName } from "../contracts/job.ts";
 import { Refusal } from "../contracts/refusal.ts";
 
-type Mover = "person" | "factory";
+type Mover = "person" | "factory" | "tracker";
 
 /** Where a card may go from each column. Anything else is refused. */
 const moves: Record<Mover, Record<Column, readonly Column[]>> = {
@@ -13,6 +13,15 @@ const moves: Record<Mover, Record<Column, readonly Column[]>> = {
     in_review: [],
     needs_action: [],
     done: [],
+  },
+  // An issue is labelled, unlabelled, closed or reopened.
+  tracker: {
+    backlog: ["todo", "done"],
+    todo: ["backlog", "done"],
+    in_progress: [],
+    in_review: [],
+    needs_action: [],
+    done: ["todo", "backlog"],
   },
   factory: {
     backlog: [],

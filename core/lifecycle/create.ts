@@ -14,7 +14,7 @@ export const noAttempts = (): Attempts => ({
 });
 
 /** A job is created by giving a card a slot. */
-export function createJob({ id, project, card, canSplit, at }: Creation): Job {
+export function createJob({ id, project, card, canSplit, reverts, at }: Creation): Job {
   const job: Job = {
     id,
     project,
@@ -65,6 +65,7 @@ export function createJob({ id, project, card, canSplit, at }: Creation): Job {
     merged: false,
     reached: [],
     promotion: { proposedVersion: null, approval: null, release: null },
+    ...(reverts && { reverts }),
   };
   settle(job);
   return job;

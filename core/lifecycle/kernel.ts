@@ -1,8 +1,16 @@
 import type { Effect, EffectKind, Finished } from "../contracts/effect.ts";
 import type { Fact } from "../contracts/fact.ts";
-import { isPinned, type Job, type OpenEffect, type Outcome, type PinnedJob } from "../contracts/job.ts";
+import {
+  isPinned,
+  type Job,
+  type OpenEffect,
+  type Outcome,
+  type PinnedJob,
+  type Sleep,
+} from "../contracts/job.ts";
 import type { PersonWait } from "../contracts/wait.ts";
 import { answered } from "./answers.ts";
+import { carried, noticed } from "./news.ts";
 import { account } from "./passes.ts";
 import { pinned } from "./pinning.ts";
 import { follow, SLOT, settle } from "./settle.ts";
@@ -11,8 +19,17 @@ import { stages } from "./stages/index.ts";
 import { cleanedUp, synced } from "./syncing.ts";
 
 const RETRY_DELAYS_MS = [500, 2000, 5000, 15_000, 60_000, 180_000];
+const SHORTEST_PAUSE_MS = 1000;
 /** Queues and followed effects end through other facts. Their deadline only makes the engine look again. */
 const LOOK_AGAIN_MS = 60 * 60_000;
+
+const pauseNames: Record<Sleep["cause"], string> = {
+  retry: "wait to retry",
+  usage_limit: "wait for usage limit",
+  rate_limit: "wait for rate limit",
+  ci: "wait for CI",
+  merge_queue: "wait for the forge's merge queue",
+};
 
 export type Next =
   | { do: Effect }
@@ -43,12 +60,20 @@ function finish(job: Job, open: OpenEffect, finished: Finished): void {
   }
 }
 
-function fail(job: Job, open: OpenEffect, reason: string, transient: boolean): void {
+function fail(job: Job, open: OpenEffect, failure: Extract<Fact, { type: "failed" }>): void {
+  const { reason, transient, retryAt, credential } = failure;
   const message = `"${open.effect.name}" failed: ${reason}`;
+  if (retryAt !== undefined) {
+    job.sleep = { cause: "rate_limit", until: Math.max(retryAt, job.updatedAt + SHORTEST_PAUSE_MS), message };
+    return;
+  }
   const delay = transient ? RETRY_DELAYS_MS[open.failures] : undefined;
   open.failures++;
   if (delay === undefined)
-    follow(job, stuck("error", `${message}\nNothing was lost. Resume once that is fixed.`));
+    follow(
+      job,
+      stuck(credential ? "credentials" : "error", `${message}\nNothing was lost. Resume once that is fixed.`),
+    );
   else job.sleep = { cause: "retry", until: job.updatedAt + delay, message };
 }
 
@@ -68,7 +93,7 @@ function take(job: Job, fact: Fact): void {
       if (open) finish(job, open, fact);
       break;
     case "failed":
-      if (open) fail(job, open, fact.reason, fact.transient);
+      if (open) fail(job, open, fact);
       break;
     case "abandoned":
       if (open && job.ending) job.open = null;
@@ -82,7 +107,19 @@ function take(job: Job, fact: Fact): void {
       if (job.wants) job.slot = false;
       break;
     case "elapsed":
-      if (job.sleep && fact.at >= job.sleep.until) job.sleep = null;
+      if (!job.sleep || fact.at < job.sleep.until) break;
+      // What a deadline means is judged on a fresh reading.
+      if (job.sleep.offer || job.sleep.cause === "merge_queue") job.resync = "branch";
+      job.sleep = null;
+      break;
+    case "noticed":
+      noticed(job, fact.mark);
+      break;
+    case "ticket_doubted":
+      if (!job.merged) job.ticketDoubt = fact.reason;
+      break;
+    case "carried":
+      carried(job, fact.release);
       break;
     case "answered":
       answered(job, fact.answer);
@@ -91,7 +128,7 @@ function take(job: Job, fact: Fact): void {
       break;
     case "stopped":
       if (job.ending) break;
-      job.ending = { outcome: "stopped", message: `${fact.person} stopped the job.` };
+      job.ending = { outcome: "stopped", message: fact.reason ?? `${fact.person} stopped the job.` };
       job.wait = null;
       job.sleep = null;
       break;
@@ -115,7 +152,7 @@ export function next(job: Job): Next {
   if (job.wait) return { wait: job.wait };
   if (job.sleep) {
     const { cause, message, until } = job.sleep;
-    return { pause: { name: cause === "retry" ? "wait to retry" : "wait for usage limit", message, until } };
+    return { pause: { name: pauseNames[cause], message, until } };
   }
   const until = job.updatedAt + LOOK_AGAIN_MS;
   if (job.wants) {

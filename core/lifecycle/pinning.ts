@@ -8,6 +8,12 @@ const same = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.str
 /** The manifest and the ticket were read from the base branch's fresh tip: at pickup, or after a `resume`. */
 export function pinned(job: Job, result: ResultOf<"pin">): Verdict {
   if (result.end === "invalid") return stuck("manifest", result.reason);
+  if (result.end === "doubted") {
+    job.shownTicket = { hash: result.ticketHash, accepted: false };
+    const message = `Read the ticket before an agent does: ${result.reason}.\nResume to have it built as it is now, or correct it first.`;
+    return stuck("ticket", message);
+  }
+  job.ticketDoubt = undefined;
   const sameRules = same(job.pin, result.pin);
   if (!sameRules) job.change = null;
   if (!sameRules || !isPinned(job) || !gatesGreen(job)) job.validation = null;

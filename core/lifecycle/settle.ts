@@ -1,5 +1,6 @@
 import type { Effect } from "../contracts/effect.ts";
-import { isPinned, type Job } from "../contracts/job.ts";
+import { isPinned, type Job, type Sleep } from "../contracts/job.ts";
+import type { PersonWait, Question } from "../contracts/wait.ts";
 import { type Decision, stuck, type Verdict } from "./stage.ts";
 import { stages } from "./stages/index.ts";
 import { sync } from "./syncing.ts";
@@ -9,6 +10,15 @@ export const SLOT = "slot";
 /** Far more than the line has stages. A fault that sends a job in circles must not hang the worker. */
 const MAX_MOVES = 100;
 
+const keepsTurn: Sleep["cause"][] = ["ci", "merge_queue", "rate_limit"];
+
+const opened = (job: Job, question: Question): PersonWait => ({
+  ...question,
+  id: job.seq,
+  since: job.updatedAt,
+  commit: job.head,
+});
+
 /** Carries out a decision that needs no effect. */
 export function follow(job: Job, verdict: Verdict): void {
   if (!verdict) return;
@@ -16,16 +26,20 @@ export function follow(job: Job, verdict: Verdict): void {
     job.stage = verdict.go;
   } else if ("end" in verdict) {
     job.ending ??= { outcome: verdict.end, message: verdict.message };
+  } else if ("watch" in verdict) {
+    const { watch, offer } = verdict;
+    job.sleep = { ...watch, ...(offer && { offer: opened(job, offer) }) };
   } else {
     const message = [job.notice, verdict.ask.message].filter(Boolean).join("\n");
-    job.wait = { ...verdict.ask, message, id: job.seq, since: job.updatedAt, commit: job.head };
+    job.wait = opened(job, { ...verdict.ask, message });
     job.notice = null;
   }
 }
 
 function decide(job: Job): Decision {
   if (job.ending) {
-    const discard = job.ending.outcome === "discarded" && !job.merged;
+    // Left open, a pull request in the forge's own queue would still be merged.
+    const discard = (job.ending.outcome === "discarded" || job.enqueued !== undefined) && !job.merged;
     return { do: { kind: "clean_up", name: "clean up", discard } };
   }
   if (job.repin || !isPinned(job)) return { do: { kind: "pin", name: "read manifest" } };
@@ -69,7 +83,8 @@ export function settle(job: Job): void {
     follow(job, decision);
   }
   // A short pause before an effect is tried again keeps its slot and turn: it may have acted already.
-  if (job.sleep && job.open) return;
+  if (job.sleep?.cause === "retry" && job.open) return;
   job.slot = false;
-  job.turn = null;
+  // Whoever merged while these wait would make the checks that they wait for worthless.
+  if (!job.sleep || !keepsTurn.includes(job.sleep.cause)) job.turn = null;
 }

@@ -1,10 +1,11 @@
 import type { Effect, EffectKind, EffectOf, ResultOf } from "../contracts/effect.ts";
-import type { Job, Outcome, PinnedJob, StageName } from "../contracts/job.ts";
+import type { Job, Outcome, PinnedJob, Sleep, StageName } from "../contracts/job.ts";
 import type { Answer, Cause, OptionKey, Question, WaitOption } from "../contracts/wait.ts";
 
 export type Decision =
   | { do: Effect }
   | { ask: Question }
+  | { watch: Omit<Sleep, "offer">; offer?: Question }
   | { queue: string }
   | { go: StageName }
   | { end: Outcome; message: string };

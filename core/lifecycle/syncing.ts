@@ -1,8 +1,10 @@
 import type { Landing, ResultOf } from "../contracts/effect.ts";
 import { isPinned, type Job, type PinnedJob } from "../contracts/job.ts";
 import { gatesGreen } from "../policy/merge-conditions.ts";
+import { heed } from "./feedback.ts";
 import { assign } from "./passes.ts";
 import { bullets, type Decision, stuck, type Verdict } from "./stage.ts";
+import { rememberChecks } from "./watching-ci.ts";
 
 const CONFLICT_PASSES = 1;
 
@@ -16,7 +18,7 @@ export function land(job: PinnedJob, { commit, sameTree }: Landing): Verdict {
   for (const evidence of gated ? [job.change, job.validation, job.review] : []) {
     if (evidence?.commit === job.head) evidence.commit = commit;
   }
-  if (sameTree) job.unpushed = null;
+  if (sameTree) Object.assign(job, { unpushed: null, landedOn: job.base });
   job.head = commit;
   job.merged = true;
   job.resync = null;
@@ -52,8 +54,12 @@ export function synced(job: PinnedJob, result: ResultOf<"sync">): Verdict {
   job.forge = result.forge;
   job.seenTip = result.forge.branchTip;
   job.attempts.conflict = 0;
-  if (job.stage === "implement" && job.task.role === "conflict") return resumeAfterConflict(job);
-  return moved && job.stage !== "implement" ? { go: "validate" } : undefined;
+  job.noticed = undefined;
+  rememberChecks(job, result.forge.checks);
+  // A pass that is due comes first. Feedback is still there at the next reading.
+  if (job.stage === "implement") return job.task.role === "conflict" ? resumeAfterConflict(job) : undefined;
+  if (result.feedback?.length) return heed(job, result.feedback);
+  return moved ? { go: "validate" } : undefined;
 }
 
 /** Goes back to the work that a conflict got in the way of, or else on to the gates. */

@@ -129,6 +129,7 @@ const conditions: readonly Condition[] = [
         ...new Set([...(job.adjustedBy ? [job.adjustedBy] : []), ...(forge?.changesRequestedBy ?? [])]),
       ]),
   },
+  { name: "Nobody without write access edited the ticket", hold: ({ job }) => job.ticketDoubt ?? null },
   {
     name: "No ignored key could have tightened the policy",
     hold: ({ job }) =>

@@ -1,7 +1,12 @@
+import type { Check } from "../contracts/check.ts";
+import type { Feedback } from "../contracts/evidence.ts";
+
 /** Where git fetches and pushes, and the options that it pushes with. */
 export interface Remote {
   url: string;
   pushOptions: string[];
+  /** The `Authorization` header for this address alone, and what to do if it is refused. */
+  access?: { header: string; remedy: string };
 }
 
 export interface PullRequestDraft {
@@ -10,6 +15,8 @@ export interface PullRequestDraft {
   title: string;
   body: string;
   reviewers: string[];
+  /** Spares a search, where it is known. */
+  number?: number;
 }
 
 export interface PullRequestRef {
@@ -17,6 +24,8 @@ export interface PullRequestRef {
   baseBranch: string;
   /** The commit that the factory means. A pull request counts as merged only with it. */
   head: string;
+  /** Spares a search, where it is known. */
+  number?: number;
 }
 
 export type PullRequestState =
@@ -31,6 +40,27 @@ export interface Deployment {
   at: number;
 }
 
+/** What people with write access have said on a pull request. Our own comments are left out. */
+export interface Discussion {
+  feedback: Feedback[];
+  approvedBy: string[];
+  changesRequestedBy: string[];
+}
+
+/** A forge where people act on pull requests directly. */
+export interface ForgeSite {
+  /** The pull requests that changed last, each with a stamp that changes with it. */
+  recentPulls(): Promise<Map<number, string>>;
+  glance(number: number): Promise<{ state: "open" | "closed" | "merged"; head: string }>;
+  discussion(number: number): Promise<Discussion>;
+  /** Posts the comment with this key, or edits it in place. */
+  comment(number: number, key: string, body: string): Promise<void>;
+  /** Whether the forge's own merge queue has it. */
+  isQueued?(number: number): Promise<boolean>;
+  /** Whether the token can do all that jobs need. A repository that cannot be read at all is thrown. */
+  check(): Promise<Check[]>;
+}
+
 /** One project's repository and pull requests. Every method may be repeated. A failed read throws. */
 export interface Forge {
   /** Asked again for each use, so that a replaced token takes effect. */
@@ -41,12 +71,14 @@ export interface Forge {
   savePullRequest(draft: PullRequestDraft): Promise<{ number: number; url: string | null }>;
   /** Call it after a fetch. */
   readPullRequest(pull: PullRequestRef): Promise<PullRequestState>;
-  closePullRequest(branch: string): Promise<void>;
+  closePullRequest(branch: string, number?: number): Promise<void>;
   /**
    * Asks for `head` to be merged onto `base`. `sent` proves nothing: read the pull request back. `moved`
    * means that the branch or the base is at another commit. A merge that is not allowed is a `conflict`.
+   * `queued` means that the forge will merge it in its own time.
    */
-  merge(pull: PullRequestRef & { base: string; message: string }): Promise<"sent" | "moved">;
+  merge(pull: PullRequestRef & { base: string; message: string }): Promise<"sent" | "moved" | "queued">;
   /** An environment's recent deployments, newest first. */
   deployments(environment: string): Promise<Deployment[]>;
+  site?: ForgeSite;
 }

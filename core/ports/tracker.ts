@@ -1,9 +1,45 @@
 import type { Ticket } from "../contracts/card.ts";
+import type { Check } from "../contracts/check.ts";
+import type { Reversal } from "../contracts/evidence.ts";
 
 export interface NewCard extends Ticket {
   column: "backlog" | "todo";
   /** For a split's child. Creating the same `key` again gives the card that it first made. */
   split?: { parent: number; key: string };
+  /** For a card that undoes another. `key` works in the same way. */
+  revert?: { reversal: Reversal; key: string };
+}
+
+export interface Issue extends Ticket {
+  id: number;
+  url: string;
+  /** `dropped` is closed without being done. */
+  state: "open" | "completed" | "dropped";
+  /** In lower case. */
+  labels: string[];
+  author: string;
+  /** By the tracker's clock, like every time here. */
+  updatedAt: number;
+}
+
+/** A tracker that people also work in directly. Every method may be repeated. A failed read throws. */
+export interface IssueBoard {
+  /** Every open issue or, with `since`, every issue that has changed from then on. */
+  list(since: number | null): Promise<{ issues: Issue[]; latest: number | null }>;
+  /** Null if it was deleted or moved away, or is a pull request. */
+  issue(id: number): Promise<Issue | null>;
+  /** Who put a label on the issue. Null if it was taken off since. */
+  labelling(id: number, label: string): Promise<{ by: string; mayWrite: boolean; at: number } | null>;
+  /** Who without write access changed the text from `since` on. `unknown` if one could have, unrecorded. */
+  strangersEdit(issue: Issue, since: number): Promise<{ by: string } | "unknown" | null>;
+
+  relabel(id: number, add: string[], remove: string[]): Promise<void>;
+  /** Posts the comment with this key, or edits it in place. */
+  comment(id: number, key: string, body: string): Promise<void>;
+  close(id: number): Promise<void>;
+  /** Creates the factory's labels, and says whether the token can do all of this.
+   * A repository that cannot be read at all is thrown. */
+  check(): Promise<Check[]>;
 }
 
 /** Where one project's tickets are written. Columns and order are the factory's, and stay in Postgres. */
@@ -12,4 +48,5 @@ export interface Tracker {
   /** `not_found` for an unknown card. */
   read(card: number): Promise<Ticket>;
   rewrite(card: number, ticket: Ticket): Promise<void>;
+  board?: IssueBoard;
 }

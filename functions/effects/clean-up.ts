@@ -34,7 +34,7 @@ export const cleanUp: Handler<"clean_up", Job> = {
       for (const id of await box.list()) if (id.startsWith(`${job.id}-`)) await box.remove(id);
     }
     const landing = await mergeByHand(context);
-    if (discard && !landing) await forge.closePullRequest(branchOf(job));
+    if (discard && !landing) await forge.closePullRequest(branchOf(job), job.pull?.number);
     await deleteMergedBranch(context);
     await keepOnlyArtifacts(db, job.id, ["diff", `work:${job.head}`, `work:${job.unpushed}`]);
     return { landing };

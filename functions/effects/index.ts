@@ -7,6 +7,7 @@ import { isOutage } from "../../db/connect.ts";
 import { readProject } from "../../db/projects.ts";
 import type { Services } from "../services.ts";
 import { gate, inventory, probe } from "./checks.ts";
+import { ciLogs } from "./ci-logs.ts";
 import { cleanUp } from "./clean-up.ts";
 import { type Context, type Handler, knownSecrets } from "./handler.ts";
 import { inspect } from "./inspect.ts";
@@ -16,6 +17,7 @@ import { pass } from "./pass.ts";
 import { pin } from "./pin.ts";
 import { publish } from "./publish.ts";
 import { propose, tag } from "./release.ts";
+import { requestRevert, revert } from "./revert.ts";
 import { split } from "./split.ts";
 import { sync } from "./sync.ts";
 
@@ -29,10 +31,13 @@ const handlers: { [K in EffectKind]: Handler<K> } = {
   probe,
   sync,
   publish,
+  ci_logs: ciLogs,
   merge,
   observe,
   propose,
   tag,
+  request_revert: requestRevert,
+  revert,
   clean_up: cleanUp,
 };
 
@@ -70,5 +75,6 @@ export async function failureOf(
     key,
     reason: redact(explain(error), secrets).slice(0, 4000),
     transient: isTransient(error),
+    ...(error instanceof Refusal && error.hints),
   };
 }

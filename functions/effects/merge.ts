@@ -1,6 +1,8 @@
 import type { ResultOf } from "../../core/contracts/effect.ts";
 import { branchOf } from "../../core/contracts/job.ts";
 import { explain, Refusal } from "../../core/contracts/refusal.ts";
+import { readJob } from "../../db/journal.ts";
+import { refreshIssue } from "../issues/take-in.ts";
 import type { Context, Handler } from "./handler.ts";
 import { readPull } from "./pull-state.ts";
 import { subjectFor } from "./subject.ts";
@@ -10,19 +12,35 @@ async function readBack(context: Context): Promise<ResultOf<"merge"> | null> {
   return "commit" in pull ? { end: "merged", landing: pull } : null;
 }
 
+/** The issue may have been closed, unlabelled or edited since the last poll. */
+async function isCalledOff(context: Context, commit: string): Promise<boolean> {
+  const { db, tracker, job } = context;
+  if (!tracker.board) return false;
+  await refreshIssue(context, tracker.board, job.card);
+  const now = await readJob(db, job.id);
+  return now?.ending !== null || (now.ticketDoubt !== undefined && now.approval?.commit !== commit);
+}
+
 export const merge: Handler<"merge"> = {
   async run(context, { commit, base }) {
     const { forge, job } = context;
     const earlier = await readBack(context);
     if (earlier) return earlier;
+    if (await isCalledOff(context, commit)) return { end: "moved" };
     const authority =
       job.approval?.commit === commit
         ? `Approved by ${job.approval.person}.`
         : "Allowed by merge_policy: auto.";
     const message = `Merge card ${job.card}: ${await subjectFor(context)}\n\n${authority}`;
     try {
-      const pull = { branch: branchOf(job), baseBranch: job.pin.baseBranch, head: commit };
-      if ((await forge.merge({ ...pull, base, message })) === "moved") return { end: "moved" };
+      const pull = {
+        branch: branchOf(job),
+        baseBranch: job.pin.baseBranch,
+        head: commit,
+        number: job.pull?.number,
+      };
+      const reply = await forge.merge({ ...pull, base, message });
+      if (reply !== "sent") return { end: reply };
     } catch (error) {
       if (error instanceof Refusal && error.code === "conflict")
         return { end: "refused", reason: explain(error) };

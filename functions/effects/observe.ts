@@ -3,6 +3,7 @@ import type { EffectOf } from "../../core/contracts/effect.ts";
 import type { Release } from "../../core/contracts/evidence.ts";
 import { badReleaseCommits, judgeRelease } from "../../db/deployments.ts";
 import { showProgress } from "../../db/jobs.ts";
+import { deliverCarried } from "./carried-cards.ts";
 import { deploymentLack, healthLack, type Lack, versionLack } from "./deploy-evidence.ts";
 import type { Context, Handler, Watch } from "./handler.ts";
 import { freshReleases } from "./release.ts";
@@ -81,6 +82,7 @@ export const observe: Handler<"observe"> = {
       watch.closing.throwIfAborted();
       if (!lack || lack.final || Date.now() >= deadline) {
         if (judges) await judgeRelease(db, project.name, effect.commit, !lack);
+        if (judges && !lack) await deliverCarried(context, { tag: release.tag, commit: release.commit });
         if (!lack) return { end: "reached", confirmed };
         return {
           end: "not_reached",

@@ -26,7 +26,7 @@ export async function readPull(
   const branches = await mirror.branches();
   const [baseTip, branchTip] = [branches.get(baseBranch), branches.get(branchOf(job))];
   const read = (head: string): Promise<PullRequestState> =>
-    forge.readPullRequest({ branch: branchOf(job), baseBranch, head });
+    forge.readPullRequest({ branch: branchOf(job), baseBranch, head, number: job.pull?.number });
   const landing = async (commit: string): Promise<Landing> => ({
     commit,
     sameTree: await mirror.sameTree(commit, job.head),

@@ -3,6 +3,7 @@ import { short } from "../../core/contracts/card.ts";
 import type { EffectOf, ResultOf } from "../../core/contracts/effect.ts";
 import { isNewer, nextVersion, releasesAmong, type VersionedRelease } from "../../core/policy/releases.ts";
 import { fetchRepository } from "../base-branch.ts";
+import { carriedCards, tellCarried } from "./carried-cards.ts";
 import type { Context, Handler } from "./handler.ts";
 
 /** The project's releases as the forge has them now, newest first. */
@@ -17,7 +18,11 @@ export const propose: Handler<"propose"> = {
     const delivered = latest && (await context.mirror.contains(latest.commit, commit));
     return delivered
       ? { end: "delivered", release: latest }
-      : { end: "proposed", version: nextVersion(latest) };
+      : {
+          end: "proposed",
+          version: nextVersion(latest),
+          carries: await carriedCards(context, commit, latest),
+        };
   },
 };
 
@@ -45,20 +50,28 @@ async function obstacle(
   };
 }
 
+async function makeTag(context: Context, effect: EffectOf<"tag">): Promise<ResultOf<"tag">> {
+  const { forge, mirror, job } = context;
+  const { commit, person, rollbackOf } = effect;
+  const [latest] = await freshReleases(context);
+  const found = latest && (await obstacle(context, effect, latest));
+  if (found) return found;
+  const name = job.pin.manifest.prod_tag_prefix + (effect.version ?? nextVersion(latest));
+  const message = `${rollbackOf ? `Roll back ${short(rollbackOf)}` : `Release card ${job.card}`}\n\nApproved by ${person}.`;
+  const object = await tagObject(mirror, name, commit, message);
+  return (await mirror.push(await forge.remote(), object, `refs/tags/${name}`, null))
+    ? { end: "tagged", release: { tag: name, commit } }
+    : { end: "stale_version", reason: `Nothing was tagged: somebody else has just made ${name}.` };
+}
+
 export const tag: Handler<"tag"> = {
   run: (context, effect) =>
     context.locks.hold(`release ${context.project.name}`, async () => {
-      const { forge, mirror, job } = context;
-      const { commit, person, rollbackOf } = effect;
-      const [latest] = await freshReleases(context);
-      const found = latest && (await obstacle(context, effect, latest));
-      if (found) return found;
-      const name = job.pin.manifest.prod_tag_prefix + (effect.version ?? nextVersion(latest));
-      const message = `${rollbackOf ? `Roll back ${short(rollbackOf)}` : `Release card ${job.card}`}\n\nApproved by ${person}.`;
-      const object = await tagObject(mirror, name, commit, message);
-      return (await mirror.push(await forge.remote(), object, `refs/tags/${name}`, null))
-        ? { end: "tagged", release: { tag: name, commit } }
-        : { end: "stale_version", reason: `Nothing was tagged: somebody else has just made ${name}.` };
+      const { commit, rollbackOf } = effect;
+      const result = await makeTag(context, effect);
+      if (result.end === "tagged")
+        await tellCarried(context, rollbackOf ?? commit, rollbackOf ? null : result.release);
+      return result;
     }),
 
   async readBack(context, { commit }) {

@@ -1,9 +1,10 @@
 import type { ForgeView } from "../../core/contracts/evidence.ts";
 import { branchOf } from "../../core/contracts/job.ts";
-import { explain, Refusal } from "../../core/contracts/refusal.ts";
+import { Refusal } from "../../core/contracts/refusal.ts";
 import { isManifestProblem, manifestAt, missingBranch } from "../base-branch.ts";
 import { type CaughtUp, takeInBase, takeInBranch } from "./catch-up.ts";
 import type { Context, Handler } from "./handler.ts";
+import { readChecks, unheard } from "./pull-signals.ts";
 import { readPull } from "./pull-state.ts";
 import { keepWork } from "./work.ts";
 
@@ -33,7 +34,7 @@ async function refuseOldHistory({ mirror, job }: Context, head: string, baseTip:
 /** Takes in what people pushed to the job's branch and, if asked, what has landed on its base. */
 export const sync: Handler<"sync"> = {
   async run(context, { withBase }) {
-    const { mirror, ci, job, project } = context;
+    const { mirror, job, project } = context;
     const { baseBranch } = job.pin;
     const pull = await readPull(context);
     if ("commit" in pull) return { end: "merged", landing: pull };
@@ -53,17 +54,24 @@ export const sync: Handler<"sync"> = {
     if (head !== job.head) await keepWork(context, head, base);
     if (conflict) return { end: "conflict", head, seenTip, conflict };
 
-    const checks = await ci.checks(head).catch((error) => ({
-      state: "unreadable" as const,
-      message: `the forge's checks could not be read: ${explain(error)}`,
-    }));
+    const checks = await readChecks(context, head, branchTip === head);
+    const said = job.pull && (await context.forge.site?.discussion(job.pull.number));
     const changesRequestedBy = pull.state === "open" ? pull.changesRequestedBy : [];
     const policyNow = job.pin.manifest.merge_policy === "auto" ? await policyAt(context, baseTip) : "human";
     return {
       end: "synced",
       base,
       byPerson,
-      forge: { head, baseTip, branchTip, policyNow, checks, changesRequestedBy },
+      forge: {
+        head,
+        baseTip,
+        branchTip,
+        policyNow,
+        checks,
+        changesRequestedBy,
+        approvedBy: said?.approvedBy,
+      },
+      feedback: said ? await unheard(context, said.feedback) : undefined,
     };
   },
 };

@@ -1,7 +1,7 @@
 import type { Happening } from "../../core/contracts/fact.ts";
 import type { Job, OpenEffect } from "../../core/contracts/job.ts";
 import { next } from "../../core/lifecycle/kernel.ts";
-import { readJob, record } from "../../db/journal.ts";
+import { readJob, record, recordUnlessAnswered } from "../../db/journal.ts";
 import { dismiss, park, takeUp } from "../../db/runs.ts";
 import { contextOf, failureOf, handlerOf, happeningOf } from "../effects/index.ts";
 import type { Services } from "../services.ts";
@@ -52,7 +52,7 @@ export function createDriver(services: Services): Driver {
       if ("do" in now) return { do: "effect", name: now.do.name };
       const until = "pause" in now ? now.pause.until : null;
       if (until !== null && until <= Date.now()) {
-        await record(db, jobId, () => ({ type: "elapsed" }));
+        await recordUnlessAnswered(db, jobId, () => ({ type: "elapsed" }));
       } else if (await park(db, jobId, runId, taken.signals, until)) {
         const name = "pause" in now ? now.pause.name : `wait for a person: ${now.wait.cause}`;
         return { do: "wait", name, timeoutMs: until === null ? PERSON_WAIT_MS : until - Date.now() };

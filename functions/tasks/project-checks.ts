@@ -10,6 +10,7 @@ import { listPeople } from "../../db/people.ts";
 import { isManifestProblem, readBase } from "../base-branch.ts";
 import { credentialsFor } from "../credentials.ts";
 import type { Services } from "../services.ts";
+import { hostChecks } from "./host-checks.ts";
 
 export function failed(name: string, error: unknown): Check {
   return error instanceof Refusal
@@ -48,7 +49,7 @@ export async function projectChecks(
   draft?: LoadedManifest,
 ): Promise<{ checks: Check[]; at: { pin: Pin; base: string } | null }> {
   const { project, box } = ports;
-  const checks: Check[] = [];
+  const checks: Check[] = await hostChecks(db, ports);
   const at = await readBase(ports, draft).catch((error) => {
     if (!isManifestProblem(error)) throw error;
     checks.push(failed("manifest", error));

@@ -38,6 +38,7 @@ await runService("worker", async (settings, warn) => {
     channels: registry.all("channel").map((channel) => channel(shared)),
     notifiers: registry.all("notifier").map((notifier) => notifier(shared)),
     sealPublicKey: readSecret(settings.secretsDir, "factory/seal-public-key"),
+    publicUrl: settings.publicUrl,
     warn,
   };
   const engine = await chooseEngine(settings, services);

@@ -85,6 +85,7 @@ async function startServices(
   const factory = {
     DATABASE_URL: databaseUrl,
     BEEVERFORGE_WORKER_URL: workerUrl,
+    BEEVERFORGE_PUBLIC_URL: settings.publicUrl,
     BEEVERFORGE_SANDBOX_URL: settings.BEEVERFORGE_SANDBOX_URL ?? `http://${LOOPBACK}:${sandboxPort}`,
   };
   if (!settings.BEEVERFORGE_SANDBOX_URL) node("sandbox", { ...any, port: sandboxPort }, { DATABASE_URL: "" });

@@ -26,6 +26,10 @@ const components = {
     find: () => process.env.INNGEST_BIN || findProgram("inngest", "inngest-cli"),
     remedy: "set INNGEST_BIN to the Inngest server",
   },
+  gitea: {
+    find: () => process.env.GITEA_BIN || findProgram("gitea"),
+    remedy: "install Gitea, for example from conda-forge, or set GITEA_BIN",
+  },
   chromium: {
     find: () => process.env.CHROMIUM_BIN || findProgram("chromium", "chromium-browser", "google-chrome"),
     remedy: "install Chromium, or set CHROMIUM_BIN",

@@ -4,16 +4,18 @@ import { useSearchParams } from "next/navigation";
 import type { ReactNode } from "react";
 import { columns } from "../../../core/contracts/card.ts";
 import { changesCards, useLive } from "../api/use-live.ts";
-import { PageTitle, useMay } from "../shell/installation.tsx";
+import { PageTitle, useInstallation, useMay } from "../shell/installation.tsx";
 import { NewCard } from "../ticket/new-card.tsx";
 import { Button } from "../ui/button.tsx";
 import { setQuery } from "../ui/routes.ts";
 import { Empty, HomeLink, Pending } from "../ui/states.tsx";
+import { Prose } from "../ui/text.tsx";
 import { BoardColumn } from "./board-column.tsx";
 
 function Board({ project, writing }: { project: string; writing: boolean }): ReactNode {
   const board = useLive("card.list", { project }, changesCards(project));
   const may = useMay();
+  const problem = useInstallation().projects.data?.find(({ name }) => name === project)?.problem;
   const cards = board.data;
   if (!cards) return <Pending live={board} />;
   return (
@@ -26,6 +28,11 @@ function Board({ project, writing }: { project: string; writing: boolean }): Rea
           </Button>
         )}
       </div>
+      {problem && (
+        <div role="alert">
+          <Prose className="rounded-lg border border-warn/40 bg-warn-soft px-4 py-3">{`This board may be out of date. ${problem}`}</Prose>
+        </div>
+      )}
       {cards.length === 0 && (
         <Empty title="No cards yet">
           <p>Write a ticket with New card. The factory takes the top card in To do.</p>

@@ -11,20 +11,22 @@ import { EditTicket } from "../ticket/edit-ticket.tsx";
 import { Button } from "../ui/button.tsx";
 import { jobCost } from "../ui/cost.ts";
 import { Confirm } from "../ui/dialog.tsx";
-import { Link } from "../ui/link.tsx";
+import { Link, OutsideLink } from "../ui/link.tsx";
 import { ColumnDot } from "../ui/mark.tsx";
 import { boardPath, setQuery } from "../ui/routes.ts";
 import { Refused } from "../ui/states.tsx";
 import { Prose } from "../ui/text.tsx";
 import { DownloadWork } from "./download-work.tsx";
+import { RevertCard } from "./revert-card.tsx";
 
-function Facts({ card: { column, job } }: { card: CardDetail }): ReactNode {
+function Facts({ card: { column, job, url } }: { card: CardDetail }): ReactNode {
   return (
     <p className="flex flex-wrap items-center gap-x-4 gap-y-1 text-muted">
       <span className="box flex items-center gap-1.5 rounded-full px-2.5 py-0.5 font-medium text-ink">
         <ColumnDot column={column} />
         {columnLabels[column]}
       </span>
+      {url && <OutsideLink url={url}>Its issue</OutsideLink>}
       {job && <span>{jobCost(job)}</span>}
       {job?.baseBranch && (
         <code className="text-xs">
@@ -43,7 +45,7 @@ export function CardHeader({ card, onChange }: { card: CardDetail; onChange(): v
   const may = useMay();
   const column = otherQueue[card.column];
   const running = job !== null && job.outcome === null;
-  const status = card.blocked ?? (job?.wait ? null : job?.status);
+  const status = [job?.wait ? null : job?.status, card.blocked].filter(Boolean).join("\n");
   return (
     <div className="space-y-3">
       <div className="flex flex-wrap items-end justify-between gap-3">
@@ -66,6 +68,7 @@ export function CardHeader({ card, onChange }: { card: CardDetail; onChange(): v
                 Stop job
               </Button>
             )}
+            {job?.merged && job.outcome && <RevertCard project={project} card={id} />}
             {column && (
               <Button
                 look={column === "todo" ? "primary" : "plain"}

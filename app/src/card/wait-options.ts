@@ -7,6 +7,8 @@ export const consequences: Partial<Record<string, string>> = {
   skip: "The job ends here and cannot be resumed. What is merged stays merged.",
   reject: "The job ends without a release. The change stays merged.",
   rollback: "The earlier release goes to production again, under a new tag.",
+  revert:
+    "The job ends, and a new card undoes its change. Production stays as it is until that card is released.",
   push: "What looked like a secret is pushed to the repository, where others can read it.",
 } satisfies Partial<Record<OptionKey, string>>;
 

@@ -14,7 +14,8 @@ export function WaitPanel({ card, onChange }: { card: CardDetail; onChange(): vo
   const { project, id, job } = card;
   const [note, setNote] = useDraft(`${project}:${id}:note`);
   const { busy, refusal, attempt } = useAttempt(onChange);
-  const wait = job?.wait;
+  const wait = job?.wait ?? job?.offer;
+  const needed = Boolean(job?.wait);
 
   async function answer(shown: WaitView, { option, version }: Choice): Promise<void> {
     await call("answer", {
@@ -31,12 +32,15 @@ export function WaitPanel({ card, onChange }: { card: CardDetail; onChange(): vo
 
   return (
     <>
-      {wait && (
-        <section aria-label="Needs you" className="box overflow-hidden border-warn/50">
-          <div className="space-y-1.5 bg-warn-soft px-4 py-3">
+      {job && wait && (
+        <section
+          aria-label={needed ? "Needs you" : "Meanwhile"}
+          className={`box overflow-hidden ${needed ? "border-warn/50" : ""}`}
+        >
+          <div className={`space-y-1.5 px-4 py-3 ${needed ? "bg-warn-soft" : ""}`}>
             <div className="flex items-baseline gap-3">
-              <h2 className="mr-auto font-semibold text-warn">
-                Needs you: {wait.cause.replaceAll("_", " ")}
+              <h2 className={`mr-auto font-semibold ${needed ? "text-warn" : ""}`}>
+                {needed ? `Needs you: ${wait.cause.replaceAll("_", " ")}` : "You can answer already"}
               </h2>
               {wait.commit && <code className="text-muted text-xs">{short(wait.commit)}</code>}
               <Ago at={wait.since} />

@@ -32,6 +32,7 @@ function conflictEnded(job: PinnedJob, result: PassResult, { base, seenTip, unma
 export const implement: Stage = {
   decide(job) {
     const { task } = job;
+    if (job.reverts) return { do: { kind: "revert", name: "revert", reversal: job.reverts } };
     if (task.role === "conflict") return pass(job, task, task.conflict.marked, task.conflict.parents);
     if (task.role === "repair" && task.reason === "secrets") {
       // A later commit would leave the secret in the history, so all that is not pushed becomes one commit.
@@ -41,6 +42,16 @@ export const implement: Stage = {
     return pass(job, task);
   },
   results: {
+    revert(job, result) {
+      job.reverts = undefined;
+      if (result.end === "conflict") {
+        job.notes.push(result.reason);
+        return;
+      }
+      job.head = result.head;
+      job.unpushed = result.head;
+      return { go: "validate" };
+    },
     pass(job, result, { task }) {
       if (task.role === "conflict") return conflictEnded(job, result, task.conflict);
       job.head = result.head ?? job.head;

@@ -1,9 +1,14 @@
 import { short } from "../../contracts/card.ts";
 import type { PinnedJob } from "../../contracts/job.ts";
-import { evidenceOf, gatesGreen, mergeHolds } from "../../policy/merge-conditions.ts";
+import { unmetChecks } from "../../policy/checks.ts";
+import { ciVerdict, personHolds } from "../../policy/ci-watch.ts";
+import { evidenceOf, gatesGreen } from "../../policy/merge-conditions.ts";
 import { assign } from "../passes.ts";
 import { bullets, type Decision, type Stage, stuck } from "../stage.ts";
 import { land, sync } from "../syncing.ts";
+import { adjustOption, askAboutChecks, discardOption, logsRead, watchChecks } from "../watching-ci.ts";
+
+const FORGE_QUEUE_MS = 120 * 60_000;
 
 function askToMerge(job: PinnedJob, holds: string[]): Decision {
   const message = `${short(job.head)} passed its gates. Merge it into ${job.pin.baseBranch}?\nA person decides, because:\n${bullets(holds)}`;
@@ -11,13 +16,19 @@ function askToMerge(job: PinnedJob, holds: string[]): Decision {
     ask: {
       cause: "merge",
       message,
-      options: [
-        { key: "merge", label: "Merge" },
-        { key: "adjust", label: "Ask for changes" },
-        { key: "discard", label: "Discard" },
-      ],
+      options: [{ key: "merge", label: "Merge" }, adjustOption, discardOption],
     },
   };
+}
+
+function inForgeQueue(job: PinnedJob, until: number): Decision {
+  if (job.updatedAt < until)
+    return { watch: { cause: "merge_queue", until, message: "It is in the forge's own merge queue." } };
+  return stuck(
+    "forge",
+    `The forge's own queue has not merged ${short(job.head)}.\nIts pull request says why. Resume to queue it again.`,
+    adjustOption,
+  );
 }
 
 export const merge: Stage = {
@@ -29,9 +40,15 @@ export const merge: Stage = {
     if (!forge) return sync(job.turn === turn);
     if (job.pull?.head !== job.head || forge.branchTip !== job.head) return { go: "pull_request" };
 
-    const holds = mergeHolds(job);
-    if (!approved && holds.length > 0) {
-      return job.pull.holds.join() === holds.join() ? askToMerge(job, holds) : { go: "pull_request" };
+    if (job.enqueued?.commit === job.head) return inForgeQueue(job, job.enqueued.until);
+    const ci = ciVerdict(job, forge.checks);
+    if (ci === "repair")
+      return { do: { kind: "ci_logs", name: "read CI logs", red: forge.checks.red ?? [] } };
+    if (ci !== "clear" && "watchUntil" in ci) return watchChecks(job, ci.watchUntil);
+    const holds = personHolds(job);
+    if (ci !== "clear" || (!approved && holds.length > 0)) {
+      if (job.pull.holds.join() !== holds.join()) return { go: "pull_request" };
+      return ci === "clear" ? askToMerge(job, holds) : askAboutChecks(job, forge.checks, ci.ask);
     }
     if (job.turn !== turn) return { queue: turn };
     if (forge.baseTip !== job.base) return sync(true);
@@ -40,13 +57,21 @@ export const merge: Stage = {
   results: {
     merge(job, result) {
       if (result.end === "merged") return land(job, result.landing);
-      job.forge = null;
-      return result.end === "refused" ? stuck("forge", result.reason) : undefined;
+      if (result.end === "refused") return stuck("forge", result.reason, adjustOption);
+      if (result.end === "queued") job.enqueued = { commit: job.head, until: job.updatedAt + FORGE_QUEUE_MS };
+      else job.forge = null;
     },
+    ci_logs: logsRead,
   },
   answers: {
-    merge(job, { person }) {
-      job.approval = { commit: job.head, person };
+    merge(job, { person }, cause) {
+      const despite = cause === "ci" && job.forge && unmetChecks(job.forge.checks);
+      const earlier = job.approval?.commit === job.head ? (job.approval.despite ?? []) : [];
+      job.approval = { commit: job.head, person, ...(despite && { despite: [...earlier, ...despite] }) };
+    },
+    resume(job) {
+      job.enqueued = undefined;
+      if (job.ci) job.ci.logless = null;
     },
     adjust(job, { person, input }) {
       job.adjustedBy = person;

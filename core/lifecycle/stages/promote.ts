@@ -1,9 +1,9 @@
 import { short } from "../../contracts/card.ts";
 import type { Release } from "../../contracts/evidence.ts";
-import type { PinnedJob } from "../../contracts/job.ts";
+import { type PinnedJob, reversalOf } from "../../contracts/job.ts";
 import type { WaitOption } from "../../contracts/wait.ts";
 import { chainOf } from "../../policy/chain.ts";
-import { type Decision, type Stage, stuck, type Verdict } from "../stage.ts";
+import { bullets, type Decision, type Stage, stuck, type Verdict } from "../stage.ts";
 import { observation } from "./observe.ts";
 
 const TURN = "release";
@@ -13,7 +13,9 @@ function askToRelease(job: PinnedJob, production: string, version: string): Deci
   const seen = job.reached.map(({ name, confirmed }) =>
     confirmed ? `It has reached ${name}.` : `${name} is healthy, but its version is unconfirmed.`,
   );
-  const message = [`Release ${short(job.head)} to ${production} as ${tag}?`, ...seen].join("\n");
+  const { carries = [] } = job.promotion;
+  const along = carries.length > 0 ? [`That also releases these earlier cards:\n${bullets(carries)}`] : [];
+  const message = [`Release ${short(job.head)} to ${production} as ${tag}?`, ...along, ...seen].join("\n");
   const options: WaitOption[] = [
     { key: "approve", label: "Approve the release" },
     { key: "reject", label: "Reject" },
@@ -35,7 +37,7 @@ function released(job: PinnedJob, { tag, commit }: Release, own: boolean): undef
 function reached(job: PinnedJob, production: string, confirmed: boolean): Verdict {
   const { release } = job.promotion;
   if (release?.rollback) {
-    const message = `Rolled back: ${production} runs ${short(release.commit)} again, as ${release.tag}. The change is still on ${job.pin.baseBranch}, so fix or revert it before the next release.`;
+    const message = `Rolled back: ${production} runs ${short(release.commit)} again, as ${release.tag}. The change is still on ${job.pin.baseBranch}, so fix or revert it before the next release: beeverforge card revert ${job.project} ${job.card}`;
     return { end: "discarded", message };
   }
   job.reached.push({ name: production, confirmed });
@@ -46,6 +48,9 @@ function reached(job: PinnedJob, production: string, confirmed: boolean): Verdic
 
 export const promote: Stage = {
   decide(job) {
+    const { revertedBy } = job.promotion;
+    if (revertedBy)
+      return { do: { kind: "request_revert", name: "create revert card", reversal: reversalOf(job) } };
     const { production } = chainOf(job.pin.manifest);
     if (production === null) return { go: "observe" };
     const { proposedVersion, approval, release } = job.promotion;
@@ -67,7 +72,12 @@ export const promote: Stage = {
     propose(job, result) {
       if (result.end === "delivered") return released(job, result.release, false);
       job.promotion.proposedVersion = result.version;
+      job.promotion.carries = result.carries;
     },
+    request_revert: (job, { card }) => ({
+      end: "discarded",
+      message: `${job.promotion.revertedBy} asked to revert it, which card ${card} does. Production is as it was until that card is released.`,
+    }),
     tag(job, result) {
       if ("release" in result) return released(job, result.release, result.end === "tagged");
       job.promotion.approval = null;
@@ -93,8 +103,9 @@ export const promote: Stage = {
         : [];
       return stuck(
         "deploy",
-        `${release?.tag} is tagged, but ${production} was not reached: ${result.reason}\nResume to watch it again${back ? `, or roll back, which releases ${back.tag} again under a new tag` : ""}.`,
+        `${release?.tag} is tagged, but ${production} was not reached: ${result.reason}\nResume to watch it again${back ? `, or roll back, which releases ${back.tag} again under a new tag` : ""}. Revert undoes the change on ${job.pin.baseBranch}, through a new card.`,
         ...more,
+        { key: "revert", label: "Open a pull request that reverts it" },
       );
     },
   },
@@ -104,6 +115,9 @@ export const promote: Stage = {
     },
     rollback(job, { person, input, commit }) {
       if (commit) job.promotion.approval = { commit, version: input.version ?? null, person, rollback: true };
+    },
+    revert(job, { person }) {
+      job.promotion.revertedBy = person;
     },
     reject: (_, { person }) => ({ end: "skipped", message: `Merged, but ${person} rejected the release.` }),
   },

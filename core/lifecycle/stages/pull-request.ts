@@ -1,7 +1,9 @@
-import { evidenceOf, gatesGreen, mergeHolds } from "../../policy/merge-conditions.ts";
+import { personHolds } from "../../policy/ci-watch.ts";
+import { evidenceOf, gatesGreen } from "../../policy/merge-conditions.ts";
 import { assign } from "../passes.ts";
 import { bullets, type Stage, stuck } from "../stage.ts";
 import { sync } from "../syncing.ts";
+import { startWatching } from "../watching-ci.ts";
 
 export const pullRequest: Stage = {
   decide(job) {
@@ -16,8 +18,8 @@ export const pullRequest: Stage = {
         { key: "push", label: "It is no secret: push" },
       );
     }
-    const holds = mergeHolds(job);
-    const current = job.pull?.head === job.head && forge.branchTip === job.head;
+    const holds = personHolds(job);
+    const current = job.pull?.head === job.head && forge.branchTip === job.head && !job.unreplied;
     if (current && job.pull?.holds.join() === holds.join()) return { go: "merge" };
     const name = job.pull ? "update pull request" : "open pull request";
     return { do: { kind: "publish", name, commit: job.head, lease: forge.branchTip, holds } };
@@ -28,10 +30,15 @@ export const pullRequest: Stage = {
         job.forge = null;
         return;
       }
+      const isNew = job.pull?.head !== commit;
+      if (isNew) startWatching(job);
+      job.unreplied = undefined;
       job.pull = { number: result.number, url: result.url, head: commit, holds };
       job.seenTip = commit;
       job.unpushed = null;
       if (job.forge) job.forge.branchTip = commit;
+      // Checks can only be read once the forge has the commit.
+      if (isNew && job.forge?.checks.state !== "passed") job.forge = null;
     },
   },
   answers: {

@@ -9,6 +9,7 @@ export const size: Stage = {
         do: { kind: "split", name: "create child cards", children: job.children, toTodo: split_to_todo },
       };
     }
+    if (job.reverts) return { go: "floor" };
     return preflight.enabled ? pass(job, { role: "size" }) : { go: "plan" };
   },
   results: {

@@ -1,0 +1,141 @@
+import { z } from "zod";
+import { forgePlace } from "../../core/formats/repository-address.ts";
+import type { ReportedCheck } from "../../core/policy/checks.ts";
+import type { Ci } from "../../core/ports/ci.ts";
+import { connectGithub, noCheckRuns } from "../hosts/github.ts";
+import { branchRules } from "../hosts/github-rules.ts";
+import { nullOn } from "../hosts/refusals.ts";
+import type { Rest } from "../hosts/rest.ts";
+import { text, time } from "../hosts/shapes.ts";
+import type { ProjectContext } from "../registry.ts";
+import { hostedCi, isWorkflow, statusesOf } from "./hosted.ts";
+import { jobLog } from "./log-tail.ts";
+
+const checkRunShape = z.object({
+  id: z.number(),
+  name: z.string(),
+  status: z.string(),
+  conclusion: text,
+  app: z.object({ id: z.number().optional(), slug: text }).nullish(),
+  check_suite: z.object({ id: z.number() }).nullish(),
+  output: z.object({ title: text, summary: text, text, annotations_count: z.int() }),
+});
+type CheckRun = z.infer<typeof checkRunShape>;
+
+const runShape = z.object({
+  id: z.number(),
+  workflow_id: z.number(),
+  check_suite_id: z.number().optional(),
+  name: text,
+  head_sha: z.string(),
+  event: z.string(),
+  status: text,
+  conclusion: text,
+  updated_at: time,
+});
+type WorkflowRun = z.infer<typeof runShape>;
+
+const annotationShape = z.object({ path: z.string(), start_line: z.int(), message: text });
+const workflowShape = z.object({ id: z.number(), name: z.string(), path: z.string() });
+
+const ACTIONS = "github-actions";
+const PASSING = ["success", "neutral", "skipped"];
+
+function checkOf(
+  { id, name, status, conclusion, app, output }: CheckRun,
+  commit: string,
+): ReportedCheck & { app?: number } {
+  const state = status !== "completed" ? "pending" : PASSING.includes(conclusion) ? "passed" : "failed";
+  // One that was cancelled, or waits to be approved, says nothing about the code.
+  const ran = ["failure", "timed_out"].includes(conclusion);
+  const hasReport = output.text !== "" || output.summary !== "" || output.annotations_count > 0;
+  const log = !ran ? null : app?.slug === ACTIONS ? `job ${id}` : hasReport ? `report ${id} ${commit}` : null;
+  return { name, state, log, app: app?.id };
+}
+
+const checkRunsOf = (rest: Rest, commit: string): Promise<CheckRun[]> =>
+  rest.list(`/commits/${commit}/check-runs`, checkRunShape, { filter: "latest" }, "check_runs");
+
+/** The check runs of Actions, for a token that may read only Actions itself. */
+async function jobsOf(rest: Rest, runs: WorkflowRun[]): Promise<CheckRun[]> {
+  const shape = checkRunShape.pick({ id: true, name: true, status: true, conclusion: true });
+  const output = { title: "", summary: "", text: "", annotations_count: 0 };
+  const jobs: CheckRun[] = [];
+  for (const { id } of runs)
+    for (const job of await rest.list(`/actions/runs/${id}/jobs`, shape, {}, "jobs"))
+      jobs.push({ ...job, output, app: { slug: ACTIONS } });
+  return jobs;
+}
+
+/** What another App than Actions has to say on its check run. */
+async function reportOf(rest: Rest, id: number, commit: string): Promise<string | null> {
+  const output = (await checkRunsOf(rest, commit)).find((run) => run.id === id)?.output;
+  if (!output) return null;
+  const annotations = await rest.get(`/check-runs/${id}/annotations`, annotationShape.array(), {
+    per_page: 100,
+  });
+  const lines = annotations.map(({ path, start_line, message }) => `${path}:${start_line}: ${message}`);
+  return [output.title, output.summary, output.text, ...lines].filter(Boolean).join("\n");
+}
+
+/** A workflow can run twice on one commit, as when a pull request is reopened. Only its last run counts. */
+const isReplaced = (run: WorkflowRun, all: WorkflowRun[]): boolean =>
+  all.some(
+    ({ id, workflow_id, event }) => id > run.id && workflow_id === run.workflow_id && event === run.event,
+  );
+
+export function githubCi(context: ProjectContext): Ci {
+  const { rest } = connectGithub(context, forgePlace(context.project, "github"));
+
+  return hostedCi(context, rest, {
+    workflowFolders: async () => [".github/workflows"],
+
+    async report(commit, baseBranch) {
+      // Before the check runs, so that a workflow which shows as complete has all of its own among them.
+      const all =
+        (await rest
+          .list("/actions/runs", runShape, { head_sha: commit }, "workflow_runs")
+          .catch(nullOn(404))) ?? [];
+      const replaced = all.filter((run) => isReplaced(run, all));
+      const runs = all.filter((run) => !replaced.includes(run));
+      const listed = await checkRunsOf(rest, commit).catch(nullOn(403));
+      const checkRuns = (listed ?? (await jobsOf(rest, runs))).filter(
+        ({ check_suite }) => !check_suite || !replaced.some((run) => run.check_suite_id === check_suite.id),
+      );
+      const checks = [
+        ...checkRuns.map((run) => checkOf(run, commit)),
+        ...(await statusesOf(rest, commit)),
+        // A workflow that cannot start makes no check run.
+        ...runs
+          .filter(({ conclusion }) => ["startup_failure", "action_required"].includes(conclusion))
+          .map(({ name }): ReportedCheck => ({ name, state: "failed", log: null })),
+      ];
+      const required = (await branchRules(rest, baseBranch)).checks.map(({ name, app }) => ({
+        name,
+        // A commit status does not say which App it is from. GitHub checks that itself, at the merge.
+        matches: (check: ReportedCheck & { app?: number }) =>
+          check.name === name && (app === null || (check.app ?? app) === app),
+      }));
+      const underWay = runs.filter(({ status }) => status !== "completed").map(({ name }) => name);
+      return { checks, required, underWay, ...(listed === null && { blindSpot: noCheckRuns(rest.host) }) };
+    },
+
+    async log(handle) {
+      const [, kind, id, commit = ""] = /^(job|report) (\d+)(?: ([0-9a-f]+))?$/.exec(handle) ?? [];
+      if (!id) return undefined;
+      return kind === "job" ? jobLog(rest, id) : reportOf(rest, Number(id), commit);
+    },
+
+    async runs(wanted) {
+      const workflows =
+        (await rest.list("/actions/workflows", workflowShape, {}, "workflows").catch(nullOn(404))) ?? [];
+      const workflow = workflows.find((it) => isWorkflow(wanted, it));
+      if (!workflow) return [];
+      const shape = z.object({ workflow_runs: z.array(runShape) });
+      const { workflow_runs } = await rest.get(`/actions/workflows/${workflow.id}/runs`, shape, {
+        per_page: 50,
+      });
+      return workflow_runs.map((run) => ({ ...run, at: run.updated_at }));
+    },
+  });
+}

@@ -1,0 +1,120 @@
+import { z } from "zod";
+import {
+  anyCheck,
+  type CheckReport,
+  judgeChecks,
+  named,
+  type ReportedCheck,
+} from "../../core/policy/checks.ts";
+import type { Ci } from "../../core/ports/ci.ts";
+import type { Deployment } from "../../core/ports/forge.ts";
+import { reportedDeployments } from "../../db/deployments.ts";
+import type { Rest } from "../hosts/rest.ts";
+import { repositoryShape, text } from "../hosts/shapes.ts";
+import type { ProjectContext } from "../registry.ts";
+import { textAt } from "./log-tail.ts";
+import { hasPullWorkflow } from "./workflow-files.ts";
+
+/** How many polls a new pull request's checks get to appear, where none is required. */
+const SETTLE_POLLS = 3;
+
+/** What GitHub's CI and Gitea's differ in. */
+export interface CiDialect {
+  report(commit: string, baseBranch: string): Promise<CheckReport>;
+  /** Where workflows are kept. None if they do not run. */
+  workflowFolders(): Promise<string[]>;
+  /** Undefined for a handle that is a mere link. */
+  log(handle: string): Promise<string | null | undefined>;
+  runs(workflow: string): Promise<Run[]>;
+}
+
+export interface Run {
+  head_sha: string;
+  event: string;
+  conclusion: string;
+  at: number;
+}
+
+const statusShape = z.object({ context: z.string(), state: text, status: text, target_url: text });
+const states: Partial<Record<string, ReportedCheck["state"]>> = {
+  success: "passed",
+  skipped: "passed",
+  pending: "pending",
+};
+
+/** The latest commit status of each name. Its log, if it has one, is behind its link. */
+export async function statusesOf(rest: Rest, commit: string): Promise<ReportedCheck[]> {
+  return (await rest.list(`/commits/${commit}/status`, statusShape, {}, "statuses")).map((it) => ({
+    name: it.context,
+    // Gitea calls the field `status`.
+    state: states[it.state || it.status] ?? "failed",
+    log: it.target_url || null,
+  }));
+}
+
+function deploymentOf({ head_sha, conclusion, at }: Run): Deployment {
+  // A run that was cancelled or skipped has usually made way for a later one.
+  const failed = ["failure", "timed_out", "startup_failure"].includes(conclusion);
+  return {
+    commit: head_sha,
+    status: conclusion === "success" ? conclusion : failed ? "failure" : "pending",
+    at: at + 999,
+  };
+}
+
+export function hostedCi(
+  { db, project, mirror, pollMs = 0 }: ProjectContext,
+  rest: Rest,
+  dialect: CiDialect,
+): Ci {
+  /** Whoever can post a status chooses its link, and what is behind it goes to an agent. */
+  function mayRead(link: string): boolean {
+    const url = URL.parse(link);
+    const hosts = [new URL(rest.host.place.site).hostname, ...project.ciLogHosts];
+    return (
+      url !== null &&
+      /^https?:$/.test(url.protocol) &&
+      (hosts.includes(url.hostname) || hosts.includes(url.host))
+    );
+  }
+
+  return {
+    async checks(commit, query) {
+      if (query?.pushed === false) return { state: "pending", message: "the commit is not pushed yet" };
+      const baseBranch = query?.baseBranch ?? (await rest.get("", repositoryShape)).default_branch;
+      const report = await dialect.report(commit, baseBranch);
+      const expected = (query?.earlier.red ?? []).map(named);
+      if (report.checks.length + report.required.length + expected.length === 0) {
+        const any =
+          query?.earlier.any ||
+          (await hasPullWorkflow(mirror, commit, baseBranch, await dialect.workflowFolders()));
+        if (any) expected.push(anyCheck);
+      }
+      return judgeChecks(report, expected, SETTLE_POLLS * pollMs);
+    },
+
+    async log({ log: handle }) {
+      if (handle === null) return null;
+      const own = await dialect.log(handle);
+      return own === undefined && mayRead(handle) ? textAt(handle) : (own ?? null);
+    },
+
+    async runs(workflow) {
+      const runs = (await dialect.runs(workflow)).filter(
+        ({ event }) => !/^(pull_request|merge_group)/.test(event),
+      );
+      const reported = await reportedDeployments(db, project.name, workflow);
+      return [...runs.map(deploymentOf), ...reported].sort((a, b) => b.at - a.at);
+    },
+  };
+}
+
+/** A manifest names a workflow by its file, with or without folder and ending, or by its title. */
+export function isWorkflow(wanted: string, { path, name }: { path: string; name?: string }): boolean {
+  const stem = (file: string): string =>
+    file
+      .replace(/^.*\//, "")
+      .replace(/\.ya?ml$/, "")
+      .toLowerCase();
+  return stem(path) === stem(wanted) || name?.toLowerCase() === wanted.toLowerCase();
+}

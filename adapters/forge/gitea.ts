@@ -1,0 +1,96 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { z } from "zod";
+import { Refusal } from "../../core/contracts/refusal.ts";
+import { forgePlace } from "../../core/formats/repository-address.ts";
+import type { Forge } from "../../core/ports/forge.ts";
+import { reportedDeployments } from "../../db/deployments.ts";
+import { probe } from "../hosts/connection.ts";
+import { connectGitea } from "../hosts/gitea.ts";
+import { hasStatus, nullOn } from "../hosts/refusals.ts";
+import { part } from "../hosts/rest.ts";
+import { commentShape, repositoryShape } from "../hosts/shapes.ts";
+import type { ProjectContext } from "../registry.ts";
+import type { LineComment } from "./discussion.ts";
+import { isOwn, type Pull, pullShape } from "./pull-shape.ts";
+import { chooseMethod, mergeRefused, pullsForge } from "./pulls.ts";
+
+/** Gitea says "try again later" while it checks a pull request, and for good if that has a conflict. */
+const CHECKING_DELAYS_MS = [200, 400, 800, 1500, 3000];
+
+const allowedBy = {
+  squash: "allow_squash_merge",
+  merge: "allow_merge_commits",
+  rebase: "allow_rebase",
+  "rebase-merge": "allow_rebase_explicit",
+  "fast-forward-only": "allow_fast_forward_only_merge",
+};
+
+const lineShape = commentShape.extend({ path: z.string(), position: z.int(), original_position: z.int() });
+
+export function giteaForge(context: ProjectContext): Forge {
+  const { db, project } = context;
+  const connection = connectGitea(context, forgePlace(project, "gitea"));
+  const { rest } = connection;
+
+  async function tryMerge({ number }: Pull, body: object): Promise<"sent" | "moved" | "later"> {
+    try {
+      await rest.send("POST", `/pulls/${number}/merge`, body);
+      return "sent";
+    } catch (error) {
+      if (!hasStatus(error, 405, 409, 422)) throw error;
+      if (/out of date|already merged|behind the base/i.test(error.words)) return "moved";
+      if (/try again later/i.test(error.words)) return "later";
+      throw mergeRefused("Gitea", error.words);
+    }
+  }
+
+  return pullsForge(context, connection, {
+    gitAuthorization: (token) => `token ${token}`,
+    recent: { sort: "recentupdate", limit: 20 },
+    deployments: (environment) => reportedDeployments(db, project.name, environment),
+
+    async find(branch, baseBranch) {
+      if (baseBranch)
+        return rest.get(`/pulls/${part(baseBranch)}/${part(branch)}`, pullShape).catch(nullOn(404));
+      const open = await rest.list("/pulls", pullShape, { state: "open" });
+      return open.find((pull) => pull.head.ref === branch && isOwn(pull)) ?? null;
+    },
+
+    async lineComments(number, reviews) {
+      const all: LineComment[] = [];
+      for (const { id } of reviews.filter(({ lineComments }) => lineComments !== 0)) {
+        const comments = await rest.get(`/pulls/${number}/reviews/${id}/comments`, z.array(lineShape));
+        all.push(...comments.map((it) => ({ ...it, line: it.position || it.original_position || null })));
+      }
+      return all.sort((a, b) => a.id - b.id);
+    },
+
+    async merge(pull, { title, message }) {
+      const repository = await rest.get("", repositoryShape);
+      const allowed = Object.entries(allowedBy).flatMap(([method, key]) =>
+        repository[key] === true ? method : [],
+      );
+      const body = {
+        Do: chooseMethod(project, allowed),
+        head_commit_id: pull.head.sha,
+        MergeTitleField: title,
+        MergeMessageField: message,
+      };
+      for (const delay of CHECKING_DELAYS_MS) {
+        const result = await tryMerge(pull, body);
+        if (result !== "later") return result;
+        await sleep(delay);
+      }
+      // The head contains the base as it was. So a conflict means that the base has moved, which the next try finds.
+      throw new Refusal(
+        "unavailable",
+        "Gitea is still checking the pull request, or finds a conflict in it.",
+        "It is asked again.",
+      );
+    },
+
+    probes: async () => [
+      await probe("comments", () => rest.get("/issues/comments", z.unknown(), { limit: 1 }), 404),
+    ],
+  });
+}

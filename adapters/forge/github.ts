@@ -1,0 +1,141 @@
+import { z } from "zod";
+import { forgePlace } from "../../core/formats/repository-address.ts";
+import type { Deployment, Forge } from "../../core/ports/forge.ts";
+import { reportedDeployments } from "../../db/deployments.ts";
+import { probe } from "../hosts/connection.ts";
+import { connectGithub, graphql, noCheckRuns } from "../hosts/github.ts";
+import { branchRules } from "../hosts/github-rules.ts";
+import { hasStatus } from "../hosts/refusals.ts";
+import { part, type Rest } from "../hosts/rest.ts";
+import { commentShape, repositoryShape, time } from "../hosts/shapes.ts";
+import type { ProjectContext } from "../registry.ts";
+import { isOwn, type Pull, pullShape } from "./pull-shape.ts";
+import { chooseMethod, mergeRefused, pullsForge } from "./pulls.ts";
+
+const DEPLOYMENTS = 10;
+
+const allowedBy = { squash: "allow_squash_merge", merge: "allow_merge_commit", rebase: "allow_rebase_merge" };
+
+const lineShape = commentShape.extend({
+  pull_request_review_id: z.number().nullable(),
+  path: z.string(),
+  line: z.int().nullish(),
+  original_line: z.int().nullish(),
+});
+
+const ENQUEUE = `mutation ($id: ID!, $head: GitObjectID!) {
+  enqueuePullRequest(input: { pullRequestId: $id, expectedHeadOid: $head }) { clientMutationId }
+}`;
+const IS_QUEUED = `query ($owner: String!, $name: String!, $number: Int!) {
+  repository(owner: $owner, name: $name) { pullRequest(number: $number) { isInMergeQueue } }
+}`;
+
+async function isQueued(rest: Rest, number: number): Promise<boolean> {
+  const shape = z.object({
+    repository: z.object({ pullRequest: z.object({ isInMergeQueue: z.boolean() }) }),
+  });
+  return (await graphql(rest, IS_QUEUED, { number }, shape)).repository.pullRequest.isInMergeQueue;
+}
+
+async function enqueue(rest: Rest, { number, node_id, head }: Pull): Promise<"queued"> {
+  if (!(await isQueued(rest, number)))
+    await graphql(rest, ENQUEUE, { id: node_id, head: head.sha }, z.unknown());
+  return "queued";
+}
+
+/** Newest first, as far back as the one that runs. */
+async function deploymentsOf(rest: Rest, environment: string): Promise<Deployment[]> {
+  const shape = z.array(z.object({ id: z.number(), sha: z.string(), created_at: time }));
+  const statusesShape = z.array(z.object({ id: z.number(), state: z.string(), created_at: time }));
+  const found: Deployment[] = [];
+  for (const { id, sha, created_at } of await rest.get("/deployments", shape, {
+    environment,
+    per_page: DEPLOYMENTS,
+  })) {
+    const [last] = (await rest.get(`/deployments/${id}/statuses`, statusesShape)).sort((a, b) => b.id - a.id);
+    const state = last?.state ?? "";
+    // An `inactive` one has been replaced, and shows nothing either way.
+    const status = state === "success" ? state : ["failure", "error"].includes(state) ? "failure" : "pending";
+    // Its time is cut to the second, and stands for any moment in it.
+    found.push({ commit: sha, status, at: (last?.created_at ?? created_at) + 999 });
+    if (status === "success") break;
+  }
+  return found;
+}
+
+export function githubForge(context: ProjectContext): Forge {
+  const { db, project } = context;
+  const place = forgePlace(project, "github");
+  const connection = connectGithub(context, place);
+  const { rest } = connection;
+
+  return pullsForge(context, connection, {
+    gitAuthorization: (token) => `Basic ${Buffer.from(`x-access-token:${token}`).toString("base64")}`,
+    recent: { sort: "updated", direction: "desc", per_page: 30 },
+    isQueued: (number) => isQueued(rest, number),
+
+    async find(branch) {
+      const head = `${place.slug.split("/")[0]}:${branch}`;
+      const pulls = await rest.get("/pulls", pullShape.array(), { head, state: "all" });
+      return pulls.find((pull) => pull.head.ref === branch && isOwn(pull)) ?? null;
+    },
+
+    async lineComments(number, reviews) {
+      const sent = new Set<number | null>([null, ...reviews.map(({ id }) => id)]);
+      return (await rest.list(`/pulls/${number}/comments`, lineShape))
+        .filter((it) => sent.has(it.pull_request_review_id))
+        .map((it) => ({ ...it, line: it.line ?? it.original_line ?? null }));
+    },
+
+    async merge(pull, { title, message }) {
+      const [repository, rules] = [
+        await rest.get("", repositoryShape),
+        await branchRules(rest, pull.base.ref),
+      ];
+      const allowed = Object.entries(allowedBy)
+        .filter(
+          ([method, key]) => repository[key] !== false && rules.methods.every((it) => it.includes(method)),
+        )
+        .map(([method]) => method);
+      try {
+        if (rules.queue) return await enqueue(rest, pull);
+        const body = {
+          sha: pull.head.sha,
+          merge_method: chooseMethod(project, allowed),
+          commit_title: title,
+          commit_message: message,
+        };
+        await rest.send("PUT", `/pulls/${pull.number}/merge`, body);
+        return "sent";
+      } catch (error) {
+        if (hasStatus(error, 409) || (hasStatus(error, 405) && /branch was modified/i.test(error.words)))
+          return "moved";
+        // Classic protection can have a queue too, and only says so now.
+        if (hasStatus(error, 405) && /merge queue/i.test(error.words)) return enqueue(rest, pull);
+        throw hasStatus(error, 405, 422) ? mergeRefused("GitHub", error.words) : error;
+      }
+    },
+
+    async deployments(environment) {
+      const reported = await reportedDeployments(db, project.name, environment);
+      return [...(await deploymentsOf(rest, environment)), ...reported].sort((a, b) => b.at - a.at);
+    },
+
+    async probes(branch) {
+      const reads = {
+        "commit statuses": `/commits/${part(branch)}/status`,
+        actions: "/actions/workflows",
+        deployments: "/deployments",
+      };
+      const read = (path: string) => () => rest.get(path, z.unknown(), { per_page: 1 });
+      const checks = await Promise.all(
+        Object.entries(reads).map(([name, path]) => probe(name, read(path), 404, 409, 422)),
+      );
+      const runs = await probe("check runs", read(`/commits/${part(branch)}/check-runs`), 404, 409, 422);
+      return [
+        ...checks,
+        runs.status === "ok" ? runs : { ...runs, status: "warning", remedy: `${noCheckRuns(rest.host)}.` },
+      ];
+    },
+  });
+}

@@ -1,0 +1,34 @@
+import { z } from "zod";
+import { login, text } from "../hosts/shapes.ts";
+
+const side = z.object({
+  ref: z.string(),
+  label: text,
+  sha: text,
+  repo: z.object({ id: z.number() }).nullish(),
+});
+
+export const pullShape = z.object({
+  number: z.int(),
+  node_id: text,
+  html_url: z.string(),
+  state: z.string(),
+  title: z.string(),
+  body: text,
+  user: login,
+  updated_at: z.string(),
+  merged_at: z.string().nullish(),
+  /** Until it is merged, GitHub has a trial merge here. */
+  merge_commit_sha: z.string().nullish(),
+  mergeable: z.boolean().nullish(),
+  requested_reviewers: z.array(login).nullish(),
+  head: side,
+  base: side,
+});
+export type Pull = z.infer<typeof pullShape>;
+
+/** A fork can have a branch of the same name. */
+export const isOwn = ({ head, base }: Pull): boolean => head.repo?.id === base.repo?.id;
+
+export const stateOf = ({ state, merged_at }: Pull): "open" | "closed" | "merged" =>
+  merged_at ? "merged" : state === "open" ? "open" : "closed";

@@ -1,0 +1,201 @@
+import { short } from "../../core/contracts/card.ts";
+import type { Check } from "../../core/contracts/check.ts";
+import type { Project } from "../../core/contracts/project.ts";
+import { Refusal } from "../../core/contracts/refusal.ts";
+import type { Forge, ForgeSite, PullRequestDraft, Remote } from "../../core/ports/forge.ts";
+import { type Connection, probe } from "../hosts/connection.ts";
+import { ownComments } from "../hosts/own-comments.ts";
+import { hasStatus, nullOn, replaceToken } from "../hosts/refusals.ts";
+import { repositoryShape } from "../hosts/shapes.ts";
+import type { ProjectContext } from "../registry.ts";
+import { discussionOf, type LineComment, type Review, reviewsOf, standings } from "./discussion.ts";
+import { type Pull, pullShape, stateOf } from "./pull-shape.ts";
+
+/** What GitHub's pull requests and Gitea's differ in. */
+export interface PullDialect extends Pick<Forge, "deployments">, Pick<ForgeSite, "isQueued"> {
+  gitAuthorization(token: string): string;
+  /** The query for the pull requests that changed last. */
+  recent: Record<string, string | number>;
+  /** The branch's newest, in any state. */
+  find(branch: string, baseBranch?: string): Promise<Pull | null>;
+  /** Those of these reviews. */
+  lineComments(number: number, reviews: Review[]): Promise<LineComment[]>;
+  merge(pull: Pull, commit: { title: string; message: string }): Promise<"sent" | "moved" | "queued">;
+  /** More of what the token has to be allowed. */
+  probes(defaultBranch: string): Promise<Check[]>;
+}
+
+/** The first method that the repository allows. A squash leads, since it keeps red attempts off the base branch. */
+export function chooseMethod<T extends string>({ name, mergeMethod }: Project, allowed: T[]): T {
+  const method = allowed.find((it) => mergeMethod === null || it === mergeMethod);
+  if (method) return method;
+  throw new Refusal(
+    "conflict",
+    `The repository does not allow ${mergeMethod ?? "any merge method"} on this branch.`,
+    allowed.length > 0
+      ? `It allows ${allowed.join(", ")}. To take the first, run: beeverforge project set ${name} --merge-method ""`
+      : "Allow one in its settings, then resume.",
+  );
+}
+
+export const mergeRefused = (host: string, words: string): Refusal =>
+  new Refusal(
+    "conflict",
+    `${host} did not allow the merge: ${words}`,
+    "Give the branch's protection what it asks for. The job tries again when a review or a check changes, or when you resume.",
+  );
+
+/** A repository with pull requests of its own. The host makes the merge, so its protection always applies. */
+export function pullsForge(context: ProjectContext, connection: Connection, dialect: PullDialect): Forge {
+  const { mirror } = context;
+  const { rest, mayWrite } = connection;
+  const { host } = rest;
+  const comments = ownComments(context, connection, "pull");
+  const read = (number: number): Promise<Pull> => rest.get(`/pulls/${number}`, pullShape);
+  /** A repository that is hidden answers in the same way, and that is a failed read. */
+  const deleted = (error: unknown): Promise<null> =>
+    hasStatus(error, 404) ? rest.get("", repositoryShape).then(() => null) : Promise.reject(error);
+  const find = (ref: { branch: string; baseBranch?: string; number?: number }): Promise<Pull | null> =>
+    ref.number === undefined ? dialect.find(ref.branch, ref.baseBranch) : read(ref.number).catch(deleted);
+
+  async function remote(): Promise<Remote> {
+    const header = dialect.gitAuthorization((await host.token()).value);
+    const access = { header, remedy: `Check the repository's name. ${replaceToken(host)}` };
+    return { url: `${host.place.site}/${host.place.slug}.git`, pushOptions: [], access };
+  }
+
+  async function create(draft: PullRequestDraft): Promise<Pull> {
+    const { branch, baseBranch, title, body } = draft;
+    try {
+      return await rest.send("POST", "/pulls", { head: branch, base: baseBranch, title, body }, pullShape);
+    } catch (error) {
+      // An earlier try may have got through only now.
+      const made = hasStatus(error, 409, 422) && (await find(draft));
+      if (made) return made;
+      if (!hasStatus(error, 404)) throw error;
+      // Gitea learns of a pushed branch a moment later.
+      throw new Refusal("unavailable", error.message, error.remedy);
+    }
+  }
+
+  async function askToReview(pull: Pull, reviewers: string[]): Promise<void> {
+    if (reviewers.length === 0) return;
+    const reviewed = (await reviewsOf(connection, pull.number)).map(({ author }) => author);
+    const asked = [pull.user, ...(pull.requested_reviewers ?? []), ...reviewed].map((it) => it.toLowerCase());
+    for (const name of reviewers
+      .map((it) => it.replace(/^@/, ""))
+      .filter((it) => !asked.includes(it.toLowerCase()))) {
+      const [, team] = name.split("/");
+      const body = team ? { team_reviewers: [team] } : { reviewers: [name] };
+      // One by one, since a name that cannot review would take the others with it.
+      await rest.send("POST", `/pulls/${pull.number}/requested_reviewers`, body).catch(nullOn(403, 404, 422));
+    }
+  }
+
+  async function check(): Promise<Check[]> {
+    const { default_branch: branch, archived } = await rest.get("", repositoryShape);
+    if (archived)
+      throw new Refusal("invalid", `${host.place.slug} is archived.`, `Unarchive it in ${host.name}.`);
+    // A pull request from a branch to itself is refused as such only to a token that may open one.
+    const open = () => rest.send("POST", "/pulls", { head: branch, base: branch, title: "A probe" });
+    return [
+      await probe("push", async () => mirror.tryPush(await remote())),
+      await probe("pull requests", open, 400, 404, 409, 422),
+      await probe("who may write", () => mayWrite(host.place.slug.split("/")[0] ?? "")),
+      ...(await dialect.probes(branch)),
+    ];
+  }
+
+  return {
+    remote,
+    deployments: dialect.deployments,
+
+    async defaultBranch() {
+      const { default_branch: branch } = await rest.get("", repositoryShape);
+      return (await mirror.branches()).has(branch) ? branch : null;
+    },
+
+    async savePullRequest(draft) {
+      const { title, body } = draft;
+      const pull = (await find(draft)) ?? (await create(draft));
+      if (stateOf(pull) === "open") {
+        if (pull.title !== title || pull.body !== body)
+          await rest.send("PATCH", `/pulls/${pull.number}`, { title, body });
+        await askToReview(pull, draft.reviewers);
+      }
+      return { number: pull.number, url: pull.html_url };
+    },
+
+    async readPullRequest(ref) {
+      const pull = await find(ref);
+      if (!pull) return { state: ref.number === undefined ? "absent" : "closed" };
+      const merged =
+        stateOf(pull) === "merged" && pull.base.ref === ref.baseBranch ? pull.merge_commit_sha : null;
+      if (merged) {
+        if (!(await mirror.resolve([merged])).has(merged)) await mirror.fetch(await remote());
+        return { state: "merged", commit: merged };
+      }
+      // A host may not have seen, or may never see, a merge that was pushed.
+      const tip = (await mirror.branches()).get(ref.baseBranch);
+      const pushed = tip && (await mirror.landingOf(ref.head, tip));
+      if (pushed) return { state: "merged", commit: pushed };
+      if (stateOf(pull) !== "open") return { state: "closed" };
+      const { changesRequestedBy } = await standings(connection, await reviewsOf(connection, pull.number));
+      return { state: "open", changesRequestedBy };
+    },
+
+    async closePullRequest(branch, number) {
+      const pull = await find({ branch, number });
+      if (pull && stateOf(pull) === "open")
+        await rest.send("PATCH", `/pulls/${pull.number}`, { state: "closed" });
+    },
+
+    async merge(ref) {
+      const branches = await mirror.branches();
+      // The host cannot be told which base is meant. One that moves after this look shows in the landed tree.
+      if (branches.get(ref.branch) !== ref.head || branches.get(ref.baseBranch) !== ref.base) return "moved";
+      const pull = await find(ref);
+      if (!pull || stateOf(pull) !== "open") return "moved";
+      if (pull.base.ref !== ref.baseBranch) {
+        const remedy = `Change its base back to ${ref.baseBranch}, then resume.`;
+        throw new Refusal("conflict", `Pull request ${pull.number} now aims at ${pull.base.ref}.`, remedy);
+      }
+      if (pull.head.sha !== ref.head)
+        throw new Refusal(
+          "unavailable",
+          `${host.name} does not show ${short(ref.head)} on the pull request yet.`,
+          "It is asked again.",
+        );
+      const [subject, ...message] = ref.message.split("\n\n");
+      return dialect.merge(pull, { title: `${subject} (#${pull.number})`, message: message.join("\n\n") });
+    },
+
+    site: {
+      check,
+      isQueued: dialect.isQueued,
+      comment: comments.write,
+
+      async recentPulls() {
+        const pulls = await rest.get("/pulls", pullShape.array(), { state: "all", ...dialect.recent });
+        return new Map(
+          pulls.map((pull) => [pull.number, `${pull.updated_at} ${pull.state} ${pull.head.sha}`]),
+        );
+      },
+
+      async glance(number) {
+        const pull = await read(number).catch(deleted);
+        return { state: pull ? stateOf(pull) : "closed", head: pull?.head.sha ?? "" };
+      },
+
+      async discussion(number) {
+        // Line comments are read after the reviews, and count only with one that is known to be sent.
+        const reviews = await reviewsOf(connection, number);
+        const onLines = await dialect.lineComments(
+          number,
+          reviews.filter(({ verdict }) => verdict !== "unsent"),
+        );
+        return discussionOf(connection, { reviews, onLines, comments: await comments.others(number) });
+      },
+    },
+  };
+}

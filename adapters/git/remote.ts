@@ -1,0 +1,39 @@
+import { isAbsolute } from "node:path";
+import { Refusal } from "../../core/contracts/refusal.ts";
+import type { Remote } from "../../core/ports/forge.ts";
+import { GitFailure, type GitOptions } from "./run.ts";
+
+const denied =
+  /could not read (Username|Password)|Authentication failed|Permission denied|Host key|not found|error: (40[13]|30\d)/i;
+
+export function unreachable(remote: Remote, error: unknown): unknown {
+  if (!(error instanceof GitFailure)) return error;
+  const message = `${remote.url} could not be reached. Git says:\n${error.words}`;
+  if (isAbsolute(remote.url))
+    return new Refusal("not_found", message, "Check that the repository is still there, and readable.");
+  if (remote.access && denied.test(error.words))
+    return new Refusal("forbidden", message, remote.access.remedy, { credential: true });
+  return denied.test(error.words)
+    ? new Refusal(
+        "forbidden",
+        message,
+        "Check the address, and give the worker's user an SSH key or a git credential helper.",
+      )
+    : new Refusal("unavailable", message, "Check the address and the network.");
+}
+
+/** A token goes through the environment, which no process list shows, and never follows a redirect. */
+export function reaching({ url, access }: Remote): GitOptions {
+  if (!access) return { asUser: true };
+  const settings = [
+    [`http.${url}.extraHeader`, ""],
+    [`http.${url}.extraHeader`, `Authorization: ${access.header}`],
+    [`http.${url}.followRedirects`, "false"],
+    ["credential.helper", ""],
+  ];
+  const entries = settings.flatMap(([key, value], index) => [
+    [`GIT_CONFIG_KEY_${index}`, key],
+    [`GIT_CONFIG_VALUE_${index}`, value],
+  ]);
+  return { asUser: true, env: { GIT_CONFIG_COUNT: String(settings.length), ...Object.fromEntries(entries) } };
+}

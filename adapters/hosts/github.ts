@@ -1,0 +1,87 @@
+import { z } from "zod";
+import { Refusal } from "../../core/contracts/refusal.ts";
+import type { Place } from "../../core/formats/repository-address.ts";
+import type { ProjectContext } from "../registry.ts";
+import { askingOnce, type Connection, hasWriteAccess, storedCredential } from "./connection.ts";
+import { forgetAppToken, installationToken } from "./github-app.ts";
+import type { Host } from "./host.ts";
+import { refusalFor } from "./refusals.ts";
+import { Rest } from "./rest.ts";
+import { commentShape } from "./shapes.ts";
+
+const needs =
+  "A classic token needs the scopes repo and workflow. A fine-grained token or an App needs to read and write Contents, Issues, Pull requests and Workflows, and to read Actions, Commit statuses and Deployments. An App also needs to read Checks.";
+
+export const noCheckRuns = ({ place }: Host): string =>
+  `${place.credential} may not read check runs, as no fine-grained token may, so those of other Apps than Actions are unseen. Make the checks that count required, or use a classic token or an App`;
+
+function apiOf(site: string): string {
+  const { hostname } = new URL(site);
+  return hostname === "github.com" || hostname.endsWith(".ghe.com")
+    ? `https://api.${hostname}`
+    : `${site}/api/v3`;
+}
+
+const isKey = (credential: string): boolean => credential.startsWith("-----BEGIN");
+
+export function connectGithub(context: ProjectContext, place: Place): Connection {
+  const appId = context.project.githubApp;
+  const host: Host = {
+    name: "GitHub",
+    place,
+    api: apiOf(place.site),
+    // Later versions leave the merge commit out of a pull request.
+    headers: { accept: "application/vnd.github+json", "x-github-api-version": "2022-11-28" },
+    fullPage: { per_page: 100 },
+    needs,
+    async token() {
+      const value = await storedCredential(context, host);
+      if (!isKey(value)) return { value, identity: value };
+      if (appId) return installationToken(host, appId, value);
+      const remedy = `Name its App with: beeverforge project set ${context.project.name} --github-app ID`;
+      throw new Refusal("forbidden", `${place.credential} is a private key, not a token.`, remedy, {
+        credential: true,
+      });
+    },
+    async renew() {
+      const value = await storedCredential(context, host);
+      return appId !== null && isKey(value) && forgetAppToken(host, appId, value);
+    },
+  };
+  const rest = new Rest(host);
+  return {
+    rest,
+    mayWrite: askingOnce((login) => hasWriteAccess(rest, login)),
+    comments: (number) => rest.list(`/issues/${number}/comments`, commentShape),
+  };
+}
+
+const errorsShape = z.object({
+  errors: z.array(z.object({ type: z.string().optional(), message: z.string() })).optional(),
+});
+/** GraphQL answers 200 to nearly anything. */
+const graphqlStatuses: Record<string, number> = {
+  RATE_LIMITED: 429,
+  FORBIDDEN: 403,
+  INSUFFICIENT_SCOPES: 403,
+  NOT_FOUND: 404,
+  UNPROCESSABLE: 422,
+};
+
+/** For the little that REST does not have. The query also gets `$owner` and `$name` where it declares them. */
+export async function graphql<T>(rest: Rest, query: string, given: object, data: z.ZodType<T>): Promise<T> {
+  const { host } = rest;
+  const [owner, name] = host.place.slug.split("/");
+  const variables = query.includes("$owner") ? { owner, name, ...given } : given;
+  const reply = await rest.exchange("POST", `${host.api.replace(/\/v3$/, "")}/graphql`, { query, variables });
+  const [error] = rest.parse(errorsShape, reply, "/graphql").errors ?? [];
+  if (error)
+    throw refusalFor(
+      host,
+      "POST /graphql",
+      graphqlStatuses[error.type ?? ""] ?? 502,
+      error.message,
+      reply.headers,
+    );
+  return rest.parse(z.object({ data }), reply, "/graphql").data as T;
+}

@@ -1,0 +1,18 @@
+import type { Place } from "../../core/formats/repository-address.ts";
+
+/** What talking to GitHub and to Gitea differ in. Their REST APIs are otherwise close kin. */
+export interface Host {
+  /** For people. */
+  name: string;
+  place: Place;
+  api: string;
+  headers: Record<string, string>;
+  /** The query that asks for the largest page. */
+  fullPage: Record<string, number>;
+  /** What a token has to be allowed, as a sentence. */
+  needs: string;
+  /** Read afresh for each use. `identity` stays the same where only a short-lived token was renewed. */
+  token(): Promise<{ value: string; identity: string }>;
+  /** Drops a short-lived token that was refused. False if another try would use the same one. */
+  renew?(): Promise<boolean>;
+}

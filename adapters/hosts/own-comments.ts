@@ -1,0 +1,51 @@
+import { createHash } from "node:crypto";
+import { commentsUnder, type OwnComment, recordComment, reserveComment } from "../../db/own-comments.ts";
+import type { ProjectContext } from "../registry.ts";
+import type { Connection } from "./connection.ts";
+import { nullOn } from "./refusals.ts";
+import { type Comment, commentShape } from "./shapes.ts";
+
+const markOf = ({ nonce }: OwnComment): string => `<!-- beeverforge ${nonce} -->`;
+
+/** A quotation of ours has the mark too, but not at its start. */
+const carries = (own: OwnComment, { body }: Comment): boolean => body.startsWith(markOf(own));
+
+/** The factory's comments on the issues, or on the pull requests, of one repository. */
+export function ownComments(
+  { db, project }: ProjectContext,
+  { rest, comments }: Connection,
+  on: "issue" | "pull",
+) {
+  const prefix = (number: number): string => `${on} ${number} `;
+  return {
+    async write(number: number, name: string, text: string): Promise<void> {
+      const key = prefix(number) + name;
+      const own = await reserveComment(db, project.name, key);
+      const digest = createHash("sha256").update(text).digest("hex");
+      if (own.digest === digest) return;
+      const body = { body: `${markOf(own)}\n${text}` };
+      const id =
+        own.commentId ?? (own.fresh ? null : (await comments(number)).find((it) => carries(own, it))?.id);
+      let written = id
+        ? await rest.send("PATCH", `/issues/comments/${id}`, body, commentShape).catch(nullOn(404))
+        : null;
+      if (!written) {
+        // If somebody deleted it, its id must not keep a lost reply to the new one from being looked for.
+        if (id) await recordComment(db, project.name, key, { commentId: null, digest: null });
+        written = await rest.send("POST", `/issues/${number}/comments`, body, commentShape);
+      }
+      await recordComment(db, project.name, key, { commentId: String(written.id), digest });
+    },
+
+    async others(number: number): Promise<Comment[]> {
+      // In this order, so that one that is posted in between is known.
+      const all = await comments(number);
+      const ours = await commentsUnder(db, project.name, prefix(number));
+      const isOurs = (comment: Comment): boolean =>
+        ours.some((own) =>
+          own.commentId === null ? carries(own, comment) : own.commentId === String(comment.id),
+        );
+      return all.filter((comment) => !isOurs(comment));
+    },
+  };
+}

@@ -1,0 +1,43 @@
+import { z } from "zod";
+import { trackerPlace } from "../../core/formats/repository-address.ts";
+import type { Tracker } from "../../core/ports/tracker.ts";
+import { connectGitea } from "../hosts/gitea.ts";
+import { labelShape, login, text, time } from "../hosts/shapes.ts";
+import type { ProjectContext } from "../registry.ts";
+import { issueTracker } from "./issues.ts";
+
+const entryShape = z.object({
+  type: z.string(),
+  user: login,
+  body: text,
+  created_at: time,
+  label: labelShape.nullish(),
+});
+
+export function giteaTracker(context: ProjectContext): Tracker {
+  const connection = connectGitea(context, trackerPlace(context.project, "gitea"));
+  const { rest, mayWrite } = connection;
+
+  return issueTracker(context, connection, {
+    listing: { type: "issues" },
+    labelKey: ({ id }) => id,
+
+    async removeLabel(id, name) {
+      // An organization's label and a repository's can have the same name.
+      for (const label of await rest.get(`/issues/${id}/labels`, z.array(labelShape)))
+        if (label.name.toLowerCase() === name) await rest.send("DELETE", `/issues/${id}/labels/${label.id}`);
+    },
+
+    // Asked for no page, Gitea gives the whole timeline. Its pages can come short, with entries left out.
+    labelEvents: async (id) =>
+      ((await rest.get(`/issues/${id}/timeline`, z.array(entryShape).nullable())) ?? []).flatMap(
+        ({ type, user, body, created_at, label }) =>
+          type === "label" && label
+            ? { label: label.name, added: body === "1", by: user, at: created_at }
+            : [],
+      ),
+
+    // Only its author and people with write access can edit an issue, and the API does not say who did.
+    strangersEdit: async ({ author }) => ((await mayWrite(author)) ? null : "unknown"),
+  });
+}

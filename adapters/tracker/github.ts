@@ -1,0 +1,66 @@
+import { z } from "zod";
+import { trackerPlace } from "../../core/formats/repository-address.ts";
+import type { Tracker } from "../../core/ports/tracker.ts";
+import { connectGithub, graphql } from "../hosts/github.ts";
+import { nullOn } from "../hosts/refusals.ts";
+import { part } from "../hosts/rest.ts";
+import { login, time } from "../hosts/shapes.ts";
+import type { ProjectContext } from "../registry.ts";
+import { issueTracker } from "./issues.ts";
+
+const eventShape = z.object({
+  event: z.string(),
+  actor: login,
+  created_at: time,
+  label: z.object({ name: z.string() }).optional(),
+});
+
+const EDITS = `query ($owner: String!, $name: String!, $number: Int!) {
+  repository(owner: $owner, name: $name) {
+    issue(number: $number) { userContentEdits(first: 100) { totalCount nodes { editedAt editor { login } } } }
+  }
+}`;
+const editsShape = z.object({
+  repository: z.object({
+    issue: z.object({
+      userContentEdits: z.object({
+        totalCount: z.int(),
+        nodes: z.array(z.object({ editedAt: time, editor: login })),
+      }),
+    }),
+  }),
+});
+
+export function githubTracker(context: ProjectContext): Tracker {
+  const connection = connectGithub(context, trackerPlace(context.project, "github"));
+  const { rest, mayWrite } = connection;
+  const events = (id: number) => rest.list(`/issues/${id}/events`, eventShape);
+
+  return issueTracker(context, connection, {
+    listing: { sort: "created", direction: "desc" },
+    labelKey: ({ name }) => name,
+    removeLabel: (id, name) => rest.send("DELETE", `/issues/${id}/labels/${part(name)}`).catch(nullOn(404)),
+
+    labelEvents: async (id) =>
+      (await events(id)).flatMap(({ event, actor, created_at, label }) =>
+        label ? { label: label.name, added: event === "labeled", by: actor, at: created_at } : [],
+      ),
+
+    async strangersEdit({ id, author }, since) {
+      const edits = (await events(id))
+        .filter(({ event }) => event === "renamed")
+        .map(({ actor, created_at }) => ({ editor: actor, editedAt: created_at }));
+      let complete = true;
+      // Only its author and people with write access can edit a body.
+      if (!(await mayWrite(author))) {
+        const { totalCount, nodes } = (await graphql(rest, EDITS, { number: id }, editsShape)).repository
+          .issue.userContentEdits;
+        edits.push(...nodes);
+        complete = totalCount <= nodes.length;
+      }
+      for (const { editor, editedAt } of edits)
+        if (editedAt >= since && !(await mayWrite(editor))) return { by: editor };
+      return complete ? null : "unknown";
+    },
+  });
+}

@@ -1,0 +1,114 @@
+import type { z } from "zod";
+import { columnLabels, columns, issueLabels, TRIGGER_LABEL } from "../../core/contracts/card.ts";
+import { Refusal } from "../../core/contracts/refusal.ts";
+import type { IssueBoard } from "../../core/ports/tracker.ts";
+import { type Connection, probe } from "../hosts/connection.ts";
+import { ownComments } from "../hosts/own-comments.ts";
+import { nullOn } from "../hosts/refusals.ts";
+import { labelShape, repositoryShape } from "../hosts/shapes.ts";
+import type { ProjectContext } from "../registry.ts";
+import { issueShape } from "./issue-shape.ts";
+
+export type Label = z.infer<typeof labelShape>;
+
+/** What GitHub's issues and Gitea's differ in. */
+export interface IssueDialect extends Pick<IssueBoard, "strangersEdit"> {
+  /** Added to the query of every list of issues. */
+  listing: Record<string, string>;
+  /** Each time that a label was put on or taken off, oldest first. */
+  labelEvents(id: number): Promise<{ label: string; added: boolean; by: string; at: number }[]>;
+  /** How a path or a body names a label. */
+  labelKey(label: Label): string | number;
+  /** Does nothing if the issue does not have it. */
+  removeLabel(id: number, name: string): Promise<unknown>;
+}
+
+const colours: Record<string, string> = { needs_action: "d93f0b", done: "0e8a16" };
+const wanted = [
+  { name: TRIGGER_LABEL, color: "8a5a2b", description: "Hands this issue to BeeverForge" },
+  ...columns.flatMap((column) => {
+    const name = issueLabels[column];
+    return name
+      ? { name, color: colours[column] ?? "1d76db", description: `BeeverForge: ${columnLabels[column]}` }
+      : [];
+  }),
+];
+
+export function issueBoard(
+  context: ProjectContext,
+  connection: Connection,
+  dialect: IssueDialect,
+): IssueBoard {
+  const { rest, mayWrite } = connection;
+
+  /** Gitea would create a second label of one name, and silently skips one that it does not have. */
+  async function labels(names: string[]): Promise<Label[]> {
+    const existing = await rest.list("/labels", labelShape);
+    const found: Label[] = [];
+    for (const label of wanted.filter(({ name }) => names.includes(name))) {
+      const same = existing.find(({ name }) => name.toLowerCase() === label.name);
+      found.push(same ?? (await rest.send("POST", "/labels", label, labelShape)));
+    }
+    return found;
+  }
+
+  return {
+    async list(since) {
+      const query =
+        since === null
+          ? { state: "open" }
+          : { state: "all", since: new Date(since).toISOString().replace(/\.\d+/, "") };
+      const all = await rest.list("/issues", issueShape, { ...dialect.listing, ...query });
+      const latest = all.reduce((most, { updatedAt }) => Math.max(most, updatedAt), 0);
+      // One that changes while the pages turn can be on two of them.
+      const issues = new Map(all.filter(({ isPull }) => !isPull).map((issue) => [issue.id, issue]));
+      return { issues: [...issues.values()], latest: latest || null };
+    },
+
+    async issue(id) {
+      const issue = await rest.get(`/issues/${id}`, issueShape).catch(nullOn(301, 404, 410));
+      // A repository that is hidden or has moved answers in the same way, and that is a failed read.
+      if (!issue)
+        await rest.get("/issues", issueShape.array(), { ...dialect.listing, ...rest.host.fullPage });
+      return issue?.isPull ? null : issue;
+    },
+
+    async labelling(id, label) {
+      const last = (await dialect.labelEvents(id)).findLast((event) => event.label.toLowerCase() === label);
+      return last?.added ? { by: last.by, at: last.at, mayWrite: await mayWrite(last.by) } : null;
+    },
+
+    strangersEdit: dialect.strangersEdit,
+
+    async relabel(id, add, remove) {
+      if (add.length > 0)
+        await rest.send("POST", `/issues/${id}/labels`, {
+          labels: (await labels(add)).map(dialect.labelKey),
+        });
+      for (const name of remove) await dialect.removeLabel(id, name);
+    },
+
+    comment: ownComments(context, connection, "issue").write,
+
+    close: (id) => rest.send("PATCH", `/issues/${id}`, { state: "closed" }),
+
+    async check() {
+      const { name, place } = rest.host;
+      if ((await rest.get("", repositoryShape)).has_issues === false)
+        throw new Refusal(
+          "invalid",
+          `${place.slug} has its issues turned off.`,
+          `Turn them on in ${name}, or use --tracker local.`,
+        );
+      // Giving a label the colour that it has shows that the token may write, and changes nothing.
+      const write = async (): Promise<void> => {
+        for (const label of (await labels(wanted.map(({ name }) => name))).slice(0, 1))
+          await rest.send("PATCH", `/labels/${dialect.labelKey(label)}`, { color: label.color });
+      };
+      return [
+        await probe("issues", write),
+        await probe("who may write", () => mayWrite(place.slug.split("/")[0] ?? "")),
+      ];
+    },
+  };
+}

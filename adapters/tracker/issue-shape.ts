@@ -1,0 +1,38 @@
+import { z } from "zod";
+import { rearmed, storable } from "../../core/formats/text.ts";
+import type { Issue } from "../../core/ports/tracker.ts";
+import { login, text, time } from "../hosts/shapes.ts";
+
+const MARK = /(?:\r?\n){0,2}<!-- beeverforge ([\w:-]+) -->\s*$/;
+
+/** Lets an issue be found again whose number was lost with the reply. */
+export const marked = (body: string, origin: string): string => `${body}\n\n<!-- beeverforge ${origin} -->`;
+
+export type ListedIssue = Issue & { isPull: boolean; origin: string | null };
+
+export const issueShape: z.ZodType<ListedIssue> = z
+  .object({
+    number: z.int(),
+    html_url: z.string(),
+    title: z.string(),
+    body: text,
+    state: z.string(),
+    state_reason: text,
+    labels: z.array(z.union([z.string(), z.object({ name: text }).transform(({ name }) => name)])).nullable(),
+    user: login,
+    updated_at: time,
+    pull_request: z.unknown().optional(),
+  })
+  .transform((raw) => ({
+    id: raw.number,
+    url: raw.html_url,
+    title: storable(rearmed(raw.title)),
+    body: storable(rearmed(raw.body.replace(MARK, ""))),
+    state:
+      raw.state === "open" ? "open" : ["", "completed"].includes(raw.state_reason) ? "completed" : "dropped",
+    labels: (raw.labels ?? []).map((name) => name.toLowerCase()),
+    author: raw.user,
+    updatedAt: raw.updated_at,
+    isPull: Boolean(raw.pull_request),
+    origin: MARK.exec(raw.body)?.[1] ?? null,
+  }));

@@ -1,0 +1,20 @@
+import type { Feedback } from "../contracts/evidence.ts";
+import type { PinnedJob } from "../contracts/job.ts";
+import { assign } from "./passes.ts";
+import type { Verdict } from "./stage.ts";
+
+function quoted({ author, place, text, requestsChanges }: Feedback): string {
+  const heading = `${author} ${requestsChanges ? "requests changes" : "comments"}${place ? ` on ${place}` : ""}`;
+  return text === "" ? `${heading}.` : `${heading}:\n${text}`;
+}
+
+/** Gives what people wrote on the pull request to an `adjust` pass, once. */
+export function heed(job: PinnedJob, feedback: Feedback[]): Verdict {
+  job.heard = [...(job.heard ?? []), ...feedback.map(({ id }) => id)];
+  job.unreplied = (job.unreplied ?? 0) + feedback.length;
+  job.adjustedBy = feedback.at(-1)?.author ?? null;
+  // An objection outranks an earlier yes, also where the agent then changes nothing.
+  if (feedback.some(({ requestsChanges }) => requestsChanges)) job.approval = null;
+  Object.assign(job.attempts, { repair: 0, ciRepair: 0 });
+  return assign(job, { role: "adjust", instruction: feedback.map(quoted).join("\n\n") });
+}

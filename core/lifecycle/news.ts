@@ -1,0 +1,27 @@
+import type { Release } from "../contracts/evidence.ts";
+import type { Job } from "../contracts/job.ts";
+import { isStranded, restOf } from "../policy/pull-news.ts";
+
+// What ends a wait without an answer. Neither authorizes anything: the job only looks again.
+
+export function noticed(job: Job, mark: string): void {
+  if (restOf(job) === null && !isStranded(job)) return;
+  job.noticed = mark;
+  job.wait = null;
+  job.sleep = null;
+  if (job.enqueued) job.enqueued.until = 0;
+  if (job.open) job.open.failures = 0;
+  else job.resync ??= "branch";
+}
+
+/** Whether the job waits for a release that another card's may have settled. */
+export const awaitsRelease = ({ wait, merged, promotion }: Job): boolean =>
+  merged && (wait?.cause === "promote" || wait?.cause === "deploy") && !promotion.release?.own;
+
+export function carried(job: Job, release: Release | null): void {
+  if (!awaitsRelease(job)) return;
+  job.wait = null;
+  job.promotion.proposedVersion = null;
+  job.promotion.release = release && { ...release, own: false, rollback: false, at: job.updatedAt };
+  if (release) job.stage = "promote";
+}

@@ -1,0 +1,43 @@
+import type { Column } from "../core/contracts/card.ts";
+import { checkMove } from "../core/lifecycle/card-table.ts";
+import type { Issue } from "../core/ports/tracker.ts";
+import { type Card, cardIs, findCard, placeCard, readCard, rewriteCard, shiftCard } from "./cards.ts";
+import { announce } from "./changes.ts";
+import type { Db } from "./connect.ts";
+import { type IssueRow, saveIssue } from "./issues.ts";
+import { cards } from "./schema.ts";
+import { asStored } from "./storable.ts";
+
+export interface IssueChange {
+  row: Partial<IssueRow>;
+  column?: Column;
+  merged?: boolean;
+}
+
+/** Stores an issue and what follows from it as one. False, with nothing done, if the card is no longer as `seen`. */
+export function applyIssue(
+  db: Db,
+  project: string,
+  issue: Issue,
+  seen: Card | null,
+  change: IssueChange,
+): Promise<boolean> {
+  const { id } = issue;
+  const { column, merged, row } = change;
+  return db.transaction(async (tx) => {
+    const before = await findCard(tx, project, id, true);
+    if (before?.column !== seen?.column || before?.jobId !== seen?.jobId) return false;
+    if (!before) await placeCard(tx, project, id, { ...issue, column: "backlog" });
+    else if (before.title !== issue.title || before.body !== issue.body)
+      await rewriteCard(tx, project, id, issue);
+    const card = before ?? (await readCard(tx, project, id));
+    if (column && column !== card.column) {
+      checkMove("tracker", card.column, column);
+      await shiftCard(tx, card, column, false);
+    }
+    if (merged !== undefined) await tx.update(cards).set({ merged }).where(cardIs(project, id));
+    await saveIssue(tx, project, issue, { ...row, ...asStored({ refused: row.refused, doubt: row.doubt }) });
+    if (row.refused) await announce(tx, { topic: "card", project, card: id });
+    return true;
+  });
+}

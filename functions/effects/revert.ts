@@ -1,0 +1,47 @@
+import { commitTree, mergeCommits } from "../../adapters/git/commits.ts";
+import { git } from "../../adapters/git/run.ts";
+import type { Reversal } from "../../core/contracts/evidence.ts";
+import { FEW } from "../../core/policy/change.ts";
+import { revertCard } from "../../core/policy/reverts.ts";
+import { pinnedTicket } from "../../db/jobs.ts";
+import type { Context, Handler } from "./handler.ts";
+import { subjectFor } from "./subject.ts";
+import { keepWork, restoreWork } from "./work.ts";
+
+export const requestRevert: Handler<"request_revert"> = {
+  async run({ db, job, tracker }, { reversal }) {
+    const { title } = await pinnedTicket(db, job.id);
+    return { card: await tracker.create(revertCard(job.id, title, reversal)) };
+  },
+};
+
+/** A rebase lands a card as several commits, each of which names it. Any other merge lands as one. */
+async function baseBefore({ mirror }: Context, { card, commit }: Reversal): Promise<string> {
+  const args = ["log", "--first-parent", "--skip=1", "--max-count=200", "-z", "--format=%H %B", commit];
+  const earlier = (await git(mirror.dir, args)).split("\0");
+  return (
+    earlier.find((entry) => !entry.includes(`\nBeeverForge card ${card}, `))?.split(" ")[0] || `${commit}^`
+  );
+}
+
+export const revert: Handler<"revert"> = {
+  async run(context, { reversal }) {
+    const { mirror, job } = context;
+    const { commit } = reversal;
+    await restoreWork(context, commit);
+    const before = reversal.before ?? (await baseBefore(context, reversal));
+    const undone = await commitTree(mirror.dir, before, [commit], "The change undone");
+    const merged = await mergeCommits(mirror, job.head, undone, "A trial");
+    if (merged.conflicts.length > 0) {
+      const paths = merged.conflicts.slice(0, FEW).join(", ");
+      return {
+        end: "conflict",
+        reason: `Git could not undo it alone, since later commits changed ${paths}. The change is: git diff ${before} ${commit}`,
+      };
+    }
+    const message = `${await subjectFor(context)}\n\nBeeverForge card ${job.card}, which reverts ${commit}.`;
+    const head = await commitTree(mirror.dir, merged.commit, [job.head], message);
+    await keepWork(context, head);
+    return { end: "reverted", head };
+  },
+};

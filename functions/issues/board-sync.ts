@@ -1,0 +1,80 @@
+import { explain, Refusal } from "../../core/contracts/refusal.ts";
+import { redact } from "../../core/policy/secrets.ts";
+import type { Issue, IssueBoard } from "../../core/ports/tracker.ts";
+import { findCard } from "../../db/cards.ts";
+import { announce } from "../../db/changes.ts";
+import { applyIssue } from "../../db/issue-changes.ts";
+import { listIssues, readIssue, staleIssues, updateIssue } from "../../db/issues.ts";
+import { unknownDependencies } from "../../db/pickup.ts";
+import { type Poll, recordListing } from "../../db/polls.ts";
+import { knownSecrets } from "../effects/handler.ts";
+import { showCard } from "./show.ts";
+import { differs, isLabelled, type Site, takeIn, withIssue } from "./take-in.ts";
+
+/** Only a list of all open issues shows that one was deleted. */
+const POLLS_A_LISTING = 60;
+const POLLS_A_RETRY = 6;
+/** A change can show up a little later than one that was made after it. */
+const OVERLAP_MS = 60_000;
+
+/** One issue's trouble stays on its own card. Trouble with the host or the token is the whole project's. */
+async function guarded(site: Site, id: number, work: () => Promise<unknown>, listed?: Issue): Promise<void> {
+  const { db, project } = site;
+  try {
+    await withIssue(site, id, work);
+  } catch (error) {
+    if (!(error instanceof Refusal) || error.code === "unavailable") throw error;
+    if (listed && !(await findCard(db, project.name, id)))
+      await applyIssue(db, project.name, { ...listed, body: "" }, null, { row: {} });
+    const problem = `Its issue could not be kept up. ${redact(explain(error), await knownSecrets(site))}`;
+    await updateIssue(db, project.name, id, {
+      problem,
+      retryAt: new Date(Date.now() + POLLS_A_RETRY * site.pollMs),
+    });
+    await announce(db, { topic: "card", project: project.name, card: id, only: [] });
+  }
+}
+
+/** Takes in what people have done to the project's issues. */
+export async function readBoard(site: Site, board: IssueBoard, poll: Poll): Promise<void> {
+  const { db, project, pollMs } = site;
+  const whole = !poll.listedAt || Date.now() - poll.listedAt.getTime() > POLLS_A_LISTING * pollMs;
+  const cursor = poll.cursor?.getTime() ?? null;
+  // The address stays the same while nothing changes, so GitHub can answer "not modified", which is free.
+  const { issues, latest } = await board.list(whole ? null : Math.max(0, (cursor ?? 0) - OVERLAP_MS));
+  const rows = new Map((await listIssues(db, project.name)).map((row) => [row.card, row]));
+
+  let changed = whole;
+  for (const issue of issues.sort((a, b) => a.id - b.id)) {
+    const row = rows.get(issue.id);
+    rows.delete(issue.id);
+    if (!differs(issue, row) || row?.retryAt) continue;
+    changed = true;
+    // A list may be behind. It is believed only for a new issue that asks for nothing.
+    const listed = row || isLabelled(issue) ? undefined : issue;
+    await guarded(site, issue.id, () => takeIn(site, board, issue.id, listed), issue);
+  }
+  const absent = whole ? [...rows.values()].filter(({ open }) => open).map(({ card }) => card) : [];
+  // A card may depend on an issue that was closed before the project was added.
+  for (const id of [...absent, ...(changed ? await unknownDependencies(db, project.name) : [])])
+    await guarded(site, id, () => takeIn(site, board, id));
+
+  const newest = Math.max(cursor ?? 0, latest ?? 0);
+  await recordListing(db, project.name, {
+    cursor: newest ? new Date(newest) : null,
+    listedAt: whole ? new Date() : poll.listedAt,
+  });
+}
+
+/** Shows on the issues what has happened to their cards. */
+export async function writeBoard(site: Site, board: IssueBoard): Promise<void> {
+  const { db, project } = site;
+  for (const { card, state } of await staleIssues(db, project.name)) {
+    await guarded(site, card, async () => {
+      const retrying = Boolean((await readIssue(db, project.name, card))?.retryAt);
+      await showCard(site, board, card, retrying);
+      await updateIssue(db, project.name, card, { shownState: state, problem: null, retryAt: null });
+      if (retrying) await announce(db, { topic: "card", project: project.name, card, only: [] });
+    });
+  }
+}

@@ -1,0 +1,64 @@
+import { columnLabels, short } from "../../core/contracts/card.ts";
+import { type Job, type StageName, stageNames } from "../../core/contracts/job.ts";
+import type { PersonWait } from "../../core/contracts/wait.ts";
+import type { Card } from "../../db/cards.ts";
+import type { IssueRow } from "../../db/issues.ts";
+import { quoted } from "../forge-text.ts";
+
+// What the factory writes on an issue. Anything that is not its own wording goes in a code block.
+
+const milestones: { name: string; from: StageName }[] = [
+  { name: "Plan", from: "pick_up" },
+  { name: "Implement", from: "implement" },
+  { name: "Gates and review", from: "validate" },
+  { name: "Pull request and merge", from: "pull_request" },
+  { name: "Deliver", from: "observe" },
+];
+
+function checklist(job: Job): string {
+  const reached = (stage: StageName): boolean => stageNames.indexOf(job.stage) >= stageNames.indexOf(stage);
+  const now =
+    job.outcome === "done" ? milestones.length : milestones.findLastIndex(({ from }) => reached(from));
+  // Boxes that can be ticked would let readers edit the comment.
+  const line = ({ name }: { name: string }, index: number): string =>
+    index < now ? `- ✓ ${name}` : index === now && !job.outcome ? `- **▸ ${name}**` : `- ${name}`;
+  return milestones.map(line).join("\n");
+}
+
+function facts({ pull, merged, head, spend, outcome, sleep, promotion }: Job): string[] {
+  return [
+    pull && `Pull request: ${pull.url ?? `number ${pull.number}, on the card`}`,
+    sleep?.cause === "ci" && "Its checks are being watched.",
+    merged && head && `Merged as ${short(head)}.`,
+    promotion.release && `Release: \`${promotion.release.tag.replaceAll("`", "'")}\``,
+    outcome && spend.complete && `Cost: $${spend.knownUsd.toFixed(2)}`,
+  ].filter((fact) => typeof fact === "string");
+}
+
+/** Null while there is nothing to tell. */
+export function progressText(card: Card, row: IssueRow, job: Job | null, link: string): string | null {
+  const heading = `**BeeverForge: ${columnLabels[card.column]}** · [Open the card](${link})`;
+  if (row.refused) return `${heading}\n\n${quoted(row.refused)}`;
+  if (!job) return row.shownDigest === null ? null : heading;
+  const ending = [job.outcome && job.ending?.message, row.delivered].filter(Boolean).join("\n");
+  return [heading, checklist(job), ...facts(job), ...(ending ? [quoted(ending)] : [])].join("\n\n");
+}
+
+export function waitText(
+  { project, card }: Job,
+  { cause, message, options }: PersonWait,
+  link: string,
+): string {
+  const commands = options.map(
+    ({ key, label }) => `beeverforge answer ${project} ${card} ${key.padEnd(8)}  # ${label}`,
+  );
+  return [
+    `**This needs a person: ${cause.replaceAll("_", " ")}**`,
+    quoted(message),
+    `[Answer in the panel](${link}), or run one of these. A reply here is not read.`,
+    quoted(commands.join("\n")),
+  ].join("\n\n");
+}
+
+export const settledText = (link: string): string =>
+  `This no longer needs a person. [Open the card](${link})`;

@@ -1,0 +1,107 @@
+import { createHash } from "node:crypto";
+import { issueLabels, TRIGGER_LABEL } from "../../core/contracts/card.ts";
+import { redact } from "../../core/policy/secrets.ts";
+import type { Issue, IssueBoard } from "../../core/ports/tracker.ts";
+import { type Card, readCard } from "../../db/cards.ts";
+import { childrenClosed, type IssueRow, markDelivered, readIssue, updateIssue } from "../../db/issues.ts";
+import { readJob } from "../../db/journal.ts";
+import { knownSecrets } from "../effects/handler.ts";
+import { cardUrl } from "../forge-text.ts";
+import { progressText, settledText, waitText } from "./issue-text.ts";
+import { isLabelled, type Site, takeIn } from "./take-in.ts";
+
+const digestOf = (value: unknown): string =>
+  createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 20);
+
+/** What an issue should show of its card. */
+interface Picture {
+  card: Card;
+  row: IssueRow;
+  link: string;
+  /** Null leaves the label as it is. */
+  labelled: boolean | null;
+  shows: {
+    label: string | null;
+    progress: string | null;
+    wait: { key: string; text: string } | null;
+    closed: boolean;
+  };
+}
+
+async function pictureOf(site: Site, id: number): Promise<Picture | null> {
+  const { db, project } = site;
+  const [card, row] = [await readCard(db, project.name, id), await readIssue(db, project.name, id)];
+  if (!row) return null;
+  const job = card.jobId ? await readJob(db, card.jobId) : null;
+  const link = cardUrl(site.publicUrl, project.name, id);
+  const idle = card.column === "backlog" || card.column === "done";
+  const asked = job?.wait && waitText(job, job.wait, link);
+  const delivered = job?.outcome === "done" || row.delivered !== null;
+  return {
+    card,
+    row,
+    link,
+    labelled: idle ? false : job?.ending || job?.merged ? null : true,
+    shows: {
+      // An issue that people closed themselves is not the factory's work.
+      label:
+        card.column === "done" && !job?.merged && job?.outcome !== "split"
+          ? null
+          : (issueLabels[card.column] ?? null),
+      progress: progressText(card, row, job, link),
+      // Asking the same again after a look at the forge is no new wait. After an answer it is.
+      wait: asked
+        ? { key: `wait ${digestOf([job.id, job.resumedAt, job.heard?.length, asked])}`, text: asked }
+        : null,
+      closed: delivered,
+    },
+  };
+}
+
+function isShown({ row, labelled, shows }: Picture): boolean {
+  const blank = row.shownDigest === null && Object.values(shows).every((part) => !part);
+  return (labelled ?? row.labelled) === row.labelled && (blank || row.shownDigest === digestOf(shows));
+}
+
+async function write(site: Site, board: IssueBoard, issue: Issue, picture: Picture): Promise<void> {
+  const { db, project } = site;
+  const { card, row, link, shows } = picture;
+  const { id } = card;
+  const note = (set: Partial<IssueRow>): Promise<void> => updateIssue(db, project.name, id, set);
+  const secrets = await knownSecrets(site);
+
+  const labelled = picture.labelled ?? isLabelled(issue);
+  const wanted = [...(labelled ? [TRIGGER_LABEL] : []), ...(shows.label ? [shows.label] : [])];
+  const ours = [TRIGGER_LABEL, ...Object.values(issueLabels)];
+  const add = wanted.filter((label) => !issue.labels.includes(label));
+  await board.relabel(
+    id,
+    add,
+    issue.labels.filter((label) => ours.includes(label) && !wanted.includes(label)),
+  );
+  if (picture.labelled !== null) await note({ labelled });
+
+  if (shows.progress) await board.comment(id, "progress", redact(shows.progress, secrets));
+  if (row.shownWait && row.shownWait !== shows.wait?.key)
+    await board.comment(id, row.shownWait, settledText(link));
+  await note({ shownWait: shows.wait?.key ?? null });
+  if (shows.wait) await board.comment(id, shows.wait.key, redact(shows.wait.text, secrets));
+
+  if (shows.closed && issue.state === "open") {
+    await board.close(id);
+    await note({ open: false });
+  }
+  if (shows.closed && card.parent !== null && (await childrenClosed(db, project.name, card.parent)))
+    await markDelivered(db, project.name, card.parent, "All of its parts are delivered.");
+  await note({ shownDigest: digestOf(shows) });
+}
+
+/** Brings an issue's labels, comments and state in line with its card. Hold the issue's lock. */
+export async function showCard(site: Site, board: IssueBoard, id: number, force: boolean): Promise<void> {
+  const before = await pictureOf(site, id);
+  if (before && isShown(before) && !force) return;
+  // What people have done there since comes first, or it would be overwritten.
+  const issue = await takeIn(site, board, id);
+  const picture = await pictureOf(site, id);
+  if (issue && picture && !isShown(picture)) await write(site, board, issue, picture);
+}

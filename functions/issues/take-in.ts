@@ -1,0 +1,141 @@
+import type { ProjectPorts } from "../../adapters/project-ports.ts";
+import { type Column, TRIGGER_LABEL } from "../../core/contracts/card.ts";
+import type { Job } from "../../core/contracts/job.ts";
+import type { Issue, IssueBoard } from "../../core/ports/tracker.ts";
+import { jobsOfCard } from "../../db/board.ts";
+import { type Card, findCard, readCard } from "../../db/cards.ts";
+import { applyIssue, type IssueChange } from "../../db/issue-changes.ts";
+import { type IssueRow, readIssue, ticketHash } from "../../db/issues.ts";
+import { readJob, record } from "../../db/journal.ts";
+import type { Services } from "../services.ts";
+import { trustAfterEdit, trustAtLabel } from "./trust.ts";
+
+// What people did to an issue is its difference from the stored row. What the factory did is the card's.
+
+export type Site = Services & ProjectPorts;
+
+export const isLabelled = (issue: Issue): boolean => issue.labels.includes(TRIGGER_LABEL);
+
+/** Whether taking the issue in could change anything. */
+export const differs = (issue: Issue, row: IssueRow | undefined): boolean =>
+  row
+    ? row.open !== (issue.state === "open") ||
+      row.labelled !== isLabelled(issue) ||
+      row.textHash !== ticketHash(issue)
+    : issue.state === "open";
+
+async function withdraw({ db, forge }: Site, job: Job, reason: string): Promise<void> {
+  if (job.merged) return;
+  // Whoever merges by hand may close the issue in the same breath. That job goes on to its deploys.
+  if (job.pull && (await forge.site?.glance(job.pull.number))?.state === "merged") return;
+  await record(db, job.id, (now) =>
+    now.ending || now.merged ? null : { type: "stopped", person: "tracker", reason },
+  );
+}
+
+async function duringJob(
+  site: Site,
+  board: IssueBoard,
+  issue: Issue,
+  row: IssueRow,
+  job: Job,
+): Promise<IssueChange> {
+  const labelled = isLabelled(issue);
+  if (issue.state !== "open") await withdraw(site, job, "The issue was closed.");
+  else if (row.labelled && !labelled) await withdraw(site, job, `The label ${TRIGGER_LABEL} was removed.`);
+  const trust = await trustAfterEdit(board, issue, row);
+  const reason = trust.doubt;
+  if (reason) {
+    await record(site.db, job.id, (now) =>
+      now.pin && !now.merged && now.ticketDoubt !== reason ? { type: "ticket_doubted", reason } : null,
+    );
+  }
+  return { row: { ...trust, labelled } };
+}
+
+async function requested(board: IssueBoard, issue: Issue, row: IssueRow | null): Promise<IssueChange> {
+  const labelling = await board.labelling(issue.id, TRIGGER_LABEL);
+  if (!labelling) return { row: { labelled: false } };
+  if (!labelling.mayWrite) {
+    const refused = `Not started: ${labelling.by} set the label ${TRIGGER_LABEL}, and has no write access. Somebody who has it can set the label again.`;
+    return { row: { labelled: true, refused } };
+  }
+  const trust = await trustAtLabel(board, issue, labelling.at, row);
+  return { row: { ...trust, labelled: true, refused: null, delivered: null }, column: "todo", merged: false };
+}
+
+async function withoutJob(
+  site: Site,
+  board: IssueBoard,
+  issue: Issue,
+  row: IssueRow | null,
+  card: Card | null,
+): Promise<IssueChange> {
+  const labelled = isLabelled(issue);
+  const column: Column = card?.column ?? "backlog";
+  if (issue.state !== "open") {
+    // Cards that depend on it may start if people finished it themselves, and not if they called the factory off.
+    const byHand =
+      column === "backlog" && (await jobsOfCard(site.db, site.project.name, issue.id)).length === 0;
+    return { row: { labelled }, column: "done", ...(byHand && { merged: issue.state === "completed" }) };
+  }
+  if (labelled && !row?.labelled && column !== "todo") return requested(board, issue, row);
+  const calledOff = column === "todo" && row?.labelled && !labelled;
+  const reopened = column === "done" && row?.open === false && !(card?.jobId && card.merged);
+  if (calledOff || reopened) return { row: { labelled }, column: "backlog", merged: false };
+  return { row: { labelled, ...(row && column === "todo" && (await trustAfterEdit(board, issue, row))) } };
+}
+
+/** Reads an issue afresh, and does what follows from it. Null if it is gone. Hold the issue's lock. */
+export async function takeIn(
+  site: Site,
+  board: IssueBoard,
+  id: number,
+  listed?: Issue,
+): Promise<Issue | null> {
+  const { db, project } = site;
+  const found = listed ?? (await board.issue(id));
+  for (;;) {
+    const [card, row] = [await findCard(db, project.name, id), await readIssue(db, project.name, id)];
+    const job = card?.jobId ? await readJob(db, card.jobId) : null;
+    const live = job && !job.outcome ? job : null;
+    if (!found && live) await withdraw(site, live, "The issue was deleted or moved away.");
+    const issue: Issue | null =
+      found ??
+      (card &&
+        row && {
+          ...card,
+          url: row.url,
+          state: "dropped",
+          labels: [],
+          author: "ghost",
+          updatedAt: row.changedAt.getTime(),
+        });
+    // A label that is set while a job is ending asks for the next one, and is taken in after this one has ended.
+    if (!issue || live?.ending) return found;
+    const change =
+      live && row
+        ? await duringJob(site, board, issue, row, live)
+        : await withoutJob(site, board, issue, row, card);
+    if (await applyIssue(db, project.name, issue, card, change)) return found;
+  }
+}
+
+export const withIssue = <T>({ locks, project }: Site, id: number, work: () => Promise<T>): Promise<T> =>
+  locks.hold(`issue ${project.name} ${id}`, work);
+
+/** A card with its issue's present text, and why that is not to be trusted, if it is not. */
+export function refreshIssue(
+  site: Site,
+  board: IssueBoard,
+  id: number,
+): Promise<{ card: Card; doubt: string | null }> {
+  const { db, project } = site;
+  return withIssue(site, id, async () => {
+    await takeIn(site, board, id);
+    const card = await readCard(db, project.name, id);
+    const row = await readIssue(db, project.name, id);
+    const vouched = row?.vouchedHash === ticketHash(card);
+    return { card, doubt: vouched ? null : (row?.doubt ?? "the ticket was edited after it was labelled") };
+  });
+}

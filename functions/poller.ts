@@ -1,0 +1,92 @@
+import { explain, Refusal } from "../core/contracts/refusal.ts";
+import { isHosted } from "../core/formats/repository-address.ts";
+import { redact } from "../core/policy/secrets.ts";
+import { finishPoll, type Poll, readPoll, requestPoll } from "../db/polls.ts";
+import { listProjects, readProject } from "../db/projects.ts";
+import { knownSecrets } from "./effects/handler.ts";
+import { readBoard, writeBoard } from "./issues/board-sync.ts";
+import type { Site } from "./issues/take-in.ts";
+import { wakeStranded, watchPulls } from "./pull-watch.ts";
+import { type Routine, routine } from "./routine.ts";
+import type { Services } from "./services.ts";
+
+/** However many webhooks arrive, a project is read at most this much more often than by the clock. */
+const URGED_SPEED_UP = 10;
+/** A refused token is tried less often: GitHub bans addresses that keep sending one. */
+const POLLS_AFTER_REFUSAL = 6;
+
+async function read(site: Site, poll: Poll, urged: boolean): Promise<void> {
+  const { tracker, forge } = site;
+  // Pull requests come first, so that a merge is known before the issue that was closed with it.
+  if (forge.site) await watchPulls(site, forge.site, urged, poll.problem !== null);
+  if (tracker.board) {
+    await readBoard(site, tracker.board, poll);
+    await writeBoard(site, tracker.board);
+  }
+  if (poll.problem !== null) await wakeStranded(site);
+}
+
+/** When to try again, and what to tell people meanwhile. */
+async function setback(site: Site, error: unknown): Promise<[number, string]> {
+  const refusal = error instanceof Refusal ? error : null;
+  if (!refusal) site.warn(`Reading ${site.project.name}`, error);
+  const polls = refusal?.hints.credential ? POLLS_AFTER_REFUSAL : 1;
+  return [
+    refusal?.hints.retryAt ?? Date.now() + polls * site.pollMs,
+    redact(explain(error), await knownSecrets(site)),
+  ];
+}
+
+/** One project's routine. It reads when that is due, and in between only writes what cards have done. */
+function projectRoutine(services: Services, name: string): Routine {
+  const { db, locks, pollMs } = services;
+  let lastRead = { at: 0, requests: 0 };
+
+  async function round(): Promise<number> {
+    const poll = await readPoll(db, name);
+    if (!poll) return requestPoll(db, name).then(() => 0);
+    const site = { ...services, ...services.portsOf(await readProject(db, name)) };
+    const dueAt = Math.max(poll.dueAt.getTime(), lastRead.at + pollMs / URGED_SPEED_UP);
+    const due = dueAt <= Date.now();
+    try {
+      if (due) {
+        const urged = poll.requests !== lastRead.requests;
+        lastRead = { at: Date.now(), requests: poll.requests };
+        await read(site, poll, urged);
+        await finishPoll(db, poll, lastRead.at + pollMs, null);
+      } else if (site.tracker.board && poll.problem === null) await writeBoard(site, site.tracker.board);
+    } catch (error) {
+      await finishPoll(db, poll, ...(await setback(site, error)));
+    }
+    return due ? 0 : dueAt - Date.now();
+  }
+
+  const work = async (): Promise<number | undefined> => (await locks.tryHold(`poll ${name}`, round))?.value;
+  return routine(pollMs, work, (error) => services.warn(`Reading ${name}`, error));
+}
+
+export interface Poller {
+  /** Starts and ends routines as projects come and go. */
+  scan(): Promise<void>;
+  poke(project: string): void;
+  close(): Promise<void>;
+}
+
+/** Keeps up with GitHub and Gitea. Each project has a routine of its own, so a slow host holds up no other. */
+export function createPoller(services: Services): Poller {
+  const routines = new Map<string, Routine>();
+  return {
+    async scan() {
+      const hosted = (await listProjects(services.db)).filter(isHosted);
+      for (const { name } of hosted)
+        if (!routines.has(name)) routines.set(name, projectRoutine(services, name));
+      for (const [name, { close }] of routines) {
+        if (hosted.some((project) => project.name === name)) continue;
+        routines.delete(name);
+        await close();
+      }
+    },
+    poke: (project) => routines.get(project)?.poke(),
+    close: async () => void (await Promise.all([...routines.values()].map(({ close }) => close()))),
+  };
+}

@@ -1,0 +1,84 @@
+import { LRUCache } from "lru-cache";
+import { branchOf, isPinned, type Job, type PinnedJob } from "../core/contracts/job.ts";
+import { beforeMerge, isStranded, newsFor, restOf, type Sighting } from "../core/policy/pull-news.ts";
+import type { ForgeSite } from "../core/ports/forge.ts";
+import { idleJobs, showProgress } from "../db/jobs.ts";
+import { recordUnlessAnswered } from "../db/journal.ts";
+import { fetchRepository } from "./base-branch.ts";
+import { readChecks } from "./effects/pull-signals.ts";
+import type { Site } from "./issues/take-in.ts";
+
+// One list says which pull requests have changed. It does not show checks, and its times are whole seconds, so each
+// is also looked at now and then: less often the longer it has waited.
+const FEWEST_POLLS = 3;
+const MOST_POLLS = 30;
+
+const looks = new LRUCache<string, { at: number; stamp: string | undefined }>({ max: 10_000 });
+
+async function lookAtPull(site: Site, forge: ForgeSite, job: Job, number: number): Promise<Sighting> {
+  const { state, head } = await forge.glance(number);
+  if (state !== "open") return { state };
+  const said = beforeMerge.includes(restOf(job) ?? "") ? await forge.discussion(number) : {};
+  if (head === job.seenTip) return said;
+  // The pull request can lag behind a push of our own. Git does not.
+  await fetchRepository(site);
+  return { ...said, head: (await site.mirror.branches()).get(branchOf(job)) };
+}
+
+async function sight(
+  site: Site,
+  forge: ForgeSite,
+  job: PinnedJob,
+  stamp: string | undefined,
+  urged: boolean,
+): Promise<Sighting> {
+  const { number, head } = job.pull ?? { number: 0, head: "" };
+  const rest = restOf(job) ?? "";
+  const last = looks.get(job.id);
+  const polls = Math.min(MOST_POLLS, Math.max(FEWEST_POLLS, (Date.now() - job.updatedAt) / 10 / site.pollMs));
+  const due =
+    !last || (stamp !== undefined && stamp !== last.stamp) || Date.now() - last.at >= polls * site.pollMs;
+  // Asked first, since one that has just been merged is out of the queue too.
+  const queued = rest === "merge_queue" ? await forge.isQueued?.(number) : undefined;
+  const pull = due || queued === false ? await lookAtPull(site, forge, job, number) : {};
+  const wanted = job.sleep?.cause === "ci" || (due && beforeMerge.includes(rest)) || (urged && rest === "ci");
+  const checks = wanted && !pull.state ? await readChecks({ ci: site.ci, job }, head, true) : undefined;
+  if (due) looks.set(job.id, { at: Date.now(), stamp: stamp ?? last?.stamp });
+  return { ...pull, checks, queued };
+}
+
+/** Wakes the jobs whose pull requests have news. `urged` says that a webhook or a person asked for the reading. */
+export async function watchPulls(
+  site: Site,
+  forge: ForgeSite,
+  urged: boolean,
+  evenIfIdle: boolean,
+): Promise<void> {
+  const { db, project } = site;
+  const idle = await idleJobs(db, project.name);
+  const resting = idle.filter(isPinned).filter((job) => restOf(job) !== null);
+  if (resting.length === 0 && !evenIfIdle && !idle.some(isStranded)) return;
+  const stamps = await forge.recentPulls();
+  for (const job of resting) {
+    const seen = await sight(site, forge, job, stamps.get(job.pull?.number ?? 0), urged);
+    const news = newsFor(job, seen);
+    if (news) {
+      // If the job does not take it now, the next poll has to find it again.
+      looks.delete(job.id);
+      await recordUnlessAnswered(db, job.id, ({ seq }) =>
+        seq === job.seq ? { type: "noticed", ...news } : null,
+      );
+    } else if (job.sleep?.cause === "ci" && seen.checks?.state === "pending") {
+      await showProgress(db, job, `So far, ${seen.checks.message}.`);
+    }
+  }
+}
+
+/** The host answers again, so steps that failed for want of it are tried again. */
+export async function wakeStranded({ db, project }: Site): Promise<void> {
+  for (const { id } of (await idleJobs(db, project.name)).filter(isStranded)) {
+    await recordUnlessAnswered(db, id, (job) =>
+      isStranded(job) ? { type: "noticed", news: "the host answers again", mark: "recovered" } : null,
+    );
+  }
+}

@@ -1,0 +1,31 @@
+import type { ProjectPorts } from "../../adapters/project-ports.ts";
+import type { Check } from "../../core/contracts/check.ts";
+import { placesOf } from "../../core/formats/repository-address.ts";
+import { FEW } from "../../core/policy/change.ts";
+import type { Db } from "../../db/connect.ts";
+import { troubledIssues } from "../../db/issues.ts";
+
+/** Whether the tokens can do all that is needed on GitHub or Gitea. A repository that cannot be read is thrown. */
+export async function hostChecks(db: Db, { project, forge, tracker }: ProjectPorts): Promise<Check[]> {
+  const checks: Check[] = [];
+  for (const [port, { site, slug, credential }] of Object.entries(placesOf(project))) {
+    const probes = (await (port === "forge" ? forge.site : tracker.board)?.check()) ?? [];
+    const lacking = probes
+      .filter(({ status }) => status !== "ok")
+      .map((check) => ({ ...check, name: `${port}, ${check.name}` }));
+    const fine: Check = {
+      name: port,
+      status: "ok",
+      message: `${credential} can do all that is needed on ${site}/${slug}.`,
+    };
+    checks.push(...(lacking.length > 0 ? lacking : [fine]));
+  }
+  for (const { card, problem } of (await troubledIssues(db, project.name)).slice(0, FEW))
+    checks.push({
+      name: `card ${card}`,
+      status: "warning",
+      message: problem ?? "",
+      remedy: "It is tried again by itself.",
+    });
+  return checks;
+}

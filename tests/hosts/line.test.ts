@@ -1,0 +1,124 @@
+import { expect, test } from "vitest";
+import { onBothHosts } from "../support/hosts.ts";
+import { eventually } from "../support/waiting.ts";
+
+onBothHosts(
+  "from a label to a closed issue",
+  (world) => {
+    test("on a protected branch: pull request, red status, repair, comment, adjustment, merge", async () => {
+      const shop = await world.project({
+        manifest: { reviewers: ["@member", "nobody-at-all"] },
+        agent: { repair: "echo mended >mended.txt", adjust: "echo HELLO >hello.txt" },
+      });
+      const { repo, agent } = shop;
+      expect(shop.checks.filter(({ status }) => status === "failed")).toEqual([]);
+      await repo.protect({ checks: ["ci/test"] });
+      const card = await shop.card("Say hello", "Say it in hello.txt.");
+
+      const first = await shop.watching(card);
+      const [pull] = await repo.pulls();
+      expect(pull).toMatchObject({ title: "Say hello", branch: first.branch, reviewers: ["member"] });
+      expect(pull.body).toContain(`/issues/${card.id}`);
+      await eventually(async () => (await repo.issue(card.id)).labels.includes("beeverforge:in-review"));
+      await repo.status(first.head, "ci/test", "failure", {
+        url: world.proxy.log("step 1 ok\nmended.txt is missing\n"),
+      });
+
+      const second = await shop.watching(card, first.head);
+      expect(agent.prompt("repair")).toContain("mended.txt is missing");
+      await repo.status(second.head, "ci/test", "success");
+      await card.waitsOn("merge");
+      const asked = await eventually(async () =>
+        (await repo.comments(card.id)).find(({ body }) => body.includes("needs a person: merge")),
+      );
+      expect(asked.body).toContain(`${world.factory.url}/card?project=${shop.name}&id=${card.id}`);
+      expect(asked.body).toContain(`beeverforge answer ${shop.name} ${card.id} adjust`);
+      expect((await repo.issue(card.id)).labels.sort()).toEqual(["beeverforge", "beeverforge:needs-action"]);
+
+      await repo.review(
+        pull.number,
+        { verdict: "comment", comments: [{ path: "hello.txt", line: 1, body: "Louder, please." }] },
+        "member",
+      );
+      const third = await shop.watching(card, second.head);
+      expect(agent.prompt("adjust")).toContain("member comments on hello.txt, line 1:\nLouder, please.");
+      await repo.status(third.head, "ci/test", "success");
+      await card.waitsOn("merge");
+      await card.answer("merge");
+      const job = await card.ends("done");
+
+      const main = shop.fetched();
+      expect([main.tip(), main.show("hello.txt"), main.show("mended.txt")]).toEqual([
+        job.head,
+        "HELLO",
+        "mended",
+      ]);
+      expect(main.git("log", "--format=%s").split("\n")).toEqual([
+        `Merge card ${card.id}: Say hello (#${pull.number})`,
+        "Start",
+      ]);
+      expect(main.git("branch", "--remotes")).not.toContain("beeverforge/");
+      await eventually(async () => (await repo.issue(card.id)).state === "closed");
+      expect((await repo.issue(card.id)).labels).toEqual(["beeverforge:done"]);
+      expect((await repo.pulls()).map(({ state }) => state)).toEqual(["merged"]);
+      expect(agent.launches()).toEqual(["implement", "repair", "adjust"]);
+      const comments = (await repo.comments(card.id)).map(({ body }) => body);
+      expect(comments.filter((body) => body.includes("**BeeverForge:"))).toEqual([
+        expect.stringContaining("Merged into main"),
+      ]);
+      expect(comments.filter((body) => body.includes("This needs a person"))).toEqual([]);
+      expect(world.factory.output).not.toMatch(/error|warn/i);
+    });
+
+    test("ten cards, with a pair that conflicts and a pair that is red together, leave every commit green", {
+      timeout: 280_000,
+    }, async () => {
+      const gate = "test ! -e left || test ! -e right || test -e peace";
+      const shop = await world.project({
+        manifest: { merge_policy: "auto", validate: { test: gate } },
+        files: { "shared.txt": "start\n" },
+        settings: { maxWaitingPullRequests: 10 },
+        agent: {
+          implement: `WORD=$(sed -n 's/^# Write //p' "$PROMPT")
+          case $WORD in north|south) echo $WORD >shared.txt ;; *) echo $WORD >$WORD ;; esac
+          hold all`,
+          conflict: "printf 'north\\nsouth\\n' >shared.txt",
+          repair: "touch peace",
+        },
+      });
+      const words = ["north", "south", "left", "right", "a", "b", "c", "d", "e", "f"];
+      const cards = [];
+      for (const word of words) cards.push(await shop.card(`Write ${word}`));
+      await eventually(() => shop.agent.launches().length === 4);
+      await shop.polled();
+      expect(shop.agent.launches()).toHaveLength(4);
+      shop.agent.release("all");
+      await eventually(
+        async () =>
+          (await world.factory.act("card.list", { project: shop.name })).every(
+            ({ job }) => job?.outcome || job?.wait,
+          ),
+        240_000,
+      );
+      for (const card of cards) await card.ends("done");
+
+      const main = shop.fetched();
+      const commits = main.git("rev-list", "main").split("\n");
+      expect(commits).toHaveLength(11);
+      for (const commit of commits) {
+        const files = main.git("ls-tree", "--name-only", commit).split("\n");
+        expect(files.includes("left") && files.includes("right") && !files.includes("peace")).toBe(false);
+        expect(main.show("shared.txt", commit)).not.toContain("<<<");
+      }
+      expect(main.show("shared.txt")).toBe("north\nsouth");
+      for (const word of words.slice(2)) expect(main.show(word)).toBe(word);
+      expect(
+        shop.agent
+          .launches()
+          .filter((role) => role !== "implement")
+          .sort(),
+      ).toEqual(["conflict", "repair"]);
+    });
+  },
+  { slots: 4 },
+);
