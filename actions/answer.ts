@@ -134,6 +134,9 @@ export const answerActions = {
         throw new Refusal("conflict", `Card ${given.card} has no job, so nothing waits.`, lookAgain(given));
       return db.transaction(async (tx) => {
         const job = await lockJob(tx, jobId);
+        // A later card's release has taken this one along, so what the person wants has happened.
+        if (given.option === "approve" && job.promotion.release?.own === false)
+          return cardView(tx, project, given.card);
         const wait = await openWait(tx, job, given);
         const option = chosenOption(wait, given);
         checkRights(person, job, option);

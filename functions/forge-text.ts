@@ -25,8 +25,9 @@ export function quoted(raw: string): string {
   );
 }
 
+/** A code block is not enough here: whoever squashes by hand may make this text the commit's message. */
 const section = (heading: string, lines: string[]): string[] =>
-  lines.join("") === "" ? [] : [`## ${heading}\n\n${quoted(lines.join("\n"))}`];
+  lines.join("") === "" ? [] : [`## ${heading}\n\n${disarmed(quoted(lines.join("\n")))}`];
 
 export const cardUrl = (publicUrl: string, project: string, card: number): string =>
   `${publicUrl}/card?project=${project}&id=${card}`;

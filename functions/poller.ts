@@ -1,8 +1,9 @@
+import type { Project } from "../core/contracts/project.ts";
 import { explain, Refusal } from "../core/contracts/refusal.ts";
 import { isHosted } from "../core/formats/repository-address.ts";
 import { redact } from "../core/policy/secrets.ts";
 import { finishPoll, type Poll, readPoll, requestPoll } from "../db/polls.ts";
-import { listProjects, readProject } from "../db/projects.ts";
+import { listProjects } from "../db/projects.ts";
 import { knownSecrets } from "./effects/handler.ts";
 import { readBoard, writeBoard } from "./issues/board-sync.ts";
 import type { Site } from "./issues/take-in.ts";
@@ -42,10 +43,15 @@ function projectRoutine(services: Services, name: string): Routine {
   const { db, locks, pollMs } = services;
   let lastRead = { at: 0, requests: 0 };
 
+  /** It can be removed at any moment. */
+  const findProject = async (): Promise<Project | undefined> =>
+    (await listProjects(db)).find((it) => it.name === name);
+
   async function round(): Promise<number> {
-    const poll = await readPoll(db, name);
+    const [project, poll] = [await findProject(), await readPoll(db, name)];
+    if (!project) return pollMs;
     if (!poll) return requestPoll(db, name).then(() => 0);
-    const site = { ...services, ...services.portsOf(await readProject(db, name)) };
+    const site = { ...services, ...services.portsOf(project) };
     const dueAt = Math.max(poll.dueAt.getTime(), lastRead.at + pollMs / URGED_SPEED_UP);
     const due = dueAt <= Date.now();
     try {
@@ -56,7 +62,7 @@ function projectRoutine(services: Services, name: string): Routine {
         await finishPoll(db, poll, lastRead.at + pollMs, null);
       } else if (site.tracker.board && poll.problem === null) await writeBoard(site, site.tracker.board);
     } catch (error) {
-      await finishPoll(db, poll, ...(await setback(site, error)));
+      if (await findProject()) await finishPoll(db, poll, ...(await setback(site, error)));
     }
     return due ? 0 : dueAt - Date.now();
   }

@@ -14,7 +14,7 @@ concurrency:
 
 env:
   BASE_IMAGE: node:24.21.0-trixie
-  BEEVERFORGE_REQUIRE: docker,chromium,inngest
+  BEEVERFORGE_REQUIRE: docker,chromium,gitea,inngest
   CHROMIUM_BIN: /usr/bin/google-chrome
   DO_NOT_TRACK: "1"
 
@@ -41,12 +41,18 @@ jobs:
           server=$RUNNER_TEMP/inngest/node_modules/inngest-cli/bin/inngest
           "$server" version
           echo "INNGEST_BIN=$server" >>"$GITHUB_ENV"
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          environment-name: gitea
+          create-args: -c conda-forge gitea=1.25.5
+      - run: echo "GITEA_BIN=$MAMBA_ROOT_PREFIX/envs/gitea/bin/gitea" >>"$GITHUB_ENV"
       # The runner has an engine of its own, so scripts/with-docker is not needed.
       - run: docker pull "$BASE_IMAGE"
       - run: npm ci
       - run: npm run lint
       - run: npm run typecheck
       - run: npm test
+      - run: npm run test:hosts
       - run: npm run test:inngest
       - run: npm run test:package
       - name: Run the compose suite on the published images

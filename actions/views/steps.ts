@@ -10,10 +10,8 @@ function deedOf(fact: Creation | Fact): Pick<StepView, "name" | "state" | "summa
     return { name: `${fact.person}: stop`, state: "ok", summary: fact.reason ?? "" };
   if (fact.type === "noticed") return { name: "forge: news", state: "ok", summary: fact.news };
   if (fact.type === "ticket_doubted") return { name: "tracker: edit", state: "failed", summary: fact.reason };
-  if (fact.type === "carried") {
-    const summary = fact.release ? `brought along by ${fact.release.tag}` : "it was rolled back";
-    return { name: "another card's release", state: "ok", summary };
-  }
+  if (fact.type === "carried")
+    return { name: "released with another card", state: "ok", summary: fact.release.tag };
   if (fact.type === "answer_refused") {
     return { name: `${fact.person}: answer refused`, state: "failed", summary: fact.reason };
   }

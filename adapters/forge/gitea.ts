@@ -89,8 +89,17 @@ export function giteaForge(context: ProjectContext): Forge {
       );
     },
 
-    probes: async () => [
-      await probe("comments", () => rest.get("/issues/comments", z.unknown(), { limit: 1 }), 404),
-    ],
+    async probes() {
+      const read = (path: string) => () => rest.get(path, z.unknown(), { limit: 1, page: 1 });
+      const comments = await probe("comments", read("/issues/comments"), 404);
+      const tasks = await rest
+        .get("/actions/tasks", z.object({ total_count: z.int() }), { limit: 1, page: 1 })
+        .catch(nullOn(403, 404));
+      const hidden = tasks?.total_count && (await rest.get("", repositoryShape)).private === true;
+      const logs = hidden ? await probe("logs of Actions", read("/actions/runs"), 404) : null;
+      const remedy =
+        "Without them a red job waits for a person. Use the owner's token, or Gitea 1.26 or later.";
+      return logs?.status === "failed" ? [comments, { ...logs, status: "warning", remedy }] : [comments];
+    },
   });
 }

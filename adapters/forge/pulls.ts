@@ -48,7 +48,7 @@ export const mergeRefused = (host: string, words: string): Refusal =>
 /** A repository with pull requests of its own. The host makes the merge, so its protection always applies. */
 export function pullsForge(context: ProjectContext, connection: Connection, dialect: PullDialect): Forge {
   const { mirror } = context;
-  const { rest, mayWrite } = connection;
+  const { rest } = connection;
   const { host } = rest;
   const comments = ownComments(context, connection, "pull");
   const read = (number: number): Promise<Pull> => rest.get(`/pulls/${number}`, pullShape);
@@ -101,7 +101,7 @@ export function pullsForge(context: ProjectContext, connection: Connection, dial
     return [
       await probe("push", async () => mirror.tryPush(await remote())),
       await probe("pull requests", open, 400, 404, 409, 422),
-      await probe("who may write", () => mayWrite(host.place.slug.split("/")[0] ?? "")),
+      await probe("who may write", connection.tryMayWrite),
       ...(await dialect.probes(branch)),
     ];
   }

@@ -62,6 +62,9 @@ export class Mirror {
       const rejection = error instanceof GitFailure && /^!\t.*\t(.*)$/m.exec(error.stdout)?.[1];
       if (!rejection) throw unreachable(remote, error);
       if (/stale info|already exists/.test(rejection)) return false;
+      // Two pushes met, as when one is sent again after a lost reply. The next one sees where the ref is.
+      if (/reference already exists|but expected/.test(error.words))
+        throw new Refusal("unavailable", `${ref} moved while it was pushed.`, "It is tried again.");
       throw new Refusal(
         "conflict",
         `The repository refused ${ref}: ${rejection}\n${error.words}`,

@@ -12,6 +12,8 @@ import type { Comment } from "./shapes.ts";
 export interface Connection {
   rest: Rest;
   mayWrite(login: string): Promise<boolean>;
+  /** Throws if `mayWrite` could not be answered for everybody. */
+  tryMayWrite(): Promise<unknown>;
   /** Of an issue or a pull request, oldest first. */
   comments(number: number): Promise<Comment[]>;
 }

@@ -45,14 +45,19 @@ export function connectGitea(context: ProjectContext, place: Place): Connection 
     },
   };
   const rest = new Rest(host);
+  const mayWrite = askingOnce((person) =>
+    hasWriteAccess(rest, person).catch((error) => {
+      if (hasStatus(error, 403)) return isWritingAssignee(rest, person);
+      throw error;
+    }),
+  );
   return {
     rest,
-    mayWrite: askingOnce((person) =>
-      hasWriteAccess(rest, person).catch((error) => {
-        if (hasStatus(error, 403)) return isWritingAssignee(rest, person);
-        throw error;
-      }),
-    ),
+    mayWrite,
+    async tryMayWrite() {
+      // Anybody may ask about themselves, so it takes two.
+      for (const person of (await rest.get("/assignees", z.array(login))).slice(0, 2)) await mayWrite(person);
+    },
     // It has no pages.
     comments: (number) => rest.get(`/issues/${number}/comments`, z.array(commentShape)),
   };

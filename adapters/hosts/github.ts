@@ -52,6 +52,7 @@ export function connectGithub(context: ProjectContext, place: Place): Connection
   return {
     rest,
     mayWrite: askingOnce((login) => hasWriteAccess(rest, login)),
+    tryMayWrite: () => hasWriteAccess(rest, place.slug.split("/")[0] ?? ""),
     comments: (number) => rest.list(`/issues/${number}/comments`, commentShape),
   };
 }

@@ -105,10 +105,7 @@ export function issueBoard(
         for (const label of (await labels(wanted.map(({ name }) => name))).slice(0, 1))
           await rest.send("PATCH", `/labels/${dialect.labelKey(label)}`, { color: label.color });
       };
-      return [
-        await probe("issues", write),
-        await probe("who may write", () => mayWrite(place.slug.split("/")[0] ?? "")),
-      ];
+      return [await probe("issues", write), await probe("who may write", connection.tryMayWrite)];
     },
   };
 }

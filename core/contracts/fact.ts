@@ -29,8 +29,8 @@ export type Happening =
   /** The forge has news for a job at rest. `mark` tells one piece of news from another. */
   | { type: "noticed"; news: string; mark: string }
   | { type: "ticket_doubted"; reason: string }
-  /** Another card's release brought this job's commit along, or, if null, was rolled back. */
-  | { type: "carried"; release: Release | null }
+  /** Another card's release brought this job's commit along. */
+  | { type: "carried"; release: Release }
   /** `reason` is for a stop that came from the tracker. */
   | { type: "stopped"; person: string; reason?: string };
 

@@ -18,10 +18,10 @@ export function noticed(job: Job, mark: string): void {
 export const awaitsRelease = ({ wait, merged, promotion }: Job): boolean =>
   merged && (wait?.cause === "promote" || wait?.cause === "deploy") && !promotion.release?.own;
 
-export function carried(job: Job, release: Release | null): void {
+export function carried(job: Job, release: Release): void {
   if (!awaitsRelease(job)) return;
   job.wait = null;
   job.promotion.proposedVersion = null;
-  job.promotion.release = release && { ...release, own: false, rollback: false, at: job.updatedAt };
-  if (release) job.stage = "promote";
+  job.promotion.release = { ...release, own: false, rollback: false, at: job.updatedAt };
+  job.stage = "promote";
 }

@@ -43,18 +43,18 @@ export async function carriedCards(
   return lines;
 }
 
-/** Tells the cards that wait for a release of `commit` or less that they have one. With null, that it is undone. */
-export async function tellCarried(context: Context, commit: string, release: Release | null): Promise<void> {
+/** Tells the cards that wait for a release that they have one. */
+export async function tellCarried(context: Context, { tag, commit }: Release): Promise<void> {
   for (const { job } of await contained(context, commit)) {
     await recordUnlessAnswered(context.db, job.id, (now) =>
-      awaitsRelease(now) && (release || now.wait?.cause === "deploy") ? { type: "carried", release } : null,
+      awaitsRelease(now) ? { type: "carried", release: { tag, commit } } : null,
     );
   }
 }
 
 /** Production runs the release. That also delivers cards whose jobs had given up on one. */
 export async function deliverCarried(context: Context, release: Release): Promise<void> {
-  await tellCarried(context, release.commit, release);
+  await tellCarried(context, release);
   for (const { job } of await contained(context, release.commit)) {
     if (job.outcome === "skipped" || job.outcome === "stopped")
       await markDelivered(context.db, job.project, job.card, `It reached production with ${release.tag}.`);

@@ -82,7 +82,7 @@ export const observe: Handler<"observe"> = {
       watch.closing.throwIfAborted();
       if (!lack || lack.final || Date.now() >= deadline) {
         if (judges) await judgeRelease(db, project.name, effect.commit, !lack);
-        if (judges && !lack) await deliverCarried(context, { tag: release.tag, commit: release.commit });
+        if (judges && !lack) await deliverCarried(context, release);
         if (!lack) return { end: "reached", confirmed };
         return {
           end: "not_reached",

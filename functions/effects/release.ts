@@ -67,10 +67,8 @@ async function makeTag(context: Context, effect: EffectOf<"tag">): Promise<Resul
 export const tag: Handler<"tag"> = {
   run: (context, effect) =>
     context.locks.hold(`release ${context.project.name}`, async () => {
-      const { commit, rollbackOf } = effect;
       const result = await makeTag(context, effect);
-      if (result.end === "tagged")
-        await tellCarried(context, rollbackOf ?? commit, rollbackOf ? null : result.release);
+      if (result.end === "tagged" && !effect.rollbackOf) await tellCarried(context, result.release);
       return result;
     }),
 

@@ -77,6 +77,61 @@ onBothEngines("releases", (factory) => {
     expect(shop.repo.tip("v1.0.1")).toBe(head);
   });
 
+  test.concurrent("one approval lists the earlier cards first, and releases them and no later one", async () => {
+    const shop = await deployed();
+    const cards = [];
+    for (const title of ["Rejected", "Waiting", "Approved", "Later"]) {
+      cards.push(await shop.card(title));
+      await cards.at(-1).waitsOn("promote");
+    }
+    const [rejected, waiting, approved, later] = cards;
+    const { wait } = await approved.waitsOn("promote");
+    expect(wait.message).toContain(
+      "also releases these earlier cards:\n- #1 Rejected\n- #2 Waiting\nIt has reached",
+    );
+    await rejected.answer("reject");
+    await approved.answer("approve");
+    await approved.ends("done");
+    expect((await waiting.ends("done")).status).toBe("Already delivered to prod in v1.0.1.");
+    await later.waitsOn("promote");
+    expect(shop.repo.tags()).toEqual(["v1.0.0", "v1.0.1"]);
+  });
+
+  test.concurrent("a red production is reverted by a new card, which keeps later work and needs no agent", async () => {
+    const shop = await deployed(SHORT_MINUTES);
+    const card = await shop.card("Harmful");
+    await card.waitsOn("promote");
+    shop.deployer.health.prod = 503;
+    await card.answer("approve");
+    await card.waitsOn("deploy");
+    shop.repo.commit({ later: "kept" });
+    await card.answer("revert");
+    expect((await card.ends("discarded")).status).toContain("which card 2 does");
+    expect((await card.act("card.revert")).id).toBe(2);
+
+    const revert = shop.at(2);
+    await revert.waitsOn("promote");
+    shop.deployer.health.prod = 200;
+    await revert.answer("approve");
+    await revert.ends("done");
+    expect(["change-1", "later"].map((file) => shop.repo.show(file, "v1.0.2"))).toEqual([null, "kept"]);
+    expect([(await revert.show()).title, shop.agent.launches()]).toEqual(["Revert: Harmful", ["implement"]]);
+  });
+
+  test.concurrent("a revert that conflicts with later work goes to the agent", async () => {
+    const shop = await factory.project({
+      manifest: { merge_policy: "auto" },
+      agent: { implement: "echo $N >hello.txt" },
+    });
+    const card = await shop.card();
+    const { head } = await card.ends("done");
+    shop.repo.commit({ "hello.txt": "edited since\n" });
+    await shop.at((await card.act("card.revert")).id).ends("done");
+    expect(shop.agent.prompt("implement", 2)).toMatch(
+      new RegExp(`later commits changed hello.txt. .*${head}`),
+    );
+  });
+
   test.concurrent("a card whose delivery was rolled back can be released by itself", async () => {
     const shop = await deployed(SHORT_MINUTES);
     const older = await shop.card();

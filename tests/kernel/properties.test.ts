@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { answerable } from "../../core/contracts/job.ts";
 import { checkMove, columnOf } from "../../core/lifecycle/card-table.ts";
 import { createJob } from "../../core/lifecycle/create.ts";
 import { apply, next } from "../../core/lifecycle/kernel.ts";
@@ -9,7 +10,7 @@ import { choices, creation, live, manifests } from "./world.ts";
 // counts the moments that it is about, so that it cannot pass by never getting there.
 
 const lives = fc
-  .sample(fc.tuple(manifests, choices), { seed: 20_261_225, numRuns: 300 })
+  .sample(fc.tuple(manifests, choices), { seed: 20_261_225, numRuns: 500 })
   .map((it) => live(...it));
 
 function holds(atLeast, property) {
@@ -27,7 +28,10 @@ const finished = ({ before, fact, after }, kind) =>
   !after.open &&
   before.open.effect;
 const accepted = ({ before, fact, after }) =>
-  fact.type === "answered" && before.wait && after.wait?.id !== before.wait.id && fact.answer;
+  fact.type === "answered" &&
+  answerable(before) &&
+  answerable(after)?.id !== answerable(before).id &&
+  fact.answer;
 
 test("nothing is pushed or merged without green gates on that very head", () => {
   holds(200, (life, count) => {
@@ -91,12 +95,43 @@ test("a merge has the turn and the current base, and either policy or a person's
   });
 });
 
+test("a check that is not green is merged over only by a person who was asked about that check", () => {
+  let overruled = 0;
+  holds(80, (life, count) => {
+    let [checks, waived] = [null, []];
+    for (const step of life) {
+      if (finished(step, "sync")) checks = step.fact.result.forge?.checks;
+      const unmet = checks?.red
+        ? [...checks.red.map(({ name }) => name), ...checks.running, ...checks.missing]
+        : [checks?.message];
+      if (accepted(step)?.option === "merge" && step.before.wait?.cause === "ci")
+        waived = [...waived, ...unmet];
+      if (!started(step, "merge")) continue;
+      count();
+      if (checks.state === "passed") continue;
+      overruled++;
+      expect(waived).toEqual(expect.arrayContaining(unmet));
+    }
+  });
+  expect(overruled).toBeGreaterThan(0);
+});
+
+test("CI is watched without a slot, and keeps the turn that the job had", () => {
+  holds(30, (life, count) => {
+    for (const { before, after } of life) {
+      if (after.sleep?.cause !== "ci") continue;
+      count();
+      expect([after.slot, after.turn]).toEqual([false, before.turn]);
+    }
+  });
+});
+
 test("each tag spends one answer, made for that commit at that job's open wait", () => {
   holds(30, (life, count) => {
     let unspent = null;
     for (const step of life) {
       const answer = accepted(step);
-      if (answer) expect(answer).toMatchObject({ person: "someone", waitId: step.before.wait.id });
+      if (answer) expect(answer).toMatchObject({ person: "someone", waitId: answerable(step.before).id });
       if (["approve", "rollback"].includes(answer?.option)) unspent = answer;
       const tag = started(step, "tag");
       if (!tag) continue;

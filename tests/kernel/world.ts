@@ -1,8 +1,10 @@
 import fc from "fast-check";
+import { answerable } from "../../core/contracts/job.ts";
 import { commitOf } from "../../core/contracts/wait.ts";
 import { loadManifest } from "../../core/formats/manifest.ts";
 import { createJob } from "../../core/lifecycle/create.ts";
 import { apply, next } from "../../core/lifecycle/kernel.ts";
+import { judgeChecks, named } from "../../core/policy/checks.ts";
 
 // An outside world for the kernel. It mostly answers what the job asks for, so that jobs get far, but with
 // any result that is possible, and in between it sends stale, repeated and unasked-for facts.
@@ -34,6 +36,14 @@ export const creation = { type: "created", at: 0, id: "job", project: "shop", ca
 
 const troubles = [{ end: "lost" }, { end: "box_failed", reason: "r" }, { end: "base_red", reason: "r" }];
 
+const red = (name) => ({ name, state: "failed", log: "log" });
+const checks = [
+  [[red("a")], []],
+  [[red("a"), red("b")], []],
+  [[{ name: "a", state: "pending" }], []],
+  [[], [named("a")]],
+].map(([checks, required]) => judgeChecks({ checks, required, underWay: [] }, [], 10));
+
 /** For each effect, all its results. The first is the usual one. */
 function resultsOf(job, effect, { manifest, fresh }) {
   const pin = (rules) => ({
@@ -60,6 +70,7 @@ function resultsOf(job, effect, { manifest, fresh }) {
         pin(manifest),
         { ...pin(manifest), ticketHash: fresh },
         { end: "invalid", reason: "r" },
+        { end: "doubted", reason: "r", ticketHash: fresh },
         pin({}),
         pin({ ...manifest, validate: { test: "other", added: "a" } }),
       ];
@@ -134,6 +145,10 @@ function resultsOf(job, effect, { manifest, fresh }) {
         synced(forge(fresh, { branchTip: fresh }), { byPerson: true }),
         synced(forge(job.head, { policyNow: "human" })),
         synced(forge(job.head, { checks: { state: "failed", message: "a check failed" } })),
+        ...checks.map((it) => synced(forge(job.head, { checks: it }))),
+        synced(forge(job.head), {
+          feedback: [{ id: fresh, author: "a", text: "t", requestsChanges: job.seq % 2 === 0 }],
+        }),
         {
           end: "conflict",
           head: job.head,
@@ -152,7 +167,11 @@ function resultsOf(job, effect, { manifest, fresh }) {
     case "publish":
       return [{ end: "published", number: 1, url: null }, { end: "branch_moved" }];
     case "merge":
-      return [...landings, { end: "moved" }, { end: "refused", reason: "r" }];
+      return [...landings, { end: "moved" }, { end: "queued" }, { end: "refused", reason: "r" }];
+    case "ci_logs":
+      return ["log", null].map((text) => ({ logs: [{ name: "a", text }] }));
+    case "request_revert":
+      return [{ card: 2 }];
     case "observe":
       return [
         { end: "reached", confirmed: true },
@@ -182,7 +201,7 @@ function resultsOf(job, effect, { manifest, fresh }) {
 const among = (list, choice) => list[choice % list.length];
 
 function answerTo(job, wait, choice) {
-  const lasting = wait.options.filter(({ key }) => !["skip", "discard", "reject"].includes(key));
+  const lasting = wait.options.filter(({ key }) => !["skip", "discard", "reject", "revert"].includes(key));
   const option = among(choice % 12 === 11 ? wait.options : lasting, Math.floor(choice / 12));
   const answer = { jobId: job.id, waitId: wait.id, option: option.key, commit: commitOf(wait, option) };
   return {
@@ -193,15 +212,27 @@ function answerTo(job, wait, choice) {
 
 /** An answer that is right in all but one respect. */
 function forgedAnswer(job, choice) {
-  const wait = job.wait ?? { id: 0, commit: job.head, options: [{ key: "merge" }, { key: "approve" }] };
+  const wait = answerable(job) ?? {
+    id: 0,
+    commit: job.head,
+    options: [{ key: "merge" }, { key: "approve" }],
+  };
   const { answer } = answerTo(job, wait, Math.floor(choice / 3));
   const wrong = among([{ commit: "other" }, { waitId: wait.id - 1 }, { jobId: "other" }], choice);
   return { type: "answered", answer: { ...answer, person: "forger", ...wrong } };
 }
 
+const news = [
+  { type: "noticed", news: "n", mark: "m" },
+  { type: "ticket_doubted", reason: "r" },
+  { type: "carried", release: { tag: "v2", commit: "later" } },
+];
+
 function expected(job, choice, manifest) {
   const now = next(job);
-  if (now.wait) return choice % 5 === 4 ? forgedAnswer(job, choice) : answerTo(job, now.wait, choice);
+  const wait = now.wait ?? (choice % 3 === 0 && answerable(job));
+  if (wait && choice % 17 === 16) return among(news, Math.floor(choice / 17));
+  if (wait) return choice % 5 === 4 ? forgedAnswer(job, choice) : answerTo(job, wait, choice);
   if (job.sleep) return { type: "elapsed", at: job.sleep.until };
   if (job.wants) return choice % 4 === 3 ? { type: "queued" } : { type: "granted", resource: job.wants };
   if (!job.open) return { type: "started", name: now.do.name, stage: job.stage };
@@ -239,6 +270,8 @@ function unexpected(job, choice, journal) {
           { type: "abandoned", key },
           { type: "elapsed" },
           { type: "answer_refused", person: "p", reason: "r" },
+          { type: "failed", key, reason: "r", transient: true, retryAt: job.updatedAt + 5000 },
+          ...news,
         ],
         Math.floor(choice / 7),
       ),

@@ -43,7 +43,7 @@ async function setUp() {
   await insertProject(db, project);
   const run = (environment, commit, status) =>
     reportDeployment(db, { project: name, environment, commit, status });
-  return { ...portsOf(project), repo, run };
+  return { ...portsOf(project), repo, run, send() {}, receive() {} };
 }
 
 const withJob = (port, list) => async () => {

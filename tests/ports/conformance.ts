@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { eventually } from "../support/waiting.ts";
 
 // One suite a port. Each takes a function that gives a fresh provider, with what a test needs around it.
 
@@ -27,54 +28,79 @@ export function trackerConformance(setUp) {
   });
 }
 
-/** `repo` is a person's handle on the forge's repository. */
+/** `repo` is a person's working copy. `send(branch)` gets a branch to the forge, and `receive()` gets main from it. */
 export function forgeConformance(setUp) {
   async function withPullRequest() {
-    const { forge, mirror, repo } = await setUp();
+    const { forge, mirror, repo, send, receive } = await setUp();
     const base = repo.tip();
-    repo.git("switch", "--quiet", "--create", "change");
+    repo.git("switch", "--quiet", "--create", "some/change");
     const head = repo.commit({ changed: "" });
     repo.git("switch", "--quiet", "main");
+    send("some/change");
     const fetch = async () => mirror.fetch(await forge.remote());
     await fetch();
-    const pull = { branch: "change", baseBranch: "main", head };
+    const pull = { branch: "some/change", baseBranch: "main", head };
     const save = (title) => forge.savePullRequest({ ...pull, title, body: "", reviewers: [] });
     const read = () => fetch().then(() => forge.readPullRequest(pull));
-    const merge = () => fetch().then(() => forge.merge({ ...pull, base, message: "Merge" }));
+    const merge = () => fetch().then(() => forge.merge({ ...pull, base, message: "Merge\n\nApproved." }));
     expect(await read()).toEqual({ state: "absent" });
-    return { forge, repo, head, save, read, merge, saved: await save("First") };
+    return {
+      forge,
+      repo,
+      send,
+      receive,
+      head,
+      save,
+      read,
+      merge,
+      saved: await eventually(() => save("First")),
+    };
   }
 
   test("a pull request is found again, and closing it may be repeated", async () => {
     const { forge, save, read, saved } = await withPullRequest();
     expect(await save("Second")).toEqual(saved);
-    expect((await read()).state).toBe("open");
-    for (const _ of [1, 2]) await forge.closePullRequest("change");
+    expect(await read()).toEqual({ state: "open", changesRequestedBy: [] });
+    for (const _ of [1, 2]) await forge.closePullRequest("some/change");
     expect((await read()).state).toBe("closed");
+    expect(await save("Third")).toEqual(saved);
   });
 
   test("a merge reads back as its own commit, also after later ones", async () => {
-    const { forge, repo, read, merge } = await withPullRequest();
+    const { forge, repo, send, receive, read, merge } = await withPullRequest();
     expect(await forge.defaultBranch()).toBe("main");
     expect(await merge()).toBe("sent");
+    receive();
     const commit = repo.tip();
+    expect(repo.show("changed")).toBe("");
     repo.commit({ later: "" });
+    send("main");
     expect(await read()).toEqual({ state: "merged", commit });
   });
 
   test("a fast-forward by hand reads back as the head itself", async () => {
-    const { repo, head, read } = await withPullRequest();
-    repo.git("merge", "--quiet", "--ff-only", "change");
+    const { repo, send, head, read } = await withPullRequest();
+    repo.git("merge", "--quiet", "--ff-only", "some/change");
+    send("main");
     repo.commit({ later: "" });
+    send("main");
     expect(await read()).toEqual({ state: "merged", commit: head });
   });
 
-  test.each(["main", "change"])("nothing is merged once %s has moved", async (branch) => {
-    const { repo, read, merge } = await withPullRequest();
+  test.each(["main", "some/change"])("nothing is merged once %s has moved", async (branch) => {
+    const { repo, send, read, merge } = await withPullRequest();
     repo.git("switch", "--quiet", branch);
     repo.commit({ moved: "" });
+    send(branch);
     expect(await merge()).toBe("moved");
     expect((await read()).state).toBe("open");
+  });
+
+  test("a reported deployment is listed for its own environment", async () => {
+    const { forge, repo, run } = await setUp();
+    await run("prod", repo.tip(), "success");
+    expect(await forge.deployments("prod")).toMatchObject([{ commit: repo.tip(), status: "success" }]);
+    expect(await forge.deployments("staging")).toEqual([]);
   });
 }
 

@@ -18,14 +18,18 @@ let count = 0;
 /** A repository on the host with a scripted agent, as a project that has its issues and its pull requests there. */
 async function addHosted(
   { factory, host, proxy },
-  { manifest = {}, files = {}, agent: roles = {}, settings = {} } = {},
+  { manifest = {}, files = {}, agent: roles = {}, settings = {}, organization } = {},
 ) {
   const name = `site${++count}x`;
-  const repo = await host.repository(name, {
-    "README.md": "A shop.\n",
-    [MANIFEST]: { ...plainManifest, ...manifest },
-    ...files,
-  });
+  const repo = await host.repository(
+    name,
+    {
+      "README.md": "A shop.\n",
+      [MANIFEST]: { ...plainManifest, ...manifest },
+      ...files,
+    },
+    organization,
+  );
   const agent = createAgent(join(factory.dir, `${name}-agent`), {
     implement: "echo hello >hello.txt",
     ...roles,
@@ -84,7 +88,7 @@ async function addHosted(
 }
 
 /** A factory that reaches a host through a proxy. A test's projects are removed after it, which ends their polling. */
-export function onHost(kind, title, suite, { pollSeconds = 0.3, ...options } = {}) {
+export function onHost(kind, title, suite, { pollSeconds = kind === "gitea" ? 0.7 : 0.3, ...options } = {}) {
   const engine = import.meta.env.MODE === "inngest" ? "inngest" : "in-process";
   const needs = [...(kind === "gitea" ? ["gitea"] : []), ...(engine === "inngest" ? ["inngest"] : [])];
   const group = needs.length > 0 ? describeWith.bind(null, needs) : describe;

@@ -102,6 +102,16 @@ export const ciRoutes = {
       headers.location = `${site.logsUrl}/${id}.txt`;
     },
   },
+  "actions/list-jobs-for-workflow-run": {
+    needs: "actions=read",
+    answer({ repo, params, page }) {
+      const run = byId(repo.workflowRuns, params.run_id);
+      const jobs = repo.checkRuns.filter(({ commit, log }) => commit === run.commit && log !== undefined);
+      const view = ({ id, name, state }) =>
+        shaped("job", { id, name, run_id: run.id, ...progressView(state) });
+      return { total_count: jobs.length, jobs: page(jobs).map(view) };
+    },
+  },
   "actions/list-repo-workflows": {
     needs: "actions=read",
     answer: ({ repo, page }) => ({

@@ -1,0 +1,75 @@
+import { z } from "zod";
+import { nullOn } from "../hosts/refusals.ts";
+import type { Rest } from "../hosts/rest.ts";
+import { time } from "../hosts/shapes.ts";
+import { isWorkflow, type Run, statusesOf } from "./hosted.ts";
+import { jobLog, textAt } from "./log-tail.ts";
+
+const RUNS = 5;
+
+const taskShape = z.object({
+  name: z.string(),
+  run_number: z.int(),
+  workflow_id: z.string(),
+  head_sha: z.string(),
+  event: z.string(),
+  status: z.string(),
+  url: z.string(),
+  updated_at: time,
+});
+type Task = z.infer<typeof taskShape>;
+
+const pageShape = z.object({ id: z.number(), html_url: z.string() });
+
+/** A job's page, from the repository's name on. Its numbers are ids from Gitea 1.26 on, and places before. */
+const JOB_PAGE = /\/([^/]+\/[^/]+)(\/actions\/runs\/(\d+))\/jobs\/(\d+)$/;
+
+/** The log of the job that a status links to. Undefined if the link is to something else. */
+export async function actionsLog(rest: Rest, link: string): Promise<string | null | undefined> {
+  const [page = "", slug, runPage = "", , last] = JOB_PAGE.exec(link) ?? [];
+  const { place, fullPage } = rest.host;
+  if (slug?.toLowerCase() !== place.slug.toLowerCase()) return undefined;
+  const isThis = (job: z.infer<typeof pageShape> | null): boolean => job?.html_url.endsWith(page) ?? false;
+  const byId = await rest.get(`/actions/jobs/${last}`, pageShape).catch(nullOn(400, 404, 500));
+  if (byId && isThis(byId)) return jobLog(rest, byId.id);
+
+  // Gitea 1.25 lists runs only for the repository's owner, and Forgejo lists them in another shape.
+  const shape = z.object({ workflow_runs: z.array(pageShape).catch([]) });
+  const runs = await rest.get("/actions/runs", shape, fullPage).catch(nullOn(403, 404));
+  const run = runs?.workflow_runs.find(({ html_url }) => html_url.endsWith(runPage));
+  const jobs =
+    run && (await rest.list(`/actions/runs/${run.id}/jobs`, pageShape, {}, "jobs").catch(nullOn(404)));
+  const job = jobs?.find(isThis);
+  // A public repository shows it to anybody.
+  return job ? jobLog(rest, job.id) : textAt(`${place.site}${page}/logs`);
+}
+
+async function runOf(rest: Rest, newest: Task, tasks: Task[]): Promise<Run> {
+  // A job that was run again has several tasks.
+  const latest = tasks.filter((task) => tasks.find(({ name }) => name === task.name) === task);
+  const page = `${new URL(newest.url).pathname}/`;
+  // A job that waits for another has no task yet, only a status.
+  const waiting = (await statusesOf(rest, newest.head_sha)).some(
+    ({ log, state }) => state === "pending" && log?.includes(page),
+  );
+  const green = !waiting && latest.every(({ status }) => status === "success" || status === "skipped");
+  const conclusion = latest.some(({ status }) => status === "failure") ? "failure" : green ? "success" : "";
+  return { ...newest, conclusion, at: Math.max(...latest.map(({ updated_at }) => updated_at)) };
+}
+
+/** A workflow's latest runs, put together from the one list that every version shows to every reader. */
+export async function actionsRuns(rest: Rest, workflow: string): Promise<Run[]> {
+  const shape = z.object({ workflow_runs: z.array(taskShape).nullable() });
+  const listed = await rest
+    .get("/actions/tasks", shape, { ...rest.host.fullPage, page: 1 })
+    .catch(nullOn(404));
+  const tasks = (listed?.workflow_runs ?? []).filter(({ workflow_id }) =>
+    isWorkflow(workflow, { path: workflow_id }),
+  );
+  const runs: Run[] = [];
+  for (const number of [...new Set(tasks.map(({ run_number }) => run_number))].slice(0, RUNS)) {
+    const own = tasks.filter(({ run_number }) => run_number === number);
+    if (own[0]) runs.push(await runOf(rest, own[0], own));
+  }
+  return runs;
+}

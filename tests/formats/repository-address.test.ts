@@ -1,0 +1,63 @@
+import { expect, test } from "vitest";
+import { defaultProjectSettings } from "../../core/contracts/project.ts";
+import { placesOf } from "../../core/formats/repository-address.ts";
+
+const places = (settings) => placesOf({ ...defaultProjectSettings, name: "shop", ...settings });
+
+test.each([
+  "team/my.shop",
+  " team/my.shop.git ",
+  "github.com/team/my.shop",
+  "https://github.com/team/my.shop",
+  "https://www.GitHub.com/team/my.shop.git/",
+  "https://github.com/team/my.shop/issues/12?x=1#top",
+  "https://github.com/team/my.shop/tree/main/src",
+  "git@github.com:team/my.shop.git",
+  "ssh://git@ssh.github.com:443/team/my.shop.git",
+])("%s is one repository", (repo) => {
+  expect(places({ repo, forge: "github" })).toEqual({
+    forge: { kind: "github", site: "https://github.com", slug: "team/my.shop", credential: "GITHUB_TOKEN" },
+  });
+});
+
+test.each([
+  [{ repo: "http://forge.test:3000/gitea/team/shop.git" }, "http://forge.test:3000/gitea"],
+  [{ repo: "ssh://git@forge.test:2222/team/shop.git" }, "https://forge.test"],
+  [{ repo: "git@ssh.forge.test:team/shop", forgeUrl: "https://forge.test/" }, "https://forge.test"],
+  [{ repo: "team/shop", forgeUrl: "https://forge.test/api/v1" }, "https://forge.test"],
+])("%j is at %s", (settings, site) => {
+  expect(places({ ...settings, forge: "gitea" }).forge).toMatchObject({ site, slug: "team/shop" });
+});
+
+test.each([
+  "shop",
+  "/home/team/shop",
+  "../shop",
+  "team/..",
+  "team/sh op",
+  "https://github.com/team",
+  "https://token@github.com/team/shop",
+])("%s is refused with the forms that are taken", (repo) => {
+  expect(() => places({ repo, forge: "github" })).toThrow(
+    expect.objectContaining({ remedy: expect.stringContaining("owner/name") }),
+  );
+});
+
+test("a tracker shares the forge's host and token only where it is on that host", () => {
+  const code = { repo: "team/shop", forge: "github", forgeUrl: "https://corp.test", forgeCredential: "CORP" };
+  const tracker = (more) => places({ ...code, tracker: "github", ...more }).tracker;
+  expect(tracker({ trackerRepo: "team/tickets" })).toMatchObject({
+    site: "https://corp.test",
+    slug: "team/tickets",
+    credential: "CORP",
+  });
+  expect(tracker({ trackerRepo: "https://github.com/other/tickets" })).toMatchObject({
+    site: "https://github.com",
+    credential: "GITHUB_TOKEN",
+  });
+  expect(tracker({ tracker: "gitea", trackerUrl: "https://forge.test" })).toMatchObject({
+    slug: "team/shop",
+    credential: "GITEA_TOKEN",
+  });
+  expect(() => tracker({ tracker: "gitea" })).toThrow("Nothing says which Gitea");
+});

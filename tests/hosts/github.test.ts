@@ -1,0 +1,187 @@
+import { expect, test } from "vitest";
+import { onHost } from "../support/hosts.ts";
+import { eventually } from "../support/waiting.ts";
+
+const auto = { merge_policy: "auto" };
+const ownFile = 'echo hello >"file-$N"';
+
+onHost("github", "what only GitHub has", (world) => {
+  const done = (card) => eventually(async () => (await card.show()).job.outcome === "done");
+
+  test("an App takes a card to its merge, through an expired token", async () => {
+    const app = await world.host.app();
+    await world.factory.cli(["credential", "set", "GITHUB_APP_PRIVATE_KEY"], {
+      input: app.privateKey.replaceAll("\n", "\r\n"),
+    });
+    const shop = await world.project({ settings: { githubApp: String(app.id) } });
+    expect(shop.checks.filter(({ status }) => status === "failed")).toEqual([]);
+    const { id } = await world.factory.act("card.create", {
+      project: shop.name,
+      title: "By the App",
+      todo: true,
+    });
+    await shop.at(id).waitsOn("merge");
+    app.expireTokens();
+    await shop.at(id).answer("merge");
+    await shop.at(id).ends("done");
+    await eventually(async () => (await shop.repo.issue(id)).state === "closed");
+    expect((await shop.repo.comments(id)).map(({ author }) => author)).toContainEqual(
+      expect.stringContaining("[bot]"),
+    );
+  });
+
+  test("a job's log and another App's report go to the repair, and rulesets say what is required and allowed", async () => {
+    const shop = await world.project({ manifest: auto, agent: { repair: "touch tried" } });
+    const { repo } = shop;
+    const required_status_checks = [{ context: "build" }, { context: "scan" }];
+    await repo.rules([
+      { type: "required_status_checks", parameters: { required_status_checks } },
+      { type: "pull_request", parameters: { allowed_merge_methods: ["rebase"] } },
+    ]);
+    const card = await shop.card();
+    const first = await shop.watching(card);
+    await Promise.all([
+      repo.checkRun(first.head, "build", "failure", { log: "compiling\nerror: no such type\n" }),
+      repo.checkRun(first.head, "scan", "failure", {
+        summary: "1 finding",
+        annotations: [{ path: "hello.txt", line: 1, message: "Too friendly" }],
+      }),
+    ]);
+    const second = await shop.watching(card, first.head);
+    expect(shop.agent.prompt("repair")).toContain("=== build ===\ncompiling\nerror: no such type");
+    expect(shop.agent.prompt("repair")).toContain("hello.txt:1: Too friendly");
+    await repo.checkRun(second.head, "build", "success");
+    await repo.checkRun(second.head, "scan", "skipped");
+    await card.ends("done");
+    expect(shop.fetched().git("log", "--format=%s").split("\n")).toEqual([
+      "Repair: Say hello",
+      "Say hello",
+      "Start",
+    ]);
+  });
+
+  test("a workflow that is under way is waited for, although all its jobs so far are green", async () => {
+    const shop = await world.project({
+      manifest: auto,
+      files: { ".github/workflows/ci.yml": "on: pull_request\n" },
+    });
+    const card = await shop.card();
+    const { head: commit } = await shop.watching(card);
+    const run = { file: "ci.yml", name: "CI", commit, event: "pull_request" };
+    await shop.repo.workflowRun({ ...run, state: "pending" });
+    await shop.repo.checkRun(commit, "first", "success", { log: "" });
+    await eventually(async () => (await card.show()).job.status.includes("still running: CI"));
+    await shop.repo.workflowRun({ ...run, state: "success" });
+    await card.ends("done");
+  });
+
+  test("a fine-grained token sees the jobs of Actions, and is never green where other checks could hide", async () => {
+    const writes = { contents: "write", issues: "write", pull_requests: "write" };
+    const permissions = {
+      ...writes,
+      metadata: "read",
+      actions: "read",
+      statuses: "read",
+      deployments: "read",
+    };
+    await world.factory.act("credential.set", {
+      name: "FINE",
+      value: world.host.token({ as: "factory", permissions }),
+    });
+    const shop = await world.project({ manifest: auto, settings: { forgeCredential: "FINE" } });
+    expect(shop.checks.filter(({ status }) => status !== "ok")).toContainEqual(
+      expect.objectContaining({ name: "forge, check runs", status: "warning" }),
+    );
+    const card = await shop.card();
+    const { head: commit, wait } = await card.waitsOn("ci");
+    expect(wait.message).toContain("may not read check runs");
+    await shop.repo.protect({ checks: ["build"] });
+    await shop.repo.workflowRun({ file: "ci.yml", commit, event: "pull_request" });
+    await shop.repo.checkRun(commit, "build", "success", { log: "" });
+    await done(card);
+  });
+
+  test("GitHub's own merge queue is used where a rule has one, and a stop takes the pull request out of it", async () => {
+    const shop = await world.project({ manifest: auto, agent: { implement: ownFile } });
+    await shop.repo.rules([{ type: "merge_queue" }]);
+    const queued = (card) =>
+      eventually(async () => (await card.show()).job.status.includes("forge's own merge queue"));
+    const first = await shop.card();
+    await queued(first);
+    expect((await first.show()).job.merged).toBe(false);
+    await shop.repo.runQueue();
+    await first.ends("done");
+
+    const second = await shop.card("Never");
+    await queued(second);
+    await second.act("card.stop");
+    await second.ends("stopped");
+    await shop.repo.runQueue();
+    expect((await shop.repo.pulls()).map(({ state }) => state)).toEqual(["merged", "closed"]);
+  });
+
+  test("the workflow run and the deployments of the merge are observed, and the issue closes only then", async () => {
+    const environments = { staging: { deploy_ref: "staging" }, prod: { deploy_ref: "production" } };
+    const shop = await world.project({
+      manifest: { ...auto, environments, post_merge_deploy: { workflow: "Ship it" } },
+    });
+    const { repo } = shop;
+    const card = await shop.card();
+    const observes = (name) =>
+      eventually(async () => (await card.show()).job.status.includes(`observe: ${name}`));
+    await observes("workflow Ship it");
+    const commit = shop.fetched().tip();
+    const run = { file: "deploy.yml", name: "Ship it", commit };
+    await repo.workflowRun({ ...run, event: "pull_request" });
+    await repo.workflowRun({ ...run, state: "failure" });
+    expect((await card.waitsOn("deploy")).wait.message).toContain("failed");
+    await repo.workflowRun(run);
+    await card.answer("resume");
+    await observes("staging");
+    await repo.deployment("staging", commit, "success");
+    await card.waitsOn("promote");
+    await card.answer("approve");
+    await observes("prod");
+    expect([shop.fetched().tip("v0.1.0"), (await repo.issue(card.id)).state]).toEqual([commit, "open"]);
+    await repo.deployment("production", commit, "success");
+    await card.ends("done");
+    await eventually(async () => (await repo.issue(card.id)).state === "closed");
+  });
+
+  test("an idle project with waiting pull requests costs nothing, however often its board is read", async () => {
+    const shop = await world.project({ agent: { implement: ownFile } });
+    const card = await shop.card();
+    await card.waitsOn("merge");
+    await eventually(async () => (await shop.repo.comments(card.id)).length === 2);
+    const own = () => world.host.requests.filter(({ path }) => path.includes(shop.name));
+    const looked = async (from) =>
+      eventually(
+        () =>
+          own()
+            .slice(from)
+            .filter(({ path }) => path.includes("/check-runs")).length >= 2,
+      );
+    await looked(own().length);
+    const before = own().length;
+    for (let n = 0; n < 20; n++)
+      await Promise.all([world.factory.act("card.list", { project: shop.name }), card.show()]);
+    await looked(before);
+    expect(
+      own()
+        .slice(before)
+        .filter(({ counted }) => counted),
+    ).toEqual([]);
+  });
+
+  test.each([false, true])("a rate limit (secondary: %s) is sat out until its reset", async (secondary) => {
+    const shop = await world.project({ manifest: auto });
+    await shop.polled();
+    const before = world.host.requests.length;
+    world.host.rateLimit({ seconds: 3, secondary });
+    const id = await shop.repo.openIssue({ title: "Later", labels: ["beeverforge"] });
+    await shop.at(id).ends("done");
+    expect(
+      world.host.requests.slice(before).filter(({ status }) => status === 403 || status === 429),
+    ).toHaveLength(1);
+  });
+});
