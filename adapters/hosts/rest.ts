@@ -33,7 +33,8 @@ export function replyIn(error: unknown): Reply {
   return { status: response?.status ?? 0, headers: response?.headers ?? {}, data: message };
 }
 
-/** One repository's REST API, on Octokit. A path is below the repository's own. Every failure is a `Refusal`. */
+/** One repository's REST API, on Octokit. A path is below the repository's own, unless it starts with the API's.
+ * Every failure is a `Refusal`. */
 export class Rest {
   constructor(readonly host: Host) {}
 
@@ -95,7 +96,8 @@ export class Rest {
       value === undefined ? [] : [[name, String(value)]],
     );
     const search = new URLSearchParams(Object.fromEntries(given)).toString();
-    return `${this.host.api}/repos/${this.host.place.slug}${path}${search && `?${search}`}`;
+    const { api, place } = this.host;
+    return `${path.startsWith(`${api}/`) ? "" : `${api}/repos/${place.slug}`}${path}${search && `?${search}`}`;
   }
 
   parse<T>(schema: z.ZodType<T>, { data }: Reply, path: string): T {

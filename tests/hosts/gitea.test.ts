@@ -64,6 +64,7 @@ onHost("gitea", "what only Gitea has", (world) => {
         includes_all_repositories: true,
       });
       for (const person of people) await api("PUT", `/teams/${id}/members/${person}`);
+      return id;
     }
     await team("writers", "write", ["member", "factory"]);
     const shop = await world.project({ organization: "guild", agent: { adjust: "touch adjusted" } });
@@ -73,12 +74,19 @@ onHost("gitea", "what only Gitea has", (world) => {
     );
     const { pullRequest } = await card.waitsOn("merge");
 
-    await team("readers", "read", ["stranger"]);
+    const readers = await team("readers", "read", ["stranger"]);
     const { checks } = await world.factory.act("doctor", { project: shop.name });
     expect(checks).toContainEqual(
-      expect.objectContaining({ status: "failed", remedy: expect.stringContaining("an administrator") }),
+      expect.objectContaining({ status: "failed", remedy: expect.stringContaining("read:organization") }),
     );
-    await shop.repo.call("PUT", "/collaborators/factory", { permission: "admin" });
+    await api("PUT", `/teams/${readers}/members/factory`);
+    const value = await world.host.token({
+      as: "factory",
+      scopes: ["write:repository", "write:issue", "read:organization"],
+    });
+    await world.factory.act("credential.set", { name: "WIDER", value });
+    const changed = await world.factory.act("project.set", { name: shop.name, forgeCredential: "WIDER" });
+    expect(changed.checks.filter(({ status }) => status === "failed")).toEqual([]);
     await shop.repo.comment(pullRequest.number, "from a reader", "stranger");
     await shop.repo.comment(pullRequest.number, "from a writer", "member");
     await eventually(() => shop.agent.launches().includes("adjust"));
