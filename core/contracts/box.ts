@@ -21,7 +21,9 @@ export const boxSpecSchema = z.object({
   /** Run commands although `setup` or `afterCheckout` failed on `commit`: a repair pass has to get in. */
   tolerateSetupFailure: z.boolean(),
   /** Toolbox programs to put on PATH. */
-  tools: z.array(z.enum(["claude"])),
+  tools: z.array(z.enum(["claude", "codex", "kimi", "opencode", "rg"])),
+  /** Names at the top of the workspace that are taken out of it. That does not count as work. */
+  hidden: z.array(z.string().regex(/^\.?\w[\w.-]*$/)).optional(),
   limits: z.object({
     cpus: z.number().positive(),
     memoryMb: z.int().positive(),

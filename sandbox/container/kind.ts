@@ -23,6 +23,7 @@ import { PreparedBases } from "./prepared-bases.ts";
 import { type Sink, watchRun } from "./relay.ts";
 import { containerSteps, launchRun, stopRun } from "./runs.ts";
 import { setupKey } from "./setup-key.ts";
+import { ToolTrials } from "./tool-trial.ts";
 import { ToolboxVolumes } from "./toolbox-volumes.ts";
 
 interface Parts {
@@ -38,6 +39,7 @@ interface Parts {
 export function containerKind({ stateDir, boxesFolder, cache, toolbox, images }: Parts): BoxKind {
   const bases = new PreparedBases(cache);
   const volumes = new ToolboxVolumes(stateDir, toolbox);
+  const trials = new ToolTrials();
   const link = new DaemonLink(stateDir, async (daemon) => {
     await removeStrayContainers(daemon, listFolder(boxesFolder));
     await volumes.removeStrays(daemon);
@@ -59,8 +61,10 @@ export function containerKind({ stateDir, boxesFolder, cache, toolbox, images }:
       const progress = progressTo(logFile, signal);
       const daemon = await link.reach();
       const image = await images.ensure(daemon, spec.image, progress);
-      const mounts: MountSettings[] = [];
-      for (const tool of new Set(spec.tools)) mounts.push(await volumes.mount(daemon, tool, image, progress));
+      const toolMounts = new Map<string, MountSettings>();
+      for (const tool of spec.tools) toolMounts.set(tool, await volumes.mount(daemon, tool, image, progress));
+      await trials.require(daemon, image, spec, toolMounts);
+      const mounts = [...toolMounts.values()];
       const key = await setupKey(cache, spec, image.id, spec.base);
       const sameKey =
         spec.commit === spec.base || key === (await setupKey(cache, spec, image.id, spec.commit));
@@ -86,7 +90,7 @@ export function containerKind({ stateDir, boxesFolder, cache, toolbox, images }:
 
         const commands = [...(broken || overwritten || !sameKey ? spec.setup : []), ...spec.afterCheckout];
         const failed = await runSetup(commands, containerSteps(container, progress.log), progress);
-        await markPrepared(workspace);
+        await markPrepared(workspace, spec.hidden);
         if (failed === null) return null;
         return { ...setupFailure(spec, failed), ...(broken && failed === base.failed && { on: "base" }) };
       });

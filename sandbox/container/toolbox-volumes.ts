@@ -1,6 +1,6 @@
-import { randomBytes } from "node:crypto";
-import { createReadStream, statSync } from "node:fs";
-import { join } from "node:path";
+import { createHash, randomBytes } from "node:crypto";
+import { createReadStream } from "node:fs";
+import { dirname, join } from "node:path";
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import type { MountSettings } from "dockerode";
@@ -9,14 +9,16 @@ import { z } from "zod";
 import { readRecord, writeRecord } from "../files.ts";
 import type { Progress } from "../kind.ts";
 import { SharedWork } from "../shared-work.ts";
+import { type Contents, filesOf } from "../toolbox/contents.ts";
+import { ticking } from "../toolbox/ticking.ts";
 import type { Toolbox } from "../toolbox/toolbox.ts";
-import { type ToolName, tools } from "../toolbox/tools.ts";
+import type { ToolName } from "../toolbox/tools.ts";
 import { withIdleContainer } from "./containers.ts";
 import { type Daemon, unlessAbsent } from "./daemon.ts";
 import { toolFolder } from "./layout.ts";
 import type { UsableImage } from "./probe.ts";
 
-/** By tool and platform: the volume, and which file it was filled from. */
+/** By tool and platform: the volume, and a hash of the list of files that it was filled from. */
 const filledSchema = z.record(z.string(), z.object({ volume: z.string(), source: z.string() }));
 
 /**
@@ -42,15 +44,16 @@ export class ToolboxVolumes {
   ): Promise<MountSettings> {
     const slot = `${tool}-${image.platform}`;
     const volume = await this.fills.join(slot, progress, async (shared) => {
-      const file = await this.toolbox.find(tool, image.platform, shared);
-      const { size, mtimeMs } = statSync(file);
-      const source = [tools[tool].version, file, size, mtimeMs].join(" ");
+      const contents = await this.toolbox.find(tool, image.platform, shared);
+      const source = createHash("sha256")
+        .update(JSON.stringify([filesOf(contents), contents.scripts]))
+        .digest("hex");
       const known = this.filled()[slot];
       if (known?.source === source && (await exists(daemon, known.volume))) return known.volume;
 
       shared.log(`Copying ${tool} into the toolbox\n`);
       const fresh = `${daemon.prefix}.toolbox.${slot}.${randomBytes(4).toString("hex")}`;
-      await fill(daemon, fresh, image.id, { name: tool, file, size });
+      await fill(daemon, fresh, image.id, { tool, contents }, shared);
       writeRecord(this.recordFile, { ...this.filled(), [slot]: { volume: fresh, source } });
       return fresh;
     });
@@ -80,19 +83,43 @@ async function fill(
   daemon: Daemon,
   volume: string,
   image: string,
-  { name, file, size }: { name: string; file: string; size: number },
+  { tool, contents }: { tool: ToolName; contents: Contents },
+  progress: Progress,
 ): Promise<void> {
   await daemon.docker.createVolume({ Name: volume, Labels: daemon.labels });
-  const target = toolFolder(name);
-  await withIdleContainer(
+  const target = toolFolder(tool);
+  const files = filesOf(contents);
+  const total = files.reduce((sum, { size }) => sum + size, 0);
+  let copied = 0;
+  const archive = tar.pack();
+
+  async function pack(): Promise<void> {
+    const folders = new Set(["."]);
+    const addFolder = (name: string): void => {
+      if (folders.has(name)) return;
+      folders.add(name);
+      addFolder(dirname(name));
+      // Left to Docker, a folder would be closed to the box's user.
+      archive.entry({ name, type: "directory", mode: 0o755 });
+    };
+    for (const [name, text] of Object.entries(contents.scripts)) archive.entry({ name, mode: 0o755 }, text);
+    for (const { name, source, size } of files) {
+      addFolder(dirname(name));
+      const file = createReadStream(source).on("data", (chunk) => {
+        copied += chunk.length;
+      });
+      await pipeline(file, archive.entry({ name, size, mode: 0o755 }));
+    }
+    archive.finalize();
+  }
+
+  const copy = withIdleContainer(
     daemon,
     image,
     [{ Type: "volume", Source: volume, Target: target }],
-    (container) => {
-      const archive = tar.pack();
-      const entry = archive.entry({ name, size, mode: 0o755 });
-      const packed = pipeline(createReadStream(file), entry).then(() => archive.finalize());
-      return Promise.all([packed, container.putArchive(Readable.from(archive), { path: target })]);
-    },
+    (container) => Promise.all([pack(), container.putArchive(Readable.from(archive), { path: target })]),
   );
+  await ticking(copy, progress, () => `${megabytes(copied)} of ${megabytes(total)} MB`);
 }
+
+const megabytes = (bytes: number): number => Math.round(bytes / 1024 / 1024);

@@ -56,6 +56,14 @@ mv "$GIT_INDEX_FILE" "$2/index"
 echo "$tree" >"$2/prepared-tree"
 `;
 
+// The workspace's own git is told to overlook them, so that an agent finds a clean status.
+const hideScript = `
+set -e
+cd "$1"; shift
+git ls-files -z -- "$@" | git update-index -z --skip-worktree --stdin || true
+rm -rf -- "$@"
+`;
+
 const collectScript = `${snapshotScript}
 original=$(git rev-parse "$3^{tree}")
 prepared=$original
@@ -101,8 +109,9 @@ export async function nameBase({ shell, tree }: Workspace, { baseBranch, base }:
   await shell(script, [tree, baseBranch, base]);
 }
 
-/** Notes what the workspace holds now, so that it does not count as the work of a command. */
-export async function markPrepared({ shell, tree, store }: Workspace): Promise<void> {
+/** Takes `hidden` out, and notes what the workspace then holds, so that it does not count as a command's work. */
+export async function markPrepared({ shell, tree, store }: Workspace, hidden: string[] = []): Promise<void> {
+  if (hidden.length > 0) succeed(await shell(hideScript, [tree, ...hidden]), `take out ${hidden.join(", ")}`);
   succeed(await shell(markScript, [tree, store]), "record what setup left in the workspace");
 }
 

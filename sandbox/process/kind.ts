@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Check } from "../../core/contracts/check.ts";
 import { progressTo, removeFolder } from "../files.ts";
@@ -7,6 +7,7 @@ import { checkOut, collectWork, markPrepared, nameBase, type Workspace } from ".
 import type { BoxKind, BoxRecord } from "../kind.ts";
 import { type RunStep, runSetup, setupFailure } from "../setup.ts";
 import { hostShell } from "../shell.ts";
+import { linkInto } from "../toolbox/contents.ts";
 import type { Toolbox } from "../toolbox/toolbox.ts";
 import { hostPlatform } from "../toolbox/tools.ts";
 import { endProcesses } from "./descendants.ts";
@@ -43,7 +44,7 @@ export function processKind(cache: CommitCache, toolbox: Toolbox): BoxKind {
         mkdirSync(folder, { recursive: true });
       }
       for (const tool of new Set(spec.tools)) {
-        symlinkSync(await toolbox.find(tool, hostPlatform(), progress), join(paths.toolbox, tool));
+        linkInto(paths.toolbox, await toolbox.find(tool, hostPlatform(), progress));
       }
       await cache.linkPacks(spec.project, packs);
       await checkOut(workspace(box), spec.commit);
@@ -51,7 +52,7 @@ export function processKind(cache: CommitCache, toolbox: Toolbox): BoxKind {
 
       const commands = [...spec.setup, ...spec.afterCheckout];
       const failed = await runSetup(commands, steps(box, logFile), progress);
-      await markPrepared(workspace(box));
+      await markPrepared(workspace(box), spec.hidden);
       return failed === null ? null : setupFailure(spec, failed);
     },
 

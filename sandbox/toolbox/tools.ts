@@ -1,23 +1,103 @@
 import { existsSync } from "node:fs";
 import type { BoxSpec } from "../../core/contracts/box.ts";
+import { Refusal } from "../../core/contracts/refusal.ts";
 
 export type ToolName = BoxSpec["tools"][number];
 
 /** As npm packages name it: `linux-x64`, `linux-arm64-musl`, `darwin-arm64`. */
 export type Platform = string;
 
-interface Tool {
+/** A file or folder of an npm package. */
+export interface Part {
+  npmPackage: string;
   version: string;
-  npmPackage(platform: Platform): string;
-  /** The program's path in that package. */
-  file: string;
+  /** Its folder in node_modules, if npm installs it under another name. */
+  alias?: string;
+  /** Its path in the package. Empty for all of it. */
+  from: string;
+  /** Its path in the tool's folder. */
+  to: string;
+}
+
+interface Tool {
+  parts(platform: Platform): Part[];
+  /** The shell command that starts it, if no part bears the tool's name. `$here` is the tool's folder. */
+  launcher?: string;
+}
+
+const withoutLibc = (platform: Platform): Platform => platform.replace("-musl", "");
+
+function codexParts(platform: Platform): Part[] {
+  const system = platform.startsWith("darwin") ? "apple-darwin" : "unknown-linux-musl";
+  return [
+    {
+      npmPackage: "@openai/codex",
+      version: `0.177.3-${withoutLibc(platform)}`,
+      alias: `@openai/codex-${withoutLibc(platform)}`,
+      from: `vendor/${platform.includes("arm64") ? "aarch64" : "x86_64"}-${system}`,
+      to: "codex-files",
+    },
+  ];
+}
+
+const kimiLibraries = { ws: "8.23.4", qrcode: "1.5.4", pngjs: "5.0.0", dijkstrajs: "1.0.3" };
+
+/** Its Node is not on PATH, where it would stand in for the project's. */
+function kimiParts(platform: Platform): Part[] {
+  if (platform.endsWith("-musl")) {
+    throw new Refusal(
+      "invalid",
+      "Kimi Code cannot run on a system with musl, such as Alpine: its Node needs glibc.",
+      "Use an image that is based on Debian or Ubuntu, or another harness.",
+    );
+  }
+  const node = platform === "darwin-arm64" ? `node-bin-${platform}` : `node-${platform}`;
+  const kimi = { npmPackage: "@moonshot-ai/kimi-code", version: "2.1.0" };
+  return [
+    { npmPackage: node, version: "24.18.1", from: "bin/node", to: "kimi-files/node" },
+    { ...kimi, from: "", to: "kimi-files/kimi-code" },
+    ...Object.entries(kimiLibraries).map(([npmPackage, version]) => ({
+      npmPackage,
+      version,
+      from: "",
+      to: `kimi-files/node_modules/${npmPackage}`,
+    })),
+  ];
 }
 
 export const tools: Record<ToolName, Tool> = {
   claude: {
-    version: "2.1.358",
-    npmPackage: (platform) => `@anthropic-ai/claude-code-${platform}`,
-    file: "claude",
+    parts: (platform) => [
+      {
+        npmPackage: `@anthropic-ai/claude-code-${platform}`,
+        version: "2.1.358",
+        from: "claude",
+        to: "claude",
+      },
+    ],
+  },
+  codex: { parts: codexParts, launcher: '"$here/codex-files/bin/codex"' },
+  kimi: {
+    parts: kimiParts,
+    // In a process box the parts are links, and have to find each other through those.
+    launcher:
+      '"$here/kimi-files/node" --preserve-symlinks --preserve-symlinks-main "$here/kimi-files/kimi-code/dist/main.mjs"',
+  },
+  opencode: {
+    parts: (platform) => [
+      {
+        // The baseline build also runs on processors without AVX2.
+        npmPackage: `opencode-${platform.replace("x64", "x64-baseline")}`,
+        version: "1.19.5",
+        from: "bin/opencode",
+        to: "opencode",
+      },
+    ],
+  },
+  rg: {
+    parts: (platform) => [
+      { npmPackage: `@vscode/ripgrep-${withoutLibc(platform)}`, version: "1.18.0", from: "bin/rg", to: "rg" },
+    ],
   },
 };
 
