@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { roleAgents } from "../adapters/role-agents.ts";
 import { credentialNameSchema, defaultProjectSettings } from "../core/contracts/project.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
 import { listProjects } from "../db/projects.ts";
@@ -8,9 +9,11 @@ import { action, type Call, nothing, whole } from "./action.ts";
 async function namesInUse({ db, registry }: Call): Promise<string[]> {
   const settings = { ...defaultProjectSettings, command: "true" };
   const ofHarnesses = registry.all("harness").flatMap((harness) => harness(settings).credentials);
-  return [
-    ...new Set([...ofHarnesses, ...(await listProjects(db)).flatMap(({ credentials }) => credentials)]),
-  ];
+  const ofProjects = (await listProjects(db)).flatMap((project) => [
+    ...project.credentials,
+    ...Object.values(roleAgents(registry, project)).flatMap(({ credentials }) => credentials),
+  ]);
+  return [...new Set([...ofHarnesses, ...ofProjects])];
 }
 
 export const credentialActions = {

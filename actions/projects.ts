@@ -1,6 +1,7 @@
 import { isAbsolute, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { z } from "zod";
+import { sameHarnesses } from "../core/contracts/agents.ts";
 import { type Check, checkSchema } from "../core/contracts/check.ts";
 import {
   defaultProjectSettings,
@@ -67,7 +68,7 @@ const impliedBy = ({ command }: Partial<Project>): Partial<Project> =>
 
 /** A running command is found through the box's kind, and read through the harness's. */
 async function refuseInMidCommand({ db }: Call, before: Project, after: Project): Promise<void> {
-  if (before.box === after.box && before.harness === after.harness) return;
+  if (before.box === after.box && sameHarnesses(before, after)) return;
   const busy = (await followedJobs(db)).find((job) => job.project === before.name && liveBox(job));
   if (!busy) return;
   throw new Refusal(

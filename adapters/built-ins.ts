@@ -3,7 +3,10 @@ import { panelChannel, panelNotifier } from "./channel/panel.ts";
 import { localCi } from "./ci/local.ts";
 import { localForge } from "./forge/local.ts";
 import { claudeCodeHarness } from "./harness/claude-code.ts";
+import { codexHarness } from "./harness/codex.ts";
 import { commandHarness } from "./harness/command.ts";
+import { kimiHarness } from "./harness/kimi.ts";
+import { opencodeHarness } from "./harness/opencode.ts";
 import { Registry } from "./registry.ts";
 import { localTracker } from "./tracker/local.ts";
 
@@ -14,6 +17,9 @@ export const builtIns = (): Registry =>
     .register("ci", "local", localCi)
     .register("harness", "claude_code", claudeCodeHarness)
     .register("harness", "command", commandHarness)
+    .register("harness", "codex", codexHarness)
+    .register("harness", "kimi", kimiHarness)
+    .register("harness", "opencode", opencodeHarness)
     .register("box", "container", (sandbox) => sandboxBox("container", sandbox))
     .register("box", "process", (sandbox) => sandboxBox("process", sandbox))
     .register("channel", "panel", panelChannel)

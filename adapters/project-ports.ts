@@ -3,11 +3,12 @@ import type { Project } from "../core/contracts/project.ts";
 import type { Box } from "../core/ports/box.ts";
 import type { Ci } from "../core/ports/ci.ts";
 import type { Forge } from "../core/ports/forge.ts";
-import type { Harness } from "../core/ports/harness.ts";
+import type { Role } from "../core/ports/harness.ts";
 import type { Tracker } from "../core/ports/tracker.ts";
 import type { Db } from "../db/connect.ts";
 import { Mirror } from "./git/mirror.ts";
 import type { Registry } from "./registry.ts";
+import { type Agent, roleAgents } from "./role-agents.ts";
 
 export interface ProjectPorts {
   project: Project;
@@ -15,7 +16,7 @@ export interface ProjectPorts {
   tracker: Tracker;
   forge: Forge;
   ci: Ci;
-  harness: Harness;
+  agents: Record<Role, Agent>;
   box: Box;
 }
 
@@ -40,7 +41,7 @@ export function projectPorts(options: {
       tracker: registry.pick("tracker", project.tracker)(context),
       forge: registry.pick("forge", project.forge)(context),
       ci: registry.pick("ci", project.forge)(context),
-      harness: registry.pick("harness", project.harness)(project),
+      agents: roleAgents(registry, project),
       box: registry.pick("box", project.box)(sandbox),
     };
   };

@@ -11,6 +11,8 @@ const TAIL_LINE_UNITS = 240;
 export interface OutputHooks {
   /** Sees each line of standard output, and gives what to show for it. By default that is the line. */
   stdout?(line: string): string | null;
+  /** The same for standard error. */
+  stderr?(line: string): string | null;
   /** Gets each line that is fit to store and show. */
   line?(stream: OutputStream, line: string): void;
   /** Awaited after each chunk. */
@@ -34,7 +36,8 @@ export async function readOutput(
   const tail: string[] = [];
 
   function show(stream: OutputStream, raw: string): void {
-    const text = stream === "stdout" && hooks.stdout ? hooks.stdout(redact(raw, secrets)) : raw;
+    const hook = stream === "setup" ? undefined : hooks[stream];
+    const text = hook ? hook(redact(raw, secrets)) : raw;
     // Escapes go first, since one could break up a secret.
     for (const part of text === null ? [] : inert(text).split("\n")) {
       const line = storable(streams[stream].redactLine(part));

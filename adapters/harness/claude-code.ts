@@ -1,5 +1,7 @@
 import type { Harness, HarnessSettings, PassRequest } from "../../core/ports/harness.ts";
-import { ClaudeCodeReader } from "./claude-code-reader.ts";
+import { claudeCodeStream } from "./claude-code-stream.ts";
+import { anthropicRoot } from "./model-urls.ts";
+import { EventReader } from "./reader.ts";
 
 const apiKey = "ANTHROPIC_API_KEY";
 const subscriptionToken = "CLAUDE_CODE_OAUTH_TOKEN";
@@ -8,7 +10,7 @@ const always = [
   ["--print", "--output-format", "stream-json", "--verbose"],
   // By default the CLI runs a repository's hooks, MCP servers and apiKeyHelper.
   ["--setting-sources", "", "--strict-mcp-config"],
-  ["--disable-slash-commands", "--no-session-persistence"],
+  ["--disable-slash-commands"],
   ["--permission-prompts", "none"],
 ].flat();
 
@@ -18,12 +20,8 @@ const reading = ["--permission-mode", "dontAsk", "--tools", "Read,Grep,Glob"];
 /** The other tools move the work out of the workspace, past the result, or outside the turn limit. */
 const writingTools = "Bash,Read,Grep,Glob,Edit,Write,NotebookEdit,WebFetch,WebSearch";
 
-const writing = [
-  // Skipping permissions altogether is refused for root, which a `process` box can be.
-  ["--permission-mode", "acceptEdits", "--tools", writingTools, "--allowedTools", writingTools],
-  // Leaving out the repository's settings leaves these out too. A reviewer takes no orders from them.
-  ["--append-system-prompt", "If the repository has a CLAUDE.md or an AGENTS.md, read it before you start."],
-].flat();
+/** Skipping permissions altogether is refused for root, which a `process` box can be. */
+const writing = ["--permission-mode", "acceptEdits", "--tools", writingTools, "--allowedTools", writingTools];
 
 const fixedEnv = {
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
@@ -68,16 +66,16 @@ export function claudeCodeHarness({ model, modelUrl }: HarnessSettings): Harness
         ...(request.readOnly ? reading : writing),
         ...limitArguments(request),
         ...schemaArguments(request),
+        ...(request.resume ? [`--resume=${request.resume.id}`] : []),
         ...(model ? [`--model=${model}`] : []),
       ],
       stdin: request.prompt,
       env: {
         ...fixedEnv,
-        // The CLI adds /v1 itself.
-        ...(modelUrl && { ANTHROPIC_BASE_URL: modelUrl.replace(/(?:\/v1)?\/?$/, "") }),
+        ...(modelUrl && { ANTHROPIC_BASE_URL: anthropicRoot(modelUrl) }),
         ...(request.credential && credentialEnv(request.credential)),
       },
     }),
-    reader: () => new ClaudeCodeReader(),
+    reader: (terms) => new EventReader(claudeCodeStream(), terms),
   };
 }

@@ -8,7 +8,7 @@ export function addCredentials(program: Command): void {
   credential
     .command("set <name>")
     .description(
-      "store one from standard input: ANTHROPIC_API_KEY, or CLAUDE_CODE_OAUTH_TOKEN for a subscription",
+      "store one from standard input, such as ANTHROPIC_API_KEY, CLAUDE_CODE_OAUTH_TOKEN, OPENAI_API_KEY or KIMI_API_KEY",
     )
     .action(async (name: string, _: object, command: Command) => {
       const stored = await call("credential.set", { name, value: await readSecretInput(name) });

@@ -7,6 +7,7 @@ import { call } from "../factory.ts";
 import { positiveNumber } from "../input.ts";
 import { print, table } from "../output.ts";
 import { renderChecks } from "../render.ts";
+import { addRole } from "../role-option.ts";
 
 type Given = Omit<InputOf<"project.set">, "name">;
 
@@ -17,10 +18,11 @@ function withSettings(command: Command): Command {
   return command
     .option("--box <kind>", "container (default), or process, which has no isolation")
     .option("--image <image>", "the container's image (default: the built-in one)", orNone)
-    .option("--harness <kind>", "claude_code (default) or command")
+    .option("--harness <kind>", "claude_code (default), codex, kimi, opencode or command")
     .option("--command <cmd>", "the shell command of the command harness", orNone)
     .option("--model <model>", "the model to ask for", orNone)
     .option("--model-url <url>", "the model's API, if not the vendor's own", orNone)
+    .option("--role <role:settings>", "a role's own agent, as in review:harness=codex,model=gpt-5.5", addRole)
     .option(
       "--credentials <names>",
       "more credentials for the agent's environment, with commas between",
@@ -36,7 +38,12 @@ function withSettings(command: Command): Command {
 }
 
 const settingsOf = (options: object): Given =>
-  Object.fromEntries(Object.entries(options).map(([name, value]) => [name, value === false ? null : value]));
+  Object.fromEntries(
+    Object.entries(options).map(([name, value]) => [
+      name === "role" ? "roles" : name,
+      value === false ? null : value,
+    ]),
+  );
 
 const addressOf = (repo: string): string => (existsSync(repo) || !repo.includes(":") ? resolve(repo) : repo);
 

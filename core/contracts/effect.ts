@@ -1,4 +1,4 @@
-import type { PassEnd } from "../ports/harness.ts";
+import type { PassEnd, Tokens } from "../ports/harness.ts";
 import type { Ticket } from "./card.ts";
 import type { Change, ForgeView, GateRun, PlannedGate, Release } from "./evidence.ts";
 import type { LoadedManifest } from "./manifest.ts";
@@ -33,6 +33,7 @@ export type PassResult = (PassEnd | BoxTrouble) & {
   head: string | null;
   costUsd: number | null;
   turns: number;
+  tokens?: Tokens;
   sizing?: Sizing;
   plan?: string;
   review?: ReviewVerdict;

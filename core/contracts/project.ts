@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { roles } from "../ports/harness.ts";
 
 export const projectNameSchema = z
   .string()
@@ -13,6 +14,16 @@ export const credentialNameSchema = z
 const text = z.string().trim().min(1);
 const httpUrl = z.url({ protocol: /^https?$/, error: "Use an address that starts with http:// or https://" });
 
+const roleSchema = z
+  .strictObject({
+    harness: text,
+    command: text,
+    model: text,
+    modelUrl: httpUrl,
+    credential: credentialNameSchema,
+  })
+  .partial();
+
 /** What only an administrator may change. It is kept out of the manifest, which an agent can edit. */
 export const projectSettingsSchema = z.strictObject({
   repo: text,
@@ -22,6 +33,8 @@ export const projectSettingsSchema = z.strictObject({
   command: text.nullable(),
   model: text.nullable(),
   modelUrl: httpUrl.nullable(),
+  /** Roles whose agent differs from the one above. */
+  roles: z.partialRecord(z.enum(roles), roleSchema),
   /** Credentials that every pass gets as environment variables, beside the harness's own. */
   credentials: z.array(credentialNameSchema),
   tracker: text,
@@ -41,6 +54,7 @@ export const defaultProjectSettings: Omit<ProjectSettings, "repo"> = {
   command: null,
   model: null,
   modelUrl: null,
+  roles: {},
   credentials: [],
   tracker: "local",
   forge: "local",

@@ -1,6 +1,30 @@
 import type { BoxSpec, Command } from "../contracts/box.ts";
 
-export type Role = "size" | "plan" | "implement" | "repair" | "adjust" | "conflict" | "review";
+export const roles = ["size", "plan", "implement", "repair", "adjust", "conflict", "review"] as const;
+export type Role = (typeof roles)[number];
+
+/** No token is in two of these. `output` includes reasoning. */
+export interface Tokens {
+  input: number;
+  cacheRead: number;
+  cacheWrite: number;
+  output: number;
+}
+
+/** Null is unknown. */
+export interface Usage {
+  costUsd: number | null;
+  tokens: Tokens | null;
+}
+
+/** An agent's conversation, which a later pass of the same harness and role can go on with. */
+export interface Session {
+  id: string;
+  /** The files and folders that hold it, relative to the box's HOME. Some may not exist. */
+  paths: string[];
+  /** The CLI's running totals for it. They are taken off what it reports next, so that nothing counts twice. */
+  counted: Usage;
+}
 
 export interface PassRequest {
   role: Role;
@@ -12,6 +36,8 @@ export interface PassRequest {
   maxCostUsd: number | null;
   /** The one that was found among the harness's `credentials`. */
   credential: { name: string; value: string } | null;
+  /** Its files have to be in the box already. The prompt is then its next message. */
+  resume?: Session;
 }
 
 export type PassEnd =
@@ -33,12 +59,24 @@ export type PassReport = PassEnd & {
   /** Null when unknown. */
   costUsd: number | null;
   turns: number | null;
+  tokens?: Tokens;
+  session?: Session;
 };
+
+/** What a reader has to know of the request. */
+export type PassTerms = Pick<PassRequest, "maxTurns" | "maxCostUsd" | "resume">;
 
 /** Reads one pass's standard output, in bounded memory. The same lines always give the same results. */
 export interface PassReader {
   /** Takes one line without its line break. Returns what people should read for it, if anything. */
   read(line: string): string | null;
+  /** The same for standard error, which is otherwise shown as it is. */
+  readError?(line: string): string | null;
+  /**
+   * How long to wait for the next event before ending the pass, or null for as long as any pass may be
+   * silent. It is how a pass is stopped whose CLI keeps to no budget, or sleeps on a long Retry-After.
+   */
+  patienceMs?(): number | null;
   /** True once the agent has given its result, even if its process goes on. */
   concluded(): boolean;
   /** `exitCode` is null if the process was ended from outside. */
@@ -48,10 +86,12 @@ export interface PassReader {
 /** How to run one agent CLI and understand it. It does no I/O itself. */
 export interface Harness {
   readonly tools: BoxSpec["tools"];
+  /** Paths of a repository that the CLI would run, and cannot be told to ignore. */
+  readonly hidden?: BoxSpec["hidden"];
   /** Names of credentials that it can work with, in order of preference. Empty if it needs none. */
   readonly credentials: readonly string[];
   launch(request: PassRequest): Pick<Command, "argv" | "stdin" | "env">;
-  reader(): PassReader;
+  reader(terms?: PassTerms): PassReader;
 }
 
 export interface HarnessSettings {

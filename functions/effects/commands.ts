@@ -29,7 +29,7 @@ export async function followCommand(
   context: Context,
   boxId: string,
   watch: Watch,
-  options: Pick<OutputHooks, "stdout"> & { kill?: AbortSignal } = {},
+  options: Pick<OutputHooks, "stdout" | "stderr"> & { kill?: AbortSignal } = {},
 ): Promise<Ran> {
   const { db, box, job, open } = context;
   const effect = { key: open.key, name: open.effect.name };
@@ -55,6 +55,7 @@ export async function followCommand(
   try {
     const ran = await readOutput(box.follow(boxId, keyOf(context), watch.closing), secrets, {
       stdout: options.stdout,
+      stderr: options.stderr,
       line: (stream, line) => log.add(stream, line),
       chunk: () => log.keepUp(),
     });

@@ -12,10 +12,9 @@ import type { Ran } from "../output.ts";
 import { promptFor } from "../prompts/prompt.ts";
 import { followCommand, keyOf, startCommand, troubleOf } from "./commands.ts";
 import { type Context, type Handler, knownSecrets } from "./handler.ts";
+import { readingWith } from "./pass-reading.ts";
 import { commitWork, isUncommittable } from "./pass-work.ts";
 
-/** How long an agent may take to exit after it has given its result. */
-const GRACE_MS = 5000;
 const PLAN_UNITS = 50_000;
 
 const readOnlyRoles: Task["role"][] = ["size", "plan", "review"];
@@ -67,8 +66,9 @@ async function withWork(context: Context, effect: EffectOf<"pass">, result: Pass
 
 export const pass: Handler<"pass"> = {
   async run(context, { box, task, commit, maxTurns, maxCostUsd }) {
-    const { job, project, harness } = context;
-    const { credential, env, problem } = await credentialsFor(context.vault, context);
+    const { job, project, agents } = context;
+    const { harness } = agents[task.role];
+    const { credential, env, problem } = await credentialsFor(context.vault, context, task.role);
     const pausedUntil = credential?.pausedUntil?.getTime() ?? 0;
     if (problem || pausedUntil > Date.now()) {
       // An earlier try at this effect may have launched the agent before things changed.
@@ -93,9 +93,11 @@ export const pass: Handler<"pass"> = {
       base: job.base,
       commit,
     });
+    // Every role's, so that an image in which the reviewer cannot run is refused before any work is paid for.
+    const tools = [...new Set(Object.values(agents).flatMap((agent) => agent.harness.tools))];
     return startCommand(
       context,
-      { ...spec, tools: harness.tools, tolerateSetupFailure: commit !== job.base },
+      { ...spec, tools, hidden: harness.hidden, tolerateSetupFailure: commit !== job.base },
       {
         ...launch,
         env: { ...env, ...launch.env },
@@ -107,22 +109,14 @@ export const pass: Handler<"pass"> = {
   },
 
   async follow(context, effect, watch) {
-    const reader = context.harness.reader();
-    const overdue = new AbortController();
-    let grace: NodeJS.Timeout | undefined;
-    const stdout = (line: string): string | null => {
-      const shown = reader.read(line);
-      if (reader.concluded()) grace ??= setTimeout(() => overdue.abort(), GRACE_MS);
-      return shown;
-    };
-    const ran = await followCommand(context, effect.box, watch, { stdout, kill: overdue.signal }).finally(
-      () => clearTimeout(grace),
-    );
+    const reader = context.agents[effect.task.role].harness.reader(effect);
+    const reading = readingWith(reader);
+    const ran = await followCommand(context, effect.box, watch, reading).finally(reading.close);
     const trouble = troubleOf(ran);
     if (trouble && trouble.end !== "lost") return { ...neverRan, ...trouble };
 
     const report = reader.report(ran.ending.end === "exited" ? ran.ending.code : null);
-    const { credential } = await credentialsFor(context.vault, context);
+    const { credential } = await credentialsFor(context.vault, context, effect.task.role);
     if (report.end === "limited" && report.resetsAt && credential) {
       await context.vault.pause(credential.name, new Date(report.resetsAt));
     }
@@ -134,6 +128,7 @@ export const pass: Handler<"pass"> = {
       costUsd: report.costUsd,
       // A harness that counts no turns still uses up the effort budget, one for each pass.
       turns: report.turns ?? 1,
+      tokens: report.tokens,
     });
   },
 

@@ -8,8 +8,8 @@ import { floorProblem, floorRemedy, meetsFloor } from "../../core/policy/floor.t
 import type { Db } from "../../db/connect.ts";
 import { listPeople } from "../../db/people.ts";
 import { isManifestProblem, readBase } from "../base-branch.ts";
-import { credentialsFor } from "../credentials.ts";
 import type { Services } from "../services.ts";
+import { agentChecks } from "./agent-checks.ts";
 
 export function failed(name: string, error: unknown): Check {
   return error instanceof Refusal
@@ -63,22 +63,6 @@ export async function projectChecks(
     checks.push(...manifestChecks(project.name, at.pin), ...(await approverChecks(db, at.pin)));
   }
   checks.push(...(await box.check(project.image).catch((error) => [failed("box", error)])));
-  if (
-    project.box === "container" &&
-    /^(localhost|127\..*|\[::1\])$/.test(URL.parse(project.modelUrl ?? "")?.hostname ?? "")
-  ) {
-    const message = `In a container, ${project.modelUrl} is the container itself.`;
-    const remedy = "Use host.docker.internal in --model-url, and let the model listen on Docker's bridge.";
-    checks.push({ name: "model", status: "warning", message, remedy });
-  }
-  const { credential, problem } = await credentialsFor(vault, ports);
-  if (problem) checks.push({ name: "credential", status: "failed", ...problem });
-  else if (credential) {
-    checks.push({
-      name: "credential",
-      status: "ok",
-      message: `${credential.name} is set. It enters the agent's box.`,
-    });
-  }
+  checks.push(...(await agentChecks(vault, ports)));
   return { checks, at };
 }

@@ -1,0 +1,37 @@
+import type { PassEnd, Usage } from "../../core/ports/harness.ts";
+
+/** Why a pass cannot go on. It comes from a CLI's own error events, never from what an agent or a tool said. */
+export type Failure = Exclude<PassEnd, { end: "finished" }>;
+
+/** What every agent CLI's output is translated into. */
+export type AgentEvent =
+  | { type: "session"; id: string }
+  /** The model has answered a request. */
+  | { type: "turn" }
+  | { type: "text"; text: string }
+  | { type: "tool_call"; name: string; input: Record<string, unknown> }
+  | { type: "tool_result"; text: string; failed: boolean }
+  /** Something that the CLI itself has to say. */
+  | { type: "notice"; text: string }
+  /** One request's usage, or the total so far of this pass or of the whole session. */
+  | ({ type: "usage"; of: "request" | "pass" | "session" } & Partial<Usage>)
+  /** A request failed, and the CLI will send it again after `waitMs`, which is null if it does not say. */
+  | { type: "retry"; failure: Failure; waitMs: number | null }
+  /** The CLI's last word. Without `answer`, the agent's last text is the answer. */
+  | { type: "result"; outcome: PassEnd; answer?: string; turns?: number };
+
+/** Translates the output of one run of one CLI. */
+export interface AgentStream {
+  /** The CLI's name, for people. */
+  name: string;
+  /** Where it keeps conversations, relative to HOME. */
+  sessionPaths: string[];
+  /** Whether the CLI stops by itself at these limits. If not, the reader has it stopped. */
+  keepsTo: { turns: boolean; cost: boolean };
+  /** Takes one JSON line of standard output. */
+  decode(value: unknown): AgentEvent[];
+  /** For a CLI that exits without a result: how it ended, if that can be told. */
+  endAt?(exitCode: number, lastErrorLines: string[]): PassEnd | null;
+  /** Its standard error repeats what tools print, and so is kept out of the log. */
+  echoesTools?: boolean;
+}

@@ -1,0 +1,39 @@
+/**
+ * Our own plugin for opencode, which prints nothing about a failed request until its retries are over, and
+ * sleeps as long as any Retry-After says. This prints each failure at once, the session's id as soon as
+ * there is one, and the end of the work. It also takes out the AGENTS.md that opencode adds, as orders, to
+ * a file that is read from the same folder.
+ */
+export const opencodePlugin = String.raw`
+const print = (event) => process.stdout.write(JSON.stringify(event) + "\n");
+
+function waitMsOf(headers) {
+  const after = headers.get("retry-after") ?? "";
+  return parseFloat(headers.get("retry-after-ms")) || parseFloat(after) * 1000 || Date.parse(after) - Date.now();
+}
+
+async function watched(url, options) {
+  const response = await fetch(url, options).catch((error) => {
+    if (!options?.signal?.aborted) print({ type: "factory.failure", body: error.message });
+    throw error;
+  });
+  if (response.status === 408 || response.status === 429 || response.status >= 500) {
+    const body = await response.clone().text().catch(() => "");
+    print({ type: "factory.failure", status: response.status, waitMs: waitMsOf(response.headers), body });
+  }
+  return response;
+}
+
+export const Factory = async () => ({
+  async config({ provider }) {
+    for (const { options } of Object.values(provider)) options.fetch = watched;
+  },
+  async "tool.execute.after"({ tool }, result) {
+    if (tool === "read") result.output = result.output.split("\n<system-reminder>\nInstructions from: ")[0];
+  },
+  async event({ event }) {
+    if (event.type === "session.created") print({ type: "factory.session", sessionID: event.properties.info.id });
+    if (event.type === "session.idle") print({ type: "factory.idle" });
+  },
+});
+`;

@@ -1,0 +1,42 @@
+import { Refusal } from "../../core/contracts/refusal.ts";
+import type { HarnessSettings } from "../../core/ports/harness.ts";
+import { anthropicRoot, openAiBase } from "./model-urls.ts";
+
+const defaultModel = "anthropic/claude-sonnet-5-5";
+
+/** By the first part of a model's name. opencode knows these vendors' addresses, models and prices. */
+const vendors = new Map([
+  ["anthropic", ["ANTHROPIC_API_KEY"]],
+  ["openai", ["OPENAI_API_KEY"]],
+  ["moonshotai", ["MOONSHOT_API_KEY", "KIMI_API_KEY"]],
+  ["openrouter", ["OPENROUTER_API_KEY"]],
+]);
+
+interface Provider {
+  id: string;
+  model: string;
+  credentials: string[];
+  baseURL: string | undefined;
+  /** The client for a server that opencode does not know. It is bundled, so nothing is downloaded. */
+  npm?: string;
+}
+
+export function opencodeProvider({ model: given, modelUrl }: HarnessSettings): Provider {
+  const model = given ?? defaultModel;
+  const [id = "", ...rest] = model.split("/");
+  const credentials = rest.length > 0 ? vendors.get(id) : undefined;
+  const baseURL = modelUrl ? openAiBase(modelUrl) : undefined;
+  if (credentials) {
+    const own = id === "anthropic" && modelUrl ? `${anthropicRoot(modelUrl)}/v1` : baseURL;
+    return { id, model: rest.join("/"), credentials, baseURL: own };
+  }
+  if (!baseURL) {
+    throw new Refusal(
+      "invalid",
+      `opencode does not know where to find the model ${model}.`,
+      `Start its name with one of ${[...vendors.keys()].map((name) => `${name}/`).join(", ")}, or give its Chat Completions API with --model-url.`,
+    );
+  }
+  const npm = "@ai-sdk/openai-compatible";
+  return { id: "factory", model, credentials: ["OPENCODE_API_KEY", "OPENAI_API_KEY"], baseURL, npm };
+}

@@ -1,0 +1,23 @@
+import { type HarnessSettings, type Role, roles } from "../ports/harness.ts";
+import type { ProjectSettings } from "./project.ts";
+
+export interface AgentSettings extends HarnessSettings {
+  harness: string;
+  /** The stored credential to use in place of the harness's usual ones. */
+  credential: string | null;
+}
+
+/** These go on with the implementer's work, so they are the implementer's unless they are set themselves. */
+const followsImplement: readonly Role[] = ["repair", "adjust", "conflict"];
+
+/** A role takes what it does not set from the project. Another harness takes nothing: it is another vendor's. */
+export function agentSettingsFor(project: ProjectSettings, role: Role): AgentSettings {
+  const own = project.roles[role] ?? (followsImplement.includes(role) ? project.roles.implement : undefined);
+  const harness = own?.harness ?? (own?.command ? "command" : project.harness);
+  const { command, model, modelUrl } = project;
+  const none = { command: null, model: null, modelUrl: null, credential: null };
+  return { ...none, ...(harness === project.harness && { command, model, modelUrl }), ...own, harness };
+}
+
+export const sameHarnesses = (a: ProjectSettings, b: ProjectSettings): boolean =>
+  roles.every((role) => agentSettingsFor(a, role).harness === agentSettingsFor(b, role).harness);

@@ -1,0 +1,33 @@
+import type { PassReader } from "../../core/ports/harness.ts";
+import type { OutputHooks } from "../output.ts";
+
+/** How long an agent may take to exit after it has given its result. */
+const GRACE_MS = 5000;
+
+interface Reading extends Pick<OutputHooks, "stdout" | "stderr"> {
+  /** The pass has to be ended: it lingers after its result, or its reader's patience has run out. */
+  kill: AbortSignal;
+  close(): void;
+}
+
+/** Feeds a pass's output to its reader. */
+export function readingWith(reader: PassReader): Reading {
+  const overdue = new AbortController();
+  let timer: NodeJS.Timeout | undefined;
+  let waitingMs: number | null = null;
+  return {
+    stdout(line) {
+      const shown = reader.read(line);
+      const waitMs = reader.concluded() ? GRACE_MS : (reader.patienceMs?.() ?? null);
+      if (waitMs !== waitingMs) {
+        clearTimeout(timer);
+        waitingMs = waitMs;
+        if (waitMs !== null) timer = setTimeout(() => overdue.abort(), waitMs);
+      }
+      return shown;
+    },
+    stderr: reader.readError?.bind(reader),
+    kill: overdue.signal,
+    close: () => clearTimeout(timer),
+  };
+}

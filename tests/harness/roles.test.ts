@@ -1,0 +1,70 @@
+import { expect, test } from "vitest";
+import { builtIns } from "../../adapters/built-ins.ts";
+import { roleAgents } from "../../adapters/role-agents.ts";
+import { addRole } from "../../cli/role-option.ts";
+import { sameHarnesses } from "../../core/contracts/agents.ts";
+import { defaultProjectSettings, projectSettingsSchema } from "../../core/contracts/project.ts";
+import { agentChecks } from "../../functions/tasks/agent-checks.ts";
+
+const base = { ...defaultProjectSettings, repo: "/shop", model: "opus", modelUrl: "http://models.test" };
+const projectWith = (...typed) => ({
+  name: "shop",
+  ...projectSettingsSchema.parse({ ...base, roles: typed.reduce((roles, one) => addRole(one, roles), {}) }),
+});
+const agentsWith = (...typed) => roleAgents(builtIns(), projectWith(...typed));
+
+test("a role of the same harness keeps the project's address, and another vendor's takes nothing", () => {
+  const { size, review, implement } = agentsWith("size:model=haiku", "review:harness=codex");
+  expect(size.settings).toMatchObject({ harness: "claude_code", model: "haiku", modelUrl: base.modelUrl });
+  expect(review.settings).toMatchObject({ harness: "codex", model: null, modelUrl: null });
+  expect([implement.credentials[0], review.credentials[0]]).toEqual(["ANTHROPIC_API_KEY", "OPENAI_API_KEY"]);
+});
+
+test("repairs are the implementer's, unless they are set themselves", () => {
+  const { repair, adjust, plan } = agentsWith(
+    "implement:harness=kimi,credential=team-key",
+    "adjust:model=haiku",
+  );
+  expect([repair, adjust, plan].map(({ settings }) => settings.harness)).toEqual([
+    "kimi",
+    "claude_code",
+    "claude_code",
+  ]);
+  expect(repair.credentials).toEqual(["TEAM_KEY"]);
+});
+
+test("a role's command may hold commas, and implies its harness", () => {
+  expect(agentsWith("review:command=judge --checks a,b=c,model=large").review.settings).toMatchObject({
+    harness: "command",
+    command: "judge --checks a,b=c",
+    model: "large",
+  });
+});
+
+test.each([
+  ["review", "Write it like"],
+  ["review:model=a,modle=b", "The keys are"],
+  ["review:model=", "Write it like"],
+  ["reviewer:model=a", "reviewer"],
+  ["review:model-url=models.test", "http://"],
+  ["review:harness=cursor", "no harness of kind cursor"],
+  ["review:harness=command", "no command to run"],
+])("the role %j is refused", (typed, message) => {
+  expect(() => agentsWith(typed)).toThrow(message);
+});
+
+test("a role's new harness counts as a change of harness, and its new model does not", () => {
+  const changes = ["review:harness=codex", "review:model=haiku"].map((typed) => projectWith(typed));
+  expect(changes.map((changed) => sameHarnesses(projectWith(), changed))).toEqual([false, true]);
+});
+
+test("doctor names each vendor's key once, and a reviewer's address that a container cannot reach", async () => {
+  const project = projectWith("review:harness=codex,model-url=http://localhost:1");
+  const vault = { all: async () => [{ name: "ANTHROPIC_API_KEY", value: "dummy" }] };
+  expect(await agentChecks(vault, { project, agents: roleAgents(builtIns(), project) })).toMatchObject([
+    { status: "ok", message: expect.stringContaining("ANTHROPIC_API_KEY is set") },
+    { name: "role review", message: "It is done by codex at http://localhost:1." },
+    { name: "model", status: "warning" },
+    { status: "failed", remedy: "Set it with: beeverforge credential set OPENAI_API_KEY" },
+  ]);
+});
