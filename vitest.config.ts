@@ -3,7 +3,7 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     include: ["tests/**/*.test.ts"],
-    exclude: ["tests/compose/**", "tests/package/**"],
+    exclude: ["tests/agents/**", "tests/compose/**", "tests/package/**"],
     globalSetup: "tests/support/global-setup.ts",
     // Most tests wait on other processes, so even two cores keep three workers busy.
     maxWorkers: 3,

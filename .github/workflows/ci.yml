@@ -47,6 +47,7 @@ jobs:
       - run: npm run lint
       - run: npm run typecheck
       - run: npm test
+      - run: npm run test:agents
       - run: npm run test:inngest
       - run: npm run test:package
       - name: Run the compose suite on the published images

@@ -21,36 +21,47 @@ function promptIn(request) {
   return said.map((text) => /(?:^|\n|>)(Role: (\w+)\b.*)/s.exec(text)).find(Boolean);
 }
 
-function reply(pass, turn, request) {
+/** A call of whichever shell tool the CLI offers. Where it offers none, the call is made all the same. */
+function shellCall(command, { tools = [] }) {
+  const offered = tools.map((tool) => tool.function?.name);
+  if (offered.includes("bash") || offered.includes("read"))
+    return { name: "bash", input: { command, description: "A scripted step" } };
+  if (offered.includes("Read")) return { name: "Bash", input: { command } };
+  return { name: "exec_command", input: { cmd: command } };
+}
+
+async function reply(pass, turn, request) {
   if (pass.error) {
     const { status, message = "Scripted failure", retryAfter } = pass.error;
     return { error: { message }, status, retryAfter };
   }
-  const offersSchema = request.tools?.some((tool) => tool.function.name === "StructuredOutput");
+  const offersSchema = request.tools?.some((tool) => tool.function?.name === "StructuredOutput");
   const calls = [
-    ...(pass.run ?? []).map((command) => ({ name: "Bash", input: { command } })),
+    ...(pass.run ?? []).map((command) => shellCall(command, request)),
     ...(pass.tools ?? []),
     ...(pass.answer && offersSchema ? [{ name: "StructuredOutput", input: pass.answer }] : []),
   ];
-  const usage = { input_tokens: 1000, output_tokens: 50 };
+  const usage = { input_tokens: 1000, output_tokens: 50, prompt_tokens: 1000, completion_tokens: 50 };
   const call = calls[turn];
   if (call) return { toolCalls: [{ name: call.name, arguments: JSON.stringify(call.input) }], usage };
+  await pass.afterCalls?.();
   return { content: pass.say ?? (pass.answer ? JSON.stringify(pass.answer) : "Done."), usage };
 }
 
 /**
- * Starts a scripted model for the real Claude Code CLI. A prompt's first line, `Role: review`, picks
+ * Starts a scripted model for the real agent CLIs. A prompt's first line, `Role: review`, picks
  * the script. A role has one pass, a list of passes whose last one repeats, or a function of the
  * prompt that gives (or promises) a pass. A pass has any of:
  *
  * - `run`: shell commands, one a turn
  * - `tools`: other tool calls, as `{ name, input }`
  * - `answer`: the structured answer
+ * - `afterCalls`: a function that is awaited before the final text
  * - `say`: the final text
  * - `error`: `{ status, message, retryAfter }`, the reply to every request
  *
  * A pass counts as started with each request that holds no earlier turn, so the CLI's retries of a
- * scripted `error` count too.
+ * scripted `error` count too. With `key`, any other key gets a 401.
  *
  * @example
  * const model = await startModel({ size: { answer: { size: "fit" } }, implement: { run: ["touch a"] } });
@@ -58,13 +69,21 @@ function reply(pass, turn, request) {
  * expect(model.passes("implement")).toBe(1);
  * await model.stop();
  */
-export async function startModel(script, { host = "127.0.0.1" } = {}) {
+export async function startModel(script, { host = "127.0.0.1", key = undefined } = {}) {
   const roles = { ...script };
   const started = [];
+  let heard = [];
   const prompts = (role) => started.filter((pass) => pass.role === role).map(({ prompt }) => prompt);
-  const mock = new LLMock({ host, port: 0, logLevel: "silent", chunkSize: 4096 });
+  const mock = new LLMock({
+    host,
+    port: 0,
+    logLevel: "silent",
+    chunkSize: 4096,
+    auth: key && { apiKeys: [key] },
+  });
 
   mock.on({ predicate: () => true }, async (request) => {
+    heard.push(request);
     const [, prompt, role] = promptIn(request) ?? [];
     const turn = request.messages.filter((message) => message.role === "assistant").length;
     if (role && turn === 0) started.push({ role, prompt });
@@ -84,6 +103,11 @@ export async function startModel(script, { host = "127.0.0.1" } = {}) {
     prompts,
     /** Replaces the scripts of the roles given. */
     script: (more) => void Object.assign(roles, more),
+    /** All that the model was sent, as text. */
+    heard: () => JSON.stringify(heard),
+    forget() {
+      heard = [];
+    },
     requests: () => mock.getRequests(),
     stop: () => mock.stop(),
   };
