@@ -5,6 +5,7 @@ import { removeHoldings } from "../sandbox/docker.ts";
 import { component, describeWith } from "../support/components.ts";
 import { sharedFactory } from "../support/factory.ts";
 import { startModel } from "../support/model.ts";
+import { eventually } from "../support/waiting.ts";
 import { bridgeHost, toolboxDir } from "./places.ts";
 import { repositoryConfig } from "./repository-config.ts";
 
@@ -76,6 +77,8 @@ describeWith(["docker"], "in container boxes", () => {
     });
     const before = shop.repo.git("rev-parse", "main");
     const card = await shop.card("Say hello", ticket);
+    // opencode takes seconds to start, and many times that on a busy machine.
+    await eventually(card.settled, 120_000);
     await card.ends("done");
 
     expect(shop.repo.git("diff", "--name-status", before, "main")).toBe(
