@@ -6,6 +6,7 @@ export default defineConfig({
     exclude: [
       "tests/node_modules/**",
       "**/node_modules/**",
+      "tests/agents/**",
       "tests/compose/**",
       "tests/hosts/**",
       "tests/package/**",

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { roleAgents } from "../adapters/role-agents.ts";
 import { credentialNameSchema, defaultProjectSettings } from "../core/contracts/project.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
 import { hostCredentials, usualCredentials } from "../core/formats/repository-address.ts";
@@ -14,6 +15,7 @@ async function namesInUse({ db, registry }: Call): Promise<string[]> {
   const ofProjects = (await listProjects(db)).flatMap((project) => [
     ...project.credentials,
     ...hostCredentials(project),
+    ...Object.values(roleAgents(registry, project)).flatMap(({ credentials }) => credentials),
   ]);
   return [...new Set([...ofHarnesses, ...usualCredentials, WEBHOOK_SECRET, ...ofProjects])];
 }

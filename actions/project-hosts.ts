@@ -29,7 +29,8 @@ export async function refuseClashes({ db, portsOf }: Call, project: Project): Pr
         `${credential} is the token for ${elsewhere.site}, so it is not sent to ${site}.`,
         remedy,
       );
-    if ([...project.credentials, ...portsOf(project).harness.credentials].includes(credential))
+    const ofAgents = Object.values(portsOf(project).agents).flatMap(({ credentials }) => credentials);
+    if ([...project.credentials, ...ofAgents].includes(credential))
       throw new Refusal(
         "conflict",
         `${credential} would be both the ${port}'s token and in the agent's box.`,

@@ -7,7 +7,10 @@ import { giteaForge } from "./forge/gitea.ts";
 import { githubForge } from "./forge/github.ts";
 import { localForge } from "./forge/local.ts";
 import { claudeCodeHarness } from "./harness/claude-code.ts";
+import { codexHarness } from "./harness/codex.ts";
 import { commandHarness } from "./harness/command.ts";
+import { kimiHarness } from "./harness/kimi.ts";
+import { opencodeHarness } from "./harness/opencode.ts";
 import { Registry } from "./registry.ts";
 import { giteaTracker } from "./tracker/gitea.ts";
 import { githubTracker } from "./tracker/github.ts";
@@ -26,6 +29,9 @@ export const builtIns = (): Registry =>
     .register("ci", "gitea", giteaCi)
     .register("harness", "claude_code", claudeCodeHarness)
     .register("harness", "command", commandHarness)
+    .register("harness", "codex", codexHarness)
+    .register("harness", "kimi", kimiHarness)
+    .register("harness", "opencode", opencodeHarness)
     .register("box", "container", (sandbox) => sandboxBox("container", sandbox))
     .register("box", "process", (sandbox) => sandboxBox("process", sandbox))
     .register("channel", "panel", panelChannel)

@@ -1,6 +1,6 @@
 // Installs and builds what is missing. It runs before anything is installed, so it needs only Node.
 // It is also the `prepare` script, which npm runs after an install, before packing, and in a git dependency.
-// With the argument `tests` it also installs the packages that only tests need, which are large.
+// With a folder as its argument, such as `tests`, it also installs the large packages that only those tests need.
 
 import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
@@ -60,6 +60,7 @@ if (!existsSync("scripts/build.mjs")) {
 } else {
   // Never from inside an install, which would call this script again without end.
   if (!justInstalled && !matchesLockFile(".")) npm("ci", "--include=dev");
-  if (process.argv[2] === "tests" && !matchesLockFile("tests")) npm("ci", "--prefix=tests");
+  const tests = process.argv[2];
+  if (tests && !matchesLockFile(tests)) npm("ci", `--prefix=${tests}`);
   run(process.execPath, ["scripts/build.mjs"]);
 }

@@ -1,4 +1,4 @@
-import type { PassEnd } from "../ports/harness.ts";
+import type { PassEnd, Tokens } from "../ports/harness.ts";
 import type { Ticket } from "./card.ts";
 import type {
   Change,
@@ -42,6 +42,7 @@ export type PassResult = (PassEnd | BoxTrouble) & {
   head: string | null;
   costUsd: number | null;
   turns: number;
+  tokens?: Tokens;
   sizing?: Sizing;
   plan?: string;
   review?: ReviewVerdict;

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 
 const packagesIn = (file) => JSON.parse(readFileSync(file, "utf8")).packages;
 
-test.each(["package-lock.json", "tests/package-lock.json"])(
+test.each(["package-lock.json", "tests/package-lock.json", "tests/agents/package-lock.json"])(
   "%s names no registry, so that it installs from anybody's",
   (file) => {
     expect(Object.values(packagesIn(file)).filter(({ resolved }) => resolved)).toEqual([]);
