@@ -147,6 +147,8 @@ services:
         target: /toolbox
         read_only: true
     networks: [sandbox]
+    # The gateway calls models from here, and a --model-url may name the host as boxes do.
+    extra_hosts: ["host.docker.internal:host-gateway"]
     depends_on:
       secrets: { condition: service_completed_successfully }
 

@@ -8,7 +8,7 @@ export function boxSpec(
   manifest: Manifest,
   at: Pick<BoxSpec, "id" | "baseBranch" | "base" | "commit">,
 ): BoxSpec {
-  const { name, image, cpus, memoryMb, processes } = project;
+  const { name, image, cpus, memoryMb, processes, network, hosts, services } = project;
   return {
     ...at,
     project: name,
@@ -17,6 +17,8 @@ export function boxSpec(
     afterCheckout: manifest.after_checkout,
     tolerateSetupFailure: false,
     tools: [],
+    network: { mode: network, hosts },
+    services,
     limits: { cpus, memoryMb, processes },
   };
 }

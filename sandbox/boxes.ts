@@ -1,6 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { type BoxSpec, boxSpecSchema, type Command } from "../core/contracts/box.ts";
+import type { Traffic } from "../core/contracts/network.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
 import type { StartReply } from "../core/contracts/sandbox-wire.ts";
 import { listFolder, readRecord, removeFolder, writeRecord } from "./files.ts";
@@ -50,6 +51,11 @@ export class Boxes {
     const box = this.boxes.get(id);
     if (box && !this.removals.has(id)) return box.collect();
     throw new Refusal("not_found", `There is no box ${id}.`, "Its work is gone: run the pass again.");
+  }
+
+  traffic(id: string): Traffic {
+    const box = this.boxes.get(id);
+    return (box && this.kind.traffic?.(box.record)) ?? { reached: [], blocked: [] };
   }
 
   async remove(id: string): Promise<void> {

@@ -102,7 +102,9 @@ export class KeyedCommand {
     const { stoppedAs } = this.launch;
     // A command that finished by itself keeps its status, even if its time ran out while no sandbox looked.
     if (stoppedAs && (code === null || code === killedBySignal)) this.end({ end: stoppedAs });
-    else this.end(code === null ? { end: "lost" } : { end: "exited", code });
+    else if (code === null) this.end({ end: "lost" });
+    else
+      this.end({ end: "exited", code, ...(this.kind.ranOutOfMemory?.(this.run) && { outOfMemory: true }) });
   }
 
   async kill(): Promise<void> {

@@ -1,5 +1,6 @@
 import type { BoxSpec, Command, Ending } from "../core/contracts/box.ts";
 import type { Check } from "../core/contracts/check.ts";
+import type { Traffic } from "../core/contracts/network.ts";
 
 export interface BoxRecord {
   spec: BoxSpec;
@@ -36,6 +37,11 @@ export interface BoxKind {
   launch(box: BoxRecord, run: Run, program: Program, record: (handle: string) => void): Promise<void>;
   /** Waits until the run and its descendants are gone. Gives its exit status, or null if it left none. */
   watch(box: BoxRecord, run: Run, handle: string, signal: AbortSignal): Promise<number | null>;
+  /** Once `watch` has returned: whether the box's memory limit killed one of the run's processes. */
+  ranOutOfMemory?(run: Run): boolean;
+  /** Where a box with `gateway` in its spec reaches the gateway. */
+  gatewayUrl?(box: BoxRecord): string;
+  traffic?(box: BoxRecord): Traffic;
   /** Makes `watch` return soon. */
   stop(box: BoxRecord, run: Run, handle: string): Promise<void>;
   collect(box: BoxRecord): Promise<Buffer | null>;

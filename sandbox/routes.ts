@@ -53,6 +53,8 @@ export function sandboxRoutes(token: string, kinds: Record<BoxKindName, Boxes>, 
     return c.body(null, 204);
   });
 
+  app.get("/kinds/:kind/boxes/:id/traffic", (c) => c.json(boxes(c).traffic(c.req.param("id"))));
+
   app.get("/kinds/:kind/boxes/:id/work", async (c) => {
     const bundle = await boxes(c).collect(c.req.param("id"));
     if (!bundle) return c.body(null, 204);

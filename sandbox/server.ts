@@ -48,7 +48,14 @@ export async function startSandbox(
   const toolbox = new Toolbox(join(stateDir, "toolbox"), settings.toolboxDir, settings.packageRoot);
   const images = new Images(settings.defaultImage, settings.packageRoot);
   const boxesFolder = join(stateDir, "container");
-  const containers = containerKind({ stateDir, boxesFolder, cache, toolbox, images });
+  const containers = containerKind({
+    stateDir,
+    boxesFolder,
+    cache,
+    toolbox,
+    images,
+    closing: closing.signal,
+  });
   const kinds = {
     container: new Boxes(containers, boxesFolder, cache, closing.signal),
     process: new Boxes(processKind(cache, toolbox), join(stateDir, "process"), cache, closing.signal),

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { checkSchema } from "../../core/contracts/check.ts";
+import { trafficSchema } from "../../core/contracts/network.ts";
 import { type BoxKindName, startReplySchema } from "../../core/contracts/sandbox-wire.ts";
 import type { Box } from "../../core/ports/box.ts";
 import { Connection, type SandboxAddress } from "./connection.ts";
@@ -51,6 +52,10 @@ export function sandboxBox(kind: BoxKindName, address: SandboxAddress): Box {
     async collect(boxId) {
       const bundle = await sandbox.bytes("GET", `${boxPath(boxId)}/work`);
       return bundle.length > 0 ? bundle : null;
+    },
+
+    async traffic(boxId) {
+      return trafficSchema.parse(await sandbox.json("GET", `${boxPath(boxId)}/traffic`));
     },
 
     async remove(boxId) {

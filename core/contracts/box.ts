@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { networkSchema, servicesSchema } from "./network.ts";
 
 const name = z.string().regex(/^[a-z0-9][a-z0-9_-]{0,99}$/);
 const commit = z.string().regex(/^[0-9a-f]{40}$/);
@@ -24,6 +25,11 @@ export const boxSpecSchema = z.object({
   tools: z.array(z.enum(["claude", "codex", "kimi", "opencode", "rg"])),
   /** Names at the top of the workspace that are taken out of it. That does not count as work. */
   hidden: z.array(z.string().regex(/^\.?\w[\w.-]*$/)).optional(),
+  /** Its commands call a model, so it needs a way to the gateway. */
+  gateway: z.boolean().optional(),
+  /** Open, if it is left out. */
+  network: networkSchema.optional(),
+  services: servicesSchema.optional(),
   limits: z.object({
     cpus: z.number().positive(),
     memoryMb: z.int().positive(),
@@ -47,7 +53,8 @@ export const commandSchema = z.object({
 export type Command = z.infer<typeof commandSchema>;
 
 export const endingSchema = z.discriminatedUnion("end", [
-  z.object({ end: z.literal("exited"), code: z.int() }),
+  /** `outOfMemory`: the box's memory limit killed one of the command's processes. */
+  z.object({ end: z.literal("exited"), code: z.int(), outOfMemory: z.literal(true).optional() }),
   /** Ended by the sandbox: past `timeoutMs`, past `silenceMs`, or on request. */
   z.object({ end: z.enum(["timed_out", "silent", "killed"]) }),
   /** `setup` or `afterCheckout` failed, so the command never ran. `on` is `base` if the base alone is at fault. */

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { roles } from "../ports/harness.ts";
+import { hostSchema, networkModes, servicesSchema } from "./network.ts";
 
 export const projectNameSchema = z
   .string()
@@ -62,6 +63,12 @@ export const projectSettingsSchema = z.strictObject({
   trackerUrl: httpUrl.nullable(),
   trackerCredential: credentialNameSchema.nullable(),
   maxWaitingPullRequests: z.int().min(1),
+  network: z.enum(networkModes),
+  /** What a `restricted` box may reach. */
+  hosts: z.array(hostSchema),
+  /** What `setup` and the gates reached on the untouched base. Null until the box has been proved. */
+  learnedHosts: z.array(hostSchema).nullable(),
+  services: servicesSchema,
   cpus: z.number().positive(),
   memoryMb: z.int().min(64),
   processes: z.int().min(16),
@@ -88,6 +95,10 @@ export const defaultProjectSettings: Omit<ProjectSettings, "repo"> = {
   trackerUrl: null,
   trackerCredential: null,
   maxWaitingPullRequests: 5,
+  network: "open",
+  hosts: [],
+  learnedHosts: null,
+  services: {},
   cpus: 2,
   memoryMb: 4096,
   processes: 2048,

@@ -1,5 +1,6 @@
 import type { BoxSpec, Command, Ending, OutputStream } from "../contracts/box.ts";
 import type { Check } from "../contracts/check.ts";
+import type { Traffic } from "../contracts/network.ts";
 
 /** Where a box's code comes from. */
 export interface Source {
@@ -25,6 +26,8 @@ export interface Box {
    * `commit`. Null if they changed nothing. `not_found` if the workspace is gone.
    */
   collect(boxId: string): Promise<Uint8Array | null>;
+  /** The hosts that the box and its base's `setup` asked a proxy for. Empty if it has no proxy, or is gone. */
+  traffic?(boxId: string): Promise<Traffic>;
   /** Leaves no process, container or folder. */
   remove(boxId: string): Promise<void>;
   /** The ids of this kind's boxes. */

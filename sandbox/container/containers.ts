@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { buffer } from "node:stream/consumers";
-import type { Container, MountSettings } from "dockerode";
+import type { Container, HostConfig, MountSettings } from "dockerode";
 import tar from "tar-stream";
 import type { BoxSpec } from "../../core/contracts/box.ts";
 import type { Workspace } from "../git/workspace.ts";
@@ -22,14 +22,23 @@ interface ContainerPlan {
   limits: BoxSpec["limits"];
   labels?: Record<string, string>;
   mounts?: MountSettings[];
+  /** Left out, it has no network. */
+  network?: { mode: string; hosts: string[]; hostname?: string };
+}
+
+export function resourceLimits(daemon: Daemon, { cpus, memoryMb, processes }: BoxSpec["limits"]): HostConfig {
+  const memory = memoryMb * 1024 * 1024;
+  // Docker refuses a limit above what it has.
+  const NanoCpus = Math.round(Math.min(cpus, daemon.cpus) * 1e9);
+  return { NanoCpus, Memory: memory, MemorySwap: memory, PidsLimit: processes };
 }
 
 /** Starts a container that only waits. Everything in it is run by exec, so no secret is in its config. */
 export async function startContainer(daemon: Daemon, plan: ContainerPlan): Promise<Container> {
-  const memory = plan.limits.memoryMb * 1024 * 1024;
   const container = await daemon.docker.createContainer({
     name: plan.name,
     Image: plan.image,
+    Hostname: plan.network?.hostname,
     Entrypoint: ["sh", "-c", "while :; do sleep 86400; done"],
     Cmd: [],
     User: keeperUser,
@@ -41,13 +50,9 @@ export async function startContainer(daemon: Daemon, plan: ContainerPlan): Promi
       Init: true,
       CapDrop: ["ALL"],
       SecurityOpt: ["no-new-privileges"],
-      // Docker refuses a limit above what it has.
-      NanoCpus: Math.round(Math.min(plan.limits.cpus, daemon.cpus) * 1e9),
-      Memory: memory,
-      MemorySwap: memory,
-      PidsLimit: plan.limits.processes,
-      NetworkMode: "bridge",
-      ExtraHosts: ["host.docker.internal:host-gateway"],
+      ...resourceLimits(daemon, plan.limits),
+      NetworkMode: plan.network?.mode ?? "none",
+      ExtraHosts: plan.network?.hosts,
       Mounts: plan.mounts ?? [],
     },
   });
@@ -97,11 +102,13 @@ export async function removeContainer(container: Container): Promise<void> {
 
 /** Removes what a crash left: this installation's containers that belong to none of its boxes. */
 export async function removeStrayContainers(daemon: Daemon, boxIds: string[]): Promise<void> {
-  const kept = new Set(boxIds.map((id) => `/${boxName(daemon, id)}`));
+  // A box's relay and services have its name, a dot and more.
+  const kept = (name: string): boolean =>
+    boxIds.some((id) => `${name}.`.startsWith(`/${boxName(daemon, id)}.`));
   const containers = await daemon.docker.listContainers({ all: true, filters: daemon.filter() });
   // The name counts too: a container that a person runs from one of our images inherits its labels.
   const strays = containers.filter(({ Names }) =>
-    Names.some((name) => name.startsWith(`/${daemon.prefix}.`) && !kept.has(name)),
+    Names.some((name) => name.startsWith(`/${daemon.prefix}.`) && !kept(name)),
   );
   await Promise.allSettled(strays.map(({ Id }) => removeContainer(daemon.docker.getContainer(Id))));
 }

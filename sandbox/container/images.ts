@@ -46,6 +46,13 @@ export class Images {
     throw new Refusal("unavailable", `Docker stopped before it had the image ${name}.`, "Try again.");
   }
 
+  /** For a service's image, which needs none of what a box's does. */
+  async pullIfMissing(daemon: Daemon, requested: string, progress: Progress): Promise<void> {
+    const { name } = this.choose(daemon, requested);
+    if (await unlessAbsent(daemon.docker.getImage(name).inspect())) return;
+    await this.fetches.join(name, progress, (shared) => pull(daemon, name, shared));
+  }
+
   async check(daemon: Daemon, requested: string | null): Promise<Check> {
     const { name, built } = this.choose(daemon, requested);
     const check = { name: "box image", status: "ok" } as const;

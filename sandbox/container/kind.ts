@@ -1,14 +1,16 @@
 import { appendFileSync, existsSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import type { Duplex } from "node:stream";
 import type { Container, MountSettings } from "dockerode";
 import type { Check } from "../../core/contracts/check.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { listFolder, progressTo } from "../files.ts";
 import type { CommitCache } from "../git/cache.ts";
 import { checkOut, collectWork, markPrepared, nameBase } from "../git/workspace.ts";
-import type { BoxKind, BoxRecord } from "../kind.ts";
+import type { BoxKind, BoxRecord, Run } from "../kind.ts";
 import { runSetup, setupFailure } from "../setup.ts";
 import type { Toolbox } from "../toolbox/toolbox.ts";
+import { BoxSites } from "./box-sites.ts";
 import {
   boxName,
   createFolders,
@@ -19,10 +21,15 @@ import {
 } from "./containers.ts";
 import { DaemonLink, hasStatus } from "./daemon.ts";
 import type { Images } from "./images.ts";
+import { dockerNetwork, forgivingProxy, planOfBox, within } from "./network/plan.ts";
+import { gatewayPort } from "./network/relay-program.ts";
+import { Relays } from "./network/relays.ts";
+import { noteTraffic, readTraffic } from "./network/traffic.ts";
+import { type Sink, watchRun } from "./output.ts";
 import { PreparedBases } from "./prepared-bases.ts";
-import { type Sink, watchRun } from "./relay.ts";
 import { containerSteps, launchRun, stopRun } from "./runs.ts";
 import { setupKey } from "./setup-key.ts";
+import { Surroundings } from "./surroundings.ts";
 import { ToolTrials } from "./tool-trial.ts";
 import { ToolboxVolumes } from "./toolbox-volumes.ts";
 
@@ -33,16 +40,25 @@ interface Parts {
   cache: CommitCache;
   toolbox: Toolbox;
   images: Images;
+  /** Aborted when the sandbox closes. */
+  closing: AbortSignal;
+  /** Gets each connection that a box makes to its `gatewayUrl`. */
+  onGateway?(boxId: string, connection: Duplex): void;
 }
 
 /** A throwaway container on the Docker daemon. */
-export function containerKind({ stateDir, boxesFolder, cache, toolbox, images }: Parts): BoxKind {
-  const bases = new PreparedBases(cache);
+export function containerKind(parts: Parts): BoxKind {
+  const { stateDir, boxesFolder, cache, toolbox, images, closing } = parts;
   const volumes = new ToolboxVolumes(stateDir, toolbox);
+  const surroundings = new Surroundings(new Relays(images, volumes, closing), images);
+  const sites = new BoxSites(surroundings, parts.onGateway);
+  const bases = new PreparedBases(cache, surroundings);
+  const starved = new WeakSet<Run>();
   const trials = new ToolTrials();
   const link = new DaemonLink(stateDir, async (daemon) => {
     await removeStrayContainers(daemon, listFolder(boxesFolder));
     await volumes.removeStrays(daemon);
+    sites.resumeAll(daemon, boxesFolder);
   });
 
   async function containerOf(box: BoxRecord): Promise<Container> {
@@ -70,6 +86,8 @@ export function containerKind({ stateDir, boxesFolder, cache, toolbox, images }:
         spec.commit === spec.base || key === (await setupKey(cache, spec, image.id, spec.commit));
 
       return bases.with(daemon, { spec, image, key }, progress, async (base) => {
+        noteTraffic(box, "reached", ...(base.traffic?.reached ?? []));
+        noteTraffic(box, "blocked", ...(base.traffic?.blocked ?? []));
         const broken = "failed" in base;
         // Otherwise the box goes without a base, since its commit or its command may be the cure.
         if (broken && spec.commit === spec.base && !spec.tolerateSetupFailure)
@@ -78,7 +96,13 @@ export function containerKind({ stateDir, boxesFolder, cache, toolbox, images }:
         writeFileSync(containerMark(box), "");
         const from = broken ? { image: image.id, commit: null } : base;
         const plan = { name: boxName(daemon, spec.id), imagePath: image.path, limits: spec.limits, mounts };
-        const container = await startContainer(daemon, { ...plan, image: from.image });
+        const wanted = planOfBox(spec, image);
+        const container = await startContainer(daemon, {
+          ...plan,
+          image: from.image,
+          network: dockerNetwork(wanted),
+        });
+        const network = await sites.start(daemon, box, wanted, image, progress);
         if (broken) await createFolders(container);
         const workspace = workspaceOf(container);
         const { overwritten } =
@@ -89,19 +113,36 @@ export function containerKind({ stateDir, boxesFolder, cache, toolbox, images }:
         await nameBase(workspace, spec);
 
         const commands = [...(broken || overwritten || !sameKey ? spec.setup : []), ...spec.afterCheckout];
-        const failed = await runSetup(commands, containerSteps(container, progress.log), progress);
+        const step = containerSteps(container, network, progress.log);
+        const failed = await runSetup(
+          commands,
+          (name, program, stop) => step(name, forgivingProxy(network, program), stop),
+          progress,
+        );
         await markPrepared(workspace, spec.hidden);
         if (failed === null) return null;
         return { ...setupFailure(spec, failed), ...(broken && failed === base.failed && { on: "base" }) };
       });
     },
 
-    launch: async (box, run, program, record) => launchRun(await containerOf(box), run.name, program, record),
-
-    watch(box, run, handle, signal) {
-      const sinks = { stdout: fileSink(run.stdout), stderr: fileSink(run.stderr) };
-      return watchRun(() => containerOf(box), run.name, handle, sinks, signal);
+    async launch(box, run, program, record) {
+      const network = await sites.revive(await link.get(), box, { log() {}, signal: closing });
+      const placed = network ? within(network, forgivingProxy(network, program)) : program;
+      await launchRun(await containerOf(box), run.name, placed, record);
     },
+
+    async watch(box, run, handle, signal) {
+      const sinks = { stdout: fileSink(run.stdout), stderr: fileSink(run.stderr) };
+      const { code, outOfMemory } = await watchRun(() => containerOf(box), run.name, handle, sinks, signal);
+      if (outOfMemory) starved.add(run);
+      return code;
+    },
+
+    ranOutOfMemory: (run) => starved.has(run),
+
+    gatewayUrl: () => `http://127.0.0.1:${gatewayPort}`,
+
+    traffic: readTraffic,
 
     stop: async (box, _run, handle) => stopRun(await containerOf(box), handle),
 
@@ -114,7 +155,7 @@ export function containerKind({ stateDir, boxesFolder, cache, toolbox, images }:
 
     async destroy(box) {
       if (!existsSync(containerMark(box))) return;
-      await link.reach();
+      await sites.remove(await link.reach(), box);
       await removeContainer(await containerOf(box));
       rmSync(containerMark(box));
     },

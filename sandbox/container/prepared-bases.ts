@@ -1,4 +1,5 @@
 import type { BoxSpec } from "../../core/contracts/box.ts";
+import type { Traffic } from "../../core/contracts/network.ts";
 import type { CommitCache } from "../git/cache.ts";
 import { checkOut } from "../git/workspace.ts";
 import type { Progress } from "../kind.ts";
@@ -7,14 +8,27 @@ import { SharedWork } from "../shared-work.ts";
 import { createFolders, removeContainer, startContainer, temporaryName, workspaceOf } from "./containers.ts";
 import { type Daemon, unlessAbsent } from "./daemon.ts";
 import { paths } from "./layout.ts";
+import { dockerNetwork, learns, planOfBuilder } from "./network/plan.ts";
+import { addTraffic, noTraffic } from "./network/traffic.ts";
 import type { UsableImage } from "./probe.ts";
 import { containerSteps } from "./runs.ts";
+import type { Surroundings } from "./surroundings.ts";
 
 /** An image with a clone at `commit` on which `setup` has run, or the command that failed there. */
-type PreparedBase = { image: string; commit: string } | { failed: string };
+type PreparedBase = ({ image: string; commit: string } | { failed: string }) & {
+  /** What `setup` asked its proxy for. Null if nobody looked. */
+  traffic: Traffic | null;
+};
+
+interface Wanted {
+  spec: BoxSpec;
+  image: UsableImage;
+  key: string;
+}
 
 const projectLabel = "beeverforge.project";
 const commitLabel = "beeverforge.commit";
+const reachedLabel = "beeverforge.reached";
 const keptPerProject = 3;
 
 export class PreparedBases {
@@ -22,55 +36,99 @@ export class PreparedBases {
   /** Images that a box is about to start from. Once it has a container, Docker itself protects them. */
   private readonly held: string[] = [];
 
-  constructor(private readonly cache: CommitCache) {}
+  constructor(
+    private readonly cache: CommitCache,
+    private readonly surroundings: Surroundings,
+  ) {}
 
   /** Calls `use` with the base for this key, building it from `spec.base` if there is none. */
   async with<T>(
     daemon: Daemon,
-    { spec, image, key }: { spec: BoxSpec; image: UsableImage; key: string },
+    wanted: Wanted,
     progress: Progress,
     use: (base: PreparedBase) => Promise<T>,
   ): Promise<T> {
-    const tag = `${repository(daemon)}:${key}`;
+    const tag = `${repository(daemon)}:${wanted.key}`;
+    const learning = learns(wanted.spec, wanted.image) && wanted.spec.setup.length > 0;
+    const obtain = (): Promise<PreparedBase> =>
+      this.builds.join(tag, progress, async (shared) => {
+        const existing = await find(daemon, tag);
+        if (!learning) return existing ?? this.build(daemon, wanted, false, null, shared);
+        return existing?.traffic ? existing : this.learn(daemon, wanted, existing, shared);
+      });
     this.held.push(tag);
     try {
-      const base = await this.builds.join(tag, progress, async (shared) => {
-        const existing = await unlessAbsent(daemon.docker.getImage(tag).inspect());
-        const commit = existing?.Config.Labels[commitLabel];
-        return commit ? { image: tag, commit } : this.build(daemon, spec, image, key, shared);
-      });
-      return await use(base);
+      const base = await obtain();
+      // It may have joined the build of a box that does not learn.
+      return await use(learning && !base.traffic && "image" in base ? await obtain() : base);
     } finally {
       this.held.splice(this.held.indexOf(tag), 1);
     }
   }
 
+  /** Builds with a proxy that notes hosts. That proxy must never be what makes a project fail. */
+  private async learn(
+    daemon: Daemon,
+    wanted: Wanted,
+    existing: PreparedBase | null,
+    progress: Progress,
+  ): Promise<PreparedBase> {
+    const base = await this.build(daemon, wanted, true, noTraffic(), progress);
+    if ("image" in base) return base;
+    if (existing) return { ...existing, traffic: base.traffic };
+    progress.log(
+      "It failed while the hosts that it reaches were being noted, so it runs again without that proxy.\n",
+    );
+    return this.build(daemon, wanted, false, base.traffic, progress);
+  }
+
   private async build(
     daemon: Daemon,
-    spec: BoxSpec,
-    image: UsableImage,
-    key: string,
+    { spec, image, key }: Wanted,
+    learning: boolean,
+    seen: Traffic | null,
     progress: Progress,
   ): Promise<PreparedBase> {
     progress.log(`Preparing a base from ${spec.base.slice(0, 12)}\n`);
     const name = temporaryName(daemon);
+    const { limits } = spec;
+    const plan = planOfBuilder(spec, learning);
+    const traffic = seen ?? (plan.closed ? noTraffic() : null);
     try {
       // The image inherits the builder's labels.
       const labels = { [projectLabel]: spec.project, [commitLabel]: spec.base };
-      const plan = { name, image: image.id, imagePath: image.path, limits: spec.limits, labels };
-      const builder = await startContainer(daemon, plan);
+      const network = dockerNetwork(plan);
+      const builder = await startContainer(daemon, {
+        name,
+        image: image.id,
+        imagePath: image.path,
+        limits,
+        labels,
+        network,
+      });
       const workspace = workspaceOf(builder);
       await createFolders(builder);
       await checkOut(workspace, spec.base, this.cache.pack(spec.project, spec.base, null));
-      const failed = await runSetup(spec.setup, containerSteps(builder, progress.log), progress);
-      if (failed !== null) return { failed };
-      if (spec.setup.length > 0) await workspace.shell('rm -rf "$1"/*', [paths.runs]);
-      await builder.commit({ repo: repository(daemon), tag: key });
+      if (spec.setup.length > 0) {
+        const note = (list: keyof Traffic, host: string) => void (traffic && addTraffic(traffic, list, host));
+        const made = await this.surroundings.start(
+          daemon,
+          { owner: name, plan, note },
+          { image, limits },
+          progress,
+        );
+        const failed = await runSetup(spec.setup, containerSteps(builder, made, progress.log), progress);
+        if (failed !== null) return { failed, traffic };
+        await workspace.shell('rm -rf "$1"/*', [paths.runs]);
+      }
+      const changes = traffic && `LABEL ${reachedLabel}="${traffic.reached.join(" ")}"`;
+      await builder.commit({ repo: repository(daemon), tag: key, ...(changes && { changes }) });
     } finally {
+      await this.surroundings.remove(daemon, name);
       await removeContainer(daemon.docker.getContainer(name));
     }
     await this.reclaim(daemon, spec.project);
-    return { image: `${repository(daemon)}:${key}`, commit: spec.base };
+    return { image: `${repository(daemon)}:${key}`, commit: spec.base, traffic };
   }
 
   private async reclaim(daemon: Daemon, project: string): Promise<void> {
@@ -81,9 +139,22 @@ export class PreparedBases {
       .filter((tag) => tag.startsWith(`${repository(daemon)}:`))
       .slice(keptPerProject)
       .filter((tag) => !this.held.includes(tag));
+    // A base that was built again, to learn its hosts, has lost its tag.
+    const replaced = images.filter(({ RepoTags }) =>
+      (RepoTags ?? []).every((tag) => tag.startsWith("<none>")),
+    );
     // Docker refuses to remove one that a container uses. It goes after a later build.
-    await Promise.allSettled(superseded.map((tag) => daemon.docker.getImage(tag).remove()));
+    await Promise.allSettled(
+      [...superseded, ...replaced.map(({ Id }) => Id)].map((tag) => daemon.docker.getImage(tag).remove()),
+    );
   }
+}
+
+async function find(daemon: Daemon, tag: string): Promise<PreparedBase | null> {
+  const labels = (await unlessAbsent(daemon.docker.getImage(tag).inspect()))?.Config.Labels ?? {};
+  const commit = labels[commitLabel];
+  const reached = labels[reachedLabel]?.split(" ").filter(Boolean);
+  return commit ? { image: tag, commit, traffic: reached ? { reached, blocked: [] } : null } : null;
 }
 
 function repository(daemon: Daemon): string {

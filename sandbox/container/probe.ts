@@ -1,16 +1,21 @@
 import type { Readable } from "node:stream";
 import type { ImageInspectInfo } from "dockerode";
+import { z } from "zod";
 import { Refusal } from "../../core/contracts/refusal.ts";
-import { muslLoader, type Platform, platformName } from "../toolbox/tools.ts";
+import { muslLoader, platformName } from "../toolbox/tools.ts";
 import { withIdleContainer } from "./containers.ts";
 import type { Daemon } from "./daemon.ts";
 
 /** An image that boxes can be made from. */
-export interface UsableImage {
-  id: string;
-  path: string;
-  platform: Platform;
-}
+export const usableImageSchema = z.object({
+  id: z.string(),
+  path: z.string(),
+  platform: z.string(),
+  hasNode: z.boolean(),
+  /** Its variables name a proxy. */
+  hasProxy: z.boolean(),
+});
+export type UsableImage = z.infer<typeof usableImageSchema>;
 
 const dockerDefaultPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
 
@@ -46,6 +51,12 @@ export function probeImage(daemon: Daemon, name: string, image: ImageInspectInfo
         "A box's image needs sh, coreutils and git. Add what is missing, or use the default image.",
       );
     }
-    return { id: image.Id, path, platform: platformName("linux", arch, await has(muslLoader(arch))) };
+    return {
+      id: image.Id,
+      path,
+      platform: platformName("linux", arch, await has(muslLoader(arch))),
+      hasNode: await onPath("node"),
+      hasProxy: image.Config?.Env?.some((entry) => /^(https?|all)_proxy=./i.test(entry)) ?? false,
+    };
   });
 }

@@ -6,7 +6,9 @@ import { wrapperScript } from "../wrapper.ts";
 import { containerShell, startExec } from "./exec.ts";
 import { aliveFunction, identifyFunction } from "./handle.ts";
 import { boxUser, paths, runFolder } from "./layout.ts";
-import { watchRun } from "./relay.ts";
+import { countKillsFunction } from "./memory.ts";
+import { type NetworkPlan, within } from "./network/plan.ts";
+import { watchRun } from "./output.ts";
 
 // `kill -9 -1` reaches every process of the box's user: these scripts must only ever run in a container.
 
@@ -14,6 +16,7 @@ const launchScript = `
 (
   set -e; PATH=$PATH:/usr/bin:/bin; ${identifyFunction}
   mkdir -p "$2"; head -c "$1" >"$2/stdin"; : >"$3"; : >"$4"
+  ${countKillsFunction}; count_kills; echo "$kills" >"$2/kills"
   identify $$; echo "handle $handle"
 ) || exit
 shift${wrapperScript("kill -9 -1")}`;
@@ -70,16 +73,18 @@ export async function stopRun(container: Container, handle: string): Promise<voi
 }
 
 /** Runs steps of a project's setup, with both streams going to the log. */
-export function containerSteps(container: Container, log: Progress["log"]): RunStep {
+export function containerSteps(container: Container, plan: NetworkPlan, log: Progress["log"]): RunStep {
   return async (name, program, signal) => {
     let handle = "";
-    await launchRun(container, name, program, (given) => {
+    await launchRun(container, name, within(plan, program), (given) => {
       handle = given;
     });
     const sinks = { stdout: { received: 0, write: log }, stderr: { received: 0, write: log } };
-    return watchRun(async () => container, name, handle, sinks, signal).catch(async (error: unknown) => {
+    const exit = await watchRun(async () => container, name, handle, sinks, signal).catch(async (error) => {
       await stopRun(container, handle);
       throw error;
     });
+    if (exit.outOfMemory) log("The box ran out of memory. Raise the project's --memory-mb.\n");
+    return exit.code;
   };
 }

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import type { BoxSpec } from "../../core/contracts/box.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 
-export type ToolName = BoxSpec["tools"][number];
+export type ToolName = BoxSpec["tools"][number] | "relay";
 
 /** As npm packages name it: `linux-x64`, `linux-arm64-musl`, `darwin-arm64`. */
 export type Platform = string;
@@ -92,6 +92,12 @@ export const tools: Record<ToolName, Tool> = {
         from: "bin/opencode",
         to: "opencode",
       },
+    ],
+  },
+  /** Node, for the relay of a box whose image has none. */
+  relay: {
+    parts: (platform) => [
+      { npmPackage: `node-${platform}`, version: "24.18.1", from: "bin/node", to: "relay" },
     ],
   },
   rg: {

@@ -5,17 +5,19 @@ import { hasStatus } from "./daemon.ts";
 import { containerShell, startExec } from "./exec.ts";
 import { aliveFunction } from "./handle.ts";
 import { keeperUser, runFolder } from "./layout.ts";
+import { starvedFunction } from "./memory.ts";
 
 /** The wrapper may have been killed before it could end what its program left behind. */
-const concludeScript = 'kill -9 -1; cat "$1/exit"';
+const concludeScript = `kill -9 -1; cat "$1/exit"; ${starvedFunction}; starved "$1"`;
 
 /** Sent first, because Docker puts its own complaints about an exec on the same stream. */
 const greeting = ">";
 const endedOtherwise = 64;
 
-/** Passes on both files from given offsets, until the wrapper is gone. Exits 0 only if the program did. */
-const relayScript = `
+/** Passes on both files from given offsets, until the wrapper is gone. Exits 0 only if all went well. */
+const copyScript = `
 ${aliveFunction}
+${starvedFunction}
 printf '${greeting}'
 [ -r "$1/stdout" ] && [ -r "$1/stderr" ] || exit ${endedOtherwise}
 exec 3<"$1/stdout" 4<"$1/stderr" 5>&2 2>/dev/null
@@ -27,7 +29,7 @@ while :; do
   [ $gone = 0 ] || break
   if [ $((round += 1)) -lt 50 ]; then sleep 0.02; else sleep 0.2; fi
 done
-read -r status <"$1/exit" && [ "$status" = 0 ] || exit ${endedOtherwise}
+read -r status <"$1/exit" && [ "$status" = 0 ] && ! starved "$1" || exit ${endedOtherwise}
 `;
 
 const retryMs = 500;
@@ -39,28 +41,34 @@ export interface Sink {
   write(chunk: Buffer): void;
 }
 
-/** Relays a run's output until it ends, through short outages of Docker. Null if it left no exit status. */
+interface Exit {
+  /** Null if it left no exit status. */
+  code: number | null;
+  outOfMemory?: boolean;
+}
+
+/** Passes on a run's output until it ends, through short outages of Docker. */
 export async function watchRun(
   reach: () => Promise<Container>,
   name: string,
   handle: string,
   sinks: { stdout: Sink; stderr: Sink },
   signal: AbortSignal,
-): Promise<number | null> {
+): Promise<Exit> {
   let failingSince: number | null = null;
   for (;;) {
     const before = sinks.stdout.received + sinks.stderr.received;
     const begunAt = Date.now();
     try {
       const container = await reach();
-      const code = await relay(container, name, handle, sinks, signal);
-      if (code === 0) return 0;
-      if (code !== endedOtherwise) throw new Error(`the relay of its output exited with status ${code}`);
-      const { stdout } = await containerShell(container)(concludeScript, [runFolder(name)]);
-      return parseExitStatus(stdout.toString());
+      const code = await copyOutput(container, name, handle, sinks, signal);
+      if (code === 0) return { code };
+      if (code !== endedOtherwise) throw new Error(`the copying of its output exited with status ${code}`);
+      const concluded = await containerShell(container)(concludeScript, [runFolder(name)]);
+      return { code: parseExitStatus(concluded.stdout.toString()), outOfMemory: concluded.code === 0 };
     } catch (error) {
       signal.throwIfAborted();
-      if (hasStatus(error, 404)) return null;
+      if (hasStatus(error, 404)) return { code: null };
       const worked =
         sinks.stdout.received + sinks.stderr.received > before || Date.now() - begunAt > giveUpMs;
       if (worked) failingSince = null;
@@ -71,7 +79,7 @@ export async function watchRun(
   }
 }
 
-async function relay(
+async function copyOutput(
   container: Container,
   name: string,
   handle: string,
@@ -84,7 +92,7 @@ async function relay(
     sink.received += chunk.length;
   };
   const exec = await startExec(container, {
-    script: relayScript,
+    script: copyScript,
     args: [runFolder(name), handle, String(stdout.received), String(stderr.received)],
     user: keeperUser,
     stdout(chunk) {

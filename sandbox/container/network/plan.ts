@@ -1,0 +1,83 @@
+import type { BoxSpec } from "../../../core/contracts/box.ts";
+import type { Service } from "../../../core/contracts/network.ts";
+import type { Program } from "../../kind.ts";
+import type { UsableImage } from "../probe.ts";
+import { dockerHostName } from "./host-address.ts";
+import { proxyPort } from "./relay-program.ts";
+
+/** What surrounds one container. */
+export interface NetworkPlan {
+  /** It has a loopback and no other interface. */
+  closed: boolean;
+  gateway: boolean;
+  /** `learning` passes everything, and a list only its hosts. */
+  proxy: "learning" | string[] | null;
+  services: Record<string, Service>;
+}
+
+/** An image that names a proxy of its own needs that one. */
+export const learns = ({ network }: BoxSpec, image: UsableImage): boolean =>
+  network?.mode === "open" && network.learn === true && !image.hasProxy;
+
+export function planOfBox(spec: BoxSpec, image: UsableImage): NetworkPlan {
+  const { mode = "open", hosts = [] } = spec.network ?? {};
+  const proxy = mode === "restricted" ? hosts : learns(spec, image) ? "learning" : null;
+  return { closed: mode !== "open", gateway: spec.gateway ?? false, proxy, services: spec.services ?? {} };
+}
+
+/** `setup` on the untouched base reaches the project's hosts even in `none`, or nothing could be installed. */
+export function planOfBuilder({ network }: BoxSpec, learning: boolean): NetworkPlan {
+  const closed = network !== undefined && network.mode !== "open";
+  return {
+    closed,
+    gateway: false,
+    proxy: closed ? network.hosts : learning ? "learning" : null,
+    services: {},
+  };
+}
+
+/**
+ * A closed container is on no Docker network at all. An internal one would still lead to the host, and on some
+ * versions of Docker to its DNS server.
+ */
+export function dockerNetwork({ closed, services }: NetworkPlan) {
+  const local = [...(closed ? ["box"] : []), ...Object.keys(services)].map((name) => `${name}:127.0.0.1`);
+  return closed
+    ? { hostname: "box", mode: "none", hosts: local }
+    : { mode: "bridge", hosts: [`${dockerHostName}:host-gateway`, ...local] };
+}
+
+const inBothCases = (env: Record<string, string>): Record<string, string> => ({
+  ...env,
+  ...Object.fromEntries(Object.entries(env).map(([name, value]) => [name.toLowerCase(), value])),
+});
+
+function proxyVariables({ services }: NetworkPlan): Record<string, string> {
+  const url = `http://127.0.0.1:${proxyPort}`;
+  const direct = ["localhost", "127.0.0.1", "::1", ...Object.keys(services)].join(",");
+  return { ...inBothCases({ HTTP_PROXY: url, HTTPS_PROXY: url, NO_PROXY: direct }), NODE_USE_ENV_PROXY: "1" };
+}
+
+function serviceVariables([name, { port, variables = {} }]: [string, Service]): [string, string][] {
+  const prefix = name.toUpperCase().replaceAll("-", "_");
+  const all = { [`${prefix}_HOST`]: "{host}", [`${prefix}_PORT`]: "{port}", ...variables };
+  return Object.entries(all).map(([variable, value]) => [
+    variable,
+    value.replaceAll("{host}", "127.0.0.1").replaceAll("{port}", String(port)),
+  ]);
+}
+
+/** Variables go with each program and not with the container, so that no prepared image has them. */
+export function within(plan: NetworkPlan, program: Program): Program {
+  const services = Object.fromEntries(Object.entries(plan.services).flatMap(serviceVariables));
+  return { ...program, env: { ...(plan.proxy && proxyVariables(plan)), ...services, ...program.env } };
+}
+
+/** Some tests fail merely because a proxy is set. Statuses from 126 on are a missing program or a signal. */
+export function forgivingProxy(plan: NetworkPlan, program: Program): Program {
+  if (plan.proxy !== "learning" || program.stdin !== "") return program;
+  const script = `"$@" && exit; status=$?; [ $status -lt 126 ] || exit $status
+echo "It failed while the hosts that it reaches were being noted, so it runs again without that proxy." >&2
+unset ${Object.keys(proxyVariables(plan)).join(" ")}; exec "$@"`;
+  return { ...program, argv: ["sh", "-c", script, "sh", ...program.argv] };
+}

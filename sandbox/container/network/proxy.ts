@@ -1,0 +1,79 @@
+import { lookup } from "node:dns/promises";
+import { once } from "node:events";
+import type { ServerHttp2Stream } from "node:http2";
+import { connect, type LookupFunction, type Socket } from "node:net";
+import type { Traffic } from "../../../core/contracts/network.ts";
+import { allows, hostEntry, parseTarget, type Target } from "../../../core/policy/hosts.ts";
+import type { RelayHandlers } from "./relay-link.ts";
+import { answers } from "./relay-program.ts";
+
+export interface ProxyRules {
+  /** Null only watches: the relay then connects from the box's own network, as the box itself would. */
+  hosts: string[] | null;
+  /** Gives a test for addresses that no list of hosts can open. */
+  offLimits(): Promise<(address: string) => boolean>;
+  note(list: keyof Traffic, host: string): void;
+}
+
+const connectMs = 30_000;
+
+/** Decides on each connection that a box asks its proxy for, and makes it. */
+export function proxyWith({ hosts, offLimits, note }: ProxyRules): RelayHandlers["proxy"] {
+  return async (asked, stream) => {
+    const target = parseTarget(asked);
+    if (!target) return refuse(stream, answers.blocked, "That is not a host and a port");
+    const entry = hostEntry(target);
+    if (hosts === null) {
+      note("reached", entry);
+      const answer = { ":status": answers.dialYourself, address: bare(target), port: target.port };
+      return stream.resume().respond(answer, { endStream: true });
+    }
+    // The list comes before the look-up, since a name can carry data to whoever serves its domain.
+    if (!allows(hosts, target)) {
+      note("blocked", entry);
+      return refuse(
+        stream,
+        answers.blocked,
+        `${entry} is not among the project's hosts. An operator can add it`,
+      );
+    }
+    try {
+      const [found, isOffLimits] = await Promise.all([lookup(bare(target), { all: true }), offLimits()]);
+      if (found.some(({ address }) => isOffLimits(address))) {
+        note("blocked", entry);
+        return refuse(stream, answers.blocked, `${entry} is the factory's own or a local address`);
+      }
+      // The addresses that were judged are the ones used, whatever the name resolves to by now.
+      const socket = await dial(target, (_name, _options, done) => done(null, found));
+      note("reached", entry);
+      tunnel(stream, socket);
+    } catch (error) {
+      const { code = "no connection" } = error as NodeJS.ErrnoException;
+      refuse(stream, answers.unreachable, `The sandbox cannot reach ${entry}: ${code}`);
+    }
+  };
+}
+
+const bare = ({ host }: Target): string => host.replace(/^\[|\]$/g, "");
+
+async function dial(target: Target, lookup: LookupFunction): Promise<Socket> {
+  const options = { allowHalfOpen: true, noDelay: true, autoSelectFamily: true, lookup };
+  const socket = connect({ host: bare(target), port: target.port, ...options }).on("error", () => {});
+  await once(socket, "connect", { signal: AbortSignal.timeout(connectMs) }).catch((error: unknown) => {
+    socket.destroy();
+    throw error;
+  });
+  return socket;
+}
+
+function tunnel(stream: ServerHttp2Stream, socket: Socket): void {
+  if (stream.destroyed) return void socket.destroy();
+  stream.respond({ ":status": answers.connected });
+  stream.pipe(socket).pipe(stream);
+  stream.once("close", () => socket.destroySoon());
+  socket.once("error", (error) => stream.destroy(error));
+}
+
+function refuse(stream: ServerHttp2Stream, status: number, reason: string): void {
+  if (!stream.destroyed) stream.resume().respond({ ":status": status, reason }, { endStream: true });
+}

@@ -1,0 +1,93 @@
+import { createServer, type ServerHttp2Stream } from "node:http2";
+import { Duplex } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Container } from "dockerode";
+import { hasStatus } from "../daemon.ts";
+import { startExec } from "../exec.ts";
+import { keeperUser } from "../layout.ts";
+import { answers, attachProgram, windowBytes } from "./relay-program.ts";
+
+/** What the sandbox does with the connections of one box. */
+export interface RelayHandlers {
+  gateway(connection: Duplex): void;
+  /** `target` is what the box asked the proxy for. It has to be answered on `stream`. */
+  proxy(target: string, stream: ServerHttp2Stream): Promise<void>;
+}
+
+const greetingMs = 30_000;
+const retryMs = 500;
+
+/** Opens a session with a relay, over an exec. It resolves once the relay listens. */
+export async function attach(
+  relay: Container,
+  handlers: RelayHandlers,
+  signal: AbortSignal,
+): Promise<{ closed: Promise<void> }> {
+  const incoming: Buffer[] = [];
+  let wire: Duplex | null = null;
+  let said = "";
+  const exec = await startExec(relay, {
+    script: 'exec "$RELAY_NODE" -e "$1"',
+    args: [attachProgram],
+    user: keeperUser,
+    stdout: (chunk) => (wire ? wire.push(chunk) : incoming.push(chunk)),
+    stderr(chunk) {
+      said = (said + chunk).slice(-1000);
+    },
+    signal,
+  });
+  const socket = exec.stdin;
+  const own = new Duplex({ read() {}, write: (chunk, _, done) => void socket.write(chunk, done) });
+  wire = own.on("error", () => {}).once("close", () => socket.destroy());
+  for (const chunk of incoming) own.push(chunk);
+
+  const server = createServer({
+    settings: { initialWindowSize: windowBytes, maxConcurrentStreams: 1024 },
+    maxSessionMemory: 64,
+  });
+  server.on("stream", (stream, headers) => {
+    stream.on("error", () => {});
+    if (stream.destroyed) return;
+    if (headers[":path"] === "/proxy") {
+      handlers.proxy(String(headers.target), stream).catch(() => stream.destroy());
+      return;
+    }
+    stream.respond({ ":status": answers.connected });
+    handlers.gateway(stream);
+  });
+
+  return new Promise((resolve, reject) => {
+    const late = setTimeout(() => socket.destroy(), greetingMs);
+    const closed = new Promise<void>((done) => socket.once("close", done));
+    server.once("session", (session) => {
+      session.on("error", () => {}).once("close", () => socket.destroy());
+      session.once("remoteSettings", () => {
+        clearTimeout(late);
+        session.setLocalWindowSize(windowBytes);
+        resolve({ closed });
+      });
+      closed.then(() => session.destroy());
+    });
+    closed.then(() => {
+      clearTimeout(late);
+      reject(new Error(said.trim() || "it did not answer"));
+    });
+    server.emit("connection", own);
+  });
+}
+
+/** Attaches again whenever the session ends, until the signal or until the relay is removed. */
+export async function stayAttached(
+  reach: () => Promise<Container>,
+  handlers: RelayHandlers,
+  signal: AbortSignal,
+): Promise<void> {
+  while (!signal.aborted) {
+    try {
+      await (await attach(await reach(), handlers, signal)).closed;
+    } catch (error) {
+      if (hasStatus(error, 404)) return;
+    }
+    await sleep(retryMs, null, { signal }).catch(() => {});
+  }
+}

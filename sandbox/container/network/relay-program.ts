@@ -1,0 +1,108 @@
+// These two programs may run on the Node of a project's image, so they keep to what Node 12 has.
+
+/** On the box's loopback. They lie below the ports that the system hands out. */
+export const gatewayPort = 28787;
+export const proxyPort = 28788;
+
+/** In the relay's own file system, which the box does not share. */
+export const controlFolder = "/beeverforge-relay";
+
+/** The sandbox's answers to the relay. With `dialYourself` it has only noted the host. */
+export const answers = { connected: 200, dialYourself: 202, blocked: 403, unreachable: 502 } as const;
+
+export const windowBytes = 1024 * 1024;
+
+/**
+ * Turns each of a box's connections into a stream of one HTTP/2 session with the sandbox. It reads nothing from
+ * a connection until a sandbox has answered for it, so those that arrive during a restart only wait.
+ */
+export const relayProgram = String.raw`
+const http = require("http"), http2 = require("http2"), net = require("net");
+const ignore = () => {};
+const held = [];
+let session = null;
+
+function ask(headers, answered) {
+  if (!session || session.destroyed || session.closed) return void held.push(() => ask(headers, answered));
+  const stream = session.request({ ":method": "POST", ...headers }).on("error", ignore);
+  const again = () => setTimeout(ask, 100, headers, answered);
+  stream.once("close", again).once("response", (answer) => answered(stream.off("close", again), answer));
+}
+
+function join(near, far) {
+  if (near.destroyed) return void far.destroy();
+  near.pipe(far).pipe(near);
+  near.once("close", () => (near.readableEnded ? far.end() : far.destroy()));
+  far.once("close", () => (far.readableEnded ? near.end(() => near.destroy()) : near.destroy()));
+}
+
+function dial(target, connected, refused) {
+  ask({ ":path": "/proxy", target: encodeURIComponent(target) }, (stream, answer) => {
+    if (answer[":status"] === ${answers.connected}) return connected(stream);
+    stream.resume().end();
+    if (answer[":status"] !== ${answers.dialYourself}) return refused(answer[":status"], answer.reason);
+    const socket = net.connect({ host: answer.address, port: Number(answer.port), allowHalfOpen: true });
+    const failed = (error) => refused(${answers.unreachable}, error.code || "No connection");
+    socket.once("error", failed).once("connect", () => connected(socket.off("error", failed).on("error", ignore)));
+  });
+}
+
+const gateway = net.createServer({ allowHalfOpen: true }, (socket) => {
+  socket.setNoDelay(true).on("error", ignore);
+  ask({ ":path": "/gateway" }, (stream) => join(socket, stream));
+});
+
+const proxy = http.createServer((request, response) => {
+  const refused = (status, reason) =>
+    response.headersSent ? response.destroy() : response.writeHead(status, reason).end(reason + "\n");
+  const [, host, path] = /^http:\/\/(?:[^/?@]*@)?([^/?]+)(.*)$/i.exec(request.url) || [];
+  if (!host) return refused(400, "This proxy takes http:// addresses and CONNECT");
+  dial(/:\d+$/.test(host) ? host : host + ":80", (far) => {
+    const { "proxy-connection": _, ...headers } = { ...request.headers, connection: "close" };
+    const options = { method: request.method, path: path.replace(/^\/?/, "/"), headers };
+    const onward = http.request({ ...options, createConnection: () => far }, (reply) => {
+      response.writeHead(reply.statusCode, reply.statusMessage, reply.rawHeaders);
+      reply.on("aborted", () => response.destroy()).on("error", ignore).pipe(response);
+    });
+    request.pipe(onward.on("error", (error) => refused(${answers.unreachable}, error.code || "No reply")));
+    response.once("close", () => response.writableEnded || far.destroy());
+  }, refused);
+});
+proxy.timeout = proxy.requestTimeout = 0;
+proxy.on("connect", (request, socket, early) => {
+  socket.setNoDelay(true).on("error", ignore);
+  dial(request.url, (far) => {
+    socket.write("HTTP/1.1 200 Connected\r\n\r\n");
+    if (early.length > 0) far.write(early);
+    join(socket, far);
+  }, (status, reason) => socket.resume().end("HTTP/1.1 " + status + " " + reason + "\r\nContent-Length: 0\r\n\r\n"));
+});
+
+const control = net.createServer((socket) => {
+  if (session) session.destroy();
+  const settings = { initialWindowSize: ${windowBytes} };
+  const own = http2.connect("http://sandbox", { createConnection: () => socket, settings, maxSessionMemory: 64 });
+  own.on("error", ignore).once("remoteSettings", () => {
+    if (own.setLocalWindowSize) own.setLocalWindowSize(${windowBytes});
+    session = own;
+    for (const go of held.splice(0)) go();
+  });
+});
+
+gateway.maxConnections = proxy.maxConnections = 512;
+gateway.listen(${gatewayPort}, "127.0.0.1", () =>
+  proxy.listen(${proxyPort}, "127.0.0.1", () =>
+    control.listen("${controlFolder}/control", () =>
+      // From here on, one odd request must not end the other connections.
+      process.on("uncaughtException", (error) => console.error(error)))));
+`;
+
+/** Joins the streams of one exec to the relay. Each sandbox runs its own, so each gets a session of its own. */
+export const attachProgram = `
+(function attach() {
+  const socket = require("net").connect("${controlFolder}/control");
+  socket.once("error", () => setTimeout(attach, 10)).once("connect", () => {
+    process.stdin.pipe(socket.once("close", () => process.exit())).pipe(process.stdout);
+  });
+})();
+`;

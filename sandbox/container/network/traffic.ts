@@ -1,0 +1,25 @@
+import { join } from "node:path";
+import { type Traffic, trafficSchema } from "../../../core/contracts/network.ts";
+import { readRecord, writeRecord } from "../../files.ts";
+import type { BoxRecord } from "../../kind.ts";
+
+/** A box can make up names without end. */
+const keptHosts = 200;
+
+export const noTraffic = (): Traffic => ({ reached: [], blocked: [] });
+
+/** Whether the host was new to the list. */
+export function addTraffic(traffic: Traffic, list: keyof Traffic, host: string): boolean {
+  if (traffic[list].includes(host) || traffic[list].length >= keptHosts) return false;
+  traffic[list].push(host);
+  return true;
+}
+
+const fileOf = ({ folder }: BoxRecord): string => join(folder, "traffic.json");
+
+export const readTraffic = (box: BoxRecord): Traffic => readRecord(fileOf(box), trafficSchema) ?? noTraffic();
+
+export function noteTraffic(box: BoxRecord, list: keyof Traffic, ...hosts: string[]): void {
+  const traffic = readTraffic(box);
+  if (hosts.filter((host) => addTraffic(traffic, list, host)).length > 0) writeRecord(fileOf(box), traffic);
+}

@@ -1,0 +1,89 @@
+import type { Duplex } from "node:stream";
+import type { BoxSpec } from "../../core/contracts/box.ts";
+import { explain } from "../../core/contracts/refusal.ts";
+import type { Progress } from "../kind.ts";
+import { removeContainer } from "./containers.ts";
+import type { Daemon } from "./daemon.ts";
+import type { Images } from "./images.ts";
+import { findOffLimits } from "./network/off-limits.ts";
+import type { NetworkPlan } from "./network/plan.ts";
+import { type ProxyRules, proxyWith } from "./network/proxy.ts";
+import type { RelayHandlers } from "./network/relay-link.ts";
+import { type Relays, relayName } from "./network/relays.ts";
+import type { UsableImage } from "./probe.ts";
+import { serviceName, startService } from "./services.ts";
+
+/** A container, and what it is to have around it. */
+export interface Site {
+  owner: string;
+  plan: NetworkPlan;
+  note: ProxyRules["note"];
+  onGateway?(connection: Duplex): void;
+}
+
+const offLimitsMs = 10_000;
+
+export const needsRelay = ({ gateway, proxy }: NetworkPlan): boolean => gateway || proxy !== null;
+
+/** The relay and the services of containers. They share their owner's network namespace, and so its loopback. */
+export class Surroundings {
+  private offLimits: { until: number; test: ReturnType<ProxyRules["offLimits"]> } | null = null;
+
+  constructor(
+    private readonly relays: Relays,
+    private readonly images: Images,
+  ) {}
+
+  /** Gives the plan as it was carried out: learning is left out if it cannot be had. */
+  async start(
+    daemon: Daemon,
+    site: Site,
+    { image, limits }: { image: UsableImage; limits: BoxSpec["limits"] },
+    progress: Progress,
+  ): Promise<NetworkPlan> {
+    const { owner } = site;
+    let { plan } = site;
+    const relay = async (): Promise<void> => {
+      if (!needsRelay(plan)) return;
+      await this.relays.start(daemon, owner, image, this.handlers(daemon, site), progress).catch((error) => {
+        if (plan.gateway || plan.proxy !== "learning") throw error;
+        progress.log(`The hosts that are reached cannot be noted. ${explain(error)}\n`);
+        plan = { ...plan, proxy: null };
+      });
+    };
+    const services = Object.entries(plan.services).map(async ([name, service]) => {
+      await this.images.pullIfMissing(daemon, service.image, progress);
+      await startService(daemon, { owner, name, service, limits }, progress);
+    });
+    // All have to settle, or one might make its container after the box was removed.
+    for (const result of await Promise.allSettled([relay(), ...services]))
+      if (result.status === "rejected") throw result.reason;
+    return plan;
+  }
+
+  /** Takes over from an earlier sandbox. */
+  resume(daemon: Daemon, site: Site): void {
+    const reach = async () => daemon.docker.getContainer(relayName(site.owner));
+    if (needsRelay(site.plan)) this.relays.resume(reach, site.owner, this.handlers(daemon, site));
+  }
+
+  async remove(daemon: Daemon, owner: string, services: NetworkPlan["services"] = {}): Promise<void> {
+    const containers = Object.keys(services).map((it) => daemon.docker.getContainer(serviceName(owner, it)));
+    await Promise.all([this.relays.remove(daemon, owner), ...containers.map(removeContainer)]);
+  }
+
+  private handlers(daemon: Daemon, { plan, note, onGateway }: Site): RelayHandlers {
+    const hosts = plan.proxy === "learning" ? null : (plan.proxy ?? []);
+    return {
+      gateway: (connection) =>
+        plan.gateway && onGateway ? onGateway(connection) : connection.resume().end(),
+      proxy: proxyWith({ hosts, note, offLimits: () => this.findOffLimits(daemon) }),
+    };
+  }
+
+  private findOffLimits(daemon: Daemon): ReturnType<ProxyRules["offLimits"]> {
+    if (!this.offLimits || this.offLimits.until < Date.now())
+      this.offLimits = { until: Date.now() + offLimitsMs, test: findOffLimits(daemon) };
+    return this.offLimits.test;
+  }
+}
