@@ -120,6 +120,10 @@ function inputFor(job: Job, { key }: WaitOption, given: Given): AnswerInput {
   return { note, version };
 }
 
+/** Such a job forgets the release when production fails on it. */
+const wasCarried = ({ stage, wait, promotion: { release } }: Job): boolean =>
+  release ? !release.own : stage === "promote" && wait?.cause === "deploy";
+
 export const answerActions = {
   answer: action({
     summary: "Answer a card's wait with one of its options",
@@ -135,8 +139,7 @@ export const answerActions = {
       return db.transaction(async (tx) => {
         const job = await lockJob(tx, jobId);
         // A later card's release has taken this one along, so what the person wants has happened.
-        if (given.option === "approve" && job.promotion.release?.own === false)
-          return cardView(tx, project, given.card);
+        if (given.option === "approve" && wasCarried(job)) return cardView(tx, project, given.card);
         const wait = await openWait(tx, job, given);
         const option = chosenOption(wait, given);
         checkRights(person, job, option);

@@ -38,6 +38,7 @@ function jobSections(job: JobDetail): string[] {
     ["Job", `${job.id}, stage ${job.stage}, cost ${cost}`],
     ...(job.head ? [["Head", short(job.head)]] : []),
     ...(job.pullRequest && !job.merged ? [["Branch", job.pullRequest.url ?? job.branch]] : []),
+    ...job.gateRemarks.map((remark) => ["Gates", remark]),
     ...(job.review ? [["Review", `${job.review.verdict}  ${firstLine(job.review.summary)}`]] : []),
     ...job.environments.map(({ name, confirmed }) => [
       "Reached",

@@ -327,3 +327,8 @@ export const polls = own.table("polls", {
   listedAt: time(),
   problem: text(),
 });
+
+/** The prepared bases on which `setup` and the gates have passed, before any change. */
+export const proofs = own.table("proofs", { project: ofProject(), key: text().notNull(), at: now() }, (t) => [
+  primaryKey({ columns: [t.project, t.key] }),
+]);

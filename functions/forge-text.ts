@@ -1,6 +1,6 @@
 import type { PinnedJob } from "../core/contracts/job.ts";
 import { disarmed, inert } from "../core/formats/text.ts";
-import { evidenceOf } from "../core/policy/merge-conditions.ts";
+import { evidenceOf, gateRemarks } from "../core/policy/merge-conditions.ts";
 
 // On a forge, "@name" notifies, "#12" links and "Fixes #3" closes. Text of tickets and agents must do none of it.
 
@@ -25,9 +25,8 @@ export function quoted(raw: string): string {
   );
 }
 
-/** A code block is not enough here: whoever squashes by hand may make this text the commit's message. */
 const section = (heading: string, lines: string[]): string[] =>
-  lines.join("") === "" ? [] : [`## ${heading}\n\n${disarmed(quoted(lines.join("\n")))}`];
+  lines.join("") === "" ? [] : [`## ${heading}\n\n${quoted(lines.join("\n"))}`];
 
 export const cardUrl = (publicUrl: string, project: string, card: number): string =>
   `${publicUrl}/card?project=${project}&id=${card}`;
@@ -51,13 +50,17 @@ export function pullRequestBody(job: PinnedJob, holds: string[], links: string[]
       `${status === "passed" ? "passed" : "failed"}  ${name}${blocking ? "" : " (advisory)"}`,
   );
   const atLeast = knownUsd > 0 ? `, at least $${knownUsd.toFixed(2)}` : "";
+  const sections = [
+    ...section("Why this needs a person", holds),
+    ...section("Plan", job.plan ? [job.plan] : []),
+    ...section("Gates", [...gates, ...gateRemarks(job)]),
+    ...section("Review", reviewLines(job)),
+  ];
   return [
     `Card ${job.card} of ${job.project}, at ${job.head}.`,
     ...links,
-    ...section("Why this needs a person", holds),
-    ...section("Plan", job.plan ? [job.plan] : []),
-    ...section("Gates", gates),
-    ...section("Review", reviewLines(job)),
+    // A code block is not enough where a person can squash by hand, with this text as the message.
+    ...(links.length > 0 ? sections.map(disarmed) : sections),
     `## Cost\n\n${complete ? `$${knownUsd.toFixed(2)}` : `Unknown${atLeast}`}, in ${turns} ${turns === 1 ? "turn" : "turns"}.`,
   ].join("\n\n");
 }

@@ -1,7 +1,7 @@
 import { branchOf, isPinned, type Job, unmergedWork } from "../../core/contracts/job.ts";
 import type { Project } from "../../core/contracts/project.ts";
 import type { CardDetail, JobDetail, JobView } from "../../core/contracts/views.ts";
-import { evidenceOf, mergeConditions } from "../../core/policy/merge-conditions.ts";
+import { evidenceOf, gateRemarks, mergeConditions } from "../../core/policy/merge-conditions.ts";
 import { jobsOfCard } from "../../db/board.ts";
 import { readCard } from "../../db/cards.ts";
 import type { Db } from "../../db/connect.ts";
@@ -10,8 +10,8 @@ import { findPullRequest } from "../../db/pull-requests.ts";
 import { cardWithJob, jobView } from "./card.ts";
 import { stepsOf } from "./steps.ts";
 
-function evidence(job: Job): Pick<JobDetail, "gates" | "review" | "conditions"> {
-  if (!isPinned(job)) return { gates: [], review: null, conditions: [] };
+function evidence(job: Job): Pick<JobDetail, "gates" | "gateRemarks" | "review" | "conditions"> {
+  if (!isPinned(job)) return { gates: [], gateRemarks: [], review: null, conditions: [] };
   const { validation, review } = evidenceOf(job);
   const verdict = review?.verdict;
   const judged = job.criteria.map((text, index) => ({
@@ -27,6 +27,7 @@ function evidence(job: Job): Pick<JobDetail, "gates" | "review" | "conditions"> 
       passed: status === "passed",
       key,
     })),
+    gateRemarks: gateRemarks(job),
     review: review && {
       verdict: verdict?.verdict ?? "none",
       summary: verdict?.summary ?? "",

@@ -3,6 +3,7 @@ import { mkdir, readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { Release } from "../../core/contracts/evidence.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
+import type { TreeEntry } from "../../core/policy/setup-files.ts";
 import type { Remote } from "../../core/ports/forge.ts";
 import { reaching, unreachable } from "./remote.ts";
 import { GitFailure, git, gitBytes, gitOrNull } from "./run.ts";
@@ -166,6 +167,13 @@ export class Mirror {
     const [object = "", type, size] = found.split(" ");
     if (type !== "blob") return null;
     return Number(size) > maxBytes ? "too_large" : gitBytes(this.dir, ["cat-file", "blob", object]);
+  }
+
+  async tree(commit: string): Promise<TreeEntry[]> {
+    const entries = (await git(this.dir, ["ls-tree", "-r", "-z", commit])).matchAll(
+      /(\w+) (\w+)\t([^\0]+)\0/g,
+    );
+    return [...entries].map(([, type = "", id = "", path = ""]) => ({ path, type, id }));
   }
 
   async listFiles(commit: string, folder?: string): Promise<string[]> {

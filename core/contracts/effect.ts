@@ -63,7 +63,7 @@ interface Effects {
   pin: {
     given: object;
     result:
-      | { end: "pinned"; pin: Pin; base: string; criteria: string[]; ticketHash: string }
+      | { end: "pinned"; pin: Pin; base: string; criteria: string[]; ticketHash: string; unproven?: string }
       | { end: "invalid"; reason: string }
       | { end: "doubted"; reason: string; ticketHash: string };
   };
@@ -82,8 +82,18 @@ interface Effects {
   split: { given: { children: Ticket[]; toTodo: boolean }; result: { cards: number[] } };
   inspect: { given: object; result: Change };
   gate: {
-    given: { box: string; commit: string; gate: PlannedGate };
-    result: BoxTrouble | ({ end: "ran" | "setup_failed" } & Pick<GateRun, "status" | "detail">);
+    given: {
+      box: string;
+      commit: string;
+      gate: PlannedGate;
+      /** For a run that only tells whose fault a red gate is, or proves the box. */
+      of?: "again" | "base" | "proof";
+      /** On a proof's last gate: the key that is proved unless this one holds it back. */
+      proves?: string;
+    };
+    result:
+      | BoxTrouble
+      | ({ end: "ran" | "setup_failed" } & Pick<GateRun, "status" | "detail" | "outOfMemory">);
   };
   inventory: {
     given: { box: string; of: "base" | "head"; command: string };

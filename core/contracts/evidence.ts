@@ -33,6 +33,8 @@ export interface GateRun {
   detail: string;
   /** The effect that ran it, which is also where its log is. */
   key: number;
+  /** The box's memory limit killed one of its processes. */
+  outOfMemory?: boolean;
 }
 
 /** The factory's own findings on one commit, all from fresh boxes. */
@@ -45,6 +47,19 @@ export interface Validation {
   /** The ids that left `test_inventory`. */
   missingTests: string[] | "unreadable" | null;
   failsOnBase: boolean | null;
+  /** After a red gate: the gates up to it once more, and then on the base. Each list has a box of its own. */
+  again?: GateRun[];
+  onBase?: GateRun[];
+}
+
+/** `setup` and the gates on the untouched base, before anything is spent. */
+export interface Proof {
+  /** Stands for all that a prepared base and its gates depend on. */
+  key: string;
+  round: number;
+  gates: GateRun[];
+  /** The red gate of the first try, during the second. */
+  firstTry?: string;
 }
 
 export interface Review {

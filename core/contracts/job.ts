@@ -1,6 +1,6 @@
 import type { Ticket } from "./card.ts";
 import type { Effect, Pin, Task } from "./effect.ts";
-import type { Change, ForgeView, Release, Reversal, Review, Validation } from "./evidence.ts";
+import type { Change, ForgeView, Proof, Release, Reversal, Review, Validation } from "./evidence.ts";
 import type { PersonWait } from "./wait.ts";
 
 export const stageNames = [
@@ -40,6 +40,8 @@ export interface Attempts {
   outage: number;
   lostCheck: number;
   ciRepair?: number;
+  /** How many repairs had been made when a red gate last had the base merged in. */
+  caughtUpAt?: number;
 }
 
 export interface Promotion {
@@ -143,6 +145,15 @@ export interface Job {
   approval: { commit: string; person: string; despite?: string[] } | null;
   /** A person asked for changes, so a person looks at the result. */
   adjustedBy: string | null;
+  proof?: Proof;
+  /** What a person has said to go on with: a base that is red, or a gate that ran out of memory. */
+  despite?: { redBase?: boolean; memory?: boolean };
+  /** The gates that gave two results on one commit. */
+  flaky?: string[];
+  /** A gate that did so on the untouched base. */
+  flakyOnBase?: string;
+  /** Whether the changed tests fail on the base. It outlasts the factory's own merge of the base. */
+  testsOnBase?: { commit: string; fail: boolean };
   ci?: CiHistory;
   /** The ids of the feedback that went to the agent, and how many of them still lack a reply. */
   heard?: string[];

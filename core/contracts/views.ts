@@ -74,6 +74,8 @@ const jobDetailSchema = jobViewSchema.extend({
   /** Effects, answers and stops, in order. */
   steps: z.array(stepViewSchema),
   gates: z.array(z.object({ name: z.string(), blocking: z.boolean(), passed: z.boolean(), key: z.int() })),
+  /** On flaky gates, and on whether the changed tests fail on the base. */
+  gateRemarks: z.array(z.string()),
   review: z
     .object({
       verdict: z.enum(["approve", "reject", "none"]),

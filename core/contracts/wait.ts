@@ -44,6 +44,7 @@ export type Cause =
   | "box"
   | "forge"
   | "ci"
+  | "memory"
   | "ticket"
   | "error";
 

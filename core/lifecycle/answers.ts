@@ -1,5 +1,5 @@
-import { answerable, isPinned, type Job } from "../contracts/job.ts";
-import { type Answer, commitOf } from "../contracts/wait.ts";
+import { answerable, isPinned, type Job, type PinnedJob } from "../contracts/job.ts";
+import { type Answer, type Cause, commitOf } from "../contracts/wait.ts";
 import { renewedAllowance } from "../policy/budget.ts";
 import { noAttempts } from "./create.ts";
 import { follow } from "./settle.ts";
@@ -37,6 +37,17 @@ function skip(job: Job, person: string): void {
   job.open = null;
 }
 
+function goOn(job: PinnedJob, cause: Cause): void {
+  if (cause === "budget") job.allowance = renewedAllowance(job);
+  else
+    job.despite = {
+      ...job.despite,
+      ...(cause === "memory" && { memory: true }),
+      ...((job.proof || cause === "base_red") && { redBase: true }),
+    };
+  job.proof = undefined;
+}
+
 export function answered(job: Job, answer: Answer): void {
   const wait = answerable(job);
   if (!wait || misfit(job, answer)) return;
@@ -50,6 +61,6 @@ export function answered(job: Job, answer: Answer): void {
   if (option === "resume") resume(job);
   if (option === "skip") skip(job, person);
   if (!isPinned(job)) return;
-  if (option === "continue") job.allowance = renewedAllowance(job);
+  if (option === "continue") goOn(job, wait.cause);
   follow(job, stages[job.stage].answers?.[option]?.(job, answer, wait.cause));
 }

@@ -13,6 +13,7 @@ import { answered } from "./answers.ts";
 import { carried, noticed } from "./news.ts";
 import { account } from "./passes.ts";
 import { pinned } from "./pinning.ts";
+import { proved } from "./proving.ts";
 import { follow, SLOT, settle } from "./settle.ts";
 import { stuck, type Verdict } from "./stage.ts";
 import { stages } from "./stages/index.ts";
@@ -44,6 +45,8 @@ function meaning(job: Job, finished: Finished, effect: Effect): Verdict {
   if (finished.kind === "clean_up") cleanedUp(job, finished.result);
   if (finished.kind === "pass") account(job, finished.result);
   if (!isPinned(job)) return;
+  if (finished.kind === "gate" && effect.kind === "gate" && effect.of === "proof")
+    return proved(job, finished.result, effect);
   if (finished.kind === "sync") return synced(job, finished.result);
   const handlers = stages[job.stage].results as Partial<Record<EffectKind, ResultHandler>> | undefined;
   return handlers?.[finished.kind]?.(job, finished.result, effect);

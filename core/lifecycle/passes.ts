@@ -37,7 +37,8 @@ export function boxTrouble(job: PinnedJob, trouble: Exclude<BoxTrouble, { end: "
   const branch = job.pin.baseBranch;
   return stuck(
     "base_red",
-    `${branch} cannot be set up, before any change.\n${trouble.reason}\nFix ${branch}, then resume.`,
+    `${branch} cannot be set up, before any change.\n${trouble.reason}\nFix ${branch} and resume, or continue if this is the ticket that fixes it.`,
+    { key: "continue", label: "Continue: this ticket fixes it" },
   );
 }
 

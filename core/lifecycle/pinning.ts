@@ -28,6 +28,9 @@ export function pinned(job: Job, result: ResultOf<"pin">): Verdict {
     });
   job.pin = result.pin;
   job.repin = false;
+  // A revert may be just what a red base needs.
+  const untouched = job.head === job.base && !job.despite?.redBase && !job.reverts;
+  job.proof = result.unproven && untouched ? { key: result.unproven, round: job.seq, gates: [] } : undefined;
   if (job.head === job.base && !job.merged) {
     job.base = result.base;
     job.head = result.base;

@@ -1,6 +1,7 @@
 import type { Effect } from "../contracts/effect.ts";
 import { isPinned, type Job, type Sleep } from "../contracts/job.ts";
 import type { PersonWait, Question } from "../contracts/wait.ts";
+import { prove } from "./proving.ts";
 import { type Decision, stuck, type Verdict } from "./stage.ts";
 import { stages } from "./stages/index.ts";
 import { sync } from "./syncing.ts";
@@ -44,6 +45,7 @@ function decide(job: Job): Decision {
   }
   if (job.repin || !isPinned(job)) return { do: { kind: "pin", name: "read manifest" } };
   if (job.resync) return sync(job.resync === "base");
+  if (job.proof) return prove(job, job.proof);
   return stages[job.stage].decide(job);
 }
 

@@ -15,7 +15,7 @@ export const sync = (withBase: boolean): Decision => ({
 /** From here on the job's head is the commit on the base branch. */
 export function land(job: PinnedJob, { commit, sameTree }: Landing): Verdict {
   const gated = sameTree && gatesGreen(job);
-  for (const evidence of gated ? [job.change, job.validation, job.review] : []) {
+  for (const evidence of gated ? [job.change, job.validation, job.review, job.testsOnBase] : []) {
     if (evidence?.commit === job.head) evidence.commit = commit;
   }
   if (sameTree) Object.assign(job, { unpushed: null, landedOn: job.base });
@@ -46,7 +46,7 @@ export function synced(job: PinnedJob, result: ResultOf<"sync">): Verdict {
   const { head } = result.forge;
   const moved = head !== job.head;
   // The factory's own conflict-free merge of the base is the one new commit that keeps these.
-  for (const judgement of result.byPerson ? [] : [job.approval, job.review]) {
+  for (const judgement of result.byPerson ? [] : [job.approval, job.review, job.testsOnBase]) {
     if (judgement?.commit === job.head) judgement.commit = head;
   }
   job.head = head;

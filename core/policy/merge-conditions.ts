@@ -63,6 +63,14 @@ const conditions: readonly Condition[] = [
     hold: ({ job }) => (gatesGreen(job) ? null : "the gates have not passed on this commit"),
   },
   {
+    name: "No gate was flaky, unless it is on the base too",
+    hold: ({ job }) =>
+      any(
+        "a flaky gate both failed and passed on one commit",
+        job.flaky?.filter((name) => name !== job.flakyOnBase),
+      ),
+  },
+  {
     name: "The review passed, or is off",
     hold: ({ job, review }) =>
       job.pin.manifest.review_mode === "off" ? null : reviewObjection(review, job.criteria),
@@ -145,3 +153,18 @@ export function mergeConditions(job: PinnedJob): { name: string; hold: string | 
 /** Every reason that this head needs a person. With none, it merges by itself. */
 export const mergeHolds = (job: PinnedJob): string[] =>
   mergeConditions(job).flatMap(({ hold }) => hold ?? []);
+
+/** What the gates' own results do not tell, as sentences. */
+export function gateRemarks(job: PinnedJob): string[] {
+  const { testsOnBase, flaky = [], flakyOnBase, pin } = job;
+  const tests = testsOnBase?.commit === job.head ? testsOnBase : null;
+  return [
+    flakyOnBase &&
+      `${flakyOnBase} is flaky on ${pin.baseBranch}: it failed and then passed, before any change.`,
+    ...flaky.map((name) => `${name} is flaky: it both failed and passed on one commit.`),
+    tests?.fail && `The changed tests fail on ${pin.baseBranch}, so they test the change.`,
+    tests?.fail === false &&
+      `The changed tests do not fail on ${pin.baseBranch}, so they do not show the change.`,
+    evidenceOf(job).change?.changedTests === 0 && "No test file changed.",
+  ].filter((remark) => typeof remark === "string");
+}

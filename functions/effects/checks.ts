@@ -1,11 +1,14 @@
 import { transplant } from "../../adapters/git/commits.ts";
 import { changedFiles } from "../../adapters/git/diffs.ts";
+import type { BoxTrouble, ResultOf } from "../../core/contracts/effect.ts";
+import type { PlannedGate } from "../../core/contracts/evidence.ts";
 import { limits } from "../../core/contracts/limits.ts";
 import { FEW } from "../../core/policy/change.ts";
 import { isTestFile } from "../../core/policy/paths.ts";
 import { readArtifact, saveArtifact } from "../../db/artifacts.ts";
 import { boxSpec, describeEnding, gateCommand, isMissingProgram, shellCommand } from "../box-spec.ts";
 import type { Ran } from "../output.ts";
+import { completeProof } from "../proof.ts";
 import { followCommand, keyOf, startCommand, troubleOf } from "./commands.ts";
 import type { Context, Handler } from "./handler.ts";
 import { restoreWork } from "./work.ts";
@@ -19,24 +22,39 @@ const specFor = ({ project, job }: Context, id: string, commit: string) =>
 
 const succeeded = ({ ending }: Ran): boolean => ending.end === "exited" && ending.code === 0;
 
-export const gate: Handler<"gate"> = {
-  run: (context, { box, commit, gate }) =>
-    startCommand(
-      context,
-      specFor(context, box, commit),
-      gateCommand(keyOf(context), gate.command, gate.timeoutMs),
-    ),
+function verdictOf(ran: Ran, { command }: PlannedGate): Exclude<ResultOf<"gate">, BoxTrouble> {
+  const { ending, tail } = ran;
+  if (succeeded(ran)) return { end: "ran", status: "passed", detail: "" };
+  const why = `${describeEnding(ending)}.\n${tail}`.trim();
+  if (ending.end === "setup_failed") return { end: "setup_failed", status: "failed", detail: why };
+  if (isMissingProgram(ending))
+    return { end: "ran", status: "missing_program", detail: `"${command}" could not be run: ${why}` };
+  return {
+    end: "ran",
+    status: "failed",
+    detail: why,
+    ...("outOfMemory" in ending && { outOfMemory: ending.outOfMemory }),
+  };
+}
 
-  async follow(context, { box, gate }, watch) {
+export const gate: Handler<"gate"> = {
+  run(context, { box, commit, gate, of }) {
+    const spec = specFor(context, box, commit);
+    const learning = of === "proof" && spec.network ? { network: { ...spec.network, learn: true } } : {};
+    return startCommand(
+      context,
+      { ...spec, ...learning },
+      gateCommand(keyOf(context), gate.command, gate.timeoutMs),
+    );
+  },
+
+  async follow(context, { box, gate, proves }, watch) {
     const ran = await followCommand(context, box, watch);
     if (watch.ending.aborted) return null;
     const trouble = troubleOf(ran);
     if (trouble) return trouble;
-    if (succeeded(ran)) return { end: "ran", status: "passed", detail: "" };
-    const why = `${describeEnding(ran.ending)}.\n${ran.tail}`.trim();
-    if (ran.ending.end === "setup_failed") return { end: "setup_failed", status: "failed", detail: why };
-    if (!isMissingProgram(ran.ending)) return { end: "ran", status: "failed", detail: why };
-    return { end: "ran", status: "missing_program", detail: `"${gate.command}" could not be run: ${why}` };
+    if (proves && (succeeded(ran) || !gate.blocking)) await completeProof(context, box, proves);
+    return verdictOf(ran, gate);
   },
 };
 

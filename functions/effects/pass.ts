@@ -97,7 +97,12 @@ export const pass: Handler<"pass"> = {
     const tools = [...new Set(Object.values(agents).flatMap((agent) => agent.harness.tools))];
     return startCommand(
       context,
-      { ...spec, tools, hidden: harness.hidden, tolerateSetupFailure: commit !== job.base },
+      {
+        ...spec,
+        tools,
+        hidden: harness.hidden,
+        tolerateSetupFailure: commit !== job.base || job.despite?.redBase === true,
+      },
       {
         ...launch,
         env: { ...env, ...launch.env },

@@ -5,6 +5,7 @@ import { ticketHash as hashOf, vouch } from "../../db/issues.ts";
 import { pinTicket } from "../../db/jobs.ts";
 import { isManifestProblem, readBase } from "../base-branch.ts";
 import { refreshIssue } from "../issues/take-in.ts";
+import { unprovenKey } from "../proof.ts";
 import type { Handler } from "./handler.ts";
 
 export const pin: Handler<"pin", Job> = {
@@ -23,7 +24,15 @@ export const pin: Handler<"pin", Job> = {
     const { criteria } = parseTicket(ticket.body, ticket.title);
 
     try {
-      return { end: "pinned", ...(await readBase(context)), criteria, ticketHash };
+      const { pin, base } = await readBase(context);
+      return {
+        end: "pinned",
+        pin,
+        base,
+        criteria,
+        ticketHash,
+        unproven: await unprovenKey(db, context, pin, base),
+      };
     } catch (error) {
       if (!isManifestProblem(error)) throw error;
       const reason = `${error.message}\n${error.remedy}\nCommit the corrected ${manifestPath}, then resume.`;

@@ -67,8 +67,8 @@ export function createDriver(services: Services): Driver {
     if (!seen || !now || !("do" in now) || now.do.name !== name) return;
     const job = seen.open
       ? seen
-      : await record(db, jobId, ({ seq, stage }) =>
-          seq === seen.seq ? { type: "started", name, stage } : null,
+      : await record(db, jobId, ({ seq, stage, proof }) =>
+          seq === seen.seq ? { type: "started", name, stage: proof ? "pick_up" : stage } : null,
         );
     if (!job?.open) return;
     const happening = await execute(services, job, job.open);

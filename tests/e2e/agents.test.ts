@@ -142,7 +142,7 @@ onBothEngines("agents that misbehave", (factory) => {
       manifest: {
         ...auto,
         setup: "grep -v nonsense deps >installed && ! grep nonsense deps",
-        validate: { test: "grep left-pad installed" },
+        validate: { test: "! grep left-pad deps || grep left-pad installed" },
       },
       files: { deps: "base\n" },
       agent: {
@@ -170,14 +170,14 @@ onBothEngines("agents that misbehave", (factory) => {
     expect((await (await shop.card()).waitsOn("gates")).wait.message).toMatch(
       /program is missing.*no-such-runner/s,
     );
-    expect(shop.agent.launches()).toEqual(["implement"]);
+    expect(shop.agent.launches()).toEqual([]);
   });
 
   test.concurrent("a gate that hangs is red at its time limit", async () => {
     const shop = await factory.project({
       manifest: {
         repair_max_attempts: 0,
-        validate: { test: { command: "sleep 600", timeout_minutes: 0.01 } },
+        validate: { test: { command: "test ! -e hello.txt || sleep 600", timeout_minutes: 0.01 } },
       },
     });
     expect((await (await shop.card()).waitsOn("gates")).wait.message).toContain("ran past its time limit");

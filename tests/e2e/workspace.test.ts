@@ -10,7 +10,10 @@ onBothEngines("gates and the workspace", (factory) => {
       test: "grep good hello.txt",
     };
     const shop = await factory.project({ manifest: { validate, repair_max_attempts: 0 } });
-    const { gates } = await (await shop.card()).waitsOn("gates");
+    const card = await shop.card();
+    await card.waitsOn("base_red");
+    await card.answer("continue");
+    const { gates } = await card.waitsOn("gates");
     expect(gates.map(({ passed }) => passed)).toEqual([false, true, true, false]);
   });
 

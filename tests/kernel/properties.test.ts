@@ -38,11 +38,10 @@ test("nothing is pushed or merged without green gates on that very head", () => 
     const passed = new Map();
     for (const step of life) {
       const run = finished(step, "gate");
-      if (run)
-        passed.set(
-          `${run.commit} ${run.gate.name} ${run.gate.command}`,
-          step.fact.result.status === "passed",
-        );
+      const passes = step.fact.result?.status === "passed";
+      // A second run can only redeem a red gate.
+      if (run && (passes || !run.of))
+        passed.set(`${run.commit} ${run.gate.name} ${run.gate.command}`, passes);
       const effect = started(step, "merge") || started(step, "publish");
       if (!effect) continue;
       count();
@@ -122,6 +121,27 @@ test("CI is watched without a slot, and keeps the turn that the job had", () => 
       if (after.sleep?.cause !== "ci") continue;
       count();
       expect([after.slot, after.turn]).toEqual([false, before.turn]);
+    }
+  });
+});
+
+test("a repair is paid for only after the gate was red twice, and green on the base or said to be mended", () => {
+  holds(15, (life, count) => {
+    const results = new Map();
+    let continued = false;
+    for (const step of life) {
+      const run = finished(step, "gate");
+      const { end, status } = step.fact.result ?? {};
+      const names = end === "setup_failed" ? ["test", "lint", "added"] : [run?.gate?.name];
+      for (const name of run && status ? names : []) results.set(`${run.of} ${name}`, status);
+      continued ||= accepted(step)?.option === "continue" && step.before.wait.cause !== "budget";
+      if (step.after.task.reason !== "gates" || step.after.attempts.repair <= step.before.attempts.repair)
+        continue;
+      count();
+      for (const { name } of step.after.task.red) {
+        expect(results.get(`again ${name}`) ?? "passed").not.toBe("passed");
+        if (!continued) expect(results.get(`base ${name}`)).toBe("passed");
+      }
     }
   });
 });

@@ -67,8 +67,9 @@ function resultsOf(job, effect, { manifest, fresh }) {
   switch (effect.kind) {
     case "pin":
       return [
-        pin(manifest),
+        { ...pin(manifest), unproven: manifest.planner_stage ? "key" : undefined },
         { ...pin(manifest), ticketHash: fresh },
+        { ...pin(manifest), unproven: "key" },
         { end: "invalid", reason: "r" },
         { end: "doubted", reason: "r", ticketHash: fresh },
         pin({}),
@@ -115,6 +116,7 @@ function resultsOf(job, effect, { manifest, fresh }) {
           status,
           detail: "",
         })),
+        { end: "ran", status: "failed", detail: "", outOfMemory: true },
         { end: "setup_failed", status: "failed", detail: "" },
         ...troubles,
       ];
@@ -138,8 +140,10 @@ function resultsOf(job, effect, { manifest, fresh }) {
       const moved = effect.withBase
         ? synced(forge(fresh, { baseTip: `${fresh}b` }), { base: `${fresh}b` })
         : synced(forge(job.head, { baseTip: fresh }));
+      // In some worlds the checks are seldom green.
+      const troubled = job.pull && manifest.review_mode === "off" && manifest.preflight.enabled;
       return [
-        synced(forge(job.head)),
+        synced(forge(job.head, troubled && { checks: among(checks, job.ci?.since ?? 0) })),
         moved,
         moved,
         synced(forge(fresh, { branchTip: fresh }), { byPerson: true }),
@@ -239,7 +243,8 @@ function expected(job, choice, manifest) {
   const { key, effect, launched } = job.open;
   if (!launched && ("box" in effect || effect.kind === "observe")) return { type: "launched", key };
   const results = resultsOf(job, effect, { manifest, fresh: `c${job.seq}` });
-  const usual = choice % 10 < (["observe", "sync", "merge"].includes(effect.kind) ? 5 : 7);
+  const usual =
+    choice % 10 < (effect.of === "again" ? 2 : ["observe", "sync", "merge"].includes(effect.kind) ? 5 : 7);
   return {
     type: "finished",
     key,

@@ -10,7 +10,7 @@ const verdicts = {
   none: "Review: no valid verdict",
 };
 
-export function Gates({ job: { gates } }: { job: JobDetail }): ReactNode {
+export function Gates({ job: { gates, gateRemarks } }: { job: JobDetail }): ReactNode {
   if (gates.length === 0) return null;
   return (
     <Section title="Gates">
@@ -21,6 +21,7 @@ export function Gates({ job: { gates } }: { job: JobDetail }): ReactNode {
           extra: <LogButton step={key} name={name} />,
         }))}
       />
+      {gateRemarks.length > 0 && <Prose className="text-muted">{gateRemarks.join("\n")}</Prose>}
     </Section>
   );
 }

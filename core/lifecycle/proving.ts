@@ -1,0 +1,75 @@
+import type { EffectOf, ResultOf } from "../contracts/effect.ts";
+import type { PlannedGate, Proof } from "../contracts/evidence.ts";
+import type { PinnedJob } from "../contracts/job.ts";
+import { limits } from "../contracts/limits.ts";
+import { gatesFor } from "../policy/floor.ts";
+import {
+  checkTrouble,
+  firstUnrun,
+  fixesIt,
+  isRed,
+  missingProgram,
+  outOfMemory,
+  redBase,
+  runsOf,
+} from "./gate-runs.ts";
+import { boxId, type Decision, type Verdict } from "./stage.ts";
+
+/** With no gate there is still `setup` to prove. */
+const setupAlone: PlannedGate = {
+  name: "setup",
+  command: "true",
+  blocking: true,
+  floor: false,
+  timeoutMs: limits.gateMs,
+};
+
+/** Every gate runs, so that its hosts are seen. A component's holds nothing back, as the ticket may not touch it. */
+function gatesOf({ pin: { manifest } }: PinnedJob): PlannedGate[] {
+  const own = gatesFor(manifest, []).map(({ name }) => name);
+  const all = gatesFor(manifest, Object.keys(manifest.components));
+  return all.length === 0
+    ? [setupAlone]
+    : all.map((gate) => ({ ...gate, blocking: gate.blocking && own.includes(gate.name) }));
+}
+
+export function prove(job: PinnedJob, { key, round, gates: runs }: Proof): Decision {
+  const gates = gatesOf(job);
+  const gate = firstUnrun(gates, runs) ?? setupAlone;
+  const box = boxId(job, `${round}-proof`);
+  const last = gate === gates.at(-1);
+  return {
+    do: {
+      kind: "gate",
+      name: `prove: ${gate.name}`,
+      box,
+      commit: job.base,
+      gate,
+      of: "proof",
+      ...(last && { proves: key }),
+    },
+  };
+}
+
+export function proved(job: PinnedJob, result: ResultOf<"gate">, effect: EffectOf<"gate">): Verdict {
+  const { proof } = job;
+  if (!proof) return;
+  const afresh = { round: job.seq, gates: [] };
+  if (!("status" in result)) {
+    Object.assign(proof, afresh);
+    return checkTrouble(job, result);
+  }
+  const runs = runsOf(job, result, effect, [effect.gate]);
+  const [red] = runs.filter(isRed);
+  proof.gates.push(...runs);
+  if (!red) {
+    if (effect.gate.name === proof.firstTry) job.flakyOnBase = proof.firstTry;
+    if (effect.proves) job.proof = undefined;
+    return;
+  }
+  Object.assign(proof, afresh);
+  if (red.status === "missing_program") return missingProgram([red], fixesIt);
+  if (red.outOfMemory) return outOfMemory(job, [red], fixesIt);
+  if (proof.firstTry !== undefined) return redBase(job, [red]);
+  proof.firstTry = red.name;
+}

@@ -1,0 +1,78 @@
+import { short } from "../contracts/card.ts";
+import type { GateRun, PlannedGate, Validation } from "../contracts/evidence.ts";
+import type { PinnedJob } from "../contracts/job.ts";
+import { describeRuns, firstUnrun, isRed, missingProgram, outOfMemory, redBase } from "./gate-runs.ts";
+import { assign } from "./passes.ts";
+import { boxId, type Decision, stuck } from "./stage.ts";
+import { sync } from "./syncing.ts";
+
+// Whose fault a red gate is. An agent is paid only once the box, chance and the base are ruled out.
+
+/** A gate may need what an earlier one built, so all up to the last red one run. Null once they have. */
+function recheck(
+  job: PinnedJob,
+  found: Validation,
+  gates: PlannedGate[],
+  of: "again" | "base",
+): Decision | null {
+  const last = gates.findLastIndex(({ name }) => found.gates.some((run) => run.name === name && isRed(run)));
+  const gate = firstUnrun(gates.slice(0, last + 1), (of === "base" ? found.onBase : found.again) ?? []);
+  if (!gate) return null;
+  const name = of === "base" ? `gate on base: ${gate.name}` : `gate again: ${gate.name}`;
+  const box = boxId(job, `${found.round}-${of === "base" ? "on-base" : of}`);
+  return { do: { kind: "gate", name, box, commit: of === "base" ? job.base : job.head, gate, of } };
+}
+
+/** A gate that gives two results on one commit has passed, and is flaky. */
+export function ranAgain(job: PinnedJob, found: Validation, runs: GateRun[]): void {
+  found.again = [...(found.again ?? []), ...runs];
+  found.gates = found.gates.map((first) => {
+    const second = runs.find(({ name }) => name === first.name);
+    if (!second || isRed(second) === isRed(first)) return first;
+    job.flaky = [...new Set([...(job.flaky ?? []), first.name])];
+    return isRed(first) ? second : first;
+  });
+}
+
+function repair(job: PinnedJob, red: GateRun[]): Decision {
+  const { repair } = job.attempts;
+  if (repair < job.pin.manifest.repair_max_attempts) {
+    job.attempts.repair++;
+    return assign(job, { role: "repair", reason: "gates", red });
+  }
+  const repairs = repair > 0 ? ", and to allow more repairs, with a note for the agent" : "";
+  return stuck(
+    "gates",
+    `The gates are red after ${repair} repair ${repair === 1 ? "pass" : "passes"}.\n\n${describeRuns(red)}\n\nResume to run them again on the tip of ${job.pin.baseBranch}${repairs}.`,
+  );
+}
+
+const redLanding = (job: PinnedJob, red: GateRun[]): Decision =>
+  stuck(
+    "base_red",
+    `What landed as ${short(job.head)} is not the tree that was gated, and it is red.\n\n${describeRuns(red)}\n\nIt will not be released. Resume to run the gates again, or skip and fix ${job.pin.baseBranch} with a new card.`,
+  );
+
+export function onRed(job: PinnedJob, found: Validation, gates: PlannedGate[]): Decision {
+  const red = found.gates.filter(isRed);
+  if (job.merged) return recheck(job, found, gates, "again") ?? redLanding(job, red);
+  const missing = red.filter(({ status }) => status === "missing_program");
+  if (missing.length > 0) return missingProgram(missing);
+  const starved = red.filter((run) => run.outOfMemory);
+  if (starved.length > 0 && !job.despite?.memory)
+    return outOfMemory(job, starved, { key: "continue", label: "Continue: have the agent use less" });
+
+  // The base may have been put right since the job started from it.
+  if (job.attempts.caughtUpAt !== job.attempts.repair) {
+    job.attempts.caughtUpAt = job.attempts.repair;
+    job.resync = "base";
+    return sync(true);
+  }
+  const next =
+    recheck(job, found, gates, "again") ?? (job.despite?.redBase ? null : recheck(job, found, gates, "base"));
+  if (next) return next;
+  const onBase = (found.onBase ?? []).filter(
+    (run) => isRed(run) && red.some(({ name }) => name === run.name),
+  );
+  return onBase.length > 0 && !job.despite?.redBase ? redBase(job, onBase) : repair(job, red);
+}

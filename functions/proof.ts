@@ -1,0 +1,35 @@
+import { createHash } from "node:crypto";
+import type { ProjectPorts } from "../adapters/project-ports.ts";
+import type { Pin } from "../core/contracts/effect.ts";
+import { gatesFor } from "../core/policy/floor.ts";
+import { setupFiles } from "../core/policy/setup-files.ts";
+import type { Db } from "../db/connect.ts";
+import { recordLearnedHosts } from "../db/learned-hosts.ts";
+import { isProved, recordProof } from "../db/proofs.ts";
+import { boxSpec } from "./box-spec.ts";
+
+/** The key of a box that has yet to be proved. It changes with the prepared base, the box's settings and the gates. */
+export async function unprovenKey(
+  db: Db,
+  { project, mirror }: ProjectPorts,
+  { manifest }: Pin,
+  base: string,
+): Promise<string | undefined> {
+  const spec = boxSpec({ ...project, hosts: [] }, manifest, { id: "", base: "", commit: "" });
+  const settings = JSON.stringify([project.box, spec, gatesFor(manifest, Object.keys(manifest.components))]);
+  // Any file that the spec names counts, such as a Dockerfile.
+  const files = setupFiles([...manifest.setup, JSON.stringify(spec)], await mirror.tree(base));
+  const key = createHash("sha256").update(settings).update(JSON.stringify(files)).digest("hex");
+  return (await isProved(db, project.name, key)) ? undefined : key;
+}
+
+/** The box has passed on the untouched base, so what it reached is what the project needs. */
+export async function completeProof(
+  { db, project, box }: ProjectPorts & { db: Db },
+  boxId: string,
+  key: string,
+): Promise<void> {
+  const traffic = project.box === "process" ? undefined : await box.traffic?.(boxId);
+  if (traffic) await recordLearnedHosts(db, project.name, traffic.reached);
+  await recordProof(db, project.name, key);
+}
