@@ -139,7 +139,10 @@ export const answerActions = {
       return db.transaction(async (tx) => {
         const job = await lockJob(tx, jobId);
         // A later card's release has taken this one along, so what the person wants has happened.
-        if (given.option === "approve" && wasCarried(job)) return cardView(tx, project, given.card);
+        if (given.option === "approve" && wasCarried(job)) {
+          checkRights(person, job, { key: "approve", label: "" });
+          return cardView(tx, project, given.card);
+        }
         const wait = await openWait(tx, job, given);
         const option = chosenOption(wait, given);
         checkRights(person, job, option);

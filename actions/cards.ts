@@ -6,6 +6,7 @@ import { cardDetailSchema, cardViewSchema, noticeViewSchema } from "../core/cont
 import { revertCard } from "../core/policy/reverts.ts";
 import { jobsOfCard } from "../db/board.ts";
 import { moveCard, readCard } from "../db/cards.ts";
+import { pinnedTicket } from "../db/jobs.ts";
 import { record } from "../db/journal.ts";
 import { readNotices } from "../db/notices.ts";
 import { readProject } from "../db/projects.ts";
@@ -94,7 +95,7 @@ export const cardActions = {
     audit: whole,
     async run({ db, portsOf }, { project: name, card }) {
       const { project, tracker } = portsOf(await readProject(db, name));
-      const { title } = await readCard(db, name, card);
+      await readCard(db, name, card);
       const job = (await jobsOfCard(db, name, card)).filter(isPinned).find(({ merged }) => merged);
       if (!job)
         throw new Refusal(
@@ -102,6 +103,8 @@ export const cardActions = {
           `The factory has merged nothing for card ${card}.`,
           "There is nothing to revert.",
         );
+      // The issue may have been retitled since, by anybody.
+      const { title } = await pinnedTicket(db, job.id);
       return cardView(db, project, await tracker.create(revertCard(job.id, title, reversalOf(job))));
     },
   }),

@@ -5,6 +5,7 @@ import { Refusal } from "../core/contracts/refusal.ts";
 import { hostCredentials, usualCredentials } from "../core/formats/repository-address.ts";
 import { requestPoll } from "../db/polls.ts";
 import { listProjects } from "../db/projects.ts";
+import { wakeStranded } from "../db/stranded.ts";
 import { action, type Call, nothing, whole } from "./action.ts";
 import { WEBHOOK_SECRET } from "./http/webhooks.ts";
 
@@ -39,8 +40,12 @@ export const credentialActions = {
     async run(call, { name, value }) {
       await call.vault.set(name, value);
       // A project that was waiting for it need not wait for its next poll.
-      for (const project of await listProjects(call.db))
-        if (hostCredentials(project).includes(name)) await requestPoll(call.db, project.name);
+      for (const project of (await listProjects(call.db)).filter((it) =>
+        hostCredentials(it).includes(name),
+      )) {
+        await requestPoll(call.db, project.name);
+        await wakeStranded(call.db, project.name, `${name} was replaced`);
+      }
       const used = await namesInUse(call);
       const warning = `Nothing uses ${name} yet. Names in use: ${used.join(", ")}. To give it to a project's agent: beeverforge project set PROJECT --credentials ${name}`;
       return { name, warning: used.includes(name) ? null : warning };

@@ -1,7 +1,7 @@
 import { isAbsolute } from "node:path";
 import type { Project } from "../core/contracts/project.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
-import { isHostKind, type Place, placesOf } from "../core/formats/repository-address.ts";
+import { hostCredentials, isHostKind, type Place, placesOf } from "../core/formats/repository-address.ts";
 import { boardRows } from "../db/board.ts";
 import { listProjects } from "../db/projects.ts";
 import type { Call } from "./action.ts";
@@ -15,9 +15,33 @@ export const impliedForge = ({ tracker = "", repo = "", trackerRepo }: Partial<P
 const addressOf = (place: Place | undefined): string | undefined =>
   place && `${place.site}/${place.slug}`.toLowerCase();
 
+function boxCredentials({ portsOf }: Call, project: Project): string[] {
+  return [
+    ...project.credentials,
+    ...Object.values(portsOf(project).agents).flatMap(({ credentials }) => credentials),
+  ];
+}
+
+function refuseTokenInBox(call: Call, project: Project, others: Project[]): void {
+  const pairs = [project, ...others].flatMap((other): [Project, Project][] => [
+    [project, other],
+    [other, project],
+  ]);
+  for (const [hosted, boxed] of pairs) {
+    const shared = hostCredentials(hosted).find((name) => boxCredentials(call, boxed).includes(name));
+    if (!shared) continue;
+    throw new Refusal(
+      "conflict",
+      `${shared} would be both the token for the repository of ${hosted.name} and in the agent's box of ${boxed.name}.`,
+      "Store a token of its own for one of the two. --forge-credential names the repository's.",
+    );
+  }
+}
+
 /** Call it before anything is sent to a host. */
-export async function refuseClashes({ db, portsOf }: Call, project: Project): Promise<void> {
-  const others = (await listProjects(db)).filter(({ name }) => name !== project.name);
+export async function refuseClashes(call: Call, project: Project): Promise<void> {
+  const others = (await listProjects(call.db)).filter(({ name }) => name !== project.name);
+  refuseTokenInBox(call, project, others);
   const own = placesOf(project);
   const all = [project, ...others].flatMap((it) => Object.values(placesOf(it)));
   for (const [port, { credential, site }] of Object.entries(own)) {
@@ -27,13 +51,6 @@ export async function refuseClashes({ db, portsOf }: Call, project: Project): Pr
       throw new Refusal(
         "conflict",
         `${credential} is the token for ${elsewhere.site}, so it is not sent to ${site}.`,
-        remedy,
-      );
-    const ofAgents = Object.values(portsOf(project).agents).flatMap(({ credentials }) => credentials);
-    if ([...project.credentials, ...ofAgents].includes(credential))
-      throw new Refusal(
-        "conflict",
-        `${credential} would be both the ${port}'s token and in the agent's box.`,
         remedy,
       );
   }
@@ -47,14 +64,34 @@ export async function refuseClashes({ db, portsOf }: Call, project: Project): Pr
   );
 }
 
-/** Cards and pull requests are known by numbers that mean something else with another kind. */
-export async function refuseRenumbering({ db }: Call, before: Project, after: Project): Promise<void> {
-  if (before.tracker === after.tracker && before.forge === after.forge) return;
-  const cards = await boardRows(db, before.name);
-  if (before.tracker !== after.tracker && cards.length > 0) {
+/** A new address is the same repository if the host says so, or if the old one no longer answers, as after a move. */
+async function isAnother(
+  { portsOf }: Call,
+  port: "tracker" | "forge",
+  before: Project,
+  after: Project,
+): Promise<boolean> {
+  if (before[port] !== after[port]) return true;
+  if (addressOf(placesOf(before)[port]) === addressOf(placesOf(after)[port])) return false;
+  const identityOf = (project: Project): Promise<string | null> | undefined => {
+    const { tracker, forge } = portsOf(project);
+    return (port === "tracker" ? tracker.board : forge.site)?.identity().catch(() => null);
+  };
+  const [was, is] = [await identityOf(before), await identityOf(after)];
+  return Boolean(was && is && was !== is);
+}
+
+/** Cards and pull requests are known by numbers, which mean something else in another place. */
+export async function refuseRenumbering(call: Call, before: Project, after: Project): Promise<void> {
+  const [tracker, forge] = [
+    await isAnother(call, "tracker", before, after),
+    await isAnother(call, "forge", before, after),
+  ];
+  const cards = tracker || forge ? await boardRows(call.db, before.name) : [];
+  if (tracker && cards.length > 0) {
     throw new Refusal(
       "conflict",
-      `${before.name} has cards, whose numbers belong to its ${before.tracker} tracker.`,
+      `${before.name} has cards, whose numbers belong to its present tracker.`,
       "Add a new project for the other one.",
     );
   }
@@ -62,7 +99,7 @@ export async function refuseRenumbering({ db }: Call, before: Project, after: Pr
   if (busy)
     throw new Refusal(
       "conflict",
-      `Card ${busy.id} has a pull request on the ${before.forge} forge.`,
+      `Card ${busy.id} has a pull request on the present forge.`,
       "Merge or discard it first.",
     );
 }

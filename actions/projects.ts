@@ -55,9 +55,10 @@ function repositoryAddress({ repo, forge }: Project): string {
 }
 
 /** Refuses what no job could work with. What a person can still put right comes back as checks. */
-async function examine(call: Call, project: Project): Promise<Check[]> {
+async function examine(call: Call, project: Project, before?: Project): Promise<Check[]> {
   call.portsOf(project);
   await refuseClashes(call, project);
+  if (before) await refuseRenumbering(call, before, project);
   const task = await addTask(call.db, "check_project", { project });
   const problem = (await awaitTask(call, task, 5000)) ? null : await call.workerProblem();
   const checks = await awaitTask(call, task, problem ? 5000 : FIRST_FETCH_MS);
@@ -116,8 +117,7 @@ export const projectActions = {
       const before = await readProject(call.db, given.name);
       const merged = { ...before, ...impliedBy(given), ...given };
       const project = { ...merged, repo: repositoryAddress(merged) };
-      await refuseRenumbering(call, before, project);
-      const checks = await examine(call, project);
+      const checks = await examine(call, project, before);
       await refuseInMidCommand(call, before, project);
       await updateProject(call.db, project);
       await restartPoll(call.db, project);

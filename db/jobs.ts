@@ -50,9 +50,13 @@ export async function idleJobs(db: Db, project: string): Promise<Job[]> {
 }
 
 /** The jobs whose change is on the base branch, and which did not see it delivered. */
-export function undeliveredJobs(db: Db, project: string): Promise<{ job: Job; title: string }[]> {
+export function undeliveredJobs(
+  db: Db,
+  project: string,
+): Promise<{ job: Job; title: string; reverted: boolean }[]> {
+  const reverted = sql<boolean>`exists (select from ${cards} as later where later.origin = ${jobs.id} || ':revert' and later.merged)`;
   return db
-    .select({ job: jobs.state, title: jobs.title })
+    .select({ job: jobs.state, title: jobs.title, reverted })
     .from(cards)
     .innerJoin(jobs, eq(jobs.id, cards.jobId))
     .where(and(eq(cards.project, project), eq(cards.merged, true), ne(jobs.news, "done")))

@@ -4,10 +4,11 @@ import { isHosted } from "../core/formats/repository-address.ts";
 import { redact } from "../core/policy/secrets.ts";
 import { finishPoll, type Poll, readPoll, requestPoll } from "../db/polls.ts";
 import { listProjects } from "../db/projects.ts";
+import { wakeStranded } from "../db/stranded.ts";
 import { knownSecrets } from "./effects/handler.ts";
 import { readBoard, writeBoard } from "./issues/board-sync.ts";
 import type { Site } from "./issues/take-in.ts";
-import { wakeStranded, watchPulls } from "./pull-watch.ts";
+import { watchPulls } from "./pull-watch.ts";
 import { type Routine, routine } from "./routine.ts";
 import type { Services } from "./services.ts";
 
@@ -24,7 +25,7 @@ async function read(site: Site, poll: Poll, urged: boolean): Promise<void> {
     await readBoard(site, tracker.board, poll);
     await writeBoard(site, tracker.board);
   }
-  if (poll.problem !== null) await wakeStranded(site);
+  if (poll.problem !== null) await wakeStranded(site.db, site.project.name, "the host answers again");
 }
 
 /** When to try again, and what to tell people meanwhile. */

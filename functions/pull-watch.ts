@@ -1,10 +1,20 @@
 import { LRUCache } from "lru-cache";
 import { branchOf, isPinned, type Job, type PinnedJob } from "../core/contracts/job.ts";
-import { beforeMerge, isStranded, newsFor, restOf, type Sighting } from "../core/policy/pull-news.ts";
+import { explain, Refusal } from "../core/contracts/refusal.ts";
+import {
+  beforeMerge,
+  heedsComments,
+  isStranded,
+  newsFor,
+  restOf,
+  type Sighting,
+} from "../core/policy/pull-news.ts";
+import { redact } from "../core/policy/secrets.ts";
 import type { ForgeSite } from "../core/ports/forge.ts";
 import { idleJobs, showProgress } from "../db/jobs.ts";
 import { recordUnlessAnswered } from "../db/journal.ts";
 import { fetchRepository } from "./base-branch.ts";
+import { knownSecrets } from "./effects/handler.ts";
 import { readChecks } from "./effects/pull-signals.ts";
 import type { Site } from "./issues/take-in.ts";
 
@@ -18,7 +28,7 @@ const looks = new LRUCache<string, { at: number; stamp: string | undefined }>({ 
 async function lookAtPull(site: Site, forge: ForgeSite, job: Job, number: number): Promise<Sighting> {
   const { state, head } = await forge.glance(number);
   if (state !== "open") return { state };
-  const said = beforeMerge.includes(restOf(job) ?? "") ? await forge.discussion(number) : {};
+  const said = heedsComments.includes(restOf(job) ?? "") ? await forge.discussion(number) : {};
   if (head === job.seenTip) return said;
   // The pull request can lag behind a push of our own. Git does not.
   await fetchRepository(site);
@@ -47,6 +57,17 @@ async function sight(
   return { ...pull, checks, queued };
 }
 
+/** The list could be read, so this is one pull request's trouble, and holds up no other. */
+async function troubleWith(site: Site, job: Job, error: unknown): Promise<null> {
+  if (!(error instanceof Refusal) || error.hints.retryAt) throw error;
+  await showProgress(
+    site.db,
+    job,
+    `Its pull request cannot be read. ${redact(explain(error), await knownSecrets(site))}`,
+  );
+  return null;
+}
+
 /** Wakes the jobs whose pull requests have news. `urged` says that a webhook or a person asked for the reading. */
 export async function watchPulls(
   site: Site,
@@ -60,7 +81,10 @@ export async function watchPulls(
   if (resting.length === 0 && !evenIfIdle && !idle.some(isStranded)) return;
   const stamps = await forge.recentPulls();
   for (const job of resting) {
-    const seen = await sight(site, forge, job, stamps.get(job.pull?.number ?? 0), urged);
+    const seen = await sight(site, forge, job, stamps.get(job.pull?.number ?? 0), urged).catch((error) =>
+      troubleWith(site, job, error),
+    );
+    if (!seen) continue;
     const news = newsFor(job, seen);
     if (news) {
       // If the job does not take it now, the next poll has to find it again.
@@ -68,17 +92,9 @@ export async function watchPulls(
       await recordUnlessAnswered(db, job.id, ({ seq }) =>
         seq === job.seq ? { type: "noticed", ...news } : null,
       );
-    } else if (job.sleep?.cause === "ci" && seen.checks?.state === "pending") {
-      await showProgress(db, job, `So far, ${seen.checks.message}.`);
+    } else if (seen.checks || seen.approvedBy) {
+      const watching = job.sleep?.cause === "ci" && seen.checks?.state === "pending";
+      await showProgress(db, job, watching ? `So far, ${seen.checks?.message}.` : null);
     }
-  }
-}
-
-/** The host answers again, so steps that failed for want of it are tried again. */
-export async function wakeStranded({ db, project }: Site): Promise<void> {
-  for (const { id } of (await idleJobs(db, project.name)).filter(isStranded)) {
-    await recordUnlessAnswered(db, id, (job) =>
-      isStranded(job) ? { type: "noticed", news: "the host answers again", mark: "recovered" } : null,
-    );
   }
 }

@@ -12,6 +12,7 @@ const taskShape = z.object({
   run_number: z.int(),
   workflow_id: z.string(),
   head_sha: z.string(),
+  head_branch: z.string(),
   event: z.string(),
   status: z.string(),
   url: z.string(),
@@ -58,13 +59,14 @@ async function runOf(rest: Rest, newest: Task, tasks: Task[]): Promise<Run> {
 }
 
 /** A workflow's latest runs, put together from the one list that every version shows to every reader. */
-export async function actionsRuns(rest: Rest, workflow: string): Promise<Run[]> {
+export async function actionsRuns(rest: Rest, workflow: string, branch?: string): Promise<Run[]> {
   const shape = z.object({ workflow_runs: z.array(taskShape).nullable() });
   const listed = await rest
     .get("/actions/tasks", shape, { ...rest.host.fullPage, page: 1 })
     .catch(nullOn(404));
-  const tasks = (listed?.workflow_runs ?? []).filter(({ workflow_id }) =>
-    isWorkflow(workflow, { path: workflow_id }),
+  const tasks = (listed?.workflow_runs ?? []).filter(
+    ({ workflow_id, head_branch }) =>
+      isWorkflow(workflow, { path: workflow_id }) && head_branch === (branch ?? head_branch),
   );
   const runs: Run[] = [];
   for (const number of [...new Set(tasks.map(({ run_number }) => run_number))].slice(0, RUNS)) {

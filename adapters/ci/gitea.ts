@@ -46,6 +46,6 @@ export function giteaCi(context: ProjectContext): Ci {
     },
 
     log: (link) => actionsLog(rest, link),
-    runs: (workflow) => actionsRuns(rest, workflow),
+    runs: (workflow, branch) => actionsRuns(rest, workflow, branch),
   });
 }

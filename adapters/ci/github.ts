@@ -126,7 +126,7 @@ export function githubCi(context: ProjectContext): Ci {
       return kind === "job" ? jobLog(rest, id) : reportOf(rest, Number(id), commit);
     },
 
-    async runs(wanted) {
+    async runs(wanted, branch) {
       const workflows =
         (await rest.list("/actions/workflows", workflowShape, {}, "workflows").catch(nullOn(404))) ?? [];
       const workflow = workflows.find((it) => isWorkflow(wanted, it));

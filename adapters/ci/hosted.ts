@@ -25,7 +25,7 @@ export interface CiDialect {
   workflowFolders(): Promise<string[]>;
   /** Undefined for a handle that is a mere link. */
   log(handle: string): Promise<string | null | undefined>;
-  runs(workflow: string): Promise<Run[]>;
+  runs(workflow: string, branch?: string): Promise<Run[]>;
 }
 
 export interface Run {
@@ -99,8 +99,8 @@ export function hostedCi(
       return own === undefined && mayRead(handle) ? textAt(handle) : (own ?? null);
     },
 
-    async runs(workflow) {
-      const runs = (await dialect.runs(workflow)).filter(
+    async runs(workflow, branch) {
+      const runs = (await dialect.runs(workflow, branch)).filter(
         ({ event }) => !/^(pull_request|merge_group)/.test(event),
       );
       const reported = await reportedDeployments(db, project.name, workflow);

@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
-import { Refusal } from "../../core/contracts/refusal.ts";
 import { forgePlace } from "../../core/formats/repository-address.ts";
 import type { Forge } from "../../core/ports/forge.ts";
 import { reportedDeployments } from "../../db/deployments.ts";
@@ -32,13 +31,13 @@ export function giteaForge(context: ProjectContext): Forge {
   const connection = connectGitea(context, forgePlace(project, "gitea"));
   const { rest } = connection;
 
-  async function tryMerge({ number }: Pull, body: object): Promise<"sent" | "moved" | "later"> {
+  async function tryMerge({ number }: Pull, body: object): Promise<"sent" | "later" | { notNow: string }> {
     try {
       await rest.send("POST", `/pulls/${number}/merge`, body);
       return "sent";
     } catch (error) {
       if (!hasStatus(error, 405, 409, 422)) throw error;
-      if (/out of date|already merged|behind the base/i.test(error.words)) return "moved";
+      if (/out of date|already merged|behind the base/i.test(error.words)) return { notNow: error.words };
       if (/try again later/i.test(error.words)) return "later";
       throw mergeRefused("Gitea", error.words);
     }
@@ -81,12 +80,7 @@ export function giteaForge(context: ProjectContext): Forge {
         if (result !== "later") return result;
         await sleep(delay);
       }
-      // The head contains the base as it was. So a conflict means that the base has moved, which the next try finds.
-      throw new Refusal(
-        "unavailable",
-        "Gitea is still checking the pull request, or finds a conflict in it.",
-        "It is asked again.",
-      );
+      return { notNow: "it is still checking the pull request, or finds a conflict in it" };
     },
 
     async probes() {

@@ -108,8 +108,12 @@ export function githubForge(context: ProjectContext): Forge {
         await rest.send("PUT", `/pulls/${pull.number}/merge`, body);
         return "sent";
       } catch (error) {
-        if (hasStatus(error, 409) || (hasStatus(error, 405) && /branch was modified/i.test(error.words)))
-          return "moved";
+        // It works out in the background whether a push can be merged, and says "not mergeable" meanwhile.
+        if (
+          hasStatus(error, 409) ||
+          (hasStatus(error, 405) && /branch was modified|not mergeable/i.test(error.words))
+        )
+          return { notNow: error.words };
         // Classic protection can have a queue too, and only says so now.
         if (hasStatus(error, 405) && /merge queue/i.test(error.words)) return enqueue(rest, pull);
         throw hasStatus(error, 405, 422) ? mergeRefused("GitHub", error.words) : error;

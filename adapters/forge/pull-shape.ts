@@ -13,14 +13,14 @@ export const pullShape = z.object({
   node_id: text,
   html_url: z.string(),
   state: z.string(),
-  title: z.string(),
+
   body: text,
   user: login,
   updated_at: z.string(),
   merged_at: z.string().nullish(),
   /** Until it is merged, GitHub has a trial merge here. */
   merge_commit_sha: z.string().nullish(),
-  mergeable: z.boolean().nullish(),
+
   requested_reviewers: z.array(login).nullish(),
   head: side,
   base: side,

@@ -3,7 +3,7 @@ import type { Check } from "../../core/contracts/check.ts";
 import type { Project } from "../../core/contracts/project.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import type { Forge, ForgeSite, PullRequestDraft, Remote } from "../../core/ports/forge.ts";
-import { type Connection, probe } from "../hosts/connection.ts";
+import { type Connection, identityOf, probe } from "../hosts/connection.ts";
 import { ownComments } from "../hosts/own-comments.ts";
 import { hasStatus, nullOn, replaceToken } from "../hosts/refusals.ts";
 import { repositoryShape } from "../hosts/shapes.ts";
@@ -20,7 +20,11 @@ export interface PullDialect extends Pick<Forge, "deployments">, Pick<ForgeSite,
   find(branch: string, baseBranch?: string): Promise<Pull | null>;
   /** Those of these reviews. */
   lineComments(number: number, reviews: Review[]): Promise<LineComment[]>;
-  merge(pull: Pull, commit: { title: string; message: string }): Promise<"sent" | "moved" | "queued">;
+  /** `notNow` has the host's words where something has moved, or it is still working the merge out. */
+  merge(
+    pull: Pull,
+    commit: { title: string; message: string },
+  ): Promise<"sent" | "queued" | { notNow: string }>;
   /** More of what the token has to be allowed. */
   probes(defaultBranch: string): Promise<Check[]>;
 }
@@ -42,7 +46,7 @@ export const mergeRefused = (host: string, words: string): Refusal =>
   new Refusal(
     "conflict",
     `${host} did not allow the merge: ${words}`,
-    "Give the branch's protection what it asks for. The job tries again when a review or a check changes, or when you resume.",
+    "Give the branch's protection what it asks for. The job tries again when a review or a check changes. After anything else, resume.",
   );
 
 /** A repository with pull requests of its own. The host makes the merge, so its protection always applies. */
@@ -116,11 +120,11 @@ export function pullsForge(context: ProjectContext, connection: Connection, dial
     },
 
     async savePullRequest(draft) {
-      const { title, body } = draft;
+      const { body } = draft;
       const pull = (await find(draft)) ?? (await create(draft));
       if (stateOf(pull) === "open") {
-        if (pull.title !== title || pull.body !== body)
-          await rest.send("PATCH", `/pulls/${pull.number}`, { title, body });
+        // The title is left to people. On Gitea it is also how they mark a draft.
+        if (pull.body !== body) await rest.send("PATCH", `/pulls/${pull.number}`, { body });
         await askToReview(pull, draft.reviewers);
       }
       return { number: pull.number, url: pull.html_url };
@@ -151,9 +155,12 @@ export function pullsForge(context: ProjectContext, connection: Connection, dial
     },
 
     async merge(ref) {
-      const branches = await mirror.branches();
+      const hasMoved = async (): Promise<boolean> => {
+        const branches = await mirror.branches();
+        return branches.get(ref.branch) !== ref.head || branches.get(ref.baseBranch) !== ref.base;
+      };
       // The host cannot be told which base is meant. One that moves after this look shows in the landed tree.
-      if (branches.get(ref.branch) !== ref.head || branches.get(ref.baseBranch) !== ref.base) return "moved";
+      if (await hasMoved()) return "moved";
       const pull = await find(ref);
       if (!pull || stateOf(pull) !== "open") return "moved";
       if (pull.base.ref !== ref.baseBranch) {
@@ -167,12 +174,24 @@ export function pullsForge(context: ProjectContext, connection: Connection, dial
           "It is asked again.",
         );
       const [subject, ...message] = ref.message.split("\n\n");
-      return dialect.merge(pull, { title: `${subject} (#${pull.number})`, message: message.join("\n\n") });
+      const reply = await dialect.merge(pull, {
+        title: `${subject} (#${pull.number})`,
+        message: message.join("\n\n"),
+      });
+      if (typeof reply === "string") return reply;
+      await mirror.fetch(await remote());
+      if (await hasMoved()) return "moved";
+      throw new Refusal(
+        "unavailable",
+        `${host.name} does not merge it yet: ${reply.notNow}`,
+        "It is asked again.",
+      );
     },
 
     site: {
       check,
       isQueued: dialect.isQueued,
+      identity: () => identityOf(rest),
       comment: comments.write,
 
       async recentPulls() {
@@ -194,7 +213,15 @@ export function pullsForge(context: ProjectContext, connection: Connection, dial
           number,
           reviews.filter(({ verdict }) => verdict !== "unsent"),
         );
-        return discussionOf(connection, { reviews, onLines, comments: await comments.others(number) });
+        const said = await discussionOf(connection, {
+          reviews,
+          onLines,
+          comments: await comments.others(number),
+        });
+        const heeded = said.feedback.filter(
+          ({ author }) => !context.project.ignoreCommentsFrom.includes(author.toLowerCase()),
+        );
+        return { ...said, feedback: heeded };
       },
     },
   };

@@ -56,3 +56,6 @@ export async function probe(
   }
   return { name, status: "ok", message: "The token allows it." };
 }
+
+export const identityOf = async (rest: Rest): Promise<string> =>
+  JSON.stringify(await rest.get("", z.object({ id: z.number(), created_at: z.string() })));

@@ -2,7 +2,7 @@ import type { z } from "zod";
 import { columnLabels, columns, issueLabels, TRIGGER_LABEL } from "../../core/contracts/card.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import type { IssueBoard } from "../../core/ports/tracker.ts";
-import { type Connection, probe } from "../hosts/connection.ts";
+import { type Connection, identityOf, probe } from "../hosts/connection.ts";
 import { ownComments } from "../hosts/own-comments.ts";
 import { nullOn } from "../hosts/refusals.ts";
 import { labelShape, repositoryShape } from "../hosts/shapes.ts";
@@ -79,6 +79,8 @@ export function issueBoard(
     },
 
     strangersEdit: dialect.strangersEdit,
+    mayWrite,
+    identity: () => identityOf(rest),
 
     async relabel(id, add, remove) {
       if (add.length > 0)

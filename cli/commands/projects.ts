@@ -38,6 +38,7 @@ function withSettings(command: Command): Command {
     .option("--github-app <id>", "act as this App, with the key in GITHUB_APP_PRIVATE_KEY", orNone)
     .option("--merge-method <method>", "squash, merge or rebase (default: the first that is allowed)", orNone)
     .option("--ci-log-hosts <hosts>", "more hosts where a red status's link is read as its log", asList)
+    .option("--ignore-comments-from <logins>", "accounts of programs, whose comments start no pass", asList)
     .option("--tracker-repo <repo>", "the repository with the issues, if not the one with the code", orNone)
     .option("--tracker-url <url>", "its host's address", orNone)
     .option("--tracker-credential <name>", "its token", orNone)

@@ -40,6 +40,7 @@ export interface Attempts {
   outage: number;
   lostCheck: number;
   ciRepair?: number;
+  feedback?: number;
   /** How many repairs had been made when a red gate last had the base merged in. */
   caughtUpAt?: number;
 }

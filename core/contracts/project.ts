@@ -58,6 +58,8 @@ export const projectSettingsSchema = z.strictObject({
       .toLowerCase()
       .regex(/^[^\s/]+$/, "Give a host, such as ci.example.com"),
   ),
+  /** Accounts of programs, whose comments on pull requests start nothing. */
+  ignoreCommentsFrom: z.array(text.toLowerCase()),
   /** For issues that are kept somewhere else than the code. */
   trackerRepo: text.nullable(),
   trackerUrl: httpUrl.nullable(),
@@ -91,6 +93,7 @@ export const defaultProjectSettings: Omit<ProjectSettings, "repo"> = {
   githubApp: null,
   mergeMethod: null,
   ciLogHosts: [],
+  ignoreCommentsFrom: [],
   trackerRepo: null,
   trackerUrl: null,
   trackerCredential: null,

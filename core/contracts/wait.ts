@@ -46,6 +46,7 @@ export type Cause =
   | "ci"
   | "memory"
   | "ticket"
+  | "feedback"
   | "error";
 
 export interface Question {

@@ -1,7 +1,10 @@
 import type { Feedback } from "../contracts/evidence.ts";
 import type { PinnedJob } from "../contracts/job.ts";
 import { assign } from "./passes.ts";
-import type { Verdict } from "./stage.ts";
+import { stuck, type Verdict } from "./stage.ts";
+
+/** Between a person's answers. A program with an ordinary account may comment on every push. */
+const ROUNDS = 5;
 
 function quoted({ author, place, text, requestsChanges }: Feedback): string {
   const heading = `${author} ${requestsChanges ? "requests changes" : "comments"}${place ? ` on ${place}` : ""}`;
@@ -16,5 +19,11 @@ export function heed(job: PinnedJob, feedback: Feedback[]): Verdict {
   // An objection outranks an earlier yes, also where the agent then changes nothing.
   if (feedback.some(({ requestsChanges }) => requestsChanges)) job.approval = null;
   Object.assign(job.attempts, { repair: 0, ciRepair: 0 });
-  return assign(job, { role: "adjust", instruction: feedback.map(quoted).join("\n\n") });
+  job.stage = assign(job, { role: "adjust", instruction: feedback.map(quoted).join("\n\n") }).go;
+  job.attempts.feedback = (job.attempts.feedback ?? 0) + 1;
+  if (job.attempts.feedback <= ROUNDS) return;
+  return stuck(
+    "feedback",
+    `Comments have started ${ROUNDS} passes, and ${job.adjustedBy} has written again. Resume to go on with that.\nIf it is a program, first run: beeverforge project set ${job.project} --ignore-comments-from ${job.adjustedBy}`,
+  );
 }

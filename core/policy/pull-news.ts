@@ -19,6 +19,7 @@ export function restOf({ pull, merged, ending, open, wait, sleep }: Job): string
 
 /** The rests that come after the gates, where only the forge and people have a say. */
 export const beforeMerge = ["merge", "ci", "forge"];
+export const heedsComments = [...beforeMerge, "gates"];
 
 const differ = (a: string[] | undefined, b: string[] = []): boolean =>
   a !== undefined && a.join() !== b.join();
@@ -46,7 +47,7 @@ const table: readonly News[] = [
   },
   {
     news: "there are new comments",
-    ends: beforeMerge,
+    ends: heedsComments,
     find: (job, { feedback }) => feedback?.findLast(({ id }) => !job.heard?.includes(id))?.id,
   },
   {

@@ -16,6 +16,6 @@ export interface Ci {
   checks(commit: string, query?: ChecksQuery): Promise<Checks>;
   /** The end of a red check's output. Null if there is none to be had. */
   log?(check: RedCheck): Promise<string | null>;
-  /** A workflow's recent runs, newest first, without those for pull requests. */
-  runs(workflow: string): Promise<Deployment[]>;
+  /** A workflow's recent runs, newest first. With `branch`, only those on it, and none for pull requests. */
+  runs(workflow: string, branch?: string): Promise<Deployment[]>;
 }

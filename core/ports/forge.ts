@@ -57,6 +57,8 @@ export interface ForgeSite {
   comment(number: number, key: string, body: string): Promise<void>;
   /** Whether the forge's own merge queue has it. */
   isQueued?(number: number): Promise<boolean>;
+  /** Tells the repository from any other, whatever it is called. */
+  identity(): Promise<string>;
   /** Whether the token can do all that jobs need. A repository that cannot be read at all is thrown. */
   check(): Promise<Check[]>;
 }

@@ -37,6 +37,9 @@ export interface IssueBoard {
   /** Posts the comment with this key, or edits it in place. */
   comment(id: number, key: string, body: string): Promise<void>;
   close(id: number): Promise<void>;
+  mayWrite(login: string): Promise<boolean>;
+  /** Tells the repository from any other, whatever it is called. */
+  identity(): Promise<string>;
   /** Creates the factory's labels, and says whether the token can do all of this.
    * A repository that cannot be read at all is thrown. */
   check(): Promise<Check[]>;

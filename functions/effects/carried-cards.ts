@@ -1,5 +1,5 @@
 import type { Release } from "../../core/contracts/evidence.ts";
-import type { Job } from "../../core/contracts/job.ts";
+
 import { inert } from "../../core/formats/text.ts";
 import { awaitsRelease } from "../../core/lifecycle/news.ts";
 import { markDelivered } from "../../db/issues.ts";
@@ -12,7 +12,7 @@ import type { Context } from "./handler.ts";
 async function contained(
   { db, mirror, job: own }: Context,
   commit: string,
-): Promise<{ job: Job; title: string }[]> {
+): ReturnType<typeof undeliveredJobs> {
   const others = (await undeliveredJobs(db, own.project)).filter(({ job }) => job.id !== own.id);
   const known = await mirror.resolve(others.map(({ job }) => job.head ?? ""));
   const found = [];
@@ -36,9 +36,11 @@ export async function carriedCards(
   latest: Release | undefined,
 ): Promise<string[]> {
   const lines: string[] = [];
-  for (const { job, title } of await contained(context, commit)) {
+  for (const { job, title, reverted } of await contained(context, commit)) {
     if (latest && (await context.mirror.contains(latest.commit, job.head ?? ""))) continue;
-    lines.push(`#${job.card} ${inert(title).slice(0, 100)}${warnings[job.outcome ?? ""] ?? ""}`);
+    lines.push(
+      `#${job.card} ${inert(title).slice(0, 100)}${reverted ? " (a later card reverts it)" : (warnings[job.outcome ?? ""] ?? "")}`,
+    );
   }
   return lines;
 }
@@ -55,8 +57,8 @@ export async function tellCarried(context: Context, { tag, commit }: Release): P
 /** Production runs the release. That also delivers cards whose jobs had given up on one. */
 export async function deliverCarried(context: Context, release: Release): Promise<void> {
   await tellCarried(context, release);
-  for (const { job } of await contained(context, release.commit)) {
-    if (job.outcome === "skipped" || job.outcome === "stopped")
+  for (const { job, reverted } of await contained(context, release.commit)) {
+    if (!reverted && (job.outcome === "skipped" || job.outcome === "stopped"))
       await markDelivered(context.db, job.project, job.card, `It reached production with ${release.tag}.`);
   }
 }

@@ -26,6 +26,16 @@ async function mergeByHand({ job, ...context }: Context<Job>): Promise<Landing |
   }
 }
 
+/** The pull request stays, since it holds the work. It must not look as if it were still looked after. */
+async function sayFarewell({ forge, job, warn }: Context<Job>): Promise<void> {
+  if (job.merged || !job.pull) return;
+  const text =
+    "The job of this pull request has ended, so the factory no longer reads or updates it. Merge or close it yourself.";
+  await forge.site
+    ?.comment(job.pull.number, "ended", text)
+    .catch((error) => warn(`Commenting on the pull request of job ${job.id}`, error));
+}
+
 export const cleanUp: Handler<"clean_up", Job> = {
   async run(context, { discard }) {
     const { db, boxes, forge, job } = context;
@@ -35,6 +45,7 @@ export const cleanUp: Handler<"clean_up", Job> = {
     }
     const landing = await mergeByHand(context);
     if (discard && !landing) await forge.closePullRequest(branchOf(job), job.pull?.number);
+    if (!discard && !landing) await sayFarewell(context);
     await deleteMergedBranch(context);
     await keepOnlyArtifacts(db, job.id, ["diff", `work:${job.head}`, `work:${job.unpushed}`]);
     return { landing };

@@ -1,9 +1,11 @@
 import type { ResultOf } from "../../core/contracts/effect.ts";
 import { branchOf } from "../../core/contracts/job.ts";
 import { explain, Refusal } from "../../core/contracts/refusal.ts";
+import { checksMark } from "../../core/policy/checks.ts";
 import { readJob } from "../../db/journal.ts";
 import { refreshIssue } from "../issues/take-in.ts";
 import type { Context, Handler } from "./handler.ts";
+import { readChecks } from "./pull-signals.ts";
 import { readPull } from "./pull-state.ts";
 import { subjectFor } from "./subject.ts";
 
@@ -21,12 +23,24 @@ async function isCalledOff(context: Context, commit: string): Promise<boolean> {
   return now?.ending !== null || (now.ticketDoubt !== undefined && now.approval?.commit !== commit);
 }
 
+/** The decision may be hours old, after a rate limit or an outage. People and checks can have spoken since. */
+async function isOutOfDate(context: Context, commit: string): Promise<boolean> {
+  const { forge, job } = context;
+  if (!forge.site || !job.pull || !job.forge) return false;
+  const { feedback, changesRequestedBy } = await forge.site.discussion(job.pull.number);
+  return (
+    feedback.some(({ id }) => !job.heard?.includes(id)) ||
+    changesRequestedBy.join() !== job.forge.changesRequestedBy.join() ||
+    checksMark(await readChecks(context, commit, true)) !== checksMark(job.forge.checks)
+  );
+}
+
 export const merge: Handler<"merge"> = {
   async run(context, { commit, base }) {
     const { forge, job } = context;
     const earlier = await readBack(context);
     if (earlier) return earlier;
-    if (await isCalledOff(context, commit)) return { end: "moved" };
+    if ((await isCalledOff(context, commit)) || (await isOutOfDate(context, commit))) return { end: "moved" };
     const authority =
       job.approval?.commit === commit
         ? `Approved by ${job.approval.person}.`

@@ -1,25 +1,18 @@
 import type { Job } from "../../core/contracts/job.ts";
 import { manifestPath } from "../../core/contracts/manifest.ts";
 import { parseTicket } from "../../core/formats/ticket.ts";
-import { ticketHash as hashOf, vouch } from "../../db/issues.ts";
 import { pinTicket } from "../../db/jobs.ts";
 import { isManifestProblem, readBase } from "../base-branch.ts";
-import { refreshIssue } from "../issues/take-in.ts";
+import { trustedTicket } from "../issues/trusted-ticket.ts";
 import { unprovenKey } from "../proof.ts";
 import type { Handler } from "./handler.ts";
 
 export const pin: Handler<"pin", Job> = {
   async run(context) {
-    const { db, job, tracker } = context;
-    const seen = tracker.board && (await refreshIssue(context, tracker.board, job.card));
-    // A deleted issue has stopped its job, or its work is merged. Either way the card's copy will do.
-    const ticket = seen ? seen.card : await tracker.read(job.card);
-    const ticketHash = hashOf(ticket);
-    if (seen?.doubt) {
-      const accepted = job.shownTicket?.accepted && job.shownTicket.hash === ticketHash;
-      if (!accepted && !job.merged) return { end: "doubted", reason: seen.doubt, ticketHash };
-      if (accepted) await vouch(db, job.project, job.card, ticketHash);
-    }
+    const { db, job } = context;
+    const { hash: ticketHash, ...found } = await trustedTicket(context, job);
+    if ("doubt" in found) return { end: "doubted", reason: found.doubt, ticketHash };
+    const { ticket } = found;
     await pinTicket(db, job.id, ticket);
     const { criteria } = parseTicket(ticket.body, ticket.title);
 

@@ -23,13 +23,16 @@ async function guarded(site: Site, id: number, work: () => Promise<unknown>, lis
   try {
     await withIssue(site, id, work);
   } catch (error) {
-    if (!(error instanceof Refusal) || error.code === "unavailable") throw error;
+    if (!(error instanceof Refusal) || error.hints.retryAt) throw error;
+    // This throws if it is the host that fails.
+    if (error.code === "unavailable") await site.tracker.board?.list(Date.now());
+    const polls = (await readIssue(db, project.name, id))?.problem ? POLLS_A_RETRY : 1;
     if (listed && !(await findCard(db, project.name, id)))
       await applyIssue(db, project.name, { ...listed, body: "" }, null, { row: {} });
     const problem = `Its issue could not be kept up. ${redact(explain(error), await knownSecrets(site))}`;
     await updateIssue(db, project.name, id, {
       problem,
-      retryAt: new Date(Date.now() + POLLS_A_RETRY * site.pollMs),
+      retryAt: new Date(Date.now() + polls * site.pollMs),
     });
     await announce(db, { topic: "card", project: project.name, card: id, only: [] });
   }
@@ -38,10 +41,12 @@ async function guarded(site: Site, id: number, work: () => Promise<unknown>, lis
 /** Takes in what people have done to the project's issues. */
 export async function readBoard(site: Site, board: IssueBoard, poll: Poll): Promise<void> {
   const { db, project, pollMs } = site;
-  const whole = !poll.listedAt || Date.now() - poll.listedAt.getTime() > POLLS_A_LISTING * pollMs;
+  // Until there is an issue, there is no time to go on from. GitHub finds nothing at all since the epoch.
+  const whole =
+    !poll.listedAt || !poll.cursor || Date.now() - poll.listedAt.getTime() > POLLS_A_LISTING * pollMs;
   const cursor = poll.cursor?.getTime() ?? null;
   // The address stays the same while nothing changes, so GitHub can answer "not modified", which is free.
-  const { issues, latest } = await board.list(whole ? null : Math.max(0, (cursor ?? 0) - OVERLAP_MS));
+  const { issues, latest } = await board.list(whole ? null : (cursor ?? 0) - OVERLAP_MS);
   const rows = new Map((await listIssues(db, project.name)).map((row) => [row.card, row]));
 
   let changed = whole;

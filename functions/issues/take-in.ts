@@ -129,13 +129,17 @@ export function refreshIssue(
   site: Site,
   board: IssueBoard,
   id: number,
-): Promise<{ card: Card; doubt: string | null }> {
+): Promise<{ card: Card; author: string | null; doubt: string | null }> {
   const { db, project } = site;
   return withIssue(site, id, async () => {
-    await takeIn(site, board, id);
+    const author = (await takeIn(site, board, id))?.author ?? null;
     const card = await readCard(db, project.name, id);
     const row = await readIssue(db, project.name, id);
     const vouched = row?.vouchedHash === ticketHash(card);
-    return { card, doubt: vouched ? null : (row?.doubt ?? "the ticket was edited after it was labelled") };
+    return {
+      card,
+      author,
+      doubt: vouched ? null : (row?.doubt ?? "the ticket was edited after it was labelled"),
+    };
   });
 }

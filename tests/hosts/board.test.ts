@@ -69,6 +69,9 @@ onBothHosts("issues as cards", (world) => {
     await card.answer("merge");
     await card.ends("stopped");
     expect(shop.fetched().show("hello.txt")).toBeNull();
+    expect((await shop.repo.comments(2)).map(({ body }) => body)).toEqual([
+      expect.stringContaining("no longer reads"),
+    ]);
   });
 
   test("a stranger's edit after the label needs a person, before the agent and before the merge", async () => {

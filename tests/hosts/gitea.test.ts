@@ -95,6 +95,17 @@ onHost("gitea", "what only Gitea has", (world) => {
     expect(shop.agent.prompt("adjust")).not.toContain("from a reader");
   });
 
+  test("a person's WIP stays on the title, and keeps the merge back", async () => {
+    const shop = await world.project({ manifest: { merge_policy: "auto" } });
+    await shop.repo.protect({ checks: ["ci"] });
+    const card = await shop.card();
+    const { branch, head, pullRequest } = await shop.watching(card);
+    await shop.repo.call("PATCH", `/pulls/${pullRequest.number}`, { title: "WIP: not yet" });
+    shop.push(branch, { more: "" });
+    await shop.repo.status((await shop.watching(card, head)).head, "ci", "success");
+    expect((await card.waitsOn("forge")).wait.message).toMatch(/work in progress/i);
+  });
+
   test("a signed webhook brings the reading forward, and nothing in it is believed", async () => {
     const { factory } = world;
     const shop = await world.project();

@@ -1,0 +1,27 @@
+import type { Ticket } from "../../core/contracts/card.ts";
+import type { Job } from "../../core/contracts/job.ts";
+import { ticketHash, vouch } from "../../db/issues.ts";
+import { pinnedTicket } from "../../db/jobs.ts";
+import { refreshIssue, type Site } from "./take-in.ts";
+
+/** Whoever sets the label reads the rendered issue, which does not show these. */
+const withoutComments = (body: string): string => body.replace(/<!--.*?(?:-->|$)/gs, "");
+
+/** The ticket that a job may give to an agent, or why a person has to read it first. `hash` is of the text as written. */
+export async function trustedTicket(
+  site: Site,
+  job: Job,
+): Promise<{ hash: string } & ({ ticket: Ticket } | { doubt: string })> {
+  const { db, tracker } = site;
+  if (!tracker.board) {
+    const ticket = await tracker.read(job.card);
+    return { ticket, hash: ticketHash(ticket) };
+  }
+  if (job.merged && job.ticketHash) return { ticket: await pinnedTicket(db, job.id), hash: job.ticketHash };
+  const { card, author, doubt } = await refreshIssue(site, tracker.board, job.card);
+  const hash = ticketHash(card);
+  if (doubt && !(job.shownTicket?.accepted && job.shownTicket.hash === hash)) return { doubt, hash };
+  if (doubt) await vouch(db, job.project, job.card, hash);
+  const isTeams = author !== null && (await tracker.board.mayWrite(author));
+  return { ticket: { title: card.title, body: isTeams ? card.body : withoutComments(card.body) }, hash };
+}
