@@ -69,7 +69,12 @@ function projectRoutine(services: Services, name: string): Routine {
   }
 
   const work = async (): Promise<number | undefined> => (await locks.tryHold(`poll ${name}`, round))?.value;
-  return routine(pollMs, work, (error) => services.warn(`Reading ${name}`, error));
+  const isGone = (): Promise<boolean> =>
+    findProject().then(
+      (project) => !project,
+      () => false,
+    );
+  return routine(pollMs, work, async (error) => (await isGone()) || services.warn(`Reading ${name}`, error));
 }
 
 export interface Poller {

@@ -133,6 +133,7 @@ export function githubCi(context: ProjectContext): Ci {
       if (!workflow) return [];
       const shape = z.object({ workflow_runs: z.array(runShape) });
       const { workflow_runs } = await rest.get(`/actions/workflows/${workflow.id}/runs`, shape, {
+        branch,
         per_page: 50,
       });
       return workflow_runs.map((run) => ({ ...run, at: run.updated_at }));
