@@ -11,6 +11,7 @@ import { credentialActions } from "./credentials.ts";
 import { eventActions } from "./events.ts";
 import { installationActions } from "./installation.ts";
 import { jobRecordActions } from "./job-records.ts";
+import { networkActions } from "./network.ts";
 import { peopleActions } from "./people.ts";
 import { projectActions } from "./projects.ts";
 
@@ -20,6 +21,7 @@ const listingSchema = z.array(
 
 const catalog = {
   ...projectActions,
+  ...networkActions,
   ...cardActions,
   ...jobRecordActions,
   ...answerActions,

@@ -13,6 +13,7 @@ import { Refusal } from "../core/contracts/refusal.ts";
 import { isHostKind } from "../core/formats/repository-address.ts";
 import { liveBox } from "../core/lifecycle/kernel.ts";
 import { redact } from "../core/policy/secrets.ts";
+import { refuseClashingSurroundings } from "../core/policy/surroundings.ts";
 import { followedJobs } from "../db/jobs.ts";
 import { readPoll, restartPoll } from "../db/polls.ts";
 import {
@@ -57,6 +58,7 @@ function repositoryAddress({ repo, forge }: Project): string {
 /** Refuses what no job could work with. What a person can still put right comes back as checks. */
 async function examine(call: Call, project: Project): Promise<Check[]> {
   call.portsOf(project);
+  refuseClashingSurroundings(project);
   await refuseClashes(call, project);
   const task = await addTask(call.db, "check_project", { project });
   const problem = (await awaitTask(call, task, 5000)) ? null : await call.workerProblem();

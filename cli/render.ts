@@ -49,9 +49,20 @@ function jobSections(job: JobDetail): string[] {
   return [table(facts), table(job.steps.map(stepRow))];
 }
 
+/** The card, with the hosts that its boxes were kept from. */
+export function renderSettled(card: CardDetail): string {
+  // The brackets of an IPv6 address mean something to a shell.
+  const word = (host: string): string => (host.includes("[") ? `'${host}'` : host);
+  const commands = card.job?.blockedHosts?.map(
+    (host) => `beeverforge project allow-host ${card.project} ${word(host)}`,
+  );
+  if (!commands?.length) return renderCard(card);
+  return `${renderCard(card)}\n\nIts boxes were kept from these hosts. An operator can allow each:\n\n${indented(commands.join("\n"))}`;
+}
+
 export function renderDetail(card: CardDetail): string {
   const earlier = card.earlierJobs.map(({ id, status }) => `Earlier job ${id}: ${firstLine(status)}`);
-  return [renderCard(card), card.url, ...(card.job ? jobSections(card.job) : []), earlier.join("\n")]
+  return [renderSettled(card), card.url, ...(card.job ? jobSections(card.job) : []), earlier.join("\n")]
     .filter(Boolean)
     .join("\n\n");
 }

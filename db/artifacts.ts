@@ -3,7 +3,7 @@ import type { Db } from "./connect.ts";
 import { artifacts } from "./schema.ts";
 
 /** `work:COMMIT` is a bundle of the job's commits up to that one. `diff` is the latest, redacted. */
-export type ArtifactName = `work:${string}` | "diff" | "inventory";
+export type ArtifactName = `work:${string}` | "diff" | "inventory" | "blocked-hosts";
 
 export async function saveArtifact(
   db: Db,

@@ -1,5 +1,6 @@
 import { eq } from "drizzle-orm";
 import type { Project } from "../core/contracts/project.ts";
+import { isLocalHost } from "../core/policy/hosts.ts";
 import type { Db } from "./connect.ts";
 import { readProject, updateProject } from "./projects.ts";
 import { projects } from "./schema.ts";
@@ -21,7 +22,8 @@ export function amendProject(
 
 /** Adds to what `setup` and the gates were seen to reach on the untouched base. Only an open project learns. */
 export async function recordLearnedHosts(db: Db, project: string, hosts: string[]): Promise<void> {
+  const usable = hosts.filter((host) => !isLocalHost(host));
   await amendProject(db, project, ({ network, learnedHosts }) =>
-    network === "open" ? { learnedHosts: [...new Set([...(learnedHosts ?? []), ...hosts])].sort() } : null,
+    network === "open" ? { learnedHosts: [...new Set([...(learnedHosts ?? []), ...usable])].sort() } : null,
   );
 }

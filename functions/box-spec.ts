@@ -1,6 +1,9 @@
 import type { BoxSpec, Command, Ending } from "../core/contracts/box.ts";
 import type { Manifest } from "../core/contracts/manifest.ts";
 import type { Project } from "../core/contracts/project.ts";
+import { Refusal } from "../core/contracts/refusal.ts";
+import { shortestSecret } from "../core/policy/secret-forms.ts";
+import type { Vault } from "../db/credentials.ts";
 
 /** A box for the factory's own checks: no agent's tools, and no way past a failed `setup`. */
 export function boxSpec(
@@ -8,11 +11,12 @@ export function boxSpec(
   manifest: Manifest,
   at: Pick<BoxSpec, "id" | "baseBranch" | "base" | "commit">,
 ): BoxSpec {
-  const { name, image, cpus, memoryMb, processes, network, hosts, services } = project;
+  const { name, image, dockerfile, cpus, memoryMb, processes, network, hosts, services } = project;
   return {
     ...at,
     project: name,
     image,
+    ...(dockerfile && { dockerfile }),
     setup: manifest.setup,
     afterCheckout: manifest.after_checkout,
     tolerateSetupFailure: false,
@@ -20,6 +24,44 @@ export function boxSpec(
     network: { mode: network, hosts },
     services,
     limits: { cpus, memoryMb, processes },
+  };
+}
+
+/** Refuses a credential that is not set, or that is too short to be found and removed from output and files. */
+export async function credentialValues(
+  vault: Vault,
+  names: string[],
+  user: string,
+): Promise<Record<string, string>> {
+  const stored = names.length > 0 ? await vault.all() : [];
+  const entry = (name: string): [string, string] => {
+    const value = stored.find((it) => it.name === name)?.value;
+    if (value && value.trim().length >= shortestSecret) return [name, value];
+    const problem = value
+      ? `has under ${shortestSecret} characters, so it cannot be kept out of logs and files`
+      : "is not set";
+    const remedy = `Set it with: beeverforge credential set ${name}`;
+    throw new Refusal("invalid", `${name}, a credential for ${user}, ${problem}.`, remedy, {
+      credential: true,
+    });
+  };
+  return Object.fromEntries(names.map(entry));
+}
+
+/** Adds the project's credentials for `setup` and the gates to a command, as far as its box may have them. */
+export async function withCredentials(
+  vault: Vault,
+  { setupCredentials, gateCredentials }: Project,
+  command: Command,
+  runs: "agent" | "gate",
+): Promise<Command> {
+  const env = await credentialValues(vault, setupCredentials, "setup");
+  // Read for an agent too, so that a missing one is found before its pass is paid for.
+  const forGates = await credentialValues(vault, gateCredentials, "the gates");
+  return {
+    ...command,
+    ...(setupCredentials.length > 0 && { setupCredentials: { env, baseOnly: runs === "agent" } }),
+    ...(runs === "gate" && { env: { ...forGates, ...command.env }, masked: gateCredentials }),
   };
 }
 

@@ -1,4 +1,4 @@
-import type { BoxSpec, Command, Ending } from "../core/contracts/box.ts";
+import type { BoxSpec, Command, Ending, SetupCredentials } from "../core/contracts/box.ts";
 import type { Check } from "../core/contracts/check.ts";
 import type { Traffic } from "../core/contracts/network.ts";
 
@@ -15,7 +15,7 @@ export interface Run {
   stderr: string;
 }
 
-export type Program = Pick<Command, "argv" | "stdin" | "env">;
+export type Program = Pick<Command, "argv" | "stdin" | "env" | "masked">;
 export type SetupFailure = Extract<Ending, { end: "setup_failed" }>;
 
 /** Where slow work reports what it is doing, and learns that nobody waits for it any more. */
@@ -29,7 +29,12 @@ export interface BoxKind {
   /** Called once, when the sandbox starts, to clear up after an earlier one. */
   recover?(): void;
   /** Makes the workspace and runs the project's setup, whose output is appended to `logFile`. */
-  prepare(box: BoxRecord, logFile: string, signal: AbortSignal): Promise<SetupFailure | null>;
+  prepare(
+    box: BoxRecord,
+    logFile: string,
+    signal: AbortSignal,
+    credentials?: SetupCredentials,
+  ): Promise<SetupFailure | null>;
   /**
    * Launches the program, detached. `record` gets a handle that outlives the sandbox's process. The
    * program never runs unless `record` has returned.

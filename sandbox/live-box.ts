@@ -50,7 +50,9 @@ export class LiveBox {
     const triedBefore = this.commands.size > 0;
     keyed.accept();
     this.commands.set(command.key, keyed);
-    this.queue.add(() => keyed.execute(command, (log, signal) => this.prepare(log, signal, triedBefore)));
+    this.queue.add(() =>
+      keyed.execute(command, (log, signal) => this.prepare(command, log, signal, triedBefore)),
+    );
   }
 
   async collect(): Promise<Buffer | null> {
@@ -67,6 +69,7 @@ export class LiveBox {
 
   /** The failure that keeps commands from running, if there is one. */
   private async prepare(
+    { setupCredentials }: Command,
     log: string,
     signal: AbortSignal,
     triedBefore: boolean,
@@ -74,7 +77,7 @@ export class LiveBox {
     let { prepared } = this;
     if (!prepared) {
       if (triedBefore) await this.kind.destroy(this.record);
-      prepared = { failure: await this.kind.prepare(this.record, log, signal) };
+      prepared = { failure: await this.kind.prepare(this.record, log, signal, setupCredentials) };
       signal.throwIfAborted();
       writeRecord(this.preparedFile, prepared);
     }

@@ -13,8 +13,8 @@ export function wrapperScript(endLeftovers: string): string {
   return `
 read -r _ || exit
 exec </dev/null >/dev/null 2>&1
-trap : HUP INT TERM
-append() { trap '' HUP INT TERM; PATH=$PATH:/usr/bin:/bin; exec cat >>"$1"; }
+trap '' HUP INT TERM
+append() { PATH=$PATH:/usr/bin:/bin; exec cat >>"$1"; }
 {
   {
     trap : HUP INT TERM

@@ -1,7 +1,9 @@
 import { branchOf, isPinned, type Job, unmergedWork } from "../../core/contracts/job.ts";
 import type { Project } from "../../core/contracts/project.ts";
 import type { CardDetail, JobDetail, JobView } from "../../core/contracts/views.ts";
+import { covers } from "../../core/policy/hosts.ts";
 import { evidenceOf, mergeConditions } from "../../core/policy/merge-conditions.ts";
+import { readBlockedHosts } from "../../db/blocked-hosts.ts";
 import { jobsOfCard } from "../../db/board.ts";
 import { readCard } from "../../db/cards.ts";
 import type { Db } from "../../db/connect.ts";
@@ -36,11 +38,12 @@ function evidence(job: Job): Pick<JobDetail, "gates" | "review" | "conditions"> 
   };
 }
 
-async function jobDetail(db: Db, job: Job, view: JobView): Promise<JobDetail> {
+async function jobDetail(db: Db, project: Project, job: Job, view: JobView): Promise<JobDetail> {
   const { pin, base, plan, criteria, pull, merged } = job;
-  const [journal, localPull] = await Promise.all([
+  const [journal, localPull, blocked] = await Promise.all([
     readJournal(db, job.id),
     findPullRequest(db, job.project, branchOf(job)),
+    project.network === "open" ? [] : readBlockedHosts(db, job.id),
   ]);
   const urlOf = (name: string): string | null =>
     (name.startsWith("workflow ") ? pin?.manifest.post_merge_deploy : pin?.manifest.environments[name])
@@ -53,6 +56,7 @@ async function jobDetail(db: Db, job: Job, view: JobView): Promise<JobDetail> {
     branch: branchOf(job),
     turns: job.spend.turns,
     warnings: pin?.warnings ?? [],
+    blockedHosts: blocked.filter((host) => !covers(project.hosts, host)),
     plan,
     criteria,
     steps: stepsOf(journal.filter(({ seq }) => seq <= job.seq)),
@@ -74,7 +78,7 @@ export async function cardDetail(db: Db, project: Project, id: number): Promise<
   return {
     ...card,
     body,
-    job: job && card.job && (await jobDetail(db, job, card.job)),
+    job: job && card.job && (await jobDetail(db, project, job, card.job)),
     earlierJobs: all.filter((other) => other.id !== job?.id && other.outcome).map((other) => jobView(other)),
   };
 }

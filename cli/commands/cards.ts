@@ -3,7 +3,7 @@ import { call } from "../factory.ts";
 import { untilSettled } from "../following.ts";
 import { cardNumber, jsonObject, positiveNumber, readText } from "../input.ts";
 import { aside, print, table, wantsJson } from "../output.ts";
-import { renderBoard, renderCard, renderDetail, statusOf } from "../render.ts";
+import { renderBoard, renderCard, renderDetail, renderSettled, statusOf } from "../render.ts";
 
 export const aboutCard = (parent: Command, name: string, description: string): Command =>
   parent
@@ -98,7 +98,7 @@ function addReading(card: Command): void {
           if (status !== last && !wantsJson(command) && !seen.job?.wait && !seen.job?.outcome) aside(status);
           last = status;
         });
-        print(command, settled, renderCard);
+        print(command, settled, renderSettled);
       },
     );
 }

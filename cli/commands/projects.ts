@@ -9,6 +9,8 @@ import { positiveNumber } from "../input.ts";
 import { print, table } from "../output.ts";
 import { renderChecks } from "../render.ts";
 import { addRole } from "../role-option.ts";
+import { addService } from "../service-option.ts";
+import { addNetwork } from "./network.ts";
 
 type Given = Omit<InputOf<"project.set">, "name">;
 
@@ -21,6 +23,16 @@ function withSettings(command: Command): Command {
   return command
     .option("--box <kind>", "container (default), or process, which has no isolation")
     .option("--image <image>", "the container's image (default: the built-in one)", orNone)
+    .option("--dockerfile <path>", "build the image from this file on the base branch", orNone)
+    .option("--network <mode>", "what boxes reach: open (default), restricted or none")
+    .option("--hosts <hosts>", "what a restricted box may reach, with commas between", asList)
+    .option(
+      "--service <name:settings>",
+      "a container beside each box, as in db:image=redis:7,port=6379",
+      addService,
+    )
+    .option("--setup-credentials <names>", "credentials that only setup gets", asList)
+    .option("--gate-credentials <names>", "credentials that only gates get", asList)
     .option("--harness <kind>", "claude_code (default), codex, kimi, opencode or command")
     .option("--command <cmd>", "the shell command of the command harness", orNone)
     .option("--model <model>", "the model to ask for", orNone)
@@ -50,7 +62,7 @@ function withSettings(command: Command): Command {
 const settingsOf = (options: object): Given =>
   Object.fromEntries(
     Object.entries(options).map(([name, value]) => [
-      name === "role" ? "roles" : name,
+      name === "role" || name === "service" ? `${name}s` : name,
       value === false ? null : value,
     ]),
   );
@@ -102,6 +114,8 @@ export function addProjects(program: Command): void {
         saved("Changed"),
       ),
     );
+
+  addNetwork(project);
 
   project
     .command("list")

@@ -11,6 +11,8 @@ export const boxSpecSchema = z.object({
   project: name,
   /** Null is the default image. */
   image: z.string().nullable(),
+  /** A path on `base`. The image is then built from it. */
+  dockerfile: z.string().optional(),
   /** The base-branch commit that the prepared base is made from. */
   base: commit,
   /** The name that `base` gets in the workspace, for commands that compare with it. */
@@ -38,6 +40,13 @@ export const boxSpecSchema = z.object({
 });
 export type BoxSpec = z.infer<typeof boxSpecSchema>;
 
+const setupCredentialsSchema = z.object({
+  env: z.record(z.string(), z.string()),
+  /** For an agent's box: only the builder of the prepared base gets them. */
+  baseOnly: z.boolean(),
+});
+export type SetupCredentials = z.infer<typeof setupCredentialsSchema>;
+
 export const commandSchema = z.object({
   /** Unique in its box. Starting a key again attaches to the command instead of repeating it. */
   key: name,
@@ -46,6 +55,10 @@ export const commandSchema = z.object({
   stdin: z.string(),
   /** May hold secrets: for this command only, and never in an image, a file or an argument list. */
   env: z.record(z.string(), z.string()),
+  /** The names in `env` whose values a container box keeps out of the output that it stores. */
+  masked: z.array(z.string()).optional(),
+  /** Used if the box has to be prepared for this command. They travel here because a spec is stored. */
+  setupCredentials: setupCredentialsSchema.optional(),
   /** Counted from the command's launch, so preparing the box does not use it up. */
   timeoutMs: z.int().positive(),
   silenceMs: z.int().positive().nullable(),

@@ -30,6 +30,11 @@ export const projectSettingsSchema = z.strictObject({
   repo: text,
   box: text,
   image: text.nullable(),
+  /** A path in the repository. The image is built from it, as it is on the base branch. */
+  dockerfile: text
+    .overwrite((path) => path.replace(/^(\.\/)+/, ""))
+    .regex(/^(?![/:]|(.*\/)?\.\.(\/|$))[^\0\n]+$/, "Give a path inside the repository, such as ci/Dockerfile")
+    .nullable(),
   harness: text,
   command: text.nullable(),
   model: text.nullable(),
@@ -38,6 +43,9 @@ export const projectSettingsSchema = z.strictObject({
   roles: z.partialRecord(z.enum(roles), roleSchema),
   /** Credentials that every pass gets as environment variables, beside the harness's own. */
   credentials: z.array(credentialNameSchema),
+  /** Credentials that only `setup` gets, and those that only gates get. No agent's box has either. */
+  setupCredentials: z.array(credentialNameSchema),
+  gateCredentials: z.array(credentialNameSchema),
   tracker: text,
   forge: text,
   forgeUrl: httpUrl.nullable(),
@@ -78,12 +86,15 @@ export type ProjectSettings = z.infer<typeof projectSettingsSchema>;
 export const defaultProjectSettings: Omit<ProjectSettings, "repo"> = {
   box: "container",
   image: null,
+  dockerfile: null,
   harness: "claude_code",
   command: null,
   model: null,
   modelUrl: null,
   roles: {},
   credentials: [],
+  setupCredentials: [],
+  gateCredentials: [],
   tracker: "local",
   forge: "local",
   forgeUrl: null,

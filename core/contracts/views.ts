@@ -69,6 +69,8 @@ const jobDetailSchema = jobViewSchema.extend({
   branch: z.string(),
   turns: z.int(),
   warnings: z.array(z.string()),
+  /** Hosts that the job's boxes were kept from, and that have not been allowed since. */
+  blockedHosts: z.array(z.string()).optional(),
   plan: z.string().nullable(),
   criteria: z.array(z.string()),
   /** Effects, answers and stops, in order. */

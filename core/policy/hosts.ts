@@ -25,3 +25,13 @@ export function allows(entries: readonly string[], { host, port }: Target): bool
     return named && (only ? Number(only) === port : webPorts.includes(port));
   });
 }
+
+/** Whether a list covers an entry that `hostEntry` gave. */
+export function covers(entries: readonly string[], entry: string): boolean {
+  const target = parseTarget(entry) ?? parseTarget(`${entry}:443`);
+  return target !== null && allows(entries, target);
+}
+
+/** These name the box or its host, which no list can open. Other names are judged when they are resolved. */
+export const isLocalHost = (entry: string): boolean =>
+  /^(host\.docker\.internal|(.+\.)?localhost|(0|127|169\.254)\.[\d.]+|\[::1?\])(:\d+)?$/.test(entry);

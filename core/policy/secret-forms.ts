@@ -1,5 +1,5 @@
 /** Anything shorter turns up in ordinary text. */
-const shortestSecret = 8;
+export const shortestSecret = 8;
 /** `base64` and `openssl` break their output at these columns. */
 const wrapWidths = [76, 64];
 

@@ -36,7 +36,12 @@ export const cleanUp: Handler<"clean_up", Job> = {
     const landing = await mergeByHand(context);
     if (discard && !landing) await forge.closePullRequest(branchOf(job), job.pull?.number);
     await deleteMergedBranch(context);
-    await keepOnlyArtifacts(db, job.id, ["diff", `work:${job.head}`, `work:${job.unpushed}`]);
+    await keepOnlyArtifacts(db, job.id, [
+      "diff",
+      "blocked-hosts",
+      `work:${job.head}`,
+      `work:${job.unpushed}`,
+    ]);
     return { landing };
   },
 };

@@ -1,8 +1,9 @@
 import { sourceOf } from "../../adapters/git/bundles.ts";
 import type { BoxSpec, Command } from "../../core/contracts/box.ts";
 import type { BoxTrouble } from "../../core/contracts/effect.ts";
+import { recordBlockedHosts } from "../../db/blocked-hosts.ts";
 import { appendLog, clearLog, storedUnits } from "../../db/logs.ts";
-import { describeEnding } from "../box-spec.ts";
+import { describeEnding, withCredentials } from "../box-spec.ts";
 import { LogWriter } from "../log-writer.ts";
 import { type OutputHooks, type Ran, readOutput } from "../output.ts";
 import { type Context, knownSecrets, type Watch } from "./handler.ts";
@@ -14,7 +15,14 @@ export const keyOf = ({ open }: Context): string => String(open.key);
 
 export async function startCommand(context: Context, spec: BoxSpec, command: Command): Promise<"launched"> {
   await restoreWork(context, spec.commit);
-  await context.box.start(spec, command, sourceOf(context.mirror));
+  const { vault, project, open } = context;
+  const complete = await withCredentials(
+    vault,
+    project,
+    command,
+    open.effect.kind === "pass" ? "agent" : "gate",
+  );
+  await context.box.start(spec, complete, sourceOf(context.mirror));
   return "launched";
 }
 
@@ -60,6 +68,8 @@ export async function followCommand(
       chunk: () => log.keepUp(),
     });
     await log.finish();
+    if (context.project.network !== "open")
+      await recordBlockedHosts(db, job.id, (await box.traffic?.(boxId))?.blocked ?? []);
     if (ran.ending.end !== "not_started") return ran;
     await clearLog(db, job.id, open.key);
     throw new NotStarted();

@@ -8,7 +8,7 @@ import type { TaskInputs } from "../../core/contracts/task.ts";
 import { loadManifest } from "../../core/formats/manifest.ts";
 import { gatesFor } from "../../core/policy/floor.ts";
 import { listProjects, readProject } from "../../db/projects.ts";
-import { boxSpec, describeEnding, gateCommand } from "../box-spec.ts";
+import { boxSpec, describeEnding, gateCommand, withCredentials } from "../box-spec.ts";
 import { knownSecrets } from "../effects/handler.ts";
 import type { Engine } from "../engine/port.ts";
 import { readOutput } from "../output.ts";
@@ -73,7 +73,8 @@ async function tryDraft(
   const checks: Check[] = [];
   try {
     for (const [index, { name, command, timeoutMs, blocking }] of steps.entries()) {
-      await box.start(spec, gateCommand(String(index), command, timeoutMs), sourceOf(mirror));
+      const gate = gateCommand(String(index), command, timeoutMs);
+      await box.start(spec, await withCredentials(services.vault, project, gate, "gate"), sourceOf(mirror));
       const output = box.follow(id, String(index), new AbortController().signal);
       const { ending, tail } = await readOutput(output, await knownSecrets(services), {});
       if (ending.end === "exited" && ending.code === 0) {

@@ -11,6 +11,7 @@ import { isManifestProblem, readBase } from "../base-branch.ts";
 import type { Services } from "../services.ts";
 import { agentChecks } from "./agent-checks.ts";
 import { hostChecks } from "./host-checks.ts";
+import { surroundingsChecks } from "./surroundings-checks.ts";
 
 export function failed(name: string, error: unknown): Check {
   return error instanceof Refusal
@@ -63,7 +64,9 @@ export async function projectChecks(
     });
     checks.push(...manifestChecks(project.name, at.pin), ...(await approverChecks(db, at.pin)));
   }
-  checks.push(...(await box.check(project.image).catch((error) => [failed("box", error)])));
+  const ofBox = await box.check(project.image).catch((error) => [failed("box", error)]);
+  checks.push(...ofBox.filter(({ name }) => project.dockerfile === null || name !== "box image"));
+  checks.push(...(await surroundingsChecks(vault, ports, at?.base ?? null)));
   checks.push(...(await agentChecks(vault, ports)));
   return { checks, at };
 }

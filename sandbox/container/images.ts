@@ -127,7 +127,7 @@ async function pull(daemon: Daemon, name: string, progress: Progress): Promise<v
 }
 
 /** Docker answers a pull or a build with success, and tells of a failure only among its events. */
-async function report(events: NodeJS.ReadableStream, { log, signal }: Progress): Promise<void> {
+export async function report(events: NodeJS.ReadableStream, { log, signal }: Progress): Promise<void> {
   for await (const line of createInterface({ input: addAbortSignal(signal, events as Readable) })) {
     if (!line.trim()) continue;
     const { stream, status, id, progress, error } = eventSchema.parse(JSON.parse(line));

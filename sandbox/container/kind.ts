@@ -8,8 +8,9 @@ import { listFolder, progressTo } from "../files.ts";
 import type { CommitCache } from "../git/cache.ts";
 import { checkOut, collectWork, markPrepared, nameBase } from "../git/workspace.ts";
 import type { BoxKind, BoxRecord, Run } from "../kind.ts";
-import { runSetup, setupFailure } from "../setup.ts";
+import { setupFailure } from "../setup.ts";
 import type { Toolbox } from "../toolbox/toolbox.ts";
+import { setUpBox } from "./box-setup.ts";
 import { BoxSites } from "./box-sites.ts";
 import {
   boxName,
@@ -21,13 +22,15 @@ import {
 } from "./containers.ts";
 import { DaemonLink, hasStatus } from "./daemon.ts";
 import type { Images } from "./images.ts";
+import { masking } from "./masking.ts";
 import { dockerNetwork, forgivingProxy, planOfBox, within } from "./network/plan.ts";
 import { gatewayPort } from "./network/relay-program.ts";
 import { Relays } from "./network/relays.ts";
 import { noteTraffic, readTraffic } from "./network/traffic.ts";
-import { type Sink, watchRun } from "./output.ts";
+import { watchRun } from "./output.ts";
 import { PreparedBases } from "./prepared-bases.ts";
-import { containerSteps, launchRun, stopRun } from "./runs.ts";
+import { ProjectImages } from "./project-images.ts";
+import { launchRun, stopRun } from "./runs.ts";
 import { setupKey } from "./setup-key.ts";
 import { Surroundings } from "./surroundings.ts";
 import { ToolTrials } from "./tool-trial.ts";
@@ -53,6 +56,8 @@ export function containerKind(parts: Parts): BoxKind {
   const surroundings = new Surroundings(new Relays(images, volumes, closing), images);
   const sites = new BoxSites(surroundings, parts.onGateway);
   const bases = new PreparedBases(cache, surroundings);
+  const projectImages = new ProjectImages(cache);
+  const masked = new WeakMap<Run, string[]>();
   const starved = new WeakSet<Run>();
   const trials = new ToolTrials();
   const link = new DaemonLink(stateDir, async (daemon) => {
@@ -72,20 +77,22 @@ export function containerKind(parts: Parts): BoxKind {
       if (existsSync(boxesFolder)) link.get().catch(() => {});
     },
 
-    async prepare(box, logFile, signal) {
+    async prepare(box, logFile, signal, credentials) {
       const { spec } = box;
       const progress = progressTo(logFile, signal);
       const daemon = await link.reach();
-      const image = await images.ensure(daemon, spec.image, progress);
+      const built = spec.dockerfile && (await projectImages.ensure(daemon, spec, spec.dockerfile, progress));
+      const image = await images.ensure(daemon, built || spec.image, progress);
       const toolMounts = new Map<string, MountSettings>();
       for (const tool of spec.tools) toolMounts.set(tool, await volumes.mount(daemon, tool, image, progress));
       await trials.require(daemon, image, spec, toolMounts);
       const mounts = [...toolMounts.values()];
-      const key = await setupKey(cache, spec, image.id, spec.base);
-      const sameKey =
-        spec.commit === spec.base || key === (await setupKey(cache, spec, image.id, spec.commit));
+      const secrets = credentials?.env ?? {};
+      const keyOf = (commit: string) => setupKey(cache, spec, image.id, commit, Object.keys(secrets));
+      const key = await keyOf(spec.base);
+      const sameKey = spec.commit === spec.base || key === (await keyOf(spec.commit));
 
-      return bases.with(daemon, { spec, image, key }, progress, async (base) => {
+      return bases.with(daemon, { spec, image, key, secrets }, progress, async (base) => {
         noteTraffic(box, "reached", ...(base.traffic?.reached ?? []));
         noteTraffic(box, "blocked", ...(base.traffic?.blocked ?? []));
         const broken = "failed" in base;
@@ -112,13 +119,8 @@ export function containerKind(parts: Parts): BoxKind {
 
         await nameBase(workspace, spec);
 
-        const commands = [...(broken || overwritten || !sameKey ? spec.setup : []), ...spec.afterCheckout];
-        const step = containerSteps(container, network, progress.log);
-        const failed = await runSetup(
-          commands,
-          (name, program, stop) => step(name, forgivingProxy(network, program), stop),
-          progress,
-        );
+        const setupAgain = broken || overwritten || !sameKey;
+        const failed = await setUpBox(container, { spec, network, setupAgain, credentials }, progress);
         await markPrepared(workspace, spec.hidden);
         if (failed === null) return null;
         return { ...setupFailure(spec, failed), ...(broken && failed === base.failed && { on: "base" }) };
@@ -127,13 +129,16 @@ export function containerKind(parts: Parts): BoxKind {
 
     async launch(box, run, program, record) {
       const network = await sites.revive(await link.get(), box, { log() {}, signal: closing });
+      masked.set(run, program.masked?.flatMap((name) => program.env[name] ?? []) ?? []);
       const placed = network ? within(network, forgivingProxy(network, program)) : program;
       await launchRun(await containerOf(box), run.name, placed, record);
     },
 
     async watch(box, run, handle, signal) {
-      const sinks = { stdout: fileSink(run.stdout), stderr: fileSink(run.stderr) };
+      const secrets = masked.get(run) ?? [];
+      const sinks = { stdout: fileSink(run.stdout, secrets), stderr: fileSink(run.stderr, secrets) };
       const { code, outOfMemory } = await watchRun(() => containerOf(box), run.name, handle, sinks, signal);
+      for (const sink of Object.values(sinks)) sink.end();
       if (outOfMemory) starved.add(run);
       return code;
     },
@@ -181,6 +186,6 @@ function containerMark(box: BoxRecord): string {
   return join(box.folder, "has-container");
 }
 
-function fileSink(file: string): Sink {
-  return { received: statSync(file).size, write: (chunk) => appendFileSync(file, chunk) };
+function fileSink(file: string, secrets: string[]) {
+  return { received: statSync(file).size, ...masking(secrets, (chunk) => appendFileSync(file, chunk)) };
 }

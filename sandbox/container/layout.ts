@@ -1,7 +1,7 @@
 import { gitIdentity } from "../git/environment.ts";
 import { tools } from "../toolbox/tools.ts";
 
-const root = "/beeverforge";
+export const root = "/beeverforge";
 
 /** Paths in a container. They lie apart from anything that an image is likely to have or declare a volume. */
 export const paths = {

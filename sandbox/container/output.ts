@@ -36,7 +36,7 @@ const retryMs = 500;
 const giveUpMs = 60_000;
 
 /** Where one stream of a run goes. `received` counts the bytes that are already there. */
-export interface Sink {
+interface Sink {
   received: number;
   write(chunk: Buffer): void;
 }

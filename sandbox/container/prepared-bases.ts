@@ -12,6 +12,7 @@ import { dockerNetwork, learns, planOfBuilder } from "./network/plan.ts";
 import { addTraffic, noTraffic } from "./network/traffic.ts";
 import type { UsableImage } from "./probe.ts";
 import { containerSteps } from "./runs.ts";
+import { scrub } from "./scrub.ts";
 import type { Surroundings } from "./surroundings.ts";
 
 /** An image with a clone at `commit` on which `setup` has run, or the command that failed there. */
@@ -24,6 +25,7 @@ interface Wanted {
   spec: BoxSpec;
   image: UsableImage;
   key: string;
+  secrets: Record<string, string>;
 }
 
 const projectLabel = "beeverforge.project";
@@ -84,7 +86,7 @@ export class PreparedBases {
 
   private async build(
     daemon: Daemon,
-    { spec, image, key }: Wanted,
+    { spec, image, key, secrets }: Wanted,
     learning: boolean,
     seen: Traffic | null,
     progress: Progress,
@@ -117,9 +119,14 @@ export class PreparedBases {
           { image, limits },
           progress,
         );
-        const failed = await runSetup(spec.setup, containerSteps(builder, made, progress.log), progress);
+        const failed = await runSetup(
+          spec.setup,
+          containerSteps(builder, made, progress.log, secrets),
+          progress,
+        );
         if (failed !== null) return { failed, traffic };
         await workspace.shell('rm -rf "$1"/*', [paths.runs]);
+        await scrub(builder, secrets, progress);
       }
       const changes = traffic && `LABEL ${reachedLabel}="${traffic.reached.join(" ")}"`;
       await builder.commit({ repo: repository(daemon), tag: key, ...(changes && { changes }) });

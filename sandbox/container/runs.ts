@@ -6,6 +6,7 @@ import { wrapperScript } from "../wrapper.ts";
 import { containerShell, startExec } from "./exec.ts";
 import { aliveFunction, identifyFunction } from "./handle.ts";
 import { boxUser, paths, runFolder } from "./layout.ts";
+import { masking } from "./masking.ts";
 import { countKillsFunction } from "./memory.ts";
 import { type NetworkPlan, within } from "./network/plan.ts";
 import { watchRun } from "./output.ts";
@@ -73,17 +74,29 @@ export async function stopRun(container: Container, handle: string): Promise<voi
 }
 
 /** Runs steps of a project's setup, with both streams going to the log. */
-export function containerSteps(container: Container, plan: NetworkPlan, log: Progress["log"]): RunStep {
+export function containerSteps(
+  container: Container,
+  plan: NetworkPlan,
+  log: Progress["log"],
+  secrets: Record<string, string>,
+): RunStep {
   return async (name, program, signal) => {
     let handle = "";
-    await launchRun(container, name, within(plan, program), (given) => {
-      handle = given;
-    });
-    const sinks = { stdout: { received: 0, write: log }, stderr: { received: 0, write: log } };
+    await launchRun(
+      container,
+      name,
+      within(plan, { ...program, env: { ...program.env, ...secrets } }),
+      (given) => {
+        handle = given;
+      },
+    );
+    const sink = () => ({ received: 0, ...masking(Object.values(secrets), log) });
+    const sinks = { stdout: sink(), stderr: sink() };
     const exit = await watchRun(async () => container, name, handle, sinks, signal).catch(async (error) => {
       await stopRun(container, handle);
       throw error;
     });
+    for (const stream of Object.values(sinks)) stream.end();
     if (exit.outOfMemory) log("The box ran out of memory. Raise the project's --memory-mb.\n");
     return exit.code;
   };

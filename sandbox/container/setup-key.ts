@@ -39,9 +39,11 @@ export async function setupKey(
   spec: BoxSpec,
   imageId: string,
   commit: string,
+  credentialNames: string[],
 ): Promise<string> {
   const hash = createHash("sha256").update(JSON.stringify([spec.project, imageId, spec.setup]));
   if (spec.setup.length > 0) {
+    for (const name of credentialNames.toSorted()) hash.update(`credential ${name}\0`);
     // A script that a command names, as in `sh scripts/install.sh`, is as good as part of the command.
     const named = new Set(
       spec.setup.flatMap((command) => command.split(/[\s"';&|<>()=]+/)).map(posix.normalize),

@@ -30,6 +30,15 @@ shift 2
 for commit; do rm -f "$GIT_DIR/refs/tips/$commit.lock"; git update-ref "refs/tips/$commit" "$commit^{commit}"; done
 `;
 
+function outputOf(script: string, args: string[]): Readable {
+  async function* output(): AsyncGenerator<Buffer> {
+    const child = spawnScript(script, args);
+    child.once("error", (error) => child.stdout.destroy(error)).stderr.resume();
+    yield* child.stdout;
+  }
+  return Readable.from(output());
+}
+
 /**
  * A bare repository for each project, holding the commits that boxes were made from. No box depends on it
  * once it is prepared, so it may be deleted. A commit that is there with all its history has the ref
@@ -96,13 +105,14 @@ export class CommitCache {
   pack(project: string, commit: string, known: string | null): Readable {
     const revisions = known !== null && this.use(project, known) ? `${commit}\n^${known}\n` : `${commit}\n`;
     const script = 'printf %s "$2" | git --git-dir="$1" pack-objects -q --revs --delta-base-offset --stdout';
-    const args = [this.gitDir(project), revisions];
-    async function* packed(): AsyncGenerator<Buffer> {
-      const child = spawnScript(script, args);
-      child.once("error", (error) => child.stdout.destroy(error)).stderr.resume();
-      yield* child.stdout;
-    }
-    return Readable.from(packed());
+    return outputOf(script, [this.gitDir(project), revisions]);
+  }
+
+  /** A commit's files as a tar archive, whatever its .gitattributes would leave out of one. */
+  archive(project: string, commit: string): Readable {
+    const script = `mkdir -p "$1/info" && echo '* -export-ignore -export-subst' >"$1/info/attributes.$$" &&
+      mv "$1/info/attributes.$$" "$1/info/attributes" && git --git-dir="$1" -c tar.umask=022 archive "$2^{tree}"`;
+    return outputOf(script, [this.gitDir(project), commit]);
   }
 
   async files(project: string, commit: string): Promise<{ path: string; type: string; id: string }[]> {

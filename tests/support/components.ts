@@ -22,6 +22,10 @@ const components = {
     find: () => process.env.BASE_IMAGE && dockerAnswers(),
     remedy: "run under scripts/with-docker, or set BASE_IMAGE to a local image with git and node",
   },
+  namespace: {
+    find: () => process.env.WITH_DOCKER_NAMESPACE,
+    remedy: "run under scripts/with-docker, whose network these tests may change",
+  },
   inngest: {
     find: () => process.env.INNGEST_BIN || findProgram("inngest", "inngest-cli"),
     remedy: "set INNGEST_BIN to the Inngest server",

@@ -11,6 +11,7 @@ import { setQuery } from "../ui/routes.ts";
 import { Empty, HomeLink, Pending } from "../ui/states.tsx";
 import { Prose } from "../ui/text.tsx";
 import { BoardColumn } from "./board-column.tsx";
+import { RestrictOffer } from "./restrict-offer.tsx";
 
 function Board({ project, writing }: { project: string; writing: boolean }): ReactNode {
   const board = useLive("card.list", { project }, changesCards(project));
@@ -33,6 +34,7 @@ function Board({ project, writing }: { project: string; writing: boolean }): Rea
           <Prose className="rounded-lg border border-warn/40 bg-warn-soft px-4 py-3">{`This board may be out of date. ${problem}`}</Prose>
         </div>
       )}
+      <RestrictOffer project={project} />
       {cards.length === 0 && (
         <Empty title="No cards yet">
           <p>Write a ticket with New card. The factory takes the top card in To do.</p>

@@ -6,6 +6,7 @@ import { inert } from "../../../core/formats/text.ts";
 import { changesCards, useLive } from "../api/use-live.ts";
 import { PageTitle } from "../shell/installation.tsx";
 import { Empty, HomeLink, Pending } from "../ui/states.tsx";
+import { BlockedHosts } from "./blocked-hosts.tsx";
 import { CardHeader } from "./card-header.tsx";
 import { CardTabs } from "./card-tabs.tsx";
 import { Stages } from "./stages.tsx";
@@ -21,6 +22,7 @@ function Card({ project, id }: { project: string; id: number }): ReactNode {
         <>
           <CardHeader card={card} onChange={live.reload} />
           <WaitPanel card={card} onChange={live.reload} />
+          <BlockedHosts card={card} onChange={live.reload} />
           <div
             className={`grid grid-cols-1 items-start gap-6 ${card.job ? "lg:grid-cols-[19rem_minmax(0,1fr)]" : ""}`}
           >

@@ -1,0 +1,29 @@
+import type { Command } from "commander";
+import type { OutputOf } from "../../main/client.ts";
+import { call } from "../factory.ts";
+import { print } from "../output.ts";
+
+function renderNetwork({ name, network, hosts }: OutputOf<"project.restrict">): string {
+  const list = hosts.join(", ") || "no host";
+  return {
+    open: `The boxes of ${name} reach every host. Once it is restricted, they reach ${list}.`,
+    restricted: `From each job's next box on, the boxes of ${name} reach the gateway and ${list}.`,
+    none: `The boxes of ${name} reach only the gateway. Setup on its base branch reaches ${list}.`,
+  }[network];
+}
+
+export function addNetwork(project: Command): void {
+  project
+    .command("restrict <name>")
+    .description("let its boxes reach only the gateway and the hosts that setup and the gates need")
+    .action(async (name: string, _: object, command: Command) =>
+      print(command, await call("project.restrict", { name }), renderNetwork),
+    );
+
+  project
+    .command("allow-host <name> <host>")
+    .description("add a host that its boxes may reach")
+    .action(async (name: string, host: string, _: object, command: Command) =>
+      print(command, await call("project.allow-host", { name, host }), renderNetwork),
+    );
+}

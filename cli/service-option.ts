@@ -1,0 +1,32 @@
+import { InvalidArgumentError } from "commander";
+
+type Services = Record<string, Record<string, unknown>>;
+
+const key = String.raw`image|port|ready|arg|(?:env|var)\.[\w.]+`;
+const beforeKey = new RegExp(`,(?=(?:${key})=)`);
+const pair = new RegExp(`^(${key})=(.*)$`, "s");
+
+/**
+ * Adds one `--service` to those before it. An empty one sets no service.
+ *
+ * @example
+ * addService("redis:image=redis:7,port=6379"); // { redis: { image: "redis:7", port: 6379 } }
+ */
+export function addService(typed: string, earlier: Services = {}): Services {
+  if (typed === "") return earlier;
+  const [, name = "", list = ""] = /^([^:=]+):(.*)$/s.exec(typed) ?? [];
+  const service = { ...earlier[name] };
+  for (const item of list.split(beforeKey)) {
+    const [, key, value = ""] = pair.exec(item) ?? [];
+    if (!key || (key === "port" && !/^\d+$/.test(value))) {
+      throw new InvalidArgumentError(
+        "Write it like db:image=postgres:18,port=5432,env.POSTGRES_PASSWORD=test. The keys are image, port, ready, arg, env.NAME and var.NAME.",
+      );
+    }
+    const group = key.startsWith("env.") ? "env" : key.startsWith("var.") ? "variables" : null;
+    if (group) service[group] = { ...(service[group] as object), [key.slice(4)]: value };
+    else if (key === "arg") service.args = [...((service.args as string[]) ?? []), value];
+    else service[key] = key === "port" ? Number(value) : value;
+  }
+  return { ...earlier, [name]: service };
+}

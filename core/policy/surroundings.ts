@@ -1,0 +1,54 @@
+import type { Project } from "../contracts/project.ts";
+import { Refusal } from "../contracts/refusal.ts";
+
+interface Clash {
+  applies(project: Project): boolean;
+  problem: string;
+  remedy: string;
+}
+
+const inProcess = (uses: (project: Project) => boolean, problem: string, undo: string): Clash => ({
+  applies: (project) => project.box === "process" && uses(project),
+  problem: `A process box ${problem}.`,
+  remedy: `Use --box container, or ${undo}.`,
+});
+
+const clashes: readonly Clash[] = [
+  inProcess(({ network }) => network !== "open", "has the machine's whole network", "--network open"),
+  inProcess(({ services }) => Object.keys(services).length > 0, "cannot have services", '--service ""'),
+  inProcess(({ dockerfile }) => dockerfile !== null, "has no image", '--dockerfile ""'),
+  inProcess(
+    ({ setupCredentials }) => setupCredentials.length > 0,
+    "runs setup where the agent works, so it cannot keep setup's credentials from it",
+    '--setup-credentials ""',
+  ),
+  {
+    applies: ({ image, dockerfile }) => image !== null && dockerfile !== null,
+    problem: "A project has an image or a Dockerfile, and not both.",
+    remedy: 'Add --image "" or --dockerfile "".',
+  },
+  {
+    applies: ({ services }) =>
+      new Set(Object.values(services).map(({ port }) => port)).size < Object.keys(services).length,
+    problem: "Two services have the same port, and a box's services share one address.",
+    remedy: "Move one to another port, as with env.PGPORT=5433,port=5433 for Postgres.",
+  },
+  {
+    applies: ({ credentials, setupCredentials, gateCredentials }) =>
+      [...setupCredentials, ...gateCredentials].some((name) => credentials.includes(name)),
+    problem: "A credential for setup or the gates is also in --credentials, which the agent gets.",
+    remedy: "Take it out of one of them.",
+  },
+];
+
+/** Refuses settings of a project's boxes that cannot hold together. */
+export function refuseClashingSurroundings(project: Project): void {
+  const clash = clashes.find(({ applies }) => applies(project));
+  if (clash) throw new Refusal("invalid", clash.problem, clash.remedy);
+}
+
+/** The hosts that restricting the project would allow. Null while that is not on offer. */
+export function restrictOffer({ box, network, hosts, learnedHosts }: Project): string[] | null {
+  if (box !== "container" || network !== "open" || learnedHosts === null) return null;
+  return [...new Set([...hosts, ...learnedHosts])];
+}

@@ -1,0 +1,67 @@
+import { git } from "../../adapters/git/run.ts";
+import type { ProjectPorts } from "../../adapters/project-ports.ts";
+import type { Check } from "../../core/contracts/check.ts";
+import type { Project } from "../../core/contracts/project.ts";
+import { Refusal } from "../../core/contracts/refusal.ts";
+import { restrictOffer } from "../../core/policy/surroundings.ts";
+import type { Vault } from "../../db/credentials.ts";
+import { credentialValues } from "../box-spec.ts";
+
+const listed = (hosts: string[]): string => hosts.join(", ") || "no host";
+
+function networkCheck(project: Project): Check {
+  const { name, network, hosts } = project;
+  const offer = restrictOffer(project);
+  const message = {
+    open: `Boxes reach every host.${offer ? ` Setup and the gates were seen to reach ${listed(offer)}.` : ""}`,
+    restricted: `Boxes reach the gateway and ${listed(hosts)}.`,
+    none: `Boxes reach only the gateway. Setup on the base branch reaches ${listed(hosts)}.`,
+  }[network];
+  const remedy = `To allow no more than that: beeverforge project restrict ${name}`;
+  return { name: "network", status: "ok", message, ...(offer && { remedy }) };
+}
+
+async function credentialCheck(vault: Vault, names: string[], user: string): Promise<Check[]> {
+  if (names.length === 0) return [];
+  const name = `credentials for ${user}`;
+  try {
+    await credentialValues(vault, names, user);
+    return [{ name, status: "ok", message: `${names.join(", ")}: set, and kept from the agent's box.` }];
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return [{ name, status: "failed", message: error.message, remedy: error.remedy }];
+  }
+}
+
+async function dockerfileCheck({ project, mirror }: ProjectPorts, base: string | null): Promise<Check[]> {
+  const { name, dockerfile } = project;
+  if (dockerfile === null || base === null) return [];
+  if ((await git(mirror.dir, ["ls-tree", base, "--", dockerfile])).includes(" blob "))
+    return [
+      { name: "box image", status: "ok", message: `It is built from ${dockerfile} on the base branch.` },
+    ];
+  const remedy = `Commit it, or name another with: beeverforge project set ${name} --dockerfile PATH`;
+  return [{ name: "box image", status: "failed", message: `The base branch has no ${dockerfile}.`, remedy }];
+}
+
+/** The network, services, credentials and Dockerfile of a project's boxes. It starts nothing. */
+export async function surroundingsChecks(
+  vault: Vault,
+  ports: ProjectPorts,
+  base: string | null,
+): Promise<Check[]> {
+  const { project } = ports;
+  return [
+    ...(await dockerfileCheck(ports, base)),
+    ...(project.box === "container" ? [networkCheck(project)] : []),
+    ...Object.entries(project.services).map(
+      ([name, { image, port }]): Check => ({
+        name: `service ${name}`,
+        status: "ok",
+        message: `Each box gets a fresh ${image} at ${name}:${port}.`,
+      }),
+    ),
+    ...(await credentialCheck(vault, project.setupCredentials, "setup")),
+    ...(await credentialCheck(vault, project.gateCredentials, "the gates")),
+  ];
+}

@@ -1,0 +1,41 @@
+import type { Container } from "dockerode";
+import type { BoxSpec, SetupCredentials } from "../../core/contracts/box.ts";
+import type { Progress } from "../kind.ts";
+import { type RunStep, runSetup } from "../setup.ts";
+import { forgivingProxy, type NetworkPlan } from "./network/plan.ts";
+import { containerSteps } from "./runs.ts";
+import { scrub } from "./scrub.ts";
+
+interface Needs {
+  spec: BoxSpec;
+  network: NetworkPlan;
+  /** The prepared base does not fit the commit. */
+  setupAgain: boolean;
+  credentials: SetupCredentials | undefined;
+}
+
+/** Runs what has to run in the box itself. Returns the first command that fails, or null. */
+export async function setUpBox(
+  container: Container,
+  needs: Needs,
+  progress: Progress,
+): Promise<string | null> {
+  const { spec, network, setupAgain, credentials } = needs;
+  const run = (commands: string[], secrets: Record<string, string> = {}): Promise<string | null> => {
+    const step = containerSteps(container, network, progress.log, secrets);
+    const forgiving: RunStep = (name, program, signal) =>
+      step(name, forgivingProxy(network, program), signal);
+    return runSetup(commands, forgiving, progress);
+  };
+
+  if (setupAgain && credentials?.baseOnly) {
+    progress.log("An agent will work in this box, so setup runs here without its credentials.\n");
+    // The gates' box has them, and so decides whether setup works on this commit.
+    await run(spec.setup);
+  } else if (setupAgain) {
+    const failed = await run(spec.setup, credentials?.env);
+    if (failed !== null) return failed;
+    await scrub(container, credentials?.env ?? {}, progress);
+  }
+  return run(spec.afterCheckout);
+}

@@ -1,0 +1,72 @@
+import { createHash } from "node:crypto";
+import type { BoxSpec } from "../../core/contracts/box.ts";
+import { explain, Refusal } from "../../core/contracts/refusal.ts";
+import type { CommitCache } from "../git/cache.ts";
+import type { Progress } from "../kind.ts";
+import { SharedWork } from "../shared-work.ts";
+import { type Daemon, unlessAbsent } from "./daemon.ts";
+import { report } from "./images.ts";
+
+const keptPerProject = 3;
+
+const digest = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 24);
+
+/** Images built from a project's own Dockerfile. Only the base branch's is ever built. */
+export class ProjectImages {
+  private readonly builds = new SharedWork<void>();
+
+  constructor(private readonly cache: CommitCache) {}
+
+  /** The image's name. After a commit that changed nothing that it copies, Docker's cache gives the same image. */
+  async ensure(daemon: Daemon, spec: BoxSpec, dockerfile: string, progress: Progress): Promise<string> {
+    const files = await this.cache.files(spec.project, spec.base);
+    const own = files.find(({ path, type }) => path === dockerfile && type === "blob");
+    if (!own) {
+      throw new Refusal(
+        "invalid",
+        `There is no ${dockerfile} on the base branch of ${spec.project}.`,
+        `Commit it, or name another with: beeverforge project set ${spec.project} --dockerfile PATH`,
+      );
+    }
+    const repository = `${daemon.prefix}-built-${digest(spec.project)}`;
+    const name = `${repository}:${digest(JSON.stringify([dockerfile, files]))}`;
+    await this.builds.join(name, progress, async (shared) => {
+      if (await unlessAbsent(daemon.docker.getImage(name).inspect())) return;
+      shared.log(`Building the image from ${dockerfile}\n`);
+      const options = {
+        t: name,
+        dockerfile,
+        labels: daemon.labels,
+        forcerm: true,
+        abortSignal: shared.signal,
+      };
+      try {
+        await report(
+          await daemon.docker.buildImage(this.cache.archive(spec.project, spec.base), options),
+          shared,
+        );
+      } catch (error) {
+        throw new Refusal(
+          "invalid",
+          `The image could not be built from ${dockerfile}: ${explain(error)}`,
+          "Correct it on the base branch. Docker's classic builder is used, which has no RUN --mount and no heredocs.",
+        );
+      }
+      await reclaim(daemon, repository, name);
+    });
+    return name;
+  }
+}
+
+/** Each commit adds a tag. The newest images keep one each. */
+async function reclaim(daemon: Daemon, repository: string, newest: string): Promise<void> {
+  const images = await daemon.docker.listImages({ filters: { reference: [repository] } });
+  const superseded = images
+    .sort((a, b) => b.Created - a.Created)
+    .flatMap(({ RepoTags }, rank) => {
+      const tags = (RepoTags ?? []).filter((tag) => tag.startsWith(`${repository}:`));
+      if (tags.includes(newest)) return tags.filter((tag) => tag !== newest).slice(keptPerProject);
+      return tags.slice(rank < keptPerProject ? 1 : 0);
+    });
+  await Promise.allSettled(superseded.map((tag) => daemon.docker.getImage(tag).remove()));
+}
