@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Check } from "../../core/contracts/check.ts";
+import { Refusal } from "../../core/contracts/refusal.ts";
 import { progressTo, removeFolder } from "../files.ts";
 import type { CommitCache } from "../git/cache.ts";
 import { checkOut, collectWork, markPrepared, nameBase, type Workspace } from "../git/workspace.ts";
@@ -37,6 +38,12 @@ export function processKind(cache: CommitCache, toolbox: Toolbox): BoxKind {
 
     async prepare(box, logFile, signal) {
       const { spec } = box;
+      if (spec.network && spec.network.mode !== "open")
+        throw new Refusal(
+          "invalid",
+          "A process box has the machine's whole network.",
+          "Use --box container.",
+        );
       const paths = layout(box);
       const progress = progressTo(logFile, signal);
       const packs = join(paths.store, "objects/pack");

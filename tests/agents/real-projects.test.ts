@@ -1,0 +1,124 @@
+import { spawnSync } from "node:child_process";
+import { join } from "node:path";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { openDatabase } from "../../db/connect.ts";
+import { recordLearnedHosts } from "../../db/learned-hosts.ts";
+import { postgresImage } from "../compose/stand-ins/images.ts";
+import { cardPath, press, region, soon, textOf } from "../panel/panel.ts";
+import { holdings, removeHoldings } from "../sandbox/docker.ts";
+import { openBrowser } from "../support/browser.ts";
+import { component, describeWith } from "../support/components.ts";
+import { sharedFactory } from "../support/factory.ts";
+import { getScript, startOutside } from "./outside.ts";
+
+describeWith(["docker", "namespace", "chromium"], "projects in container boxes", () => {
+  const { DOCKER_HOST, DOCKER_CONFIG } = process.env;
+  const factory = sharedFactory({
+    env: { DOCKER_HOST, DOCKER_CONFIG, BEEVERFORGE_BOX_IMAGE: component("docker") },
+  });
+  const stateDir = () => join(factory.home, "sandbox");
+  let outside = null;
+  beforeAll(async () => {
+    outside = await startOutside(78);
+  });
+  afterAll(() => {
+    outside.stop();
+    removeHoldings(stateDir());
+  });
+
+  async function cli(...args) {
+    const { code, stdout, stderr } = await factory.cli(args);
+    expect([code, stderr]).toEqual([0, expect.any(String)]);
+    return stdout;
+  }
+
+  test("a project with Postgres, a Dockerfile and private credentials reaches a merge, with no network", async () => {
+    const image = postgresImage(factory.dir);
+    const shop = await factory.project({
+      files: { Dockerfile: `FROM ${image}\nRUN echo built >/built\n` },
+      manifest: {
+        merge_policy: "auto",
+        setup: ['test -z "$GATE_TOKEN"; echo "token=$REGISTRY_TOKEN" | tee ~/.npmrc'],
+        // It fails on a database that another box has used.
+        after_checkout: ['psql "$DATABASE_URL" -c "create table orders (id int)"'],
+        validate: {
+          test: 'test -z "$REGISTRY_TOKEN"; printenv GATE_TOKEN; psql "$DATABASE_URL" -c "table orders"',
+        },
+      },
+      settings: { box: "container", command: "{ env; cat /built ~/.npmrc; } >seen.txt" },
+    });
+    const service = [
+      `db:image=${image},port=5432,ready=pg_isready -h 127.0.0.1`,
+      "env.POSTGRES_USER=shop,env.POSTGRES_PASSWORD_FILE=/etc/hostname",
+      "var.DATABASE_URL=postgres://shop@db:{port}/shop",
+    ].join();
+    const options = ["--dockerfile", "./Dockerfile", "--network", "none", "--service", service];
+    const credentials = ["--setup-credentials", "registry_token", "--gate-credentials", "GATE_TOKEN"];
+    const { stdout } = await factory.cli(["project", "set", shop.name, ...options, ...credentials]);
+    expect(stdout).toMatch(
+      /built from Dockerfile.*service db.*failed.*REGISTRY_TOKEN, a credential for setup/s,
+    );
+
+    const card = await shop.card();
+    expect((await card.waitsOn("credentials")).wait.message).toContain("credential set REGISTRY_TOKEN");
+    for (const name of ["REGISTRY_TOKEN", "GATE_TOKEN"])
+      await factory.act("credential.set", { name, value: `marker-of-${name}` });
+    await card.answer("resume");
+    if ((await card.settled()).job.wait?.cause === "merge") await card.answer("merge");
+    await card.ends("done");
+
+    expect(shop.repo.show("seen.txt")).toMatch(/DB_HOST=127\.0\.0\.1.*built\ntoken=removed$/s);
+    const journal = JSON.stringify(await factory.sql`select * from facts`);
+    const log = await card.log();
+    expect(log).toContain("(0 rows)");
+    expect(shop.repo.show("seen.txt") + log + journal + factory.output).not.toContain("marker-of-");
+    expect(spawnSync("grep", ["-r", "marker-of-", stateDir()]).status).toBe(1);
+    expect(holdings(stateDir()).containers()).toEqual([]);
+  });
+
+  test("a project is restricted in one step, and an operator allows what a pass and a gate were kept from", async () => {
+    const { registry, api, stranger } = outside;
+    const shop = await factory.project({
+      files: { "get.cjs": getScript },
+      manifest: {
+        setup: [`node get.cjs ${registry}`],
+        validate: { test: `test ! -e needs-api || node get.cjs ${api}` },
+      },
+      settings: { box: "container", command: `node get.cjs ${stranger} /stolen; date +%N >needs-api` },
+    });
+    expect((await factory.cli(["project", "restrict", shop.name])).stderr).toContain("not known yet");
+    const database = await openDatabase(factory.env.DATABASE_URL, "db/migrations");
+    onTestFinished(() => database.close());
+    await recordLearnedHosts(database.db, shop.name, [registry, "host.docker.internal:5000"]);
+    expect(await cli("doctor", shop.name)).toContain(`project restrict ${shop.name}`);
+
+    const browser = await openBrowser();
+    onTestFinished(() => browser.close());
+    const page = await browser.visit((await factory.act("sign-in-link")).url);
+    await page.goto(`/board?project=${shop.name}`);
+    await textOf(region(page, "Network")).toContain(`only ${registry}.`);
+    await press(page, "Restrict the network");
+    await soon(() => region(page, "Network").count()).toBe(0);
+    await recordLearnedHosts(database.db, shop.name, [stranger]);
+    expect(await cli("project", "restrict", shop.name)).toContain(`the gateway and ${registry}.`);
+
+    const card = await shop.card();
+    expect((await card.waitsOn("gates")).blockedHosts).toEqual([stranger, api]);
+    expect(await cli("card", "wait", shop.name, card.id)).toContain(`allow-host ${shop.name} ${api}`);
+    await factory.act("person.set", { login: "vera", role: "viewer" });
+    const { token } = await factory.act("token.create", { login: "vera" });
+    await expect(factory.act("project.allow-host", { name: shop.name, host: api }, token)).rejects.toThrow(
+      "takes the operator role",
+    );
+
+    await page.goto(cardPath(shop, card));
+    await press(region(page, "Blocked hosts"), `Allow ${api}`);
+    await textOf(region(page, "Blocked hosts")).not.toContain(api);
+    await card.answer("resume");
+    expect((await card.waitsOn("merge")).blockedHosts).toEqual([stranger]);
+    expect(outside.heard().filter((it) => it.endsWith("/stolen"))).toEqual([]);
+    expect(browser.problems).toEqual([]);
+    await card.answer("discard");
+    await card.ends("discarded");
+  });
+});

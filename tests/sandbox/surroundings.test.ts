@@ -1,0 +1,81 @@
+import { expect, test } from "vitest";
+import { addService } from "../../cli/service-option.ts";
+import { hostSchema } from "../../core/contracts/network.ts";
+import { defaultProjectSettings, projectSettingsSchema } from "../../core/contracts/project.ts";
+import { allows, hostEntry, parseTarget } from "../../core/policy/hosts.ts";
+import { refuseClashingSurroundings } from "../../core/policy/surroundings.ts";
+import { masking } from "../../sandbox/container/masking.ts";
+
+test.each([
+  ["example.test:443", true],
+  ["EXAMPLE.test.:80", true],
+  ["example.test:22", false],
+  ["www.example.test:443", false],
+  ["a.b.cdn.test:443", true],
+  ["cdn.test:443", false],
+  ["evilcdn.test:443", false],
+  ["git.test:8443", true],
+  ["git.test:443", false],
+  ["%5B2001%3Adb8%3A%3A1%5D%3A443", true],
+])("a list of hosts judges %s", (asked, allowed) => {
+  const target = parseTarget(asked);
+  expect(allows(["example.test", "*.cdn.test", "git.test:8443", "[2001:db8::1]"], target)).toBe(allowed);
+  expect(allows([hostSchema.parse(hostEntry(target))], target)).toBe(true);
+});
+
+test("what is no host is neither asked for nor listed", () => {
+  for (const text of [
+    "a;b:80",
+    "$(a):80",
+    "*.a.test:80",
+    "-a:80",
+    "a:0",
+    "a:65536",
+    "a",
+    `${"a".repeat(300)}:80`,
+  ])
+    expect(parseTarget(text), text).toBeNull();
+  for (const text of ["*", "*.com", "https://a.test", "a.test/path", "a b", ""])
+    expect(hostSchema.safeParse(text).success, text).toBe(false);
+});
+
+const db = { image: "postgres:18", port: 5432 };
+
+test.each([
+  [{ box: "process", network: "restricted" }, "--network open"],
+  [{ box: "process", network: "none" }, "--box container"],
+  [{ box: "process", services: { db } }, "--service"],
+  [{ box: "process", dockerfile: "Dockerfile" }, "--dockerfile"],
+  [{ box: "process", setupCredentials: ["A"] }, "--setup-credentials"],
+  [{ image: "a", dockerfile: "Dockerfile" }, "--image"],
+  [{ services: { db, other: db } }, "another port"],
+  [{ credentials: ["A"], gateCredentials: ["A"] }, "Take it out"],
+])("%j is refused with a remedy", (settings, remedy) => {
+  expect(() => refuseClashingSurroundings({ ...defaultProjectSettings, ...settings })).toThrow(
+    expect.objectContaining({ remedy: expect.stringContaining(remedy) }),
+  );
+});
+
+test("a Dockerfile outside the repository is refused", () => {
+  for (const path of ["/Dockerfile", "../Dockerfile", "a/../../Dockerfile", "./"])
+    expect(projectSettingsSchema.shape.dockerfile.safeParse(path).success, path).toBe(false);
+});
+
+test("--service takes values with commas, and refuses a key that it does not know", () => {
+  expect(addService("db:image=pg:18,port=1,env.A=x,y=z,arg=-c,arg=a=b,var.URL={host}")).toEqual({
+    db: { image: "pg:18", port: 1, env: { A: "x,y=z" }, args: ["-c", "a=b"], variables: { URL: "{host}" } },
+  });
+  for (const typed of ["postgres", "db:imag=pg", "db:port=five"])
+    expect(() => addService(typed)).toThrow("keys");
+});
+
+test("a secret is masked wherever the stream is cut, and the length stays", () => {
+  const text = "a secret-value b\nsecret-value, secret-val";
+  for (let cut = 0; cut <= text.length; cut++) {
+    let written = "";
+    const sink = masking(["secret-value"], (chunk) => (written += chunk));
+    for (const part of [text.slice(0, cut), text.slice(cut)]) sink.write(Buffer.from(part));
+    sink.end();
+    expect(written).toBe("a ************ b\n************, secret-val");
+  }
+});
