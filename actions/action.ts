@@ -2,12 +2,14 @@ import { z } from "zod";
 import type { PortsOf } from "../adapters/project-ports.ts";
 import type { Registry } from "../adapters/registry.ts";
 import type { Person, PersonRole } from "../core/contracts/people.ts";
+import type { MetricsSink } from "../core/ports/metrics-sink.ts";
 import type { Database } from "../db/connect.ts";
 import type { Vault } from "../db/credentials.ts";
 
 /** What the catalog is wired with. */
 export interface Facilities extends Pick<Database, "db" | "changes"> {
   vault: Vault;
+  metricsSink: MetricsSink;
   registry: Registry;
   portsOf: PortsOf;
   sealPrivateKey: string;

@@ -14,6 +14,7 @@ import { jobRecordActions } from "./job-records.ts";
 import { networkActions } from "./network.ts";
 import { peopleActions } from "./people.ts";
 import { projectActions } from "./projects.ts";
+import { spendingActions } from "./spending.ts";
 
 const listingSchema = z.array(
   z.object({ name: z.string(), summary: z.string(), role: z.enum(personRoles), input: z.unknown() }),
@@ -27,6 +28,7 @@ const catalog = {
   ...answerActions,
   ...eventActions,
   ...credentialActions,
+  ...spendingActions,
   ...peopleActions,
   ...installationActions,
   actions: action({

@@ -3,6 +3,7 @@ import { roleAgents } from "../adapters/role-agents.ts";
 import { credentialNameSchema, defaultProjectSettings } from "../core/contracts/project.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
 import { hostCredentials, usualCredentials } from "../core/formats/repository-address.ts";
+import { inFamily } from "../core/policy/key-families.ts";
 import { requestPoll } from "../db/polls.ts";
 import { listProjects } from "../db/projects.ts";
 import { action, type Call, nothing, whole } from "./action.ts";
@@ -43,7 +44,7 @@ export const credentialActions = {
         if (hostCredentials(project).includes(name)) await requestPoll(call.db, project.name);
       const used = await namesInUse(call);
       const warning = `Nothing uses ${name} yet. Names in use: ${used.join(", ")}. To give it to a project's agent: beeverforge project set PROJECT --credentials ${name}`;
-      return { name, warning: used.includes(name) ? null : warning };
+      return { name, warning: used.some((family) => inFamily(name, family)) ? null : warning };
     },
   }),
 

@@ -11,7 +11,10 @@ import { codexHarness } from "./harness/codex.ts";
 import { commandHarness } from "./harness/command.ts";
 import { kimiHarness } from "./harness/kimi.ts";
 import { opencodeHarness } from "./harness/opencode.ts";
+import { postgresMetricsSink } from "./metrics-sink/postgres.ts";
 import { Registry } from "./registry.ts";
+import { postgresSessionStore } from "./session-store/postgres.ts";
+import { postgresTokenPool } from "./token-pool/postgres.ts";
 import { giteaTracker } from "./tracker/gitea.ts";
 import { githubTracker } from "./tracker/github.ts";
 import { localTracker } from "./tracker/local.ts";
@@ -35,4 +38,7 @@ export const builtIns = (): Registry =>
     .register("box", "container", (sandbox) => sandboxBox("container", sandbox))
     .register("box", "process", (sandbox) => sandboxBox("process", sandbox))
     .register("channel", "panel", panelChannel)
-    .register("notifier", "panel", panelNotifier);
+    .register("notifier", "panel", panelNotifier)
+    .register("token_pool", "postgres", postgresTokenPool)
+    .register("session_store", "postgres", postgresSessionStore)
+    .register("metrics_sink", "postgres", postgresMetricsSink);

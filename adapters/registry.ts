@@ -5,6 +5,9 @@ import type { Channel, Notifier } from "../core/ports/channel.ts";
 import type { Ci } from "../core/ports/ci.ts";
 import type { Forge } from "../core/ports/forge.ts";
 import type { Harness, HarnessSettings } from "../core/ports/harness.ts";
+import type { MetricsSink } from "../core/ports/metrics-sink.ts";
+import type { SessionStore } from "../core/ports/session-store.ts";
+import type { TokenPool } from "../core/ports/token-pool.ts";
 import type { Tracker } from "../core/ports/tracker.ts";
 import type { Db } from "../db/connect.ts";
 import type { Vault } from "../db/credentials.ts";
@@ -31,6 +34,9 @@ export interface Providers {
   box: (sandbox: { url: string; token: string }) => Box;
   channel: (installation: Installation) => Channel;
   notifier: (installation: Installation) => Notifier;
+  token_pool: (installation: Installation & { vault: Vault }) => TokenPool;
+  session_store: (installation: Installation) => SessionStore;
+  metrics_sink: (installation: Installation) => MetricsSink;
 }
 export type Port = keyof Providers;
 
@@ -50,6 +56,9 @@ export class Registry {
     box: new Map(),
     channel: new Map(),
     notifier: new Map(),
+    token_pool: new Map(),
+    session_store: new Map(),
+    metrics_sink: new Map(),
   };
 
   register<P extends Port>(port: P, kind: string, provider: Providers[P]): this {

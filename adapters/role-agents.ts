@@ -1,4 +1,5 @@
 import { type AgentSettings, agentSettingsFor } from "../core/contracts/agents.ts";
+import { gatewayStandIns } from "../core/contracts/gateway.ts";
 import type { Project } from "../core/contracts/project.ts";
 import { type Harness, type Role, roles } from "../core/ports/harness.ts";
 import type { Registry } from "./registry.ts";
@@ -7,6 +8,8 @@ import type { Registry } from "./registry.ts";
 export interface Agent {
   settings: AgentSettings;
   harness: Harness;
+  /** The same harness, pointed at the gateway. Null if it cannot go through it. */
+  gated: Harness | null;
   /** Names of credentials that it can work with, in order of preference. */
   credentials: readonly string[];
 }
@@ -15,9 +18,11 @@ export interface Agent {
 export function roleAgents(registry: Registry, project: Project): Record<Role, Agent> {
   const agents = roles.map((role): [Role, Agent] => {
     const settings = agentSettingsFor(project, role);
-    const harness = registry.pick("harness", settings.harness)(settings);
+    const make = registry.pick("harness", settings.harness);
+    const harness = make(settings);
+    const gated = harness.api ? make({ ...settings, modelUrl: gatewayStandIns.url }) : null;
     const credentials = settings.credential ? [settings.credential] : harness.credentials;
-    return [role, { settings, harness, credentials }];
+    return [role, { settings, harness, gated, credentials }];
   });
   return Object.fromEntries(agents) as Record<Role, Agent>;
 }

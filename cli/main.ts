@@ -9,6 +9,7 @@ import { addChecks } from "./commands/checks.ts";
 import { addCredentials } from "./commands/credentials.ts";
 import { addProjects } from "./commands/projects.ts";
 import { addRecords } from "./commands/records.ts";
+import { addSpending } from "./commands/spending.ts";
 import { addUp } from "./commands/up.ts";
 import { aside, asJson, say } from "./output.ts";
 
@@ -28,6 +29,7 @@ const card = addCards(program);
 addRecords(program, card);
 addChecks(program, card);
 addCredentials(program);
+addSpending(program);
 addCatalog(program);
 addAccess(program);
 

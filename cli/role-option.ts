@@ -6,6 +6,7 @@ const keys = new Map([
   ["harness", "harness"],
   ["model", "model"],
   ["model-url", "modelUrl"],
+  ["model-api", "modelApi"],
   ["credential", "credential"],
   ["command", "command"],
 ]);

@@ -2,8 +2,11 @@ import { and, eq, notInArray } from "drizzle-orm";
 import type { Db } from "./connect.ts";
 import { artifacts } from "./schema.ts";
 
-/** `work:COMMIT` is a bundle of the job's commits up to that one. `diff` is the latest, redacted. */
-export type ArtifactName = `work:${string}` | "diff" | "inventory" | "blocked-hosts";
+/**
+ * `work:COMMIT` is a bundle of the job's commits up to that one, and `checkpoint:KEY` one of what a running pass
+ * had changed. `diff` is the latest, redacted.
+ */
+export type ArtifactName = `work:${string}` | `checkpoint:${number}` | "diff" | "inventory" | "blocked-hosts";
 
 export async function saveArtifact(
   db: Db,

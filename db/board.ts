@@ -1,13 +1,16 @@
 import { and, asc, desc, eq, sql } from "drizzle-orm";
+import type { ModelUsage } from "../core/contracts/gateway.ts";
 import { answerable, type Job } from "../core/contracts/job.ts";
 import type { Card } from "./cards.ts";
 import type { Db } from "./connect.ts";
 import { issueOfCard } from "./issues.ts";
-import { answers, cards, issues, jobs } from "./schema.ts";
+import { answers, cards, issues, jobs, passes } from "./schema.ts";
 
 export interface BoardRow extends Pick<Card, "project" | "id" | "title" | "column" | "dependsOn" | "parent"> {
   job: Job | null;
   progress: string | null;
+  /** What its open pass has used, if that is metered. */
+  running: ModelUsage[] | null;
   url: string | null;
   /** What is wrong with its issue. */
   trouble: string | null;
@@ -30,6 +33,9 @@ export async function boardRows(db: Db, name: string, only?: number): Promise<Bo
       parent,
       job: jobs.state,
       progress: jobs.progress,
+      running: sql<ModelUsage[] | null>`(
+        select ${passes.usage} from ${passes} where ${passes.jobId} = ${jobs.id}
+        and ${passes.key} = (${jobs.state} -> 'open' ->> 'key')::int and ${passes.plan} ->> 'api' is not null)`,
       url: issues.url,
       trouble: sql<string | null>`coalesce(${issues.problem}, ${issues.refused})`,
       answeredWaits,

@@ -1,5 +1,5 @@
 import { createCipheriv, createDecipheriv, createHash, randomBytes } from "node:crypto";
-import { asc, eq, sql } from "drizzle-orm";
+import { asc, eq, inArray, sql } from "drizzle-orm";
 import { Refusal } from "../core/contracts/refusal.ts";
 import type { Db } from "./connect.ts";
 import { credentials } from "./schema.ts";
@@ -68,8 +68,28 @@ export function openVault(db: Db, secret: string): Vault {
         pausedUntil,
       }));
     },
-    async pause(name, pausedUntil) {
+    async pause(name, until) {
+      const pausedUntil = sql`greatest(${credentials.pausedUntil}, ${until.toISOString()}::timestamptz)`;
       await db.update(credentials).set({ pausedUntil }).where(eq(credentials.name, name));
     },
   };
+}
+
+/** Of these credentials, marks the one that has gone longest without a pass as taken, and gives its name. */
+export function takeLongestRested(db: Db, names: string[]): Promise<string | undefined> {
+  return db.transaction(async (tx) => {
+    await tx.execute(sql`select pg_advisory_xact_lock(hashtextextended('token pool', 0))`);
+    const [rested] = await tx
+      .select({ name: credentials.name })
+      .from(credentials)
+      .where(inArray(credentials.name, names))
+      .orderBy(sql`${credentials.takenAt} nulls first`, asc(credentials.name))
+      .limit(1);
+    if (rested)
+      await tx
+        .update(credentials)
+        .set({ takenAt: sql`clock_timestamp()` })
+        .where(eq(credentials.name, rested.name));
+    return rested?.name;
+  });
 }

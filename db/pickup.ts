@@ -1,9 +1,11 @@
 import { and, asc, count, eq, max, not, sql } from "drizzle-orm";
 import type { Project } from "../core/contracts/project.ts";
+import { dailyCapReached } from "../core/policy/allowance.ts";
 import { blockedBy, type Dependency } from "../core/policy/dependencies.ts";
 import type { Db } from "./connect.ts";
 import { readPoll } from "./polls.ts";
 import { cards, jobs } from "./schema.ts";
+import { today } from "./spending.ts";
 
 // The scheduler and the board both ask here, so the board gives the reason that really applies.
 
@@ -11,6 +13,8 @@ import { cards, jobs } from "./schema.ts";
 export async function pickupHold(db: Db, project: Project): Promise<string | null> {
   const problem = (await readPoll(db, project.name))?.problem;
   if (problem) return `Pickup is paused. ${problem}`;
+  const capped = dailyCapReached(await today(db));
+  if (capped) return `Pickup is paused. ${capped}`;
   const [live] = await db
     .select({
       pulls: count(sql`case when ${jobs.pullWaiting} then 1 end`),

@@ -1,8 +1,10 @@
 import { sql } from "drizzle-orm";
 import {
+  bigint,
   bigserial,
   boolean,
   customType,
+  date,
   doublePrecision,
   index,
   integer,
@@ -16,9 +18,12 @@ import {
 import type { Column } from "../core/contracts/card.ts";
 import type { Reversal } from "../core/contracts/evidence.ts";
 import type { Creation, Fact } from "../core/contracts/fact.ts";
+import type { ModelUsage, Price } from "../core/contracts/gateway.ts";
 import type { Job } from "../core/contracts/job.ts";
+import type { Halt, PassPlan } from "../core/contracts/pass.ts";
 import type { PersonRole } from "../core/contracts/people.ts";
 import type { ProjectSettings } from "../core/contracts/project.ts";
+import type { SavedSession } from "../core/ports/session-store.ts";
 
 // Documents are json, not jsonb: jsonb reorders keys, and gates run in the manifest's order.
 
@@ -162,8 +167,69 @@ export const credentials = own.table("credentials", {
   name: text().primaryKey(),
   encrypted: text().notNull(),
   pausedUntil: time(),
+  /** When a pass last took it. */
+  takenAt: timestamp({ withTimezone: true }),
   updatedAt: now(),
 });
+
+export const passes = own.table(
+  "passes",
+  {
+    jobId: ofJob(),
+    key: integer().notNull(),
+    plan: json().$type<PassPlan>().notNull(),
+    usage: json().$type<ModelUsage[]>().notNull(),
+    /** What it may yet spend without asking. */
+    reservedUsd: doublePrecision().notNull().default(0),
+    halt: json().$type<Halt>(),
+  },
+  (t) => [primaryKey({ columns: [t.jobId, t.key] })],
+);
+
+/** By UTC day. It belongs to no project, so removing one gives nothing back. */
+export const dailySpend = own.table("daily_spend", {
+  day: date().primaryKey(),
+  usd: doublePrecision().notNull(),
+});
+
+export const settings = own.table("settings", {
+  name: text().$type<"dailyCapUsd">().primaryKey(),
+  value: json().$type<number>(),
+});
+
+export const prices = own.table("prices", {
+  model: text().primaryKey(),
+  price: json().$type<Price>().notNull(),
+});
+
+export const agentSessions = own.table("agent_sessions", {
+  jobId: ofJob().primaryKey(),
+  about: json().$type<Omit<SavedSession, "files">>().notNull(),
+  files: bytes().notNull(),
+});
+
+/** A row for each model of a pass. They outlast their project. */
+export const passMetrics = own.table(
+  "pass_metrics",
+  {
+    jobId: text().notNull(),
+    key: integer().notNull(),
+    part: integer().notNull(),
+    day: date().notNull(),
+    project: text().notNull(),
+    card: integer().notNull(),
+    role: text().notNull(),
+    harness: text().notNull(),
+    model: text(),
+    input: bigint({ mode: "number" }),
+    cacheRead: bigint({ mode: "number" }),
+    cacheWrite: bigint({ mode: "number" }),
+    output: bigint({ mode: "number" }),
+    costUsd: doublePrecision(),
+    seconds: doublePrecision().notNull(),
+  },
+  (t) => [primaryKey({ columns: [t.jobId, t.key, t.part] }), index().on(t.day)],
+);
 
 export const people = own.table("people", {
   login: text().primaryKey(),

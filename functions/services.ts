@@ -1,12 +1,18 @@
 import type { PortsOf } from "../adapters/project-ports.ts";
 import type { Box } from "../core/ports/box.ts";
 import type { Channel, Notifier } from "../core/ports/channel.ts";
+import type { MetricsSink } from "../core/ports/metrics-sink.ts";
+import type { SessionStore } from "../core/ports/session-store.ts";
+import type { TokenPool } from "../core/ports/token-pool.ts";
 import type { Database } from "../db/connect.ts";
 import type { Vault } from "../db/credentials.ts";
 
 /** What the worker is wired with. */
 export interface Services extends Pick<Database, "db" | "locks" | "changes"> {
   vault: Vault;
+  tokenPool: TokenPool;
+  sessionStore: SessionStore;
+  metricsSink: MetricsSink;
   portsOf: PortsOf;
   /** One of each kind. */
   boxes: Box[];

@@ -1,6 +1,7 @@
 import type { ChangeNotice, Concern } from "../core/contracts/views.ts";
 import { markForwarded, unforwardedEvents } from "../db/events.ts";
 import { schedule } from "../db/scheduler.ts";
+import { liftDailyCap } from "../db/spending.ts";
 import { announceJobs } from "./announcer.ts";
 import type { Engine } from "./engine/port.ts";
 import { sweep } from "./engine/sweep.ts";
@@ -44,6 +45,7 @@ export function startWorker(services: Services, engine: Engine, slots: number): 
     ...Object.values(ofCards),
     tasks,
     events,
+    every(POLL_MS, "Lifting the daily cap", () => liftDailyCap(services.db)),
     every(REAP_MS, "Removing old boxes", () => reap(services)),
   ];
 

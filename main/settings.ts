@@ -36,6 +36,9 @@ const settingsSchema = z.object({
   BEEVERFORGE_SANDBOX_TOKEN: z.string().optional(),
   BEEVERFORGE_BOX_IMAGE: z.string().optional(),
   BEEVERFORGE_TOOLBOX_DIR: path.optional(),
+  BEEVERFORGE_TOKEN_POOL: z.string().default("postgres"),
+  BEEVERFORGE_SESSION_STORE: z.string().default("postgres"),
+  BEEVERFORGE_METRICS_SINK: z.string().default("postgres"),
   DATABASE_URL: z
     .url({ protocol: /^postgres(ql)?$/, error: "Give an address like postgres://user:password@host/name" })
     .optional(),

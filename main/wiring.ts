@@ -4,6 +4,9 @@ import { builtIns } from "../adapters/built-ins.ts";
 import { type PortsOf, projectPorts } from "../adapters/project-ports.ts";
 import type { Registry } from "../adapters/registry.ts";
 import { explain, Refusal } from "../core/contracts/refusal.ts";
+import type { MetricsSink } from "../core/ports/metrics-sink.ts";
+import type { SessionStore } from "../core/ports/session-store.ts";
+import type { TokenPool } from "../core/ports/token-pool.ts";
 import { type Database, isOutage, openDatabase } from "../db/connect.ts";
 import { openVault, type Vault } from "../db/credentials.ts";
 import { layout } from "./layout.ts";
@@ -46,6 +49,9 @@ async function connect(settings: Settings): Promise<Database> {
 
 export interface Shared extends Database {
   vault: Vault;
+  tokenPool: TokenPool;
+  sessionStore: SessionStore;
+  metricsSink: MetricsSink;
   pollMs: number;
   registry: Registry;
   portsOf: PortsOf;
@@ -64,6 +70,9 @@ export async function wire(settings: Settings, sandbox = { url: "", token: "" })
     vault,
     pollMs,
     registry,
+    tokenPool: registry.pick("token_pool", settings.BEEVERFORGE_TOKEN_POOL)({ db, vault }),
+    sessionStore: registry.pick("session_store", settings.BEEVERFORGE_SESSION_STORE)({ db }),
+    metricsSink: registry.pick("metrics_sink", settings.BEEVERFORGE_METRICS_SINK)({ db }),
     portsOf: projectPorts({
       db,
       registry,

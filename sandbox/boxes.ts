@@ -6,6 +6,7 @@ import { Refusal } from "../core/contracts/refusal.ts";
 import type { StartReply } from "../core/contracts/sandbox-wire.ts";
 import { listFolder, readRecord, removeFolder, writeRecord } from "./files.ts";
 import type { CommitCache } from "./git/cache.ts";
+import { packHome } from "./home-files.ts";
 import type { KeyedCommand } from "./keyed-command.ts";
 import type { BoxKind } from "./kind.ts";
 import { LiveBox } from "./live-box.ts";
@@ -51,6 +52,12 @@ export class Boxes {
     const box = this.boxes.get(id);
     if (box && !this.removals.has(id)) return box.collect();
     throw new Refusal("not_found", `There is no box ${id}.`, "Its work is gone: run the pass again.");
+  }
+
+  async packHome(id: string, paths: string[]): Promise<Buffer> {
+    const box = this.boxes.get(id);
+    if (box?.prepared && !this.removals.has(id)) return packHome(await this.kind.home(box.record), paths);
+    throw new Refusal("not_found", `There is no box ${id}.`, "Its conversation is gone.");
   }
 
   traffic(id: string): Traffic {

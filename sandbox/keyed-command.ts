@@ -4,6 +4,7 @@ import { z } from "zod";
 import { type Command, type Ending, endingSchema } from "../core/contracts/box.ts";
 import { explain, Refusal } from "../core/contracts/refusal.ts";
 import { readRecord, writeRecord } from "./files.ts";
+import { unpackHome } from "./home-files.ts";
 import type { BoxKind, BoxRecord, Run, SetupFailure } from "./kind.ts";
 import { startWatchdog } from "./watchdog.ts";
 
@@ -75,6 +76,7 @@ export class KeyedCommand {
       const failure = await prepare(join(this.folder, "setup"), signal);
       signal.throwIfAborted();
       if (failure) return this.end(failure);
+      if (command.home) await unpackHome(await this.kind.home(this.box), Buffer.from(command.home, "base64"));
       await this.kind.launch(this.box, this.run, command, (handle) => {
         signal.throwIfAborted();
         const { timeoutMs, silenceMs } = command;

@@ -1,6 +1,7 @@
 import type { BoxSpec, Command, Ending, SetupCredentials } from "../core/contracts/box.ts";
 import type { Check } from "../core/contracts/check.ts";
 import type { Traffic } from "../core/contracts/network.ts";
+import type { Home } from "./home-files.ts";
 
 export interface BoxRecord {
   spec: BoxSpec;
@@ -49,6 +50,7 @@ export interface BoxKind {
   traffic?(box: BoxRecord): Traffic;
   /** Makes `watch` return soon. */
   stop(box: BoxRecord, run: Run, handle: string): Promise<void>;
+  home(box: BoxRecord): Promise<Home>;
   collect(box: BoxRecord): Promise<Buffer | null>;
   /** Undoes `prepare`, however far it came. */
   destroy(box: BoxRecord): Promise<void>;

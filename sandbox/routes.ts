@@ -5,15 +5,22 @@ import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { type Context, Hono } from "hono";
 import { z } from "zod";
 import { boxSpecSchema } from "../core/contracts/box.ts";
+import { grantSchema } from "../core/contracts/gateway.ts";
 import { explain, httpStatus, Refusal } from "../core/contracts/refusal.ts";
 import { type BoxKindName, boxKindSchema, startRequestSchema } from "../core/contracts/sandbox-wire.ts";
 import type { Boxes } from "./boxes.ts";
 import { followFrames } from "./follow.ts";
+import type { Gateway } from "./gateway/gateway.ts";
 import type { CommitCache } from "./git/cache.ts";
 
 const sameVersion = "Check that the worker and the sandbox are of the same version.";
 
-export function sandboxRoutes(token: string, kinds: Record<BoxKindName, Boxes>, cache: CommitCache) {
+export function sandboxRoutes(
+  token: string,
+  kinds: Record<BoxKindName, Boxes>,
+  cache: CommitCache,
+  gateway: Gateway,
+) {
   const app = new Hono<{ Bindings: HttpBindings }>();
   const boxes = (c: Context): Boxes => kinds[parse(boxKindSchema, c.req.param("kind"))];
 
@@ -73,6 +80,24 @@ export function sandboxRoutes(token: string, kinds: Record<BoxKindName, Boxes>, 
 
   app.post("/kinds/:kind/boxes/:id/commands/:key/kill", async (c) => {
     await boxes(c).command(c.req.param("id"), c.req.param("key"))?.kill();
+    return c.body(null, 204);
+  });
+
+  app.post("/kinds/:kind/boxes/:id/home", async (c) => {
+    const paths = parse(z.array(z.string()), await c.req.json().catch(() => null));
+    c.env.outgoing.end(await boxes(c).packHome(c.req.param("id"), paths));
+    return RESPONSE_ALREADY_SENT;
+  });
+
+  app.get("/kinds/:kind/boxes/:id/commands/:key/meter", async (c) => {
+    const command = boxes(c).command(c.req.param("id"), c.req.param("key"));
+    return c.json(command ? await gateway.read(command, c.req.query("seen")) : null);
+  });
+
+  app.put("/kinds/:kind/boxes/:id/commands/:key/grant", async (c) => {
+    const grant = parse(grantSchema, await c.req.json().catch(() => null));
+    const command = boxes(c).command(c.req.param("id"), c.req.param("key"));
+    if (command) gateway.grant(command, grant);
     return c.body(null, 204);
   });
 

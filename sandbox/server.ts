@@ -8,6 +8,7 @@ import { explain, Refusal } from "../core/contracts/refusal.ts";
 import { Boxes } from "./boxes.ts";
 import { Images } from "./container/images.ts";
 import { containerKind } from "./container/kind.ts";
+import { Gateway } from "./gateway/gateway.ts";
 import { CommitCache } from "./git/cache.ts";
 import { processKind } from "./process/kind.ts";
 import { sandboxRoutes } from "./routes.ts";
@@ -48,6 +49,11 @@ export async function startSandbox(
   const toolbox = new Toolbox(join(stateDir, "toolbox"), settings.toolboxDir, settings.packageRoot);
   const images = new Images(settings.defaultImage, settings.packageRoot);
   const boxesFolder = join(stateDir, "container");
+  const gateway: Gateway = new Gateway({
+    stateDir,
+    secret: settings.token,
+    find: (kind, boxId, key) => kinds[kind].command(boxId, key),
+  });
   const containers = containerKind({
     stateDir,
     boxesFolder,
@@ -55,13 +61,15 @@ export async function startSandbox(
     toolbox,
     images,
     closing: closing.signal,
+    onGateway: gateway.accept,
   });
+  const processes = processKind(cache, toolbox, gateway.loopbackUrl);
   const kinds = {
-    container: new Boxes(containers, boxesFolder, cache, closing.signal),
-    process: new Boxes(processKind(cache, toolbox), join(stateDir, "process"), cache, closing.signal),
+    container: new Boxes(gateway.serving(containers), boxesFolder, cache, closing.signal),
+    process: new Boxes(gateway.serving(processes), join(stateDir, "process"), cache, closing.signal),
   };
 
-  const app = sandboxRoutes(settings.token, kinds, cache);
+  const app = sandboxRoutes(settings.token, kinds, cache, gateway);
   const listener = getRequestListener(app.fetch, { overrideGlobalObjects: false });
   // The first upload of a large repository may take longer than Node allows a request.
   const server = createServer({ requestTimeout: 0 }, (request, response) => {
@@ -72,6 +80,7 @@ export async function startSandbox(
   });
   const close = async (): Promise<void> => {
     closing.abort();
+    gateway.close();
     const closed = new Promise((resolve) => server.close(resolve));
     server.closeAllConnections();
     await closed;
@@ -80,7 +89,7 @@ export async function startSandbox(
   // The port comes first, so that a second sandbox started by mistake touches nothing.
   const recovered = once(server.listen(settings.port, settings.host), "listening").then(async () => {
     await Promise.all([cache.discardUploads(), toolbox.discardDownloads()]);
-    await Promise.all(Object.values(kinds).map((boxes) => boxes.recover()));
+    await gateway.start(() => Promise.all(Object.values(kinds).map((boxes) => boxes.recover())));
   });
   await recovered.catch(async (error: unknown) => {
     await close();

@@ -1,3 +1,4 @@
+import { knownCost } from "../../core/contracts/gateway.ts";
 import type { Job } from "../../core/contracts/job.ts";
 import type { Project } from "../../core/contracts/project.ts";
 import type { CardView, JobView, WaitView } from "../../core/contracts/views.ts";
@@ -31,9 +32,15 @@ function statusOf(job: Job, answered: boolean): string {
   return "pause" in now ? now.pause.message : `Running: ${now.do.name}.`;
 }
 
-export function jobView(job: Job, progress: string | null = null, answered = false): JobView {
+export function jobView(
+  job: Job,
+  progress: string | null = null,
+  answered = false,
+  running: BoardRow["running"] = null,
+): JobView {
   const { id, stage, outcome, head, spend } = job;
-  const knownCostUsd = Math.round(spend.knownUsd * 1e6) / 1e6;
+  const knownCostUsd = Math.round((spend.knownUsd + knownCost(running ?? [])) * 1e6) / 1e6;
+  const metered = job.open?.effect.kind !== "pass" || running?.every(({ costUsd }) => costUsd !== null);
   return {
     id,
     stage,
@@ -42,7 +49,7 @@ export function jobView(job: Job, progress: string | null = null, answered = fal
       .filter(Boolean)
       .join(" "),
     head,
-    costUsd: spend.complete && job.open?.effect.kind !== "pass" ? knownCostUsd : null,
+    costUsd: spend.complete && metered ? knownCostUsd : null,
     knownCostUsd,
     wait: answered ? null : waitView(job, job.wait),
     offer: answered ? null : waitView(job, job.sleep?.offer),
@@ -55,13 +62,13 @@ async function toViews(db: Db, project: Project, rows: BoardRow[]): Promise<Card
     ? await Promise.all([pickupHold(db, project), todoQueue(db, project.name)])
     : [];
   const dependency = new Map(queue?.map(({ id, blocked }) => [id, blocked]));
-  return rows.map(({ job, progress, answered, trouble, ...card }) => ({
+  return rows.map(({ job, progress, answered, running, trouble, ...card }) => ({
     ...card,
     column: job && answered ? workingColumn(job) : card.column,
     blocked:
       trouble ??
       (card.column === "todo" ? (dependency.get(card.id) ?? hold ?? "It waits for a free slot.") : null),
-    job: job && jobView(job, progress, answered),
+    job: job && jobView(job, progress, answered, running),
   }));
 }
 

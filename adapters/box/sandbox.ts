@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { checkSchema } from "../../core/contracts/check.ts";
+import { readingSchema } from "../../core/contracts/gateway.ts";
 import { trafficSchema } from "../../core/contracts/network.ts";
 import { type BoxKindName, startReplySchema } from "../../core/contracts/sandbox-wire.ts";
 import type { Box } from "../../core/ports/box.ts";
@@ -56,6 +57,19 @@ export function sandboxBox(kind: BoxKindName, address: SandboxAddress): Box {
 
     async traffic(boxId) {
       return trafficSchema.parse(await sandbox.json("GET", `${boxPath(boxId)}/traffic`));
+    },
+
+    packHome: (boxId, paths) =>
+      sandbox.bytes("POST", `${boxPath(boxId)}/home`, { body: JSON.stringify(paths) }),
+
+    gateway: {
+      async read(boxId, key, seen, signal) {
+        const path = `${commandPath(boxId, key)}/meter?seen=${encodeURIComponent(seen ?? "")}`;
+        return readingSchema.nullable().parse(await sandbox.json("GET", path, { signal }));
+      },
+      async grant(boxId, key, grant) {
+        await sandbox.bytes("PUT", `${commandPath(boxId, key)}/grant`, { body: JSON.stringify(grant) });
+      },
     },
 
     async remove(boxId) {

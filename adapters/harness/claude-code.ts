@@ -59,6 +59,7 @@ export function claudeCodeHarness({ model, modelUrl }: HarnessSettings): Harness
   return {
     tools: ["claude"],
     credentials: [apiKey, subscriptionToken],
+    api: { protocol: "anthropic", url: `${anthropicRoot(modelUrl ?? "https://api.anthropic.com")}/v1` },
     launch: (request) => ({
       argv: [
         "claude",

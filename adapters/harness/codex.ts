@@ -49,10 +49,12 @@ codex sandbox -c sandbox_mode=read-only -- true </dev/null >/dev/null 2>&1 || {
 }`;
 
 export function codexHarness({ model, modelUrl }: HarnessSettings): Harness {
-  const files = { "$HOME/.codex/config.toml": config(openAiBase(modelUrl ?? "https://api.openai.com")) };
+  const url = openAiBase(modelUrl ?? "https://api.openai.com");
+  const files = { "$HOME/.codex/config.toml": config(url) };
   return {
     tools: ["codex", "rg"],
     credentials: ["OPENAI_API_KEY", "CODEX_API_KEY"],
+    api: { protocol: "responses", url },
     // `--output-schema` is not used: Codex checks nothing against it, and OpenAI refuses optional fields.
     launch: ({ readOnly, prompt, credential, resume }) => ({
       argv: startScript(

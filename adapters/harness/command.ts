@@ -1,6 +1,8 @@
+import type { Protocol } from "../../core/contracts/gateway.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import type { Harness, HarnessSettings, PassEnd, PassReader } from "../../core/ports/harness.ts";
 import { AnswerLines } from "./excerpts.ts";
+import { anthropicRoot, openAiBase } from "./model-urls.ts";
 
 const shellFailures: Record<number, string> = {
   126: "a program that it names cannot be run",
@@ -30,8 +32,18 @@ function reader(): PassReader {
   };
 }
 
+/** The variables and addresses that the vendors' own libraries go by. */
+function vendorOf(protocol: Protocol, modelUrl: string | null) {
+  if (protocol === "anthropic") {
+    const baseUrl = anthropicRoot(modelUrl ?? "https://api.anthropic.com");
+    return { prefix: "ANTHROPIC", baseUrl, api: { protocol, url: `${baseUrl}/v1` } };
+  }
+  const baseUrl = openAiBase(modelUrl ?? "https://api.openai.com");
+  return { prefix: "OPENAI", baseUrl, api: { protocol, url: baseUrl } };
+}
+
 /** Any other agent CLI: the prompt on stdin, the answer on stdout, and exit 0 when it has finished. */
-export function commandHarness({ command, model, modelUrl }: HarnessSettings): Harness {
+export function commandHarness({ command, model, modelUrl, modelApi }: HarnessSettings): Harness {
   if (!command?.trim()) {
     throw new Refusal(
       "invalid",
@@ -39,16 +51,23 @@ export function commandHarness({ command, model, modelUrl }: HarnessSettings): H
       "Give the project one, like this: --harness command --command ./agent.sh",
     );
   }
+  const vendor = modelApi && vendorOf(modelApi, modelUrl);
   return {
     tools: [],
-    credentials: [],
-    launch: ({ role, prompt }) => ({
+    credentials: vendor ? [`${vendor.prefix}_API_KEY`] : [],
+    ...(vendor && { api: vendor.api }),
+    launch: ({ role, prompt, credential }) => ({
       argv: ["sh", "-c", command],
       stdin: prompt,
       env: {
         BEEVERFORGE_ROLE: role,
         ...(model && { BEEVERFORGE_MODEL: model }),
-        ...(modelUrl && { BEEVERFORGE_MODEL_URL: modelUrl }),
+        ...(modelUrl && { BEEVERFORGE_MODEL_URL: vendor ? vendor.baseUrl : modelUrl }),
+        ...(vendor &&
+          credential && {
+            [`${vendor.prefix}_BASE_URL`]: vendor.baseUrl,
+            [`${vendor.prefix}_API_KEY`]: credential.value,
+          }),
       },
     }),
     reader,

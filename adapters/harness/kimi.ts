@@ -41,6 +41,7 @@ export function kimiHarness({ model, modelUrl }: HarnessSettings): Harness {
     // Kimi has no switch for this folder's agents and settings.
     hidden: [".kimi-code"],
     credentials: ["KIMI_API_KEY", "MOONSHOT_API_KEY"],
+    api: { protocol: "chat", url: openAiBase(modelUrl ?? "https://api.moonshot.ai") },
     launch: ({ readOnly, prompt, maxTurns, credential, resume }) => ({
       argv: startScript(
         { [`${ours}/preload.cjs`]: kimiPreload, [`${ours}/agent.md`]: readOnly ? reading : writing },

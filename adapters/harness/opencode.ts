@@ -31,7 +31,7 @@ const switchedOff = [
 const fixedEnv = Object.fromEntries(switchedOff.map((name) => [`OPENCODE_DISABLE_${name}`, "1"]));
 
 export function opencodeHarness(settings: HarnessSettings): Harness {
-  const { id, model, credentials, baseURL, npm } = opencodeProvider(settings);
+  const { id, model, credentials, baseURL, api, npm } = opencodeProvider(settings);
   const config = (readOnly: boolean) => ({
     share: "disabled",
     snapshot: false,
@@ -46,6 +46,7 @@ export function opencodeHarness(settings: HarnessSettings): Harness {
     // opencode runs the plugins that these hold or name, even when it is told to ignore them.
     hidden: [".opencode", "opencode.json", "opencode.jsonc"],
     credentials,
+    api,
     launch: ({ role, readOnly, prompt, credential, resume }) => ({
       argv: startScript(files, start, [
         ...["--format", "json", "--agent", "factory", `--model=${id}/${model}`],

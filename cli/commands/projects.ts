@@ -37,6 +37,7 @@ function withSettings(command: Command): Command {
     .option("--command <cmd>", "the shell command of the command harness", orNone)
     .option("--model <model>", "the model to ask for", orNone)
     .option("--model-url <url>", "the model's API, if not the vendor's own", orNone)
+    .option("--model-api <api>", "meter the command harness: anthropic, responses or chat", orNone)
     .option("--role <role:settings>", "a role's own agent, as in review:harness=codex,model=gpt-5.5", addRole)
     .option(
       "--credentials <names>",

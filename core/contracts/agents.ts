@@ -14,9 +14,14 @@ const followsImplement: readonly Role[] = ["repair", "adjust", "conflict"];
 export function agentSettingsFor(project: ProjectSettings, role: Role): AgentSettings {
   const own = project.roles[role] ?? (followsImplement.includes(role) ? project.roles.implement : undefined);
   const harness = own?.harness ?? (own?.command ? "command" : project.harness);
-  const { command, model, modelUrl } = project;
+  const { command, model, modelUrl, modelApi } = project;
   const none = { command: null, model: null, modelUrl: null, credential: null };
-  return { ...none, ...(harness === project.harness && { command, model, modelUrl }), ...own, harness };
+  return {
+    ...none,
+    ...(harness === project.harness && { command, model, modelUrl, ...(modelApi && { modelApi }) }),
+    ...own,
+    harness,
+  };
 }
 
 export const sameHarnesses = (a: ProjectSettings, b: ProjectSettings): boolean =>

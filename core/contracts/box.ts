@@ -29,6 +29,8 @@ export const boxSpecSchema = z.object({
   hidden: z.array(z.string().regex(/^\.?\w[\w.-]*$/)).optional(),
   /** Its commands call a model, so it needs a way to the gateway. */
   gateway: z.boolean().optional(),
+  /** Boxes that name one place, one after the other, have the same paths. A resumed conversation needs that. */
+  place: name.optional(),
   /** Open, if it is left out. */
   network: networkSchema.optional(),
   services: servicesSchema.optional(),
@@ -59,6 +61,8 @@ export const commandSchema = z.object({
   masked: z.array(z.string()).optional(),
   /** Used if the box has to be prepared for this command. They travel here because a spec is stored. */
   setupCredentials: setupCredentialsSchema.optional(),
+  /** Files from `packHome`, in base64. They are put into HOME before the launch. */
+  home: z.string().optional(),
   /** Counted from the command's launch, so preparing the box does not use it up. */
   timeoutMs: z.int().positive(),
   silenceMs: z.int().positive().nullable(),

@@ -11,6 +11,7 @@ import type {
   Reversal,
 } from "./evidence.ts";
 import type { LoadedManifest } from "./manifest.ts";
+import type { Sequel } from "./pass.ts";
 import type { ReviewVerdict, Sizing } from "./verdicts.ts";
 
 export interface Conflict {
@@ -43,6 +44,9 @@ export type PassResult = (PassEnd | BoxTrouble) & {
   costUsd: number | null;
   turns: number;
   tokens?: Tokens;
+  /** Where `costUsd` is null, the part of it that is known. */
+  knownUsd?: number;
+  sequel?: Sequel;
   sizing?: Sizing;
   plan?: string;
   review?: ReviewVerdict;

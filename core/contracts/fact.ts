@@ -23,6 +23,8 @@ export type Happening =
   /** The turn that the job wants is taken. */
   | { type: "queued" }
   | { type: "elapsed" }
+  /** The daily cap was raised. */
+  | { type: "cap_lifted" }
   /** Recorded only together with spending its verified seal. */
   | { type: "answered"; answer: Answer }
   | { type: "answer_refused"; person: string; reason: string }

@@ -56,7 +56,7 @@ export interface Promotion {
 
 /** A wait that ends by itself. */
 export interface Sleep {
-  cause: "retry" | "usage_limit" | "rate_limit" | "ci" | "merge_queue";
+  cause: "retry" | "usage_limit" | "daily_cap" | "rate_limit" | "ci" | "merge_queue";
   until: number;
   message: string;
   /** What a person may answer meanwhile, although nobody has to. */

@@ -10,6 +10,8 @@ export const limits = {
   logBytes: 50 * MB,
   /** The commits of one pass, as a git bundle. They are stored in Postgres. */
   workBytes: 100 * MB,
+  /** An agent's saved conversation, compressed. */
+  sessionBytes: 20 * MB,
   passMs: 240 * MINUTE,
   silenceMs: 15 * MINUTE,
   gateMs: 30 * MINUTE,

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { roles } from "../ports/harness.ts";
+import { protocolSchema } from "./gateway.ts";
 import { hostSchema, networkModes, servicesSchema } from "./network.ts";
 
 export const projectNameSchema = z
@@ -21,6 +22,7 @@ const roleSchema = z
     command: text,
     model: text,
     modelUrl: httpUrl,
+    modelApi: protocolSchema,
     credential: credentialNameSchema,
   })
   .partial();
@@ -39,6 +41,8 @@ export const projectSettingsSchema = z.strictObject({
   command: text.nullable(),
   model: text.nullable(),
   modelUrl: httpUrl.nullable(),
+  /** What the command harness speaks to its model. With it, the command goes through the gateway. */
+  modelApi: protocolSchema.nullable(),
   /** Roles whose agent differs from the one above. */
   roles: z.partialRecord(z.enum(roles), roleSchema),
   /** Credentials that every pass gets as environment variables, beside the harness's own. */
@@ -91,6 +95,7 @@ export const defaultProjectSettings: Omit<ProjectSettings, "repo"> = {
   command: null,
   model: null,
   modelUrl: null,
+  modelApi: null,
   roles: {},
   credentials: [],
   setupCredentials: [],

@@ -25,7 +25,7 @@ const jobViewSchema = z.object({
   /** One sentence on what the job is doing, or how it ended. */
   status: z.string(),
   head: z.string().nullable(),
-  /** Null when the cost of any pass is unknown, as a running one's is. `knownCostUsd` adds up the others. */
+  /** Null when the cost of any pass is unknown. A running pass counts as far as it is metered. `knownCostUsd` adds up the others. */
   costUsd: z.number().nullable(),
   knownCostUsd: z.number(),
   wait: waitViewSchema.nullable(),

@@ -26,6 +26,7 @@ const LOOK_AGAIN_MS = 60 * 60_000;
 const pauseNames: Record<Sleep["cause"], string> = {
   retry: "wait to retry",
   usage_limit: "wait for usage limit",
+  daily_cap: "wait for the daily cap",
   rate_limit: "wait for rate limit",
   ci: "wait for CI",
   merge_queue: "wait for the forge's merge queue",
@@ -111,6 +112,9 @@ function take(job: Job, fact: Fact): void {
       // What a deadline means is judged on a fresh reading.
       if (job.sleep.offer || job.sleep.cause === "merge_queue") job.resync = "branch";
       job.sleep = null;
+      break;
+    case "cap_lifted":
+      if (job.sleep?.cause === "daily_cap") job.sleep = null;
       break;
     case "noticed":
       noticed(job, fact.mark);

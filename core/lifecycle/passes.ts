@@ -1,9 +1,10 @@
 import type { BoxTrouble, PassResult, Task } from "../contracts/effect.ts";
 import type { Job, PinnedJob } from "../contracts/job.ts";
+import { nextDay } from "../policy/allowance.ts";
 import { budgetLeft, exhausted } from "../policy/budget.ts";
 import { boxId, type Decision, stuck, type Verdict } from "./stage.ts";
 
-const LIMIT_WITHOUT_RESET_MS = 5 * 60_000;
+export const LIMIT_WITHOUT_RESET_MS = 5 * 60_000;
 const OUTAGE_DELAYS_MS = [30_000, 120_000, 600_000];
 
 export const overBudget = (reason: string): NonNullable<Verdict> =>
@@ -26,7 +27,7 @@ export function pass(job: PinnedJob, task: Task, commit = job.head, parents = [c
 }
 
 export function account(job: Job, result: PassResult): void {
-  job.spend.knownUsd += result.costUsd ?? 0;
+  job.spend.knownUsd += result.costUsd ?? result.knownUsd ?? 0;
   job.spend.complete &&= result.costUsd !== null;
   job.spend.turns += result.turns;
   if (result.end !== "outage") job.attempts.outage = 0;
@@ -42,15 +43,16 @@ export function boxTrouble(job: PinnedJob, trouble: Exclude<BoxTrouble, { end: "
 }
 
 /** Whether the agent had its chance. If not, nothing counts against it and `interruption` says what follows. */
-export const ranItsCourse = (result: PassResult): boolean =>
+export const ranItsCourse = (result: Pick<PassResult, "end">): boolean =>
   result.end === "finished" || result.end === "unfinished";
 
 export function interruption(job: PinnedJob, result: PassResult): Verdict {
+  if (result.sequel === "again") return;
   switch (result.end) {
     case "lost":
       return stuck(
         "pass_lost",
-        "The agent's process is gone and left no result. It may already have been paid for, so it was not started again.\nResume to run a new pass.",
+        "The agent's process is gone and left no result. It may already have been paid for, so it was not started again.\nResume to go on from the work and the conversation that were saved.",
       );
     case "box_failed":
     case "base_red":
@@ -58,7 +60,10 @@ export function interruption(job: PinnedJob, result: PassResult): Verdict {
     case "unauthorized":
       return stuck("credentials", result.reason);
     case "over_budget":
-      return overBudget(result.reason);
+      if (result.sequel === "unpriced") return stuck("budget", `${result.reason}\nThen resume.`);
+      if (result.sequel !== "daily_cap") return overBudget(result.reason);
+      job.sleep = { cause: "daily_cap", until: nextDay(job.updatedAt), message: result.reason };
+      return;
     case "limited": {
       const reset = result.resetsAt ?? 0;
       const until = reset > job.updatedAt ? reset : job.updatedAt + LIMIT_WITHOUT_RESET_MS;

@@ -8,13 +8,14 @@ export function budgetLeft({ pin, spend, allowance }: PinnedJob): { turns: numbe
   };
 }
 
-const spent = (job: PinnedJob): string =>
-  `The job has spent $${job.spend.knownUsd.toFixed(2)}, and max_cost_usd is ${job.pin.manifest.max_cost_usd}.`;
+/** `runningUsd` is what the open pass has spent. */
+export const spentMessage = (job: PinnedJob, runningUsd = 0): string =>
+  `The job has spent $${(job.spend.knownUsd + runningUsd).toFixed(2)}, and max_cost_usd is ${job.pin.manifest.max_cost_usd}.`;
 
 /** Why no further pass may start, if none may. */
 export function exhausted(job: PinnedJob): string | null {
   const left = budgetLeft(job);
-  if (left.usd !== null && left.usd <= 0) return spent(job);
+  if (left.usd !== null && left.usd <= 0) return spentMessage(job);
   if (left.turns > 0) return null;
   return `The job has used ${job.spend.turns} turns, and effort_budget_turns is ${job.pin.manifest.effort_budget_turns}.`;
 }
@@ -33,7 +34,7 @@ function oversized({ pin, change, allowance }: PinnedJob): string | null {
 
 /** Every limit that the work so far is past, or an empty text. */
 export const overLimit = (job: PinnedJob): string =>
-  [(budgetLeft(job).usd ?? 0) < 0 && spent(job), oversized(job)].filter(Boolean).join("\n");
+  [(budgetLeft(job).usd ?? 0) < 0 && spentMessage(job), oversized(job)].filter(Boolean).join("\n");
 
 /** What `continue` grants: the same budget once more, and the size that the person was shown. */
 export const renewedAllowance = (job: PinnedJob): PinnedJob["allowance"] => ({

@@ -1,5 +1,6 @@
 import type { BoxSpec, Command, Ending, OutputStream } from "../contracts/box.ts";
 import type { Check } from "../contracts/check.ts";
+import type { Grant, Reading } from "../contracts/gateway.ts";
 import type { Traffic } from "../contracts/network.ts";
 
 /** Where a box's code comes from. */
@@ -12,6 +13,14 @@ export interface Source {
 }
 
 export type Output = { stream: OutputStream; data: Uint8Array } | { ending: Ending };
+
+/** The model gateway's side of the commands in boxes that ask for it. Their requests wait for a grant. */
+export interface BoxGateway {
+  /** Waits up to a second for a reading whose version is not `seen`. Null if there is no such command. */
+  read(boxId: string, key: string, seen: string | null, signal?: AbortSignal): Promise<Reading | null>;
+  /** Replaces the earlier one. */
+  grant(boxId: string, key: string, grant: Grant): Promise<void>;
+}
 
 /** Runs commands in throwaway workspaces. Every method may be repeated. An outage is `unavailable`. */
 export interface Box {
@@ -28,6 +37,10 @@ export interface Box {
   collect(boxId: string): Promise<Uint8Array | null>;
   /** The hosts that the box and its base's `setup` asked a proxy for. Empty if it has no proxy, or is gone. */
   traffic?(boxId: string): Promise<Traffic>;
+  /** Those of these paths under HOME that exist, for a later command's `home`. `not_found` if the box is gone. */
+  packHome?(boxId: string, paths: string[]): Promise<Uint8Array>;
+  /** Without one, model keys enter the box and no cap holds in mid-pass. */
+  readonly gateway?: BoxGateway;
   /** Leaves no process, container or folder. */
   remove(boxId: string): Promise<void>;
   /** The ids of this kind's boxes. */

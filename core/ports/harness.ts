@@ -1,4 +1,5 @@
 import type { BoxSpec, Command } from "../contracts/box.ts";
+import type { ModelApi, Protocol } from "../contracts/gateway.ts";
 
 export const roles = ["size", "plan", "implement", "repair", "adjust", "conflict", "review"] as const;
 export type Role = (typeof roles)[number];
@@ -90,6 +91,11 @@ export interface Harness {
   readonly hidden?: BoxSpec["hidden"];
   /** Names of credentials that it can work with, in order of preference. Empty if it needs none. */
   readonly credentials: readonly string[];
+  /**
+   * Where its CLI would send its requests. A harness that says so runs behind the gateway: it is made again with
+   * the gateway as its `modelUrl`, and its credential's value is the pass's token.
+   */
+  readonly api?: ModelApi;
   launch(request: PassRequest): Pick<Command, "argv" | "stdin" | "env">;
   reader(terms?: PassTerms): PassReader;
 }
@@ -98,4 +104,6 @@ export interface HarnessSettings {
   command: string | null;
   model: string | null;
   modelUrl: string | null;
+  /** What the `command` harness speaks to its model, if it is to go through the gateway. */
+  modelApi?: Protocol | null;
 }

@@ -36,6 +36,7 @@ export const cleanUp: Handler<"clean_up", Job> = {
     const landing = await mergeByHand(context);
     if (discard && !landing) await forge.closePullRequest(branchOf(job), job.pull?.number);
     await deleteMergedBranch(context);
+    await context.sessionStore.drop(job.id);
     await keepOnlyArtifacts(db, job.id, [
       "diff",
       "blocked-hosts",

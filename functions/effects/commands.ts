@@ -58,7 +58,7 @@ export async function followCommand(
   };
   const signals = [watch.ending, ...(options.kill ? [options.kill] : [])];
   for (const signal of signals) signal.addEventListener("abort", kill);
-  if (watch.ending.aborted) kill();
+  if (signals.some(({ aborted }) => aborted)) kill();
 
   try {
     const ran = await readOutput(box.follow(boxId, keyOf(context), watch.closing), secrets, {

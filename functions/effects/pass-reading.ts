@@ -7,6 +7,10 @@ const GRACE_MS = 5000;
 interface Reading extends Pick<OutputHooks, "stdout" | "stderr"> {
   /** The pass has to be ended: it lingers after its result, or its reader's patience has run out. */
   kill: AbortSignal;
+  /** Has it ended for a reason from outside. */
+  stop(): void;
+  /** How many have been read. */
+  lines(): number;
   close(): void;
 }
 
@@ -15,8 +19,10 @@ export function readingWith(reader: PassReader): Reading {
   const overdue = new AbortController();
   let timer: NodeJS.Timeout | undefined;
   let waitingMs: number | null = null;
+  let lines = 0;
   return {
     stdout(line) {
+      lines++;
       const shown = reader.read(line);
       const waitMs = reader.concluded() ? GRACE_MS : (reader.patienceMs?.() ?? null);
       if (waitMs !== waitingMs) {
@@ -28,6 +34,8 @@ export function readingWith(reader: PassReader): Reading {
     },
     stderr: reader.readError?.bind(reader),
     kill: overdue.signal,
+    stop: () => overdue.abort(),
+    lines: () => lines,
     close: () => clearTimeout(timer),
   };
 }

@@ -2,8 +2,9 @@ import { importBundle } from "../../adapters/git/bundles.ts";
 import { commitTree } from "../../adapters/git/commits.ts";
 import { pathsWithMarkers } from "../../adapters/git/diffs.ts";
 import { GitFailure } from "../../adapters/git/run.ts";
-import type { EffectOf } from "../../core/contracts/effect.ts";
+import type { EffectOf, Task } from "../../core/contracts/effect.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
+import { readArtifact } from "../../db/artifacts.ts";
 import type { Context } from "./handler.ts";
 import { subjectFor } from "./subject.ts";
 import { keepWork, restoreWork } from "./work.ts";
@@ -14,6 +15,9 @@ const verbs: Record<string, string> = {
   conflict: "Resolve conflicts: ",
 };
 
+export const isReadOnly = ({ role }: Task): boolean =>
+  role === "size" || role === "plan" || role === "review";
+
 async function hasMarkers({ mirror, job }: Context, head: string, paths: string[]): Promise<boolean> {
   const marked = await pathsWithMarkers(mirror, job.head, head);
   return paths.some((path) => marked.has(path));
@@ -21,17 +25,20 @@ async function hasMarkers({ mirror, job }: Context, head: string, paths: string[
 
 /**
  * Commits what a writing pass left in its box. Only the tree is taken from there: parents, author and message
- * are the factory's. Null if there is nothing to commit.
+ * are the factory's. If the box is gone, its last checkpoint stands in. Null if there is nothing to commit.
  */
 export async function commitWork(
   context: Context,
   { box, task, commit, parents }: EffectOf<"pass">,
+  boxIsGone = false,
 ): Promise<string | null> {
   const { mirror, job } = context;
-  const bundle = await context.box.collect(box);
+  const bundle = boxIsGone
+    ? await readArtifact(context.db, job.id, `checkpoint:${context.open.key}`)
+    : await context.box.collect(box);
   // These make a commit even of no change: one rewrites the history, and one may rightly keep a side as it is.
   const rewrites = task.role === "conflict" || (task.role === "repair" && task.reason === "secrets");
-  if (!bundle && !rewrites) return null;
+  if (!bundle && (boxIsGone || !rewrites)) return null;
   await restoreWork(context, commit, ...parents);
   const content = bundle ? await importBundle(mirror, bundle) : commit;
   if (task.role === "conflict" && (await hasMarkers(context, content, task.conflict.paths))) return null;

@@ -1,13 +1,22 @@
 import type { ProjectPorts } from "../../adapters/project-ports.ts";
 import type { Check } from "../../core/contracts/check.ts";
 import { type Role, roles } from "../../core/ports/harness.ts";
-import type { Vault } from "../../db/credentials.ts";
-import { credentialsFor } from "../credentials.ts";
+import { behindGateway, credentialsFor } from "../credentials.ts";
+import type { Services } from "../services.ts";
+
+type Stores = Pick<Services, "vault" | "tokenPool">;
+
+const METERING = "beeverforge project set PROJECT --model-api anthropic|responses|chat";
 
 const isLoopback = (url: string | null): boolean =>
   /^(localhost|127\..*|\[::1\])$/.test(URL.parse(url ?? "")?.hostname ?? "");
 
-async function roleChecks(vault: Vault, ports: ProjectPorts, role: Role): Promise<Check[]> {
+async function roleChecks(
+  stores: Stores,
+  ports: ProjectPorts,
+  role: Role,
+  capped: boolean,
+): Promise<Check[]> {
   const { project, agents } = ports;
   const { harness, model, modelUrl } = agents[role].settings;
   const checks: Check[] = [];
@@ -17,22 +26,34 @@ async function roleChecks(vault: Vault, ports: ProjectPorts, role: Role): Promis
       .join(" ");
     checks.push({ name: `role ${role}`, status: "ok", message: `It is done by ${message}.` });
   }
-  if (project.box === "container" && isLoopback(modelUrl)) {
+  const gated = behindGateway(ports, role) !== null;
+  if (!gated && project.box === "container" && isLoopback(modelUrl)) {
     const message = `In a container, ${modelUrl} is the container itself.`;
     const remedy = "Use host.docker.internal in --model-url, and let the model listen on Docker's bridge.";
     checks.push({ name: "model", status: "warning", message, remedy });
   }
-  const { credential, problem } = await credentialsFor(vault, ports, role);
+  const { keys, env, problem } = await credentialsFor(stores, ports, role);
   if (problem) checks.push({ name: "credential", status: "failed", ...problem });
-  else if (credential) {
-    const message = `${credential.name} is set. It enters the agent's box.`;
-    checks.push({ name: "credential", status: "ok", message });
+  for (const { name } of gated ? keys.filter((key) => !(key.name in env)) : [])
+    checks.push({
+      name: "credential",
+      status: "ok",
+      message: `${name} is set. The gateway keeps it out of the box.`,
+    });
+  for (const name of [...(gated ? [] : keys.map((key) => key.name)), ...Object.keys(env)]) {
+    const message = `${name} enters the agent's box, where the agent can read it.`;
+    const remedy = `Give it as few rights as you can. A model's key stays out with: ${METERING}`;
+    checks.push({ name: "credential", status: "warning", message, remedy });
+  }
+  if (capped && !gated) {
+    const message = `The ${harness} harness does not go through the gateway, so no cap can stop its spending.`;
+    checks.push({ name: "spending", status: "warning", message, remedy: `For a command, run: ${METERING}` });
   }
   return checks;
 }
 
-/** Whether each role's agent has what it needs. What several roles share is said once. */
-export async function agentChecks(vault: Vault, ports: ProjectPorts): Promise<Check[]> {
-  const checks = (await Promise.all(roles.map((role) => roleChecks(vault, ports, role)))).flat();
+/** Whether each role's agent has what it needs. What several roles share is said once. `capped`: a spending cap applies. */
+export async function agentChecks(stores: Stores, ports: ProjectPorts, capped = false): Promise<Check[]> {
+  const checks = (await Promise.all(roles.map((role) => roleChecks(stores, ports, role, capped)))).flat();
   return [...new Map(checks.map((check) => [`${check.name} ${check.message}`, check])).values()];
 }

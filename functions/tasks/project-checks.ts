@@ -7,6 +7,7 @@ import { explain, Refusal } from "../../core/contracts/refusal.ts";
 import { floorProblem, floorRemedy, meetsFloor } from "../../core/policy/floor.ts";
 import type { Db } from "../../db/connect.ts";
 import { listPeople } from "../../db/people.ts";
+import { today } from "../../db/spending.ts";
 import { isManifestProblem, readBase } from "../base-branch.ts";
 import type { Services } from "../services.ts";
 import { agentChecks } from "./agent-checks.ts";
@@ -45,7 +46,7 @@ async function approverChecks(db: Db, { manifest }: Pin): Promise<Check[]> {
 
 /** All that would stop a job and is free to find out. A repository that cannot be used is thrown. */
 export async function projectChecks(
-  { db, vault }: Services,
+  { db, vault, tokenPool }: Services,
   ports: ProjectPorts,
   draft?: LoadedManifest,
 ): Promise<{ checks: Check[]; at: { pin: Pin; base: string } | null }> {
@@ -67,6 +68,7 @@ export async function projectChecks(
   const ofBox = await box.check(project.image).catch((error) => [failed("box", error)]);
   checks.push(...ofBox.filter(({ name }) => project.dockerfile === null || name !== "box image"));
   checks.push(...(await surroundingsChecks(vault, ports, at?.base ?? null)));
-  checks.push(...(await agentChecks(vault, ports)));
+  const capped = (at?.pin.manifest.max_cost_usd ?? (await today(db)).capUsd) !== null;
+  checks.push(...(await agentChecks({ vault, tokenPool }, ports, capped)));
   return { checks, at };
 }

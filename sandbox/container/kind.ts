@@ -22,6 +22,7 @@ import {
 } from "./containers.ts";
 import { DaemonLink, hasStatus } from "./daemon.ts";
 import type { Images } from "./images.ts";
+import { paths } from "./layout.ts";
 import { masking } from "./masking.ts";
 import { dockerNetwork, forgivingProxy, planOfBox, within } from "./network/plan.ts";
 import { gatewayPort } from "./network/relay-program.ts";
@@ -150,6 +151,14 @@ export function containerKind(parts: Parts): BoxKind {
     traffic: readTraffic,
 
     stop: async (box, _run, handle) => stopRun(await containerOf(box), handle),
+
+    async home(box) {
+      return {
+        shell: workspaceOf(await containerOf(box)).shell,
+        path: paths.home,
+        scratch: `${paths.store}/home`,
+      };
+    },
 
     async collect(box) {
       return collectWork(workspaceOf(await containerOf(box)), box.spec.commit).catch((error: unknown) => {

@@ -16,7 +16,7 @@ import { layout, marks } from "./layout.ts";
 import { processRuns } from "./runs.ts";
 
 /** A scratch clone on the sandbox's machine, with no isolation. */
-export function processKind(cache: CommitCache, toolbox: Toolbox): BoxKind {
+export function processKind(cache: CommitCache, toolbox: Toolbox, gatewayUrl: () => string): BoxKind {
   const runs = processRuns();
 
   function steps(box: BoxRecord, logFile: string): RunStep {
@@ -35,6 +35,7 @@ export function processKind(cache: CommitCache, toolbox: Toolbox): BoxKind {
 
   return {
     ...runs,
+    gatewayUrl,
 
     async prepare(box, logFile, signal) {
       const { spec } = box;
@@ -61,6 +62,11 @@ export function processKind(cache: CommitCache, toolbox: Toolbox): BoxKind {
       const failed = await runSetup(commands, steps(box, logFile), progress);
       await markPrepared(workspace(box), spec.hidden);
       return failed === null ? null : setupFailure(spec, failed);
+    },
+
+    async home(box) {
+      const { home, store } = layout(box);
+      return { shell: hostShell, path: home, scratch: join(store, "home") };
     },
 
     collect: (box) => collectWork(workspace(box), box.spec.commit),

@@ -4,8 +4,8 @@ import type { BoxRecord } from "../kind.ts";
 import type { Marks } from "./descendants.ts";
 
 /** Everything that a process box has on disk lies under `root`. */
-export function layout({ folder }: BoxRecord) {
-  const root = join(folder, "box");
+export function layout({ folder, spec }: BoxRecord) {
+  const root = spec.place ? join(folder, "../../places", spec.place) : join(folder, "box");
   return {
     root,
     tree: join(root, "workspace"),

@@ -1,24 +1,31 @@
 import { builtIns } from "../../adapters/built-ins.ts";
+import { gatewayStandIns } from "../../core/contracts/gateway.ts";
 import { readingWith } from "../../functions/effects/pass-reading.ts";
 import { readOutput } from "../../functions/output.ts";
-import { request } from "../harness/pass.ts";
+import { dummyKey, request } from "../harness/pass.ts";
 import { startModel } from "../support/model.ts";
 import { boxSpec, shellCommand, sourceRepository } from "../support/sandbox.ts";
 
 const limits = { cpus: 2, memoryMb: 2048, processes: 512 };
 
 /**
- * One real CLI in a real box, with a scripted model. Its output is read, and it is stopped, as in a job.
+ * One real CLI in a real box, with a scripted model behind the gateway. Its output is read, and it is stopped, as in a job.
  * `finished` takes what has to be cleared up.
  */
 export async function boxedAgent({ sandbox, host, finished }, { kind, model: name }, script, files = {}) {
-  const model = await startModel(script, { host });
-  const harness = builtIns().pick(
-    "harness",
-    kind,
-  )({ command: null, model: name ?? null, modelUrl: model.url });
+  const model = await startModel(script, { host, key: dummyKey.value });
+  const harnessAt = (modelUrl) =>
+    builtIns().pick("harness", kind)({ command: null, model: name ?? null, modelUrl });
+  const harness = harnessAt(gatewayStandIns.url);
+  const grant = {
+    api: harnessAt(model.url).api,
+    key: dummyKey.value,
+    prices: {},
+    limitUsd: null,
+    allowanceUsd: null,
+  };
   const source = sourceRepository(sandbox.folder, { "notes.txt": "inside words\n", ...files });
-  const spec = boxSpec(source, { tools: harness.tools, hidden: harness.hidden, limits });
+  const spec = boxSpec(source, { tools: harness.tools, hidden: harness.hidden, limits, gateway: true });
   const remove = () => sandbox.box.remove(spec.id);
   finished(() => remove().then(model.stop));
   let command = null;
@@ -27,11 +34,12 @@ export async function boxedAgent({ sandbox, host, finished }, { kind, model: nam
     model,
     harness,
     remove,
+    packHome: (paths) => sandbox.box.packHome(spec.id, paths),
     kill: () => sandbox.box.kill(spec.id, command.key),
 
-    async pass(changes = {}, { silenceMs = null, patienceMs = Infinity } = {}) {
-      const given = request(changes);
-      command = shellCommand("", { ...harness.launch(given), timeoutMs: 200_000, silenceMs });
+    async pass(changes = {}, { silenceMs = null, patienceMs = Infinity, home = undefined } = {}) {
+      const given = request({ credential: { ...dummyKey, value: gatewayStandIns.token }, ...changes });
+      command = shellCommand("", { ...harness.launch(given), timeoutMs: 200_000, silenceMs, home });
       const reader = harness.reader(given);
       const own = reader.patienceMs.bind(reader);
       // A test need not wait as long as the reader would.
@@ -40,12 +48,14 @@ export async function boxedAgent({ sandbox, host, finished }, { kind, model: nam
       reading.kill.addEventListener("abort", this.kill);
       const lines = [];
       await sandbox.box.start(spec, command, source);
+      await sandbox.box.gateway.grant(spec.id, command.key, grant);
       const output = sandbox.box.follow(spec.id, command.key, new AbortController().signal);
       const line = (stream, text) => stream === "setup" || lines.push(text);
       const { ending } = await readOutput(output, [], { ...reading, line }).finally(reading.close);
       if (ending.end === "box_failed") throw new Error(ending.message);
       const report = reader.report(ending.end === "exited" ? ending.code : null);
-      return { report, ending, log: lines.join("\n") };
+      const { usage } = await sandbox.box.gateway.read(spec.id, command.key, null);
+      return { report, ending, usage, log: lines.join("\n") };
     },
 
     /** The standard output of a shell command in the same box. */

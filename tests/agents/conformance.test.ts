@@ -71,10 +71,11 @@ describe.concurrent.each(clis.map((cli) => [cli.kind, cli]))(`%s in a ${boxKind}
       say: "Wrote it.",
     };
     const agent = await agentIn(context, cli, { implement }, repositoryConfig);
-    const { report, log } = await agent.pass({ prompt });
+    const { report, usage, log } = await agent.pass({ prompt });
 
     expect(report, log).toMatchObject({ end: "finished", answer: "Wrote it.", turns: 3 });
     expect(report.tokens).toEqual({ input: 3000, cacheRead: 0, cacheWrite: 0, output: 150 });
+    expect(usage).toMatchObject([{ requests: 3, tokens: report.tokens, costUsd: expect.any(Number) }]);
     expect(report.costUsd).toEqual(cli.priced ? expect.toSatisfy((cost) => cost > 0) : null);
     expect(log).toMatch(/^> \w+: .*echo 429.*\n(?: {2}.*\n)+ {2}429 rate limit\n> \w+: .*hello\.txt/m);
     expect(await agent.changes()).toEqual(["A hello.txt"]);
@@ -163,13 +164,11 @@ describe.concurrent.each(clis.map((cli) => [cli.kind, cli]))(`%s in a ${boxKind}
     expect([killed.ending.end, killed.report.end], killed.log).toEqual(["killed", "unfinished"]);
 
     async function resume({ session }, say) {
-      const pack = `cd; for path in ${session.paths.join(" ")}; do ls -d $path; done | tar -czT - | base64`;
-      const files = await agent.shell(pack);
+      const home = (await agent.packHome(session.paths)).toString("base64");
       await agent.remove();
-      await agent.shell("cd; base64 -d | tar -xz", files);
       agent.model.script({ implement: { say } });
       agent.model.forget();
-      const { report, log } = await agent.pass({ prompt: "Go on.", resume: session });
+      const { report, log } = await agent.pass({ prompt: "Go on.", resume: session }, { home });
       expect(report, log).toMatchObject({ end: "finished", answer: say, session: { id: session.id } });
       expect(agent.model.heard()).toContain("remembered");
       return report;

@@ -58,13 +58,24 @@ test("a role's new harness counts as a change of harness, and its new model does
   expect(changes.map((changed) => sameHarnesses(projectWith(), changed))).toEqual([false, true]);
 });
 
-test("doctor names each vendor's key once, and a reviewer's address that a container cannot reach", async () => {
-  const project = projectWith("review:harness=codex,model-url=http://localhost:1");
-  const vault = { all: async () => [{ name: "ANTHROPIC_API_KEY", value: "dummy" }] };
-  expect(await agentChecks(vault, { project, agents: roleAgents(builtIns(), project) })).toMatchObject([
-    { status: "ok", message: expect.stringContaining("ANTHROPIC_API_KEY is set") },
+test("doctor names each vendor's key once, and says which credentials enter the box", async () => {
+  const project = {
+    ...projectWith("review:harness=codex,model-url=http://localhost:1"),
+    credentials: ["OTHER"],
+  };
+  const stored = ["ANTHROPIC_API_KEY", "OTHER"].map((name) => ({ name, value: "dummy" }));
+  const vault = { all: async () => stored };
+  const stores = { vault, tokenPool: builtIns().pick("token_pool", "postgres")({ vault }) };
+  const ports = { project, agents: roleAgents(builtIns(), project) };
+  const box = builtIns().pick("box", "container")({});
+  expect(await agentChecks(stores, { ...ports, box })).toMatchObject([
+    { status: "ok", message: "ANTHROPIC_API_KEY is set. The gateway keeps it out of the box." },
+    { status: "warning", message: expect.stringContaining("OTHER enters the agent's box") },
     { name: "role review", message: "It is done by codex at http://localhost:1." },
-    { name: "model", status: "warning" },
     { status: "failed", remedy: "Set it with: beeverforge credential set OPENAI_API_KEY" },
   ]);
+  const withoutGateway = await agentChecks(stores, { ...ports, box: {} }, true);
+  expect(withoutGateway.map(({ message }) => message).join("\n")).toMatch(
+    /ANTHROPIC_API_KEY enters.*no cap can stop.*is the container itself/s,
+  );
 });

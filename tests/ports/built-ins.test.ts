@@ -7,6 +7,7 @@ import { builtIns } from "../../adapters/built-ins.ts";
 import { projectPorts } from "../../adapters/project-ports.ts";
 import { defaultProjectSettings } from "../../core/contracts/project.ts";
 import { openDatabase } from "../../db/connect.ts";
+import { openVault } from "../../db/credentials.ts";
 import { reportDeployment } from "../../db/deployments.ts";
 import { openJournal } from "../../db/journal.ts";
 import { readNotices } from "../../db/notices.ts";
@@ -20,6 +21,11 @@ import {
   notifierConformance,
   trackerConformance,
 } from "./conformance.ts";
+import {
+  metricsSinkConformance,
+  sessionStoreConformance,
+  tokenPoolConformance,
+} from "./spending-conformance.ts";
 
 const dir = mkdtempSync(join(tmpdir(), "beeverforge-ports-"));
 const { db, close } = await openDatabase(await newDatabase(), "db/migrations");
@@ -67,6 +73,22 @@ describe("the local forge", () => forgeConformance(setUp));
 describe("the local CI", () => ciConformance(setUp));
 describe("the panel as channel", () => channelConformance(withJob("channel", "waits")));
 describe("the panel as notifier", () => notifierConformance(withJob("notifier", "endings")));
+
+describe("the token pool on Postgres", () =>
+  tokenPoolConformance(async () => {
+    const vault = openVault(db, "secret");
+    for (const { name } of await vault.list()) await vault.remove(name);
+    const reopen = () => registry.pick("token_pool", "postgres")({ db, vault: openVault(db, "secret") });
+    const set = (...names) => Promise.all(names.map((name) => vault.set(name, `value of ${name}`)));
+    return { pool: reopen(), reopen, set };
+  }));
+describe("the session store on Postgres", () =>
+  sessionStoreConformance(async () => ({
+    store: registry.pick("session_store", "postgres")({ db }),
+    jobs: [(await withJob("channel")()).jobId, (await withJob("channel")()).jobId],
+  })));
+describe("the metrics sink on Postgres", () =>
+  metricsSinkConformance(async () => ({ sink: registry.pick("metrics_sink", "postgres")({ db }) })));
 
 test("a lock that a killed fetch left in the mirror does not stop the next one", async () => {
   const { mirror, forge, repo } = await setUp();

@@ -4,7 +4,6 @@ export const dollars = (usd: number): string => (usd > 0 && usd < 0.005 ? "<$0.0
 
 /** An unknown cost must never read as nothing. */
 export function jobCost({ costUsd, knownCostUsd, outcome }: JobView): string {
-  // A pass reports its cost only when it ends.
   if (costUsd === 0 && !outcome) return "no cost reported yet";
   if (costUsd !== null) return dollars(costUsd);
   return knownCostUsd > 0 ? `at least ${dollars(knownCostUsd)}` : "cost unknown";

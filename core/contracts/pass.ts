@@ -1,0 +1,24 @@
+import type { PassEnd, Session } from "../ports/harness.ts";
+import type { ModelApi } from "./gateway.ts";
+
+/** What a pass was launched with. It holds whatever is changed in the project meanwhile. */
+export interface PassPlan {
+  harness: string;
+  credential: string | null;
+  /** Null if the pass does not go through the gateway. */
+  api: ModelApi | null;
+  /** These three are as in `SavedSession`. */
+  task: string;
+  prompt: string;
+  place: string;
+  resume: Session | null;
+}
+
+/**
+ * What follows a pass that could not go on, where its `end` does not say: another pass at once, a sleep until
+ * the daily cap allows one, or a wait for a price.
+ */
+export type Sequel = "again" | "daily_cap" | "unpriced";
+
+/** Why the worker stopped a pass. */
+export type Halt = Exclude<PassEnd, { end: "finished" }> & { sequel?: Sequel };

@@ -1,0 +1,43 @@
+import type { Tokens } from "./harness.ts";
+
+export interface PassMetric {
+  jobId: string;
+  key: number;
+  project: string;
+  card: number;
+  role: string;
+  harness: string;
+  /** Epoch milliseconds. The pass belongs to the UTC day of its end. */
+  startedAt: number;
+  endedAt: number;
+  /** One or more, and first the one that the pass's time is put down to. Null is unknown. */
+  models: { model: string | null; tokens: Tokens | null; costUsd: number | null }[];
+}
+
+export const metricGroups = ["day", "project", "card", "role", "harness", "model"] as const;
+export type MetricGroup = (typeof metricGroups)[number];
+
+export interface MetricQuery {
+  by: MetricGroup[];
+  project?: string;
+  /** UTC days as YYYY-MM-DD, both included. */
+  from?: string;
+  to?: string;
+}
+
+export interface MetricTotal {
+  group: Partial<Record<MetricGroup, string | null>>;
+  passes: number;
+  tokens: Tokens;
+  /** Null if any part of it is unknown. `knownCostUsd` adds up the others. */
+  costUsd: number | null;
+  knownCostUsd: number;
+  seconds: number;
+}
+
+export interface MetricsSink {
+  /** The same job and key again replace what was recorded. */
+  record(metric: PassMetric): Promise<void>;
+  /** In the order of their groups. */
+  totals(query: MetricQuery): Promise<MetricTotal[]>;
+}

@@ -1,0 +1,21 @@
+import type { Session } from "./harness.ts";
+
+/** What a job's interrupted pass left, for the next one to go on from. */
+export interface SavedSession {
+  /** A digest of the task and the agent. A pass with another one starts afresh. */
+  task: string;
+  /** A digest of the prompt that the conversation already holds. */
+  prompt: string;
+  session: Session;
+  /** The box that it ran in last, and that box's `place`. */
+  box: string;
+  place: string;
+  files: Uint8Array;
+}
+
+/** Keeps one for each job. */
+export interface SessionStore {
+  save(jobId: string, saved: SavedSession): Promise<void>;
+  load(jobId: string): Promise<SavedSession | null>;
+  drop(jobId: string): Promise<void>;
+}

@@ -1,0 +1,58 @@
+import { and, asc, eq, not, sql } from "drizzle-orm";
+import type { Price } from "../core/contracts/gateway.ts";
+import { type Day, dailyCapReached, dayOf } from "../core/policy/allowance.ts";
+import type { Db } from "./connect.ts";
+import { record } from "./journal.ts";
+import { dailySpend, jobs, prices, settings } from "./schema.ts";
+
+// The installation's cap, its prices, and what each day has cost.
+
+export async function today(db: Db): Promise<Day> {
+  const [cap] = await db.select().from(settings).where(eq(settings.name, "dailyCapUsd"));
+  const [spent] = await db
+    .select()
+    .from(dailySpend)
+    .where(eq(dailySpend.day, dayOf(Date.now())));
+  return { capUsd: cap?.value ?? null, spentUsd: spent?.usd ?? 0 };
+}
+
+export async function setDailyCap(db: Db, value: number | null): Promise<void> {
+  await db
+    .insert(settings)
+    .values({ name: "dailyCapUsd", value })
+    .onConflictDoUpdate({ target: settings.name, set: { value } });
+}
+
+export async function addToToday(db: Db, usd: number): Promise<void> {
+  await db
+    .insert(dailySpend)
+    .values({ day: dayOf(Date.now()), usd })
+    .onConflictDoUpdate({ target: dailySpend.day, set: { usd: sql`${dailySpend.usd} + ${usd}` } });
+}
+
+/** Wakes the jobs that sleep on the daily cap, if it has been raised. */
+export async function liftDailyCap(db: Db): Promise<void> {
+  const sleepers = await db
+    .select({ id: jobs.id })
+    .from(jobs)
+    .where(and(not(jobs.ended), sql`${jobs.state} -> 'sleep' ->> 'cause' = 'daily_cap'`));
+  if (sleepers.length === 0 || dailyCapReached(await today(db))) return;
+  for (const { id } of sleepers)
+    await record(db, id, (job) => (job.sleep?.cause === "daily_cap" ? { type: "cap_lifted" } : null));
+}
+
+export async function ownPrices(db: Db): Promise<Record<string, Price>> {
+  const rows = await db.select().from(prices).orderBy(asc(prices.model));
+  return Object.fromEntries(rows.map(({ model, price }) => [model, price]));
+}
+
+export async function setPrice(db: Db, model: string, price: Price): Promise<void> {
+  await db
+    .insert(prices)
+    .values({ model, price })
+    .onConflictDoUpdate({ target: prices.model, set: { price } });
+}
+
+export async function removePrice(db: Db, model: string): Promise<boolean> {
+  return (await db.delete(prices).where(eq(prices.model, model)).returning()).length > 0;
+}

@@ -1,0 +1,117 @@
+import { z } from "zod";
+import type { EffectOf, PassResult, Task } from "../../core/contracts/effect.ts";
+import { gatewayStandIns } from "../../core/contracts/gateway.ts";
+import { limits } from "../../core/contracts/limits.ts";
+import type { PassPlan } from "../../core/contracts/pass.ts";
+import { reviewSchema, sizingSchema } from "../../core/contracts/verdicts.ts";
+import { dailyCapReached } from "../../core/policy/allowance.ts";
+import type { ModelKey } from "../../core/ports/token-pool.ts";
+import { planPass } from "../../db/passes.ts";
+import { today } from "../../db/spending.ts";
+import { boxSpec } from "../box-spec.ts";
+import { behindGateway, credentialsFor, pausedUntil } from "../credentials.ts";
+import { promptFor } from "../prompts/prompt.ts";
+import { keyOf, startCommand } from "./commands.ts";
+import type { Context } from "./handler.ts";
+import { digest, resumingPrompt, sessionToResume, taskDigest } from "./pass-session.ts";
+import { isReadOnly } from "./pass-work.ts";
+
+const answerSchemas: Partial<Record<Task["role"], z.ZodType>> = { size: sizingSchema, review: reviewSchema };
+
+export const neverRan = { head: null, costUsd: 0, turns: 0 };
+
+export const unmeteredPlan = (context: Context, effect: EffectOf<"pass">): PassPlan => ({
+  harness: context.agents[effect.task.role].settings.harness,
+  credential: null,
+  api: null,
+  task: taskDigest(context, effect),
+  prompt: "",
+  place: effect.box,
+  resume: null,
+});
+
+/** The pass's token in place of a key. It keeps the prefix by which Anthropic's kinds of key are told apart. */
+const standIn = ({ name, value }: ModelKey): ModelKey => ({
+  name,
+  value: `${/^sk-ant-(oat|api)/.exec(value.trim())?.[0] ?? ""}${gatewayStandIns.token}`,
+});
+
+/** Launches the agent, unless a key is missing or paused, or the day's money is spent. */
+export async function launchPass(
+  context: Context,
+  effect: EffectOf<"pass">,
+): Promise<PassResult | "launched"> {
+  const { db, job, open, project, agents, tokenPool } = context;
+  const { box, task, commit, maxTurns, maxCostUsd } = effect;
+  const agent = agents[task.role];
+  // An earlier try at this effect may have launched the agent, on terms that have changed since.
+  if (!open.launched && (await context.box.list()).includes(box)) return "launched";
+
+  const { keys, env, problem } = await credentialsFor(context, context, task.role);
+  if (problem)
+    return {
+      ...neverRan,
+      end: "unauthorized",
+      reason: `${problem.message}\n${problem.remedy}\nThen resume.`,
+    };
+  const capped = dailyCapReached(await today(db));
+  if (capped) return { ...neverRan, end: "over_budget", reason: capped, sequel: "daily_cap" };
+  const key = await tokenPool.take(agent.credentials);
+  if (!key && keys.length > 0) {
+    const reason = `${keys.map(({ name }) => name).join(", ")} ${keys.length === 1 ? "is" : "are"} paused.`;
+    return { ...neverRan, end: "limited", reason, resetsAt: pausedUntil(keys) };
+  }
+
+  const gated = key && behindGateway(context, task.role);
+  const harness = gated ?? agent.harness;
+  const prompt = await promptFor(context, task);
+  const saved = await sessionToResume(context, effect);
+  const plan: PassPlan = {
+    ...unmeteredPlan(context, effect),
+    credential: key?.name ?? null,
+    api: (gated && agent.harness.api) ?? null,
+    prompt: digest(prompt),
+    ...(saved && { place: saved.place, resume: saved.session }),
+  };
+  await planPass(db, job.id, open.key, plan);
+
+  const schema = answerSchemas[task.role];
+  const launch = harness.launch({
+    role: task.role,
+    prompt: saved ? resumingPrompt(saved, prompt) : prompt,
+    readOnly: isReadOnly(task),
+    answerSchema: schema ? z.toJSONSchema(schema, { io: "input", target: "draft-7" }) : null,
+    maxTurns,
+    // The gateway's prices count, not those that a CLI has.
+    maxCostUsd: gated ? null : maxCostUsd,
+    credential: gated ? standIn(key) : key,
+    resume: saved?.session,
+  });
+  const spec = boxSpec(project, job.pin.manifest, {
+    id: box,
+    baseBranch: job.pin.baseBranch,
+    base: job.base,
+    commit,
+  });
+  // Every role's, so that an image in which the reviewer cannot run is refused before any work is paid for.
+  const tools = [...new Set(Object.values(agents).flatMap((each) => each.harness.tools))];
+  return startCommand(
+    context,
+    {
+      ...spec,
+      tools,
+      hidden: harness.hidden,
+      tolerateSetupFailure: commit !== job.base,
+      ...(gated && { gateway: true }),
+      ...(harness.tools.length > 0 && { place: plan.place }),
+    },
+    {
+      ...launch,
+      env: { ...env, ...launch.env },
+      key: keyOf(context),
+      timeoutMs: limits.passMs,
+      silenceMs: limits.silenceMs,
+      ...(saved && { home: Buffer.from(saved.files).toString("base64") }),
+    },
+  );
+}

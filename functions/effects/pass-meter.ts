@@ -1,0 +1,85 @@
+import type { EffectOf } from "../../core/contracts/effect.ts";
+import { type Grant, knownCost, type Reading, type Trouble } from "../../core/contracts/gateway.ts";
+import type { Halt, PassPlan } from "../../core/contracts/pass.ts";
+import { Refusal } from "../../core/contracts/refusal.ts";
+import { type Day, dailyCapReached } from "../../core/policy/allowance.ts";
+import { spentMessage } from "../../core/policy/budget.ts";
+import { redact } from "../../core/policy/secrets.ts";
+import { isOutage } from "../../db/connect.ts";
+import { showProgress } from "../../db/jobs.ts";
+import { haltPass, reserve } from "../../db/passes.ts";
+import { ownPrices } from "../../db/spending.ts";
+import { keyOf } from "./commands.ts";
+import { type Context, knownSecrets } from "./handler.ts";
+import { repeating } from "./pass-repeating.ts";
+
+const SHARING = "Its next request waits for other passes, which have reserved the rest of the daily cap.";
+
+export async function haltFor(context: Context, { kind, resetsAt, ...trouble }: Trouble): Promise<Halt> {
+  const reason = redact(trouble.reason, await knownSecrets(context));
+  if (kind === "unpriced") return { end: "over_budget", reason, sequel: "unpriced" };
+  return kind === "limited" ? { end: kind, reason, resetsAt } : { end: kind, reason };
+}
+
+/** A pass is stopped only when it asks for more, so that it can still act on the reply that was paid for. */
+function atCap({ job }: Context, { maxCostUsd }: EffectOf<"pass">, reading: Reading, day: Day): Halt | null {
+  if (reading.wantedUsd === null) return null;
+  const spent = knownCost(reading.usage);
+  if (maxCostUsd !== null && spent >= maxCostUsd)
+    return { end: "over_budget", reason: spentMessage(job, spent) };
+  const reason = dailyCapReached(day);
+  return reason ? { end: "over_budget", reason, sequel: "daily_cap" } : null;
+}
+
+/**
+ * Keeps the gateway supplied while a pass runs: books each reading, reserves and grants the next allowance, and
+ * hands over the key, also again after a restart of the sandbox. It calls `stop` if the pass must not go on.
+ * Gives the function that ends it.
+ */
+export function supplyGateway(
+  context: Context,
+  effect: EffectOf<"pass">,
+  { api, credential }: PassPlan,
+  stop: () => void,
+): () => Promise<void> {
+  const { db, job, open, tokenPool } = context;
+  const { gateway } = context.box;
+  if (!api || !gateway || !credential) return async () => {};
+  let seen: string | null = null;
+  let granted = "";
+  let sharing = false;
+
+  const step = async (signal: AbortSignal): Promise<"done" | "idle" | undefined> => {
+    const reading = await gateway.read(effect.box, keyOf(context), seen, signal);
+    if (!reading) return "idle";
+    const { day, limitUsd, allowanceUsd } = await reserve(db, job, open.key, reading, effect.maxCostUsd);
+    const key = (await tokenPool.keys([credential])).find(({ name }) => name === credential);
+    const halt = reading.trouble?.final
+      ? await haltFor(context, reading.trouble)
+      : atCap(context, effect, reading, day);
+    if (halt || !key) {
+      await haltPass(
+        db,
+        job.id,
+        open.key,
+        halt ?? { end: "unauthorized", reason: "it was removed in mid-pass." },
+      );
+      stop();
+      return "done";
+    }
+    const grant: Grant = { api, key: key.value.trim(), prices: await ownPrices(db), limitUsd, allowanceUsd };
+    if (!reading.granted || JSON.stringify(grant) !== granted)
+      await gateway.grant(effect.box, keyOf(context), grant);
+    granted = JSON.stringify(grant);
+    seen = reading.version;
+    const waits =
+      reading.wantedUsd !== null && reading.heldUsd === 0 && limitUsd === knownCost(reading.usage);
+    if (waits !== sharing) await showProgress(db, job, waits ? SHARING : null);
+    sharing = waits;
+  };
+  // Requests wait while this fails, and whoever follows the pass's output reports an outage.
+  return repeating(step, (error) => {
+    const passing = error instanceof Refusal ? error.code === "unavailable" : isOutage(error);
+    if (!passing) context.warn(`Metering job ${job.id}`, error);
+  });
+}

@@ -1,0 +1,114 @@
+import { once } from "node:events";
+import type { IncomingHttpHeaders, IncomingMessage, OutgoingHttpHeaders, ServerResponse } from "node:http";
+import type { Grant, Trouble } from "../../core/contracts/gateway.ts";
+import { explain, Refusal } from "../../core/contracts/refusal.ts";
+import type { Meter } from "./meter.ts";
+import { estimate, readRequest } from "./model-request.ts";
+import { dialects } from "./protocols.ts";
+import { ReplyUsage } from "./reply-usage.ts";
+import { troubleIn } from "./troubles.ts";
+import type { Upstreams } from "./upstream.ts";
+
+const LONGEST_ERROR_BYTES = 64 * 1024;
+
+/** What the CLIs send to say who they are and which features they want. */
+const requestHeaders =
+  /^(accept|user-agent|originator|http-referer|openai-beta|x-app|x-title|(session|thread)[-_]id|(anthropic|x-(stainless|claude|codex|openai|msh|session))-.+)$/;
+const replyHeaders =
+  /^(content-(type|encoding)|cache-control|retry-after(-ms)?|(x-)?request-id|x-should-retry|openai-model|(anthropic-ratelimit|x-(ratelimit|codex|reasoning))-.+)$/;
+
+const only = (names: RegExp, headers: IncomingHttpHeaders): OutgoingHttpHeaders =>
+  Object.fromEntries(Object.entries(headers).filter(([name]) => names.test(name)));
+
+/** One request of a box whose token has been checked. */
+export interface Exchange {
+  request: IncomingMessage;
+  body: Buffer;
+  response: ServerResponse;
+  /** The box has hung up, or its pass has ended. */
+  signal: AbortSignal;
+}
+
+/** The key goes where the pass's token was, since that is how the CLI tells a subscription from an API key. */
+function headersFor({ headers }: IncomingMessage, { key }: Grant, body: Buffer): OutgoingHttpHeaders {
+  return {
+    ...only(requestHeaders, headers),
+    ...(headers["x-api-key"] ? { "x-api-key": key } : { authorization: `Bearer ${key}` }),
+    "content-type": "application/json",
+    "content-length": body.length,
+    "accept-encoding": "identity",
+  };
+}
+
+/** Some servers repeat a key that they refuse. */
+async function errorText(reply: IncomingMessage, key: string): Promise<string> {
+  let text = "";
+  for await (const chunk of reply.setEncoding("utf8")) {
+    text += chunk;
+    if (text.length > LONGEST_ERROR_BYTES + key.length) break;
+  }
+  return text.replaceAll(key, "*".repeat(key.length)).slice(0, LONGEST_ERROR_BYTES);
+}
+
+/** Sends a request on with the real key, streams the reply back, and puts its cost on the meter. */
+export async function forward(exchange: Exchange, meter: Meter, upstreams: Upstreams): Promise<void> {
+  const { request, response, signal } = exchange;
+  const first = await meter.granted(signal);
+  const { protocol } = first.api;
+  const { routes } = dialects[protocol];
+  const [path, query = ""] = String(request.url).split("?");
+  const route = Object.keys(routes).find((known) => path === `/v1${known}`);
+  if (!route || request.method !== "POST") {
+    const remedy = `This pass may POST to ${Object.keys(routes)
+      .map((known) => `/v1${known}`)
+      .join(" and ")}.`;
+    throw new Refusal("not_found", `The gateway does not pass on ${request.method} ${path}.`, remedy);
+  }
+  const { outline, body } = readRequest(protocol, exchange.body);
+  const { grant, settle } =
+    routes[route] === "metered" ? await meter.admit(outline, signal) : { grant: first, settle: () => {} };
+
+  const url = new URL(
+    `${grant.api.url.replace(/\/+$/, "")}${route}${query === "beta=true" ? `?${query}` : ""}`,
+  );
+  const usage = new ReplyUsage(dialects[protocol]);
+  const startedAt = Date.now();
+  let billable = false;
+  let trouble: Trouble | null | undefined;
+  try {
+    const outgoing = await upstreams.post(url, headersFor(request, grant, body), signal);
+    // Once the reply has begun, it reports the same errors itself.
+    outgoing.on("error", () => {});
+    let answered = false;
+    outgoing.end(body, () => {
+      if (!answered) billable = true;
+    });
+    const [reply] = (await once(outgoing, "response")) as [IncomingMessage];
+    const { statusCode: status = 502, headers } = reply;
+    answered = true;
+    billable = status < 300;
+    if (billable) {
+      trouble = null;
+      response.writeHead(status, only(replyHeaders, headers)).flushHeaders();
+      for await (const chunk of reply) {
+        const flowing = response.write(chunk);
+        usage.push(chunk);
+        if (!flowing) await once(response, "drain", { signal });
+      }
+    } else {
+      const text = await errorText(reply, grant.key);
+      trouble = troubleIn(status, headers, text);
+      response.writeHead(status, only(replyHeaders, headers)).write(text);
+    }
+  } catch (error) {
+    signal.throwIfAborted();
+    const reason = `The gateway got no whole reply from ${url.origin}: ${explain(error) || (error as NodeJS.ErrnoException).code}`;
+    trouble = { kind: "outage", reason, resetsAt: null, final: false };
+    throw new Refusal("unavailable", reason, "Check that the sandbox can reach that address.");
+  } finally {
+    const { told, complete } = usage.finish();
+    const counts = complete ? told : estimate(outline, Date.now() - startedAt, told, usage.bytes);
+    settle(billable ? counts : null, trouble);
+  }
+  response.end();
+}

@@ -1,0 +1,185 @@
+import { once } from "node:events";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import { join } from "node:path";
+import type { Duplex } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
+import { z } from "zod";
+import { type Grant, gatewayStandIns, type Reading } from "../../core/contracts/gateway.ts";
+import { explain, httpStatus, Refusal } from "../../core/contracts/refusal.ts";
+import type { BoxKindName } from "../../core/contracts/sandbox-wire.ts";
+import { readRecord, writeRecord } from "../files.ts";
+import type { KeyedCommand } from "../keyed-command.ts";
+import type { BoxKind } from "../kind.ts";
+import { forward } from "./forward.ts";
+import { Meter } from "./meter.ts";
+import { passToken, readToken } from "./tokens.ts";
+import { Upstreams } from "./upstream.ts";
+
+/** For all of a pass's open requests together. It is also the most that Anthropic takes in one. */
+const MOST_BODY_MB = 32;
+const LONG_POLL_MS = 1000;
+
+interface Pass {
+  meter: Meter;
+  bodyBytes: number;
+  /** One for each open request. */
+  open: Set<AbortController>;
+}
+
+interface Parts {
+  stateDir: string;
+  /** Signs the passes' tokens. */
+  secret: string;
+  find(kind: BoxKindName, boxId: string, key: string): KeyedCommand | undefined;
+}
+
+/** Stands between boxes and models: it holds the keys, meters each request, and keeps to what the worker grants. */
+export class Gateway {
+  private readonly passes = new WeakMap<KeyedCommand, Pass>();
+  /** The box that each relayed connection comes from. Any other came over loopback. */
+  private readonly relayed = new WeakMap<Duplex, string>();
+  private readonly upstreams = new Upstreams();
+  private readonly server = createServer({ requestTimeout: 0, keepAliveTimeout: 0 }, (request, response) => {
+    this.ready.then(() => this.serve(request, response)).catch((error: unknown) => refuse(response, error));
+  });
+  private ready: Promise<unknown> = Promise.resolve();
+
+  constructor(private readonly parts: Parts) {}
+
+  /** Listens where it did before, since running boxes have that address. Requests wait for `recover`. */
+  async start(recover: () => Promise<unknown>): Promise<void> {
+    const file = join(this.parts.stateDir, "gateway.json");
+    const listen = (port: number) => once(this.server.listen(port, "127.0.0.1"), "listening");
+    this.ready = listen(readRecord(file, z.object({ port: z.int() }))?.port ?? 0)
+      .catch(() => listen(0))
+      .then(() => writeRecord(file, { port: this.port() }))
+      .then(recover);
+    await this.ready;
+  }
+
+  /** The address for process boxes. */
+  readonly loopbackUrl = (): string => `http://127.0.0.1:${this.port()}`;
+
+  /** Takes a connection from a container's relay. */
+  readonly accept = (boxId: string, connection: Duplex): void => {
+    this.relayed.set(connection, boxId);
+    this.server.emit("connection", connection);
+  };
+
+  /** The same kind, whose commands get the gateway's address and their own token in place of the stand-ins. */
+  serving(kind: BoxKind): BoxKind {
+    const launch: BoxKind["launch"] = (box, run, program, record) => {
+      const url = box.spec.gateway && kind.gatewayUrl?.(box);
+      if (!url) return kind.launch(box, run, program, record);
+      const token = passToken(this.parts.secret, box.spec.id, run.name);
+      const placed = (text: string): string => text.replaceAll(gatewayStandIns.url, url);
+      const env = Object.entries(program.env).map(([name, value]) => [
+        name,
+        placed(value).replaceAll(gatewayStandIns.token, token),
+      ]);
+      return kind.launch(
+        box,
+        run,
+        { ...program, argv: program.argv.map(placed), env: Object.fromEntries(env) },
+        record,
+      );
+    };
+    return { ...kind, launch };
+  }
+
+  grant(command: KeyedCommand, grant: Grant): void {
+    this.passOf(command).meter.give(grant);
+  }
+
+  /** Waits a moment for a reading other than `seen`. That of a command that has ended is its last. */
+  async read(command: KeyedCommand, seen: string | undefined): Promise<Reading> {
+    const { meter, open } = this.passOf(command);
+    if (command.ending) while (open.size > 0) await sleep(5);
+    await meter.until(({ version }) => version !== seen, AbortSignal.timeout(LONG_POLL_MS)).catch(() => {});
+    return meter.reading();
+  }
+
+  close(): void {
+    this.server.close();
+    this.server.closeAllConnections();
+    this.upstreams.close();
+  }
+
+  private port(): number {
+    return (this.server.address() as AddressInfo).port;
+  }
+
+  private passOf(command: KeyedCommand): Pass {
+    const known = this.passes.get(command);
+    if (known) return known;
+    const pass: Pass = {
+      meter: new Meter(join(command.folder, "meter.json")),
+      bodyBytes: 0,
+      open: new Set(),
+    };
+    this.passes.set(command, pass);
+    command.ended.then(() => {
+      for (const request of pass.open) request.abort();
+    });
+    return pass;
+  }
+
+  private authenticate({ headers, socket }: IncomingMessage): Pass {
+    const named = readToken(this.parts.secret, String(headers["x-api-key"] || headers.authorization));
+    const from = this.relayed.get(socket);
+    const own = named && (from === undefined || from === named.boxId);
+    const command =
+      own && this.parts.find(from === undefined ? "process" : "container", named.boxId, named.key);
+    if (command && !command.ending) return this.passOf(command);
+    const remedy = "A token is good for one pass, and only from that pass's box.";
+    throw new Refusal("unauthenticated", "The gateway does not take this token.", remedy);
+  }
+
+  private async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const pass = this.authenticate(request);
+    const gone = new AbortController();
+    const { signal } = gone;
+    signal.addEventListener("abort", () => {
+      request.destroy();
+      response.destroy();
+    });
+    response.once("close", () => response.writableFinished || gone.abort());
+    pass.open.add(gone);
+    const chunks: Buffer[] = [];
+    let bytes = 0;
+    try {
+      let fits = true;
+      // What does not fit is read all the same, since a client hears no refusal while it is still sending.
+      for await (const chunk of request) {
+        fits &&= pass.bodyBytes + chunk.length <= MOST_BODY_MB * 1024 * 1024;
+        if (!fits) continue;
+        chunks.push(chunk);
+        bytes += chunk.length;
+        pass.bodyBytes += chunk.length;
+      }
+      if (!fits)
+        throw new Refusal(
+          "too_large",
+          `A pass's open requests may have ${MOST_BODY_MB} MB in all.`,
+          "Send less.",
+        );
+      await forward(
+        { request, body: Buffer.concat(chunks.splice(0)), response, signal },
+        pass.meter,
+        this.upstreams,
+      );
+    } finally {
+      pass.bodyBytes -= bytes;
+      pass.open.delete(gone);
+    }
+  }
+}
+
+/** In a shape that the clients of all three protocols understand. A reply that has begun can only be cut. */
+function refuse(response: ServerResponse, error: unknown): void {
+  if (response.headersSent || response.destroyed) return void response.destroy();
+  const code = error instanceof Refusal ? error.code : "unavailable";
+  response.writeHead(httpStatus[code], { "content-type": "application/json" });
+  response.end(JSON.stringify({ type: "error", error: { type: code, message: explain(error) } }));
+}

@@ -1,0 +1,173 @@
+import { randomUUID } from "node:crypto";
+import { EventEmitter, once } from "node:events";
+import { z } from "zod";
+import {
+  type Grant,
+  knownCost,
+  type Reading,
+  readingSchema,
+  type Trouble,
+} from "../../core/contracts/gateway.ts";
+import { explain, Refusal } from "../../core/contracts/refusal.ts";
+import { readRecord, writeRecord } from "../files.ts";
+import { atMost, estimate, type Outline } from "./model-request.ts";
+import { costOf } from "./prices.ts";
+import type { Counts } from "./protocols.ts";
+
+const openSchema = z.object({
+  outline: z.object({ model: z.string(), input: z.number(), maxOutput: z.number() }),
+  startedAt: z.number(),
+  /** What its input alone costs, and what all of it can. Null without a price. */
+  usd: z.object({ least: z.number(), most: z.number() }).nullable(),
+});
+type Open = z.infer<typeof openSchema>;
+
+const ledgerSchema = readingSchema.pick({ usage: true, trouble: true }).extend({ open: z.array(openSchema) });
+
+/** Ends a request. `counts` is null for one that cost nothing. */
+export type Settle = (counts: Counts | null, trouble?: Trouble | null) => void;
+
+/**
+ * One pass's account. A request is on disk before it is sent, so a sandbox that dies loses no spend. The
+ * grant, which holds the key, never is.
+ */
+export class Meter {
+  private grant: Grant | null = null;
+  private version = randomUUID();
+  private readonly ledger: z.infer<typeof ledgerSchema>;
+  /** In order of arrival, so that small requests cannot starve a large one. */
+  private readonly waiting: { wantedUsd: number | null }[] = [];
+  private readonly changes = new EventEmitter().setMaxListeners(0);
+
+  constructor(private readonly file: string) {
+    this.ledger = readRecord(file, ledgerSchema) ?? { usage: [], trouble: null, open: [] };
+    const orphans = this.ledger.open.splice(0);
+    for (const { outline, startedAt, usd } of orphans) {
+      const counts = estimate(outline, Date.now() - startedAt);
+      const share = counts.output / outline.maxOutput;
+      this.add(outline.model, counts, usd && usd.least + (usd.most - usd.least) * share);
+    }
+    if (orphans.length > 0) this.save();
+  }
+
+  give(grant: Grant): void {
+    this.grant = grant;
+    this.changed();
+  }
+
+  reading(): Reading {
+    const { version, grant, ledger, waiting } = this;
+    return {
+      version,
+      usage: ledger.usage,
+      heldUsd: this.heldUsd(),
+      wantedUsd: waiting[0]?.wantedUsd ?? null,
+      granted: grant && { allowanceUsd: grant.allowanceUsd },
+      trouble: ledger.trouble,
+    };
+  }
+
+  /** Waits until `holds` does. An aborted signal throws. */
+  async until(holds: (reading: Reading) => boolean, signal: AbortSignal): Promise<void> {
+    while (!holds(this.reading())) await once(this.changes, "change", { signal });
+  }
+
+  async granted(signal: AbortSignal): Promise<Grant> {
+    while (!this.grant) await once(this.changes, "change", { signal });
+    return this.grant;
+  }
+
+  /** Waits until the request may start, even if all that are under way cost the most that they can. */
+  async admit(outline: Outline, signal: AbortSignal): Promise<{ grant: Grant; settle: Settle }> {
+    const place = { wantedUsd: null as number | null };
+    this.waiting.push(place);
+    try {
+      for (;;) {
+        const grant = await this.granted(signal);
+        signal.throwIfAborted();
+        const most = costOf(outline.model, atMost(outline), grant);
+        if (most === null && grant.limitUsd !== null) throw this.unpriced(outline.model);
+        if (this.waiting[0] === place && this.fits(most ?? 0, grant))
+          return { grant, settle: this.open(outline, most, grant) };
+        if (place.wantedUsd === (most ?? 0)) await once(this.changes, "change", { signal });
+        else {
+          place.wantedUsd = most ?? 0;
+          this.changed();
+        }
+      }
+    } finally {
+      this.waiting.splice(this.waiting.indexOf(place), 1);
+      this.changed();
+    }
+  }
+
+  private heldUsd(): number {
+    return this.ledger.open.reduce((sum, { usd }) => sum + (usd?.most ?? 0), 0);
+  }
+
+  private fits(most: number, { limitUsd, allowanceUsd }: Grant): boolean {
+    const committed = knownCost(this.ledger.usage) + this.heldUsd();
+    return (
+      (limitUsd === null || committed < limitUsd) &&
+      (allowanceUsd === null || committed + most <= allowanceUsd)
+    );
+  }
+
+  private open(outline: Outline, most: number | null, grant: Grant): Settle {
+    const { ledger } = this;
+    const least = costOf(outline.model, { ...atMost(outline), output: 0 }, grant) ?? 0;
+    const open: Open = { outline, startedAt: Date.now(), usd: most === null ? null : { least, most } };
+    // If this fails, the request is not sent.
+    writeRecord(this.file, { ...ledger, open: [...ledger.open, open] });
+    ledger.open.push(open);
+    return (counts, trouble) => {
+      ledger.open.splice(ledger.open.indexOf(open), 1);
+      if (counts) this.add(outline.model, counts, costOf(outline.model, counts, grant));
+      if (trouble !== undefined && !ledger.trouble?.final) ledger.trouble = trouble;
+      this.save();
+    };
+  }
+
+  private add(model: string, counts: Counts, costUsd: number | null): void {
+    const { usage } = this.ledger;
+    // A model that got its price in mid-pass has two entries.
+    let entry = usage.find((it) => it.model === model && (it.costUsd === null) === (costUsd === null));
+    if (!entry) {
+      entry = {
+        model,
+        requests: 0,
+        tokens: { input: 0, cacheRead: 0, cacheWrite: 0, output: 0 },
+        costUsd: null,
+      };
+      usage.push(entry);
+    }
+    entry.requests++;
+    for (const kind of ["input", "cacheRead", "cacheWrite", "output"] as const)
+      entry.tokens[kind] += counts[kind];
+    if (costUsd !== null) entry.costUsd = (entry.costUsd ?? 0) + costUsd;
+  }
+
+  private unpriced(model: string): Refusal {
+    const reason = `The model ${model} has no price, so its spending cannot be held to a cap.`;
+    const remedy = `Give it one, in dollars for a million tokens: beeverforge price set ${model} --input USD --output USD`;
+    this.ledger.trouble = { kind: "unpriced", reason: `${reason}\n${remedy}`, resetsAt: null, final: true };
+    this.save();
+    return new Refusal("invalid", reason, remedy);
+  }
+
+  private save(): void {
+    try {
+      writeRecord(this.file, this.ledger);
+    } catch (error) {
+      // The worker still reads it from memory, and the next request is refused if the disk stays full.
+      if ((error as NodeJS.ErrnoException).code !== "ENOENT")
+        console.error(`${this.file}: ${explain(error)}`);
+    }
+    this.changed();
+  }
+
+  private changed(): void {
+    this.version = randomUUID();
+    this.changes.emit("change");
+  }
+}

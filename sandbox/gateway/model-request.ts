@@ -1,0 +1,55 @@
+import type { Protocol } from "../../core/contracts/gateway.ts";
+import { Refusal } from "../../core/contracts/refusal.ts";
+import { type Counts, count, objectOf, parseObject } from "./protocols.ts";
+
+/** English and code take about four. */
+const BYTES_A_TOKEN = 3;
+/** For a request that sets no limit of its own. */
+const LONGEST_OUTPUT = 128_000;
+/** Faster than the large models write. It stands for reasoning that a stream does not show. */
+const TOKENS_A_SECOND = 200;
+
+/** What can be told of a request's cost without its reply. */
+export interface Outline {
+  model: string;
+  input: number;
+  maxOutput: number;
+}
+
+/** Reads a request, and gives the body to send: a stream of Chat Completions has usage only if it is asked for. */
+export function readRequest(protocol: Protocol, body: Buffer): { outline: Outline; body: Buffer } {
+  const request = parseObject(body.toString());
+  const { model, stream, stream_options, background } = request;
+  if (typeof model !== "string" || !/^[\x20-\x7e]{1,200}$/.test(model))
+    throw new Refusal("invalid", "The request names no model.", "Send uncompressed JSON that has `model`.");
+  if (background)
+    throw new Refusal("invalid", "A background request cannot be metered.", "Leave out `background`.");
+  const most = Math.max(
+    ...["max_tokens", "max_output_tokens", "max_completion_tokens"].map((name) => count(request[name])),
+  );
+  const outline = {
+    model,
+    input: Math.ceil(body.length / BYTES_A_TOKEN),
+    maxOutput: Math.min(most || LONGEST_OUTPUT, 1e7) * Math.min(Math.max(1, count(request.n)), 128),
+  };
+  const options = objectOf(stream_options);
+  if (protocol !== "chat" || !stream || options.include_usage === true) return { outline, body };
+  const asking = { ...request, stream_options: { ...options, include_usage: true } };
+  return { outline, body: Buffer.from(JSON.stringify(asking)) };
+}
+
+/** All input written to the cache, which is dearest, and the longest answer. */
+export const atMost = ({ input, maxOutput }: Outline): Counts => ({
+  input: 0,
+  cacheRead: 0,
+  cacheWrite: input,
+  output: maxOutput,
+});
+
+/** A high guess for a request whose final usage never came. `told` is what its reply had said so far. */
+export function estimate(outline: Outline, ms: number, told: Counts | null = null, replyBytes = 0): Counts {
+  const written = Math.max(replyBytes / BYTES_A_TOKEN, (ms / 1000) * TOKENS_A_SECOND);
+  const output = Math.max(told?.output ?? 0, Math.min(outline.maxOutput, Math.ceil(written)));
+  const knowsInput = told !== null && told.input + told.cacheRead + told.cacheWrite > 0;
+  return { ...(knowsInput ? told : atMost(outline)), output };
+}

@@ -1,0 +1,153 @@
+import { spawnSync } from "node:child_process";
+import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { afterAll, describe, expect, onTestFinished, test } from "vitest";
+import { docker, removeHoldings } from "../sandbox/docker.ts";
+import { component, describeWith } from "../support/components.ts";
+import { sharedFactory } from "../support/factory.ts";
+import { onHost } from "../support/hosts.ts";
+import { startModel } from "../support/model.ts";
+import { eventually } from "../support/waiting.ts";
+import { bridgeHost, toolboxDir } from "./places.ts";
+
+const agents = [
+  ["claude_code", "ANTHROPIC_API_KEY", "claude-sonnet-5-5"],
+  ["codex", "OPENAI_API_KEY", "gpt-5.5"],
+  ["kimi", "KIMI_API_KEY", "kimi-k3"],
+  ["opencode", "ANTHROPIC_API_KEY", "anthropic/claude-sonnet-5-5"],
+];
+const { DOCKER_HOST, DOCKER_CONFIG } = process.env;
+const inDocker = {
+  DOCKER_HOST,
+  DOCKER_CONFIG,
+  BEEVERFORGE_BOX_IMAGE: component("docker"),
+  BEEVERFORGE_TOOLBOX_DIR: toolboxDir,
+};
+
+async function scripted(script, options) {
+  const model = await startModel(script, options);
+  onTestFinished(model.stop);
+  return model;
+}
+
+describe("in process boxes", () => {
+  const factory = sharedFactory({ env: { BEEVERFORGE_TOOLBOX_DIR: toolboxDir } });
+
+  test.each(agents)(
+    "%s would spend without end, stops at $1, and then resumes",
+    async (harness, name, id) => {
+      await factory.act("credential.set", { name, value: "a-dummy-key" });
+      // The scripted model counts 1000 tokens in, so each request costs $0.30.
+      await factory.act("price.set", { model: id.split("/").at(-1), input: 300, output: 0 });
+      const model = await scripted({ implement: { run: Array(1000).fill("echo mo''re | tee -a work.txt") } });
+      const settings = { harness, command: null, model: id, modelUrl: model.url };
+      const shop = await factory.project({ manifest: { max_cost_usd: 1, merge_policy: "auto" }, settings });
+      const card = await shop.card();
+      const { costUsd, wait } = await card.waitsOn("budget");
+      expect([costUsd, model.requests().length]).toEqual([1.2, 4]);
+      expect(wait.options.map(({ key }) => key)).toContain("continue");
+
+      model.script({ implement: { say: "That is enough." } });
+      model.forget();
+      await card.answer("continue");
+      expect((await card.ends("done")).costUsd).toBe(1.5);
+      expect(shop.repo.show("work.txt")).toBe("more\nmore\nmore\nmore");
+      expect(model.heard()).toMatch(/tee -a work\.txt.*You were interrupted/);
+      expect(model.passes("implement")).toBe(1);
+      const places = join(factory.home, "sandbox/places");
+      expect(existsSync(places) && readdirSync(places)).toEqual([]);
+    },
+  );
+});
+
+describeWith(["docker"], "in container boxes", () => {
+  const factory = sharedFactory({ env: inDocker });
+  afterAll(() => removeHoldings(join(factory.home, "sandbox")));
+
+  test("a pass whose container is removed resumes its conversation and its files", async () => {
+    await factory.act("credential.set", { name: "ANTHROPIC_API_KEY", value: "a-dummy-key" });
+    const implement = {
+      run: ["echo remem''bered | tee early.txt"],
+      afterCalls: () => sleep(600_000, null, { ref: false }),
+    };
+    const model = await scripted({ implement }, { host: bridgeHost() });
+    const modelUrl = model.url.replace(bridgeHost(), "host.docker.internal");
+    const settings = { box: "container", harness: "claude_code", command: null, modelUrl };
+    const shop = await factory.project({ manifest: { merge_policy: "auto" }, settings });
+    const card = await shop.card();
+    await eventually(
+      async () => (await factory.sql`select 1 from artifacts where name like 'checkpoint:%'`).length,
+    );
+    const { id } = (await card.show()).job;
+    docker("rm", "--force", ...docker("ps", "--quiet", "--filter", `name=${id}`).split("\n"));
+    expect((await card.waitsOn("pass_lost")).costUsd).toBeGreaterThan(0);
+
+    model.script({ implement: { say: "Done." } });
+    model.forget();
+    await card.answer("resume");
+    await card.ends("done");
+    expect(model.heard()).toContain("remembered");
+    expect(shop.repo.show("early.txt")).toBe("remembered");
+  });
+});
+
+describeWith(["docker"], "with markers as the model's key and the forge's token", () =>
+  onHost(
+    "github",
+    "in a container box",
+    (world) => {
+      afterAll(() => removeHoldings(join(world.factory.home, "sandbox")));
+
+      test("neither is in the box, its image, the sandbox's files, the logs, the journal or the engine", async () => {
+        const { factory, host } = world;
+        const markers = ["marker-of-the-model-key", host.tokens.factory];
+        await factory.act("credential.set", { name: "ANTHROPIC_API_KEY", value: markers[0] });
+        let release = null;
+        const implement = {
+          run: ['env | tee "$HOME/control-of-the-search"; echo hello >hello.txt'],
+          afterCalls: () => new Promise((resolve) => (release = resolve)),
+        };
+        const model = await scripted({ implement }, { host: bridgeHost(), key: markers[0] });
+        const settings = {
+          box: "container",
+          harness: "claude_code",
+          command: null,
+          modelUrl: model.url,
+          network: "none",
+        };
+        const card = await (await world.project({ settings })).card();
+        await eventually(() => release, 200_000);
+
+        const { id } = (await card.show()).job;
+        const box = docker("ps", "--format", "{{.Names}}", "--filter", `name=\\.box\\.${id}-[0-9]+$`);
+        /** Which of the markers, and of a text that has to be there, a command's output holds. */
+        const found = (script, control) =>
+          spawnSync(
+            "sh",
+            ["-c", `(${script}) | grep -aoF -e "$1" -e "$2" -e "$3" | sort -u`, "sh", ...markers, control],
+            { encoding: "utf8" },
+          ).stdout.trim();
+        const places = [
+          [`docker exec -u 1000 ${box} sh -c 'cat /proc/[0-9]*/environ'`, `pass.${id}`],
+          [`docker top ${box}; docker inspect $(docker ps --quiet)`, "stream-json"],
+          // The files of its image too.
+          [`docker export ${box}`, "control-of-the-search"],
+          [`find ${factory.home}/sandbox -type f -size -10M -exec cat {} +`, "control-of-the-search"],
+        ];
+        for (const [script, control] of places) expect(found(script, control), script).toBe(control);
+
+        release();
+        await eventually(async () => (await card.show()).job.pullRequest);
+        expect(await card.log()).toContain("control-of-the-search");
+        const tables = await factory.sql`select tablename from pg_tables where schemaname = 'beeverforge'`;
+        const rows = await Promise.all(
+          tables.map(({ tablename }) => factory.sql`select * from ${factory.sql(tablename)}`),
+        );
+        const all = JSON.stringify([rows, factory.output, factory.inngest?.tap.bodies, model.heard()]);
+        expect([id, ...markers].filter((text) => all.includes(text))).toEqual([id]);
+      });
+    },
+    { env: inDocker, engine: component("inngest") ? "inngest" : "in-process" },
+  ),
+);

@@ -1,0 +1,204 @@
+import { spawnSync } from "node:child_process";
+import { afterAll, expect, onTestFinished, test } from "vitest";
+import { gatewayStandIns, knownCost } from "../../core/contracts/gateway.ts";
+import { boxSpec, read, sandboxProcess, shellCommand, sourceRepository } from "../support/sandbox.ts";
+import { completion, sse, startVendor } from "../support/vendor.ts";
+import { eventually } from "../support/waiting.ts";
+
+const KEY = "marker-of-the-real-key";
+const proxy = await startVendor(() => completion(1, 1));
+const proxies = { http_proxy: proxy.url, no_proxy: "", npm_config_proxy: "", npm_config_http_proxy: "" };
+const sandbox = await sandboxProcess("process", { env: proxies });
+const source = sourceRepository(sandbox.folder, { "a.txt": "a" });
+afterAll(() => sandbox.dispose().then(proxy.stop));
+
+/** A dollar for a thousand tokens of output, and nothing for input. */
+const prices = { own: { input: 0, output: 1000 } };
+const routes = { anthropic: "/v1/messages", responses: "/v1/responses", chat: "/v1/chat/completions" };
+
+/** A running command behind the gateway. The test sends its requests for it. */
+async function startPass(protocol, reply, terms = {}) {
+  const vendor = await startVendor(reply);
+  const spec = boxSpec(source, { gateway: true });
+  const env = { URL: gatewayStandIns.url, TOKEN: gatewayStandIns.token };
+  const command = shellCommand('echo "$URL $TOKEN"; sleep 100', { env });
+  onTestFinished(() => sandbox.box.remove(spec.id).then(vendor.stop));
+  await sandbox.box.start(spec, command, source);
+  const { stdout } = await read(sandbox.box, spec, command, (seen) => seen.stdout.includes("\n"));
+  const [url, token] = stdout.trim().split(" ");
+  const { gateway } = sandbox.box;
+  const api = { protocol, url: `${vendor.url}/v1` };
+  const pass = {
+    vendor,
+    token,
+    end: () => sandbox.box.kill(spec.id, command.key),
+    grant: (more) =>
+      gateway.grant(spec.id, command.key, {
+        api,
+        key: KEY,
+        prices,
+        limitUsd: null,
+        allowanceUsd: null,
+        ...more,
+      }),
+    reading: () => gateway.read(spec.id, command.key, null),
+    until: (holds) => eventually(() => pass.reading().then((reading) => holds(reading) && reading)),
+    ask: (
+      body = {},
+      { path = routes[protocol], headers = { authorization: `Bearer ${token}` }, ...init } = {},
+    ) =>
+      fetch(`${url}${path}`, {
+        method: "POST",
+        headers,
+        body: JSON.stringify({ model: "own", max_tokens: 500, ...body }),
+        ...init,
+      }),
+  };
+  await pass.grant(terms);
+  return pass;
+}
+
+const anthropic = { input_tokens: 100, cache_read_input_tokens: 2000, cache_creation_input_tokens: 400 };
+const responses = { input_tokens: 2100, input_tokens_details: { cached_tokens: 2000 }, output_tokens: 30 };
+const chat = { prompt_tokens: 2100, prompt_tokens_details: { cached_tokens: 2000 }, completion_tokens: 30 };
+const messageStart = { type: "message_start", message: { usage: { ...anthropic, output_tokens: 1 } } };
+const moonshot = { prompt_tokens: 2100, cached_tokens: 2000, completion_tokens: 30 };
+
+test.each([
+  ["anthropic", "whole", JSON.stringify({ type: "message", usage: { ...anthropic, output_tokens: 30 } })],
+  ["anthropic", "streamed", sse(messageStart, { type: "message_delta", usage: { output_tokens: 30 } })],
+  ["responses", "whole", JSON.stringify({ usage: responses })],
+  ["responses", "streamed", sse({ type: "response.completed", response: { usage: responses } })],
+  ["chat", "whole", JSON.stringify({ choices: [{ finish_reason: "stop" }], usage: chat })],
+  [
+    "chat",
+    "streamed",
+    `${sse({ choices: [{ delta: { content: "ñ" } }], usage: null }, { choices: [], usage: chat })}data: [DONE]\n\n`,
+  ],
+  ["chat", "Moonshot's", sse({ choices: [{ delta: {}, finish_reason: "stop", usage: moonshot }] })],
+])("a reply of %s, %s, arrives as it is and is metered at list prices", async (protocol, _, reply) => {
+  const pass = await startPass(protocol, (response) => {
+    for (const byte of Buffer.from(reply)) response.write(Buffer.of(byte));
+    return "";
+  });
+  const model = protocol === "anthropic" ? "claude-sonnet-4-5" : "gpt-4o";
+  expect(await (await pass.ask({ model })).text()).toBe(reply);
+  const cacheWrite = protocol === "anthropic" ? 400 : 0;
+  const micro = cacheWrite ? 100 * 3 + 2000 * 0.3 + 400 * 3.75 + 30 * 15 : 100 * 2.5 + 2000 * 1.25 + 30 * 10;
+  const tokens = { input: 100, cacheRead: 2000, cacheWrite, output: 30 };
+  expect((await pass.reading()).usage).toEqual([
+    { model, requests: 1, tokens, costUsd: expect.closeTo(micro / 1e6, 9) },
+  ]);
+});
+
+test("the real key goes where the token was, and a stream is asked for its usage", async () => {
+  const pass = await startPass("chat", () => completion(1, 1));
+  await pass.ask({ stream: true });
+  await pass.ask({}, { headers: { "x-api-key": `sk-ant-api${pass.token}`, cookie: "a=b" } });
+  const [first, second] = pass.vendor.seen;
+  expect([first.headers.authorization, second.headers["x-api-key"]]).toEqual([`Bearer ${KEY}`, KEY]);
+  expect(first.body.stream_options).toEqual({ include_usage: true });
+  expect(JSON.stringify(pass.vendor.seen)).not.toMatch(/pass\.box|cookie/);
+});
+
+test("other routes, bad requests, wrong tokens and the token of an ended pass reach no model", async () => {
+  const pass = await startPass("chat", () => completion(1, 1));
+  const answers = [
+    await pass.ask({}, { path: "/v1/files" }),
+    await pass.ask({}, { path: routes.anthropic }),
+    await pass.ask({}, { method: "DELETE" }),
+    await pass.ask({}, { body: "not JSON" }),
+    await pass.ask({ background: true }),
+    await pass.ask({ long: "x".repeat(33 * 2 ** 20) }),
+    await pass.ask({}, { headers: {} }),
+    await pass.ask({}, { headers: { authorization: pass.token.replace(/.{8}$/, "00000000") } }),
+    await pass.end().then(pass.ask),
+  ];
+  expect(answers.map(({ status }) => status)).toEqual([404, 404, 404, 400, 400, 413, 401, 401, 401]);
+  expect(pass.vendor.seen).toEqual([]);
+});
+
+test("the status and headers tell a limit and a wrong key, the text does not, and neither costs anything", async () => {
+  const pass = await startPass("chat", () => JSON.stringify({ error: "429 rate limit", usage: chat }));
+  const troubleAfter = async (status, headers, error = {}) => {
+    if (status)
+      pass.vendor.reply = (response) => response.writeHead(status, headers) && JSON.stringify({ error });
+    expect(await (await pass.ask()).text()).not.toContain(KEY);
+    return (await pass.reading()).trouble;
+  };
+  expect(await troubleAfter()).toBeNull();
+  expect(await troubleAfter(400, {}, { message: "rate limit" })).toBeNull();
+  expect(await troubleAfter(529)).toMatchObject({ kind: "outage", final: false });
+  expect(await troubleAfter(429, { "retry-after": "2" })).toMatchObject({ kind: "limited", final: false });
+  const refused = await troubleAfter(401, {}, { message: `${KEY} is wrong` });
+  expect(refused).toMatchObject({
+    kind: "unauthorized",
+    final: true,
+    reason: expect.stringMatching(/^401 \*+ is wrong/),
+  });
+  expect((await pass.reading()).usage).toMatchObject([{ requests: 1 }]);
+});
+
+test("a request that breaks off counts for more than was seen, and one that was never sent for nothing", async () => {
+  const begun = sse(messageStart, { type: "content_block_delta", delta: { text: "word ".repeat(100) } });
+  const pass = await startPass(
+    "anthropic",
+    (response) => void response.write(begun, () => response.destroy()),
+  );
+  await expect(pass.ask().then((reply) => reply.text())).rejects.toThrow();
+  const { usage } = await pass.until((reading) => reading.usage.length > 0);
+  expect(usage[0].tokens).toMatchObject({
+    cacheRead: 2000,
+    output: expect.toSatisfy((n) => n > 100 && n <= 500),
+  });
+
+  pass.vendor.stop();
+  expect((await pass.ask()).status).toBe(503);
+  expect(await pass.reading()).toMatchObject({ usage, heldUsd: 0, trouble: { kind: "outage" } });
+});
+
+test("of ten requests at once, no more start than the cap can bear", async () => {
+  let release = () => {};
+  const released = new Promise((resolve) => (release = resolve));
+  const pass = await startPass("chat", () => released.then(() => completion(1, 400)), { limitUsd: 1 });
+  for (let n = 0; n < 10; n++) pass.ask().catch(() => {});
+  await pass.until(({ heldUsd, wantedUsd }) => heldUsd === 1 && wantedUsd === 0.5);
+  release();
+  const { usage } = await pass.until(({ heldUsd, usage }) => heldUsd === 0 && knownCost(usage) >= 1);
+  expect([pass.vendor.seen.length, knownCost(usage)]).toEqual([3, expect.closeTo(1.2)]);
+});
+
+test("a model without a price has an unknown cost, and is refused under a cap", async () => {
+  const pass = await startPass("chat", () => completion(1, 1));
+  await pass.ask({ model: "home-made" });
+  expect((await pass.reading()).usage).toMatchObject([{ model: "home-made", costUsd: null }]);
+  await pass.grant({ limitUsd: 5 });
+  expect(await (await pass.ask({ model: "home-made" })).text()).toContain("beeverforge price set home-made");
+  expect(pass.vendor.seen).toHaveLength(1);
+});
+
+test("a killed sandbox loses no spend, has no key on its disk, and holds requests until it gets it again", async () => {
+  const pass = await startPass("chat", (_, { body }) => (body.hang ? null : completion(1, 100)));
+  await pass.ask();
+  pass.ask({ hang: true }).catch(() => {});
+  await eventually(() => pass.vendor.seen.length === 2);
+  await sandbox.stop("SIGKILL");
+  expect(spawnSync("grep", ["-rl", KEY, sandbox.stateDir]).status).toBe(1);
+  await sandbox.start();
+
+  const waiting = pass.ask();
+  const { usage, granted } = await pass.reading();
+  expect([granted, usage[0].requests, pass.vendor.seen.length]).toEqual([null, 2, 2]);
+  expect(knownCost(usage)).toBeGreaterThan(0.1);
+  await pass.grant();
+  await (await waiting).text();
+  await sandbox.stop("SIGKILL").then(sandbox.start);
+  expect(knownCost((await pass.reading()).usage)).toBeCloseTo(knownCost(usage) + 0.1);
+});
+
+test("a model elsewhere is reached through the sandbox's proxy", async () => {
+  const api = { protocol: "chat", url: "http://model.invalid/v1" };
+  const pass = await startPass("chat", () => "", { api });
+  expect((await pass.ask()).status).toBe(200);
+  expect(proxy.seen.map(({ url }) => url)).toEqual(["http://model.invalid/v1/chat/completions"]);
+});
