@@ -135,6 +135,10 @@ services:
     environment:
       BEEVERFORGE_BOX_IMAGE: ${BEEVERFORGE_BOX_IMAGE:-}
       BEEVERFORGE_TOOLBOX_DIR: ${BEEVERFORGE_TOOLBOX_DIR:+/toolbox}
+      # For the gateway. Each is passed on only if it is set.
+      HTTPS_PROXY:
+      HTTP_PROXY:
+      NO_PROXY:
     volumes:
       - sandbox:/data
       - secrets-sandbox:/secrets/sandbox:ro

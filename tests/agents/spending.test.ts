@@ -35,7 +35,7 @@ describe("in process boxes", () => {
   const factory = sharedFactory({ env: { BEEVERFORGE_TOOLBOX_DIR: toolboxDir } });
 
   test.each(agents)(
-    "%s would spend without end, stops at $1, and then resumes",
+    "%s would spend without end, stops at a cap of one dollar, and then resumes",
     async (harness, name, id) => {
       await factory.act("credential.set", { name, value: "a-dummy-key" });
       // The scripted model counts 1000 tokens in, so each request costs $0.30.

@@ -64,6 +64,12 @@ onBothEngines("spending", (factory) => {
     expect((await later.show()).blocked).toMatch(/Pickup is paused\. The daily cap of .* spending cap USD/);
     await factory.cli(["spending", "cap", "100"]);
     for (const card of [...cards, later]) await card.waitsOn("merge");
+
+    await factory.cli(["spending", "cap", "1"]);
+    const tomorrows = await shop.card();
+    expect((await tomorrows.show()).blocked).toContain("The daily cap");
+    await factory.sql`update daily_spend set day = day - 1`;
+    await tomorrows.waitsOn("merge");
   });
 
   test("a model without a price waits under a cap until it has one", async () => {
