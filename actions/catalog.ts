@@ -11,8 +11,10 @@ import { credentialActions } from "./credentials.ts";
 import { eventActions } from "./events.ts";
 import { installationActions } from "./installation.ts";
 import { jobRecordActions } from "./job-records.ts";
+import { networkActions } from "./network.ts";
 import { peopleActions } from "./people.ts";
 import { projectActions } from "./projects.ts";
+import { spendingActions } from "./spending.ts";
 
 const listingSchema = z.array(
   z.object({ name: z.string(), summary: z.string(), role: z.enum(personRoles), input: z.unknown() }),
@@ -20,11 +22,13 @@ const listingSchema = z.array(
 
 const catalog = {
   ...projectActions,
+  ...networkActions,
   ...cardActions,
   ...jobRecordActions,
   ...answerActions,
   ...eventActions,
   ...credentialActions,
+  ...spendingActions,
   ...peopleActions,
   ...installationActions,
   actions: action({

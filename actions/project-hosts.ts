@@ -18,6 +18,8 @@ const addressOf = (place: Place | undefined): string | undefined =>
 function boxCredentials({ portsOf }: Call, project: Project): string[] {
   return [
     ...project.credentials,
+    ...project.setupCredentials,
+    ...project.gateCredentials,
     ...Object.values(portsOf(project).agents).flatMap(({ credentials }) => credentials),
   ];
 }
@@ -32,7 +34,7 @@ function refuseTokenInBox(call: Call, project: Project, others: Project[]): void
     if (!shared) continue;
     throw new Refusal(
       "conflict",
-      `${shared} would be both the token for the repository of ${hosted.name} and in the agent's box of ${boxed.name}.`,
+      `${shared} would be both the token for the repository of ${hosted.name} and in a box of ${boxed.name}.`,
       "Store a token of its own for one of the two. --forge-credential names the repository's.",
     );
   }

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { roles } from "../ports/harness.ts";
+import { protocolSchema } from "./gateway.ts";
 import { hostSchema, networkModes, servicesSchema } from "./network.ts";
 
 export const projectNameSchema = z
@@ -21,6 +22,7 @@ const roleSchema = z
     command: text,
     model: text,
     modelUrl: httpUrl,
+    modelApi: protocolSchema,
     credential: credentialNameSchema,
   })
   .partial();
@@ -30,14 +32,24 @@ export const projectSettingsSchema = z.strictObject({
   repo: text,
   box: text,
   image: text.nullable(),
+  /** A path in the repository. The image is built from it, as it is on the base branch. */
+  dockerfile: text
+    .overwrite((path) => path.replace(/^(\.\/)+/, ""))
+    .regex(/^(?![/:]|(.*\/)?\.\.(\/|$))[^\0\n]+$/, "Give a path inside the repository, such as ci/Dockerfile")
+    .nullable(),
   harness: text,
   command: text.nullable(),
   model: text.nullable(),
   modelUrl: httpUrl.nullable(),
+  /** What the command harness speaks to its model. With it, the command goes through the gateway. */
+  modelApi: protocolSchema.nullable(),
   /** Roles whose agent differs from the one above. */
   roles: z.partialRecord(z.enum(roles), roleSchema),
   /** Credentials that every pass gets as environment variables, beside the harness's own. */
   credentials: z.array(credentialNameSchema),
+  /** Credentials that only `setup` gets, and those that only gates get. No agent's box has either. */
+  setupCredentials: z.array(credentialNameSchema),
+  gateCredentials: z.array(credentialNameSchema),
   tracker: text,
   forge: text,
   forgeUrl: httpUrl.nullable(),
@@ -80,12 +92,16 @@ export type ProjectSettings = z.infer<typeof projectSettingsSchema>;
 export const defaultProjectSettings: Omit<ProjectSettings, "repo"> = {
   box: "container",
   image: null,
+  dockerfile: null,
   harness: "claude_code",
   command: null,
   model: null,
   modelUrl: null,
+  modelApi: null,
   roles: {},
   credentials: [],
+  setupCredentials: [],
+  gateCredentials: [],
   tracker: "local",
   forge: "local",
   forgeUrl: null,

@@ -47,7 +47,13 @@ export const cleanUp: Handler<"clean_up", Job> = {
     if (discard && !landing) await forge.closePullRequest(branchOf(job), job.pull?.number);
     if (!discard && !landing) await sayFarewell(context);
     await deleteMergedBranch(context);
-    await keepOnlyArtifacts(db, job.id, ["diff", `work:${job.head}`, `work:${job.unpushed}`]);
+    await context.sessionStore.drop(job.id);
+    await keepOnlyArtifacts(db, job.id, [
+      "diff",
+      "blocked-hosts",
+      `work:${job.head}`,
+      `work:${job.unpushed}`,
+    ]);
     return { landing };
   },
 };

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Check } from "../../core/contracts/check.ts";
+import { Refusal } from "../../core/contracts/refusal.ts";
 import { progressTo, removeFolder } from "../files.ts";
 import type { CommitCache } from "../git/cache.ts";
 import { checkOut, collectWork, markPrepared, nameBase, type Workspace } from "../git/workspace.ts";
@@ -15,7 +16,7 @@ import { layout, marks } from "./layout.ts";
 import { processRuns } from "./runs.ts";
 
 /** A scratch clone on the sandbox's machine, with no isolation. */
-export function processKind(cache: CommitCache, toolbox: Toolbox): BoxKind {
+export function processKind(cache: CommitCache, toolbox: Toolbox, gatewayUrl: () => string): BoxKind {
   const runs = processRuns();
 
   function steps(box: BoxRecord, logFile: string): RunStep {
@@ -34,9 +35,16 @@ export function processKind(cache: CommitCache, toolbox: Toolbox): BoxKind {
 
   return {
     ...runs,
+    gatewayUrl,
 
     async prepare(box, logFile, signal) {
       const { spec } = box;
+      if (spec.network && spec.network.mode !== "open")
+        throw new Refusal(
+          "invalid",
+          "A process box has the machine's whole network.",
+          "Use --box container.",
+        );
       const paths = layout(box);
       const progress = progressTo(logFile, signal);
       const packs = join(paths.store, "objects/pack");
@@ -54,6 +62,11 @@ export function processKind(cache: CommitCache, toolbox: Toolbox): BoxKind {
       const failed = await runSetup(commands, steps(box, logFile), progress);
       await markPrepared(workspace(box), spec.hidden);
       return failed === null ? null : setupFailure(spec, failed);
+    },
+
+    async home(box) {
+      const { home, store } = layout(box);
+      return { shell: hostShell, path: home, scratch: join(store, "home") };
     },
 
     collect: (box) => collectWork(workspace(box), box.spec.commit),

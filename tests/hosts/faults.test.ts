@@ -162,7 +162,7 @@ onBothHosts("a host that misbehaves", (world) => {
     });
     await expect(add({ forgeCredential: "UNSET" })).rejects.toThrow("needs UNSET, which is not set");
     await expect(add({ tracker: world.kind })).rejects.toThrow("already takes the issues");
-    await expect(add({ credentials: [tokenNames[world.kind]] })).rejects.toThrow("in the agent's box");
+    await expect(add({ credentials: [tokenNames[world.kind]] })).rejects.toThrow("in a box of");
   });
 
   test("the local board works with this forge, and its token goes to no other host", async () => {
