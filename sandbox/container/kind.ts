@@ -31,6 +31,7 @@ import { noteTraffic, readTraffic } from "./network/traffic.ts";
 import { watchRun } from "./output.ts";
 import { PreparedBases } from "./prepared-bases.ts";
 import { ProjectImages } from "./project-images.ts";
+import { RunSecrets } from "./run-secrets.ts";
 import { launchRun, stopRun } from "./runs.ts";
 import { setupKey } from "./setup-key.ts";
 import { Surroundings } from "./surroundings.ts";
@@ -58,7 +59,7 @@ export function containerKind(parts: Parts): BoxKind {
   const sites = new BoxSites(surroundings, parts.onGateway);
   const bases = new PreparedBases(cache, surroundings);
   const projectImages = new ProjectImages(cache);
-  const masked = new WeakMap<Run, string[]>();
+  const runSecrets = new RunSecrets();
   const starved = new WeakSet<Run>();
   const trials = new ToolTrials();
   const link = new DaemonLink(stateDir, async (daemon) => {
@@ -130,13 +131,14 @@ export function containerKind(parts: Parts): BoxKind {
 
     async launch(box, run, program, record) {
       const network = await sites.revive(await link.get(), box, { log() {}, signal: closing });
-      masked.set(run, program.masked?.flatMap((name) => program.env[name] ?? []) ?? []);
+      const container = await containerOf(box);
+      await runSecrets.keep(container, run, program);
       const placed = network ? within(network, forgivingProxy(network, program)) : program;
-      await launchRun(await containerOf(box), run.name, placed, record);
+      await launchRun(container, run.name, placed, record);
     },
 
     async watch(box, run, handle, signal) {
-      const secrets = masked.get(run) ?? [];
+      const secrets = await runSecrets.recall(() => containerOf(box), run);
       const sinks = { stdout: fileSink(run.stdout, secrets), stderr: fileSink(run.stderr, secrets) };
       const { code, outOfMemory } = await watchRun(() => containerOf(box), run.name, handle, sinks, signal);
       for (const sink of Object.values(sinks)) sink.end();

@@ -67,6 +67,19 @@ describeWith(["docker"], "what real projects need", () => {
     expect(await count("echo $1", marker)).toBe(1);
   });
 
+  test("a gate's credential stays off the sandbox's disk, also when it is printed during a restart", async () => {
+    const source = sourceRepository(sandbox.folder, { "a.txt": "" });
+    const spec = boxSpec(source);
+    const script = "echo ready; until [ -e /tmp/go ]; do sleep 0.05; done; printenv TOKEN";
+    const command = shellCommand(script, { env: { TOKEN: marker }, masked: ["TOKEN"] });
+    await sandbox.box.start(spec, command, source);
+    await read(sandbox.box, spec, command, ({ stdout }) => stdout !== "");
+    await sandbox.stop("SIGKILL");
+    docker("exec", held().containerOf(spec), "touch", "/tmp/go");
+    await sandbox.start();
+    expect((await read(sandbox.box, spec, command)).stdout).toBe(`ready\n${"*".repeat(marker.length)}\n`);
+  });
+
   test("a credential that setup leaves in a binary file is refused, and no image is kept", async () => {
     const source = sourceRepository(sandbox.folder, { "a.txt": "" });
     const { ending } = await run(source, { setup: ['printf "\\0$TOKEN" >~/cache.db'] }, "true", given(true));

@@ -149,6 +149,28 @@ describeWith(["docker", "inngest"], "docker compose", () => {
     expect(await reached("run", "--rm", component("docker"))).toBe("");
   });
 
+  test("a restricted box is kept from the worker, even if that is listed and the sandbox reaches it", async () => {
+    const health = 'fetch("http://worker:8787/healthz").then((it) => console.log(it.status))';
+    expect(await factory.inside("sandbox", `node -e '${health}'`)).toBe("200");
+    await addShop("booth", 4321);
+    const ask = `http.get({ host: "127.0.0.1", port: new URL(process.env.HTTP_PROXY).port, path: "http://worker:8787/healthz" }, (it) => it.pipe(process.stderr))`;
+    const command = ["--command", `node -e '${ask}' </dev/null; node agent.cjs`];
+    await factory.cli([
+      "project",
+      "set",
+      "booth",
+      "--network",
+      "restricted",
+      "--hosts",
+      "worker:8787",
+      ...command,
+    ]);
+    const card = await untilMergeWait("booth", "note-four");
+    const log = await factory.inside("worker", `beeverforge logs booth ${card.id}`);
+    expect(log).toContain("worker:8787 is the factory's own");
+    await merge("booth", card);
+  });
+
   test("the toolbox folder reaches the sandbox", async () => {
     expect(await factory.inside("sandbox", 'ls "$BEEVERFORGE_TOOLBOX_DIR"')).toBe("claude");
   });
