@@ -135,7 +135,7 @@ services:
     environment:
       BEEVERFORGE_BOX_IMAGE: ${BEEVERFORGE_BOX_IMAGE:-}
       BEEVERFORGE_TOOLBOX_DIR: ${BEEVERFORGE_TOOLBOX_DIR:+/toolbox}
-      # For the gateway. Each is passed on only if it is set.
+      # For the gateway and restricted boxes. Each is passed on only if it is set.
       HTTPS_PROXY:
       HTTP_PROXY:
       NO_PROXY:

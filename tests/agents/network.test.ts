@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { connect } from "node:net";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { docker, holdings } from "../sandbox/docker.ts";
 import { describeWith } from "../support/components.ts";
@@ -29,12 +30,29 @@ describeWith(["docker", "namespace"], "network modes", () => {
   let [sandbox, outside, source, host, inside, targets] = [];
   const listening = createServer((_, response) => response.end("from the host"));
 
+  // It is also the company's proxy of the sandbox, and leads to the outside whatever it is asked for.
+  const asked = [];
+  listening.on("connect", ({ url, headers }, socket) => {
+    asked.push(`${url} ${headers["proxy-authorization"]}`);
+    socket.on("error", () => {}).write("HTTP/1.1 200 OK\r\n\r\n");
+    socket.pipe(connect(80, outside.api).on("error", () => {})).pipe(socket);
+  });
+
   beforeAll(async () => {
-    sandbox = await sandboxProcess("container", { host: "0.0.0.0" });
     outside = await startOutside(77);
-    source = sourceRepository(sandbox.folder, { "probe.cjs": probeScript, "get.cjs": getScript });
     await once(listening.listen(0, "0.0.0.0"), "listening");
     host = listening.address().port;
+    const proxy = `http://me:pass@127.0.0.1:${host}`;
+    const env = {
+      http_proxy: "",
+      HTTP_PROXY: "",
+      all_proxy: "",
+      ALL_PROXY: "",
+      https_proxy: proxy,
+      no_proxy: "198.18.77.2",
+    };
+    sandbox = await sandboxProcess("container", { host: "0.0.0.0", env });
+    source = sourceRepository(sandbox.folder, { "probe.cjs": probeScript, "get.cjs": getScript });
 
     const neighbour = boxSpec(source);
     const serve = `node -e 'http.createServer((_, it) => it.end()).listen(8080, () => console.log("up"))'`;
@@ -101,6 +119,12 @@ describeWith(["docker", "namespace"], "network modes", () => {
     const { stdout } = await sandbox.run(spec, shellCommand(script), source);
     expect(stdout).toMatch(/^20000000\n.* is not among the project's hosts/);
     expect((await sandbox.box.traffic(spec.id)).blocked).toEqual([...traffic.blocked, outside.api]);
+  });
+
+  test("an allowed host is reached through the proxy that the sandbox has to use", async () => {
+    const host = `${outside.api}:8443`;
+    const { stdout } = await run({ network: { mode: "restricted", hosts: [host] } }, `node get.cjs ${host}`);
+    expect([stdout, asked]).toEqual(["from outside", [`${host} Basic ${btoa("me:pass")}`]]);
   });
 
   test("what setup reached is learned, also from a base that was cached, and is enough when restricted", async () => {

@@ -1,9 +1,9 @@
 import { lookup } from "node:dns/promises";
-import { once } from "node:events";
 import type { ServerHttp2Stream } from "node:http2";
-import { connect, type LookupFunction, type Socket } from "node:net";
+import type { Socket } from "node:net";
 import type { Traffic } from "../../../core/contracts/network.ts";
-import { allows, hostEntry, parseTarget, type Target } from "../../../core/policy/hosts.ts";
+import { allows, hostEntry, isLocalHost, parseTarget } from "../../../core/policy/hosts.ts";
+import { bare, dial, dialThrough, outerProxyFor } from "./dial.ts";
 import type { RelayHandlers } from "./relay-link.ts";
 import { answers } from "./relay-program.ts";
 
@@ -14,8 +14,6 @@ export interface ProxyRules {
   offLimits(): Promise<(address: string) => boolean>;
   note(list: keyof Traffic, host: string): void;
 }
-
-const connectMs = 30_000;
 
 /** Decides on each connection that a box asks its proxy for, and makes it. */
 export function proxyWith({ hosts, offLimits, note }: ProxyRules): RelayHandlers["proxy"] {
@@ -38,13 +36,17 @@ export function proxyWith({ hosts, offLimits, note }: ProxyRules): RelayHandlers
       );
     }
     try {
-      const [found, isOffLimits] = await Promise.all([lookup(bare(target), { all: true }), offLimits()]);
-      if (found.some(({ address }) => isOffLimits(address))) {
+      const outer = outerProxyFor(target);
+      // Behind a company's proxy, outside names often resolve only there.
+      const resolving = lookup(bare(target), { all: true }).catch((error) =>
+        outer ? [] : Promise.reject(error),
+      );
+      const [found, isOffLimits] = await Promise.all([resolving, offLimits()]);
+      if (isLocalHost(entry) || found.some(({ address }) => isOffLimits(address))) {
         note("blocked", entry);
         return refuse(stream, answers.blocked, `${entry} is the factory's own or a local address`);
       }
-      // The addresses that were judged are the ones used, whatever the name resolves to by now.
-      const socket = await dial(target, (_name, _options, done) => done(null, found));
+      const socket = await (outer ? dialThrough(outer, target) : dial(target, found));
       note("reached", entry);
       tunnel(stream, socket);
     } catch (error) {
@@ -52,18 +54,6 @@ export function proxyWith({ hosts, offLimits, note }: ProxyRules): RelayHandlers
       refuse(stream, answers.unreachable, `The sandbox cannot reach ${entry}: ${code}`);
     }
   };
-}
-
-const bare = ({ host }: Target): string => host.replace(/^\[|\]$/g, "");
-
-async function dial(target: Target, lookup: LookupFunction): Promise<Socket> {
-  const options = { allowHalfOpen: true, noDelay: true, autoSelectFamily: true, lookup };
-  const socket = connect({ host: bare(target), port: target.port, ...options }).on("error", () => {});
-  await once(socket, "connect", { signal: AbortSignal.timeout(connectMs) }).catch((error: unknown) => {
-    socket.destroy();
-    throw error;
-  });
-  return socket;
 }
 
 function tunnel(stream: ServerHttp2Stream, socket: Socket): void {
