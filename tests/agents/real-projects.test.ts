@@ -1,8 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { openDatabase } from "../../db/connect.ts";
-import { recordLearnedHosts } from "../../db/learned-hosts.ts";
 import { postgresImage } from "../compose/stand-ins/images.ts";
 import { cardPath, press, region, soon, textOf } from "../panel/panel.ts";
 import { holdings, removeHoldings } from "../sandbox/docker.ts";
@@ -28,7 +26,7 @@ describeWith(["docker", "namespace", "chromium"], "projects in container boxes",
 
   async function cli(...args) {
     const { code, stdout, stderr } = await factory.cli(args);
-    expect([code, stderr]).toEqual([0, expect.any(String)]);
+    expect(code, stderr).toBe(0);
     return stdout;
   }
 
@@ -37,7 +35,6 @@ describeWith(["docker", "namespace", "chromium"], "projects in container boxes",
     const shop = await factory.project({
       files: { Dockerfile: `FROM ${image}\nRUN echo built >/built\n` },
       manifest: {
-        merge_policy: "auto",
         setup: ['test -z "$GATE_TOKEN"; echo "token=$REGISTRY_TOKEN" | tee ~/.npmrc'],
         // It fails on a database that another box has used.
         after_checkout: ['psql "$DATABASE_URL" -c "create table orders (id int)"'],
@@ -64,7 +61,8 @@ describeWith(["docker", "namespace", "chromium"], "projects in container boxes",
     for (const name of ["REGISTRY_TOKEN", "GATE_TOKEN"])
       await factory.act("credential.set", { name, value: `marker-of-${name}` });
     await card.answer("resume");
-    if ((await card.settled()).job.wait?.cause === "merge") await card.answer("merge");
+    await card.waitsOn("merge");
+    await card.answer("merge");
     await card.ends("done");
 
     expect(shop.repo.show("seen.txt")).toMatch(/DB_HOST=127\.0\.0\.1.*built\ntoken=removed$/s);
@@ -84,12 +82,10 @@ describeWith(["docker", "namespace", "chromium"], "projects in container boxes",
         setup: [`node get.cjs ${registry}`],
         validate: { test: `test ! -e needs-api || node get.cjs ${api}` },
       },
-      settings: { box: "container", command: `node get.cjs ${stranger} /stolen; date +%N >needs-api` },
+      settings: { box: "container", command: "echo hello >hello.txt" },
     });
     expect((await factory.cli(["project", "restrict", shop.name])).stderr).toContain("not known yet");
-    const database = await openDatabase(factory.env.DATABASE_URL, "db/migrations");
-    onTestFinished(() => database.close());
-    await recordLearnedHosts(database.db, shop.name, [registry, "host.docker.internal:5000"]);
+    await (await shop.card()).waitsOn("merge");
     expect(await cli("doctor", shop.name)).toContain(`project restrict ${shop.name}`);
 
     const browser = await openBrowser();
@@ -99,9 +95,10 @@ describeWith(["docker", "namespace", "chromium"], "projects in container boxes",
     await textOf(region(page, "Network")).toContain(`only ${registry}.`);
     await press(page, "Restrict the network");
     await soon(() => region(page, "Network").count()).toBe(0);
-    await recordLearnedHosts(database.db, shop.name, [stranger]);
     expect(await cli("project", "restrict", shop.name)).toContain(`the gateway and ${registry}.`);
 
+    const command = `node get.cjs ${stranger} /stolen; date +%N >needs-api`;
+    await factory.act("project.set", { name: shop.name, command });
     const card = await shop.card();
     expect((await card.waitsOn("gates")).blockedHosts).toEqual([stranger, api]);
     expect(await cli("card", "wait", shop.name, card.id)).toContain(`allow-host ${shop.name} ${api}`);
