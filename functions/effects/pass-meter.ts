@@ -62,7 +62,7 @@ export function supplyGateway(
         db,
         job.id,
         open.key,
-        halt ?? { end: "unauthorized", reason: "it was removed in mid-pass." },
+        halt ?? { end: "outage", reason: `${credential} was removed in mid-pass.`, sequel: "again" },
       );
       stop();
       return "done";

@@ -86,7 +86,7 @@ export const pass: Handler<"pass"> = {
       // A harness that counts no turns still uses up the effort budget, one for each pass that it got to make.
       turns: report.turns ?? (plan.api && seen.requests === 0 && !ranItsCourse(end) ? 0 : 1),
     });
-    const unresumable = result.end === "outage" && result.sequel === "again";
+    const unresumable = result.end === "outage" && result.sequel === "again" && !seen.halt;
     if (ranItsCourse(result) || unresumable) await context.sessionStore.drop(job.id);
     else if (seen.requests > 0 || plan.resume) await saveSession(context, effect, plan, report.session);
     return result;

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import type { IncomingHttpHeaders, IncomingMessage, OutgoingHttpHeaders, ServerResponse } from "node:http";
 import type { Grant, Trouble } from "../../core/contracts/gateway.ts";
 import { explain, Refusal } from "../../core/contracts/refusal.ts";
+import { shortestSecret } from "../../core/policy/secret-forms.ts";
 import type { Meter } from "./meter.ts";
 import { estimate, readRequest } from "./model-request.ts";
 import { dialects } from "./protocols.ts";
@@ -47,7 +48,9 @@ async function errorText(reply: IncomingMessage, key: string): Promise<string> {
     text += chunk;
     if (text.length > LONGEST_ERROR_BYTES + key.length) break;
   }
-  return text.replaceAll(key, "*".repeat(key.length)).slice(0, LONGEST_ERROR_BYTES);
+  // A stand-in such as "x", for a server that takes any key, would garble the text.
+  const safe = key.length < shortestSecret ? text : text.replaceAll(key, "*".repeat(key.length));
+  return safe.slice(0, LONGEST_ERROR_BYTES);
 }
 
 /** Sends a request on with the real key, streams the reply back, and puts its cost on the meter. */
@@ -102,12 +105,17 @@ export async function forward(exchange: Exchange, meter: Meter, upstreams: Upstr
     }
   } catch (error) {
     signal.throwIfAborted();
+    if ((error as NodeJS.ErrnoException).code === "ERR_INVALID_CHAR") {
+      const reason = "The key has a character that HTTP cannot carry.";
+      trouble = { kind: "unauthorized", reason, resetsAt: null, final: true };
+      throw new Refusal("unauthenticated", reason, "Set it again.");
+    }
     const reason = `The gateway got no whole reply from ${url.origin}: ${explain(error) || (error as NodeJS.ErrnoException).code}`;
     trouble = { kind: "outage", reason, resetsAt: null, final: false };
     throw new Refusal("unavailable", reason, "Check that the sandbox can reach that address.");
   } finally {
     const { told, complete } = usage.finish();
-    const counts = complete ? told : estimate(outline, Date.now() - startedAt, told, usage.bytes);
+    const counts = complete ? told : estimate(outline, Date.now() - startedAt, told, usage.writtenBytes);
     settle(billable ? counts : null, trouble);
   }
   response.end();

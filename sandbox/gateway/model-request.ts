@@ -47,8 +47,8 @@ export const atMost = ({ input, maxOutput }: Outline): Counts => ({
 });
 
 /** A high guess for a request whose final usage never came. `told` is what its reply had said so far. */
-export function estimate(outline: Outline, ms: number, told: Counts | null = null, replyBytes = 0): Counts {
-  const written = Math.max(replyBytes / BYTES_A_TOKEN, (ms / 1000) * TOKENS_A_SECOND);
+export function estimate(outline: Outline, ms: number, told: Counts | null = null, writtenBytes = 0): Counts {
+  const written = Math.max(writtenBytes / BYTES_A_TOKEN, (ms / 1000) * TOKENS_A_SECOND);
   const output = Math.max(told?.output ?? 0, Math.min(outline.maxOutput, Math.ceil(written)));
   const knowsInput = told !== null && told.input + told.cacheRead + told.cacheWrite > 0;
   return { ...(knowsInput ? told : atMost(outline)), output };

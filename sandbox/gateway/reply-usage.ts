@@ -5,9 +5,15 @@ import { type Counts, type Dialect, type Json, objectOf, parseObject } from "./p
 /** Of a whole reply, or of one event. The usage of a longer one is estimated. */
 const MOST_UNITS = 16 * 1024 * 1024;
 
+const textBytes = (value: unknown): number =>
+  typeof value === "string"
+    ? Buffer.byteLength(value)
+    : Object.values(objectOf(value)).reduce((sum: number, part) => sum + textBytes(part), 0);
+
 /** Finds the usage in a reply as it goes by, in bounded memory. */
 export class ReplyUsage {
-  bytes = 0;
+  /** Of what the model has written, without a stream's framing. */
+  writtenBytes = 0;
   private usage: Json | null = null;
   private last = false;
   private streamed: boolean | undefined;
@@ -17,18 +23,20 @@ export class ReplyUsage {
   private readonly events = createParser({
     onEvent: ({ data }) => {
       this.unitsSinceEvent = 0;
-      if (data.includes('"usage"')) this.take(data);
+      const event = parseObject(data);
+      this.writtenBytes += textBytes(event.delta ?? objectOf(objectOf(event.choices)[0]).delta);
+      this.take(event);
     },
   });
 
   constructor(private readonly dialect: Dialect) {}
 
   push(chunk: Buffer): void {
-    this.bytes += chunk.length;
     const text = this.decoder.write(chunk);
     // Servers get the content type wrong more often than the first character.
     if (this.streamed === undefined && text.trim()) this.streamed = !text.trimStart().startsWith("{");
     if (!this.streamed) {
+      this.writtenBytes += chunk.length;
       if (this.whole.length < MOST_UNITS) this.whole += text;
       return;
     }
@@ -43,7 +51,7 @@ export class ReplyUsage {
   /** What the reply has told, and whether that is all. */
   finish(): { told: Counts | null; complete: boolean } {
     if (this.streamed) this.events.feed("\n\n");
-    else this.take(this.whole);
+    else this.take(parseObject(this.whole));
     const told = this.usage && this.dialect.counts(this.usage);
     // A server that does not count sends zeros, and no request has no input.
     return {
@@ -52,8 +60,8 @@ export class ReplyUsage {
     };
   }
 
-  private take(json: string): void {
-    const { usage, last } = this.dialect.usageIn(parseObject(json));
+  private take(value: Json): void {
+    const { usage, last } = this.dialect.usageIn(value);
     if (!usage) return;
     // Anthropic's later event may leave out, or zero, what the first one told.
     const given = Object.entries(objectOf(usage)).filter(([, value]) => value);

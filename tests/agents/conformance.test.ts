@@ -75,7 +75,9 @@ describe.concurrent.each(clis.map((cli) => [cli.kind, cli]))(`%s in a ${boxKind}
 
     expect(report, log).toMatchObject({ end: "finished", answer: "Wrote it.", turns: 3 });
     expect(report.tokens).toEqual({ input: 3000, cacheRead: 0, cacheWrite: 0, output: 150 });
-    expect(usage).toMatchObject([{ requests: 3, tokens: report.tokens, costUsd: expect.any(Number) }]);
+    // The price list does not have Codex's default model yet.
+    const costUsd = cli.kind === "codex" ? null : expect.any(Number);
+    expect(usage).toMatchObject([{ requests: 3, tokens: report.tokens, costUsd }]);
     expect(report.costUsd).toEqual(cli.priced ? expect.toSatisfy((cost) => cost > 0) : null);
     expect(log).toMatch(/^> \w+: .*echo 429.*\n(?: {2}.*\n)+ {2}429 rate limit\n> \w+: .*hello\.txt/m);
     expect(await agent.changes()).toEqual(["A hello.txt"]);

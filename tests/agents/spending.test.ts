@@ -3,11 +3,14 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
-import { docker, removeHoldings } from "../sandbox/docker.ts";
+import { gatewayStandIns } from "../../core/contracts/gateway.ts";
+import { docker, holdings, removeHoldings } from "../sandbox/docker.ts";
 import { component, describeWith } from "../support/components.ts";
 import { sharedFactory } from "../support/factory.ts";
 import { onHost } from "../support/hosts.ts";
 import { startModel } from "../support/model.ts";
+import { boxSpec, read, sandboxProcess, shellCommand, sourceRepository } from "../support/sandbox.ts";
+import { completion, startVendor } from "../support/vendor.ts";
 import { eventually } from "../support/waiting.ts";
 import { bridgeHost, toolboxDir } from "./places.ts";
 
@@ -59,6 +62,52 @@ describe("in process boxes", () => {
       expect(existsSync(places) && readdirSync(places)).toEqual([]);
     },
   );
+
+  test("a conversation that cannot be read is started anew, and that uses no attempt", async () => {
+    await factory.act("credential.set", { name: "ANTHROPIC_API_KEY", value: "a-dummy-key" });
+    const implement = [{ run: Array(50).fill("echo more >>work.txt") }, { say: "Done." }];
+    const model = await scripted({ implement });
+    const settings = { harness: "claude_code", command: null, modelUrl: model.url };
+    const manifest = { max_cost_usd: 0.009, recovery_max_attempts: 0 };
+    const card = await (await factory.project({ manifest, settings })).card();
+    await card.waitsOn("budget");
+    expect((await factory.sql`update agent_sessions set files = 'spoilt'`).count).toBe(1);
+    await card.answer("continue");
+    await card.waitsOn("merge");
+    expect(model.passes("implement")).toBe(2);
+  });
+});
+
+describeWith(["docker"], "a container's token", () => {
+  test("works from its own box, also after a restart of the sandbox, and not from another", async () => {
+    const [sandbox, vendor] = await Promise.all([
+      sandboxProcess("container"),
+      startVendor(() => completion(1, 1)),
+    ]);
+    onTestFinished(() => sandbox.dispose().then(vendor.stop));
+    const ask = `const { GATEWAY, TOKEN } = process.env;
+const request = { method: "POST", headers: { authorization: TOKEN }, body: '{"model": "own"}' };
+console.log("status", (await fetch(GATEWAY + "/v1/chat/completions", request)).status);`;
+    const source = sourceRepository(sandbox.folder, { "ask.mjs": ask });
+    const [own, other] = [boxSpec(source, { gateway: true }), boxSpec(source, { gateway: true })];
+    const asking = (TOKEN, before = "") =>
+      shellCommand(`${before}node ask.mjs`, { env: { GATEWAY: gatewayStandIns.url, TOKEN } });
+    const command = asking(gatewayStandIns.token, "echo $TOKEN; until [ -e /tmp/go ]; do sleep 0.1; done; ");
+    await sandbox.box.start(own, command, source);
+    const token = (
+      await read(sandbox.box, own, command, ({ stdout }) => stdout.includes("\n"))
+    ).stdout.trim();
+    expect((await sandbox.run(other, asking(token), source)).stdout).toBe("status 401\n");
+
+    await sandbox.stop("SIGKILL");
+    docker("exec", holdings(sandbox.stateDir).containerOf(own), "touch", "/tmp/go");
+    await sandbox.start();
+    const api = { protocol: "chat", url: `${vendor.url}/v1` };
+    const grant = { api, key: "a-dummy-key", prices: {}, limitUsd: null, allowanceUsd: null };
+    await sandbox.box.gateway.grant(own.id, command.key, grant);
+    expect((await read(sandbox.box, own, command)).stdout).toContain("status 200");
+    expect(vendor.seen).toHaveLength(1);
+  });
 });
 
 describeWith(["docker"], "in container boxes", () => {

@@ -66,9 +66,11 @@ describe("the real Claude Code CLI in process boxes", () => {
     await factory.act("credential.set", { name: "CLAUDE_CODE_OAUTH_TOKEN", value: `sk-ant-oat01-${KEY}` });
     const reset = Math.floor(Date.now() / 1000) + 7200;
     let requests = 0;
+    let sent = {};
     // aimock cannot set these headers.
     const vendor = createServer((request, response) => {
       if (request.method === "POST") requests++;
+      sent = request.headers;
       const limit = { status: "rejected", reset, "representative-claim": "five_hour" };
       const headers = Object.entries(limit).map(([name, value]) => [
         `anthropic-ratelimit-unified-${name}`,
@@ -91,6 +93,10 @@ describe("the real Claude Code CLI in process boxes", () => {
 
     const first = await limitedCard();
     const before = requests;
+    expect(sent).toMatchObject({
+      authorization: `Bearer sk-ant-oat01-${KEY}`,
+      "anthropic-beta": expect.stringContaining("oauth"),
+    });
     await factory.kill("worker");
     for (const card of [first, await limitedCard(), await limitedCard()])
       expect((await card.show()).job.wait).toBeNull();

@@ -90,6 +90,19 @@ onBothEngines("spending", (factory) => {
     expect((await card.waitsOn("pass_lost")).costUsd).toBe(0.3);
   });
 
+  test("a key that is removed in mid-pass is not used again", async () => {
+    const { shop, vendor } = await metered(`${asks(1)}; hold paid`);
+    const card = await shop.card();
+    await eventually(() => shop.agent.holding("paid"));
+    await factory.act("credential.remove", { name: "OPENAI_API_KEY" });
+    const job = await card.waitsOn("credentials");
+    expect([job.wait.message, job.hasWork, vendor.seen.length]).toEqual([
+      expect.stringContaining("is not set"),
+      true,
+      1,
+    ]);
+  });
+
   test("at a limit the next key takes over, and a wrong key ends a CLI that would sleep on it", async () => {
     await factory.act("credential.set", { name: "OPENAI_API_KEY_2", value: "the-second-dummy-key" });
     const refusals = [[429, { "retry-after": "3600" }], [401]];

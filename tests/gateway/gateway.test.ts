@@ -196,6 +196,12 @@ test("a killed sandbox loses no spend, has no key on its disk, and holds request
   expect(knownCost((await pass.reading()).usage)).toBeCloseTo(knownCost(usage) + 0.1);
 });
 
+test("a key that was pasted with a typographic quote is a wrong key, not an outage", async () => {
+  const pass = await startPass("chat", () => completion(1, 1), { key: `“${KEY}”` });
+  expect((await pass.ask()).status).toBe(401);
+  expect(await pass.reading()).toMatchObject({ usage: [], trouble: { kind: "unauthorized", final: true } });
+});
+
 test("a model elsewhere is reached through the sandbox's proxy", async () => {
   const api = { protocol: "chat", url: "http://model.invalid/v1" };
   const pass = await startPass("chat", () => "", { api });
