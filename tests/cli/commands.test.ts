@@ -175,7 +175,8 @@ test.concurrent("login uses another installation with a person's own rights", as
   expect((await elsewhere(["login", `${factory.url}/`], token)).stdout).toContain("as watcher");
   expect((await elsewhere(["adapters", "--json"])).json()).toMatchObject({
     box: ["container", "process"],
-    forge: ["local"],
+    forge: ["local", "github", "gitea"],
+    token_pool: ["postgres"],
   });
   expect((await elsewhere(["card", "create", "any", "--title", "x", "--json"])).json().error.code).toBe(
     "forbidden",

@@ -109,12 +109,13 @@ onBothEngines("spending", (factory) => {
     const refuse = (response) => response.writeHead(...refusals.shift()) && "{}";
     const { shop, vendor } = await metered(asks(1), { recovery_max_attempts: 0 }, refuse);
     const card = await shop.card();
-    expect((await card.waitsOn("credentials")).wait.message).toContain("refused OPENAI_API_KEY: 401");
-    expect(vendor.seen.map(({ headers }) => headers.authorization.split("-")[1])).toEqual([
-      "second",
-      "first",
-    ]);
+    const { wait } = await card.waitsOn("credentials");
+    const [limited, wrong, ...more] = vendor.seen.map(({ headers }) =>
+      headers.authorization.includes("second") ? "OPENAI_API_KEY_2" : "OPENAI_API_KEY",
+    );
+    expect([limited === wrong, more]).toEqual([false, []]);
+    expect(wait.message).toContain(`refused ${wrong}: 401`);
     const paused = (await factory.act("credential.list")).filter(({ pausedUntil }) => pausedUntil);
-    expect(paused.map(({ name }) => name)).toEqual(["OPENAI_API_KEY_2"]);
+    expect(paused.map(({ name }) => name)).toEqual([limited]);
   });
 });
