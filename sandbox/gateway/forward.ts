@@ -92,7 +92,9 @@ export async function forward(exchange: Exchange, meter: Meter, upstreams: Upstr
     billable = status < 300;
     if (billable) {
       trouble = null;
-      response.writeHead(status, only(replyHeaders, headers)).flushHeaders();
+      response.writeHead(status, only(replyHeaders, headers));
+      // Where the first chunk is already here, the headers travel with it.
+      if (reply.readableLength === 0) response.flushHeaders();
       for await (const chunk of reply) {
         const flowing = response.write(chunk);
         usage.push(chunk);

@@ -19,6 +19,7 @@ import { Upstreams } from "./upstream.ts";
 /** For all of a pass's open requests together. It is also the most that Anthropic takes in one. */
 const MOST_BODY_MB = 32;
 const LONG_POLL_MS = 1000;
+const READ_DELAY_MS = 100;
 
 interface Pass {
   meter: Meter;
@@ -97,6 +98,8 @@ export class Gateway {
     const { meter, open } = this.passOf(command);
     if (command.ending) while (open.size > 0) await sleep(5);
     await meter.until(({ version }) => version !== seen, AbortSignal.timeout(LONG_POLL_MS)).catch(() => {});
+    // Unless a request waits for the worker, the one that caused the change goes first.
+    if (seen && meter.reading().wantedUsd === null) await sleep(READ_DELAY_MS);
     return meter.reading();
   }
 
@@ -114,7 +117,7 @@ export class Gateway {
     const known = this.passes.get(command);
     if (known) return known;
     const pass: Pass = {
-      meter: new Meter(join(command.folder, "meter.json")),
+      meter: new Meter(join(command.folder, "meter.jsonl")),
       bodyBytes: 0,
       open: new Set(),
     };

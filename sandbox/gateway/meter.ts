@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { EventEmitter, once } from "node:events";
+import { appendFileSync } from "node:fs";
 import { z } from "zod";
 import {
   type Grant,
@@ -9,10 +10,10 @@ import {
   type Trouble,
 } from "../../core/contracts/gateway.ts";
 import { explain, Refusal } from "../../core/contracts/refusal.ts";
-import { readRecord, writeRecord } from "../files.ts";
+import { readText } from "../files.ts";
 import { atMost, estimate, type Outline } from "./model-request.ts";
 import { costOf } from "./prices.ts";
-import type { Counts } from "./protocols.ts";
+import { type Counts, parseObject } from "./protocols.ts";
 
 const openSchema = z.object({
   outline: z.object({ model: z.string(), input: z.number(), maxOutput: z.number() }),
@@ -24,6 +25,20 @@ type Open = z.infer<typeof openSchema>;
 
 const ledgerSchema = readingSchema.pick({ usage: true, trouble: true }).extend({ open: z.array(openSchema) });
 
+type Ledger = z.infer<typeof ledgerSchema>;
+
+/** A line for each state: replacing a file takes milliseconds on some file systems, and a request waits for this. */
+const appendLedger = (file: string, ledger: Ledger): void =>
+  appendFileSync(file, `\n${JSON.stringify(ledger)}`);
+
+/** A crash may have cut the last line short. */
+function lastLedger(file: string): Ledger | undefined {
+  for (const line of (readText(file) ?? "").split("\n").reverse()) {
+    const { data } = ledgerSchema.safeParse(parseObject(line));
+    if (data) return data;
+  }
+}
+
 /** Ends a request. `counts` is null for one that cost nothing. */
 export type Settle = (counts: Counts | null, trouble?: Trouble | null) => void;
 
@@ -34,13 +49,13 @@ export type Settle = (counts: Counts | null, trouble?: Trouble | null) => void;
 export class Meter {
   private grant: Grant | null = null;
   private version = randomUUID();
-  private readonly ledger: z.infer<typeof ledgerSchema>;
+  private readonly ledger: Ledger;
   /** In order of arrival, so that small requests cannot starve a large one. */
   private readonly waiting: { wantedUsd: number | null }[] = [];
   private readonly changes = new EventEmitter().setMaxListeners(0);
 
   constructor(private readonly file: string) {
-    this.ledger = readRecord(file, ledgerSchema) ?? { usage: [], trouble: null, open: [] };
+    this.ledger = lastLedger(file) ?? { usage: [], trouble: null, open: [] };
     const orphans = this.ledger.open.splice(0);
     for (const { outline, startedAt, usd } of orphans) {
       const counts = estimate(outline, Date.now() - startedAt);
@@ -118,7 +133,7 @@ export class Meter {
     const least = costOf(outline.model, { ...atMost(outline), output: 0 }, grant) ?? 0;
     const open: Open = { outline, startedAt: Date.now(), usd: most === null ? null : { least, most } };
     // If this fails, the request is not sent.
-    writeRecord(this.file, { ...ledger, open: [...ledger.open, open] });
+    appendLedger(this.file, { ...ledger, open: [...ledger.open, open] });
     ledger.open.push(open);
     return (counts, trouble) => {
       ledger.open.splice(ledger.open.indexOf(open), 1);
@@ -157,7 +172,7 @@ export class Meter {
 
   private save(): void {
     try {
-      writeRecord(this.file, this.ledger);
+      appendLedger(this.file, this.ledger);
     } catch (error) {
       // The worker still reads it from memory, and the next request is refused if the disk stays full.
       if ((error as NodeJS.ErrnoException).code !== "ENOENT")

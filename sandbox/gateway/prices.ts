@@ -1,4 +1,5 @@
-import { calcPrice } from "@pydantic/genai-prices";
+import { calcPrice, type Provider } from "@pydantic/genai-prices";
+import { LRUCache } from "lru-cache";
 import type { Grant } from "../../core/contracts/gateway.ts";
 import type { Counts } from "./protocols.ts";
 
@@ -7,6 +8,26 @@ const pricedAs = new Map([
   ["claude-opus-5-6", "claude-opus-5-5"],
   ["claude-sonnet-5-6", "claude-sonnet-5-5"],
 ]);
+
+const listings = new LRUCache<string, { found: { id: string; provider: Provider } | null }>({ max: 1000 });
+
+/** The model's entry, as a list of its own, since searching the whole list would delay every request. */
+function listing(model: string, url: string): { id: string; provider: Provider } | null {
+  const known = listings.get(`${url} ${model}`);
+  if (known) return known.found;
+  // An address that the list does not know is taken for a proxy in front of the model's own vendor.
+  const priced =
+    calcPrice({}, model, { providerApiUrl: url }) ??
+    calcPrice({}, model) ??
+    calcPrice({}, pricedAs.get(model) ?? model);
+  const id = "listed";
+  const found =
+    priced && Object.keys(priced.model_price).length > 0
+      ? { id, provider: { ...priced.provider, models: [{ ...priced.model, match: { equals: id } }] } }
+      : null;
+  listings.set(`${url} ${model}`, { found });
+  return found;
+}
 
 /** What a request to this model costs, or null if it has no price. The operator's comes before the list's. */
 export function costOf(
@@ -28,10 +49,6 @@ export function costOf(
     ...(cacheWriteHour > 0 && { cache_write_1h_tokens: Math.min(cacheWriteHour, cacheWrite) }),
     ...(webSearches > 0 && { web_searches: webSearches }),
   };
-  // An address that the list does not know is taken for a proxy in front of the model's own vendor.
-  const listed =
-    calcPrice(usage, model, { providerApiUrl: api.url }) ??
-    calcPrice(usage, model) ??
-    calcPrice(usage, pricedAs.get(model) ?? model);
-  return listed && Object.keys(listed.model_price).length > 0 ? listed.total_price : null;
+  const listed = listing(model, api.url);
+  return listed && (calcPrice(usage, listed.id, { provider: listed.provider })?.total_price ?? null);
 }

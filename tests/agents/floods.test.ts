@@ -27,7 +27,7 @@ test("a diff of 200 KB reaches the reviewer whole, and a red gate named for a ra
   const shop = await factory.project({
     manifest: {
       review_mode: "blocking",
-      validate: { test: "true", rate_limit_429: "echo 429 rate limit; test -e mended" },
+      validate: { test: "true", rate_limit_429: "echo 429 rate limit; test -e mended -o ! -e numbers.txt" },
     },
     agent: {
       implement: "seq 1000000 1025000 >numbers.txt",
