@@ -3,7 +3,7 @@ import type { Project } from "../core/contracts/project.ts";
 import type { Box } from "../core/ports/box.ts";
 import type { Ci } from "../core/ports/ci.ts";
 import type { Forge } from "../core/ports/forge.ts";
-import type { Role } from "../core/ports/harness.ts";
+import type { Harness, Role } from "../core/ports/harness.ts";
 import type { Tracker } from "../core/ports/tracker.ts";
 import type { Db } from "../db/connect.ts";
 import { Mirror } from "./git/mirror.ts";
@@ -17,6 +17,8 @@ export interface ProjectPorts {
   forge: Forge;
   ci: Ci;
   agents: Record<Role, Agent>;
+  /** That of the `implement` role. */
+  harness: Harness;
   box: Box;
 }
 
@@ -36,6 +38,7 @@ export function projectPorts(
   return (project) => {
     const mirror = mirrors.get(project.name) ?? new Mirror(join(mirrorsDir, `${project.name}.git`));
     mirrors.set(project.name, mirror);
+    const agents = roleAgents(registry, project);
     const context = { db, project, mirror, vault, pollMs };
     return {
       project,
@@ -43,7 +46,8 @@ export function projectPorts(
       tracker: registry.pick("tracker", project.tracker)(context),
       forge: registry.pick("forge", project.forge)(context),
       ci: registry.pick("ci", project.forge)(context),
-      agents: roleAgents(registry, project),
+      agents,
+      harness: agents.implement.harness,
       box: registry.pick("box", project.box)(sandbox),
     };
   };

@@ -16,7 +16,13 @@ export async function unprovenKey(
   base: string,
 ): Promise<string | undefined> {
   const spec = boxSpec({ ...project, hosts: [] }, manifest, { id: "", base: "", commit: "" });
-  const settings = JSON.stringify([project.box, spec, gatesFor(manifest, Object.keys(manifest.components))]);
+  const settings = JSON.stringify([
+    project.box,
+    project.setupCredentials,
+    project.gateCredentials,
+    spec,
+    gatesFor(manifest, Object.keys(manifest.components)),
+  ]);
   // Any file that the spec names counts, such as a Dockerfile.
   const files = setupFiles([...manifest.setup, JSON.stringify(spec)], await mirror.tree(base));
   const key = createHash("sha256").update(settings).update(JSON.stringify(files)).digest("hex");

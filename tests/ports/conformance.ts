@@ -14,10 +14,15 @@ export function trackerConformance(setUp) {
   });
 
   test("a split's child is created once, however often that is asked for", async () => {
-    const { tracker } = await setUp();
+    const { tracker, project } = await setUp();
     const parent = await tracker.create({ title: "Parent", body: "", column: "backlog" });
     const child = (key) =>
-      tracker.create({ title: "Child", body: "", column: "todo", split: { parent, key } });
+      tracker.create({
+        title: "Child",
+        body: "",
+        column: "todo",
+        split: { parent, key: `${project.name}:${key}` },
+      });
     const first = await child("a");
     expect(await child("a")).toBe(first);
     expect(await child("b")).not.toBe(first);
@@ -107,7 +112,8 @@ export function forgeConformance(setUp) {
 /** `run(workflow, commit, status)` makes the provider know of a run. */
 export function ciConformance(setUp) {
   test("a repository without CI passes", async () => {
-    const { ci, repo } = await setUp();
+    const { ci, repo, mirror, forge } = await setUp();
+    await mirror.fetch(await forge.remote());
     expect((await ci.checks(repo.tip())).state).toBe("passed");
   });
 
