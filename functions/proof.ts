@@ -32,10 +32,10 @@ export async function unprovenKey(
 /** The box has passed on the untouched base, so what it reached is what the project needs. */
 export async function completeProof(
   { db, project, box }: ProjectPorts & { db: Db },
-  boxId: string,
+  learningBox: string | null,
   key: string,
 ): Promise<void> {
-  const traffic = project.box === "process" ? undefined : await box.traffic?.(boxId);
+  const traffic = learningBox && project.box !== "process" ? await box.traffic?.(learningBox) : undefined;
   if (traffic) await recordLearnedHosts(db, project.name, traffic.reached);
   await recordProof(db, project.name, key);
 }

@@ -94,10 +94,15 @@ interface Effects {
       of?: "again" | "base" | "proof";
       /** On a proof's last gate: the key that is proved unless this one holds it back. */
       proves?: string;
+      /** Whether the hosts that it reaches are noted. */
+      learns?: boolean;
     };
     result:
       | BoxTrouble
-      | ({ end: "ran" | "setup_failed" } & Pick<GateRun, "status" | "detail" | "outOfMemory">);
+      | ({ end: "ran" | "setup_failed" } & Pick<
+          GateRun,
+          "status" | "detail" | "outOfMemory" | "blockedHosts"
+        >);
   };
   inventory: {
     given: { box: string; of: "base" | "head"; command: string };
@@ -105,7 +110,7 @@ interface Effects {
   };
   probe: {
     given: { box: string; gates: PlannedGate[] };
-    result: BoxTrouble | { end: "ran"; failsOnBase: boolean };
+    result: BoxTrouble | { end: "ran"; failsOnBase: boolean; inconclusive?: boolean };
   };
   sync: {
     given: { withBase: boolean };

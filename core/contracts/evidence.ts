@@ -35,6 +35,10 @@ export interface GateRun {
   key: number;
   /** The box's memory limit killed one of its processes. */
   outOfMemory?: boolean;
+  /** What its box had asked for in vain, up to its end. */
+  blockedHosts?: string[];
+  /** It never ran, since `setup` failed. */
+  unrun?: boolean;
 }
 
 /** The factory's own findings on one commit, all from fresh boxes. */

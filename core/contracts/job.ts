@@ -147,14 +147,14 @@ export interface Job {
   /** A person asked for changes, so a person looks at the result. */
   adjustedBy: string | null;
   proof?: Proof;
-  /** What a person has said to go on with: a base that is red, or a gate that ran out of memory. */
-  despite?: { redBase?: boolean; memory?: boolean };
+  /** What a person has said to go on with: a base that is red, or a gate that lacked memory or a host. */
+  despite?: { redBase?: boolean; memory?: boolean; network?: boolean };
   /** The gates that gave two results on one commit. */
   flaky?: string[];
   /** A gate that did so on the untouched base. */
   flakyOnBase?: string;
   /** Whether the changed tests fail on the base. It outlasts the factory's own merge of the base. */
-  testsOnBase?: { commit: string; fail: boolean };
+  testsOnBase?: { commit: string; fail: boolean | null };
   ci?: CiHistory;
   /** The ids of the feedback that went to the agent, and how many of them still lack a reply. */
   heard?: string[];

@@ -45,6 +45,7 @@ export type Cause =
   | "forge"
   | "ci"
   | "memory"
+  | "network"
   | "ticket"
   | "feedback"
   | "error";

@@ -42,7 +42,7 @@ function goOn(job: PinnedJob, cause: Cause): void {
   else
     job.despite = {
       ...job.despite,
-      ...(cause === "memory" && { memory: true }),
+      ...((cause === "memory" || cause === "network") && { [cause]: true }),
       ...((job.proof || cause === "base_red") && { redBase: true }),
     };
   job.proof = undefined;

@@ -23,7 +23,13 @@ export function runsOf(
   all: PlannedGate[],
 ): GateRun[] {
   const key = job.open?.key ?? job.seq;
-  return (end === "ran" ? [gate] : all).map(({ name, blocking }) => ({ ...result, key, name, blocking }));
+  return (end === "ran" ? [gate] : all).map(({ name, blocking }) => ({
+    ...result,
+    key,
+    name,
+    blocking,
+    ...(end !== "ran" && { unrun: true }),
+  }));
 }
 
 export function checkTrouble(job: PinnedJob, trouble: BoxTrouble): Verdict {

@@ -33,7 +33,7 @@ function gatesOf({ pin: { manifest } }: PinnedJob): PlannedGate[] {
     : all.map((gate) => ({ ...gate, blocking: gate.blocking && own.includes(gate.name) }));
 }
 
-export function prove(job: PinnedJob, { key, round, gates: runs }: Proof): Decision {
+export function prove(job: PinnedJob, { key, round, gates: runs, firstTry }: Proof): Decision {
   const gates = gatesOf(job);
   const gate = firstUnrun(gates, runs) ?? setupAlone;
   const box = boxId(job, `${round}-proof`);
@@ -46,6 +46,8 @@ export function prove(job: PinnedJob, { key, round, gates: runs }: Proof): Decis
       commit: job.base,
       gate,
       of: "proof",
+      // The proxy that notes hosts may itself be what a gate fails on.
+      learns: firstTry === undefined,
       ...(last && { proves: key }),
     },
   };

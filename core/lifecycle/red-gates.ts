@@ -29,7 +29,8 @@ export function ranAgain(job: PinnedJob, found: Validation, runs: GateRun[]): vo
   found.gates = found.gates.map((first) => {
     const second = runs.find(({ name }) => name === first.name);
     if (!second || isRed(second) === isRed(first)) return first;
-    job.flaky = [...new Set([...(job.flaky ?? []), first.name])];
+    // A `setup` that fails once has usually met a registry's hiccup, which says nothing about the gate.
+    if (!first.unrun && !second.unrun) job.flaky = [...new Set([...(job.flaky ?? []), first.name])];
     return isRed(first) ? second : first;
   });
 }
@@ -53,6 +54,13 @@ const redLanding = (job: PinnedJob, red: GateRun[]): Decision =>
     `What landed as ${short(job.head)} is not the tree that was gated, and it is red.\n\n${describeRuns(red)}\n\nIt will not be released. Resume to run the gates again, or skip and fix ${job.pin.baseBranch} with a new card.`,
   );
 
+const lackingHosts = ({ project }: PinnedJob, red: GateRun[], hosts: string[]): Decision =>
+  stuck(
+    "network",
+    `The gates are red, and asked for ${hosts.join(", ")}, which the box may not reach.\n\n${describeRuns(red)}\n\nIf that is wanted, allow it and resume: beeverforge project allow-host ${project} ${hosts[0]}`,
+    { key: "continue", label: "Continue: have the agent do without" },
+  );
+
 export function onRed(job: PinnedJob, found: Validation, gates: PlannedGate[]): Decision {
   const red = found.gates.filter(isRed);
   if (job.merged) return recheck(job, found, gates, "again") ?? redLanding(job, red);
@@ -74,5 +82,11 @@ export function onRed(job: PinnedJob, found: Validation, gates: PlannedGate[]): 
   const onBase = (found.onBase ?? []).filter(
     (run) => isRed(run) && red.some(({ name }) => name === run.name),
   );
-  return onBase.length > 0 && !job.despite?.redBase ? redBase(job, onBase) : repair(job, red);
+  if (onBase.length > 0 && !job.despite?.redBase) return redBase(job, onBase);
+  // One that the base does without, such as for telemetry, is not what the gate lacks.
+  const spare = (found.onBase ?? []).flatMap(({ blockedHosts = [] }) => blockedHosts);
+  const hosts = [...new Set(red.flatMap(({ blockedHosts = [] }) => blockedHosts))].filter(
+    (host) => !spare.includes(host),
+  );
+  return hosts.length > 0 && !job.despite?.network ? lackingHosts(job, red, hosts) : repair(job, red);
 }

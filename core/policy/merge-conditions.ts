@@ -163,6 +163,8 @@ export function gateRemarks(job: PinnedJob): string[] {
       `${flakyOnBase} is flaky on ${pin.baseBranch}: it failed and then passed, before any change.`,
     ...flaky.map((name) => `${name} is flaky: it both failed and passed on one commit.`),
     tests?.fail && `The changed tests fail on ${pin.baseBranch}, so they test the change.`,
+    tests?.fail === null &&
+      `Running the changed tests on ${pin.baseBranch} showed nothing: it is red anyway, or they did not run to their end.`,
     tests?.fail === false &&
       `The changed tests do not fail on ${pin.baseBranch}, so they do not show the change.`,
     evidenceOf(job).change?.changedTests === 0 && "No test file changed.",

@@ -38,9 +38,9 @@ function verdictOf(ran: Ran, { command }: PlannedGate): Exclude<ResultOf<"gate">
 }
 
 export const gate: Handler<"gate"> = {
-  run(context, { box, commit, gate, of }) {
+  run(context, { box, commit, gate, learns }) {
     const spec = specFor(context, box, commit);
-    const learning = of === "proof" && spec.network ? { network: { ...spec.network, learn: true } } : {};
+    const learning = learns && spec.network ? { network: { ...spec.network, learn: true } } : {};
     return startCommand(
       context,
       { ...spec, ...learning },
@@ -48,13 +48,16 @@ export const gate: Handler<"gate"> = {
     );
   },
 
-  async follow(context, { box, gate, proves }, watch) {
+  async follow(context, { box, gate, proves, learns }, watch) {
     const ran = await followCommand(context, box, watch);
     if (watch.ending.aborted) return null;
     const trouble = troubleOf(ran);
     if (trouble) return trouble;
-    if (proves && (succeeded(ran) || !gate.blocking)) await completeProof(context, box, proves);
-    return verdictOf(ran, gate);
+    if (proves && (succeeded(ran) || !gate.blocking))
+      await completeProof(context, learns ? box : null, proves);
+    const blocked =
+      context.project.network === "restricted" ? (await context.box.traffic?.(box))?.blocked : undefined;
+    return { ...verdictOf(ran, gate), ...(blocked?.length && { blockedHosts: blocked.slice(0, FEW) }) };
   },
 };
 
@@ -90,7 +93,11 @@ export const inventory: Handler<"inventory"> = {
   },
 };
 
-/** Runs the `test` gates on the base with only the changed test files put in. */
+/** Takes pairs: whether a gate is a `test` gate, and its command. */
+const PROBE =
+  'while [ $# -gt 0 ]; do sh -ec "$2" || { status=$?; [ "$1" = false ] || exit $status; }; shift 2; done';
+
+/** Runs the gates on the base with only the changed test files put in. Only a `test` gate's failure counts. */
 export const probe: Handler<"probe"> = {
   async run(context, { box, gates }) {
     const { mirror, job } = context;
@@ -99,16 +106,17 @@ export const probe: Handler<"probe"> = {
     const tests = files.filter(({ path, deleted }) => !deleted && isTestFile(path)).map(({ path }) => path);
     const commit = await transplant(mirror, job.base, job.head, tests);
     const timeoutMs = gates.reduce((sum, gate) => sum + gate.timeoutMs, 0);
-    const command = shellCommand(keyOf(context), 'for gate; do sh -ec "$gate" || exit; done', timeoutMs);
-    command.argv.push("sh", ...gates.map((gate) => gate.command));
+    const command = shellCommand(keyOf(context), PROBE, timeoutMs);
+    command.argv.push("sh", ...gates.flatMap((gate) => [String(gate.floor), gate.command]));
     return startCommand(context, specFor(context, box, commit), command);
   },
 
   async follow(context, { box }, watch) {
     const ran = await followCommand(context, box, watch);
     if (watch.ending.aborted) return null;
-    // Only tests that ran and failed count: a time-out or a missing program shows nothing.
-    const failsOnBase = ran.ending.end === "exited" && !succeeded(ran) && !isMissingProgram(ran.ending);
-    return troubleOf(ran) ?? { end: "ran", failsOnBase };
+    // Only tests that ran and failed count: a time-out, a missing program or a lack of memory shows nothing.
+    const { ending } = ran;
+    const inconclusive = ending.end !== "exited" || isMissingProgram(ending) || ending.outOfMemory === true;
+    return troubleOf(ran) ?? { end: "ran", failsOnBase: !inconclusive && !succeeded(ran), inconclusive };
   },
 };

@@ -97,7 +97,13 @@ export function containerSteps(
       throw error;
     });
     for (const stream of Object.values(sinks)) stream.end();
-    if (exit.outOfMemory) log("The box ran out of memory. Raise the project's --memory-mb.\n");
+    // That is the box's fault, and neither the base's nor the change's.
+    if (exit.outOfMemory && exit.code !== 0)
+      throw new Refusal(
+        "too_large",
+        "The box ran out of memory during setup.",
+        "Raise the project's --memory-mb, then resume.",
+      );
     return exit.code;
   };
 }

@@ -74,6 +74,17 @@ describeWith(["docker", "namespace", "chromium"], "projects in container boxes",
     expect(holdings(stateDir()).containers()).toEqual([]);
   });
 
+  test("a gate that runs out of memory is named as that, and no repair is paid for", async () => {
+    const hog = "node -e 'for (const all = []; ; ) all.push(Buffer.alloc(1e7, 1))'";
+    const shop = await factory.project({
+      manifest: { validate: { test: `test ! -e hello.txt || ${hog}` } },
+      settings: { box: "container", command: "echo hello >hello.txt", memoryMb: 128 },
+    });
+    const card = await shop.card();
+    expect((await card.waitsOn("memory")).wait.message).toContain("--memory-mb");
+    expect((await card.steps()).at(-1)).toBe("gate: test");
+  });
+
   test("a project is restricted in one step, and an operator allows what a pass and a gate were kept from", async () => {
     const { registry, api, stranger } = outside;
     const shop = await factory.project({
@@ -100,10 +111,10 @@ describeWith(["docker", "namespace", "chromium"], "projects in container boxes",
     const command = `node get.cjs ${stranger} /stolen; date +%N >needs-api`;
     await factory.act("project.set", { name: shop.name, command });
     const card = await shop.card();
-    expect((await card.waitsOn("gates")).blockedHosts).toEqual([stranger, api]);
+    expect((await card.waitsOn("network")).blockedHosts).toEqual([stranger, api]);
     expect(await cli("card", "wait", shop.name, card.id)).toContain(`allow-host ${shop.name} ${api}`);
-    await factory.act("person.set", { login: "vera", role: "viewer" });
-    const { token } = await factory.act("token.create", { login: "vera" });
+    await factory.act("person.set", { login: "only-viewer", role: "viewer" });
+    const { token } = await factory.act("token.create", { login: "only-viewer" });
     await expect(factory.act("project.allow-host", { name: shop.name, host: api }, token)).rejects.toThrow(
       "takes the operator role",
     );

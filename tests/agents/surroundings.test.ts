@@ -116,6 +116,15 @@ describeWith(["docker"], "what real projects need", () => {
     expect(await ending(`${hog} || exit 1`)).toEqual({ end: "exited", code: 1, outOfMemory: true });
     expect(await ending(`${hog} || true`)).toEqual({ end: "exited", code: 0, outOfMemory: true });
     expect(await ending("kill -9 $$")).toEqual({ end: "exited", code: 137 });
+    const starved = await sandbox.run(
+      boxSpec(source, { limits: spec.limits, setup: [hog] }),
+      shellCommand("true"),
+      source,
+    );
+    expect(starved.ending).toMatchObject({
+      end: "box_failed",
+      message: expect.stringContaining("out of memory"),
+    });
   });
 
   test("a service that exits is named with its last words, and a crash leaves no service behind", async () => {

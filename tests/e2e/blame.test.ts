@@ -79,12 +79,31 @@ onBothEngines("whose fault a red gate is", (factory) => {
     expect([shop.agent.launches(), readFileSync(runs, "utf8")]).toEqual([["implement"], "\n\n"]);
   });
 
+  test.concurrent("a setup that fails once makes no gate flaky", async () => {
+    const mark = join(factory.dir, "hiccup");
+    const shop = await factory.project({
+      manifest: { ...auto, setup: `test ! -e hello.txt || test -e ${mark} || { touch ${mark}; false; }` },
+    });
+    const card = await shop.card();
+    await card.ends("done");
+    expect([(await card.steps()).includes("gate again: test"), shop.agent.launches()]).toEqual([
+      true,
+      ["implement"],
+    ]);
+  });
+
   test.concurrent.each([
     ["test -e hello.txt", "The changed tests fail on main"],
     ["true", "The changed tests do not fail on main"],
   ])("the card and the pull request say what a new test `%s` does on the base", async (check, remark) => {
     const shop = await factory.project({
-      manifest: { validate: { test: "for t in tests/*; do sh $t; done" } },
+      manifest: {
+        validate: {
+          style: { command: "false", advisory: true },
+          build: "touch built",
+          test: "test -e built; for t in tests/*; do sh $t; done",
+        },
+      },
       files: { "tests/old.sh": "true" },
       agent: { implement: `touch hello.txt; echo '${check}' >tests/new.sh` },
     });

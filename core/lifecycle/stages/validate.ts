@@ -27,7 +27,8 @@ function testEvidence(
   const known = require_failing_test ? found.failsOnBase !== null : job.testsOnBase?.commit === job.head;
   if (!known && change.changedTests > 0) {
     const box = boxId(job, `${found.round}-probe`);
-    const tests = gates.filter((gate) => gate.floor);
+    // A test gate may need what an earlier gate builds.
+    const tests = gates.slice(0, gates.findLastIndex((gate) => gate.floor) + 1);
     return { do: { kind: "probe", name: "run changed tests on base", box, gates: tests } };
   }
   return null;
@@ -100,8 +101,10 @@ export const validate: Stage = {
     },
     probe(job, result) {
       if (result.end !== "ran") return onTrouble(job, result);
-      if (job.validation) job.validation.failsOnBase = result.failsOnBase;
-      job.testsOnBase = { commit: job.head, fail: result.failsOnBase };
+      // On a base that is red anyway, a failure shows nothing.
+      const fail = result.inconclusive || job.despite?.redBase ? null : result.failsOnBase;
+      if (job.validation) job.validation.failsOnBase = fail === true;
+      job.testsOnBase = { commit: job.head, fail };
     },
   },
   answers: {
