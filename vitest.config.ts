@@ -1,15 +1,18 @@
 import { defineConfig } from "vitest/config";
 
+/** These run with `test:agents`, which keeps `npm test` within five minutes. */
+export const inContainers = ["tests/sandbox/container.test.ts", "tests/sandbox/images.test.ts"];
+
 export default defineConfig({
   test: {
     include: ["tests/**/*.test.ts"],
     exclude: [
-      "tests/node_modules/**",
       "**/node_modules/**",
       "tests/agents/**",
       "tests/compose/**",
       "tests/hosts/**",
       "tests/package/**",
+      ...inContainers,
     ],
     globalSetup: "tests/support/global-setup.ts",
     // Most tests wait on other processes, so even two cores keep three workers busy.

@@ -1,8 +1,9 @@
 import { defineConfig } from "vitest/config";
+import { inContainers } from "../../vitest.config.ts";
 
 export default defineConfig({
   test: {
-    include: ["tests/agents/*.test.ts"],
+    include: ["tests/agents/*.test.ts", ...inContainers],
     globalSetup: "tests/support/global-setup.ts",
     reporters: ["verbose"],
     maxWorkers: 2,

@@ -31,18 +31,17 @@ async function installedDemoWaits(spec, ...options) {
   return demoWaits(scratch, dir, [cli, "up", "--demo"], [cli]);
 }
 
-test("npm start runs the demo in a fresh clone", async () => {
+test("npm start runs the demo in a fresh clone, and npm test then installs only what it lacks, once", async () => {
   const cli = ["node", "dist/cli.js"];
   expect(await demoWaits(scratch, clone, ["npm", "start", "--", "--demo"], cli)).toEqual(waits);
-  expect((await run(clone, ["git", "status", "--porcelain"])).stdout).toBe("");
-});
+  expect(existsSync(join(clone, "tests/node_modules"))).toBe(false);
 
-test("npm test runs tests in a fresh clone, and installs only once", async () => {
   const npmTest = () => run(clone, ["npm", "test", "--", "tests/compose-file.test.ts"]);
   const first = await npmTest();
   expect(first.stdout).toMatch(/Test Files +1 passed/);
-  expect(first.stderr).toMatch(/added \d+ packages/);
+  expect(first.stderr.match(/added \d+ packages|Building/g)).toEqual([expect.stringContaining("added")]);
   expect((await npmTest()).stderr).not.toMatch(/added \d+ packages|Building/);
+  expect((await run(clone, ["git", "status", "--porcelain"])).stdout).toBe("");
 });
 
 test("an install without development dependencies succeeds, and builds nothing", async () => {

@@ -28,16 +28,16 @@ export function accessTests({ factory, link, visit, open, allow }) {
 
   test("a viewer can read but not act, and is sent to sign in once removed", async () => {
     allow(/status of 401/);
-    await factory.act("person.set", { login: "vera", role: "viewer" });
+    await factory.act("person.set", { login: "only-viewer", role: "viewer" });
     const shop = await factory.project({ manifest: { validate: {} } });
     const card = await shop.card();
-    const page = await visit(await link("vera"));
+    const page = await visit(await link("only-viewer"));
     await page.goto(cardPath(shop, card));
     await textOf(region(page, "Needs you")).toContain("“Resume” takes the operator role.");
     expect(await button(page, "Resume").isDisabled()).toBe(true);
     expect(await button(page, "Stop job").count()).toBe(0);
 
-    await factory.act("person.remove", { login: "vera" });
+    await factory.act("person.remove", { login: "only-viewer" });
     await card.act("card.edit", { title: "Not for her eyes" });
     await soon(() => page.url()).toBe(`${factory.url}/sign-in`);
   });
