@@ -45,7 +45,7 @@ async function sight(
   const { number, head } = job.pull ?? { number: 0, head: "" };
   const rest = restOf(job) ?? "";
   const last = looks.get(job.id);
-  const polls = Math.min(MOST_POLLS, Math.max(FEWEST_POLLS, (Date.now() - job.updatedAt) / 10 / site.pollMs));
+  const polls = Math.min(MOST_POLLS, Math.max(FEWEST_POLLS, (Date.now() - job.updatedAt) / 2 / site.pollMs));
   const due =
     !last || (stamp !== undefined && stamp !== last.stamp) || Date.now() - last.at >= polls * site.pollMs;
   // Asked first, since one that has just been merged is out of the queue too.

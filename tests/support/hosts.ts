@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { afterAll, beforeAll, describe, expect, onTestFinished } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { createAgent } from "./agent.ts";
 import { describeWith } from "./components.ts";
 import { startFactory } from "./factory.ts";
@@ -95,6 +95,8 @@ export function onHost(kind, title, suite, { pollSeconds = kind === "gitea" ? 0.
   group(`${title}, on ${kind}`, () => {
     const world = {
       kind,
+      /** Gitea is slow, so with `--mode sample` it is spared the tests that go through little of its own. */
+      test: kind === "gitea" && import.meta.env.MODE === "sample" ? test.skip : test,
       async project(given) {
         const project = await addHosted(world, given);
         onTestFinished(() => remove(world.factory, project.name));
