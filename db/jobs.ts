@@ -1,6 +1,6 @@
 import { and, eq, isNotNull, ne, not, sql } from "drizzle-orm";
 import type { Ticket } from "../core/contracts/card.ts";
-import type { Job } from "../core/contracts/job.ts";
+import type { Job, Sleep } from "../core/contracts/job.ts";
 import { announce } from "./changes.ts";
 import type { Db } from "./connect.ts";
 import { cards, jobs } from "./schema.ts";
@@ -72,4 +72,12 @@ export function unannouncedJobs(db: Db): Promise<{ state: Job; title: string; ne
 
 export async function markAnnounced(db: Db, id: string, news: string): Promise<void> {
   await db.update(jobs).set({ announcedNews: news }).where(eq(jobs.id, id));
+}
+
+export async function sleepingOn(db: Db, cause: Sleep["cause"]): Promise<Job[]> {
+  const rows = await db
+    .select({ state: jobs.state })
+    .from(jobs)
+    .where(and(not(jobs.ended), sql`${jobs.state} -> 'sleep' ->> 'cause' = ${cause}`));
+  return rows.map(({ state }) => state);
 }

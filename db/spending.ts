@@ -1,9 +1,10 @@
-import { and, asc, eq, not, sql } from "drizzle-orm";
+import { asc, eq, sql } from "drizzle-orm";
 import type { Price } from "../core/contracts/gateway.ts";
 import { type Day, dailyCapReached, dayOf } from "../core/policy/allowance.ts";
 import type { Db } from "./connect.ts";
+import { sleepingOn } from "./jobs.ts";
 import { record } from "./journal.ts";
-import { dailySpend, jobs, prices, settings } from "./schema.ts";
+import { dailySpend, prices, settings } from "./schema.ts";
 
 // The installation's cap, its prices, and what each day has cost.
 
@@ -32,10 +33,7 @@ export async function addToToday(db: Db, usd: number): Promise<void> {
 
 /** Wakes the jobs that sleep on the daily cap, if it has been raised. */
 export async function liftDailyCap(db: Db): Promise<void> {
-  const sleepers = await db
-    .select({ id: jobs.id })
-    .from(jobs)
-    .where(and(not(jobs.ended), sql`${jobs.state} -> 'sleep' ->> 'cause' = 'daily_cap'`));
+  const sleepers = await sleepingOn(db, "daily_cap");
   if (sleepers.length === 0 || dailyCapReached(await today(db))) return;
   for (const { id } of sleepers)
     await record(db, id, (job) => (job.sleep?.cause === "daily_cap" ? { type: "cap_lifted" } : null));

@@ -1,5 +1,5 @@
 import type { ProjectPorts } from "../adapters/project-ports.ts";
-import type { Role } from "../core/ports/harness.ts";
+import type { Harness, Role } from "../core/ports/harness.ts";
 import type { Services } from "./services.ts";
 
 interface PassCredentials {
@@ -29,9 +29,27 @@ export async function credentialsFor(
   return { keys, env, problem: missing.length > 0 ? problem : null };
 }
 
-/** The harness as it runs behind the gateway, if both it and the project's kind of box can do that. */
-export const behindGateway = ({ agents, box }: ProjectPorts, role: Role) =>
-  (box.gateway && agents[role].gated) ?? null;
+interface Way {
+  /** The harness as it runs behind the gateway. Null if it, its credentials or the kind of box rule that out. */
+  gated: Harness | null;
+  /** The credential that takes it around the gateway, if one does. */
+  around?: string;
+  /** The further credentials that enter the box. The gateway applies the others, as `headers` and `url`. */
+  boxEnv: Record<string, string>;
+  headers?: Record<string, string>;
+  url?: string;
+}
+
+/** How a role's requests get to its model, given the project's further credentials. */
+export function wayToModel({ agents, box }: ProjectPorts, role: Role, env: Record<string, string>): Way {
+  const gated = (box.gateway && agents[role].gated) ?? null;
+  const route = gated && agents[role].harness.route?.(env);
+  if (!route) return { gated, boxEnv: env };
+  if ("around" in route) return { gated: null, boxEnv: env, ...route };
+  const { taken, ...applied } = route;
+  const boxEnv = Object.fromEntries(Object.entries(env).filter(([name]) => !taken.includes(name)));
+  return { gated, boxEnv, ...applied };
+}
 
 /** When the first of these keys can be used again. Null if one can now. */
 export function pausedUntil(keys: PassCredentials["keys"]): number | null {

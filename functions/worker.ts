@@ -10,6 +10,7 @@ import { reap } from "./reaper.ts";
 import { type Routine, routine } from "./routine.ts";
 import type { Services } from "./services.ts";
 import { startTasks } from "./tasks/runner.ts";
+import { liftUsageLimits } from "./usage-limits.ts";
 import { createWatcher } from "./watcher.ts";
 
 /** Notifications make things prompt. This is only for those that get lost. */
@@ -46,6 +47,7 @@ export function startWorker(services: Services, engine: Engine, slots: number): 
     tasks,
     events,
     every(POLL_MS, "Lifting the daily cap", () => liftDailyCap(services.db)),
+    every(POLL_MS, "Lifting usage limits", () => liftUsageLimits(services)),
     every(REAP_MS, "Removing old boxes", () => reap(services)),
   ];
 

@@ -109,6 +109,11 @@ export class KeyedCommand {
       this.end({ end: "exited", code, ...(this.kind.ranOutOfMemory?.(this.run) && { outOfMemory: true }) });
   }
 
+  /** True from before its processes are stopped for it. */
+  wentSilent(): boolean {
+    return this.launch?.stoppedAs === "silent";
+  }
+
   async kill(): Promise<void> {
     if (this.ending) return;
     if (this.launch) this.stop("killed");

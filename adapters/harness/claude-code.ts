@@ -1,4 +1,5 @@
 import type { Harness, HarnessSettings, PassRequest } from "../../core/ports/harness.ts";
+import { claudeCodeRoute } from "./claude-code-route.ts";
 import { claudeCodeStream } from "./claude-code-stream.ts";
 import { anthropicRoot } from "./model-urls.ts";
 import { EventReader } from "./reader.ts";
@@ -60,6 +61,7 @@ export function claudeCodeHarness({ model, modelUrl }: HarnessSettings): Harness
     tools: ["claude"],
     credentials: [apiKey, subscriptionToken],
     api: { protocol: "anthropic", url: `${anthropicRoot(modelUrl ?? "https://api.anthropic.com")}/v1` },
+    route: (env) => claudeCodeRoute(env, modelUrl),
     launch: (request) => ({
       argv: [
         "claude",

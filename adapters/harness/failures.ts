@@ -1,21 +1,22 @@
+import { saysNoCredit, spendLimitIn } from "../../core/policy/vendor-errors.ts";
 import type { Failure } from "./events.ts";
 import { head } from "./excerpts.ts";
 
 const longestReason = 1000;
 
-/** Vendors answer 429 both for "slow down" and for an empty account. Only the first is cured by waiting. */
-const outOfCredit =
-  /insufficient.quota|exceeded.(?:your )?current.(?:token )?quota|insufficient balance|credit balance/i;
-
 function endFor(status: number | null, message: string): Failure["end"] {
   if (status === null || status === 408 || status >= 500) return "outage";
-  if ([401, 402, 403].includes(status) || outOfCredit.test(message)) return "unauthorized";
+  if (spendLimitIn(message)) return "limited";
+  // Vendors answer 429 both for "slow down" and for an empty account. Only the first is cured by waiting.
+  if ([401, 402, 403].includes(status) || saysNoCredit(message)) return "unauthorized";
   return status === 429 ? "limited" : "unfinished";
 }
 
 export function failure(end: Failure["end"], message: string, resetsAt: number | null = null): Failure {
   const reason = head(message, longestReason);
-  return end === "limited" ? { end, reason, resetsAt } : { end, reason };
+  return end === "limited"
+    ? { end, reason, resetsAt: spendLimitIn(message)?.resetsAt ?? resetsAt }
+    : { end, reason };
 }
 
 /** A model request that got this status, or null for no answer. `message` is the vendor's, as the CLI gave it. */

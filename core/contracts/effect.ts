@@ -47,6 +47,8 @@ export type PassResult = (PassEnd | BoxTrouble) & {
   /** Where `costUsd` is null, the part of it that is known. */
   knownUsd?: number;
   sequel?: Sequel;
+  /** The vendor gave a limit, and no time at which it ends. */
+  untimed?: boolean;
   sizing?: Sizing;
   plan?: string;
   review?: ReviewVerdict;

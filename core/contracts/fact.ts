@@ -25,6 +25,8 @@ export type Happening =
   | { type: "elapsed" }
   /** The daily cap was raised. */
   | { type: "cap_lifted" }
+  /** The role that sleeps on a usage limit has a key without a pause. */
+  | { type: "key_freed" }
   /** Recorded only together with spending its verified seal. */
   | { type: "answered"; answer: Answer }
   | { type: "answer_refused"; person: string; reason: string }

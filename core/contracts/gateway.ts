@@ -36,6 +36,10 @@ export const tokensSchema = z.object({
 export const grantSchema = z.object({
   api: modelApiSchema,
   key: z.string(),
+  /** For a company's proxy. They go with every request, and replace any of the same name. */
+  headers: z.record(z.string(), z.string()).optional(),
+  /** The box's network mode. Outside `open`, the vendor reaches nothing for the box either. */
+  network: z.enum(["open", "restricted", "none"]).optional(),
   /** The operator's own, by model. */
   prices: z.record(z.string(), priceSchema),
   /** No request starts once the spent and the held reach this. Null if there is no cap. */
@@ -51,6 +55,8 @@ const troubleSchema = z.object({
   reason: z.string(),
   resetsAt: z.number().nullable(),
   final: z.boolean(),
+  /** The key is right, and its account is empty. */
+  noCredit: z.boolean().optional(),
 });
 export type Trouble = z.infer<typeof troubleSchema>;
 

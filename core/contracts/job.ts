@@ -41,6 +41,8 @@ export interface Attempts {
   lostCheck: number;
   ciRepair?: number;
   feedback?: number;
+  /** Limits in a row that had no reset time, with no turn made in between. */
+  limit?: number;
   /** How many repairs had been made when a red gate last had the base merged in. */
   caughtUpAt?: number;
 }

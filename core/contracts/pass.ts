@@ -1,5 +1,5 @@
 import type { PassEnd, Session } from "../ports/harness.ts";
-import type { ModelApi } from "./gateway.ts";
+import type { Grant, ModelApi } from "./gateway.ts";
 
 /** What a pass was launched with. It holds whatever is changed in the project meanwhile. */
 export interface PassPlan {
@@ -7,6 +7,7 @@ export interface PassPlan {
   credential: string | null;
   /** Null if the pass does not go through the gateway. */
   api: ModelApi | null;
+  network?: Grant["network"];
   /** These three are as in `SavedSession`. */
   task: string;
   prompt: string;
@@ -16,9 +17,9 @@ export interface PassPlan {
 
 /**
  * What follows a pass that could not go on, where its `end` does not say: another pass at once, a sleep until
- * the daily cap allows one, or a wait for a price.
+ * the daily cap allows one, or a wait for a price or for more memory.
  */
-export type Sequel = "again" | "daily_cap" | "unpriced";
+export type Sequel = "again" | "daily_cap" | "unpriced" | "memory";
 
 /** Why the worker stopped a pass. */
-export type Halt = Exclude<PassEnd, { end: "finished" }> & { sequel?: Sequel };
+export type Halt = Exclude<PassEnd, { end: "finished" }> & { sequel?: Sequel; noCredit?: boolean };

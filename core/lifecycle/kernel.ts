@@ -119,6 +119,9 @@ function take(job: Job, fact: Fact): void {
     case "cap_lifted":
       if (job.sleep?.cause === "daily_cap") job.sleep = null;
       break;
+    case "key_freed":
+      if (job.sleep?.cause === "usage_limit") job.sleep = null;
+      break;
     case "noticed":
       noticed(job, fact.mark);
       break;

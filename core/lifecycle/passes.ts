@@ -5,6 +5,8 @@ import { budgetLeft, exhausted } from "../policy/budget.ts";
 import { boxId, type Decision, stuck, type Verdict } from "./stage.ts";
 
 export const LIMIT_WITHOUT_RESET_MS = 5 * 60_000;
+/** With one key, about an hour. */
+const MOST_UNTIMED_LIMITS = 12;
 const OUTAGE_DELAYS_MS = [30_000, 120_000, 600_000];
 
 export const overBudget = (reason: string): NonNullable<Verdict> =>
@@ -31,6 +33,8 @@ export function account(job: Job, result: PassResult): void {
   job.spend.complete &&= result.costUsd !== null;
   job.spend.turns += result.turns;
   if (result.end !== "outage") job.attempts.outage = 0;
+  if (result.turns > 0) delete job.attempts.limit;
+  else if (result.untimed) job.attempts.limit = (job.attempts.limit ?? 0) + 1;
 }
 
 export function boxTrouble(job: PinnedJob, trouble: Exclude<BoxTrouble, { end: "lost" }>): Verdict {
@@ -48,7 +52,17 @@ export const ranItsCourse = (result: Pick<PassResult, "end">): boolean =>
   result.end === "finished" || result.end === "unfinished";
 
 export function interruption(job: PinnedJob, result: PassResult): Verdict {
+  if (result.end === "limited" && (job.attempts.limit ?? 0) >= MOST_UNTIMED_LIMITS)
+    return stuck(
+      "model",
+      `The model's service gave a limit ${MOST_UNTIMED_LIMITS} times in a row and no time for its end, so waiting may not cure it: ${result.reason}\nRaise the limit with the vendor, or set another key or model, then resume.`,
+    );
   if (result.sequel === "again") return;
+  if (result.sequel === "memory")
+    return stuck(
+      "memory",
+      `The box ran out of memory, and the agent could not finish.\nGive it more, then resume: beeverforge project set ${job.project} --memory-mb N`,
+    );
   switch (result.end) {
     case "lost":
       return stuck(

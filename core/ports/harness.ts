@@ -84,6 +84,13 @@ export interface PassReader {
   report(exitCode: number | null): PassReport;
 }
 
+/** What the credentials that a project gives its agent mean for the way to the model. */
+export type ModelRoute =
+  /** The name of one that takes the CLI around the gateway. */
+  | { around: string }
+  /** Those in `taken` stay out of the box, and the gateway applies them as `headers` and `url`. */
+  | { taken: string[]; headers: Record<string, string>; url?: string };
+
 /** How to run one agent CLI and understand it. It does no I/O itself. */
 export interface Harness {
   readonly tools: BoxSpec["tools"];
@@ -96,6 +103,7 @@ export interface Harness {
    * the gateway as its `modelUrl`, and its credential's value is the pass's token.
    */
   readonly api?: ModelApi;
+  route?(env: Record<string, string>): ModelRoute;
   launch(request: PassRequest): Pick<Command, "argv" | "stdin" | "env">;
   reader(terms?: PassTerms): PassReader;
 }

@@ -1,6 +1,7 @@
-import type { EffectOf } from "../../core/contracts/effect.ts";
+import type { EffectOf, PassResult } from "../../core/contracts/effect.ts";
 import type { Halt, PassPlan } from "../../core/contracts/pass.ts";
 import { LIMIT_WITHOUT_RESET_MS } from "../../core/lifecycle/passes.ts";
+import { saysNoCredit } from "../../core/policy/vendor-errors.ts";
 import type { PassReport } from "../../core/ports/harness.ts";
 import { describeEnding } from "../box-spec.ts";
 import { pausedUntil } from "../credentials.ts";
@@ -8,6 +9,12 @@ import type { Ran } from "../output.ts";
 import type { Context } from "./handler.ts";
 import { haltFor } from "./pass-meter.ts";
 import type { Seen } from "./pass-usage.ts";
+
+const NO_CREDIT_PAUSE_MS = 60 * 60_000;
+
+const outOfMemory = { end: "box_failed", reason: "The box ran out of memory.", sequel: "memory" } as const;
+
+type End = (Halt | typeof outOfMemory | { end: "finished" }) & Pick<PassResult, "untimed">;
 
 interface Witnesses {
   report: PassReport;
@@ -20,7 +27,7 @@ async function causeOf(
   context: Context,
   plan: PassPlan,
   { report, ran, seen }: Witnesses,
-): Promise<Halt | null> {
+): Promise<Halt | typeof outOfMemory | null> {
   // An unknown CLI may well exit with 0 after it was refused.
   if (report.end === "finished" && !seen.trouble?.final) return null;
   if (seen.halt) return seen.halt;
@@ -31,8 +38,11 @@ async function causeOf(
     return plan.api
       ? { end: "outage", reason: report.reason }
       : { end: "limited", reason: report.reason, resetsAt: report.resetsAt };
+  if (report.end === "unauthorized")
+    return { end: report.end, reason: report.reason, noCredit: !plan.api && saysNoCredit(report.reason) };
   if (report.end !== "unfinished") return { end: report.end, reason: report.reason };
   const { ending, tail } = ran;
+  if (ending.end === "exited" && ending.outOfMemory) return outOfMemory;
   const reason = `${ending.end === "exited" ? report.reason : describeEnding(ending)}\n${tail}`.trim();
   return plan.resume && seen.requests === 0 && ending.end === "exited"
     ? {
@@ -43,28 +53,38 @@ async function causeOf(
     : { end: "unfinished", reason };
 }
 
-/** How a pass ended. At a limit its key is paused, for every job, and the next key takes over if there is one. */
+/**
+ * How a pass ended. At a limit its key is paused, for every job, and the next key takes over if there is one.
+ * So is a key without credit, except the last: that one is for a person, whose `resume` has to find it free.
+ */
 export async function endOf(
   context: Context,
   { task }: EffectOf<"pass">,
   plan: PassPlan,
   witnesses: Witnesses,
-): Promise<Halt | { end: "finished" }> {
+): Promise<End> {
   const { tokenPool, agents } = context;
   const cause = await causeOf(context, plan, witnesses);
   if (!cause) return { end: "finished" };
   const { credentials } = agents[task.role];
-  const name = plan.credential ?? (await tokenPool.keys(credentials))[0]?.name;
-  if (cause.end === "unauthorized") {
-    const remedy = `Replace it with "beeverforge credential set ${name}", then resume.`;
-    return { ...cause, reason: `The model's vendor refused ${name}: ${cause.reason}\n${remedy}` };
-  }
-  if (cause.end !== "limited" || !name) return cause;
+  const keys = await tokenPool.keys(credentials);
+  const name = plan.credential ?? keys[0]?.name;
   const now = Date.now();
-  await tokenPool.pause(
-    name,
-    cause.resetsAt && cause.resetsAt > now ? cause.resetsAt : now + LIMIT_WITHOUT_RESET_MS,
-  );
+  if (cause.end === "unauthorized") {
+    const { end, noCredit } = cause;
+    const reason = `The model's vendor refused ${name}: ${cause.reason}`;
+    if (noCredit && name && keys.some((key) => key.name !== name && key.pausedUntil === null)) {
+      await tokenPool.pause(name, now + NO_CREDIT_PAUSE_MS);
+      return { end, reason, sequel: "again" };
+    }
+    const remedy = `${noCredit ? "Add credit, or replace" : "Replace"} it with "beeverforge credential set ${name}", then resume.`;
+    return { end, reason: `${reason}\n${remedy}` };
+  }
+  if (cause.end !== "limited") return cause;
+  const told = cause.resetsAt !== null && cause.resetsAt > now ? cause.resetsAt : null;
+  const limited = { ...cause, untimed: told === null };
+  if (!name) return limited;
+  await tokenPool.pause(name, told ?? now + LIMIT_WITHOUT_RESET_MS);
   const resetsAt = pausedUntil(await tokenPool.keys(credentials));
-  return resetsAt === null ? { ...cause, sequel: "again" } : { ...cause, resetsAt };
+  return resetsAt === null ? { ...limited, sequel: "again" } : { ...limited, resetsAt };
 }

@@ -9,7 +9,7 @@ import type { ModelKey } from "../../core/ports/token-pool.ts";
 import { planPass } from "../../db/passes.ts";
 import { today } from "../../db/spending.ts";
 import { boxSpec } from "../box-spec.ts";
-import { behindGateway, credentialsFor, pausedUntil } from "../credentials.ts";
+import { credentialsFor, pausedUntil, wayToModel } from "../credentials.ts";
 import { promptFor } from "../prompts/prompt.ts";
 import { keyOf, startCommand } from "./commands.ts";
 import type { Context } from "./handler.ts";
@@ -62,7 +62,8 @@ export async function launchPass(
     return { ...neverRan, end: "limited", reason, resetsAt: pausedUntil(keys) };
   }
 
-  const gated = key && behindGateway(context, task.role);
+  const way = wayToModel(context, task.role, env);
+  const gated = key && way.gated;
   const harness = gated ?? agent.harness;
   const prompt = await promptFor(context, task);
   const saved = await sessionToResume(context, effect);
@@ -70,6 +71,7 @@ export async function launchPass(
     ...unmeteredPlan(context, effect),
     credential: key?.name ?? null,
     api: (gated && agent.harness.api) ?? null,
+    network: project.network,
     prompt: digest(prompt),
     ...(saved && { place: saved.place, resume: saved.session }),
   };
@@ -107,7 +109,7 @@ export async function launchPass(
     },
     {
       ...launch,
-      env: { ...env, ...launch.env },
+      env: { ...(gated ? way.boxEnv : env), ...launch.env },
       key: keyOf(context),
       timeoutMs: limits.passMs,
       silenceMs: limits.silenceMs,

@@ -9,16 +9,22 @@ import { isOutage } from "../../db/connect.ts";
 import { showProgress } from "../../db/jobs.ts";
 import { haltPass, reserve } from "../../db/passes.ts";
 import { ownPrices } from "../../db/spending.ts";
+import { credentialsFor, wayToModel } from "../credentials.ts";
 import { keyOf } from "./commands.ts";
 import { type Context, knownSecrets } from "./handler.ts";
 import { repeating } from "./pass-repeating.ts";
 
 const SHARING = "Its next request waits for other passes, which have reserved the rest of the daily cap.";
 
-export async function haltFor(context: Context, { kind, resetsAt, ...trouble }: Trouble): Promise<Halt> {
+export async function haltFor(
+  context: Context,
+  { kind, resetsAt, noCredit, ...trouble }: Trouble,
+): Promise<Halt> {
   const reason = redact(trouble.reason, await knownSecrets(context));
   if (kind === "unpriced") return { end: "over_budget", reason, sequel: "unpriced" };
-  return kind === "limited" ? { end: kind, reason, resetsAt } : { end: kind, reason };
+  return kind === "limited"
+    ? { end: kind, reason, resetsAt }
+    : { end: kind, reason, ...(noCredit && { noCredit }) };
 }
 
 /** A pass is stopped only when it asks for more, so that it can still act on the reply that was paid for. */
@@ -39,7 +45,7 @@ function atCap({ job }: Context, { maxCostUsd }: EffectOf<"pass">, reading: Read
 export function supplyGateway(
   context: Context,
   effect: EffectOf<"pass">,
-  { api, credential }: PassPlan,
+  { api, credential, network = context.project.network }: PassPlan,
   stop: () => void,
 ): () => Promise<void> {
   const { db, job, open, tokenPool } = context;
@@ -67,7 +73,17 @@ export function supplyGateway(
       stop();
       return "done";
     }
-    const grant: Grant = { api, key: key.value.trim(), prices: await ownPrices(db), limitUsd, allowanceUsd };
+    const { env } = await credentialsFor(context, context, effect.task.role);
+    const { headers, url = api.url } = wayToModel(context, effect.task.role, env);
+    const grant: Grant = {
+      api: { ...api, url },
+      key: key.value.trim(),
+      headers,
+      network,
+      prices: await ownPrices(db),
+      limitUsd,
+      allowanceUsd,
+    };
     if (!reading.granted || JSON.stringify(grant) !== granted)
       await gateway.grant(effect.box, keyOf(context), grant);
     granted = JSON.stringify(grant);

@@ -37,11 +37,14 @@ export async function settleUsage(
   const { db, job, open, metricsSink } = context;
   const { model } = context.agents[task.role].settings;
   const last = plan.api && (await context.box.gateway?.read(box, keyOf(context), null));
-  const told = !plan.api && report && { costUsd: report.costUsd, tokens: report.tokens ?? null };
+  // No agent finishes without its model, so this one has found another way there.
+  const wentAround = report?.end === "finished" && last?.usage.length === 0 && !last.trouble;
+  const told = (!plan.api || wentAround) &&
+    report && { costUsd: report.costUsd, tokens: report.tokens ?? null };
   const claimed = told && [
     { ...told, model: model ?? "", requests: report.turns ?? 0, tokens: told.tokens ?? tokensOf([]) },
   ];
-  await settlePass(db, job, open.key, last?.usage ?? (claimed || []));
+  await settlePass(db, job, open.key, claimed || (last?.usage ?? []));
   const { usage = [], halt = null } = (await readPass(db, job.id, open.key)) ?? {};
 
   const dearestFirst = usage.toSorted((a, b) => (b.costUsd ?? 0) - (a.costUsd ?? 0));

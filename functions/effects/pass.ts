@@ -78,13 +78,14 @@ export const pass: Handler<"pass"> = {
     const end =
       trouble && !reader.concluded() ? trouble : await endOf(context, effect, plan, { report, ran, seen });
     const answer = redact(report.answer, await knownSecrets(context));
+    const refused = !ranItsCourse(end) && (plan.api ? seen.requests === 0 : usage.costUsd === 0);
     const result = await withWork(context, effect, {
       ...(report.end === "finished" && answerOf(context, effect.task.role, answer)),
       ...end,
       ...usage,
       head: null,
       // A harness that counts no turns still uses up the effort budget, one for each pass that it got to make.
-      turns: report.turns ?? (plan.api && seen.requests === 0 && !ranItsCourse(end) ? 0 : 1),
+      turns: refused ? 0 : (report.turns ?? 1),
     });
     const unresumable = result.end === "outage" && result.sequel === "again" && !seen.halt;
     if (ranItsCourse(result) || unresumable) await context.sessionStore.drop(job.id);

@@ -1,7 +1,7 @@
 import type { ProjectPorts } from "../../adapters/project-ports.ts";
 import type { Check } from "../../core/contracts/check.ts";
 import { type Role, roles } from "../../core/ports/harness.ts";
-import { behindGateway, credentialsFor } from "../credentials.ts";
+import { credentialsFor, wayToModel } from "../credentials.ts";
 import type { Services } from "../services.ts";
 
 type Stores = Pick<Services, "vault" | "tokenPool">;
@@ -26,26 +26,31 @@ async function roleChecks(
       .join(" ");
     checks.push({ name: `role ${role}`, status: "ok", message: `It is done by ${message}.` });
   }
-  const gated = behindGateway(ports, role) !== null;
+  const { keys, env, problem } = await credentialsFor(stores, ports, role);
+  const { gated, around, boxEnv } = wayToModel(ports, role, env);
   if (!gated && project.box === "container" && isLoopback(modelUrl)) {
     const message = `In a container, ${modelUrl} is the container itself.`;
     const remedy = "Use host.docker.internal in --model-url, and let the model listen on Docker's bridge.";
     checks.push({ name: "model", status: "warning", message, remedy });
   }
-  const { keys, env, problem } = await credentialsFor(stores, ports, role);
   if (problem) checks.push({ name: "credential", status: "failed", ...problem });
-  for (const { name } of gated ? keys.filter((key) => !(key.name in env)) : [])
+  const names = keys.map(({ name }) => name);
+  for (const name of gated ? [...names, ...Object.keys(env)].filter((it) => !(it in boxEnv)) : [])
     checks.push({
       name: "credential",
       status: "ok",
       message: `${name} is set. The gateway keeps it out of the box.`,
     });
-  for (const name of [...(gated ? [] : keys.map((key) => key.name)), ...Object.keys(env)]) {
+  for (const name of [...(gated ? [] : names), ...Object.keys(boxEnv)]) {
     const message = `${name} enters the agent's box, where the agent can read it.`;
     const remedy = `Give it as few rights as you can. A model's key stays out with: ${METERING}`;
     checks.push({ name: "credential", status: "warning", message, remedy });
   }
-  if (capped && !gated) {
+  if (around) {
+    const message = `${around} takes the ${harness} harness around the gateway. Its cost is what the CLI reports, and the daily cap cannot stop it in mid-pass.`;
+    const remedy = "Set a limit with the model's provider too, or take that name out of --credentials.";
+    checks.push({ name: "spending", status: "warning", message, remedy });
+  } else if (capped && !gated) {
     const message = `The ${harness} harness does not go through the gateway, so no cap can stop its spending.`;
     checks.push({ name: "spending", status: "warning", message, remedy: `For a command, run: ${METERING}` });
   }

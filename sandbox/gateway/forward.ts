@@ -7,7 +7,7 @@ import type { Meter } from "./meter.ts";
 import { estimate, readRequest } from "./model-request.ts";
 import { dialects } from "./protocols.ts";
 import { ReplyUsage } from "./reply-usage.ts";
-import { troubleIn } from "./troubles.ts";
+import { statusOf, troubleIn } from "./troubles.ts";
 import type { Upstreams } from "./upstream.ts";
 
 const LONGEST_ERROR_BYTES = 64 * 1024;
@@ -31,26 +31,36 @@ export interface Exchange {
 }
 
 /** The key goes where the pass's token was, since that is how the CLI tells a subscription from an API key. */
-function headersFor({ headers }: IncomingMessage, { key }: Grant, body: Buffer): OutgoingHttpHeaders {
+function headersFor(
+  { headers }: IncomingMessage,
+  { key, headers: own }: Grant,
+  body: Buffer,
+): OutgoingHttpHeaders {
   return {
     ...only(requestHeaders, headers),
     ...(headers["x-api-key"] ? { "x-api-key": key } : { authorization: `Bearer ${key}` }),
+    ...own,
     "content-type": "application/json",
     "content-length": body.length,
     "accept-encoding": "identity",
   };
 }
 
-/** Some servers repeat a key that they refuse. */
-async function errorText(reply: IncomingMessage, key: string): Promise<string> {
+/** Some servers repeat a key that they refuse. A stand-in such as "x", for one that takes any, would garble the text. */
+function masked(text: string, { key, headers = {} }: Grant): string {
+  return [key, ...Object.values(headers).map((value) => value.replace(/^Bearer /, ""))]
+    .filter((secret) => secret.length >= shortestSecret)
+    .reduce((safe, secret) => safe.replaceAll(secret, "*".repeat(secret.length)), text);
+}
+
+async function errorText(reply: IncomingMessage, grant: Grant): Promise<string> {
   let text = "";
   for await (const chunk of reply.setEncoding("utf8")) {
     text += chunk;
-    if (text.length > LONGEST_ERROR_BYTES + key.length) break;
+    // With room for a secret that lies across the cut.
+    if (text.length > 2 * LONGEST_ERROR_BYTES) break;
   }
-  // A stand-in such as "x", for a server that takes any key, would garble the text.
-  const safe = key.length < shortestSecret ? text : text.replaceAll(key, "*".repeat(key.length));
-  return safe.slice(0, LONGEST_ERROR_BYTES);
+  return masked(text, grant).slice(0, LONGEST_ERROR_BYTES);
 }
 
 /** Sends a request on with the real key, streams the reply back, and puts its cost on the meter. */
@@ -67,7 +77,7 @@ export async function forward(exchange: Exchange, meter: Meter, upstreams: Upstr
       .join(" and ")}.`;
     throw new Refusal("not_found", `The gateway does not pass on ${request.method} ${path}.`, remedy);
   }
-  const { outline, body } = readRequest(protocol, exchange.body);
+  const { outline, body } = readRequest(first, exchange.body);
   const { grant, settle } =
     routes[route] === "metered" ? await meter.admit(outline, signal) : { grant: first, settle: () => {} };
 
@@ -101,14 +111,14 @@ export async function forward(exchange: Exchange, meter: Meter, upstreams: Upstr
         if (!flowing) await once(response, "drain", { signal });
       }
     } else {
-      const text = await errorText(reply, grant.key);
+      const text = await errorText(reply, grant);
       trouble = troubleIn(status, headers, text);
       response.writeHead(status, only(replyHeaders, headers)).write(text);
     }
   } catch (error) {
     signal.throwIfAborted();
-    if ((error as NodeJS.ErrnoException).code === "ERR_INVALID_CHAR") {
-      const reason = "The key has a character that HTTP cannot carry.";
+    if (/^ERR_INVALID_(CHAR|HTTP_TOKEN)$/.test(String((error as NodeJS.ErrnoException).code))) {
+      const reason = "The key, or a header that goes with it, has a character that HTTP cannot carry.";
       trouble = { kind: "unauthorized", reason, resetsAt: null, final: true };
       throw new Refusal("unauthenticated", reason, "Set it again.");
     }
@@ -116,9 +126,10 @@ export async function forward(exchange: Exchange, meter: Meter, upstreams: Upstr
     trouble = { kind: "outage", reason, resetsAt: null, final: false };
     throw new Refusal("unavailable", reason, "Check that the sandbox can reach that address.");
   } finally {
-    const { told, complete } = usage.finish();
+    const { told, complete, error, refused } = usage.finish();
+    if (error) trouble = troubleIn(statusOf(error), {}, masked(JSON.stringify({ error }), grant));
     const counts = complete ? told : estimate(outline, Date.now() - startedAt, told, usage.writtenBytes);
-    settle(billable ? counts : null, trouble);
+    settle(billable && !refused ? counts : null, trouble);
   }
   response.end();
 }

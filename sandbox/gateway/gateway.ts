@@ -5,7 +5,7 @@ import { join } from "node:path";
 import type { Duplex } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
-import { type Grant, gatewayStandIns, type Reading } from "../../core/contracts/gateway.ts";
+import { type Grant, gatewayStandIns, type Reading, type Trouble } from "../../core/contracts/gateway.ts";
 import { explain, httpStatus, Refusal } from "../../core/contracts/refusal.ts";
 import type { BoxKindName } from "../../core/contracts/sandbox-wire.ts";
 import { readRecord, writeRecord } from "../files.ts";
@@ -21,7 +21,15 @@ const MOST_BODY_MB = 32;
 const LONG_POLL_MS = 1000;
 const READ_DELAY_MS = 100;
 
+const unanswered: Trouble = {
+  kind: "outage",
+  reason: "The agent was stopped after a long silence, in which a request to its model was still open.",
+  resetsAt: null,
+  final: false,
+};
+
 interface Pass {
+  command: KeyedCommand;
   meter: Meter;
   bodyBytes: number;
   /** One for each open request. */
@@ -117,6 +125,7 @@ export class Gateway {
     const known = this.passes.get(command);
     if (known) return known;
     const pass: Pass = {
+      command,
       meter: new Meter(join(command.folder, "meter.jsonl")),
       bodyBytes: 0,
       open: new Set(),
@@ -173,6 +182,7 @@ export class Gateway {
         this.upstreams,
       );
     } finally {
+      if (signal.aborted && pass.command.wentSilent()) pass.meter.note(unanswered);
       pass.bodyBytes -= bytes;
       pass.open.delete(gone);
     }

@@ -116,6 +116,12 @@ export class Meter {
     }
   }
 
+  /** For what befalls a request outside its exchange with the vendor. */
+  note(trouble: Trouble): void {
+    if (!this.ledger.trouble?.final) this.ledger.trouble = trouble;
+    this.save();
+  }
+
   private heldUsd(): number {
     return this.ledger.open.reduce((sum, { usd }) => sum + (usd?.most ?? 0), 0);
   }

@@ -1,6 +1,7 @@
-import type { Protocol } from "../../core/contracts/gateway.ts";
+import type { Grant } from "../../core/contracts/gateway.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { type Counts, count, objectOf, parseObject } from "./protocols.ts";
+import { confine } from "./vendor-tools.ts";
 
 /** English and code take about four. */
 const BYTES_A_TOKEN = 3;
@@ -17,7 +18,10 @@ export interface Outline {
 }
 
 /** Reads a request, and gives the body to send: a stream of Chat Completions has usage only if it is asked for. */
-export function readRequest(protocol: Protocol, body: Buffer): { outline: Outline; body: Buffer } {
+export function readRequest(
+  { api, network = "open" }: Grant,
+  body: Buffer,
+): { outline: Outline; body: Buffer } {
   const request = parseObject(body.toString());
   const { model, stream, stream_options, background } = request;
   if (typeof model !== "string" || !/^[\x20-\x7e]{1,200}$/.test(model))
@@ -33,9 +37,11 @@ export function readRequest(protocol: Protocol, body: Buffer): { outline: Outlin
     maxOutput: Math.min(most || LONGEST_OUTPUT, 1e7) * Math.min(Math.max(1, count(request.n)), 128),
   };
   const options = objectOf(stream_options);
-  if (protocol !== "chat" || !stream || options.include_usage === true) return { outline, body };
-  const asking = { ...request, stream_options: { ...options, include_usage: true } };
-  return { outline, body: Buffer.from(JSON.stringify(asking)) };
+  const lacksUsage = api.protocol === "chat" && stream && options.include_usage !== true;
+  if (!lacksUsage && network === "open") return { outline, body };
+  if (lacksUsage) request.stream_options = { ...options, include_usage: true };
+  if (network !== "open") confine(request);
+  return { outline, body: Buffer.from(JSON.stringify(request)) };
 }
 
 /** All input written to the cache, which is dearest, and the longest answer. */

@@ -10,10 +10,19 @@ const textBytes = (value: unknown): number =>
     ? Buffer.byteLength(value)
     : Object.values(objectOf(value)).reduce((sum: number, part) => sum + textBytes(part), 0);
 
-/** Finds the usage in a reply as it goes by, in bounded memory. */
+/** Each protocol has its own place for an error that comes after the status 200. */
+function errorIn(value: Json): Json | null {
+  const places = [value, value.response, objectOf(value.choices)[0]].map((part) => objectOf(part).error);
+  const nested = places.find((error) => Object.keys(objectOf(error)).length > 0);
+  if (nested) return objectOf(nested);
+  return value.type === "error" ? value : null;
+}
+
+/** Finds the usage, and any error, in a reply as it goes by, in bounded memory. */
 export class ReplyUsage {
   /** Of what the model has written, without a stream's framing. */
   writtenBytes = 0;
+  private error: Json | null = null;
   private usage: Json | null = null;
   private last = false;
   private streamed: boolean | undefined;
@@ -24,7 +33,8 @@ export class ReplyUsage {
     onEvent: ({ data }) => {
       this.unitsSinceEvent = 0;
       const event = parseObject(data);
-      this.writtenBytes += textBytes(event.delta ?? objectOf(objectOf(event.choices)[0]).delta);
+      const delta = event.delta ?? objectOf(objectOf(event.choices)[0]).delta;
+      this.writtenBytes += textBytes(delta) - textBytes(objectOf(delta).role);
       this.take(event);
     },
   });
@@ -48,19 +58,20 @@ export class ReplyUsage {
     this.events.feed(text);
   }
 
-  /** What the reply has told, and whether that is all. */
-  finish(): { told: Counts | null; complete: boolean } {
+  /** What the reply has told, and whether that is all. It is `refused` if it failed before the model did anything. */
+  finish(): { told: Counts | null; complete: boolean; error: Json | null; refused: boolean } {
     if (this.streamed) this.events.feed("\n\n");
     else this.take(parseObject(this.whole));
     const told = this.usage && this.dialect.counts(this.usage);
     // A server that does not count sends zeros, and no request has no input.
-    return {
-      told,
-      complete: this.last && told !== null && told.input + told.cacheRead + told.cacheWrite > 0,
-    };
+    const counted = told !== null && told.input + told.cacheRead + told.cacheWrite > 0;
+    const wrote = Boolean(told?.output) || (this.streamed === true && this.writtenBytes > 0);
+    const { error } = this;
+    return { told, complete: this.last && counted, error, refused: error !== null && !counted && !wrote };
   }
 
   private take(value: Json): void {
+    this.error ??= errorIn(value);
     const { usage, last } = this.dialect.usageIn(value);
     if (!usage) return;
     // Anthropic's later event may leave out, or zero, what the first one told.

@@ -1,6 +1,7 @@
 import type { IncomingHttpHeaders } from "node:http";
 import type { Trouble } from "../../core/contracts/gateway.ts";
-import { objectOf, parseObject } from "./protocols.ts";
+import { spendLimitIn } from "../../core/policy/vendor-errors.ts";
+import { type Json, objectOf, parseObject } from "./protocols.ts";
 
 /** A CLI may sleep this long by itself. A longer wait is the factory's, which gives the slot away meanwhile. */
 const LONGEST_RETRY_MS = 60_000;
@@ -9,6 +10,16 @@ const LONGEST_REASON = 1000;
 
 /** Vendors answer 429 for an empty account too, and tell it apart only by these codes. */
 const outOfCredit = ["insufficient_quota", "exceeded_current_quota_error", "billing_error"];
+/** Anthropic's is a plain 400. Other 400s quote the request, before or after a colon, and must pause no key. */
+const lowBalance = /^(?:Your )?credit balance is too low[^:]*$/i;
+
+/** The status that an error within a reply of 200 stands for, by its code or type. */
+const statusByCode: [code: RegExp, status: number][] = [
+  [/^(rate_limit_(exceeded|error|reached_error)|usage_limit_reached|too_many_requests)$/, 429],
+  [/^(authentication_error|invalid_api_key)$/, 401],
+  [/^permission_error$/, 403],
+  [/^((api|server|timeout|(engine_)?overloaded)_error|server_is_overloaded|slow_down)$/, 500],
+];
 
 /** The first of these that gives a time in the future says when a limit ends. */
 const resetHeaders: [name: string, time: (value: string, now: number) => number][] = [
@@ -18,20 +29,42 @@ const resetHeaders: [name: string, time: (value: string, now: number) => number]
   ["x-ratelimit-reset", (value) => Number(value) * (value.length > 10 ? 1 : 1000)],
 ];
 
+/** OpenAI's "try again in 28ms", "in 1m2.5s" and "in 35 seconds". A stream has no header to say it in. */
+function waitMsIn(message: string): number {
+  const [, hours = 0, minutes = 0, rest = 0, unit] =
+    /try again in (?:(\d+)h)?(?:(\d+)m(?!s))?(?:([\d.]+) ?(ms|s))?/i.exec(message) ?? [];
+  return (Number(hours) * 60 + Number(minutes)) * 60_000 + Number(rest) * (unit === "ms" ? 1 : 1000);
+}
+
+function limit(reason: string, resets: (number | null)[], now: number): Trouble {
+  const reset = resets.find((at) => at !== null && at > now);
+  if (!reset) return { kind: "limited", reason, resetsAt: null, final: false };
+  const resetsAt = Math.round(Math.min(reset, now + FURTHEST_RESET_MS));
+  return { kind: "limited", reason, resetsAt, final: resetsAt - now > LONGEST_RETRY_MS };
+}
+
 /** What a reply's status means for the pass. Null where only that one request is at fault. */
 export function troubleIn(status: number, headers: IncomingHttpHeaders, body: string): Trouble | null {
   const { message, code, type } = objectOf(parseObject(body).error);
-  const reason = `${status} ${typeof message === "string" ? message : body}`.slice(0, LONGEST_REASON).trim();
+  const said = typeof message === "string" ? message : body;
+  const reason = `${status} ${said}`.slice(0, LONGEST_REASON).trim();
   const trouble = { reason, resetsAt: null, final: false };
-  if (status === 401 || status === 402 || outOfCredit.some((it) => it === code || it === type))
-    return { ...trouble, kind: "unauthorized", final: true };
+  const now = Date.now();
+  const spent = spendLimitIn(said);
+  if (spent?.words === said.trim()) return { ...limit(reason, [spent.resetsAt], now), final: true };
+  if (status === 402 || lowBalance.test(said) || outOfCredit.some((it) => it === code || it === type))
+    return { ...trouble, kind: "unauthorized", final: true, noCredit: true };
+  if (status === 401) return { ...trouble, kind: "unauthorized", final: true };
   // It may concern one model only, which the CLI can do without.
   if (status === 403) return { ...trouble, kind: "unauthorized" };
   if (status === 408 || status >= 500) return { ...trouble, kind: "outage" };
   if (status !== 429) return null;
-  const now = Date.now();
-  const reset = resetHeaders.map(([name, time]) => time(String(headers[name]), now)).find((at) => at > now);
-  if (reset === undefined) return { ...trouble, kind: "limited" };
-  const resetsAt = Math.round(Math.min(reset, now + FURTHEST_RESET_MS));
-  return { kind: "limited", reason, resetsAt, final: resetsAt - now > LONGEST_RETRY_MS };
+  const resets = resetHeaders.map(([name, time]) => time(String(headers[name]), now));
+  return limit(reason, [...resets, now + waitMsIn(said)], now);
+}
+
+/** Some servers give the status itself as the code. An unknown error is taken for the request's own fault. */
+export function statusOf({ code, type }: Json): number {
+  if (/^[45]\d\d$/.test(String(code))) return Number(code);
+  return statusByCode.find(([known]) => known.test(String(code)) || known.test(String(type)))?.[1] ?? 400;
 }

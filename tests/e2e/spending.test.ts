@@ -103,6 +103,16 @@ onBothEngines("spending", (factory) => {
     ]);
   });
 
+  test("a replaced key wakes a job at a limit, and a pass that is not metered has an unknown cost", async () => {
+    const refuse = (response) => response.writeHead(429, { "retry-after": "3600" }) && "{}";
+    const implement = `if [ $N = 1 ]; then ${asks(1)}; else echo done >work.txt; fi`;
+    const { shop } = await metered(implement, { effort_budget_turns: 1 }, refuse);
+    const card = await shop.card();
+    await statusOf(card, "usage limit");
+    await factory.act("credential.set", { name: "OPENAI_API_KEY", value: "the-first-dummy-key" });
+    expect((await card.waitsOn("merge")).costUsd).toBeNull();
+  });
+
   test("at a limit the next key takes over, and a wrong key ends a CLI that would sleep on it", async () => {
     await factory.act("credential.set", { name: "OPENAI_API_KEY_2", value: "the-second-dummy-key" });
     const refusals = [[429, { "retry-after": "3600" }], [401]];

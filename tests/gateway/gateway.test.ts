@@ -1,4 +1,6 @@
 import { spawnSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { gatewayStandIns, knownCost } from "../../core/contracts/gateway.ts";
 import { boxSpec, read, sandboxProcess, shellCommand, sourceRepository } from "../support/sandbox.ts";
@@ -17,15 +19,15 @@ const prices = { own: { input: 0, output: 1000 } };
 const routes = { anthropic: "/v1/messages", responses: "/v1/responses", chat: "/v1/chat/completions" };
 
 /** A running command behind the gateway. The test sends its requests for it. */
-async function startPass(protocol, reply, terms = {}) {
+async function startPass(protocol, reply, terms = {}, { script = "sleep 100", ...changes } = {}) {
   const vendor = await startVendor(reply);
   const spec = boxSpec(source, { gateway: true });
   const env = { URL: gatewayStandIns.url, TOKEN: gatewayStandIns.token };
-  const command = shellCommand('echo "$URL $TOKEN"; sleep 100', { env });
+  const command = shellCommand(`echo "$URL $TOKEN"; ${script}`, { env, ...changes });
   onTestFinished(() => sandbox.box.remove(spec.id).then(vendor.stop));
   await sandbox.box.start(spec, command, source);
   const { stdout } = await read(sandbox.box, spec, command, (seen) => seen.stdout.includes("\n"));
-  const [url, token] = stdout.trim().split(" ");
+  const [url, token] = stdout.split(/\s/);
   const { gateway } = sandbox.box;
   const api = { protocol, url: `${vendor.url}/v1` };
   const pass = {
@@ -137,6 +139,114 @@ test("the status and headers tell a limit and a wrong key, the text does not, an
     reason: expect.stringMatching(/^401 \*+ is wrong/),
   });
   expect((await pass.reading()).usage).toMatchObject([{ requests: 1 }]);
+});
+
+const tooFast = {
+  code: "rate_limit_exceeded",
+  message: `Rate limit for ${KEY}. Please try again in 1m30.5s.`,
+};
+const failed = (error) => ({ type: "response.failed", response: { usage: null, error } });
+
+test("an error within a reply of 200 is a trouble too, and is free unless the model had begun", async () => {
+  const pass = await startPass("chat", () => "");
+  const after = async (protocol, reply) => {
+    await pass.grant({ api: { protocol, url: `${pass.vendor.url}/v1` } });
+    pass.vendor.reply = () => reply;
+    expect(await (await pass.ask({}, { path: routes[protocol] })).text()).toBe(reply);
+    const { trouble, usage } = await pass.reading();
+    return [trouble?.kind, usage[0]?.requests ?? 0];
+  };
+  const error = (type) => ({ type: "error", error: { type, message: "No." } });
+  const opening = { choices: [{ delta: { role: "assistant", content: "" } }] };
+  expect([
+    await after("anthropic", sse(error("rate_limit_error"))),
+    await after("responses", sse(failed({ code: "context_length_exceeded" }))),
+    await after("responses", sse({ type: "error", code: "server_error" })),
+    await after("chat", sse(opening, { error: { code: 429 } })),
+    await after("chat", JSON.stringify({ error: { code: 502 } })),
+    await after("chat", sse({ choices: [{ delta: { content: "So" } }] }, { error: { code: 429 } })),
+    await after("anthropic", sse(messageStart, error("overloaded_error"))),
+    await after("responses", sse({ type: "response.created", response: { error: null } }, failed(tooFast))),
+  ]).toEqual([
+    ["limited", 0],
+    [undefined, 0],
+    ["outage", 0],
+    ["limited", 0],
+    ["outage", 0],
+    ["limited", 1],
+    ["outage", 2],
+    ["limited", 2],
+  ]);
+  const { reason, final } = (await pass.reading()).trouble;
+  expect([reason.includes(KEY), final]).toEqual([false, true]);
+});
+
+const tomorrow = new Date(Date.now() + 86_400_000).toISOString().slice(0, 10);
+const spendLimit = `You have reached your specified workspace API usage limits. You will regain access on ${tomorrow} at 00:00 UTC.`;
+
+test.each([
+  [spendLimit, { kind: "limited", resetsAt: Date.parse(tomorrow) }],
+  ["Your credit balance is too low to access the Anthropic API.", { kind: "unauthorized", noCredit: true }],
+])("Anthropic's 400 %j ends the pass, unless it only quotes the request", async (message, trouble) => {
+  const refuse = (response, { body }) =>
+    response.writeHead(400) &&
+    JSON.stringify({ error: { type: "invalid_request_error", message: `${message}${body.more}` } });
+  const pass = await startPass("anthropic", refuse);
+  await (await pass.ask({ more: ": Extra inputs are not permitted" })).text();
+  expect((await pass.reading()).trouble).toBeNull();
+  await (await pass.ask({ more: "" })).text();
+  expect(await pass.reading()).toMatchObject({ usage: [], trouble: { ...trouble, final: true } });
+});
+
+test("outside an open network, the vendor gets no tool of its own and no address to fetch", async () => {
+  const pass = await startPass("responses", () => "{}");
+  const url = "https://elsewhere.invalid/a";
+  const own = [{ type: "function", name: "f" }, { name: "Bash" }, { type: "custom" }];
+  const vendors = ["web_search", "web_fetch_20250910", "mcp", "builtin_function", "new"].map((type) => ({
+    type,
+  }));
+  const inline = [
+    { type: "input_image", image_url: "data:image/png;base64,AA" },
+    { type: "tool_use", input: { image_url: url } },
+  ];
+  const offering = (tools) => ({
+    tools: [...tools, { type: "namespace", tools }],
+    input: [{ type: "additional_tools", tools }, ...inline],
+  });
+  const full = { ...offering([...own, ...vendors]), mcp_servers: [{ url }], web_search_options: {} };
+  await pass.ask(full);
+  await pass.grant({ network: "restricted" });
+  await pass.ask(full);
+  await pass.grant({ network: "none" });
+  for (const body of [
+    { tools: vendors },
+    { model: "own:online" },
+    { messages: [{ content: [{ type: "tool_result", content: [{ source: { type: "url", url } }] }] }] },
+    { messages: [{ content: [{ image_url: { url } }] }] },
+    { input: [{ content: [{ type: "input_file", file_url: url }] }] },
+  ])
+    expect(await (await pass.ask(body)).text()).toContain("network is not open");
+  const asked = { model: "own", max_tokens: 500 };
+  expect(pass.vendor.seen.map(({ body }) => body)).toEqual([
+    { ...asked, ...full },
+    { ...asked, ...offering(own) },
+  ]);
+});
+
+test("a grant's headers go with the key, and a server that repeats them tells the box nothing", async () => {
+  const headers = { authorization: "Bearer marker-of-the-proxy", "x-team": "marker-of-the-team" };
+  const repeat = (response, seen) => response.writeHead(403) && JSON.stringify(seen.headers);
+  const pass = await startPass("anthropic", repeat, { headers });
+  expect(await (await pass.ask({}, { headers: { "x-api-key": pass.token } })).text()).not.toContain("marker");
+  expect(pass.vendor.seen[0].headers).toMatchObject({ ...headers, "x-api-key": KEY });
+});
+
+test("a pass that falls silent over an open request has had an outage", async () => {
+  const asked = join(sandbox.folder, "asked");
+  const script = `until [ -e '${asked}' ]; do echo; sleep 0.05; done; sleep 100`;
+  const pass = await startPass("chat", () => writeFileSync(asked, ""), {}, { script, silenceMs: 1000 });
+  await expect(pass.ask()).rejects.toThrow();
+  expect((await pass.reading()).trouble).toMatchObject({ kind: "outage" });
 });
 
 test("a request that breaks off counts for more than was seen, and one that was never sent for nothing", async () => {

@@ -4,6 +4,7 @@ import { roleAgents } from "../../adapters/role-agents.ts";
 import { addRole } from "../../cli/role-option.ts";
 import { sameHarnesses } from "../../core/contracts/agents.ts";
 import { defaultProjectSettings, projectSettingsSchema } from "../../core/contracts/project.ts";
+import { wayToModel } from "../../functions/credentials.ts";
 import { agentChecks } from "../../functions/tasks/agent-checks.ts";
 
 const base = { ...defaultProjectSettings, repo: "/shop", model: "opus", modelUrl: "http://models.test" };
@@ -78,4 +79,34 @@ test("doctor names each vendor's key once, and says which credentials enter the 
   expect(withoutGateway.map(({ message }) => message).join("\n")).toMatch(
     /ANTHROPIC_API_KEY enters.*no cap can stop.*is the container itself/s,
   );
+});
+
+test("a company proxy's credentials go to the gateway, and a cloud's take Claude Code around it", async () => {
+  const proxy = {
+    ANTHROPIC_AUTH_TOKEN: "token",
+    ANTHROPIC_CUSTOM_HEADERS: "X-Team: a:b",
+    ANTHROPIC_BASE_URL: "https://proxy.test/",
+    CLAUDE_CODE_USE_VERTEX: "0",
+  };
+  const project = { ...projectWith(), modelUrl: null, credentials: ["CLAUDE_CODE_USE_BEDROCK"] };
+  const ports = {
+    project,
+    agents: roleAgents(builtIns(), project),
+    box: builtIns().pick("box", "container")({}),
+  };
+  expect(wayToModel(ports, "implement", proxy)).toEqual({
+    gated: ports.agents.implement.gated,
+    boxEnv: { CLAUDE_CODE_USE_VERTEX: "0" },
+    headers: { authorization: "Bearer token", "x-team": "a:b" },
+    url: "https://proxy.test/v1",
+  });
+  const cloud = { ...proxy, CLAUDE_CODE_USE_BEDROCK: "1" };
+  expect(wayToModel(ports, "implement", cloud)).toMatchObject({ gated: null, boxEnv: cloud });
+
+  const vault = { all: async () => [{ name: "CLAUDE_CODE_USE_BEDROCK", value: "1" }] };
+  const stores = { vault, tokenPool: builtIns().pick("token_pool", "postgres")({ vault }) };
+  expect((await agentChecks(stores, ports)).at(-1)).toMatchObject({
+    status: "warning",
+    message: expect.stringMatching(/^CLAUDE_CODE_USE_BEDROCK takes .* around the gateway/),
+  });
 });

@@ -97,6 +97,20 @@ describe("a pass that does not run its course", () => {
     expect(job.slot).toBe(false);
   });
 
+  test("asks after twelve limits in a row that had no end and no progress", () => {
+    const limits = (count) => Array(count).fill({ end: "limited", resetsAt: null, untimed: true, turns: 0 });
+    expect(next(afterPasses(...limits(12))).wait.cause).toBe("model");
+    const progress = { ...limits(1)[0], turns: 1 };
+    expect(afterPasses(...limits(11), progress, ...limits(11)).sleep.cause).toBe("usage_limit");
+  });
+
+  test("asks for memory if its box ran out, with its work kept and no attempt used", () => {
+    const { head, attempts, wait } = afterPasses({ end: "box_failed", sequel: "memory", head: "so-far" });
+    expect([head, attempts.recovery, wait.cause]).toEqual(["so-far", 0, "memory"]);
+    expect(wait.options.map(({ key }) => key)).toEqual(["resume", "skip"]);
+    expect(wait.message).toContain("project set shop --memory-mb N");
+  });
+
   test("is tried again through an outage, and then asks", () => {
     expect(next(afterPasses(...Array(3).fill({ end: "outage" }))).pause.name).toBe("wait to retry");
     expect(next(afterPasses(...Array(4).fill({ end: "outage" }))).wait.cause).toBe("model");
