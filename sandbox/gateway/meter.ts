@@ -15,6 +15,8 @@ import { atMost, estimate, type Outline } from "./model-request.ts";
 import { costOf } from "./prices.ts";
 import { type Counts, parseObject } from "./protocols.ts";
 
+const PRICE_LATER_MS = 20;
+
 const openSchema = z.object({
   outline: z.object({ model: z.string(), input: z.number(), maxOutput: z.number() }),
   startedAt: z.number(),
@@ -136,12 +138,18 @@ export class Meter {
 
   private open(outline: Outline, most: number | null, grant: Grant): Settle {
     const { ledger } = this;
-    const least = costOf(outline.model, { ...atMost(outline), output: 0 }, grant) ?? 0;
-    const open: Open = { outline, startedAt: Date.now(), usd: most === null ? null : { least, most } };
+
+    const open: Open = { outline, startedAt: Date.now(), usd: most === null ? null : { least: most, most } };
     // If this fails, the request is not sent.
     appendLedger(this.file, { ...ledger, open: [...ledger.open, open] });
     ledger.open.push(open);
+    // Only a recovery needs this, and pricing takes time. So it is put off until the request is well on its way.
+    const pricing = setTimeout(() => {
+      if (open.usd) open.usd.least = costOf(outline.model, { ...atMost(outline), output: 0 }, grant) ?? 0;
+      this.save();
+    }, PRICE_LATER_MS);
     return (counts, trouble) => {
+      clearTimeout(pricing);
       ledger.open.splice(ledger.open.indexOf(open), 1);
       if (counts) this.add(outline.model, counts, costOf(outline.model, counts, grant));
       if (trouble !== undefined && !ledger.trouble?.final) ledger.trouble = trouble;

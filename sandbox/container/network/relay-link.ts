@@ -37,7 +37,11 @@ export async function attach(
     signal,
   });
   const socket = exec.stdin;
-  const own = new Duplex({ read() {}, write: (chunk, _, done) => void socket.write(chunk, done) });
+  const own = new Duplex({
+    read() {},
+    write: (chunk, _, done) => void socket.write(chunk, done),
+    writev: (chunks, done) => void socket.write(Buffer.concat(chunks.map(({ chunk }) => chunk)), done),
+  });
   wire = own.on("error", () => {}).once("close", () => socket.destroy());
   for (const chunk of incoming) own.push(chunk);
 
