@@ -1,4 +1,4 @@
 import { defineConfig } from "vitest/config";
-import main from "../vitest.config.ts";
+import { common } from "../vitest.config.ts";
 
-export default defineConfig({ test: { ...main.test, include: ["bench/*.bench.ts"], maxWorkers: 1 } });
+export default defineConfig({ test: { ...common, include: ["bench/*.bench.ts"], maxWorkers: 1 } });

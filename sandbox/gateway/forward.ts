@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import type { IncomingHttpHeaders, IncomingMessage, OutgoingHttpHeaders, ServerResponse } from "node:http";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Grant, Trouble } from "../../core/contracts/gateway.ts";
 import { explain, Refusal } from "../../core/contracts/refusal.ts";
 import { shortestSecret } from "../../core/policy/secret-forms.ts";
@@ -105,10 +106,13 @@ export async function forward(exchange: Exchange, meter: Meter, upstreams: Upstr
       response.writeHead(status, only(replyHeaders, headers));
       // Where the first chunk is already here, the headers travel with it.
       if (reply.readableLength === 0) response.flushHeaders();
+      let turns = 2;
       for await (const chunk of reply) {
-        const flowing = response.write(chunk);
+        response.write(chunk);
+        // The first bytes leave before any counting. Through a relay that takes two turns of the event loop.
+        for (; turns > 0; turns--) await nextTurn();
         usage.push(chunk);
-        if (!flowing) await once(response, "drain", { signal });
+        if (response.writableNeedDrain) await once(response, "drain", { signal });
       }
     } else {
       const text = await errorText(reply, grant);

@@ -1,9 +1,9 @@
 import { defineConfig } from "vitest/config";
-import { inContainers } from "../../vitest.config.ts";
+import { withAgents } from "../../vitest.config.ts";
 
 export default defineConfig({
   test: {
-    include: ["tests/agents/*.test.ts", ...inContainers],
+    include: ["tests/agents/*.test.ts", ...withAgents],
     globalSetup: "tests/support/global-setup.ts",
     reporters: ["verbose"],
     maxWorkers: 2,

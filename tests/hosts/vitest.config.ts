@@ -1,4 +1,4 @@
 import { defineConfig } from "vitest/config";
-import main from "../../vitest.config.ts";
+import { common } from "../../vitest.config.ts";
 
-export default defineConfig({ test: { ...main.test, include: ["tests/hosts/**/*.test.ts"], exclude: [] } });
+export default defineConfig({ test: { ...common, include: ["tests/hosts/**/*.test.ts"] } });
