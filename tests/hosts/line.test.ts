@@ -70,55 +70,59 @@ onBothHosts(
       expect(world.factory.output).not.toMatch(/error|warn/i);
     });
 
-    test("ten cards, with a pair that conflicts and a pair that is red together, leave every commit green", {
-      timeout: 280_000,
-    }, async () => {
-      const gate = "test ! -e left || test ! -e right || test -e peace";
-      const shop = await world.project({
-        manifest: { merge_policy: "auto", validate: { test: gate } },
-        files: { "shared.txt": "start\n" },
-        settings: { maxWaitingPullRequests: 10 },
-        agent: {
-          implement: `WORD=$(sed -n 's/^# Write //p' "$PROMPT")
+    world.test(
+      "ten cards, with a pair that conflicts and a pair that is red together, leave every commit green",
+      {
+        timeout: 280_000,
+      },
+      async () => {
+        const gate = "test ! -e left || test ! -e right || test -e peace";
+        const shop = await world.project({
+          manifest: { merge_policy: "auto", validate: { test: gate } },
+          files: { "shared.txt": "start\n" },
+          settings: { maxWaitingPullRequests: 10 },
+          agent: {
+            implement: `WORD=$(sed -n 's/^# Write //p' "$PROMPT")
           case $WORD in north|south) echo $WORD >shared.txt ;; *) echo $WORD >$WORD ;; esac
           hold all`,
-          conflict: "printf 'north\\nsouth\\n' >shared.txt",
-          repair: "touch peace",
-        },
-      });
-      const words = ["north", "south", "left", "right", "a", "b", "c", "d", "e", "f"];
-      const cards = [];
-      for (const word of words) cards.push(await shop.card(`Write ${word}`));
-      await eventually(() => shop.agent.launches().length === 4);
-      await shop.polled();
-      expect(shop.agent.launches()).toHaveLength(4);
-      shop.agent.release("all");
-      await eventually(
-        async () =>
-          (await world.factory.act("card.list", { project: shop.name })).every(
-            ({ job }) => job?.outcome || job?.wait,
-          ),
-        240_000,
-      );
-      for (const card of cards) await card.ends("done");
+            conflict: "printf 'north\\nsouth\\n' >shared.txt",
+            repair: "touch peace",
+          },
+        });
+        const words = ["north", "south", "left", "right", "a", "b", "c", "d", "e", "f"];
+        const cards = [];
+        for (const word of words) cards.push(await shop.card(`Write ${word}`));
+        await eventually(() => shop.agent.launches().length === 4);
+        await shop.polled();
+        expect(shop.agent.launches()).toHaveLength(4);
+        shop.agent.release("all");
+        await eventually(
+          async () =>
+            (await world.factory.act("card.list", { project: shop.name })).every(
+              ({ job }) => job?.outcome || job?.wait,
+            ),
+          240_000,
+        );
+        for (const card of cards) await card.ends("done");
 
-      const main = shop.fetched();
-      const commits = main.git("rev-list", "main").split("\n");
-      expect(commits).toHaveLength(11);
-      for (const commit of commits) {
-        const files = main.git("ls-tree", "--name-only", commit).split("\n");
-        expect(files.includes("left") && files.includes("right") && !files.includes("peace")).toBe(false);
-        expect(main.show("shared.txt", commit)).not.toContain("<<<");
-      }
-      expect(main.show("shared.txt")).toBe("north\nsouth");
-      for (const word of words.slice(2)) expect(main.show(word)).toBe(word);
-      expect(
-        shop.agent
-          .launches()
-          .filter((role) => role !== "implement")
-          .sort(),
-      ).toEqual(["conflict", "repair"]);
-    });
+        const main = shop.fetched();
+        const commits = main.git("rev-list", "main").split("\n");
+        expect(commits).toHaveLength(11);
+        for (const commit of commits) {
+          const files = main.git("ls-tree", "--name-only", commit).split("\n");
+          expect(files.includes("left") && files.includes("right") && !files.includes("peace")).toBe(false);
+          expect(main.show("shared.txt", commit)).not.toContain("<<<");
+        }
+        expect(main.show("shared.txt")).toBe("north\nsouth");
+        for (const word of words.slice(2)) expect(main.show(word)).toBe(word);
+        expect(
+          shop.agent
+            .launches()
+            .filter((role) => role !== "implement")
+            .sort(),
+        ).toEqual(["conflict", "repair"]);
+      },
+    );
   },
   { slots: 4 },
 );
