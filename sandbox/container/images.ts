@@ -128,7 +128,9 @@ async function pull(daemon: Daemon, name: string, progress: Progress): Promise<v
 
 /** Docker answers a pull or a build with success, and tells of a failure only among its events. */
 export async function report(events: NodeJS.ReadableStream, { log, signal }: Progress): Promise<void> {
-  for await (const line of createInterface({ input: addAbortSignal(signal, events as Readable) })) {
+  // After a failure nobody reads on, and an abort that came then would end the whole process.
+  const lines = createInterface({ input: addAbortSignal(signal, events as Readable) }).on("error", () => {});
+  for await (const line of lines) {
     if (!line.trim()) continue;
     const { stream, status, id, progress, error } = eventSchema.parse(JSON.parse(line));
     if (error) throw new Error(error);
