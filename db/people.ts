@@ -1,6 +1,6 @@
 import { createHash, randomBytes } from "node:crypto";
 import { and, asc, eq, gt, isNull, lt, or } from "drizzle-orm";
-import type { Person } from "../core/contracts/people.ts";
+import { type Person, scopesUpTo } from "../core/contracts/people.ts";
 import type { Db } from "./connect.ts";
 import { people, tokens } from "./schema.ts";
 
@@ -44,7 +44,7 @@ export async function issueToken(
   await db.delete(tokens).where(lt(tokens.expiresAt, new Date()));
   await db
     .insert(tokens)
-    .values({ hash: hashOf(token), login, kind, expiresAt })
+    .values({ hash: hashOf(token), login, kind, expiresAt, scopes: scopesUpTo("release") })
     .onConflictDoNothing();
   return token;
 }

@@ -21,7 +21,7 @@ import type { Creation, Fact } from "../core/contracts/fact.ts";
 import type { ModelUsage, Price } from "../core/contracts/gateway.ts";
 import type { Job } from "../core/contracts/job.ts";
 import type { Halt, PassPlan } from "../core/contracts/pass.ts";
-import type { PersonRole } from "../core/contracts/people.ts";
+import type { PersonRole, Scope } from "../core/contracts/people.ts";
 import type { ProjectSettings } from "../core/contracts/project.ts";
 import type { SavedSession } from "../core/ports/session-store.ts";
 
@@ -38,6 +38,10 @@ const ofProject = () =>
   text()
     .notNull()
     .references(() => projects.name, { onDelete: "cascade" });
+const ofPerson = () =>
+  text()
+    .notNull()
+    .references(() => people.login, { onDelete: "cascade" });
 const ofJob = () =>
   text()
     .notNull()
@@ -239,11 +243,59 @@ export const people = own.table("people", {
 
 export const tokens = own.table("tokens", {
   hash: text().primaryKey(),
-  login: text()
-    .notNull()
-    .references(() => people.login, { onDelete: "cascade" }),
+  login: ofPerson(),
+  /** Only versions without passwords made the kind `session`. */
   kind: text().$type<"api" | "session" | "link">().notNull(),
+  name: text(),
+  /** A link has those of whoever made it. */
+  scopes: text().array().$type<Scope[]>().notNull(),
+  /** The one in the secrets folder, which the installation's own CLI uses. */
+  local: boolean().notNull().default(false),
+  lastUsedAt: time(),
   expiresAt: time(),
+  createdAt: now(),
+});
+
+/** Better Auth's sessions, under its names for the fields. */
+export const browserSessions = own.table(
+  "browser_sessions",
+  {
+    id: text().primaryKey(),
+    token: text().notNull().unique(),
+    userId: ofPerson(),
+    ipAddress: text(),
+    userAgent: text(),
+    /** It began with a link whose maker could release. */
+    vouched: boolean().notNull().default(false),
+    /** When the person last signed in again. */
+    confirmedAt: time(),
+    expiresAt: time().notNull(),
+    createdAt: now(),
+    updatedAt: now(),
+  },
+  (t) => [index().on(t.userId)],
+);
+
+/** Better Auth's accounts, likewise. */
+export const passwords = own.table("passwords", {
+  id: text().primaryKey(),
+  userId: ofPerson().unique("one_password_a_person"),
+  accountId: text().notNull(),
+  providerId: text().notNull(),
+  /** Its hash. */
+  password: text().notNull(),
+  createdAt: now(),
+  updatedAt: now(),
+});
+
+/** A link on which somebody chooses a password. */
+export const invitations = own.table("invitations", {
+  login: text().primaryKey(),
+  hash: text().notNull().unique(),
+  /** Null for a person who is here already, and has lost their password. */
+  role: text().$type<PersonRole>(),
+  invitedBy: ofPerson(),
+  expiresAt: time().notNull(),
   createdAt: now(),
 });
 

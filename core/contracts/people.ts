@@ -12,3 +12,9 @@ export const hasRole = (person: Person, needed: PersonRole): boolean =>
 
 /** A login as a manifest may write it. */
 export const asLogin = (typed: string): string => typed.replace(/^@/, "").toLowerCase();
+
+/** What a token or a browser may do within its person's role. Each includes the ones before it. */
+export const scopes = ["read", "write", "release"] as const;
+export type Scope = (typeof scopes)[number];
+
+export const scopesUpTo = (widest: Scope): Scope[] => scopes.slice(0, scopes.indexOf(widest) + 1);
