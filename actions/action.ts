@@ -14,6 +14,8 @@ export interface Facilities extends Pick<Database, "db" | "changes"> {
   portsOf: PortsOf;
   sealPrivateKey: string;
   publicUrl: string;
+  /** Where a browser finds Inngest's dashboard, if jobs run there. */
+  dashboardUrl?: string;
   /** Why jobs cannot run now, or null. */
   workerProblem(): Promise<string | null>;
 }

@@ -126,10 +126,10 @@ export const cardActions = {
     role: "viewer",
     input: z.strictObject(cardFields),
     output: cardDetailSchema,
-    async run({ db }, { project: name, card }) {
+    async run({ db, dashboardUrl }, { project: name, card }) {
       const project = await readProject(db, name);
       await awaitIssue(db, project, card);
-      return cardDetail(db, project, card);
+      return cardDetail(db, project, card, dashboardUrl);
     },
   }),
 

@@ -39,6 +39,12 @@ export async function takeUp(
   return row ?? null;
 }
 
+/** The run that drives the job, or that ended it. */
+export async function runOf(db: Db, id: string): Promise<string | null> {
+  const [row] = await db.select({ runId: jobs.runId }).from(jobs).where(eq(jobs.id, id));
+  return row?.runId ?? null;
+}
+
 /** False if anything arrived since `signals` was read: then the run must look again instead of waiting. */
 export async function park(
   db: Db,

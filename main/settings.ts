@@ -42,6 +42,7 @@ const settingsSchema = z.object({
   DATABASE_URL: z
     .url({ protocol: /^postgres(ql)?$/, error: "Give an address like postgres://user:password@host/name" })
     .optional(),
+  BEEVERFORGE_DASHBOARD_URL: address.optional(),
   INNGEST_BASE_URL: address.optional(),
   INNGEST_EVENT_KEY: z.string().optional(),
   INNGEST_SIGNING_KEY: z.string().optional(),

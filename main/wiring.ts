@@ -53,6 +53,7 @@ export interface Shared extends Database {
   sessionStore: SessionStore;
   metricsSink: MetricsSink;
   pollMs: number;
+  dashboardUrl?: string;
   registry: Registry;
   portsOf: PortsOf;
   sandbox: { url: string; token: string };
@@ -69,6 +70,7 @@ export async function wire(settings: Settings, sandbox = { url: "", token: "" })
     ...database,
     vault,
     pollMs,
+    dashboardUrl: settings.BEEVERFORGE_DASHBOARD_URL ?? settings.INNGEST_BASE_URL,
     registry,
     tokenPool: registry.pick("token_pool", settings.BEEVERFORGE_TOKEN_POOL)({ db, vault }),
     sessionStore: registry.pick("session_store", settings.BEEVERFORGE_SESSION_STORE)({ db }),

@@ -9,7 +9,9 @@ import { readCard } from "../../db/cards.ts";
 import type { Db } from "../../db/connect.ts";
 import { readJournal } from "../../db/journal.ts";
 import { findPullRequest } from "../../db/pull-requests.ts";
+import { runOf } from "../../db/runs.ts";
 import { cardWithJob, jobView } from "./card.ts";
+import { historyOf } from "./history.ts";
 import { stepsOf } from "./steps.ts";
 
 function evidence(job: Job): Pick<JobDetail, "gates" | "gateRemarks" | "review" | "conditions"> {
@@ -39,19 +41,34 @@ function evidence(job: Job): Pick<JobDetail, "gates" | "gateRemarks" | "review" 
   };
 }
 
-async function jobDetail(db: Db, project: Project, job: Job, view: JobView): Promise<JobDetail> {
-  const { pin, base, plan, criteria, pull, merged } = job;
-  const [journal, localPull, blocked] = await Promise.all([
+/** Inngest names a run with a ULID. A job that ran in the worker's own process has a UUID, and no page. */
+async function runUrlOf(db: Db, job: Job, dashboardUrl: string): Promise<string | null> {
+  const run = await runOf(db, job.id);
+  return run && /^[0-9A-Z]{26}$/.test(run) ? `${dashboardUrl}/run?runID=${run}` : null;
+}
+
+async function jobDetail(
+  db: Db,
+  project: Project,
+  job: Job,
+  view: JobView,
+  dashboardUrl?: string,
+): Promise<JobDetail> {
+  const { pin, base, plan, criteria, pull, merged, change } = job;
+  const [facts, localPull, blocked, runUrl] = await Promise.all([
     readJournal(db, job.id),
     findPullRequest(db, job.project, branchOf(job)),
     project.network === "open" ? [] : readBlockedHosts(db, job.id),
+    dashboardUrl ? runUrlOf(db, job, dashboardUrl) : null,
   ]);
+  const journal = facts.filter(({ seq }) => seq <= job.seq);
   const urlOf = (name: string): string | null =>
     (name.startsWith("workflow ") ? pin?.manifest.post_merge_deploy : pin?.manifest.environments[name])
       ?.url ?? null;
   return {
     ...view,
     ...evidence(job),
+    ...historyOf(job, journal),
     baseBranch: pin?.baseBranch ?? null,
     base,
     branch: branchOf(job),
@@ -60,17 +77,24 @@ async function jobDetail(db: Db, project: Project, job: Job, view: JobView): Pro
     blockedHosts: blocked.filter((host) => !covers(project.hosts, host)),
     plan,
     criteria,
-    steps: stepsOf(journal.filter(({ seq }) => seq <= job.seq)),
+    steps: stepsOf(journal),
+    change: change && { commit: change.commit, files: change.files, lines: change.lines },
     pullRequest: pull && { number: pull.number, url: pull.url, body: localPull?.body ?? null },
     merged,
     environments: job.reached.map((it) => ({ ...it, url: urlOf(it.name) })),
     release: job.promotion.release,
     children: job.childCards,
     hasWork: unmergedWork(job) !== null,
+    runUrl,
   };
 }
 
-export async function cardDetail(db: Db, project: Project, id: number): Promise<CardDetail> {
+export async function cardDetail(
+  db: Db,
+  project: Project,
+  id: number,
+  dashboardUrl?: string,
+): Promise<CardDetail> {
   const { card, job } = await cardWithJob(db, project, id);
   const [{ body }, all] = await Promise.all([
     readCard(db, project.name, id),
@@ -79,7 +103,7 @@ export async function cardDetail(db: Db, project: Project, id: number): Promise<
   return {
     ...card,
     body,
-    job: job && card.job && (await jobDetail(db, project, job, card.job)),
+    job: job && card.job && (await jobDetail(db, project, job, card.job, dashboardUrl)),
     earlierJobs: all.filter((other) => other.id !== job?.id && other.outcome).map((other) => jobView(other)),
   };
 }

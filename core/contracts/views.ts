@@ -63,6 +63,23 @@ const stepViewSchema = z.object({
 });
 export type StepView = z.infer<typeof stepViewSchema>;
 
+const pauseViewSchema = z.object({
+  /** The number of the fact that began it, which places it among the steps. */
+  key: z.int(),
+  stage: z.enum(stageNames),
+  cause: z.string(),
+  forPerson: z.boolean(),
+  startedAt: time,
+  endedAt: time.nullable(),
+  /** `key` is that of the answer's own step, and `label` that of the chosen option. */
+  answer: z
+    .object({ key: z.int(), person: z.string(), label: z.string(), note: z.string().nullable() })
+    .nullable(),
+});
+export type PauseView = z.infer<typeof pauseViewSchema>;
+
+const conditionsSchema = z.array(z.object({ name: z.string(), hold: z.string().nullable() }));
+
 const jobDetailSchema = jobViewSchema.extend({
   baseBranch: z.string().nullable(),
   base: z.string().nullable(),
@@ -75,6 +92,10 @@ const jobDetailSchema = jobViewSchema.extend({
   criteria: z.array(z.string()),
   /** Effects, answers and stops, in order. */
   steps: z.array(stepViewSchema),
+  /** Each time that it waited: for a person, CI, a slot or a limit. */
+  pauses: z.array(pauseViewSchema),
+  /** The size of the change as it last went to the gates. `lines` counts added and removed ones. */
+  change: z.object({ commit: z.string(), files: z.int(), lines: z.int() }).nullable(),
   gates: z.array(z.object({ name: z.string(), blocking: z.boolean(), passed: z.boolean(), key: z.int() })),
   /** On flaky gates, and on whether the changed tests fail on the base. */
   gateRemarks: z.array(z.string()),
@@ -86,7 +107,11 @@ const jobDetailSchema = jobViewSchema.extend({
     })
     .nullable(),
   /** While a pull request awaits its merge: each condition, with why it does not hold. */
-  conditions: z.array(z.object({ name: z.string(), hold: z.string().nullable() })),
+  conditions: conditionsSchema,
+  /** After the merge: the conditions as they stood just before it, and who had approved that commit. */
+  atMerge: z
+    .object({ commit: z.string(), approvedBy: z.string().nullable(), conditions: conditionsSchema })
+    .nullable(),
   /** `body` is given where the forge has no page of its own. */
   pullRequest: z
     .object({ number: z.int(), url: z.string().nullable(), body: z.string().nullable() })
@@ -97,6 +122,8 @@ const jobDetailSchema = jobViewSchema.extend({
   children: z.array(z.int()),
   /** Whether `card.work` has commits to download. */
   hasWork: z.boolean(),
+  /** The job's latest run in Inngest's dashboard. */
+  runUrl: z.string().nullable(),
 });
 export type JobDetail = z.infer<typeof jobDetailSchema>;
 

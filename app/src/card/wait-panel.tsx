@@ -1,43 +1,67 @@
 import type { ReactNode } from "react";
 import { short } from "../../../core/contracts/card.ts";
-import type { CardDetail, WaitView } from "../../../core/contracts/views.ts";
-import { call } from "../api/call.ts";
-import { useAttempt } from "../api/use-attempt.ts";
+import type { CardDetail } from "../../../core/contracts/views.ts";
+import { CommentList } from "../diff/comment-list.tsx";
 import { Refused } from "../ui/states.tsx";
 import { Prose } from "../ui/text.tsx";
 import { Ago } from "../ui/time.tsx";
-import { useDraft } from "../ui/use-draft.ts";
-import { AnswerForm, type Choice } from "./answer-form.tsx";
+import { AnswerForm } from "./answer-form.tsx";
+import { counted } from "./counted.ts";
+import { useAnswer } from "./use-answer.ts";
+
+interface Props {
+  card: CardDetail;
+  onChange(): void;
+  /** For a list of waits: the message and the buttons, with no frame or heading. */
+  compact?: boolean;
+}
 
 /** The note and the refusal live here, because both have to outlast the wait that they were about. */
-export function WaitPanel({ card, onChange }: { card: CardDetail; onChange(): void }): ReactNode {
-  const { project, id, job } = card;
-  const [note, setNote] = useDraft(`${project}:${id}:note`);
-  const { busy, refusal, attempt } = useAttempt(onChange);
+export function WaitPanel({ card, onChange, compact = false }: Props): ReactNode {
+  const { job } = card;
+  const { busy, refusal, note, setNote, comments, answer } = useAnswer(card, onChange);
   const wait = job?.wait ?? job?.offer;
   const needed = Boolean(job?.wait);
+  const adjust = wait?.options.find(({ key }) => key === "adjust");
+  const drafted = adjust ? comments.all : [];
 
-  async function answer(shown: WaitView, { option, version }: Choice): Promise<void> {
-    await call("answer", {
-      project,
-      card: id,
-      option: option.key,
-      wait: shown.id,
-      commit: option.commit ?? shown.commit ?? undefined,
-      note: note.trim() || undefined,
-      input: version ? { version } : {},
-    });
-    setNote(null);
-  }
+  const form = job && wait && (
+    <>
+      {drafted.length > 0 && (
+        <details className="space-y-2">
+          <summary className="text-muted">
+            “{adjust?.label}” sends your {counted(drafted.length, "line comment")}
+          </summary>
+          <CommentList comments={drafted} head={wait.commit} onDelete={(it) => comments.forget([it])} />
+        </details>
+      )}
+      <AnswerForm
+        key={`${job.id} ${wait.id}`}
+        wait={wait}
+        busy={busy}
+        compact={compact}
+        comments={drafted.length}
+        note={note}
+        onNote={setNote}
+        onAnswer={(choice) => answer(wait, choice)}
+      />
+    </>
+  );
 
   return (
     <>
-      {job && wait && (
+      {wait && compact && (
+        <div className="space-y-3">
+          <Prose>{wait.message}</Prose>
+          {form}
+        </div>
+      )}
+      {wait && !compact && (
         <section
           aria-label={needed ? "Needs you" : "Meanwhile"}
           className={`box overflow-hidden ${needed ? "border-warn/50" : ""}`}
         >
-          <div className={`space-y-1.5 px-4 py-3 ${needed ? "bg-warn-soft" : ""}`}>
+          <div className={`space-y-1.5 px-4 py-3 ${needed ? "bg-warn-soft" : "border-b"}`}>
             <div className="flex items-baseline gap-3">
               <h2 className={`mr-auto font-semibold ${needed ? "text-warn" : ""}`}>
                 {needed ? `Needs you: ${wait.cause.replaceAll("_", " ")}` : "You can answer already"}
@@ -47,14 +71,7 @@ export function WaitPanel({ card, onChange }: { card: CardDetail; onChange(): vo
             </div>
             <Prose>{wait.message}</Prose>
           </div>
-          <AnswerForm
-            key={`${job.id} ${wait.id}`}
-            wait={wait}
-            busy={busy}
-            note={note}
-            onNote={setNote}
-            onAnswer={(choice) => attempt(() => answer(wait, choice))}
-          />
+          <div className="space-y-3 px-4 py-3">{form}</div>
         </section>
       )}
       <Refused refusal={refusal} />

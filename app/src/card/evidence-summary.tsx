@@ -1,0 +1,88 @@
+import {
+  CircleCheck,
+  CircleX,
+  Coins,
+  FileDiff,
+  GitMerge,
+  GitPullRequest,
+  type LucideIcon,
+  TriangleAlert,
+} from "lucide-react";
+import type { ReactNode } from "react";
+import type { CardDetail, JobDetail } from "../../../core/contracts/views.ts";
+import { inert } from "../../../core/formats/text.ts";
+import { jobCost } from "../ui/cost.ts";
+import { Link } from "../ui/link.tsx";
+import { cardPath } from "../ui/routes.ts";
+import { counted } from "./counted.ts";
+
+interface Chip {
+  text: string;
+  /** What follows the card's own address. */
+  to: string;
+  icon: LucideIcon;
+  colour?: string;
+}
+
+const good = { icon: CircleCheck, colour: "text-good" };
+const bad = { icon: CircleX, colour: "text-bad" };
+const doubtful = { icon: TriangleAlert, colour: "text-warn" };
+
+function gatesChip({ gates }: JobDetail): Chip | null {
+  const to = "&at=gates";
+  const red = gates.filter(({ passed }) => !passed);
+  if (gates.length === 0) return null;
+  if (red.length === 0) return { ...good, to, text: `${counted(gates.length, "gate")} passed` };
+  const which = red.length === 1 ? `Gate ${inert(red[0]?.name ?? "")}` : counted(red.length, "gate");
+  return { ...(red.some(({ blocking }) => blocking) ? bad : doubtful), to, text: `${which} failed` };
+}
+
+function reviewChip({ review }: JobDetail): Chip | null {
+  const to = "&at=review";
+  if (!review) return null;
+  const { verdict, criteria } = review;
+  const unmet = criteria.filter(({ passed }) => !passed).length;
+  if (verdict === "none") return { ...doubtful, to, text: "Review gave no verdict" };
+  if (verdict === "reject") return { ...bad, to, text: "Review rejected" };
+  if (unmet > 0) return { ...doubtful, to, text: `Review: ${unmet} of ${criteria.length} criteria not met` };
+  return { ...good, to, text: "Review approved" };
+}
+
+function chipsOf(job: JobDetail): Chip[] {
+  const { change, pullRequest, merged } = job;
+  return [
+    gatesChip(job),
+    reviewChip(job),
+    change && {
+      icon: FileDiff,
+      to: "&tab=diff",
+      text: `${counted(change.files, "file")}, ${counted(change.lines, "line")}`,
+    },
+    { icon: Coins, to: "&at=timeline", text: jobCost(job) },
+    pullRequest && {
+      icon: merged ? GitMerge : GitPullRequest,
+      to: pullRequest.body ? "&tab=pull" : "&at=delivery",
+      text: `Pull request #${pullRequest.number}`,
+    },
+  ].filter((chip) => chip !== null);
+}
+
+/** What is known of a card's change, in one wrapped row. Each chip leads to its part of the card's page. */
+export function EvidenceSummary({ card: { project, id, job } }: { card: CardDetail }): ReactNode {
+  if (!job) return null;
+  return (
+    <ul aria-label="Evidence" className="flex flex-wrap gap-1.5">
+      {chipsOf(job).map(({ text, to, icon: Icon, colour = "text-muted" }) => (
+        <li key={to} className="min-w-0">
+          <Link
+            href={cardPath(project, id) + to}
+            className="flex min-h-6 pointer-coarse:min-h-8 items-center gap-1.5 rounded-full border bg-surface px-2.5 text-xs hover:bg-sunken"
+          >
+            <Icon aria-hidden className={`size-3.5 shrink-0 ${colour}`} />
+            {text}
+          </Link>
+        </li>
+      ))}
+    </ul>
+  );
+}
