@@ -9,7 +9,7 @@ export const withAgents = [
   "tests/sandbox/images.test.ts",
 ];
 
-const apart = ["**/node_modules/**", "tests/{agents,compose,hosts,package}/**"];
+const apart = ["**/node_modules/**", "tests/{agents,compose,hosts,package,panel}/**"];
 
 export const common = {
   globalSetup: "tests/support/global-setup.ts",

@@ -6,6 +6,7 @@ import { parseInput } from "../core/formats/input.ts";
 import { recordAudit } from "../db/audit.ts";
 import { type Action, action, type Call, nothing } from "./action.ts";
 import { answerActions } from "./answer.ts";
+import { boardActions } from "./board.ts";
 import { cardActions } from "./cards.ts";
 import { credentialActions } from "./credentials.ts";
 import { eventActions } from "./events.ts";
@@ -24,6 +25,7 @@ const catalog = {
   ...projectActions,
   ...networkActions,
   ...cardActions,
+  ...boardActions,
   ...jobRecordActions,
   ...answerActions,
   ...eventActions,

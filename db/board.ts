@@ -1,4 +1,4 @@
-import { and, asc, desc, eq, sql } from "drizzle-orm";
+import { and, asc, desc, eq, inArray, sql } from "drizzle-orm";
 import type { ModelUsage } from "../core/contracts/gateway.ts";
 import { answerable, type Job } from "../core/contracts/job.ts";
 import type { Card } from "./cards.ts";
@@ -18,8 +18,15 @@ export interface BoardRow extends Pick<Card, "project" | "id" | "title" | "colum
   answered: boolean;
 }
 
-/** A project's cards in board order, or one of them. Done has the newest first. */
-export async function boardRows(db: Db, name: string, only?: number): Promise<BoardRow[]> {
+/** Done has the newest first. */
+export const boardOrder = [
+  sql`case when ${cards.column} = 'done' then ${cards.updatedAt} end desc`,
+  asc(cards.position),
+  asc(cards.id),
+];
+
+/** A project's cards in board order, or some of them. */
+export async function boardRows(db: Db, name: string, only?: number | number[]): Promise<BoardRow[]> {
   const { project, id, title, column, dependsOn, parent } = cards;
   const answeredWaits = sql<number[]>`array(
     select ${answers.waitId} from ${answers} where ${answers.jobId} = ${cards.jobId} and ${answers.state} = 'live')`;
@@ -43,12 +50,8 @@ export async function boardRows(db: Db, name: string, only?: number): Promise<Bo
     .from(cards)
     .leftJoin(jobs, eq(jobs.id, cards.jobId))
     .leftJoin(issues, issueOfCard)
-    .where(and(eq(project, name), only === undefined ? undefined : eq(id, only)))
-    .orderBy(
-      sql`case when ${column} = 'done' then ${cards.updatedAt} end desc`,
-      asc(cards.position),
-      asc(id),
-    );
+    .where(and(eq(project, name), only === undefined ? undefined : inArray(id, [only].flat())))
+    .orderBy(...boardOrder);
   return rows.map(({ answeredWaits, ...row }) => ({
     ...row,
     answered: answeredWaits.some((waitId) => waitId === (row.job && answerable(row.job))?.id),

@@ -72,8 +72,8 @@ async function toViews(db: Db, project: Project, rows: BoardRow[]): Promise<Card
   }));
 }
 
-export const boardView = async (db: Db, project: Project): Promise<CardView[]> =>
-  toViews(db, project, await boardRows(db, project.name));
+export const boardView = async (db: Db, project: Project, only?: number[]): Promise<CardView[]> =>
+  toViews(db, project, await boardRows(db, project.name, only));
 
 export async function cardWithJob(
   db: Db,

@@ -18,7 +18,8 @@ export function accessTests({ factory, link, visit, open, allow }) {
     await textOf(first.locator("main")).toContain("beeverforge project add");
 
     const cookies = await first.context().cookies();
-    await press(first, "Sign out");
+    await press(first, "Signed in as admin");
+    await first.getByRole("menuitem", { name: "Sign out" }).click();
     await first.waitForURL("/sign-in");
     await first.goto(url);
     await textOf(alertIn(first)).toContain("has been used or has expired");
@@ -47,7 +48,10 @@ export function accessTests({ factory, link, visit, open, allow }) {
     const shop = await factory.project();
     const page = await open("/board?project=nowhere");
     await textOf(alertIn(page)).toContain("nowhere");
-    await page.getByLabel("Project").selectOption(shop.name);
+    await page
+      .getByRole("navigation", { name: "Main" })
+      .getByRole("link", { name: shop.name, exact: true })
+      .click();
     await textOf(page.locator("main")).toContain("No cards yet");
     await page.goto(cardPath(shop, { id: 99 }));
     await textOf(alertIn(page)).toContain("has no card 99");

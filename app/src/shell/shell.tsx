@@ -1,57 +1,81 @@
 "use client";
 
-import { usePathname } from "next/navigation";
-import type { ReactNode } from "react";
+import { MenuIcon, Search } from "lucide-react";
+import { type ReactNode, useState } from "react";
 import { Button } from "../ui/button.tsx";
 import { Link } from "../ui/link.tsx";
-import { forgetDrafts } from "../ui/use-draft.ts";
+import { useModal } from "../ui/use-modal.ts";
+import { useShortcut } from "../ui/use-shortcut.ts";
 import { Banner } from "./banner.tsx";
 import { Brand } from "./brand.tsx";
+import { GoTo } from "./go-to.tsx";
 import { InstallationProvider, useInstallation } from "./installation.tsx";
-import { ProjectSwitcher } from "./project-switcher.tsx";
+import { Count, Sidebar } from "./sidebar.tsx";
 
-function Header(): ReactNode {
-  const { inbox, status } = useInstallation();
-  const waits = inbox.data?.waits.length ?? 0;
+function Drawer({ onSearch, onClose }: { onSearch(): void; onClose(): void }): ReactNode {
   return (
-    <header className="flex h-12 items-center gap-3 border-b bg-surface px-4 sm:gap-5 sm:px-6">
-      <Link href="/" className="shrink-0">
-        <Brand compact />
-      </Link>
-      <nav aria-label="Main" className="flex min-w-0 items-center gap-3">
-        <Link
-          href="/"
-          aria-current={usePathname() === "/" ? "page" : undefined}
-          className="flex shrink-0 items-center gap-1.5 py-2 font-medium text-muted hover:text-ink aria-[current]:text-ink"
-        >
-          Needs you
-          {waits > 0 && <span className="rounded-full bg-warn px-1.5 text-surface text-xs">{waits}</span>}
-        </Link>
-        <ProjectSwitcher />
-      </nav>
-      <form
-        method="post"
-        action="/auth/sign-out"
-        onSubmit={forgetDrafts}
-        className="ml-auto flex items-center gap-2"
+    // biome-ignore lint/a11y/useKeyWithClickEvents: Enter on a link is a click too, and Escape closes it
+    <dialog
+      ref={useModal()}
+      onClose={onClose}
+      onClick={({ target, currentTarget }) =>
+        (target === currentTarget || (target as Element).closest("a")) && onClose()
+      }
+      aria-label="Menu"
+      className="h-dvh max-h-none w-64 border-r bg-sunken text-ink backdrop:bg-black/50"
+    >
+      <Sidebar onSearch={onSearch} />
+    </dialog>
+  );
+}
+
+function Frame({ children }: { children: ReactNode }): ReactNode {
+  const [open, setOpen] = useState<"menu" | "search" | null>(null);
+  const waits = useInstallation().inbox.data?.waits.length ?? 0;
+  const search = (): void => setOpen("search");
+  const close = (): void => setOpen(null);
+  useShortcut("mod+k", search);
+  return (
+    <>
+      <a href="#content" className="floating fixed top-2 left-2 not-focus:sr-only px-3 py-2">
+        Skip to the content
+      </a>
+      <aside
+        aria-label="Sidebar"
+        className="fixed inset-y-0 left-0 z-30 w-56 border-r bg-sunken max-lg:hidden"
       >
-        <span className="text-muted text-xs max-sm:hidden">{status.data?.login}</span>
-        <Button look="quiet" type="submit">
-          Sign out
-        </Button>
-      </form>
-    </header>
+        <Sidebar onSearch={search} />
+      </aside>
+      <div className="lg:pl-56">
+        <div className="sticky top-0 z-20">
+          <header className="flex h-12 items-center gap-2 border-b bg-surface px-2 lg:hidden">
+            <Button look="quiet" aria-label="Menu" onClick={() => setOpen("menu")}>
+              <MenuIcon size={18} />
+            </Button>
+            <Link href="/" className="mr-auto flex items-center gap-2">
+              <Brand />
+              <Count of={waits} />
+            </Link>
+            <Button look="quiet" aria-label="Go to" onClick={search}>
+              <Search size={18} />
+            </Button>
+          </header>
+          <Banner />
+        </div>
+        <main id="content" className="px-4 py-5 sm:px-6">
+          {children}
+        </main>
+      </div>
+      {open === "menu" && <Drawer onSearch={search} onClose={close} />}
+      {open === "search" && <GoTo onClose={close} />}
+    </>
   );
 }
 
 export function Shell({ children }: { children: ReactNode }): ReactNode {
   return (
     <InstallationProvider>
-      <div className="sticky top-0 z-10">
-        <Header />
-        <Banner />
-      </div>
-      <main className="px-4 py-6 sm:px-6">{children}</main>
+      <Frame>{children}</Frame>
     </InstallationProvider>
   );
 }

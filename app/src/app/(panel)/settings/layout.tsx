@@ -1,0 +1,1 @@
+export { SettingsFrame as default } from "../../../settings/frame.tsx";

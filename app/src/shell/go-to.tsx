@@ -1,0 +1,96 @@
+import { Command } from "cmdk";
+import { useRouter } from "next/navigation";
+import { type ReactNode, useState } from "react";
+import { columnLabels } from "../../../core/contracts/card.ts";
+import { inert } from "../../../core/formats/text.ts";
+import { useLive } from "../api/use-live.ts";
+import { useSettingsPages } from "../settings/pages.ts";
+import { boardPath, cardPath, releasesPath } from "../ui/routes.ts";
+import { useModal } from "../ui/use-modal.ts";
+import { useInstallation, useMay } from "./installation.tsx";
+
+interface Place {
+  href: string;
+  label: string;
+  detail?: string;
+}
+
+function usePages(): Place[] {
+  const projects = useInstallation().projects.data ?? [];
+  const may = useMay();
+  return [
+    { href: "/", label: "Needs you" },
+    ...projects.flatMap(({ name }) => [
+      { href: boardPath(name), label: "Board", detail: name },
+      { href: releasesPath(name), label: "Releases", detail: name },
+      ...(may("operator") ? [{ href: `${boardPath(name)}&new=card`, label: "New card", detail: name }] : []),
+    ]),
+    { href: "/insights", label: "Insights" },
+    ...useSettingsPages().map(({ href, label }) => ({ href, label, detail: "Settings" })),
+    { href: "/reference", label: "API reference" },
+  ];
+}
+
+/** Finds a page, or a card of any project. */
+export function GoTo({ onClose }: { onClose(): void }): ReactNode {
+  const dialog = useModal();
+  const router = useRouter();
+  const [search, setSearch] = useState("");
+  const [chosen, setChosen] = useState("");
+  const found = useLive("card.search", { search }, () => false);
+  const words = search.toLowerCase().split(/\s+/);
+  const places: Place[] = [
+    ...usePages().filter(({ label, detail = "" }) =>
+      words.every((word) => `${label} ${detail}`.toLowerCase().includes(word)),
+    ),
+    ...(found.data ?? []).map(({ project, id, title, column }) => ({
+      href: cardPath(project, id),
+      label: inert(title),
+      detail: `${project} #${id} · ${columnLabels[column]}`,
+    })),
+  ];
+
+  function go(href: string): void {
+    onClose();
+    router.push(href);
+  }
+
+  return (
+    <dialog
+      ref={dialog}
+      onClose={onClose}
+      closedby="any"
+      aria-label="Go to"
+      className="box mx-auto mt-[12dvh] w-[calc(100%-1.5rem)] max-w-xl text-ink shadow-2xl backdrop:bg-black/50"
+    >
+      <Command
+        label="Go to"
+        shouldFilter={false}
+        loop
+        value={(places.find(({ href }) => href === chosen) ?? places[0])?.href}
+        onValueChange={setChosen}
+      >
+        <Command.Input
+          value={search}
+          onValueChange={setSearch}
+          maxLength={200}
+          placeholder="A page, or a card's title or number"
+          className="w-full border-b px-4 py-3 text-base outline-none placeholder:text-muted"
+        />
+        <Command.List className="max-h-80 overflow-y-auto p-1">
+          {places.map(({ href, label, detail }) => (
+            <Command.Item key={href} value={href} onSelect={() => go(href)} className="choice">
+              <span className="grow truncate">{label}</span>
+              <span className="shrink-0 text-muted text-xs">{detail}</span>
+            </Command.Item>
+          ))}
+        </Command.List>
+        {places.length === 0 && (
+          <p role="status" className="px-4 pb-3 text-muted">
+            {found.refusal?.message ?? (found.data ? "Nothing matches." : "Searching…")}
+          </p>
+        )}
+      </Command>
+    </dialog>
+  );
+}
