@@ -54,14 +54,19 @@ export const cardActions = {
   }),
 
   "card.move": action({
-    summary: "Move a card to the bottom or the top of Backlog or To do",
+    summary: "Move a card within or between Backlog and To do: to the bottom, to the top, or before another",
     role: "operator",
-    input: z.strictObject({ ...cardFields, column: z.enum(columns), top: z.boolean().default(false) }),
+    input: z.strictObject({
+      ...cardFields,
+      column: z.enum(columns),
+      top: z.boolean().default(false),
+      before: cardFields.card.optional().describe("The card that it goes just above. This wins over top"),
+    }),
     output: cardViewSchema,
     audit: whole,
-    async run({ db }, { project: name, card, column, top }) {
+    async run({ db }, { project: name, card, column, top, before }) {
       const project = await readProject(db, name);
-      await moveCard(db, name, card, column, top);
+      await moveCard(db, name, card, column, top, before);
       return cardView(db, project, card);
     },
   }),

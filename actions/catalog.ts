@@ -10,11 +10,14 @@ import { boardActions } from "./board.ts";
 import { cardActions } from "./cards.ts";
 import { credentialActions } from "./credentials.ts";
 import { eventActions } from "./events.ts";
+import { insightActions } from "./insights.ts";
 import { installationActions } from "./installation.ts";
 import { jobRecordActions } from "./job-records.ts";
 import { networkActions } from "./network.ts";
 import { peopleActions } from "./people.ts";
+import { pickupActions } from "./pickup.ts";
 import { projectActions } from "./projects.ts";
+import { releaseActions } from "./releases.ts";
 import { spendingActions } from "./spending.ts";
 
 const listingSchema = z.array(
@@ -26,6 +29,9 @@ const catalog = {
   ...networkActions,
   ...cardActions,
   ...boardActions,
+  ...pickupActions,
+  ...releaseActions,
+  ...insightActions,
   ...jobRecordActions,
   ...answerActions,
   ...eventActions,

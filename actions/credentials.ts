@@ -68,6 +68,14 @@ export const credentialActions = {
       })),
   }),
 
+  "credential.names": action({
+    summary: "The names that some harness, forge or project looks for",
+    role: "admin",
+    input: nothing,
+    output: z.array(z.string()),
+    run: namesInUse,
+  }),
+
   "credential.remove": action({
     summary: "Delete a credential",
     role: "admin",

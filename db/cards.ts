@@ -1,9 +1,10 @@
-import { and, eq, max, min, sql } from "drizzle-orm";
+import { and, eq, sql } from "drizzle-orm";
 import type { Column, Ticket } from "../core/contracts/card.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
 import { parseTicket } from "../core/formats/ticket.ts";
 import { checkMove } from "../core/lifecycle/card-table.ts";
 import type { NewCard } from "../core/ports/tracker.ts";
+import { placeBefore, placeIn } from "./card-places.ts";
 import { announce } from "./changes.ts";
 import type { Db } from "./connect.ts";
 import { vouch } from "./issues.ts";
@@ -31,14 +32,6 @@ export async function readCard(db: Db, project: string, id: number, lock = false
   const card = await findCard(db, project, id, lock);
   if (!card) throw noSuchCard(project, id);
   return card;
-}
-
-async function placeIn(db: Db, project: string, column: Column, top: boolean): Promise<number> {
-  const [edge] = await db
-    .select({ position: top ? min(cards.position) : max(cards.position) })
-    .from(cards)
-    .where(and(eq(cards.project, project), eq(cards.column, column)));
-  return (edge?.position ?? 0) + (top ? -1 : 1);
 }
 
 const ticketColumns = ({ title, body }: Ticket) => ({
@@ -103,9 +96,17 @@ export async function rewriteCard(db: Db, project: string, id: number, ticket: T
 }
 
 /** Moves a locked card that has no job. In To do it is ready for a new one, so it no longer shows an earlier one. */
-export async function shiftCard(tx: Db, card: Card, column: Column, top: boolean): Promise<void> {
+export async function shiftCard(
+  tx: Db,
+  card: Card,
+  column: Column,
+  top: boolean,
+  before?: number,
+): Promise<void> {
   const { project, id } = card;
-  const position = await placeIn(tx, project, column, top);
+  const position = await (before
+    ? placeBefore(tx, project, column, before)
+    : placeIn(tx, project, column, top));
   await tx
     .update(cards)
     .set({ column, position, jobId: column === "todo" ? null : card.jobId, updatedAt: sql`now()` })
@@ -114,11 +115,18 @@ export async function shiftCard(tx: Db, card: Card, column: Column, top: boolean
 }
 
 /** A person's move. */
-export function moveCard(db: Db, project: string, id: number, column: Column, top: boolean): Promise<void> {
+export function moveCard(
+  db: Db,
+  project: string,
+  id: number,
+  column: Column,
+  top: boolean,
+  before?: number,
+): Promise<void> {
   return db.transaction(async (tx) => {
     const card = await readCard(tx, project, id, true);
     checkMove("person", card.column, column);
-    await shiftCard(tx, card, column, top);
+    await shiftCard(tx, card, column, top, before);
     if (card.column === "backlog" && column === "todo") await vouch(tx, project, id);
   });
 }

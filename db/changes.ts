@@ -2,6 +2,7 @@ import { sql } from "drizzle-orm";
 import type { Sql } from "postgres";
 import type { ChangeNotice } from "../core/contracts/views.ts";
 import type { Db } from "./connect.ts";
+import { projects } from "./schema.ts";
 
 const CHANNEL = "beeverforge";
 
@@ -14,6 +15,12 @@ export interface Changes {
 /** Inside a transaction, it is delivered with the commit. */
 export async function announce(db: Db, change: ChangeNotice): Promise<void> {
   await db.execute(sql`select pg_notify(${CHANNEL}, ${JSON.stringify(change)})`);
+}
+
+/** For what holds cards back in any project. */
+export async function announceToBoards(db: Db): Promise<void> {
+  for (const { name } of await db.select({ name: projects.name }).from(projects))
+    await announce(db, { topic: "board", project: name });
 }
 
 export async function listenForChanges(pool: Sql): Promise<Changes> {

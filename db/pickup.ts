@@ -1,8 +1,9 @@
-import { and, asc, count, eq, max, not, sql } from "drizzle-orm";
+import { and, asc, count, eq, inArray, isNotNull, max, not, or, sql } from "drizzle-orm";
 import type { Project } from "../core/contracts/project.ts";
 import { dailyCapReached } from "../core/policy/allowance.ts";
 import { blockedBy, type Dependency } from "../core/policy/dependencies.ts";
 import type { Db } from "./connect.ts";
+import { readPauses } from "./pauses.ts";
 import { readPoll } from "./polls.ts";
 import { cards, jobs } from "./schema.ts";
 import { today } from "./spending.ts";
@@ -11,6 +12,11 @@ import { today } from "./spending.ts";
 
 /** Why a project starts no new job, if it starts none. */
 export async function pickupHold(db: Db, project: Project): Promise<string | null> {
+  const [pause] = await readPauses(db, project.name);
+  if (pause) {
+    const what = pause.project === null ? "pickup for all projects" : "pickup";
+    return `${pause.person} has paused ${what}${pause.note ? `: ${pause.note}` : "."}`;
+  }
   const problem = (await readPoll(db, project.name))?.problem;
   if (problem) return `Pickup is paused. ${problem}`;
   const capped = dailyCapReached(await today(db));
@@ -30,12 +36,24 @@ export async function pickupHold(db: Db, project: Project): Promise<string | nul
     : null;
 }
 
-async function dependencies(db: Db, project: string): Promise<Map<number, Dependency>> {
+/** What `blockedBy` has to know to judge these cards. */
+export async function dependenciesOf(
+  db: Db,
+  project: string,
+  waiting: { dependsOn: number[] }[],
+): Promise<Map<number, Dependency>> {
+  if (waiting.every((card) => card.dependsOn.length === 0)) return new Map();
   const { id, dependsOn, merged, parent } = cards;
+  const ofProject = eq(cards.project, project);
+  // Most cards of a large board depend on nothing, and nothing depends on them.
+  const named = db
+    .select({ id: sql`unnest(${dependsOn} || ${parent})` })
+    .from(cards)
+    .where(ofProject);
   const rows = await db
     .select({ id, dependsOn, merged, parent })
     .from(cards)
-    .where(eq(cards.project, project));
+    .where(and(ofProject, or(sql`${dependsOn} <> '{}'`, isNotNull(parent), inArray(id, named))));
   const board = new Map(rows.map((row): [number, Dependency] => [row.id, { ...row, children: [] }]));
   for (const row of rows) if (row.parent !== null) board.get(row.parent)?.children.push(row.id);
   return board;
@@ -51,7 +69,7 @@ export async function todoQueue(
     .from(cards)
     .where(and(eq(cards.project, project), eq(cards.column, "todo")))
     .orderBy(asc(cards.position), asc(cards.id));
-  const board = todo.some((card) => card.dependsOn.length > 0) ? await dependencies(db, project) : new Map();
+  const board = await dependenciesOf(db, project, todo);
   return todo.map(({ id, reverts }) => ({ id, blocked: blockedBy(board, id), isRevert: reverts !== null }));
 }
 

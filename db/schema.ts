@@ -201,6 +201,18 @@ export const settings = own.table("settings", {
   value: json().$type<number>(),
 });
 
+/** A person has stopped pickup: for one project, or without one for all. */
+export const pauses = own.table(
+  "pauses",
+  {
+    project: text().references(() => projects.name, { onDelete: "cascade" }),
+    person: text().notNull(),
+    note: text(),
+    at: now(),
+  },
+  (t) => [uniqueIndex("one_pause_a_project").on(sql`coalesce(${t.project}, '')`)],
+);
+
 export const prices = own.table("prices", {
   model: text().primaryKey(),
   price: json().$type<Price>().notNull(),

@@ -1,6 +1,7 @@
 import { asc, eq, sql } from "drizzle-orm";
 import type { Price } from "../core/contracts/gateway.ts";
 import { type Day, dailyCapReached, dayOf } from "../core/policy/allowance.ts";
+import { announceToBoards } from "./changes.ts";
 import type { Db } from "./connect.ts";
 import { sleepingOn } from "./jobs.ts";
 import { record } from "./journal.ts";
@@ -22,6 +23,7 @@ export async function setDailyCap(db: Db, value: number | null): Promise<void> {
     .insert(settings)
     .values({ name: "dailyCapUsd", value })
     .onConflictDoUpdate({ target: settings.name, set: { value } });
+  await announceToBoards(db);
 }
 
 export async function addToToday(db: Db, usd: number): Promise<void> {

@@ -12,3 +12,18 @@ export async function healthProblem(name: string, url: string): Promise<string |
     return `The ${name} does not answer (${explain((error instanceof Error && error.cause) || error)}). Its log says why. Jobs go on once it is back.`;
   }
 }
+
+const WATCH_MS = 10_000;
+
+/** A service that has died tells nobody. This asks it, for all open pages at once, and calls `changed` with news. */
+export function watchHealth(name: string, url: string, changed: () => void): () => Promise<string | null> {
+  let last: string | null | undefined;
+  async function problem(): Promise<string | null> {
+    const now = await healthProblem(name, url);
+    if (last !== undefined && now !== last) changed();
+    last = now;
+    return now;
+  }
+  setInterval(problem, WATCH_MS).unref();
+  return problem;
+}

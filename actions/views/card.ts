@@ -5,10 +5,11 @@ import type { CardView, JobView, WaitView } from "../../core/contracts/views.ts"
 import type { PersonWait } from "../../core/contracts/wait.ts";
 import { workingColumn } from "../../core/lifecycle/card-table.ts";
 import { next } from "../../core/lifecycle/kernel.ts";
+import { blockedBy } from "../../core/policy/dependencies.ts";
 import { type BoardRow, boardRows } from "../../db/board.ts";
 import { noSuchCard } from "../../db/cards.ts";
 import type { Db } from "../../db/connect.ts";
-import { pickupHold, todoQueue } from "../../db/pickup.ts";
+import { dependenciesOf, pickupHold } from "../../db/pickup.ts";
 
 const LEFT_OVER = "The merge lacks the work of the last pass, which can be downloaded.";
 
@@ -57,17 +58,17 @@ export function jobView(
 }
 
 async function toViews(db: Db, project: Project, rows: BoardRow[]): Promise<CardView[]> {
-  const anyToDo = rows.some(({ column }) => column === "todo");
-  const [hold, queue] = anyToDo
-    ? await Promise.all([pickupHold(db, project), todoQueue(db, project.name)])
-    : [];
-  const dependency = new Map(queue?.map(({ id, blocked }) => [id, blocked]));
+  const todo = rows.filter(({ column }) => column === "todo");
+  const [hold, board] = await Promise.all([
+    todo.length > 0 ? pickupHold(db, project) : null,
+    dependenciesOf(db, project.name, todo),
+  ]);
   return rows.map(({ job, progress, answered, running, trouble, ...card }) => ({
     ...card,
     column: job && answered ? workingColumn(job) : card.column,
     blocked:
       trouble ??
-      (card.column === "todo" ? (dependency.get(card.id) ?? hold ?? "It waits for a free slot.") : null),
+      (card.column === "todo" ? (blockedBy(board, card.id) ?? hold ?? "It waits for a free slot.") : null),
     job: job && jobView(job, progress, answered, running),
   }));
 }

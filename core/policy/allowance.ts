@@ -9,6 +9,10 @@ const AHEAD_SHARE = 1 / 4;
 export const dayOf = (time: number): string => new Date(time).toISOString().slice(0, 10);
 export const nextDay = (time: number): number => (Math.floor(time / DAY_MS) + 1) * DAY_MS;
 
+/** The last `count` days, ending with that of `time`. */
+export const daysUpTo = (time: number, count: number): string[] =>
+  Array.from({ length: count }, (_, index) => dayOf(time - (count - 1 - index) * DAY_MS));
+
 export interface Day {
   capUsd: number | null;
   spentUsd: number;

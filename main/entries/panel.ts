@@ -4,8 +4,9 @@ import type { Facilities } from "../../actions/action.ts";
 import { perform } from "../../actions/catalog.ts";
 import { apiRoutes, errorResponse } from "../../actions/http/api.ts";
 import { signedIn } from "../../actions/http/sessions.ts";
+import { announce } from "../../db/changes.ts";
 import { FIRST_ADMIN, issueToken, savePerson } from "../../db/people.ts";
-import { healthProblem } from "../health.ts";
+import { watchHealth } from "../health.ts";
 import { layout } from "../layout.ts";
 import { panelRoutes } from "../panel-files.ts";
 import { readSecret } from "../secrets.ts";
@@ -19,7 +20,9 @@ await runService("panel", async (settings, warn) => {
     ...shared,
     sealPrivateKey: readSecret(settings.secretsDir, "seal/private-key"),
     publicUrl: settings.publicUrl,
-    workerProblem: () => healthProblem("worker", workerUrl),
+    workerProblem: watchHealth("worker", workerUrl, () =>
+      announce(shared.db, { topic: "status" }).catch((error) => warn("Telling pages of the worker", error)),
+    ),
   };
   const person = { login: FIRST_ADMIN, role: "admin" } as const;
   await savePerson(shared.db, person);

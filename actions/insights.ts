@@ -1,0 +1,59 @@
+import { z } from "zod";
+import { daysUpTo } from "../core/policy/allowance.ts";
+import { flowByDay, flowOf } from "../core/policy/insights.ts";
+import { mergesSince } from "../db/merges.ts";
+import { readProject } from "../db/projects.ts";
+import { action, projectField } from "./action.ts";
+
+const seconds = z.number().nullable();
+
+const flowSchema = z.object({
+  merged: z.int(),
+  automatic: z.int().describe("Merged with no person involved"),
+  approved: z.int().describe("A person did nothing but approve the merge"),
+  helped: z.int().describe("A person answered another wait, asked for changes, or started the card again"),
+  unaidedShare: z.number().nullable().describe("The automatic and the approved ones, from 0 to 1"),
+  leadMedianSeconds: seconds.describe("From a card's first pickup to its merge"),
+  leadP90Seconds: seconds,
+});
+
+export const insightActions = {
+  insights: action({
+    summary: "Spend, lead time and the share of cards merged with no intervention, over the last days (UTC)",
+    role: "viewer",
+    input: z.strictObject({ days: z.int().min(1).max(366).default(30), project: projectField.optional() }),
+    output: z.object({
+      total: flowSchema,
+      days: z.array(flowSchema.extend({ day: z.iso.date() })),
+      spend: z.array(
+        z.object({
+          day: z.iso.date(),
+          project: z.string(),
+          model: z.string().nullable(),
+          knownCostUsd: z.number(),
+          complete: z.boolean().describe("False if the cost of some pass is unknown"),
+        }),
+      ),
+    }),
+    async run({ db, metricsSink }, { days: count, project }) {
+      if (project !== undefined) await readProject(db, project);
+      const days = daysUpTo(Date.now(), count);
+      const [from = ""] = days;
+      const [merges, totals] = await Promise.all([
+        mergesSince(db, Date.parse(from), project),
+        metricsSink.totals({ by: ["day", "project", "model"], project, from }),
+      ]);
+      return {
+        total: flowOf(merges),
+        days: flowByDay(merges, days),
+        spend: totals.map(({ group, knownCostUsd, costUsd }) => ({
+          day: group.day ?? from,
+          project: group.project ?? "",
+          model: group.model ?? null,
+          knownCostUsd,
+          complete: costUsd !== null,
+        })),
+      };
+    },
+  }),
+};

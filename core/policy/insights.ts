@@ -1,0 +1,57 @@
+import { dayOf } from "./allowance.ts";
+
+/** What people had to do with a merge: nothing, only approve it, or help it along. */
+export const involvements = ["automatic", "approved", "helped"] as const;
+export type Involvement = (typeof involvements)[number];
+
+export interface Merge {
+  /** When the card's first job was picked up. */
+  startedAt: number;
+  mergedAt: number;
+  /** The jobs that the card has had, up to this one. */
+  jobs: number;
+  /** The options that people chose before the merge. */
+  answers: string[];
+  /** Somebody asked for changes, in the panel or on the forge. */
+  adjusted: boolean;
+  /** Somebody waived red or missing checks. */
+  waived: boolean;
+  /** The factory asked for the merge, and nobody merged it by hand. */
+  byFactory: boolean;
+}
+
+export function involvementOf({ jobs, answers, adjusted, waived, byFactory }: Merge): Involvement {
+  if (jobs > 1 || adjusted || waived || answers.some((option) => option !== "merge")) return "helped";
+  return answers.length > 0 || !byFactory ? "approved" : "automatic";
+}
+
+export interface Flow extends Record<Involvement, number> {
+  merged: number;
+  unaidedShare: number | null;
+  leadMedianSeconds: number | null;
+  leadP90Seconds: number | null;
+}
+
+/** By nearest rank, so that it is always a time that some card really took. */
+const percentile = (sorted: number[], share: number): number | null =>
+  sorted[Math.ceil(sorted.length * share) - 1] ?? null;
+
+export function flowOf(merges: Merge[]): Flow {
+  const counts = { automatic: 0, approved: 0, helped: 0 };
+  for (const merge of merges) counts[involvementOf(merge)]++;
+  const leads = merges.map(({ startedAt, mergedAt }) => (mergedAt - startedAt) / 1000).sort((a, b) => a - b);
+  return {
+    ...counts,
+    merged: merges.length,
+    unaidedShare: merges.length > 0 ? (counts.automatic + counts.approved) / merges.length : null,
+    leadMedianSeconds: percentile(leads, 0.5),
+    leadP90Seconds: percentile(leads, 0.9),
+  };
+}
+
+/** One entry for each of `days`, also for those without a merge. */
+export function flowByDay(merges: Merge[], days: string[]): (Flow & { day: string })[] {
+  const byDay = new Map(days.map((day): [string, Merge[]] => [day, []]));
+  for (const merge of merges) byDay.get(dayOf(merge.mergedAt))?.push(merge);
+  return [...byDay].map(([day, ofDay]) => ({ day, ...flowOf(ofDay) }));
+}
