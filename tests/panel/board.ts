@@ -2,9 +2,24 @@ import { expect, test } from "vitest";
 import { alertIn, press, region, soon, textOf } from "./panel.ts";
 
 export function boardTests({ factory, open, allow }) {
-  const titlesIn = (page, column) => soon(() => region(page, column).getByRole("link").allInnerTexts());
+  const titlesIn = (page, column) => soon(() => region(page, column).locator("[data-card]").allInnerTexts());
+  const linkTo = (page, name) => page.getByRole("link", { name, exact: true });
 
-  test("cards are moved and ordered by buttons, and say why they have not started", async () => {
+  /** A paused project with these cards in Backlog, and its order as the factory has it. */
+  async function pausedWith(...titles) {
+    const shop = await factory.project();
+    await factory.act("pickup.pause", { project: shop.name });
+    for (const title of titles) await shop.card(title, "", false);
+    const stored = (column) =>
+      soon(async () =>
+        (await factory.act("card.list", { project: shop.name }))
+          .filter((card) => card.column === column)
+          .map(({ title }) => title),
+      );
+    return { shop, stored };
+  }
+
+  test("on a phone, a menu moves and orders cards, and they say why they have not started", async () => {
     const shop = await factory.project();
     await shop.card("Foundation", "", false);
     await shop.card("Walls", "Depends on #1");
@@ -12,16 +27,81 @@ export function boardTests({ factory, open, allow }) {
     const page = await open(`/board?project=${shop.name}`, { width: 375 });
     const roof = page.getByRole("listitem").filter({ hasText: "Roof" });
 
-    await press(roof, "Move to To do");
-    await titlesIn(page, "To do").toEqual(["Walls", "Roof"]);
-    await press(roof, "Move to the top");
-    await titlesIn(page, "To do").toEqual(["Roof", "Walls"]);
+    for (const [name, order] of [
+      ["Move to To do", ["Walls", "Roof"]],
+      ["Move to the top", ["Roof", "Walls"]],
+    ]) {
+      await press(roof, "Move card 3");
+      await page.getByRole("menuitem", { name }).click();
+      await titlesIn(page, "To do").toEqual(order);
+    }
     await textOf(roof).toContain("It waits for #1 to be merged.");
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(375);
+    await linkTo(roof, "#1").click();
+    await textOf(page.getByRole("heading", { level: 1 })).toContain("Foundation");
   });
 
-  test("a half-written ticket survives a refusal and a reload", async () => {
-    allow(/status of 4/);
+  test("a card is dragged to its place, and a drop on the factory's columns moves nothing", async () => {
+    const { shop, stored } = await pausedWith("One", "Two", "Three");
+    const page = await open(`/board?project=${shop.name}`);
+    async function drag(title, onto, over) {
+      await linkTo(page, title).hover();
+      await page.mouse.down();
+      const { x, y, width, height } = await onto.boundingBox();
+      await page.mouse.move(x + width / 2, y + height / 2, { steps: 12 });
+      await over();
+      await page.mouse.up();
+      await soon(() => page.locator("[data-dnd-dragging]").count()).toBe(0);
+    }
+    const shows = (column, first) => () =>
+      textOf(region(page, column).locator("[data-card]").first()).toBe(first);
+
+    await drag("Three", linkTo(page, "One"), shows("Backlog", "Three"));
+    await stored("backlog").toEqual(["Three", "One", "Two"]);
+    await drag("One", region(page, "To do"), shows("To do", "One"));
+    await stored("todo").toEqual(["One"]);
+    await drag("Two", region(page, "Done"), () => page.waitForTimeout(300));
+    await titlesIn(page, "Backlog").toEqual(["Three", "Two"]);
+    await stored("todo").toEqual(["One"]);
+    expect(new URL(page.url()).pathname).toBe("/board");
+  });
+
+  test("the keyboard finds a card, moves it, and keeps the focus on it", async () => {
+    const { shop, stored } = await pausedWith("Red hat", "Blue hat", "Red scarf");
+    const page = await open(`/board?project=${shop.name}`);
+    await linkTo(page, "Red hat").focus();
+    for (const key of [
+      "ArrowDown",
+      "Shift+ArrowRight",
+      "ArrowLeft",
+      "Shift+ArrowRight",
+      "Shift+ArrowDown",
+      "Shift+ArrowRight",
+    ])
+      await page.keyboard.press(key);
+    await stored("todo").toEqual(["Blue hat", "Red hat"]);
+    await textOf(region(page, "To do")).toContain("admin has paused pickup.");
+    await textOf(page.locator(":focus")).toBe("Red hat");
+
+    await page.keyboard.type("/red");
+    await titlesIn(page, "To do").toEqual(["Red hat"]);
+    await page.reload();
+    await titlesIn(page, "To do").toEqual(["Red hat"]);
+  });
+
+  test("a card that is put last among those shown stays above the hidden ones", async () => {
+    const titles = Array.from({ length: 22 }, (_, index) => `Card ${index + 1}`);
+    const { shop, stored } = await pausedWith(...titles);
+    const page = await open(`/board?project=${shop.name}`);
+    await linkTo(page, "Card 19").press("Shift+ArrowDown");
+    const order = titles.toSpliced(18, 2, "Card 20", "Card 19");
+    await stored("backlog").toEqual(order);
+    await press(page, "Show more (2 left)");
+    await titlesIn(page, "Backlog").toEqual(order);
+  });
+
+  test("a half-written ticket survives a refusal, a lost connection and a reload", async () => {
+    allow(/status of 4|net::ERR_/);
     const shop = await factory.project();
     const page = await open(`/board?project=${shop.name}`);
     const body = "## Acceptance criteria\n\n- It adds up";
@@ -33,6 +113,10 @@ export function boardTests({ factory, open, allow }) {
     await textOf(alertIn(page)).toContain("at most 300 characters");
 
     await page.getByLabel("Title").fill("Fix the total");
+    await page.context().setOffline(true);
+    await press(page, "Add to Backlog");
+    await textOf(alertIn(page)).toContain("does not answer");
+    await page.context().setOffline(false);
     await page.reload();
     await page.getByLabel("Title").press("Enter");
     await titlesIn(page, "Backlog").toEqual(["Fix the total"]);

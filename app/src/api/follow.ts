@@ -12,7 +12,8 @@ interface Reader {
 }
 
 export interface Following {
-  again(): void;
+  /** Settles once a read that began after the call has ended. */
+  again(): Promise<void>;
   stop(): void;
 }
 
@@ -26,7 +27,7 @@ export const isFinal = ({ code }: Refusal): boolean => code === "not_found" || c
 export function follow({ read, refused, matters }: Reader): Following {
   const life = new AbortController();
   let reading = false;
-  let due = false;
+  const askers: (() => void)[] = [];
   let retry: number | undefined;
 
   function failed(error: unknown): void {
@@ -37,17 +38,23 @@ export function follow({ read, refused, matters }: Reader): Following {
     if (!isFinal(refusal)) retry = window.setTimeout(again, RETRY_MS);
   }
 
-  async function again(): Promise<void> {
-    due = true;
-    if (reading) return;
+  async function serve(): Promise<void> {
     reading = true;
-    while (due && !life.signal.aborted) {
-      due = false;
+    while (askers.length > 0) {
+      const served = askers.splice(0);
       clearTimeout(retry);
-      await read(life.signal).catch(failed);
+      if (!life.signal.aborted) await read(life.signal).catch(failed);
+      for (const settle of served) settle();
       await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
     }
     reading = false;
+  }
+
+  function again(): Promise<void> {
+    return new Promise((settle) => {
+      askers.push(settle);
+      if (!reading) serve();
+    });
   }
 
   const unsubscribe = subscribe((signal) => {

@@ -9,7 +9,7 @@ export interface Live<T> {
   /** Stays through an outage, so that the page and what is typed into it stay too. */
   data?: T;
   refusal?: Refusal;
-  reload(): void;
+  reload(): Promise<void>;
 }
 
 /** An action's answer, kept up to date by the signals that matter to it. */
@@ -39,8 +39,15 @@ export function useLive<N extends ActionName>(
     return following.current.stop;
   }, [name, request]);
 
-  const reload = useCallback(() => following.current?.again(), []);
+  const reload = useCallback(async () => following.current?.again(), []);
   return state.request === request ? { ...state, reload } : { reload };
+}
+
+/** Keeps the last answer on the page while that to another search or range is on its way. */
+export function useSteady<T>(live: Live<T>): Live<T> {
+  const [last, setLast] = useState(live.data);
+  if (live.data && live.data !== last) setLast(live.data);
+  return live.data || live.refusal ? live : { ...live, data: last };
 }
 
 /** One card's change can unblock another, so boards and cards both follow their whole project. */

@@ -1,42 +1,52 @@
-import { type ReactNode, useState } from "react";
-import { type Column, columnLabels } from "../../../core/contracts/card.ts";
-import type { CardView } from "../../../core/contracts/views.ts";
+import { useDroppable } from "@dnd-kit/react";
+import type { ReactNode } from "react";
+import { columnLabels } from "../../../core/contracts/card.ts";
 import { Button } from "../ui/button.tsx";
 import { ColumnDot } from "../ui/mark.tsx";
 import { BoardCard } from "./board-card.tsx";
+import type { Lane } from "./lanes.ts";
+import { otherQueue } from "./queues.ts";
+import type { Moves } from "./use-moves.ts";
 
-const PAGE_CARDS = 50;
+/** Below that of a card, so that the column takes a drop only where it has none. */
+const COLLISION_PRIORITY = 1;
 
 interface Props {
-  column: Column;
-  cards: CardView[];
-  onChange(): void;
+  lane: Lane;
+  dragging: boolean;
+  onMove?: Moves["move"];
+  onMore(): void;
 }
 
-export function BoardColumn({ column, cards, onChange }: Props): ReactNode {
-  const [shown, setShown] = useState(PAGE_CARDS);
+export function BoardColumn({ lane, dragging, onMove, onMore }: Props): ReactNode {
+  const { column, cards, hidden } = lane;
+  const closed = !otherQueue[column];
+  const { ref } = useDroppable({ id: column, disabled: closed, collisionPriority: COLLISION_PRIORITY });
   // On a phone the columns are stacked, and a long backlog must not bury what needs a person.
   const urgent = column === "needs_action" && cards.length > 0;
   return (
     <section
+      ref={ref}
       aria-label={columnLabels[column]}
-      className={`rounded-lg bg-sunken p-1.5 sm:min-h-40 xl:min-h-[calc(100dvh-9.5rem)] ${urgent ? "max-sm:order-first" : ""}`}
+      className={`flex flex-col rounded-lg bg-sunken transition-opacity sm:h-[calc(100dvh-12.5rem)] sm:min-h-64 ${urgent ? "max-sm:order-first" : ""} ${dragging && closed ? "opacity-40" : ""}`}
     >
-      <h2 className="flex items-center gap-2 px-2 py-1.5 font-medium">
+      <h2 className="flex items-center gap-2 px-3 py-2 font-medium">
         <ColumnDot column={column} />
         {columnLabels[column]}
-        <span className="font-normal text-muted">{cards.length}</span>
+        <span className="font-normal text-muted">{(cards.length + hidden).toLocaleString("en")}</span>
       </h2>
-      <ul>
-        {cards.slice(0, shown).map((card, index) => (
-          <BoardCard key={card.id} card={card} first={index === 0} onChange={onChange} />
-        ))}
-      </ul>
-      {cards.length > shown && (
-        <Button look="quiet" onClick={() => setShown(shown + PAGE_CARDS)}>
-          Show more ({cards.length - shown} left)
-        </Button>
-      )}
+      <div className="grow space-y-1.5 px-1.5 pt-0.5 [scrollbar-width:thin] has-[li]:pb-1.5 sm:overflow-y-auto">
+        <ul className="flex flex-col gap-1.5">
+          {cards.map((card, index) => (
+            <BoardCard key={card.id} card={card} lane={lane} index={index} onMove={onMove} />
+          ))}
+        </ul>
+        {hidden > 0 && (
+          <Button look="quiet" onClick={onMore}>
+            Show more ({hidden.toLocaleString("en")} left)
+          </Button>
+        )}
+      </div>
     </section>
   );
 }

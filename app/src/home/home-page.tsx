@@ -1,40 +1,29 @@
 "use client";
 
 import type { ReactNode } from "react";
-import type { Project } from "../../../core/contracts/project.ts";
-import { PageTitle, useInstallation } from "../shell/installation.tsx";
-import { Link } from "../ui/link.tsx";
-import { boardPath } from "../ui/routes.ts";
+import { PauseNotice } from "../pickup/pickup.tsx";
+import { useInstallation, useMay } from "../shell/installation.tsx";
+import { ButtonLink } from "../ui/button.tsx";
+import { Page } from "../ui/page.tsx";
 import { Empty, Pending } from "../ui/states.tsx";
 import { Command, Section } from "../ui/text.tsx";
 import { Notices } from "./notices.tsx";
+import { NotifyButton } from "./notify-button.tsx";
+import { WaitList } from "./wait-list.tsx";
 
 function FirstProject(): ReactNode {
+  if (!useMay()("admin")) return <Empty title="There is no project yet">An admin adds the first one.</Empty>;
   return (
     <Empty title="Add your first project">
-      <p>A project is a git repository with a board. Run this where BeeverForge is installed:</p>
-      <Command>beeverforge project add shop /path/to/shop</Command>
-      <p>With Docker Compose:</p>
-      <Command>docker compose exec worker beeverforge project add shop REPOSITORY</Command>
-      <p>It appears here as soon as it is added.</p>
+      <p>A project is a git repository with a board. A few steps lead from its address to its first card.</p>
+      <ButtonLink look="primary" href="/new-project">
+        Add a project
+      </ButtonLink>
+      <div className="mx-auto max-w-md space-y-2 pt-3">
+        <p>Or in a terminal:</p>
+        <Command>beeverforge project add shop /path/to/shop</Command>
+      </div>
     </Empty>
-  );
-}
-
-function Projects({ projects }: { projects: Project[] }): ReactNode {
-  return (
-    <ul className="grid grid-cols-1 gap-2 sm:grid-cols-2">
-      {projects.map(({ name, harness, box }) => (
-        <li key={name}>
-          <Link href={boardPath(name)} className="box block px-4 py-3 hover:border-edge">
-            <p className="font-medium">{name}</p>
-            <p className="text-muted text-xs">
-              {harness} harness · {box} box
-            </p>
-          </Link>
-        </li>
-      ))}
-    </ul>
   );
 }
 
@@ -44,18 +33,14 @@ function Overview(): ReactNode {
   if (!projects.data) return <Pending live={projects} />;
   if (projects.data.length === 0) return <FirstProject />;
   const { waits, endings } = inbox.data;
+  const calm = (
+    <Empty title="Nothing needs you">
+      <p>A job that waits for a person shows up here.</p>
+    </Empty>
+  );
   return (
     <div className="space-y-8">
-      {waits.length > 0 ? (
-        <Notices notices={waits} />
-      ) : (
-        <Empty title="Nothing needs you">
-          <p>A job that waits for a person shows up here.</p>
-        </Empty>
-      )}
-      <Section title="Projects">
-        <Projects projects={projects.data} />
-      </Section>
+      <WaitList waits={waits} empty={calm} />
       {endings.length > 0 && (
         <Section title="Recently ended">
           <Notices notices={endings} />
@@ -67,10 +52,9 @@ function Overview(): ReactNode {
 
 export function HomePage(): ReactNode {
   return (
-    <div className="mx-auto max-w-3xl space-y-4">
-      <PageTitle>Needs you</PageTitle>
-      <h1 className="font-semibold text-xl">Needs you</h1>
+    <Page title="Needs you" actions={<NotifyButton />}>
+      <PauseNotice />
       <Overview />
-    </div>
+    </Page>
   );
 }

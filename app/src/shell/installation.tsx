@@ -1,15 +1,13 @@
-import { createContext, type ReactNode, use, useEffect } from "react";
+import { createContext, type ReactNode, use } from "react";
 import type { OutputOf } from "../../../actions/catalog.ts";
 import { hasRole, type PersonRole } from "../../../core/contracts/people.ts";
 import { type Live, useLive } from "../api/use-live.ts";
-
-/** A worker that has died sends no notice, so this one thing is asked for. */
-const STATUS_EVERY_MS = 30_000;
 
 interface Installation {
   status: Live<OutputOf<"status">>;
   inbox: Live<OutputOf<"inbox">>;
   projects: Live<OutputOf<"project.list">>;
+  pauses: Live<OutputOf<"pickup.pauses">>;
 }
 
 const Context = createContext<Installation | null>(null);
@@ -17,14 +15,11 @@ const Context = createContext<Installation | null>(null);
 /** Reads once what every page shows. */
 export function InstallationProvider({ children }: { children: ReactNode }): ReactNode {
   // The stream also ends when the person is signed out, and this read finds that out.
-  const status = useLive("status", {}, ({ topic }) => topic === "lost");
+  const status = useLive("status", {}, ({ topic }) => topic === "lost" || topic === "status");
   const inbox = useLive("inbox", {}, ({ topic }) => topic === "inbox" || topic === "board");
   const projects = useLive("project.list", {}, ({ topic }) => topic === "board");
-  useEffect(() => {
-    const timer = setInterval(status.reload, STATUS_EVERY_MS);
-    return () => clearInterval(timer);
-  }, [status.reload]);
-  return <Context value={{ status, inbox, projects }}>{children}</Context>;
+  const pauses = useLive("pickup.pauses", {}, ({ topic }) => topic === "board");
+  return <Context value={{ status, inbox, projects, pauses }}>{children}</Context>;
 }
 
 export function useInstallation(): Installation {

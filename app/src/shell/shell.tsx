@@ -10,6 +10,7 @@ import { Banner } from "./banner.tsx";
 import { Brand } from "./brand.tsx";
 import { GoTo } from "./go-to.tsx";
 import { InstallationProvider, useInstallation } from "./installation.tsx";
+import { useWaitNotifications } from "./notifications.ts";
 import { Count, Sidebar } from "./sidebar.tsx";
 
 function Drawer({ onSearch, onClose }: { onSearch(): void; onClose(): void }): ReactNode {
@@ -31,7 +32,8 @@ function Drawer({ onSearch, onClose }: { onSearch(): void; onClose(): void }): R
 
 function Frame({ children }: { children: ReactNode }): ReactNode {
   const [open, setOpen] = useState<"menu" | "search" | null>(null);
-  const waits = useInstallation().inbox.data?.waits.length ?? 0;
+  const waits = useInstallation().inbox.data?.waits;
+  useWaitNotifications(waits);
   const search = (): void => setOpen("search");
   const close = (): void => setOpen(null);
   useShortcut("mod+k", search);
@@ -54,7 +56,7 @@ function Frame({ children }: { children: ReactNode }): ReactNode {
             </Button>
             <Link href="/" className="mr-auto flex items-center gap-2">
               <Brand />
-              <Count of={waits} />
+              <Count of={waits?.length ?? 0} />
             </Link>
             <Button look="quiet" aria-label="Go to" onClick={search}>
               <Search size={18} />

@@ -52,7 +52,7 @@ export function Pending({ live: { refusal, reload } }: { live: Live<unknown> }):
 export function HomeLink(): ReactNode {
   return (
     <Link href="/" className="link">
-      See all projects
+      Go to Needs you
     </Link>
   );
 }

@@ -1,0 +1,1 @@
+export { InsightsPage as default } from "../../../insights/insights-page.tsx";

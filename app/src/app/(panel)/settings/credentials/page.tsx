@@ -1,0 +1,1 @@
+export { CredentialsPage as default } from "../../../../settings/credentials-page.tsx";

@@ -1,0 +1,49 @@
+"use client";
+
+import { useSearchParams } from "next/navigation";
+import type { ReactNode } from "react";
+import { useLive, useSteady } from "../api/use-live.ts";
+import { useInstallation } from "../shell/installation.tsx";
+import { Page } from "../ui/page.tsx";
+import { Picker } from "../ui/picker.tsx";
+import { setQuery } from "../ui/routes.ts";
+import { Pending } from "../ui/states.tsx";
+import { Report } from "./report.tsx";
+
+const ranges = ["7", "30", "90"];
+
+export function InsightsPage(): ReactNode {
+  const query = useSearchParams();
+  const project = query.get("project") ?? "";
+  const days = ranges.find((range) => range === query.get("days")) ?? "30";
+  const projects = useInstallation().projects.data ?? [];
+  // The inbox hears of each job that ends or stops for a person, and that is often enough.
+  const live = useSteady(
+    useLive(
+      "insights",
+      { days: Number(days), project: project || undefined },
+      ({ topic }) => topic === "inbox",
+    ),
+  );
+  const pickers = (
+    <>
+      <Picker
+        label="Project"
+        value={project}
+        options={[["", "All projects"], ...projects.map(({ name }): [string, string] => [name, name])]}
+        onChange={(name) => setQuery({ project: name || null })}
+      />
+      <Picker
+        label="Time"
+        value={days}
+        options={ranges.map((range) => [range, `Last ${range} days`])}
+        onChange={(days) => setQuery({ days })}
+      />
+    </>
+  );
+  return (
+    <Page title="Insights" width="medium" actions={pickers}>
+      {live.data ? <Report insights={live.data} /> : <Pending live={live} />}
+    </Page>
+  );
+}

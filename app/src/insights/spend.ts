@@ -1,0 +1,43 @@
+import type { OutputOf } from "../../../actions/catalog.ts";
+import { inert } from "../../../core/formats/text.ts";
+import { dollars } from "../ui/cost.ts";
+import type { Series } from "./day-chart.tsx";
+
+/** As many as there are colours. */
+const MOST_SERIES = 6;
+
+export type Spend = OutputOf<"insights">["spend"];
+export type Split = "project" | "model";
+
+export interface Share {
+  name: string;
+  rows: Spend;
+}
+
+export const knownUsd = (rows: Spend): number => rows.reduce((sum, row) => sum + row.knownCostUsd, 0);
+
+export function spendText(rows: Spend): string {
+  const usd = knownUsd(rows);
+  if (rows.every(({ complete }) => complete)) return dollars(usd);
+  return usd > 0 ? `at least ${dollars(usd)}` : "unknown";
+}
+
+/** The dearest first. */
+export function sharesOf(spend: Spend, split: Split): Share[] {
+  const names = [...new Set(spend.map((row) => row[split]))];
+  return names
+    .map((name) => ({
+      name: inert(name ?? "Model not known"),
+      rows: spend.filter((row) => row[split] === name),
+    }))
+    .sort((a, b) => knownUsd(b.rows) - knownUsd(a.rows));
+}
+
+export function seriesOf(shares: Share[], days: string[]): Series[] {
+  const rest = { name: "All others", rows: shares.slice(MOST_SERIES - 1).flatMap(({ rows }) => rows) };
+  const drawn = shares.length > MOST_SERIES ? [...shares.slice(0, MOST_SERIES - 1), rest] : shares;
+  return drawn.map(({ name, rows }) => ({
+    name,
+    values: days.map((day) => knownUsd(rows.filter((row) => row.day === day))),
+  }));
+}

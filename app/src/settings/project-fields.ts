@@ -1,0 +1,91 @@
+import { networkModes } from "../../../core/contracts/network.ts";
+import type { ProjectSettings } from "../../../core/contracts/project.ts";
+import { Refusal } from "../../../core/contracts/refusal.ts";
+
+export interface ProjectField {
+  key: keyof ProjectSettings;
+  label: string;
+  hint?: string;
+  /** Text if left out. An empty text is null, and a list is parted by commas or spaces. */
+  kind?: "number" | "list" | "json";
+  /** The values to choose from, or the port whose kinds they are. */
+  choices?: readonly string[] | string;
+}
+
+const NAMES = "Names of stored credentials";
+
+export const projectFields: Record<string, ProjectField[]> = {
+  Agent: [
+    { key: "harness", label: "Harness", choices: "harness" },
+    { key: "command", label: "Command", hint: "For the command harness" },
+    { key: "model", label: "Model", hint: "Empty for the harness's own" },
+    { key: "modelUrl", label: "Model address", hint: "Empty for the vendor's" },
+    { key: "modelApi", label: "Model API", hint: "What a command speaks, so that it is metered" },
+    { key: "credentials", label: "Credentials of every pass", kind: "list", hint: NAMES },
+    {
+      key: "roles",
+      label: "Other agents for single roles",
+      kind: "json",
+      hint: 'Such as {"review": {"harness": "codex"}}',
+    },
+  ],
+  Box: [
+    { key: "box", label: "Box", choices: "box" },
+    { key: "network", label: "Network", choices: networkModes },
+    { key: "image", label: "Image", hint: "Empty for the default image" },
+    { key: "dockerfile", label: "Dockerfile", hint: "A path in the repository, in place of an image" },
+    { key: "hosts", label: "Allowed hosts", kind: "list", hint: "For a restricted network" },
+    { key: "cpus", label: "CPUs", kind: "number" },
+    { key: "memoryMb", label: "Memory in MB", kind: "number" },
+    { key: "processes", label: "Processes", kind: "number" },
+    { key: "setupCredentials", label: "Credentials of setup", kind: "list", hint: NAMES },
+    { key: "gateCredentials", label: "Credentials of gates", kind: "list", hint: NAMES },
+    {
+      key: "services",
+      label: "Services",
+      kind: "json",
+      hint: 'Such as {"db": {"image": "postgres:18", "port": 5432}}',
+    },
+  ],
+  Repository: [
+    { key: "repo", label: "Repository" },
+    { key: "forge", label: "Forge", choices: "forge" },
+    { key: "forgeUrl", label: "Forge address" },
+    { key: "forgeCredential", label: "Forge credential", hint: "Empty for the usual name" },
+    { key: "githubApp", label: "GitHub App ID", hint: "The credential is then its private key" },
+    { key: "mergeMethod", label: "Merge method", choices: ["", "squash", "merge", "rebase"] },
+    {
+      key: "maxWaitingPullRequests",
+      label: "Waiting pull requests",
+      kind: "number",
+      hint: "Pickup stops at this many",
+    },
+    { key: "ignoreCommentsFrom", label: "Ignore comments from", kind: "list", hint: "Accounts of programs" },
+    { key: "ciLogHosts", label: "Other hosts with CI logs", kind: "list" },
+  ],
+  Tracker: [
+    { key: "tracker", label: "Tracker", choices: "tracker" },
+    { key: "trackerRepo", label: "Repository of the issues", hint: "If it is not that of the code" },
+    { key: "trackerUrl", label: "Tracker address" },
+    { key: "trackerCredential", label: "Tracker credential" },
+  ],
+};
+
+export function textOf({ key, kind }: ProjectField, project: ProjectSettings): string {
+  const value = project[key] ?? "";
+  if (kind === "json") return Object.keys(value).length > 0 ? JSON.stringify(value, null, 2) : "";
+  return Array.isArray(value) ? value.join(", ") : String(value);
+}
+
+/** The catalog checks what comes of it. */
+export function settingOf({ label, kind }: ProjectField, typed: string): unknown {
+  const text = typed.trim();
+  if (kind === "list") return text.split(/[\s,]+/).filter(Boolean);
+  if (kind === "number") return Number(text);
+  if (kind !== "json") return text || null;
+  try {
+    return JSON.parse(text || "{}");
+  } catch (error) {
+    throw new Refusal("invalid", `“${label}” is not JSON: ${error}`, "Correct it, or leave it empty.");
+  }
+}

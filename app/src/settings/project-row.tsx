@@ -1,0 +1,80 @@
+import { Ellipsis } from "lucide-react";
+import { useRouter } from "next/navigation";
+import { type ReactNode, useState } from "react";
+import type { Check } from "../../../core/contracts/check.ts";
+import type { Project } from "../../../core/contracts/project.ts";
+import { inert } from "../../../core/formats/text.ts";
+import { call } from "../api/call.ts";
+import { useAttempt } from "../api/use-attempt.ts";
+import { PauseButton, PauseNotice } from "../pickup/pickup.tsx";
+import { useMay } from "../shell/installation.tsx";
+import { Button } from "../ui/button.tsx";
+import { Confirm } from "../ui/dialog.tsx";
+import { Link } from "../ui/link.tsx";
+import { Menu, MenuItem, MenuSeparator } from "../ui/menu.tsx";
+import { boardPath } from "../ui/routes.ts";
+import { Refused } from "../ui/states.tsx";
+import { Prose } from "../ui/text.tsx";
+import { EditProject } from "./edit-project.tsx";
+
+export function ProjectRow({ project }: { project: Project & { problem: string | null } }): ReactNode {
+  const { name, repo, harness, model, box, network, problem } = project;
+  const router = useRouter();
+  const [open, setOpen] = useState<"edit" | "remove" | null>(null);
+  const [checks, setChecks] = useState<Check[]>([]);
+  const { refusal, attempt } = useAttempt();
+  const mayChange = useMay()("admin");
+  const close = (): void => setOpen(null);
+  const warnings = [
+    ...(problem ? [problem] : []),
+    ...checks.filter(({ status }) => status !== "ok").map(({ message, remedy }) => `${message}\n${remedy}`),
+  ];
+  return (
+    <li aria-label={name} className="space-y-3 px-4 py-3">
+      <div className="flex flex-wrap items-center gap-2">
+        <div className="min-w-48 flex-1">
+          <Link href={boardPath(name)} className="font-medium hover:underline">
+            {name}
+          </Link>
+          <p className="text-muted text-xs">{inert(repo)}</p>
+          <p className="text-muted text-xs">
+            {inert([harness, model, `${box} box`, `network ${network}`].filter(Boolean).join(" · "))}
+          </p>
+        </div>
+        <PauseButton project={name} />
+        {mayChange && <Button onClick={() => setOpen("edit")}>Edit</Button>}
+        {mayChange && (
+          <Menu
+            trigger={
+              <Button look="quiet" aria-label={`More for ${name}`}>
+                <Ellipsis size={16} />
+              </Button>
+            }
+          >
+            <MenuItem onSelect={() => router.push(`/new-project?${new URLSearchParams({ project: name })}`)}>
+              Manifest and box
+            </MenuItem>
+            <MenuSeparator />
+            <MenuItem onSelect={() => setOpen("remove")}>Remove</MenuItem>
+          </Menu>
+        )}
+      </div>
+      <PauseNotice project={name} />
+      {warnings.map((warning) => (
+        <Prose key={warning} className="rounded-md border border-warn/40 bg-warn-soft px-3 py-2">
+          {warning}
+        </Prose>
+      ))}
+      <Refused refusal={refusal} />
+      {open === "edit" && <EditProject project={project} onSaved={setChecks} onClose={close} />}
+      {open === "remove" && (
+        <Confirm
+          label={`Remove ${name}`}
+          consequence="Its cards, logs and unmerged work are deleted for good. The repository is not touched."
+          onConfirm={() => attempt(() => call("project.remove", { name }))}
+          onClose={close}
+        />
+      )}
+    </li>
+  );
+}
