@@ -9,11 +9,13 @@ import { answerActions } from "./answer.ts";
 import { boardActions } from "./board.ts";
 import { cardActions } from "./cards.ts";
 import { credentialActions } from "./credentials.ts";
+import { doctorActions } from "./doctor.ts";
 import { eventActions } from "./events.ts";
 import { insightActions } from "./insights.ts";
 import { installationActions } from "./installation.ts";
 import { jobRecordActions } from "./job-records.ts";
 import { networkActions } from "./network.ts";
+import { onboardingActions } from "./onboarding.ts";
 import { peopleActions } from "./people.ts";
 import { pickupActions } from "./pickup.ts";
 import { projectActions } from "./projects.ts";
@@ -26,6 +28,8 @@ const listingSchema = z.array(
 
 const catalog = {
   ...projectActions,
+  ...onboardingActions,
+  ...doctorActions,
   ...networkActions,
   ...cardActions,
   ...boardActions,

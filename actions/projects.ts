@@ -24,13 +24,9 @@ import {
   readProject,
   updateProject,
 } from "../db/projects.ts";
-import { addTask } from "../db/tasks.ts";
 import { action, type Call, nothing, projectField, whole } from "./action.ts";
 import { impliedForge, refuseClashes, refuseRenumbering } from "./project-hosts.ts";
-import { awaitTask } from "./tasks.ts";
-
-/** The first fetch of a large repository takes a while. HTTP clients give up after five minutes. */
-const FIRST_FETCH_MS = 240_000;
+import { inRepository } from "./tasks.ts";
 
 const projectSchema = projectSettingsSchema.extend({ name: projectNameSchema });
 const savedSchema = z.object({ project: projectSchema, checks: z.array(checkSchema) });
@@ -61,15 +57,8 @@ async function examine(call: Call, project: Project, before?: Project): Promise<
   refuseClashingSurroundings(project);
   await refuseClashes(call, project);
   if (before) await refuseRenumbering(call, before, project);
-  const task = await addTask(call.db, "check_project", { project });
-  const problem = (await awaitTask(call, task, 5000)) ? null : await call.workerProblem();
-  const checks = await awaitTask(call, task, problem ? 5000 : FIRST_FETCH_MS);
-  if (checks) return checks;
-  throw new Refusal(
-    "unavailable",
-    problem ?? `${project.repo} is still being fetched.`,
-    "Nothing was saved. Try again in a moment.",
-  );
+  const waiting = { repo: project.repo, remedy: "Nothing was saved. Try again in a moment." };
+  return (await inRepository(call, "check_project", { project }, waiting)).checks;
 }
 
 const impliedBy = ({ command }: Partial<Project>): Partial<Project> =>

@@ -1,22 +1,59 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Check } from "../core/contracts/check.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
-import { taskOutcome } from "../db/tasks.ts";
+import type { TaskInputs, TaskKind, TaskResults } from "../core/contracts/task.ts";
+import { addTask, taskOutcome, taskProgress } from "../db/tasks.ts";
 import type { Facilities } from "./action.ts";
 
 const SLOWEST_POLL_MS = 500;
+const PICKUP_MS = 5000;
+/** The first fetch of a large repository takes a while. HTTP clients give up after five minutes. */
+const FIRST_FETCH_MS = 240_000;
 
-/** A task's checks, or null if it is still running after `patienceMs`. Its refusal is thrown. */
-export async function awaitTask({ db }: Facilities, id: number, patienceMs: number): Promise<Check[] | null> {
+const noSuchTask = (id: number): Refusal =>
+  new Refusal("not_found", `There is no task ${id}.`, "Tasks are kept for a day. Start it again.");
+
+async function resultOf(
+  { db }: Facilities,
+  id: number,
+  patienceMs: number,
+  after?: number,
+): Promise<TaskResults[TaskKind] | null> {
   const deadline = Date.now() + patienceMs;
   for (let delay = 20; Date.now() < deadline; delay = Math.min(delay * 1.2, SLOWEST_POLL_MS)) {
     await sleep(delay);
     const outcome = await taskOutcome(db, id);
-    if (outcome === undefined)
-      throw new Refusal("not_found", `There is no task ${id}.`, "Tasks are kept for a day. Start it again.");
-    if (outcome === null) continue;
-    if ("checks" in outcome) return outcome.checks;
-    throw new Refusal(outcome.refusal.code, outcome.refusal.message, outcome.refusal.remedy);
+    if (outcome === undefined) throw noSuchTask(id);
+    if (outcome && "refusal" in outcome)
+      throw new Refusal(outcome.refusal.code, outcome.refusal.message, outcome.refusal.remedy);
+    if (outcome) return outcome;
+    if (after !== undefined && ((await taskProgress(db, id))?.version ?? 0) > after) break;
   }
   return null;
+}
+
+/** A task's checks. Null if it still runs after `patienceMs`, or with progress past `after`. Its refusal is thrown. */
+export async function awaitTask(
+  facilities: Facilities,
+  id: number,
+  patienceMs: number,
+  after?: number,
+): Promise<Check[] | null> {
+  const result = await resultOf(facilities, id, patienceMs, after);
+  if (result && !("checks" in result)) throw noSuchTask(id);
+  return result?.checks ?? null;
+}
+
+/** Has the worker do something with the repository `repo`, and waits for the result. */
+export async function inRepository<K extends TaskKind>(
+  facilities: Facilities,
+  kind: K,
+  input: TaskInputs[K],
+  { repo, remedy }: { repo: string; remedy: string },
+): Promise<TaskResults[K]> {
+  const id = await addTask(facilities.db, kind, input);
+  const problem = (await resultOf(facilities, id, PICKUP_MS)) ? null : await facilities.workerProblem();
+  const result = await resultOf(facilities, id, problem ? PICKUP_MS : FIRST_FETCH_MS);
+  if (result) return result as TaskResults[K];
+  throw new Refusal("unavailable", problem ?? `${repo} is still being fetched.`, remedy);
 }

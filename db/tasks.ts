@@ -1,5 +1,5 @@
 import { and, asc, eq, lt, not } from "drizzle-orm";
-import type { TaskInputs, TaskKind, TaskOutcome } from "../core/contracts/task.ts";
+import type { TaskInputs, TaskKind, TaskOutcome, TaskProgress } from "../core/contracts/task.ts";
 import { announce } from "./changes.ts";
 import type { Db } from "./connect.ts";
 import { tasks } from "./schema.ts";
@@ -35,8 +35,30 @@ export async function finishTask(db: Db, id: number, outcome: TaskOutcome): Prom
     .where(eq(tasks.id, id));
 }
 
+/** A running task keeps its progress where its outcome will be. */
+export async function noteProgress(db: Db, id: number, progress: TaskProgress): Promise<void> {
+  await db
+    .update(tasks)
+    .set({ result: asStored(progress) })
+    .where(and(eq(tasks.id, id), not(tasks.finished)));
+}
+
+async function stored(db: Db, id: number): Promise<{ result: unknown; finished: boolean } | undefined> {
+  const [row] = await db
+    .select({ result: tasks.result, finished: tasks.finished })
+    .from(tasks)
+    .where(eq(tasks.id, id));
+  return row;
+}
+
 /** Null while it runs, and undefined if there is no such task. */
 export async function taskOutcome(db: Db, id: number): Promise<TaskOutcome | null | undefined> {
-  const [row] = await db.select({ result: tasks.result }).from(tasks).where(eq(tasks.id, id));
-  return row?.result as TaskOutcome | null | undefined;
+  const row = await stored(db, id);
+  return row && (row.finished ? (row.result as TaskOutcome) : null);
+}
+
+/** Null unless it runs and has reported. */
+export async function taskProgress(db: Db, id: number): Promise<TaskProgress | null> {
+  const row = await stored(db, id);
+  return row?.finished === false ? (row.result as TaskProgress | null) : null;
 }

@@ -31,26 +31,32 @@ export function missingBranch(branch: string, repo: string): Refusal {
   );
 }
 
+/** Fetches, and gives the default branch. */
+export async function defaultTip(
+  ports: ProjectPorts,
+): Promise<{ branch: string; tip: string; branches: Map<string, string> }> {
+  const { mirror, forge, project } = ports;
+  await fetchRepository(ports);
+  const [branches, branch] = await Promise.all([mirror.branches(), forge.defaultBranch()]);
+  const tip = branch && branches.get(branch);
+  if (branch && tip) return { branch, tip, branches };
+  throw new Refusal(
+    "not_found",
+    `${project.repo} is empty: it has no commit to start from.`,
+    "Make a first commit there.",
+  );
+}
+
 /** The base branch's fresh tip and its rules. A `draft` takes the place of the repository's manifest. */
 export async function readBase(
   ports: ProjectPorts,
   draft?: LoadedManifest,
 ): Promise<{ pin: Pin; base: string }> {
-  const { mirror, forge, project } = ports;
-  await fetchRepository(ports);
-  const [branches, defaultBranch] = await Promise.all([mirror.branches(), forge.defaultBranch()]);
-  const defaultTip = defaultBranch && branches.get(defaultBranch);
-  if (!defaultBranch || !defaultTip) {
-    throw new Refusal(
-      "not_found",
-      `${project.repo} is empty: it has no commit to start from.`,
-      "Make a first commit there.",
-    );
-  }
-  const onDefault = draft ?? (await manifestAt(ports, defaultTip)) ?? loadManifest("");
+  const { branch: defaultBranch, tip, branches } = await defaultTip(ports);
+  const onDefault = draft ?? (await manifestAt(ports, tip)) ?? loadManifest("");
   const baseBranch = onDefault.manifest.base_branch ?? defaultBranch;
   const base = branches.get(baseBranch);
-  if (!base) throw missingBranch(baseBranch, project.repo);
+  if (!base) throw missingBranch(baseBranch, ports.project.repo);
   const onBase = draft || baseBranch === defaultBranch ? null : await manifestAt(ports, base);
   return { pin: { ...(onBase ?? onDefault), baseBranch }, base };
 }

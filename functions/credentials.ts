@@ -7,6 +7,8 @@ interface PassCredentials {
   keys: { name: string; pausedUntil: number | null }[];
   /** The project's further credentials, which enter the box. */
   env: Record<string, string>;
+  /** Names of which one has to be set before a pass can start. */
+  missing: string[];
   problem: { message: string; remedy: string } | null;
 }
 
@@ -26,7 +28,7 @@ export async function credentialsFor(
     message: `The ${settings.harness} harness of ${project.name} needs ${missing.join(" or ")}, which is not set.`,
     remedy: `Set it with: beeverforge credential set ${missing[0]}`,
   };
-  return { keys, env, problem: missing.length > 0 ? problem : null };
+  return { keys, env, missing: [...missing], problem: missing.length > 0 ? problem : null };
 }
 
 interface Way {

@@ -1,6 +1,8 @@
 import { existsSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
 import { Refusal } from "../../core/contracts/refusal.ts";
+import type { FileChange } from "../../core/ports/forge.ts";
+import { commitFile } from "../git/commit-file.ts";
 import { commitTree } from "../git/commits.ts";
 import { GitFailure, git, gitOrNull } from "../git/run.ts";
 
@@ -28,14 +30,14 @@ export async function checkoutOf(repo: string, branch: string): Promise<string |
 }
 
 /** Moves a checked-out branch the way its owner would: git refuses where that would touch uncommitted work. */
-export async function mergeInCheckout(
+async function advance(
   folder: string,
   base: string,
-  head: string,
-  message: string,
+  makeCommit: () => Promise<string>,
+  refusal: { what: string; remedy: string },
 ): Promise<boolean> {
   if ((await git(folder, ["rev-parse", "HEAD"], asUser)) !== base) return false;
-  const commit = await commitTree(folder, head, [base, head], message);
+  const commit = await makeCommit();
   try {
     const careful = [
       "--ff-only",
@@ -51,8 +53,25 @@ export async function mergeInCheckout(
     if ((await git(folder, ["rev-parse", "HEAD"], asUser)) !== base) return false;
     throw new Refusal(
       "conflict",
-      `The merge was not made, and ${folder} is as it was. Git says:\n${error.words}`,
-      "Commit or stash that work, or check out another branch there, then resume.",
+      `The ${refusal.what} was not made, and ${folder} is as it was. Git says:\n${error.words}`,
+      refusal.remedy,
     );
   }
 }
+
+export const mergeInCheckout = (
+  folder: string,
+  base: string,
+  head: string,
+  message: string,
+): Promise<boolean> =>
+  advance(folder, base, () => commitTree(folder, head, [base, head], message), {
+    what: "merge",
+    remedy: "Commit or stash that work, or check out another branch there, then resume.",
+  });
+
+export const commitInCheckout = (folder: string, base: string, change: FileChange): Promise<boolean> =>
+  advance(folder, base, () => commitFile(folder, base, change), {
+    what: "commit",
+    remedy: "Commit that work yourself, or move it out of the way and try again.",
+  });

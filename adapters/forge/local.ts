@@ -1,9 +1,16 @@
 import type { Forge, Remote } from "../../core/ports/forge.ts";
 import { reportedDeployments } from "../../db/deployments.ts";
 import { closePullRequest, findPullRequest, savePullRequest } from "../../db/pull-requests.ts";
+import { commitFile } from "../git/commit-file.ts";
 import { commitTree } from "../git/commits.ts";
 import type { ProjectContext } from "../registry.ts";
-import { checkoutOf, hasWorkingTree, mergeInCheckout, upstreamDefault } from "./checkout.ts";
+import {
+  checkoutOf,
+  commitInCheckout,
+  hasWorkingTree,
+  mergeInCheckout,
+  upstreamDefault,
+} from "./checkout.ts";
 
 // A working tree's hooks may be tracked files, which a job can write. A bare repository's are its owner's.
 const WITHOUT_HOOKS =
@@ -55,6 +62,12 @@ export function localForge({ db, project, mirror }: ProjectContext): Forge {
             base,
           );
       return merged ? "sent" : "moved";
+    },
+
+    async commitFile(branch, tip, change) {
+      const folder = await checkoutOf(repo, branch);
+      if (folder) return commitInCheckout(folder, tip, change);
+      return mirror.push(remote(), await commitFile(mirror.dir, tip, change), `refs/heads/${branch}`, tip);
     },
 
     deployments: (environment) => reportedDeployments(db, name, environment),

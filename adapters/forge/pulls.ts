@@ -201,6 +201,11 @@ export function pullsForge(context: ProjectContext, connection: Connection, dial
         );
       },
 
+      async pageOf(branch) {
+        const pull = await find({ branch });
+        return pull && { number: pull.number, url: pull.html_url };
+      },
+
       async glance(number) {
         const pull = await read(number).catch(deleted);
         return { state: pull ? stateOf(pull) : "closed", head: pull?.head.sha ?? "" };

@@ -1,4 +1,5 @@
 import type { Check } from "./check.ts";
+import type { ManifestState, Proposal } from "./onboarding.ts";
 import type { Project } from "./project.ts";
 import type { RefusalCode } from "./refusal.ts";
 
@@ -6,10 +7,28 @@ import type { RefusalCode } from "./refusal.ts";
 export interface TaskInputs {
   /** Reads the repository of a project that is about to be saved. */
   check_project: { project: Project };
-  /** With `manifest`, that draft's `setup` and gates are tried in a box. */
-  doctor: { project: string | null; manifest: string | null };
+  /** With `manifest`, that draft's `setup` and gates are tried in a box. With `prove`, the committed ones are. */
+  doctor: { project: string | null; manifest: string | null; prove?: boolean };
+  /** Reads a project's manifest and infers one. A `proposal` is carried out first. */
+  manifest: { project: string; proposal: Proposal | null };
 }
 export type TaskKind = keyof TaskInputs;
 
+export interface TaskResults {
+  check_project: { checks: Check[] };
+  doctor: { checks: Check[] };
+  manifest: { manifest: ManifestState };
+}
+
 export type TaskOutcome =
-  { checks: Check[] } | { refusal: { code: RefusalCode; message: string; remedy: string } };
+  TaskResults[TaskKind] | { refusal: { code: RefusalCode; message: string; remedy: string } };
+
+/** How far a running task has come. */
+export interface TaskProgress {
+  /** Grows with each report. */
+  version: number;
+  doing: string;
+  /** The last lines that the running command printed. */
+  output: string;
+  checks: Check[];
+}

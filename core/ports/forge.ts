@@ -33,6 +33,12 @@ export type PullRequestState =
   | { state: "absent" | "closed" }
   | { state: "merged"; commit: string };
 
+export interface FileChange {
+  path: string;
+  text: string;
+  message: string;
+}
+
 export interface Deployment {
   /** Whole or abbreviated. */
   commit: string;
@@ -52,6 +58,8 @@ export interface ForgeSite {
   /** The pull requests that changed last, each with a stamp that changes with it. */
   recentPulls(): Promise<Map<number, string>>;
   glance(number: number): Promise<{ state: "open" | "closed" | "merged"; head: string }>;
+  /** The branch's newest pull request, in any state. */
+  pageOf?(branch: string): Promise<{ number: number; url: string | null } | null>;
   discussion(number: number): Promise<Discussion>;
   /** Posts the comment with this key, or edits it in place. */
   comment(number: number, key: string, body: string): Promise<void>;
@@ -82,5 +90,7 @@ export interface Forge {
   merge(pull: PullRequestRef & { base: string; message: string }): Promise<"sent" | "moved" | "queued">;
   /** An environment's recent deployments, newest first. */
   deployments(environment: string): Promise<Deployment[]>;
+  /** On a forge with no pages for pull requests: commits one file to a branch. False if that is not at `tip`. */
+  commitFile?(branch: string, tip: string, change: FileChange): Promise<boolean>;
   site?: ForgeSite;
 }

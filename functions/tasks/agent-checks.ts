@@ -6,8 +6,6 @@ import type { Services } from "../services.ts";
 
 type Stores = Pick<Services, "vault" | "tokenPool">;
 
-const METERING = "beeverforge project set PROJECT --model-api anthropic|responses|chat";
-
 const isLoopback = (url: string | null): boolean =>
   /^(localhost|127\..*|\[::1\])$/.test(URL.parse(url ?? "")?.hostname ?? "");
 
@@ -19,6 +17,7 @@ async function roleChecks(
 ): Promise<Check[]> {
   const { project, agents } = ports;
   const { harness, model, modelUrl } = agents[role].settings;
+  const metering = `beeverforge project set ${project.name} --model-api anthropic|responses|chat`;
   const checks: Check[] = [];
   if (project.roles[role]) {
     const message = [harness, model && `with ${model}`, modelUrl && `at ${modelUrl}`]
@@ -26,14 +25,14 @@ async function roleChecks(
       .join(" ");
     checks.push({ name: `role ${role}`, status: "ok", message: `It is done by ${message}.` });
   }
-  const { keys, env, problem } = await credentialsFor(stores, ports, role);
+  const { keys, env, problem, missing } = await credentialsFor(stores, ports, role);
   const { gated, around, boxEnv } = wayToModel(ports, role, env);
   if (!gated && project.box === "container" && isLoopback(modelUrl)) {
     const message = `In a container, ${modelUrl} is the container itself.`;
     const remedy = "Use host.docker.internal in --model-url, and let the model listen on Docker's bridge.";
     checks.push({ name: "model", status: "warning", message, remedy });
   }
-  if (problem) checks.push({ name: "credential", status: "failed", ...problem });
+  if (problem) checks.push({ name: "credential", status: "failed", ...problem, credentials: missing });
   const names = keys.map(({ name }) => name);
   for (const name of gated ? [...names, ...Object.keys(env)].filter((it) => !(it in boxEnv)) : [])
     checks.push({
@@ -43,7 +42,7 @@ async function roleChecks(
     });
   for (const name of [...(gated ? [] : names), ...Object.keys(boxEnv)]) {
     const message = `${name} enters the agent's box, where the agent can read it.`;
-    const remedy = `Give it as few rights as you can. A model's key stays out with: ${METERING}`;
+    const remedy = `Give it as few rights as you can. A model's key stays out with: ${metering}`;
     checks.push({ name: "credential", status: "warning", message, remedy });
   }
   if (around) {
@@ -52,7 +51,7 @@ async function roleChecks(
     checks.push({ name: "spending", status: "warning", message, remedy });
   } else if (capped && !gated) {
     const message = `The ${harness} harness does not go through the gateway, so no cap can stop its spending.`;
-    checks.push({ name: "spending", status: "warning", message, remedy: `For a command, run: ${METERING}` });
+    checks.push({ name: "spending", status: "warning", message, remedy: `For a command, run: ${metering}` });
   }
   return checks;
 }

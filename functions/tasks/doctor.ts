@@ -1,19 +1,16 @@
-import { sourceOf } from "../../adapters/git/bundles.ts";
 import { git } from "../../adapters/git/run.ts";
-import type { ProjectPorts } from "../../adapters/project-ports.ts";
 import type { Check } from "../../core/contracts/check.ts";
-import type { Pin } from "../../core/contracts/effect.ts";
 import type { Project } from "../../core/contracts/project.ts";
+import { Refusal } from "../../core/contracts/refusal.ts";
 import type { TaskInputs } from "../../core/contracts/task.ts";
 import { loadManifest } from "../../core/formats/manifest.ts";
-import { gatesFor } from "../../core/policy/floor.ts";
+import { hostCredentials } from "../../core/formats/repository-address.ts";
 import { listProjects, readProject } from "../../db/projects.ts";
-import { boxSpec, describeEnding, gateCommand, withCredentials } from "../box-spec.ts";
-import { knownSecrets } from "../effects/handler.ts";
 import type { Engine } from "../engine/port.ts";
-import { readOutput } from "../output.ts";
 import type { Services } from "../services.ts";
+import { reporter } from "./progress.ts";
 import { failed, projectChecks } from "./project-checks.ts";
+import { prove } from "./prove.ts";
 
 async function gitCheck(): Promise<Check> {
   const message = await git("/", ["--version"]);
@@ -56,46 +53,6 @@ async function installationChecks({ boxes }: Services, engine: Engine): Promise<
   ];
 }
 
-/** Runs a draft's `setup` and all its gates on the base, in one box. */
-async function tryDraft(
-  services: Services,
-  ports: ProjectPorts,
-  { pin: { manifest, baseBranch }, base }: { pin: Pin; base: string },
-  id: string,
-): Promise<Check[]> {
-  const { project, box, mirror } = ports;
-  const spec = boxSpec(project, manifest, { id, baseBranch, base, commit: base });
-  const gates = gatesFor(manifest, Object.keys(manifest.components));
-  const steps = [
-    { name: "setup", command: "true", timeoutMs: 60_000, blocking: true },
-    ...gates.map((gate) => ({ ...gate, name: `gate ${gate.name}` })),
-  ];
-  const checks: Check[] = [];
-  try {
-    for (const [index, { name, command, timeoutMs, blocking }] of steps.entries()) {
-      const gate = gateCommand(String(index), command, timeoutMs);
-      await box.start(spec, await withCredentials(services.vault, project, gate, "gate"), sourceOf(mirror));
-      const output = box.follow(id, String(index), new AbortController().signal);
-      const { ending, tail } = await readOutput(output, await knownSecrets(services), {});
-      if (ending.end === "exited" && ending.code === 0) {
-        checks.push({ name, status: "ok", message: "It passes on the base." });
-        continue;
-      }
-      const message = `${describeEnding(ending)}\n${tail}`.trim();
-      checks.push({
-        name,
-        status: blocking ? "failed" : "warning",
-        message,
-        remedy: "Correct the draft or the base branch, and try again.",
-      });
-      if (index === 0) break;
-    }
-  } finally {
-    await box.remove(id);
-  }
-  return checks;
-}
-
 export async function doctor(
   services: Services,
   engine: Engine,
@@ -103,20 +60,36 @@ export async function doctor(
   input: TaskInputs["doctor"],
 ): Promise<Check[]> {
   const draft = input.manifest === null ? undefined : loadManifest(input.manifest);
-  async function examine(project: Project): Promise<Check[]> {
-    const ports = services.portsOf(project);
-    const { checks, at } = await projectChecks(services, ports, draft);
-    if (!draft || !at) return checks;
-    return [...checks, ...(await tryDraft(services, ports, at, `task-${taskId}`))];
+  const progress = reporter(services.db, taskId);
+
+  async function examine(project: Project): Promise<void> {
+    const add = (check: Check): number =>
+      progress.checks.push({ ...check, name: `${project.name}: ${check.name}` });
+    let part: "repository" | "box" = "repository";
+    try {
+      progress.doing(`Checking ${project.name}`);
+      const ports = services.portsOf(project);
+      const { checks, at } = await projectChecks(services, ports, draft);
+      checks.forEach(add);
+      part = "box";
+      if (at && (draft || input.prove))
+        for await (const check of prove(services, ports, at, `task-${taskId}`, progress)) add(check);
+    } catch (error) {
+      const check = failed(part, error);
+      const isToken = part === "repository" && error instanceof Refusal && error.hints.credential;
+      add(isToken ? { ...check, credentials: [...new Set(hostCredentials(project))] } : check);
+    }
   }
 
-  const checks = await installationChecks(services, engine);
-  const projects = input.project
-    ? [await readProject(services.db, input.project)]
-    : await listProjects(services.db);
-  for (const project of projects) {
-    const own = await examine(project).catch((error) => [failed("repository", error)]);
-    checks.push(...own.map((check) => ({ ...check, name: `${project.name}: ${check.name}` })));
+  try {
+    progress.doing("Checking the installation");
+    progress.checks.push(...(await installationChecks(services, engine)));
+    const projects = input.project
+      ? [await readProject(services.db, input.project)]
+      : await listProjects(services.db);
+    for (const project of projects) await examine(project);
+    return progress.checks;
+  } finally {
+    progress.close();
   }
-  return checks;
 }

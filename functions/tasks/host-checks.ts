@@ -25,7 +25,7 @@ export async function hostChecks(db: Db, { project, forge, tracker }: ProjectPor
       name: `card ${card}`,
       status: "warning",
       message: problem ?? "",
-      remedy: "It is tried again by itself.",
+      remedy: `Put that right on the issue, and it is tried again by itself. See: beeverforge card show ${project.name} ${card}`,
     });
   return checks;
 }

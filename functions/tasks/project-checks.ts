@@ -3,8 +3,10 @@ import type { Check } from "../../core/contracts/check.ts";
 import type { Pin } from "../../core/contracts/effect.ts";
 import { type LoadedManifest, manifestPath } from "../../core/contracts/manifest.ts";
 import { asLogin, hasRole } from "../../core/contracts/people.ts";
+import type { Project } from "../../core/contracts/project.ts";
 import { explain, Refusal } from "../../core/contracts/refusal.ts";
-import { floorProblem, floorRemedy, meetsFloor } from "../../core/policy/floor.ts";
+import { floorProblem, floorRemedy, gatesFor, meetsFloor } from "../../core/policy/floor.ts";
+import { lackingProgram, usesDefaultImage } from "../../core/policy/toolchains.ts";
 import type { Db } from "../../db/connect.ts";
 import { listPeople } from "../../db/people.ts";
 import { today } from "../../db/spending.ts";
@@ -14,21 +16,49 @@ import { agentChecks } from "./agent-checks.ts";
 import { hostChecks } from "./host-checks.ts";
 import { surroundingsChecks } from "./surroundings-checks.ts";
 
-export function failed(name: string, error: unknown): Check {
+/** For errors that bring no remedy of their own. */
+const remedies = {
+  git: "Install git 2.38 or later where the worker runs.",
+  sandbox:
+    "Check that the sandbox runs and that BEEVERFORGE_SANDBOX_URL names it, then start the factory again.",
+  repository:
+    "Check that the worker's user can read the repository, and that its disk has room. Deleting mirrors/ under BEEVERFORGE_HOME is harmless, and has it fetched afresh.",
+  manifest: `Correct ${manifestPath} on the base branch.`,
+  box: "Check that the sandbox runs and that its disk has room, then try again.",
+};
+
+export function failed(name: keyof typeof remedies, error: unknown): Check {
   return error instanceof Refusal
     ? { name, status: "failed", message: error.message, remedy: error.remedy }
-    : { name, status: "failed", message: explain(error), remedy: "See the worker's log." };
+    : { name, status: "failed", message: explain(error), remedy: remedies[name] };
 }
 
-function manifestChecks(project: string, { manifest, warnings, baseBranch }: Pin): Check[] {
+function manifestChecks({ name }: Project, { manifest, warnings, baseBranch }: Pin): Check[] {
+  const inferred = `To have one inferred: beeverforge project init ${name}`;
   const floor: Check = meetsFloor(manifest)
     ? { name: "floor", status: "ok", message: "A test gate is declared." }
-    : { name: "floor", status: "warning", message: floorProblem(project), remedy: floorRemedy(baseBranch) };
+    : {
+        name: "floor",
+        status: "warning",
+        message: floorProblem(name),
+        remedy: `${floorRemedy(baseBranch)}\n\n${inferred}`,
+      };
   const remedy = `Edit ${manifestPath}, or leave it as it is.`;
   return [
     ...warnings.map((message): Check => ({ name: "manifest", status: "warning", message, remedy })),
     floor,
   ];
+}
+
+/** Only a warning: `setup` may install it, and BEEVERFORGE_BOX_IMAGE may have it. */
+function toolchainChecks(project: Project, { manifest }: Pin): Check[] {
+  const gates = gatesFor(manifest, Object.keys(manifest.components)).map(({ command }) => command);
+  const lacking = usesDefaultImage(project) && lackingProgram([...manifest.setup, ...gates]);
+  if (!lacking) return [];
+  const { program, image } = lacking;
+  const message = `The manifest runs ${program}, which the built-in image does not have.`;
+  const remedy = `Use one that has it: beeverforge project set ${project.name} --image ${image}`;
+  return [{ name: "toolchain", status: "warning", message, remedy, image }];
 }
 
 async function approverChecks(db: Db, { manifest }: Pin): Promise<Check[]> {
@@ -63,7 +93,11 @@ export async function projectChecks(
       status: "ok",
       message: `Jobs start from ${at.pin.baseBranch} of ${project.repo}.`,
     });
-    checks.push(...manifestChecks(project.name, at.pin), ...(await approverChecks(db, at.pin)));
+    checks.push(
+      ...manifestChecks(project, at.pin),
+      ...toolchainChecks(project, at.pin),
+      ...(await approverChecks(db, at.pin)),
+    );
   }
   const ofBox = await box.check(project.image).catch((error) => [failed("box", error)]);
   checks.push(...ofBox.filter(({ name }) => project.dockerfile === null || name !== "box image"));

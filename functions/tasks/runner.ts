@@ -2,17 +2,21 @@ import { explain, Refusal } from "../../core/contracts/refusal.ts";
 import type { TaskOutcome } from "../../core/contracts/task.ts";
 import { finishTask, type OpenTask, openTasks } from "../../db/tasks.ts";
 import type { Engine } from "../engine/port.ts";
+import { manifestTask } from "../onboarding/manifest-task.ts";
 import type { Services } from "../services.ts";
 import { checkProject } from "./check-project.ts";
 import { doctor } from "./doctor.ts";
 
 async function outcomeOf(services: Services, engine: Engine, task: OpenTask): Promise<TaskOutcome> {
   try {
-    const checks =
-      task.kind === "doctor"
-        ? doctor(services, engine, task.id, task.input)
-        : checkProject(services, task.input.project);
-    return { checks: await checks };
+    switch (task.kind) {
+      case "doctor":
+        return { checks: await doctor(services, engine, task.id, task.input) };
+      case "check_project":
+        return { checks: await checkProject(services, task.input.project) };
+      case "manifest":
+        return { manifest: await manifestTask(services, task.input) };
+    }
   } catch (error) {
     if (error instanceof Refusal)
       return { refusal: { code: error.code, message: error.message, remedy: error.remedy } };

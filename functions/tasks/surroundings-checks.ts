@@ -29,7 +29,9 @@ async function credentialCheck(vault: Vault, names: string[], user: string): Pro
     return [{ name, status: "ok", message: `${names.join(", ")}: set, and kept from the agent's box.` }];
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    return [{ name, status: "failed", message: error.message, remedy: error.remedy }];
+    const stored = (await vault.list()).map((it) => it.name);
+    const credentials = names.filter((it) => !stored.includes(it)).slice(0, 1);
+    return [{ name, status: "failed", message: error.message, remedy: error.remedy, credentials }];
   }
 }
 

@@ -1,0 +1,41 @@
+import { z } from "zod";
+
+const draftLineSchema = z.object({
+  /** `setup`, or a gate's name. */
+  key: z.string(),
+  command: z.string(),
+  reason: z.string(),
+});
+export type DraftLine = z.infer<typeof draftLineSchema>;
+
+/** A manifest that was inferred from a repository's files. */
+export const draftSchema = z.object({
+  text: z.string(),
+  stacks: z.array(z.string()).describe("What was recognized, such as Node (pnpm)"),
+  lines: z.array(draftLineSchema),
+  image: z.string().nullable().describe("An image with the toolchain, where the default one lacks it"),
+  warnings: z.array(z.string()),
+});
+export type Draft = z.infer<typeof draftSchema>;
+
+export const manifestStateSchema = z.object({
+  branch: z.string().describe("The branch that the manifest is read from"),
+  committed: z
+    .object({ id: z.string().describe("What project.propose takes as replaces"), text: z.string() })
+    .nullable(),
+  hasPullRequests: z.boolean().describe("If not, a proposal is a commit, and needs commit: true"),
+  proposal: z
+    .object({ number: z.int(), url: z.string().nullable(), text: z.string() })
+    .nullable()
+    .describe("The open pull request with a manifest"),
+  draft: draftSchema,
+});
+export type ManifestState = z.infer<typeof manifestStateSchema>;
+
+export interface Proposal {
+  manifest: string;
+  /** The id of the committed manifest that the person saw. */
+  replaces: string | null;
+  commit: boolean;
+  person: string;
+}

@@ -1,0 +1,133 @@
+import type { Draft, DraftLine } from "../contracts/onboarding.ts";
+import { go, maven, rust } from "./compiled.ts";
+import { make } from "./make.ts";
+import { node } from "./node.ts";
+import { python } from "./python.ts";
+import { renderDraft } from "./render.ts";
+import { type Finding, type Folder, type Stack, type Tools, word } from "./stack.ts";
+
+/** The first with tests gives the `test` gate. Node is last, since a package.json often holds only tooling. */
+const languages: Stack[] = [go, rust, maven, python, node];
+
+/** Folders whose projects are not the repository's own. */
+const ASIDE =
+  /^([._-].*|docs?|examples?|samples?|demos?|vendor|third[-_]party|node_modules|tests?|fuzz|bench.*)$/i;
+const MOST_FOLDERS = 12;
+export const MOST_FILE_BYTES = 1024 * 1024;
+
+type Placed = Finding & { folder: string };
+
+const isRead = (path: string): boolean => [...languages, make].some(({ reads }) => reads.test(path));
+const hasTest = ({ lines }: Finding): boolean => lines.some(({ key }) => key === "test");
+
+/** The folders at the top that may hold a project, as in a repository with `api/` and `web/`. */
+function projectFolders(paths: string[]): string[] {
+  const names = paths.flatMap((path) => {
+    const [name = "", file = "", deeper] = path.split("/");
+    return deeper === undefined && (isRead(file) || file === "go.mod") && !ASIDE.test(name) ? name : [];
+  });
+  return [...new Set(names)].sort().slice(0, MOST_FOLDERS);
+}
+
+/** The files whose text `inferManifest` needs. */
+export function filesToRead(paths: string[]): string[] {
+  const prefixes = ["", ...projectFolders(paths).map((name) => `${name}/`)];
+  return paths.filter((path) => prefixes.some((it) => path.startsWith(it) && isRead(path.slice(it.length))));
+}
+
+function findIn(name: string, all: string[], texts: Map<string, string>, tools: Tools): Placed[] {
+  const prefix = name && `${name}/`;
+  const paths = all.filter((path) => path.startsWith(prefix)).map((path) => path.slice(prefix.length));
+  const folder: Folder = {
+    paths,
+    has: (path) => paths.includes(path),
+    text: (path) => (texts.get(prefix + path) ?? "").replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n"),
+  };
+  const found = languages.flatMap((stack) => stack.infer(folder, tools) ?? []);
+  // A Makefile beside a language's own tests mostly wraps them, and needs programs that nothing declares.
+  const fallback = found.some(hasTest) ? null : make.infer(folder, tools);
+  return [...found, ...(fallback ? [fallback] : [])].map((it) => ({ ...it, folder: name }));
+}
+
+const isWorkspaceRoot = ({ name, folder }: Placed, paths: string[], texts: Map<string, string>): boolean =>
+  name.startsWith("Node") &&
+  !folder &&
+  (paths.includes("pnpm-workspace.yaml") || /"workspaces"\s*:/.test(texts.get("package.json") ?? ""));
+
+/** Folders count only where the top has no tests. */
+function findAll(paths: string[], texts: Map<string, string>, tools: Tools): Placed[] {
+  const atTop = findIn("", paths, texts, tools);
+  if (atTop.some(hasTest)) return atTop;
+  const below = projectFolders(paths).flatMap((name) => findIn(name, paths, texts, tools));
+  if (!atTop.some((it) => isWorkspaceRoot(it, paths, texts))) return [...atTop, ...below];
+  // The workspace's root has installed its members' packages already.
+  const withoutSetup = (it: Placed): Placed => ({
+    ...it,
+    lines: it.lines.filter(({ key }) => key !== "setup"),
+  });
+  return [...atTop, ...below.map((it) => (it.name.startsWith("Node") ? withoutSetup(it) : it))];
+}
+
+/** Gates of the same name are told apart by their folder or their language. */
+function linesOf(findings: Placed[]): DraftLine[] {
+  const taken = new Set<string>();
+  return findings.flatMap(({ name, folder, lines }) =>
+    lines.map(({ key: plain, command, reason }) => {
+      const suffix = (folder || name.replace(/ .*/, "")).toLowerCase().replace(/[^a-z0-9]+/g, "-");
+      let key = plain;
+      for (let copy = 1; key !== "setup" && taken.has(key); copy++)
+        key = `${plain}-${suffix}${copy > 1 ? `-${copy}` : ""}`;
+      taken.add(key);
+      return folder
+        ? { key, command: `cd ${word(folder)} && ${command}`, reason: `In ${folder}/: ${reason}` }
+        : { key, command, reason };
+    }),
+  );
+}
+
+function imageAdvice(findings: Placed[], tools: Tools): Pick<Draft, "image" | "warnings"> {
+  const lacking = tools === "own" ? [] : findings.filter(({ image }) => image);
+  const [first] = lacking;
+  if (!first?.image) return { image: null, warnings: [] };
+  const named = (all: Placed[]): string =>
+    [...new Set(all.map(({ name }) => name.replace(/ .*/, "")))].join(" or ");
+  const others = findings.filter(({ image, name }) => image !== first.image && name !== "Make");
+  const advice = `The default box image has no ${named(lacking)}. The image ${first.image} has ${named([first])}`;
+  return others.length === 0
+    ? { image: first.image, warnings: [`${advice}.`] }
+    : {
+        image: null,
+        warnings: [`${advice}, but not ${named(others)}. Build one with all, with --dockerfile.`],
+      };
+}
+
+function floorAdvice(findings: Placed[]): string[] {
+  if (findings.some(hasTest)) return [];
+  const causes = findings.flatMap(({ untested, folder }) =>
+    folder ? `In ${folder}/: ${untested}` : (untested ?? []),
+  );
+  const cause = causes.join(" ") || "No Node, Python, Go, Rust, Maven or Make project was found.";
+  return [`${cause} No job starts without a test gate, so fill in the command that runs the tests.`];
+}
+
+/**
+ * A manifest for a repository, from its paths and the texts of `filesToRead`.
+ *
+ * @example
+ * inferManifest(["go.mod"], new Map(), "default image").image; // "golang:1"
+ */
+export function inferManifest(paths: string[], texts: Map<string, string>, tools: Tools): Draft {
+  const all = findAll(paths, texts, tools);
+  // Beside a language with tests, one without is tooling. Make's tests may need any language's setup.
+  const isCovered = all.some((it) => it.name !== "Make" && hasTest(it));
+  const kept = isCovered ? all.filter((it) => hasTest(it) || isWorkspaceRoot(it, paths, texts)) : all;
+  const lines = linesOf(kept);
+  const { image, warnings } = imageAdvice(kept, tools);
+  return {
+    text: renderDraft(lines),
+    stacks: kept.map(({ name, folder }) => (folder ? `${name} in ${folder}/` : name)),
+    lines,
+    image,
+    warnings: [...floorAdvice(all), ...warnings],
+  };
+}

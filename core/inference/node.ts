@@ -1,0 +1,104 @@
+import { z } from "zod";
+import { type Finding, type Folder, line, type Stack, type Tools } from "./stack.ts";
+
+const packageShape = z.object({
+  packageManager: z.string().catch(""),
+  scripts: z.record(z.string(), z.unknown()).catch({}),
+});
+
+interface Manager {
+  name: string;
+  locks: string[];
+  /** Its arguments for an install that follows the lock file, and for one without a lock file. */
+  locked: string;
+  unlocked: string;
+}
+
+const npm: Manager = {
+  name: "npm",
+  locks: ["package-lock.json", "npm-shrinkwrap.json"],
+  locked: "ci",
+  unlocked: "install --no-package-lock",
+};
+const frozen = { locked: "install --frozen-lockfile", unlocked: "install" };
+
+/** npm is last, since a stray package-lock.json is what a wrong `npm install` leaves behind. */
+const managers: Manager[] = [
+  { name: "pnpm", locks: ["pnpm-lock.yaml"], ...frozen },
+  { name: "yarn", locks: ["yarn.lock"], ...frozen },
+  { name: "bun", locks: ["bun.lock", "bun.lockb"], ...frozen },
+  npm,
+];
+
+/** Each gate with the scripts that may stand for it, in the order that they run. Tests often need the build. */
+const gates = {
+  build: ["build"],
+  typecheck: ["typecheck", "type-check", "check-types", "test:types"],
+  lint: ["lint"],
+  test: ["test:ci", "test", "test:unit"],
+};
+
+/** What `npm init` writes, and anything else that only prints and exits. */
+const isPlaceholder = (script: string): boolean =>
+  script
+    .replace(/"[^"]*"|'[^']*'/g, "")
+    .split(/&&|\|\||;/)
+    .every((part) => /^(echo\b[^|]*|exit\b.*|true|false|:|)$/.test(part.trim()));
+
+function readPackage(folder: Folder): z.infer<typeof packageShape> | null {
+  try {
+    return packageShape.parse(JSON.parse(folder.text("package.json")));
+  } catch {
+    return null;
+  }
+}
+
+function install(folder: Folder, manager: Manager, declared: string): { args: string; reason: string } {
+  const lock = manager.locks.find(folder.has);
+  const named = declared.startsWith(`${manager.name}@`) ? `package.json names ${manager.name}, and ` : "";
+  if (!lock)
+    return {
+      args: manager.unlocked,
+      reason: `${named || "package.json lists the packages, and "}there is no lock file.`,
+    };
+  const isBerry = /^yarn@([2-9]|\d\d)/.test(declared) || folder.has(".yarnrc.yml");
+  return {
+    args: manager.name === "yarn" && isBerry ? "install --immutable" : manager.locked,
+    reason: `${named}${lock} is ${named ? "its" : `${manager.name}'s`} lock file.`,
+  };
+}
+
+function infer(folder: Folder, tools: Tools): Finding | null {
+  if (!folder.has("package.json")) return null;
+  const found = readPackage(folder);
+  if (!found) return { name: "Node", lines: [], untested: "package.json is not a JSON object." };
+  const { packageManager, scripts } = found;
+  const manager =
+    managers.find(({ name }) => packageManager.startsWith(`${name}@`)) ??
+    managers.find(({ locks }) => locks.some(folder.has)) ??
+    npm;
+  const fetched = manager.name === "bun" && tools === "default image";
+  const program = fetched ? "npx --yes bun" : manager.name;
+  const { args, reason } = install(folder, manager, packageManager);
+  const how = fetched ? " The default image has no bun, so npx fetches it." : "";
+  const lines = [line("setup", `${program} ${args}`, reason + how)];
+
+  const isReal = (name: string): boolean =>
+    typeof scripts[name] === "string" && !isPlaceholder(scripts[name]);
+  for (const [gate, names] of Object.entries(gates)) {
+    const script = names.find(isReal);
+    // `bun test` is Bun's own runner, not the script.
+    const run = script === "test" && manager.name !== "bun" ? "test" : `run ${script}`;
+    if (script) lines.push(line(gate, `${program} ${run}`, `package.json has a ${script} script.`));
+  }
+  const hasTestFiles = folder.paths.some((path) => /[._](test|spec)\.[cm]?[jt]sx?$/.test(path));
+  if (manager.name === "bun" && !gates.test.some(isReal) && hasTestFiles)
+    lines.push(line("test", `${program} test`, "There are test files, and Bun has a runner of its own."));
+  const untested =
+    "test" in scripts
+      ? "The test script in package.json is a placeholder, which tests nothing."
+      : "package.json has no test script.";
+  return { name: `Node (${manager.name})`, lines, untested };
+}
+
+export const node: Stack = { reads: /^package\.json$/, infer };

@@ -1,0 +1,128 @@
+import type { DraftLine } from "../contracts/onboarding.ts";
+import { type Finding, type Folder, line, type Stack, type Tools, word } from "./stack.ts";
+
+/** What the code and its tests need. Other lists, such as those for the documentation, are left out. */
+const REQUIREMENTS =
+  /^(requirements([-_.](dev|tests?|testing))?|(dev|tests?)[-_]requirements|requirements\/(base|dev|tests?|testing)|tests?\/requirements)\.txt$/;
+
+/** Where pyproject.toml may list pytest. The first bracket of a pattern is the name of the group or extra. */
+const places: readonly [RegExp, "always" | "group" | "extra"][] = [
+  [/^(?:project|tool\.poetry)\.(?:dev-)?dependencies\b|^tool\.uv\.dev-dependencies$/, "always"],
+  [/^(?:dependency-groups|tool\.poetry\.group)\.([\w-]+)/, "group"],
+  [/^project\.optional-dependencies\.([\w-]+)$/, "extra"],
+];
+
+interface Listing {
+  as: (typeof places)[number][1];
+  name: string;
+}
+
+/** Follows only tables and keys, which is all the TOML that it takes to say where a line is. */
+function pytestListing(pyproject: string): Listing | null {
+  let [table, key] = ["", ""];
+  for (const text of pyproject.split("\n").map((it) => it.replace(/(^|\s)#.*/, "").trim())) {
+    table = /^\[+ *([\w.-]+) *\]+$/.exec(text)?.[1] ?? table;
+    key = /^(["']?)([\w.-]+)\1 *=/.exec(text)?.[2] ?? key;
+    // A plugin such as pytest-cov brings pytest along.
+    if (!/(^|["'])pytest\b/.test(text)) continue;
+    for (const [pattern, as] of places) {
+      const found = pattern.exec(`${table}.${key}`);
+      if (found) return { as, name: found[1] ?? "" };
+    }
+  }
+  return null;
+}
+
+interface Environment {
+  manager: string;
+  setup: DraftLine[];
+  python: string;
+}
+
+const NOT_LISTED = "pytest is not among the dependencies.";
+
+function withUv(listing: Listing | null): Environment {
+  const isDefault = !listing || listing.as === "always" || (listing.as === "group" && listing.name === "dev");
+  const more = isDefault ? "" : ` --${listing.as} ${listing.name}`;
+  const where = isDefault ? "" : ` pytest is in the ${listing.as} ${listing.name}.`;
+  return {
+    manager: "uv",
+    setup: [line("setup", `uv sync --locked${more}`, `uv.lock is uv's lock file.${where}`)],
+    python: `uv run --locked${more}${listing ? "" : " --with pytest"} python`,
+  };
+}
+
+function withPoetry(folder: Folder, listing: Listing | null, tools: Tools): Environment {
+  const program = tools === "own" ? "poetry" : "uvx poetry";
+  const more = { always: "", group: ` --with ${listing?.name}`, extra: ` --extras ${listing?.name}` };
+  const reason = [
+    folder.has("poetry.lock")
+      ? "poetry.lock is Poetry's lock file."
+      : "pyproject.toml has Poetry's settings.",
+    ...(listing && listing.as !== "always" ? [`pytest is in the ${listing.as} ${listing.name}.`] : []),
+    ...(tools === "own" ? [] : ["The default image has no Poetry, so uvx fetches it."]),
+  ];
+  const setup = [line("setup", `${program} install${more[listing?.as ?? "always"]}`, reason.join(" "))];
+  if (!listing) setup.push(line("setup", `${program} run pip install pytest`, NOT_LISTED));
+  return { manager: "Poetry", setup, python: `${program} run python` };
+}
+
+function withPip(folder: Folder, listing: Listing | null, tools: Tools): Environment {
+  const lists = folder.paths.filter((path) => REQUIREMENTS.test(path));
+  const isPackage =
+    folder.has("setup.py") || /^\[(project|build-system)\]/m.test(folder.text("pyproject.toml"));
+  const isListed =
+    (isPackage && listing !== null && listing.as !== "group") ||
+    lists.some((path) => /^pytest\b/m.test(folder.text(path)));
+  const wanted = [
+    ...lists.map((path) => `-r ${word(path)}`),
+    ...(isPackage ? [`-e ${word(listing?.as === "extra" ? `.[${listing.name}]` : ".")}`] : []),
+    ...(isListed ? [] : ["pytest"]),
+  ];
+  const sources = [...lists, ...(isPackage ? [folder.has("setup.py") ? "setup.py" : "pyproject.toml"] : [])];
+  const reason = [
+    ...(sources.length > 0 ? [`The dependencies are in ${sources.join(" and ")}.`] : []),
+    ...(isListed ? [] : [sources.length > 0 ? "pytest is added to them." : NOT_LISTED]),
+  ];
+  const [create, pip, why] =
+    tools === "own"
+      ? ["python3 -m venv .venv", ".venv/bin/pip", "It keeps the packages inside the box."]
+      : ["uv venv --allow-existing", "uv pip", "The default image has uv in place of pip."];
+  return {
+    manager: "pip",
+    setup: [
+      line("setup", create, why),
+      line("setup", `${pip} install ${wanted.join(" ")}`, reason.join(" ")),
+    ],
+    python: ".venv/bin/python",
+  };
+}
+
+function infer(folder: Folder, tools: Tools): Finding | null {
+  const marks = ["pyproject.toml", "setup.py", "setup.cfg", "pytest.ini"];
+  if (!marks.some(folder.has) && !folder.paths.some((path) => REQUIREMENTS.test(path))) return null;
+  const pyproject = folder.text("pyproject.toml");
+  const listing = pytestListing(pyproject);
+  const { manager, setup, python } = folder.has("uv.lock")
+    ? withUv(listing)
+    : folder.has("poetry.lock") || /^\[tool\.poetry[\].]/m.test(pyproject)
+      ? withPoetry(folder, listing, tools)
+      : withPip(folder, listing, tools);
+
+  const naming = folder.paths.find(
+    (path) => path === "pytest.ini" || (reads.test(path) && /\bpytest\b/.test(folder.text(path))),
+  );
+  const example = folder.paths.find((path) => /(^|\/)(test_[^/]*|[^/]*_test)\.py$/.test(path));
+  const tests = [
+    naming && line("test", `${python} -m pytest`, `${naming} names pytest.`),
+    folder.has("manage.py") && line("test", `${python} manage.py test`, "manage.py runs Django's tests."),
+    example && line("test", `${python} -m pytest`, `pytest runs files such as ${example}.`),
+  ];
+  const test = tests.find(Boolean);
+  const untested = "Nothing names pytest, and no file is called test_*.py.";
+  return { name: `Python (${manager})`, lines: test ? [...setup, test] : setup, untested };
+}
+
+const reads = new RegExp(`^(pyproject\\.toml|setup\\.(py|cfg)|tox\\.ini)$|${REQUIREMENTS.source}`);
+
+export const python: Stack = { reads, infer };

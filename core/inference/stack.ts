@@ -1,0 +1,33 @@
+import type { DraftLine } from "../contracts/onboarding.ts";
+
+/** One folder of a repository. Paths are relative to it. */
+export interface Folder {
+  paths: string[];
+  has(path: string): boolean;
+  /** Empty for a file that is missing. */
+  text(path: string): string;
+}
+
+/** Whose programs the commands may call: the default image's, or those that the project's people use. */
+export type Tools = "default image" | "own";
+
+export interface Finding {
+  name: string;
+  lines: DraftLine[];
+  /** Why there is no `test` among the lines, where there is none. */
+  untested?: string;
+  /** An image with git and this toolchain, where the default image lacks it. */
+  image?: string;
+}
+
+export interface Stack {
+  /** The files of a folder whose text `infer` asks for. */
+  reads: RegExp;
+  infer(folder: Folder, tools: Tools): Finding | null;
+}
+
+export const line = (key: string, command: string, reason: string): DraftLine => ({ key, command, reason });
+
+/** A name from the repository, as one word for `sh`. */
+export const word = (name: string): string =>
+  /^[\w@%+=:,./-]+$/.test(name) ? name : `'${name.replaceAll("'", `'\\''`)}'`;

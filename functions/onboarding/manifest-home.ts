@@ -1,0 +1,55 @@
+import type { Mirror } from "../../adapters/git/mirror.ts";
+import { git } from "../../adapters/git/run.ts";
+import type { ProjectPorts } from "../../adapters/project-ports.ts";
+import { manifestPath } from "../../core/contracts/manifest.ts";
+import type { Draft, ManifestState } from "../../core/contracts/onboarding.ts";
+import { decodeText } from "../../core/formats/text.ts";
+import { filesToRead, inferManifest, MOST_FILE_BYTES } from "../../core/inference/infer.ts";
+import { usesDefaultImage } from "../../core/policy/toolchains.ts";
+import { defaultTip, isManifestProblem, manifestAt } from "../base-branch.ts";
+
+/** Where a project's manifest is read from, or would be. */
+export interface Home {
+  branch: string;
+  tip: string;
+  committed: ManifestState["committed"];
+  /** The tip of the branch that jobs start from. */
+  base: string;
+}
+
+/** Empty for a file that is missing, huge or binary. */
+export async function textAt(mirror: Mirror, commit: string, path: string): Promise<string> {
+  const file = await mirror.readFile(commit, path, MOST_FILE_BYTES);
+  try {
+    return file instanceof Uint8Array ? decodeText(file) : "";
+  } catch {
+    return "";
+  }
+}
+
+async function committedAt(mirror: Mirror, commit: string): Promise<Home["committed"]> {
+  const [, id] = / (\w+)\t/.exec(await git(mirror.dir, ["ls-tree", commit, "--", manifestPath])) ?? [];
+  return id ? { id, text: await textAt(mirror, commit, manifestPath) } : null;
+}
+
+/** Unlike `readBase`, it takes a broken manifest, since that is one to replace. */
+export async function manifestHome(ports: ProjectPorts): Promise<Home> {
+  const { mirror } = ports;
+  const { branch, tip, branches } = await defaultTip(ports);
+  const loaded = await manifestAt(ports, tip).catch((error) =>
+    isManifestProblem(error) ? null : Promise.reject(error),
+  );
+  const baseBranch = loaded?.manifest.base_branch ?? branch;
+  const base = branches.get(baseBranch) ?? tip;
+  const onBase = branches.has(baseBranch) ? await committedAt(mirror, base) : null;
+  return onBase
+    ? { branch: baseBranch, tip: base, committed: onBase, base }
+    : { branch, tip, committed: await committedAt(mirror, tip), base };
+}
+
+export async function inferAt({ mirror, project }: ProjectPorts, commit: string): Promise<Draft> {
+  const paths = await mirror.listFiles(commit);
+  const texts = new Map<string, string>();
+  for (const path of filesToRead(paths)) texts.set(path, await textAt(mirror, commit, path));
+  return inferManifest(paths, texts, usesDefaultImage(project) ? "default image" : "own");
+}

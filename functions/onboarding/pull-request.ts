@@ -1,0 +1,73 @@
+import { commitFile } from "../../adapters/git/commit-file.ts";
+import { git } from "../../adapters/git/run.ts";
+import type { ProjectPorts } from "../../adapters/project-ports.ts";
+import { manifestPath } from "../../core/contracts/manifest.ts";
+import { Refusal } from "../../core/contracts/refusal.ts";
+import { fetchRepository } from "../base-branch.ts";
+import { type Home, textAt } from "./manifest-home.ts";
+
+const TITLE = "Set the rules for BeeverForge";
+const BODY = `This is \`${manifestPath}\`: how a box is set up, and the gates that every change has to pass. BeeverForge uses it once it is merged.`;
+
+/** The branch for a manifest's pull request. `head` is null until it is pushed. */
+interface Slot {
+  branch: string;
+  head: string | null;
+  pull: { number: number; url: string | null } | null;
+}
+
+export const moved = (branch: string): Refusal =>
+  new Refusal("unavailable", `${branch} moved while the manifest was sent.`, "Try again.");
+
+/** A branch whose pull request has been merged or closed is done with, so the next one is taken. */
+export async function findSlot({ mirror, forge }: ProjectPorts, home: Home): Promise<Slot> {
+  const branches = await mirror.branches();
+  for (let count = 1; ; count++) {
+    const branch = `beeverforge/manifest${count > 1 ? `-${count}` : ""}`;
+    const head = branches.get(branch) ?? null;
+    const found = await forge.readPullRequest({ branch, baseBranch: home.branch, head: head ?? home.tip });
+    if (found.state === "absent") return { branch, head, pull: null };
+    if (found.state === "open") return { branch, head, pull: (await forge.site?.pageOf?.(branch)) ?? null };
+  }
+}
+
+/** A commit goes on top of what the branch has, so what people pushed there stays. */
+export async function openPullRequest(
+  ports: ProjectPorts,
+  home: Home,
+  change: { text: string; message: string },
+): Promise<{ branch: string; head: string; number: number }> {
+  const { mirror, forge } = ports;
+  const { branch, head: pushed } = await findSlot(ports, home);
+  let head = pushed;
+  if (head === null || (await textAt(mirror, head, manifestPath)) !== change.text) {
+    head = await commitFile(mirror.dir, pushed ?? home.tip, { path: manifestPath, ...change });
+    if (!(await mirror.push(await forge.remote(), head, `refs/heads/${branch}`, pushed))) throw moved(branch);
+    await fetchRepository(ports);
+  }
+  const draft = { branch, baseBranch: home.branch, title: TITLE, body: BODY, reviewers: [] };
+  return { branch, head, number: (await forge.savePullRequest(draft)).number };
+}
+
+/** The forge makes the merge, so its protection applies. */
+export async function mergePullRequest(
+  { mirror, forge }: ProjectPorts,
+  home: Home,
+  pull: { branch: string; head: string; number: number },
+  message: string,
+): Promise<void> {
+  const byHand = `Merge pull request ${pull.number} on the forge.`;
+  const changed = await git(mirror.dir, ["diff", "--name-only", `${home.tip}...${pull.head}`]);
+  if (changed !== manifestPath)
+    throw new Refusal("conflict", "The pull request changes more than the manifest by now.", byHand);
+  const ref = { ...pull, baseBranch: home.branch };
+  const reply = await forge.merge({ ...ref, base: home.tip, message }).catch((error) => {
+    throw error instanceof Refusal && error.code === "conflict"
+      ? new Refusal("conflict", error.message, `The pull request stays open. ${byHand}`)
+      : error;
+  });
+  if (reply === "moved") throw moved(home.branch);
+  if ((await forge.readPullRequest(ref)).state !== "merged") return;
+  // A branch that stays does no harm.
+  await mirror.push(await forge.remote(), null, `refs/heads/${pull.branch}`, pull.head).catch(() => {});
+}
