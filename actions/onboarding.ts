@@ -1,8 +1,10 @@
 import { z } from "zod";
 import { type ManifestState, manifestStateSchema, type Proposal } from "../core/contracts/onboarding.ts";
+import { defaultProjectSettings } from "../core/contracts/project.ts";
 import { loadManifest } from "../core/formats/manifest.ts";
+import { plainText } from "../core/formats/text.ts";
 import { readProject } from "../db/projects.ts";
-import { action, type Call, projectField } from "./action.ts";
+import { action, type Call, nothing, projectField } from "./action.ts";
 import { inRepository } from "./tasks.ts";
 
 async function manifestState(call: Call, project: string, proposal: Proposal | null): Promise<ManifestState> {
@@ -12,6 +14,27 @@ async function manifestState(call: Call, project: string, proposal: Proposal | n
 }
 
 export const onboardingActions = {
+  "project.choices": action({
+    summary: "What a new project can choose from, and the credentials that each harness takes",
+    role: "admin",
+    input: nothing,
+    output: z.object({
+      kinds: z.record(z.string(), z.array(z.string())).describe("Of each port"),
+      modelKeys: z.record(z.string(), z.array(z.string())).describe("Of each harness. One of them is enough"),
+      stored: z.array(z.string()).describe("The names of the credentials that are set"),
+    }),
+    async run({ registry, vault }) {
+      const kinds = registry.kinds();
+      const settings = { ...defaultProjectSettings, command: "true" };
+      const keysOf = (kind: string): string[] => [...registry.pick("harness", kind)(settings).credentials];
+      return {
+        kinds,
+        modelKeys: Object.fromEntries((kinds.harness ?? []).map((kind) => [kind, keysOf(kind)])),
+        stored: (await vault.list()).map(({ name }) => name),
+      };
+    },
+  }),
+
   "project.init": action({
     summary: "A project's manifest, and one that is inferred from its base branch. It changes nothing",
     role: "admin",
@@ -25,13 +48,7 @@ export const onboardingActions = {
     role: "admin",
     input: z.strictObject({
       name: projectField,
-      manifest: z.string().overwrite(
-        (text) =>
-          `${text
-            .replace(/^\uFEFF/, "")
-            .replace(/\r\n?/g, "\n")
-            .trimEnd()}\n`,
-      ),
+      manifest: z.string().overwrite(plainText),
       replaces: z.string().max(64).optional().describe("The id of the committed manifest, if there is one"),
       commit: z
         .boolean()

@@ -18,6 +18,7 @@ export interface Place {
 
 const credentials = { github: "GITHUB_TOKEN", app: "GITHUB_APP_PRIVATE_KEY", gitea: "GITEA_TOKEN" };
 export const usualCredentials = Object.values(credentials);
+export const usualCredential = (kind: HostKind): string => credentials[kind];
 
 const NAME = /^(?!\.+$)[\w.-]+$/;
 /** What follows a repository's own address when it is copied from one of its pages. */

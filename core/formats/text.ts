@@ -52,6 +52,15 @@ export function inert(text: string): string {
   return text.replace(/\r\n?/g, "\n").replace(terminalSequence, "").replace(controlOrBidi, "");
 }
 
+/** A text without what only its editor chose: a byte order mark, its kind of line break and blank lines at its end. */
+export const plainText = (text: string): string =>
+  `${text
+    .replace(/^\uFEFF/, "")
+    .replace(/\r\n?/g, "\n")
+    .trimEnd()}\n`;
+
+export const sameText = (one: string, other: string): boolean => plainText(one) === plainText(other);
+
 /** The size of a text in UTF-8, which is what every limit counts. */
 export function byteLength(text: string): number {
   return new TextEncoder().encode(text).length;

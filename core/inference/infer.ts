@@ -1,4 +1,5 @@
 import type { Draft, DraftLine } from "../contracts/onboarding.ts";
+import { plainText } from "../formats/text.ts";
 import { go, maven, rust } from "./compiled.ts";
 import { make } from "./make.ts";
 import { node } from "./node.ts";
@@ -41,7 +42,7 @@ function findIn(name: string, all: string[], texts: Map<string, string>, tools: 
   const folder: Folder = {
     paths,
     has: (path) => paths.includes(path),
-    text: (path) => (texts.get(prefix + path) ?? "").replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n"),
+    text: (path) => plainText(texts.get(prefix + path) ?? ""),
   };
   const found = languages.flatMap((stack) => stack.infer(folder, tools) ?? []);
   // A Makefile beside a language's own tests mostly wraps them, and needs programs that nothing declares.

@@ -5,6 +5,7 @@ import type { ManifestState, Proposal } from "../../core/contracts/onboarding.ts
 import { Refusal } from "../../core/contracts/refusal.ts";
 import type { TaskInputs } from "../../core/contracts/task.ts";
 import { loadManifest } from "../../core/formats/manifest.ts";
+import { sameText } from "../../core/formats/text.ts";
 import { redact } from "../../core/policy/secrets.ts";
 import { readProject } from "../../db/projects.ts";
 import { missingBranch } from "../base-branch.ts";
@@ -16,8 +17,6 @@ import { findSlot, mergePullRequest, moved, openPullRequest } from "./pull-reque
 /** A host takes a moment to notice a push, and says `unavailable` until it has. */
 const RETRY_DELAYS_MS = [300, 700, 1500, 3000];
 
-const plain = (text: string): string => text.replace(/\r\n?/g, "\n").trimEnd();
-
 async function propose(
   ports: ProjectPorts,
   { manifest: text, replaces, commit, person }: Proposal,
@@ -25,7 +24,7 @@ async function propose(
   const { forge, mirror, project } = ports;
   const home = await manifestHome(ports);
   const { branch, tip, committed } = home;
-  if (committed && plain(committed.text) === plain(text)) return;
+  if (committed && sameText(committed.text, text)) return;
   if (committed && committed.id !== replaces) {
     throw new Refusal(
       "conflict",

@@ -1,10 +1,12 @@
 import { describeWith } from "../support/components.ts";
 import { accessTests } from "./access.ts";
 import { boardTests } from "./board.ts";
+import { onboardingTests } from "./onboarding.ts";
 import { sharedPanel } from "./panel.ts";
 
 describeWith(["chromium"], "the panel's pages", () => {
   const panel = sharedPanel();
   accessTests(panel);
   boardTests(panel);
+  onboardingTests(panel);
 });

@@ -1,0 +1,1 @@
+export { NewProjectPage as default } from "../../../onboarding/new-project-page.tsx";

@@ -1,0 +1,1 @@
+export { DoctorPage as default } from "../../../../doctor/doctor-page.tsx";

@@ -1,0 +1,85 @@
+import type { ReactNode } from "react";
+import type { Check } from "../../../core/contracts/check.ts";
+import { inert } from "../../../core/formats/text.ts";
+import { Mark } from "../ui/mark.tsx";
+import { Refused } from "../ui/states.tsx";
+import { Prose } from "../ui/text.tsx";
+import { StoreCredential, SwitchImage } from "./fixes.tsx";
+import type { Doctor } from "./use-doctor.ts";
+
+const marks = { ok: "ok", warning: "held", failed: "failed" } as const;
+const OUTPUT = "whitespace-pre-wrap rounded-md border bg-sunken px-3 py-2 text-xs leading-relaxed";
+
+interface Fixable {
+  /** Null for the installation's own checks. */
+  project: string | null;
+  onFixed(): void;
+}
+
+function Row({ check, project, onFixed }: Fixable & { check: Check }): ReactNode {
+  const { name, status, message, remedy, credentials = [], image } = check;
+  const [sentence = "", ...output] = inert(message).split("\n");
+  return (
+    <li className="flex gap-2.5 px-3 py-2">
+      <Mark kind={marks[status]} />
+      <div className="min-w-0 grow space-y-2">
+        <p className="gap-3 sm:flex">
+          <span className="block shrink-0 font-medium first-letter:uppercase sm:w-32">{inert(name)}</span>
+          <span className={status === "ok" ? "text-muted" : ""}>{sentence}</span>
+        </p>
+        {output.length > 0 && <pre className={OUTPUT}>{output.join("\n")}</pre>}
+        {remedy && <Prose className="border-edge border-l-2 pl-3">{remedy}</Prose>}
+        {credentials.length > 0 && <StoreCredential names={credentials} onDone={onFixed} />}
+        {project && image && <SwitchImage project={project} image={image} onDone={onFixed} />}
+      </div>
+    </li>
+  );
+}
+
+export function CheckList({ checks, ...rest }: Fixable & { checks: Check[] }): ReactNode {
+  if (checks.length === 0) return null;
+  return (
+    <ul className="box divide-y">
+      {checks.map((check) => (
+        <Row key={`${check.name} ${check.message}`} check={check} {...rest} />
+      ))}
+    </ul>
+  );
+}
+
+/** `doctor` puts a project's name before each of its checks. */
+export function byProject(checks: Check[]): Map<string | null, Check[]> {
+  const groups = new Map<string | null, Check[]>();
+  for (const check of checks) {
+    const [, project = null, name = check.name] = /^([\w-]+): (.*)$/s.exec(check.name) ?? [];
+    groups.set(project, [...(groups.get(project) ?? []), { ...check, name }]);
+  }
+  return groups;
+}
+
+function verdict(checks: Check[], passed: string): { kind: keyof typeof marks; text: string } {
+  const count = (wanted: Check["status"]): number => checks.filter(({ status }) => status === wanted).length;
+  const [failed, warnings] = [count("failed"), count("warning")];
+  if (failed > 0) return { kind: "failed", text: `${failed} of ${checks.length} checks failed.` };
+  if (warnings === 0) return { kind: "ok", text: passed };
+  return {
+    kind: "warning",
+    text: `Nothing failed, with ${warnings} ${warnings > 1 ? "warnings" : "warning"}.`,
+  };
+}
+
+/** What a run is doing and printing, and then how it went. */
+export function Progress({ doctor, passed }: { doctor: Doctor; passed: string }): ReactNode {
+  const { report, refusal, running } = doctor;
+  const ended = report?.finished ? verdict(report.checks, passed) : null;
+  return (
+    <div className="space-y-2">
+      <p role="status" className="flex gap-2.5 font-medium">
+        {(ended || running) && <Mark kind={ended ? marks[ended.kind] : "running"} />}
+        {ended?.text ?? (running && inert(report?.progress?.doing ?? "Waiting for the worker"))}
+      </p>
+      {report?.progress?.output && <pre className={OUTPUT}>{inert(report.progress.output)}</pre>}
+      <Refused refusal={refusal} />
+    </div>
+  );
+}

@@ -1,0 +1,95 @@
+import { type ReactNode, type SubmitEvent, useState } from "react";
+import { call } from "../api/call.ts";
+import { useAttempt } from "../api/use-attempt.ts";
+import { Button } from "../ui/button.tsx";
+import { Field, SelectField } from "../ui/field.tsx";
+import { Refused } from "../ui/states.tsx";
+
+export interface Secret {
+  name: string;
+  value: string;
+}
+
+export const noSecret: Secret = { name: "", value: "" };
+
+/** What was typed, under the first of `names` unless another of them was chosen. */
+export const secretAmong = (names: string[], { name, value }: Secret): Secret => ({
+  name: names.includes(name) ? name : (names[0] ?? ""),
+  value,
+});
+
+interface SecretProps {
+  label: string;
+  hint?: string;
+  /** Any one of them will do. */
+  names: string[];
+  secret: Secret;
+  onChange(secret: Secret): void;
+}
+
+export function SecretFields({ label, hint, names, secret, onChange }: SecretProps): ReactNode {
+  const { name, value } = secretAmong(names, secret);
+  return (
+    <div className={`grid grow gap-3 ${names.length > 1 ? "sm:grid-cols-2" : ""}`}>
+      <Field
+        label={label}
+        hint={hint}
+        type="password"
+        autoComplete="new-password"
+        placeholder={name}
+        value={value}
+        onChange={({ target }) => onChange({ name, value: target.value })}
+      />
+      {names.length > 1 && (
+        <SelectField
+          label="Store it as"
+          value={name}
+          onChange={({ target }) => onChange({ name: target.value, value })}
+        >
+          {names.map((it) => (
+            <option key={it}>{it}</option>
+          ))}
+        </SelectField>
+      )}
+    </div>
+  );
+}
+
+export function StoreCredential({ names, onDone }: { names: string[]; onDone(): void }): ReactNode {
+  const [secret, setSecret] = useState(noSecret);
+  const { busy, refusal, attempt } = useAttempt();
+  function store(event: SubmitEvent): void {
+    event.preventDefault();
+    attempt(() => call("credential.set", secretAmong(names, secret)).then(onDone));
+  }
+  return (
+    <form onSubmit={store} className="space-y-2">
+      <div className="flex flex-wrap items-end gap-3">
+        <SecretFields label="Key or token" names={names} secret={secret} onChange={setSecret} />
+        <Button type="submit" disabled={busy || !secret.value}>
+          Store it
+        </Button>
+      </div>
+      <Refused refusal={refusal} />
+    </form>
+  );
+}
+
+interface ImageProps {
+  project: string;
+  image: string;
+  onDone(): void;
+}
+
+export function SwitchImage({ project, image, onDone }: ImageProps): ReactNode {
+  const { busy, refusal, attempt } = useAttempt();
+  const change = (): unknown => attempt(() => call("project.set", { name: project, image }).then(onDone));
+  return (
+    <div className="space-y-2">
+      <Button disabled={busy} onClick={change}>
+        Use {image}
+      </Button>
+      <Refused refusal={refusal} />
+    </div>
+  );
+}

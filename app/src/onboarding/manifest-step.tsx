@@ -1,0 +1,96 @@
+import { type ReactNode, useDeferredValue, useMemo } from "react";
+import { manifestPath } from "../../../core/contracts/manifest.ts";
+import type { Refusal } from "../../../core/contracts/refusal.ts";
+import { loadManifest } from "../../../core/formats/manifest.ts";
+import { inert, sameText } from "../../../core/formats/text.ts";
+import { floorProblem, gatesFor, meetsFloor } from "../../../core/policy/floor.ts";
+import { asRefusal } from "../api/call.ts";
+import { SwitchImage } from "../doctor/fixes.tsx";
+import { Button } from "../ui/button.tsx";
+import { TextField } from "../ui/field.tsx";
+import { Mark } from "../ui/mark.tsx";
+import { Refused } from "../ui/states.tsx";
+import { Prose } from "../ui/text.tsx";
+import { Propose } from "./propose.tsx";
+import { Caution, goTo, StepHeading } from "./steps.tsx";
+import type { Editing } from "./use-manifest.ts";
+
+/** By the factory's own parser. */
+function judge(text: string): { refusal?: Refusal; gates: string[]; warnings: string[] } {
+  try {
+    const { manifest, warnings } = loadManifest(text);
+    const gates = gatesFor(manifest, Object.keys(manifest.components)).map(({ name }) => name);
+    return { gates, warnings: meetsFloor(manifest) ? warnings : [...warnings, floorProblem("It")] };
+  } catch (error) {
+    return { refusal: asRefusal(error), gates: [], warnings: [] };
+  }
+}
+
+function origin({ committed, branch, draft }: Editing): string {
+  if (committed) return `${branch} has one already.`;
+  if (draft.stacks.length === 0) return "Nothing in the repository says how it is tested.";
+  return `This one is inferred from what was found: ${draft.stacks.join(", ")}.`;
+}
+
+export function ManifestStep({ manifest }: { manifest: Editing }): ReactNode {
+  const { project, text, edit, draft, committed, proposal, isCommitted } = manifest;
+  const settled = useDeferredValue(text);
+  const { refusal, gates, warnings } = useMemo(() => judge(settled), [settled]);
+  const known = proposal ?? committed ?? draft;
+  const prove = (): void => goTo(project, "box");
+  return (
+    <>
+      <StepHeading title="Which rules does a change have to meet?">
+        The manifest says how a box is set up, and which gates must pass. {inert(origin(manifest))}
+      </StepHeading>
+      {!committed && draft.warnings.length > 0 && (
+        <Caution>
+          <Prose>{draft.warnings.join("\n")}</Prose>
+          {draft.image && <SwitchImage project={project} image={draft.image} onDone={manifest.reload} />}
+        </Caution>
+      )}
+      <div className="space-y-2">
+        <div className="[&_textarea]:font-mono sm:[&_textarea]:text-[13px]">
+          <TextField
+            label={manifestPath}
+            rows={Math.min(24, Math.max(10, text.split("\n").length + 1))}
+            wrap="off"
+            spellCheck={false}
+            autoCapitalize="none"
+            value={text}
+            onChange={({ target }) => edit(target.value)}
+          />
+        </div>
+        <div className="flex flex-wrap items-center gap-x-2">
+          <p className="flex grow gap-2 text-muted">
+            {gates.length > 0 && <Mark kind="ok" />}
+            {gates.length > 0 && `It is valid. Gates: ${inert(gates.join(", "))}.`}
+          </p>
+          {known !== draft && draft.lines.length > 0 && !sameText(text, draft.text) && (
+            <Button look="quiet" onClick={() => edit(draft.text)}>
+              Use the inferred one
+            </Button>
+          )}
+          {!sameText(text, known.text) && (
+            <Button look="quiet" onClick={() => edit(null)}>
+              Undo my changes
+            </Button>
+          )}
+        </div>
+      </div>
+      <Refused refusal={refusal} />
+      {warnings.length > 0 && (
+        <Caution>
+          <Prose>{warnings.join("\n")}</Prose>
+        </Caution>
+      )}
+      <Propose manifest={manifest} disabled={refusal !== undefined} onward="Prove the box" onOnward={prove}>
+        {!isCommitted && (
+          <Button disabled={refusal !== undefined} onClick={prove}>
+            Try it in a box first
+          </Button>
+        )}
+      </Propose>
+    </>
+  );
+}

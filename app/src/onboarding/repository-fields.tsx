@@ -1,0 +1,102 @@
+import type { ReactNode } from "react";
+import { isHostKind } from "../../../core/formats/repository-address.ts";
+import { Field, SelectField } from "../ui/field.tsx";
+import type { Form } from "./repository-form.ts";
+
+/** A kind that an add-on registers goes by its own name. */
+const labels: Record<string, string> = {
+  local: "Plain git",
+  github: "GitHub",
+  gitea: "Gitea or Forgejo",
+  container: "A container",
+  process: "A process on the host",
+  claude_code: "Claude Code",
+  codex: "Codex",
+  kimi: "Kimi Code",
+  command: "Any other command",
+};
+
+const hints: Record<string, string> = {
+  local: "A folder on the factory's machine, or an address that git can push to from there.",
+  github: "owner/name, or its address.",
+  gitea: "Its address, as in a browser.",
+  container: "Each pass and gate gets a fresh one. It takes Docker.",
+  process: "No isolation: the agent can do all that the factory's user can.",
+};
+
+const verbatim = { spellCheck: false, autoCapitalize: "none", autoComplete: "off" };
+
+interface Props {
+  form: Form;
+  change(to: Partial<Form>): void;
+  /** The registered kinds of each port. */
+  kinds: Record<string, string[]>;
+  /** The fields for its secret. */
+  children: ReactNode;
+}
+
+const binding = ({ form, change }: Props, key: Exclude<keyof Form, "issues">) => ({
+  value: form[key],
+  onChange: ({ target }: { target: { value: string } }) => change({ [key]: target.value }),
+});
+
+const optionsOf = (kinds: string[] = []): ReactNode =>
+  kinds.map((kind) => (
+    <option key={kind} value={kind}>
+      {labels[kind] ?? kind}
+    </option>
+  ));
+
+export function CodeFields(props: Props & { isSaved: boolean }): ReactNode {
+  const { form, change, kinds, isSaved, children } = props;
+  return (
+    <div className="box space-y-3 p-4">
+      <Field label="Repository" hint={hints[form.forge]} required {...verbatim} {...binding(props, "repo")} />
+      <div className="grid gap-3 sm:grid-cols-2">
+        <Field label="Name" required readOnly={isSaved} {...verbatim} {...binding(props, "name")} />
+        <SelectField label="Hosted on" {...binding(props, "forge")}>
+          {optionsOf(kinds.forge)}
+        </SelectField>
+      </div>
+      {children}
+      {isHostKind(form.forge) && (
+        <label className="flex items-center gap-2">
+          <input
+            type="checkbox"
+            checked={form.issues}
+            onChange={({ target }) => change({ issues: target.checked })}
+          />
+          Use its issues as the cards
+        </label>
+      )}
+    </div>
+  );
+}
+
+export function AgentFields(props: Props): ReactNode {
+  const { form, kinds, children } = props;
+  return (
+    <div className="box space-y-3 p-4">
+      <div className="grid gap-3 sm:grid-cols-2">
+        <SelectField label="Agent" {...binding(props, "harness")}>
+          {optionsOf(kinds.harness)}
+        </SelectField>
+        <SelectField label="Box" hint={hints[form.box]} {...binding(props, "box")}>
+          {optionsOf(kinds.box)}
+        </SelectField>
+      </div>
+      {form.harness === "command" ? (
+        <Field
+          label="Command"
+          hint="It runs in the workspace, with the prompt on standard input."
+          required
+          {...verbatim}
+          {...binding(props, "command")}
+        />
+      ) : (
+        <Field label="Model" placeholder="The agent's default" {...verbatim} {...binding(props, "model")} />
+      )}
+      {children}
+    </div>
+  );
+}

@@ -1,0 +1,63 @@
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { createAgent } from "../support/agent.ts";
+import { cardHandle } from "../support/project.ts";
+import { createRepository, MANIFEST } from "../support/repository.ts";
+import { describeProject, fieldOf, walkNewProject } from "./new-project.ts";
+import { alertIn, button, press, region, soon, textOf } from "./panel.ts";
+
+export function onboardingTests({ factory, open, allow }) {
+  function newcomer(name, makefile) {
+    const repo = createRepository(join(factory.dir, name), { Makefile: makefile });
+    const { command } = createAgent(join(factory.dir, `${name}-agent`), { implement: "echo hi >hi.txt" });
+    return { repo, given: { name, repo: repo.path, command } };
+  }
+
+  test("a repository without a manifest gets one, and its first card starts", async () => {
+    const { repo, given } = newcomer("first", "test:\n\ttrue\n");
+    await walkNewProject(await open("/new-project"), { ...given, title: "Say hi" });
+    expect(repo.show(MANIFEST)).toContain("test: make test");
+    const card = await cardHandle(factory, "first", 1).settled();
+    expect([card.title, card.job.wait.cause]).toEqual(["Say hi", "merge"]);
+  });
+
+  test("each step survives a reload, and a draft is proved live before it is committed", async () => {
+    allow(/404/);
+    const { repo, given } = newcomer("careful", "test:\n\ttrue\n");
+    const page = await open("/new-project");
+    await describeProject(page, { ...given, repo: `${repo.path}-typo` });
+    await press(page, "Add the project");
+    await textOf(alertIn(page)).toContain("There is no repository at");
+    await page.reload();
+    await fieldOf(page, "Repository").fill(repo.path);
+    await press(page, "Add the project");
+
+    await fieldOf(page, MANIFEST).fill("validat: {}");
+    await textOf(alertIn(page)).toContain("validate");
+    expect(await button(page, "Commit to main").isDisabled()).toBe(true);
+    const go = join(factory.dir, "careful/go");
+    const gate = `echo "<b>run $((1+1))</b>"; until test -e ${go}; do sleep 0.1; done; false`;
+    await fieldOf(page, MANIFEST).fill(`validate:\n  test: |\n    ${gate}\n`);
+    await page.goto("/new-project?project=careful");
+    await press(page, "Try it in a box first");
+    await textOf(page.locator("main")).toContain("<b>run 2</b>");
+    await page.reload();
+    await textOf(page.locator("main")).toContain("<b>run 2</b>");
+    repo.write({ go: "" });
+    await textOf(page.locator("main")).toMatch(/has to pass in a fresh clone[\s\S]*1 of \d+ checks failed/);
+    const runs =
+      await factory.sql`select id from tasks where kind = 'doctor' and input->>'project' = 'careful'`;
+    expect([runs.length, repo.show(MANIFEST)]).toEqual([1, null]);
+  });
+
+  test("doctor shows a failed check with its remedy, and takes the missing key", async () => {
+    const shop = await factory.project({ settings: { credentials: ["SHOP_KEY"] } });
+    const page = await open("/settings/doctor");
+    const checks = region(page, shop.name);
+    await textOf(checks).toContain("beeverforge credential set SHOP_KEY");
+    await checks.getByLabel("Key or token").fill("a-key-for-the-shop");
+    await press(checks, "Store it");
+    await textOf(checks).toContain("SHOP_KEY enters the agent's box");
+    await soon(() => checks.getByRole("img", { name: "Failed" }).count()).toBe(0);
+  });
+}
