@@ -141,7 +141,10 @@ export const answers = own.table(
     state: text().$type<"live" | "spent" | "refused">().notNull().default("live"),
     storedAt: now(),
   },
-  (t) => [uniqueIndex("one_live_answer_a_wait").on(t.jobId, t.waitId).where(sql`${t.state} = 'live'`)],
+  (t) => [
+    uniqueIndex("one_live_answer_a_wait").on(t.jobId, t.waitId).where(sql`${t.state} = 'live'`),
+    index().on(t.jobId),
+  ],
 );
 
 export const spentSeals = own.table("spent_seals", { nonce: text().primaryKey(), spentAt: now() });

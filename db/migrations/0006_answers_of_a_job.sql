@@ -1,0 +1,1 @@
+CREATE INDEX "answers_job_id_index" ON "beeverforge"."answers" USING btree ("job_id");
