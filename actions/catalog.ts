@@ -6,6 +6,7 @@ import { parseInput } from "../core/formats/input.ts";
 import { recordAudit } from "../db/audit.ts";
 import { type Action, action, type Call, nothing } from "./action.ts";
 import { answerActions } from "./answer.ts";
+import { auditActions } from "./audit.ts";
 import { boardActions } from "./board.ts";
 import { cardActions } from "./cards.ts";
 import { credentialActions } from "./credentials.ts";
@@ -43,6 +44,7 @@ const catalog = {
   ...spendingActions,
   ...peopleActions,
   ...installationActions,
+  ...auditActions,
   actions: action({
     summary: "Every action, with the JSON Schema of its input",
     role: "viewer",

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { personRoles } from "../core/contracts/people.ts";
-import { recentAudit } from "../db/audit.ts";
+
 import { action, nothing } from "./action.ts";
 
 export const installationActions = {
@@ -18,22 +18,5 @@ export const installationActions = {
     input: nothing,
     output: z.record(z.string(), z.array(z.string())),
     run: async ({ registry }) => registry.kinds(),
-  }),
-
-  "audit.list": action({
-    summary: "Who changed what, newest first",
-    role: "admin",
-    input: z.strictObject({ limit: z.int().min(1).max(1000).default(100) }),
-    output: z.array(
-      z.object({
-        at: z.iso.datetime(),
-        person: z.string(),
-        action: z.string(),
-        input: z.unknown(),
-        refusal: z.string().nullable(),
-      }),
-    ),
-    run: async ({ db }, { limit }) =>
-      (await recentAudit(db, limit)).map((entry) => ({ ...entry, at: entry.at.toISOString() })),
   }),
 };

@@ -1,7 +1,9 @@
 import { z } from "zod";
+import { surveySchema } from "../core/contracts/environments.ts";
 import { type Approval, deliveringJobs, latestApprovals } from "../db/approvals.ts";
 import { readProject } from "../db/projects.ts";
 import { action, projectField } from "./action.ts";
+import { inRepository } from "./tasks.ts";
 import { jobView } from "./views/card.ts";
 
 const approvalSchema = z.object({
@@ -25,6 +27,19 @@ const approvalView = ({ answer, at, ...rest }: Approval): z.infer<typeof approva
 });
 
 export const releaseActions = {
+  environments: action({
+    summary:
+      "Ask a project's environments which commit they run, and list what each waiting approval would ship",
+    role: "viewer",
+    input: z.strictObject({ project: projectField }),
+    output: surveySchema,
+    async run(call, { project }) {
+      const { repo } = await readProject(call.db, project);
+      return (await inRepository(call, "survey", { project }, { repo, remedy: "Try again in a moment." }))
+        .survey;
+    },
+  }),
+
   releases: action({
     summary: "A project's merged cards that are on their way to production, and who approved what",
     role: "viewer",

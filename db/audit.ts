@@ -1,7 +1,8 @@
-import { desc } from "drizzle-orm";
+import { and, desc, lt, sql } from "drizzle-orm";
 import type { Db } from "./connect.ts";
 import { audit } from "./schema.ts";
 import { asStored } from "./storable.ts";
+import { hasWord, wordsOf } from "./words.ts";
 
 export async function recordAudit(
   db: Db,
@@ -10,5 +11,17 @@ export async function recordAudit(
   await db.insert(audit).values(asStored(entry));
 }
 
-export const recentAudit = (db: Db, limit: number): Promise<(typeof audit.$inferSelect)[]> =>
-  db.select().from(audit).orderBy(desc(audit.id)).limit(limit);
+export function recentAudit(
+  db: Db,
+  { limit, before, search }: { limit: number; before?: number; search: string },
+): Promise<(typeof audit.$inferSelect)[]> {
+  const text = sql`concat_ws(' ', ${audit.person}, ${audit.action}, ${audit.input}::text, ${audit.refusal})`;
+  return db
+    .select()
+    .from(audit)
+    .where(
+      and(before ? lt(audit.id, before) : undefined, ...wordsOf(search).map((word) => hasWord(text, word))),
+    )
+    .orderBy(desc(audit.id))
+    .limit(limit);
+}

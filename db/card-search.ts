@@ -1,18 +1,18 @@
-import { and, desc, eq, ilike, or, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, or, type SQL, sql } from "drizzle-orm";
 import type { Column } from "../core/contracts/card.ts";
 import { storable } from "../core/formats/text.ts";
 import { boardOrder } from "./board.ts";
 import type { Card } from "./cards.ts";
 import type { Db } from "./connect.ts";
 import { cards } from "./schema.ts";
+import { hasWord, wordsOf } from "./words.ts";
 
 /** Every word is in the title, or is the card's number. */
 function matches(search: string): SQL | undefined {
-  const words = storable(search).split(/\s+/).filter(Boolean);
   return and(
-    ...words.map((word) =>
+    ...wordsOf(search).map((word) =>
       or(
-        ilike(cards.title, `%${word.replace(/[\\%_]/g, "\\$&")}%`),
+        hasWord(cards.title, word),
         /^#?\d{1,9}$/.test(word) ? eq(cards.id, Number(word.replace("#", ""))) : undefined,
       ),
     ),

@@ -1,4 +1,5 @@
 import type { Check } from "./check.ts";
+import type { Survey } from "./environments.ts";
 import type { ManifestState, Proposal } from "./onboarding.ts";
 import type { Project } from "./project.ts";
 import type { RefusalCode } from "./refusal.ts";
@@ -11,6 +12,8 @@ export interface TaskInputs {
   doctor: { project: string | null; manifest: string | null; prove?: boolean };
   /** Reads a project's manifest and infers one. A `proposal` is carried out first. */
   manifest: { project: string; proposal: Proposal | null };
+  /** Asks a project's environments what they run. */
+  survey: { project: string };
 }
 export type TaskKind = keyof TaskInputs;
 
@@ -18,6 +21,7 @@ export interface TaskResults {
   check_project: { checks: Check[] };
   doctor: { checks: Check[] };
   manifest: { manifest: ManifestState };
+  survey: { survey: Survey };
 }
 
 export type TaskOutcome =

@@ -1,3 +1,4 @@
+import type { ProjectPorts } from "../../adapters/project-ports.ts";
 import { short } from "../../core/contracts/card.ts";
 import type { EffectOf } from "../../core/contracts/effect.ts";
 import type { Deployment } from "../../core/ports/forge.ts";
@@ -37,11 +38,11 @@ export async function healthLack(url: string, signal: AbortSignal): Promise<Lack
 }
 
 /** An environment may run a commit that is newer than the last fetch. */
-async function resolve(context: Context, ids: string[]): Promise<Map<string, string>> {
-  const known = await context.mirror.resolve(ids);
+export async function resolve(ports: ProjectPorts, ids: string[]): Promise<Map<string, string>> {
+  const known = await ports.mirror.resolve(ids);
   if (ids.length === 0 || known.has(ids[0] ?? "")) return known;
-  await fetchRepository(context);
-  return context.mirror.resolve(ids);
+  await fetchRepository(ports);
+  return ports.mirror.resolve(ids);
 }
 
 const counts = async (
@@ -50,22 +51,32 @@ const counts = async (
   { commit, exactSince }: Observation,
 ): Promise<boolean> => (exactSince === null ? mirror.contains(running, commit) : running === commit);
 
-export async function versionLack(
-  context: Context,
+/** The repository's commits that a version page names: at least one. */
+export async function commitsNamedBy(
+  ports: ProjectPorts,
   url: string,
-  effect: Observation,
   signal: AbortSignal,
-): Promise<Lack> {
+): Promise<{ commits: string[] } | { reason: string }> {
   const answer = await get(url, signal);
   if ("reason" in answer) return answer;
   // The "g" is how git describe writes one.
   const ids = [...answer.body.toLowerCase().matchAll(/(?<![0-9a-z])g?([0-9a-f]{7,40})(?![0-9a-z])/g)].map(
     ([, id]) => id ?? "",
   );
-  const commits = [...new Set((await resolve(context, [...new Set(ids)].slice(0, 50))).values())];
-  if (commits.length === 0) return { reason: `${url} names no commit of this repository.` };
+  const commits = [...new Set((await resolve(ports, [...new Set(ids)].slice(0, 50))).values())];
+  return commits.length > 0 ? { commits } : { reason: `${url} names no commit of this repository.` };
+}
+
+export async function versionLack(
+  context: Context,
+  url: string,
+  effect: Observation,
+  signal: AbortSignal,
+): Promise<Lack> {
+  const named = await commitsNamedBy(context, url, signal);
+  if ("reason" in named) return named;
   // Of several commits, nothing says which one runs. So each has to do.
-  for (const running of commits) {
+  for (const running of named.commits) {
     if (!(await counts(context, running, effect)))
       return { reason: `${url} says that it runs ${short(running)}.` };
   }

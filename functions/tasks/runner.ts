@@ -6,6 +6,7 @@ import { manifestTask } from "../onboarding/manifest-task.ts";
 import type { Services } from "../services.ts";
 import { checkProject } from "./check-project.ts";
 import { doctor } from "./doctor.ts";
+import { survey } from "./survey.ts";
 
 async function outcomeOf(services: Services, engine: Engine, task: OpenTask): Promise<TaskOutcome> {
   try {
@@ -14,6 +15,8 @@ async function outcomeOf(services: Services, engine: Engine, task: OpenTask): Pr
         return { checks: await doctor(services, engine, task.id, task.input) };
       case "check_project":
         return { checks: await checkProject(services, task.input.project) };
+      case "survey":
+        return { survey: await survey(services, task.input.project) };
       case "manifest":
         return { manifest: await manifestTask(services, task.input) };
     }

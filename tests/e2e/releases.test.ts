@@ -53,7 +53,23 @@ onBothEngines("releases", (factory) => {
     const shop = await deployed();
     const card = await shop.card();
     const { head } = await card.waitsOn("promote");
-    shop.repo.commit({ later: "" });
+    const later = shop.repo.commit({ later: "" }, "Pushed by hand");
+    const survey = () => factory.act("environments", { project: shop.name });
+    expect(await survey()).toMatchObject({
+      environments: [
+        {
+          name: "staging",
+          healthy: true,
+          running: { commit: later, subject: "Pushed by hand", tag: null, behind: 0 },
+        },
+        {
+          name: "prod",
+          production: true,
+          running: { commit: shop.repo.tip("v1.0.0"), tag: "v1.0.0", behind: 2 },
+        },
+      ],
+      shipments: [{ card: card.id, total: 1, commits: [{ commit: head }] }],
+    });
     await expect(card.answer("approve", { input: { version: "soon" } })).rejects.toThrow("not a version");
     await card.answer("approve", { input: { version: "0.9.0" } });
     expect((await card.waitsOn("promote")).wait.message).toContain("0.9.0 is not above v1.0.0");
@@ -61,6 +77,16 @@ onBothEngines("releases", (factory) => {
     await card.ends("done");
     expect(shop.repo.tags()).toEqual(["v1.0.0", "v1.0.1"]);
     expect(shop.repo.tip("v1.0.1")).toBe(head);
+    expect((await factory.act("releases", { project: shop.name })).decisions).toMatchObject([
+      { option: "approve", person: "admin", commit: head, tag: "v1.0.1" },
+      { option: "approve", person: "admin", commit: head, tag: null },
+    ]);
+    shop.deployer.runs.staging = () => "unknown";
+    shop.deployer.health.prod = 500;
+    expect((await survey()).environments).toMatchObject([
+      { running: null, unknown: expect.stringContaining("names no commit") },
+      { healthy: false, running: { commit: head, tag: "v1.0.1", behind: 1 } },
+    ]);
   });
 
   test.concurrent("an older commit approved after a newer release is already delivered", async () => {

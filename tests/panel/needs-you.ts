@@ -58,7 +58,8 @@ export function needsYouTests({ factory, open, allow }) {
       await route.continue();
     });
     await press(waitOf(page, shop, card), "Merge");
-    await textOf(waitOf(page, shop, card).getByRole("alert")).toMatch(/admin.*discard/);
+    await textOf(waitOf(page, shop, card).getByRole("alert")).toMatch(/^admin has already answered/);
+    await textOf(waitOf(page, shop, card)).toContain("admin chose “Discard”.");
     await card.ends("discarded");
   });
 

@@ -51,6 +51,16 @@ export function settingsTests({ factory, open, allow }) {
     }
   });
 
+  test("the audit log is searched and turned, and shows refusals", async () => {
+    for (let n = 1; n <= 51; n++) await factory.act("price.remove", { model: `100%-${n}.` }).catch(() => {});
+    const page = await open("/settings/audit");
+    const entries = page.getByRole("list", { name: "Audit log" }).getByRole("listitem");
+    await page.getByLabel("Search the log").fill("ADMIN 100%-");
+    await textOf(entries.first()).toContain("No price is set for 100%-51.");
+    await press(page, "Older");
+    await soon(() => entries.allInnerTexts()).toEqual([expect.stringContaining('model: "100%-1."')]);
+  });
+
   test("a pasted key keeps its lines, is never shown, and can be removed", async () => {
     const key = "-----BEGIN KEY-----\nnot-a-real-one\n-----END KEY-----";
     const page = await open("/settings/credentials");

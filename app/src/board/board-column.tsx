@@ -28,7 +28,7 @@ export function BoardColumn({ lane, dragging, onMove, onMore }: Props): ReactNod
     <section
       ref={ref}
       aria-label={columnLabels[column]}
-      className={`flex flex-col rounded-lg bg-sunken transition-opacity sm:h-[calc(100dvh-12.5rem)] sm:min-h-64 ${urgent ? "max-sm:order-first" : ""} ${dragging && closed ? "opacity-40" : ""}`}
+      className={`flex flex-col rounded-lg bg-sunken transition-opacity ${urgent ? "max-sm:order-first" : ""} ${dragging && closed ? "opacity-40" : ""}`}
     >
       <h2 className="flex items-center gap-2 px-3 py-2 font-medium">
         <ColumnDot column={column} />

@@ -42,7 +42,7 @@ function Board({ project }: { project: string }): ReactNode {
   if (!board.data) return <Pending live={board} />;
   const empty = board.data.every(({ total }) => total === 0);
   return (
-    <div className="space-y-3">
+    <div className="flex flex-col gap-3 sm:h-[calc(100dvh-11rem)] lg:h-[calc(100dvh-8rem)]">
       <div className="flex flex-wrap items-center gap-2">
         <SearchField label="Search cards" value={search} onChange={find} />
         <div className="flex gap-2 empty:hidden sm:ml-auto">

@@ -57,7 +57,7 @@ export function Columns({ project, lanes, reload, onMore }: Props): ReactNode {
       {/* biome-ignore lint/a11y/noStaticElementInteractions: the keys are pressed on the cards' links */}
       <div
         onKeyDown={(event) => steer(event, moves, mayMove)}
-        className="grid grid-cols-1 gap-2 sm:grid-cols-[repeat(6,minmax(10rem,1fr))] sm:overflow-x-auto"
+        className="grid grid-cols-1 gap-2 sm:min-h-64 sm:flex-1 sm:grid-cols-[repeat(6,minmax(10rem,1fr))] sm:grid-rows-1 sm:overflow-x-auto"
       >
         {moves.lanes.map((lane) => (
           <BoardColumn

@@ -48,10 +48,12 @@ export function CredentialsPage(): ReactNode {
               {pausedUntil && (
                 <Badge tone="warn">At its limit until {new Date(pausedUntil).toLocaleString()}</Badge>
               )}
-              <Button onClick={() => setEditing(name)}>Replace</Button>
-              <Button look="danger" onClick={() => setRemoving(name)}>
-                Remove
-              </Button>
+              <div className="flex gap-2">
+                <Button onClick={() => setEditing(name)}>Replace</Button>
+                <Button look="danger" onClick={() => setRemoving(name)}>
+                  Remove
+                </Button>
+              </div>
             </li>
           ))}
         </ul>

@@ -21,7 +21,7 @@ export function DailyCap(): ReactNode {
     attempt(async () => {
       await call("spending.cap", { usd: typed ? Number(typed) : null });
       await today.reload();
-      setTyped(null);
+      setTyped((now) => (now === typed ? null : now));
     });
   }
 

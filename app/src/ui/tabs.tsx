@@ -40,7 +40,7 @@ interface LinkProps {
 /** Tabs that are pages of their own. */
 export function TabLinks({ label, links }: LinkProps): ReactNode {
   return (
-    <nav aria-label={label} className={ROW}>
+    <nav aria-label={label} className={`${ROW} flex-wrap`}>
       {links.map(({ href, label, current }) => (
         <Link key={href} href={href} aria-current={current ? "page" : undefined} className={TAB}>
           {label}

@@ -1,0 +1,38 @@
+import { z } from "zod";
+
+const commitSchema = z.object({ commit: z.string(), subject: z.string() });
+export type Commit = z.infer<typeof commitSchema>;
+
+const environmentSchema = z.object({
+  name: z.string(),
+  production: z.boolean(),
+  url: z.string().nullable(),
+  running: commitSchema
+    .extend({
+      tag: z.string().nullable().describe("Its newest release tag"),
+      behind: z.int().describe("The commits of the base branch that it lacks, merges not counted"),
+    })
+    .nullable(),
+  unknown: z.string().nullable().describe("Why it cannot be told what runs there"),
+  healthy: z.boolean().nullable().describe("Null without a health_url"),
+  trouble: z.string().nullable().describe("What its health_url did"),
+});
+export type Environment = z.infer<typeof environmentSchema>;
+
+const shipmentSchema = z.object({
+  card: z.int(),
+  commit: z.string(),
+  commits: z.array(commitSchema).describe("The newest of those that the latest release lacks"),
+  total: z.int(),
+});
+export type Shipment = z.infer<typeof shipmentSchema>;
+
+/** What a project's environments said of themselves at one moment. */
+export const surveySchema = z.object({
+  at: z.iso.datetime(),
+  baseBranch: z.string(),
+  latestRelease: z.object({ tag: z.string(), commit: z.string() }).nullable(),
+  environments: z.array(environmentSchema),
+  shipments: z.array(shipmentSchema).describe("One for each card that awaits the approval of its release"),
+});
+export type Survey = z.infer<typeof surveySchema>;
