@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { PortsOf } from "../adapters/project-ports.ts";
 import type { Registry } from "../adapters/registry.ts";
-import type { Person, PersonRole } from "../core/contracts/people.ts";
+import type { Caller, PersonRole } from "../core/contracts/people.ts";
 import type { MetricsSink } from "../core/ports/metrics-sink.ts";
 import type { Database } from "../db/connect.ts";
 import type { Vault } from "../db/credentials.ts";
@@ -16,12 +16,14 @@ export interface Facilities extends Pick<Database, "db" | "changes"> {
   publicUrl: string;
   /** Where a browser finds Inngest's dashboard, if jobs run there. */
   dashboardUrl?: string;
+  /** How many reverse proxies stand before the panel. */
+  proxies: number;
   /** Why jobs cannot run now, or null. */
   workerProblem(): Promise<string | null>;
 }
 
 export interface Call extends Facilities {
-  person: Person;
+  person: Caller;
 }
 
 /** Something that a person can do or read. Every door (HTTP, CLI, panel) goes through these. */
@@ -30,7 +32,7 @@ export interface Action<I extends z.ZodType = z.ZodType, O extends z.ZodType = z
   role: PersonRole;
   input: I;
   output: O;
-  /** An action that changes anything is audited. This gives the part of its input that may be kept. */
+  /** An action that changes anything is audited, and takes the write scope. This gives the part of its input that may be kept. */
   audit?(input: z.output<I>): unknown;
   run(call: Call, input: z.output<I>): Promise<z.input<O>>;
 }

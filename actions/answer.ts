@@ -7,6 +7,7 @@ import { asLogin, hasRole, type Person } from "../core/contracts/people.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
 import { cardViewSchema } from "../core/contracts/views.ts";
 import {
+  type Answer,
   type AnswerInput,
   commitOf,
   type OptionKey,
@@ -15,17 +16,22 @@ import {
   type WaitOption,
 } from "../core/contracts/wait.ts";
 import { readVersion } from "../core/policy/releases.ts";
-import { lastAnswer, storeAnswer } from "../db/answers.ts";
+import { lastAnswer, type StoredAnswer, storeAnswer } from "../db/answers.ts";
 import { readCard } from "../db/cards.ts";
 import type { Db } from "../db/connect.ts";
 import { lockJob } from "../db/journal.ts";
 import { readProject } from "../db/projects.ts";
 import { action, cardFields, whole } from "./action.ts";
+import { requireScope } from "./rights.ts";
 import { cardView } from "./views/card.ts";
 
 /** From signing to storing. A stored answer stays good however long the worker is down. */
 const SEAL_LIFETIME_MS = 10 * 60_000;
 const releaseOptions: OptionKey[] = ["approve", "reject", "rollback"];
+const changesProduction: Partial<Record<OptionKey, string>> = {
+  approve: "Approving a release",
+  rollback: "Rolling production back",
+};
 
 const note = z.string().trim().max(100_000).optional();
 const answerSchema = z.strictObject({
@@ -48,14 +54,25 @@ type Given = z.infer<typeof answerSchema>;
 const lookAgain = ({ project, card }: Given): string =>
   `See where it stands with: beeverforge card show ${project} ${card}`;
 
+const answerIn = ({ payload }: StoredAnswer): Answer => JSON.parse(payload);
+
+/** Whether an answer that names no wait was meant for the one answered last, after which the job moved on. */
+function cameLate(open: PersonWait | null, last: StoredAnswer, { option, commit }: Given): boolean {
+  if (!open) return true;
+  const answered = answerIn(last);
+  if (!open.options.some(({ key }) => key === option)) return option === answered.option;
+  const seen = (id: string | null): boolean => !!commit && !!id?.startsWith(commit.toLowerCase());
+  return seen(answered.commit) && !seen(open.commit) && !open.options.some((it) => seen(it.commit ?? null));
+}
+
 async function openWait(tx: Db, job: Job, given: Given): Promise<PersonWait> {
   const wait = answerable(job);
-  const last = await lastAnswer(tx, job.id);
-  const meant = given.wait ?? wait?.id ?? last?.waitId;
+  const last = await lastAnswer(tx, job.id, given.wait);
+  const meant = given.wait ?? (last && cameLate(wait, last, given) ? last.waitId : wait?.id);
   if (last && last.waitId === meant) {
     throw new Refusal(
       "conflict",
-      `${last.person} has already answered that wait, and nothing new was done.`,
+      `${last.person} has already answered that wait with ${answerIn(last).option}, and nothing new was done.`,
       lookAgain(given),
     );
   }
@@ -152,6 +169,9 @@ export const answerActions = {
           commit: commitOf(wait, option),
           input: inputFor(job, option, given),
         };
+        // Last, so that nobody types a password for an answer that would be refused anyway.
+        const change = changesProduction[option.key];
+        if (change) requireScope(person, "release", change);
         const once = { expiresAt: Date.now() + SEAL_LIFETIME_MS, nonce: randomUUID() };
         await storeAnswer(tx, job, { ...by, ...seal({ jobId, ...by, ...what, ...once }, sealPrivateKey) });
         return cardView(tx, project, given.card);

@@ -14,6 +14,7 @@ import { doctorActions } from "./doctor.ts";
 import { eventActions } from "./events.ts";
 import { insightActions } from "./insights.ts";
 import { installationActions } from "./installation.ts";
+import { invitationActions } from "./invitations.ts";
 import { jobRecordActions } from "./job-records.ts";
 import { networkActions } from "./network.ts";
 import { onboardingActions } from "./onboarding.ts";
@@ -21,7 +22,9 @@ import { peopleActions } from "./people.ts";
 import { pickupActions } from "./pickup.ts";
 import { projectActions } from "./projects.ts";
 import { releaseActions } from "./releases.ts";
+import { requireScope } from "./rights.ts";
 import { spendingActions } from "./spending.ts";
+import { tokenActions } from "./tokens.ts";
 
 const listingSchema = z.array(
   z.object({ name: z.string(), summary: z.string(), role: z.enum(personRoles), input: z.unknown() }),
@@ -43,6 +46,8 @@ const catalog = {
   ...credentialActions,
   ...spendingActions,
   ...peopleActions,
+  ...invitationActions,
+  ...tokenActions,
   ...installationActions,
   ...auditActions,
   actions: action({
@@ -95,6 +100,7 @@ export async function perform(call: Call, name: string, given: unknown): Promise
         "Ask an admin.",
       );
     }
+    if (found.audit) requireScope(person, "write", name);
     const output = found.output.parse(await found.run(call, input));
     await audit(null);
     return output;

@@ -1,15 +1,15 @@
 import { z } from "zod";
-import { personRoles } from "../core/contracts/people.ts";
 
 import { action, nothing } from "./action.ts";
+import { standing, standingFields } from "./people.ts";
 
 export const installationActions = {
   status: action({
     summary: "Who you are, and why no job can run, if none can",
     role: "viewer",
     input: nothing,
-    output: z.object({ login: z.string(), role: z.enum(personRoles), problem: z.string().nullable() }),
-    run: async ({ person, workerProblem }) => ({ ...person, problem: await workerProblem() }),
+    output: z.object({ ...standingFields, problem: z.string().nullable() }),
+    run: async (call) => ({ ...(await standing(call)), problem: await call.workerProblem() }),
   }),
 
   adapters: action({

@@ -1,22 +1,46 @@
 import { z } from "zod";
-import { hasRole, personRoles } from "../core/contracts/people.ts";
+import { hasRole, type Person, personRoles, scopes } from "../core/contracts/people.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
-import { FIRST_ADMIN, issueToken, listPeople, removePerson, savePerson } from "../db/people.ts";
+import {
+  FIRST_ADMIN,
+  findPerson,
+  issueToken,
+  listPeople,
+  newToken,
+  removePerson,
+  savePerson,
+} from "../db/people.ts";
 import { action, type Call, nothing, whole } from "./action.ts";
+import { requireScope } from "./rights.ts";
 
 export const SIGN_IN_PATH = "/auth/link";
 
-const login = z
+export const loginField = z
   .string()
+  .trim()
   .toLowerCase()
   .regex(/^[a-z0-9][\w.@-]{0,63}$/, "Use letters, digits and . _ - @");
-const personSchema = z.strictObject({ login, role: z.enum(personRoles) });
-const forWhom = z.strictObject({
-  login: login.optional().describe("By default yourself. Only an admin may name another"),
+export const personSchema = z.strictObject({ login: loginField, role: z.enum(personRoles) });
+export const forWhom = z.strictObject({
+  login: loginField.optional().describe("By default yourself. Only an admin may name another"),
 });
 
-async function existing({ db }: Call, login: string): Promise<string> {
-  if ((await listPeople(db)).some((person) => person.login === login)) return login;
+export const standingFields = {
+  ...personSchema.shape,
+  scopes: z.array(z.enum(scopes)),
+  hasPassword: z.boolean(),
+  mayChoosePassword: z.boolean().describe("Whether this browser may choose the person's first password"),
+};
+
+/** Who calls, and what they can do from where they are. */
+export async function standing({ db, person }: Call): Promise<z.infer<z.ZodObject<typeof standingFields>>> {
+  const { login, role, scopes, vouched } = person;
+  const hasPassword = (await findPerson(db, login))?.hasPassword ?? false;
+  return { login, role, scopes, hasPassword, mayChoosePassword: vouched && !hasPassword };
+}
+
+export async function existing({ db }: Call, login: string): Promise<string> {
+  if (await findPerson(db, login)) return login;
   throw new Refusal(
     "not_found",
     `There is nobody called ${login}.`,
@@ -24,9 +48,14 @@ async function existing({ db }: Call, login: string): Promise<string> {
   );
 }
 
-function owner(call: Call, login = call.person.login): Promise<string> {
+export function owner(call: Call, login = call.person.login): Promise<string> {
   if (login === call.person.login || hasRole(call.person, "admin")) return existing(call, login);
   throw new Refusal("forbidden", "Only an admin can sign somebody else in.", "Leave the login out.");
+}
+
+/** Whoever could hand out a role that releases could release through it. */
+export function checkGrant({ person }: Call, granted: Person): void {
+  if (hasRole(granted, "approver")) requireScope(person, "release", `Giving the ${granted.role} role`);
 }
 
 function keepFirstAdmin(login: string): void {
@@ -46,18 +75,10 @@ export const peopleActions = {
     output: z.object({ url: z.string() }),
     audit: whole,
     async run(call, { login }) {
-      const token = await issueToken(call.db, await owner(call, login), "link");
+      const { scopes } = call.person;
+      const token = await issueToken(call.db, await owner(call, login), "link", newToken(), { scopes });
       return { url: `${call.publicUrl}${SIGN_IN_PATH}?token=${token}` };
     },
-  }),
-
-  "token.create": action({
-    summary: "A token for the CLI or the HTTP API. It is shown only once",
-    role: "viewer",
-    input: forWhom,
-    output: z.object({ token: z.string() }),
-    audit: whole,
-    run: async (call, { login }) => ({ token: await issueToken(call.db, await owner(call, login), "api") }),
   }),
 
   "person.set": action({
@@ -66,9 +87,11 @@ export const peopleActions = {
     input: personSchema,
     output: personSchema,
     audit: whole,
-    async run({ db }, person) {
+    async run(call, person) {
       keepFirstAdmin(person.login);
-      await savePerson(db, person);
+      const before = await findPerson(call.db, person.login);
+      if (!before || !hasRole(before, person.role)) checkGrant(call, person);
+      await savePerson(call.db, person);
       return person;
     },
   }),
@@ -76,7 +99,7 @@ export const peopleActions = {
   "person.remove": action({
     summary: "Remove a person, with all their tokens and sessions",
     role: "admin",
-    input: z.strictObject({ login }),
+    input: z.strictObject({ login: loginField }),
     output: z.object({ removed: z.string() }),
     audit: whole,
     async run(call, { login }) {
@@ -90,7 +113,13 @@ export const peopleActions = {
     summary: "Everybody who can sign in",
     role: "admin",
     input: nothing,
-    output: z.array(personSchema),
-    run: ({ db }) => listPeople(db),
+    output: z.array(
+      personSchema.extend({
+        hasPassword: z.boolean(),
+        fixed: z.boolean().describe("The first admin, who cannot be changed or removed"),
+      }),
+    ),
+    run: async ({ db }) =>
+      (await listPeople(db)).map((person) => ({ ...person, fixed: person.login === FIRST_ADMIN })),
   }),
 };

@@ -26,12 +26,13 @@ export function liveAnswers(db: Db, jobId: string): Promise<StoredAnswer[]> {
     .orderBy(asc(answers.id));
 }
 
-/** The latest answer that was not refused. */
-export async function lastAnswer(db: Db, jobId: string): Promise<StoredAnswer | null> {
+/** The latest answer that was not refused, to that wait or else to any. */
+export async function lastAnswer(db: Db, jobId: string, waitId?: number): Promise<StoredAnswer | null> {
+  const toWait = waitId === undefined ? undefined : eq(answers.waitId, waitId);
   const [row] = await db
     .select()
     .from(answers)
-    .where(and(eq(answers.jobId, jobId), ne(answers.state, "refused")))
+    .where(and(eq(answers.jobId, jobId), ne(answers.state, "refused"), toWait))
     .orderBy(desc(answers.id))
     .limit(1);
   return row ?? null;

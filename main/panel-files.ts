@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { type Context, Hono } from "hono";
 import { getMimeType } from "hono/utils/mime";
+import { landingPath, signInPath } from "../core/formats/landing.ts";
 
 /** Next.js puts its data in inline scripts. Naming their hashes lets the policy forbid every other one. */
 function policyFor(html: string): string {
@@ -13,8 +14,19 @@ function policyFor(html: string): string {
   return `${own}; script-src 'self' ${hashes.join(" ")}; base-uri 'none'; form-action 'self'; frame-ancestors 'none'`;
 }
 
-/** Serves the built panel. Pages other than the sign-in page need a session. Scripts and styles hold no data. */
-export function panelRoutes(dir: string, isSignedIn: (c: Context) => Promise<boolean>): Hono {
+type SignedInCheck = (c: Context) => Promise<boolean>;
+
+/** Where a browser has to go instead of this page, if anywhere. */
+async function detour(c: Context, page: string, isSignedIn: SignedInCheck): Promise<string | null> {
+  if (page === "/invite.html") return null;
+  const signedIn = await isSignedIn(c);
+  if (page === "/sign-in.html") return signedIn ? landingPath(c.req.query("next")) : null;
+  const { pathname, search } = new URL(c.req.url);
+  return signedIn ? null : signInPath(pathname + search);
+}
+
+/** Serves the built panel. Pages other than those for signing in need a session. Scripts and styles hold no data. */
+export function panelRoutes(dir: string, isSignedIn: SignedInCheck): Hono {
   const files = new Map(
     readdirSync(dir, { recursive: true, withFileTypes: true })
       .filter((entry) => entry.isFile())
@@ -29,7 +41,8 @@ export function panelRoutes(dir: string, isSignedIn: (c: Context) => Promise<boo
       "/404.html";
     const body = files.get(name) ?? new Uint8Array();
     if (name.endsWith(".html")) {
-      if (name !== "/sign-in.html" && !(await isSignedIn(c))) return c.redirect("/sign-in");
+      const elsewhere = await detour(c, name, isSignedIn);
+      if (elsewhere) return c.redirect(elsewhere);
       c.header("Content-Security-Policy", policyFor(new TextDecoder().decode(body)));
     }
     c.header(

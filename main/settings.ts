@@ -15,6 +15,7 @@ const wholeNumber = (max: number) => {
   return z.coerce.number({ error }).int(error).min(1, error).max(max, error);
 };
 const POLL_RANGE = "Give a number of seconds from 0.1 to 3600";
+const PROXIES = "Give the number of reverse proxies before the panel, such as 1";
 const portSchema = wholeNumber(65_535);
 
 const settingsSchema = z.object({
@@ -23,6 +24,16 @@ const settingsSchema = z.object({
   BEEVERFORGE_HOST: z.string().default("127.0.0.1"),
   BEEVERFORGE_PORT: portSchema.default(8787),
   BEEVERFORGE_PUBLIC_URL: address.optional(),
+  BEEVERFORGE_PROXIES: z.coerce
+    .number({ error: PROXIES })
+    .int(PROXIES)
+    .min(0, PROXIES)
+    .max(9, PROXIES)
+    .default(0),
+  BEEVERFORGE_ALLOWED_HOSTS: z
+    .string()
+    .default("")
+    .transform((names) => names.split(/[\s,]+/).filter(Boolean)),
   BEEVERFORGE_MAX_CONCURRENT_JOBS: wholeNumber(1000).default(1),
   BEEVERFORGE_POLL_SECONDS: z.coerce
     .number({ error: POLL_RANGE })

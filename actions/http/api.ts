@@ -5,7 +5,8 @@ import { explain, httpStatus, Refusal } from "../../core/contracts/refusal.ts";
 import { isOutage } from "../../db/connect.ts";
 import type { Facilities } from "../action.ts";
 import { perform } from "../catalog.ts";
-import { authenticate, sessionRoutes } from "./sessions.ts";
+import { authenticate, onSignedOut } from "./sessions.ts";
+import { sessionRoutes } from "./sign-in.ts";
 import { webhookRoutes } from "./webhooks.ts";
 
 /** Keeps proxies from closing a quiet stream, and ends one whose person has been signed out. */
@@ -85,11 +86,12 @@ export function apiRoutes(facilities: Facilities): Hono {
           stream.writeSSE({ data: JSON.stringify(change) }),
         );
         stream.onAbort(unsubscribe);
+        stream.onAbort(onSignedOut(facilities, c, () => stream.abort()));
         while (!stream.aborted && (await authenticate(facilities, c).catch(() => null))) {
           await stream.write(": alive\n\n");
           await stream.sleep(HEARTBEAT_MS);
         }
-        unsubscribe();
+        stream.abort();
       });
     })
     .all("/api/*", (c) => {

@@ -1,63 +1,99 @@
-import { type Context, Hono } from "hono";
-import { deleteCookie, getCookie, setCookie } from "hono/cookie";
-import type { Person } from "../../core/contracts/people.ts";
+import type { Context } from "hono";
+import { getCookie } from "hono/cookie";
+import { type Caller, CONFIRMATION_MINUTES, hasRole, scopesUpTo } from "../../core/contracts/people.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
-import { issueToken, personWithToken, tokenLifetimesMs, useUpToken } from "../../db/people.ts";
+import type { Db } from "../../db/connect.ts";
+import { DAY_MS, personWithToken } from "../../db/people.ts";
 import type { Facilities } from "../action.ts";
-import { SIGN_IN_PATH } from "../people.ts";
+import type { AuthLibrary, StoredSession } from "./auth-library.ts";
 
 // Browsers share a host's cookies among its ports, and installations run side by side.
-const cookieName = ({ publicUrl }: Facilities): string =>
+export const cookieName = ({ publicUrl }: Facilities): string =>
   `beeverforge_${new URL(publicUrl).port || "session"}`;
 
-export function signedIn(facilities: Facilities, c: Context): Promise<Person | null> {
-  return personWithToken(facilities.db, getCookie(c, cookieName(facilities)) ?? "", "session");
+const libraries = new WeakMap<Db, Promise<AuthLibrary>>();
+
+/** Loaded when the first browser signs in, so that the start and calls with a token never wait for it. */
+export function authLibrary(facilities: Facilities): Promise<AuthLibrary> {
+  const library =
+    libraries.get(facilities.db) ??
+    import("./auth-library.ts").then(({ openAuthLibrary }) =>
+      openAuthLibrary(facilities, cookieName(facilities)),
+    );
+  libraries.set(facilities.db, library);
+  return library;
 }
 
-/** A cookie also goes along with requests that other pages make, those on other ports of localhost included. */
-function refuseOtherSites({ publicUrl }: Facilities, c: Context): void {
-  const origin = c.req.header("origin");
-  const own =
-    origin === undefined || origin === new URL(publicUrl).origin || origin === new URL(c.req.url).origin;
-  if (own) return;
+export interface Visitor extends Caller {
+  /** Null for a session from before there were passwords. */
+  sessionId: string | null;
+}
+
+const within = (ms: number, since: Date | null): boolean =>
+  since !== null && Date.now() - since.getTime() < ms;
+
+function visitorOf(session: StoredSession): Visitor {
+  const { id, login, role, vouched, createdAt, confirmedAt } = session;
+  return {
+    login,
+    role,
+    door: "browser",
+    sessionId: id,
+    scopes: scopesUpTo(within(CONFIRMATION_MINUTES * 60_000, confirmedAt) ? "release" : "write"),
+    expiresAt: null,
+    // An approver's first password opens production, so a browser left signed in does not keep that power.
+    vouched: vouched && (!hasRole(session, "approver") || within(DAY_MS, createdAt)),
+  };
+}
+
+export async function signedIn(facilities: Facilities, c: Context): Promise<Visitor | null> {
+  const name = cookieName(facilities);
+  if (c.req.header("cookie")?.includes(`${name}.session_token=`)) {
+    const session = await (await authLibrary(facilities)).session(c.req.raw.headers);
+    if (session) return visitorOf(session);
+  }
+  const earlier = getCookie(c, name);
+  const person = earlier && (await personWithToken(facilities.db, earlier, "session"));
+  if (!person) return null;
+  // Such a session could release without more ado, so letting it choose a password gives it nothing new.
+  return {
+    ...person,
+    door: "browser",
+    sessionId: null,
+    scopes: scopesUpTo("write"),
+    expiresAt: null,
+    vouched: true,
+  };
+}
+
+export async function visitor(facilities: Facilities, c: Context): Promise<Visitor> {
+  const found = await signedIn(facilities, c);
+  if (found) return found;
   throw new Refusal(
-    "forbidden",
-    `The request came from ${origin}.`,
-    "If that is the panel's address, set BEEVERFORGE_PUBLIC_URL to it.",
+    "unauthenticated",
+    "You are not signed in.",
+    "Sign in to the panel, or send a token from: beeverforge token create",
   );
 }
 
-export async function authenticate(facilities: Facilities, c: Context): Promise<Person> {
-  const bearer = /^Bearer +(\S+)$/i.exec(c.req.header("authorization") ?? "")?.[1];
-  const person = await (bearer ? personWithToken(facilities.db, bearer, "api") : signedIn(facilities, c));
-  if (person && !bearer) refuseOtherSites(facilities, c);
-  if (person) return person;
-  throw bearer
-    ? new Refusal(
-        "unauthenticated",
-        "This installation does not know that token.",
-        "Make one there with: beeverforge token create",
-      )
-    : new Refusal("unauthenticated", "You are not signed in.", "Open a link from: beeverforge sign-in-link");
+export async function bearerOf({ db }: Facilities, token: string): Promise<Caller> {
+  const person = await personWithToken(db, token, "api");
+  if (person) return { ...person, door: "token", vouched: false };
+  throw new Refusal(
+    "unauthenticated",
+    "This installation does not know that token. It may have expired or been revoked.",
+    "Make one there with: beeverforge token create",
+  );
 }
 
-export function sessionRoutes(facilities: Facilities): Hono {
-  const { db, publicUrl } = facilities;
-  return new Hono()
-    .get(SIGN_IN_PATH, async (c) => {
-      const login = await useUpToken(db, c.req.query("token") ?? "", "link");
-      if (!login) return c.redirect((await signedIn(facilities, c)) ? "/" : "/sign-in?link=used");
-      setCookie(c, cookieName(facilities), await issueToken(db, login, "session"), {
-        httpOnly: true,
-        sameSite: "Lax",
-        secure: publicUrl.startsWith("https:"),
-        maxAge: tokenLifetimesMs.session / 1000,
-      });
-      return c.redirect("/");
-    })
-    .post("/auth/sign-out", async (c) => {
-      refuseOtherSites(facilities, c);
-      await useUpToken(db, deleteCookie(c, cookieName(facilities)) ?? "", "session");
-      return c.redirect("/sign-in", 303);
-    });
+export function authenticate(facilities: Facilities, c: Context): Promise<Caller> {
+  const bearer = /^Bearer +(\S+)$/i.exec(c.req.header("authorization") ?? "")?.[1];
+  return bearer ? bearerOf(facilities, bearer) : visitor(facilities, c);
+}
+
+/** Calls `end` as soon as a long request's token or session is gone. Gives the function that stops watching. */
+export function onSignedOut(facilities: Facilities, c: Context, end: () => void): () => void {
+  return facilities.changes.subscribe(({ topic }) => {
+    if (topic === "people") authenticate(facilities, c).catch(end);
+  });
 }

@@ -18,3 +18,17 @@ export const scopes = ["read", "write", "release"] as const;
 export type Scope = (typeof scopes)[number];
 
 export const scopesUpTo = (widest: Scope): Scope[] => scopes.slice(0, scopes.indexOf(widest) + 1);
+
+/** A person, as one request shows them. */
+export interface Caller extends Person {
+  door: "token" | "browser";
+  /** A browser has `release` only for a few minutes after its person has signed in again. */
+  scopes: Scope[];
+  /** When the token ends, if it does. */
+  expiresAt: Date | null;
+  /** Whether this browser is trusted to choose the person's first password. */
+  vouched: boolean;
+}
+
+export const passwordLength = { min: 12, max: 128 } as const;
+export const CONFIRMATION_MINUTES = 5;

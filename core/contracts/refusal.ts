@@ -5,6 +5,9 @@ export const refusalCodes = [
   "conflict",
   "unauthenticated",
   "forbidden",
+  /** The person may do it once they have given their password again. */
+  "sign_in_again",
+  "rate_limited",
   /** Something outside did not answer. The only code that is worth retrying unchanged. */
   "unavailable",
 ] as const;
@@ -34,9 +37,11 @@ export const httpStatus = {
   invalid: 400,
   unauthenticated: 401,
   forbidden: 403,
+  sign_in_again: 403,
   not_found: 404,
   conflict: 409,
   too_large: 413,
+  rate_limited: 429,
   unavailable: 503,
 } as const satisfies Record<RefusalCode, number>;
 

@@ -154,4 +154,4 @@ export type ChangeNotice =
   /** `only` lets the worker leave its other routines asleep. */
   | { topic: "card" | "log"; project: string; card: number; only?: Concern[] }
   | { topic: "board" | "deploy" | "poll"; project: string }
-  | { topic: "inbox" | "task" | "status" };
+  | { topic: "inbox" | "task" | "status" | "people" };

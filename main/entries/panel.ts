@@ -3,9 +3,10 @@ import { secureHeaders } from "hono/secure-headers";
 import type { Facilities } from "../../actions/action.ts";
 import { perform } from "../../actions/catalog.ts";
 import { apiRoutes, errorResponse } from "../../actions/http/api.ts";
-import { signedIn } from "../../actions/http/sessions.ts";
+import { refuseStrangers } from "../../actions/http/guards.ts";
+import { bearerOf, signedIn } from "../../actions/http/sessions.ts";
 import { announce } from "../../db/changes.ts";
-import { FIRST_ADMIN, issueToken, savePerson } from "../../db/people.ts";
+import { FIRST_ADMIN, keepLocalToken, savePerson } from "../../db/people.ts";
 import { watchHealth } from "../health.ts";
 import { layout } from "../layout.ts";
 import { panelRoutes } from "../panel-files.ts";
@@ -20,17 +21,25 @@ await runService("panel", async (settings, warn) => {
     ...shared,
     sealPrivateKey: readSecret(settings.secretsDir, "seal/private-key"),
     publicUrl: settings.publicUrl,
+    proxies: settings.BEEVERFORGE_PROXIES,
     workerProblem: watchHealth("worker", workerUrl, () =>
       announce(shared.db, { topic: "status" }).catch((error) => warn("Telling pages of the worker", error)),
     ),
   };
-  const person = { login: FIRST_ADMIN, role: "admin" } as const;
-  await savePerson(shared.db, person);
-  await issueToken(shared.db, FIRST_ADMIN, "api", readSecret(settings.secretsDir, "factory/admin-token"));
+  const localToken = readSecret(settings.secretsDir, "factory/admin-token");
+  await savePerson(shared.db, { login: FIRST_ADMIN, role: "admin" });
+  await keepLocalToken(shared.db, localToken);
 
   const app = new Hono()
     // With no referrer at all, browsers would also hide the origin of the panel's own forms.
     .use(secureHeaders({ strictTransportSecurity: false, referrerPolicy: "same-origin" }))
+    .use(
+      refuseStrangers({
+        publicUrl: settings.publicUrl,
+        listensOn: settings.BEEVERFORGE_HOST,
+        otherNames: [...settings.BEEVERFORGE_ALLOWED_HOSTS, settings.BEEVERFORGE_URL ?? "localhost"],
+      }),
+    )
     .route("/", apiRoutes(facilities))
     .route(
       "/",
@@ -41,6 +50,7 @@ await runService("panel", async (settings, warn) => {
 
   // Under `up` this process has a parent, which prints the link once all services are ready.
   if (!process.send) {
+    const person = await bearerOf(facilities, localToken);
     const { url } = (await perform({ ...facilities, person }, "sign-in-link", {})) as { url: string };
     console.log(`Sign in: ${url}`);
   }

@@ -1,0 +1,72 @@
+import { isIP, isIPv6 } from "node:net";
+import { getConnInfo } from "@hono/node-server/conninfo";
+import type { Context } from "hono";
+import { LRUCache } from "lru-cache";
+import { Refusal } from "../../core/contracts/refusal.ts";
+
+const WINDOW_MS = 15 * 60_000;
+
+/** The failures that are allowed in one window, for each key. */
+export type Budgets = [key: string, failures: number][];
+
+/** The login's own budget is wider than one address can spend, so that one stranger cannot lock a person out. */
+export const signInBudgets = (login: string, address: string): Budgets => [
+  [`pair ${login} ${network(address)}`, 5],
+  [`login ${login}`, 20],
+  [`address ${network(address)}`, 30],
+];
+
+/** Apart from those above, so that nobody outside can keep an approver from a release. */
+export const signedInBudgets = (login: string): Budgets => [[`again ${login}`, 5]];
+
+export const linkBudgets = (address: string): Budgets => [[`link ${network(address)}`, 30]];
+
+/** One IPv6 customer has a whole /64. */
+function network(address: string): string {
+  if (!isIPv6(address)) return address;
+  const [head = [], tail = []] = address.split("::").map((part) => part.split(":").filter(Boolean));
+  const groups = [...head, ...Array(8 - head.length - tail.length).fill("0"), ...tail];
+  return groups
+    .slice(0, 4)
+    .map((group) => Number.parseInt(group, 16))
+    .join(":");
+}
+
+/** Each of our proxies appends the address that it saw. Whatever stands before those is the client's own claim. */
+export function clientAddress(c: Context, proxies: number): string {
+  const forwarded =
+    proxies > 0 ? c.req.header("x-forwarded-for")?.split(",").at(-proxies)?.trim() : undefined;
+  const address = forwarded && isIP(forwarded) ? forwarded : (getConnInfo(c).remote.address ?? "unknown");
+  return address.replace(/^::ffff:(?=\d+\.)/i, "");
+}
+
+/** Counts an attempt as failed, or refuses it. Gives the function that takes it back once it has succeeded. */
+export type Limiter = (c: Context, budgets: Budgets) => () => void;
+
+export function attemptLimiter(): Limiter {
+  // It sets its arrays aside when it is made, which a panel that nobody signs in to can do without.
+  let counts: LRUCache<string, { failures: number }> | undefined;
+  return (c, budgets) => {
+    counts ??= new LRUCache({ max: 50_000, ttl: WINDOW_MS });
+    const cache = counts;
+    const spent = budgets.filter(([key, allowed]) => (cache.get(key)?.failures ?? 0) >= allowed);
+    if (spent.length > 0) {
+      const seconds = Math.ceil(Math.max(...spent.map(([key]) => cache.getRemainingTTL(key))) / 1000);
+      c.header("Retry-After", String(seconds));
+      throw new Refusal(
+        "rate_limited",
+        "There have been too many failed attempts.",
+        `Try again in ${Math.ceil(seconds / 60)} min, or ask an admin for a password link.`,
+      );
+    }
+    // Counted before the check, or a burst of guesses would all get through while the first is being hashed.
+    const counters = budgets.map(([key]) => {
+      const counter = cache.get(key) ?? { failures: 0 };
+      if (counter.failures++ === 0) cache.set(key, counter);
+      return counter;
+    });
+    return () => {
+      for (const counter of counters) counter.failures--;
+    };
+  };
+}

@@ -1,0 +1,97 @@
+import { type Context, Hono } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { deleteCookie, getCookie, setCookie } from "hono/cookie";
+import { z } from "zod";
+import { Refusal } from "../../core/contracts/refusal.ts";
+import { landingPath } from "../../core/formats/landing.ts";
+import { dropExpiredSessions } from "../../db/passwords.ts";
+import { announceAccess, findPerson, personWithToken, useUpToken } from "../../db/people.ts";
+import type { Facilities } from "../action.ts";
+import { loginField, SIGN_IN_PATH } from "../people.ts";
+import { attemptLimiter, linkBudgets, signInBudgets } from "./attempts.ts";
+import { type Door, doorFor, STRANGER } from "./door.ts";
+import { passwordRoutes } from "./passwords.ts";
+import { authLibrary, cookieName, signedIn } from "./sessions.ts";
+
+const FORM_BYTES = 8192;
+const WANTED_SECONDS = 900;
+
+const signInForm = z.object({ login: z.string().max(200), password: z.string() });
+
+const smallForms = bodyLimit({
+  maxSize: FORM_BYTES,
+  onError() {
+    throw new Refusal("too_large", "The form is over the limit of 8 KB.", "Send less.");
+  },
+});
+
+/** Signing in and out, with a link or a password. */
+export function sessionRoutes(facilities: Facilities): Hono {
+  const { db } = facilities;
+  const limiter = attemptLimiter();
+  const doorOf = (c: Context): Door => doorFor(facilities, limiter, c);
+  const wantedCookie = `${cookieName(facilities)}_wanted`;
+
+  return (
+    new Hono()
+      .use("/auth/*", smallForms)
+      .route("/", passwordRoutes(facilities, doorOf))
+      // A link knows nothing of the page that sent its person to fetch it.
+      .get("/sign-in", (c, next) => {
+        const wanted = landingPath(c.req.query("next"));
+        if (wanted !== "/")
+          setCookie(c, wantedCookie, wanted, { httpOnly: true, sameSite: "Lax", maxAge: WANTED_SECONDS });
+        return next();
+      })
+      .get(SIGN_IN_PATH, async (c) => {
+        const door = doorOf(c);
+        const token = c.req.query("token") ?? "";
+        const link = await personWithToken(db, token, "link");
+        const first = await useUpToken(db, token, "link");
+        if (!link || !first) {
+          if (await signedIn(facilities, c)) return c.redirect("/");
+          // A good link always works. The limit keeps bad ones from filling the audit log.
+          door.attempt(linkBudgets(door.address));
+          const refusal = new Refusal(
+            "unauthenticated",
+            "The link has been used or has expired.",
+            "Get a new one.",
+          );
+          await door.failed(STRANGER, "sign-in", refusal);
+          return c.redirect("/sign-in?link=used");
+        }
+        await door.admit(link.login, link.scopes.includes("release"));
+        await door.record(link.login, "sign-in", { with: "link" });
+        return c.redirect(landingPath(getCookie(c, wantedCookie) && deleteCookie(c, wantedCookie)));
+      })
+      .post("/auth/sign-in", async (c) => {
+        const door = doorOf(c);
+        const form = await door.read(signInForm);
+        const login = loginField.safeParse(form.login).data ?? STRANGER;
+        const succeeded = door.attempt(signInBudgets(login, door.address));
+        const cookies = await (await authLibrary(facilities)).signIn(login, form.password);
+        if (!cookies) {
+          const remedy = "Try again. If you have lost your password, ask an admin for a password link.";
+          const refusal = new Refusal("unauthenticated", "The login or the password is wrong.", remedy);
+          throw await door.failed((await findPerson(db, login))?.login ?? STRANGER, "sign-in", refusal);
+        }
+        succeeded();
+        door.setCookies(cookies);
+        if (getCookie(c, wantedCookie)) deleteCookie(c, wantedCookie);
+        await dropExpiredSessions(db);
+        await door.record(login, "sign-in", { with: "password" });
+        return c.json({ login });
+      })
+      .post("/auth/sign-out", async (c) => {
+        const door = doorOf(c);
+        const person = await signedIn(facilities, c);
+        await useUpToken(db, deleteCookie(c, cookieName(facilities)) ?? "", "session");
+        door.setCookies(await (await authLibrary(facilities)).signOut(c.req.raw.headers));
+        if (person) {
+          await door.record(person.login, "sign-out");
+          await announceAccess(db);
+        }
+        return c.redirect("/sign-in", 303);
+      })
+  );
+}
