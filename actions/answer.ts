@@ -3,7 +3,7 @@ import { z } from "zod";
 import { seal } from "../adapters/seal.ts";
 import { short } from "../core/contracts/card.ts";
 import { answerable, type Job } from "../core/contracts/job.ts";
-import { asLogin, hasRole, type Person } from "../core/contracts/people.ts";
+import { asLogin, type Person } from "../core/contracts/people.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
 import { cardViewSchema } from "../core/contracts/views.ts";
 import {
@@ -22,7 +22,7 @@ import type { Db } from "../db/connect.ts";
 import { lockJob } from "../db/journal.ts";
 import { readProject } from "../db/projects.ts";
 import { action, cardFields, whole } from "./action.ts";
-import { requireScope } from "./rights.ts";
+import { requireRole, requireScope } from "./rights.ts";
 import { cardView } from "./views/card.ts";
 
 /** From signing to storing. A stored answer stays good however long the worker is down. */
@@ -102,13 +102,7 @@ function chosenOption(wait: PersonWait, given: Given): WaitOption {
 }
 
 function checkRights(person: Person, job: Job, { key }: WaitOption): void {
-  if (!hasRole(person, optionRoles[key])) {
-    throw new Refusal(
-      "forbidden",
-      `${key} takes the ${optionRoles[key]} role, and ${person.login} is ${person.role}.`,
-      "Ask someone who has it.",
-    );
-  }
+  requireRole(person, optionRoles[key], key);
   const approvers = releaseOptions.includes(key) ? (job.pin?.manifest.prod_approvers ?? []) : [];
   if (approvers.length > 0 && !approvers.some((login) => asLogin(login) === person.login)) {
     throw new Refusal(

@@ -1,6 +1,6 @@
 import { closest } from "fastest-levenshtein";
 import { z } from "zod";
-import { hasRole, personRoles } from "../core/contracts/people.ts";
+import { personRoles } from "../core/contracts/people.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
 import { parseInput } from "../core/formats/input.ts";
 import { recordAudit } from "../db/audit.ts";
@@ -22,7 +22,7 @@ import { peopleActions } from "./people.ts";
 import { pickupActions } from "./pickup.ts";
 import { projectActions } from "./projects.ts";
 import { releaseActions } from "./releases.ts";
-import { requireScope } from "./rights.ts";
+import { requireRole, requireScope } from "./rights.ts";
 import { spendingActions } from "./spending.ts";
 import { tokenActions } from "./tokens.ts";
 
@@ -81,6 +81,22 @@ export async function perform(call: Call, name: string, given: unknown): Promise
       `Did you mean ${nearest}? The action "actions" lists them all.`,
     );
   }
+  const { person } = call;
+  const audit = async (input: unknown, refusal: string | null): Promise<void> =>
+    found.audit &&
+    recordAudit(call.db, {
+      person: person.login,
+      action: name,
+      input: input === undefined ? {} : found.audit(input),
+      refusal,
+    });
+  try {
+    requireRole(person, found.role, name);
+    if (found.audit) requireScope(person, "write", name);
+  } catch (error) {
+    await audit(found.input.safeParse(given).data, (error as Refusal).message);
+    throw error;
+  }
   const fields = found.input instanceof z.ZodObject ? Object.keys(found.input.shape).join(", ") : "";
   const input = parseInput(
     found.input,
@@ -88,24 +104,12 @@ export async function perform(call: Call, name: string, given: unknown): Promise
     `The input of ${name}`,
     `Its fields are: ${fields || "none"}.`,
   );
-  const { person } = call;
-  const audit = async (refusal: string | null): Promise<void> =>
-    found.audit &&
-    recordAudit(call.db, { person: person.login, action: name, input: found.audit(input), refusal });
   try {
-    if (!hasRole(person, found.role)) {
-      throw new Refusal(
-        "forbidden",
-        `${name} takes the ${found.role} role, and ${person.login} is ${person.role}.`,
-        "Ask an admin.",
-      );
-    }
-    if (found.audit) requireScope(person, "write", name);
     const output = found.output.parse(await found.run(call, input));
-    await audit(null);
+    await audit(input, null);
     return output;
   } catch (error) {
-    if (error instanceof Refusal) await audit(error.message);
+    if (error instanceof Refusal) await audit(input, error.message);
     throw error;
   }
 }

@@ -44,7 +44,7 @@ export async function existing({ db }: Call, login: string): Promise<string> {
   throw new Refusal(
     "not_found",
     `There is nobody called ${login}.`,
-    `Add them with: beeverforge person set ${login} --role operator`,
+    `Invite them with: beeverforge person invite ${login} --role operator`,
   );
 }
 

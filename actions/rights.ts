@@ -1,7 +1,16 @@
-import type { Caller } from "../core/contracts/people.ts";
+import { type Caller, hasRole, type Person, type PersonRole } from "../core/contracts/people.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
 
-/** `what` is the subject of a sentence. */
+/** Here and below, `what` is the subject of a sentence. */
+export function requireRole(person: Person, role: PersonRole, what: string): void {
+  if (hasRole(person, role)) return;
+  throw new Refusal(
+    "forbidden",
+    `${what} takes the ${role} role, and ${person.login} is ${person.role}.`,
+    "Ask someone who has it, or ask an admin for it.",
+  );
+}
+
 export function requireScope({ scopes, door }: Caller, scope: "write" | "release", what: string): void {
   if (scopes.includes(scope)) return;
   if (door === "browser")

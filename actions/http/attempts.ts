@@ -1,8 +1,7 @@
-import { isIP, isIPv6 } from "node:net";
-import { getConnInfo } from "@hono/node-server/conninfo";
+import { isIPv6 } from "node:net";
 import type { Context } from "hono";
 import { LRUCache } from "lru-cache";
-import { Refusal } from "../../core/contracts/refusal.ts";
+import { TurnedAway } from "./turned-away.ts";
 
 const WINDOW_MS = 15 * 60_000;
 
@@ -32,14 +31,6 @@ function network(address: string): string {
     .join(":");
 }
 
-/** Each of our proxies appends the address that it saw. Whatever stands before those is the client's own claim. */
-export function clientAddress(c: Context, proxies: number): string {
-  const forwarded =
-    proxies > 0 ? c.req.header("x-forwarded-for")?.split(",").at(-proxies)?.trim() : undefined;
-  const address = forwarded && isIP(forwarded) ? forwarded : (getConnInfo(c).remote.address ?? "unknown");
-  return address.replace(/^::ffff:(?=\d+\.)/i, "");
-}
-
 /** Counts an attempt as failed, or refuses it. Gives the function that takes it back once it has succeeded. */
 export type Limiter = (c: Context, budgets: Budgets) => () => void;
 
@@ -53,10 +44,10 @@ export function attemptLimiter(): Limiter {
     if (spent.length > 0) {
       const seconds = Math.ceil(Math.max(...spent.map(([key]) => cache.getRemainingTTL(key))) / 1000);
       c.header("Retry-After", String(seconds));
-      throw new Refusal(
+      throw new TurnedAway(
         "rate_limited",
         "There have been too many failed attempts.",
-        `Try again in ${Math.ceil(seconds / 60)} min, or ask an admin for a password link.`,
+        `Try again in ${Math.ceil(seconds / 60)} min.`,
       );
     }
     // Counted before the check, or a burst of guesses would all get through while the first is being hashed.

@@ -5,11 +5,9 @@ import { parseInput } from "../../core/formats/input.ts";
 import { recordAudit } from "../../db/audit.ts";
 import { dropExpiredSessions } from "../../db/passwords.ts";
 import type { Facilities } from "../action.ts";
-import { type Budgets, clientAddress, type Limiter } from "./attempts.ts";
+import type { Budgets, Limiter } from "./attempts.ts";
+import { clientAddress } from "./client-address.ts";
 import { authLibrary } from "./sessions.ts";
-
-/** In the audit log, in place of a login that nobody has. What was typed there may be a password. */
-export const STRANGER = "(unknown)";
 
 /** What the routes for signing in do with one request. They set cookies, so they stand beside the catalog. */
 export interface Door {

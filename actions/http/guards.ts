@@ -1,7 +1,7 @@
 import { isIP } from "node:net";
 import { hostname } from "node:os";
 import type { Context, MiddlewareHandler } from "hono";
-import { Refusal } from "../../core/contracts/refusal.ts";
+import { TurnedAway } from "./turned-away.ts";
 
 interface Addresses {
   publicUrl: string;
@@ -49,7 +49,7 @@ export function refuseStrangers(addresses: Addresses): MiddlewareHandler {
     if (OPEN.test(c.req.path)) return next();
     const name = nameIn(c.req.header("host") ?? "");
     if (!isOwn(name)) {
-      throw new Refusal(
+      throw new TurnedAway(
         "forbidden",
         `This installation does not answer to the name ${name}.`,
         "If that is the panel's address, set BEEVERFORGE_PUBLIC_URL to it, or add the name to BEEVERFORGE_ALLOWED_HOSTS.",
@@ -57,7 +57,7 @@ export function refuseStrangers(addresses: Addresses): MiddlewareHandler {
     }
     const from = otherSite(c, publicOrigin);
     if (from === null) return next();
-    throw new Refusal(
+    throw new TurnedAway(
       "forbidden",
       `The request came from ${from}.`,
       "If that is the panel's address, set BEEVERFORGE_PUBLIC_URL to it.",

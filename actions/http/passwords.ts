@@ -7,7 +7,8 @@ import { confirmSession, storePassword } from "../../db/passwords.ts";
 import { findPerson } from "../../db/people.ts";
 import type { Facilities } from "../action.ts";
 import { linkBudgets, signedInBudgets } from "./attempts.ts";
-import { type Door, STRANGER } from "./door.ts";
+import type { Door } from "./door.ts";
+import { STRANGER } from "./turned-away.ts";
 import { authLibrary, visitor } from "./sessions.ts";
 
 const password = z.string();

@@ -6,6 +6,7 @@ import type { Db } from "../../db/connect.ts";
 import { DAY_MS, personWithToken } from "../../db/people.ts";
 import type { Facilities } from "../action.ts";
 import type { AuthLibrary, StoredSession } from "./auth-library.ts";
+import { TurnedAway } from "./turned-away.ts";
 
 // Browsers share a host's cookies among its ports, and installations run side by side.
 export const cookieName = ({ publicUrl }: Facilities): string =>
@@ -79,7 +80,7 @@ export async function visitor(facilities: Facilities, c: Context): Promise<Visit
 export async function bearerOf({ db }: Facilities, token: string): Promise<Caller> {
   const person = await personWithToken(db, token, "api");
   if (person) return { ...person, door: "token", vouched: false };
-  throw new Refusal(
+  throw new TurnedAway(
     "unauthenticated",
     "This installation does not know that token. It may have expired or been revoked.",
     "Make one there with: beeverforge token create",

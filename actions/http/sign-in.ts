@@ -9,7 +9,8 @@ import { announceAccess, findPerson, personWithToken, useUpToken } from "../../d
 import type { Facilities } from "../action.ts";
 import { loginField, SIGN_IN_PATH } from "../people.ts";
 import { attemptLimiter, linkBudgets, signInBudgets } from "./attempts.ts";
-import { type Door, doorFor, STRANGER } from "./door.ts";
+import { type Door, doorFor } from "./door.ts";
+import { STRANGER } from "./turned-away.ts";
 import { passwordRoutes } from "./passwords.ts";
 import { authLibrary, cookieName, signedIn } from "./sessions.ts";
 

@@ -1,9 +1,10 @@
 import { rmSync } from "node:fs";
-import { type Command, Option } from "commander";
-import { type PersonRole, personRoles } from "../../core/contracts/people.ts";
+import type { Command } from "commander";
 import { call, settings } from "../factory.ts";
 import { httpAddress, readSecretInput } from "../input.ts";
-import { print, table } from "../output.ts";
+import { print } from "../output.ts";
+import { addPeople } from "./people.ts";
+import { addTokens } from "./tokens.ts";
 
 async function login(typed: string, _: object, command: Command): Promise<void> {
   const { createClient } = await import("../../main/client.ts");
@@ -25,53 +26,15 @@ async function logout(_: object, command: Command): Promise<void> {
   print(command, {}, () => "The CLI now uses this machine's own factory.");
 }
 
-function addPeople(program: Command): void {
-  const person = program.command("person").description("who can sign in");
-  person
-    .command("set <login>")
-    .description("add a person, or change their role")
-    .addOption(new Option("--role <role>").choices(personRoles).makeOptionMandatory())
-    .action(async (login: string, { role }: { role: PersonRole }, command: Command) =>
-      print(
-        command,
-        await call("person.set", { login, role }),
-        () => `Saved. For their link, run: beeverforge sign-in-link --login ${login}`,
-      ),
-    );
-  person
-    .command("list")
-    .description("list the people")
-    .action(async (_: object, command: Command) =>
-      print(command, await call("person.list", {}), (people) =>
-        table(people.map(({ login, role }) => [login, role])),
-      ),
-    );
-  person
-    .command("remove <login>")
-    .description("remove a person, with their tokens and sessions")
-    .action(async (login: string, _: object, command: Command) =>
-      print(command, await call("person.remove", { login }), () => `Removed ${login}.`),
-    );
-}
-
 export function addAccess(program: Command): void {
-  const someoneElse = ["--login <login>", "for somebody else (admins only)"] as const;
   program
     .command("sign-in-link")
     .description("print a link that signs a browser in")
-    .option(...someoneElse)
+    .option("--login <login>", "for somebody else (admins only)")
     .action(async (options: { login?: string }, command: Command) =>
       print(command, await call("sign-in-link", options), ({ url }) => url),
     );
-  program
-    .command("token")
-    .description("tokens for the CLI and the HTTP API")
-    .command("create")
-    .description("print a new token")
-    .option(...someoneElse)
-    .action(async (options: { login?: string }, command: Command) =>
-      print(command, await call("token.create", options), ({ token }) => token),
-    );
+  addTokens(program);
   program
     .command("login")
     .argument("<url>", "its panel's address", httpAddress)

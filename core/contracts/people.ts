@@ -2,6 +2,13 @@
 export const personRoles = ["viewer", "operator", "approver", "admin"] as const;
 export type PersonRole = (typeof personRoles)[number];
 
+export const roleSummaries: Record<PersonRole, string> = {
+  viewer: "Reads cards, logs and diffs.",
+  operator: "Writes, moves and stops cards, and answers most waits.",
+  approver: "Does what an operator does, merges, and approves releases.",
+  admin: "Does everything, and manages projects, credentials and people.",
+};
+
 export interface Person {
   login: string;
   role: PersonRole;

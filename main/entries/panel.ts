@@ -6,6 +6,7 @@ import { apiRoutes, errorResponse } from "../../actions/http/api.ts";
 import { refuseStrangers } from "../../actions/http/guards.ts";
 import { bearerOf, signedIn } from "../../actions/http/sessions.ts";
 import { announce } from "../../db/changes.ts";
+import { auditTurnedAway } from "../../actions/http/turned-away.ts";
 import { FIRST_ADMIN, keepLocalToken, savePerson } from "../../db/people.ts";
 import { watchHealth } from "../health.ts";
 import { layout } from "../layout.ts";
@@ -33,6 +34,7 @@ await runService("panel", async (settings, warn) => {
   const app = new Hono()
     // With no referrer at all, browsers would also hide the origin of the panel's own forms.
     .use(secureHeaders({ strictTransportSecurity: false, referrerPolicy: "same-origin" }))
+    .use(auditTurnedAway(facilities))
     .use(
       refuseStrangers({
         publicUrl: settings.publicUrl,

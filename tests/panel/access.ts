@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { signInPath } from "../../core/formats/landing.ts";
 import { alertIn, button, cardPath, press, region, soon, textOf } from "./panel.ts";
 
 export function accessTests({ factory, link, visit, open, allow }) {
@@ -6,7 +7,7 @@ export function accessTests({ factory, link, visit, open, allow }) {
     const page = await visit(`${factory.url}/board?project=shop`);
     await textOf(page.locator("main")).toContain("docker compose exec worker beeverforge sign-in-link");
     for (const path of ["/", "/card?project=shop&id=1", "/board.html"]) {
-      expect((await page.request.get(path)).url()).toBe(`${factory.url}/sign-in`);
+      expect((await page.request.get(path)).url()).toBe(factory.url + signInPath(path));
     }
     expect((await page.request.post("/api/v1/actions/inbox")).status()).toBe(401);
     expect((await page.request.get("/api/v1/changes")).status()).toBe(401);
@@ -40,7 +41,7 @@ export function accessTests({ factory, link, visit, open, allow }) {
 
     await factory.act("person.remove", { login: "only-viewer" });
     await card.act("card.edit", { title: "Not for her eyes" });
-    await soon(() => page.url()).toBe(`${factory.url}/sign-in`);
+    await soon(() => page.url()).toBe(factory.url + signInPath(cardPath(shop, card)));
   });
 
   test("an unknown project or card is named", async () => {

@@ -1,11 +1,12 @@
 import { expect, test } from "vitest";
 import { startDeployer } from "../support/deployer.ts";
-import { alertIn, cardPath, press, region, soon, textOf } from "./panel.ts";
+import { alertIn, cardPath, press, region, signInAgain, soon, textOf } from "./panel.ts";
 
 export function answerTests({ factory, open, allow }) {
   const agent = { adjust: "echo louder >hello.txt" };
 
   test("a new card goes through its merge to production by buttons", async () => {
+    allow(/status of 403/);
     const deployer = await startDeployer();
     const { staging, prod } = deployer.environments();
     const environments = { staging: { ...staging, url: "https://staging.example.test/" }, prod };
@@ -28,6 +29,7 @@ export function answerTests({ factory, open, allow }) {
     expect(shop.repo.show("hello.txt")).toBe("hello");
     expect(shop.repo.tags()).toEqual([]);
     await press(page, "Approve the release");
+    await signInAgain(page);
     await textOf(page.locator("main")).toContain("Released to prod in v2.5.0.");
     expect(shop.repo.tip("v2.5.0")).toBe(shop.repo.tip());
     expect(await page.getByRole("link", { name: "staging" }).getAttribute("href")).toBe(

@@ -12,6 +12,19 @@ export const press = (within, name) => button(within, name).click();
 export const alertIn = (page) => page.locator("main").getByRole("alert");
 export const cardPath = (shop, card) => `/card?project=${shop.name}&id=${card.id}`;
 
+export const PASSWORD = "lantern orchard gravel";
+
+/**
+ * Goes through the dialog that production raises. A person without a password chooses `PASSWORD` there, which signs
+ * their other browsers out. Chromium logs the refusal before the dialog, so allow `/status of 403/`.
+ */
+export async function signInAgain(page, password = PASSWORD) {
+  const dialog = page.getByRole("dialog", { name: "Sign in again" });
+  await dialog.getByLabel("password").fill(password);
+  await press(dialog, "Continue");
+  await dialog.waitFor({ state: "detached" });
+}
+
 /** A factory and a browser for a suite. Every test fails on a console error that it has not allowed. */
 export function sharedPanel() {
   const factory = sharedFactory();
@@ -31,6 +44,7 @@ export function sharedPanel() {
     await Promise.all(strangers.splice(0).map((stranger) => stranger.context().close()));
     await page.goto("about:blank");
     await page.unrouteAll();
+    await factory.sql`update browser_sessions set confirmed_at = null`;
     const patterns = allowed.splice(0);
     expect(browser.problems.splice(0).filter((text) => !patterns.some((it) => it.test(text)))).toEqual([]);
   });

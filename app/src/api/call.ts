@@ -1,21 +1,37 @@
 import type { ActionName, InputOf, OutputOf } from "../../../actions/catalog.ts";
 import { Refusal } from "../../../core/contracts/refusal.ts";
+import { signInPath } from "../../../core/formats/landing.ts";
+import { askToSignInAgain, openRequest } from "./confirmation.ts";
 
 const unreachable = (): Refusal =>
   new Refusal("unavailable", "BeeverForge does not answer.", "Check that it is running, and try again.");
 
-/** Performs an action of the catalog. Whatever goes wrong is thrown as a refusal. */
-export async function call<N extends ActionName>(name: N, input: InputOf<N>): Promise<OutputOf<N>> {
-  const response = await fetch(`/api/v1/actions/${name}`, {
+/** Whatever goes wrong is thrown as a refusal. */
+export async function post<T>(path: string, input: unknown): Promise<T> {
+  const response = await fetch(path, {
     method: "POST",
     headers: { "content-type": "application/json" },
     body: JSON.stringify(input),
   }).catch(() => null);
-  if (response?.status === 401) location.assign("/sign-in");
   // A reverse proxy answers with a page of its own while the panel is down.
   const body = await response?.json().catch(() => null);
   if (response?.ok && body) return body;
   throw body?.error ? new Refusal(body.error.code, body.error.message, body.error.remedy) : unreachable();
+}
+
+/** Performs an action of the catalog. If that takes signing in again, it asks the person and then goes on. */
+export async function call<N extends ActionName>(name: N, input: InputOf<N>): Promise<OutputOf<N>> {
+  try {
+    return await post(`/api/v1/actions/${name}`, input);
+  } catch (error) {
+    const { code, message } = asRefusal(error);
+    // Choosing a password can replace the session, and a read in between must not take the page away.
+    if (code === "unauthenticated" && !openRequest())
+      location.assign(signInPath(location.pathname + location.search));
+    if (code !== "sign_in_again") throw error;
+    if (await askToSignInAgain(message, await call("status", {}))) return call(name, input);
+    throw new Refusal("forbidden", message, "Nothing was done.");
+  }
 }
 
 export const asRefusal = (error: unknown): Refusal =>

@@ -55,3 +55,5 @@ export const changesCards =
   (project: string) =>
   (signal: Signal): boolean =>
     (signal.topic === "card" || signal.topic === "board") && signal.project === project;
+
+export const changesAccess = ({ topic }: Signal): boolean => topic === "people";

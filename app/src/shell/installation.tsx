@@ -15,7 +15,7 @@ const Context = createContext<Installation | null>(null);
 /** Reads once what every page shows. */
 export function InstallationProvider({ children }: { children: ReactNode }): ReactNode {
   // The stream also ends when the person is signed out, and this read finds that out.
-  const status = useLive("status", {}, ({ topic }) => topic === "lost" || topic === "status");
+  const status = useLive("status", {}, ({ topic }) => ["lost", "status", "people"].includes(topic));
   const inbox = useLive("inbox", {}, ({ topic }) => topic === "inbox" || topic === "board");
   const projects = useLive("project.list", {}, ({ topic }) => topic === "board");
   const pauses = useLive("pickup.pauses", {}, ({ topic }) => topic === "board");

@@ -2,6 +2,7 @@
 
 import { MenuIcon, Search } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { SignInAgain } from "../people/sign-in-again.tsx";
 import { Button } from "../ui/button.tsx";
 import { Link } from "../ui/link.tsx";
 import { useModal } from "../ui/use-modal.ts";
@@ -78,6 +79,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
   return (
     <InstallationProvider>
       <Frame>{children}</Frame>
+      <SignInAgain />
     </InstallationProvider>
   );
 }

@@ -2,6 +2,7 @@ import {
   BookOpen,
   ChartColumn,
   Inbox,
+  KeyRound,
   type LucideIcon,
   Plus,
   Search,
@@ -46,7 +47,7 @@ function Item({ href, icon: Icon, current, count = 0, children }: ItemProps): Re
 }
 
 export function Sidebar({ onSearch }: { onSearch(): void }): ReactNode {
-  const { inbox, projects } = useInstallation();
+  const { status, inbox, projects } = useInstallation();
   const may = useMay();
   const path = usePathname();
   const named = useSearchParams().get("project");
@@ -87,6 +88,11 @@ export function Sidebar({ onSearch }: { onSearch(): void }): ReactNode {
         )}
       </nav>
       <div className="space-y-0.5">
+        {status.data?.mayChoosePassword && (
+          <Item href="/settings/account" current={false} icon={KeyRound}>
+            Choose a password
+          </Item>
+        )}
         <Item {...at("/reference")} icon={BookOpen}>
           API reference
         </Item>

@@ -1,0 +1,38 @@
+// Connects a call that takes signing in again with the dialog that asks for it.
+
+import type { OutputOf } from "../../../actions/catalog.ts";
+
+export interface ConfirmationRequest {
+  reason: string;
+  person: OutputOf<"status">;
+  settle(confirmed: boolean): void;
+}
+
+const listeners = new Set<() => void>();
+let request: ConfirmationRequest | null = null;
+let outcome = Promise.resolve(false);
+
+function show(next: ConfirmationRequest | null): void {
+  request = next;
+  for (const listener of listeners) listener();
+}
+
+export const openRequest = (): ConfirmationRequest | null => request;
+
+export function onRequest(listener: () => void): () => void {
+  listeners.add(listener);
+  return () => listeners.delete(listener);
+}
+
+/** False if the person declines. Calls that ask at the same time share one dialog. */
+export function askToSignInAgain(reason: string, person: OutputOf<"status">): Promise<boolean> {
+  if (request) return outcome;
+  outcome = new Promise((resolve) => {
+    const settle = (confirmed: boolean): void => {
+      if (request?.settle === settle) show(null);
+      resolve(confirmed);
+    };
+    show({ reason, person, settle });
+  });
+  return outcome;
+}

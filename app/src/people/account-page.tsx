@@ -1,0 +1,59 @@
+"use client";
+
+import { type ReactNode, useState } from "react";
+import { roleSummaries } from "../../../core/contracts/people.ts";
+import { post } from "../api/call.ts";
+import { useInstallation } from "../shell/installation.tsx";
+import { Badge } from "../ui/badge.tsx";
+import { Section } from "../ui/text.tsx";
+import { NewPassword, PresentPassword, Whose } from "./fields.tsx";
+import { Form } from "./form.tsx";
+import { CannotChoose } from "./link-help.tsx";
+
+export function AccountPage(): ReactNode {
+  const { data: person, reload } = useInstallation().status;
+  const [saves, setSaves] = useState(0);
+  const [saved, setSaved] = useState(false);
+  if (!person) return null;
+  const { login, role, hasPassword, mayChoosePassword } = person;
+
+  async function save(field: (name: string) => string): Promise<void> {
+    setSaved(false);
+    await post("/auth/password", { password: field("password"), current: field("current") });
+    setSaved(true);
+    setSaves(saves + 1);
+    reload();
+  }
+
+  return (
+    <div className="space-y-6">
+      <div className="box space-y-1 p-4">
+        <p className="flex items-center gap-2 font-semibold text-base">
+          {login} <Badge>{role}</Badge>
+        </p>
+        <p className="text-muted">{roleSummaries[role]}</p>
+      </div>
+      <Section title={hasPassword ? "Change your password" : "Choose a password"}>
+        <p className="text-muted">
+          {hasPassword
+            ? "A change signs your other browsers out. Your API tokens stay."
+            : "With one you can sign in without a link. Approving a release takes it too."}
+        </p>
+        <div className="max-w-md space-y-3 pt-1">
+          {hasPassword || mayChoosePassword ? (
+            <Form key={saves} submit="Save password" send={save}>
+              <Whose login={login} />
+              {hasPassword && <PresentPassword label="Current password" />}
+              <NewPassword />
+            </Form>
+          ) : (
+            <CannotChoose login={login} />
+          )}
+          <p role="status" className="text-good">
+            {saved && "Your password is saved."}
+          </p>
+        </div>
+      </Section>
+    </div>
+  );
+}

@@ -1,0 +1,39 @@
+import { type ComponentProps, type ReactNode, useState } from "react";
+import { passwordLength } from "../../../core/contracts/people.ts";
+import { Field } from "../ui/field.tsx";
+
+export function LoginField(props: Partial<ComponentProps<typeof Field>>): ReactNode {
+  return <Field label="Login" name="login" required autoCapitalize="none" spellCheck={false} {...props} />;
+}
+
+/** Tells a password manager whose password the form is about. */
+export function Whose({ login }: { login: string }): ReactNode {
+  return <input hidden readOnly autoComplete="username" value={login} />;
+}
+
+export function PresentPassword({ label = "Password" }: { label?: string }): ReactNode {
+  return <Field label={label} name="current" type="password" required autoComplete="current-password" />;
+}
+
+export function NewPassword(): ReactNode {
+  const [shown, setShown] = useState(false);
+  return (
+    <div className="space-y-2">
+      <Field
+        label="New password"
+        hint={`At least ${passwordLength.min} characters. A few unrelated words make a good one.`}
+        name="password"
+        type={shown ? "text" : "password"}
+        required
+        minLength={passwordLength.min}
+        autoComplete="new-password"
+        autoCapitalize="none"
+        spellCheck={false}
+      />
+      <label className="flex w-fit items-center gap-2 text-muted">
+        <input type="checkbox" checked={shown} onChange={({ target }) => setShown(target.checked)} />
+        Show it
+      </label>
+    </div>
+  );
+}

@@ -1,0 +1,97 @@
+"use client";
+
+import { type ReactNode, useState } from "react";
+import type { OutputOf } from "../../../actions/catalog.ts";
+import { call } from "../api/call.ts";
+import { useAttempt } from "../api/use-attempt.ts";
+import { changesAccess, useLive } from "../api/use-live.ts";
+import { Badge } from "../ui/badge.tsx";
+import { Button } from "../ui/button.tsx";
+import { Pending, Refused } from "../ui/states.tsx";
+import { Section } from "../ui/text.tsx";
+import { InviteDialog } from "./invite-dialog.tsx";
+import { PersonRow } from "./person-row.tsx";
+import { day, Lead, Row, Rows } from "./rows.tsx";
+import { ShownOnce } from "./shown-once.tsx";
+
+interface OpenLinksProps {
+  links: OutputOf<"invitation.list">;
+  onRevoke(login: string): void;
+}
+
+function OpenLinks({ links, onRevoke }: OpenLinksProps): ReactNode {
+  if (links.length === 0) return null;
+  return (
+    <Section title="Unused links">
+      <Rows label="Unused links">
+        {links.map(({ login, role, invitedBy, expiresAt }) => (
+          <Row
+            key={login}
+            name={
+              <>
+                {login} <Badge>{role ? `Invited as ${role}` : "Password link"}</Badge>
+              </>
+            }
+            detail={`From ${invitedBy}. Expires ${day(expiresAt)}.`}
+          >
+            <Button aria-label={`Revoke the link for ${login}`} onClick={() => onRevoke(login)}>
+              Revoke
+            </Button>
+          </Row>
+        ))}
+      </Rows>
+    </Section>
+  );
+}
+
+export function PeoplePage(): ReactNode {
+  const people = useLive("person.list", {}, changesAccess);
+  const links = useLive("invitation.list", {}, changesAccess);
+  const [inviting, setInviting] = useState(false);
+  const [made, setMade] = useState<OutputOf<"invitation.create"> | null>(null);
+  const { refusal, attempt } = useAttempt(reload);
+
+  function reload(): void {
+    people.reload();
+    links.reload();
+  }
+
+  function invited(link: OutputOf<"invitation.create">): void {
+    setInviting(false);
+    setMade(link);
+    reload();
+  }
+
+  if (!people.data) return <Pending live={people} />;
+  return (
+    <div className="space-y-4">
+      <Lead text="Nobody can sign up. People join by a link from you.">
+        <Button look="primary" onClick={() => setInviting(true)}>
+          Invite
+        </Button>
+      </Lead>
+      <Refused refusal={refusal ?? links.refusal} />
+      <Rows label="People">
+        {people.data.map(({ login, ...rest }) => (
+          <PersonRow
+            key={login}
+            person={{ login, ...rest }}
+            onRole={(role) => attempt(() => call("person.set", { login, role }))}
+            onPasswordLink={() => attempt(async () => setMade(await call("password-link", { login })))}
+            onRemove={() => attempt(() => call("person.remove", { login }))}
+          />
+        ))}
+      </Rows>
+      <OpenLinks
+        links={links.data ?? []}
+        onRevoke={(login) => attempt(() => call("invitation.revoke", { login }))}
+      />
+      {inviting && <InviteDialog onInvited={invited} onClose={() => setInviting(false)} />}
+      {made && (
+        <ShownOnce title={`A link for ${made.login}`} label="Link" value={made.url} onClose={() => setMade(null)}>
+          Whoever opens it chooses {made.login}’s password. It works once, until {day(made.expiresAt)}.
+        </ShownOnce>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,29 @@
+import type { ReactNode } from "react";
+import { Button } from "../ui/button.tsx";
+import { CopyField } from "../ui/copy-field.tsx";
+import { Dialog } from "../ui/dialog.tsx";
+
+interface Props {
+  title: string;
+  label: string;
+  value: string;
+  onClose(): void;
+  children: ReactNode;
+}
+
+/** A link or a token, of which the factory keeps only a hash. */
+export function ShownOnce({ title, label, value, onClose, children }: Props): ReactNode {
+  return (
+    <Dialog title={title} onClose={onClose}>
+      <div className="space-y-4">
+        <p className="text-muted">{children} Copy it now, since it is not shown again.</p>
+        <CopyField label={label} value={value} />
+        <div className="flex justify-end">
+          <Button look="primary" onClick={onClose}>
+            Done
+          </Button>
+        </div>
+      </div>
+    </Dialog>
+  );
+}

@@ -1,0 +1,48 @@
+import { type ReactNode, useSyncExternalStore } from "react";
+import { CONFIRMATION_MINUTES } from "../../../core/contracts/people.ts";
+import { post } from "../api/call.ts";
+import { type ConfirmationRequest, onRequest, openRequest } from "../api/confirmation.ts";
+import { Button } from "../ui/button.tsx";
+import { Dialog } from "../ui/dialog.tsx";
+import { NewPassword, PresentPassword, Whose } from "./fields.tsx";
+import { Form } from "./form.tsx";
+import { CannotChoose } from "./link-help.tsx";
+
+function Asking({ reason, person, settle }: ConfirmationRequest): ReactNode {
+  const { login, hasPassword, mayChoosePassword } = person;
+  const decline = (): void => settle(false);
+
+  async function confirm(field: (name: string) => string): Promise<void> {
+    const password = field(hasPassword ? "current" : "password");
+    // With `current`, this can be sent once more if the next request is lost.
+    if (!hasPassword) await post("/auth/password", { password, current: password });
+    await post("/auth/sign-in-again", { password });
+    settle(true);
+  }
+
+  return (
+    <Dialog title="Sign in again" onClose={decline}>
+      <p className="mb-4 text-muted">
+        {reason} {hasPassword && `You will not be asked again for ${CONFIRMATION_MINUTES} minutes.`}
+        {mayChoosePassword && `You came by a link, so choose a password for ${login} now.`}
+      </p>
+      {hasPassword || mayChoosePassword ? (
+        <Form submit="Continue" send={confirm} onCancel={decline}>
+          <Whose login={login} />
+          {hasPassword ? <PresentPassword /> : <NewPassword />}
+        </Form>
+      ) : (
+        <div className="space-y-4">
+          <CannotChoose login={login} />
+          <Button onClick={decline}>Close</Button>
+        </div>
+      )}
+    </Dialog>
+  );
+}
+
+/** Shows when a call takes signing in again. */
+export function SignInAgain(): ReactNode {
+  const request = useSyncExternalStore(onRequest, openRequest, () => null);
+  return request && <Asking {...request} />;
+}

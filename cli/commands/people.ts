@@ -1,0 +1,74 @@
+import { type Command, Option } from "commander";
+import { type PersonRole, personRoles } from "../../core/contracts/people.ts";
+import { call } from "../factory.ts";
+import { print, table } from "../output.ts";
+
+const roleOption = (): Option => new Option("--role <role>").choices(personRoles).makeOptionMandatory();
+
+function addLinks(person: Command): void {
+  person
+    .command("invite <login>")
+    .description("print a link on which a new person chooses a password, good once for a week")
+    .addOption(roleOption())
+    .action(async (login: string, { role }: { role: PersonRole }, command: Command) =>
+      print(command, await call("invitation.create", { login, role }), ({ url }) => url),
+    );
+  person
+    .command("password-link <login>")
+    .description("print a link on which a person chooses a new password, good once for a day")
+    .action(async (login: string, _: object, command: Command) =>
+      print(command, await call("password-link", { login }), ({ url }) => url),
+    );
+  person
+    .command("invitations")
+    .description("list the invitations and password links that are unused")
+    .action(async (_: object, command: Command) =>
+      print(command, await call("invitation.list", {}), (links) =>
+        table(
+          links.map(({ login, role, invitedBy, expiresAt }) => [
+            login,
+            role ?? "password link",
+            `from ${invitedBy}`,
+            `until ${expiresAt.slice(0, 10)}`,
+          ]),
+          "No link is unused.",
+        ),
+      ),
+    );
+  person
+    .command("uninvite <login>")
+    .description("end an invitation or a password link")
+    .action(async (login: string, _: object, command: Command) =>
+      print(command, await call("invitation.revoke", { login }), () => `The link for ${login} has ended.`),
+    );
+}
+
+export function addPeople(program: Command): void {
+  const person = program.command("person").description("who can sign in");
+  addLinks(person);
+  person
+    .command("set <login>")
+    .description("change a person's role, or add a person without a password")
+    .addOption(roleOption())
+    .action(async (login: string, { role }: { role: PersonRole }, command: Command) =>
+      print(
+        command,
+        await call("person.set", { login, role }),
+        () => `Saved. For their link, run: beeverforge sign-in-link --login ${login}`,
+      ),
+    );
+  person
+    .command("list")
+    .description("list the people")
+    .action(async (_: object, command: Command) =>
+      print(command, await call("person.list", {}), (people) =>
+        table(people.map(({ login, role, hasPassword }) => [login, role, hasPassword ? "" : "no password"])),
+      ),
+    );
+  person
+    .command("remove <login>")
+    .description("remove a person, with their tokens and sessions")
+    .action(async (login: string, _: object, command: Command) =>
+      print(command, await call("person.remove", { login }), () => `Removed ${login}.`),
+    );
+}

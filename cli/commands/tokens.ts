@@ -1,0 +1,51 @@
+import { type Command, Option } from "commander";
+import { type Scope, scopes } from "../../core/contracts/people.ts";
+import { call } from "../factory.ts";
+import { wholeNumber } from "../input.ts";
+import { print, table } from "../output.ts";
+
+interface NewToken {
+  login?: string;
+  name?: string;
+  scope: Scope;
+  days?: number;
+}
+
+export function addTokens(program: Command): void {
+  const token = program.command("token").description("tokens for the CLI and the HTTP API");
+  token
+    .command("create")
+    .description("print a new token")
+    .option("--name <name>", "what it is for")
+    .addOption(
+      new Option("--scope <scope>", "production takes release").choices(scopes).default("write" satisfies Scope),
+    )
+    .option("--days <days>", "how long it lasts (default: until it is revoked)", wholeNumber)
+    .option("--login <login>", "for somebody else (admins only)")
+    .action(async ({ scope, ...options }: NewToken, command: Command) =>
+      print(command, await call("token.create", { ...options, scopes: [scope] }), ({ token }) => token),
+    );
+  token
+    .command("list")
+    .description("list your tokens, or as an admin everybody's")
+    .action(async (_: object, command: Command) =>
+      print(command, await call("token.list", {}), (tokens) =>
+        table(
+          tokens.map(({ id, login, name, scopes, lastUsedAt, expiresAt }) => [
+            id,
+            login,
+            name ?? "",
+            scopes.at(-1) ?? "",
+            lastUsedAt ? `used ${lastUsedAt.slice(0, 10)}` : "never used",
+            expiresAt ? `until ${expiresAt.slice(0, 10)}` : "",
+          ]),
+        ),
+      ),
+    );
+  token
+    .command("revoke <id>")
+    .description("end a token at once")
+    .action(async (id: string, _: object, command: Command) =>
+      print(command, await call("token.revoke", { id }), () => `Revoked ${id}.`),
+    );
+}
