@@ -8,8 +8,8 @@ import { findPerson } from "../../db/people.ts";
 import type { Facilities } from "../action.ts";
 import { linkBudgets, signedInBudgets } from "./attempts.ts";
 import type { Door } from "./door.ts";
-import { STRANGER } from "./turned-away.ts";
 import { authLibrary, visitor } from "./sessions.ts";
+import { STRANGER } from "./turned-away.ts";
 
 const password = z.string();
 const token = z.string().max(200);

@@ -10,9 +10,9 @@ import type { Facilities } from "../action.ts";
 import { loginField, SIGN_IN_PATH } from "../people.ts";
 import { attemptLimiter, linkBudgets, signInBudgets } from "./attempts.ts";
 import { type Door, doorFor } from "./door.ts";
-import { STRANGER } from "./turned-away.ts";
 import { passwordRoutes } from "./passwords.ts";
 import { authLibrary, cookieName, signedIn } from "./sessions.ts";
+import { STRANGER } from "./turned-away.ts";
 
 const FORM_BYTES = 8192;
 const WANTED_SECONDS = 900;

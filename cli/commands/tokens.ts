@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { type Scope, scopes } from "../../core/contracts/people.ts";
 import { call } from "../factory.ts";
-import { wholeNumber } from "../input.ts";
+import { positiveNumber } from "../input.ts";
 import { print, table } from "../output.ts";
 
 interface NewToken {
@@ -18,9 +18,11 @@ export function addTokens(program: Command): void {
     .description("print a new token")
     .option("--name <name>", "what it is for")
     .addOption(
-      new Option("--scope <scope>", "production takes release").choices(scopes).default("write" satisfies Scope),
+      new Option("--scope <scope>", "production takes release")
+        .choices(scopes)
+        .default("write" satisfies Scope),
     )
-    .option("--days <days>", "how long it lasts (default: until it is revoked)", wholeNumber)
+    .option("--days <days>", "how long it lasts (default: until it is revoked)", positiveNumber)
     .option("--login <login>", "for somebody else (admins only)")
     .action(async ({ scope, ...options }: NewToken, command: Command) =>
       print(command, await call("token.create", { ...options, scopes: [scope] }), ({ token }) => token),

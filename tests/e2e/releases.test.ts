@@ -235,7 +235,9 @@ onBothEngines("releases", (factory) => {
     const tokens = {};
     for (const role of ["approver", "operator"]) {
       await factory.act("person.set", { login: `listed-${role}`, role });
-      tokens[role] = (await factory.act("token.create", { login: `listed-${role}`, scopes: ["release"] })).token;
+      tokens[role] = (
+        await factory.act("token.create", { login: `listed-${role}`, scopes: ["release"] })
+      ).token;
     }
     const card = await shop.card();
     await card.waitsOn("promote");

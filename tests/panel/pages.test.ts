@@ -3,10 +3,12 @@ import { accessTests } from "./access.ts";
 import { boardTests } from "./board.ts";
 import { onboardingTests } from "./onboarding.ts";
 import { sharedPanel } from "./panel.ts";
+import { peopleTests } from "./people.ts";
 
 describeWith(["chromium"], "the panel's pages", () => {
   const panel = sharedPanel();
   accessTests(panel);
   boardTests(panel);
   onboardingTests(panel);
+  peopleTests(panel);
 });

@@ -34,6 +34,10 @@ const components = {
     find: () => process.env.GITEA_BIN || findProgram("gitea"),
     remedy: "install Gitea, for example from conda-forge, or set GITEA_BIN",
   },
+  nginx: {
+    find: () => process.env.NGINX_BIN || findProgram("nginx"),
+    remedy: "install nginx, or set NGINX_BIN",
+  },
   chromium: {
     find: () => process.env.CHROMIUM_BIN || findProgram("chromium", "chromium-browser", "google-chrome"),
     remedy: "install Chromium, or set CHROMIUM_BIN",

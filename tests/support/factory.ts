@@ -29,12 +29,13 @@ export async function startFactory({
   env: more = {},
   args = [],
   embedded = false,
+  database = null,
 } = {}) {
   const dir = mkdtempSync(join(tmpdir(), "beeverforge-"));
   const home = join(dir, "home");
   const [port] = await freePorts([{ host: "127.0.0.1", port: 0 }]);
   const inngest = engine === "inngest" ? await startInngest(dir) : null;
-  const DATABASE_URL = embedded ? undefined : await newDatabase();
+  const DATABASE_URL = embedded ? undefined : (database ?? (await newDatabase()));
   const env = {
     HOME: dir,
     BEEVERFORGE_HOME: home,

@@ -88,7 +88,12 @@ export function PeoplePage(): ReactNode {
       />
       {inviting && <InviteDialog onInvited={invited} onClose={() => setInviting(false)} />}
       {made && (
-        <ShownOnce title={`A link for ${made.login}`} label="Link" value={made.url} onClose={() => setMade(null)}>
+        <ShownOnce
+          title={`A link for ${made.login}`}
+          label="Link"
+          value={made.url}
+          onClose={() => setMade(null)}
+        >
           Whoever opens it chooses {made.login}’s password. It works once, until {day(made.expiresAt)}.
         </ShownOnce>
       )}

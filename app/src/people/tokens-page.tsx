@@ -31,8 +31,15 @@ function TokenRow({ token, onRevoke }: { token: Token; onRevoke(): void }): Reac
       }
       detail={
         <>
-          {login} · {lastUsedAt ? <>Used <Ago at={lastUsedAt} /></> : "Never used"} ·{" "}
-          {local ? "The installation’s own" : expiresAt ? `Expires ${day(expiresAt)}` : "Does not expire"}
+          {login} ·{" "}
+          {lastUsedAt ? (
+            <>
+              Used <Ago at={lastUsedAt} />
+            </>
+          ) : (
+            "Never used"
+          )}{" "}
+          · {local ? "The installation’s own" : expiresAt ? `Expires ${day(expiresAt)}` : "Does not expire"}
         </>
       }
     >

@@ -1,0 +1,57 @@
+import { createHash } from "node:crypto";
+import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { sql } from "drizzle-orm";
+import { expect, test } from "vitest";
+import { openDatabase } from "../../db/connect.ts";
+import { newDatabase } from "../support/database.ts";
+import { newVisitor, PASSWORD } from "./visitor.ts";
+
+/** With the tables and rows that the versions up to migration 0003 wrote. */
+export async function databaseBeforePasswords() {
+  const migrations = mkdtempSync(join(tmpdir(), "migrations-"));
+  cpSync("db/migrations", migrations, { recursive: true });
+  const file = join(migrations, "meta/_journal.json");
+  const journal = JSON.parse(readFileSync(file, "utf8"));
+  writeFileSync(file, JSON.stringify({ ...journal, entries: journal.entries.slice(0, 4) }));
+  const url = await newDatabase();
+  const { db, close } = await openDatabase(url, migrations);
+  await db.execute(sql`insert into beeverforge.people (login, role) values ('earlier', 'approver')`);
+  for (const kind of ["api", "session", "link"]) {
+    const hash = createHash("sha256").update(`bf_earlier_${kind}`).digest("hex");
+    const expiry = kind === "api" ? sql`null` : sql`now() + interval '1 day'`;
+    await db.execute(
+      sql`insert into beeverforge.tokens (hash, login, kind, expires_at) values (${hash}, 'earlier', ${kind}, ${expiry})`,
+    );
+  }
+  await close();
+  rmSync(migrations, { recursive: true });
+  return url;
+}
+
+export function upgradeTests(factory) {
+  test("a token keeps all that it could do, and is listed", async () => {
+    const scopes = ["read", "write", "release"];
+    expect(await factory.act("status", {}, "bf_earlier_api")).toMatchObject({ login: "earlier", scopes });
+    expect(await factory.act("token.list", {}, "bf_earlier_api")).toMatchObject([
+      { scopes, expiresAt: null },
+    ]);
+  });
+
+  test("an unused link signs in", async () => {
+    const browser = newVisitor(factory);
+    expect((await browser.get("/auth/link?token=bf_earlier_link")).headers.location).toBe("/");
+    expect((await browser.act("status")).body).toMatchObject({ login: "earlier", mayChoosePassword: true });
+  });
+
+  test("a session goes on, and reaches production by choosing a password", async () => {
+    const browser = newVisitor(factory);
+    browser.cookies.set(`beeverforge_${new URL(factory.url).port}`, "bf_earlier_session");
+    expect((await browser.get("/")).status).toBe(200);
+    expect((await browser.act("status")).body.scopes).toEqual(["read", "write"]);
+    await browser.post("/auth/password", { password: PASSWORD });
+    await browser.signInAgain();
+    expect((await browser.act("status")).body.scopes).toContain("release");
+  });
+}
