@@ -3,8 +3,19 @@ import { Refusal } from "../../../core/contracts/refusal.ts";
 import { signInPath } from "../../../core/formats/landing.ts";
 import { askToSignInAgain, openRequest } from "./confirmation.ts";
 
+const LEAVING_MS = 30_000;
+
 const unreachable = (): Refusal =>
   new Refusal("unavailable", "BeeverForge does not answer.", "Check that it is running, and try again.");
+
+let leftAt = 0;
+
+/** A page's reads fail together, and each new navigation would cancel the one before. */
+function leave(): void {
+  if (Date.now() - leftAt < LEAVING_MS) return;
+  leftAt = Date.now();
+  location.replace(signInPath(location.pathname + location.search));
+}
 
 /** Whatever goes wrong is thrown as a refusal. */
 export async function post<T>(path: string, input: unknown): Promise<T> {
@@ -26,8 +37,7 @@ export async function call<N extends ActionName>(name: N, input: InputOf<N>): Pr
   } catch (error) {
     const { code, message } = asRefusal(error);
     // Choosing a password can replace the session, and a read in between must not take the page away.
-    if (code === "unauthenticated" && !openRequest())
-      location.assign(signInPath(location.pathname + location.search));
+    if (code === "unauthenticated" && !openRequest()) leave();
     if (code !== "sign_in_again") throw error;
     if (await askToSignInAgain(message, await call("status", {}))) return call(name, input);
     throw new Refusal("forbidden", message, "Nothing was done.");
