@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { branchOf, type Job, unmergedWork } from "../core/contracts/job.ts";
+import { logEntrySchema, logPartSchema } from "../core/contracts/log.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
 import { logChunkSchema } from "../core/contracts/views.ts";
 import { readArtifact } from "../db/artifacts.ts";
@@ -7,6 +8,7 @@ import { jobsOfCard } from "../db/board.ts";
 import { readCard } from "../db/cards.ts";
 import type { Db } from "../db/connect.ts";
 import { readJournal } from "../db/journal.ts";
+import { listLogParts, readLogPart } from "../db/log-parts.ts";
 import { readLog } from "../db/logs.ts";
 import { readProject } from "../db/projects.ts";
 import { action, cardFields } from "./action.ts";
@@ -15,6 +17,9 @@ const ofJob = z.strictObject({
   ...cardFields,
   job: z.string().optional().describe("By default the card's current job"),
 });
+
+const stepField = z.int32().optional().describe("Only this step");
+const chunkId = z.int32().min(0);
 
 async function chosenJob(db: Db, { project, card, job }: z.infer<typeof ofJob>): Promise<Job | null> {
   await readProject(db, project);
@@ -34,12 +39,34 @@ export const jobRecordActions = {
     role: "viewer",
     input: ofJob.extend({
       after: z.int().min(0).default(0),
-      key: z.int32().optional().describe("Only this step"),
+      key: stepField,
     }),
     output: z.object({ chunks: z.array(logChunkSchema), more: z.boolean() }),
     async run({ db }, input) {
       const job = await chosenJob(db, input);
       return job ? readLog(db, job.id, input.after, input.key) : { chunks: [], more: false };
+    },
+  }),
+
+  "card.log-parts": action({
+    summary: "Where a job's log divides into parts of about 64 KB, for reading it from any place",
+    role: "viewer",
+    input: ofJob.extend({ key: stepField, from: chunkId.default(0).describe("The chunk to start at") }),
+    output: z.object({ parts: z.array(logPartSchema) }),
+    async run({ db }, input) {
+      const job = await chosenJob(db, input);
+      return { parts: job ? await listLogParts(db, { ...input, jobId: job.id }) : [] };
+    },
+  }),
+
+  "card.log-part": action({
+    summary: "One part of a job's log, with the agent's messages, tool calls and results told apart",
+    role: "viewer",
+    input: ofJob.extend({ key: stepField, from: chunkId, to: chunkId }),
+    output: z.object({ entries: z.array(logEntrySchema) }),
+    async run({ db }, input) {
+      const job = await chosenJob(db, input);
+      return { entries: job ? await readLogPart(db, { ...input, jobId: job.id }, input.to) : [] };
     },
   }),
 

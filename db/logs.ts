@@ -1,6 +1,7 @@
 import { and, asc, desc, eq, gt, sum } from "drizzle-orm";
 import type { Job } from "../core/contracts/job.ts";
 import type { LogChunk } from "../core/contracts/views.ts";
+import { untagged } from "../core/formats/log-tags.ts";
 import { announce } from "./changes.ts";
 import type { Db } from "./connect.ts";
 import { logs } from "./schema.ts";
@@ -18,7 +19,9 @@ export async function appendLog(
   if (pieces.length === 0) return;
   await db
     .insert(logs)
-    .values(pieces.map((piece) => ({ jobId: job.id, ...effect, ...piece, units: piece.text.length })));
+    .values(
+      pieces.map((piece) => ({ jobId: job.id, ...effect, ...piece, units: untagged(piece.text).length })),
+    );
   await announce(db, { topic: "log", project: job.project, card: job.card });
 }
 
@@ -48,7 +51,8 @@ export async function readLog(
     .where(and(eq(logs.jobId, jobId), gt(logs.id, after), key === undefined ? undefined : eq(logs.key, key)))
     .orderBy(asc(logs.id))
     .limit(PAGE_ROWS + 1);
-  return { chunks: rows.slice(0, PAGE_ROWS), more: rows.length > PAGE_ROWS };
+  const chunks = rows.slice(0, PAGE_ROWS).map((row) => ({ ...row, text: untagged(row.text) }));
+  return { chunks, more: rows.length > PAGE_ROWS };
 }
 
 export async function logTail(db: Db, jobId: string, key: number, units: number): Promise<string> {
@@ -58,5 +62,5 @@ export async function logTail(db: Db, jobId: string, key: number, units: number)
     .where(and(eq(logs.jobId, jobId), eq(logs.key, key)))
     .orderBy(desc(logs.id))
     .limit(PAGE_ROWS * 4);
-  return rows.reduceRight((all, { text }) => all + text, "").slice(-units);
+  return rows.reduceRight((all, { text }) => all + untagged(text), "").slice(-units);
 }

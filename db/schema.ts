@@ -158,7 +158,7 @@ export const logs = own.table(
     name: text().notNull(),
     stream: text().notNull(),
     text: text().notNull(),
-    /** The length of `text` as JavaScript counts it, so that a restarted watcher can go on behind it. */
+    /** The length of `text` without its tags, as JavaScript counts it, so that a restarted watcher can go on behind it. */
     units: integer().notNull(),
   },
   (t) => [index().on(t.jobId, t.id)],

@@ -1,5 +1,7 @@
 import type { OutputStream } from "../core/contracts/box.ts";
 import { limits } from "../core/contracts/limits.ts";
+import type { LogTag } from "../core/contracts/log.ts";
+import { tagged, untagged } from "../core/formats/log-tags.ts";
 import { LOG_ROW_UNITS } from "../db/logs.ts";
 
 const FLUSH_MS = 150;
@@ -15,7 +17,7 @@ export interface Piece {
 
 interface Tally {
   headBytes: number;
-  /** What an earlier watcher has stored already. */
+  /** What an earlier watcher has stored already, not counting tags. */
   skipUnits: number;
   /** The lines from `tailStart` on are the newest that fit. */
   tail: string[];
@@ -36,10 +38,10 @@ export class LogWriter {
     private readonly stored: ReadonlyMap<string, number>,
   ) {}
 
-  /** Takes a line that is already redacted. */
-  add(stream: OutputStream, line: string): void {
+  /** Takes a line that is already redacted and inert. */
+  add(stream: OutputStream, line: string, tag: LogTag = { kind: "output" }): void {
     const tally = this.#tallyOf(stream);
-    const text = `${line}\n`;
+    const text = tagged(tag, `${line}\n`);
     const bytes = Buffer.byteLength(text);
     const room = limits.logBytes * shares[stream];
     tally.headBytes += bytes;
@@ -81,9 +83,9 @@ export class LogWriter {
   /** The command has ended, so the tails are final. */
   finish(): Promise<void> {
     for (const [stream, tally] of this.#tallies) {
-      if (tally.cutBytes > 0)
-        this.#queue(stream, tally, `[… ${tally.cutBytes} bytes of output were cut here]\n`);
-      this.#queue(stream, tally, tally.tail.join(""));
+      const cut = tagged({ kind: "cut" }, `[… ${tally.cutBytes} bytes of output were cut here]\n`);
+      if (tally.cutBytes > 0) this.#queue(stream, tally, cut);
+      for (const line of tally.tail) this.#queue(stream, tally, line);
     }
     return this.flush();
   }
@@ -102,9 +104,14 @@ export class LogWriter {
     return tally;
   }
 
-  #queue(stream: OutputStream, tally: Tally, whole: string): void {
-    let text = whole.slice(tally.skipUnits);
-    tally.skipUnits -= whole.length - text.length;
+  /** Only a line that is longer than a row is split, so a tag is never parted from its line's start. */
+  #queue(stream: OutputStream, tally: Tally, line: string): void {
+    let text = line;
+    if (tally.skipUnits > 0) {
+      const whole = untagged(line);
+      text = whole.slice(tally.skipUnits);
+      tally.skipUnits -= whole.length - text.length;
+    }
     const last = this.#pending.at(-1);
     if (last?.stream === stream && last.text.length + text.length <= LOG_ROW_UNITS) {
       last.text += text;

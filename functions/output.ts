@@ -1,5 +1,6 @@
 import { lineSplitter } from "../adapters/lines.ts";
 import type { Ending, OutputStream } from "../core/contracts/box.ts";
+import type { LogTag, TaggedText } from "../core/contracts/log.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
 import { inert, storable } from "../core/formats/text.ts";
 import { lineRedactor, redact } from "../core/policy/secrets.ts";
@@ -11,10 +12,12 @@ const TAIL_LINE_UNITS = 240;
 export interface OutputHooks {
   /** Sees each line of standard output, and gives what to show for it. By default that is the line. */
   stdout?(line: string): string | null;
-  /** The same for standard error. */
+  /** Takes the place of `stdout`, and also tells what kind of thing each text is. */
+  entries?(line: string): TaggedText[];
+  /** Like `stdout`, for standard error. */
   stderr?(line: string): string | null;
   /** Gets each line that is fit to store and show. */
-  line?(stream: OutputStream, line: string): void;
+  line?(stream: OutputStream, line: string, tag: LogTag): void;
   /** Awaited after each chunk. */
   chunk?(): Promise<void>;
 }
@@ -35,14 +38,21 @@ export async function readOutput(
   const streams = { setup: streamOf(), stdout: streamOf(), stderr: streamOf() };
   const tail: string[] = [];
 
-  function show(stream: OutputStream, raw: string): void {
+  function entriesOf(stream: OutputStream, raw: string): TaggedText[] {
+    if (stream === "stdout" && hooks.entries) return hooks.entries(redact(raw, secrets));
     const hook = stream === "setup" ? undefined : hooks[stream];
     const text = hook ? hook(redact(raw, secrets)) : raw;
-    // Escapes go first, since one could break up a secret.
-    for (const part of text === null ? [] : inert(text).split("\n")) {
-      const line = storable(streams[stream].redactLine(part));
-      hooks.line?.(stream, line);
-      if (line.trim() !== "" && tail.push(line) > TAIL_LINES) tail.shift();
+    return text === null ? [] : [{ kind: "output", text }];
+  }
+
+  function show(stream: OutputStream, raw: string): void {
+    for (const entry of entriesOf(stream, raw)) {
+      // Escapes go first, since one could break up a secret.
+      for (const part of inert(entry.text).split("\n")) {
+        const line = storable(streams[stream].redactLine(part));
+        hooks.line?.(stream, line, entry);
+        if (line.trim() !== "" && tail.push(line) > TAIL_LINES) tail.shift();
+      }
     }
   }
 

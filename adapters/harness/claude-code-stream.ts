@@ -8,9 +8,10 @@ const textBlock = z.object({ type: z.literal("text"), text: z.string() });
 
 const block = z.discriminatedUnion("type", [
   textBlock,
-  z.object({ type: z.literal("tool_use"), name: z.string(), input: toolInput }),
+  z.object({ type: z.literal("tool_use"), id: loosely(z.string()), name: z.string(), input: toolInput }),
   z.object({
     type: z.literal("tool_result"),
+    tool_use_id: loosely(z.string()),
     is_error: loosely(z.boolean()),
     content: loosely(z.union([z.string(), z.array(loosely(textBlock))])),
   }),
@@ -75,9 +76,9 @@ function blockEvents(given: z.infer<typeof block> | null): AgentEvent[] {
   if (given === null) return [];
   if (given.type === "text") return [given];
   if (given.type === "tool_use") return [{ ...given, type: "tool_call" }];
-  const { content, is_error } = given;
+  const { content, is_error, tool_use_id: id } = given;
   const text = typeof content === "string" ? content : (content ?? []).map((part) => part?.text).join("\n");
-  return [{ type: "tool_result", text, failed: is_error ?? false }];
+  return [{ type: "tool_result", id, text, failed: is_error ?? false }];
 }
 
 function usageEvents({ total_cost_usd: costUsd, usage }: z.infer<typeof result>): AgentEvent[] {

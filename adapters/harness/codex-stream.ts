@@ -7,6 +7,7 @@ const item = z.discriminatedUnion("type", [
   z.object({ type: z.literal("agent_message"), text: z.string() }),
   z.object({
     type: z.literal("command_execution"),
+    id: loosely(z.string()),
     command: z.string(),
     aggregated_output: z.string().catch(""),
     status: loosely(z.string()),
@@ -37,13 +38,13 @@ const line = z.discriminatedUnion("type", [
 ]);
 
 /** Codex does not mark its model requests, so each tool call stands for one, and so does the end. */
-const call = (name: string, input: Record<string, unknown>): AgentEvent[] => [
+const call = (name: string, input: Record<string, unknown>, id?: string | null): AgentEvent[] => [
   { type: "turn" },
-  { type: "tool_call", name, input },
+  { type: "tool_call", id, name, input },
 ];
 
 function started(given: Item): AgentEvent[] {
-  if (given.type === "command_execution") return call("Shell", { command: given.command });
+  if (given.type === "command_execution") return call("Shell", { command: given.command }, given.id);
   if (given.type !== "file_change") return [];
   return call("Edit", { path: given.changes.map(({ path }) => path).join(", ") });
 }
@@ -53,7 +54,14 @@ function completed(given: Item): AgentEvent[] {
     case "agent_message":
       return [{ type: "text", text: given.text }];
     case "command_execution":
-      return [{ type: "tool_result", text: given.aggregated_output, failed: given.status !== "completed" }];
+      return [
+        {
+          type: "tool_result",
+          id: given.id,
+          text: given.aggregated_output,
+          failed: given.status !== "completed",
+        },
+      ];
     case "file_change":
       return [{ type: "tool_result", text: "", failed: given.status !== "completed" }];
     case "web_search":

@@ -9,8 +9,9 @@ export type AgentEvent =
   /** The model has answered a request. */
   | { type: "turn" }
   | { type: "text"; text: string }
-  | { type: "tool_call"; name: string; input: Record<string, unknown> }
-  | { type: "tool_result"; text: string; failed: boolean }
+  /** `id` pairs a call with its result, where a CLI can have several calls open. */
+  | { type: "tool_call"; id?: string | null; name: string; input: Record<string, unknown> }
+  | { type: "tool_result"; id?: string | null; text: string; failed: boolean }
   /** Something that the CLI itself has to say. */
   | { type: "notice"; text: string }
   /** One request's usage, or the total so far of this pass or of the whole session. */

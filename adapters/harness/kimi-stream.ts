@@ -3,7 +3,10 @@ import type { AgentEvent, AgentStream, Failure } from "./events.ts";
 import { failedRequest, failure } from "./failures.ts";
 import { loosely, parseJson, tokenCount, toolInput } from "./loosely.ts";
 
-const toolCall = z.object({ function: z.object({ name: z.string(), arguments: z.string() }) });
+const toolCall = z.object({
+  id: loosely(z.string()),
+  function: z.object({ name: z.string(), arguments: z.string() }),
+});
 
 const meta = z.discriminatedUnion("type", [
   z.object({ type: z.enum(["factory.session", "session.resume_hint"]), session_id: z.string() }),
@@ -30,7 +33,7 @@ const line = z.discriminatedUnion("role", [
     content: loosely(z.string()),
     tool_calls: z.array(toolCall).catch([]),
   }),
-  z.object({ role: z.literal("tool"), content: z.string() }),
+  z.object({ role: z.literal("tool"), tool_call_id: loosely(z.string()), content: z.string() }),
   z.object({ role: z.literal("meta") }),
 ]);
 
@@ -62,8 +65,9 @@ function metaEvents(event: z.infer<typeof meta> | undefined): AgentEvent[] {
   }
 }
 
-const callEvent = ({ function: { name, arguments: input } }: z.infer<typeof toolCall>): AgentEvent => ({
+const callEvent = ({ id, function: { name, arguments: input } }: z.infer<typeof toolCall>): AgentEvent => ({
   type: "tool_call",
+  id,
   name,
   input: toolInput.parse(parseJson(input)),
 });
@@ -71,7 +75,8 @@ const callEvent = ({ function: { name, arguments: input } }: z.infer<typeof tool
 function decode(value: unknown): AgentEvent[] {
   const event = line.safeParse(value).data;
   if (event?.role === "meta") return metaEvents(meta.safeParse(value).data);
-  if (event?.role === "tool") return [{ type: "tool_result", text: event.content, failed: false }];
+  if (event?.role === "tool")
+    return [{ type: "tool_result", id: event.tool_call_id, text: event.content, failed: false }];
   if (!event) return [];
   const text: AgentEvent[] = event.content === null ? [] : [{ type: "text", text: event.content }];
   return [{ type: "turn" }, ...text, ...event.tool_calls.map(callEvent)];

@@ -1,3 +1,4 @@
+import type { TaggedText } from "../../core/contracts/log.ts";
 import type { PassEnd, PassReader, PassReport, PassTerms } from "../../core/ports/harness.ts";
 import type { AgentEvent, AgentStream, Failure } from "./events.ts";
 import { answerFrom, head } from "./excerpts.ts";
@@ -35,6 +36,11 @@ export class EventReader implements PassReader {
   }
 
   read(line: string): string | null {
+    const texts = this.readEntries(line).map(({ text }) => text);
+    return texts.join("\n") || null;
+  }
+
+  readEntries(line: string): TaggedText[] {
     const value = parseJson(line);
     const text = line.startsWith("{") ? "[an event that was cut short]" : line;
     const events: AgentEvent[] = value === undefined ? [{ type: "notice", text }] : this.stream.decode(value);

@@ -1,3 +1,4 @@
+import type { LogKind, TaggedText } from "../../core/contracts/log.ts";
 import type { AgentEvent } from "./events.ts";
 import { head } from "./excerpts.ts";
 
@@ -33,26 +34,30 @@ function describeResult(whole: string, failed: boolean): string | null {
   return shown.map((line) => `  ${line}`).join("\n");
 }
 
-function describe(event: AgentEvent): string | null {
+function describe(event: AgentEvent): [LogKind, string | null] | null {
   switch (event.type) {
     case "text":
-      return event.text.trim();
+      return ["message", event.text.trim()];
     case "tool_call":
-      return describeCall(event.name, event.input);
+      return ["call", describeCall(event.name, event.input)];
     case "tool_result":
-      return describeResult(event.text, event.failed);
+      return [event.failed ? "failure" : "result", describeResult(event.text, event.failed)];
     case "notice":
-      return head(event.text, longestNotice);
+      return ["notice", head(event.text, longestNotice)];
     case "retry":
-      return `A model request failed: ${event.failure.reason}`;
+      return ["error", `A model request failed: ${event.failure.reason}`];
     case "result":
-      return event.outcome.end === "finished" ? null : event.outcome.reason;
+      return event.outcome.end === "finished" ? null : ["error", event.outcome.reason];
     default:
       return null;
   }
 }
 
 /** What people read: the agent's text, a line per tool call, the start of each result, and failures. */
-export function transcribe(events: readonly AgentEvent[]): string | null {
-  return events.map(describe).filter(Boolean).join("\n") || null;
+export function transcribe(events: readonly AgentEvent[]): TaggedText[] {
+  return events.flatMap((event) => {
+    const [kind, text] = describe(event) ?? [];
+    const id = event.type === "tool_call" || event.type === "tool_result" ? event.id : null;
+    return kind && text ? { kind, text, call: id ?? undefined } : [];
+  });
 }

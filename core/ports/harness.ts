@@ -1,5 +1,6 @@
 import type { BoxSpec, Command } from "../contracts/box.ts";
 import type { ModelApi, Protocol } from "../contracts/gateway.ts";
+import type { TaggedText } from "../contracts/log.ts";
 
 export const roles = ["size", "plan", "implement", "repair", "adjust", "conflict", "review"] as const;
 export type Role = (typeof roles)[number];
@@ -71,7 +72,9 @@ export type PassTerms = Pick<PassRequest, "maxTurns" | "maxCostUsd" | "resume">;
 export interface PassReader {
   /** Takes one line without its line break. Returns what people should read for it, if anything. */
   read(line: string): string | null;
-  /** The same for standard error, which is otherwise shown as it is. */
+  /** Called in place of `read`, where the reader can tell the agent's messages from its tool calls. */
+  readEntries?(line: string): TaggedText[];
+  /** Like `read`, for standard error, which is otherwise shown as it is. */
   readError?(line: string): string | null;
   /**
    * How long to wait for the next event before ending the pass, or null for as long as any pass may be

@@ -37,7 +37,7 @@ export async function followCommand(
   context: Context,
   boxId: string,
   watch: Watch,
-  options: Pick<OutputHooks, "stdout" | "stderr"> & { kill?: AbortSignal } = {},
+  options: Pick<OutputHooks, "stdout" | "entries" | "stderr"> & { kill?: AbortSignal } = {},
 ): Promise<Ran> {
   const { db, box, job, open } = context;
   const effect = { key: open.key, name: open.effect.name };
@@ -63,8 +63,9 @@ export async function followCommand(
   try {
     const ran = await readOutput(box.follow(boxId, keyOf(context), watch.closing), secrets, {
       stdout: options.stdout,
+      entries: options.entries,
       stderr: options.stderr,
-      line: (stream, line) => log.add(stream, line),
+      line: (stream, line, tag) => log.add(stream, line, tag),
       chunk: () => log.keepUp(),
     });
     await log.finish();

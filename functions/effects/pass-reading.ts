@@ -4,7 +4,7 @@ import type { OutputHooks } from "../output.ts";
 /** How long an agent may take to exit after it has given its result. */
 const GRACE_MS = 5000;
 
-interface Reading extends Pick<OutputHooks, "stdout" | "stderr"> {
+interface Reading extends Pick<OutputHooks, "stdout" | "entries" | "stderr"> {
   /** The pass has to be ended: it lingers after its result, or its reader's patience has run out. */
   kill: AbortSignal;
   /** Has it ended for a reason from outside. */
@@ -20,10 +20,11 @@ export function readingWith(reader: PassReader): Reading {
   let timer: NodeJS.Timeout | undefined;
   let waitingMs: number | null = null;
   let lines = 0;
-  return {
-    stdout(line) {
+  const timed =
+    <T>(read: (line: string) => T) =>
+    (line: string): T => {
       lines++;
-      const shown = reader.read(line);
+      const shown = read(line);
       const waitMs = reader.concluded() ? GRACE_MS : (reader.patienceMs?.() ?? null);
       if (waitMs !== waitingMs) {
         clearTimeout(timer);
@@ -31,7 +32,10 @@ export function readingWith(reader: PassReader): Reading {
         if (waitMs !== null) timer = setTimeout(() => overdue.abort(), waitMs);
       }
       return shown;
-    },
+    };
+  return {
+    stdout: timed(reader.read.bind(reader)),
+    entries: reader.readEntries && timed(reader.readEntries.bind(reader)),
     stderr: reader.readError?.bind(reader),
     kill: overdue.signal,
     stop: () => overdue.abort(),

@@ -62,8 +62,8 @@ export function sharedPanel() {
       return page;
     },
     /** Another browser, which is not signed in. */
-    async visit(url) {
-      strangers.push(await browser.visit(url));
+    async visit(url, options) {
+      strangers.push(await browser.visit(url, options));
       return strangers.at(-1);
     },
   };

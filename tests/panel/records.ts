@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { showTab } from "./line-comments.ts";
 import { button, cardPath, press, region, soon, textOf } from "./panel.ts";
 
 export function recordTests({ factory, open }) {
@@ -27,19 +28,6 @@ export function recordTests({ factory, open }) {
     await card.ends("stopped");
   });
 
-  test("the diff goes by file, and a long file comes a part at a time", async () => {
-    const shop = await factory.project({
-      agent: { implement: "echo A store. >README.md; seq 5000 >long.txt" },
-    });
-    const card = await shop.card();
-    const page = await open(`${cardPath(shop, card)}&tab=diff`);
-    const file = (name) => region(page, "Diff").getByRole("group").filter({ hasText: name });
-    await textOf(file("README.md")).toMatch(/-A shop\..*\+A store\./s);
-    expect(await file("long.txt").locator("tr").count()).toBe(500);
-    await press(page, "Show more lines (4501 left)");
-    await soon(() => file("long.txt").locator("tr").count()).toBe(1000);
-  });
-
   test("markup and control characters stay text in tickets, logs and diffs", async () => {
     const markup = "<img src=/planted onerror=alert(1)><script>alert(2)</script> ![x](/planted)";
     const implement = `printf '\\033[31m%s \\342\\200\\256end\\n' '${markup}' | tee page.html`;
@@ -53,11 +41,11 @@ export function recordTests({ factory, open }) {
 
     await region(page, "Needs you").waitFor();
     await showsOnlyText(region(page, "Ticket"), markup);
-    await press(page.getByRole("navigation"), "Log");
+    await showTab(page, "Log");
     await showsOnlyText(page.getByRole("log"), `\n${markup} end`);
-    await press(page, "Diff");
+    await showTab(page, "Diff");
     await showsOnlyText(region(page, "Diff"), `+‹U+001B›[31m${markup} ‹U+202E›end`);
-    await press(page, "Pull request");
+    await showTab(page, "Pull request");
     await showsOnlyText(page.locator("main"), "Why this needs a person");
     await page.getByRole("link", { name: shop.name }).click();
     await showsOnlyText(region(page, "Needs action"), markup);

@@ -9,7 +9,6 @@ import { Empty, HomeLink, Pending } from "../ui/states.tsx";
 import { BlockedHosts } from "./blocked-hosts.tsx";
 import { CardHeader } from "./card-header.tsx";
 import { CardTabs } from "./card-tabs.tsx";
-import { Stages } from "./stages.tsx";
 import { WaitPanel } from "./wait-panel.tsx";
 
 function Card({ project, id }: { project: string; id: number }): ReactNode {
@@ -23,12 +22,7 @@ function Card({ project, id }: { project: string; id: number }): ReactNode {
           <CardHeader card={card} onChange={live.reload} />
           <WaitPanel card={card} onChange={live.reload} />
           <BlockedHosts card={card} onChange={live.reload} />
-          <div
-            className={`grid grid-cols-1 items-start gap-6 ${card.job ? "lg:grid-cols-[19rem_minmax(0,1fr)]" : ""}`}
-          >
-            {card.job && <Stages key={card.job.id} job={card.job} />}
-            <CardTabs card={card} />
-          </div>
+          <CardTabs card={card} onChange={live.reload} />
         </>
       ) : (
         <Pending live={live} />

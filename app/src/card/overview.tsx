@@ -4,12 +4,14 @@ import { useMay } from "../shell/installation.tsx";
 import { Button } from "../ui/button.tsx";
 import { jobCost } from "../ui/cost.ts";
 import { Link } from "../ui/link.tsx";
+import { Markdown } from "../ui/markdown.tsx";
 import { cardPath } from "../ui/routes.ts";
 import { Bullets, Prose, Section } from "../ui/text.tsx";
 import { Delivery } from "./delivery.tsx";
 import { DownloadWork } from "./download-work.tsx";
 import { Conditions, Criteria, Gates } from "./evidence.tsx";
 import { showRecord } from "./records.ts";
+import { Stages } from "./stages.tsx";
 
 function Relatives({ card: { project, parent, dependsOn, job } }: { card: CardDetail }): ReactNode {
   const kinds = {
@@ -58,36 +60,45 @@ function EarlierJobs({ card: { project, id, earlierJobs } }: { card: CardDetail 
 export function Overview({ card }: { card: CardDetail }): ReactNode {
   const { job, body } = card;
   return (
-    <div className="space-y-6">
-      <Relatives card={card} />
-      {job && job.warnings.length > 0 && (
-        <div className="rounded-lg border border-warn/40 bg-warn-soft px-4 py-3">
-          <Section title="Manifest warnings">
-            <Bullets items={job.warnings} />
-          </Section>
-        </div>
-      )}
-      {job && (
-        <>
-          <Delivery job={job} />
-          <Gates job={job} />
-          <Criteria job={job} />
-          <Conditions job={job} />
-        </>
-      )}
-      {job?.plan && (
-        <Section title="Plan">
-          <Prose className="box px-4 py-3">{job.plan}</Prose>
-        </Section>
-      )}
-      <Section title="Ticket">
-        {body.trim() ? (
-          <Prose className="box px-4 py-3">{body}</Prose>
-        ) : (
-          <p className="text-muted">It has only a title.</p>
+    <div
+      className={`grid grid-cols-1 items-start gap-6 ${job ? "md:grid-cols-[minmax(0,1fr)_20rem]" : "max-w-3xl"}`}
+    >
+      <div className="space-y-6">
+        <Relatives card={card} />
+        {job && job.warnings.length > 0 && (
+          <div className="rounded-lg border border-warn/40 bg-warn-soft px-4 py-3">
+            <Section title="Manifest warnings">
+              <Bullets items={job.warnings} />
+            </Section>
+          </div>
         )}
-      </Section>
-      <EarlierJobs card={card} />
+        {job && (
+          <>
+            <Delivery job={job} />
+            <Gates job={job} />
+            <Criteria job={job} />
+            <Conditions job={job} />
+          </>
+        )}
+        {job?.plan && (
+          <Section title="Plan">
+            <div className="box px-4 py-3">
+              <Markdown>{job.plan}</Markdown>
+            </div>
+          </Section>
+        )}
+        <Section title="Ticket">
+          {body.trim() ? (
+            <div className="box px-4 py-3">
+              <Markdown>{body}</Markdown>
+            </div>
+          ) : (
+            <p className="text-muted">It has only a title.</p>
+          )}
+        </Section>
+        <EarlierJobs card={card} />
+      </div>
+      {job && <Stages key={job.id} job={job} />}
     </div>
   );
 }

@@ -2,12 +2,15 @@ import type { ReactNode } from "react";
 import { short } from "../../../core/contracts/card.ts";
 import type { CardDetail } from "../../../core/contracts/views.ts";
 import { CommentList } from "../diff/comment-list.tsx";
+import { useMay } from "../shell/installation.tsx";
 import { Refused } from "../ui/states.tsx";
 import { Prose } from "../ui/text.tsx";
 import { Ago } from "../ui/time.tsx";
 import { AnswerForm } from "./answer-form.tsx";
 import { counted } from "./counted.ts";
+import { showRecord } from "./records.ts";
 import { useAnswer } from "./use-answer.ts";
+import { roleFor } from "./wait-options.ts";
 
 interface Props {
   card: CardDetail;
@@ -19,6 +22,7 @@ interface Props {
 /** The note and the refusal live here, because both have to outlast the wait that they were about. */
 export function WaitPanel({ card, onChange, compact = false }: Props): ReactNode {
   const { job } = card;
+  const may = useMay();
   const { busy, refusal, note, setNote, comments, answer } = useAnswer(card, onChange);
   const wait = job?.wait ?? job?.offer;
   const needed = Boolean(job?.wait);
@@ -27,8 +31,18 @@ export function WaitPanel({ card, onChange, compact = false }: Props): ReactNode
 
   const form = job && wait && (
     <>
+      {/* It is as tall as what replaces it, so that the diff below does not jump at a first comment. */}
+      {adjust && !compact && drafted.length === 0 && may(roleFor("adjust")) && (
+        <p className="text-muted">
+          Comment on{" "}
+          <button type="button" className="link" onClick={() => showRecord("diff", {})}>
+            lines of the diff
+          </button>
+          , or write a note.
+        </p>
+      )}
       {drafted.length > 0 && (
-        <details className="space-y-2">
+        <details className="open:space-y-2">
           <summary className="text-muted">
             “{adjust?.label}” sends your {counted(drafted.length, "line comment")}
           </summary>

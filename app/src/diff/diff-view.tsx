@@ -1,43 +1,36 @@
-import { type ReactNode, useMemo, useState } from "react";
+import { type ReactNode, useMemo } from "react";
 import { short } from "../../../core/contracts/card.ts";
+import type { CardDetail, JobView } from "../../../core/contracts/views.ts";
 import { useLive } from "../api/use-live.ts";
-import type { JobRef } from "../card/job-ref.ts";
+import { counted } from "../card/counted.ts";
+import { roleFor } from "../card/wait-options.ts";
+import { useMay } from "../shell/installation.tsx";
 import { Button } from "../ui/button.tsx";
 import { download } from "../ui/download.ts";
 import { Empty, Pending } from "../ui/states.tsx";
-import { Counts, FileDiff, PAGE_ROWS } from "./file-diff.tsx";
-import { type DiffFile, filesOf } from "./files.ts";
+import { CommentList } from "./comment-list.tsx";
+import { Counts } from "./counts.tsx";
+import { DiffFiles } from "./diff-files.tsx";
+import { parseChange } from "./files.ts";
+import { SendBar } from "./send-bar.tsx";
+import { useComments } from "./use-comments.ts";
 
-const PAGE_FILES = 100;
-/** Files past this many rows start closed. */
-const OPEN_ROWS = 1500;
-
-function Files({ files }: { files: DiffFile[] }): ReactNode {
-  const [shown, setShown] = useState(PAGE_FILES);
-  let rows = 0;
-  return (
-    <>
-      {files.slice(0, shown).map((file) => {
-        rows += Math.min(file.rows.length, PAGE_ROWS);
-        return <FileDiff key={file.index} file={file} startsOpen={rows <= OPEN_ROWS} />;
-      })}
-      {files.length > shown && (
-        <Button onClick={() => setShown(shown + PAGE_FILES)}>
-          Show more files ({files.length - shown} left)
-        </Button>
-      )}
-    </>
-  );
+interface Props {
+  card: CardDetail;
+  /** The card's job, or an earlier one. */
+  job: JobView;
+  onChange(): void;
 }
 
-export function DiffView({ of, head }: { of: JobRef; head: string | null }): ReactNode {
-  const live = useLive(
-    "card.diff",
-    of,
-    (it) => it.topic === "card" && it.project === of.project && it.card === of.card,
-  );
+/** A diff can be megabytes, so it is not read again at each change of the card. Give it a `key` for each commit. */
+export function DiffView({ card, job, onChange }: Props): ReactNode {
+  const of = { project: card.project, card: card.id, job: job.id };
+  const live = useLive("card.diff", of, () => false);
   const { diff = "", commit } = live.data ?? {};
-  const files = useMemo(() => filesOf(diff), [diff]);
+  const { files, cutLines } = useMemo(() => parseChange(diff), [diff]);
+  const comments = useComments(of);
+  const open = useMay()(roleFor("adjust")) && !job.outcome && !card.job?.merged;
+  const drafts = useMemo(() => (open && commit ? { commit, comments } : null), [open, commit, comments]);
   if (!live.data) return <Pending live={live} />;
   if (files.length === 0) {
     return (
@@ -48,24 +41,35 @@ export function DiffView({ of, head }: { of: JobRef; head: string | null }): Rea
   }
   const total = (count: "additions" | "deletions"): number =>
     files.reduce((sum, file) => sum + file[count], 0);
-  const cut = /\n\[… (\d+) more lines of the diff were cut\]\n$/.exec(diff.slice(-100))?.[1];
+  const outdated = drafts ? comments.all.filter((it) => it.commit !== commit) : [];
   return (
-    <section aria-label="Diff" className="space-y-3">
-      <div className="flex items-center justify-between gap-3">
-        <p className="text-muted">
-          {files.length} {files.length === 1 ? "file" : "files"}{" "}
-          <Counts additions={total("additions")} deletions={total("deletions")} />
-          {commit && ` at ${short(commit)}`}
-          {commit && head && commit !== head && `. The job has since moved on to ${short(head)}.`}
-        </p>
-        <Button onClick={() => download(`${of.project}-${of.card}.diff`, [diff])}>Download diff</Button>
+    <section aria-label="Diff">
+      <div className="space-y-3">
+        <div className="flex items-center justify-between gap-3">
+          <p className="text-muted">
+            {counted(files.length, "file")}{" "}
+            <Counts additions={total("additions")} deletions={total("deletions")} />
+            {commit && ` at ${short(commit)}.`}
+            {commit &&
+              job.head &&
+              commit !== job.head &&
+              ` The job has since moved on to ${short(job.head)}.`}
+            {drafts && " Choose a line's number to comment on it."}
+          </p>
+          <Button onClick={() => download(`${of.project}-${of.card}.diff`, [diff])}>Download diff</Button>
+        </div>
+        {cutLines > 0 && (
+          <p className="rounded-md bg-warn-soft px-3 py-2">
+            The change is too large to store whole: {cutLines} more lines are missing here. Read them on its
+            branch.
+          </p>
+        )}
+        {outdated.length > 0 && (
+          <CommentList comments={outdated} head={commit ?? null} onDelete={(it) => comments.forget([it])} />
+        )}
       </div>
-      {cut && (
-        <p className="rounded-md bg-warn-soft px-3 py-2">
-          The change is too large to store whole: {cut} more lines are missing here. Read them on its branch.
-        </p>
-      )}
-      <Files key={commit} files={files} />
+      <DiffFiles key={commit} files={files} drafts={drafts} />
+      {drafts && <SendBar card={card} onChange={onChange} />}
     </section>
   );
 }

@@ -1,11 +1,15 @@
 import parseDiff from "parse-diff";
 
+const MOST_LINE_UNITS = 2000;
+
 export interface Row {
-  index: number;
   kind: "hunk" | "add" | "del" | "normal";
   before?: number;
   after?: number;
+  /** As it is shown, and without its sign. */
   text: string;
+  /** How much was cut from its end. */
+  cutUnits: number;
 }
 
 export interface DiffFile {
@@ -17,12 +21,17 @@ export interface DiffFile {
   rows: Row[];
 }
 
-function rowOf(change: parseDiff.Change): Omit<Row, "index"> {
-  const text = change.content;
+const shown = (line: string): Pick<Row, "text" | "cutUnits"> => ({
+  text: spelledOut(line.slice(0, MOST_LINE_UNITS)),
+  cutUnits: Math.max(0, line.length - MOST_LINE_UNITS),
+});
+
+function rowOf(change: parseDiff.Change): Row {
   // The parser gives git's "\ No newline at end of file" the kind and number of the line before it.
-  if (text.startsWith("\\")) return { kind: "hunk", text };
-  if (change.type === "normal") return { kind: "normal", before: change.ln1, after: change.ln2, text };
-  return { kind: change.type, [change.type === "add" ? "after" : "before"]: change.ln, text };
+  if (change.content.startsWith("\\")) return { kind: "hunk", ...shown(change.content) };
+  const line = shown(change.content.slice(1));
+  if (change.type === "normal") return { kind: "normal", before: change.ln1, after: change.ln2, ...line };
+  return { kind: change.type, [change.type === "add" ? "after" : "before"]: change.ln, ...line };
 }
 
 function remarkOn(file: parseDiff.File): string {
@@ -33,21 +42,25 @@ function remarkOn(file: parseDiff.File): string {
   return [renamed, mode].filter(Boolean).join(", ");
 }
 
-export function filesOf(diff: string): DiffFile[] {
-  return parseDiff(diff).map((file, index) => ({
+export function parseChange(diff: string): { files: DiffFile[]; cutLines: number } {
+  const [note = "", cutLines = 0] =
+    /\n\[… (\d+) more lines of the diff were cut\]\n$/.exec(diff.slice(-100)) ?? [];
+  const files = parseDiff(diff.slice(0, diff.length - note.length)).map((file, index) => ({
     index,
-    name: (file.deleted ? file.from : file.to) ?? "",
-    remark: remarkOn(file),
+    name: spelledOut((file.deleted ? file.from : file.to) ?? ""),
+    remark: spelledOut(remarkOn(file)),
     additions: file.additions,
     deletions: file.deletions,
-    rows: file.chunks
-      .flatMap(({ content, changes }) => [{ kind: "hunk" as const, text: content }, ...changes.map(rowOf)])
-      .map((row, index) => ({ ...row, index })),
+    rows: file.chunks.flatMap(({ content, changes }): Row[] => [
+      { kind: "hunk", ...shown(content) },
+      ...changes.map(rowOf),
+    ]),
   }));
+  return { files, cutLines: Number(cutLines) };
 }
 
 /** A reviewer has to see a character that hides or reorders code, so it is spelled out and not dropped. */
-export function spelledOut(text: string): string {
+function spelledOut(text: string): string {
   return text
     .replace(/\r$/, "")
     .replace(

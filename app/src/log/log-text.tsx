@@ -1,70 +1,76 @@
-import { memo, type ReactNode, type UIEvent, useLayoutEffect, useRef, useState } from "react";
-import type { LogChunk } from "../../../core/contracts/views.ts";
-import { inert } from "../../../core/formats/text.ts";
+import { ArrowDown } from "lucide-react";
+import type { KeyboardEvent, MouseEvent, ReactNode } from "react";
 import { Button } from "../ui/button.tsx";
-import { Empty, Loading, Refused } from "../ui/states.tsx";
-import type { LogRef } from "./pages.ts";
-import type { Tail } from "./tail.ts";
+import { Refused } from "../ui/states.tsx";
+import { LogSlice } from "./log-slice.tsx";
+import type { LogRef } from "./source.ts";
 import { useLog } from "./use-log.ts";
 
-const NEAR_END_PX = 24;
+interface Props {
+  log: LogRef;
+  label: string;
+  /** Sets its greatest height. */
+  className: string;
+}
 
-const Chunk = memo(function Chunk({ chunk, opensStep }: { chunk: LogChunk; opensStep: boolean }): ReactNode {
-  return (
-    <>
-      {opensStep && <b className="mt-3 block text-accent first:mt-0">{inert(chunk.name)}</b>}
-      <span>{inert(chunk.text)}</span>
-    </>
-  );
-});
+/** Give it a `key` for each log. */
+export function LogText({ log, label, className }: Props): ReactNode {
+  const { slices, refusal, away, blank, view, scrolling } = useLog(log);
 
-function Scroller({ tail }: { tail: Tail }): ReactNode {
-  const scroller = useRef<HTMLDivElement>(null);
-  // A reader who scrolls up keeps the text that they are reading, however fast the log moves on.
-  const [held, setHeld] = useState<Tail | null>(null);
-  const { chunks, cut } = held ?? tail;
+  function pressed(event: KeyboardEvent): void {
+    if (event.key !== "Home" && event.key !== "End") return;
+    event.preventDefault();
+    scrolling.current?.jump(event.key === "Home" ? "start" : "end");
+  }
 
-  useLayoutEffect(() => {
-    if (!held && tail.chunks.length > 0) scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
-  }, [held, tail]);
-
-  function scrolled({ currentTarget: { scrollHeight, scrollTop, clientHeight } }: UIEvent): void {
-    setHeld(scrollHeight - scrollTop - clientHeight < NEAR_END_PX ? null : (held ?? tail));
+  function clicked({ target }: MouseEvent): void {
+    if ((target as Element).closest("details:not([open]) > summary")) scrolling.current?.hold();
   }
 
   return (
-    <div className="relative space-y-2">
-      {cut && <p className="text-muted text-xs">Only the end is shown. The download has all of it.</p>}
+    <div className="relative">
+      {refusal && (
+        <div className="p-2">
+          <Refused refusal={refusal} />
+        </div>
+      )}
       <div
-        ref={scroller}
+        ref={view}
         role="log"
-        aria-label="Log"
+        aria-label={label}
         aria-live="off"
         // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard has to be able to scroll it
         tabIndex={0}
-        onScroll={scrolled}
-        className="box max-h-[65dvh] min-h-40 overflow-auto whitespace-pre-wrap p-3 font-mono text-xs leading-5 [overflow-anchor:none]"
+        onKeyDown={pressed}
+        onClick={clicked}
+        className={`min-h-12 overflow-y-scroll -outline-offset-2 [overflow-anchor:none] ${className}`}
       >
-        {chunks.map((chunk, index) => (
-          <Chunk key={chunk.id} chunk={chunk} opensStep={chunk.key !== chunks[index - 1]?.key} />
-        ))}
+        <div className="relative overflow-clip">
+          <div className="absolute inset-x-0 pb-2">
+            {slices?.map((slice) => (
+              <LogSlice key={slice.start} slice={slice} headed={log.key === undefined} />
+            ))}
+          </div>
+        </div>
       </div>
-      {held && (
-        <div className="absolute right-5 bottom-3">
-          <Button onClick={() => setHeld(null)}>Follow the end</Button>
+      {!refusal && (blank || !slices?.length) && (
+        <p role="status" className="pointer-events-none absolute inset-0 grid place-items-center text-muted">
+          {slices?.length === 0 ? "No output" : "Loading…"}
+        </p>
+      )}
+      {away && (
+        <div className="absolute right-5 bottom-3 rounded-md shadow-lg">
+          <Button
+            onClick={() => {
+              scrolling.current?.jump("end");
+              view.current?.focus({ preventScroll: true });
+            }}
+          >
+            <ArrowDown aria-hidden size={14} />
+            Follow the end
+          </Button>
         </div>
       )}
     </div>
-  );
-}
-
-export function LogText({ log }: { log: LogRef }): ReactNode {
-  const { tail, refusal } = useLog(log);
-  return (
-    <>
-      <Refused refusal={refusal} />
-      {!tail && !refusal && <Loading />}
-      {tail && (tail.chunks.length > 0 ? <Scroller tail={tail} /> : <Empty title="No output so far" />)}
-    </>
   );
 }

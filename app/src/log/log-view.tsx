@@ -5,23 +5,10 @@ import { inert } from "../../../core/formats/text.ts";
 import { useAttempt } from "../api/use-attempt.ts";
 import type { JobRef } from "../card/job-ref.ts";
 import { Button } from "../ui/button.tsx";
-import { download } from "../ui/download.ts";
 import { setQuery } from "../ui/routes.ts";
 import { Refused } from "../ui/states.tsx";
+import { downloadLog } from "./download-log.ts";
 import { LogText } from "./log-text.tsx";
-import { type LogRef, pagesOf } from "./pages.ts";
-
-async function save(log: LogRef): Promise<void> {
-  const parts: string[] = [];
-  let step: number | undefined;
-  for await (const chunks of pagesOf(log, 0)) {
-    for (const { key, name, text } of chunks) {
-      parts.push(inert(key === step ? text : `== ${name} ==\n${text}`));
-      step = key;
-    }
-  }
-  download(`${log.project}-${log.card}.log`, parts);
-}
 
 export function LogView({ of, steps }: { of: JobRef; steps: StepView[] }): ReactNode {
   const wanted = useSearchParams().get("step");
@@ -44,12 +31,19 @@ export function LogView({ of, steps }: { of: JobRef; steps: StepView[] }): React
             </option>
           ))}
         </select>
-        <Button disabled={busy} onClick={() => attempt(() => save(log))}>
+        <Button disabled={busy} onClick={() => attempt(() => downloadLog(log))}>
           Download log
         </Button>
       </div>
       <Refused refusal={refusal} />
-      <LogText key={`${log.job} ${log.key}`} log={log} />
+      <div className="box overflow-hidden">
+        <LogText
+          key={`${log.job} ${log.key}`}
+          log={log}
+          label="Log"
+          className="max-h-[max(20rem,100dvh-12rem)]"
+        />
+      </div>
     </div>
   );
 }

@@ -1,30 +1,76 @@
-import { useEffect, useState } from "react";
+import { type RefObject, useEffect, useRef, useState } from "react";
+import { flushSync } from "react-dom";
 import type { Refusal } from "../../../core/contracts/refusal.ts";
+import { asRefusal } from "../api/call.ts";
 import { follow } from "../api/follow.ts";
-import { type LogRef, pagesOf } from "./pages.ts";
-import { extend, type Tail } from "./tail.ts";
+import { Scrolling, type ScrollState } from "./scrolling.ts";
+import { Sheet } from "./sheet.ts";
+import type { Slice } from "./slices.ts";
+import { type LogRef, LogSource } from "./source.ts";
 
-interface Log {
-  tail?: Tail;
+const RETRY_MS = 5000;
+
+interface Log extends ScrollState {
+  /** Null until the first answer. */
+  slices: Slice[] | null;
   refusal?: Refusal;
+  /** For the element that scrolls. Its child is the track, and the track's child the sheet. */
+  view: RefObject<HTMLDivElement | null>;
+  scrolling: RefObject<Scrolling | null>;
 }
 
-/** The end of a log, growing as it is written. */
+/** The part of a log that is in view, from its end at first, and growing as it is written. */
 export function useLog({ project, card, job, key }: LogRef): Log {
-  const [log, setLog] = useState<Log>({});
+  const view = useRef<HTMLDivElement>(null);
+  const scrolling = useRef<Scrolling>(null);
+  const [slices, setSlices] = useState<Slice[] | null>(null);
+  const [refusal, setRefusal] = useState<Refusal>();
+  const [away, setAway] = useState(false);
+  const [blank, setBlank] = useState(false);
+
   useEffect(() => {
-    let tail: Tail = { chunks: [], cut: false };
-    return follow({
-      async read(stopped) {
-        for await (const chunks of pagesOf({ project, card, job, key }, tail.chunks.at(-1)?.id ?? 0)) {
-          if (stopped.aborted) return;
-          tail = extend(tail, chunks);
-        }
-        setLog({ tail });
+    const scroller = view.current;
+    const track = scroller?.firstElementChild;
+    const element = track?.firstElementChild;
+    if (!scroller || !(track instanceof HTMLElement) || !(element instanceof HTMLElement)) return;
+    const life = new AbortController();
+    const settle = (): void => void (life.signal.aborted || moving.settle());
+    const source = new LogSource({ project, card, job, key }, settle, (error) => {
+      setRefusal(asRefusal(error));
+      setTimeout(reading.again, RETRY_MS);
+    });
+    const sheet = new Sheet(track, element, source, (shown) => {
+      const hadFocus = element.contains(document.activeElement);
+      flushSync(() => setSlices(shown));
+      if (hadFocus && !element.contains(document.activeElement)) scroller.focus({ preventScroll: true });
+    });
+    const moving = new Scrolling(scroller, sheet, source, (state) => {
+      setAway(state.away);
+      setBlank(state.blank);
+    });
+    scrolling.current = moving;
+    const reading = follow({
+      async read() {
+        await source.update();
+        setRefusal(undefined);
+        if (source.length === 0) setSlices([]);
+        settle();
       },
-      refused: (refusal) => setLog((last) => ({ ...last, refusal })),
+      refused: setRefusal,
       matters: (signal) => signal.topic === "log" && signal.project === project && signal.card === card,
-    }).stop;
+    });
+    // Changing sizes inside the observer's own callback is reported as an error.
+    const sizes = new ResizeObserver(() => requestAnimationFrame(settle));
+    sizes.observe(element);
+    sizes.observe(scroller);
+    scroller.addEventListener("scroll", settle, { passive: true, signal: life.signal });
+    return () => {
+      life.abort();
+      sizes.disconnect();
+      reading.stop();
+      moving.stop();
+    };
   }, [project, card, job, key]);
-  return log;
+
+  return { slices, refusal, away, blank, view, scrolling };
 }
