@@ -30,6 +30,8 @@ export interface Call extends Facilities {
 export interface Action<I extends z.ZodType = z.ZodType, O extends z.ZodType = z.ZodType> {
   summary: string;
   role: PersonRole;
+  /** Makes it a tool of `beeverforge mcp`. Never for one that answers a wait, sends an event, or changes settings or access. */
+  tool?: true;
   input: I;
   output: O;
   /** An action that changes anything is audited, and takes the write scope. This gives the part of its input that may be kept. */

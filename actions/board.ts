@@ -16,6 +16,7 @@ export const boardActions = {
   board: action({
     summary: "A project's columns, each with its count and its first cards",
     role: "viewer",
+    tool: true,
     input: z.strictObject({
       project: projectField,
       search,
@@ -47,6 +48,7 @@ export const boardActions = {
   "card.search": action({
     summary: `Up to ${FOUND_CARDS} cards of any project, by title or number`,
     role: "viewer",
+    tool: true,
     input: z.strictObject({ search }),
     output: z.array(cardViewSchema.pick({ project: true, id: true, title: true, column: true })),
     run: ({ db }, { search }) => searchCards(db, search, FOUND_CARDS),

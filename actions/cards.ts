@@ -25,6 +25,7 @@ export const cardActions = {
   "card.create": action({
     summary: "Create a card, in Backlog or in To do",
     role: "operator",
+    tool: true,
     input: z.strictObject({
       project: projectField,
       title: titleField,
@@ -42,6 +43,7 @@ export const cardActions = {
   "card.edit": action({
     summary: "Change a ticket. A job that has started sees it at its next resume",
     role: "operator",
+    tool: true,
     input: z.strictObject({ ...cardFields, title: titleField.optional(), body: z.string().optional() }),
     output: cardViewSchema,
     audit: ({ body: _, ...rest }) => rest,
@@ -56,6 +58,7 @@ export const cardActions = {
   "card.move": action({
     summary: "Move a card within or between Backlog and To do: to the bottom, to the top, or before another",
     role: "operator",
+    tool: true,
     input: z.strictObject({
       ...cardFields,
       column: z.enum(columns),
@@ -74,6 +77,7 @@ export const cardActions = {
   "card.stop": action({
     summary: "Stop a card's job. Its work so far is kept",
     role: "operator",
+    tool: true,
     input: z.strictObject(cardFields),
     output: cardViewSchema,
     audit: whole,
@@ -117,6 +121,7 @@ export const cardActions = {
   "card.list": action({
     summary: "A project's cards, in board order",
     role: "viewer",
+    tool: true,
     input: z.strictObject({ project: projectField }),
     output: z.array(cardViewSchema),
     async run({ db }, { project }) {
@@ -129,6 +134,7 @@ export const cardActions = {
   "card.show": action({
     summary: "A card with its ticket, and its job's steps and evidence",
     role: "viewer",
+    tool: true,
     input: z.strictObject(cardFields),
     output: cardDetailSchema,
     async run({ db, dashboardUrl }, { project: name, card }) {
@@ -141,6 +147,7 @@ export const cardActions = {
   inbox: action({
     summary: "Every wait across projects, oldest first, and the jobs that ended last",
     role: "viewer",
+    tool: true,
     input: nothing,
     output: z.object({ waits: z.array(noticeViewSchema), endings: z.array(noticeViewSchema) }),
     async run({ db }) {

@@ -8,6 +8,7 @@ import { type Action, action, type Call, nothing } from "./action.ts";
 import { answerActions } from "./answer.ts";
 import { auditActions } from "./audit.ts";
 import { boardActions } from "./board.ts";
+import { cardWaitActions } from "./card-wait.ts";
 import { cardActions } from "./cards.ts";
 import { credentialActions } from "./credentials.ts";
 import { doctorActions } from "./doctor.ts";
@@ -36,6 +37,7 @@ const catalog = {
   ...doctorActions,
   ...networkActions,
   ...cardActions,
+  ...cardWaitActions,
   ...boardActions,
   ...pickupActions,
   ...releaseActions,
@@ -56,7 +58,7 @@ const catalog = {
     input: nothing,
     output: listingSchema,
     run: async (): Promise<z.infer<typeof listingSchema>> =>
-      [...byName].map(([name, { summary, role, input }]) => ({
+      [...actionsByName].map(([name, { summary, role, input }]) => ({
         name,
         summary,
         role,
@@ -64,7 +66,7 @@ const catalog = {
       })),
   }),
 };
-const byName: Map<string, Action> = new Map(Object.entries(catalog));
+export const actionsByName: ReadonlyMap<string, Action> = new Map(Object.entries(catalog));
 
 export type ActionName = keyof typeof catalog;
 export type InputOf<N extends ActionName> = z.input<(typeof catalog)[N]["input"]>;
@@ -72,9 +74,9 @@ export type OutputOf<N extends ActionName> = z.output<(typeof catalog)[N]["outpu
 
 /** The one way in: validation, permission and audit happen here and nowhere else. */
 export async function perform(call: Call, name: string, given: unknown): Promise<unknown> {
-  const found = byName.get(name);
+  const found = actionsByName.get(name);
   if (!found) {
-    const nearest = closest(name.slice(0, 100), [...byName.keys()]);
+    const nearest = closest(name.slice(0, 100), [...actionsByName.keys()]);
     throw new Refusal(
       "not_found",
       `There is no action ${name}.`,

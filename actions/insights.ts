@@ -21,6 +21,7 @@ export const insightActions = {
   insights: action({
     summary: "Spend, lead time and the share of cards merged with no intervention, over the last days (UTC)",
     role: "viewer",
+    tool: true,
     input: z.strictObject({ days: z.int().min(1).max(366).default(30), project: projectField.optional() }),
     output: z.object({
       total: flowSchema,

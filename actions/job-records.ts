@@ -37,6 +37,7 @@ export const jobRecordActions = {
   "card.logs": action({
     summary: "A page of a job's log. Ask again after the last chunk's id for the next",
     role: "viewer",
+    tool: true,
     input: ofJob.extend({
       after: z.int().min(0).default(0),
       key: stepField,
@@ -73,6 +74,7 @@ export const jobRecordActions = {
   "card.diff": action({
     summary: "A job's change as a unified diff, as it last went to the gates",
     role: "viewer",
+    tool: true,
     input: ofJob,
     output: z.object({ commit: z.string().nullable(), diff: z.string() }),
     async run({ db }, input) {

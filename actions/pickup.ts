@@ -51,6 +51,7 @@ export const pickupActions = {
   "pickup.pauses": action({
     summary: "Where people have paused pickup",
     role: "viewer",
+    tool: true,
     input: nothing,
     output: pausesSchema,
     run: ({ db }) => allPauses(db),

@@ -132,6 +132,7 @@ export const projectActions = {
   "project.list": action({
     summary: "Every project with its settings",
     role: "viewer",
+    tool: true,
     input: nothing,
     output: z.array(
       projectSchema.extend({

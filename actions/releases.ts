@@ -43,6 +43,7 @@ export const releaseActions = {
   releases: action({
     summary: "A project's merged cards that are on their way to production, and who approved what",
     role: "viewer",
+    tool: true,
     input: z.strictObject({ project: projectField, limit: z.int().min(1).max(1000).default(20) }),
     output: z.object({
       underWay: z.array(

@@ -16,6 +16,7 @@ export const spendingActions = {
   "spending.today": action({
     summary: "The daily cap, and what has been spent today (UTC)",
     role: "viewer",
+    tool: true,
     input: nothing,
     output: daySchema,
     run: ({ db }) => today(db),

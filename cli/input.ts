@@ -4,7 +4,7 @@ import { Writable } from "node:stream";
 import { InvalidArgumentError } from "commander";
 import { limits } from "../core/contracts/limits.ts";
 import { explain, Refusal } from "../core/contracts/refusal.ts";
-import { decodeText } from "../core/formats/text.ts";
+import { decodeText, inert } from "../core/formats/text.ts";
 
 /** Twice the largest limit on any text, which UTF-16 may need. The formats enforce their own. */
 const READ_BYTES = 2 * limits.ticketBytes + 2;
@@ -25,6 +25,18 @@ export async function readText(file: string, limit = "1 MB"): Promise<string> {
   if (size > READ_BYTES)
     throw new Refusal("too_large", `${file} is over the limit of ${limit}.`, "Shorten it.");
   return decodeText(Buffer.concat(chunks));
+}
+
+export const readManifest = (file: string): Promise<string> => readText(file, "256 KB");
+
+/** Only a person at a terminal is asked. Anywhere else the answer is no. */
+export async function confirmed(question: string): Promise<boolean> {
+  if (!process.stdin.isTTY || !process.stdout.isTTY) return false;
+  const terminal = createInterface({ input: process.stdin, output: process.stdout });
+  terminal.on("SIGINT", () => process.exit(130));
+  const typed = await terminal.question(`\n${inert(question)} [y/N] `).catch(() => "");
+  terminal.close();
+  return /^y(es)?$/i.test(typed.trim());
 }
 
 /** From a pipe, or typed without being shown. Never from an argument, which other users can see. */

@@ -1,13 +1,12 @@
 import type { Command } from "commander";
-import { inert } from "../core/formats/text.ts";
+import { forStream, isTerminal, oneLine, paint, shortened, widthOf } from "./style.ts";
 
-/** Tickets, logs and agents' words must not be able to steer the terminal. */
 export function say(text: string): void {
-  process.stdout.write(`${inert(text)}\n`);
+  process.stdout.write(`${forStream(process.stdout, text)}\n`);
 }
 
 export function aside(text: string): void {
-  process.stderr.write(`${inert(text)}\n`);
+  process.stderr.write(`${forStream(process.stderr, text)}\n`);
 }
 
 export const wantsJson = (command: Command): boolean => command.optsWithGlobals().json === true;
@@ -28,17 +27,24 @@ export function print<T>(
   say(wantsJson(command) ? asJson(value, 2) : render(value));
 }
 
-export function table(rows: string[][], empty = ""): string {
-  const widths = (rows[0] ?? []).map((_, column) =>
-    rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0),
+const GAP = "  ";
+const NARROWEST_END = 20;
+
+/** A pipe gets whole rows and nothing else. A terminal also gets the headings, and rows that fit where it has them. */
+export function table(rows: string[][], empty = "", headings?: string[]): string {
+  if (rows.length === 0) return empty;
+  const heading = isTerminal(process.stdout) && headings?.map((it) => paint("dim", it.toUpperCase()));
+  const all = [...(heading ? [heading] : []), ...rows].map((row) => row.map(oneLine));
+  const widths = (all[0] ?? []).map((_, column) =>
+    all.reduce((most, row) => Math.max(most, widthOf(row[column] ?? "")), 0),
   );
-  const lines = rows.map((row) =>
-    row
-      .map((cell, column) => cell.padEnd(widths[column] ?? 0))
-      .join("  ")
-      .trimEnd(),
-  );
-  return lines.join("\n") || empty;
+  const before = widths.slice(0, -1).reduce((sum, width) => sum + width + GAP.length, 0);
+  const room = heading ? Math.max(NARROWEST_END, (process.stdout.columns || Infinity) - before) : Infinity;
+  const fitted = (cell: string, column: number): string =>
+    column === widths.length - 1
+      ? shortened(cell, room)
+      : cell + " ".repeat(Math.max(0, (widths[column] ?? 0) - widthOf(cell)));
+  return all.map((row) => row.map(fitted).join(GAP).trimEnd()).join("\n");
 }
 
 export const indented = (text: string, by = "  "): string => text.replace(/^(?=.)/gm, by);

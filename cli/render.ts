@@ -1,18 +1,37 @@
-import { columnLabels, columns, short } from "../core/contracts/card.ts";
+import { type Column, columnLabels, columns, short } from "../core/contracts/card.ts";
 import type { Check } from "../core/contracts/check.ts";
 import type { CardDetail, CardView, JobDetail, StepView } from "../core/contracts/views.ts";
 import { indented, table } from "./output.ts";
+import { paint, type Style, shortened } from "./style.ts";
 
-const firstLine = (text: string): string => text.split("\n")[0] ?? "";
+const columnStyles: Partial<Record<Column, Style>> = {
+  backlog: "dim",
+  in_progress: "cyan",
+  in_review: "cyan",
+  needs_action: "yellow",
+  done: "green",
+};
+const stateStyles = { ok: "green", warning: "yellow", failed: "red", running: "cyan" } as const;
+
+export const columnCell = (column: Column): string => paint(columnStyles[column], columnLabels[column]);
+export const titleCell = (title: string): string => shortened(title, 50);
+export const dollars = (usd: number): string => `$${usd.toFixed(2)}`;
+/** In local time. Swedish writes it as ISO 8601 does. */
+export const moment = (at: string): string => new Date(at).toLocaleString("sv").slice(0, 16);
+
+export const firstLine = (text: string): string => text.split("\n")[0] ?? "";
 export const statusOf = (card: CardView): string =>
   [card.job?.status, card.blocked].filter(Boolean).join("\n");
 
 export function renderCard(card: CardView): string {
   const { project, id, title, column, job } = card;
-  const heading = `${project} #${id}  ${title}  [${columnLabels[column]}]`;
+  const heading = `${project} #${id}  ${paint("bold", title)}  [${columnCell(column)}]`;
   const wait = job?.wait ?? job?.offer;
   if (!wait) return [heading, statusOf(card)].filter(Boolean).join("\n");
-  const options = wait.options.map(({ key, label }) => [`beeverforge answer ${project} ${id} ${key}`, label]);
+  const options = wait.options.map(({ key, label }) => [
+    paint("cyan", `beeverforge answer ${project} ${id} ${key}`),
+    label,
+  ]);
   return `${heading}\n\n${wait.message}\n\n${indented(table(options))}`;
 }
 
@@ -20,20 +39,26 @@ export function renderBoard(cards: CardView[]): string {
   const ordered = cards.toSorted((a, b) => columns.indexOf(a.column) - columns.indexOf(b.column));
   const rows = ordered.map((card) => [
     `#${card.id}`,
-    columnLabels[card.column],
-    card.title.slice(0, 50),
+    columnCell(card.column),
+    titleCell(card.title),
     firstLine(statusOf(card)),
   ]);
-  return table(rows, "The board is empty.");
+  return table(rows, "The board is empty.", ["Card", "Column", "Title", "Status"]);
 }
 
 function stepRow({ startedAt, endedAt, state, name, summary }: StepView): string[] {
   const seconds = endedAt ? `${((Date.parse(endedAt) - Date.parse(startedAt)) / 1000).toFixed(1)} s` : "";
-  return [new Date(startedAt).toLocaleTimeString("en-GB"), state, name, seconds, firstLine(summary)];
+  return [
+    new Date(startedAt).toLocaleTimeString("en-GB"),
+    paint(stateStyles[state], state),
+    name,
+    seconds,
+    firstLine(summary),
+  ];
 }
 
 function jobSections(job: JobDetail): string[] {
-  const cost = job.costUsd === null ? "unknown" : `$${job.costUsd.toFixed(2)}`;
+  const cost = job.costUsd === null ? "unknown" : dollars(job.costUsd);
   const facts = [
     ["Job", `${job.id}, stage ${job.stage}, cost ${cost}`],
     ...(job.head ? [["Head", short(job.head)]] : []),
@@ -47,7 +72,7 @@ function jobSections(job: JobDetail): string[] {
     ...(job.release ? [["Release", job.release.tag]] : []),
     ...job.warnings.map((warning) => ["Warning", warning]),
   ];
-  return [table(facts), table(job.steps.map(stepRow))];
+  return [table(facts), table(job.steps.map(stepRow), "", ["Start", "State", "Step", "Time", "Result"])];
 }
 
 /** The card, with the hosts that its boxes were kept from. */
@@ -72,6 +97,16 @@ export const renderChecks = (checks: Check[]): string =>
   checks
     .map(({ status, name, message, remedy }) => {
       const text = [`${name}: ${message}`, remedy].filter(Boolean).join("\n");
-      return status.padEnd(9) + indented(text, " ".repeat(9)).trimStart();
+      return paint(stateStyles[status], status.padEnd(9)) + indented(text, " ".repeat(9)).trimStart();
     })
     .join("\n");
+
+const diffStyles: [RegExp, Style][] = [
+  [/^(diff |index |--- |\+\+\+ )/, "bold"],
+  [/^@@/, "cyan"],
+  [/^\+/, "green"],
+  [/^-/, "red"],
+];
+
+export const renderDiff = (diff: string): string =>
+  diff.replace(/^[-+@di].*/gm, (line) => paint(diffStyles.find(([start]) => start.test(line))?.[1], line));

@@ -5,6 +5,7 @@ import { explain, httpStatus, Refusal } from "../../core/contracts/refusal.ts";
 import { isOutage } from "../../db/connect.ts";
 import type { Facilities } from "../action.ts";
 import { perform } from "../catalog.ts";
+import { openApiRoutes } from "./openapi.ts";
 import { authenticate, onSignedOut } from "./sessions.ts";
 import { sessionRoutes } from "./sign-in.ts";
 import { webhookRoutes } from "./webhooks.ts";
@@ -68,6 +69,7 @@ export function apiRoutes(facilities: Facilities): Hono {
   return new Hono()
     .route("/", sessionRoutes(facilities))
     .route("/", webhookRoutes(facilities))
+    .route("/", openApiRoutes(facilities))
     .get("/healthz", async (c) =>
       (await facilities.workerProblem()) ? c.json({ ready: false }, 503) : c.json({ ready: true }),
     )

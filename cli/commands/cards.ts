@@ -2,8 +2,20 @@ import { Argument, type Command } from "commander";
 import { call } from "../factory.ts";
 import { untilSettled } from "../following.ts";
 import { cardNumber, jsonObject, positiveNumber, readText } from "../input.ts";
-import { aside, print, table, wantsJson } from "../output.ts";
-import { renderBoard, renderCard, renderDetail, renderSettled, statusOf } from "../render.ts";
+import { suggest } from "../next.ts";
+import { aside, print, table } from "../output.ts";
+import { withProgress } from "../progress.ts";
+import {
+  columnCell,
+  firstLine,
+  moment,
+  renderBoard,
+  renderCard,
+  renderDetail,
+  renderSettled,
+  statusOf,
+  titleCell,
+} from "../render.ts";
 
 export const aboutCard = (parent: Command, name: string, description: string): Command =>
   parent
@@ -24,13 +36,12 @@ function addWriting(card: Command): void {
     .requiredOption("--title <title>")
     .option("--body-file <file>", "the ticket, in Markdown; - for standard input")
     .option("--todo", "put it in To do, not in Backlog")
-    .action(async (project: string, { title = "", bodyFile, todo }: TicketOptions, command: Command) =>
-      print(
-        command,
-        await call("card.create", { project, title, body: await bodyOf(bodyFile), todo }),
-        renderCard,
-      ),
-    );
+    .action(async (project: string, { title = "", bodyFile, todo }: TicketOptions, command: Command) => {
+      const created = await call("card.create", { project, title, body: await bodyOf(bodyFile), todo });
+      print(command, created, renderCard);
+      if (todo) suggest(command, "follow it until it needs you", `card wait ${project} ${created.id}`);
+      else suggest(command, "start it", `card move ${project} ${created.id} todo`);
+    });
 
   aboutCard(card, "edit", "change a ticket")
     .option("--title <title>")
@@ -46,14 +57,15 @@ function addWriting(card: Command): void {
   aboutCard(card, "move", "move a card to Backlog or To do")
     .addArgument(new Argument("<column>").choices(["backlog", "todo"]))
     .option("--top", "put it first")
+    .option("--before <card>", "put it just above this card", cardNumber)
     .action(
       async (
         project: string,
         card: number,
         column: "backlog" | "todo",
-        { top }: { top?: boolean },
+        place: { top?: boolean; before?: number },
         command: Command,
-      ) => print(command, await call("card.move", { project, card, column, top }), renderCard),
+      ) => print(command, await call("card.move", { project, card, column, ...place }), renderCard),
     );
 
   aboutCard(card, "revert", "create a card that undoes a merged one").action(
@@ -78,6 +90,19 @@ function addReading(card: Command): void {
       print(command, cards, renderBoard);
     });
 
+  card
+    .command("search <words...>")
+    .description("find cards in any project, by title or number")
+    .action(async (words: string[], _: object, command: Command) =>
+      print(command, await call("card.search", { search: words.join(" ") }), (cards) =>
+        table(
+          cards.map(({ project, id, column, title }) => [`${project} #${id}`, columnCell(column), title]),
+          "No card matches.",
+          ["Card", "Column", "Title"],
+        ),
+      ),
+    );
+
   aboutCard(card, "show", "show a card with its job's steps").action(
     async (project: string, card: number, _: object, command: Command) =>
       print(command, await call("card.show", { project, card }), renderDetail),
@@ -92,12 +117,12 @@ function addReading(card: Command): void {
         { timeout = Infinity }: { timeout?: number },
         command: Command,
       ) => {
-        let last = "";
-        const settled = await untilSettled({ project, card }, timeout, (seen) => {
-          const status = statusOf(seen) || "It is in Backlog, and starts once it is moved to To do.";
-          if (status !== last && !wantsJson(command) && !seen.job?.wait && !seen.job?.outcome) aside(status);
-          last = status;
-        });
+        const settled = await withProgress(command, "Reading the card", ({ doing }) =>
+          untilSettled({ project, card }, timeout, (seen) => {
+            if (seen.job?.wait || seen.job?.outcome) return;
+            doing(statusOf(seen) || "It is in Backlog, and starts once it is moved to To do.");
+          }),
+        );
         print(command, settled, renderSettled);
       },
     );
@@ -123,12 +148,14 @@ export function addCards(program: Command): Command {
     .action(async (_: object, command: Command) =>
       print(command, await call("inbox", {}), ({ waits }) =>
         table(
-          waits.map(({ project, card, title, message }) => [
+          waits.map(({ project, card, at, title, message }) => [
             `${project} #${card}`,
-            title.slice(0, 50),
-            message.split("\n")[0] ?? "",
+            titleCell(title),
+            moment(at),
+            firstLine(message),
           ]),
           "Nothing needs a person.",
+          ["Card", "Title", "Since", "Waits for"],
         ),
       ),
     );

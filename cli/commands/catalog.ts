@@ -7,6 +7,11 @@ import { print, table } from "../output.ts";
 
 export function addCatalog(program: Command): void {
   program
+    .command("mcp")
+    .description("serve MCP on standard input and output, so that your own agent can file and follow cards")
+    .action(async () => (await import("../../main/mcp.ts")).serveMcp(call));
+
+  program
     .command("event")
     .description("tell the factory that something happened")
     .command("send <name>")
@@ -31,7 +36,11 @@ export function addCatalog(program: Command): void {
     .description("list every port and its registered kinds")
     .action(async (_: object, command: Command) =>
       print(command, await call("adapters", {}), (ports) =>
-        table(Object.entries(ports).map(([port, kinds]) => [port, kinds.join(", ")])),
+        table(
+          Object.entries(ports).map(([port, kinds]) => [port, kinds.join(", ")]),
+          "",
+          ["Port", "Kinds"],
+        ),
       ),
     );
 }

@@ -1,10 +1,7 @@
 import type { Command } from "commander";
-import { call } from "../factory.ts";
-import { readText } from "../input.ts";
-import { aside, print, wantsJson } from "../output.ts";
-import { renderChecks } from "../render.ts";
-
-const MANIFEST_LIMIT = "256 KB";
+import { readManifest, readText } from "../input.ts";
+import { print } from "../output.ts";
+import { paint } from "../style.ts";
 
 async function checkTicket(file: string, _: object, command: Command): Promise<void> {
   const { parseTicket } = await import("../../core/formats/ticket.ts");
@@ -21,7 +18,7 @@ async function checkTicket(file: string, _: object, command: Command): Promise<v
 async function checkManifest(file: string, _: object, command: Command): Promise<void> {
   const { loadManifest } = await import("../../core/formats/manifest.ts");
   const { floorProblem, floorRemedy, gatesFor, meetsFloor } = await import("../../core/policy/floor.ts");
-  const { manifest, warnings } = loadManifest(await readText(file, MANIFEST_LIMIT));
+  const { manifest, warnings } = loadManifest(await readManifest(file));
   if (!meetsFloor(manifest))
     warnings.push(
       `${floorProblem("The manifest")}\n${floorRemedy(manifest.base_branch ?? "the base branch")}`,
@@ -30,25 +27,9 @@ async function checkManifest(file: string, _: object, command: Command): Promise
   print(command, { manifest, warnings }, () =>
     [
       `The manifest is valid. Gates: ${gates.join(", ") || "none"}. merge_policy: ${manifest.merge_policy}.`,
-      ...warnings.map((warning) => `Warning: ${warning}`),
+      ...warnings.map((warning) => `${paint("yellow", "Warning:")} ${warning}`),
     ].join("\n"),
   );
-}
-
-async function doctor(
-  project: string | undefined,
-  options: { manifest?: string },
-  command: Command,
-): Promise<void> {
-  const manifest = options.manifest && (await readText(options.manifest, MANIFEST_LIMIT));
-  let report = await call("doctor", { project, manifest });
-  while (!report.finished) {
-    if (!wantsJson(command)) aside("Still checking…");
-    report = await call("doctor.result", { task: report.task });
-  }
-  const ok = report.checks.every(({ status }) => status !== "failed");
-  print(command, { ok, checks: report.checks }, ({ checks }) => renderChecks(checks));
-  if (!ok) process.exitCode = 1;
 }
 
 export function addChecks(program: Command, card: Command): void {
@@ -62,9 +43,4 @@ export function addChecks(program: Command, card: Command): void {
     .command("check <file>")
     .description("check a manifest; needs no running factory")
     .action(checkManifest);
-  program
-    .command("doctor [project]")
-    .description("check the installation and its projects")
-    .option("--manifest <file>", "try a draft's setup and gates in a box")
-    .action(doctor);
 }

@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { call } from "../factory.ts";
 import { readSecretInput } from "../input.ts";
 import { print, table } from "../output.ts";
+import { moment } from "../render.ts";
 
 export function addCredentials(program: Command): void {
   const credential = program.command("credential").description("model keys and tokens, stored encrypted");
@@ -22,8 +23,8 @@ export function addCredentials(program: Command): void {
         table(
           all.map(({ name, updatedAt, pausedUntil }) => [
             name,
-            `set ${updatedAt}`,
-            pausedUntil ? `paused until ${pausedUntil}` : "",
+            `set ${moment(updatedAt)}`,
+            pausedUntil ? `paused until ${moment(pausedUntil)}` : "",
           ]),
           "There are no credentials.",
         ),

@@ -6,11 +6,16 @@ import { isHostKind } from "../../core/formats/repository-address.ts";
 import type { InputOf, OutputOf } from "../../main/client.ts";
 import { call } from "../factory.ts";
 import { positiveNumber } from "../input.ts";
+import { suggestAfterAdding } from "../next.ts";
 import { print, table } from "../output.ts";
+import { withProgress } from "../progress.ts";
 import { renderChecks } from "../render.ts";
 import { addRole } from "../role-option.ts";
 import { addService } from "../service-option.ts";
+import { addInit } from "./init.ts";
 import { addNetwork } from "./network.ts";
+
+const READING = "Reading the repository";
 
 type Given = Omit<InputOf<"project.set">, "name">;
 
@@ -95,27 +100,25 @@ export function addProjects(program: Command): void {
     project
       .command("add <name> <repo>")
       .description("register a git repository: a folder, a URL or owner/name"),
-  ).action(async (name: string, repo: string, options: object, command: Command) =>
-    print(
-      command,
-      await call("project.add", {
-        ...settingsOf(options),
-        name,
-        repo: addressOf(repo, forgeMeant(repo, options)),
-      }),
-      saved("Added"),
-    ),
-  );
+  ).action(async (name: string, repo: string, options: object, command: Command) => {
+    const input = { ...settingsOf(options), name, repo: addressOf(repo, forgeMeant(repo, options)) };
+    const added = await withProgress(command, READING, () => call("project.add", input));
+    print(command, added, saved("Added"));
+    suggestAfterAdding(command, name, added.checks);
+  });
+
+  addInit(project);
 
   withSettings(project.command("set <name>").description("change a project's settings"))
     .option("--repo <repo>", "where the repository is now")
-    .action(async (name: string, options: object, command: Command) =>
+    .action(async (name: string, options: object, command: Command) => {
+      const input = { ...(await changes(name, settingsOf(options))), name };
       print(
         command,
-        await call("project.set", { ...(await changes(name, settingsOf(options))), name }),
+        await withProgress(command, READING, () => call("project.set", input)),
         saved("Changed"),
-      ),
-    );
+      );
+    });
 
   addNetwork(project);
 
@@ -133,6 +136,7 @@ export function addProjects(program: Command): void {
             problem?.split("\n")[0] ?? "",
           ]),
           "There are no projects. Add one with: beeverforge project add NAME REPO",
+          ["Project", "Repository", "Box", "Harness", "Problem"],
         ),
       ),
     );

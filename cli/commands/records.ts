@@ -5,6 +5,8 @@ import type { LogChunk } from "../../core/contracts/views.ts";
 import { call } from "../factory.ts";
 import { logReader, untilSettled } from "../following.ts";
 import { asJson, print, say, wantsJson } from "../output.ts";
+import { renderDiff } from "../render.ts";
+import { paint } from "../style.ts";
 import { aboutCard } from "./cards.ts";
 
 type Options = { job?: string; follow?: boolean; output?: string };
@@ -16,7 +18,7 @@ function logPrinter(): (chunk: LogChunk) => void {
   let key: number | null = null;
   let unfinished = "";
   return (chunk) => {
-    if (chunk.key !== key) say(`── ${chunk.name}`);
+    if (chunk.key !== key) say(paint("bold", `── ${chunk.name}`));
     key = chunk.key;
     const text = unfinished + chunk.text;
     const end = text.lastIndexOf("\n");
@@ -45,7 +47,7 @@ export function addRecords(program: Command, card: Command): void {
       print(
         command,
         await call("card.diff", { project, card, job }),
-        ({ diff }) => diff.replace(/\n$/, "") || "It has no change yet.",
+        ({ diff }) => renderDiff(diff.replace(/\n$/, "")) || "It has no change yet.",
       ),
   );
 

@@ -2,13 +2,12 @@ import { type Command, InvalidArgumentError } from "commander";
 import type { InputOf, OutputOf } from "../../main/client.ts";
 import { call } from "../factory.ts";
 import { print, table } from "../output.ts";
+import { dollars } from "../render.ts";
 
 function amount(typed: string): number {
   if (/^(\d+\.?\d*|\.\d+)$/.test(typed)) return Number(typed);
   throw new InvalidArgumentError("Give US dollars as a plain number, such as 2.50");
 }
-
-const dollars = (usd: number): string => `$${usd.toFixed(2)}`;
 
 const renderDay = ({ capUsd, spentUsd }: OutputOf<"spending.today">): string =>
   `${dollars(spentUsd)} was spent today (UTC). ${capUsd === null ? "There is no daily cap." : `The daily cap is ${dollars(capUsd)}.`}`;
@@ -39,6 +38,7 @@ const renderMetrics = (totals: OutputOf<"metrics">): string =>
       `${Math.round(seconds)} s`,
     ]),
     "There are no such passes.",
+    [...Object.keys(totals[0]?.group ?? {}), "Passes", "Tokens in", "Tokens out", "Cost", "Time"],
   );
 
 export function addSpending(program: Command): void {

@@ -20,6 +20,7 @@ interface Listing {
 /** Follows only tables and keys, which is all the TOML that it takes to say where a line is. */
 function pytestListing(pyproject: string): Listing | null {
   let [table, key] = ["", ""];
+  const listings: (Listing & { rank: number })[] = [];
   for (const text of pyproject.split("\n").map((it) => it.replace(/(^|\s)#.*/, "").trim())) {
     table = /^\[+ *([\w.-]+) *\]+$/.exec(text)?.[1] ?? table;
     key = /^(["']?)([\w.-]+)\1 *=/.exec(text)?.[2] ?? key;
@@ -27,10 +28,14 @@ function pytestListing(pyproject: string): Listing | null {
     if (!/(^|["'])pytest\b/.test(text)) continue;
     for (const [pattern, as] of places) {
       const found = pattern.exec(`${table}.${key}`);
-      if (found) return { as, name: found[1] ?? "" };
+      if (!found) continue;
+      const name = found[1] ?? "";
+      // A group for type checks or benchmarks may hold a plugin, and none of what the tests need.
+      const signs = [/^test(s|ing)?$/.test(name), /(^|["'])pytest(?![\w-])/.test(text)];
+      listings.push({ as, name, rank: signs.includes(true) ? signs.indexOf(true) : signs.length });
     }
   }
-  return null;
+  return listings.sort((a, b) => a.rank - b.rank)[0] ?? null;
 }
 
 interface Environment {
@@ -41,9 +46,10 @@ interface Environment {
 
 const NOT_LISTED = "pytest is not among the dependencies.";
 
-function withUv(listing: Listing | null): Environment {
+function withUv(pyproject: string, listing: Listing | null): Environment {
   const isDefault = !listing || listing.as === "always" || (listing.as === "group" && listing.name === "dev");
-  const more = isDefault ? "" : ` --${listing.as} ${listing.name}`;
+  const members = /^\[tool\.uv\.workspace\]/m.test(pyproject) ? " --all-packages" : "";
+  const more = members + (isDefault ? "" : ` --${listing.as} ${listing.name}`);
   const where = isDefault ? "" : ` pytest is in the ${listing.as} ${listing.name}.`;
   return {
     manager: "uv",
@@ -71,22 +77,29 @@ function withPip(folder: Folder, listing: Listing | null, tools: Tools): Environ
   const lists = folder.paths.filter((path) => REQUIREMENTS.test(path));
   const isPackage =
     folder.has("setup.py") || /^\[(project|build-system)\]/m.test(folder.text("pyproject.toml"));
-  const isListed =
-    (isPackage && listing !== null && listing.as !== "group") ||
-    lists.some((path) => /^pytest\b/m.test(folder.text(path)));
+  const isInLists = lists.some((path) => /^pytest\b/m.test(folder.text(path)));
+  const group = !isInLists && listing?.as === "group" ? listing.name : null;
+  const isListed = isInLists || group !== null || (isPackage && listing !== null);
   const wanted = [
     ...lists.map((path) => `-r ${word(path)}`),
     ...(isPackage ? [`-e ${word(listing?.as === "extra" ? `.[${listing.name}]` : ".")}`] : []),
+    ...(group ? [`--group ${group}`] : []),
     ...(isListed ? [] : ["pytest"]),
   ];
   const sources = [...lists, ...(isPackage ? [folder.has("setup.py") ? "setup.py" : "pyproject.toml"] : [])];
   const reason = [
     ...(sources.length > 0 ? [`The dependencies are in ${sources.join(" and ")}.`] : []),
+    ...(group ? [`pytest is in the group ${group}.`] : []),
     ...(isListed ? [] : [sources.length > 0 ? "pytest is added to them." : NOT_LISTED]),
   ];
   const [create, pip, why] =
     tools === "own"
-      ? ["python3 -m venv .venv", ".venv/bin/pip", "It keeps the packages inside the box."]
+      ? // Only pip 25.1 and later knows groups.
+        [
+          `python3 -m venv${group ? " --upgrade-deps" : ""} .venv`,
+          ".venv/bin/pip",
+          "It keeps the packages inside the box.",
+        ]
       : ["uv venv --allow-existing", "uv pip", "The default image has uv in place of pip."];
   return {
     manager: "pip",
@@ -104,7 +117,7 @@ function infer(folder: Folder, tools: Tools): Finding | null {
   const pyproject = folder.text("pyproject.toml");
   const listing = pytestListing(pyproject);
   const { manager, setup, python } = folder.has("uv.lock")
-    ? withUv(listing)
+    ? withUv(pyproject, listing)
     : folder.has("poetry.lock") || /^\[tool\.poetry[\].]/m.test(pyproject)
       ? withPoetry(folder, listing, tools)
       : withPip(folder, listing, tools);

@@ -1,10 +1,32 @@
 import { expect, test } from "vitest";
 import { onBothHosts } from "../support/hosts.ts";
+import { MANIFEST } from "../support/repository.ts";
 import { eventually } from "../support/waiting.ts";
 
 onBothHosts(
   "from a label to a closed issue",
   (world) => {
+    world.test("a manifest is proposed in one pull request, which a required check holds", async () => {
+      const { name, repo, fetched } = await world.project({ files: { Makefile: "test:\n" } });
+      const { committed, draft } = await world.factory.act("project.init", { name });
+      const propose = (manifest, commit) =>
+        world.factory.act("project.propose", { name, manifest, commit, replaces: committed.id });
+      const edited = `${draft.text}review_mode: off\n`;
+      await repo.protect({ checks: ["ci/test"] });
+      await propose(draft.text);
+      expect((await propose(edited)).proposal.text).toBe(edited);
+      await expect(propose(edited, true)).rejects.toThrow();
+      const pulls = await repo.pulls();
+      expect([pulls.map(({ state }) => state), fetched().onDisk(MANIFEST)]).toEqual([
+        ["open"],
+        committed.text,
+      ]);
+
+      await repo.status(pulls[0].head, "ci/test", "success");
+      expect((await propose(edited, true)).proposal).toBeNull();
+      expect(fetched().onDisk(MANIFEST)).toBe(edited);
+    });
+
     test("on a protected branch: pull request, red status, repair, comment, adjustment, merge", async () => {
       const shop = await world.project({
         manifest: { reviewers: ["@member", "nobody-at-all"] },

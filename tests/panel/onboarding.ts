@@ -50,6 +50,17 @@ export function onboardingTests({ factory, open, allow }) {
     expect([runs.length, repo.show(MANIFEST)]).toEqual([1, null]);
   });
 
+  test("the reference finds an action, and shows its fields and a call that fits them", async () => {
+    const page = await open("/reference");
+    await page.getByLabel("Find an action").fill("mcp create");
+    await soon(() => page.locator("main summary").count()).toBe(1);
+    await page.locator("main summary").press("Enter");
+    await textOf(page.locator("main details")).toMatch(/card_create.*title\s+string\s+required.*costUsd/s);
+    expect(await fieldOf(page, "card.create with the CLI").inputValue()).toBe(
+      `beeverforge act card.create --input '{"project":"PROJECT","title":"TITLE"}'`,
+    );
+  });
+
   test("doctor shows a failed check with its remedy, and takes the missing key", async () => {
     const shop = await factory.project({ settings: { credentials: ["SHOP_KEY"] } });
     const page = await open("/settings/doctor");

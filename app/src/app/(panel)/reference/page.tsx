@@ -1,0 +1,1 @@
+export { ReferencePage as default } from "../../../reference/reference-page.tsx";

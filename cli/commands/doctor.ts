@@ -1,0 +1,51 @@
+import type { Command } from "commander";
+import type { Check } from "../../core/contracts/check.ts";
+import { word } from "../../core/inference/stack.ts";
+import type { InputOf } from "../../main/client.ts";
+import { call } from "../factory.ts";
+import { readManifest } from "../input.ts";
+import { suggest } from "../next.ts";
+import { print, say, wantsJson } from "../output.ts";
+import { withProgress } from "../progress.ts";
+import { renderChecks } from "../render.ts";
+
+/** Unless JSON is wanted, each check is printed when it is done. */
+function runChecks(command: Command, input: InputOf<"doctor">): Promise<Check[]> {
+  return withProgress(command, "Waiting for the worker", async (progress) => {
+    const printed = new Set<string>();
+    for (let report = await call("doctor", { ...input, after: 0 }); ; ) {
+      const { task, finished, checks, progress: now } = report;
+      // A worker that takes the task over starts it again.
+      const fresh = checks.filter((check) => !printed.has(JSON.stringify(check)));
+      for (const check of fresh) printed.add(JSON.stringify(check));
+      progress.clear();
+      if (fresh.length > 0 && !wantsJson(command)) say(renderChecks(fresh));
+      if (finished) return checks;
+      if (now) progress.doing(now.doing, now.output.split("\n").at(-1));
+      report = await call("doctor.result", { task, after: now?.version ?? 0 });
+    }
+  });
+}
+
+async function doctor(
+  project: string | undefined,
+  { manifest: file, prove }: { manifest?: string; prove?: boolean },
+  command: Command,
+): Promise<void> {
+  const checks = await runChecks(command, { project, prove, manifest: file && (await readManifest(file)) });
+  const ok = checks.every(({ status }) => status !== "failed");
+  if (wantsJson(command)) print(command, { ok, checks });
+  if (!ok) process.exitCode = 1;
+  else if (file) suggest(command, "propose it", `project init ${project} --file ${word(file)}`);
+  else if (prove && checks.some(({ name, status }) => name === `${project}: floor` && status === "ok"))
+    suggest(command, "write a card", `card create ${project} --title TITLE --body-file ticket.md --todo`);
+}
+
+export function addDoctor(program: Command): void {
+  program
+    .command("doctor [project]")
+    .description("check the installation and its projects")
+    .option("--prove", "run the project's setup and gates in a box")
+    .option("--manifest <file>", "try a draft's setup and gates in a box")
+    .action(doctor);
+}

@@ -1,0 +1,162 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { type Command, Option } from "commander";
+import { manifestPath } from "../../core/contracts/manifest.ts";
+import type { Draft, ManifestState } from "../../core/contracts/onboarding.ts";
+import { Refusal } from "../../core/contracts/refusal.ts";
+import { sameText } from "../../core/formats/text.ts";
+import { word } from "../../core/inference/stack.ts";
+import { call } from "../factory.ts";
+import { confirmed, readManifest } from "../input.ts";
+import { suggest } from "../next.ts";
+import { aside, print, say, wantsJson } from "../output.ts";
+import { withProgress } from "../progress.ts";
+import { paint } from "../style.ts";
+
+interface Options {
+  file?: string;
+  propose?: boolean;
+  commit?: boolean;
+  replace?: boolean;
+  write?: boolean;
+  box?: string;
+}
+
+/** Standard output gets the manifest alone, so that it can be sent to a file. */
+const showManifest = (text: string): void =>
+  say(text.trimEnd().replace(/^ *#.*/gm, (comment) => paint("dim", comment)));
+
+function showFindings({ stacks, warnings }: Draft): void {
+  if (stacks.length > 0) aside(`\nFound: ${stacks.join(", ")}.`);
+  for (const warning of warnings) aside(`${paint("yellow", "Warning:")} ${warning}`);
+}
+
+function refuseOptions(options: Options, keys: (keyof Options)[], needs: string, remedy: string): void {
+  const given = keys.find((key) => options[key]);
+  if (given) throw new Refusal("invalid", `--${given} takes ${needs}.`, remedy);
+}
+
+async function initFolder(folder: string, options: Options, command: Command): Promise<void> {
+  const remedy = "Name a project that has been added, or use --write to save the manifest in the folder.";
+  refuseOptions(options, ["file", "propose", "commit"], `a project, and ${folder} is a folder`, remedy);
+  const { inferInFolder, writeManifest } = await import("../../main/folder-manifest.ts");
+  const draft = await inferInFolder(resolve(folder), options.box === "process" ? "own" : "default image");
+  const file = options.write ? writeManifest(resolve(folder), draft.text, options.replace === true) : null;
+  if (wantsJson(command)) return print(command, { draft, file });
+  showManifest(draft.text);
+  showFindings(draft);
+  const box = options.box ? ` --box ${options.box}` : "";
+  if (!file) return suggest(command, "save it", `project init ${word(folder)}${box} --write`);
+  aside(`Saved as ${file}.`);
+  const image = draft.image ? ` --image ${draft.image}` : "";
+  suggest(command, "commit it, and add the project", `project add NAME ${word(folder)}${box}${image}`);
+}
+
+function reportProposal(command: Command, name: string, state: ManifestState, text: string): void {
+  const { branch, committed, proposal } = state;
+  const isIn = committed !== null && sameText(committed.text, text);
+  print(command, state, () =>
+    isIn
+      ? `The manifest is on ${branch}.`
+      : `The pull request is open: ${proposal?.url ?? `#${proposal?.number}`}`,
+  );
+  const merge = `project init ${name} --commit${committed ? " --replace" : ""}`;
+  if (isIn) suggest(command, "prove the box", `doctor ${name} --prove`);
+  else suggest(command, "merge it there or from here, and prove the box", merge, `doctor ${name} --prove`);
+}
+
+function suggestProposing(command: Command, name: string, state: ManifestState, { file }: Options): void {
+  const { branch, committed, hasPullRequests, proposal } = state;
+  const init = `project init ${name}`;
+  const [verb, flag] =
+    hasPullRequests && (file || !proposal)
+      ? ["open a pull request with it", "--propose"]
+      : [hasPullRequests ? "merge it" : `commit it to ${branch}`, "--commit"];
+  const send = `${flag}${committed ? " --replace" : ""}`;
+  suggest(command, verb, file ? `${init} --file ${word(file)} ${send}` : `${init} ${send}`);
+  if (file) return;
+  const steps = [
+    `${init} > draft.yaml`,
+    `doctor ${name} --manifest draft.yaml`,
+    `${init} --file draft.yaml ${send}`,
+  ];
+  aside(
+    `\nTo edit it and try it in a box first:\n${steps.map((step) => `  beeverforge ${step}`).join("\n")}`,
+  );
+}
+
+async function initProject(name: string, options: Options, command: Command): Promise<void> {
+  refuseOptions(
+    options,
+    ["write", "box"],
+    `a folder, and ${name} is a project`,
+    `For a folder, write ./${name}`,
+  );
+  const own = options.file === undefined ? undefined : await readManifest(options.file);
+  const state = await withProgress(command, "Reading the repository", () => call("project.init", { name }));
+  const { branch, committed, proposal, hasPullRequests, draft } = state;
+  // An open pull request may have been edited, so it comes before what is inferred.
+  const text = own ?? proposal?.text ?? draft.text;
+  const isInferred = text === draft.text;
+  const lacksTests = isInferred && !draft.lines.some(({ key }) => key === "test");
+  let { propose, commit } = options;
+
+  if (!propose && !commit) {
+    if (wantsJson(command)) return print(command, state);
+    showManifest(text);
+    if (isInferred) showFindings(draft);
+    if (isInferred && draft.image) aside(`To use it: beeverforge project set ${name} --image ${draft.image}`);
+    if (proposal && !own)
+      aside(`\nThis is in an open pull request: ${proposal.url ?? `#${proposal.number}`}`);
+    if (committed && sameText(committed.text, text))
+      return suggest(command, `${branch} has it already, so prove the box`, `doctor ${name} --prove`);
+    if (committed) aside(`\n${branch} has another manifest, which this one would replace.`);
+    const question = hasPullRequests ? "Open a pull request with it?" : `Commit it to ${branch}?`;
+    if (committed || proposal || lacksTests || !(await confirmed(question)))
+      return suggestProposing(command, name, state, options);
+    [propose, commit] = [hasPullRequests, !hasPullRequests];
+  }
+  if (lacksTests)
+    throw new Refusal(
+      "invalid",
+      draft.warnings.join("\n"),
+      `Save the draft with: beeverforge project init ${name} > draft.yaml\nEdit it, and give it with --file draft.yaml.`,
+    );
+  if (committed && !options.replace && !sameText(committed.text, text))
+    throw new Refusal(
+      "conflict",
+      `${branch} has ${manifestPath} already, and it stays as it is.`,
+      "To change it, add --replace.",
+    );
+  const after = await withProgress(command, "Sending the manifest", () =>
+    call("project.propose", { name, manifest: text, replaces: committed?.id, commit }),
+  );
+  reportProposal(command, name, after, text);
+}
+
+/** A bare word is a project's name, unless there is no such project and there is such a folder. */
+async function isFolder(target: string): Promise<boolean> {
+  if (/[./]/.test(target)) return true;
+  if (!existsSync(target)) return false;
+  const projects = await call("project.list", {}).catch(() => []);
+  return !projects.some(({ name }) => name === target);
+}
+
+export function addInit(project: Command): void {
+  project
+    .command("init")
+    .description("infer a manifest from a project's files, and propose it")
+    .argument("[target]", "a project's name, or a folder, which needs no running factory", ".")
+    .optionsGroup("For a project:")
+    .option("--propose", "open a pull request with it, on GitHub or Gitea")
+    .option("--commit", "put it on the base branch now; on GitHub and Gitea, by merging a pull request")
+    .option("--file <file>", "use this manifest, not the inferred one")
+    .optionsGroup("For a folder:")
+    .option("--write", `save it as ${manifestPath}`)
+    .addOption(new Option("--box <kind>", "the box that it is for").choices(["container", "process"]))
+    .optionsGroup("Options:")
+    .option("--replace", "go ahead although there is a manifest already")
+    .action(async (target: string, options: Options, command: Command) =>
+      ((await isFolder(target)) ? initFolder : initProject)(target, options, command),
+    );
+}

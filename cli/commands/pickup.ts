@@ -1,0 +1,39 @@
+import type { Command } from "commander";
+import type { OutputOf } from "../../main/client.ts";
+import { call } from "../factory.ts";
+import { print, table } from "../output.ts";
+import { moment } from "../render.ts";
+
+const renderPauses = (pauses: OutputOf<"pickup.pauses">): string =>
+  table(
+    pauses.map(({ project, person, at, note }) => [
+      project ?? "all projects",
+      `paused by ${person}`,
+      moment(at),
+      note ?? "",
+    ]),
+    "Pickup is paused nowhere.",
+  );
+
+export function addPickup(program: Command): void {
+  const pickup = program.command("pickup").description("whether cards in To do are started");
+  pickup
+    .command("status", { isDefault: true })
+    .description("show where it is paused")
+    .action(async (_: object, command: Command) =>
+      print(command, await call("pickup.pauses", {}), renderPauses),
+    );
+  pickup
+    .command("pause [project]")
+    .description("start no more cards, in one project or in all; running jobs go on")
+    .option("--note <text>", "why; each card in To do shows it")
+    .action(async (project: string | undefined, { note }: { note?: string }, command: Command) =>
+      print(command, await call("pickup.pause", { project, note }), renderPauses),
+    );
+  pickup
+    .command("resume [project]")
+    .description("lift a project's pause, or the installation's")
+    .action(async (project: string | undefined, _: object, command: Command) =>
+      print(command, await call("pickup.resume", { project }), renderPauses),
+    );
+}

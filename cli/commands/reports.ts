@@ -1,0 +1,90 @@
+import type { Command } from "commander";
+import { short } from "../../core/contracts/card.ts";
+import type { InputOf, OutputOf } from "../../main/client.ts";
+import { call } from "../factory.ts";
+import { positiveNumber } from "../input.ts";
+import { print, table } from "../output.ts";
+import { dollars, firstLine, moment, titleCell } from "../render.ts";
+import { paint } from "../style.ts";
+
+const section = (title: string, body: string): string => `${paint("bold", title)}\n${body}`;
+
+const approvals = (all: OutputOf<"releases">["merges"]): string =>
+  table(
+    all.map(({ at, card, title, option, person, commit, tag }) => [
+      moment(at),
+      `#${card}`,
+      titleCell(title),
+      option,
+      person,
+      short(commit ?? ""),
+      tag ?? "",
+    ]),
+    "None yet.",
+    ["When", "Card", "Title", "Answer", "By", "Commit", "Tag"],
+  );
+
+function renderReleases({ underWay, decisions, merges }: OutputOf<"releases">): string {
+  const rows = underWay.map(({ card, title, commit, carries, status }) => [
+    `#${card}`,
+    titleCell(title),
+    short(commit ?? ""),
+    carries.join(", "),
+    firstLine(status),
+  ]);
+  return [
+    section(
+      "On the way to production",
+      table(rows, "Nothing.", ["Card", "Title", "Commit", "Also ships", "Status"]),
+    ),
+    section("Decisions on releases", approvals(decisions)),
+    section("Merges that a person approved", approvals(merges)),
+  ].join("\n\n");
+}
+
+function span(seconds: number | null): string {
+  if (seconds === null) return "unknown";
+  if (seconds < 120) return `${Math.round(seconds)} s`;
+  return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
+}
+
+function renderInsights({ total, days, spend }: OutputOf<"insights">): string {
+  const cost = (of: typeof spend): string =>
+    `${of.every(({ complete }) => complete) ? "" : "at least "}${dollars(of.reduce((sum, it) => sum + it.knownCostUsd, 0))}`;
+  const spendBy = (key: "project" | "model"): string => {
+    const rows = [...new Set(spend.map((it) => it[key]))].map((name) => [
+      name ?? "unknown",
+      cost(spend.filter((it) => it[key] === name)),
+    ]);
+    return section(`Spend by ${key}`, table(rows));
+  };
+  const { merged, automatic, approved, helped, unaidedShare, leadMedianSeconds, leadP90Seconds } = total;
+  const flow = [
+    ["Merged", `${merged}: ${automatic} automatic, ${approved} only approved, ${helped} helped`],
+    ["No intervention", unaidedShare === null ? "unknown" : `${Math.round(unaidedShare * 100)}%`],
+    ["Lead time", `median ${span(leadMedianSeconds)}, 90th percentile ${span(leadP90Seconds)}`],
+  ];
+  const facts = [...(merged > 0 ? flow : [["Merged", "0"]]), ["Spent", cost(spend)]];
+  return [
+    section(`${days[0]?.day} to ${days.at(-1)?.day} (UTC)`, table(facts)),
+    ...(spend.length > 0 ? [spendBy("project"), spendBy("model")] : []),
+  ].join("\n\n");
+}
+
+export function addReports(program: Command): void {
+  program
+    .command("releases <project>")
+    .description("show what is on its way to production, and who approved what")
+    .option("--limit <n>", "this many approvals of each kind (default: 20)", positiveNumber)
+    .action(async (project: string, { limit }: { limit?: number }, command: Command) =>
+      print(command, await call("releases", { project, limit }), renderReleases),
+    );
+  program
+    .command("insights")
+    .description("show spend, lead time and the share of cards merged with no intervention")
+    .option("--days <n>", "how far back (default: 30)", positiveNumber)
+    .option("--project <project>", "only this one")
+    .action(async (query: InputOf<"insights">, command: Command) =>
+      print(command, await call("insights", query), renderInsights),
+    );
+}

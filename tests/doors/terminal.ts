@@ -1,0 +1,88 @@
+import { execFile } from "node:child_process";
+import { join } from "node:path";
+import { promisify, stripVTControlCharacters } from "node:util";
+import { expect, test } from "vitest";
+import { word } from "../../core/inference/stack.ts";
+import { CLI } from "../support/cli.ts";
+import { createRepository, MANIFEST } from "../support/repository.ts";
+
+const ESCAPE = "\x1b";
+
+export function terminalTests(factory) {
+  /** util-linux's `script` gives the CLI a real terminal, 60 columns wide. `typed` answers a question. */
+  async function onTerminal(args, { env, typed, onOutput } = {}) {
+    const command = `stty cols 60; ${[process.execPath, CLI, ...args].map(word).join(" ")}`;
+    const running = promisify(execFile)(
+      "script",
+      ["--quiet", "--return", "--command", command, "/dev/null"],
+      {
+        cwd: factory.dir,
+        env: { PATH: process.env.PATH, TERM: "xterm", BEEVERFORGE_HOME: factory.home, ...env },
+      },
+    );
+    running.child.stdout.on("data", (data) => {
+      if (data.includes("[y/N]")) running.child.stdin.write(typed);
+      onOutput?.(data);
+    });
+    return (await running).stdout;
+  }
+  const onLinux = test.runIf(process.platform === "linux");
+
+  onLinux("only a terminal gets colour and headings, and a title's escapes get nowhere", async () => {
+    const shop = await factory.project();
+    await shop.card(`${ESCAPE}[41mRed${ESCAPE}]0;owned\x07`, "", false);
+    await shop.card("帽子", "", false);
+    const list = ["card", "list", shop.name];
+    const [coloured, plain, piped, json] = await Promise.all([
+      onTerminal(list),
+      onTerminal(list, { env: { NO_COLOR: "1" } }),
+      factory.cli(list),
+      onTerminal([...list, "--json"]),
+    ]);
+    expect(piped.stdout).toBe("#1  Backlog  Red\n#2  Backlog  帽子\n");
+    expect(plain).toBe("CARD  COLUMN   TITLE  STATUS\r\n#1    Backlog  Red\r\n#2    Backlog  帽子\r\n");
+    expect(coloured).toContain(`${ESCAPE}[2mBacklog${ESCAPE}[22m`);
+    expect([stripVTControlCharacters(coloured), /41m|owned/.test(coloured)]).toEqual([plain, false]);
+    expect(JSON.parse(json)).toEqual(await factory.act("card.list", { project: shop.name }));
+  });
+
+  onLinux("a terminal is asked before the commit, and sees what a gate prints while it runs", async () => {
+    const go = join(factory.dir, "asked/go");
+    const makefile = `test:\n\t@echo at $$((1+1)); until test -e ${go}; do sleep 0.1; done\n`;
+    const repo = createRepository(join(factory.dir, "asked"), { Makefile: makefile });
+    await factory.act("project.add", { name: "asked", repo: repo.path, box: "process", command: "true" });
+    await onTerminal(["project", "init", "asked"], { typed: "\n" });
+    expect(repo.show(MANIFEST)).toBeNull();
+    await onTerminal(["project", "init", "asked"], { typed: "y\n" });
+    const onOutput = (data) => data.includes("at 2") && repo.write({ go: "" });
+    const proof = await onTerminal(["doctor", "asked", "--prove"], { onOutput });
+    expect(stripVTControlCharacters(proof)).toMatch(
+      /Running the gate test: make test +at 2.*ok +asked: gate test/s,
+    );
+  });
+
+  test("pickup is paused, and cards are ordered, found and reported on", async () => {
+    const shop = await factory.project();
+    const out = async (...args) => (await factory.cli(args)).stdout;
+    expect(await out("pickup", "pause", shop.name, "--note", "Freeze")).toMatch(/paused by admin .* Freeze/);
+    const [first, second] = [await shop.card("Sell umbrellas"), await shop.card("Sell caps", "", false)];
+    await out("card", "move", shop.name, second.id, "todo", "--before", first.id);
+    expect((await factory.act("card.list", { project: shop.name })).map(({ id }) => id)).toEqual([2, 1]);
+    await first.act("card.move", { column: "backlog" });
+    await out("pickup", "resume", shop.name);
+    await second.waitsOn("merge");
+    await second.answer("merge");
+    await second.ends("done");
+    expect(
+      await Promise.all([
+        out("card", "search", "sell", "umbrellas"),
+        out("releases", shop.name),
+        out("insights", "--project", shop.name),
+      ]),
+    ).toEqual([
+      `${shop.name} #1  Backlog  Sell umbrellas\n`,
+      expect.stringMatching(/#2 +Sell caps +merge +admin/),
+      expect.stringMatching(/1 only approved.*100%.*at least \$0\.00/s),
+    ]);
+  });
+}

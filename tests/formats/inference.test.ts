@@ -1,0 +1,130 @@
+import { expect, test } from "vitest";
+import { loadManifest } from "../../core/formats/manifest.ts";
+import { filesToRead, inferManifest } from "../../core/inference/infer.ts";
+import { meetsFloor } from "../../core/policy/floor.ts";
+
+function infer(files, tools = "default image", saved = (text) => text) {
+  const paths = Object.keys(files).sort();
+  const text = (path) =>
+    typeof files[path] === "string" ? files[path] : JSON.stringify(files[path], null, 2);
+  return inferManifest(paths, new Map(filesToRead(paths).map((path) => [path, saved(text(path))])), tools);
+}
+
+/** As the factory reads the draft's text. */
+function commandsOf(draft) {
+  const { setup, validate } = loadManifest(draft.text).manifest;
+  return [...setup, ...Object.entries(validate).map(([name, { command }]) => `${name}: ${command}`)];
+}
+
+const tested = { scripts: { test: "node --test" } };
+const groups = `[project]\nname = "shop"\n\n[dependency-groups]\ntypes = [\n  "pytest-mypy-plugins",\n]\ntests = [\n  "pytest>9",\n]\n`;
+
+const projects = [
+  [
+    "npm",
+    {
+      "package.json": { scripts: { test: "vitest", lint: "eslint", build: "tsc" } },
+      "package-lock.json": "",
+    },
+    ["npm ci", "build: npm run build", "lint: npm run lint", "test: npm test"],
+  ],
+  [
+    "npm without a lock file",
+    { "package.json": tested },
+    ["npm install --no-package-lock", "test: npm test"],
+  ],
+  [
+    "pnpm with a stray lock file of npm's",
+    { "package.json": tested, "pnpm-lock.yaml": "", "package-lock.json": "" },
+    ["pnpm install --frozen-lockfile", "test: pnpm test"],
+  ],
+  [
+    "Yarn 4",
+    { "package.json": { ...tested, packageManager: "yarn@4.1.0" }, "yarn.lock": "" },
+    ["yarn install --immutable", "test: yarn test"],
+  ],
+  [
+    "uv, where another group has only a plugin",
+    { "pyproject.toml": groups, "uv.lock": "" },
+    ["uv sync --locked --group tests", "test: uv run --locked --group tests python -m pytest"],
+  ],
+  [
+    "a uv workspace",
+    { "pyproject.toml": '[tool.uv.workspace]\nmembers = ["api"]\n', "uv.lock": "", "api/test_a.py": "" },
+    [
+      "uv sync --locked --all-packages",
+      "test: uv run --locked --all-packages --with pytest python -m pytest",
+    ],
+  ],
+  [
+    "pip with a group",
+    { "pyproject.toml": groups },
+    ["uv venv --allow-existing", "uv pip install -e . --group tests", "test: .venv/bin/python -m pytest"],
+  ],
+  [
+    "Django",
+    { "requirements.txt": "django\n", "manage.py": "" },
+    [
+      "uv venv --allow-existing",
+      "uv pip install -r requirements.txt pytest",
+      "test: .venv/bin/python manage.py test",
+    ],
+  ],
+  [
+    "Poetry",
+    { "pyproject.toml": '[tool.poetry.group.dev.dependencies]\npytest = "8"\n' },
+    ["uvx poetry install --with dev", "test: uvx poetry run python -m pytest"],
+  ],
+  [
+    "Go, with a Makefile and tooling in Node",
+    { "go.mod": "", Makefile: "test:\n\tgotestsum\n", "package.json": {} },
+    ["go mod download", "vet: go vet ./...", "test: go test ./..."],
+  ],
+  [
+    "a Rust workspace",
+    { "Cargo.toml": "[workspace]\nmembers = []\n", "Cargo.lock": "" },
+    ["cargo fetch --locked", "test: cargo test --workspace --locked"],
+  ],
+  [
+    "Maven",
+    { "pom.xml": "<project/>" },
+    ["mvn --batch-mode --quiet --fail-never dependency:go-offline", "test: mvn --batch-mode test"],
+  ],
+  ["Make", { Makefile: "deps:\n\ttrue\ntest := no\ncheck: all\n\t./t\n" }, ["make deps", "test: make check"]],
+  [
+    "two folders, one with an awkward name",
+    { "api/Makefile": "test:\n", "it's: web/package.json": tested },
+    [
+      `cd 'it'\\''s: web' && npm install --no-package-lock`,
+      "test: cd api && make test",
+      `test-it-s-web: cd 'it'\\''s: web' && npm test`,
+    ],
+  ],
+];
+
+test.each(projects)("%s is inferred, however its files were saved", (_, files, commands) => {
+  const draft = infer(files);
+  expect(commandsOf(draft)).toEqual(commands);
+  expect(infer(files, "default image", (text) => `\uFEFF${text.replaceAll("\n", "\r\n")}`)).toEqual(draft);
+});
+
+test.each([
+  [{ "package.json": { scripts: { test: 'echo "Error: no test specified" && exit 1' } } }, "placeholder"],
+  [{ "package.json": "{ not JSON" }, "not a JSON object"],
+  [{ Makefile: "all:\n" }, "no test or check target"],
+  [{ "README.md": "" }, "No Node, Python, Go, Rust, Maven or Make project"],
+])("no test gate is made up for %j", (files, why) => {
+  const draft = infer(files);
+  expect(draft.warnings).toEqual([expect.stringContaining(why)]);
+  expect(meetsFloor(loadManifest(draft.text).manifest)).toBe(false);
+});
+
+test("an image is named only where the default one lacks the toolchain", () => {
+  expect(infer({ "pom.xml": "<java.version>17</java.version>" }).image).toBe("maven:3-eclipse-temurin-17");
+  expect(infer({ "go.mod": "" }).image).toBe("golang:1");
+  expect(infer({ "go.mod": "" }, "own").image).toBeNull();
+  expect(infer({ "go.mod": "", "package.json": tested })).toMatchObject({
+    image: null,
+    warnings: [expect.stringContaining("--dockerfile")],
+  });
+});
