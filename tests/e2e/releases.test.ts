@@ -68,7 +68,7 @@ onBothEngines("releases", (factory) => {
           running: { commit: shop.repo.tip("v1.0.0"), tag: "v1.0.0", behind: 2 },
         },
       ],
-      shipments: [{ card: card.id, total: 1, commits: [{ commit: head }] }],
+      shipments: [{ card: card.id, total: 1, commits: [{ commit: shop.repo.tip(`${head}^2`) }] }],
     });
     await expect(card.answer("approve", { input: { version: "soon" } })).rejects.toThrow("not a version");
     await card.answer("approve", { input: { version: "0.9.0" } });
@@ -305,5 +305,9 @@ onBothEngines("releases", (factory) => {
     await report(shop, "production", head.slice(0, 8), "success");
     await card.ends("done");
     expect(shop.repo.tip("release-0.1.0")).toBe(head);
+    expect((await factory.act("environments", { project: shop.name })).environments).toMatchObject([
+      { name: "qa", healthy: true, running: null },
+      { name: "live", running: { commit: head, tag: "release-0.1.0" } },
+    ]);
   });
 });

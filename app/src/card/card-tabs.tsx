@@ -49,7 +49,9 @@ export function CardTabs({ card, onChange }: { card: CardDetail; onChange(): voi
         label="Card"
         tabs={tabs}
         current={shown.key}
-        onChange={(tab) => setQuery(tab === overview.key ? { tab: null, job: null, step: null } : { tab })}
+        onChange={(tab) =>
+          setQuery(tab === overview.key ? { tab: null, job: null, step: null } : { tab, at: null })
+        }
       >
         {earlier && shown !== overview && (
           <Prose className="mb-3 rounded-md bg-accent-soft px-3 py-2">{`This is from an earlier job. ${earlier.status}`}</Prose>

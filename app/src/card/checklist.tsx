@@ -8,20 +8,24 @@ interface Item {
   name: string;
   detail?: string | null;
   extra?: ReactNode;
+  below?: ReactNode;
 }
 
 export function Checklist({ items }: { items: Item[] }): ReactNode {
   return (
     <ul className="box space-y-2 px-4 py-3 empty:hidden">
-      {items.map(({ mark, name, detail, extra }, index) => (
+      {items.map(({ mark, name, detail, extra, below }, index) => (
         // biome-ignore lint/suspicious/noArrayIndexKey: names can repeat, and rows have no state
-        <li key={index} className="flex gap-2">
-          <Mark kind={mark} />
-          <div className="min-w-0 grow">
-            {inert(name)}
-            {detail && <Prose className="text-muted">{detail}</Prose>}
+        <li key={index} className="space-y-2">
+          <div className="flex gap-2">
+            <Mark kind={mark} />
+            <div className="min-w-0 grow">
+              {inert(name)}
+              {detail && <Prose className="text-muted">{detail}</Prose>}
+            </div>
+            {extra}
           </div>
-          {extra}
+          {below}
         </li>
       ))}
     </ul>

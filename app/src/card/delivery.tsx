@@ -19,7 +19,7 @@ export function Delivery({ job }: { job: JobDetail }): ReactNode {
   const { pullRequest, merged, baseBranch, environments, release } = job;
   if (!pullRequest) return null;
   return (
-    <Section title="Delivery">
+    <Section id="delivery" title="Delivery">
       <dl className="box space-y-2 px-4 py-3">
         <Row term="Pull request">
           <OutsideLink url={pullRequest.url}>#{pullRequest.number}</OutsideLink>,{" "}

@@ -1,7 +1,9 @@
 import type { ReactNode } from "react";
 import type { JobDetail } from "../../../core/contracts/views.ts";
+import { LogText } from "../log/log-text.tsx";
 import { Bullets, Prose, Section } from "../ui/text.tsx";
 import { Checklist } from "./checklist.tsx";
+import type { JobRef } from "./job-ref.ts";
 import { LogButton } from "./log-button.tsx";
 
 const verdicts = {
@@ -10,15 +12,21 @@ const verdicts = {
   none: "Review: no valid verdict",
 };
 
-export function Gates({ job: { gates, gateRemarks } }: { job: JobDetail }): ReactNode {
+/** A red gate shows the end of its output in place. */
+export function Gates({ job: { gates, gateRemarks }, of }: { job: JobDetail; of: JobRef }): ReactNode {
   if (gates.length === 0) return null;
   return (
-    <Section title="Gates">
+    <Section id="gates" title="Gates">
       <Checklist
         items={gates.map(({ name, passed, blocking, key }) => ({
           mark: passed ? "ok" : "failed",
           name: blocking ? name : `${name} (does not block)`,
           extra: <LogButton step={key} name={name} />,
+          below: !passed && (
+            <div className="overflow-hidden rounded-md border bg-sunken">
+              <LogText key={key} log={{ ...of, key }} label={`Output of ${name}`} className="max-h-64" />
+            </div>
+          ),
         }))}
       />
       {gateRemarks.length > 0 && <Prose className="text-muted">{gateRemarks.join("\n")}</Prose>}
@@ -31,7 +39,7 @@ export function Criteria({ job: { criteria, review } }: { job: JobDetail }): Rea
   return (
     <>
       {review && (
-        <Section title={verdicts[review.verdict]}>
+        <Section id="review" title={verdicts[review.verdict]}>
           <Prose className="text-muted">{review.summary}</Prose>
           <Checklist
             items={review.criteria.map(({ text, passed, reason }) => ({

@@ -1,4 +1,5 @@
-import type { ReactNode } from "react";
+import { useSearchParams } from "next/navigation";
+import { type ReactNode, useEffect } from "react";
 import type { CardDetail } from "../../../core/contracts/views.ts";
 import { useMay } from "../shell/installation.tsx";
 import { Button } from "../ui/button.tsx";
@@ -59,6 +60,14 @@ function EarlierJobs({ card: { project, id, earlierJobs } }: { card: CardDetail 
 
 export function Overview({ card }: { card: CardDetail }): ReactNode {
   const { job, body } = card;
+  // The browser looks for an address's fragment before the card has been read.
+  const part = useSearchParams().get("at");
+  useEffect(() => {
+    const section = part && document.getElementById(part);
+    if (!section) return;
+    section.focus({ preventScroll: true });
+    section.scrollIntoView();
+  }, [part]);
   return (
     <div
       className={`grid grid-cols-1 items-start gap-6 ${job ? "md:grid-cols-[minmax(0,1fr)_20rem]" : "max-w-3xl"}`}
@@ -75,7 +84,7 @@ export function Overview({ card }: { card: CardDetail }): ReactNode {
         {job && (
           <>
             <Delivery job={job} />
-            <Gates job={job} />
+            <Gates job={job} of={{ project: card.project, card: card.id, job: job.id }} />
             <Criteria job={job} />
             <Conditions job={job} />
           </>

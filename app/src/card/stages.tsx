@@ -3,6 +3,7 @@ import type { StageName } from "../../../core/contracts/job.ts";
 import type { JobDetail, StepView } from "../../../core/contracts/views.ts";
 import { inert } from "../../../core/formats/text.ts";
 import { dollars } from "../ui/cost.ts";
+import { OutsideLink } from "../ui/link.tsx";
 import { Mark, type MarkKind } from "../ui/mark.tsx";
 import { Section } from "../ui/text.tsx";
 import { Clock, duration, Elapsed } from "../ui/time.tsx";
@@ -86,7 +87,7 @@ function Stage({ visit, current, waiting }: { visit: Visit; current: boolean; wa
 export function Stages({ job }: { job: JobDetail }): ReactNode {
   const visits = visitsOf(job);
   return (
-    <Section title="Stages">
+    <Section id="timeline" title="Stages">
       <div className="box divide-y overflow-hidden">
         {visits.length === 0 && <p className="px-3 py-2 text-muted">The job is about to start.</p>}
         {visits.map((visit) => (
@@ -98,6 +99,11 @@ export function Stages({ job }: { job: JobDetail }): ReactNode {
           />
         ))}
       </div>
+      {job.runUrl && (
+        <p className="text-xs">
+          <OutsideLink url={job.runUrl}>This run in Inngest's dashboard</OutsideLink>
+        </p>
+      )}
     </Section>
   );
 }

@@ -14,9 +14,22 @@ export function Command({ children }: { children: string }): ReactNode {
   );
 }
 
-export function Section({ title, children }: { title: string; children: ReactNode }): ReactNode {
+export function Section({
+  id,
+  title,
+  children,
+}: {
+  id?: string;
+  title: string;
+  children: ReactNode;
+}): ReactNode {
   return (
-    <section aria-label={title} className="space-y-2">
+    <section
+      id={id}
+      tabIndex={id ? -1 : undefined}
+      aria-label={title}
+      className="scroll-mt-16 space-y-2 outline-none"
+    >
       <h2 className="font-semibold">{title}</h2>
       {children}
     </section>
