@@ -19,7 +19,7 @@ const ofJob = z.strictObject({
 });
 
 const stepField = z.int32().optional().describe("Only this step");
-const chunkId = z.int32().min(0);
+const chunkId = z.int().min(0);
 
 async function chosenJob(db: Db, { project, card, job }: z.infer<typeof ofJob>): Promise<Job | null> {
   await readProject(db, project);

@@ -28,8 +28,8 @@ export function listLogParts(db: Db, which: Rows): Promise<LogPart[]> {
   const rows = placed(db, which);
   return db
     .select({
-      from: sql<number>`min(${rows.id})`,
-      to: sql<number>`max(${rows.id})`,
+      from: sql`min(${rows.id})`.mapWith(Number),
+      to: sql`max(${rows.id})`.mapWith(Number),
       units: sql<number>`sum(${rows.units})::int`,
       lastKey: sql<number>`(array_agg(${rows.key} order by ${rows.id} desc))[1]`,
     })

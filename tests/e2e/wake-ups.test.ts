@@ -35,6 +35,12 @@ onBothEngines(
       expect(shop.repo.merges()).toHaveLength(1);
     });
 
+    test("a card links to its run in the dashboard, where there is one", async () => {
+      const { card, job } = await waitingCard();
+      const page = expect.stringContaining(`/run?runID=${await runOf(job.id)}`);
+      expect((await card.show()).job.runUrl).toEqual(engine === "inngest" ? page : null);
+    });
+
     test("a forged event moves nothing", async () => {
       const { shop, card, job } = await waitingCard();
       const [run, journal] = [await runOf(job.id), await card.act("card.journal")];

@@ -20,7 +20,7 @@ export function answerTests({ factory, open, allow }) {
     await textOf(region(page, "Needs action")).toContain("cost unknown");
     await soon(() => page.title()).toBe(`(1) ${shop.name} · BeeverForge`);
     await page.getByRole("link", { name: "Needs you" }).click();
-    await page.getByRole("link", { name: /Say hello.*passed its gates/ }).click();
+    await page.getByRole("link", { name: "Say hello" }).click();
     await textOf(region(page, "Conditions for an automatic merge")).toContain("merge_policy is human");
     expect(shop.repo.show("hello.txt")).toBeNull();
 

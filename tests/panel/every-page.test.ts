@@ -39,9 +39,9 @@ const viewsOf = ({ claude, busy, invitation }) => ({
   account: ["/settings/account", "New password"],
   audit: ["/settings/audit", "invitation.create"],
   doctor: ["/settings/doctor", /Nothing failed|All is well|checks failed/],
+  missing: ["/no-such-page", "no such page"],
   invite: [invitation.url, "newcomer"],
   "sign-in": ["/sign-in", "Password"],
-  missing: ["/no-such-page", "no such page"],
 });
 
 async function seriousIn(page) {

@@ -27,6 +27,10 @@ describeWith(["chromium"], "a new installation", () => {
     deployer.follow(repo);
 
     const page = await browser.visit(/Sign in: +(\S+)/.exec(factory.output)[1]);
+    async function showReleases() {
+      await page.getByRole("navigation", { name: "Main" }).getByRole("link", { name: "shop" }).click();
+      await page.getByRole("link", { name: "Releases" }).click();
+    }
     await page.locator("main").getByRole("link", { name: "Add a project" }).click();
     await walkNewProject(page, {
       name: "shop",
@@ -42,7 +46,7 @@ describeWith(["chromium"], "a new installation", () => {
     expect(repo.show("hello.txt")).toBeNull();
 
     await press(page, "Merge");
-    await page.getByRole("link", { name: "Releases" }).click();
+    await showReleases();
     await textOf(page.locator("main")).toMatch(/Say hello/);
     expect([repo.show("hello.txt"), repo.tags()]).toEqual(["HELLO", []]);
     await page.getByRole("link", { name: "Needs you" }).click();
@@ -51,8 +55,10 @@ describeWith(["chromium"], "a new installation", () => {
     await textOf(page.locator("main")).toContain("Released to prod in v0.1.0.");
     expect(repo.tip("v0.1.0")).toBe(repo.tip());
 
-    await page.getByRole("link", { name: "Releases" }).click();
-    await textOf(page.locator("main")).toMatch(/prod.*v0\.1\.0.*admin.*v0\.1\.0/s);
+    await showReleases();
+    await textOf(page.locator("main")).toMatch(
+      /Production.*v0\.1\.0.*Release decisions.*v0\.1\.0.*admin approved/s,
+    );
     await page.getByRole("link", { name: "Insights" }).click();
     await textOf(page.locator("main")).toMatch(/Cards merged\s+1\b/);
     expect(browser.problems.filter((text) => !text.includes("status of 403"))).toEqual([]);

@@ -47,9 +47,9 @@ export function recordTests({ factory, open }) {
     await showsOnlyText(region(page, "Diff"), `+‹U+001B›[31m${markup} ‹U+202E›end`);
     await showTab(page, "Pull request");
     await showsOnlyText(page.locator("main"), "Why this needs a person");
-    await page.getByRole("link", { name: shop.name }).click();
+    await page.locator("main").getByRole("link", { name: shop.name }).click();
     await showsOnlyText(region(page, "Needs action"), markup);
     await page.getByRole("link", { name: "Needs you" }).click();
-    await showsOnlyText(page.getByRole("link", { name: `${shop.name} #1` }), markup);
+    await showsOnlyText(page.locator("main"), markup);
   });
 }

@@ -3,7 +3,7 @@ import { Bar, CartesianGrid, ComposedChart, Line, Tooltip, XAxis, YAxis } from "
 
 export interface Series {
   name: string;
-  /** One for each day. Null where there is nothing to measure. */
+  /** One for each day, in a unit of which the axis needs no fractions. Null where there is nothing to measure. */
   values: (number | null)[];
 }
 
@@ -20,11 +20,10 @@ interface Props {
   days: string[];
   series: Series[];
   format(value: number): string;
-  fractions?: boolean;
 }
 
 /** Stacked bars or lines. With the focus on it, the arrow keys read out day by day. */
-export function DayChart({ label, kind, days, series, format, fractions = false }: Props): ReactNode {
+export function DayChart({ label, kind, days, series, format }: Props): ReactNode {
   const rows = days.map((day, at) => ({ day, ...series.map(({ values }) => values[at]) }));
   return (
     <>
@@ -34,7 +33,7 @@ export function DayChart({ label, kind, days, series, format, fractions = false 
         <YAxis
           {...axis}
           width="auto"
-          allowDecimals={fractions}
+          allowDecimals={false}
           tickFormatter={(value) => (value === 0 ? "0" : format(value).replaceAll(" ", "\u00a0"))}
         />
         <Tooltip

@@ -51,10 +51,9 @@ export function Report({ insights: { total, days, spend } }: { insights: OutputO
         <DayChart
           label="Spend by day"
           kind="bars"
-          fractions
           days={dates}
           series={seriesOf(sharesOf(spend, split), dates)}
-          format={dollars}
+          format={(cents) => dollars(cents / 100)}
         />
       </Figure>
       <div className="grid gap-3 md:grid-cols-2">

@@ -33,11 +33,12 @@ export function sharesOf(spend: Spend, split: Split): Share[] {
     .sort((a, b) => knownUsd(b.rows) - knownUsd(a.rows));
 }
 
+/** In cents. */
 export function seriesOf(shares: Share[], days: string[]): Series[] {
   const rest = { name: "All others", rows: shares.slice(MOST_SERIES - 1).flatMap(({ rows }) => rows) };
   const drawn = shares.length > MOST_SERIES ? [...shares.slice(0, MOST_SERIES - 1), rest] : shares;
   return drawn.map(({ name, rows }) => ({
     name,
-    values: days.map((day) => knownUsd(rows.filter((row) => row.day === day))),
+    values: days.map((day) => 100 * knownUsd(rows.filter((row) => row.day === day))),
   }));
 }
