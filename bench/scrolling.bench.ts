@@ -65,7 +65,7 @@ test("a log of 50 MB and a diff of 5,000 lines", { timeout: 15 * 60_000 }, async
   results["log, 120 px a frame"] = { ...log, ...(await measure(page, { selector, step: -120 })) };
   await page.locator(selector).evaluate((it) => it.scrollTo(0, it.scrollHeight / 2));
   await page
-    .getByText(/line 2\d{5} /)
+    .getByText(/line (?!100000)\d{6} /)
     .first()
     .waitFor();
   results["log, from its middle"] = await measure(page, { selector, step: 120 });

@@ -19,11 +19,7 @@ export interface BoardRow extends Pick<Card, "project" | "id" | "title" | "colum
 }
 
 /** Done has the newest first. */
-export const boardOrder = [
-  sql`case when ${cards.column} = 'done' then ${cards.updatedAt} end desc`,
-  asc(cards.position),
-  asc(cards.id),
-];
+export const doneAt = sql`case when ${cards.column} = 'done' then ${cards.updatedAt} end`;
 
 /** A project's cards in board order, or some of them. */
 export async function boardRows(db: Db, name: string, only?: number | number[]): Promise<BoardRow[]> {
@@ -51,7 +47,7 @@ export async function boardRows(db: Db, name: string, only?: number | number[]):
     .leftJoin(jobs, eq(jobs.id, cards.jobId))
     .leftJoin(issues, issueOfCard)
     .where(and(eq(project, name), only === undefined ? undefined : inArray(id, [only].flat())))
-    .orderBy(...boardOrder);
+    .orderBy(desc(doneAt), asc(cards.position), asc(id));
   return rows.map(({ answeredWaits, ...row }) => ({
     ...row,
     answered: answeredWaits.some((waitId) => waitId === (row.job && answerable(row.job))?.id),

@@ -1,7 +1,7 @@
 import { and, desc, eq, or, type SQL, sql } from "drizzle-orm";
 import type { Column } from "../core/contracts/card.ts";
 import { storable } from "../core/formats/text.ts";
-import { boardOrder } from "./board.ts";
+import { doneAt } from "./board.ts";
 import type { Card } from "./cards.ts";
 import type { Db } from "./connect.ts";
 import { cards } from "./schema.ts";
@@ -19,23 +19,29 @@ function matches(search: string): SQL | undefined {
   );
 }
 
-export interface ColumnTop {
+export type ColumnTop = {
   column: Column;
   total: number;
   ids: number[];
-}
+};
 
 /** For each column with cards that match: how many they are, and the first `limit` of them. */
-export function columnTops(db: Db, project: string, search: string, limit: number): Promise<ColumnTop[]> {
-  return db
-    .select({
-      column: cards.column,
-      total: sql<number>`count(*)::int`,
-      ids: sql<number[]>`(array_agg(${cards.id} order by ${sql.join(boardOrder, sql`, `)}))[1:${limit}::int]`,
-    })
-    .from(cards)
-    .where(and(eq(cards.project, project), matches(search)))
-    .groupBy(cards.column);
+export async function columnTops(
+  db: Db,
+  project: string,
+  search: string,
+  limit: number,
+): Promise<ColumnTop[]> {
+  // A search goes through the titles once, and without one the index serves.
+  const kept = matches(search) ? sql`materialized` : sql`not materialized`;
+  // With its own limit, a column is never sorted whole.
+  return db.execute<ColumnTop>(sql`
+    with found as ${kept} (
+      select id, "column", position, ${doneAt} as done_at from ${cards}
+      where ${and(eq(cards.project, project), matches(search))})
+    select counted.*, array(
+      select id from found where "column" = counted.column order by done_at desc, position, id limit ${limit}) as ids
+    from (select "column", count(*)::int as total from found group by 1) counted`);
 }
 
 /** Across projects, those that changed last first. */

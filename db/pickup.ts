@@ -1,4 +1,4 @@
-import { and, asc, count, eq, inArray, isNotNull, max, not, or, sql } from "drizzle-orm";
+import { and, asc, count, eq, max, not, sql } from "drizzle-orm";
 import type { Project } from "../core/contracts/project.ts";
 import { dailyCapReached } from "../core/policy/allowance.ts";
 import { blockedBy, type Dependency } from "../core/policy/dependencies.ts";
@@ -40,20 +40,19 @@ export async function pickupHold(db: Db, project: Project): Promise<string | nul
 export async function dependenciesOf(
   db: Db,
   project: string,
-  waiting: { dependsOn: number[] }[],
+  waiting: { id: number; dependsOn: number[] }[],
 ): Promise<Map<number, Dependency>> {
-  if (waiting.every((card) => card.dependsOn.length === 0)) return new Map();
-  const { id, dependsOn, merged, parent } = cards;
-  const ofProject = eq(cards.project, project);
-  // Most cards of a large board depend on nothing, and nothing depends on them.
-  const named = db
-    .select({ id: sql`unnest(${dependsOn} || ${parent})` })
-    .from(cards)
-    .where(ofProject);
-  const rows = await db
-    .select({ id, dependsOn, merged, parent })
-    .from(cards)
-    .where(and(ofProject, or(sql`${dependsOn} <> '{}'`, isNotNull(parent), inArray(id, named))));
+  const first = waiting.flatMap(({ id, dependsOn }) => (dependsOn.length > 0 ? [id, ...dependsOn] : []));
+  if (first.length === 0) return new Map();
+  // Only what they lead to is read, since that is little of a large board. Nothing behind a merged card matters.
+  const rows = await db.execute<Omit<Dependency, "children"> & { parent: number | null }>(sql`
+    with recursive reached(id) as (
+      select json_array_elements_text(${JSON.stringify(first)}::text::json)::int
+      union
+      select unnest(card.depends_on || array(select id from ${cards} where project = ${project} and parent = card.id))
+      from reached join ${cards} card on card.project = ${project} and card.id = reached.id and not card.merged)
+    select id, depends_on as "dependsOn", merged, parent from ${cards}
+    where project = ${project} and id = any(array(select id from reached))`);
   const board = new Map(rows.map((row): [number, Dependency] => [row.id, { ...row, children: [] }]));
   for (const row of rows) if (row.parent !== null) board.get(row.parent)?.children.push(row.id);
   return board;

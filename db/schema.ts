@@ -74,7 +74,11 @@ export const cards = own.table(
     createdAt: now(),
     updatedAt: now(),
   },
-  (t) => [primaryKey({ columns: [t.project, t.id] }), index().on(t.project, t.column, t.position)],
+  (t) => [
+    primaryKey({ columns: [t.project, t.id] }),
+    index().on(t.project, t.column, t.position),
+    index("cards_of_a_split").on(t.project, t.parent).where(sql`${t.parent} is not null`),
+  ],
 );
 
 export const jobs = own.table(

@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import axe from "axe-core";
-import { beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, test } from "vitest";
 import { describeWith } from "../support/components.ts";
 import { cardPath, press, region, sharedPanel, soon, textOf } from "./panel.ts";
 import { showcase } from "./showcase.ts";
@@ -59,6 +59,8 @@ describeWith(["chromium"], "a factory at work", () => {
   beforeAll(async () => {
     shown = await showcase(factory);
   });
+  // A pass outlives its factory.
+  afterAll(() => shown?.busy.slow.act("card.stop").then(() => shown.busy.slow.ends("stopped")));
 
   test("no page is left out of the views below", () => {
     const pages = readdirSync("app/src/app", { recursive: true })

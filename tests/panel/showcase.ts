@@ -71,10 +71,10 @@ async function busyProject(factory) {
   await (await shop.card("Let customers cancel an order", TICKET)).waitsOn("promote");
   const red = await shop.card("Break the basket into pages", TICKET);
   await red.waitsOn("gates");
-  await shop.card("Slow down repeated searches", TICKET);
+  const slow = await shop.card("Slow down repeated searches", TICKET);
   await shop.card("Page the order history", `Depends on #${red.id}`);
   await shop.card("Send a reminder about a forgotten basket", "", false);
-  return { shop, red };
+  return { shop, red, slow };
 }
 
 /** Fills a factory, so that every page has something to show. */

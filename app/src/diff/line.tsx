@@ -20,6 +20,7 @@ const colours: Record<TokenKind, string | null> = {
 
 const GUTTER =
   "relative w-11 shrink-0 select-none whitespace-pre pr-2 text-right text-muted sm:w-22 flex items-start justify-end";
+const NUMBER = "before:content-[attr(data-number)]";
 const PLUS =
   "after:-right-2 after:absolute after:top-0.5 after:size-4 after:rounded after:bg-accent after:text-center after:text-surface after:leading-4 focus-visible:after:content-['+'] group-hover/line:after:content-['+'] after:content-none";
 
@@ -53,8 +54,9 @@ export const Line = memo(function Line({ row, index, tokens = [], label, tabStop
   const { kind, before, after, text, cutUnits } = row;
   const numbers = (
     <>
-      <span className={after === undefined ? "" : "max-sm:hidden"}>{before}</span>
-      <span className={after === undefined ? "sm:w-10" : "sm:min-w-10"}>{after}</span>
+      {/* Drawn and not text, since the button is named after one number only. */}
+      <span data-number={before} className={`${NUMBER} ${after === undefined ? "" : "max-sm:hidden"}`} />
+      <span data-number={after} className={`${NUMBER} ${after === undefined ? "sm:w-10" : "sm:min-w-10"}`} />
     </>
   );
   return (

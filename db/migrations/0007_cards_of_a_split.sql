@@ -1,0 +1,1 @@
+CREATE INDEX "cards_of_a_split" ON "beeverforge"."cards" USING btree ("project","parent") WHERE "beeverforge"."cards"."parent" is not null;
