@@ -15,8 +15,9 @@ export const common = {
   globalSetup: "tests/support/global-setup.ts",
   // Most tests wait on other processes, so even two cores keep three workers busy.
   maxWorkers: 3,
-  testTimeout: 120_000,
-  hookTimeout: 120_000,
+  // These only keep a broken test from hanging.
+  testTimeout: 300_000,
+  hookTimeout: 300_000,
 };
 
 export default defineConfig(({ mode }) => ({

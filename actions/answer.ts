@@ -13,6 +13,7 @@ import {
   type OptionKey,
   optionRoles,
   type PersonWait,
+  releaseOptions,
   type WaitOption,
 } from "../core/contracts/wait.ts";
 import { readVersion } from "../core/policy/releases.ts";
@@ -27,7 +28,7 @@ import { cardView } from "./views/card.ts";
 
 /** From signing to storing. A stored answer stays good however long the worker is down. */
 const SEAL_LIFETIME_MS = 10 * 60_000;
-const releaseOptions: OptionKey[] = ["approve", "reject", "rollback"];
+
 const changesProduction: Partial<Record<OptionKey, string>> = {
   approve: "Approving a release",
   rollback: "Rolling production back",

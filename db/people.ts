@@ -115,7 +115,7 @@ export async function personWithToken(
 }
 
 /** Ends a token. Gives its owner's login, to one caller only. */
-export async function useUpToken(db: Db, token: string, kind: TokenKind): Promise<string | null> {
+export async function spendToken(db: Db, token: string, kind: TokenKind): Promise<string | null> {
   const [row] = await db.delete(tokens).where(valid(token, kind)).returning({ login: tokens.login });
   return row?.login ?? null;
 }

@@ -5,7 +5,7 @@ import { z } from "zod";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { landingPath } from "../../core/formats/landing.ts";
 import { dropExpiredSessions } from "../../db/passwords.ts";
-import { announceAccess, findPerson, personWithToken, useUpToken } from "../../db/people.ts";
+import { announceAccess, findPerson, personWithToken, spendToken } from "../../db/people.ts";
 import type { Facilities } from "../action.ts";
 import { loginField, SIGN_IN_PATH } from "../people.ts";
 import { attemptLimiter, linkBudgets, signInBudgets } from "./attempts.ts";
@@ -45,10 +45,12 @@ export function sessionRoutes(facilities: Facilities): Hono {
         return next();
       })
       .get(SIGN_IN_PATH, async (c) => {
+        // Link checkers ask like this, and must not use the link up.
+        if (c.req.method === "HEAD") return c.body(null);
         const door = doorOf(c);
         const token = c.req.query("token") ?? "";
         const link = await personWithToken(db, token, "link");
-        const first = await useUpToken(db, token, "link");
+        const first = await spendToken(db, token, "link");
         if (!link || !first) {
           if (await signedIn(facilities, c)) return c.redirect("/");
           // A good link always works. The limit keeps bad ones from filling the audit log.
@@ -86,7 +88,7 @@ export function sessionRoutes(facilities: Facilities): Hono {
       .post("/auth/sign-out", async (c) => {
         const door = doorOf(c);
         const person = await signedIn(facilities, c);
-        await useUpToken(db, deleteCookie(c, cookieName(facilities)) ?? "", "session");
+        await spendToken(db, deleteCookie(c, cookieName(facilities)) ?? "", "session");
         door.setCookies(await (await authLibrary(facilities)).signOut(c.req.raw.headers));
         if (person) {
           await door.record(person.login, "sign-out");

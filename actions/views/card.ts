@@ -1,5 +1,6 @@
 import { knownCost } from "../../core/contracts/gateway.ts";
 import type { Job } from "../../core/contracts/job.ts";
+import { asLogin } from "../../core/contracts/people.ts";
 import type { Project } from "../../core/contracts/project.ts";
 import type { CardView, JobView, WaitView } from "../../core/contracts/views.ts";
 import type { PersonWait } from "../../core/contracts/wait.ts";
@@ -15,11 +16,12 @@ const LEFT_OVER = "The merge lacks the work of the last pass, which can be downl
 
 export const iso = (time: number): string => new Date(time).toISOString();
 
-function waitView({ promotion }: Job, wait: PersonWait | null | undefined): WaitView | null {
+function waitView({ promotion, pin }: Job, wait: PersonWait | null | undefined): WaitView | null {
   if (!wait) return null;
   const { id, cause, message, options, commit, since } = wait;
   const proposedVersion = cause === "promote" ? promotion.proposedVersion : null;
-  return { id, cause, message, options, commit, since: iso(since), proposedVersion };
+  const prodApprovers = pin?.manifest.prod_approvers.map(asLogin) ?? [];
+  return { id, cause, message, options, commit, since: iso(since), proposedVersion, prodApprovers };
 }
 
 function statusOf(job: Job, answered: boolean): string {

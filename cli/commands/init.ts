@@ -110,6 +110,12 @@ async function initProject(name: string, options: Options, command: Command): Pr
       aside(`\nThis is in an open pull request: ${proposal.url ?? `#${proposal.number}`}`);
     if (committed && sameText(committed.text, text))
       return suggest(command, `${branch} has it already, so prove the box`, `doctor ${name} --prove`);
+    if (committed && isInferred) {
+      aside(
+        `\n${branch} has a manifest of its own. With --replace, this draft would take its place and lose its settings.`,
+      );
+      return suggest(command, "keep that one, and prove the box", `doctor ${name} --prove`);
+    }
     if (committed) aside(`\n${branch} has another manifest, which this one would replace.`);
     const question = hasPullRequests ? "Open a pull request with it?" : `Commit it to ${branch}?`;
     if (committed || proposal || lacksTests || !(await confirmed(question)))

@@ -32,6 +32,7 @@ function addLinks(person: Command): void {
             `until ${expiresAt.slice(0, 10)}`,
           ]),
           "No link is unused.",
+          ["login", "role", "made", "lasts"],
         ),
       ),
     );
@@ -54,7 +55,7 @@ export function addPeople(program: Command): void {
       print(
         command,
         await call("person.set", { login, role }),
-        () => `Saved. For their link, run: beeverforge sign-in-link --login ${login}`,
+        () => `Saved. If they have no password, run: beeverforge person password-link ${login}`,
       ),
     );
   person
@@ -62,7 +63,11 @@ export function addPeople(program: Command): void {
     .description("list the people")
     .action(async (_: object, command: Command) =>
       print(command, await call("person.list", {}), (people) =>
-        table(people.map(({ login, role, hasPassword }) => [login, role, hasPassword ? "" : "no password"])),
+        table(
+          people.map(({ login, role, hasPassword }) => [login, role, hasPassword ? "" : "no password"]),
+          "",
+          ["login", "role", "note"],
+        ),
       ),
     );
   person

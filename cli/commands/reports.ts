@@ -49,8 +49,11 @@ function span(seconds: number | null): string {
 }
 
 function renderInsights({ total, days, spend }: OutputOf<"insights">): string {
-  const cost = (of: typeof spend): string =>
-    `${of.every(({ complete }) => complete) ? "" : "at least "}${dollars(of.reduce((sum, it) => sum + it.knownCostUsd, 0))}`;
+  function cost(of: typeof spend): string {
+    const known = of.reduce((sum, it) => sum + it.knownCostUsd, 0);
+    if (of.every(({ complete }) => complete)) return dollars(known);
+    return known > 0 ? `at least ${dollars(known)}` : "unknown";
+  }
   const spendBy = (key: "project" | "model"): string => {
     const rows = [...new Set(spend.map((it) => it[key]))].map((name) => [
       name ?? "unknown",

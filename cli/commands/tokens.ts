@@ -41,6 +41,8 @@ export function addTokens(program: Command): void {
             lastUsedAt ? `used ${lastUsedAt.slice(0, 10)}` : "never used",
             expiresAt ? `until ${expiresAt.slice(0, 10)}` : "",
           ]),
+          "",
+          ["id", "login", "name", "scope", "use", "lasts"],
         ),
       ),
     );

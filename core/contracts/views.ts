@@ -15,6 +15,8 @@ const waitViewSchema = z.object({
   since: time,
   /** On a `promote` wait: the version that an approval gets unless it names another. */
   proposedVersion: z.string().nullable(),
+  /** The only logins that may approve, reject or roll back, if the manifest names any. */
+  prodApprovers: z.array(z.string()),
 });
 export type WaitView = z.infer<typeof waitViewSchema>;
 

@@ -82,3 +82,6 @@ export interface Answer {
 
 /** The commit that an answer with this option has to name. */
 export const commitOf = (wait: PersonWait, option: WaitOption): string | null => option.commit ?? wait.commit;
+
+/** The options that `prod_approvers` reserves. */
+export const releaseOptions: readonly string[] = ["approve", "reject", "rollback"] satisfies OptionKey[];

@@ -60,8 +60,9 @@ export const maven: Stack = {
   infer(folder) {
     if (!folder.has("pom.xml")) return null;
     const wrapped = folder.has("mvnw") && folder.has(".mvn/wrapper/maven-wrapper.properties");
-    // A wrapper that was committed from Windows is not executable.
-    const mvn = `${wrapped ? "sh ./mvnw" : "mvn"} --batch-mode`;
+    // A wrapper that was committed from Windows is not executable. Maven's image sets MAVEN_CONFIG to a folder,
+    // which older wrappers would pass on as an argument.
+    const mvn = `${wrapped ? "MAVEN_CONFIG= sh ./mvnw" : "mvn"} --batch-mode`;
     const lines = [
       line(
         "setup",

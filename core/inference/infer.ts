@@ -13,6 +13,7 @@ const languages: Stack[] = [go, rust, maven, python, node];
 /** Folders whose projects are not the repository's own. */
 const ASIDE =
   /^([._-].*|docs?|examples?|samples?|demos?|vendor|third[-_]party|node_modules|tests?|fuzz|bench.*)$/i;
+const IN_FOLDER = /^((?:(?:apps|libs|packages|services)\/)?([^/]+))\/([^/]+)$/;
 const MOST_FOLDERS = 12;
 export const MOST_FILE_BYTES = 1024 * 1024;
 
@@ -21,14 +22,16 @@ type Placed = Finding & { folder: string };
 const isRead = (path: string): boolean => [...languages, make].some(({ reads }) => reads.test(path));
 const hasTest = ({ lines }: Finding): boolean => lines.some(({ key }) => key === "test");
 
-/** The folders at the top that may hold a project, as in a repository with `api/` and `web/`. */
-function projectFolders(paths: string[]): string[] {
+/** The folders that may hold a project, such as `api` or `packages/web`. */
+function allFolders(paths: string[]): string[] {
   const names = paths.flatMap((path) => {
-    const [name = "", file = "", deeper] = path.split("/");
-    return deeper === undefined && (isRead(file) || file === "go.mod") && !ASIDE.test(name) ? name : [];
+    const [, folder = "", name = "", file = ""] = IN_FOLDER.exec(path) ?? [];
+    return (isRead(file) || file === "go.mod") && !ASIDE.test(name) ? folder : [];
   });
-  return [...new Set(names)].sort().slice(0, MOST_FOLDERS);
+  return [...new Set(names)].sort();
 }
+
+const projectFolders = (paths: string[]): string[] => allFolders(paths).slice(0, MOST_FOLDERS);
 
 /** The files whose text `inferManifest` needs. */
 export function filesToRead(paths: string[]): string[] {
@@ -56,10 +59,8 @@ const isWorkspaceRoot = ({ name, folder }: Placed, paths: string[], texts: Map<s
   (paths.includes("pnpm-workspace.yaml") || /"workspaces"\s*:/.test(texts.get("package.json") ?? ""));
 
 /** Folders count only where the top has no tests. */
-function findAll(paths: string[], texts: Map<string, string>, tools: Tools): Placed[] {
-  const atTop = findIn("", paths, texts, tools);
+function counted(atTop: Placed[], below: Placed[], paths: string[], texts: Map<string, string>): Placed[] {
   if (atTop.some(hasTest)) return atTop;
-  const below = projectFolders(paths).flatMap((name) => findIn(name, paths, texts, tools));
   if (!atTop.some((it) => isWorkspaceRoot(it, paths, texts))) return [...atTop, ...below];
   // The workspace's root has installed its members' packages already.
   const withoutSetup = (it: Placed): Placed => ({
@@ -90,8 +91,7 @@ function imageAdvice(findings: Placed[], tools: Tools): Pick<Draft, "image" | "w
   const lacking = tools === "own" ? [] : findings.filter(({ image }) => image);
   const [first] = lacking;
   if (!first?.image) return { image: null, warnings: [] };
-  const named = (all: Placed[]): string =>
-    [...new Set(all.map(({ name }) => name.replace(/ .*/, "")))].join(" or ");
+  const named = (all: Placed[]): string => [...new Set(all.map(languageOf))].join(" or ");
   const others = findings.filter(({ image, name }) => image !== first.image && name !== "Make");
   const advice = `The default box image has no ${named(lacking)}. The image ${first.image} has ${named([first])}`;
   return others.length === 0
@@ -100,6 +100,22 @@ function imageAdvice(findings: Placed[], tools: Tools): Pick<Draft, "image" | "w
         image: null,
         warnings: [`${advice}, but not ${named(others)}. Build one with all, with --dockerfile.`],
       };
+}
+
+const languageOf = ({ name }: Finding): string => name.replace(/ .*/, "");
+
+/** The tests at the top are taken to cover the folders of their own language, and Make's to cover all. */
+function coverageAdvice(atTop: Placed[], below: Placed[], paths: string[]): string[] {
+  const covered = atTop.filter(hasTest).map(languageOf);
+  if (covered.includes("Make")) return [];
+  const left =
+    covered.length > 0
+      ? below
+          .filter((it) => hasTest(it) && ![...covered, "Make"].includes(languageOf(it)))
+          .map(({ folder }) => folder)
+      : allFolders(paths).slice(MOST_FOLDERS);
+  const names = [...new Set(left)].map((folder) => `${folder}/`).join(", ");
+  return names ? [`The draft has no gate for ${names}. Add one, unless another gate runs those tests.`] : [];
 }
 
 function floorAdvice(findings: Placed[]): string[] {
@@ -118,7 +134,9 @@ function floorAdvice(findings: Placed[]): string[] {
  * inferManifest(["go.mod"], new Map(), "default image").image; // "golang:1"
  */
 export function inferManifest(paths: string[], texts: Map<string, string>, tools: Tools): Draft {
-  const all = findAll(paths, texts, tools);
+  const atTop = findIn("", paths, texts, tools);
+  const below = projectFolders(paths).flatMap((name) => findIn(name, paths, texts, tools));
+  const all = counted(atTop, below, paths, texts);
   // Beside a language with tests, one without is tooling. Make's tests may need any language's setup.
   const isCovered = all.some((it) => it.name !== "Make" && hasTest(it));
   const kept = isCovered ? all.filter((it) => hasTest(it) || isWorkspaceRoot(it, paths, texts)) : all;
@@ -129,6 +147,11 @@ export function inferManifest(paths: string[], texts: Map<string, string>, tools
     stacks: kept.map(({ name, folder }) => (folder ? `${name} in ${folder}/` : name)),
     lines,
     image,
-    warnings: [...floorAdvice(all), ...warnings],
+    warnings: [
+      ...floorAdvice(all),
+      ...coverageAdvice(atTop, below, paths),
+      ...kept.flatMap(({ doubt }) => doubt ?? []),
+      ...warnings,
+    ],
   };
 }

@@ -98,7 +98,11 @@ function infer(folder: Folder, tools: Tools): Finding | null {
     "test" in scripts
       ? "The test script in package.json is a placeholder, which tests nothing."
       : "package.json has no test script.";
-  return { name: `Node (${manager.name})`, lines, untested };
+  const tests = gates.test.find(isReal) ?? "";
+  const doubt = /--watch(All)?(?![\w=-])/.test(String(scripts[tests]))
+    ? `The ${tests} script watches for changes, so its gate would never end. Give a command that runs the tests once.`
+    : undefined;
+  return { name: `Node (${manager.name})`, lines, untested, doubt };
 }
 
 export const node: Stack = { reads: /^package\.json$/, infer };

@@ -3,7 +3,7 @@ import { type Finding, type Folder, line, type Stack, type Tools, word } from ".
 
 /** What the code and its tests need. Other lists, such as those for the documentation, are left out. */
 const REQUIREMENTS =
-  /^(requirements([-_.](dev|tests?|testing))?|(dev|tests?)[-_]requirements|requirements\/(base|dev|tests?|testing)|tests?\/requirements)\.txt$/;
+  /^(requirements([-_.](dev|tests?|testing))?|(dev|tests?)[-_]requirements|requirements\/(base|dev|development|local|tests?|testing)|tests?\/requirements)\.txt$/;
 
 /** Where pyproject.toml may list pytest. The first bracket of a pattern is the name of the group or extra. */
 const places: readonly [RegExp, "always" | "group" | "extra"][] = [
@@ -73,6 +73,37 @@ function withPoetry(folder: Folder, listing: Listing | null, tools: Tools): Envi
   return { manager: "Poetry", setup, python: `${program} run python` };
 }
 
+/** Each installs the development packages too. */
+const others = [
+  { manager: "Pipenv", mark: "Pipfile.lock", install: "sync --dev" },
+  { manager: "Pipenv", mark: "Pipfile", install: "install --dev --skip-lock" },
+  { manager: "PDM", mark: "pdm.lock", install: "install --frozen-lockfile" },
+];
+
+function withOther(folder: Folder, tools: Tools): Environment | null {
+  const found = others.find(({ mark }) => folder.has(mark));
+  if (!found) return null;
+  const { manager, mark, install } = found;
+  const program = `${tools === "own" ? "" : "uvx "}${manager.toLowerCase()}`;
+  const setup = [line("setup", `${program} ${install}`, `${mark} is ${manager}'s.`)];
+  const python = `${program} run python`;
+  const isListed = ["Pipfile", "pyproject.toml"].some((path) => /(^|["'])pytest\b/m.test(folder.text(path)));
+  if (!isListed)
+    setup.push(line("setup", `${python} -m ensurepip && ${python} -m pip install pytest`, NOT_LISTED));
+  return { manager, setup, python };
+}
+
+/** The extra for tests that setup.py or setup.cfg declares. Only running setup.py could tell what is in it. */
+function testExtra(folder: Folder): string | undefined {
+  const inCode = /extras_require\s*=([\s\S]*)/i.exec(folder.text("setup.py"))?.[1] ?? "";
+  const inSettings =
+    /^\[options\.extras_require\]([\s\S]*?)(?=^\[|(?![\s\S]))/m.exec(folder.text("setup.cfg"))?.[1] ?? "";
+  return ["test", "tests", "testing", "dev"].find(
+    (name) =>
+      new RegExp(`["']${name}["']\\s*:`).test(inCode) || new RegExp(`^${name}\\s*=`, "m").test(inSettings),
+  );
+}
+
 function withPip(folder: Folder, listing: Listing | null, tools: Tools): Environment {
   const lists = folder.paths.filter((path) => REQUIREMENTS.test(path));
   const isPackage =
@@ -80,9 +111,10 @@ function withPip(folder: Folder, listing: Listing | null, tools: Tools): Environ
   const isInLists = lists.some((path) => /^pytest\b/m.test(folder.text(path)));
   const group = !isInLists && listing?.as === "group" ? listing.name : null;
   const isListed = isInLists || group !== null || (isPackage && listing !== null);
+  const extra = listing?.as === "extra" ? listing.name : testExtra(folder);
   const wanted = [
     ...lists.map((path) => `-r ${word(path)}`),
-    ...(isPackage ? [`-e ${word(listing?.as === "extra" ? `.[${listing.name}]` : ".")}`] : []),
+    ...(isPackage ? [`-e ${word(extra ? `.[${extra}]` : ".")}`] : []),
     ...(group ? [`--group ${group}`] : []),
     ...(isListed ? [] : ["pytest"]),
   ];
@@ -112,15 +144,20 @@ function withPip(folder: Folder, listing: Listing | null, tools: Tools): Environ
 }
 
 function infer(folder: Folder, tools: Tools): Finding | null {
-  const marks = ["pyproject.toml", "setup.py", "setup.cfg", "pytest.ini"];
-  if (!marks.some(folder.has) && !folder.paths.some((path) => REQUIREMENTS.test(path))) return null;
+  const marks = ["pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini", "Pipfile"];
+  // Beside another kind of project, such a file tests one of its scripts.
+  const isBare =
+    folder.paths.some((path) => /^(tests?\/)?test_[^/]*\.py$/.test(path)) &&
+    !["package.json", "go.mod", "Cargo.toml", "pom.xml", "Makefile"].some(folder.has);
+  if (!isBare && !marks.some(folder.has) && !folder.paths.some((path) => REQUIREMENTS.test(path)))
+    return null;
   const pyproject = folder.text("pyproject.toml");
   const listing = pytestListing(pyproject);
   const { manager, setup, python } = folder.has("uv.lock")
     ? withUv(pyproject, listing)
     : folder.has("poetry.lock") || /^\[tool\.poetry[\].]/m.test(pyproject)
       ? withPoetry(folder, listing, tools)
-      : withPip(folder, listing, tools);
+      : (withOther(folder, tools) ?? withPip(folder, listing, tools));
 
   const naming = folder.paths.find(
     (path) => path === "pytest.ini" || (reads.test(path) && /\bpytest\b/.test(folder.text(path))),
@@ -136,6 +173,6 @@ function infer(folder: Folder, tools: Tools): Finding | null {
   return { name: `Python (${manager})`, lines: test ? [...setup, test] : setup, untested };
 }
 
-const reads = new RegExp(`^(pyproject\\.toml|setup\\.(py|cfg)|tox\\.ini)$|${REQUIREMENTS.source}`);
+const reads = new RegExp(`^(pyproject\\.toml|setup\\.(py|cfg)|tox\\.ini|Pipfile)$|${REQUIREMENTS.source}`);
 
 export const python: Stack = { reads, infer };

@@ -16,6 +16,8 @@ export interface Finding {
   lines: DraftLine[];
   /** Why there is no `test` among the lines, where there is none. */
   untested?: string;
+  /** Why one of its lines may not work. */
+  doubt?: string;
   /** An image with git and this toolchain, where the default image lacks it. */
   image?: string;
 }

@@ -62,7 +62,8 @@ function toolchainChecks(project: Project, { manifest }: Pin): Check[] {
 }
 
 async function approverChecks(db: Db, { manifest }: Pin): Promise<Check[]> {
-  const approvers = (await listPeople(db)).filter((person) => hasRole(person, "approver"));
+  const people = await listPeople(db);
+  const approvers = people.filter((person) => hasRole(person, "approver"));
   return manifest.prod_approvers
     .map(asLogin)
     .filter((login) => !approvers.some((person) => person.login === login))
@@ -70,7 +71,7 @@ async function approverChecks(db: Db, { manifest }: Pin): Promise<Check[]> {
       name: "prod_approvers",
       status: "warning",
       message: `${login} is listed, but is no approver here.`,
-      remedy: `Correct the name, or run: beeverforge person set ${login} --role approver`,
+      remedy: `Correct the name, or run: beeverforge person ${people.some((it) => it.login === login) ? "set" : "invite"} ${login} --role approver`,
     }));
 }
 

@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
 import { delimiter, isAbsolute, join } from "node:path";
 import { gitIdentity } from "../git/environment.ts";
 import type { BoxRecord } from "../kind.ts";
@@ -18,7 +20,7 @@ export function layout({ folder, spec }: BoxRecord) {
   };
 }
 
-/** Built from nothing: of the sandbox's own environment, only PATH goes in. */
+/** Built from nothing: of the sandbox's own environment, only where its programs are goes in. */
 export function environment(box: BoxRecord): Record<string, string> {
   const { home, tmp, toolbox } = layout(box);
   // `npm start` puts the factory's own packages on PATH, where they would stand in for a project's.
@@ -26,12 +28,15 @@ export function environment(box: BoxRecord): Record<string, string> {
   const path = (process.env.PATH ?? "")
     .split(delimiter)
     .filter((entry) => isAbsolute(entry) && !addedByNpm.test(entry));
+  // The cargo on PATH is a stand-in that looks for its toolchain under HOME.
+  const rustup = process.env.RUSTUP_HOME || join(homedir(), ".rustup");
   return {
     PATH: [toolbox, ...path].join(delimiter),
     HOME: home,
     TMPDIR: tmp,
     LANG: process.platform === "darwin" ? "en_US.UTF-8" : "C.UTF-8",
     CI: "true",
+    ...(existsSync(rustup) && { RUSTUP_HOME: rustup }),
     ...gitIdentity,
   };
 }

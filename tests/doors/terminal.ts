@@ -82,7 +82,7 @@ export function terminalTests(factory) {
     ).toEqual([
       `${shop.name} #1  Backlog  Sell umbrellas\n`,
       expect.stringMatching(/#2 +Sell caps +merge +admin/),
-      expect.stringMatching(/1 only approved.*100%.*at least \$0\.00/s),
+      expect.stringMatching(/1 only approved.*100%.*unknown/s),
     ]);
   });
 }

@@ -189,7 +189,10 @@ onBothEngines("the line", (factory) => {
     const second = await card.waitsOn("merge");
     expect(shop.agent.prompt("adjust")).toContain("Say please");
     expect(second.pullRequest.number).toBe(first.pullRequest.number);
-    await expect(card.answer("merge", { commit: first.head })).rejects.toThrow("This wait is about");
+    await expect(card.answer("merge", { commit: first.head })).rejects.toThrow(
+      "answered that wait with adjust",
+    );
+    await expect(card.answer("merge", { commit: "0".repeat(40) })).rejects.toThrow("This wait is about");
     await expect(card.answer("merge", { wait: first.wait.id })).rejects.toThrow("already answered");
 
     await card.answer("discard");

@@ -49,6 +49,53 @@ const projects = [
     ["uv sync --locked --group tests", "test: uv run --locked --group tests python -m pytest"],
   ],
   [
+    "a workspace whose members have the tests",
+    {
+      "package.json": { workspaces: ["packages/*"] },
+      "package-lock.json": "",
+      "packages/a/package.json": tested,
+      "packages/b/package.json": tested,
+    },
+    ["npm ci", "test: cd packages/a && npm test", "test-packages-b: cd packages/b && npm test"],
+  ],
+  [
+    "Pipenv",
+    { Pipfile: '[dev-packages]\npytest = "*"\n', "Pipfile.lock": "" },
+    ["uvx pipenv sync --dev", "test: uvx pipenv run python -m pytest"],
+  ],
+  [
+    "PDM",
+    { "pyproject.toml": '[tool.pdm.dev-dependencies]\ntest = ["pytest"]\n', "pdm.lock": "" },
+    ["uvx pdm install --frozen-lockfile", "test: uvx pdm run python -m pytest"],
+  ],
+  ...[
+    ["Python files alone", { "app.py": "" }, "pytest"],
+    [
+      "an extra in setup.py",
+      { "setup.py": 'setup(extras_require={"docs": [], "test": ["mock"]})' },
+      "-e '.[test]' pytest",
+    ],
+    [
+      "an extra in setup.cfg",
+      { "setup.py": "", "setup.cfg": "[options.extras_require]\ntesting =\n  mock\n[aliases]\ntest = x\n" },
+      "-e '.[testing]' pytest",
+    ],
+    [
+      "a list of local requirements",
+      { "requirements/local.txt": "pytest-django\n" },
+      "-r requirements/local.txt",
+    ],
+  ].map(([name, files, wanted]) => [
+    name,
+    { ...files, "tests/test_a.py": "" },
+    ["uv venv --allow-existing", `uv pip install ${wanted}`, "test: .venv/bin/python -m pytest"],
+  ]),
+  [
+    "Maven's wrapper",
+    { "pom.xml": "", mvnw: "", ".mvn/wrapper/maven-wrapper.properties": "" },
+    [expect.stringContaining("go-offline"), "test: MAVEN_CONFIG= sh ./mvnw --batch-mode test"],
+  ],
+  [
     "a uv workspace",
     { "pyproject.toml": '[tool.uv.workspace]\nmembers = ["api"]\n', "uv.lock": "", "api/test_a.py": "" },
     [
@@ -127,4 +174,15 @@ test("an image is named only where the default one lacks the toolchain", () => {
     image: null,
     warnings: [expect.stringContaining("--dockerfile")],
   });
+});
+
+test.each([
+  [{ "Cargo.toml": "", "member/Cargo.toml": "", "web/package.json": tested }, "no gate for web/."],
+  [
+    Object.fromEntries([..."abcdefghijklm"].map((name) => [`apps/${name}/package.json`, tested])),
+    "no gate for apps/m/.",
+  ],
+  [{ "package.json": { scripts: { test: "jest --watchAll" } } }, "would never end"],
+])("tests that a draft would not run are pointed out (%#)", (files, warning) => {
+  expect(infer(files, "own").warnings).toEqual([expect.stringContaining(warning)]);
 });

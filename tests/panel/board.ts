@@ -158,4 +158,21 @@ export function boardTests({ factory, open, allow }) {
     await titlesIn(page, "Backlog").toEqual(["Made meanwhile"]);
     await textOf(page.locator("body")).not.toContain("The connection is lost");
   });
+
+  test("a link that is followed offline keeps the panel, and works once it is back", async () => {
+    allow(/net::ERR_/);
+    const page = await open("/settings");
+    await page.getByRole("link", { name: "Add a project" }).first().waitFor();
+    await page.context().setOffline(true);
+    await textOf(page.locator("body")).toContain("The connection is lost");
+    const insights = page.getByRole("link", { name: "Insights" });
+    const [asked] = await Promise.all([
+      page.waitForEvent("requestfailed", (it) => it.url().includes("insights")),
+      insights.click(),
+    ]);
+    await page.context().setOffline(false);
+    expect(asked.method()).toBe("HEAD");
+    await insights.click();
+    await textOf(page.locator("h1")).toBe("Insights");
+  });
 }

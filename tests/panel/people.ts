@@ -62,8 +62,9 @@ export function peopleTests({ factory, link, visit, allow }) {
     await press(approver, "Merge");
     expect(await button(operator, "Approve the release").isDisabled()).toBe(true);
     expect(await statusOf(operator, "answer", { ...on, option: "approve" })).toBe(403);
-    await press(admin, "Approve the release");
-    await textOf(alertIn(admin)).toContain("as-admin is not in prod_approvers");
+    await textOf(admin.locator("main")).toContain("“Approve the release” is for as-approver");
+    expect(await button(admin, "Approve the release").isDisabled()).toBe(true);
+    expect(await statusOf(admin, "answer", { ...on, option: "reject" })).toBe(403);
 
     await press(approver, "Approve the release");
     await press(approver.getByRole("dialog"), "Cancel");

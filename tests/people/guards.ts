@@ -65,7 +65,9 @@ export function guardTests(factory) {
   test("signing in leads back to the page that was wanted, and never to another site", async () => {
     const browser = newVisitor(factory);
     await browser.get((await browser.get("/card?project=shop&id=7")).headers.location);
-    const { headers } = await browser.get((await factory.act("sign-in-link")).url);
+    const { url: link } = await factory.act("sign-in-link");
+    expect((await fetch(link, { method: "HEAD" })).headers.has("set-cookie")).toBe(false);
+    const { headers } = await browser.get(link);
     expect(headers.location).toBe("/card?project=shop&id=7");
     for (const wanted of ["//other.test", "/\\other.test", "/\t/other.test", "https://other.test"])
       expect(landingPath(wanted)).toBe("/");

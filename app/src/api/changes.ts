@@ -9,8 +9,12 @@ type Listener = (signal: Signal) => void;
 
 const listeners = new Set<Listener>();
 let started = false;
+let lost = false;
+
+export const isLost = (): boolean => lost;
 
 function deliver(signal: Signal): void {
+  lost = signal.topic === "lost";
   for (const listener of listeners) listener(signal);
 }
 

@@ -1,7 +1,8 @@
 import { type ReactNode, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import type { WaitView } from "../../../core/contracts/views.ts";
-import { useMay } from "../shell/installation.tsx";
+import { releaseOptions } from "../../../core/contracts/wait.ts";
+import { useInstallation, useMay } from "../shell/installation.tsx";
 import { Button } from "../ui/button.tsx";
 import { Confirm } from "../ui/dialog.tsx";
 import { counted } from "./counted.ts";
@@ -37,7 +38,15 @@ export function AnswerForm({ wait, busy, compact, comments, note, onNote, onAnsw
   // The note is how a card's questions are answered. One that would be sent is never out of sight.
   const showsNote = !compact || noteOpened || note !== "" || wait.cause === "unclear";
   const adjust = wait.options.find(({ key }) => key === "adjust");
-  const barred = wait.options.filter(({ key }) => !may(roleFor(key)));
+  const login = useInstallation().status.data?.login;
+  const isUnlisted = login && wait.prodApprovers.length > 0 && !wait.prodApprovers.includes(login);
+  const barred = wait.options.filter(
+    ({ key }) => !may(roleFor(key)) || (isUnlisted && releaseOptions.includes(key)),
+  );
+  const whyBarred = ({ key, label }: Option): string =>
+    may(roleFor(key))
+      ? `“${label}” is for ${wait.prodApprovers.join(" or ")}, by prod_approvers.`
+      : `“${label}” takes the ${roleFor(key)} role.`;
 
   const send = (option: Option): void =>
     onAnswer({ option, version: option.key === "approve" ? version.trim() : "" });
@@ -104,11 +113,7 @@ export function AnswerForm({ wait, busy, compact, comments, note, onNote, onAnsw
           </Button>
         ))}
       </div>
-      {barred.length > 0 && (
-        <p className="text-muted text-xs">
-          {barred.map(({ key, label }) => `“${label}” takes the ${roleFor(key)} role.`).join(" ")}
-        </p>
-      )}
+      {barred.length > 0 && <p className="text-muted text-xs">{barred.map(whyBarred).join(" ")}</p>}
       {doubted && (
         <Confirm
           label={doubted.label}

@@ -80,7 +80,11 @@ function Releases({ project }: { project: string }): ReactNode {
         />
       </Section>
       <Section title="Merge approvals">
-        <Approvals project={project} approvals={merges} none="Nobody has approved a merge here yet." />
+        <Approvals
+          project={project}
+          approvals={merges}
+          none="None so far. Merges by policy, or by hand on a forge, are not listed."
+        />
       </Section>
       {Math.max(decisions.length, merges.length) === limit && limit < MOST_APPROVALS && (
         <Button onClick={() => setLimit(limit * 10)}>Show earlier ones</Button>

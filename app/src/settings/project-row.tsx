@@ -1,5 +1,4 @@
 import { Ellipsis } from "lucide-react";
-import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import type { Check } from "../../../core/contracts/check.ts";
 import type { Project } from "../../../core/contracts/project.ts";
@@ -15,11 +14,12 @@ import { Menu, MenuItem, MenuSeparator } from "../ui/menu.tsx";
 import { boardPath } from "../ui/routes.ts";
 import { Refused } from "../ui/states.tsx";
 import { Prose } from "../ui/text.tsx";
+import { useGo } from "../ui/use-go.ts";
 import { EditProject } from "./edit-project.tsx";
 
 export function ProjectRow({ project }: { project: Project & { problem: string | null } }): ReactNode {
   const { name, repo, harness, model, box, network, problem } = project;
-  const router = useRouter();
+  const go = useGo();
   const [open, setOpen] = useState<"edit" | "remove" | null>(null);
   const [checks, setChecks] = useState<Check[]>([]);
   const { refusal, attempt } = useAttempt();
@@ -51,7 +51,7 @@ export function ProjectRow({ project }: { project: Project & { problem: string |
               </Button>
             }
           >
-            <MenuItem onSelect={() => router.push(`/new-project?${new URLSearchParams({ project: name })}`)}>
+            <MenuItem onSelect={() => go(`/new-project?${new URLSearchParams({ project: name })}`)}>
               Manifest and box
             </MenuItem>
             <MenuSeparator />

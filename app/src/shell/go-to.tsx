@@ -1,11 +1,11 @@
 import { Command } from "cmdk";
-import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { columnLabels } from "../../../core/contracts/card.ts";
 import { inert } from "../../../core/formats/text.ts";
 import { useLive } from "../api/use-live.ts";
 import { useSettingsPages } from "../settings/pages.ts";
 import { boardPath, cardPath, releasesPath } from "../ui/routes.ts";
+import { useGo } from "../ui/use-go.ts";
 import { useModal } from "../ui/use-modal.ts";
 import { useInstallation, useMay } from "./installation.tsx";
 
@@ -34,7 +34,7 @@ function usePages(): Place[] {
 /** Finds a page, or a card of any project. */
 export function GoTo({ onClose }: { onClose(): void }): ReactNode {
   const dialog = useModal();
-  const router = useRouter();
+  const open = useGo();
   const [search, setSearch] = useState("");
   const [chosen, setChosen] = useState("");
   const found = useLive("card.search", { search }, () => false);
@@ -52,7 +52,7 @@ export function GoTo({ onClose }: { onClose(): void }): ReactNode {
 
   function go(href: string): void {
     onClose();
-    router.push(href);
+    open(href);
   }
 
   return (

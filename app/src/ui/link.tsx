@@ -1,9 +1,17 @@
 import NextLink from "next/link";
 import type { ComponentProps, ReactNode } from "react";
+import { isLost } from "../api/changes.ts";
+import { useGo } from "./use-go.ts";
 
 /** Prefetching would fetch the same file once for every card on a board. */
-export function Link(props: ComponentProps<typeof NextLink>): ReactNode {
-  return <NextLink prefetch={false} {...props} />;
+export function Link(props: ComponentProps<typeof NextLink> & { href: string }): ReactNode {
+  const go = useGo();
+  function navigate(event: { preventDefault(): void }): void {
+    if (!isLost()) return;
+    event.preventDefault();
+    go(props.href);
+  }
+  return <NextLink prefetch={false} onNavigate={navigate} {...props} />;
 }
 
 /** An address from a manifest or a forge could be `javascript:`, so anything but the web stays text. */
