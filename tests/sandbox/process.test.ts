@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { boxSpec, read, shellCommand } from "../support/sandbox.ts";
@@ -14,7 +15,8 @@ test("a box's environment is built from nothing", async () => {
   const names = Object.keys(env).filter(
     (name) => !/^(|_|PWD|OLDPWD|SHLVL|GIT_(AUTHOR|COMMITTER)_\w+)$/.test(name),
   );
-  expect(names.sort()).toEqual(["CI", "HOME", "LANG", "PATH", "TMPDIR"]);
+  expect(names.sort()).toEqual(["CI", "HOME", "LANG", "PATH", "RUSTUP_HOME", "TMPDIR"]);
+  expect(env.RUSTUP_HOME).toBe(tmpdir());
   for (const name of ["HOME", "TMPDIR", "PATH"])
     expect(env[name].startsWith(folderOf(suite.shared))).toBe(true);
 });

@@ -115,7 +115,8 @@ export async function sandboxProcess(kind, { env = {}, ...changes } = {}) {
   async function start() {
     child = spawn(process.execPath, ["--input-type=module", "-", JSON.stringify(settings)], {
       cwd: packageRoot,
-      env: { ...process.env, ...env },
+      // The same on a machine with rustup and on one without.
+      env: { ...process.env, RUSTUP_HOME: tmpdir(), ...env },
       stdio: ["pipe", "pipe", "inherit"],
     });
     child.stdin.end(program);

@@ -1,3 +1,5 @@
+"use client";
+
 import NextLink from "next/link";
 import type { ComponentProps, ReactNode } from "react";
 import { isLost } from "../api/changes.ts";
