@@ -9,6 +9,13 @@ export const withAgents = [
   "tests/sandbox/images.test.ts",
 ];
 
+/** These run with `test:long`, for the same reason. */
+const long = [
+  "tests/cli/up.test.ts",
+  "tests/e2e/{agents,blame,git,releases,restarts}.test.ts",
+  "tests/sandbox/service.test.ts",
+];
+
 const apart = ["**/node_modules/**", "tests/{agents,compose,hosts,package,panel}/**"];
 
 export const common = {
@@ -23,7 +30,7 @@ export const common = {
 export default defineConfig(({ mode }) => ({
   test: {
     ...common,
-    include: ["tests/**/*.test.ts"],
-    exclude: mode === "inngest" ? apart : [...apart, ...withAgents],
+    include: mode === "long" ? long : ["tests/**/*.test.ts"],
+    exclude: mode === "test" ? [...apart, ...withAgents, ...long] : apart,
   },
 }));

@@ -4,6 +4,7 @@ validate:
   lint: npm run lint
   types: npm run typecheck
   test: npm test
+  long: npm run test:long
 merge_policy: human
 review_mode: blocking
 protected_paths:

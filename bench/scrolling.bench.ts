@@ -62,16 +62,17 @@ test("a log of 50 MB and a diff of 5,000 lines", { timeout: 15 * 60_000 }, async
   const { page, ...log } = await opened(`${cardPath(shop, card)}&tab=log`, /line 100000 /);
   const selector = "[role=log]";
   await page.locator(selector).scrollIntoViewIfNeeded();
-  results["log, 120 px a frame"] = { ...log, ...(await measure(page, { selector, step: -120 })) };
+  results["log, 40 px a frame"] = { ...log, ...(await measure(page, { selector, step: -40 })) };
   await page.locator(selector).evaluate((it) => it.scrollTo(0, it.scrollHeight / 2));
   await page
     .getByText(/line (?!100000)\d{6} /)
     .first()
     .waitFor();
-  results["log, from its middle"] = await measure(page, { selector, step: 120 });
+  results["log, 120 px a frame"] = await measure(page, { selector, step: 120 });
 
   const { page: _, ...diff } = await opened(`${cardPath(shop, card)}&tab=diff`, "price1");
-  results["diff, 120 px a frame"] = { ...diff, ...(await measure(page, { step: 120 })) };
+  results["diff, 40 px a frame"] = { ...diff, ...(await measure(page, { step: 40 })) };
+  results["diff, 120 px a frame"] = await measure(page, { step: 120 });
   console.log(`The log has ${megabytes.toFixed(1)} MB. Each row is ${FRAMES} frames.`);
   console.table(results);
 });

@@ -1,4 +1,4 @@
-// Makes docs/panel.png from the demo. Run `npm run build` first.
+// Makes docs/panel.png and docs/card.png from the demo. Run `npm run build` first.
 
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
@@ -45,10 +45,15 @@ async function photograph(executablePath, link) {
   try {
     const page = await browser.newPage({ viewport: { width: 1100, height: 800 }, colorScheme: "light" });
     await page.goto(link);
-    await page.getByRole("link", { name: "Sell caps" }).click();
-    await page.getByRole("button", { name: "Diff" }).click();
-    await page.getByRole("region", { name: "Diff" }).waitFor();
+    await page
+      .getByRole("link", { name: /passed$/ })
+      .nth(1)
+      .waitFor();
     await page.screenshot({ path: inProject("docs/panel.png") });
+    await page.getByRole("link", { name: "Sell caps" }).click();
+    await page.getByRole("tab", { name: "Diff" }).click();
+    await page.locator("[data-row] .text-keyword").first().waitFor();
+    await page.screenshot({ path: inProject("docs/card.png") });
   } finally {
     await browser.close();
   }

@@ -14,14 +14,14 @@ concurrency:
 
 env:
   BASE_IMAGE: node:24.21.0-trixie
-  BEEVERFORGE_REQUIRE: docker,chromium,gitea,inngest
+  BEEVERFORGE_REQUIRE: docker,chromium,gitea,inngest,nginx
   CHROMIUM_BIN: /usr/bin/google-chrome
   DO_NOT_TRACK: "1"
 
 jobs:
   check:
     runs-on: ubuntu-24.04
-    timeout-minutes: 60
+    timeout-minutes: 90
     strategy:
       fail-fast: false
       matrix:
@@ -52,6 +52,9 @@ jobs:
       - run: npm run lint
       - run: npm run typecheck
       - run: npm test
+      - run: npm run test:long
+      - run: sudo apt-get install -y --no-install-recommends nginx
+      - run: npm run test:panel
       - run: npm run test:hosts
       - run: npm run test:agents
       - run: npm run test:inngest
