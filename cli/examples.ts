@@ -24,7 +24,7 @@ beeverforge project init . --write                         # in a folder, with n
 beeverforge project set shop --harness codex --model gpt-5.5
 beeverforge project set shop --model ""    # back to the default
 beeverforge project restrict shop
-beeverforge project allow-host shop registry.npmjs.org
+beeverforge project allow-host shop packages.example.com
 beeverforge project list
 beeverforge project remove shop --yes
 beeverforge credential set ANTHROPIC_API_KEY    # asks for it
