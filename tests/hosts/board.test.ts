@@ -32,53 +32,47 @@ onBothHosts("issues as cards", (world) => {
     expect(shop.agent.launches()).toEqual(["implement"]);
   });
 
-  world.test(
-    "closing the issue or removing the label stops the job, and a new label starts another",
-    async () => {
-      const shop = await world.project({ agent: { implement: 'echo hi >hi; hold "pass$N"' } });
-      const { repo, agent } = shop;
-      const card = await shop.card();
-      const pid = await eventually(() => agent.holding("pass1"));
-      await repo.unlabel(card.id, "beeverforge");
-      expect((await card.ends("stopped")).status).toBe("The label beeverforge was removed.");
-      expect(isRunning(pid)).toBe(false);
-      await labelsBecome(shop, card.id, []);
+  test("closing the issue or removing the label stops the job, and a new label starts another", async () => {
+    const shop = await world.project({ agent: { implement: 'echo hi >hi; hold "pass$N"' } });
+    const { repo, agent } = shop;
+    const card = await shop.card();
+    const pid = await eventually(() => agent.holding("pass1"));
+    await repo.unlabel(card.id, "beeverforge");
+    expect((await card.ends("stopped")).status).toBe("The label beeverforge was removed.");
+    expect(isRunning(pid)).toBe(false);
+    await labelsBecome(shop, card.id, []);
 
-      await repo.label(card.id, "beeverforge");
-      await eventually(() => agent.holding("pass2"));
-      await repo.editIssue(card.id, { state: "closed" });
-      expect((await card.ends("stopped")).status).toBe("The issue was closed.");
-      await eventually(async () => (await card.show()).column === "done");
-      await labelsBecome(shop, card.id, []);
-      expect([await repo.pulls(), agent.launches().length]).toEqual([[], 2]);
+    await repo.label(card.id, "beeverforge");
+    await eventually(() => agent.holding("pass2"));
+    await repo.editIssue(card.id, { state: "closed" });
+    expect((await card.ends("stopped")).status).toBe("The issue was closed.");
+    await eventually(async () => (await card.show()).column === "done");
+    await labelsBecome(shop, card.id, []);
+    expect([await repo.pulls(), agent.launches().length]).toEqual([[], 2]);
 
-      await repo.editIssue(card.id, { state: "open" });
-      await eventually(async () => (await card.show()).column === "backlog");
-    },
-  );
+    await repo.editIssue(card.id, { state: "open" });
+    await eventually(async () => (await card.show()).column === "backlog");
+  });
 
-  world.test(
-    "an issue that is closed just before the merge, and before any poll, is not merged",
-    async () => {
-      const shop = await world.project();
-      const card = await shop.card();
-      await card.waitsOn("merge");
-      world.proxy.spoil(
-        new RegExp(`^GET .*${shop.name}/issues\\?`),
-        { status: 200, headers: { "content-type": "application/json" }, body: "[]" },
-        Infinity,
-      );
+  test("an issue that is closed just before the merge, and before any poll, is not merged", async () => {
+    const shop = await world.project();
+    const card = await shop.card();
+    await card.waitsOn("merge");
+    world.proxy.spoil(
+      new RegExp(`^GET .*${shop.name}/issues\\?`),
+      { status: 200, headers: { "content-type": "application/json" }, body: "[]" },
+      Infinity,
+    );
 
-      await labelsBecome(shop, card.id, ["beeverforge", "beeverforge:needs-action"]);
-      await shop.repo.editIssue(card.id, { state: "closed" });
-      await card.answer("merge");
-      await card.ends("stopped");
-      expect(shop.fetched().show("hello.txt")).toBeNull();
-      expect((await shop.repo.comments(2)).map(({ body }) => body)).toEqual([
-        expect.stringContaining("no longer reads"),
-      ]);
-    },
-  );
+    await labelsBecome(shop, card.id, ["beeverforge", "beeverforge:needs-action"]);
+    await shop.repo.editIssue(card.id, { state: "closed" });
+    await card.answer("merge");
+    await card.ends("stopped");
+    expect(shop.fetched().show("hello.txt")).toBeNull();
+    expect((await shop.repo.comments(2)).map(({ body }) => body)).toEqual([
+      expect.stringContaining("no longer reads"),
+    ]);
+  });
 
   test("a stranger's edit after the label needs a person, before the agent and before the merge", async () => {
     const shop = await world.project({ manifest: auto, agent: { implement: `${ownFile}; hold work` } });
@@ -109,7 +103,7 @@ onBothHosts("issues as cards", (world) => {
     expect(agent.prompt("implement", 2)).toContain("Something else again.");
   });
 
-  world.test("a member's edit needs nobody", async () => {
+  test("a member's edit needs nobody", async () => {
     const shop = await world.project({ manifest: auto });
     const card = await shop.card("Later", "Depends on #99");
     await eventually(async () => (await card.show()).blocked.includes("#99"));
@@ -118,23 +112,20 @@ onBothHosts("issues as cards", (world) => {
     expect(shop.agent.prompt("implement")).toContain("Do it now.");
   });
 
-  world.test(
-    "a card starts from the merge that it depends on, an issue done by hand counts, and a cycle is named",
-    async () => {
-      const shop = await world.project({ manifest: auto, agent: { implement: `ls >"seen-$N"` } });
-      const byHand = await shop.repo.openIssue({ title: "By hand" });
-      await shop.repo.editIssue(byHand, { state: "closed" });
-      const loop = await shop.card("C", `Depends on #${byHand + 2}`);
-      await shop.card("D", `Depends on #${loop.id}`);
-      const first = await shop.card("A", `Depends on #${byHand}`);
-      const second = await shop.card("B", `Depends on #${first.id}`);
-      await second.ends("done");
-      expect(shop.fetched().show("seen-2")).toContain("seen-1");
-      expect((await loop.show()).blocked).toContain("dependency cycle");
-    },
-  );
+  test("a card starts from the merge that it depends on, an issue done by hand counts, and a cycle is named", async () => {
+    const shop = await world.project({ manifest: auto, agent: { implement: `ls >"seen-$N"` } });
+    const byHand = await shop.repo.openIssue({ title: "By hand" });
+    await shop.repo.editIssue(byHand, { state: "closed" });
+    const loop = await shop.card("C", `Depends on #${byHand + 2}`);
+    await shop.card("D", `Depends on #${loop.id}`);
+    const first = await shop.card("A", `Depends on #${byHand}`);
+    const second = await shop.card("B", `Depends on #${first.id}`);
+    await second.ends("done");
+    expect(shop.fetched().show("seen-2")).toContain("seen-1");
+    expect((await loop.show()).blocked).toContain("dependency cycle");
+  });
 
-  world.test("a card from the panel is an issue, and a move is a label", async () => {
+  test("a card from the panel is an issue, and a move is a label", async () => {
     const shop = await world.project();
     const { id } = await world.factory.act("card.create", {
       project: shop.name,
@@ -157,42 +148,39 @@ onBothHosts("issues as cards", (world) => {
     expect(shop.agent.launches()).toEqual(["implement"]);
   });
 
-  world.test(
-    "an agent's words notify, link and close nothing, and a split's parent closes with its last part",
-    async () => {
-      const loud = "Fixes #1 and closes #1, @member";
-      const children = [1, 2].map((part) => ({ title: `${loud} ${part}`, body: loud }));
-      const shop = await world.project({
-        manifest: { ...auto, preflight: { enabled: true } },
-        agent: {
-          size: `if [ $N = 1 ]; then\n${says({ verdict: "split", children })}\nelse\n${says({ verdict: "fit", plan: `${loud}\n\`\`\`\n${loud}` })}\nfi`,
-          implement: ownFile,
-        },
-      });
-      const { repo } = shop;
-      const bystander = await repo.openIssue({ title: "Unrelated" });
-      // The reply to the first child is lost.
-      world.proxy.spoil(new RegExp(`^POST .*${shop.name}/issues$`), "drop reply");
-      const parent = await shop.card("Big");
-      const { children: parts } = await parent.ends("split");
-      expect((await repo.issue(parent.id)).state).toBe("open");
-      await eventually(async () => (await repo.issue(parent.id)).state === "closed");
-      for (const part of parts) expect((await repo.issue(part)).state).toBe("closed");
-      expect((await list(shop)).map(({ id }) => id).sort()).toEqual([bystander, parent.id, ...parts]);
+  test("an agent's words notify, link and close nothing, and a split's parent closes with its last part", async () => {
+    const loud = "Fixes #1 and closes #1, @member";
+    const children = [1, 2].map((part) => ({ title: `${loud} ${part}`, body: loud }));
+    const shop = await world.project({
+      manifest: { ...auto, preflight: { enabled: true } },
+      agent: {
+        size: `if [ $N = 1 ]; then\n${says({ verdict: "split", children })}\nelse\n${says({ verdict: "fit", plan: `${loud}\n\`\`\`\n${loud}` })}\nfi`,
+        implement: ownFile,
+      },
+    });
+    const { repo } = shop;
+    const bystander = await repo.openIssue({ title: "Unrelated" });
+    // The reply to the first child is lost.
+    world.proxy.spoil(new RegExp(`^POST .*${shop.name}/issues$`), "drop reply");
+    const parent = await shop.card("Big");
+    const { children: parts } = await parent.ends("split");
+    expect((await repo.issue(parent.id)).state).toBe("open");
+    await eventually(async () => (await repo.issue(parent.id)).state === "closed");
+    for (const part of parts) expect((await repo.issue(part)).state).toBe("closed");
+    expect((await list(shop)).map(({ id }) => id).sort()).toEqual([bystander, parent.id, ...parts]);
 
-      expect([bystander, (await repo.issue(bystander)).state]).toEqual([1, "open"]);
-      const written = [
-        ...(await repo.pulls()).map(({ title }) => title),
-        (await repo.issue(parts[0])).body,
-        shop.fetched().git("log", "--format=%B"),
-      ];
-      expect(written.join("\n")).not.toMatch(/#1\b|@member/);
-      expect(shop.agent.prompt("implement")).toContain(loud);
-      if (world.kind === "gitea") expect((await repo.call("GET", "/issues/1/timeline")) ?? []).toEqual([]);
-    },
-  );
+    expect([bystander, (await repo.issue(bystander)).state]).toEqual([1, "open"]);
+    const written = [
+      ...(await repo.pulls()).map(({ title }) => title),
+      (await repo.issue(parts[0])).body,
+      shop.fetched().git("log", "--format=%B"),
+    ];
+    expect(written.join("\n")).not.toMatch(/#1\b|@member/);
+    expect(shop.agent.prompt("implement")).toContain(loud);
+    if (world.kind === "gitea") expect((await repo.call("GET", "/issues/1/timeline")) ?? []).toEqual([]);
+  });
 
-  world.test("every page of the board is read, and a deleted issue stops its job", async () => {
+  test("every page of the board is read, and a deleted issue stops its job", async () => {
     const shop = await world.project({ agent: { implement: "hold work" } });
     const mend = world.proxy.spoil(new RegExp(`${shop.name}/issues\\?`), { status: 503 }, Infinity);
     const card = await shop.card("The oldest");

@@ -45,7 +45,7 @@ onBothHosts("a host that misbehaves", (world) => {
     expect(shop.agent.launches()).toEqual(["implement"]);
   });
 
-  world.test("a merge that was only accepted is not merged until it reads back", async () => {
+  test("a merge that was only accepted is not merged until it reads back", async () => {
     const shop = await world.project({ manifest: auto });
     const mend = world.proxy.spoil(new RegExp(`${shop.name}/pulls/\\d+/merge$`), { status: 200 }, Infinity);
     const card = await shop.card();
@@ -55,90 +55,76 @@ onBothHosts("a host that misbehaves", (world) => {
     await card.ends("done");
   });
 
-  world.test(
-    "an issue that stays open after the merge gets no second job, also across a restart",
-    async () => {
-      const shop = await world.project({ manifest: auto });
-      const refuse = { status: 403, body: "not for you" };
-      const mend = world.proxy.spoil(
-        new RegExp(`^(PATCH|DELETE) .*${shop.name}/issues/\\d`),
-        refuse,
-        Infinity,
-      );
-      const card = await shop.card();
-      await card.ends("done");
-      await world.factory.kill("worker");
-      await Promise.all(
-        [1, 2, 3].map(() => act("event.send", { name: "board.changed", data: { project: shop.name } })),
-      );
-      await shop.polled();
-      expect((await shop.repo.issue(card.id)).labels).toContain("beeverforge");
-      expect((await card.show()).blocked).toContain(scopes[world.kind]);
-      mend();
-      await eventually(
-        async () =>
-          (await shop.repo.issue(card.id)).state === "closed" && (await card.show()).blocked === null,
-      );
-      expect([shop.agent.launches(), (await card.show()).earlierJobs]).toEqual([["implement"], []]);
-    },
-  );
+  test("an issue that stays open after the merge gets no second job, also across a restart", async () => {
+    const shop = await world.project({ manifest: auto });
+    const refuse = { status: 403, body: "not for you" };
+    const mend = world.proxy.spoil(new RegExp(`^(PATCH|DELETE) .*${shop.name}/issues/\\d`), refuse, Infinity);
+    const card = await shop.card();
+    await card.ends("done");
+    await world.factory.kill("worker");
+    await Promise.all(
+      [1, 2, 3].map(() => act("event.send", { name: "board.changed", data: { project: shop.name } })),
+    );
+    await shop.polled();
+    expect((await shop.repo.issue(card.id)).labels).toContain("beeverforge");
+    expect((await card.show()).blocked).toContain(scopes[world.kind]);
+    mend();
+    await eventually(
+      async () => (await shop.repo.issue(card.id)).state === "closed" && (await card.show()).blocked === null,
+    );
+    expect([shop.agent.launches(), (await card.show()).earlierJobs]).toEqual([["implement"], []]);
+  });
 
-  world.test(
-    "a throttled read is an error, never an empty board, and nothing is asked before the reset",
-    async () => {
-      const shop = await world.project({ manifest: auto, agent: { implement: "echo hi >hi; hold work" } });
-      const api = new RegExp(`/api/.*${shop.name}`);
-      const throttle = (seconds) =>
-        world.proxy.spoil(api, { status: 429, headers: { "retry-after": seconds } });
-      throttle(2);
-      await eventually(() => problemOf(shop));
-      await expect(act("card.list", { project: shop.name })).rejects.toMatchObject({
-        code: "unavailable",
-        remedy: expect.stringContaining("rate limit"),
-      });
+  test("a throttled read is an error, never an empty board, and nothing is asked before the reset", async () => {
+    const shop = await world.project({ manifest: auto, agent: { implement: "echo hi >hi; hold work" } });
+    const api = new RegExp(`/api/.*${shop.name}`);
+    const throttle = (seconds) =>
+      world.proxy.spoil(api, { status: 429, headers: { "retry-after": seconds } });
+    throttle(2);
+    await eventually(() => problemOf(shop));
+    await expect(act("card.list", { project: shop.name })).rejects.toMatchObject({
+      code: "unavailable",
+      remedy: expect.stringContaining("rate limit"),
+    });
 
-      await eventually(async () => !(await problemOf(shop)));
-      const card = await shop.card();
-      await eventually(() => shop.agent.holding("work"));
-      await shop.polled();
-      throttle(5);
-      const until = Date.parse((await eventually(() => problemOf(shop))).match(/until (\S+Z)/)[1]);
-      const asked = world.proxy.requests(api).length;
-      shop.agent.release("work");
-      await eventually(async () => (await card.show()).job.status.includes("rate limit"));
-      expect(await act("card.list", { project: shop.name })).toHaveLength(1);
-      await card.ends("done");
-      expect(
-        world.proxy
-          .requests(api)
-          .slice(asked)
-          .filter(({ at }) => at < until),
-      ).toEqual([]);
-    },
-  );
+    await eventually(async () => !(await problemOf(shop)));
+    const card = await shop.card();
+    await eventually(() => shop.agent.holding("work"));
+    await shop.polled();
+    throttle(5);
+    const until = Date.parse((await eventually(() => problemOf(shop))).match(/until (\S+Z)/)[1]);
+    const asked = world.proxy.requests(api).length;
+    shop.agent.release("work");
+    await eventually(async () => (await card.show()).job.status.includes("rate limit"));
+    expect(await act("card.list", { project: shop.name })).toHaveLength(1);
+    await card.ends("done");
+    expect(
+      world.proxy
+        .requests(api)
+        .slice(asked)
+        .filter(({ at }) => at < until),
+    ).toEqual([]);
+  });
 
-  world.test(
-    "a token that expires in mid-job is named on the card and by doctor, and a new one is enough",
-    async () => {
-      const shop = await world.project({ manifest: auto, agent: { implement: "echo hi >hi; hold work" } });
-      const name = tokenNames[world.kind];
-      const card = await shop.card();
-      await eventually(() => shop.agent.holding("work"));
-      await act("credential.set", { name, value: "0123456789abcdef0123456789abcdef01234567" });
-      shop.agent.release("work");
-      const { wait } = await card.waitsOn("credentials");
-      expect(wait.message).toContain(`beeverforge credential set ${name}`);
-      expect(wait.message).toContain(scopes[world.kind]);
-      expect(await failedChecks(shop)).toMatchObject([
-        { message: expect.stringContaining("wrong or expired") },
-      ]);
-      expect((await world.factory.cli(["card", "list", shop.name])).stderr).toContain("may be out of date");
+  test("a token that expires in mid-job is named on the card and by doctor, and a new one is enough", async () => {
+    const shop = await world.project({ manifest: auto, agent: { implement: "echo hi >hi; hold work" } });
+    const name = tokenNames[world.kind];
+    const card = await shop.card();
+    await eventually(() => shop.agent.holding("work"));
+    await act("credential.set", { name, value: "0123456789abcdef0123456789abcdef01234567" });
+    shop.agent.release("work");
+    const { wait } = await card.waitsOn("credentials");
+    expect(wait.message).toContain(`beeverforge credential set ${name}`);
+    expect(wait.message).toContain(scopes[world.kind]);
+    expect(await failedChecks(shop)).toMatchObject([
+      { message: expect.stringContaining("wrong or expired") },
+    ]);
+    expect((await world.factory.cli(["card", "list", shop.name])).stderr).toContain("may be out of date");
 
-      await act("credential.set", { name, value: world.host.tokens.factory });
-      await eventually(async () => (await card.show()).job.outcome === "done");
-      expect(shop.agent.launches()).toEqual(["implement"]);
-    },
-  );
+    await act("credential.set", { name, value: world.host.tokens.factory });
+    await eventually(async () => (await card.show()).job.outcome === "done");
+    expect(shop.agent.launches()).toEqual(["implement"]);
+  });
 
   test("an under-scoped token, a missing repository and a missing token are named with their remedies", async () => {
     const read = { contents: "read", issues: "read", pull_requests: "read", metadata: "read" };
@@ -179,7 +165,7 @@ onBothHosts("a host that misbehaves", (world) => {
     await expect(add({ credentials: [tokenNames[world.kind]] })).rejects.toThrow("in a box of");
   });
 
-  world.test("the local board works with this forge, and its token goes to no other host", async () => {
+  test("the local board works with this forge, and its token goes to no other host", async () => {
     const { host, factory, proxy, kind } = world;
     const shop = await world.project({ manifest: auto, settings: { tracker: "local" } });
     const other = { name: "other", repo: shop.repo.slug, forge: kind, forgeUrl: host.url };

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { isSample } from "../support/components.ts";
 import { onBothHosts } from "../support/hosts.ts";
 import { MANIFEST } from "../support/repository.ts";
 import { eventually } from "../support/waiting.ts";
@@ -6,7 +7,9 @@ import { eventually } from "../support/waiting.ts";
 onBothHosts(
   "from a label to a closed issue",
   (world) => {
-    world.test("a manifest is proposed in one pull request, which a required check holds", async () => {
+    const slow = test.skipIf(isSample && world.kind === "gitea");
+
+    slow("a manifest is proposed in one pull request, which a required check holds", async () => {
       const { name, repo, fetched } = await world.project({ files: { Makefile: "test:\n" } });
       const { committed, draft } = await world.factory.act("project.init", { name });
       const propose = (manifest, commit) =>
@@ -92,7 +95,7 @@ onBothHosts(
       expect(world.factory.output).not.toMatch(/error|warn/i);
     });
 
-    world.test(
+    slow(
       "ten cards, with a pair that conflicts and a pair that is red together, leave every commit green",
       {
         timeout: 280_000,
@@ -146,5 +149,5 @@ onBothHosts(
       },
     );
   },
-  { slots: 4 },
+  { slots: 4, essential: true },
 );

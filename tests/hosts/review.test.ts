@@ -58,18 +58,15 @@ onBothHosts("people on the pull request", (world) => {
     expect(shop.agent.launches()).toEqual(["implement", "adjust", "adjust"]);
   });
 
-  world.test.each(["merge", "squash"])(
-    "a %s on the forge is noticed, and the job goes on",
-    async (method) => {
-      const { shop, card, repo, number } = await waiting();
-      await repo.mergePull(number, method);
-      await repo.editIssue(card.id, { state: "closed" });
-      await eventually(async () => (await card.show()).job.outcome);
-      expect((await card.ends("done")).head).toBe(shop.fetched().tip());
-    },
-  );
+  test.each(["merge", "squash"])("a %s on the forge is noticed, and the job goes on", async (method) => {
+    const { shop, card, repo, number } = await waiting();
+    await repo.mergePull(number, method);
+    await repo.editIssue(card.id, { state: "closed" });
+    await eventually(async () => (await card.show()).job.outcome);
+    expect((await card.ends("done")).head).toBe(shop.fetched().tip());
+  });
 
-  world.test("a close on the forge ends the job, and leaves the issue open", async () => {
+  test("a close on the forge ends the job, and leaves the issue open", async () => {
     const { card, repo, number } = await waiting();
     await repo.closePull(number);
     await eventually(async () => (await card.show()).job.outcome === "discarded");
@@ -77,23 +74,20 @@ onBothHosts("people on the pull request", (world) => {
     expect((await repo.issue(card.id)).state).toBe("open");
   });
 
-  world.test(
-    "a person's push is gated and built on, and green on the commit before it counts for nothing",
-    async () => {
-      const shop = await world.project({ manifest: auto });
-      await shop.repo.protect({ checks: ["ci"] });
-      const card = await shop.card();
-      const first = await shop.watching(card);
-      const fix = shop.push(first.branch, { "fix.txt": "mine\n" });
-      await shop.repo.status(first.head, "ci", "success");
-      expect((await shop.watching(card, first.head)).head).toBe(fix);
-      await shop.polled();
-      expect((await card.show()).job.merged).toBe(false);
-      await shop.repo.status(fix, "ci", "success");
-      await card.ends("done");
-      expect(shop.fetched().show("fix.txt")).toBe("mine");
-    },
-  );
+  test("a person's push is gated and built on, and green on the commit before it counts for nothing", async () => {
+    const shop = await world.project({ manifest: auto });
+    await shop.repo.protect({ checks: ["ci"] });
+    const card = await shop.card();
+    const first = await shop.watching(card);
+    const fix = shop.push(first.branch, { "fix.txt": "mine\n" });
+    await shop.repo.status(first.head, "ci", "success");
+    expect((await shop.watching(card, first.head)).head).toBe(fix);
+    await shop.polled();
+    expect((await card.show()).job.merged).toBe(false);
+    await shop.repo.status(fix, "ci", "success");
+    await card.ends("done");
+    expect(shop.fetched().show("fix.txt")).toBe("mine");
+  });
 
   test("required approvals and the allowed merge methods are respected", async () => {
     const shop = await world.project({ manifest: auto });

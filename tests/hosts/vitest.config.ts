@@ -1,4 +1,10 @@
 import { defineConfig } from "vitest/config";
 import { common } from "../../vitest.config.ts";
 
-export default defineConfig({ test: { ...common, include: ["tests/hosts/**/*.test.ts"] } });
+export default defineConfig(({ mode }) => ({
+  test: {
+    ...common,
+    include: ["tests/hosts/**/*.test.ts"],
+    exclude: mode === "sample" ? ["tests/hosts/{gitea,github}.test.ts"] : [],
+  },
+}));

@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished } from "vitest";
 import { createAgent } from "./agent.ts";
-import { describeWith } from "./components.ts";
+import { describeWith, isSample } from "./components.ts";
 import { startFactory } from "./factory.ts";
 import { startGitea } from "./gitea/server.ts";
 import { startGithub } from "./github/index.ts";
@@ -95,8 +95,6 @@ export function onHost(kind, title, suite, { pollSeconds = kind === "gitea" ? 0.
   group(`${title}, on ${kind}`, () => {
     const world = {
       kind,
-      /** Gitea is slow, so with `--mode sample` it is spared the tests that go through little of its own. */
-      test: kind === "gitea" && import.meta.env.MODE === "sample" ? test.skip : test,
       async project(given) {
         const project = await addHosted(world, given);
         onTestFinished(() => remove(world.factory, project.name));
@@ -129,6 +127,8 @@ async function remove(factory, project) {
   }, 20_000);
 }
 
-export function onBothHosts(...args) {
-  for (const kind of Object.keys(starters)) onHost(kind, ...args);
+/** Gitea is slow, so with `--mode sample` it gets only the `essential` suites. */
+export function onBothHosts(title, suite, { essential = false, ...options } = {}) {
+  const kinds = isSample && !essential ? ["github"] : Object.keys(starters);
+  for (const kind of kinds) onHost(kind, title, suite, options);
 }

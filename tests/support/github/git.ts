@@ -50,10 +50,17 @@ export function createBare(path) {
     /** From the files, which are never packed: starting git for every request would be slow. */
     branches() {
       const heads = join(path, "refs/heads");
-      const files = readdirSync(heads, { recursive: true, withFileTypes: true })
-        .filter((entry) => entry.isFile() && !entry.name.endsWith(".lock"))
-        .map((entry) => join(entry.parentPath, entry.name));
-      return new Map(files.map((file) => [relative(heads, file), readFileSync(file, "utf8").trim()]));
+      for (let tries = 1; ; tries++) {
+        try {
+          const files = readdirSync(heads, { recursive: true, withFileTypes: true })
+            .filter((entry) => entry.isFile() && !entry.name.endsWith(".lock"))
+            .map((entry) => join(entry.parentPath, entry.name));
+          return new Map(files.map((file) => [relative(heads, file), readFileSync(file, "utf8").trim()]));
+        } catch (error) {
+          // A push has deleted a branch, or its folder, meanwhile.
+          if (error.code !== "ENOENT" || tries === 5) throw error;
+        }
+      }
     },
     // The three merge methods move no ref. Each returns the base's next tip, or null for a conflict.
     merge: (base, head, message) => combine(base, head, [base, head], message),
