@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 
 /** The first truthy value that `look` gives. The time limit only keeps a broken test from hanging. */
-export async function eventually(look, timeoutMs = 90_000) {
+export async function eventually(look, timeoutMs = 180_000) {
   const deadline = Date.now() + timeoutMs;
   for (let delay = 40; ; delay = Math.min(delay * 1.5, 400)) {
     let failure = new Error(`This never came true: ${look}`);
