@@ -1,4 +1,4 @@
-import { expect } from "vitest";
+import { expect, test } from "vitest";
 import { onBothHosts } from "../support/hosts.ts";
 import { eventually } from "../support/waiting.ts";
 
