@@ -1,9 +1,13 @@
 import { defineConfig } from "vitest/config";
 import { withAgents } from "../../vitest.config.ts";
 
-export default defineConfig({
+export default defineConfig(({ mode }) => ({
   test: {
     include: ["tests/agents/*.test.ts", ...withAgents],
+    exclude:
+      mode === "sample"
+        ? ["tests/agents/{cards,floods,real-projects}.test.ts", "tests/sandbox/images.test.ts"]
+        : [],
     globalSetup: "tests/support/global-setup.ts",
     reporters: ["verbose"],
     maxWorkers: 2,
@@ -11,4 +15,4 @@ export default defineConfig({
     testTimeout: 240_000,
     hookTimeout: 240_000,
   },
-});
+}));
