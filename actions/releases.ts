@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { surveySchema } from "../core/contracts/environments.ts";
+import { releaseOptions } from "../core/contracts/wait.ts";
 import { type Approval, deliveringJobs, latestApprovals } from "../db/approvals.ts";
 import { readProject } from "../db/projects.ts";
 import { action, projectField } from "./action.ts";
@@ -63,7 +64,7 @@ export const releaseActions = {
       await readProject(db, project);
       const [delivering, decisions, merges] = await Promise.all([
         deliveringJobs(db, project),
-        latestApprovals(db, project, ["approve", "reject", "rollback"], limit),
+        latestApprovals(db, project, releaseOptions, limit),
         latestApprovals(db, project, ["merge"], limit),
       ]);
       return {

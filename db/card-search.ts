@@ -32,13 +32,14 @@ export async function columnTops(
   search: string,
   limit: number,
 ): Promise<ColumnTop[]> {
+  const matching = matches(search);
   // A search goes through the titles once, and without one the index serves.
-  const kept = matches(search) ? sql`materialized` : sql`not materialized`;
+  const kept = matching ? sql`materialized` : sql`not materialized`;
   // With its own limit, a column is never sorted whole.
   return db.execute<ColumnTop>(sql`
     with found as ${kept} (
       select id, "column", position, ${doneAt} as done_at from ${cards}
-      where ${and(eq(cards.project, project), matches(search))})
+      where ${and(eq(cards.project, project), matching)})
     select counted.*, array(
       select id from found where "column" = counted.column order by done_at desc, position, id limit ${limit}) as ids
     from (select "column", count(*)::int as total from found group by 1) counted`);

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { short } from "../../core/contracts/card.ts";
+import { spendText } from "../../core/formats/spend.ts";
 import type { InputOf, OutputOf } from "../../main/client.ts";
 import { call } from "../factory.ts";
 import { positiveNumber } from "../input.ts";
@@ -49,11 +50,7 @@ function span(seconds: number | null): string {
 }
 
 function renderInsights({ total, days, spend }: OutputOf<"insights">): string {
-  function cost(of: typeof spend): string {
-    const known = of.reduce((sum, it) => sum + it.knownCostUsd, 0);
-    if (of.every(({ complete }) => complete)) return dollars(known);
-    return known > 0 ? `at least ${dollars(known)}` : "unknown";
-  }
+  const cost = (of: typeof spend): string => spendText(of, dollars);
   const spendBy = (key: "project" | "model"): string => {
     const rows = [...new Set(spend.map((it) => it[key]))].map((name) => [
       name ?? "unknown",

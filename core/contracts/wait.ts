@@ -84,4 +84,4 @@ export interface Answer {
 export const commitOf = (wait: PersonWait, option: WaitOption): string | null => option.commit ?? wait.commit;
 
 /** The options that `prod_approvers` reserves. */
-export const releaseOptions: readonly string[] = ["approve", "reject", "rollback"] satisfies OptionKey[];
+export const releaseOptions: OptionKey[] = ["approve", "reject", "rollback"];

@@ -20,6 +20,7 @@ export const MOST_FILE_BYTES = 1024 * 1024;
 type Placed = Finding & { folder: string };
 
 const isRead = (path: string): boolean => [...languages, make].some(({ reads }) => reads.test(path));
+const languageOf = ({ name }: Pick<Finding, "name">): string => name.replace(/ .*/, "");
 const hasTest = ({ lines }: Finding): boolean => lines.some(({ key }) => key === "test");
 
 /** The folders that may hold a project, such as `api` or `packages/web`. */
@@ -75,7 +76,7 @@ function linesOf(findings: Placed[]): DraftLine[] {
   const taken = new Set<string>();
   return findings.flatMap(({ name, folder, lines }) =>
     lines.map(({ key: plain, command, reason }) => {
-      const suffix = (folder || name.replace(/ .*/, "")).toLowerCase().replace(/[^a-z0-9]+/g, "-");
+      const suffix = (folder || languageOf({ name })).toLowerCase().replace(/[^a-z0-9]+/g, "-");
       let key = plain;
       for (let copy = 1; key !== "setup" && taken.has(key); copy++)
         key = `${plain}-${suffix}${copy > 1 ? `-${copy}` : ""}`;
@@ -101,8 +102,6 @@ function imageAdvice(findings: Placed[], tools: Tools): Pick<Draft, "image" | "w
         warnings: [`${advice}, but not ${named(others)}. Build one with all, with --dockerfile.`],
       };
 }
-
-const languageOf = ({ name }: Finding): string => name.replace(/ .*/, "");
 
 /** The tests at the top are taken to cover the folders of their own language, and Make's to cover all. */
 function coverageAdvice(atTop: Placed[], below: Placed[], paths: string[]): string[] {

@@ -41,7 +41,7 @@ export function AnswerForm({ wait, busy, compact, comments, note, onNote, onAnsw
   const login = useInstallation().status.data?.login;
   const isUnlisted = login && wait.prodApprovers.length > 0 && !wait.prodApprovers.includes(login);
   const barred = wait.options.filter(
-    ({ key }) => !may(roleFor(key)) || (isUnlisted && releaseOptions.includes(key)),
+    ({ key }) => !may(roleFor(key)) || (isUnlisted && releaseOptions.some((it) => it === key)),
   );
   const whyBarred = ({ key, label }: Option): string =>
     may(roleFor(key))

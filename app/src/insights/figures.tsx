@@ -1,5 +1,7 @@
 import type { ReactNode } from "react";
-import { knownUsd, type Share, spendText } from "./spend.ts";
+import { knownUsd, spendText } from "../../../core/formats/spend.ts";
+import { dollars } from "../ui/cost.ts";
+import type { Share } from "./spend.ts";
 
 export function Tile({ label, value, note }: { label: string; value: string; note: string }): ReactNode {
   return (
@@ -39,7 +41,7 @@ export function ShareBars({ shares }: { shares: Share[] }): ReactNode {
         <li key={name} className="space-y-1">
           <p className="flex justify-between gap-3">
             <span className="truncate">{name}</span>
-            <span className="shrink-0 tabular-nums">{spendText(rows)}</span>
+            <span className="shrink-0 tabular-nums">{spendText(rows, dollars)}</span>
           </p>
           <div className="h-1.5 rounded-full bg-sunken">
             <div

@@ -1,12 +1,13 @@
 import { type ReactNode, useState } from "react";
 import type { OutputOf } from "../../../actions/catalog.ts";
+import { knownUsd, spendText } from "../../../core/formats/spend.ts";
 import { type Involvement, involvements } from "../../../core/policy/insights.ts";
 import { dollars } from "../ui/cost.ts";
 import { Picker } from "../ui/picker.tsx";
 import { duration } from "../ui/time.tsx";
 import { DayChart } from "./day-chart.tsx";
 import { Figure, ShareBars, Tile } from "./figures.tsx";
-import { knownUsd, type Split, seriesOf, sharesOf, spendText } from "./spend.ts";
+import { type Split, seriesOf, sharesOf } from "./spend.ts";
 
 const involvementLabels: Record<Involvement, string> = {
   automatic: "Merged by policy",
@@ -30,7 +31,7 @@ export function Report({ insights: { total, days, spend } }: { insights: OutputO
   return (
     <div className="space-y-3">
       <div className="grid grid-cols-2 gap-3 md:grid-cols-4">
-        <Tile label="Spend" value={spendText(spend)} note="of finished passes" />
+        <Tile label="Spend" value={spendText(spend, dollars)} note="of finished passes" />
         <Tile
           label="Cards merged"
           value={total.merged.toLocaleString("en")}

@@ -1,6 +1,6 @@
 import type { OutputOf } from "../../../actions/catalog.ts";
+import { knownUsd } from "../../../core/formats/spend.ts";
 import { inert } from "../../../core/formats/text.ts";
-import { dollars } from "../ui/cost.ts";
 import type { Series } from "./day-chart.tsx";
 
 /** As many as there are colours. */
@@ -12,14 +12,6 @@ export type Split = "project" | "model";
 export interface Share {
   name: string;
   rows: Spend;
-}
-
-export const knownUsd = (rows: Spend): number => rows.reduce((sum, row) => sum + row.knownCostUsd, 0);
-
-export function spendText(rows: Spend): string {
-  const usd = knownUsd(rows);
-  if (rows.every(({ complete }) => complete)) return dollars(usd);
-  return usd > 0 ? `at least ${dollars(usd)}` : "unknown";
 }
 
 /** The dearest first. */

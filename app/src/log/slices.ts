@@ -1,6 +1,6 @@
 import type { LogEntry, LogKind } from "../../../core/contracts/log.ts";
 
-export const LINE_PX = 20;
+const LINE_PX = 20;
 /** Prose is cut less often, because Markdown reads wrongly from its middle. */
 const most = { message: { lines: 200, units: 12_000 }, other: { lines: 25, units: 3000 } };
 
