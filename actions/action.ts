@@ -7,7 +7,9 @@ import type { Database } from "../db/connect.ts";
 import type { Vault } from "../db/credentials.ts";
 
 /** What the catalog is wired with. */
-export interface Facilities extends Pick<Database, "db" | "changes"> {
+export interface Facilities extends Pick<Database, "db" | "changes" | "locks"> {
+  /** The catalog with what is built on top of it. By default, the catalog alone. */
+  actions?: ReadonlyMap<string, Action>;
   vault: Vault;
   metricsSink: MetricsSink;
   registry: Registry;

@@ -38,6 +38,11 @@ const note = z.string().trim().max(100_000).optional();
 const answerSchema = z.strictObject({
   ...cardFields,
   option: z.string(),
+  job: z
+    .string()
+    .max(40)
+    .optional()
+    .describe("The id of the job that was seen, since each job numbers its own waits"),
   wait: z
     .int()
     .optional()
@@ -148,6 +153,8 @@ export const answerActions = {
       const { jobId } = await readCard(db, project.name, given.card);
       if (!jobId)
         throw new Refusal("conflict", `Card ${given.card} has no job, so nothing waits.`, lookAgain(given));
+      if (given.job !== undefined && given.job !== jobId)
+        throw new Refusal("conflict", `Card ${given.card} has another job by now.`, lookAgain(given));
       return db.transaction(async (tx) => {
         const job = await lockJob(tx, jobId);
         // A later card's release has taken this one along, so what the person wants has happened.

@@ -2,7 +2,12 @@ import { z } from "zod";
 import { columns } from "../core/contracts/card.ts";
 import { isPinned, reversalOf } from "../core/contracts/job.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
-import { cardDetailSchema, cardViewSchema, noticeViewSchema } from "../core/contracts/views.ts";
+import {
+  cardDetailSchema,
+  cardViewSchema,
+  noticeViewSchema,
+  reportViewSchema,
+} from "../core/contracts/views.ts";
 import { revertCard } from "../core/policy/reverts.ts";
 import { jobsOfCard } from "../db/board.ts";
 import { moveCard, readCard } from "../db/cards.ts";
@@ -10,6 +15,7 @@ import { pinnedTicket } from "../db/jobs.ts";
 import { record } from "../db/journal.ts";
 import { readNotices } from "../db/notices.ts";
 import { readProject } from "../db/projects.ts";
+import { readReports } from "../db/reports.ts";
 import { action, cardFields, nothing, projectField, whole } from "./action.ts";
 import { awaitIssue, refuseUnreadBoard } from "./hosted-board.ts";
 import { boardView, cardView } from "./views/card.ts";
@@ -31,12 +37,20 @@ export const cardActions = {
       title: titleField,
       body: z.string().default(""),
       todo: z.boolean().default(false),
+      key: z
+        .string()
+        .regex(/^[\w-]{1,100}$/, "Use up to 100 letters, digits, - and _")
+        .optional()
+        .describe(
+          "For programs. The same key again gives the same card, and on a forge its text notifies nobody",
+        ),
     }),
     output: cardViewSchema,
     audit: ({ body: _, ...rest }) => rest,
-    async run({ db, portsOf }, { project: name, title, body, todo }) {
+    async run({ db, portsOf }, { project: name, title, body, todo, key }) {
       const { project, tracker } = portsOf(await readProject(db, name));
-      return cardView(db, project, await tracker.create({ title, body, column: todo ? "todo" : "backlog" }));
+      const card = { title, body, key: key && `${name}:key:${key}` };
+      return cardView(db, project, await tracker.create({ ...card, column: todo ? "todo" : "backlog" }));
     },
   }),
 
@@ -145,16 +159,20 @@ export const cardActions = {
   }),
 
   inbox: action({
-    summary: "Every wait across projects, oldest first, and the jobs that ended last",
+    summary: "Every wait across projects, oldest first, the jobs that ended last, and what the roles report",
     role: "viewer",
     tool: true,
     input: nothing,
-    output: z.object({ waits: z.array(noticeViewSchema), endings: z.array(noticeViewSchema) }),
+    output: z.object({
+      waits: z.array(noticeViewSchema),
+      endings: z.array(noticeViewSchema),
+      reports: z.array(reportViewSchema),
+    }),
     async run({ db }) {
       const { waits, endings } = await readNotices(db);
-      const dated = (notices: typeof waits) =>
+      const dated = <T extends { at: Date }>(notices: T[]) =>
         notices.map((notice) => ({ ...notice, at: notice.at.toISOString() }));
-      return { waits: dated(waits), endings: dated(endings) };
+      return { waits: dated(waits), endings: dated(endings), reports: dated(await readReports(db)) };
     },
   }),
 };

@@ -4,12 +4,13 @@ import { personRoles } from "../core/contracts/people.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
 import { parseInput } from "../core/formats/input.ts";
 import { recordAudit } from "../db/audit.ts";
-import { type Action, action, type Call, nothing } from "./action.ts";
+import { type Action, action, type Call, type Facilities, nothing } from "./action.ts";
 import { answerActions } from "./answer.ts";
 import { auditActions } from "./audit.ts";
 import { boardActions } from "./board.ts";
 import { cardWaitActions } from "./card-wait.ts";
 import { cardActions } from "./cards.ts";
+import { chatActions } from "./chat.ts";
 import { credentialActions } from "./credentials.ts";
 import { doctorActions } from "./doctor.ts";
 import { eventActions } from "./events.ts";
@@ -50,6 +51,7 @@ const catalog = {
   ...peopleActions,
   ...invitationActions,
   ...tokenActions,
+  ...chatActions,
   ...installationActions,
   ...auditActions,
   actions: action({
@@ -57,8 +59,8 @@ const catalog = {
     role: "viewer",
     input: nothing,
     output: listingSchema,
-    run: async (): Promise<z.infer<typeof listingSchema>> =>
-      [...actionsByName].map(([name, { summary, role, input }]) => ({
+    run: async (call): Promise<z.infer<typeof listingSchema>> =>
+      [...actionsOf(call)].map(([name, { summary, role, input }]) => ({
         name,
         summary,
         role,
@@ -68,15 +70,18 @@ const catalog = {
 };
 export const actionsByName: ReadonlyMap<string, Action> = new Map(Object.entries(catalog));
 
+export const actionsOf = ({ actions }: Facilities): ReadonlyMap<string, Action> => actions ?? actionsByName;
+
+export type Catalog = typeof catalog;
 export type ActionName = keyof typeof catalog;
 export type InputOf<N extends ActionName> = z.input<(typeof catalog)[N]["input"]>;
 export type OutputOf<N extends ActionName> = z.output<(typeof catalog)[N]["output"]>;
 
 /** The one way in: validation, permission and audit happen here and nowhere else. */
 export async function perform(call: Call, name: string, given: unknown): Promise<unknown> {
-  const found = actionsByName.get(name);
+  const found = actionsOf(call).get(name);
   if (!found) {
-    const nearest = closest(name.slice(0, 100), [...actionsByName.keys()]);
+    const nearest = closest(name.slice(0, 100), [...actionsOf(call).keys()]);
     throw new Refusal(
       "not_found",
       `There is no action ${name}.`,

@@ -66,7 +66,7 @@ const impliedBy = ({ command }: Partial<Project>): Partial<Project> =>
 
 /** A running command is found through the box's kind, and read through the harness's. */
 async function refuseInMidCommand({ db }: Call, before: Project, after: Project): Promise<void> {
-  if (before.box === after.box && sameHarnesses(before, after)) return;
+  if (before.box === after.box && before.runner === after.runner && sameHarnesses(before, after)) return;
   const busy = (await followedJobs(db)).find((job) => job.project === before.name && liveBox(job));
   if (!busy) return;
   throw new Refusal(

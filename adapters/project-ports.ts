@@ -6,6 +6,7 @@ import type { Forge } from "../core/ports/forge.ts";
 import type { Harness, Role } from "../core/ports/harness.ts";
 import type { Tracker } from "../core/ports/tracker.ts";
 import type { Db } from "../db/connect.ts";
+import { runnerBox } from "./box/runner.ts";
 import { Mirror } from "./git/mirror.ts";
 import type { ProjectContext, Registry } from "./registry.ts";
 import { type Agent, roleAgents } from "./role-agents.ts";
@@ -35,10 +36,12 @@ export function projectPorts(
 ): PortsOf {
   const { db, registry, mirrorsDir, sandbox, vault, pollMs } = options;
   const mirrors = new Map<string, Mirror>();
+
   return (project) => {
     const mirror = mirrors.get(project.name) ?? new Mirror(join(mirrorsDir, `${project.name}.git`));
     mirrors.set(project.name, mirror);
     const agents = roleAgents(registry, project);
+    const boxAt = registry.pick("box", project.box);
     const context = { db, project, mirror, vault, pollMs };
     return {
       project,
@@ -48,7 +51,9 @@ export function projectPorts(
       ci: registry.pick("ci", project.forge)(context),
       agents,
       harness: agents.implement.harness,
-      box: registry.pick("box", project.box)(sandbox),
+      box: project.runner
+        ? runnerBox(registry.pick("box_runner", project.runner)({ db }), boxAt)
+        : boxAt(sandbox),
     };
   };
 }

@@ -1,6 +1,7 @@
 import type { Project } from "../core/contracts/project.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
 import type { Box } from "../core/ports/box.ts";
+import type { BoxRunner } from "../core/ports/box-runner.ts";
 import type { Channel, Notifier } from "../core/ports/channel.ts";
 import type { Ci } from "../core/ports/ci.ts";
 import type { Forge } from "../core/ports/forge.ts";
@@ -32,8 +33,10 @@ export interface Providers {
   ci: (context: ProjectContext) => Ci;
   harness: (settings: HarnessSettings) => Harness;
   box: (sandbox: { url: string; token: string }) => Box;
-  channel: (installation: Installation) => Channel;
-  notifier: (installation: Installation) => Notifier;
+  box_runner: (installation: Installation) => BoxRunner;
+  /** These two give null while they lack their settings. */
+  channel: (installation: Installation) => Channel | null;
+  notifier: (installation: Installation) => Notifier | null;
   token_pool: (installation: Installation & { vault: Vault }) => TokenPool;
   session_store: (installation: Installation) => SessionStore;
   metrics_sink: (installation: Installation) => MetricsSink;
@@ -54,6 +57,7 @@ export class Registry {
     ci: new Map(),
     harness: new Map(),
     box: new Map(),
+    box_runner: new Map(),
     channel: new Map(),
     notifier: new Map(),
     token_pool: new Map(),
@@ -72,10 +76,13 @@ export class Registry {
   pick<P extends Port>(port: P, kind: string): Providers[P] {
     const provider = this.#providers[port].get(kind);
     if (provider) return provider;
+    const known = this.kinds()[port]?.join(", ");
     throw new Refusal(
       "invalid",
       `There is no ${port} of kind ${kind}.`,
-      `Use one of: ${this.kinds()[port]?.join(", ")}.`,
+      known
+        ? `Use one of: ${known}.`
+        : "Such a kind comes from an add-on. List that in BEEVERFORGE_ADDONS, and see: beeverforge doctor",
     );
   }
 

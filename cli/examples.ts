@@ -57,6 +57,9 @@ beeverforge pickup pause shop --note "Release freeze"
 beeverforge pickup pause    # the whole installation
 beeverforge pickup resume shop
 beeverforge pickup status
+beeverforge ask shop "What is holding the board up?"
+beeverforge ask shop --card 7 "Why is the test gate red?"
+beeverforge confirm ID    # ask and card show print it
 beeverforge releases shop
 beeverforge insights --days 7 --project shop
 beeverforge spending today
@@ -79,6 +82,9 @@ beeverforge person uninvite LOGIN
 beeverforge person set LOGIN --role operator
 beeverforge person list
 beeverforge person remove LOGIN
+beeverforge chat code
+beeverforge chat links
+beeverforge chat unlink slack U012AB3CD
 beeverforge event send board.changed --data '{"project": "shop"}'
 beeverforge act card.journal --input '{"project": "shop", "card": 7}'
 beeverforge adapters

@@ -62,6 +62,11 @@ export function positiveNumber(typed: string): number {
   throw new InvalidArgumentError("Give a number above 0.");
 }
 
+export function onOrOff(typed: string): boolean {
+  if (/^(on|off|true|false)$/i.test(typed)) return /^(on|true)$/i.test(typed);
+  throw new InvalidArgumentError("Give on or off.");
+}
+
 export function jsonObject(typed: string): Record<string, unknown> {
   try {
     const value = JSON.parse(typed);

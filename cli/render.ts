@@ -86,9 +86,15 @@ export function renderSettled(card: CardDetail): string {
   return `${renderCard(card)}\n\nIts boxes were kept from these hosts. An operator can allow each:\n\n${indented(commands.join("\n"))}`;
 }
 
-export function renderDetail(card: CardDetail): string {
+export function renderDetail(card: CardDetail, advice = ""): string {
   const earlier = card.earlierJobs.map(({ id, status }) => `Earlier job ${id}: ${firstLine(status)}`);
-  return [renderSettled(card), card.url, ...(card.job ? jobSections(card.job) : []), earlier.join("\n")]
+  return [
+    renderSettled(card),
+    advice,
+    card.url,
+    ...(card.job ? jobSections(card.job) : []),
+    earlier.join("\n"),
+  ]
     .filter(Boolean)
     .join("\n\n");
 }

@@ -21,7 +21,7 @@ const beforeKey = new RegExp(`,(?=(?:${[...keys.keys()].join("|")})=)`);
  */
 export function addRole(typed: string, earlier: Roles = {}): Roles {
   if (typed === "") return earlier;
-  const [, role, list = ""] = /^([a-z]+):(.*)$/s.exec(typed) ?? [];
+  const [, role, list = ""] = /^([a-z_]+):(.*)$/s.exec(typed) ?? [];
   // A command may have commas of its own. In any other value, one starts a key that was mistyped.
   const pairs = list
     .split(beforeKey)

@@ -40,7 +40,8 @@ const ticketColumns = ({ title, body }: Ticket) => ({
   dependsOn: parseTicket(body, title).dependsOn.map((id) => Math.min(id, 2 ** 31 - 1)),
 });
 
-export const originOf = ({ split, revert }: NewCard): string | undefined => (split ?? revert)?.key;
+export const originOf = ({ split, revert, key }: NewCard): string | undefined =>
+  (split ?? revert)?.key ?? key;
 
 export async function cardFrom(db: Db, project: string, origin: string | undefined): Promise<number | null> {
   if (origin === undefined) return null;
@@ -56,7 +57,7 @@ export async function placeCard(tx: Db, project: string, id: number, card: NewCa
   const { column, split, revert } = card;
   const origin = originOf(card);
   // A split's children take their parent's place at the top, and a revert is urgent.
-  const position = await placeIn(tx, project, column, origin !== undefined);
+  const position = await placeIn(tx, project, column, Boolean(split ?? revert));
   const set = {
     ...ticketColumns(card),
     column,

@@ -81,3 +81,12 @@ export async function sleepingOn(db: Db, cause: Sleep["cause"]): Promise<Job[]> 
     .where(and(not(jobs.ended), sql`${jobs.state} -> 'sleep' ->> 'cause' = ${cause}`));
   return rows.map(({ state }) => state);
 }
+
+/** Has a job's wait announced again, since there is more to say of it. */
+export async function markUnannounced(db: Db, job: Pick<Job, "id" | "project" | "card">): Promise<void> {
+  await db
+    .update(jobs)
+    .set({ announcedNews: "more" })
+    .where(and(eq(jobs.id, job.id), not(jobs.ended)));
+  await announce(db, { topic: "card", project: job.project, card: job.card, only: ["announce"] });
+}

@@ -14,6 +14,9 @@ import { signalled } from "./runs.ts";
 import { cards, facts, jobs } from "./schema.ts";
 import { asStored } from "./storable.ts";
 
+/** The next card starts first, and a person who answers at once pays for no diagnosis. */
+const LEAD_DELAY_MS = 3000;
+
 function columnsOf(job: Job) {
   return {
     seq: job.seq,
@@ -26,6 +29,7 @@ function columnsOf(job: Job) {
     pullWaiting: job.pull !== null && !job.merged && answerable(job) !== null,
     limitedUntil: job.sleep?.cause === "usage_limit" ? new Date(job.sleep.until) : null,
     news: job.outcome ?? (job.wait ? `wait ${job.wait.id}` : ""),
+    leadDueAt: job.wait && new Date(job.wait.since + LEAD_DELAY_MS),
     progress: null,
     updatedAt: new Date(job.updatedAt),
   };

@@ -1,17 +1,19 @@
 import { and, eq, ne, not, or, sql, sum } from "drizzle-orm";
+import { EXCHANGE_PREFIX } from "../core/contracts/exchange.ts";
 import { knownCost, type ModelUsage, type Reading } from "../core/contracts/gateway.ts";
 import type { Job } from "../core/contracts/job.ts";
 import type { Halt, PassPlan } from "../core/contracts/pass.ts";
 import { type Allowance, allowanceFor, type Day } from "../core/policy/allowance.ts";
 import { announce } from "./changes.ts";
 import type { Db } from "./connect.ts";
-import { jobs, passes } from "./schema.ts";
+import { exchanges, passes as jobPasses, jobs, rolePasses } from "./schema.ts";
 import { addToToday, today } from "./spending.ts";
 import { asStored } from "./storable.ts";
 
 // What a pass was started with and what it has spent, from before its launch. The journal gets only its result.
 
-type Owner = Pick<Job, "id" | "project" | "card">;
+/** A job, or a role's exchange. */
+export type Owner = Pick<Job, "id" | "project" | "card">;
 
 export interface PassRow {
   plan: PassPlan;
@@ -19,15 +21,19 @@ export interface PassRow {
   halt: Halt | null;
 }
 
-const passIs = (jobId: string, key: number) => and(eq(passes.jobId, jobId), eq(passes.key, key));
+const tableOf = (ownerId: string) => (ownerId.startsWith(EXCHANGE_PREFIX) ? rolePasses : jobPasses);
+const passIs = (ownerId: string, key: number) =>
+  and(eq(tableOf(ownerId).jobId, ownerId), eq(tableOf(ownerId).key, key));
 
 export async function readPass(db: Db, jobId: string, key: number): Promise<PassRow | null> {
+  const passes = tableOf(jobId);
   const { plan, usage, halt } = passes;
   const [row] = await db.select({ plan, usage, halt }).from(passes).where(passIs(jobId, key));
   return row ?? null;
 }
 
 export async function planPass(db: Db, jobId: string, key: number, plan: PassPlan): Promise<void> {
+  const passes = tableOf(jobId);
   await db
     .insert(passes)
     .values({ jobId, key, plan, usage: [] })
@@ -36,7 +42,7 @@ export async function planPass(db: Db, jobId: string, key: number, plan: PassPla
 
 /** Written before the pass is stopped, so that a worker that restarts still knows why it was. */
 export async function haltPass(db: Db, jobId: string, key: number, halt: Halt): Promise<void> {
-  await db.update(passes).set(asStored({ halt })).where(passIs(jobId, key));
+  await db.update(tableOf(jobId)).set(asStored({ halt })).where(passIs(jobId, key));
 }
 
 /** Takes in a pass's totals. Only what is new goes to the day, so any reading may be booked again. */
@@ -47,8 +53,25 @@ async function book(tx: Db, job: Owner, key: number, usage: ModelUsage[]): Promi
   const more = knownCost(usage) - knownCost(before);
   if (more < 0) return;
   await addToToday(tx, more);
-  await tx.update(passes).set({ usage }).where(passIs(job.id, key));
+  await tx.update(tableOf(job.id)).set({ usage }).where(passIs(job.id, key));
   await announce(tx, { topic: "card", project: job.project, card: job.card, only: [] });
+}
+
+async function reservedByOthers(tx: Db, { id }: Owner, key: number): Promise<number> {
+  const others = (passes: typeof jobPasses) => or(ne(passes.jobId, id), ne(passes.key, key));
+  const rows = await tx
+    .select({ usd: sum(jobPasses.reservedUsd) })
+    .from(jobPasses)
+    .innerJoin(jobs, eq(jobs.id, jobPasses.jobId))
+    .where(and(not(jobs.ended), others(jobPasses)))
+    .unionAll(
+      tx
+        .select({ usd: sum(rolePasses.reservedUsd) })
+        .from(rolePasses)
+        .innerJoin(exchanges, eq(exchanges.id, rolePasses.jobId))
+        .where(and(eq(exchanges.state, "open"), others(rolePasses))),
+    );
+  return rows.reduce((total, { usd }) => total + Number(usd), 0);
 }
 
 /** Books a reading, and reserves what the pass may spend next. One pass at a time does so. */
@@ -62,12 +85,8 @@ export function reserve(
   return db.transaction(async (tx) => {
     await book(tx, job, key, reading.usage);
     const day = await today(tx);
-    const [others] = await tx
-      .select({ usd: sum(passes.reservedUsd) })
-      .from(passes)
-      .innerJoin(jobs, eq(jobs.id, passes.jobId))
-      .where(and(not(jobs.ended), or(ne(passes.jobId, job.id), ne(passes.key, key))));
-    const allowance = allowanceFor(reading, jobLeftUsd, day, Number(others?.usd ?? 0));
+    const passes = tableOf(job.id);
+    const allowance = allowanceFor(reading, jobLeftUsd, day, await reservedByOthers(tx, job, key));
     const { reservedUsd } = allowance;
     await tx
       .update(passes)
@@ -81,6 +100,6 @@ export function reserve(
 export function settlePass(db: Db, job: Owner, key: number, usage: ModelUsage[]): Promise<void> {
   return db.transaction(async (tx) => {
     await book(tx, job, key, usage);
-    await tx.update(passes).set({ reservedUsd: 0 }).where(passIs(job.id, key));
+    await tx.update(tableOf(job.id)).set({ reservedUsd: 0 }).where(passIs(job.id, key));
   });
 }

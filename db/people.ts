@@ -10,7 +10,7 @@ type TokenKind = Token["kind"];
 type Grant = Partial<Pick<Token, "name" | "scopes" | "expiresAt">>;
 
 export const DAY_MS = 86_400_000;
-export const tokenLifetimesMs = { api: null, session: 30 * DAY_MS, link: DAY_MS } as const;
+export const tokenLifetimesMs = { api: null, session: 30 * DAY_MS, link: DAY_MS, chat: 15 * 60_000 } as const;
 /** A busy token should not cost a write with each request. */
 const LAST_USE_STEP_MS = 60_000;
 const ID_LENGTH = 12;

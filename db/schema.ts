@@ -1,5 +1,6 @@
 import { sql } from "drizzle-orm";
 import {
+  type AnyPgColumn,
   bigint,
   bigserial,
   boolean,
@@ -17,12 +18,21 @@ import {
 } from "drizzle-orm/pg-core";
 import type { Column } from "../core/contracts/card.ts";
 import type { Reversal } from "../core/contracts/evidence.ts";
+import type {
+  Exchange,
+  Purpose,
+  Reply,
+  Requirement,
+  Sighting,
+  WishState,
+} from "../core/contracts/exchange.ts";
 import type { Creation, Fact } from "../core/contracts/fact.ts";
 import type { ModelUsage, Price } from "../core/contracts/gateway.ts";
 import type { Job } from "../core/contracts/job.ts";
 import type { Halt, PassPlan } from "../core/contracts/pass.ts";
 import type { PersonRole, Scope } from "../core/contracts/people.ts";
 import type { ProjectSettings } from "../core/contracts/project.ts";
+import type { Parcel } from "../core/ports/channel.ts";
 import type { SavedSession } from "../core/ports/session-store.ts";
 
 // Documents are json, not jsonb: jsonb reorders keys, and gates run in the manifest's order.
@@ -104,6 +114,8 @@ export const jobs = own.table(
     /** Changes whenever people should be told something. */
     news: text().notNull(),
     announcedNews: text().notNull().default(""),
+    /** When the tech-lead looks at its wait next. */
+    leadDueAt: time(),
 
     // Which run drives the job, and when the sweep should look at that again.
     runId: text(),
@@ -122,6 +134,7 @@ export const jobs = own.table(
     uniqueIndex("one_holder_a_turn").on(t.project, t.holdsTurn).where(sql`${t.holdsTurn} is not null`),
     index().on(t.project, t.card),
     index("jobs_due").on(t.dueAt).where(sql`${t.dueAt} is not null`),
+    index("jobs_for_the_lead").on(t.leadDueAt).where(sql`${t.leadDueAt} is not null`),
     index("jobs_unannounced").on(t.id).where(sql`${t.news} <> ${t.announcedNews}`),
   ],
 );
@@ -183,19 +196,24 @@ export const credentials = own.table("credentials", {
   updatedAt: now(),
 });
 
-export const passes = own.table(
-  "passes",
-  {
-    jobId: ofJob(),
-    key: integer().notNull(),
-    plan: json().$type<PassPlan>().notNull(),
-    usage: json().$type<ModelUsage[]>().notNull(),
-    /** What it may yet spend without asking. */
-    reservedUsd: doublePrecision().notNull().default(0),
-    halt: json().$type<Halt>(),
-  },
-  (t) => [primaryKey({ columns: [t.jobId, t.key] })],
-);
+const passesOf = (name: string, column: string, owner: () => AnyPgColumn) =>
+  own.table(
+    name,
+    {
+      jobId: text(column).notNull().references(owner, { onDelete: "cascade" }),
+      key: integer().notNull(),
+      plan: json().$type<PassPlan>().notNull(),
+      usage: json().$type<ModelUsage[]>().notNull(),
+      /** What it may yet spend without asking. */
+      reservedUsd: doublePrecision().notNull().default(0),
+      halt: json().$type<Halt>(),
+    },
+    (t) => [primaryKey({ columns: [t.jobId, t.key] })],
+  );
+
+export const passes = passesOf("passes", "job_id", () => jobs.id);
+
+export const rolePasses = passesOf("role_passes", "exchange_id", () => exchanges.id);
 
 /** By UTC day. It belongs to no project, so removing one gives nothing back. */
 export const dailySpend = own.table("daily_spend", {
@@ -264,7 +282,7 @@ export const tokens = own.table("tokens", {
   hash: text().primaryKey(),
   login: ofPerson(),
   /** Only versions without passwords made the kind `session`. */
-  kind: text().$type<"api" | "session" | "link">().notNull(),
+  kind: text().$type<"api" | "session" | "link" | "chat">().notNull(),
   name: text(),
   /** A link has those of whoever made it. */
   scopes: text().array().$type<Scope[]>().notNull(),
@@ -469,3 +487,109 @@ export const polls = own.table("polls", {
 export const proofs = own.table("proofs", { project: ofProject(), key: text().notNull(), at: now() }, (t) => [
   primaryKey({ columns: [t.project, t.key] }),
 ]);
+
+/** A conversation with the product role, and the requirement that came of it. */
+export const wishes = own.table(
+  "wishes",
+  {
+    id: serial(),
+    project: ofProject(),
+    requester: text().notNull(),
+    state: text().$type<WishState>().notNull().default("drafting"),
+    /** Null until a person has confirmed one. */
+    requirement: json().$type<Requirement>(),
+    cards: integer().array().notNull().default([]),
+    createdAt: now(),
+  },
+  (t) => [index().on(t.project), index("wishes_being_built").on(t.id).where(sql`${t.state} = 'building'`)],
+);
+
+export const exchanges = own.table(
+  "exchanges",
+  {
+    id: text().primaryKey(),
+    project: ofProject(),
+    purpose: text().$type<Purpose>().notNull(),
+    card: integer(),
+    jobId: text(),
+    waitId: integer(),
+    wish: bigint({ mode: "number" }).references(() => wishes.id, { onDelete: "cascade" }),
+    person: text(),
+    said: text().notNull().default(""),
+    state: text().$type<Exchange["state"]>().notNull().default("open"),
+    pass: integer().notNull().default(1),
+    launched: integer().notNull().default(0),
+    sightings: json().$type<Sighting[]>().notNull().default([]),
+    reply: json().$type<Reply>(),
+    problem: text(),
+    costUsd: doublePrecision().default(0),
+    confirmedBy: text(),
+    createdAt: now(),
+  },
+  (t) => [
+    uniqueIndex("one_diagnosis_a_wait").on(t.jobId, t.waitId),
+    index().on(t.project, t.card),
+    index().on(t.wish),
+    index("exchanges_open").on(t.createdAt).where(sql`${t.state} = 'open'`),
+  ],
+);
+
+/** What the roles say without being asked. One stands until what it says no longer holds. */
+export const reports = own.table(
+  "reports",
+  {
+    id: serial(),
+    project: ofProject(),
+    /** Says what it is about, so that nothing is reported twice. */
+    key: text().notNull(),
+    title: text().notNull(),
+    message: text().notNull(),
+    path: text().notNull(),
+    person: text(),
+    at: now(),
+  },
+  (t) => [uniqueIndex().on(t.project, t.key)],
+);
+
+/** The add-ons' channels and notifiers that are set up. */
+export const recipients = own.table("recipients", {
+  name: text().primaryKey(),
+  port: text().$type<"channel" | "notifier">().notNull(),
+  /** Why it takes no answers. */
+  problem: text(),
+});
+
+/** What a recipient has yet to be told. Newer news of a subject takes the older one's place. */
+export const outbox = own.table(
+  "outbox",
+  {
+    recipient: text()
+      .notNull()
+      .references(() => recipients.name, { onDelete: "cascade" }),
+    subject: text().notNull(),
+    parcel: json().$type<Parcel>().notNull(),
+    version: bigserial({ mode: "number" }),
+    tries: integer().notNull().default(0),
+    dueAt: now(),
+    problem: text(),
+  },
+  (t) => [primaryKey({ columns: [t.recipient, t.subject] })],
+);
+
+export const chatLinks = own.table(
+  "chat_links",
+  {
+    channel: text().notNull(),
+    userId: text().notNull(),
+    userName: text().notNull(),
+    login: ofPerson(),
+    createdAt: now(),
+  },
+  (t) => [primaryKey({ columns: [t.channel, t.userId] })],
+);
+
+export const addonValues = own.table(
+  "addon_values",
+  { addon: text().notNull(), key: text().notNull(), json: text().notNull() },
+  (t) => [primaryKey({ columns: [t.addon, t.key] })],
+);

@@ -1,21 +1,17 @@
 import type { PinnedJob } from "../core/contracts/job.ts";
-import { disarmed, inert } from "../core/formats/text.ts";
+import { disarmed, fenced, inert } from "../core/formats/text.ts";
 import { evidenceOf, gateRemarks } from "../core/policy/merge-conditions.ts";
 
 // On a forge, "@name" notifies, "#12" links and "Fixes #3" closes. Text of tickets and agents must do none of it.
+
+export { cardUrl } from "../core/formats/links.ts";
+export { fenced };
 
 const PART_UNITS = 15_000;
 
 /** One line for a commit or a pull request's title. */
 export const subjectOf = (title: string): string =>
   disarmed(inert(title).replace(/\s+/g, " ").trim().slice(0, 200));
-
-/** Text in a code block that nothing inside it can close. */
-export function fenced(text: string): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = "`".repeat(longest + 1);
-  return `${fence}\n${text}\n${fence}`;
-}
 
 /** A code block of bounded length. */
 export function quoted(raw: string): string {
@@ -27,9 +23,6 @@ export function quoted(raw: string): string {
 
 const section = (heading: string, lines: string[]): string[] =>
   lines.join("") === "" ? [] : [`## ${heading}\n\n${quoted(lines.join("\n"))}`];
-
-export const cardUrl = (publicUrl: string, project: string, card: number): string =>
-  `${publicUrl}/card?project=${project}&id=${card}`;
 
 function reviewLines(job: PinnedJob): string[] {
   if (job.pin.manifest.review_mode === "off") return ["Review is off."];

@@ -1,4 +1,5 @@
 import type { PortsOf } from "../adapters/project-ports.ts";
+import type { Check } from "../core/contracts/check.ts";
 import type { Box } from "../core/ports/box.ts";
 import type { Channel, Notifier } from "../core/ports/channel.ts";
 import type { MetricsSink } from "../core/ports/metrics-sink.ts";
@@ -14,8 +15,11 @@ export interface Services extends Pick<Database, "db" | "locks" | "changes"> {
   sessionStore: SessionStore;
   metricsSink: MetricsSink;
   portsOf: PortsOf;
-  /** One of each kind. */
+  /** One of each built-in kind, on the installation's own sandbox. */
   boxes: Box[];
+  /** Whatever else may hold boxes: add-ons' kinds and runners. */
+  otherBoxes?: Pick<Box, "list" | "remove">[];
+  addonChecks?(): Promise<Check[]>;
   channels: Channel[];
   notifiers: Notifier[];
   sealPublicKey: string;

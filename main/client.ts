@@ -1,5 +1,5 @@
-import type { ActionName, InputOf, OutputOf } from "../actions/catalog.ts";
 import { explain, Refusal, refusalCodes } from "../core/contracts/refusal.ts";
+import type { ActionName, InputOf, OutputOf } from "../roles/catalog.ts";
 import type { Connection } from "./connection.ts";
 
 export type { ActionName, InputOf, OutputOf };

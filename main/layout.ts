@@ -9,5 +9,5 @@ export const layout = {
   migrations: join(dist, "migrations"),
   panel: join(dist, "panel"),
   demo: join(dist, "demo"),
-  entry: (name: "worker" | "sandbox" | "panel"): string => join(dist, `${name}.js`),
+  entry: (name: "addon" | "worker" | "sandbox" | "panel"): string => join(dist, `${name}.js`),
 };

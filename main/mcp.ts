@@ -1,10 +1,10 @@
 import { type CallToolResult, McpServer } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import type { Action } from "../actions/action.ts";
-import { actionsByName } from "../actions/catalog.ts";
 import { toolName } from "../actions/tools.ts";
 import { explain } from "../core/contracts/refusal.ts";
 import packageJson from "../package.json" with { type: "json" };
+import { allActions } from "../roles/catalog.ts";
 import type { ActionName, Client } from "./client.ts";
 
 const INSTRUCTIONS = `BeeverForge is a software factory. It takes a card from a project's To do column, has a coding agent implement it, runs the project's gates and opens a pull request.
@@ -37,7 +37,7 @@ export function serveMcp(call: Client): void {
       { name: "beeverforge", version: packageJson.version },
       { instructions: INSTRUCTIONS },
     );
-    for (const [name, action] of actionsByName) if (action.tool) addTool(server, call, name, action);
+    for (const [name, action] of allActions) if (action.tool) addTool(server, call, name, action);
     return server;
   });
 }

@@ -47,6 +47,12 @@ const settingsSchema = z.object({
   BEEVERFORGE_SANDBOX_TOKEN: z.string().optional(),
   BEEVERFORGE_BOX_IMAGE: z.string().optional(),
   BEEVERFORGE_TOOLBOX_DIR: path.optional(),
+  BEEVERFORGE_ADDONS: z
+    .string()
+    .default("")
+    .transform((list) => [...new Set(list.split(/[,\n]/).map((it) => it.trim()))].filter(Boolean)),
+  /** Where relative paths in that list start. */
+  BEEVERFORGE_ADDONS_FROM: path.prefault("."),
   BEEVERFORGE_TOKEN_POOL: z.string().default("postgres"),
   BEEVERFORGE_SESSION_STORE: z.string().default("postgres"),
   BEEVERFORGE_METRICS_SINK: z.string().default("postgres"),
@@ -65,20 +71,24 @@ export type Settings = z.infer<typeof settingsSchema> & {
   publicUrl: string;
 };
 
-/** Adds the current folder's `.env` to the environment. What is set already stays. */
+/** Adds the current folder's `.env` and `addons.env` to the environment. What is set already stays. */
 export function loadDotEnv(): void {
-  // Python projects often have a folder of that name.
-  if (!statSync(".env", { throwIfNoEntry: false })?.isFile()) return;
-  for (const [name, value] of Object.entries(parseEnv(decodeText(readFileSync(".env")))))
-    process.env[name] ??= value;
+  // Python projects often have a folder called .env.
+  for (const file of [".env", "addons.env"].filter((it) => statSync(it, { throwIfNoEntry: false })?.isFile()))
+    for (const [name, value] of Object.entries(parseEnv(decodeText(readFileSync(file)))))
+      process.env[name] ??= value;
 }
 
 /** An empty value counts as not set, which is how compose passes on what `.env` lacks. */
+export const givenValues = (env: NodeJS.ProcessEnv): Record<string, string> =>
+  Object.fromEntries(
+    Object.entries(env).flatMap(([name, value]) => (value?.trim() ? [[name, value.trim()]] : [])),
+  );
+
 export function readSettings(env: NodeJS.ProcessEnv = process.env): Settings {
-  const given = Object.entries(env).flatMap(([name, value]) => (value?.trim() ? [[name, value.trim()]] : []));
   const settings = parseInput(
     settingsSchema,
-    Object.fromEntries(given),
+    givenValues(env),
     "A setting",
     "Correct it in .env or the environment.",
   );

@@ -9,8 +9,11 @@ import type { SessionStore } from "../core/ports/session-store.ts";
 import type { TokenPool } from "../core/ports/token-pool.ts";
 import { type Database, isOutage, openDatabase } from "../db/connect.ts";
 import { openVault, type Vault } from "../db/credentials.ts";
+import { outliveAddonFaults, storesOf } from "./addon-host/faults.ts";
+import { type Addons, loadAddons } from "./addon-host/load.ts";
 import { layout } from "./layout.ts";
 import { readSecret } from "./secrets.ts";
+import type { Warn } from "./service.ts";
 import type { Settings } from "./settings.ts";
 
 const DATABASE_PATIENCE_MS = 15_000;
@@ -55,16 +58,24 @@ export interface Shared extends Database {
   pollMs: number;
   dashboardUrl?: string;
   registry: Registry;
+  addons: Addons;
   portsOf: PortsOf;
   sandbox: { url: string; token: string };
 }
 
 /** What the worker and the panel both stand on. The panel gets no way into the sandbox. */
-export async function wire(settings: Settings, sandbox = { url: "", token: "" }): Promise<Shared> {
+export async function wire(
+  settings: Settings,
+  sandbox = { url: "", token: "" },
+  warn: Warn = console.error,
+): Promise<Shared> {
   const database = await connect(settings);
   const { db } = database;
   const registry = builtIns();
+  const addons = await loadAddons(settings, registry, db, warn);
+  if (settings.BEEVERFORGE_ADDONS.length > 0) outliveAddonFaults(addons, warn);
   const vault = openVault(db, readSecret(settings.secretsDir, "factory/encryption-key"));
+  const stores = storesOf(registry, addons, { db, vault });
   const pollMs = settings.BEEVERFORGE_POLL_SECONDS * 1000;
   return {
     ...database,
@@ -72,9 +83,10 @@ export async function wire(settings: Settings, sandbox = { url: "", token: "" })
     pollMs,
     dashboardUrl: settings.BEEVERFORGE_DASHBOARD_URL ?? settings.INNGEST_BASE_URL,
     registry,
-    tokenPool: registry.pick("token_pool", settings.BEEVERFORGE_TOKEN_POOL)({ db, vault }),
-    sessionStore: registry.pick("session_store", settings.BEEVERFORGE_SESSION_STORE)({ db }),
-    metricsSink: registry.pick("metrics_sink", settings.BEEVERFORGE_METRICS_SINK)({ db }),
+    addons: { ...addons, checks: async () => [...(await addons.checks()), ...stores.problems] },
+    tokenPool: stores.open("token_pool", settings.BEEVERFORGE_TOKEN_POOL),
+    sessionStore: stores.open("session_store", settings.BEEVERFORGE_SESSION_STORE),
+    metricsSink: stores.open("metrics_sink", settings.BEEVERFORGE_METRICS_SINK),
     portsOf: projectPorts({
       db,
       registry,

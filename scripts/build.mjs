@@ -45,28 +45,32 @@ function replace(from, to) {
   cpSync(from, to, { recursive: true });
 }
 
-await part("code", ["core", "db", "adapters", "sandbox", "functions", "actions", "main", "cli"], async () => {
-  const { build } = await import("esbuild");
-  for (const name of readdirSync("dist")) if (name.endsWith(".js")) rmSync(join("dist", name));
-  const services = readdirSync("main/entries").map((file) => [
-    file.replace(".ts", ""),
-    join("main/entries", file),
-  ]);
-  await build({
-    entryPoints: { cli: "cli/main.ts", ...Object.fromEntries(services) },
-    outdir: "dist",
-    bundle: true,
-    splitting: true,
-    // What is not a dependency is bundled. Installed, Better Auth would bring Next.js and Vitest as its peers.
-    external: Object.keys(JSON.parse(readFileSync("package.json", "utf8")).dependencies),
-    platform: "node",
-    format: "esm",
-    target: "node20",
-  });
-  chmodSync("dist/cli.js", 0o755);
-  replace("db/migrations", "dist/migrations");
-  replace("main/demo/files", "dist/demo");
-});
+await part(
+  "code",
+  ["core", "db", "adapters", "sandbox", "functions", "actions", "roles", "main", "cli"],
+  async () => {
+    const { build } = await import("esbuild");
+    for (const name of readdirSync("dist")) if (name.endsWith(".js")) rmSync(join("dist", name));
+    const services = readdirSync("main/entries").map((file) => [
+      file.replace(".ts", ""),
+      join("main/entries", file),
+    ]);
+    await build({
+      entryPoints: { cli: "cli/main.ts", ...Object.fromEntries(services) },
+      outdir: "dist",
+      bundle: true,
+      splitting: true,
+      // What is not a dependency is bundled. Installed, Better Auth would bring Next.js and Vitest as its peers.
+      external: Object.keys(JSON.parse(readFileSync("package.json", "utf8")).dependencies),
+      platform: "node",
+      format: "esm",
+      target: "node20",
+    });
+    chmodSync("dist/cli.js", 0o755);
+    replace("db/migrations", "dist/migrations");
+    replace("main/demo/files", "dist/demo");
+  },
+);
 
 await part("panel", ["app", "core"], () => {
   const next = createRequire(import.meta.url).resolve("next/dist/bin/next");

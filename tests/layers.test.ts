@@ -11,9 +11,11 @@ const mayImport = {
   sandbox: ["core"],
   functions: ["core", "db", "adapters"],
   actions: ["core", "db", "adapters"],
+  roles: ["core", "db", "actions"],
+  addons: [],
   app: ["core", "actions", "main"],
   cli: ["core", "main"],
-  main: ["core", "db", "adapters", "sandbox", "functions", "actions"],
+  main: ["core", "db", "adapters", "sandbox", "functions", "actions", "roles"],
 };
 
 test("the linter refuses exactly the imports that cross the layers the wrong way", () => {
@@ -27,7 +29,7 @@ test("the linter refuses exactly the imports that cross the layers the wrong way
     if (!allowed) wrong.push(path);
   }
   for (const [layer, allowed] of Object.entries(mayImport)) {
-    for (const other of [...Object.keys(mayImport), "addons"].filter((it) => it !== layer)) {
+    for (const other of Object.keys(mayImport).filter((it) => it !== layer)) {
       sample(`${layer}/${other}.ts`, `../${other}/it.ts`, allowed.includes(other));
       sample(`${layer}/a/b/${other}.ts`, `../../../${other}/deep/it.ts`, allowed.includes(other));
     }

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { httpStatus, refusalCodes } from "../../core/contracts/refusal.ts";
 import packageJson from "../../package.json" with { type: "json" };
 import type { Action, Facilities } from "../action.ts";
-import { actionsByName } from "../catalog.ts";
+import { actionsOf } from "../catalog.ts";
 import { toolName } from "../tools.ts";
 import { authenticate } from "./sessions.ts";
 
@@ -25,8 +25,9 @@ export interface Operation {
 const tags: Record<string, string[]> = {
   cards: ["card", "board", "inbox", "answer", "pickup", "releases"],
   projects: ["project", "credential", "doctor"],
+  roles: ["lead", "product"],
   spending: ["spending", "price", "metrics", "insights"],
-  people: ["person", "invitation", "token", "sign-in-link", "password-link"],
+  people: ["person", "invitation", "token", "chat", "sign-in-link", "password-link"],
   installation: ["status", "adapters", "actions", "audit", "event"],
 };
 
@@ -100,7 +101,7 @@ const otherPaths = {
   },
 };
 
-function openApiDocument(publicUrl: string): object {
+function openApiDocument(publicUrl: string, actionsByName: ReadonlyMap<string, Action>): object {
   const actions = [...actionsByName].map(([name, action]) => [
     `/api/v1/actions/${name}`,
     { post: operationOf(name, action) },
@@ -127,7 +128,7 @@ export function openApiRoutes(facilities: Facilities): Hono {
   let document: object | undefined;
   return new Hono().get("/api/v1/openapi.json", async (c) => {
     await authenticate(facilities, c);
-    document ??= openApiDocument(facilities.publicUrl);
+    document ??= openApiDocument(facilities.publicUrl, actionsOf(facilities));
     return c.json(document);
   });
 }

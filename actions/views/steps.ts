@@ -8,6 +8,7 @@ import { summarize } from "./summaries.ts";
 function deedOf(fact: Creation | Fact): Pick<StepView, "name" | "state" | "summary"> | null {
   if (fact.type === "stopped")
     return { name: `${fact.person}: stop`, state: "ok", summary: fact.reason ?? "" };
+  if (fact.type === "retried") return { name: "tech-lead: try again", state: "ok", summary: "" };
   if (fact.type === "noticed") return { name: "forge: news", state: "ok", summary: fact.news };
   if (fact.type === "ticket_doubted") return { name: "tracker: edit", state: "failed", summary: fact.reason };
   if (fact.type === "carried")

@@ -1,10 +1,8 @@
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { refusalReplySchema } from "../../core/contracts/sandbox-wire.ts";
+import type { SandboxAddress } from "../../core/ports/box-runner.ts";
 
-export interface SandboxAddress {
-  url: string;
-  token: string;
-}
+export type { SandboxAddress };
 
 /** Requests to one sandbox. Its refusals are thrown as they are, and all else that fails is `unavailable`. */
 export class Connection {

@@ -3,7 +3,7 @@ import { call } from "../factory.ts";
 import { untilSettled } from "../following.ts";
 import { cardNumber, jsonObject, positiveNumber, readText } from "../input.ts";
 import { suggest } from "../next.ts";
-import { aside, print, table } from "../output.ts";
+import { aside, print, table, wantsJson } from "../output.ts";
 import { withProgress } from "../progress.ts";
 import {
   columnCell,
@@ -16,6 +16,7 @@ import {
   statusOf,
   titleCell,
 } from "../render.ts";
+import { renderAdvice, renderReport } from "../render-roles.ts";
 
 export const aboutCard = (parent: Command, name: string, description: string): Command =>
   parent
@@ -104,8 +105,11 @@ function addReading(card: Command): void {
     );
 
   aboutCard(card, "show", "show a card with its job's steps").action(
-    async (project: string, card: number, _: object, command: Command) =>
-      print(command, await call("card.show", { project, card }), renderDetail),
+    async (project: string, card: number, _: object, command: Command) => {
+      const shown = await call("card.show", { project, card });
+      const thread = shown.job?.wait && !wantsJson(command) && (await call("lead.thread", { project, card }));
+      print(command, shown, () => renderDetail(shown, thread ? renderAdvice(shown, thread) : ""));
+    },
   );
 
   aboutCard(card, "wait", "wait until a card needs a person or has ended")
@@ -146,17 +150,20 @@ export function addCards(program: Command): Command {
     .command("inbox")
     .description("list every card that needs a person")
     .action(async (_: object, command: Command) =>
-      print(command, await call("inbox", {}), ({ waits }) =>
-        table(
-          waits.map(({ project, card, at, title, message }) => [
-            `${project} #${card}`,
-            titleCell(title),
-            moment(at),
-            firstLine(message),
-          ]),
-          "Nothing needs a person.",
-          ["Card", "Title", "Since", "Waits for"],
-        ),
+      print(command, await call("inbox", {}), ({ waits, reports }) =>
+        [
+          table(
+            waits.map(({ project, card, at, title, message }) => [
+              `${project} #${card}`,
+              titleCell(title),
+              moment(at),
+              firstLine(message),
+            ]),
+            "Nothing needs a person.",
+            ["Card", "Title", "Since", "Waits for"],
+          ),
+          ...reports.map(renderReport),
+        ].join("\n\n"),
       ),
     );
   return card;

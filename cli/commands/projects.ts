@@ -5,7 +5,7 @@ import { Refusal } from "../../core/contracts/refusal.ts";
 import { isHostKind } from "../../core/formats/repository-address.ts";
 import type { InputOf, OutputOf } from "../../main/client.ts";
 import { call } from "../factory.ts";
-import { positiveNumber } from "../input.ts";
+import { onOrOff, positiveNumber } from "../input.ts";
 import { suggestAfterAdding } from "../next.ts";
 import { print, table } from "../output.ts";
 import { withProgress } from "../progress.ts";
@@ -19,14 +19,18 @@ const READING = "Reading the repository";
 
 type Given = Omit<InputOf<"project.set">, "name">;
 
+/** Commander would turn a null into an empty text. */
+const NONE = Symbol("none");
+
 /** An empty value puts a setting back to its default. */
-const orNone = (typed: string): string | false => typed || false;
+const orNone = (typed: string): string | typeof NONE => typed || NONE;
 
 const asList = (typed: string): string[] => typed.split(/[\s,]+/).filter(Boolean);
 
 function withSettings(command: Command): Command {
   return command
     .option("--box <kind>", "container (default), or process, which has no isolation")
+    .option("--runner <kind>", "an add-on's box_runner, to run the boxes elsewhere", orNone)
     .option("--image <image>", "the container's image (default: the built-in one)", orNone)
     .option("--dockerfile <path>", "build the image from this file on the base branch", orNone)
     .option("--network <mode>", "what boxes reach: open (default), restricted or none")
@@ -49,6 +53,9 @@ function withSettings(command: Command): Command {
       "more credentials for the agent's environment, with commas between",
       asList,
     )
+    .option("--diagnosis <on|off>", "have the tech-lead explain stopped jobs (default: on)", onOrOff)
+    .option("--product-role <on|off>", "turn wishes into cards in the panel (default: off)", onOrOff)
+    .option("--role-max-cost-usd <usd>", "for one pass of either (default: 2)", positiveNumber)
     .option("--tracker <kind>", "where the tickets are: local (default), github or gitea")
     .option("--forge <kind>", "where pull requests and CI are: local (default), github or gitea")
     .option("--forge-url <url>", "the forge's address (default: the repository's, or github.com)", orNone)
@@ -70,7 +77,7 @@ const settingsOf = (options: object): Given =>
   Object.fromEntries(
     Object.entries(options).map(([name, value]) => [
       name === "role" || name === "service" ? `${name}s` : name,
-      value === false ? null : value,
+      value === NONE ? null : value,
     ]),
   );
 
@@ -101,7 +108,11 @@ export function addProjects(program: Command): void {
       .command("add <name> <repo>")
       .description("register a git repository: a folder, a URL or owner/name"),
   ).action(async (name: string, repo: string, options: object, command: Command) => {
-    const input = { ...settingsOf(options), name, repo: addressOf(repo, forgeMeant(repo, options)) };
+    const input = {
+      ...settingsOf(options),
+      name,
+      repo: addressOf(repo, forgeMeant(repo, settingsOf(options))),
+    };
     const added = await withProgress(command, READING, () => call("project.add", input));
     print(command, added, saved("Added"));
     suggestAfterAdding(command, name, added.checks);

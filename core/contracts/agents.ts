@@ -7,12 +7,18 @@ export interface AgentSettings extends HarnessSettings {
   credential: string | null;
 }
 
-/** These go on with the implementer's work, so they are the implementer's unless they are set themselves. */
-const followsImplement: readonly Role[] = ["repair", "adjust", "conflict"];
+/** Unless they are set themselves, those that go on with the implementer's work are its, and readers the reviewer's. */
+const follows: Partial<Record<Role, Role>> = {
+  repair: "implement",
+  adjust: "implement",
+  conflict: "implement",
+  tech_lead: "review",
+  product: "review",
+};
 
 /** A role takes what it does not set from the project. Another harness takes nothing: it is another vendor's. */
 export function agentSettingsFor(project: ProjectSettings, role: Role): AgentSettings {
-  const own = project.roles[role] ?? (followsImplement.includes(role) ? project.roles.implement : undefined);
+  const own = project.roles[role] ?? project.roles[follows[role] ?? role];
   const harness = own?.harness ?? (own?.command ? "command" : project.harness);
   const { command, model, modelUrl, modelApi } = project;
   const none = { command: null, model: null, modelUrl: null, credential: null };

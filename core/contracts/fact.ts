@@ -27,6 +27,8 @@ export type Happening =
   | { type: "cap_lifted" }
   /** The role that sleeps on a usage limit has a key without a pause. */
   | { type: "key_freed" }
+  /** A rule of the tech-lead's ends a wait whose cause may have passed. It authorizes nothing. */
+  | { type: "retried"; waitId: number }
   /** Recorded only together with spending its verified seal. */
   | { type: "answered"; answer: Answer }
   | { type: "answer_refused"; person: string; reason: string }

@@ -43,6 +43,8 @@ export interface Attempts {
   feedback?: number;
   /** Limits in a row that had no reset time, with no turn made in between. */
   limit?: number;
+  /** Waits that the tech-lead's rules have ended. */
+  retried?: number;
   /** How many repairs had been made when a red gate last had the base merged in. */
   caughtUpAt?: number;
 }

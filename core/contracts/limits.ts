@@ -12,8 +12,12 @@ export const limits = {
   workBytes: 100 * MB,
   /** An agent's saved conversation, compressed. */
   sessionBytes: 20 * MB,
+
   passMs: 240 * MINUTE,
   silenceMs: 15 * MINUTE,
   gateMs: 30 * MINUTE,
   setupMs: 60 * MINUTE,
+  /** A pass of the tech-lead or the product role. */
+  rolePassMs: 15 * MINUTE,
+  roleTurns: 30,
 } as const;

@@ -31,6 +31,8 @@ const roleSchema = z
 export const projectSettingsSchema = z.strictObject({
   repo: text,
   box: text,
+  /** An add-on's `box_runner`. Null is the installation's own sandbox. */
+  runner: text.nullable(),
   image: text.nullable(),
   /** A path in the repository. The image is built from it, as it is on the base branch. */
   dockerfile: text
@@ -45,6 +47,11 @@ export const projectSettingsSchema = z.strictObject({
   modelApi: protocolSchema.nullable(),
   /** Roles whose agent differs from the one above. */
   roles: z.partialRecord(z.enum(roles), roleSchema),
+  /** Whether the tech-lead explains a stopped job without being asked. */
+  diagnosis: z.boolean(),
+  productRole: z.boolean(),
+  /** The most that one pass of the tech-lead or the product role may cost. */
+  roleMaxCostUsd: z.number().positive(),
   /** Credentials that every pass gets as environment variables, beside the harness's own. */
   credentials: z.array(credentialNameSchema),
   /** Credentials that only `setup` gets, and those that only gates get. No agent's box has either. */
@@ -91,6 +98,7 @@ export type ProjectSettings = z.infer<typeof projectSettingsSchema>;
 
 export const defaultProjectSettings: Omit<ProjectSettings, "repo"> = {
   box: "container",
+  runner: null,
   image: null,
   dockerfile: null,
   harness: "claude_code",
@@ -99,6 +107,9 @@ export const defaultProjectSettings: Omit<ProjectSettings, "repo"> = {
   modelUrl: null,
   modelApi: null,
   roles: {},
+  diagnosis: true,
+  productRole: false,
+  roleMaxCostUsd: 2,
   credentials: [],
   setupCredentials: [],
   gateCredentials: [],

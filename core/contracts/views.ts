@@ -149,11 +149,25 @@ export const noticeViewSchema = z.object({
 });
 export type NoticeView = z.infer<typeof noticeViewSchema>;
 
+/** What a role has to say without being asked. */
+export const reportViewSchema = z.object({
+  id: z.int(),
+  project: z.string(),
+  title: z.string(),
+  message: z.string(),
+  /** The page that it leads to, from the panel's root. */
+  path: z.string(),
+  /** Whom it is meant for, if for anybody in particular. */
+  person: z.string().nullable(),
+  at: time,
+});
+export type ReportView = z.infer<typeof reportViewSchema>;
+
 export type Concern = "schedule" | "sweep" | "watch" | "announce" | "mirror";
 
 /** One message of `GET /api/v1/changes`: what to read again. */
 export type ChangeNotice =
   /** `only` lets the worker leave its other routines asleep. */
   | { topic: "card" | "log"; project: string; card: number; only?: Concern[] }
-  | { topic: "board" | "deploy" | "poll"; project: string }
-  | { topic: "inbox" | "task" | "status" | "people" };
+  | { topic: "board" | "deploy" | "poll" | "roles"; project: string }
+  | { topic: "inbox" | "task" | "status" | "people" | "outbox" };

@@ -72,3 +72,10 @@ export const disarmed = (text: string): string =>
 
 /** The text as it was before `disarmed`. */
 export const rearmed = (text: string): string => text.replace(/(?<=[#@!/-])\u2060/g, "");
+
+/** Text in a code block that nothing inside it can close. */
+export function fenced(text: string): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = "`".repeat(longest + 1);
+  return `${fence}\n${text}\n${fence}`;
+}

@@ -10,7 +10,7 @@ import {
 } from "../contracts/job.ts";
 import type { PersonWait } from "../contracts/wait.ts";
 import { answered } from "./answers.ts";
-import { carried, noticed } from "./news.ts";
+import { carried, noticed, retried } from "./news.ts";
 import { account } from "./passes.ts";
 import { pinned } from "./pinning.ts";
 import { proved } from "./proving.ts";
@@ -124,6 +124,9 @@ function take(job: Job, fact: Fact): void {
       break;
     case "noticed":
       noticed(job, fact.mark);
+      break;
+    case "retried":
+      retried(job, fact.waitId);
       break;
     case "ticket_doubted":
       if (!job.merged) job.ticketDoubt = fact.reason;

@@ -1,8 +1,9 @@
 import type { Release } from "../contracts/evidence.ts";
 import type { Job } from "../contracts/job.ts";
+import { passingCauses } from "../contracts/wait.ts";
 import { isStranded, restOf } from "../policy/pull-news.ts";
 
-// What ends a wait without an answer. Neither authorizes anything: the job only looks again.
+// What ends a wait without an answer. None of it authorizes anything: the job only looks again.
 
 export function noticed(job: Job, mark: string): void {
   if (restOf(job) === null && !isStranded(job)) return;
@@ -24,4 +25,11 @@ export function carried(job: Job, release: Release): void {
   job.promotion.proposedVersion = null;
   job.promotion.release = { ...release, own: false, rollback: false, at: job.updatedAt };
   job.stage = "promote";
+}
+
+/** Unlike a person's `resume`, it keeps the pinned manifest and gives no tries back. */
+export function retried(job: Job, waitId: number): void {
+  if (job.wait?.id !== waitId || !passingCauses.includes(job.wait.cause)) return;
+  job.wait = null;
+  job.attempts.retried = (job.attempts.retried ?? 0) + 1;
 }

@@ -2,7 +2,20 @@ import type { BoxSpec, Command } from "../contracts/box.ts";
 import type { ModelApi, Protocol } from "../contracts/gateway.ts";
 import type { TaggedText } from "../contracts/log.ts";
 
-export const roles = ["size", "plan", "implement", "repair", "adjust", "conflict", "review"] as const;
+/** These work beside the jobs, and only ever read. */
+export const advisingRoles = ["tech_lead", "product"] as const;
+export type AdvisingRole = (typeof advisingRoles)[number];
+
+export const roles = [
+  "size",
+  "plan",
+  "implement",
+  "repair",
+  "adjust",
+  "conflict",
+  "review",
+  ...advisingRoles,
+] as const;
 export type Role = (typeof roles)[number];
 
 /** No token is in two of these. `output` includes reasoning. */

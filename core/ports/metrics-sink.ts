@@ -1,9 +1,11 @@
 import type { Tokens } from "./harness.ts";
 
 export interface PassMetric {
+  /** For a pass of the tech-lead or the product role, the id of its exchange. */
   jobId: string;
   key: number;
   project: string;
+  /** 0 for a role's pass that is about no card. */
   card: number;
   role: string;
   harness: string;

@@ -8,6 +8,8 @@ export interface NewCard extends Ticket {
   split?: { parent: number; key: string };
   /** For a card that undoes another. `key` works in the same way. */
   revert?: { reversal: Reversal; key: string };
+  /** For any other card that a program wrote, likewise. */
+  key?: string;
 }
 
 export interface Issue extends Ticket {

@@ -40,7 +40,7 @@ export const cleanUp: Handler<"clean_up", Job> = {
   async run(context, { discard }) {
     const { db, boxes, forge, job } = context;
     // Of every kind, since the project's may have changed during the job.
-    for (const box of boxes) {
+    for (const box of [context.box, ...boxes]) {
       for (const id of await box.list()) if (id.startsWith(`${job.id}-`)) await box.remove(id);
     }
     const landing = await mergeByHand(context);

@@ -7,11 +7,12 @@ import { describeEnding, withCredentials } from "../box-spec.ts";
 import { LogWriter } from "../log-writer.ts";
 import { type OutputHooks, type Ran, readOutput } from "../output.ts";
 import { type Context, knownSecrets, type Watch } from "./handler.ts";
+import type { PassContext } from "./pass-terms.ts";
 import { restoreWork } from "./work.ts";
 
 const KILL_RETRY_MS = 2000;
 
-export const keyOf = ({ open }: Context): string => String(open.key);
+export const keyOf = ({ open }: PassContext): string => String(open.key);
 
 export async function startCommand(context: Context, spec: BoxSpec, command: Command): Promise<"launched"> {
   await restoreWork(context, spec.commit);
@@ -28,6 +29,25 @@ export async function startCommand(context: Context, spec: BoxSpec, command: Com
 
 /** The sandbox restarted before it launched the command, which is therefore safe to start again. */
 export class NotStarted extends Error {}
+
+/** Kills the command, until that works, once any of the signals aborts. Gives the function that stops watching. */
+export function killOn(context: PassContext, boxId: string, signals: AbortSignal[]): () => void {
+  let retry: NodeJS.Timeout | undefined;
+  const killOnce = (): Promise<void> =>
+    context.box
+      .kill(boxId, keyOf(context))
+      .catch((error) => context.warn(`Stopping a command of ${context.job.id}`, error));
+  const kill = (): void => {
+    retry ??= setInterval(killOnce, KILL_RETRY_MS);
+    killOnce();
+  };
+  for (const signal of signals) signal.addEventListener("abort", kill);
+  if (signals.some(({ aborted }) => aborted)) kill();
+  return () => {
+    clearInterval(retry);
+    for (const signal of signals) signal.removeEventListener("abort", kill);
+  };
+}
 
 /**
  * Follows the open effect's command from its first byte, and stores the part of its log that is not stored
@@ -47,18 +67,7 @@ export async function followCommand(
   );
   const secrets = await knownSecrets(context);
 
-  let retry: NodeJS.Timeout | undefined;
-  const killOnce = (): Promise<void> =>
-    box
-      .kill(boxId, keyOf(context))
-      .catch((error) => context.warn(`Stopping a command of job ${job.id}`, error));
-  const kill = (): void => {
-    retry ??= setInterval(killOnce, KILL_RETRY_MS);
-    killOnce();
-  };
-  const signals = [watch.ending, ...(options.kill ? [options.kill] : [])];
-  for (const signal of signals) signal.addEventListener("abort", kill);
-  if (signals.some(({ aborted }) => aborted)) kill();
+  const spare = killOn(context, boxId, [watch.ending, ...(options.kill ? [options.kill] : [])]);
 
   try {
     const ran = await readOutput(box.follow(boxId, keyOf(context), watch.closing), secrets, {
@@ -75,8 +84,7 @@ export async function followCommand(
     await clearLog(db, job.id, open.key);
     throw new NotStarted();
   } finally {
-    clearInterval(retry);
-    for (const signal of signals) signal.removeEventListener("abort", kill);
+    spare();
     await log.flush();
   }
 }

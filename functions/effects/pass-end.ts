@@ -1,4 +1,4 @@
-import type { EffectOf, PassResult } from "../../core/contracts/effect.ts";
+import type { PassResult } from "../../core/contracts/effect.ts";
 import type { Halt, PassPlan } from "../../core/contracts/pass.ts";
 import { LIMIT_WITHOUT_RESET_MS } from "../../core/lifecycle/passes.ts";
 import { saysNoCredit } from "../../core/policy/vendor-errors.ts";
@@ -6,8 +6,8 @@ import type { PassReport } from "../../core/ports/harness.ts";
 import { describeEnding } from "../box-spec.ts";
 import { pausedUntil } from "../credentials.ts";
 import type { Ran } from "../output.ts";
-import type { Context } from "./handler.ts";
 import { haltFor } from "./pass-meter.ts";
+import type { PassContext, PassOrder } from "./pass-terms.ts";
 import type { Seen } from "./pass-usage.ts";
 
 const NO_CREDIT_PAUSE_MS = 60 * 60_000;
@@ -24,7 +24,7 @@ interface Witnesses {
 
 /** The worker's word comes first, then the gateway's, then the CLI's. Null if the pass finished. */
 async function causeOf(
-  context: Context,
+  context: PassContext,
   plan: PassPlan,
   { report, ran, seen }: Witnesses,
 ): Promise<Halt | typeof outOfMemory | null> {
@@ -58,8 +58,8 @@ async function causeOf(
  * So is a key without credit, except the last: that one is for a person, whose `resume` has to find it free.
  */
 export async function endOf(
-  context: Context,
-  { task }: EffectOf<"pass">,
+  context: PassContext,
+  { task }: PassOrder,
   plan: PassPlan,
   witnesses: Witnesses,
 ): Promise<End> {

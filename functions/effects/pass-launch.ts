@@ -1,18 +1,14 @@
 import { z } from "zod";
 import type { EffectOf, PassResult, Task } from "../../core/contracts/effect.ts";
-import { gatewayStandIns } from "../../core/contracts/gateway.ts";
 import { limits } from "../../core/contracts/limits.ts";
 import type { PassPlan } from "../../core/contracts/pass.ts";
 import { reviewSchema, sizingSchema } from "../../core/contracts/verdicts.ts";
-import { dailyCapReached } from "../../core/policy/allowance.ts";
-import type { ModelKey } from "../../core/ports/token-pool.ts";
 import { planPass } from "../../db/passes.ts";
-import { today } from "../../db/spending.ts";
 import { boxSpec } from "../box-spec.ts";
-import { credentialsFor, pausedUntil, wayToModel } from "../credentials.ts";
 import { promptFor } from "../prompts/prompt.ts";
 import { keyOf, startCommand } from "./commands.ts";
 import type { Context } from "./handler.ts";
+import { modelAccess } from "./pass-access.ts";
 import { digest, resumingPrompt, sessionToResume, taskDigest } from "./pass-session.ts";
 import { isReadOnly } from "./pass-work.ts";
 
@@ -30,48 +26,27 @@ export const unmeteredPlan = (context: Context, effect: EffectOf<"pass">): PassP
   resume: null,
 });
 
-/** The pass's token in place of a key. It keeps the prefix by which Anthropic's kinds of key are told apart. */
-const standIn = ({ name, value }: ModelKey): ModelKey => ({
-  name,
-  value: `${/^sk-ant-(oat|api)/.exec(value.trim())?.[0] ?? ""}${gatewayStandIns.token}`,
-});
-
 /** Launches the agent, unless a key is missing or paused, or the day's money is spent. */
 export async function launchPass(
   context: Context,
   effect: EffectOf<"pass">,
 ): Promise<PassResult | "launched"> {
-  const { db, job, open, project, agents, tokenPool } = context;
+  const { db, job, open, project, agents } = context;
   const { box, task, commit, maxTurns, maxCostUsd } = effect;
-  const agent = agents[task.role];
   // An earlier try at this effect may have launched the agent, on terms that have changed since.
   if (!open.launched && (await context.box.list()).includes(box)) return "launched";
 
-  const { keys, env, problem } = await credentialsFor(context, context, task.role);
-  if (problem)
-    return {
-      ...neverRan,
-      end: "unauthorized",
-      reason: `${problem.message}\n${problem.remedy}\nThen resume.`,
-    };
-  const capped = dailyCapReached(await today(db));
-  if (capped) return { ...neverRan, end: "over_budget", reason: capped, sequel: "daily_cap" };
-  const key = await tokenPool.take(agent.credentials);
-  if (!key && keys.length > 0) {
-    const reason = `${keys.map(({ name }) => name).join(", ")} ${keys.length === 1 ? "is" : "are"} paused.`;
-    return { ...neverRan, end: "limited", reason, resetsAt: pausedUntil(keys) };
+  const access = await modelAccess(context, task.role);
+  if ("end" in access) {
+    const reason = access.end === "unauthorized" ? `${access.reason}\nThen resume.` : access.reason;
+    return { ...neverRan, ...access, reason };
   }
-
-  const way = wayToModel(context, task.role, env);
-  const gated = key && way.gated;
-  const harness = gated ?? agent.harness;
+  const { harness, gated } = access;
   const prompt = await promptFor(context, task);
   const saved = await sessionToResume(context, effect);
   const plan: PassPlan = {
     ...unmeteredPlan(context, effect),
-    credential: key?.name ?? null,
-    api: (gated && agent.harness.api) ?? null,
-    network: project.network,
+    ...access.plan,
     prompt: digest(prompt),
     ...(saved && { place: saved.place, resume: saved.session }),
   };
@@ -86,7 +61,7 @@ export async function launchPass(
     maxTurns,
     // The gateway's prices count, not those that a CLI has.
     maxCostUsd: gated ? null : maxCostUsd,
-    credential: gated ? standIn(key) : key,
+    credential: access.credential,
     resume: saved?.session,
   });
   const spec = boxSpec(project, job.pin.manifest, {
@@ -109,7 +84,7 @@ export async function launchPass(
     },
     {
       ...launch,
-      env: { ...(gated ? way.boxEnv : env), ...launch.env },
+      env: { ...access.env, ...launch.env },
       key: keyOf(context),
       timeoutMs: limits.passMs,
       silenceMs: limits.silenceMs,

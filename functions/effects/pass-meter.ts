@@ -1,9 +1,7 @@
-import type { EffectOf } from "../../core/contracts/effect.ts";
 import { type Grant, knownCost, type Reading, type Trouble } from "../../core/contracts/gateway.ts";
 import type { Halt, PassPlan } from "../../core/contracts/pass.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { type Day, dailyCapReached } from "../../core/policy/allowance.ts";
-import { spentMessage } from "../../core/policy/budget.ts";
 import { redact } from "../../core/policy/secrets.ts";
 import { isOutage } from "../../db/connect.ts";
 import { showProgress } from "../../db/jobs.ts";
@@ -11,13 +9,17 @@ import { haltPass, reserve } from "../../db/passes.ts";
 import { ownPrices } from "../../db/spending.ts";
 import { credentialsFor, wayToModel } from "../credentials.ts";
 import { keyOf } from "./commands.ts";
-import { type Context, knownSecrets } from "./handler.ts";
+import { knownSecrets } from "./handler.ts";
 import { repeating } from "./pass-repeating.ts";
+import type { PassContext, PassOrder } from "./pass-terms.ts";
 
 const SHARING = "Its next request waits for other passes, which have reserved the rest of the daily cap.";
 
+/** Says that the pass has reached its own limit. */
+type Overspent = (spentUsd: number) => string;
+
 export async function haltFor(
-  context: Context,
+  context: PassContext,
   { kind, resetsAt, noCredit, ...trouble }: Trouble,
 ): Promise<Halt> {
   const reason = redact(trouble.reason, await knownSecrets(context));
@@ -28,11 +30,10 @@ export async function haltFor(
 }
 
 /** A pass is stopped only when it asks for more, so that it can still act on the reply that was paid for. */
-function atCap({ job }: Context, { maxCostUsd }: EffectOf<"pass">, reading: Reading, day: Day): Halt | null {
+function atCap({ maxCostUsd }: PassOrder, reading: Reading, day: Day, overspent: Overspent): Halt | null {
   if (reading.wantedUsd === null) return null;
   const spent = knownCost(reading.usage);
-  if (maxCostUsd !== null && spent >= maxCostUsd)
-    return { end: "over_budget", reason: spentMessage(job, spent) };
+  if (maxCostUsd !== null && spent >= maxCostUsd) return { end: "over_budget", reason: overspent(spent) };
   const reason = dailyCapReached(day);
   return reason ? { end: "over_budget", reason, sequel: "daily_cap" } : null;
 }
@@ -43,10 +44,12 @@ function atCap({ job }: Context, { maxCostUsd }: EffectOf<"pass">, reading: Read
  * Gives the function that ends it.
  */
 export function supplyGateway(
-  context: Context,
-  effect: EffectOf<"pass">,
+  context: PassContext,
+  effect: PassOrder,
   { api, credential, network = context.project.network }: PassPlan,
   stop: () => void,
+  overspent: Overspent = (usd) =>
+    `The pass has spent $${usd.toFixed(2)}, and may spend $${effect.maxCostUsd}.`,
 ): () => Promise<void> {
   const { db, job, open, tokenPool } = context;
   const { gateway } = context.box;
@@ -62,7 +65,7 @@ export function supplyGateway(
     const key = (await tokenPool.keys([credential])).find(({ name }) => name === credential);
     const halt = reading.trouble?.final
       ? await haltFor(context, reading.trouble)
-      : atCap(context, effect, reading, day);
+      : atCap(effect, reading, day, overspent);
     if (halt || !key) {
       await haltPass(
         db,

@@ -1,10 +1,10 @@
-import type { EffectOf, PassResult } from "../../core/contracts/effect.ts";
+import type { PassResult } from "../../core/contracts/effect.ts";
 import { knownCost, type ModelUsage, type Trouble } from "../../core/contracts/gateway.ts";
 import type { Halt, PassPlan } from "../../core/contracts/pass.ts";
 import type { PassReport, Tokens } from "../../core/ports/harness.ts";
 import { readPass, settlePass } from "../../db/passes.ts";
 import { keyOf } from "./commands.ts";
-import type { Context } from "./handler.ts";
+import type { PassContext, PassOrder } from "./pass-terms.ts";
 
 /** What the gateway and the worker saw of a pass, apart from what its CLI says. */
 export interface Seen {
@@ -29,8 +29,8 @@ function tokensOf(usage: ModelUsage[]): Tokens {
  * booked last stands if the box is gone. `report` is null if the agent never started.
  */
 export async function settleUsage(
-  context: Context,
-  { box, task }: EffectOf<"pass">,
+  context: PassContext,
+  { box, task }: PassOrder,
   plan: PassPlan,
   report: PassReport | null,
 ): Promise<Pick<PassResult, "costUsd" | "knownUsd" | "tokens"> & { seen: Seen }> {

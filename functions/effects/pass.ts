@@ -3,6 +3,7 @@ import { explain, Refusal } from "../../core/contracts/refusal.ts";
 import { reviewSchema, sizingSchema } from "../../core/contracts/verdicts.ts";
 import { findAnswer } from "../../core/formats/answer.ts";
 import { ranItsCourse } from "../../core/lifecycle/passes.ts";
+import { spentMessage } from "../../core/policy/budget.ts";
 import { redact } from "../../core/policy/secrets.ts";
 import { planPass, readPass } from "../../db/passes.ts";
 import { followCommand, troubleOf } from "./commands.ts";
@@ -61,7 +62,7 @@ export const pass: Handler<"pass"> = {
     });
     const reading = readingWith(reader);
     const beside = [
-      supplyGateway(context, effect, plan, reading.stop),
+      supplyGateway(context, effect, plan, reading.stop, (usd) => spentMessage(job, usd)),
       keepCheckpoints(context, effect, plan, reader, reading.lines),
     ];
     const ran = await followCommand(context, effect.box, watch, reading).finally(() => {

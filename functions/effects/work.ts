@@ -16,7 +16,7 @@ export async function keepWork({ db, mirror, job }: Context, commit: string, bas
 }
 
 /** Makes sure that the mirror has the job's base and head, and these commits. */
-export async function restoreWork(context: Context, ...more: string[]): Promise<void> {
+export async function restoreWork(context: Omit<Context, "open">, ...more: string[]): Promise<void> {
   const { db, mirror, job } = context;
   const wanted = [...new Set([job.base, job.head, ...more])];
   const missing = async (): Promise<string[]> => {

@@ -41,3 +41,11 @@ export function boardFunction(inngest: Inngest, readBoard: () => Promise<void>):
     step.run("read board", readBoard),
   );
 }
+
+/** Its result is the number of findings. */
+export function roundsFunction(inngest: Inngest, round: () => Promise<number>): InngestFunction.Any {
+  return inngest.createFunction(
+    { id: "rounds", name: "Tech-lead's rounds", triggers: [{ cron: "0 * * * *" }] },
+    ({ step }) => step.run("make the round", round),
+  );
+}

@@ -3,7 +3,7 @@ import { serve } from "inngest/edge";
 import { explain } from "../../core/contracts/refusal.ts";
 import type { Services } from "../services.ts";
 import { createDriver } from "./driver.ts";
-import { boardFunction, JOB_DUE, JOB_WOKEN, jobFunction } from "./inngest-functions.ts";
+import { boardFunction, JOB_DUE, JOB_WOKEN, jobFunction, roundsFunction } from "./inngest-functions.ts";
 import type { Engine } from "./port.ts";
 
 const INNGEST_PATH = "/api/inngest";
@@ -21,6 +21,7 @@ export function inngestEngine(
   services: Services,
   settings: InngestSettings,
   readBoard: () => Promise<void>,
+  round?: () => Promise<number>,
 ): Engine {
   const { baseUrl, eventKey, signingKey, workerUrl } = settings;
   const silent = (): void => {};
@@ -45,7 +46,11 @@ export function inngestEngine(
   });
   const handle = serve({
     client: inngest,
-    functions: [jobFunction(inngest, createDriver(services)), boardFunction(inngest, readBoard)],
+    functions: [
+      jobFunction(inngest, createDriver(services)),
+      boardFunction(inngest, readBoard),
+      ...(round ? [roundsFunction(inngest, round)] : []),
+    ],
     serveOrigin: workerUrl,
     servePath: INNGEST_PATH,
   });

@@ -84,6 +84,7 @@ export async function doctor(
   try {
     progress.doing("Checking the installation");
     progress.checks.push(...(await installationChecks(services, engine)));
+    progress.checks.push(...((await services.addonChecks?.()) ?? []));
     const projects = input.project
       ? [await readProject(services.db, input.project)]
       : await listProjects(services.db);

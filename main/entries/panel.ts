@@ -8,6 +8,8 @@ import { bearerOf, signedIn } from "../../actions/http/sessions.ts";
 import { auditTurnedAway } from "../../actions/http/turned-away.ts";
 import { announce } from "../../db/changes.ts";
 import { FIRST_ADMIN, keepLocalToken, savePerson } from "../../db/people.ts";
+import { allActions } from "../../roles/catalog.ts";
+import { startCourier } from "../addon-host/courier.ts";
 import { watchHealth } from "../health.ts";
 import { layout } from "../layout.ts";
 import { panelRoutes } from "../panel-files.ts";
@@ -17,9 +19,10 @@ import { required, wire } from "../wiring.ts";
 
 await runService("panel", async (settings, warn) => {
   const workerUrl = required(settings.BEEVERFORGE_WORKER_URL, "BEEVERFORGE_WORKER_URL");
-  const shared = await wire(settings);
+  const shared = await wire(settings, undefined, warn);
   const facilities: Facilities = {
     ...shared,
+    actions: allActions,
     sealPrivateKey: readSecret(settings.secretsDir, "seal/private-key"),
     publicUrl: settings.publicUrl,
     proxies: settings.BEEVERFORGE_PROXIES,
@@ -30,6 +33,8 @@ await runService("panel", async (settings, warn) => {
   const localToken = readSecret(settings.secretsDir, "factory/admin-token");
   await savePerson(shared.db, { login: FIRST_ADMIN, role: "admin" });
   await keepLocalToken(shared.db, localToken);
+
+  const stopCourier = await startCourier(facilities, shared.addons, warn);
 
   const app = new Hono()
     // With no referrer at all, browsers would also hide the origin of the panel's own forms.
@@ -58,6 +63,7 @@ await runService("panel", async (settings, warn) => {
   }
   return async () => {
     closeServer();
+    await stopCourier();
     await shared.close();
   };
 });

@@ -1,11 +1,18 @@
 import { sql } from "drizzle-orm";
 import { Hono } from "hono";
+import { viaOutbox } from "../../adapters/channel/outbox.ts";
+import { panelChannel, panelNotifier } from "../../adapters/channel/panel.ts";
+import { boxKindSchema } from "../../core/contracts/sandbox-wire.ts";
 import { schedule } from "../../db/scheduler.ts";
 import { inProcessEngine } from "../../functions/engine/in-process.ts";
 import type { Engine } from "../../functions/engine/port.ts";
 import type { Services } from "../../functions/services.ts";
 import { startWorker } from "../../functions/worker.ts";
+import { makeRound } from "../../roles/tech-lead/rounds.ts";
+import { addedBoxes } from "../addon-host/boxes.ts";
+import { deliveryChecks } from "../addon-host/checks.ts";
 import { healthProblem } from "../health.ts";
+import { startRoles } from "../roles.ts";
 import { readSecret } from "../secrets.ts";
 import { listen, runService } from "../service.ts";
 import type { Settings } from "../settings.ts";
@@ -13,7 +20,8 @@ import { required, wire } from "../wiring.ts";
 
 async function chooseEngine(settings: Settings, services: Services): Promise<Engine> {
   const { INNGEST_BASE_URL: baseUrl, secretsDir } = settings;
-  if (!baseUrl) return inProcessEngine(services);
+  const round = (): Promise<number> => makeRound(services);
+  if (!baseUrl) return inProcessEngine(services, round);
   // The SDK is large, and only loaded where it is used.
   const { inngestEngine } = await import("../../functions/engine/inngest.ts");
   const inngest = {
@@ -22,21 +30,27 @@ async function chooseEngine(settings: Settings, services: Services): Promise<Eng
     signingKey: settings.INNGEST_SIGNING_KEY ?? readSecret(secretsDir, "inngest/signing-key"),
     workerUrl: required(settings.BEEVERFORGE_WORKER_URL, "BEEVERFORGE_WORKER_URL"),
   };
-  return inngestEngine(services, inngest, () =>
-    schedule(services.db, settings.BEEVERFORGE_MAX_CONCURRENT_JOBS),
-  );
+  const readBoard = (): Promise<void> => schedule(services.db, settings.BEEVERFORGE_MAX_CONCURRENT_JOBS);
+  return inngestEngine(services, inngest, readBoard, round);
 }
 
 await runService("worker", async (settings, warn) => {
-  const { registry, sandbox, close, ...shared } = await wire(settings, {
-    url: required(settings.BEEVERFORGE_SANDBOX_URL, "BEEVERFORGE_SANDBOX_URL"),
-    token: settings.BEEVERFORGE_SANDBOX_TOKEN ?? readSecret(settings.secretsDir, "sandbox/token"),
-  });
+  const { registry, addons, sandbox, close, ...shared } = await wire(
+    settings,
+    {
+      url: required(settings.BEEVERFORGE_SANDBOX_URL, "BEEVERFORGE_SANDBOX_URL"),
+      token: settings.BEEVERFORGE_SANDBOX_TOKEN ?? readSecret(settings.secretsDir, "sandbox/token"),
+    },
+    warn,
+  );
+  const outbox = viaOutbox(shared);
   const services: Services = {
     ...shared,
-    boxes: registry.all("box").map((box) => box(sandbox)),
-    channels: registry.all("channel").map((channel) => channel(shared)),
-    notifiers: registry.all("notifier").map((notifier) => notifier(shared)),
+    boxes: boxKindSchema.options.map((kind) => registry.pick("box", kind)(sandbox)),
+    otherBoxes: addedBoxes(registry, addons, sandbox, shared.db),
+    addonChecks: async () => [...(await addons.checks()), ...(await deliveryChecks(shared.db))],
+    channels: [panelChannel(shared), outbox],
+    notifiers: [panelNotifier(shared), outbox],
     sealPublicKey: readSecret(settings.secretsDir, "factory/seal-public-key"),
     publicUrl: settings.publicUrl,
     warn,
@@ -61,9 +75,10 @@ await runService("worker", async (settings, warn) => {
     .all("*", (c) => engine.handle?.(c.req.raw) ?? c.notFound());
   const closeServer = await listen(app, settings.BEEVERFORGE_HOST, settings.BEEVERFORGE_PORT);
   const stopWorker = startWorker(services, engine, settings.BEEVERFORGE_MAX_CONCURRENT_JOBS);
+  const stopRoles = startRoles(services);
   return async () => {
     closeServer();
-    await stopWorker();
+    await Promise.all([stopWorker(), stopRoles()]);
     await close();
   };
 });

@@ -31,6 +31,8 @@ interface Wanted {
 const projectLabel = "beeverforge.project";
 const commitLabel = "beeverforge.commit";
 const reachedLabel = "beeverforge.reached";
+/** Marks a base on which no `setup` ran, such as a role's. Those are cheap, and never push the others out. */
+const bareLabel = "beeverforge.bare";
 const keptPerProject = 3;
 
 export class PreparedBases {
@@ -98,7 +100,11 @@ export class PreparedBases {
     const traffic = seen ?? (plan.closed ? noTraffic() : null);
     try {
       // The image inherits the builder's labels.
-      const labels = { [projectLabel]: spec.project, [commitLabel]: spec.base };
+      const labels = {
+        [projectLabel]: spec.project,
+        [commitLabel]: spec.base,
+        [bareLabel]: String(spec.setup.length === 0),
+      };
       const network = dockerNetwork(plan);
       const builder = await startContainer(daemon, {
         name,
@@ -134,13 +140,14 @@ export class PreparedBases {
       await this.surroundings.remove(daemon, name);
       await removeContainer(daemon.docker.getContainer(name));
     }
-    await this.reclaim(daemon, spec.project);
+    await this.reclaim(daemon, spec);
     return { image: `${repository(daemon)}:${key}`, commit: spec.base, traffic };
   }
 
-  private async reclaim(daemon: Daemon, project: string): Promise<void> {
+  private async reclaim(daemon: Daemon, { project, setup }: BoxSpec): Promise<void> {
     const images = await daemon.docker.listImages({ filters: daemon.filter({ [projectLabel]: project }) });
     const superseded = images
+      .filter(({ Labels }) => (Labels[bareLabel] === "true") === (setup.length === 0))
       .sort((a, b) => b.Created - a.Created)
       .flatMap(({ RepoTags }) => RepoTags ?? [])
       .filter((tag) => tag.startsWith(`${repository(daemon)}:`))

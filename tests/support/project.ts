@@ -72,6 +72,8 @@ export async function addProject(
     repo: repo.path,
     box: "process",
     command: agent.command,
+    // Its passes and boxes would come at any moment. The tests of the roles turn it on.
+    diagnosis: false,
     ...settings,
   });
   return {

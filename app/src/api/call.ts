@@ -1,6 +1,6 @@
-import type { ActionName, InputOf, OutputOf } from "../../../actions/catalog.ts";
 import { Refusal } from "../../../core/contracts/refusal.ts";
 import { signInPath } from "../../../core/formats/landing.ts";
+import type { ActionName, InputOf, OutputOf } from "../../../main/client.ts";
 import { askToSignInAgain, openRequest } from "./confirmation.ts";
 
 const LEAVING_MS = 30_000;

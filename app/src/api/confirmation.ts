@@ -1,6 +1,6 @@
 // Connects a call that takes signing in again with the dialog that asks for it.
 
-import type { OutputOf } from "../../../actions/catalog.ts";
+import type { OutputOf } from "../../../main/client.ts";
 
 export interface ConfirmationRequest {
   reason: string;

@@ -1,6 +1,6 @@
 import { useCallback, useEffect, useEffectEvent, useRef, useState } from "react";
-import type { ActionName, InputOf, OutputOf } from "../../../actions/catalog.ts";
 import type { Refusal } from "../../../core/contracts/refusal.ts";
+import type { ActionName, InputOf, OutputOf } from "../../../main/client.ts";
 import { call } from "./call.ts";
 import type { Signal } from "./changes.ts";
 import { type Following, follow, isFinal } from "./follow.ts";
@@ -55,5 +55,11 @@ export const changesCards =
   (project: string) =>
   (signal: Signal): boolean =>
     (signal.topic === "card" || signal.topic === "board") && signal.project === project;
+
+/** What a role has said, and the cards that its proposals depend on. */
+export const changesRoles =
+  (project: string) =>
+  (signal: Signal): boolean =>
+    (signal.topic === "roles" && signal.project === project) || changesCards(project)(signal);
 
 export const changesAccess = ({ topic }: Signal): boolean => topic === "people";

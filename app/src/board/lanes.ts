@@ -1,6 +1,6 @@
-import type { OutputOf } from "../../../actions/catalog.ts";
 import type { Column } from "../../../core/contracts/card.ts";
 import type { CardView } from "../../../core/contracts/views.ts";
+import type { OutputOf } from "../../../main/client.ts";
 
 /** A column as the page shows it. */
 export interface Lane {

@@ -1,12 +1,12 @@
 import { type ReactNode, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import type { WaitView } from "../../../core/contracts/views.ts";
-import { releaseOptions } from "../../../core/contracts/wait.ts";
+import { consequences, releaseOptions } from "../../../core/contracts/wait.ts";
 import { useInstallation, useMay } from "../shell/installation.tsx";
 import { Button } from "../ui/button.tsx";
 import { Confirm } from "../ui/dialog.tsx";
 import { counted } from "./counted.ts";
-import { consequences, roleFor } from "./wait-options.ts";
+import { roleFor } from "./wait-options.ts";
 
 type Option = WaitView["options"][number];
 

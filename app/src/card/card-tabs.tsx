@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import type { CardDetail } from "../../../core/contracts/views.ts";
 import { DiffView } from "../diff/diff-view.tsx";
 import { LogView } from "../log/log-view.tsx";
+import { Thread } from "../tech-lead/thread.tsx";
 import { Markdown } from "../ui/markdown.tsx";
 import { setQuery } from "../ui/routes.ts";
 import { Tabs } from "../ui/tabs.tsx";
@@ -40,6 +41,7 @@ export function CardTabs({ card, onChange }: { card: CardDetail; onChange(): voi
         </section>
       ),
     },
+    { key: "lead", label: "Tech-lead", view: <Thread project={card.project} card={card.id} /> },
   ].filter(({ view }) => view);
   const shown = tabs.find(({ key }) => key === query.get("tab")) ?? overview;
 

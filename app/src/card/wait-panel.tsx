@@ -3,6 +3,7 @@ import { short } from "../../../core/contracts/card.ts";
 import type { CardDetail } from "../../../core/contracts/views.ts";
 import { CommentList } from "../diff/comment-list.tsx";
 import { useMay } from "../shell/installation.tsx";
+import { Advice } from "../tech-lead/advice.tsx";
 import { Refused } from "../ui/states.tsx";
 import { Prose } from "../ui/text.tsx";
 import { Ago } from "../ui/time.tsx";
@@ -59,6 +60,9 @@ export function WaitPanel({ card, onChange, compact = false }: Props): ReactNode
         onNote={setNote}
         onAnswer={(choice) => answer(wait, choice)}
       />
+      {needed && !["merge", "promote"].includes(wait.cause) && (
+        <Advice project={card.project} card={card.id} wait={wait.id} onChange={onChange} />
+      )}
     </>
   );
 

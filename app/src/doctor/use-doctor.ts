@@ -1,6 +1,6 @@
 import { useEffect, useState } from "react";
-import type { InputOf, OutputOf } from "../../../actions/catalog.ts";
 import type { Refusal } from "../../../core/contracts/refusal.ts";
+import type { InputOf, OutputOf } from "../../../main/client.ts";
 import { asRefusal, call } from "../api/call.ts";
 import { useAttempt } from "../api/use-attempt.ts";
 

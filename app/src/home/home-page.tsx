@@ -9,6 +9,7 @@ import { Empty, Pending } from "../ui/states.tsx";
 import { Command, Section } from "../ui/text.tsx";
 import { Notices } from "./notices.tsx";
 import { NotifyButton } from "./notify-button.tsx";
+import { Reports } from "./reports.tsx";
 import { WaitList } from "./wait-list.tsx";
 
 function FirstProject(): ReactNode {
@@ -32,7 +33,7 @@ function Overview(): ReactNode {
   if (!inbox.data) return <Pending live={inbox} />;
   if (!projects.data) return <Pending live={projects} />;
   if (projects.data.length === 0) return <FirstProject />;
-  const { waits, endings } = inbox.data;
+  const { waits, endings, reports } = inbox.data;
   const calm = (
     <Empty title="Nothing needs you">
       <p>A job that waits for a person shows up here.</p>
@@ -40,7 +41,8 @@ function Overview(): ReactNode {
   );
   return (
     <div className="space-y-8">
-      <WaitList waits={waits} empty={calm} />
+      <WaitList waits={waits} empty={reports.length === 0 && calm} />
+      <Reports />
       {endings.length > 0 && (
         <Section title="Recently ended">
           <Notices notices={endings} />

@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from "react";
-import type { OutputOf } from "../../../actions/catalog.ts";
 import { knownUsd, spendText } from "../../../core/formats/spend.ts";
 import { type Involvement, involvements } from "../../../core/policy/insights.ts";
+import type { OutputOf } from "../../../main/client.ts";
 import { dollars } from "../ui/cost.ts";
 import { Picker } from "../ui/picker.tsx";
 import { duration } from "../ui/time.tsx";

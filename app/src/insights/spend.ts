@@ -1,6 +1,6 @@
-import type { OutputOf } from "../../../actions/catalog.ts";
 import { knownUsd } from "../../../core/formats/spend.ts";
 import { inert } from "../../../core/formats/text.ts";
+import type { OutputOf } from "../../../main/client.ts";
 import type { Series } from "./day-chart.tsx";
 
 /** As many as there are colours. */

@@ -2,7 +2,7 @@
 
 import { useSearchParams } from "next/navigation";
 import { type ReactNode, useState } from "react";
-import type { OutputOf } from "../../../actions/catalog.ts";
+import type { OutputOf } from "../../../main/client.ts";
 import { CheckList } from "../doctor/checks.tsx";
 import { useInstallation, useMay } from "../shell/installation.tsx";
 import { ButtonLink } from "../ui/button.tsx";

@@ -1,6 +1,6 @@
-import type { InputOf } from "../../../actions/catalog.ts";
 import { defaultProjectSettings, type Project } from "../../../core/contracts/project.ts";
 import { hostCredentials, isHostKind, usualCredential } from "../../../core/formats/repository-address.ts";
+import type { InputOf } from "../../../main/client.ts";
 import { useDraft } from "../ui/use-draft.ts";
 
 /** What the first step asks for, as it is typed. Secrets are no part of it, so they are never stored in the browser. */

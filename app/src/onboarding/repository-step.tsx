@@ -1,6 +1,6 @@
 import { type ReactNode, type SubmitEvent, useState } from "react";
-import type { OutputOf } from "../../../actions/catalog.ts";
 import type { Project } from "../../../core/contracts/project.ts";
+import type { OutputOf } from "../../../main/client.ts";
 import { call } from "../api/call.ts";
 import { useAttempt } from "../api/use-attempt.ts";
 import { useLive } from "../api/use-live.ts";

@@ -6,6 +6,7 @@ import { post } from "../api/call.ts";
 import { useInstallation } from "../shell/installation.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Section } from "../ui/text.tsx";
+import { ChatLinks } from "./chat-links.tsx";
 import { NewPassword, PresentPassword, Whose } from "./fields.tsx";
 import { Form } from "./form.tsx";
 import { CannotChoose } from "./link-help.tsx";
@@ -54,6 +55,7 @@ export function AccountPage(): ReactNode {
           </p>
         </div>
       </Section>
+      <ChatLinks />
     </div>
   );
 }

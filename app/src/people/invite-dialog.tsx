@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from "react";
-import type { OutputOf } from "../../../actions/catalog.ts";
 import { type PersonRole, personRoles, roleSummaries } from "../../../core/contracts/people.ts";
+import type { OutputOf } from "../../../main/client.ts";
 import { call } from "../api/call.ts";
 import { Dialog } from "../ui/dialog.tsx";
 import { SelectField } from "../ui/field.tsx";

@@ -1,8 +1,8 @@
 "use client";
 
 import { type ReactNode, useEffect, useState } from "react";
-import type { OutputOf } from "../../../actions/catalog.ts";
 import type { Refusal } from "../../../core/contracts/refusal.ts";
+import type { OutputOf } from "../../../main/client.ts";
 import { asRefusal, post } from "../api/call.ts";
 import { Loading, Refused } from "../ui/states.tsx";
 import { Entrance } from "./entrance.tsx";

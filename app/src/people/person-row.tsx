@@ -1,7 +1,7 @@
 import { Ellipsis } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import type { OutputOf } from "../../../actions/catalog.ts";
 import { type PersonRole, roleSummaries } from "../../../core/contracts/people.ts";
+import type { OutputOf } from "../../../main/client.ts";
 import { useInstallation } from "../shell/installation.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";

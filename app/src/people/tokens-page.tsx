@@ -1,8 +1,8 @@
 "use client";
 
 import { type ReactNode, useState } from "react";
-import type { OutputOf } from "../../../actions/catalog.ts";
 import { inert } from "../../../core/formats/text.ts";
+import type { OutputOf } from "../../../main/client.ts";
 import { call } from "../api/call.ts";
 import { useAttempt } from "../api/use-attempt.ts";
 import { changesAccess, useLive } from "../api/use-live.ts";

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
-import type { OutputOf } from "../../../actions/catalog.ts";
 import { short } from "../../../core/contracts/card.ts";
 import { inert } from "../../../core/formats/text.ts";
+import type { OutputOf } from "../../../main/client.ts";
 import { Badge, type Tone } from "../ui/badge.tsx";
 import { Link } from "../ui/link.tsx";
 import { cardPath } from "../ui/routes.ts";

@@ -1,8 +1,8 @@
 "use client";
 
 import { type ReactNode, useState } from "react";
-import type { OutputOf } from "../../../actions/catalog.ts";
 import { inert } from "../../../core/formats/text.ts";
+import type { OutputOf } from "../../../main/client.ts";
 import { useLive, useSteady } from "../api/use-live.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";

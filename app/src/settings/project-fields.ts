@@ -7,7 +7,7 @@ export interface ProjectField {
   label: string;
   hint?: string;
   /** Text if left out. An empty text is null, and a list is parted by commas or spaces. */
-  kind?: "number" | "list" | "json";
+  kind?: "number" | "list" | "json" | "switch";
   /** The values to choose from, or the port whose kinds they are. */
   choices?: readonly string[] | string;
 }
@@ -31,6 +31,7 @@ export const projectFields: Record<string, ProjectField[]> = {
   ],
   Box: [
     { key: "box", label: "Box", choices: "box" },
+    { key: "runner", label: "Box runner", hint: "An add-on's. Empty for this machine" },
     { key: "network", label: "Network", choices: networkModes },
     { key: "image", label: "Image", hint: "Empty for the default image" },
     { key: "dockerfile", label: "Dockerfile", hint: "A path in the repository, in place of an image" },
@@ -46,6 +47,23 @@ export const projectFields: Record<string, ProjectField[]> = {
       kind: "json",
       hint: 'Such as {"db": {"image": "postgres:18", "port": 5432}}',
     },
+  ],
+  Roles: [
+    {
+      key: "diagnosis",
+      label: "Diagnose stopped jobs",
+      kind: "switch",
+      choices: ["on", "off"],
+      hint: "The tech-lead explains them without being asked",
+    },
+    {
+      key: "productRole",
+      label: "Product role",
+      kind: "switch",
+      choices: ["on", "off"],
+      hint: "Turns wishes into requirements and cards",
+    },
+    { key: "roleMaxCostUsd", label: "Most for one of their passes, in USD", kind: "number" },
   ],
   Repository: [
     { key: "repo", label: "Repository" },
@@ -73,6 +91,7 @@ export const projectFields: Record<string, ProjectField[]> = {
 
 export function textOf({ key, kind }: ProjectField, project: ProjectSettings): string {
   const value = project[key] ?? "";
+  if (kind === "switch") return value ? "on" : "off";
   if (kind === "json") return Object.keys(value).length > 0 ? JSON.stringify(value, null, 2) : "";
   return Array.isArray(value) ? value.join(", ") : String(value);
 }
@@ -81,6 +100,7 @@ export function textOf({ key, kind }: ProjectField, project: ProjectSettings): s
 export function settingOf({ label, kind }: ProjectField, typed: string): unknown {
   const text = typed.trim();
   if (kind === "list") return text.split(/[\s,]+/).filter(Boolean);
+  if (kind === "switch") return text === "on";
   if (kind === "number") return Number(text);
   if (kind !== "json") return text || null;
   try {

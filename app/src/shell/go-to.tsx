@@ -4,10 +4,11 @@ import { columnLabels } from "../../../core/contracts/card.ts";
 import { inert } from "../../../core/formats/text.ts";
 import { useLive } from "../api/use-live.ts";
 import { useSettingsPages } from "../settings/pages.ts";
-import { boardPath, cardPath, releasesPath } from "../ui/routes.ts";
+import { boardPath, cardPath } from "../ui/routes.ts";
 import { useGo } from "../ui/use-go.ts";
 import { useModal } from "../ui/use-modal.ts";
 import { useInstallation, useMay } from "./installation.tsx";
+import { projectPages } from "./project-pages.ts";
 
 interface Place {
   href: string;
@@ -20,9 +21,8 @@ function usePages(): Place[] {
   const may = useMay();
   return [
     { href: "/", label: "Needs you" },
-    ...projects.flatMap(({ name }) => [
-      { href: boardPath(name), label: "Board", detail: name },
-      { href: releasesPath(name), label: "Releases", detail: name },
+    ...projects.flatMap(({ name, productRole }) => [
+      ...projectPages({ name, productRole }).map((page) => ({ ...page, detail: name })),
       ...(may("operator") ? [{ href: `${boardPath(name)}&new=card`, label: "New card", detail: name }] : []),
     ]),
     { href: "/insights", label: "Insights" },

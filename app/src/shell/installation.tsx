@@ -1,6 +1,6 @@
 import { createContext, type ReactNode, use } from "react";
-import type { OutputOf } from "../../../actions/catalog.ts";
 import { hasRole, type PersonRole } from "../../../core/contracts/people.ts";
+import type { OutputOf } from "../../../main/client.ts";
 import { type Live, useLive } from "../api/use-live.ts";
 
 interface Installation {

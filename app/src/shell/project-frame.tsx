@@ -1,14 +1,15 @@
 import { usePathname, useSearchParams } from "next/navigation";
 import { Fragment, type ReactNode } from "react";
-import { boardPath, releasesPath } from "../ui/routes.ts";
 import { Empty, HomeLink } from "../ui/states.tsx";
 import { TabLinks } from "../ui/tabs.tsx";
-import { PageTitle } from "./installation.tsx";
+import { PageTitle, useInstallation } from "./installation.tsx";
+import { projectPages } from "./project-pages.ts";
 
 /** The heading and the tabs of the project that the address names. */
 export function ProjectFrame({ children }: { children(project: string): ReactNode }): ReactNode {
   const path = usePathname();
   const project = useSearchParams().get("project");
+  const settings = useInstallation().projects.data?.find(({ name }) => name === project);
   if (!project) {
     return (
       <Empty title="This address names no project">
@@ -17,13 +18,11 @@ export function ProjectFrame({ children }: { children(project: string): ReactNod
       </Empty>
     );
   }
-  const links = [
-    { href: boardPath(project), label: "Board", current: path === "/board" },
-    { href: releasesPath(project), label: "Releases", current: path === "/releases" },
-  ];
+  const links = projectPages(settings ?? { name: project }, path);
+  const label = links.find(({ current }) => current)?.label;
   return (
     <div className="space-y-4">
-      <PageTitle>{path === "/releases" ? `Releases of ${project}` : project}</PageTitle>
+      <PageTitle>{path === "/board" ? project : `${label} of ${project}`}</PageTitle>
       <div>
         <h1 className="font-semibold text-xl tracking-tight">{project}</h1>
         <TabLinks label="Project" links={links} />

@@ -51,7 +51,7 @@ export function Sidebar({ onSearch }: { onSearch(): void }): ReactNode {
   const may = useMay();
   const path = usePathname();
   const named = useSearchParams().get("project");
-  const project = ["/board", "/card", "/releases"].includes(path) ? named : null;
+  const project = ["/board", "/card", "/releases", "/tech-lead", "/product"].includes(path) ? named : null;
   const at = (href: string) => ({ href, current: path === href || path.startsWith(`${href}/`) });
   return (
     <div className="flex h-full flex-col gap-3 p-3">

@@ -22,6 +22,10 @@ if (role === "size") {
     ? "(Scripted.) The script approves its own tickets."
     : "(Scripted.) The script cannot build this ticket.";
   console.log(JSON.stringify({ verdict: ticket ? "approve" : "reject", summary, criteria }));
+} else if (role === "tech_lead" || role === "product") {
+  const text =
+    "(Scripted.) The demo has no model. With one, this is its answer, from the code and the records.";
+  console.log(JSON.stringify({ happened: text, why: "Nothing was read.", answer: text, message: text }));
 } else if (ticket?.[role]) {
   for (const [path, content] of Object.entries(ticket[role])) {
     writeFileSync(path, content);

@@ -1,0 +1,71 @@
+import { type Caller, scopesUpTo } from "../core/contracts/people.ts";
+import { Refusal } from "../core/contracts/refusal.ts";
+import { type OptionKey, releaseOptions } from "../core/contracts/wait.ts";
+import { cardUrl } from "../core/formats/links.ts";
+import type { ChannelUser, Desk } from "../core/ports/channel.ts";
+import { recordAudit } from "../db/audit.ts";
+import { linkedPerson, saveChatLink } from "../db/chat-links.ts";
+import { readJob } from "../db/journal.ts";
+import { spendToken } from "../db/people.ts";
+import type { Facilities } from "./action.ts";
+import { perform } from "./catalog.ts";
+
+/** The door of one channel. Its users are nobody until they are linked, and then only their person. */
+export function deskOf(facilities: Facilities, channel: string): Desk {
+  const { db, publicUrl } = facilities;
+  const LINKING = `Get a code at ${publicUrl}/settings/account and send it to the bot.`;
+
+  async function turnAway(
+    user: ChannelUser,
+    action: string,
+    input: object,
+    refusal: Refusal,
+  ): Promise<never> {
+    await recordAudit(db, { person: `${channel}:${user.id}`, action, input, refusal: refusal.message });
+    throw refusal;
+  }
+
+  return {
+    async link(user, code) {
+      const login = await spendToken(db, code.trim(), "chat");
+      if (!login) throw new Refusal("unauthenticated", "That code is wrong, used or too old.", LINKING);
+      const link = { channel, userId: user.id, userName: user.name.slice(0, 200) };
+      await saveChatLink(db, { ...link, login });
+      await recordAudit(db, { person: login, action: "chat.link", input: link, refusal: null });
+      return login;
+    },
+
+    async answer(user, { jobId, waitId, option }) {
+      const job = await readJob(db, jobId);
+      if (!job) throw new Refusal("not_found", "That job is gone.", "There is nothing to answer.");
+      const input = { project: job.project, card: job.card, job: jobId, wait: waitId, option };
+      const linked = await linkedPerson(db, channel, user.id);
+      if (!linked)
+        return turnAway(
+          user,
+          "answer",
+          input,
+          new Refusal("unauthenticated", "You are not linked to a person in BeeverForge.", LINKING),
+        );
+      if (releaseOptions.includes(option as OptionKey))
+        return turnAway(
+          user,
+          "answer",
+          input,
+          new Refusal(
+            "forbidden",
+            "A release is decided in the panel.",
+            cardUrl(publicUrl, job.project, job.card),
+          ),
+        );
+      const person: Caller = {
+        ...linked,
+        door: "token",
+        scopes: scopesUpTo("write"),
+        expiresAt: null,
+        vouched: false,
+      };
+      await perform({ ...facilities, person }, "answer", input);
+    },
+  };
+}

@@ -1,0 +1,52 @@
+import { Refusal } from "../../core/contracts/refusal.ts";
+import type { Box } from "../../core/ports/box.ts";
+import type { BoxRunner, SandboxAddress } from "../../core/ports/box-runner.ts";
+
+/** Boxes of one kind, each on the sandbox that a runner has put it on. */
+export function runnerBox(runner: BoxRunner, boxAt: (sandbox: SandboxAddress) => Box): Box {
+  async function find(id: string): Promise<Box | null> {
+    const sandbox = await runner.find(id);
+    return sandbox && boxAt(sandbox);
+  }
+  async function existing(id: string): Promise<Box> {
+    const box = await find(id);
+    if (box) return box;
+    throw new Refusal("not_found", `The box ${id} is gone.`, "Its runner no longer has it.");
+  }
+
+  return {
+    start: async (spec, command, source) => boxAt(await runner.acquire(spec)).start(spec, command, source),
+    async *follow(id, key, signal) {
+      const box = await find(id);
+      yield* box ? box.follow(id, key, signal) : [{ ending: { end: "lost" as const } }];
+    },
+    kill: async (id, key) => (await find(id))?.kill(id, key),
+    collect: async (id) => (await existing(id)).collect(id),
+    traffic: async (id) => (await (await find(id))?.traffic?.(id)) ?? { reached: [], blocked: [] },
+    packHome: async (id, paths) => (await (await existing(id)).packHome?.(id, paths)) ?? new Uint8Array(),
+    gateway: {
+      read: async (id, key, seen, signal) =>
+        (await (await find(id))?.gateway?.read(id, key, seen, signal)) ?? null,
+      grant: async (id, key, grant) => (await existing(id)).gateway?.grant(id, key, grant),
+    },
+    async remove(id) {
+      await (await find(id))?.remove(id);
+      await runner.release(id);
+    },
+    // A box that was acquired and never started must not look like one whose command may have run.
+    async list() {
+      const listings = new Map<string, Promise<string[]>>();
+      const started = (await runner.list()).map(async (id) => {
+        const sandbox = await runner.find(id);
+        if (!sandbox) return [];
+        if (!listings.has(sandbox.url)) listings.set(sandbox.url, boxAt(sandbox).list());
+        return (await listings.get(sandbox.url))?.includes(id) ? [id] : [];
+      });
+      return (await Promise.all(started)).flat();
+    },
+    async check() {
+      const message = `It answers, and holds ${(await runner.list()).length} boxes. To try one: beeverforge doctor PROJECT --prove`;
+      return [{ name: "box runner", status: "ok", message }];
+    },
+  };
+}

@@ -1,0 +1,1 @@
+export { TechLeadPage as default } from "../../../tech-lead/tech-lead-page.tsx";

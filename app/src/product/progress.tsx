@@ -1,0 +1,73 @@
+import type { ReactNode } from "react";
+import { columnLabels } from "../../../core/contracts/card.ts";
+import { inert } from "../../../core/formats/text.ts";
+import type { OutputOf } from "../../../main/client.ts";
+import { call } from "../api/call.ts";
+import { useAttempt } from "../api/use-attempt.ts";
+import { useMay } from "../shell/installation.tsx";
+import { Badge, type Tone } from "../ui/badge.tsx";
+import { Button } from "../ui/button.tsx";
+import { Link } from "../ui/link.tsx";
+import { cardPath } from "../ui/routes.ts";
+import { Refused } from "../ui/states.tsx";
+import { Section } from "../ui/text.tsx";
+
+export type Wish = OutputOf<"product.show">;
+
+const states: Record<Wish["state"], [Tone, string]> = {
+  drafting: ["plain", "Being talked over"],
+  building: ["accent", "Being built"],
+  delivered: ["warn", "Delivered"],
+  faulty: ["bad", "Does not work"],
+  accepted: ["good", "Works"],
+  dropped: ["plain", "Given up"],
+};
+
+export function StateBadge({ state }: Pick<Wish, "state">): ReactNode {
+  const [tone, label] = states[state];
+  return <Badge tone={tone}>{label}</Badge>;
+}
+
+export const deliveredOf = (cards: Wish["cards"]): string =>
+  `${cards.filter(({ delivered }) => delivered).length} of ${cards.length} delivered`;
+
+export function Progress({
+  wish: { project, cards, state },
+  onChange,
+}: {
+  wish: Wish;
+  onChange(): void;
+}): ReactNode {
+  const { busy, refusal, attempt } = useAttempt(onChange);
+  const may = useMay();
+  if (cards.length === 0) return null;
+  const unstarted = cards.filter(({ column }) => column === "backlog");
+
+  async function start(): Promise<void> {
+    for (const { id } of unstarted) await call("card.move", { project, card: id, column: "todo" });
+  }
+
+  return (
+    <Section title="Cards">
+      <p className="text-muted">{deliveredOf(cards)}</p>
+      <ul className="box divide-y">
+        {cards.map(({ id, title, column, delivered }) => (
+          <li key={id} className="flex items-center justify-between gap-3 px-4 py-2.5">
+            <Link href={cardPath(project, id)} className="min-w-0 hover:underline">
+              <span className="text-muted">#{id}</span> {inert(title)}
+            </Link>
+            <Badge tone={delivered ? "good" : ["needs_action", "done"].includes(column) ? "warn" : "plain"}>
+              {delivered ? "Delivered" : column === "done" ? "Ended undelivered" : columnLabels[column]}
+            </Badge>
+          </li>
+        ))}
+      </ul>
+      {state === "building" && unstarted.length > 0 && may("operator") && (
+        <Button look="primary" disabled={busy} onClick={() => attempt(start)}>
+          Move {unstarted.length === 1 ? "it" : "them"} to To do
+        </Button>
+      )}
+      <Refused refusal={refusal} />
+    </Section>
+  );
+}

@@ -1,0 +1,148 @@
+import { type ReactNode, useState } from "react";
+import { inert } from "../../../core/formats/text.ts";
+import { call } from "../api/call.ts";
+import { useAttempt } from "../api/use-attempt.ts";
+import { changesRoles, useLive } from "../api/use-live.ts";
+import { useMay } from "../shell/installation.tsx";
+import { Composer } from "../talk/composer.tsx";
+import { Turn } from "../talk/turn.tsx";
+import { Button } from "../ui/button.tsx";
+import { Confirm } from "../ui/dialog.tsx";
+import { Markdown } from "../ui/markdown.tsx";
+import { Pending, Refused } from "../ui/states.tsx";
+import { Section } from "../ui/text.tsx";
+import { Draft, Remarks } from "./draft.tsx";
+import { Progress, StateBadge, type Wish } from "./progress.tsx";
+
+interface Props {
+  wish: Wish;
+  onChange(): void;
+}
+
+function Verdict({ wish: { id, requester }, onChange }: Props): ReactNode {
+  const [faulty, setFaulty] = useState(false);
+  const { busy, refusal, attempt } = useAttempt(onChange);
+  const barred = !useMay()("operator") || busy;
+  return (
+    <section aria-label="Delivered" className="box space-y-3 border-warn/50 px-4 py-3">
+      <p className="font-medium">{requester}, all of it is delivered. Does it work?</p>
+      <div className="flex gap-2">
+        <Button
+          look="primary"
+          disabled={barred}
+          onClick={() => attempt(() => call("product.verdict", { wish: id, works: true }))}
+        >
+          Yes, it works
+        </Button>
+        <Button disabled={barred} onClick={() => setFaulty(true)}>
+          No
+        </Button>
+      </div>
+      {faulty && (
+        <Composer
+          draft={`wish:${id}:fault`}
+          label="What goes wrong?"
+          submit="Draft a defect card"
+          send={(text) => call("product.verdict", { wish: id, works: false, text })}
+          onSent={onChange}
+        />
+      )}
+      <Refused refusal={refusal} />
+    </section>
+  );
+}
+
+function Conversation({ wish: { id, state, exchanges }, onChange }: Props): ReactNode {
+  const { busy, refusal, attempt } = useAttempt(onChange);
+  const may = useMay();
+  const talking = state === "drafting" || state === "faulty";
+  const last = exchanges.at(-1);
+  const confirm = (exchange: string) => attempt(() => call("product.confirm", { wish: id, exchange }));
+  return (
+    <Section title="Conversation">
+      <ol className="space-y-4">
+        {exchanges.map((exchange) => (
+          <Turn key={exchange.id} exchange={exchange} speaker="Product role">
+            <Remarks exchange={exchange} />
+            {exchange.draft && (
+              <details open={talking && exchange === last} className="open:space-y-2">
+                <summary className="text-muted">
+                  {exchange.confirmedBy ? `The draft that ${exchange.confirmedBy} confirmed` : "Its draft"}
+                </summary>
+                <Draft draft={exchange.draft} />
+                {talking && exchange === last && (
+                  <Button
+                    look="primary"
+                    disabled={busy || !may("operator")}
+                    onClick={() => confirm(exchange.id)}
+                  >
+                    Create in Backlog
+                  </Button>
+                )}
+              </details>
+            )}
+          </Turn>
+        ))}
+      </ol>
+      <Refused refusal={refusal} />
+      {talking && (
+        <Composer
+          draft={`wish:${id}`}
+          label="Your reply"
+          submit="Send"
+          waiting={last?.state === "open"}
+          send={(text) => call("product.say", { wish: id, text })}
+          onSent={onChange}
+        />
+      )}
+    </Section>
+  );
+}
+
+function GiveUp({ wish: { id, state }, onChange }: Props): ReactNode {
+  const [asking, setAsking] = useState(false);
+  const { refusal, attempt } = useAttempt(onChange);
+  if (!useMay()("operator") || state === "accepted" || state === "dropped") return null;
+  return (
+    <>
+      <Button look="quiet" onClick={() => setAsking(true)}>
+        Give it up
+      </Button>
+      {asking && (
+        <Confirm
+          label="Give it up"
+          consequence="The conversation ends, and nobody is told of a delivery. Its cards stay as they are."
+          onConfirm={() => attempt(() => call("product.drop", { wish: id }))}
+          onClose={() => setAsking(false)}
+        />
+      )}
+      <Refused refusal={refusal} />
+    </>
+  );
+}
+
+export function WishView({ project, id }: { project: string; id: number }): ReactNode {
+  const live = useLive("product.show", { wish: id }, changesRoles(project));
+  const wish = live.data;
+  if (!wish) return <Pending live={live} />;
+  const props = { wish, onChange: live.reload };
+  return (
+    <div className="max-w-3xl space-y-6">
+      <div className="flex flex-wrap items-center gap-3">
+        <h2 className="mr-auto min-w-0 font-semibold text-base">{inert(wish.title)}</h2>
+        <StateBadge state={wish.state} />
+        <GiveUp {...props} />
+      </div>
+      {wish.state === "delivered" && <Verdict {...props} />}
+      {wish.requirement && (
+        <Section title="Requirement">
+          <div className="box px-4 py-3">
+            <Markdown>{wish.requirement.text}</Markdown>
+          </div>
+        </Section>
+      )}
+      <Progress {...props} />
+      <Conversation {...props} />
+    </div>
+  );
+}

@@ -1,0 +1,49 @@
+import type { ReactNode, SubmitEvent } from "react";
+import { useAttempt } from "../api/use-attempt.ts";
+import { useMay } from "../shell/installation.tsx";
+import { Button } from "../ui/button.tsx";
+import { TextField } from "../ui/field.tsx";
+import { Refused } from "../ui/states.tsx";
+import { useDraft } from "../ui/use-draft.ts";
+
+interface Props {
+  /** What is typed is kept under this until it has been sent. */
+  draft: string;
+  label: string;
+  submit: string;
+  /** While the role is still at the last message. */
+  waiting?: boolean;
+  send(text: string): Promise<unknown>;
+  onSent?(): void;
+}
+
+export function Composer({ draft, label, submit, waiting = false, send, onSent }: Props): ReactNode {
+  const [text, setText] = useDraft(draft);
+  const { busy, refusal, attempt } = useAttempt(onSent);
+  if (!useMay()("operator")) return <p className="text-muted">Writing here takes the operator role.</p>;
+  const ready = !busy && !waiting && text.trim() !== "";
+
+  function onSubmit(event: SubmitEvent): void {
+    event.preventDefault();
+    if (ready) attempt(() => send(text).then(() => setText(null)));
+  }
+
+  return (
+    <form onSubmit={onSubmit} className="space-y-2">
+      <TextField
+        label={label}
+        hint="Each message costs one pass. Ctrl+Enter sends it."
+        rows={3}
+        value={text}
+        onChange={({ target }) => setText(target.value)}
+        onKeyDown={({ key, ctrlKey, metaKey, currentTarget }) =>
+          key === "Enter" && (ctrlKey || metaKey) && currentTarget.form?.requestSubmit()
+        }
+      />
+      <Refused refusal={refusal} />
+      <Button type="submit" look="primary" disabled={!ready}>
+        {submit}
+      </Button>
+    </form>
+  );
+}

@@ -1,0 +1,39 @@
+import type { Command } from "commander";
+import { call } from "../factory.ts";
+import { print, table } from "../output.ts";
+
+export function addChat(program: Command): void {
+  const chat = program.command("chat").description("which chat users answer as which person");
+  chat
+    .command("code")
+    .description("print a code that links a chat user to you")
+    .action(async (_: object, command: Command) =>
+      print(command, await call("chat.code", {}), ({ code, minutes }) =>
+        [
+          `Send one of these to the bot, within ${minutes} minutes. Whoever does so answers as you.`,
+          table([
+            ["Slack", `/beeverforge link ${code}`],
+            ["Telegram", `/link ${code}`],
+          ]),
+        ].join("\n"),
+      ),
+    );
+  chat
+    .command("links")
+    .description("list your links, or as an admin everybody's")
+    .action(async (_: object, command: Command) =>
+      print(command, await call("chat.links", {}), (links) =>
+        table(
+          links.map(({ channel, userId, login, userName }) => [channel, userId, login, userName]),
+          "No chat user is linked. Start with: beeverforge chat code",
+          ["Chat", "User", "Person", "Name"],
+        ),
+      ),
+    );
+  chat
+    .command("unlink <chat> <user>")
+    .description("end a link at once")
+    .action(async (channel: string, userId: string, _: object, command: Command) =>
+      print(command, await call("chat.unlink", { channel, userId }), () => `Unlinked ${userId}.`),
+    );
+}

@@ -1,0 +1,9 @@
+// Addresses of the panel's pages, for texts that are read elsewhere.
+
+export const cardUrl = (publicUrl: string, project: string, card: number): string =>
+  `${publicUrl}/card?project=${project}&id=${card}`;
+
+export const techLeadPath = (project: string): string => `/tech-lead?project=${project}`;
+
+export const productPath = (project: string, wish?: number): string =>
+  `/product?project=${project}${wish ? `&wish=${wish}` : ""}`;

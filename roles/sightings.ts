@@ -1,0 +1,47 @@
+import type { Sighting } from "../core/contracts/exchange.ts";
+import { answerable } from "../core/contracts/job.ts";
+import { type BoardRow, boardRows } from "../db/board.ts";
+import type { Db } from "../db/connect.ts";
+import { cut } from "./script.ts";
+
+const MOST_OPEN = 200;
+const MOST_DONE = 50;
+
+export function sightingOf({ id, column, job, answered }: BoardRow): Sighting {
+  const wait = job && !answered ? answerable(job) : null;
+  return {
+    card: id,
+    mark: [column, job?.id, job?.stage, job?.head, job?.outcome, wait?.id].join(" "),
+    job: job?.id ?? null,
+    wait: wait && { id: wait.id, options: wait.options },
+  };
+}
+
+/** The cards that a role is told of: the open ones, those with a job first, and the latest that are done. */
+export async function boardInBrief(
+  db: Db,
+  project: string,
+): Promise<{ lines: string; sightings: Sighting[] }> {
+  const all = await boardRows(db, project);
+  const open = all
+    .filter(({ column }) => column !== "done")
+    .toSorted((a, b) => Number(!a.job) - Number(!b.job));
+  const rows = [
+    ...open.slice(0, MOST_OPEN),
+    ...all.filter(({ column }) => column === "done").slice(0, MOST_DONE),
+  ];
+  const lines = rows.map((row) => {
+    const { id, title, column, dependsOn, job } = row;
+    const options = sightingOf(row).wait?.options.map(({ key }) => key);
+    const notes = [
+      dependsOn.length > 0 && `depends on ${dependsOn.join(", ")}`,
+      job && (job.ending?.message ?? job.sleep?.message ?? `stage ${job.stage}`),
+      job?.wait &&
+        `waits since ${new Date(job.wait.since).toISOString()}, cause ${job.wait.cause}: ${cut(job.wait.message, 300)}`,
+      options && `options: ${options.join(", ")}`,
+    ];
+    return [`#${id} [${column}] ${title}`, ...notes.filter(Boolean)].join(" | ").replace(/\s+/g, " ");
+  });
+  const more = all.length > rows.length ? [`${all.length - rows.length} more cards are left out.`] : [];
+  return { lines: [...lines, ...more].join("\n"), sightings: rows.map(sightingOf) };
+}

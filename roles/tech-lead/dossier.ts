@@ -1,0 +1,91 @@
+import { cardDetail } from "../../actions/views/detail.ts";
+import type { Sighting } from "../../core/contracts/exchange.ts";
+import type { JobDetail } from "../../core/contracts/views.ts";
+import { readArtifact } from "../../db/artifacts.ts";
+import { boardRows } from "../../db/board.ts";
+import type { Db } from "../../db/connect.ts";
+import { logTail } from "../../db/logs.ts";
+import { pickupHold } from "../../db/pickup.ts";
+import { readProject } from "../../db/projects.ts";
+import { readReports } from "../../db/reports.ts";
+import { today } from "../../db/spending.ts";
+import { cut, quote } from "../script.ts";
+import { boardInBrief, sightingOf } from "../sightings.ts";
+
+const TICKET_UNITS = 20_000;
+const DIFF_UNITS = 60_000;
+const LOG_UNITS = 10_000;
+const STEPS = 100;
+
+interface Dossier {
+  sections: string[];
+  sightings: Sighting[];
+}
+
+/** The ends of the last two logs, and of the last three that failed. */
+async function logsOf(db: Db, { id, steps }: JobDetail): Promise<string[]> {
+  const logged = steps.filter(({ hasLog }) => hasLog);
+  const wanted = new Set([
+    ...logged.slice(-2),
+    ...logged.filter(({ state }) => state === "failed").slice(-3),
+  ]);
+  const sections = logged
+    .filter((step) => wanted.has(step))
+    .map(async ({ key }) =>
+      quote(`The end of the log of step ${key}`, await logTail(db, id, key, LOG_UNITS)),
+    );
+  return (await Promise.all(sections)).flat();
+}
+
+async function jobSections(db: Db, job: JobDetail): Promise<string[]> {
+  const wait = job.wait ?? job.offer;
+  const options = wait?.options.map(({ key, label }) => `${key}: ${label}`) ?? [];
+  const steps = job.steps
+    .slice(-STEPS)
+    .map(({ key, startedAt, state, name, summary }) => `${key} ${startedAt} ${state} ${name}: ${summary}`);
+  return [
+    ...quote(
+      "Where it stands",
+      wait ? `It waits, with the cause ${wait.cause}:\n${cut(wait.message, LOG_UNITS)}` : job.status,
+    ),
+    ...quote("The wait's options", options.join("\n")),
+    ...quote("Journal", steps.join("\n")),
+    ...quote("Review", job.review ? cut(JSON.stringify(job.review), LOG_UNITS) : ""),
+    ...(await logsOf(db, job)),
+    ...quote("Diff", cut((await readArtifact(db, job.id, "diff"))?.toString() ?? "", DIFF_UNITS)),
+  ];
+}
+
+/** A card's ticket, journal, logs and diff. */
+export async function cardDossier(db: Db, project: string, id: number): Promise<Dossier> {
+  // First, so that a move while the rest is read counts against a proposal.
+  const sightings = (await boardRows(db, project, id)).map(sightingOf);
+  const { title, body, column, blocked, job } = await cardDetail(
+    db,
+    await readProject(db, project),
+    id,
+    undefined,
+  );
+  const sections = [
+    ...quote(`The ticket of card ${id}, in ${column}`, `# ${title}\n\n${cut(body, TICKET_UNITS)}`),
+    ...quote("What holds it back", blocked ?? ""),
+    ...(job ? await jobSections(db, job) : []),
+  ];
+  return { sections, sightings };
+}
+
+export async function projectDossier(db: Db, project: string): Promise<Dossier> {
+  const { lines, sightings } = await boardInBrief(db, project);
+  const { capUsd, spentUsd } = await today(db);
+  const reports = (await readReports(db)).filter((report) => report.project === project);
+  const standing = [
+    `It is ${new Date().toISOString()}.`,
+    (await pickupHold(db, await readProject(db, project))) ?? "Pickup is running.",
+    `All projects have spent $${spentUsd.toFixed(2)} today, with ${capUsd === null ? "no cap" : `a cap of $${capUsd}`}.`,
+    ...reports.map(({ title, message }) => `${title}: ${message}`),
+  ];
+  return {
+    sightings,
+    sections: [...quote(`The project ${project}`, standing.join("\n")), ...quote("Its board", lines)],
+  };
+}
