@@ -42,6 +42,21 @@ x-factory-settings: &factory-settings
   BEEVERFORGE_ALLOWED_HOSTS: ${BEEVERFORGE_ALLOWED_HOSTS:-}
   BEEVERFORGE_MAX_CONCURRENT_JOBS: ${BEEVERFORGE_MAX_CONCURRENT_JOBS:-}
   BEEVERFORGE_POLL_SECONDS: ${BEEVERFORGE_POLL_SECONDS:-}
+  BEEVERFORGE_ADDONS: ${BEEVERFORGE_ADDONS:-}
+  BEEVERFORGE_ADDONS_FROM: /app
+  BEEVERFORGE_TOKEN_POOL: ${BEEVERFORGE_TOKEN_POOL:-}
+  BEEVERFORGE_SESSION_STORE: ${BEEVERFORGE_SESSION_STORE:-}
+  BEEVERFORGE_METRICS_SINK: ${BEEVERFORGE_METRICS_SINK:-}
+
+x-addons: &addons
+  type: bind
+  source: ./addons
+  target: /app/addons
+  read_only: true
+  bind: { create_host_path: true }
+
+x-addon-settings: &addon-settings
+  - { path: addons.env, required: false }
 
 services:
   secrets:
@@ -170,7 +185,9 @@ services:
       <<: *factory-settings
       BEEVERFORGE_SANDBOX_URL: http://sandbox:8787
       INNGEST_BASE_URL: http://inngest:8288
+    env_file: *addon-settings
     volumes:
+      - *addons
       - worker:/data
       # SSH keys and git's settings.
       - worker-home:/root
@@ -193,12 +210,14 @@ services:
     user: 65534:65534
     cap_drop: [ALL]
     environment: *factory-settings
+    env_file: *addon-settings
     ports:
       - 127.0.0.1:${BEEVERFORGE_PORT:-8787}:8787
     volumes:
       - secrets-database:/secrets/database:ro
       - secrets-factory:/secrets/factory:ro
       - secrets-seal:/secrets/seal:ro
+      - *addons
     networks: [database, panel]
     depends_on:
       worker: { condition: service_started }

@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { defineConfig } from "vitest/config";
 
 /** These run with `test:agents`, which keeps `npm test` within five minutes. */
@@ -12,7 +13,8 @@ export const withAgents = [
 /** These run with `test:long`, for the same reason. */
 const long = [
   "tests/cli/up.test.ts",
-  "tests/e2e/{agents,blame,git,releases,restarts}.test.ts",
+  "tests/addons/*.test.ts",
+  "tests/e2e/{agents,blame,git,product,releases,restarts,tech-lead}.test.ts",
   "tests/sandbox/service.test.ts",
 ];
 
@@ -28,6 +30,13 @@ export const common = {
 };
 
 export default defineConfig(({ mode }) => ({
+  // What an add-on's author imports, from the build.
+  resolve: {
+    alias: {
+      "beeverforge/addon": resolve("dist/addon.js"),
+      "beeverforge/conformance": resolve("dist/conformance/index.js"),
+    },
+  },
   test: {
     ...common,
     include: mode === "long" ? long : ["tests/**/*.test.ts"],

@@ -4,7 +4,8 @@ import { readFileSync } from "node:fs";
 import { cpus, loadavg, totalmem } from "node:os";
 import { gatewayStandIns } from "../core/contracts/gateway.ts";
 import { bridgeHost } from "../tests/agents/places.ts";
-import { boxSpec, read, sandboxProcess, shellCommand, sourceRepository } from "../tests/support/sandbox.ts";
+import { boxSpec, read, shellCommand, sourceRepository } from "../tests/support/boxes.ts";
+import { sandboxProcess } from "../tests/support/sandbox.ts";
 import { sse, startVendor } from "../tests/support/vendor.ts";
 
 const [WARM_UP, PAIRS, PROMPT_BYTES, PRINTED_BYTES] = [50, 500, 100_000, 600_000_000];

@@ -9,8 +9,8 @@ import type { SessionStore } from "../core/ports/session-store.ts";
 import type { TokenPool } from "../core/ports/token-pool.ts";
 import { type Database, isOutage, openDatabase } from "../db/connect.ts";
 import { openVault, type Vault } from "../db/credentials.ts";
-import { outliveAddonFaults, storesOf } from "./addon-host/faults.ts";
 import { type Addons, loadAddons } from "./addon-host/load.ts";
+import { storesOf } from "./addon-host/stores.ts";
 import { layout } from "./layout.ts";
 import { readSecret } from "./secrets.ts";
 import type { Warn } from "./service.ts";
@@ -73,7 +73,7 @@ export async function wire(
   const { db } = database;
   const registry = builtIns();
   const addons = await loadAddons(settings, registry, db, warn);
-  if (settings.BEEVERFORGE_ADDONS.length > 0) outliveAddonFaults(addons, warn);
+
   const vault = openVault(db, readSecret(settings.secretsDir, "factory/encryption-key"));
   const stores = storesOf(registry, addons, { db, vault });
   const pollMs = settings.BEEVERFORGE_POLL_SECONDS * 1000;

@@ -28,7 +28,7 @@ function fingerprint(path, hash = createHash("sha256")) {
 }
 
 async function part(name, inputs, make) {
-  const stamp = `dist/.${name}-stamp`;
+  const stamp = `dist/.${name.split(" ")[0]}-stamp`;
   const wanted = [...inputs, "scripts/build.mjs", "package.json"]
     .reduce((hash, path) => fingerprint(path, hash), undefined)
     .digest("hex");
@@ -39,6 +39,10 @@ async function part(name, inputs, make) {
   await make();
   writeFileSync(stamp, wanted);
 }
+
+const dependencies = Object.keys(JSON.parse(readFileSync("package.json", "utf8")).dependencies);
+const programOf = (name, path) =>
+  join(createRequire(import.meta.url).resolve(`${name}/package.json`), "..", path);
 
 function replace(from, to) {
   rmSync(to, { recursive: true, force: true });
@@ -61,7 +65,7 @@ await part(
       bundle: true,
       splitting: true,
       // What is not a dependency is bundled. Installed, Better Auth would bring Next.js and Vitest as its peers.
-      external: Object.keys(JSON.parse(readFileSync("package.json", "utf8")).dependencies),
+      external: dependencies,
       platform: "node",
       format: "esm",
       target: "node20",
@@ -72,8 +76,36 @@ await part(
   },
 );
 
+// An image is built without the tests. Add-ons are run there, and not written.
+if (existsSync("tests/ports"))
+  await part(
+    "kit for add-ons",
+    ["core", "db", "adapters", "main", "tests/ports", "tests/sandbox", "tests/support"],
+    async () => {
+      const { build } = await import("esbuild");
+      const entry = "tests/ports/index.ts";
+      await build({
+        entryPoints: [entry],
+        outdir: "dist/conformance",
+        bundle: true,
+        external: ["vitest", ...dependencies],
+        platform: "node",
+        format: "esm",
+        target: "node20",
+      });
+      rmSync("dist/types", { recursive: true, force: true });
+      const declare =
+        "--ignoreConfig --noCheck --declaration --emitDeclarationOnly --module nodenext --target es2023 --types node --rootDir . --outDir dist/types";
+      execFileSync(
+        process.execPath,
+        [programOf("typescript", "bin/tsc"), ...declare.split(" "), "main/entries/addon.ts", entry],
+        { stdio: ["ignore", 2, 2] },
+      );
+    },
+  );
+
 await part("panel", ["app", "core"], () => {
-  const next = createRequire(import.meta.url).resolve("next/dist/bin/next");
+  const next = programOf("next", "dist/bin/next");
   // Its output goes to standard error, which keeps `npm pack --json` readable.
   execFileSync(process.execPath, [next, "build", "app"], {
     stdio: ["ignore", 2, 2],

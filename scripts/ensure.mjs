@@ -1,6 +1,6 @@
 // Installs and builds what is missing. It runs before anything is installed, so it needs only Node.
 // It is also the `prepare` script, which npm runs after an install, before packing, and in a git dependency.
-// With a folder as its argument, such as `tests`, it also installs the large packages that only those tests need.
+// With folders as its arguments, such as `tests`, it also installs their own packages, and builds an add-on among them.
 
 import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
@@ -60,7 +60,9 @@ if (!existsSync("scripts/build.mjs")) {
 } else {
   // Never from inside an install, which would call this script again without end.
   if (!justInstalled && !matchesLockFile(".")) npm("ci", "--include=dev");
-  const tests = process.argv[2];
-  if (tests && !matchesLockFile(tests)) npm("ci", `--prefix=${tests}`);
+  for (const folder of process.argv.slice(2)) {
+    if (!matchesLockFile(folder)) npm("ci", `--prefix=${folder}`);
+    else if (folder.startsWith("addons/")) npm("run", "prepare", "--silent", `--prefix=${folder}`);
+  }
   run(process.execPath, ["scripts/build.mjs"]);
 }

@@ -10,6 +10,7 @@ import type { Warn } from "../service.ts";
 import { givenValues, type Settings } from "../settings.ts";
 import type { Addon } from "./addon.ts";
 import { findAddon } from "./find.ts";
+import { outliveAddonFaults } from "./uncaught.ts";
 import { within } from "./within.ts";
 
 const PATIENCE_MS = 15_000;
@@ -30,8 +31,6 @@ export interface Addons {
   kindsOf(port: Port): string[];
   /** An error as text, without the values of any add-on's settings. */
   describe(error: unknown): string;
-  /** Takes the blame for an uncaught error, if its stack leads into an add-on. */
-  owns(error: unknown): boolean;
   checks(): Promise<Check[]>;
 }
 
@@ -122,6 +121,8 @@ export async function loadAddons(settings: Settings, registry: Registry, db: Db,
     ];
   }
 
+  if (settings.BEEVERFORGE_ADDONS.length > 0)
+    outliveAddonFaults(folders, (what, error) => log(what, describe(error)));
   for (const listed of settings.BEEVERFORGE_ADDONS) {
     try {
       reports.push(await load(listed));
@@ -136,13 +137,6 @@ export async function loadAddons(settings: Settings, registry: Registry, db: Db,
     broken,
     describe,
     kindsOf: (port) => registry.kinds()[port]?.filter((kind) => owners.has(`${port} ${kind}`)) ?? [],
-    owns: (error) =>
-      error instanceof Error &&
-      folders.some(
-        (url) =>
-          error.stack?.includes(url) ||
-          error.stack?.includes(decodeURIComponent(url.slice("file://".length))),
-      ),
     checks: async () => (await Promise.all(reports.map((report) => report()))).flat(),
   };
 }

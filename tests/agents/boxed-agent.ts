@@ -3,8 +3,8 @@ import { gatewayStandIns } from "../../core/contracts/gateway.ts";
 import { readingWith } from "../../functions/effects/pass-reading.ts";
 import { readOutput } from "../../functions/output.ts";
 import { dummyKey, request } from "../harness/pass.ts";
+import { boxSpec, shellCommand, sourceRepository } from "../support/boxes.ts";
 import { startModel } from "../support/model.ts";
-import { boxSpec, shellCommand, sourceRepository } from "../support/sandbox.ts";
 
 const limits = { cpus: 2, memoryMb: 2048, processes: 512 };
 

@@ -3,8 +3,9 @@ import { createServer } from "node:http";
 import { connect } from "node:net";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { docker, holdings } from "../sandbox/docker.ts";
+import { boxSpec, read, shellCommand, sourceRepository } from "../support/boxes.ts";
 import { describeWith } from "../support/components.ts";
-import { boxSpec, read, sandboxProcess, shellCommand, sourceRepository } from "../support/sandbox.ts";
+import { sandboxProcess } from "../support/sandbox.ts";
 import { getScript, startOutside } from "./outside.ts";
 import { bridgeHost } from "./places.ts";
 

@@ -12,8 +12,8 @@ import { hostForSandbox } from "../../sandbox/container/network/host-address.ts"
 import { CommitCache } from "../../sandbox/git/cache.ts";
 import { Toolbox } from "../../sandbox/toolbox/toolbox.ts";
 import { docker, holdings, removeHoldings } from "../sandbox/docker.ts";
+import { boxSpec, scratchFolder, shellCommand, sourceRepository } from "../support/boxes.ts";
 import { component, describeWith } from "../support/components.ts";
-import { boxSpec, scratchFolder, shellCommand, sourceRepository } from "../support/sandbox.ts";
 import { eventually } from "../support/waiting.ts";
 import { bridgeHost, toolboxDir } from "./places.ts";
 

@@ -2,8 +2,9 @@ import { spawn } from "node:child_process";
 import { text } from "node:stream/consumers";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { docker, holdings } from "../sandbox/docker.ts";
+import { boxSpec, read, shellCommand, sourceRepository } from "../support/boxes.ts";
 import { component, describeWith } from "../support/components.ts";
-import { boxSpec, read, sandboxProcess, shellCommand, sourceRepository } from "../support/sandbox.ts";
+import { sandboxProcess } from "../support/sandbox.ts";
 
 const marker = "marker-of-a-setup-secret";
 const count = async (script, ...args) =>

@@ -171,6 +171,14 @@ describeWith(["docker", "inngest"], "docker compose", () => {
     await merge("booth", card);
   });
 
+  test("the worker and the panel load an add-on, with the settings in addons.env", async () => {
+    expect((await factory.cli(["adapters"])).channel).toEqual(["panel", "slack", "telegram"]);
+    const report = await factory.inside("worker", "beeverforge doctor || true");
+    expect(report).toMatch(
+      /add-on chat: It provides.*telegram: Telegram cannot be reached.*It takes no answers/s,
+    );
+  });
+
   test("the toolbox folder reaches the sandbox", async () => {
     expect(await factory.inside("sandbox", 'ls "$BEEVERFORGE_TOOLBOX_DIR"')).toBe("claude");
   });

@@ -3,7 +3,8 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { gatewayStandIns, knownCost } from "../../core/contracts/gateway.ts";
-import { boxSpec, read, sandboxProcess, shellCommand, sourceRepository } from "../support/sandbox.ts";
+import { boxSpec, read, shellCommand, sourceRepository } from "../support/boxes.ts";
+import { sandboxProcess } from "../support/sandbox.ts";
 import { completion, sse, startVendor } from "../support/vendor.ts";
 import { eventually } from "../support/waiting.ts";
 

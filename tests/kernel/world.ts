@@ -236,6 +236,7 @@ function expected(job, choice, manifest) {
   const now = next(job);
   const wait = now.wait ?? (choice % 3 === 0 && answerable(job));
   if (wait && choice % 17 === 16) return among(news, Math.floor(choice / 17));
+  if (wait && choice % 19 === 18) return { type: "retried", waitId: wait.id };
   if (wait) return choice % 5 === 4 ? forgedAnswer(job, choice) : answerTo(job, wait, choice);
   if (job.sleep) return { type: "elapsed", at: job.sleep.until };
   if (job.wants) return choice % 4 === 3 ? { type: "queued" } : { type: "granted", resource: job.wants };

@@ -24,8 +24,8 @@ const shell = {
 export const run = (cwd, [program, ...args], env = {}) =>
   promisify(execFile)(program, args, { cwd, env: { ...shell, ...env }, maxBuffer: 2 ** 26 });
 
-/** Runs the demo until its three cards wait for a person, and gives the causes. */
-export async function demoWaits(scratch, cwd, [program, ...args], cli) {
+/** Runs a factory while `use` works. That gets a function which calls the CLI. */
+export async function whileRunning(scratch, cwd, [program, ...args], cli, use) {
   const [port] = await freePorts([{ host: "127.0.0.1", port: 0 }]);
   const env = { BEEVERFORGE_HOME: mkdtempSync(join(scratch, "home")), BEEVERFORGE_PORT: String(port) };
   // In a group of its own, which is then signalled as Ctrl-C would.
@@ -47,14 +47,20 @@ export async function demoWaits(scratch, cwd, [program, ...args], cli) {
     }
     const page = await fetch(`http://127.0.0.1:${port}/sign-in`);
     if (!page.ok) throw new Error(`The panel's sign-in page answers ${page.status}.`);
+    return await use(ask);
+  } finally {
+    if (alive()) process.kill(-factory.pid, "SIGINT");
+    await closed;
+  }
+}
+
+/** Runs the demo until its three cards wait for a person, and gives the causes. */
+export const demoWaits = (...where) =>
+  whileRunning(...where, async (ask) => {
     const causes = [];
     for (const { id, column } of await ask("card", "list", "demo")) {
       if (column === "backlog") continue;
       causes.push((await ask("card", "wait", "demo", String(id), "--timeout", "120")).job.wait?.cause);
     }
     return causes.sort();
-  } finally {
-    if (alive()) process.kill(-factory.pid, "SIGINT");
-    await closed;
-  }
-}
+  });

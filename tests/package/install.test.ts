@@ -1,12 +1,12 @@
 // These install from the npm registry, so they cannot run under scripts/with-docker.
 
-import { chmodSync, existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { afterEach, beforeEach, expect, test } from "vitest";
 import { isSample } from "../support/components.ts";
 import { copyCheckout } from "./checkout.ts";
-import { demoWaits, run } from "./demo.ts";
+import { demoWaits, run, whileRunning } from "./demo.ts";
 
 const waits = ["merge", "promote", "promote"];
 /** Installing into a fresh clone takes minutes, so the sample packs this checkout and does no more. */
@@ -56,7 +56,7 @@ whole("an install without development dependencies succeeds, and builds nothing"
   expect(existsSync(join(clone, "dist"))).toBe(false);
 });
 
-test("the packed package runs the demo, even where install scripts are off", async () => {
+test("the packed package runs the demo with no chat or cloud SDK, and takes the packed chat add-on", async () => {
   const { stdout } = await run(isSample ? process.cwd() : clone, [
     "npm",
     "pack",
@@ -67,6 +67,34 @@ test("the packed package runs the demo, even where install scripts are off", asy
   const [{ filename, files }] = JSON.parse(stdout);
   expect(files.map(({ path }) => path)).toContain("docker/box.Dockerfile");
   expect(await installedDemoWaits(join(scratch, filename), "--ignore-scripts")).toEqual(waits);
+
+  const dir = join(scratch, "elsewhere");
+  const sdk = /node_modules\/(@slack|grammy|@grammyjs|telegraf|@aws-sdk|aws-sdk|@google-cloud|@azure)\b/;
+  const installed = () => readFileSync(join(dir, "package-lock.json"), "utf8");
+  expect(installed()).not.toMatch(sdk);
+  const chat = await run(resolve("addons/chat"), ["npm", "pack", "--json", "--pack-destination", scratch]);
+  await run(dir, ["npm", "install", "--ignore-scripts", join(scratch, JSON.parse(chat.stdout)[0].filename)]);
+  expect(installed()).toMatch(sdk);
+  writeFileSync(join(dir, ".env"), "BEEVERFORGE_ADDONS=beeverforge-chat\n");
+  const cli = join(dir, "node_modules/.bin/beeverforge");
+  const kinds = ["panel", "slack", "telegram"];
+  expect(await whileRunning(scratch, dir, [cli, "up"], [cli], (ask) => ask("adapters"))).toMatchObject({
+    channel: kinds,
+    notifier: kinds,
+  });
+
+  // An author gets the types, and a provider of the wrong shape is an error.
+  const addon = (provider) => `import { defineAddon, z } from "beeverforge/addon";
+    export { notifierConformance } from "beeverforge/conformance";
+    export default defineAddon({ name: "a", settings: z.object({}), register: (it) => void it.register("notifier", "a", () => (${provider})) });`;
+  writeFileSync(join(dir, "right.mts"), addon("{ notify: async ({ card }) => void card.toFixed() }"));
+  writeFileSync(join(dir, "wrong.mts"), addon("{ tell() {} }"));
+  const check = [
+    resolve("node_modules/.bin/tsc"),
+    ..."--noEmit --strict --skipLibCheck --module nodenext right.mts wrong.mts".split(" "),
+  ];
+  const { stdout: errors } = await run(dir, check).catch((failure) => failure);
+  expect(errors.match(/^\S+(?=\(\d)/gm)).toEqual(["wrong.mts"]);
 });
 
 whole("an install from a git URL runs the demo", async () => {

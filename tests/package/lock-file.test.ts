@@ -3,12 +3,14 @@ import { expect, test } from "vitest";
 
 const packagesIn = (file) => JSON.parse(readFileSync(file, "utf8")).packages;
 
-test.each(["package-lock.json", "tests/package-lock.json", "tests/agents/package-lock.json"])(
-  "%s names no registry, so that it installs from anybody's",
-  (file) => {
-    expect(Object.values(packagesIn(file)).filter(({ resolved }) => resolved)).toEqual([]);
-  },
-);
+test.each([
+  "package-lock.json",
+  "tests/package-lock.json",
+  "tests/agents/package-lock.json",
+  "addons/chat/package-lock.json",
+])("%s names no registry, so that it installs from anybody's", (file) => {
+  expect(Object.values(packagesIn(file)).filter(({ resolved }) => resolved)).toEqual([]);
+});
 
 test("the lock file holds the optional packages of every platform", () => {
   const packages = packagesIn("package-lock.json");

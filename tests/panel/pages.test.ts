@@ -4,6 +4,7 @@ import { boardTests } from "./board.ts";
 import { onboardingTests } from "./onboarding.ts";
 import { sharedPanel } from "./panel.ts";
 import { peopleTests } from "./people.ts";
+import { roleTests } from "./roles.ts";
 
 describeWith(["chromium"], "the panel's pages", () => {
   const panel = sharedPanel();
@@ -11,4 +12,5 @@ describeWith(["chromium"], "the panel's pages", () => {
   boardTests(panel);
   onboardingTests(panel);
   peopleTests(panel);
+  roleTests(panel);
 });

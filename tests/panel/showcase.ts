@@ -51,6 +51,7 @@ async function claudeCard(factory) {
 async function busyProject(factory) {
   const deployer = await startDeployer();
   const shop = await factory.project({
+    settings: { diagnosis: true, productRole: true },
     manifest: {
       validate: { test: "test ! -e broken || { echo 'expected 12, got 10'; false; }" },
       merge_policy: "auto",
@@ -61,6 +62,19 @@ async function busyProject(factory) {
       implement:
         'grep -q Break "$PROMPT" && touch broken; grep -q Slow "$PROMPT" && hold slow; echo hi >"file-$N"',
       review: says(approval),
+      tech_lead: says({
+        happened: "The test gate is red.",
+        why: "The last page drops **two items**.",
+        option: "resume",
+        note: "Round the page count up.",
+      }),
+      product: says({
+        message: "Here is a draft.",
+        questions: ["Do gift cards expire?"],
+        overlaps: [{ card: 1, why: "It also changes the total." }],
+        requirement: { title: "Gift cards", text: "Customers pay with a gift card." },
+        cards: [{ title: "Redeem a gift card", description: "At checkout.", criteria: ["The total falls"] }],
+      }),
     },
   });
   deployer.follow(shop.repo);
@@ -74,7 +88,8 @@ async function busyProject(factory) {
   const slow = await shop.card("Slow down repeated searches", TICKET);
   await shop.card("Page the order history", `Depends on #${red.id}`);
   await shop.card("Send a reminder about a forgotten basket", "", false);
-  return { shop, red, slow };
+  const wish = await factory.act("product.wish", { project: shop.name, text: "I want to sell gift cards." });
+  return { shop, red, slow, wish };
 }
 
 /** Fills a factory, so that every page has something to show. */

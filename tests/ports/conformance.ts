@@ -28,6 +28,15 @@ export function trackerConformance(setUp) {
     expect(await child("b")).not.toBe(first);
   });
 
+  test("a card with a key is created once", async () => {
+    const { tracker, project } = await setUp();
+    const create = (key) =>
+      tracker.create({ title: "Wished", body: "", column: "backlog", key: `${project.name}:key:${key}` });
+    const first = await create("a");
+    expect(await create("a")).toBe(first);
+    expect(await create("b")).not.toBe(first);
+  });
+
   test("an unknown card is an error, not an empty ticket", async () => {
     await expect((await setUp()).tracker.read(999)).rejects.toMatchObject({ code: "not_found" });
   });

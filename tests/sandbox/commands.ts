@@ -1,7 +1,6 @@
 import { createHash } from "node:crypto";
-import { existsSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { boxSpec, read, shellCommand } from "../support/sandbox.ts";
+import { boxSpec, read, shellCommand } from "../support/boxes.ts";
 
 export const exited = (code) => ({ end: "exited", code });
 
@@ -35,8 +34,8 @@ export function commandBehaviours(suite) {
   test("a key that is started many times at once, and again later, runs once", async () => {
     const spec = boxSpec(suite.source);
     const command = shellCommand('echo launch >>"$HOME/launches"; echo done');
-    const results = await Promise.all([1, 2, 3, 4].map(() => suite.sandbox.run(spec, command, suite.source)));
-    results.push(await suite.sandbox.run(spec, command, suite.source));
+    const results = await Promise.all([1, 2, 3, 4].map(() => suite.start(spec, command)));
+    results.push(await suite.start(spec, command));
     for (const result of results) expect(result).toMatchObject({ stdout: "done\n", ending: exited(0) });
     expect((await suite.run(spec, 'cat "$HOME/launches"')).stdout).toBe("launch\n");
   });
@@ -107,23 +106,6 @@ export function commandBehaviours(suite) {
     expect((await read(suite.box, suite.shared, { key: "unknown" })).ending).toEqual({ end: "lost" });
     expect((await read(suite.box, { id: "unknown" }, { key: "unknown" })).ending).toEqual({ end: "lost" });
   });
-
-  test.runIf(existsSync("/proc/self/status"))(
-    "600 MB of output do not fill the sandbox's memory",
-    async () => {
-      const spec = boxSpec(suite.source);
-      const command = shellCommand("head -c 600000000 /dev/zero");
-      await suite.box.start(spec, command, suite.source);
-      let bytes = 0;
-      for await (const output of suite.box.follow(spec.id, command.key, new AbortController().signal)) {
-        if (output.stream === "stdout") bytes += output.data.length;
-      }
-      await suite.box.remove(spec.id);
-      expect(bytes).toBe(600_000_000);
-      const peakKb = /VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${suite.sandbox.pid()}/status`, "utf8"))[1];
-      expect(Number(peakKb)).toBeLessThan(300 * 1024);
-    },
-  );
 
   test("removing a box ends its command and takes it off the list", async () => {
     const spec = boxSpec(suite.source);

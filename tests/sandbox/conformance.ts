@@ -1,33 +1,45 @@
-import { afterAll, beforeAll, describe } from "vitest";
-import { boxSpec, sandboxProcess, shellCommand, sourceRepository } from "../support/sandbox.ts";
-import { commandBehaviours } from "./commands.ts";
+import { existsSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, describe, expect, test } from "vitest";
+import { boxConformance } from "../ports/box-conformance.ts";
+import { boxSpec, shellCommand } from "../support/boxes.ts";
+import { sandboxProcess } from "../support/sandbox.ts";
 import { restartBehaviours } from "./restarts.ts";
-import { setupBehaviours } from "./setup.ts";
-import { workBehaviours } from "./work.ts";
 
-/** What every kind of box does. Returns the suite's sandbox and source, for tests of one kind. */
-export function boxConformance(kind) {
-  const suite = {
-    /** A box that tests share where they leave the workspace alone, since containers take a while. */
-    shared: null,
-    run: (spec, script, changes) => suite.sandbox.run(spec, shellCommand(script, changes), suite.source),
-  };
-  beforeAll(async () => {
-    suite.sandbox = await sandboxProcess(kind, { env: { SANDBOX_SECRET: "of the sandbox" } });
-    suite.box = suite.sandbox.box;
-    suite.source = sourceRepository(suite.sandbox.folder, {
-      ".gitignore": "ignored/\n",
-      "a.txt": "one\n",
-      "b.txt": "two\n",
-      "folder/c.txt": "three\n",
-    });
-    suite.shared = boxSpec(suite.source);
-  });
+/** What every box does, and what the sandbox service adds to that for each of its kinds. */
+export function sandboxConformance(kind) {
+  // These hooks run last to first.
   afterAll(() => suite.sandbox.dispose());
+  const suite = boxConformance(async () => {
+    const sandbox = await sandboxProcess(kind, { env: { SANDBOX_SECRET: "of the sandbox" } });
+    return { sandbox, box: sandbox.box };
+  });
 
-  describe("commands", () => commandBehaviours(suite));
-  describe("setup", () => setupBehaviours(suite));
-  describe("work", () => workBehaviours(suite));
+  test.runIf(existsSync("/proc/self/status"))(
+    "600 MB of output do not fill the sandbox's memory",
+    async () => {
+      const spec = boxSpec(suite.source);
+      const command = shellCommand("head -c 600000000 /dev/zero");
+      await suite.box.start(spec, command, suite.source);
+      let bytes = 0;
+      for await (const output of suite.box.follow(spec.id, command.key, new AbortController().signal)) {
+        if (output.stream === "stdout") bytes += output.data.length;
+      }
+      await suite.box.remove(spec.id);
+      expect(bytes).toBe(600_000_000);
+      const peakKb = /VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${suite.sandbox.pid()}/status`, "utf8"))[1];
+      expect(Number(peakKb)).toBeLessThan(300 * 1024);
+    },
+  );
+
+  test("work survives the loss of the clone's .git and of the sandbox's cache", async () => {
+    const spec = boxSpec(suite.source);
+    await suite.run(spec, "git gc -q --prune=now; rm -rf .git; echo uno >a.txt");
+    rmSync(join(suite.sandbox.stateDir, "commits"), { recursive: true });
+    expect(suite.source.receive(await suite.box.collect(spec.id)).changes).toEqual(["M a.txt"]);
+    expect((await suite.run(boxSpec(suite.source), "cat a.txt")).stdout).toBe("one\n");
+  });
+
   describe("restarts", () => restartBehaviours(suite));
   return suite;
 }

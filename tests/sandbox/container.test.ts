@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
+import { boxSpec, read, shellCommand } from "../support/boxes.ts";
 import { describeWith } from "../support/components.ts";
-import { boxSpec, read, shellCommand } from "../support/sandbox.ts";
 import { exited } from "./commands.ts";
-import { boxConformance } from "./conformance.ts";
+import { sandboxConformance } from "./conformance.ts";
 import { docker, holdings } from "./docker.ts";
 
 describeWith(["docker"], "container boxes", () => {
-  const suite = boxConformance("container");
+  const suite = sandboxConformance("container");
   const held = () => holdings(suite.sandbox.stateDir);
 
   async function begin(script) {

@@ -2,9 +2,10 @@ import { createHash } from "node:crypto";
 import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { boxSpec, shellCommand, sourceRepository, writeFiles } from "../support/boxes.ts";
 import { describeWith } from "../support/components.ts";
 import { createRepository } from "../support/repository.ts";
-import { boxSpec, sandboxProcess, shellCommand, sourceRepository, writeFiles } from "../support/sandbox.ts";
+import { sandboxProcess } from "../support/sandbox.ts";
 import { exited } from "./commands.ts";
 import { docker, holdings } from "./docker.ts";
 

@@ -3,10 +3,10 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { boxSpec, read, shellCommand } from "../support/sandbox.ts";
-import { boxConformance } from "./conformance.ts";
+import { boxSpec, read, shellCommand } from "../support/boxes.ts";
+import { sandboxConformance } from "./conformance.ts";
 
-const suite = boxConformance("process");
+const suite = sandboxConformance("process");
 const folderOf = (spec) => join(suite.sandbox.stateDir, "process", spec.id);
 
 test("a box's environment is built from nothing", async () => {

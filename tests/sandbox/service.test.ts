@@ -11,12 +11,12 @@ import { hostPlatform } from "../../sandbox/toolbox/tools.ts";
 import {
   boxSpec,
   read,
-  sandboxProcess,
   scratchFolder,
   shellCommand,
   sourceRepository,
   writeFiles,
-} from "../support/sandbox.ts";
+} from "../support/boxes.ts";
+import { sandboxProcess } from "../support/sandbox.ts";
 
 const folder = scratchFolder();
 const source = sourceRepository(folder, { "a.txt": "one\n" });

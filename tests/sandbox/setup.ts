@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { boxSpec, read, shellCommand } from "../support/sandbox.ts";
+import { boxSpec, read, shellCommand } from "../support/boxes.ts";
 import { exited } from "./commands.ts";
 
 export function setupBehaviours(suite) {

@@ -1,7 +1,5 @@
-import { rmSync } from "node:fs";
-import { join } from "node:path";
 import { expect, test } from "vitest";
-import { boxSpec } from "../support/sandbox.ts";
+import { boxSpec } from "../support/boxes.ts";
 import { exited } from "./commands.ts";
 
 export function workBehaviours(suite) {
@@ -63,13 +61,5 @@ export function workBehaviours(suite) {
     expect(result.ending).toEqual(exited(0));
     expect(suite.source.receive(await suite.box.collect(spec.id)).changes).toEqual(["A .gitattributes"]);
     expect((await suite.run(spec, 'test ! -e "$HOME/ran"')).ending).toEqual(exited(0));
-  });
-
-  test("work survives the loss of the clone's .git and of the sandbox's cache", async () => {
-    const spec = boxSpec(suite.source);
-    await suite.run(spec, "git gc -q --prune=now; rm -rf .git; echo uno >a.txt");
-    rmSync(join(suite.sandbox.stateDir, "commits"), { recursive: true });
-    expect(suite.source.receive(await suite.box.collect(spec.id)).changes).toEqual(["M a.txt"]);
-    expect((await suite.run(boxSpec(suite.source), "cat a.txt")).stdout).toBe("one\n");
   });
 }

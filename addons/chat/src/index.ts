@@ -59,7 +59,9 @@ async function checkOf(name: Kind, context: Context): Promise<Check> {
     return { name, status: "ok", message: `It answers as ${await service.whoAmI()}.` };
   } catch (error) {
     const { message, remedy } =
-      error instanceof Refusal ? error : { message: explain(error), remedy: "Check its settings in addons.env." };
+      error instanceof Refusal
+        ? error
+        : { message: explain(error), remedy: "Check its settings in addons.env." };
     return { name, status: "failed", message, remedy };
   }
 }

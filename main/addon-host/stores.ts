@@ -1,7 +1,6 @@
 import type { Providers, Registry } from "../../adapters/registry.ts";
 import type { Check } from "../../core/contracts/check.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
-import type { Warn } from "../service.ts";
 import type { Addons } from "./load.ts";
 
 // An add-on's fault costs what it provides, and nothing else.
@@ -35,15 +34,4 @@ export function storesOf(
       }
     },
   };
-}
-
-/** An error that an add-on leaves uncaught is logged. One of the factory's own still ends the process. */
-export function outliveAddonFaults(addons: Addons, warn: Warn): void {
-  // A rejection often has no stack that says whose it is.
-  process.on("unhandledRejection", (error) => warn("A rejection was not handled", addons.describe(error)));
-  process.on("uncaughtException", (error) => {
-    if (addons.owns(error)) return warn("An add-on left an error uncaught", addons.describe(error));
-    console.error(error);
-    process.exit(1);
-  });
 }
