@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=../docs/project.schema.json
-setup: npm ci
+setup: npm ci && npm ci --prefix=addons/chat
 validate:
   lint: npm run lint
   types: npm run typecheck

@@ -50,6 +50,7 @@ jobs:
       - run: docker pull "$BASE_IMAGE"
       - run: npm ci
       - run: npm run lint
+      - run: npm ci --prefix=addons/chat
       - run: npm run typecheck
       - run: npm test
       - run: npm run test:long
