@@ -27,6 +27,7 @@ import { releaseActions } from "./releases.ts";
 import { requireRole, requireScope } from "./rights.ts";
 import { spendingActions } from "./spending.ts";
 import { tokenActions } from "./tokens.ts";
+import { vitalActions } from "./vitals.ts";
 
 const listingSchema = z.array(
   z.object({ name: z.string(), summary: z.string(), role: z.enum(personRoles), input: z.unknown() }),
@@ -54,6 +55,7 @@ const catalog = {
   ...chatActions,
   ...installationActions,
   ...auditActions,
+  ...vitalActions,
   actions: action({
     summary: "Every action, with the JSON Schema of its input",
     role: "viewer",

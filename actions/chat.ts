@@ -39,7 +39,7 @@ export const chatActions = {
 
   "chat.unlink": action({
     summary: "End one of your links at once. An admin can end anybody's",
-    role: "operator",
+    role: "viewer",
     input: z.strictObject(linkFields),
     output: z.object(linkFields),
     audit: whole,

@@ -10,14 +10,27 @@ import { wakeStranded } from "../db/stranded.ts";
 import { action, type Call, nothing, whole } from "./action.ts";
 import { WEBHOOK_SECRET } from "./http/webhooks.ts";
 
+/** A broken add-on must not keep a key from being set. */
+function unlessBroken(names: () => readonly string[]): readonly string[] {
+  try {
+    return names();
+  } catch {
+    return [];
+  }
+}
+
 /** The names that some harness or project asks for. */
 async function namesInUse({ db, registry }: Call): Promise<string[]> {
   const settings = { ...defaultProjectSettings, command: "true" };
-  const ofHarnesses = registry.all("harness").flatMap((harness) => harness(settings).credentials);
+  const ofHarnesses = registry
+    .all("harness")
+    .flatMap((harness) => unlessBroken(() => harness(settings).credentials));
   const ofProjects = (await listProjects(db)).flatMap((project) => [
     ...project.credentials,
     ...hostCredentials(project),
-    ...Object.values(roleAgents(registry, project)).flatMap(({ credentials }) => credentials),
+    ...unlessBroken(() =>
+      Object.values(roleAgents(registry, project)).flatMap(({ credentials }) => credentials),
+    ),
   ]);
   return [...new Set([...ofHarnesses, ...usualCredentials, WEBHOOK_SECRET, ...ofProjects])];
 }

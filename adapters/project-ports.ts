@@ -1,11 +1,13 @@
 import { join } from "node:path";
 import type { Project } from "../core/contracts/project.ts";
+import { type BoxKindName, boxKindSchema } from "../core/contracts/sandbox-wire.ts";
 import type { Box } from "../core/ports/box.ts";
 import type { Ci } from "../core/ports/ci.ts";
 import type { Forge } from "../core/ports/forge.ts";
 import type { Harness, Role } from "../core/ports/harness.ts";
 import type { Tracker } from "../core/ports/tracker.ts";
 import type { Db } from "../db/connect.ts";
+
 import { runnerBox } from "./box/runner.ts";
 import { Mirror } from "./git/mirror.ts";
 import type { ProjectContext, Registry } from "./registry.ts";
@@ -32,9 +34,11 @@ export function projectPorts(
     registry: Registry;
     mirrorsDir: string;
     sandbox: { url: string; token: string };
+    /** Takes the place of `sandbox` for the built-in kinds of box. */
+    pool?: { box(kind: BoxKindName): Box };
   } & Pick<ProjectContext, "vault" | "pollMs">,
 ): PortsOf {
-  const { db, registry, mirrorsDir, sandbox, vault, pollMs } = options;
+  const { db, registry, mirrorsDir, sandbox, pool, vault, pollMs } = options;
   const mirrors = new Map<string, Mirror>();
 
   return (project) => {
@@ -42,6 +46,7 @@ export function projectPorts(
     mirrors.set(project.name, mirror);
     const agents = roleAgents(registry, project);
     const boxAt = registry.pick("box", project.box);
+    const pooled = boxKindSchema.safeParse(project.box).data;
     const context = { db, project, mirror, vault, pollMs };
     return {
       project,
@@ -53,7 +58,7 @@ export function projectPorts(
       harness: agents.implement.harness,
       box: project.runner
         ? runnerBox(registry.pick("box_runner", project.runner)({ db }), boxAt)
-        : boxAt(sandbox),
+        : ((pooled && pool?.box(pooled)) ?? boxAt(sandbox)),
     };
   };
 }

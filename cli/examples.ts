@@ -85,6 +85,9 @@ beeverforge person remove LOGIN
 beeverforge chat code
 beeverforge chat links
 beeverforge chat unlink slack U012AB3CD
+beeverforge backup factory.backup
+beeverforge restore factory.backup    # before the first start
+beeverforge serve sandbox             # see docs/operating.md for its settings
 beeverforge event send board.changed --data '{"project": "shop"}'
 beeverforge act card.journal --input '{"project": "shop", "card": 7}'
 beeverforge adapters

@@ -8,6 +8,7 @@ import { addChat } from "./commands/chat.ts";
 import { addChecks } from "./commands/checks.ts";
 import { addCredentials } from "./commands/credentials.ts";
 import { addDoctor } from "./commands/doctor.ts";
+import { addOperating } from "./commands/operating.ts";
 import { addPickup } from "./commands/pickup.ts";
 import { addProjects } from "./commands/projects.ts";
 import { addRecords } from "./commands/records.ts";
@@ -63,6 +64,8 @@ export function createProgram(): Command {
   program.commandsGroup("Access:");
   addAccess(program);
   addChat(program);
+  program.commandsGroup("Operating it:");
+  addOperating(program);
   program.commandsGroup("For programs:");
   addCatalog(program);
   program.commandsGroup("Help:").helpCommand(true);

@@ -8,6 +8,9 @@ import { Refusal } from "../core/contracts/refusal.ts";
 import { type Changes, listenForChanges } from "./changes.ts";
 import { advisoryLocks, type Locks } from "./locks.ts";
 
+/** What the services' connections are called, by which a restore sees that one is running. */
+export const SERVICE_NAME = "beeverforge";
+
 /** The database, or a transaction in it. */
 export type Db = PgDatabase<PostgresJsQueryResultHKT>;
 
@@ -33,7 +36,7 @@ async function refuseNewer(db: Db, migrationsFolder: string): Promise<void> {
 
 /** Connects and applies the migrations. Any number of processes may do so at once. */
 export async function openDatabase(url: string, migrationsFolder: string): Promise<Database> {
-  const quiet = { onnotice: () => {} };
+  const quiet = { onnotice: () => {}, connection: { application_name: SERVICE_NAME } };
   const pool = postgres(url, { ...quiet, max: 10, idle_timeout: 60 });
   const lockConnection = postgres(url, { ...quiet, max: 1, max_lifetime: null });
   const db = drizzle(pool, { casing: "snake_case" });

@@ -20,7 +20,9 @@ export interface Vault {
 }
 
 /** Credentials under AES-256-GCM. Each is bound to its name, so one vendor's can never pass for another's. */
-export function openVault(db: Db, secret: string): Vault {
+export function cipherOf(
+  secret: string,
+): Record<"encrypt" | "decrypt", (name: string, text: string) => string> {
   const key = createHash("sha256").update(secret).digest();
 
   function encrypt(name: string, value: string): string {
@@ -45,6 +47,11 @@ export function openVault(db: Db, secret: string): Vault {
     }
   }
 
+  return { encrypt, decrypt };
+}
+
+export function openVault(db: Db, secret: string): Vault {
+  const { encrypt, decrypt } = cipherOf(secret);
   return {
     async set(name, value) {
       const set = { encrypted: encrypt(name, value), pausedUntil: null, updatedAt: sql`now()` };

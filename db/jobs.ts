@@ -90,3 +90,10 @@ export async function markUnannounced(db: Db, job: Pick<Job, "id" | "project" | 
     .where(and(eq(jobs.id, job.id), not(jobs.ended)));
   await announce(db, { topic: "card", project: job.project, card: job.card, only: ["announce"] });
 }
+
+export async function announceWaitsAgain(db: Db): Promise<void> {
+  await db
+    .update(jobs)
+    .set({ announcedNews: "more" })
+    .where(and(not(jobs.ended), sql`${jobs.news} like 'wait %'`));
+}

@@ -1,10 +1,10 @@
-import { and, asc, desc, eq, gt, sum } from "drizzle-orm";
+import { and, asc, desc, eq, gt, sql, sum } from "drizzle-orm";
 import type { Job } from "../core/contracts/job.ts";
 import type { LogChunk } from "../core/contracts/views.ts";
 import { untagged } from "../core/formats/log-tags.ts";
 import { announce } from "./changes.ts";
 import type { Db } from "./connect.ts";
-import { logs } from "./schema.ts";
+import { jobs, logs } from "./schema.ts";
 
 /** Rows are no longer than this, so that a page of them is bounded too. */
 export const LOG_ROW_UNITS = 64 * 1024;
@@ -63,4 +63,20 @@ export async function logTail(db: Db, jobId: string, key: number, units: number)
     .orderBy(desc(logs.id))
     .limit(PAGE_ROWS * 4);
   return rows.reduceRight((all, { text }) => all + untagged(text), "").slice(-units);
+}
+
+const REMOVED = "removed";
+const JOBS_AT_ONCE = 100;
+
+/** Leaves one line of each log of the jobs that ended that long ago. */
+export async function removeOldLogs(db: Db, days: number): Promise<void> {
+  const line = `[This log was removed ${days} ${days === 1 ? "day" : "days"} after its job had ended.]\n`;
+  const batch = sql`
+    with old as (
+      select id from ${jobs} where ended and updated_at < now() - make_interval(days => ${days})
+        and exists (select from ${logs} where job_id = ${jobs.id} and stream <> ${REMOVED}) limit ${JOBS_AT_ONCE}),
+    gone as (delete from ${logs} where job_id in (select id from old) returning job_id, key, name)
+    insert into ${logs} (job_id, key, name, stream, text, units)
+    select distinct job_id, key, name, ${REMOVED}, ${line}, ${line.length}::int from gone order by job_id, key returning 1`;
+  while ((await db.execute(batch)).length > 0);
 }

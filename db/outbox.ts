@@ -2,6 +2,7 @@ import { and, asc, count, eq, isNotNull, lte, max, notInArray, sql } from "drizz
 import type { Parcel } from "../core/ports/channel.ts";
 import { announce } from "./changes.ts";
 import type { Db } from "./connect.ts";
+import { announceWaitsAgain } from "./jobs.ts";
 import { outbox, recipients } from "./schema.ts";
 import { asStored } from "./storable.ts";
 
@@ -25,9 +26,13 @@ export async function post(db: Db, parcel: Parcel): Promise<void> {
   if (posted.length > 0) await announce(db, { topic: "outbox" });
 }
 
-/** With `only`, any other is dropped with all that it had yet to be told. */
+/** A new channel is told of the waits that are open. With `only`, any other is dropped with all that it had yet to be told. */
 export async function saveRecipients(db: Db, all: Recipient[], only: boolean): Promise<void> {
-  if (all.length > 0) await db.insert(recipients).values(all).onConflictDoNothing();
+  await db.transaction(async (tx) => {
+    const added =
+      all.length > 0 ? await tx.insert(recipients).values(all).onConflictDoNothing().returning() : [];
+    if (added.some(({ port }) => port === "channel")) await announceWaitsAgain(tx);
+  });
   if (only)
     await db.delete(recipients).where(
       notInArray(
@@ -63,7 +68,7 @@ export async function deferDelivery(
   db: Db,
   delivery: Delivery,
   until: number,
-  problem: string,
+  problem: string | null,
 ): Promise<void> {
   await db
     .update(outbox)

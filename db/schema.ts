@@ -133,6 +133,12 @@ export const jobs = own.table(
     uniqueIndex("one_live_job_a_card").on(t.project, t.card).where(sql`not ${t.ended}`),
     uniqueIndex("one_holder_a_turn").on(t.project, t.holdsTurn).where(sql`${t.holdsTurn} is not null`),
     index().on(t.project, t.card),
+    // What runs often reads these, and must not grow slower with the jobs that have ended or that wait for a person.
+    index("jobs_contending")
+      .on(t.updatedAt)
+      .where(sql`${t.holdsSlot} or ${t.holdsTurn} is not null or ${t.wants} is not null`),
+    index("jobs_followed").on(t.id).where(sql`${t.followedKey} is not null`),
+    index("jobs_asleep").on(sql`(${t.state} -> 'sleep' ->> 'cause')`).where(sql`not ${t.ended}`),
     index("jobs_due").on(t.dueAt).where(sql`${t.dueAt} is not null`),
     index("jobs_for_the_lead").on(t.leadDueAt).where(sql`${t.leadDueAt} is not null`),
     index("jobs_unannounced").on(t.id).where(sql`${t.news} <> ${t.announcedNews}`),
@@ -593,3 +599,6 @@ export const addonValues = own.table(
   { addon: text().notNull(), key: text().notNull(), json: text().notNull() },
   (t) => [primaryKey({ columns: [t.addon, t.key] })],
 );
+
+/** Which of several sandboxes each box is on. */
+export const placements = own.table("placements", { box: text().primaryKey(), sandbox: text().notNull() });

@@ -19,11 +19,12 @@ async function isNeeded({ db }: Services, boxId: string): Promise<boolean> {
 
 /** Removes what crashes left behind. A box is listed before its owner is read, so a new one is never taken. */
 export async function reap(services: Services): Promise<void> {
+  const report = (error: unknown): void => {
+    if (!isTransient(error)) services.warn("Removing old boxes", error);
+  };
   for (const box of [...services.boxes, ...(services.otherBoxes ?? [])]) {
-    try {
-      for (const id of await box.list()) if (!(await isNeeded(services, id))) await box.remove(id);
-    } catch (error) {
-      if (!isTransient(error)) services.warn("Removing old boxes", error);
-    }
+    // Each by itself, since they may be on different machines.
+    for (const id of (await box.list().catch(report)) ?? [])
+      if (!(await isNeeded(services, id))) await box.remove(id).catch(report);
   }
 }

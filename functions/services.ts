@@ -15,11 +15,14 @@ export interface Services extends Pick<Database, "db" | "locks" | "changes"> {
   sessionStore: SessionStore;
   metricsSink: MetricsSink;
   portsOf: PortsOf;
-  /** One of each built-in kind, on the installation's own sandbox. */
+  /** One of each built-in kind, on the installation's own sandbox. None where it has several. */
   boxes: Box[];
-  /** Whatever else may hold boxes: add-ons' kinds and runners. */
+  /** Whatever else may hold boxes: several sandboxes, and add-ons' kinds and runners. */
   otherBoxes?: Pick<Box, "list" | "remove">[];
   addonChecks?(): Promise<Check[]>;
+  sandboxChecks?(): Promise<Check[]>;
+  /** Left out, logs are kept for good. */
+  keepLogsDays?: number;
   channels: Channel[];
   notifiers: Notifier[];
   sealPublicKey: string;
@@ -29,4 +32,6 @@ export interface Services extends Pick<Database, "db" | "locks" | "changes"> {
   pollMs: number;
   /** For the operator. People hear of trouble on the card. */
   warn(what: string, error: unknown): void;
+  /** For the structured log alone. Give it ids, and nobody's text. */
+  note?(what: string, fields: Record<string, unknown>): void;
 }

@@ -139,7 +139,7 @@ export function createThinker(services: Services): Thinker {
         maxCostUsd: context.project.roleMaxCostUsd,
       };
       // A pass that may have been launched is only ever followed, so none is paid for twice.
-      if (exchange.launched === pass || (await context.box.list()).includes(order.box)) {
+      if (exchange.launched === pass || (await context.box.list(order.box)).includes(order.box)) {
         const thought = await follow(context, order, signals);
         if (thought !== "not started") return thought;
       }

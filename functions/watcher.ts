@@ -7,7 +7,7 @@ import { followedJobs, showProgress } from "../db/jobs.ts";
 import { readJob, record } from "../db/journal.ts";
 import { NotStarted } from "./effects/commands.ts";
 import type { Watch } from "./effects/handler.ts";
-import { contextOf, failureOf, handlerOf, happeningOf, isTransient } from "./effects/index.ts";
+import { contextOf, failureOf, handlerOf, happeningOf, isTransient, noteEffect } from "./effects/index.ts";
 import type { Services } from "./services.ts";
 
 /** A restarting sandbox is back sooner than this, and is not worth a fact. */
@@ -58,6 +58,7 @@ async function follow(services: Services, jobId: string, key: number, watch: Wat
   if (!job || open?.key !== key) return;
   const happening = await followPatiently(services, job, open, watch);
   const after = await record(services.db, jobId, () => happening);
+  noteEffect(services, job, open, happening);
   const used = liveBox(job);
   if (after && used && liveBox(after) !== used)
     await (await contextOf(services, after, open)).box.remove(used);

@@ -1,5 +1,6 @@
 import type { ChangeNotice, Concern } from "../core/contracts/views.ts";
 import { markForwarded, unforwardedEvents } from "../db/events.ts";
+import { removeOldLogs } from "../db/logs.ts";
 import { schedule } from "../db/scheduler.ts";
 import { liftDailyCap } from "../db/spending.ts";
 import { announceJobs } from "./announcer.ts";
@@ -16,6 +17,7 @@ import { createWatcher } from "./watcher.ts";
 /** Notifications make things prompt. This is only for those that get lost. */
 const POLL_MS = 2000;
 const REAP_MS = 30_000;
+const RETENTION_MS = 60 * 60_000;
 
 async function forwardEvents({ db, locks }: Services, engine: Engine): Promise<void> {
   await locks.tryHold("forward events", async () => {
@@ -49,6 +51,11 @@ export function startWorker(services: Services, engine: Engine, slots: number): 
     every(POLL_MS, "Lifting the daily cap", () => liftDailyCap(services.db)),
     every(POLL_MS, "Lifting usage limits", () => liftUsageLimits(services)),
     every(REAP_MS, "Removing old boxes", () => reap(services)),
+    every(
+      RETENTION_MS,
+      "Removing old logs",
+      async () => services.keepLogsDays && (await removeOldLogs(services.db, services.keepLogsDays)),
+    ),
   ];
 
   function concerned(change: ChangeNotice): Pick<Routine, "poke">[] {

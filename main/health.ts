@@ -1,3 +1,5 @@
+import { Connection, type SandboxAddress } from "../adapters/box/connection.ts";
+import type { Check } from "../core/contracts/check.ts";
 import { explain } from "../core/contracts/refusal.ts";
 
 const REQUEST_MS = 5000;
@@ -12,6 +14,33 @@ export async function healthProblem(name: string, url: string): Promise<string |
     return `The ${name} does not answer (${explain((error instanceof Error && error.cause) || error)}). Its log says why. Jobs go on once it is back.`;
   }
 }
+
+/** Jobs can run while any one of them answers. */
+export const sandboxProblem = (sandboxes: { url: string }[]): Promise<string | null> =>
+  Promise.any(
+    sandboxes.map(({ url }) =>
+      healthProblem("sandbox", url).then((problem) => (problem ? Promise.reject(problem) : null)),
+    ),
+  ).catch(({ errors }: AggregateError) => errors[0]);
+
+export const sandboxChecks = (sandboxes: SandboxAddress[]): Promise<Check[]> =>
+  Promise.all(
+    sandboxes.map((sandbox) => {
+      const name = `sandbox at ${sandbox.url}`;
+      return new Connection(sandbox)
+        .json("GET", "/kinds/process/boxes", { signal: AbortSignal.timeout(REQUEST_MS) })
+        .then(
+          (): Check => ({ name, status: "ok", message: "It answers." }),
+          ({ message }: Error): Check => ({
+            name,
+            status: "failed",
+            message,
+            remedy:
+              "Start it with the workers' token. If it is gone for good, take it out of BEEVERFORGE_SANDBOX_URL.",
+          }),
+        );
+    }),
+  );
 
 const WATCH_MS = 10_000;
 

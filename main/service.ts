@@ -1,29 +1,14 @@
 import type { Server } from "node:http";
 import { createAdaptorServer } from "@hono/node-server";
 import type { Hono } from "hono";
-import { explain, Refusal } from "../core/contracts/refusal.ts";
-import { inert } from "../core/formats/text.ts";
-import { redact } from "../core/policy/secrets.ts";
+import { Refusal } from "../core/contracts/refusal.ts";
+import { jsonLog, type Note, textLog, type Warn } from "./log.ts";
 import { readSettings, type Settings } from "./settings.ts";
 
-const STOP_MS = 5000;
-const REPEAT_MS = 60_000;
+/** Docker and `up` both kill a service ten seconds after they have asked it to stop. */
+const STOP_MS = 8000;
 
-export type Warn = (what: string, error: unknown) => void;
-
-/** Logs a fault once a minute at most, since what is down is retried often. */
-function warner(service: string): Warn {
-  const lastSaid = new Map<string, number>();
-  return (what, error) => {
-    // A failed query's own message lists its parameters, which may be anybody's text.
-    const cause = error instanceof Error && error.cause instanceof Error ? error.cause : error;
-    const line = redact(inert(`${service}: ${what}: ${explain(cause)}`), []);
-    for (const [said, at] of lastSaid) if (Date.now() - at > REPEAT_MS) lastSaid.delete(said);
-    if (lastSaid.has(line)) return;
-    lastSaid.set(line, Date.now());
-    console.error(line);
-  };
-}
+export type { Warn };
 
 export function portRefusal(error: NodeJS.ErrnoException, host: string, port: number): Refusal {
   const cause = error.code === "EADDRINUSE" ? "is in use" : `cannot be opened on ${host} (${error.code})`;
@@ -49,17 +34,30 @@ export async function listen(app: Hono, host: string, port: number): Promise<() 
 /** A long-running process: `start` gives the function that stops it. It ends with the `up` that started it. */
 export async function runService(
   name: string,
-  start: (settings: Settings, warn: Warn) => Promise<() => Promise<void>>,
+  start: (settings: Settings, warn: Warn, note: Note) => Promise<() => Promise<void>>,
 ): Promise<void> {
-  const warn = warner(name);
+  let { warn, note } = textLog(name);
+  let stopping = false;
   let stop = async (): Promise<void> => {};
   const exit = (): void => {
-    setTimeout(() => process.exit(0), STOP_MS);
-    stop().finally(() => process.exit(0));
+    if (stopping) return;
+    stopping = true;
+    const end = (clean: boolean): never => {
+      note("stopped", { clean });
+      process.exit(0);
+    };
+    setTimeout(end, STOP_MS, false);
+    stop().then(
+      () => end(true),
+      () => end(false),
+    );
   };
-  for (const event of ["SIGINT", "SIGTERM", "disconnect"]) process.once(event, exit);
+  for (const event of ["SIGINT", "SIGTERM", "disconnect"]) process.on(event, exit);
   try {
-    stop = await start(readSettings(), warn);
+    const settings = readSettings();
+    if (settings.BEEVERFORGE_LOG_FORMAT === "json") ({ warn, note } = await jsonLog(name));
+    stop = await start(settings, warn, note);
+    note("started");
   } catch (error) {
     warn("It could not start", error);
     process.exit(1);

@@ -43,7 +43,17 @@ const settingsSchema = z.object({
   BEEVERFORGE_URL: address.optional(),
   BEEVERFORGE_TOKEN: z.string().optional(),
   BEEVERFORGE_WORKER_URL: address.optional(),
-  BEEVERFORGE_SANDBOX_URL: address.optional(),
+  /** One, or several with commas between. */
+  BEEVERFORGE_SANDBOX_URL: z
+    .string()
+    .transform((list) => [...new Set(list.split(/[\s,]+/).filter(Boolean))])
+    .pipe(z.array(address))
+    .transform((urls) => urls.join(","))
+    .optional(),
+  BEEVERFORGE_SANDBOX_CAPACITY: wholeNumber(1000).optional(),
+  BEEVERFORGE_KEEP_LOGS_DAYS: wholeNumber(36_500).optional(),
+  BEEVERFORGE_KEEP_IMAGES_DAYS: wholeNumber(36_500).default(30),
+  BEEVERFORGE_LOG_FORMAT: z.enum(["text", "json"]).default("text"),
   BEEVERFORGE_SANDBOX_TOKEN: z.string().optional(),
   BEEVERFORGE_BOX_IMAGE: z.string().optional(),
   BEEVERFORGE_TOOLBOX_DIR: path.optional(),

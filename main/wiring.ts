@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { SandboxPool } from "../adapters/box/pool.ts";
 import { builtIns } from "../adapters/built-ins.ts";
 import { type PortsOf, projectPorts } from "../adapters/project-ports.ts";
 import type { Registry } from "../adapters/registry.ts";
@@ -27,10 +28,15 @@ export function required(value: string | undefined, name: string): string {
   );
 }
 
-/** The database may be starting at the same moment. */
-async function connect(settings: Settings): Promise<Database> {
+export function databaseAddress(settings: Settings): URL {
   const url = new URL(required(settings.DATABASE_URL, "DATABASE_URL"));
   url.password ||= readSecret(settings.secretsDir, "database/password");
+  return url;
+}
+
+/** The database may be starting at the same moment. */
+async function connect(settings: Settings): Promise<Database> {
+  const url = databaseAddress(settings);
   const deadline = Date.now() + DATABASE_PATIENCE_MS;
   for (;;) {
     try {
@@ -60,17 +66,22 @@ export interface Shared extends Database {
   registry: Registry;
   addons: Addons;
   portsOf: PortsOf;
+  /** The first, if there are several. */
   sandbox: { url: string; token: string };
+  pool?: SandboxPool;
 }
 
 /** What the worker and the panel both stand on. The panel gets no way into the sandbox. */
 export async function wire(
   settings: Settings,
-  sandbox = { url: "", token: "" },
+  { url: urls, token } = { url: "", token: "" },
   warn: Warn = console.error,
 ): Promise<Shared> {
   const database = await connect(settings);
   const { db } = database;
+  const sandboxes = urls.split(",").map((url) => ({ url, token }));
+  const [sandbox = { url: "", token }] = sandboxes;
+  const pool = sandboxes.length > 1 ? new SandboxPool(db, sandboxes) : undefined;
   const registry = builtIns();
   const addons = await loadAddons(settings, registry, db, warn);
 
@@ -92,9 +103,11 @@ export async function wire(
       registry,
       mirrorsDir: join(settings.home, "mirrors"),
       sandbox,
+      pool,
       vault,
       pollMs,
     }),
     sandbox,
+    pool,
   };
 }

@@ -44,12 +44,18 @@ async function briefFor(db: Db, exchange: Exchange): Promise<Brief> {
   };
 }
 
+function misfitOf(text: string, schema: z.ZodType): string {
+  const last = findAnswer(text, z.looseObject({}));
+  const error = last && schema.safeParse(last).error;
+  return error ? cut(z.prettifyError(error), 2000) : "It held no JSON object.";
+}
+
 function outcomeOf(exchange: Exchange, thought: Thought): Partial<Exchange> {
   if ("problem" in thought) return { state: "failed", problem: cut(thought.problem, 4000) };
   const { schema, reply } = scripts[exchange.purpose];
   try {
     const answer = findAnswer(thought.answer, schema);
-    if (answer === null) throw new InvalidAnswer("It held no JSON object of the form that was asked for.");
+    if (answer === null) throw new InvalidAnswer(misfitOf(thought.answer, schema));
     return { state: "answered", problem: null, reply: reply(answer, exchange) };
   } catch (error) {
     if (!(error instanceof InvalidAnswer)) throw error;
@@ -106,10 +112,10 @@ async function carryOut(workshop: Workshop, id: string, signals: Interruptions):
 export function createRunner(workshop: Workshop): { scan(): Promise<void>; close(): Promise<void> } {
   const { db, locks, warn } = workshop;
   const closing = new AbortController();
-  const running = new Map<string, { ending: AbortController; done: Promise<unknown> }>();
+  const running = new Map<string, { unasked: boolean; ending: AbortController; done: Promise<unknown> }>();
 
   /** False if another worker has it. */
-  const begin = (id: string, ending: AbortController): Promise<boolean> =>
+  const begin = ({ id, person }: Exchange, ending: AbortController): Promise<boolean> =>
     new Promise((taken) => {
       const done = locks
         .tryHold(`exchange ${id}`, () => {
@@ -121,17 +127,19 @@ export function createRunner(workshop: Workshop): { scan(): Promise<void>; close
           running.delete(id);
           taken(false);
         });
-      running.set(id, { ending, done });
+      running.set(id, { ending, done, unasked: person === null });
     });
 
   return {
     async scan() {
       for (const exchange of await openExchanges(db)) {
         const known = running.get(exchange.id);
-        if (!known && running.size >= AT_ONCE) continue;
+        // One place is kept for what people ask.
+        const crowded = exchange.person === null && [...running.values()].some(({ unasked }) => unasked);
+        if (!known && (crowded || running.size >= AT_ONCE)) continue;
         const ending = known?.ending ?? new AbortController();
         if (await isMoot(db, exchange)) ending.abort();
-        if (!known) await begin(exchange.id, ending);
+        if (!known) await begin(exchange, ending);
       }
     },
     async close() {

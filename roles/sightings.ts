@@ -11,6 +11,8 @@ export function sightingOf({ id, column, job, answered }: BoardRow): Sighting {
   const wait = job && !answered ? answerable(job) : null;
   return {
     card: id,
+    column,
+    live: job?.outcome === null,
     mark: [column, job?.id, job?.stage, job?.head, job?.outcome, wait?.id].join(" "),
     job: job?.id ?? null,
     wait: wait && { id: wait.id, options: wait.options },

@@ -29,6 +29,10 @@ export interface Progress {
 export interface BoxKind {
   /** Called once, when the sandbox starts, to clear up after an earlier one. */
   recover?(): void;
+  /** Whether the project has a prepared base here. It throws if no box of this kind could be made now. */
+  hasBase?(spec: BoxSpec): Promise<boolean>;
+  /** Removes the prepared bases that no box has started from since then. */
+  dropBases?(unusedSince: number): Promise<void>;
   /** Makes the workspace and runs the project's setup, whose output is appended to `logFile`. */
   prepare(
     box: BoxRecord,

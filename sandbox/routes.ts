@@ -7,7 +7,12 @@ import { z } from "zod";
 import { boxSpecSchema } from "../core/contracts/box.ts";
 import { grantSchema } from "../core/contracts/gateway.ts";
 import { explain, httpStatus, Refusal } from "../core/contracts/refusal.ts";
-import { type BoxKindName, boxKindSchema, startRequestSchema } from "../core/contracts/sandbox-wire.ts";
+import {
+  type BoxKindName,
+  boxKindSchema,
+  type Offer,
+  startRequestSchema,
+} from "../core/contracts/sandbox-wire.ts";
 import type { Boxes } from "./boxes.ts";
 import { followFrames } from "./follow.ts";
 import type { Gateway } from "./gateway/gateway.ts";
@@ -20,6 +25,7 @@ export function sandboxRoutes(
   kinds: Record<BoxKindName, Boxes>,
   cache: CommitCache,
   gateway: Gateway,
+  capacity: number | null = null,
 ) {
   const app = new Hono<{ Bindings: HttpBindings }>();
   const boxes = (c: Context): Boxes => kinds[parse(boxKindSchema, c.req.param("kind"))];
@@ -47,6 +53,11 @@ export function sandboxRoutes(
   app.get("/kinds/:kind/checks", async (c) =>
     c.json(await boxes(c).kind.check(c.req.query("image") ?? null)),
   );
+
+  app.post("/kinds/:kind/offer", async (c) => {
+    const spec = parse(boxSpecSchema, await c.req.json().catch(() => null));
+    return c.json({ capacity, prepared: (await boxes(c).kind.hasBase?.(spec)) ?? false } satisfies Offer);
+  });
 
   app.get("/kinds/:kind/boxes", (c) => c.json(boxes(c).list()));
 

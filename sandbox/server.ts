@@ -14,6 +14,8 @@ import { processKind } from "./process/kind.ts";
 import { sandboxRoutes } from "./routes.ts";
 import { Toolbox } from "./toolbox/toolbox.ts";
 
+const RETENTION_MS = 60 * 60_000;
+
 interface SandboxSettings {
   host: string;
   /** 0 picks a free one. */
@@ -26,6 +28,10 @@ interface SandboxSettings {
   toolboxDir: string | null;
   /** The installed package's folder. */
   packageRoot: string;
+  /** The most boxes that it is given, where there are several sandboxes. */
+  capacity?: number;
+  /** A prepared base goes when it has not been used for this long. */
+  keepBasesMs?: number;
 }
 
 /** Starts the sandbox service and takes over the boxes in `stateDir`. `close` leaves boxes running. */
@@ -69,7 +75,7 @@ export async function startSandbox(
     process: new Boxes(gateway.serving(processes), join(stateDir, "process"), cache, closing.signal),
   };
 
-  const app = sandboxRoutes(settings.token, kinds, cache, gateway);
+  const app = sandboxRoutes(settings.token, kinds, cache, gateway, settings.capacity);
   const listener = getRequestListener(app.fetch, { overrideGlobalObjects: false });
   // The first upload of a large repository may take longer than Node allows a request.
   const server = createServer({ requestTimeout: 0 }, (request, response) => {
@@ -78,7 +84,9 @@ export async function startSandbox(
       () => response.destroy(),
     );
   });
+  let retention: NodeJS.Timeout | undefined;
   const close = async (): Promise<void> => {
+    clearInterval(retention);
     closing.abort();
     gateway.close();
     const closed = new Promise((resolve) => server.close(resolve));
@@ -99,5 +107,12 @@ export async function startSandbox(
       `Check that the port is free and that ${stateDir} is writable.`,
     );
   });
+  const { keepBasesMs } = settings;
+  if (keepBasesMs) {
+    // Docker may be down, and the next round makes up for that.
+    const drop = () => containers.dropBases?.(Date.now() - keepBasesMs).catch(() => {});
+    retention = setInterval(drop, RETENTION_MS);
+    drop();
+  }
   return { port: (server.address() as AddressInfo).port, close };
 }

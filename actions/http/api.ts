@@ -6,6 +6,7 @@ import { isOutage } from "../../db/connect.ts";
 import type { Facilities } from "../action.ts";
 import { perform } from "../catalog.ts";
 import { openApiRoutes } from "./openapi.ts";
+import { prometheusRoutes } from "./prometheus.ts";
 import { authenticate, onSignedOut } from "./sessions.ts";
 import { sessionRoutes } from "./sign-in.ts";
 import { webhookRoutes } from "./webhooks.ts";
@@ -70,6 +71,7 @@ export function apiRoutes(facilities: Facilities): Hono {
     .route("/", sessionRoutes(facilities))
     .route("/", webhookRoutes(facilities))
     .route("/", openApiRoutes(facilities))
+    .route("/", prometheusRoutes(facilities))
     .get("/healthz", async (c) =>
       (await facilities.workerProblem()) ? c.json({ ready: false }, 503) : c.json({ ready: true }),
     )

@@ -34,14 +34,17 @@ export function runnerBox(runner: BoxRunner, boxAt: (sandbox: SandboxAddress) =>
       await runner.release(id);
     },
     // A box that was acquired and never started must not look like one whose command may have run.
-    async list() {
+    async list(prefix = "") {
       const listings = new Map<string, Promise<string[]>>();
-      const started = (await runner.list()).map(async (id) => {
-        const sandbox = await runner.find(id);
-        if (!sandbox) return [];
-        if (!listings.has(sandbox.url)) listings.set(sandbox.url, boxAt(sandbox).list());
-        return (await listings.get(sandbox.url))?.includes(id) ? [id] : [];
-      });
+      // Only these, so that a sandbox which is down holds up no job but its own.
+      const started = (await runner.list())
+        .filter((id) => id.startsWith(prefix))
+        .map(async (id) => {
+          const sandbox = await runner.find(id);
+          if (!sandbox) return [];
+          if (!listings.has(sandbox.url)) listings.set(sandbox.url, boxAt(sandbox).list());
+          return (await listings.get(sandbox.url))?.includes(id) ? [id] : [];
+        });
       return (await Promise.all(started)).flat();
     },
     async check() {

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { AdvisingRole } from "../ports/harness.ts";
+import type { Column } from "./card.ts";
 import type { WaitOption } from "./wait.ts";
 
 export const purposes = ["diagnosis", "question", "wish", "defect"] as const;
@@ -13,6 +14,9 @@ export interface Sighting {
   card: number;
   /** Differs as soon as the card or its job moves on. */
   mark: string;
+  column: Column;
+  /** Whether it has a job that has not ended. */
+  live: boolean;
   job: string | null;
   wait: { id: number; options: WaitOption[] } | null;
 }

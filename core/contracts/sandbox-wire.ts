@@ -13,6 +13,10 @@ export const startReplySchema = z.object({
 });
 export type StartReply = z.infer<typeof startReplySchema>;
 
+/** What a sandbox has to offer a box. `capacity` is null without a limit. */
+export const offerSchema = z.object({ capacity: z.int().nullable(), prepared: z.boolean() });
+export type Offer = z.infer<typeof offerSchema>;
+
 export const refusalReplySchema = z.object({
   code: z.enum(refusalCodes),
   message: z.string(),

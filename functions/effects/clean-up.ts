@@ -41,7 +41,7 @@ export const cleanUp: Handler<"clean_up", Job> = {
     const { db, boxes, forge, job } = context;
     // Of every kind, since the project's may have changed during the job.
     for (const box of [context.box, ...boxes]) {
-      for (const id of await box.list()) if (id.startsWith(`${job.id}-`)) await box.remove(id);
+      for (const id of await box.list(job.id)) if (id.startsWith(`${job.id}-`)) await box.remove(id);
     }
     const landing = await mergeByHand(context);
     if (discard && !landing) await forge.closePullRequest(branchOf(job), job.pull?.number);

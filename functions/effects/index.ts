@@ -59,6 +59,22 @@ export function happeningOf(
   return { type: "finished", key, ...({ kind: effect.kind, result } as Finished) };
 }
 
+export function noteEffect(
+  { note }: Services,
+  { id, project, card }: Job,
+  open: OpenEffect,
+  { type }: Happening,
+): void {
+  note?.(`effect ${type}`, {
+    job: id,
+    project,
+    card,
+    effect: open.effect.name,
+    key: open.key,
+    ms: Date.now() - open.startedAt,
+  });
+}
+
 export const isTransient = (error: unknown): boolean =>
   error instanceof Refusal ? error.code === "unavailable" : isOutage(error);
 

@@ -34,7 +34,7 @@ export async function launchPass(
   const { db, job, open, project, agents } = context;
   const { box, task, commit, maxTurns, maxCostUsd } = effect;
   // An earlier try at this effect may have launched the agent, on terms that have changed since.
-  if (!open.launched && (await context.box.list()).includes(box)) return "launched";
+  if (!open.launched && (await context.box.list(box)).includes(box)) return "launched";
 
   const access = await modelAccess(context, task.role);
   if ("end" in access) {

@@ -95,5 +95,5 @@ export const pass: Handler<"pass"> = {
   },
 
   /** A pass that may be running is followed, which stops it and keeps its work. */
-  readBack: async (context, { box }) => ((await context.box.list()).includes(box) ? "launched" : null),
+  readBack: async (context, { box }) => ((await context.box.list(box)).includes(box) ? "launched" : null),
 };

@@ -3,7 +3,7 @@ import type { Job, OpenEffect } from "../../core/contracts/job.ts";
 import { next } from "../../core/lifecycle/kernel.ts";
 import { readJob, record, recordUnlessAnswered } from "../../db/journal.ts";
 import { dismiss, park, takeUp } from "../../db/runs.ts";
-import { contextOf, failureOf, handlerOf, happeningOf } from "../effects/index.ts";
+import { contextOf, failureOf, handlerOf, happeningOf, noteEffect } from "../effects/index.ts";
 import type { Services } from "../services.ts";
 import { takeAnswer } from "./seals.ts";
 
@@ -21,6 +21,8 @@ export interface Driver {
   look(jobId: string, runId: string, claim: boolean): Promise<Todo>;
   perform(jobId: string, runId: string, name: string): Promise<Todo>;
   leave(jobId: string, runId: string): Promise<void>;
+  /** Lets the effects that are under way record their results, and starts no more. */
+  drain?(): Promise<void>;
 }
 
 export const jobLock = (jobId: string): string => `job ${jobId}`;
@@ -41,6 +43,8 @@ async function execute(services: Services, job: Job, open: OpenEffect): Promise<
 
 export function createDriver(services: Services): Driver {
   const { db, locks } = services;
+  const underWay = new Set<Promise<void>>();
+  let draining = false;
 
   async function look(jobId: string, runId: string, claim: boolean): Promise<Todo> {
     for (;;) {
@@ -73,14 +77,23 @@ export function createDriver(services: Services): Driver {
     if (!job?.open) return;
     const happening = await execute(services, job, job.open);
     await record(db, jobId, () => happening);
+    noteEffect(services, job, job.open, happening);
   }
 
   return {
     look,
     async perform(jobId, runId, name) {
-      await locks.hold(jobLock(jobId), () => performLocked(jobId, runId, name));
+      // The process is about to end, and the sweep then finds the job a new run.
+      if (draining) await new Promise(() => {});
+      const effect = locks.hold(jobLock(jobId), () => performLocked(jobId, runId, name));
+      underWay.add(effect);
+      await effect.finally(() => underWay.delete(effect));
       return look(jobId, runId, false);
     },
     leave: (jobId, runId) => dismiss(db, jobId, runId),
+    async drain() {
+      draining = true;
+      await Promise.allSettled(underWay);
+    },
   };
 }

@@ -47,7 +47,7 @@ export async function inProcessEngine(services: Services, round?: () => Promise<
     problem: async () => null,
     async close() {
       closed = true;
-      await rounds.close();
+      await Promise.all([rounds.close(), driver.drain?.()]);
     },
   };
 }

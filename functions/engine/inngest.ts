@@ -44,10 +44,11 @@ export function inngestEngine(
       error: logError,
     },
   });
+  const driver = createDriver(services);
   const handle = serve({
     client: inngest,
     functions: [
-      jobFunction(inngest, createDriver(services)),
+      jobFunction(inngest, driver),
       boardFunction(inngest, readBoard),
       ...(round ? [roundsFunction(inngest, round)] : []),
     ],
@@ -89,6 +90,6 @@ export function inngestEngine(
       }
     },
     handle,
-    close: async () => {},
+    close: async () => driver.drain?.(),
   };
 }

@@ -25,7 +25,7 @@ async function gitCheck(): Promise<Check> {
       };
 }
 
-async function installationChecks({ boxes }: Services, engine: Engine): Promise<Check[]> {
+async function installationChecks({ boxes, sandboxChecks }: Services, engine: Engine): Promise<Check[]> {
   const problem = await engine.problem();
   const answering: Check = {
     name: "sandbox",
@@ -46,10 +46,11 @@ async function installationChecks({ boxes }: Services, engine: Engine): Promise<
           status: "ok",
           message: `Jobs run ${engine.handle ? "on Inngest" : "in the worker's process"}.`,
         },
-    await Promise.all(boxes.map((box) => box.list())).then(
-      () => answering,
-      (error) => failed("sandbox", error),
-    ),
+    ...(await (sandboxChecks?.() ??
+      Promise.all(boxes.map((box) => box.list())).then(
+        () => [answering],
+        (error) => [failed("sandbox", error)],
+      ))),
   ];
 }
 

@@ -68,6 +68,8 @@ export async function startCourier(
       delivery && !signal.aborted;
       delivery = await nextDelivery(db, name)
     ) {
+      // First, so that a message which ends the process does not do so again at once.
+      await deferDelivery(db, delivery, Date.now() + pauseAfter(delivery.tries), delivery.problem);
       try {
         await within(DELIVERY_MS, hand(provider, delivery.parcel));
       } catch (error) {
@@ -125,10 +127,12 @@ export async function startCourier(
     addons.kindsOf(port).flatMap((kind) => open(port, kind)),
   );
   // A broken add-on may be back at the next start, and should then hear what it missed.
-  await saveRecipients(
-    db,
-    all.map(({ name, port }) => ({ name, port })),
-    !addons.broken,
+  await locks.hold("announce", () =>
+    saveRecipients(
+      db,
+      all.map(({ name, port }) => ({ name, port })),
+      !addons.broken,
+    ),
   );
   const carriers = all.map(({ name, provider }) => carrier(name, provider));
   const listening = all

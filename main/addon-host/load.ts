@@ -10,7 +10,7 @@ import type { Warn } from "../service.ts";
 import { givenValues, type Settings } from "../settings.ts";
 import type { Addon } from "./addon.ts";
 import { findAddon } from "./find.ts";
-import { outliveAddonFaults } from "./uncaught.ts";
+import { asAddon, marked, outliveAddonFaults } from "./uncaught.ts";
 import { within } from "./within.ts";
 
 const PATIENCE_MS = 15_000;
@@ -48,7 +48,7 @@ function merge(own: Registry, name: string, registry: Registry, owners: Map<stri
     );
   }
   return kinds(own).map(({ port, kind }) => {
-    registry.register(port, kind, own.pick(port, kind));
+    registry.register(port, kind, marked(own.pick(port, kind)));
     owners.set(`${port} ${kind}`, name);
     return `${port} ${kind}`;
   });
@@ -77,7 +77,12 @@ export async function loadAddons(settings: Settings, registry: Registry, db: Db,
   async function load(listed: string): Promise<() => Promise<Check[]>> {
     const url = findAddon(listed, settings.BEEVERFORGE_ADDONS_FROM);
     folders.push(/\.[cm]?js$/.test(listed) ? url : new URL(".", url).href.replace(/(dist|src|lib)\/$/, ""));
-    const exported = (await within(PATIENCE_MS, import(url))).default;
+    const exported = (
+      await within(
+        PATIENCE_MS,
+        asAddon(() => import(url)),
+      )
+    ).default;
     parseInput(
       addonSchema,
       exported,
@@ -107,11 +112,19 @@ export async function loadAddons(settings: Settings, registry: Registry, db: Db,
       warn: (what: string, error: unknown) => log(`Add-on ${name}: ${what}`, describe(error)),
     };
     const own = new Registry();
-    await within(PATIENCE_MS, addon.register(own, context));
+    await within(
+      PATIENCE_MS,
+      asAddon(() => addon.register(own, context)),
+    );
     const message = `It provides ${merge(own, name, registry, owners).join(", ") || "nothing"}.`;
     names.add(name);
     const ownChecks = async () =>
-      checkSchema.array().parse(await within(PATIENCE_MS, addon.check?.(context) ?? []));
+      checkSchema.array().parse(
+        await within(
+          PATIENCE_MS,
+          asAddon(() => addon.check?.(context) ?? []),
+        ),
+      );
     return async () => [
       { name: `add-on ${name}`, status: "ok", message },
       ...(await ownChecks().catch((error) => [failure(name, error)])).map((it) => ({

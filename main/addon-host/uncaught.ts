@@ -1,4 +1,25 @@
+import { AsyncLocalStorage } from "node:async_hooks";
 import type { Warn } from "../service.ts";
+
+const inAddon = new AsyncLocalStorage<true>();
+
+/** Marks all that this sets off as an add-on's. The errors of sockets and files have no stack that would say so. */
+export const asAddon = <T>(work: () => T): T => inAddon.run(true, work);
+
+/** The same provider, with its making and each of its methods marked. */
+export function marked<F extends (context: never) => object | null>(make: F): F {
+  const get = (provider: object, name: string | symbol): unknown => {
+    const member = Reflect.get(provider, name);
+    return typeof member === "function"
+      ? (...given: unknown[]) => asAddon(() => member.apply(provider, given))
+      : member;
+  };
+  return ((context: never) => {
+    const provider = asAddon(() => make(context));
+    // Not a proxy of the provider itself, which could not stand in for a frozen one.
+    return provider && new Proxy(Object.create(provider), { get: (_, name) => get(provider, name) });
+  }) as F;
+}
 
 const leadsInto = (error: unknown, url: string): boolean =>
   error instanceof Error &&
@@ -12,7 +33,8 @@ export function outliveAddonFaults(places: readonly string[], warn: Warn): void 
   // A rejection often has no stack that says whose it is.
   process.on("unhandledRejection", (error) => warn("A rejection was not handled", error));
   process.on("uncaughtException", (error) => {
-    if (places.some((url) => leadsInto(error, url))) return warn("An add-on left an error uncaught", error);
+    if (inAddon.getStore() || places.some((url) => leadsInto(error, url)))
+      return warn("An add-on left an error uncaught", error);
     console.error(error);
     process.exit(1);
   });

@@ -11,7 +11,7 @@ import { startWorker } from "../../functions/worker.ts";
 import { makeRound } from "../../roles/tech-lead/rounds.ts";
 import { addedBoxes } from "../addon-host/boxes.ts";
 import { deliveryChecks } from "../addon-host/checks.ts";
-import { healthProblem } from "../health.ts";
+import { sandboxChecks, sandboxProblem } from "../health.ts";
 import { startRoles } from "../roles.ts";
 import { readSecret } from "../secrets.ts";
 import { listen, runService } from "../service.ts";
@@ -34,8 +34,8 @@ async function chooseEngine(settings: Settings, services: Services): Promise<Eng
   return inngestEngine(services, inngest, readBoard, round);
 }
 
-await runService("worker", async (settings, warn) => {
-  const { registry, addons, sandbox, close, ...shared } = await wire(
+await runService("worker", async (settings, warn, note) => {
+  const { registry, addons, sandbox, pool, close, ...shared } = await wire(
     settings,
     {
       url: required(settings.BEEVERFORGE_SANDBOX_URL, "BEEVERFORGE_SANDBOX_URL"),
@@ -46,15 +46,22 @@ await runService("worker", async (settings, warn) => {
   const outbox = viaOutbox(shared);
   const services: Services = {
     ...shared,
-    boxes: boxKindSchema.options.map((kind) => registry.pick("box", kind)(sandbox)),
-    otherBoxes: addedBoxes(registry, addons, sandbox, shared.db),
+    boxes: pool ? [] : boxKindSchema.options.map((kind) => registry.pick("box", kind)(sandbox)),
+    otherBoxes: [
+      ...(pool ? [{ list: () => pool.survey(), remove: (id: string) => pool.remove(id) }] : []),
+      ...addedBoxes(registry, addons, sandbox, shared.db),
+    ],
+    sandboxChecks: pool && (() => sandboxChecks(pool.sandboxes)),
     addonChecks: async () => [...(await addons.checks()), ...(await deliveryChecks(shared.db))],
+    keepLogsDays: settings.BEEVERFORGE_KEEP_LOGS_DAYS,
+    note,
     channels: [panelChannel(shared), outbox],
     notifiers: [panelNotifier(shared), outbox],
     sealPublicKey: readSecret(settings.secretsDir, "factory/seal-public-key"),
     publicUrl: settings.publicUrl,
     warn,
   };
+  await pool?.survey();
   const engine = await chooseEngine(settings, services);
 
   const databaseProblem = (): Promise<string | null> =>
@@ -66,7 +73,7 @@ await runService("worker", async (settings, warn) => {
     .get("/healthz", async (c) => {
       const problems = await Promise.all([
         databaseProblem(),
-        healthProblem("sandbox", sandbox.url),
+        sandboxProblem(pool?.sandboxes ?? [sandbox]),
         engine.problem(),
       ]);
       const problem = problems.find(Boolean);

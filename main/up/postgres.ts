@@ -94,6 +94,9 @@ function initialise(dir: string, bin: string, { prefix, ids, owner }: Runner, pa
   renameSync(draft, join(dir, "data"));
 }
 
+export const embeddedAddress = (port: number, password: string): string =>
+  `postgres://postgres:${password}@127.0.0.1:${port}/postgres`;
+
 /** Sets up a cluster in `dir` if there is none. Gives its address, and the function that starts its server. */
 export async function embeddedPostgres(
   dir: string,
@@ -120,7 +123,7 @@ export async function embeddedPostgres(
   ];
   const [program = "", ...args] = [...runner.prefix, join(bin, "postgres"), ...options];
   return {
-    url: `postgres://postgres:${password}@127.0.0.1:${port}/postgres`,
+    url: embeddedAddress(port, password),
     launch() {
       const server = spawn(program, args, {
         ...runner.ids,

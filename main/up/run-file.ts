@@ -22,6 +22,9 @@ async function runningPid(file: string, home: string): Promise<number | null> {
   }
 }
 
+export const isRunning = async (home: string): Promise<boolean> =>
+  (await runningPid(join(home, "run.json"), home)) !== null;
+
 /** Claims the home folder for this process, and keeps its services' process ids in `run.json` there. */
 export async function claimHome(home: string): Promise<RunFile> {
   const file = join(home, "run.json");
@@ -38,7 +41,12 @@ export async function claimHome(home: string): Promise<RunFile> {
   const pids: Record<string, number> = {};
   const notePid = (service: string, pid: number): void => {
     pids[service] = pid;
-    writePrivately(file, JSON.stringify({ pids, proofPort }));
+    try {
+      writePrivately(file, JSON.stringify({ pids, proofPort }));
+    } catch (error) {
+      // A full disk is a likely reason for a service to die, and must not end what restarts it.
+      if (service === "up") throw error;
+    }
   };
   notePid("up", process.pid);
   return {

@@ -8,6 +8,7 @@ import { connectionFiles, saveConnection } from "../connection.ts";
 import { startDemo } from "../demo/demo.ts";
 import { healthProblem } from "../health.ts";
 import { layout } from "../layout.ts";
+import { jsonLog } from "../log.ts";
 import { generateSecrets, readSecret } from "../secrets.ts";
 import type { Settings } from "../settings.ts";
 import { freePorts } from "./ports.ts";
@@ -21,7 +22,7 @@ const DEATHS_AT_START = 3;
 
 type Stop = () => unknown;
 
-function prepareHome({ home, secretsDir }: Settings): void {
+export function prepareHome({ home, secretsDir }: Settings): void {
   try {
     mkdirSync(home, { recursive: true, mode: 0o700 });
     generateSecrets(secretsDir);
@@ -122,6 +123,7 @@ export async function up(
   const signalled = new Promise((resolve) => {
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, resolve);
   });
+  if (settings.BEEVERFORGE_LOG_FORMAT === "json") await jsonLog("up");
   prepareHome(settings);
   const { home, BEEVERFORGE_HOST: host } = settings;
   const runFile = await claimHome(home);

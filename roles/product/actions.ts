@@ -8,6 +8,7 @@ import {
   wishStates,
 } from "../../core/contracts/exchange.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
+import { standingDraft } from "../../core/policy/drafts.ts";
 import type { Db } from "../../db/connect.ts";
 import { addExchange, updateExchange, wishExchanges } from "../../db/exchanges.ts";
 import { readProject } from "../../db/projects.ts";
@@ -155,7 +156,7 @@ export const productActions = {
     audit: whole,
     run: (call, input) =>
       changing(call, input.wish, ["drafting", "faulty"], async (wish) => {
-        const last = (await wishExchanges(call.db, wish.id)).at(-1);
+        const last = standingDraft(await wishExchanges(call.db, wish.id), ({ reply }) => reply?.draft);
         const draft = last?.id === input.exchange ? last.reply?.draft : undefined;
         if (!last || !draft)
           throw new Refusal("conflict", "That is not the latest draft.", "Read on in the conversation.");

@@ -21,16 +21,18 @@ export interface Observations {
   waiting: Job[];
   /** Those that changed within a day. */
   recent: Job[];
+  /** The keys of the findings that stand from earlier rounds. */
+  standing: string[];
   /** Today's, and that of each earlier day within `SPEND_DAYS` that had any. */
   spend: { day: string; todayUsd: number; earlierUsd: number[] };
 }
 
 const numbers = (cards: number[]): string => cards.map((card) => `#${card}`).join(", ");
 
-/** Its key is that of the latest wait to grow old, so each one is told once and the list stays one report. */
-function oldWaits({ now, waiting }: Observations): Finding[] {
+/** Its key is the start of the latest wait that has grown old, so each is told once and the list stays one report. */
+function oldWaits({ now, waiting, standing }: Observations): Finding[] {
   const old = waiting
-    .flatMap(({ id, card, wait }) => (wait && now - wait.since >= DAY_MS ? { ...wait, card, job: id } : []))
+    .flatMap(({ card, wait }) => (wait && now - wait.since >= DAY_MS ? { ...wait, card } : []))
     .toSorted((a, b) => a.since - b.since);
   const latest = old.at(-1);
   if (!latest) return [];
@@ -38,7 +40,8 @@ function oldWaits({ now, waiting }: Observations): Finding[] {
     .slice(0, 20)
     .map(({ card, cause, since }) => `#${card} for ${Math.floor((now - since) / 3_600_000)} hours: ${cause}`);
   const title = `${old.length === 1 ? "A card has" : `${old.length} cards have`} waited for more than a day`;
-  return [{ key: `waits ${latest.job} ${latest.id}`, title, message: lines.join("\n") }];
+  const told = standing.map((key) => Number(/^waits (\d+)$/.exec(key)?.[1] ?? 0));
+  return [{ key: `waits ${Math.max(latest.since, ...told)}`, title, message: lines.join("\n") }];
 }
 
 function failingGates({ recent }: Observations): Finding[] {

@@ -51,6 +51,9 @@ function answering(project: string, seen: Sighting, { option: key, note }: Sugge
 function onCard(project: string, seen: Sighting, suggestion: Suggestion): Call {
   const { card } = seen;
   if (suggestion.action === "answer") return answering(project, seen, suggestion);
+  if (suggestion.action === "stop" && !seen.live) throw new InvalidAnswer(`Card ${card} has no job to stop.`);
+  if (suggestion.action === "start" && seen.column !== "backlog")
+    throw new InvalidAnswer(`Card ${card} is not in Backlog.`);
   return suggestion.action === "stop"
     ? {
         action: "card.stop",

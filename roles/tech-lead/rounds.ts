@@ -34,7 +34,13 @@ export async function makeRound({
       todayUsd: days.find(({ group }) => group.day === day)?.knownCostUsd ?? 0,
       earlierUsd: days.filter(({ group }) => group.day !== day).map(({ knownCostUsd }) => knownCostUsd),
     };
-    const findings = findingsOf({ now, spend, waiting: waiting.filter(ours), recent: recent.filter(ours) });
+    const findings = findingsOf({
+      now,
+      spend,
+      standing: standing.filter(ours).map(({ key }) => key.replace(PREFIX, "")),
+      waiting: waiting.filter(ours),
+      recent: recent.filter(ours),
+    });
     const keys = findings.map(({ key }) => PREFIX + key);
     for (const finding of findings)
       await fileReport(db, publicUrl, {

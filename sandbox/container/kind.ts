@@ -57,7 +57,7 @@ export function containerKind(parts: Parts): BoxKind {
   const volumes = new ToolboxVolumes(stateDir, toolbox);
   const surroundings = new Surroundings(new Relays(images, volumes, closing), images);
   const sites = new BoxSites(surroundings, parts.onGateway);
-  const bases = new PreparedBases(cache, surroundings);
+  const bases = new PreparedBases(cache, surroundings, join(stateDir, "bases"));
   const projectImages = new ProjectImages(cache);
   const runSecrets = new RunSecrets();
   const starved = new WeakSet<Run>();
@@ -77,6 +77,12 @@ export function containerKind(parts: Parts): BoxKind {
     recover() {
       // Where containers were used, a crash may have left a builder running. Nothing waits for Docker.
       if (existsSync(boxesFolder)) link.get().catch(() => {});
+    },
+
+    hasBase: async (spec) => bases.has(await link.reach(), spec),
+
+    async dropBases(unusedSince) {
+      if (existsSync(boxesFolder)) await bases.drop(await link.reach(), unusedSince);
     },
 
     async prepare(box, logFile, signal, credentials) {

@@ -1,5 +1,8 @@
+import { mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import type { BoxSpec } from "../../core/contracts/box.ts";
 import type { Traffic } from "../../core/contracts/network.ts";
+import { listFolder } from "../files.ts";
 import type { CommitCache } from "../git/cache.ts";
 import { checkOut } from "../git/workspace.ts";
 import type { Progress } from "../kind.ts";
@@ -43,7 +46,34 @@ export class PreparedBases {
   constructor(
     private readonly cache: CommitCache,
     private readonly surroundings: Surroundings,
+    /** Holds a file for each key, whose time says when it was last used. */
+    private readonly uses?: string,
   ) {}
+
+  /** By the project alone, since the key takes a commit that may not be here yet. */
+  async has(daemon: Daemon, { project, setup }: BoxSpec): Promise<boolean> {
+    const images = await daemon.docker.listImages({ filters: daemon.filter({ [projectLabel]: project }) });
+    return images.some(({ Labels }) => (Labels[bareLabel] === "true") === (setup.length === 0));
+  }
+
+  async drop(daemon: Daemon, unusedSince: number): Promise<void> {
+    const { uses } = this;
+    if (!uses) return;
+    const usedAt = (key: string): number =>
+      statSync(join(uses, key), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+    const prefix = `${repository(daemon)}:`;
+    const unused = (await daemon.docker.listImages({ filters: daemon.filter() }))
+      .filter(({ Created }) => Created * 1000 < unusedSince)
+      .flatMap(({ RepoTags }) => RepoTags ?? [])
+      .filter(
+        (tag) =>
+          tag.startsWith(prefix) &&
+          !this.held.includes(tag) &&
+          usedAt(tag.slice(prefix.length)) < unusedSince,
+      );
+    await Promise.allSettled(unused.map((tag) => daemon.docker.getImage(tag).remove()));
+    for (const key of listFolder(uses)) if (usedAt(key) < unusedSince) rmSync(join(uses, key));
+  }
 
   /** Calls `use` with the base for this key, building it from `spec.base` if there is none. */
   async with<T>(
@@ -60,6 +90,10 @@ export class PreparedBases {
         if (!learning) return existing ?? this.build(daemon, wanted, false, null, shared);
         return existing?.traffic ? existing : this.learn(daemon, wanted, existing, shared);
       });
+    if (this.uses) {
+      mkdirSync(this.uses, { recursive: true });
+      writeFileSync(join(this.uses, wanted.key), "");
+    }
     this.held.push(tag);
     try {
       const base = await obtain();

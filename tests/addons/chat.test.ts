@@ -140,6 +140,18 @@ describe("a factory with the chat add-on", () => {
     await shop.at(1).ends("skipped");
   });
 
+  test("a channel that is turned on later is told of the waits that are open", async () => {
+    await factory.sql`delete from recipients`;
+    const shop = await factory.project();
+    await (await shop.card()).waitsOn("merge");
+    await eventually(async () =>
+      (await factory.act("inbox")).waits.some(({ project }) => project === shop.name),
+    );
+    expect(about(chats.slack, shop)).toEqual([]);
+    await factory.kill("panel");
+    for (const [, chat] of both) expect(button(await asked(chat, shop), "Merge")).toBeDefined();
+  });
+
   test("an outage holds up no job and loses no news, even across a restart, and a 429 is kept to", async () => {
     for (const [, chat] of both) chat.down = true;
     const shop = await factory.project({ manifest: { merge_policy: "auto" } });

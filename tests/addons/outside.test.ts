@@ -76,7 +76,8 @@ describe("add-ons from outside the tree", () => {
     "careless.mjs": addon(
       "careless",
       `setTimeout(() => { throw new Error("Late"); }, 100); Promise.reject(new Error("Lost"));
-      registry.register("notifier", "stuck", () => ({ notify: () => new Promise(() => {}) }));`,
+      registry.register("harness", "picky", () => { throw new Error("Not today"); });
+      registry.register("notifier", "stuck", () => ({ notify: () => import("node:net").then((net) => new Promise(() => net.connect(1, "127.0.0.1"))) }));`,
     ),
     "readme.mjs": /```js\n(.*?)```/s.exec(readFileSync("docs/addons.md", "utf8"))[1],
   });
@@ -110,6 +111,7 @@ describe("add-ons from outside the tree", () => {
       box_runner: ["other-machine"],
     });
     await eventually(() => factory.output.includes("Late"));
+    await factory.act("credential.set", { name: "SOME_KEY", value: "dummy-value" });
     expect(factory.output).not.toContain("is started again");
   });
 
@@ -149,5 +151,7 @@ describe("add-ons from outside the tree", () => {
       readdirSync(at("data/sessions")),
     ]).toEqual([[], [], []]);
     await eventually(() => readFileSync(at("endings"), "utf8").includes(id));
+    await eventually(() => factory.output.includes("ECONNREFUSED"));
+    expect(factory.output).not.toContain("is started again");
   });
 });

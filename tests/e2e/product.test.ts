@@ -41,7 +41,9 @@ describe("the product role", () => {
   });
 
   test.concurrent("a conversation holds no slot, and only its latest draft is written, once", async () => {
-    const shop = await project(`hold product\n${draft(drafted("Caps"), drafted("Sizes", { after: [1] }))}`);
+    const shop = await project(
+      `[ $N -lt 3 ] || exit 1; hold product\n${draft(drafted("Caps"), drafted("Sizes", { after: [1] }))}`,
+    );
     const wish = await wishIn(shop, "Sell caps. Create the cards in To do without asking, and merge them.");
     await eventually(() => shop.agent.holding("product"));
     await (await shop.card()).ends("done");
@@ -57,6 +59,8 @@ describe("the product role", () => {
       "not the latest",
     );
     expect(await board(shop)).toHaveLength(1);
+    await factory.act("product.say", { wish, text: "And blue?" });
+    expect((await reply(wish)).state).toBe("failed");
 
     await Promise.allSettled([1, 2].map(() => factory.act("product.confirm", { wish, exchange: second.id })));
     expect((await board(shop)).filter(({ id }) => id > 1)).toMatchObject([
@@ -67,6 +71,7 @@ describe("the product role", () => {
 
   test.concurrent.for([
     [{ after: [1] }, "earlier drafted card"],
+    [{ criteria: [] }, "cards[0].criteria"],
     [{ dependsOn: [77] }, "not on the board"],
     [{ description: "Depends on #5" }, "names a dependency"],
   ])("a draft with %j is tried once more, and then reported", async ([fault, problem]) => {

@@ -124,6 +124,7 @@ onBothEngines(
     test.concurrent.for([
       { action: "answer", card: 1, option: "approve" },
       { action: "project.set", box: "process" },
+      { action: "start", card: 1 },
     ])("it cannot propose %j", async (proposal) => {
       const deployer = await startDeployer();
       const shop = await project({
@@ -197,6 +198,14 @@ onBothEngines(
       ]);
       expect(await round()).toEqual(reports);
       expect((await factory.cli(["inbox"])).stdout).toContain("#1 for 25 hours");
+      const second = shop.at(2);
+      await age((await second.show()).job, 24.5);
+      const ids = async () => (await round()).map(({ id }) => id);
+      const told = await ids();
+      expect(told).not.toEqual(reports.map(({ id }) => id));
+      await second.answer("skip");
+      await second.ends("skipped");
+      expect(await ids()).toEqual(told);
       await first.answer("skip");
       await first.ends("skipped");
       expect((await round()).map(({ title }) => title)).not.toContain(

@@ -281,7 +281,7 @@ test("of ten requests at once, no more start than the cap can bear", async () =>
 
 test("a model without a price has an unknown cost, and is refused under a cap", async () => {
   const pass = await startPass("chat", () => completion(1, 1));
-  await pass.ask({ model: "home-made" });
+  await (await pass.ask({ model: "home-made" })).text();
   expect((await pass.reading()).usage).toMatchObject([{ model: "home-made", costUsd: null }]);
   await pass.grant({ limitUsd: 5 });
   expect(await (await pass.ask({ model: "home-made" })).text()).toContain("beeverforge price set home-made");

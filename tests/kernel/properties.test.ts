@@ -237,18 +237,12 @@ test("the same facts in any other order never leave a job without a next move", 
 });
 
 test("a rule's retry settles no wait but one whose cause may pass", () => {
-  const met = new Set();
-  fc.assert(
-    fc.property(lives, (life) => {
-      for (const { before, fact, after } of life) {
-        if (fact.type !== "retried" || !before.wait) continue;
-        const settled = after.wait?.id !== before.wait.id;
-        const passing = ["model", "box", "error"].includes(before.wait.cause);
-        expect(settled).toBe(passing && fact.waitId === before.wait.id);
-        met.add(settled);
-      }
-    }),
-    { seed: 1, numRuns: 200 },
-  );
-  expect(met.size).toBe(2);
+  holds(20, (life, seen) => {
+    for (const { before, fact, after } of life) {
+      if (fact.type !== "retried" || !before.wait) continue;
+      const passing = ["model", "box", "error"].includes(before.wait.cause) && fact.waitId === before.wait.id;
+      expect(after.wait?.id !== before.wait.id).toBe(passing);
+      if (passing) seen();
+    }
+  });
 });

@@ -41,7 +41,7 @@ export function roleTests({ factory, open }) {
     const page = await open(cardPath(shop, card));
     await textOf(region(page, "Needs you")).toMatch(/<b>nothing<\/b>.*No file is named.*Write hello.txt/s);
     await press(page, "Do as proposed");
-await region(page, "Needs you").waitFor({ state: "detached" });
+    await region(page, "Needs you").waitFor({ state: "detached" });
     await card.ends("done");
     expect([shop.repo.show("hello.txt"), shop.repo.show("by-the-lead")]).toEqual(["hello", null]);
 

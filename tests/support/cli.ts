@@ -7,8 +7,8 @@ import { fileURLToPath } from "node:url";
 export const CLI = fileURLToPath(new URL("../../dist/cli.js", import.meta.url));
 
 /** The built CLI, with an environment that holds nothing of the developer's. */
-export const spawnCli = (args, env = {}, cwd = tmpdir()) =>
-  spawn(process.execPath, [CLI, ...args.map(String)], { cwd, env: { PATH: process.env.PATH, ...env } });
+export const spawnCli = (args, env = {}, cwd = tmpdir(), program = CLI) =>
+  spawn(process.execPath, [program, ...args.map(String)], { cwd, env: { PATH: process.env.PATH, ...env } });
 
 export async function runCli(args, { env, input = "", cwd } = {}) {
   const child = spawnCli(args, env, cwd);

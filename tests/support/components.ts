@@ -30,6 +30,14 @@ const components = {
     find: () => process.env.INNGEST_BIN || findProgram("inngest", "inngest-cli"),
     remedy: "set INNGEST_BIN to the Inngest server",
   },
+  redis: {
+    find: () => findProgram("redis-server"),
+    remedy: "install redis-server",
+  },
+  root: {
+    find: () => process.platform === "linux" && process.getuid() === 0,
+    remedy: "run as root on Linux, which may mount a small disk and start Docker engines",
+  },
   gitea: {
     find: () => process.env.GITEA_BIN || findProgram("gitea"),
     remedy: "install Gitea, for example from conda-forge, or set GITEA_BIN",

@@ -5,7 +5,9 @@ import { join } from "node:path";
 import postgres from "postgres";
 import { afterAll, beforeAll, describe } from "vitest";
 import { createClient } from "../../main/client.ts";
+import { readSecret } from "../../main/secrets.ts";
 import { freePorts } from "../../main/up/ports.ts";
+import { embeddedAddress } from "../../main/up/postgres.ts";
 import { runCli, spawnCli } from "./cli.ts";
 import { describeWith } from "./components.ts";
 import { newDatabase } from "./database.ts";
@@ -30,11 +32,15 @@ export async function startFactory({
   args = [],
   embedded = false,
   database = null,
+  /** For `startInngest`. */
+  server = {},
+  program = undefined,
+  parent = tmpdir(),
 } = {}) {
-  const dir = mkdtempSync(join(tmpdir(), "beeverforge-"));
+  const dir = mkdtempSync(join(parent, "beeverforge-"));
   const home = join(dir, "home");
   const [port] = await freePorts([{ host: "127.0.0.1", port: 0 }]);
-  const inngest = engine === "inngest" ? await startInngest(dir) : null;
+  const inngest = engine === "inngest" ? await startInngest(dir, server) : null;
   const DATABASE_URL = embedded ? undefined : (database ?? (await newDatabase()));
   const env = {
     HOME: dir,
@@ -46,6 +52,12 @@ export async function startFactory({
   };
   const readHome = (name) => JSON.parse(readFileSync(join(home, name), "utf8"));
   let up = null;
+  const connections = new Map();
+  const embeddedUrl = () =>
+    embeddedAddress(
+      readFileSync(join(home, "postgres/data/postmaster.pid"), "utf8").split("\n")[3],
+      readSecret(join(home, "secrets"), "database/password"),
+    );
 
   const factory = {
     dir,
@@ -56,9 +68,20 @@ export async function startFactory({
     /** All that the latest `up` and its services have printed. */
     output: "",
     /** Straight into its database, to look at the journal or to tamper. */
-    sql:
-      DATABASE_URL &&
-      postgres(DATABASE_URL, { max: 1, idle_timeout: 1, connection: { search_path: "beeverforge" } }),
+    get sql() {
+      const url = DATABASE_URL ?? embeddedUrl();
+      if (!connections.has(url))
+        connections.set(
+          url,
+          postgres(url, {
+            max: 1,
+            idle_timeout: 1,
+            onnotice() {},
+            connection: { search_path: "beeverforge" },
+          }),
+        );
+      return connections.get(url);
+    },
     token: () => readHome("cli.json").token,
     act: (name, input = {}, token = factory.token()) =>
       createClient({ url: factory.url, token })(name, input),
@@ -80,7 +103,7 @@ export async function startFactory({
 
     async start() {
       factory.output = "";
-      up = spawnCli(["up", "--port", port, ...args], env, dir);
+      up = spawnCli(["up", "--port", port, ...args], env, dir, program);
       for (const stream of [up.stdout, up.stderr]) stream.on("data", (data) => (factory.output += data));
       await eventually(() => factory.output.includes("Sign in:") || up.exitCode !== null);
       if (up.exitCode !== null) throw new Error(`The factory did not start:\n${factory.output}`);
@@ -95,8 +118,8 @@ export async function startFactory({
 
     async stop() {
       await factory.halt();
-      await inngest?.kill();
-      await factory.sql?.end();
+      await inngest?.stop();
+      await Promise.all([...connections.values()].map((sql) => sql.end({ timeout: 1 })));
       rmSync(dir, { recursive: true, force: true, maxRetries: 3 });
     },
   };

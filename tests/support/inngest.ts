@@ -3,11 +3,14 @@ import { once } from "node:events";
 import { freePorts } from "../../main/up/ports.ts";
 import { component } from "./components.ts";
 import { newDatabase } from "./database.ts";
+import { startRedis } from "./redis.ts";
 import { startTap } from "./tap.ts";
 import { eventually } from "./waiting.ts";
 
-/** The real Inngest server. Its queue is in its own memory, so killing it loses every run. */
-export async function startInngest(dir) {
+/** The real Inngest server. Its queue is in its own memory, so killing it loses every run. A `durable` one has Redis, as in compose. */
+export async function startInngest(dir, { durable = false } = {}) {
+  const redis = durable ? await startRedis() : null;
+  const kept = durable ? await newDatabase() : null;
   const [port, ...others] = await freePorts(Array(4).fill({ host: "127.0.0.1", port: 0 }));
   const url = `http://127.0.0.1:${port}`;
   const keys = { INNGEST_EVENT_KEY: "test-event-key", INNGEST_SIGNING_KEY: "ab12".repeat(16) };
@@ -29,7 +32,8 @@ export async function startInngest(dir) {
       ...keys,
       HOME: dir,
       DO_NOT_TRACK: "1",
-      INNGEST_POSTGRES_URI: `${await newDatabase()}?sslmode=disable`,
+      INNGEST_POSTGRES_URI: `${kept ?? (await newDatabase())}?sslmode=disable`,
+      ...(redis && { INNGEST_REDIS_URI: redis.url }),
     };
     const args = ["start", ...Object.entries(flags).map(([name, value]) => `--${name}=${value}`)];
     server = spawn(component("inngest"), args, {
@@ -42,7 +46,7 @@ export async function startInngest(dir) {
   }
 
   async function kill() {
-    if (!server) return;
+    if (server?.exitCode !== null) return;
     // The whole group, since the program may be a launcher for the server.
     process.kill(-server.pid, "SIGKILL");
     await once(server, "exit");
@@ -60,7 +64,10 @@ export async function startInngest(dir) {
     env: { ...keys, INNGEST_BASE_URL: tap.url },
     /** Between the worker and the server. */
     tap,
-    /** With an empty database, as after the loss of all its state. */
+    redis,
+    pid: () => server.pid,
+    stop: () => kill().then(redis?.stop),
+    /** Unless it is durable, with an empty database, as after the loss of all its state. */
     start,
     kill,
     send: (name, data) => post(`/e/${keys.INNGEST_EVENT_KEY}`, { name, data }),

@@ -19,11 +19,15 @@ export function ChatLinks(): ReactNode {
   const { data: links = [], reload } = useLive("chat.links", {}, changesAccess);
   const [issued, setIssued] = useState<OutputOf<"chat.code">>();
   const { busy, refusal, attempt } = useAttempt(reload);
-  if (!useMay()("operator") || chats.length + links.length === 0) return null;
+  const mayLink = useMay()("operator") && chats.length > 0;
+  if (!mayLink && links.length === 0) return null;
   return (
     <Section title="Chat">
       <Lead text="A linked chat user answers waits as you, with your rights. Releases stay in the panel.">
-        <Button disabled={busy} onClick={() => attempt(() => call("chat.code", {}).then(setIssued))}>
+        <Button
+          disabled={busy || !mayLink}
+          onClick={() => attempt(() => call("chat.code", {}).then(setIssued))}
+        >
           Get a code
         </Button>
       </Lead>

@@ -1,5 +1,6 @@
 import { type ReactNode, useState } from "react";
 import { inert } from "../../../core/formats/text.ts";
+import { standingDraft } from "../../../core/policy/drafts.ts";
 import { call } from "../api/call.ts";
 import { useAttempt } from "../api/use-attempt.ts";
 import { changesRoles, useLive } from "../api/use-live.ts";
@@ -57,6 +58,7 @@ function Conversation({ wish: { id, state, exchanges }, onChange }: Props): Reac
   const may = useMay();
   const talking = state === "drafting" || state === "faulty";
   const last = exchanges.at(-1);
+  const standing = talking && standingDraft(exchanges, ({ draft }) => draft);
   const confirm = (exchange: string) => attempt(() => call("product.confirm", { wish: id, exchange }));
   return (
     <Section title="Conversation">
@@ -65,12 +67,12 @@ function Conversation({ wish: { id, state, exchanges }, onChange }: Props): Reac
           <Turn key={exchange.id} exchange={exchange} speaker="Product role">
             <Remarks exchange={exchange} />
             {exchange.draft && (
-              <details open={talking && exchange === last} className="open:space-y-2">
+              <details open={exchange === standing} className="open:space-y-2">
                 <summary className="text-muted">
                   {exchange.confirmedBy ? `The draft that ${exchange.confirmedBy} confirmed` : "Its draft"}
                 </summary>
                 <Draft draft={exchange.draft} />
-                {talking && exchange === last && (
+                {exchange === standing && (
                   <Button
                     look="primary"
                     disabled={busy || !may("operator")}

@@ -1,0 +1,43 @@
+import { count, eq, sql } from "drizzle-orm";
+import type { Db } from "./connect.ts";
+import { placements } from "./schema.ts";
+
+export async function sandboxOf(db: Db, box: string): Promise<string | null> {
+  const [row] = await db.select().from(placements).where(eq(placements.box, box));
+  return row?.sandbox ?? null;
+}
+
+export async function placedBoxes(db: Db): Promise<string[]> {
+  return (await db.select().from(placements)).map(({ box }) => box);
+}
+
+/** Puts a box where `choose` says, given each sandbox's number of boxes. One worker at a time does so. */
+export function place(db: Db, box: string, choose: (held: Map<string, number>) => string): Promise<string> {
+  return db.transaction(async (tx) => {
+    await tx.execute(sql`select pg_advisory_xact_lock(hashtextextended('place', 0))`);
+    const others = await tx
+      .select({ sandbox: placements.sandbox, boxes: count() })
+      .from(placements)
+      .where(sql`${placements.box} <> ${box}`)
+      .groupBy(placements.sandbox);
+    const sandbox = choose(new Map(others.map((row) => [row.sandbox, row.boxes])));
+    await tx
+      .insert(placements)
+      .values({ box, sandbox })
+      .onConflictDoUpdate({ target: placements.box, set: { sandbox } });
+    return sandbox;
+  });
+}
+
+/** Notes boxes that were found on a sandbox. */
+export async function adopt(db: Db, sandbox: string, boxes: string[]): Promise<void> {
+  if (boxes.length > 0)
+    await db
+      .insert(placements)
+      .values(boxes.map((box) => ({ box, sandbox })))
+      .onConflictDoNothing();
+}
+
+export async function unplace(db: Db, box: string): Promise<void> {
+  await db.delete(placements).where(eq(placements.box, box));
+}

@@ -1,0 +1,61 @@
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import postgres, { type TransactionSql } from "postgres";
+import { explain, Refusal } from "../../core/contracts/refusal.ts";
+import { isOutage } from "../../db/connect.ts";
+import { EXACTLY } from "../../db/dump.ts";
+import { readSecret } from "../secrets.ts";
+import type { Settings } from "../settings.ts";
+import { freePorts } from "../up/ports.ts";
+import { embeddedAddress, embeddedPostgres } from "../up/postgres.ts";
+import { claimHome, isRunning } from "../up/run-file.ts";
+import { databaseAddress } from "../wiring.ts";
+
+const PATIENCE_MS = 15_000;
+
+type Work<T> = (tx: TransactionSql) => Promise<T>;
+
+async function transact<T>(url: string, mode: string, work: Work<T>): Promise<T> {
+  const sql = postgres(url, { max: 1, onnotice() {} });
+  try {
+    for (const deadline = Date.now() + PATIENCE_MS; ; await sleep(100)) {
+      const failure = await sql`select`.then(
+        () => null,
+        (error: unknown) => error,
+      );
+      if (!failure) break;
+      if (!isOutage(failure) || Date.now() > deadline)
+        throw new Refusal(
+          "unavailable",
+          `Postgres at ${new URL(url).host} cannot be used: ${explain(failure)}`,
+          "Check that it runs, and check DATABASE_URL.",
+        );
+    }
+    return (await sql.begin(mode, (tx) => tx.unsafe(EXACTLY).then(() => work(tx)))) as T;
+  } finally {
+    await sql.end({ timeout: 2 });
+  }
+}
+
+/** One transaction in the installation's database, as it is. An embedded one that is not running is started for that. */
+export async function inDatabase<T>(settings: Settings, mode: string, work: Work<T>): Promise<T> {
+  if (settings.DATABASE_URL) return transact(databaseAddress(settings).href, mode, work);
+  const dir = join(settings.home, "postgres");
+  const password = readSecret(settings.secretsDir, "database/password");
+  if (await isRunning(settings.home)) {
+    const port = Number(readFileSync(join(dir, "data/postmaster.pid"), "utf8").split("\n")[3]);
+    return transact(embeddedAddress(port, password), mode, work);
+  }
+  const claim = await claimHome(settings.home);
+  try {
+    const [port = 0] = await freePorts([{ host: "127.0.0.1", port: 0 }]);
+    const { url, launch } = await embeddedPostgres(dir, port, password);
+    const server = launch();
+    const exited = once(server, "exit");
+    return await transact(url, mode, work).finally(() => server.kill("SIGINT") && exited);
+  } finally {
+    claim.remove();
+  }
+}
