@@ -3,7 +3,7 @@ import { readMigrationFiles } from "drizzle-orm/migrator";
 import type { PgDatabase } from "drizzle-orm/pg-core";
 import { drizzle, type PostgresJsQueryResultHKT } from "drizzle-orm/postgres-js";
 import { migrate } from "drizzle-orm/postgres-js/migrator";
-import postgres from "postgres";
+import postgres, { type Sql } from "postgres";
 import { Refusal } from "../core/contracts/refusal.ts";
 import { type Changes, listenForChanges } from "./changes.ts";
 import { advisoryLocks, type Locks } from "./locks.ts";
@@ -20,6 +20,18 @@ export interface Database {
   changes: Changes;
   close(): Promise<void>;
 }
+
+/** Drizzle has each statement parsed and described anew, which is a second round trip. This keeps them prepared. */
+const preparing = (client: Sql): Sql =>
+  new Proxy(client, {
+    get(target, name) {
+      if (name === "unsafe")
+        return (text: string, values: never[] = []) => target.unsafe(text, values, { prepare: true });
+      const member = Reflect.get(target, name);
+      if (name !== "begin" && name !== "savepoint") return member;
+      return (work: (inner: Sql) => unknown) => member((inner: Sql) => work(preparing(inner)));
+    },
+  });
 
 async function refuseNewer(db: Db, migrationsFolder: string): Promise<void> {
   const [table] = await db.execute(sql`select to_regclass('beeverforge_migrations.applied') as name`);
@@ -39,7 +51,7 @@ export async function openDatabase(url: string, migrationsFolder: string): Promi
   const quiet = { onnotice: () => {}, connection: { application_name: SERVICE_NAME } };
   const pool = postgres(url, { ...quiet, max: 10, idle_timeout: 60 });
   const lockConnection = postgres(url, { ...quiet, max: 1, max_lifetime: null });
-  const db = drizzle(pool, { casing: "snake_case" });
+  const db = drizzle(preparing(pool), { casing: "snake_case" });
   const locks = advisoryLocks(lockConnection);
   const close = async (): Promise<void> => {
     await Promise.all([pool.end({ timeout: 2 }), lockConnection.end({ timeout: 2 })]);

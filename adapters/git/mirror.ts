@@ -5,15 +5,24 @@ import type { Release } from "../../core/contracts/evidence.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import type { TreeEntry } from "../../core/policy/setup-files.ts";
 import type { Remote } from "../../core/ports/forge.ts";
+import { Memo } from "./memo.ts";
 import { reaching, unreachable } from "./remote.ts";
 import { GitFailure, git, gitBytes, gitOrNull } from "./run.ts";
+
+const BRANCHES = "branches";
+const FETCHES_A_MAINTENANCE = 20;
 
 /** The worker's bare copy of one project's repository. It is a cache, and may be deleted at any time. */
 export class Mirror {
   /** Fetches fight over ref locks, so they take turns. */
   #lastFetch: Promise<unknown> = Promise.resolve();
 
-  constructor(readonly dir: string) {}
+  #fetches = 0;
+  readonly #memo: Memo;
+
+  constructor(readonly dir: string) {
+    this.#memo = new Memo(dir);
+  }
 
   async open(): Promise<void> {
     if (existsSync(join(this.dir, "objects"))) return;
@@ -24,6 +33,7 @@ export class Mirror {
   async #fetchNow(remote: Remote): Promise<void> {
     const refspecs = ["+refs/heads/*:refs/remotes/origin/*", "+refs/tags/*:refs/tags/*"];
     const options = ["--quiet", "--prune", "--no-recurse-submodules", "--no-write-fetch-head"];
+    if (this.#fetches++ % FETCHES_A_MAINTENANCE > 0) options.push("--no-auto-maintenance");
     const attempt = (): Promise<string> =>
       git(this.dir, ["fetch", ...options, "--", remote.url, ...refspecs], reaching(remote));
     await this.open();
@@ -41,6 +51,7 @@ export class Mirror {
   fetch(remote: Remote): Promise<void> {
     const fetching = this.#lastFetch
       .then(() => this.#fetchNow(remote))
+      .finally(() => this.#memo.forget(BRANCHES))
       .catch((error) => {
         throw unreachable(remote, error);
       });
@@ -97,7 +108,8 @@ export class Mirror {
 
   /** The remote's branches and their tips, as last fetched. */
   async branches(): Promise<Map<string, string>> {
-    return new Map((await this.#refs("refs/remotes/origin/")).map(({ name, commit }) => [name, commit]));
+    const refs = await this.#memo.about([], BRANCHES, () => this.#refs("refs/remotes/origin/"));
+    return new Map(refs.map(({ name, commit }) => [name, commit]));
   }
 
   async tags(): Promise<Release[]> {
@@ -121,21 +133,22 @@ export class Mirror {
 
   /** Those of the ids, whole or abbreviated, that name a commit here, each with its whole id. */
   async resolve(ids: string[]): Promise<Map<string, string>> {
+    if (ids.every((id) => this.#memo.has(id))) return new Map(ids.map((id) => [id, id]));
     await this.open();
     const input = ids.map((id) => `${id}^{commit}\n`).join("");
     const lines = (await git(this.dir, ["cat-file", "--batch-check=%(objectname)"], { input })).split("\n");
     // A ref that looks like an abbreviation would resolve too, to some other id.
     const isId = (id: string, line: string): boolean => /^[0-9a-f]{40}$/.test(line) && line.startsWith(id);
-    return new Map(
-      ids.flatMap((id, index) => (isId(id, lines[index] ?? "") ? [[id, lines[index] ?? ""]] : [])),
+    const found = new Map(
+      ids.flatMap((id, index) => (isId(id, lines[index] ?? "") ? [[id, lines[index] ?? ""] as const] : [])),
     );
+    for (const commit of found.values()) this.#memo.saw(commit);
+    return found;
   }
 
   async contains(commit: string, ancestor: string): Promise<boolean> {
-    return (
-      commit === ancestor ||
-      (await gitOrNull(this.dir, ["merge-base", "--is-ancestor", ancestor, commit])) !== null
-    );
+    const ask = () => gitOrNull(this.dir, ["merge-base", "--is-ancestor", ancestor, commit]);
+    return commit === ancestor || (await this.#memo.about([commit, ancestor], "contains", ask)) !== null;
   }
 
   /** Null for histories that share nothing. */
@@ -160,7 +173,17 @@ export class Mirror {
   }
 
   /** Null if the commit has no such file. */
-  async readFile(commit: string, path: string, maxBytes: number): Promise<Uint8Array | "too_large" | null> {
+  readFile(commit: string, path: string, maxBytes: number): Promise<Uint8Array | "too_large" | null> {
+    const ask = () => this.#readFileNow(commit, path, maxBytes);
+    // Git says of a commit that it lacks what it says of a missing file, and the commit may yet come.
+    return this.#memo.has(commit) ? this.#memo.about([commit], `file ${maxBytes} ${path}`, ask) : ask();
+  }
+
+  async #readFileNow(
+    commit: string,
+    path: string,
+    maxBytes: number,
+  ): Promise<Uint8Array | "too_large" | null> {
     const found = await git(this.dir, ["cat-file", "--batch-check", "--follow-symlinks"], {
       input: `${commit}:${path}\n`,
     });

@@ -27,6 +27,8 @@ export const boxSpecSchema = z.object({
   tools: z.array(z.enum(["claude", "codex", "kimi", "opencode", "rg"])),
   /** Names at the top of the workspace that are taken out of it. That does not count as work. */
   hidden: z.array(z.string().regex(/^\.?\w[\w.-]*$/)).optional(),
+  /** Nobody will collect its work, so what it holds at the start need not be noted. */
+  disposable: z.boolean().optional(),
   /** Its commands call a model, so it needs a way to the gateway. */
   gateway: z.boolean().optional(),
   /** Boxes that name one place, one after the other, have the same paths. A resumed conversation needs that. */

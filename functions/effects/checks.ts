@@ -17,8 +17,10 @@ import { restoreWork } from "./work.ts";
 
 const INVENTORY_UNITS = 32 * 1024 * 1024;
 
-const specFor = ({ project, job }: Context, id: string, commit: string) =>
-  boxSpec(project, job.pin.manifest, { id, baseBranch: job.pin.baseBranch, base: job.base, commit });
+const specFor = ({ project, job }: Context, id: string, commit: string) => ({
+  ...boxSpec(project, job.pin.manifest, { id, baseBranch: job.pin.baseBranch, base: job.base, commit }),
+  disposable: true,
+});
 
 const succeeded = ({ ending }: Ran): boolean => ending.end === "exited" && ending.code === 0;
 

@@ -6,7 +6,7 @@ import { jobLock } from "./driver.ts";
 import type { Engine } from "./port.ts";
 
 /** Between wake-ups that no run has taken. The first is often lost: it can outrun its `waitForEvent`. */
-const WAKE_DELAYS_MS = [150, 250, 400, 700, 1500, 2000, 3000];
+const WAKE_DELAYS_MS = [60, 90, 150, 250, 450, 1000, 2500, 3500];
 const START_DELAYS_MS = [4000, 8000, 15_000];
 const LAST_START_DELAY_MS = 30_000;
 const ENGINE_DOWN_MS = 2000;

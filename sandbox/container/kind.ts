@@ -123,13 +123,17 @@ export function containerKind(parts: Parts): BoxKind {
         const { overwritten } =
           from.commit === spec.commit
             ? { overwritten: false }
-            : await checkOut(workspace, spec.commit, cache.pack(spec.project, spec.commit, from.commit));
-
-        await nameBase(workspace, spec);
+            : await checkOut(
+                workspace,
+                spec.commit,
+                cache.pack(spec.project, spec.commit, from.commit),
+                spec,
+              );
+        if (from.commit === spec.commit) await nameBase(workspace, spec);
 
         const setupAgain = broken || overwritten || !sameKey;
         const failed = await setUpBox(container, { spec, network, setupAgain, credentials }, progress);
-        await markPrepared(workspace, spec.hidden);
+        if (!spec.disposable) await markPrepared(workspace, spec.hidden);
         if (failed === null) return null;
         return { ...setupFailure(spec, failed), ...(broken && failed === base.failed && { on: "base" }) };
       });

@@ -17,6 +17,14 @@ export interface Workspace {
 
 // These scripts also run in a project's own image, so they use nothing but sh, coreutils and git.
 
+/** Lets `git diff main` and `git diff origin/main` work. A box is no worse off if it fails. */
+const nameBaseFunction = `name_base() {
+  [ -z "$1" ] || {
+    echo "update refs/remotes/origin/$1 $2"
+    [ "$1" = work ] || echo "update refs/heads/$1 $2"
+  } | git -c core.hooksPath=/dev/null update-ref --stdin 2>/dev/null || :
+}`;
+
 const checkOutScript = `
 set -e
 cd "$1"
@@ -30,6 +38,8 @@ fi
 switch() { git -c core.hooksPath=/dev/null checkout -q -B work "$@"; }
 switch "$3" 2>/dev/null || { switch "$3" -f; echo overwritten; }
 cp -p .git/index "$2/index"
+${nameBaseFunction}
+name_base "$5" "$6"
 `;
 
 const workspaceGone = 44;
@@ -96,17 +106,20 @@ export async function checkOut(
   { shell, tree, store }: Workspace,
   commit: string,
   pack?: Readable,
+  { baseBranch = "", base = "" }: Partial<BoxSpec> = {},
 ): Promise<{ overwritten: boolean }> {
-  const result = await shell(checkOutScript, [tree, store, commit, pack ? "pack" : ""], pack);
+  const result = await shell(
+    checkOutScript,
+    [tree, store, commit, pack ? "pack" : "", baseBranch, base],
+    pack,
+  );
   return { overwritten: succeed(result, `check out ${commit}`).length > 0 };
 }
 
-/** Lets `git diff main` and `git diff origin/main` work. */
+/** For a workspace that needs no `checkOut`, which does this too. */
 export async function nameBase({ shell, tree }: Workspace, { baseBranch, base }: BoxSpec): Promise<void> {
-  if (!baseBranch) return;
-  // The workspace's own branch keeps its name, and a box is no worse off if this fails.
-  const script = 'cd "$1" && git update-ref "refs/remotes/origin/$2" "$3" && git branch -q -f -- "$2" "$3"';
-  await shell(script, [tree, baseBranch, base]);
+  if (baseBranch)
+    await shell(`${nameBaseFunction}; cd "$1" && name_base "$2" "$3"`, [tree, baseBranch, base]);
 }
 
 /** Takes `hidden` out, and notes what the workspace then holds, so that it does not count as a command's work. */

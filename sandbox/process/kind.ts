@@ -4,7 +4,7 @@ import type { Check } from "../../core/contracts/check.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { progressTo, removeFolder } from "../files.ts";
 import type { CommitCache } from "../git/cache.ts";
-import { checkOut, collectWork, markPrepared, nameBase, type Workspace } from "../git/workspace.ts";
+import { checkOut, collectWork, markPrepared, type Workspace } from "../git/workspace.ts";
 import type { BoxKind, BoxRecord } from "../kind.ts";
 import { type RunStep, runSetup, setupFailure } from "../setup.ts";
 import { hostShell } from "../shell.ts";
@@ -55,12 +55,11 @@ export function processKind(cache: CommitCache, toolbox: Toolbox, gatewayUrl: ()
         linkInto(paths.toolbox, await toolbox.find(tool, hostPlatform(), progress));
       }
       await cache.linkPacks(spec.project, packs);
-      await checkOut(workspace(box), spec.commit);
-      await nameBase(workspace(box), spec);
+      await checkOut(workspace(box), spec.commit, undefined, spec);
 
       const commands = [...spec.setup, ...spec.afterCheckout];
       const failed = await runSetup(commands, steps(box, logFile), progress);
-      await markPrepared(workspace(box), spec.hidden);
+      if (!spec.disposable) await markPrepared(workspace(box), spec.hidden);
       return failed === null ? null : setupFailure(spec, failed);
     },
 
