@@ -13,12 +13,12 @@ export const withAgents = [
 /** These run with `test:long`, for the same reason. */
 const long = [
   "tests/cli/up.test.ts",
-  "tests/addons/*.test.ts",
+  "tests/{addons,operating}/*.test.ts",
   "tests/e2e/{agents,blame,git,product,releases,restarts,tech-lead}.test.ts",
   "tests/sandbox/service.test.ts",
 ];
 
-const apart = ["**/node_modules/**", "tests/{agents,compose,hosts,package,panel}/**"];
+const apart = ["**/node_modules/**", "tests/{agents,compose,crash,hosts,package,panel,scale}/**"];
 
 export const common = {
   globalSetup: "tests/support/global-setup.ts",

@@ -4,9 +4,11 @@ import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import { runCli } from "../tests/support/cli.ts";
 import { component, describeWith } from "../tests/support/components.ts";
 import { startFactory } from "../tests/support/factory.ts";
+import { withChildren } from "../tests/support/processes.ts";
 import { eventually } from "../tests/support/waiting.ts";
 import { copyJob } from "./speed/copies.ts";
-import { usageOf, withChildren } from "./speed/usage.ts";
+import { profileOf } from "./speed/profile.ts";
+import { usageOf } from "./speed/usage.ts";
 import { bareContainers, bareScript, median, ours, race, sandcastle } from "./speed/work.ts";
 
 const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 15);
@@ -76,6 +78,7 @@ describe("in process", () => {
       `${ms.ours} ms, ${ratio(ms.ours, ms.peer)} Sandcastle's ${ms.peer} ms; a bare script ${ms.bare} ms`,
       ms.ours <= ms.peer,
     );
+    lines.push(await profileOf(factory));
   });
 
   test("ten times the repository", async () => {
@@ -175,6 +178,7 @@ describeWith(["docker"], "in containers", () => {
       `${ms.ours} ms, ${ratio(ms.ours, ms.bare)} a bare script's ${ms.bare} ms`,
       ms.ours <= ms.bare * 1.25,
     );
+    lines.push(await profileOf(factory));
   });
 
   test("a slow setup", async () => {

@@ -60,5 +60,7 @@ jobs:
       - run: npm run test:agents
       - run: npm run test:inngest
       - run: npm run test:package
+      - run: sudo apt-get install -y --no-install-recommends redis-server
+      - run: sudo --preserve-env env "PATH=$PATH" npm run test:crash
       - name: Run the compose suite on the published images
         run: sudo --preserve-env env "PATH=$PATH" COMPOSE_TEST_IMAGES=published npm run test:compose

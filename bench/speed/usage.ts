@@ -1,16 +1,9 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 
 const TICKS_A_SECOND = 100;
 const proc = (pid, file) => readFileSync(`/proc/${pid}/${file}`, "utf8");
 const statOf = (pid) => proc(pid, "stat").split(") ")[1].split(" ").map(Number);
-
-export const withChildren = (parent) => [
-  parent,
-  ...proc(parent, `task/${parent}/children`)
-    .split(" ")
-    .filter((pid) => readdirSync("/proc").includes(pid)),
-];
 
 /** For each group of processes: its share of one core over that time, and its memory afterwards, with shared pages counted once. On Linux. */
 export async function usageOf(groups, seconds) {

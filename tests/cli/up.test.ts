@@ -53,12 +53,15 @@ test("a busy port, a home in use and a bad setting each get their cause", async 
   expect(await said([], other)).toContain("BEEVERFORGE_MAX_CONCURRENT_JOBS");
 });
 
-test("a database from a newer version is refused", async () => {
+test("a database from a newer version is refused, untouched", async () => {
   const second = await startFactory();
   try {
     await second.halt();
     await second.sql`insert into beeverforge_migrations.applied (hash, created_at) values ('later', 9999999999999)`;
+    const rows = () => second.sql`select xmin::text, * from tokens`;
+    const before = await rows();
     await expect(second.start()).rejects.toThrow("written by a newer version");
+    expect([before.length > 0, await rows()]).toEqual([true, before]);
   } finally {
     await second.stop();
   }

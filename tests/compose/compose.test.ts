@@ -179,6 +179,21 @@ describeWith(["docker", "inngest"], "docker compose", () => {
     );
   });
 
+  test("a waiting card outlasts a backup, the loss of every volume and a restore", async () => {
+    const cart = await addShop("cart", 4321);
+    const card = await untilMergeWait("cart", "note-five");
+    const backup = await factory.inside("panel", "beeverforge backup - | base64");
+    await factory.compose("down", "--volumes");
+    await factory.compose("up", "--wait", "postgres");
+    await factory.docker(
+      ["compose", "run", "--rm", "-T", "--no-deps", "panel", "beeverforge", "restore", "-"],
+      Buffer.from(backup, "base64"),
+    );
+    await factory.up();
+    await merge("cart", card);
+    expect(git(cart, "log", "--merges", "--format=%P").split(" ").slice(1)).toEqual([card.job.head]);
+  });
+
   test("the toolbox folder reaches the sandbox", async () => {
     expect(await factory.inside("sandbox", 'ls "$BEEVERFORGE_TOOLBOX_DIR"')).toBe("claude");
   });

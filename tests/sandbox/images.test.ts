@@ -1,11 +1,14 @@
 import { createHash } from "node:crypto";
-import { mkdtempSync } from "node:fs";
+import { mkdtempSync, readdirSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { Connection } from "../../adapters/box/connection.ts";
 import { boxSpec, shellCommand, sourceRepository, writeFiles } from "../support/boxes.ts";
 import { describeWith } from "../support/components.ts";
 import { createRepository } from "../support/repository.ts";
 import { sandboxProcess } from "../support/sandbox.ts";
+import { eventually } from "../support/waiting.ts";
 import { exited } from "./commands.ts";
 import { docker, holdings } from "./docker.ts";
 
@@ -77,6 +80,31 @@ describeWith(["docker"], "images of container boxes", () => {
       if (round > 0) await sandbox.box.remove(spec.id);
     }
     expect(images().sort()).toEqual([made[0], ...made.slice(2)].sort());
+  });
+
+  test("a base that no box has used for too long is removed, and a used one is kept and offered", async () => {
+    const own = await sandboxProcess("container", { keepBasesMs: 3000, capacity: 3 });
+    onTestFinished(own.dispose);
+    const [used, unused] = [1, 2].map(() => sourceRepository(own.folder, { "a.txt": "" }));
+    const specOf = (source) => boxSpec(source, { setup: ["true"] });
+    const offer = (source) =>
+      new Connection(own).json("POST", "/kinds/container/offer", { body: JSON.stringify(specOf(source)) });
+    for (const source of [used, unused]) {
+      expect(await offer(source)).toEqual({ capacity: 3, prepared: false });
+      const spec = specOf(source);
+      await own.run(spec, shellCommand("true"), source);
+      await own.box.remove(spec.id);
+    }
+    const uses = join(own.stateDir, "bases");
+    const [first] = readdirSync(uses).sort(
+      (a, b) => statSync(join(uses, a)).mtimeMs - statSync(join(uses, b)).mtimeMs,
+    );
+    utimesSync(join(uses, first), new Date(), new Date(Date.now() + 3_600_000));
+    await sleep(3000);
+    await own.stop("SIGTERM");
+    await own.start();
+    await eventually(async () => !(await offer(unused)).prepared);
+    expect((await offer(used)).prepared).toBe(true);
   });
 
   test("an image works whatever its user and entrypoint, with only sh, coreutils and git", async () => {

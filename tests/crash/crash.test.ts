@@ -1,0 +1,96 @@
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { afterAll, describe, test } from "vitest";
+import { describeWith, isSample } from "../support/components.ts";
+import { moments } from "./journal-proxy.ts";
+import { killedAtSteps, seeded, struckAtRandom } from "./scenarios.ts";
+
+const SEED = Number(process.env.CRASH_SEED ?? 1);
+const rows = [];
+afterAll(() => {
+  console.table(rows);
+  console.log(`Seed ${SEED}: ${rows.reduce((sum, { faults }) => sum + faults, 0)} faults.`);
+});
+
+function judge(expect, engine, scenario, { faults, jobs, stops, problems }) {
+  rows.push({
+    engine,
+    scenario,
+    faults: faults.length,
+    jobs,
+    "waits to resume": stops.join(" "),
+    problems: problems.length,
+  });
+  expect(problems).toEqual([]);
+  expect(faults.length).toBeGreaterThan(0);
+}
+
+function scenarios(engine, needs) {
+  describeWith(needs, `the worker is killed, ${engine}`, () => {
+    test.concurrent.for(isSample ? [] : moments)(
+      "at every effect, once it has %s",
+      async (moment, { expect }) => {
+        const outcome = await killedAtSteps({ engine }, (step) => step.moment === moment);
+        judge(expect, engine, `worker, ${moment}`, outcome);
+        const kinds = moment === "begun" ? ["started"] : ["launched", "finished"];
+        expect(outcome.faults).toHaveLength(outcome.facts.filter((type) => kinds.includes(type)).length);
+        for (const effect of [
+          "implement",
+          "repair",
+          "adjust",
+          "open pull request",
+          "merge",
+          "tag",
+          "clean up",
+        ])
+          expect(outcome.faults).toContainEqual(expect.stringMatching(`(started|finished) ${effect}`));
+      },
+    );
+
+    test.concurrent.runIf(isSample)("at a seeded sample of moments", async ({ expect }) => {
+      const random = seeded(SEED);
+      judge(expect, engine, "worker, sample", await killedAtSteps({ engine }, () => random() < 0.12));
+    });
+  });
+
+  describeWith([...needs, "root"], `anything fails, ${engine}`, () => {
+    test.concurrent.for(isSample ? [0] : [0, 1, 2])(
+      "at random moments, in series %i",
+      async (series, { expect }) =>
+        judge(
+          expect,
+          engine,
+          `random, series ${series}`,
+          await struckAtRandom(engine, SEED * 10 + series, isSample ? 1 : 2),
+        ),
+    );
+  });
+}
+
+describe.concurrent("a full job", () => {
+  scenarios("in-process", []);
+  if (!isSample) scenarios("inngest", ["inngest", "redis"]);
+
+  test("is found wrong, in a build that tags without looking first", async ({ expect, onTestFinished }) => {
+    // Where the build still finds its packages.
+    mkdirSync("node_modules/.cache", { recursive: true });
+    const copy = mkdtempSync(resolve("node_modules/.cache/careless-"));
+    onTestFinished(() => rmSync(copy, { recursive: true }));
+    for (const path of ["dist", "package.json"]) cpSync(path, join(copy, path), { recursive: true });
+    const look = "latest && await obstacle(context, effect, latest)";
+    const files = readdirSync("dist").filter(
+      (file) => file.endsWith(".js") && readFileSync(join("dist", file), "utf8").includes(look),
+    );
+    expect(files).toHaveLength(1);
+    writeFileSync(
+      join(copy, "dist", files[0]),
+      readFileSync(join("dist", files[0]), "utf8").replace(look, "null"),
+    );
+
+    let struck = 0;
+    const once = ({ moment, effect }) => moment === "acted" && effect.startsWith("tag") && struck++ === 0;
+    const { problems } = await killedAtSteps({ program: join(copy, "dist/cli.js") }, once);
+    console.log(`Without that check: ${problems.join("; ")}`);
+    expect(problems).toContainEqual(expect.stringMatching(/tags: \[2,|questions/));
+  });
+});
