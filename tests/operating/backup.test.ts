@@ -19,7 +19,7 @@ describe("a backup", () => {
     const secret = "dummy-value-for-the-agent";
     await old.act("credential.set", { name: "SHOP_KEY", value: secret });
     const agent = {
-      implement: 'echo said so; touch "file-$N"',
+      implement: 'echo said so; touch "file-$$"',
       adjust: `[ "$SHOP_KEY" = ${secret} ] && touch had-the-key`,
     };
     const shop = await old.project({ agent, settings: { credentials: ["SHOP_KEY"] } });
