@@ -13,6 +13,7 @@ const renderPauses = (pauses: OutputOf<"pickup.pauses">): string =>
       note ?? "",
     ]),
     "Pickup is paused nowhere.",
+    ["Where", "State", "Since", "Why"],
   );
 
 export function addPickup(program: Command): void {

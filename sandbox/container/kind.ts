@@ -10,6 +10,7 @@ import { checkOut, collectWork, markPrepared, nameBase } from "../git/workspace.
 import type { BoxKind, BoxRecord, Run } from "../kind.ts";
 import { setupFailure } from "../setup.ts";
 import type { Toolbox } from "../toolbox/toolbox.ts";
+import { BaseShelf } from "./base-shelf.ts";
 import { setUpBox } from "./box-setup.ts";
 import { BoxSites } from "./box-sites.ts";
 import {
@@ -57,7 +58,8 @@ export function containerKind(parts: Parts): BoxKind {
   const volumes = new ToolboxVolumes(stateDir, toolbox);
   const surroundings = new Surroundings(new Relays(images, volumes, closing), images);
   const sites = new BoxSites(surroundings, parts.onGateway);
-  const bases = new PreparedBases(cache, surroundings, join(stateDir, "bases"));
+  const shelf = new BaseShelf(join(stateDir, "bases"));
+  const bases = new PreparedBases(cache, surroundings, shelf);
   const projectImages = new ProjectImages(cache);
   const runSecrets = new RunSecrets();
   const starved = new WeakSet<Run>();
@@ -79,10 +81,10 @@ export function containerKind(parts: Parts): BoxKind {
       if (existsSync(boxesFolder)) link.get().catch(() => {});
     },
 
-    hasBase: async (spec) => bases.has(await link.reach(), spec),
+    hasBase: async (spec) => shelf.has(await link.reach(), spec),
 
     async dropBases(unusedSince) {
-      if (existsSync(boxesFolder)) await bases.drop(await link.reach(), unusedSince);
+      if (existsSync(boxesFolder)) await shelf.dropUnused(await link.reach(), unusedSince);
     },
 
     async prepare(box, logFile, signal, credentials) {

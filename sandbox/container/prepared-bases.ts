@@ -1,13 +1,11 @@
-import { mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
 import type { BoxSpec } from "../../core/contracts/box.ts";
 import type { Traffic } from "../../core/contracts/network.ts";
-import { listFolder } from "../files.ts";
 import type { CommitCache } from "../git/cache.ts";
 import { checkOut } from "../git/workspace.ts";
 import type { Progress } from "../kind.ts";
 import { runSetup } from "../setup.ts";
 import { SharedWork } from "../shared-work.ts";
+import { type BaseShelf, repositoryOf, shelfLabels } from "./base-shelf.ts";
 import { createFolders, removeContainer, startContainer, temporaryName, workspaceOf } from "./containers.ts";
 import { type Daemon, unlessAbsent } from "./daemon.ts";
 import { paths } from "./layout.ts";
@@ -31,49 +29,17 @@ interface Wanted {
   secrets: Record<string, string>;
 }
 
-const projectLabel = "beeverforge.project";
 const commitLabel = "beeverforge.commit";
 const reachedLabel = "beeverforge.reached";
-/** Marks a base on which no `setup` ran, such as a role's. Those are cheap, and never push the others out. */
-const bareLabel = "beeverforge.bare";
-const keptPerProject = 3;
 
 export class PreparedBases {
   private readonly builds = new SharedWork<PreparedBase>();
-  /** Images that a box is about to start from. Once it has a container, Docker itself protects them. */
-  private readonly held: string[] = [];
 
   constructor(
     private readonly cache: CommitCache,
     private readonly surroundings: Surroundings,
-    /** Holds a file for each key, whose time says when it was last used. */
-    private readonly uses?: string,
+    private readonly shelf?: BaseShelf,
   ) {}
-
-  /** By the project alone, since the key takes a commit that may not be here yet. */
-  async has(daemon: Daemon, { project, setup }: BoxSpec): Promise<boolean> {
-    const images = await daemon.docker.listImages({ filters: daemon.filter({ [projectLabel]: project }) });
-    return images.some(({ Labels }) => (Labels[bareLabel] === "true") === (setup.length === 0));
-  }
-
-  async drop(daemon: Daemon, unusedSince: number): Promise<void> {
-    const { uses } = this;
-    if (!uses) return;
-    const usedAt = (key: string): number =>
-      statSync(join(uses, key), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-    const prefix = `${repository(daemon)}:`;
-    const unused = (await daemon.docker.listImages({ filters: daemon.filter() }))
-      .filter(({ Created }) => Created * 1000 < unusedSince)
-      .flatMap(({ RepoTags }) => RepoTags ?? [])
-      .filter(
-        (tag) =>
-          tag.startsWith(prefix) &&
-          !this.held.includes(tag) &&
-          usedAt(tag.slice(prefix.length)) < unusedSince,
-      );
-    await Promise.allSettled(unused.map((tag) => daemon.docker.getImage(tag).remove()));
-    for (const key of listFolder(uses)) if (usedAt(key) < unusedSince) rmSync(join(uses, key));
-  }
 
   /** Calls `use` with the base for this key, building it from `spec.base` if there is none. */
   async with<T>(
@@ -82,7 +48,7 @@ export class PreparedBases {
     progress: Progress,
     use: (base: PreparedBase) => Promise<T>,
   ): Promise<T> {
-    const tag = `${repository(daemon)}:${wanted.key}`;
+    const tag = `${repositoryOf(daemon)}:${wanted.key}`;
     const learning = learns(wanted.spec, wanted.image) && wanted.spec.setup.length > 0;
     const obtain = (): Promise<PreparedBase> =>
       this.builds.join(tag, progress, async (shared) => {
@@ -90,17 +56,13 @@ export class PreparedBases {
         if (!learning) return existing ?? this.build(daemon, wanted, false, null, shared);
         return existing?.traffic ? existing : this.learn(daemon, wanted, existing, shared);
       });
-    if (this.uses) {
-      mkdirSync(this.uses, { recursive: true });
-      writeFileSync(join(this.uses, wanted.key), "");
-    }
-    this.held.push(tag);
+    const letGo = this.shelf?.hold(wanted.key);
     try {
       const base = await obtain();
       // It may have joined the build of a box that does not learn.
       return await use(learning && !base.traffic && "image" in base ? await obtain() : base);
     } finally {
-      this.held.splice(this.held.indexOf(tag), 1);
+      letGo?.();
     }
   }
 
@@ -134,11 +96,7 @@ export class PreparedBases {
     const traffic = seen ?? (plan.closed ? noTraffic() : null);
     try {
       // The image inherits the builder's labels.
-      const labels = {
-        [projectLabel]: spec.project,
-        [commitLabel]: spec.base,
-        [bareLabel]: String(spec.setup.length === 0),
-      };
+      const labels = { ...shelfLabels(spec), [commitLabel]: spec.base };
       const network = dockerNetwork(plan);
       const builder = await startContainer(daemon, {
         name,
@@ -169,32 +127,13 @@ export class PreparedBases {
         await scrub(builder, secrets, progress);
       }
       const changes = traffic && `LABEL ${reachedLabel}="${traffic.reached.join(" ")}"`;
-      await builder.commit({ repo: repository(daemon), tag: key, ...(changes && { changes }) });
+      await builder.commit({ repo: repositoryOf(daemon), tag: key, ...(changes && { changes }) });
     } finally {
       await this.surroundings.remove(daemon, name);
       await removeContainer(daemon.docker.getContainer(name));
     }
-    await this.reclaim(daemon, spec);
-    return { image: `${repository(daemon)}:${key}`, commit: spec.base, traffic };
-  }
-
-  private async reclaim(daemon: Daemon, { project, setup }: BoxSpec): Promise<void> {
-    const images = await daemon.docker.listImages({ filters: daemon.filter({ [projectLabel]: project }) });
-    const superseded = images
-      .filter(({ Labels }) => (Labels[bareLabel] === "true") === (setup.length === 0))
-      .sort((a, b) => b.Created - a.Created)
-      .flatMap(({ RepoTags }) => RepoTags ?? [])
-      .filter((tag) => tag.startsWith(`${repository(daemon)}:`))
-      .slice(keptPerProject)
-      .filter((tag) => !this.held.includes(tag));
-    // A base that was built again, to learn its hosts, has lost its tag.
-    const replaced = images.filter(({ RepoTags }) =>
-      (RepoTags ?? []).every((tag) => tag.startsWith("<none>")),
-    );
-    // Docker refuses to remove one that a container uses. It goes after a later build.
-    await Promise.allSettled(
-      [...superseded, ...replaced.map(({ Id }) => Id)].map((tag) => daemon.docker.getImage(tag).remove()),
-    );
+    await this.shelf?.dropSuperseded(daemon, spec);
+    return { image: `${repositoryOf(daemon)}:${key}`, commit: spec.base, traffic };
   }
 }
 
@@ -203,8 +142,4 @@ async function find(daemon: Daemon, tag: string): Promise<PreparedBase | null> {
   const commit = labels[commitLabel];
   const reached = labels[reachedLabel]?.split(" ").filter(Boolean);
   return commit ? { image: tag, commit, traffic: reached ? { reached, blocked: [] } : null } : null;
-}
-
-function repository(daemon: Daemon): string {
-  return `${daemon.prefix}-prepared`;
 }

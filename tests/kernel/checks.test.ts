@@ -3,7 +3,7 @@ import { loadManifest } from "../../core/formats/manifest.ts";
 import { createJob } from "../../core/lifecycle/create.ts";
 import { apply, next } from "../../core/lifecycle/kernel.ts";
 import { judgeChecks, named } from "../../core/policy/checks.ts";
-import { creation } from "./world.ts";
+import { creation, nothingFound } from "./world.ts";
 
 const MINUTE = 60_000;
 const SETTLE_MS = 30_000;
@@ -30,14 +30,6 @@ test.each([
 /** Takes a job under `merge_policy: auto` as far as it gets while the forge keeps showing these checks. */
 function facing(checks) {
   const rules = "validate: {test: t}\nmerge_policy: auto\nreview_mode: off\npreflight: {enabled: false}";
-  const lists = {
-    components: [],
-    outsideComponents: [],
-    protectedPaths: [],
-    deletedTests: [],
-    suppressions: [],
-    secrets: [],
-  };
   const view = (job) => ({
     head: "head",
     baseTip: "base",
@@ -54,7 +46,7 @@ function facing(checks) {
       ticketHash: "t",
     },
     pass: { end: "finished", head: "head", costUsd: 0, turns: 1 },
-    inspect: { base: "base", commit: "head", files: 1, lines: 1, changedTests: 0, ...lists },
+    inspect: { base: "base", commit: "head", files: 1, lines: 1, changedTests: 0, ...nothingFound },
     gate: { end: "ran", status: "passed", detail: "" },
     sync: {
       end: "synced",

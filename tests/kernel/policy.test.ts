@@ -8,7 +8,7 @@ import { blockedBy } from "../../core/policy/dependencies.ts";
 import { gatesFor } from "../../core/policy/floor.ts";
 import { mergeHolds } from "../../core/policy/merge-conditions.ts";
 import { nextVersion, readVersion, releasesAmong } from "../../core/policy/releases.ts";
-import { creation } from "./world.ts";
+import { creation, nothingFound } from "./world.ts";
 
 const pinOf = (rules) => ({
   ...loadManifest(JSON.stringify({ validate: { test: "t" }, ...rules })),
@@ -16,21 +16,13 @@ const pinOf = (rules) => ({
 });
 
 describe("an automatic merge", () => {
-  const lists = {
-    components: [],
-    outsideComponents: [],
-    protectedPaths: [],
-    deletedTests: [],
-    suppressions: [],
-    secrets: [],
-  };
   const mergeable = () => ({
     ...createJob(creation),
     pin: pinOf({ merge_policy: "auto", test_inventory: "list", require_failing_test: true }),
     base: "base",
     head: "head",
     criteria: ["one", "two"],
-    change: { base: "base", commit: "head", files: 1, lines: 1, changedTests: 1, ...lists },
+    change: { base: "base", commit: "head", files: 1, lines: 1, changedTests: 1, ...nothingFound },
     validation: {
       commit: "head",
       gates: [{ name: "test", status: "passed" }],

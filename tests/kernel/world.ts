@@ -32,6 +32,16 @@ export const manifests = fc.record({
 /** A stream of numbers that picks each next fact. */
 export const choices = fc.array(fc.nat(999_999), { minLength: 200, maxLength: 200, size: "max" });
 
+/** Of a change that was inspected. */
+export const nothingFound = {
+  components: [],
+  outsideComponents: [],
+  protectedPaths: [],
+  deletedTests: [],
+  suppressions: [],
+  secrets: [],
+};
+
 export const creation = { type: "created", at: 0, id: "job", project: "shop", card: 1, canSplit: true };
 
 const troubles = [{ end: "lost" }, { end: "box_failed", reason: "r" }, { end: "base_red", reason: "r" }];
@@ -94,15 +104,14 @@ function resultsOf(job, effect, { manifest, fresh }) {
       ];
     }
     case "inspect": {
-      const lists = {
-        components: [],
-        outsideComponents: [],
-        protectedPaths: [],
-        deletedTests: [],
-        suppressions: [],
-        secrets: [],
+      const plain = {
+        base: job.base,
+        commit: job.head,
+        files: 1,
+        lines: 1,
+        changedTests: 1,
+        ...nothingFound,
       };
-      const plain = { base: job.base, commit: job.head, files: 1, lines: 1, changedTests: 1, ...lists };
       return [
         plain,
         { ...plain, files: 0 },

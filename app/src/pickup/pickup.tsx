@@ -5,7 +5,7 @@ import { call } from "../api/call.ts";
 import { useAttempt } from "../api/use-attempt.ts";
 import { useInstallation, useMay } from "../shell/installation.tsx";
 import { Button } from "../ui/button.tsx";
-import { Dialog } from "../ui/dialog.tsx";
+import { Dialog, FormEnd } from "../ui/dialog.tsx";
 import { Field } from "../ui/field.tsx";
 import { Refused } from "../ui/states.tsx";
 import { Ago } from "../ui/time.tsx";
@@ -35,13 +35,7 @@ function PauseDialog({ project, onClose }: Props & { onClose(): void }): ReactNo
           value={note}
           onChange={({ target }) => setNote(target.value)}
         />
-        <Refused refusal={refusal} />
-        <div className="flex justify-end gap-2 pt-1">
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" look="primary" disabled={busy}>
-            Pause
-          </Button>
-        </div>
+        <FormEnd submit="Pause" busy={busy} refusal={refusal} onCancel={onClose} />
       </form>
     </Dialog>
   );

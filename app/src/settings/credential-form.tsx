@@ -2,10 +2,8 @@ import { type ClipboardEvent, type ReactNode, type SubmitEvent, useId, useState 
 import { call } from "../api/call.ts";
 import { useAttempt } from "../api/use-attempt.ts";
 import { useLive } from "../api/use-live.ts";
-import { Button } from "../ui/button.tsx";
-import { Dialog } from "../ui/dialog.tsx";
+import { Dialog, FormEnd } from "../ui/dialog.tsx";
 import { Field } from "../ui/field.tsx";
-import { Refused } from "../ui/states.tsx";
 
 interface Props {
   /** The one that is replaced. Empty for a new one. */
@@ -68,13 +66,7 @@ export function CredentialForm({ name: replaced, onSaved, onClose }: Props): Rea
           onPaste={paste}
           onChange={({ target }) => setValue(target.value)}
         />
-        <Refused refusal={refusal} />
-        <div className="flex justify-end gap-2 pt-1">
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" look="primary" disabled={busy}>
-            Save
-          </Button>
-        </div>
+        <FormEnd submit="Save" busy={busy} refusal={refusal} onCancel={onClose} />
       </form>
     </Dialog>
   );

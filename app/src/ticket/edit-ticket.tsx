@@ -2,9 +2,7 @@ import type { ReactNode, SubmitEvent } from "react";
 import type { CardDetail } from "../../../core/contracts/views.ts";
 import { call } from "../api/call.ts";
 import { useAttempt } from "../api/use-attempt.ts";
-import { Button } from "../ui/button.tsx";
-import { Dialog } from "../ui/dialog.tsx";
-import { Refused } from "../ui/states.tsx";
+import { Dialog, FormEnd } from "../ui/dialog.tsx";
 import { TicketFields, useTicketDraft } from "./ticket-fields.tsx";
 
 interface Props {
@@ -33,13 +31,7 @@ export function EditTicket({ card, onChange, onClose }: Props): ReactNode {
       <form onSubmit={save} className="space-y-3">
         <TicketFields draft={draft} />
         {job && !job.outcome && <p className="text-muted">The job sees the change at its next resume.</p>}
-        <Refused refusal={refusal} />
-        <div className="flex justify-end gap-2 pt-1">
-          <Button onClick={leave}>Discard changes</Button>
-          <Button type="submit" look="primary" disabled={busy}>
-            Save
-          </Button>
-        </div>
+        <FormEnd submit="Save" cancel="Discard changes" busy={busy} refusal={refusal} onCancel={leave} />
       </form>
     </Dialog>
   );

@@ -1,5 +1,7 @@
 import { type ReactNode, useId } from "react";
+import type { Refusal } from "../../../core/contracts/refusal.ts";
 import { Button } from "./button.tsx";
+import { Refused } from "./states.tsx";
 import { useModal } from "./use-modal.ts";
 
 interface DialogProps {
@@ -50,5 +52,28 @@ export function Confirm({ label, consequence, onConfirm, onClose }: ConfirmProps
         </Button>
       </div>
     </Dialog>
+  );
+}
+
+interface FormEndProps {
+  submit: string;
+  cancel?: string;
+  busy: boolean;
+  refusal: Refusal | undefined;
+  onCancel(): void;
+}
+
+/** What ends a dialog's form: its refusal, and its two buttons. */
+export function FormEnd({ submit, cancel = "Cancel", busy, refusal, onCancel }: FormEndProps): ReactNode {
+  return (
+    <>
+      <Refused refusal={refusal} />
+      <div className="flex justify-end gap-2 pt-1">
+        <Button onClick={onCancel}>{cancel}</Button>
+        <Button type="submit" look="primary" disabled={busy}>
+          {submit}
+        </Button>
+      </div>
+    </>
   );
 }

@@ -1,0 +1,83 @@
+import { mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { ImageInfo } from "dockerode";
+import type { BoxSpec } from "../../core/contracts/box.ts";
+import { listFolder } from "../files.ts";
+import type { Daemon } from "./daemon.ts";
+
+const projectLabel = "beeverforge.project";
+/** Marks a base on which no `setup` ran, such as a role's. Those are cheap, and never push the others out. */
+const bareLabel = "beeverforge.bare";
+const keptPerProject = 3;
+
+export const repositoryOf = (daemon: Daemon): string => `${daemon.prefix}-prepared`;
+
+export const shelfLabels = ({ project, setup }: BoxSpec): Record<string, string> => ({
+  [projectLabel]: project,
+  [bareLabel]: String(setup.length === 0),
+});
+
+const isLike =
+  ({ setup }: BoxSpec) =>
+  ({ Labels }: ImageInfo): boolean =>
+    (Labels[bareLabel] === "true") === (setup.length === 0);
+
+const imagesOf = (daemon: Daemon, { project }: BoxSpec): Promise<ImageInfo[]> =>
+  daemon.docker.listImages({ filters: daemon.filter({ [projectLabel]: project }) });
+
+function keysOf(daemon: Daemon, images: ImageInfo[]): string[] {
+  const prefix = `${repositoryOf(daemon)}:`;
+  return images
+    .flatMap(({ RepoTags }) => RepoTags ?? [])
+    .filter((tag) => tag.startsWith(prefix))
+    .map((tag) => tag.slice(prefix.length));
+}
+
+/** Which prepared bases are kept. Docker refuses to remove one that a container uses, and that one goes later. */
+export class BaseShelf {
+  /** The keys that a box is about to start from. */
+  private readonly held: string[] = [];
+
+  /** `uses` holds a file for each key, whose time says when it was last used. */
+  constructor(private readonly uses: string) {}
+
+  /** Gives the function that lets go of it. */
+  hold(key: string): () => void {
+    mkdirSync(this.uses, { recursive: true });
+    writeFileSync(join(this.uses, key), "");
+    this.held.push(key);
+    return () => void this.held.splice(this.held.indexOf(key), 1);
+  }
+
+  /** By the project alone, since the key takes a commit that may not be here yet. */
+  async has(daemon: Daemon, spec: BoxSpec): Promise<boolean> {
+    return (await imagesOf(daemon, spec)).some(isLike(spec));
+  }
+
+  async dropSuperseded(daemon: Daemon, spec: BoxSpec): Promise<void> {
+    const images = (await imagesOf(daemon, spec)).sort((a, b) => b.Created - a.Created);
+    await this.remove(daemon, keysOf(daemon, images.filter(isLike(spec))).slice(keptPerProject));
+    // A base that was built again, to learn its hosts, has lost its tag.
+    const replaced = images.filter(({ RepoTags }) =>
+      (RepoTags ?? []).every((tag) => tag.startsWith("<none>")),
+    );
+    await Promise.allSettled(replaced.map(({ Id }) => daemon.docker.getImage(Id).remove()));
+  }
+
+  async dropUnused(daemon: Daemon, since: number): Promise<void> {
+    const isUnused = (key: string): boolean =>
+      (statSync(join(this.uses, key), { throwIfNoEntry: false })?.mtimeMs ?? 0) < since;
+    const old = (await daemon.docker.listImages({ filters: daemon.filter() })).filter(
+      ({ Created }) => Created * 1000 < since,
+    );
+    await this.remove(daemon, keysOf(daemon, old).filter(isUnused));
+    for (const key of listFolder(this.uses).filter(isUnused)) rmSync(join(this.uses, key));
+  }
+
+  private async remove(daemon: Daemon, keys: string[]): Promise<void> {
+    const free = keys.filter((key) => !this.held.includes(key));
+    await Promise.allSettled(
+      free.map((key) => daemon.docker.getImage(`${repositoryOf(daemon)}:${key}`).remove()),
+    );
+  }
+}
