@@ -22,7 +22,7 @@ function report(measure, figure, met) {
 }
 afterAll(() =>
   console.log(
-    `\n${cpus().length} cores of ${cpus()[0].model}, Node ${process.versions.node}, medians of ${ROUNDS}\n${lines.join("\n")}`,
+    `\n${cpus().length} cores of ${cpus()[0].model}, Node ${process.versions.node}, ${ROUNDS} rounds of each ticket\n${lines.join("\n")}`,
   ),
 );
 
@@ -90,6 +90,9 @@ describe("in process", () => {
     );
     const figure = `${ms.small} to ${ms.large} ms, ${ratio(ms.large, ms.small)}; the bare script ${ms.bare} to ${ms.bareLarge} ms, ${ratio(ms.bareLarge, ms.bare)}`;
     report("200 to 2,000 files", figure, ms.large / ms.small <= ms.bareLarge / ms.bare);
+    lines.push(
+      `          that adds ${ms.large - ms.small} ms to ours, with two checkouts, and ${ms.bareLarge - ms.bare} ms to the script, with one`,
+    );
   });
 
   test("ten times the finished jobs", async () => {

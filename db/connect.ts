@@ -21,17 +21,28 @@ export interface Database {
   close(): Promise<void>;
 }
 
+/** Statements with more are inserts of many rows, whose text is seldom the same twice. */
+const MOST_PREPARED_VALUES = 40;
+
 /** Drizzle has each statement parsed and described anew, which is a second round trip. This keeps them prepared. */
 const preparing = (client: Sql): Sql =>
   new Proxy(client, {
     get(target, name) {
       if (name === "unsafe")
-        return (text: string, values: never[] = []) => target.unsafe(text, values, { prepare: true });
+        return (text: string, values: never[] = []) =>
+          target.unsafe(text, values, { prepare: values.length <= MOST_PREPARED_VALUES });
       const member = Reflect.get(target, name);
       if (name !== "begin" && name !== "savepoint") return member;
       return (work: (inner: Sql) => unknown) => member((inner: Sql) => work(preparing(inner)));
     },
   });
+
+export const fromNewerVersion = (what: "database" | "backup"): Refusal =>
+  new Refusal(
+    "conflict",
+    `The ${what} was written by a newer version of BeeverForge, so it was left untouched.`,
+    "Run that version or a later one.",
+  );
 
 async function refuseNewer(db: Db, migrationsFolder: string): Promise<void> {
   const [table] = await db.execute(sql`select to_regclass('beeverforge_migrations.applied') as name`);
@@ -39,11 +50,7 @@ async function refuseNewer(db: Db, migrationsFolder: string): Promise<void> {
   const [applied] = await db.execute(sql`select max(created_at) as at from beeverforge_migrations.applied`);
   const known = Math.max(...readMigrationFiles({ migrationsFolder }).map((file) => file.folderMillis));
   if (Number(applied?.at) <= known) return;
-  throw new Refusal(
-    "conflict",
-    "The database was written by a newer version of BeeverForge, so it was left untouched.",
-    "Run that version or a later one.",
-  );
+  throw fromNewerVersion("database");
 }
 
 /** Connects and applies the migrations. Any number of processes may do so at once. */

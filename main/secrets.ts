@@ -41,6 +41,8 @@ export function readSecret(dir: string, name: SecretName): string {
   throw new Refusal(
     "not_found",
     `${file} is missing.`,
-    "Start the factory with beeverforge up or docker compose up, which make it.",
+    name === "sandbox/token"
+      ? "Set BEEVERFORGE_SANDBOX_TOKEN to the installation's, which is in its secrets as sandbox/token."
+      : "beeverforge up and docker compose up make it. For one more worker, copy the installation's secrets.",
   );
 }

@@ -8,8 +8,6 @@ import { readSettings, type Settings } from "./settings.ts";
 /** Docker and `up` both kill a service ten seconds after they have asked it to stop. */
 const STOP_MS = 8000;
 
-export type { Warn };
-
 export function portRefusal(error: NodeJS.ErrnoException, host: string, port: number): Refusal {
   const cause = error.code === "EADDRINUSE" ? "is in use" : `cannot be opened on ${host} (${error.code})`;
   return new Refusal(

@@ -13,8 +13,8 @@ import { openVault, type Vault } from "../db/credentials.ts";
 import { type Addons, loadAddons } from "./addon-host/load.ts";
 import { storesOf } from "./addon-host/stores.ts";
 import { layout } from "./layout.ts";
+import type { Warn } from "./log.ts";
 import { readSecret } from "./secrets.ts";
-import type { Warn } from "./service.ts";
 import type { Settings } from "./settings.ts";
 
 const DATABASE_PATIENCE_MS = 15_000;

@@ -1,3 +1,5 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { z } from "zod";
 import type { BoxSpec } from "../../core/contracts/box.ts";
 import type { Check } from "../../core/contracts/check.ts";
 import { explain, Refusal } from "../../core/contracts/refusal.ts";
@@ -12,43 +14,54 @@ import { runnerBox } from "./runner.ts";
 import { sandboxBox } from "./sandbox.ts";
 
 const ANSWER_MS = 5000;
-const FULL_MS = 3000;
-
-const promptly = (): RequestInit => ({ signal: AbortSignal.timeout(ANSWER_MS) });
+/** For how long a sandbox that let a request run out is not asked. */
+const SHUNNED_MS = 30_000;
+/** A box that finds no room looks this often, twice a second, and its job then sleeps for a while. */
+const LOOKS = 10;
+const FULL_MS = 5000;
 
 /** Several sandbox services. A box on one that is no longer listed counts as lost. */
 export class SandboxPool {
+  readonly #shunnedUntil = new Map<string, number>();
+
   constructor(
     private readonly db: Db,
     readonly sandboxes: SandboxAddress[],
   ) {}
 
   box(kind: BoxKindName): Box {
-    const check = async (image: string | null): Promise<Check[]> => {
-      const each = this.sandboxes.map(async (sandbox) => {
-        // One that is down is named by the installation's own checks.
-        const checks = await sandboxBox(kind, sandbox)
-          .check(image)
-          .catch(() => []);
-        return checks.map((it) => ({ ...it, name: `${it.name} at ${sandbox.url}` }));
-      });
-      return (await Promise.all(each)).flat();
+    const box = runnerBox(this.#runner(kind), (sandbox) => sandboxBox(kind, sandbox));
+    const locate = (id: string): Promise<void> => this.#locate(id);
+    return {
+      ...box,
+      async *follow(id, key, signal) {
+        await locate(id);
+        yield* box.follow(id, key, signal);
+      },
+      check: async (image) =>
+        (await Promise.all(this.sandboxes.map((it) => this.#check(kind, it, image)))).flat(),
     };
-    return { ...runnerBox(this.#runner(kind), (sandbox) => sandboxBox(kind, sandbox)), check };
   }
 
-  /** Takes on boxes from before there were several sandboxes, or from before a restore. Gives every box's id. */
-  async survey(): Promise<string[]> {
-    const listings = this.sandboxes.flatMap((sandbox) =>
-      boxKindSchema.options.map(async (kind) => {
-        const boxes = await new Connection(sandbox)
-          .json("GET", `/kinds/${kind}/boxes`, promptly())
-          .catch(() => []);
-        await adopt(this.db, sandbox.url, boxes as string[]);
+  /**
+   * Takes on boxes from before there were several sandboxes, or from before one had its address. Gives the boxes
+   * that can be removed now, and why any sandbox did not answer.
+   */
+  async survey(): Promise<{ boxes: string[]; failures: unknown[] }> {
+    const listed = this.sandboxes.map(({ url }) => url);
+    const listings = await Promise.allSettled(
+      this.sandboxes.map(async (sandbox) => {
+        for (const kind of boxKindSchema.options) {
+          const boxes = z.array(z.string()).parse(await this.#ask(sandbox, "GET", `/kinds/${kind}/boxes`));
+          await adopt(this.db, sandbox.url, boxes, listed);
+        }
       }),
     );
-    await Promise.all(listings);
-    return placedBoxes(this.db);
+    const silent = listed.filter((_, index) => listings[index]?.status === "rejected");
+    return {
+      boxes: await placedBoxes(this.db, silent),
+      failures: listings.flatMap((listing) => (listing.status === "rejected" ? [listing.reason] : [])),
+    };
   }
 
   /** Removes a box of any kind. */
@@ -67,20 +80,44 @@ export class SandboxPool {
     };
   }
 
+  /** So that a machine which hangs does not cost every other job its time limit. */
+  async #ask(sandbox: SandboxAddress, method: string, path: string, body?: string): Promise<unknown> {
+    const connection = new Connection(sandbox);
+    if (Date.now() < (this.#shunnedUntil.get(sandbox.url) ?? 0))
+      throw connection.outage("it hung a moment ago");
+    const signal = AbortSignal.timeout(ANSWER_MS);
+    return connection.json(method, path, { signal, body }).finally(() => {
+      if (signal.aborted) this.#shunnedUntil.set(sandbox.url, Date.now() + SHUNNED_MS);
+    });
+  }
+
+  /** One that is down is named by the installation's own checks. */
+  async #check(kind: BoxKindName, sandbox: SandboxAddress, image: string | null): Promise<Check[]> {
+    const checks = await this.#ask(sandbox, "GET", `/kinds/${kind}/boxes`).then(
+      () => sandboxBox(kind, sandbox).check(image),
+      () => [],
+    );
+    return checks.map((it) => ({ ...it, name: `${it.name} at ${sandbox.url}` }));
+  }
+
   async #find(id: string): Promise<SandboxAddress | null> {
     const url = await sandboxOf(this.db, id);
     return this.sandboxes.find((it) => it.url === url) ?? null;
   }
 
+  /** A box is not given up for lost until every sandbox has said that it lacks it. */
+  async #locate(id: string): Promise<void> {
+    if (await this.#find(id)) return;
+    const { failures } = await this.survey();
+    if (failures.length > 0 && !(await this.#find(id))) throw failures[0];
+  }
+
   async #place(kind: BoxKindName, spec: BoxSpec): Promise<SandboxAddress> {
     const replies = await Promise.allSettled(
-      this.sandboxes.map(async (sandbox) => {
-        const request = { ...promptly(), body: JSON.stringify(spec) };
-        return {
-          ...sandbox,
-          ...offerSchema.parse(await new Connection(sandbox).json("POST", `/kinds/${kind}/offer`, request)),
-        };
-      }),
+      this.sandboxes.map(async (sandbox) => ({
+        sandbox,
+        ...offerSchema.parse(await this.#ask(sandbox, "POST", `/kinds/${kind}/offer`, JSON.stringify(spec))),
+      })),
     );
     const offers = replies.flatMap((reply) => (reply.status === "fulfilled" ? [reply.value] : []));
     if (offers.length === 0) {
@@ -91,18 +128,19 @@ export class SandboxPool {
         "Check that they run.",
       );
     }
-    const url = await place(this.db, spec.id, (held) => {
-      const best = bestSandbox(offers.map((offer) => ({ ...offer, boxes: held.get(offer.url) ?? 0 })));
-      if (best) return best.url;
-      throw new Refusal(
-        "unavailable",
-        "Every sandbox that answers is full.",
-        "It goes on when one has room.",
-        {
-          retryAt: Date.now() + FULL_MS,
-        },
-      );
-    });
-    return { url, token: offers.find((it) => it.url === url)?.token ?? "" };
+    const choose = (held: Map<string, number>) =>
+      bestSandbox(offers.map((offer) => ({ ...offer, boxes: held.get(offer.sandbox.url) ?? 0 })))?.sandbox;
+    for (let look = 0; look < LOOKS; look++) {
+      const sandbox = await place(this.db, spec.id, choose);
+      if (sandbox) return sandbox;
+      await sleep(500);
+    }
+    const hints = { retryAt: Date.now() + FULL_MS, full: true };
+    throw new Refusal(
+      "unavailable",
+      "Every sandbox that answers is full.",
+      "It goes on when one has room.",
+      hints,
+    );
   }
 }

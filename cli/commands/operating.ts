@@ -1,7 +1,7 @@
 import { createReadStream } from "node:fs";
 import { Argument, type Command } from "commander";
 import { Refusal } from "../../core/contracts/refusal.ts";
-import type { Contents } from "../../main/backup/backup.ts";
+import type { Contents } from "../../main/backup/format.ts";
 import type { Settings } from "../../main/settings.ts";
 import { aside, print } from "../output.ts";
 
@@ -47,6 +47,8 @@ export function addOperating(program: Command): void {
         await ownSettings(),
         file === "-" ? process.stdin : createReadStream(file),
       );
+      for (const name of restored.unreadable)
+        aside(`The backup's key does not open ${name}. Set that credential again.`);
       print(
         command,
         restored,

@@ -15,6 +15,7 @@ export type Happening =
       reason: string;
       transient: boolean;
       retryAt?: number;
+      full?: boolean;
       credential?: boolean;
     }
   /** The job is ending, and the effect turned out not to have acted. */

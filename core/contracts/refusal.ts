@@ -26,8 +26,11 @@ export class Refusal extends Error {
     readonly code: RefusalCode,
     message: string,
     readonly remedy: string,
-    /** `retryAt`: the provider takes no request before then. `credential`: a token is at fault. */
-    readonly hints: { retryAt?: number; credential?: boolean } = {},
+    /**
+     * `retryAt`: the provider takes no request before then. `full`: that is for lack of room, so the job keeps its
+     * slot. `credential`: a token is at fault.
+     */
+    readonly hints: { retryAt?: number; full?: boolean; credential?: boolean } = {},
   ) {
     super(message);
   }

@@ -65,10 +65,11 @@ function finish(job: Job, open: OpenEffect, finished: Finished): void {
 }
 
 function fail(job: Job, open: OpenEffect, failure: Extract<Fact, { type: "failed" }>): void {
-  const { reason, transient, retryAt, credential } = failure;
+  const { reason, transient, retryAt, full, credential } = failure;
   const message = `"${open.effect.name}" failed: ${reason}`;
   if (retryAt !== undefined) {
-    job.sleep = { cause: "rate_limit", until: Math.max(retryAt, job.updatedAt + SHORTEST_PAUSE_MS), message };
+    const until = Math.max(retryAt, job.updatedAt + SHORTEST_PAUSE_MS);
+    job.sleep = full ? { cause: "retry", until, message: reason } : { cause: "rate_limit", until, message };
     return;
   }
   const delay = transient ? RETRY_DELAYS_MS[open.failures] : undefined;

@@ -12,7 +12,7 @@ import {
   saveRecipients,
 } from "../../db/outbox.ts";
 import { routine } from "../../functions/routine.ts";
-import type { Warn } from "../service.ts";
+import type { Warn } from "../log.ts";
 import type { Addons } from "./load.ts";
 import { within } from "./within.ts";
 

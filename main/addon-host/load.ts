@@ -6,7 +6,7 @@ import { parseInput } from "../../core/formats/input.ts";
 import { redact } from "../../core/policy/secrets.ts";
 import { addonStore } from "../../db/addon-values.ts";
 import type { Db } from "../../db/connect.ts";
-import type { Warn } from "../service.ts";
+import type { Warn } from "../log.ts";
 import { givenValues, type Settings } from "../settings.ts";
 import type { Addon } from "./addon.ts";
 import { findAddon } from "./find.ts";

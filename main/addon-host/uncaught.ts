@@ -1,5 +1,5 @@
 import { AsyncLocalStorage } from "node:async_hooks";
-import type { Warn } from "../service.ts";
+import type { Warn } from "../log.ts";
 
 const inAddon = new AsyncLocalStorage<true>();
 

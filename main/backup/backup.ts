@@ -9,20 +9,8 @@ import { dump, migrationOf } from "../../db/dump.ts";
 import { readSecret } from "../secrets.ts";
 import type { Settings } from "../settings.ts";
 import { inDatabase } from "./database.ts";
-import { FORMAT, type Header } from "./format.ts";
-
-export type Contents = Record<"projects" | "cards" | "jobs", number>;
-
-export function counter(): { contents: Contents; count(piece: object): void } {
-  const contents = { projects: 0, cards: 0, jobs: 0 };
-  return {
-    contents,
-    count(piece) {
-      const { table, rows } = piece as { table?: string; rows: unknown[] };
-      if (table && table in contents) contents[table as keyof Contents] += rows.length;
-    },
-  };
-}
+import { type Contents, counter, FORMAT, type Header } from "./format.ts";
+import { refuseWrongKeys } from "./keys.ts";
 
 const nothingIn = (place: string): Refusal =>
   new Refusal(
@@ -46,6 +34,7 @@ export async function backUpTo(settings: Settings, open: () => Writable): Promis
       encryptionKey: readSecret(secretsDir, "factory/encryption-key"),
       sealPublicKey: readSecret(secretsDir, "factory/seal-public-key"),
     };
+    await refuseWrongKeys(tx, header, secretsDir);
     async function* lines(): AsyncGenerator<string> {
       yield `${JSON.stringify(header)}\n`;
       for await (const piece of dump(tx)) {

@@ -51,3 +51,16 @@ export async function* linesOf(file: Readable): AsyncGenerator<unknown, undefine
     );
   }
 }
+
+export type Contents = Record<"projects" | "cards" | "jobs", number>;
+
+export function counter(): { contents: Contents; count(piece: object): void } {
+  const contents = { projects: 0, cards: 0, jobs: 0 };
+  return {
+    contents,
+    count(piece) {
+      const { table, rows } = piece as { table?: string; rows: unknown[] };
+      if (table && table in contents) contents[table as keyof Contents] += rows.length;
+    },
+  };
+}

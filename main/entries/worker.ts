@@ -48,7 +48,9 @@ await runService("worker", async (settings, warn, note) => {
     ...shared,
     boxes: pool ? [] : boxKindSchema.options.map((kind) => registry.pick("box", kind)(sandbox)),
     otherBoxes: [
-      ...(pool ? [{ list: () => pool.survey(), remove: (id: string) => pool.remove(id) }] : []),
+      ...(pool
+        ? [{ list: async () => (await pool.survey()).boxes, remove: (id: string) => pool.remove(id) }]
+        : []),
       ...addedBoxes(registry, addons, sandbox, shared.db),
     ],
     sandboxChecks: pool && (() => sandboxChecks(pool.sandboxes)),

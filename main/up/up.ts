@@ -1,15 +1,15 @@
 import { fork } from "node:child_process";
-import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { explain, Refusal } from "../../core/contracts/refusal.ts";
+import { Refusal } from "../../core/contracts/refusal.ts";
 import { createClient } from "../client.ts";
 import { connectionFiles, saveConnection } from "../connection.ts";
 import { startDemo } from "../demo/demo.ts";
 import { healthProblem } from "../health.ts";
+import { prepareHome } from "../home.ts";
 import { layout } from "../layout.ts";
 import { jsonLog } from "../log.ts";
-import { generateSecrets, readSecret } from "../secrets.ts";
+import { readSecret } from "../secrets.ts";
 import type { Settings } from "../settings.ts";
 import { freePorts } from "./ports.ts";
 import { embeddedPostgres } from "./postgres.ts";
@@ -21,19 +21,6 @@ const READY_MS = 60_000;
 const DEATHS_AT_START = 3;
 
 type Stop = () => unknown;
-
-export function prepareHome({ home, secretsDir }: Settings): void {
-  try {
-    mkdirSync(home, { recursive: true, mode: 0o700 });
-    generateSecrets(secretsDir);
-  } catch (error) {
-    throw new Refusal(
-      "forbidden",
-      `${home} cannot be written to: ${explain(error)}`,
-      "Set BEEVERFORGE_HOME to a folder of your own.",
-    );
-  }
-}
 
 async function startServices(
   settings: Settings,

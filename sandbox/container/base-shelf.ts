@@ -1,4 +1,4 @@
-import { mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { ImageInfo } from "dockerode";
 import type { BoxSpec } from "../../core/contracts/box.ts";
@@ -70,8 +70,11 @@ export class BaseShelf {
     const old = (await daemon.docker.listImages({ filters: daemon.filter() })).filter(
       ({ Created }) => Created * 1000 < since,
     );
+    // An earlier version noted no uses, so the time of its bases starts now.
+    for (const key of keysOf(daemon, old)) if (!existsSync(join(this.uses, key))) this.hold(key)();
     await this.remove(daemon, keysOf(daemon, old).filter(isUnused));
-    for (const key of listFolder(this.uses).filter(isUnused)) rmSync(join(this.uses, key));
+    const gone = listFolder(this.uses).filter((key) => isUnused(key) && !keysOf(daemon, old).includes(key));
+    for (const key of gone) rmSync(join(this.uses, key));
   }
 
   private async remove(daemon: Daemon, keys: string[]): Promise<void> {

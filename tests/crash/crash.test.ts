@@ -9,7 +9,10 @@ const SEED = Number(process.env.CRASH_SEED ?? 1);
 const rows = [];
 afterAll(() => {
   console.table(rows);
-  console.log(`Seed ${SEED}: ${rows.reduce((sum, { faults }) => sum + faults, 0)} faults.`);
+  const total = rows.reduce((sum, { faults }) => sum + faults, 0);
+  console.log(`Seed ${SEED}: ${total} faults.`);
+  // With a part skipped or filtered out, there are fewer rows.
+  if (rows.length === 12 && total < 300) throw new Error("A whole run has to have 300 faults or more.");
 });
 
 function judge(expect, engine, scenario, { faults, jobs, stops, problems }) {
@@ -54,15 +57,13 @@ function scenarios(engine, needs) {
   });
 
   describeWith([...needs, "root"], `anything fails, ${engine}`, () => {
-    test.concurrent.for(isSample ? [0] : [0, 1, 2])(
-      "at random moments, in series %i",
-      async (series, { expect }) =>
-        judge(
-          expect,
-          engine,
-          `random, series ${series}`,
-          await struckAtRandom(engine, SEED * 10 + series, isSample ? 1 : 2),
-        ),
+    const series = [
+      { name: "services", rounds: isSample ? 1 : 3 },
+      { name: "disk and boxes", rounds: isSample ? 1 : 6, harm: true },
+      ...(isSample ? [] : [{ name: "services again", rounds: 3 }]),
+    ].map((it, index) => ({ ...it, seed: SEED * 10 + index }));
+    test.concurrent.for(series)("at random moments: $name", async (it, { expect }) =>
+      judge(expect, engine, `random: ${it.name}`, await struckAtRandom(engine, it)),
     );
   });
 }

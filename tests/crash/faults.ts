@@ -16,7 +16,7 @@ function unlessGone(work) {
 const kill = (pid) => unlessGone(() => process.kill(Number(pid), "SIGKILL"));
 
 /** The processes that this factory's boxes have started. */
-const inBoxes = ({ home }) =>
+export const inBoxes = ({ home }) =>
   readdirSync("/proc").filter(
     (pid) =>
       /^\d+$/.test(pid) &&
@@ -49,20 +49,6 @@ export const everywhere = {
   "kill the panel": ({ factory }) => factory.kill("panel"),
   "kill Postgres": ({ factory }) => factory.kill("postgres"),
   "kill every service": (world) => killEverything(world),
-  "kill every service and box"(world, job) {
-    job.harmed = true;
-    return killEverything(world, inBoxes(world.factory));
-  },
-  async "fill the disk"({ factory }, job, ms) {
-    job.harmed = true;
-    const filler = join(factory.dir, "filler");
-    await eventually(() => {
-      const { bavail, bsize } = statfsSync(factory.dir);
-      return execFileSync("fallocate", ["-l", String(bavail * bsize), filler], { stdio: "pipe" });
-    });
-    await sleep(1000 + ms);
-    rmSync(filler);
-  },
   async "cut the forge off"({ forge }, _, ms) {
     const mend = forge.cut();
     await sleep(1000 + ms);
@@ -75,4 +61,20 @@ export const onInngest = {
   "wipe Redis": ({ factory }) => factory.inngest.redis.ask("FLUSHALL"),
   "cancel the run": (world, job) => toRun(world, job, "cancelRun(runID: $runID) { id }"),
   "rerun the run": (world, job) => toRun(world, job, "rerun(runID: $runID)"),
+};
+
+/** These can end an agent in mid-pass, which then has to run again. */
+export const harmful = {
+  "kill every service and box"(world) {
+    return killEverything(world, inBoxes(world.factory));
+  },
+  async "fill the disk"({ factory }, _, ms) {
+    const filler = join(factory.dir, "filler");
+    await eventually(() => {
+      const { bavail, bsize } = statfsSync(factory.dir);
+      return execFileSync("fallocate", ["-l", String(bavail * bsize), filler], { stdio: "pipe" });
+    });
+    await sleep(1000 + ms);
+    rmSync(filler);
+  },
 };

@@ -5,6 +5,7 @@ import { startDeployer } from "../support/deployer.ts";
 import { cardHandle } from "../support/project.ts";
 import { MANIFEST } from "../support/repository.ts";
 import { eventually } from "../support/waiting.ts";
+import { inBoxes } from "./faults.ts";
 
 const PASSES = ["size", "implement", "repair", "review", "adjust", "review"];
 const QUESTIONS = ["merge", "merge", "promote"];
@@ -48,7 +49,6 @@ export async function createFullJob({ factory, forge, dir }) {
     card: cardHandle(factory, name, id),
     waits: new Map(),
     accepted: [],
-    harmed: false,
   };
 }
 
@@ -76,8 +76,8 @@ export async function attend(it) {
 export const stopsOf = ({ waits }) => [...waits.values()].filter(({ cause }) => !QUESTIONS.includes(cause));
 
 /** What is wrong, seen from outside. A job is `harmed` by a fault that can end its agent, which may cost a pass. */
-export async function problemsOf(factory, it) {
-  const { name, repo, agent, job, waits, accepted, harmed } = it;
+export async function problemsOf(factory, it, harmed = false) {
+  const { name, repo, agent, job, waits, accepted } = it;
   const problems = [];
   const same = (what, actual, wanted) =>
     JSON.stringify(actual) === JSON.stringify(wanted) ||
@@ -114,15 +114,17 @@ export async function problemsOf(factory, it) {
 
   const passes = facts.filter(({ type, kind }) => type === "finished" && kind === "pass");
   same("launches beyond the recorded passes", Math.max(0, agent.launches().length - passes.length), 0);
-  if (!harmed && stopsOf(it).length === 0) {
+  if (!harmed) {
     same("launches", agent.launches(), PASSES);
     same(
       "questions",
-      [...waits.values()].map(({ cause }) => cause),
+      [...waits.values()].map(({ cause }) => cause).filter((cause) => QUESTIONS.includes(cause)),
       QUESTIONS,
     );
   }
-  const boxes = () => factory.boxes().filter((id) => id.startsWith(job.id));
-  await eventually(() => boxes().length === 0, 40_000).catch(() => same("leftover boxes", boxes(), []));
+  const boxes = () => [...factory.boxes(), ...inBoxes(factory)];
+  await eventually(() => boxes().length === 0, 40_000).catch(() =>
+    same("leftover boxes and processes", boxes(), []),
+  );
   return problems;
 }

@@ -7,7 +7,7 @@ import { scratchFolder } from "../support/boxes.ts";
 import { newDatabase } from "../support/database.ts";
 import { startFactory } from "../support/factory.ts";
 import { eventually } from "../support/waiting.ts";
-import { everywhere, onInngest } from "./faults.ts";
+import { everywhere, harmful, onInngest } from "./faults.ts";
 import { startForge } from "./forge.ts";
 import { attend, createFullJob, problemsOf, stopsOf } from "./full-job.ts";
 import { startJournalProxy } from "./journal-proxy.ts";
@@ -65,9 +65,9 @@ export async function killedAtSteps(options, chosen) {
 }
 
 /** Jobs one after the other, and each kind of fault `rounds` times, in an order and at moments that the seed gives. */
-export function struckAtRandom(engine, seed, rounds) {
+export function struckAtRandom(engine, { seed, rounds, harm }) {
   const random = seeded(seed);
-  const kinds = { ...everywhere, ...(engine === "inngest" && onInngest) };
+  const kinds = harm ? harmful : { ...everywhere, ...(engine === "inngest" && onInngest) };
   const due = Array(rounds)
     .fill(Object.keys(kinds))
     .flat()
@@ -97,7 +97,7 @@ export function struckAtRandom(engine, seed, rounds) {
       await attended;
       outcome.jobs++;
       outcome.stops.push(...stopsOf(job).map(({ cause }) => cause));
-      outcome.problems.push(...(await problemsOf(factory, job)));
+      outcome.problems.push(...(await problemsOf(factory, job, harm)));
     }
     return outcome;
   });

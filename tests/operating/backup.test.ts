@@ -48,6 +48,10 @@ describe("a backup", () => {
       "Projects: 1, cards: 2, jobs: 2.",
     );
     expect((await fresh.cli(["restore", file])).stderr).toContain("nothing was restored");
+    const mixedUp = await fresh.cli(["backup", `${file}.3`], {
+      env: { ...fresh.env, BEEVERFORGE_HOME: old.home },
+    });
+    expect(mixedUp.stderr).toContain("are not those of this database");
     await fresh.start();
 
     const [waiting, answered] = cards.map(({ id }) => cardHandle(fresh, shop.name, id));

@@ -14,7 +14,7 @@ const [a, b] = await Promise.all(
     startService("sandbox", { ...token, BEEVERFORGE_HOME: join(dir, name), BEEVERFORGE_SANDBOX_CAPACITY: 1 }),
   ),
 );
-const factory = await startFactory({ env: { ...token, BEEVERFORGE_SANDBOX_URL: a.url } });
+const factory = await startFactory({ slots: 3, env: { ...token, BEEVERFORGE_SANDBOX_URL: a.url } });
 afterAll(async () => {
   await Promise.all([factory.stop(), a.kill(), b.kill()]);
   rmSync(dir, { recursive: true });
@@ -88,7 +88,7 @@ test.for([
   ).toBe(wanted);
 });
 
-test("a running pass outlasts the move to several sandboxes, and a job waits while all are full", async () => {
+test("a running pass outlasts the move to several sandboxes and a new address, and a job keeps its slot while all are full", async () => {
   const first = await held();
   await first.working();
   await restartWith(b, a);
@@ -99,14 +99,18 @@ test("a running pass outlasts the move to several sandboxes, and a job waits whi
     (await third.job.show()).job.status.includes("Every sandbox that answers is full"),
   );
   expect([await a.boxes(), await b.boxes()].map(({ length }) => length)).toEqual([1, 1]);
-  for (const it of [first, second, third]) it.release();
-  for (const it of [first, second, third]) {
+  const fourth = await held();
+  await restartWith(b, { url: a.url.replace("127.0.0.1", "localhost") });
+  expect((await fourth.job.show()).blocked).toBe("It waits for a free slot.");
+  for (const it of [first, second, third, fourth]) it.release();
+  for (const it of [first, second, third, fourth]) {
     await it.job.ends("done");
     expect(it.agent.launches()).toEqual(["implement"]);
   }
 });
 
 test("a sandbox that is down holds up only its own job, which is lost once it is taken off the list", async () => {
+  await restartWith(a, b);
   const stranded = await held();
   await stranded.working();
   const [dead, living] = (await a.boxes()).length > 0 ? [a, b] : [b, a];

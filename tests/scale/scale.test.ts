@@ -71,7 +71,7 @@ describeWith(["inngest", "redis", "root"], "two workers and two sandboxes", () =
     const shops = [];
     for (let index = 0; index < PROJECTS; index++) {
       const settings = { command: AGENT, box: "container", image: IMAGE, maxWaitingPullRequests: 100 };
-      shops.push(await factory.project({ manifest: { merge_policy: "auto" }, settings }));
+      shops.push(await factory.project({ manifest: { merge_policy: "auto", setup: "sleep 1" }, settings }));
       for (let card = 1; card <= CARDS; card++) await shops[index].card(`Card ${card}`);
     }
     const began = Date.now();
@@ -124,6 +124,8 @@ describeWith(["inngest", "redis", "root"], "two workers and two sandboxes", () =
 
     expect(jobs.map(({ news }) => news)).toEqual(Array(PROJECTS * CARDS).fill("done"));
     expect(most).toBe(SLOTS);
+    expect(resumed).toEqual([]);
+    expect(await sql`select from facts where fact ->> 'kind' = 'pass'`).toHaveLength(PROJECTS * CARDS);
     expect(Math.max(...gaps)).toBeLessThanOrEqual(2 * PROJECTS);
     expect([factory, second].map(effectsIn)).not.toContain(0);
     for (const { repo } of shops) {

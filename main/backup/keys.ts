@@ -1,0 +1,61 @@
+import type { TransactionSql } from "postgres";
+import { type Sealed, seal, unseal } from "../../adapters/seal.ts";
+import { Refusal } from "../../core/contracts/refusal.ts";
+import { cipherOf } from "../../db/credentials.ts";
+import { readSecret } from "../secrets.ts";
+import type { Header } from "./format.ts";
+
+/** The credentials, each with its value if the backup's key opens it. */
+async function openCredentials(
+  tx: TransactionSql,
+  { encryptionKey }: Header,
+): Promise<{ name: string; value?: string }[]> {
+  const { decrypt } = cipherOf(encryptionKey);
+  return (await tx`select name, encrypted from beeverforge.credentials`).map(({ name, encrypted }) => {
+    try {
+      return { name, value: decrypt(name, encrypted) };
+    } catch {
+      return { name };
+    }
+  });
+}
+
+/** A backup with another installation's keys would seem whole, and lose its credentials and answers. */
+export async function refuseWrongKeys(tx: TransactionSql, header: Header, secretsDir: string): Promise<void> {
+  const answers = await tx<Sealed[]>`select payload, signature from beeverforge.answers where state = 'live'`;
+  const opened = [
+    ...(await openCredentials(tx, header)).map(({ value }) => value !== undefined),
+    ...answers.map((answer) => unseal(answer, header.sealPublicKey) !== null),
+  ];
+  if (opened.length === 0 || opened.includes(true)) return;
+  throw new Refusal(
+    "conflict",
+    `The secrets in ${secretsDir} are not those of this database, so no backup was made.`,
+    "Use the installation's own BEEVERFORGE_HOME. If its secrets are lost, set a credential again first.",
+  );
+}
+
+/**
+ * The installation keeps its own keys, so a backup holds none that could sign an answer. Gives the names of the
+ * credentials that could not be read.
+ */
+export async function moveToOwnKeys(
+  tx: TransactionSql,
+  header: Header,
+  secretsDir: string,
+): Promise<string[]> {
+  const { encrypt } = cipherOf(readSecret(secretsDir, "factory/encryption-key"));
+  const credentials = await openCredentials(tx, header);
+  for (const { name, value } of credentials)
+    if (value !== undefined)
+      await tx`update beeverforge.credentials set encrypted = ${encrypt(name, value)} where name = ${name}`;
+  const privateKey = readSecret(secretsDir, "seal/private-key");
+  for (const stored of await tx<
+    (Sealed & { id: string })[]
+  >`select id, payload, signature from beeverforge.answers where state = 'live'`) {
+    const answer = unseal(stored, header.sealPublicKey);
+    if (answer)
+      await tx`update beeverforge.answers set ${tx(seal(answer, privateKey))} where id = ${stored.id}`;
+  }
+  return credentials.filter(({ value }) => value === undefined).map(({ name }) => name);
+}
