@@ -147,14 +147,19 @@ describeWith(["inngest", "redis"], "on Inngest", () => {
     for (let round = 0; round < ROUNDS; round++) {
       const card = await shop.card();
       const { id } = await card.waitsOn("merge");
-      await sleep(500);
+      // The server looks for events every 250 ms, so the answers are spread over that, as people's are.
+      await sleep(500 + (round * 250) / ROUNDS);
       const sent = Date.now();
       await card.answer("merge");
       await card.ends("done");
       const facts = await factory.sql`select fact from facts where job_id = ${id} order by seq`;
       delays.push(facts.find(({ fact }) => fact.type === "started" && fact.at >= sent).fact.at - sent);
     }
-    report("An answer to its effect starting, on Inngest", `${median(delays)} ms`, median(delays) <= 300);
+    report(
+      "An answer to its effect starting, on Inngest",
+      `${median(delays)} ms, from ${Math.min(...delays)} to ${Math.max(...delays)}`,
+      median(delays) <= 300,
+    );
   });
 
   test("waiting jobs", () => thousandWaiting("inngest"));
