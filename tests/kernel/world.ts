@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { answerable } from "../../core/contracts/job.ts";
-import { commitOf } from "../../core/contracts/wait.ts";
+import { commitOf, passingCauses } from "../../core/contracts/wait.ts";
 import { loadManifest } from "../../core/formats/manifest.ts";
 import { createJob } from "../../core/lifecycle/create.ts";
 import { apply, next } from "../../core/lifecycle/kernel.ts";
@@ -245,7 +245,8 @@ function expected(job, choice, manifest) {
   const now = next(job);
   const wait = now.wait ?? (choice % 3 === 0 && answerable(job));
   if (wait && choice % 17 === 16) return among(news, Math.floor(choice / 17));
-  if (wait && choice % 19 === 18) return { type: "retried", waitId: wait.id };
+  if (wait && choice % (passingCauses.includes(wait.cause) ? 3 : 19) === 2)
+    return { type: "retried", waitId: wait.id };
   if (wait) return choice % 5 === 4 ? forgedAnswer(job, choice) : answerTo(job, wait, choice);
   if (job.sleep) return { type: "elapsed", at: job.sleep.until };
   if (job.wants) return choice % 4 === 3 ? { type: "queued" } : { type: "granted", resource: job.wants };
