@@ -6,7 +6,10 @@ export default defineConfig(({ mode }) => ({
     include: ["tests/agents/*.test.ts", ...withAgents],
     exclude:
       mode === "sample"
-        ? ["tests/agents/{cards,floods,real-projects}.test.ts", "tests/sandbox/images.test.ts"]
+        ? [
+            "tests/agents/{cards,floods,real-projects,spending,surroundings}.test.ts",
+            "tests/sandbox/images.test.ts",
+          ]
         : [],
     globalSetup: "tests/support/global-setup.ts",
     reporters: ["verbose"],
