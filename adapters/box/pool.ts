@@ -10,7 +10,7 @@ import type { BoxRunner, SandboxAddress } from "../../core/ports/box-runner.ts";
 import type { Db } from "../../db/connect.ts";
 import { adopt, place, placedBoxes, sandboxOf, unplace } from "../../db/placements.ts";
 import { Connection } from "./connection.ts";
-import { runnerBox } from "./runner.ts";
+import { removeAnyKind, runnerBox } from "./runner.ts";
 import { sandboxBox } from "./sandbox.ts";
 
 const ANSWER_MS = 5000;
@@ -64,11 +64,9 @@ export class SandboxPool {
     };
   }
 
-  /** Removes a box of any kind. */
-  async remove(id: string): Promise<void> {
-    const sandbox = await this.#find(id);
-    for (const kind of boxKindSchema.options) if (sandbox) await sandboxBox(kind, sandbox).remove(id);
-    await unplace(this.db, id);
+  remove(id: string): Promise<void> {
+    // Every kind's runner knows all boxes.
+    return removeAnyKind(this.#runner("container"), sandboxBox, id);
   }
 
   #runner(kind: BoxKindName): BoxRunner {

@@ -1,4 +1,5 @@
 import { Refusal } from "../../core/contracts/refusal.ts";
+import { type BoxKindName, boxKindSchema } from "../../core/contracts/sandbox-wire.ts";
 import type { Box } from "../../core/ports/box.ts";
 import type { BoxRunner, SandboxAddress } from "../../core/ports/box-runner.ts";
 
@@ -52,4 +53,15 @@ export function runnerBox(runner: BoxRunner, boxAt: (sandbox: SandboxAddress) =>
       return [{ name: "box runner", status: "ok", message }];
     },
   };
+}
+
+/** For a box whose kind is not known. */
+export async function removeAnyKind(
+  runner: Pick<BoxRunner, "find" | "release">,
+  boxAt: (kind: BoxKindName, sandbox: SandboxAddress) => Box,
+  id: string,
+): Promise<void> {
+  const sandbox = await runner.find(id);
+  for (const kind of boxKindSchema.options) if (sandbox) await boxAt(kind, sandbox).remove(id);
+  await runner.release(id);
 }

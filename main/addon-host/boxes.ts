@@ -1,5 +1,5 @@
+import { removeAnyKind } from "../../adapters/box/runner.ts";
 import type { Registry } from "../../adapters/registry.ts";
-import { boxKindSchema } from "../../core/contracts/sandbox-wire.ts";
 import type { Box } from "../../core/ports/box.ts";
 import type { SandboxAddress } from "../../core/ports/box-runner.ts";
 import type { Db } from "../../db/connect.ts";
@@ -16,11 +16,7 @@ export function addedBoxes(registry: Registry, addons: Addons, sandbox: SandboxA
     const runner = registry.pick("box_runner", kind)({ db });
     return {
       list: () => runner.list(),
-      async remove(id) {
-        const at = await runner.find(id);
-        for (const box of boxKindSchema.options) if (at) await registry.pick("box", box)(at).remove(id);
-        await runner.release(id);
-      },
+      remove: (id) => removeAnyKind(runner, (box, at) => registry.pick("box", box)(at), id),
     };
   }
   const makers = [
