@@ -21,6 +21,8 @@ export interface Services extends Pick<Database, "db" | "locks" | "changes"> {
   otherBoxes?: Pick<Box, "list" | "remove">[];
   addonChecks?(): Promise<Check[]>;
   sandboxChecks?(): Promise<Check[]>;
+  /** Hands out slots and turns now. Left out, a job waits for the worker's next round of that. */
+  schedule?(): Promise<void>;
   /** Left out, logs are kept for good. */
   keepLogsDays?: number;
   channels: Channel[];

@@ -54,6 +54,9 @@ export function createDriver(services: Services): Driver {
       const now = next(taken.job);
       if ("ended" in now) return { do: "end", name: now.ended };
       if ("do" in now) return { do: "effect", name: now.do.name };
+      // On Inngest a wake-up takes longer than most effects. After a grant, `park` fails and the run goes on.
+      if (taken.job.wants !== null)
+        await services.schedule?.().catch((error) => services.warn("Scheduling", error));
       const until = "pause" in now ? now.pause.until : null;
       if (until !== null && until <= Date.now()) {
         await recordUnlessAnswered(db, jobId, () => ({ type: "elapsed" }));

@@ -18,7 +18,9 @@ import { listen, runService } from "../service.ts";
 import type { Settings } from "../settings.ts";
 import { required, wire } from "../wiring.ts";
 
-async function chooseEngine(settings: Settings, services: Services): Promise<Engine> {
+type Wired = Services & Required<Pick<Services, "schedule">>;
+
+async function chooseEngine(settings: Settings, services: Wired): Promise<Engine> {
   const { INNGEST_BASE_URL: baseUrl, secretsDir } = settings;
   const round = (): Promise<number> => makeRound(services);
   if (!baseUrl) return inProcessEngine(services, round);
@@ -30,8 +32,7 @@ async function chooseEngine(settings: Settings, services: Services): Promise<Eng
     signingKey: settings.INNGEST_SIGNING_KEY ?? readSecret(secretsDir, "inngest/signing-key"),
     workerUrl: required(settings.BEEVERFORGE_WORKER_URL, "BEEVERFORGE_WORKER_URL"),
   };
-  const readBoard = (): Promise<void> => schedule(services.db, settings.BEEVERFORGE_MAX_CONCURRENT_JOBS);
-  return inngestEngine(services, inngest, readBoard, round);
+  return inngestEngine(services, inngest, services.schedule, round);
 }
 
 await runService("worker", async (settings, warn, note) => {
@@ -44,7 +45,7 @@ await runService("worker", async (settings, warn, note) => {
     warn,
   );
   const outbox = viaOutbox(shared);
-  const services: Services = {
+  const services: Wired = {
     ...shared,
     boxes: pool ? [] : boxKindSchema.options.map((kind) => registry.pick("box", kind)(sandbox)),
     otherBoxes: [
@@ -55,6 +56,7 @@ await runService("worker", async (settings, warn, note) => {
     ],
     sandboxChecks: pool && (() => sandboxChecks(pool.sandboxes)),
     addonChecks: async () => [...(await addons.checks()), ...(await deliveryChecks(shared.db))],
+    schedule: () => schedule(shared.db, settings.BEEVERFORGE_MAX_CONCURRENT_JOBS),
     keepLogsDays: settings.BEEVERFORGE_KEEP_LOGS_DAYS,
     note,
     channels: [panelChannel(shared), outbox],

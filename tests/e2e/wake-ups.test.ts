@@ -112,6 +112,18 @@ onBothEngines(
       expect(sent).not.toMatch(new RegExp(`confidential|hello|${job.head}`));
     });
 
+    test("a job whose slot and turn are free does not wait for them", async () => {
+      const sentBefore = factory.inngest.tap.bodies.length;
+      for (let round = 0; round < 3; round++) {
+        const { card } = await waitingCard();
+        await card.answer("merge");
+        await card.ends("done");
+      }
+      const sent = factory.inngest.tap.bodies.slice(sentBefore).join();
+      expect(sent).toContain("wait for a person");
+      expect(sent).not.toMatch(/wait for (a slot|its turn)/);
+    });
+
     test("a run that is cancelled in the dashboard is replaced", async () => {
       const { shop, card, job } = await waitingCard();
       const runID = await runOf(job.id);
