@@ -1,5 +1,7 @@
-import { writeFileSync } from "node:fs";
+import { spawn } from "node:child_process";
+import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { sharedFactory, startFactory } from "../support/factory.ts";
 import { cardHandle } from "../support/project.ts";
@@ -28,6 +30,32 @@ test("a killed up leaves no service behind, and the next one goes on with the sa
   await eventually(() => !pids.some(isRunning));
   await factory.start();
   expect(await factory.act("card.list", { project: "demo" })).toHaveLength(4);
+});
+
+test.for(["is empty", "names another program"])(
+  "it starts after a power cut, whose lock of Postgres %s",
+  async (state, { onTestFinished }) => {
+    const file = join(factory.home, "postgres/data/postmaster.pid");
+    const lock = readFileSync(file, "utf8");
+    const other = spawn("sleep", ["60"], { uid: statSync(file).uid });
+    onTestFinished(() => other.kill());
+    await factory.halt();
+    writeFileSync(file, state === "is empty" ? "" : lock.replace(/^\d+/, other.pid));
+    await factory.start();
+    expect(await factory.act("card.list", { project: "demo" })).toHaveLength(4);
+    expect(isRunning(other.pid)).toBe(true);
+  },
+);
+
+test("it waits for the Postgres of a killed up to stop", async () => {
+  const earlier = factory.pid("postgres");
+  process.kill(earlier, "SIGSTOP");
+  await factory.halt("SIGKILL");
+  const started = factory.start();
+  await sleep(4000);
+  process.kill(earlier, "SIGCONT");
+  await started;
+  expect([isRunning(earlier), factory.output]).toEqual([false, expect.not.stringContaining("lock file")]);
 });
 
 test("services that die are started again, and the release goes through", async () => {
