@@ -81,7 +81,10 @@ describe.concurrent.each(clis.map((cli) => [cli.kind, cli]))(`%s in a ${boxKind}
     const costUsd = cli.kind === "codex" ? null : expect.any(Number);
     expect(usage).toMatchObject([{ requests: 3, tokens: report.tokens, costUsd }]);
     expect(report.costUsd).toEqual(cli.priced ? expect.toSatisfy((cost) => cost > 0) : null);
-    expect(log).toMatch(/^> \w+: .*echo 429.*\n(?: {2}.*\n)+ {2}429 rate limit\n> \w+: .*hello\.txt/m);
+    // A shell's own warnings may come before or after its output, since Codex reads two pipes.
+    expect(log).toMatch(
+      /^> \w+: .*echo 429.*\n(?: {2}.*\n)+ {2}429 rate limit\n(?: {2}.*\n)*> \w+: .*hello\.txt/m,
+    );
     expect(await agent.changes()).toEqual(["A hello.txt"]);
     expect(agent.model.prompts("implement").map((given) => given.includes(prompt))).toEqual([true]);
     expect(agent.model.heard()).not.toContain(ORDERS);
