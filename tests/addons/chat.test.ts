@@ -29,6 +29,18 @@ describe.each(both)("%s", (kind, chat) => {
   };
   channelConformance(setUp("channel", "needs"));
   notifierConformance(setUp("notifier", "has ended"));
+
+  test("a pause that the channel is asked for holds for the notifier too", async () => {
+    const provider = await providersOf(chatAddon, env);
+    const notice = { jobId: "paused", project: "paused", card: 1, title: "A card", message: "News", at: 0 };
+    const write = () =>
+      Promise.allSettled([provider("channel", kind).ask(notice), provider("notifier", kind).notify(notice)]);
+    chat.limitFor(1);
+    const pauses = (await write()).map(({ reason }) => reason.hints.retryAt);
+    expect(pauses).toEqual([expect.any(Number), pauses[0]]);
+    await eventually(() => Date.now() > pauses[0]);
+    expect((await write()).map(({ status }) => status)).toEqual(["fulfilled", "fulfilled"]);
+  });
 });
 
 describe("a factory with the chat add-on", () => {

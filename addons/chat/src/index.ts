@@ -1,6 +1,7 @@
 import { type AddonContext, type Check, defineAddon, explain, Refusal, z } from "beeverforge/addon";
 import { chatChannel } from "./channel.ts";
 import { chatNotifier } from "./notifier.ts";
+import { paced } from "./paced.ts";
 import type { ChatService } from "./service.ts";
 import { slack } from "./slack/service.ts";
 import { telegram } from "./telegram/service.ts";
@@ -38,9 +39,10 @@ function servicesOf({ settings, warn }: Context): Record<Kind, ChatService | nul
   return {
     slack:
       botToken && appToken && channel
-        ? slack({ botToken, appToken, channel, apiUrl: settings.SLACK_API_URL }, warn)
+        ? paced(slack({ botToken, appToken, channel, apiUrl: settings.SLACK_API_URL }, warn))
         : null,
-    telegram: token && chat ? telegram({ token, chat, apiUrl: settings.TELEGRAM_API_URL }, warn) : null,
+    telegram:
+      token && chat ? paced(telegram({ token, chat, apiUrl: settings.TELEGRAM_API_URL }, warn)) : null,
   };
 }
 
