@@ -49,6 +49,10 @@ export type PassResult = (PassEnd | BoxTrouble) & {
   sequel?: Sequel;
   /** The vendor gave a limit, and no time at which it ends. */
   untimed?: boolean;
+  /** What the agent made and the commit lacks, each as a path with the reason. */
+  leftOut?: string[];
+  /** Files in the commit that git would have ignored, had the agent not added them by force. */
+  forced?: string[];
   sizing?: Sizing;
   plan?: string;
   review?: ReviewVerdict;

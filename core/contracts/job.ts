@@ -122,6 +122,9 @@ export interface Job {
   unpushed: string | null;
   /** Conflicts that the agent settled without seeing both sides. */
   unmarkedConflicts: string[];
+  /** As in `PassResult`, of all its passes. */
+  leftOut?: string[];
+  forced?: string[];
   ticketHash: string | null;
   criteria: string[];
   plan: string | null;

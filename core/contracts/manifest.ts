@@ -4,6 +4,8 @@ export interface Gate {
   command: string;
   advisory: boolean;
   timeout_minutes: number;
+  /** Paths or globs of the JUnit XML that it writes. Left out if it has none. */
+  report?: string[];
 }
 
 export interface Component {

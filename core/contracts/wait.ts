@@ -33,6 +33,7 @@ export type Cause =
   | "base_red"
   | "no_change"
   | "unfinished"
+  | "left_out"
   | "gates"
   | "budget"
   | "conflict"

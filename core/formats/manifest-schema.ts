@@ -93,6 +93,7 @@ const gate = section(
     command: one(command, null, "The gate passes when this exits 0. Empty means no such gate."),
     advisory: one(flag, false, "A failure is reported and blocks nothing. Not for test."),
     timeout_minutes: one(minutes, limits.gateMs / 60_000, "The gate fails after this long."),
+    report: paths("Path or glob of the JUnit XML that the gate writes."),
   },
   { description: "A command, or its keys.", example: "npm run build && npm test", shorthand: "command" },
 );

@@ -58,12 +58,13 @@ function gatesOf(
     findings.refuse([...at, key], message, "Move all the gates under validate.");
   }
   const gates: [string, Gate][] = [];
-  for (const [name, { command, advisory, timeout_minutes }] of Object.entries(declared[key])) {
+  for (const [name, { command, advisory, timeout_minutes, report }] of Object.entries(declared[key])) {
     if (command === null) continue;
     if (name === "test" && advisory) {
       findings.warn([...at, key, name, "advisory"], "The test gate cannot be advisory, so it still blocks.");
     }
-    gates.push([name, { command, advisory: advisory && name !== "test", timeout_minutes }]);
+    const gate = { command, advisory: advisory && name !== "test", timeout_minutes };
+    gates.push([name, { ...gate, ...(report.length > 0 && { report }) }]);
   }
   return Object.fromEntries(gates);
 }

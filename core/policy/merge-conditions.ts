@@ -131,6 +131,14 @@ const conditions: readonly Condition[] = [
       any("a conflict over a binary or deleted file was left to the agent", job.unmarkedConflicts),
   },
   {
+    name: "All that the agent made is in the change",
+    hold: ({ job }) => any("some of the agent's work was left out", job.leftOut),
+  },
+  {
+    name: "No ignored file was added by force",
+    hold: ({ job }) => any("an ignored file was added by force", job.forced),
+  },
+  {
     name: "Nobody asked for changes",
     hold: ({ job, forge }) =>
       any("changes were asked for by", [

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { ImageInfo } from "dockerode";
 import type { BoxSpec } from "../../core/contracts/box.ts";
 import { listFolder } from "../files.ts";
-import type { Daemon } from "./daemon.ts";
+import { type Daemon, unlessAbsent } from "./daemon.ts";
 
 const projectLabel = "beeverforge.project";
 /** Marks a base on which no `setup` ran, such as a role's. Those are cheap, and never push the others out. */
@@ -22,7 +22,7 @@ const isLike =
   ({ Labels }: ImageInfo): boolean =>
     (Labels[bareLabel] === "true") === (setup.length === 0);
 
-const imagesOf = (daemon: Daemon, { project }: BoxSpec): Promise<ImageInfo[]> =>
+const imagesOf = (daemon: Daemon, { project }: Pick<BoxSpec, "project">): Promise<ImageInfo[]> =>
   daemon.docker.listImages({ filters: daemon.filter({ [projectLabel]: project }) });
 
 function keysOf(daemon: Daemon, images: ImageInfo[]): string[] {
@@ -62,6 +62,11 @@ export class BaseShelf {
       (RepoTags ?? []).every((tag) => tag.startsWith("<none>")),
     );
     await Promise.allSettled(replaced.map(({ Id }) => daemon.docker.getImage(Id).remove()));
+  }
+
+  async dropProject(daemon: Daemon, project: string): Promise<void> {
+    for (const { Id } of await imagesOf(daemon, { project }))
+      await unlessAbsent(daemon.docker.getImage(Id).remove({ force: true }));
   }
 
   async dropUnused(daemon: Daemon, since: number): Promise<void> {

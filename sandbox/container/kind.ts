@@ -87,6 +87,13 @@ export function containerKind(parts: Parts): BoxKind {
       if (existsSync(boxesFolder)) await shelf.dropUnused(await link.reach(), unusedSince);
     },
 
+    async forget(project) {
+      if (!existsSync(boxesFolder)) return;
+      const daemon = await link.reach();
+      await shelf.dropProject(daemon, project);
+      await projectImages.dropProject(daemon, project);
+    },
+
     async prepare(box, logFile, signal, credentials) {
       const { spec } = box;
       const progress = progressTo(logFile, signal);

@@ -11,6 +11,8 @@ const keptPerProject = 3;
 
 const digest = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 24);
 
+const repositoryOf = (daemon: Daemon, project: string): string => `${daemon.prefix}-built-${digest(project)}`;
+
 /** Images built from a project's own Dockerfile. Only the base branch's is ever built. */
 export class ProjectImages {
   private readonly builds = new SharedWork<void>();
@@ -28,7 +30,7 @@ export class ProjectImages {
         `Commit it, or name another with: beeverforge project set ${spec.project} --dockerfile PATH`,
       );
     }
-    const repository = `${daemon.prefix}-built-${digest(spec.project)}`;
+    const repository = repositoryOf(daemon, spec.project);
     const name = `${repository}:${digest(JSON.stringify([dockerfile, files]))}`;
     await this.builds.join(name, progress, async (shared) => {
       if (await unlessAbsent(daemon.docker.getImage(name).inspect())) return;
@@ -55,6 +57,14 @@ export class ProjectImages {
       await reclaim(daemon, repository, name);
     });
     return name;
+  }
+
+  async dropProject(daemon: Daemon, project: string): Promise<void> {
+    const repository = repositoryOf(daemon, project);
+    const images = await daemon.docker.listImages({ filters: { reference: [repository] } });
+    const tags = images.flatMap(({ RepoTags }) => RepoTags ?? []);
+    for (const tag of tags.filter((it) => it.startsWith(`${repository}:`)))
+      await unlessAbsent(daemon.docker.getImage(tag).remove());
   }
 }
 
