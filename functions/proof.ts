@@ -17,6 +17,8 @@ export async function unprovenKey(
 ): Promise<string | undefined> {
   const spec = boxSpec({ ...project, hosts: [] }, manifest, { id: "", base: "", commit: "" });
   const settings = JSON.stringify([
+    // A proof from a shell that overlooked failures proves nothing.
+    "strict shell",
     project.box,
     project.setupCredentials,
     project.gateCredentials,

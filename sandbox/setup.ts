@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { BoxSpec } from "../core/contracts/box.ts";
 import { limits } from "../core/contracts/limits.ts";
+import { strictShell } from "../core/formats/strict-shell.ts";
 import type { Program, Progress, SetupFailure } from "./kind.ts";
 
 /** Runs a program to its end, or until the signal, with its output going to the setup log. */
@@ -16,7 +17,7 @@ export async function runSetup(
   for (const command of commands) {
     signal.throwIfAborted();
     log(`$ ${command}\n`);
-    const program = { argv: ["sh", "-ec", command], stdin: "", env: {} };
+    const program = { argv: strictShell(command), stdin: "", env: {} };
     try {
       // A command's key has no dot, so these names are never taken.
       const code = await runStep(`setup.${randomUUID()}`, program, AbortSignal.any([signal, deadline]));

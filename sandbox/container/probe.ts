@@ -3,8 +3,9 @@ import type { ImageInspectInfo } from "dockerode";
 import { z } from "zod";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { muslLoader, platformName } from "../toolbox/tools.ts";
-import { withIdleContainer } from "./containers.ts";
+import { removeContainer, startContainer, temporaryName, withIdleContainer } from "./containers.ts";
 import type { Daemon } from "./daemon.ts";
+import { containerShell } from "./exec.ts";
 
 /** An image that boxes can be made from. */
 export const usableImageSchema = z.object({
@@ -22,7 +23,30 @@ const dockerDefaultPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sb
 /** `head` stands for coreutils. */
 const requiredPrograms = ["sh", "head", "git"];
 
-/** Looks at an image's files without running anything. Refuses one that lacks what a box needs. */
+const trialLimits = { cpus: 1, memoryMb: 64, processes: 16 };
+
+/** Without pipefail, a test that fails before a pipe would count as passed. */
+async function requirePipefail(
+  daemon: Daemon,
+  name: string,
+  image: string,
+  imagePath: string,
+): Promise<void> {
+  const plan = { name: temporaryName(daemon), image, imagePath, limits: trialLimits };
+  try {
+    const { code } = await containerShell(await startContainer(daemon, plan))("set -o pipefail", []);
+    if (code === 0) return;
+  } finally {
+    await removeContainer(daemon.docker.getContainer(plan.name));
+  }
+  throw new Refusal(
+    "invalid",
+    `The image ${name} has no bash, and its sh cannot tell that a command in a pipe has failed. A red gate could pass there.`,
+    "Add bash to the image, or use the default image.",
+  );
+}
+
+/** Looks at an image's files. Refuses one that lacks what a box needs. */
 export function probeImage(daemon: Daemon, name: string, image: ImageInspectInfo): Promise<UsableImage> {
   const path = image.Config?.Env?.find((entry) => entry.startsWith("PATH="))?.slice(5) ?? dockerDefaultPath;
   const arch = image.Architecture === "amd64" ? "x64" : image.Architecture;
@@ -51,6 +75,7 @@ export function probeImage(daemon: Daemon, name: string, image: ImageInspectInfo
         "A box's image needs sh, coreutils and git. Add what is missing, or use the default image.",
       );
     }
+    if (!(await onPath("bash"))) await requirePipefail(daemon, name, image.Id, path);
     return {
       id: image.Id,
       path,

@@ -13,6 +13,8 @@ export async function setupKey(
 ): Promise<string> {
   const hash = createHash("sha256").update(JSON.stringify([spec.project, imageId, spec.setup]));
   if (spec.setup.length > 0) {
+    // A base from a shell that overlooked failures is not to be used.
+    hash.update("strict shell\0");
     for (const name of credentialNames.toSorted()) hash.update(`credential ${name}\0`);
     for (const { path, id } of setupFiles(spec.setup, await cache.files(spec.project, commit)))
       hash.update(`${path}\0${id}\0`);
