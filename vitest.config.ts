@@ -13,7 +13,7 @@ export const withAgents = [
 /** These run with `test:long`, for the same reason. */
 const long = [
   "tests/cli/up.test.ts",
-  "tests/{addons,operating}/*.test.ts",
+  "tests/{addons,operating,trust}/*.test.ts",
   "tests/e2e/{agents,blame,git,product,releases,restarts,tech-lead}.test.ts",
   "tests/sandbox/service.test.ts",
 ];

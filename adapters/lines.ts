@@ -17,6 +17,10 @@ function cut(line: string, dropped: number): string {
   return `${kept}[… ${dropped + line.length - kept.length} characters of this line were cut]`;
 }
 
+/** Whether a line from `lineSplitter` lacks its end. */
+export const wasCut = (line: string): boolean =>
+  line.length >= MAX_LINE - LAST_WORD_MAX && line.endsWith(" characters of this line were cut]");
+
 /** Splits UTF-8 into lines in bounded memory. The result does not depend on where the chunks end. */
 export function lineSplitter(): LineSplitter {
   const decoder = new StringDecoder("utf8");

@@ -4,9 +4,10 @@ import { artifacts } from "./schema.ts";
 
 /**
  * `work:COMMIT` is a bundle of the job's commits up to that one, and `checkpoint:KEY` one of what a running pass
- * had changed. `diff` is the latest, redacted.
+ * had changed. `diff` is the latest, redacted. `tests:…` lists the tests in one gate's report on one commit.
  */
-export type ArtifactName = `work:${string}` | `checkpoint:${number}` | "diff" | "inventory" | "blocked-hosts";
+export type ArtifactName =
+  `work:${string}` | `checkpoint:${number}` | `tests:${string}` | "diff" | "inventory" | "blocked-hosts";
 
 export async function saveArtifact(
   db: Db,

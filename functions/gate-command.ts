@@ -1,13 +1,37 @@
 import type { Command } from "../core/contracts/box.ts";
+import type { PlannedGate } from "../core/contracts/evidence.ts";
+import { shellWord, strictShell } from "../core/formats/strict-shell.ts";
+import { eachReport } from "./gate-report.ts";
 
-/** One of the manifest's commands. Its two streams are joined, to keep their order, unless one is parsed. */
-export function shellCommand(key: string, script: string, timeoutMs: number, joinStreams = true): Command {
-  const argv = ["sh", "-ec", joinStreams ? `exec 2>&1; ${script}` : script];
-  return { key, argv, stdin: "", env: {}, timeoutMs, silenceMs: null };
-}
+export const commandOf = (key: string, argv: string[], timeoutMs: number): Command => ({
+  key,
+  argv,
+  stdin: "",
+  env: {},
+  timeoutMs,
+  silenceMs: null,
+});
+
+/** Keeps the order of what a command prints. */
+const JOIN_STREAMS = "exec 2>&1";
 
 /** Gates share a box. So the first notes the tracked files, and each later one gets them back as they were. */
 const RESTORE_TRACKED = `(export GIT_INDEX_FILE=.git/before-gates; if [ -f $GIT_INDEX_FILE ]; then git diff-files -z --name-only | git checkout-index -f -z --stdin; else cp -p .git/index $GIT_INDEX_FILE; git add -u; fi)`;
 
-export const gateCommand = (key: string, script: string, timeoutMs: number): Command =>
-  shellCommand(key, `${RESTORE_TRACKED}; ${script}`, timeoutMs);
+/** A report that is there beforehand, committed or from an earlier gate, is not this gate's. */
+export function gateCommand(
+  key: string,
+  { command, timeoutMs, report }: Pick<PlannedGate, "command" | "timeoutMs" | "report">,
+): Command {
+  const before = [JOIN_STREAMS, RESTORE_TRACKED, ...(report ? [eachReport(report, 'rm -f "$file"')] : [])];
+  return commandOf(key, strictShell(command, before.join("; ")), timeoutMs);
+}
+
+/** Runs the gates in a row. Only a `test` gate's failure ends it. */
+export function testsCommand(key: string, gates: PlannedGate[]): Command {
+  const lines = gates.map(
+    ({ command, floor }) => `${strictShell(command).map(shellWord).join(" ")}${floor ? "" : " || :"}`,
+  );
+  const timeoutMs = gates.reduce((sum, gate) => sum + gate.timeoutMs, 0);
+  return commandOf(key, ["sh", "-ec", [JOIN_STREAMS, ...lines].join("\n")], timeoutMs);
+}

@@ -1,8 +1,11 @@
+import type { GateRun } from "../../core/contracts/evidence.ts";
 import { branchOf, isPinned, type Job, unmergedWork } from "../../core/contracts/job.ts";
 import type { Project } from "../../core/contracts/project.ts";
 import type { CardDetail, JobDetail, JobView } from "../../core/contracts/views.ts";
+import { isRed } from "../../core/lifecycle/gate-runs.ts";
 import { covers } from "../../core/policy/hosts.ts";
 import { evidenceOf, gateRemarks, mergeConditions } from "../../core/policy/merge-conditions.ts";
+import { failedNames } from "../../core/policy/test-reports.ts";
 import { readBlockedHosts } from "../../db/blocked-hosts.ts";
 import { jobsOfCard } from "../../db/board.ts";
 import { readCard } from "../../db/cards.ts";
@@ -13,6 +16,18 @@ import { runOf } from "../../db/runs.ts";
 import { cardWithJob, jobView } from "./card.ts";
 import { historyOf } from "./history.ts";
 import { stepsOf } from "./steps.ts";
+
+function gateView({ name, blocking, status, key, detail, tests }: GateRun): JobDetail["gates"][number] {
+  const passed = status === "passed";
+  return {
+    name,
+    blocking,
+    passed,
+    key,
+    ...(!passed && { why: detail.split("\n")[0]?.replace(/^it/, "It") }),
+    ...(tests && { testsRan: tests.ran, failedTests: failedNames(tests) }),
+  };
+}
 
 function evidence(job: Job): Pick<JobDetail, "gates" | "gateRemarks" | "review" | "conditions"> {
   if (!isPinned(job)) return { gates: [], gateRemarks: [], review: null, conditions: [] };
@@ -25,12 +40,14 @@ function evidence(job: Job): Pick<JobDetail, "gates" | "gateRemarks" | "review" 
     ...verdict?.criteria[index],
   }));
   return {
-    gates: (validation?.gates ?? []).map(({ name, blocking, status, key }) => ({
-      name,
-      blocking,
-      passed: status === "passed",
-      key,
-    })),
+    gates: [
+      ...(validation?.gates ?? []).map(gateView),
+      ...(validation?.withBaseTests ?? [])
+        .filter(isRed)
+        .map((run) =>
+          gateView({ ...run, name: `${run.name}, with ${job.pin.baseBranch}'s tests`, blocking: false }),
+        ),
+    ],
     gateRemarks: gateRemarks(job),
     review: review && {
       verdict: verdict?.verdict ?? "none",

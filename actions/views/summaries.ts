@@ -28,6 +28,7 @@ export function summarize(finished: Finished): Summary {
     return result.status === "passed" ? ok("passed") : bad(result.detail.split("\n")[0] ?? "");
   if ("conflict" in result) return bad(`conflicts in ${count(result.conflict.paths.length, "file")}`);
   if ("forge" in result) return ok(`head is ${short(result.forge.head)}`);
+  if ("gone" in result) return bad(`the base branch would now be ${result.branch}`);
   if ("pin" in result) return ok(`${result.pin.baseBranch} at ${short(result.base)}`);
   if ("number" in result) return ok(`pull request ${result.number}`);
   if ("version" in result) return ok(`version ${result.version}`);

@@ -1,4 +1,3 @@
-import { withIndex } from "./index-file.ts";
 import type { Mirror } from "./mirror.ts";
 import { GitFailure, git } from "./run.ts";
 
@@ -29,20 +28,6 @@ export async function mergeCommits(
   });
   const [tree = "", ...conflicts] = output.split("\0").filter(Boolean);
   return { commit: await commitTree(dir, tree, [head, other], message), conflicts };
-}
-
-/** `base` with only these paths as `head` has them. */
-export function transplant({ dir }: Mirror, base: string, head: string, paths: string[]): Promise<string> {
-  return withIndex(dir, base, async (env) => {
-    const wanted = new Set(paths);
-    const entries = (await git(dir, ["ls-tree", "-r", "-z", head])).split("\0");
-    const input = entries
-      .filter((entry) => wanted.has(entry.slice(entry.indexOf("\t") + 1)))
-      .map((entry) => `${entry}\0`)
-      .join("");
-    await git(dir, ["update-index", "-z", "--index-info"], { env, input });
-    return commitTree(dir, await git(dir, ["write-tree"], { env }), [base], "The changed tests alone");
-  });
 }
 
 /** An annotated tag's object. It gets its ref only on the remote, so the mirror never has an unpushed release. */

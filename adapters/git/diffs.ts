@@ -14,6 +14,7 @@ export async function changedFiles({ dir }: Mirror, base: string, head: string):
     return {
       path: fields[index * 2 + 1] ?? "",
       deleted: fields[index * 2]?.endsWith("D") ?? false,
+      binary: added === "-",
       lines: (Number(added) || 0) + (Number(removed) || 0),
     };
   });
@@ -31,6 +32,8 @@ export function eachPatchLine(
 
 export interface ChangedLine {
   path: string;
+  /** The id of the file's new content. */
+  blob: string;
   added: boolean;
   text: string;
 }
@@ -45,15 +48,26 @@ export function eachChangedLine(
   visit: (line: ChangedLine) => void,
 ): Promise<void> {
   // Markers of our own keep a line that reads "+++ b/x" from passing for a header.
-  const format = ["-p", "-M", "--text", "-U0", "--output-indicator-new=>", "--output-indicator-old=<"];
+  const format = [
+    "-p",
+    "-M",
+    "--text",
+    "-U0",
+    "--full-index",
+    "--output-indicator-new=>",
+    "--output-indicator-old=<",
+  ];
   const args =
     range.of === "net"
       ? ["diff-tree", "-r", ...format, range.base, range.head]
       : ["log", "--format=", ...format, `${range.base}..${range.head}`];
   let path = "";
+  let blob = "";
   return eachLine(gitStream(dir, args), (line) => {
     if (line.startsWith("+++ ")) path = line.replace(/^\+\+\+ "?(b\/)?|"?\t?$/g, "");
-    else if (line[0] === ">" || line[0] === "<") visit({ path, added: line[0] === ">", text: line.slice(1) });
+    else if (line.startsWith("index ")) blob = /\.\.(\w+)/.exec(line)?.[1] ?? "";
+    else if (line[0] === ">" || line[0] === "<")
+      visit({ path, blob, added: line[0] === ">", text: line.slice(1) });
   });
 }
 

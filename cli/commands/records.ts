@@ -2,6 +2,7 @@ import { writeFile } from "node:fs/promises";
 import type { Command } from "commander";
 import { explain, Refusal } from "../../core/contracts/refusal.ts";
 import type { LogChunk } from "../../core/contracts/views.ts";
+import { spelledOut } from "../../core/formats/text.ts";
 import { call } from "../factory.ts";
 import { logReader, untilSettled } from "../following.ts";
 import { asJson, print, say, wantsJson } from "../output.ts";
@@ -47,7 +48,7 @@ export function addRecords(program: Command, card: Command): void {
       print(
         command,
         await call("card.diff", { project, card, job }),
-        ({ diff }) => renderDiff(diff.replace(/\n$/, "")) || "It has no change yet.",
+        ({ diff }) => renderDiff(spelledOut(diff).replace(/\n$/, "")) || "It has no change yet.",
       ),
   );
 

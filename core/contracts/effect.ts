@@ -10,7 +10,7 @@ import type {
   Release,
   Reversal,
 } from "./evidence.ts";
-import type { LoadedManifest } from "./manifest.ts";
+import type { LoadedManifest, Manifest } from "./manifest.ts";
 import type { Sequel } from "./pass.ts";
 import type { ReviewVerdict, Sizing } from "./verdicts.ts";
 
@@ -75,6 +75,8 @@ interface Effects {
     result:
       | { end: "pinned"; pin: Pin; base: string; criteria: string[]; ticketHash: string; unproven?: string }
       | { end: "invalid"; reason: string }
+      /** The job's base branch is no longer the project's. `gone` says that it was deleted. */
+      | { end: "other_base"; branch: string; gone: boolean }
       | { end: "doubted"; reason: string; ticketHash: string };
   };
   pass: {
@@ -96,8 +98,8 @@ interface Effects {
       box: string;
       commit: string;
       gate: PlannedGate;
-      /** For a run that only tells whose fault a red gate is, or proves the box. */
-      of?: "again" | "base" | "proof";
+      /** For a run that tells whose fault a red gate is, proves the box, or lets the base judge a green change. */
+      of?: "again" | "base" | "proof" | "base_tests" | "baseline";
       /** On a proof's last gate: the key that is proved unless this one holds it back. */
       proves?: string;
       /** Whether the hosts that it reaches are noted. */
@@ -107,7 +109,7 @@ interface Effects {
       | BoxTrouble
       | ({ end: "ran" | "setup_failed" } & Pick<
           GateRun,
-          "status" | "detail" | "outOfMemory" | "blockedHosts"
+          "status" | "detail" | "outOfMemory" | "blockedHosts" | "tests" | "lostTests"
         >);
   };
   inventory: {
@@ -121,7 +123,15 @@ interface Effects {
   sync: {
     given: { withBase: boolean };
     result:
-      | { end: "synced"; base: string; byPerson: boolean; forge: ForgeView; feedback?: Feedback[] }
+      | {
+          end: "synced";
+          base: string;
+          byPerson: boolean;
+          forge: ForgeView;
+          feedback?: Feedback[];
+          /** The keys of the manifest that judge a change, as `base` has them, if the job has to be judged anew. */
+          rules?: Partial<Manifest>;
+        }
       | { end: "conflict"; conflict: Conflict; head: string; seenTip: string | null }
       | { end: "merged"; landing: Landing }
       | { end: "closed" };

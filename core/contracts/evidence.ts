@@ -13,6 +13,13 @@ export interface Change {
   changedTests: number;
   suppressions: string[];
   secrets: string[];
+  /** Changed files that decide what the gates run or how, and those that later agents take their rules from. */
+  gateFiles?: string[];
+  ruleFiles?: string[];
+  /** What the diff or the reviewer's prompt does not show, each as a path with the reason. */
+  withheld?: string[];
+  /** A commit of the new code with the base's tests and settings, and the tests of the base that the change alters. */
+  baseTests?: { commit: string; altered: string[] };
 }
 
 export interface PlannedGate {
@@ -23,6 +30,14 @@ export interface PlannedGate {
   /** A `test` gate, of the project or of a component. */
   floor: boolean;
   timeoutMs: number;
+  report?: string[];
+}
+
+/** What a gate's report says. `failures` has the first few. */
+export interface TestResults {
+  ran: number;
+  failed: number;
+  failures: { name: string; message: string }[];
 }
 
 export interface GateRun {
@@ -39,6 +54,9 @@ export interface GateRun {
   blockedHosts?: string[];
   /** It never ran, since `setup` failed. */
   unrun?: boolean;
+  tests?: TestResults;
+  /** Of a run on the base: its tests that did not run on the change. */
+  lostTests?: { missing: string[]; skipped: string[] };
 }
 
 /** The factory's own findings on one commit, all from fresh boxes. */
@@ -54,6 +72,9 @@ export interface Validation {
   /** After a red gate: the gates up to it once more, and then on the base. Each list has a box of its own. */
   again?: GateRun[];
   onBase?: GateRun[];
+  /** After green gates: the gates with the base's tests on the new code, and on the base, for its reports. */
+  withBaseTests?: GateRun[];
+  baseline?: GateRun[];
 }
 
 /** `setup` and the gates on the untouched base, before anything is spent. */

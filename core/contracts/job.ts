@@ -174,6 +174,8 @@ export interface Job {
   ticketDoubt?: string;
   /** The doubted text that a person was asked about. */
   shownTicket?: { hash: string; accepted: boolean };
+  /** The branch that a person was asked to have in place of the job's first base branch. */
+  otherBase?: { from: string; to: string; accepted: boolean };
   /** Git undoes this change, and an agent is only needed where that conflicts. */
   reverts?: Reversal;
   /** The base branch just before the merge, if what landed is the job's very tree. */

@@ -8,6 +8,11 @@ export const limits = {
   manifestDepth: 32,
   apiBodyBytes: 2 * MB,
   logBytes: 50 * MB,
+  /** A gate's JUnit XML, all files together. */
+  reportBytes: 100 * MB,
+  /** Characters of a change's diff that are stored, and that the reviewer's prompt holds. */
+  diffUnits: 5 * MB,
+  reviewedDiffUnits: 600_000,
   /** The commits of one pass, as a git bundle. They are stored in Postgres. */
   workBytes: 100 * MB,
   /** An agent's saved conversation, compressed. */

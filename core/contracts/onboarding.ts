@@ -4,6 +4,7 @@ const draftLineSchema = z.object({
   /** `setup`, or a gate's name. */
   key: z.string(),
   command: z.string(),
+  report: z.string().optional().describe("Where the gate writes JUnit XML"),
   reason: z.string(),
 });
 export type DraftLine = z.infer<typeof draftLineSchema>;

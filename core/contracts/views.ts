@@ -98,7 +98,20 @@ const jobDetailSchema = jobViewSchema.extend({
   pauses: z.array(pauseViewSchema),
   /** The size of the change as it last went to the gates. `lines` counts added and removed ones. */
   change: z.object({ commit: z.string(), files: z.int(), lines: z.int() }).nullable(),
-  gates: z.array(z.object({ name: z.string(), blocking: z.boolean(), passed: z.boolean(), key: z.int() })),
+  /** The gates on the change, and then those that were red with the base's tests on its code. */
+  gates: z.array(
+    z.object({
+      name: z.string(),
+      blocking: z.boolean(),
+      passed: z.boolean(),
+      key: z.int(),
+      /** These two are from its report. */
+      testsRan: z.int().optional(),
+      failedTests: z.array(z.string()).optional(),
+      /** Why it is red, in a line. */
+      why: z.string().optional(),
+    }),
+  ),
   /** On flaky gates, and on whether the changed tests fail on the base. */
   gateRemarks: z.array(z.string()),
   review: z

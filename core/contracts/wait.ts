@@ -31,6 +31,7 @@ export type Cause =
   | "credentials"
   | "unclear"
   | "base_red"
+  | "base_branch"
   | "no_change"
   | "unfinished"
   | "left_out"

@@ -52,6 +52,15 @@ export function inert(text: string): string {
   return text.replace(/\r\n?/g, "\n").replace(terminalSequence, "").replace(controlOrBidi, "");
 }
 
+/** For code. A reviewer has to see a character that hides or reorders it, so that is spelled out and not dropped. */
+export const spelledOut = (text: string): string =>
+  text
+    .replace(/\r(?=\n|$)/g, "")
+    .replace(
+      /(?![\t\n])[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu,
+      (it) => `‹U+${it.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}›`,
+    );
+
 /** A text without what only its editor chose: a byte order mark, its kind of line break and blank lines at its end. */
 export const plainText = (text: string): string =>
   `${text

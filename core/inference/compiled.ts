@@ -1,4 +1,4 @@
-import { type Folder, line, type Stack } from "./stack.ts";
+import { type Folder, line, reporting, type Stack } from "./stack.ts";
 
 /** Official images that have git, for the toolchains that the default image lacks. */
 export const images = { go: "golang:1", cargo: "rust:1", mvn: "maven:3-eclipse-temurin-21" };
@@ -69,7 +69,11 @@ export const maven: Stack = {
         `${mvn} --quiet --fail-never dependency:go-offline`,
         "It fetches what pom.xml lists, once. The gate fetches whatever it misses.",
       ),
-      line("test", `${mvn} test`, wrapped ? "The wrapper mvnw pins Maven's version." : "pom.xml is Maven's."),
+      reporting(
+        `${mvn} test`,
+        wrapped ? "The wrapper mvnw pins Maven's version." : "pom.xml is Maven's.",
+        "**/target/surefire-reports",
+      ),
     ];
     return { name: wrapped ? "Maven (wrapper)" : "Maven", lines, image: mavenImage(folder) };
   },

@@ -1,11 +1,12 @@
 import type { Draft, DraftLine } from "../contracts/onboarding.ts";
+import { shellWord } from "../formats/strict-shell.ts";
 import { plainText } from "../formats/text.ts";
 import { go, maven, rust } from "./compiled.ts";
 import { make } from "./make.ts";
 import { node } from "./node.ts";
 import { python } from "./python.ts";
 import { renderDraft } from "./render.ts";
-import { type Finding, type Folder, type Stack, type Tools, word } from "./stack.ts";
+import { type Finding, type Folder, REPORT, type Stack, type Tools } from "./stack.ts";
 
 /** The first with tests gives the `test` gate. Node is last, since a package.json often holds only tooling. */
 const languages: Stack[] = [go, rust, maven, python, node];
@@ -75,15 +76,22 @@ function counted(atTop: Placed[], below: Placed[], paths: string[], texts: Map<s
 function linesOf(findings: Placed[]): DraftLine[] {
   const taken = new Set<string>();
   return findings.flatMap(({ name, folder, lines }) =>
-    lines.map(({ key: plain, command, reason }) => {
+    lines.map(({ key: plain, command: written, report: place, reason }) => {
+      const command = written.replace(REPORT, "../".repeat(folder ? folder.split("/").length : 0) + REPORT);
+      const report = place && { report: place === REPORT || !folder ? place : `${folder}/${place}` };
       const suffix = (folder || languageOf({ name })).toLowerCase().replace(/[^a-z0-9]+/g, "-");
       let key = plain;
       for (let copy = 1; key !== "setup" && taken.has(key); copy++)
         key = `${plain}-${suffix}${copy > 1 ? `-${copy}` : ""}`;
       taken.add(key);
       return folder
-        ? { key, command: `cd ${word(folder)} && ${command}`, reason: `In ${folder}/: ${reason}` }
-        : { key, command, reason };
+        ? {
+            key,
+            command: `cd ${shellWord(folder)} && ${command}`,
+            ...report,
+            reason: `In ${folder}/: ${reason}`,
+          }
+        : { key, command, ...report, reason };
     }),
   );
 }

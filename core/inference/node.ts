@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { type Finding, type Folder, line, type Stack, type Tools } from "./stack.ts";
+import type { DraftLine } from "../contracts/onboarding.ts";
+import { type Finding, type Folder, line, REPORT, reporting, type Stack, type Tools } from "./stack.ts";
 
 const packageShape = z.object({
   packageManager: z.string().catch(""),
@@ -45,6 +46,31 @@ const isPlaceholder = (script: string): boolean =>
     .split(/&&|\|\||;/)
     .every((part) => /^(echo\b[^|]*|exit\b.*|true|false|:|)$/.test(part.trim()));
 
+const bunReport = `--reporter=junit --reporter-outfile=${REPORT}`;
+
+/** Runners with a JUnit reporter of their own. Jest has none. */
+const reporters: [runner: RegExp, options: string][] = [
+  [/^vitest\b/, `--reporter=default --reporter=junit --outputFile.junit=${REPORT}`],
+  [/^mocha\b/, `--reporter xunit --reporter-option output=${REPORT}`],
+  [/^bun test\b/, bunReport],
+];
+const nodeReport = `--test-reporter=spec --test-reporter-destination=stdout --test-reporter=junit --test-reporter-destination=${REPORT}`;
+
+/** Options that follow a script go to its last command, so that one has to be the runner. */
+function testLine(command: string, script: string, reason: string): DraftLine {
+  const last = (script.split("&&").at(-1) ?? "")
+    .trim()
+    .replace(/^(?:(?:cross-env|npx|c8|nyc|\w+=\S*) +)+/, "");
+  if (/reporter|NODE_OPTIONS|[|;&>]|\bcd | -R /.test(script.replaceAll("&&", "")))
+    return line("test", command, reason);
+  // Node takes no option after the names of files.
+  if (/^(?:node|tsx)\b.* --test\b/.test(last) && script.split("--test ").length <= 2)
+    return reporting(`NODE_OPTIONS="${nodeReport}" ${command}`, reason);
+  const options = reporters.find(([runner]) => runner.test(last))?.[1];
+  if (!options) return line("test", command, reason);
+  return reporting(`${command}${command.startsWith("npm ") ? " --" : ""} ${options}`, reason);
+}
+
 function readPackage(folder: Folder): z.infer<typeof packageShape> | null {
   try {
     return packageShape.parse(JSON.parse(folder.text("package.json")));
@@ -89,11 +115,15 @@ function infer(folder: Folder, tools: Tools): Finding | null {
     const script = names.find(isReal);
     // `bun test` is Bun's own runner, not the script.
     const run = script === "test" && manager.name !== "bun" ? "test" : `run ${script}`;
-    if (script) lines.push(line(gate, `${program} ${run}`, `package.json has a ${script} script.`));
+    if (!script) continue;
+    const [command, why] = [`${program} ${run}`, `package.json has a ${script} script.`];
+    lines.push(gate === "test" ? testLine(command, String(scripts[script]), why) : line(gate, command, why));
   }
   const hasTestFiles = folder.paths.some((path) => /[._](test|spec)\.[cm]?[jt]sx?$/.test(path));
   if (manager.name === "bun" && !gates.test.some(isReal) && hasTestFiles)
-    lines.push(line("test", `${program} test`, "There are test files, and Bun has a runner of its own."));
+    lines.push(
+      reporting(`${program} test ${bunReport}`, "There are test files, and Bun has a runner of its own."),
+    );
   const untested =
     "test" in scripts
       ? "The test script in package.json is a placeholder, which tests nothing."

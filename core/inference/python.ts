@@ -1,5 +1,6 @@
 import type { DraftLine } from "../contracts/onboarding.ts";
-import { type Finding, type Folder, line, type Stack, type Tools, word } from "./stack.ts";
+import { shellWord } from "../formats/strict-shell.ts";
+import { type Finding, type Folder, line, REPORT, reporting, type Stack, type Tools } from "./stack.ts";
 
 /** What the code and its tests need. Other lists, such as those for the documentation, are left out. */
 const REQUIREMENTS =
@@ -113,8 +114,8 @@ function withPip(folder: Folder, listing: Listing | null, tools: Tools): Environ
   const isListed = isInLists || group !== null || (isPackage && listing !== null);
   const extra = listing?.as === "extra" ? listing.name : testExtra(folder);
   const wanted = [
-    ...lists.map((path) => `-r ${word(path)}`),
-    ...(isPackage ? [`-e ${word(extra ? `.[${extra}]` : ".")}`] : []),
+    ...lists.map((path) => `-r ${shellWord(path)}`),
+    ...(isPackage ? [`-e ${shellWord(extra ? `.[${extra}]` : ".")}`] : []),
     ...(group ? [`--group ${group}`] : []),
     ...(isListed ? [] : ["pytest"]),
   ];
@@ -164,9 +165,9 @@ function infer(folder: Folder, tools: Tools): Finding | null {
   );
   const example = folder.paths.find((path) => /(^|\/)(test_[^/]*|[^/]*_test)\.py$/.test(path));
   const tests = [
-    naming && line("test", `${python} -m pytest`, `${naming} names pytest.`),
+    naming && reporting(`${python} -m pytest --junitxml=${REPORT}`, `${naming} names pytest.`),
     folder.has("manage.py") && line("test", `${python} manage.py test`, "manage.py runs Django's tests."),
-    example && line("test", `${python} -m pytest`, `pytest runs files such as ${example}.`),
+    example && reporting(`${python} -m pytest --junitxml=${REPORT}`, `pytest runs files such as ${example}.`),
   ];
   const test = tests.find(Boolean);
   const untested = "Nothing names pytest, and no file is called test_*.py.";

@@ -13,7 +13,12 @@ export function renderDraft(lines: DraftLine[]): string {
     .flatMap(({ command, reason }) => [comment(reason), `  - ${scalar(command)}`]);
   const gates = lines
     .filter(({ key }) => key !== "setup")
-    .flatMap(({ key, command, reason }) => [comment(reason), `  ${key}: ${scalar(command)}`]);
+    .flatMap(({ key, command, report, reason }) => [
+      comment(reason),
+      ...(report
+        ? [`  ${key}:`, `    command: ${scalar(command)}`, `    report: ${scalar(report)}`]
+        : [`  ${key}: ${scalar(command)}`]),
+    ]);
   const missing = [comment("No job starts until this names the command that runs the tests."), "  test:"];
   const sections = [
     ["version: 1"],

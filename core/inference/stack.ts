@@ -30,6 +30,13 @@ export interface Stack {
 
 export const line = (key: string, command: string, reason: string): DraftLine => ({ key, command, reason });
 
-/** A name from the repository, as one word for `sh`. */
-export const word = (name: string): string =>
-  /^[\w@%+=:,./-]+$/.test(name) ? name : `'${name.replaceAll("'", `'\\''`)}'`;
+/** Where a gate is told to write its report. Nothing under .git is ever committed, so no .gitignore has to change. */
+export const REPORT = ".git/junit.xml";
+
+/** A `test` gate whose runner writes JUnit XML. */
+export const reporting = (command: string, reason: string, report = REPORT): DraftLine => ({
+  ...line("test", command, `${reason} Its report names each test.`),
+  report,
+});
+
+export { shellWord as word } from "../formats/strict-shell.ts";

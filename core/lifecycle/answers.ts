@@ -39,6 +39,7 @@ function skip(job: Job, person: string): void {
 
 function goOn(job: PinnedJob, cause: Cause): void {
   if (cause === "budget") job.allowance = renewedAllowance(job);
+  else if (cause === "base_branch" && job.otherBase) job.otherBase.accepted = true;
   else
     job.despite = {
       ...job.despite,

@@ -2,15 +2,20 @@ import type { BoxTrouble, EffectOf, ResultOf } from "../contracts/effect.ts";
 import type { GateRun, PlannedGate } from "../contracts/evidence.ts";
 import type { PinnedJob } from "../contracts/job.ts";
 import type { WaitOption } from "../contracts/wait.ts";
+import { failedNames } from "../policy/test-reports.ts";
 import { boxTrouble } from "./passes.ts";
-import { stuck, type Verdict } from "./stage.ts";
+import { bullets, stuck, type Verdict } from "./stage.ts";
 
 const LOST_CHECK_RETRIES = 2;
 
 export const isRed = ({ blocking, status }: GateRun): boolean => blocking && status !== "passed";
 
-export const describeRuns = (runs: GateRun[]): string =>
-  runs.map((run) => `${run.name}: ${run.detail}`).join("\n\n");
+function describeRun({ name, detail, tests }: GateRun): string {
+  const failed = tests?.failed ? `\nFailed tests:\n${bullets(failedNames(tests))}` : "";
+  return `${name}: ${detail}${failed}`;
+}
+
+export const describeRuns = (runs: GateRun[]): string => runs.map(describeRun).join("\n\n");
 
 export const firstUnrun = (gates: PlannedGate[], runs: GateRun[]): PlannedGate | undefined =>
   gates.find(({ name }) => !runs.some((run) => run.name === name));

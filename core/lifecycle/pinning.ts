@@ -5,15 +5,31 @@ import { stuck, type Verdict } from "./stage.ts";
 
 const same = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
 
+function askAboutBase(job: Job, to: string, gone: boolean): Verdict {
+  const now = job.pin?.baseBranch ?? "";
+  job.otherBase = { from: job.otherBase?.from ?? now, to, accepted: false };
+  const [why, remedy] = gone
+    ? ["no longer exists", `restore ${now}`]
+    : ["is no longer the project's base branch", `make ${now} the base branch again`];
+  return stuck(
+    "base_branch",
+    `This job is for ${now}, which ${why}. Build it on ${to} instead?\nA person then decides its merge. Otherwise ${remedy}, and resume.`,
+    { key: "continue", label: `Build on ${to}` },
+  );
+}
+
 /** The manifest and the ticket were read from the base branch's fresh tip: at pickup, or after a `resume`. */
 export function pinned(job: Job, result: ResultOf<"pin">): Verdict {
   if (result.end === "invalid") return stuck("manifest", result.reason);
+  if (result.end === "other_base") return askAboutBase(job, result.branch, result.gone);
   if (result.end === "doubted") {
     job.shownTicket = { hash: result.ticketHash, accepted: false };
     const message = `Read the ticket before an agent does: ${result.reason}.\nResume to have it built as it is now, or correct it first.`;
     return stuck("ticket", message);
   }
   job.ticketDoubt = undefined;
+  // An approval names the branch that the person saw.
+  if (job.otherBase && job.pin?.baseBranch !== result.pin.baseBranch) job.approval = null;
   const sameRules = same(job.pin, result.pin);
   if (!sameRules) job.change = null;
   if (!sameRules || !isPinned(job) || !gatesGreen(job)) job.validation = null;

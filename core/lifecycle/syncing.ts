@@ -49,6 +49,11 @@ export function synced(job: PinnedJob, result: ResultOf<"sync">): Verdict {
   for (const judgement of result.byPerson ? [] : [job.approval, job.review, job.testsOnBase]) {
     if (judgement?.commit === job.head) judgement.commit = head;
   }
+  if (result.rules) {
+    job.pin.manifest = { ...job.pin.manifest, ...result.rules };
+    job.change = null;
+    job.validation = null;
+  }
   job.head = head;
   job.base = result.base;
   job.forge = result.forge;
@@ -59,7 +64,7 @@ export function synced(job: PinnedJob, result: ResultOf<"sync">): Verdict {
   // A pass that is due comes first. Feedback is still there at the next reading.
   if (job.stage === "implement") return job.task.role === "conflict" ? resumeAfterConflict(job) : undefined;
   if (result.feedback?.length) return heed(job, result.feedback);
-  return moved ? { go: "validate" } : undefined;
+  return moved || result.rules ? { go: "validate" } : undefined;
 }
 
 /** Goes back to the work that a conflict got in the way of, or else on to the gates. */

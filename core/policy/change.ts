@@ -1,20 +1,26 @@
 import type { Change } from "../contracts/evidence.ts";
 import type { Manifest } from "../contracts/manifest.ts";
-import { isProtected, isTestFile, matchesPath } from "./paths.ts";
+import { matchesPath } from "./paths.ts";
 
 export interface ChangedFile {
   path: string;
   deleted: boolean;
+  /** Git shows no lines for it. */
+  binary: boolean;
   lines: number;
 }
 
 /** Enough to show a person what is wrong, and small enough for the journal. */
 export const FEW = 20;
 
-type Reach = Omit<Change, "base" | "commit" | "suppressions" | "secrets">;
+/** The first few, and how many more there are. */
+export const few = (all: string[]): string[] =>
+  all.length > FEW ? [...all.slice(0, FEW), `${all.length - FEW} more`] : all;
+
+type Extent = Pick<Change, "files" | "lines" | "components" | "outsideComponents">;
 
 /** How far a diff reaches. A rename must come as a deletion and an addition, so that both ends are judged. */
-export function reachOf(manifest: Manifest, files: ChangedFile[]): Reach {
+export function extentOf(manifest: Manifest, files: ChangedFile[]): Extent {
   const components = Object.entries(manifest.components);
   const owners = files.map(({ path }) => ({
     path,
@@ -22,15 +28,11 @@ export function reachOf(manifest: Manifest, files: ChangedFile[]): Reach {
       .filter(([, it]) => it.path.some((glob) => matchesPath(glob, path)))
       .map(([name]) => name),
   }));
-  const paths = (found: { path: string }[]): string[] => found.slice(0, FEW).map(({ path }) => path);
-  const tests = files.filter(({ path }) => isTestFile(path));
+  const outside = owners.filter(({ names }) => components.length > 0 && names.length === 0);
   return {
     files: files.length,
     lines: files.reduce((sum, file) => sum + file.lines, 0),
     components: [...new Set(owners.flatMap(({ names }) => names))],
-    outsideComponents: components.length > 0 ? paths(owners.filter(({ names }) => names.length === 0)) : [],
-    protectedPaths: paths(files.filter(({ path }) => isProtected(path, manifest.protected_paths))),
-    deletedTests: paths(tests.filter(({ deleted }) => deleted)),
-    changedTests: tests.filter(({ deleted }) => !deleted).length,
+    outsideComponents: outside.map(({ path }) => path),
   };
 }

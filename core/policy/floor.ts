@@ -26,6 +26,7 @@ function plan(
     blocking: name === "test" || !gate.advisory,
     floor: name === "test",
     timeoutMs: Math.ceil(gate.timeout_minutes * 60_000),
+    ...(gate.report && { report: gate.report }),
   }));
 }
 

@@ -1,5 +1,6 @@
 import type { Change, ForgeView, Review, Validation } from "../contracts/evidence.ts";
 import type { PinnedJob } from "../contracts/job.ts";
+import { baselineObjection, baseTestsObjection } from "./base-tests.ts";
 import { gatesFor } from "./floor.ts";
 
 /** Evidence about another commit is no evidence. */
@@ -85,6 +86,39 @@ const conditions: readonly Condition[] = [
     hold: ({ change }) => any("a protected path changed", change?.protectedPaths),
   },
   {
+    name: "The base's own tests pass on the new code",
+    hold: ({ job: { pin }, change, validation }) =>
+      change &&
+      validation &&
+      baseTestsObjection(pin.baseBranch, change, gatesFor(pin.manifest, change.components), validation),
+  },
+  {
+    name: "Every test in the base's reports ran",
+    hold: ({ job: { pin }, change, validation }) =>
+      change &&
+      validation &&
+      baselineObjection(pin.baseBranch, gatesFor(pin.manifest, change.components), validation),
+  },
+  {
+    name: "The gates run as they do on the base",
+    hold: ({ change }) => any("what the gates run, or how, was changed", change?.gateFiles),
+  },
+  {
+    name: "The rules for agents are unchanged",
+    hold: ({ change }) => any("rules that later agents read were changed", change?.ruleFiles),
+  },
+  {
+    name: "The diff shows all of the change",
+    hold: ({ change }) => any("part of the change is not shown", change?.withheld),
+  },
+  {
+    name: "The base branch is the one that the job started from",
+    hold: ({ job: { otherBase, pin } }) =>
+      otherBase && otherBase.from !== pin.baseBranch
+        ? `the job was for ${otherBase.from}, and now merges into ${pin.baseBranch}`
+        : null,
+  },
+  {
     name: "No high-risk component changed",
     hold: ({ job, change }) =>
       any(
@@ -102,7 +136,7 @@ const conditions: readonly Condition[] = [
   },
   {
     name: "No test file was deleted",
-    hold: ({ change }) => any("a test file was deleted", change?.deletedTests),
+    hold: ({ change }) => any("a test file was deleted or emptied", change?.deletedTests),
   },
   {
     name: "No test left test_inventory",

@@ -1,15 +1,13 @@
-import { transplant } from "../../adapters/git/commits.ts";
-import { changedFiles } from "../../adapters/git/diffs.ts";
-import type { BoxTrouble, ResultOf } from "../../core/contracts/effect.ts";
-import type { PlannedGate } from "../../core/contracts/evidence.ts";
+import { commitEdits, sidesOf } from "../../adapters/git/trees.ts";
+import type { BoxSpec } from "../../core/contracts/box.ts";
 import { limits } from "../../core/contracts/limits.ts";
+import { strictShell } from "../../core/formats/strict-shell.ts";
+import { testMaterial } from "../../core/judging/compare.ts";
 import { FEW } from "../../core/policy/change.ts";
-import { isTestFile } from "../../core/policy/paths.ts";
 import { readArtifact, saveArtifact } from "../../db/artifacts.ts";
-import { boxSpec, describeEnding, isMissingProgram } from "../box-spec.ts";
-import { gateCommand, shellCommand } from "../gate-command.ts";
+import { boxSpec, isMissingProgram } from "../box-spec.ts";
+import { commandOf, testsCommand } from "../gate-command.ts";
 import type { Ran } from "../output.ts";
-import { completeProof } from "../proof.ts";
 import { followCommand, keyOf, startCommand, troubleOf } from "./commands.ts";
 import type { Context, Handler } from "./handler.ts";
 import { restoreWork } from "./work.ts";
@@ -18,56 +16,17 @@ import { restoreWork } from "./work.ts";
 
 const INVENTORY_UNITS = 32 * 1024 * 1024;
 
-const specFor = ({ project, job }: Context, id: string, commit: string) => ({
+export const specFor = ({ project, job }: Context, id: string, commit: string): BoxSpec => ({
   ...boxSpec(project, job.pin.manifest, { id, baseBranch: job.pin.baseBranch, base: job.base, commit }),
   disposable: true,
 });
 
-const succeeded = ({ ending }: Ran): boolean => ending.end === "exited" && ending.code === 0;
-
-function verdictOf(ran: Ran, { command }: PlannedGate): Exclude<ResultOf<"gate">, BoxTrouble> {
-  const { ending, tail } = ran;
-  if (succeeded(ran)) return { end: "ran", status: "passed", detail: "" };
-  const why = `${describeEnding(ending)}.\n${tail}`.trim();
-  if (ending.end === "setup_failed") return { end: "setup_failed", status: "failed", detail: why };
-  if (isMissingProgram(ending))
-    return { end: "ran", status: "missing_program", detail: `"${command}" could not be run: ${why}` };
-  return {
-    end: "ran",
-    status: "failed",
-    detail: why,
-    ...("outOfMemory" in ending && { outOfMemory: ending.outOfMemory }),
-  };
-}
-
-export const gate: Handler<"gate"> = {
-  run(context, { box, commit, gate, learns }) {
-    const spec = specFor(context, box, commit);
-    const learning = learns && spec.network ? { network: { ...spec.network, learn: true } } : {};
-    return startCommand(
-      context,
-      { ...spec, ...learning },
-      gateCommand(keyOf(context), gate.command, gate.timeoutMs),
-    );
-  },
-
-  async follow(context, { box, gate, proves, learns }, watch) {
-    const ran = await followCommand(context, box, watch);
-    if (watch.ending.aborted) return null;
-    const trouble = troubleOf(ran);
-    if (trouble) return trouble;
-    if (proves && (succeeded(ran) || !gate.blocking))
-      await completeProof(context, learns ? box : null, proves);
-    const blocked =
-      context.project.network === "restricted" ? (await context.box.traffic?.(box))?.blocked : undefined;
-    return { ...verdictOf(ran, gate), ...(blocked?.length && { blockedHosts: blocked.slice(0, FEW) }) };
-  },
-};
+export const succeeded = ({ ending }: Ran): boolean => ending.end === "exited" && ending.code === 0;
 
 export const inventory: Handler<"inventory"> = {
   run(context, { box, of, command }) {
     const spec = specFor(context, box, context.job[of]);
-    return startCommand(context, spec, shellCommand(keyOf(context), command, limits.gateMs, false));
+    return startCommand(context, spec, commandOf(keyOf(context), strictShell(command), limits.gateMs));
   },
 
   async follow(context, { box, of }, watch) {
@@ -96,22 +55,18 @@ export const inventory: Handler<"inventory"> = {
   },
 };
 
-/** Takes pairs: whether a gate is a `test` gate, and its command. */
-const PROBE =
-  'while [ $# -gt 0 ]; do sh -ec "$2" || { status=$?; [ "$1" = false ] || exit $status; }; shift 2; done';
-
 /** Runs the gates on the base with only the changed test files put in. Only a `test` gate's failure counts. */
 export const probe: Handler<"probe"> = {
   async run(context, { box, gates }) {
     const { mirror, job } = context;
     await restoreWork(context);
-    const files = await changedFiles(mirror, job.base, job.head);
-    const tests = files.filter(({ path, deleted }) => !deleted && isTestFile(path)).map(({ path }) => path);
-    const commit = await transplant(mirror, job.base, job.head, tests);
-    const timeoutMs = gates.reduce((sum, gate) => sum + gate.timeoutMs, 0);
-    const command = shellCommand(keyOf(context), PROBE, timeoutMs);
-    command.argv.push("sh", ...gates.flatMap((gate) => [String(gate.floor), gate.command]));
-    return startCommand(context, specFor(context, box, commit), command);
+    const sides = await sidesOf(mirror, job.base, job.head);
+    const tests = await testMaterial(sides, sides.base.differences(sides.head));
+    const edits = new Map(
+      tests.flatMap((path) => sides.head.entries.get(path) ?? []).map((it) => [it.path, it]),
+    );
+    const commit = await commitEdits(mirror, job.base, edits, "The changed tests alone");
+    return startCommand(context, specFor(context, box, commit), testsCommand(keyOf(context), gates));
   },
 
   async follow(context, { box }, watch) {

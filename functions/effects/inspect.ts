@@ -1,28 +1,13 @@
-import { createHash } from "node:crypto";
-import { changedFiles, eachChangedLine, eachPatchLine, pathsEverAdded } from "../../adapters/git/diffs.ts";
-import { filteredPaths } from "../../adapters/git/index-file.ts";
-import { type ChangedFile, FEW, reachOf } from "../../core/policy/change.ts";
-import { lineRedactor, redact, secretIn } from "../../core/policy/secrets.ts";
+import { changedFiles, eachChangedLine } from "../../adapters/git/diffs.ts";
+import { commitEdits, sidesOf } from "../../adapters/git/trees.ts";
+import { compare, type Edits } from "../../core/judging/compare.ts";
+import { extentOf, few } from "../../core/policy/change.ts";
+import { redact } from "../../core/policy/secrets.ts";
 import { suppressionIn } from "../../core/policy/suppressions.ts";
-import { saveArtifact } from "../../db/artifacts.ts";
 import { type Context, type Handler, knownSecrets } from "./handler.ts";
-import { restoreWork } from "./work.ts";
-
-const DIFF_UNITS = 5 * 1024 * 1024;
-
-const fingerprint = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 8);
-
-async function saveDiff({ db, mirror, job }: Context, secrets: string[]): Promise<void> {
-  const redactLine = lineRedactor(secrets);
-  let diff = "";
-  let cutLines = 0;
-  await eachPatchLine(mirror, job.base, job.head, (line) => {
-    if (diff.length < DIFF_UNITS) diff += `${redactLine(line)}\n`;
-    else cutLines++;
-  });
-  if (cutLines > 0) diff += `[… ${cutLines} more lines of the diff were cut]\n`;
-  await saveArtifact(db, job.id, "diff", Buffer.from(diff));
-}
+import { addedSecrets, fingerprint } from "./secret-scan.ts";
+import { opaqueFiles, saveDiff } from "./shown-diff.ts";
+import { keepWork, restoreWork } from "./work.ts";
 
 async function addedSuppressions({ mirror, job }: Context): Promise<string[]> {
   // A line that only moved, or was only indented, adds nothing.
@@ -37,60 +22,55 @@ async function addedSuppressions({ mirror, job }: Context): Promise<string[]> {
     });
   });
   const added = [...balance.values()].filter(({ count }) => count > 0);
-  return [...new Set(added.map(({ finding }) => finding))].slice(0, FEW);
+  return [...new Set(added.map(({ finding }) => finding))];
 }
 
-/** Each finding carries a fingerprint, so that letting one through never lets a different one through. */
-async function addedSecrets(
-  { mirror, job }: Context,
-  secrets: string[],
-  files: ChangedFile[],
-): Promise<string[]> {
-  const found = new Set<string>();
-  // The history shows what a later commit removed. Only the net diff shows what a merge commit added.
-  for (const of of ["history", "net"] as const) {
-    await eachChangedLine(mirror, { base: job.base, head: job.head, of }, ({ path, added, text }) => {
-      const kind = added && secretIn(text, secrets);
-      if (kind) found.add(`${kind} in ${path} (${fingerprint(text)})`);
-    });
-  }
-  // Boxes apply no filter, so a file that git-crypt should hide would be pushed in the clear.
-  const written = files.filter(({ deleted }) => !deleted).map(({ path }) => path);
-  for (const { path, filter } of await filteredPaths(mirror.dir, job.base, written)) {
-    found.add(`${path}, which is not stored through its ${filter} filter`);
-  }
-  for (const path of await pathsEverAdded(mirror, job.base, job.head)) {
-    const kind = secretIn(path, secrets);
-    if (kind) found.add(`${kind} in a file's name (${fingerprint(path)})`);
-  }
-  const all = [...found].sort();
-  const rest = all.slice(FEW);
-  return rest.length === 0
-    ? all
-    : [...all.slice(0, FEW), `${rest.length} more (${fingerprint(rest.join())})`];
+async function withBaseTests(context: Context, undo: Edits): Promise<string> {
+  const commit = await commitEdits(
+    context.mirror,
+    context.job.head,
+    undo,
+    "The new code with the base's tests",
+  );
+  await keepWork(context, commit);
+  return commit;
 }
 
 export const inspect: Handler<"inspect"> = {
   async run(context) {
-    const { mirror, job } = context;
+    const { mirror, job, project } = context;
     await restoreWork(context);
-    const known = await knownSecrets(context);
-    const files = await changedFiles(mirror, job.base, job.head);
-    const [suppressions, secrets] = await Promise.all([
+    const [known, files, sides] = await Promise.all([
+      knownSecrets(context),
+      changedFiles(mirror, job.base, job.head),
+      sidesOf(mirror, job.base, job.head),
+    ]);
+    const [suppressions, secrets, hidden, opaque, judged] = await Promise.all([
       addedSuppressions(context),
       addedSecrets(context, known, files),
       saveDiff(context, known),
+      opaqueFiles(context, sides, files),
+      compare(sides, job.pin.manifest, project.dockerfile),
     ]);
-    const reach = reachOf(job.pin.manifest, files);
-    const shown = (lines: string[]): string[] => lines.map((line) => redact(line, known));
+    const extent = extentOf(job.pin.manifest, files);
+    const redacted = (lines: string[]): string[] => lines.map((line) => redact(line, known));
+    const shown = (lines: string[]): string[] => redacted(few(lines));
     return {
-      ...reach,
+      ...extent,
       base: job.base,
       commit: job.head,
-      outsideComponents: shown(reach.outsideComponents),
-      protectedPaths: shown(reach.protectedPaths),
+      outsideComponents: shown(extent.outsideComponents),
+      protectedPaths: shown(judged.protectedPaths),
+      gateFiles: shown(judged.gateFiles),
+      ruleFiles: shown(judged.ruleFiles),
+      deletedTests: shown(judged.deletedTests),
+      changedTests: judged.writtenTests.length,
+      withheld: shown([...opaque, ...hidden]),
       suppressions: shown(suppressions),
-      secrets: shown(secrets),
+      secrets: redacted(secrets),
+      ...(judged.undo.size > 0 && {
+        baseTests: { commit: await withBaseTests(context, judged.undo), altered: shown(judged.alteredTests) },
+      }),
     };
   },
 };

@@ -1,3 +1,4 @@
+import type { ResultOf } from "../../core/contracts/effect.ts";
 import type { Job } from "../../core/contracts/job.ts";
 import { manifestPath } from "../../core/contracts/manifest.ts";
 import { parseTicket } from "../../core/formats/ticket.ts";
@@ -5,7 +6,15 @@ import { pinTicket } from "../../db/jobs.ts";
 import { isManifestProblem, readBase } from "../base-branch.ts";
 import { trustedTicket } from "../issues/trusted-ticket.ts";
 import { unprovenKey } from "../proof.ts";
-import type { Handler } from "./handler.ts";
+import type { Context, Handler } from "./handler.ts";
+
+/** A job changes its base branch unasked only before it has any work, and never because that branch is gone. */
+async function otherBase({ job, mirror }: Context<Job>, branch: string): Promise<ResultOf<"pin"> | null> {
+  if (!job.pin || job.merged || job.pin.baseBranch === branch) return null;
+  if (job.otherBase?.accepted && job.otherBase.to === branch) return null;
+  const gone = !(await mirror.branches()).has(job.pin.baseBranch);
+  return gone || job.head !== job.base ? { end: "other_base", branch, gone } : null;
+}
 
 export const pin: Handler<"pin", Job> = {
   async run(context) {
@@ -18,6 +27,8 @@ export const pin: Handler<"pin", Job> = {
 
     try {
       const { pin, base } = await readBase(context);
+      const other = await otherBase(context, pin.baseBranch);
+      if (other) return other;
       return {
         end: "pinned",
         pin,

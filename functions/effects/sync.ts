@@ -1,6 +1,8 @@
-import type { ForgeView } from "../../core/contracts/evidence.ts";
+import { isDeepStrictEqual } from "node:util";
 import { branchOf } from "../../core/contracts/job.ts";
+import type { Manifest } from "../../core/contracts/manifest.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
+import { loadManifest } from "../../core/formats/manifest.ts";
 import { isManifestProblem, manifestAt, missingBranch } from "../base-branch.ts";
 import { type CaughtUp, takeInBase, takeInBranch } from "./catch-up.ts";
 import type { Context, Handler } from "./handler.ts";
@@ -8,17 +10,49 @@ import { readChecks, unheard } from "./pull-signals.ts";
 import { readPull } from "./pull-state.ts";
 import { keepWork } from "./work.ts";
 
-async function policyAt(context: Context, tip: string): Promise<ForgeView["policyNow"]> {
+/** What decides how a change is judged. A job takes these from the base that it has merged in. */
+const judgingKeys = [
+  "setup",
+  "after_checkout",
+  "validate",
+  "components",
+  "test_inventory",
+  "require_failing_test",
+  "protected_paths",
+  "docs",
+  "review_mode",
+  "max_diff_lines",
+  "max_touched_components",
+] as const;
+
+/** Null if it cannot be read. */
+async function rulesAt(context: Context, commit: string): Promise<Manifest | null> {
   try {
     // A base branch without a manifest of its own goes by the default branch's.
     const fallback = async (): Promise<string> =>
-      (await context.mirror.branches()).get((await context.forge.defaultBranch()) ?? "") ?? tip;
-    const loaded = (await manifestAt(context, tip)) ?? (await manifestAt(context, await fallback()));
-    return loaded?.manifest.merge_policy ?? "human";
+      (await context.mirror.branches()).get((await context.forge.defaultBranch()) ?? "") ?? commit;
+    const loaded = (await manifestAt(context, commit)) ?? (await manifestAt(context, await fallback()));
+    return (loaded ?? loadManifest("")).manifest;
   } catch (error) {
-    if (isManifestProblem(error)) return "unreadable";
+    if (isManifestProblem(error)) return null;
     throw error;
   }
+}
+
+/** The base's rules, if they are not those that the job's evidence was gathered under. */
+async function newRules(
+  context: Context,
+  base: string,
+  baseTip: string,
+): Promise<Partial<Manifest> | undefined> {
+  const { pin, change } = context.job;
+  const manifest = base === baseTip ? await rulesAt(context, base) : null;
+  const changed = judgingKeys.filter(
+    (key) => manifest && !isDeepStrictEqual(manifest[key], pin.manifest[key]),
+  );
+  // A stored change without `withheld` was inspected by a version that knew fewer conditions.
+  if (changed.length === 0 && (!change || change.withheld)) return;
+  return Object.fromEntries(changed.map((key) => [key, manifest?.[key]]));
 }
 
 async function refuseOldHistory({ mirror, job }: Context, head: string, baseTip: string): Promise<void> {
@@ -57,7 +91,10 @@ export const sync: Handler<"sync"> = {
     const checks = await readChecks(context, head, branchTip === head);
     const said = job.pull && (await context.forge.site?.discussion(job.pull.number));
     const changesRequestedBy = pull.state === "open" ? pull.changesRequestedBy : [];
-    const policyNow = job.pin.manifest.merge_policy === "auto" ? await policyAt(context, baseTip) : "human";
+    const policyNow =
+      job.pin.manifest.merge_policy === "auto"
+        ? ((await rulesAt(context, baseTip))?.merge_policy ?? "unreadable")
+        : "human";
     return {
       end: "synced",
       base,
@@ -71,6 +108,7 @@ export const sync: Handler<"sync"> = {
         changesRequestedBy,
         approvedBy: said?.approvedBy,
       },
+      rules: await newRules(context, base, baseTip),
       feedback: said ? await unheard(context, said.feedback) : undefined,
     };
   },

@@ -1,41 +1,68 @@
 import { sourceOf } from "../../adapters/git/bundles.ts";
 import type { ProjectPorts } from "../../adapters/project-ports.ts";
+import type { Ending } from "../../core/contracts/box.ts";
 import type { Check } from "../../core/contracts/check.ts";
 import type { Pin } from "../../core/contracts/effect.ts";
+import type { PlannedGate } from "../../core/contracts/evidence.ts";
 import { gatesFor } from "../../core/policy/floor.ts";
 import { remedyFor } from "../../core/policy/proof-remedies.ts";
+import { objectionTo, type Report, resultsOf } from "../../core/policy/test-reports.ts";
 import { boxSpec, describeEnding, withCredentials } from "../box-spec.ts";
 import { knownSecrets } from "../effects/handler.ts";
 import { gateCommand } from "../gate-command.ts";
+import { readReport } from "../gate-report.ts";
 import { readOutput } from "../output.ts";
 import type { Services } from "../services.ts";
 import type { Reporter } from "./progress.ts";
 
+/** For a step whose command exited with 0. */
+function passedCheck({ name, blocking }: Omit<PlannedGate, "floor">, report?: Report | Ending): Check {
+  const objection = report && ("end" in report ? describeEnding(report) : objectionTo(report));
+  if (!objection) {
+    const tests =
+      report && "cases" in report ? ` Its report has ${resultsOf(report.cases).ran} tests that ran.` : "";
+    return { name, status: "ok", message: `It passes on the base.${tests}` };
+  }
+  return {
+    name,
+    status: blocking ? "failed" : "warning",
+    message: `It exited with status 0, but ${objection}.`,
+    remedy: "Have the command write JUnit XML to the path that its report names, with every test passing.",
+  };
+}
+
 /** Runs a manifest's `setup` and all its gates on the base, in one box. */
 export async function* prove(
   services: Services,
-  { project, box, mirror }: ProjectPorts,
+  ports: ProjectPorts,
   { pin: { manifest, baseBranch }, base }: { pin: Pin; base: string },
   id: string,
   progress: Reporter,
 ): AsyncGenerator<Check> {
+  const { project, box, mirror } = ports;
   const spec = boxSpec(project, manifest, { id, baseBranch, base, commit: base });
   const gates = gatesFor(manifest, Object.keys(manifest.components));
-  const steps = [
+  const steps: Omit<PlannedGate, "floor">[] = [
     { name: "setup", command: "true", timeoutMs: 60_000, blocking: true },
     ...gates.map((gate) => ({ ...gate, name: `gate ${gate.name}` })),
   ];
   try {
-    for (const [index, { name, command, timeoutMs, blocking }] of steps.entries()) {
+    for (const [index, step] of steps.entries()) {
+      const { name, command, blocking } = step;
+      const [key, { signal }] = [String(index), new AbortController()];
       progress.doing(index === 0 ? "Preparing a box and running setup" : `Running the ${name}: ${command}`);
-      const gate = gateCommand(String(index), command, timeoutMs);
+      const gate = gateCommand(key, step);
       await box.start(spec, await withCredentials(services.vault, project, gate, "gate"), sourceOf(mirror));
-      const output = box.follow(id, String(index), new AbortController().signal);
-      const { ending, tail } = await readOutput(output, await knownSecrets(services), {
+      const output = box.follow(id, key, signal);
+      const secrets = await knownSecrets(services);
+      const { ending, tail } = await readOutput(output, secrets, {
         line: (_, line) => progress.printed(line),
       });
       if (ending.end === "exited" && ending.code === 0) {
-        yield { name, status: "ok", message: "It passes on the base." };
+        yield passedCheck(
+          step,
+          step.report && (await readReport(ports, { spec, key, signal }, step.report, secrets)),
+        );
         continue;
       }
       const cause = ending.end === "box_failed" ? ending.message : describeEnding(ending);

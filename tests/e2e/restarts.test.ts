@@ -8,7 +8,7 @@ import { Mirror } from "../../adapters/git/mirror.ts";
 import { defaultProjectSettings } from "../../core/contracts/project.ts";
 import { loadManifest } from "../../core/formats/manifest.ts";
 import { boxSpec } from "../../functions/box-spec.ts";
-import { shellCommand } from "../../functions/gate-command.ts";
+import { gateCommand } from "../../functions/gate-command.ts";
 import { readOutput } from "../../functions/output.ts";
 import { startSandbox } from "../../sandbox/server.ts";
 import { onBothEngines } from "../support/factory.ts";
@@ -93,7 +93,7 @@ onBothEngines(
       const spec = boxSpec({ ...defaultProjectSettings, name: shop.name }, loadManifest("").manifest, at);
       await box.start(
         spec,
-        shellCommand("1", "true", 60_000),
+        gateCommand("1", { command: "true", timeoutMs: 60_000 }),
         sourceOf(new Mirror(join(shop.repo.path, ".git"))),
       );
       await readOutput(box.follow(spec.id, "1", new AbortController().signal), [], {});

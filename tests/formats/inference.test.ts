@@ -149,9 +149,41 @@ const projects = [
   ],
 ];
 
+const reportOptions = / --junitxml=\S+|NODE_OPTIONS="[^"]+" |(?: --)? --reporter.*/;
+
+const script = (test) => ({ "package.json": JSON.stringify({ scripts: { test } }) });
+const vitestReport = "--reporter=default --reporter=junit --outputFile.junit=.git/junit.xml";
+
+test.each([
+  [script("tsc && vitest run"), `npm test -- ${vitestReport}`, ".git/junit.xml"],
+  [{ ...script("vitest"), "pnpm-lock.yaml": "" }, `pnpm test ${vitestReport}`, ".git/junit.xml"],
+  [
+    script("c8 mocha"),
+    "npm test -- --reporter xunit --reporter-option output=.git/junit.xml",
+    ".git/junit.xml",
+  ],
+  [
+    script("node --test test/"),
+    expect.stringMatching(/^NODE_OPTIONS=".*=junit .*" npm test$/),
+    ".git/junit.xml",
+  ],
+  [
+    { "api/pyproject.toml": "", "api/test_a.py": "" },
+    "cd api && .venv/bin/python -m pytest --junitxml=../.git/junit.xml",
+    ".git/junit.xml",
+  ],
+  [{ "api/pom.xml": "" }, "cd api && mvn --batch-mode test", "api/**/target/surefire-reports"],
+  [script("jest"), "npm test", undefined],
+  [script("vitest run && tsd"), "npm test", undefined],
+  [script("mocha --reporter dot"), "npm test", undefined],
+])("a report is proposed where the runner has one built in: %j", (files, command, report) => {
+  const gate = loadManifest(infer(files).text).manifest.validate.test;
+  expect([gate.command, gate.report?.[0]]).toEqual([command, report]);
+});
+
 test.each(projects)("%s is inferred, however its files were saved", (_, files, commands) => {
   const draft = infer(files);
-  expect(commandsOf(draft)).toEqual(commands);
+  expect(commandsOf(draft).map((it) => it.replace(reportOptions, ""))).toEqual(commands);
   expect(infer(files, "default image", (text) => `\uFEFF${text.replaceAll("\n", "\r\n")}`)).toEqual(draft);
 });
 

@@ -46,6 +46,10 @@ const components = {
     find: () => process.env.NGINX_BIN || findProgram("nginx"),
     remedy: "install nginx, or set NGINX_BIN",
   },
+  pytest: {
+    find: () => findProgram("pytest-3", "pytest"),
+    remedy: "install pytest",
+  },
   chromium: {
     find: () => process.env.CHROMIUM_BIN || findProgram("chromium", "chromium-browser", "google-chrome"),
     remedy: "install Chromium, or set CHROMIUM_BIN",

@@ -3,6 +3,7 @@ import type { JobDetail } from "../../../core/contracts/views.ts";
 import { LogText } from "../log/log-text.tsx";
 import { Bullets, Prose, Section } from "../ui/text.tsx";
 import { Checklist } from "./checklist.tsx";
+import { counted } from "./counted.ts";
 import type { JobRef } from "./job-ref.ts";
 import { LogButton } from "./log-button.tsx";
 
@@ -18,14 +19,20 @@ export function Gates({ job: { gates, gateRemarks }, of }: { job: JobDetail; of:
   return (
     <Section id="gates" title="Gates">
       <Checklist
-        items={gates.map(({ name, passed, blocking, key }) => ({
+        items={gates.map(({ name, passed, blocking, key, why, testsRan, failedTests = [] }) => ({
           mark: passed ? "ok" : "failed",
           name: blocking ? name : `${name} (does not block)`,
+          detail: [why, testsRan !== undefined && `${counted(testsRan, "test")} ran.`]
+            .filter(Boolean)
+            .join(" "),
           extra: <LogButton step={key} name={name} />,
           below: !passed && (
-            <div className="overflow-hidden rounded-md border bg-sunken">
-              <LogText key={key} log={{ ...of, key }} label={`Output of ${name}`} className="max-h-64" />
-            </div>
+            <>
+              {failedTests.length > 0 && <Bullets items={failedTests.map((test) => `Failed: ${test}`)} />}
+              <div className="overflow-hidden rounded-md border bg-sunken">
+                <LogText key={key} log={{ ...of, key }} label={`Output of ${name}`} className="max-h-64" />
+              </div>
+            </>
           ),
         }))}
       />

@@ -1,4 +1,5 @@
 import parseDiff from "parse-diff";
+import { spelledOut } from "../../../core/formats/text.ts";
 
 const MOST_LINE_UNITS = 2000;
 
@@ -8,8 +9,8 @@ export interface Row {
   after?: number;
   /** As it is shown, and without its sign. */
   text: string;
-  /** How much was cut from its end. */
-  cutUnits: number;
+  /** The end of a long line, which is shown on request. */
+  rest: string;
 }
 
 export interface DiffFile {
@@ -21,9 +22,9 @@ export interface DiffFile {
   rows: Row[];
 }
 
-const shown = (line: string): Pick<Row, "text" | "cutUnits"> => ({
+const shown = (line: string): Pick<Row, "text" | "rest"> => ({
   text: spelledOut(line.slice(0, MOST_LINE_UNITS)),
-  cutUnits: Math.max(0, line.length - MOST_LINE_UNITS),
+  rest: line.slice(MOST_LINE_UNITS),
 });
 
 function rowOf(change: parseDiff.Change): Row {
@@ -57,14 +58,4 @@ export function parseChange(diff: string): { files: DiffFile[]; cutLines: number
     ]),
   }));
   return { files, cutLines: Number(cutLines) };
-}
-
-/** A reviewer has to see a character that hides or reorders code, so it is spelled out and not dropped. */
-function spelledOut(text: string): string {
-  return text
-    .replace(/\r$/, "")
-    .replace(
-      /(?!\t)[\p{Cc}\p{Bidi_Control}]/gu,
-      (it) => `‹U+${it.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}›`,
-    );
 }

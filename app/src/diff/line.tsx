@@ -1,4 +1,5 @@
-import { memo, type ReactNode } from "react";
+import { memo, type ReactNode, useState } from "react";
+import { spelledOut } from "../../../core/formats/text.ts";
 import type { Row } from "./files.ts";
 import type { Token, TokenKind } from "./tokens.ts";
 
@@ -40,6 +41,24 @@ function coloured(text: string, tokens: Token[]): ReactNode[] {
   return [...pieces, text.slice(end)];
 }
 
+function Rest({ text }: { text: string }): ReactNode {
+  const [shown, setShown] = useState(false);
+  if (shown) return spelledOut(text);
+  return (
+    <button
+      type="button"
+      className="ml-2 indent-0 text-warn italic underline"
+      onClick={(event) => {
+        // The file takes a click on any other button for the start of a comment.
+        event.stopPropagation();
+        setShown(true);
+      }}
+    >
+      Show {text.length} more characters
+    </button>
+  );
+}
+
 interface Props {
   row: Row;
   index: number;
@@ -51,7 +70,7 @@ interface Props {
 
 /** Its clicks and keys are handled by the file, which finds it by `data-row`. */
 export const Line = memo(function Line({ row, index, tokens = [], label, tabStop }: Props): ReactNode {
-  const { kind, before, after, text, cutUnits } = row;
+  const { kind, before, after, text, rest } = row;
   const numbers = (
     <>
       {/* Drawn and not text, since the button is named after one number only. */}
@@ -76,7 +95,7 @@ export const Line = memo(function Line({ row, index, tokens = [], label, tabStop
       <code className="min-w-0 grow whitespace-pre-wrap pr-2 pl-6 -indent-3.5 [tab-size:4]">
         <span className="inline-block w-3.5 select-none indent-0 text-muted">{looks[kind].sign}</span>
         {coloured(text, tokens)}
-        {cutUnits > 0 && <i className="text-warn"> … {cutUnits} more characters are in the download</i>}
+        {rest && <Rest text={rest} />}
       </code>
     </div>
   );

@@ -1,6 +1,7 @@
 import type { BoxTrouble } from "../../contracts/effect.ts";
 import type { Change, PlannedGate, Validation } from "../../contracts/evidence.ts";
 import type { PinnedJob } from "../../contracts/job.ts";
+import { gatesForBaseline, gatesForBaseTests } from "../../policy/base-tests.ts";
 import { overLimit } from "../../policy/budget.ts";
 import { gatesFor } from "../../policy/floor.ts";
 import { evidenceOf } from "../../policy/merge-conditions.ts";
@@ -9,6 +10,27 @@ import { assign, overBudget } from "../passes.ts";
 import { onRed, ranAgain } from "../red-gates.ts";
 import { boxId, type Decision, type Stage, stuck, type Verdict } from "../stage.ts";
 import { belowFloor } from "./floor.ts";
+
+/** The base's say on a green change: its tests on the new code, and then the list of its tests. */
+function baseEvidence(
+  job: PinnedJob,
+  found: Validation,
+  { baseTests }: Change,
+  gates: PlannedGate[],
+): Decision | null {
+  const rerun = baseTests && firstUnrun(gatesForBaseTests(gates), found.withBaseTests ?? []);
+  if (rerun) {
+    const [name, box] = [
+      `gate with the base's tests: ${rerun.name}`,
+      boxId(job, `${found.round}-base-tests`),
+    ];
+    return { do: { kind: "gate", name, box, commit: baseTests.commit, gate: rerun, of: "base_tests" } };
+  }
+  const gate = firstUnrun(gatesForBaseline(gates), found.baseline ?? []);
+  if (!gate) return null;
+  const [name, box] = [`list the base's tests: ${gate.name}`, boxId(job, `${found.round}-baseline`)];
+  return { do: { kind: "gate", name, box, commit: job.base, gate, of: "baseline" } };
+}
 
 /** Evidence that the tests still test something. It never blocks a job, only an automatic merge. */
 function testEvidence(
@@ -77,19 +99,28 @@ export const validate: Stage = {
       job.attempts.suppressionRepair++;
       return assign(job, { role: "repair", reason: "suppressions", findings: change.suppressions });
     }
-    return testEvidence(job, found, change, gates) ?? { go: "review" };
+    return (
+      baseEvidence(job, found, change, gates) ?? testEvidence(job, found, change, gates) ?? { go: "review" }
+    );
   },
   results: {
     inspect(job, change) {
       job.change = change;
     },
-    gate(job, result, effect) {
+    gate(job, given, effect) {
+      // A base that cannot be set up vouches for nothing. That is no reason to stop the change that mends it.
+      const isMute = given.end === "base_red" && (effect.of === "base_tests" || effect.of === "baseline");
+      const result = isMute
+        ? ({ end: "setup_failed", status: "failed", detail: given.reason } as const)
+        : given;
       if (!("status" in result)) return onTrouble(job, result);
       const found = job.validation;
       const runs = runsOf(job, result, effect, gatesFor(job.pin.manifest, job.change?.components ?? []));
       if (!found) return;
       if (effect.of === "again") ranAgain(job, found, runs);
       else if (effect.of === "base") found.onBase = [...(found.onBase ?? []), ...runs];
+      else if (effect.of === "base_tests") found.withBaseTests = [...(found.withBaseTests ?? []), ...runs];
+      else if (effect.of === "baseline") found.baseline = [...(found.baseline ?? []), ...runs];
       else found.gates.push(...runs);
     },
     inventory(job, result, { of }) {

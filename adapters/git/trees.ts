@@ -1,0 +1,63 @@
+import type { Edits, Sides } from "../../core/judging/compare.ts";
+import { type Entry, type ReadBlobs, Snapshot } from "../../core/judging/snapshot.ts";
+import { withIndex } from "./index-file.ts";
+import type { Mirror } from "./mirror.ts";
+import { git, gitBytes, gitOrNull } from "./run.ts";
+
+async function entriesOf(dir: string, commit: string): Promise<Entry[]> {
+  const listing = await git(dir, ["ls-tree", "-r", "-l", "-z", commit]);
+  return [...listing.matchAll(/(\d+) \w+ (\w+) +([\d-]+)\t([^\0]+)\0/g)].map(
+    ([, mode = "", id = "", size, path = ""]) => ({ path, mode, id, bytes: Number(size) || 0 }),
+  );
+}
+
+/** Reads each blob once, and many with one process. */
+function blobReader(dir: string): ReadBlobs {
+  const texts = new Map<string, string>();
+  return async (ids) => {
+    const unread = [...new Set(ids)].filter((id) => !texts.has(id));
+    const input = unread.map((id) => `${id}\n`).join("");
+    let rest = input
+      ? await gitBytes(dir, ["cat-file", "--batch=%(objectsize)"], { input })
+      : Buffer.alloc(0);
+    for (const id of unread) {
+      const start = rest.indexOf("\n") + 1;
+      const end = start + Number(rest.toString("utf8", 0, start));
+      if (Number.isNaN(end)) throw new Error(`The mirror lacks the object ${id}.`);
+      texts.set(id, rest.toString("utf8", start, end));
+      rest = rest.subarray(end + 1);
+    }
+    return ids.map((id) => texts.get(id) ?? "");
+  };
+}
+
+export async function sidesOf({ dir }: Mirror, base: string, head: string): Promise<Sides> {
+  const read = blobReader(dir);
+  const snapshot = async (commit: string): Promise<Snapshot> =>
+    Snapshot.of(await entriesOf(dir, commit), read);
+  const [before, after] = await Promise.all([snapshot(base), snapshot(head)]);
+  return {
+    base: before,
+    head: after,
+    async mentioning(text) {
+      const found = (await gitOrNull(dir, ["grep", "-lzIF", "-e", text, base])) ?? "";
+      return found.split("\0").flatMap((name) => name.slice(base.length + 1) || []);
+    },
+  };
+}
+
+/** A commit on top of `parent` that differs from it by these edits. */
+export function commitEdits({ dir }: Mirror, parent: string, edits: Edits, message: string): Promise<string> {
+  return withIndex(dir, parent, async (env) => {
+    let input = "";
+    for (const [path, edit] of edits) {
+      const entry =
+        typeof edit === "string"
+          ? { mode: "100644", id: await git(dir, ["hash-object", "-w", "--stdin"], { input: edit }) }
+          : (edit ?? { mode: "0", id: "0".repeat(40) });
+      input += `${entry.mode} ${entry.id}\t${path}\0`;
+    }
+    await git(dir, ["update-index", "--add", "--replace", "-z", "--index-info"], { env, input });
+    return git(dir, ["commit-tree", await git(dir, ["write-tree"], { env }), "-p", parent, "-m", message]);
+  });
+}

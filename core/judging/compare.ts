@@ -1,0 +1,174 @@
+import type { Manifest } from "../contracts/manifest.ts";
+import { folderOf, resolvePath } from "../formats/rule-imports.ts";
+import { gatesFor } from "../policy/floor.ts";
+import { isProtected, isTestFile } from "../policy/paths.ts";
+import { Makefile } from "./makefile.ts";
+import { Reach } from "./reach.ts";
+import { ruleFiles } from "./rule-files.ts";
+import { isSettingsFile, type SettingsChange, settingsChange } from "./settings.ts";
+import { type Entry, nameOf, type Snapshot } from "./snapshot.ts";
+import {
+  holdsTests,
+  isData,
+  isTestItself,
+  isTestMaterial,
+  mayHoldInlineTests,
+  mayHoldTests,
+  splitInlineTests,
+} from "./test-files.ts";
+
+export interface Sides {
+  base: Snapshot;
+  head: Snapshot;
+  /** The files of the base that have this text in them. */
+  mentioning(text: string): Promise<string[]>;
+}
+
+/** What a path is to hold: what git has stored, a new text, or nothing. */
+export type Edits = Map<string, Entry | string | null>;
+
+export interface Comparison {
+  protectedPaths: string[];
+  gateFiles: string[];
+  ruleFiles: string[];
+  /** The base's tests, snapshots and fixtures that were changed or deleted. */
+  alteredTests: string[];
+  /** Test files that are gone, or have nothing left in them. */
+  deletedTests: string[];
+  /** Tests and their material, added or changed. */
+  writtenTests: string[];
+  /** These turn the head into the new code with the base's tests and settings. Empty if it has those already. */
+  undo: Edits;
+}
+
+/** Each costs a search of the base. */
+const MOST_DATA_FILES = 50;
+
+const union = (a?: Set<string>, b?: Set<string>): Set<string> => new Set([...(a ?? []), ...(b ?? [])]);
+const isBlank = (text: string): boolean =>
+  text.replace(/\/\*[\s\S]*?\*\/|^\s*(?:\/\/|#).*/gm, "").trim() === "";
+
+function commandsOf(manifest: Manifest): string[] {
+  const gates = gatesFor(manifest, Object.keys(manifest.components)).map(({ command }) => command);
+  return [...manifest.setup, ...manifest.after_checkout, ...gates, manifest.test_inventory ?? ""];
+}
+
+async function makefileChanged({ base, head }: Sides, path: string, goals: Set<string>): Promise<boolean> {
+  const [before, after] = await Promise.all(
+    [base, head].map(async (tree) => {
+      const makefile = new Makefile(await tree.text(path));
+      const exists = (name: string): boolean => {
+        const target = resolvePath(folderOf(path), name);
+        return tree.paths((it) => it === target || it.startsWith(`${target}/`)).length > 0;
+      };
+      const essence = makefile.essence(goals, exists);
+      return JSON.stringify([tree.files.has(path), goals.has("") && makefile.defaultGoal, essence]);
+    }),
+  );
+  return before !== after;
+}
+
+/** The changes to what the gates run, or how. */
+async function gateChanges(
+  sides: Sides,
+  changed: string[],
+  manifest: Manifest,
+  dockerfile: string | null,
+): Promise<Map<string, SettingsChange>> {
+  const { base, head } = sides;
+  const before = await Reach.of(base, commandsOf(manifest));
+  const after = await Reach.of(head, commandsOf(manifest));
+  const words = union(before.words, after.words);
+  const found = new Map<string, SettingsChange>();
+  for (const path of changed) {
+    if (!before.files.has(path) && !after.files.has(path) && path !== dockerfile) continue;
+    const scripts = union(before.scripts.get(path), after.scripts.get(path));
+    const change = settingsChange(path, await base.text(path), await head.text(path), { scripts, words });
+    if (change) found.set(path, change);
+  }
+  for (const path of new Set([...before.goals.keys(), ...after.goals.keys()])) {
+    const goals = union(before.goals.get(path), after.goals.get(path));
+    if (await makefileChanged(sides, path, goals)) found.set(path, { keys: [] });
+  }
+  return found;
+}
+
+/** The changed files that are tests or serve them. For one that the base has, its version there decides. */
+export async function testMaterial({ base, head, mentioning }: Sides, changed: string[]): Promise<string[]> {
+  const found = changed.filter(isTestMaterial);
+  const others = changed.filter((path) => !isTestMaterial(path));
+  await Promise.all([base, head].map((tree) => tree.texts(others.filter(mayHoldTests))));
+  for (const path of others.filter(mayHoldTests))
+    if (holdsTests(path, await (base.files.has(path) ? base : head).text(path))) found.push(path);
+  const data = others.filter((path) => isData(path) && !isSettingsFile(path) && base.files.has(path));
+  for (const path of data.slice(0, MOST_DATA_FILES)) {
+    // Data that only tests name is a fixture, wherever it lies.
+    const users = (await mentioning(nameOf(path))).filter((user) => !/\.(?:md|rst)$/.test(user));
+    const texts = await base.texts(users.filter((user) => !isTestMaterial(user)).slice(0, 3));
+    const strangers = users.filter((user) => !isTestMaterial(user));
+    if (users.length > 0 && strangers.every((user, index) => holdsTests(user, texts[index] ?? "")))
+      found.push(path);
+  }
+  return found.sort();
+}
+
+/** Puts a path back as the base has it: the file itself, and the link that leads to it. */
+function putBack({ base, head }: Sides, undo: Edits, path: string): void {
+  const stored = base.files.get(path)?.path ?? (head.entries.has(path) ? path : head.files.get(path)?.path);
+  for (const name of [path, stored ?? path]) {
+    const [before, after] = [base.entries.get(name), head.entries.get(name)];
+    if (before?.id !== after?.id || before?.mode !== after?.mode) undo.set(name, before ?? null);
+  }
+}
+
+/** What a change does to the tests, commands and rules that it is judged by. */
+export async function compare(
+  sides: Sides,
+  manifest: Manifest,
+  dockerfile: string | null,
+): Promise<Comparison> {
+  const { base, head } = sides;
+  const changed = base.differences(head);
+  const gates = await gateChanges(sides, changed, manifest, dockerfile);
+  const rules = union(await ruleFiles(base, manifest), await ruleFiles(head, manifest));
+  const tests = await testMaterial(sides, changed);
+  const alteredTests = tests.filter((path) => base.files.has(path));
+
+  const undo: Edits = new Map();
+  const isRedone = alteredTests.length > 0 || gates.size > 0;
+  // New tests alone can still act on the old ones, if there are any: they may share a process.
+  if (isRedone || base.paths(isTestFile).length > 0)
+    for (const path of tests) if (isRedone || !isData(path)) putBack(sides, undo, path);
+  for (const [path, { undone }] of gates) {
+    if (undone === undefined) putBack(sides, undo, path);
+    else undo.set(head.files.get(path)?.path ?? path, undone);
+  }
+  const sources = changed.filter(
+    (path) => mayHoldInlineTests(path) && head.files.has(path) && !tests.includes(path),
+  );
+  for (const [index, text] of (await base.texts(sources)).entries()) {
+    const [path = "", { tests: before }] = [sources[index], splitInlineTests(text)];
+    const after = before && splitInlineTests(await head.text(path));
+    if (!after || after.tests === before) continue;
+    alteredTests.push(path);
+    undo.set(head.files.get(path)?.path ?? path, `${after.source}\n${before}`);
+  }
+
+  const deletedTests: string[] = [];
+  for (const path of alteredTests.filter((it) => base.entries.has(it))) {
+    const [before, after] = [await base.text(path), await head.text(path)];
+    const isEmptied = isTestItself(path, before) && isBlank(after) && !isBlank(before);
+    if (isEmptied || (isTestFile(path) && !head.files.has(path))) deletedTests.push(path);
+  }
+  return {
+    protectedPaths: changed.filter((path) => isProtected(path, manifest.protected_paths)),
+    gateFiles: [...gates].map(([path, { keys }]) =>
+      keys.length > 0 ? `${path} (${keys.join(", ")})` : path,
+    ),
+    ruleFiles: changed.filter((path) => rules.has(path)),
+    alteredTests,
+    deletedTests,
+    writtenTests: tests.filter((path) => head.entries.has(path)),
+    undo,
+  };
+}

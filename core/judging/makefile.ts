@@ -1,0 +1,92 @@
+interface Rule {
+  targets: string[];
+  needs: string[];
+  recipe: string[];
+  text: string;
+}
+
+const variableUse = /\$[({]([\w.-]+)[)}]/g;
+const words = (text: string): string[] => text.split(/\s+/).filter(Boolean);
+
+/** Enough of make to tell which rules a gate can run. Where that is in doubt, they all count. */
+export class Makefile {
+  private readonly rules: Rule[] = [];
+  /** All that is no rule: variables, conditions and includes. */
+  private readonly rest: string[] = [];
+  private readonly variables = new Map([["MAKE", "make"]]);
+
+  constructor(text: string) {
+    let rule: Rule | null = null;
+    for (const line of text.replace(/\\\n/g, " ").split("\n")) {
+      if (/^\s*(?:#|$)/.test(line)) continue;
+      if (rule && line.startsWith("\t")) {
+        rule.recipe.push(line);
+        rule.text += `\n${line}`;
+        continue;
+      }
+      const [, name, value = ""] = /^(?:export |override )?\s*([\w.-]+)\s*[:?+!]{0,3}=(.*)/.exec(line) ?? [];
+      const [, targets, needs = "", recipe = ""] =
+        /^([^\s#=:][^#=:]*)::?(?!=)([^#;]*);?([^#]*)/.exec(line) ?? [];
+      if (name) this.variables.set(name, `${this.variables.get(name) ?? ""} ${value}`.trim());
+      if (!name && targets) {
+        const text = `${targets}:${needs};${recipe}`;
+        rule = { targets: words(targets), needs: words(needs), recipe: [recipe], text };
+        this.rules.push(rule);
+      } else this.rest.push(line);
+    }
+  }
+
+  /** Make's own functions and unknown variables become the shell's, so that they read as unknown there too. */
+  private expand(text: string): string {
+    let expanded = text;
+    for (let depth = 0; depth < 5 && expanded.length < 100_000; depth++)
+      expanded = expanded.replace(variableUse, (use, name) => this.variables.get(name) ?? use);
+    return expanded.replace(/\$\(shell /g, "$(").replaceAll("$$", "$");
+  }
+
+  get defaultGoal(): string {
+    const first = this.rules.flatMap(({ targets }) => targets).find((target) => !/^\.|%/.test(target));
+    return this.variables.get(".DEFAULT_GOAL") ?? first ?? "";
+  }
+
+  get includes(): string[] {
+    return this.rest.flatMap((line) => words(this.expand(/^\s*[-s]?include\s(.*)/.exec(line)?.[1] ?? "")));
+  }
+
+  /** The rules for these goals, with all that they need, and those for patterns and special targets. */
+  private rulesFor(goals: Set<string>): Rule[] {
+    const wanted = new Set(goals);
+    const isWanted = ({ targets }: Rule): boolean =>
+      !targets.includes(".PHONY") &&
+      targets.some((target) => wanted.has(target) || /^\.[A-Za-z]|[%$]/.test(target));
+    for (let size = -1; size !== wanted.size; ) {
+      size = wanted.size;
+      for (const { needs } of this.rules.filter(isWanted))
+        for (const need of words(this.expand(needs.join(" ")))) wanted.add(need);
+    }
+    return [...wanted].some((goal) => /[$*]/.test(goal)) ? this.rules : this.rules.filter(isWanted);
+  }
+
+  /** The goals, and the targets that they need. */
+  closure(goals: Set<string>): string[] {
+    return [...goals, ...this.rulesFor(goals).flatMap(({ needs }) => words(this.expand(needs.join(" "))))];
+  }
+
+  /** The shell commands that making these goals can run. */
+  scripts(goals: Set<string>): string[] {
+    const lines = this.rulesFor(goals).flatMap(({ recipe }) => recipe);
+    // A definition of several lines, and `$(shell …)`, run commands too.
+    const others = this.rest.filter((line) => line.startsWith("\t") || line.includes("$(shell "));
+    return [...lines, ...others].map((line) => this.expand(line).replace(/^[\s@+-]+/, ""));
+  }
+
+  /** All that bears on these goals. A file with the name of a target that is not phony keeps it from running. */
+  essence(goals: Set<string>, exists: (name: string) => boolean): unknown {
+    const rules = this.rulesFor(goals);
+    const phony = this.rules.flatMap(({ targets, needs }) => (targets.includes(".PHONY") ? needs : []));
+    const shadowed = rules
+      .flatMap(({ targets }) => targets)
+      .filter((target) => !phony.includes(target) && exists(target));
+    return [this.rest, rules.map(({ text }) => text), shadowed];
+  }
+}

@@ -1,0 +1,46 @@
+import { folderOf, resolvePath } from "../formats/rule-imports.ts";
+import type { Snapshot } from "./snapshot.ts";
+
+// What a script in another language than shell, or a tool's settings, brings in.
+
+const toolingFolder = /^(?:[^/]+\/)*?(?:\.[\w-]+|scripts?|tools?|tooling|ci|hack|config|build-aux)\//;
+const quoted = /"((?:[^"\\\n]|\\.){0,500})"|'((?:[^'\\\n]|\\.){0,500})'|`([^`\n]{0,500})`/g;
+const imported = /(?:\bfrom|\bimport\(?|\brequire(?:_relative)?\(?)\s*["'](\.\.?\/[^"'\n]+)["']/g;
+const pythonImport = /^\s*(?:from|import) \.?([\w.]+)/gm;
+/** A setting whose value names code that the tool runs, or more settings. */
+const loadingKey =
+  /(?:setup|teardown|preset|extends?|environment|reporters?|runner|sequencer|resolver|transform|require|import|plugins?)\w*["']?\s*[:=]\s*(\[[^\]]{0,2000}\]|\{[^}]{0,2000}\}|.{0,300})/gi;
+const endings = ["", ...".js .mjs .cjs .ts .mts .json .py .rb /index.js /index.ts".split(" ")];
+
+const stringsIn = (text: string): string[] =>
+  [...text.matchAll(quoted)].map(([, a, b, c]) => a ?? b ?? c ?? "");
+
+function locate(tree: Snapshot, from: string, written: string): string[] {
+  const path = resolvePath(folderOf(from), written.replace(/^<rootDir>\//, ""));
+  const candidates = [...endings.map((ending) => path + ending), path?.replace(/js$/, "ts") ?? ""];
+  return path ? candidates.filter((it) => tree.files.has(it)).slice(0, 1) : [];
+}
+
+/** A script also imports the code that it checks, so only imports that stay among the project's tools count. */
+export function filesLoadedBy(tree: Snapshot, path: string, text: string, isSettings: boolean): string[] {
+  const imports = path.endsWith(".py")
+    ? [...text.matchAll(pythonImport)].map(([, name = ""]) => `${name.replaceAll(".", "/")}.py`)
+    : [...text.matchAll(imported)].map(([, name = ""]) => name);
+  const isBeside = (other: string): boolean =>
+    isSettings && !path.endsWith(".py") && folderOf(other) === folderOf(path);
+  const named = isSettings
+    ? [...text.matchAll(loadingKey)].flatMap(([, value = ""]) => [...stringsIn(value), value.trim()])
+    : [];
+  return [
+    ...imports
+      .flatMap((name) => locate(tree, path, name))
+      .filter((it) => toolingFolder.test(it) || isBeside(it)),
+    ...named.filter((name) => /[./]/.test(name)).flatMap((name) => locate(tree, path, name)),
+  ];
+}
+
+/** The commands that a script may start: each line's strings, one after the other. */
+export const commandsStartedBy = (text: string): string[] =>
+  /child_process|subprocess|execa|\bzx\b|\bsystem\b|\bsession\.run\b|\bsh ["']/.test(text)
+    ? text.split("\n").flatMap((line) => (line.match(imported) ? [] : stringsIn(line).join(" ") || []))
+    : [];

@@ -1,0 +1,248 @@
+import picomatch from "picomatch";
+import { parse as parseToml, stringify as stringifyToml } from "smol-toml";
+import { nameOf } from "./snapshot.ts";
+
+/** Files, in any folder, that tools read without being told to. */
+const settingsFiles = {
+  "test runners":
+    "{vitest,vite,jest,playwright,cypress,karma,ava,wdio,web-test-runner}.{config,conf,workspace,projects}.* .mocharc* mocha.opts .taprc jasmine.{json,mjs} .nycrc* nyc.config.* .c8rc* node.config.json " +
+    "conftest.py {.,}pytest.{ini,toml} tox.{ini,toml} noxfile.py .coveragerc {site,user}customize.py *.pth " +
+    ".rspec .simplecov phpunit*.xml* nextest.toml junit-platform.properties testng.xml *.runsettings dart_test.yaml",
+  "linters and compilers":
+    "eslint.config.* .eslintrc* .eslintignore biome.json{,c} .oxlintrc* .prettierrc* prettier.config.* .prettierignore .stylelintrc* stylelint.config.* .stylelintignore xo.config.* {.,}knip.* " +
+    "{t,j}sconfig*.json .babelrc* babel.config.* .swcrc deno.json{,c} " +
+    "{.,}ruff.toml .flake8 {.,}pylintrc {.,}mypy.ini pyrightconfig.json ty.toml .isort.cfg .bandit " +
+    ".golangci.* staticcheck.conf {.,}clippy.toml {.,}rustfmt.toml .rubocop*.yml .standard.yml phpstan*.neon* psalm*.xml* {.,}phpcs.xml* " +
+    "checkstyle*.xml detekt*.yml .clang-tidy .swiftlint.yml .credo.exs analysis_options.yaml .shellcheckrc .yamllint* .markdownlint*",
+  "package managers":
+    ".npmrc .yarnrc* .pnpmfile.* pnpm-workspace.yaml bunfig.toml pip.{conf,ini} {uv,poetry,pdm}.toml go.work gradle.properties {gradle,maven}-wrapper.* {maven,jvm}.config",
+  "shared with a package's own details": "package.json composer.json pyproject.toml setup.cfg Cargo.toml",
+};
+
+/** Files that count once a gate runs their program. */
+export const programFiles: Record<string, string> = {
+  just: "{.,}[jJ]ustfile",
+  task: "[tT]askfile*.{yml,yaml}",
+  rake: "Rakefile *.rake",
+  gulp: "[gG]ulpfile.*",
+  grunt: "Gruntfile.*",
+  invoke: "tasks.py",
+  turbo: "turbo.json{,c}",
+  nx: "nx.json project.json",
+  lerna: "lerna.json",
+  "pre-commit": ".pre-commit-config.yaml",
+  bazel: ".bazelrc",
+  mvn: "pom.xml",
+  mvnw: "pom.xml",
+  gradle: "*.gradle{,.kts}",
+  gradlew: "*.gradle{,.kts}",
+  cmake: "CMakeLists.txt CMakePresets.json *.cmake",
+  meson: "meson.build",
+  dotnet: "*.{cs,fs}proj Directory.Build.* *.sln",
+};
+
+export const nameMatcher = (names: string): ((path: string) => boolean) => {
+  const fits = picomatch(names.split(" "), { dot: true });
+  return (path) => fits(nameOf(path));
+};
+
+const isNamedSettings = nameMatcher(Object.values(settingsFiles).join(" "));
+
+/** A program in node_modules/.bin comes before the machine's own of that name. */
+export const isSettingsFile = (path: string): boolean =>
+  isNamedSettings(path) ||
+  /(?:^|\/)(?:\.(?:cargo|bundle)\/config(?:\.toml)?$|node_modules\/\.bin\/)/.test(path);
+
+type Document = Record<string, unknown>;
+
+export const table = (value: unknown): Document =>
+  typeof value === "object" && value ? (value as Document) : {};
+
+/** What the gates were seen to use. */
+export interface Used {
+  /** The names of this file's scripts that they run. */
+  scripts: Set<string>;
+  /** Every word of their commands. */
+  words: Set<string>;
+}
+
+interface Format {
+  parse(text: string): unknown;
+  stringify(document: Document): string;
+  /** The keys that bear on the gates, as paths. */
+  keys(document: Document, used: Used): string[][];
+}
+
+const json = {
+  parse: JSON.parse,
+  stringify: (document: Document) => `${JSON.stringify(document, null, 2)}\n`,
+};
+const toml = { parse: parseToml, stringify: stringifyToml };
+const dotted = (keys: string): string[][] => keys.split(" ").map((key) => key.split("."));
+const under = (
+  document: Document,
+  key: string,
+  fits: (name: string, value: unknown) => boolean,
+): string[][] =>
+  Object.entries(table(document[key])).flatMap(([name, value]) => (fits(name, value) ? [[key, name]] : []));
+
+const packaging =
+  /^(?:setuptools.*|poetry|hatch|flit|pdm|uv|maturin|bump.*|tbump|towncrier|cibuildwheel|commitizen|semantic_release)$/;
+
+const formats: Record<string, Format> = {
+  "package.json": {
+    ...json,
+    keys: (document, { scripts, words }) => [
+      ...[...scripts].map((name) => ["scripts", name]),
+      ...dotted(
+        "jest mocha ava tap c8 nyc tsd eslintConfig eslintIgnore prettier stylelint xo standard babel knip wireit nx " +
+          "config packageManager workspaces pnpm overrides resolutions",
+      ),
+      // Each of these would put another program in the place of one that a gate runs.
+      ...under(document, "bin", (name) => words.has(name)),
+      ...(typeof document.bin === "string" && words.has(nameOf(String(document.name))) ? [["bin"]] : []),
+      ...["dependencies", "devDependencies", "optionalDependencies"].flatMap((key) =>
+        under(
+          document,
+          key,
+          (name, version) => words.has(name) && /^(?!catalog:|workspace:).*[:/]/.test(String(version)),
+        ),
+      ),
+    ],
+  },
+  "composer.json": {
+    ...json,
+    keys: (_, { scripts }) => [...[...scripts].map((name) => ["scripts", name]), ["config"]],
+  },
+  "pyproject.toml": {
+    ...toml,
+    keys: (document, { words }) => [
+      ...under(document, "tool", (name) => !packaging.test(name)),
+      ...dotted(
+        "project.entry-points.pytest11 tool.poetry.plugins.pytest11 tool.hatch.envs tool.pdm.scripts",
+      ),
+      ...dotted("tool.uv.index tool.uv.index-url tool.uv.override-dependencies tool.poetry.source"),
+      ...[...words].flatMap((word) => [
+        ["project", "scripts", word],
+        ["tool", "uv", "sources", word],
+      ]),
+    ],
+  },
+  "Cargo.toml": {
+    ...toml,
+    keys: () =>
+      dotted(
+        "test lints patch profile.test profile.dev lib.test lib.doctest lib.harness package.autotests features.default " +
+          "workspace.members workspace.default-members workspace.exclude workspace.lints",
+      ),
+  },
+};
+
+const linesWith = (pattern: RegExp) => (text: string) =>
+  text.split("\n").filter((line) => pattern.test(line));
+/** The pieces that start at the left margin, each with what is indented below it. */
+const pieces = (text: string, start: RegExp): string[] => text.split(start).map((piece) => piece.trim());
+
+/** For files that are not taken apart by key: the part of the text that bears on the gates. */
+const extracts: [name: RegExp, extract: (text: string) => string[]][] = [
+  [
+    /^setup\.cfg$/,
+    (text) =>
+      pieces(text, /^(?=\[)/m).filter((it) =>
+        /^\[(?!metadata|options|bdist|sdist|egg_info|bump)|pytest11/.test(it),
+      ),
+  ],
+  [
+    // A fixture that tests have to ask for is only a fixture. Hooks, automatic fixtures and plain statements are not.
+    /^conftest\.py$/,
+    (text) =>
+      pieces(text.replace(/^[ \t]*#.*\n?/gm, ""), /^(?=[\w@"'])(?<!^(?:@.*|\))\n)/m).filter(
+        (it) =>
+          /autouse|\bpytest_\w+\(/.test(it) ||
+          !/^(?:$|(?:import|from) [^;]*$|@(?:\w+\.)?fixture\b|"""(?:(?!""")[\s\S])*"""$)/.test(it),
+      ),
+  ],
+  [
+    /^pom\.xml$/,
+    (text) => [
+      text.replace(
+        /<!--[\s\S]*?-->|<(dependencies|version|description|[\w.-]+\.version)>[\s\S]*?<\/\1>|\s+/g,
+        "",
+      ),
+    ],
+  ],
+  [
+    /\.gradle(?:\.kts)?$/,
+    linesWith(/^(?!\s*(?:$|\/\/|version\b|description\b|\w*(?:[iI]mplementation|[aA]pi|Only)\b))/),
+  ],
+  [
+    /\.(?:cs|fs)proj$/,
+    linesWith(
+      /^(?!\s*(?:$|<(?:PackageReference|ProjectReference|Compile Include|\w*Version>|Description>|\/?ItemGroup>)))/,
+    ),
+  ],
+  [/^CMakeLists\.txt$|^meson\.build$/, linesWith(/test|option|flags|subdir|return|\b(?:if|else|endif)\b/i)],
+];
+
+const valueAt = (document: Document, key: string[]): unknown =>
+  key.reduce<unknown>(
+    (value, name) => (Object.hasOwn(table(value), name) ? table(value)[name] : undefined),
+    document,
+  );
+
+/** Null if a version cannot be parsed. A missing file is an empty one. */
+function parsed(format: Format, texts: string[]): Document[] | null {
+  try {
+    return texts.map((text) => (text === "" ? {} : table(format.parse(text))));
+  } catch {
+    return null;
+  }
+}
+
+export const scriptsOf = (text: string): Document =>
+  table(parsed(formats["package.json"] as Format, [text])?.[0]?.scripts);
+
+const canonical = (value: unknown): string | undefined =>
+  JSON.stringify(value, (_, it) =>
+    it === table(it) && !Array.isArray(it)
+      ? Object.fromEntries(Object.entries(it).sort(([a], [b]) => (a < b ? -1 : 1)))
+      : it,
+  );
+
+export interface SettingsChange {
+  /** The keys that changed, where the file has any. */
+  keys: string[];
+  /** The new file with the old values of those keys. Without it, the old file is what to go back to. */
+  undone?: string;
+}
+
+/** Null if the two versions of a file are the same to the gates. */
+export function settingsChange(
+  path: string,
+  before: string,
+  after: string,
+  used: Used,
+): SettingsChange | null {
+  const name = nameOf(path);
+  const format = Object.hasOwn(formats, name) ? formats[name] : undefined;
+  const [old, now] = (format && parsed(format, [before, after])) ?? [];
+  if (!format || !old || !now) {
+    const extract = extracts.find(([pattern]) => pattern.test(name))?.[1];
+    return extract && extract(before).join("\n") === extract(after).join("\n") ? null : { keys: [] };
+  }
+  const changed = [...format.keys(old, used), ...format.keys(now, used)].filter(
+    (key) => canonical(valueAt(old, key)) !== canonical(valueAt(now, key)),
+  );
+  if (changed.length === 0) return null;
+  const keys = [...new Set(changed.map((key) => key.join(".")))];
+  if (after === "") return { keys };
+  for (const key of changed.filter((it) => !it.includes("__proto__"))) {
+    const parent = key
+      .slice(0, -1)
+      .reduce((at, part) => Object.assign(at, { [part]: table(at[part]) })[part] as Document, now);
+    const value = valueAt(old, key);
+    if (value === undefined) delete parent[key.at(-1) ?? ""];
+    else parent[key.at(-1) ?? ""] = value;
+  }
+  return { keys, undone: format.stringify(now) };
+}

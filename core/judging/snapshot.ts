@@ -1,0 +1,96 @@
+import { folderOf, resolvePath } from "../formats/rule-imports.ts";
+
+/** A file, link or submodule of a commit, as `git ls-tree` lists it. */
+export interface Entry {
+  path: string;
+  mode: string;
+  id: string;
+  bytes: number;
+}
+
+export type ReadBlobs = (ids: string[]) => Promise<string[]>;
+
+const LINK = "120000";
+/** No script or setting is this large. Such a file is compared by its id. */
+const MOST_BYTES = 2 * 1024 * 1024;
+/** Links may lead in circles, or multiply a folder many times. */
+const MOST_LINKS_IN_A_ROW = 40;
+const MOST_LINKED_FILES = 100_000;
+
+function throughLinks(own: Map<string, Entry>, links: [path: string, target: string][]): Map<string, Entry> {
+  const files = new Map(own);
+  for (let round = 0, grown = true; grown && round < MOST_LINKS_IN_A_ROW; round++) {
+    grown = false;
+    const before = [...files];
+    const add = (path: string, entry: Entry): void => {
+      const known = files.get(path);
+      if (known ? known.mode !== LINK || entry.mode === LINK : files.size - own.size >= MOST_LINKED_FILES)
+        return;
+      files.set(path, entry);
+      grown = true;
+    };
+    for (const [path, target] of links) {
+      const file = files.get(target);
+      const prefix = target && `${target}/`;
+      if (file) add(path, file);
+      // A link to a folder that holds it is followed once.
+      if ((file && file.mode !== LINK) || (round > 0 && path.startsWith(prefix))) continue;
+      for (const [name, entry] of before)
+        if (name.startsWith(prefix)) add(`${path}/${name.slice(prefix.length)}`, entry);
+    }
+  }
+  return files;
+}
+
+/** A commit's files, as a program in a checkout of it finds them. */
+export class Snapshot {
+  private constructor(
+    /** As git stores them. */
+    readonly entries: Map<string, Entry>,
+    /** Under every name that leads to them. An entry's own `path` is where git stores it. */
+    readonly files: Map<string, Entry>,
+    private readonly read: ReadBlobs,
+  ) {}
+
+  static async of(entries: Entry[], read: ReadBlobs): Promise<Snapshot> {
+    const own = new Map(entries.map((entry) => [entry.path, entry]));
+    const links = entries.filter(({ mode }) => mode === LINK);
+    const written = await read(links.map(({ id }) => id));
+    const targets = links.flatMap(({ path }, index): [string, string][] => {
+      const target = resolvePath(folderOf(path), written[index] ?? "");
+      return target === null ? [] : [[path, target]];
+    });
+    return new Snapshot(own, throughLinks(own, targets), read);
+  }
+
+  /** Empty for a file that is missing. */
+  async text(path: string): Promise<string> {
+    return (await this.texts([path]))[0] ?? "";
+  }
+
+  async texts(paths: string[]): Promise<string[]> {
+    const entries = paths.map((path) => this.files.get(path));
+    const ids = entries.flatMap((entry) => (entry && isReadable(entry) ? entry.id : []));
+    const texts = await this.read(ids);
+    let next = 0;
+    return entries.map((entry) =>
+      entry && isReadable(entry) ? (texts[next++] ?? "").replace(/^\uFEFF|\r(?=\n)/g, "") : (entry?.id ?? ""),
+    );
+  }
+
+  paths(fits: (path: string) => boolean): string[] {
+    return [...this.files.keys()].filter(fits);
+  }
+
+  /** Every name under which the other snapshot has something else. */
+  differences(other: Snapshot): string[] {
+    const differ = (a?: Entry, b?: Entry): boolean => a?.id !== b?.id || a?.mode !== b?.mode;
+    return [...new Set([...this.files.keys(), ...other.files.keys()])]
+      .filter((path) => differ(this.files.get(path), other.files.get(path)))
+      .sort();
+  }
+}
+
+const isReadable = ({ mode, bytes }: Entry): boolean => mode !== "160000" && bytes <= MOST_BYTES;
+
+export const nameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
