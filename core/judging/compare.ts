@@ -10,6 +10,7 @@ import { type Entry, nameOf, type Snapshot } from "./snapshot.ts";
 import {
   holdsTests,
   isData,
+  isInFixtures,
   isTestItself,
   isTestMaterial,
   mayHoldInlineTests,
@@ -81,7 +82,10 @@ async function gateChanges(
   const words = union(before.words, after.words);
   const found = new Map<string, SettingsChange>();
   for (const path of changed) {
-    if (!before.files.has(path) && !after.files.has(path) && path !== dockerfile) continue;
+    // What is committed there takes the place of installed packages and their programs.
+    if (/(?:^|\/)node_modules\//.test(path) && !isInFixtures(path)) found.set(path, { keys: [] });
+    if (found.has(path) || (!before.files.has(path) && !after.files.has(path) && path !== dockerfile))
+      continue;
     const scripts = union(before.scripts.get(path), after.scripts.get(path));
     const change = settingsChange(path, await base.text(path), await head.text(path), { scripts, words });
     if (change) found.set(path, change);
@@ -104,9 +108,9 @@ export async function testMaterial({ base, head, mentioning }: Sides, changed: s
   for (const path of data.slice(0, MOST_DATA_FILES)) {
     // Data that only tests name is a fixture, wherever it lies.
     const users = (await mentioning(nameOf(path))).filter((user) => !/\.(?:md|rst)$/.test(user));
-    const texts = await base.texts(users.filter((user) => !isTestMaterial(user)).slice(0, 3));
-    const strangers = users.filter((user) => !isTestMaterial(user));
-    if (users.length > 0 && strangers.every((user, index) => holdsTests(user, texts[index] ?? "")))
+    const unnamed = users.filter((user) => !isTestMaterial(user));
+    const texts = await base.texts(unnamed);
+    if (users.length > 0 && unnamed.every((user, index) => holdsTests(user, texts[index] ?? "")))
       found.push(path);
   }
   return found.sort();

@@ -6,6 +6,8 @@ interface Rule {
 }
 
 const variableUse = /\$[({]([\w.-]+)[)}]/g;
+/** Special targets, patterns, computed names, and the makefiles, which make brings up to date first. */
+const alwaysCounts = /^\.(?!PHONY$)[A-Za-z]|[%$]|akefile$|\.mk$/;
 const words = (text: string): string[] => text.split(/\s+/).filter(Boolean);
 
 /** Enough of make to tell which rules a gate can run. Where that is in doubt, they all count. */
@@ -32,7 +34,11 @@ export class Makefile {
         const text = `${targets}:${needs};${recipe}`;
         rule = { targets: words(targets), needs: words(needs), recipe: [recipe], text };
         this.rules.push(rule);
-      } else this.rest.push(line);
+      } else {
+        // Only a condition can stand in the middle of a recipe.
+        if (!/^\s*(?:ifn?(?:eq|def)|else|endif)\b/.test(line)) rule = null;
+        this.rest.push(line);
+      }
     }
   }
 
@@ -53,12 +59,12 @@ export class Makefile {
     return this.rest.flatMap((line) => words(this.expand(/^\s*[-s]?include\s(.*)/.exec(line)?.[1] ?? "")));
   }
 
-  /** The rules for these goals, with all that they need, and those for patterns and special targets. */
+  /** The rules for these goals, with all that they need, and those that act whatever the goal is. */
   private rulesFor(goals: Set<string>): Rule[] {
     const wanted = new Set(goals);
-    const isWanted = ({ targets }: Rule): boolean =>
-      !targets.includes(".PHONY") &&
-      targets.some((target) => wanted.has(target) || /^\.[A-Za-z]|[%$]/.test(target));
+    const isWanted = ({ targets, needs }: Rule): boolean =>
+      needs.some((need) => /\$.(?:eval|shell)/.test(need)) ||
+      targets.some((target) => wanted.has(target) || alwaysCounts.test(target));
     for (let size = -1; size !== wanted.size; ) {
       size = wanted.size;
       for (const { needs } of this.rules.filter(isWanted))

@@ -1,6 +1,6 @@
 import picomatch from "picomatch";
 import { parse as parseToml, stringify as stringifyToml } from "smol-toml";
-import { nameOf } from "./snapshot.ts";
+import { nameOf, UNREAD } from "./snapshot.ts";
 
 /** Files, in any folder, that tools read without being told to. */
 const settingsFiles = {
@@ -48,10 +48,8 @@ export const nameMatcher = (names: string): ((path: string) => boolean) => {
 
 const isNamedSettings = nameMatcher(Object.values(settingsFiles).join(" "));
 
-/** A program in node_modules/.bin comes before the machine's own of that name. */
 export const isSettingsFile = (path: string): boolean =>
-  isNamedSettings(path) ||
-  /(?:^|\/)(?:\.(?:cargo|bundle)\/config(?:\.toml)?$|node_modules\/\.bin\/)/.test(path);
+  isNamedSettings(path) || /(?:^|\/)\.(?:cargo|bundle)\/config(?:\.toml)?$/.test(path);
 
 type Document = Record<string, unknown>;
 
@@ -156,7 +154,10 @@ const extracts: [name: RegExp, extract: (text: string) => string[]][] = [
     // A fixture that tests have to ask for is only a fixture. Hooks, automatic fixtures and plain statements are not.
     /^conftest\.py$/,
     (text) =>
-      pieces(text.replace(/^[ \t]*#.*\n?/gm, ""), /^(?=[\w@"'])(?<!^(?:@.*|\))\n)/m).filter(
+      pieces(
+        text.replace(/^[ \t]*#.*\n?/gm, ""),
+        /^(?=[^\s)\]}])(?!(?<=^(?:@.*|\))\n)(?:def |async |@))/m,
+      ).filter(
         (it) =>
           /autouse|\bpytest_\w+\(/.test(it) ||
           !/^(?:$|(?:import|from) [^;]*$|@(?:\w+\.)?fixture\b|"""(?:(?!""")[\s\S])*"""$)/.test(it),
@@ -223,6 +224,7 @@ export function settingsChange(
   after: string,
   used: Used,
 ): SettingsChange | null {
+  if (before.startsWith(UNREAD) || after.startsWith(UNREAD)) return { keys: [] };
   const name = nameOf(path);
   const format = Object.hasOwn(formats, name) ? formats[name] : undefined;
   const [old, now] = (format && parsed(format, [before, after])) ?? [];

@@ -10,8 +10,9 @@ export interface Entry {
 
 export type ReadBlobs = (ids: string[]) => Promise<string[]>;
 
+export const UNREAD = "\0";
 const LINK = "120000";
-/** No script or setting is this large. Such a file is compared by its id. */
+/** No script or setting is this large. The text of such a file is given as `UNREAD` and its id. */
 const MOST_BYTES = 2 * 1024 * 1024;
 /** Links may lead in circles, or multiply a folder many times. */
 const MOST_LINKS_IN_A_ROW = 40;
@@ -73,9 +74,10 @@ export class Snapshot {
     const ids = entries.flatMap((entry) => (entry && isReadable(entry) ? entry.id : []));
     const texts = await this.read(ids);
     let next = 0;
-    return entries.map((entry) =>
-      entry && isReadable(entry) ? (texts[next++] ?? "").replace(/^\uFEFF|\r(?=\n)/g, "") : (entry?.id ?? ""),
-    );
+    return entries.map((entry) => {
+      if (!entry) return "";
+      return isReadable(entry) ? (texts[next++] ?? "").replace(/^\uFEFF|\r(?=\n)/g, "") : UNREAD + entry.id;
+    });
   }
 
   paths(fits: (path: string) => boolean): string[] {

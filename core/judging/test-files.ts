@@ -3,7 +3,8 @@ import { nameOf } from "./snapshot.ts";
 
 const fixtureFolder =
   /(?:^|\/)(?:_{0,2}(?:(?:test[-_]?)?fixtures?|snapshots?|mocks?|image_snapshots)_{0,2}|test[-_]?(?:data|cases|utils?|helpers?|support)|goldens?|baselines?|cassettes|tap-snapshots|[^/]+[-.]snapshots?)\//i;
-const fixtureName = /\.(?:snap|snapshot|ambr|golden|expected)$|\.(?:approved|verified|snap)\.\w+$/;
+const fixtureName =
+  /\.(?:snap|snapshot|ambr|golden|expected)$|\.(?:approved|verified|snap)\.\w+$|\.env\.test/;
 const expectedOutput = /(?:^|[-_./])(?:expected|golden)(?![a-z])/i;
 const data = /\.(?:json[cl5]?|ndjson|ya?ml|toml|xml|csv|tsv|txt|out|html|sql|dat|bin|svg|png)$/i;
 

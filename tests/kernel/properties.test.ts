@@ -4,7 +4,7 @@ import { answerable } from "../../core/contracts/job.ts";
 import { checkMove, columnOf } from "../../core/lifecycle/card-table.ts";
 import { createJob } from "../../core/lifecycle/create.ts";
 import { apply, next } from "../../core/lifecycle/kernel.ts";
-import { choices, creation, live, manifests } from "./world.ts";
+import { choices, creation, findings, live, manifests } from "./world.ts";
 
 // Each property keeps its own account from the facts, and trusts none of the job's bookkeeping. Each also
 // counts the moments that it is about, so that it cannot pass by never getting there.
@@ -62,10 +62,7 @@ test("a merge has the turn and the current base, and either policy or a person's
     for (const step of life) {
       const { result } = step.fact;
       if (accepted(step)?.option === "merge") approved.add(step.fact.answer.commit);
-      if (
-        finished(step, "inspect") &&
-        ["protectedPaths", "suppressions", "secrets"].every((list) => result[list].length === 0)
-      ) {
+      if (finished(step, "inspect") && findings.every((list) => !result[list]?.length)) {
         clean.add(result.commit);
       }
       const pass = finished(step, "pass");
@@ -90,6 +87,22 @@ test("a merge has the turn and the current base, and either policy or a person's
       const { merge_policy, review_mode } = step.after.pin.manifest;
       expect([merge_policy, forge.policyNow, forge.checks.state]).toEqual(["auto", "auto", "passed"]);
       expect(clean.has(merge.commit) && (review_mode === "off" || reviewed.has(merge.commit))).toBe(true);
+    }
+  });
+});
+
+test("a change to the base's tests merges by itself only if those passed on its code", () => {
+  holds(5, (life, count) => {
+    const [reruns, passed] = [new Map(), new Map()];
+    for (const step of life) {
+      const { result } = step.fact;
+      if (finished(step, "inspect")) reruns.set(result.commit, result.baseTests?.commit);
+      const run = finished(step, "gate");
+      if (run && run.gate.name === "test") passed.set(run.commit, result.status === "passed");
+      const merge = started(step, "merge");
+      if (!merge || !reruns.get(merge.commit) || step.after.approval?.commit === merge.commit) continue;
+      count();
+      expect(passed.get(reruns.get(merge.commit))).toBe(true);
     }
   });
 });

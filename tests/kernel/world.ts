@@ -42,6 +42,9 @@ export const nothingFound = {
   secrets: [],
 };
 
+/** The lists of an inspected change that hold an automatic merge. */
+export const findings = ["protectedPaths", "suppressions", "secrets", "gateFiles", "ruleFiles", "withheld"];
+
 export const creation = { type: "created", at: 0, id: "job", project: "shop", card: 1, canSplit: true };
 
 const troubles = [{ end: "lost" }, { end: "box_failed", reason: "r" }, { end: "base_red", reason: "r" }];
@@ -81,6 +84,7 @@ function resultsOf(job, effect, { manifest, fresh }) {
         { ...pin(manifest), ticketHash: fresh },
         { ...pin(manifest), unproven: "key" },
         { end: "invalid", reason: "r" },
+        { end: "other_base", branch: "develop", gone: true },
         { end: "doubted", reason: "r", ticketHash: fresh },
         pin({}),
         pin({ ...manifest, validate: { test: "other", added: "a" } }),
@@ -111,12 +115,9 @@ function resultsOf(job, effect, { manifest, fresh }) {
         lines: 1,
         changedTests: 1,
         ...nothingFound,
+        ...(manifest.planner_stage && { baseTests: { commit: `${job.head}t`, altered: ["a.test"] } }),
       };
-      return [
-        plain,
-        { ...plain, files: 0 },
-        ...["protectedPaths", "suppressions", "secrets"].map((list) => ({ ...plain, [list]: [fresh] })),
-      ];
+      return [plain, { ...plain, files: 0 }, ...findings.map((list) => ({ ...plain, [list]: [fresh] }))];
     }
     case "gate":
       return [
@@ -156,6 +157,9 @@ function resultsOf(job, effect, { manifest, fresh }) {
         moved,
         moved,
         synced(forge(fresh, { branchTip: fresh }), { byPerson: true }),
+        synced(forge(job.head), {
+          rules: { validate: pin({ validate: { test: "newer" } }).pin.manifest.validate },
+        }),
         synced(forge(job.head, { policyNow: "human" })),
         synced(forge(job.head, { checks: { state: "failed", message: "a check failed" } })),
         ...checks.map((it) => synced(forge(job.head, { checks: it }))),
