@@ -84,7 +84,7 @@ export class Reach {
     for (const [index, word] of words.entries()) {
       const program = nameOf(word);
       const rest = words.slice(index + 1);
-      this.words.add(word);
+      this.words.add(word).add(program);
       // As in `sh -c "…"`, and `concurrently "npm:lint"`.
       if (/\s|^npm:/.test(word) && (words.length > 1 || index > 0))
         await this.script(word.replace(/^npm:/, "npm run ").replace(/^\w+=/, ""), folders);

@@ -6,7 +6,7 @@ import { nameOf, UNREAD } from "./snapshot.ts";
 const settingsFiles = {
   "test runners":
     "{vitest,vite,jest,playwright,cypress,karma,ava,wdio,web-test-runner}.{config,conf,workspace,projects}.* .mocharc* mocha.opts .taprc jasmine.{json,mjs} .nycrc* nyc.config.* .c8rc* node.config.json " +
-    "conftest.py {.,}pytest.{ini,toml} tox.{ini,toml} noxfile.py .coveragerc {site,user}customize.py *.pth " +
+    "conftest.py {.,}pytest.{ini,toml} tox.ini .coveragerc {site,user}customize.py *.pth " +
     ".rspec .simplecov phpunit*.xml* nextest.toml junit-platform.properties testng.xml *.runsettings dart_test.yaml",
   "linters and compilers":
     "eslint.config.* .eslintrc* .eslintignore biome.json{,c} .oxlintrc* .prettierrc* prettier.config.* .prettierignore .stylelintrc* stylelint.config.* .stylelintignore xo.config.* {.,}knip.* " +
@@ -27,6 +27,8 @@ export const programFiles: Record<string, string> = {
   gulp: "[gG]ulpfile.*",
   grunt: "Gruntfile.*",
   invoke: "tasks.py",
+  tox: "tox.{ini,toml}",
+  nox: "noxfile.py",
   turbo: "turbo.json{,c}",
   nx: "nx.json project.json",
   lerna: "lerna.json",
@@ -142,7 +144,12 @@ const linesWith = (pattern: RegExp) => (text: string) =>
 const pieces = (text: string, start: RegExp): string[] => text.split(start).map((piece) => piece.trim());
 
 /** For files that are not taken apart by key: the part of the text that bears on the gates. */
-const extracts: [name: RegExp, extract: (text: string) => string[]][] = [
+const extracts: [name: RegExp, extract: (text: string, used: Used) => string[]][] = [
+  [
+    /^tox\.ini$/,
+    (text, { words }) =>
+      words.has("tox") ? [text] : pieces(text, /^(?=\[)/m).filter((it) => /^\[(?!tox|testenv|gh)/.test(it)),
+  ],
   [
     /^setup\.cfg$/,
     (text) =>
@@ -230,7 +237,9 @@ export function settingsChange(
   const [old, now] = (format && parsed(format, [before, after])) ?? [];
   if (!format || !old || !now) {
     const extract = extracts.find(([pattern]) => pattern.test(name))?.[1];
-    return extract && extract(before).join("\n") === extract(after).join("\n") ? null : { keys: [] };
+    return extract && extract(before, used).join("\n") === extract(after, used).join("\n")
+      ? null
+      : { keys: [] };
   }
   const changed = [...format.keys(old, used), ...format.keys(now, used)].filter(
     (key) => canonical(valueAt(old, key)) !== canonical(valueAt(now, key)),

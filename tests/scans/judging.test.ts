@@ -197,6 +197,18 @@ describe("a change to what the gates run is named", () => {
     ["src/.eslintrc.json", { change: { "src/.eslintrc.json": "{}" } }],
     ["tsconfig.json", { files: { "tsconfig.json": "{}" }, change: "rm tsconfig.json" }],
     ["pytest.py", { gate: "python -m pytest", change: { "pytest.py": "pass" } }],
+    [
+      "conftest.py",
+      { change: { "conftest.py": 'from os import (\n    path\n)\ncollect_ignore = ["a.py"]\n' } },
+    ],
+    ["setup.cfg", { change: { "setup.cfg": `[tool:pytest]\n${"#\n".repeat(1_100_000)}` } }],
+    [
+      "Makefile",
+      { gate: "make test", files: made, change: { Makefile: `${makefile}other: $(eval .IGNORE:)\n` } },
+    ],
+    ["src/node_modules/chai/index.js", { change: { "src/node_modules/chai/index.js": "" } }],
+    ["tox.ini", { gate: "tox", change: { "tox.ini": "[testenv]\ncommands = true\n" } }],
+    ["tox.ini", { change: { "tox.ini": "[pytest]\naddopts = --co\n" } }],
     ["pytest.ini", { change: { "pytest.ini": "[pytest]\naddopts = --co\n" } }],
     ["tests/conftest.py", { change: { "tests/conftest.py": 'collect_ignore = ["test_a.py"]\n' } }],
     [
