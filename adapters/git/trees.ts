@@ -31,11 +31,16 @@ function blobReader(dir: string): ReadBlobs {
   };
 }
 
-export async function sidesOf({ dir }: Mirror, base: string, head: string): Promise<Sides> {
+export const snapshotOf = async (
+  { dir }: Mirror,
+  commit: string,
+  read = blobReader(dir),
+): Promise<Snapshot> => Snapshot.of(await entriesOf(dir, commit), read);
+
+export async function sidesOf(mirror: Mirror, base: string, head: string): Promise<Sides> {
+  const { dir } = mirror;
   const read = blobReader(dir);
-  const snapshot = async (commit: string): Promise<Snapshot> =>
-    Snapshot.of(await entriesOf(dir, commit), read);
-  const [before, after] = await Promise.all([snapshot(base), snapshot(head)]);
+  const [before, after] = await Promise.all([snapshotOf(mirror, base, read), snapshotOf(mirror, head, read)]);
   return {
     base: before,
     head: after,

@@ -79,7 +79,9 @@ async function gateChanges(
   const { base, head } = sides;
   const before = await Reach.of(base, commandsOf(manifest));
   const after = await Reach.of(head, commandsOf(manifest));
-  const words = union(before.words, after.words);
+  const words = new Set(
+    [...before.commands, ...after.commands].flat().flatMap((word) => [word, nameOf(word)]),
+  );
   const found = new Map<string, SettingsChange>();
   for (const path of changed) {
     // What is committed there takes the place of installed packages and their programs.

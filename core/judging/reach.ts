@@ -40,7 +40,7 @@ export class Reach {
   readonly scripts = new Map<string, Set<string>>();
   /** The goals of each Makefile. An empty name is its default goal. */
   readonly goals = new Map<string, Set<string>>();
-  readonly words = new Set<string>();
+  readonly commands: string[][] = [];
   private readonly seen = new Set<string>();
 
   private constructor(private readonly tree: Snapshot) {}
@@ -81,10 +81,10 @@ export class Reach {
   }
 
   private async command(words: string[], folders: string[]): Promise<void> {
+    this.commands.push(words);
     for (const [index, word] of words.entries()) {
       const program = nameOf(word);
       const rest = words.slice(index + 1);
-      this.words.add(word).add(program);
       // As in `sh -c "…"`, and `concurrently "npm:lint"`.
       if (/\s|^npm:/.test(word) && (words.length > 1 || index > 0))
         await this.script(word.replace(/^npm:/, "npm run ").replace(/^\w+=/, ""), folders);

@@ -7,6 +7,8 @@ import { Mirror } from "../../adapters/git/mirror.ts";
 import { commitEdits, sidesOf } from "../../adapters/git/trees.ts";
 import { loadManifest } from "../../core/formats/manifest.ts";
 import { compare } from "../../core/judging/compare.ts";
+import { setupBuildsSource } from "../../core/judging/setup-builds.ts";
+import { Snapshot } from "../../core/judging/snapshot.ts";
 import { createRepository } from "../support/repository.ts";
 
 /** `change` is the files to write, or shell. `prepare` is shell that makes the base's links and modes. */
@@ -357,6 +359,7 @@ test.each([
       change: { "pom.xml": "<project>\n<dependencies><dependency/></dependencies></project>" },
     },
   ],
+  ["tox's own settings, where no gate runs it", { change: { "tox.ini": "[tox]\nenvlist = py312\n" } }],
   ["a test that the gate names", { gate: "node test.js", files: { "test.js": "" }, change: edit("test.js") }],
   [
     "links that lead in circles",
@@ -457,3 +460,19 @@ test.each([
   const scene = { files: { "config/project.yaml": "a" }, prepare, change: { "config/project.yaml": "b" } };
   expect((await judge(scene)).protectedPaths).toEqual([path]);
 });
+
+test.each([
+  ["npm ci", { prepare: "husky", build: "tsc" }, false],
+  ["npm ci", { prepare: "npm run dist", dist: "tsc" }, true],
+  ["npm ci && npm run build", {}, true],
+  ["pip install -e '.[test]' -r ./requirements.txt", {}, false],
+  ["uv pip install '.[test]'", {}, true],
+  ["cargo fetch", {}, false],
+  ["make", {}, true],
+])(
+  "whether the setup %j, with the scripts %j, builds the project's source: %s",
+  async (setup, scripts, builds) => {
+    const entry = { path: "package.json", mode: "100644", id: JSON.stringify({ scripts }), bytes: 1 };
+    expect(await setupBuildsSource(await Snapshot.of([entry], async (ids) => ids), [setup])).toBe(builds);
+  },
+);
