@@ -1,12 +1,15 @@
 import { once } from "node:events";
 import type { IncomingHttpHeaders, IncomingMessage, OutgoingHttpHeaders, ServerResponse } from "node:http";
+import type { Readable } from "node:stream";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Grant, Trouble } from "../../core/contracts/gateway.ts";
 import { explain, Refusal } from "../../core/contracts/refusal.ts";
-import { shortestSecret } from "../../core/policy/secret-forms.ts";
+import { type Hidden, hiddenBy } from "./grant-secrets.ts";
+import { masked, ReplyMask } from "./masking.ts";
 import type { Meter } from "./meter.ts";
 import { estimate, readRequest } from "./model-request.ts";
 import { dialects } from "./protocols.ts";
+import { decodedBody } from "./reply-body.ts";
 import { ReplyUsage } from "./reply-usage.ts";
 import { statusOf, troubleIn } from "./troubles.ts";
 import type { Upstreams } from "./upstream.ts";
@@ -17,7 +20,7 @@ const LONGEST_ERROR_BYTES = 64 * 1024;
 const requestHeaders =
   /^(accept|user-agent|originator|http-referer|openai-beta|x-app|x-title|(session|thread)[-_]id|(anthropic|x-(stainless|claude|codex|openai|msh|session))-.+)$/;
 const replyHeaders =
-  /^(content-(type|encoding)|cache-control|retry-after(-ms)?|(x-)?request-id|x-should-retry|openai-model|(anthropic-ratelimit|x-(ratelimit|codex|reasoning))-.+)$/;
+  /^(content-type|cache-control|retry-after(-ms)?|(x-)?request-id|x-should-retry|openai-model|(anthropic-ratelimit|x-(ratelimit|codex|reasoning))-.+)$/;
 
 const only = (names: RegExp, headers: IncomingHttpHeaders): OutgoingHttpHeaders =>
   Object.fromEntries(Object.entries(headers).filter(([name]) => names.test(name)));
@@ -47,24 +50,26 @@ function headersFor(
   };
 }
 
-/** Some servers repeat a key that they refuse. A stand-in such as "x", for one that takes any, would garble the text. */
-function masked(text: string, { key, headers = {} }: Grant): string {
-  return [key, ...Object.values(headers).map((value) => value.replace(/^Bearer /, ""))]
-    .filter((secret) => secret.length >= shortestSecret)
-    .reduce((safe, secret) => safe.replaceAll(secret, "*".repeat(secret.length)), text);
+const maskedText = (text: string, hidden: Hidden): string =>
+  masked(Buffer.from(text).toString("latin1"), hidden).toString();
+
+function headersForBox(headers: IncomingHttpHeaders, hidden: Hidden): OutgoingHttpHeaders {
+  const safe = (text: unknown): string => masked(String(text), hidden).toString("latin1");
+  const passed = Object.entries(only(replyHeaders, headers));
+  return Object.fromEntries(passed.map(([name, value]) => [safe(name), safe(value)]));
 }
 
-async function errorText(reply: IncomingMessage, grant: Grant): Promise<string> {
+async function errorText(body: Readable, hidden: Hidden): Promise<string> {
   let text = "";
-  for await (const chunk of reply.setEncoding("utf8")) {
+  for await (const chunk of body.setEncoding("utf8")) {
     text += chunk;
     // With room for a secret that lies across the cut.
     if (text.length > 2 * LONGEST_ERROR_BYTES) break;
   }
-  return masked(text, grant).slice(0, LONGEST_ERROR_BYTES);
+  return maskedText(text, hidden).slice(0, LONGEST_ERROR_BYTES);
 }
 
-/** Sends a request on with the real key, streams the reply back, and puts its cost on the meter. */
+/** Sends a request on with the real key, streams the reply back without it, and puts its cost on the meter. */
 export async function forward(exchange: Exchange, meter: Meter, upstreams: Upstreams): Promise<void> {
   const { request, response, signal } = exchange;
   const first = await meter.granted(signal);
@@ -86,6 +91,7 @@ export async function forward(exchange: Exchange, meter: Meter, upstreams: Upstr
     `${grant.api.url.replace(/\/+$/, "")}${route}${query === "beta=true" ? `?${query}` : ""}`,
   );
   const usage = new ReplyUsage(dialects[protocol]);
+  const hidden = hiddenBy(grant, body);
   const startedAt = Date.now();
   let billable = false;
   let trouble: Trouble | null | undefined;
@@ -101,23 +107,26 @@ export async function forward(exchange: Exchange, meter: Meter, upstreams: Upstr
     const { statusCode: status = 502, headers } = reply;
     answered = true;
     billable = status < 300;
+    const replyBody = decodedBody(reply);
     if (billable) {
       trouble = null;
-      response.writeHead(status, only(replyHeaders, headers));
+      response.writeHead(status, headersForBox(headers, hidden));
       // Where the first chunk is already here, the headers travel with it.
       if (reply.readableLength === 0) response.flushHeaders();
       let turns = 2;
-      for await (const chunk of reply) {
-        response.write(chunk);
+      const mask = new ReplyMask(hidden);
+      for await (const chunk of replyBody) {
+        response.write(mask.push(chunk));
         // The first bytes leave before any counting. Through a relay that takes two turns of the event loop.
         for (; turns > 0; turns--) await nextTurn();
         usage.push(chunk);
         if (response.writableNeedDrain) await once(response, "drain", { signal });
       }
+      response.write(mask.end());
     } else {
-      const text = await errorText(reply, grant);
+      const text = await errorText(replyBody, hidden);
       trouble = troubleIn(status, headers, text);
-      response.writeHead(status, only(replyHeaders, headers)).write(text);
+      response.writeHead(status, headersForBox(headers, hidden)).write(text);
     }
   } catch (error) {
     signal.throwIfAborted();
@@ -131,7 +140,7 @@ export async function forward(exchange: Exchange, meter: Meter, upstreams: Upstr
     throw new Refusal("unavailable", reason, "Check that the sandbox can reach that address.");
   } finally {
     const { told, complete, error, refused } = usage.finish();
-    if (error) trouble = troubleIn(statusOf(error), {}, masked(JSON.stringify({ error }), grant));
+    if (error) trouble = troubleIn(statusOf(error), {}, maskedText(JSON.stringify({ error }), hidden));
     const counts = complete ? told : estimate(outline, Date.now() - startedAt, told, usage.writtenBytes);
     settle(billable && !refused ? counts : null, trouble);
   }
