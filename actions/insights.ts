@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { estimatedField } from "../core/contracts/views.ts";
 import { daysUpTo } from "../core/policy/allowance.ts";
 import { flowByDay, flowOf } from "../core/policy/insights.ts";
 import { mergesSince } from "../db/merges.ts";
@@ -33,6 +34,7 @@ export const insightActions = {
           model: z.string().nullable(),
           knownCostUsd: z.number(),
           complete: z.boolean().describe("False if the cost of some pass is unknown"),
+          estimated: estimatedField,
         }),
       ),
     }),
@@ -47,12 +49,13 @@ export const insightActions = {
       return {
         total: flowOf(merges),
         days: flowByDay(merges, days),
-        spend: totals.map(({ group, knownCostUsd, costUsd }) => ({
+        spend: totals.map(({ group, knownCostUsd, costUsd, estimated = false }) => ({
           day: group.day ?? from,
           project: group.project ?? "",
           model: group.model ?? null,
           knownCostUsd,
           complete: costUsd !== null,
+          estimated,
         })),
       };
     },

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { priceSchema, tokensSchema } from "../core/contracts/gateway.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
+import { estimatedField } from "../core/contracts/views.ts";
 import { metricGroups } from "../core/ports/metrics-sink.ts";
 import { ownPrices, removePrice, setDailyCap, setPrice, today } from "../db/spending.ts";
 import { action, nothing, projectField, whole } from "./action.ts";
@@ -9,7 +10,11 @@ const model = z.string().regex(/^[\x20-\x7e]{1,200}$/, "Give the model's name as
 const day = z.iso
   .date("Give a day, such as 2026-01-31")
   .refine((it) => it >= "1970", "Give a day since 1970");
-const daySchema = z.object({ capUsd: z.number().nullable(), spentUsd: z.number() });
+const daySchema = z.object({
+  capUsd: z.number().nullable(),
+  spentUsd: z.number(),
+  estimated: estimatedField,
+});
 const pricesSchema = z.record(z.string(), priceSchema);
 
 export const spendingActions = {
@@ -50,13 +55,15 @@ export const spendingActions = {
         tokens: tokensSchema,
         costUsd: z.number().nullable(),
         knownCostUsd: z.number(),
+        estimated: estimatedField,
         seconds: z.number(),
       }),
     ),
-    run({ metricsSink }, query) {
+    async run({ metricsSink }, query) {
       // A card's number means something only within its project.
       const by = query.by.flatMap((name) => (name === "card" ? (["project", name] as const) : name));
-      return metricsSink.totals({ ...query, by: [...new Set(by)] });
+      const totals = await metricsSink.totals({ ...query, by: [...new Set(by)] });
+      return totals.map((total) => ({ ...total, estimated: total.estimated ?? false }));
     },
   }),
 

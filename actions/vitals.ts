@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { estimatedField } from "../core/contracts/views.ts";
 import { today } from "../db/spending.ts";
 import { jobStates, readVitals } from "../db/vitals.ts";
 import { action, nothing } from "./action.ts";
@@ -27,6 +28,7 @@ export const vitalActions = {
       board: z.array(z.object({ project, column: z.string(), cards: z.int() })),
       undelivered: z.int(),
       spentUsd: z.number(),
+      estimated: estimatedField,
       capUsd: z.number().nullable(),
     }),
     async run({ db, workerProblem }) {

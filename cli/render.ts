@@ -1,6 +1,7 @@
 import { type Column, columnLabels, columns, short } from "../core/contracts/card.ts";
 import type { Check } from "../core/contracts/check.ts";
 import type { CardDetail, CardView, JobDetail, StepView } from "../core/contracts/views.ts";
+import { marked } from "../core/formats/spend.ts";
 import { indented, table } from "./output.ts";
 import { paint, type Style, shortened } from "./style.ts";
 
@@ -58,7 +59,7 @@ function stepRow({ startedAt, endedAt, state, name, summary }: StepView): string
 }
 
 function jobSections(job: JobDetail): string[] {
-  const cost = job.costUsd === null ? "unknown" : dollars(job.costUsd);
+  const cost = job.costUsd === null ? "unknown" : marked(dollars(job.costUsd), job.estimated);
   const facts = [
     ["Job", `${job.id}, stage ${job.stage}, cost ${cost}`],
     ...(job.head ? [["Head", short(job.head)]] : []),

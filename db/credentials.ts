@@ -2,6 +2,7 @@ import { createCipheriv, createDecipheriv, createHash, randomBytes } from "node:
 import { asc, eq, inArray, sql } from "drizzle-orm";
 import { Refusal } from "../core/contracts/refusal.ts";
 import type { Db } from "./connect.ts";
+import { addKept, readKept } from "./kept-secrets.ts";
 import { credentials } from "./schema.ts";
 
 export interface Credential {
@@ -17,6 +18,10 @@ export interface Vault {
   /** Read afresh for each use, so that a replaced credential takes effect in running jobs. */
   all(): Promise<Credential[]>;
   pause(name: string, until: Date): Promise<void>;
+  /** Every value, and those that were replaced or removed during work that is still under way, or during this job. */
+  secrets(jobId?: string): Promise<string[]>;
+  /** Makes a value that is stored elsewhere one of the `secrets` of all work that is under way. */
+  keepSecret(name: string, value: string): Promise<void>;
 }
 
 /** Credentials under AES-256-GCM. Each is bound to its name, so one vendor's can never pass for another's. */
@@ -52,17 +57,37 @@ export function cipherOf(
 
 export function openVault(db: Db, secret: string): Vault {
   const { encrypt, decrypt } = cipherOf(secret);
-  return {
+
+  /** One that was stored under another key cannot have been given to a box. */
+  function readable({ name, encrypted }: { name: string; encrypted: string }): string[] {
+    try {
+      return [decrypt(name, encrypted)];
+    } catch {
+      return [];
+    }
+  }
+
+  /** Changes a credential, and keeps its old value, which boxes may still have. False if it had none. */
+  const retire = (name: string, change: (tx: Db) => PromiseLike<unknown>): Promise<boolean> =>
+    db.transaction(async (tx) => {
+      await tx.execute(sql`select pg_advisory_xact_lock(hashtextextended(${`credential ${name}`}, 0))`);
+      const [old] = await tx.select().from(credentials).where(eq(credentials.name, name));
+      await change(tx);
+      if (old) await addKept(tx, { name, encrypted: old.encrypted });
+      return old !== undefined;
+    });
+
+  const vault: Vault = {
     async set(name, value) {
       const set = { encrypted: encrypt(name, value), pausedUntil: null, updatedAt: sql`now()` };
-      await db
-        .insert(credentials)
-        .values({ name, ...set })
-        .onConflictDoUpdate({ target: credentials.name, set });
+      await retire(name, (tx) =>
+        tx
+          .insert(credentials)
+          .values({ name, ...set })
+          .onConflictDoUpdate({ target: credentials.name, set }),
+      );
     },
-    async remove(name) {
-      return (await db.delete(credentials).where(eq(credentials.name, name)).returning()).length > 0;
-    },
+    remove: (name) => retire(name, (tx) => tx.delete(credentials).where(eq(credentials.name, name))),
     list() {
       const { name, updatedAt, pausedUntil } = credentials;
       return db.select({ name, updatedAt, pausedUntil }).from(credentials).orderBy(asc(name));
@@ -79,7 +104,18 @@ export function openVault(db: Db, secret: string): Vault {
       const pausedUntil = sql`greatest(${credentials.pausedUntil}, ${until.toISOString()}::timestamptz)`;
       await db.update(credentials).set({ pausedUntil }).where(eq(credentials.name, name));
     },
+    async secrets(jobId) {
+      // In this order, a value that is replaced in between is read twice and not missed.
+      const current = (await vault.all()).map(({ value }) => value);
+      return [...new Set([...current, ...(await readKept(db, jobId)).flatMap(readable)])];
+    },
+    async keepSecret(name, value) {
+      if ((await vault.all()).some((it) => it.value === value)) return;
+      const earlier = (await readKept(db)).filter((it) => readable(it).includes(value));
+      await addKept(db, { name, encrypted: encrypt(name, value) }, earlier);
+    },
   };
+  return vault;
 }
 
 /** Of these credentials, marks the one that has gone longest without a pass as taken, and gives its name. */

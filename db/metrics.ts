@@ -5,12 +5,13 @@ import type { Db } from "./connect.ts";
 import { passMetrics as metrics } from "./schema.ts";
 
 export function recordMetric(db: Db, { models, startedAt, endedAt, ...pass }: PassMetric): Promise<void> {
-  const rows = models.map(({ model, tokens, costUsd }, part) => ({
+  const rows = models.map(({ model, tokens, costUsd, estimated }, part) => ({
     ...pass,
     ...tokens,
     part,
     model,
     costUsd,
+    estimated,
     day: dayOf(endedAt),
     seconds: part === 0 ? (endedAt - startedAt) / 1000 : 0,
   }));
@@ -37,6 +38,7 @@ export async function metricTotals(db: Db, { by, project, from, to }: MetricQuer
       output: total(metrics.output),
       knownCostUsd: total(metrics.costUsd),
       complete: sql<boolean>`count(*) = count(${metrics.costUsd})`,
+      estimated: sql<boolean>`bool_or(${metrics.estimated})`,
       seconds: total(metrics.seconds),
     })
     .from(metrics)
@@ -49,12 +51,13 @@ export async function metricTotals(db: Db, { by, project, from, to }: MetricQuer
     )
     .groupBy(...columns)
     .orderBy(...columns);
-  return rows.map(({ values, passes, knownCostUsd, complete, seconds, ...tokens }) => ({
+  return rows.map(({ values, passes, knownCostUsd, complete, estimated, seconds, ...tokens }) => ({
     group: Object.fromEntries(by.map((name, index) => [name, values[index] ?? null])),
     passes,
     tokens,
     costUsd: complete ? knownCostUsd : null,
     knownCostUsd,
+    estimated,
     seconds,
   }));
 }

@@ -1,6 +1,6 @@
 import { and, eq, ne, not, or, sql, sum } from "drizzle-orm";
 import { EXCHANGE_PREFIX } from "../core/contracts/exchange.ts";
-import { knownCost, type ModelUsage, type Reading } from "../core/contracts/gateway.ts";
+import { isEstimated, knownCost, type ModelUsage, type Reading } from "../core/contracts/gateway.ts";
 import type { Job } from "../core/contracts/job.ts";
 import type { Halt, PassPlan } from "../core/contracts/pass.ts";
 import { type Allowance, allowanceFor, type Day } from "../core/policy/allowance.ts";
@@ -52,7 +52,7 @@ async function book(tx: Db, job: Owner, key: number, usage: ModelUsage[]): Promi
   if (!before || JSON.stringify(before) === JSON.stringify(usage)) return;
   const more = knownCost(usage) - knownCost(before);
   if (more < 0) return;
-  await addToToday(tx, more);
+  await addToToday(tx, more, isEstimated(usage));
   await tx.update(tableOf(job.id)).set({ usage }).where(passIs(job.id, key));
   await announce(tx, { topic: "card", project: job.project, card: job.card, only: [] });
 }

@@ -44,6 +44,8 @@ const bytes = customType<{ data: Uint8Array }>({ dataType: () => "bytea" });
 const time = () => timestamp({ withTimezone: true, precision: 3 });
 const now = () => time().notNull().defaultNow();
 const serial = () => bigserial({ mode: "number" }).primaryKey();
+/** Some of the row's cost is for a model without a price. */
+const estimated = () => boolean().notNull().default(false);
 const ofProject = () =>
   text()
     .notNull()
@@ -202,6 +204,15 @@ export const credentials = own.table("credentials", {
   updatedAt: now(),
 });
 
+/** Values that boxes may have been given and that `credentials` does not hold, encrypted as those are. */
+export const keptSecrets = own.table("kept_secrets", {
+  id: serial(),
+  name: text().notNull(),
+  encrypted: text().notNull(),
+  /** Work that began later has never had it. */
+  usedUntil: time().notNull(),
+});
+
 const passesOf = (name: string, column: string, owner: () => AnyPgColumn) =>
   own.table(
     name,
@@ -225,6 +236,7 @@ export const rolePasses = passesOf("role_passes", "exchange_id", () => exchanges
 export const dailySpend = own.table("daily_spend", {
   day: date().primaryKey(),
   usd: doublePrecision().notNull(),
+  estimated: estimated(),
 });
 
 export const settings = own.table("settings", {
@@ -273,6 +285,7 @@ export const passMetrics = own.table(
     cacheWrite: bigint({ mode: "number" }),
     output: bigint({ mode: "number" }),
     costUsd: doublePrecision(),
+    estimated: estimated(),
     seconds: doublePrecision().notNull(),
   },
   (t) => [primaryKey({ columns: [t.jobId, t.key, t.part] }), index().on(t.day)],
@@ -529,6 +542,7 @@ export const exchanges = own.table(
     reply: json().$type<Reply>(),
     problem: text(),
     costUsd: doublePrecision().default(0),
+    estimated: estimated(),
     confirmedBy: text(),
     createdAt: now(),
   },

@@ -1,6 +1,6 @@
 import { asc, eq, sql } from "drizzle-orm";
 import type { Price } from "../core/contracts/gateway.ts";
-import { type Day, dailyCapReached, dayOf } from "../core/policy/allowance.ts";
+import { type Day, DEFAULT_DAILY_CAP_USD, dailyCapReached, dayOf } from "../core/policy/allowance.ts";
 import { announceToBoards } from "./changes.ts";
 import type { Db } from "./connect.ts";
 import { sleepingOn } from "./jobs.ts";
@@ -15,7 +15,9 @@ export async function today(db: Db): Promise<Day> {
     .select()
     .from(dailySpend)
     .where(eq(dailySpend.day, dayOf(Date.now())));
-  return { capUsd: cap?.value ?? null, spentUsd: spent?.usd ?? 0 };
+  // A row without a value is a cap that was lifted.
+  const capUsd = cap ? cap.value : DEFAULT_DAILY_CAP_USD;
+  return { capUsd, spentUsd: spent?.usd ?? 0, estimated: spent?.estimated ?? false };
 }
 
 export async function setDailyCap(db: Db, value: number | null): Promise<void> {
@@ -26,11 +28,12 @@ export async function setDailyCap(db: Db, value: number | null): Promise<void> {
   await announceToBoards(db);
 }
 
-export async function addToToday(db: Db, usd: number): Promise<void> {
+export async function addToToday(db: Db, usd: number, estimated: boolean): Promise<void> {
+  const set = { usd: sql`${dailySpend.usd} + ${usd}`, ...(estimated && { estimated }) };
   await db
     .insert(dailySpend)
-    .values({ day: dayOf(Date.now()), usd })
-    .onConflictDoUpdate({ target: dailySpend.day, set: { usd: sql`${dailySpend.usd} + ${usd}` } });
+    .values({ day: dayOf(Date.now()), usd, estimated })
+    .onConflictDoUpdate({ target: dailySpend.day, set });
 }
 
 /** Wakes the jobs that sleep on the daily cap, if it has been raised. */

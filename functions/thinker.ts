@@ -1,7 +1,7 @@
 import { sourceOf } from "../adapters/git/bundles.ts";
 import type { BoxSpec } from "../core/contracts/box.ts";
 import { boxOfExchange, type Exchange, roleOf } from "../core/contracts/exchange.ts";
-import { isPinned } from "../core/contracts/job.ts";
+import { isPinned, type Job } from "../core/contracts/job.ts";
 import { limits } from "../core/contracts/limits.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
 import { loadManifest } from "../core/formats/manifest.ts";
@@ -26,12 +26,16 @@ import { restoreWork } from "./effects/work.ts";
 import { readOutput } from "./output.ts";
 import type { Services } from "./services.ts";
 
+/** A job's replaced credentials are forgotten when it ends. If its work held one, nothing would mask it in an answer. */
+const isSafeToQuote = ({ outcome, change, head }: Job): boolean =>
+  outcome === null || (change?.commit === head && change.secrets.length === 0);
+
 /** A card's work while it has a job that is not merged, and else the base branch as it is now. */
 async function codeFor(context: PassContext, { card }: Exchange): Promise<Pick<BoxSpec, "base" | "commit">> {
   const { db, project } = context;
   const jobId = card && (await findCard(db, project.name, card))?.jobId;
   const job = jobId ? await readJob(db, jobId) : null;
-  if (job && isPinned(job) && !job.merged) {
+  if (job && isPinned(job) && !job.merged && isSafeToQuote(job)) {
     await restoreWork({ ...context, job });
     return { base: job.base, commit: job.head };
   }
@@ -112,11 +116,11 @@ async function follow(
   if (ran.ending.end === "box_failed") return { problem: describeEnding(ran.ending), costUsd: 0 };
 
   const report = reader.report(ran.ending.end === "exited" ? ran.ending.code : null);
-  const { seen, costUsd } = await settleUsage(context, order, plan, report);
+  const { seen, costUsd, estimated } = await settleUsage(context, order, plan, report);
   const end = await endOf(context, order, plan, { report, ran, seen });
   return end.end === "finished"
-    ? { answer: redact(report.answer, secrets), costUsd }
-    : { problem: redact(end.reason, secrets).replace(/, then resume\.$/, "."), costUsd };
+    ? { answer: redact(report.answer, secrets), costUsd, estimated }
+    : { problem: redact(end.reason, secrets).replace(/, then resume\.$/, "."), costUsd, estimated };
 }
 
 /** Runs the passes of the tech-lead and the product role, with the keys, the gateway and the meter of any pass. */

@@ -99,6 +99,7 @@ async function carryOut(workshop: Workshop, id: string, signals: Interruptions):
     const dropped = !outcome.reply && (await isMoot(db, exchange));
     await updateExchange(db, exchange, {
       costUsd,
+      ...(thought.estimated && { estimated: true }),
       ...(dropped ? { state: "dropped", problem: null } : outcome),
     });
     // Under the announcer's lock, or it might mark as told what it had read a moment before.

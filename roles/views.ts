@@ -7,6 +7,7 @@ import {
   purposes,
   requirementSchema,
 } from "../core/contracts/exchange.ts";
+import { estimatedField } from "../core/contracts/views.ts";
 import { redact } from "../core/policy/secrets.ts";
 import type { Db } from "../db/connect.ts";
 import { hasExpired } from "./tech-lead/proposals.ts";
@@ -37,6 +38,7 @@ export const exchangeViewSchema = z.object({
   draft: z.object({ requirement: requirementSchema.nullable(), cards: z.array(draftCardSchema) }).nullable(),
   confirmedBy: z.string().nullable(),
   costUsd: z.number().nullable().describe("Null when unknown"),
+  estimated: estimatedField,
   at: z.iso.datetime(),
 });
 export type ExchangeView = z.infer<typeof exchangeViewSchema>;
@@ -70,7 +72,4 @@ export const saidField = z
 
 /** What a person typed, fit to be stored and sent to a model. */
 export const withoutSecrets = async ({ vault }: Call, said: string): Promise<string> =>
-  redact(
-    said,
-    (await vault.all()).map(({ value }) => value),
-  );
+  redact(said, await vault.secrets());

@@ -26,7 +26,11 @@ function seriesOf({
     ["slots_used", "Slots that jobs hold", sum("slots")],
     ["cards", "Cards on the boards", board.map(({ cards, ...labels }) => [labels, cards])],
     ["messages_undelivered", "Messages that wait for an add-on", [[{}, undelivered]]],
-    ["spent_today_usd", "The known spend of this UTC day", [[{}, spentUsd]]],
+    [
+      "spent_today_usd",
+      "The known spend of this UTC day, with estimates for models without a price",
+      [[{}, spentUsd]],
+    ],
     ["daily_cap_usd", "The daily cap", [[{}, capUsd ?? Infinity]]],
   ];
 }

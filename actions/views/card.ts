@@ -1,4 +1,4 @@
-import { knownCost } from "../../core/contracts/gateway.ts";
+import { isEstimated, knownCost } from "../../core/contracts/gateway.ts";
 import type { Job } from "../../core/contracts/job.ts";
 import { asLogin } from "../../core/contracts/people.ts";
 import type { Project } from "../../core/contracts/project.ts";
@@ -54,6 +54,7 @@ export function jobView(
     head,
     costUsd: spend.complete && metered ? knownCostUsd : null,
     knownCostUsd,
+    estimated: isEstimated([spend, ...(running ?? [])]),
     wait: answered ? null : waitView(job, job.wait),
     offer: answered ? null : waitView(job, job.sleep?.offer),
   };

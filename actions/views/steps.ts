@@ -31,7 +31,7 @@ export function stepsOf(journal: { seq: number; fact: Creation | Fact }[]): Step
   let stage: StageName = "pick_up";
   for (const { seq: key, fact } of journal) {
     const at = iso(fact.at);
-    const blank = { key, hasLog: false, costUsd: null, startedAt: at };
+    const blank = { key, hasLog: false, costUsd: null, estimated: false, startedAt: at };
     const deed = deedOf(fact);
     if (deed) steps.set(key, { ...blank, ...deed, stage, endedAt: at });
     if (fact.type === "started") {
@@ -50,7 +50,10 @@ export function stepsOf(journal: { seq: number; fact: Creation | Fact }[]): Step
     if (fact.type === "abandoned") end(false, "stopped");
     if (fact.type === "finished") {
       const { ok, text } = summarize(fact);
-      end(ok, text).costUsd = fact.kind === "pass" ? fact.result.costUsd : null;
+      end(ok, text);
+      if (fact.kind !== "pass") continue;
+      step.costUsd = fact.result.costUsd;
+      step.estimated = fact.result.estimated ?? false;
     }
   }
   return [...steps.values()];

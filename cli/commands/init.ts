@@ -1,11 +1,12 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { type Command, Option } from "commander";
-import { manifestPath } from "../../core/contracts/manifest.ts";
+import { DEFAULT_JOB_CAP_USD, manifestPath } from "../../core/contracts/manifest.ts";
 import type { Draft, ManifestState } from "../../core/contracts/onboarding.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { sameText } from "../../core/formats/text.ts";
 import { word } from "../../core/inference/stack.ts";
+import { DEFAULT_DAILY_CAP_USD } from "../../core/policy/allowance.ts";
 import { call } from "../factory.ts";
 import { confirmed, readManifest } from "../input.ts";
 import { suggest } from "../next.ts";
@@ -26,9 +27,12 @@ interface Options {
 const showManifest = (text: string): void =>
   say(text.trimEnd().replace(/^ *#.*/gm, (comment) => paint("dim", comment)));
 
+const defaultCaps = `Unless set otherwise, a job may spend $${DEFAULT_JOB_CAP_USD} (max_cost_usd in the manifest), and all projects together $${DEFAULT_DAILY_CAP_USD} a day (beeverforge spending cap). The value none lifts either.`;
+
 function showFindings({ stacks, warnings }: Draft): void {
   if (stacks.length > 0) aside(`\nFound: ${stacks.join(", ")}.`);
   for (const warning of warnings) aside(`${paint("yellow", "Warning:")} ${warning}`);
+  aside(defaultCaps);
 }
 
 function refuseOptions(options: Options, keys: (keyof Options)[], needs: string, remedy: string): void {

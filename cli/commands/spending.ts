@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
+import { estimateNote, marked } from "../../core/formats/spend.ts";
 import type { InputOf, OutputOf } from "../../main/client.ts";
 import { call } from "../factory.ts";
 import { print, table } from "../output.ts";
@@ -9,8 +10,8 @@ function amount(typed: string): number {
   throw new InvalidArgumentError("Give US dollars as a plain number, such as 2.50");
 }
 
-const renderDay = ({ capUsd, spentUsd }: OutputOf<"spending.today">): string =>
-  `${dollars(spentUsd)} was spent today (UTC). ${capUsd === null ? "There is no daily cap." : `The daily cap is ${dollars(capUsd)}.`}`;
+const renderDay = ({ capUsd, spentUsd, estimated }: OutputOf<"spending.today">): string =>
+  `${marked(dollars(spentUsd), estimated)} was spent today (UTC). ${capUsd === null ? "There is no daily cap." : `The daily cap is ${dollars(capUsd)}.`}${estimated ? `\n${estimateNote}` : ""}`;
 
 const renderPrices = (prices: OutputOf<"price.list">): string =>
   table(
@@ -25,15 +26,15 @@ const renderPrices = (prices: OutputOf<"price.list">): string =>
 
 const renderMetrics = (totals: OutputOf<"metrics">): string =>
   table(
-    totals.map(({ group, passes, tokens, costUsd, knownCostUsd, seconds }) => [
+    totals.map(({ group, passes, tokens, costUsd, knownCostUsd, estimated, seconds }) => [
       ...Object.values(group).map((value) => value ?? "unknown"),
       `${passes} ${passes === 1 ? "pass" : "passes"}`,
       `${tokens.input + tokens.cacheRead + tokens.cacheWrite} in`,
       `${tokens.output} out`,
       costUsd !== null
-        ? dollars(costUsd)
+        ? marked(dollars(costUsd), estimated)
         : knownCostUsd > 0
-          ? `at least ${dollars(knownCostUsd)}`
+          ? `at least ${marked(dollars(knownCostUsd), estimated)}`
           : "cost unknown",
       `${Math.round(seconds)} s`,
     ]),

@@ -82,6 +82,8 @@ export interface Exchange {
   problem: string | null;
   /** Null when unknown. */
   costUsd: number | null;
+  /** Some of the cost is for a model without a price. */
+  estimated: boolean;
   confirmedBy: string | null;
   createdAt: Date;
 }

@@ -25,6 +25,9 @@ export const priceSchema = z.strictObject({
 });
 export type Price = z.infer<typeof priceSchema>;
 
+/** For a model without a price. It is above what nearly all listed models cost, so that a cap errs on the safe side. */
+export const assumedPrice: Price = { input: 15, output: 75, cacheRead: 1.5, cacheWrite: 18.75 };
+
 export const tokensSchema = z.object({
   input: z.number(),
   cacheRead: z.number(),
@@ -51,7 +54,7 @@ export type Grant = z.infer<typeof grantSchema>;
 
 /** A failed request, as the gateway saw it. After one that is `final`, trying again is no use. */
 const troubleSchema = z.object({
-  kind: z.enum(["unauthorized", "limited", "outage", "unpriced"]),
+  kind: z.enum(["unauthorized", "limited", "outage"]),
   reason: z.string(),
   resetsAt: z.number().nullable(),
   final: z.boolean(),
@@ -64,8 +67,10 @@ const modelUsageSchema = z.object({
   model: z.string(),
   requests: z.int(),
   tokens: tokensSchema,
-  /** Null if the model has no price. */
+  /** Null if it is unknown, as for a pass that is not metered. */
   costUsd: usd.nullable(),
+  /** The model has no price, so its cost is counted at `assumedPrice`. */
+  estimated: z.boolean().optional(),
 });
 export type ModelUsage = z.infer<typeof modelUsageSchema>;
 
@@ -87,3 +92,6 @@ export type Reading = z.infer<typeof readingSchema>;
 
 export const knownCost = (usage: ModelUsage[]): number =>
   usage.reduce((sum, { costUsd }) => sum + (costUsd ?? 0), 0);
+
+export const isEstimated = (costs: { estimated?: boolean }[]): boolean =>
+  costs.some(({ estimated }) => estimated);

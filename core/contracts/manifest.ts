@@ -1,5 +1,7 @@
 export const manifestPath = ".beeverforge/project.yaml";
 
+export const DEFAULT_JOB_CAP_USD = 20;
+
 export interface Gate {
   command: string;
   advisory: boolean;
@@ -48,7 +50,8 @@ export interface Manifest {
   suppression_repair_max_attempts: number;
   recovery_max_attempts: number;
   effort_budget_turns: number;
-  max_cost_usd: number | null;
+  /** Null only in a stored job that was pinned without a cap. `withDefaultCap` gives it one. */
+  max_cost_usd: number | "none" | null;
   max_diff_lines: number | null;
   max_touched_components: number | null;
   post_merge_deploy: {

@@ -8,6 +8,8 @@ export interface PassPlan {
   /** Null if the pass does not go through the gateway. */
   api: ModelApi | null;
   network?: Grant["network"];
+  /** For a pass that is not metered: what the daily cap had left, where that was less than the job had. */
+  dayLeftUsd?: number;
   /** These three are as in `SavedSession`. */
   task: string;
   prompt: string;
@@ -17,9 +19,9 @@ export interface PassPlan {
 
 /**
  * What follows a pass that could not go on, where its `end` does not say: another pass at once, a sleep until
- * the daily cap allows one, or a wait for a price or for more memory.
+ * the daily cap allows one, or a wait for more memory.
  */
-export type Sequel = "again" | "daily_cap" | "unpriced" | "memory";
+export type Sequel = "again" | "daily_cap" | "memory";
 
 /** Why the worker stopped a pass. */
 export type Halt = Exclude<PassEnd, { end: "finished" }> & { sequel?: Sequel; noCredit?: boolean };

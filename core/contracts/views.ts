@@ -6,6 +6,10 @@ import { outcomes, stageNames } from "./job.ts";
 
 const time = z.iso.datetime();
 
+export const estimatedField = z
+  .boolean()
+  .describe("Some of the cost is for a model without a price, at an assumed rate");
+
 const waitViewSchema = z.object({
   id: z.int(),
   cause: z.string(),
@@ -30,6 +34,7 @@ const jobViewSchema = z.object({
   /** Null when the cost of any pass is unknown. A running pass counts as far as it is metered. `knownCostUsd` adds up the others. */
   costUsd: z.number().nullable(),
   knownCostUsd: z.number(),
+  estimated: estimatedField,
   wait: waitViewSchema.nullable(),
   /** While CI is watched: what may be answered already, although nobody has to. */
   offer: waitViewSchema.nullable(),
@@ -60,6 +65,7 @@ const stepViewSchema = z.object({
   summary: z.string(),
   hasLog: z.boolean(),
   costUsd: z.number().nullable(),
+  estimated: estimatedField,
   startedAt: time,
   endedAt: time.nullable(),
 });

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { limits } from "../contracts/limits.ts";
+import { DEFAULT_JOB_CAP_USD } from "../contracts/manifest.ts";
 import {
   amount,
   choice,
@@ -55,6 +56,12 @@ const link: Kind<string> = {
 const attempts = whole(0, 100, "1");
 const minutes = amount("a number of minutes", 7 * 24 * 60, "20", /(?:m|mins?|minutes?)$/i);
 const dollars = amount("a number of dollars", 1_000_000, "2.50", /^\$|usd$/i);
+const cap: Kind<number | "none"> = {
+  ...dollars,
+  wanted: `${dollars.wanted}, or none`,
+  editor: { anyOf: [dollars.editor, { const: "none" }] },
+  read: (typed) => (typed.toLowerCase() === "none" ? "none" : dollars.read(typed)),
+};
 
 /** `a, b` where a list is wanted is two entries. A comma inside a glob's braces separates nothing. */
 const atCommas = (typed: string): string[] => typed.match(/(?:\{[^{}\n]*\}|[^,\n])+/g) ?? [];
@@ -174,7 +181,7 @@ export const manifestSchema = section(
     suppression_repair_max_attempts: one(attempts, 1, "Passes to remove added suppressions."),
     recovery_max_attempts: one(attempts, 2, "Passes after an agent stops unfinished or changes nothing."),
     effort_budget_turns: one(whole(1, 1_000_000, "400"), 400, "Agent turns for the whole job."),
-    max_cost_usd: one(dollars, null, "Past this cost, the job waits for a person."),
+    max_cost_usd: one(cap, DEFAULT_JOB_CAP_USD, "Past this cost, the job waits for a person. none lifts it."),
     max_diff_lines: one(whole(1, 1_000_000_000, "800"), null, "Past this many changed lines, the job waits."),
     max_touched_components: one(whole(1, 1_000_000, "2"), null, "Past this many components, the job waits."),
     post_merge_deploy: section(

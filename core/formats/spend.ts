@@ -1,10 +1,19 @@
-type Spend = { knownCostUsd: number; complete: boolean }[];
+import { assumedPrice, isEstimated } from "../contracts/gateway.ts";
+
+type Spend = { knownCostUsd: number; complete: boolean; estimated?: boolean }[];
+
+export const estimateNote = `A model without a price counts as $${assumedPrice.input} for a million tokens of input and $${assumedPrice.output} for output. To give it its own: beeverforge price set MODEL --input USD --output USD`;
+
+/** An amount that includes a model without a price never reads as exact. */
+export const marked = (amount: string, estimated: boolean | undefined): string =>
+  estimated ? `${amount} (estimate)` : amount;
 
 export const knownUsd = (rows: Spend): number => rows.reduce((sum, row) => sum + row.knownCostUsd, 0);
 
 /** A sum that lacks some cost never reads as the whole, or as nothing. */
 export function spendText(rows: Spend, dollars: (usd: number) => string): string {
   const usd = knownUsd(rows);
-  if (rows.every(({ complete }) => complete)) return dollars(usd);
-  return usd > 0 ? `at least ${dollars(usd)}` : "unknown";
+  const amount = marked(dollars(usd), isEstimated(rows));
+  if (rows.every(({ complete }) => complete)) return amount;
+  return usd > 0 ? `at least ${amount}` : "unknown";
 }

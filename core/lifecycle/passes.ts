@@ -31,6 +31,7 @@ export function pass(job: PinnedJob, task: Task, commit = job.head, parents = [c
 export function account(job: Job, result: PassResult): void {
   job.spend.knownUsd += result.costUsd ?? result.knownUsd ?? 0;
   job.spend.complete &&= result.costUsd !== null;
+  if (result.estimated) job.spend.estimated = true;
   job.spend.turns += result.turns;
   if (result.end !== "outage") job.attempts.outage = 0;
   if (result.turns > 0) delete job.attempts.limit;
@@ -75,7 +76,6 @@ export function interruption(job: PinnedJob, result: PassResult): Verdict {
     case "unauthorized":
       return stuck("credentials", result.reason);
     case "over_budget":
-      if (result.sequel === "unpriced") return stuck("budget", `${result.reason}\nThen resume.`);
       if (result.sequel !== "daily_cap") return overBudget(result.reason);
       job.sleep = { cause: "daily_cap", until: nextDay(job.updatedAt), message: result.reason };
       return;

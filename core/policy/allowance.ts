@@ -1,4 +1,7 @@
 import { type Grant, knownCost, type Reading } from "../contracts/gateway.ts";
+import { estimateNote, marked } from "../formats/spend.ts";
+
+export const DEFAULT_DAILY_CAP_USD = 100;
 
 const DAY_MS = 24 * 60 * 60_000;
 /** A pass is given this much ahead, so that its requests need not wait for the worker, or for its restart. */
@@ -16,11 +19,13 @@ export const daysUpTo = (time: number, count: number): string[] =>
 export interface Day {
   capUsd: number | null;
   spentUsd: number;
+  /** Some of it is for a model without a price. */
+  estimated: boolean;
 }
 
-export const dailyCapReached = ({ capUsd, spentUsd }: Day): string | null =>
+export const dailyCapReached = ({ capUsd, spentUsd, estimated }: Day): string | null =>
   capUsd !== null && spentUsd >= capUsd
-    ? `The daily cap of $${capUsd.toFixed(2)} is reached: $${spentUsd.toFixed(2)} was spent today (UTC). To raise it: beeverforge spending cap USD`
+    ? `The daily cap of $${capUsd.toFixed(2)} is reached: ${marked(`$${spentUsd.toFixed(2)}`, estimated)} was spent today (UTC). To raise it: beeverforge spending cap USD${estimated ? `\n${estimateNote}` : ""}`
     : null;
 
 export interface Allowance extends Pick<Grant, "limitUsd" | "allowanceUsd"> {

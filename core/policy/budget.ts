@@ -1,16 +1,21 @@
+import { isEstimated, knownCost, type ModelUsage } from "../contracts/gateway.ts";
 import type { PinnedJob } from "../contracts/job.ts";
+import { estimateNote, marked } from "../formats/spend.ts";
 
 export function budgetLeft({ pin, spend, allowance }: PinnedJob): { turns: number; usd: number | null } {
   const { effort_budget_turns, max_cost_usd } = pin.manifest;
   return {
     turns: effort_budget_turns - (spend.turns - allowance.fromTurns),
-    usd: max_cost_usd === null ? null : max_cost_usd - (spend.knownUsd - allowance.fromUsd),
+    usd: typeof max_cost_usd === "number" ? max_cost_usd - (spend.knownUsd - allowance.fromUsd) : null,
   };
 }
 
-/** `runningUsd` is what the open pass has spent. */
-export const spentMessage = (job: PinnedJob, runningUsd = 0): string =>
-  `The job has spent $${(job.spend.knownUsd + runningUsd).toFixed(2)}, and max_cost_usd is ${job.pin.manifest.max_cost_usd}.`;
+/** `running` is what the open pass has used. */
+export function spentMessage({ spend, pin }: PinnedJob, running: ModelUsage[] = []): string {
+  const estimated = spend.estimated || isEstimated(running);
+  const spent = marked(`$${(spend.knownUsd + knownCost(running)).toFixed(2)}`, estimated);
+  return `The job has spent ${spent}, and max_cost_usd is ${pin.manifest.max_cost_usd}.${estimated ? `\n${estimateNote}` : ""}`;
+}
 
 /** Why no further pass may start, if none may. */
 export function exhausted(job: PinnedJob): string | null {

@@ -12,8 +12,8 @@ export interface PassMetric {
   /** Epoch milliseconds. The pass belongs to the UTC day of its end. */
   startedAt: number;
   endedAt: number;
-  /** One or more, and first the one that the pass's time is put down to. Null is unknown. */
-  models: { model: string | null; tokens: Tokens | null; costUsd: number | null }[];
+  /** One or more, and first the one that the pass's time is put down to. Null is unknown. `estimated`: it has no price. */
+  models: { model: string | null; tokens: Tokens | null; costUsd: number | null; estimated?: boolean }[];
 }
 
 export const metricGroups = ["day", "project", "card", "role", "harness", "model"] as const;
@@ -34,6 +34,8 @@ export interface MetricTotal {
   /** Null if any part of it is unknown. `knownCostUsd` adds up the others. */
   costUsd: number | null;
   knownCostUsd: number;
+  /** True if any part of it was recorded as `estimated`. */
+  estimated?: boolean;
   seconds: number;
 }
 

@@ -7,7 +7,10 @@ export interface Brief {
 }
 
 /** The agent's final text, with secrets taken out, or why there is none. A null cost is unknown. */
-export type Thought = ({ answer: string } | { problem: string }) & { costUsd: number | null };
+export type Thought = ({ answer: string } | { problem: string }) & {
+  costUsd: number | null;
+  estimated?: boolean;
+};
 
 export interface Interruptions {
   /** The worker is shutting down. The pass goes on, and the next worker finds it. */

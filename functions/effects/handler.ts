@@ -25,6 +25,6 @@ export interface Handler<K extends EffectKind, J extends Job = PinnedJob> {
   readBack?(context: Context<J>, effect: EffectOf<K>): Promise<ResultOf<K> | "launched" | null>;
 }
 
-/** The values to keep out of everything that is stored or shown. */
-export const knownSecrets = async ({ vault }: Services): Promise<string[]> =>
-  (await vault.all()).map(({ value }) => value);
+/** The values to keep out of everything that is stored or shown. For a job, they include all that its boxes have had. */
+export const knownSecrets = ({ vault, job }: Services & { job?: Pick<Job, "id"> }): Promise<string[]> =>
+  vault.secrets(job?.id);

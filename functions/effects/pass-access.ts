@@ -14,6 +14,8 @@ interface Access {
   credential: ModelKey | null;
   env: Record<string, string>;
   plan: Pick<PassPlan, "credential" | "api" | "network">;
+  /** Infinite without a daily cap. */
+  dayLeftUsd: number;
 }
 
 /** The pass's token in place of a key. It keeps the prefix by which Anthropic's kinds of key are told apart. */
@@ -24,17 +26,21 @@ const standIn = ({ name, value }: ModelKey): ModelKey => ({
 
 /** Takes a key for a pass, unless one is missing or all are paused, or the day's money is spent. */
 export async function modelAccess(context: PassContext, role: Role): Promise<Access | Halt> {
-  const { db, project, tokenPool } = context;
+  const { db, project, tokenPool, vault } = context;
   const agent = context.agents[role];
   const { keys, env, problem } = await credentialsFor(context, context, role);
   if (problem) return { end: "unauthorized", reason: `${problem.message}\n${problem.remedy}` };
-  const capped = dailyCapReached(await today(db));
+  const day = await today(db);
+  const capped = dailyCapReached(day);
   if (capped) return { end: "over_budget", reason: capped, sequel: "daily_cap" };
   const key = await tokenPool.take(agent.credentials);
   if (!key && keys.length > 0) {
     const reason = `${keys.map(({ name }) => name).join(", ")} ${keys.length === 1 ? "is" : "are"} paused.`;
     return { end: "limited", reason, resetsAt: pausedUntil(keys) };
   }
+  // An add-on's pool has keys that the vault does not.
+  if (key) await vault.keepSecret(key.name, key.value);
+  const dayLeftUsd = (day.capUsd ?? Number.POSITIVE_INFINITY) - day.spentUsd;
   const { gated, boxEnv } = wayToModel(context, role, env);
   const plan = { credential: key?.name ?? null, api: null, network: project.network };
   return key && gated
@@ -44,6 +50,7 @@ export async function modelAccess(context: PassContext, role: Role): Promise<Acc
         credential: standIn(key),
         env: boxEnv,
         plan: { ...plan, api: agent.harness.api ?? null },
+        dayLeftUsd,
       }
-    : { harness: agent.harness, gated: false, credential: key, env, plan };
+    : { harness: agent.harness, gated: false, credential: key, env, plan, dayLeftUsd };
 }

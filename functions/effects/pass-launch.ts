@@ -3,6 +3,7 @@ import type { EffectOf, PassResult, Task } from "../../core/contracts/effect.ts"
 import { limits } from "../../core/contracts/limits.ts";
 import type { PassPlan } from "../../core/contracts/pass.ts";
 import { reviewSchema, sizingSchema } from "../../core/contracts/verdicts.ts";
+import { spentMessage } from "../../core/policy/budget.ts";
 import { planPass } from "../../db/passes.ts";
 import { boxSpec } from "../box-spec.ts";
 import { promptFor } from "../prompts/prompt.ts";
@@ -36,17 +37,19 @@ export async function launchPass(
   // An earlier try at this effect may have launched the agent, on terms that have changed since.
   if (!open.launched && (await context.box.list(box)).includes(box)) return "launched";
 
+  if (maxCostUsd === 0) return { ...neverRan, end: "over_budget", reason: spentMessage(job) };
   const access = await modelAccess(context, task.role);
   if ("end" in access) {
     const reason = access.end === "unauthorized" ? `${access.reason}\nThen resume.` : access.reason;
     return { ...neverRan, ...access, reason };
   }
-  const { harness, gated } = access;
+  const { harness, gated, dayLeftUsd } = access;
   const prompt = await promptFor(context, task);
   const saved = await sessionToResume(context, effect);
   const plan: PassPlan = {
     ...unmeteredPlan(context, effect),
     ...access.plan,
+    ...(dayLeftUsd < (maxCostUsd ?? Number.POSITIVE_INFINITY) && !gated && { dayLeftUsd }),
     prompt: digest(prompt),
     ...(saved && { place: saved.place, resume: saved.session }),
   };
@@ -60,7 +63,7 @@ export async function launchPass(
     answerSchema: schema ? z.toJSONSchema(schema, { io: "input", target: "draft-7" }) : null,
     maxTurns,
     // The gateway's prices count, not those that a CLI has.
-    maxCostUsd: gated ? null : maxCostUsd,
+    maxCostUsd: gated ? null : (plan.dayLeftUsd ?? maxCostUsd),
     credential: access.credential,
     resume: saved?.session,
   });

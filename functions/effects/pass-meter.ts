@@ -1,6 +1,14 @@
-import { type Grant, knownCost, type Reading, type Trouble } from "../../core/contracts/gateway.ts";
+import {
+  type Grant,
+  isEstimated,
+  knownCost,
+  type ModelUsage,
+  type Reading,
+  type Trouble,
+} from "../../core/contracts/gateway.ts";
 import type { Halt, PassPlan } from "../../core/contracts/pass.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
+import { estimateNote, marked } from "../../core/formats/spend.ts";
 import { type Day, dailyCapReached } from "../../core/policy/allowance.ts";
 import { redact } from "../../core/policy/secrets.ts";
 import { isOutage } from "../../db/connect.ts";
@@ -16,14 +24,19 @@ import type { PassContext, PassOrder } from "./pass-terms.ts";
 const SHARING = "Its next request waits for other passes, which have reserved the rest of the daily cap.";
 
 /** Says that the pass has reached its own limit. */
-type Overspent = (spentUsd: number) => string;
+type Overspent = (usage: ModelUsage[]) => string;
+
+function pastOwnCap({ maxCostUsd }: PassOrder, usage: ModelUsage[]): string {
+  const estimated = isEstimated(usage);
+  const spent = marked(`$${knownCost(usage).toFixed(2)}`, estimated);
+  return `The pass has spent ${spent}, and may spend $${maxCostUsd}.${estimated ? `\n${estimateNote}` : ""}`;
+}
 
 export async function haltFor(
   context: PassContext,
   { kind, resetsAt, noCredit, ...trouble }: Trouble,
 ): Promise<Halt> {
   const reason = redact(trouble.reason, await knownSecrets(context));
-  if (kind === "unpriced") return { end: "over_budget", reason, sequel: "unpriced" };
   return kind === "limited"
     ? { end: kind, reason, resetsAt }
     : { end: kind, reason, ...(noCredit && { noCredit }) };
@@ -33,7 +46,8 @@ export async function haltFor(
 function atCap({ maxCostUsd }: PassOrder, reading: Reading, day: Day, overspent: Overspent): Halt | null {
   if (reading.wantedUsd === null) return null;
   const spent = knownCost(reading.usage);
-  if (maxCostUsd !== null && spent >= maxCostUsd) return { end: "over_budget", reason: overspent(spent) };
+  if (maxCostUsd !== null && spent >= maxCostUsd)
+    return { end: "over_budget", reason: overspent(reading.usage) };
   const reason = dailyCapReached(day);
   return reason ? { end: "over_budget", reason, sequel: "daily_cap" } : null;
 }
@@ -48,8 +62,7 @@ export function supplyGateway(
   effect: PassOrder,
   { api, credential, network = context.project.network }: PassPlan,
   stop: () => void,
-  overspent: Overspent = (usd) =>
-    `The pass has spent $${usd.toFixed(2)}, and may spend $${effect.maxCostUsd}.`,
+  overspent: Overspent = (usage) => pastOwnCap(effect, usage),
 ): () => Promise<void> {
   const { db, job, open, tokenPool } = context;
   const { gateway } = context.box;

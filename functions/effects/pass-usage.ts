@@ -1,5 +1,5 @@
 import type { PassResult } from "../../core/contracts/effect.ts";
-import { knownCost, type ModelUsage, type Trouble } from "../../core/contracts/gateway.ts";
+import { isEstimated, knownCost, type ModelUsage, type Trouble } from "../../core/contracts/gateway.ts";
 import type { Halt, PassPlan } from "../../core/contracts/pass.ts";
 import type { PassReport, Tokens } from "../../core/ports/harness.ts";
 import { readPass, settlePass } from "../../db/passes.ts";
@@ -33,7 +33,7 @@ export async function settleUsage(
   { box, task }: PassOrder,
   plan: PassPlan,
   report: PassReport | null,
-): Promise<Pick<PassResult, "costUsd" | "knownUsd" | "tokens"> & { seen: Seen }> {
+): Promise<Pick<PassResult, "costUsd" | "knownUsd" | "estimated" | "tokens"> & { seen: Seen }> {
   const { db, job, open, metricsSink } = context;
   const { model } = context.agents[task.role].settings;
   const last = plan.api && (await context.box.gateway?.read(box, keyOf(context), null));
@@ -65,6 +65,7 @@ export async function settleUsage(
   };
   if (told) return { seen, costUsd: told.costUsd, tokens: told.tokens ?? undefined };
   const [known, tokens] = [knownCost(usage), tokensOf(usage)];
-  const priced = usage.every(({ costUsd }) => costUsd !== null);
-  return { seen, tokens, ...(priced ? { costUsd: known } : { costUsd: null, knownUsd: known }) };
+  const complete = usage.every(({ costUsd }) => costUsd !== null);
+  const cost = complete ? { costUsd: known } : { costUsd: null, knownUsd: known };
+  return { seen, tokens, ...cost, ...(isEstimated(usage) && { estimated: true }) };
 }

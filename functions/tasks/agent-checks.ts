@@ -46,7 +46,7 @@ async function roleChecks(
     checks.push({ name: "credential", status: "warning", message, remedy });
   }
   if (around) {
-    const message = `${around} takes the ${harness} harness around the gateway. Its cost is what the CLI reports, and the daily cap cannot stop it in mid-pass.`;
+    const message = `${around} takes the ${harness} harness around the gateway. Its cost is what the CLI reports, and passes that run side by side can go past the daily cap together.`;
     const remedy = "Set a limit with the model's provider too, or take that name out of --credentials.";
     checks.push({ name: "spending", status: "warning", message, remedy });
   } else if (capped && !gated) {
@@ -57,7 +57,7 @@ async function roleChecks(
 }
 
 /** Whether each role's agent has what it needs. What several roles share is said once. `capped`: a spending cap applies. */
-export async function agentChecks(stores: Stores, ports: ProjectPorts, capped = false): Promise<Check[]> {
+export async function agentChecks(stores: Stores, ports: ProjectPorts, capped: boolean): Promise<Check[]> {
   const checks = (await Promise.all(roles.map((role) => roleChecks(stores, ports, role, capped)))).flat();
   return [...new Map(checks.map((check) => [`${check.name} ${check.message}`, check])).values()];
 }

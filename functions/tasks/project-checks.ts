@@ -14,6 +14,7 @@ import { isManifestProblem, readBase } from "../base-branch.ts";
 import type { Services } from "../services.ts";
 import { agentChecks } from "./agent-checks.ts";
 import { hostChecks } from "./host-checks.ts";
+import { capsCheck } from "./spending-checks.ts";
 import { surroundingsChecks } from "./surroundings-checks.ts";
 
 /** For errors that bring no remedy of their own. */
@@ -103,7 +104,8 @@ export async function projectChecks(
   const ofBox = await box.check(project.image).catch((error) => [failed("box", error)]);
   checks.push(...ofBox.filter(({ name }) => project.dockerfile === null || name !== "box image"));
   checks.push(...(await surroundingsChecks(vault, ports, at?.base ?? null)));
-  const capped = (at?.pin.manifest.max_cost_usd ?? (await today(db)).capUsd) !== null;
-  checks.push(...(await agentChecks({ vault, tokenPool }, ports, capped)));
+  const caps = capsCheck(at?.pin.manifest, await today(db));
+  checks.push(caps);
+  checks.push(...(await agentChecks({ vault, tokenPool }, ports, caps.status === "ok")));
   return { checks, at };
 }

@@ -2,20 +2,24 @@ import type { TransactionSql } from "postgres";
 import { type Sealed, seal, unseal } from "../../adapters/seal.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { cipherOf } from "../../db/credentials.ts";
+import { exists } from "../../db/dump.ts";
 import { readSecret } from "../secrets.ts";
 import type { Header } from "./format.ts";
 
-/** The credentials, each with its value if the backup's key opens it. */
-async function openCredentials(
+/** The rows of a table of encrypted values, each with its value if the backup's key opens it. */
+async function open(
   tx: TransactionSql,
+  table: "credentials" | "kept_secrets",
   { encryptionKey }: Header,
-): Promise<{ name: string; value?: string }[]> {
+): Promise<{ name: string; encrypted: string; value?: string }[]> {
+  // A backup has the tables of the version that wrote it.
+  if (!(await exists(tx, `beeverforge.${table}`))) return [];
   const { decrypt } = cipherOf(encryptionKey);
-  return (await tx`select name, encrypted from beeverforge.credentials`).map(({ name, encrypted }) => {
+  return (await tx`select name, encrypted from beeverforge.${tx(table)}`).map(({ name, encrypted }) => {
     try {
-      return { name, value: decrypt(name, encrypted) };
+      return { name, encrypted, value: decrypt(name, encrypted) };
     } catch {
-      return { name };
+      return { name, encrypted };
     }
   });
 }
@@ -24,7 +28,7 @@ async function openCredentials(
 export async function refuseWrongKeys(tx: TransactionSql, header: Header, secretsDir: string): Promise<void> {
   const answers = await tx<Sealed[]>`select payload, signature from beeverforge.answers where state = 'live'`;
   const opened = [
-    ...(await openCredentials(tx, header)).map(({ value }) => value !== undefined),
+    ...(await open(tx, "credentials", header)).map(({ value }) => value !== undefined),
     ...answers.map((answer) => unseal(answer, header.sealPublicKey) !== null),
   ];
   if (opened.length === 0 || opened.includes(true)) return;
@@ -45,10 +49,12 @@ export async function moveToOwnKeys(
   secretsDir: string,
 ): Promise<string[]> {
   const { encrypt } = cipherOf(readSecret(secretsDir, "factory/encryption-key"));
-  const credentials = await openCredentials(tx, header);
-  for (const { name, value } of credentials)
-    if (value !== undefined)
-      await tx`update beeverforge.credentials set encrypted = ${encrypt(name, value)} where name = ${name}`;
+  const credentials = await open(tx, "credentials", header);
+  const tables = { credentials, kept_secrets: await open(tx, "kept_secrets", header) };
+  for (const [table, rows] of Object.entries(tables))
+    for (const { name, encrypted, value } of rows)
+      if (value !== undefined)
+        await tx`update beeverforge.${tx(table)} set encrypted = ${encrypt(name, value)} where encrypted = ${encrypted}`;
   const privateKey = readSecret(secretsDir, "seal/private-key");
   for (const stored of await tx<
     (Sealed & { id: string })[]

@@ -1,6 +1,7 @@
 import { cardDetail } from "../../actions/views/detail.ts";
 import type { Sighting } from "../../core/contracts/exchange.ts";
 import type { JobDetail } from "../../core/contracts/views.ts";
+import { marked } from "../../core/formats/spend.ts";
 import { readArtifact } from "../../db/artifacts.ts";
 import { boardRows } from "../../db/board.ts";
 import type { Db } from "../../db/connect.ts";
@@ -76,12 +77,12 @@ export async function cardDossier(db: Db, project: string, id: number): Promise<
 
 export async function projectDossier(db: Db, project: string): Promise<Dossier> {
   const { lines, sightings } = await boardInBrief(db, project);
-  const { capUsd, spentUsd } = await today(db);
+  const { capUsd, spentUsd, estimated } = await today(db);
   const reports = (await readReports(db)).filter((report) => report.project === project);
   const standing = [
     `It is ${new Date().toISOString()}.`,
     (await pickupHold(db, await readProject(db, project))) ?? "Pickup is running.",
-    `All projects have spent $${spentUsd.toFixed(2)} today, with ${capUsd === null ? "no cap" : `a cap of $${capUsd}`}.`,
+    `All projects have spent ${marked(`$${spentUsd.toFixed(2)}`, estimated)} today, with ${capUsd === null ? "no cap" : `a cap of $${capUsd}`}.`,
     ...reports.map(({ title, message }) => `${title}: ${message}`),
   ];
   return {

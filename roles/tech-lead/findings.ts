@@ -1,4 +1,5 @@
 import type { Job } from "../../core/contracts/job.ts";
+import { marked } from "../../core/formats/spend.ts";
 
 // What a round looks for. No model is asked, so a round never costs anything.
 
@@ -24,7 +25,7 @@ export interface Observations {
   /** The keys of the findings that stand from earlier rounds. */
   standing: string[];
   /** Today's, and that of each earlier day within `SPEND_DAYS` that had any. */
-  spend: { day: string; todayUsd: number; earlierUsd: number[] };
+  spend: { day: string; todayUsd: number; earlierUsd: number[]; estimated?: boolean };
 }
 
 const numbers = (cards: number[]): string => cards.map((card) => `#${card}`).join(", ");
@@ -58,11 +59,11 @@ function failingGates({ recent }: Observations): Finding[] {
     }));
 }
 
-function unusualSpend({ spend: { day, todayUsd, earlierUsd } }: Observations): Finding[] {
+function unusualSpend({ spend: { day, todayUsd, earlierUsd, estimated } }: Observations): Finding[] {
   if (earlierUsd.length < LEAST_SPEND_DAYS || todayUsd < LEAST_UNUSUAL_USD) return [];
   const usual = earlierUsd.toSorted((a, b) => a - b)[Math.floor(earlierUsd.length / 2)] ?? 0;
   if (todayUsd < usual * UNUSUAL_FACTOR) return [];
-  const message = `$${todayUsd.toFixed(2)} so far on ${day} (UTC), where a usual day costs $${usual.toFixed(2)}.`;
+  const message = `${marked(`$${todayUsd.toFixed(2)}`, estimated)} so far on ${day} (UTC), where a usual day costs $${usual.toFixed(2)}.`;
   return [{ key: `spend ${day}`, title: "Spending is unusually high", message }];
 }
 

@@ -32,6 +32,7 @@ export async function makeRound({
     const spend = {
       day,
       todayUsd: days.find(({ group }) => group.day === day)?.knownCostUsd ?? 0,
+      estimated: days.some(({ estimated }) => estimated),
       earlierUsd: days.filter(({ group }) => group.day !== day).map(({ knownCostUsd }) => knownCostUsd),
     };
     const findings = findingsOf({

@@ -3,16 +3,17 @@ import { EventEmitter, once } from "node:events";
 import { appendFileSync } from "node:fs";
 import { z } from "zod";
 import {
+  assumedPrice,
   type Grant,
   knownCost,
   type Reading,
   readingSchema,
   type Trouble,
 } from "../../core/contracts/gateway.ts";
-import { explain, Refusal } from "../../core/contracts/refusal.ts";
+import { explain } from "../../core/contracts/refusal.ts";
 import { readText } from "../files.ts";
 import { atMost, estimate, type Outline } from "./model-request.ts";
-import { costOf } from "./prices.ts";
+import { costAt, costOf } from "./prices.ts";
 import { type Counts, parseObject } from "./protocols.ts";
 
 const PRICE_LATER_MS = 20;
@@ -25,7 +26,18 @@ const openSchema = z.object({
 });
 type Open = z.infer<typeof openSchema>;
 
-const ledgerSchema = readingSchema.pick({ usage: true, trouble: true }).extend({ open: z.array(openSchema) });
+const mostAssumed = (outline: Outline): number => costAt(assumedPrice, atMost(outline));
+
+/** A stored ledger may have usage without a cost, and a kind of trouble that no longer stops a pass. */
+const ledgerSchema = z.object({
+  usage: readingSchema.shape.usage.overwrite((usage) =>
+    usage.map((it) =>
+      it.costUsd === null ? { ...it, costUsd: costAt(assumedPrice, it.tokens), estimated: true } : it,
+    ),
+  ),
+  trouble: readingSchema.shape.trouble.catch(null),
+  open: z.array(openSchema),
+});
 
 type Ledger = z.infer<typeof ledgerSchema>;
 
@@ -102,13 +114,13 @@ export class Meter {
       for (;;) {
         const grant = await this.granted(signal);
         signal.throwIfAborted();
-        const most = costOf(outline.model, atMost(outline), grant);
-        if (most === null && grant.limitUsd !== null) throw this.unpriced(outline.model);
-        if (this.waiting[0] === place && this.fits(most ?? 0, grant))
-          return { grant, settle: this.open(outline, most, grant) };
-        if (place.wantedUsd === (most ?? 0)) await once(this.changes, "change", { signal });
+        const priced = costOf(outline.model, atMost(outline), grant);
+        const most = priced ?? mostAssumed(outline);
+        if (this.waiting[0] === place && this.fits(most, grant))
+          return { grant, settle: this.open(outline, priced, grant) };
+        if (place.wantedUsd === most) await once(this.changes, "change", { signal });
         else {
-          place.wantedUsd = most ?? 0;
+          place.wantedUsd = most;
           this.changed();
         }
       }
@@ -125,7 +137,7 @@ export class Meter {
   }
 
   private heldUsd(): number {
-    return this.ledger.open.reduce((sum, { usd }) => sum + (usd?.most ?? 0), 0);
+    return this.ledger.open.reduce((sum, { usd, outline }) => sum + (usd?.most ?? mostAssumed(outline)), 0);
   }
 
   private fits(most: number, { limitUsd, allowanceUsd }: Grant): boolean {
@@ -157,31 +169,26 @@ export class Meter {
     };
   }
 
-  private add(model: string, counts: Counts, costUsd: number | null): void {
+  /** `pricedUsd` is null for a model without a price. */
+  private add(model: string, counts: Counts, pricedUsd: number | null): void {
     const { usage } = this.ledger;
+    const estimated = pricedUsd === null;
     // A model that got its price in mid-pass has two entries.
-    let entry = usage.find((it) => it.model === model && (it.costUsd === null) === (costUsd === null));
+    let entry = usage.find((it) => it.model === model && Boolean(it.estimated) === estimated);
     if (!entry) {
       entry = {
         model,
         requests: 0,
         tokens: { input: 0, cacheRead: 0, cacheWrite: 0, output: 0 },
-        costUsd: null,
+        costUsd: 0,
+        ...(estimated && { estimated }),
       };
       usage.push(entry);
     }
     entry.requests++;
     for (const kind of ["input", "cacheRead", "cacheWrite", "output"] as const)
       entry.tokens[kind] += counts[kind];
-    if (costUsd !== null) entry.costUsd = (entry.costUsd ?? 0) + costUsd;
-  }
-
-  private unpriced(model: string): Refusal {
-    const reason = `The model ${model} has no price, so its spending cannot be held to a cap.`;
-    const remedy = `Give it one, in dollars for a million tokens: beeverforge price set ${model} --input USD --output USD`;
-    this.ledger.trouble = { kind: "unpriced", reason: `${reason}\n${remedy}`, resetsAt: null, final: true };
-    this.save();
-    return new Refusal("invalid", reason, remedy);
+    entry.costUsd = (entry.costUsd ?? 0) + (pricedUsd ?? costAt(assumedPrice, counts));
   }
 
   private save(): void {

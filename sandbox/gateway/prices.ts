@@ -1,6 +1,6 @@
 import { calcPrice, type Provider } from "@pydantic/genai-prices";
 import { LRUCache } from "lru-cache";
-import type { Grant } from "../../core/contracts/gateway.ts";
+import type { Grant, Price } from "../../core/contracts/gateway.ts";
 import type { Counts } from "./protocols.ts";
 
 /** Newer than the list. The pinned Claude Code gives them the prices of these, and a test holds both to that. */
@@ -29,18 +29,20 @@ function listing(model: string, url: string): { id: string; provider: Provider }
   return found;
 }
 
+export function costAt(price: Price, { input, cacheRead, cacheWrite, output }: Counts): number {
+  const cache = cacheRead * (price.cacheRead ?? price.input) + cacheWrite * (price.cacheWrite ?? price.input);
+  return (input * price.input + cache + output * price.output) / 1e6;
+}
+
 /** What a request to this model costs, or null if it has no price. The operator's comes before the list's. */
 export function costOf(
   model: string,
   counts: Counts,
   { prices, api }: Pick<Grant, "prices" | "api">,
 ): number | null {
-  const { input, cacheRead, cacheWrite, output, cacheWriteHour = 0, webSearches = 0 } = counts;
   const own = Object.hasOwn(prices, model) ? prices[model] : undefined;
-  if (own) {
-    const cache = cacheRead * (own.cacheRead ?? own.input) + cacheWrite * (own.cacheWrite ?? own.input);
-    return (input * own.input + cache + output * own.output) / 1e6;
-  }
+  if (own) return costAt(own, counts);
+  const { input, cacheRead, cacheWrite, output, cacheWriteHour = 0, webSearches = 0 } = counts;
   const usage = {
     input_tokens: input + cacheRead + cacheWrite,
     cache_read_tokens: cacheRead,

@@ -64,6 +64,22 @@ describe("in process boxes", () => {
     },
   );
 
+  test("Codex's default model runs under the default caps, side by side, and its cost is an estimate", async () => {
+    await factory.act("credential.set", { name: "OPENAI_API_KEY", value: "a-dummy-key" });
+    const model = await scripted({ implement: { run: ["echo hello >hello.txt"] } });
+    const settings = { harness: "codex", command: null, modelUrl: model.url };
+    const shop = await factory.project({ settings });
+    // Less is left of the day than the gateway reserves for one of its requests.
+    await factory.sql`delete from daily_spend`;
+    await factory.sql`insert into daily_spend values (${new Date().toISOString().slice(0, 10)}, 95)`;
+    onTestFinished(() => factory.sql`delete from daily_spend`);
+    expect(await factory.act("spending.today")).toMatchObject({ capUsd: 100, spentUsd: 95 });
+    for (const card of [await shop.card(), await shop.card(), await shop.card()]) {
+      const { costUsd, estimated } = await card.waitsOn("merge");
+      expect([costUsd > 0, estimated]).toEqual([true, true]);
+    }
+  });
+
   test("a conversation that cannot be read is started anew, and that uses no attempt", async () => {
     await factory.act("credential.set", { name: "ANTHROPIC_API_KEY", value: "a-dummy-key" });
     const implement = [{ run: Array(50).fill("echo more >>work.txt") }, { say: "Done." }];

@@ -1,19 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { expect, onTestFinished, test } from "vitest";
 import { onBothEngines } from "../support/factory.ts";
-import { completion, startVendor } from "../support/vendor.ts";
+import { asks, completion, startVendor } from "../support/vendor.ts";
 import { eventually } from "../support/waiting.ts";
-
-/** Shell that asks the model `times` times, as a CLI would, and notes each reply in the workspace. */
-const asks = (times, model = "own") => `'${process.execPath}' --input-type=module -e '
-import { appendFileSync } from "node:fs";
-const { OPENAI_BASE_URL, OPENAI_API_KEY } = process.env;
-const request = { method: "POST", headers: { authorization: "Bearer " + OPENAI_API_KEY }, body: JSON.stringify({ model: "${model}", max_tokens: 500 }) };
-for (let n = 0; n < ${times}; n++) {
-  const reply = await fetch(OPENAI_BASE_URL + "/chat/completions", request);
-  appendFileSync("work.txt", await reply.text());
-  if (!reply.ok) await new Promise((resolve) => setTimeout(resolve, 600000));
-}'`;
 
 onBothEngines("spending", (factory) => {
   /** Each request costs $0.30. */
@@ -70,16 +59,6 @@ onBothEngines("spending", (factory) => {
     expect((await tomorrows.show()).blocked).toContain("The daily cap");
     await factory.sql`update daily_spend set day = day - 1`;
     await tomorrows.waitsOn("merge");
-  });
-
-  test("a model without a price waits under a cap until it has one", async () => {
-    const { shop, vendor } = await metered(asks(1, "home-made"), { max_cost_usd: 1 });
-    const card = await shop.card();
-    expect((await card.waitsOn("budget")).wait.message).toContain("beeverforge price set home-made");
-    expect(vendor.seen).toEqual([]);
-    await factory.cli(["price", "set", "home-made", "--input", "1000", "--output", "0"]);
-    await card.answer("resume");
-    expect((await card.waitsOn("merge")).costUsd).toBe(0.01);
   });
 
   test("a pass that is lost keeps its cost", async () => {

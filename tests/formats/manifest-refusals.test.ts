@@ -34,6 +34,7 @@ test.each([
   ["repair_max_attempts: 1.5", /whole number/, /: 2/],
   ["max_diff_lines: 1.000", /whole number/, /800/],
   ["max_cost_usd: 2,50", /dollars/, /2\.50/],
+  ["max_cost_usd: 0", /dollars.*or none/, /2\.50/],
   ["max_cost_usd: .inf", /dollars/, /2\.50/],
   ["validate: npm test", /validate must be names/, /test: npm test/],
   ["validate:\n  test: [npm, test]", /line 2: validate\.test .* not a list/, /&&/],

@@ -1,14 +1,17 @@
 import { spawnSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { brotliCompressSync, deflateSync, gzipSync } from "node:zlib";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { gatewayStandIns, knownCost } from "../../core/contracts/gateway.ts";
+import { Meter } from "../../sandbox/gateway/meter.ts";
 import { boxSpec, read, shellCommand, sourceRepository } from "../support/boxes.ts";
 import { sandboxProcess } from "../support/sandbox.ts";
 import { completion, sse, startVendor } from "../support/vendor.ts";
 import { eventually } from "../support/waiting.ts";
 
 const KEY = "marker-of-the-real-key";
+const MASK = "*".repeat(KEY.length);
 const proxy = await startVendor(() => completion(1, 1));
 const proxies = { http_proxy: proxy.url, no_proxy: "", npm_config_proxy: "", npm_config_http_proxy: "" };
 const sandbox = await sandboxProcess("process", { env: proxies });
@@ -153,7 +156,7 @@ test("an error within a reply of 200 is a trouble too, and is free unless the mo
   const after = async (protocol, reply) => {
     await pass.grant({ api: { protocol, url: `${pass.vendor.url}/v1` } });
     pass.vendor.reply = () => reply;
-    expect(await (await pass.ask({}, { path: routes[protocol] })).text()).toBe(reply);
+    expect(await (await pass.ask({}, { path: routes[protocol] })).text()).toBe(reply.replace(KEY, MASK));
     const { trouble, usage } = await pass.reading();
     return [trouble?.kind, usage[0]?.requests ?? 0];
   };
@@ -242,6 +245,57 @@ test("a grant's headers go with the key, and a server that repeats them tells th
   expect(pass.vendor.seen[0].headers).toMatchObject({ ...headers, "x-api-key": KEY });
 });
 
+test.each([
+  [200, "identity", Buffer.from],
+  [200, "gzip", gzipSync],
+  [200, "deflate", deflateSync],
+  [200, "gzip, br", (text) => brotliCompressSync(gzipSync(text))],
+  [400, "gzip", gzipSync],
+])("a reply of %i in %s is masked, with its headers, and is metered", async (status, coding, encode) => {
+  const token = "marker-of-the-proxy";
+  const reply = (...told) => sse({ choices: [], usage: chat }, { error: { message: `${told} is wrong` } });
+  const repeat = (response) => {
+    response.writeHead(status, {
+      "content-encoding": coding,
+      "x-request-id": KEY,
+      [`x-codex-${token}`]: "1",
+    });
+    for (const byte of encode(reply(KEY, token))) response.write(Buffer.of(byte));
+    return "";
+  };
+  const pass = await startPass("chat", repeat, { headers: { "x-proxy-token": token } });
+  const answer = await pass.ask();
+  expect(await answer.text()).toBe(reply(MASK, "*".repeat(token.length)));
+  expect(answer.headers.get("x-request-id")).toBe(MASK);
+  expect([...answer.headers].join()).not.toContain("marker");
+  expect(knownCost((await pass.reading()).usage)).toBe(status === 200 ? 0.03 : 0);
+});
+
+test("a reply that cannot be decompressed, or that breaks off within the key, tells the box none of it", async () => {
+  const pass = await startPass(
+    "chat",
+    (response) => response.writeHead(200, { "content-encoding": "other" }) && KEY,
+  );
+  const refused = await pass.ask();
+  expect([refused.status, await refused.text()]).toEqual([503, expect.not.stringContaining("marker")]);
+
+  const whole = sse({ choices: [] });
+  let cut = null;
+  pass.vendor.reply = (response) => {
+    response.write(`${whole}data: ${KEY.slice(0, -1)}`);
+    cut = () => response.destroy();
+  };
+  let received = "";
+  const receive = async () => {
+    for await (const chunk of (await pass.ask()).body) {
+      received += Buffer.from(chunk);
+      cut();
+    }
+  };
+  await expect(receive()).rejects.toThrow();
+  expect(received).toBe(whole);
+});
+
 test("a pass that falls silent over an open request has had an outage", async () => {
   const asked = join(sandbox.folder, "asked");
   const script = `until [ -e '${asked}' ]; do echo; sleep 0.05; done; sleep 100`;
@@ -279,13 +333,29 @@ test("of ten requests at once, no more start than the cap can bear", async () =>
   expect([pass.vendor.seen.length, knownCost(usage)]).toEqual([3, expect.closeTo(1.2)]);
 });
 
-test("a model without a price has an unknown cost, and is refused under a cap", async () => {
-  const pass = await startPass("chat", () => completion(1, 1));
-  await (await pass.ask({ model: "home-made" })).text();
-  expect((await pass.reading()).usage).toMatchObject([{ model: "home-made", costUsd: null }]);
-  await pass.grant({ limitUsd: 5 });
-  expect(await (await pass.ask({ model: "home-made" })).text()).toContain("beeverforge price set home-made");
-  expect(pass.vendor.seen).toHaveLength(1);
+test("a model without a price counts at the assumed rate, and runs under a cap that its reservation exceeds", async () => {
+  const pass = await startPass("chat", () => completion(10_000, 2000), { limitUsd: 0.5 });
+  const ask = () => pass.ask({ model: "home-made", max_tokens: undefined });
+  for (const _ of [1, 2]) expect((await ask()).status).toBe(200);
+  ask().catch(() => {});
+  const { usage, wantedUsd } = await pass.until(({ wantedUsd, heldUsd }) => wantedUsd && heldUsd === 0);
+  expect(usage).toMatchObject([{ model: "home-made", requests: 2, costUsd: 0.6, estimated: true }]);
+  expect([wantedUsd, pass.vendor.seen.length]).toEqual([expect.closeTo(9.6), 2]);
+});
+
+test("a stored ledger with a model that was refused for want of a price opens with all of its usage", () => {
+  const file = join(sandbox.folder, "meter.jsonl");
+  const tokens = { input: 1e6, cacheRead: 0, cacheWrite: 0, output: 0 };
+  const usage = [
+    { model: "own", requests: 1, tokens, costUsd: 2 },
+    { model: "home-made", requests: 1, tokens, costUsd: null },
+  ];
+  const trouble = { kind: "unpriced", reason: "No price.", resetsAt: null, final: true };
+  writeFileSync(file, JSON.stringify({ usage, trouble, open: [] }));
+  expect(new Meter(file).reading()).toMatchObject({
+    usage: [{ costUsd: 2 }, { costUsd: 15, estimated: true }],
+    trouble: null,
+  });
 });
 
 test("a killed sandbox loses no spend, has no key on its disk, and holds requests until it gets it again", async () => {

@@ -11,7 +11,7 @@ async function end(names, report, { trouble = null, ending = { end: "exited", co
       stored.find((it) => it.name === name),
       { pausedUntil },
     );
-  const vault = { all: async () => stored, pause };
+  const vault = { all: async () => stored, secrets: async () => [], pause };
   const agents = { implement: { credentials: ["KEY"] } };
   const result = await endOf(
     { vault, tokenPool: postgresTokenPool({ vault }), agents },

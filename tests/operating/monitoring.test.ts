@@ -42,7 +42,7 @@ describe("a factory that is operated", () => {
           "ready 1",
           "slots_used 1",
           "jobs_overdue 0",
-          "daily_cap_usd +Inf",
+          "daily_cap_usd 100",
           `jobs{${of},state="person",cause="merge"} 1`,
           `jobs{${of},state="working",cause=""} 1`,
           `jobs_ended_total{${of},outcome="done"} 1`,

@@ -40,15 +40,18 @@ export function settingsTests({ factory, open, allow }) {
 
   test("the daily cap is set and lifted", async () => {
     const page = await open("/settings");
+    await textOf(page.locator("main")).toContain("At $100.00");
     for (const [typed, capUsd, said] of [
-      ["12.5", 12.5, "At $12.50"],
       ["", null, "There is no cap."],
+      ["12.5", 12.5, "At $12.50"],
     ]) {
       await page.getByLabel("Daily cap").fill(typed);
       await press(page, "Save");
       await textOf(page.locator("main")).toContain(said);
       expect(await factory.act("spending.today")).toMatchObject({ capUsd });
     }
+    await press(page, "Lift the cap");
+    await textOf(page.locator("main")).toContain("There is no cap.");
   });
 
   test("the audit log is searched and turned, and shows refusals", async () => {

@@ -25,3 +25,14 @@ export async function startVendor(reply, host = "127.0.0.1") {
   vendor.url = `http://${host}:${server.address().port}`;
   return vendor;
 }
+
+/** Shell that asks the model `times` times, as a CLI would, and notes each reply in the workspace. */
+export const asks = (times, model = "own") => `'${process.execPath}' --input-type=module -e '
+import { appendFileSync } from "node:fs";
+const { OPENAI_BASE_URL, OPENAI_API_KEY } = process.env;
+const request = { method: "POST", headers: { authorization: "Bearer " + OPENAI_API_KEY }, body: JSON.stringify({ model: "${model}", max_tokens: 500 }) };
+for (let n = 0; n < ${times}; n++) {
+  const reply = await fetch(OPENAI_BASE_URL + "/chat/completions", request);
+  appendFileSync("work.txt", await reply.text());
+  if (!reply.ok) await new Promise((resolve) => setTimeout(resolve, 600000));
+}'`;

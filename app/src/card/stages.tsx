@@ -1,6 +1,8 @@
 import type { ReactNode } from "react";
+import { isEstimated } from "../../../core/contracts/gateway.ts";
 import type { StageName } from "../../../core/contracts/job.ts";
 import type { JobDetail, StepView } from "../../../core/contracts/views.ts";
+import { marked } from "../../../core/formats/spend.ts";
 import { inert } from "../../../core/formats/text.ts";
 import { dollars } from "../ui/cost.ts";
 import { OutsideLink } from "../ui/link.tsx";
@@ -46,7 +48,7 @@ function Step({ step }: { step: StepView }): ReactNode {
         <p className="text-muted text-xs tabular-nums">
           <Clock at={step.startedAt} /> ·{" "}
           {step.endedAt ? duration(spentMs(step)) : <Elapsed since={step.startedAt} />}
-          {step.costUsd !== null && ` · ${dollars(step.costUsd)}`}
+          {step.costUsd !== null && ` · ${marked(dollars(step.costUsd), step.estimated)}`}
         </p>
       </div>
       {step.hasLog && <LogButton step={step.key} name={step.name} />}
@@ -65,7 +67,7 @@ function Stage({ visit, current, waiting }: { visit: Visit; current: boolean; wa
         <Mark kind={state} />
         <span className="grow font-medium first-letter:uppercase">{stage.replace("_", " ")}</span>
         <span className="self-center text-muted text-xs tabular-nums">
-          {costUsd > 0 && `${dollars(costUsd)} · `}
+          {costUsd > 0 && `${marked(dollars(costUsd), isEstimated(steps))} · `}
           {state === "held" ? "waiting" : state === "running" ? "running" : duration(ms)}
         </span>
         <span

@@ -1,5 +1,6 @@
 import { type ReactNode, useState } from "react";
-import { knownUsd, spendText } from "../../../core/formats/spend.ts";
+import { isEstimated } from "../../../core/contracts/gateway.ts";
+import { knownUsd, marked, spendText } from "../../../core/formats/spend.ts";
 import { type Involvement, involvements } from "../../../core/policy/insights.ts";
 import type { OutputOf } from "../../../main/client.ts";
 import { dollars } from "../ui/cost.ts";
@@ -45,7 +46,7 @@ export function Report({ insights: { total, days, spend } }: { insights: OutputO
         />
       </div>
       <Figure
-        title="Spend by day"
+        title={marked("Spend by day", isEstimated(spend))}
         lack={noCost}
         control={<Picker label="Split the spend" value={split} options={splits} onChange={setSplit} />}
       >

@@ -9,6 +9,7 @@ import { ButtonLink } from "../ui/button.tsx";
 import { Page } from "../ui/page.tsx";
 import { Empty, Pending, Refused } from "../ui/states.tsx";
 import { BoxStep } from "./box-step.tsx";
+import { Caps } from "./caps.tsx";
 import { CardStep } from "./card-step.tsx";
 import { ManifestStep } from "./manifest-step.tsx";
 import { RepositoryStep } from "./repository-step.tsx";
@@ -25,6 +26,7 @@ function LaterStep({ project, step }: { project: string; step: keyof typeof late
     <div className="space-y-4">
       <Refused refusal={manifest.refusal} />
       <Shown manifest={manifest.data} />
+      {step === "card" && <Caps manifest={manifest.data} />}
     </div>
   );
 }

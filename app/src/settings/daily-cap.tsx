@@ -1,4 +1,5 @@
 import { type ReactNode, type SubmitEvent, useState } from "react";
+import { marked } from "../../../core/formats/spend.ts";
 import { call } from "../api/call.ts";
 import { useAttempt } from "../api/use-attempt.ts";
 import { useLive } from "../api/use-live.ts";
@@ -14,21 +15,25 @@ export function DailyCap(): ReactNode {
   const { busy, refusal, attempt } = useAttempt();
   const mayChange = useMay()("admin");
   if (!today.data) return <Pending live={today} />;
-  const { capUsd, spentUsd } = today.data;
+  const { capUsd, spentUsd, estimated } = today.data;
 
-  function save(event: SubmitEvent): void {
-    event.preventDefault();
+  function setCap(usd: number | null): void {
     attempt(async () => {
-      await call("spending.cap", { usd: typed ? Number(typed) : null });
+      await call("spending.cap", { usd });
       await today.reload();
       setTyped((now) => (now === typed ? null : now));
     });
   }
 
+  function save(event: SubmitEvent): void {
+    event.preventDefault();
+    setCap(typed ? Number(typed) : null);
+  }
+
   return (
     <form onSubmit={save} className="space-y-3">
       <p className="text-muted">
-        {dollars(spentUsd)} is spent today (UTC).{" "}
+        {marked(dollars(spentUsd), estimated)} is spent today (UTC).{" "}
         {capUsd === null ? "There is no cap." : `At ${dollars(capUsd)}, agents stop until the next day.`}
       </p>
       {mayChange && (
@@ -45,6 +50,11 @@ export function DailyCap(): ReactNode {
           <Button type="submit" disabled={busy || typed === null}>
             Save
           </Button>
+          {capUsd !== null && (
+            <Button disabled={busy} onClick={() => setCap(null)}>
+              Lift the cap
+            </Button>
+          )}
         </div>
       )}
       <Refused refusal={refusal} />

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { marked } from "../../../core/formats/spend.ts";
 import type { OutputOf } from "../../../main/client.ts";
 import { dollars } from "../ui/cost.ts";
 import { Markdown } from "../ui/markdown.tsx";
@@ -30,13 +31,15 @@ function Words({ exchange: { state, problem, text, why } }: Pick<Props, "exchang
 }
 
 export function Reply({ exchange, speaker, children }: Props): ReactNode {
-  const { state, costUsd, at } = exchange;
+  const { state, costUsd, estimated, at } = exchange;
   return (
     <div className="space-y-2">
       <div className="flex items-baseline gap-3">
         <p className="mr-auto font-semibold">{speaker}</p>
         {state !== "open" && (
-          <span className="text-muted text-xs">{costUsd === null ? "cost unknown" : dollars(costUsd)}</span>
+          <span className="text-muted text-xs">
+            {costUsd === null ? "cost unknown" : marked(dollars(costUsd), estimated)}
+          </span>
         )}
         <Ago at={at} />
       </div>

@@ -1,10 +1,11 @@
 import type { JobView } from "../../../core/contracts/views.ts";
+import { marked } from "../../../core/formats/spend.ts";
 
 export const dollars = (usd: number): string => (usd > 0 && usd < 0.005 ? "<$0.01" : `$${usd.toFixed(2)}`);
 
 /** An unknown cost must never read as nothing. */
-export function jobCost({ costUsd, knownCostUsd, outcome }: JobView): string {
+export function jobCost({ costUsd, knownCostUsd, estimated, outcome }: JobView): string {
   if (costUsd === 0 && !outcome) return "no cost reported yet";
-  if (costUsd !== null) return dollars(costUsd);
-  return knownCostUsd > 0 ? `at least ${dollars(knownCostUsd)}` : "cost unknown";
+  if (costUsd !== null) return marked(dollars(costUsd), estimated);
+  return knownCostUsd > 0 ? `at least ${marked(dollars(knownCostUsd), estimated)}` : "cost unknown";
 }
