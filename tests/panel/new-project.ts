@@ -1,5 +1,5 @@
 import { MANIFEST } from "../support/repository.ts";
-import { press, soon } from "./panel.ts";
+import { press, region, soon, textOf } from "./panel.ts";
 
 export const fieldOf = (page, label) => page.getByLabel(label, { exact: true });
 
@@ -25,6 +25,7 @@ export async function walkNewProject(page, { manifest, title, body = "", ...proj
   if (manifest) await fieldOf(page, MANIFEST).fill(manifest);
   await press(page, "Commit to main");
   await press(page, "Write a first card");
+  await textOf(region(page, "Spending caps")).toMatch(/spent \$20\.00.*none.*At \$100\.00/s);
   await page.getByLabel("Title").fill(title);
   await page.getByLabel(/^Ticket/).fill(body);
   await press(page, "Start the card");

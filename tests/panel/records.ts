@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import { asks, completion, startVendor } from "../support/vendor.ts";
 import { showTab } from "./line-comments.ts";
 import { button, cardPath, press, region, soon, textOf } from "./panel.ts";
 
@@ -26,6 +27,22 @@ export function recordTests({ factory, open }) {
     await press(page, "Stop job");
     await press(page.getByRole("dialog"), "Stop job");
     await card.ends("stopped");
+  });
+
+  test("the cost of a model without a price is an estimate on the card, the board and the insights", async () => {
+    const vendor = await startVendor(() => completion(10_000, 2000));
+    onTestFinished(vendor.stop);
+    await factory.act("credential.set", { name: "OPENAI_API_KEY", value: "a-dummy-key" });
+    const settings = { modelApi: "chat", modelUrl: vendor.url };
+    const shop = await factory.project({ settings, agent: { implement: asks(1, "home-made") } });
+    const card = await shop.card();
+    await card.waitsOn("merge");
+    const page = await open(cardPath(shop, card));
+    await textOf(region(page, "Stages")).toContain("$0.30 (estimate)");
+    for (const path of [`/board?project=${shop.name}`, `/insights?project=${shop.name}`]) {
+      await page.goto(path);
+      await textOf(page.locator("main")).toContain("$0.30 (estimate)");
+    }
   });
 
   test("markup and control characters stay text in tickets, logs and diffs", async () => {

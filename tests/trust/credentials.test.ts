@@ -75,6 +75,24 @@ onBothEngines("a credential that a job's boxes were given", (factory) => {
     await eventually(async () => (await kept()).length === 0);
   });
 
+  test("is not quoted by the tech-lead, during the job or after it", async () => {
+    const value = "old-value-that-the-lead-reads";
+    await factory.act("credential.set", { name: "READ_KEY", value });
+    const tech_lead = `echo "{\\"answer\\": \\"It $(cat leak.txt || echo is gone)\\", \\"proposal\\": null}"`;
+    const shop = await factory.project({
+      settings: { credentials: ["READ_KEY"] },
+      agent: { implement: 'echo "is $READ_KEY" >leak.txt', tech_lead },
+    });
+    const card = await shop.card();
+    const ask = async () => (await factory.cli(["ask", shop.name, "--card", "1", "Why?"])).stdout;
+    await card.waitsOn("secret");
+    await replace("READ_KEY");
+    expect(await ask()).toContain("It is [redacted]");
+    await card.answer("skip");
+    await card.ends("skipped");
+    expect(await ask()).toContain("It is gone");
+  });
+
   test("as a model's key, is masked in an error event before the box reads it", async () => {
     const value = "the-key-that-is-repeated";
     await factory.act("credential.set", { name: "OPENAI_API_KEY", value });

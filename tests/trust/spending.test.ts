@@ -126,6 +126,16 @@ onBothEngines("default caps", (factory) => {
     expect(await (await shop.card()).waitsOn("merge")).toMatchObject({ costUsd: 0.02, estimated: false });
   });
 
+  test("the tech-lead's answer from a model without a price has an estimated cost", async () => {
+    const tech_lead = `${asks(1, "home-grown")}; echo '{"answer": "Well.", "proposal": null}'`;
+    const { shop } = await metered({ tech_lead }, { reply: () => completion(10_000, 2000) });
+    const { id } = await factory.act("lead.ask", { project: shop.name, question: "How is it going?" });
+    const answered = await eventually(() =>
+      factory.act("lead.answer", { id }).then((it) => it.state !== "open" && it),
+    );
+    expect(answered).toMatchObject({ text: "Well.", costUsd: 0.3, estimated: true });
+  });
+
   test("a model without a price stops at the cap, and the card says how to give it one", async () => {
     const { shop } = await metered({ implement: asks(1000, "made-up") });
     const { wait } = await (await shop.card()).waitsOn("budget");
