@@ -1,8 +1,9 @@
 import { and, eq, ne, not, or, sql, sum } from "drizzle-orm";
 import { EXCHANGE_PREFIX } from "../core/contracts/exchange.ts";
-import { isEstimated, knownCost, type ModelUsage, type Reading } from "../core/contracts/gateway.ts";
+import { knownCost, type ModelUsage, type Reading } from "../core/contracts/gateway.ts";
 import type { Job } from "../core/contracts/job.ts";
 import type { Halt, PassPlan } from "../core/contracts/pass.ts";
+import { isEstimated } from "../core/contracts/spending.ts";
 import { type Allowance, allowanceFor, type Day } from "../core/policy/allowance.ts";
 import { announce } from "./changes.ts";
 import type { Db } from "./connect.ts";

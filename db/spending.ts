@@ -1,6 +1,7 @@
 import { asc, eq, sql } from "drizzle-orm";
 import type { Price } from "../core/contracts/gateway.ts";
-import { type Day, DEFAULT_DAILY_CAP_USD, dailyCapReached, dayOf } from "../core/policy/allowance.ts";
+import { DEFAULT_DAILY_CAP_USD } from "../core/contracts/spending.ts";
+import { type Day, dailyCapReached, dayOf } from "../core/policy/allowance.ts";
 import { announceToBoards } from "./changes.ts";
 import type { Db } from "./connect.ts";
 import { sleepingOn } from "./jobs.ts";

@@ -1,7 +1,8 @@
-import { isEstimated, knownCost } from "../../core/contracts/gateway.ts";
+import { knownCost } from "../../core/contracts/gateway.ts";
 import type { Job } from "../../core/contracts/job.ts";
 import { asLogin } from "../../core/contracts/people.ts";
 import type { Project } from "../../core/contracts/project.ts";
+import { isEstimated } from "../../core/contracts/spending.ts";
 import type { CardView, JobView, WaitView } from "../../core/contracts/views.ts";
 import type { PersonWait } from "../../core/contracts/wait.ts";
 import { workingColumn } from "../../core/lifecycle/card-table.ts";

@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { type Command, Option } from "commander";
-import { DEFAULT_JOB_CAP_USD, manifestPath } from "../../core/contracts/manifest.ts";
+import { manifestPath } from "../../core/contracts/manifest.ts";
 import type { Draft, ManifestState } from "../../core/contracts/onboarding.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
+import { DEFAULT_DAILY_CAP_USD, DEFAULT_JOB_CAP_USD } from "../../core/contracts/spending.ts";
 import { sameText } from "../../core/formats/text.ts";
 import { word } from "../../core/inference/stack.ts";
-import { DEFAULT_DAILY_CAP_USD } from "../../core/policy/allowance.ts";
 import { call } from "../factory.ts";
 import { confirmed, readManifest } from "../input.ts";
 import { suggest } from "../next.ts";

@@ -25,9 +25,6 @@ export const priceSchema = z.strictObject({
 });
 export type Price = z.infer<typeof priceSchema>;
 
-/** For a model without a price. It is above what nearly all listed models cost, so that a cap errs on the safe side. */
-export const assumedPrice: Price = { input: 15, output: 75, cacheRead: 1.5, cacheWrite: 18.75 };
-
 export const tokensSchema = z.object({
   input: z.number(),
   cacheRead: z.number(),
@@ -92,6 +89,3 @@ export type Reading = z.infer<typeof readingSchema>;
 
 export const knownCost = (usage: ModelUsage[]): number =>
   usage.reduce((sum, { costUsd }) => sum + (costUsd ?? 0), 0);
-
-export const isEstimated = (costs: { estimated?: boolean }[]): boolean =>
-  costs.some(({ estimated }) => estimated);

@@ -1,7 +1,5 @@
 export const manifestPath = ".beeverforge/project.yaml";
 
-export const DEFAULT_JOB_CAP_USD = 20;
-
 export interface Gate {
   command: string;
   advisory: boolean;

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { limits } from "../contracts/limits.ts";
-import { DEFAULT_JOB_CAP_USD } from "../contracts/manifest.ts";
+import { DEFAULT_JOB_CAP_USD } from "../contracts/spending.ts";
 import {
   amount,
   choice,

@@ -1,4 +1,4 @@
-import { assumedPrice, isEstimated } from "../contracts/gateway.ts";
+import { assumedPrice, isEstimated } from "../contracts/spending.ts";
 
 type Spend = { knownCostUsd: number; complete: boolean; estimated?: boolean }[];
 

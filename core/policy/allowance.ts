@@ -1,8 +1,6 @@
 import { type Grant, knownCost, type Reading } from "../contracts/gateway.ts";
 import { estimateNote, marked } from "../formats/spend.ts";
 
-export const DEFAULT_DAILY_CAP_USD = 100;
-
 const DAY_MS = 24 * 60 * 60_000;
 /** A pass is given this much ahead, so that its requests need not wait for the worker, or for its restart. */
 const AHEAD_USD = 20;

@@ -1,5 +1,6 @@
-import { isEstimated, knownCost, type ModelUsage } from "../contracts/gateway.ts";
+import { knownCost, type ModelUsage } from "../contracts/gateway.ts";
 import type { PinnedJob } from "../contracts/job.ts";
+import { isEstimated } from "../contracts/spending.ts";
 import { estimateNote, marked } from "../formats/spend.ts";
 
 export function budgetLeft({ pin, spend, allowance }: PinnedJob): { turns: number; usd: number | null } {

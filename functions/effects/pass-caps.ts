@@ -1,5 +1,5 @@
 import type { EffectOf } from "../../core/contracts/effect.ts";
-import { DEFAULT_JOB_CAP_USD } from "../../core/contracts/manifest.ts";
+import { DEFAULT_JOB_CAP_USD } from "../../core/contracts/spending.ts";
 import { budgetLeft } from "../../core/policy/budget.ts";
 import { readPass } from "../../db/passes.ts";
 import type { Context, Handler } from "./handler.ts";

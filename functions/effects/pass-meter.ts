@@ -1,6 +1,5 @@
 import {
   type Grant,
-  isEstimated,
   knownCost,
   type ModelUsage,
   type Reading,
@@ -8,6 +7,7 @@ import {
 } from "../../core/contracts/gateway.ts";
 import type { Halt, PassPlan } from "../../core/contracts/pass.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
+import { isEstimated } from "../../core/contracts/spending.ts";
 import { estimateNote, marked } from "../../core/formats/spend.ts";
 import { type Day, dailyCapReached } from "../../core/policy/allowance.ts";
 import { redact } from "../../core/policy/secrets.ts";

@@ -1,6 +1,7 @@
 import type { PassResult } from "../../core/contracts/effect.ts";
-import { isEstimated, knownCost, type ModelUsage, type Trouble } from "../../core/contracts/gateway.ts";
+import { knownCost, type ModelUsage, type Trouble } from "../../core/contracts/gateway.ts";
 import type { Halt, PassPlan } from "../../core/contracts/pass.ts";
+import { isEstimated } from "../../core/contracts/spending.ts";
 import type { PassReport, Tokens } from "../../core/ports/harness.ts";
 import { readPass, settlePass } from "../../db/passes.ts";
 import { keyOf } from "./commands.ts";

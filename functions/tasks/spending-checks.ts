@@ -1,5 +1,6 @@
 import type { Check } from "../../core/contracts/check.ts";
-import { DEFAULT_JOB_CAP_USD, type Manifest, manifestPath } from "../../core/contracts/manifest.ts";
+import { type Manifest, manifestPath } from "../../core/contracts/manifest.ts";
+import { DEFAULT_JOB_CAP_USD } from "../../core/contracts/spending.ts";
 import type { Day } from "../../core/policy/allowance.ts";
 
 /** The caps that a project's next job would have. Without a manifest that loads, the job's is the default. */

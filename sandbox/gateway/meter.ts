@@ -3,7 +3,6 @@ import { EventEmitter, once } from "node:events";
 import { appendFileSync } from "node:fs";
 import { z } from "zod";
 import {
-  assumedPrice,
   type Grant,
   knownCost,
   type Reading,
@@ -11,6 +10,7 @@ import {
   type Trouble,
 } from "../../core/contracts/gateway.ts";
 import { explain } from "../../core/contracts/refusal.ts";
+import { assumedPrice } from "../../core/contracts/spending.ts";
 import { readText } from "../files.ts";
 import { atMost, estimate, type Outline } from "./model-request.ts";
 import { costAt, costOf } from "./prices.ts";

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react";
-import { isEstimated } from "../../../core/contracts/gateway.ts";
+import { isEstimated } from "../../../core/contracts/spending.ts";
 import { knownUsd, marked, spendText } from "../../../core/formats/spend.ts";
 import { type Involvement, involvements } from "../../../core/policy/insights.ts";
 import type { OutputOf } from "../../../main/client.ts";

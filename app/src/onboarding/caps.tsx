@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
-import { DEFAULT_JOB_CAP_USD, type Manifest } from "../../../core/contracts/manifest.ts";
+import type { Manifest } from "../../../core/contracts/manifest.ts";
+import { DEFAULT_JOB_CAP_USD } from "../../../core/contracts/spending.ts";
 import { loadManifest } from "../../../core/formats/manifest.ts";
 import { DailyCap } from "../settings/daily-cap.tsx";
 import { dollars } from "../ui/cost.ts";
