@@ -1,4 +1,5 @@
 import type { PinnedJob } from "../core/contracts/job.ts";
+import { marked } from "../core/formats/spend.ts";
 import { disarmed, fenced, inert } from "../core/formats/text.ts";
 import { evidenceOf, gateRemarks } from "../core/policy/merge-conditions.ts";
 
@@ -37,12 +38,13 @@ function reviewLines(job: PinnedJob): string[] {
 
 /** `links` are to the card and its issue. They only refer: the issue closes when the work is delivered. */
 export function pullRequestBody(job: PinnedJob, holds: string[], links: string[] = []): string {
-  const { knownUsd, complete, turns } = job.spend;
+  const { knownUsd, complete, turns, estimated } = job.spend;
+  const cost = marked(`$${knownUsd.toFixed(2)}`, estimated);
   const gates = (job.validation?.gates ?? []).map(
     ({ name, status, blocking }) =>
       `${status === "passed" ? "passed" : "failed"}  ${name}${blocking ? "" : " (advisory)"}`,
   );
-  const atLeast = knownUsd > 0 ? `, at least $${knownUsd.toFixed(2)}` : "";
+  const atLeast = knownUsd > 0 ? `, at least ${cost}` : "";
   const sections = [
     ...section("Why this needs a person", holds),
     ...section("Plan", job.plan ? [job.plan] : []),
@@ -54,6 +56,6 @@ export function pullRequestBody(job: PinnedJob, holds: string[], links: string[]
     ...links,
     // A code block is not enough where a person can squash by hand, with this text as the message.
     ...(links.length > 0 ? sections.map(disarmed) : sections),
-    `## Cost\n\n${complete ? `$${knownUsd.toFixed(2)}` : `Unknown${atLeast}`}, in ${turns} ${turns === 1 ? "turn" : "turns"}.`,
+    `## Cost\n\n${complete ? cost : `Unknown${atLeast}`}, in ${turns} ${turns === 1 ? "turn" : "turns"}.`,
   ].join("\n\n");
 }

@@ -1,5 +1,6 @@
 import type { ChangeNotice, Concern } from "../core/contracts/views.ts";
 import { markForwarded, unforwardedEvents } from "../db/events.ts";
+import { forgetKept } from "../db/kept-secrets.ts";
 import { removeOldLogs } from "../db/logs.ts";
 import { schedule } from "../db/scheduler.ts";
 import { liftDailyCap } from "../db/spending.ts";
@@ -51,6 +52,7 @@ export function startWorker(services: Services, engine: Engine, slots: number): 
     every(POLL_MS, "Lifting the daily cap", () => liftDailyCap(services.db)),
     every(POLL_MS, "Lifting usage limits", () => liftUsageLimits(services)),
     every(REAP_MS, "Removing old boxes", () => reap(services)),
+    every(REAP_MS, "Forgetting replaced credentials", () => forgetKept(services.db)),
     every(
       RETENTION_MS,
       "Removing old logs",

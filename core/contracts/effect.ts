@@ -46,6 +46,8 @@ export type PassResult = (PassEnd | BoxTrouble) & {
   tokens?: Tokens;
   /** Where `costUsd` is null, the part of it that is known. */
   knownUsd?: number;
+  /** Some of the cost is for a model without a price. */
+  estimated?: boolean;
   sequel?: Sequel;
   /** The vendor gave a limit, and no time at which it ends. */
   untimed?: boolean;

@@ -138,7 +138,8 @@ export interface Job {
   /** Why the last try at `task` did not do. */
   setback: string | null;
   attempts: Attempts;
-  spend: { knownUsd: number; complete: boolean; turns: number };
+  /** `estimated`: some of `knownUsd` is for a model without a price. */
+  spend: { knownUsd: number; complete: boolean; turns: number; estimated?: boolean };
   /** What the budget is counted from, and which size limits a person has waived. */
   allowance: { fromUsd: number; fromTurns: number; anySize: boolean };
 

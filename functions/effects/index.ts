@@ -15,6 +15,7 @@ import { inspect } from "./inspect.ts";
 import { merge } from "./merge.ts";
 import { observe } from "./observe.ts";
 import { pass } from "./pass.ts";
+import { capped } from "./pass-caps.ts";
 import { pin } from "./pin.ts";
 import { publish } from "./publish.ts";
 import { propose, tag } from "./release.ts";
@@ -24,7 +25,7 @@ import { sync } from "./sync.ts";
 
 const handlers: { [K in EffectKind]: Handler<K> } = {
   pin,
-  pass,
+  pass: capped(pass),
   split,
   inspect,
   gate,

@@ -62,7 +62,7 @@ export const pass: Handler<"pass"> = {
     });
     const reading = readingWith(reader);
     const beside = [
-      supplyGateway(context, effect, plan, reading.stop, (usd) => spentMessage(job, usd)),
+      supplyGateway(context, effect, plan, reading.stop, (usage) => spentMessage(job, usage)),
       keepCheckpoints(context, effect, plan, reader, reading.lines),
     ];
     const ran = await followCommand(context, effect.box, watch, reading).finally(() => {

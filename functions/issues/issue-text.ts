@@ -1,6 +1,7 @@
 import { columnLabels, short } from "../../core/contracts/card.ts";
 import { type Job, type StageName, stageNames } from "../../core/contracts/job.ts";
 import type { PersonWait } from "../../core/contracts/wait.ts";
+import { marked } from "../../core/formats/spend.ts";
 import type { Card } from "../../db/cards.ts";
 import type { IssueRow } from "../../db/issues.ts";
 import { quoted } from "../forge-text.ts";
@@ -31,7 +32,7 @@ function facts({ pull, merged, head, spend, outcome, sleep, promotion }: Job): s
     sleep?.cause === "ci" && "Its checks are being watched.",
     merged && head && `Merged as ${short(head)}.`,
     promotion.release && `Release: \`${promotion.release.tag.replaceAll("`", "'")}\``,
-    outcome && spend.complete && `Cost: $${spend.knownUsd.toFixed(2)}`,
+    outcome && spend.complete && `Cost: ${marked(`$${spend.knownUsd.toFixed(2)}`, spend.estimated)}`,
   ].filter((fact) => typeof fact === "string");
 }
 
