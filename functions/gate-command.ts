@@ -1,6 +1,7 @@
 import type { Command } from "../core/contracts/box.ts";
 import type { PlannedGate } from "../core/contracts/evidence.ts";
-import { shellWord, strictShell } from "../core/formats/strict-shell.ts";
+import { strictShell } from "../core/formats/strict-shell.ts";
+import { shellWord } from "../core/formats/text.ts";
 import { eachReport } from "./gate-report.ts";
 
 export const commandOf = (key: string, argv: string[], timeoutMs: number): Command => ({

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { Check } from "../../core/contracts/check.ts";
-import { word } from "../../core/inference/stack.ts";
+import { shellWord } from "../../core/formats/text.ts";
 import type { InputOf } from "../../main/client.ts";
 import { call } from "../factory.ts";
 import { readManifest } from "../input.ts";
@@ -36,7 +36,7 @@ async function doctor(
   const ok = checks.every(({ status }) => status !== "failed");
   if (wantsJson(command)) print(command, { ok, checks });
   if (!ok) process.exitCode = 1;
-  else if (file) suggest(command, "propose it", `project init ${project} --file ${word(file)}`);
+  else if (file) suggest(command, "propose it", `project init ${project} --file ${shellWord(file)}`);
   else if (prove && checks.some(({ name, status }) => name === `${project}: floor` && status === "ok"))
     suggest(command, "write a card", `card create ${project} --title TITLE --body-file ticket.md --todo`);
 }

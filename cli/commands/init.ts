@@ -5,8 +5,7 @@ import { manifestPath } from "../../core/contracts/manifest.ts";
 import type { Draft, ManifestState } from "../../core/contracts/onboarding.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { DEFAULT_DAILY_CAP_USD, DEFAULT_JOB_CAP_USD } from "../../core/contracts/spending.ts";
-import { sameText } from "../../core/formats/text.ts";
-import { word } from "../../core/inference/stack.ts";
+import { sameText, shellWord } from "../../core/formats/text.ts";
 import { call } from "../factory.ts";
 import { confirmed, readManifest } from "../input.ts";
 import { suggest } from "../next.ts";
@@ -50,10 +49,10 @@ async function initFolder(folder: string, options: Options, command: Command): P
   showManifest(draft.text);
   showFindings(draft);
   const box = options.box ? ` --box ${options.box}` : "";
-  if (!file) return suggest(command, "save it", `project init ${word(folder)}${box} --write`);
+  if (!file) return suggest(command, "save it", `project init ${shellWord(folder)}${box} --write`);
   aside(`Saved as ${file}.`);
   const image = draft.image ? ` --image ${draft.image}` : "";
-  suggest(command, "commit it, and add the project", `project add NAME ${word(folder)}${box}${image}`);
+  suggest(command, "commit it, and add the project", `project add NAME ${shellWord(folder)}${box}${image}`);
 }
 
 function reportProposal(command: Command, name: string, state: ManifestState, text: string): void {
@@ -77,7 +76,7 @@ function suggestProposing(command: Command, name: string, state: ManifestState, 
       ? ["open a pull request with it", "--propose"]
       : [hasPullRequests ? "merge it" : `commit it to ${branch}`, "--commit"];
   const send = `${flag}${committed ? " --replace" : ""}`;
-  suggest(command, verb, file ? `${init} --file ${word(file)} ${send}` : `${init} ${send}`);
+  suggest(command, verb, file ? `${init} --file ${shellWord(file)} ${send}` : `${init} ${send}`);
   if (file) return;
   const steps = [
     `${init} > draft.yaml`,

@@ -1,4 +1,5 @@
 import { type Command, forEachChild, parse, type SyntaxNode } from "unbash";
+import { shellWord } from "./text.ts";
 
 // `set -e` overlooks many failures: before `&&` or a pipe, after `!`, in `$(…)` and before a bare `wait`.
 // So a script is parsed, and a check is written in at each of those places. Its lines keep their numbers.
@@ -100,10 +101,6 @@ function strictScript(script: string): string {
   }
   return `${prelude}; ${strict}${script.slice(from)}`;
 }
-
-/** A text as one word for `sh`. */
-export const shellWord = (text: string): string =>
-  /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
 
 /**
  * The program and arguments that run one of the manifest's commands, so that any failure in it ends it.

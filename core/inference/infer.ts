@@ -1,6 +1,5 @@
 import type { Draft, DraftLine } from "../contracts/onboarding.ts";
-import { shellWord } from "../formats/strict-shell.ts";
-import { plainText } from "../formats/text.ts";
+import { plainText, shellWord } from "../formats/text.ts";
 import { go, maven, rust } from "./compiled.ts";
 import { make } from "./make.ts";
 import { node } from "./node.ts";

@@ -1,5 +1,5 @@
 import type { DraftLine } from "../contracts/onboarding.ts";
-import { shellWord } from "../formats/strict-shell.ts";
+import { shellWord } from "../formats/text.ts";
 import { type Finding, type Folder, line, REPORT, reporting, type Stack, type Tools } from "./stack.ts";
 
 /** What the code and its tests need. Other lists, such as those for the documentation, are left out. */

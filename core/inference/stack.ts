@@ -38,5 +38,3 @@ export const reporting = (command: string, reason: string, report = REPORT): Dra
   ...line("test", command, `${reason} Its report names each test.`),
   report,
 });
-
-export { shellWord as word } from "../formats/strict-shell.ts";
