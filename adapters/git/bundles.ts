@@ -1,3 +1,5 @@
+import { notesIn, type WorkNotes } from "../../core/formats/work-notes.ts";
+import type { Outcome } from "../../core/policy/left-out.ts";
 import type { Source } from "../../core/ports/box.ts";
 import type { Mirror } from "./mirror.ts";
 import { git, gitStream } from "./run.ts";
@@ -43,4 +45,37 @@ export async function importBundle({ dir }: Mirror, bundle: Uint8Array): Promise
     input: data.subarray(headerEnd + 2),
   });
   return tip;
+}
+
+/** What a box's commit changes since `commit`, and what the box says about it. */
+export async function readWork(
+  { dir }: Mirror,
+  commit: string,
+  work: string,
+): Promise<{ notes: WorkNotes; outcomes: Outcome[] }> {
+  const differences = ["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none"];
+  const [object, listing, markers] = await Promise.all([
+    git(dir, ["cat-file", "commit", work]),
+    git(dir, [...differences, commit, work]),
+    git(dir, [
+      ...differences,
+      "--name-only",
+      "--diff-filter=MD",
+      "--pickaxe-regex",
+      "-S^<{7} ",
+      commit,
+      work,
+    ]),
+  ]);
+  const resolved = new Set(markers.split("\0"));
+  const outcomes = [...listing.matchAll(/:(\d+) (\d+) \w+ (\w+) (\w)\0([^\0]+)\0/g)].map(
+    ([, fromMode, toMode, blob = "", status, path = ""]) => ({
+      path,
+      blob,
+      added: status === "A",
+      modeChanged: fromMode !== toMode,
+      resolved: resolved.has(path),
+    }),
+  );
+  return { notes: notesIn(object.slice(object.indexOf("\n\n") + 2)), outcomes };
 }

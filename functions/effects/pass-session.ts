@@ -70,6 +70,7 @@ export function keepCheckpoints(
   const { db, box, job, open } = context;
   let waitMs = FIRST_CHECKPOINT_MS;
   let savedAt = 0;
+  let hasSaved = false;
   const step = async (signal: AbortSignal): Promise<undefined> => {
     await sleep(waitMs, null, { signal });
     const now = lines();
@@ -79,7 +80,9 @@ export function keepCheckpoints(
     const { session, turns } = reader.report(null);
     if (turns) await saveSession(context, effect, plan, session);
     const work = isReadOnly(effect.task) ? null : await box.collect(effect.box);
-    if (work) await saveArtifact(db, job.id, `checkpoint:${open.key}`, work);
+    // An empty one replaces the checkpoint of work that the agent has since undone.
+    if (work || hasSaved) await saveArtifact(db, job.id, `checkpoint:${open.key}`, work ?? new Uint8Array());
+    hasSaved = work !== null;
     savedAt = now;
   };
   // Files change under git's hands here, so a try may well fail.

@@ -1,11 +1,13 @@
-import { importBundle } from "../../adapters/git/bundles.ts";
+import { importBundle, readWork } from "../../adapters/git/bundles.ts";
 import { commitTree } from "../../adapters/git/commits.ts";
 import { pathsWithMarkers } from "../../adapters/git/diffs.ts";
 import { GitFailure } from "../../adapters/git/run.ts";
-import type { EffectOf, Task } from "../../core/contracts/effect.ts";
+import type { EffectOf, PassResult, Task } from "../../core/contracts/effect.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
+import { noNotes } from "../../core/formats/work-notes.ts";
+import { listsAfter } from "../../core/policy/left-out.ts";
 import { readArtifact } from "../../db/artifacts.ts";
-import type { Context } from "./handler.ts";
+import { type Context, knownSecrets } from "./handler.ts";
 import { subjectFor } from "./subject.ts";
 import { keepWork, restoreWork } from "./work.ts";
 
@@ -23,30 +25,45 @@ async function hasMarkers({ mirror, job }: Context, head: string, paths: string[
   return paths.some((path) => marked.has(path));
 }
 
+type Committed = Pick<PassResult, "head" | "leftOut" | "forced" | "incomplete">;
+
 /**
  * Commits what a writing pass left in its box. Only the tree is taken from there: parents, author and message
- * are the factory's. If the box is gone, its last checkpoint stands in. Null if there is nothing to commit.
+ * are the factory's. If the box is gone, its last checkpoint stands in. `head` is null if there is nothing to commit.
  */
 export async function commitWork(
   context: Context,
   { box, task, commit, parents }: EffectOf<"pass">,
   boxIsGone = false,
-): Promise<string | null> {
+): Promise<Committed> {
   const { mirror, job } = context;
-  const bundle = boxIsGone
+  const found = boxIsGone
     ? await readArtifact(context.db, job.id, `checkpoint:${context.open.key}`)
     : await context.box.collect(box);
+  const bundle = found?.length ? found : null;
   // These make a commit even of no change: one rewrites the history, and one may rightly keep a side as it is.
   const rewrites = task.role === "conflict" || (task.role === "repair" && task.reason === "secrets");
-  if (!bundle && (boxIsGone || !rewrites)) return null;
+  if (!bundle && (boxIsGone || !rewrites)) return { head: null };
   await restoreWork(context, commit, ...parents);
   const content = bundle ? await importBundle(mirror, bundle) : commit;
-  if (task.role === "conflict" && (await hasMarkers(context, content, task.conflict.paths))) return null;
+  if (task.role === "conflict" && (await hasMarkers(context, content, task.conflict.paths)))
+    return { head: null };
+
+  const { notes, outcomes } = bundle
+    ? await readWork(mirror, commit, content)
+    : { notes: noNotes, outcomes: [] };
+  const lists = listsAfter(job, notes, outcomes, await knownSecrets(context));
+  const noted = {
+    ...((job.leftOut?.length || lists.leftOut.length > 0) && { leftOut: lists.leftOut }),
+    ...((job.forced?.length || lists.forced.length > 0) && { forced: lists.forced }),
+    ...((notes.incomplete || (outcomes.length === 0 && notes.omissions.length > 0)) && { incomplete: true }),
+  };
+  if (outcomes.length === 0 && (boxIsGone || !rewrites)) return { head: null, ...noted };
 
   const message = `${verbs[task.role] ?? ""}${await subjectFor(context)}\n\nBeeverForge card ${job.card}, ${task.role} pass.`;
   const head = await commitTree(mirror.dir, content, parents, message);
   await keepWork(context, head, task.role === "conflict" ? task.conflict.base : job.base);
-  return head;
+  return { head, ...noted };
 }
 
 /** Whether the fault lies in the work itself: too large, or something that git will not take. */

@@ -2,6 +2,7 @@ import type { EffectOf, PassResult, Task } from "../../core/contracts/effect.ts"
 import { explain, Refusal } from "../../core/contracts/refusal.ts";
 import { reviewSchema, sizingSchema } from "../../core/contracts/verdicts.ts";
 import { findAnswer } from "../../core/formats/answer.ts";
+import { leftOut } from "../../core/formats/work-notes.ts";
 import { ranItsCourse } from "../../core/lifecycle/passes.ts";
 import { spentMessage } from "../../core/policy/budget.ts";
 import { redact } from "../../core/policy/secrets.ts";
@@ -32,16 +33,21 @@ function answerOf({ job }: Context, role: Task["role"], answer: string): Partial
 async function withWork(context: Context, effect: EffectOf<"pass">, result: PassResult): Promise<PassResult> {
   if (isReadOnly(effect.task)) return result;
   try {
-    return { ...result, head: await commitWork(context, effect) };
+    return { ...result, ...(await commitWork(context, effect)) };
   } catch (error) {
     if (error instanceof Refusal && error.code === "not_found")
-      return { ...result, end: "lost", sequel: undefined, head: await commitWork(context, effect, true) };
+      return { ...result, end: "lost", sequel: undefined, ...(await commitWork(context, effect, true)) };
     if (!isUncommittable(error)) throw error;
-    // Collecting it again would fail in the same way. A new pass, which is told why, may do better.
+    const why = redact(explain(error), await knownSecrets(context));
+    const all = `all that the ${effect.task.role} pass changed (${leftOut.oversized})`;
+    // Collecting it again would fail in the same way. A new pass, which is told why, may do better. But it would most
+    // likely be as large again, so about that a person is asked first.
     return {
       ...result,
       end: "unfinished",
-      reason: `its work could not be committed, and was dropped.\n${explain(error)}`,
+      reason: `its work could not be committed, and was dropped.\n${why}`,
+      ...(error instanceof Refusal &&
+        error.code === "too_large" && { incomplete: true, leftOut: [all, ...(context.job.leftOut ?? [])] }),
     };
   }
 }

@@ -24,7 +24,11 @@ export async function promptFor(context: Context, task: Task): Promise<string> {
     ...section("Plan", reviewing ? null : job.plan),
     ...section(
       "The last try",
-      reviewing || !job.setback ? null : `${job.setback}\nWhatever it changed is in the workspace.`,
+      reviewing || !job.setback ? null : `${job.setback}\nWhat was kept of its work is in the workspace.`,
+    ),
+    ...section(
+      "Left out of the change so far",
+      reviewing || !job.leftOut?.length ? null : fenced(job.leftOut.join("\n")),
     ),
     ...(await projectDocuments(context)),
   ];

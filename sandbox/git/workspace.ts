@@ -1,19 +1,11 @@
 import type { Readable } from "node:stream";
 import type { BoxSpec } from "../../core/contracts/box.ts";
-import { limits } from "../../core/contracts/limits.ts";
-import { Refusal } from "../../core/contracts/refusal.ts";
-import { type Shell, succeed } from "../shell.ts";
+import { succeed } from "../shell.ts";
+import { collect } from "./work/collect.ts";
+import { recordPreparation } from "./work/preparation.ts";
+import { orDiskAlone, type Workspace, withView } from "./work/view.ts";
 
-/**
- * A box's code. `tree` is the clone that commands work in. It borrows its objects from `store`, a git
- * directory that they are not given. Snapshots use only the store, so nothing that a command does to
- * `.git` (hooks, config, branches, deleting it) has any part in them.
- */
-export interface Workspace {
-  shell: Shell;
-  tree: string;
-  store: string;
-}
+export type { Workspace };
 
 // These scripts also run in a project's own image, so they use nothing but sh, coreutils and git.
 
@@ -42,60 +34,13 @@ ${nameBaseFunction}
 name_base "$5" "$6"
 `;
 
-const workspaceGone = 44;
-
-// Plumbing instead of `git add`, which would run `git status` in submodules, under their own config.
-const snapshotScript = `
-set -e
-[ -d "$2" ] && cd "$1" || exit ${workspaceGone}
-export GIT_DIR="$2" GIT_WORK_TREE="$1" GIT_INDEX_FILE="$2/index.$$"
-list="$2/list.$$"
-trap 'rm -f "$GIT_INDEX_FILE" "$list"' EXIT
-# With its time kept, git still notices a file that changed within the second of its checkout.
-cp -p "$2/index" "$GIT_INDEX_FILE"
-git diff-files -z --name-only --diff-filter=D --ignore-submodules=dirty >"$list"
-[ ! -s "$list" ] || git update-index -z --force-remove --stdin <"$list"
-git ls-files -z --modified --others --exclude-standard >"$list"
-# Large files are streamed, which keeps git within the box's memory.
-[ ! -s "$list" ] || git -c core.bigFileThreshold=16m update-index -z --add --replace --stdin <"$list"
-tree=$(git write-tree)
-`;
-
-const markScript = `${snapshotScript}
-mv "$GIT_INDEX_FILE" "$2/index"
-echo "$tree" >"$2/prepared-tree"
-`;
+const removeScript = 'cd "$1" && shift && rm -rf -- "$@"';
 
 // The workspace's own git is told to overlook them, so that an agent finds a clean status.
-const hideScript = `
-set -e
-cd "$1"; shift
-git ls-files -z -- "$@" | git update-index -z --skip-worktree --stdin || true
-rm -rf -- "$@"
-`;
-
-const collectScript = `${snapshotScript}
-original=$(git rev-parse "$3^{tree}")
-prepared=$original
-[ ! -f "$2/prepared-tree" ] || read -r prepared <"$2/prepared-tree"
-if [ "$prepared" != "$original" ]; then
-  git read-tree "$original"
-  # Where setup edited tracked files, its lines are left out if they can be told from the command's.
-  if [ -z "$(git diff-tree -r --diff-filter=M "$original" "$prepared")" ] ||
-    ! git diff-tree -r -p --binary "$prepared" "$tree" | git apply --cached --3way --whitespace=nowarn >/dev/null 2>&1
-  then
-    git diff-tree -r --no-renames "$prepared" "$tree" >"$list"
-    rm "$GIT_INDEX_FILE"
-    git read-tree "$original"
-    # Of ":MODE MODE ID ID STATUS<tab>PATH", this keeps the new mode, the new id and the path.
-    cut -b 9-15,57-96,99- "$list" | git update-index --index-info
-  fi
-  tree=$(git write-tree)
-fi
-[ "$tree" != "$original" ] || exit 0
-work=$(git commit-tree -p "$3" -m "Work from a box" "$tree")
-printf '# v2 git bundle\\n-%s \\n%s refs/heads/work\\n\\n' "$3" "$work"
-printf '%s\\n^%s\\n' "$work" "$3" | git pack-objects -q --revs --thin --stdout
+const overlookScript = `
+cd "$1" && shift || exit
+git -c core.fsmonitor= ls-files -z -- "$@" |
+  git -c core.fsmonitor= -c core.hooksPath=/dev/null update-index -z --skip-worktree --stdin || true
 `;
 
 /**
@@ -123,32 +68,20 @@ export async function nameBase({ shell, tree }: Workspace, { baseBranch, base }:
 }
 
 /** Takes `hidden` out, and notes what the workspace then holds, so that it does not count as a command's work. */
-export async function markPrepared({ shell, tree, store }: Workspace, hidden: string[] = []): Promise<void> {
-  if (hidden.length > 0) succeed(await shell(hideScript, [tree, ...hidden]), `take out ${hidden.join(", ")}`);
-  succeed(await shell(markScript, [tree, store]), "record what setup left in the workspace");
+export async function markPrepared(workspace: Workspace, hidden: string[] = []): Promise<void> {
+  const onHidden = async (script: string): Promise<void> => {
+    if (hidden.length === 0) return;
+    succeed(await workspace.shell(script, [workspace.tree, ...hidden]), `take out ${hidden.join(", ")}`);
+  };
+  await onHidden(removeScript);
+  await orDiskAlone((theirs) => withView(workspace, (view) => recordPreparation(view, theirs)));
+  await onHidden(overlookScript);
 }
 
-/** What changed since the preparation, as a bundle of one commit on top of `commit`. Null if nothing. */
-export async function collectWork({ shell, tree, store }: Workspace, commit: string): Promise<Buffer | null> {
-  const result = await shell(collectScript, [tree, store, commit]);
-  if (result.code === workspaceGone) {
-    throw new Refusal("not_found", "The box's workspace is gone.", "Run the pass again.");
-  }
-  if (result.stdout.length > limits.workBytes) {
-    throw new Refusal(
-      "too_large",
-      `The changes in the box are over the limit of ${limits.workBytes / 1024 / 1024} MB.`,
-      "List build output and downloads in .gitignore, and keep large files out of the repository.",
-    );
-  }
-  // Git's own failure, such as a file that it may not read, would only happen again.
-  if (result.code === 128 && !/No space left|quota exceeded|out of memory/i.test(result.stderr)) {
-    throw new Refusal(
-      "conflict",
-      `Git could not commit the work in the box: ${result.stderr}`,
-      "Run the pass again.",
-    );
-  }
-  const bundle = succeed(result, "commit the work in the box");
-  return bundle.length > 0 ? bundle : null;
+/**
+ * What changed since the preparation, as a bundle of one commit on top of `commit`. Its message names what was left
+ * out. Null if there is nothing of either.
+ */
+export function collectWork(workspace: Workspace, commit: string): Promise<Buffer | null> {
+  return orDiskAlone((theirs) => withView(workspace, (view) => collect(view, commit, theirs)));
 }

@@ -95,11 +95,13 @@ test.concurrent("boxes of many commits, old and new, work after the cache is rep
   expect((await sandbox.run(boxSpec(growing), shellCommand("cat count"), growing)).stdout).toBe("0");
 });
 
-test.concurrent("work over the limit is refused, naming the limit", async () => {
+test.concurrent("of work over the limit, what is large is left out and named", async () => {
   const spec = boxSpec(source);
-  await sandbox.run(spec, shellCommand(`head -c ${limits.workBytes + 1} /dev/urandom >large`), source);
-  const refusal = { code: "too_large", message: expect.stringContaining("100 MB") };
-  await expect(sandbox.box.collect(spec.id)).rejects.toMatchObject(refusal);
+  const script = `head -c ${limits.workBytes + 1} /dev/urandom >large; echo x >small`;
+  await sandbox.run(spec, shellCommand(script), source);
+  const work = source.receive(await sandbox.box.collect(spec.id));
+  expect(work.changes).toEqual(["A small"]);
+  expect(source.git("log", "-1", "--format=%B", work.id)).toMatch(/"large".*100 MB/);
 });
 
 test("the toolbox has the pinned package that is installed beside the product", async () => {

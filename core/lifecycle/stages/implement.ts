@@ -1,7 +1,7 @@
 import type { Conflict, PassResult } from "../../contracts/effect.ts";
 import type { PinnedJob } from "../../contracts/job.ts";
 import { interruption, pass, ranItsCourse } from "../passes.ts";
-import { type Stage, stuck, type Verdict } from "../stage.ts";
+import { bullets, type Stage, stuck, type Verdict } from "../stage.ts";
 import { resumeAfterConflict } from "../syncing.ts";
 
 /** Tries the task again while `recovery_max_attempts` allows, and then asks. */
@@ -15,8 +15,28 @@ function recover(job: PinnedJob, cause: "unfinished" | "no_change", setback: str
   return stuck(cause, `${setback}\n${advice}`);
 }
 
+/** A result's lists already hold what is still true of the earlier ones. */
+function noteOmissions(job: PinnedJob, { leftOut, forced }: PassResult): void {
+  if (leftOut) job.leftOut = leftOut;
+  if (forced) job.forced = forced;
+}
+
+/** Another pass would most likely do the same again, so none is paid for unasked. */
+function askAboutLeftOut(job: PinnedJob): Verdict {
+  job.setback = `The agent's work did not arrive as it left it:\n${bullets(job.leftOut ?? [])}`;
+  const resume =
+    "Resume to tell the agent this and have it go on; the list then no longer holds the merge. A note can say what to do, such as to list large output in .gitignore.";
+  if (job.head === job.base) return stuck("left_out", `${job.setback}\nNothing else changed. ${resume}`);
+  return stuck(
+    "left_out",
+    `${job.setback}\nWhat arrived is committed. ${resume}\nOr continue with the change as it is.`,
+    { key: "continue", label: "Continue with the change as it is" },
+  );
+}
+
 function conflictEnded(job: PinnedJob, result: PassResult, { base, seenTip, unmarked }: Conflict): Verdict {
   if (result.end === "finished" && result.head) {
+    noteOmissions(job, result);
     job.head = result.head;
     job.base = base;
     job.seenTip = seenTip;
@@ -56,7 +76,9 @@ export const implement: Stage = {
       if (task.role === "conflict") return conflictEnded(job, result, task.conflict);
       job.head = result.head ?? job.head;
       job.unpushed = result.head ?? job.unpushed;
+      noteOmissions(job, result);
       if (!ranItsCourse(result)) return interruption(job, result);
+      if (result.incomplete) return askAboutLeftOut(job);
       if (result.end === "unfinished") {
         return recover(job, "unfinished", `The agent stopped before it had finished: ${result.reason}`);
       }
@@ -65,5 +87,13 @@ export const implement: Stage = {
         job.notice = "The agent changed nothing for the adjustment.";
       return { go: "validate" };
     },
+  },
+  answers: {
+    // The next pass is told what was left out, and the person has read it.
+    resume(job, _, cause) {
+      if (cause === "left_out") job.leftOut = [];
+      return undefined;
+    },
+    continue: (_job, _answer, cause) => (cause === "left_out" ? { go: "validate" } : undefined),
   },
 };
