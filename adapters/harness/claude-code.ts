@@ -30,6 +30,8 @@ const fixedEnv = {
   DISABLE_ERROR_REPORTING: "1",
   DISABLE_AUTOUPDATER: "1",
   CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1",
+  // Otherwise `@path` anywhere in a prompt, be it in a ticket or a diff, pulls in that file from the workspace.
+  CLAUDE_CODE_DISABLE_FILE_MENTIONS: "1",
   // A background task would give a first result while the work still goes on.
   CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
   // The default of ten spends three minutes on a wrong key. Longer waits are the factory's to make.

@@ -127,6 +127,26 @@ describe.concurrent.each(clis.map((cli) => [cli.kind, cli]))(`%s in a ${boxKind}
     expect(await agent.shell('ls "$HOME"')).toBe("");
   });
 
+  test.for(["review", "implement"])("pulls no file into a %s prompt that names it", async (role, context) => {
+    const { expect } = context;
+    const named = [
+      "@docs/rules.md",
+      'See @./docs/rules.md#L1, @"docs/more rules.md" and @docs/ too.',
+      "```diff\n+ @docs/rules.md\n```",
+      "!`cat docs/rules.md` {file:docs/rules.md} [$rules](docs/rules.md)",
+    ];
+    const prompt = `Role: ${role}\n${named.join("\n")}\nThe end.`;
+    const files = { "docs/rules.md": ORDERS, "docs/more rules.md": ORDERS, "docs/unnamed.md": "" };
+    const agent = await agentIn(context, cli, { [role]: { say: "Seen." } }, files);
+    const { report, log } = await agent.pass({ role, prompt, readOnly: role === "review" });
+
+    expect(report.end, log).toBe("finished");
+    expect(agent.model.prompts(role).map((given) => given.includes(prompt))).toEqual([true]);
+    expect(agent.model.heard().includes(ORDERS)).toBe(false);
+    // Kimi's own prompt for writing passes lists the workspace's folders.
+    if (role === "review") expect(agent.model.heard().includes("unnamed.md")).toBe(false);
+  });
+
   fault("gives up on a wrong key after four requests at most", async (context) => {
     const error = { status: 401, message: "Invalid API key" };
     const agent = await agentIn(context, cli, { implement: { error } });
