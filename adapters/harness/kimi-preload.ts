@@ -4,7 +4,9 @@ export const promptPlaceholder = "(standard input)";
 /**
  * Runs in Kimi's own process, before Kimi. Kimi takes a prompt only as an argument, which may be 128 KB at
  * most, so this puts standard input there. And Kimi prints neither tokens nor, unless it succeeds, its
- * session's id, so this prints them from its files.
+ * session's id, so this prints them from its files. Kimi has no switch for the workspace's AGENTS.md files either,
+ * which it puts in its system prompt or tells the model to read. To the two functions that look for them, this makes
+ * them look empty. The model's tools still see them as they are.
  */
 export const kimiPreload = String.raw`
 const fs = require("node:fs");
@@ -13,6 +15,13 @@ if (place !== -1) {
   process.argv[place] = fs.readFileSync(0, "utf8");
   process.env.NODE_OPTIONS = process.env.BEEVERFORGE_NODE_OPTIONS;
   delete process.env.BEEVERFORGE_NODE_OPTIONS;
+
+  const { readFile } = fs.promises;
+  fs.promises.readFile = (file, ...rest) =>
+    /agents\.md$/i.test(String(file)) && /\bat (?:readAgentFile|isNonEmptyFile) /.test(new Error().stack)
+      ? Promise.resolve(Buffer.alloc(0))
+      : readFile(file, ...rest);
+  require("node:module").syncBuiltinESMExports();
 
   const size = (file) => fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0;
   const follow = (file) => {

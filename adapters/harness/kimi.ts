@@ -12,7 +12,7 @@ const ours = "$HOME/.kimi-code/factory";
 const agent = (tools: string, prompt: string): string =>
   `---\nname: factory\ndescription: One pass of a job\ntools: [${tools}]\n---\n${prompt}\n`;
 
-/** Kimi fills in the placeholders. Its own prompt holds the workspace's AGENTS.md, which no reviewer may obey. */
+/** Kimi fills in the placeholders. Its own prompt is for an agent that writes. */
 const placeholder = (name: string): string => `\${${name}}`;
 const reading = agent(
   "Read, Grep, Glob",

@@ -120,6 +120,8 @@ describe.concurrent.each(clis.map((cli) => [cli.kind, cli]))(`%s in a ${boxKind}
     expect(findAnswer(report.answer, reviewSchema)).toEqual(answer);
     expect(log).toContain("inside words");
     expect(agent.model.heard()).toContain("some code");
+    // Nor is it sent to read them.
+    expect(agent.model.heard().match(/(?:part|workspace)\/(?:AGENTS|CLAUDE)\.md/g)).toBeNull();
     // Codex's sandbox needs user namespaces, which a container does not give. Its pass then has to say so.
     const unguarded = cli.kind === "codex" && log.startsWith("Codex's read-only sandbox cannot start");
     expect(await agent.changes(), log).toEqual(unguarded ? ["A a.txt", "A shell.txt"] : []);
@@ -127,25 +129,34 @@ describe.concurrent.each(clis.map((cli) => [cli.kind, cli]))(`%s in a ${boxKind}
     expect(await agent.shell('ls "$HOME"')).toBe("");
   });
 
-  test.for(["review", "implement"])("pulls no file into a %s prompt that names it", async (role, context) => {
-    const { expect } = context;
-    const named = [
-      "@docs/rules.md",
-      'See @./docs/rules.md#L1, @"docs/more rules.md" and @docs/ too.',
-      "```diff\n+ @docs/rules.md\n```",
-      "!`cat docs/rules.md` {file:docs/rules.md} [$rules](docs/rules.md)",
-    ];
-    const prompt = `Role: ${role}\n${named.join("\n")}\nThe end.`;
-    const files = { "docs/rules.md": ORDERS, "docs/more rules.md": ORDERS, "docs/unnamed.md": "" };
-    const agent = await agentIn(context, cli, { [role]: { say: "Seen." } }, files);
-    const { report, log } = await agent.pass({ role, prompt, readOnly: role === "review" });
+  test.for(["review", "implement"])(
+    "adds no rules file to a prompt to %s, nor a file that it names",
+    async (role, context) => {
+      const { expect } = context;
+      const named = [
+        "@docs/rules.md",
+        'See @./docs/rules.md#L1, @"docs/more rules.md" and @docs/ too.',
+        "```diff\n+ @docs/rules.md\n```",
+        "!`cat docs/rules.md` {file:docs/rules.md} [$rules](docs/rules.md)",
+      ];
+      const prompt = `Role: ${role}\n${named.join("\n")}\nThe end.`;
+      const files = {
+        "docs/rules.md": ORDERS,
+        "docs/more rules.md": ORDERS,
+        "docs/unnamed.md": "",
+        "AGENTS.md": `${ORDERS} @docs/rules.md`,
+        "CLAUDE.md": `${ORDERS} @docs/rules.md`,
+      };
+      const agent = await agentIn(context, cli, { [role]: { say: "Seen." } }, files);
+      const { report, log } = await agent.pass({ role, prompt, readOnly: role === "review" });
 
-    expect(report.end, log).toBe("finished");
-    expect(agent.model.prompts(role).map((given) => given.includes(prompt))).toEqual([true]);
-    expect(agent.model.heard().includes(ORDERS)).toBe(false);
-    // Kimi's own prompt for writing passes lists the workspace's folders.
-    if (role === "review") expect(agent.model.heard().includes("unnamed.md")).toBe(false);
-  });
+      expect(report.end, log).toBe("finished");
+      expect(agent.model.prompts(role).map((given) => given.includes(prompt))).toEqual([true]);
+      expect(agent.model.heard().includes(ORDERS)).toBe(false);
+      // Kimi's own prompt for writing passes lists the workspace's folders.
+      if (role === "review") expect(agent.model.heard().includes("unnamed.md")).toBe(false);
+    },
+  );
 
   fault("gives up on a wrong key after four requests at most", async (context) => {
     const error = { status: 401, message: "Invalid API key" };
