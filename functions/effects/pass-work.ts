@@ -53,10 +53,12 @@ export async function commitWork(
     ? await readWork(mirror, commit, content)
     : { notes: noNotes, outcomes: [] };
   const lists = listsAfter(job, notes, outcomes, await knownSecrets(context));
+  const isEmpty = async (): Promise<boolean> => outcomes.length === 0 || mirror.sameTree(content, job.base);
+  const incomplete = notes.incomplete || (notes.omissions.length > 0 && (await isEmpty()));
   const noted = {
     ...((job.leftOut?.length || lists.leftOut.length > 0) && { leftOut: lists.leftOut }),
     ...((job.forced?.length || lists.forced.length > 0) && { forced: lists.forced }),
-    ...((notes.incomplete || (outcomes.length === 0 && notes.omissions.length > 0)) && { incomplete: true }),
+    ...(incomplete && { incomplete }),
   };
   if (outcomes.length === 0 && (boxIsGone || !rewrites)) return { head: null, ...noted };
 

@@ -64,6 +64,44 @@ function workIn(kind) {
     expect(reasons(notes)).toEqual({ "earlier.txt": "only on the branch work" });
   });
 
+  test("an edit of a file whose line endings git converts is not taken for setup's", async () => {
+    source.commit({ "run.bat": "one\r\ntwo\r\n" });
+    const tip = source.git("rev-parse", "HEAD");
+    source.commit({ ".gitattributes": "*.bat text eol=crlf\n" });
+    source.git("reset", "-q", tip, "--", "run.bat");
+    source.git("commit", "-q", "--amend", "--no-edit");
+    const spec = {
+      commit: source.git("rev-parse", "HEAD"),
+      afterCheckout: ["touch -t 202001010000 run.bat"],
+    };
+    const { id, notes } = await collect("sed -i s/one/1/ run.bat", spec);
+    expect([source.git("show", `${id}:run.bat`), notes]).toEqual(["1\ntwo", noNotes]);
+  });
+
+  test("no hook, filter or other program that the agent gave git runs, wherever its work lies", async () => {
+    const spec = boxSpec(source);
+    const agent = `set -e; ${cases["a new submodule arrives"].agent}
+      echo x >>a.txt; git stash -q -- a.txt; git branch aside; git worktree add -q "$HOME/other" aside
+      git clone -q "$HOME/library" new
+      printf '#!/bin/sh\necho "$0 $*" >>%s/ran\n' "$HOME" >"$HOME/note"; chmod +x "$HOME/note"; mkdir "$HOME/hooks"
+      for hook in pre-commit post-index-change reference-transaction; do cp "$HOME/note" "$HOME/hooks/$hook"; done
+      for file in .git/config .git/modules/mod/config new/.git/config "$HOME/.gitconfig" ../store/config; do
+        for key in core.fsmonitor core.pager core.sshCommand core.alternateRefsCommand gpg.program diff.external \\
+          filter.mine.clean diff.mine.textconv merge.mine.driver; do git config -f "$file" $key "$HOME/note"; done
+        git config -f "$file" core.hooksPath "$HOME/hooks"; git config -f "$file" commit.gpgSign true
+        git config -f "$file" core.attributesFile "x\ncore.fsmonitor $HOME/note"
+      done
+      for place in . mod new "$HOME/other"; do
+        echo '* filter=mine diff=mine merge=mine' >"$place/.gitattributes"; echo changed >"$place/f"
+      done`;
+    const run = (script) => sandbox.run(spec, shellCommand(script), source);
+    const ran = await run(agent);
+    expect(ran.ending, ran.stderr).toMatchObject({ code: 0 });
+    expect(source.receive(await sandbox.box.collect(spec.id)).changes).toContain("A new/f");
+    expect((await run('cat "$HOME/ran"')).stdout).toBe("");
+    expect((await run('git add -A; cat "$HOME/ran"')).stdout).not.toBe("");
+  });
+
   // Root, which a process box may be, reads everything.
   test.runIf(kind === "container")("what git may not read is named, and the rest arrives", async () => {
     const { changes, notes } = await collect("mkdir shut; touch shut/x locked open; chmod 0 shut locked");

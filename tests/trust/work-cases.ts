@@ -157,7 +157,7 @@ export const cases = {
     leftOut: { "local.conf": "assume-unchanged", "b.txt": "skip-worktree" },
   },
   "a sparse checkout deletes nothing": {
-    agent: `git sparse-checkout set --cone --sparse-index docs; test ! -e src; ${edit}`,
+    agent: `git status -s; git sparse-checkout set --cone --sparse-index docs; test ! -e src; ${edit}`,
     changes: ["M a.txt"],
   },
   "intent-to-add and a split index": {

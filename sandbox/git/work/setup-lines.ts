@@ -54,6 +54,9 @@ async function ownContent(
   if (original === prepared || original === changed) return { id: changed, entangled: false };
   const texts = await view.texts(ids);
   if (texts.size < ids.length) return { id: changed, entangled: true };
+  // Git itself converts line endings, where the commit has others than `.gitattributes` asks for.
+  const withoutCr = (id: string): string | undefined => texts.get(id)?.replaceAll("\r\n", "\n");
+  if (withoutCr(original) === withoutCr(prepared)) return { id: changed, entangled: false };
   const lines = (id: string): string[] => linesOf(texts.get(id) ?? "");
   const patch = (id: string): string => `git diff -U0 --text --no-ext-diff --no-textconv ${prepared} ${id}`;
   const { own, undoing } = await view.ask({ own: patch(changed), undoing: patch(original) });

@@ -11,7 +11,7 @@ import {
   namesIn,
   sameEntry,
 } from "./entries.ts";
-import type { View } from "./view.ts";
+import { isShortage, type View } from "./view.ts";
 
 // `git add -A`, in plumbing. The command itself would run `git status` in submodules, under their own config.
 
@@ -125,7 +125,7 @@ export async function addAll<K extends string = never>(
       const invalid = [...said.matchAll(/^Ignoring path (.*)$/gm)].map(([, path = ""]) => path);
       return { tree, refused: [...refused, ...invalid], answers };
     }
-    if (/No space left|quota exceeded|out of memory/i.test(said)) {
+    if (isShortage(said)) {
       throw new Refusal(
         "unavailable",
         `Git could not add the box's files: ${said}`,

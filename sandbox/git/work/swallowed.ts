@@ -13,9 +13,10 @@ const code =
   /(?<!\.d|\.min)\.(?:[cm]?[jt]sx?|vue|svelte|py|rb|go|rs|java|kt|scala|swift|cs|php|c|cc|cpp|h|hpp|exs?|dart|lua|sh|sql|s?css|html)$/;
 const neverSource =
   /(?:^|\/)(?:\.[^/]+|node_modules|vendor|v?env|site-packages|__pycache__|dist|htmlcov|te?mp|gen|[^/]*generated[^/]*)\//i;
-const outputAtATop = /(?:^|\/)(?:_?build|out|output|target|bin|obj|coverage|public|_?site|[^/]*reports?)\/$/i;
+const usualOutput = /(?:^|\/)(?:_?build|out|output|target|bin|obj|coverage|public|_?site|[^/]*reports?)\/$/i;
+const amongSources = /(?:^|\/)(?:src|lib|app|pkg|internal)\/./;
 const packageManifest =
-  /^(?:package\.json|pyproject\.toml|setup\.py|Cargo\.toml|go\.mod|pom\.xml|build\.gradle.*|Makefile)$/;
+  /^(?:package\.json|pyproject\.toml|setup\.py|Cargo\.toml|go\.mod|pom\.xml|build\.gradle.*|composer\.json|Makefile|CMakeLists\.txt)$/;
 const generated = /generated|do not (?:edit|modify)|not be edited|sourceMappingURL/i;
 
 const stemOf = (path: string): string => posix.basename(path).split(".")[0] ?? "";
@@ -53,7 +54,7 @@ export async function findSwallowed(
     besideOf(place).some((path) => packageManifest.test(posix.basename(path)));
   const places = fresh
     .slice(0, MOST_CANDIDATES)
-    .filter((place) => !(outputAtATop.test(place) && isAtATop(place)));
+    .filter((place) => !usualOutput.test(place) || (amongSources.test(place) && !isAtATop(place)));
   if (places.length === 0) return [];
 
   const { files } = await view.ask({

@@ -17,6 +17,10 @@ export interface Workspace {
 const workspaceGone = 44;
 const LARGEST_READ_BYTES = 8 * 1024 * 1024;
 
+/** Whether git lacked disk, memory or processes, which another try may have. */
+export const isShortage = (said: string): boolean =>
+  /No space left|quota exceeded|out of memory|^Killed$|cannot fork|unable to create thread/im.test(said);
+
 const enter = (folder: string): string => `set -e
 store=$2 scratch=$3
 [ -d "$store" ] && cd "$1" || exit ${workspaceGone}
@@ -119,7 +123,7 @@ export class View {
     }
     // A failure that lies in the files would only happen again.
     const lasting = result.code !== null && [1, 2, 128].includes(result.code);
-    if (lasting && !/No space left|quota exceeded|out of memory|fork|thread/i.test(result.stderr)) {
+    if (lasting && !isShortage(result.stderr)) {
       throw new Refusal(
         "conflict",
         `Git could not commit the work in the box: ${result.stderr}`,
