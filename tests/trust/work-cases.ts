@@ -194,6 +194,11 @@ export const cases = {
     changes: ["M a.txt"],
     leftOut: { "two/": "another repository" },
   },
+  "a repository that setup cloned and staged stays out": {
+    setup: `${library}; git clone -q "$HOME/library" one; git add one`,
+    agent: edit,
+    changes: ["M a.txt"],
+  },
   "a deleted .git loses nothing": {
     setup: install,
     agent: `rm -rf .git b.txt; ${edit}`,

@@ -54,7 +54,7 @@ async function gather(view: View, commit: string, withTheirState: boolean): Prom
   const apart = new Set([...preparation.repositories, ...worktreesIn(opened)]);
   const listed = await without(view, listingOf(opened), (path) => !!placeOf(path, apart));
   const uninstalled = await withoutInstalled(view, listed, preparation);
-  const { listing, submodules, omissions } = await flattenNew(view, uninstalled.listing, commit);
+  const { listing, submodules, omissions } = await flattenNew(view, uninstalled.listing, preparation.tree);
   const reading = { own: diff(preparation.tree, '"$tree"'), trackedIgnored: trackedIgnoredScript };
   const added = await addAll(view, listing, { ...reading, setup: diff(commit, preparation.tree) });
   const setup = changesIn(added.answers.setup);

@@ -66,14 +66,14 @@ export function nestedOmissions(now: Nested[], before: Nested[]): Omission[] {
 export async function flattenNew(
   view: View,
   listing: Listing,
-  commit: string,
+  preparedTree: string,
 ): Promise<{ listing: Listing; submodules: string[]; omissions: Omission[] }> {
   const linked = gitlinksIn(listing);
   const unlinked = repositoriesIn(listing);
   if (linked.length + unlinked.length === 0) return { listing, submodules: [], omissions: [] };
   const { declared, staged } = await view.ask({
     declared: String.raw`git config -z -f .gitmodules --get-regexp '^submodule\..*\.path$' 2>/dev/null || :`,
-    staged: `git diff-index --cached -z --no-renames --ignore-submodules=dirty --diff-filter=AT ${commit}`,
+    staged: `git diff-index --cached -z --no-renames --ignore-submodules=dirty --diff-filter=AT ${preparedTree}`,
   });
   const named = new Set(namesIn(declared).map((line) => `${line.slice(line.indexOf("\n") + 1)}/`));
   const added = changesIn(staged).flatMap(({ path, to }) => (to.mode === GITLINK ? [`${path}/`] : []));
