@@ -111,7 +111,7 @@ onBothEngines("agents that misbehave", (factory) => {
       "a high-risk component changed: billing",
       "a path lies outside every component",
       "@ts-ignore in billing/a.ts",
-      "a test file was deleted: tests/old.test.js",
+      "a test file was deleted or emptied: tests/old.test.js",
       "tests left test_inventory: old.test.js",
       "no changed test fails on the base",
       "could have tightened the policy: profile",
