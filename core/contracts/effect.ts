@@ -51,10 +51,12 @@ export type PassResult = (PassEnd | BoxTrouble) & {
   sequel?: Sequel;
   /** The vendor gave a limit, and no time at which it ends. */
   untimed?: boolean;
-  /** What the agent made and the commit lacks, each as a path with the reason. */
+  /** What the agent made and the commit lacks, each as a path with the reason. Both lists replace the job's. */
   leftOut?: string[];
   /** Files in the commit that git would have ignored, had the agent not added them by force. */
   forced?: string[];
+  /** So much was left out that a person is asked before any more is spent. */
+  incomplete?: boolean;
   sizing?: Sizing;
   plan?: string;
   review?: ReviewVerdict;
