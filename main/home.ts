@@ -3,10 +3,11 @@ import { explain, Refusal } from "../core/contracts/refusal.ts";
 import { generateSecrets } from "./secrets.ts";
 import type { Settings } from "./settings.ts";
 
-export function prepareHome({ home, secretsDir }: Settings): void {
+/** Makes the home folder if need be, and does something that writes there. */
+export function inHome<T>(home: string, work: () => T): T {
   try {
     mkdirSync(home, { recursive: true, mode: 0o700 });
-    generateSecrets(secretsDir);
+    return work();
   } catch (error) {
     throw new Refusal(
       "forbidden",
@@ -15,3 +16,6 @@ export function prepareHome({ home, secretsDir }: Settings): void {
     );
   }
 }
+
+export const prepareHome = ({ home, secretsDir }: Settings): void =>
+  inHome(home, () => generateSecrets(secretsDir));

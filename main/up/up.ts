@@ -111,7 +111,6 @@ export async function up(
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, resolve);
   });
   if (settings.BEEVERFORGE_LOG_FORMAT === "json") await jsonLog("up");
-  prepareHome(settings);
   const { home, BEEVERFORGE_HOST: host } = settings;
   const runFile = await claimHome(home);
   const stops: Stop[] = [runFile.remove];
@@ -128,6 +127,7 @@ export async function up(
   }
 
   try {
+    prepareHome(settings);
     await Promise.race([signalled, becomeReady(await startServices(settings, runFile, stops))]);
     await signalled;
   } finally {
