@@ -6,7 +6,8 @@ import type { Card } from "../../db/cards.ts";
 import type { IssueRow } from "../../db/issues.ts";
 import { quoted } from "../forge-text.ts";
 
-// What the factory writes on an issue. Anything that is not its own wording goes in a code block.
+// What the factory writes on an issue. More people may read that than the panel, so it never holds what a command,
+// an agent or an error said. Names that others chose go in a code block.
 
 const milestones: { name: string; from: StageName }[] = [
   { name: "Plan", from: "pick_up" },
@@ -45,18 +46,14 @@ export function progressText(card: Card, row: IssueRow, job: Job | null, link: s
   return [heading, checklist(job), ...facts(job), ...(ending ? [quoted(ending)] : [])].join("\n\n");
 }
 
-export function waitText(
-  { project, card }: Job,
-  { cause, message, options }: PersonWait,
-  link: string,
-): string {
+/** The wait's message stays in the panel, since it can quote a gate, `setup`, an agent or an error. */
+export function waitText({ project, card }: Job, { cause, options }: PersonWait, link: string): string {
   const commands = options.map(
     ({ key, label }) => `beeverforge answer ${project} ${card} ${key.padEnd(8)}  # ${label}`,
   );
   return [
     `**This needs a person: ${cause.replaceAll("_", " ")}**`,
-    quoted(message),
-    `[Answer in the panel](${link}), or run one of these. A reply here is not read.`,
+    `[Read why and answer in the panel](${link}), or run one of these. A reply here is not read.`,
     quoted(commands.join("\n")),
   ].join("\n\n");
 }

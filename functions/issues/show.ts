@@ -51,7 +51,10 @@ async function pictureOf(site: Site, id: number): Promise<Picture | null> {
       progress: progressText(card, row, job, link),
       // Asking the same again after a look at the forge is no new wait. After an answer it is.
       wait: asked
-        ? { key: `wait ${digestOf([job.id, job.resumedAt, job.heard?.length, asked])}`, text: asked }
+        ? {
+            key: `wait ${digestOf([job.id, job.resumedAt, job.heard?.length, job.wait?.message])}`,
+            text: asked,
+          }
         : null,
       closed: delivered,
     },
