@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { forgePlace } from "../../core/formats/repository-address.ts";
 import type { Forge } from "../../core/ports/forge.ts";
@@ -10,11 +9,8 @@ import { part } from "../hosts/rest.ts";
 import { commentShape, repositoryShape } from "../hosts/shapes.ts";
 import type { ProjectContext } from "../registry.ts";
 import type { LineComment } from "./discussion.ts";
-import { isOwn, type Pull, pullShape } from "./pull-shape.ts";
-import { chooseMethod, mergeRefused, pullsForge } from "./pulls.ts";
-
-/** Gitea says "try again later" while it checks a pull request, and for good if that has a conflict. */
-const CHECKING_DELAYS_MS = [200, 400, 800, 1500, 3000];
+import { isOwn, pullShape } from "./pull-shape.ts";
+import { chooseMethod, mergeRefused, notYet, pullsForge } from "./pulls.ts";
 
 const allowedBy = {
   squash: "allow_squash_merge",
@@ -30,18 +26,6 @@ export function giteaForge(context: ProjectContext): Forge {
   const { db, project } = context;
   const connection = connectGitea(context, forgePlace(project, "gitea"));
   const { rest } = connection;
-
-  async function tryMerge({ number }: Pull, body: object): Promise<"sent" | "later" | { notNow: string }> {
-    try {
-      await rest.send("POST", `/pulls/${number}/merge`, body);
-      return "sent";
-    } catch (error) {
-      if (!hasStatus(error, 405, 409, 422)) throw error;
-      if (/out of date|already merged|behind the base/i.test(error.words)) return { notNow: error.words };
-      if (/try again later/i.test(error.words)) return "later";
-      throw mergeRefused("Gitea", error.words);
-    }
-  }
 
   return pullsForge(context, connection, {
     gitAuthorization: (token) => `token ${token}`,
@@ -75,12 +59,20 @@ export function giteaForge(context: ProjectContext): Forge {
         MergeTitleField: title,
         MergeMessageField: message,
       };
-      for (const delay of CHECKING_DELAYS_MS) {
-        const result = await tryMerge(pull, body);
-        if (result !== "later") return result;
-        await sleep(delay);
+      try {
+        // Without `force_merge`, Gitea holds an administrator to the protection too.
+        await rest.send("POST", `/pulls/${pull.number}/merge`, body);
+        return "sent";
+      } catch (error) {
+        if (!hasStatus(error, 405, 409, 422)) throw error;
+        if (/out of date|already merged|behind the base/i.test(error.words)) return { notNow: error.words };
+        // It says this while it checks a pull request, and for good if that has a conflict.
+        if (/try again later/i.test(error.words))
+          return {
+            later: notYet("Gitea", "it is still checking the pull request, or finds a conflict in it"),
+          };
+        throw mergeRefused("Gitea", error.words);
       }
-      return { notNow: "it is still checking the pull request, or finds a conflict in it" };
     },
 
     async probes() {

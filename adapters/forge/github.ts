@@ -9,7 +9,8 @@ import { hasStatus } from "../hosts/refusals.ts";
 import { part, type Rest } from "../hosts/rest.ts";
 import { commentShape, repositoryShape, time } from "../hosts/shapes.ts";
 import type { ProjectContext } from "../registry.ts";
-import { isOwn, type Pull, pullShape } from "./pull-shape.ts";
+import { obstacleTo, refuseRuledPush, standingOf } from "./github-protection.ts";
+import { isOwn, pullShape } from "./pull-shape.ts";
 import { chooseMethod, mergeRefused, pullsForge } from "./pulls.ts";
 
 const DEPLOYMENTS = 10;
@@ -26,22 +27,6 @@ const lineShape = commentShape.extend({
 const ENQUEUE = `mutation ($id: ID!, $head: GitObjectID!) {
   enqueuePullRequest(input: { pullRequestId: $id, expectedHeadOid: $head }) { clientMutationId }
 }`;
-const IS_QUEUED = `query ($owner: String!, $name: String!, $number: Int!) {
-  repository(owner: $owner, name: $name) { pullRequest(number: $number) { isInMergeQueue } }
-}`;
-
-async function isQueued(rest: Rest, number: number): Promise<boolean> {
-  const shape = z.object({
-    repository: z.object({ pullRequest: z.object({ isInMergeQueue: z.boolean() }) }),
-  });
-  return (await graphql(rest, IS_QUEUED, { number }, shape)).repository.pullRequest.isInMergeQueue;
-}
-
-async function enqueue(rest: Rest, { number, node_id, head }: Pull): Promise<"queued"> {
-  if (!(await isQueued(rest, number)))
-    await graphql(rest, ENQUEUE, { id: node_id, head: head.sha }, z.unknown());
-  return "queued";
-}
 
 /** Newest first, as far back as the one that runs. */
 async function deploymentsOf(rest: Rest, environment: string): Promise<Deployment[]> {
@@ -72,7 +57,8 @@ export function githubForge(context: ProjectContext): Forge {
   return pullsForge(context, connection, {
     gitAuthorization: (token) => `Basic ${Buffer.from(`x-access-token:${token}`).toString("base64")}`,
     recent: { sort: "updated", direction: "desc", per_page: 30 },
-    isQueued: (number) => isQueued(rest, number),
+    isQueued: async (number) => (await standingOf(rest, number)).isInMergeQueue,
+    vetPush: (branch, change) => refuseRuledPush(rest, branch, change),
 
     async find(branch) {
       const head = `${place.slug.split("/")[0]}:${branch}`;
@@ -97,8 +83,16 @@ export function githubForge(context: ProjectContext): Forge {
           ([method, key]) => repository[key] !== false && rules.methods.every((it) => it.includes(method)),
         )
         .map(([method]) => method);
+      const standing = await standingOf(rest, pull.number);
+      if (standing.isInMergeQueue) return "queued";
       try {
-        if (rules.queue) return await enqueue(rest, pull);
+        // The queue itself applies the protection, to everybody.
+        if (rules.queue || standing.isMergeQueueEnabled) {
+          await graphql(rest, ENQUEUE, { id: pull.node_id, head: pull.head.sha }, z.unknown());
+          return "queued";
+        }
+        const obstacle = obstacleTo(pull, standing.reviewDecision === "REVIEW_REQUIRED");
+        if (obstacle) return obstacle;
         const body = {
           sha: pull.head.sha,
           merge_method: chooseMethod(project, allowed),
@@ -114,8 +108,6 @@ export function githubForge(context: ProjectContext): Forge {
           (hasStatus(error, 405) && /branch was modified|not mergeable/i.test(error.words))
         )
           return { notNow: error.words };
-        // Classic protection can have a queue too, and only says so now.
-        if (hasStatus(error, 405) && /merge queue/i.test(error.words)) return enqueue(rest, pull);
         throw hasStatus(error, 405, 422) ? mergeRefused("GitHub", error.words) : error;
       }
     },

@@ -20,6 +20,8 @@ export const pullShape = z.object({
   merged_at: z.string().nullish(),
   /** Until it is merged, GitHub has a trial merge here. */
   merge_commit_sha: z.string().nullish(),
+  /** Only GitHub has it, and not in lists. */
+  mergeable_state: z.string().nullish(),
 
   requested_reviewers: z.array(login).nullish(),
   head: side,

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { short } from "../../core/contracts/card.ts";
 import type { Check } from "../../core/contracts/check.ts";
 import type { Project } from "../../core/contracts/project.ts";
@@ -11,8 +12,20 @@ import type { ProjectContext } from "../registry.ts";
 import { discussionOf, type LineComment, type Review, reviewsOf, standings } from "./discussion.ts";
 import { type Pull, pullShape, stateOf } from "./pull-shape.ts";
 
+/** The pauses between looks at a pull request that the host may still be working out. */
+const LOOK_DELAYS_MS = [200, 400, 800, 1500, 3000];
+
+/**
+ * `notNow` has the host's words where something may have moved. `later` asks for another look in a moment, and is
+ * what people are told if it lasts.
+ */
+export type MergeReply = "sent" | "queued" | { notNow: string } | { later: Refusal };
+
 /** What GitHub's pull requests and Gitea's differ in. */
-export interface PullDialect extends Pick<Forge, "deployments">, Pick<ForgeSite, "isQueued"> {
+export interface PullDialect
+  extends Pick<Forge, "deployments">,
+    Pick<ForgeSite, "isQueued">,
+    Pick<Remote, "vetPush"> {
   gitAuthorization(token: string): string;
   /** The query for the pull requests that changed last. */
   recent: Record<string, string | number>;
@@ -20,11 +33,7 @@ export interface PullDialect extends Pick<Forge, "deployments">, Pick<ForgeSite,
   find(branch: string, baseBranch?: string): Promise<Pull | null>;
   /** Those of these reviews. */
   lineComments(number: number, reviews: Review[]): Promise<LineComment[]>;
-  /** `notNow` has the host's words where something has moved, or it is still working the merge out. */
-  merge(
-    pull: Pull,
-    commit: { title: string; message: string },
-  ): Promise<"sent" | "queued" | { notNow: string }>;
+  merge(pull: Pull, commit: { title: string; message: string }): Promise<MergeReply>;
   /** More of what the token has to be allowed. */
   probes(defaultBranch: string): Promise<Check[]>;
 }
@@ -49,7 +58,10 @@ export const mergeRefused = (host: string, words: string): Refusal =>
     "Give the branch's protection what it asks for. The job tries again when a review or a check changes. After anything else, resume.",
   );
 
-/** A repository with pull requests of its own. The host makes the merge, so its protection always applies. */
+export const notYet = (host: string, words: string): Refusal =>
+  new Refusal("unavailable", `${host} does not merge it yet: ${words}`, "It is asked again.");
+
+/** A repository with pull requests of its own. The host makes the merge, and the base branch is never pushed to. */
 export function pullsForge(context: ProjectContext, connection: Connection, dialect: PullDialect): Forge {
   const { mirror } = context;
   const { rest } = connection;
@@ -65,7 +77,12 @@ export function pullsForge(context: ProjectContext, connection: Connection, dial
   async function remote(): Promise<Remote> {
     const header = dialect.gitAuthorization((await host.token()).value);
     const access = { header, remedy: `Check the repository's name. ${replaceToken(host)}` };
-    return { url: `${host.place.site}/${host.place.slug}.git`, pushOptions: [], access };
+    return {
+      url: `${host.place.site}/${host.place.slug}.git`,
+      pushOptions: [],
+      access,
+      vetPush: dialect.vetPush,
+    };
   }
 
   async function create(draft: PullRequestDraft): Promise<Pull> {
@@ -94,6 +111,27 @@ export function pullsForge(context: ProjectContext, connection: Connection, dial
       // One by one, since a name that cannot review would take the others with it.
       await rest.send("POST", `/pulls/${pull.number}/requested_reviewers`, body).catch(nullOn(403, 404, 422));
     }
+  }
+
+  /** It reads the pull request afresh each time, since a person can change its base at any moment. */
+  async function tryMerge(ref: Parameters<Forge["merge"]>[0], number: number): Promise<MergeReply | "moved"> {
+    const pull = await read(number).catch(deleted);
+    if (!pull || stateOf(pull) !== "open") return "moved";
+    if (pull.base.ref !== ref.baseBranch) {
+      throw new Refusal(
+        "conflict",
+        `Pull request ${number} now aims at ${pull.base.ref}, and the change was checked for ${ref.baseBranch}.`,
+        `Change its base back to ${ref.baseBranch}, then resume.`,
+      );
+    }
+    if (pull.head.sha !== ref.head)
+      throw new Refusal(
+        "unavailable",
+        `${host.name} does not show ${short(ref.head)} on the pull request yet.`,
+        "It is asked again.",
+      );
+    const [subject, ...message] = ref.message.split("\n\n");
+    return dialect.merge(pull, { title: `${subject} (#${number})`, message: message.join("\n\n") });
   }
 
   async function check(): Promise<Check[]> {
@@ -161,31 +199,20 @@ export function pullsForge(context: ProjectContext, connection: Connection, dial
       };
       // The host cannot be told which base is meant. One that moves after this look shows in the landed tree.
       if (await hasMoved()) return "moved";
-      const pull = await find(ref);
-      if (!pull || stateOf(pull) !== "open") return "moved";
-      if (pull.base.ref !== ref.baseBranch) {
-        const remedy = `Change its base back to ${ref.baseBranch}, then resume.`;
-        throw new Refusal("conflict", `Pull request ${pull.number} now aims at ${pull.base.ref}.`, remedy);
+      const number = ref.number ?? (await find(ref))?.number;
+      if (number === undefined) return "moved";
+      let reply = await tryMerge(ref, number);
+      for (const delay of LOOK_DELAYS_MS) {
+        if (typeof reply === "string" || "notNow" in reply) break;
+        await sleep(delay);
+        await mirror.fetch(await remote());
+        if (await hasMoved()) return "moved";
+        reply = await tryMerge(ref, number);
       }
-      if (pull.head.sha !== ref.head)
-        throw new Refusal(
-          "unavailable",
-          `${host.name} does not show ${short(ref.head)} on the pull request yet.`,
-          "It is asked again.",
-        );
-      const [subject, ...message] = ref.message.split("\n\n");
-      const reply = await dialect.merge(pull, {
-        title: `${subject} (#${pull.number})`,
-        message: message.join("\n\n"),
-      });
       if (typeof reply === "string") return reply;
       await mirror.fetch(await remote());
       if (await hasMoved()) return "moved";
-      throw new Refusal(
-        "unavailable",
-        `${host.name} does not merge it yet: ${reply.notNow}`,
-        "It is asked again.",
-      );
+      throw "later" in reply ? reply.later : notYet(host.name, reply.notNow);
     },
 
     site: {

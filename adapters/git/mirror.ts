@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { Release } from "../../core/contracts/evidence.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import type { TreeEntry } from "../../core/policy/setup-files.ts";
-import type { Remote } from "../../core/ports/forge.ts";
+import type { RefChange, Remote } from "../../core/ports/forge.ts";
 import { Memo } from "./memo.ts";
 import { reaching, unreachable } from "./remote.ts";
 import { GitFailure, git, gitBytes, gitOrNull } from "./run.ts";
@@ -59,8 +59,17 @@ export class Mirror {
     return fetching;
   }
 
+  async #changeOf(object: string | null, lease: string | null): Promise<RefChange> {
+    if (object === null) return "delete";
+    if (lease === null) return "create";
+    const known = (await this.resolve([lease])).has(lease);
+    return known && (await this.contains(object, lease)) ? "advance" : "rewrite";
+  }
+
   /** Moves a ref on the remote, or deletes it. False if it is not at `lease` (null: if it exists). */
   async push(remote: Remote, object: string | null, ref: string, lease: string | null): Promise<boolean> {
+    const [, branch] = /^refs\/heads\/(.+)/.exec(ref) ?? [];
+    if (branch && object !== lease) await remote.vetPush?.(branch, await this.#changeOf(object, lease));
     const options = [
       "--porcelain",
       "--no-follow-tags",

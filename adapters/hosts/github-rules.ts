@@ -43,11 +43,16 @@ const ruleShape = z.object({
     .optional(),
 });
 
+/** The rulesets' rules for a branch, which need not exist. */
+export async function rulesOn(rest: Rest, branch: string): Promise<z.infer<typeof ruleShape>[]> {
+  // Older Enterprise servers have no rulesets, and nor has a private repository on the free plan.
+  return (await rest.list(`/rules/branches/${part(branch)}`, ruleShape).catch(nullOn(403, 404))) ?? [];
+}
+
 export async function branchRules(rest: Rest, branch: string): Promise<BranchRules> {
   const classic = (await rest.get(`/branches/${part(branch)}`, branchShape)).protection
     ?.required_status_checks;
-  // Older Enterprise servers have no rulesets, and nor has a private repository on the free plan.
-  const rules = (await rest.list(`/rules/branches/${part(branch)}`, ruleShape).catch(nullOn(403, 404))) ?? [];
+  const rules = await rulesOn(rest, branch);
   const appOf = (name: string): number =>
     classic?.checks?.find(({ context }) => context === name)?.app_id ?? -1;
   const checks = [

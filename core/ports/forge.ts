@@ -1,12 +1,17 @@
 import type { Check } from "../contracts/check.ts";
 import type { Feedback } from "../contracts/evidence.ts";
 
+/** What a push does to a branch. `rewrite` drops commits from it. */
+export type RefChange = "create" | "advance" | "rewrite" | "delete";
+
 /** Where git fetches and pushes, and the options that it pushes with. */
 export interface Remote {
   url: string;
   pushOptions: string[];
   /** The `Authorization` header for this address alone, and what to do if it is refused. */
   access?: { header: string; remedy: string };
+  /** Throws for a push that the branch's rules forbid, where the host would let this token past them. */
+  vetPush?(branch: string, change: RefChange): Promise<void>;
 }
 
 export interface PullRequestDraft {
@@ -85,7 +90,7 @@ export interface Forge {
   /**
    * Asks for `head` to be merged onto `base`. `sent` proves nothing: read the pull request back. `moved`
    * means that the branch or the base is at another commit. A merge that is not allowed is a `conflict`.
-   * `queued` means that the forge will merge it in its own time.
+   * `queued` means that the forge will merge it in its own time. Protection binds, even if the token could bypass it.
    */
   merge(pull: PullRequestRef & { base: string; message: string }): Promise<"sent" | "moved" | "queued">;
   /** An environment's recent deployments, newest first. */

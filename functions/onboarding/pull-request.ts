@@ -49,7 +49,7 @@ export async function openPullRequest(
   return { branch, head, number: (await forge.savePullRequest(draft)).number };
 }
 
-/** The forge makes the merge, so its protection applies. */
+/** It is merged like a job's, so the branch's protection applies. */
 export async function mergePullRequest(
   { mirror, forge }: ProjectPorts,
   home: Home,

@@ -5,6 +5,6 @@ export default defineConfig(({ mode }) => ({
   test: {
     ...common,
     include: ["tests/hosts/**/*.test.ts"],
-    exclude: mode === "sample" ? ["tests/hosts/{board,faults,gitea,github,review}.test.ts"] : [],
+    exclude: mode === "sample" ? ["tests/hosts/{board,faults,gitea,github,protection,review}.test.ts"] : [],
   },
 }));

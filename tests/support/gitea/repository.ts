@@ -82,14 +82,15 @@ export async function giteaRepository({ api, url, dir, tokens }, name, files = {
     mergePull: (number, method = "merge", who = "owner") =>
       eventually(() => call("POST", `/pulls/${number}/merge`, { Do: method }, who).then(() => true), 15_000),
     closePull: (number, who) => call("PATCH", `/pulls/${number}`, { state: "closed" }, who),
-    protect: ({ checks = [], approvals = 0 }) =>
+    retarget: (number, base) => call("PATCH", `/pulls/${number}`, { base }),
+    protect: ({ checks = [], approvals = 0, enforceAdmins = false }) =>
       call("POST", "/branch_protections", {
         rule_name: "main",
         enable_push: false,
         enable_status_check: checks.length > 0,
         status_check_contexts: checks,
         required_approvals: approvals,
-        block_admin_merge_override: true,
+        block_admin_merge_override: enforceAdmins,
       }),
     allowMerges: (methods) =>
       call("PATCH", "", {

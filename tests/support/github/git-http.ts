@@ -46,7 +46,7 @@ export async function answerGit(site, request) {
       CONTENT_TYPE: headers["content-type"],
       HTTP_CONTENT_ENCODING: headers["content-encoding"],
       REMOTE_USER: caller.login,
-      MAIN_REFUSAL: pushRefusal(repo),
+      MAIN_REFUSAL: pushRefusal(repo, caller.login),
       MAY_EDIT_WORKFLOWS: `${mayEditWorkflows}`,
     },
   });

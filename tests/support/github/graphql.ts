@@ -1,5 +1,5 @@
 import { record } from "./common.ts";
-import { queueRefusal } from "./merging.ts";
+import { demandsOn, queueRefusal, reviewBlocker } from "./merging.ts";
 import { BOT, canWrite } from "./people.ts";
 import { noticePushes, pullsOf } from "./pulls.ts";
 import { permits, visibleRepository } from "./tokens.ts";
@@ -31,14 +31,20 @@ function editHistory({ edits }, argument) {
   };
 }
 
+function standingView(issue, _, repo) {
+  const { queue, approvals } = demandsOn(repo, issue.pull.base);
+  const decision = reviewBlocker(issue, approvals) ? "REVIEW_REQUIRED" : "APPROVED";
+  return {
+    id: issue.pull.node_id,
+    isInMergeQueue: Boolean(issue.pull.queuedBy),
+    isMergeQueueEnabled: Boolean(queue),
+    reviewDecision: approvals > 0 ? decision : null,
+  };
+}
+
 const LOOKUPS = [
   { asks: "userContentEdits", field: "issue", needs: "issues=read", view: editHistory },
-  {
-    asks: "isInMergeQueue",
-    field: "pullRequest",
-    needs: "pull_requests=read",
-    view: ({ pull }) => ({ id: pull.node_id, isInMergeQueue: Boolean(pull.queuedBy) }),
-  },
+  { asks: "isInMergeQueue", field: "pullRequest", needs: "pull_requests=read", view: standingView },
 ];
 
 function enqueue(site, caller, argument) {
@@ -87,5 +93,5 @@ export function answerGraphql(site, caller, request) {
       data,
     };
   }
-  return { data: { repository: { [field]: view(issue, argument) } } };
+  return { data: { repository: { [field]: view(issue, argument, repo) } } };
 }

@@ -1,6 +1,6 @@
 import { Failure, newestBy } from "./common.ts";
 import { addEvent } from "./issues.ts";
-import { canWrite } from "./people.ts";
+import { canWrite, ROLES } from "./people.ts";
 import { markMerged, noticePushes, openPullsOf } from "./pulls.ts";
 
 export const MERGE_SETTINGS = {
@@ -9,9 +9,22 @@ export const MERGE_SETTINGS = {
   rebase: "allow_rebase_merge",
 };
 
-/** Branch protection and rulesets apply together. Both cover main alone, and nobody is exempt. */
-export function demandsOn(repo, branch) {
-  const { rules = [], protection } = branch === "main" ? repo : {};
+/**
+ * Classic protection covers main, and binds an admin only with `enforce_admins`. The ruleset binds all but its bypass
+ * actors. Without `who`, this gives what they ask of anybody.
+ */
+export function bindingOn(repo, branch, who) {
+  const isExempt = ROLES[who] === "admin" && !repo.protection?.enforceAdmins;
+  const { everyBranch, bypass = [] } = repo.ruleset ?? {};
+  return {
+    protection: branch === "main" && !isExempt ? repo.protection : undefined,
+    rules: (branch === "main" || everyBranch) && !bypass.includes(who) ? repo.rules : [],
+  };
+}
+
+/** Branch protection and rulesets apply together. */
+export function demandsOn(repo, branch, who) {
+  const { rules, protection } = bindingOn(repo, branch, who);
   const all = (type) => rules.filter((rule) => rule.type === type).map((rule) => rule.parameters ?? {});
   const [checks, pulls] = [all("required_status_checks"), all("pull_request")];
   return {
@@ -25,11 +38,12 @@ export function demandsOn(repo, branch) {
       .filter((method) => repo.settings[MERGE_SETTINGS[method]])
       .filter((method) => pulls.every((it) => it.allowed_merge_methods?.includes(method) ?? true))
       .filter((method) => method !== "merge" || !all("required_linear_history").length),
-    queue: all("merge_queue")[0],
+    queue: all("merge_queue")[0] ?? (protection?.queue ? { merge_method: "SQUASH" } : undefined),
   };
 }
 
-export function pushRefusal({ protection, rules }) {
+export function pushRefusal(repo, who) {
+  const { protection, rules } = bindingOn(repo, "main", who);
   if (protection) return "GH006: Protected branch update failed for refs/heads/main.";
   const isRuled = rules.some(({ type }) =>
     ["pull_request", "merge_queue", "required_status_checks"].includes(type),
@@ -50,7 +64,7 @@ function checkBlocker(repo, commit, name) {
   );
 }
 
-function reviewBlocker({ author, pull }, approvals) {
+export function reviewBlocker({ author, pull }, approvals) {
   const verdicts = pull.reviews.filter(
     (it) =>
       it.author !== author && canWrite(it.author) && ["APPROVED", "CHANGES_REQUESTED"].includes(it.state),
@@ -65,15 +79,17 @@ function reviewBlocker({ author, pull }, approvals) {
 }
 
 /** The first thing other than a conflict that keeps a pull request from merging, as its `mergeable_state`. */
-export function blockerOf(repo, issue) {
+export function blockerOf(repo, issue, who) {
   const { head, base, draft } = issue.pull;
-  const { checks, approvals, upToDate } = demandsOn(repo, base);
+  const { checks, approvals, upToDate } = demandsOn(repo, base, who);
+  const isLocked = bindingOn(repo, base, who).rules.some(({ type }) => type === "update");
   const isBehind = upToDate && !repo.bare.contains(head, repo.branches.get(base));
   return [
     { state: "draft", message: draft && "Pull Request is still a draft" },
     { state: "behind", message: isBehind && "The head branch is not up to date with the base branch." },
     ...checks.map((name) => ({ state: "blocked", message: checkBlocker(repo, head, name) })),
     { state: "blocked", message: reviewBlocker(issue, approvals) },
+    { state: "blocked", message: isLocked && "Cannot update this protected ref." },
   ].find(({ message }) => message);
 }
 
@@ -114,11 +130,11 @@ export function mergePull(repo, issue, { sha, merge_method = "merge", ...message
   if (issue.state !== "open") throw unmergeable;
   if (sha && sha !== issue.pull.head)
     throw new Failure(409, "Head branch was modified. Review and try the merge again.");
-  const { methods, queue } = demandsOn(repo, issue.pull.base);
+  const { methods, queue } = demandsOn(repo, issue.pull.base, who);
   const refusal = [
     queue && "Repository rule violations found\n\nChanges must be made through the merge queue\n\n",
     !methods.includes(merge_method) && `The ${merge_method} method is not allowed on this repository.`,
-    blockerOf(repo, issue)?.message,
+    blockerOf(repo, issue, who)?.message,
   ].find(Boolean);
   if (refusal) throw new Failure(405, refusal);
   const tip = land(repo, issue, { merge_method, ...messages }, who);

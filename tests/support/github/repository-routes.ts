@@ -1,6 +1,6 @@
 import { Failure, found } from "./common.ts";
 import { shaped } from "./description.ts";
-import { MERGE_SETTINGS } from "./merging.ts";
+import { bindingOn, MERGE_SETTINGS } from "./merging.ts";
 import { BOT, canWrite, ROLES, userView } from "./people.ts";
 import { permits } from "./tokens.ts";
 
@@ -35,7 +35,7 @@ export const repositoryRoutes = {
     needs: "contents=read",
     answer({ repo, params: { branch } }) {
       const sha = found(repo.branches.get(branch), "Branch not found");
-      const { protection, rules = [] } = branch === "main" ? repo : {};
+      const { protection, rules } = bindingOn(repo, branch);
       const contexts = protection?.checks ?? [];
       return shaped("branch-with-protection", {
         name: branch,
@@ -49,7 +49,11 @@ export const repositoryRoutes = {
         protection: {
           enabled: Boolean(protection),
           required_status_checks: {
-            enforcement_level: contexts.length ? "everyone" : "off",
+            enforcement_level: contexts.length
+              ? protection.enforceAdmins
+                ? "everyone"
+                : "non_admins"
+              : "off",
             contexts,
             checks: contexts.map((context) => ({ context, app_id: null })),
           },
@@ -67,7 +71,7 @@ export const repositoryRoutes = {
         );
       }
       const source = { ruleset_source_type: "Repository", ruleset_source: repo.slug, ruleset_id: 1 };
-      return page(params.branch === "main" ? repo.rules : []).map((rule) => ({ ...rule, ...source }));
+      return page(bindingOn(repo, params.branch).rules).map((rule) => ({ ...rule, ...source }));
     },
   },
 };

@@ -34,19 +34,25 @@ const pullActs = (repo) => ({
   mergePull: (number, merge_method = "merge", who = "owner") =>
     mergePull(repo, pullOf(repo, number), { merge_method }, who),
   closePull: (number, who = "owner") => editIssue(pullOf(repo, number), { state: "closed" }, who),
+  retarget(number, base) {
+    const issue = pullOf(repo, number);
+    touch(issue);
+    Object.assign(issue.pull, { base, baseSha: repo.branches.get(base), queuedBy: null });
+  },
   runQueue: () => runQueue(repo),
 });
 
 const settingActs = (repo) => ({
-  protect({ checks = [], approvals = 0 } = {}) {
-    repo.protection = { checks, approvals };
+  protect({ checks = [], approvals = 0, queue = false, enforceAdmins = false } = {}) {
+    repo.protection = { checks, approvals, queue, enforceAdmins };
   },
   allowMerges(methods) {
     for (const [method, name] of Object.entries(MERGE_SETTINGS))
       repo.settings[name] = methods.includes(method);
   },
-  /** Takes GitHub's own `{type, parameters}`. Required parameters that are left out get blanks. */
-  rules(rules) {
+  /** Takes GitHub's own `{type, parameters}`. Required parameters that are left out get blanks. `bypass` has logins. */
+  rules(rules, { bypass = [], everyBranch = false } = {}) {
+    repo.ruleset = { bypass, everyBranch };
     repo.rules = rules.map((rule) => {
       const parameters = rule.type === "merge_queue" ? { ...rule.parameters } : rule.parameters;
       return shaped(`repository-rule-${rule.type.replaceAll("_", "-")}`, { ...rule, parameters });
