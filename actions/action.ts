@@ -20,6 +20,8 @@ export interface Facilities extends Pick<Database, "db" | "changes" | "locks"> {
   dashboardUrl?: string;
   /** How many reverse proxies stand before the panel. */
   proxies: number;
+  /** Whether a project may be given the `process` box. */
+  processBoxes: boolean;
   /** Why jobs cannot run now, or null. */
   workerProblem(): Promise<string | null>;
 }

@@ -2,8 +2,10 @@ import { closest } from "fastest-levenshtein";
 import { z } from "zod";
 import { personRoles } from "../core/contracts/people.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
+import { withoutAddressSecrets } from "../core/formats/address-secrets.ts";
 import { parseInput } from "../core/formats/input.ts";
 import { recordAudit } from "../db/audit.ts";
+import { listProjects } from "../db/projects.ts";
 import { type Action, action, type Call, type Facilities, nothing } from "./action.ts";
 import { answerActions } from "./answer.ts";
 import { auditActions } from "./audit.ts";
@@ -116,7 +118,7 @@ export async function perform(call: Call, name: string, given: unknown): Promise
   try {
     const output = found.output.parse(await found.run(call, input));
     await audit(input, null);
-    return output;
+    return withoutAddressSecrets(output, await listProjects(call.db));
   } catch (error) {
     if (error instanceof Refusal) await audit(input, error.message);
     throw error;

@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { isAbsolute, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { z } from "zod";
@@ -10,9 +11,11 @@ import {
   projectSettingsSchema,
 } from "../core/contracts/project.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
+import { admitAddresses, withMaskedAddresses } from "../core/formats/address-secrets.ts";
 import { isHostKind } from "../core/formats/repository-address.ts";
 import { liveBox } from "../core/lifecycle/kernel.ts";
-import { redact } from "../core/policy/secrets.ts";
+import { cacheKeyFor } from "../core/policy/cache-key.ts";
+import { processBoxesOff } from "../core/policy/process-boxes.ts";
 import { refuseClashingSurroundings } from "../core/policy/surroundings.ts";
 import { followedJobs } from "../db/jobs.ts";
 import { readPoll, restartPoll } from "../db/polls.ts";
@@ -24,9 +27,10 @@ import {
   readProject,
   updateProject,
 } from "../db/projects.ts";
+import { addTask, dropTask, projectsBeingChecked } from "../db/tasks.ts";
 import { action, type Call, nothing, projectField, whole } from "./action.ts";
 import { impliedForge, refuseClashes, refuseRenumbering } from "./project-hosts.ts";
-import { inRepository } from "./tasks.ts";
+import { removeUnusedCaches, repositoryResult, StillFetching } from "./tasks.ts";
 
 const projectSchema = projectSettingsSchema.extend({ name: projectNameSchema });
 const savedSchema = z.object({ project: projectSchema, checks: z.array(checkSchema) });
@@ -36,13 +40,6 @@ function repositoryAddress({ repo, forge }: Project): string {
   if (isHostKind(forge)) return repo;
   if (repo.startsWith("file:///")) return resolve(fileURLToPath(repo));
   if (isAbsolute(repo)) return resolve(repo);
-  if (/^https?:\/\/[^/]*:[^/]*@/.test(repo)) {
-    throw new Refusal(
-      "invalid",
-      "The repository's address holds a password.",
-      "Leave it out, and give the worker's user a git credential helper or an SSH key.",
-    );
-  }
   if (/^(https?|ssh|git):\/\/\w|^[\w][\w.@-]*:[^:]/.test(repo)) return repo;
   throw new Refusal(
     "invalid",
@@ -51,14 +48,60 @@ function repositoryAddress({ repo, forge }: Project): string {
   );
 }
 
-/** Refuses what no job could work with. What a person can still put right comes back as checks. */
-async function examine(call: Call, project: Project, before?: Project): Promise<Check[]> {
+const sameRepository = (a: Project, b: Project): boolean =>
+  a.repo === b.repo && a.forge === b.forge && a.forgeUrl === b.forgeUrl;
+
+/** Another address gets caches of its own. A try that ran out of time has begun to fill them. */
+async function withCacheKey({ db }: Call, project: Project, before?: Project): Promise<Project> {
+  if (before && sameRepository(before, project)) return project;
+  const tried = (await projectsBeingChecked(db)).find(
+    (it) => it.name === project.name && sameRepository(it, project),
+  );
+  return {
+    ...project,
+    cacheKey: tried?.cacheKey ?? cacheKeyFor(project.name, randomBytes(6).toString("hex")),
+  };
+}
+
+function refuseProcessBox({ processBoxes }: Call, project: Project, before?: Project): void {
+  const isProcess = (it?: Project): boolean => it?.box === "process" && it.runner === null;
+  // One that has it already can be changed in other ways. The sandbox refuses its boxes.
+  if (!processBoxes && isProcess(project) && !isProcess(before)) throw processBoxesOff(project.name);
+}
+
+const shown = ({ cacheKey: _, ...project }: Project): Project => withMaskedAddresses(project);
+
+/** Refuses what no job could work with, and else stores it. What a person can still put right comes back as checks. */
+async function save(
+  call: Call,
+  settings: Project,
+  store: (project: Project) => Promise<void>,
+  before?: Project,
+): Promise<{ project: Project; checks: Check[] }> {
+  const project = await withCacheKey(call, { ...settings, repo: repositoryAddress(settings) }, before);
   call.portsOf(project);
+  refuseProcessBox(call, project, before);
   refuseClashingSurroundings(project);
   await refuseClashes(call, project);
   if (before) await refuseRenumbering(call, before, project);
+
+  // The task's row keeps the mirror that it fetches from being removed.
+  const task = await addTask(call.db, "check_project", { project });
+  const release = async (leavesCaches: boolean): Promise<void> => {
+    await dropTask(call.db, task);
+    if (leavesCaches && project.cacheKey !== before?.cacheKey) await removeUnusedCaches(call);
+  };
   const waiting = { repo: project.repo, remedy: "Nothing was saved. Try again in a moment." };
-  return (await inRepository(call, "check_project", { project }, waiting)).checks;
+  let checks: Check[];
+  try {
+    ({ checks } = await repositoryResult<"check_project">(call, task, waiting));
+    await store(project);
+  } catch (error) {
+    if (!(error instanceof StillFetching)) await release(true);
+    throw error;
+  }
+  await release(before !== undefined);
+  return { project: shown(project), checks };
 }
 
 const impliedBy = ({ command }: Partial<Project>): Partial<Project> =>
@@ -76,25 +119,22 @@ async function refuseInMidCommand({ db }: Call, before: Project, after: Project)
   );
 }
 
-const withoutPassword = <T extends { repo?: string }>(input: T): T => ({
-  ...input,
-  repo: input.repo && redact(input.repo.replace(/:\/\/[^/]*:[^/]*@|(?<=https?):\/\/[^/]*@/, "://"), []),
-});
-
 export const projectActions = {
   "project.add": action({
     summary: "Register a repository as a project",
     role: "admin",
     input: projectSchema.partial().required({ name: true, repo: true }),
     output: savedSchema,
-    audit: withoutPassword,
+    audit: withMaskedAddresses,
     async run(call, given) {
       if ((await listProjects(call.db)).some(({ name }) => name === given.name)) throw nameTaken(given.name);
-      const merged = { ...defaultProjectSettings, ...impliedBy(given), ...impliedForge(given), ...given };
-      const project = { ...merged, repo: repositoryAddress(merged) };
-      const checks = await examine(call, project);
-      await insertProject(call.db, project);
-      return { project, checks };
+      const merged = {
+        ...defaultProjectSettings,
+        ...impliedBy(given),
+        ...impliedForge(given),
+        ...admitAddresses(given),
+      };
+      return save(call, merged, (project) => insertProject(call.db, project));
     },
   }),
 
@@ -103,28 +143,28 @@ export const projectActions = {
     role: "admin",
     input: projectSchema.partial().required({ name: true }),
     output: savedSchema,
-    audit: withoutPassword,
+    audit: withMaskedAddresses,
     async run(call, given) {
       const before = await readProject(call.db, given.name);
-      const merged = { ...before, ...impliedBy(given), ...given };
-      const project = { ...merged, repo: repositoryAddress(merged) };
-      const checks = await examine(call, project, before);
-      await refuseInMidCommand(call, before, project);
-      await updateProject(call.db, project);
-      await restartPoll(call.db, project);
-      return { project, checks };
+      const store = async (project: Project): Promise<void> => {
+        await refuseInMidCommand(call, before, project);
+        await updateProject(call.db, project);
+        await restartPoll(call.db, project);
+      };
+      return save(call, { ...before, ...impliedBy(given), ...admitAddresses(given, before) }, store, before);
     },
   }),
 
   "project.remove": action({
-    summary: "Delete a project with its cards, logs and unmerged work. Its repository is not touched",
+    summary: "Delete a project with its cards, logs, unmerged work and caches. Its repository is not touched",
     role: "admin",
     input: z.strictObject({ name: projectField }),
     output: z.object({ removed: z.string() }),
     audit: whole,
-    async run({ db }, { name }) {
-      await readProject(db, name);
-      await deleteProject(db, name);
+    async run(call, { name }) {
+      await readProject(call.db, name);
+      await deleteProject(call.db, name);
+      await removeUnusedCaches(call);
       return { removed: name };
     },
   }),
@@ -141,7 +181,7 @@ export const projectActions = {
     ),
     async run({ db }) {
       const withProblem = async (project: Project) => ({
-        ...project,
+        ...shown(project),
         problem: (await readPoll(db, project.name))?.problem ?? null,
       });
       return Promise.all((await listProjects(db)).map(withProblem));

@@ -2,11 +2,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Check } from "../core/contracts/check.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
 import type { TaskInputs, TaskKind, TaskResults } from "../core/contracts/task.ts";
+import { maskAddress } from "../core/formats/address-secrets.ts";
 import { addTask, taskOutcome, taskProgress } from "../db/tasks.ts";
 import type { Facilities } from "./action.ts";
 
 const SLOWEST_POLL_MS = 500;
 const PICKUP_MS = 5000;
+const REAP_MS = 20_000;
 /** The first fetch of a large repository takes a while. HTTP clients give up after five minutes. */
 const FIRST_FETCH_MS = 240_000;
 
@@ -44,16 +46,34 @@ export async function awaitTask(
   return result?.checks ?? null;
 }
 
-/** Has the worker do something with the repository `repo`, and waits for the result. */
-export async function inRepository<K extends TaskKind>(
+/** The worker is still at it, and another try will find more of the repository fetched. */
+export class StillFetching extends Refusal {}
+
+/** Waits for a task in the repository `repo`. */
+export async function repositoryResult<K extends TaskKind>(
   facilities: Facilities,
-  kind: K,
-  input: TaskInputs[K],
+  id: number,
   { repo, remedy }: { repo: string; remedy: string },
 ): Promise<TaskResults[K]> {
-  const id = await addTask(facilities.db, kind, input);
   const problem = (await resultOf(facilities, id, PICKUP_MS)) ? null : await facilities.workerProblem();
   const result = await resultOf(facilities, id, problem ? PICKUP_MS : FIRST_FETCH_MS);
   if (result) return result as TaskResults[K];
-  throw new Refusal("unavailable", problem ?? `${repo} is still being fetched.`, remedy);
+  if (problem) throw new Refusal("unavailable", problem, remedy);
+  throw new StillFetching("unavailable", `${maskAddress(repo)} is still being fetched.`, remedy);
+}
+
+/** Has the worker do something with the repository `repo`, and waits for the result. */
+export const inRepository = async <K extends TaskKind>(
+  facilities: Facilities,
+  kind: K,
+  input: TaskInputs[K],
+  waiting: { repo: string; remedy: string },
+): Promise<TaskResults[K]> =>
+  repositoryResult<K>(facilities, await addTask(facilities.db, kind, input), waiting);
+
+/** Has the worker remove the caches that no project needs. What it cannot reach now, it removes in a later round. */
+export async function removeUnusedCaches(facilities: Facilities): Promise<void> {
+  const id = await addTask(facilities.db, "reap", {});
+  const patienceMs = (await facilities.workerProblem()) ? PICKUP_MS : REAP_MS;
+  await resultOf(facilities, id, patienceMs).catch(() => null);
 }

@@ -1,6 +1,7 @@
-import { join } from "node:path";
 import type { Project } from "../core/contracts/project.ts";
 import { type BoxKindName, boxKindSchema } from "../core/contracts/sandbox-wire.ts";
+import { withMaskedAddresses } from "../core/formats/address-secrets.ts";
+import { cacheKeyOf } from "../core/policy/cache-key.ts";
 import type { Box } from "../core/ports/box.ts";
 import type { Ci } from "../core/ports/ci.ts";
 import type { Forge } from "../core/ports/forge.ts";
@@ -9,11 +10,13 @@ import type { Tracker } from "../core/ports/tracker.ts";
 import type { Db } from "../db/connect.ts";
 
 import { runnerBox } from "./box/runner.ts";
-import { Mirror } from "./git/mirror.ts";
+import type { Mirror } from "./git/mirror.ts";
+import type { Mirrors } from "./git/mirrors.ts";
 import type { ProjectContext, Registry } from "./registry.ts";
 import { type Agent, roleAgents } from "./role-agents.ts";
 
 export interface ProjectPorts {
+  /** Its addresses are masked, so that they can go into any message. Only the providers have them whole. */
   project: Project;
   mirror: Mirror;
   tracker: Tracker;
@@ -32,24 +35,22 @@ export function projectPorts(
   options: {
     db: Db;
     registry: Registry;
-    mirrorsDir: string;
+    mirrors: Mirrors;
     sandbox: { url: string; token: string };
     /** Takes the place of `sandbox` for the built-in kinds of box. */
     pool?: { box(kind: BoxKindName): Box };
   } & Pick<ProjectContext, "vault" | "pollMs">,
 ): PortsOf {
-  const { db, registry, mirrorsDir, sandbox, pool, vault, pollMs } = options;
-  const mirrors = new Map<string, Mirror>();
+  const { db, registry, mirrors, sandbox, pool, vault, pollMs } = options;
 
   return (project) => {
-    const mirror = mirrors.get(project.name) ?? new Mirror(join(mirrorsDir, `${project.name}.git`));
-    mirrors.set(project.name, mirror);
+    const mirror = mirrors.of(cacheKeyOf(project));
     const agents = roleAgents(registry, project);
     const boxAt = registry.pick("box", project.box);
     const pooled = boxKindSchema.safeParse(project.box).data;
     const context = { db, project, mirror, vault, pollMs };
     return {
-      project,
+      project: withMaskedAddresses(project),
       mirror,
       tracker: registry.pick("tracker", project.tracker)(context),
       forge: registry.pick("forge", project.forge)(context),

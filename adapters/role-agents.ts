@@ -1,11 +1,13 @@
 import { type AgentSettings, agentSettingsFor } from "../core/contracts/agents.ts";
 import { gatewayStandIns } from "../core/contracts/gateway.ts";
 import type { Project } from "../core/contracts/project.ts";
+import { maskAddress } from "../core/formats/address-secrets.ts";
 import { type Harness, type Role, roles } from "../core/ports/harness.ts";
 import type { Registry } from "./registry.ts";
 
 /** Who does a role's passes. */
 export interface Agent {
+  /** With its address masked. */
   settings: AgentSettings;
   harness: Harness;
   /** The same harness, pointed at the gateway. Null if it cannot go through it. */
@@ -22,7 +24,8 @@ export function roleAgents(registry: Registry, project: Project): Record<Role, A
     const harness = make(settings);
     const gated = harness.api ? make({ ...settings, modelUrl: gatewayStandIns.url }) : null;
     const credentials = settings.credential ? [settings.credential] : harness.credentials;
-    return [role, { settings, harness, gated, credentials }];
+    const modelUrl = settings.modelUrl && maskAddress(settings.modelUrl);
+    return [role, { settings: { ...settings, modelUrl }, harness, gated, credentials }];
   });
   return Object.fromEntries(agents) as Record<Role, Agent>;
 }

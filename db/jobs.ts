@@ -40,6 +40,14 @@ export async function followedJobs(db: Db): Promise<Job[]> {
   return rows.map(({ state }) => state);
 }
 
+export async function liveJobs(db: Db, project: string): Promise<Job[]> {
+  const rows = await db
+    .select({ state: jobs.state })
+    .from(jobs)
+    .where(and(eq(jobs.project, project), not(jobs.ended)));
+  return rows.map(({ state }) => state);
+}
+
 /** A project's jobs that wait for something, as far as their rows tell. */
 export async function idleJobs(db: Db, project: string): Promise<Job[]> {
   const rows = await db

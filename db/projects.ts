@@ -4,6 +4,7 @@ import { Refusal } from "../core/contracts/refusal.ts";
 import { announce } from "./changes.ts";
 import type { Db } from "./connect.ts";
 import { jobs, projects } from "./schema.ts";
+import { dropTasksOf } from "./tasks.ts";
 
 /** A setting that is newer than the project has its default. */
 export const asProject = ({ name, settings }: typeof projects.$inferSelect): Project => ({
@@ -63,6 +64,7 @@ export function deleteProject(db: Db, name: string): Promise<void> {
       );
     }
     await tx.delete(projects).where(eq(projects.name, name));
+    await dropTasksOf(tx, name);
     await announce(tx, { topic: "board", project: name });
   });
 }

@@ -1,4 +1,5 @@
-import { and, asc, eq, lt, not } from "drizzle-orm";
+import { and, asc, eq, gt, lt, not, or, sql } from "drizzle-orm";
+import type { Project } from "../core/contracts/project.ts";
 import type { TaskInputs, TaskKind, TaskOutcome, TaskProgress } from "../core/contracts/task.ts";
 import { announce } from "./changes.ts";
 import type { Db } from "./connect.ts";
@@ -6,6 +7,7 @@ import { tasks } from "./schema.ts";
 import { asStored } from "./storable.ts";
 
 const KEEP_MS = 86_400_000;
+const CANDIDATE_MS = 60 * 60_000;
 
 export type OpenTask = { [K in TaskKind]: { id: number; kind: K; input: TaskInputs[K] } }[TaskKind];
 
@@ -26,6 +28,26 @@ export async function openTasks(db: Db, id?: number): Promise<OpenTask[]> {
     .where(and(not(tasks.finished), id === undefined ? undefined : eq(tasks.id, id)))
     .orderBy(asc(tasks.id));
   return rows as OpenTask[];
+}
+
+export async function dropTask(db: Db, id: number): Promise<void> {
+  await db.delete(tasks).where(eq(tasks.id, id));
+}
+
+/** Their inputs and results hold its settings, its manifest and the output of its gates. */
+export async function dropTasksOf(db: Db, project: string): Promise<void> {
+  const named = sql`coalesce(${tasks.input} -> 'project' ->> 'name', ${tasks.input} ->> 'project')`;
+  await db.delete(tasks).where(eq(named, project));
+}
+
+/** Settings that are neither saved nor refused yet. After a slow first fetch they count for an hour, for another try. */
+export async function projectsBeingChecked(db: Db): Promise<Project[]> {
+  const recent = gt(tasks.createdAt, new Date(Date.now() - CANDIDATE_MS));
+  const rows = await db
+    .select({ input: tasks.input })
+    .from(tasks)
+    .where(and(eq(tasks.kind, "check_project"), or(not(tasks.finished), recent)));
+  return rows.map(({ input }) => (input as TaskInputs["check_project"]).project);
 }
 
 export async function finishTask(db: Db, id: number, outcome: TaskOutcome): Promise<void> {

@@ -1,8 +1,11 @@
 import { boxOfExchange, EXCHANGE_PREFIX } from "../core/contracts/exchange.ts";
 import { liveBox } from "../core/lifecycle/kernel.ts";
+import { cacheKeyOf, projectOfCacheKey } from "../core/policy/cache-key.ts";
 import { findExchange } from "../db/exchanges.ts";
+import { liveJobs } from "../db/jobs.ts";
 import { readJob } from "../db/journal.ts";
-import { openTasks } from "../db/tasks.ts";
+import { listProjects } from "../db/projects.ts";
+import { openTasks, projectsBeingChecked } from "../db/tasks.ts";
 import { isTransient } from "./effects/index.ts";
 import type { Services } from "./services.ts";
 
@@ -17,14 +20,32 @@ async function isNeeded({ db }: Services, boxId: string): Promise<boolean> {
   return job !== null && liveBox(job) === boxId;
 }
 
-/** Removes what crashes left behind. A box is listed before its owner is read, so a new one is never taken. */
+/** A mirror is listed before the keys are read, so a new one is never taken. */
+async function removeCaches(services: Services, report: (error: unknown) => void): Promise<void> {
+  const { db, mirrors, boxes, otherBoxes = [] } = services;
+  const mirrored = await mirrors.list();
+  // The candidates come first, since one stops being a candidate only after it has been saved.
+  const keys = [...(await projectsBeingChecked(db)), ...(await listProjects(db))].map(cacheKeyOf);
+  for (const key of mirrored.filter((it) => !keys.includes(it))) {
+    // An effect that began before the project's address changed still works in the earlier mirror.
+    if (!(await liveJobs(db, projectOfCacheKey(key))).some(({ open, wait }) => open && !wait))
+      await mirrors.remove(key).catch(report);
+  }
+  await Promise.all([...boxes, ...otherBoxes].map((box) => box.keepOnly?.(keys).catch(report)));
+}
+
+/**
+ * Removes the boxes that crashes left behind, and the caches of repositories that no project has any more. A box is
+ * listed before its owner is read, so a new one is never taken.
+ */
 export async function reap(services: Services): Promise<void> {
   const report = (error: unknown): void => {
-    if (!isTransient(error)) services.warn("Removing old boxes", error);
+    if (!isTransient(error)) services.warn("Removing old boxes and caches", error);
   };
   for (const box of [...services.boxes, ...(services.otherBoxes ?? [])]) {
     // Each by itself, since they may be on different machines.
     for (const id of (await box.list().catch(report)) ?? [])
       if (!(await isNeeded(services, id))) await box.remove(id).catch(report);
   }
+  await removeCaches(services, report);
 }

@@ -1,3 +1,4 @@
+import type { Mirrors } from "../adapters/git/mirrors.ts";
 import type { PortsOf } from "../adapters/project-ports.ts";
 import type { Check } from "../core/contracts/check.ts";
 import type { Box } from "../core/ports/box.ts";
@@ -15,10 +16,11 @@ export interface Services extends Pick<Database, "db" | "locks" | "changes"> {
   sessionStore: SessionStore;
   metricsSink: MetricsSink;
   portsOf: PortsOf;
+  mirrors: Mirrors;
   /** One of each built-in kind, on the installation's own sandbox. None where it has several. */
   boxes: Box[];
   /** Whatever else may hold boxes: several sandboxes, and add-ons' kinds and runners. */
-  otherBoxes?: Pick<Box, "list" | "remove">[];
+  otherBoxes?: Pick<Box, "list" | "remove" | "keepOnly">[];
   addonChecks?(): Promise<Check[]>;
   sandboxChecks?(): Promise<Check[]>;
   /** Hands out slots and turns now. Left out, a job waits for the worker's next round of that. */

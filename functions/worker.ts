@@ -51,7 +51,7 @@ export function startWorker(services: Services, engine: Engine, slots: number): 
     events,
     every(POLL_MS, "Lifting the daily cap", () => liftDailyCap(services.db)),
     every(POLL_MS, "Lifting usage limits", () => liftUsageLimits(services)),
-    every(REAP_MS, "Removing old boxes", () => reap(services)),
+    every(REAP_MS, "Removing old boxes and caches", () => reap(services)),
     every(REAP_MS, "Forgetting replaced credentials", () => forgetKept(services.db)),
     every(
       RETENTION_MS,

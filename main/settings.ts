@@ -55,6 +55,7 @@ const settingsSchema = z.object({
   BEEVERFORGE_KEEP_IMAGES_DAYS: wholeNumber(36_500).default(30),
   BEEVERFORGE_LOG_FORMAT: z.enum(["text", "json"]).default("text"),
   BEEVERFORGE_SANDBOX_TOKEN: z.string().optional(),
+  BEEVERFORGE_PROCESS_BOXES: z.enum(["on", "off"]).default("on"),
   BEEVERFORGE_BOX_IMAGE: z.string().optional(),
   BEEVERFORGE_TOOLBOX_DIR: path.optional(),
   BEEVERFORGE_ADDONS: z

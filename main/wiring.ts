@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { SandboxPool } from "../adapters/box/pool.ts";
 import { builtIns } from "../adapters/built-ins.ts";
+import { Mirrors } from "../adapters/git/mirrors.ts";
 import { type PortsOf, projectPorts } from "../adapters/project-ports.ts";
 import type { Registry } from "../adapters/registry.ts";
 import { explain, Refusal } from "../core/contracts/refusal.ts";
@@ -66,6 +67,7 @@ export interface Shared extends Database {
   registry: Registry;
   addons: Addons;
   portsOf: PortsOf;
+  mirrors: Mirrors;
   /** The first, if there are several. */
   sandbox: { url: string; token: string };
   pool?: SandboxPool;
@@ -88,8 +90,10 @@ export async function wire(
   const vault = openVault(db, readSecret(settings.secretsDir, "factory/encryption-key"));
   const stores = storesOf(registry, addons, { db, vault });
   const pollMs = settings.BEEVERFORGE_POLL_SECONDS * 1000;
+  const mirrors = new Mirrors(join(settings.home, "mirrors"));
   return {
     ...database,
+    mirrors,
     vault,
     pollMs,
     dashboardUrl: settings.BEEVERFORGE_DASHBOARD_URL ?? settings.INNGEST_BASE_URL,
@@ -101,7 +105,7 @@ export async function wire(
     portsOf: projectPorts({
       db,
       registry,
-      mirrorsDir: join(settings.home, "mirrors"),
+      mirrors,
       sandbox,
       pool,
       vault,

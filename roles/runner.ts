@@ -2,12 +2,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { type Exchange, type Purpose, roleOf } from "../core/contracts/exchange.ts";
 import { explain, Refusal } from "../core/contracts/refusal.ts";
+import { withoutAddressSecrets } from "../core/formats/address-secrets.ts";
 import { findAnswer } from "../core/formats/answer.ts";
 import type { Brief, Interruptions, Thinker, Thought } from "../core/ports/thinker.ts";
 import { type Database, type Db, isOutage } from "../db/connect.ts";
 import { findExchange, openExchanges, updateExchange } from "../db/exchanges.ts";
 import { markUnannounced } from "../db/jobs.ts";
 import { readJob } from "../db/journal.ts";
+import { listProjects } from "../db/projects.ts";
 import { defectScript, wishScript } from "./product/scripts.ts";
 import { cut, InvalidAnswer, type Script } from "./script.ts";
 import { diagnosisScript, questionScript } from "./tech-lead/scripts.ts";
@@ -35,7 +37,7 @@ const isMoot = async (db: Db, { jobId, waitId }: Exchange): Promise<boolean> =>
 
 async function briefFor(db: Db, exchange: Exchange): Promise<Brief> {
   const { schema, brief } = scripts[exchange.purpose];
-  const { sections, sightings } = await brief(db, exchange);
+  const { sections, sightings } = withoutAddressSecrets(await brief(db, exchange), await listProjects(db));
   await updateExchange(db, exchange, { sightings });
   const again = exchange.problem ? [`## Your last answer was not valid\n\n${exchange.problem}`] : [];
   return {

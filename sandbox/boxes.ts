@@ -4,6 +4,7 @@ import { type BoxSpec, boxSpecSchema, type Command } from "../core/contracts/box
 import type { Traffic } from "../core/contracts/network.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
 import type { StartReply } from "../core/contracts/sandbox-wire.ts";
+import { cacheKeyOf } from "../core/policy/cache-key.ts";
 import { listFolder, readRecord, removeFolder, writeRecord } from "./files.ts";
 import type { CommitCache } from "./git/cache.ts";
 import { packHome } from "./home-files.ts";
@@ -39,7 +40,7 @@ export class Boxes {
     const known = this.boxes.get(requested.id);
     if (known?.holds(command.key)) return { needs: null };
     const spec = known?.record.spec ?? requested;
-    const needs = known?.prepared ? null : this.cache.needs(spec.project, [spec.base, spec.commit]);
+    const needs = known?.prepared ? null : this.cache.needs(cacheKeyOf(spec), [spec.base, spec.commit]);
     if (!needs) (known ?? this.create(spec)).start(command);
     return { needs };
   }
@@ -79,6 +80,10 @@ export class Boxes {
 
   list(): string[] {
     return [...this.boxes.keys()];
+  }
+
+  cacheKeys(): string[] {
+    return [...this.boxes.values()].map(({ record }) => cacheKeyOf(record.spec));
   }
 
   private create(spec: BoxSpec): LiveBox {

@@ -18,6 +18,7 @@ import { followFrames } from "./follow.ts";
 import type { Gateway } from "./gateway/gateway.ts";
 import type { CommitCache } from "./git/cache.ts";
 
+const cacheKeySchema = boxSpecSchema.shape.cacheKey.unwrap();
 const sameVersion = "Check that the worker and the sandbox are of the same version.";
 
 export function sandboxRoutes(
@@ -43,10 +44,19 @@ export function sandboxRoutes(
     );
   });
 
-  app.post("/projects/:project/commits", async (c) => {
-    const project = parse(boxSpecSchema.shape.project, c.req.param("project"));
+  app.post("/projects/:key/commits", async (c) => {
+    const key = parse(cacheKeySchema, c.req.param("key"));
     const want = parse(z.array(boxSpecSchema.shape.commit), c.req.query("want")?.split(","));
-    await cache.receive(project, want, c.env.incoming);
+    await cache.receive(key, want, c.env.incoming);
+    return c.body(null, 204);
+  });
+
+  app.put("/kinds/:kind/kept", async (c) => {
+    const wanted = parse(z.array(cacheKeySchema), await c.req.json().catch(() => null));
+    // What a box still stands on goes in a later round.
+    const kept = [...wanted, ...Object.values(kinds).flatMap((it) => it.cacheKeys())];
+    await cache.keepOnly(kept);
+    await boxes(c).kind.keepOnly?.(kept);
     return c.body(null, 204);
   });
 

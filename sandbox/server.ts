@@ -12,6 +12,7 @@ import { Gateway } from "./gateway/gateway.ts";
 import { CommitCache } from "./git/cache.ts";
 import { processKind } from "./process/kind.ts";
 import { sandboxRoutes } from "./routes.ts";
+import { switchedOff } from "./switched-off.ts";
 import { Toolbox } from "./toolbox/toolbox.ts";
 
 const RETENTION_MS = 60 * 60_000;
@@ -32,6 +33,8 @@ interface SandboxSettings {
   capacity?: number;
   /** A prepared base goes when it has not been used for this long. */
   keepBasesMs?: number;
+  /** False refuses them. */
+  processBoxes?: boolean;
 }
 
 /** Starts the sandbox service and takes over the boxes in `stateDir`. `close` leaves boxes running. */
@@ -69,7 +72,8 @@ export async function startSandbox(
     closing: closing.signal,
     onGateway: gateway.accept,
   });
-  const processes = processKind(cache, toolbox, gateway.loopbackUrl);
+  const onHost = processKind(cache, toolbox, gateway.loopbackUrl);
+  const processes = settings.processBoxes === false ? switchedOff(onHost) : onHost;
   const kinds = {
     container: new Boxes(gateway.serving(containers), boxesFolder, cache, closing.signal),
     process: new Boxes(gateway.serving(processes), join(stateDir, "process"), cache, closing.signal),

@@ -18,6 +18,11 @@ test("only the sandbox mounts Docker's socket", () => {
   expect(mounts(/docker\.sock/)).toEqual(["sandbox"]);
 });
 
+test("process boxes are switched off, whatever .env says", () => {
+  const off = namesOf(({ environment }) => environment?.BEEVERFORGE_PROCESS_BOXES === "off");
+  expect(off).toEqual(["sandbox", "worker", "panel"]);
+});
+
 test("the sandbox shares a network with the worker alone", () => {
   const neighbours = namesOf(({ networks = [] }) =>
     networks.some((it) => services.sandbox.networks.includes(it)),

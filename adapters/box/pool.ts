@@ -10,7 +10,7 @@ import type { BoxRunner, SandboxAddress } from "../../core/ports/box-runner.ts";
 import type { Db } from "../../db/connect.ts";
 import { adopt, place, placedBoxes, sandboxOf, unplace } from "../../db/placements.ts";
 import { Connection } from "./connection.ts";
-import { removeAnyKind, runnerBox } from "./runner.ts";
+import { keepOnlyOn, removeAnyKind, runnerBox } from "./runner.ts";
 import { sandboxBox } from "./sandbox.ts";
 
 const ANSWER_MS = 5000;
@@ -69,6 +69,10 @@ export class SandboxPool {
     return removeAnyKind(this.#runner("container"), sandboxBox, id);
   }
 
+  async keepOnly(cacheKeys: string[]): Promise<void> {
+    await keepOnlyOn(this.sandboxes, sandboxBox, cacheKeys);
+  }
+
   #runner(kind: BoxKindName): BoxRunner {
     return {
       acquire: async (spec) => (await this.#find(spec.id)) ?? this.#place(kind, spec),
@@ -119,7 +123,9 @@ export class SandboxPool {
     );
     const offers = replies.flatMap((reply) => (reply.status === "fulfilled" ? [reply.value] : []));
     if (offers.length === 0) {
-      const causes = replies.map((reply) => explain("reason" in reply && reply.reason).split("\n")[0]);
+      const reasons = replies.map((reply) => "reason" in reply && reply.reason);
+      if (reasons.every((it) => it instanceof Refusal && it.code === "invalid")) throw reasons[0];
+      const causes = reasons.map((reason) => explain(reason).split("\n")[0]);
       throw new Refusal(
         "unavailable",
         `No sandbox can take a box.\n${causes.join("\n")}`,

@@ -65,3 +65,14 @@ export async function removeAnyKind(
   for (const kind of boxKindSchema.options) if (sandbox) await boxAt(kind, sandbox).remove(id);
   await runner.release(id);
 }
+
+/** For every kind on each of these sandboxes. One that fails holds up no other, and is thrown at the end. */
+export async function keepOnlyOn(
+  sandboxes: SandboxAddress[],
+  boxAt: (kind: BoxKindName, sandbox: SandboxAddress) => Box,
+  cacheKeys: string[],
+): Promise<void> {
+  const boxes = sandboxes.flatMap((sandbox) => boxKindSchema.options.map((kind) => boxAt(kind, sandbox)));
+  for (const result of await Promise.allSettled(boxes.map((box) => box.keepOnly?.(cacheKeys))))
+    if (result.status === "rejected") throw result.reason;
+}

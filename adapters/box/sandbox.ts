@@ -3,9 +3,13 @@ import { checkSchema } from "../../core/contracts/check.ts";
 import { readingSchema } from "../../core/contracts/gateway.ts";
 import { trafficSchema } from "../../core/contracts/network.ts";
 import { type BoxKindName, startReplySchema } from "../../core/contracts/sandbox-wire.ts";
+import { cacheKeyOf } from "../../core/policy/cache-key.ts";
 import type { Box } from "../../core/ports/box.ts";
 import { Connection, type SandboxAddress } from "./connection.ts";
 import { decodeFrames } from "./frames.ts";
+
+/** The sandbox goes on removing after this, and is asked again later. */
+const KEEP_ONLY_MS = 20_000;
 
 /**
  * Boxes of one kind, run by the sandbox service. An aborted `follow` throws its signal's reason.
@@ -27,7 +31,7 @@ export function sandboxBox(kind: BoxKindName, address: SandboxAddress): Box {
       const needs = await ask();
       if (!needs) return;
       const bundle = await source.bundle(needs.want, needs.have);
-      const upload = `/projects/${box.project}/commits?want=${needs.want.join(",")}`;
+      const upload = `/projects/${cacheKeyOf(box)}/commits?want=${needs.want.join(",")}`;
       await sandbox.bytes("POST", upload, { body: bundle, duplex: "half" });
       if (await ask()) throw sandbox.outage("it lost the commits that it had just been sent");
     },
@@ -74,6 +78,11 @@ export function sandboxBox(kind: BoxKindName, address: SandboxAddress): Box {
 
     async remove(boxId) {
       await sandbox.bytes("DELETE", boxPath(boxId));
+    },
+
+    async keepOnly(cacheKeys) {
+      const signal = AbortSignal.timeout(KEEP_ONLY_MS);
+      await sandbox.bytes("PUT", `/kinds/${kind}/kept`, { body: JSON.stringify(cacheKeys), signal });
     },
 
     async list() {

@@ -1,5 +1,6 @@
 import { isAbsolute } from "node:path";
 import { Refusal } from "../../core/contracts/refusal.ts";
+import { maskAddress } from "../../core/formats/address-secrets.ts";
 import type { Remote } from "../../core/ports/forge.ts";
 import { GitFailure, type GitOptions } from "./run.ts";
 
@@ -8,7 +9,7 @@ const denied =
 
 export function unreachable(remote: Remote, error: unknown): unknown {
   if (!(error instanceof GitFailure)) return error;
-  const message = `${remote.url} could not be reached. Git says:\n${error.words}`;
+  const message = `${maskAddress(remote.url)} could not be reached. Git says:\n${error.words}`;
   if (isAbsolute(remote.url))
     return new Refusal("not_found", message, "Check that the repository is still there, and readable.");
   if (remote.access && denied.test(error.words))

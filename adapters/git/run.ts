@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { Refusal } from "../../core/contracts/refusal.ts";
+import { maskAddressesIn } from "../../core/formats/address-secrets.ts";
 import { redact } from "../../core/policy/secrets.ts";
 
 const TIMEOUT_MS = 30 * 60_000;
@@ -90,7 +91,7 @@ export async function* gitStream(
     if (status instanceof Error) {
       throw new Refusal("not_found", `git could not be run: ${status.message}`, "Install git 2.38 or later.");
     }
-    if (status !== 0) throw new GitFailure(status, redact(words, []).trim().slice(-2000));
+    if (status !== 0) throw new GitFailure(status, maskAddressesIn(redact(words, [])).trim().slice(-2000));
   } finally {
     if (child.exitCode === null) child.kill();
   }

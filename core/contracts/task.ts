@@ -14,6 +14,8 @@ export interface TaskInputs {
   manifest: { project: string; proposal: Proposal | null };
   /** Asks a project's environments what they run. */
   survey: { project: string };
+  /** Removes now what is kept for repositories that no project has. */
+  reap: Record<string, never>;
 }
 export type TaskKind = keyof TaskInputs;
 
@@ -22,6 +24,7 @@ export interface TaskResults {
   doctor: { checks: Check[] };
   manifest: { manifest: ManifestState };
   survey: { survey: Survey };
+  reap: { reaped: true };
 }
 
 export type TaskOutcome =

@@ -43,6 +43,8 @@ export interface Box {
   readonly gateway?: BoxGateway;
   /** Leaves no process, container or folder. */
   remove(boxId: string): Promise<void>;
+  /** Removes the code and images that are kept between boxes, except under these cache keys of `BoxSpec`. */
+  keepOnly?(cacheKeys: string[]): Promise<void>;
   /** The ids of this kind's boxes. It may leave out those that do not start with `prefix`. */
   list(prefix?: string): Promise<string[]>;
   /** Whether boxes of this kind can be made from the image. It starts nothing. */

@@ -1,13 +1,30 @@
+import { isAbsolute } from "node:path";
 import type { ProjectPorts } from "../../adapters/project-ports.ts";
 import type { Check } from "../../core/contracts/check.ts";
+import { fieldsWithSecrets, remedyFor } from "../../core/formats/address-secrets.ts";
 import { placesOf } from "../../core/formats/repository-address.ts";
 import { FEW } from "../../core/policy/change.ts";
 import type { Db } from "../../db/connect.ts";
 import { troubledIssues } from "../../db/issues.ts";
 
-/** Whether the tokens can do all that is needed on GitHub or Gitea. A repository that cannot be read is thrown. */
+/** Whether the addresses are safe, and the tokens can do all that is needed. A repository that cannot be read is thrown. */
 export async function hostChecks(db: Db, { project, forge, tracker }: ProjectPorts): Promise<Check[]> {
-  const checks: Check[] = [];
+  const checks: Check[] = fieldsWithSecrets(project).map((field) => ({
+    name: "address",
+    status: "warning",
+    message: `The address in ${field} holds a secret. It works and is masked, but is not encrypted.`,
+    remedy: remedyFor(field),
+  }));
+  if (project.forge === "local" && !isAbsolute(project.repo)) {
+    checks.push({
+      name: "forge",
+      status: "warning",
+      message:
+        "Merges are pushed straight to the base branch. Plain git cannot read a host's branch protection, and the host may let an admin's key past it.",
+      remedy:
+        "On GitHub or Gitea, use --forge github or --forge gitea. Elsewhere, use an account that the protection binds.",
+    });
+  }
   for (const [port, { site, slug, credential }] of Object.entries(placesOf(project))) {
     const probes = (await (port === "forge" ? forge.site : tracker.board)?.check()) ?? [];
     const lacking = probes

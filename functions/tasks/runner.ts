@@ -3,6 +3,7 @@ import type { TaskOutcome } from "../../core/contracts/task.ts";
 import { finishTask, type OpenTask, openTasks } from "../../db/tasks.ts";
 import type { Engine } from "../engine/port.ts";
 import { manifestTask } from "../onboarding/manifest-task.ts";
+import { reap } from "../reaper.ts";
 import type { Services } from "../services.ts";
 import { checkProject } from "./check-project.ts";
 import { doctor } from "./doctor.ts";
@@ -17,6 +18,9 @@ async function outcomeOf(services: Services, engine: Engine, task: OpenTask): Pr
         return { checks: await checkProject(services, task.input.project) };
       case "survey":
         return { survey: await survey(services, task.input.project) };
+      case "reap":
+        await reap(services);
+        return { reaped: true };
       case "manifest":
         return { manifest: await manifestTask(services, task.input) };
     }

@@ -25,6 +25,7 @@ await runService("panel", async (settings, warn) => {
     actions: allActions,
     sealPrivateKey: readSecret(settings.secretsDir, "seal/private-key"),
     publicUrl: settings.publicUrl,
+    processBoxes: settings.BEEVERFORGE_PROCESS_BOXES === "on",
     proxies: settings.BEEVERFORGE_PROXIES,
     workerProblem: watchHealth("worker", workerUrl, () =>
       announce(shared.db, { topic: "status" }).catch((error) => warn("Telling pages of the worker", error)),

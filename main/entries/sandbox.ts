@@ -13,6 +13,7 @@ await runService("sandbox", async (settings) => {
     defaultImage: settings.BEEVERFORGE_BOX_IMAGE ?? null,
     toolboxDir: settings.BEEVERFORGE_TOOLBOX_DIR ?? null,
     packageRoot: layout.packageRoot,
+    processBoxes: settings.BEEVERFORGE_PROCESS_BOXES === "on",
     capacity: settings.BEEVERFORGE_SANDBOX_CAPACITY,
     keepBasesMs: settings.BEEVERFORGE_KEEP_IMAGES_DAYS * 86_400_000,
   });

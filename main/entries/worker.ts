@@ -50,7 +50,13 @@ await runService("worker", async (settings, warn, note) => {
     boxes: pool ? [] : boxKindSchema.options.map((kind) => registry.pick("box", kind)(sandbox)),
     otherBoxes: [
       ...(pool
-        ? [{ list: async () => (await pool.survey()).boxes, remove: (id: string) => pool.remove(id) }]
+        ? [
+            {
+              list: async () => (await pool.survey()).boxes,
+              remove: (id: string) => pool.remove(id),
+              keepOnly: (keys: string[]) => pool.keepOnly(keys),
+            },
+          ]
         : []),
       ...addedBoxes(registry, addons, sandbox, shared.db),
     ],

@@ -2,9 +2,11 @@ import { existsSync, mkdirSync, rmSync, statSync, writeFileSync } from "node:fs"
 import { join } from "node:path";
 import type { ImageInfo } from "dockerode";
 import type { BoxSpec } from "../../core/contracts/box.ts";
+import { cacheKeyOf } from "../../core/policy/cache-key.ts";
 import { listFolder } from "../files.ts";
-import { type Daemon, unlessAbsent } from "./daemon.ts";
+import type { Daemon } from "./daemon.ts";
 
+/** Holds the project's cache key. */
 const projectLabel = "beeverforge.project";
 /** Marks a base on which no `setup` ran, such as a role's. Those are cheap, and never push the others out. */
 const bareLabel = "beeverforge.bare";
@@ -12,9 +14,9 @@ const keptPerProject = 3;
 
 export const repositoryOf = (daemon: Daemon): string => `${daemon.prefix}-prepared`;
 
-export const shelfLabels = ({ project, setup }: BoxSpec): Record<string, string> => ({
-  [projectLabel]: project,
-  [bareLabel]: String(setup.length === 0),
+export const shelfLabels = (spec: BoxSpec): Record<string, string> => ({
+  [projectLabel]: cacheKeyOf(spec),
+  [bareLabel]: String(spec.setup.length === 0),
 });
 
 const isLike =
@@ -22,8 +24,8 @@ const isLike =
   ({ Labels }: ImageInfo): boolean =>
     (Labels[bareLabel] === "true") === (setup.length === 0);
 
-const imagesOf = (daemon: Daemon, { project }: Pick<BoxSpec, "project">): Promise<ImageInfo[]> =>
-  daemon.docker.listImages({ filters: daemon.filter({ [projectLabel]: project }) });
+const imagesOf = (daemon: Daemon, spec: BoxSpec): Promise<ImageInfo[]> =>
+  daemon.docker.listImages({ filters: daemon.filter({ [projectLabel]: cacheKeyOf(spec) }) });
 
 function keysOf(daemon: Daemon, images: ImageInfo[]): string[] {
   const prefix = `${repositoryOf(daemon)}:`;
@@ -64,9 +66,10 @@ export class BaseShelf {
     await Promise.allSettled(replaced.map(({ Id }) => daemon.docker.getImage(Id).remove()));
   }
 
-  async dropProject(daemon: Daemon, project: string): Promise<void> {
-    for (const { Id } of await imagesOf(daemon, { project }))
-      await unlessAbsent(daemon.docker.getImage(Id).remove({ force: true }));
+  async keepOnly(daemon: Daemon, cacheKeys: string[]): Promise<void> {
+    const images = await daemon.docker.listImages({ filters: daemon.filter() });
+    const unwanted = images.filter(({ Labels: { [projectLabel]: key } }) => key && !cacheKeys.includes(key));
+    await Promise.allSettled(unwanted.map(({ Id }) => daemon.docker.getImage(Id).remove({ force: true })));
   }
 
   async dropUnused(daemon: Daemon, since: number): Promise<void> {

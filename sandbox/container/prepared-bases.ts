@@ -1,5 +1,6 @@
 import type { BoxSpec } from "../../core/contracts/box.ts";
 import type { Traffic } from "../../core/contracts/network.ts";
+import { cacheKeyOf } from "../../core/policy/cache-key.ts";
 import type { CommitCache } from "../git/cache.ts";
 import { checkOut } from "../git/workspace.ts";
 import type { Progress } from "../kind.ts";
@@ -108,7 +109,7 @@ export class PreparedBases {
       });
       const workspace = workspaceOf(builder);
       await createFolders(builder);
-      await checkOut(workspace, spec.base, this.cache.pack(spec.project, spec.base, null));
+      await checkOut(workspace, spec.base, this.cache.pack(cacheKeyOf(spec), spec.base, null));
       if (spec.setup.length > 0) {
         const note = (list: keyof Traffic, host: string) => void (traffic && addTraffic(traffic, list, host));
         const made = await this.surroundings.start(

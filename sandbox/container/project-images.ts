@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import type { BoxSpec } from "../../core/contracts/box.ts";
 import { explain, Refusal } from "../../core/contracts/refusal.ts";
+import { cacheKeyOf } from "../../core/policy/cache-key.ts";
 import type { CommitCache } from "../git/cache.ts";
 import type { Progress } from "../kind.ts";
 import { SharedWork } from "../shared-work.ts";
@@ -11,7 +12,9 @@ const keptPerProject = 3;
 
 const digest = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 24);
 
-const repositoryOf = (daemon: Daemon, project: string): string => `${daemon.prefix}-built-${digest(project)}`;
+const repositoryOf = (daemon: Daemon, cacheKey: string): string =>
+  `${daemon.prefix}-built-${digest(cacheKey)}`;
+const STEPS = "-steps";
 
 /** Images built from a project's own Dockerfile. Only the base branch's is ever built. */
 export class ProjectImages {
@@ -21,7 +24,7 @@ export class ProjectImages {
 
   /** The image's name. After a commit that changed nothing that it copies, Docker's cache gives the same image. */
   async ensure(daemon: Daemon, spec: BoxSpec, dockerfile: string, progress: Progress): Promise<string> {
-    const files = await this.cache.files(spec.project, spec.base);
+    const files = await this.cache.files(cacheKeyOf(spec), spec.base);
     const own = files.find(({ path, type }) => path === dockerfile && type === "blob");
     if (!own) {
       throw new Refusal(
@@ -30,7 +33,7 @@ export class ProjectImages {
         `Commit it, or name another with: beeverforge project set ${spec.project} --dockerfile PATH`,
       );
     }
-    const repository = repositoryOf(daemon, spec.project);
+    const repository = repositoryOf(daemon, cacheKeyOf(spec));
     const name = `${repository}:${digest(JSON.stringify([dockerfile, files]))}`;
     await this.builds.join(name, progress, async (shared) => {
       if (await unlessAbsent(daemon.docker.getImage(name).inspect())) return;
@@ -42,30 +45,44 @@ export class ProjectImages {
         forcerm: true,
         abortSignal: shared.signal,
       };
+      const steps: string[] = [];
+      const log: Progress["log"] = (data) => {
+        steps.push(...(/(?<=^ ---> )[0-9a-f]{12}$/m.exec(String(data)) ?? []));
+        shared.log(data);
+      };
       try {
-        await report(
-          await daemon.docker.buildImage(this.cache.archive(spec.project, spec.base), options),
-          shared,
-        );
+        const context = this.cache.archive(cacheKeyOf(spec), spec.base);
+        await report(await daemon.docker.buildImage(context, options), { log, signal: shared.signal });
       } catch (error) {
         throw new Refusal(
           "invalid",
           `The image could not be built from ${dockerfile}: ${explain(error)}`,
           "Correct it on the base branch. Docker's classic builder is used, which has no RUN --mount and no heredocs.",
         );
+      } finally {
+        await nameLeftovers(daemon, repository, steps);
       }
       await reclaim(daemon, repository, name);
     });
     return name;
   }
 
-  async dropProject(daemon: Daemon, project: string): Promise<void> {
-    const repository = repositoryOf(daemon, project);
-    const images = await daemon.docker.listImages({ filters: { reference: [repository] } });
-    const tags = images.flatMap(({ RepoTags }) => RepoTags ?? []);
-    for (const tag of tags.filter((it) => it.startsWith(`${repository}:`)))
-      await unlessAbsent(daemon.docker.getImage(tag).remove());
+  async keepOnly(daemon: Daemon, cacheKeys: string[]): Promise<void> {
+    const start = `${daemon.prefix}-built-`;
+    const kept = cacheKeys.map((key) => repositoryOf(daemon, key));
+    const images = await daemon.docker.listImages({ filters: { reference: [`${start}*`] } });
+    const unwanted = images
+      .flatMap(({ RepoTags }) => RepoTags ?? [])
+      .filter((tag) => tag.startsWith(start) && !kept.some((repository) => tag.startsWith(repository)));
+    await Promise.allSettled(unwanted.map((tag) => daemon.docker.getImage(tag).remove()));
   }
+}
+
+/** An earlier stage, or the last step of a failed build, holds the project's code and has no name to be found by. */
+async function nameLeftovers(daemon: Daemon, repository: string, steps: string[]): Promise<void> {
+  const unnamed = await daemon.docker.listImages({ filters: { dangling: ["true"] } });
+  for (const step of steps.filter((it) => unnamed.some(({ Id }) => Id.startsWith(`sha256:${it}`))))
+    await daemon.docker.getImage(step).tag({ repo: repository + STEPS, tag: step });
 }
 
 /** Each commit adds a tag. The newest images keep one each. */

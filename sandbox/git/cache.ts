@@ -40,7 +40,7 @@ function outputOf(script: string, args: string[]): Readable {
 }
 
 /**
- * A bare repository for each project, holding the commits that boxes were made from. No box depends on it
+ * A bare repository for each project's cache key, holding the commits that boxes were made from. No box depends on it
  * once it is prepared, so it may be deleted. A commit that is there with all its history has the ref
  * `refs/tips/COMMIT`, whose file time says when it was last used.
  */
@@ -57,40 +57,46 @@ export class CommitCache {
   }
 
   /** What must be uploaded before all these commits are here. Null if nothing. */
-  needs(project: string, commits: string[]): StartReply["needs"] {
-    const want = [...new Set(commits)].filter((commit) => !this.use(project, commit));
-    return want.length > 0 ? { want, have: this.tips(project).slice(0, keptTips) } : null;
+  needs(key: string, commits: string[]): StartReply["needs"] {
+    const want = [...new Set(commits)].filter((commit) => !this.use(key, commit));
+    return want.length > 0 ? { want, have: this.tips(key).slice(0, keptTips) } : null;
   }
 
   /** Takes in a bundle. It is empty if `want` is already among the ancestors of what is here. */
-  async receive(project: string, want: string[], bundle: Readable): Promise<void> {
+  async receive(key: string, want: string[], bundle: Readable): Promise<void> {
     mkdirSync(this.uploads, { recursive: true });
     const file = join(this.uploads, randomUUID());
     try {
       await pipeline(bundle, createWriteStream(file));
-      const result = await this.inTurn(project, () =>
-        hostShell(receiveScript, [this.gitDir(project), file, ...want]),
+      const result = await this.inTurn(key, () =>
+        hostShell(receiveScript, [this.gitDir(key), file, ...want]),
       );
       if (result.code !== 0) {
         throw new Refusal(
           "invalid",
-          `The sandbox could not take in the commits of ${project}: ${result.stderr}`,
-          `Check that its disk has room. If its cache is damaged, delete ${this.gitDir(project)}.`,
+          `The sandbox could not take in the commits of ${key}: ${result.stderr}`,
+          `Check that its disk has room. If its cache is damaged, delete ${this.gitDir(key)}.`,
         );
       }
     } finally {
       rmSync(file, { force: true });
     }
     // Nobody waits for this, and a failure only leaves the cache larger.
-    this.inTurn(project, () => this.compact(project));
+    this.inTurn(key, () => this.compact(key));
+  }
+
+  async keepOnly(keys: string[]): Promise<void> {
+    const held = listFolder(this.folder).flatMap((name) => /^.+(?=\.git$)/.exec(name) ?? []);
+    for (const key of held.filter((it) => !keys.includes(it)))
+      await this.inTurn(key, () => removeFolder(this.gitDir(key)));
   }
 
   /** Gives a repository on this machine all of the project's objects. Git never changes a pack in place. */
-  linkPacks(project: string, target: string): Promise<void> {
-    return this.inTurn(project, async () => {
-      for (const pack of this.packs(project)) {
+  linkPacks(key: string, target: string): Promise<void> {
+    return this.inTurn(key, async () => {
+      for (const pack of this.packs(key)) {
         for (const name of [`${pack}.pack`, `${pack}.idx`]) {
-          const source = join(this.gitDir(project), "objects/pack", name);
+          const source = join(this.gitDir(key), "objects/pack", name);
           try {
             linkSync(source, join(target, name));
           } catch {
@@ -102,65 +108,65 @@ export class CommitCache {
   }
 
   /** The objects of `commit` for a repository elsewhere that has `known`. A failure cuts the pack short. */
-  pack(project: string, commit: string, known: string | null): Readable {
-    const revisions = known !== null && this.use(project, known) ? `${commit}\n^${known}\n` : `${commit}\n`;
+  pack(key: string, commit: string, known: string | null): Readable {
+    const revisions = known !== null && this.use(key, known) ? `${commit}\n^${known}\n` : `${commit}\n`;
     const script = 'printf %s "$2" | git --git-dir="$1" pack-objects -q --revs --delta-base-offset --stdout';
-    return outputOf(script, [this.gitDir(project), revisions]);
+    return outputOf(script, [this.gitDir(key), revisions]);
   }
 
   /** A commit's files as a tar archive, whatever its .gitattributes would leave out of one. */
-  archive(project: string, commit: string): Readable {
+  archive(key: string, commit: string): Readable {
     const script = `mkdir -p "$1/info" && echo '* -export-ignore -export-subst' >"$1/info/attributes.$$" &&
       mv "$1/info/attributes.$$" "$1/info/attributes" && git --git-dir="$1" -c tar.umask=022 archive "$2^{tree}"`;
-    return outputOf(script, [this.gitDir(project), commit]);
+    return outputOf(script, [this.gitDir(key), commit]);
   }
 
-  async files(project: string, commit: string): Promise<{ path: string; type: string; id: string }[]> {
-    const result = await hostShell('git --git-dir="$1" ls-tree -r -z "$2"', [this.gitDir(project), commit]);
+  async files(key: string, commit: string): Promise<{ path: string; type: string; id: string }[]> {
+    const result = await hostShell('git --git-dir="$1" ls-tree -r -z "$2"', [this.gitDir(key), commit]);
     const entries = succeed(result, `list the files of ${commit}`)
       .toString()
       .matchAll(/(\w+) (\w+)\t([^\0]+)\0/g);
     return [...entries].map(([, type = "", id = "", path = ""]) => ({ path, type, id }));
   }
 
-  private async compact(project: string): Promise<void> {
-    if (this.packs(project).length < packsBeforeRepack) return;
-    for (const tip of this.tips(project).slice(keptTips)) rmSync(this.tipFile(project, tip));
-    await hostShell('git --git-dir="$1" repack -q -a -d -n', [this.gitDir(project)]);
+  private async compact(key: string): Promise<void> {
+    if (this.packs(key).length < packsBeforeRepack) return;
+    for (const tip of this.tips(key).slice(keptTips)) rmSync(this.tipFile(key, tip));
+    await hostShell('git --git-dir="$1" repack -q -a -d -n', [this.gitDir(key)]);
   }
 
-  private use(project: string, commit: string): boolean {
-    const file = this.tipFile(project, commit);
+  private use(key: string, commit: string): boolean {
+    const file = this.tipFile(key, commit);
     if (!existsSync(file)) return false;
     utimesSync(file, new Date(), new Date());
     return true;
   }
 
   /** The most recently used first. */
-  private tips(project: string): string[] {
-    return listFolder(join(this.gitDir(project), "refs/tips"))
+  private tips(key: string): string[] {
+    return listFolder(join(this.gitDir(key), "refs/tips"))
       .filter((name) => !name.endsWith(".lock"))
-      .map((commit) => ({ commit, usedAt: statSync(this.tipFile(project, commit)).mtimeMs }))
+      .map((commit) => ({ commit, usedAt: statSync(this.tipFile(key, commit)).mtimeMs }))
       .sort((a, b) => b.usedAt - a.usedAt)
       .map(({ commit }) => commit);
   }
 
-  private packs(project: string): string[] {
-    const names = listFolder(join(this.gitDir(project), "objects/pack"));
+  private packs(key: string): string[] {
+    const names = listFolder(join(this.gitDir(key), "objects/pack"));
     return names.flatMap((name) => /^pack-\w+(?=\.idx$)/.exec(name) ?? []);
   }
 
-  private inTurn<T>(project: string, task: () => Promise<T>): Promise<T> {
-    const queue = this.queues.get(project) ?? new Queue();
-    this.queues.set(project, queue);
+  private inTurn<T>(key: string, task: () => Promise<T>): Promise<T> {
+    const queue = this.queues.get(key) ?? new Queue();
+    this.queues.set(key, queue);
     return queue.add(task);
   }
 
-  private gitDir(project: string): string {
-    return join(this.folder, `${project}.git`);
+  private gitDir(key: string): string {
+    return join(this.folder, `${key}.git`);
   }
 
-  private tipFile(project: string, commit: string): string {
-    return join(this.gitDir(project), "refs/tips", commit);
+  private tipFile(key: string, commit: string): string {
+    return join(this.gitDir(key), "refs/tips", commit);
   }
 }

@@ -101,6 +101,11 @@ describeWith(["docker", "inngest"], "docker compose", () => {
     expect(git(kiosk, "log", "--merges", "--format=%P").split(" ").slice(1)).toEqual([card.job.head]);
   });
 
+  test("a process box is refused", async () => {
+    const set = factory.cli(["project", "set", "shop", "--box", "process"]);
+    await expect(set).rejects.toThrow("--box container");
+  });
+
   test("each service can read only its own secrets", async () => {
     const folders = async (service) => (await factory.inside(service, "ls /secrets")).split("\n");
     expect(await folders("sandbox")).toEqual(["sandbox"]);

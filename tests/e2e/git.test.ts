@@ -266,7 +266,7 @@ onBothEngines("git", (factory) => {
     const shop = await factory.project({ agent: { implement: "echo hello >hello.txt; touch broken" } });
     const card = await shop.card();
     await card.waitsOn("gates");
-    rmSync(join(factory.home, "mirrors", `${shop.name}.git`), { recursive: true });
+    rmSync(factory.cachesOf(shop.name).mirrors[0], { recursive: true });
     shop.setManifest({ ...auto, validate: { test: "true" } });
     renameSync(shop.repo.path, `${shop.repo.path}-away`);
     await card.answer("resume");

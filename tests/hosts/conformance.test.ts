@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect } from "vitest";
 import { builtIns } from "../../adapters/built-ins.ts";
+import { Mirrors } from "../../adapters/git/mirrors.ts";
 import { projectPorts } from "../../adapters/project-ports.ts";
 import { defaultProjectSettings } from "../../core/contracts/project.ts";
 import { openDatabase } from "../../db/connect.ts";
@@ -22,7 +23,7 @@ const portsOf = projectPorts({
   db,
   vault,
   registry: builtIns(),
-  mirrorsDir,
+  mirrors: new Mirrors(mirrorsDir),
   sandbox: { url: "", token: "" },
 });
 afterAll(async () => {

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import postgres from "postgres";
 import { afterAll, describe, expect, test } from "vitest";
 import { builtIns } from "../../adapters/built-ins.ts";
+import { Mirrors } from "../../adapters/git/mirrors.ts";
 import { projectPorts } from "../../adapters/project-ports.ts";
 import { defaultProjectSettings } from "../../core/contracts/project.ts";
 import { openDatabase } from "../../db/connect.ts";
@@ -33,7 +34,7 @@ const registry = builtIns();
 const portsOf = projectPorts({
   db,
   registry,
-  mirrorsDir: join(dir, "mirrors"),
+  mirrors: new Mirrors(join(dir, "mirrors")),
   sandbox: { url: "", token: "" },
 });
 afterAll(async () => {

@@ -15,6 +15,11 @@ import { startInngest } from "./inngest.ts";
 import { addProject } from "./project.ts";
 import { eventually } from "./waiting.ts";
 
+const foldersOf = (project, folder) =>
+  (existsSync(folder) ? readdirSync(folder) : [])
+    .filter((name) => name.startsWith(`${project}.`))
+    .map((name) => join(folder, name));
+
 /**
  * A real installation, started with `beeverforge up` from the build.
  *
@@ -92,6 +97,12 @@ export async function startFactory({
     /** The `process` boxes that are there. */
     boxes: () =>
       existsSync(join(home, "sandbox/process")) ? readdirSync(join(home, "sandbox/process")) : [],
+
+    /** The folders that hold a project's code. */
+    cachesOf: (project, sandboxHome = home) => ({
+      mirrors: foldersOf(project, join(home, "mirrors")),
+      commits: foldersOf(project, join(sandboxHome, "sandbox/commits")),
+    }),
 
     /** Kills a service outright, and waits until `up` has started it again. */
     async kill(service) {
