@@ -15,6 +15,7 @@ export function boxSpec(
   return {
     ...at,
     project: name,
+    cacheKey: project.cacheKey,
     image,
     ...(dockerfile && { dockerfile }),
     setup: manifest.setup,

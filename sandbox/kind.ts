@@ -33,8 +33,8 @@ export interface BoxKind {
   hasBase?(spec: BoxSpec): Promise<boolean>;
   /** Removes the prepared bases that no box has started from since then. */
   dropBases?(unusedSince: number): Promise<void>;
-  /** Removes what is kept of a project between its boxes. */
-  forget?(project: string): Promise<void>;
+  /** Removes what is kept between boxes, except under these cache keys. */
+  keepOnly?(cacheKeys: string[]): Promise<void>;
   /** Makes the workspace and runs the project's setup, whose output is appended to `logFile`. */
   prepare(
     box: BoxRecord,

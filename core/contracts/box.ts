@@ -7,8 +7,12 @@ const commit = z.string().regex(/^[0-9a-f]{40}$/);
 export const boxSpecSchema = z.object({
   /** Unique in the installation. Naming an id again means the same box. */
   id: name,
-  /** Boxes of one project share cached commits and prepared bases. Different projects share nothing. */
   project: name,
+  /** Boxes with one key share cached commits and prepared bases, and others share nothing. Left out, it is `project`. */
+  cacheKey: z
+    .string()
+    .regex(/^[a-z0-9][a-z0-9_.-]{0,119}$/)
+    .optional(),
   /** Null is the default image. */
   image: z.string().nullable(),
   /** A path on `base`. The image is then built from it. */

@@ -136,4 +136,6 @@ export const defaultProjectSettings: Omit<ProjectSettings, "repo"> = {
 
 export interface Project extends ProjectSettings {
   name: string;
+  /** See `cacheKeyOf`. It is no setting, and is never shown. */
+  cacheKey?: string;
 }

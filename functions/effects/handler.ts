@@ -1,6 +1,8 @@
 import type { ProjectPorts } from "../../adapters/project-ports.ts";
 import type { EffectKind, EffectOf, ResultOf } from "../../core/contracts/effect.ts";
 import type { Job, OpenEffect, PinnedJob } from "../../core/contracts/job.ts";
+import { addressSecrets } from "../../core/formats/address-secrets.ts";
+import { listProjects } from "../../db/projects.ts";
 import type { Services } from "../services.ts";
 
 export interface Context<J extends Job = PinnedJob> extends Services, ProjectPorts {
@@ -26,5 +28,11 @@ export interface Handler<K extends EffectKind, J extends Job = PinnedJob> {
 }
 
 /** The values to keep out of everything that is stored or shown. For a job, they include all that its boxes have had. */
-export const knownSecrets = ({ vault, job }: Services & { job?: Pick<Job, "id"> }): Promise<string[]> =>
-  vault.secrets(job?.id);
+export const knownSecrets = async ({
+  db,
+  vault,
+  job,
+}: Services & { job?: Pick<Job, "id"> }): Promise<string[]> => [
+  ...(await vault.secrets(job?.id)),
+  ...addressSecrets(await listProjects(db)),
+];

@@ -4,6 +4,7 @@ import type { Duplex } from "node:stream";
 import type { Container, MountSettings } from "dockerode";
 import type { Check } from "../../core/contracts/check.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
+import { cacheKeyOf } from "../../core/policy/cache-key.ts";
 import { listFolder, progressTo } from "../files.ts";
 import type { CommitCache } from "../git/cache.ts";
 import { checkOut, collectWork, markPrepared, nameBase } from "../git/workspace.ts";
@@ -87,11 +88,11 @@ export function containerKind(parts: Parts): BoxKind {
       if (existsSync(boxesFolder)) await shelf.dropUnused(await link.reach(), unusedSince);
     },
 
-    async forget(project) {
+    async keepOnly(cacheKeys) {
       if (!existsSync(boxesFolder)) return;
       const daemon = await link.reach();
-      await shelf.dropProject(daemon, project);
-      await projectImages.dropProject(daemon, project);
+      await shelf.keepOnly(daemon, cacheKeys);
+      await projectImages.keepOnly(daemon, cacheKeys);
     },
 
     async prepare(box, logFile, signal, credentials) {
@@ -135,7 +136,7 @@ export function containerKind(parts: Parts): BoxKind {
             : await checkOut(
                 workspace,
                 spec.commit,
-                cache.pack(spec.project, spec.commit, from.commit),
+                cache.pack(cacheKeyOf(spec), spec.commit, from.commit),
                 spec,
               );
         if (from.commit === spec.commit) await nameBase(workspace, spec);

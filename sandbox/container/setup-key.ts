@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import type { BoxSpec } from "../../core/contracts/box.ts";
+import { cacheKeyOf } from "../../core/policy/cache-key.ts";
 import { setupFiles } from "../../core/policy/setup-files.ts";
 import type { CommitCache } from "../git/cache.ts";
 
@@ -11,12 +12,12 @@ export async function setupKey(
   commit: string,
   credentialNames: string[],
 ): Promise<string> {
-  const hash = createHash("sha256").update(JSON.stringify([spec.project, imageId, spec.setup]));
+  const hash = createHash("sha256").update(JSON.stringify([cacheKeyOf(spec), imageId, spec.setup]));
   if (spec.setup.length > 0) {
     // A base from a shell that overlooked failures is not to be used.
     hash.update("strict shell\0");
     for (const name of credentialNames.toSorted()) hash.update(`credential ${name}\0`);
-    for (const { path, id } of setupFiles(spec.setup, await cache.files(spec.project, commit)))
+    for (const { path, id } of setupFiles(spec.setup, await cache.files(cacheKeyOf(spec), commit)))
       hash.update(`${path}\0${id}\0`);
   }
   return hash.digest("hex").slice(0, 32);

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Check } from "../../core/contracts/check.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
+import { cacheKeyOf } from "../../core/policy/cache-key.ts";
 import { progressTo, removeFolder } from "../files.ts";
 import type { CommitCache } from "../git/cache.ts";
 import { checkOut, collectWork, markPrepared, type Workspace } from "../git/workspace.ts";
@@ -54,7 +55,7 @@ export function processKind(cache: CommitCache, toolbox: Toolbox, gatewayUrl: ()
       for (const tool of new Set(spec.tools)) {
         linkInto(paths.toolbox, await toolbox.find(tool, hostPlatform(), progress));
       }
-      await cache.linkPacks(spec.project, packs);
+      await cache.linkPacks(cacheKeyOf(spec), packs);
       await checkOut(workspace(box), spec.commit, undefined, spec);
 
       const commands = [...spec.setup, ...spec.afterCheckout];
