@@ -1,6 +1,8 @@
 import type { Change, GateRun, PlannedGate, Validation } from "../contracts/evidence.ts";
 import { failedNames } from "./test-reports.ts";
 
+/** The card lists more. */
+const NAMES_IN_A_LINE = 5;
 const aboutStyle = /lint|format|fmt|style|spell|prettier/i;
 const aboutCoverage = /coverage.*(?:threshold|not reached|is less than)/i;
 
@@ -39,7 +41,9 @@ export function baseTestsObjection(
     (run) => run.blocking && run.status !== "passed" && !lacksOnlyCoverage(run, altered.length > 0),
   );
   if (red.length === 0) return null;
-  const failed = red.flatMap(({ name, tests }) => (tests?.failed ? failedNames(tests) : `the gate ${name}`));
+  const failed = red.flatMap(({ name, tests }) =>
+    tests?.failed ? failedNames(tests, NAMES_IN_A_LINE) : `the gate ${name}`,
+  );
   const cause = altered.length > 0 ? `, and the change alters ${altered.join(", ")}` : "";
   return `${branch}'s own tests fail on the new code (${failed.join("; ")})${cause}`;
 }

@@ -14,8 +14,8 @@ export interface ChangedFile {
 export const FEW = 20;
 
 /** The first few, and how many more there are. */
-export const few = (all: string[]): string[] =>
-  all.length > FEW ? [...all.slice(0, FEW), `${all.length - FEW} more`] : all;
+export const few = (all: string[], most = FEW, total = all.length): string[] =>
+  total > most ? [...all.slice(0, most), `${total - most} more`] : all;
 
 type Extent = Pick<Change, "files" | "lines" | "components" | "outsideComponents">;
 

@@ -21,10 +21,12 @@ export function resultsOf(cases: TestCase[]): TestResults {
   };
 }
 
-export const failedNames = ({ failed, failures }: TestResults): string[] => [
-  ...failures.map(({ name }) => name),
-  ...(failed > failures.length ? [`${failed - failures.length} more`] : []),
-];
+export const failedNames = ({ failed, failures }: TestResults, most = FEW): string[] =>
+  few(
+    failures.map(({ name }) => name),
+    most,
+    failed,
+  );
 
 /** Why a gate whose command exited with 0 is red all the same, if it is. */
 export function objectionTo(report: Report): string | null {

@@ -32,7 +32,8 @@ export interface Box {
   kill(boxId: string, key: string): Promise<void>;
   /**
    * What commands changed in the workspace, as a bundle whose only ref is one commit on top of the box's
-   * `commit`. Null if they changed nothing. `not_found` if the workspace is gone.
+   * `commit`. Null if they changed nothing. `not_found` if the workspace is gone. The commit's message may name what
+   * was left out (`core/formats/work-notes.ts`), and the commit may then be empty.
    */
   collect(boxId: string): Promise<Uint8Array | null>;
   /** The hosts that the box and its base's `setup` asked a proxy for. Empty if it has no proxy, or is gone. */

@@ -108,7 +108,7 @@ describeWith(["docker"], "images of container boxes", () => {
   });
 
   test("an image works whatever its user and entrypoint, with only sh, coreutils and git", async () => {
-    const image = buildImage(`RUN cd /usr/bin && rm bash sed grep find tar node /etc/passwd
+    const image = buildImage(`RUN cd /usr/bin && rm sed grep find tar node /etc/passwd && mv bash sh
       USER 4321\nWORKDIR /nowhere\nENTRYPOINT ["false"]\nENV FROM_IMAGE=yes`);
     const source = sourceRepository(sandbox.folder, { "a.txt": "" });
     const spec = boxSpec(source, { image, afterCheckout: ["echo x >left"] });
