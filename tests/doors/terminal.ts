@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { promisify, stripVTControlCharacters } from "node:util";
 import { expect, test } from "vitest";
-import { word } from "../../core/inference/stack.ts";
+import { shellWord } from "../../core/formats/text.ts";
 import { CLI } from "../support/cli.ts";
 import { createRepository, MANIFEST } from "../support/repository.ts";
 
@@ -11,7 +11,7 @@ const ESCAPE = "\x1b";
 export function terminalTests(factory) {
   /** util-linux's `script` gives the CLI a real terminal, 60 columns wide. `typed` answers a question. */
   async function onTerminal(args, { env, typed, onOutput } = {}) {
-    const command = `stty cols 60; ${[process.execPath, CLI, ...args].map(word).join(" ")}`;
+    const command = `stty cols 60; ${[process.execPath, CLI, ...args].map(shellWord).join(" ")}`;
     const running = promisify(execFile)(
       "script",
       ["--quiet", "--return", "--command", command, "/dev/null"],

@@ -1,7 +1,12 @@
-import { expect, test } from "vitest";
+import { afterAll, expect, test } from "vitest";
 import { failedRequest } from "../../adapters/harness/failures.ts";
 import { postgresTokenPool } from "../../adapters/token-pool/postgres.ts";
+import { openDatabase } from "../../db/connect.ts";
 import { endOf } from "../../functions/effects/pass-end.ts";
+import { newDatabase } from "../support/database.ts";
+
+const { db, close } = await openDatabase(await newDatabase(), "db/migrations");
+afterAll(close);
 
 /** Ends a pass that ran on the first of `names`, and tells which keys are then paused. */
 async function end(names, report, { trouble = null, ending = { end: "exited", code: 1 }, api = {} } = {}) {
@@ -14,7 +19,7 @@ async function end(names, report, { trouble = null, ending = { end: "exited", co
   const vault = { all: async () => stored, secrets: async () => [], pause };
   const agents = { implement: { credentials: ["KEY"] } };
   const result = await endOf(
-    { vault, tokenPool: postgresTokenPool({ vault }), agents },
+    { db, vault, tokenPool: postgresTokenPool({ vault }), agents },
     { task: { role: "implement" } },
     { credential: names[0], api },
     { report, ran: { ending, tail: "" }, seen: { requests: 0, trouble, halt: null } },
