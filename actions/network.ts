@@ -2,7 +2,7 @@ import { z } from "zod";
 import { hostSchema, networkModes } from "../core/contracts/network.ts";
 import type { Project } from "../core/contracts/project.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
-import { isLocalHost } from "../core/policy/hosts.ts";
+import { isHostPort, isLocalHost } from "../core/policy/hosts.ts";
 import { refuseClashingSurroundings, restrictOffer } from "../core/policy/surroundings.ts";
 import { amendProject } from "../db/learned-hosts.ts";
 import { action, projectField, whole } from "./action.ts";
@@ -45,16 +45,16 @@ export const networkActions = {
     output: networkViewSchema,
     audit: whole,
     async run({ db }, { name, host }) {
-      if (isLocalHost(host)) {
-        throw new Refusal(
-          "invalid",
-          `${host} is a local address, and a restricted box never reaches the machine that it runs on.`,
-          "Run what it needs as a service, with --service, or on another machine.",
-        );
-      }
-      return amendProject(db, name, ({ hosts }) =>
-        hosts.includes(host) ? null : { hosts: [...hosts, host] },
-      );
+      return amendProject(db, name, ({ network, hosts }) => {
+        if (isLocalHost(host) && !(network === "open" && isHostPort(host))) {
+          throw new Refusal(
+            "invalid",
+            `${host} is a local address. Only an open box can reach the machine that it runs on, at a port that is listed as host.docker.internal:PORT.`,
+            "Run what it needs as a service, with --service, or on another machine.",
+          );
+        }
+        return hosts.includes(host) ? null : { hosts: [...hosts, host] };
+      });
     },
   }),
 };

@@ -1,5 +1,6 @@
 import type { BoxSpec, Command, Ending } from "../core/contracts/box.ts";
 import type { Manifest } from "../core/contracts/manifest.ts";
+import { hostSchema } from "../core/contracts/network.ts";
 import type { Project } from "../core/contracts/project.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
 import { shortestSecret } from "../core/policy/secret-forms.ts";
@@ -11,7 +12,8 @@ export function boxSpec(
   manifest: Manifest,
   at: Pick<BoxSpec, "id" | "baseBranch" | "base" | "commit">,
 ): BoxSpec {
-  const { name, image, dockerfile, cpus, memoryMb, processes, network, hosts, services } = project;
+  const { name, image, dockerfile, cpus, memoryMb, processes, diskMb, network, firewall, hosts, services } =
+    project;
   return {
     ...at,
     project: name,
@@ -22,10 +24,25 @@ export function boxSpec(
     afterCheckout: manifest.after_checkout,
     tolerateSetupFailure: false,
     tools: [],
-    network: { mode: network, hosts },
+    network: { mode: network, hosts, firewall },
     services,
-    limits: { cpus, memoryMb, processes },
+    limits: { cpus, memoryMb, processes, diskMb },
   };
+}
+
+/** What an agent's box needs to reach its model: the gateway, or else the model's port, which may be the host's. */
+export function wayFromBox(
+  { network }: BoxSpec,
+  gated: boolean,
+  modelUrl: string | null,
+): Pick<BoxSpec, "gateway" | "network"> {
+  if (gated) return { gateway: true };
+  const url = URL.parse(modelUrl ?? "");
+  const entry = hostSchema.safeParse(
+    `${url?.hostname}:${url?.port || (url?.protocol === "https:" ? 443 : 80)}`,
+  );
+  if (!url || !entry.success || network?.mode !== "open") return {};
+  return { network: { ...network, hosts: [...network.hosts, entry.data] } };
 }
 
 /** Refuses a credential that is not set, or that is too short to be found and removed from output and files. */
@@ -82,6 +99,7 @@ export function describeEnding(ending: Ending): string {
     case "setup_failed":
       return `"${ending.command}" failed`;
     case "box_failed":
+    case "out_of_disk":
       return `${ending.message}\n${ending.remedy}`;
     default:
       return "its box was lost";

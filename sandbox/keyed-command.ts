@@ -1,14 +1,15 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { type Command, type Ending, endingSchema } from "../core/contracts/box.ts";
 import { explain, Refusal } from "../core/contracts/refusal.ts";
+import type { DiskLimit } from "./disk-limit.ts";
 import { readRecord, writeRecord } from "./files.ts";
 import { unpackHome } from "./home-files.ts";
 import type { BoxKind, BoxRecord, Run, SetupFailure } from "./kind.ts";
 import { startWatchdog } from "./watchdog.ts";
 
-const stopReasonSchema = z.enum(["timed_out", "silent", "killed"]);
+const stopReasonSchema = z.enum(["timed_out", "silent", "killed", "out_of_disk"]);
 type StopReason = z.infer<typeof stopReasonSchema>;
 
 const launchSchema = z.object({
@@ -21,6 +22,7 @@ type Launch = z.infer<typeof launchSchema>;
 
 const killedBySignal = 128 + 9;
 const stopAgainMs = 1000;
+const outOfDisk = new Error("The box is over its disk limit.");
 
 /**
  * One command, from its acceptance to its ending. Its folder holds its output, `launch.json` from just
@@ -40,6 +42,7 @@ export class KeyedCommand {
     private readonly kind: BoxKind,
     private readonly box: BoxRecord,
     key: string,
+    private readonly disk: DiskLimit,
     /** Aborted when the sandbox closes. From then on the folder belongs to the next sandbox. */
     private readonly closing: AbortSignal,
   ) {
@@ -73,7 +76,11 @@ export class KeyedCommand {
     const { signal } = this.cancel;
     this.closing.addEventListener("abort", cancel);
     try {
-      const failure = await prepare(join(this.folder, "setup"), signal);
+      const failure = await this.disk.during(
+        () => prepare(join(this.folder, "setup"), signal),
+        () => this.cancel.abort(outOfDisk),
+        (error) => this.report(error),
+      );
       signal.throwIfAborted();
       if (failure) return this.end(failure);
       if (command.home) await unpackHome(await this.kind.home(this.box), Buffer.from(command.home, "base64"));
@@ -83,6 +90,13 @@ export class KeyedCommand {
         this.record({ handle, timeoutAt: Date.now() + timeoutMs, silenceMs, stoppedAs: null });
       });
     } catch (error) {
+      if (signal.reason === outOfDisk) {
+        await this.makeRoom(null);
+        return this.end({
+          end: "box_failed",
+          ...diskLimitReached(this.disk.mb, this.box.spec.project, "setup"),
+        });
+      }
       if (!this.launch) return this.end(signal.aborted ? { end: "killed" } : boxFailure(error));
     } finally {
       this.closing.removeEventListener("abort", cancel);
@@ -94,8 +108,13 @@ export class KeyedCommand {
     if (!this.launch) return;
     const stopWatchdog = startWatchdog(this.run, this.launch, (reason) => this.stop(reason));
     if (this.launch.stoppedAs) this.stop(this.launch.stoppedAs);
-    const code = await this.kind
-      .watch(this.box, this.run, this.launch.handle, this.closing)
+    const { handle } = this.launch;
+    const code = await this.disk
+      .during(
+        () => this.kind.watch(this.box, this.run, handle, this.closing),
+        () => this.stop("out_of_disk"),
+        (error) => this.report(error),
+      )
       .catch((error) => {
         this.report(error);
         return null;
@@ -103,7 +122,11 @@ export class KeyedCommand {
     stopWatchdog();
     const { stoppedAs } = this.launch;
     // A command that finished by itself keeps its status, even if its time ran out while no sandbox looked.
-    if (stoppedAs && (code === null || code === killedBySignal)) this.end({ end: stoppedAs });
+    const stopped = code === null || code === killedBySignal ? stoppedAs : null;
+    if (stopped === "out_of_disk") {
+      await this.makeRoom(this.run);
+      this.end({ end: stopped, ...diskLimitReached(this.disk.mb, this.box.spec.project, "command") });
+    } else if (stopped) this.end({ end: stopped });
     else if (code === null) this.end({ end: "lost" });
     else
       this.end({ end: "exited", code, ...(this.kind.ranOutOfMemory?.(this.run) && { outOfMemory: true }) });
@@ -135,6 +158,14 @@ export class KeyedCommand {
     });
   }
 
+  private async makeRoom(run: Run | null): Promise<void> {
+    if (this.closing.aborted) return;
+    await this.kind
+      .makeRoom(this.box, run, this.disk.mb)
+      .then((removed) => appendFileSync(this.run.stderr, removed && `\n${removed}`))
+      .catch((error) => this.report(error));
+  }
+
   private record(launch: Launch): void {
     writeRecord(join(this.folder, "launch.json"), launch);
     this.launch = launch;
@@ -160,6 +191,11 @@ export class KeyedCommand {
     if (!this.closing.aborted) console.error(`Box ${this.box.spec.id}, ${this.run.name}: ${explain(error)}`);
   }
 }
+
+const diskLimitReached = (mb: number, project: string, what: "setup" | "command") => ({
+  message: `The box wrote more than its disk limit of ${mb} MB, so its ${what} was stopped.`,
+  remedy: `Mend what writes so much, or raise the limit: beeverforge project set ${project} --disk-mb ${mb * 2}`,
+});
 
 function boxFailure(error: unknown): Ending {
   if (error instanceof Refusal) return { end: "box_failed", message: error.message, remedy: error.remedy };

@@ -51,6 +51,13 @@ export interface BoxKind {
   watch(box: BoxRecord, run: Run, handle: string, signal: AbortSignal): Promise<number | null>;
   /** Once `watch` has returned: whether the box's memory limit killed one of the run's processes. */
   ranOutOfMemory?(run: Run): boolean;
+  /** The bytes that the box has written, apart from the output in its folder. It may stop counting above `enough`. */
+  diskUse(box: BoxRecord, enough: number): Promise<number>;
+  /**
+   * After the disk limit has ended a run, or the preparation: ends whatever else writes, and takes the run's very
+   * large files out of the workspace. Gives a line for each of those.
+   */
+  makeRoom(box: BoxRecord, run: Run | null, limitMb: number): Promise<string>;
   /** Where a box with `gateway` in its spec reaches the gateway. */
   gatewayUrl?(box: BoxRecord): string;
   traffic?(box: BoxRecord): Traffic;

@@ -2,6 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { type Command, endingSchema } from "../core/contracts/box.ts";
+import { DiskLimit } from "./disk-limit.ts";
 import { listFolder, readRecord, removeFolder, writeRecord } from "./files.ts";
 import { KeyedCommand } from "./keyed-command.ts";
 import type { BoxKind, BoxRecord, SetupFailure } from "./kind.ts";
@@ -14,6 +15,7 @@ export class LiveBox {
   readonly commands = new Map<string, KeyedCommand>();
   private readonly queue = new Queue();
   private readonly preparedFile: string;
+  private readonly disk: DiskLimit;
 
   constructor(
     private readonly kind: BoxKind,
@@ -21,6 +23,7 @@ export class LiveBox {
     private readonly closing: AbortSignal,
   ) {
     this.preparedFile = join(record.folder, "prepared.json");
+    this.disk = new DiskLimit(kind, record, this.prepared === null);
   }
 
   get prepared(): z.infer<typeof preparedSchema> | null {
@@ -32,7 +35,7 @@ export class LiveBox {
     // Its `setup` may still be running. Should this fail, the next preparation or the removal tries again.
     if (!this.prepared) this.queue.add(() => this.kind.destroy(this.record));
     for (const key of listFolder(join(this.record.folder, "commands"))) {
-      const command = new KeyedCommand(this.kind, this.record, key, this.closing);
+      const command = new KeyedCommand(this.kind, this.record, key, this.disk, this.closing);
       this.commands.set(key, command);
       command.recover();
       if (!command.ending) this.queue.add(() => command.supervise());
@@ -46,7 +49,7 @@ export class LiveBox {
   }
 
   start(command: Command): void {
-    const keyed = new KeyedCommand(this.kind, this.record, command.key, this.closing);
+    const keyed = new KeyedCommand(this.kind, this.record, command.key, this.disk, this.closing);
     const triedBefore = this.commands.size > 0;
     keyed.accept();
     this.commands.set(command.key, keyed);

@@ -6,7 +6,7 @@ import { print } from "../output.ts";
 function renderNetwork({ name, network, hosts }: OutputOf<"project.restrict">): string {
   const list = hosts.join(", ") || "no host";
   return {
-    open: `The boxes of ${name} reach every host. Once it is restricted, they reach ${list}.`,
+    open: `The boxes of ${name} reach the internet and your network. Its list of hosts, which opens ports of Docker's machine and is all that they reach once it is restricted: ${list}.`,
     restricted: `From each job's next box on, the boxes of ${name} reach the gateway and ${list}.`,
     none: `The boxes of ${name} reach only the gateway. Setup on its base branch reaches ${list}.`,
   }[network];

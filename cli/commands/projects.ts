@@ -34,7 +34,15 @@ function withSettings(command: Command): Command {
     .option("--image <image>", "the container's image (default: the built-in one)", orNone)
     .option("--dockerfile <path>", "build the image from this file on the base branch", orNone)
     .option("--network <mode>", "what boxes reach: open (default), restricted or none")
-    .option("--hosts <hosts>", "what a restricted box may reach, with commas between", asList)
+    .option(
+      "--hosts <hosts>",
+      "what a restricted box may reach, or ports of the host for an open one",
+      asList,
+    )
+    .option(
+      "--firewall <mode>",
+      "required (default), or optional: run open boxes even where it cannot be set",
+    )
     .option(
       "--service <name:settings>",
       "a container beside each box, as in db:image=redis:7,port=6379",
@@ -70,7 +78,8 @@ function withSettings(command: Command): Command {
     .option("--max-waiting-pull-requests <n>", "pause pickup at this many (default: 5)", positiveNumber)
     .option("--cpus <n>", "for each container (default: 2)", positiveNumber)
     .option("--memory-mb <n>", "for each container (default: 4096)", positiveNumber)
-    .option("--processes <n>", "for each container (default: 2048)", positiveNumber);
+    .option("--processes <n>", "for each container (default: 2048)", positiveNumber)
+    .option("--disk-mb <n>", "the most that a box may write (default: 10240)", positiveNumber);
 }
 
 const settingsOf = (options: object): Given =>

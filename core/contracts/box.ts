@@ -44,6 +44,8 @@ export const boxSpecSchema = z.object({
     cpus: z.number().positive(),
     memoryMb: z.int().positive(),
     processes: z.int().positive(),
+    /** The most that the box, its services and its commands' output may write. Left out, it is a project's default. */
+    diskMb: z.int().positive().optional(),
   }),
 });
 export type BoxSpec = z.infer<typeof boxSpecSchema>;
@@ -80,6 +82,8 @@ export const endingSchema = z.discriminatedUnion("end", [
   z.object({ end: z.literal("exited"), code: z.int(), outOfMemory: z.literal(true).optional() }),
   /** Ended by the sandbox: past `timeoutMs`, past `silenceMs`, or on request. */
   z.object({ end: z.enum(["timed_out", "silent", "killed"]) }),
+  /** Ended by the sandbox, because the box wrote more than `diskMb`. Before the launch, that is `box_failed`. */
+  z.object({ end: z.literal("out_of_disk"), message: z.string(), remedy: z.string() }),
   /** `setup` or `afterCheckout` failed, so the command never ran. `on` is `base` if the base alone is at fault. */
   z.object({ end: z.literal("setup_failed"), on: z.enum(["base", "commit"]), command: z.string() }),
   /** No box could be made (no Docker, no such image, no toolbox), so the command never ran. */

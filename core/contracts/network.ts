@@ -2,6 +2,9 @@ import { z } from "zod";
 
 export const networkModes = ["open", "restricted", "none"] as const;
 
+/** Where Docker cannot set an open box's firewall, `required` makes no box, and `optional` sets what it can. */
+export const firewallModes = ["required", "optional"] as const;
+
 /** Without a port, it stands for 80 and 443. `*.example.com` covers every name under that one. */
 export const hostSchema = z
   .string()
@@ -16,6 +19,8 @@ export const hostSchema = z
 export const networkSchema = z.object({
   mode: z.enum(networkModes),
   hosts: z.array(hostSchema),
+  /** Required, if it is left out. */
+  firewall: z.enum(firewallModes).optional(),
   /** In `open` mode: note the hosts that are reached, also by the `setup` of the prepared base. */
   learn: z.boolean().optional(),
 });

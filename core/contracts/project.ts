@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { roles } from "../ports/harness.ts";
 import { protocolSchema } from "./gateway.ts";
-import { hostSchema, networkModes, servicesSchema } from "./network.ts";
+import { firewallModes, hostSchema, networkModes, servicesSchema } from "./network.ts";
 
 export const projectNameSchema = z
   .string()
@@ -85,7 +85,8 @@ export const projectSettingsSchema = z.strictObject({
   trackerCredential: credentialNameSchema.nullable(),
   maxWaitingPullRequests: z.int().min(1),
   network: z.enum(networkModes),
-  /** What a `restricted` box may reach. */
+  firewall: z.enum(firewallModes),
+  /** What a `restricted` box may reach, and the ports of the host that an `open` one may. */
   hosts: z.array(hostSchema),
   /** What `setup` and the gates reached on the untouched base. Null until the box has been proved. */
   learnedHosts: z.array(hostSchema).nullable(),
@@ -93,6 +94,7 @@ export const projectSettingsSchema = z.strictObject({
   cpus: z.number().positive(),
   memoryMb: z.int().min(64),
   processes: z.int().min(16),
+  diskMb: z.int().min(16),
 });
 export type ProjectSettings = z.infer<typeof projectSettingsSchema>;
 
@@ -126,12 +128,14 @@ export const defaultProjectSettings: Omit<ProjectSettings, "repo"> = {
   trackerCredential: null,
   maxWaitingPullRequests: 5,
   network: "open",
+  firewall: "required",
   hosts: [],
   learnedHosts: null,
   services: {},
   cpus: 2,
   memoryMb: 4096,
   processes: 2048,
+  diskMb: 10_240,
 };
 
 export interface Project extends ProjectSettings {

@@ -18,12 +18,19 @@ export function parseTarget(text: string): Target | null {
 export const hostEntry = ({ host, port }: Target): string =>
   webPorts.includes(port) ? host : `${host}:${port}`;
 
+/** The name of an entry, which may start with `*.`, and each port that it allows. */
+export function targetsOf(entry: string): Target[] {
+  const [, host = "", only] = /^(.*?)(?::(\d+))?$/.exec(entry) ?? [];
+  return (only ? [Number(only)] : webPorts).map((port) => ({ host, port }));
+}
+
 export function allows(entries: readonly string[], { host, port }: Target): boolean {
-  return entries.some((entry) => {
-    const [, name = "", only] = /^(.*?)(?::(\d+))?$/.exec(entry) ?? [];
-    const named = name.startsWith("*.") ? host.endsWith(name.slice(1)) : host === name;
-    return named && (only ? Number(only) === port : webPorts.includes(port));
-  });
+  return entries
+    .flatMap(targetsOf)
+    .some(
+      (it) =>
+        it.port === port && (it.host.startsWith("*.") ? host.endsWith(it.host.slice(1)) : host === it.host),
+    );
 }
 
 /** Whether a list covers an entry that `hostEntry` gave. */
@@ -32,6 +39,9 @@ export function covers(entries: readonly string[], entry: string): boolean {
   return target !== null && allows(entries, target);
 }
 
-/** These name the box or its host, which no list can open. Other names are judged when they are resolved. */
+/** A port of Docker's machine, which an open box reaches if its project lists it. */
+export const isHostPort = (entry: string): boolean => /^host\.docker\.internal:\d+$/.test(entry);
+
+/** These name the box or its host, which a restricted box never reaches. Other names are judged when they are resolved. */
 export const isLocalHost = (entry: string): boolean =>
   /^(host\.docker\.internal|(.+\.)?localhost|(0|127|169\.254)\.[\d.]+|\[::1?\])(:\d+)?$/.test(entry);

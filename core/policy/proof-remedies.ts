@@ -40,10 +40,13 @@ export function remedyFor(failure: Failure): Remedy {
   if (isMissing(failure)) return missingProgram(failure);
   const narrowed =
     project.network === "open"
-      ? ""
+      ? project.box === "container"
+        ? ` If it needs a port of Docker's machine, list host.docker.internal:PORT in --hosts.`
+        : ""
       : ` If it needs a host: beeverforge project allow-host ${project.name} HOST`;
   switch (ending.end) {
     case "box_failed":
+    case "out_of_disk":
       return { remedy: ending.remedy };
     case "setup_failed":
       return {

@@ -1,5 +1,6 @@
 import type { Project } from "../contracts/project.ts";
 import { Refusal } from "../contracts/refusal.ts";
+import { isLocalHost } from "./hosts.ts";
 
 interface Clash {
   applies(project: Project): boolean;
@@ -50,5 +51,9 @@ export function refuseClashingSurroundings(project: Project): void {
 /** The hosts that restricting the project would allow. Null while that is not on offer. */
 export function restrictOffer({ box, network, hosts, learnedHosts }: Project): string[] | null {
   if (box !== "container" || network !== "open" || learnedHosts === null) return null;
-  return [...new Set([...hosts, ...learnedHosts])];
+  return [...new Set([...hosts, ...learnedHosts])].filter((host) => !isLocalHost(host));
 }
+
+/** What a person can do where Docker cannot set a firewall. The panel has both settings under Box. */
+export const firewallChoice = (project: string): string =>
+  `To run boxes with as much of the firewall as can be set: beeverforge project set ${project} --firewall optional\nOr give them only a list of hosts, which needs no firewall unless a Dockerfile is built: beeverforge project set ${project} --network restricted --hosts HOST,HOST`;

@@ -14,7 +14,9 @@ const NO_CREDIT_PAUSE_MS = 60 * 60_000;
 
 const outOfMemory = { end: "box_failed", reason: "The box ran out of memory.", sequel: "memory" } as const;
 
-type End = (Halt | typeof outOfMemory | { end: "finished" }) & Pick<PassResult, "untimed">;
+type BoxEnd = { end: "box_failed"; reason: string; sequel?: "memory" };
+
+type End = (Halt | BoxEnd | { end: "finished" }) & Pick<PassResult, "untimed">;
 
 interface Witnesses {
   report: PassReport;
@@ -27,7 +29,10 @@ async function causeOf(
   context: PassContext,
   plan: PassPlan,
   { report, ran, seen }: Witnesses,
-): Promise<Halt | typeof outOfMemory | null> {
+): Promise<Halt | BoxEnd | null> {
+  // Another pass would only write as much again.
+  if (ran.ending.end === "out_of_disk")
+    return { end: "box_failed", reason: `${describeEnding(ran.ending)}\nThen resume.\n\n${ran.tail}`.trim() };
   // An unknown CLI may well exit with 0 after it was refused.
   if (report.end === "finished" && !seen.trouble?.final) return null;
   if (seen.halt) return seen.halt;

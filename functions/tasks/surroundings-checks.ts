@@ -3,7 +3,7 @@ import type { ProjectPorts } from "../../adapters/project-ports.ts";
 import type { Check } from "../../core/contracts/check.ts";
 import type { Project } from "../../core/contracts/project.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
-import { restrictOffer } from "../../core/policy/surroundings.ts";
+import { firewallChoice, restrictOffer } from "../../core/policy/surroundings.ts";
 import type { Vault } from "../../db/credentials.ts";
 import { credentialValues } from "../box-spec.ts";
 
@@ -13,12 +13,25 @@ function networkCheck(project: Project): Check {
   const { name, network, hosts } = project;
   const offer = restrictOffer(project);
   const message = {
-    open: `Boxes reach every host.${offer ? ` Setup and the gates were seen to reach ${listed(offer)}.` : ""}`,
+    open: `Boxes reach the internet and your network${hosts.length > 0 ? `, and ${listed(hosts)}` : ""}.${offer ? ` Setup and the gates were seen to reach ${listed(offer)}.` : ""}`,
     restricted: `Boxes reach the gateway and ${listed(hosts)}.`,
     none: `Boxes reach only the gateway. Setup on the base branch reaches ${listed(hosts)}.`,
   }[network];
   const remedy = `To allow no more than that: beeverforge project restrict ${name}`;
   return { name: "network", status: "ok", message, ...(offer && { remedy }) };
+}
+
+/** The sandbox's checks, as they bear on this project. With several sandboxes, each name ends in an address. */
+export function boxChecks({ name, network, firewall, dockerfile }: Project, checks: Check[]): Check[] {
+  return checks.flatMap((check): Check | [] => {
+    if (check.name.startsWith("box image") && dockerfile !== null) return [];
+    if (!check.name.startsWith("firewall")) return check;
+    if (network !== "open" && dockerfile === null) return [];
+    if (check.status === "ok") return check;
+    if (firewall === "required") return { ...check, remedy: firewallChoice(name) };
+    const remedy = `They run all the same, since the firewall is optional. To close all but a list of hosts: beeverforge project set ${name} --network restricted`;
+    return { ...check, status: "warning", remedy };
+  });
 }
 
 async function credentialCheck(vault: Vault, names: string[], user: string): Promise<Check[]> {

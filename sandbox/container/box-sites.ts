@@ -49,17 +49,22 @@ export class BoxSites {
     return plan;
   }
 
-  /** Makes them anew if the box's container has stopped since. Null if the box has none. */
+  /** Makes them anew if the box's container was started again, or they were suspended. Null if the box has none. */
   async revive(daemon: Daemon, box: BoxRecord, progress: Progress): Promise<NetworkPlan | null> {
     const record = readRecord(fileOf(box), recordSchema);
     if (!record) return null;
     const owner = boxName(daemon, box.spec.id);
-    const container = daemon.docker.getContainer(owner);
-    const { State } = await container.inspect();
-    if (State.Running && State.StartedAt === record.startedAt) return record.plan;
+    const { State } = await daemon.docker.getContainer(owner).inspect();
+    if (State.StartedAt === record.startedAt) return record.plan;
     await this.surroundings.remove(daemon, owner, box.spec.services);
-    if (!State.Running) await container.start();
     return this.start(daemon, box, record.plan, record.image, progress);
+  }
+
+  /** Removes them, with all that they wrote, until `revive`. */
+  async suspend(daemon: Daemon, box: BoxRecord): Promise<void> {
+    const record = readRecord(fileOf(box), recordSchema);
+    if (record) writeRecord(fileOf(box), { ...record, startedAt: "" });
+    await this.surroundings.remove(daemon, boxName(daemon, box.spec.id), box.spec.services);
   }
 
   resumeAll(daemon: Daemon, boxesFolder: string): void {

@@ -1,18 +1,22 @@
-import { randomBytes } from "node:crypto";
 import { buffer } from "node:stream/consumers";
 import type { Container, HostConfig, MountSettings } from "dockerode";
 import tar from "tar-stream";
 import type { BoxSpec } from "../../core/contracts/box.ts";
 import type { Workspace } from "../git/workspace.ts";
-import { type Daemon, unlessAbsent } from "./daemon.ts";
+import type { Daemon } from "./daemon.ts";
 import { containerShell } from "./exec.ts";
+import { type FirewallPolicy, firewallLabels, firewallsOf } from "./firewall/firewalls.ts";
+import { packPrograms, programPath } from "./firewall/helper.ts";
+import { programsFor } from "./firewall/programs.ts";
 import { asAssignments, boxUserId, environment, keeperUser, paths } from "./layout.ts";
+import { removeContainer, temporaryName } from "./temporary.ts";
+
+export { removeContainer, temporaryName };
 
 export const boxName = (daemon: Daemon, id: string): string => `${daemon.prefix}.box.${id}`;
 
-/** For builders and other containers that are no box, and so are removed after a restart. */
-export const temporaryName = (daemon: Daemon): string =>
-  `${daemon.prefix}.temporary.${randomBytes(6).toString("hex")}`;
+/** Names the project's image, from which the container's own may be derived. */
+export const imageLabel = "beeverforge.image";
 
 interface ContainerPlan {
   name: string;
@@ -23,40 +27,44 @@ interface ContainerPlan {
   labels?: Record<string, string>;
   mounts?: MountSettings[];
   /** Left out, it has no network. */
-  network?: { mode: string; hosts: string[]; hostname?: string };
+  network?: { hosts: string[]; hostname?: string; firewall?: FirewallPolicy };
 }
 
 export function resourceLimits(daemon: Daemon, { cpus, memoryMb, processes }: BoxSpec["limits"]): HostConfig {
   const memory = memoryMb * 1024 * 1024;
   // Docker refuses a limit above what it has.
-  const NanoCpus = Math.round(Math.min(cpus, daemon.cpus) * 1e9);
+  const NanoCpus = Math.round(Math.min(cpus, daemon.engine.NCPU) * 1e9);
   return { NanoCpus, Memory: memory, MemorySwap: memory, PidsLimit: processes };
 }
 
 /** Starts a container that only waits. Everything in it is run by exec, so no secret is in its config. */
 export async function startContainer(daemon: Daemon, plan: ContainerPlan): Promise<Container> {
+  const firewall = plan.network?.firewall;
+  // The firewall comes a moment after the start, so until then nothing of the image may run.
+  const wait = firewall && programsFor(daemon.engine.Architecture)?.wait;
   const container = await daemon.docker.createContainer({
     name: plan.name,
     Image: plan.image,
     Hostname: plan.network?.hostname,
-    Entrypoint: ["sh", "-c", "while :; do sleep 86400; done"],
+    Entrypoint: wait ? [programPath("wait")] : ["sh", "-c", "while :; do sleep 86400; done"],
     Cmd: [],
     User: keeperUser,
     WorkingDir: "/",
     Env: asAssignments(environment(plan.imagePath)),
-    Labels: { ...daemon.labels, ...plan.labels },
+    Labels: { ...daemon.labels, ...plan.labels, ...(firewall && firewallLabels(firewall)) },
     Healthcheck: { Test: ["NONE"] },
     HostConfig: {
       Init: true,
       CapDrop: ["ALL"],
       SecurityOpt: ["no-new-privileges"],
       ...resourceLimits(daemon, plan.limits),
-      NetworkMode: plan.network?.mode ?? "none",
+      NetworkMode: firewall ? "bridge" : "none",
       ExtraHosts: plan.network?.hosts,
       Mounts: plan.mounts ?? [],
     },
   });
-  await container.start();
+  if (wait) await container.putArchive(await packPrograms({ wait }), { path: "/" });
+  await firewallsOf(daemon).open(container);
   return container;
 }
 
@@ -93,11 +101,6 @@ export async function withIdleContainer<T>(
   } finally {
     await removeContainer(container);
   }
-}
-
-export async function removeContainer(container: Container): Promise<void> {
-  // `v` takes the anonymous volumes that an image declares.
-  await unlessAbsent(container.remove({ force: true, v: true }));
 }
 
 /** Removes what a crash left: this installation's containers that belong to none of its boxes. */

@@ -10,6 +10,13 @@ import { findEndpoint } from "./endpoint.ts";
 const installationLabel = "beeverforge.installation";
 const answerMs = 15_000;
 
+const engineSchema = z.object({
+  NCPU: z.number(),
+  Architecture: z.string(),
+  OperatingSystem: z.string(),
+  SecurityOptions: z.array(z.string()).nullish(),
+});
+
 /** A Docker daemon, as one installation sees it. Others may share it. */
 export class Daemon {
   /** The start of the name of all that this installation makes. */
@@ -19,8 +26,10 @@ export class Daemon {
   constructor(
     readonly docker: Docker,
     readonly description: string,
-    readonly cpus: number,
+    readonly engine: z.infer<typeof engineSchema>,
     installation: string,
+    /** Aborted when the sandbox closes. */
+    readonly closing: AbortSignal,
   ) {
     this.prefix = `beeverforge-${installation}`;
     this.labels = { [installationLabel]: installation };
@@ -45,6 +54,7 @@ export class DaemonLink {
 
   constructor(
     private readonly stateDir: string,
+    private readonly closing: AbortSignal,
     /** Runs once, before anything else uses the daemon. */
     private readonly onConnect: (daemon: Daemon) => Promise<void>,
   ) {}
@@ -72,8 +82,8 @@ export class DaemonLink {
       const { address, options } = findEndpoint(process.env);
       description = `Docker at ${address}`;
       const docker = new (await import("dockerode")).default(options);
-      const { NCPU } = z.object({ NCPU: z.number() }).parse(await inTime(docker.info()));
-      const daemon = new Daemon(docker, description, NCPU, this.installation());
+      const engine = engineSchema.parse(await inTime(docker.info()));
+      const daemon = new Daemon(docker, description, engine, this.installation(), this.closing);
       await this.onConnect(daemon);
       return daemon;
     } catch (error) {

@@ -4,7 +4,6 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Container } from "dockerode";
 import { factoryGitEnvironment } from "../git/environment.ts";
 import { captureOutput, type Shell } from "../shell.ts";
-import { hasStatus } from "./daemon.ts";
 import { asAssignments, boxUser } from "./layout.ts";
 
 interface ExecRequest {
@@ -26,26 +25,17 @@ interface Exec {
   exitCode(): Promise<number | null>;
 }
 
-/** Starts a script in a container. A stopped container, as after a restart of Docker, is started first. */
+/** Starts a script in a container that is running. */
 export async function startExec(container: Container, request: ExecRequest): Promise<Exec> {
-  const create = () =>
-    container.exec({
-      Cmd: ["sh", "-c", request.script, "sh", ...request.args],
-      User: request.user,
-      Env: asAssignments(request.env ?? {}),
-      WorkingDir: request.cwd ?? "/",
-      AttachStdin: true,
-      AttachStdout: true,
-      AttachStderr: true,
-    });
-  const exec = await create().catch(async (error: unknown) => {
-    if (!hasStatus(error, 409)) throw error;
-    await container.start().catch((again: unknown) => {
-      if (!hasStatus(again, 304)) throw again;
-    });
-    return create();
+  const exec = await container.exec({
+    Cmd: ["sh", "-c", request.script, "sh", ...request.args],
+    User: request.user,
+    Env: asAssignments(request.env ?? {}),
+    WorkingDir: request.cwd ?? "/",
+    AttachStdin: true,
+    AttachStdout: true,
+    AttachStderr: true,
   });
-
   const socket = await exec.start({ hijack: true, stdin: true });
   if (request.signal) addAbortSignal(request.signal, socket);
   const ended = finished(socket, { writable: false }).finally(() => socket.destroy());

@@ -5,6 +5,7 @@ import type { Container, MountSettings } from "dockerode";
 import type { Check } from "../../core/contracts/check.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { cacheKeyOf } from "../../core/policy/cache-key.ts";
+import { removeRunawayFiles } from "../disk-limit.ts";
 import { listFolder, progressTo } from "../files.ts";
 import type { CommitCache } from "../git/cache.ts";
 import { checkOut, collectWork, markPrepared, nameBase } from "../git/workspace.ts";
@@ -17,14 +18,17 @@ import { BoxSites } from "./box-sites.ts";
 import {
   boxName,
   createFolders,
-  removeContainer,
+  imageLabel,
   removeStrayContainers,
   startContainer,
   workspaceOf,
 } from "./containers.ts";
-import { DaemonLink, hasStatus } from "./daemon.ts";
+import { DaemonLink, hasStatus, unlessAbsent } from "./daemon.ts";
+import { containerDiskUse } from "./disk-use.ts";
+import { checkFirewall } from "./firewall/bare-network.ts";
+import { firewallsOf } from "./firewall/firewalls.ts";
 import type { Images } from "./images.ts";
-import { paths } from "./layout.ts";
+import { paths, runFolder } from "./layout.ts";
 import { masking } from "./masking.ts";
 import { dockerNetwork, forgivingProxy, planOfBox, within } from "./network/plan.ts";
 import { gatewayPort } from "./network/relay-program.ts";
@@ -37,6 +41,7 @@ import { RunSecrets } from "./run-secrets.ts";
 import { launchRun, stopRun } from "./runs.ts";
 import { setupKey } from "./setup-key.ts";
 import { Surroundings } from "./surroundings.ts";
+import { removeContainer } from "./temporary.ts";
 import { ToolTrials } from "./tool-trial.ts";
 import { ToolboxVolumes } from "./toolbox-volumes.ts";
 
@@ -65,15 +70,19 @@ export function containerKind(parts: Parts): BoxKind {
   const runSecrets = new RunSecrets();
   const starved = new WeakSet<Run>();
   const trials = new ToolTrials();
-  const link = new DaemonLink(stateDir, async (daemon) => {
+  const link = new DaemonLink(stateDir, closing, async (daemon) => {
     await removeStrayContainers(daemon, listFolder(boxesFolder));
     await volumes.removeStrays(daemon);
     sites.resumeAll(daemon, boxesFolder);
+    firewallsOf(daemon).keepFresh();
   });
 
+  /** Fit to run something in: one that has stopped, as after a restart of Docker, is started and gets its firewall. */
   async function containerOf(box: BoxRecord): Promise<Container> {
     const daemon = await link.get();
-    return daemon.docker.getContainer(boxName(daemon, box.spec.id));
+    const container = daemon.docker.getContainer(boxName(daemon, box.spec.id));
+    await unlessAbsent(firewallsOf(daemon).open(container));
+    return container;
   }
 
   return {
@@ -125,8 +134,11 @@ export function containerKind(parts: Parts): BoxKind {
         const container = await startContainer(daemon, {
           ...plan,
           image: from.image,
+          labels: { [imageLabel]: image.id },
           network: dockerNetwork(wanted),
         });
+        const gap = await firewallsOf(daemon).open(container);
+        if (gap) progress.log(`The firewall is optional for this project, and is not whole: ${gap}.\n`);
         const network = await sites.start(daemon, box, wanted, image, progress);
         if (broken) await createFolders(container);
         const workspace = workspaceOf(container);
@@ -150,8 +162,8 @@ export function containerKind(parts: Parts): BoxKind {
     },
 
     async launch(box, run, program, record) {
-      const network = await sites.revive(await link.get(), box, { log() {}, signal: closing });
       const container = await containerOf(box);
+      const network = await sites.revive(await link.get(), box, { log() {}, signal: closing });
       await runSecrets.keep(container, run, program);
       const placed = network ? within(network, forgivingProxy(network, program)) : program;
       await launchRun(container, run.name, placed, record);
@@ -167,6 +179,14 @@ export function containerKind(parts: Parts): BoxKind {
     },
 
     ranOutOfMemory: (run) => starved.has(run),
+
+    diskUse: async ({ spec }, enough) => containerDiskUse(await link.get(), spec, enough),
+
+    async makeRoom(box, run, limitMb) {
+      await sites.suspend(await link.get(), box);
+      if (!run || box.spec.disposable) return "";
+      return removeRunawayFiles(workspaceOf(await containerOf(box)), `${runFolder(run.name)}/stdin`, limitMb);
+    },
 
     gatewayUrl: () => `http://127.0.0.1:${gatewayPort}`,
 
@@ -191,8 +211,10 @@ export function containerKind(parts: Parts): BoxKind {
 
     async destroy(box) {
       if (!existsSync(containerMark(box))) return;
-      await sites.remove(await link.reach(), box);
-      await removeContainer(await containerOf(box));
+      const daemon = await link.reach();
+      await sites.remove(daemon, box);
+      await removeContainer(daemon.docker.getContainer(boxName(daemon, box.spec.id)));
+      await firewallsOf(daemon).settled();
       rmSync(containerMark(box));
     },
 
@@ -201,6 +223,7 @@ export function containerKind(parts: Parts): BoxKind {
       try {
         const daemon = await link.reach();
         checks.push({ name: "Docker", status: "ok", message: `${daemon.description} answers.` });
+        checks.push(await checkFirewall(daemon));
         checks.push(await images.check(daemon, image));
       } catch (error) {
         if (!(error instanceof Refusal)) throw error;

@@ -2,7 +2,6 @@ import type { Duplex } from "node:stream";
 import type { BoxSpec } from "../../core/contracts/box.ts";
 import { explain } from "../../core/contracts/refusal.ts";
 import type { Progress } from "../kind.ts";
-import { removeContainer } from "./containers.ts";
 import type { Daemon } from "./daemon.ts";
 import type { Images } from "./images.ts";
 import { findOffLimits } from "./network/off-limits.ts";
@@ -12,6 +11,7 @@ import type { RelayHandlers } from "./network/relay-link.ts";
 import { type Relays, relayName } from "./network/relays.ts";
 import type { UsableImage } from "./probe.ts";
 import { serviceName, startService } from "./services.ts";
+import { removeContainer } from "./temporary.ts";
 
 /** A container, and what it is to have around it. */
 export interface Site {

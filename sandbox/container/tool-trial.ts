@@ -2,11 +2,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { MountSettings } from "dockerode";
 import type { BoxSpec } from "../../core/contracts/box.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
-import { createFolders, removeContainer, startContainer, temporaryName } from "./containers.ts";
+import { createFolders, startContainer } from "./containers.ts";
 import type { Daemon } from "./daemon.ts";
 import { containerShell } from "./exec.ts";
 import { paths } from "./layout.ts";
 import type { UsableImage } from "./probe.ts";
+import { removeContainer, temporaryName } from "./temporary.ts";
 
 const patienceMs = 60_000;
 const script = 'HOME="$1" exec "$2" --version </dev/null 2>&1';

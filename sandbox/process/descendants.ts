@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { readdirSync, readFileSync, readlinkSync, statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 
 /**
@@ -36,6 +36,18 @@ export async function endProcesses(marks: Marks, endedLeader?: number): Promise<
     for (const pid of pids) sendKill(pid);
     await sleep(round);
   }
+}
+
+/** The bytes in files that the marked processes hold open, but that no folder lists. Only Linux shows those. */
+export function deletedBytes(marks: Marks): number {
+  const files = (linux ? owned(readProc(marks), undefined) : [])
+    .flatMap(
+      (pid) => attempt(() => readdirSync(`/proc/${pid}/fd`))?.map((fd) => `/proc/${pid}/fd/${fd}`) ?? [],
+    )
+    .flatMap((path) => attempt(() => statSync(path)) ?? [])
+    .filter(({ nlink }) => nlink === 0);
+  const blocks = new Map(files.map(({ dev, ino, blocks }) => [`${dev} ${ino}`, blocks]));
+  return [...blocks.values()].reduce((sum, count) => sum + count * 512, 0);
 }
 
 /** A negative id names a process group. */

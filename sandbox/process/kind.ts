@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { Check } from "../../core/contracts/check.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { cacheKeyOf } from "../../core/policy/cache-key.ts";
+import { bytesIn, removeRunawayFiles } from "../disk-limit.ts";
 import { progressTo, removeFolder } from "../files.ts";
 import type { CommitCache } from "../git/cache.ts";
 import { checkOut, collectWork, markPrepared, type Workspace } from "../git/workspace.ts";
@@ -12,7 +13,7 @@ import { hostShell } from "../shell.ts";
 import { linkInto } from "../toolbox/contents.ts";
 import type { Toolbox } from "../toolbox/toolbox.ts";
 import { hostPlatform } from "../toolbox/tools.ts";
-import { endProcesses } from "./descendants.ts";
+import { deletedBytes, endProcesses } from "./descendants.ts";
 import { layout, marks } from "./layout.ts";
 import { processRuns } from "./runs.ts";
 
@@ -63,6 +64,13 @@ export function processKind(cache: CommitCache, toolbox: Toolbox, gatewayUrl: ()
       if (!spec.disposable) await markPrepared(workspace(box), spec.hidden);
       return failed === null ? null : setupFailure(spec, failed);
     },
+
+    diskUse: async (box) => (await bytesIn(layout(box).root)) + deletedBytes(marks(box)),
+
+    makeRoom: async (box, run, limitMb) =>
+      run && !box.spec.disposable
+        ? removeRunawayFiles(workspace(box), join(layout(box).runs, run.name, "stdin"), limitMb)
+        : "",
 
     async home(box) {
       const { home, store } = layout(box);

@@ -67,7 +67,6 @@ describeWith(["docker", "namespace"], "network modes", () => {
       `198.18.77.1:${host}`,
       `${bridgeHost()}:${new URL(sandbox.url).port}`,
       `${docker("inspect", "--format", "{{.NetworkSettings.Networks.bridge.IPAddress}}", name)}:8080`,
-      `${outside.linkLocal}:80`,
     ];
     targets = [...inside, `${outside.registry}:80`, `${outside.stranger}:80`];
   });
@@ -91,9 +90,9 @@ describeWith(["docker", "namespace"], "network modes", () => {
     return { ...result, found: JSON.parse(result.stdout) };
   }
 
-  test("an open box reaches the host, the sandbox, another box, a DNS server and the outside", async () => {
+  test("an open box reaches the outside and a DNS server, but not the host, the sandbox or another box", async () => {
     expect((await probe({ mode: "open", hosts: [] })).found).toEqual({
-      direct: targets,
+      direct: targets.slice(inside.length),
       proxied: [],
       dns: true,
     });

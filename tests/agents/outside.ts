@@ -26,13 +26,13 @@ export async function startOutside(number) {
   let heard = "";
   child.stdout.on("data", (data) => (heard += data));
 
-  const [net, local, link] = [`198.18.${number}`, `169.254.${number}`, `outside${number}`];
+  const [net, link] = [`198.18.${number}`, `outside${number}`];
   const far = (command) => `nsenter --target ${child.pid} --net ip ${command}`;
   const steps = [
     `ip link add ${link} type veth peer name eth0 netns ${child.pid}`,
-    ...[`${net}.1`, `${local}.1`].map((address) => `ip address add ${address}/24 dev ${link}`),
+    `ip address add ${net}.1/24 dev ${link}`,
     `ip link set ${link} up`,
-    ...[`${net}.2`, `${net}.3`, `${net}.4`, `${local}.2`].map((it) => far(`address add ${it}/24 dev eth0`)),
+    ...[2, 3, 4, 40].map((it) => far(`address add ${net}.${it}/24 dev eth0`)),
     far("link set eth0 up"),
   ];
   execFileSync("sh", ["-ec", steps.join("\n")]);
@@ -40,7 +40,7 @@ export async function startOutside(number) {
     registry: `${net}.2`,
     api: `${net}.3`,
     stranger: `${net}.4`,
-    linkLocal: `${local}.2`,
+    pid: child.pid,
     heard: () => heard.split("\n").filter(Boolean),
     stop: () => child.kill(),
   };

@@ -17,7 +17,7 @@ export function RestrictOffer({ project }: { project: string }): ReactNode {
     <section aria-label="Network" className="rounded-lg border border-line bg-surface px-4 py-3">
       <div className="flex items-center justify-between gap-3">
         <p className="min-w-0 break-words">
-          This project's boxes can reach every host. Its setup and gates were seen to need{" "}
+          This project's boxes can reach the internet and your network. Its setup and gates were seen to need{" "}
           {hosts.length > 0 ? `only ${hosts.join(", ")}` : "none"}.
         </p>
         <Button disabled={busy} onClick={() => attempt(() => call("project.restrict", { name: project }))}>

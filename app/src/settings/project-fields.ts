@@ -1,4 +1,4 @@
-import { networkModes } from "../../../core/contracts/network.ts";
+import { firewallModes, networkModes } from "../../../core/contracts/network.ts";
 import type { ProjectSettings } from "../../../core/contracts/project.ts";
 import { Refusal } from "../../../core/contracts/refusal.ts";
 
@@ -35,10 +35,22 @@ export const projectFields: Record<string, ProjectField[]> = {
     { key: "network", label: "Network", choices: networkModes },
     { key: "image", label: "Image", hint: "Empty for the default image" },
     { key: "dockerfile", label: "Dockerfile", hint: "A path in the repository, in place of an image" },
-    { key: "hosts", label: "Allowed hosts", kind: "list", hint: "For a restricted network" },
+    {
+      key: "hosts",
+      label: "Allowed hosts",
+      kind: "list",
+      hint: "For a restricted network. For an open one, ports such as host.docker.internal:5432",
+    },
+    {
+      key: "firewall",
+      label: "Firewall",
+      choices: firewallModes,
+      hint: "Optional runs open boxes even where Docker cannot set it",
+    },
     { key: "cpus", label: "CPUs", kind: "number" },
     { key: "memoryMb", label: "Memory in MB", kind: "number" },
     { key: "processes", label: "Processes", kind: "number" },
+    { key: "diskMb", label: "Disk in MB", kind: "number", hint: "The most that a box may write" },
     { key: "setupCredentials", label: "Credentials of setup", kind: "list", hint: NAMES },
     { key: "gateCredentials", label: "Credentials of gates", kind: "list", hint: NAMES },
     {

@@ -1,9 +1,15 @@
 import { lookup } from "node:dns/promises";
 import { createServer } from "node:net";
+import type { DockerOptions } from "dockerode";
 import { findEndpoint } from "../endpoint.ts";
 
 /** What a container calls the machine that Docker runs on. */
 export const dockerHostName = "host.docker.internal";
+/** The entry of a container's extra hosts that gives it that name. */
+export const hostAlias = `${dockerHostName}:host-gateway`;
+
+export const isRemote = ({ host }: DockerOptions): boolean =>
+  Boolean(host && !/^(localhost|127\.)/.test(host));
 
 const answerMs = 3000;
 let known: string | null = null;
@@ -22,7 +28,7 @@ export async function hostForSandbox(hostname: string): Promise<string> {
 
 async function findHost(): Promise<string> {
   const { options } = findEndpoint(process.env);
-  if (options.host && !/^(localhost|127\.)/.test(options.host)) return options.host;
+  if (options.host && isRemote(options)) return options.host;
   const docker = new (await import("dockerode")).default({ ...options, timeout: answerMs });
   const { IPAM } = await docker.getNetwork("bridge").inspect();
   const gateway = gatewayOf(IPAM?.Config?.[0] ?? {});

@@ -6,7 +6,7 @@ import type { Daemon } from "../daemon.ts";
 import { dockerHostName, gatewayOf } from "./host-address.ts";
 
 /** This machine, link-local addresses, multicast, and the metadata services that lie outside those. */
-const localRanges = [
+export const localRanges = [
   "0.0.0.0/8",
   "127.0.0.0/8",
   "169.254.0.0/16",
@@ -25,7 +25,7 @@ const serviceVariables = ["DATABASE_URL", "INNGEST_BASE_URL", "BEEVERFORGE_WORKE
 const composeLabel = "com.docker.compose.project";
 const family = (address: string): "ipv4" | "ipv6" => (isIP(address) === 6 ? "ipv6" : "ipv4");
 
-function listOf(ranges: string[]): (address: string) => boolean {
+export function listOf(ranges: string[]): (address: string) => boolean {
   const list = new BlockList();
   for (const [address = "", bits] of ranges.map((range) => range.split("/"))) {
     if (bits) list.addSubnet(address, Number(bits), family(address));
@@ -34,12 +34,21 @@ function listOf(ranges: string[]): (address: string) => boolean {
   return (address) => list.check(address, family(address));
 }
 
-const subnetsOf = ({ IPAM }: NetworkInspectInfo): string[] =>
+export const subnetsOf = ({ IPAM }: NetworkInspectInfo): string[] =>
   (IPAM?.Config ?? []).flatMap(({ Subnet }) => Subnet ?? []);
 
-async function addressesOf(name: string): Promise<string[]> {
+export const gatewaysOf = ({ IPAM }: NetworkInspectInfo): string[] =>
+  (IPAM?.Config ?? []).flatMap((it) => gatewayOf(it) ?? []);
+
+export async function addressesOf(name: string): Promise<string[]> {
   const found = await lookup(name.replace(/^\[|\]$/g, ""), { all: true }).catch(() => []);
   return found.map(({ address }) => address);
+}
+
+/** The addresses of the machines that the sandbox's environment names. */
+export async function factoryMachines(): Promise<string[]> {
+  const names = serviceVariables.flatMap((name) => URL.parse(process.env[name] ?? "")?.hostname || []);
+  return (await Promise.all(names.map(addressesOf))).flat();
 }
 
 /**
@@ -49,7 +58,7 @@ async function addressesOf(name: string): Promise<string[]> {
 export async function findOffLimits(daemon: Daemon): Promise<(address: string) => boolean> {
   const networks = await daemon.docker.listNetworks();
   const own = Object.values(networkInterfaces()).flatMap((list = []) => list.map(({ address }) => address));
-  const gateways = networks.flatMap(({ IPAM }) => (IPAM?.Config ?? []).flatMap((it) => gatewayOf(it) ?? []));
+  const gateways = networks.flatMap(gatewaysOf);
   // Under compose the sandbox is itself a container on one of the factory's networks.
   const asMember = own.filter((address) => !gateways.includes(address));
   const joined = networks.filter((network) => asMember.some(listOf(subnetsOf(network))));
@@ -57,7 +66,6 @@ export async function findOffLimits(daemon: Daemon): Promise<(address: string) =
   const closed = networks.filter(
     (it) => it.Name === "bridge" || joined.includes(it) || projects.includes(it.Labels?.[composeLabel] ?? ""),
   );
-  const names = serviceVariables.flatMap((name) => URL.parse(process.env[name] ?? "")?.hostname || []);
-  const named = await Promise.all([dockerHostName, ...names].map(addressesOf));
+  const named = await Promise.all([addressesOf(dockerHostName), factoryMachines()]);
   return listOf([...localRanges, ...own, ...gateways, ...closed.flatMap(subnetsOf), ...named.flat()]);
 }

@@ -1,19 +1,28 @@
 import type { BoxSpec } from "../../../core/contracts/box.ts";
 import type { Service } from "../../../core/contracts/network.ts";
 import type { Program } from "../../kind.ts";
+import type { FirewallPolicy } from "../firewall/firewalls.ts";
 import type { UsableImage } from "../probe.ts";
-import { dockerHostName } from "./host-address.ts";
+import { hostAlias } from "./host-address.ts";
 import { proxyPort } from "./relay-program.ts";
 
 /** What surrounds one container. */
 export interface NetworkPlan {
   /** It has a loopback and no other interface. */
   closed: boolean;
+  /** Of one that is not closed. It counts only when the container is made. */
+  firewall?: FirewallPolicy;
   gateway: boolean;
   /** `learning` passes everything, and a list only its hosts. */
   proxy: "learning" | string[] | null;
   services: Record<string, Service>;
 }
+
+export const firewallOf = ({ project, network }: Pick<BoxSpec, "project" | "network">): FirewallPolicy => ({
+  project,
+  hosts: network?.hosts ?? [],
+  required: network?.firewall !== "optional",
+});
 
 /** An image that names a proxy of its own needs that one. */
 export const learns = ({ network }: BoxSpec, image: UsableImage): boolean =>
@@ -22,14 +31,22 @@ export const learns = ({ network }: BoxSpec, image: UsableImage): boolean =>
 export function planOfBox(spec: BoxSpec, image: UsableImage): NetworkPlan {
   const { mode = "open", hosts = [] } = spec.network ?? {};
   const proxy = mode === "restricted" ? hosts : learns(spec, image) ? "learning" : null;
-  return { closed: mode !== "open", gateway: spec.gateway ?? false, proxy, services: spec.services ?? {} };
+  return {
+    closed: mode !== "open",
+    firewall: firewallOf(spec),
+    gateway: spec.gateway ?? false,
+    proxy,
+    services: spec.services ?? {},
+  };
 }
 
 /** `setup` on the untouched base reaches the project's hosts even in `none`, or nothing could be installed. */
-export function planOfBuilder({ network }: BoxSpec, learning: boolean): NetworkPlan {
+export function planOfBuilder(spec: BoxSpec, learning: boolean): NetworkPlan {
+  const { network } = spec;
   const closed = network !== undefined && network.mode !== "open";
   return {
     closed,
+    firewall: firewallOf(spec),
     gateway: false,
     proxy: closed ? network.hosts : learning ? "learning" : null,
     services: {},
@@ -40,11 +57,9 @@ export function planOfBuilder({ network }: BoxSpec, learning: boolean): NetworkP
  * A closed container is on no Docker network at all. An internal one would still lead to the host, and on some
  * versions of Docker to its DNS server.
  */
-export function dockerNetwork({ closed, services }: NetworkPlan) {
+export function dockerNetwork({ closed, firewall, services }: NetworkPlan) {
   const local = [...(closed ? ["box"] : []), ...Object.keys(services)].map((name) => `${name}:127.0.0.1`);
-  return closed
-    ? { hostname: "box", mode: "none", hosts: local }
-    : { mode: "bridge", hosts: [`${dockerHostName}:host-gateway`, ...local] };
+  return closed ? { hostname: "box", hosts: local } : { firewall, hosts: [hostAlias, ...local] };
 }
 
 const inBothCases = (env: Record<string, string>): Record<string, string> => ({

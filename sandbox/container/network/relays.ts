@@ -1,11 +1,11 @@
 import type { Container, MountSettings } from "dockerode";
 import { explain, Refusal } from "../../../core/contracts/refusal.ts";
 import type { Progress } from "../../kind.ts";
-import { removeContainer } from "../containers.ts";
 import type { Daemon } from "../daemon.ts";
 import type { Images } from "../images.ts";
 import { keeperUser, toolFolder } from "../layout.ts";
 import type { UsableImage } from "../probe.ts";
+import { removeContainer } from "../temporary.ts";
 import type { ToolboxVolumes } from "../toolbox-volumes.ts";
 import { attach, type RelayHandlers, stayAttached } from "./relay-link.ts";
 import { controlFolder, relayProgram } from "./relay-program.ts";

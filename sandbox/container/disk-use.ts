@@ -1,0 +1,80 @@
+import type { ContainerInfo, ContainerInspectOptions, MountSettings } from "dockerode";
+import type { BoxSpec } from "../../core/contracts/box.ts";
+import { foldersFunction, sumKilobytes } from "../disk-limit.ts";
+import { shelfLabels } from "./base-shelf.ts";
+import { boxName, imageLabel } from "./containers.ts";
+import { type Daemon, unlessAbsent } from "./daemon.ts";
+import { buildLabel } from "./firewall/bare-network.ts";
+import { serviceName } from "./services.ts";
+import { createTemporary, removeContainer, runToEnd } from "./temporary.ts";
+
+/** Docker counts neither volumes nor files that are deleted but still open, such as pytest's captured output. */
+const uncountedScript = `
+PATH=/usr/bin:/bin:$PATH; ${foldersFunction}
+[ $# = 0 ] || folders "$@"
+for process in /proc/[0-9]*; do stat -L -c '%h %b %d:%i' "$process"/fd/* 2>/dev/null; done | sort -u |
+  while read -r links blocks _; do [ "$links" != 0 ] || echo $((blocks / 2)); done`;
+
+/** The box and its services. Before those exist: the step of its Dockerfile, or the builder of its base. */
+async function writersFor(daemon: Daemon, spec: BoxSpec): Promise<ContainerInfo[]> {
+  const running = await daemon.docker.listContainers();
+  const owner = boxName(daemon, spec.id);
+  const names = [owner, ...Object.keys(spec.services ?? {}).map((name) => serviceName(owner, name))];
+  const own = running.filter(({ Names }) => names.some((name) => Names.includes(`/${name}`)));
+  if (own.length > 0) return own;
+  const temporary = (labels: Record<string, string>): ContainerInfo[] =>
+    running.filter(
+      ({ Names, Labels }) =>
+        Names.some((name) => name.startsWith(`/${daemon.prefix}.temporary.`)) &&
+        Object.entries(labels).every(([name, value]) => Labels[name] === value),
+    );
+  const networks = temporary({ [buildLabel]: spec.project }).map(({ Id }) => `container:${Id}`);
+  const steps = running.filter(({ HostConfig }) => networks.includes(HostConfig.NetworkMode));
+  return [...steps, ...temporary(shelfLabels(spec))];
+}
+
+/** The bytes that the containers of a box have written, anywhere. It stops counting above `enough`. */
+export async function containerDiskUse(daemon: Daemon, spec: BoxSpec, enough: number): Promise<number> {
+  const writers = await writersFor(daemon, spec);
+  let bytes = 0;
+  for (const { Id } of writers) {
+    const info = await unlessAbsent(
+      daemon.docker.getContainer(Id).inspect({ size: true } as ContainerInspectOptions),
+    );
+    bytes += Math.max(0, (info as { SizeRw?: number } | null)?.SizeRw ?? 0);
+  }
+  const image = writers.flatMap(({ Labels }) => Labels[imageLabel] ?? [])[0];
+  for (const writer of writers) if (bytes <= enough) bytes += await uncounted(daemon, writer, image);
+  return bytes;
+}
+
+/** Read from a container of its own: the writer may have no `du`, a false one, or no room for another process. */
+async function uncounted(daemon: Daemon, writer: ContainerInfo, image = writer.ImageID): Promise<number> {
+  const volumes = writer.Mounts.filter(({ Type, RW }) => Type === "volume" && RW).map(
+    ({ Name = "" }, index): MountSettings => ({
+      Type: "volume",
+      Source: Name,
+      Target: `/beeverforge/volumes/${index}`,
+      ReadOnly: true,
+    }),
+  );
+  const reader = await createTemporary(daemon, {
+    Image: image,
+    Entrypoint: ["sh", "-c", uncountedScript, "sh", ...volumes.map(({ Target }) => Target)],
+    Cmd: [],
+    User: "0:0",
+    WorkingDir: "/",
+    Healthcheck: { Test: ["NONE"] },
+    // What it takes to look at the folders and the open files of that container's users.
+    HostConfig: {
+      PidMode: `container:${writer.Id}`,
+      CapAdd: ["DAC_OVERRIDE", "SYS_PTRACE"],
+      Mounts: volumes,
+    },
+  });
+  try {
+    return sumKilobytes((await runToEnd(reader)).stdout);
+  } finally {
+    await removeContainer(reader);
+  }
+}

@@ -1,0 +1,76 @@
+import { createHash } from "node:crypto";
+import { Readable } from "node:stream";
+import { buffer, text } from "node:stream/consumers";
+import { getSystemErrorName } from "node:util";
+import type { Container, ContainerCreateOptions, HostConfig } from "dockerode";
+import tar from "tar-stream";
+import { type Daemon, unlessAbsent } from "../daemon.ts";
+import { root } from "../layout.ts";
+import { createTemporary, removeContainer, runToEnd } from "../temporary.ts";
+import { type Programs, programsFor, repliesEnded } from "./programs.ts";
+
+export const programPath = (name: keyof Programs): string => `${root}/${name}`;
+
+/** A tar archive that puts programs at their paths, where only root can change them. */
+export function packPrograms(programs: Partial<Programs>): Promise<Buffer> {
+  const archive = tar.pack();
+  archive.entry({ name: root.slice(1), type: "directory", mode: 0o755, mtime: new Date(0) });
+  for (const [name, bytes] of Object.entries(programs))
+    archive.entry({ name: `${root.slice(1)}/${name}`, mode: 0o755, mtime: new Date(0) }, bytes);
+  archive.finalize();
+  return buffer(archive);
+}
+
+const imports = new WeakMap<Daemon, Promise<string>>();
+
+/** An image of the sandbox's own programs and nothing else. Docker is asked each time, since it may be pruned. */
+function helperImage(daemon: Daemon): Promise<string> {
+  const ensure = async (): Promise<string> => {
+    const programs = programsFor(daemon.engine.Architecture);
+    if (!programs) throw new Error(`its processor is ${daemon.engine.Architecture}, not x86-64 or ARM64`);
+    const archive = await packPrograms(programs);
+    const repo = `${daemon.prefix}-firewall`;
+    const tag = createHash("sha256").update(archive).digest("hex").slice(0, 16);
+    if (!(await unlessAbsent(daemon.docker.getImage(`${repo}:${tag}`).inspect()))) {
+      const changes = `LABEL ${daemon.filter().label.join(" ")}`;
+      await text(await daemon.docker.importImage(Readable.from([archive]), { repo, tag, changes }));
+    }
+    return `${repo}:${tag}`;
+  };
+  const image = imports.get(daemon) ?? ensure().finally(() => imports.delete(daemon));
+  imports.set(daemon, image);
+  return image;
+}
+
+export async function createHelper(
+  daemon: Daemon,
+  program: keyof Programs,
+  options: ContainerCreateOptions,
+): Promise<Container> {
+  const Image = await helperImage(daemon);
+  return createTemporary(daemon, { ...options, Image, Entrypoint: [programPath(program)] });
+}
+
+/** Sends a request to the kernel from the network that `HostConfig` names, and gives the reply to `read`. */
+export async function askKernel<T>(
+  daemon: Daemon,
+  { program, request, HostConfig }: { program: keyof Programs; request: Buffer; HostConfig: HostConfig },
+  read: (reply: Buffer, helper: Container) => T | Promise<T>,
+): Promise<T> {
+  const helper = await createHelper(daemon, program, { OpenStdin: true, StdinOnce: true, HostConfig });
+  try {
+    const { code, stdout } = await runToEnd(helper, request);
+    if (code !== repliesEnded) throw new Error(`netlink failed with ${getSystemErrorName(-code || -1)}`);
+    return await read(stdout, helper);
+  } finally {
+    await removeContainer(helper);
+  }
+}
+
+/** The words of each line of one of the files that Docker writes for a container, such as /etc/hosts. */
+export async function readTable(container: Container, path: string): Promise<string[][]> {
+  const entries = (await container.getArchive({ path })).pipe(tar.extract());
+  let content = "";
+  for await (const entry of entries) content += await text(entry);
+  return content.split("\n").map((line) => line.trim().split(/\s+/));
+}

@@ -1,0 +1,70 @@
+import { networkInterfaces, release } from "node:os";
+import type { Daemon } from "../daemon.ts";
+import { findEndpoint } from "../endpoint.ts";
+import { dockerHostName, hostAlias, isRemote } from "../network/host-address.ts";
+import { factoryMachines, gatewaysOf, listOf, subnetsOf } from "../network/off-limits.ts";
+import { askKernel, readTable } from "./helper.ts";
+import { localRoutes, routesRequest } from "./netlink.ts";
+
+/** What only Docker's own machine can tell. */
+export interface Survey {
+  /** Its addresses, on every interface. */
+  own: string[];
+  /** What `host.docker.internal` means. With Docker in a virtual machine, that is the machine outside. */
+  alias: string[];
+  /** The other machines that the factory runs on. */
+  factory: string[];
+}
+
+export async function surveyHost(daemon: Daemon): Promise<Survey> {
+  const HostConfig = { NetworkMode: "host", UsernsMode: "host", ExtraHosts: [hostAlias] };
+  return askKernel(
+    daemon,
+    { program: "routes", request: routesRequest, HostConfig },
+    async (reply, helper) => {
+      const names = await readTable(helper, "/etc/hosts");
+      return {
+        own: localRoutes(reply),
+        alias: names.flatMap(([address = "", name]) => (name === dockerHostName ? address : [])),
+        factory: await factoryMachines(),
+      };
+    },
+  );
+}
+
+/** The addresses that an open box is kept from, apart from those that are the same everywhere. */
+export interface Neighbours {
+  /** The host, and the factory's machines. A project can list their ports. */
+  machines: string[];
+  /** Docker's own networks, with other boxes and the factory's services. */
+  containers: string[];
+  /** The host has addresses that cannot be seen from here. */
+  incomplete: boolean;
+}
+
+/** Where rootless Docker has the host's loopback, if it is switched on. */
+const rootlessHost = "10.0.2.2";
+
+export async function findNeighbours(daemon: Daemon, { own, alias, factory }: Survey): Promise<Neighbours> {
+  // The subnet of a macvlan or ipvlan network is the team's own.
+  const networks = (await daemon.docker.listNetworks()).filter(({ Driver }) => Driver === "bridge");
+  const containers = networks.flatMap(subnetsOf);
+  const gateways = networks.flatMap(gatewaysOf);
+  const here = Object.values(networkInterfaces()).flatMap((list = []) => list.map(({ address }) => address));
+  const asContainer = here.filter((it) => listOf(containers)(it) && !listOf([...own, ...gateways])(it));
+
+  const { OperatingSystem, SecurityOptions } = daemon.engine;
+  const rootless = SecurityOptions?.includes("name=rootless") ?? false;
+  const desktop = OperatingSystem === "Docker Desktop";
+  // Docker Desktop has more ways to the host beside the alias, such as its gateway and its proxy.
+  const outer = desktop ? alias.map((it) => `${it}/${it.includes(":") ? 64 : 24}`) : alias;
+  const nested = rootless || desktop || !alias.every(listOf([...own, ...gateways]));
+  const sandboxIsOutside =
+    asContainer.length === 0 && !isRemote(findEndpoint(process.env).options) && !/microsoft/i.test(release());
+  const machines = [...own, ...gateways, ...outer, ...(rootless ? [rootlessHost] : []), ...here, ...factory];
+  return {
+    machines: machines.filter((it) => !asContainer.includes(it)),
+    containers,
+    incomplete: nested && !sandboxIsOutside,
+  };
+}

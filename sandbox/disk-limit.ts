@@ -1,0 +1,100 @@
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { limits } from "../core/contracts/limits.ts";
+import { defaultProjectSettings } from "../core/contracts/project.ts";
+import type { Workspace } from "./git/workspace.ts";
+import type { BoxKind, BoxRecord } from "./kind.ts";
+import { hostShell } from "./shell.ts";
+
+const MB = 1024 * 1024;
+/** A box is measured again when a disk this fast could have taken it to its limit. */
+const fastMbPerMs = 1;
+const [soonestMs, latestMs] = [500, 30_000];
+/** Measuring reads every folder, so it pauses this many times as long as it took. */
+const restFactor = 3;
+
+/** Watches how much one box has written. The schedule goes on from each command to the next. */
+export class DiskLimit {
+  readonly mb: number;
+  private dueAt: number;
+
+  constructor(
+    private readonly kind: BoxKind,
+    private readonly box: BoxRecord,
+    /** A box that an earlier sandbox left may have written anything since. */
+    isNew: boolean,
+  ) {
+    this.mb = box.spec.limits.diskMb ?? defaultProjectSettings.diskMb;
+    this.dueAt = isNew ? this.nextLook(0, 0) : 0;
+  }
+
+  /** Calls `exceeded` if the box is found over its limit before `work` has settled. */
+  async during<T>(
+    work: () => Promise<T>,
+    exceeded: () => void,
+    report: (error: unknown) => void,
+  ): Promise<T> {
+    const over = new AbortController();
+    const watching = (async () => {
+      for (;;) {
+        await sleep(Math.max(0, this.dueAt - Date.now()), null, { signal: over.signal });
+        const began = Date.now();
+        const usedMb = await this.measure().then(
+          (bytes) => bytes / MB,
+          (error: unknown) => void (over.signal.aborted || report(error)),
+        );
+        if (usedMb !== undefined && usedMb > this.mb) return over.signal.aborted || exceeded();
+        this.dueAt = this.nextLook(usedMb ?? 0, Date.now() - began);
+      }
+    })().catch(() => {});
+    try {
+      return await work();
+    } finally {
+      over.abort();
+      // It may have a container of its own, which must not outlast the box.
+      await watching;
+    }
+  }
+
+  private async measure(): Promise<number> {
+    const output = await bytesIn(join(this.box.folder, "commands"));
+    const left = this.mb * MB - output;
+    return left < 0 ? output : output + (await this.kind.diskUse(this.box, left));
+  }
+
+  private nextLook(usedMb: number, tookMs: number): number {
+    const safeMs = Math.min((this.mb - usedMb) / fastMbPerMs, latestMs);
+    return Date.now() + Math.max(soonestMs, safeMs, tookMs * restFactor);
+  }
+}
+
+/** Shell: `folders PATH…` prints the kilobytes in each. A file that vanishes meanwhile is no failure. */
+export const foldersFunction = `folders() { du -sk -- "$@" 2>/dev/null | cut -f1; }`;
+
+/** The bytes that a script printed as lines of kilobytes. */
+export const sumKilobytes = (output: Buffer): number =>
+  (output.toString().match(/^\d+$/gm) ?? []).reduce((sum, line) => sum + Number(line) * 1024, 0);
+
+/** The bytes in a folder of the sandbox's machine. */
+export const bytesIn = async (folder: string): Promise<number> =>
+  sumKilobytes((await hostShell(`${foldersFunction}; folders "$1"`, [folder])).stdout);
+
+const removeScript = `
+PATH=$PATH:/usr/bin:/bin; cd "$1" || exit
+du -ak . 2>/dev/null | while read -r size path; do
+  [ "$size" -gt "$3" ] && [ "\${path#./.git/}" = "$path" ] && [ -f "$path" ] || continue
+  [ "$2" -nt "$path" ] || { rm -f "$path" && printf 'Removed to make room: %s (%s MB)\\n' "\${path#./}" $((size / 1024)); }
+done`;
+
+/**
+ * Takes what a runaway command wrote out of the workspace, so that the rest of its work can be kept. Those are the
+ * very large files that changed since `launchFile` did. Gives a line for each.
+ */
+export async function removeRunawayFiles(
+  { shell, tree }: Workspace,
+  launchFile: string,
+  limitMb: number,
+): Promise<string> {
+  const kilobytes = Math.floor(Math.min(limits.workBytes, (limitMb * MB) / 4) / 1024);
+  return (await shell(removeScript, [tree, launchFile, String(kilobytes)])).stdout.toString();
+}
