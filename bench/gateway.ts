@@ -53,7 +53,10 @@ async function measure(kind: "process" | "container") {
   const { box } = sandbox;
   try {
     const source = sourceRepository(sandbox.folder, { "client.mjs": client });
-    const spec = boxSpec(source, { gateway: true });
+    const spec = boxSpec(source, {
+      gateway: true,
+      network: { mode: "open", hosts: [new URL(vendor.url).host] },
+    });
     const env = { DIRECT: vendor.url, GATEWAY: gatewayStandIns.url, TOKEN: gatewayStandIns.token };
     const asking = shellCommand("node client.mjs", { env, timeoutMs: 600_000 });
     await box.start(spec, asking, source);

@@ -54,6 +54,6 @@ export function restrictOffer({ box, network, hosts, learnedHosts }: Project): s
   return [...new Set([...hosts, ...learnedHosts])].filter((host) => !isLocalHost(host));
 }
 
-/** What a person can do where Docker cannot set a firewall. The panel has both settings under Box. */
+/** What a person can do where Docker cannot set a firewall. */
 export const firewallChoice = (project: string): string =>
-  `To run boxes with as much of the firewall as can be set: beeverforge project set ${project} --firewall optional\nOr give them only a list of hosts, which needs no firewall unless a Dockerfile is built: beeverforge project set ${project} --network restricted --hosts HOST,HOST`;
+  `To run boxes with as much of the firewall as can be set: beeverforge project set ${project} --firewall optional\nOr give them only a list of hosts, which needs no firewall unless a Dockerfile is built: beeverforge project set ${project} --network restricted --hosts HOST,HOST\nThe panel has both in the project's settings, under Box.`;

@@ -74,6 +74,10 @@ async function uncounted(daemon: Daemon, writer: ContainerInfo, image = writer.I
   });
   try {
     return sumKilobytes((await runToEnd(reader)).stdout);
+  } catch (error) {
+    // A builder may end while it is being measured.
+    if ((await unlessAbsent(daemon.docker.getContainer(writer.Id).inspect()))?.State.Running) throw error;
+    return 0;
   } finally {
     await removeContainer(reader);
   }

@@ -1,3 +1,4 @@
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { docker, holdings, removeHoldings } from "../sandbox/docker.ts";
@@ -5,6 +6,7 @@ import { boxSpec, read, shellCommand, sourceRepository } from "../support/boxes.
 import { component, describeWith } from "../support/components.ts";
 import { sharedFactory } from "../support/factory.ts";
 import { sandboxProcess } from "../support/sandbox.ts";
+import { eventually } from "../support/waiting.ts";
 
 const limits = { cpus: 1, memoryMb: 512, processes: 256, diskMb: 32 };
 /** It would never end, but stops writing at 300 MB, so that a broken limit does not fill this machine's disk. */
@@ -114,7 +116,12 @@ describeWith(["docker"], "the disk limit of a container box", () => {
 
 function onCards(box, env) {
   const factory = sharedFactory({ env });
-  afterAll(() => removeHoldings(join(factory.home, "sandbox")));
+  afterAll(async () => {
+    const stateDir = join(factory.home, "sandbox");
+    await eventually(() => readdirSync(join(stateDir, box)).length === 0);
+    await factory.halt();
+    removeHoldings(stateDir);
+  });
 
   test("a pass is paid once, its card names the limit, and it goes on from its work", async () => {
     const command = `[ -e begun.txt ] && exec touch done.txt; touch begun.txt; ${flood("big")}`;
@@ -136,9 +143,9 @@ function onCards(box, env) {
   });
 
   test("a pass that leaves too much to commit is not tried again either", async () => {
-    const command = "for i in $(seq 150); do head -c 1000000 /dev/urandom >part$i; done; sleep 600";
-    const card = await (await factory.project({ settings: { box, command, diskMb: 140 } })).card();
-    expect((await card.waitsOn("box")).wait.message).toContain("disk limit of 140 MB");
+    const command = "for i in $(seq 110); do head -c 1000000 /dev/urandom >part$i; done; sleep 600";
+    const card = await (await factory.project({ settings: { box, command, diskMb: 102 } })).card();
+    expect((await card.waitsOn("box")).wait.message).toContain("disk limit of 102 MB");
     expect((await card.steps()).filter((name) => name === "implement")).toHaveLength(1);
   });
 

@@ -3,12 +3,14 @@ import { createSocket } from "node:dgram";
 import { once } from "node:events";
 import { createServer as httpServer } from "node:http";
 import { connect, createServer } from "node:net";
+import { join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { sandboxBox } from "../../adapters/box/sandbox.ts";
 import { getScript, startOutside } from "../agents/outside.ts";
 import { bridgeHost } from "../agents/places.ts";
-import { docker, holdings } from "../sandbox/docker.ts";
-import { boxSpec, shellCommand, sourceRepository, unique } from "../support/boxes.ts";
+import { docker, holdings, removeHoldings } from "../sandbox/docker.ts";
+import { boxSpec, read, shellCommand, sourceRepository, unique } from "../support/boxes.ts";
 import { component, describeWith } from "../support/components.ts";
 import { startFactory } from "../support/factory.ts";
 import { sandboxProcess } from "../support/sandbox.ts";
@@ -258,6 +260,32 @@ describeWith(["docker", "namespace"], "the firewall of an open box", () => {
     expect(await reached(boxSpec(source), targets, await sandboxWith(env))).toEqual(allowed);
   });
 
+  test("a sandbox that is itself a container, as under compose, closes the host and itself", async () => {
+    const [name, token, state] = [unique("sandbox"), unique("token"), join(sandbox.folder, "in-a-container")];
+    const socket = new URL(process.env.DOCKER_HOST).pathname;
+    const mounts = [`${resolve(".")}:/app:ro`, `${socket}:/var/run/docker.sock`, `${state}:/data`];
+    const env = { HOME: "/data", HOST: "0.0.0.0", SANDBOX_TOKEN: token, BOX_IMAGE: component("docker") };
+    docker(
+      ...["run", "--detach", "--name", name, "--network", network],
+      ...mounts.flatMap((it) => ["--volume", it]),
+      ...Object.entries(env).flatMap(([key, value]) => ["--env", `BEEVERFORGE_${key}=${value}`]),
+      ...[component("docker"), "node", "/app/dist/sandbox.js"],
+    );
+    onTestFinished(() => {
+      docker("rm", "--force", name);
+      removeHoldings(join(state, "sandbox"));
+    });
+    const itself = `${addressOf(name)}:8787`;
+    const box = sandboxBox("container", { url: `http://${itself}`, token });
+    await eventually(() => box.list());
+    const [spec, command] = [
+      boxSpec(source, open([itself])),
+      shellCommand(reach([...closed, itself, ...allowed])),
+    ];
+    await box.start(spec, command, source);
+    expect(reachedIn((await read(box, spec, command)).stdout)).toEqual(allowed);
+  });
+
   test("with Docker in a virtual machine, the host around it is closed unless a port is listed", async () => {
     const own = await sandboxWith(await dockerAt("127.0.0.1", nested));
     expect(await reached(boxSpec(source), [...outerHost, ...allowed], own)).toEqual(allowed);
@@ -310,7 +338,13 @@ describeWith(["docker", "namespace"], "the firewall of an open box", () => {
     const card = await shop.card();
     await card.waitsOn("merge");
     await card.answer("merge");
-    await eventually(() => shop.repo.git("show", "main:said.txt") === "from the host");
+    await eventually(() => shop.repo.show("said.txt") === "from the host");
+
+    const allow = (entry) => factory.act("project.allow-host", { name: shop.name, host: entry });
+    await expect(allow("host.docker.internal")).rejects.toThrow("host.docker.internal:PORT");
+    expect((await allow("host.docker.internal:5432")).hosts).toEqual(["host.docker.internal:5432"]);
+    await factory.act("project.set", { name: shop.name, network: "restricted" });
+    await expect(allow("host.docker.internal:6379")).rejects.toThrow("Only an open box");
   });
 
   test("removing the boxes leaves no container", async () => {

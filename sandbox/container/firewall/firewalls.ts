@@ -128,6 +128,7 @@ class Firewalls {
       firewall.gap = gap;
       return;
     }
+    // Whoever resumes has it tried again.
     delete firewall.sent;
     throw new Refusal(
       "unavailable",
@@ -140,7 +141,7 @@ class Firewalls {
   private async send(
     { Id, HostConfig }: ContainerInspectInfo,
     firewall: Firewall,
-    { hosts }: FirewallPolicy,
+    { hosts, required }: FirewallPolicy,
   ): Promise<string | null> {
     // The helper would set its rules in a kernel of its own.
     if (/runsc|gvisor|kata/i.test(HostConfig.Runtime ?? ""))
@@ -157,8 +158,8 @@ class Firewalls {
       firewall.wishes ?? findWishes(daemon.docker.getContainer(Id), hosts),
     ]);
     firewall.wishes = wishes;
-    // Rules that were made with the host's addresses are better than any without.
-    if (surveyed.failure && firewall.sent?.failure === null) return surveyed.failure;
+    // Rules that lack the host's addresses must not take the place of any that have them.
+    if (surveyed.failure && (required || firewall.sent?.failure === null)) return surveyed.failure;
     const neighbours = await findNeighbours(daemon, surveyed.survey);
     const request = firewallRequest(rulesFor(neighbours, surveyed.survey.alias, wishes));
     if (!firewall.sent?.request.equals(request)) {
