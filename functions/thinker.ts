@@ -13,7 +13,7 @@ import { readJob } from "../db/journal.ts";
 import { planPass, readPass } from "../db/passes.ts";
 import { readProject } from "../db/projects.ts";
 import { defaultTip, isManifestProblem, readBase } from "./base-branch.ts";
-import { boxSpec, describeEnding } from "./box-spec.ts";
+import { boxSpec, describeEnding, wayFromBox } from "./box-spec.ts";
 import { keyOf, killOn } from "./effects/commands.ts";
 import { knownSecrets } from "./effects/handler.ts";
 import { modelAccess } from "./effects/pass-access.ts";
@@ -76,7 +76,12 @@ async function launch(
   // Reading needs no `setup` and no services, and a broken one may be the very thing to explain.
   const spec = boxSpec({ ...project, services: {} }, loadManifest("").manifest, { id: order.box, ...code });
   await box.start(
-    { ...spec, tools: harness.tools, hidden: harness.hidden, ...(gated && { gateway: true }) },
+    {
+      ...spec,
+      tools: harness.tools,
+      hidden: harness.hidden,
+      ...wayFromBox(spec, gated, context.agents[role].settings.modelUrl),
+    },
     {
       ...command,
       env: { ...access.env, ...command.env },

@@ -5,7 +5,7 @@ import type { PassPlan } from "../../core/contracts/pass.ts";
 import { reviewSchema, sizingSchema } from "../../core/contracts/verdicts.ts";
 import { spentMessage } from "../../core/policy/budget.ts";
 import { planPass } from "../../db/passes.ts";
-import { boxSpec } from "../box-spec.ts";
+import { boxSpec, wayFromBox } from "../box-spec.ts";
 import { promptFor } from "../prompts/prompt.ts";
 import { keyOf, startCommand } from "./commands.ts";
 import type { Context } from "./handler.ts";
@@ -82,7 +82,7 @@ export async function launchPass(
       tools,
       hidden: harness.hidden,
       tolerateSetupFailure: commit !== job.base || job.despite?.redBase === true,
-      ...(gated && { gateway: true }),
+      ...wayFromBox(spec, gated, agents[task.role].settings.modelUrl),
       ...(harness.tools.length > 0 && { place: plan.place }),
     },
     {

@@ -39,6 +39,11 @@ async function withWork(context: Context, effect: EffectOf<"pass">, result: Pass
       return { ...result, end: "lost", sequel: undefined, ...(await commitWork(context, effect, true)) };
     if (!isUncommittable(error)) throw error;
     const why = redact(explain(error), await knownSecrets(context));
+    if (result.end === "box_failed" && !result.sequel)
+      return {
+        ...result,
+        reason: `${result.reason}\n\nThe pass's work could not be committed, and was dropped.\n${why}`,
+      };
     const all = `all that the ${effect.task.role} pass changed (${leftOut.oversized})`;
     // Collecting it again would fail in the same way. A new pass, which is told why, may do better. But it would most
     // likely be as large again, so about that a person is asked first.

@@ -15,7 +15,7 @@ import type { Services } from "../services.ts";
 import { agentChecks } from "./agent-checks.ts";
 import { hostChecks } from "./host-checks.ts";
 import { capsCheck } from "./spending-checks.ts";
-import { surroundingsChecks } from "./surroundings-checks.ts";
+import { boxChecks, surroundingsChecks } from "./surroundings-checks.ts";
 
 /** For errors that bring no remedy of their own. */
 const remedies = {
@@ -102,7 +102,7 @@ export async function projectChecks(
     );
   }
   const ofBox = await box.check(project.image).catch((error) => [failed("box", error)]);
-  checks.push(...ofBox.filter(({ name }) => project.dockerfile === null || name !== "box image"));
+  checks.push(...boxChecks(project, ofBox));
   checks.push(...(await surroundingsChecks(vault, ports, at?.base ?? null)));
   const caps = capsCheck(at?.pin.manifest, await today(db));
   checks.push(caps);

@@ -65,7 +65,7 @@ export async function* prove(
         );
         continue;
       }
-      const cause = ending.end === "box_failed" ? ending.message : describeEnding(ending);
+      const cause = "message" in ending ? ending.message : describeEnding(ending);
       yield {
         name,
         status: blocking ? "failed" : "warning",

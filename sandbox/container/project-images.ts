@@ -6,6 +6,7 @@ import type { CommitCache } from "../git/cache.ts";
 import type { Progress } from "../kind.ts";
 import { SharedWork } from "../shared-work.ts";
 import { type Daemon, unlessAbsent } from "./daemon.ts";
+import { withOpenNetwork } from "./firewall/bare-network.ts";
 import { report } from "./images.ts";
 
 const keptPerProject = 3;
@@ -51,9 +52,13 @@ export class ProjectImages {
         shared.log(data);
       };
       try {
-        const context = this.cache.archive(cacheKeyOf(spec), spec.base);
-        await report(await daemon.docker.buildImage(context, options), { log, signal: shared.signal });
+        await withOpenNetwork(daemon, spec, async (networkmode) => {
+          const context = this.cache.archive(cacheKeyOf(spec), spec.base);
+          const events = await daemon.docker.buildImage(context, { ...options, networkmode });
+          await report(events, { log, signal: shared.signal });
+        });
       } catch (error) {
+        if (error instanceof Refusal) throw error;
         throw new Refusal(
           "invalid",
           `The image could not be built from ${dockerfile}: ${explain(error)}`,
