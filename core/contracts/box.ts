@@ -24,6 +24,8 @@ export const boxSpecSchema = z.object({
   /** What the workspace holds. */
   commit,
   setup: z.array(z.string()),
+  /** `setup` makes something of the project's source, so a prepared base from another commit has to be set up again. */
+  setupBuildsSource: z.boolean().optional(),
   afterCheckout: z.array(z.string()),
   /** Run commands although `setup` or `afterCheckout` failed on `commit`: a repair pass has to get in. */
   tolerateSetupFailure: z.boolean(),

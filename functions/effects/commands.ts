@@ -6,6 +6,7 @@ import { appendLog, clearLog, storedUnits } from "../../db/logs.ts";
 import { describeEnding, withCredentials } from "../box-spec.ts";
 import { LogWriter } from "../log-writer.ts";
 import { type OutputHooks, type Ran, readOutput } from "../output.ts";
+import { withFreshBuild } from "../setup-builds.ts";
 import { type Context, knownSecrets, type Watch } from "./handler.ts";
 import type { PassContext } from "./pass-terms.ts";
 import { restoreWork } from "./work.ts";
@@ -23,7 +24,7 @@ export async function startCommand(context: Context, spec: BoxSpec, command: Com
     command,
     open.effect.kind === "pass" ? "agent" : "gate",
   );
-  await context.box.start(spec, complete, sourceOf(context.mirror));
+  await context.box.start(await withFreshBuild(context, spec), complete, sourceOf(context.mirror));
   return "launched";
 }
 

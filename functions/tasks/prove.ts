@@ -13,6 +13,7 @@ import { gateCommand } from "../gate-command.ts";
 import { readReport } from "../gate-report.ts";
 import { readOutput } from "../output.ts";
 import type { Services } from "../services.ts";
+import { withFreshBuild } from "../setup-builds.ts";
 import type { Reporter } from "./progress.ts";
 
 /** For a step whose command exited with 0. */
@@ -40,7 +41,10 @@ export async function* prove(
   progress: Reporter,
 ): AsyncGenerator<Check> {
   const { project, box, mirror } = ports;
-  const spec = boxSpec(project, manifest, { id, baseBranch, base, commit: base });
+  const spec = await withFreshBuild(
+    ports,
+    boxSpec(project, manifest, { id, baseBranch, base, commit: base }),
+  );
   const gates = gatesFor(manifest, Object.keys(manifest.components));
   const steps: Omit<PlannedGate, "floor">[] = [
     { name: "setup", command: "true", timeoutMs: 60_000, blocking: true },

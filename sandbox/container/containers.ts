@@ -11,8 +11,6 @@ import { programsFor } from "./firewall/programs.ts";
 import { asAssignments, boxUserId, environment, keeperUser, paths } from "./layout.ts";
 import { removeContainer, temporaryName } from "./temporary.ts";
 
-export { removeContainer, temporaryName };
-
 export const boxName = (daemon: Daemon, id: string): string => `${daemon.prefix}.box.${id}`;
 
 /** Names the project's image, from which the container's own may be derived. */

@@ -153,7 +153,8 @@ export function containerKind(parts: Parts): BoxKind {
               );
         if (from.commit === spec.commit) await nameBase(workspace, spec);
 
-        const setupAgain = broken || overwritten || !sameKey;
+        const isStale = spec.setupBuildsSource === true && from.commit !== spec.commit;
+        const setupAgain = broken || overwritten || !sameKey || isStale;
         const failed = await setUpBox(container, { spec, network, setupAgain, credentials }, progress);
         if (!spec.disposable) await markPrepared(workspace, spec.hidden);
         if (failed === null) return null;

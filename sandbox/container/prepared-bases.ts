@@ -7,7 +7,7 @@ import type { Progress } from "../kind.ts";
 import { runSetup } from "../setup.ts";
 import { SharedWork } from "../shared-work.ts";
 import { type BaseShelf, repositoryOf, shelfLabels } from "./base-shelf.ts";
-import { createFolders, removeContainer, startContainer, temporaryName, workspaceOf } from "./containers.ts";
+import { createFolders, startContainer, workspaceOf } from "./containers.ts";
 import { type Daemon, unlessAbsent } from "./daemon.ts";
 import { paths } from "./layout.ts";
 import { dockerNetwork, learns, planOfBuilder } from "./network/plan.ts";
@@ -16,6 +16,7 @@ import type { UsableImage } from "./probe.ts";
 import { containerSteps } from "./runs.ts";
 import { scrub } from "./scrub.ts";
 import type { Surroundings } from "./surroundings.ts";
+import { removeContainer, temporaryName } from "./temporary.ts";
 
 /** An image with a clone at `commit` on which `setup` has run, or the command that failed there. */
 type PreparedBase = ({ image: string; commit: string } | { failed: string }) & {
