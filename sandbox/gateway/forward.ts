@@ -115,14 +115,16 @@ export async function forward(exchange: Exchange, meter: Meter, upstreams: Upstr
       if (reply.readableLength === 0) response.flushHeaders();
       let turns = 2;
       const mask = new ReplyMask(hidden);
+      // Through a relay, an empty write garbles the reply.
+      const send = (bytes: Buffer): void => void (bytes.length > 0 && response.write(bytes));
       for await (const chunk of replyBody) {
-        response.write(mask.push(chunk));
+        send(mask.push(chunk));
         // The first bytes leave before any counting. Through a relay that takes two turns of the event loop.
         for (; turns > 0; turns--) await nextTurn();
         usage.push(chunk);
         if (response.writableNeedDrain) await once(response, "drain", { signal });
       }
-      response.write(mask.end());
+      send(mask.end());
     } else {
       const text = await errorText(replyBody, hidden);
       trouble = troubleIn(status, headers, text);
