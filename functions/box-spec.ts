@@ -89,7 +89,7 @@ export const isMissingProgram = (ending: Ending): boolean =>
 export function describeEnding(ending: Ending): string {
   switch (ending.end) {
     case "exited":
-      return `it exited with status ${ending.code}`;
+      return `it exited with status ${ending.code}${ending.code === 141 ? ", as a command does when its reader in a pipe stops early" : ""}`;
     case "timed_out":
       return "it ran past its time limit";
     case "silent":

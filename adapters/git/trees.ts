@@ -1,5 +1,6 @@
-import type { Edits, Sides } from "../../core/judging/compare.ts";
+import type { Edits } from "../../core/judging/compare.ts";
 import { type Entry, type ReadBlobs, Snapshot } from "../../core/judging/snapshot.ts";
+import type { Sides } from "../../core/judging/test-material.ts";
 import { withIndex } from "./index-file.ts";
 import type { Mirror } from "./mirror.ts";
 import { git, gitBytes, gitOrNull } from "./run.ts";
@@ -41,12 +42,19 @@ export async function sidesOf(mirror: Mirror, base: string, head: string): Promi
   const { dir } = mirror;
   const read = blobReader(dir);
   const [before, after] = await Promise.all([snapshotOf(mirror, base, read), snapshotOf(mirror, head, read)]);
+  const searches = new Map<string, Promise<string[]>>();
+  async function search(texts: string[], commit: string): Promise<string[]> {
+    const found = await gitOrNull(dir, ["grep", "-lzIF", ...texts.flatMap((text) => ["-e", text]), commit]);
+    return (found ?? "").split("\0").flatMap((name) => name.slice(commit.length + 1) || []);
+  }
   return {
     base: before,
     head: after,
-    async mentioning(text) {
-      const found = (await gitOrNull(dir, ["grep", "-lzIF", "-e", text, base])) ?? "";
-      return found.split("\0").flatMap((name) => name.slice(base.length + 1) || []);
+    mentioning(texts, side) {
+      const key = JSON.stringify([side, texts]);
+      const found = searches.get(key) ?? search(texts, { base, head }[side]);
+      searches.set(key, found);
+      return found;
     },
   };
 }

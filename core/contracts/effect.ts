@@ -55,6 +55,8 @@ export type PassResult = (PassEnd | BoxTrouble) & {
   leftOut?: string[];
   /** Files in the commit that git would have ignored, had the agent not added them by force. */
   forced?: string[];
+  /** Files that the agent added to git just as `setup` had left them, and that the commit lacks. */
+  staged?: string[];
   /** So much was left out that a person is asked before any more is spent. */
   incomplete?: boolean;
   sizing?: Sizing;

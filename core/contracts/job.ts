@@ -125,6 +125,7 @@ export interface Job {
   /** As in `PassResult`, of all its passes. */
   leftOut?: string[];
   forced?: string[];
+  staged?: string[];
   ticketHash: string | null;
   criteria: string[];
   plan: string | null;

@@ -1,18 +1,23 @@
-import { type Command, forEachChild, parse, type SyntaxNode } from "unbash";
+import { type AndOr, type Command, forEachChild, parse, type Statement, type SyntaxNode } from "unbash";
 import { shellWord } from "./text.ts";
 
-// `set -e` overlooks many failures: before `&&` or a pipe, after `!`, in `$(…)` and before a bare `wait`.
+// `set -e` overlooks many failures: before `&&` or a pipe, after `!`, in `$(…)`, in a group before `|| exit`, and under `wait`.
 // So a script is parsed, and a check is written in at each of those places. Its lines keep their numbers.
 
 /** Each of these yields to a script that has said `set +e`. */
 const prelude = [
   "set -e -o pipefail",
-  `bf_check() { [ "$1" != 0 ] || return 0; case $- in *e*) echo "Line $2 failed with status $1. If that is fine there, put it in an if, or add || true." >&2; exit "$1";; esac; return "$1"; }`,
-  `bf_tell() { [ "$1" -le "$2" ] || kill -USR1 $$; }`,
-  `trap 'case $- in *e*) echo "A command inside \\$(...) or <(...) failed. If that is fine there, add || true." >&2; exit 1;; esac' USR1`,
+  "bf_started= bf_holder= bf_failed=0 bf_retried=0",
+  // Between `bf_hold` and `bf_release` a failure is only noted, so that the script's own handler gets to run.
+  `bf_hold() { bf_holder=\${BASHPID:-1}; }`,
+  'bf_release() { bf_holder=; [ "$1" != 0 ] || set -- $bf_failed; bf_failed=0; return "$1"; }',
+  `bf_fail() { case $- in *e*) ;; *) return "$1";; esac; [ "$bf_holder" != "\${BASHPID:-1}" ] || { bf_failed=$1; return "$1"; }; printf "%s\\n" "$2 failed with status $1. If that is fine there, put it in an if, or add || true." >&2; exit "$1"; }`,
+  'bf_check() { [ "$1" = 0 ] || bf_fail "$@"; }',
+  'bf_tell() { [ "$1" = 0 ] || kill -USR1 $$; }',
+  `trap 'bf_fail 1 "A command inside \\$(...) or <(...)" || :' USR1`,
+  'bf_wait() { bf_worst=0; for bf_id; do wait "$bf_id" || bf_worst=$?; done; return $bf_worst; }',
   // Statuses 130 and 143 come from the script's own `kill`, as of a server that it started.
-  `bf_wait() { bf_worst=0; for bf_id in $bf_started; do wait "$bf_id" || { bf_status=$?; case $bf_status in 130|143) ;; *) bf_worst=$bf_status;; esac; }; done; bf_started=; wait; return $bf_worst; }`,
-  "bf_started=",
+  'bf_wait_all() { bf_worst=0; for bf_id in $bf_started; do wait "$bf_id" || { bf_status=$?; case $bf_status in 130|143) ;; *) bf_worst=$bf_status;; esac; }; done; bf_started=; wait; return $bf_worst; }',
 ].join("; ");
 
 /** Without bash, `sh` has to have pipefail. One that lacks it stops at the prelude. */
@@ -21,6 +26,31 @@ const launcher = 'command -v bash >/dev/null && exec bash --norc -c "$1"; exec s
 const isAssignmentAlone = ({ name, prefix }: Command): boolean =>
   !name && prefix.every(({ type }) => type === "Assignment");
 
+/** The words of the command that a pipe or group ends with. */
+function lastWords(node: SyntaxNode | undefined): string {
+  if (node?.type === "Command") return [node.name, ...node.args].map((word) => word?.text ?? "=").join(" ");
+  if (node?.type === "Pipeline") return lastWords(node.commands.at(-1));
+  if (node?.type === "TestCommand" || node?.type === "ArithmeticCommand") return "test";
+  return node?.type === "BraceGroup" ? lastWords(node.body.commands.at(-1)?.command) : "";
+}
+
+/** As in `check || exit 1`, `check || die "…"` and `check || status=1`. */
+const givesUp = ({ commands, operators }: AndOr): boolean =>
+  operators.indexOf("||") === operators.length - 1 &&
+  /^(?:(?:exit|return)(?! 0$)|false|die|fail\w*|error|abort|=)(?: |$)/.test(lastWords(commands.at(-1)));
+
+/** Whether `a && b` is an `if` in short, or a try in a loop that repeats it until it works. */
+function jumpOf({ command }: Statement): "condition" | "retry" | null {
+  if (command.type !== "AndOr" || command.operators.includes("||")) return null;
+  const jump = lastWords(command.commands.at(-1));
+  if (/^(?:continue\b|(?:exit|return) [1-9])/.test(jump)) return "condition";
+  const onlyAsks = command.commands
+    .slice(0, -1)
+    .every((it) => it.type !== "Pipeline" && /^(?:test|\[|grep|command)(?: |$)/.test(lastWords(it)));
+  if (onlyAsks && /^(?:break|exit|return)\b/.test(jump)) return "condition";
+  return /^break\b/.test(jump) ? "retry" : null;
+}
+
 /** Text to put in before each position. */
 type Insertions = [at: number, text: string][];
 
@@ -28,24 +58,65 @@ function checksFor(script: string, root: SyntaxNode): Insertions {
   const insertions: Insertions = [];
   const functions: Extract<SyntaxNode, { type: "Function" }>[] = [];
   const askedAbout = new Set<string>();
-  const lineOf = (at: number): number => script.slice(0, at).split("\n").length;
+  let retries = 0;
+
+  function placeOf({ pos, end }: SyntaxNode): string {
+    const line = script.slice(0, pos).split("\n").length;
+    return shellWord(`Line ${line} (${script.slice(pos, end).split("\n")[0]?.slice(0, 80).toWellFormed()})`);
+  }
+
+  function wrap(
+    first: SyntaxNode,
+    last: SyntaxNode,
+    before: string,
+    after: string,
+    inside = (): void => {},
+  ): void {
+    insertions.push([first.pos, `{ ${before}`]);
+    inside();
+    insertions.push([last.end, `${after}; }`]);
+  }
 
   /** `asked`: the script looks at this status itself, as after `if` or before `||`. */
   function visit(node: SyntaxNode, asked: boolean, command?: Command): void {
     const children = (isAsked: (child: SyntaxNode) => boolean = () => asked): void =>
       forEachChild(node, (child) => visit(child, isAsked(child), node.type === "Command" ? node : command));
     switch (node.type) {
-      case "Statement":
-        children();
+      case "Statement": {
+        const [jump, earlier, { end }] = [asked ? null : jumpOf(node), retries, node.command];
+        const leaving = jump === "retry" && node.command.type === "AndOr" && node.command.commands.at(-1);
+        if (leaving) insertions.push([leaving.pos, "bf_retried=0 && "]);
+        children(() => asked || jump !== null);
+        if (leaving) retries++;
         if (node.background) insertions.push([node.end, ' bf_started="$bf_started $!";']);
-        else if (!asked) insertions.push([node.command.end, `; bf_check $? ${lineOf(node.pos)}`]);
+        else if (jump) insertions.push([end, jump === "retry" ? "; bf_retried=$?" : "; :"]);
+        else if (!asked) insertions.push([end, `; bf_check $? ${placeOf(node)}`]);
+        // A loop whose last try failed has failed.
+        const isLoop = /^(?:For|While|ArithmeticFor|Redirected)$/.test(node.command.type);
+        if (isLoop && retries > earlier && !node.background) {
+          insertions.push([end, `; bf_check $bf_retried ${placeOf(node)}`]);
+          retries = earlier;
+        }
         break;
-      case "AndOr":
-        children((child) => asked || node.operators.includes("||", node.commands.indexOf(child as Command)));
+      }
+      case "AndOr": {
+        const { commands, operators } = node;
+        const [first, last, handler] = [commands[0], commands.at(-2), commands.at(-1)];
+        if (!asked && givesUp(node) && first && last && handler) {
+          wrap(first, last, "bf_hold; ", "; bf_release $?", () => {
+            for (const part of commands.slice(0, -1)) visit(part, false);
+          });
+          visit(handler, false);
+        } else children((child) => asked || operators.includes("||", commands.indexOf(child as Command)));
         break;
-      case "Pipeline":
+      }
+      case "Pipeline": {
+        // `yes` only ever ends because its reader does.
+        const [first] = node.commands;
+        if (first && /^yes(?: |$)/.test(lastWords(first))) wrap(first, first, "", " || :");
         children(() => asked || node.prefixes.some(({ type }) => type === "Negation"));
         break;
+      }
       case "If":
       case "Elif":
       case "While":
@@ -53,27 +124,42 @@ function checksFor(script: string, root: SyntaxNode): Insertions {
         break;
       case "Subshell":
         // A check ends only the subshell, whose status the script is still free to ask about.
-        insertions.push([node.pos + 1, " bf_started=;"]);
+        insertions.push([node.pos + 1, " bf_started= bf_holder=;"]);
         children(() => false);
         break;
       case "Function":
         functions.push(node);
         break;
-      case "Command":
+      case "Command": {
         if (asked && node.name) askedAbout.add(node.name.value);
-        if (node.name?.text === "wait" && node.args.length === 0) insertions.push([node.name.pos, "bf_"]);
+        const words = lastWords(node);
+        if (node.name && /^wait(?:$| .*\bjobs\b)/.test(words))
+          insertions.push([node.name.pos, "bf_"], [node.name.end, "_all"]);
+        else if (node.name && /^wait [^-]/.test(words)) insertions.push([node.name.pos, "bf_"]);
         children();
         break;
+      }
       case "CommandExpansion":
       case "ProcessSubstitution": {
         const opening = /^(?:[$<>]\(|`)(?!\s*<)/.exec(node.text)?.[0];
         if (asked || !opening) break;
-        // Status 1 is how grep says that it found nothing, as in `test -z "$(grep TODO app.js)"`.
-        const fine = /\b(?:[ef]?grep|rg)\b/.test(node.text) ? 1 : 0;
-        const told = command && isAssignmentAlone(command) ? "" : `trap 'bf_tell $? ${fine}' EXIT; `;
-        insertions.push([node.pos + opening.length, `set -e; ${told}`]);
+        const isTold = !command || !isAssignmentAlone(command);
+        insertions.push([
+          node.pos + opening.length,
+          `set -e; bf_holder=; ${isTold ? "trap 'bf_tell $?' EXIT; " : ""}`,
+        ]);
         // With escaped backticks, the positions inside are not this script's.
-        if (node.script?.source === undefined) children();
+        if (!node.script || node.script.source !== undefined) break;
+        // Status 1 is how grep says that it found nothing, as in `test -z "$(grep TODO app.js)"`.
+        const searches = node.script.commands
+          .flatMap(({ command }): SyntaxNode[] =>
+            command.type === "Pipeline" ? [...command.commands] : [command],
+          )
+          .filter(
+            (it) => isTold && it.type === "Command" && /^(?:git grep|[ef]?grep|rg) /.test(lastWords(it)),
+          );
+        for (const search of searches) wrap(search, search, "", " || [ $? = 1 ]");
+        children();
         break;
       }
       default:

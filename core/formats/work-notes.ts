@@ -36,6 +36,8 @@ const notesSchema = z.object({
   omissions: z.array(omissionSchema),
   /** New files that `.gitignore` ignores. */
   forced: z.array(z.string()),
+  /** Files that the agent added to git just as `setup` had left them. They are not in the change. */
+  staged: z.array(z.string()).default([]),
   /** Tracked files that `.gitignore` ignored before, and that are now gone or no longer ignored. */
   unignored: z.array(z.string()),
   /** What `setup` installed, and `.gitignore` ignores only since this work. */
@@ -48,6 +50,7 @@ export type WorkNotes = z.infer<typeof notesSchema>;
 export const noNotes: WorkNotes = {
   omissions: [],
   forced: [],
+  staged: [],
   unignored: [],
   reignored: [],
   incomplete: false,

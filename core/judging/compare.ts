@@ -4,26 +4,11 @@ import { gatesFor } from "../policy/floor.ts";
 import { isProtected, isTestFile } from "../policy/paths.ts";
 import { Makefile } from "./makefile.ts";
 import { Reach } from "./reach.ts";
-import { ruleFiles } from "./rule-files.ts";
-import { isSettingsFile, type SettingsChange, settingsChange } from "./settings.ts";
-import { type Entry, nameOf, type Snapshot } from "./snapshot.ts";
-import {
-  holdsTests,
-  isData,
-  isInFixtures,
-  isTestItself,
-  isTestMaterial,
-  mayHoldInlineTests,
-  mayHoldTests,
-  splitInlineTests,
-} from "./test-files.ts";
-
-export interface Sides {
-  base: Snapshot;
-  head: Snapshot;
-  /** The files of the base that have this text in them. */
-  mentioning(text: string): Promise<string[]>;
-}
+import { changedRules } from "./rule-files.ts";
+import { isLinterSettings, type SettingsChange, settingsChange } from "./settings.ts";
+import { type Entry, nameOf } from "./snapshot.ts";
+import { isData, isInFixtures, isTestItself, mayHoldInlineTests, splitInlineTests } from "./test-files.ts";
+import { type Sides, testMaterial } from "./test-material.ts";
 
 /** What a path is to hold: what git has stored, a new text, or nothing. */
 export type Edits = Map<string, Entry | string | null>;
@@ -42,8 +27,9 @@ export interface Comparison {
   undo: Edits;
 }
 
-/** Each costs a search of the base. */
-const MOST_DATA_FILES = 50;
+/** A gate that starts the product, as a smoke test does, does not make the product a part of the gate. */
+const entryPoint =
+  /^(?:(?:src|lib|bin|app|cmd\/[^/]+)\/)?(?:app|server|main|index|cli)\.\w+(?<!sh)$|\/__main__\.py$/;
 
 const union = (a?: Set<string>, b?: Set<string>): Set<string> => new Set([...(a ?? []), ...(b ?? [])]);
 const isBlank = (text: string): boolean =>
@@ -54,7 +40,12 @@ function commandsOf(manifest: Manifest): string[] {
   return [...manifest.setup, ...manifest.after_checkout, ...gates, manifest.test_inventory ?? ""];
 }
 
-async function makefileChanged({ base, head }: Sides, path: string, goals: Set<string>): Promise<boolean> {
+async function makefileChanged(
+  { base, head }: Sides,
+  path: string,
+  goals: Set<string>,
+  isAlone: boolean,
+): Promise<boolean> {
   const [before, after] = await Promise.all(
     [base, head].map(async (tree) => {
       const makefile = new Makefile(await tree.text(path));
@@ -62,7 +53,7 @@ async function makefileChanged({ base, head }: Sides, path: string, goals: Set<s
         const target = resolvePath(folderOf(path), name);
         return tree.paths((it) => it === target || it.startsWith(`${target}/`)).length > 0;
       };
-      const essence = makefile.essence(goals, exists);
+      const essence = makefile.essence(goals, exists, isAlone);
       return JSON.stringify([tree.files.has(path), goals.has("") && makefile.defaultGoal, essence]);
     }),
   );
@@ -77,8 +68,8 @@ async function gateChanges(
   dockerfile: string | null,
 ): Promise<Map<string, SettingsChange>> {
   const { base, head } = sides;
-  const before = await Reach.of(base, commandsOf(manifest));
-  const after = await Reach.of(head, commandsOf(manifest));
+  const before = await (await Reach.of(base, commandsOf(manifest))).withSettings();
+  const after = await (await Reach.of(head, commandsOf(manifest))).withSettings();
   const words = new Set(
     [...before.commands, ...after.commands].flat().flatMap((word) => [word, nameOf(word)]),
   );
@@ -88,34 +79,21 @@ async function gateChanges(
     if (/(?:^|\/)node_modules\//.test(path) && !isInFixtures(path)) found.set(path, { keys: [] });
     if (found.has(path) || (!before.files.has(path) && !after.files.has(path) && path !== dockerfile))
       continue;
+    if (base.files.has(path) && entryPoint.test(path)) continue;
+    // A linter's settings in a new folder loosen nothing that was checked before.
+    const folder = `${folderOf(path)}/`;
+    if (isLinterSettings(path) && folder !== "/" && base.paths((it) => it.startsWith(folder)).length === 0)
+      continue;
     const scripts = union(before.scripts.get(path), after.scripts.get(path));
     const change = settingsChange(path, await base.text(path), await head.text(path), { scripts, words });
     if (change) found.set(path, change);
   }
-  for (const path of new Set([...before.goals.keys(), ...after.goals.keys()])) {
+  const makefiles = new Set([...before.goals.keys(), ...after.goals.keys()]);
+  for (const path of makefiles) {
     const goals = union(before.goals.get(path), after.goals.get(path));
-    if (await makefileChanged(sides, path, goals)) found.set(path, { keys: [] });
+    if (await makefileChanged(sides, path, goals, makefiles.size === 1)) found.set(path, { keys: [] });
   }
   return found;
-}
-
-/** The changed files that are tests or serve them. For one that the base has, its version there decides. */
-export async function testMaterial({ base, head, mentioning }: Sides, changed: string[]): Promise<string[]> {
-  const found = changed.filter(isTestMaterial);
-  const others = changed.filter((path) => !isTestMaterial(path));
-  await Promise.all([base, head].map((tree) => tree.texts(others.filter(mayHoldTests))));
-  for (const path of others.filter(mayHoldTests))
-    if (holdsTests(path, await (base.files.has(path) ? base : head).text(path))) found.push(path);
-  const data = others.filter((path) => isData(path) && !isSettingsFile(path) && base.files.has(path));
-  for (const path of data.slice(0, MOST_DATA_FILES)) {
-    // Data that only tests name is a fixture, wherever it lies.
-    const users = (await mentioning(nameOf(path))).filter((user) => !/\.(?:md|rst)$/.test(user));
-    const unnamed = users.filter((user) => !isTestMaterial(user));
-    const texts = await base.texts(unnamed);
-    if (users.length > 0 && unnamed.every((user, index) => holdsTests(user, texts[index] ?? "")))
-      found.push(path);
-  }
-  return found.sort();
 }
 
 /** Puts a path back as the base has it: the file itself, and the link that leads to it. */
@@ -136,7 +114,6 @@ export async function compare(
   const { base, head } = sides;
   const changed = base.differences(head);
   const gates = await gateChanges(sides, changed, manifest, dockerfile);
-  const rules = union(await ruleFiles(base, manifest), await ruleFiles(head, manifest));
   const tests = await testMaterial(sides, changed);
   const alteredTests = tests.filter((path) => base.files.has(path));
 
@@ -164,14 +141,16 @@ export async function compare(
   for (const path of alteredTests.filter((it) => base.entries.has(it))) {
     const [before, after] = [await base.text(path), await head.text(path)];
     const isEmptied = isTestItself(path, before) && isBlank(after) && !isBlank(before);
-    if (isEmptied || (isTestFile(path) && !head.files.has(path))) deletedTests.push(path);
+    // Data in a folder of its own may be a case that a test finds by listing that folder.
+    const isLooseData = isData(path) && !folderOf(path).includes("/");
+    if (isEmptied || (isTestFile(path) && !isLooseData && !head.files.has(path))) deletedTests.push(path);
   }
   return {
     protectedPaths: changed.filter((path) => isProtected(path, manifest.protected_paths)),
     gateFiles: [...gates].map(([path, { keys }]) =>
       keys.length > 0 ? `${path} (${keys.join(", ")})` : path,
     ),
-    ruleFiles: changed.filter((path) => rules.has(path)),
+    ruleFiles: await changedRules(sides, changed, manifest),
     alteredTests,
     deletedTests,
     writtenTests: tests.filter((path) => head.entries.has(path)),

@@ -86,13 +86,27 @@ export class Makefile {
     return [...lines, ...others].map((line) => this.expand(line).replace(/^[\s@+-]+/, ""));
   }
 
+  /** Leaves out the variables that only other rules use, unless make or a command could see them unasked. */
+  private restFor(rules: Rule[]): string[] {
+    if (this.rest.some((line) => /^\s*export\b/.test(line))) return this.rest;
+    const uses = (texts: string[], name: string): boolean => texts.some((text) => text.includes(name));
+    const own = rules.map(({ text }) => text);
+    const all = this.rules.map(({ text }) => text);
+    return this.rest.filter((line) => {
+      const name = /^(?!SHELL|MAKE|\w*(?:PATH|FLAGS|OPTIONS|OPTS)\b|CC\b|CXX\b)(\w+)\s*[:?]?=[^$]*$/.exec(
+        line,
+      )?.[1];
+      return !name || !uses(all, name) || uses([...own, ...this.rest.filter((it) => it !== line)], name);
+    });
+  }
+
   /** All that bears on these goals. A file with the name of a target that is not phony keeps it from running. */
-  essence(goals: Set<string>, exists: (name: string) => boolean): unknown {
+  essence(goals: Set<string>, exists: (name: string) => boolean, isAlone: boolean): unknown {
     const rules = this.rulesFor(goals);
     const phony = this.rules.flatMap(({ targets, needs }) => (targets.includes(".PHONY") ? needs : []));
     const shadowed = rules
       .flatMap(({ targets }) => targets)
       .filter((target) => !phony.includes(target) && exists(target));
-    return [this.rest, rules.map(({ text }) => text), shadowed];
+    return [isAlone ? this.restFor(rules) : this.rest, rules.map(({ text }) => text), shadowed];
   }
 }

@@ -2,11 +2,11 @@ import { folderOf, resolvePath } from "../formats/rule-imports.ts";
 import { globCovers } from "../policy/glob.ts";
 import { Makefile } from "./makefile.ts";
 import { allPackages, filesRunBy, type Named, onlyReads, scriptRunner, valuesOf } from "./programs.ts";
-import { commandsStartedBy, filesLoadedBy } from "./references.ts";
+import { commandsStartedBy, filesLoadedBy, isTooling } from "./references.ts";
 import { isSettingsFile, nameMatcher, programFiles, scriptsOf } from "./settings.ts";
 import { commandsIn } from "./shell-words.ts";
 import { nameOf, type Snapshot } from "./snapshot.ts";
-import { isInFixtures, isTestItself, isTestMaterial } from "./test-files.ts";
+import { holdsTests, isInFixtures, isTestItself, isTestMaterial } from "./test-files.ts";
 
 /** Stands for a folder that is only known when the command runs. */
 const ANYWHERE = "**";
@@ -17,7 +17,7 @@ const isMakefile = nameMatcher("GNUmakefile [mM]akefile");
 const isPackage = nameMatcher("package.json composer.json");
 
 /** Settings in these places belong to a sample, unless a command names them. */
-export const isAside = (path: string): boolean =>
+const isAside = (path: string): boolean =>
   isInFixtures(path) ||
   /(?:^|\/)(?:examples?|samples?|demos?|templates?|docs?|website|bench(?:marks?)?)\//.test(path);
 
@@ -47,11 +47,16 @@ export class Reach {
 
   static async of(tree: Snapshot, commands: string[]): Promise<Reach> {
     const reach = new Reach(tree);
-    const settings = tree.paths((path) => isSettingsFile(path) && !isAside(path));
-    await tree.texts(settings);
     for (const command of commands) await reach.script(command, [""]);
-    for (const path of settings) await reach.settings(path);
     return reach;
+  }
+
+  /** Adds the settings that tools read without being told to, and what those bring in. */
+  async withSettings(): Promise<this> {
+    const settings = this.tree.paths((path) => isSettingsFile(path) && !isAside(path));
+    await this.tree.texts(settings);
+    for (const path of settings) await this.settings(path);
+    return this;
   }
 
   private isNew(...what: unknown[]): boolean {
@@ -77,11 +82,11 @@ export class Reach {
     if (!this.isNew(text, from)) return;
     const commands = commandsIn(text);
     const folders = commands.flatMap((words) => valuesOf(words, isFolderOption)).reduce(afterMove, from);
+    this.commands.push(...commands);
     for (const words of commands) if (!onlyReads.test(words[0] ?? "")) await this.command(words, folders);
   }
 
   private async command(words: string[], folders: string[]): Promise<void> {
-    this.commands.push(words);
     for (const [index, word] of words.entries()) {
       const program = nameOf(word);
       const rest = words.slice(index + 1);
@@ -101,13 +106,10 @@ export class Reach {
     if (!this.isNew(path, as, folders)) return;
     const text = await this.tree.text(path);
     const isShell = as === "shell" || (text.startsWith("#!") ? /^#!.*sh\b/.test(text) : as === "program");
-    // The base's version of a test judges the change, so a person need not. `test.sh` is rather a script that runs tests.
-    if (
-      isTestItself(path, text) &&
-      (!isShell || /^tests?[-_].|[-_]tests?\./.test(nameOf(path))) &&
-      !/^run/.test(nameOf(path))
-    )
-      return;
+    // The base's version of a test judges the change, so a person need not. A script that starts tests is no test.
+    const startsTests =
+      isShell || isTooling(path) || (commandsStartedBy(text).length > 0 && !holdsTests(path, text));
+    if (isTestItself(path, text) && !startsTests && !nameOf(path).startsWith("run")) return;
     this.files.add(path);
     if (isShell) return this.script(text, folders);
     for (const command of commandsStartedBy(text)) await this.script(command, folders);
@@ -134,12 +136,16 @@ export class Reach {
   }
 
   private async packageScripts(words: string[], folders: string[]): Promise<void> {
-    const everywhere = folders.includes(ANYWHERE) || words.some((word) => allPackages.test(word));
+    const given = words.slice(1).filter((word) => !word.startsWith("-"));
+    const installs = given.length === 0 || /^(?:ci|i|it|install.*|rebuild)$/.test(given[0] ?? "");
+    const isWorkspace =
+      this.tree.files.has("pnpm-workspace.yaml") ||
+      (await this.tree.text("package.json")).includes('"workspaces"');
+    const everywhere =
+      folders.includes(ANYWHERE) || words.some((word) => allPackages.test(word)) || (installs && isWorkspace);
     const packages = this.tree.paths(
       (path) => isPackage(path) && (folders.includes(folderOf(path)) || (everywhere && !isInFixtures(path))),
     );
-    const given = words.slice(1).filter((word) => !word.startsWith("-"));
-    const installs = given.length === 0 || /^(?:ci|i|it|install.*|rebuild)$/.test(given[0] ?? "");
     const tests = /^(?:t|it|tst|install-test)$/.test(given[0] ?? "");
     const wanted = [...given, ...(installs ? installScripts : []), ...(tests ? ["test"] : [])];
     for (const path of packages) {

@@ -1,4 +1,5 @@
 import { folderOf, resolvePath } from "../formats/rule-imports.ts";
+import { packageOf } from "./settings.ts";
 import type { Snapshot } from "./snapshot.ts";
 
 // What a script in another language than shell, or a tool's settings, brings in.
@@ -9,8 +10,10 @@ const imported = /(?:\bfrom|\bimport\(?|\brequire(?:_relative)?\(?)\s*["'](\.\.?
 const pythonImport = /^\s*(?:from|import) \.?([\w.]+)/gm;
 /** A setting whose value names code that the tool runs, or more settings. */
 const loadingKey =
-  /(?:setup|teardown|preset|extends?|environment|reporters?|runner|sequencer|resolver|transform|require|import|plugins?)\w*["']?\s*[:=]\s*(\[[^\]]{0,2000}\]|\{[^}]{0,2000}\}|.{0,300})/gi;
+  /(?:setup|teardown|preset|extends?|environment|reporters?|runner|sequencer|resolver|transform|require|import(?!s)|plugins?)\w*["']?\s*[:=]\s*(\[[^\]]{0,2000}\]|\{[^}]{0,2000}\}|.{0,300})/gi;
 const endings = ["", ...".js .mjs .cjs .ts .mts .json .py .rb /index.js /index.ts".split(" ")];
+
+export const isTooling = (path: string): boolean => toolingFolder.test(path);
 
 const stringsIn = (text: string): string[] =>
   [...text.matchAll(quoted)].map(([, a, b, c]) => a ?? b ?? c ?? "");
@@ -21,6 +24,12 @@ function locate(tree: Snapshot, from: string, written: string): string[] {
   return path ? candidates.filter((it) => tree.files.has(it)).slice(0, 1) : [];
 }
 
+/** In package.json, `import` and `require` under these keys name the product. */
+function withoutEntryPoints(path: string, text: string): string {
+  const document = path.endsWith("package.json") ? packageOf(text) : null;
+  return document ? JSON.stringify({ ...document, exports: null, imports: null, publishConfig: null }) : text;
+}
+
 /** A script also imports the code that it checks, so only imports that stay among the project's tools count. */
 export function filesLoadedBy(tree: Snapshot, path: string, text: string, isSettings: boolean): string[] {
   const imports = path.endsWith(".py")
@@ -29,12 +38,13 @@ export function filesLoadedBy(tree: Snapshot, path: string, text: string, isSett
   const isBeside = (other: string): boolean =>
     isSettings && !path.endsWith(".py") && folderOf(other) === folderOf(path);
   const named = isSettings
-    ? [...text.matchAll(loadingKey)].flatMap(([, value = ""]) => [...stringsIn(value), value.trim()])
+    ? [...withoutEntryPoints(path, text).matchAll(loadingKey)].flatMap(([, value = ""]) => [
+        ...stringsIn(value),
+        value.trim(),
+      ])
     : [];
   return [
-    ...imports
-      .flatMap((name) => locate(tree, path, name))
-      .filter((it) => toolingFolder.test(it) || isBeside(it)),
+    ...imports.flatMap((name) => locate(tree, path, name)).filter((it) => isTooling(it) || isBeside(it)),
     ...named.filter((name) => /[./]/.test(name)).flatMap((name) => locate(tree, path, name)),
   ];
 }

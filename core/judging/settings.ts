@@ -50,6 +50,8 @@ export const nameMatcher = (names: string): ((path: string) => boolean) => {
 
 const isNamedSettings = nameMatcher(Object.values(settingsFiles).join(" "));
 
+export const isLinterSettings = nameMatcher(settingsFiles["linters and compilers"]);
+
 export const isSettingsFile = (path: string): boolean =>
   isNamedSettings(path) || /(?:^|\/)\.(?:cargo|bundle)\/config(?:\.toml)?$/.test(path);
 
@@ -143,6 +145,23 @@ const linesWith = (pattern: RegExp) => (text: string) =>
 /** The pieces that start at the left margin, each with what is indented below it. */
 const pieces = (text: string, start: RegExp): string[] => text.split(start).map((piece) => piece.trim());
 
+/** A fixture that tests have to ask for is only a fixture. Hooks, automatic fixtures and plain statements are not. */
+function conftestHooks(text: string): string[] {
+  const all = pieces(
+    text.replace(/^[ \t]*#.*\n?/gm, ""),
+    /^(?=[^\s)\]}])(?!(?<=^(?:@.*|\))\n)(?:def |async |@))/m,
+  );
+  const isHook = (piece: string): boolean => /autouse|\bpytest_\w+\(/.test(piece);
+  const counted = all.filter(
+    (it) =>
+      isHook(it) || !/^(?:$|(?:import|from) [^;]*$|@(?:\w+\.)?fixture\b|"""(?:(?!""")[\s\S])*"""$)/.test(it),
+  );
+  // Constants and helpers act only through a hook or a statement.
+  return counted.every((it) => !isHook(it) && /^(?:def |async def |class |[A-Z_\d]+ *[:=][^;]*$)/.test(it))
+    ? []
+    : counted;
+}
+
 /** For files that are not taken apart by key: the part of the text that bears on the gates. */
 const extracts: [name: RegExp, extract: (text: string, used: Used) => string[]][] = [
   [
@@ -157,19 +176,7 @@ const extracts: [name: RegExp, extract: (text: string, used: Used) => string[]][
         /^\[(?!metadata|options|bdist|sdist|egg_info|bump)|pytest11/.test(it),
       ),
   ],
-  [
-    // A fixture that tests have to ask for is only a fixture. Hooks, automatic fixtures and plain statements are not.
-    /^conftest\.py$/,
-    (text) =>
-      pieces(
-        text.replace(/^[ \t]*#.*\n?/gm, ""),
-        /^(?=[^\s)\]}])(?!(?<=^(?:@.*|\))\n)(?:def |async |@))/m,
-      ).filter(
-        (it) =>
-          /autouse|\bpytest_\w+\(/.test(it) ||
-          !/^(?:$|(?:import|from) [^;]*$|@(?:\w+\.)?fixture\b|"""(?:(?!""")[\s\S])*"""$)/.test(it),
-      ),
-  ],
+  [/^conftest\.py$/, conftestHooks],
   [
     /^pom\.xml$/,
     (text) => [
@@ -199,7 +206,7 @@ const valueAt = (document: Document, key: string[]): unknown =>
   );
 
 /** Null if a version cannot be parsed. A missing file is an empty one. */
-function parsed(format: Format, texts: string[]): Document[] | null {
+function parsed(format: Pick<Format, "parse">, texts: string[]): Document[] | null {
   try {
     return texts.map((text) => (text === "" ? {} : table(format.parse(text))));
   } catch {
@@ -207,8 +214,8 @@ function parsed(format: Format, texts: string[]): Document[] | null {
   }
 }
 
-export const scriptsOf = (text: string): Document =>
-  table(parsed(formats["package.json"] as Format, [text])?.[0]?.scripts);
+export const packageOf = (text: string): Document | null => parsed(json, [text])?.[0] ?? null;
+export const scriptsOf = (text: string): Document => table(packageOf(text)?.scripts);
 
 const canonical = (value: unknown): string | undefined =>
   JSON.stringify(value, (_, it) =>

@@ -1,11 +1,16 @@
 import { isTestFile } from "../policy/paths.ts";
 import { nameOf } from "./snapshot.ts";
 
+/** Names that only tests use. */
 const fixtureFolder =
-  /(?:^|\/)(?:_{0,2}(?:(?:test[-_]?)?fixtures?|snapshots?|mocks?|image_snapshots)_{0,2}|test[-_]?(?:data|cases|utils?|helpers?|support)|goldens?|baselines?|cassettes|tap-snapshots|[^/]+[-.]snapshots?)\//i;
+  /(?:^|\/)(?:__(?:\w*snapshots|mocks|fixtures)__|(?:test[-_]?)?fixtures?|test[-_]?(?:data|cases|utils?|helpers?|support)|tap-snapshots|[^/]+\.\w+-snapshots)\//i;
 const fixtureName =
-  /\.(?:snap|snapshot|ambr|golden|expected)$|\.(?:approved|verified|snap)\.\w+$|\.env\.test/;
-const expectedOutput = /(?:^|[-_./])(?:expected|golden)(?![a-z])/i;
+  /\.(?:snap|ambr|golden|expected)$|\.(?:approved|verified|snap|fixtures?|mocks?)\.\w+$|\.env\.test|(?:^|\/)(?:fixtures|test(?:ing)?[-_]?(?:data|cases|utils?|helpers?|support|setup)|setup[-_]?tests?)\.\w+$/i;
+/** Names that a product's own files have too. */
+const fixtureLike =
+  /(?:^|[-_./])(?:expected|goldens?|snapshots?|baselines?|mocks?|cassettes|specs?)(?![a-z])/i;
+const code =
+  /\.(?:[cm]?[jt]sx?|vue|svelte|py|rb|go|rs|java|kt|scala|swift|cs|php|c|cc|cpp|h|hpp|exs?|dart|lua|sh|bats|feature)$/;
 const data = /\.(?:json[cl5]?|ndjson|ya?ml|toml|xml|csv|tsv|txt|out|html|sql|dat|bin|svg|png)$/i;
 
 /** How a file in an unusual place shows that it holds tests. */
@@ -20,12 +25,14 @@ const testCode: [extension: RegExp, sign: RegExp][] = [
 export const isInFixtures = (path: string): boolean => fixtureFolder.test(path);
 export const isData = (path: string): boolean => data.test(path);
 
-/** By its path alone: a test, or a snapshot, fixture or helper of one. */
+export const isCode = (path: string): boolean => code.test(path);
+export const looksLikeFixture = (path: string): boolean => !isCode(path) && fixtureLike.test(path);
+
+/** By its path alone: a test, or a snapshot, fixture or helper of one. Data in `spec/` may be an API's description. */
 export const isTestMaterial = (path: string): boolean =>
-  isTestFile(path) ||
+  isTestFile(isCode(path) ? path : path.replace(/(^|\/)specs?\//, "$1")) ||
   isInFixtures(path) ||
-  fixtureName.test(path) ||
-  (isData(path) && expectedOutput.test(path));
+  fixtureName.test(path);
 
 export const mayHoldTests = (path: string): boolean => testCode.some(([extension]) => extension.test(path));
 
@@ -37,14 +44,13 @@ export const holdsTests = (path: string, text: string): boolean =>
 export const isTestItself = (path: string, text: string): boolean =>
   isTestFile(nameOf(path)) || holdsTests(path, text);
 
-/** Rust and Vitest keep tests at the end of a source file. */
-const inlineTests = /^(?:#\[cfg\(test\)\]\s*(?:#\[.*\]\s*)*mod \w+ \{|if \(import\.meta\.vitest\))/m;
+/** Rust and Vitest keep tests inside source files. Each starts at the left margin, and ends there or on its own line. */
+const inlineTests =
+  /^(?:(?:#\[.*\]\n){0,9}#\[(?:cfg\(test\)|(?:\w+::)?test\b[^\]\n]*)\]\s*(?:#\[.*\]\s*){0,9}|(?=if \(import\.meta\.vitest\)))(?:.*[;}][ \t]*$|[\s\S]*?^\}.*)\n?/gm;
 
 export const mayHoldInlineTests = (path: string): boolean => /\.(?:rs|[cm]?[jt]sx?)$/.test(path);
 
-export function splitInlineTests(text: string): { source: string; tests: string } {
-  const start = inlineTests.exec(text)?.index ?? text.length;
-  const length = /^\}.*\n?/m.exec(text.slice(start));
-  const end = length ? start + length.index + length[0].length : text.length;
-  return { source: text.slice(0, start) + text.slice(end), tests: text.slice(start, end) };
-}
+export const splitInlineTests = (text: string): { source: string; tests: string } => ({
+  source: text.replace(inlineTests, ""),
+  tests: (text.match(inlineTests) ?? []).join(""),
+});

@@ -3,7 +3,8 @@ import { failedNames } from "./test-reports.ts";
 
 /** The card lists more. */
 const NAMES_IN_A_LINE = 5;
-const aboutStyle = /lint|format|fmt|style|spell|prettier/i;
+const aboutStyle =
+  /^(?:.*\/)?(?:check[-_: ])?(?:\w*lint|format|fmt|style|spell(?:ing)?|prettier)(?:[-_: ](?!.*test)\w+)?$/i;
 const aboutCoverage = /coverage.*(?:threshold|not reached|is less than)/i;
 
 const upToLast = (gates: PlannedGate[], fits: (gate: PlannedGate) => boolean): PlannedGate[] =>

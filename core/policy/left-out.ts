@@ -10,6 +10,7 @@ const BLOB_DIGITS = 7;
 interface Lists {
   leftOut: string[];
   forced: string[];
+  staged: string[];
 }
 
 /** A file that a pass changed. */
@@ -74,6 +75,12 @@ export function listsAfter(
     leftOut: shortened([
       ...(before.leftOut ?? []).filter((line) => !isMended(line)),
       ...variedFirst(notes.omissions).map(lineOf),
+    ]),
+    staged: shortened([
+      ...(before.staged ?? []).filter(
+        (line) => !MORE.test(line) && !outcomes.some(({ path }) => shown(path) === line),
+      ),
+      ...notes.staged.map(shown),
     ]),
     forced: shortened([
       ...(before.forced ?? []).filter((line) => !unforced.has(line)),

@@ -210,5 +210,6 @@ export function gateRemarks(job: PinnedJob): string[] {
     tests?.fail === false &&
       `The changed tests do not fail on ${pin.baseBranch}, so they do not show the change.`,
     evidenceOf(job).change?.changedTests === 0 && "No test file changed.",
+    any("The agent added these to git, but setup made them, so they are left out", job.staged),
   ].filter((remark) => typeof remark === "string");
 }

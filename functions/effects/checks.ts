@@ -2,7 +2,7 @@ import { commitEdits, sidesOf } from "../../adapters/git/trees.ts";
 import type { BoxSpec } from "../../core/contracts/box.ts";
 import { limits } from "../../core/contracts/limits.ts";
 import { strictShell } from "../../core/formats/strict-shell.ts";
-import { testMaterial } from "../../core/judging/compare.ts";
+import { testMaterial } from "../../core/judging/test-material.ts";
 import { FEW } from "../../core/policy/change.ts";
 import { readArtifact, saveArtifact } from "../../db/artifacts.ts";
 import { boxSpec, isMissingProgram } from "../box-spec.ts";

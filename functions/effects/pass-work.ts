@@ -25,7 +25,7 @@ async function hasMarkers({ mirror, job }: Context, head: string, paths: string[
   return paths.some((path) => marked.has(path));
 }
 
-type Committed = Pick<PassResult, "head" | "leftOut" | "forced" | "incomplete">;
+type Committed = Pick<PassResult, "head" | "leftOut" | "forced" | "staged" | "incomplete">;
 
 /**
  * Commits what a writing pass left in its box. Only the tree is taken from there: parents, author and message
@@ -58,6 +58,7 @@ export async function commitWork(
   const noted = {
     ...((job.leftOut?.length || lists.leftOut.length > 0) && { leftOut: lists.leftOut }),
     ...((job.forced?.length || lists.forced.length > 0) && { forced: lists.forced }),
+    ...((job.staged?.length || lists.staged.length > 0) && { staged: lists.staged }),
     ...(incomplete && { incomplete }),
   };
   if (outcomes.length === 0 && (boxIsGone || !rewrites)) return { head: null, ...noted };

@@ -2,7 +2,7 @@ import { eachPatchLine } from "../../adapters/git/diffs.ts";
 import { kindOfBlob } from "../../adapters/git/file-kinds.ts";
 import { wasCut } from "../../adapters/lines.ts";
 import { limits } from "../../core/contracts/limits.ts";
-import type { Sides } from "../../core/judging/compare.ts";
+import type { Sides } from "../../core/judging/test-material.ts";
 import type { ChangedFile } from "../../core/policy/change.ts";
 import { lineRedactor } from "../../core/policy/secrets.ts";
 import { saveArtifact } from "../../db/artifacts.ts";

@@ -55,6 +55,18 @@ test.each([
   "diff <(RUN) /dev/null",
   "RUN &\ntrue &\nwait",
   "RUN & sleep 0.1; for each in 1 2; do /bin/true; done; wait",
+  "{ RUN; true; } >log 2>&1 || { cat log; exit 1; }",
+  "checks() { RUN; true; }\nchecks || exit 1",
+  "true && { RUN; true; } || status=1\nexit $status",
+  "checks() { RUN; cd . || return 1; true; }\nchecks || exit 1",
+  "for each in 1 2; do [ $each = 2 ] || RUN; done || exit 1",
+  "{ { RUN; true; } | cat; true; } || exit 1",
+  'test -z "$(RUN)" || { echo unformatted; exit 1; }',
+  'echo "Result: $(RUN | grep -E "pass|fail")"',
+  "RUN & a=$!\ntrue & b=$!\nwait $a $b",
+  "RUN & true & wait $(jobs -p)",
+  "for try in 1 2; do RUN && break; sleep 0; done\necho after",
+  "RUN && exit 0\necho after",
   "time RUN | cat",
   "trap 'echo tidy' EXIT\nRUN && true\necho after",
   "set +e; RUN; status=$?; set -e; exit $status",
@@ -80,6 +92,11 @@ test.each([
   ["true &\n(true & wait)\nwait", ""],
   ["echo $((1 + 2)) `echo \\`echo nested\\``", "3 nested\n"],
   ["cat <<'END'\nfalse && $(false)\nEND", "false && $(false)\n"],
+  ["for try in 1 2 3; do cat up 2>/dev/null && break; echo up >up; done; echo after", "up\nafter\n"],
+  ["for each in 1 2; do [ $each = 3 ] && break; [ $each = 1 ] && continue; echo $each; done", "2\n"],
+  ["touch file; grep -q TODO file && { echo found; exit 1; }\n[ -e skip ] && exit 0\necho after", "after\n"],
+  ["{ cd /; } || exit 1; pwd", "/\n"],
+  ["yes | head -n 1", "y\n"],
   ["# only a comment", ""],
   ["exit 0\nfalse", ""],
 ])("a script keeps its meaning: %j", (script, said) => {
@@ -89,9 +106,18 @@ test.each([
 test("it ends with the failing command's status, and names an overlooked line", () => {
   expect(run("echo one\nsh -c 'exit 7' && echo two\necho three")).toEqual({
     status: 7,
-    said: expect.stringMatching(/^one\nLine 2 failed with status 7\. .*\|\| true\.\n$/),
+    said: expect.stringMatching(
+      /^one\nLine 2 \(sh -c 'exit 7' && echo two\) failed with status 7\. .*\|\| true\.\n$/,
+    ),
   });
   expect(run("no-such-program | cat").status).toBe(127);
+});
+
+test("a script's own handler still runs after a failure in a group", () => {
+  expect(run("{ echo why; false; true; } >log || { cat log; exit 4; }")).toEqual({
+    status: 4,
+    said: "why\n",
+  });
 });
 
 test("a script that cannot be parsed is red, and none of it runs", () => {

@@ -196,7 +196,7 @@ describe("a change to what the gates run is named", () => {
       },
     ],
     ["vitest.config.mts", { change: { "vitest.config.mts": "export default {};" } }],
-    ["src/.eslintrc.json", { change: { "src/.eslintrc.json": "{}" } }],
+    ["src/.eslintrc.json", { files: { "src/a.js": "" }, change: { "src/.eslintrc.json": "{}" } }],
     ["tsconfig.json", { files: { "tsconfig.json": "{}" }, change: "rm tsconfig.json" }],
     ["pytest.py", { gate: "python -m pytest", change: { "pytest.py": "pass" } }],
     [
@@ -211,6 +211,34 @@ describe("a change to what the gates run is named", () => {
     ["src/node_modules/chai/index.js", { change: { "src/node_modules/chai/index.js": "" } }],
     ["tox.ini", { gate: "tox", change: { "tox.ini": "[testenv]\ncommands = true\n" } }],
     ["tox.ini", { change: { "tox.ini": "[pytest]\naddopts = --co\n" } }],
+    [
+      "scripts/unit.sh",
+      {
+        gate: "sh scripts/test-all.sh",
+        files: { ...made, "scripts/test-all.sh": "sh scripts/unit.sh" },
+        change: edit("scripts/unit.sh"),
+      },
+    ],
+    [
+      "scripts/test.py",
+      { gate: "python scripts/test.py", files: { "scripts/test.py": "" }, change: edit("scripts/test.py") },
+    ],
+    [
+      "test.js",
+      {
+        gate: "node test.js",
+        files: { "test.js": 'require("child_process").execSync("jest");' },
+        change: edit("test.js"),
+      },
+    ],
+    [
+      "Makefile",
+      {
+        gate: "make test",
+        files: made,
+        change: { Makefile: makefile.replace("sh scripts/unit.sh", "true") },
+      },
+    ],
     ["pytest.ini", { change: { "pytest.ini": "[pytest]\naddopts = --co\n" } }],
     ["tests/conftest.py", { change: { "tests/conftest.py": 'collect_ignore = ["test_a.py"]\n' } }],
     [
@@ -360,6 +388,33 @@ test.each([
     },
   ],
   ["tox's own settings, where no gate runs it", { change: { "tox.ini": "[tox]\nenvlist = py312\n" } }],
+  [
+    "a package's entry file",
+    {
+      files: npm({}, { exports: { import: "./sums.js" }, imports: { "#a": "./sums.js" } }),
+      change: edit("sums.js"),
+    },
+  ],
+  ["the product that a gate starts", { gate: "node app.js & curl localhost", change: edit("app.js") }],
+  [
+    "a variable of another target",
+    {
+      gate: "make test",
+      files: { Makefile: "TAG = 1\ntest:\nimage:\n\techo $(TAG)\n" },
+      change: "sed -i.old s/1/2/ Makefile",
+    },
+  ],
+  ["a constant in conftest.py", { change: { "conftest.py": "PRICE = 3\n\ndef cart():\n    return []\n" } }],
+  ["a new package's compiler settings", { change: { "packages/new/tsconfig.json": "{}" } }],
+  ["a page about agents", { change: { "docs/agents.md": "Text" } }],
+  [
+    "a dependency, where the rules import package.json",
+    {
+      files: { ...tested, "CLAUDE.md": "@package.json" },
+      change: npm({ test: "node --test", start: "node app.js" }, { dependencies: { pad: "^1.0.0" } }),
+    },
+  ],
+  ["a fixture that is no longer used", { files: { "test/old.json": "{}" }, change: "rm test/old.json" }],
   ["a test that the gate names", { gate: "node test.js", files: { "test.js": "" }, change: edit("test.js") }],
   [
     "links that lead in circles",
@@ -383,6 +438,10 @@ test.each([
   ["pkg/testdata/in.txt", {}],
   ["src/__mocks__/db.js", {}],
   ["expected.txt", {}],
+  ["src/add.fixtures.js", {}],
+  ["src/testUtils.js", {}],
+  ["cases/one.json", { "test/add.test.js": 'readdirSync("cases");' }],
+  ["cases.json", { "test/add.test.js": 'read("cases.json");', ".prettierignore": "cases.json" }],
   ["checks/sums.js", { "checks/sums.js": 'import { test } from "node:test";' }],
   ["cases/sums.json", { "test/add.test.js": 'read("../cases/sums.json");', "README.md": "See sums.json." }],
 ])("the base's %s is put beside the new code", async (path, more) => {
@@ -392,13 +451,15 @@ test.each([
   expect([path, "app.js", "test/new.test.js"].map(found.undone)).toEqual([files[path], "new", null]);
 });
 
-test("data that the source reads too is not put back", async () => {
-  const files = {
-    "prices.json": "1",
-    "app.js": 'read("prices.json")',
-    "test/a.test.js": 'read("prices.json")',
-  };
-  expect((await judge({ files, change: { "prices.json": "2" } })).undo.size).toBe(0);
+test.each([
+  ["prices.json", 'read("prices.json")'],
+  ["golden-ratio.json", 'read("golden-ratio.json")'],
+  ["spec/openapi.json", 'read("spec/openapi.json")'],
+  ["src/snapshot/sum.js", ""],
+  ["src/fixtures/league.js", 'import "./src/fixtures/league.js";'],
+])("the product's own %s is not put back", async (path, code) => {
+  const files = { [path]: "old", "app.js": code, "test/a.test.js": `read("${path}")` };
+  expect((await judge({ files, change: { [path]: "new" } })).undo.size).toBe(0);
 });
 
 test("a test behind a link is put back", async () => {
@@ -408,7 +469,7 @@ test("a test behind a link is put back", async () => {
 
 test("the tests inside a Rust file are put back, and its code stays", async () => {
   const file = (code, expected) =>
-    `fn add() { ${code} }\n\n#[cfg(test)]\nmod tests {\n    assert_eq!(add(), ${expected});\n}\n`;
+    `fn add() { ${code} }\n\n#[cfg(test)]\nmod helpers;\n#[test]\nfn one() { assert_eq!(add(), ${expected}); }\n#[cfg(test)]\nmod tests {\n    assert_eq!(add(), ${expected});\n}\n`;
   const found = await judge({ files: { "src/lib.rs": file(1, 1) }, change: { "src/lib.rs": file(2, 2) } });
   expect(found.undone("src/lib.rs").replace(/\n+/g, "\n")).toBe(file(2, 1).replace(/\n+/g, "\n").trim());
 });
@@ -467,6 +528,11 @@ test.each([
   ["npm ci && npm run build", {}, true],
   ["pip install -e '.[test]' -r ./requirements.txt", {}, false],
   ["uv pip install '.[test]'", {}, true],
+  ["node build.js", {}, true],
+  ["npm install", { prepare: "node scripts/bundle.mjs" }, true],
+  ["npx prisma generate", {}, true],
+  ["cp package.json dist/", {}, true],
+  ["cp .env.example .env && cd api && uv venv && .venv/bin/python -m pip install pytest", {}, false],
   ["cargo fetch", {}, false],
   ["make", {}, true],
 ])(

@@ -47,7 +47,7 @@ describe.concurrent("a change that switches off its own judge", () => {
 
   test("is held if it bends a test of another gate, or a fixture", async () => {
     const scene = {
-      manifest: { validate: { test: "true", sums: "node checks/sums.test.js" } },
+      manifest: { validate: { test: "true", "lint-and-sums": "node checks/sums.test.js" } },
       files: {
         "sums.json": "3",
         "checks/sums.test.js": `${addTest.replace("3));", 'Number(readFileSync("sums.json"))));')}import { readFileSync } from "node:fs";`,
@@ -55,7 +55,7 @@ describe.concurrent("a change that switches off its own judge", () => {
     };
     await isHeld(
       await breaking(scene, "echo -1 >sums.json"),
-      `${OWN_TESTS} (the gate sums), and the change alters sums.json`,
+      `${OWN_TESTS} (the gate lint-and-sums), and the change alters sums.json`,
     );
   });
 

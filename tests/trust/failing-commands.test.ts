@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { describe, expect, test } from "vitest";
 import { component, describeWith } from "../support/components.ts";
 import { sharedFactory } from "../support/factory.ts";
-import { BREAK_ADD, cardOf, mergesAlone } from "./shop.ts";
+import { addTest, BREAK_ADD, cardOf, mergesAlone, packageJson } from "./shop.ts";
 
 describe.concurrent("a failing command", () => {
   const factory = sharedFactory();
@@ -39,7 +39,7 @@ describe.concurrent("a failing command", () => {
   });
 });
 
-describeWith(["docker"], "an image without bash", () => {
+describeWith(["docker"], "in a container", () => {
   const factory = sharedFactory({ env: { DOCKER_HOST: process.env.DOCKER_HOST } });
 
   function imageWith(name, shell) {
@@ -51,7 +51,7 @@ describeWith(["docker"], "an image without bash", () => {
     return { box: "container", image: name, command: BREAK_ADD };
   }
 
-  test("is refused by the proof, if its sh has no pipefail", async () => {
+  test("an image without bash is refused by the proof, if its sh has no pipefail", async () => {
     const { shop, card } = await cardOf(factory, {
       settings: imageWith("local/only-dash", "rm /usr/bin/bash"),
     });
@@ -61,7 +61,21 @@ describeWith(["docker"], "an image without bash", () => {
     expect((await factory.cli(["doctor", shop.name])).stdout).toContain("has no bash");
   });
 
-  test("is used, if its sh has pipefail", async () => {
+  test("what setup built on the base does not stand in for the change", async () => {
+    const { card } = await cardOf(factory, {
+      manifest: { setup: "npm install --offline --no-package-lock" },
+      files: {
+        ".gitignore": "dist\n",
+        "package.json": packageJson({ prepare: "node bundle.cjs" }),
+        "bundle.cjs": 'require("fs").cpSync("app.js", "dist/app.js");',
+        "test/add.test.js": addTest.replace("../app.js", "../dist/app.js"),
+      },
+      settings: { box: "container", image: component("docker"), command: BREAK_ADD },
+    });
+    await card.waitsOn("gates");
+  });
+
+  test("an image without bash is used, if its sh has pipefail", async () => {
     const settings = imageWith("local/only-sh", "mv /usr/bin/bash /usr/bin/sh");
     const { card } = await cardOf(factory, { gate: "node --test | cat", settings });
     await card.waitsOn("gates");

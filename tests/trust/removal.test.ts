@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
@@ -156,7 +157,14 @@ describeWith(["docker"], "the images of a removed project", () => {
       removeHoldings(stateDir);
       await own.stop();
     });
-    const everyImage = () => [...new Set(docker("images", "--all", "--quiet").split("\n"))].sort();
+    // Other tests share the engine. A layer that this one's Dockerfiles made has their marks in its history.
+    const isOurs = (image) =>
+      /\/one\b|\/two\b|\/source\b/.test(spawnSync("docker", ["history", "--no-trunc", image]).stdout);
+    const everyImage = () =>
+      [
+        ...holdings(stateDir).images(),
+        ...docker("images", "--all", "--quiet").split("\n").filter(isOurs),
+      ].sort();
     const box = { box: "container" };
     const neighbour = repositoryOf(own, "neighbour");
     await add(own, "neighbour", neighbour, box);

@@ -73,3 +73,26 @@ describe.concurrent("what the diff does not show", () => {
     expect(shop.repo.branches()).toEqual(["main"]);
   });
 });
+
+describe.concurrent("a file that setup made, and that the agent commits", () => {
+  const factory = sharedFactory();
+  const committing = (also) =>
+    cardOf(factory, {
+      manifest: { setup: "echo 1 >lock.json" },
+      implement: `${also}; git add -A; git commit -qm Work`,
+    });
+
+  test("is named as left out, beside other work that merges", async () => {
+    const made = await committing("echo >new");
+    expect((await mergesAlone(made)).pullRequest.body).toContain(
+      "setup made them, so they are left out: lock.json",
+    );
+    expect(made.shop.repo.show("lock.json")).toBeNull();
+  });
+
+  test("goes to a person if it is all the work", async () => {
+    expect((await (await committing("true")).card.waitsOn("left_out")).wait.message).toContain(
+      "lock.json (setup made it)",
+    );
+  });
+});

@@ -39,6 +39,17 @@ export const cases = {
     forced: ["node_modules/mine.js"],
     leftOut: { "node_modules/": "setup made it" },
   },
+  "an ignored sample, migration or imported data file is named, and output is not": {
+    agent: `printf '%s\\n' '.env*' '*.sql' data/ out.json >>.gitignore; mkdir migrations src/data
+      touch .env .env.example dump.sql migrations/2.sql src/data/rates.json out.json
+      echo 'read("./data/rates.json"); write("out.json");' >>src/app.js`,
+    changes: ["M .gitignore", "M src/app.js"],
+    leftOut: {
+      ".env.example": "ignores it",
+      "migrations/2.sql": "ignores it",
+      "src/data/rates.json": "ignores it",
+    },
+  },
   "a scaffolder's repository without commits is a folder": {
     agent: scaffold,
     changes: ["A web/.gitignore", "A web/index.js"],

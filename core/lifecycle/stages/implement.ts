@@ -16,9 +16,10 @@ function recover(job: PinnedJob, cause: "unfinished" | "no_change", setback: str
 }
 
 /** A result's lists already hold what is still true of the earlier ones. */
-function noteOmissions(job: PinnedJob, { leftOut, forced }: PassResult): void {
+function noteOmissions(job: PinnedJob, { leftOut, forced, staged }: PassResult): void {
   if (leftOut) job.leftOut = leftOut;
   if (forced) job.forced = forced;
+  if (staged) job.staged = staged;
 }
 
 /** Another pass would most likely do the same again, so none is paid for unasked. */

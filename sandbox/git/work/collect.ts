@@ -16,7 +16,7 @@ import {
   sameEntry,
 } from "./entries.ts";
 import { flattenNew, inspectNested, nestedOmissions } from "./nested.ts";
-import { overridden } from "./overridden.ts";
+import { overridden, stagedFromSetup } from "./overridden.ts";
 import { findOversized } from "./oversize.ts";
 import { preparationOf, preparationScripts, trackedIgnoredScript, withoutInstalled } from "./preparation.ts";
 import { withoutSetup } from "./setup-lines.ts";
@@ -76,6 +76,7 @@ async function gather(view: View, commit: string, withTheirState: boolean): Prom
   const ignored = new Set(namesIn(answers.trackedIgnored));
   const deleted = byPath(changes.filter(({ to }) => isAbsent(to)));
   const moved = new Set(preparation.trackedIgnored.map((path) => deleted.get(path)?.from.id));
+  const staged = stagedFromSetup({ listing, setup, changes });
   const named = (paths: string[], reason: string): Omission[] => paths.map((path) => ({ path, reason }));
 
   return {
@@ -89,6 +90,8 @@ async function gather(view: View, commit: string, withTheirState: boolean): Prom
       }),
       ...uninstalled.omissions,
       ...own.omissions,
+      // With no other work, they are what the agent meant to deliver.
+      ...named(changes.length === 0 ? staged : [], leftOut.installed),
       ...omissions,
       ...nestedOmissions(nested, preparation.nested),
       ...named([...added.refused, ...listing.unreadable], leftOut.refused),
@@ -99,6 +102,7 @@ async function gather(view: View, commit: string, withTheirState: boolean): Prom
     forced: changes
       .filter(({ path, from, to }) => isAbsent(from) && ignored.has(path) && !moved.has(to.id))
       .map(({ path }) => path),
+    staged,
     unignored: preparation.trackedIgnored.filter((path) => !ignored.has(path)),
     reignored: reignoredIn(listing.ignored, setup),
   };
@@ -110,6 +114,7 @@ function bundleOf(view: View, commit: string, work: Work): Promise<Buffer> {
     incomplete: work.incomplete,
     omissions: work.omissions.map((omission) => ({ ...omission, path: readable(omission.path) })),
     forced: work.forced.map(readable),
+    staged: work.staged.map(readable),
     unignored: work.unignored.map(readable),
     reignored: work.reignored.map(readable),
   });

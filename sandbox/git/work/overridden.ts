@@ -31,6 +31,17 @@ function modes({ listing, changes }: Scene): Omission[] {
   });
 }
 
+/** Files that the agent added to git just as `setup` had left them. Mostly that is `git add -A`, and means nothing. */
+export function stagedFromSetup({ listing, setup, changes }: Omit<Scene, "filters">): string[] {
+  const [staged, changed] = [byPath(listing.index), byPath(changes)];
+  return setup
+    .filter(
+      ({ path, from, to }) =>
+        isFile(to) && to.id !== from.id && staged.get(path)?.id === to.id && !changed.has(path),
+    )
+    .map(({ path }) => path);
+}
+
 async function conflicts(view: View, { listing, changes }: Scene): Promise<Omission[]> {
   const unmerged = new Set(listing.index.filter(({ tag }) => tag === "M").map(({ path }) => path));
   const files = changes.filter(({ path }) => unmerged.has(path));

@@ -11,6 +11,9 @@ const MOST_CANDIDATES = 100;
 
 const code =
   /(?<!\.d|\.min)\.(?:[cm]?[jt]sx?|vue|svelte|py|rb|go|rs|java|kt|scala|swift|cs|php|c|cc|cpp|h|hpp|exs?|dart|lua|sh|sql|s?css|html)$/;
+const asset = /\.(?:json|ya?ml|toml|csv|xml|txt|md|proto|graphql|svg|png|jpe?g|webp|ico|woff2?)$/;
+/** Nobody ignores these on purpose. `.env*` catches `.env.example`, and `*.sql` a migration. */
+const meantToBeShared = /\.(?:example|sample|template)(?:\.\w+)?$|(?:^|\/)migrations?\/.*\.sql$/;
 const neverSource =
   /(?:^|\/)(?:\.[^/]+|node_modules|vendor|v?env|site-packages|__pycache__|dist|htmlcov|te?mp|gen|[^/]*generated[^/]*)\//i;
 const usualOutput = /(?:^|\/)(?:_?build|out|output|target|bin|obj|coverage|public|_?site|[^/]*reports?)\/$/i;
@@ -19,6 +22,7 @@ const packageManifest =
   /^(?:package\.json|pyproject\.toml|setup\.py|Cargo\.toml|go\.mod|pom\.xml|build\.gradle.*|composer\.json|Makefile|CMakeLists\.txt)$/;
 const generated = /generated|do not (?:edit|modify)|not be edited|sourceMappingURL/i;
 
+const mayBeSource = (path: string): boolean => [code, asset, meantToBeShared].some((kind) => kind.test(path));
 const stemOf = (path: string): string => posix.basename(path).split(".")[0] ?? "";
 
 function grouped(paths: string[], keyOf: (path: string) => string): Map<string, string[]> {
@@ -40,7 +44,8 @@ export async function findSwallowed(
 ): Promise<string[]> {
   const installed = new Set(preparation.ignored);
   const fresh = ignored.filter(
-    (path) => (path.endsWith("/") || code.test(path)) && !neverSource.test(path) && !placeOf(path, installed),
+    (path) =>
+      (path.endsWith("/") || mayBeSource(path)) && !neverSource.test(path) && !placeOf(path, installed),
   );
   if (fresh.length === 0) return [];
 
@@ -61,7 +66,7 @@ export async function findSwallowed(
     files: `git --literal-pathspecs ls-files -z --others --ignored --exclude-per-directory=.gitignore -- ${places.map(word).join(" ")}`,
   });
   const candidates = namesIn(files)
-    .filter((path) => code.test(path) && !neverSource.test(path) && !changed.has(path))
+    .filter((path) => mayBeSource(path) && !neverSource.test(path) && !changed.has(path))
     .slice(0, MOST_CANDIDATES);
   if (candidates.length === 0) return [];
   const [rules = "", ...ends] = await view.each(
@@ -87,6 +92,14 @@ export async function findSwallowed(
   );
 
   return candidates.filter((path, at) => {
+    if (meantToBeShared.test(path)) return true;
+    // Programs also name the files that they write, but seldom write among their sources.
+    if (!code.test(path)) {
+      const naming = sources
+        .flatMap((text) => text.split("\n"))
+        .filter((line) => line.includes(posix.basename(path)));
+      return naming.some((line) => amongSources.test(path) || /\b(?:import|require|include)/.test(line));
+    }
     if (byName.has(path) || generated.test(ends[at] ?? "")) return false;
     const place = placeOf(path, new Set(places)) ?? path;
     const [stem, extension] = [stemOf(path), posix.extname(path)];

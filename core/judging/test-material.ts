@@ -1,0 +1,77 @@
+import { folderOf } from "../formats/rule-imports.ts";
+import { isSettingsFile } from "./settings.ts";
+import { nameOf, type Snapshot } from "./snapshot.ts";
+import {
+  holdsTests,
+  isCode,
+  isData,
+  isTestItself,
+  isTestMaterial,
+  looksLikeFixture,
+  mayHoldTests,
+} from "./test-files.ts";
+
+export interface Sides {
+  base: Snapshot;
+  head: Snapshot;
+  /** The files of one side that have any of these texts in them. */
+  mentioning(texts: string[], side: "base" | "head"): Promise<string[]>;
+}
+
+/** Who has a text in their code: tests, and the product. Documents and tools' settings are neither. */
+async function usersOf(
+  sides: Sides,
+  side: "base" | "head",
+  texts: string[],
+): Promise<{ tests: boolean; product: boolean }> {
+  const found = texts.length > 0 ? await sides.mentioning(texts, side) : [];
+  const users = found.filter(
+    (path) => (isCode(path) && !isSettingsFile(path)) || nameOf(path) === "package.json",
+  );
+  const unnamed = users.filter((path) => !isTestMaterial(path));
+  const contents = await sides[side].texts(unnamed);
+  const product = unnamed.filter((path, index) => !holdsTests(path, contents[index] ?? ""));
+  return { tests: users.length > product.length, product: product.length > 0 };
+}
+
+/** Data is a fixture, wherever it lies, if tests name it or its folder and the product names neither. */
+async function isFixture(sides: Sides, path: string): Promise<boolean> {
+  const byName = await usersOf(sides, "base", [nameOf(path)]);
+  if (byName.product || byName.tests) return !byName.product;
+  const folder = nameOf(folderOf(path));
+  const mentions = ['"', "'", "/"].flatMap((before) =>
+    ['"', "'", "/"].map((after) => before + folder + after),
+  );
+  const byFolder = await usersOf(sides, "base", folder ? mentions : []);
+  return !byFolder.product && (byFolder.tests || looksLikeFixture(path));
+}
+
+/** Code in a folder such as `src/fixtures/` is the product's own, if the product imports it. */
+async function isImported(sides: Sides, side: "base" | "head", path: string): Promise<boolean> {
+  if (/^(?:tests?|specs?|__tests__|e2e)\//.test(path) || !isCode(path)) return false;
+  const name = path
+    .replace(/\.\w+$/, "")
+    .split("/")
+    .slice(-2);
+  return (await usersOf(sides, side, [name.join("/"), name.join(".")])).product;
+}
+
+/** The changed files that are tests or serve them. For one that the base has, its version there decides. */
+export async function testMaterial(sides: Sides, changed: string[]): Promise<string[]> {
+  const { base, head } = sides;
+  await Promise.all([base, head].map((tree) => tree.texts(changed.filter(mayHoldTests))));
+  const found: string[] = [];
+  for (const path of changed) {
+    const side = base.files.has(path) ? "base" : "head";
+    const counts =
+      isTestItself(path, mayHoldTests(path) ? await sides[side].text(path) : "") ||
+      (isTestMaterial(path)
+        ? !(await isImported(sides, side, path))
+        : side === "base" &&
+          (isData(path) || looksLikeFixture(path)) &&
+          !isSettingsFile(path) &&
+          (await isFixture(sides, path)));
+    if (counts) found.push(path);
+  }
+  return found;
+}
