@@ -59,10 +59,18 @@ export const noNotes: WorkNotes = {
 const SUBJECT = "Work from a box\n\n";
 const MOST_NOTED = 10_000;
 
-export function workMessage({ omissions, forced, unignored, reignored, incomplete }: WorkNotes): string {
+export function workMessage({
+  omissions,
+  forced,
+  staged,
+  unignored,
+  reignored,
+  incomplete,
+}: WorkNotes): string {
   const notes = {
     omissions: omissions.slice(0, MOST_NOTED),
     forced: forced.slice(0, MOST_NOTED),
+    staged: staged.slice(0, MOST_NOTED),
     unignored: unignored.slice(0, MOST_NOTED),
     reignored: reignored.slice(0, MOST_NOTED),
     incomplete,
