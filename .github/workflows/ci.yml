@@ -53,6 +53,7 @@ jobs:
       - run: npm ci --prefix=addons/chat
       - run: npm run typecheck
       - run: npm test
+      - run: sudo apt-get update && sudo apt-get install -y --no-install-recommends python3-pytest
       - run: npm run test:long
       - run: sudo apt-get install -y --no-install-recommends nginx
       - run: npm run test:panel

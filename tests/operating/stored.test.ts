@@ -32,7 +32,12 @@ test.for(readdirSync(STORED))("the installation %s opens, and its waiting jobs f
   });
 
   const [released, promoting, merging, red] = [1, 2, 3, 4].map((id) => cardHandle(factory, "shop", id));
-  expect((await released.ends("done")).release.tag).toBe("v0.1.0");
+  // Its history is found by replaying its journal, through this version's kernel.
+  expect(await released.ends("done")).toMatchObject({
+    release: { tag: "v0.1.0" },
+    atMerge: { approvedBy: expect.any(String) },
+    pauses: expect.arrayContaining([expect.objectContaining({ cause: "merge" })]),
+  });
   expect(await red.log()).toContain("the hinge squeaks");
   async function release(card) {
     await card.waitsOn("promote");
