@@ -191,11 +191,12 @@ onHost("github", "what only GitHub has", (world) => {
     }
     expect((await card.waitsOn("feedback")).wait.message).toContain("--ignore-comments-from member");
     expect(shop.agent.launches()).toHaveLength(6);
-    await world.factory.cli(["project", "set", shop.name, "--ignore-comments-from", "Member"]);
+    const set = await world.factory.cli(["project", "set", shop.name, "--ignore-comments-from", "Member"]);
+    expect(set.code, set.stderr).toBe(0);
     await shop.repo.comment(2, "Coverage is 99%.", "member");
     await card.answer("resume");
     await shop.watching(card, head);
-    expect(shop.agent.launches()).toHaveLength(7);
+    expect(shop.agent.launches(), (await card.steps()).join()).toHaveLength(7);
   });
 
   test("neither a stranger's hidden words nor a later title of theirs reaches an agent", async () => {
