@@ -1,4 +1,4 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 
@@ -25,7 +25,9 @@ export function holdings(stateDir) {
 export function removeHoldings(stateDir) {
   if (!existsSync(join(stateDir, "installation.json"))) return;
   const { containers, images, volumes } = holdings(stateDir);
-  for (const name of containers()) docker("rm", "--force", name);
-  for (const name of images().filter((tag) => !tag.includes("<none>"))) docker("rmi", name);
-  for (const name of volumes()) docker("volume", "rm", name);
+  // Docker may still be removing one of them, and then refuses to do it again.
+  const remove = (...args) => spawnSync("docker", args);
+  for (const name of containers()) remove("rm", "--force", name);
+  for (const name of images().filter((tag) => !tag.includes("<none>"))) remove("rmi", name);
+  for (const name of volumes()) remove("volume", "rm", name);
 }

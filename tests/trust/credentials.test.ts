@@ -115,7 +115,10 @@ describeWith(["docker"], "in container boxes", () => {
   const factory = sharedFactory({
     env: { DOCKER_HOST, DOCKER_CONFIG, BEEVERFORGE_BOX_IMAGE: component("docker") },
   });
-  afterAll(() => removeHoldings(join(factory.home, "sandbox")));
+  afterAll(async () => {
+    await factory.halt();
+    removeHoldings(join(factory.home, "sandbox"));
+  });
 
   test.each(["setupCredentials", "gateCredentials"])(
     "a replaced one of %s stays a secret in later passes",
