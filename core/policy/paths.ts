@@ -29,7 +29,7 @@ const testFolder =
 
 const testFileNames: Record<string, RegExp> = {
   "JavaScript and TypeScript":
-    /(?:^|[.-])test\.[cm]?[jt]sx?$|[.-](?:spec|cy)\.[cm]?[jt]sx?$|^test-.*\.[cm]?[jt]s$/,
+    /(?:^|[.-])test(?:-d)?\.[cm]?[jt]sx?$|[.-](?:spec|cy)\.[cm]?[jt]sx?$|^test-.*\.[cm]?[jt]s$/,
   "Go, Rust, Ruby, Elixir, Dart, C and others":
     /_(?:test|tests|spec|unittest)\.(?:go|py|rs|rb|exs|erl|dart|c|cc|cpp|cxx|lua|clj[sc]?|[jt]sx?|sh|zig|cr)$/,
   "Python, Ruby, C and R": /^test[_-].*\.(?:py|rb|c|cc|cpp|sh|[Rr])$|^(?:tests?|conftest)\.py$|^tests\.rs$/,

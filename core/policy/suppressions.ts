@@ -1,3 +1,5 @@
+import { isTestFile } from "./paths.ts";
+
 interface Language {
   /** Extensions, or whole names for files that have none. */
   files: string;
@@ -143,6 +145,8 @@ function markersFor(path: string): readonly RegExp[] {
 export function suppressionIn(path: string, line: string): string | null {
   for (const marker of markersFor(path)) {
     const found = marker.exec(line);
+    // In a test, that comment is how one asserts that a wrong use does not compile.
+    if (found?.[1] === "@ts-expect-error" && isTestFile(path)) continue;
     if (found) return found[1] ?? found[0];
   }
   return null;

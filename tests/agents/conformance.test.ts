@@ -77,8 +77,8 @@ describe.concurrent.each(clis.map((cli) => [cli.kind, cli]))(`%s in a ${boxKind}
 
     expect(report, log).toMatchObject({ end: "finished", answer: "Wrote it.", turns: 3 });
     expect(report.tokens).toEqual({ input: 3000, cacheRead: 0, cacheWrite: 0, output: 150 });
-    // The price list does not have Codex's default model yet.
-    const costUsd = cli.kind === "codex" ? null : expect.any(Number);
+    // The price list does not have Codex's default model yet, so it counts at $15 and $75 for a million tokens.
+    const costUsd = cli.kind === "codex" ? expect.closeTo(0.05625, 6) : expect.any(Number);
     expect(usage).toMatchObject([{ requests: 3, tokens: report.tokens, costUsd }]);
     expect(report.costUsd).toEqual(cli.priced ? expect.toSatisfy((cost) => cost > 0) : null);
     // A shell's own warnings may come before or after its output, since Codex reads two pipes.

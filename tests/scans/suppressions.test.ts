@@ -67,3 +67,10 @@ test.each([
 ])("in %s, %j is no suppression", (path, line) => {
   expect(suppressionIn(path, line)).toBeNull();
 });
+
+test("an expected type error is an assertion in a test, and a suppression elsewhere", () => {
+  const found = ["index.test-d.ts", "cart.test.ts", "cart.ts"].map((path) =>
+    suppressionIn(path, "// @ts-expect-error"),
+  );
+  expect(found).toEqual([null, null, "@ts-expect-error"]);
+});
