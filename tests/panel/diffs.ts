@@ -60,4 +60,13 @@ export function diffTests({ factory, open, link, visit }) {
     await soon(() => page.getByLabel("Your comment on line 1 of z.txt").inputValue()).toBe("Why?");
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
   });
+
+  test("the end of a long line is shown on request, which starts no comment", async () => {
+    const shop = await factory.project({ agent: { implement: "printf '%02500d hidden()\\n' 0 >wide.js" } });
+    const card = await shop.card();
+    const page = await open(`${cardPath(shop, card)}&tab=diff`);
+    await press(page, "Show 509 more characters");
+    await textOf(region(page, "Diff")).toContain(`+${"0".repeat(2500)} hidden()`);
+    expect(await page.getByLabel("Your comment on line 1 of wide.js").count()).toBe(0);
+  });
 }

@@ -45,6 +45,21 @@ export function recordTests({ factory, open }) {
     }
   });
 
+  test("a red gate names its failed tests, as text", async () => {
+    const command = "node --test --test-reporter=junit cart.test.mjs >.git/junit.xml";
+    const failing = 'test("rounds *half* up", () => { throw new Error("expected 12"); });';
+    const shop = await factory.project({
+      files: { "cart.test.mjs": 'import test from "node:test";\ntest("adds", () => {});\n' },
+      manifest: { validate: { test: { command, report: ".git/junit.xml" } } },
+      agent: { implement: `echo '${failing}' >>cart.test.mjs` },
+    });
+    const card = await shop.card();
+    await card.waitsOn("gates");
+    const gates = region(await open(cardPath(shop, card)), "Gates");
+    await textOf(gates).toContain("2 tests ran.");
+    expect(await gates.getByText(/^Failed:/).allInnerTexts()).toEqual(["Failed: rounds *half* up"]);
+  });
+
   test("markup and control characters stay text in tickets, logs and diffs", async () => {
     const markup = "<img src=/planted onerror=alert(1)><script>alert(2)</script> ![x](/planted)";
     const implement = `printf '\\033[31m%s \\342\\200\\256end\\n' '${markup}' | tee page.html`;
