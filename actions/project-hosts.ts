@@ -1,7 +1,13 @@
 import { isAbsolute } from "node:path";
 import type { Project } from "../core/contracts/project.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
-import { hostCredentials, isHostKind, type Place, placesOf } from "../core/formats/repository-address.ts";
+import {
+  hostCredentials,
+  isHostKind,
+  type Place,
+  placesOf,
+  pushesUnchecked,
+} from "../core/formats/repository-address.ts";
 import { boardRows } from "../db/board.ts";
 import { listProjects } from "../db/projects.ts";
 import type { Call } from "./action.ts";
@@ -11,6 +17,16 @@ import type { Call } from "./action.ts";
 /** Issues on a host mean that the code is there too, unless it is given as a folder. */
 export const impliedForge = ({ tracker = "", repo = "", trackerRepo }: Partial<Project>): Partial<Project> =>
   isHostKind(tracker) && !trackerRepo && !isAbsolute(repo) ? { forge: tracker } : {};
+
+/** A host may let the worker's key past its branch protection, so plain pushes to one are never a default. */
+export function refuseUnchosenPush(project: Project, given: Partial<Project>, before?: Project): void {
+  if (given.forge || !pushesUnchecked(project) || (before && pushesUnchecked(before))) return;
+  throw new Refusal(
+    "invalid",
+    "Say what hosts this repository. Plain git pushes merges straight to the base branch, which may bypass its protection.",
+    "Add --forge github or --forge gitea. Elsewhere, add --forge local, and use an account that the protection binds.",
+  );
+}
 
 const addressOf = (place: Place | undefined): string | undefined =>
   place && `${place.site}/${place.slug}`.toLowerCase();

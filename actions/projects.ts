@@ -12,7 +12,7 @@ import {
 } from "../core/contracts/project.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
 import { admitAddresses, withMaskedAddresses } from "../core/formats/address-secrets.ts";
-import { isHostKind } from "../core/formats/repository-address.ts";
+import { isHostKind, isRemoteAddress } from "../core/formats/repository-address.ts";
 import { liveBox } from "../core/lifecycle/kernel.ts";
 import { cacheKeyFor } from "../core/policy/cache-key.ts";
 import { processBoxesOff } from "../core/policy/process-boxes.ts";
@@ -29,7 +29,7 @@ import {
 } from "../db/projects.ts";
 import { addTask, dropTask, projectsBeingChecked } from "../db/tasks.ts";
 import { action, type Call, nothing, projectField, whole } from "./action.ts";
-import { impliedForge, refuseClashes, refuseRenumbering } from "./project-hosts.ts";
+import { impliedForge, refuseClashes, refuseRenumbering, refuseUnchosenPush } from "./project-hosts.ts";
 import { removeUnusedCaches, repositoryResult, StillFetching } from "./tasks.ts";
 
 const projectSchema = projectSettingsSchema.extend({ name: projectNameSchema });
@@ -40,7 +40,7 @@ function repositoryAddress({ repo, forge }: Project): string {
   if (isHostKind(forge)) return repo;
   if (repo.startsWith("file:///")) return resolve(fileURLToPath(repo));
   if (isAbsolute(repo)) return resolve(repo);
-  if (/^(https?|ssh|git):\/\/\w|^[\w][\w.@-]*:[^:]/.test(repo)) return repo;
+  if (isRemoteAddress(repo)) return repo;
   throw new Refusal(
     "invalid",
     `${repo} is not a repository's address.`,
@@ -134,6 +134,7 @@ export const projectActions = {
         ...impliedForge(given),
         ...admitAddresses(given),
       };
+      refuseUnchosenPush(merged, given);
       return save(call, merged, (project) => insertProject(call.db, project));
     },
   }),
@@ -151,7 +152,9 @@ export const projectActions = {
         await updateProject(call.db, project);
         await restartPoll(call.db, project);
       };
-      return save(call, { ...before, ...impliedBy(given), ...admitAddresses(given, before) }, store, before);
+      const merged = { ...before, ...impliedBy(given), ...admitAddresses(given, before) };
+      refuseUnchosenPush(merged, given, before);
+      return save(call, merged, store, before);
     },
   }),
 

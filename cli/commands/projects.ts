@@ -65,7 +65,7 @@ function withSettings(command: Command): Command {
     .option("--product-role <on|off>", "turn wishes into cards in the panel (default: off)", onOrOff)
     .option("--role-max-cost-usd <usd>", "for one pass of either (default: 2)", positiveNumber)
     .option("--tracker <kind>", "where the tickets are: local (default), github or gitea")
-    .option("--forge <kind>", "where pull requests and CI are: local (default), github or gitea")
+    .option("--forge <kind>", "where pull requests and CI are: local (default for a folder), github or gitea")
     .option("--forge-url <url>", "the forge's address (default: the repository's, or github.com)", orNone)
     .option("--forge-credential <name>", "its token (default: GITHUB_TOKEN or GITEA_TOKEN)", orNone)
     .option("--github-app <id>", "act as this App, with the key in GITHUB_APP_PRIVATE_KEY", orNone)

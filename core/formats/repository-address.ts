@@ -6,6 +6,14 @@ export type HostKind = (typeof hostKinds)[number];
 
 export const isHostKind = (kind: string): kind is HostKind => hostKinds.some((it) => it === kind);
 
+/** An address that git reaches over the network, as opposed to a folder. */
+export const isRemoteAddress = (repo: string): boolean =>
+  !repo.startsWith("file:///") && /^(https?|ssh|git):\/\/\w|^[\w][\w.@-]*:[^:]/.test(repo);
+
+/** Its merges are pushed straight to a host, whose branch protection plain git cannot read. */
+export const pushesUnchecked = ({ forge, repo }: Pick<Project, "forge" | "repo">): boolean =>
+  forge === "local" && isRemoteAddress(repo);
+
 /** A repository on GitHub or Gitea, and the stored credential that reaches it. */
 export interface Place {
   kind: HostKind;

@@ -1,8 +1,7 @@
-import { isAbsolute } from "node:path";
 import type { ProjectPorts } from "../../adapters/project-ports.ts";
 import type { Check } from "../../core/contracts/check.ts";
 import { fieldsWithSecrets, remedyFor } from "../../core/formats/address-secrets.ts";
-import { placesOf } from "../../core/formats/repository-address.ts";
+import { placesOf, pushesUnchecked } from "../../core/formats/repository-address.ts";
 import { FEW } from "../../core/policy/change.ts";
 import type { Db } from "../../db/connect.ts";
 import { troubledIssues } from "../../db/issues.ts";
@@ -15,7 +14,7 @@ export async function hostChecks(db: Db, { project, forge, tracker }: ProjectPor
     message: `The address in ${field} holds a secret. It works and is masked, but is not encrypted.`,
     remedy: remedyFor(field),
   }));
-  if (project.forge === "local" && !isAbsolute(project.repo)) {
+  if (pushesUnchecked(project)) {
     checks.push({
       name: "forge",
       status: "warning",

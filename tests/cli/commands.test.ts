@@ -106,7 +106,7 @@ test.concurrent("git that would ask for a password fails at once, in its own wor
   );
   await once(server.listen(0, "127.0.0.1").unref(), "listening");
   await refused(
-    ["project", "add", "locked", `http://127.0.0.1:${server.address().port}/a.git`],
+    ["project", "add", "locked", `http://127.0.0.1:${server.address().port}/a.git`, "--forge", "local"],
     "could not read Username",
     "credential helper",
   );

@@ -37,6 +37,7 @@ export async function createFullJob({ factory, forge, dir }) {
   await factory.act("project.add", {
     name,
     repo: repo.url,
+    forge: "local",
     box: "process",
     command: agent.command,
     diagnosis: false,

@@ -50,6 +50,23 @@ export function onboardingTests({ factory, open, allow }) {
     expect([runs.length, repo.show(MANIFEST)]).toEqual([1, null]);
   });
 
+  test("the host of a remote address has to be chosen, unless it is GitHub", async () => {
+    const page = await open("/new-project");
+    const host = fieldOf(page, "Hosted on");
+    for (const [repo, forge] of [
+      ["git@git.example.test:team/shop.git", ""],
+      ["git@github.com:team/shop.git", "github"],
+      ["/repos/shop", "local"],
+      ["https://git.example.test/team/shop", ""],
+    ]) {
+      await fieldOf(page, "Repository").fill(repo);
+      await soon(() => host.inputValue()).toBe(forge);
+      expect(await host.evaluate((select) => select.checkValidity())).toBe(forge !== "");
+    }
+    await host.selectOption("local");
+    await textOf(page.locator("main")).toContain("use an account that branch protection binds");
+  });
+
   test("the reference finds an action, and shows its fields and a call that fits them", async () => {
     const page = await open("/reference");
     await page.getByLabel("Find an action").fill("mcp create");

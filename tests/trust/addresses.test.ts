@@ -54,6 +54,26 @@ test("an address with a secret is refused in every setting, and nothing keeps th
   expect(await stored(shop.name)).toEqual(before);
 });
 
+test("plain pushes to a remote address have to be chosen", async () => {
+  const shop = await factory.project();
+  const before = await stored(shop.name);
+  const addresses = ["http", "https", "ssh", "git"].map((scheme) => `${scheme}://127.0.0.1:1/a/b.git`);
+  for (const repo of [...addresses, "git@127.0.0.1:a/b.git", "127.0.0.1:a/b"]) {
+    for (const [action, name] of [
+      ["project.add", "remote"],
+      ["project.set", shop.name],
+    ])
+      await expect(factory.act(action, { name, repo })).rejects.toMatchObject({
+        code: "invalid",
+        remedy: expect.stringContaining("--forge local"),
+      });
+  }
+  expect([await stored(shop.name), await listed("remote")]).toEqual([before, undefined]);
+  await expect(
+    factory.act("project.add", { name: "remote", repo: addresses[0], forge: "local" }),
+  ).rejects.toThrow("could not be reached");
+});
+
 test("a model's stored password goes on working through a save of what was shown, and is masked", async () => {
   const shop = await factory.project({
     agent: { implement: 'echo "$BEEVERFORGE_MODEL_URL" | tee "$DIR/address"; touch done' },

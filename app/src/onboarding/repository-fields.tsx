@@ -17,7 +17,8 @@ const labels: Record<string, string> = {
 };
 
 const hints: Record<string, string> = {
-  local: "A folder on the factory's machine, or an address that git can push to from there.",
+  local:
+    "A folder on the factory's machine, or an address that git can push to from there. Merges are plain pushes, so use an account that branch protection binds.",
   github: "owner/name, or its address.",
   gitea: "Its address, as in a browser.",
   container: "Each pass and gate gets a fresh one. It takes Docker.",
@@ -54,7 +55,8 @@ export function CodeFields(props: Props & { isSaved: boolean }): ReactNode {
       <Field label="Repository" hint={hints[form.forge]} required {...verbatim} {...binding(props, "repo")} />
       <div className="grid gap-3 sm:grid-cols-2">
         <Field label="Name" required readOnly={isSaved} {...verbatim} {...binding(props, "name")} />
-        <SelectField label="Hosted on" {...binding(props, "forge")}>
+        <SelectField label="Hosted on" required {...binding(props, "forge")}>
+          {form.forge === "" && <option value="">Choose…</option>}
           {optionsOf(kinds.forge)}
         </SelectField>
       </div>

@@ -1,5 +1,10 @@
 import { defaultProjectSettings, type Project } from "../../../core/contracts/project.ts";
-import { hostCredentials, isHostKind, usualCredential } from "../../../core/formats/repository-address.ts";
+import {
+  hostCredentials,
+  isHostKind,
+  pushesUnchecked,
+  usualCredential,
+} from "../../../core/formats/repository-address.ts";
 import type { InputOf } from "../../../main/client.ts";
 import { useDraft } from "../ui/use-draft.ts";
 
@@ -21,6 +26,13 @@ const nameFrom = (repo: string): string =>
     .replace(/^[-_]+|-+$/g, "")
     .slice(0, 50);
 
+/** Empty where a person has to choose: plain git is never the default for a remote address. */
+function forgeFor(repo: string, project?: Project): string {
+  if (!project && /(^|[/@])github\.com[/:]/.test(repo)) return "github";
+  const { forge } = project ?? defaultProjectSettings;
+  return pushesUnchecked({ forge, repo: repo.trim() }) && !(project && pushesUnchecked(project)) ? "" : forge;
+}
+
 /** The name and the host follow the address until they are set. */
 export function useForm(project?: Project): { form: Form; change(to: Partial<Form>): void; forget(): void } {
   const [draft, setDraft] = useDraft(`new-project:${project?.name ?? ""}`, "{}");
@@ -30,7 +42,7 @@ export function useForm(project?: Project): { form: Form; change(to: Partial<For
   const form = {
     repo,
     name: project?.name ?? nameFrom(repo),
-    forge: !project && /(^|[/@])github\.com[/:]/.test(repo) ? "github" : forge,
+    forge: forgeFor(repo, project),
     issues: !project || tracker === forge,
     box,
     harness,
