@@ -6,7 +6,7 @@ import {
   isHostKind,
   type Place,
   placesOf,
-  pushesUnchecked,
+  startsPushingUnchecked,
 } from "../core/formats/repository-address.ts";
 import { boardRows } from "../db/board.ts";
 import { listProjects } from "../db/projects.ts";
@@ -20,7 +20,7 @@ export const impliedForge = ({ tracker = "", repo = "", trackerRepo }: Partial<P
 
 /** A host may let the worker's key past its branch protection, so plain pushes to one are never a default. */
 export function refuseUnchosenPush(project: Project, given: Partial<Project>, before?: Project): void {
-  if (given.forge || !pushesUnchecked(project) || (before && pushesUnchecked(before))) return;
+  if (given.forge || !startsPushingUnchecked(project, before)) return;
   throw new Refusal(
     "invalid",
     "Say what hosts this repository. Plain git pushes merges straight to the base branch, which may bypass its protection.",

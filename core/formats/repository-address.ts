@@ -14,6 +14,10 @@ export const isRemoteAddress = (repo: string): boolean =>
 export const pushesUnchecked = ({ forge, repo }: Pick<Project, "forge" | "repo">): boolean =>
   forge === "local" && isRemoteAddress(repo);
 
+/** A change that a person has to choose. */
+export const startsPushingUnchecked = (to: Pick<Project, "forge" | "repo">, before?: Project): boolean =>
+  pushesUnchecked(to) && !(before && pushesUnchecked(before));
+
 /** A repository on GitHub or Gitea, and the stored credential that reaches it. */
 export interface Place {
   kind: HostKind;

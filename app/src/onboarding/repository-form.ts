@@ -2,7 +2,7 @@ import { defaultProjectSettings, type Project } from "../../../core/contracts/pr
 import {
   hostCredentials,
   isHostKind,
-  pushesUnchecked,
+  startsPushingUnchecked,
   usualCredential,
 } from "../../../core/formats/repository-address.ts";
 import type { InputOf } from "../../../main/client.ts";
@@ -30,7 +30,7 @@ const nameFrom = (repo: string): string =>
 function forgeFor(repo: string, project?: Project): string {
   if (!project && /(^|[/@])github\.com[/:]/.test(repo)) return "github";
   const { forge } = project ?? defaultProjectSettings;
-  return pushesUnchecked({ forge, repo: repo.trim() }) && !(project && pushesUnchecked(project)) ? "" : forge;
+  return startsPushingUnchecked({ forge, repo: repo.trim() }, project) ? "" : forge;
 }
 
 /** The name and the host follow the address until they are set. */
