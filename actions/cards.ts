@@ -2,21 +2,14 @@ import { z } from "zod";
 import { columns } from "../core/contracts/card.ts";
 import { isPinned, reversalOf } from "../core/contracts/job.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
-import {
-  cardDetailSchema,
-  cardViewSchema,
-  noticeViewSchema,
-  reportViewSchema,
-} from "../core/contracts/views.ts";
+import { cardDetailSchema, cardViewSchema } from "../core/contracts/views.ts";
 import { revertCard } from "../core/policy/reverts.ts";
 import { jobsOfCard } from "../db/board.ts";
 import { moveCard, readCard } from "../db/cards.ts";
 import { pinnedTicket } from "../db/jobs.ts";
 import { record } from "../db/journal.ts";
-import { readNotices } from "../db/notices.ts";
 import { readProject } from "../db/projects.ts";
-import { readReports } from "../db/reports.ts";
-import { action, cardFields, nothing, projectField, whole } from "./action.ts";
+import { action, cardFields, projectField, whole } from "./action.ts";
 import { awaitIssue, refuseUnreadBoard } from "./hosted-board.ts";
 import { boardView, cardView } from "./views/card.ts";
 import { cardDetail } from "./views/detail.ts";
@@ -155,24 +148,6 @@ export const cardActions = {
       const project = await readProject(db, name);
       await awaitIssue(db, project, card);
       return cardDetail(db, project, card, dashboardUrl);
-    },
-  }),
-
-  inbox: action({
-    summary: "Every wait across projects, oldest first, the jobs that ended last, and what the roles report",
-    role: "viewer",
-    tool: true,
-    input: nothing,
-    output: z.object({
-      waits: z.array(noticeViewSchema),
-      endings: z.array(noticeViewSchema),
-      reports: z.array(reportViewSchema),
-    }),
-    async run({ db }) {
-      const { waits, endings } = await readNotices(db);
-      const dated = <T extends { at: Date }>(notices: T[]) =>
-        notices.map((notice) => ({ ...notice, at: notice.at.toISOString() }));
-      return { waits: dated(waits), endings: dated(endings), reports: dated(await readReports(db)) };
     },
   }),
 };

@@ -16,6 +16,7 @@ import { chatActions } from "./chat.ts";
 import { credentialActions } from "./credentials.ts";
 import { doctorActions } from "./doctor.ts";
 import { eventActions } from "./events.ts";
+import { homeActions } from "./home.ts";
 import { insightActions } from "./insights.ts";
 import { installationActions } from "./installation.ts";
 import { invitationActions } from "./invitations.ts";
@@ -41,6 +42,7 @@ const catalog = {
   ...doctorActions,
   ...networkActions,
   ...cardActions,
+  ...homeActions,
   ...cardWaitActions,
   ...boardActions,
   ...pickupActions,

@@ -16,7 +16,7 @@ const masked = <T extends { input: unknown; refusal: string | null }>(entry: T):
 
 export async function recordAudit(
   db: Db,
-  entry: Omit<typeof audit.$inferSelect, "id" | "at">,
+  entry: Omit<typeof audit.$inferSelect, "id" | "at" | "token">,
 ): Promise<void> {
   await db.insert(audit).values(asStored(masked(entry)));
 }

@@ -6,7 +6,9 @@ import type { Db } from "./connect.ts";
 import { issueOfCard } from "./issues.ts";
 import { answers, cards, issues, jobs, passes } from "./schema.ts";
 
-export interface BoardRow extends Pick<Card, "project" | "id" | "title" | "column" | "dependsOn" | "parent"> {
+export interface BoardRow
+  extends Pick<Card, "project" | "id" | "title" | "column" | "dependsOn" | "parent" | "owner" | "delivery"> {
+  archived: boolean;
   job: Job | null;
   progress: string | null;
   /** What its open pass has used, if that is metered. */
@@ -23,7 +25,7 @@ export const doneAt = sql`case when ${cards.column} = 'done' then ${cards.update
 
 /** A project's cards in board order, or some of them. */
 export async function boardRows(db: Db, name: string, only?: number | number[]): Promise<BoardRow[]> {
-  const { project, id, title, column, dependsOn, parent } = cards;
+  const { project, id, title, column, dependsOn, parent, owner, delivery } = cards;
   const answeredWaits = sql<number[]>`array(
     select ${answers.waitId} from ${answers} where ${answers.jobId} = ${cards.jobId} and ${answers.state} = 'live')`;
   const rows = await db
@@ -34,6 +36,9 @@ export async function boardRows(db: Db, name: string, only?: number | number[]):
       column,
       dependsOn,
       parent,
+      owner,
+      delivery,
+      archived: sql<boolean>`${cards.archivedAt} is not null`,
       job: jobs.state,
       progress: jobs.progress,
       running: sql<ModelUsage[] | null>`(

@@ -120,7 +120,7 @@ export async function spendToken(db: Db, token: string, kind: TokenKind): Promis
   return row?.login ?? null;
 }
 
-export type ApiToken = Omit<Token, "hash" | "kind"> & { id: string };
+export type ApiToken = Omit<Token, "hash" | "kind" | "key"> & { id: string };
 
 /** One person's, or everybody's. The newest come first. */
 export function listApiTokens(db: Db, owner?: string): Promise<ApiToken[]> {

@@ -31,6 +31,7 @@ import type { ModelUsage, Price } from "../core/contracts/gateway.ts";
 import type { Job } from "../core/contracts/job.ts";
 import type { Halt, PassPlan } from "../core/contracts/pass.ts";
 import type { PersonRole, Scope } from "../core/contracts/people.ts";
+import type { Delivery, Production, RollbackResult } from "../core/contracts/production.ts";
 import type { ProjectSettings } from "../core/contracts/project.ts";
 import type { Parcel } from "../core/ports/channel.ts";
 import type { SavedSession } from "../core/ports/session-store.ts";
@@ -83,6 +84,11 @@ export const cards = own.table(
     reverts: json().$type<Reversal>(),
     jobId: text(),
     merged: boolean().notNull().default(false),
+    /** Null until it is merged and the worker has compared it with production. */
+    delivery: json().$type<Delivery>(),
+    /** A login here, or on the forge where the card is an issue. */
+    owner: text(),
+    archivedAt: time(),
     createdAt: now(),
     updatedAt: now(),
   },
@@ -294,6 +300,8 @@ export const passMetrics = own.table(
 export const people = own.table("people", {
   login: text().primaryKey(),
   role: text().$type<PersonRole>().notNull(),
+  /** Home tells them what has happened since. */
+  lookedAt: time(),
   createdAt: now(),
 });
 
@@ -307,6 +315,8 @@ export const tokens = own.table("tokens", {
   scopes: text().array().$type<Scope[]>().notNull(),
   /** The one in the secrets folder, which the installation's own CLI uses. */
   local: boolean().notNull().default(false),
+  /** Makes creating a token repeatable. */
+  key: text(),
   lastUsedAt: time(),
   expiresAt: time(),
   createdAt: now(),
@@ -362,6 +372,8 @@ export const audit = own.table("audit", {
   action: text().notNull(),
   input: json().notNull(),
   refusal: text(),
+  /** The API token that was used, as it was then. Null for a browser. */
+  token: json().$type<{ id: string; name: string | null }>(),
 });
 
 export const tasks = own.table(
@@ -424,6 +436,29 @@ export const badReleases = own.table(
   "bad_releases",
   { project: ofProject(), commit: text().notNull() },
   (t) => [primaryKey({ columns: [t.project, t.commit] })],
+);
+
+/** What the worker last saw of each project's production. */
+export const productions = own.table("productions", {
+  project: ofProject().primaryKey(),
+  state: json().$type<Production>().notNull(),
+});
+
+/** Rollbacks that were asked of a project, and not of one job. */
+export const rollbacks = own.table(
+  "rollbacks",
+  {
+    id: serial(),
+    project: ofProject(),
+    /** Exactly the bytes that were signed. */
+    payload: text().notNull(),
+    signature: text().notNull(),
+    /** Its seal has been spent. */
+    spent: boolean().notNull().default(false),
+    result: json().$type<RollbackResult>(),
+    storedAt: now(),
+  },
+  (t) => [index().on(t.project, t.id)],
 );
 
 /** The panel's, as channel and notifier. */
@@ -518,6 +553,8 @@ export const wishes = own.table(
     /** Null until a person has confirmed one. */
     requirement: json().$type<Requirement>(),
     cards: integer().array().notNull().default([]),
+    /** Who last said whether it works. */
+    answeredBy: text(),
     createdAt: now(),
   },
   (t) => [index().on(t.project), index("wishes_being_built").on(t.id).where(sql`${t.state} = 'building'`)],

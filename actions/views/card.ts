@@ -1,5 +1,5 @@
 import { knownCost } from "../../core/contracts/gateway.ts";
-import type { Job } from "../../core/contracts/job.ts";
+import { type Job, unmergedWork } from "../../core/contracts/job.ts";
 import { asLogin } from "../../core/contracts/people.ts";
 import type { Project } from "../../core/contracts/project.ts";
 import { isEstimated } from "../../core/contracts/spending.ts";
@@ -53,6 +53,8 @@ export function jobView(
       .filter(Boolean)
       .join(" "),
     head,
+    updatedAt: iso(job.updatedAt),
+    hasWork: unmergedWork(job) !== null,
     costUsd: spend.complete && metered ? knownCostUsd : null,
     knownCostUsd,
     estimated: isEstimated([spend, ...(running ?? [])]),

@@ -1,5 +1,5 @@
 import type { GateRun } from "../../core/contracts/evidence.ts";
-import { branchOf, isPinned, type Job, unmergedWork } from "../../core/contracts/job.ts";
+import { branchOf, isPinned, type Job } from "../../core/contracts/job.ts";
 import type { Project } from "../../core/contracts/project.ts";
 import type { CardDetail, JobDetail, JobView } from "../../core/contracts/views.ts";
 import { isRed } from "../../core/lifecycle/gate-runs.ts";
@@ -13,6 +13,7 @@ import type { Db } from "../../db/connect.ts";
 import { readJournal } from "../../db/journal.ts";
 import { findPullRequest } from "../../db/pull-requests.ts";
 import { runOf } from "../../db/runs.ts";
+import { ticketVersion } from "../../db/ticket-version.ts";
 import { cardWithJob, jobView } from "./card.ts";
 import { historyOf } from "./history.ts";
 import { stepsOf } from "./steps.ts";
@@ -101,7 +102,6 @@ async function jobDetail(
     environments: job.reached.map((it) => ({ ...it, url: urlOf(it.name) })),
     release: job.promotion.release,
     children: job.childCards,
-    hasWork: unmergedWork(job) !== null,
     runUrl,
   };
 }
@@ -113,13 +113,11 @@ export async function cardDetail(
   dashboardUrl?: string,
 ): Promise<CardDetail> {
   const { card, job } = await cardWithJob(db, project, id);
-  const [{ body }, all] = await Promise.all([
-    readCard(db, project.name, id),
-    jobsOfCard(db, project.name, id),
-  ]);
+  const [ticket, all] = await Promise.all([readCard(db, project.name, id), jobsOfCard(db, project.name, id)]);
   return {
     ...card,
-    body,
+    body: ticket.body,
+    version: ticketVersion(ticket),
     job: job && card.job && (await jobDetail(db, project, job, card.job, dashboardUrl)),
     earlierJobs: all.filter((other) => other.id !== job?.id && other.outcome).map((other) => jobView(other)),
   };

@@ -31,6 +31,10 @@ const jobViewSchema = z.object({
   /** One sentence on what the job is doing, or how it ended. */
   status: z.string(),
   head: z.string().nullable(),
+  /** When it last did anything, which for a job that has ended is its end. */
+  updatedAt: time,
+  /** Whether `card.work` has commits to download. */
+  hasWork: z.boolean(),
   /** Null when the cost of any pass is unknown. A running pass counts as far as it is metered. `knownCostUsd` adds up the others. */
   costUsd: z.number().nullable(),
   knownCostUsd: z.number(),
@@ -48,6 +52,9 @@ export const cardViewSchema = z.object({
   column: z.enum(columns),
   dependsOn: z.array(z.int()),
   parent: z.int().nullable(),
+  /** Who looks after it: by default the person who filed or labelled it. */
+  owner: z.string().nullable(),
+  archived: z.boolean(),
   /** Its issue, where the tracker has pages of its own. */
   url: z.string().nullable(),
   /** Why a card in To do has not started, or what is wrong with its issue. */
@@ -141,8 +148,6 @@ const jobDetailSchema = jobViewSchema.extend({
   environments: z.array(z.object({ name: z.string(), confirmed: z.boolean(), url: z.string().nullable() })),
   release: z.object({ tag: z.string(), commit: z.string() }).nullable(),
   children: z.array(z.int()),
-  /** Whether `card.work` has commits to download. */
-  hasWork: z.boolean(),
   /** The job's latest run in Inngest's dashboard. */
   runUrl: z.string().nullable(),
 });
@@ -150,6 +155,8 @@ export type JobDetail = z.infer<typeof jobDetailSchema>;
 
 export const cardDetailSchema = cardViewSchema.extend({
   body: z.string(),
+  /** Stands for the title and body as they are. `card.edit` takes it. */
+  version: z.string(),
   job: jobDetailSchema.nullable(),
   /** The card's other jobs, newest first. `card.logs`, `card.diff` and `card.work` take their ids. */
   earlierJobs: z.array(jobViewSchema),

@@ -1,0 +1,3 @@
+export type Delivery = object;
+export type Production = object;
+export type RollbackResult = object;

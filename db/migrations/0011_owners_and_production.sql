@@ -1,0 +1,25 @@
+CREATE TABLE "beeverforge"."productions" (
+	"project" text PRIMARY KEY NOT NULL,
+	"state" json NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "beeverforge"."rollbacks" (
+	"id" bigserial PRIMARY KEY NOT NULL,
+	"project" text NOT NULL,
+	"payload" text NOT NULL,
+	"signature" text NOT NULL,
+	"spent" boolean DEFAULT false NOT NULL,
+	"result" json,
+	"stored_at" timestamp (3) with time zone DEFAULT now() NOT NULL
+);
+--> statement-breakpoint
+ALTER TABLE "beeverforge"."audit" ADD COLUMN "token" json;--> statement-breakpoint
+ALTER TABLE "beeverforge"."cards" ADD COLUMN "delivery" json;--> statement-breakpoint
+ALTER TABLE "beeverforge"."cards" ADD COLUMN "owner" text;--> statement-breakpoint
+ALTER TABLE "beeverforge"."cards" ADD COLUMN "archived_at" timestamp (3) with time zone;--> statement-breakpoint
+ALTER TABLE "beeverforge"."people" ADD COLUMN "looked_at" timestamp (3) with time zone;--> statement-breakpoint
+ALTER TABLE "beeverforge"."tokens" ADD COLUMN "key" text;--> statement-breakpoint
+ALTER TABLE "beeverforge"."wishes" ADD COLUMN "answered_by" text;--> statement-breakpoint
+ALTER TABLE "beeverforge"."productions" ADD CONSTRAINT "productions_project_projects_name_fk" FOREIGN KEY ("project") REFERENCES "beeverforge"."projects"("name") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "beeverforge"."rollbacks" ADD CONSTRAINT "rollbacks_project_projects_name_fk" FOREIGN KEY ("project") REFERENCES "beeverforge"."projects"("name") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+CREATE INDEX "rollbacks_project_id_index" ON "beeverforge"."rollbacks" USING btree ("project","id");
