@@ -4,8 +4,8 @@ import { call } from "../api/call.ts";
 import { useAttempt } from "../api/use-attempt.ts";
 import { instructionOf } from "../diff/comments.ts";
 import { type Comments, useComments } from "../diff/use-comments.ts";
+import { useDraft } from "../ui/use-draft.ts";
 import type { Choice } from "./answer-form.tsx";
-import { useSharedDraft } from "./use-shared-draft.ts";
 
 interface Answering {
   busy: boolean;
@@ -18,7 +18,7 @@ interface Answering {
 
 /** Answers a card's wait with what has been drafted for it. A refused answer leaves every draft as it was. */
 export function useAnswer({ project, id, job }: CardDetail, onChange: () => void): Answering {
-  const [note, setNote] = useSharedDraft(`${project}:${id}:note`);
+  const [note, setNote] = useDraft(`${project}:${id}:${job?.id}:note`);
   const comments = useComments({ project, card: id, job: job?.id ?? "" });
   const { busy, refusal, attempt } = useAttempt(onChange);
 

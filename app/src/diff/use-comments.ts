@@ -1,6 +1,7 @@
 import { useMemo } from "react";
 import type { JobRef } from "../card/job-ref.ts";
-import { readDraft, useSharedDraft, writeDraft } from "../card/use-shared-draft.ts";
+import { readDraft, writeDraft } from "../ui/drafts.ts";
+import { useDraft } from "../ui/use-draft.ts";
 import { idOf, type LineComment, parseComments } from "./comments.ts";
 
 export interface Comments {
@@ -14,11 +15,11 @@ export interface Comments {
 /** The line comments that this browser has not sent yet. */
 export function useComments({ project, card, job }: JobRef): Comments {
   const key = `${project}:${card}:${job}:comments`;
-  const [stored] = useSharedDraft(key);
+  const [stored] = useDraft(key);
   return useMemo(() => {
     function change(edit: (all: LineComment[]) => LineComment[]): void {
-      const next = edit(parseComments(readDraft(key))).filter(({ text }) => text.trim() !== "");
-      writeDraft(key, next.length > 0 ? JSON.stringify(next) : "");
+      const next = edit(parseComments(readDraft(key)?.text ?? "")).filter(({ text }) => text.trim() !== "");
+      writeDraft(key, next.length > 0 ? JSON.stringify(next) : null, null);
     }
     return {
       all: parseComments(stored),

@@ -1,7 +1,8 @@
-import { createContext, type ReactNode, use } from "react";
+import { createContext, type ReactNode, use, useLayoutEffect } from "react";
 import { hasRole, type PersonRole } from "../../../core/contracts/people.ts";
 import type { OutputOf } from "../../../main/client.ts";
 import { type Live, useLive } from "../api/use-live.ts";
+import { keepDraftsOf } from "../ui/drafts.ts";
 
 interface Installation {
   status: Live<OutputOf<"status">>;
@@ -19,6 +20,7 @@ export function InstallationProvider({ children }: { children: ReactNode }): Rea
   const inbox = useLive("inbox", {}, ({ topic }) => topic === "inbox" || topic === "board");
   const projects = useLive("project.list", {}, ({ topic }) => topic === "board");
   const pauses = useLive("pickup.pauses", {}, ({ topic }) => topic === "board");
+  useLayoutEffect(() => projects.data && keepDraftsOf(projects.data), [projects.data]);
   return <Context value={{ status, inbox, projects, pauses }}>{children}</Context>;
 }
 

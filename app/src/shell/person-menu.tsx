@@ -1,10 +1,10 @@
 import { Check, CircleUser, LogOut } from "lucide-react";
 import { DropdownMenu } from "radix-ui";
 import { type ReactNode, useRef, useState } from "react";
+import { forgetDrafts } from "../ui/drafts.ts";
 import { Link } from "../ui/link.tsx";
 import { Menu, MenuItem, MenuSeparator } from "../ui/menu.tsx";
 import { chooseTheme, currentTheme, themes } from "../ui/theme.ts";
-import { forgetDrafts } from "../ui/use-draft.ts";
 import { useInstallation } from "./installation.tsx";
 
 const themeLabels = { system: "System theme", light: "Light", dark: "Dark" };
@@ -39,7 +39,7 @@ export function PersonMenu({ className }: { className: string }): ReactNode {
     </button>
   );
   return (
-    <form ref={signOut} method="post" action="/auth/sign-out" onSubmit={forgetDrafts}>
+    <form ref={signOut} method="post" action="/auth/sign-out" onSubmit={() => forgetDrafts()}>
       <Menu trigger={trigger}>
         <MenuItem asChild>
           <Link href="/settings/account">Your account</Link>
