@@ -7,7 +7,7 @@ import { inFamily } from "../core/policy/key-families.ts";
 import { requestPoll } from "../db/polls.ts";
 import { listProjects } from "../db/projects.ts";
 import { wakeStranded } from "../db/stranded.ts";
-import { action, type Call, nothing, whole } from "./action.ts";
+import { action, type Call, nothing } from "./action.ts";
 import { WEBHOOK_SECRET } from "./http/webhooks.ts";
 
 /** A broken add-on must not keep a key from being set. */
@@ -35,6 +35,20 @@ async function namesInUse({ db, registry }: Call): Promise<string[]> {
   return [...new Set([...ofHarnesses, ...usualCredentials, WEBHOOK_SECRET, ...ofProjects])];
 }
 
+const versionField = z.iso
+  .datetime()
+  .optional()
+  .describe("Its updatedAt, as listed. It is refused if the credential has been set since");
+
+function requireVersion(name: string, version: string | undefined, updatedAt: Date): void {
+  if (version === undefined || Date.parse(version) === updatedAt.getTime()) return;
+  throw new Refusal(
+    "conflict",
+    `${name} has been given another value meanwhile.`,
+    "That value was kept. Try again if you still mean it.",
+  );
+}
+
 export const credentialActions = {
   "credential.set": action({
     summary: "Store a model key or a token, encrypted",
@@ -48,11 +62,24 @@ export const credentialActions = {
         .max(20_000)
         .overwrite((value) => value.replaceAll("\r\n", "\n"))
         .regex(/^(?:[^\0\r\n]*|-----BEGIN [^\0\r]*-----)$/, "It has to be one line, or a private key"),
+      replace: z
+        .boolean()
+        .default(true)
+        .describe("With false, it is refused if the name already has another value"),
+      version: versionField,
     }),
     output: z.object({ name: z.string(), warning: z.string().nullable() }),
     audit: ({ name }) => ({ name }),
-    async run(call, { name, value }) {
-      await call.vault.set(name, value);
+    async run(call, { name, value, replace, version }) {
+      await call.vault.set(name, value, (updatedAt) => {
+        if (!replace)
+          throw new Refusal(
+            "conflict",
+            `There is already a credential ${name}, with another value.`,
+            "Choose another name, or replace it.",
+          );
+        requireVersion(name, version, updatedAt);
+      });
       // A project that was waiting for it need not wait for its next poll.
       for (const project of (await listProjects(call.db)).filter((it) =>
         hostCredentials(it).includes(name),
@@ -92,11 +119,12 @@ export const credentialActions = {
   "credential.remove": action({
     summary: "Delete a credential",
     role: "admin",
-    input: z.strictObject({ name: credentialNameSchema }),
+    input: z.strictObject({ name: credentialNameSchema, version: versionField }),
     output: z.object({ removed: z.string() }),
-    audit: whole,
-    async run({ vault }, { name }) {
-      if (await vault.remove(name)) return { removed: name };
+    audit: ({ name }) => ({ name }),
+    async run({ vault }, { name, version }) {
+      if (await vault.remove(name, (updatedAt) => requireVersion(name, version, updatedAt)))
+        return { removed: name };
       throw new Refusal(
         "not_found",
         `There is no credential ${name}.`,

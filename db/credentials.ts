@@ -11,9 +11,12 @@ export interface Credential {
   pausedUntil: Date | null;
 }
 
+/** Sees when the value that would be lost was set, and throws to keep it. No other change comes in between. */
+export type LossCheck = (updatedAt: Date) => void;
+
 export interface Vault {
-  set(name: string, value: string): Promise<void>;
-  remove(name: string): Promise<boolean>;
+  set(name: string, value: string, check?: LossCheck): Promise<void>;
+  remove(name: string, check?: LossCheck): Promise<boolean>;
   list(): Promise<{ name: string; updatedAt: Date; pausedUntil: Date | null }[]>;
   /** Read afresh for each use, so that a replaced credential takes effect in running jobs. */
   all(): Promise<Credential[]>;
@@ -68,26 +71,34 @@ export function openVault(db: Db, secret: string): Vault {
   }
 
   /** Changes a credential, and keeps its old value, which boxes may still have. False if it had none. */
-  const retire = (name: string, change: (tx: Db) => PromiseLike<unknown>): Promise<boolean> =>
+  const retire = (
+    name: string,
+    change: (tx: Db, old?: typeof credentials.$inferSelect) => PromiseLike<unknown>,
+  ): Promise<boolean> =>
     db.transaction(async (tx) => {
       await tx.execute(sql`select pg_advisory_xact_lock(hashtextextended(${`credential ${name}`}, 0))`);
       const [old] = await tx.select().from(credentials).where(eq(credentials.name, name));
-      await change(tx);
+      await change(tx, old);
       if (old) await addKept(tx, { name, encrypted: old.encrypted });
       return old !== undefined;
     });
 
   const vault: Vault = {
-    async set(name, value) {
+    async set(name, value, check) {
       const set = { encrypted: encrypt(name, value), pausedUntil: null, updatedAt: sql`now()` };
-      await retire(name, (tx) =>
-        tx
+      await retire(name, (tx, old) => {
+        if (old && !readable(old).includes(value)) check?.(old.updatedAt);
+        return tx
           .insert(credentials)
           .values({ name, ...set })
-          .onConflictDoUpdate({ target: credentials.name, set }),
-      );
+          .onConflictDoUpdate({ target: credentials.name, set });
+      });
     },
-    remove: (name) => retire(name, (tx) => tx.delete(credentials).where(eq(credentials.name, name))),
+    remove: (name, check) =>
+      retire(name, (tx, old) => {
+        if (old) check?.(old.updatedAt);
+        return tx.delete(credentials).where(eq(credentials.name, name));
+      }),
     list() {
       const { name, updatedAt, pausedUntil } = credentials;
       return db.select({ name, updatedAt, pausedUntil }).from(credentials).orderBy(asc(name));
