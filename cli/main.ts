@@ -16,9 +16,8 @@ try {
   // Commander has printed its own.
   if (!usage) aside(explain(error).replace(/^.*/, (cause) => paint("red", cause)));
   if (process.argv.includes("--json")) {
-    const { code, message, remedy } =
-      error instanceof Refusal ? error : new Refusal("invalid", explain(error), HELP);
-    say(asJson({ error: { code, message, remedy } }, 2));
+    const { body } = error instanceof Refusal ? error : new Refusal("invalid", explain(error), HELP);
+    say(asJson({ error: body }, 2));
   }
   process.exit(1);
 }

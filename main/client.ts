@@ -1,4 +1,4 @@
-import { explain, Refusal, refusalCodes } from "../core/contracts/refusal.ts";
+import { explain, Refusal, type RefusalBody, refusalCodes } from "../core/contracts/refusal.ts";
 import type { ActionName, InputOf, OutputOf } from "../roles/catalog.ts";
 import type { Connection } from "./connection.ts";
 
@@ -23,7 +23,7 @@ export function createClient({ url, token }: Connection): Client {
     });
     const body: unknown = await response.json().catch(() => null);
     if (response.ok && body !== null) return body as OutputOf<N>;
-    const { error } = (body ?? {}) as { error?: Refusal };
+    const { error } = (body ?? {}) as { error?: RefusalBody };
     if (!error?.remedy) {
       throw new Refusal(
         "unavailable",
@@ -31,10 +31,9 @@ export function createClient({ url, token }: Connection): Client {
         "Check the address.",
       );
     }
-    throw new Refusal(
-      refusalCodes.includes(error.code) ? error.code : "unavailable",
-      error.message,
-      error.remedy,
-    );
+    throw Refusal.fromBody({
+      ...error,
+      code: refusalCodes.includes(error.code) ? error.code : "unavailable",
+    });
   };
 }

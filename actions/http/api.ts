@@ -53,10 +53,7 @@ export function errorResponse(
       isOutage(error) &&
       new Refusal("unavailable", "The database does not answer.", "Try again in a moment.");
     const refusal = error instanceof Refusal ? error : outage;
-    if (refusal) {
-      const { code, message, remedy } = refusal;
-      return c.json({ error: { code, message, remedy } }, httpStatus[code]);
-    }
+    if (refusal) return c.json({ error: refusal.body }, httpStatus[refusal.code]);
     warn(`${c.req.method} ${c.req.path}`, error);
     return c.json(
       { error: { code: "internal", message: "BeeverForge itself failed.", remedy: "See the panel's log." } },

@@ -13,6 +13,21 @@ export const refusalCodes = [
 ] as const;
 export type RefusalCode = (typeof refusalCodes)[number];
 
+/** What is wrong with one field of the input. The words stand alone, so a form shows them in place of the refusal's. */
+export interface FieldProblem {
+  /** The field's name, with dots between the steps into a list or an object: `services.db.port`. */
+  path: string;
+  message: string;
+}
+
+/** A refusal as the API sends it. */
+export interface RefusalBody {
+  code: RefusalCode;
+  message: string;
+  remedy: string;
+  fields?: FieldProblem[];
+}
+
 /**
  * The one error that people see: what is wrong, and what to do about it.
  *
@@ -28,11 +43,26 @@ export class Refusal extends Error {
     readonly remedy: string,
     /**
      * `retryAt`: the provider takes no request before then. `full`: that is for lack of room, so the job keeps its
-     * slot. `credential`: a token is at fault.
+     * slot. `credential`: a token is at fault. `fields`: the parts of the input that are.
      */
-    readonly hints: { retryAt?: number; full?: boolean; credential?: boolean } = {},
+    readonly hints: { retryAt?: number; full?: boolean; credential?: boolean; fields?: FieldProblem[] } = {},
   ) {
     super(message);
+  }
+
+  static fromBody({ code, message, remedy, fields }: RefusalBody): Refusal {
+    return new Refusal(code, message, remedy, { fields });
+  }
+
+  get body(): RefusalBody {
+    const { code, message, remedy, hints } = this;
+    return { code, message, remedy, ...(hints.fields && { fields: hints.fields }) };
+  }
+
+  /** The same refusal, blamed on one field of the input. */
+  at(path: string): Refusal {
+    const { code, message, remedy, hints } = this;
+    return new Refusal(code, message, remedy, { ...hints, fields: [{ path, message: explain(this) }] });
   }
 }
 

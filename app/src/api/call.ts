@@ -27,7 +27,7 @@ export async function post<T>(path: string, input: unknown): Promise<T> {
   // A reverse proxy answers with a page of its own while the panel is down.
   const body = await response?.json().catch(() => null);
   if (response?.ok && body) return body;
-  throw body?.error ? new Refusal(body.error.code, body.error.message, body.error.remedy) : unreachable();
+  throw body?.error ? Refusal.fromBody(body.error) : unreachable();
 }
 
 /** Performs an action of the catalog. If that takes signing in again, it asks the person and then goes on. */

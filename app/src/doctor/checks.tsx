@@ -2,8 +2,8 @@ import type { ReactNode } from "react";
 import type { Check } from "../../../core/contracts/check.ts";
 import { inert } from "../../../core/formats/text.ts";
 import { Mark } from "../ui/mark.tsx";
+import { Remedy } from "../ui/remedy.tsx";
 import { Refused } from "../ui/states.tsx";
-import { Prose } from "../ui/text.tsx";
 import { StoreCredential, SwitchImage } from "./fixes.tsx";
 import type { Doctor } from "./use-doctor.ts";
 
@@ -28,7 +28,11 @@ function Row({ check, project, onFixed }: Fixable & { check: Check }): ReactNode
           <span className={status === "ok" ? "text-muted" : ""}>{sentence}</span>
         </p>
         {output.length > 0 && <pre className={OUTPUT}>{output.join("\n")}</pre>}
-        {remedy && <Prose className="border-edge border-l-2 pl-3">{remedy}</Prose>}
+        {remedy && (
+          <Remedy project={project ?? undefined} className="border-edge border-l-2 pl-3">
+            {remedy}
+          </Remedy>
+        )}
         {credentials.length > 0 && <StoreCredential names={credentials} onDone={onFixed} />}
         {project && image && <SwitchImage project={project} image={image} onDone={onFixed} />}
       </div>

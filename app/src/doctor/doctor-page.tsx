@@ -1,8 +1,8 @@
 "use client";
 
 import { type ReactNode, useEffect, useEffectEvent } from "react";
-import { stepPath } from "../onboarding/steps.tsx";
 import { Button, ButtonLink } from "../ui/button.tsx";
+import { stepPath } from "../ui/routes.ts";
 import { byProject, CheckList, Progress } from "./checks.tsx";
 import { useDoctor } from "./use-doctor.ts";
 

@@ -5,7 +5,7 @@ import { loadManifest } from "../../../core/formats/manifest.ts";
 import { DailyCap } from "../settings/daily-cap.tsx";
 import { dollars } from "../ui/cost.ts";
 import { Link } from "../ui/link.tsx";
-import { stepPath } from "./steps.tsx";
+import { stepPath } from "../ui/routes.ts";
 import type { Editing } from "./use-manifest.ts";
 
 /** No job starts under a manifest that does not load, and the manifest's own step says what is wrong with it. */

@@ -5,9 +5,9 @@ import { useAttempt } from "../api/use-attempt.ts";
 import { TicketFields, useTicketDraft } from "../ticket/ticket-fields.tsx";
 import { Button, ButtonLink } from "../ui/button.tsx";
 import { Link } from "../ui/link.tsx";
-import { boardPath, cardPath } from "../ui/routes.ts";
+import { boardPath, cardPath, stepPath } from "../ui/routes.ts";
 import { Refused } from "../ui/states.tsx";
-import { Buttons, Caution, StepHeading, stepPath } from "./steps.tsx";
+import { Buttons, Caution, StepHeading } from "./steps.tsx";
 import type { Editing } from "./use-manifest.ts";
 
 export function CardStep({ manifest: { project, branch, committed } }: { manifest: Editing }): ReactNode {

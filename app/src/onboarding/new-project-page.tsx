@@ -7,13 +7,14 @@ import { CheckList } from "../doctor/checks.tsx";
 import { useInstallation, useMay } from "../shell/installation.tsx";
 import { ButtonLink } from "../ui/button.tsx";
 import { Page } from "../ui/page.tsx";
+import type { Step } from "../ui/routes.ts";
 import { Empty, Pending, Refused } from "../ui/states.tsx";
 import { BoxStep } from "./box-step.tsx";
 import { Caps } from "./caps.tsx";
 import { CardStep } from "./card-step.tsx";
 import { ManifestStep } from "./manifest-step.tsx";
 import { RepositoryStep } from "./repository-step.tsx";
-import { goTo, type Step, Stepper, steps } from "./steps.tsx";
+import { goTo, Stepper, steps } from "./steps.tsx";
 import { useManifest } from "./use-manifest.ts";
 
 const laterSteps = { manifest: ManifestStep, box: BoxStep, card: CardStep };

@@ -1,12 +1,14 @@
 import { type ReactNode, useEffect, useRef } from "react";
 import { Link } from "../ui/link.tsx";
+import { type Step, stepPath } from "../ui/routes.ts";
 
-const labels = { repository: "Repository", manifest: "Manifest", box: "Box", card: "First card" };
-export type Step = keyof typeof labels;
+const labels: Record<Step, string> = {
+  repository: "Repository",
+  manifest: "Manifest",
+  box: "Box",
+  card: "First card",
+};
 export const steps = Object.keys(labels) as Step[];
-
-export const stepPath = (project: string, step: Step): string =>
-  `/new-project?${new URLSearchParams({ project, step })}`;
 
 export const goTo = (project: string, step: Step): void =>
   history.pushState(null, "", stepPath(project, step));

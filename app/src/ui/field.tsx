@@ -1,24 +1,49 @@
 import { type ComponentProps, type ReactNode, useId } from "react";
+import { useProblem } from "./form.tsx";
+import { Remedy } from "./remedy.tsx";
 
 interface Labelled {
   label: string;
   hint?: ReactNode;
+  /** Its name in the action's input. Inside a `Form`, a refusal of that field is shown here. */
+  name?: string;
 }
 
 interface Wiring {
   id: string;
+  name: string | undefined;
   "aria-describedby": string | undefined;
+  "aria-invalid": true | undefined;
   className: string;
 }
 
-function Frame({ label, hint, children }: Labelled & { children(wiring: Wiring): ReactNode }): ReactNode {
+/** A label, a hint and a refusal around any control. */
+export function FieldFrame({
+  label,
+  hint,
+  name,
+  children,
+}: Labelled & { children(wiring: Wiring): ReactNode }): ReactNode {
   const id = useId();
+  const problem = useProblem(name, label);
+  const descriptions = [problem && `${id}-problem`, hint && `${id}-hint`].filter(Boolean);
   return (
     <div className="min-w-0 space-y-1">
       <label htmlFor={id} className="block font-medium">
         {label}
       </label>
-      {children({ id, "aria-describedby": hint ? `${id}-hint` : undefined, className: "field" })}
+      {children({
+        id,
+        name,
+        "aria-describedby": descriptions.join(" ") || undefined,
+        "aria-invalid": problem ? true : undefined,
+        className: "field",
+      })}
+      {problem && (
+        <div id={`${id}-problem`} role="alert">
+          <Remedy className="text-bad">{problem}</Remedy>
+        </div>
+      )}
       {hint && (
         <p id={`${id}-hint`} className="text-muted text-xs">
           {hint}
@@ -31,25 +56,25 @@ function Frame({ label, hint, children }: Labelled & { children(wiring: Wiring):
 /** A labelled input. */
 export function Field({ label, hint, ...props }: Labelled & ComponentProps<"input">): ReactNode {
   return (
-    <Frame label={label} hint={hint}>
+    <FieldFrame label={label} hint={hint} name={props.name}>
       {(wiring) => <input {...wiring} {...props} />}
-    </Frame>
+    </FieldFrame>
   );
 }
 
 /** A labelled select, with its options as children. */
 export function SelectField({ label, hint, ...props }: Labelled & ComponentProps<"select">): ReactNode {
   return (
-    <Frame label={label} hint={hint}>
+    <FieldFrame label={label} hint={hint} name={props.name}>
       {(wiring) => <select {...wiring} {...props} />}
-    </Frame>
+    </FieldFrame>
   );
 }
 
 export function TextField({ label, hint, ...props }: Labelled & ComponentProps<"textarea">): ReactNode {
   return (
-    <Frame label={label} hint={hint}>
+    <FieldFrame label={label} hint={hint} name={props.name}>
       {(wiring) => <textarea {...wiring} {...props} />}
-    </Frame>
+    </FieldFrame>
   );
 }

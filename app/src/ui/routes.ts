@@ -5,6 +5,16 @@ export const releasesPath = (project: string): string => `/releases?${new URLSea
 export const cardPath = (project: string, id: number): string =>
   `/card?${new URLSearchParams({ project, id: String(id) })}`;
 
+export type Step = "repository" | "manifest" | "box" | "card";
+
+/** A step of setting a project up. */
+export const stepPath = (project: string, step: Step): string =>
+  `/new-project?${new URLSearchParams({ project, step })}`;
+
+/** Opens a project's settings, at one of them if that is given. */
+export const settingPath = (project: string, setting?: string): string =>
+  `/settings?${new URLSearchParams({ edit: project, ...(setting && { setting }) })}`;
+
 /** Keeps a view's state in the address, where it survives a reload and can be shared. Null removes a key. */
 export function setQuery(changes: Record<string, string | number | null>): void {
   const query = new URLSearchParams(location.search);

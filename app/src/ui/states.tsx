@@ -1,9 +1,11 @@
 import type { ReactNode } from "react";
-import type { Refusal } from "../../../core/contracts/refusal.ts";
+import { explain, type Refusal } from "../../../core/contracts/refusal.ts";
 import { isFinal } from "../api/follow.ts";
 import type { Live } from "../api/use-live.ts";
 import { Button } from "./button.tsx";
+import { isAbout, useFormFields } from "./form.tsx";
 import { Link } from "./link.tsx";
+import { Remedy } from "./remedy.tsx";
 import { Prose } from "./text.tsx";
 
 export function Loading(): ReactNode {
@@ -26,12 +28,35 @@ export function Empty({ title, children }: { title: string; children?: ReactNode
   );
 }
 
-export function Refused({ refusal }: { refusal: Refusal | undefined }): ReactNode {
+/** For a field that the form does not show: `maxCost.2` reads "Max cost". */
+const spokenName = (path: string): string =>
+  path
+    .replace(/\..*/s, "")
+    .replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`)
+    .replace(/^./, (letter) => letter.toUpperCase());
+
+/** Inside a `Form`, it leaves out what stands beside a field. */
+export function Refused({ refusal, project }: { refusal: Refusal | undefined; project?: string }): ReactNode {
+  const { labels } = useFormFields();
   if (!refusal) return null;
+  const { fields } = refusal.hints;
+  const unplaced = fields?.filter((problem) => ![...labels.keys()].some((name) => isAbout(problem, name)));
+  if (unplaced?.length === 0) return null;
+  const isItemized = unplaced?.some(({ message }) => message !== explain(refusal));
   return (
     <div role="alert" className="rounded-md border border-bad/40 bg-bad-soft px-3 py-2">
-      <Prose className="font-medium text-bad">{refusal.message}</Prose>
-      <Prose>{refusal.remedy}</Prose>
+      {isItemized ? (
+        unplaced?.map(({ path, message }) => (
+          <Prose key={path + message} className="font-medium text-bad">
+            {path ? `${spokenName(path)}: ${message}` : message}
+          </Prose>
+        ))
+      ) : (
+        <>
+          <Prose className="font-medium text-bad">{refusal.message}</Prose>
+          <Remedy project={project}>{refusal.remedy}</Remedy>
+        </>
+      )}
     </div>
   );
 }
@@ -39,10 +64,15 @@ export function Refused({ refusal }: { refusal: Refusal | undefined }): ReactNod
 /** What stands in for data that has not come. */
 export function Pending({ live: { refusal, reload } }: { live: Live<unknown> }): ReactNode {
   if (!refusal) return <Loading />;
+  // What a page reads comes from its address, and not from a form.
+  const { message, remedy } =
+    refusal.hints.fields && refusal.code === "invalid"
+      ? { message: "This address names nothing that can be shown.", remedy: "Check the link that led here." }
+      : refusal;
   return (
     <div role="alert" className="mx-auto max-w-xl py-10">
-      <Empty title={refusal.message}>
-        <Prose>{refusal.remedy}</Prose>
+      <Empty title={message}>
+        <Remedy>{remedy}</Remedy>
         {isFinal(refusal) ? <HomeLink /> : <Button onClick={reload}>Try again</Button>}
       </Empty>
     </div>

@@ -1,0 +1,143 @@
+// A remedy is written once, for the CLI. Here its commands and flags become the places in the panel that do the same.
+// A place is only ever a link to a page, with nothing filled in, so no text can make the panel do anything.
+
+import { projectFields } from "../settings/project-fields.ts";
+import { boardPath, cardPath, releasesPath, settingPath, stepPath } from "./routes.ts";
+
+export interface Place {
+  label: string;
+  /** Left out for a setting of the form in view, or of a project that is not known. */
+  href?: string;
+}
+
+export interface Whereabouts {
+  project?: string;
+  /** The labels of the form in view, by the names of its fields. */
+  labels?: ReadonlyMap<string, string>;
+  /** The text quotes other people or programs, whose flags and other projects are not ours to reword. */
+  quotes?: boolean;
+}
+
+const flagOf = (key: string): string =>
+  key.replace(/^(role|service)s$/, "$1").replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+
+const settings = new Map(
+  Object.values(projectFields).flatMap((fields) => fields.map((it) => [flagOf(it.key), it])),
+);
+
+/** Words that go on with the sentence, and so are no flag's value. */
+const PROSE = "(?:and|or|as|in|to|from|names|too|with)\\b";
+const VALUE = String.raw`""|…|(?!${PROSE}|--)[\w$@/.:|,[\]-]*[\w\]]`;
+const FLAG = String.raw`--(${[...settings.keys()].join("|")})(?![\w-])(?: (${VALUE}))?`;
+const NAME = String.raw`(?!${PROSE})\w[\w-]*`;
+const LOGIN = String.raw`[\w.@-]*\w`;
+
+const isPlaceholder = (word: string): boolean => /^[A-Z,…]+$|\|/.test(word);
+
+function settingPlace(flag = "", value: string | undefined, { project, labels }: Whereabouts): Place {
+  const { key = "", label = flag } = settings.get(flag) ?? {};
+  const own = labels?.get(key);
+  const chosen = value === '""' ? ": empty" : value && !isPlaceholder(value) ? `: ${value}` : "";
+  return {
+    label: `“${own ?? label}${chosen}”`,
+    href: project && !own ? settingPath(project, key) : undefined,
+  };
+}
+
+type Groups = Record<string, string | undefined>;
+const PROJECT = `(?<project>${NAME})`;
+const page = (label: string, href: string) => (): Place[] => [{ label, href }];
+const ofProject =
+  (label: string, path: (project: string) => string) =>
+  ({ project }: Groups): Place[] => [
+    project
+      ? { label: `${label} of ${project}`, href: path(project) }
+      : { label: "Projects", href: "/settings" },
+  ];
+
+/** What follows `beeverforge`, and where the panel does it. */
+const commands: [pattern: string, places: (groups: Groups) => Place[]][] = [
+  [
+    `project set(?: ${PROJECT})?(?<flags>(?: ${FLAG})+)`,
+    ({ project, flags = "" }) =>
+      [...flags.matchAll(new RegExp(FLAG, "g"))].map(([, flag, value]) => ({
+        ...settingPlace(flag, value, { project }),
+        ...(!project && { href: "/settings" }),
+      })),
+  ],
+  [`project set(?: ${PROJECT})?`, ofProject("the settings", settingPath)],
+  [
+    `project allow-host ${PROJECT} (?<host>${VALUE})`,
+    ({ project, host }) => [settingPlace("hosts", host, { project })],
+  ],
+  [`project restrict ${PROJECT}`, ({ project }) => [settingPlace("network", "restricted", { project })]],
+  [`project init ${PROJECT}`, ofProject("the manifest", (project) => stepPath(project, "manifest"))],
+  ["project add(?: NAME REPO)?", page("Add a project", "/new-project")],
+  [`doctor ${PROJECT} --prove`, ofProject("the box", (project) => stepPath(project, "box"))],
+  ["doctor(?: PROJECT)?", page("Doctor", "/settings/doctor")],
+  [
+    String.raw`card (?:show|wait|stop|revert) ${PROJECT} (?<card>\d{1,9})`,
+    ({ project = "", card }) => [{ label: `${project} #${card}`, href: cardPath(project, Number(card)) }],
+  ],
+  [String.raw`card (?:list|stop|move) ${PROJECT}(?: CARD| \d+ [a-z_]+)?`, ofProject("the board", boardPath)],
+  [`(?:releases|release rollback) ${PROJECT}(?: --yes)?`, ofProject("the releases", releasesPath)],
+  [
+    `credential set(?: (?<name>[A-Z][A-Z0-9_]*))?(?: < FILE| --replace)?`,
+    ({ name }) => [
+      {
+        label: name && name !== "NAME" ? `Credentials, as ${name}` : "Credentials",
+        href: "/settings/credentials",
+      },
+    ],
+  ],
+  ["credential list", page("Credentials", "/settings/credentials")],
+  [`person (?:list|(?:invite|set) ${LOGIN}(?: --role [a-z]+)?)`, page("People", "/settings/people")],
+  ["token (?:create|list)", page("API tokens", "/settings/tokens")],
+  ["chat links", page("Your account", "/settings/account")],
+  ["spending cap USD", page("Spending", "/settings#spending")],
+];
+
+const patterns = commands.map(([pattern, places]) => ({
+  pattern: new RegExp(`"?beeverforge ${pattern}(?![\\w-])"?`, "y"),
+  places,
+}));
+const bareFlag = new RegExp(FLAG, "y");
+
+function placesAt(text: string, index: number, where: Whereabouts): { places: Place[]; end: number } | null {
+  for (const { pattern, places } of patterns) {
+    pattern.lastIndex = index;
+    const match = pattern.exec(text);
+    if (!match) continue;
+    const named = match.groups?.project;
+    const project = named && named !== "PROJECT" ? named : where.project;
+    if (where.quotes && where.project && project !== where.project) return null;
+    return { places: places({ ...match.groups, project }), end: pattern.lastIndex };
+  }
+  bareFlag.lastIndex = index;
+  const [, flag, value] = (!where.quotes && bareFlag.exec(text)) || [];
+  return flag ? { places: [settingPlace(flag, value, where)], end: bareFlag.lastIndex } : null;
+}
+
+/** "Set it with: " leads to a command, and "Set it in " to a place. */
+const leadIn = (words: string): string =>
+  words
+    .replace(/ with:? $/, " in ")
+    .replace(/\brun:? $/, "go to ")
+    .replace(/\bRun:? $/, "Go to ")
+    .replace(/\b([Aa])dd $/, (_, initial) => (initial === "A" ? "Choose " : "choose "));
+
+/** The text, with a place for each command and flag that the panel has one for. The rest stays as it is. */
+export function remedyParts(text: string, where: Whereabouts = {}): (string | Place)[] {
+  const parts: (string | Place)[] = [];
+  let done = 0;
+  for (const { index } of text.matchAll(/(?<![^\s(])(?:"?beeverforge |--)/g)) {
+    const found = index >= done && placesAt(text, index, where);
+    if (!found) continue;
+    parts.push(
+      leadIn(text.slice(done, index)),
+      ...found.places.flatMap((place) => [" and ", place]).slice(1),
+    );
+    done = found.end;
+  }
+  return [...parts, text.slice(done)];
+}

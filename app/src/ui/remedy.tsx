@@ -1,0 +1,30 @@
+import type { ReactNode } from "react";
+import { inert } from "../../../core/formats/text.ts";
+import { useFormFields } from "./form.tsx";
+import { Link } from "./link.tsx";
+import { remedyParts } from "./remedy-parts.ts";
+
+interface Props {
+  /** Whose settings a flag means. */
+  project?: string;
+  /** For a text that also quotes other people or programs, such as a wait's message. */
+  quotes?: boolean;
+  className?: string;
+  children: string;
+}
+
+/** The factory's advice, with links to the panel's own pages in place of commands and flags. */
+export function Remedy({ project, quotes, className = "", children }: Props): ReactNode {
+  const { labels } = useFormFields();
+  const parts = remedyParts(inert(children).trimEnd(), { project, quotes, labels }).map((part, index) => {
+    if (typeof part === "string") return part;
+    if (!part.href) return part.label;
+    return (
+      // biome-ignore lint/suspicious/noArrayIndexKey: the parts of a sentence never change places
+      <Link key={index} href={part.href} className="link">
+        {part.label}
+      </Link>
+    );
+  });
+  return <p className={`whitespace-pre-wrap leading-relaxed ${className}`}>{parts}</p>;
+}
