@@ -230,8 +230,10 @@ const passesOf = (name: string, column: string, owner: () => AnyPgColumn) =>
       /** What it may yet spend without asking. */
       reservedUsd: doublePrecision().notNull().default(0),
       halt: json().$type<Halt>(),
+      /** When its account was closed. */
+      endedAt: time(),
     },
-    (t) => [primaryKey({ columns: [t.jobId, t.key] })],
+    (t) => [primaryKey({ columns: [t.jobId, t.key] }), index().on(t.endedAt)],
   );
 
 export const passes = passesOf("passes", "job_id", () => jobs.id);
@@ -322,6 +324,14 @@ export const tokens = own.table("tokens", {
   createdAt: now(),
 });
 
+/** API tokens that no longer work, so that the audit log can name one that is still being sent. */
+export const endedTokens = own.table("ended_tokens", {
+  hash: text().primaryKey(),
+  login: text().notNull(),
+  name: text(),
+  cause: text().$type<"revoked" | "expired" | "removed" | "replaced">().notNull(),
+});
+
 /** Better Auth's sessions, under its names for the fields. */
 export const browserSessions = own.table(
   "browser_sessions",
@@ -374,6 +384,10 @@ export const audit = own.table("audit", {
   refusal: text(),
   /** The API token that was used, as it was then. Null for a browser. */
   token: json().$type<{ id: string; name: string | null }>(),
+  /** The chat that an answer came from. */
+  channel: text(),
+  /** What the input's numbers and ids stood for at the time, by field. Null in entries of earlier versions. */
+  names: json().$type<Record<string, string>>(),
 });
 
 export const tasks = own.table(
