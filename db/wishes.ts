@@ -1,6 +1,6 @@
 import { and, asc, desc, eq, inArray, or, sql } from "drizzle-orm";
-import type { Column } from "../core/contracts/card.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
+import type { Card } from "./cards.ts";
 import { announce } from "./changes.ts";
 import type { Db } from "./connect.ts";
 import { cards, exchanges, jobs, wishes } from "./schema.ts";
@@ -23,7 +23,7 @@ export async function readWish(db: Db, id: number): Promise<Wish> {
 export async function updateWish(
   db: Db,
   { id, project }: Wish,
-  changes: Partial<Pick<Wish, "state" | "requirement" | "cards">>,
+  changes: Partial<Pick<Wish, "state" | "requirement" | "cards" | "answeredBy">>,
 ): Promise<void> {
   await db.update(wishes).set(asStored(changes)).where(eq(wishes.id, id));
   await announce(db, { topic: "roles", project });
@@ -47,20 +47,17 @@ export function listWishes(db: Db, project: string): Promise<{ wish: Wish; openi
 export const wishesBeingBuilt = (db: Db): Promise<Wish[]> =>
   db.select().from(wishes).where(eq(wishes.state, "building"));
 
-export interface WishedCard {
-  id: number;
-  title: string;
-  column: Column;
-  parent: number | null;
+export interface WishedCard
+  extends Pick<Card, "id" | "title" | "column" | "parent" | "delivery" | "archivedAt"> {
   /** How its job ended. Null if it has none, as when its issue was closed by hand. */
   news: string | null;
 }
 
 /** A wish's cards, and those that they were split into. */
 export function cardsOfWish(db: Db, wish: Wish): Promise<WishedCard[]> {
-  const { id, title, column, parent } = cards;
+  const { id, title, column, parent, delivery, archivedAt } = cards;
   return db
-    .select({ id, title, column, parent, news: jobs.news })
+    .select({ id, title, column, parent, delivery, archivedAt, news: jobs.news })
     .from(cards)
     .leftJoin(jobs, eq(jobs.id, cards.jobId))
     .where(and(eq(cards.project, wish.project), or(inArray(id, wish.cards), inArray(parent, wish.cards))))
