@@ -72,13 +72,18 @@ export const jobRecordActions = {
   }),
 
   "card.diff": action({
-    summary: "A job's change as a unified diff, as it last went to the gates",
+    summary: "A job's change as a unified diff, as it last went to the gates or as a pass has left it since",
     role: "viewer",
     tool: true,
     input: ofJob,
     output: z.object({ commit: z.string().nullable(), diff: z.string() }),
     async run({ db }, input) {
       const job = await chosenJob(db, input);
+      const newer = job && !job.merged && (await readArtifact(db, job.id, "work-diff"))?.toString();
+      if (newer) {
+        const end = newer.indexOf("\n");
+        return { commit: newer.slice(0, end), diff: newer.slice(end + 1) };
+      }
       const diff = job && (await readArtifact(db, job.id, "diff"));
       return { commit: job?.change?.commit ?? null, diff: diff?.toString() ?? "" };
     },

@@ -50,6 +50,7 @@ export const cleanUp: Handler<"clean_up", Job> = {
     await context.sessionStore.drop(job.id);
     await keepOnlyArtifacts(db, job.id, [
       "diff",
+      "work-diff",
       "blocked-hosts",
       `work:${job.head}`,
       `work:${job.unpushed}`,

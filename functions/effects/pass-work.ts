@@ -8,6 +8,7 @@ import { noNotes } from "../../core/formats/work-notes.ts";
 import { listsAfter } from "../../core/policy/left-out.ts";
 import { readArtifact } from "../../db/artifacts.ts";
 import { type Context, knownSecrets } from "./handler.ts";
+import { saveWorkDiff } from "./shown-diff.ts";
 import { subjectFor } from "./subject.ts";
 import { keepWork, restoreWork } from "./work.ts";
 
@@ -65,7 +66,9 @@ export async function commitWork(
 
   const message = `${verbs[task.role] ?? ""}${await subjectFor(context)}\n\nBeeverForge card ${job.card}, ${task.role} pass.`;
   const head = await commitTree(mirror.dir, content, parents, message);
-  await keepWork(context, head, task.role === "conflict" ? task.conflict.base : job.base);
+  const base = task.role === "conflict" ? task.conflict.base : job.base;
+  await keepWork(context, head, base);
+  await saveWorkDiff(context, base, head);
   return { head, ...noted };
 }
 

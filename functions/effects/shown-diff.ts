@@ -5,23 +5,27 @@ import { limits } from "../../core/contracts/limits.ts";
 import type { Sides } from "../../core/judging/test-material.ts";
 import type { ChangedFile } from "../../core/policy/change.ts";
 import { lineRedactor } from "../../core/policy/secrets.ts";
-import { saveArtifact } from "../../db/artifacts.ts";
-import type { Context } from "./handler.ts";
+import { dropArtifact, saveArtifact } from "../../db/artifacts.ts";
+import { type Context, knownSecrets } from "./handler.ts";
 
 // The diff that people and the reviewer read, and all of the change that it does not show.
 
 const mediaName =
   /\.(?:a?png|jpe?g|gif|webp|avif|heic|jxl|bmp|ico|icns|cur|tiff?|psd|woff2?|[to]tf|ttc|eot|mp[34]|m4[av]|og[gav]|opus|wav|flac|webm|mov)$/i;
 
-/** Stores the diff. Gives each path of which it hides something, with the reason. */
-export async function saveDiff({ db, mirror, job }: Context, secrets: string[]): Promise<string[]> {
+/** `withheld` has each path of which the diff hides something, with the reason. */
+async function shownDiff(
+  { mirror, job }: Context,
+  { base, head }: { base: string; head: string },
+  secrets: string[],
+): Promise<{ diff: string; withheld: string[] }> {
   const redactLine = lineRedactor(secrets);
   const isReviewed = job.pin.manifest.review_mode !== "off";
   const withheld = new Set<string>();
   let diff = "";
   let cutLines = 0;
   let path = "";
-  await eachPatchLine(mirror, job.base, job.head, (line) => {
+  await eachPatchLine(mirror, base, head, (line) => {
     if (line.startsWith("diff --git ")) path = line.replace(/^.* "?b\/|"$/gs, "");
     if (diff.length >= limits.diffUnits) {
       cutLines++;
@@ -37,8 +41,22 @@ export async function saveDiff({ db, mirror, job }: Context, secrets: string[]):
       withheld.add(`${path} (too much for the reviewer)`);
   });
   if (cutLines > 0) diff += `[… ${cutLines} more lines of the diff were cut]\n`;
+  return { diff, withheld: [...withheld] };
+}
+
+/** Stores the diff that goes to the gates, and gives what it withholds. */
+export async function saveDiff(context: Context, secrets: string[]): Promise<string[]> {
+  const { db, job } = context;
+  const { diff, withheld } = await shownDiff(context, job, secrets);
   await saveArtifact(db, job.id, "diff", Buffer.from(diff));
-  return [...withheld];
+  await dropArtifact(db, job.id, "work-diff");
+  return withheld;
+}
+
+/** Stores the diff of a pass's work, which people can then read even if it never gets to the gates. */
+export async function saveWorkDiff(context: Context, base: string, head: string): Promise<void> {
+  const { diff } = await shownDiff(context, { base, head }, await knownSecrets(context));
+  await saveArtifact(context.db, context.job.id, "work-diff", Buffer.from(`${head}\n${diff}`));
 }
 
 /** New content for which git shows no lines. A picture, font or recording is one by both its name and its bytes. */
