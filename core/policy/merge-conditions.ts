@@ -176,8 +176,17 @@ const conditions: readonly Condition[] = [
     name: "Nobody asked for changes",
     hold: ({ job, forge }) =>
       any("changes were asked for by", [
-        ...new Set([...(job.adjustedBy ? [job.adjustedBy] : []), ...(forge?.changesRequestedBy ?? [])]),
+        ...new Set([
+          // On the forge, a request can be withdrawn or dismissed, so only the forge says whose still stands.
+          ...(job.adjustedBy && !job.heard?.length ? [job.adjustedBy] : []),
+          ...(forge?.changesRequestedBy ?? []),
+        ]),
       ]),
+  },
+  {
+    name: "No comment on the pull request went to the agent",
+    hold: ({ job }) =>
+      job.adjustedBy && job.heard?.length ? "the agent reworked it after comments on the pull request" : null,
   },
   { name: "Nobody without write access edited the ticket", hold: ({ job }) => job.ticketDoubt ?? null },
   {
