@@ -15,6 +15,8 @@ export interface Credential {
 export type LossCheck = (updatedAt: Date) => void;
 
 export interface Vault {
+  /** For a value that has to reach the worker before it is stored. */
+  cipher: ReturnType<typeof cipherOf>;
   set(name: string, value: string, check?: LossCheck): Promise<void>;
   remove(name: string, check?: LossCheck): Promise<boolean>;
   list(): Promise<{ name: string; updatedAt: Date; pausedUntil: Date | null }[]>;
@@ -84,6 +86,7 @@ export function openVault(db: Db, secret: string): Vault {
     });
 
   const vault: Vault = {
+    cipher: { encrypt, decrypt },
     async set(name, value, check) {
       const set = { encrypted: encrypt(name, value), pausedUntil: null, updatedAt: sql`now()` };
       await retire(name, (tx, old) => {

@@ -72,6 +72,10 @@ const refusal = {
         code: z.enum([...refusalCodes, "internal"]),
         message: z.string(),
         remedy: z.string(),
+        fields: z
+          .array(z.object({ path: z.string(), message: z.string() }))
+          .optional()
+          .describe("The parts of the input that are at fault"),
       }),
     }),
     "output",
