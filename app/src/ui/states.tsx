@@ -1,3 +1,5 @@
+"use client";
+
 import type { ReactNode } from "react";
 import { explain, type Refusal } from "../../../core/contracts/refusal.ts";
 import { isFinal } from "../api/follow.ts";
