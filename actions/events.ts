@@ -6,7 +6,7 @@ import { recordEvent } from "../db/events.ts";
 import { requestPoll } from "../db/polls.ts";
 import { readProject } from "../db/projects.ts";
 import { action, type Call, projectField } from "./action.ts";
-import { titleField } from "./cards.ts";
+import { fileCard, newCardFields } from "./tickets.ts";
 
 /** Deploy tools each have their own words for these. */
 const statuses = {
@@ -42,10 +42,8 @@ function event<T extends { project: string }>(
 }
 
 const events: Record<EventName, Accept> = {
-  "card.requested": event(
-    z.strictObject({ project: projectField, title: titleField, body: z.string().default("") }),
-    async ({ db, portsOf }, { project, title, body }) =>
-      portsOf(await readProject(db, project)).tracker.create({ title, body, column: "todo" }),
+  "card.requested": event(z.strictObject(newCardFields), (call, card) =>
+    fileCard(call, { ...card, todo: true }),
   ),
   "board.changed": event(z.strictObject({ project: projectField }), ({ db }, { project }) =>
     requestPoll(db, project).then(() => null),

@@ -36,11 +36,19 @@ beeverforge doctor shop --prove
 beeverforge doctor shop --manifest draft.yaml
 beeverforge card create shop --title "Sell caps" --body-file ticket.md --todo
 beeverforge card edit shop 7 --body-file ticket.md
+beeverforge card edit shop 7 --title "Sell hats" --if-version VERSION    # card show prints it
+beeverforge card assign shop 7 LOGIN
+beeverforge card import shop tickets/ --dry-run
+beeverforge card import shop tickets/ --todo
 beeverforge card move shop 7 todo --top
+beeverforge card move shop 7 8 9 todo
 beeverforge card move shop 7 todo --before 4
+beeverforge card archive shop 7 8
+beeverforge card restore shop 7
 beeverforge card revert shop 7
 beeverforge card stop shop 7
 beeverforge card list shop
+beeverforge card list shop --archived
 beeverforge card search free shipping
 beeverforge card show shop 7
 beeverforge card wait shop 7 --timeout 600

@@ -14,7 +14,8 @@ const columnStyles: Partial<Record<Column, Style>> = {
 };
 const stateStyles = { ok: "green", warning: "yellow", failed: "red", running: "cyan" } as const;
 
-export const columnCell = (column: Column): string => paint(columnStyles[column], columnLabels[column]);
+export const columnCell = ({ column, archived }: Pick<CardView, "column" | "archived">): string =>
+  archived ? paint("dim", "Archived") : paint(columnStyles[column], columnLabels[column]);
 export const titleCell = (title: string): string => shortened(title, 50);
 export const dollars = (usd: number): string => `$${usd.toFixed(2)}`;
 /** In local time. Swedish writes it as ISO 8601 does. */
@@ -25,8 +26,8 @@ export const statusOf = (card: CardView): string =>
   [card.job?.status, card.blocked].filter(Boolean).join("\n");
 
 export function renderCard(card: CardView): string {
-  const { project, id, title, column, job } = card;
-  const heading = `${project} #${id}  ${paint("bold", title)}  [${columnCell(column)}]`;
+  const { project, id, title, job } = card;
+  const heading = `${project} #${id}  ${paint("bold", title)}  [${columnCell(card)}]`;
   const wait = job?.wait ?? job?.offer;
   if (!wait) return [heading, statusOf(card)].filter(Boolean).join("\n");
   const options = wait.options.map(({ key, label }) => [
@@ -40,11 +41,12 @@ export function renderBoard(cards: CardView[]): string {
   const ordered = cards.toSorted((a, b) => columns.indexOf(a.column) - columns.indexOf(b.column));
   const rows = ordered.map((card) => [
     `#${card.id}`,
-    columnCell(card.column),
+    columnCell(card),
     titleCell(card.title),
+    card.owner ?? "",
     firstLine(statusOf(card)),
   ]);
-  return table(rows, "The board is empty.", ["Card", "Column", "Title", "Status"]);
+  return table(rows, "The board is empty.", ["Card", "Column", "Title", "Owner", "Status"]);
 }
 
 function stepRow({ startedAt, endedAt, state, name, summary }: StepView): string[] {
@@ -92,6 +94,10 @@ export function renderDetail(card: CardDetail, advice = ""): string {
   return [
     renderSettled(card),
     advice,
+    table([
+      ["Owner", card.owner ?? "none"],
+      ["Ticket version", card.version],
+    ]),
     card.url,
     ...(card.job ? jobSections(card.job) : []),
     earlier.join("\n"),

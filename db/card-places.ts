@@ -10,6 +10,11 @@ const NARROWEST_GAP = 1e-6;
 const inColumn = (project: string, column: Column) =>
   and(eq(cards.project, project), eq(cards.column, column));
 
+/** Until the transaction ends, nobody else moves cards or picks one up. So several cards can be locked in any order. */
+export async function lockOrder(tx: Db): Promise<void> {
+  await tx.execute(sql`select pg_advisory_xact_lock(hashtextextended('schedule', 0))`);
+}
+
 /** The position above or below all others. */
 export async function placeIn(db: Db, project: string, column: Column, top: boolean): Promise<number> {
   const [edge] = await db

@@ -2,12 +2,10 @@ import { and, eq, sql } from "drizzle-orm";
 import type { Column, Ticket } from "../core/contracts/card.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
 import { parseTicket } from "../core/formats/ticket.ts";
-import { checkMove } from "../core/lifecycle/card-table.ts";
 import type { NewCard } from "../core/ports/tracker.ts";
 import { placeBefore, placeIn } from "./card-places.ts";
 import { announce } from "./changes.ts";
 import type { Db } from "./connect.ts";
-import { vouch } from "./issues.ts";
 import { cards, projects } from "./schema.ts";
 import { asStored } from "./storable.ts";
 
@@ -58,8 +56,10 @@ export async function placeCard(tx: Db, project: string, id: number, card: NewCa
   const origin = originOf(card);
   // A split's children take their parent's place at the top, and a revert is urgent.
   const position = await placeIn(tx, project, column, Boolean(split ?? revert));
+  const source = split?.parent ?? revert?.reversal.card;
   const set = {
     ...ticketColumns(card),
+    owner: card.owner ?? (source === undefined ? null : (await findCard(tx, project, source))?.owner),
     column,
     position,
     parent: split?.parent,
@@ -75,6 +75,8 @@ export async function placeCard(tx: Db, project: string, id: number, card: NewCa
 
 export function insertCard(db: Db, project: string, card: NewCard): Promise<number> {
   return db.transaction(async (tx) => {
+    // The counter is locked first, so that the second of two calls with one key finds the card of the first.
+    await tx.select({}).from(projects).where(eq(projects.name, project)).for("no key update");
     const earlier = await cardFrom(tx, project, originOf(card));
     if (earlier !== null) return earlier;
     const [counter] = await tx
@@ -96,6 +98,13 @@ export async function rewriteCard(db: Db, project: string, id: number, ticket: T
   await announce(db, { topic: "card", project, card: id });
 }
 
+export async function assignCard(db: Db, project: string, id: number, owner: string | null): Promise<void> {
+  await db.update(cards).set({ owner }).where(cardIs(project, id));
+  await announce(db, { topic: "card", project, card: id });
+  // Needs you shows whose each wait is.
+  await announce(db, { topic: "inbox" });
+}
+
 /** Moves a locked card that has no job. In To do it is ready for a new one, so it no longer shows an earlier one. */
 export async function shiftCard(
   tx: Db,
@@ -113,21 +122,4 @@ export async function shiftCard(
     .set({ column, position, jobId: column === "todo" ? null : card.jobId, updatedAt: sql`now()` })
     .where(cardIs(project, id));
   await announce(tx, { topic: "card", project, card: id });
-}
-
-/** A person's move. */
-export function moveCard(
-  db: Db,
-  project: string,
-  id: number,
-  column: Column,
-  top: boolean,
-  before?: number,
-): Promise<void> {
-  return db.transaction(async (tx) => {
-    const card = await readCard(tx, project, id, true);
-    checkMove("person", card.column, column);
-    await shiftCard(tx, card, column, top, before);
-    if (card.column === "backlog" && column === "todo") await vouch(tx, project, id);
-  });
 }

@@ -1,7 +1,17 @@
 import type { Column } from "../core/contracts/card.ts";
+import { asLogin } from "../core/contracts/people.ts";
 import { checkMove } from "../core/lifecycle/card-table.ts";
 import type { Issue } from "../core/ports/tracker.ts";
-import { type Card, cardIs, findCard, placeCard, readCard, rewriteCard, shiftCard } from "./cards.ts";
+import {
+  assignCard,
+  type Card,
+  cardIs,
+  findCard,
+  placeCard,
+  readCard,
+  rewriteCard,
+  shiftCard,
+} from "./cards.ts";
 import { announce } from "./changes.ts";
 import type { Db } from "./connect.ts";
 import { type IssueRow, saveIssue } from "./issues.ts";
@@ -12,6 +22,8 @@ export interface IssueChange {
   row: Partial<IssueRow>;
   column?: Column;
   merged?: boolean;
+  /** Who set the label. */
+  labeller?: string;
 }
 
 /** Stores an issue and what follows from it as one. False, with nothing done, if the card is no longer as `seen`. */
@@ -23,11 +35,13 @@ export function applyIssue(
   change: IssueChange,
 ): Promise<boolean> {
   const { id } = issue;
-  const { column, merged, row } = change;
+  const { column, merged, labeller, row } = change;
   return db.transaction(async (tx) => {
     const before = await findCard(tx, project, id, true);
     if (before?.column !== seen?.column || before?.jobId !== seen?.jobId) return false;
-    if (!before) await placeCard(tx, project, id, { ...issue, column: "backlog" });
+    if (Boolean(before?.archivedAt) !== Boolean(seen?.archivedAt)) return false;
+    const author = asLogin(issue.author);
+    if (!before) await placeCard(tx, project, id, { ...issue, column: "backlog", owner: author });
     else if (before.title !== issue.title || before.body !== issue.body)
       await rewriteCard(tx, project, id, issue);
     const card = before ?? (await readCard(tx, project, id));
@@ -35,6 +49,8 @@ export function applyIssue(
       checkMove("tracker", card.column, column);
       await shiftCard(tx, card, column, false);
     }
+    // An owner who is not the author was chosen by somebody, or has labelled it before.
+    if (labeller && (card.owner ?? author) === author) await assignCard(tx, project, id, asLogin(labeller));
     if (merged !== undefined) await tx.update(cards).set({ merged }).where(cardIs(project, id));
     await saveIssue(tx, project, issue, { ...row, ...asStored({ refused: row.refused, doubt: row.doubt }) });
     if (row.refused) await announce(tx, { topic: "card", project, card: id });

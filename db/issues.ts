@@ -11,6 +11,9 @@ export type IssueRow = typeof issues.$inferSelect;
 export const ticketHash = ({ title, body }: Ticket): string =>
   createHash("sha256").update(`${title}\n${body}`).digest("hex");
 
+/** The lock that is held while an issue is read and then stored or written. */
+export const issueLock = (project: string, card: number): string => `issue ${project} ${card}`;
+
 const issueIs = (project: string, card: number) => and(eq(issues.project, project), eq(issues.card, card));
 export const issueOfCard = and(eq(issues.project, cards.project), eq(issues.card, cards.id));
 

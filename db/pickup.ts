@@ -51,7 +51,7 @@ export async function dependenciesOf(
       union
       select unnest(card.depends_on || array(select id from ${cards} where project = ${project} and parent = card.id))
       from reached join ${cards} card on card.project = ${project} and card.id = reached.id and not card.merged)
-    select id, depends_on as "dependsOn", merged, parent from ${cards}
+    select id, depends_on as "dependsOn", merged, archived_at is not null as archived, parent from ${cards}
     where project = ${project} and id = any(array(select id from reached))`);
   const board = new Map(rows.map((row): [number, Dependency] => [row.id, { ...row, children: [] }]));
   for (const row of rows) if (row.parent !== null) board.get(row.parent)?.children.push(row.id);

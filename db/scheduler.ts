@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { and, asc, eq, exists, isNotNull, not, or, sql } from "drizzle-orm";
 import { SLOT } from "../core/lifecycle/settle.ts";
+import { lockOrder } from "./card-places.ts";
 import { readCard } from "./cards.ts";
 import type { Db } from "./connect.ts";
 import { append, lockJob, openJournal } from "./journal.ts";
@@ -63,7 +64,7 @@ async function pickUp(tx: Db): Promise<boolean> {
 /** Hands out turns, then slots: to resumed jobs first, then to new cards. One worker at a time does so. */
 export function schedule(db: Db, slots: number): Promise<void> {
   return db.transaction(async (tx) => {
-    await tx.execute(sql`select pg_advisory_xact_lock(hashtextextended('schedule', 0))`);
+    await lockOrder(tx);
     const all = await contenders(tx);
     const taken = new Set(all.map(({ project, holdsTurn }) => `${project} ${holdsTurn}`));
     let free = slots - all.filter(({ holdsSlot }) => holdsSlot).length;

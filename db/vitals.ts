@@ -41,6 +41,7 @@ export async function readVitals(db: Db) {
     db
       .select({ project: cards.project, column: cards.column, cards: count() })
       .from(cards)
+      .where(sql`${cards.archivedAt} is null`)
       .groupBy(cards.project, cards.column),
     db.select({ messages: count() }).from(outbox),
   ]);

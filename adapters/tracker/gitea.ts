@@ -19,6 +19,7 @@ export function giteaTracker(context: ProjectContext): Tracker {
   const { rest, mayWrite } = connection;
 
   return issueTracker(context, connection, {
+    bodyUnits: Infinity,
     listing: { type: "issues" },
     labelKey: ({ id }) => id,
 

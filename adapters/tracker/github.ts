@@ -37,6 +37,7 @@ export function githubTracker(context: ProjectContext): Tracker {
   const events = (id: number) => rest.list(`/issues/${id}/events`, eventShape);
 
   return issueTracker(context, connection, {
+    bodyUnits: 65_536,
     listing: { sort: "created", direction: "desc" },
     labelKey: ({ name }) => name,
     removeLabel: (id, name) => rest.send("DELETE", `/issues/${id}/labels/${part(name)}`).catch(nullOn(404)),

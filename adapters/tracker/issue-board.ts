@@ -13,6 +13,8 @@ export type Label = z.infer<typeof labelShape>;
 
 /** What GitHub's issues and Gitea's differ in. */
 export interface IssueDialect extends Pick<IssueBoard, "strangersEdit"> {
+  /** The most characters in an issue's body. */
+  bodyUnits: number;
   /** Added to the query of every list of issues. */
   listing: Record<string, string>;
   /** Each time that a label was put on or taken off, oldest first. */

@@ -12,21 +12,21 @@ import { issueShape, type ListedIssue, marked } from "./issue-shape.ts";
 
 const TITLE_UNITS = 255;
 
-function checked(ticket: Ticket): Ticket {
-  parseTicket(ticket.body);
-  if (ticket.title.length <= TITLE_UNITS) return { title: ticket.title, body: ticket.body };
-  throw new Refusal(
-    "too_large",
-    `An issue's title has at most ${TITLE_UNITS} characters.`,
-    "Put the rest in the body.",
-  );
+function refuseOver(most: number, ticket: Ticket, part: keyof Ticket, remedy: string): void {
+  if (ticket[part].length <= most) return;
+  const message = `An issue's ${part} has at most ${most.toLocaleString("en")} characters.`;
+  throw new Refusal("too_large", message, remedy).at(part);
 }
 
-/** An agent wrote it, so it notifies and links nothing. */
-const fromFactory = ({ title, body }: Ticket, origin: string): Ticket => ({
-  title: disarmed(title).slice(0, TITLE_UNITS),
-  body: marked(disarmed(body), origin),
-});
+/** A card as its issue says it. What an agent wrote notifies and links nothing. */
+function asIssue(card: NewCard): Ticket {
+  const origin = originOf(card);
+  const { title, body } =
+    (card.mentions ?? !origin)
+      ? card
+      : { title: disarmed(card.title).slice(0, TITLE_UNITS), body: disarmed(card.body) };
+  return { title, body: origin ? marked(body, origin) : body };
+}
 
 /** A repository's issues as the tickets. An issue's number is its card's. */
 export function issueTracker(
@@ -37,6 +37,12 @@ export function issueTracker(
   const { db, project } = context;
   const { rest } = connection;
   const board = issueBoard(context, connection, dialect);
+
+  function checkSize(ticket: Ticket): void {
+    parseTicket(ticket.body);
+    refuseOver(TITLE_UNITS, ticket, "title", "Put the rest in the body.");
+    refuseOver(dialect.bodyUnits, ticket, "body", "Put logs and data in the repository.");
+  }
 
   async function read(id: number): Promise<Issue> {
     const issue = await board.issue(id);
@@ -49,19 +55,23 @@ export function issueTracker(
 
   async function open(card: NewCard): Promise<Issue> {
     const origin = originOf(card);
-    const ticket = origin ? fromFactory(card, origin) : checked(card);
+    const ticket = asIssue(card);
+    checkSize(ticket);
     const before = await newest();
     const highest = Math.max(0, ...before.map(({ id }) => id));
-    // Anybody can copy a mark, so the text has to be ours too.
-    const isOurs = (issue: ListedIssue): boolean =>
-      (origin ? issue.origin === origin : issue.id > highest) &&
-      !issue.isPull &&
-      issue.body.trim() === card.body.trim() &&
-      card.title.startsWith(issue.title);
+    async function findOurs(issues: ListedIssue[]): Promise<Issue | undefined> {
+      for (const issue of issues) {
+        if (issue.isPull || (origin ? issue.origin !== origin : issue.id <= highest)) continue;
+        if (issue.body.trim() === card.body.trim() && card.title.startsWith(issue.title)) return issue;
+        // A retry may come with other text. But anybody can copy a mark, so it counts alone only from the team.
+        if (origin && (await board.mayWrite(issue.author))) return issue;
+      }
+    }
     try {
-      return before.find(isOurs) ?? (await rest.send("POST", "/issues", ticket, issueShape));
+      return (await findOurs(before)) ?? (await rest.send("POST", "/issues", ticket, issueShape));
     } catch (error) {
-      const made = error instanceof Refusal && error.code === "unavailable" && (await newest()).find(isOurs);
+      const made =
+        error instanceof Refusal && error.code === "unavailable" && (await findOurs(await newest()));
       if (made) return made;
       throw error;
     }
@@ -69,6 +79,7 @@ export function issueTracker(
 
   return {
     board,
+    checkSize: (card) => checkSize(asIssue(card)),
 
     async create(card) {
       const earlier = await cardFrom(db, project.name, originOf(card));
@@ -88,9 +99,16 @@ export function issueTracker(
       return { title, body };
     },
 
-    async rewrite(id, ticket) {
+    async rewrite(id, ticket, from) {
+      checkSize(ticket);
+      const edited = (part: keyof Ticket) => (ticket[part] === from?.[part] ? undefined : ticket[part]);
       const [before, row] = [await read(id), await readIssue(db, project.name, id)];
-      const issue = await rest.send("PATCH", `/issues/${id}`, checked(ticket), issueShape);
+      const issue = await rest.send(
+        "PATCH",
+        `/issues/${id}`,
+        { title: edited("title"), body: edited("body") },
+        issueShape,
+      );
       if (!row) return;
       await db.transaction(async (tx) => {
         await rewriteCard(tx, project.name, id, issue);

@@ -1,8 +1,8 @@
-import { Argument, type Command } from "commander";
+import type { Command } from "commander";
+import { aboutCard } from "../about-card.ts";
 import { call } from "../factory.ts";
 import { untilSettled } from "../following.ts";
-import { cardNumber, jsonObject, positiveNumber, readText } from "../input.ts";
-import { suggest } from "../next.ts";
+import { jsonObject, positiveNumber } from "../input.ts";
 import { aside, print, table, wantsJson } from "../output.ts";
 import { withProgress } from "../progress.ts";
 import {
@@ -17,87 +17,32 @@ import {
   titleCell,
 } from "../render.ts";
 import { renderAdvice, renderReport } from "../render-roles.ts";
-
-export const aboutCard = (parent: Command, name: string, description: string): Command =>
-  parent
-    .command(name)
-    .description(description)
-    .argument("<project>")
-    .argument("<card>", "its number", cardNumber);
-
-const bodyOf = async (file: string | undefined): Promise<string | undefined> =>
-  file && (await readText(file));
-
-type TicketOptions = { title?: string; bodyFile?: string; todo?: boolean };
-
-function addWriting(card: Command): void {
-  card
-    .command("create <project>")
-    .description("create a card")
-    .requiredOption("--title <title>")
-    .option("--body-file <file>", "the ticket, in Markdown; - for standard input")
-    .option("--todo", "put it in To do, not in Backlog")
-    .action(async (project: string, { title = "", bodyFile, todo }: TicketOptions, command: Command) => {
-      const created = await call("card.create", { project, title, body: await bodyOf(bodyFile), todo });
-      print(command, created, renderCard);
-      if (todo) suggest(command, "follow it until it needs you", `card wait ${project} ${created.id}`);
-      else suggest(command, "start it", `card move ${project} ${created.id} todo`);
-    });
-
-  aboutCard(card, "edit", "change a ticket")
-    .option("--title <title>")
-    .option("--body-file <file>", "the ticket, in Markdown; - for standard input")
-    .action(async (project: string, card: number, { title, bodyFile }: TicketOptions, command: Command) =>
-      print(
-        command,
-        await call("card.edit", { project, card, title, body: await bodyOf(bodyFile) }),
-        renderCard,
-      ),
-    );
-
-  aboutCard(card, "move", "move a card to Backlog or To do")
-    .addArgument(new Argument("<column>").choices(["backlog", "todo"]))
-    .option("--top", "put it first")
-    .option("--before <card>", "put it just above this card", cardNumber)
-    .action(
-      async (
-        project: string,
-        card: number,
-        column: "backlog" | "todo",
-        place: { top?: boolean; before?: number },
-        command: Command,
-      ) => print(command, await call("card.move", { project, card, column, ...place }), renderCard),
-    );
-
-  aboutCard(card, "revert", "create a card that undoes a merged one").action(
-    async (project: string, card: number, _: object, command: Command) =>
-      print(command, await call("card.revert", { project, card }), renderCard),
-  );
-
-  aboutCard(card, "stop", "stop a card's job, and keep its work").action(
-    async (project: string, card: number, _: object, command: Command) =>
-      print(command, await call("card.stop", { project, card }), renderCard),
-  );
-}
+import { addChanges } from "./card-changes.ts";
 
 function addReading(card: Command): void {
   card
     .command("list <project>")
     .description("show a project's board")
-    .action(async (project: string, _: object, command: Command) => {
-      const [cards, projects] = await Promise.all([call("card.list", { project }), call("project.list", {})]);
+    .option("--archived", "show the archived cards instead")
+    .action(async (project: string, { archived }: { archived?: boolean }, command: Command) => {
+      const [cards, projects] = await Promise.all([
+        call("card.list", { project, archived }),
+        call("project.list", {}),
+      ]);
       const problem = projects.find(({ name }) => name === project)?.problem;
       if (problem) aside(`This board may be out of date. ${problem}`);
-      print(command, cards, renderBoard);
+      print(command, cards, () =>
+        archived && cards.length === 0 ? "No card is archived." : renderBoard(cards),
+      );
     });
 
   card
     .command("search <words...>")
-    .description("find cards in any project, by title or number")
+    .description("find cards in any project, by project, number or title")
     .action(async (words: string[], _: object, command: Command) =>
       print(command, await call("card.search", { search: words.join(" ") }), (cards) =>
         table(
-          cards.map(({ project, id, column, title }) => [`${project} #${id}`, columnCell(column), title]),
+          cards.map((it) => [`${it.project} #${it.id}`, columnCell(it), it.title]),
           "No card matches.",
           ["Card", "Column", "Title"],
         ),
@@ -134,7 +79,7 @@ function addReading(card: Command): void {
 
 export function addCards(program: Command): Command {
   const card = program.command("card").description("the cards on a project's board");
-  addWriting(card);
+  addChanges(card);
   addReading(card);
 
   aboutCard(program, "answer", "answer a card's wait")

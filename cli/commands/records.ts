@@ -3,12 +3,12 @@ import type { Command } from "commander";
 import { explain, Refusal } from "../../core/contracts/refusal.ts";
 import type { LogChunk } from "../../core/contracts/views.ts";
 import { spelledOut } from "../../core/formats/text.ts";
+import { aboutCard } from "../about-card.ts";
 import { call } from "../factory.ts";
 import { logReader, untilSettled } from "../following.ts";
 import { asJson, print, say, wantsJson } from "../output.ts";
 import { renderDiff } from "../render.ts";
 import { paint } from "../style.ts";
-import { aboutCard } from "./cards.ts";
 
 type Options = { job?: string; follow?: boolean; output?: string };
 

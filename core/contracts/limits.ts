@@ -4,6 +4,11 @@ const MINUTE = 60_000;
 
 export const limits = {
   ticketBytes: MB,
+  titleUnits: 300,
+  /** Cards in one move, archiving or import. */
+  cardsAtOnce: 200,
+  /** All the files of one import. */
+  importBytes: MB,
   manifestBytes: 256 * KB,
   manifestDepth: 32,
   apiBodyBytes: 2 * MB,

@@ -23,6 +23,10 @@ export function dependenciesInText({ kind, text }: Line): number[] {
   );
 }
 
+/** What follows each "Depends on" of a line, up to the next. */
+export const afterPhrases = ({ kind, text }: Line): string[] =>
+  kind === "code" ? [] : text.split(phrase).slice(1);
+
 /** For lines under a heading that says "Depends on". */
 export function dependenciesListed({ kind, text }: Line): number[] {
   return kind === "code" ? [] : referencesAt(text, 0);
@@ -34,11 +38,14 @@ function numbersIn(value: string): number[] {
 }
 
 /** Not read as YAML, in which `[#3, #4]` is an error, and so is another key's stray colon. */
-export function dependenciesInFrontMatter(lines: readonly string[]): number[] {
+export function frontMatterValues(lines: readonly string[]): string[] {
   let inValue = false;
   return lines.flatMap((line) => {
     const value = frontMatterKey.exec(line)?.[1];
     inValue = value !== undefined || (inValue && /^(?:[\s\]#-]|$)/.test(line));
-    return inValue ? numbersIn(value ?? line) : [];
+    return inValue ? (value ?? line) : [];
   });
 }
+
+export const dependenciesInFrontMatter = (lines: readonly string[]): number[] =>
+  frontMatterValues(lines).flatMap(numbersIn);

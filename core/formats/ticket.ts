@@ -1,7 +1,14 @@
+import type { Ticket as Written } from "../contracts/card.ts";
 import { limits } from "../contracts/limits.ts";
 import { Refusal } from "../contracts/refusal.ts";
-import { byteLength, inert, storable } from "./text.ts";
-import { dependenciesInFrontMatter, dependenciesInText, dependenciesListed } from "./ticket-dependencies.ts";
+import { byteLength, inert, sameText, storable } from "./text.ts";
+import {
+  afterPhrases,
+  dependenciesInFrontMatter,
+  dependenciesInText,
+  dependenciesListed,
+  frontMatterValues,
+} from "./ticket-dependencies.ts";
 import { itemsOf, proseOf, scenariosOf } from "./ticket-items.ts";
 import { type Line, readLines } from "./ticket-lines.ts";
 import { type Section, type SectionName, sectionsOf } from "./ticket-sections.ts";
@@ -14,7 +21,11 @@ export interface Ticket {
   dependsOn: number[];
 }
 
-function splitFrontMatter(lines: string[]): { frontMatter: string[]; markdown: string[] } {
+/** Whether two tickets differ by no more than storing them does. */
+export const sameTicket = (one: Written, other: Written): boolean =>
+  storable(one.title) === storable(other.title) && sameText(storable(one.body), storable(other.body));
+
+export function splitFrontMatter(lines: string[]): { frontMatter: string[]; markdown: string[] } {
   const start = lines.findIndex((line) => line.trim() !== "");
   const end = lines.findIndex((line, index) => index > start && /^(?:---|\.\.\.)$/.test(line.trim()));
   const margin = lines[start]?.indexOf("-");
@@ -48,6 +59,35 @@ function firstHeadingOrParagraph(sections: readonly Section[]): string {
     .join(" ");
 }
 
+function structureOf(body: string): { frontMatter: string[]; lines: Line[]; sections: Section[] } {
+  const text = inert(storable(body))
+    .replace(/[\ufeff\u200b]/g, "")
+    .replace(/[\u00a0\u202f]/g, " ");
+  const { frontMatter, markdown } = splitFrontMatter(text.split("\n"));
+  const lines = readLines(markdown);
+  const sections = sectionsOf(lines);
+  return { frontMatter, lines, sections };
+}
+
+export interface DependencyText {
+  text: string;
+  frontMatter: boolean;
+}
+
+/** What a ticket says in each place where it may name dependencies. */
+export function dependencyTexts(body: string): DependencyText[] {
+  const { frontMatter, lines, sections } = structureOf(body);
+  const listed = sections.flatMap((it) => (it.name === "dependencies" ? it.lines : []));
+  const prose = [
+    ...lines.flatMap(afterPhrases),
+    ...listed.flatMap((it) => (it.kind === "code" ? [] : it.text)),
+  ];
+  return [
+    ...frontMatterValues(frontMatter).map((text) => ({ text, frontMatter: true })),
+    ...prose.map((text) => ({ text, frontMatter: false })),
+  ];
+}
+
 /**
  * Finds a ticket's objective, criteria, scope and dependencies. Any Markdown is a ticket.
  *
@@ -60,14 +100,9 @@ export function parseTicket(body: string, title?: string): Ticket {
       "too_large",
       `The ticket is larger than the limit of ${limits.ticketBytes / 1024 / 1024} MB.`,
       "Shorten it. Put logs and data in the repository, and name their paths in the ticket.",
-    );
+    ).at("body");
   }
-  const text = inert(storable(body))
-    .replace(/[\ufeff\u200b]/g, "")
-    .replace(/[\u00a0\u202f]/g, " ");
-  const { frontMatter, markdown } = splitFrontMatter(text.split("\n"));
-  const lines = readLines(markdown);
-  const sections = sectionsOf(lines);
+  const { frontMatter, lines, sections } = structureOf(body);
   const all = (name: SectionName): Section[] => sections.filter((section) => section.name === name);
   const items = (name: SectionName): string[] => all(name).flatMap((section) => itemsOf(section.lines));
 

@@ -2,6 +2,7 @@ export interface Dependency {
   id: number;
   dependsOn: number[];
   merged: boolean;
+  archived?: boolean;
   /** The cards that it was split into. */
   children: number[];
 }
@@ -27,6 +28,14 @@ function cycleThrough(board: Board, start: number): number[] | null {
   return null;
 }
 
+/** The archived cards that keep this one from being merged: itself, or those that it was split into. */
+function archivedIn(board: Board, id: number): number[] {
+  const card = board.get(id);
+  if (!card || isMerged(board, id)) return [];
+  if (card.children.length > 0) return card.children.flatMap((child) => archivedIn(board, child));
+  return card.archived ? [id] : [];
+}
+
 const names = (ids: number[], joiner: string): string => ids.map((id) => `#${id}`).join(joiner);
 
 /** Why a card cannot start yet, or null if all that it depends on is merged. */
@@ -36,6 +45,11 @@ export function blockedBy(board: Board, id: number): string | null {
   const unknown = open.filter((other) => !board.has(other));
   if (unknown.length > 0) {
     return `It depends on ${names(unknown, ", ")}, which is not on this board. Correct the ticket.`;
+  }
+  const archived = open.flatMap((other) => archivedIn(board, other));
+  if (archived.length > 0) {
+    const [is, it] = archived.length === 1 ? ["is", "it"] : ["are", "them"];
+    return `It waits for ${names(archived, ", ")}, which ${is} archived. Restore ${it}, or remove the dependency.`;
   }
   const cycle = cycleThrough(board, id);
   if (cycle) return `It is in a dependency cycle: ${names(cycle, " → ")}. Remove one of the dependencies.`;

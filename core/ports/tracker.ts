@@ -10,6 +10,10 @@ export interface NewCard extends Ticket {
   revert?: { reversal: Reversal; key: string };
   /** For any other card that a program wrote, likewise. */
   key?: string;
+  /** Whether `@name` and `#12` notify and link on a forge. By default they do only in a card without any key. */
+  mentions?: boolean;
+  /** By default, that of the card that it is split from or reverts. */
+  owner?: string;
 }
 
 export interface Issue extends Ticket {
@@ -52,6 +56,9 @@ export interface Tracker {
   create(card: NewCard): Promise<number>;
   /** `not_found` for an unknown card. */
   read(card: number): Promise<Ticket>;
-  rewrite(card: number, ticket: Ticket): Promise<void>;
+  /** A part that is the same in `from` was not edited, and is best left unwritten: somebody may be changing it. */
+  rewrite(card: number, ticket: Ticket, from?: Ticket): Promise<void>;
+  /** Throws the refusal that creating this card would get for its size. */
+  checkSize?(card: NewCard): void;
   board?: IssueBoard;
 }

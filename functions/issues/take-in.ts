@@ -5,7 +5,7 @@ import type { Issue, IssueBoard } from "../../core/ports/tracker.ts";
 import { jobsOfCard } from "../../db/board.ts";
 import { type Card, findCard, readCard } from "../../db/cards.ts";
 import { applyIssue, type IssueChange } from "../../db/issue-changes.ts";
-import { type IssueRow, readIssue, ticketHash } from "../../db/issues.ts";
+import { type IssueRow, issueLock, readIssue, ticketHash } from "../../db/issues.ts";
 import { readJob, record } from "../../db/journal.ts";
 import type { Services } from "../services.ts";
 import { trustAfterEdit, trustAtLabel } from "./trust.ts";
@@ -13,6 +13,8 @@ import { trustAfterEdit, trustAtLabel } from "./trust.ts";
 // What people did to an issue is its difference from the stored row. What the factory did is the card's.
 
 export type Site = Services & ProjectPorts;
+
+const ARCHIVED = "Not started: its card is archived. Restore it, and then set the label again.";
 
 export const isLabelled = (issue: Issue): boolean => issue.labels.includes(TRIGGER_LABEL);
 
@@ -61,7 +63,12 @@ async function requested(board: IssueBoard, issue: Issue, row: IssueRow | null):
     return { row: { labelled: true, refused } };
   }
   const trust = await trustAtLabel(board, issue, labelling.at, row);
-  return { row: { ...trust, labelled: true, refused: null, delivered: null }, column: "todo", merged: false };
+  return {
+    row: { ...trust, labelled: true, refused: null, delivered: null },
+    column: "todo",
+    merged: false,
+    labeller: labelling.by,
+  };
 }
 
 async function withoutJob(
@@ -79,7 +86,9 @@ async function withoutJob(
       column === "backlog" && (await jobsOfCard(site.db, site.project.name, issue.id)).length === 0;
     return { row: { labelled }, column: "done", ...(byHand && { merged: issue.state === "completed" }) };
   }
-  if (labelled && !row?.labelled && column !== "todo") return requested(board, issue, row);
+  if (labelled && !row?.labelled && column !== "todo")
+    // The label may be older than the archiving, so it cannot count as a wish to undo that.
+    return card?.archivedAt ? { row: { labelled, refused: ARCHIVED } } : requested(board, issue, row);
   const calledOff = column === "todo" && row?.labelled && !labelled;
   const reopened = column === "done" && row?.open === false && !(card?.jobId && card.merged);
   if (calledOff || reopened) return { row: { labelled }, column: "backlog", merged: false };
@@ -122,7 +131,7 @@ export async function takeIn(
 }
 
 export const withIssue = <T>({ locks, project }: Site, id: number, work: () => Promise<T>): Promise<T> =>
-  locks.hold(`issue ${project.name} ${id}`, work);
+  locks.hold(issueLock(project.name, id), work);
 
 /** A card with its issue's present text, and why that is not to be trusted, if it is not. */
 export function refreshIssue(

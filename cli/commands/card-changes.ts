@@ -1,0 +1,164 @@
+import { randomUUID } from "node:crypto";
+import { type Command, InvalidArgumentError } from "commander";
+import { Refusal } from "../../core/contracts/refusal.ts";
+import type { CardView } from "../../core/contracts/views.ts";
+import { aboutCard } from "../about-card.ts";
+import { call } from "../factory.ts";
+import { cardNumber, readText } from "../input.ts";
+import { suggest } from "../next.ts";
+import { aside, print } from "../output.ts";
+import { renderBoard, renderCard } from "../render.ts";
+import { addImport } from "./card-import.ts";
+
+const bodyOf = async (file: string | undefined): Promise<string | undefined> =>
+  file && (await readText(file));
+
+type TicketOptions = { title?: string; bodyFile?: string };
+type CreateOptions = TicketOptions & { todo?: boolean; owner?: string; key?: string };
+
+async function create(project: string, options: CreateOptions, command: Command): Promise<void> {
+  const { title = "", bodyFile, todo, owner, key = randomUUID() } = options;
+  const input = { project, title, body: await bodyOf(bodyFile), todo, owner, key, mentions: true };
+  const created = await call("card.create", input).catch((error) => {
+    if (!(error instanceof Refusal) || error.code !== "unavailable") throw error;
+    const remedy = `${error.remedy}\nSo that another try cannot make a second card, add: --key ${key}`;
+    throw new Refusal(error.code, error.message, remedy);
+  });
+  print(command, created, renderCard);
+  if (created.differs) {
+    aside("That key had made this card already, and the card keeps its earlier text.");
+    suggest(command, "change it", `card edit ${project} ${created.id} --title TITLE --body-file FILE`);
+  } else if (created.column === "backlog")
+    suggest(command, "start it", `card move ${project} ${created.id} todo`);
+  else suggest(command, "follow it until it needs you", `card wait ${project} ${created.id}`);
+}
+
+function addTickets(card: Command): void {
+  card
+    .command("create <project>")
+    .description("create a card")
+    .requiredOption("--title <title>")
+    .option("--body-file <file>", "the ticket, in Markdown; - for standard input")
+    .option("--todo", "put it in To do, not in Backlog")
+    .option("--owner <login>", "by default yourself")
+    .option("--key <key>", "the same key again gives the same card")
+    .action(create);
+
+  aboutCard(card, "edit", "change a ticket")
+    .option("--title <title>")
+    .option("--body-file <file>", "the ticket, in Markdown; - for standard input")
+    .option("--if-version <version>", "refuse to overwrite a change made since card show gave this version")
+    .action(
+      async (
+        project: string,
+        card: number,
+        options: TicketOptions & { ifVersion?: string },
+        command: Command,
+      ) => {
+        const { title, bodyFile, ifVersion: version } = options;
+        print(
+          command,
+          await call("card.edit", { project, card, title, body: await bodyOf(bodyFile), version }),
+          renderCard,
+        );
+      },
+    );
+
+  aboutCard(card, "assign", "give a card another owner")
+    .argument("<login>", '"" for none')
+    .action(async (project: string, card: number, login: string, _: object, command: Command) =>
+      print(
+        command,
+        await call("card.assign", { project, card, owner: login || null }),
+        (it) => `${renderCard(it)}\n${it.owner ? `Its owner is ${it.owner}.` : "It has no owner."}`,
+      ),
+    );
+}
+
+const cardNumbers = (typed: string, earlier: number[] = []): number[] => [
+  ...earlier,
+  ...typed.split(",").filter(Boolean).map(cardNumber),
+];
+
+/** Commander lets only the last argument repeat, so the column comes as the last of the cards. */
+function cardsAndColumn(words: string[], command: Command): { cards: number[]; column: "backlog" | "todo" } {
+  const column = words.at(-1);
+  if (words.length < 2 || (column !== "backlog" && column !== "todo"))
+    command.error("error: give the cards' numbers and then the column. Allowed choices are backlog, todo.");
+  try {
+    return { cards: words.slice(0, -1).flatMap((word) => cardNumbers(word)), column };
+  } catch (error) {
+    if (error instanceof InvalidArgumentError) command.error(`error: ${error.message}`);
+    throw error;
+  }
+}
+
+/** One card is printed as by every other command about a card, and several as a list. */
+function printCards(command: Command, cards: CardView[]): void {
+  const [only, ...others] = cards;
+  if (only && others.length === 0) print(command, only, renderCard);
+  else print(command, cards, renderBoard);
+}
+
+function addPlaces(card: Command): void {
+  card
+    .command("move <project>")
+    .description("move cards to Backlog or To do, in the order given")
+    .usage("[options] <project> <card...> <column>")
+    .argument("<cards-and-column...>", "one or more numbers, and then backlog or todo")
+    .option("--top", "put them first")
+    .option("--before <card>", "put them just above this card", cardNumber)
+    .action(
+      async (
+        project: string,
+        words: string[],
+        place: { top?: boolean; before?: number },
+        command: Command,
+      ) => {
+        const { cards, column } = cardsAndColumn(words, command);
+        const [card, input] = [cards.length === 1 && cards[0], { project, column, ...place }];
+        printCards(
+          command,
+          card
+            ? [await call("card.move", { ...input, card })]
+            : await call("cards.move", { ...input, cards }),
+        );
+      },
+    );
+
+  for (const [name, description] of [
+    ["archive", "take cards off the board; nothing is deleted"],
+    ["restore", "bring archived cards back"],
+  ] as const) {
+    card
+      .command(`${name} <project>`)
+      .description(description)
+      .argument("<card...>", "one or more numbers", cardNumbers)
+      .action(async (project: string, cards: number[], _: object, command: Command) => {
+        const card = cards.length === 1 && cards[0];
+        printCards(
+          command,
+          card
+            ? [await call(`card.${name}`, { project, card })]
+            : await call(`cards.${name}`, { project, cards }),
+        );
+      });
+  }
+}
+
+export function addChanges(card: Command): void {
+  addTickets(card);
+  addImport(card);
+  addPlaces(card);
+
+  aboutCard(card, "revert", "create a card that undoes a merged one").action(
+    async (project: string, card: number, _: object, command: Command) =>
+      print(command, await call("card.revert", { project, card }), renderCard),
+  );
+
+  aboutCard(card, "stop", "stop a card's job, and keep its work")
+    .option("--job <id>", "refuse unless this is the card's job")
+    .action(async (project: string, card: number, { job }: { job?: string }, command: Command) =>
+      print(command, await call("card.stop", { project, card, job }), renderCard),
+    );
+}
