@@ -90,9 +90,9 @@ function ticketIn({ name, text }: TicketFile): Pick<FolderTicket, "title" | "fro
 }
 
 /** A card's body, once the files that it depends on are the cards `after`. */
-export function bodyOf({ frontMatter, markdown }: FolderTicket, after: number[]): string {
+export function bodyOf({ frontMatter, markdown, dependsOn }: FolderTicket, after: number[]): string {
   // It comes before the text, where no unclosed code fence can swallow it.
-  const line = after.length > 0 && `Depends on ${after.map((id) => `#${id}`).join(", ")}.`;
+  const line = after.length > 0 && `Depends on ${[...after, ...dependsOn].map((id) => `#${id}`).join(", ")}.`;
   return [frontMatter, line, markdown].filter(Boolean).join("\n\n");
 }
 
@@ -146,7 +146,8 @@ export function readFolder(files: TicketFile[]): { tickets: FolderTicket[]; prob
     const named = dependencyTexts(text).flatMap((it) =>
       filesNamed(it, (other) => find(other, name).length > 0),
     );
-    const after = [...new Set(named)].flatMap((other) => {
+    const isCard = (other: string): boolean => /^#\d+$/.test(other);
+    const after = [...new Set(named.filter((other) => !isCard(other)))].flatMap((other) => {
       const found = find(other, name);
       if (found.length === 0) wrong(`It depends on ${other}, which is not among the files.`);
       else if (found.length > 1) wrong(`It depends on ${other}, which could be ${found.join(" or ")}.`);
@@ -154,7 +155,10 @@ export function readFolder(files: TicketFile[]): { tickets: FolderTicket[]; prob
         wrong(`It depends on ${other}. Write ${found[0]} for the file, or #${Number(other)} for the card.`);
       return found.slice(0, 1);
     });
-    return { file: name, ...ticket, after: [...new Set(after)], dependsOn: parseTicket(text).dependsOn };
+    // A ticket's own parser stops at a file's name, and so misses the cards that are listed after one.
+    const listed = after.length > 0 ? named.filter(isCard).map((card) => Number(card.slice(1))) : [];
+    const dependsOn = [...new Set([...parseTicket(text).dependsOn, ...listed])];
+    return { file: name, ...ticket, after: [...new Set(after)], dependsOn };
   }
 
   const byName = files.toSorted((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));

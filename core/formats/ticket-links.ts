@@ -2,7 +2,7 @@ import type { DependencyText } from "./ticket.ts";
 
 // In a folder of tickets, a dependency may name a file wherever it may name a card.
 
-const markdownLink = /\[[^[\]]{0,300}\]\(<?([^()<>]{1,300}?)>?\)/g;
+const markdownLink = /\[([^[\]]{0,300})\]\(<?([^()<>]{1,300}?)>?\)/g;
 const fileName = /(?<![^\s"'`*([])[^\s"'`*()[\]]{1,300}\.(?:md|markdown)\b/gi;
 const upToExtension = /^.{1,300}?\.(?:md|markdown)\b/i;
 
@@ -16,11 +16,13 @@ function decoded(target: string): string {
   }
 }
 
-/** A link stands for its target if that is a file, and for nothing otherwise. */
+/** A link stands for its target if that is a file, and otherwise only for a card that it is labelled with. */
 const withoutLinks = (text: string): string =>
-  text.replace(markdownLink, (_, target: string) => {
+  text.replace(markdownLink, (_, label: string, target: string) => {
     const path = decoded(target).replace(/#.*/s, "");
-    return isMarkdownFile(path) && !path.includes("://") ? `,${path},` : ",";
+    return isMarkdownFile(path) && !path.includes("://")
+      ? `,${path},`
+      : `,${/^#\d+$/.test(label) ? label : ""},`;
   });
 
 const bare = (text: string): string =>
@@ -30,11 +32,11 @@ const bare = (text: string): string =>
     .replace(/^[\s"'“‘`*[\]-]+|[\s"'”’`*[\].]+$/g, "");
 
 /**
- * The files that a text names as dependencies, known or not. Front matter holds nothing but names. Elsewhere the
+ * The files that a text names as dependencies, known or not, and the cards among them. Front matter holds nothing but names. Elsewhere the
  * text may be prose, so a name counts only if it is a known file's or ends in `.md`.
  *
  * @example
- * filesNamed({ text: "cart, [Pay](pay.md) and #3", frontMatter: false }, (it) => it === "cart"); // ["cart", "pay.md"]
+ * filesNamed({ text: "cart, [Pay](pay.md) and #3", frontMatter: false }, (it) => it === "cart"); // ["cart", "pay.md", "#3"]
  */
 export function filesNamed(
   { text, frontMatter }: DependencyText,
@@ -42,7 +44,9 @@ export function filesNamed(
 ): string[] {
   function inPiece(piece: string): string[] {
     const name = bare(piece);
-    if (/^(?:#\d+|none|null|n\/a|~|)$/i.test(name) || name.includes("://")) return [];
+    const card = /^(?:(?:card|issue|ticket)s? )?(#\d{1,9})$/i.exec(name)?.[1];
+    if (card) return [card];
+    if (/^(?:none|null|n\/a|~|)$/i.test(name) || name.includes("://")) return [];
     const known = [name, upToExtension.exec(name)?.[0]].find((it) => it && isKnown(it));
     if (known) return [known];
     if (frontMatter) return /^(?:#?\d+\s*)+$/.test(name) ? [] : [name];
