@@ -3,6 +3,7 @@ import type { PortsOf } from "../adapters/project-ports.ts";
 import type { Registry } from "../adapters/registry.ts";
 import type { Caller, PersonRole } from "../core/contracts/people.ts";
 import type { MetricsSink } from "../core/ports/metrics-sink.ts";
+import type { Names } from "../db/audit.ts";
 import type { Database } from "../db/connect.ts";
 import type { Vault } from "../db/credentials.ts";
 
@@ -40,6 +41,12 @@ export interface Action<I extends z.ZodType = z.ZodType, O extends z.ZodType = z
   output: O;
   /** An action that changes anything is audited, and takes the write scope. This gives the part of its input that may be kept. */
   audit?(input: z.output<I>): unknown;
+  /** For one that is called all the time and changes only what its own person sees. Only its refusals are audited. */
+  quiet?: true;
+  /** What the audit log should say beyond the input, read before the action runs. Cards, wishes and proposals need none. */
+  names?(call: Call, input: z.output<I>): Promise<Names>;
+  /** The same, for what the action has made. */
+  made?(output: z.output<O>): Names;
   run(call: Call, input: z.output<I>): Promise<z.input<O>>;
 }
 

@@ -4,11 +4,11 @@ import { personRoles } from "../core/contracts/people.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
 import { withoutAddressSecrets } from "../core/formats/address-secrets.ts";
 import { parseInput } from "../core/formats/input.ts";
-import { recordAudit } from "../db/audit.ts";
 import { listProjects } from "../db/projects.ts";
 import { type Action, action, type Call, type Facilities, nothing } from "./action.ts";
 import { answerActions } from "./answer.ts";
-import { auditActions } from "./audit.ts";
+import { auditActions } from "./audit/list.ts";
+import { beginEntry } from "./audit/record.ts";
 import { boardActions } from "./board.ts";
 import { cardWaitActions } from "./card-wait.ts";
 import { cardActions } from "./cards.ts";
@@ -94,35 +94,27 @@ export async function perform(call: Call, name: string, given: unknown): Promise
       `Did you mean ${nearest}? The action "actions" lists them all.`,
     );
   }
-  const { person } = call;
-  const audit = async (input: unknown, refusal: string | null): Promise<void> =>
-    found.audit &&
-    recordAudit(call.db, {
-      person: person.login,
-      action: name,
-      input: input === undefined ? {} : found.audit(input),
-      refusal,
-    });
+  const fields = found.input instanceof z.ZodObject ? Object.keys(found.input.shape).join(", ") : "";
+  const entry = await beginEntry(call, name, found, given);
   try {
-    requireRole(person, found.role, name);
-    if (found.audit) requireScope(person, "write", name);
+    requireRole(call.person, found.role, name);
+    if (found.audit) requireScope(call.person, "write", name);
   } catch (error) {
-    await audit(found.input.safeParse(given).data, (error as Refusal).message);
+    await entry.forbidden(error as Refusal);
     throw error;
   }
-  const fields = found.input instanceof z.ZodObject ? Object.keys(found.input.shape).join(", ") : "";
-  const input = parseInput(
-    found.input,
-    given,
-    `The input of ${name}`,
-    `Its fields are: ${fields || "none"}.`,
-  );
   try {
+    const input = parseInput(
+      found.input,
+      given,
+      `The input of ${name}`,
+      `Its fields are: ${fields || "none"}.`,
+    );
     const output = found.output.parse(await found.run(call, input));
-    await audit(input, null);
+    await entry.done(output);
     return withoutAddressSecrets(output, await listProjects(call.db));
   } catch (error) {
-    if (error instanceof Refusal) await audit(input, error.message);
+    if (error instanceof Refusal) await entry.refused(error);
     throw error;
   }
 }

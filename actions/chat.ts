@@ -2,30 +2,38 @@ import { z } from "zod";
 import { hasRole } from "../core/contracts/people.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
 import { type ChatLink, listChatLinks, removeChatLink } from "../db/chat-links.ts";
-import { issueToken, tokenLifetimesMs } from "../db/people.ts";
+import { tokenLifetimesMs } from "../db/retryable-tokens.ts";
 import { action, type Call, nothing, whole } from "./action.ts";
+import { issue, keyField, withoutKey } from "./retries.ts";
 
 const visibleLinks = ({ db, person }: Call): Promise<ChatLink[]> =>
   listChatLinks(db, hasRole(person, "admin") ? undefined : person.login);
 
 const linkFields = { channel: z.string().max(100), userId: z.string().max(200) };
 
+const isOf =
+  ({ channel, userId }: Pick<ChatLink, "channel" | "userId">) =>
+  (link: ChatLink): boolean =>
+    link.channel === channel && link.userId === userId;
+
 export const chatActions = {
   "chat.code": action({
     summary: "A code that links the chat user who sends it to you. It works once",
     // A viewer can answer nothing, in a chat either.
     role: "operator",
-    input: nothing,
+    input: z.strictObject({ key: keyField }),
     output: z.object({ code: z.string(), minutes: z.number() }),
-    audit: whole,
-    async run({ db, person }) {
+    audit: withoutKey,
+    async run(call, { key }) {
+      const { person } = call;
       if (person.expiresAt)
         throw new Refusal(
           "forbidden",
           "A token that ends cannot make a link, which would outlive it.",
           "Get the code in the panel, under Settings, Account.",
         );
-      return { code: await issueToken(db, person.login, "chat"), minutes: tokenLifetimesMs.chat / 60_000 };
+      const { token } = await issue(call, { kind: "chat", login: person.login }, {}, key);
+      return { code: token, minutes: tokenLifetimesMs.chat / 60_000 };
     },
   }),
 
@@ -43,8 +51,12 @@ export const chatActions = {
     input: z.strictObject(linkFields),
     output: z.object(linkFields),
     audit: whole,
+    async names({ db }, input) {
+      const link = (await listChatLinks(db)).find(isOf(input));
+      return { userName: link?.userName, login: link?.login };
+    },
     async run(call, { channel, userId }) {
-      if (!(await visibleLinks(call)).some((link) => link.channel === channel && link.userId === userId))
+      if (!(await visibleLinks(call)).some(isOf({ channel, userId })))
         throw new Refusal(
           "not_found",
           `You have no link to ${userId} in ${channel}.`,

@@ -40,14 +40,15 @@ const versionField = z.iso
   .optional()
   .describe("Its updatedAt, as listed. It is refused if the credential has been set since");
 
-function requireVersion(name: string, version: string | undefined, updatedAt: Date): void {
-  if (version === undefined || Date.parse(version) === updatedAt.getTime()) return;
-  throw new Refusal(
+const isStale = (version: string | undefined, updatedAt: Date): boolean =>
+  version !== undefined && Date.parse(version) !== updatedAt.getTime();
+
+const changedSince = (name: string): Refusal =>
+  new Refusal(
     "conflict",
     `${name} has been given another value meanwhile.`,
     "That value was kept. Try again if you still mean it.",
   );
-}
 
 export const credentialActions = {
   "credential.set": action({
@@ -77,8 +78,8 @@ export const credentialActions = {
             "conflict",
             `There is already a credential ${name}, with another value.`,
             "Choose another name, or replace it.",
-          );
-        requireVersion(name, version, updatedAt);
+          ).at("replace");
+        if (isStale(version, updatedAt)) throw changedSince(name).at("replace");
       });
       // A project that was waiting for it need not wait for its next poll.
       for (const project of (await listProjects(call.db)).filter((it) =>
@@ -123,8 +124,10 @@ export const credentialActions = {
     output: z.object({ removed: z.string() }),
     audit: ({ name }) => ({ name }),
     async run({ vault }, { name, version }) {
-      if (await vault.remove(name, (updatedAt) => requireVersion(name, version, updatedAt)))
-        return { removed: name };
+      const removed = await vault.remove(name, (updatedAt) => {
+        if (isStale(version, updatedAt)) throw changedSince(name);
+      });
+      if (removed) return { removed: name };
       throw new Refusal(
         "not_found",
         `There is no credential ${name}.`,

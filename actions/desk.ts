@@ -8,6 +8,7 @@ import { linkedPerson, saveChatLink } from "../db/chat-links.ts";
 import { readJob } from "../db/journal.ts";
 import { spendToken } from "../db/people.ts";
 import type { Facilities } from "./action.ts";
+import { namesIn } from "./audit/names.ts";
 import { perform } from "./catalog.ts";
 
 /** The door of one channel. Its users are nobody until they are linked, and then only their person. */
@@ -21,17 +22,37 @@ export function deskOf(facilities: Facilities, channel: string): Desk {
     input: object,
     refusal: Refusal,
   ): Promise<never> {
-    await recordAudit(db, { person: `${channel}:${user.id}`, action, input, refusal: refusal.message });
+    const person = (await linkedPerson(db, channel, user.id))?.login ?? `${channel}:${user.id}`;
+    const names = { ...(await namesIn(db, input)), userName: user.name.slice(0, 200) };
+    await recordAudit(db, { person, channel, action, input, names, refusal: refusal.message });
     throw refusal;
   }
 
   return {
     async link(user, code) {
-      const login = await spendToken(db, code.trim(), "chat");
-      if (!login) throw new Refusal("unauthenticated", "That code is wrong, used or too old.", LINKING);
       const link = { channel, userId: user.id, userName: user.name.slice(0, 200) };
-      await saveChatLink(db, { ...link, login });
-      await recordAudit(db, { person: login, action: "chat.link", input: link, refusal: null });
+      const before = await linkedPerson(db, channel, user.id);
+      // A refusal undoes the transaction, so that the code can still be used.
+      const login = await db
+        .transaction(async (tx) => {
+          const login = await spendToken(tx, code.trim(), "chat");
+          if (!login || (await saveChatLink(tx, { ...link, login }))) return login;
+          throw new Refusal(
+            "conflict",
+            `You are linked to ${before?.login ?? "another person"} already.`,
+            `That person or an admin can end the link at ${publicUrl}/settings/account. Then send the code again.`,
+          );
+        })
+        .catch((error) =>
+          error instanceof Refusal ? turnAway(user, "chat.link", link, error) : Promise.reject(error),
+        );
+      if (!login)
+        throw new Refusal(
+          "unauthenticated",
+          "That code is wrong, used or too old.",
+          before ? `You are still linked to ${before.login}.` : LINKING,
+        );
+      await recordAudit(db, { person: login, channel, action: "chat.link", input: link, refusal: null });
       return login;
     },
 
@@ -64,6 +85,7 @@ export function deskOf(facilities: Facilities, channel: string): Desk {
         scopes: scopesUpTo("write"),
         expiresAt: null,
         vouched: false,
+        channel,
       };
       await perform({ ...facilities, person }, "answer", input);
     },

@@ -1,16 +1,16 @@
 import { z } from "zod";
-import { hasRole, type Person, personRoles, scopes } from "../core/contracts/people.ts";
+import { hasRole, type Person, personRoles, scopes, tokenLabel } from "../core/contracts/people.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
 import {
   FIRST_ADMIN,
   findPerson,
-  issueToken,
+  listApiTokens,
   listPeople,
-  newToken,
   removePerson,
   savePerson,
 } from "../db/people.ts";
 import { action, type Call, nothing, whole } from "./action.ts";
+import { issue, keyField, withoutKey } from "./retries.ts";
 import { requireScope } from "./rights.ts";
 
 export const SIGN_IN_PATH = "/auth/link";
@@ -19,10 +19,14 @@ export const loginField = z
   .string()
   .trim()
   .toLowerCase()
-  .regex(/^[a-z0-9][\w.@-]{0,63}$/, "Use letters, digits and . _ - @");
+  .regex(
+    /^[a-z0-9][\w.@-]{0,63}$/,
+    "Use up to 64 letters, digits and . _ - @, with no spaces, and start with a letter or digit",
+  );
 export const personSchema = z.strictObject({ login: loginField, role: z.enum(personRoles) });
 export const forWhom = z.strictObject({
   login: loginField.optional().describe("By default yourself. Only an admin may name another"),
+  key: keyField,
 });
 
 export const standingFields = {
@@ -67,16 +71,31 @@ function keepFirstAdmin(login: string): void {
   );
 }
 
+function requireUnchanged(before: Person | undefined, wanted: Person, from: Person["role"]): void {
+  if (!before)
+    throw new Refusal(
+      "not_found",
+      `${wanted.login} has been removed meanwhile.`,
+      "Invite them again if they should have access.",
+    );
+  if (before.role === from || before.role === wanted.role) return;
+  throw new Refusal(
+    "conflict",
+    `${before.login} has been made ${before.role} meanwhile, and is no longer ${from}.`,
+    "That role was kept. Change it again if you still mean to.",
+  );
+}
+
 export const peopleActions = {
   "sign-in-link": action({
     summary: "A link that signs one browser in, once, within a day",
     role: "viewer",
     input: forWhom,
     output: z.object({ url: z.string() }),
-    audit: whole,
-    async run(call, { login }) {
-      const { scopes } = call.person;
-      const token = await issueToken(call.db, await owner(call, login), "link", newToken(), { scopes });
+    audit: withoutKey,
+    async run(call, { login, key }) {
+      const link = { kind: "link", login: await owner(call, login), scopes: call.person.scopes } as const;
+      const { token } = await issue(call, link, link, key);
       return { url: `${call.publicUrl}${SIGN_IN_PATH}?token=${token}` };
     },
   }),
@@ -84,14 +103,24 @@ export const peopleActions = {
   "person.set": action({
     summary: "Add a person, or change their role",
     role: "admin",
-    input: personSchema,
+    input: personSchema.extend({
+      from: z
+        .enum(personRoles)
+        .optional()
+        .describe("The role that was seen. If they have another by now, it is refused"),
+    }),
     output: personSchema,
     audit: whole,
-    async run(call, person) {
+    names: async ({ db }, { login, from }) => ({
+      from: "",
+      roleBefore: from ?? (await findPerson(db, login))?.role,
+    }),
+    async run(call, { from, ...person }) {
       keepFirstAdmin(person.login);
-      const before = await findPerson(call.db, person.login);
-      if (!before || !hasRole(before, person.role)) checkGrant(call, person);
-      await savePerson(call.db, person);
+      await savePerson(call.db, person, (before) => {
+        if (from) requireUnchanged(before, person, from);
+        if (!before || !hasRole(before, person.role)) checkGrant(call, person);
+      });
       return person;
     },
   }),
@@ -102,6 +131,9 @@ export const peopleActions = {
     input: z.strictObject({ login: loginField }),
     output: z.object({ removed: z.string() }),
     audit: whole,
+    names: async ({ db }, { login }) => ({
+      tokens: (await listApiTokens(db, login)).map(tokenLabel).join(", "),
+    }),
     async run(call, { login }) {
       keepFirstAdmin(login);
       await removePerson(call.db, await existing(call, login));

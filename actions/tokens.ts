@@ -1,18 +1,17 @@
 import { z } from "zod";
-import { hasRole, scopes, scopesUpTo } from "../core/contracts/people.ts";
+import { hasRole, scopes, scopesUpTo, tokenLabel } from "../core/contracts/people.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
 import {
   type ApiToken,
   announceAccess,
   DAY_MS,
-  issueToken,
   listApiTokens,
-  newToken,
   revokeApiToken,
   tokenId,
 } from "../db/people.ts";
-import { action, type Call, nothing, whole } from "./action.ts";
+import { action, type Call, nothing } from "./action.ts";
 import { forWhom, owner } from "./people.ts";
+import { issue, keyField, keyHashOf, withoutKey } from "./retries.ts";
 import { requireScope } from "./rights.ts";
 
 const scopesField = z.array(z.enum(scopes));
@@ -34,6 +33,11 @@ function expiry({ person }: Call, days: number | undefined): Date | null {
 const visibleTokens = ({ db, person }: Call): Promise<ApiToken[]> =>
   listApiTokens(db, hasRole(person, "admin") ? undefined : person.login);
 
+const isMeant =
+  (call: Call, { id, key }: { id?: string; key?: string }) =>
+  (token: ApiToken): boolean =>
+    key ? token.key === keyHashOf(call, key) : token.id === id;
+
 export const tokenActions = {
   "token.create": action({
     summary: "A token for the CLI or the HTTP API. It is shown only once",
@@ -52,8 +56,9 @@ export const tokenActions = {
       days: z.int().min(1).max(3650).optional().describe("How long it lasts. By default until it is revoked"),
     }),
     output: z.object({ token: z.string(), ...tokenFields }),
-    audit: whole,
-    async run(call, input) {
+    audit: withoutKey,
+    made: (token) => ({ token: tokenLabel(token), name: "", login: token.login }),
+    async run(call, { key, ...input }) {
       const login = await owner(call, input.login);
       const widest = scopes.findLast((scope) => input.scopes.includes(scope)) ?? "read";
       if (widest === "release") requireScope(call.person, "release", "Making a token that can release");
@@ -62,14 +67,14 @@ export const tokenActions = {
         scopes: scopesUpTo(widest),
         expiresAt: expiry(call, input.days),
       };
-      const token = await issueToken(call.db, login, "api", newToken(), grant);
+      const { token, expiresAt } = await issue(call, { kind: "api", login, ...grant }, input, key);
       await announceAccess(call.db);
       return {
         token,
         id: tokenId(token),
         login,
         ...grant,
-        expiresAt: grant.expiresAt?.toISOString() ?? null,
+        expiresAt: expiresAt?.toISOString() ?? null,
       };
     },
   }),
@@ -99,14 +104,29 @@ export const tokenActions = {
     summary: "End one of your tokens at once. An admin can end anybody's",
     role: "viewer",
     // A token pasted here by mistake must not reach the audit log.
-    input: z.strictObject({
-      id: z.string().regex(/^[0-9a-f]{12}$/, "Give a token's id, as the list shows it"),
-    }),
+    input: z
+      .strictObject({
+        id: z
+          .string()
+          .regex(/^[0-9a-f]{12}$/, "Give a token's id, as the list shows it")
+          .optional(),
+        key: keyField.describe("In place of the id: the key that it was made with, if that reply was lost"),
+      })
+      .refine(({ id, key }) => !id !== !key, { path: ["id"], error: "Give a token's id, or else its key" }),
     output: z.object({ revoked: z.string() }),
-    audit: whole,
-    async run(call, { id }) {
-      const token = (await visibleTokens(call)).find((it) => it.id === id);
-      if (!token) throw new Refusal("not_found", `You have no token ${id}.`, "See: beeverforge token list");
+    audit: withoutKey,
+    async names(call, input) {
+      const token = (await listApiTokens(call.db)).find(isMeant(call, input));
+      return token ? { token: tokenLabel(token), id: "", login: token.login } : {};
+    },
+    async run(call, input) {
+      const token = (await visibleTokens(call)).find(isMeant(call, input));
+      if (!token)
+        throw new Refusal(
+          "not_found",
+          `You have no token ${input.id ?? "with that key"}.`,
+          "It may have ended already. See: beeverforge token list",
+        );
       if (token.local) {
         throw new Refusal(
           "conflict",
@@ -114,8 +134,8 @@ export const tokenActions = {
           "To replace it, delete factory/admin-token in the secrets folder and start the factory again.",
         );
       }
-      await revokeApiToken(call.db, id);
-      return { revoked: id };
+      await revokeApiToken(call.db, token.id);
+      return { revoked: token.id };
     },
   }),
 };

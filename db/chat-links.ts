@@ -10,13 +10,20 @@ export type ChatLink = typeof chatLinks.$inferSelect;
 const linkIs = (channel: string, userId: string) =>
   and(eq(chatLinks.channel, channel), eq(chatLinks.userId, userId));
 
-export async function saveChatLink(db: Db, given: Omit<ChatLink, "createdAt">): Promise<void> {
+/** False if that chat user is linked to another person, as they then stay. */
+export async function saveChatLink(db: Db, given: Omit<ChatLink, "createdAt">): Promise<boolean> {
   const link = asStored(given);
-  await db
+  const saved = await db
     .insert(chatLinks)
     .values(link)
-    .onConflictDoUpdate({ target: [chatLinks.channel, chatLinks.userId], set: link });
+    .onConflictDoUpdate({
+      target: [chatLinks.channel, chatLinks.userId],
+      set: link,
+      setWhere: eq(chatLinks.login, link.login),
+    })
+    .returning();
   await announceAccess(db);
+  return saved.length > 0;
 }
 
 /** With the role that they have now. */

@@ -1,7 +1,8 @@
-import { and, asc, eq, gt, lt, type SQL } from "drizzle-orm";
+import { and, asc, eq, gt, lt, type SQL, sql } from "drizzle-orm";
 import type { Db } from "./connect.ts";
 import { storePassword } from "./passwords.ts";
-import { announceAccess, hashOf, newToken } from "./people.ts";
+import { announceAccess, DAY_MS, hashOf } from "./people.ts";
+import type { Retryable } from "./retryable-tokens.ts";
 import { invitations, people } from "./schema.ts";
 
 export type Invitation = Pick<typeof invitations.$inferSelect, "login" | "role" | "invitedBy" | "expiresAt">;
@@ -12,14 +13,33 @@ const fields = { login, role, invitedBy, expiresAt };
 const valid = (token: string): SQL | undefined =>
   and(eq(invitations.hash, hashOf(token)), gt(expiresAt, new Date()));
 
-/** Gives its token. An earlier invitation for the same login ends. */
-export async function invite(db: Db, invitation: Invitation): Promise<string> {
-  const token = newToken();
-  const row = { ...invitation, hash: hashOf(token), createdAt: new Date() };
-  await db.delete(invitations).where(lt(expiresAt, new Date()));
-  await db.insert(invitations).values(row).onConflictDoUpdate({ target: login, set: row });
-  await announceAccess(db);
-  return token;
+/**
+ * Makes an invitation, or gives the one that an earlier try made. Another that is open for the same login ends, unless
+ * `check` throws on seeing it.
+ */
+export function invite(
+  db: Db,
+  invitation: Invitation,
+  { secretAt }: Retryable,
+  check?: (open: Invitation) => void,
+): Promise<{ token: string; expiresAt: Date }> {
+  return db.transaction(async (tx) => {
+    await tx.execute(sql`select pg_advisory_xact_lock(hashtextextended('invitations', 0))`);
+    const createdAt = new Date();
+    await tx.delete(invitations).where(lt(expiresAt, createdAt));
+    const [open] = await tx.select().from(invitations).where(eq(login, invitation.login));
+    if (open) {
+      const token = secretAt(open.createdAt);
+      if (hashOf(token) === open.hash && +createdAt - +open.createdAt < DAY_MS)
+        return { token, expiresAt: open.expiresAt };
+      check?.(open);
+    }
+    const token = secretAt(createdAt);
+    const row = { ...invitation, hash: hashOf(token), createdAt };
+    await tx.insert(invitations).values(row).onConflictDoUpdate({ target: login, set: row });
+    await announceAccess(tx);
+    return { token, expiresAt: row.expiresAt };
+  });
 }
 
 export const listInvitations = (db: Db): Promise<Invitation[]> =>
@@ -28,9 +48,12 @@ export const listInvitations = (db: Db): Promise<Invitation[]> =>
 export const findInvitation = async (db: Db, token: string): Promise<Invitation | null> =>
   (await db.select(fields).from(invitations).where(valid(token)))[0] ?? null;
 
-/** False if there was none. */
-export async function revokeInvitation(db: Db, whose: string): Promise<boolean> {
-  const rows = await db.delete(invitations).where(eq(login, whose)).returning({ login });
+/** With `expiry`, only the one that ends then. False if there was none. */
+export async function revokeInvitation(db: Db, whose: string, expiry?: Date): Promise<boolean> {
+  const rows = await db
+    .delete(invitations)
+    .where(and(eq(login, whose), expiry && eq(expiresAt, expiry)))
+    .returning({ login });
   await announceAccess(db);
   return rows.length > 0;
 }

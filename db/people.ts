@@ -1,16 +1,15 @@
 import { createHash, randomBytes } from "node:crypto";
-import { and, asc, desc, eq, gt, isNotNull, isNull, lt, ne, or, type SQL, sql } from "drizzle-orm";
-import { type Person, scopesUpTo } from "../core/contracts/people.ts";
+import { and, asc, desc, eq, gt, isNotNull, isNull, ne, or, type SQL, sql } from "drizzle-orm";
+import { type Person, scopesUpTo, type TokenName } from "../core/contracts/people.ts";
 import { announce } from "./changes.ts";
 import type { Db } from "./connect.ts";
-import { invitations, passwords, people, tokens } from "./schema.ts";
+import { endedTokens, invitations, passwords, people, tokens } from "./schema.ts";
 
 type Token = typeof tokens.$inferSelect;
 type TokenKind = Token["kind"];
-type Grant = Partial<Pick<Token, "name" | "scopes" | "expiresAt">>;
+type Ended = typeof endedTokens.$inferSelect;
 
 export const DAY_MS = 86_400_000;
-export const tokenLifetimesMs = { api: null, session: 30 * DAY_MS, link: DAY_MS, chat: 15 * 60_000 } as const;
 /** A busy token should not cost a write with each request. */
 const LAST_USE_STEP_MS = 60_000;
 const ID_LENGTH = 12;
@@ -33,8 +32,15 @@ const valid = (token: string, kind: TokenKind): SQL | undefined =>
 /** Open streams check their person again at this notice. */
 export const announceAccess = (db: Db): Promise<void> => announce(db, { topic: "people" });
 
-export function savePerson(db: Db, person: Person): Promise<void> {
+/** `check` sees the person as they are now, and throws to leave them so. No other change comes in between. */
+export function savePerson(db: Db, person: Person, check?: (before?: Person) => void): Promise<void> {
   return db.transaction(async (tx) => {
+    const [before] = await tx
+      .select()
+      .from(people)
+      .where(eq(people.login, person.login))
+      .for("no key update");
+    check?.(before);
     await tx.insert(people).values(person).onConflictDoUpdate({ target: people.login, set: person });
     await tx.delete(invitations).where(and(eq(invitations.login, person.login), isNotNull(invitations.role)));
     if (person.role !== "admin") await tx.delete(invitations).where(eq(invitations.invitedBy, person.login));
@@ -45,6 +51,7 @@ export function savePerson(db: Db, person: Person): Promise<void> {
 export function removePerson(db: Db, login: string): Promise<void> {
   return db.transaction(async (tx) => {
     await tx.delete(invitations).where(eq(invitations.login, login));
+    await endTokens(tx, eq(tokens.login, login), "removed");
     await tx.delete(people).where(eq(people.login, login));
     await announceAccess(tx);
   });
@@ -68,28 +75,35 @@ export function listPeople(db: Db, login?: string): Promise<Member[]> {
 export const findPerson = async (db: Db, login: string): Promise<Member | null> =>
   (await listPeople(db, login))[0] ?? null;
 
-export async function issueToken(
-  db: Db,
-  login: string,
-  kind: TokenKind,
-  token = newToken(),
-  grant: Grant = {},
-): Promise<string> {
-  const lifetime = tokenLifetimesMs[kind];
-  const expiresAt = lifetime === null ? null : new Date(Date.now() + lifetime);
-  await db.delete(tokens).where(lt(tokens.expiresAt, new Date()));
-  await db
-    .insert(tokens)
-    .values({ hash: hashOf(token), login, kind, expiresAt, scopes: scopesUpTo("write"), ...grant })
-    .onConflictDoNothing();
-  return token;
+/** Deletes tokens, and keeps the names of the API tokens among them. */
+export function endTokens(db: Db, which: SQL | undefined, cause: Ended["cause"]): Promise<void> {
+  return db.transaction(async (tx) => {
+    const deleted = await tx.delete(tokens).where(which).returning();
+    for (const { hash, login, name } of deleted.filter(({ kind }) => kind === "api"))
+      await tx.insert(endedTokens).values({ hash, login, name, cause }).onConflictDoNothing();
+  });
+}
+
+export type EndedToken = Omit<Ended, "hash"> & TokenName;
+
+/** What is known of an API token that does not work. Null for one that this installation has no record of. */
+export async function findEndedToken(db: Db, token: string): Promise<EndedToken | null> {
+  const hash = hashOf(token);
+  const [expired] = await db
+    .select()
+    .from(tokens)
+    .where(and(eq(tokens.hash, hash), eq(tokens.kind, "api")));
+  const [ended] = expired
+    ? [{ ...expired, cause: "expired" as const }]
+    : await db.select().from(endedTokens).where(eq(endedTokens.hash, hash));
+  return ended ? { id: tokenId(token), login: ended.login, name: ended.name, cause: ended.cause } : null;
 }
 
 /** Makes this the token of the installation's own CLI. One that was so before ends. */
 export async function keepLocalToken(db: Db, token: string): Promise<void> {
   const hash = hashOf(token);
   const local = { name: "Local CLI", scopes: scopesUpTo("release"), local: true };
-  await db.delete(tokens).where(and(tokens.local, ne(tokens.hash, hash)));
+  await endTokens(db, and(tokens.local, ne(tokens.hash, hash)), "replaced");
   await db
     .insert(tokens)
     .values({ hash, login: FIRST_ADMIN, kind: "api", ...local })
@@ -100,10 +114,10 @@ export async function personWithToken(
   db: Db,
   token: string,
   kind: TokenKind,
-): Promise<(Person & Pick<Token, "scopes" | "expiresAt">) | null> {
-  const { scopes, expiresAt, lastUsedAt } = tokens;
+): Promise<(Person & Pick<Token, "scopes" | "expiresAt" | "name">) | null> {
+  const { scopes, expiresAt, lastUsedAt, name } = tokens;
   const [row] = await db
-    .select({ login: people.login, role: people.role, scopes, expiresAt, lastUsedAt })
+    .select({ login: people.login, role: people.role, scopes, expiresAt, lastUsedAt, name })
     .from(tokens)
     .innerJoin(people, eq(people.login, tokens.login))
     .where(valid(token, kind));
@@ -120,19 +134,19 @@ export async function spendToken(db: Db, token: string, kind: TokenKind): Promis
   return row?.login ?? null;
 }
 
-export type ApiToken = Omit<Token, "hash" | "kind" | "key"> & { id: string };
+export type ApiToken = Omit<Token, "hash" | "kind"> & { id: string };
 
 /** One person's, or everybody's. The newest come first. */
 export function listApiTokens(db: Db, owner?: string): Promise<ApiToken[]> {
-  const { login, name, scopes, local, lastUsedAt, expiresAt, createdAt } = tokens;
+  const { login, name, scopes, local, lastUsedAt, expiresAt, createdAt, key } = tokens;
   return db
-    .select({ id: storedId, login, name, scopes, local, lastUsedAt, expiresAt, createdAt })
+    .select({ id: storedId, login, name, scopes, local, lastUsedAt, expiresAt, createdAt, key })
     .from(tokens)
     .where(and(live("api"), owner === undefined ? undefined : eq(login, owner)))
     .orderBy(desc(createdAt));
 }
 
 export async function revokeApiToken(db: Db, id: string): Promise<void> {
-  await db.delete(tokens).where(and(eq(tokens.kind, "api"), eq(storedId, id)));
+  await endTokens(db, and(eq(tokens.kind, "api"), eq(storedId, id)), "revoked");
   await announceAccess(db);
 }

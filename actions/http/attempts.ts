@@ -31,13 +31,18 @@ function network(address: string): string {
     .join(":");
 }
 
-/** Counts an attempt as failed, or refuses it. Gives the function that takes it back once it has succeeded. */
-export type Limiter = (c: Context, budgets: Budgets) => () => void;
+export interface Limiter {
+  /** Counts an attempt as failed, or refuses it. Gives the function that takes it back once it has succeeded. */
+  attempt(c: Context, budgets: Budgets): () => void;
+  /** Forgets the wrong passwords for a login, from everywhere, and with `address` all that came from there. */
+  forgive(login: string, address?: string): void;
+}
 
 export function attemptLimiter(): Limiter {
   // It sets its arrays aside when it is made, which a panel that nobody signs in to can do without.
   let counts: LRUCache<string, { failures: number }> | undefined;
-  return (c, budgets) => {
+
+  function attempt(c: Context, budgets: Budgets): () => void {
     counts ??= new LRUCache({ max: 50_000, ttl: WINDOW_MS });
     const cache = counts;
     const spent = budgets.filter(([key, allowed]) => (cache.get(key)?.failures ?? 0) >= allowed);
@@ -47,7 +52,7 @@ export function attemptLimiter(): Limiter {
       throw new TurnedAway(
         "rate_limited",
         "There have been too many failed attempts.",
-        `Try again in ${Math.ceil(seconds / 60)} min.`,
+        `Try again in ${Math.ceil(seconds / 60)} min, or choose a new password with a password link.`,
       );
     }
     // Counted before the check, or a burst of guesses would all get through while the first is being hashed.
@@ -59,5 +64,21 @@ export function attemptLimiter(): Limiter {
     return () => {
       for (const counter of counters) counter.failures--;
     };
-  };
+  }
+
+  function forgive(login: string, address?: string): void {
+    const pair = `pair ${login} `;
+    for (const [key, { failures }] of [...(counts?.entries() ?? [])].filter(([key]) =>
+      key.startsWith(pair),
+    )) {
+      const ofAddress = counts?.get(`address ${key.slice(pair.length)}`);
+      if (ofAddress) ofAddress.failures = Math.max(0, ofAddress.failures - failures);
+      counts?.delete(key);
+    }
+    counts?.delete(`login ${login}`);
+    counts?.delete(`again ${login}`);
+    if (address) counts?.delete(`address ${network(address)}`);
+  }
+
+  return { attempt, forgive };
 }

@@ -9,7 +9,7 @@ import { username } from "better-auth/plugins/username";
 import { z } from "zod";
 import { type Person, type PersonRole, passwordLength } from "../../core/contracts/people.ts";
 import { authTables } from "../../db/passwords.ts";
-import { tokenLifetimesMs } from "../../db/people.ts";
+import { DAY_MS } from "../../db/people.ts";
 import type { Facilities } from "../action.ts";
 
 export interface StoredSession extends Person {
@@ -54,7 +54,7 @@ function configure({ db, publicUrl, sealPrivateKey }: Facilities, cookiePrefix: 
     emailAndPassword: { enabled: true, disableSignUp: true, maxPasswordLength: passwordLength.max },
     user: { additionalFields: { role: { type: "string", input: false } } },
     session: {
-      expiresIn: tokenLifetimesMs.session / 1000,
+      expiresIn: (30 * DAY_MS) / 1000,
       disableSessionRefresh: true,
       additionalFields: {
         vouched: { type: "boolean", input: false },

@@ -14,6 +14,7 @@ export interface Door {
   address: string;
   read<T>(schema: z.ZodType<T>): Promise<T>;
   attempt(budgets: Budgets): () => void;
+  forgive: Limiter["forgive"];
   record(person: string, action: string, details?: object): Promise<void>;
   /** Records a failure, and gives its refusal back for throwing. */
   failed(person: string, action: string, refusal: Refusal): Promise<Refusal>;
@@ -29,7 +30,8 @@ export function doorFor(facilities: Facilities, limiter: Limiter, c: Context): D
     address,
     read: async (schema) =>
       parseInput(schema, await c.req.json().catch(() => null), "The form", "Correct it and send it again."),
-    attempt: (budgets) => limiter(c, budgets),
+    attempt: (budgets) => limiter.attempt(c, budgets),
+    forgive: limiter.forgive,
     record: (person, action, details) =>
       recordAudit(db, { person, action, input: { ...details, address }, refusal: null }),
     async failed(person, action, refusal) {

@@ -48,10 +48,13 @@ function contentOf(type: z.ZodType, io: "input" | "output"): Content {
   return { "application/json": { schema } };
 }
 
-const operationOf = (name: string, { summary, role, input, output, audit, tool }: Action): Operation => ({
+const operationOf = (
+  name: string,
+  { summary, role, input, output, audit, quiet, tool }: Action,
+): Operation => ({
   operationId: name,
   summary,
-  description: `It takes the ${role} role${audit ? " and the write scope, and is audited" : ""}.`,
+  description: `It takes the ${role} role${audit ? " and the write scope" : ""}${audit && !quiet ? ", and is audited" : ""}.`,
   tags: [tagOf(name)],
   "x-role": role,
   ...(tool && { "x-mcp-tool": toolName(name) }),

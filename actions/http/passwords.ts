@@ -18,16 +18,16 @@ const deadLink = (): Refusal =>
   new Refusal(
     "not_found",
     "This link has been used, has expired or was revoked.",
-    "Ask an admin for a new one.",
+    "If you chose a password with it, sign in with that. Otherwise ask an admin for a new link.",
   );
 
 function checkNew(login: string, chosen: string): void {
   const { min, max } = passwordLength;
   const remedy = "A few unrelated words make a good one.";
   if (chosen.length < min || chosen.length > max)
-    throw new Refusal("invalid", `A password has ${min} to ${max} characters.`, remedy);
+    throw new Refusal("invalid", `A password has ${min} to ${max} characters.`, remedy).at("password");
   if (new Set(chosen.toLowerCase().replaceAll(login, "")).size < 4)
-    throw new Refusal("invalid", "That password is too easy to guess.", remedy);
+    throw new Refusal("invalid", "That password is too easy to guess.", remedy).at("password");
 }
 
 /** Choosing a password, changing it, and giving it again. */
@@ -37,8 +37,13 @@ export function passwordRoutes(facilities: Facilities, doorOf: (c: Context) => D
   async function checkPresent(door: Door, login: string, given: string, action: string): Promise<void> {
     const succeeded = door.attempt(signedInBudgets(login));
     if (await (await authLibrary(facilities)).isPasswordOf(login, given)) return succeeded();
-    const remedy = "Try again. If you have lost it, ask an admin for a password link.";
-    throw await door.failed(login, action, new Refusal("forbidden", "That is not your password.", remedy));
+    const remedy = "Try again. If you have lost it, a password link lets you choose a new one.";
+    const field = action === "password.set" ? "current" : "password";
+    throw await door.failed(
+      login,
+      action,
+      new Refusal("forbidden", "That is not your password.", remedy).at(field),
+    );
   }
 
   async function invitationFor(door: Door, given: string): Promise<Invitation> {
@@ -71,6 +76,7 @@ export function passwordRoutes(facilities: Facilities, doorOf: (c: Context) => D
       }
       const hash = await (await authLibrary(facilities)).hash(form.password);
       await storePassword(db, login, hash, sessionId ?? undefined);
+      door.forgive(login);
       if (!sessionId) await door.admit(login);
       await door.record(login, "password.set");
       return c.json({ login });
@@ -86,6 +92,7 @@ export function passwordRoutes(facilities: Facilities, doorOf: (c: Context) => D
       checkNew(login, form.password);
       const hash = await (await authLibrary(facilities)).hash(form.password);
       if (!(await acceptInvitation(db, form.token, hash))) throw deadLink();
+      door.forgive(login, door.address);
       await door.admit(login);
       await door.record(login, role ? "invitation.accept" : "password.set", {
         role: role ?? undefined,

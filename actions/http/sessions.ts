@@ -3,10 +3,10 @@ import { getCookie } from "hono/cookie";
 import { type Caller, CONFIRMATION_MINUTES, hasRole, scopesUpTo } from "../../core/contracts/people.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import type { Db } from "../../db/connect.ts";
-import { DAY_MS, personWithToken } from "../../db/people.ts";
+import { DAY_MS, findEndedToken, personWithToken, tokenId } from "../../db/people.ts";
 import type { Facilities } from "../action.ts";
 import type { AuthLibrary, StoredSession } from "./auth-library.ts";
-import { TurnedAway } from "./turned-away.ts";
+import { DeadToken } from "./turned-away.ts";
 
 // Browsers share a host's cookies among its ports, and installations run side by side.
 export const cookieName = ({ publicUrl }: Facilities): string =>
@@ -79,12 +79,9 @@ export async function visitor(facilities: Facilities, c: Context): Promise<Visit
 
 export async function bearerOf({ db }: Facilities, token: string): Promise<Caller> {
   const person = await personWithToken(db, token, "api");
-  if (person) return { ...person, door: "token", vouched: false };
-  throw new TurnedAway(
-    "unauthenticated",
-    "This installation does not know that token. It may have expired or been revoked.",
-    "Make one there with: beeverforge token create",
-  );
+  if (person)
+    return { ...person, door: "token", vouched: false, token: { id: tokenId(token), name: person.name } };
+  throw new DeadToken(await findEndedToken(db, token));
 }
 
 export function authenticate(facilities: Facilities, c: Context): Promise<Caller> {

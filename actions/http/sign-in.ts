@@ -74,7 +74,8 @@ export function sessionRoutes(facilities: Facilities): Hono {
         const succeeded = door.attempt(signInBudgets(login, door.address));
         const cookies = await (await authLibrary(facilities)).signIn(login, form.password);
         if (!cookies) {
-          const remedy = "Try again. If you have lost your password, ask an admin for a password link.";
+          const remedy =
+            "Try again. If you have lost your password, a password link lets you choose a new one.";
           const refusal = new Refusal("unauthenticated", "The login or the password is wrong.", remedy);
           throw await door.failed((await findPerson(db, login))?.login ?? STRANGER, "sign-in", refusal);
         }

@@ -1,6 +1,7 @@
 import type { MiddlewareHandler } from "hono";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { recordAudit } from "../../db/audit.ts";
+import type { EndedToken } from "../../db/people.ts";
 import type { Facilities } from "../action.ts";
 import { clientAddress } from "./client-address.ts";
 
@@ -14,8 +15,26 @@ export const STRANGER = "(unknown)";
 /** A refusal of somebody who has not shown who they are. */
 export class TurnedAway extends Refusal {}
 
+/** Its sender is told the same whatever became of the token. Only the audit log says which one it was. */
+export class DeadToken extends TurnedAway {
+  constructor(readonly ended: EndedToken | null) {
+    super(
+      "unauthenticated",
+      "This installation does not know that token. It may have expired or been revoked.",
+      "Make one there with: beeverforge token create",
+    );
+  }
+}
+
+const causes: Record<EndedToken["cause"], string> = {
+  revoked: "The token has been revoked.",
+  expired: "The token has expired.",
+  removed: "The token ended when its person was removed.",
+  replaced: "The token was the local CLI's, and has been replaced.",
+};
+
 /** Anybody can cause these, so repeats and floods are left out of the audit log. */
-export function auditTurnedAway({ db, proxies }: Facilities): MiddlewareHandler {
+export function auditTurnedAway({ db, proxies, actions }: Facilities): MiddlewareHandler {
   const recorded = new Set<string>();
   let since = 0;
   return async (c, next) => {
@@ -26,10 +45,20 @@ export function auditTurnedAway({ db, proxies }: Facilities): MiddlewareHandler 
       since = Date.now();
     }
     const address = clientAddress(c, proxies);
-    const refusal = c.error.message.slice(0, MESSAGE_LENGTH);
-    const key = `${address} ${refusal}`;
-    if (recorded.has(key) || recorded.size >= ENTRIES_A_WINDOW) return;
+    const ended = c.error instanceof DeadToken ? c.error.ended : null;
+    const refusal = ended ? causes[ended.cause] : c.error.message.slice(0, MESSAGE_LENGTH);
+    const isFull = recorded.size >= ENTRIES_A_WINDOW;
+    // Strangers must not crowd out a token that was once ours, so each of those gets one more entry.
+    const key = ended ? `${isFull ? "" : address} ${ended.id}` : `${address} ${refusal}`;
+    if (recorded.has(key) || (isFull && !ended)) return;
     recorded.add(key);
-    await recordAudit(db, { person: STRANGER, action: "request", input: { address }, refusal });
+    const asked = c.req.path.replace("/api/v1/actions/", "");
+    await recordAudit(db, {
+      person: ended?.login ?? STRANGER,
+      token: ended && { id: ended.id, name: ended.name },
+      action: "request",
+      input: { address, action: actions?.has(asked) ? asked : undefined },
+      refusal,
+    });
   };
 }

@@ -1,8 +1,10 @@
 import { rmSync } from "node:fs";
 import type { Command } from "commander";
+import { KEY_HELP, withKey } from "../careful-calls.ts";
 import { call, settings } from "../factory.ts";
 import { httpAddress, readSecretInput } from "../input.ts";
 import { print } from "../output.ts";
+import { addAudit } from "./audit.ts";
 import { addPeople } from "./people.ts";
 import { addTokens } from "./tokens.ts";
 
@@ -31,8 +33,9 @@ export function addAccess(program: Command): void {
     .command("sign-in-link")
     .description("print a link that signs a browser in")
     .option("--login <login>", "for somebody else (admins only)")
-    .action(async (options: { login?: string }, command: Command) =>
-      print(command, await call("sign-in-link", options), ({ url }) => url),
+    .option("--key <key>", KEY_HELP)
+    .action(async ({ login, key }: { login?: string; key?: string }, command: Command) =>
+      print(command, await withKey((key) => call("sign-in-link", { login, key }), key), ({ url }) => url),
     );
   addTokens(program);
   program
@@ -42,4 +45,5 @@ export function addAccess(program: Command): void {
     .action(login);
   program.command("logout").description("forget that installation").action(logout);
   addPeople(program);
+  addAudit(program);
 }

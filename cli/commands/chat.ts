@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { KEY_HELP, withKey } from "../careful-calls.ts";
 import { call } from "../factory.ts";
 import { print, table } from "../output.ts";
 
@@ -7,8 +8,9 @@ export function addChat(program: Command): void {
   chat
     .command("code")
     .description("print a code that links a chat user to you")
-    .action(async (_: object, command: Command) =>
-      print(command, await call("chat.code", {}), ({ code, minutes }) =>
+    .option("--key <key>", KEY_HELP)
+    .action(async ({ key }: { key?: string }, command: Command) =>
+      print(command, await withKey((key) => call("chat.code", { key }), key), ({ code, minutes }) =>
         [
           `Send one of these to the bot, within ${minutes} minutes. Whoever does so answers as you.`,
           table([

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { askingToReplace } from "../careful-calls.ts";
 import { call } from "../factory.ts";
 import { readSecretInput } from "../input.ts";
 import { print, table } from "../output.ts";
@@ -11,8 +12,13 @@ export function addCredentials(program: Command): void {
     .description(
       "store one from standard input, such as ANTHROPIC_API_KEY, CLAUDE_CODE_OAUTH_TOKEN, OPENAI_API_KEY, KIMI_API_KEY, GITHUB_TOKEN or GITEA_TOKEN",
     )
+    .option("--replace", "replace another value without asking, as happens in a pipe")
+    .option("--no-replace", "fail if it has another value")
     .action(async (name: string, _: object, command: Command) => {
-      const stored = await call("credential.set", { name, value: await readSecretInput(name) });
+      const value = await readSecretInput(name);
+      const stored = await askingToReplace(command, "Replace it?", (replace) =>
+        call("credential.set", { name, value, replace }),
+      );
       print(command, stored, ({ name, warning }) => [`Stored ${name}.`, warning].filter(Boolean).join("\n"));
     });
   credential

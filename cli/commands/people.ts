@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
 import { type PersonRole, personRoles } from "../../core/contracts/people.ts";
+import { askingToReplace, KEY_HELP, withKey } from "../careful-calls.ts";
 import { call } from "../factory.ts";
 import { print, table } from "../output.ts";
 
@@ -10,14 +11,21 @@ function addLinks(person: Command): void {
     .command("invite <login>")
     .description("print a link on which a new person chooses a password, good once for a week")
     .addOption(roleOption())
-    .action(async (login: string, { role }: { role: PersonRole }, command: Command) =>
-      print(command, await call("invitation.create", { login, role }), ({ url }) => url),
-    );
+    .option("--replace", "end an open invitation without asking, as happens in a pipe")
+    .option("--no-replace", "fail if there is an open invitation")
+    .option("--key <key>", KEY_HELP)
+    .action(async (login: string, { role, key }: { role: PersonRole; key?: string }, command: Command) => {
+      const link = await askingToReplace(command, "End that link and make a new one?", (replace) =>
+        withKey((key) => call("invitation.create", { login, role, replace, key }), key),
+      );
+      print(command, link, ({ url }) => url);
+    });
   person
     .command("password-link <login>")
     .description("print a link on which a person chooses a new password, good once for a day")
-    .action(async (login: string, _: object, command: Command) =>
-      print(command, await call("password-link", { login }), ({ url }) => url),
+    .option("--key <key>", KEY_HELP)
+    .action(async (login: string, { key }: { key?: string }, command: Command) =>
+      print(command, await withKey((key) => call("password-link", { login, key }), key), ({ url }) => url),
     );
   person
     .command("invitations")
@@ -51,10 +59,11 @@ export function addPeople(program: Command): void {
     .command("set <login>")
     .description("change a person's role, or add a person without a password")
     .addOption(roleOption())
-    .action(async (login: string, { role }: { role: PersonRole }, command: Command) =>
+    .addOption(new Option("--from <role>", "only if that is still their role").choices(personRoles))
+    .action(async (login: string, roles: { role: PersonRole; from?: PersonRole }, command: Command) =>
       print(
         command,
-        await call("person.set", { login, role }),
+        await call("person.set", { login, ...roles }),
         () => `Saved. If they have no password, run: beeverforge person password-link ${login}`,
       ),
     );

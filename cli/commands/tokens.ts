@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
 import { type Scope, scopes } from "../../core/contracts/people.ts";
+import { KEY_HELP, withKey } from "../careful-calls.ts";
 import { call } from "../factory.ts";
 import { positiveNumber } from "../input.ts";
 import { print, table } from "../output.ts";
@@ -9,6 +10,7 @@ interface NewToken {
   name?: string;
   scope: Scope;
   days?: number;
+  key?: string;
 }
 
 export function addTokens(program: Command): void {
@@ -24,8 +26,13 @@ export function addTokens(program: Command): void {
     )
     .option("--days <days>", "how long it lasts (default: until it is revoked)", positiveNumber)
     .option("--login <login>", "for somebody else (admins only)")
-    .action(async ({ scope, ...options }: NewToken, command: Command) =>
-      print(command, await call("token.create", { ...options, scopes: [scope] }), ({ token }) => token),
+    .option("--key <key>", KEY_HELP)
+    .action(async ({ scope, key, ...options }: NewToken, command: Command) =>
+      print(
+        command,
+        await withKey((key) => call("token.create", { ...options, scopes: [scope], key }), key),
+        ({ token }) => token,
+      ),
     );
   token
     .command("list")

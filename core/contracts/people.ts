@@ -26,6 +26,26 @@ export type Scope = (typeof scopes)[number];
 
 export const scopesUpTo = (widest: Scope): Scope[] => scopes.slice(0, scopes.indexOf(widest) + 1);
 
+/** An API token, as it may be shown and logged. */
+export interface TokenName {
+  id: string;
+  name: string | null;
+}
+
+export const tokenLabel = ({ id, name }: TokenName): string => (name ? `“${name}” (${id})` : id);
+
+/** What follows a person's login in the audit log. Empty for a browser. */
+export function actedThrough({
+  token,
+  channel,
+}: {
+  token: TokenName | null;
+  channel: string | null;
+}): string {
+  if (token) return `with the token ${tokenLabel(token)}`;
+  return channel ? `in ${channel}` : "";
+}
+
 /** A person, as one request shows them. */
 export interface Caller extends Person {
   door: "token" | "browser";
@@ -35,6 +55,10 @@ export interface Caller extends Person {
   expiresAt: Date | null;
   /** Whether this browser is trusted to choose the person's first password. */
   vouched: boolean;
+  /** The API token that the request came with. */
+  token?: TokenName;
+  /** The chat that it came from. */
+  channel?: string;
 }
 
 export const passwordLength = { min: 12, max: 128 } as const;

@@ -96,8 +96,19 @@ describe("a factory with the chat add-on", () => {
         ]);
       }
       expect(await factory.sql`select 1 from audit where person like ${`${kind}:%999`}`).toHaveLength(1);
+      const answers = await factory.act("audit.list", { search: `answer ${shop.name} ${approver.login}` });
+      expect(answers.filter(({ refusal }) => !refusal)).toMatchObject([{ channel: kind, token: null }]);
     },
   );
+
+  test("a chat user who is linked to somebody else stays so, and the code is not used up", async () => {
+    const { user, login } = await linked(chats.slack, "operator");
+    const { code } = await factory.act("chat.code");
+    expect(await chats.slack.link(user, code)).toContain(`You are linked to ${login} already.`);
+    const link = (await factory.act("chat.links")).find((it) => it.login === login);
+    await factory.act("chat.unlink", { channel: link.channel, userId: link.userId });
+    expect(await chats.slack.link(user, code)).toBe("You are linked to admin.");
+  });
 
   test("a release only links to the panel, and a press made up for it is refused", async () => {
     const deployer = await startDeployer();

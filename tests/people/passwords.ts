@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { attemptLimiter, signedInBudgets, signInBudgets } from "../../actions/http/attempts.ts";
 import { auditOf, joined, newVisitor, PASSWORD } from "./visitor.ts";
 
 const ANOTHER = "copper meadow whistle";
@@ -71,6 +72,28 @@ export function passwordTests(factory) {
       (await auditOf(factory, action)).filter(({ input }) => input.address === guesser.address);
     expect(await own("sign-in")).toHaveLength(5);
     expect(await own("request")).toMatchObject([{ refusal: expect.stringContaining("too many") }]);
+  });
+
+  test("a new password ends every lock-out of its login, and no other login's", () => {
+    const limiter = attemptLimiter();
+    function isRefused(budgets) {
+      try {
+        limiter.attempt({ header() {} }, budgets);
+        return false;
+      } catch {
+        return true;
+      }
+    }
+    const addresses = ["192.0.2.1", "192.0.2.2", "192.0.2.3", "2001:db8::4"];
+    const own = [...addresses.map((address) => signInBudgets("locked", address)), signedInBudgets("locked")];
+    // With these, the first address has spent its own budget too.
+    const others = ["a", "b", "c", "d", "e"].map((login) => signInBudgets(login, addresses[0]));
+    for (const budgets of [...own, ...others]) for (const _ of Array(5)) isRefused(budgets);
+    own.push(signInBudgets("locked", "192.0.2.9"));
+    expect(own.map(isRefused)).not.toContain(false);
+    limiter.forgive("locked");
+    expect(own.map(isRefused)).not.toContain(true);
+    expect(others.map(isRefused)).not.toContain(false);
   });
 
   test("an unknown login is answered like a wrong password, and there is no sign-up", async () => {

@@ -1,0 +1,46 @@
+import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Command } from "commander";
+import { Refusal } from "../core/contracts/refusal.ts";
+import { confirmed } from "./input.ts";
+import { wantsJson } from "./output.ts";
+
+const RETRY_MS = 500;
+
+export const KEY_HELP = "makes a retry safe: the same key again gives the same result";
+
+/** For a call that makes a secret. If its reply is lost, the same key fetches what was made. */
+export async function withKey<T>(send: (key: string) => Promise<T>, key: string = randomUUID()): Promise<T> {
+  const isLost = (error: unknown): error is Refusal =>
+    error instanceof Refusal && error.code === "unavailable";
+  try {
+    return await send(key).catch((error) =>
+      isLost(error) ? sleep(RETRY_MS).then(() => send(key)) : Promise.reject(error),
+    );
+  } catch (error) {
+    if (!isLost(error)) throw error;
+    throw new Refusal(
+      error.code,
+      error.message,
+      `${error.remedy}\nTo be sure that only one is made, run this again with --key ${key}`,
+    );
+  }
+}
+
+/** Without `--replace` or `--no-replace`, a person at a terminal is asked before something is replaced, and a script is not. */
+export async function askingToReplace<T>(
+  command: Command,
+  question: string,
+  send: (replace: boolean) => Promise<T>,
+): Promise<T> {
+  const { replace } = command.opts<{ replace?: boolean }>();
+  const mayAsk = replace === undefined && process.stdin.isTTY && process.stdout.isTTY && !wantsJson(command);
+  if (!mayAsk) return send(replace ?? true);
+  try {
+    return await send(false);
+  } catch (error) {
+    if (!(error instanceof Refusal) || error.hints.fields?.[0]?.path !== "replace") throw error;
+    if (await confirmed(`${error.message} ${question}`)) return send(true);
+    throw new Refusal("conflict", "Nothing was changed.", "Choose another name, or add --replace.");
+  }
+}
