@@ -55,6 +55,18 @@ describeWith(["docker", "inngest"], "docker compose", () => {
     expect(await response.json()).toEqual([]);
   });
 
+  test("the command that the sign-in page gives for a lost password lets the admin choose one", async () => {
+    const page = await (await fetch(`${factory.panelUrl}/sign-in`)).text();
+    const [, words] = />docker compose ([^<]+)</.exec(page);
+    const link = new URL(await factory.compose(...words.split(" ")));
+    expect(link.origin).toBe(factory.panelUrl);
+    const form = { login: "admin", token: link.hash.slice(1), password: "lantern orchard gravel" };
+    for (const path of ["/auth/invitation/accept", "/auth/sign-in"])
+      expect((await fetch(link.origin + path, { method: "POST", body: JSON.stringify(form) })).status).toBe(
+        200,
+      );
+  });
+
   test("the dashboard's API lists the worker's functions", async () => {
     const response = await fetch(`${factory.dashboardUrl}/v0/gql`, {
       method: "POST",

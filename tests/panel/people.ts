@@ -124,7 +124,9 @@ export function peopleTests({ factory, link, visit, allow }) {
     await textOf(guest.locator("main")).toContain("No tokens yet");
     await expect(factory.act("status", {}, token)).rejects.toThrow("revoked");
 
-    await admin.getByLabel("Role of guest").selectOption("viewer");
+    await press(admin, "Change role of guest");
+    await admin.getByLabel("Role", { exact: true }).selectOption("viewer");
+    await press(admin, "Save role");
     await textOf(button(guest, "Signed in as guest")).toContain("viewer");
     await press(admin, "More for guest");
     await admin.getByRole("menuitem", { name: "Remove" }).click();

@@ -9,18 +9,24 @@ import { Section } from "../ui/text.tsx";
 import { ChatLinks } from "./chat-links.tsx";
 import { NewPassword, PresentPassword, Whose } from "./fields.tsx";
 import { Form } from "./form.tsx";
-import { CannotChoose } from "./link-help.tsx";
+import { CannotChoose, LostPassword } from "./link-help.tsx";
+import { useRetry } from "./lost-replies.ts";
 
 export function AccountPage(): ReactNode {
   const { data: person, reload } = useInstallation().status;
   const [saves, setSaves] = useState(0);
   const [saved, setSaved] = useState(false);
+  const retry = useRetry("forbidden");
   if (!person) return null;
   const { login, role, hasPassword, mayChoosePassword } = person;
 
   async function save(field: (name: string) => string): Promise<void> {
     setSaved(false);
-    await post("/auth/password", { password: field("password"), current: field("current") });
+    const password = field("password");
+    await retry(
+      () => post("/auth/password", { password, current: field("current") }),
+      () => post("/auth/password", { password, current: password }),
+    );
     setSaved(true);
     setSaves(saves + 1);
     reload();
@@ -44,11 +50,17 @@ export function AccountPage(): ReactNode {
           {hasPassword || mayChoosePassword ? (
             <Form key={saves} submit="Save password" send={save}>
               <Whose login={login} />
-              {hasPassword && <PresentPassword label="Current password" />}
+              {hasPassword && <PresentPassword label="Current password" name="current" />}
               <NewPassword />
             </Form>
           ) : (
             <CannotChoose login={login} />
+          )}
+          {hasPassword && (
+            <details className="space-y-2 text-muted">
+              <summary className="w-fit">Lost the current one?</summary>
+              <LostPassword login={login} />
+            </details>
           )}
           <p role="status" className="text-good">
             {saved && "Your password is saved."}

@@ -9,7 +9,8 @@ import { Button } from "../ui/button.tsx";
 import { CopyField } from "../ui/copy-field.tsx";
 import { Refused } from "../ui/states.tsx";
 import { Section } from "../ui/text.tsx";
-import { Lead, Row, Rows } from "./rows.tsx";
+import { useKey } from "./lost-replies.ts";
+import { EndButton, Lead, Row, Rows } from "./rows.tsx";
 
 const commands: Record<string, string> = { slack: "/beeverforge link ", telegram: "/link " };
 
@@ -19,6 +20,7 @@ export function ChatLinks(): ReactNode {
   const { data: links = [], reload } = useLive("chat.links", {}, changesAccess);
   const [issued, setIssued] = useState<OutputOf<"chat.code">>();
   const { busy, refusal, attempt } = useAttempt(reload);
+  const [key, renewKey] = useKey();
   const mayLink = useMay()("operator") && chats.length > 0;
   if (!mayLink && links.length === 0) return null;
   return (
@@ -26,7 +28,7 @@ export function ChatLinks(): ReactNode {
       <Lead text="A linked chat user answers waits as you, with your rights. Releases stay in the panel.">
         <Button
           disabled={busy || !mayLink}
-          onClick={() => attempt(() => call("chat.code", {}).then(setIssued))}
+          onClick={() => attempt(() => call("chat.code", { key }).then(setIssued).then(renewKey))}
         >
           Get a code
         </Button>
@@ -46,13 +48,18 @@ export function ChatLinks(): ReactNode {
         <Rows label="Chat links">
           {links.map(({ channel, userId, userName, login }) => (
             <Row
-              key={`${channel} ${userId}`}
+              key={`${channel} ${userId} ${login}`}
               name={inert(userName)}
               detail={`${channel} ${userId}, answers as ${login}`}
             >
-              <Button disabled={busy} onClick={() => attempt(() => call("chat.unlink", { channel, userId }))}>
+              <EndButton
+                name={`Unlink ${inert(userName)}`}
+                confirm="Unlink the chat user"
+                consequence={`${inert(userName)} in ${channel} can no longer answer as ${login}.`}
+                onConfirm={() => attempt(() => call("chat.unlink", { channel, userId }))}
+              >
                 Unlink
-              </Button>
+              </EndButton>
             </Row>
           ))}
         </Rows>

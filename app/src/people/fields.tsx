@@ -11,8 +11,14 @@ export function Whose({ login }: { login: string }): ReactNode {
   return <input hidden readOnly autoComplete="username" value={login} />;
 }
 
-export function PresentPassword({ label = "Password" }: { label?: string }): ReactNode {
-  return <Field label={label} name="current" type="password" required autoComplete="current-password" />;
+export function PresentPassword({
+  label = "Password",
+  name = "password",
+}: {
+  label?: string;
+  name?: string;
+}): ReactNode {
+  return <Field label={label} name={name} type="password" required autoComplete="current-password" />;
 }
 
 export function NewPassword(): ReactNode {

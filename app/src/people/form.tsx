@@ -1,6 +1,7 @@
 import type { ReactNode, SyntheticEvent } from "react";
 import { useAttempt } from "../api/use-attempt.ts";
 import { Button } from "../ui/button.tsx";
+import { Form as MarkedForm } from "../ui/form.tsx";
 import { Refused } from "../ui/states.tsx";
 
 interface Props {
@@ -24,7 +25,13 @@ export function Form({ submit, send, onCancel, children }: Props): ReactNode {
 
   return (
     // Even if it is sent before its script runs, no password gets into an address.
-    <form method="post" onSubmit={submitted} aria-busy={busy} className="space-y-4 aria-busy:opacity-70">
+    <MarkedForm
+      refusal={refusal}
+      method="post"
+      onSubmit={submitted}
+      aria-busy={busy}
+      className="space-y-4 aria-busy:opacity-70"
+    >
       {children}
       <Refused refusal={refusal} />
       <div className={`flex flex-wrap gap-2 ${onCancel ? "justify-end" : ""}`}>
@@ -33,6 +40,6 @@ export function Form({ submit, send, onCancel, children }: Props): ReactNode {
           {submit}
         </Button>
       </div>
-    </form>
+    </MarkedForm>
   );
 }

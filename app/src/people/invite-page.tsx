@@ -8,15 +8,11 @@ import { Loading, Refused } from "../ui/states.tsx";
 import { Entrance } from "./entrance.tsx";
 import { NewPassword, Whose } from "./fields.tsx";
 import { Form } from "./form.tsx";
+import { useRetry } from "./lost-replies.ts";
 
 type Invitation = OutputOf<"invitation.list">[number];
 
 const token = (): string => location.hash.slice(1);
-
-async function accept(field: (name: string) => string): Promise<void> {
-  await post("/auth/invitation/accept", { token: token(), password: field("password") });
-  location.replace("/");
-}
 
 function useInvitation(): { invitation?: Invitation; refusal?: Refusal } {
   const [state, setState] = useState({});
@@ -37,6 +33,7 @@ function useInvitation(): { invitation?: Invitation; refusal?: Refusal } {
 /** Where an invitation or a password link leads. */
 export function InvitePage(): ReactNode {
   const { invitation, refusal } = useInvitation();
+  const retry = useRetry("not_found");
   if (!invitation) {
     return (
       <Entrance title="Invitation">
@@ -48,13 +45,23 @@ export function InvitePage(): ReactNode {
     );
   }
   const { login, role, invitedBy } = invitation;
+
+  async function accept(field: (name: string) => string): Promise<void> {
+    const password = field("password");
+    await retry(
+      () => post("/auth/invitation/accept", { token: token(), password }),
+      () => post("/auth/sign-in", { login, password }),
+    );
+    location.replace("/");
+  }
+
   return (
     <Entrance title={role ? "Join the team" : "Choose a password"}>
       <p>
         Your login is <strong>{login}</strong>.{" "}
         {role ? `${invitedBy} has invited you as ${role}.` : "A new password signs your other browsers out."}
       </p>
-      <Form submit={role ? "Join" : "Save and sign in"} send={accept}>
+      <Form key={token()} submit={role ? "Join" : "Save and sign in"} send={accept}>
         <Whose login={login} />
         <NewPassword />
       </Form>

@@ -11,12 +11,12 @@ import { Pending, Refused } from "../ui/states.tsx";
 import { Section } from "../ui/text.tsx";
 import { InviteDialog } from "./invite-dialog.tsx";
 import { PersonRow } from "./person-row.tsx";
-import { day, Lead, Row, Rows } from "./rows.tsx";
+import { day, EndButton, Lead, Row, Rows } from "./rows.tsx";
 import { ShownOnce } from "./shown-once.tsx";
 
 interface OpenLinksProps {
   links: OutputOf<"invitation.list">;
-  onRevoke(login: string): void;
+  onRevoke(link: { login: string; expiresAt: string }): void;
 }
 
 function OpenLinks({ links, onRevoke }: OpenLinksProps): ReactNode {
@@ -26,7 +26,7 @@ function OpenLinks({ links, onRevoke }: OpenLinksProps): ReactNode {
       <Rows label="Unused links">
         {links.map(({ login, role, invitedBy, expiresAt }) => (
           <Row
-            key={login}
+            key={`${login} ${expiresAt}`}
             name={
               <>
                 {login} <Badge>{role ? `Invited as ${role}` : "Password link"}</Badge>
@@ -34,9 +34,14 @@ function OpenLinks({ links, onRevoke }: OpenLinksProps): ReactNode {
             }
             detail={`From ${invitedBy}. Expires ${day(expiresAt)}.`}
           >
-            <Button aria-label={`Revoke the link for ${login}`} onClick={() => onRevoke(login)}>
+            <EndButton
+              name={`Revoke the link for ${login}`}
+              confirm="Revoke the link"
+              consequence={`The link for ${login} stops working at once.`}
+              onConfirm={() => onRevoke({ login, expiresAt })}
+            >
               Revoke
-            </Button>
+            </EndButton>
           </Row>
         ))}
       </Rows>
@@ -76,7 +81,7 @@ export function PeoplePage(): ReactNode {
           <PersonRow
             key={login}
             person={{ login, ...rest }}
-            onRole={(role) => attempt(() => call("person.set", { login, role }))}
+            onChanged={reload}
             onPasswordLink={() => attempt(async () => setMade(await call("password-link", { login })))}
             onRemove={() => attempt(() => call("person.remove", { login }))}
           />
@@ -84,7 +89,7 @@ export function PeoplePage(): ReactNode {
       </Rows>
       <OpenLinks
         links={links.data ?? []}
-        onRevoke={(login) => attempt(() => call("invitation.revoke", { login }))}
+        onRevoke={(link) => attempt(() => call("invitation.revoke", link))}
       />
       {inviting && <InviteDialog onInvited={invited} onClose={() => setInviting(false)} />}
       {made && (
@@ -94,7 +99,8 @@ export function PeoplePage(): ReactNode {
           value={made.url}
           onClose={() => setMade(null)}
         >
-          Whoever opens it chooses {made.login}’s password. It works once, until {day(made.expiresAt)}.
+          Whoever opens it chooses {made.login}’s password. It works once, until {day(made.expiresAt)}. It
+          takes the place of any earlier one.
         </ShownOnce>
       )}
     </div>

@@ -1,30 +1,31 @@
 import { Ellipsis } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { type PersonRole, roleSummaries } from "../../../core/contracts/people.ts";
+import { roleSummaries } from "../../../core/contracts/people.ts";
 import type { OutputOf } from "../../../main/client.ts";
 import { useInstallation } from "../shell/installation.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { Confirm } from "../ui/dialog.tsx";
 import { Menu, MenuItem } from "../ui/menu.tsx";
-import { roleOptions } from "./invite-dialog.tsx";
+import { RoleDialog } from "./role-dialog.tsx";
 import { Row } from "./rows.tsx";
 
 interface Props {
   person: OutputOf<"person.list">[number];
-  onRole(role: PersonRole): void;
+  onChanged(): void;
   onPasswordLink(): void;
   onRemove(): void;
 }
 
-export function PersonRow({ person, onRole, onPasswordLink, onRemove }: Props): ReactNode {
+export function PersonRow({ person, onChanged, onPasswordLink, onRemove }: Props): ReactNode {
   const { login, role, hasPassword, fixed } = person;
   const own = useInstallation().status.data?.login === login;
   const [removing, setRemoving] = useState(false);
-  const [stepDownTo, setStepDownTo] = useState<PersonRole | null>(null);
+  const [changing, setChanging] = useState(false);
   const name = (
     <>
       {login}
+      <Badge>{role}</Badge>
       {own && <Badge tone="accent">You</Badge>}
       {!hasPassword && <Badge tone="warn">No password</Badge>}
     </>
@@ -36,17 +37,11 @@ export function PersonRow({ person, onRole, onPasswordLink, onRemove }: Props): 
   );
   return (
     <Row name={name} detail={fixed ? "The first admin, who cannot be removed." : roleSummaries[role]}>
-      <div className="w-30 shrink-0">
-        <select
-          aria-label={`Role of ${login}`}
-          value={role}
-          disabled={fixed}
-          onChange={({ target }) => (own ? setStepDownTo : onRole)(target.value as PersonRole)}
-          className="field disabled:opacity-60"
-        >
-          {roleOptions}
-        </select>
-      </div>
+      {!fixed && (
+        <Button aria-label={`Change role of ${login}`} onClick={() => setChanging(true)}>
+          Change role
+        </Button>
+      )}
       <Menu trigger={more}>
         <MenuItem onSelect={onPasswordLink}>Make a password link</MenuItem>
         {!fixed && <MenuItem onSelect={() => setRemoving(true)}>Remove</MenuItem>}
@@ -59,12 +54,14 @@ export function PersonRow({ person, onRole, onPasswordLink, onRemove }: Props): 
           onClose={() => setRemoving(false)}
         />
       )}
-      {stepDownTo && (
-        <Confirm
-          label={`Become ${stepDownTo}`}
-          consequence="Only another admin can give you the admin role back."
-          onConfirm={() => onRole(stepDownTo)}
-          onClose={() => setStepDownTo(null)}
+      {changing && (
+        <RoleDialog
+          person={person}
+          own={own}
+          onClose={() => {
+            setChanging(false);
+            onChanged();
+          }}
         />
       )}
     </Row>

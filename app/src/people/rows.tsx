@@ -1,4 +1,6 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
+import { Button } from "../ui/button.tsx";
+import { Confirm } from "../ui/dialog.tsx";
 
 export function Rows({ label, children }: { label: string; children: ReactNode }): ReactNode {
   return (
@@ -24,6 +26,36 @@ export function Row({ name, detail, children }: RowProps): ReactNode {
       </div>
       {children}
     </li>
+  );
+}
+
+interface EndButtonProps {
+  /** Its name for a screen reader, which says whose row it is in. */
+  name: string;
+  /** The label of the button that confirms. */
+  confirm: string;
+  consequence: string;
+  onConfirm(): void;
+  children: ReactNode;
+}
+
+/** Ends what its row stands for, once that is confirmed. The question lives in the row, and goes away with it. */
+export function EndButton({ name, confirm, consequence, onConfirm, children }: EndButtonProps): ReactNode {
+  const [asking, setAsking] = useState(false);
+  return (
+    <>
+      <Button look="danger" aria-label={name} onClick={() => setAsking(true)}>
+        {children}
+      </Button>
+      {asking && (
+        <Confirm
+          label={confirm}
+          consequence={consequence}
+          onConfirm={onConfirm}
+          onClose={() => setAsking(false)}
+        />
+      )}
+    </>
   );
 }
 

@@ -13,7 +13,7 @@ function Asking({ reason, person, settle }: ConfirmationRequest): ReactNode {
   const decline = (): void => settle(false);
 
   async function confirm(field: (name: string) => string): Promise<void> {
-    const password = field(hasPassword ? "current" : "password");
+    const password = field("password");
     // With `current`, this can be sent once more if the next request is lost.
     if (!hasPassword) await post("/auth/password", { password, current: password });
     await post("/auth/sign-in-again", { password });

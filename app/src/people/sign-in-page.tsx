@@ -7,7 +7,7 @@ import { post } from "../api/call.ts";
 import { Entrance } from "./entrance.tsx";
 import { LoginField, PresentPassword } from "./fields.tsx";
 import { Form } from "./form.tsx";
-import { LinkHelp } from "./link-help.tsx";
+import { LostPassword } from "./link-help.tsx";
 
 function UsedLink(): ReactNode {
   if (useSearchParams().get("link") !== "used") return null;
@@ -19,15 +19,15 @@ function UsedLink(): ReactNode {
 }
 
 async function signIn(field: (name: string) => string): Promise<void> {
-  await post("/auth/sign-in", { login: field("login"), password: field("current") });
+  await post("/auth/sign-in", { login: field("login"), password: field("password") });
   location.replace(landingPath(new URLSearchParams(location.search).get("next")));
 }
 
 export function SignInPage(): ReactNode {
   const help = (
-    <section className="space-y-2 px-1">
-      <h2 className="font-medium">No password, or lost it?</h2>
-      <LinkHelp />
+    <section className="space-y-2 px-1 text-muted">
+      <h2 className="font-medium text-ink">No password, or lost it?</h2>
+      <LostPassword login="admin" />
     </section>
   );
   return (

@@ -1,10 +1,10 @@
 import { type ReactNode, useState } from "react";
 import { type Scope, scopes } from "../../../core/contracts/people.ts";
-import { call } from "../api/call.ts";
 import { useMay } from "../shell/installation.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Field, SelectField } from "../ui/field.tsx";
 import { Form } from "./form.tsx";
+import { makeToken } from "./lost-replies.ts";
 
 const scopeSummaries: Record<Scope, string> = {
   read: "It reads, and changes nothing.",
@@ -23,7 +23,7 @@ export function TokenDialog({ onMade, onClose }: Props): ReactNode {
 
   async function make(field: (name: string) => string): Promise<void> {
     const days = Number(field("days")) || undefined;
-    onMade((await call("token.create", { name: field("name"), scopes: [scope], days })).token);
+    onMade(await makeToken({ name: field("name"), scopes: [scope], days }));
   }
 
   return (
@@ -32,6 +32,7 @@ export function TokenDialog({ onMade, onClose }: Props): ReactNode {
         <Field label="Name" name="name" hint="What it is for." required maxLength={100} autoComplete="off" />
         <SelectField
           label="Scope"
+          name="scopes"
           hint={scopeSummaries[scope]}
           value={scope}
           onChange={({ target }) => setScope(target.value as Scope)}

@@ -1,6 +1,6 @@
 "use client";
 
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import { inert } from "../../../core/formats/text.ts";
 import type { OutputOf } from "../../../main/client.ts";
 import { call } from "../api/call.ts";
@@ -8,10 +8,10 @@ import { useAttempt } from "../api/use-attempt.ts";
 import { changesAccess, useLive } from "../api/use-live.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
-import { Confirm } from "../ui/dialog.tsx";
 import { Empty, Pending, Refused } from "../ui/states.tsx";
 import { Ago } from "../ui/time.tsx";
-import { day, Lead, Row, Rows } from "./rows.tsx";
+import { revokeUnseenToken } from "./lost-replies.ts";
+import { day, EndButton, Lead, Row, Rows } from "./rows.tsx";
 import { ShownOnce } from "./shown-once.tsx";
 import { TokenDialog } from "./token-dialog.tsx";
 
@@ -19,7 +19,6 @@ type Token = OutputOf<"token.list">[number];
 
 function TokenRow({ token, onRevoke }: { token: Token; onRevoke(): void }): ReactNode {
   const { id, login, scopes, local, lastUsedAt, expiresAt } = token;
-  const [doubted, setDoubted] = useState(false);
   const name = inert(token.name ?? `Token ${id}`);
   const widest = scopes.at(-1);
   return (
@@ -31,7 +30,7 @@ function TokenRow({ token, onRevoke }: { token: Token; onRevoke(): void }): Reac
       }
       detail={
         <>
-          {login} ·{" "}
+          {login} · <code>{id}</code> ·{" "}
           {lastUsedAt ? (
             <>
               Used <Ago at={lastUsedAt} />
@@ -44,17 +43,14 @@ function TokenRow({ token, onRevoke }: { token: Token; onRevoke(): void }): Reac
       }
     >
       {!local && (
-        <Button aria-label={`Revoke ${name}`} onClick={() => setDoubted(true)}>
-          Revoke
-        </Button>
-      )}
-      {doubted && (
-        <Confirm
-          label="Revoke the token"
-          consequence={`Whatever uses “${name}” stops working at once.`}
+        <EndButton
+          name={`Revoke ${name}`}
+          confirm="Revoke the token"
+          consequence={`Whatever uses “${name}” stops working at once. It is ${login}’s, and its id is ${id}.`}
           onConfirm={onRevoke}
-          onClose={() => setDoubted(false)}
-        />
+        >
+          Revoke
+        </EndButton>
       )}
     </Row>
   );
@@ -65,6 +61,11 @@ export function TokensPage(): ReactNode {
   const { refusal, attempt } = useAttempt(tokens.reload);
   const [making, setMaking] = useState(false);
   const [made, setMade] = useState<string | null>(null);
+
+  useEffect(() => {
+    // If this fails too, the next visit or the next new token tries again.
+    if (!making) revokeUnseenToken().catch(() => {});
+  }, [making]);
 
   function show(token: string): void {
     setMaking(false);

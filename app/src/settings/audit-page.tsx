@@ -1,6 +1,7 @@
 "use client";
 
 import { type ReactNode, useState } from "react";
+import { actedThrough } from "../../../core/contracts/people.ts";
 import { inert } from "../../../core/formats/text.ts";
 import type { OutputOf } from "../../../main/client.ts";
 import { useLive, useSteady } from "../api/use-live.ts";
@@ -11,31 +12,33 @@ import { Empty, Pending } from "../ui/states.tsx";
 import { Prose } from "../ui/text.tsx";
 
 const PAGE_ENTRIES = 50;
-const INPUT_UNITS = 2000;
 
-const inputText = (input: unknown): string =>
-  Object.entries(input ?? {})
-    .map(([key, value]) => `${key}: ${JSON.stringify(value)}`)
-    .join("  ")
-    .replace(new RegExp(`^(.{${INPUT_UNITS}}).+`, "su"), "$1…");
-
-function Entry({
-  entry: { at, person, action, input, refusal },
-}: {
-  entry: OutputOf<"audit.list">[number];
-}): ReactNode {
+function Entry({ entry }: { entry: OutputOf<"audit.list">[number] }): ReactNode {
+  const { at, person, action, title, details, refusal } = entry;
   return (
-    <li className="space-y-0.5 px-4 py-2.5">
+    <li className="space-y-1 px-4 py-2.5">
       <p className="flex flex-wrap items-baseline gap-x-2">
-        <span className="font-medium">{inert(person)}</span>
-        <code>{inert(action)}</code>
+        <span className="font-medium">{inert(title)}</span>
+        <code className="text-muted text-xs">{inert(action)}</code>
         {refusal && <Badge tone="bad">Refused</Badge>}
         <time dateTime={at} className="ml-auto text-muted text-xs">
           {new Date(at).toLocaleString()}
         </time>
       </p>
-      <Prose className="font-mono text-muted text-xs">{inputText(input)}</Prose>
-      {refusal && <Prose className="text-xs">{refusal}</Prose>}
+      <p className="text-muted text-xs">
+        By <span className="font-medium text-ink">{inert(person)}</span> {inert(actedThrough(entry))}
+      </p>
+      {details.length > 0 && (
+        <dl className="flex flex-wrap gap-x-4 gap-y-0.5 text-xs">
+          {details.map(({ label, value }) => (
+            <div key={label + value} className="min-w-0">
+              <dt className="inline text-muted">{inert(label)}:</dt>{" "}
+              <dd className="inline">{inert(value)}</dd>
+            </div>
+          ))}
+        </dl>
+      )}
+      {refusal && <Prose className="text-bad text-xs">{refusal}</Prose>}
     </li>
   );
 }

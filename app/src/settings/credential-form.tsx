@@ -2,23 +2,26 @@ import { type ClipboardEvent, type ReactNode, type SubmitEvent, useId, useState 
 import { call } from "../api/call.ts";
 import { useAttempt } from "../api/use-attempt.ts";
 import { useLive } from "../api/use-live.ts";
+import { useReplaceQuestion } from "../people/use-replace-question.tsx";
 import { Dialog, FormEnd } from "../ui/dialog.tsx";
 import { Field } from "../ui/field.tsx";
+import { Form } from "../ui/form.tsx";
 
 interface Props {
-  /** The one that is replaced. Empty for a new one. */
-  name: string;
+  /** The one that is replaced, as it was listed. Left out for a new one. */
+  replaced?: { name: string; updatedAt: string };
   onSaved(warning: string | null): void;
   onClose(): void;
 }
 
 /** Unlike a ticket, what is typed here is kept nowhere in the browser. */
-export function CredentialForm({ name: replaced, onSaved, onClose }: Props): ReactNode {
+export function CredentialForm({ replaced, onSaved, onClose }: Props): ReactNode {
   const usual = useLive("credential.names", {}, () => false).data ?? [];
   const list = useId();
-  const [name, setName] = useState(replaced);
+  const [name, setName] = useState(replaced?.name ?? "");
   const [value, setValue] = useState("");
   const { busy, refusal, attempt } = useAttempt();
+  const [send, question] = useReplaceQuestion();
 
   /** A field of one line would drop the line breaks of a private key. */
   function paste(event: ClipboardEvent): void {
@@ -31,43 +34,59 @@ export function CredentialForm({ name: replaced, onSaved, onClose }: Props): Rea
   function save(event: SubmitEvent): void {
     event.preventDefault();
     attempt(async () => {
-      onSaved((await call("credential.set", { name: name.trim(), value })).warning);
+      const saved = await send(
+        (agreed) =>
+          call("credential.set", {
+            name: name.trim(),
+            value,
+            ...(!agreed && (replaced ? { version: replaced.updatedAt } : { replace: false })),
+          }),
+        "Replace its value",
+        "That value would be lost, since nobody can read it back.",
+      );
+      if (!saved) return;
+      onSaved(saved.warning);
       onClose();
     });
   }
 
   return (
-    <Dialog title={replaced ? `Replace ${replaced}` : "Add a credential"} onClose={onClose}>
-      <form onSubmit={save} className="space-y-3">
-        {!replaced && (
+    <>
+      <Dialog title={replaced ? `Replace ${replaced.name}` : "Add a credential"} onClose={onClose}>
+        <Form method="post" refusal={refusal} onSubmit={save} className="space-y-3">
+          {!replaced && (
+            <Field
+              label="Name"
+              name="name"
+              hint="That of the variable which carries it"
+              required
+              list={list}
+              placeholder="ANTHROPIC_API_KEY"
+              autoComplete="off"
+              value={name}
+              onChange={({ target }) => setName(target.value)}
+            />
+          )}
+          <datalist id={list}>
+            {usual.map((it) => (
+              <option key={it} value={it} />
+            ))}
+          </datalist>
           <Field
-            label="Name"
-            hint="That of the variable which carries it"
+            label="Value"
+            name="value"
+            hint="A key, a token, or a pasted private key. It is never shown again."
             required
-            list={list}
-            placeholder="ANTHROPIC_API_KEY"
-            autoComplete="off"
-            value={name}
-            onChange={({ target }) => setName(target.value)}
+            type="password"
+            autoComplete="new-password"
+            value={value}
+            onPaste={paste}
+            onChange={({ target }) => setValue(target.value)}
           />
-        )}
-        <datalist id={list}>
-          {usual.map((it) => (
-            <option key={it} value={it} />
-          ))}
-        </datalist>
-        <Field
-          label="Value"
-          hint="A key, a token, or a pasted private key. It is never shown again."
-          required
-          type="password"
-          autoComplete="new-password"
-          value={value}
-          onPaste={paste}
-          onChange={({ target }) => setValue(target.value)}
-        />
-        <FormEnd submit="Save" busy={busy} refusal={refusal} onCancel={onClose} />
-      </form>
-    </Dialog>
+          <FormEnd submit="Save" busy={busy} refusal={refusal} onCancel={onClose} />
+        </Form>
+      </Dialog>
+      {question}
+    </>
   );
 }

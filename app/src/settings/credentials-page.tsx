@@ -13,10 +13,13 @@ import { Prose } from "../ui/text.tsx";
 import { Ago } from "../ui/time.tsx";
 import { CredentialForm } from "./credential-form.tsx";
 
+/** A dialog keeps the credential as it was listed when the dialog opened, whatever the list shows by now. */
+type Listed = { name: string; updatedAt: string };
+
 export function CredentialsPage(): ReactNode {
   const live = useLive("credential.list", {}, () => false);
-  const [editing, setEditing] = useState<string | null>(null);
-  const [removing, setRemoving] = useState<string | null>(null);
+  const [editing, setEditing] = useState<Listed | "new" | null>(null);
+  const [removing, setRemoving] = useState<Listed | null>(null);
   const [warning, setWarning] = useState<string | null>(null);
   const { refusal, attempt } = useAttempt(live.reload);
 
@@ -49,8 +52,8 @@ export function CredentialsPage(): ReactNode {
                 <Badge tone="warn">At its limit until {new Date(pausedUntil).toLocaleString()}</Badge>
               )}
               <div className="flex gap-2">
-                <Button onClick={() => setEditing(name)}>Replace</Button>
-                <Button look="danger" onClick={() => setRemoving(name)}>
+                <Button onClick={() => setEditing({ name, updatedAt })}>Replace</Button>
+                <Button look="danger" onClick={() => setRemoving({ name, updatedAt })}>
                   Remove
                 </Button>
               </div>
@@ -64,16 +67,24 @@ export function CredentialsPage(): ReactNode {
         )}
       </div>
       <Refused refusal={refusal} />
-      <Button look="primary" onClick={() => setEditing("")}>
+      <Button look="primary" onClick={() => setEditing("new")}>
         <Plus size={14} />
         Add a credential
       </Button>
-      {editing !== null && <CredentialForm name={editing} onSaved={saved} onClose={() => setEditing(null)} />}
+      {editing && (
+        <CredentialForm
+          replaced={editing === "new" ? undefined : editing}
+          onSaved={saved}
+          onClose={() => setEditing(null)}
+        />
+      )}
       {removing && (
         <Confirm
-          label={`Remove ${removing}`}
+          label={`Remove ${removing.name}`}
           consequence="Jobs that need it will wait until it is set again."
-          onConfirm={() => attempt(() => call("credential.remove", { name: removing }))}
+          onConfirm={() =>
+            attempt(() => call("credential.remove", { name: removing.name, version: removing.updatedAt }))
+          }
           onClose={() => setRemoving(null)}
         />
       )}
