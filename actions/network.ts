@@ -4,7 +4,7 @@ import type { Project } from "../core/contracts/project.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
 import { isHostPort, isLocalHost } from "../core/policy/hosts.ts";
 import { refuseClashingSurroundings, restrictOffer } from "../core/policy/surroundings.ts";
-import { amendProject } from "../db/learned-hosts.ts";
+import { amendProject } from "../db/projects.ts";
 import { action, projectField, whole } from "./action.ts";
 
 const networkViewSchema = z.object({
@@ -51,7 +51,7 @@ export const networkActions = {
             "invalid",
             `${host} is a local address. Only an open box can reach the machine that it runs on, at a port that is listed as host.docker.internal:PORT.`,
             "Run what it needs as a service, with --service, or on another machine.",
-          );
+          ).at("host");
         }
         return hosts.includes(host) ? null : { hosts: [...hosts, host] };
       });

@@ -25,7 +25,7 @@ export function refuseUnchosenPush(project: Project, given: Partial<Project>, be
     "invalid",
     "Say what hosts this repository. Plain git pushes merges straight to the base branch, which may bypass its protection.",
     "Add --forge github or --forge gitea. Elsewhere, add --forge local, and use an account that the protection binds.",
-  );
+  ).at("forge");
 }
 
 const addressOf = (place: Place | undefined): string | undefined =>
@@ -92,7 +92,7 @@ async function isAnother(
   if (before[port] !== after[port]) return true;
   if (addressOf(placesOf(before)[port]) === addressOf(placesOf(after)[port])) return false;
   const identityOf = (project: Project): Promise<string | null> | undefined => {
-    const { tracker, forge } = portsOf(project);
+    const { tracker, forge } = portsOf(project, "impatient");
     return (port === "tracker" ? tracker.board : forge.site)?.identity().catch(() => null);
   };
   const [was, is] = [await identityOf(before), await identityOf(after)];

@@ -1,108 +1,82 @@
-import { randomBytes } from "node:crypto";
-import { isAbsolute, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
+import { homedir } from "node:os";
+import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { sameHarnesses } from "../core/contracts/agents.ts";
-import { type Check, checkSchema } from "../core/contracts/check.ts";
+import { checkSchema } from "../core/contracts/check.ts";
 import {
   defaultProjectSettings,
   type Project,
+  type ProjectSettings,
   projectNameSchema,
   projectSettingsSchema,
 } from "../core/contracts/project.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
 import { admitAddresses, withMaskedAddresses } from "../core/formats/address-secrets.ts";
-import { isHostKind, isRemoteAddress } from "../core/formats/repository-address.ts";
 import { liveBox } from "../core/lifecycle/kernel.ts";
-import { cacheKeyFor } from "../core/policy/cache-key.ts";
-import { processBoxesOff } from "../core/policy/process-boxes.ts";
 import { refuseClashingSurroundings } from "../core/policy/surroundings.ts";
 import { followedJobs } from "../db/jobs.ts";
 import { readPoll, restartPoll } from "../db/polls.ts";
 import {
+  amendProject,
+  datedProjects,
   deleteProject,
   insertProject,
   listProjects,
   nameTaken,
   readProject,
-  updateProject,
 } from "../db/projects.ts";
-import { addTask, dropTask, projectsBeingChecked } from "../db/tasks.ts";
 import { action, type Call, nothing, projectField, whole } from "./action.ts";
-import { impliedForge, refuseClashes, refuseRenumbering, refuseUnchosenPush } from "./project-hosts.ts";
-import { removeUnusedCaches, repositoryResult, StillFetching } from "./tasks.ts";
+import { impliedForge, refuseUnchosenPush } from "./project-hosts.ts";
+import { repositoryAddress, save, shown } from "./project-saving.ts";
+import { type Secrets, secretFields } from "./project-secrets.ts";
+import { removeUnusedCaches } from "./tasks.ts";
 
 const projectSchema = projectSettingsSchema.extend({ name: projectNameSchema });
 const savedSchema = z.object({ project: projectSchema, checks: z.array(checkSchema) });
+const settingSchema = projectSettingsSchema.keyof();
 
-function repositoryAddress({ repo, forge }: Project): string {
-  // Its provider reads it, and refuses what is none.
-  if (isHostKind(forge)) return repo;
-  if (repo.startsWith("file:///")) return resolve(fileURLToPath(repo));
-  if (isAbsolute(repo)) return resolve(repo);
-  if (isRemoteAddress(repo)) return repo;
+type Setting = keyof ProjectSettings;
+type Seen = Partial<Record<Setting, unknown>>;
+
+/** Of the secrets, only the names are kept. */
+function audited({
+  secrets,
+  replaceSecrets,
+  was: _,
+  ...given
+}: Partial<Project> & Secrets & { was?: Seen }): object {
+  const names = Object.keys(secrets);
+  return { ...withMaskedAddresses(given), ...(names.length > 0 && { secrets: names, replaceSecrets }) };
+}
+
+/** Reads `~/code/shop` as a shell of the factory's user would. */
+const withHome = <T extends Partial<Project>>(given: T): T =>
+  given.repo ? { ...given, repo: given.repo.replace(/^(?:~|\$HOME)(?=\/|$)/, homedir) } : given;
+
+const differing = (one: Project, other: Project): Setting[] =>
+  settingSchema.options.filter((key) => !isDeepStrictEqual(one[key], other[key]));
+
+/** Refuses to change a setting that is no longer as the person saw it. */
+function refuseOvertaken(now: Project, changing: Setting[], seen: Seen): void {
+  const present = shown(now);
+  const overtaken = changing.filter((key) => key in seen && !isDeepStrictEqual(seen[key], present[key]));
+  if (overtaken.length === 0) return;
   throw new Refusal(
-    "invalid",
-    `${repo} is not a repository's address.`,
-    "Give an absolute path, or an HTTPS or SSH address. For owner/name, add --forge github or --forge gitea.",
+    "conflict",
+    `Somebody has changed ${overtaken.join(", ")} of ${now.name} meanwhile, so nothing was saved.`,
+    "Look at what is set now, and send it again if you still mean it.",
+    {
+      fields: overtaken.map((path) => ({
+        path,
+        message: "Somebody has changed this meanwhile, so nothing was saved.",
+      })),
+    },
   );
 }
 
-const sameRepository = (a: Project, b: Project): boolean =>
-  a.repo === b.repo && a.forge === b.forge && a.forgeUrl === b.forgeUrl;
-
-/** Another address gets caches of its own. A try that ran out of time has begun to fill them. */
-async function withCacheKey({ db }: Call, project: Project, before?: Project): Promise<Project> {
-  if (before && sameRepository(before, project)) return project;
-  const tried = (await projectsBeingChecked(db)).find(
-    (it) => it.name === project.name && sameRepository(it, project),
-  );
-  return {
-    ...project,
-    cacheKey: tried?.cacheKey ?? cacheKeyFor(project.name, randomBytes(6).toString("hex")),
-  };
-}
-
-function refuseProcessBox({ processBoxes }: Call, project: Project, before?: Project): void {
-  const isProcess = (it?: Project): boolean => it?.box === "process" && it.runner === null;
-  // One that has it already can be changed in other ways. The sandbox refuses its boxes.
-  if (!processBoxes && isProcess(project) && !isProcess(before)) throw processBoxesOff(project.name);
-}
-
-const shown = ({ cacheKey: _, ...project }: Project): Project => withMaskedAddresses(project);
-
-/** Refuses what no job could work with, and else stores it. What a person can still put right comes back as checks. */
-async function save(
-  call: Call,
-  settings: Project,
-  store: (project: Project) => Promise<void>,
-  before?: Project,
-): Promise<{ project: Project; checks: Check[] }> {
-  const project = await withCacheKey(call, { ...settings, repo: repositoryAddress(settings) }, before);
-  call.portsOf(project);
-  refuseProcessBox(call, project, before);
-  refuseClashingSurroundings(project);
-  await refuseClashes(call, project);
-  if (before) await refuseRenumbering(call, before, project);
-
-  // The task's row keeps the mirror that it fetches from being removed.
-  const task = await addTask(call.db, "check_project", { project });
-  const release = async (leavesCaches: boolean): Promise<void> => {
-    await dropTask(call.db, task);
-    if (leavesCaches && project.cacheKey !== before?.cacheKey) await removeUnusedCaches(call);
-  };
-  const waiting = { repo: project.repo, remedy: "Nothing was saved. Try again in a moment." };
-  let checks: Check[];
-  try {
-    ({ checks } = await repositoryResult<"check_project">(call, task, waiting));
-    await store(project);
-  } catch (error) {
-    if (!(error instanceof StillFetching)) await release(true);
-    throw error;
-  }
-  await release(before !== undefined);
-  return { project: shown(project), checks };
-}
+/** One save of a project at a time, so that each is checked together with all that came before it. */
+const inTurn = <T>({ locks }: Call, name: string, work: () => Promise<T>): Promise<T> =>
+  locks.hold(`settings of ${name}`, work);
 
 const impliedBy = ({ command }: Partial<Project>): Partial<Project> =>
   command ? { harness: "command" } : {};
@@ -119,43 +93,84 @@ async function refuseInMidCommand({ db }: Call, before: Project, after: Project)
   );
 }
 
+type Saved = ReturnType<typeof save>;
+
+async function add(
+  call: Call,
+  given: Partial<Project> & Pick<Project, "name" | "repo">,
+  secrets: Secrets,
+): Saved {
+  const merged = {
+    ...defaultProjectSettings,
+    ...impliedBy(given),
+    ...impliedForge(given),
+    ...admitAddresses(given),
+  };
+  const before = (await listProjects(call.db)).find(({ name }) => name === given.name);
+  if (!before) {
+    refuseUnchosenPush(merged, given);
+    return save(call, merged, { secrets, store: (project) => insertProject(call.db, project) });
+  }
+  const again = { ...merged, repo: repositoryAddress(merged), learnedHosts: before.learnedHosts };
+  if (differing(before, again).length > 0) throw nameTaken(given.name);
+  return save(call, before, { secrets, before, store: async () => before });
+}
+
+async function change(
+  call: Call,
+  given: Partial<Project> & Pick<Project, "name">,
+  was: Seen,
+  secrets: Secrets,
+): Saved {
+  const before = await readProject(call.db, given.name);
+  const merged = { ...before, ...impliedBy(given), ...admitAddresses(given, before) };
+  refuseOvertaken(before, differing(before, merged), was);
+  refuseUnchosenPush(merged, given, before);
+
+  // Hosts are allowed and learned while the repository is being checked, so only what changes is written.
+  async function store(project: Project): Promise<Project> {
+    await refuseInMidCommand(call, before, project);
+    const changing = differing(before, project);
+    const changes = Object.fromEntries(changing.map((key) => [key, project[key]]));
+    const stored = await amendProject(call.db, project.name, (now) => {
+      refuseOvertaken(now, changing, shown(before));
+      refuseClashingSurroundings({ ...now, ...changes });
+      return { ...changes, cacheKey: project.cacheKey };
+    });
+    await restartPoll(call.db, stored);
+    return stored;
+  }
+  return save(call, merged, { secrets, before, store });
+}
+
 export const projectActions = {
   "project.add": action({
-    summary: "Register a repository as a project",
+    summary: "Register a repository as a project. Repeating it with the same settings makes no second one",
     role: "admin",
-    input: projectSchema.partial().required({ name: true, repo: true }),
+    input: projectSchema.partial().required({ name: true, repo: true }).extend(secretFields),
     output: savedSchema,
-    audit: withMaskedAddresses,
-    async run(call, given) {
-      if ((await listProjects(call.db)).some(({ name }) => name === given.name)) throw nameTaken(given.name);
-      const merged = {
-        ...defaultProjectSettings,
-        ...impliedBy(given),
-        ...impliedForge(given),
-        ...admitAddresses(given),
-      };
-      refuseUnchosenPush(merged, given);
-      return save(call, merged, (project) => insertProject(call.db, project));
-    },
+    audit: audited,
+    run: (call, { secrets, replaceSecrets, ...given }) =>
+      inTurn(call, given.name, () => add(call, withHome(given), { secrets, replaceSecrets })),
   }),
 
   "project.set": action({
     summary: "Change a project's settings. They hold from each job's next box on",
     role: "admin",
-    input: projectSchema.partial().required({ name: true }),
+    input: projectSchema
+      .partial()
+      .required({ name: true })
+      .extend({
+        ...secretFields,
+        was: z
+          .partialRecord(settingSchema, z.unknown())
+          .default({})
+          .describe("Settings as they were listed. It is refused if it would change one that differs by now"),
+      }),
     output: savedSchema,
-    audit: withMaskedAddresses,
-    async run(call, given) {
-      const before = await readProject(call.db, given.name);
-      const store = async (project: Project): Promise<void> => {
-        await refuseInMidCommand(call, before, project);
-        await updateProject(call.db, project);
-        await restartPoll(call.db, project);
-      };
-      const merged = { ...before, ...impliedBy(given), ...admitAddresses(given, before) };
-      refuseUnchosenPush(merged, given, before);
-      return save(call, merged, store, before);
-    },
+    audit: audited,
+    run: (call, { secrets, replaceSecrets, was, ...given }) =>
+      inTurn(call, given.name, () => change(call, withHome(given), was, { secrets, replaceSecrets })),
   }),
 
   "project.remove": action({
@@ -166,7 +181,7 @@ export const projectActions = {
     audit: whole,
     async run(call, { name }) {
       await readProject(call.db, name);
-      await deleteProject(call.db, name);
+      await inTurn(call, name, () => deleteProject(call.db, name));
       await removeUnusedCaches(call);
       return { removed: name };
     },
@@ -180,14 +195,16 @@ export const projectActions = {
     output: z.array(
       projectSchema.extend({
         problem: z.string().nullable().describe("Why its tracker or forge cannot be read"),
+        addedAt: z.iso.datetime(),
       }),
     ),
     async run({ db }) {
-      const withProblem = async (project: Project) => ({
+      const withProblem = async ({ project, addedAt }: { project: Project; addedAt: Date }) => ({
         ...shown(project),
+        addedAt: addedAt.toISOString(),
         problem: (await readPoll(db, project.name))?.problem ?? null,
       });
-      return Promise.all((await listProjects(db)).map(withProblem));
+      return Promise.all((await datedProjects(db)).map(withProblem));
     },
   }),
 };

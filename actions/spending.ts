@@ -30,13 +30,28 @@ export const spendingActions = {
   "spending.cap": action({
     summary: "Set the installation's daily cap in US dollars, or null for none",
     role: "admin",
-    input: z.strictObject({ usd: z.number().min(0).nullable() }),
+    input: z.strictObject({
+      usd: z.number().min(0).nullable(),
+      was: z
+        .number()
+        .nullable()
+        .optional()
+        .describe("The cap as it was read. It is refused if that has changed"),
+    }),
     output: daySchema,
     audit: whole,
-    async run({ db }, { usd }) {
-      await setDailyCap(db, usd);
-      return today(db);
-    },
+    run: ({ db, locks }, { usd, was }) =>
+      locks.hold("daily cap", async () => {
+        const { capUsd } = await today(db);
+        if (was !== undefined && capUsd !== was && capUsd !== usd)
+          throw new Refusal(
+            "conflict",
+            "Somebody has changed the daily cap meanwhile, so it was not saved.",
+            "Look at what is set now, and send it again if you still mean it.",
+          ).at("usd");
+        await setDailyCap(db, usd);
+        return today(db);
+      }),
   }),
 
   metrics: action({

@@ -26,8 +26,7 @@ async function resultOf(
     await sleep(delay);
     const outcome = await taskOutcome(db, id);
     if (outcome === undefined) throw noSuchTask(id);
-    if (outcome && "refusal" in outcome)
-      throw new Refusal(outcome.refusal.code, outcome.refusal.message, outcome.refusal.remedy);
+    if (outcome && "refusal" in outcome) throw Refusal.fromBody(outcome.refusal);
     if (outcome) return outcome;
     if (after !== undefined && ((await taskProgress(db, id))?.version ?? 0) > after) break;
   }

@@ -8,7 +8,7 @@ import type { Forge } from "../core/ports/forge.ts";
 import type { Harness, Role } from "../core/ports/harness.ts";
 import type { Tracker } from "../core/ports/tracker.ts";
 import type { Db } from "../db/connect.ts";
-
+import type { Vault } from "../db/credentials.ts";
 import { runnerBox } from "./box/runner.ts";
 import type { Mirror } from "./git/mirror.ts";
 import type { Mirrors } from "./git/mirrors.ts";
@@ -28,8 +28,24 @@ export interface ProjectPorts {
   box: Box;
 }
 
-/** Gives a project's providers. That touches nothing outside, but refuses an unknown kind or bad settings. */
-export type PortsOf = (project: Project) => ProjectPorts;
+/** How long a host may stay silent while a person waits for the answer. */
+const PATIENCE_MS = 15_000;
+
+/**
+ * Gives a project's providers. That touches nothing outside, but refuses an unknown kind or bad settings.
+ * `impatient` is for work that a person waits for.
+ */
+export type PortsOf = (project: Project, pace?: "impatient") => ProjectPorts;
+
+function withTrialSecrets(vault: Vault, trial: NonNullable<Project["trialSecrets"]>): Vault {
+  const tried = trial.map(({ name, encrypted }) => ({
+    name,
+    value: vault.cipher.decrypt(name, encrypted),
+    pausedUntil: null,
+  }));
+  const isKept = ({ name }: { name: string }): boolean => !tried.some((it) => it.name === name);
+  return { ...vault, all: async () => [...tried, ...(await vault.all()).filter(isKept)] };
+}
 
 export function projectPorts(
   options: {
@@ -43,12 +59,19 @@ export function projectPorts(
 ): PortsOf {
   const { db, registry, mirrors, sandbox, pool, vault, pollMs } = options;
 
-  return (project) => {
+  return ({ trialSecrets, ...project }, pace) => {
     const mirror = mirrors.of(cacheKeyOf(project));
     const agents = roleAgents(registry, project);
     const boxAt = registry.pick("box", project.box);
     const pooled = boxKindSchema.safeParse(project.box).data;
-    const context = { db, project, mirror, vault, pollMs };
+    const context = {
+      db,
+      project,
+      mirror,
+      vault: vault && trialSecrets ? withTrialSecrets(vault, trialSecrets) : vault,
+      pollMs,
+      patienceMs: pace === "impatient" ? PATIENCE_MS : undefined,
+    };
     return {
       project: withMaskedAddresses(project),
       mirror,

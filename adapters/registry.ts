@@ -24,6 +24,8 @@ export interface ProjectContext extends Installation {
   vault?: Vault;
   /** How often trackers and forges are read. */
   pollMs?: number;
+  /** How long a host may stay silent, where that is less than usual. */
+  patienceMs?: number;
 }
 
 /** For each port, what makes one of its providers. */

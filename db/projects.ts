@@ -13,9 +13,13 @@ export const asProject = ({ name, settings }: typeof projects.$inferSelect): Pro
   ...settings,
 });
 
-export async function listProjects(db: Db): Promise<Project[]> {
-  return (await db.select().from(projects).orderBy(asc(projects.name))).map(asProject);
+export async function datedProjects(db: Db): Promise<{ project: Project; addedAt: Date }[]> {
+  const rows = await db.select().from(projects).orderBy(asc(projects.name));
+  return rows.map((row) => ({ project: asProject(row), addedAt: row.createdAt }));
 }
+
+export const listProjects = async (db: Db): Promise<Project[]> =>
+  (await datedProjects(db)).map(({ project }) => project);
 
 export async function readProject(db: Db, name: string): Promise<Project> {
   const [row] = await db.select().from(projects).where(eq(projects.name, name));
@@ -34,17 +38,34 @@ export const nameTaken = (name: string): Refusal =>
     "conflict",
     `There is already a project ${name}.`,
     `Choose another name, or change it with: beeverforge project set ${name}`,
-  );
+  ).at("name");
 
-export async function insertProject(db: Db, { name, ...settings }: Project): Promise<void> {
+export async function insertProject(db: Db, project: Project): Promise<Project> {
+  const { name, ...settings } = project;
   const rows = await db.insert(projects).values({ name, settings }).onConflictDoNothing().returning();
   if (rows.length === 0) throw nameTaken(name);
   await announce(db, { topic: "board", project: name });
+  return project;
 }
 
-export async function updateProject(db: Db, { name, ...settings }: Project): Promise<void> {
+async function updateProject(db: Db, { name, ...settings }: Project): Promise<void> {
   await db.update(projects).set({ settings }).where(eq(projects.name, name));
   await announce(db, { topic: "board", project: name });
+}
+
+/** Changes some of a project's settings under its row's lock. `change` gives null to leave them. */
+export function amendProject(
+  db: Db,
+  name: string,
+  change: (project: Project) => Partial<Project> | null,
+): Promise<Project> {
+  return db.transaction(async (tx) => {
+    await tx.select().from(projects).where(eq(projects.name, name)).for("no key update");
+    const before = await readProject(tx, name);
+    const changes = change(before);
+    if (changes) await updateProject(tx, { ...before, ...changes });
+    return { ...before, ...changes };
+  });
 }
 
 /** Deletes a project with its cards and their history. */

@@ -1,3 +1,4 @@
+import { isRemoteAddress } from "../../core/formats/repository-address.ts";
 import type { Forge, Remote } from "../../core/ports/forge.ts";
 import { reportedDeployments } from "../../db/deployments.ts";
 import { closePullRequest, findPullRequest, savePullRequest } from "../../db/pull-requests.ts";
@@ -17,9 +18,13 @@ const WITHOUT_HOOKS =
   "--receive-pack=git -c core.hooksPath=/dev/null -c core.fsmonitor=false -c receive.denyCurrentBranch=refuse receive-pack";
 
 /** Plain git: pull requests are rows in Postgres, and a merge is a merge commit on the base branch. */
-export function localForge({ db, project, mirror }: ProjectContext): Forge {
+export function localForge({ db, project, mirror, patienceMs }: ProjectContext): Forge {
   const { name, repo } = project;
-  const remote = (): Remote => ({ url: repo, pushOptions: hasWorkingTree(repo) ? [WITHOUT_HOOKS] : [] });
+  const remote = (): Remote => ({
+    url: repo,
+    pushOptions: hasWorkingTree(repo) ? [WITHOUT_HOOKS] : [],
+    patienceMs: isRemoteAddress(repo) ? patienceMs : undefined,
+  });
 
   return {
     remote: async () => remote(),

@@ -81,6 +81,7 @@ export function pullsForge(context: ProjectContext, connection: Connection, dial
       url: `${host.place.site}/${host.place.slug}.git`,
       pushOptions: [],
       access,
+      patienceMs: host.patienceMs,
       vetPush: dialect.vetPush,
     };
   }

@@ -32,7 +32,9 @@ export class Mirror {
 
   async #fetchNow(remote: Remote): Promise<void> {
     const refspecs = ["+refs/heads/*:refs/remotes/origin/*", "+refs/tags/*:refs/tags/*"];
-    const options = ["--quiet", "--prune", "--no-recurse-submodules", "--no-write-fetch-head"];
+    // Progress is what tells a large fetch from a stalled one, and only a pack that is kept whole reports it.
+    const reporting = remote.patienceMs ? ["--progress", "--keep"] : ["--quiet"];
+    const options = [...reporting, "--prune", "--no-recurse-submodules", "--no-write-fetch-head"];
     if (this.#fetches++ % FETCHES_A_MAINTENANCE > 0) options.push("--no-auto-maintenance");
     const attempt = (): Promise<string> =>
       git(this.dir, ["fetch", ...options, "--", remote.url, ...refspecs], reaching(remote));
@@ -77,7 +79,11 @@ export class Mirror {
       ...remote.pushOptions,
     ];
     try {
-      await git(this.dir, ["push", ...options, "--", remote.url, `${object ?? ""}:${ref}`], reaching(remote));
+      // The remote's hooks may take their time.
+      await git(this.dir, ["push", ...options, "--", remote.url, `${object ?? ""}:${ref}`], {
+        ...reaching(remote),
+        silenceMs: undefined,
+      });
       return true;
     } catch (error) {
       const rejection = error instanceof GitFailure && /^!\t.*\t(.*)$/m.exec(error.stdout)?.[1];

@@ -24,8 +24,8 @@ export function unreachable(remote: Remote, error: unknown): unknown {
 }
 
 /** A token goes through the environment, which no process list shows, and never follows a redirect. */
-export function reaching({ url, access }: Remote): GitOptions {
-  if (!access) return { asUser: true };
+export function reaching({ url, access, patienceMs: silenceMs }: Remote): GitOptions {
+  if (!access) return { asUser: true, silenceMs };
   const settings = [
     [`http.${url}.extraHeader`, ""],
     [`http.${url}.extraHeader`, `Authorization: ${access.header}`],
@@ -36,5 +36,9 @@ export function reaching({ url, access }: Remote): GitOptions {
     [`GIT_CONFIG_KEY_${index}`, key],
     [`GIT_CONFIG_VALUE_${index}`, value],
   ]);
-  return { asUser: true, env: { GIT_CONFIG_COUNT: String(settings.length), ...Object.fromEntries(entries) } };
+  return {
+    asUser: true,
+    silenceMs,
+    env: { GIT_CONFIG_COUNT: String(settings.length), ...Object.fromEntries(entries) },
+  };
 }

@@ -4,12 +4,16 @@ import { maskAddressesIn } from "../../core/formats/address-secrets.ts";
 import { redact } from "../../core/policy/secrets.ts";
 
 const TIMEOUT_MS = 30 * 60_000;
+/** What a terminal would have written over. */
+const PROGRESS = /(?<![^\r\n])[^\r\n]*\r(?!\n)/g;
 
 export interface GitOptions {
   input?: string | Uint8Array;
   /** With the user's own git configuration, which reaching their repositories may take. */
   asUser?: boolean;
   env?: Record<string, string>;
+  /** It fails once it has written nothing to standard error for this long. */
+  silenceMs?: number;
 }
 
 export class GitFailure extends Error {
@@ -72,12 +76,25 @@ export async function* gitStream(
   args: string[],
   options: GitOptions = {},
 ): AsyncGenerator<Buffer> {
+  const { silenceMs } = options;
   const child = spawn("git", ["-C", dir, ...settings, ...args], {
     env: environment(options),
     timeout: TIMEOUT_MS,
+    // It is git's helper for HTTP or SSH that hangs, so the whole group has to end.
+    detached: silenceMs !== undefined,
   });
   let words = "";
+  function giveUp(): void {
+    words = `Nothing came for ${(silenceMs ?? 0) / 1000} seconds.`;
+    try {
+      if (child.pid) process.kill(-child.pid);
+    } catch {
+      // It has ended by itself.
+    }
+  }
+  const silence = silenceMs === undefined ? undefined : setTimeout(giveUp, silenceMs);
   child.stderr.on("data", (data: Buffer) => {
+    silence?.refresh();
     words = (words + data.toString()).slice(-16_000);
   });
   const ended = new Promise<number | null | Error>((resolve) =>
@@ -91,8 +108,15 @@ export async function* gitStream(
     if (status instanceof Error) {
       throw new Refusal("not_found", `git could not be run: ${status.message}`, "Install git 2.38 or later.");
     }
-    if (status !== 0) throw new GitFailure(status, maskAddressesIn(redact(words, [])).trim().slice(-2000));
+    if (status !== 0)
+      throw new GitFailure(
+        status,
+        maskAddressesIn(redact(words.replace(PROGRESS, ""), []))
+          .trim()
+          .slice(-2000),
+      );
   } finally {
+    clearTimeout(silence);
     if (child.exitCode === null) child.kill();
   }
 }

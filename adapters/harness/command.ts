@@ -48,8 +48,8 @@ export function commandHarness({ command, model, modelUrl, modelApi }: HarnessSe
     throw new Refusal(
       "invalid",
       "The command harness has no command to run.",
-      "Give the project one, like this: --harness command --command ./agent.sh",
-    );
+      "Give it one in --command, such as ./agent.sh.",
+    ).at("command");
   }
   const vendor = modelApi && vendorOf(modelApi, modelUrl);
   return {

@@ -4,7 +4,7 @@ import type { Check } from "../../core/contracts/check.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import type { ProjectContext } from "../registry.ts";
 import type { Host } from "./host.ts";
-import { hasStatus, nullOn, replaceToken } from "./refusals.ts";
+import { HostRefusal, hasStatus, nullOn, replaceToken } from "./refusals.ts";
 import { part, type Rest } from "./rest.ts";
 import type { Comment } from "./shapes.ts";
 
@@ -51,6 +51,8 @@ export async function probe(
     await attempt();
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
+    // A host that is silent says nothing about the token, and each further probe would wait for it again.
+    if (error.code === "unavailable" && (!(error instanceof HostRefusal) || error.status === 0)) throw error;
     if (!hasStatus(error, ...tolerated))
       return { name, status: "failed", message: error.message, remedy: error.remedy };
   }

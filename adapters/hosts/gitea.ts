@@ -19,6 +19,7 @@ export function connectGitea(context: ProjectContext, place: Place): Connection 
     headers: { accept: "application/json" },
     fullPage: { limit: 50 },
     needs,
+    patienceMs: context.patienceMs,
     async token() {
       const value = await storedCredential(context, host);
       return { value, identity: value };

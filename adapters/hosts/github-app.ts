@@ -4,11 +4,10 @@ import { LRUCache } from "lru-cache";
 import { explain, Refusal } from "../../core/contracts/refusal.ts";
 import type { Host } from "./host.ts";
 import { rateLimited, refusalFor } from "./refusals.ts";
-import { quietly, replyIn } from "./rest.ts";
+import { deadlineFor, quietly, replyIn } from "./rest.ts";
 
 /** A token lasts an hour, and must outlast the git command that it is taken for. */
 const KEEP_MS = 25 * 60_000;
-const REQUEST_MS = 60_000;
 
 type Token = Awaited<ReturnType<Host["token"]>>;
 type Kept = { token: Token } | { retryAt: number };
@@ -21,7 +20,7 @@ const keyOf = ({ api, place }: Host, appId: string, privateKey: string): string 
 async function createToken(host: Host, appId: string, privateKey: string): Promise<Token> {
   const { createAppAuth } = await import("@octokit/auth-app");
   const [owner = "", repo = ""] = host.place.slug.split("/");
-  const options = { signal: AbortSignal.timeout(REQUEST_MS), log: quietly };
+  const options = { signal: deadlineFor(host), log: quietly };
   const base = request.defaults({ baseUrl: host.api, headers: host.headers, request: options });
   const auth = createAppAuth({ appId, privateKey, request: base, log: quietly });
   const asApp = base.defaults({ request: { hook: auth.hook } });

@@ -34,6 +34,7 @@ export function connectGithub(context: ProjectContext, place: Place): Connection
     headers: { accept: "application/vnd.github+json", "x-github-api-version": "2022-11-28" },
     fullPage: { per_page: 100 },
     needs,
+    patienceMs: context.patienceMs,
     async token() {
       const value = await storedCredential(context, host);
       if (!isKey(value)) return { value, identity: value };

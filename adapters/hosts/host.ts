@@ -9,6 +9,8 @@ export interface Host {
   headers: Record<string, string>;
   /** The query that asks for the largest page. */
   fullPage: Record<string, number>;
+  /** How long a request may take, where that is less than usual. */
+  patienceMs?: number;
   /** What a token has to be allowed, as a sentence. */
   needs: string;
   /** Read afresh for each use. `identity` stays the same where only a short-lived token was renewed. */

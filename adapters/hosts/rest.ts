@@ -8,6 +8,9 @@ import { type Headers, type HostRefusal, hasStatus, rateLimited, refusalFor } fr
 
 const REQUEST_MS = 60_000;
 
+export const deadlineFor = ({ patienceMs = REQUEST_MS }: Host): AbortSignal =>
+  AbortSignal.timeout(patienceMs);
+
 type Query = Record<string, string | number | undefined>;
 type Method = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
 
@@ -60,7 +63,7 @@ export class Rest {
       // A redirect would turn a write into a read that seems to succeed.
       request: {
         redirect: "manual",
-        signal: AbortSignal.timeout(REQUEST_MS),
+        signal: deadlineFor(host),
         parseSuccessResponseBody: !stream,
         log: quietly,
       },

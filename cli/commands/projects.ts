@@ -92,7 +92,7 @@ const settingsOf = (options: object): Given =>
 
 /** `owner/name` looks like a folder, and is one only with the local forge. */
 const addressOf = (repo: string, forge = "local"): string =>
-  !isHostKind(forge) && (existsSync(repo) || !repo.includes(":")) ? resolve(repo) : repo;
+  !isHostKind(forge) && (existsSync(repo) || !/:|^~\//.test(repo)) ? resolve(repo) : repo;
 
 const forgeMeant = (repo: string, { forge, tracker, trackerRepo }: Given): string | undefined =>
   forge ?? (trackerRepo || /^[./]/.test(repo) ? undefined : tracker);

@@ -5,6 +5,7 @@ import { firewallModes, hostSchema, networkModes, servicesSchema } from "./netwo
 
 export const projectNameSchema = z
   .string()
+  .trim()
   .regex(/^[a-z0-9][a-z0-9_-]{0,49}$/, "Use up to 50 lower-case letters, digits, - and _, such as my-shop");
 
 /** A credential is named like the environment variable that carries it, in any case. */
@@ -142,4 +143,6 @@ export interface Project extends ProjectSettings {
   name: string;
   /** See `cacheKeyOf`. It is no setting, and is never shown. */
   cacheKey?: string;
+  /** Credentials that stand in for the stored ones while a project is checked. A saved project never has any. */
+  trialSecrets?: { name: string; encrypted: string }[];
 }

@@ -122,10 +122,9 @@ export function admitAddresses<T extends Partial<ProjectSettings>>(given: T, sto
     const was = before.get(field);
     if (was && (address === was || address === maskAddress(was))) return was;
     if (secretsIn(address).length === 0) return address;
-    throw new Refusal(
-      "invalid",
-      `The address in ${field} holds a user name, a password or a token, which every viewer could read.`,
-      remedyFor(field),
-    );
+    const problem = "holds a user name, a password or a token, which every viewer could read.";
+    throw new Refusal("invalid", `The address in ${field} ${problem}`, remedyFor(field), {
+      fields: [{ path: field, message: `This address ${problem}\n${remedyFor(field)}` }],
+    });
   });
 }

@@ -74,19 +74,24 @@ interface Given {
   credential: string | null;
 }
 
-function place(kind: HostKind, { githubApp }: Project, given: Given, port: "forge" | "tracker"): Place {
+function place(kind: HostKind, { githubApp, repo }: Project, given: Given, port: "forge" | "tracker"): Place {
   const address = readRepositoryAddress(given.repo);
+  const field = given.repo === repo ? "repo" : "trackerRepo";
   if (!address) {
     const option = port === "tracker" ? " in --tracker-repo" : "";
     throw new Refusal(
       "invalid",
       `The ${port} is ${kind}, and that is no address of a repository there.`,
       `Give owner/name${option}, or its HTTPS or SSH address, without a token in it.`,
-    );
+    ).at(field);
   }
   const site = given.url ?? address.site ?? (kind === "github" ? "https://github.com" : null);
   if (site === null)
-    throw new Refusal("invalid", `Nothing says which Gitea has ${address.slug}.`, `Add --${port}-url URL.`);
+    throw new Refusal(
+      "invalid",
+      `Nothing says which Gitea has ${address.slug}.`,
+      `Give its whole address, or set --${port}-url.`,
+    ).at(field);
   const usual = credentials[kind === "github" && githubApp ? "app" : kind];
   return { kind, site: siteOf(site), slug: address.slug, credential: given.credential ?? usual };
 }

@@ -4,12 +4,15 @@ import { isLocalHost } from "./hosts.ts";
 
 interface Clash {
   applies(project: Project): boolean;
+  /** The setting that is marked in a form. */
+  field: keyof Project;
   problem: string;
   remedy: string;
 }
 
 const inProcess = (uses: (project: Project) => boolean, problem: string, undo: string): Clash => ({
   applies: (project) => project.box === "process" && uses(project),
+  field: "box",
   problem: `A process box ${problem}.`,
   remedy: `Use --box container, or ${undo}.`,
 });
@@ -25,18 +28,21 @@ const clashes: readonly Clash[] = [
   ),
   {
     applies: ({ image, dockerfile }) => image !== null && dockerfile !== null,
+    field: "dockerfile",
     problem: "A project has an image or a Dockerfile, and not both.",
     remedy: 'Add --image "" or --dockerfile "".',
   },
   {
     applies: ({ services }) =>
       new Set(Object.values(services).map(({ port }) => port)).size < Object.keys(services).length,
+    field: "services",
     problem: "Two services have the same port, and a box's services share one address.",
     remedy: "Move one to another port, as with env.PGPORT=5433,port=5433 for Postgres.",
   },
   {
     applies: ({ credentials, setupCredentials, gateCredentials }) =>
       [...setupCredentials, ...gateCredentials].some((name) => credentials.includes(name)),
+    field: "credentials",
     problem: "A credential for setup or the gates is also in --credentials, which the agent gets.",
     remedy: "Take it out of one of them.",
   },
@@ -45,7 +51,7 @@ const clashes: readonly Clash[] = [
 /** Refuses settings of a project's boxes that cannot hold together. */
 export function refuseClashingSurroundings(project: Project): void {
   const clash = clashes.find(({ applies }) => applies(project));
-  if (clash) throw new Refusal("invalid", clash.problem, clash.remedy);
+  if (clash) throw new Refusal("invalid", clash.problem, clash.remedy).at(clash.field);
 }
 
 /** The hosts that restricting the project would allow. Null while that is not on offer. */
@@ -56,4 +62,4 @@ export function restrictOffer({ box, network, hosts, learnedHosts }: Project): s
 
 /** What a person can do where Docker cannot set a firewall. */
 export const firewallChoice = (project: string): string =>
-  `To run boxes with as much of the firewall as can be set: beeverforge project set ${project} --firewall optional\nOr give them only a list of hosts, which needs no firewall unless a Dockerfile is built: beeverforge project set ${project} --network restricted --hosts HOST,HOST\nThe panel has both in the project's settings, under Box.`;
+  `To run boxes with as much of the firewall as can be set: beeverforge project set ${project} --firewall optional\nOr give them only a list of hosts, which needs no firewall unless a Dockerfile is built: beeverforge project set ${project} --network restricted --hosts HOST,HOST`;

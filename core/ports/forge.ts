@@ -8,6 +8,8 @@ export type RefChange = "create" | "advance" | "rewrite" | "delete";
 export interface Remote {
   url: string;
   pushOptions: string[];
+  /** How long it may stay silent while it is read. */
+  patienceMs?: number;
   /** The `Authorization` header for this address alone, and what to do if it is refused. */
   access?: { header: string; remedy: string };
   /** Throws for a push that the branch's rules forbid, where the host would let this token past them. */

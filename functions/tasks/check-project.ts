@@ -45,7 +45,7 @@ export async function checkProject(services: Services, project: Project): Promis
       "Run this there: git fetch --unshallow",
     );
   }
-  const ports = services.portsOf(project);
+  const ports = services.portsOf(project, "impatient");
   const { checks } = await projectChecks(services, ports);
   await refuseStrandingJobs(services, ports);
   return checks;

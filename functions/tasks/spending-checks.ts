@@ -12,6 +12,6 @@ export function capsCheck(manifest: Manifest | undefined, { capUsd }: Day): Chec
       ? "There is no daily cap."
       : `All projects together may spend $${capUsd.toFixed(2)} a day.`,
   ].join(" ");
-  const remedy = `For a job, set max_cost_usd in ${manifestPath}. For the day, use the panel's Settings or: beeverforge spending cap USD\nThe value none lifts either.`;
+  const remedy = `For a job, set max_cost_usd in ${manifestPath}. For the day, run: beeverforge spending cap USD\nThe value none lifts either.`;
   return { name: "caps", status: jobUsd === "none" && capUsd === null ? "warning" : "ok", message, remedy };
 }

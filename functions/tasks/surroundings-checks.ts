@@ -25,7 +25,9 @@ function networkCheck(project: Project): Check {
 export function boxChecks({ name, network, firewall, dockerfile }: Project, checks: Check[]): Check[] {
   return checks.flatMap((check): Check | [] => {
     if (check.name.startsWith("box image") && dockerfile !== null) return [];
-    if (!check.name.startsWith("firewall")) return check;
+    // A sandbox does not know which project asks.
+    if (!check.name.startsWith("firewall"))
+      return check.remedy ? { ...check, remedy: check.remedy.replace("set PROJECT", `set ${name}`) } : check;
     if (network !== "open" && dockerfile === null) return [];
     if (check.status === "ok") return check;
     if (firewall === "required") return { ...check, remedy: firewallChoice(name) };

@@ -124,6 +124,6 @@ function noDocker(description: string, error: unknown): Refusal {
   return new Refusal(
     "unavailable",
     `${description} cannot be reached: ${explain(error)}`,
-    "Start Docker, or point DOCKER_HOST at it. Without Docker, add the project with --box process, which has no isolation.",
+    "Start Docker, or point DOCKER_HOST at it. Without Docker, a process box works, which has no isolation: beeverforge project set PROJECT --box process",
   );
 }

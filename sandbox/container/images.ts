@@ -101,7 +101,7 @@ export class Images {
       throw new Refusal(
         "unavailable",
         `The default box image could not be built: ${explain(error)}`,
-        "Check that Docker can pull images, or name an image that it has with --image or BEEVERFORGE_BOX_IMAGE.",
+        "Check that Docker can pull images, or name an image that it has, in BEEVERFORGE_BOX_IMAGE or with: beeverforge project set PROJECT --image IMAGE",
       );
     }
     const images = await daemon.docker.listImages({ filters: daemon.filter() });

@@ -102,7 +102,7 @@ export function containerSteps(
       throw new Refusal(
         "too_large",
         "The box ran out of memory during setup.",
-        "Raise the project's --memory-mb, then resume.",
+        "Give it more, then resume: beeverforge project set PROJECT --memory-mb N",
       );
     return exit.code;
   };

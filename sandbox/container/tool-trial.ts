@@ -48,7 +48,7 @@ function unfit(tool: string, { image, limits }: BoxSpec, code: number | null, sa
     "invalid",
     `${tool} cannot run in ${image ? `the image ${image}` : "the default image"}. "${tool} --version" exited with ${code}:\n${said.trim().slice(-1000)}`,
     code === 128 + 9
-      ? `It was killed, probably for lack of memory. Raise the project's --memory-mb from ${limits.memoryMb}.`
+      ? `It was killed, probably for lack of memory. Give it more than ${limits.memoryMb} MB: beeverforge project set PROJECT --memory-mb N`
       : "Add the libraries that it names to the image, or use one that is based on Debian or Ubuntu.",
   );
 }

@@ -45,7 +45,7 @@ export function processKind(cache: CommitCache, toolbox: Toolbox, gatewayUrl: ()
         throw new Refusal(
           "invalid",
           "A process box has the machine's whole network.",
-          "Use --box container.",
+          `Use containers: beeverforge project set ${spec.project} --box container`,
         );
       const paths = layout(box);
       const progress = progressTo(logFile, signal);

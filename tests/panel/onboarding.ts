@@ -82,7 +82,7 @@ export function onboardingTests({ factory, open, allow }) {
     const shop = await factory.project({ settings: { credentials: ["SHOP_KEY"] } });
     const page = await open("/settings/doctor");
     const checks = region(page, shop.name);
-    await textOf(checks).toContain("beeverforge credential set SHOP_KEY");
+    await textOf(checks).toContain("Set it in Credentials, as SHOP_KEY");
     await checks.getByLabel("Key or token").fill("a-key-for-the-shop");
     await press(checks, "Store it");
     await textOf(checks).toContain("SHOP_KEY enters the agent's box");

@@ -26,8 +26,7 @@ export function settingsTests({ factory, open, allow }) {
     await page.getByRole("tab", { name: "Repository" }).click();
     await page.getByLabel("Ignore comments from").fill("Robot, other-robot");
     await press(page.getByRole("dialog"), "Save");
-    await textOf(alertIn(page)).toContain("memoryMb");
-    await page.getByRole("tab", { name: "Box" }).click();
+    await textOf(alertIn(page)).toBe("Give at least 64.");
     await page.getByLabel("Memory in MB").fill("512");
     await press(page.getByRole("dialog"), "Save");
     await soon(stored).toEqual({ ...before, memoryMb: 512, ignoreCommentsFrom: ["robot", "other-robot"] });

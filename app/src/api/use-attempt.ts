@@ -6,11 +6,13 @@ interface Attempt {
   busy: boolean;
   refusal?: Refusal;
   attempt(work: () => Promise<unknown>): Promise<void>;
+  /** Forgets the refusal, once the person has dealt with it. */
+  dismiss(): void;
 }
 
 /** The state of something that a person asks for. `after` also follows a refusal, which often means a stale page. */
 export function useAttempt(after?: () => void): Attempt {
-  const [state, setState] = useState<Omit<Attempt, "attempt">>({ busy: false });
+  const [state, setState] = useState<Pick<Attempt, "busy" | "refusal">>({ busy: false });
 
   async function attempt(work: () => Promise<unknown>): Promise<void> {
     if (state.busy) return;
@@ -24,5 +26,5 @@ export function useAttempt(after?: () => void): Attempt {
     after?.();
   }
 
-  return { ...state, attempt };
+  return { ...state, attempt, dismiss: () => setState(({ busy }) => ({ busy })) };
 }

@@ -1,8 +1,10 @@
 import { type ReactNode, type SubmitEvent, useState } from "react";
-import { call } from "../api/call.ts";
+import { asRefusal, call } from "../api/call.ts";
 import { useAttempt } from "../api/use-attempt.ts";
 import { Button } from "../ui/button.tsx";
+import { Confirm } from "../ui/dialog.tsx";
 import { Field, SelectField } from "../ui/field.tsx";
+import { Form } from "../ui/form.tsx";
 import { Refused } from "../ui/states.tsx";
 
 export interface Secret {
@@ -21,18 +23,21 @@ export const secretAmong = (names: string[], { name, value }: Secret): Secret =>
 interface SecretProps {
   label: string;
   hint?: string;
+  /** Its name in the action's input. */
+  field: string;
   /** Any one of them will do. */
   names: string[];
   secret: Secret;
   onChange(secret: Secret): void;
 }
 
-export function SecretFields({ label, hint, names, secret, onChange }: SecretProps): ReactNode {
+export function SecretFields({ label, hint, field, names, secret, onChange }: SecretProps): ReactNode {
   const { name, value } = secretAmong(names, secret);
   return (
     <div className={`grid grow gap-3 ${names.length > 1 ? "sm:grid-cols-2" : ""}`}>
       <Field
         label={label}
+        name={field}
         hint={hint}
         type="password"
         autoComplete="new-password"
@@ -57,21 +62,41 @@ export function SecretFields({ label, hint, names, secret, onChange }: SecretPro
 
 export function StoreCredential({ names, onDone }: { names: string[]; onDone(): void }): ReactNode {
   const [secret, setSecret] = useState(noSecret);
+  const [asking, setAsking] = useState(false);
   const { busy, refusal, attempt } = useAttempt();
-  function store(event: SubmitEvent): void {
+  const chosen = secretAmong(names, secret);
+
+  const store = (replace: boolean): Promise<void> =>
+    attempt(() =>
+      call("credential.set", { ...chosen, replace }).then(onDone, (error) => {
+        if (asRefusal(error).code !== "conflict") throw error;
+        setAsking(true);
+      }),
+    );
+
+  function submit(event: SubmitEvent): void {
     event.preventDefault();
-    attempt(() => call("credential.set", secretAmong(names, secret)).then(onDone));
+    store(false);
   }
+
   return (
-    <form onSubmit={store} className="space-y-2">
+    <Form refusal={refusal} onSubmit={submit} className="space-y-2">
       <div className="flex flex-wrap items-end gap-3">
-        <SecretFields label="Key or token" names={names} secret={secret} onChange={setSecret} />
+        <SecretFields label="Key or token" field="value" names={names} secret={secret} onChange={setSecret} />
         <Button type="submit" disabled={busy || !secret.value}>
           Store it
         </Button>
       </div>
       <Refused refusal={refusal} />
-    </form>
+      {asking && (
+        <Confirm
+          label={`Replace ${chosen.name}`}
+          consequence="Its present value is lost, for every project that uses it."
+          onConfirm={() => store(true)}
+          onClose={() => setAsking(false)}
+        />
+      )}
+    </Form>
   );
 }
 
@@ -89,7 +114,7 @@ export function SwitchImage({ project, image, onDone }: ImageProps): ReactNode {
       <Button disabled={busy} onClick={change}>
         Use {image}
       </Button>
-      <Refused refusal={refusal} />
+      <Refused refusal={refusal} project={project} />
     </div>
   );
 }

@@ -4,6 +4,7 @@ import { call } from "../api/call.ts";
 import { useAttempt } from "../api/use-attempt.ts";
 import { TicketFields, useTicketDraft } from "../ticket/ticket-fields.tsx";
 import { Button, ButtonLink } from "../ui/button.tsx";
+import { Form } from "../ui/form.tsx";
 import { Link } from "../ui/link.tsx";
 import { boardPath, cardPath, stepPath } from "../ui/routes.ts";
 import { Refused } from "../ui/states.tsx";
@@ -27,7 +28,7 @@ export function CardStep({ manifest: { project, branch, committed } }: { manifes
 
   // Enter presses the first submit button, which should not be the one that starts spending.
   return (
-    <form onSubmit={create} className="space-y-4">
+    <Form refusal={refusal} onSubmit={create} className="space-y-4">
       <StepHeading title="What should change first?">
         Choose something small, and say how to tell that it is done. You get a pull request to review.
       </StepHeading>
@@ -54,6 +55,6 @@ export function CardStep({ manifest: { project, branch, committed } }: { manifes
           Start the card
         </Button>
       </Buttons>
-    </form>
+    </Form>
   );
 }

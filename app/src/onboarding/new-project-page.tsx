@@ -25,7 +25,7 @@ function LaterStep({ project, step }: { project: string; step: keyof typeof late
   if (!manifest.data) return <Pending live={manifest} />;
   return (
     <div className="space-y-4">
-      <Refused refusal={manifest.refusal} />
+      <Refused refusal={manifest.refusal} project={project} />
       <Shown manifest={manifest.data} />
       {step === "card" && <Caps manifest={manifest.data} />}
     </div>
@@ -42,14 +42,13 @@ export function NewProjectPage(): ReactNode {
   if (!projects.data) return <Pending live={projects} />;
 
   const name = query.get("project");
-  // The list is read again only after the project has been saved.
-  const project = [saved?.project, ...projects.data].find((it) => it?.name === name);
+  const project = projects.data.find((it) => it.name === name);
   const step: Step = project ? (steps.find((it) => it === query.get("step")) ?? "manifest") : "repository";
   const failed = saved?.checks.filter((check) => check.status === "failed" && check.name !== "manifest");
 
-  function onSaved(result: OutputOf<"project.add">): void {
+  async function onSaved(result: OutputOf<"project.add">): Promise<void> {
     setSaved(result);
-    projects.reload();
+    await projects.reload();
     goTo(result.project.name, "manifest");
   }
 
@@ -70,7 +69,7 @@ export function NewProjectPage(): ReactNode {
   return (
     <Page title={project ? `Set up ${project.name}` : "Add a project"}>
       <Stepper project={name} current={step} />
-      {saved && failed && project === saved.project && step === "manifest" && (
+      {saved && failed && name === saved.project.name && step === "manifest" && (
         <CheckList
           checks={failed}
           project={name}
@@ -78,7 +77,7 @@ export function NewProjectPage(): ReactNode {
         />
       )}
       {project && step !== "repository" ? (
-        <LaterStep key={name} project={project.name} step={step} />
+        <LaterStep key={`${name} ${project.addedAt}`} project={project.name} step={step} />
       ) : (
         <RepositoryStep key={name} project={project} projects={projects.data} onSaved={onSaved} />
       )}

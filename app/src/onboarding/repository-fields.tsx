@@ -37,6 +37,7 @@ interface Props {
 }
 
 const binding = ({ form, change }: Props, key: Exclude<keyof Form, "issues">) => ({
+  name: key,
   value: form[key],
   onChange: ({ target }: { target: { value: string } }) => change({ [key]: target.value }),
 });

@@ -5,7 +5,6 @@ import {
   startsPushingUnchecked,
   usualCredential,
 } from "../../../core/formats/repository-address.ts";
-import type { InputOf } from "../../../main/client.ts";
 import { useDraft } from "../ui/use-draft.ts";
 
 /** What the first step asks for, as it is typed. Secrets are no part of it, so they are never stored in the browser. */
@@ -34,12 +33,10 @@ function forgeFor(repo: string, project?: Project): string {
 }
 
 /** The name and the host follow the address until they are set. */
-export function useForm(project?: Project): { form: Form; change(to: Partial<Form>): void; forget(): void } {
-  const [draft, setDraft] = useDraft(`new-project:${project?.name ?? ""}`, "{}");
-  const typed: Partial<Form> = JSON.parse(draft);
+function formOf(typed: Partial<Form>, project?: Project): Form {
   const { box, harness, command, model, forge, tracker } = project ?? defaultProjectSettings;
   const repo = typed.repo ?? project?.repo ?? "";
-  const form = {
+  return {
     repo,
     name: project?.name ?? nameFrom(repo),
     forge: forgeFor(repo, project),
@@ -50,14 +47,40 @@ export function useForm(project?: Project): { form: Form; change(to: Partial<For
     model: model ?? "",
     ...typed,
   };
+}
+
+interface Editing {
+  form: Form;
+  /** For a project that is there already, only those that the edit changes. */
+  settings: Partial<Project>;
+  /** Those as they were when the edit began. */
+  was: Partial<Project>;
+  change(to: Partial<Form>): void;
+  rebase(): void;
+  forget(): void;
+}
+
+export function useForm(project?: Project): Editing {
+  const key = project ? `${project.name}:repository` : "new-project:";
+  const [draft, setDraft, { origin, rebase }] = useDraft(key, "{}", project ? JSON.stringify(project) : "");
+  const typed: Partial<Form> = JSON.parse(draft);
+  const form = formOf(typed, project);
+  const untouched = project && settingsOf(formOf({}, project), project);
+  const changes = Object.entries(settingsOf(form, project)).filter(
+    ([name, value]) => !untouched || untouched[name as keyof Project] !== value,
+  );
+  const from = JSON.parse(origin.version || "{}");
   return {
     form,
+    settings: Object.fromEntries(changes),
+    was: project ? Object.fromEntries(changes.map(([name]) => [name, from[name]])) : {},
     change: (to) => setDraft(JSON.stringify({ ...typed, ...to })),
+    rebase,
     forget: () => setDraft(null),
   };
 }
 
-export function settingsOf(form: Form, before?: Project): InputOf<"project.add"> {
+function settingsOf(form: Form, before?: Project): Partial<Project> {
   const { name, repo, forge, issues, box, harness, command, model } = form;
   const isCommand = harness === "command";
   return {
@@ -79,5 +102,5 @@ export function tokenNames(form: Form, projects: Project[]): { read: string; wri
   const own = projects.find(({ name, forge }) => name === form.name && forge === form.forge);
   const read = (own && hostCredentials(own)[0]) ?? usualCredential(form.forge);
   const isShared = projects.some((other) => other !== own && hostCredentials(other).includes(read));
-  return { read, write: isShared ? `${read}_${form.name.toUpperCase().replaceAll("-", "_")}` : read };
+  return { read, write: isShared ? `${read}_${form.name.trim().toUpperCase().replace(/\W/g, "_")}` : read };
 }

@@ -5,10 +5,12 @@ import { call } from "../api/call.ts";
 import { useAttempt } from "../api/use-attempt.ts";
 import { useLive } from "../api/use-live.ts";
 import { noSecret, SecretFields, secretAmong } from "../doctor/fixes.tsx";
+import { OvertakenSettings } from "../settings/overtaken-settings.tsx";
 import { Button } from "../ui/button.tsx";
+import { Form } from "../ui/form.tsx";
 import { Pending, Refused } from "../ui/states.tsx";
 import { AgentFields, CodeFields } from "./repository-fields.tsx";
-import { settingsOf, tokenNames, useForm } from "./repository-form.ts";
+import { tokenNames, useForm } from "./repository-form.ts";
 import { Buttons, StepHeading } from "./steps.tsx";
 
 const never = (): boolean => false;
@@ -16,15 +18,16 @@ const never = (): boolean => false;
 interface Props {
   project?: Project;
   projects: Project[];
-  onSaved(saved: OutputOf<"project.add">): void;
+  onSaved(saved: OutputOf<"project.add">): Promise<void>;
 }
 
 export function RepositoryStep({ project, projects, onSaved }: Props): ReactNode {
   const choices = useLive("project.choices", {}, never);
-  const { form, change, forget } = useForm(project);
+  const { form, settings, was, change, rebase, forget } = useForm(project);
   const [token, setToken] = useState(noSecret);
   const [key, setKey] = useState(noSecret);
-  const { busy, refusal, attempt } = useAttempt(choices.reload);
+  const [replacing, setReplacing] = useState<string>();
+  const { busy, refusal, attempt, dismiss } = useAttempt(choices.reload);
   if (!choices.data) return <Pending live={choices} />;
 
   const { kinds, modelKeys, stored } = choices.data;
@@ -33,24 +36,37 @@ export function RepositoryStep({ project, projects, onSaved }: Props): ReactNode
   const keyNames = form.harness === "opencode" && form.model ? [] : (modelKeys[form.harness] ?? []);
   const storedKey = keyNames.find((name) => stored.includes(name));
 
+  const modelKey = secretAmong(keyNames, key);
+  const newToken = forgeToken && token.value.trim() ? forgeToken.write : null;
+
   function save(event: SubmitEvent): void {
     event.preventDefault();
+    const input = {
+      ...settings,
+      name: form.name,
+      ...(newToken && newToken !== forgeToken?.read && { forgeCredential: newToken }),
+      secrets: {
+        ...(newToken && { [newToken]: token.value }),
+        ...(modelKey.name && !storedKey && key.value.trim() && { [modelKey.name]: key.value }),
+      },
+      replaceSecrets: replacing === newToken,
+    };
     attempt(async () => {
-      const settings = settingsOf(form, project);
-      if (forgeToken && token.value) {
-        await call("credential.set", { name: forgeToken.write, value: token.value });
-        if (forgeToken.write !== forgeToken.read) settings.forgeCredential = forgeToken.write;
-      }
-      if (keyNames.length > 0 && !storedKey && key.value)
-        await call("credential.set", secretAmong(keyNames, key));
-      const saved = await call(project ? "project.set" : "project.add", settings);
+      const saved = await (project
+        ? call("project.set", { ...input, was })
+        : call("project.add", { repo: form.repo, ...input }));
+      await onSaved(saved);
       forget();
-      onSaved(saved);
     });
   }
 
+  const settling = (settle: () => void) => (): void => {
+    settle();
+    dismiss();
+  };
+
   return (
-    <form onSubmit={save} className="space-y-4">
+    <Form refusal={refusal} onSubmit={save} className="space-y-4">
       <StepHeading title="Where is the code, and who works on it?">
         The factory reads the repository now. It changes the base branch only as you allow.
       </StepHeading>
@@ -58,6 +74,7 @@ export function RepositoryStep({ project, projects, onSaved }: Props): ReactNode
         {forgeToken && (
           <SecretFields
             label="Token"
+            field={`secrets.${forgeToken.write}`}
             hint={
               stored.includes(forgeToken.read)
                 ? `Leave it empty to use ${forgeToken.read}, which is stored.`
@@ -68,12 +85,23 @@ export function RepositoryStep({ project, projects, onSaved }: Props): ReactNode
             onChange={setToken}
           />
         )}
+        {newToken && stored.includes(newToken) && (
+          <label className="flex items-center gap-2">
+            <input
+              type="checkbox"
+              checked={replacing === newToken}
+              onChange={({ target }) => setReplacing(target.checked ? newToken : undefined)}
+            />
+            Replace the stored {newToken}
+          </label>
+        )}
       </CodeFields>
       <AgentFields form={form} change={change} kinds={kinds}>
         {storedKey && <p className="text-muted">It uses {storedKey}, which is stored.</p>}
         {!storedKey && keyNames.length > 0 && (
           <SecretFields
             label="Model key"
+            field={`secrets.${modelKey.name}`}
             hint="It is stored encrypted, and never enters a box."
             names={keyNames}
             secret={key}
@@ -81,7 +109,10 @@ export function RepositoryStep({ project, projects, onSaved }: Props): ReactNode
           />
         )}
       </AgentFields>
-      <Refused refusal={refusal} />
+      {project && !busy && (
+        <OvertakenSettings project={project} was={was} onDrop={settling(forget)} onKeep={settling(rebase)} />
+      )}
+      <Refused refusal={refusal} project={project?.name} />
       <Buttons>
         <span role="status" className="text-muted">
           {busy && "Reading the repository…"}
@@ -90,6 +121,6 @@ export function RepositoryStep({ project, projects, onSaved }: Props): ReactNode
           {project ? "Save and continue" : "Add the project"}
         </Button>
       </Buttons>
-    </form>
+    </Form>
   );
 }

@@ -7,6 +7,7 @@ import { useInstallation, useMay } from "../shell/installation.tsx";
 import { Button } from "../ui/button.tsx";
 import { Dialog, FormEnd } from "../ui/dialog.tsx";
 import { Field } from "../ui/field.tsx";
+import { Form } from "../ui/form.tsx";
 import { Refused } from "../ui/states.tsx";
 import { Ago } from "../ui/time.tsx";
 
@@ -24,11 +25,12 @@ function PauseDialog({ project, onClose }: Props & { onClose(): void }): ReactNo
   }
   return (
     <Dialog title={`Pause pickup for ${project ?? "all projects"}?`} onClose={onClose}>
-      <form onSubmit={pause} className="space-y-3">
+      <Form refusal={refusal} onSubmit={pause} className="space-y-3">
         <p className="text-muted">
           No card starts until somebody resumes. Running jobs go on, and a revert still starts.
         </p>
         <Field
+          name="note"
           label="Reason"
           hint="Optional. Your team sees it on the board."
           maxLength={300}
@@ -36,7 +38,7 @@ function PauseDialog({ project, onClose }: Props & { onClose(): void }): ReactNo
           onChange={({ target }) => setNote(target.value)}
         />
         <FormEnd submit="Pause" busy={busy} refusal={refusal} onCancel={onClose} />
-      </form>
+      </Form>
     </Dialog>
   );
 }

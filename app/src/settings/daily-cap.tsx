@@ -7,57 +7,75 @@ import { useMay } from "../shell/installation.tsx";
 import { Button } from "../ui/button.tsx";
 import { dollars } from "../ui/cost.ts";
 import { Field } from "../ui/field.tsx";
+import { Form } from "../ui/form.tsx";
+import { Overtaken } from "../ui/overtaken.tsx";
 import { Pending, Refused } from "../ui/states.tsx";
 
 export function DailyCap(): ReactNode {
   const today = useLive("spending.today", {}, ({ topic }) => topic === "board" || topic === "inbox");
-  const [typed, setTyped] = useState<string | null>(null);
-  const { busy, refusal, attempt } = useAttempt();
+  const [edit, setEdit] = useState<{ text: string; was: number | null } | null>(null);
+  const { busy, refusal, attempt, dismiss } = useAttempt(today.reload);
   const mayChange = useMay()("admin");
   if (!today.data) return <Pending live={today} />;
   const { capUsd, spentUsd, estimated } = today.data;
 
-  function setCap(usd: number | null): void {
+  const was = edit ? edit.was : capUsd;
+
+  function setCap(usd: number | null, from: number | null): void {
     attempt(async () => {
-      await call("spending.cap", { usd });
+      await call("spending.cap", { usd, was: from });
       await today.reload();
-      setTyped((now) => (now === typed ? null : now));
+      // What was typed meanwhile is an edit of the cap that has just been saved.
+      setEdit((now) => (now && now !== edit ? { ...now, was: usd } : null));
     });
   }
 
   function save(event: SubmitEvent): void {
     event.preventDefault();
-    setCap(typed ? Number(typed) : null);
+    setCap(edit?.text ? Number(edit.text) : null, was);
+  }
+
+  function settle(to: typeof edit): void {
+    setEdit(to);
+    dismiss();
   }
 
   return (
-    <form onSubmit={save} className="space-y-3">
+    <Form refusal={refusal} onSubmit={save} className="space-y-3">
       <p className="text-muted">
         {marked(dollars(spentUsd), estimated)} is spent today (UTC).{" "}
         {capUsd === null ? "There is no cap." : `At ${dollars(capUsd)}, agents stop until the next day.`}
       </p>
       {mayChange && (
-        <div className="flex items-end gap-2">
+        <div className="flex items-start gap-2 [&>button]:mt-6">
           <Field
             label="Daily cap in US dollars"
+            name="usd"
             type="number"
             min={0}
             step="any"
             placeholder="None"
-            value={typed ?? capUsd ?? ""}
-            onChange={({ target }) => setTyped(target.value)}
+            value={edit?.text ?? capUsd ?? ""}
+            onChange={({ target }) => setEdit({ text: target.value, was })}
           />
-          <Button type="submit" disabled={busy || typed === null}>
+          <Button type="submit" disabled={busy || edit === null}>
             Save
           </Button>
           {capUsd !== null && (
-            <Button disabled={busy} onClick={() => setCap(null)}>
+            <Button disabled={busy} onClick={() => setCap(null, capUsd)}>
               Lift the cap
             </Button>
           )}
         </div>
       )}
+      {edit && was !== capUsd && !busy && (
+        <Overtaken onDrop={() => settle(null)} onKeep={() => settle({ ...edit, was: capUsd })}>
+          <p>
+            Somebody has {capUsd === null ? "lifted the cap" : `set the cap to ${dollars(capUsd)}`} meanwhile.
+          </p>
+        </Overtaken>
+      )}
       <Refused refusal={refusal} />
-    </form>
+    </Form>
   );
 }

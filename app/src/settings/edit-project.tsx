@@ -1,15 +1,18 @@
-import { type ChangeEvent, type ReactNode, type SubmitEvent, useState } from "react";
+import { type ChangeEvent, type ReactNode, type SubmitEvent, useEffect, useState } from "react";
 import type { Check } from "../../../core/contracts/check.ts";
 import type { Project } from "../../../core/contracts/project.ts";
-import { call } from "../api/call.ts";
+import { asRefusal, call } from "../api/call.ts";
 import { useAttempt } from "../api/use-attempt.ts";
 import { useLive } from "../api/use-live.ts";
+import { useInstallation } from "../shell/installation.tsx";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Field, SelectField, TextField } from "../ui/field.tsx";
+import { Form } from "../ui/form.tsx";
 import { Refused } from "../ui/states.tsx";
 import { Tabs } from "../ui/tabs.tsx";
-import { type ProjectField, projectFields, settingOf, textOf } from "./project-fields.ts";
+import { OvertakenSettings } from "./overtaken-settings.tsx";
+import { allFields, type ProjectField, projectFields, settingOf, textOf } from "./project-fields.ts";
 
 interface InputProps {
   field: ProjectField;
@@ -18,7 +21,8 @@ interface InputProps {
   onChange(event: ChangeEvent<{ value: string }>): void;
 }
 
-function Input({ field: { label, hint, kind, choices }, kinds, ...input }: InputProps): ReactNode {
+function Input({ field: { key, label, hint, kind, choices }, kinds, ...rest }: InputProps): ReactNode {
+  const input = { name: key, ...rest };
   if (kind === "json") {
     return (
       <div className="sm:col-span-2">
@@ -48,34 +52,67 @@ function Input({ field: { label, hint, kind, choices }, kinds, ...input }: Input
   );
 }
 
+const labels = new Map(allFields.map(({ key, label }) => [key, label]));
+
 interface Props {
   project: Project;
+  /** The setting to show first. */
+  setting: string | null;
   onSaved(checks: Check[]): void;
   onClose(): void;
 }
 
-/** It sends only what was changed here, so it undoes nobody else's change. */
-export function EditProject({ project, onSaved, onClose }: Props): ReactNode {
+/** A field's text, and the project as it was when the typing began. */
+type Edits = ReadonlyMap<ProjectField, { text: string; from: Project }>;
+
+const groupOf = (path?: string | null): string | undefined =>
+  Object.keys(projectFields).find((group) =>
+    projectFields[group]?.some(({ key }) => key === path?.split(".")[0]),
+  );
+
+/** It sends only what was changed here, with what that was before, so it undoes nobody else's change. */
+export function EditProject({ project, setting, onSaved, onClose }: Props): ReactNode {
   const kinds = useLive("adapters", {}, () => false).data ?? {};
-  const [group, setGroup] = useState("Agent");
-  const [typed, setTyped] = useState<Record<string, string>>({});
-  const { busy, refusal, attempt } = useAttempt();
+  const [group, setGroup] = useState(groupOf(setting) ?? "Agent");
+  const [edits, setEdits] = useState<Edits>(new Map());
+  const { busy, refusal, attempt, dismiss } = useAttempt(useInstallation().projects.reload);
+  const was = Object.fromEntries([...edits].map(([{ key }, { from }]) => [key, from[key]]));
+  useEffect(() => document.getElementsByName(setting ?? "")[0]?.focus(), [setting]);
+
+  function type(field: ProjectField, text: string): void {
+    setEdits(new Map(edits).set(field, { text, from: edits.get(field)?.from ?? project }));
+  }
+
+  function settle(fields: ProjectField[], keep: boolean): void {
+    const settled = new Map(edits);
+    for (const [field, edit] of edits) {
+      if (!fields.includes(field)) continue;
+      if (keep) settled.set(field, { ...edit, from: project });
+      else settled.delete(field);
+    }
+    setEdits(settled);
+    dismiss();
+  }
 
   function save(event: SubmitEvent): void {
     event.preventDefault();
     attempt(async () => {
-      const changes = Object.values(projectFields)
-        .flat()
-        .filter(({ key }) => key in typed)
-        .map((field) => [field.key, settingOf(field, typed[field.key] ?? "")]);
-      onSaved((await call("project.set", { name: project.name, ...Object.fromEntries(changes) })).checks);
-      onClose();
+      try {
+        const changes = Object.fromEntries(
+          [...edits].map(([field, { text }]) => [field.key, settingOf(field, text)]),
+        );
+        onSaved((await call("project.set", { name: project.name, ...changes, was })).checks);
+        onClose();
+      } catch (error) {
+        setGroup((now) => groupOf(asRefusal(error).hints.fields?.[0]?.path) ?? now);
+        throw error;
+      }
     });
   }
 
   return (
     <Dialog wide title={`Settings of ${project.name}`} onClose={onClose}>
-      <form onSubmit={save} className="space-y-4">
+      <Form refusal={refusal} labels={labels} onSubmit={save} className="space-y-4">
         <Tabs
           label="Settings"
           tabs={Object.keys(projectFields).map((key) => ({ key, label: key }))}
@@ -88,12 +125,20 @@ export function EditProject({ project, onSaved, onClose }: Props): ReactNode {
                 key={field.key}
                 field={field}
                 kinds={kinds}
-                value={typed[field.key] ?? textOf(field, project)}
-                onChange={({ target }) => setTyped({ ...typed, [field.key]: target.value })}
+                value={edits.get(field)?.text ?? textOf(field, project)}
+                onChange={({ target }) => type(field, target.value)}
               />
             ))}
           </div>
         </Tabs>
+        {!busy && (
+          <OvertakenSettings
+            project={project}
+            was={was}
+            onDrop={(fields) => settle(fields, false)}
+            onKeep={(fields) => settle(fields, true)}
+          />
+        )}
         <Refused refusal={refusal} />
         <div className="flex flex-wrap items-center justify-end gap-2">
           <p className="mr-auto text-muted text-xs">Changes hold from each job's next box on.</p>
@@ -102,7 +147,7 @@ export function EditProject({ project, onSaved, onClose }: Props): ReactNode {
             {busy ? "Checking…" : "Save"}
           </Button>
         </div>
-      </form>
+      </Form>
     </Dialog>
   );
 }

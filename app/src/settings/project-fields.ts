@@ -101,6 +101,8 @@ export const projectFields: Record<string, ProjectField[]> = {
   ],
 };
 
+export const allFields = Object.values(projectFields).flat();
+
 export function textOf({ key, kind }: ProjectField, project: ProjectSettings): string {
   const value = project[key] ?? "";
   if (kind === "switch") return value ? "on" : "off";
@@ -109,15 +111,17 @@ export function textOf({ key, kind }: ProjectField, project: ProjectSettings): s
 }
 
 /** The catalog checks what comes of it. */
-export function settingOf({ label, kind }: ProjectField, typed: string): unknown {
+export function settingOf({ key, kind }: ProjectField, typed: string): unknown {
   const text = typed.trim();
   if (kind === "list") return text.split(/[\s,]+/).filter(Boolean);
   if (kind === "switch") return text === "on";
-  if (kind === "number") return Number(text);
+  if (kind === "number") return text ? Number(text) : null;
   if (kind !== "json") return text || null;
   try {
     return JSON.parse(text || "{}");
-  } catch (error) {
-    throw new Refusal("invalid", `“${label}” is not JSON: ${error}`, "Correct it, or leave it empty.");
+  } catch {
+    throw new Refusal("invalid", "This is not JSON.", "Write it like the example, or leave it empty.").at(
+      key,
+    );
   }
 }

@@ -1,4 +1,5 @@
 import { Ellipsis } from "lucide-react";
+import { useSearchParams } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import type { Check } from "../../../core/contracts/check.ts";
 import type { Project } from "../../../core/contracts/project.ts";
@@ -11,20 +12,20 @@ import { Button } from "../ui/button.tsx";
 import { Confirm } from "../ui/dialog.tsx";
 import { Link } from "../ui/link.tsx";
 import { Menu, MenuItem, MenuSeparator } from "../ui/menu.tsx";
-import { boardPath } from "../ui/routes.ts";
+import { Remedy } from "../ui/remedy.tsx";
+import { boardPath, setQuery } from "../ui/routes.ts";
 import { Refused } from "../ui/states.tsx";
-import { Prose } from "../ui/text.tsx";
 import { useGo } from "../ui/use-go.ts";
 import { EditProject } from "./edit-project.tsx";
 
 export function ProjectRow({ project }: { project: Project & { problem: string | null } }): ReactNode {
   const { name, repo, harness, model, box, network, problem } = project;
   const go = useGo();
-  const [open, setOpen] = useState<"edit" | "remove" | null>(null);
+  const query = useSearchParams();
+  const [removing, setRemoving] = useState(false);
   const [checks, setChecks] = useState<Check[]>([]);
   const { refusal, attempt } = useAttempt();
   const mayChange = useMay()("admin");
-  const close = (): void => setOpen(null);
   const warnings = [
     ...(problem ? [problem] : []),
     ...checks.filter(({ status }) => status !== "ok").map(({ message, remedy }) => `${message}\n${remedy}`),
@@ -42,7 +43,7 @@ export function ProjectRow({ project }: { project: Project & { problem: string |
           </p>
         </div>
         <PauseButton project={name} />
-        {mayChange && <Button onClick={() => setOpen("edit")}>Edit</Button>}
+        {mayChange && <Button onClick={() => setQuery({ edit: name })}>Edit</Button>}
         {mayChange && (
           <Menu
             trigger={
@@ -55,24 +56,35 @@ export function ProjectRow({ project }: { project: Project & { problem: string |
               Manifest and box
             </MenuItem>
             <MenuSeparator />
-            <MenuItem onSelect={() => setOpen("remove")}>Remove</MenuItem>
+            <MenuItem onSelect={() => setRemoving(true)}>Remove</MenuItem>
           </Menu>
         )}
       </div>
       <PauseNotice project={name} />
       {warnings.map((warning) => (
-        <Prose key={warning} className="rounded-md border border-warn/40 bg-warn-soft px-3 py-2">
+        <Remedy
+          key={warning}
+          project={name}
+          className="rounded-md border border-warn/40 bg-warn-soft px-3 py-2"
+        >
           {warning}
-        </Prose>
+        </Remedy>
       ))}
       <Refused refusal={refusal} />
-      {open === "edit" && <EditProject project={project} onSaved={setChecks} onClose={close} />}
-      {open === "remove" && (
+      {mayChange && query.get("edit") === name && (
+        <EditProject
+          project={project}
+          setting={query.get("setting")}
+          onSaved={setChecks}
+          onClose={() => setQuery({ edit: null, setting: null })}
+        />
+      )}
+      {removing && (
         <Confirm
           label={`Remove ${name}`}
           consequence="Its cards, logs and unmerged work are deleted for good. The repository is not touched."
           onConfirm={() => attempt(() => call("project.remove", { name }))}
-          onClose={close}
+          onClose={() => setRemoving(false)}
         />
       )}
     </li>

@@ -23,7 +23,7 @@ export function ProjectsPage(): ReactNode {
         ) : (
           <ul aria-label="Projects" className="box divide-y">
             {projects.data.map((project) => (
-              <ProjectRow key={project.name} project={project} />
+              <ProjectRow key={project.name + project.addedAt} project={project} />
             ))}
           </ul>
         )}
@@ -37,7 +37,7 @@ export function ProjectsPage(): ReactNode {
           {projects.data.length > 0 && <PauseButton />}
         </div>
       </div>
-      <Section title="Spending">
+      <Section id="spending" title="Spending">
         <DailyCap />
       </Section>
     </div>

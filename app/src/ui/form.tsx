@@ -16,6 +16,8 @@ interface FormFields {
   problems: FieldProblem[];
   /** The label of each field that is on the page, by its name. */
   labels: Labels;
+  /** The labels of fields that may not be, as on another tab. */
+  otherLabels?: Labels;
   setLabels?(change: (labels: Labels) => Labels): void;
 }
 
@@ -26,11 +28,14 @@ export const useFormFields = (): FormFields => use(Context);
 export const isAbout = ({ path }: FieldProblem, name: string): boolean =>
   path === name || path.startsWith(`${name}.`);
 
+interface FormProps extends ComponentProps<"form"> {
+  refusal: Refusal | undefined;
+  /** For fields that are not always on the page. */
+  labels?: Labels;
+}
+
 /** A form whose fields show what `refusal` says of them. The first of those gets the focus. */
-export function Form({
-  refusal,
-  ...props
-}: { refusal: Refusal | undefined } & ComponentProps<"form">): ReactNode {
+export function Form({ refusal, labels: otherLabels, ...props }: FormProps): ReactNode {
   const form = useRef<HTMLFormElement>(null);
   const [labels, setLabels] = useState<Labels>(new Map());
   const [focused, setFocused] = useState<Refusal>();
@@ -43,7 +48,7 @@ export function Form({
     setFocused(refusal);
   });
   return (
-    <Context value={{ problems, labels, setLabels }}>
+    <Context value={{ problems, labels, otherLabels, setLabels }}>
       <form ref={form} {...props} />
     </Context>
   );

@@ -1,7 +1,7 @@
 // A remedy is written once, for the CLI. Here its commands and flags become the places in the panel that do the same.
 // A place is only ever a link to a page, with nothing filled in, so no text can make the panel do anything.
 
-import { projectFields } from "../settings/project-fields.ts";
+import { allFields } from "../settings/project-fields.ts";
 import { boardPath, cardPath, releasesPath, settingPath, stepPath } from "./routes.ts";
 
 export interface Place {
@@ -21,9 +21,7 @@ export interface Whereabouts {
 const flagOf = (key: string): string =>
   key.replace(/^(role|service)s$/, "$1").replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
 
-const settings = new Map(
-  Object.values(projectFields).flatMap((fields) => fields.map((it) => [flagOf(it.key), it])),
-);
+const settings = new Map(allFields.map((field) => [flagOf(field.key), field]));
 
 /** Words that go on with the sentence, and so are no flag's value. */
 const PROSE = "(?:and|or|as|in|to|from|names|too|with)\\b";
@@ -130,8 +128,10 @@ const leadIn = (words: string): string =>
 export function remedyParts(text: string, where: Whereabouts = {}): (string | Place)[] {
   const parts: (string | Place)[] = [];
   let done = 0;
+  // The factory's advice comes after whatever it quotes.
+  const ours = where.quotes ? text.lastIndexOf("\n\n") : 0;
   for (const { index } of text.matchAll(/(?<![^\s(])(?:"?beeverforge |--)/g)) {
-    const found = index >= done && placesAt(text, index, where);
+    const found = index >= Math.max(done, ours) && placesAt(text, index, where);
     if (!found) continue;
     parts.push(
       leadIn(text.slice(done, index)),

@@ -9,14 +9,22 @@ interface Props {
   project?: string;
   /** For a text that also quotes other people or programs, such as a wait's message. */
   quotes?: boolean;
-  className?: string;
   children: string;
 }
 
 /** The factory's advice, with links to the panel's own pages in place of commands and flags. */
-export function Remedy({ project, quotes, className = "", children }: Props): ReactNode {
+export function Remedy({ className = "", ...props }: Props & { className?: string }): ReactNode {
+  return (
+    <p className={`whitespace-pre-wrap leading-relaxed ${className}`}>
+      <RemedyText {...props} />
+    </p>
+  );
+}
+
+/** The same, within a line. */
+export function RemedyText({ project, quotes, children }: Props): ReactNode {
   const { labels } = useFormFields();
-  const parts = remedyParts(inert(children).trimEnd(), { project, quotes, labels }).map((part, index) => {
+  return remedyParts(inert(children).trimEnd(), { project, quotes, labels }).map((part, index) => {
     if (typeof part === "string") return part;
     if (!part.href) return part.label;
     return (
@@ -26,5 +34,4 @@ export function Remedy({ project, quotes, className = "", children }: Props): Re
       </Link>
     );
   });
-  return <p className={`whitespace-pre-wrap leading-relaxed ${className}`}>{parts}</p>;
 }

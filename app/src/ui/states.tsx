@@ -39,7 +39,7 @@ const spokenName = (path: string): string =>
 
 /** Inside a `Form`, it leaves out what stands beside a field. */
 export function Refused({ refusal, project }: { refusal: Refusal | undefined; project?: string }): ReactNode {
-  const { labels } = useFormFields();
+  const { labels, otherLabels } = useFormFields();
   if (!refusal) return null;
   const { fields } = refusal.hints;
   const unplaced = fields?.filter((problem) => ![...labels.keys()].some((name) => isAbout(problem, name)));
@@ -50,7 +50,9 @@ export function Refused({ refusal, project }: { refusal: Refusal | undefined; pr
       {isItemized ? (
         unplaced?.map(({ path, message }) => (
           <Prose key={path + message} className="font-medium text-bad">
-            {path ? `${spokenName(path)}: ${message}` : message}
+            {path
+              ? `${otherLabels?.get(path.replace(/\..*/s, "")) ?? spokenName(path)}: ${message}`
+              : message}
           </Prose>
         ))
       ) : (

@@ -1,0 +1,32 @@
+import type { ReactNode } from "react";
+import type { ProjectSettings } from "../../../core/contracts/project.ts";
+import { useFormFields } from "../ui/form.tsx";
+import { Overtaken } from "../ui/overtaken.tsx";
+import { Prose } from "../ui/text.tsx";
+import { allFields, type ProjectField, textOf } from "./project-fields.ts";
+
+interface Props {
+  project: ProjectSettings;
+  /** The edited settings, as they were when their edit began. */
+  was: Partial<ProjectSettings>;
+  onDrop(fields: ProjectField[]): void;
+  onKeep(fields: ProjectField[]): void;
+}
+
+/** It shows while somebody else has changed a setting that is being edited. */
+export function OvertakenSettings({ project, was, onDrop, onKeep }: Props): ReactNode {
+  const { labels } = useFormFields();
+  const fields = allFields.filter(
+    (field) => textOf(field, { ...project, ...was }) !== textOf(field, project),
+  );
+  if (fields.length === 0) return null;
+  return (
+    <Overtaken onDrop={() => onDrop(fields)} onKeep={() => onKeep(fields)}>
+      {fields.map((field) => (
+        <Prose key={field.key}>
+          {`Somebody has changed “${labels.get(field.key) ?? field.label}” meanwhile. It is now: ${textOf(field, project) || "empty"}`}
+        </Prose>
+      ))}
+    </Overtaken>
+  );
+}
