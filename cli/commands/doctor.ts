@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import type { Check } from "../../core/contracts/check.ts";
 import { shellWord } from "../../core/formats/text.ts";
+import { verdictOn } from "../../core/policy/doctor-verdict.ts";
 import type { InputOf } from "../../main/client.ts";
 import { call } from "../factory.ts";
 import { readManifest } from "../input.ts";
@@ -34,11 +35,15 @@ async function doctor(
 ): Promise<void> {
   const checks = await runChecks(command, { project, prove, manifest: file && (await readManifest(file)) });
   const ok = checks.every(({ status }) => status !== "failed");
-  if (wantsJson(command)) print(command, { ok, checks });
+  const { text, unchecked } = verdictOn(checks, Boolean(prove || file));
+  print(command, { ok, checks, unchecked }, () =>
+    ["", text, "Not checked:", ...unchecked.map((it) => `  ${it}`)].join("\n"),
+  );
   if (!ok) process.exitCode = 1;
   else if (file) suggest(command, "propose it", `project init ${project} --file ${shellWord(file)}`);
-  else if (prove && checks.some(({ name, status }) => name === `${project}: floor` && status === "ok"))
+  else if (prove)
     suggest(command, "write a card", `card create ${project} --title TITLE --body-file ticket.md --todo`);
+  else if (project) suggest(command, "run setup and the gates", `doctor ${project} --prove`);
 }
 
 export function addDoctor(program: Command): void {

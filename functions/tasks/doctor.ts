@@ -5,9 +5,12 @@ import { Refusal } from "../../core/contracts/refusal.ts";
 import type { TaskInputs } from "../../core/contracts/task.ts";
 import { loadManifest } from "../../core/formats/manifest.ts";
 import { hostCredentials } from "../../core/formats/repository-address.ts";
+import type { Db } from "../../db/connect.ts";
+import { pickupHold } from "../../db/pickup.ts";
 import { listProjects, readProject } from "../../db/projects.ts";
 import type { Engine } from "../engine/port.ts";
 import type { Services } from "../services.ts";
+import { commandChecks } from "./command-checks.ts";
 import { reporter } from "./progress.ts";
 import { failed, projectChecks } from "./project-checks.ts";
 import { prove } from "./prove.ts";
@@ -54,6 +57,20 @@ async function installationChecks({ boxes, sandboxChecks }: Services, engine: En
   ];
 }
 
+async function pickupChecks(db: Db, project: Project): Promise<Check[]> {
+  const hold = await pickupHold(db, project);
+  if (hold === null) return [];
+  const remedy = `Cards wait in To do until that is lifted. See: beeverforge card list ${project.name}`;
+  return [{ name: "pickup", status: "warning", message: `No card starts now. ${hold}`, remedy }];
+}
+
+const noProject: Check = {
+  name: "projects",
+  status: "warning",
+  message: "There is none, so no card can run.",
+  remedy: "To begin, run: beeverforge project add NAME REPO",
+};
+
 export async function doctor(
   services: Services,
   engine: Engine,
@@ -69,10 +86,17 @@ export async function doctor(
     let part: "repository" | "box" = "repository";
     try {
       progress.doing(`Checking ${project.name}`);
-      const ports = services.portsOf(project);
-      const { checks, at } = await projectChecks(services, ports, draft);
-      checks.forEach(add);
+      const ports = services.portsOf(project, "impatient");
+      const { checks, at, hasBox } = await projectChecks(services, ports, draft);
+      // A project is added before it has a manifest, but no card gets past a missing test gate.
+      for (const check of checks)
+        add(check.name === "floor" && check.status === "warning" ? { ...check, status: "failed" } : check);
+      (await pickupChecks(services.db, project)).forEach(add);
       part = "box";
+      if (at && hasBox) {
+        progress.doing(`Looking for the agent of ${project.name}`);
+        (await commandChecks(services, ports, at, `task-${taskId}-agent`)).forEach(add);
+      }
       if (at && (draft || input.prove))
         for await (const check of prove(services, ports, at, `task-${taskId}`, progress)) add(check);
     } catch (error) {
@@ -89,6 +113,7 @@ export async function doctor(
     const projects = input.project
       ? [await readProject(services.db, input.project)]
       : await listProjects(services.db);
+    if (projects.length === 0) progress.checks.push(noProject);
     for (const project of projects) await examine(project);
     return progress.checks;
   } finally {

@@ -1,3 +1,4 @@
+import { probe } from "../../adapters/hosts/connection.ts";
 import type { ProjectPorts } from "../../adapters/project-ports.ts";
 import type { Check } from "../../core/contracts/check.ts";
 import { fieldsWithSecrets, remedyFor } from "../../core/formats/address-secrets.ts";
@@ -7,7 +8,10 @@ import type { Db } from "../../db/connect.ts";
 import { troubledIssues } from "../../db/issues.ts";
 
 /** Whether the addresses are safe, and the tokens can do all that is needed. A repository that cannot be read is thrown. */
-export async function hostChecks(db: Db, { project, forge, tracker }: ProjectPorts): Promise<Check[]> {
+export async function hostChecks(
+  db: Db,
+  { project, forge, tracker, mirror }: ProjectPorts,
+): Promise<Check[]> {
   const checks: Check[] = fieldsWithSecrets(project).map((field) => ({
     name: "address",
     status: "warning",
@@ -23,6 +27,8 @@ export async function hostChecks(db: Db, { project, forge, tracker }: ProjectPor
       remedy:
         "On GitHub or Gitea, use --forge github or --forge gitea. Elsewhere, use an account that the protection binds.",
     });
+    const push = await probe("push", async () => mirror.tryPush(await forge.remote()));
+    if (push.status !== "ok") checks.push(push);
   }
   for (const [port, { site, slug, credential }] of Object.entries(placesOf(project))) {
     const probes = (await (port === "forge" ? forge.site : tracker.board)?.check()) ?? [];

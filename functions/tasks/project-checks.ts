@@ -81,7 +81,7 @@ export async function projectChecks(
   { db, vault, tokenPool }: Services,
   ports: ProjectPorts,
   draft?: LoadedManifest,
-): Promise<{ checks: Check[]; at: { pin: Pin; base: string } | null }> {
+): Promise<{ checks: Check[]; at: { pin: Pin; base: string } | null; hasBox: boolean }> {
   const { project, box } = ports;
   const checks: Check[] = await hostChecks(db, ports);
   const at = await readBase(ports, draft).catch((error) => {
@@ -102,10 +102,13 @@ export async function projectChecks(
     );
   }
   const ofBox = await box.check(project.image).catch((error) => [failed("box", error)]);
-  checks.push(...boxChecks(project, ofBox));
-  checks.push(...(await surroundingsChecks(vault, ports, at?.base ?? null)));
+  const around = [
+    ...boxChecks(project, ofBox),
+    ...(await surroundingsChecks(vault, ports, at?.base ?? null)),
+  ];
+  checks.push(...around);
   const caps = capsCheck(at?.pin.manifest, await today(db));
   checks.push(caps);
   checks.push(...(await agentChecks({ vault, tokenPool }, ports, caps.status === "ok")));
-  return { checks, at };
+  return { checks, at, hasBox: around.every(({ status }) => status !== "failed") };
 }

@@ -1,9 +1,11 @@
 import type { ReactNode } from "react";
 import type { Check } from "../../../core/contracts/check.ts";
 import { inert } from "../../../core/formats/text.ts";
+import { verdictOn } from "../../../core/policy/doctor-verdict.ts";
 import { Mark } from "../ui/mark.tsx";
-import { Remedy } from "../ui/remedy.tsx";
+import { Remedy, RemedyText } from "../ui/remedy.tsx";
 import { Refused } from "../ui/states.tsx";
+import { Bullets } from "../ui/text.tsx";
 import { StoreCredential, SwitchImage } from "./fixes.tsx";
 import type { Doctor } from "./use-doctor.ts";
 
@@ -25,7 +27,11 @@ function Row({ check, project, onFixed }: Fixable & { check: Check }): ReactNode
       <div className="min-w-0 grow space-y-2">
         <p className="gap-3 sm:flex">
           <span className="block shrink-0 font-medium first-letter:uppercase sm:w-32">{inert(name)}</span>
-          <span className={status === "ok" ? "text-muted" : ""}>{sentence}</span>
+          <span className={status === "ok" ? "text-muted" : ""}>
+            <RemedyText quotes project={project ?? undefined}>
+              {sentence}
+            </RemedyText>
+          </span>
         </p>
         {output.length > 0 && <pre className={OUTPUT}>{output.join("\n")}</pre>}
         {remedy && (
@@ -61,27 +67,22 @@ export function byProject(checks: Check[]): Map<string | null, Check[]> {
   return groups;
 }
 
-function verdict(checks: Check[], passed: string): { kind: keyof typeof marks; text: string } {
-  const count = (wanted: Check["status"]): number => checks.filter(({ status }) => status === wanted).length;
-  const [failed, warnings] = [count("failed"), count("warning")];
-  if (failed > 0) return { kind: "failed", text: `${failed} of ${checks.length} checks failed.` };
-  if (warnings === 0) return { kind: "ok", text: passed };
-  return {
-    kind: "warning",
-    text: `Nothing failed, with ${warnings} ${warnings > 1 ? "warnings" : "warning"}.`,
-  };
-}
-
-/** What a run is doing and printing, and then how it went. */
-export function Progress({ doctor, passed }: { doctor: Doctor; passed: string }): ReactNode {
+/** What a run is doing and printing, and then how it went and what it left out. */
+export function Progress({ doctor, proved = false }: { doctor: Doctor; proved?: boolean }): ReactNode {
   const { report, refusal, running } = doctor;
-  const ended = report?.finished ? verdict(report.checks, passed) : null;
+  const ended = report?.finished ? verdictOn(report.checks, proved) : null;
   return (
     <div className="space-y-2">
       <p role="status" className="flex gap-2.5 font-medium">
-        {(ended || running) && <Mark kind={ended ? marks[ended.kind] : "running"} />}
+        {(ended || running) && <Mark kind={ended ? marks[ended.status] : "running"} />}
         {ended?.text ?? (running && inert(report?.progress?.doing ?? "Waiting for the worker"))}
       </p>
+      {ended && (
+        <section aria-label="Not checked" className="space-y-1 text-muted">
+          <p>Not checked:</p>
+          <Bullets items={ended.unchecked} />
+        </section>
+      )}
       {report?.progress?.output && <pre className={OUTPUT}>{inert(report.progress.output)}</pre>}
       <Refused refusal={refusal} />
     </div>

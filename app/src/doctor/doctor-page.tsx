@@ -15,7 +15,7 @@ export function DoctorPage(): ReactNode {
     <div className="space-y-5">
       <div className="flex items-start justify-between gap-3">
         <div className="min-w-0 grow pt-1.5">
-          <Progress doctor={doctor} passed="All is well." />
+          <Progress doctor={doctor} />
         </div>
         <Button disabled={doctor.running} onClick={check}>
           Check again

@@ -13,6 +13,10 @@ export const steps = Object.keys(labels) as Step[];
 export const goTo = (project: string, step: Step): void =>
   history.pushState(null, "", stepPath(project, step));
 
+/** Every other way to the box's step proves the manifest that is committed. */
+export const tryDraft = (project: string): void =>
+  history.pushState(null, "", `${stepPath(project, "box")}&draft`);
+
 /** Once the project is there, each step is a link. */
 export function Stepper({ project, current }: { project: string | null; current: Step }): ReactNode {
   return (
