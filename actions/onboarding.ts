@@ -9,9 +9,21 @@ import { inRepository } from "./tasks.ts";
 
 async function manifestState(call: Call, project: string, proposal: Proposal | null): Promise<ManifestState> {
   const { repo } = await readProject(call.db, project);
-  const remedy = `${proposal ? "The worker does it when it can. To see how far it is, run" : "In a moment, run"}: beeverforge project init ${project}`;
+  const remedy = `${proposal && !proposal.preview ? "The worker does it when it can. To see how far it is, run" : "In a moment, run"}: beeverforge project init ${project}`;
   return (await inRepository(call, "manifest", { project, proposal }, { repo, remedy })).manifest;
 }
+
+const editSchema = z.strictObject({
+  name: projectField,
+  manifest: z.string().overwrite(plainText),
+  replaces: z.string().max(64).optional().describe("The id of the committed manifest, if there is one"),
+  replacesProposal: z
+    .string()
+    .max(64)
+    .nullable()
+    .optional()
+    .describe("The id of the manifest in the open pull request, or null if there is none"),
+});
 
 export const onboardingActions = {
   "project.choices": action({
@@ -43,13 +55,28 @@ export const onboardingActions = {
     run: (call, { name }) => manifestState(call, name, null),
   }),
 
+  "project.diff": action({
+    summary:
+      "What project.propose would change on the base branch. It refuses the same conflicts, and changes nothing",
+    role: "admin",
+    input: editSchema,
+    output: manifestStateSchema,
+    run(call, { name, replaces = null, ...edit }) {
+      loadManifest(edit.manifest);
+      return manifestState(call, name, {
+        ...edit,
+        replaces,
+        commit: false,
+        preview: true,
+        person: call.person.login,
+      });
+    },
+  }),
+
   "project.propose": action({
     summary: "Open a pull request with a manifest, or commit it. Repeating it makes no second one",
     role: "admin",
-    input: z.strictObject({
-      name: projectField,
-      manifest: z.string().overwrite(plainText),
-      replaces: z.string().max(64).optional().describe("The id of the committed manifest, if there is one"),
+    input: editSchema.extend({
       commit: z
         .boolean()
         .default(false)
@@ -57,9 +84,9 @@ export const onboardingActions = {
     }),
     output: manifestStateSchema,
     audit: ({ manifest: _, ...rest }) => rest,
-    run(call, { name, manifest, replaces = null, commit }) {
-      loadManifest(manifest);
-      return manifestState(call, name, { manifest, replaces, commit, person: call.person.login });
+    run(call, { name, replaces = null, ...edit }) {
+      loadManifest(edit.manifest);
+      return manifestState(call, name, { ...edit, replaces, person: call.person.login });
     },
   }),
 };

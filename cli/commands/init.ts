@@ -11,6 +11,7 @@ import { confirmed, readManifest } from "../input.ts";
 import { suggest } from "../next.ts";
 import { aside, print, say, wantsJson } from "../output.ts";
 import { withProgress } from "../progress.ts";
+import { renderDiff } from "../render.ts";
 import { paint } from "../style.ts";
 
 interface Options {
@@ -119,7 +120,10 @@ async function initProject(name: string, options: Options, command: Command): Pr
       );
       return suggest(command, "keep that one, and prove the box", `doctor ${name} --prove`);
     }
-    if (committed) aside(`\n${branch} has another manifest, which this one would replace.`);
+    if (committed) {
+      const { diff = "" } = await call("project.diff", { name, manifest: text, replaces: committed.id });
+      aside(`\n${branch} has another manifest, which this one would replace.\n${renderDiff(diff)}`);
+    }
     const question = hasPullRequests ? "Open a pull request with it?" : `Commit it to ${branch}?`;
     if (committed || proposal || lacksTests || !(await confirmed(question)))
       return suggestProposing(command, name, state, options);
@@ -137,8 +141,10 @@ async function initProject(name: string, options: Options, command: Command): Pr
       `${branch} has ${manifestPath} already, and it stays as it is.`,
       "To change it, add --replace.",
     );
+  const edit = { name, manifest: text, replaces: committed?.id, replacesProposal: proposal?.id ?? null };
+  if (committed && !wantsJson(command)) aside(renderDiff((await call("project.diff", edit)).diff ?? ""));
   const after = await withProgress(command, "Sending the manifest", () =>
-    call("project.propose", { name, manifest: text, replaces: committed?.id, commit }),
+    call("project.propose", { ...edit, commit }),
   );
   reportProposal(command, name, after, text);
 }

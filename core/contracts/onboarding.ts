@@ -26,10 +26,16 @@ export const manifestStateSchema = z.object({
     .nullable(),
   hasPullRequests: z.boolean().describe("If not, a proposal is a commit, and needs commit: true"),
   proposal: z
-    .object({ number: z.int(), url: z.string().nullable(), text: z.string() })
+    .object({
+      number: z.int(),
+      url: z.string().nullable(),
+      id: z.string().describe("What project.propose takes as replacesProposal"),
+      text: z.string(),
+    })
     .nullable()
     .describe("The open pull request with a manifest"),
   draft: draftSchema,
+  diff: z.string().optional().describe("From the committed manifest to the one that project.diff was given"),
 });
 export type ManifestState = z.infer<typeof manifestStateSchema>;
 
@@ -37,6 +43,10 @@ export interface Proposal {
   manifest: string;
   /** The id of the committed manifest that the person saw. */
   replaces: string | null;
+  /** The id of the manifest in the open pull request that the person saw. Left out, any is replaced. */
+  replacesProposal?: string | null;
   commit: boolean;
+  /** Only asks what it would change. */
+  preview?: boolean;
   person: string;
 }

@@ -3,7 +3,7 @@ import { git } from "../../adapters/git/run.ts";
 import type { ProjectPorts } from "../../adapters/project-ports.ts";
 import { manifestPath } from "../../core/contracts/manifest.ts";
 import type { Draft, ManifestState } from "../../core/contracts/onboarding.ts";
-import { decodeText } from "../../core/formats/text.ts";
+import { decodeText, plainText } from "../../core/formats/text.ts";
 import { filesToRead, inferManifest, MOST_FILE_BYTES } from "../../core/inference/infer.ts";
 import { usesDefaultImage } from "../../core/policy/toolchains.ts";
 import { defaultTip, isManifestProblem, manifestAt } from "../base-branch.ts";
@@ -27,7 +27,7 @@ export async function textAt(mirror: Mirror, commit: string, path: string): Prom
   }
 }
 
-async function committedAt(mirror: Mirror, commit: string): Promise<Home["committed"]> {
+export async function committedAt(mirror: Mirror, commit: string): Promise<Home["committed"]> {
   const [, id] = / (\w+)\t/.exec(await git(mirror.dir, ["ls-tree", commit, "--", manifestPath])) ?? [];
   return id ? { id, text: await textAt(mirror, commit, manifestPath) } : null;
 }
@@ -45,6 +45,13 @@ export async function manifestHome(ports: ProjectPorts): Promise<Home> {
   return onBase
     ? { branch: baseBranch, tip: base, committed: onBase, base }
     : { branch, tip, committed: await committedAt(mirror, tip), base };
+}
+
+/** The hunks of a unified diff from the committed manifest to `text`. */
+export async function diffTo({ dir }: Mirror, { committed }: Home, text: string): Promise<string> {
+  const blob = (input: string): Promise<string> => git(dir, ["hash-object", "-w", "--stdin"], { input });
+  const blobs = await Promise.all([committed ? plainText(committed.text) : "", text].map(blob));
+  return (await git(dir, ["diff", "--no-color", "--text", ...blobs])).replace(/^.*?(?=^@@)/ms, "");
 }
 
 export async function inferAt({ mirror, project }: ProjectPorts, commit: string): Promise<Draft> {

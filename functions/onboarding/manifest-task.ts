@@ -8,30 +8,47 @@ import { loadManifest } from "../../core/formats/manifest.ts";
 import { sameText } from "../../core/formats/text.ts";
 import { redact } from "../../core/policy/secrets.ts";
 import { readProject } from "../../db/projects.ts";
-import { missingBranch } from "../base-branch.ts";
+import { defaultTip, missingBranch } from "../base-branch.ts";
 import { knownSecrets } from "../effects/handler.ts";
 import type { Services } from "../services.ts";
-import { type Home, inferAt, manifestHome, textAt } from "./manifest-home.ts";
+import { committedAt, diffTo, type Home, inferAt, manifestHome } from "./manifest-home.ts";
 import { findSlot, mergePullRequest, moved, openPullRequest } from "./pull-request.ts";
 
 /** A host takes a moment to notice a push, and says `unavailable` until it has. */
 const RETRY_DELAYS_MS = [300, 700, 1500, 3000];
 
-async function propose(
-  ports: ProjectPorts,
-  { manifest: text, replaces, commit, person }: Proposal,
-): Promise<void> {
+async function openProposal(ports: ProjectPorts, home: Home): Promise<ManifestState["proposal"]> {
+  if (ports.forge.commitFile) return null;
+  const { head, pull } = await findSlot(ports, home);
+  return head && pull ? { ...pull, id: "", text: "", ...(await committedAt(ports.mirror, head)) } : null;
+}
+
+/** An edit replaces only the manifest that it started from. One that is there already is no conflict. */
+async function refuseConflict(ports: ProjectPorts, home: Home, edit: Proposal): Promise<void> {
+  const { branch, committed } = home;
+  const { manifest: text, replaces, replacesProposal } = edit;
+  const conflict = (what: string): Refusal =>
+    new Refusal(
+      "conflict",
+      `${what}, so nothing was changed.`,
+      `Look at it first: beeverforge project init ${ports.project.name}`,
+    );
+  if (committed && sameText(committed.text, text)) return;
+  if (committed && committed.id !== replaces)
+    throw conflict(`${branch} has ${replaces ? "another manifest by now" : "a manifest already"}`);
+  if (!committed && replaces) throw conflict(`The manifest has been removed from ${branch} meanwhile`);
+  const open = replacesProposal === undefined ? null : await openProposal(ports, home);
+  if (open && open.id !== replacesProposal && !sameText(open.text, text))
+    throw conflict(`Pull request ${open.number} has another manifest by now`);
+}
+
+async function propose(ports: ProjectPorts, proposal: Proposal): Promise<void> {
+  const { manifest: text, commit, person } = proposal;
   const { forge, mirror, project } = ports;
   const home = await manifestHome(ports);
   const { branch, tip, committed } = home;
   if (committed && sameText(committed.text, text)) return;
-  if (committed && committed.id !== replaces) {
-    throw new Refusal(
-      "conflict",
-      `${branch} has ${replaces ? "another manifest by now" : "a manifest already"}, and it stays as it is.`,
-      `Look at it first: reload the page, or run: beeverforge project init ${project.name}`,
-    );
-  }
+  await refuseConflict(ports, home, proposal);
   const { base_branch } = loadManifest(text).manifest;
   if (base_branch && !(await mirror.branches()).has(base_branch))
     throw missingBranch(base_branch, project.repo);
@@ -63,34 +80,32 @@ async function patiently(work: () => Promise<void>): Promise<void> {
   return work();
 }
 
-async function openProposal(ports: ProjectPorts, home: Home): Promise<ManifestState["proposal"]> {
-  if (ports.forge.commitFile) return null;
-  const { head, pull } = await findSlot(ports, home);
-  return head && pull ? { ...pull, text: await textAt(ports.mirror, head, manifestPath) } : null;
-}
-
 /** It looks before it acts, so a worker that died in it can run it again. */
 export async function manifestTask(
   services: Services,
   { project, proposal }: TaskInputs["manifest"],
 ): Promise<ManifestState> {
-  const ports = services.portsOf(await readProject(services.db, project));
-  if (proposal) {
-    if (redact(proposal.manifest, await knownSecrets(services)) !== proposal.manifest) {
-      throw new Refusal(
-        "invalid",
-        "The manifest holds what looks like a secret, so it was not sent to the repository.",
-        "Store it with beeverforge credential set, name it in --setup-credentials or --gate-credentials, and use the variable.",
-      );
-    }
+  const ports = services.portsOf(await readProject(services.db, project), "impatient");
+  if (proposal && redact(proposal.manifest, await knownSecrets(services)) !== proposal.manifest) {
+    throw new Refusal(
+      "invalid",
+      "The manifest holds what looks like a secret, so it was not sent to the repository.",
+      "Store it with beeverforge credential set, name it in --setup-credentials or --gate-credentials, and use the variable.",
+    );
+  }
+  if (proposal && !proposal.preview) {
+    // A host that is silent would otherwise be waited for in each retry.
+    await defaultTip(ports);
     await services.locks.hold(`manifest ${project}`, () => patiently(() => propose(ports, proposal)));
   }
   const home = await manifestHome(ports);
+  if (proposal?.preview) await refuseConflict(ports, home, proposal);
   return {
     branch: home.branch,
     committed: home.committed,
     hasPullRequests: !ports.forge.commitFile,
     proposal: await openProposal(ports, home),
     draft: await inferAt(ports, home.base),
+    ...(proposal?.preview && { diff: await diffTo(ports.mirror, home, proposal.manifest) }),
   };
 }

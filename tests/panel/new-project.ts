@@ -24,6 +24,7 @@ export async function walkNewProject(page, { manifest, title, body = "", ...proj
   await press(page, "Add the project");
   if (manifest) await fieldOf(page, MANIFEST).fill(manifest);
   await press(page, "Commit to main");
+  await press(page, "Commit");
   await press(page, "Write a first card");
   await textOf(region(page, "Spending caps")).toMatch(/spent \$20\.00.*none.*At \$100\.00/s);
   await page.getByLabel("Title").fill(title);

@@ -12,7 +12,7 @@ import { Mark } from "../ui/mark.tsx";
 import { Refused } from "../ui/states.tsx";
 import { Prose } from "../ui/text.tsx";
 import { Propose } from "./propose.tsx";
-import { Caution, goTo, StepHeading } from "./steps.tsx";
+import { Caution, goTo, StepHeading, tryDraft } from "./steps.tsx";
 import type { Editing } from "./use-manifest.ts";
 
 /** By the factory's own parser. */
@@ -57,6 +57,7 @@ export function ManifestStep({ manifest }: { manifest: Editing }): ReactNode {
             wrap="off"
             spellCheck={false}
             autoCapitalize="none"
+            aria-invalid={refusal !== undefined}
             value={text}
             onChange={({ target }) => edit(target.value)}
           />
@@ -86,7 +87,7 @@ export function ManifestStep({ manifest }: { manifest: Editing }): ReactNode {
       )}
       <Propose manifest={manifest} disabled={refusal !== undefined} onward="Prove the box" onOnward={prove}>
         {!isCommitted && (
-          <Button disabled={refusal !== undefined} onClick={prove}>
+          <Button disabled={refusal !== undefined} onClick={() => tryDraft(project)}>
             Try it in a box first
           </Button>
         )}
