@@ -33,6 +33,10 @@ import { removeUnusedCaches } from "./tasks.ts";
 
 const projectSchema = projectSettingsSchema.extend({ name: projectNameSchema });
 const savedSchema = z.object({ project: projectSchema, checks: z.array(checkSchema) });
+const givenSchema = projectSchema.partial().extend({
+  ...secretFields,
+  addedAt: z.string().optional().describe("Ignored, so that a listed project can be sent back"),
+});
 const settingSchema = projectSettingsSchema.keyof();
 
 type Setting = keyof ProjectSettings;
@@ -147,29 +151,25 @@ export const projectActions = {
   "project.add": action({
     summary: "Register a repository as a project. Repeating it with the same settings makes no second one",
     role: "admin",
-    input: projectSchema.partial().required({ name: true, repo: true }).extend(secretFields),
+    input: givenSchema.required({ name: true, repo: true }),
     output: savedSchema,
     audit: audited,
-    run: (call, { secrets, replaceSecrets, ...given }) =>
+    run: (call, { secrets, replaceSecrets, addedAt: _, ...given }) =>
       inTurn(call, given.name, () => add(call, withHome(given), { secrets, replaceSecrets })),
   }),
 
   "project.set": action({
     summary: "Change a project's settings. They hold from each job's next box on",
     role: "admin",
-    input: projectSchema
-      .partial()
-      .required({ name: true })
-      .extend({
-        ...secretFields,
-        was: z
-          .partialRecord(settingSchema, z.unknown())
-          .default({})
-          .describe("Settings as they were listed. It is refused if it would change one that differs by now"),
-      }),
+    input: givenSchema.required({ name: true }).extend({
+      was: z
+        .partialRecord(settingSchema, z.unknown())
+        .default({})
+        .describe("Settings as they were listed. It is refused if it would change one that differs by now"),
+    }),
     output: savedSchema,
     audit: audited,
-    run: (call, { secrets, replaceSecrets, was, ...given }) =>
+    run: (call, { secrets, replaceSecrets, addedAt: _, was, ...given }) =>
       inTurn(call, given.name, () => change(call, withHome(given), was, { secrets, replaceSecrets })),
   }),
 

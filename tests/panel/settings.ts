@@ -60,7 +60,7 @@ export function settingsTests({ factory, open, allow }) {
     await page.getByLabel("Search the log").fill("ADMIN 100%-");
     await textOf(entries.first()).toContain("No price is set for 100%-51.");
     await press(page, "Older");
-    await soon(() => entries.allInnerTexts()).toEqual([expect.stringContaining('model: "100%-1."')]);
+    await soon(() => entries.allInnerTexts()).toEqual([expect.stringContaining("Model: 100%-1.")]);
   });
 
   test("a pasted key keeps its lines, is never shown, and can be removed", async () => {

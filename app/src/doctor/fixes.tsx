@@ -1,8 +1,8 @@
 import { type ReactNode, type SubmitEvent, useState } from "react";
-import { asRefusal, call } from "../api/call.ts";
+import { call } from "../api/call.ts";
 import { useAttempt } from "../api/use-attempt.ts";
+import { useReplaceQuestion } from "../people/use-replace-question.tsx";
 import { Button } from "../ui/button.tsx";
-import { Confirm } from "../ui/dialog.tsx";
 import { Field, SelectField } from "../ui/field.tsx";
 import { Form } from "../ui/form.tsx";
 import { Refused } from "../ui/states.tsx";
@@ -62,25 +62,21 @@ export function SecretFields({ label, hint, field, names, secret, onChange }: Se
 
 export function StoreCredential({ names, onDone }: { names: string[]; onDone(): void }): ReactNode {
   const [secret, setSecret] = useState(noSecret);
-  const [asking, setAsking] = useState(false);
+  const [send, question] = useReplaceQuestion();
   const { busy, refusal, attempt } = useAttempt();
   const chosen = secretAmong(names, secret);
 
-  const store = (replace: boolean): Promise<void> =>
-    attempt(() =>
-      call("credential.set", { ...chosen, replace }).then(onDone, (error) => {
-        if (asRefusal(error).code !== "conflict") throw error;
-        setAsking(true);
-      }),
-    );
-
-  function submit(event: SubmitEvent): void {
+  function store(event: SubmitEvent): void {
     event.preventDefault();
-    store(false);
+    attempt(async () => {
+      const request = (replace: boolean): Promise<unknown> => call("credential.set", { ...chosen, replace });
+      if (await send(request, "Replace its value", "That value is lost, for every project that uses it."))
+        onDone();
+    });
   }
 
   return (
-    <Form refusal={refusal} onSubmit={submit} className="space-y-2">
+    <Form refusal={refusal} onSubmit={store} className="space-y-2">
       <div className="flex flex-wrap items-end gap-3">
         <SecretFields label="Key or token" field="value" names={names} secret={secret} onChange={setSecret} />
         <Button type="submit" disabled={busy || !secret.value}>
@@ -88,14 +84,7 @@ export function StoreCredential({ names, onDone }: { names: string[]; onDone(): 
         </Button>
       </div>
       <Refused refusal={refusal} />
-      {asking && (
-        <Confirm
-          label={`Replace ${chosen.name}`}
-          consequence="Its present value is lost, for every project that uses it."
-          onConfirm={() => store(true)}
-          onClose={() => setAsking(false)}
-        />
-      )}
+      {question}
     </Form>
   );
 }
