@@ -90,6 +90,8 @@ beeverforge person uninvite LOGIN
 beeverforge person set LOGIN --role operator
 beeverforge person list
 beeverforge person remove LOGIN
+beeverforge audit
+beeverforge audit nightly refused    # only entries with these words
 beeverforge chat code
 beeverforge chat links
 beeverforge chat unlink slack U012AB3CD

@@ -29,7 +29,7 @@ export async function pickupHold(db: Db, project: Project): Promise<string | nul
     .from(jobs)
     .where(and(eq(jobs.project, project.name), not(jobs.ended)));
   if (live && live.pulls >= project.maxWaitingPullRequests) {
-    return `Pickup is paused: ${live.pulls} pull ${live.pulls === 1 ? "request is" : "requests are"} waiting for a person or for CI. Answer one, or raise --max-waiting-pull-requests.`;
+    return `Pickup is paused: ${live.pulls} pull ${live.pulls === 1 ? "request is" : "requests are"} waiting for a person or for CI. Answer one, or allow more: beeverforge project set ${project.name} --max-waiting-pull-requests N`;
   }
   return live?.limitedUntil
     ? `Pickup is paused by a usage limit until ${live.limitedUntil.toISOString()}.`

@@ -1,15 +1,15 @@
 import { useSortable } from "@dnd-kit/react/sortable";
-import { Link2, LoaderCircle } from "lucide-react";
+import { Link2, LoaderCircle, User } from "lucide-react";
 import type { ReactNode } from "react";
 import type { CardView } from "../../../core/contracts/views.ts";
 import { inert } from "../../../core/formats/text.ts";
 import { jobCost } from "../ui/cost.ts";
 import { Link } from "../ui/link.tsx";
 import { cardPath } from "../ui/routes.ts";
-import type { Lane } from "./lanes.ts";
-import { MoveMenu } from "./move-menu.tsx";
+import { CardMenu } from "./card-menu.tsx";
+import { isAtRest, type Lane } from "./lanes.ts";
 import { otherQueue } from "./queues.ts";
-import type { Moves } from "./use-moves.ts";
+import { useTools } from "./tools.ts";
 
 const SHOWN_DEPENDENCIES = 6;
 
@@ -33,27 +33,30 @@ interface Props {
   card: CardView;
   lane: Lane;
   index: number;
-  /** Only for those who may. */
-  onMove?: Moves["move"];
 }
 
-export function BoardCard({ card, lane, index, onMove }: Props): ReactNode {
-  const { project, id, title, dependsOn, parent, blocked, job } = card;
-  const other = onMove && otherQueue[lane.column];
-  const { ref, isDragging } = useSortable({ id, index, group: lane.column, disabled: !other });
+export function BoardCard({ card, lane, index }: Props): ReactNode {
+  const { project, id, title, dependsOn, parent, owner, blocked, job } = card;
+  const { mayChange, selection } = useTools();
+  const changeable = mayChange && isAtRest(card);
+  const selected = selection.has(id);
+  // One that was selected and has started since can still be let go.
+  const selectable = selection.active && (changeable || selected);
+  const draggable = changeable && !card.archived && !selection.active && otherQueue[lane.column];
+  const { ref, isDragging } = useSortable({ id, index, group: lane.column, disabled: !draggable });
   const status = blocked ?? (job?.wait?.message ?? job?.status)?.split("\n")[0];
   const working = job && !job.wait && !job.outcome;
   return (
     <li
       ref={ref}
-      className={`box relative space-y-1 px-2.5 py-2 outline-accent has-[[data-card]:focus-visible]:outline-2 ${job?.wait ? "border-warn/60" : "hover:border-edge"} ${isDragging ? "shadow-xl" : "shadow-xs"}`}
+      className={`box relative space-y-1 px-2.5 py-2 outline-accent has-[[data-card]:focus-visible]:outline-2 ${selected ? "border-accent bg-accent-soft" : job?.wait ? "border-warn/60" : "hover:border-edge"} ${isDragging ? "shadow-xl" : "shadow-xs"}`}
     >
       <div className="flex min-h-5 items-center gap-1.5 text-muted text-xs">
         <span className="shrink-0">#{id}</span>
         {parent && <span className="truncate">of #{parent}</span>}
         {working && <LoaderCircle size={12} className="shrink-0 text-accent motion-safe:animate-spin" />}
         {job && <span className="ml-auto truncate">{jobCost(job)}</span>}
-        {other && <span className="ml-auto w-5 shrink-0" />}
+        {(changeable || selectable) && <span className="ml-auto w-5 shrink-0" />}
       </div>
       <Link
         href={cardPath(project, id)}
@@ -64,6 +67,13 @@ export function BoardCard({ card, lane, index, onMove }: Props): ReactNode {
         {inert(title)}
       </Link>
       {dependsOn.length > 0 && otherQueue[lane.column] && <Dependencies card={card} />}
+      {owner && (
+        <p className="flex items-center gap-1 text-muted text-xs">
+          <User size={12} className="shrink-0" />
+          <span className="sr-only">Owner:</span>
+          <span className="truncate">{inert(owner)}</span>
+        </p>
+      )}
       {status && (
         <p
           className={`whitespace-pre-line text-xs ${job?.wait ? "text-warn" : "text-muted"} ${blocked ? "line-clamp-6" : "line-clamp-3"}`}
@@ -71,9 +81,21 @@ export function BoardCard({ card, lane, index, onMove }: Props): ReactNode {
           {inert(status)}
         </p>
       )}
-      {other && (
+      {selectable && (
+        <label className="absolute inset-0 m-0 flex cursor-pointer select-none justify-end p-2">
+          <input
+            type="checkbox"
+            aria-label={`Select card ${id}`}
+            data-select={id}
+            checked={selected}
+            onChange={({ nativeEvent }) => selection.toggle(id, (nativeEvent as MouseEvent).shiftKey)}
+            className="size-4 accent-accent"
+          />
+        </label>
+      )}
+      {changeable && !selection.active && (
         <div className="absolute top-1 right-1 pointer-coarse:top-0 pointer-coarse:right-0">
-          <MoveMenu id={id} lane={lane} index={index} other={other} onMove={onMove} />
+          <CardMenu card={card} lane={lane} index={index} />
         </div>
       )}
     </li>

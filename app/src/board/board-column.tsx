@@ -4,9 +4,9 @@ import { columnLabels } from "../../../core/contracts/card.ts";
 import { Button } from "../ui/button.tsx";
 import { ColumnDot } from "../ui/mark.tsx";
 import { BoardCard } from "./board-card.tsx";
-import type { Lane } from "./lanes.ts";
+import { isAtRest, type Lane } from "./lanes.ts";
 import { otherQueue } from "./queues.ts";
-import type { Moves } from "./use-moves.ts";
+import { useTools } from "./tools.ts";
 
 /** Below that of a card, so that the column takes a drop only where it has none. */
 const COLLISION_PRIORITY = 1;
@@ -14,12 +14,21 @@ const COLLISION_PRIORITY = 1;
 interface Props {
   lane: Lane;
   dragging: boolean;
-  onMove?: Moves["move"];
   onMore(): void;
 }
 
-export function BoardColumn({ lane, dragging, onMove, onMore }: Props): ReactNode {
-  const { column, cards, hidden } = lane;
+export function BoardColumn({ lane, dragging, onMore }: Props): ReactNode {
+  const { column, cards, hidden, gap } = lane;
+  const { selection } = useTools();
+  const free = cards.filter(isAtRest).map(({ id }) => id);
+  const items = cards.map((card, index) => <BoardCard key={card.id} card={card} lane={lane} index={index} />);
+  const more = (
+    <li key="more">
+      <Button look="quiet" onClick={onMore}>
+        Show more ({hidden.toLocaleString("en")} left)
+      </Button>
+    </li>
+  );
   const closed = !otherQueue[column];
   const { ref } = useDroppable({ id: column, disabled: closed, collisionPriority: COLLISION_PRIORITY });
   // On a phone the columns are stacked, and a long backlog must not bury what needs a person.
@@ -34,18 +43,20 @@ export function BoardColumn({ lane, dragging, onMove, onMore }: Props): ReactNod
         <ColumnDot column={column} />
         {columnLabels[column]}
         <span className="font-normal text-muted">{(cards.length + hidden).toLocaleString("en")}</span>
+        {selection.active && free.length > 0 && (
+          <input
+            type="checkbox"
+            aria-label={`Select all that ${columnLabels[column]} shows`}
+            checked={free.every(selection.has)}
+            onChange={({ target }) => selection.set(free, target.checked)}
+            className="mr-0.5 ml-auto size-4 accent-accent"
+          />
+        )}
       </h2>
       <div className="grow space-y-1.5 px-1.5 pt-0.5 [scrollbar-width:thin] has-[li]:pb-1.5 sm:overflow-y-auto">
         <ul className="flex flex-col gap-1.5">
-          {cards.map((card, index) => (
-            <BoardCard key={card.id} card={card} lane={lane} index={index} onMove={onMove} />
-          ))}
+          {hidden > 0 ? [...items.slice(0, gap), more, ...items.slice(gap)] : items}
         </ul>
-        {hidden > 0 && (
-          <Button look="quiet" onClick={onMore}>
-            Show more ({hidden.toLocaleString("en")} left)
-          </Button>
-        )}
       </div>
     </section>
   );

@@ -2,13 +2,16 @@ import { Accessibility, defaultPreset, PointerActivationConstraints, PointerSens
 import { move } from "@dnd-kit/helpers";
 import { DragDropProvider } from "@dnd-kit/react";
 import { type ReactNode, useState } from "react";
-import type { Column } from "../../../core/contracts/card.ts";
 import { useMay } from "../shell/installation.tsx";
 import { Refused } from "../ui/states.tsx";
 import { BoardColumn } from "./board-column.tsx";
-import { steer } from "./keys.ts";
-import type { Lane } from "./lanes.ts";
+import { SelectionBar } from "./selection-bar.tsx";
+import { ToolsContext } from "./tools.ts";
+import { useArchiving } from "./use-archiving.tsx";
+import type { Board } from "./use-board.ts";
+import { useKeys } from "./use-keys.ts";
 import { useMoves } from "./use-moves.ts";
+import { useSelection } from "./use-selection.ts";
 
 const { Delay, Distance } = PointerActivationConstraints;
 
@@ -22,19 +25,22 @@ const sensors = [
       target instanceof Element && target.closest("button, [role=menu]") !== null,
   }),
 ];
-// That plugin would make a button of each card. The keyboard has `steer`, and screen readers have the menu.
+// That plugin would make a button of each card. The keyboard has `useKeys`, and screen readers have the menu.
 const plugins = defaultPreset.plugins.filter((plugin) => plugin !== Accessibility);
 
 interface Props {
   project: string;
-  lanes: Lane[];
-  reload(): Promise<void>;
-  onMore(column: Column): void;
+  board: Board;
+  selecting: boolean;
+  onSelecting(selecting: boolean): void;
 }
 
-export function Columns({ project, lanes, reload, onMore }: Props): ReactNode {
-  const moves = useMoves(project, lanes, reload);
-  const mayMove = useMay()("operator");
+export function Columns({ project, board, selecting, onSelecting }: Props): ReactNode {
+  const moves = useMoves(project, board);
+  const selection = useSelection(moves.lanes, selecting, onSelecting);
+  const mayChange = useMay()("operator");
+  const keys = useKeys(moves, selection, mayChange, board.showMore);
+  const archiving = useArchiving(project, board, selection);
   const [dragging, setDragging] = useState(false);
   return (
     <DragDropProvider
@@ -50,25 +56,33 @@ export function Columns({ project, lanes, reload, onMore }: Props): ReactNode {
         moves.drop(canceled || !source || !target ? null : Number(source.id));
       }}
     >
-      <Refused refusal={moves.refusal} />
-      <p role="status" className="sr-only">
-        {moves.told}
-      </p>
-      {/* biome-ignore lint/a11y/noStaticElementInteractions: the keys are pressed on the cards' links */}
-      <div
-        onKeyDown={(event) => steer(event, moves, mayMove)}
-        className="grid grid-cols-1 gap-2 sm:min-h-64 sm:flex-1 sm:grid-cols-[repeat(6,minmax(10rem,1fr))] sm:grid-rows-1 sm:overflow-x-auto"
-      >
-        {moves.lanes.map((lane) => (
-          <BoardColumn
-            key={lane.column}
-            lane={lane}
-            dragging={dragging}
-            onMove={mayMove ? moves.move : undefined}
-            onMore={() => onMore(lane.column)}
-          />
-        ))}
-      </div>
+      <ToolsContext value={{ mayChange, moves, selection, archiving, nudge: keys.nudge }}>
+        <p role="status" className="sr-only">
+          {moves.told}
+        </p>
+        {/* biome-ignore lint/a11y/noStaticElementInteractions: the keys are pressed on the cards' links */}
+        <div
+          onKeyDown={keys.pressed}
+          onPointerDown={keys.forget}
+          className="grid grid-cols-1 gap-2 sm:min-h-64 sm:flex-1 sm:auto-cols-[minmax(10rem,1fr)] sm:grid-flow-col sm:grid-cols-none sm:grid-rows-1 sm:overflow-x-auto"
+        >
+          {moves.lanes.map((lane) => (
+            <BoardColumn
+              key={lane.column}
+              lane={lane}
+              dragging={dragging}
+              onMore={() => board.showMore(lane.column, "first")}
+            />
+          ))}
+        </div>
+        {/* Below the cards, these push none of them away, and stay in view on a long page. */}
+        <div className="sticky bottom-2 z-10 space-y-2 empty:hidden">
+          <Refused refusal={moves.refusal} />
+          <Refused refusal={archiving.refusal} />
+          {selecting && <SelectionBar archived={board.archived} />}
+        </div>
+        {archiving.dialog}
+      </ToolsContext>
     </DragDropProvider>
   );
 }

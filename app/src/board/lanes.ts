@@ -2,24 +2,41 @@ import type { Column } from "../../../core/contracts/card.ts";
 import type { CardView } from "../../../core/contracts/views.ts";
 import type { OutputOf } from "../../../main/client.ts";
 
-/** A column as the page shows it. */
+/** A column as the page shows it: its first cards, then those behind Show more, then any that were put at its end. */
 export interface Lane {
   column: Column;
   cards: CardView[];
-  /** How many more there are, and the first of them. A card that is put last goes above that one. */
   hidden: number;
+  /** The index in `cards` before which the hidden ones lie. */
+  gap: number;
+  /** The first hidden card. One that is put just above the gap goes before it. */
   next: number | undefined;
 }
+
+/** How many of a column's first cards, and of its last, are shown. */
+export interface Extent {
+  first: number;
+  last: number;
+}
+
+/** An index among the cards on the page, or an end of the whole column. */
+export type Place = number | "top" | "bottom";
 
 /** The cards of each column by their numbers, from the top. */
 export type Order = Record<string, number[]>;
 
-/** `board` has one card more in each column than `shown` says. */
-export const lanesOf = (board: OutputOf<"board">, shown: (column: Column) => number): Lane[] =>
-  board.map(({ column, total, cards }) => {
-    const first = cards.slice(0, shown(column));
-    return { column, cards: first, hidden: total - first.length, next: cards[first.length]?.id };
-  });
+/** No job has it, so a person may move or archive it. */
+export const isAtRest = ({ column }: CardView): boolean => ["backlog", "todo", "done"].includes(column);
+
+/** `board` was read with one card more at the top than `extent` shows. That one is held back, as `next`. */
+export function laneOf({ column, total, cards, last }: OutputOf<"board">[number], extent: Extent): Lane {
+  const unread = total - cards.length - last.length;
+  const room = unread === 0 && extent.last > 0 ? Infinity : extent.first;
+  const gap = Math.min(room, unread > 0 ? cards.length - 1 : cards.length);
+  const shown = [...cards.slice(0, gap), ...last];
+  const hidden = total - shown.length;
+  return { column, cards: shown, hidden, gap: hidden > 0 ? gap : shown.length, next: cards[gap]?.id };
+}
 
 export const orderOf = (lanes: Lane[]): Order =>
   Object.fromEntries(lanes.map(({ column, cards }) => [column, cards.map(({ id }) => id)]));
@@ -32,15 +49,39 @@ export function rearranged(lanes: Lane[], order: Order): Lane[] {
   }));
 }
 
-export function withCardAt(order: Order, id: number, column: Column, index: number): Order {
-  const rest = Object.fromEntries(
-    Object.entries(order).map(([name, ids]) => [name, ids.filter((it) => it !== id)]),
-  );
-  rest[column]?.splice(index, 0, id);
-  return rest;
-}
-
 export function placeOf(lanes: Lane[], id: number): { lane: Lane; index: number } | undefined {
   const lane = lanes.find(({ cards }) => cards.some((card) => card.id === id));
   return lane && { lane, index: lane.cards.findIndex((card) => card.id === id) };
+}
+
+/** The board after a move. `ids` are in board order. */
+export function withCardsAt(lanes: Lane[], ids: number[], column: Column, place: Place): Lane[] {
+  const moves = ({ id }: CardView): boolean => ids.includes(id);
+  const stays = (card: CardView): boolean => !moves(card);
+  const moved = lanes.flatMap(({ cards }) => cards.filter(moves)).map((card) => ({ ...card, column }));
+  return lanes.map((lane) => {
+    const cards = lane.cards.filter(stays);
+    const gap = lane.cards.slice(0, lane.gap).filter(stays).length;
+    if (lane.column !== column) return { ...lane, cards, gap };
+    const index = place === "top" ? 0 : place === "bottom" ? cards.length : place;
+    // The index of the gap is a place on either side of it. A card stays on the side where it was.
+    const wasBelow = lane.cards.slice(lane.gap).some(moves);
+    const below =
+      lane.hidden > 0 &&
+      place !== "top" &&
+      (place === "bottom" || index > gap || (index === gap && wasBelow));
+    cards.splice(index, 0, ...moved);
+    return { ...lane, cards, gap: below ? gap : gap + moved.length };
+  });
+}
+
+/** The card that follows the one at `index` in the whole column, shown or not. */
+export const cardAfter = ({ cards, hidden, gap, next }: Lane, index: number): number | undefined =>
+  hidden > 0 && index + 1 === gap ? next : cards[index + 1]?.id;
+
+/** The end of the column that has to show more before a step up or down from `index` can be made. */
+export function hiddenBeside({ hidden, gap }: Lane, index: number, down: number): keyof Extent | null {
+  if (hidden === 0) return null;
+  if (down > 0 && index + 1 === gap) return "first";
+  return down < 0 && index === gap ? "last" : null;
 }

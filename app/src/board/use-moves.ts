@@ -2,10 +2,17 @@ import { useRef, useState } from "react";
 import { type Column, columnLabels } from "../../../core/contracts/card.ts";
 import type { Refusal } from "../../../core/contracts/refusal.ts";
 import { asRefusal, call } from "../api/call.ts";
-import { type Lane, type Order, orderOf, placeOf, rearranged, withCardAt } from "./lanes.ts";
-
-/** An index among the cards on the page, or an end of the whole column. */
-export type Place = number | "top" | "bottom";
+import {
+  cardAfter,
+  type Lane,
+  type Order,
+  orderOf,
+  type Place,
+  placeOf,
+  rearranged,
+  withCardsAt,
+} from "./lanes.ts";
+import type { Board } from "./use-board.ts";
 
 export interface Moves {
   /** With the moves that the factory has yet to confirm. */
@@ -13,7 +20,8 @@ export interface Moves {
   refusal?: Refusal;
   /** The last move, for screen readers. */
   told: string;
-  move(id: number, column: Column, place: Place): void;
+  /** `ids` are in board order, and keep it. Says whether the factory made the move. */
+  move(ids: number[], column: Column, place: Place): Promise<boolean>;
   /** While a card is dragged, the board holds still and shows where it would land. */
   drag(change: (order: Order) => Order): void;
   /** With `moved`, that card stays where the drag has put it. */
@@ -21,32 +29,44 @@ export interface Moves {
 }
 
 /** A move shows at once. Moves are sent one after another, and the factory's own board is back after the last. */
-export function useMoves(project: string, live: Lane[], reload: () => Promise<void>): Moves {
-  const [sent, setSent] = useState<Lane[] | null>(null);
+export function useMoves(project: string, board: Board): Moves {
+  const [sent, setSent] = useState<{ lanes: Lane[]; answered: boolean } | null>(null);
   const [dragged, setDragged] = useState<Lane[] | null>(null);
   const [refusal, setRefusal] = useState<Refusal>();
   const [told, setTold] = useState("");
   const latest = useRef<Promise<unknown>>(Promise.resolve());
-  const resting = sent ?? live;
+  if (sent?.answered && !board.outdated) setSent(null);
+  const resting = sent?.lanes ?? board.lanes;
 
-  async function move(id: number, column: Column, place: Place): Promise<void> {
-    const index = place === "top" ? 0 : place === "bottom" ? Infinity : place;
-    const lanes = rearranged(resting, withCardAt(orderOf(resting), id, column, index));
-    const at = placeOf(lanes, id);
-    if (!at) return;
-    const before = typeof place === "number" ? (at.lane.cards[at.index + 1]?.id ?? at.lane.next) : undefined;
-    setSent(lanes);
+  async function move(ids: number[], column: Column, place: Place): Promise<boolean> {
+    const lanes = withCardsAt(resting, ids, column, place);
+    const [card, at] = [ids[0], placeOf(lanes, ids.at(-1) ?? 0)];
+    if (!card || !at) return false;
+    const before = typeof place === "number" ? cardAfter(at.lane, at.index) : undefined;
+    const input = { project, column, top: place === "top", before };
+    const where = typeof place === "number" ? `number ${at.index + 1} in` : `at the ${place} of`;
+    setSent({ lanes, answered: false });
+    board.keepShown(at.lane);
     setRefusal(undefined);
     setTold(
-      `Card ${id} is ${typeof place === "number" ? `number ${at.index + 1} in` : `at the ${place} of`} ${columnLabels[column]}.`,
+      `${ids.length > 1 ? `${ids.length} cards are` : `Card ${card} is`} ${where} ${columnLabels[column]}.`,
     );
-    const mine = latest.current
-      .then(() => call("card.move", { project, card: id, column, top: place === "top", before }))
-      .catch((error) => setRefusal(asRefusal(error)));
+    const mine = latest.current.then(async () => {
+      try {
+        await (ids.length > 1
+          ? call("cards.move", { ...input, cards: ids })
+          : call("card.move", { ...input, card }));
+        return true;
+      } catch (error) {
+        setRefusal(asRefusal(error));
+        return false;
+      }
+    });
     latest.current = mine;
-    await mine;
-    await reload();
-    if (latest.current === mine) setSent(null);
+    const made = await mine;
+    await board.reload();
+    if (latest.current === mine) setSent({ lanes, answered: true });
+    return made;
   }
 
   return {
@@ -60,7 +80,7 @@ export function useMoves(project: string, live: Lane[], reload: () => Promise<vo
       if (moved === null || !dragged) return;
       const [from, to] = [placeOf(resting, moved), placeOf(dragged, moved)];
       if (to && (to.lane.column !== from?.lane.column || to.index !== from.index))
-        move(moved, to.lane.column, to.index);
+        move([moved], to.lane.column, to.index);
     },
   };
 }

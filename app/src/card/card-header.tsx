@@ -5,27 +5,31 @@ import type { CardDetail } from "../../../core/contracts/views.ts";
 import { inert } from "../../../core/formats/text.ts";
 import { call } from "../api/call.ts";
 import { useAttempt } from "../api/use-attempt.ts";
+import { ConfirmArchive } from "../board/confirm-archive.tsx";
 import { otherQueue } from "../board/queues.ts";
 import { useMay } from "../shell/installation.tsx";
 import { EditTicket } from "../ticket/edit-ticket.tsx";
+import { Owner } from "../ticket/owner.tsx";
 import { Button } from "../ui/button.tsx";
 import { jobCost } from "../ui/cost.ts";
 import { Confirm } from "../ui/dialog.tsx";
 import { Link, OutsideLink } from "../ui/link.tsx";
 import { ColumnDot } from "../ui/mark.tsx";
+import { Remedy } from "../ui/remedy.tsx";
 import { boardPath, setQuery } from "../ui/routes.ts";
 import { Refused } from "../ui/states.tsx";
-import { Prose } from "../ui/text.tsx";
 import { DownloadWork } from "./download-work.tsx";
 import { RevertCard } from "./revert-card.tsx";
 
-function Facts({ card: { column, job, url } }: { card: CardDetail }): ReactNode {
+function Facts({ card, onChange }: { card: CardDetail; onChange(): void }): ReactNode {
+  const { column, archived, job, url } = card;
   return (
-    <p className="flex flex-wrap items-center gap-x-4 gap-y-1 text-muted">
+    <div className="flex flex-wrap items-center gap-x-4 gap-y-1 text-muted">
       <span className="box flex items-center gap-1.5 rounded-full px-2.5 py-0.5 font-medium text-ink">
         <ColumnDot column={column} />
-        {columnLabels[column]}
+        {archived ? "Archived" : columnLabels[column]}
       </span>
+      <Owner card={card} onChange={onChange} />
       {url && <OutsideLink url={url}>Its issue</OutsideLink>}
       {job && <span>{jobCost(job)}</span>}
       {job?.baseBranch && (
@@ -33,17 +37,19 @@ function Facts({ card: { column, job, url } }: { card: CardDetail }): ReactNode 
           {job.branch} → {job.baseBranch}
         </code>
       )}
-    </p>
+    </div>
   );
 }
 
 export function CardHeader({ card, onChange }: { card: CardDetail; onChange(): void }): ReactNode {
   const { project, id, job } = card;
   const { busy, refusal, attempt } = useAttempt(onChange);
-  const [stopping, setStopping] = useState(false);
+  /** The job that Stop was pressed for. */
+  const [stopping, setStopping] = useState<string | null>(null);
+  const [archiving, setArchiving] = useState(false);
   const editing = useSearchParams().has("edit");
   const may = useMay();
-  const column = otherQueue[card.column];
+  const column = !card.archived && otherQueue[card.column];
   const running = job !== null && job.outcome === null;
   const status = [job?.wait ? null : job?.status, card.blocked].filter(Boolean).join("\n");
   return (
@@ -57,20 +63,30 @@ export function CardHeader({ card, onChange }: { card: CardDetail; onChange(): v
             / #{id}
           </p>
           <h1 className="font-semibold text-xl">{inert(card.title)}</h1>
-          <Facts card={card} />
+          <Facts card={card} onChange={onChange} />
         </div>
         {may("operator") && (
           <div className="flex flex-wrap items-start gap-2">
             <Button onClick={() => setQuery({ edit: "ticket" })}>Edit ticket</Button>
             {job?.hasWork && <DownloadWork project={project} card={id} job={job.id} />}
             {running && (
-              <Button look="danger" disabled={busy} onClick={() => setStopping(true)}>
+              <Button key={job.id} look="danger" disabled={busy} onClick={() => setStopping(job.id)}>
                 Stop job
               </Button>
             )}
             {job?.merged && job.outcome && <RevertCard project={project} card={id} />}
+            {!running && !card.archived && <Button onClick={() => setArchiving(true)}>Archive</Button>}
+            {card.archived && (
+              <Button
+                disabled={busy}
+                onClick={() => attempt(() => call("card.restore", { project, card: id }))}
+              >
+                Restore
+              </Button>
+            )}
             {column && (
               <Button
+                key={column}
                 look={column === "todo" ? "primary" : "plain"}
                 onClick={() => attempt(() => call("card.move", { project, card: id, column }))}
               >
@@ -80,15 +96,28 @@ export function CardHeader({ card, onChange }: { card: CardDetail; onChange(): v
           </div>
         )}
       </div>
-      <div role="status">{status && <Prose className="box px-4 py-2.5">{status}</Prose>}</div>
+      <div role="status">
+        {status && (
+          <Remedy quotes project={project} className="box px-4 py-2.5">
+            {status}
+          </Remedy>
+        )}
+      </div>
       <Refused refusal={refusal} />
       {editing && <EditTicket card={card} onChange={onChange} onClose={() => setQuery({ edit: null })} />}
-      {stopping && running && (
+      {archiving && (
+        <ConfirmArchive
+          cards={[card]}
+          onConfirm={() => attempt(() => call("card.archive", { project, card: id }))}
+          onClose={() => setArchiving(false)}
+        />
+      )}
+      {running && stopping === job.id && (
         <Confirm
           label="Stop job"
           consequence="The job ends and cannot be resumed. Its work so far is kept, and what is merged stays merged."
-          onConfirm={() => attempt(() => call("card.stop", { project, card: id }))}
-          onClose={() => setStopping(false)}
+          onConfirm={() => attempt(() => call("card.stop", { project, card: id, job: stopping }))}
+          onClose={() => setStopping(null)}
         />
       )}
     </div>

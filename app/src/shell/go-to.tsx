@@ -1,5 +1,5 @@
 import { Command } from "cmdk";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
 import { columnLabels } from "../../../core/contracts/card.ts";
 import { inert } from "../../../core/formats/text.ts";
 import { useLive } from "../api/use-live.ts";
@@ -34,19 +34,24 @@ function usePages(): Place[] {
 /** Finds a page, or a card of any project. */
 export function GoTo({ onClose }: { onClose(): void }): ReactNode {
   const dialog = useModal();
+  const field = useRef<HTMLInputElement>(null);
+  // A dialog gives the focus to the first thing that can have it, which is the frame around the field.
+  useEffect(() => field.current?.focus(), []);
   const open = useGo();
   const [search, setSearch] = useState("");
   const [chosen, setChosen] = useState("");
   const found = useLive("card.search", { search }, () => false);
   const words = search.toLowerCase().split(/\s+/);
+  const pages = usePages().filter(({ label, detail = "" }) =>
+    // A number is a card's, also where a project's name ends in it.
+    words.every((word) => !/^\d+$/.test(word) && `${label} ${detail}`.toLowerCase().includes(word)),
+  );
   const places: Place[] = [
-    ...usePages().filter(({ label, detail = "" }) =>
-      words.every((word) => `${label} ${detail}`.toLowerCase().includes(word)),
-    ),
-    ...(found.data ?? []).map(({ project, id, title, column }) => ({
+    ...pages,
+    ...(found.data ?? []).map(({ project, id, title, column, archived }) => ({
       href: cardPath(project, id),
       label: inert(title),
-      detail: `${project} #${id} · ${columnLabels[column]}`,
+      detail: `${project} #${id} · ${archived ? "Archived" : columnLabels[column]}`,
     })),
   ];
 
@@ -54,6 +59,14 @@ export function GoTo({ onClose }: { onClose(): void }): ReactNode {
     onClose();
     open(href);
   }
+
+  // Enter can come before the answer to what was typed. It then goes to the first card of that answer.
+  const [entered, setEntered] = useState<string>();
+  useEffect(() => {
+    if (entered !== search || !places[0]) return;
+    setEntered(undefined);
+    go(places[0].href);
+  });
 
   return (
     <dialog
@@ -71,10 +84,15 @@ export function GoTo({ onClose }: { onClose(): void }): ReactNode {
         onValueChange={setChosen}
       >
         <Command.Input
+          ref={field}
           value={search}
-          onValueChange={setSearch}
+          onValueChange={(typed) => {
+            setSearch(typed);
+            setEntered(undefined);
+          }}
+          onKeyDown={({ key }) => key === "Enter" && places.length === 0 && setEntered(search)}
           maxLength={200}
-          placeholder="A page, or a card's title or number"
+          placeholder="A page, a card's title, or shop #7"
           className="w-full border-b px-4 py-3 text-base outline-none placeholder:text-muted"
         />
         <Command.List className="max-h-80 overflow-y-auto p-1">

@@ -1,9 +1,12 @@
 import type { ReactNode, SubmitEvent } from "react";
+import type { Ticket } from "../../../core/contracts/card.ts";
+import { Refusal } from "../../../core/contracts/refusal.ts";
 import type { CardDetail } from "../../../core/contracts/views.ts";
-import { call } from "../api/call.ts";
+import { asRefusal, call } from "../api/call.ts";
 import { useAttempt } from "../api/use-attempt.ts";
 import { Dialog, FormEnd } from "../ui/dialog.tsx";
-import { TicketFields, useTicketDraft } from "./ticket-fields.tsx";
+import { Form } from "../ui/form.tsx";
+import { partNames, TicketFields, useTicketDraft } from "./ticket-fields.tsx";
 
 interface Props {
   card: CardDetail;
@@ -15,6 +18,8 @@ export function EditTicket({ card, onChange, onClose }: Props): ReactNode {
   const { project, id, job } = card;
   const draft = useTicketDraft(`${project}:${id}`, card);
   const { busy, refusal, attempt } = useAttempt(onChange);
+  const settled = Object.values(draft.parts).every(({ theirs }) => theirs === null);
+  const shown = settled && refusal?.code === "conflict" && refusal.hints.fields ? undefined : refusal;
 
   function leave(): void {
     draft.forget();
@@ -23,16 +28,38 @@ export function EditTicket({ card, onChange, onClose }: Props): ReactNode {
 
   function save(event: SubmitEvent): void {
     event.preventDefault();
-    attempt(() => call("card.edit", { project, card: id, title: draft.title, body: draft.body }).then(leave));
+    attempt(async () => {
+      const edit: Partial<Ticket> = {};
+      for (const name of ["title", "body"] as const) {
+        const { edited, text, theirs } = draft.parts[name];
+        if (theirs !== null)
+          throw new Refusal(
+            "conflict",
+            `The ${partNames[name]} has changed.`,
+            "Choose Keep mine or Take theirs.",
+          ).at(name);
+        if (edited) edit[name] = text;
+      }
+      // What is edited began from the text of this version, or it would have been refused above.
+      await call("card.edit", { project, card: id, version: card.version, ...edit }).catch((error) => {
+        if (asRefusal(error).code !== "conflict") throw error;
+        throw new Refusal(
+          "conflict",
+          "Somebody else has just changed this card.",
+          "Nothing was saved. Your text is kept.",
+        );
+      });
+      leave();
+    });
   }
 
   return (
     <Dialog wide title={`Edit #${id}`} onClose={onClose}>
-      <form onSubmit={save} className="space-y-3">
+      <Form refusal={shown} onSubmit={save} className="space-y-3">
         <TicketFields draft={draft} />
         {job && !job.outcome && <p className="text-muted">The job sees the change at its next resume.</p>}
-        <FormEnd submit="Save" cancel="Discard changes" busy={busy} refusal={refusal} onCancel={leave} />
-      </form>
+        <FormEnd submit="Save" cancel="Discard changes" busy={busy} refusal={shown} onCancel={leave} />
+      </Form>
     </Dialog>
   );
 }

@@ -1,10 +1,95 @@
-import type { ReactNode, SubmitEvent } from "react";
+import { type ReactNode, type SubmitEvent, useState } from "react";
+import type { CardDetail, CardView } from "../../../core/contracts/views.ts";
 import { call } from "../api/call.ts";
 import { useAttempt } from "../api/use-attempt.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
+import { Form } from "../ui/form.tsx";
 import { Refused } from "../ui/states.tsx";
+import { useDraft } from "../ui/use-draft.ts";
+import { OtherText } from "./other-text.tsx";
 import { TicketFields, useTicketDraft } from "./ticket-fields.tsx";
+
+/** `randomUUID` exists only on HTTPS and on loopback. */
+const randomKey = (): string => crypto.getRandomValues(new Uint32Array(4)).join("-");
+
+interface FormProps {
+  project: string;
+  /** What the button that puts the card in To do says. */
+  start: string;
+  /** The button or link that leaves the form. */
+  leave: ReactNode;
+  onCreated(id: number): void;
+}
+
+export function NewCardForm({ project, start, leave, onCreated }: FormProps): ReactNode {
+  const draft = useTicketDraft(`${project}:new`);
+  const { title, body } = draft;
+  // The key of a try that may have made a card. It outlasts changes to the text, or a corrected retry would make another.
+  const [sentKey, setSentKey] = useDraft(`${project}:new:key`);
+  const [earlier, setEarlier] = useState<{ card: CardDetail; todo: boolean } | null>(null);
+  const { busy, refusal, attempt } = useAttempt();
+
+  /** An earlier try may have been made with the other button. */
+  async function finish({ id, column, job, archived }: CardView, todo: boolean): Promise<void> {
+    if (!job && !archived && column === (todo ? "backlog" : "todo"))
+      await call("card.move", { project, card: id, column: todo ? "todo" : "backlog" });
+    draft.forget();
+    setSentKey(null);
+    onCreated(id);
+  }
+
+  async function create(key: string, todo: boolean): Promise<void> {
+    setEarlier(null);
+    setSentKey(key);
+    const card = await call("card.create", { project, title, body, todo, key, mentions: true });
+    if (card.differs || card.archived)
+      setEarlier({ card: await call("card.show", { project, card: card.id }), todo });
+    else await finish(card, todo);
+  }
+
+  async function replace({ id, version }: CardDetail, todo: boolean): Promise<void> {
+    setEarlier(null);
+    await finish(await call("card.edit", { project, card: id, title, body, version }), todo);
+  }
+
+  function submit(event: SubmitEvent): void {
+    event.preventDefault();
+    const todo = event.nativeEvent.submitter?.getAttribute("value") === "todo";
+    attempt(() => create(sentKey || randomKey(), todo));
+  }
+
+  // Enter presses the first submit button, which should not be the one that starts spending.
+  return (
+    <Form refusal={refusal} onSubmit={submit} className="space-y-3">
+      <TicketFields draft={draft} />
+      {earlier && (
+        <OtherText
+          label="The earlier card"
+          lead={`Your earlier try did create card #${earlier.card.id}${earlier.card.archived ? ", which is archived now" : ""}. It says:`}
+          text={`${earlier.card.title}\n\n${earlier.card.body}`.trimEnd()}
+        >
+          <Button onClick={() => attempt(() => create(randomKey(), earlier.todo))}>Add another card</Button>
+          {!earlier.card.archived && (
+            <Button onClick={() => attempt(() => replace(earlier.card, earlier.todo))}>
+              Give #{earlier.card.id} this text
+            </Button>
+          )}
+        </OtherText>
+      )}
+      <Refused refusal={refusal} />
+      <div className="flex flex-wrap items-center justify-end gap-2 pt-1">
+        {leave}
+        <Button type="submit" disabled={busy}>
+          Add to Backlog
+        </Button>
+        <Button type="submit" value="todo" look="primary" disabled={busy}>
+          {start}
+        </Button>
+      </div>
+    </Form>
+  );
+}
 
 interface Props {
   project: string;
@@ -13,35 +98,18 @@ interface Props {
 }
 
 export function NewCard({ project, onChange, onClose }: Props): ReactNode {
-  const draft = useTicketDraft(`${project}:new`);
-  const { busy, refusal, attempt } = useAttempt(onChange);
-
-  function create(event: SubmitEvent): void {
-    event.preventDefault();
-    const todo = event.nativeEvent.submitter?.getAttribute("value") === "todo";
-    attempt(async () => {
-      await call("card.create", { project, title: draft.title, body: draft.body, todo });
-      draft.forget();
-      onClose();
-    });
+  function created(): void {
+    onChange();
+    onClose();
   }
-
-  // Enter presses the first submit button, which should not be the one that starts spending.
   return (
     <Dialog wide title={`New card in ${project}`} onClose={onClose}>
-      <form onSubmit={create} className="space-y-3">
-        <TicketFields draft={draft} />
-        <Refused refusal={refusal} />
-        <div className="flex flex-wrap justify-end gap-2 pt-1">
-          <Button onClick={onClose}>Close</Button>
-          <Button type="submit" disabled={busy}>
-            Add to Backlog
-          </Button>
-          <Button type="submit" value="todo" look="primary" disabled={busy}>
-            Add to To do
-          </Button>
-        </div>
-      </form>
+      <NewCardForm
+        project={project}
+        start="Add to To do"
+        leave={<Button onClick={onClose}>Close</Button>}
+        onCreated={created}
+      />
     </Dialog>
   );
 }

@@ -1,49 +1,88 @@
 import type { ReactNode } from "react";
 import type { Ticket } from "../../../core/contracts/card.ts";
+import { sameText } from "../../../core/formats/text.ts";
+import { Button } from "../ui/button.tsx";
+import { Field, FieldFrame } from "../ui/field.tsx";
 import { useDraft } from "../ui/use-draft.ts";
 import { Findings } from "./findings.tsx";
+import { OtherText } from "./other-text.tsx";
 
 const EXAMPLE = "What should change, and why?\n\n## Acceptance criteria\n\n- Shipping is free from $50 on";
 
+export const partNames = { title: "title", body: "ticket" } as const;
+
+interface Part {
+  text: string;
+  edited: boolean;
+  /** What the card says now, if somebody has changed that since this edit began. */
+  theirs: string | null;
+  set(text: string | null): void;
+  rebase(): void;
+}
+
+function usePart(key: string, current: string | undefined): Part {
+  const [text, set, { edited, stale, rebase }] = useDraft(key, current);
+  const theirs = stale && current !== undefined && !sameText(text, current) ? current : null;
+  return { text, edited, theirs, set, rebase };
+}
+
 interface TicketDraft extends Ticket {
-  setTitle(title: string): void;
-  setBody(body: string): void;
+  parts: Record<keyof Ticket, Part>;
   forget(): void;
 }
 
-export function useTicketDraft(key: string, initial?: Ticket): TicketDraft {
-  const [title, setTitle] = useDraft(`${key}:title`, initial?.title);
-  const [body, setBody] = useDraft(`${key}:body`, initial?.body);
+/** The title and the body are drafts of their own. One that was not typed in follows the card. */
+export function useTicketDraft(key: string, card?: Ticket): TicketDraft {
+  const title = usePart(`${key}:title`, card?.title);
+  const body = usePart(`${key}:body`, card?.body);
   function forget(): void {
-    setTitle(null);
-    setBody(null);
+    title.set(null);
+    body.set(null);
   }
-  return { title, body, setTitle, setBody, forget };
+  return { title: title.text, body: body.text, parts: { title, body }, forget };
+}
+
+function Conflict({ name, part }: { name: keyof Ticket; part: Part }): ReactNode {
+  if (part.theirs === null) return null;
+  return (
+    <OtherText
+      label={`Their ${partNames[name]}`}
+      lead={`Somebody changed the ${partNames[name]} after you began. Yours is above, and theirs says:`}
+      text={part.theirs}
+    >
+      <Button onClick={() => part.set(null)}>Take theirs</Button>
+      <Button onClick={part.rebase}>Keep mine</Button>
+    </OtherText>
+  );
 }
 
 export function TicketFields({ draft }: { draft: TicketDraft }): ReactNode {
+  const { title, body } = draft.parts;
   return (
     <>
-      <label className="block font-medium">
-        Title
-        <input
-          required
-          value={draft.title}
-          onChange={({ target }) => draft.setTitle(target.value)}
-          className="field mt-1"
-        />
-      </label>
-      <label className="block font-medium">
-        Ticket <span className="font-normal text-muted">in Markdown</span>
-        <textarea
-          rows={9}
-          value={draft.body}
-          placeholder={EXAMPLE}
-          onChange={({ target }) => draft.setBody(target.value)}
-          className="field mt-1 font-mono"
-        />
-      </label>
-      <Findings body={draft.body} />
+      <Field
+        name="title"
+        label="Title"
+        aria-required
+        autoComplete="off"
+        value={title.text}
+        onChange={({ target }) => title.set(target.value)}
+      />
+      <Conflict name="title" part={title} />
+      <FieldFrame name="body" label="Ticket in Markdown">
+        {(wiring) => (
+          <textarea
+            {...wiring}
+            rows={9}
+            value={body.text}
+            placeholder={EXAMPLE}
+            onChange={({ target }) => body.set(target.value)}
+            className="field font-mono"
+          />
+        )}
+      </FieldFrame>
+      <Conflict name="body" part={body} />
+      <Findings body={body.text} />
     </>
   );
 }

@@ -1,0 +1,79 @@
+import { Ellipsis } from "lucide-react";
+import { type ReactNode, useEffectEvent, useLayoutEffect } from "react";
+import { type Column, columnLabels } from "../../../core/contracts/card.ts";
+import type { CardView } from "../../../core/contracts/views.ts";
+import { Button } from "../ui/button.tsx";
+import { Menu, MenuItem, MenuSeparator } from "../ui/menu.tsx";
+import { hiddenBeside, type Lane, type Place } from "./lanes.ts";
+import { otherQueue } from "./queues.ts";
+import { useTools } from "./tools.ts";
+import { focusCard } from "./use-keys.ts";
+
+interface Props {
+  card: CardView;
+  lane: Lane;
+  index: number;
+}
+
+/** These are rendered only while the menu is open. */
+function Items({ card, lane, index }: Props): ReactNode {
+  const { id } = card;
+  const { moves, nudge, archiving } = useTools();
+  const other = otherQueue[lane.column];
+  // A menu follows its card. So the board holds still, or another item could slide under the pointer.
+  const hold = useEffectEvent((still: boolean) => (still ? moves.drag((order) => order) : moves.drop(null)));
+  useLayoutEffect(() => {
+    hold(true);
+    return () => hold(false);
+  }, []);
+
+  function item(label: string, act: () => void, disabled = false): ReactNode {
+    function choose(): void {
+      act();
+      // By then the menu has closed, and its button may be gone with the card.
+      setTimeout(focusCard, 0, id);
+    }
+    return (
+      <MenuItem disabled={disabled} onSelect={choose}>
+        {label}
+      </MenuItem>
+    );
+  }
+  const moveItem = (label: string, to: Column, place: Place): ReactNode =>
+    item(label, () => moves.move([id], to, place));
+  const stepItem = (label: string, down: number): ReactNode =>
+    item(label, () => nudge(id, down), !lane.cards[index + down] && !hiddenBeside(lane, index, down));
+
+  if (card.archived) return item("Restore", () => archiving.restore([card]));
+  return (
+    <>
+      {other && (
+        <>
+          {moveItem(`Move to ${columnLabels[other]}`, other, "bottom")}
+          <MenuSeparator />
+          {moveItem("Move to the top", lane.column, "top")}
+          {stepItem("Move up", -1)}
+          {stepItem("Move down", 1)}
+          {moveItem("Move to the bottom", lane.column, "bottom")}
+          <MenuSeparator />
+        </>
+      )}
+      {item("Archive", () => archiving.archive([card]))}
+    </>
+  );
+}
+
+/** Every move without dragging, also to the archive and back. */
+export function CardMenu(props: Props): ReactNode {
+  return (
+    <Menu
+      trigger={
+        <Button look="quiet" aria-label={`Move card ${props.card.id}`}>
+          <Ellipsis size={16} />
+        </Button>
+      }
+    >
+      <Items {...props} />
+    </Menu>
+  );
+}
