@@ -50,6 +50,11 @@ export async function cardFrom(db: Db, project: string, origin: string | undefin
   return card?.id ?? null;
 }
 
+/** A card that is not there yet has no row to lock. This keeps a poll and the creation of its issue from both writing it. */
+export async function lockNumber(tx: Db, project: string, id: number): Promise<void> {
+  await tx.execute(sql`select pg_advisory_xact_lock(hashtextextended(${`number ${project} ${id}`}, 0))`);
+}
+
 /** Writes a new card under this number. An issue may be on the board already, if a poll saw it first. */
 export async function placeCard(tx: Db, project: string, id: number, card: NewCard): Promise<void> {
   const { column, split, revert } = card;

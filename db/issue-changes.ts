@@ -7,6 +7,7 @@ import {
   type Card,
   cardIs,
   findCard,
+  lockNumber,
   placeCard,
   readCard,
   rewriteCard,
@@ -37,6 +38,7 @@ export function applyIssue(
   const { id } = issue;
   const { column, merged, labeller, row } = change;
   return db.transaction(async (tx) => {
+    if (!seen) await lockNumber(tx, project, id);
     const before = await findCard(tx, project, id, true);
     if (before?.column !== seen?.column || before?.jobId !== seen?.jobId) return false;
     if (Boolean(before?.archivedAt) !== Boolean(seen?.archivedAt)) return false;

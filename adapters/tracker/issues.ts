@@ -3,7 +3,7 @@ import { Refusal } from "../../core/contracts/refusal.ts";
 import { disarmed } from "../../core/formats/text.ts";
 import { parseTicket } from "../../core/formats/ticket.ts";
 import type { Issue, NewCard, Tracker } from "../../core/ports/tracker.ts";
-import { cardFrom, noSuchCard, originOf, placeCard, rewriteCard } from "../../db/cards.ts";
+import { cardFrom, lockNumber, noSuchCard, originOf, placeCard, rewriteCard } from "../../db/cards.ts";
 import { readIssue, saveIssue, ticketHash, vouch } from "../../db/issues.ts";
 import type { Connection } from "../hosts/connection.ts";
 import type { ProjectContext } from "../registry.ts";
@@ -87,6 +87,7 @@ export function issueTracker(
       const issue = await open(card);
       // The worker puts the label on, as for any card that is moved to To do.
       await db.transaction(async (tx) => {
+        await lockNumber(tx, project.name, issue.id);
         await placeCard(tx, project.name, issue.id, { ...card, title: issue.title, body: issue.body });
         await saveIssue(tx, project.name, issue, {});
         await vouch(tx, project.name, issue.id);
