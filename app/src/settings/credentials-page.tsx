@@ -8,8 +8,8 @@ import { useLive } from "../api/use-live.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { Confirm } from "../ui/dialog.tsx";
+import { Remedy } from "../ui/remedy.tsx";
 import { Empty, Pending, Refused } from "../ui/states.tsx";
-import { Prose } from "../ui/text.tsx";
 import { Ago } from "../ui/time.tsx";
 import { CredentialForm } from "./credential-form.tsx";
 
@@ -63,7 +63,7 @@ export function CredentialsPage(): ReactNode {
       )}
       <div role="status" className="empty:hidden">
         {warning && (
-          <Prose className="rounded-md border border-warn/40 bg-warn-soft px-3 py-2">{warning}</Prose>
+          <Remedy className="rounded-md border border-warn/40 bg-warn-soft px-3 py-2">{warning}</Remedy>
         )}
       </div>
       <Refused refusal={refusal} />
