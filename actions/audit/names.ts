@@ -64,6 +64,6 @@ export function namesOfMade(db: Db, input: unknown, output: unknown): Promise<Na
   if ("requester" in made) return namesIn(db, { wish: made.id });
   if ("column" in made)
     return namesIn(db, { project, [given.card && given.card !== made.id ? "newCard" : "card"]: made.id });
-  const cards = [made.cards ?? output].flat().map((it) => ("title" in fieldsOf(it) ? fieldsOf(it).id : it));
+  const cards = Array.isArray(output) ? output.map((it) => fieldsOf(it).card ?? fieldsOf(it).id) : [];
   return namesIn(db, { project, card: made.card, cards });
 }

@@ -9,8 +9,8 @@ import { createRepository, MANIFEST } from "../support/repository.ts";
 const ESCAPE = "\x1b";
 
 export function terminalTests(factory) {
-  /** util-linux's `script` gives the CLI a real terminal, 60 columns wide. `typed` answers a question. */
-  async function onTerminal(args, { env, typed, onOutput } = {}) {
+  /** util-linux's `script` gives the CLI a real terminal, 60 columns wide. `typed` answers a question, and `secret` a prompt. */
+  async function onTerminal(args, { env, typed, secret, onOutput } = {}) {
     const command = `stty cols 60; ${[process.execPath, CLI, ...args].map(shellWord).join(" ")}`;
     const running = promisify(execFile)(
       "script",
@@ -22,6 +22,7 @@ export function terminalTests(factory) {
     );
     running.child.stdout.on("data", (data) => {
       if (data.includes("[y/N]")) running.child.stdin.write(typed);
+      else if (secret && data.endsWith(": ")) running.child.stdin.write(secret);
       onOutput?.(data);
     });
     return (await running).stdout;
@@ -59,6 +60,16 @@ export function terminalTests(factory) {
     expect(stripVTControlCharacters(proof)).toMatch(
       /Running the gate test: make test +at 2.*ok +asked: gate test/s,
     );
+  });
+
+  onLinux("a terminal asks before it replaces a credential's value", async () => {
+    const keep = (value) => factory.act("credential.set", { name: "ASKED_FOR", value, replace: false });
+    const set = (typed) => onTerminal(["credential", "set", "asked-for"], { secret: "second\n", typed });
+    await keep("first");
+    await expect(set("\n")).rejects.toMatchObject({ stdout: expect.stringContaining("Nothing was changed") });
+    await keep("first");
+    await set("y\n");
+    await expect(keep("first")).rejects.toThrow("another value");
   });
 
   test("pickup is paused, and cards are ordered, found and reported on", async () => {

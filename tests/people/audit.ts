@@ -88,6 +88,18 @@ export function auditTests(factory) {
     expect(await shown("move hats")).toEqual([expect.stringContaining(`Before: ${project} #1 “Sell hats”`)]);
   });
 
+  test("cards that are imported or archived together are each named", async () => {
+    const { name: project } = await factory.project();
+    const files = ["Socks", "Shoes"].map((title, index) => ({ name: `${index}.md`, text: `# ${title}\n` }));
+    await factory.act("card.import", { project, files });
+    await factory.act("cards.archive", { project, cards: [1, 2] });
+    const cards = `Cards: ${project} #1 “Socks”, ${project} #2 “Shoes”`;
+    expect((await find("shoes")).map((it) => [it.title, lines(it)[0]])).toEqual([
+      ["Archive cards", cards],
+      ["Import tickets", cards],
+    ]);
+  });
+
   test("an entry of an earlier version shows as labelled values", async () => {
     const input = {
       name: "elder",
