@@ -1,11 +1,9 @@
 import { expect, test } from "vitest";
 import { eventually } from "../support/waiting.ts";
 import { button, press, soon, textOf } from "./panel.ts";
+import { waitOf } from "./waits.ts";
 
 export function needsYouTests({ factory, open, allow }) {
-  const waitOf = (page, shop, card) =>
-    page.getByRole("article", { name: `${shop.name} #${card.id}`, exact: true });
-
   test("waits of all projects are listed oldest first, counted in the title, and answered in place", async () => {
     const shop = await factory.project();
     const older = await shop.card("Older");

@@ -6,6 +6,7 @@ import { EvidenceSummary } from "../card/evidence-summary.tsx";
 import { WaitPanel } from "../card/wait-panel.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Link } from "../ui/link.tsx";
+import { Remedy } from "../ui/remedy.tsx";
 import { cardPath } from "../ui/routes.ts";
 import { Refused } from "../ui/states.tsx";
 import { Prose } from "../ui/text.tsx";
@@ -13,10 +14,15 @@ import { Ago } from "../ui/time.tsx";
 
 const causeLabels: Record<string, string> = { promote: "release", ci: "CI" };
 
-function Aftermath({ card: { job } }: { card: CardDetail }): ReactNode {
+function Aftermath({ card: { project, job } }: { card: CardDetail }): ReactNode {
   const answer = job?.pauses.findLast(({ forPerson }) => forPerson)?.answer;
   const lines = [answer && `${answer.person} chose “${answer.label}”.`, job?.status];
-  return <Prose className="text-muted">{lines.filter(Boolean).join(" ")}</Prose>;
+  // It stands where the buttons were, which may be all that is in view of a tall wait.
+  return (
+    <Remedy quotes project={project} className="mt-auto text-muted">
+      {lines.filter(Boolean).join(" ")}
+    </Remedy>
+  );
 }
 
 interface Props {
@@ -38,7 +44,7 @@ export function WaitItem({ notice: { project, card: id, title, message, at }, ch
   );
   const wait = card?.job?.wait;
   return (
-    <article aria-label={`${project} #${id}`} className="box space-y-3 p-4 shadow-xs">
+    <article aria-label={`${project} #${id}`} className="box flex flex-col gap-3 p-4 shadow-xs">
       <div className="flex flex-wrap items-baseline gap-x-3 gap-y-1">
         <h2 className="min-w-0 font-semibold text-base max-sm:w-full">
           <Link href={cardPath(project, id)} className="hover:underline">

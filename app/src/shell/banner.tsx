@@ -1,5 +1,6 @@
 import { type ReactNode, useEffect, useState } from "react";
 import { subscribe } from "../api/changes.ts";
+import { Remedy } from "../ui/remedy.tsx";
 import { useInstallation } from "./installation.tsx";
 
 const LOST = "The connection is lost, so this page may be out of date. Trying again…";
@@ -11,7 +12,9 @@ export function Banner(): ReactNode {
   const problem = lost ? LOST : refusal ? `${refusal.message} ${refusal.remedy}` : data?.problem;
   return (
     <div role="status">
-      {problem && <p className="border-warn/40 border-b bg-warn-soft px-4 py-2 text-center">{problem}</p>}
+      {problem && (
+        <Remedy className="border-warn/40 border-b bg-warn-soft px-4 py-2 text-center">{problem}</Remedy>
+      )}
     </div>
   );
 }

@@ -1,7 +1,7 @@
 "use client";
 
 import { MenuIcon, Search } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import { SignInAgain } from "../people/sign-in-again.tsx";
 import { Button } from "../ui/button.tsx";
 import { Link } from "../ui/link.tsx";
@@ -9,6 +9,7 @@ import { useModal } from "../ui/use-modal.ts";
 import { useShortcut } from "../ui/use-shortcut.ts";
 import { Banner } from "./banner.tsx";
 import { Brand } from "./brand.tsx";
+import { guardClicks } from "./click-guard.ts";
 import { GoTo } from "./go-to.tsx";
 import { InstallationProvider, useInstallation } from "./installation.tsx";
 import { useWaitNotifications } from "./notifications.ts";
@@ -76,6 +77,7 @@ function Frame({ children }: { children: ReactNode }): ReactNode {
 }
 
 export function Shell({ children }: { children: ReactNode }): ReactNode {
+  useEffect(guardClicks, []);
   return (
     <InstallationProvider>
       <Frame>{children}</Frame>

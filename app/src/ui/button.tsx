@@ -12,10 +12,11 @@ const looks = {
 type Looking<Props> = Omit<Props, "className"> & { look?: keyof typeof looks };
 
 const classOf = (look: keyof typeof looks): string =>
-  `inline-flex max-w-full shrink-0 items-center justify-center gap-1.5 rounded-md border font-medium pointer-coarse:min-h-9 pointer-coarse:min-w-9 disabled:opacity-50 ${looks[look]}`;
+  `inline-flex max-w-full shrink-0 items-center justify-center gap-1.5 rounded-md border font-medium pointer-coarse:min-h-9 pointer-coarse:min-w-9 disabled:opacity-50 data-held:pointer-events-none ${looks[look]}`;
 
+/** The shell keeps the pointer off one that has only just come to its place: see `guardClicks`. */
 export function Button({ look = "plain", ...props }: Looking<ComponentProps<"button">>): ReactNode {
-  return <button type="button" className={classOf(look)} {...props} />;
+  return <button type="button" data-guarded className={classOf(look)} {...props} />;
 }
 
 export function ButtonLink({ look = "plain", ...props }: Looking<ComponentProps<typeof Link>>): ReactNode {
