@@ -5,39 +5,21 @@ import { consequences, releaseOptions } from "../../../core/contracts/wait.ts";
 import { useInstallation, useMay } from "../shell/installation.tsx";
 import { Button } from "../ui/button.tsx";
 import { Confirm } from "../ui/dialog.tsx";
-import { counted } from "./counted.ts";
-import { roleFor } from "./wait-options.ts";
+import { Field, TextField } from "../ui/field.tsx";
+import type { Answering } from "./use-answer.ts";
+import { type Option, roleFor } from "./wait-options.ts";
 
-type Option = WaitView["options"][number];
-
-export interface Choice {
-  option: Option;
-  version: string;
-}
-
-interface Props {
+interface OptionsProps {
   wait: WaitView;
   busy: boolean;
-  compact: boolean;
-  /** How many line comments go with an adjustment. */
-  comments: number;
-  note: string;
-  onNote(note: string): void;
-  onAnswer(choice: Choice): void;
+  /** Why to ask once more, or an empty text. */
+  doubtAbout(option: Option): string;
+  onChoose(option: Option): void;
 }
 
-export function AnswerForm({ wait, busy, compact, comments, note, onNote, onAnswer }: Props): ReactNode {
+function Options({ wait, busy, doubtAbout, onChoose }: OptionsProps): ReactNode {
   const may = useMay();
-  const noteField = useRef<HTMLTextAreaElement>(null);
-  const [version, setVersion] = useState("");
-  const [noteAskedFor, setNoteAskedFor] = useState(false);
   const [doubted, setDoubted] = useState<Option | null>(null);
-  const [noteOpened, setNoteOpened] = useState(note !== "");
-  const nothingSaid = note.trim() === "" && comments === 0;
-  const noteMissing = noteAskedFor && nothingSaid;
-  // The note is how a card's questions are answered. One that would be sent is never out of sight.
-  const showsNote = !compact || noteOpened || note !== "" || wait.cause === "unclear";
-  const adjust = wait.options.find(({ key }) => key === "adjust");
   const login = useInstallation().status.data?.login;
   const isUnlisted = login && wait.prodApprovers.length > 0 && !wait.prodApprovers.includes(login);
   const barred = wait.options.filter(
@@ -47,67 +29,15 @@ export function AnswerForm({ wait, busy, compact, comments, note, onNote, onAnsw
     may(roleFor(key))
       ? `“${label}” is for ${wait.prodApprovers.join(" or ")}, by prod_approvers.`
       : `“${label}” takes the ${roleFor(key)} role.`;
-
-  const send = (option: Option): void =>
-    onAnswer({ option, version: option.key === "approve" ? version.trim() : "" });
-
-  const consequenceOf = ({ key }: Option): string | undefined =>
-    key === "merge" && comments > 0
-      ? `You have ${counted(comments, "line comment")} that the agent has not seen. A merge drops ${comments === 1 ? "it" : "them"}.`
-      : consequences[key];
-
-  function choose(option: Option): void {
-    if (option === adjust && nothingSaid) {
-      setNoteAskedFor(showsNote);
-      flushSync(() => setNoteOpened(true));
-      noteField.current?.focus();
-    } else if (consequenceOf(option)) setDoubted(option);
-    else send(option);
-  }
-
   return (
-    <div className="flex flex-col gap-3">
-      <div className="flex gap-3 empty:hidden max-sm:flex-col">
-        {wait.cause === "promote" && (
-          <label className="font-medium sm:w-40">
-            Version
-            <input
-              value={version}
-              placeholder={wait.proposedVersion ?? ""}
-              onChange={({ target }) => setVersion(target.value)}
-              className="field mt-1"
-            />
-          </label>
-        )}
-        {showsNote && (
-          <label className="grow font-medium">
-            Note{" "}
-            <span className="font-normal text-muted">
-              {adjust && comments === 0 ? `(needed for “${adjust.label}”)` : "(optional)"}
-            </span>
-            <textarea
-              ref={noteField}
-              rows={1}
-              value={note}
-              aria-invalid={noteMissing}
-              onChange={({ target }) => onNote(target.value)}
-              className="field field-sizing-content mt-1 max-h-64 aria-invalid:border-bad"
-            />
-          </label>
-        )}
-      </div>
-      {noteMissing && (
-        <p role="alert" className="text-bad">
-          Say in the note what the agent should change, or comment on lines of the diff.
-        </p>
-      )}
+    <>
       <div className="flex flex-wrap gap-2">
         {wait.options.map((option, index) => (
           <Button
             key={option.key}
             look={consequences[option.key] ? "danger" : index === 0 ? "primary" : "plain"}
             disabled={busy || barred.includes(option)}
-            onClick={() => choose(option)}
+            onClick={() => (doubtAbout(option) ? setDoubted(option) : onChoose(option))}
           >
             {option.label}
           </Button>
@@ -117,11 +47,82 @@ export function AnswerForm({ wait, busy, compact, comments, note, onNote, onAnsw
       {doubted && (
         <Confirm
           label={doubted.label}
-          consequence={consequenceOf(doubted) ?? ""}
-          onConfirm={() => send(doubted)}
+          consequence={doubtAbout(doubted)}
+          onConfirm={() => onChoose(doubted)}
           onClose={() => setDoubted(null)}
         />
       )}
+    </>
+  );
+}
+
+interface Props {
+  wait: WaitView;
+  answering: Answering;
+  /** No agent works on a merged change, so a note on it is only for the record. */
+  merged: boolean;
+  compact: boolean;
+}
+
+export function AnswerForm({ wait, answering, merged, compact }: Props): ReactNode {
+  const { busy, note, setNote, version, setVersion, toAgent, warning, answer } = answering;
+  const noteField = useRef<HTMLTextAreaElement>(null);
+  const [noteOpened, setNoteOpened] = useState(false);
+  // In a list, only "Ask for changes" opens its note on demand. One that would be sent is never out of sight.
+  const showsNote = !compact || noteOpened || note !== "" || toAgent.some(({ key }) => key !== "adjust");
+  const readers = toAgent.map(({ label }) => `“${label}”`).join(" or ");
+
+  function doubtAbout({ key, label }: Option): string {
+    const passesBy = warning && !merged && !toAgent.some((it) => it.key === key);
+    const unheard = `${warning} “${label}” does not send anything to the agent${readers && `; ${readers} does`}.`;
+    return [consequences[key], passesBy && unheard].filter(Boolean).join(" ");
+  }
+
+  function choose(option: Option): void {
+    if (option.key === "adjust" && !warning && !showsNote) {
+      flushSync(() => setNoteOpened(true));
+      noteField.current?.focus();
+    } else answer(option);
+  }
+
+  return (
+    <div className="flex flex-col gap-3">
+      <div className="flex gap-3 empty:hidden max-sm:flex-col">
+        {wait.proposedVersion !== null && (
+          <div className="sm:w-40">
+            <Field
+              name="input.version"
+              label="Version"
+              value={version}
+              placeholder={wait.proposedVersion}
+              onChange={({ target }) => setVersion(target.value)}
+            />
+          </div>
+        )}
+        {showsNote && (
+          <div className="min-w-0 grow">
+            <TextField
+              ref={noteField}
+              name="note"
+              label="Note"
+              hint={readers ? `${readers} gives it to the agent.` : "It is kept with your answer."}
+              rows={1}
+              value={note}
+              onFocus={() => setNoteOpened(true)}
+              onChange={({ target }) => setNote(target.value)}
+              className="field field-sizing-content max-h-64"
+            />
+          </div>
+        )}
+      </div>
+      {/* Another question gets other buttons, and no dialog of the last one's. What is being typed stays. */}
+      <Options
+        key={`${wait.id} ${wait.proposedVersion}`}
+        wait={wait}
+        busy={busy}
+        doubtAbout={doubtAbout}
+        onChoose={choose}
+      />
     </div>
   );
 }

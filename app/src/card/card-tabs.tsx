@@ -28,7 +28,12 @@ export function CardTabs({ card, onChange }: { card: CardDetail; onChange(): voi
       key: "diff",
       label: "Diff",
       view: (
-        <DiffView key={`${job.id} ${current?.change?.commit}`} card={card} job={job} onChange={onChange} />
+        <DiffView
+          key={`${job.id} ${job.head} ${current?.change?.commit}`}
+          card={card}
+          job={job}
+          onChange={onChange}
+        />
       ),
     },
     {

@@ -6,6 +6,7 @@ import { Button } from "../ui/button.tsx";
 import { jobCost } from "../ui/cost.ts";
 import { Link } from "../ui/link.tsx";
 import { Markdown } from "../ui/markdown.tsx";
+import { Moment } from "../ui/moment.tsx";
 import { cardPath } from "../ui/routes.ts";
 import { Bullets, Prose, Section } from "../ui/text.tsx";
 import { Delivery } from "./delivery.tsx";
@@ -45,12 +46,14 @@ function EarlierJobs({ card: { project, id, earlierJobs } }: { card: CardDetail 
             <div className="grow basis-56">
               <Prose>{job.status}</Prose>
               <p className="text-muted text-xs">
-                {job.outcome} · {jobCost(job)}
+                <Moment at={job.updatedAt} /> · {job.outcome} · {jobCost(job)}
               </p>
             </div>
             <Button onClick={() => showRecord("log", { job: job.id })}>Its log</Button>
-            <Button onClick={() => showRecord("diff", { job: job.id })}>Its diff</Button>
-            {may("operator") && <DownloadWork project={project} card={id} job={job.id} />}
+            {(job as { hasDiff?: boolean }).hasDiff !== false && (
+              <Button onClick={() => showRecord("diff", { job: job.id })}>Its diff</Button>
+            )}
+            {job.hasWork && may("operator") && <DownloadWork project={project} card={id} job={job.id} />}
           </li>
         ))}
       </ul>

@@ -1,41 +1,62 @@
-import type { Refusal } from "../../../core/contracts/refusal.ts";
+import { Refusal } from "../../../core/contracts/refusal.ts";
 import type { CardDetail, WaitView } from "../../../core/contracts/views.ts";
 import { call } from "../api/call.ts";
 import { useAttempt } from "../api/use-attempt.ts";
 import { instructionOf } from "../diff/comments.ts";
-import { type Comments, useComments } from "../diff/use-comments.ts";
 import { useDraft } from "../ui/use-draft.ts";
-import type { Choice } from "./answer-form.tsx";
+import { type Unsent, useUnsent } from "./use-unsent.ts";
+import { type Option, reachingAgent } from "./wait-options.ts";
 
-interface Answering {
+export interface Answering extends Unsent {
+  wait: WaitView | null;
+  /** The options that give the note and the line comments to the agent. */
+  toAgent: Option[];
   busy: boolean;
   refusal?: Refusal;
-  note: string;
-  setNote(note: string): void;
-  comments: Comments;
-  answer(shown: WaitView, choice: Choice): void;
+  /** As typed, in place of the proposed one. */
+  version: string;
+  setVersion(version: string): void;
+  answer(option: Option): void;
 }
 
-/** Answers a card's wait with what has been drafted for it. A refused answer leaves every draft as it was. */
-export function useAnswer({ project, id, job }: CardDetail, onChange: () => void): Answering {
-  const [note, setNote] = useDraft(`${project}:${id}:${job?.id}:note`);
-  const comments = useComments({ project, card: id, job: job?.id ?? "" });
+const nothingToChange = (): Refusal =>
+  new Refusal(
+    "invalid",
+    "Say in the note what the agent should change.",
+    "Or comment on lines of the diff.",
+  ).at("note");
+
+/** Answers the wait that is shown, with what has been drafted for it. A refused answer leaves every draft as it was. */
+export function useAnswer({ project, id: card, job }: CardDetail, onChange: () => void): Answering {
+  const wait = job?.wait ?? job?.offer ?? null;
+  const toAgent = job && wait ? reachingAgent(job, wait) : [];
+  const unsent = useUnsent({ project, card, job: job?.id ?? "" });
+  // One that was typed for a release is not meant for its rollback.
+  const [version, setVersion] = useDraft(`${project}:${card}:${job?.id}:${wait?.cause}:version`);
   const { busy, refusal, attempt } = useAttempt(onChange);
 
-  async function send(shown: WaitView, { option, version }: Choice): Promise<void> {
-    const commit = option.commit ?? shown.commit;
+  async function send(option: Option): Promise<void> {
+    if (!job || !wait) return;
+    const commit = option.commit ?? wait.commit;
+    const sent = toAgent.includes(option) ? unsent.comments.all : [];
+    const note = instructionOf(unsent.note, sent, commit);
+    if (option.key === "adjust" && !note) throw nothingToChange();
+    const tagged = ["approve", "rollback"].includes(option.key) && (version.trim() || wait.proposedVersion);
     await call("answer", {
       project,
-      card: id,
+      card,
+      job: job.id,
+      wait: wait.id,
       option: option.key,
-      wait: shown.id,
       commit: commit ?? undefined,
-      note: instructionOf(note, option.key === "adjust" ? comments.all : [], commit) || undefined,
-      input: version ? { version } : {},
+      note: note || undefined,
+      input: tagged ? { version: tagged } : {},
     });
-    setNote("");
-    if (["adjust", "merge", "discard"].includes(option.key)) comments.forget(comments.all);
+    unsent.setNote("");
+    setVersion(null);
+    unsent.comments.forget(["merge", "discard", "skip"].includes(option.key) ? unsent.comments.all : sent);
   }
 
-  return { busy, refusal, note, setNote, comments, answer: (...given) => attempt(() => send(...given)) };
+  const answer = (option: Option): Promise<void> => attempt(() => send(option));
+  return { ...unsent, wait, toAgent, busy, refusal, version, setVersion, answer };
 }

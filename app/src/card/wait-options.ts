@@ -1,6 +1,26 @@
+import type { StageName } from "../../../core/contracts/job.ts";
 import type { PersonRole } from "../../../core/contracts/people.ts";
+import type { JobDetail, WaitView } from "../../../core/contracts/views.ts";
 import { optionRoles } from "../../../core/contracts/wait.ts";
+
+export type Option = WaitView["options"][number];
 
 const roles: Partial<Record<string, PersonRole>> = optionRoles;
 
 export const roleFor = (option: string): PersonRole => roles[option] ?? "operator";
+
+/** A pass that writes is still to come in these stages, and after these causes. */
+const beforeWork: StageName[] = ["pick_up", "size", "plan", "floor", "implement"];
+const backToWork = ["gates", "no_change", "conflict", "feedback"];
+
+/** The options of a wait after which the agent reads the note and the line comments. */
+export function reachingAgent({ stage, merged }: JobDetail, { cause, options }: WaitView): Option[] {
+  const isWorkAhead = beforeWork.includes(stage) || backToWork.includes(cause);
+  const reaches: Partial<Record<string, boolean>> = {
+    adjust: true,
+    resume: isWorkAhead,
+    // At red gates it starts a repair. After left-out work it takes the change as it is.
+    continue: cause !== "left_out" && (isWorkAhead || stage === "validate"),
+  };
+  return merged ? [] : options.filter(({ key }) => reaches[key]);
+}

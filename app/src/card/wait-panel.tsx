@@ -4,8 +4,9 @@ import type { CardDetail } from "../../../core/contracts/views.ts";
 import { CommentList } from "../diff/comment-list.tsx";
 import { useMay } from "../shell/installation.tsx";
 import { Advice } from "../tech-lead/advice.tsx";
+import { Form } from "../ui/form.tsx";
+import { Remedy } from "../ui/remedy.tsx";
 import { Refused } from "../ui/states.tsx";
-import { Prose } from "../ui/text.tsx";
 import { Ago } from "../ui/time.tsx";
 import { AnswerForm } from "./answer-form.tsx";
 import { counted } from "./counted.ts";
@@ -24,16 +25,21 @@ interface Props {
 export function WaitPanel({ card, onChange, compact = false }: Props): ReactNode {
   const { job } = card;
   const may = useMay();
-  const { busy, refusal, note, setNote, comments, answer } = useAnswer(card, onChange);
-  const wait = job?.wait ?? job?.offer;
+  const answering = useAnswer(card, onChange);
+  const { wait, toAgent, refusal, comments } = answering;
   const needed = Boolean(job?.wait);
-  const adjust = wait?.options.find(({ key }) => key === "adjust");
-  const drafted = adjust ? comments.all : [];
+  const [sender] = toAgent;
+  const drafted = job?.merged ? [] : comments.all;
+  const message = wait && (
+    <Remedy quotes project={card.project}>
+      {wait.message}
+    </Remedy>
+  );
 
   const form = job && wait && (
     <>
       {/* It is as tall as what replaces it, so that the diff below does not jump at a first comment. */}
-      {adjust && !compact && drafted.length === 0 && may(roleFor("adjust")) && (
+      {sender && job.change && !compact && drafted.length === 0 && may(roleFor(sender.key)) && (
         <p className="text-muted">
           Comment on{" "}
           <button type="button" className="link" onClick={() => showRecord("diff", {})}>
@@ -45,21 +51,13 @@ export function WaitPanel({ card, onChange, compact = false }: Props): ReactNode
       {drafted.length > 0 && (
         <details className="open:space-y-2">
           <summary className="text-muted">
-            “{adjust?.label}” sends your {counted(drafted.length, "line comment")}
+            {sender ? `“${sender.label}” sends your` : "No option here sends your"}{" "}
+            {counted(drafted.length, "line comment")}
           </summary>
           <CommentList comments={drafted} head={wait.commit} onDelete={(it) => comments.forget([it])} />
         </details>
       )}
-      <AnswerForm
-        key={`${job.id} ${wait.id}`}
-        wait={wait}
-        busy={busy}
-        compact={compact}
-        comments={drafted.length}
-        note={note}
-        onNote={setNote}
-        onAnswer={(choice) => answer(wait, choice)}
-      />
+      <AnswerForm key={job.id} wait={wait} answering={answering} merged={job.merged} compact={compact} />
       {needed && !["merge", "promote"].includes(wait.cause) && (
         <Advice project={card.project} card={card.id} wait={wait.id} onChange={onChange} />
       )}
@@ -67,10 +65,10 @@ export function WaitPanel({ card, onChange, compact = false }: Props): ReactNode
   );
 
   return (
-    <>
+    <Form refusal={refusal} onSubmit={(event) => event.preventDefault()} className="space-y-3 empty:hidden">
       {wait && compact && (
         <div className="space-y-3">
-          <Prose>{wait.message}</Prose>
+          {message}
           {form}
         </div>
       )}
@@ -87,12 +85,12 @@ export function WaitPanel({ card, onChange, compact = false }: Props): ReactNode
               {wait.commit && <code className="text-muted text-xs">{short(wait.commit)}</code>}
               <Ago at={wait.since} />
             </div>
-            <Prose>{wait.message}</Prose>
+            {message}
           </div>
           <div className="space-y-3 px-4 py-3">{form}</div>
         </section>
       )}
-      <Refused refusal={refusal} />
-    </>
+      <Refused refusal={refusal} project={card.project} />
+    </Form>
   );
 }

@@ -34,8 +34,8 @@ export function DiffView({ card, job, onChange }: Props): ReactNode {
   if (!live.data) return <Pending live={live} />;
   if (files.length === 0) {
     return (
-      <Empty title="No diff so far">
-        <p>It appears when a change goes to the gates.</p>
+      <Empty title={job.outcome ? "This job left no diff" : "No diff so far"}>
+        {!job.outcome && <p>It appears when a pass has ended with a change.</p>}
       </Empty>
     );
   }

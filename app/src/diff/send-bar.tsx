@@ -7,9 +7,8 @@ import { Refused } from "../ui/states.tsx";
 
 /** Stays at the bottom of the view while there are comments, since the wait's own buttons are far above. */
 export function SendBar({ card, onChange }: { card: CardDetail; onChange(): void }): ReactNode {
-  const { busy, refusal, note, comments, answer } = useAnswer(card, onChange);
-  const wait = card.job?.wait ?? card.job?.offer;
-  const option = wait?.options.find(({ key }) => key === "adjust");
+  const { busy, refusal, note, comments, toAgent, answer } = useAnswer(card, onChange);
+  const [option] = toAgent;
   if (comments.all.length === 0) return null;
   return (
     <div className="floating sticky bottom-3 z-10! mx-auto mt-3 w-fit max-w-full space-y-1">
@@ -17,11 +16,11 @@ export function SendBar({ card, onChange }: { card: CardDetail; onChange(): void
       <div className="flex items-center justify-between gap-3 p-1 pl-3">
         <p role="status">
           {counted(comments.all.length, "comment")}
-          {option ? note.trim() && " and your note" : ", kept until the job next waits for its merge"}
+          {option ? note.trim() && " and your note" : ", kept until the agent can next be told"}
         </p>
-        {wait && option && (
-          <Button look="primary" disabled={busy} onClick={() => answer(wait, { option, version: "" })}>
-            Send to the agent
+        {option && (
+          <Button look="primary" disabled={busy} onClick={() => answer(option)}>
+            {option.key === "adjust" ? "Send to the agent" : `Send and ${option.key}`}
           </Button>
         )}
       </div>

@@ -1,0 +1,10 @@
+import type { ReactNode } from "react";
+
+/** A date with its time of day. */
+export function Moment({ at }: { at: string }): ReactNode {
+  return (
+    <time dateTime={at} className="whitespace-nowrap">
+      {new Date(at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" })}
+    </time>
+  );
+}
