@@ -8,7 +8,7 @@ export function renderExchange({ id, text, why, proposal }: OutputOf<"lead.ask">
   const offer = proposal?.state === "open" && [
     `${paint("bold", "It proposes:")} ${proposal.label}`,
     ...(proposal.detail ? [indented(proposal.detail, "  > ")] : []),
-    `To carry that out: ${paint("cyan", `beeverforge confirm ${id}`)}`,
+    `To carry that out${proposal.role === "operator" ? "" : `, as an ${proposal.role}`}: ${paint("cyan", `beeverforge confirm ${id}`)}`,
   ];
   return [text, why, (offer || []).join("\n")].filter(Boolean).join("\n\n");
 }
@@ -19,7 +19,7 @@ export function renderAdvice({ job }: CardDetail, { exchanges, retryAt }: Output
   const diagnosis = job?.wait && exchanges.findLast(({ wait }) => wait === job.wait?.id);
   if (!diagnosis) return "";
   if (diagnosis.state === "open") return "The tech-lead is looking into it.";
-  if (diagnosis.state !== "answered") return `The tech-lead has no diagnosis. ${diagnosis.problem ?? ""}`;
+  if (diagnosis.state !== "answered") return `The tech-lead has no diagnosis. ${diagnosis.failure ?? ""}`;
   return `${paint("bold", "The tech-lead says:")}\n${indented(renderExchange(diagnosis))}`;
 }
 

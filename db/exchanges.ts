@@ -1,4 +1,4 @@
-import { randomBytes } from "node:crypto";
+import { createHash, randomBytes } from "node:crypto";
 import { and, asc, desc, eq, isNull } from "drizzle-orm";
 import { EXCHANGE_PREFIX, type Exchange } from "../core/contracts/exchange.ts";
 import { announce } from "./changes.ts";
@@ -9,9 +9,20 @@ import { asStored } from "./storable.ts";
 type Asked = Pick<Exchange, "project" | "purpose"> &
   Partial<Pick<Exchange, "card" | "jobId" | "waitId" | "wish" | "person" | "said">>;
 
-/** Gives its id. A wait that has a diagnosis gets no second one. */
-export async function addExchange(db: Db, asked: Asked): Promise<string> {
-  const id = EXCHANGE_PREFIX + randomBytes(5).toString("hex");
+const ID_BYTES = 5;
+
+/** With a key, the same `request` always has the same id, by which a retry finds the first try. */
+export function exchangeId(key?: string, ...request: unknown[]): string {
+  const bytes = key
+    ? createHash("sha256")
+        .update(JSON.stringify([key, request]))
+        .digest()
+    : randomBytes(ID_BYTES);
+  return EXCHANGE_PREFIX + bytes.toString("hex", 0, ID_BYTES);
+}
+
+/** Gives its id. An id that exists adds nothing, and a wait that has a diagnosis gets no second one. */
+export async function addExchange(db: Db, asked: Asked, id = exchangeId()): Promise<string> {
   await db
     .insert(exchanges)
     .values({ id, ...asStored(asked) })
@@ -50,6 +61,16 @@ export const openExchanges = (db: Db): Promise<Exchange[]> =>
     .where(eq(exchanges.state, "open"))
     .orderBy(isNull(exchanges.person), asc(exchanges.createdAt));
 
+const ofLead = (project: string, card: number | null) =>
+  and(
+    eq(exchanges.project, project),
+    card === null ? isNull(exchanges.card) : eq(exchanges.card, card),
+    isNull(exchanges.wish),
+  );
+
+export const countLeadExchanges = async (db: Db, project: string, card: number | null): Promise<number> =>
+  db.$count(exchanges, ofLead(project, card));
+
 /** The tech-lead's latest on a card, or with null on the project as a whole. The oldest comes first. */
 export async function leadExchanges(
   db: Db,
@@ -57,11 +78,10 @@ export async function leadExchanges(
   card: number | null,
   limit: number,
 ): Promise<Exchange[]> {
-  const about = card === null ? isNull(exchanges.card) : eq(exchanges.card, card);
   const rows = await db
     .select()
     .from(exchanges)
-    .where(and(eq(exchanges.project, project), about, isNull(exchanges.wish)))
+    .where(ofLead(project, card))
     .orderBy(desc(exchanges.createdAt))
     .limit(limit);
   return rows.reverse();

@@ -10,6 +10,7 @@ import { findExchange, openExchanges, updateExchange } from "../db/exchanges.ts"
 import { markUnannounced } from "../db/jobs.ts";
 import { readJob } from "../db/journal.ts";
 import { listProjects } from "../db/projects.ts";
+import { NO_VALID_ANSWER } from "./failures.ts";
 import { defectScript, wishScript } from "./product/scripts.ts";
 import { cut, InvalidAnswer, type Script } from "./script.ts";
 import { diagnosisScript, questionScript } from "./tech-lead/scripts.ts";
@@ -63,7 +64,7 @@ function outcomeOf(exchange: Exchange, thought: Thought): Partial<Exchange> {
     if (!(error instanceof InvalidAnswer)) throw error;
     return exchange.pass < MOST_PASSES
       ? { pass: exchange.pass + 1, problem: error.message }
-      : { state: "failed", problem: `The model gave no valid answer, twice. ${error.message}` };
+      : { state: "failed", problem: `${NO_VALID_ANSWER} ${error.message}` };
   }
 }
 

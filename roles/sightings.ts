@@ -24,7 +24,7 @@ export async function boardInBrief(
   db: Db,
   project: string,
 ): Promise<{ lines: string; sightings: Sighting[] }> {
-  const all = await boardRows(db, project);
+  const all = (await boardRows(db, project)).filter(({ archived }) => !archived);
   const open = all
     .filter(({ column }) => column !== "done")
     .toSorted((a, b) => Number(!a.job) - Number(!b.job));

@@ -7,10 +7,12 @@ import {
   purposes,
   requirementSchema,
 } from "../core/contracts/exchange.ts";
+import { personRoles } from "../core/contracts/people.ts";
 import { estimatedField } from "../core/contracts/views.ts";
 import { redact } from "../core/policy/secrets.ts";
 import type { Db } from "../db/connect.ts";
-import { hasExpired } from "./tech-lead/proposals.ts";
+import { failureOf } from "./failures.ts";
+import { hasExpired, roleToConfirm } from "./tech-lead/proposals.ts";
 
 export const exchangeViewSchema = z.object({
   id: z.string(),
@@ -21,7 +23,8 @@ export const exchangeViewSchema = z.object({
   person: z.string().nullable(),
   said: z.string(),
   state: z.enum(exchangeStates),
-  problem: z.string().nullable().describe("Why it failed"),
+  problem: z.string().nullable().describe("Why it failed, in full"),
+  failure: z.string().nullable().describe("The same, in words for people"),
   text: z.string().nullable().describe("The answer. Of a diagnosis, what happened"),
   why: z.string().nullable(),
   proposal: z
@@ -31,6 +34,7 @@ export const exchangeViewSchema = z.object({
       label: z.string(),
       detail: z.string().nullable(),
       state: z.enum(["open", "confirmed", "expired"]),
+      role: z.enum(personRoles).describe("The role that it takes to confirm it"),
     })
     .nullable(),
   questions: z.array(z.string()),
@@ -51,9 +55,12 @@ export async function exchangeView(db: Db, exchange: Exchange): Promise<Exchange
     ...exchange,
     wait: waitId,
     problem: state === "failed" ? problem : null,
+    failure: state === "failed" ? failureOf(problem ?? "") : null,
     text: reply?.text ?? null,
     why: reply?.why ?? null,
-    proposal: reply?.proposal ? { ...reply.proposal, state: await standing() } : null,
+    proposal: reply?.proposal
+      ? { ...reply.proposal, state: await standing(), role: roleToConfirm(reply.proposal) }
+      : null,
     questions: reply?.questions ?? [],
     overlaps: reply?.overlaps ?? [],
     draft: reply?.draft ?? null,
@@ -69,6 +76,13 @@ export const saidField = z
   .trim()
   .min(1, "Write something first")
   .max(20_000, "Keep it to 20,000 characters");
+
+export const keyField = z
+  .string()
+  .min(1)
+  .max(200)
+  .optional()
+  .describe("Makes the call safe to repeat: the same key and text are taken, and paid for, once");
 
 /** What a person typed, fit to be stored and sent to a model. */
 export const withoutSecrets = async ({ vault }: Call, said: string): Promise<string> =>

@@ -18,7 +18,7 @@ export function addTechLead(program: Command): void {
         return exchange;
       });
       if (answered.state === "failed")
-        throw new Refusal("unavailable", `The tech-lead could not answer. ${answered.problem}`, "Ask again.");
+        throw new Refusal("unavailable", `The tech-lead could not answer. ${answered.failure}`, "Ask again.");
       print(command, answered, renderExchange);
     });
 

@@ -5,10 +5,24 @@ import { perform } from "../../actions/catalog.ts";
 import type { Exchange } from "../../core/contracts/exchange.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { readCard } from "../../db/cards.ts";
-import { addExchange, findExchange, leadExchanges, updateExchange } from "../../db/exchanges.ts";
+import {
+  addExchange,
+  countLeadExchanges,
+  exchangeId,
+  findExchange,
+  leadExchanges,
+  updateExchange,
+} from "../../db/exchanges.ts";
 import { readJob } from "../../db/journal.ts";
 import { readProject } from "../../db/projects.ts";
-import { exchangeView, exchangeViewSchema, exchangeViews, saidField, withoutSecrets } from "../views.ts";
+import {
+  exchangeView,
+  exchangeViewSchema,
+  exchangeViews,
+  keyField,
+  saidField,
+  withoutSecrets,
+} from "../views.ts";
 import { hasExpired } from "./proposals.ts";
 import { makeRound } from "./rounds.ts";
 import { retryTime } from "./rules.ts";
@@ -58,15 +72,16 @@ export const techLeadActions = {
   "lead.ask": action({
     summary: "Ask the tech-lead about a card or a project. It costs a pass, and lead.answer waits for it",
     role: "operator",
-    input: z.strictObject({ ...about, question: saidField }),
+    input: z.strictObject({ ...about, question: saidField, key: keyField }),
     output: exchangeViewSchema,
-    audit: ({ question: _, ...rest }) => rest,
-    async run(call, { project, card, question }) {
+    audit: ({ project, card }) => ({ project, card }),
+    async run(call, { project, card, question, key }) {
       const { db, person } = call;
       await readProject(db, project);
       if (card) await readCard(db, project, card);
       const said = await withoutSecrets(call, question);
-      const id = await addExchange(db, { project, card, said, purpose: "question", person: person.login });
+      const asked = { project, card, said, purpose: "question", person: person.login } as const;
+      const id = await addExchange(db, asked, exchangeId(key, asked));
       return exchangeView(db, await readExchange(call, id));
     },
   }),
@@ -97,23 +112,25 @@ export const techLeadActions = {
     summary: "The tech-lead's latest diagnoses and answers on a card or a project, oldest first",
     role: "viewer",
     tool: true,
-    input: z.strictObject(about),
+    input: z.strictObject({ ...about, limit: z.int32().positive().default(SHOWN) }),
     output: z.object({
       exchanges: z.array(exchangeViewSchema),
+      earlier: z.int().describe("How many older ones `limit` left out"),
       retryAt: z.iso.datetime().nullable().describe("When a rule tries the card's stopped job again"),
     }),
-    async run({ db }, { project, card = null }) {
+    async run({ db }, { project, card = null, limit }) {
       await readProject(db, project);
       const jobId = card && (await readCard(db, project, card)).jobId;
       const job = jobId ? await readJob(db, jobId) : null;
       const retryAt = job && (await retryTime(db, job));
-      const exchanges = await leadExchanges(db, project, card, SHOWN);
+      const exchanges = await leadExchanges(db, project, card, limit);
       return {
         // Waits are numbered within their job.
         exchanges: await exchangeViews(
           db,
           exchanges.map((it) => (it.jobId === jobId ? it : { ...it, waitId: null })),
         ),
+        earlier: (await countLeadExchanges(db, project, card)) - exchanges.length,
         retryAt: retryAt ? new Date(retryAt).toISOString() : null,
       };
     },

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Exchange, Proposal, Sighting } from "../../core/contracts/exchange.ts";
-import { consequences, releaseOptions } from "../../core/contracts/wait.ts";
+import type { PersonRole } from "../../core/contracts/people.ts";
+import { consequences, type OptionKey, optionRoles, releaseOptions } from "../../core/contracts/wait.ts";
 import { boardRows } from "../../db/board.ts";
 import type { Db } from "../../db/connect.ts";
 import { InvalidAnswer } from "../script.ts";
@@ -57,7 +58,7 @@ function onCard(project: string, seen: Sighting, suggestion: Suggestion): Call {
   return suggestion.action === "stop"
     ? {
         action: "card.stop",
-        input: { project, card },
+        input: { project, card, job: seen.job },
         label: `Stop card ${card}`,
         detail: "Its job ends, and its work so far is kept.",
       }
@@ -104,6 +105,10 @@ export function proposalOf(suggestion: Suggestion, exchange: Exchange): Proposal
   if (!seen) throw new InvalidAnswer("Name one of the cards that you were shown.");
   return { ...onCard(exchange.project, seen, suggestion), anchor };
 }
+
+/** Nothing that `prod_approvers` reserves can be proposed, so a role is all that it takes. */
+export const roleToConfirm = ({ action, input }: Proposal): PersonRole =>
+  action === "answer" ? optionRoles[input.option as OptionKey] : "operator";
 
 /** One about a card holds until that card moves on, and any other for a day. */
 export async function hasExpired(db: Db, { project, reply, createdAt }: Exchange): Promise<boolean> {

@@ -13,7 +13,7 @@ import { Link } from "../ui/link.tsx";
 import { Empty, Pending } from "../ui/states.tsx";
 import { Command, Section } from "../ui/text.tsx";
 import { useGo } from "../ui/use-go.ts";
-import { deliveredOf, StateBadge } from "./progress.tsx";
+import { deliveredOf, peopleOf, StateBadge } from "./progress.tsx";
 import { WishView } from "./wish-view.tsx";
 
 function NewWish({ project }: { project: string }): ReactNode {
@@ -34,7 +34,9 @@ function NewWish({ project }: { project: string }): ReactNode {
       draft={`${project}:wish`}
       label="What do you wish for?"
       submit="Talk it over"
-      send={async (text) => go(productPath(project, (await call("product.wish", { project, text })).id))}
+      send={async (text, key) =>
+        go(productPath(project, (await call("product.wish", { project, text, key })).id))
+      }
     />
   );
 }
@@ -48,7 +50,7 @@ function Wishes({ project }: { project: string }): ReactNode {
       {live.data.length > 0 && (
         <Section title="Wishes and requirements">
           <ul className="box divide-y overflow-hidden">
-            {live.data.map(({ id, title, state, requester, cards }) => (
+            {live.data.map(({ id, title, state, cards, ...people }) => (
               <li key={id}>
                 <Link
                   href={productPath(project, id)}
@@ -57,7 +59,7 @@ function Wishes({ project }: { project: string }): ReactNode {
                   <span className="min-w-0 grow">
                     <span className="block font-medium">{inert(title)}</span>
                     <span className="text-muted text-xs">
-                      For {requester}
+                      {peopleOf({ state, ...people })}
                       {cards.length > 0 && ` · ${deliveredOf(cards)}`}
                     </span>
                   </span>

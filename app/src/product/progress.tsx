@@ -28,11 +28,27 @@ export function StateBadge({ state }: Pick<Wish, "state">): ReactNode {
   return <Badge tone={tone}>{label}</Badge>;
 }
 
+const answers: Partial<Record<Wish["state"], string>> = {
+  faulty: "said that it does not work",
+  accepted: "said that it works",
+  dropped: "gave it up",
+};
+
+/** Whose wish it is, and who answered for it. */
+export function peopleOf({
+  requester,
+  answeredBy,
+  state,
+}: Pick<Wish, "requester" | "answeredBy" | "state">): string {
+  const answer = answeredBy && answers[state];
+  return `For ${requester}${answer ? ` · ${answeredBy} ${answer}` : ""}`;
+}
+
 export const deliveredOf = (cards: Wish["cards"]): string =>
   `${cards.filter(({ delivered }) => delivered).length} of ${cards.length} delivered`;
 
 export function Progress({
-  wish: { project, cards, state },
+  wish: { project, cards, state, lost },
   onChange,
 }: {
   wish: Wish;
@@ -41,11 +57,10 @@ export function Progress({
   const { busy, refusal, attempt } = useAttempt(onChange);
   const may = useMay();
   if (cards.length === 0) return null;
-  const unstarted = cards.filter(({ column }) => column === "backlog");
+  const unstarted = cards.filter(({ id, column }) => column === "backlog" && !lost.includes(id));
 
-  async function start(): Promise<void> {
-    for (const { id } of unstarted) await call("card.move", { project, card: id, column: "todo" });
-  }
+  const start = (): Promise<unknown> =>
+    call("cards.move", { project, cards: unstarted.map(({ id }) => id), column: "todo" });
 
   return (
     <Section title="Cards">

@@ -1,10 +1,11 @@
 import { type ReactNode, useState } from "react";
 import { inert } from "../../../core/formats/text.ts";
 import { standingDraft } from "../../../core/policy/drafts.ts";
+import { canBeAccepted } from "../../../core/policy/wishes.ts";
 import { call } from "../api/call.ts";
 import { useAttempt } from "../api/use-attempt.ts";
 import { changesRoles, useLive } from "../api/use-live.ts";
-import { useMay } from "../shell/installation.tsx";
+import { useInstallation, useMay } from "../shell/installation.tsx";
 import { Composer } from "../talk/composer.tsx";
 import { Turn } from "../talk/turn.tsx";
 import { Button } from "../ui/button.tsx";
@@ -13,38 +14,58 @@ import { Markdown } from "../ui/markdown.tsx";
 import { Pending, Refused } from "../ui/states.tsx";
 import { Section } from "../ui/text.tsx";
 import { Draft, Remarks } from "./draft.tsx";
-import { Progress, StateBadge, type Wish } from "./progress.tsx";
+import { Progress, peopleOf, StateBadge, type Wish } from "./progress.tsx";
 
 interface Props {
   wish: Wish;
   onChange(): void;
 }
 
-function Verdict({ wish: { id, requester }, onChange }: Props): ReactNode {
+function questionOf({ state, requester, lost }: Wish): string {
+  if (state === "delivered") return `${requester}, all of it is delivered. Does it work?`;
+  if (lost.length === 0) return "If it turns out to work after all, say so here.";
+  const cards = lost.map((card) => `#${card}`).join(", ");
+  return `Reverted or archived, and so never to be delivered: ${cards}. Say in the conversation what is needed instead, or that it works as it is.`;
+}
+
+function Verdict({ wish, onChange }: Props): ReactNode {
+  const { id, project, state, requester } = wish;
   const [faulty, setFaulty] = useState(false);
   const { busy, refusal, attempt } = useAttempt(onChange);
-  const barred = !useMay()("operator") || busy;
+  const login = useInstallation().status.data?.login;
+  const mayAnswer = useMay()("operator");
+  const isAsked = state === "delivered";
   return (
-    <section aria-label="Delivered" className="box space-y-3 border-warn/50 px-4 py-3">
-      <p className="font-medium">{requester}, all of it is delivered. Does it work?</p>
+    <section
+      aria-label={isAsked ? "Delivered" : "Does it work?"}
+      className="box space-y-3 border-warn/50 px-4 py-3"
+    >
+      <p className="font-medium">{questionOf(wish)}</p>
+      {mayAnswer && login !== requester && (
+        <p className="text-muted">
+          This is {requester}'s wish. If you answer for them, the answer has your name.
+        </p>
+      )}
       <div className="flex gap-2">
         <Button
-          look="primary"
-          disabled={barred}
+          look={isAsked ? "primary" : "plain"}
+          disabled={!mayAnswer || busy}
           onClick={() => attempt(() => call("product.verdict", { wish: id, works: true }))}
         >
-          Yes, it works
+          {isAsked ? "Yes, it works" : "Mark it as working"}
         </Button>
-        <Button disabled={barred} onClick={() => setFaulty(true)}>
-          No
-        </Button>
+        {isAsked && (
+          <Button disabled={!mayAnswer || busy} onClick={() => setFaulty(true)}>
+            No
+          </Button>
+        )}
       </div>
-      {faulty && (
+      {isAsked && faulty && (
         <Composer
-          draft={`wish:${id}:fault`}
+          draft={`${project}:wish:${id}:fault`}
           label="What goes wrong?"
           submit="Draft a defect card"
-          send={(text) => call("product.verdict", { wish: id, works: false, text })}
+          send={(text, key) => call("product.verdict", { wish: id, works: false, text, key })}
           onSent={onChange}
         />
       )}
@@ -53,7 +74,7 @@ function Verdict({ wish: { id, requester }, onChange }: Props): ReactNode {
   );
 }
 
-function Conversation({ wish: { id, state, exchanges }, onChange }: Props): ReactNode {
+function Conversation({ wish: { id, project, state, exchanges, lost }, onChange }: Props): ReactNode {
   const { busy, refusal, attempt } = useAttempt(onChange);
   const may = useMay();
   const talking = state === "drafting" || state === "faulty";
@@ -87,13 +108,13 @@ function Conversation({ wish: { id, state, exchanges }, onChange }: Props): Reac
         ))}
       </ol>
       <Refused refusal={refusal} />
-      {talking && (
+      {(talking || (state === "building" && lost.length > 0)) && (
         <Composer
-          draft={`wish:${id}`}
+          draft={`${project}:wish:${id}`}
           label="Your reply"
           submit="Send"
           waiting={last?.state === "open"}
-          send={(text) => call("product.say", { wish: id, text })}
+          send={(text, key) => call("product.say", { wish: id, text, key })}
           onSent={onChange}
         />
       )}
@@ -135,7 +156,8 @@ export function WishView({ project, id }: { project: string; id: number }): Reac
         <StateBadge state={wish.state} />
         <GiveUp {...props} />
       </div>
-      {wish.state === "delivered" && <Verdict {...props} />}
+      <p className="-mt-4 text-muted">{peopleOf(wish)}</p>
+      {canBeAccepted(wish) && <Verdict key={wish.state} {...props} />}
       {wish.requirement && (
         <Section title="Requirement">
           <div className="box px-4 py-3">

@@ -3,6 +3,7 @@ import { useAttempt } from "../api/use-attempt.ts";
 import { useMay } from "../shell/installation.tsx";
 import { Button } from "../ui/button.tsx";
 import { TextField } from "../ui/field.tsx";
+import { Form } from "../ui/form.tsx";
 import { Refused } from "../ui/states.tsx";
 import { useDraft } from "../ui/use-draft.ts";
 
@@ -13,24 +14,36 @@ interface Props {
   submit: string;
   /** While the role is still at the last message. */
   waiting?: boolean;
-  send(text: string): Promise<unknown>;
+  /** The text's name in the action's input. */
+  name?: string;
+  /** `key` is the same when the same text is sent again. */
+  send(text: string, key: string | undefined): Promise<unknown>;
   onSent?(): void;
 }
 
-export function Composer({ draft, label, submit, waiting = false, send, onSent }: Props): ReactNode {
-  const [text, setText] = useDraft(draft);
+export function Composer({
+  draft,
+  label,
+  submit,
+  name = "text",
+  waiting = false,
+  send,
+  onSent,
+}: Props): ReactNode {
+  const [text, setText, { requestKey }] = useDraft(draft);
   const { busy, refusal, attempt } = useAttempt(onSent);
   if (!useMay()("operator")) return <p className="text-muted">Writing here takes the operator role.</p>;
   const ready = !busy && !waiting && text.trim() !== "";
 
   function onSubmit(event: SubmitEvent): void {
     event.preventDefault();
-    if (ready) attempt(() => send(text).then(() => setText(null)));
+    if (ready) attempt(() => send(text, requestKey).then(() => setText(null)));
   }
 
   return (
-    <form onSubmit={onSubmit} className="space-y-2">
+    <Form refusal={refusal} onSubmit={onSubmit} className="space-y-2">
       <TextField
+        name={name}
         label={label}
         hint="Each message costs one pass. Ctrl+Enter sends it."
         rows={3}
@@ -44,6 +57,6 @@ export function Composer({ draft, label, submit, waiting = false, send, onSent }
       <Button type="submit" look="primary" disabled={!ready}>
         {submit}
       </Button>
-    </form>
+    </Form>
   );
 }

@@ -3,6 +3,7 @@ import { marked } from "../../../core/formats/spend.ts";
 import type { OutputOf } from "../../../main/client.ts";
 import { dollars } from "../ui/cost.ts";
 import { Markdown } from "../ui/markdown.tsx";
+import { Remedy } from "../ui/remedy.tsx";
 import { Prose } from "../ui/text.tsx";
 import { Ago } from "../ui/time.tsx";
 
@@ -16,7 +17,7 @@ interface Props {
   children?: ReactNode;
 }
 
-function Words({ exchange: { state, problem, text, why } }: Pick<Props, "exchange">): ReactNode {
+function Words({ exchange: { project, state, failure, text, why } }: Pick<Props, "exchange">): ReactNode {
   if (state === "open")
     return (
       <p role="status" className="text-muted motion-safe:animate-pulse">
@@ -24,7 +25,8 @@ function Words({ exchange: { state, problem, text, why } }: Pick<Props, "exchang
       </p>
     );
   if (state === "dropped") return <p className="text-muted">The job went on before there was a diagnosis.</p>;
-  if (state === "failed") return <Prose className="text-bad">{`It could not answer. ${problem}`}</Prose>;
+  if (state === "failed")
+    return <Remedy quotes project={project} className="text-bad">{`It could not answer. ${failure}`}</Remedy>;
   return [text, why].map(
     (words, index) => words && <Markdown key={index ? "why" : "text"}>{words}</Markdown>,
   );
