@@ -184,7 +184,7 @@ const conditions: readonly Condition[] = [
       ]),
   },
   {
-    name: "No comment on the pull request went to the agent",
+    name: "It was not reworked after comments on the pull request",
     hold: ({ job }) =>
       job.adjustedBy && job.heard?.length ? "the agent reworked it after comments on the pull request" : null,
   },

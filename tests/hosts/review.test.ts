@@ -58,6 +58,29 @@ onBothHosts("people on the pull request", (world) => {
     expect(shop.agent.launches()).toEqual(["implement", "adjust", "adjust"]);
   });
 
+  test.each([
+    ["approves", (repo, number) => repo.review(number, { verdict: "approve", body: "Fine now." }, "member")],
+    ["is dismissed", (repo, number) => repo.dismissReview(number)],
+  ])(
+    "once a reviewer who asked for changes %s, the card no longer says that they ask",
+    async (_, withdraw) => {
+      const { shop, card, job, repo, number } = await waiting({
+        agent: { adjust: "echo louder >hello.txt" },
+      });
+      await repo.review(number, { verdict: "changes", body: "Louder." }, "member");
+      await eventually(async () => (await card.show()).job.head !== job.head);
+      const { wait } = await card.waitsOn("merge");
+      expect(wait.message).toContain("changes were asked for by: member");
+
+      await withdraw(repo, number);
+      await eventually(async () => (await card.show()).job.wait?.id > wait.id);
+      const after = await card.waitsOn("merge");
+      expect(JSON.stringify([after.wait, after.conditions])).not.toContain("member");
+      expect(after.wait.message).toContain("the agent reworked it after comments");
+      expect(shop.agent.launches()).toEqual(["implement", "adjust"]);
+    },
+  );
+
   test.each(["merge", "squash"])("a %s on the forge is noticed, and the job goes on", async (method) => {
     const { shop, card, repo, number } = await waiting();
     await repo.mergePull(number, method);

@@ -79,6 +79,10 @@ export async function giteaRepository({ api, url, dir, tokens }, name, files = {
         who,
       );
     },
+    async dismissReview(number) {
+      const { id } = (await call("GET", `/pulls/${number}/reviews`)).at(-1);
+      await call("POST", `/pulls/${number}/reviews/${id}/dismissals`, { message: "Settled." });
+    },
     mergePull: (number, method = "merge", who = "owner") =>
       eventually(() => call("POST", `/pulls/${number}/merge`, { Do: method }, who).then(() => true), 15_000),
     closePull: (number, who) => call("PATCH", `/pulls/${number}`, { state: "closed" }, who),

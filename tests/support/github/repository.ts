@@ -31,6 +31,11 @@ const pullActs = (repo) => ({
       ...{ branch: pull.branch, head: pull.head, reviewers: [...pull.reviewers] },
     })),
   review: (number, review, who = "owner") => addReview(pullOf(repo, number), review, who).id,
+  dismissReview(number) {
+    const issue = pullOf(repo, number);
+    issue.pull.reviews.at(-1).state = "DISMISSED";
+    touch(issue);
+  },
   mergePull: (number, merge_method = "merge", who = "owner") =>
     mergePull(repo, pullOf(repo, number), { merge_method }, who),
   closePull: (number, who = "owner") => editIssue(pullOf(repo, number), { state: "closed" }, who),
