@@ -1,10 +1,11 @@
-import { and, asc, desc, eq } from "drizzle-orm";
+import { and, asc, desc, eq, getTableColumns } from "drizzle-orm";
 import type { Notice } from "../core/ports/channel.ts";
 import { announce } from "./changes.ts";
 import type { Db } from "./connect.ts";
-import { notices } from "./schema.ts";
+import { cards, notices } from "./schema.ts";
 
-type Kind = (typeof notices.$inferSelect)["kind"];
+type Stored = typeof notices.$inferSelect;
+type Kind = Stored["kind"];
 
 export async function postNotice(db: Db, kind: Kind, notice: Notice): Promise<void> {
   const { jobId, project, card, title, message } = notice;
@@ -21,14 +22,18 @@ export async function dropNotice(db: Db, kind: Kind, jobId: string): Promise<voi
   await announce(db, { topic: "inbox" });
 }
 
-/** Every open wait, oldest first, and the latest endings. */
+/** Every open wait with its card's owner, oldest first, and the latest endings. */
 export async function readNotices(
   db: Db,
-): Promise<Record<"waits" | "endings", (typeof notices.$inferSelect)[]>> {
-  const of = (kind: Kind) => db.select().from(notices).where(eq(notices.kind, kind));
+): Promise<{ waits: (Stored & { owner: string | null })[]; endings: Stored[] }> {
   const [waits, endings] = await Promise.all([
-    of("wait").orderBy(asc(notices.at)),
-    of("ended").orderBy(desc(notices.at)).limit(20),
+    db
+      .select({ ...getTableColumns(notices), owner: cards.owner })
+      .from(notices)
+      .innerJoin(cards, and(eq(cards.project, notices.project), eq(cards.id, notices.card)))
+      .where(eq(notices.kind, "wait"))
+      .orderBy(asc(notices.at)),
+    db.select().from(notices).where(eq(notices.kind, "ended")).orderBy(desc(notices.at)).limit(20),
   ]);
   return { waits, endings };
 }

@@ -101,6 +101,8 @@ export function reserve(
 export function settlePass(db: Db, job: Owner, key: number, usage: ModelUsage[]): Promise<void> {
   return db.transaction(async (tx) => {
     await book(tx, job, key, usage);
-    await tx.update(tableOf(job.id)).set({ reservedUsd: 0 }).where(passIs(job.id, key));
+    const passes = tableOf(job.id);
+    const endedAt = sql`coalesce(${passes.endedAt}, ${new Date().toISOString()})`;
+    await tx.update(passes).set({ reservedUsd: 0, endedAt }).where(passIs(job.id, key));
   });
 }

@@ -7,10 +7,12 @@ import { ButtonLink } from "../ui/button.tsx";
 import { Page } from "../ui/page.tsx";
 import { Empty, Pending } from "../ui/states.tsx";
 import { Command, Section } from "../ui/text.tsx";
+import { Activity } from "./activity.tsx";
+import { Digest } from "./digest.tsx";
 import { Notices } from "./notices.tsx";
 import { NotifyButton } from "./notify-button.tsx";
 import { Reports } from "./reports.tsx";
-import { WaitList } from "./wait-list.tsx";
+import { Waits } from "./waits.tsx";
 
 function FirstProject(): ReactNode {
   if (!useMay()("admin")) return <Empty title="There is no project yet">An admin adds the first one.</Empty>;
@@ -29,20 +31,23 @@ function FirstProject(): ReactNode {
 }
 
 function Overview(): ReactNode {
-  const { inbox, projects } = useInstallation();
+  const { inbox, projects, status } = useInstallation();
   if (!inbox.data) return <Pending live={inbox} />;
   if (!projects.data) return <Pending live={projects} />;
+  if (!status.data) return <Pending live={status} />;
   if (projects.data.length === 0) return <FirstProject />;
-  const { waits, endings, reports } = inbox.data;
-  const calm = (
-    <Empty title="Nothing needs you">
-      <p>A job that waits for a person shows up here.</p>
-    </Empty>
-  );
+  const { endings } = inbox.data;
+  // All that changes by itself comes after the waits or beside them, so that it never moves their buttons.
   return (
-    <div className="space-y-8">
-      <WaitList waits={waits} empty={reports.length === 0 && calm} />
-      <Reports />
+    <div className="grid grid-cols-1 items-start gap-8 xl:grid-cols-[minmax(0,1fr)_19rem] xl:grid-rows-[auto_1fr]">
+      <div className="space-y-8">
+        <Waits inbox={inbox.data} />
+        <Reports />
+      </div>
+      <div className="space-y-6 xl:row-span-2">
+        <Activity />
+        <Digest />
+      </div>
       {endings.length > 0 && (
         <Section title="Recently ended">
           <Notices notices={endings} />
@@ -54,7 +59,7 @@ function Overview(): ReactNode {
 
 export function HomePage(): ReactNode {
   return (
-    <Page title="Needs you" actions={<NotifyButton />}>
+    <Page title="Needs you" width="medium" actions={<NotifyButton />}>
       <PauseNotice />
       <Overview />
     </Page>

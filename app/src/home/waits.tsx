@@ -1,0 +1,55 @@
+import { type ReactNode, useState } from "react";
+import { isOwner } from "../../../core/policy/owners.ts";
+import type { OutputOf } from "../../../main/client.ts";
+import { counted } from "../card/counted.ts";
+import { useInstallation } from "../shell/installation.tsx";
+import { Empty } from "../ui/states.tsx";
+import { WaitList } from "./wait-list.tsx";
+
+/** This browser remembers it, for each person. */
+function useOnlyMine(login: string): [boolean, (mine: boolean) => void] {
+  const item = `only-mine:${login}`;
+  const [mine, setMine] = useState(() => {
+    try {
+      return localStorage.getItem(item) === "true";
+    } catch {
+      return false;
+    }
+  });
+  function choose(next: boolean): void {
+    setMine(next);
+    try {
+      localStorage.setItem(item, String(next));
+    } catch {
+      // Storage is full or forbidden. The choice then lasts as long as the page.
+    }
+  }
+  return [mine, choose];
+}
+
+/** Everybody's waits, or those of the person's own cards. */
+export function Waits({ inbox: { waits, reports } }: { inbox: OutputOf<"inbox"> }): ReactNode {
+  const login = useInstallation().status.data?.login ?? "";
+  const [mine, choose] = useOnlyMine(login);
+  const shown = waits.filter((wait) => !mine || isOwner(login, wait));
+  const hidden = waits.length - shown.length;
+  const calm = (
+    <Empty title={hidden > 0 ? "None of your cards needs you" : "Nothing needs you"}>
+      <p>A job that waits for a person shows up here.</p>
+    </Empty>
+  );
+  return (
+    <div className="space-y-3">
+      <div className="flex flex-wrap items-center gap-x-3">
+        <label className="flex min-h-6 pointer-coarse:min-h-9 items-center gap-2 font-medium">
+          <input type="checkbox" checked={mine} onChange={({ target }) => choose(target.checked)} />
+          Only mine
+        </label>
+        <p role="status" className="text-muted">
+          {hidden > 0 && `${counted(hidden, "other wait")} hidden`}
+        </p>
+      </div>
+      <WaitList key={String(mine)} waits={shown} empty={reports.length === 0 && calm} />
+    </div>
+  );
+}
