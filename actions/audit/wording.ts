@@ -18,6 +18,7 @@ export const titles: Record<string, string> = {
   "chat.unlink": "Unlink a chat user",
   "credential.remove": "Remove a credential",
   "credential.set": "Store a credential",
+  "digest.seen": "Mark the digest as seen",
   doctor: "Run Doctor",
   "event.send": "Send an event",
   "invitation.accept": "Accept an invitation",

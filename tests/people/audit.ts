@@ -100,6 +100,12 @@ export function auditTests(factory) {
     ]);
   });
 
+  test("marking the digest as seen leaves no entry", async () => {
+    const [latest] = await find("");
+    await factory.act("digest.seen", { until: new Date().toISOString() });
+    expect((await find(""))[0]).toEqual(latest);
+  });
+
   test("an entry of an earlier version shows as labelled values", async () => {
     const input = {
       name: "elder",

@@ -34,6 +34,7 @@ export function roleTests(factory) {
     expect(reads).toEqual(expect.arrayContaining(["board", "card.show", "audit.list"]));
     expect(open.viewer.filter((name) => !reads.includes(name)).sort()).toEqual([
       "chat.unlink",
+      "digest.seen",
       "sign-in-link",
       "token.create",
       "token.revoke",
