@@ -1,9 +1,8 @@
-import { randomUUID } from "node:crypto";
 import { z } from "zod";
-import { seal } from "../adapters/seal.ts";
+import { once, seal } from "../adapters/seal.ts";
 import { short } from "../core/contracts/card.ts";
 import { answerable, type Job } from "../core/contracts/job.ts";
-import { asLogin, type Person } from "../core/contracts/people.ts";
+import type { Person } from "../core/contracts/people.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
 import { cardViewSchema } from "../core/contracts/views.ts";
 import {
@@ -16,18 +15,16 @@ import {
   releaseOptions,
   type WaitOption,
 } from "../core/contracts/wait.ts";
-import { readVersion } from "../core/policy/releases.ts";
+import { shownVersion } from "../core/policy/releases.ts";
 import { lastAnswer, type StoredAnswer, storeAnswer } from "../db/answers.ts";
 import { readCard } from "../db/cards.ts";
 import type { Db } from "../db/connect.ts";
 import { lockJob } from "../db/journal.ts";
 import { readProject } from "../db/projects.ts";
 import { action, cardFields, whole } from "./action.ts";
+import { requireListed, versionIn } from "./release-rights.ts";
 import { requireRole, requireScope } from "./rights.ts";
 import { cardView } from "./views/card.ts";
-
-/** From signing to storing. A stored answer stays good however long the worker is down. */
-const SEAL_LIFETIME_MS = 10 * 60_000;
 
 const changesProduction: Partial<Record<OptionKey, string>> = {
   approve: "Approving a release",
@@ -109,37 +106,33 @@ function chosenOption(wait: PersonWait, given: Given): WaitOption {
 
 function checkRights(person: Person, job: Job, { key }: WaitOption): void {
   requireRole(person, optionRoles[key], key);
-  const approvers = releaseOptions.includes(key) ? (job.pin?.manifest.prod_approvers ?? []) : [];
-  if (approvers.length > 0 && !approvers.some((login) => asLogin(login) === person.login)) {
-    throw new Refusal(
-      "forbidden",
-      `${person.login} is not in prod_approvers.`,
-      `Ask one of: ${approvers.join(", ")}. Or correct the manifest and answer resume.`,
+  if (releaseOptions.includes(key))
+    requireListed(
+      person,
+      job.pin?.manifest.prod_approvers ?? [],
+      "Or correct the manifest and answer resume.",
     );
-  }
 }
 
 function inputFor(job: Job, { key }: WaitOption, given: Given): AnswerInput {
   const note = given.note || given.input.note || undefined;
   if (key === "adjust" && !note)
-    throw new Refusal("invalid", "An adjustment needs to say what to change.", "Add a note.");
+    throw new Refusal("invalid", "An adjustment needs to say what to change.", "Add a note.").at("note");
   const typed = given.input.version;
-  if (!typed) return { note };
-  if (key !== "approve" && key !== "rollback")
-    throw new Refusal("invalid", `${key} takes no version.`, "Leave it out.");
-  const version = readVersion(typed, job.pin?.manifest.prod_tag_prefix ?? "");
-  if (!version)
-    throw new Refusal(
-      "invalid",
-      `${typed} is not a version to release.`,
-      "Give three numbers, such as 1.4.0.",
-    );
-  return { note, version };
+  if (key !== "approve" && key !== "rollback") {
+    if (typed) throw new Refusal("invalid", `${key} takes no version.`, "Leave it out.");
+    return { note };
+  }
+  // The seal always names the version, so that no other is ever tagged.
+  const prefix = job.pin?.manifest.prod_tag_prefix ?? "";
+  return {
+    note,
+    version: typed ? versionIn(typed, prefix, "input.version") : (shownVersion(job) ?? undefined),
+  };
 }
 
-/** Such a job forgets the release when production fails on it. */
-const wasCarried = ({ stage, wait, promotion: { release } }: Job): boolean =>
-  release ? !release.own : stage === "promote" && wait?.cause === "deploy";
+const wasCarried = ({ promotion: { release } }: Job): boolean =>
+  release !== null && !release.own && !release.rollback;
 
 export const answerActions = {
   answer: action({
@@ -174,8 +167,7 @@ export const answerActions = {
         // Last, so that nobody types a password for an answer that would be refused anyway.
         const change = changesProduction[option.key];
         if (change) requireScope(person, "release", change);
-        const once = { expiresAt: Date.now() + SEAL_LIFETIME_MS, nonce: randomUUID() };
-        await storeAnswer(tx, job, { ...by, ...seal({ jobId, ...by, ...what, ...once }, sealPrivateKey) });
+        await storeAnswer(tx, job, { ...by, ...seal({ jobId, ...by, ...what, ...once() }, sealPrivateKey) });
         return cardView(tx, project, given.card);
       });
     },

@@ -10,9 +10,16 @@ const seconds = z.number().nullable();
 
 const flowSchema = z.object({
   merged: z.int(),
+  delivered: z.int().describe("Of those merged: what production runs now"),
+  rolledBack: z.int(),
+  reverted: z.int(),
   automatic: z.int().describe("Merged with no person involved"),
   approved: z.int().describe("A person did nothing but approve the merge"),
-  helped: z.int().describe("A person answered another wait, asked for changes, or started the card again"),
+  helped: z
+    .int()
+    .describe(
+      "A person answered another wait, asked for changes, pushed to the branch, or started the card again",
+    ),
   unaidedShare: z.number().nullable().describe("The automatic and the approved ones, from 0 to 1"),
   leadMedianSeconds: seconds.describe("From a card's first pickup to its merge"),
   leadP90Seconds: seconds,

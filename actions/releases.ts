@@ -1,36 +1,70 @@
 import { z } from "zod";
 import { surveySchema } from "../core/contracts/environments.ts";
+import type { Rollback } from "../core/contracts/production.ts";
 import { releaseOptions } from "../core/contracts/wait.ts";
 import { type Approval, deliveringJobs, latestApprovals } from "../db/approvals.ts";
 import { readProject } from "../db/projects.ts";
+import { latestRollbacks, type StoredRollback } from "../db/rollbacks.ts";
 import { action, projectField } from "./action.ts";
+import { rollbackActions } from "./rollback.ts";
 import { inRepository } from "./tasks.ts";
 import { jobView } from "./views/card.ts";
 
-const approvalSchema = z.object({
-  card: z.int(),
-  title: z.string(),
+const decisionSchema = z.object({
   option: z.string().describe("approve, reject, rollback or merge"),
   person: z.string(),
   at: z.iso.datetime(),
   commit: z.string().nullable(),
   tag: z.string().nullable().describe("The release that came of it"),
+  notReleased: z.string().nullable().describe("Why no release came of an approval or a rollback"),
   note: z.string().nullable(),
 });
+const approvalSchema = decisionSchema.extend({ card: z.int(), title: z.string() });
+const rollbackSchema = decisionSchema.extend({ from: z.string(), to: z.string() });
 
-const approvalView = ({ answer, at, ...rest }: Approval): z.infer<typeof approvalSchema> => ({
-  ...rest,
-  option: answer.option,
-  person: answer.person,
-  at: at.toISOString(),
-  commit: answer.commit,
-  note: answer.input.note ?? null,
-});
+function notReleased({ answer: { option }, result, ended }: Approval): string | null {
+  if (result) return "reason" in result ? (result.reason.split("\n")[0] ?? "") : null;
+  return ended && (option === "approve" || option === "rollback")
+    ? "Its job ended before anything was tagged."
+    : null;
+}
+
+function approvalView(approval: Approval): z.infer<typeof approvalSchema> {
+  const { card, title, answer, at, result } = approval;
+  return {
+    card,
+    title,
+    option: answer.option,
+    person: answer.person,
+    at: at.toISOString(),
+    commit: answer.commit,
+    tag: result && "release" in result ? result.release.tag : null,
+    notReleased: notReleased(approval),
+    note: answer.input.note ?? null,
+  };
+}
+
+function rollbackView({ payload, storedAt, result }: StoredRollback): z.infer<typeof rollbackSchema> {
+  const { from, to, person, note }: Rollback = JSON.parse(payload);
+  return {
+    from: from.tag,
+    to: to.tag,
+    option: "rollback",
+    person,
+    at: storedAt.toISOString(),
+    commit: to.commit,
+    tag: result && "tag" in result ? result.tag : null,
+    notReleased: result && "problem" in result ? result.problem : null,
+    note: note ?? null,
+  };
+}
 
 export const releaseActions = {
+  ...rollbackActions,
+
   environments: action({
     summary:
-      "Ask a project's environments which commit they run, and list what each waiting approval would ship",
+      "Ask a project's environments which commit they run, what each waiting approval would ship, and where a rollback can go",
     role: "viewer",
     input: z.strictObject({ project: projectField }),
     output: surveySchema,
@@ -55,16 +89,23 @@ export const releaseActions = {
           status: z.string(),
           cause: z.string().nullable().describe("Of its wait. With promote it awaits the approval"),
           carries: z.array(z.string()).describe("The earlier cards that its release would ship too"),
+          warnings: z
+            .array(z.string())
+            .describe("What it would ship although that was rolled back or reverted"),
         }),
       ),
       decisions: z.array(approvalSchema).describe("On releases, newest first"),
+      rollbacks: z
+        .array(rollbackSchema)
+        .describe("Those asked of the project, and not of a card, newest first"),
       merges: z.array(approvalSchema).describe("Approved by a person, newest first"),
     }),
     async run({ db }, { project, limit }) {
       await readProject(db, project);
-      const [delivering, decisions, merges] = await Promise.all([
+      const [delivering, decisions, rollbacks, merges] = await Promise.all([
         deliveringJobs(db, project),
         latestApprovals(db, project, releaseOptions, limit),
+        latestRollbacks(db, project, limit),
         latestApprovals(db, project, ["merge"], limit),
       ]);
       return {
@@ -75,8 +116,10 @@ export const releaseActions = {
           status: jobView(job).status,
           cause: job.wait?.cause ?? null,
           carries: job.promotion.carries ?? [],
+          warnings: job.promotion.warnings ?? [],
         })),
         decisions: decisions.map(approvalView),
+        rollbacks: rollbacks.map(rollbackView),
         merges: merges.map(approvalView),
       };
     },

@@ -69,6 +69,8 @@ beeverforge ask shop "What is holding the board up?"
 beeverforge ask shop --card 7 "Why is the test gate red?"
 beeverforge confirm ID    # ask and card show print it
 beeverforge releases shop
+beeverforge release rollback shop
+beeverforge release rollback shop --to v1.4.2 --note "Checkout is down" --yes
 beeverforge insights --days 7 --project shop
 beeverforge spending today
 beeverforge spending cap 50

@@ -1,4 +1,5 @@
 import { and, asc, desc, eq, inArray, not, sql } from "drizzle-orm";
+import type { ResultOf } from "../core/contracts/effect.ts";
 import type { Job } from "../core/contracts/job.ts";
 import type { Answer, OptionKey } from "../core/contracts/wait.ts";
 import type { Db } from "./connect.ts";
@@ -9,8 +10,10 @@ export interface Approval {
   title: string;
   answer: Answer;
   at: Date;
-  /** The release that came of it, if one did. */
-  tag: string | null;
+  /** What came of the try to tag it, if there was one. */
+  result: ResultOf<"tag"> | null;
+  /** Its job has ended. */
+  ended: boolean;
 }
 
 /** The latest answers with one of these options that a project's jobs have taken up. */
@@ -22,12 +25,12 @@ export function latestApprovals(
 ): Promise<Approval[]> {
   const answer = sql<Answer>`${answers.payload}::json`;
   // A job asks again before it tries another tag, so the first try after the wait is this answer's.
-  const tag = sql<string | null>`case when ${answer} ->> 'option' in ('approve', 'rollback') then (
-    select ${facts.fact} -> 'result' -> 'release' ->> 'tag' from ${facts}
+  const result = sql<ResultOf<"tag"> | null>`case when ${answer} ->> 'option' in ('approve', 'rollback') then (
+    select ${facts.fact} -> 'result' from ${facts}
     where ${facts.jobId} = ${answers.jobId} and ${facts.seq} > ${answers.waitId} and ${facts.fact} ->> 'kind' = 'tag'
     order by ${facts.seq} limit 1) end`;
   return db
-    .select({ card: jobs.card, title: jobs.title, answer, at: answers.storedAt, tag })
+    .select({ card: jobs.card, title: jobs.title, answer, at: answers.storedAt, result, ended: jobs.ended })
     .from(answers)
     .innerJoin(jobs, eq(jobs.id, answers.jobId))
     .where(

@@ -1,9 +1,9 @@
-import { and, eq, isNotNull, ne, not, sql } from "drizzle-orm";
+import { and, eq, isNotNull, not, sql } from "drizzle-orm";
 import type { Ticket } from "../core/contracts/card.ts";
 import type { Job, Sleep } from "../core/contracts/job.ts";
 import { announce } from "./changes.ts";
 import type { Db } from "./connect.ts";
-import { cards, jobs } from "./schema.ts";
+import { jobs } from "./schema.ts";
 import { asStored } from "./storable.ts";
 
 // What a job's row holds beside its journal's state.
@@ -55,20 +55,6 @@ export async function idleJobs(db: Db, project: string): Promise<Job[]> {
     .from(jobs)
     .where(and(eq(jobs.project, project), not(jobs.ended), not(jobs.holdsSlot)));
   return rows.map(({ state }) => state);
-}
-
-/** The jobs whose change is on the base branch, and which did not see it delivered. */
-export function undeliveredJobs(
-  db: Db,
-  project: string,
-): Promise<{ job: Job; title: string; reverted: boolean }[]> {
-  const reverted = sql<boolean>`exists (select from ${cards} as later where later.origin = ${jobs.id} || ':revert' and later.merged)`;
-  return db
-    .select({ job: jobs.state, title: jobs.title, reverted })
-    .from(cards)
-    .innerJoin(jobs, eq(jobs.id, cards.jobId))
-    .where(and(eq(cards.project, project), eq(cards.merged, true), ne(jobs.news, "done")))
-    .orderBy(cards.id);
 }
 
 export function unannouncedJobs(db: Db): Promise<{ state: Job; title: string; news: string }[]> {

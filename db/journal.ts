@@ -10,6 +10,7 @@ import { liveAnswers } from "./answers.ts";
 import { cardIs } from "./cards.ts";
 import { announce } from "./changes.ts";
 import type { Db } from "./connect.ts";
+import { noteJobDelivery } from "./deliveries.ts";
 import { signalled } from "./runs.ts";
 import { cards, facts, jobs } from "./schema.ts";
 import { asStored } from "./storable.ts";
@@ -45,6 +46,8 @@ function concernsOf(before: Job, after: Job, needsWaking: boolean): Concern[] {
     sweep: needsWaking,
     watch: is.followedKey !== null,
     announce: changed("news"),
+    production:
+      (after.merged || after.reverts !== undefined) && (before.merged !== after.merged || changed("news")),
     mirror: changed("news") || before.stage !== after.stage || before.sleep?.cause !== after.sleep?.cause,
   };
   return (Object.keys(concerns) as Concern[]).filter((concern) => concerns[concern]);
@@ -59,7 +62,7 @@ export async function openJournal(tx: Db, creation: Creation, ticket: Ticket): P
   await tx.insert(facts).values({ jobId: id, seq: job.seq, fact: creation });
   await tx
     .update(cards)
-    .set({ jobId: id, column: columnOf(job), updatedAt: now })
+    .set({ jobId: id, column: columnOf(job), delivery: null, updatedAt: now })
     .where(cardIs(project, card));
   await announce(tx, { topic: "card", project, card });
 }
@@ -96,6 +99,10 @@ export async function append(tx: Db, before: Job, happening: Happening): Promise
       .set({ column: to, merged: job.merged, updatedAt: sql`now()` })
       .where(cardIs(job.project, job.card));
   }
+  const delivers = job.merged && (!before.merged || job.outcome !== null);
+  if (delivers) await noteJobDelivery(tx, job);
+  if (delivers || (fact.type === "finished" && fact.kind === "pass"))
+    await announce(tx, { topic: "insights" });
   const only = concernsOf(before, job, swapped.parked || swapped.runId === null);
   await announce(tx, { topic: "card", project: job.project, card: job.card, only });
   return job;

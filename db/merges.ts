@@ -1,7 +1,7 @@
 import { sql } from "drizzle-orm";
 import type { Merge } from "../core/policy/insights.ts";
 import type { Db } from "./connect.ts";
-import { answers, facts, jobs } from "./schema.ts";
+import { answers, cards, facts, jobs } from "./schema.ts";
 
 /** The merges from `since` on, out of the journals. */
 export async function mergesSince(db: Db, since: number, project?: string): Promise<Merge[]> {
@@ -13,11 +13,14 @@ export async function mergesSince(db: Db, since: number, project?: string): Prom
         select payload::json ->> 'option' from ${answers}
         where job_id = job.id and state = 'spent' and extract(epoch from stored_at) * 1000 <= landed.at),
       'adjusted', told."adjustedBy" is not null,
+      'pushedTo', exists (
+        select from ${facts} where job_id = job.id and seq <= landed.seq and fact::text like '%"byPerson":true%'),
+      'delivery', (select delivery ->> 'state' from ${cards} where project = job.project and id = job.card and job_id = job.id),
       'waived', told.approval -> 'despite' is not null,
       'byFactory', landed.kind = 'merge' or told.enqueued is not null) as merge
     from ${jobs} job
     cross join lateral (
-      select (fact ->> 'at')::bigint as at, fact ->> 'kind' as kind from ${facts}
+      select seq, (fact ->> 'at')::bigint as at, fact ->> 'kind' as kind from ${facts}
       where job_id = job.id and case when fact::text like '%"landing":%' then fact -> 'result' -> 'landing' is not null end
       order by seq limit 1) landed
     cross join lateral (

@@ -1,4 +1,5 @@
 import { and, desc, eq, inArray } from "drizzle-orm";
+import { RED_PRODUCTION } from "../core/contracts/production.ts";
 import { announce } from "./changes.ts";
 import type { Db } from "./connect.ts";
 import { post } from "./outbox.ts";
@@ -18,7 +19,10 @@ export function fileReport(db: Db, publicUrl: string, given: NewReport): Promise
       .values(report)
       .onConflictDoNothing()
       .returning({ id: reports.id });
-    if (added) await post(tx, { report: { ...added, project, title, message, url: publicUrl + path } });
+    if (added)
+      await post(tx, {
+        report: { ...added, project, title, message, url: publicUrl + path, urgent: key === RED_PRODUCTION },
+      });
     else
       await tx
         .update(reports)
@@ -33,5 +37,11 @@ export async function dropReports(db: Db, project: string, keys: string[]): Prom
   await announce(db, { topic: "inbox" });
 }
 
-export const readReports = (db: Db): Promise<StoredReport[]> =>
-  db.select().from(reports).orderBy(desc(reports.id));
+export async function readReports(db: Db): Promise<(StoredReport & { urgent: boolean })[]> {
+  const rows = await db.select().from(reports).orderBy(desc(reports.id));
+  return rows.map((report) => ({ ...report, urgent: report.key === RED_PRODUCTION }));
+}
+
+export async function reportStands(db: Db, project: string, key: string): Promise<boolean> {
+  return (await db.$count(reports, and(eq(reports.project, project), eq(reports.key, key)))) > 0;
+}

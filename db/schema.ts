@@ -571,7 +571,7 @@ export const wishes = own.table(
     answeredBy: text(),
     createdAt: now(),
   },
-  (t) => [index().on(t.project), index("wishes_being_built").on(t.id).where(sql`${t.state} = 'building'`)],
+  (t) => [index().on(t.project), index().on(t.state)],
 );
 
 export const exchanges = own.table(

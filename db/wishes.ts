@@ -44,8 +44,8 @@ export function listWishes(db: Db, project: string): Promise<{ wish: Wish; openi
     .orderBy(desc(wishes.id));
 }
 
-export const wishesBeingBuilt = (db: Db): Promise<Wish[]> =>
-  db.select().from(wishes).where(eq(wishes.state, "building"));
+export const wishesIn = (db: Db, states: Wish["state"][]): Promise<Wish[]> =>
+  db.select().from(wishes).where(inArray(wishes.state, states));
 
 export interface WishedCard
   extends Pick<Card, "id" | "title" | "column" | "parent" | "delivery" | "archivedAt"> {

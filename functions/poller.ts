@@ -1,13 +1,12 @@
-import type { Project } from "../core/contracts/project.ts";
 import { explain, Refusal } from "../core/contracts/refusal.ts";
 import { isHosted } from "../core/formats/repository-address.ts";
 import { redact } from "../core/policy/secrets.ts";
 import { finishPoll, type Poll, readPoll, requestPoll } from "../db/polls.ts";
-import { listProjects } from "../db/projects.ts";
 import { wakeStranded } from "../db/stranded.ts";
 import { knownSecrets } from "./effects/handler.ts";
 import { readBoard, writeBoard } from "./issues/board-sync.ts";
 import type { Site } from "./issues/take-in.ts";
+import { findProject, type ProjectRoutines, projectRoutines, warnUnlessGone } from "./project-routines.ts";
 import { watchPulls } from "./pull-watch.ts";
 import { type Routine, routine } from "./routine.ts";
 import type { Services } from "./services.ts";
@@ -44,12 +43,8 @@ function projectRoutine(services: Services, name: string): Routine {
   const { db, locks, pollMs } = services;
   let lastRead = { at: 0, requests: 0 };
 
-  /** It can be removed at any moment. */
-  const findProject = async (): Promise<Project | undefined> =>
-    (await listProjects(db)).find((it) => it.name === name);
-
   async function round(): Promise<number> {
-    const [project, poll] = [await findProject(), await readPoll(db, name)];
+    const [project, poll] = [await findProject(db, name), await readPoll(db, name)];
     if (!project) return pollMs;
     if (!poll) return requestPoll(db, name).then(() => 0);
     const site = { ...services, ...services.portsOf(project) };
@@ -63,42 +58,15 @@ function projectRoutine(services: Services, name: string): Routine {
         await finishPoll(db, poll, lastRead.at + pollMs, null);
       } else if (site.tracker.board && poll.problem === null) await writeBoard(site, site.tracker.board);
     } catch (error) {
-      if (await findProject()) await finishPoll(db, poll, ...(await setback(site, error)));
+      if (await findProject(db, name)) await finishPoll(db, poll, ...(await setback(site, error)));
     }
     return due ? 0 : dueAt - Date.now();
   }
 
   const work = async (): Promise<number | undefined> => (await locks.tryHold(`poll ${name}`, round))?.value;
-  const isGone = (): Promise<boolean> =>
-    findProject().then(
-      (project) => !project,
-      () => false,
-    );
-  return routine(pollMs, work, async (error) => (await isGone()) || services.warn(`Reading ${name}`, error));
+  return routine(pollMs, work, warnUnlessGone(services, name, `Reading ${name}`));
 }
 
-export interface Poller {
-  /** Starts and ends routines as projects come and go. */
-  scan(): Promise<void>;
-  poke(project: string): void;
-  close(): Promise<void>;
-}
-
-/** Keeps up with GitHub and Gitea. Each project has a routine of its own, so a slow host holds up no other. */
-export function createPoller(services: Services): Poller {
-  const routines = new Map<string, Routine>();
-  return {
-    async scan() {
-      const hosted = (await listProjects(services.db)).filter(isHosted);
-      for (const { name } of hosted)
-        if (!routines.has(name)) routines.set(name, projectRoutine(services, name));
-      for (const [name, { close }] of routines) {
-        if (hosted.some((project) => project.name === name)) continue;
-        routines.delete(name);
-        await close();
-      }
-    },
-    poke: (project) => routines.get(project)?.poke(),
-    close: async () => void (await Promise.all([...routines.values()].map(({ close }) => close()))),
-  };
-}
+/** Keeps up with GitHub and Gitea. */
+export const createPoller = (services: Services): ProjectRoutines =>
+  projectRoutines(services, isHosted, (name) => projectRoutine(services, name));

@@ -8,6 +8,7 @@ import { announceJobs } from "./announcer.ts";
 import type { Engine } from "./engine/port.ts";
 import { sweep } from "./engine/sweep.ts";
 import { createPoller } from "./poller.ts";
+import { watchProductions } from "./production/watch.ts";
 import { reap } from "./reaper.ts";
 import { type Routine, routine } from "./routine.ts";
 import type { Services } from "./services.ts";
@@ -33,9 +34,10 @@ async function forwardEvents({ db, locks }: Services, engine: Engine): Promise<v
 export function startWorker(services: Services, engine: Engine, slots: number): () => Promise<void> {
   const watcher = createWatcher(services);
   const poller = createPoller(services);
+  const productions = watchProductions(services);
   const every = (ms: number, name: string, work: () => Promise<unknown>): Routine =>
     routine(ms, work, (error) => services.warn(name, error));
-  const ofCards: Record<Exclude<Concern, "mirror">, Routine> = {
+  const ofCards: Record<Exclude<Concern, "mirror" | "production">, Routine> = {
     schedule: every(POLL_MS, "Scheduling", () => schedule(services.db, slots)),
     sweep: every(POLL_MS, "Sweeping", () => sweep(services, engine)),
     watch: every(POLL_MS, "Watching", watcher.scan),
@@ -43,7 +45,7 @@ export function startWorker(services: Services, engine: Engine, slots: number): 
   };
   const tasks = every(POLL_MS, "Starting tasks", () => startTasks(services, engine));
   const events = every(POLL_MS, "Forwarding events", () => forwardEvents(services, engine));
-  const projects = every(REAP_MS, "Finding projects", poller.scan);
+  const projects = every(REAP_MS, "Finding projects", () => Promise.all([poller.scan(), productions.scan()]));
   const routines = [
     projects,
     ...Object.values(ofCards),
@@ -63,8 +65,12 @@ export function startWorker(services: Services, engine: Engine, slots: number): 
   function concerned(change: ChangeNotice): Pick<Routine, "poke">[] {
     if (!("project" in change)) return change.topic === "task" ? [tasks] : [];
     const mirror = { poke: () => poller.poke(change.project) };
-    const all = { ...ofCards, mirror };
-    if (change.topic === "card") return change.only?.map((concern) => all[concern]) ?? Object.values(all);
+    const production = { poke: () => productions.poke(change.project) };
+    const usual = { ...ofCards, mirror };
+    // A look at production costs a fetch, so only a change that names it asks for one.
+    if (change.topic === "card")
+      return change.only?.map((concern) => ({ ...usual, production })[concern]) ?? Object.values(usual);
+    if (change.topic === "deploy") return [production];
     if (change.topic === "board") return [ofCards.schedule, events, projects];
     return change.topic === "poll" ? [mirror] : [];
   }
@@ -74,6 +80,6 @@ export function startWorker(services: Services, engine: Engine, slots: number): 
   return async () => {
     unsubscribe();
     await Promise.all([engine.close(), ...routines.map(({ close }) => close())]);
-    await Promise.all([watcher.close(), poller.close()]);
+    await Promise.all([watcher.close(), poller.close(), productions.close()]);
   };
 }

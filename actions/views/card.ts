@@ -1,13 +1,16 @@
 import { knownCost } from "../../core/contracts/gateway.ts";
 import { type Job, unmergedWork } from "../../core/contracts/job.ts";
 import { asLogin } from "../../core/contracts/people.ts";
+import type { Delivery } from "../../core/contracts/production.ts";
 import type { Project } from "../../core/contracts/project.ts";
 import { isEstimated } from "../../core/contracts/spending.ts";
 import type { CardView, JobView, WaitView } from "../../core/contracts/views.ts";
 import type { PersonWait } from "../../core/contracts/wait.ts";
 import { workingColumn } from "../../core/lifecycle/card-table.ts";
 import { next } from "../../core/lifecycle/kernel.ts";
+import { endingNow } from "../../core/policy/delivery.ts";
 import { blockedBy } from "../../core/policy/dependencies.ts";
+import { shownVersion } from "../../core/policy/releases.ts";
 import { type BoardRow, boardRows } from "../../db/board.ts";
 import { noSuchCard } from "../../db/cards.ts";
 import type { Db } from "../../db/connect.ts";
@@ -17,17 +20,17 @@ const LEFT_OVER = "The merge lacks the work of the last pass, which can be downl
 
 export const iso = (time: number): string => new Date(time).toISOString();
 
-function waitView({ promotion, pin }: Job, wait: PersonWait | null | undefined): WaitView | null {
+function waitView(job: Job, wait: PersonWait | null | undefined): WaitView | null {
   if (!wait) return null;
   const { id, cause, message, options, commit, since } = wait;
-  const proposedVersion = cause === "promote" ? promotion.proposedVersion : null;
-  const prodApprovers = pin?.manifest.prod_approvers.map(asLogin) ?? [];
+  const proposedVersion = shownVersion(job);
+  const prodApprovers = job.pin?.manifest.prod_approvers.map(asLogin) ?? [];
   return { id, cause, message, options, commit, since: iso(since), proposedVersion, prodApprovers };
 }
 
-function statusOf(job: Job, answered: boolean): string {
+function statusOf(job: Job, answered: boolean, delivery: Delivery | null): string {
   const now = next(job);
-  if ("ended" in now) return job.ending?.message ?? now.ended;
+  if ("ended" in now) return endingNow(job, delivery) || now.ended;
   if ("wait" in now)
     return answered ? "Answered, and about to go on." : (now.wait.message.split("\n")[0] ?? "");
   if (job.sleep?.cause === "ci" || job.sleep?.cause === "merge_queue") return job.sleep.message;
@@ -38,9 +41,7 @@ function statusOf(job: Job, answered: boolean): string {
 
 export function jobView(
   job: Job,
-  progress: string | null = null,
-  answered = false,
-  running: BoardRow["running"] = null,
+  { progress = null, answered = false, running = null, delivery = null }: Partial<BoardRow> = {},
 ): JobView {
   const { id, stage, outcome, head, spend } = job;
   const knownCostUsd = Math.round((spend.knownUsd + knownCost(running ?? [])) * 1e6) / 1e6;
@@ -49,7 +50,7 @@ export function jobView(
     id,
     stage,
     outcome,
-    status: [statusOf(job, answered), progress, job.merged && job.unpushed && LEFT_OVER]
+    status: [statusOf(job, answered, delivery), progress, job.merged && job.unpushed && LEFT_OVER]
       .filter(Boolean)
       .join(" "),
     head,
@@ -75,7 +76,7 @@ async function toViews(db: Db, project: Project, rows: BoardRow[]): Promise<Card
     blocked:
       trouble ??
       (card.column === "todo" ? (blockedBy(board, card.id) ?? hold ?? "It waits for a free slot.") : null),
-    job: job && jobView(job, progress, answered, running),
+    job: job && jobView(job, { progress, answered, running, delivery: card.delivery }),
   }));
 }
 

@@ -1,11 +1,14 @@
 import type { GateRun } from "../../core/contracts/evidence.ts";
 import { branchOf, isPinned, type Job } from "../../core/contracts/job.ts";
+import type { Delivery } from "../../core/contracts/production.ts";
 import type { Project } from "../../core/contracts/project.ts";
 import type { CardDetail, JobDetail, JobView } from "../../core/contracts/views.ts";
 import { isRed } from "../../core/lifecycle/gate-runs.ts";
+import { chainOf } from "../../core/policy/chain.ts";
 import { covers } from "../../core/policy/hosts.ts";
 import { evidenceOf, gateRemarks, mergeConditions } from "../../core/policy/merge-conditions.ts";
 import { failedNames } from "../../core/policy/test-reports.ts";
+import { jobsWithDiff } from "../../db/artifacts.ts";
 import { readBlockedHosts } from "../../db/blocked-hosts.ts";
 import { jobsOfCard } from "../../db/board.ts";
 import { readCard } from "../../db/cards.ts";
@@ -70,6 +73,7 @@ async function jobDetail(
   project: Project,
   job: Job,
   view: JobView,
+  delivery: Delivery | null,
   dashboardUrl?: string,
 ): Promise<JobDetail> {
   const { pin, base, plan, criteria, pull, merged, change } = job;
@@ -83,6 +87,11 @@ async function jobDetail(
   const urlOf = (name: string): string | null =>
     (name.startsWith("workflow ") ? pin?.manifest.post_merge_deploy : pin?.manifest.environments[name])
       ?.url ?? null;
+  // What the job once saw no longer holds for production.
+  const gone = delivery?.state === "rolled_back" || delivery?.state === "reverted";
+  const production = pin && chainOf(pin.manifest).production;
+  const reached = job.reached.filter(({ name }) => !gone || name !== production);
+  const { release } = job.promotion;
   return {
     ...view,
     ...evidence(job),
@@ -99,8 +108,8 @@ async function jobDetail(
     change: change && { commit: change.commit, files: change.files, lines: change.lines },
     pullRequest: pull && { number: pull.number, url: pull.url, body: localPull?.body ?? null },
     merged,
-    environments: job.reached.map((it) => ({ ...it, url: urlOf(it.name) })),
-    release: job.promotion.release,
+    environments: reached.map((it) => ({ ...it, url: urlOf(it.name) })),
+    release: gone ? null : (delivery?.release ?? (release?.rollback ? null : release)),
     children: job.childCards,
     runUrl,
   };
@@ -114,11 +123,16 @@ export async function cardDetail(
 ): Promise<CardDetail> {
   const { card, job } = await cardWithJob(db, project, id);
   const [ticket, all] = await Promise.all([readCard(db, project.name, id), jobsOfCard(db, project.name, id)]);
+  const earlier = all.filter((other) => other.id !== job?.id && other.outcome);
+  const withDiff = await jobsWithDiff(
+    db,
+    earlier.map(({ id }) => id),
+  );
   return {
     ...card,
     body: ticket.body,
     version: ticketVersion(ticket),
-    job: job && card.job && (await jobDetail(db, project, job, card.job, dashboardUrl)),
-    earlierJobs: all.filter((other) => other.id !== job?.id && other.outcome).map((other) => jobView(other)),
+    job: job && card.job && (await jobDetail(db, project, job, card.job, card.delivery, dashboardUrl)),
+    earlierJobs: earlier.map((other) => ({ ...jobView(other), hasDiff: withDiff.has(other.id) })),
   };
 }

@@ -13,6 +13,11 @@ function deedOf(fact: Creation | Fact): Pick<StepView, "name" | "state" | "summa
   if (fact.type === "ticket_doubted") return { name: "tracker: edit", state: "failed", summary: fact.reason };
   if (fact.type === "carried")
     return { name: "released with another card", state: "ok", summary: fact.release.tag };
+  if (fact.type === "reproposed")
+    return { name: "release question updated", state: "ok", summary: `version ${fact.proposal.version}` };
+  if (fact.type === "superseded")
+    return { name: "rolled back", state: "ok", summary: `the latest release is ${fact.release.tag}` };
+  if (fact.type === "reverted") return { name: "reverted", state: "ok", summary: `by ${fact.by}` };
   if (fact.type === "answer_refused") {
     return { name: `${fact.person}: answer refused`, state: "failed", summary: fact.reason };
   }

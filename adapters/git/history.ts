@@ -9,8 +9,8 @@ const range = (tip: string, without: string | undefined): string[] => [
 ];
 
 async function listed({ dir }: Mirror, args: string[]): Promise<Commit[]> {
-  const lines = await git(dir, ["rev-list", "--no-commit-header", "--format=%H %s", ...args, "--"]);
-  return [...lines.matchAll(/^(\w{40}) ?([^\n]{0,300})/gm)].map(([, commit = "", subject = ""]) => ({
+  const text = await git(dir, ["rev-list", "--no-commit-header", "--format=%H %s", ...args, "--"]);
+  return [...text.matchAll(/^(\w{40}) ?([^\n]{0,300})/gm)].map(([, commit = "", subject = ""]) => ({
     commit,
     subject,
   }));
@@ -32,3 +32,53 @@ export const countBetween = async (
   without: string | undefined,
   tip: string,
 ): Promise<number> => Number(await git(dir, ["rev-list", "--count", ...range(tip, without), "--"]));
+
+const lines = (revisions: string[]): string => `${revisions.join("\n")}\n`;
+
+/** Which of `commits` are in the history of any of `tips`. All of them have to be in the mirror. */
+export async function among({ dir }: Mirror, tips: string[], commits: string[]): Promise<Set<string>> {
+  if (tips.length === 0 || commits.length === 0) return new Set();
+  const input = lines([...commits, ...tips.map((tip) => `^${tip}`)]);
+  const outside = new Set((await git(dir, ["rev-list", "--stdin"], { input })).split("\n"));
+  return new Set(commits.filter((commit) => !outside.has(commit)));
+}
+
+/** For each line of a message that matches `line`: its commit, and the expression's first group. */
+async function mentions(
+  { dir }: Mirror,
+  args: string[],
+  revisions: string[],
+  line: RegExp,
+): Promise<[string, string][]> {
+  const log = await git(dir, ["log", "-z", "--format=%H%n%B", ...args, "--stdin"], {
+    input: lines(revisions),
+  });
+  return log
+    .split("\0")
+    .flatMap((entry) =>
+      [...entry.matchAll(line)].map(([, found = ""]): [string, string] => [entry.slice(0, 40), found]),
+    );
+}
+
+const CLOCK_SLACK_SECONDS = 7 * 86_400;
+
+/** What `git revert` has written on `tips` since the oldest of `commits`: each commit, and the id of the one that it undoes. */
+export async function revertsSince(
+  mirror: Mirror,
+  commits: string[],
+  tips: string[],
+): Promise<[string, string][]> {
+  const dates = await git(mirror.dir, ["log", "--no-walk=sorted", "--format=%ct", "--stdin"], {
+    input: lines(commits),
+  });
+  const since = Math.max(0, Number(dates.split("\n").at(-1)) - CLOCK_SLACK_SECONDS);
+  const args = [`--max-age=${since}`, "--grep=^This reverts commit "];
+  return mentions(mirror, args, tips, /^This reverts commit ([0-9a-f]{7,40})\b/gm);
+}
+
+/** The card that each of these commits was made for, where the factory made it. */
+export async function cardsOf(mirror: Mirror, commits: string[]): Promise<Map<string, number>> {
+  if (commits.length === 0) return new Map();
+  const found = await mentions(mirror, ["--no-walk"], commits, /^BeeverForge card (\d+), /gm);
+  return new Map(found.map(([commit, card]) => [commit, Number(card)]));
+}

@@ -7,25 +7,27 @@ import { positiveNumber } from "../input.ts";
 import { print, table } from "../output.ts";
 import { dollars, firstLine, moment, titleCell } from "../render.ts";
 import { paint } from "../style.ts";
+import { addRelease } from "./release.ts";
 
 const section = (title: string, body: string): string => `${paint("bold", title)}\n${body}`;
 
-const approvals = (all: OutputOf<"releases">["merges"]): string =>
+type Releases = OutputOf<"releases">;
+
+const approvals = (all: Releases["merges" | "rollbacks"][number][]): string =>
   table(
-    all.map(({ at, card, title, option, person, commit, tag }) => [
-      moment(at),
-      `#${card}`,
-      titleCell(title),
-      option,
-      person,
-      short(commit ?? ""),
-      tag ?? "",
+    all.map((it) => [
+      moment(it.at),
+      ...("card" in it ? [`#${it.card}`, titleCell(it.title)] : ["", `From ${it.from} to ${it.to}`]),
+      it.option,
+      it.person,
+      short(it.commit ?? ""),
+      it.notReleased ? `not released. ${it.notReleased}` : (it.tag ?? ""),
     ]),
     "None yet.",
     ["When", "Card", "Title", "Answer", "By", "Commit", "Tag"],
   );
 
-function renderReleases({ underWay, decisions, merges }: OutputOf<"releases">): string {
+function renderReleases({ underWay, decisions, rollbacks, merges }: Releases): string {
   const rows = underWay.map(({ card, title, commit, carries, status }) => [
     `#${card}`,
     titleCell(title),
@@ -38,7 +40,10 @@ function renderReleases({ underWay, decisions, merges }: OutputOf<"releases">): 
       "On the way to production",
       table(rows, "Nothing.", ["Card", "Title", "Commit", "Also ships", "Status"]),
     ),
-    section("Decisions on releases", approvals(decisions)),
+    section(
+      "Decisions on releases",
+      approvals([...decisions, ...rollbacks].sort((a, b) => b.at.localeCompare(a.at))),
+    ),
     section("Merges that a person approved", approvals(merges)),
   ].join("\n\n");
 }
@@ -61,6 +66,10 @@ function renderInsights({ total, days, spend }: OutputOf<"insights">): string {
   const { merged, automatic, approved, helped, unaidedShare, leadMedianSeconds, leadP90Seconds } = total;
   const flow = [
     ["Merged", `${merged}: ${automatic} automatic, ${approved} only approved, ${helped} helped`],
+    [
+      "Delivered",
+      `${total.delivered} of those, with ${total.rolledBack} rolled back and ${total.reverted} reverted`,
+    ],
     ["No intervention", unaidedShare === null ? "unknown" : `${Math.round(unaidedShare * 100)}%`],
     ["Lead time", `median ${span(leadMedianSeconds)}, 90th percentile ${span(leadP90Seconds)}`],
   ];
@@ -79,6 +88,7 @@ export function addReports(program: Command): void {
     .action(async (project: string, { limit }: { limit?: number }, command: Command) =>
       print(command, await call("releases", { project, limit }), renderReleases),
     );
+  addRelease(program);
   program
     .command("insights")
     .description("show spend, lead time and the share of cards merged with no intervention")

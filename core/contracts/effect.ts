@@ -12,6 +12,7 @@ import type {
 } from "./evidence.ts";
 import type { LoadedManifest, Manifest } from "./manifest.ts";
 import type { Sequel } from "./pass.ts";
+import type { ReleaseProposal } from "./production.ts";
 import type { ReviewVerdict, Sizing } from "./verdicts.ts";
 
 export interface Conflict {
@@ -68,6 +69,17 @@ export interface Landing {
   commit: string;
   /** Whether it has the very tree of the job's head. */
   sameTree: boolean;
+  /** Somebody had changed the job's branch before it landed. */
+  byPerson?: boolean;
+}
+
+export interface NotReached {
+  end: "not_reached";
+  reason: string;
+  /** Where a rollback would go. It has `failed` only if every earlier release has. */
+  lastGood: (Release & { failed?: boolean }) | null;
+  /** The version that the rollback would get. */
+  rollbackAs?: string;
 }
 
 export interface Pin extends LoadedManifest {
@@ -138,7 +150,7 @@ interface Effects {
           /** The keys of the manifest that judge a change, as `base` has them, if the job has to be judged anew. */
           rules?: Partial<Manifest>;
         }
-      | { end: "conflict"; conflict: Conflict; head: string; seenTip: string | null }
+      | { end: "conflict"; conflict: Conflict; head: string; seenTip: string | null; byPerson?: boolean }
       | { end: "merged"; landing: Landing }
       | { end: "closed" };
   };
@@ -163,13 +175,11 @@ interface Effects {
       /** For a rollback: only this very commit counts, and only deployments after this time. */
       exactSince: number | null;
     };
-    result:
-      | { end: "reached"; confirmed: boolean }
-      | { end: "not_reached"; reason: string; lastGood: Release | null };
+    result: { end: "reached"; confirmed: boolean } | NotReached;
   };
   propose: {
     given: { commit: string };
-    result: { end: "proposed"; version: string; carries?: string[] } | { end: "delivered"; release: Release };
+    result: ({ end: "proposed" } & ReleaseProposal) | { end: "delivered"; release: Release };
   };
   tag: {
     given: { commit: string; version: string | null; person: string; rollbackOf: string | null };

@@ -27,11 +27,32 @@ const shipmentSchema = z.object({
 });
 export type Shipment = z.infer<typeof shipmentSchema>;
 
+const releaseSchema = z.object({ tag: z.string(), commit: z.string() });
+
+const rollbackOfferSchema = z.object({
+  version: z.string().describe("What the new tag gets, unless the rollback names another"),
+  tagPrefix: z.string(),
+  approvers: z.array(z.string()).describe("The only logins that may roll back, if the manifest names any"),
+  targets: z
+    .array(
+      releaseSchema.extend({
+        failed: z.boolean().describe("Production failed on it, or it was rolled back"),
+        removes: z.array(z.string()).describe("The first of the cards that would leave production"),
+        commits: z.int().describe("How many commits would leave it"),
+      }),
+    )
+    .describe(
+      "The earlier releases. The first is the default: the newest that has not failed, if there is one",
+    ),
+});
+export type RollbackOffer = z.infer<typeof rollbackOfferSchema>;
+
 /** What a project's environments said of themselves at one moment. */
 export const surveySchema = z.object({
   at: z.iso.datetime(),
   baseBranch: z.string(),
-  latestRelease: z.object({ tag: z.string(), commit: z.string() }).nullable(),
+  latestRelease: releaseSchema.nullable(),
+  rollback: rollbackOfferSchema.nullable().describe("Null if there is no earlier release to go back to"),
   environments: z.array(environmentSchema),
   shipments: z.array(shipmentSchema).describe("One for each card that awaits the approval of its release"),
 });

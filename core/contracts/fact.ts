@@ -1,6 +1,7 @@
 import type { Finished } from "./effect.ts";
 import type { Release, Reversal } from "./evidence.ts";
 import type { StageName } from "./job.ts";
+import type { ReleaseProposal } from "./production.ts";
 import type { Answer } from "./wait.ts";
 
 /** Something that happened to a job. `key` is the number of the effect's `started` fact. */
@@ -38,6 +39,12 @@ export type Happening =
   | { type: "ticket_doubted"; reason: string }
   /** Another card's release brought this job's commit along. */
   | { type: "carried"; release: Release }
+  /** The tags, or what is known of the cards that it would ship, have changed while its release was asked for. */
+  | { type: "reproposed"; proposal: ReleaseProposal }
+  /** This newer release has taken the job's own out of production, or has followed its rollback. */
+  | { type: "superseded"; release: Release }
+  /** The latest release has both the job's change and its revert. `by` names a card or a commit. */
+  | { type: "reverted"; by: string }
   /** `reason` is for a stop that came from the tracker. */
   | { type: "stopped"; person: string; reason?: string };
 

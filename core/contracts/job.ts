@@ -1,6 +1,7 @@
 import type { Ticket } from "./card.ts";
 import type { Effect, Pin, Task } from "./effect.ts";
 import type { Change, ForgeView, Proof, Release, Reversal, Review, Validation } from "./evidence.ts";
+import type { ReleaseProposal } from "./production.ts";
 import type { PersonWait } from "./wait.ts";
 
 export const stageNames = [
@@ -49,10 +50,8 @@ export interface Attempts {
   caughtUpAt?: number;
 }
 
-export interface Promotion {
+export interface Promotion extends Omit<ReleaseProposal, "version"> {
   proposedVersion: string | null;
-  /** The earlier merged cards that the release would bring along, as lines for people. */
-  carries?: string[];
   /** The person who has asked for the change to be undone. */
   revertedBy?: string;
   /** Sealed, and not yet turned into a tag. */

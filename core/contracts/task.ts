@@ -1,6 +1,7 @@
 import type { Check } from "./check.ts";
 import type { Survey } from "./environments.ts";
 import type { ManifestState, Proposal } from "./onboarding.ts";
+import type { RollbackResult } from "./production.ts";
 import type { Project } from "./project.ts";
 import type { RefusalCode } from "./refusal.ts";
 
@@ -14,6 +15,8 @@ export interface TaskInputs {
   manifest: { project: string; proposal: Proposal | null };
   /** Asks a project's environments what they run. */
   survey: { project: string };
+  /** Carries out a stored rollback. */
+  rollback: { project: string; id: number };
   /** Removes now what is kept for repositories that no project has. */
   reap: Record<string, never>;
 }
@@ -24,6 +27,7 @@ export interface TaskResults {
   doctor: { checks: Check[] };
   manifest: { manifest: ManifestState };
   survey: { survey: Survey };
+  rollback: { rollback: RollbackResult };
   reap: { reaped: true };
 }
 

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { columns } from "./card.ts";
 import { outcomes, stageNames } from "./job.ts";
+import { deliverySchema } from "./production.ts";
 
 // What actions answer with. Times are ISO 8601.
 
@@ -17,7 +18,7 @@ const waitViewSchema = z.object({
   options: z.array(z.object({ key: z.string(), label: z.string(), commit: z.string().optional() })),
   commit: z.string().nullable(),
   since: time,
-  /** On a `promote` wait: the version that an approval gets unless it names another. */
+  /** The version that an approval or a rollback gets unless it names another. */
   proposedVersion: z.string().nullable(),
   /** The only logins that may approve, reject or roll back, if the manifest names any. */
   prodApprovers: z.array(z.string()),
@@ -59,6 +60,7 @@ export const cardViewSchema = z.object({
   url: z.string().nullable(),
   /** Why a card in To do has not started, or what is wrong with its issue. */
   blocked: z.string().nullable(),
+  delivery: deliverySchema.nullable().describe("Null until it is merged"),
   job: jobViewSchema.nullable(),
 });
 export type CardView = z.infer<typeof cardViewSchema>;
@@ -159,7 +161,7 @@ export const cardDetailSchema = cardViewSchema.extend({
   version: z.string(),
   job: jobDetailSchema.nullable(),
   /** The card's other jobs, newest first. `card.logs`, `card.diff` and `card.work` take their ids. */
-  earlierJobs: z.array(jobViewSchema),
+  earlierJobs: z.array(jobViewSchema.extend({ hasDiff: z.boolean() })),
 });
 export type CardDetail = z.infer<typeof cardDetailSchema>;
 
@@ -185,15 +187,16 @@ export const reportViewSchema = z.object({
   path: z.string(),
   /** Whom it is meant for, if for anybody in particular. */
   person: z.string().nullable(),
+  urgent: z.boolean().describe("The project's production is red"),
   at: time,
 });
 export type ReportView = z.infer<typeof reportViewSchema>;
 
-export type Concern = "schedule" | "sweep" | "watch" | "announce" | "mirror";
+export type Concern = "schedule" | "sweep" | "watch" | "announce" | "mirror" | "production";
 
 /** One message of `GET /api/v1/changes`: what to read again. */
 export type ChangeNotice =
   /** `only` lets the worker leave its other routines asleep. */
   | { topic: "card" | "log"; project: string; card: number; only?: Concern[] }
-  | { topic: "board" | "deploy" | "poll" | "roles"; project: string }
-  | { topic: "inbox" | "task" | "status" | "people" | "outbox" };
+  | { topic: "board" | "deploy" | "production" | "poll" | "roles"; project: string }
+  | { topic: "inbox" | "insights" | "task" | "status" | "people" | "outbox" };

@@ -21,6 +21,8 @@ export interface WaitOption {
   label: string;
   /** The commit that this option acts on, where that is not the wait's. */
   commit?: string;
+  /** The version of the tag that it makes, unless the answer names another. */
+  version?: string;
 }
 
 export type Cause =

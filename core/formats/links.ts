@@ -7,3 +7,5 @@ export const techLeadPath = (project: string): string => `/tech-lead?project=${p
 
 export const productPath = (project: string, wish?: number): string =>
   `/product?project=${project}${wish ? `&wish=${wish}` : ""}`;
+
+export const releasesPath = (project: string): string => `/releases?project=${project}`;

@@ -10,10 +10,11 @@ import {
 } from "../contracts/job.ts";
 import type { PersonWait } from "../contracts/wait.ts";
 import { answered } from "./answers.ts";
-import { carried, noticed, retried } from "./news.ts";
+import { noticed, retried } from "./news.ts";
 import { account } from "./passes.ts";
 import { pinned } from "./pinning.ts";
 import { proved } from "./proving.ts";
+import { carried, reproposed, reverted, superseded } from "./release-news.ts";
 import { follow, SLOT, settle } from "./settle.ts";
 import { stuck, type Verdict } from "./stage.ts";
 import { stages } from "./stages/index.ts";
@@ -134,6 +135,15 @@ function take(job: Job, fact: Fact): void {
       break;
     case "carried":
       carried(job, fact.release);
+      break;
+    case "reproposed":
+      reproposed(job, fact.proposal);
+      break;
+    case "superseded":
+      superseded(job, fact.release);
+      break;
+    case "reverted":
+      reverted(job, fact.by);
       break;
     case "answered":
       answered(job, fact.answer);

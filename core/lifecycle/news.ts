@@ -1,4 +1,3 @@
-import type { Release } from "../contracts/evidence.ts";
 import type { Job } from "../contracts/job.ts";
 import { passingCauses } from "../contracts/wait.ts";
 import { isStranded, restOf } from "../policy/pull-news.ts";
@@ -13,18 +12,6 @@ export function noticed(job: Job, mark: string): void {
   if (job.enqueued) job.enqueued.until = 0;
   if (job.open) job.open.failures = 0;
   else job.resync ??= "branch";
-}
-
-/** Whether the job waits for a release that another card's may have settled. */
-export const awaitsRelease = ({ wait, merged, promotion }: Job): boolean =>
-  merged && (wait?.cause === "promote" || wait?.cause === "deploy") && !promotion.release?.own;
-
-export function carried(job: Job, release: Release): void {
-  if (!awaitsRelease(job)) return;
-  job.wait = null;
-  job.promotion.proposedVersion = null;
-  job.promotion.release = { ...release, own: false, rollback: false, at: job.updatedAt };
-  job.stage = "promote";
 }
 
 /** Unlike a person's `resume`, it keeps the pinned manifest and gives no tries back. */

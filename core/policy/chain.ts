@@ -7,7 +7,7 @@ export interface Chain {
   production: string | null;
 }
 
-export function chainOf({ promote, environments }: Manifest): Chain {
+export function chainOf({ promote, environments }: Pick<Manifest, "promote" | "environments">): Chain {
   if (promote) return { before: promote.slice(0, -1), production: promote.at(-1) ?? null };
   // A project that declares staging alone has not asked for releases.
   return {

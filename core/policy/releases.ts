@@ -1,5 +1,6 @@
 import semver from "semver";
 import type { Release } from "../contracts/evidence.ts";
+import type { Job } from "../contracts/job.ts";
 
 export interface VersionedRelease extends Release {
   version: string;
@@ -30,3 +31,9 @@ export function readVersion(typed: string, prefix: string): string | null {
   const version = semver.valid(text.startsWith(prefix) ? text.slice(prefix.length) : text);
   return version && semver.prerelease(version) === null ? version : null;
 }
+
+/** The version that a job's open question names, for its approval or its rollback. */
+export const shownVersion = ({ wait, promotion }: Job): string | null =>
+  wait?.cause === "promote"
+    ? promotion.proposedVersion
+    : (wait?.options.find(({ version }) => version)?.version ?? null);

@@ -31,13 +31,15 @@ export interface WaitNotice extends Notice {
   answered?: Answered;
 }
 
-/** What a role has to say without being asked. The same id again is the same report. */
+/** What a role has to say without being asked, or that a production is red. The same id again is the same report. */
 export interface Report {
   id: number;
   project: string;
   title: string;
   message: string;
   url: string;
+  /** A production is red. */
+  urgent?: boolean;
 }
 
 /** Somebody as a channel knows them. `id` never changes hands, and `name` is only shown. */
@@ -69,6 +71,7 @@ export interface Channel {
 /** Where people hear that a job has ended, and what the roles report. */
 export interface Notifier {
   notify(ending: Notice): Promise<void>;
+  /** Without it, an urgent report comes to `notify`, with 0 as its card. */
   report?(report: Report): Promise<void>;
 }
 

@@ -20,6 +20,7 @@ CREATE TABLE "beeverforge"."rollbacks" (
 	"stored_at" timestamp (3) with time zone DEFAULT now() NOT NULL
 );
 --> statement-breakpoint
+DROP INDEX "beeverforge"."wishes_being_built";--> statement-breakpoint
 ALTER TABLE "beeverforge"."audit" ADD COLUMN "token" json;--> statement-breakpoint
 ALTER TABLE "beeverforge"."audit" ADD COLUMN "channel" text;--> statement-breakpoint
 ALTER TABLE "beeverforge"."audit" ADD COLUMN "names" json;--> statement-breakpoint
@@ -35,4 +36,12 @@ ALTER TABLE "beeverforge"."productions" ADD CONSTRAINT "productions_project_proj
 ALTER TABLE "beeverforge"."rollbacks" ADD CONSTRAINT "rollbacks_project_projects_name_fk" FOREIGN KEY ("project") REFERENCES "beeverforge"."projects"("name") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 CREATE INDEX "rollbacks_project_id_index" ON "beeverforge"."rollbacks" USING btree ("project","id");--> statement-breakpoint
 CREATE INDEX "passes_ended_at_index" ON "beeverforge"."passes" USING btree ("ended_at");--> statement-breakpoint
-CREATE INDEX "role_passes_ended_at_index" ON "beeverforge"."role_passes" USING btree ("ended_at");
+CREATE INDEX "role_passes_ended_at_index" ON "beeverforge"."role_passes" USING btree ("ended_at");--> statement-breakpoint
+CREATE INDEX "wishes_state_index" ON "beeverforge"."wishes" USING btree ("state");--> statement-breakpoint
+UPDATE "beeverforge"."cards" card SET "delivery" = json_build_object(
+	'state', CASE WHEN job."news" = 'done' THEN 'delivered' ELSE 'merged' END,
+	'commit', job."state" ->> 'head',
+	'release', CASE WHEN job."news" = 'done' AND job."state" #>> '{promotion,release,tag}' IS NOT NULL THEN json_build_object(
+		'tag', job."state" #>> '{promotion,release,tag}', 'commit', job."state" #>> '{promotion,release,commit}') END,
+	'revert', NULL)
+FROM "beeverforge"."jobs" job WHERE job."id" = card."job_id" AND card."merged";

@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { EffectOf } from "../../core/contracts/effect.ts";
-import type { Release } from "../../core/contracts/evidence.ts";
-import { badReleaseCommits, judgeRelease } from "../../db/deployments.ts";
+import type { EffectOf, NotReached } from "../../core/contracts/effect.ts";
+import { nextVersion } from "../../core/policy/releases.ts";
+import { judgeRelease } from "../../db/deployments.ts";
 import { showProgress } from "../../db/jobs.ts";
-import { deliverCarried } from "./carried-cards.ts";
+import { readJob } from "../../db/journal.ts";
+import { rollbackTargets } from "../production/rollback-targets.ts";
 import { deploymentLack, healthLack, type Lack, versionLack } from "./deploy-evidence.ts";
 import type { Context, Handler, Watch } from "./handler.ts";
 import { freshReleases } from "./release.ts";
@@ -57,14 +58,14 @@ async function pause({ changes, project }: Context, ms: number, { closing, endin
   unsubscribe();
 }
 
-/** The newest earlier release that production is not known to have failed on. */
-async function lastGood(context: Context, commit: string): Promise<Release | null> {
-  const bad = await badReleaseCommits(context.db, context.project.name);
-  for (const release of await freshReleases(context)) {
-    const earlier = release.commit !== commit && (await context.mirror.contains(commit, release.commit));
-    if (earlier && !bad.includes(release.commit)) return { tag: release.tag, commit: release.commit };
-  }
-  return null;
+/** Where a rollback from `commit` would go, and the version that it would get. */
+async function wayBack(
+  context: Context,
+  commit: string,
+): Promise<Pick<NotReached, "lastGood" | "rollbackAs">> {
+  const releases = await freshReleases(context);
+  const [lastGood = null] = await rollbackTargets(context, releases, commit);
+  return { lastGood, rollbackAs: nextVersion(releases[0]) };
 }
 
 export const observe: Handler<"observe"> = {
@@ -82,14 +83,15 @@ export const observe: Handler<"observe"> = {
       watch.closing.throwIfAborted();
       if (!lack || lack.final || Date.now() >= deadline) {
         if (judges) await judgeRelease(db, project.name, effect.commit, !lack);
-        if (judges && !lack) await deliverCarried(context, release);
         if (!lack) return { end: "reached", confirmed };
         return {
           end: "not_reached",
           reason: lack.reason,
-          lastGood: judges ? await lastGood(context, effect.commit) : null,
+          ...(judges ? await wayBack(context, effect.commit) : { lastGood: null }),
         };
       }
+      // A rollback may have taken the release away that this is watching for.
+      if ((await readJob(db, job.id))?.open?.key !== open.key) return null;
       await showProgress(db, job, `${lack.reason} Watching until ${new Date(deadline).toISOString()}.`);
       await pause(context, Math.min(delay, deadline - Date.now()), watch);
     }

@@ -30,6 +30,7 @@ export async function readPull(
   const landing = async (commit: string): Promise<Landing> => ({
     commit,
     sameTree: await mirror.sameTree(commit, job.head),
+    byPerson: branchTip !== undefined && ![job.seenTip, job.head, job.pull?.head].includes(branchTip),
   });
 
   const pushed = job.pull?.head ?? job.head;

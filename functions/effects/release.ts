@@ -1,9 +1,10 @@
-import { tagObject } from "../../adapters/git/commits.ts";
 import { short } from "../../core/contracts/card.ts";
 import type { EffectOf, ResultOf } from "../../core/contracts/effect.ts";
 import { isNewer, nextVersion, releasesAmong, type VersionedRelease } from "../../core/policy/releases.ts";
 import { fetchRepository } from "../base-branch.ts";
-import { carriedCards, tellCarried } from "./carried-cards.ts";
+import type { History } from "../production/history.ts";
+import { followTagsOf, historyFor, proposalOf } from "../production/questions.ts";
+import { pushRelease, withReleaseLock } from "../production/tagging.ts";
 import type { Context, Handler } from "./handler.ts";
 
 /** The project's releases as the forge has them now, newest first. */
@@ -12,64 +13,70 @@ export async function freshReleases(context: Context): Promise<VersionedRelease[
   return releasesAmong(await context.mirror.tags(), context.job.pin.manifest.prod_tag_prefix);
 }
 
+/** A job that a release has reverted is ended here, before it can take that release for its delivery. */
+const withHistory = <T>(context: Context, work: (history: History) => Promise<T>): Promise<T> =>
+  withReleaseLock(context, async () => {
+    await fetchRepository(context);
+    const history = await historyFor(context, context.job);
+    await followTagsOf(context.db, history, context.job);
+    return work(history);
+  });
+
 export const propose: Handler<"propose"> = {
-  async run(context, { commit }) {
-    const [latest] = await freshReleases(context);
-    const delivered = latest && (await context.mirror.contains(latest.commit, commit));
-    return delivered
-      ? { end: "delivered", release: latest }
-      : {
-          end: "proposed",
-          version: nextVersion(latest),
-          carries: await carriedCards(context, commit, latest),
-        };
-  },
+  run: (context, { commit }) =>
+    withHistory(context, async (history) => {
+      const [latest] = history.releases;
+      return latest && history.inLatest(commit)
+        ? { end: "delivered", release: latest }
+        : { end: "proposed", ...(await proposalOf(history, commit)) };
+    }),
 };
 
-/** Why no tag is to be made: it is there already, or it would take something out of production. */
+const askAgain = (why: string): ResultOf<"tag"> => ({
+  end: "stale_version",
+  reason: `Nothing was tagged: ${why}`,
+});
+
+/** Why no tag is to be made: it is there already, it would take something out of production, or it is not what was approved. */
 async function obstacle(
   { mirror, job }: Context,
   { commit, version, rollbackOf }: EffectOf<"tag">,
-  latest: VersionedRelease,
+  history: History,
 ): Promise<ResultOf<"tag"> | null> {
-  if (latest.commit === commit) return { end: "tagged", release: latest };
-  if (rollbackOf !== null && latest.commit !== rollbackOf) {
+  const [latest] = history.releases;
+  if (latest?.commit === commit)
+    return { end: version === null || version === latest.version ? "tagged" : "delivered", release: latest };
+  if (latest && rollbackOf !== null && latest.commit !== rollbackOf) {
     const reason = `${latest.tag} was released since, and this rollback would undo that too.\nResume to watch production again, or skip.`;
     return { end: "refused", reason };
   }
-  if (rollbackOf === null && (await mirror.contains(latest.commit, commit)))
-    return { end: "delivered", release: latest };
-  if (rollbackOf === null && !(await mirror.contains(commit, latest.commit))) {
+  if (latest && rollbackOf === null && history.inLatest(commit)) return { end: "delivered", release: latest };
+  if (latest && rollbackOf === null && !(await mirror.contains(commit, latest.commit))) {
     const reason = `${short(commit)} does not contain ${latest.tag}, so releasing it would take work out of production.\nMerge ${latest.tag} into ${job.pin.baseBranch} and release a commit that has both. Then resume.`;
     return { end: "refused", reason };
   }
-  if (version === null || isNewer(version, latest)) return null;
-  return {
-    end: "stale_version",
-    reason: `Nothing was tagged: version ${version} is not above ${latest.tag}.`,
-  };
-}
-
-async function makeTag(context: Context, effect: EffectOf<"tag">): Promise<ResultOf<"tag">> {
-  const { forge, mirror, job } = context;
-  const { commit, person, rollbackOf } = effect;
-  const [latest] = await freshReleases(context);
-  const found = latest && (await obstacle(context, effect, latest));
-  if (found) return found;
-  const name = job.pin.manifest.prod_tag_prefix + (effect.version ?? nextVersion(latest));
-  const message = `${rollbackOf ? `Roll back ${short(rollbackOf)}` : `Release card ${job.card}`}\n\nApproved by ${person}.`;
-  const object = await tagObject(mirror, name, commit, message);
-  return (await mirror.push(await forge.remote(), object, `refs/tags/${name}`, null))
-    ? { end: "tagged", release: { tag: name, commit } }
-    : { end: "stale_version", reason: `Nothing was tagged: somebody else has just made ${name}.` };
+  if (version !== null && !isNewer(version, latest))
+    return askAgain(`version ${version} is not above ${latest?.tag}.`);
+  const { warnings } = rollbackOf === null ? await proposalOf(history, commit) : { warnings: [] };
+  return warnings.every((warning) => job.promotion.warnings?.includes(warning))
+    ? null
+    : askAgain("something was rolled back or reverted after the question was asked.");
 }
 
 export const tag: Handler<"tag"> = {
   run: (context, effect) =>
-    context.locks.hold(`release ${context.project.name}`, async () => {
-      const result = await makeTag(context, effect);
-      if (result.end === "tagged" && !effect.rollbackOf) await tellCarried(context, result.release);
-      return result;
+    withHistory(context, async (history) => {
+      const { job } = context;
+      const { commit, person, rollbackOf } = effect;
+      const found = await obstacle(context, effect, history);
+      if (found) return found;
+      // A stored question may offer a rollback without a version.
+      const version = effect.version ?? nextVersion(history.releases[0]);
+      const release = { tag: job.pin.manifest.prod_tag_prefix + version, commit };
+      const subject = rollbackOf ? `Roll back ${short(rollbackOf)}` : `Release card ${job.card}`;
+      return (await pushRelease(context, release, subject, person))
+        ? { end: "tagged", release }
+        : askAgain(`somebody else has just made ${release.tag}.`);
     }),
 
   async readBack(context, { commit }) {

@@ -3,15 +3,22 @@ import { git } from "../../adapters/git/run.ts";
 import type { Reversal } from "../../core/contracts/evidence.ts";
 import { FEW } from "../../core/policy/change.ts";
 import { revertCard } from "../../core/policy/reverts.ts";
+import { createCard } from "../../db/card-creation.ts";
 import { pinnedTicket } from "../../db/jobs.ts";
 import type { Context, Handler } from "./handler.ts";
 import { subjectFor } from "./subject.ts";
 import { keepWork, restoreWork } from "./work.ts";
 
 export const requestRevert: Handler<"request_revert"> = {
-  async run({ db, job, tracker }, { reversal }) {
+  async run(context, { reversal }) {
+    const { db, job, tracker } = context;
     const { title } = await pinnedTicket(db, job.id);
-    return { card: await tracker.create(revertCard(job.id, title, reversal)) };
+    return {
+      card: await createCard(context, job.project, tracker, {
+        ...revertCard(job.id, title, reversal),
+        owner: job.promotion.revertedBy,
+      }),
+    };
   },
 };
 

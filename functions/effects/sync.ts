@@ -86,7 +86,7 @@ export const sync: Handler<"sync"> = {
     // A person may have merged the base in. Its commits are not the job's change.
     const base = (byPerson && !conflict && (await mirror.mergeBase(head, baseTip))) || now.base;
     if (head !== job.head) await keepWork(context, head, base);
-    if (conflict) return { end: "conflict", head, seenTip, conflict };
+    if (conflict) return { end: "conflict", head, seenTip, conflict, byPerson };
 
     const checks = await readChecks(context, head, branchTip === head);
     const said = job.pull && (await context.forge.site?.discussion(job.pull.number));

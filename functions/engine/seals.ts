@@ -1,4 +1,4 @@
-import { unseal } from "../../adapters/seal.ts";
+import { honour } from "../../adapters/seal.ts";
 import type { Happening } from "../../core/contracts/fact.ts";
 import type { Job } from "../../core/contracts/job.ts";
 import { misfit } from "../../core/lifecycle/answers.ts";
@@ -8,10 +8,8 @@ import { append, lockJob } from "../../db/journal.ts";
 
 async function judge(tx: Db, job: Job, stored: StoredAnswer, publicKey: string): Promise<Happening> {
   const refused = (reason: string): Happening => ({ type: "answer_refused", person: stored.person, reason });
-  const answer = unseal(stored, publicKey);
-  if (!answer) return refused("its seal does not match it");
-  // Not the time now: an answer that was given in time stays good through any outage.
-  if (stored.storedAt.getTime() > answer.expiresAt) return refused("its seal had expired");
+  const answer = honour("answer", stored, publicKey);
+  if (typeof answer === "string") return refused(answer);
   const reason = misfit(job, answer);
   if (reason) return refused(reason);
   return (await spendSeal(tx, answer.nonce))

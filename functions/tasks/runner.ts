@@ -3,6 +3,7 @@ import type { TaskOutcome } from "../../core/contracts/task.ts";
 import { finishTask, type OpenTask, openTasks } from "../../db/tasks.ts";
 import type { Engine } from "../engine/port.ts";
 import { manifestTask } from "../onboarding/manifest-task.ts";
+import { rollBack } from "../production/rollback.ts";
 import { reap } from "../reaper.ts";
 import type { Services } from "../services.ts";
 import { checkProject } from "./check-project.ts";
@@ -18,6 +19,8 @@ async function outcomeOf(services: Services, engine: Engine, task: OpenTask): Pr
         return { checks: await checkProject(services, task.input.project) };
       case "survey":
         return { survey: await survey(services, task.input.project) };
+      case "rollback":
+        return { rollback: await rollBack(services, task.input) };
       case "reap":
         await reap(services);
         return { reaped: true };

@@ -34,7 +34,12 @@ const retryAtOf = (error: unknown): number | undefined =>
 async function hand(provider: Provider, parcel: Parcel): Promise<void> {
   if ("ask" in parcel) await provider.ask?.(parcel.ask);
   else if ("withdraw" in parcel) await provider.withdraw?.(parcel.withdraw, parcel.answered);
-  else await ("notify" in parcel ? provider.notify?.(parcel.notify) : provider.report?.(parcel.report));
+  else if ("notify" in parcel) await provider.notify?.(parcel.notify);
+  else if (provider.report) await provider.report(parcel.report);
+  else if (parcel.report.urgent) {
+    const { id, project, title, message, url } = parcel.report;
+    await provider.notify?.({ jobId: `report ${id}`, project, card: 0, title, message, url, at: Date.now() });
+  }
 }
 
 /** Empties each recipient's outbox, and has each channel listen. Gives the function that stops that. */

@@ -29,7 +29,7 @@ export async function refuseWrongKeys(tx: TransactionSql, header: Header, secret
   const answers = await tx<Sealed[]>`select payload, signature from beeverforge.answers where state = 'live'`;
   const opened = [
     ...(await open(tx, "credentials", header)).map(({ value }) => value !== undefined),
-    ...answers.map((answer) => unseal(answer, header.sealPublicKey) !== null),
+    ...answers.map((answer) => unseal("answer", answer, header.sealPublicKey) !== null),
   ];
   if (opened.length === 0 || opened.includes(true)) return;
   throw new Refusal(
@@ -59,7 +59,7 @@ export async function moveToOwnKeys(
   for (const stored of await tx<
     (Sealed & { id: string })[]
   >`select id, payload, signature from beeverforge.answers where state = 'live'`) {
-    const answer = unseal(stored, header.sealPublicKey);
+    const answer = unseal("answer", stored, header.sealPublicKey);
     if (answer)
       await tx`update beeverforge.answers set ${tx(seal(answer, privateKey))} where id = ${stored.id}`;
   }

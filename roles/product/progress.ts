@@ -1,43 +1,55 @@
 import { z } from "zod";
 import { columns } from "../../core/contracts/card.ts";
+import { deliveryStates } from "../../core/contracts/production.ts";
 import { productPath } from "../../core/formats/links.ts";
 import type { Db } from "../../db/connect.ts";
-import { fileReport } from "../../db/reports.ts";
-import {
-  cardsOfWish,
-  readWish,
-  updateWish,
-  type Wish,
-  type WishedCard,
-  wishesBeingBuilt,
-} from "../../db/wishes.ts";
+import { dropReports, fileReport } from "../../db/reports.ts";
+import { cardsOfWish, readWish, updateWish, type Wish, type WishedCard, wishesIn } from "../../db/wishes.ts";
 
 export const progressSchema = z.array(
-  z.object({ id: z.int(), title: z.string(), column: z.enum(columns), delivered: z.boolean() }),
+  z.object({
+    id: z.int(),
+    title: z.string(),
+    column: z.enum(columns),
+    delivered: z.boolean(),
+    delivery: z.enum(deliveryStates).nullable().describe("Null until it is merged"),
+  }),
 );
 
-/** Done is not enough: a job may have merged and then been skipped before its release. */
+/** A card that was split is delivered with its parts. One whose issue was closed by hand has nothing left to deliver. */
 function isDelivered(card: WishedCard, all: WishedCard[]): boolean {
+  if (card.delivery) return card.delivery.state === "delivered";
   if (card.column !== "done") return false;
   if (card.news === "split") return all.every((other) => other.parent !== card.id || isDelivered(other, all));
-  return card.news === "done" || card.news === null;
+  return card.news === null;
 }
 
+/** A card that was archived before it was done is no longer waited for. */
 export async function progressOf(db: Db, wish: Wish): Promise<z.infer<typeof progressSchema>> {
-  const all = wish.cards.length > 0 ? await cardsOfWish(db, wish) : [];
-  return all.map((card) => ({ ...card, delivered: isDelivered(card, all) }));
+  const all = (wish.cards.length > 0 ? await cardsOfWish(db, wish) : []).filter(
+    ({ archivedAt, column }) => !archivedAt || column === "done",
+  );
+  return all.map((card) => ({
+    ...card,
+    delivered: isDelivered(card, all),
+    delivery: card.delivery?.state ?? null,
+  }));
 }
 
 export const reportKey = ({ id }: Wish): string => `wish ${id}`;
 
-/** Tells each requester whose cards are all delivered, once. */
+/** Tells each requester whose cards are all delivered, once. After a rollback or a revert, it takes that back. */
 export async function announceDeliveries(db: Db, publicUrl: string): Promise<void> {
-  for (const seen of await wishesBeingBuilt(db)) {
-    if (!(await progressOf(db, seen)).every(({ delivered }) => delivered)) continue;
+  for (const seen of await wishesIn(db, ["building", "delivered"])) {
+    const progress = await progressOf(db, seen);
+    const state =
+      progress.length > 0 && progress.every(({ delivered }) => delivered) ? "delivered" : "building";
+    if (state === seen.state) continue;
     await db.transaction(async (tx) => {
       const wish = await readWish(tx, seen.id);
-      if (wish.state !== "building" || wish.cards.length !== seen.cards.length) return;
-      await updateWish(tx, wish, { state: "delivered" });
+      if (wish.state !== seen.state || wish.cards.length !== seen.cards.length) return;
+      await updateWish(tx, wish, { state });
+      if (state === "building") return dropReports(tx, wish.project, [reportKey(wish)]);
       await fileReport(tx, publicUrl, {
         project: wish.project,
         key: reportKey(wish),

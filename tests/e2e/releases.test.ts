@@ -3,23 +3,12 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { seal } from "../../adapters/seal.ts";
 import { readSecret } from "../../main/secrets.ts";
-import { startDeployer } from "../support/deployer.ts";
+import { deployedProject, SHORT_MINUTES, startDeployer } from "../support/deployer.ts";
 import { onBothEngines } from "../support/factory.ts";
 import { eventually } from "../support/waiting.ts";
 
-const SHORT_MINUTES = 0.02;
-
 onBothEngines("releases", (factory) => {
-  async function deployed(minutes, manifest = {}) {
-    const deployer = await startDeployer();
-    const shop = await factory.project({
-      manifest: { merge_policy: "auto", environments: deployer.environments(minutes), ...manifest },
-      agent: { implement: "touch change-$N" },
-    });
-    shop.repo.git("tag", "v1.0.0");
-    deployer.follow(shop.repo);
-    return { ...shop, deployer };
-  }
+  const deployed = (...args) => deployedProject(factory, ...args);
 
   const report = (shop, environment, commit, status) =>
     factory.act("event.send", {
@@ -78,8 +67,13 @@ onBothEngines("releases", (factory) => {
     expect(shop.repo.tags()).toEqual(["v1.0.0", "v1.0.1"]);
     expect(shop.repo.tip("v1.0.1")).toBe(head);
     expect((await factory.act("releases", { project: shop.name })).decisions).toMatchObject([
-      { option: "approve", person: "admin", commit: head, tag: "v1.0.1" },
-      { option: "approve", person: "admin", commit: head, tag: null },
+      { option: "approve", person: "admin", commit: head, tag: "v1.0.1", notReleased: null },
+      {
+        option: "approve",
+        commit: head,
+        tag: null,
+        notReleased: expect.stringContaining("0.9.0 is not above"),
+      },
     ]);
     shop.deployer.runs.staging = () => "unknown";
     shop.deployer.health.prod = 500;

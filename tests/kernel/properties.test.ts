@@ -165,11 +165,13 @@ test("each tag spends one answer, made for that commit at that job's open wait",
     for (const step of life) {
       const answer = accepted(step);
       if (answer) expect(answer).toMatchObject({ person: "someone", waitId: answerable(step.before).id });
-      if (["approve", "rollback"].includes(answer?.option)) unspent = answer;
+      if (["approve", "rollback"].includes(answer?.option))
+        unspent = { ...answer, question: answerable(step.before).message };
       const tag = started(step, "tag");
       if (!tag) continue;
       count();
       expect(unspent?.commit).toBe(tag.commit);
+      if (unspent.option === "approve") expect(unspent.question).toContain(` as v${tag.version}?`);
       expect(step.after).toMatchObject({ merged: true, turn: "release" });
       unspent = null;
     }

@@ -243,6 +243,9 @@ const news = [
   { type: "noticed", news: "n", mark: "m" },
   { type: "ticket_doubted", reason: "r" },
   { type: "carried", release: { tag: "v2", commit: "later" } },
+  { type: "reproposed", proposal: { version: "3.0.1", warnings: ["w"] } },
+  { type: "superseded", release: { tag: "v3", commit: "earlier" } },
+  { type: "reverted", by: "card 2" },
 ];
 
 function expected(job, choice, manifest) {

@@ -33,3 +33,18 @@ export async function startDeployer() {
     },
   };
 }
+
+/** How long an environment is watched in a test that wants it not to be reached. */
+export const SHORT_MINUTES = 0.02;
+
+/** A project that merges by itself, with staging, prod and the release v1.0.0. Pass N adds the file `change-N`. */
+export async function deployedProject(factory, minutes, manifest = {}, roles = {}) {
+  const deployer = await startDeployer();
+  const shop = await factory.project({
+    manifest: { merge_policy: "auto", environments: deployer.environments(minutes), ...manifest },
+    agent: { implement: "touch change-$N", ...roles },
+  });
+  shop.repo.git("tag", "v1.0.0");
+  deployer.follow(shop.repo);
+  return { ...shop, deployer };
+}

@@ -1,8 +1,11 @@
 import type { ReactNode } from "react";
 import { short } from "../../../core/contracts/card.ts";
-import type { JobDetail } from "../../../core/contracts/views.ts";
+import type { Delivery as CardDelivery } from "../../../core/contracts/production.ts";
+import type { CardDetail } from "../../../core/contracts/views.ts";
 import { inert } from "../../../core/formats/text.ts";
-import { OutsideLink } from "../ui/link.tsx";
+import { DeliveryBadge } from "../releases/delivery-badge.tsx";
+import { Link, OutsideLink } from "../ui/link.tsx";
+import { cardPath } from "../ui/routes.ts";
 import { Section } from "../ui/text.tsx";
 
 function Row({ term, children }: { term: string; children: ReactNode }): ReactNode {
@@ -14,10 +17,32 @@ function Row({ term, children }: { term: string; children: ReactNode }): ReactNo
   );
 }
 
-/** How far the change has come. */
-export function Delivery({ job }: { job: JobDetail }): ReactNode {
+function Revert({
+  project,
+  revert,
+}: {
+  project: string;
+  revert: NonNullable<CardDelivery["revert"]>;
+}): ReactNode {
+  const { card, commit } = revert;
+  return (
+    <Row term="Revert">
+      {card === null ? (
+        <code className="text-xs">{short(commit ?? "")}</code>
+      ) : (
+        <Link href={cardPath(project, card)} className="link">
+          Card #{card}
+        </Link>
+      )}
+      {commit ? "" : ", not merged yet"}
+    </Row>
+  );
+}
+
+/** How far the change has come, and where it is now. */
+export function Delivery({ card: { project, job, delivery } }: { card: CardDetail }): ReactNode {
+  if (!job?.pullRequest) return null;
   const { pullRequest, merged, baseBranch, environments, release } = job;
-  if (!pullRequest) return null;
   return (
     <Section id="delivery" title="Delivery">
       <dl className="box space-y-2 px-4 py-3">
@@ -36,6 +61,12 @@ export function Delivery({ job }: { job: JobDetail }): ReactNode {
             {release.tag} at <code className="text-xs">{short(release.commit)}</code>
           </Row>
         )}
+        {delivery && (
+          <Row term="Now">
+            <DeliveryBadge state={delivery.state} />
+          </Row>
+        )}
+        {delivery?.revert && <Revert project={project} revert={delivery.revert} />}
       </dl>
     </Section>
   );

@@ -86,7 +86,7 @@ export function Overview({ card }: { card: CardDetail }): ReactNode {
         )}
         {job && (
           <>
-            <Delivery job={job} />
+            <Delivery card={card} />
             <Gates job={job} of={{ project: card.project, card: card.id, job: job.id }} />
             <Criteria job={job} />
             <Conditions job={job} />

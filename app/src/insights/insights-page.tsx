@@ -17,12 +17,12 @@ export function InsightsPage(): ReactNode {
   const project = query.get("project") ?? "";
   const days = ranges.find((range) => range === query.get("days")) ?? "30";
   const projects = useInstallation().projects.data ?? [];
-  // The inbox hears of each job that ends or stops for a person, and that is often enough.
+  // The roles' passes cost money too.
   const live = useSteady(
     useLive(
       "insights",
       { days: Number(days), project: project || undefined },
-      ({ topic }) => topic === "inbox",
+      ({ topic }) => topic === "insights" || topic === "roles",
     ),
   );
   const pickers = (

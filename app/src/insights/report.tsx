@@ -31,12 +31,17 @@ export function Report({ insights: { total, days, spend } }: { insights: OutputO
   const noMerge = total.merged === 0 && "No card was merged in this time.";
   return (
     <div className="space-y-3">
-      <div className="grid grid-cols-2 gap-3 md:grid-cols-4">
+      <div className="grid grid-cols-2 gap-3 md:grid-cols-5">
         <Tile label="Spend" value={spendText(spend, dollars)} note="of finished passes" />
         <Tile
           label="Cards merged"
           value={total.merged.toLocaleString("en")}
           note={`${total.automatic.toLocaleString("en")} by policy alone`}
+        />
+        <Tile
+          label="Delivered"
+          value={total.delivered.toLocaleString("en")}
+          note={`of those. ${total.rolledBack} rolled back, ${total.reverted} reverted`}
         />
         <Tile label="Lead time" value={time(total.leadMedianSeconds)} note="median, from pickup to merge" />
         <Tile

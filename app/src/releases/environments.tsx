@@ -12,8 +12,15 @@ import { OutsideLink } from "../ui/link.tsx";
 import { Empty, Loading, Refused } from "../ui/states.tsx";
 import { Prose } from "../ui/text.tsx";
 import { Ago } from "../ui/time.tsx";
+import { RollbackButton } from "./rollback.tsx";
 
-function Tile({ environment, survey }: { environment: Environment; survey: Survey }): ReactNode {
+interface TileProps {
+  environment: Environment;
+  survey: Survey;
+  onRollBack(): void;
+}
+
+function Tile({ environment, survey, onRollBack }: TileProps): ReactNode {
   const { name, production, url, running, unknown, healthy, trouble } = environment;
   const { baseBranch, latestRelease: latest } = survey;
   return (
@@ -48,11 +55,13 @@ function Tile({ environment, survey }: { environment: Environment; survey: Surve
         </p>
       )}
       {trouble && <Prose className="text-bad text-xs">{trouble}</Prose>}
+      {production && survey.rollback && <RollbackButton onClick={onRollBack} />}
     </li>
   );
 }
 
-export function Environments({ live: { data: survey, refusal, reload } }: { live: Live<Survey> }): ReactNode {
+export function Environments({ live, onRollBack }: { live: Live<Survey>; onRollBack(): void }): ReactNode {
+  const { data: survey, refusal, reload } = live;
   const { busy, attempt } = useAttempt();
   return (
     <section aria-label="Environments" className="space-y-2">
@@ -76,7 +85,7 @@ export function Environments({ live: { data: survey, refusal, reload } }: { live
       )}
       <ul className="grid gap-3 empty:hidden sm:grid-cols-2">
         {survey?.environments.map((environment) => (
-          <Tile key={environment.name} environment={environment} survey={survey} />
+          <Tile key={environment.name} environment={environment} survey={survey} onRollBack={onRollBack} />
         ))}
       </ul>
     </section>

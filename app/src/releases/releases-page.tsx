@@ -1,9 +1,9 @@
 "use client";
 
-import { type ReactNode, useEffect, useRef, useState } from "react";
-import type { Survey } from "../../../core/contracts/environments.ts";
+import { type ReactNode, useState } from "react";
 import { inert } from "../../../core/formats/text.ts";
-import { changesCards, type Live, useLive, useSteady } from "../api/use-live.ts";
+import type { Signal } from "../api/changes.ts";
+import { changesCards, useLive, useSteady } from "../api/use-live.ts";
 import { WaitList } from "../home/wait-list.tsx";
 import { useInstallation } from "../shell/installation.tsx";
 import { ProjectFrame } from "../shell/project-frame.tsx";
@@ -14,43 +14,39 @@ import { Pending } from "../ui/states.tsx";
 import { Section } from "../ui/text.tsx";
 import { Approvals } from "./approvals.tsx";
 import { Environments } from "./environments.tsx";
+import { ProductionAlerts } from "./production-alerts.tsx";
+import { useRollback } from "./rollback.tsx";
 import { Shipment } from "./shipment.tsx";
 
 const FIRST_APPROVALS = 10;
 const MOST_APPROVALS = 1000;
 
-/** A survey reaches the repository and every environment, so it is repeated only when `progress` changes. */
-function useSurvey(project: string, progress: string | undefined): Live<Survey> {
-  const survey = useLive(
-    "environments",
-    { project },
-    (signal) => signal.topic === "deploy" && signal.project === project,
-  );
-  const last = useRef(progress);
-  useEffect(() => {
-    if (last.current !== undefined && last.current !== progress) survey.reload();
-    last.current = progress;
-  }, [progress, survey.reload]);
-  return survey;
-}
-
 function Releases({ project }: { project: string }): ReactNode {
   const [limit, setLimit] = useState(FIRST_APPROVALS);
-  const live = useSteady(useLive("releases", { project, limit }, changesCards(project)));
-  const survey = useSurvey(
-    project,
-    live.data?.underWay.map(({ card, status }) => `${card} ${status}`).join(),
+  // The worker watches production, and says when the tags, an environment or a waiting card has changed.
+  const changesProduction = (signal: Signal): boolean =>
+    signal.topic === "production" && signal.project === project;
+  const survey = useLive("environments", { project }, changesProduction);
+  const live = useSteady(
+    useLive(
+      "releases",
+      { project, limit },
+      (signal) => changesProduction(signal) || changesCards(project)(signal),
+    ),
   );
+  const [dialog, rollBack] = useRollback();
   const inbox = useInstallation().inbox.data?.waits ?? [];
   if (!live.data) return <Pending live={live} />;
-  const { underWay, decisions, merges } = live.data;
+  const { underWay, decisions, rollbacks, merges } = live.data;
   const waits = inbox.filter(
     (wait) => wait.project === project && underWay.some(({ card }) => card === wait.card),
   );
   const moving = underWay.filter(({ cause }) => cause === null);
   return (
     <div className="max-w-3xl space-y-7">
-      <Environments live={survey} />
+      <ProductionAlerts project={project} />
+      <Environments live={survey} onRollBack={() => rollBack(project)} />
+      {dialog}
       <Section title="Merged, and on the way">
         <WaitList
           waits={waits}
@@ -75,18 +71,18 @@ function Releases({ project }: { project: string }): ReactNode {
       <Section title="Release decisions">
         <Approvals
           project={project}
-          approvals={decisions}
+          entries={[...decisions, ...rollbacks].sort((a, b) => b.at.localeCompare(a.at)).slice(0, limit)}
           none="Nobody has approved or rejected a release yet."
         />
       </Section>
       <Section title="Merge approvals">
         <Approvals
           project={project}
-          approvals={merges}
+          entries={merges}
           none="None so far. Merges by policy, or by hand on a forge, are not listed."
         />
       </Section>
-      {Math.max(decisions.length, merges.length) === limit && limit < MOST_APPROVALS && (
+      {Math.max(decisions.length + rollbacks.length, merges.length) >= limit && limit < MOST_APPROVALS && (
         <Button onClick={() => setLimit(limit * 10)}>Show earlier ones</Button>
       )}
     </div>

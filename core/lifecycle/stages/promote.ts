@@ -1,6 +1,8 @@
 import { short } from "../../contracts/card.ts";
+import type { NotReached } from "../../contracts/effect.ts";
 import type { Release } from "../../contracts/evidence.ts";
 import { type PinnedJob, reversalOf } from "../../contracts/job.ts";
+import type { ReleaseProposal } from "../../contracts/production.ts";
 import type { WaitOption } from "../../contracts/wait.ts";
 import { chainOf } from "../../policy/chain.ts";
 import { bullets, type Decision, type Stage, stuck, type Verdict } from "../stage.ts";
@@ -8,21 +10,30 @@ import { observation } from "./observe.ts";
 
 const TURN = "release";
 
-function askToRelease(job: PinnedJob, production: string, version: string): Decision {
-  const tag = job.pin.manifest.prod_tag_prefix + version;
+export const revertOption: WaitOption = { key: "revert", label: "Open a pull request that reverts it" };
+
+export function takeProposal(
+  { promotion }: PinnedJob,
+  { version, carries, warnings }: ReleaseProposal,
+): void {
+  Object.assign(promotion, { proposedVersion: version, carries, warnings });
+}
+
+export function askToRelease(job: PinnedJob): Verdict & Decision {
+  const { proposedVersion, carries = [], warnings = [] } = job.promotion;
+  const { manifest } = job.pin;
+  const question = `Release ${short(job.head)} to ${chainOf(manifest).production} as ${manifest.prod_tag_prefix}${proposedVersion}?`;
   const seen = job.reached.map(({ name, confirmed }) =>
     confirmed ? `It has reached ${name}.` : `${name} is healthy, but its version is unconfirmed.`,
   );
-  const { carries = [] } = job.promotion;
   const along = carries.length > 0 ? [`That also releases these earlier cards:\n${bullets(carries)}`] : [];
-  const message = [`Release ${short(job.head)} to ${production} as ${tag}?`, ...along, ...seen].join("\n");
+  const message = [...warnings, question, ...along, ...seen].join("\n");
   const options: WaitOption[] = [
     { key: "approve", label: "Approve the release" },
     { key: "reject", label: "Reject" },
   ];
   // With a wrong name in the list, nobody could answer.
-  if (job.pin.manifest.prod_approvers.length > 0)
-    options.push({ key: "resume", label: "Read prod_approvers again" });
+  if (manifest.prod_approvers.length > 0) options.push({ key: "resume", label: "Read prod_approvers again" });
   return { ask: { cause: "promote", message, options } };
 }
 
@@ -37,13 +48,41 @@ function released(job: PinnedJob, { tag, commit }: Release, own: boolean): undef
 function reached(job: PinnedJob, production: string, confirmed: boolean): Verdict {
   const { release } = job.promotion;
   if (release?.rollback) {
-    const message = `Rolled back: ${production} runs ${short(release.commit)} again, as ${release.tag}. The change is still on ${job.pin.baseBranch}, so fix or revert it before the next release: beeverforge card revert ${job.project} ${job.card}`;
+    const message = `Rolled back to ${short(release.commit)}, as ${release.tag}.`;
     return { end: "discarded", message };
   }
   job.reached.push({ name: production, confirmed });
   const how = release?.own ? "Released" : "Already delivered";
   const doubt = confirmed ? "" : " It is healthy, but its version is unconfirmed.";
   return { end: "done", message: `${how} to ${production} in ${release?.tag}.${doubt}` };
+}
+
+function notReached(job: PinnedJob, production: string, result: NotReached): Verdict {
+  const { release, carries = [] } = job.promotion;
+  const { baseBranch, manifest } = job.pin;
+  const isOwn = release?.own && !release.rollback;
+  const back = isOwn ? result.lastGood : null;
+  const version = result.rollbackAs;
+  const rollback: WaitOption[] = back
+    ? [
+        {
+          key: "rollback",
+          label: `Roll back to ${back.tag} (${short(back.commit)})`,
+          commit: back.commit,
+          version,
+        },
+      ]
+    : [];
+  const newTag = version ? manifest.prod_tag_prefix + version : "a new tag";
+  const lines = [
+    `${release?.tag} is tagged, but ${production} was not reached: ${result.reason}`,
+    isOwn &&
+      carries.length > 0 &&
+      `The cause may also be in the earlier cards that it shipped:\n${bullets(carries)}`,
+    back?.failed && `Production has failed on ${back.tag} too.`,
+    `Resume to watch it again${back ? `, or roll back, which releases ${back.tag} again as ${newTag}` : ""}. Revert undoes the change on ${baseBranch}, through a new card.`,
+  ];
+  return stuck("deploy", lines.filter(Boolean).join("\n"), ...rollback, revertOption);
 }
 
 export const promote: Stage = {
@@ -66,17 +105,16 @@ export const promote: Stage = {
     }
     if (proposedVersion === null)
       return { do: { kind: "propose", name: "propose release", commit: job.head } };
-    return askToRelease(job, production, proposedVersion);
+    return askToRelease(job);
   },
   results: {
     propose(job, result) {
       if (result.end === "delivered") return released(job, result.release, false);
-      job.promotion.proposedVersion = result.version;
-      job.promotion.carries = result.carries;
+      takeProposal(job, result);
     },
     request_revert: (job, { card }) => ({
       end: "discarded",
-      message: `${job.promotion.revertedBy} asked to revert it, which card ${card} does. Production is as it was until that card is released.`,
+      message: `${job.promotion.revertedBy} asked to revert it, which card ${card} does.`,
     }),
     tag(job, result) {
       if ("release" in result) return released(job, result.release, result.end === "tagged");
@@ -88,30 +126,18 @@ export const promote: Stage = {
     observe(job, result, { target }) {
       const production = "environment" in target ? target.environment : "production";
       if (result.end === "reached") return reached(job, production, result.confirmed);
-      const { release } = job.promotion;
-      // Another job's release may be rolled back meanwhile, so a resume looks at the tags afresh.
-      if (!release?.own) Object.assign(job.promotion, { release: null, proposedVersion: null });
-      const back = release?.own && !release.rollback ? result.lastGood : null;
-      const more: WaitOption[] = back
-        ? [
-            {
-              key: "rollback",
-              label: `Roll back to ${back.tag} (${short(back.commit)})`,
-              commit: back.commit,
-            },
-          ]
-        : [];
-      return stuck(
-        "deploy",
-        `${release?.tag} is tagged, but ${production} was not reached: ${result.reason}\nResume to watch it again${back ? `, or roll back, which releases ${back.tag} again under a new tag` : ""}. Revert undoes the change on ${job.pin.baseBranch}, through a new card.`,
-        ...more,
-        { key: "revert", label: "Open a pull request that reverts it" },
-      );
+      return notReached(job, production, result);
     },
   },
   answers: {
     approve(job, { person, input }) {
-      job.promotion.approval = { commit: job.head, version: input.version ?? null, person, rollback: false };
+      const version = input.version ?? job.promotion.proposedVersion;
+      job.promotion.approval = { commit: job.head, version, person, rollback: false };
+    },
+    resume({ promotion }) {
+      // Another job's release may have been rolled back meanwhile, so the tags are looked at afresh.
+      if (promotion.release && !promotion.release.own && !promotion.release.rollback)
+        Object.assign(promotion, { release: null, proposedVersion: null });
     },
     rollback(job, { person, input, commit }) {
       if (commit) job.promotion.approval = { commit, version: input.version ?? null, person, rollback: true };

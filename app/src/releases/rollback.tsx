@@ -1,0 +1,140 @@
+import { type FormEvent, type ReactNode, useState } from "react";
+import type { RollbackOffer } from "../../../core/contracts/environments.ts";
+import { optionRoles } from "../../../core/contracts/wait.ts";
+import { rollbackLines } from "../../../core/formats/rollback-text.ts";
+import { inert } from "../../../core/formats/text.ts";
+import { call } from "../api/call.ts";
+import { useAttempt } from "../api/use-attempt.ts";
+import { useLive } from "../api/use-live.ts";
+import { useInstallation, useMay } from "../shell/installation.tsx";
+import { Button } from "../ui/button.tsx";
+import { Dialog } from "../ui/dialog.tsx";
+import { Field, SelectField } from "../ui/field.tsx";
+import { Form } from "../ui/form.tsx";
+import { Loading, Refused } from "../ui/states.tsx";
+import { Prose } from "../ui/text.tsx";
+
+interface Props {
+  project: string;
+  onClose(): void;
+}
+
+function Closing({ onClose, children }: Pick<Props, "onClose"> & { children: ReactNode }): ReactNode {
+  return (
+    <div className="space-y-3">
+      {children}
+      <div className="flex justify-end">
+        <Button onClick={onClose}>Close</Button>
+      </div>
+    </div>
+  );
+}
+
+function RollbackForm({
+  project,
+  from,
+  offer,
+  onClose,
+}: Props & { from: string; offer: RollbackOffer }): ReactNode {
+  const [to, setTo] = useState(offer.targets[0]?.tag);
+  const [version, setVersion] = useState(offer.version);
+  const [note, setNote] = useState("");
+  const [tagged, setTagged] = useState<string>();
+  const { busy, refusal, attempt } = useAttempt();
+  const target = offer.targets.find(({ tag }) => tag === to);
+  if (!target) return null;
+  if (tagged)
+    return (
+      <Closing onClose={onClose}>
+        <p role="status">{inert(tagged)} is tagged. Your own deployment takes it from there.</p>
+      </Closing>
+    );
+
+  const chosen = version.trim().replace(offer.tagPrefix, "") || offer.version;
+  function submit(event: FormEvent): void {
+    event.preventDefault();
+    const input = { project, from, to, commit: target?.commit, version: chosen, note };
+    attempt(async () => setTagged((await call("release.rollback", input)).tag));
+  }
+
+  return (
+    <Form refusal={refusal} onSubmit={submit} className="space-y-3">
+      <div className="grid gap-3 sm:grid-cols-2">
+        <SelectField name="to" label="Go back to" value={to} onChange={({ target }) => setTo(target.value)}>
+          {offer.targets.map(({ tag, failed }) => (
+            <option key={tag} value={tag}>
+              {inert(tag) + (failed ? " (failed before)" : "")}
+            </option>
+          ))}
+        </SelectField>
+        <Field
+          name="version"
+          label="New version"
+          value={version}
+          onChange={({ target }) => setVersion(target.value)}
+        />
+      </div>
+      <Field
+        name="note"
+        label="Note (optional)"
+        value={note}
+        onChange={({ target }) => setNote(target.value)}
+      />
+      <Prose className="rounded-md border bg-sunken px-3 py-2">
+        {rollbackLines(from, target, offer.tagPrefix + chosen).join("\n")}
+      </Prose>
+      <Refused refusal={refusal} />
+      <div className="flex justify-end gap-2 pt-1">
+        <Button onClick={onClose}>Cancel</Button>
+        <Button type="submit" look="danger" disabled={busy}>
+          Roll back to {inert(target.tag)}
+        </Button>
+      </div>
+    </Form>
+  );
+}
+
+/** It keeps to the releases as they were when it opened. If they have changed since, the rollback is refused. */
+function RollbackDialog({ project, onClose }: Props): ReactNode {
+  const { data, refusal } = useLive("environments", { project }, () => false);
+  const [survey, setSurvey] = useState(data);
+  if (data && !survey) setSurvey(data);
+  const login = useInstallation().status.data?.login ?? "";
+  const { latestRelease: from, rollback: offer } = survey ?? {};
+
+  function content(): ReactNode {
+    if (from && offer && (offer.approvers.length === 0 || offer.approvers.includes(login)))
+      return <RollbackForm project={project} from={from.tag} offer={offer} onClose={onClose} />;
+    const why = offer
+      ? `A rollback is for ${offer.approvers.join(" or ")}, by prod_approvers.`
+      : "There is no earlier release to go back to. Revert the card that did the harm, and release that.";
+    return (
+      <Closing onClose={onClose}>
+        {survey ? <Prose>{why}</Prose> : refusal ? <Refused refusal={refusal} /> : <Loading />}
+      </Closing>
+    );
+  }
+
+  return (
+    <Dialog title={`Roll back ${project}`} onClose={onClose}>
+      {content()}
+    </Dialog>
+  );
+}
+
+export function RollbackButton({ onClick }: { onClick(): void }): ReactNode {
+  if (!useMay()(optionRoles.rollback))
+    return <p className="text-muted text-xs">A rollback takes the {optionRoles.rollback} role.</p>;
+  return (
+    <Button look="danger" onClick={onClick}>
+      Roll back…
+    </Button>
+  );
+}
+
+/** The dialog is apart from its button, since a rollback can make that disappear. Gives it, and what opens it. */
+export function useRollback(): [ReactNode, (project: string) => void] {
+  const [project, setProject] = useState<string>();
+  const dialog = project && <RollbackDialog project={project} onClose={() => setProject(undefined)} />;
+  return [dialog, setProject];
+}

@@ -1,0 +1,18 @@
+import { short } from "../contracts/card.ts";
+import type { RollbackOffer } from "../contracts/environments.ts";
+
+/** What a person is told before they roll a project back, in the panel and at a terminal. */
+export function rollbackLines(
+  from: string,
+  target: RollbackOffer["targets"][number],
+  newTag: string,
+): string[] {
+  const { tag, commit, failed, removes, commits } = target;
+  return [
+    `${tag} (${short(commit)}) goes to production again as ${newTag}, in place of ${from}.`,
+    ...(failed ? [`Take care: ${tag} has failed in production, or was rolled back.`] : []),
+    `That takes ${commits} ${commits === 1 ? "commit" : "commits"} out of production${removes.length > 0 ? ", with these cards:" : "."}`,
+    ...removes.map((card) => `- ${card}`),
+    "The base branch stays as it is.",
+  ];
+}

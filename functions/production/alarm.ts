@@ -1,0 +1,53 @@
+import { short } from "../../core/contracts/card.ts";
+import { type Production, RED_PRODUCTION } from "../../core/contracts/production.ts";
+import { releasesPath } from "../../core/formats/links.ts";
+import { chainOf } from "../../core/policy/chain.ts";
+import { redact } from "../../core/policy/secrets.ts";
+import { announce } from "../../db/changes.ts";
+import { dropReports, fileReport, reportStands } from "../../db/reports.ts";
+import { healthLack } from "../effects/deploy-evidence.ts";
+import { knownSecrets } from "../effects/handler.ts";
+import type { Declared } from "./environments.ts";
+import type { Site } from "./history.ts";
+
+/** One failed request is no outage, and neither is a restart. */
+const FAILURES_FOR_RED = 3;
+
+async function troubleIn(site: Site, declared: Declared, signal: AbortSignal): Promise<string | null> {
+  const url = declared.health_url ?? declared.version_url;
+  const unwell = url ? await healthLack(url, signal) : null;
+  if (unwell || !declared.deploy_ref) return unwell?.reason ?? null;
+  const last = (await site.forge.deployments(declared.deploy_ref)).find(({ status }) => status !== "pending");
+  return last?.status === "failure" ? `The deployment of ${short(last.commit)} failed.` : null;
+}
+
+/**
+ * Checks a production that has had a release. While it is red one report stands, so the notifiers hear of it once.
+ * Takes and gives how many checks in a row have failed without making it red yet.
+ */
+export async function checkHealth(
+  site: Site,
+  { rules, latestRelease }: Production,
+  failures: number,
+  signal: AbortSignal,
+): Promise<number> {
+  const { db, publicUrl } = site;
+  const project = site.project.name;
+  const name = latestRelease && chainOf(rules).production;
+  const trouble = name && (await troubleIn(site, rules.environments[name] ?? {}, signal));
+  signal.throwIfAborted();
+  const wasRed = await reportStands(db, project, RED_PRODUCTION);
+  if (!trouble && !wasRed) return 0;
+  if (trouble && !wasRed && failures + 1 < FAILURES_FOR_RED) return failures + 1;
+  if (trouble) {
+    await fileReport(db, publicUrl, {
+      project,
+      key: RED_PRODUCTION,
+      title: `Production of ${project} is red`,
+      message: `${redact(trouble, await knownSecrets(site))} The latest release is ${latestRelease?.tag}.`,
+      path: releasesPath(project),
+    });
+  } else await dropReports(db, project, [RED_PRODUCTION]);
+  if (wasRed !== Boolean(trouble)) await announce(db, { topic: "deploy", project });
+  return 0;
+}

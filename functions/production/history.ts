@@ -1,0 +1,82 @@
+import { among, cardsOf, countBetween, revertsSince } from "../../adapters/git/history.ts";
+import type { Mirror } from "../../adapters/git/mirror.ts";
+import type { ProjectPorts } from "../../adapters/project-ports.ts";
+import type { ReleaseRules } from "../../core/contracts/production.ts";
+import type { Has, Revert } from "../../core/policy/delivery.ts";
+import type { MergedCard, ReleaseHistory } from "../../core/policy/release-proposal.ts";
+import { releasesAmong } from "../../core/policy/releases.ts";
+import { type DeliveryRow, deliveryRows } from "../../db/deliveries.ts";
+import type { Services } from "../services.ts";
+
+export type Site = Services & ProjectPorts;
+
+export interface History extends ReleaseHistory {
+  /** Answers for the commits of cards, reverts and releases. */
+  within(tip: string): Promise<Has>;
+}
+
+/** People also revert the one commit that a merge brought in, which undoes as much as reverting the merge. */
+async function revertsByHand(mirror: Mirror, cards: MergedCard[], tips: string[]): Promise<Revert[]> {
+  if (cards.length === 0 || tips.length === 0) return [];
+  const written = await revertsSince(
+    mirror,
+    cards.map(({ commit }) => commit),
+    tips,
+  );
+  const whole = await mirror.resolve(written.map(([, of]) => of));
+  const madeFor = await cardsOf(mirror, [...whole.values()]);
+  const reverts: Revert[] = [];
+  for (const [commit, id] of written) {
+    const of = whole.get(id);
+    if (!of) continue;
+    const landing = cards.find((card) => card.id === madeFor.get(of))?.commit;
+    const isAll =
+      landing &&
+      (await mirror.contains(landing, of)) &&
+      (await countBetween(mirror, `${landing}^`, landing)) === 1;
+    reverts.push({ commit, of: isAll ? landing : of, card: null });
+  }
+  return reverts;
+}
+
+/** What the mirror says, as it was last fetched. */
+export async function readHistory(
+  { db, mirror, project }: Site,
+  { baseBranch, prod_tag_prefix }: Pick<ReleaseRules, "baseBranch" | "prod_tag_prefix">,
+  given?: DeliveryRow[],
+): Promise<History> {
+  const rows = given ?? (await deliveryRows(db, project.name));
+  const releases = releasesAmong(await mirror.tags(), prod_tag_prefix);
+  const released = releases.map(({ commit }) => commit);
+  const base = [(await mirror.branches()).get(baseBranch) ?? []].flat();
+  const known = await mirror.resolve(rows.flatMap(({ delivery }) => delivery?.commit ?? []));
+  const cards = rows.flatMap(({ id, title, outcome, delivery }) =>
+    delivery && known.has(delivery.commit) ? { id, title, outcome, commit: delivery.commit } : [],
+  );
+  const reverts = [
+    ...rows.flatMap(({ id, reverts, delivery }) =>
+      reverts && delivery && known.has(delivery.commit)
+        ? { commit: delivery.commit, of: reverts.commit, card: id }
+        : [],
+    ),
+    ...(await revertsByHand(mirror, cards, [...base, ...released.slice(0, 1)])),
+  ];
+  const commits = [...new Set([...[...cards, ...reverts].map(({ commit }) => commit), ...released])];
+  const withinAny = async (tips: string[]): Promise<Has> => {
+    const inside = await among(mirror, tips, commits);
+    return (commit) => inside.has(commit);
+  };
+  return {
+    baseBranch,
+    releases,
+    cards,
+    reverts,
+    askedReverts: new Map(
+      rows.flatMap(({ id, reverts, delivery }) => (reverts && !delivery ? [[reverts.commit, id]] : [])),
+    ),
+    onBase: await withinAny(base),
+    inLatest: await withinAny(released.slice(0, 1)),
+    inAnyRelease: await withinAny(released),
+    within: (tip) => withinAny([tip]),
+  };
+}

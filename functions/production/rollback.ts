@@ -1,0 +1,59 @@
+import { honour } from "../../adapters/seal.ts";
+import { short } from "../../core/contracts/card.ts";
+import type { Rollback, RollbackResult } from "../../core/contracts/production.ts";
+import { explain } from "../../core/contracts/refusal.ts";
+import type { TaskInputs } from "../../core/contracts/task.ts";
+import { isNewer, releasesAmong } from "../../core/policy/releases.ts";
+import { redact } from "../../core/policy/secrets.ts";
+import { judgeRelease } from "../../db/deployments.ts";
+import { readProject } from "../../db/projects.ts";
+import { finishRollback, readRollback, type StoredRollback, spendOn } from "../../db/rollbacks.ts";
+import { knownSecrets } from "../effects/handler.ts";
+import type { Services } from "../services.ts";
+import type { Site } from "./history.ts";
+import { readRules } from "./rules.ts";
+import { pushRelease, withReleaseLock } from "./tagging.ts";
+
+const untagged = (why: string): RollbackResult => ({ problem: `Nothing was tagged: ${why}` });
+
+/** It may run again after a crash, so it looks before it acts. */
+async function tag(
+  site: Site,
+  { from, to, version, person }: Rollback,
+  again: boolean,
+): Promise<RollbackResult> {
+  const { prod_tag_prefix: prefix } = (await readRules(site)).rules;
+  const release = { tag: prefix + version, commit: to.commit };
+  const releases = releasesAmong(await site.mirror.tags(), prefix);
+  const [latest] = releases;
+  if (!(again && releases.some(({ tag, commit }) => tag === release.tag && commit === release.commit))) {
+    if (latest?.tag !== from.tag || latest.commit !== from.commit)
+      return untagged(`the latest release is no longer ${from.tag} at ${short(from.commit)}.`);
+    if (!isNewer(version, latest)) return untagged(`version ${version} is not above ${latest.tag}.`);
+    if (!(await pushRelease(site, release, `Roll back ${from.tag} to ${to.tag}`, person)))
+      return untagged(`somebody else has just made ${release.tag}.`);
+  }
+  await judgeRelease(site.db, site.project.name, from.commit, false);
+  return { tag: release.tag, at: Date.now() };
+}
+
+async function carryOut(site: Site, stored: StoredRollback): Promise<RollbackResult> {
+  const rollback = honour("rollback", stored, site.sealPublicKey);
+  if (typeof rollback === "string") return untagged(`${rollback}.`);
+  if (rollback.project !== stored.project) return untagged("it was made for another project.");
+  if (!(await spendOn(site.db, stored, rollback.nonce))) return untagged("its seal was spent before.");
+  // A push whose reply was lost may have made the tag, which the second try finds.
+  return withReleaseLock(site, () =>
+    tag(site, rollback, stored.spent).catch(() => tag(site, rollback, true)),
+  ).catch(async (error) => ({ problem: redact(explain(error), await knownSecrets(site)) }));
+}
+
+/** Verifies and spends the seal of a project's rollback, and releases the earlier commit under a new tag. */
+export async function rollBack(services: Services, { id }: TaskInputs["rollback"]): Promise<RollbackResult> {
+  const { db, portsOf } = services;
+  const stored = await readRollback(db, id);
+  if (stored.result) return stored.result;
+  const result = await carryOut({ ...services, ...portsOf(await readProject(db, stored.project)) }, stored);
+  await finishRollback(db, stored, result);
+  return result;
+}

@@ -1,0 +1,21 @@
+import type { ReleaseRules } from "../../core/contracts/production.ts";
+import { readProduction } from "../../db/productions.ts";
+import { isManifestProblem, readBase } from "../base-branch.ts";
+import type { Site } from "./history.ts";
+
+/** Fetches, and reads the base branch. While its manifest is broken the last rules hold, so that a rollback stays possible. */
+export async function readRules(site: Site): Promise<{ rules: ReleaseRules; base: string }> {
+  try {
+    const { pin, base } = await readBase(site);
+    const { environments, promote, prod_tag_prefix, prod_approvers } = pin.manifest;
+    return {
+      base,
+      rules: { baseBranch: pin.baseBranch, environments, promote, prod_tag_prefix, prod_approvers },
+    };
+  } catch (error) {
+    const rules = isManifestProblem(error) && (await readProduction(site.db, site.project.name))?.rules;
+    const base = rules && (await site.mirror.branches()).get(rules.baseBranch);
+    if (rules && base) return { rules, base };
+    throw error;
+  }
+}

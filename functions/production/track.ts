@@ -1,0 +1,106 @@
+import { createHash } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
+import type { Environment } from "../../core/contracts/environments.ts";
+import { type Production, RED_PRODUCTION, type ReleaseRules } from "../../core/contracts/production.ts";
+import { chainOf } from "../../core/policy/chain.ts";
+import { deliveryNow, type Sighting } from "../../core/policy/delivery.ts";
+import { releasesAmong } from "../../core/policy/releases.ts";
+import { announce } from "../../db/changes.ts";
+import { type DeliveryRow, deliveryRows, saveDelivery } from "../../db/deliveries.ts";
+import { judgeRelease } from "../../db/deployments.ts";
+import { markDelivered } from "../../db/issues.ts";
+import { readProduction, saveProduction } from "../../db/productions.ts";
+import { reportStands } from "../../db/reports.ts";
+import { askEnvironments } from "./environments.ts";
+import { type History, readHistory, type Site } from "./history.ts";
+import { followTags } from "./questions.ts";
+import { readRules } from "./rules.ts";
+import { withReleaseLock } from "./tagging.ts";
+
+/** A project without a production is delivered in the last environment of its chain, or else on its base branch. */
+function lastStop(rules: ReleaseRules, environments: Environment[]): Environment | undefined {
+  const { before, production } = chainOf(rules);
+  return environments.find(({ name }) => name === (production ?? before.at(-1)));
+}
+
+/** What that place runs, as a sighting for each card. Null if it could tell, and does not now. */
+async function sightings(
+  history: History,
+  seen: Production,
+  base: string,
+): Promise<((card: DeliveryRow) => Sighting) | null> {
+  const last = lastStop(seen.rules, seen.environments);
+  const { version_url, deploy_ref } = (last && seen.rules.environments[last.name]) ?? {};
+  const confirmed = Boolean(version_url || deploy_ref);
+  const assumed = last?.production ? seen.latestRelease?.commit : base;
+  const commit = confirmed ? last?.running?.commit : assumed;
+  if (!commit) return null;
+  const has = await history.within(commit);
+  const tag = last?.production && history.releases.find((it) => it.commit === commit)?.tag;
+  const release = tag ? { tag, commit } : null;
+  return ({ outcome }) => ({
+    has,
+    release,
+    admits: last?.healthy !== false && (confirmed || outcome !== null),
+  });
+}
+
+async function noteDeliveries(
+  site: Site,
+  seen: Production,
+  base: string,
+  rows: DeliveryRow[],
+): Promise<void> {
+  const { db, project } = site;
+  if (rows.length === 0) return;
+  const history = await readHistory(site, seen.rules, rows);
+  const sightingOf = await sightings(history, seen, base);
+  let changed = false;
+  for (const row of rows) {
+    const before = row.delivery;
+    const now = before && deliveryNow(before, history, sightingOf?.(row) ?? null);
+    if (!now || isDeepStrictEqual(before, now)) continue;
+    changed = (await saveDelivery(db, project.name, row.id, before, now)) || changed;
+    if (now.state === "delivered" && before.state !== "delivered" && row.outcome !== null)
+      await markDelivered(db, project.name, row.id, "It has reached production.");
+  }
+  if (changed) await announce(db, { topic: "insights" });
+}
+
+/** A rollback passes over the releases that production was last seen to fail on. */
+async function judgeRunning(
+  { db, project }: Site,
+  { environments, latestRelease }: Production,
+): Promise<void> {
+  const { running, healthy = null } = environments.find(({ production }) => production) ?? {};
+  if (!running || healthy === null || running.commit !== latestRelease?.commit) return;
+  if (healthy || (await reportStands(db, project.name, RED_PRODUCTION)))
+    await judgeRelease(db, project.name, running.commit, healthy);
+}
+
+const digestOf = (value: unknown): string => createHash("sha256").update(JSON.stringify(value)).digest("hex");
+
+/** Looks at a project's tags and environments, and brings its questions and its cards' deliveries in line with them. */
+export const track = (site: Site, signal: AbortSignal): Promise<Production> =>
+  site.locks.hold(`production ${site.project.name}`, async () => {
+    const { db, mirror, project } = site;
+    const last = await readProduction(db, project.name);
+    const rows = await deliveryRows(db, project.name);
+    const { rules, base, releases, compared } = await withReleaseLock(site, async () => {
+      const { rules, base } = await readRules(site);
+      const releases = releasesAmong(await mirror.tags(), rules.prod_tag_prefix);
+      const compared = digestOf([rules, base, releases, rows.map(({ id, seq }) => [id, seq])]);
+      if (compared !== last?.compared) await followTags(site);
+      return { rules, base, releases, compared };
+    });
+    const environments = await askEnvironments(site, rules, base, releases, signal);
+    signal.throwIfAborted();
+    const [latestRelease = null] = releases.map(({ tag, commit }) => ({ tag, commit }));
+    const production = { rules, latestRelease, environments, compared };
+    await judgeRunning(site, production);
+    if (digestOf(production) === digestOf(last)) return production;
+    await noteDeliveries(site, production, base, rows);
+    await saveProduction(db, project.name, production);
+    await announce(db, { topic: "production", project: project.name });
+    return production;
+  });
