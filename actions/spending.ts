@@ -48,7 +48,8 @@ export const spendingActions = {
             "conflict",
             "Somebody has changed the daily cap meanwhile, so it was not saved.",
             "Look at what is set now, and send it again if you still mean it.",
-          ).at("usd");
+            { fields: [{ path: "usd", message: "It has been changed meanwhile." }] },
+          );
         await setDailyCap(db, usd);
         return today(db);
       }),

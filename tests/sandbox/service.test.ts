@@ -51,7 +51,7 @@ test("an id that is a path is refused", async () => {
 
 test("without Docker a container box fails with the remedy, and never runs as a process", async () => {
   const box = sandboxBox("container", sandbox);
-  const remedy = expect.stringMatching(/Start Docker.*--box process/);
+  const remedy = expect.stringMatching(/Start Docker.*beeverforge project set PROJECT --box process/);
   expect(await box.check(null)).toMatchObject([{ status: "failed", remedy }]);
   const [spec, command] = [boxSpec(source), shellCommand("echo ran")];
   await box.start(spec, command, source);
