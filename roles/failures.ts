@@ -8,10 +8,9 @@ const vendorError = /(?:API Error: )?(?:\d{3} )?\{.*"message": ?"((?:[^"\\]|\\.)
 export function failureOf(problem: string): string {
   if (problem.startsWith(NO_VALID_ANSWER))
     return "The model answered twice in a form that could not be used. Ask again, or choose a stronger model for this role.";
-  // What a program printed follows the factory's own sentences, of which there are at most two lines.
+  // The cause comes first. Of what follows, a sentence is the factory's remedy, and the rest is what a program printed.
   const [cause = "", next = ""] = problem.split("\n");
-  const remedy = /beeverforge|^[A-Z][^{}[\]]*\.$/.test(next) ? [next] : [];
-  return [cause.replace(vendorError, (_, message: string) => message.replaceAll('\\"', '"')), ...remedy].join(
-    "\n",
-  );
+  const said = cause.replace(vendorError, (_, message: string) => message.replaceAll('\\"', '"'));
+  const isRemedy = /beeverforge |^[A-Z][^{}[\]]*\.$/.test(next);
+  return [said.replace(/^it/, "It"), ...(isRemedy ? [next] : [])].join("\n");
 }

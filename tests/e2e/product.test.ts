@@ -69,6 +69,23 @@ describe("the product role", () => {
     ]);
   });
 
+  test.concurrent("what is sent again with its key is taken once, also when the tries overlap", async () => {
+    const shop = await project(draft(drafted("Caps")));
+    const thrice = (name, input) => Promise.all([1, 2, 3].map(() => factory.act(name, input)));
+    const begun = await thrice("product.wish", { project: shop.name, text: "Sell caps", key: "a" });
+    const [{ id: wish }] = begun;
+    expect(begun.map(({ id }) => id)).toEqual([wish, wish, wish]);
+    await reply(wish);
+    await thrice("product.say", { wish, text: "Red ones", key: "b" });
+    await thrice("product.confirm", { wish, exchange: (await reply(wish)).id });
+    expect(await board(shop)).toHaveLength(1);
+    expect(shop.agent.launches()).toEqual(["product", "product"]);
+    // Other words under a used key are no retry, and must not be lost.
+    expect(
+      (await factory.act("product.wish", { project: shop.name, text: "Sell hats", key: "a" })).id,
+    ).not.toBe(wish);
+  });
+
   test.concurrent.for([
     [{ after: [1] }, "earlier drafted card"],
     [{ criteria: [] }, "cards[0].criteria"],

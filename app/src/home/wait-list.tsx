@@ -40,7 +40,7 @@ export function WaitList({ waits, empty, evidence }: Props): ReactNode {
             className="grid grid-cols-1"
             onFocusCapture={() => touch(wait)}
             onClickCapture={({ currentTarget: row }) => {
-              row.style.minHeight = `${row.offsetHeight}px`;
+              row.style.minHeight = `${row.getBoundingClientRect().height}px`;
               touch(wait);
             }}
           >
