@@ -15,10 +15,17 @@ function renderInbox({ waits, hidden, reports }: OutputOf<"inbox">): string {
     firstLine(message),
   ]);
   const empty = hidden > 0 ? "None of your cards needs a person." : "Nothing needs a person.";
+  const alerts = reports.filter(({ urgent }) => urgent);
   return [
-    table(rows, empty, ["Card", "Title", "Since", "Waits for"]),
+    ...alerts.map(renderReport),
+    table(rows, alerts.length > 0 && hidden === 0 ? "No card waits." : empty, [
+      "Card",
+      "Title",
+      "Since",
+      "Waits for",
+    ]),
     ...(hidden > 0 ? [`Hidden, since they are not yours: ${hidden}`] : []),
-    ...reports.map(renderReport),
+    ...reports.filter(({ urgent }) => !urgent).map(renderReport),
   ].join("\n\n");
 }
 

@@ -3,7 +3,7 @@ import { cardsOfWish, type Wish, type WishedCard } from "../../db/wishes.ts";
 
 /** A card that was rolled back, or merged without a release, can still be delivered by a later release. */
 const isLost = ({ delivery, archivedAt, column }: WishedCard): boolean =>
-  (delivery as { state?: string } | null)?.state === "reverted" || (archivedAt !== null && column !== "done");
+  delivery?.state === "reverted" || (archivedAt !== null && column !== "done");
 
 /** A wish's cards that will never be delivered, and those that it is made of without them. */
 export async function lostCards(db: Db, wish: Wish): Promise<{ lost: number[]; kept: number[] }> {

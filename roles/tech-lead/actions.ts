@@ -115,7 +115,7 @@ export const techLeadActions = {
     input: z.strictObject({ ...about, limit: z.int32().positive().default(SHOWN) }),
     output: z.object({
       exchanges: z.array(exchangeViewSchema),
-      earlier: z.int().describe("How many older ones `limit` left out"),
+      earlier: z.int().optional().describe("How many older ones `limit` left out, if any"),
       retryAt: z.iso.datetime().nullable().describe("When a rule tries the card's stopped job again"),
     }),
     async run({ db }, { project, card = null, limit }) {
@@ -124,13 +124,14 @@ export const techLeadActions = {
       const job = jobId ? await readJob(db, jobId) : null;
       const retryAt = job && (await retryTime(db, job));
       const exchanges = await leadExchanges(db, project, card, limit);
+      const earlier = (await countLeadExchanges(db, project, card)) - exchanges.length;
       return {
         // Waits are numbered within their job.
         exchanges: await exchangeViews(
           db,
           exchanges.map((it) => (it.jobId === jobId ? it : { ...it, waitId: null })),
         ),
-        earlier: (await countLeadExchanges(db, project, card)) - exchanges.length,
+        ...(earlier > 0 && { earlier }),
         retryAt: retryAt ? new Date(retryAt).toISOString() : null,
       };
     },

@@ -50,9 +50,7 @@ function EarlierJobs({ card: { project, id, earlierJobs } }: { card: CardDetail 
               </p>
             </div>
             <Button onClick={() => showRecord("log", { job: job.id })}>Its log</Button>
-            {(job as { hasDiff?: boolean }).hasDiff !== false && (
-              <Button onClick={() => showRecord("diff", { job: job.id })}>Its diff</Button>
-            )}
+            {job.hasDiff && <Button onClick={() => showRecord("diff", { job: job.id })}>Its diff</Button>}
             {job.hasWork && may("operator") && <DownloadWork project={project} card={id} job={job.id} />}
           </li>
         ))}

@@ -43,7 +43,7 @@ const groupsOf = ({ merged, released, stopped }: Happened) => [
 
 /** It stays until the person says that they have seen it, so neither a reload nor a glance loses anything. */
 export function Digest(): ReactNode {
-  const live = useLive("digest", {}, ({ topic }) => ["card", "inbox", "deploy", "roles"].includes(topic));
+  const live = useLive("digest", {}, ({ topic }) => ["card", "inbox", "production", "roles"].includes(topic));
   const { busy, refusal, attempt } = useAttempt(live.reload);
   if (!live.data) return <Refused refusal={live.refusal} />;
   const { since, until, spent } = live.data;

@@ -2,6 +2,7 @@
 
 import type { ReactNode } from "react";
 import { PauseNotice } from "../pickup/pickup.tsx";
+import { ProductionAlerts } from "../releases/production-alerts.tsx";
 import { useInstallation, useMay } from "../shell/installation.tsx";
 import { ButtonLink } from "../ui/button.tsx";
 import { Page } from "../ui/page.tsx";
@@ -60,6 +61,7 @@ function Overview(): ReactNode {
 export function HomePage(): ReactNode {
   return (
     <Page title="Needs you" width="medium" actions={<NotifyButton />}>
+      <ProductionAlerts />
       <PauseNotice />
       <Overview />
     </Page>

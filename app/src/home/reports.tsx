@@ -6,7 +6,7 @@ import { NewsList } from "./notices.tsx";
 /** What the roles have to say without being asked. */
 export function Reports({ project }: { project?: string }): ReactNode {
   const all = useInstallation().inbox.data?.reports ?? [];
-  const reports = all.filter((report) => !project || report.project === project);
+  const reports = all.filter((report) => !report.urgent && (!project || report.project === project));
   if (reports.length === 0) return null;
   return (
     <Section title="Reports">

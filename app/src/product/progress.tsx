@@ -4,6 +4,7 @@ import { inert } from "../../../core/formats/text.ts";
 import type { OutputOf } from "../../../main/client.ts";
 import { call } from "../api/call.ts";
 import { useAttempt } from "../api/use-attempt.ts";
+import { DeliveryBadge } from "../releases/delivery-badge.tsx";
 import { useMay } from "../shell/installation.tsx";
 import { Badge, type Tone } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
@@ -48,7 +49,7 @@ export const deliveredOf = (cards: Wish["cards"]): string =>
   `${cards.filter(({ delivered }) => delivered).length} of ${cards.length} delivered`;
 
 export function Progress({
-  wish: { project, cards, state, lost },
+  wish: { project, cards, state },
   onChange,
 }: {
   wish: Wish;
@@ -57,7 +58,7 @@ export function Progress({
   const { busy, refusal, attempt } = useAttempt(onChange);
   const may = useMay();
   if (cards.length === 0) return null;
-  const unstarted = cards.filter(({ id, column }) => column === "backlog" && !lost.includes(id));
+  const unstarted = cards.filter(({ column }) => column === "backlog");
 
   const start = (): Promise<unknown> =>
     call("cards.move", { project, cards: unstarted.map(({ id }) => id), column: "todo" });
@@ -66,14 +67,18 @@ export function Progress({
     <Section title="Cards">
       <p className="text-muted">{deliveredOf(cards)}</p>
       <ul className="box divide-y">
-        {cards.map(({ id, title, column, delivered }) => (
+        {cards.map(({ id, title, column, delivered, delivery }) => (
           <li key={id} className="flex items-center justify-between gap-3 px-4 py-2.5">
             <Link href={cardPath(project, id)} className="min-w-0 hover:underline">
               <span className="text-muted">#{id}</span> {inert(title)}
             </Link>
-            <Badge tone={delivered ? "good" : ["needs_action", "done"].includes(column) ? "warn" : "plain"}>
-              {delivered ? "Delivered" : column === "done" ? "Ended undelivered" : columnLabels[column]}
-            </Badge>
+            {delivered || (delivery && column === "done") ? (
+              <DeliveryBadge state={delivery ?? "delivered"} />
+            ) : (
+              <Badge tone={["needs_action", "done"].includes(column) ? "warn" : "plain"}>
+                {column === "done" ? "Not delivered" : columnLabels[column]}
+              </Badge>
+            )}
           </li>
         ))}
       </ul>

@@ -36,7 +36,13 @@ export function useMay(): (role: PersonRole) => boolean {
   return (role) => !person || hasRole(person, role);
 }
 
+/** How many things need a person: the waits, and each production that is red. */
+export function useNeedCount(): number {
+  const { waits = [], reports = [] } = useInstallation().inbox.data ?? {};
+  return waits.length + reports.filter(({ urgent }) => urgent).length;
+}
+
 export function PageTitle({ children }: { children: string }): ReactNode {
-  const waits = useInstallation().inbox.data?.waits.length;
-  return <title>{`${waits ? `(${waits}) ` : ""}${children} · BeeverForge`}</title>;
+  const needs = useNeedCount();
+  return <title>{`${needs ? `(${needs}) ` : ""}${children} · BeeverForge`}</title>;
 }

@@ -1,7 +1,7 @@
 import { useRouter } from "next/navigation";
 import { useEffect, useRef } from "react";
-import type { NoticeView } from "../../../core/contracts/views.ts";
 import { inert } from "../../../core/formats/text.ts";
+import type { OutputOf } from "../../../main/client.ts";
 import { cardPath } from "../ui/routes.ts";
 
 const WANTED = "notifications";
@@ -19,15 +19,27 @@ export async function wantNotifications(wanted: boolean): Promise<boolean> {
   return notificationsOn();
 }
 
-const tagOf = ({ project, card, at }: NoticeView): string => `${project} ${card} ${at}`;
+interface Need {
+  tag: string;
+  title: string;
+  message: string;
+  path: string;
+}
 
-function raise(wait: NoticeView, open: () => void): void {
+const needsIn = ({ waits, reports }: OutputOf<"inbox">): Need[] => [
+  ...reports.filter(({ urgent }) => urgent).map((report) => ({ ...report, tag: `report ${report.id}` })),
+  ...waits.map(({ project, card, title, message, at }) => ({
+    tag: `${project} ${card} ${at}`,
+    title: `${project} #${card}: ${title}`,
+    message,
+    path: cardPath(project, card),
+  })),
+];
+
+function raise({ tag, title, message }: Need, open: () => void): void {
   try {
     // Every open tab raises it. The browser shows those with the same tag as one.
-    const shown = new Notification(`${wait.project} #${wait.card}: ${inert(wait.title)}`, {
-      body: inert(wait.message).slice(0, 300),
-      tag: tagOf(wait),
-    });
+    const shown = new Notification(inert(title), { body: inert(message).slice(0, 300), tag });
     shown.onclick = () => {
       focus();
       open();
@@ -38,15 +50,16 @@ function raise(wait: NoticeView, open: () => void): void {
   }
 }
 
-/** Raises a notification for each wait that begins while the person looks elsewhere. */
-export function useWaitNotifications(waits: NoticeView[] | undefined): void {
+/** Raises a notification for each wait that begins, and each production that goes red, while the person looks elsewhere. */
+export function useNotifications(inbox: OutputOf<"inbox"> | undefined): void {
   const router = useRouter();
   const known = useRef<Set<string>>(null);
   useEffect(() => {
-    if (!waits) return;
-    const fresh = waits.filter((wait) => known.current?.has(tagOf(wait)) === false);
-    known.current = new Set(waits.map(tagOf));
+    if (!inbox) return;
+    const needs = needsIn(inbox);
+    const fresh = needs.filter(({ tag }) => known.current?.has(tag) === false);
+    known.current = new Set(needs.map(({ tag }) => tag));
     if (document.hasFocus() || !notificationsOn()) return;
-    for (const wait of fresh) raise(wait, () => router.push(cardPath(wait.project, wait.card)));
-  }, [waits, router]);
+    for (const need of fresh) raise(need, () => router.push(need.path));
+  }, [inbox, router]);
 }

@@ -11,8 +11,8 @@ import { Banner } from "./banner.tsx";
 import { Brand } from "./brand.tsx";
 import { guardClicks } from "./click-guard.ts";
 import { GoTo } from "./go-to.tsx";
-import { InstallationProvider, useInstallation } from "./installation.tsx";
-import { useWaitNotifications } from "./notifications.ts";
+import { InstallationProvider, useInstallation, useNeedCount } from "./installation.tsx";
+import { useNotifications } from "./notifications.ts";
 import { Count, Sidebar } from "./sidebar.tsx";
 
 function Drawer({ onSearch, onClose }: { onSearch(): void; onClose(): void }): ReactNode {
@@ -34,8 +34,8 @@ function Drawer({ onSearch, onClose }: { onSearch(): void; onClose(): void }): R
 
 function Frame({ children }: { children: ReactNode }): ReactNode {
   const [open, setOpen] = useState<"menu" | "search" | null>(null);
-  const waits = useInstallation().inbox.data?.waits;
-  useWaitNotifications(waits);
+  const needs = useNeedCount();
+  useNotifications(useInstallation().inbox.data);
   const search = (): void => setOpen("search");
   const close = (): void => setOpen(null);
   useShortcut("mod+k", search);
@@ -58,7 +58,7 @@ function Frame({ children }: { children: ReactNode }): ReactNode {
             </Button>
             <Link href="/" className="mr-auto flex items-center gap-2">
               <Brand />
-              <Count of={waits?.length ?? 0} />
+              <Count of={needs} />
             </Link>
             <Button look="quiet" aria-label="Go to" onClick={search}>
               <Search size={18} />

@@ -14,7 +14,7 @@ import type { ReactNode } from "react";
 import { Link } from "../ui/link.tsx";
 import { boardPath } from "../ui/routes.ts";
 import { Brand } from "./brand.tsx";
-import { useInstallation, useMay } from "./installation.tsx";
+import { useInstallation, useMay, useNeedCount } from "./installation.tsx";
 import { PersonMenu } from "./person-menu.tsx";
 
 const ROW =
@@ -47,7 +47,8 @@ function Item({ href, icon: Icon, current, count = 0, children }: ItemProps): Re
 }
 
 export function Sidebar({ onSearch }: { onSearch(): void }): ReactNode {
-  const { status, inbox, projects } = useInstallation();
+  const { status, projects } = useInstallation();
+  const needs = useNeedCount();
   const may = useMay();
   const path = usePathname();
   const named = useSearchParams().get("project");
@@ -66,7 +67,7 @@ export function Sidebar({ onSearch }: { onSearch(): void }): ReactNode {
             Ctrl K
           </kbd>
         </button>
-        <Item {...at("/")} icon={Inbox} count={inbox.data?.waits.length}>
+        <Item {...at("/")} icon={Inbox} count={needs}>
           Needs you
         </Item>
         <Item {...at("/insights")} icon={ChartColumn}>

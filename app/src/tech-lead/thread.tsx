@@ -22,7 +22,7 @@ export function Thread({ project, card }: { project: string; card?: number }): R
     for (const part of [list.current?.nextElementSibling, newest]) part?.scrollIntoView({ block: "nearest" });
   }, [isRead]);
   if (!live.data) return <Pending live={live} />;
-  const { earlier } = live.data;
+  const { earlier = 0 } = live.data;
   return (
     <div className="max-w-3xl space-y-4">
       <p className="text-muted">

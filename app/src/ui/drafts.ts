@@ -82,8 +82,8 @@ export function forgetDrafts(start = ""): void {
 }
 
 /** Forgets the drafts of each project that has been removed, also if another has its name by now. */
-export function keepDraftsOf(projects: { name: string; addedAt?: string }[]): void {
-  const now = new Map(projects.map(({ name, addedAt }) => [name, addedAt ?? ""]));
+export function keepDraftsOf(projects: { name: string; addedAt: string }[]): void {
+  const now = new Map(projects.map(({ name, addedAt }) => [name, addedAt]));
   const before: [string, string][] = JSON.parse(read(PROJECTS) ?? "[]");
   for (const [name, addedAt] of before) if (now.get(name) !== addedAt) forgetDrafts(`${name}:`);
   write(PROJECTS, JSON.stringify([...now]));
