@@ -59,6 +59,8 @@ beeverforge answer shop 7 merge --commit e37bf7a
 beeverforge answer shop 7 adjust --note "Round to whole cents"
 beeverforge answer shop 7 approve --input '{"version": "2.0.0"}'
 beeverforge inbox
+beeverforge inbox --mine
+beeverforge home
 beeverforge logs shop 7 --follow
 beeverforge manifest check .beeverforge/project.yaml
 beeverforge pickup pause shop --note "Release freeze"

@@ -5,19 +5,10 @@ import { untilSettled } from "../following.ts";
 import { jsonObject, positiveNumber } from "../input.ts";
 import { aside, print, table, wantsJson } from "../output.ts";
 import { withProgress } from "../progress.ts";
-import {
-  columnCell,
-  firstLine,
-  moment,
-  renderBoard,
-  renderCard,
-  renderDetail,
-  renderSettled,
-  statusOf,
-  titleCell,
-} from "../render.ts";
-import { renderAdvice, renderReport } from "../render-roles.ts";
+import { columnCell, renderBoard, renderCard, renderDetail, renderSettled, statusOf } from "../render.ts";
+import { renderAdvice } from "../render-roles.ts";
 import { addChanges } from "./card-changes.ts";
+import { addHome } from "./home.ts";
 
 function addReading(card: Command): void {
   card
@@ -91,25 +82,6 @@ export function addCards(program: Command): Command {
       print(command, await call("answer", { project, card, option, ...options }), renderCard),
     );
 
-  program
-    .command("inbox")
-    .description("list every card that needs a person")
-    .action(async (_: object, command: Command) =>
-      print(command, await call("inbox", {}), ({ waits, reports }) =>
-        [
-          table(
-            waits.map(({ project, card, at, title, message }) => [
-              `${project} #${card}`,
-              titleCell(title),
-              moment(at),
-              firstLine(message),
-            ]),
-            "Nothing needs a person.",
-            ["Card", "Title", "Since", "Waits for"],
-          ),
-          ...reports.map(renderReport),
-        ].join("\n\n"),
-      ),
-    );
+  addHome(program);
   return card;
 }

@@ -57,7 +57,12 @@ export function mcpTests(factory) {
     const writing = agent.tools
       .filter(({ annotations }) => !annotations.readOnlyHint)
       .map(({ name }) => name);
-    expect(writing).toEqual(["card_create", "card_edit", "card_move", "card_stop"]);
+    expect(writing.sort()).toEqual([
+      ...["archive", "assign", "create", "edit", "import", "move", "restore", "stop"].map(
+        (it) => `card_${it}`,
+      ),
+      ...["archive", "move", "restore"].map((it) => `cards_${it}`),
+    ]);
     const offered = agent.tools.map(({ name }) => name);
     const withheld = (await factory.act("actions"))
       .flatMap(({ name }) => [name, name.replace(/\W/g, "_")])

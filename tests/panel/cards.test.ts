@@ -54,7 +54,7 @@ describeWith(["chromium"], "cards in the panel", () => {
       (await card.show()).body,
     ]).toEqual(["My text", "Their second text", "Their second text"]);
     await body.fill("Their second text, and mine");
-    await press(page, "Keep mine");
+    await press(page, "Keep my edit");
     await press(page, "Save");
     await soon(card.show).toMatchObject({ title: "Another title", body: "Their second text, and mine" });
   });
@@ -105,6 +105,9 @@ describeWith(["chromium"], "cards in the panel", () => {
     await keys(page, "x", "ArrowUp", "ArrowUp", "Space", "Shift+ArrowRight");
     await stored("todo").toEqual([5, 3, 4, 2]);
     await titlesIn(page, "To do").toEqual(["Card 5", "Card 3", "Card 4", "Card 2"]);
+    await keys(page, "e", "Tab", "Enter");
+    await stored("backlog", true).toEqual([4, 2]);
+    await textOf(page.locator(":focus")).toBe("Card 3");
   });
 
   test("in a long column the keys go on, a moved card stays in sight, and Back shows as much as before", async () => {

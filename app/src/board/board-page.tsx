@@ -95,9 +95,15 @@ function Board({ project, archived }: { project: string; archived: boolean }): R
           >{`This board may be out of date. ${problem}`}</Remedy>
         </div>
       )}
-      <PauseNotice />
-      <PauseNotice project={project} />
-      <RestrictOffer project={project} />
+      {archived ? (
+        <h2 className="font-semibold text-base">Archived cards</h2>
+      ) : (
+        <>
+          <PauseNotice />
+          <PauseNotice project={project} />
+          <RestrictOffer project={project} />
+        </>
+      )}
       {empty ? (
         <Empty title={title}>
           <p>{text}</p>

@@ -39,8 +39,8 @@ export function Columns({ project, board, selecting, onSelecting }: Props): Reac
   const moves = useMoves(project, board);
   const selection = useSelection(moves.lanes, selecting, onSelecting);
   const mayChange = useMay()("operator");
-  const keys = useKeys(moves, selection, mayChange, board.showMore);
-  const archiving = useArchiving(project, board, selection);
+  const tools = { mayChange, moves, selection, archiving: useArchiving(project, board, selection) };
+  const keys = useKeys(tools, board.showMore);
   const [dragging, setDragging] = useState(false);
   return (
     <DragDropProvider
@@ -56,7 +56,7 @@ export function Columns({ project, board, selecting, onSelecting }: Props): Reac
         moves.drop(canceled || !source || !target ? null : Number(source.id));
       }}
     >
-      <ToolsContext value={{ mayChange, moves, selection, archiving, nudge: keys.nudge }}>
+      <ToolsContext value={{ ...tools, nudge: keys.nudge }}>
         <p role="status" className="sr-only">
           {moves.told}
         </p>
@@ -78,10 +78,10 @@ export function Columns({ project, board, selecting, onSelecting }: Props): Reac
         {/* Below the cards, these push none of them away, and stay in view on a long page. */}
         <div className="sticky bottom-2 z-10 space-y-2 empty:hidden">
           <Refused refusal={moves.refusal} />
-          <Refused refusal={archiving.refusal} />
+          <Refused refusal={tools.archiving.refusal} />
           {selecting && <SelectionBar archived={board.archived} />}
         </div>
-        {archiving.dialog}
+        {tools.archiving.dialog}
       </ToolsContext>
     </DragDropProvider>
   );

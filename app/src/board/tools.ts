@@ -5,7 +5,7 @@ import type { Moves } from "./use-moves.ts";
 import type { Selection } from "./use-selection.ts";
 
 /** What the parts of a board can do to its cards. */
-interface Tools {
+export interface Tools {
   mayChange: boolean;
   moves: Moves;
   nudge: Keys["nudge"];

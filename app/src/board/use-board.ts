@@ -43,9 +43,8 @@ export function useBoard(
       const { first, last } = extents[column];
       return first === FIRST_CARDS && last === 0 ? null : `${first}-${last}`;
     });
-    const now = new URLSearchParams(location.search);
-    if (columns.some((column) => now.get(column) !== wanted[column])) setQuery(wanted);
-  }, [extents]);
+    if (columns.some((column) => query.get(column) !== wanted[column])) setQuery(wanted);
+  }, [extents, query]);
 
   const limits = byColumn((column) => extents[column].first + 1);
   const ends = byColumn((column) => extents[column].last);

@@ -1,9 +1,8 @@
 import { type KeyboardEvent, useLayoutEffect, useState } from "react";
-import { hiddenBeside, placeOf } from "./lanes.ts";
+import { hiddenBeside, isAtRest, placeOf } from "./lanes.ts";
 import { otherQueue } from "./queues.ts";
+import type { Tools } from "./tools.ts";
 import type { Board } from "./use-board.ts";
-import type { Moves } from "./use-moves.ts";
-import type { Selection } from "./use-selection.ts";
 
 interface Step {
   across: number;
@@ -31,13 +30,11 @@ export interface Keys {
 }
 
 /**
- * On a card, the arrows lead to its neighbours, with Shift they move it, and `x` or Space selects it.
+ * On a card, the arrows lead to its neighbours, with Shift they move it, `x` or Space selects it, and `e` archives it.
  * Arrows form a queue: one that reaches Show more has the next cards read, and those after it wait for them.
  */
 export function useKeys(
-  { lanes, move }: Moves,
-  selection: Selection,
-  mayChange: boolean,
+  { moves: { lanes, move }, selection, archiving, mayChange }: Omit<Tools, "nudge">,
   showMore: Board["showMore"],
 ): Keys {
   const [queue, setQueue] = useState<{ at: number; steps: Step[]; waits?: boolean } | null>(null);
@@ -81,6 +78,13 @@ export function useKeys(
     setQueue({ ...queue, waits: true });
   });
 
+  function archive(id: number): void {
+    const at = placeOf(lanes, id);
+    const card = at?.lane.cards[at.index];
+    if (card && isAtRest(card) && !card.archived)
+      archiving.archive(selection.has(id) ? selection.cards : [card]);
+  }
+
   function pressed(event: KeyboardEvent): void {
     const { card, select } = (event.target as HTMLElement).dataset;
     const id = Number(card ?? select);
@@ -92,6 +96,7 @@ export function useKeys(
     const arrow = arrows[event.key];
     if (arrow) add(id, { ...arrow, carry: event.shiftKey });
     else if (mayChange && [" ", "x", "X"].includes(event.key)) selection.toggle(id, event.shiftKey);
+    else if (mayChange && event.key === "e") archive(id);
     else return;
     event.preventDefault();
   }

@@ -36,7 +36,7 @@ export function EditTicket({ card, onChange, onClose }: Props): ReactNode {
           throw new Refusal(
             "conflict",
             `The ${partNames[name]} has changed.`,
-            "Choose Keep mine or Take theirs.",
+            "Keep your edit or drop it, below.",
           ).at(name);
         if (edited) edit[name] = text;
       }

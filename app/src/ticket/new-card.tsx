@@ -64,18 +64,24 @@ export function NewCardForm({ project, start, leave, onCreated }: FormProps): Re
     <Form refusal={refusal} onSubmit={submit} className="space-y-3">
       <TicketFields draft={draft} />
       {earlier && (
-        <OtherText
-          label="The earlier card"
-          lead={`Your earlier try did create card #${earlier.card.id}${earlier.card.archived ? ", which is archived now" : ""}. It says:`}
-          text={`${earlier.card.title}\n\n${earlier.card.body}`.trimEnd()}
-        >
-          <Button onClick={() => attempt(() => create(randomKey(), earlier.todo))}>Add another card</Button>
-          {!earlier.card.archived && (
-            <Button onClick={() => attempt(() => replace(earlier.card, earlier.todo))}>
-              Give #{earlier.card.id} this text
-            </Button>
-          )}
-        </OtherText>
+        <div className="space-y-2 rounded-md bg-warn-soft px-3 py-2">
+          <p role="status">
+            Your earlier try did create card #{earlier.card.id}
+            {earlier.card.archived && ", which is archived now"}. It says:
+          </p>
+          <OtherText
+            label="The earlier card"
+            text={`${earlier.card.title}\n\n${earlier.card.body}`.trimEnd()}
+          />
+          <div className="flex flex-wrap gap-2">
+            <Button onClick={() => attempt(() => create(randomKey(), earlier.todo))}>Add another card</Button>
+            {!earlier.card.archived && (
+              <Button onClick={() => attempt(() => replace(earlier.card, earlier.todo))}>
+                Give #{earlier.card.id} this text
+              </Button>
+            )}
+          </div>
+        </div>
       )}
       <Refused refusal={refusal} />
       <div className="flex flex-wrap items-center justify-end gap-2 pt-1">

@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import type { Ticket } from "../../../core/contracts/card.ts";
 import { sameText } from "../../../core/formats/text.ts";
-import { Button } from "../ui/button.tsx";
 import { Field, FieldFrame } from "../ui/field.tsx";
+import { Overtaken } from "../ui/overtaken.tsx";
 import { useDraft } from "../ui/use-draft.ts";
 import { Findings } from "./findings.tsx";
 import { OtherText } from "./other-text.tsx";
@@ -45,14 +45,13 @@ export function useTicketDraft(key: string, card?: Ticket): TicketDraft {
 function Conflict({ name, part }: { name: keyof Ticket; part: Part }): ReactNode {
   if (part.theirs === null) return null;
   return (
-    <OtherText
-      label={`Their ${partNames[name]}`}
-      lead={`Somebody changed the ${partNames[name]} after you began. Yours is above, and theirs says:`}
-      text={part.theirs}
-    >
-      <Button onClick={() => part.set(null)}>Take theirs</Button>
-      <Button onClick={part.rebase}>Keep mine</Button>
-    </OtherText>
+    // The buttons answer this text. Another text gets new ones, which a click on its way does not reach.
+    <Overtaken key={part.theirs} onDrop={() => part.set(null)} onKeep={part.rebase}>
+      <p>
+        Somebody changed the {partNames[name]} after you began. Your edit is above, and would replace this:
+      </p>
+      <OtherText label={`Their ${partNames[name]}`} text={part.theirs} />
+    </Overtaken>
   );
 }
 
