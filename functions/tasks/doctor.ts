@@ -95,7 +95,11 @@ export async function doctor(
       part = "box";
       if (at && hasBox) {
         progress.doing(`Looking for the agent of ${project.name}`);
-        (await commandChecks(services, ports, at, `task-${taskId}-agent`)).forEach(add);
+        // Where setup fails, the proof still has to run, since it says why.
+        const found = await commandChecks(services, ports, at, `task-${taskId}-agent`).catch((error) => [
+          failed("box", error),
+        ]);
+        found.forEach(add);
       }
       if (at && (draft || input.prove))
         for await (const check of prove(services, ports, at, `task-${taskId}`, progress)) add(check);

@@ -215,13 +215,9 @@ describeWith(["chromium"], "setting a project up", () => {
     expect(shop.repo.show(MANIFEST)).toContain("echo stricter");
 
     await page.goto("about:blank");
+    const { problem: _, ...listed } = await stored(shop);
     await factory.act("project.remove", { name: shop.name });
-    await factory.act("project.add", {
-      name: shop.name,
-      repo: shop.repo.path,
-      box: "process",
-      command: "true",
-    });
+    await factory.act("project.add", listed);
     await page.goto(stepOf(shop, "manifest"));
     await soon(() => fieldOf(page, MANIFEST).inputValue()).toContain("echo stricter");
   });
