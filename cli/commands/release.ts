@@ -4,7 +4,7 @@ import { Refusal } from "../../core/contracts/refusal.ts";
 import { rollbackLines } from "../../core/formats/rollback-text.ts";
 import { call } from "../factory.ts";
 import { confirmed } from "../input.ts";
-import { aside, print } from "../output.ts";
+import { aside, print, wantsJson } from "../output.ts";
 
 interface Options {
   to?: string;
@@ -20,7 +20,7 @@ async function rollBack(project: string, { to, as, note, yes }: Options, command
   if (from && offer && target && !yes) {
     const version = as?.replace(offer.tagPrefix, "") ?? offer.version;
     aside(rollbackLines(from.tag, target, offer.tagPrefix + version).join("\n"));
-    if (!(await confirmed("Roll production back?")))
+    if (wantsJson(command) || !(await confirmed("Roll production back?")))
       throw new Refusal("invalid", "Nothing was rolled back.", "Add --yes to go ahead without being asked.");
   }
   const seen = {

@@ -1,8 +1,8 @@
 import { readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
-import axe from "axe-core";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { describeWith } from "../support/components.ts";
+import { seriousIn } from "./axe.ts";
 import { cardPath, press, region, sharedPanel, soon, textOf } from "./panel.ts";
 import { showcase } from "./showcase.ts";
 
@@ -46,15 +46,6 @@ const viewsOf = ({ claude, busy, invitation }) => ({
   invite: [invitation.url, "newcomer"],
   "sign-in": ["/sign-in", "Password"],
 });
-
-async function seriousIn(page) {
-  await page.evaluate(axe.source);
-  const { violations, passes } = await page.evaluate(() => window.axe.run());
-  expect(passes.length).toBeGreaterThan(10);
-  return violations
-    .filter(({ impact }) => impact === "serious" || impact === "critical")
-    .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`));
-}
 
 describeWith(["chromium"], "a factory at work", () => {
   const { factory, open, link, visit, allow } = sharedPanel();

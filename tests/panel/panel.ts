@@ -26,8 +26,8 @@ export async function signInAgain(page, password = PASSWORD) {
 }
 
 /** A factory and a browser for a suite. Every test fails on a console error that it has not allowed. */
-export function sharedPanel() {
-  const factory = sharedFactory();
+export function sharedPanel(options) {
+  const factory = sharedFactory(options);
   const link = async (login) => (await factory.act("sign-in-link", { login })).url;
   const strangers = [];
   const allowed = [];
