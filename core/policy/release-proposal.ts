@@ -61,6 +61,12 @@ export function proposalFor(history: ReleaseHistory, own: string, has: Has): Req
     .filter((release) => isNew(release) && !cards.some(({ commit }) => commit === release.commit))
     .filter(({ commit }) => !revertIn(has, reverts, commit))
     .map(({ tag }) => `${tag} was rolled back. This release would ship its commits again.`);
+  const leaving = cards.flatMap((card) => {
+    const revert = inLatest(card.commit) && revertIn(has, reverts, card.commit);
+    return revert && revert.commit !== own && !revertIn(inLatest, reverts, card.commit)
+      ? `${nameOfCard(card)} is reverted by ${nameOfRevert(revert)}. This release would take it out of production.`
+      : [];
+  });
   const apart =
     latest && !has(latest.commit)
       ? [
@@ -70,6 +76,6 @@ export function proposalFor(history: ReleaseHistory, own: string, has: Has): Req
   return {
     version: nextVersion(latest),
     carries: fresh.filter(({ commit }) => commit !== own).map((card) => carriedLine(history, card, has)),
-    warnings: [...apart, ...ofCards, ...ofOthers],
+    warnings: [...apart, ...ofCards, ...ofOthers, ...leaving],
   };
 }

@@ -279,6 +279,16 @@ onBothEngines(
       expect((await becomes(card, "reverted")).delivery.revert.card).toBe(2);
     });
 
+    test.concurrent("a question names the released card that it would take out, after a revert by hand", async () => {
+      const shop = await deployed();
+      const card = await released(shop, "Regretted");
+      shop.repo.git("revert", "--no-edit", "-m", "1", card.head);
+      const by = shop.repo.tip().slice(0, 10);
+      expect((await waiting(shop)).wait.message).toContain(
+        `#1 Regretted is reverted by commit ${by}. This release would take it out of production.`,
+      );
+    });
+
     test.concurrent.for([["-m", "1", "HEAD"], ["HEAD^2"]])(
       "without a production, a card is delivered until git revert %s undoes it, and again once that is reverted",
       async (args) => {

@@ -40,7 +40,7 @@ describeWith(["chromium"], "releases in the panel", () => {
     await textOf(item(page, shop, second)).toContain("Nothing was tagged");
     await picture(page, "releases-not-released");
     await press(item(page, shop, second), "Approve the release");
-    await second.ends("done");
+    await textOf(item(page, shop, second)).toContain("Released to prod in v3.0.1.");
     expect(shop.repo.tags()).toEqual(["v1.0.0", "v3.0.0", "v3.0.1"]);
 
     shop.deployer.health.staging = 500;
