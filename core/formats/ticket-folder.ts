@@ -78,7 +78,7 @@ function ticketIn({ name, text }: TicketFile): Pick<FolderTicket, "title" | "fro
     .map((line) => /^["']?title["']?\s*:(.*)/i.exec(line)?.[1]?.trim())
     .find((value) => value && !/^[>|][-+]?$/.test(value))
     ?.replace(/^(["'])(.*)\1$/, "$2");
-  const first = sectionsOf(readLines(markdown))[0]?.lines[0];
+  const first = sectionsOf(readLines(markdown.map(inert)))[0]?.lines[0];
   const heading = !stated && first?.level === 1 ? first.text : "";
   const title = stated || heading || withoutExtension(baseOf(name)).replace(/[-_]+/g, " ");
   const rest = markdown.join("\n");

@@ -144,6 +144,7 @@ onBothEngines("the line", (factory) => {
     expect((await after.show()).blocked).toBe("It waits for #1 to be merged.");
     await parent.act("card.move", { column: "todo" });
     expect((await parent.ends("split")).children).toEqual([3, 4]);
+    expect((await shop.at(4).show()).owner).toBe("admin");
     await after.ends("done");
     expect(shop.repo.merges()).toEqual([
       "Merge card 2: After",

@@ -29,6 +29,7 @@ test("titles come from front matter, a heading or the name, and files go by numb
     "1.md": "\n# Ship #\n\nDepends on 10-pay_now.md\n\n## Acceptance criteria\n- It ships\n```",
   });
   expect(tickets.map(({ title }) => title)).toEqual(["10 pay now", "Ship", "Cart: totals"]);
+  expect(folder({ "a.md": "\x1b[1m# Pasted\x1b[0m" }).tickets[0].title).toBe("Pasted");
   expect(parseTicket(bodyOf(tickets[1], [8]))).toMatchObject({ dependsOn: [8], criteria: ["It ships"] });
 });
 

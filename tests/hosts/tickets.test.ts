@@ -42,6 +42,22 @@ onBothHosts("tickets that are issues", (world) => {
     expect((await shop.repo.issue(id)).body).toContain("For @member");
   });
 
+  test("a retry with other text finds the issue whose reply was lost", async () => {
+    const shop = await paused();
+    const create = (body) => act(shop, "card.create", { title: "Once", body, key: "k" });
+    const listing = new RegExp(`^GET .*${shop.name}/issues\\?`);
+    let mend = null;
+    world.proxy.spoil(new RegExp(`^POST .*${shop.name}/issues$`), () => {
+      mend = world.proxy.spoil(listing, down, Infinity);
+      return "drop reply";
+    });
+    await expect(create("First")).rejects.toMatchObject({ code: "unavailable" });
+    mend();
+    expect(await create("Second")).toMatchObject({ differs: true, owner: "admin" });
+    await shop.polled();
+    expect(await act(shop, "card.list")).toHaveLength(1);
+  });
+
   test("a card is its author's until it is labelled, unless somebody has chosen an owner", async () => {
     const shop = await paused();
     const open = async () => shop.at(await shop.repo.openIssue({ title: "Wanted" }, "stranger"));
