@@ -43,10 +43,9 @@ export function renderBoard(cards: CardView[]): string {
     `#${card.id}`,
     columnCell(card),
     titleCell(card.title),
-    card.owner ?? "",
     firstLine(statusOf(card)),
   ]);
-  return table(rows, "The board is empty.", ["Card", "Column", "Title", "Owner", "Status"]);
+  return table(rows, "The board is empty.", ["Card", "Column", "Title", "Status"]);
 }
 
 function stepRow({ startedAt, endedAt, state, name, summary }: StepView): string[] {
