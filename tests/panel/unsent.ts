@@ -1,10 +1,11 @@
 import { expect, test } from "vitest";
+import { startDeployer } from "../support/deployer.ts";
 import { eventually } from "../support/waiting.ts";
 import { commentOnLine, showTab } from "./line-comments.ts";
-import { button, cardPath, press, region, soon, textOf } from "./panel.ts";
+import { button, cardPath, press, region, signInAgain, soon, textOf } from "./panel.ts";
 import { squeaking, waitingCard, waitOf } from "./waits.ts";
 
-export function unsentTests({ factory, open }) {
+export function unsentTests({ factory, open, allow }) {
   test("a note beside Merge is asked about first, and does not come back for the next job", async () => {
     const shop = await factory.project();
     const card = await waitingCard(shop, "merge");
@@ -45,6 +46,39 @@ export function unsentTests({ factory, open }) {
     await button(wait, "Merge").waitFor();
     expect(shop.agent.prompt("repair", 2)).toMatch(/Oil the hinge.*broken:1\n> rusty\nThis is the rust/s);
     expect(await wait.innerText()).not.toContain("line comment");
+  });
+
+  test("an approval names the version that was shown, and a typed one that is refused is marked", async () => {
+    allow(/status of 40[03]/);
+    const deployer = await startDeployer();
+    const shop = await factory.project({
+      manifest: { merge_policy: "auto", environments: deployer.environments() },
+    });
+    deployer.follow(shop.repo);
+    const card = await waitingCard(shop, "promote");
+    const page = await open(cardPath(shop, card));
+    const version = page.getByLabel("Version");
+    await version.fill("soon");
+    await press(page, "Approve the release");
+    await soon(() => version.getAttribute("aria-invalid")).toBe("true");
+
+    await version.fill("");
+    const shown = await version.getAttribute("placeholder");
+    const [sent] = await Promise.all([
+      page.waitForRequest("**/actions/answer"),
+      press(page, "Approve the release"),
+    ]);
+    expect(sent.postDataJSON().input).toEqual({ version: shown });
+    await signInAgain(page);
+    await soon(() => shop.repo.tags()).toEqual([`v${shown}`]);
+    await card.ends("done");
+  });
+
+  test("a job that waits before the gates shows the diff of its unfinished pass", async () => {
+    const agent = { implement: "echo halfway >hello.txt; exit 1" };
+    const shop = await factory.project({ agent, manifest: { recovery_max_attempts: 0 } });
+    const card = await waitingCard(shop, "unfinished");
+    await textOf(region(await open(`${cardPath(shop, card)}&tab=diff`), "Diff")).toContain("+halfway");
   });
 
   test("a project's drafts do not come back for another of its name", async () => {
