@@ -1,3 +1,4 @@
+import { maskAddressesIn } from "../../core/formats/address-secrets.ts";
 import { short } from "../../core/contracts/card.ts";
 import { type Production, RED_PRODUCTION } from "../../core/contracts/production.ts";
 import { releasesPath } from "../../core/formats/links.ts";
@@ -44,7 +45,7 @@ export async function checkHealth(
       project,
       key: RED_PRODUCTION,
       title: `Production of ${project} is red`,
-      message: `${redact(trouble, await knownSecrets(site))} The latest release is ${latestRelease?.tag}.`,
+      message: `${redact(maskAddressesIn(trouble), await knownSecrets(site))} The latest release is ${latestRelease?.tag}.`,
       path: releasesPath(project),
     });
   } else await dropReports(db, project, [RED_PRODUCTION]);

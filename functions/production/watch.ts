@@ -52,7 +52,7 @@ function watch(services: Services, name: string): Routine {
 
   async function check(): Promise<number> {
     const production = await readProduction(db, name);
-    if (!production?.environments.length) return pollMs;
+    if (!production) return pollMs;
     failures = (await onSite((site) => checkHealth(site, production, failures, signal))) ?? 0;
     return failures > 0 ? pollMs / DOUBT_SPEED_UP : pollMs;
   }
