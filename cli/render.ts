@@ -1,6 +1,7 @@
 import { type Column, columnLabels, columns, short } from "../core/contracts/card.ts";
 import type { Check } from "../core/contracts/check.ts";
 import type { CardDetail, CardView, JobDetail, StepView } from "../core/contracts/views.ts";
+import { answerCommand } from "../core/formats/answer-command.ts";
 import { marked } from "../core/formats/spend.ts";
 import { indented, table } from "./output.ts";
 import { paint, type Style, shortened } from "./style.ts";
@@ -31,7 +32,7 @@ export function renderCard(card: CardView): string {
   const wait = job?.wait ?? job?.offer;
   if (!wait) return [heading, statusOf(card)].filter(Boolean).join("\n");
   const options = wait.options.map(({ key, label }) => [
-    paint("cyan", `beeverforge answer ${project} ${id} ${key}`),
+    paint("cyan", answerCommand(project, id, wait.id, key)),
     label,
   ]);
   return `${heading}\n\n${wait.message}\n\n${indented(table(options))}`;

@@ -53,7 +53,8 @@ export function applyIssue(
     }
     // An owner who is not the author was chosen by somebody, or has labelled it before.
     if (labeller && (card.owner ?? author) === author) await assignCard(tx, project, id, asLogin(labeller));
-    if (merged !== undefined) await tx.update(cards).set({ merged }).where(cardIs(project, id));
+    if (merged !== undefined)
+      await tx.update(cards).set({ merged, delivery: null }).where(cardIs(project, id));
     await saveIssue(tx, project, issue, { ...row, ...asStored({ refused: row.refused, doubt: row.doubt }) });
     if (row.refused) await announce(tx, { topic: "card", project, card: id });
     return true;

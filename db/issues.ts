@@ -62,7 +62,7 @@ export async function vouch(db: Db, project: string, card: number, ifHash?: stri
     .where(and(issueIs(project, card), ifHash ? eq(issues.textHash, ifHash) : undefined));
 }
 
-/** Has the issue closed, although no job of its own ended with the delivery. */
+/** Has the issue of a card that was split closed, since that has no delivery of its own. */
 export const markDelivered = (db: Db, project: string, card: number, how: string): Promise<void> =>
   updateIssue(db, project, card, { delivered: asStored(how), shownState: null });
 
@@ -78,7 +78,7 @@ export async function childrenClosed(db: Db, project: string, parent: number): P
 
 /** The cards that have changed since their issues were written. */
 export function staleIssues(db: Db, project: string): Promise<{ card: number; state: string }[]> {
-  const state = sql<string>`concat_ws(' ', ${cards.column}, ${jobs.id}, ${jobs.seq}, ${issues.labelled})`;
+  const state = sql<string>`concat_ws(' ', ${cards.column}, ${jobs.id}, ${jobs.seq}, ${issues.labelled}, md5(${cards.delivery}::text))`;
   const changed = and(isNull(issues.retryAt), sql`${issues.shownState} is distinct from ${state}`);
   return db
     .select({ card: cards.id, state })

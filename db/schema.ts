@@ -94,7 +94,7 @@ export const cards = own.table(
   },
   (t) => [
     primaryKey({ columns: [t.project, t.id] }),
-    index().on(t.project, t.column, t.position),
+    index().on(t.project, t.column, t.position, t.archivedAt),
     index("cards_of_a_split").on(t.project, t.parent).where(sql`${t.parent} is not null`),
   ],
 );

@@ -5,6 +5,7 @@ import type { Project } from "../../core/contracts/project.ts";
 import type { CardDetail, JobDetail, JobView } from "../../core/contracts/views.ts";
 import { isRed } from "../../core/lifecycle/gate-runs.ts";
 import { chainOf } from "../../core/policy/chain.ts";
+import { isWithdrawn, releaseNow } from "../../core/policy/delivery.ts";
 import { covers } from "../../core/policy/hosts.ts";
 import { evidenceOf, gateRemarks, mergeConditions } from "../../core/policy/merge-conditions.ts";
 import { failedNames } from "../../core/policy/test-reports.ts";
@@ -88,10 +89,8 @@ async function jobDetail(
     (name.startsWith("workflow ") ? pin?.manifest.post_merge_deploy : pin?.manifest.environments[name])
       ?.url ?? null;
   // What the job once saw no longer holds for production.
-  const gone = delivery?.state === "rolled_back" || delivery?.state === "reverted";
   const production = pin && chainOf(pin.manifest).production;
-  const reached = job.reached.filter(({ name }) => !gone || name !== production);
-  const { release } = job.promotion;
+  const reached = job.reached.filter(({ name }) => !isWithdrawn(delivery) || name !== production);
   return {
     ...view,
     ...evidence(job),
@@ -109,7 +108,7 @@ async function jobDetail(
     pullRequest: pull && { number: pull.number, url: pull.url, body: localPull?.body ?? null },
     merged,
     environments: reached.map((it) => ({ ...it, url: urlOf(it.name) })),
-    release: gone ? null : (delivery?.release ?? (release?.rollback ? null : release)),
+    release: releaseNow(job, delivery),
     children: job.childCards,
     runUrl,
   };

@@ -77,6 +77,7 @@ export function addCards(program: Command): Command {
     .argument("<option>", "one of the wait's options")
     .option("--note <text>", "for the agent, or for the record")
     .option("--commit <sha>", "refuse the answer unless the wait is about this commit")
+    .option("--wait <id>", "refuse the answer unless this very wait is still open", positiveNumber)
     .option("--input <json>", `more input, such as '{"version": "2.0.0"}'`, jsonObject)
     .action(async (project: string, card: number, option: string, options: object, command: Command) =>
       print(command, await call("answer", { project, card, option, ...options }), renderCard),

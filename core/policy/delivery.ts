@@ -72,6 +72,16 @@ export function deliveryAfter(job: Job, before: Delivery | null): Delivery | nul
   return { ...merged, state: "delivered", release: release && { tag: release.tag, commit: release.commit } };
 }
 
+/** Production has lost the change, or is never to get it. */
+export const isWithdrawn = (delivery: Delivery | null): boolean =>
+  delivery?.state === "rolled_back" || delivery?.state === "reverted";
+
+/** The release that has a job's change, as things are now. A rollback's tag lacks it. */
+export function releaseNow({ promotion: { release } }: Job, delivery: Delivery | null): Release | null {
+  if (isWithdrawn(delivery)) return null;
+  return delivery?.release ?? (release?.rollback ? null : release);
+}
+
 export const nameOfRevert = ({ card, commit }: NonNullable<Delivery["revert"]>): string =>
   card === null ? `commit ${short(commit ?? "")}` : `card ${card}`;
 

@@ -20,6 +20,7 @@ CREATE TABLE "beeverforge"."rollbacks" (
 	"stored_at" timestamp (3) with time zone DEFAULT now() NOT NULL
 );
 --> statement-breakpoint
+DROP INDEX "beeverforge"."cards_project_column_position_index";--> statement-breakpoint
 DROP INDEX "beeverforge"."wishes_being_built";--> statement-breakpoint
 ALTER TABLE "beeverforge"."audit" ADD COLUMN "token" json;--> statement-breakpoint
 ALTER TABLE "beeverforge"."audit" ADD COLUMN "channel" text;--> statement-breakpoint
@@ -35,6 +36,7 @@ ALTER TABLE "beeverforge"."wishes" ADD COLUMN "answered_by" text;--> statement-b
 ALTER TABLE "beeverforge"."productions" ADD CONSTRAINT "productions_project_projects_name_fk" FOREIGN KEY ("project") REFERENCES "beeverforge"."projects"("name") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "beeverforge"."rollbacks" ADD CONSTRAINT "rollbacks_project_projects_name_fk" FOREIGN KEY ("project") REFERENCES "beeverforge"."projects"("name") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 CREATE INDEX "rollbacks_project_id_index" ON "beeverforge"."rollbacks" USING btree ("project","id");--> statement-breakpoint
+CREATE INDEX "cards_project_column_position_archived_at_index" ON "beeverforge"."cards" USING btree ("project","column","position","archived_at");--> statement-breakpoint
 CREATE INDEX "passes_ended_at_index" ON "beeverforge"."passes" USING btree ("ended_at");--> statement-breakpoint
 CREATE INDEX "role_passes_ended_at_index" ON "beeverforge"."role_passes" USING btree ("ended_at");--> statement-breakpoint
 CREATE INDEX "wishes_state_index" ON "beeverforge"."wishes" USING btree ("state");--> statement-breakpoint

@@ -1,7 +1,9 @@
 import { columnLabels, short } from "../../core/contracts/card.ts";
 import { type Job, type StageName, stageNames } from "../../core/contracts/job.ts";
 import type { PersonWait } from "../../core/contracts/wait.ts";
+import { answerCommand } from "../../core/formats/answer-command.ts";
 import { marked } from "../../core/formats/spend.ts";
+import { endingNow, releaseNow } from "../../core/policy/delivery.ts";
 import type { Card } from "../../db/cards.ts";
 import type { IssueRow } from "../../db/issues.ts";
 import { quoted } from "../forge-text.ts";
@@ -27,12 +29,14 @@ function checklist(job: Job): string {
   return milestones.map(line).join("\n");
 }
 
-function facts({ pull, merged, head, spend, outcome, sleep, promotion }: Job): string[] {
+function facts(job: Job, { delivery }: Card): string[] {
+  const { pull, merged, head, spend, outcome, sleep } = job;
+  const release = releaseNow(job, delivery);
   return [
     pull && `Pull request: ${pull.url ?? `number ${pull.number}, on the card`}`,
     sleep?.cause === "ci" && "Its checks are being watched.",
     merged && head && `Merged as ${short(head)}.`,
-    promotion.release && `Release: \`${promotion.release.tag.replaceAll("`", "'")}\``,
+    release && `Release: \`${release.tag.replaceAll("`", "'")}\``,
     outcome && spend.complete && `Cost: ${marked(`$${spend.knownUsd.toFixed(2)}`, spend.estimated)}`,
   ].filter((fact) => typeof fact === "string");
 }
@@ -42,15 +46,15 @@ export function progressText(card: Card, row: IssueRow, job: Job | null, link: s
   const heading = `**BeeverForge: ${columnLabels[card.column]}** · [Open the card](${link})`;
   if (row.refused) return `${heading}\n\n${quoted(row.refused)}`;
   if (!job) return row.shownDigest === null ? null : heading;
-  const ending = [job.outcome && job.ending?.message, row.delivered].filter(Boolean).join("\n");
-  return [heading, checklist(job), ...facts(job), ...(ending ? [quoted(ending)] : [])].join("\n\n");
+  const ending = [job.outcome && endingNow(job, card.delivery), !job.merged && row.delivered]
+    .filter(Boolean)
+    .join("\n");
+  return [heading, checklist(job), ...facts(job, card), ...(ending ? [quoted(ending)] : [])].join("\n\n");
 }
 
 /** The wait's message stays in the panel, since it can quote a gate, `setup`, an agent or an error. */
-export function waitText({ project, card }: Job, { cause, options }: PersonWait, link: string): string {
-  const commands = options.map(
-    ({ key, label }) => `beeverforge answer ${project} ${card} ${key.padEnd(8)}  # ${label}`,
-  );
+export function waitText({ project, card }: Job, { id, cause, options }: PersonWait, link: string): string {
+  const commands = options.map(({ key, label }) => `${answerCommand(project, card, id, key)}  # ${label}`);
   return [
     `**This needs a person: ${cause.replaceAll("_", " ")}**`,
     `[Read why and answer in the panel](${link}), or run one of these. A reply here is not read.`,

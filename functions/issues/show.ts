@@ -36,7 +36,9 @@ async function pictureOf(site: Site, id: number): Promise<Picture | null> {
   const link = cardUrl(site.publicUrl, project.name, id);
   const idle = card.column === "backlog" || card.column === "done";
   const asked = job?.wait && waitText(job, job.wait, link);
-  const delivered = job?.outcome === "done" || row.delivered !== null;
+  const delivered = job?.merged
+    ? job.outcome !== null && card.delivery?.state === "delivered"
+    : row.delivered !== null;
   return {
     card,
     row,

@@ -1,6 +1,6 @@
-import { maskAddressesIn } from "../../core/formats/address-secrets.ts";
 import { short } from "../../core/contracts/card.ts";
 import { type Production, RED_PRODUCTION } from "../../core/contracts/production.ts";
+import { maskAddressesIn } from "../../core/formats/address-secrets.ts";
 import { releasesPath } from "../../core/formats/links.ts";
 import { chainOf } from "../../core/policy/chain.ts";
 import { redact } from "../../core/policy/secrets.ts";

@@ -8,7 +8,6 @@ import { releasesAmong } from "../../core/policy/releases.ts";
 import { announce } from "../../db/changes.ts";
 import { type DeliveryRow, deliveryRows, saveDelivery } from "../../db/deliveries.ts";
 import { judgeRelease } from "../../db/deployments.ts";
-import { markDelivered } from "../../db/issues.ts";
 import { readProduction, saveProduction } from "../../db/productions.ts";
 import { reportStands } from "../../db/reports.ts";
 import { askEnvironments } from "./environments.ts";
@@ -61,8 +60,6 @@ async function noteDeliveries(
     const now = before && deliveryNow(before, history, sightingOf?.(row) ?? null);
     if (!now || isDeepStrictEqual(before, now)) continue;
     changed = (await saveDelivery(db, project.name, row.id, before, now)) || changed;
-    if (now.state === "delivered" && before.state !== "delivered" && row.outcome !== null)
-      await markDelivered(db, project.name, row.id, "It has reached production.");
   }
   if (changed) await announce(db, { topic: "insights" });
 }

@@ -58,11 +58,14 @@ onBothEngines(
       const shop = await deployed();
       const [first, second] = [await waiting(shop), await waiting(shop)];
       expect(second.wait.message).toContain("as v1.0.1?");
+      const { stdout } = await factory.cli(["card", "show", shop.name, second.id]);
+      const printed = /beeverforge (answer .* approve\b.*?) {2}/.exec(stdout)[1].split(" ");
       await first.answer("approve", { input: { version: "3.0.0" } });
       await first.ends("done");
       const { wait } = await second.waitsOn("promote");
       expect(wait).toMatchObject({ proposedVersion: "3.0.1", since: second.wait.since });
       expect(wait.message).toMatch(/as v3\.0\.1\?\nIt has reached/);
+      expect((await factory.cli(printed)).stderr).toContain("waits for something else");
       await expect(second.answer("approve", { wait: second.wait.id })).rejects.toThrow(
         "waits for something else",
       );

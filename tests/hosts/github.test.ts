@@ -255,10 +255,16 @@ onHost("github", "what only GitHub has", (world) => {
     }
     const revert = shop.at((await cards[1].act("card.revert")).id);
     const { head, wait } = await revert.waitsOn("promote");
-    expect(wait.message).toContain("Undone (a later card reverts it)");
+    expect(wait.message).toContain(`Undone (reverted by card ${revert.id}, so it does not ship)`);
     await shop.repo.deployment("live", head, "success");
     await revert.answer("approve");
-    await eventually(async () => (await shop.repo.issue(revert.id)).state === "closed");
+    for (const { id } of [revert, cards[0]])
+      await eventually(async () => (await shop.repo.issue(id)).state === "closed");
+    await eventually(async () =>
+      (await shop.repo.comments(cards[1].id)).some(({ body }) =>
+        body.includes(`Reverted by card ${revert.id}.`),
+      ),
+    );
     await shop.polled();
     expect(await Promise.all(cards.map(async ({ id }) => (await shop.repo.issue(id)).state))).toEqual([
       "closed",

@@ -38,6 +38,9 @@ test.for(readdirSync(STORED))("the installation %s opens, and its waiting jobs f
     atMerge: { approvedBy: expect.any(String) },
     pauses: expect.arrayContaining([expect.objectContaining({ cause: "merge" })]),
   });
+  expect(
+    await Promise.all([released, promoting, merging].map(async (card) => (await card.show()).delivery)),
+  ).toMatchObject([{ state: "delivered", release: { tag: "v0.1.0" } }, { state: "merged" }, null]);
   expect(await red.log()).toContain("the hinge squeaks");
   async function release(card) {
     await card.waitsOn("promote");

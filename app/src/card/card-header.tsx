@@ -74,7 +74,7 @@ export function CardHeader({ card, onChange }: { card: CardDetail; onChange(): v
                 Stop job
               </Button>
             )}
-            {job?.merged && job.outcome && <RevertCard project={project} card={id} />}
+            {card.delivery && !card.delivery.revert && <RevertCard project={project} card={id} />}
             {!running && !card.archived && <Button onClick={() => setArchiving(true)}>Archive</Button>}
             {card.archived && (
               <Button

@@ -1,0 +1,3 @@
+/** The command that gives an answer. One that tags names its wait, since a question about a release can change. */
+export const answerCommand = (project: string, card: number, wait: number, option: string): string =>
+  `beeverforge answer ${project} ${card} ${option}${option === "approve" || option === "rollback" ? ` --wait ${wait}` : ""}`;
