@@ -30,7 +30,7 @@ export async function readNotices(
     db
       .select({ ...getTableColumns(notices), owner: cards.owner })
       .from(notices)
-      .innerJoin(cards, and(eq(cards.project, notices.project), eq(cards.id, notices.card)))
+      .leftJoin(cards, and(eq(cards.project, notices.project), eq(cards.id, notices.card)))
       .where(eq(notices.kind, "wait"))
       .orderBy(asc(notices.at)),
     db.select().from(notices).where(eq(notices.kind, "ended")).orderBy(desc(notices.at)).limit(20),

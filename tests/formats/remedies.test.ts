@@ -18,7 +18,7 @@ const WITHOUT_PLACE =
   /^(beeverforge (up|price|login|sign-in-link|person password-link)\b|--(unshallow|version|input|output|mount|commit)\b)/;
 /** What looks like a remedy in these is read on a forge, by a shell or by another program. */
 const READ_ELSEWHERE = [
-  "functions/issues/issue-text.ts",
+  "core/formats/answer-command.ts",
   "adapters/seal.ts",
   "actions/http/openapi.ts",
   "core/inference/python.ts",
