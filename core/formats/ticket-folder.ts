@@ -30,7 +30,7 @@ export const isTicketFile = (path: string): boolean =>
   isMarkdownFile(path) && !/(?:^|\/)(?:\.|readme\.\w+$|node_modules\/|__MACOSX\/)/i.test(path);
 
 /** It takes sizes alone, so that a folder past a limit need not be read. */
-export function checkFolderSize(sizes: number[]): void {
+function checkFolderSize(sizes: number[]): void {
   if (sizes.length === 0)
     throw new Refusal(
       "invalid",

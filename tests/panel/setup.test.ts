@@ -1,17 +1,15 @@
 import { join } from "node:path";
-import axe from "axe-core";
 import { expect, onTestFinished, test } from "vitest";
 import { describeWith } from "../support/components.ts";
 import { startGithub } from "../support/github/index.ts";
 import { createRepository, MANIFEST } from "../support/repository.ts";
+import { seriousIn } from "./axe.ts";
 import { describeProject, fieldOf } from "./new-project.ts";
 import { alertIn, button, press, region, sharedPanel, soon, textOf } from "./panel.ts";
 
 /** With SCREENSHOTS=FOLDER, it also leaves pictures there. */
 async function expectAccessible(page, name) {
-  await page.evaluate(axe.source);
-  const { violations } = await page.evaluate(() => window.axe.run());
-  expect(violations.filter(({ impact }) => ["serious", "critical"].includes(impact))).toEqual([]);
+  expect(await seriousIn(page)).toEqual([]);
   for (const width of process.env.SCREENSHOTS ? [390, 1280] : []) {
     await page.setViewportSize({ width, height: 720 });
     await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}-${width}.png`), fullPage: true });

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { releasesPath } from "../../../core/formats/links.ts";
 import { spendText } from "../../../core/formats/spend.ts";
 import type { OutputOf } from "../../../main/client.ts";
 import { call } from "../api/call.ts";
@@ -7,7 +8,7 @@ import { useLive } from "../api/use-live.ts";
 import { Button } from "../ui/button.tsx";
 import { dollars } from "../ui/cost.ts";
 import { Moment } from "../ui/moment.tsx";
-import { cardPath, releasesPath } from "../ui/routes.ts";
+import { cardPath } from "../ui/routes.ts";
 import { Refused } from "../ui/states.tsx";
 import { Section } from "../ui/text.tsx";
 import { Entries, type Entry } from "./entries.tsx";

@@ -8,7 +8,7 @@ import { useAttempt } from "../api/use-attempt.ts";
 import { useLive } from "../api/use-live.ts";
 import { useInstallation, useMay } from "../shell/installation.tsx";
 import { Button } from "../ui/button.tsx";
-import { Dialog } from "../ui/dialog.tsx";
+import { Dialog, FormEnd } from "../ui/dialog.tsx";
 import { Field, SelectField } from "../ui/field.tsx";
 import { Form } from "../ui/form.tsx";
 import { Loading, Refused } from "../ui/states.tsx";
@@ -83,13 +83,13 @@ function RollbackForm({
       <Prose className="rounded-md border bg-sunken px-3 py-2">
         {rollbackLines(from, target, offer.tagPrefix + chosen).join("\n")}
       </Prose>
-      <Refused refusal={refusal} />
-      <div className="flex justify-end gap-2 pt-1">
-        <Button onClick={onClose}>Cancel</Button>
-        <Button type="submit" look="danger" disabled={busy}>
-          Roll back to {inert(target.tag)}
-        </Button>
-      </div>
+      <FormEnd
+        submit={`Roll back to ${inert(target.tag)}`}
+        look="danger"
+        busy={busy}
+        refusal={refusal}
+        onCancel={onClose}
+      />
     </Form>
   );
 }

@@ -1,6 +1,6 @@
 import type { Project } from "../../../core/contracts/project.ts";
-import { productPath, techLeadPath } from "../../../core/formats/links.ts";
-import { boardPath, releasesPath } from "../ui/routes.ts";
+import { productPath, releasesPath, techLeadPath } from "../../../core/formats/links.ts";
+import { boardPath } from "../ui/routes.ts";
 
 /** A project's tabs. `path` is the page that is open, which always has one. */
 export function projectPages(

@@ -58,19 +58,27 @@ export function Confirm({ label, consequence, onConfirm, onClose }: ConfirmProps
 interface FormEndProps {
   submit: string;
   cancel?: string;
+  look?: "primary" | "danger";
   busy: boolean;
   refusal: Refusal | undefined;
   onCancel(): void;
 }
 
 /** What ends a dialog's form: its refusal, and its two buttons. */
-export function FormEnd({ submit, cancel = "Cancel", busy, refusal, onCancel }: FormEndProps): ReactNode {
+export function FormEnd({
+  submit,
+  cancel = "Cancel",
+  look = "primary",
+  busy,
+  refusal,
+  onCancel,
+}: FormEndProps): ReactNode {
   return (
     <>
       <Refused refusal={refusal} />
       <div className="flex justify-end gap-2 pt-1">
         <Button onClick={onCancel}>{cancel}</Button>
-        <Button type="submit" look="primary" disabled={busy}>
+        <Button type="submit" look={look} disabled={busy}>
           {submit}
         </Button>
       </div>

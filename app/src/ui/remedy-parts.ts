@@ -1,8 +1,9 @@
 // A remedy is written once, for the CLI. Here its commands and flags become the places in the panel that do the same.
 // A place is only ever a link to a page, with nothing filled in, so no text can make the panel do anything.
 
+import { releasesPath } from "../../../core/formats/links.ts";
 import { allFields } from "../settings/project-fields.ts";
-import { boardPath, cardPath, releasesPath, settingPath, stepPath } from "./routes.ts";
+import { boardPath, cardPath, settingPath, stepPath } from "./routes.ts";
 
 export interface Place {
   label: string;

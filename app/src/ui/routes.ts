@@ -1,7 +1,5 @@
 export const boardPath = (project: string): string => `/board?${new URLSearchParams({ project })}`;
 
-export const releasesPath = (project: string): string => `/releases?${new URLSearchParams({ project })}`;
-
 export const cardPath = (project: string, id: number): string =>
   `/card?${new URLSearchParams({ project, id: String(id) })}`;
 
