@@ -72,26 +72,31 @@ describe.concurrent("a full job", () => {
   scenarios("in-process", []);
   if (!isSample) scenarios("inngest", ["inngest", "redis"]);
 
-  test("is found wrong, in a build that tags without looking first", async ({ expect, onTestFinished }) => {
+  test("is found wrong, in a build that tags the next version without looking first", async ({
+    expect,
+    onTestFinished,
+  }) => {
     // Where the build still finds its packages.
     mkdirSync("node_modules/.cache", { recursive: true });
     const copy = mkdtempSync(resolve("node_modules/.cache/careless-"));
     onTestFinished(() => rmSync(copy, { recursive: true }));
     for (const path of ["dist", "package.json"]) cpSync(path, join(copy, path), { recursive: true });
-    const look = "latest && await obstacle(context, effect, latest)";
+    const look = "await obstacle(context, effect, history)";
     const files = readdirSync("dist").filter(
       (file) => file.endsWith(".js") && readFileSync(join("dist", file), "utf8").includes(look),
     );
     expect(files).toHaveLength(1);
     writeFileSync(
       join(copy, "dist", files[0]),
-      readFileSync(join("dist", files[0]), "utf8").replace(look, "null"),
+      readFileSync(join("dist", files[0]), "utf8")
+        .replace(look, "null")
+        .replace("effect.version ?? nextVersion(", "nextVersion("),
     );
 
     let struck = 0;
     const once = ({ moment, effect }) => moment === "acted" && effect.startsWith("tag") && struck++ === 0;
     const { problems } = await killedAtSteps({ program: join(copy, "dist/cli.js") }, once);
-    console.log(`Without that check: ${problems.join("; ")}`);
+    console.log(`Without those checks: ${problems.join("; ")}`);
     expect(problems).toContainEqual(expect.stringMatching(/tags: \[2,|questions/));
   });
 });
