@@ -6,7 +6,7 @@ import type { Project } from "../core/contracts/project.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
 import { cardViewSchema } from "../core/contracts/views.ts";
 import { isHostKind } from "../core/formats/repository-address.ts";
-import { sameTicket } from "../core/formats/ticket.ts";
+import { sameTicket, tidyTitle } from "../core/formats/ticket.ts";
 import { createCard } from "../db/card-creation.ts";
 import { assignCard, readCard, rewriteCard } from "../db/cards.ts";
 import { issueLock } from "../db/issues.ts";
@@ -19,7 +19,7 @@ import { cardView } from "./views/card.ts";
 
 const titleField = z
   .string()
-  .overwrite((title) => title.replace(/\s+/g, " ").trim())
+  .overwrite(tidyTitle)
   .min(1, "A card needs a title")
   .max(limits.titleUnits, `A title has at most ${limits.titleUnits} characters. Put the rest in the body`);
 
@@ -55,6 +55,15 @@ async function checkOwner({ db }: Call, { tracker }: Project, owner?: string | n
   if (!owner || isHostKind(tracker) || (await findPerson(db, owner))) return;
   const known = (await possibleOwners({ db })).slice(0, 20).join(", ");
   throw new Refusal("not_found", `Nobody has the login ${owner}.`, `Choose one of: ${known}.`).at("owner");
+}
+
+function refuseOvertakenOwner(now: string | null, seen: string | null, wanted: string | null): void {
+  if (now === seen || now === wanted) return;
+  throw new Refusal(
+    "conflict",
+    `Somebody has ${now ? `made ${now} its owner` : "removed its owner"} meanwhile, so nothing was saved.`,
+    "Change it again if you still mean to.",
+  ).at("owner");
 }
 
 const possibleOwners = async ({ db }: Pick<Call, "db">): Promise<string[]> =>
@@ -148,13 +157,26 @@ export const ticketActions = {
     summary: "Give a card another owner, or with null none",
     role: "operator",
     tool: true,
-    input: z.strictObject({ ...cardFields, owner: ownerField.nullable() }),
+    input: z.strictObject({
+      ...cardFields,
+      owner: ownerField.nullable(),
+      from: z
+        .string()
+        .max(200)
+        .nullable()
+        .optional()
+        .describe("The owner as it was read. It is refused if the card has another by now"),
+    }),
     output: cardViewSchema,
     audit: whole,
-    async run(call, { project: name, card, owner }) {
+    async run(call, { project: name, card, owner, from }) {
       const project = await readProject(call.db, name);
       await checkOwner(call, project, owner);
-      await assignCard(call.db, name, card, owner);
+      await call.locks.hold(issueLock(name, card), async () => {
+        if (from !== undefined)
+          refuseOvertakenOwner((await readCard(call.db, name, card)).owner, from, owner);
+        await assignCard(call.db, name, card, owner);
+      });
       return cardView(call.db, project, card);
     },
   }),

@@ -25,6 +25,10 @@ export interface Ticket {
 export const sameTicket = (one: Written, other: Written): boolean =>
   storable(one.title) === storable(other.title) && sameText(storable(one.body), storable(other.body));
 
+/** A title as it is stored: one line, and empty if nothing of it can be seen. */
+export const tidyTitle = (title: string): string =>
+  /[^\s\p{Cf}]/u.test(title) ? title.replace(/\s+/g, " ").trim() : "";
+
 export function splitFrontMatter(lines: string[]): { frontMatter: string[]; markdown: string[] } {
   const start = lines.findIndex((line) => line.trim() !== "");
   const end = lines.findIndex((line, index) => index > start && /^(?:---|\.\.\.)$/.test(line.trim()));

@@ -59,6 +59,35 @@ describeWith(["chromium"], "cards in the panel", () => {
     await soon(card.show).toMatchObject({ title: "Another title", body: "Their second text, and mine" });
   });
 
+  test("an edit whose reply is lost is not taken for somebody else's", async () => {
+    allow(/net::ERR_/);
+    const { shop } = await boardOf(1);
+    const page = await open(`${cardPath(shop, shop.at(1))}&edit=ticket`);
+    await page.route("**/card.edit", (route) => route.fetch().then(() => route.abort()), { times: 1 });
+    await page.getByLabel("Title", { exact: true }).fill("My  title ");
+    await press(page, "Save");
+    await textOf(page.locator("h1")).toBe("My title");
+    await press(page, "Save");
+    await page.getByRole("dialog").waitFor({ state: "detached" });
+    await expect(shop.at(1).act("card.edit", { title: "\u200b " })).rejects.toThrow("needs a title");
+  });
+
+  test("a new owner does not overwrite one that was chosen meanwhile", async () => {
+    allow(/status of 409/);
+    const { shop } = await boardOf(1);
+    const card = shop.at(1);
+    await factory.act("person.set", { login: "operator", role: "operator" });
+    const page = await open(cardPath(shop, card));
+    await press(page, "Change the owner");
+    await page.getByLabel("Owner", { exact: true }).selectOption("");
+    await card.act("card.assign", { owner: "operator" });
+    await press(page, "Save");
+    await textOf(alertIn(page)).toContain("made operator its owner meanwhile");
+    await textOf(page.locator("main")).toContain("Owner: operator");
+    await press(page, "Save");
+    await soon(card.show).toMatchObject({ owner: null });
+  });
+
   test("a new card whose reply is lost is one card, also after a reload or with other text", async () => {
     allow(/status of 400|net::ERR_/);
     const { shop, path, stored } = await boardOf(0);
@@ -130,6 +159,10 @@ describeWith(["chromium"], "cards in the panel", () => {
     await page.goBack();
     await titlesIn(page, "Backlog").toEqual(expect.arrayContaining(["Card 60", "Card 1"]));
     await button(page, "Show more (9 left)").waitFor();
+    await textOf(page.locator(":focus")).toBe("Card 60");
+    const { y } = await linkTo(page, "Card 60").boundingBox();
+    expect(y).toBeGreaterThan(0);
+    expect(y).toBeLessThan(720);
   });
 
   test("a mouse selects a range to archive, and a finger selects cards to restore and to move", async () => {

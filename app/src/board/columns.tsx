@@ -11,6 +11,7 @@ import { useArchiving } from "./use-archiving.tsx";
 import type { Board } from "./use-board.ts";
 import { useKeys } from "./use-keys.ts";
 import { useMoves } from "./use-moves.ts";
+import { useReturn } from "./use-return.ts";
 import { useSelection } from "./use-selection.ts";
 
 const { Delay, Distance } = PointerActivationConstraints;
@@ -41,6 +42,7 @@ export function Columns({ project, board, selecting, onSelecting }: Props): Reac
   const mayChange = useMay()("operator");
   const tools = { mayChange, moves, selection, archiving: useArchiving(project, board, selection) };
   const keys = useKeys(tools, board.showMore);
+  const noteOpened = useReturn();
   const [dragging, setDragging] = useState(false);
   return (
     <DragDropProvider
@@ -63,6 +65,7 @@ export function Columns({ project, board, selecting, onSelecting }: Props): Reac
         {/* biome-ignore lint/a11y/noStaticElementInteractions: the keys are pressed on the cards' links */}
         <div
           onKeyDown={keys.pressed}
+          onClickCapture={noteOpened}
           onPointerDown={keys.forget}
           className="grid grid-cols-1 gap-2 sm:min-h-64 sm:flex-1 sm:auto-cols-[minmax(10rem,1fr)] sm:grid-flow-col sm:grid-cols-none sm:grid-rows-1 sm:overflow-x-auto"
         >

@@ -2,7 +2,7 @@ import { User } from "lucide-react";
 import { type ReactNode, type SubmitEvent, useId, useState } from "react";
 import type { CardView } from "../../../core/contracts/views.ts";
 import { inert } from "../../../core/formats/text.ts";
-import { call } from "../api/call.ts";
+import { asRefusal, call } from "../api/call.ts";
 import { useAttempt } from "../api/use-attempt.ts";
 import { changesAccess, useLive } from "../api/use-live.ts";
 import { useMay } from "../shell/installation.tsx";
@@ -18,6 +18,7 @@ interface Props {
 
 function ChangeOwner({ card, onChange, onClose }: Props & { onClose(): void }): ReactNode {
   const [owner, setOwner] = useState(card.owner ?? "");
+  const [from, setFrom] = useState(card.owner);
   const known = useLive("card.owners", {}, changesAccess).data ?? [];
   const logins = [...new Set([...known, ...(card.owner ? [card.owner] : [])])].sort();
   const { busy, refusal, attempt } = useAttempt(onChange);
@@ -32,10 +33,13 @@ function ChangeOwner({ card, onChange, onClose }: Props & { onClose(): void }): 
 
   function save(event: SubmitEvent): void {
     event.preventDefault();
+    const at = { project: card.project, card: card.id };
     attempt(() =>
-      call("card.assign", { project: card.project, card: card.id, owner: owner.trim() || null }).then(
-        onClose,
-      ),
+      call("card.assign", { ...at, owner: owner.trim() || null, from }).then(onClose, async (error) => {
+        // The refusal names the present owner, so saving once more is a choice against that one.
+        if (asRefusal(error).code === "conflict") setFrom((await call("card.show", at)).owner);
+        throw error;
+      }),
     );
   }
 

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import type { Ticket } from "../../../core/contracts/card.ts";
 import { sameText } from "../../../core/formats/text.ts";
+import { tidyTitle } from "../../../core/formats/ticket.ts";
 import { Field, FieldFrame } from "../ui/field.tsx";
 import { Overtaken } from "../ui/overtaken.tsx";
 import { useDraft } from "../ui/use-draft.ts";
@@ -20,9 +21,10 @@ interface Part {
   rebase(): void;
 }
 
-function usePart(key: string, current: string | undefined): Part {
+/** `stored` is what saving makes of a text, so that one's own edit is recognised after its reply was lost. */
+function usePart(key: string, current: string | undefined, stored = (text: string) => text): Part {
   const [text, set, { edited, stale, rebase }] = useDraft(key, current);
-  const theirs = stale && current !== undefined && !sameText(text, current) ? current : null;
+  const theirs = stale && current !== undefined && !sameText(stored(text), current) ? current : null;
   return { text, edited, theirs, set, rebase };
 }
 
@@ -33,7 +35,7 @@ interface TicketDraft extends Ticket {
 
 /** The title and the body are drafts of their own. One that was not typed in follows the card. */
 export function useTicketDraft(key: string, card?: Ticket): TicketDraft {
-  const title = usePart(`${key}:title`, card?.title);
+  const title = usePart(`${key}:title`, card?.title, tidyTitle);
   const body = usePart(`${key}:body`, card?.body);
   function forget(): void {
     title.set(null);
