@@ -41,7 +41,7 @@ export function settingsTests({ factory, open, allow }) {
     const page = await open("/settings");
     await textOf(page.locator("main")).toContain("At $100.00");
     for (const [typed, capUsd, said] of [
-      ["", null, "There is no cap."],
+      ["", 100, "Give an amount."],
       ["12.5", 12.5, "At $12.50"],
     ]) {
       await page.getByLabel("Daily cap").fill(typed);

@@ -1,4 +1,5 @@
 import { type ReactNode, type SubmitEvent, useState } from "react";
+import { Refusal } from "../../../core/contracts/refusal.ts";
 import { marked } from "../../../core/formats/spend.ts";
 import { call } from "../api/call.ts";
 import { useAttempt } from "../api/use-attempt.ts";
@@ -10,6 +11,14 @@ import { Field } from "../ui/field.tsx";
 import { Form } from "../ui/form.tsx";
 import { Overtaken } from "../ui/overtaken.tsx";
 import { Pending, Refused } from "../ui/states.tsx";
+
+/** An empty field may be a slip, so only the button lifts the cap. */
+const noAmount = (capUsd: number | null): Refusal =>
+  new Refusal(
+    "invalid",
+    "Give an amount.",
+    capUsd === null ? "Without one, there is no cap." : "For no cap, choose “Lift the cap”.",
+  ).at("usd");
 
 export function DailyCap(): ReactNode {
   const today = useLive("spending.today", {}, ({ topic }) => topic === "board" || topic === "inbox");
@@ -32,7 +41,8 @@ export function DailyCap(): ReactNode {
 
   function save(event: SubmitEvent): void {
     event.preventDefault();
-    setCap(edit?.text ? Number(edit.text) : null, was);
+    if (edit?.text) setCap(Number(edit.text), was);
+    else attempt(() => Promise.reject(noAmount(capUsd)));
   }
 
   function settle(to: typeof edit): void {
