@@ -70,7 +70,7 @@ export async function refuseClashes(call: Call, project: Project): Promise<void>
         "conflict",
         `${credential} is the token for ${elsewhere.site}, so it is not sent to ${site}.`,
         remedy,
-      );
+      ).at(`${port}Credential`);
   }
   const twin =
     own.tracker && others.find((other) => addressOf(placesOf(other).tracker) === addressOf(own.tracker));
@@ -79,7 +79,7 @@ export async function refuseClashes(call: Call, project: Project): Promise<void>
     "conflict",
     `${twin.name} already takes the issues of ${own.tracker?.slug}, and each would get two jobs.`,
     "Use that project, or give this one --tracker local.",
-  );
+  ).at("tracker");
 }
 
 /** A new address is the same repository if the host says so, or if the old one no longer answers, as after a move. */

@@ -62,7 +62,7 @@ export function projectPorts(
   return ({ trialSecrets, ...project }, pace) => {
     const mirror = mirrors.of(cacheKeyOf(project));
     const agents = roleAgents(registry, project);
-    const boxAt = registry.pick("box", project.box);
+    const boxAt = registry.pick("box", project.box, "box");
     const pooled = boxKindSchema.safeParse(project.box).data;
     const context = {
       db,
@@ -75,13 +75,13 @@ export function projectPorts(
     return {
       project: withMaskedAddresses(project),
       mirror,
-      tracker: registry.pick("tracker", project.tracker)(context),
-      forge: registry.pick("forge", project.forge)(context),
+      tracker: registry.pick("tracker", project.tracker, "tracker")(context),
+      forge: registry.pick("forge", project.forge, "forge")(context),
       ci: registry.pick("ci", project.forge)(context),
       agents,
       harness: agents.implement.harness,
       box: project.runner
-        ? runnerBox(registry.pick("box_runner", project.runner)({ db }), boxAt)
+        ? runnerBox(registry.pick("box_runner", project.runner, "runner")({ db }), boxAt)
         : ((pooled && pool?.box(pooled)) ?? boxAt(sandbox)),
     };
   };

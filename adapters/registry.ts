@@ -75,17 +75,19 @@ export class Registry {
     return this;
   }
 
-  pick<P extends Port>(port: P, kind: string): Providers[P] {
+  /** `setting` is the field that named the kind, which a refusal marks. */
+  pick<P extends Port>(port: P, kind: string, setting?: string): Providers[P] {
     const provider = this.#providers[port].get(kind);
     if (provider) return provider;
     const known = this.kinds()[port]?.join(", ");
-    throw new Refusal(
+    const refusal = new Refusal(
       "invalid",
-      `There is no ${port} of kind ${kind}.`,
+      `There is no ${port.replace("_", " ")} of kind ${kind}.`,
       known
         ? `Use one of: ${known}.`
         : "Such a kind comes from an add-on. List that in BEEVERFORGE_ADDONS, and see: beeverforge doctor",
     );
+    throw setting ? refusal.at(setting) : refusal;
   }
 
   all<P extends Port>(port: P): Providers[P][] {

@@ -20,7 +20,11 @@ export interface Agent {
 export function roleAgents(registry: Registry, project: Project): Record<Role, Agent> {
   const agents = roles.map((role): [Role, Agent] => {
     const settings = agentSettingsFor(project, role);
-    const make = registry.pick("harness", settings.harness);
+    const make = registry.pick(
+      "harness",
+      settings.harness,
+      settings.harness === project.harness ? "harness" : "roles",
+    );
     const harness = make(settings);
     const gated = harness.api ? make({ ...settings, modelUrl: gatewayStandIns.url }) : null;
     const credentials = settings.credential ? [settings.credential] : harness.credentials;

@@ -37,7 +37,7 @@ const clashes: readonly Clash[] = [
       new Set(Object.values(services).map(({ port }) => port)).size < Object.keys(services).length,
     field: "services",
     problem: "Two services have the same port, and a box's services share one address.",
-    remedy: "Move one to another port, as with env.PGPORT=5433,port=5433 for Postgres.",
+    remedy: "Give one another port, and tell its program so: for Postgres, PGPORT in its env.",
   },
   {
     applies: ({ credentials, setupCredentials, gateCredentials }) =>

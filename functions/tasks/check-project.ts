@@ -1,20 +1,42 @@
-import { existsSync } from "node:fs";
-import { isAbsolute } from "node:path";
+import { existsSync, realpathSync } from "node:fs";
+import { isAbsolute, resolve } from "node:path";
 import { git } from "../../adapters/git/run.ts";
 import type { ProjectPorts } from "../../adapters/project-ports.ts";
 import { short } from "../../core/contracts/card.ts";
 import type { Check } from "../../core/contracts/check.ts";
 import { isPinned } from "../../core/contracts/job.ts";
 import type { Project } from "../../core/contracts/project.ts";
-import { Refusal } from "../../core/contracts/refusal.ts";
+import { explain, Refusal } from "../../core/contracts/refusal.ts";
 import { liveJobs } from "../../db/jobs.ts";
 import { readProject } from "../../db/projects.ts";
 import type { Services } from "../services.ts";
 import { projectChecks } from "./project-checks.ts";
 
 /** A folder that git cannot read is left to the fetch, which has the better words for it. */
-const isShallow = async (repo: string): Promise<boolean> =>
-  (await git(repo, ["rev-parse", "--is-shallow-repository"], { asUser: true }).catch(() => "")) === "true";
+async function refuseUnfitFolder(repo: string): Promise<void> {
+  const unfit = (problem: string, remedy: string): Refusal =>
+    new Refusal("invalid", `${repo} ${problem}.`, remedy).at("repo");
+  const facts = await git(repo, ["rev-parse", "--is-shallow-repository", "--show-cdup"], {
+    asUser: true,
+  }).catch((error) => {
+    if (!/not a git repository \(or any/.test(explain(error))) return "";
+    throw unfit(
+      "is not a git repository",
+      "Give the folder of one, or run git init there and make a first commit.",
+    );
+  });
+  const [shallow, toTop] = facts.split("\n");
+  if (toTop?.startsWith("../"))
+    throw unfit(
+      "is a folder inside a repository",
+      `Give the repository itself: ${resolve(realpathSync(repo), toTop)}`,
+    );
+  if (shallow === "true")
+    throw unfit(
+      "is a shallow clone, and merges need the whole history",
+      "Run this there: git fetch --unshallow",
+    );
+}
 
 /** A job that went on in another repository would push the earlier one's code there. */
 async function refuseStrandingJobs({ db }: Services, { project, mirror }: ProjectPorts): Promise<void> {
@@ -38,13 +60,7 @@ export async function checkProject(services: Services, project: Project): Promis
       "Give the folder of a git repository, or its URL. Under compose, the folder BEEVERFORGE_REPOS is at /repos.",
     );
   }
-  if (isAbsolute(project.repo) && (await isShallow(project.repo))) {
-    throw new Refusal(
-      "invalid",
-      `${project.repo} is a shallow clone, and merges need the whole history.`,
-      "Run this there: git fetch --unshallow",
-    );
-  }
+  if (isAbsolute(project.repo)) await refuseUnfitFolder(project.repo);
   const ports = services.portsOf(project, "impatient");
   const { checks } = await projectChecks(services, ports);
   await refuseStrandingJobs(services, ports);

@@ -89,7 +89,9 @@ test.concurrent("a repository that is shallow, missing, empty or none is refused
   whole.git("clone", "--quiet", "--depth=1", `file://${whole.path}`, "../shallow");
   await refused(["project", "add", "bad", "shallow"], "git fetch --unshallow");
   await refused(["project", "add", "bad", "missing"], "There is no repository at");
-  await refused(["project", "add", "bad", "plain"], "does not appear to be a git repository");
+  await refused(["project", "add", "bad", "plain"], "is not a git repository", "git init");
+  mkdirSync(join(whole.path, "src"));
+  await refused(["project", "add", "bad", "whole/src"], "inside a repository", `itself: ${whole.path}\n`);
   await refused(["project", "add", "bad", "empty"], "is empty", "first commit");
   await refused(
     ["project", "add", "bad", "plain", "--harness", "cursor"],

@@ -111,6 +111,19 @@ describeWith(["chromium"], "setting a project up", () => {
     await press(page, "Add the project");
     await fieldOf(page, MANIFEST).waitFor();
     await factory.act("credential.set", { name: "GITHUB_TOKEN", value: host.tokens.factory, replace: false });
+
+    const other = await startGithub();
+    onTestFinished(other.stop);
+    await page.goto("/new-project");
+    for (const [{ url }, label, words] of [
+      [host, "Repository", /already takes the issues.*untick/s],
+      [other, "Token", /not sent to.*Give a token for this host/s],
+    ]) {
+      await describeProject(page, { name: "second", repo: `${url}/${slug}`, command: "true" });
+      await fieldOf(page, "Hosted on").selectOption("github");
+      await press(page, "Add the project");
+      await expectMarked(page, label, words);
+    }
     await factory.act("project.remove", { name: "hosted" });
   });
 
@@ -123,6 +136,7 @@ describeWith(["chromium"], "setting a project up", () => {
       ["Box", "Processes", "16.5", /^Give a whole number\.$/],
       ["Box", "Services", "{db", /^This is not JSON/],
       ["Box", "Credentials of gates", "A, 9x", /^Entry 2: Use letters/],
+      ["Box", "Box runner", "far", /^There is no box runner of kind far/],
       ["Agent", "Command", "", /no command to run/],
       ["Repository", "Forge address", "example", /^Use an address that starts/],
     ]) {

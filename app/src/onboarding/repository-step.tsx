@@ -1,7 +1,8 @@
 import { type ReactNode, type SubmitEvent, useState } from "react";
 import type { Project } from "../../../core/contracts/project.ts";
+import { Refusal } from "../../../core/contracts/refusal.ts";
 import type { OutputOf } from "../../../main/client.ts";
-import { call } from "../api/call.ts";
+import { asRefusal, call } from "../api/call.ts";
 import { useAttempt } from "../api/use-attempt.ts";
 import { useLive } from "../api/use-live.ts";
 import { noSecret, SecretFields, secretAmong } from "../doctor/fixes.tsx";
@@ -14,6 +15,19 @@ import { tokenNames, useForm } from "./repository-form.ts";
 import { Buttons, StepHeading } from "./steps.tsx";
 
 const never = (): boolean => false;
+
+/** These remedies name settings that a project has only once it is added. This form has other controls for them. */
+function withOwnControls(refusal: Refusal, token: string | undefined): Refusal {
+  const { code, message, hints } = refusal;
+  const path = code === "conflict" && hints.fields?.[0]?.path;
+  if (path === "tracker")
+    return new Refusal(code, message, "Use that project, or untick “Use its issues as the cards”.").at(
+      "repo",
+    );
+  if (path === "forgeCredential" || path === "trackerCredential")
+    return new Refusal(code, message, "Give a token for this host.").at(`secrets.${token}`);
+  return refusal;
+}
 
 interface Props {
   project?: Project;
@@ -54,7 +68,9 @@ export function RepositoryStep({ project, projects, onSaved }: Props): ReactNode
     attempt(async () => {
       const saved = await (project
         ? call("project.set", { ...input, was })
-        : call("project.add", { repo: form.repo, ...input }));
+        : call("project.add", { repo: form.repo, ...input }).catch((error) => {
+            throw withOwnControls(asRefusal(error), forgeToken?.write);
+          }));
       await onSaved(saved);
       forget();
     });
