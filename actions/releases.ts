@@ -1,9 +1,11 @@
 import { z } from "zod";
 import { surveySchema } from "../core/contracts/environments.ts";
 import type { Rollback } from "../core/contracts/production.ts";
+import { reportViewSchema } from "../core/contracts/views.ts";
 import { releaseOptions } from "../core/contracts/wait.ts";
 import { type Approval, deliveringJobs, latestApprovals } from "../db/approvals.ts";
 import { readProject } from "../db/projects.ts";
+import { readReports } from "../db/reports.ts";
 import { latestRollbacks, type StoredRollback } from "../db/rollbacks.ts";
 import { action, projectField } from "./action.ts";
 import { rollbackActions } from "./rollback.ts";
@@ -81,6 +83,7 @@ export const releaseActions = {
     tool: true,
     input: z.strictObject({ project: projectField, limit: z.int().min(1).max(1000).default(20) }),
     output: z.object({
+      alert: reportViewSchema.nullable().describe("While production is red"),
       underWay: z.array(
         z.object({
           card: z.int(),
@@ -102,13 +105,16 @@ export const releaseActions = {
     }),
     async run({ db }, { project, limit }) {
       await readProject(db, project);
-      const [delivering, decisions, rollbacks, merges] = await Promise.all([
+      const [delivering, decisions, rollbacks, merges, reports] = await Promise.all([
         deliveringJobs(db, project),
         latestApprovals(db, project, releaseOptions, limit),
         latestRollbacks(db, project, limit),
         latestApprovals(db, project, ["merge"], limit),
+        readReports(db),
       ]);
+      const alert = reports.find((report) => report.urgent && report.project === project);
       return {
+        alert: alert ? { ...alert, at: alert.at.toISOString() } : null,
         underWay: delivering.map(({ title, job }) => ({
           card: job.card,
           title,

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { once, seal } from "../adapters/seal.ts";
 import { short } from "../core/contracts/card.ts";
-import type { RollbackOffer } from "../core/contracts/environments.ts";
+import { type RollbackOffer, targetNamed } from "../core/contracts/environments.ts";
 import type { Rollback } from "../core/contracts/production.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
 import { optionRoles } from "../core/contracts/wait.ts";
@@ -58,23 +58,26 @@ async function madeBefore({ db, person }: Call, given: Given): Promise<Made | nu
   for (const { payload, result } of await latestRollbacks(db, given.project, RETRIES_LOOKED_AT)) {
     if (!result || !("tag" in result)) continue;
     const rollback: Rollback = JSON.parse(payload);
+    const prefix = result.tag.slice(0, -rollback.version.length);
     const same =
       rollback.person === person.login &&
       rollback.from.tag === given.from &&
-      rollback.to.tag === (given.to ?? rollback.to.tag) &&
+      [undefined, rollback.to.tag, rollback.to.tag.replace(prefix, "")].includes(given.to) &&
       [undefined, rollback.version, result.tag].includes(given.version?.trim());
     if (same) return made(rollback, result.tag);
   }
   return null;
 }
 
-function chosenTarget({ targets }: RollbackOffer, { project, to, commit }: Given): Rollback["to"] {
-  const target = targets.find(({ tag }) => tag === (to ?? tag));
+function chosenTarget(offer: RollbackOffer, { project, to, commit }: Given): Rollback["to"] {
+  const target = targetNamed(offer, to);
   if (!target) {
-    const tags = targets.map(({ tag }) => tag).join(", ");
-    throw new Refusal("invalid", `${to} is no earlier release to go back to.`, `Choose one of: ${tags}.`).at(
-      "to",
-    );
+    const tags = offer.targets.map(({ tag }) => tag).join(", ");
+    throw new Refusal(
+      "invalid",
+      `${to} is not among the earlier releases on offer.`,
+      `Choose one of: ${tags}.`,
+    ).at("to");
   }
   if (commit && !target.commit.startsWith(commit.toLowerCase()))
     throw new Refusal(
@@ -142,6 +145,7 @@ export const rollbackActions = {
     input: rollbackSchema,
     output: madeSchema,
     audit: whole,
+    made: ({ tag, commit, from, to }) => ({ from, to, commit, version: tag }),
     async run(call, given) {
       // In turns, so that a request which is sent twice finds the first one's tag.
       return call.locks.hold(

@@ -1,8 +1,9 @@
-import { and, asc, desc, eq, getTableColumns } from "drizzle-orm";
+import { and, asc, desc, eq, getTableColumns, isNotNull } from "drizzle-orm";
+import { endingNow } from "../core/policy/delivery.ts";
 import type { Notice } from "../core/ports/channel.ts";
 import { announce } from "./changes.ts";
 import type { Db } from "./connect.ts";
-import { cards, notices } from "./schema.ts";
+import { cards, jobs, notices } from "./schema.ts";
 
 type Stored = typeof notices.$inferSelect;
 type Kind = Stored["kind"];
@@ -22,6 +23,30 @@ export async function dropNotice(db: Db, kind: Kind, jobId: string): Promise<voi
   await announce(db, { topic: "inbox" });
 }
 
+/** A merged job's ending says what has become of its change since. */
+async function latestEndings(db: Db): Promise<Stored[]> {
+  const rows = await db
+    .select({ notice: notices, delivery: cards.delivery, job: jobs.state })
+    .from(notices)
+    .leftJoin(
+      cards,
+      and(
+        eq(cards.project, notices.project),
+        eq(cards.id, notices.card),
+        eq(cards.jobId, notices.jobId),
+        isNotNull(cards.delivery),
+      ),
+    )
+    .leftJoin(jobs, eq(jobs.id, cards.jobId))
+    .where(eq(notices.kind, "ended"))
+    .orderBy(desc(notices.at))
+    .limit(20);
+  return rows.map(({ notice, delivery, job }) => ({
+    ...notice,
+    message: (job && endingNow(job, delivery)) || notice.message,
+  }));
+}
+
 /** Every open wait with its card's owner, oldest first, and the latest endings. */
 export async function readNotices(
   db: Db,
@@ -33,7 +58,7 @@ export async function readNotices(
       .leftJoin(cards, and(eq(cards.project, notices.project), eq(cards.id, notices.card)))
       .where(eq(notices.kind, "wait"))
       .orderBy(asc(notices.at)),
-    db.select().from(notices).where(eq(notices.kind, "ended")).orderBy(desc(notices.at)).limit(20),
+    latestEndings(db),
   ]);
   return { waits, endings };
 }

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { short } from "../../core/contracts/card.ts";
+import { targetNamed } from "../../core/contracts/environments.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { rollbackLines } from "../../core/formats/rollback-text.ts";
 import { call } from "../factory.ts";
@@ -15,7 +16,7 @@ interface Options {
 
 async function rollBack(project: string, { to, as, note, yes }: Options, command: Command): Promise<void> {
   const { latestRelease: from, rollback: offer } = await call("environments", { project });
-  const target = offer?.targets.find(({ tag }) => tag === (to ?? tag));
+  const target = offer ? targetNamed(offer, to) : undefined;
   // Without a target, the action says what is wrong.
   if (from && offer && target && !yes) {
     const version = as?.replace(offer.tagPrefix, "") ?? offer.version;

@@ -6,6 +6,7 @@ import { call } from "../factory.ts";
 import { positiveNumber } from "../input.ts";
 import { print, table } from "../output.ts";
 import { dollars, firstLine, moment, titleCell } from "../render.ts";
+import { renderReport } from "../render-roles.ts";
 import { paint } from "../style.ts";
 import { addRelease } from "./release.ts";
 
@@ -27,7 +28,7 @@ const approvals = (all: Releases["merges" | "rollbacks"][number][]): string =>
     ["When", "Card", "Title", "Answer", "By", "Commit", "Tag"],
   );
 
-function renderReleases({ underWay, decisions, rollbacks, merges }: Releases): string {
+function renderReleases({ alert, underWay, decisions, rollbacks, merges }: Releases): string {
   const rows = underWay.map(({ card, title, commit, carries, status }) => [
     `#${card}`,
     titleCell(title),
@@ -36,6 +37,7 @@ function renderReleases({ underWay, decisions, rollbacks, merges }: Releases): s
     firstLine(status),
   ]);
   return [
+    ...(alert ? [renderReport(alert)] : []),
     section(
       "On the way to production",
       table(rows, "Nothing.", ["Card", "Title", "Commit", "Also ships", "Status"]),

@@ -38,7 +38,9 @@ const rollbackOfferSchema = z.object({
       releaseSchema.extend({
         failed: z.boolean().describe("Production failed on it, or it was rolled back"),
         removes: z.array(z.string()).describe("The first of the cards that would leave production"),
+        restores: z.array(z.string()).describe("The first of the reverted cards that would be back in it"),
         commits: z.int().describe("How many commits would leave it"),
+        running: z.boolean().describe("Production runs this commit now, and not the latest release"),
       }),
     )
     .describe(
@@ -46,6 +48,13 @@ const rollbackOfferSchema = z.object({
     ),
 });
 export type RollbackOffer = z.infer<typeof rollbackOfferSchema>;
+
+/** By its tag or its version alone. Without either, the default. */
+export const targetNamed = (
+  { targets, tagPrefix }: RollbackOffer,
+  name?: string,
+): RollbackOffer["targets"][number] | undefined =>
+  targets.find(({ tag }) => name === undefined || tag === name || tag === tagPrefix + name);
 
 /** What a project's environments said of themselves at one moment. */
 export const surveySchema = z.object({

@@ -7,11 +7,13 @@ export function rollbackLines(
   target: RollbackOffer["targets"][number],
   newTag: string,
 ): string[] {
-  const { tag, commit, failed, removes, commits } = target;
+  const { tag, commit, failed, removes, restores, commits, running } = target;
   return [
     `${tag} (${short(commit)}) goes to production again as ${newTag}, in place of ${from}.`,
     ...(failed ? [`Take care: ${tag} has failed in production, or was rolled back.`] : []),
-    `That takes ${commits} ${commits === 1 ? "commit" : "commits"} out of production${removes.length > 0 ? ", with these cards:" : "."}`,
+    ...restores.map((card) => `Take care: ${card} was reverted, and this brings it back.`),
+    ...(running ? ["Production runs that commit already."] : []),
+    `That ${running ? "keeps" : "takes"} ${commits} ${commits === 1 ? "commit" : "commits"} out of production${removes.length > 0 ? ", with these cards:" : "."}`,
     ...removes.map((card) => `- ${card}`),
     "The base branch stays as it is.",
   ];

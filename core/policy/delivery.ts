@@ -58,6 +58,7 @@ export function deliveryNow(before: Delivery, lineage: Lineage, seen: Sighting |
   if (runs && state === "delivered")
     return { ...before, release: before.release ?? seen?.release ?? null, revert };
   if (runs && seen?.admits) return { state: "delivered", commit, release: seen.release, revert };
+  if (runs) return { state: "merged", commit, release: null, revert };
   if (revert?.commit) return { state: "reverted", commit, release: null, revert };
   const left = state === "delivered" || state === "rolled_back" || wasRolledBack(lineage, commit);
   return { state: left ? "rolled_back" : "merged", commit, release: null, revert };
@@ -100,9 +101,18 @@ function deliveryText({ state, release, revert }: Delivery, baseBranch: string):
 }
 
 /** How a merged job ended, with what has become of its change since. What no longer holds is left out. */
-export function endingNow({ outcome, ending, pin }: Job, delivery: Delivery | null): string {
+export function endingNow({ outcome, ending, pin, promotion }: Job, delivery: Delivery | null): string {
   const ended = ending?.message ?? "";
+  const endedOnRelease =
+    promotion.release && !promotion.revertedBy && (outcome === "done" || outcome === "discarded");
+  // It has left production since or with that release, and a production that is red runs it again.
+  if (endedOnRelease && delivery?.state === "merged" && !delivery.revert)
+    return "It is merged, and not delivered now.";
   const now = delivery ? deliveryText(delivery, pin?.baseBranch ?? "") : "";
-  if (!now || (outcome === "done" && delivery?.state === "delivered" && !delivery.revert)) return ended;
+  const asItEnded =
+    delivery?.state === "delivered" &&
+    !delivery.revert &&
+    (!delivery.release || delivery.release.tag === promotion.release?.tag);
+  if (!now || (outcome === "done" && asItEnded)) return ended;
   return outcome === "done" || outcome === "discarded" ? now : `${ended} ${now}`;
 }

@@ -11,6 +11,8 @@ export interface MergedCard {
   commit: string;
   /** How its job ended, if it has. */
   outcome: string | null;
+  /** Production was seen to lose it, which a deployment can bring about without a tag. */
+  lost: boolean;
 }
 
 /** A project's releases, newest first, and its merged cards, oldest first. */
@@ -27,10 +29,13 @@ const remarks: Partial<Record<string, string>> = {
 
 export const nameOfCard = ({ id, title }: MergedCard): string => `#${id} ${inert(title).slice(0, 100)}`;
 
+const isRolledBack = (history: ReleaseHistory, { lost, commit }: MergedCard): boolean =>
+  lost || wasRolledBack(history, commit);
+
 function warningOf(history: ReleaseHistory, card: MergedCard, name: string): string[] {
   const revert = revertOf(history, card.commit);
   const against = [
-    wasRolledBack(history, card.commit) && "was rolled back",
+    isRolledBack(history, card) && "was rolled back",
     revert && `is ${revert.commit ? "" : "to be "}reverted by ${nameOfRevert(revert)}`,
   ].filter(Boolean);
   if (against.length === 0) return [];
@@ -42,7 +47,7 @@ function carriedLine(history: ReleaseHistory, card: MergedCard, has: Has): strin
   const undone = revertIn(has, history.reverts, card.commit);
   const remark = undone
     ? `reverted by ${nameOfRevert(undone)}, so it does not ship`
-    : wasRolledBack(history, card.commit)
+    : isRolledBack(history, card)
       ? "it was rolled back before"
       : remarks[card.outcome ?? ""];
   return nameOfCard(card) + (remark ? ` (${remark})` : "");
@@ -53,7 +58,7 @@ export function proposalFor(history: ReleaseHistory, own: string, has: Has): Req
   const { releases, cards, reverts, inLatest, baseBranch } = history;
   const [latest] = releases;
   const isNew = ({ commit }: MergedCard | Release): boolean => has(commit) && !inLatest(commit);
-  const fresh = cards.filter(isNew);
+  const fresh = cards.filter((card) => isNew(card) || (card.lost && has(card.commit)));
   const ofCards = fresh
     .filter(({ commit }) => !revertIn(has, reverts, commit))
     .flatMap((card) => warningOf(history, card, card.commit === own ? "This card" : nameOfCard(card)));

@@ -19,10 +19,11 @@ const milestones: { name: string; from: StageName }[] = [
   { name: "Deliver", from: "observe" },
 ];
 
-function checklist(job: Job): string {
+function checklist(job: Job, { delivery }: Card): string {
   const reached = (stage: StageName): boolean => stageNames.indexOf(job.stage) >= stageNames.indexOf(stage);
+  const complete = delivery ? delivery.state === "delivered" : job.outcome === "done";
   const now =
-    job.outcome === "done" ? milestones.length : milestones.findLastIndex(({ from }) => reached(from));
+    job.outcome && complete ? milestones.length : milestones.findLastIndex(({ from }) => reached(from));
   // Boxes that can be ticked would let readers edit the comment.
   const line = ({ name }: { name: string }, index: number): string =>
     index < now ? `- ✓ ${name}` : index === now && !job.outcome ? `- **▸ ${name}**` : `- ${name}`;
@@ -49,7 +50,9 @@ export function progressText(card: Card, row: IssueRow, job: Job | null, link: s
   const ending = [job.outcome && endingNow(job, card.delivery), !job.merged && row.delivered]
     .filter(Boolean)
     .join("\n");
-  return [heading, checklist(job), ...facts(job, card), ...(ending ? [quoted(ending)] : [])].join("\n\n");
+  return [heading, checklist(job, card), ...facts(job, card), ...(ending ? [quoted(ending)] : [])].join(
+    "\n\n",
+  );
 }
 
 /** The wait's message stays in the panel, since it can quote a gate, `setup`, an agent or an error. */

@@ -51,7 +51,9 @@ export async function readHistory(
   const base = [(await mirror.branches()).get(baseBranch) ?? []].flat();
   const known = await mirror.resolve(rows.flatMap(({ delivery }) => delivery?.commit ?? []));
   const cards = rows.flatMap(({ id, title, outcome, delivery }) =>
-    delivery && known.has(delivery.commit) ? { id, title, outcome, commit: delivery.commit } : [],
+    delivery && known.has(delivery.commit)
+      ? { id, title, outcome, commit: delivery.commit, lost: delivery.state === "rolled_back" }
+      : [],
   );
   const reverts = [
     ...rows.flatMap(({ id, reverts, delivery }) =>

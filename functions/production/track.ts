@@ -61,7 +61,11 @@ async function noteDeliveries(
     if (!now || isDeepStrictEqual(before, now)) continue;
     changed = (await saveDelivery(db, project.name, row.id, before, now)) || changed;
   }
-  if (changed) await announce(db, { topic: "insights" });
+  if (!changed) return;
+  await announce(db, { topic: "insights" });
+  await announce(db, { topic: "inbox" });
+  // The waiting questions warn of what production has lost.
+  await withReleaseLock(site, () => followTags(site));
 }
 
 /** A rollback passes over the releases that production was last seen to fail on. */

@@ -2,9 +2,10 @@ import { commitsBetween, countBetween } from "../../adapters/git/history.ts";
 import type { RollbackOffer, Shipment, Survey } from "../../core/contracts/environments.ts";
 import type { Release } from "../../core/contracts/evidence.ts";
 import { asLogin } from "../../core/contracts/people.ts";
-import type { ReleaseRules } from "../../core/contracts/production.ts";
+import type { Production } from "../../core/contracts/production.ts";
 import { chainOf } from "../../core/policy/chain.ts";
-import { nameOfCard } from "../../core/policy/release-proposal.ts";
+import { type Has, revertIn } from "../../core/policy/delivery.ts";
+import { type MergedCard, nameOfCard } from "../../core/policy/release-proposal.ts";
 import { nextVersion } from "../../core/policy/releases.ts";
 import { deliveringJobs } from "../../db/approvals.ts";
 import { readProject } from "../../db/projects.ts";
@@ -36,18 +37,31 @@ async function shipments(site: Site, latest: Release | null): Promise<Shipment[]
   return found;
 }
 
-async function rollbackOffer(site: Site, rules: ReleaseRules, from: Release): Promise<RollbackOffer | null> {
+async function rollbackOffer(
+  site: Site,
+  { rules, environments }: Production,
+  from: Release,
+): Promise<RollbackOffer | null> {
   const history = await readHistory(site, rules);
+  const { cards, reverts, inLatest } = history;
+  const runs = (has: Has, { commit }: MergedCard): boolean => has(commit) && !revertIn(has, reverts, commit);
+  const onlyIn = (one: Has, other: Has): string[] =>
+    cards
+      .filter((card) => runs(one, card) && !runs(other, card))
+      .slice(0, LISTED_CARDS)
+      .map(nameOfCard);
+  const live = environments.find(({ production }) => production)?.running?.commit;
   const targets: RollbackOffer["targets"] = [];
   for (const target of (await rollbackTargets(site, history.releases, from.commit)).slice(
     0,
     LISTED_RELEASES,
   )) {
     const has = await history.within(target.commit);
-    const leaving = history.cards.filter(({ commit }) => history.inLatest(commit) && !has(commit));
     targets.push({
       ...target,
-      removes: leaving.slice(0, LISTED_CARDS).map(nameOfCard),
+      removes: onlyIn(inLatest, has),
+      restores: onlyIn(has, inLatest),
+      running: target.commit === live,
       commits: await countBetween(site.mirror, target.commit, from.commit),
     });
   }
@@ -59,14 +73,15 @@ async function rollbackOffer(site: Site, rules: ReleaseRules, from: Release): Pr
 /** What a project's environments run now, what each waiting approval would ship, and where a rollback can go. */
 export async function survey(services: Services, project: string): Promise<Survey> {
   const site = { ...services, ...services.portsOf(await readProject(services.db, project)) };
-  const { rules, latestRelease, environments } = await track(site, unending);
+  const production = await track(site, unending);
+  const { rules, latestRelease, environments } = production;
   const releasing = latestRelease && chainOf(rules).production !== null;
   return {
     at: new Date().toISOString(),
     baseBranch: rules.baseBranch,
     latestRelease,
     environments,
-    rollback: releasing ? await rollbackOffer(site, rules, latestRelease) : null,
+    rollback: releasing ? await rollbackOffer(site, production, latestRelease) : null,
     shipments: await shipments(site, latestRelease),
   };
 }

@@ -120,6 +120,42 @@ onBothEngines(
       });
     });
 
+    test.concurrent("a question warns of a card that the deployment took back without a tag", async () => {
+      const shop = await deployed();
+      const [lost, next] = [await released(shop, "Lost"), await waiting(shop, "Next")];
+      shop.deployer.runs.prod = () => shop.repo.tip("v1.0.0");
+      expect((await factory.cli(["release", "rollback", shop.name])).stderr).toContain(
+        "Production runs that commit already.\nThat keeps 1 commit out of production",
+      );
+      await asks(next, "#1 Lost was rolled back. This release would ship it again.");
+      await next.answer("approve");
+      await eventually(() => shop.repo.tags().includes("v1.0.2"));
+
+      shop.deployer.health.prod = 503;
+      shop.deployer.follow(shop.repo);
+      expect((await becomes(lost, "merged")).job.status).toBe("It is merged, and not delivered now.");
+      shop.deployer.health.prod = 200;
+      expect((await becomes(lost, "delivered")).job.status).toBe("It is delivered, in v1.0.2.");
+    });
+
+    test.concurrent("a rollback names the reverted card that it brings back, and its audit entry what it did", async () => {
+      const shop = await deployed();
+      const card = await released(shop, "Regretted");
+      shop.repo.git("revert", "--no-edit", "-m", "1", card.head);
+      shop.repo.git("tag", "v1.0.2");
+      await becomes(card, "reverted");
+      const told = async (to) => (await factory.cli(["release", "rollback", shop.name, "--to", to])).stderr;
+      expect(await told("1.0.1")).toContain("#1 Regretted was reverted, and this brings it back.");
+      expect(await told("v1.0.0")).not.toContain("Regretted");
+
+      shop.deployer.health.prod = 503;
+      await rollBack(shop);
+      await becomes(card, "merged");
+      expect((await factory.cli(["audit", "--limit", "1000"])).stdout).toContain(
+        `From: v1.0.2\n  To: v1.0.1\n  Commit: ${card.head}\n  Version: v1.0.3\n  Project: ${shop.name}`,
+      );
+    });
+
     test.concurrent("an approval that was stored before a rollback does not ship the rolled back card", async () => {
       const shop = await deployed();
       const base = shop.repo.tip();
@@ -145,6 +181,8 @@ onBothEngines(
       shop.deployer.health.prod = 503;
       await eventually(async () => (await alerts(shop))[0].message.includes("answers 503"));
 
+      expect((await factory.cli(["releases", shop.name])).stdout).toMatch(/^\w+ +Production of \w+ is red/);
+
       const asked = await factory.cli(["release", "rollback", shop.name]);
       expect([asked.code, shop.repo.tags().length]).toEqual([1, 2]);
       expect(asked.stderr).toMatch(
@@ -161,6 +199,9 @@ onBothEngines(
       const { job } = await becomes(card, "rolled_back");
       expect(job).toMatchObject({ release: null, environments: [{ name: "staging" }] });
       expect(job.status).toContain("production no longer runs it");
+      expect((await factory.act("inbox")).endings.find(({ project }) => project === shop.name).message).toBe(
+        job.status,
+      );
       expect((await factory.act("insights", { project: shop.name })).total).toMatchObject({
         merged: 1,
         delivered: 0,
@@ -191,7 +232,7 @@ onBothEngines(
         ["not in prod_approvers", {}, await tokenOf("unlisted", "approver", "release")],
         ["release scope", {}, await tokenOf("on-call", "approver", "write")],
         ["is v1.0.2 by now", { from: "v1.0.1" }],
-        ["no earlier release", { to: "v1.0.2" }],
+        ["not among the earlier releases", { to: "v1.0.2" }],
         ["not 0000000", { commit: "0000000" }],
         ["not above v1.0.2", { version: "1.0.0" }],
         ["not a version", { version: "soon" }],
@@ -200,7 +241,7 @@ onBothEngines(
         await expect(rollBack(shop, input, token)).rejects.toThrow(words);
 
       shop.repo.commit({ [MANIFEST]: "validate: [" }, "Break the manifest");
-      const seen = { from: "v1.0.2", to: "v1.0.0", version: "2.0.0" };
+      const seen = { from: "v1.0.2", to: "1.0.0", version: "2.0.0" };
       const made = { tag: "v2.0.0", commit: shop.repo.tip("v1.0.0") };
       expect(await Promise.all([1, 2, 3].map(() => rollBack(shop, seen)))).toMatchObject([made, made, made]);
       expect(shop.repo.tags()).toEqual(["v1.0.0", "v1.0.1", "v1.0.2", "v2.0.0"]);
