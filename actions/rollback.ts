@@ -1,10 +1,11 @@
 import { z } from "zod";
 import { once, seal } from "../adapters/seal.ts";
 import { short } from "../core/contracts/card.ts";
-import { type RollbackOffer, targetNamed } from "../core/contracts/environments.ts";
+import type { RollbackOffer } from "../core/contracts/environments.ts";
 import type { Rollback } from "../core/contracts/production.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
 import { optionRoles } from "../core/contracts/wait.ts";
+import { targetNamed } from "../core/formats/rollback-offer.ts";
 import { isNewer, releasesAmong } from "../core/policy/releases.ts";
 import { readProject } from "../db/projects.ts";
 import { latestRollbacks, storeRollback } from "../db/rollbacks.ts";

@@ -1,8 +1,7 @@
 import type { Command } from "commander";
 import { short } from "../../core/contracts/card.ts";
-import { targetNamed } from "../../core/contracts/environments.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
-import { rollbackLines } from "../../core/formats/rollback-text.ts";
+import { rollbackLines, targetNamed } from "../../core/formats/rollback-offer.ts";
 import { call } from "../factory.ts";
 import { confirmed } from "../input.ts";
 import { aside, print, wantsJson } from "../output.ts";

@@ -49,13 +49,6 @@ const rollbackOfferSchema = z.object({
 });
 export type RollbackOffer = z.infer<typeof rollbackOfferSchema>;
 
-/** By its tag or its version alone. Without either, the default. */
-export const targetNamed = (
-  { targets, tagPrefix }: RollbackOffer,
-  name?: string,
-): RollbackOffer["targets"][number] | undefined =>
-  targets.find(({ tag }) => name === undefined || tag === name || tag === tagPrefix + name);
-
 /** What a project's environments said of themselves at one moment. */
 export const surveySchema = z.object({
   at: z.iso.datetime(),

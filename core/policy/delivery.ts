@@ -64,12 +64,15 @@ export function deliveryNow(before: Delivery, lineage: Lineage, seen: Sighting |
   return { state: left ? "rolled_back" : "merged", commit, release: null, revert };
 }
 
-/** A job's own news of its card: the merge, and at its end that it saw the last environment run the change. */
+/** A job's own news of its card: the merge, and at its end what it saw the last environment run. */
 export function deliveryAfter(job: Job, before: Delivery | null): Delivery | null {
   if (!job.head) return before;
   const merged: Delivery = before ?? { state: "merged", commit: job.head, release: null, revert: null };
-  if (job.outcome !== "done" || merged.state === "reverted") return merged;
   const { release } = job.promotion;
+  if (merged.state === "reverted") return merged;
+  if (job.outcome === "discarded" && release?.rollback)
+    return { ...merged, state: "rolled_back", release: null };
+  if (job.outcome !== "done") return merged;
   return { ...merged, state: "delivered", release: release && { tag: release.tag, commit: release.commit } };
 }
 
@@ -101,7 +104,10 @@ function deliveryText({ state, release, revert }: Delivery, baseBranch: string):
 }
 
 /** How a merged job ended, with what has become of its change since. What no longer holds is left out. */
-export function endingNow({ outcome, ending, pin, promotion }: Job, delivery: Delivery | null): string {
+export function endingNow(
+  { outcome, ending, pin, promotion, stage }: Job,
+  delivery: Delivery | null,
+): string {
   const ended = ending?.message ?? "";
   const endedOnRelease =
     promotion.release && !promotion.revertedBy && (outcome === "done" || outcome === "discarded");
@@ -114,5 +120,8 @@ export function endingNow({ outcome, ending, pin, promotion }: Job, delivery: De
     !delivery.revert &&
     (!delivery.release || delivery.release.tag === promotion.release?.tag);
   if (!now || (outcome === "done" && asItEnded)) return ended;
-  return outcome === "done" || outcome === "discarded" ? now : `${ended} ${now}`;
+  // A job that is discarded after its merge ends with words about production. Any other ending stays true.
+  const aboutProduction =
+    outcome === "done" || (outcome === "discarded" && ["observe", "promote"].includes(stage));
+  return aboutProduction ? now : `${ended} ${now}`;
 }

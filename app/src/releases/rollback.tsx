@@ -1,7 +1,7 @@
 import { type FormEvent, type ReactNode, useState } from "react";
 import type { RollbackOffer } from "../../../core/contracts/environments.ts";
 import { optionRoles } from "../../../core/contracts/wait.ts";
-import { rollbackLines } from "../../../core/formats/rollback-text.ts";
+import { rollbackLines } from "../../../core/formats/rollback-offer.ts";
 import { inert } from "../../../core/formats/text.ts";
 import { call } from "../api/call.ts";
 import { useAttempt } from "../api/use-attempt.ts";

@@ -1,6 +1,13 @@
 import { short } from "../contracts/card.ts";
 import type { RollbackOffer } from "../contracts/environments.ts";
 
+/** By its tag or its version alone. Without either, the default. */
+export const targetNamed = (
+  { targets, tagPrefix }: RollbackOffer,
+  name?: string,
+): RollbackOffer["targets"][number] | undefined =>
+  targets.find(({ tag }) => name === undefined || tag === name || tag === tagPrefix + name);
+
 /** What a person is told before they roll a project back, in the panel and at a terminal. */
 export function rollbackLines(
   from: string,
