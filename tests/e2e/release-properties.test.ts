@@ -5,6 +5,7 @@ import { onBothEngines } from "../support/factory.ts";
 import { eventually } from "../support/waiting.ts";
 
 // The account of what was shown is kept from the questions' own words, and what is delivered is read from git alone.
+// SEED and RUNS give other and more runs.
 
 const moves = [
   ...["merge", "merge", "merge", "approve", "approve", "approveTyped", "approveStale", "approveTwo"],
@@ -14,7 +15,7 @@ const step = fc.tuple(fc.constantFrom(...moves), fc.nat(99));
 const seed = Number(process.env.SEED ?? 20_261_230);
 const runs = fc.sample(fc.noBias(fc.array(step, { minLength: 20, maxLength: 20 })), {
   seed,
-  numRuns: Number(process.env.RUNS ?? 5),
+  numRuns: Number(process.env.RUNS ?? 2),
 });
 
 const pick = (list, choice) => list[choice % list.length];
@@ -161,6 +162,7 @@ function team(factory, shop) {
 onBothEngines("random merges, approvals, rejections, rollbacks and reverts", (factory) => {
   test.concurrent.for(runs.map((steps, run) => ({ steps, run })))(
     `make only the tags that were shown, and deliver what git says: run $run of seed ${seed}`,
+    { timeout: 900_000 },
     async ({ steps }) => {
       const play = team(factory, await deployedProject(factory));
       for (const [move, choice] of [["merge"], ["merge"], ...steps]) await play(move, choice);

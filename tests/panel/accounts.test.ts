@@ -88,7 +88,7 @@ describeWith(["chromium"], "people, tokens and credentials", () => {
   test("a token whose reply is lost is shown on the next try, or else revoked", async () => {
     const page = await open("/settings/tokens");
     async function lose(name) {
-      await page.getByLabel("Name").fill(name);
+      await page.getByRole("textbox", { name: "Name" }).fill(name);
       await loseReply(page, "token.create", () => press(page, "Make the token"));
       expect(await tokensCalled(name)).toHaveLength(1);
     }

@@ -44,7 +44,7 @@ const viewsOf = ({ claude, busy, invitation }) => ({
   tokens: ["/settings/tokens", "nightly"],
   account: ["/settings/account", "New password"],
   audit: ["/settings/audit", "invitation.create"],
-  doctor: ["/settings/doctor", /Nothing failed|All is well|checks failed/],
+  doctor: ["/settings/doctor", /Not checked:.*Check again/s],
   missing: ["/no-such-page", "no such page"],
   invite: [invitation.url, "newcomer"],
   "sign-in": ["/sign-in", "Password"],

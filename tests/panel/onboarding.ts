@@ -69,7 +69,7 @@ export function onboardingTests({ factory, open, allow }) {
 
   test("the reference finds an action, and shows its fields and a call that fits them", async () => {
     const page = await open("/reference");
-    await page.getByLabel("Find an action").fill("mcp create");
+    await page.getByLabel("Find an action").fill("mcp card.create");
     await soon(() => page.locator("main summary").count()).toBe(1);
     await page.locator("main summary").press("Enter");
     await textOf(page.locator("main details")).toMatch(/card_create.*title\s+string\s+required.*costUsd/s);

@@ -56,7 +56,7 @@ export function BoardCard({ card, lane, index }: Props): ReactNode {
         {parent && <span className="truncate">of #{parent}</span>}
         {working && <LoaderCircle size={12} className="shrink-0 text-accent motion-safe:animate-spin" />}
         {job && <span className="ml-auto truncate">{jobCost(job)}</span>}
-        {(changeable || selectable) && <span className="ml-auto w-5 shrink-0" />}
+        {(changeable || selectable) && <span className="w-5 shrink-0" />}
       </div>
       <Link
         href={cardPath(project, id)}

@@ -41,7 +41,7 @@ export function Report({ insights: { total, days, spend } }: { insights: OutputO
         <Tile
           label="Delivered"
           value={total.delivered.toLocaleString("en")}
-          note={`of those. ${total.rolledBack} rolled back, ${total.reverted} reverted`}
+          note={`${total.rolledBack} rolled back, ${total.reverted} reverted`}
         />
         <Tile label="Lead time" value={time(total.leadMedianSeconds)} note="median, from pickup to merge" />
         <Tile
