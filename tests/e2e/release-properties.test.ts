@@ -18,7 +18,10 @@ const runs = fc.sample(fc.noBias(fc.array(step, { minLength: 20, maxLength: 20 }
   numRuns: Number(process.env.RUNS ?? 2),
 });
 
-const pick = (list, choice) => list[choice % list.length];
+const pick = (list, choice) => list.at(choice % list.length);
+
+/** Every run ends like this: of two cards that wait the first is approved, and then the second one's old question. */
+const ending = [["merge"], ["merge"], ["approve", -2], ["approveStale", -2]];
 const reached = new Set();
 
 /** A team's handle on one project. Each move does nothing where it has nothing to act on. */
@@ -165,7 +168,7 @@ onBothEngines("random merges, approvals, rejections, rollbacks and reverts", (fa
     { timeout: 900_000 },
     async ({ steps }) => {
       const play = team(factory, await deployedProject(factory));
-      for (const [move, choice] of [["merge"], ["merge"], ...steps]) await play(move, choice);
+      for (const [move, choice] of [["merge"], ["merge"], ...steps, ...ending]) await play(move, choice);
     },
   );
 
