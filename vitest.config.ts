@@ -14,7 +14,7 @@ export const withAgents = [
 const long = [
   "tests/cli/up.test.ts",
   "tests/{addons,operating,trust}/*.test.ts",
-  "tests/e2e/{agents,blame,git,product,production,release-properties,releases,restarts,tech-lead}.test.ts",
+  "tests/e2e/{agents,blame,git,product,production,release-properties,releases,restarts,tech-lead,wake-ups}.test.ts",
   "tests/sandbox/service.test.ts",
 ];
 
