@@ -27,6 +27,9 @@ export async function withKey<T>(send: (key: string) => Promise<T>, key: string 
   }
 }
 
+export const mayAsk = (command: Command): boolean =>
+  process.stdin.isTTY && process.stdout.isTTY && !wantsJson(command);
+
 /** Without `--replace` or `--no-replace`, a person at a terminal is asked before something is replaced, and a script is not. */
 export async function askingToReplace<T>(
   command: Command,
@@ -34,8 +37,7 @@ export async function askingToReplace<T>(
   send: (replace: boolean) => Promise<T>,
 ): Promise<T> {
   const { replace } = command.opts<{ replace?: boolean }>();
-  const mayAsk = replace === undefined && process.stdin.isTTY && process.stdout.isTTY && !wantsJson(command);
-  if (!mayAsk) return send(replace ?? true);
+  if (replace !== undefined || !mayAsk(command)) return send(replace ?? true);
   try {
     return await send(false);
   } catch (error) {

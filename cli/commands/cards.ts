@@ -2,11 +2,12 @@ import type { Command } from "commander";
 import { aboutCard } from "../about-card.ts";
 import { call } from "../factory.ts";
 import { untilSettled } from "../following.ts";
-import { jsonObject, positiveNumber } from "../input.ts";
+import { positiveNumber } from "../input.ts";
 import { aside, print, table, wantsJson } from "../output.ts";
 import { withProgress } from "../progress.ts";
-import { columnCell, renderBoard, renderCard, renderDetail, renderSettled, statusOf } from "../render.ts";
+import { columnCell, renderBoard, renderDetail, renderSettled, statusOf } from "../render.ts";
 import { renderAdvice } from "../render-roles.ts";
+import { addAnswer } from "./answer.ts";
 import { addChanges } from "./card-changes.ts";
 import { addHome } from "./home.ts";
 
@@ -72,17 +73,7 @@ export function addCards(program: Command): Command {
   const card = program.command("card").description("the cards on a project's board");
   addChanges(card);
   addReading(card);
-
-  aboutCard(program, "answer", "answer a card's wait")
-    .argument("<option>", "one of the wait's options")
-    .option("--note <text>", "for the agent, or for the record")
-    .option("--commit <sha>", "refuse the answer unless the wait is about this commit")
-    .option("--wait <id>", "refuse the answer unless this very wait is still open", positiveNumber)
-    .option("--input <json>", `more input, such as '{"version": "2.0.0"}'`, jsonObject)
-    .action(async (project: string, card: number, option: string, options: object, command: Command) =>
-      print(command, await call("answer", { project, card, option, ...options }), renderCard),
-    );
-
+  addAnswer(program);
   addHome(program);
   return card;
 }

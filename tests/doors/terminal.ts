@@ -4,7 +4,9 @@ import { promisify, stripVTControlCharacters } from "node:util";
 import { expect, test } from "vitest";
 import { shellWord } from "../../core/formats/text.ts";
 import { CLI } from "../support/cli.ts";
+import { deployedProject } from "../support/deployer.ts";
 import { createRepository, MANIFEST } from "../support/repository.ts";
+import { eventually } from "../support/waiting.ts";
 
 const ESCAPE = "\x1b";
 
@@ -20,8 +22,9 @@ export function terminalTests(factory) {
         env: { PATH: process.env.PATH, TERM: "xterm", BEEVERFORGE_HOME: factory.home, ...env },
       },
     );
-    running.child.stdout.on("data", (data) => {
-      if (data.includes("[y/N]")) running.child.stdin.write(typed);
+    running.child.stdout.on("data", async (data) => {
+      if (data.includes("[y/N]"))
+        running.child.stdin.write(typeof typed === "function" ? await typed() : typed);
       else if (secret && data.endsWith(": ")) running.child.stdin.write(secret);
       onOutput?.(data);
     });
@@ -70,6 +73,35 @@ export function terminalTests(factory) {
     await keep("first");
     await set("y\n");
     await expect(keep("first")).rejects.toThrow("another value");
+  });
+
+  onLinux("a terminal agrees to a release's question as it is now, and to no later one", async () => {
+    const shop = await deployedProject(factory);
+    const approve = ({ id }, options, ...more) =>
+      onTerminal(["answer", shop.name, `${id}`, "approve", ...more], options);
+    const refused = (words) => ({ stdout: expect.stringMatching(words) });
+    const first = await shop.card();
+    const { wait } = await first.waitsOn("promote");
+    const second = await shop.card();
+    await second.waitsOn("promote");
+    await approve(first, { typed: "n\n" }, "--wait", `${wait.id}`, "--input", '{"version": "3.0.0"}');
+    await first.ends("done");
+    await second.waitsOn("promote");
+    await expect(approve(second, { typed: "\n" })).rejects.toMatchObject(
+      refused(/as v3\.0\.1\?.*as version 3\.0\.1\?.*Nothing was answered/s),
+    );
+
+    const afterAnotherTag = async () => {
+      shop.repo.git("tag", "v4.0.0", "v3.0.0^{}");
+      await eventually(async () => (await second.show()).job.wait?.proposedVersion === "4.0.1");
+      return "y\n";
+    };
+    await expect(approve(second, { typed: afterAnotherTag })).rejects.toMatchObject(
+      refused(/waits for something else/),
+    );
+    await approve(second, { typed: "y\n" });
+    await second.ends("done");
+    expect(shop.repo.tags()).toEqual(["v1.0.0", "v3.0.0", "v4.0.0", "v4.0.1"]);
   });
 
   test("pickup is paused, and cards are ordered, found and reported on", async () => {

@@ -1,0 +1,51 @@
+import type { Command } from "commander";
+import { Refusal } from "../../core/contracts/refusal.ts";
+import { makesTag } from "../../core/formats/answer-command.ts";
+import { aboutCard } from "../about-card.ts";
+import { mayAsk } from "../careful-calls.ts";
+import { call } from "../factory.ts";
+import { confirmed, jsonObject, positiveNumber } from "../input.ts";
+import { aside, print } from "../output.ts";
+import { renderCard } from "../render.ts";
+
+interface Options {
+  wait?: number;
+  input?: { version?: unknown };
+}
+
+/** A question about a release may have changed since it was read, so a person agrees to it as it is now. */
+async function agreedWait(
+  project: string,
+  card: number,
+  option: string,
+  version: unknown,
+): Promise<{ job?: string; wait?: number }> {
+  const { job } = await call("card.show", { project, card });
+  if (!job?.wait?.options.some(({ key }) => key === option)) return {};
+  aside(job.wait.message);
+  if (!(await confirmed(`Answer ${option}, as version ${version || job.wait.proposedVersion}?`)))
+    throw new Refusal(
+      "invalid",
+      "Nothing was answered.",
+      `Add --wait ${job.wait.id} to answer this question without being asked.`,
+    );
+  return { job: job.id, wait: job.wait.id };
+}
+
+export function addAnswer(program: Command): void {
+  aboutCard(program, "answer", "answer a card's wait")
+    .argument("<option>", "one of the wait's options")
+    .option("--note <text>", "for the agent, or for the record")
+    .option("--commit <sha>", "refuse the answer unless the wait is about this commit")
+    .option("--wait <id>", "refuse the answer unless this very wait is still open", positiveNumber)
+    .option("--input <json>", `more input, such as '{"version": "2.0.0"}'`, jsonObject)
+    .action(async (project: string, card: number, option: string, options: Options, command: Command) => {
+      const asks = makesTag(option) && options.wait === undefined && mayAsk(command);
+      const seen = asks ? await agreedWait(project, card, option, options.input?.version) : {};
+      print(
+        command,
+        await call("answer", { project, card, option, ...(options as object), ...seen }),
+        renderCard,
+      );
+    });
+}
