@@ -8,7 +8,7 @@ import { withMaskedAddresses } from "../core/formats/address-secrets.ts";
 import { isHostKind, isRemoteAddress } from "../core/formats/repository-address.ts";
 import { cacheKeyFor } from "../core/policy/cache-key.ts";
 import { processBoxesOff } from "../core/policy/process-boxes.ts";
-import { refuseClashingSurroundings } from "../core/policy/surroundings.ts";
+import { refuseClashingSurroundings, refuseUnusableSurroundings } from "../core/policy/surroundings.ts";
 import { addTask, dropTask, projectsBeingChecked } from "../db/tasks.ts";
 import type { Call } from "./action.ts";
 import { refuseClashes, refuseRenumbering } from "./project-hosts.ts";
@@ -84,6 +84,7 @@ export async function save(
   call.portsOf(project);
   refuseProcessBox(call, project, before);
   refuseClashingSurroundings(project);
+  refuseUnusableSurroundings(project, before);
   await refuseClashes(call, project);
   await refuseOverwriting(call, secrets);
   if (before) await refuseRenumbering(call, before, tried);

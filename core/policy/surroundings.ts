@@ -54,6 +54,40 @@ export function refuseClashingSurroundings(project: Project): void {
   if (clash) throw new Refusal("invalid", clash.problem, clash.remedy).at(clash.field);
 }
 
+const IMAGE_PART = "[a-z0-9]+(?:(?:[._]|__|-+)[a-z0-9]+)*";
+const IMAGE_REGISTRY = "(?:[A-Za-z0-9][A-Za-z0-9.-]*|\\[[0-9A-Fa-f:]+\\])(?::\\d+)?";
+const IMAGE = new RegExp(
+  `^(?:${IMAGE_REGISTRY}/)?${IMAGE_PART}(?:/${IMAGE_PART})*(?::\\w[\\w.-]{0,127})?(?:@\\w+:[0-9a-f]{32,})?$`,
+);
+const IMAGE_REMEDY = "Give one like node:22 or ghcr.io/team/tools:1.4, with its name in lower case.";
+
+/** What Docker and Linux take. Docker reads a CPU limit that rounds to zero as no limit. */
+const limits = [
+  { field: "cpus", name: "CPU", least: 0.01, most: 8192 },
+  { field: "memoryMb", name: "memory", least: 64, most: 2 ** 30 },
+  { field: "processes", name: "process", least: 16, most: 2 ** 22 },
+] as const;
+
+const imagesOf = ({ image, services }: Project): [field: string, image: string | null][] => [
+  ["image", image],
+  ...Object.entries(services).map(([name, it]): [string, string] => [`services.${name}.image`, it.image]),
+];
+
+/** Refuses a new image or limit that no container could start with. One that is stored holds up no other change. */
+export function refuseUnusableSurroundings(project: Project, before?: Project): void {
+  const stored = new Map(before && imagesOf(before));
+  for (const [field, image] of imagesOf(project)) {
+    if (image !== null && image !== stored.get(field) && !IMAGE.test(image))
+      throw new Refusal("invalid", `${image} is not the name of an image.`, IMAGE_REMEDY).at(field);
+  }
+  for (const { field, name, least, most } of limits) {
+    const value = project[field];
+    if (value === before?.[field] || (value >= least && value <= most)) continue;
+    const remedy = `Give a number from ${least} to ${most.toLocaleString("en")}.`;
+    throw new Refusal("invalid", `Docker cannot set a ${name} limit of ${value}.`, remedy).at(field);
+  }
+}
+
 /** The hosts that restricting the project would allow. Null while that is not on offer. */
 export function restrictOffer({ box, network, hosts, learnedHosts }: Project): string[] | null {
   if (box !== "container" || network !== "open" || learnedHosts === null) return null;

@@ -3,7 +3,7 @@ import { addService } from "../../cli/service-option.ts";
 import { hostSchema } from "../../core/contracts/network.ts";
 import { defaultProjectSettings, projectSettingsSchema } from "../../core/contracts/project.ts";
 import { allows, hostEntry, parseTarget } from "../../core/policy/hosts.ts";
-import { refuseClashingSurroundings } from "../../core/policy/surroundings.ts";
+import { refuseClashingSurroundings, refuseUnusableSurroundings } from "../../core/policy/surroundings.ts";
 import { masking } from "../../sandbox/container/masking.ts";
 
 test.each([
@@ -54,6 +54,42 @@ test.each([
   expect(() => refuseClashingSurroundings({ ...defaultProjectSettings, ...settings })).toThrow(
     expect.objectContaining({ remedy: expect.stringContaining(remedy) }),
   );
+});
+
+test.each([
+  [{ image: "My Image" }, "image"],
+  [{ image: "Node:22" }, "image"],
+  [{ image: "node:" }, "image"],
+  [{ image: "https://ghcr.io/team/tools" }, "image"],
+  [{ image: "docker pull node" }, "image"],
+  [{ image: `${"a".repeat(100_000)}!` }, "image"],
+  [{ services: { db: { ...db, image: "postgres::18" } } }, "services.db.image"],
+  [{ cpus: 1e-10 }, "cpus"],
+  [{ cpus: 1e9 }, "cpus"],
+  [{ memoryMb: 4 * 2 ** 30 }, "memoryMb"],
+  [{ processes: 1e9 }, "processes"],
+])(
+  "what Docker cannot start is refused at its field when it is new, and only then (%#)",
+  (settings, path) => {
+    const project = { ...defaultProjectSettings, ...settings };
+    for (const before of [undefined, defaultProjectSettings])
+      expect(() => refuseUnusableSurroundings(project, before)).toThrow(
+        expect.objectContaining({ hints: { fields: [{ path, message: expect.stringContaining("Give") }] } }),
+      );
+    expect(() => refuseUnusableSurroundings({ ...project, diskMb: 99 }, project)).not.toThrow();
+  },
+);
+
+test.each([
+  "node",
+  "node:22.1-Bookworm_slim",
+  "ghcr.io/team/my__tools--ci:1.4",
+  "Registry.test:5000/tools",
+  "[::1]:5000/tools",
+  `node:22@sha256:${"a".repeat(64)}`,
+  `sha256:${"a".repeat(64)}`,
+])("%s is an image", (image) => {
+  expect(() => refuseUnusableSurroundings({ ...defaultProjectSettings, image })).not.toThrow();
 });
 
 test("a Dockerfile outside the repository is refused", () => {
