@@ -33,7 +33,8 @@ export const countBetween = async (
   tip: string,
 ): Promise<number> => Number(await git(dir, ["rev-list", "--count", ...range(tip, without), "--"]));
 
-const lines = (revisions: string[]): string => `${revisions.join("\n")}\n`;
+/** Revisions as `--stdin` takes them. */
+export const lines = (revisions: string[]): string => `${revisions.join("\n")}\n`;
 
 /** Which of `commits` are in the history of any of `tips`. All of them have to be in the mirror. */
 export async function among({ dir }: Mirror, tips: string[], commits: string[]): Promise<Set<string>> {
@@ -44,7 +45,7 @@ export async function among({ dir }: Mirror, tips: string[], commits: string[]):
 }
 
 /** For each line of a message that matches `line`: its commit, and the expression's first group. */
-async function mentions(
+export async function mentions(
   { dir }: Mirror,
   args: string[],
   revisions: string[],
@@ -58,22 +59,6 @@ async function mentions(
     .flatMap((entry) =>
       [...entry.matchAll(line)].map(([, found = ""]): [string, string] => [entry.slice(0, 40), found]),
     );
-}
-
-const CLOCK_SLACK_SECONDS = 7 * 86_400;
-
-/** What `git revert` has written on `tips` since the oldest of `commits`: each commit, and the id of the one that it undoes. */
-export async function revertsSince(
-  mirror: Mirror,
-  commits: string[],
-  tips: string[],
-): Promise<[string, string][]> {
-  const dates = await git(mirror.dir, ["log", "--no-walk=sorted", "--format=%ct", "--stdin"], {
-    input: lines(commits),
-  });
-  const since = Math.max(0, Number(dates.split("\n").at(-1)) - CLOCK_SLACK_SECONDS);
-  const args = [`--max-age=${since}`, "--grep=^This reverts commit "];
-  return mentions(mirror, args, tips, /^This reverts commit ([0-9a-f]{7,40})\b/gm);
 }
 
 /** The card that each of these commits was made for, where the factory made it. */

@@ -1,5 +1,6 @@
-import { among, cardsOf, countBetween, revertsSince } from "../../adapters/git/history.ts";
+import { among, cardsOf, countBetween } from "../../adapters/git/history.ts";
 import type { Mirror } from "../../adapters/git/mirror.ts";
+import { revertsSince } from "../../adapters/git/reverts.ts";
 import type { ProjectPorts } from "../../adapters/project-ports.ts";
 import type { ReleaseRules } from "../../core/contracts/production.ts";
 import type { Has, Revert } from "../../core/policy/delivery.ts";
@@ -15,8 +16,26 @@ export interface History extends ReleaseHistory {
   within(tip: string): Promise<Has>;
 }
 
-/** People also revert the one commit that a merge brought in, which undoes as much as reverting the merge. */
-async function revertsByHand(mirror: Mirror, cards: MergedCard[], tips: string[]): Promise<Revert[]> {
+/** The only commit that a card's merge brought in changes as much as that merge, so the merge stands for it. */
+async function landingsOf(
+  mirror: Mirror,
+  cards: MergedCard[],
+  commits: string[],
+): Promise<Map<string, string>> {
+  const landings = new Map<string, string>();
+  for (const [commit, id] of await cardsOf(mirror, commits)) {
+    const landing = cards.find((card) => card.id === id)?.commit;
+    const isAll =
+      landing &&
+      (await mirror.contains(landing, commit)) &&
+      (await countBetween(mirror, `${landing}^`, landing)) === 1;
+    if (isAll) landings.set(commit, landing);
+  }
+  return landings;
+}
+
+/** The reverts that git's history shows, whoever made them. */
+async function revertsInGit(mirror: Mirror, cards: MergedCard[], tips: string[]): Promise<Revert[]> {
   if (cards.length === 0 || tips.length === 0) return [];
   const written = await revertsSince(
     mirror,
@@ -24,19 +43,13 @@ async function revertsByHand(mirror: Mirror, cards: MergedCard[], tips: string[]
     tips,
   );
   const whole = await mirror.resolve(written.map(([, of]) => of));
-  const madeFor = await cardsOf(mirror, [...whole.values()]);
-  const reverts: Revert[] = [];
-  for (const [commit, id] of written) {
+  const landed = await landingsOf(mirror, cards, [...whole.values(), ...written.map(([commit]) => commit)]);
+  return written.flatMap(([by, id]) => {
     const of = whole.get(id);
-    if (!of) continue;
-    const landing = cards.find((card) => card.id === madeFor.get(of))?.commit;
-    const isAll =
-      landing &&
-      (await mirror.contains(landing, of)) &&
-      (await countBetween(mirror, `${landing}^`, landing)) === 1;
-    reverts.push({ commit, of: isAll ? landing : of, card: null });
-  }
-  return reverts;
+    if (!of) return [];
+    const commit = landed.get(by) ?? by;
+    return { commit, of: landed.get(of) ?? of, card: cards.find((it) => it.commit === commit)?.id ?? null };
+  });
 }
 
 /** What the mirror says, as it was last fetched. */
@@ -61,7 +74,7 @@ export async function readHistory(
         ? { commit: delivery.commit, of: reverts.commit, card: id }
         : [],
     ),
-    ...(await revertsByHand(mirror, cards, [...base, ...released.slice(0, 1)])),
+    ...(await revertsInGit(mirror, cards, [...base, ...released.slice(0, 1)])),
   ];
   const commits = [...new Set([...[...cards, ...reverts].map(({ commit }) => commit), ...released])];
   const withinAny = async (tips: string[]): Promise<Has> => {

@@ -353,6 +353,49 @@ onBothEngines(
       },
     );
 
+    test.concurrent("a revert that lost git's line counts if it is the card's exact opposite, and says that it undoes", async () => {
+      const shop = await factory.project({
+        manifest: { merge_policy: "human" },
+        agent: { implement: "echo added >>'a [list]'; printf 'x\\0y' >logo; rm old" },
+      });
+      shop.repo.commit({ "a [list]": "one\n", old: "old\n" });
+      const card = await shop.card();
+      await card.waitsOn("merge");
+      await card.answer("merge");
+      const { head } = await card.ends("done");
+      async function delivery() {
+        await factory.act("environments", { project: shop.name });
+        return (await card.show()).delivery;
+      }
+      function undo(message, ...args) {
+        shop.repo.git("revert", "--no-commit", ...args);
+        return shop.repo.commit({}, message);
+      }
+      shop.repo.commit({ "a [list]": "zero\none\nadded\n" }, "Revert to counting from zero");
+      expect((await delivery()).state).toBe("delivered");
+
+      // What a squash of the pull request from GitHub's Revert button leaves.
+      const commit = undo('Revert "A card" (#2)\n\nReverts team/shop#1', "-m", "1", head);
+      expect(await delivery()).toMatchObject({ state: "reverted", revert: { card: null, commit } });
+      undo("fix: undo the last commit", "HEAD");
+      expect(await delivery()).toMatchObject({ state: "delivered", revert: null });
+
+      shop.repo.git("revert", "--no-commit", "-m", "1", head);
+      shop.repo.commit({ "a [list]": "zero\none\nother\n" }, "Roll back a part");
+      expect((await delivery()).state).toBe("delivered");
+    });
+
+    test.concurrent("a card that is asked to undo another is named as its revert", async () => {
+      const shop = await factory.project({
+        manifest: { merge_policy: "auto" },
+        agent: { implement: "if [ -f banner ]; then rm banner; else echo sale >banner; fi" },
+      });
+      const card = await shop.card("Show a banner");
+      await card.ends("done");
+      await (await shop.card("Undo the banner")).ends("done");
+      expect((await becomes(card, "reverted")).delivery.revert.card).toBe(2);
+    });
+
     test.concurrent("a wish is delivered with a later card's release, and no longer after a rollback", async () => {
       const draft = { title: "Caps", description: "As wished.", criteria: ["It works"] };
       const product = says({

@@ -93,6 +93,7 @@ function team(factory, shop) {
       const { links } = pick(chains, choice) ?? {};
       if (!links) return;
       repo.git("revert", "--no-edit", "-m", "1", links.at(-1).commit);
+      if (choice % 2) repo.git("commit", "--amend", "--message", "revert: take it out");
       links.push({ card: null, commit: repo.tip() });
     },
     tagByHand() {
