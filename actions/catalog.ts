@@ -3,7 +3,7 @@ import { z } from "zod";
 import { personRoles } from "../core/contracts/people.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
 import { withoutAddressSecrets } from "../core/formats/address-secrets.ts";
-import { parseInput } from "../core/formats/input.ts";
+import { fieldsAdvice, parseInput } from "../core/formats/input.ts";
 import { listProjects } from "../db/projects.ts";
 import { type Action, action, type Call, type Facilities, nothing } from "./action.ts";
 import { answerActions } from "./answer.ts";
@@ -94,7 +94,7 @@ export async function perform(call: Call, name: string, given: unknown): Promise
       `Did you mean ${nearest}? The action "actions" lists them all.`,
     );
   }
-  const fields = found.input instanceof z.ZodObject ? Object.keys(found.input.shape).join(", ") : "";
+  const fields = found.input instanceof z.ZodObject ? Object.keys(found.input.shape) : [];
   const entry = await beginEntry(call, name, found, given);
   try {
     requireRole(call.person, found.role, name);
@@ -104,12 +104,7 @@ export async function perform(call: Call, name: string, given: unknown): Promise
     throw error;
   }
   try {
-    const input = parseInput(
-      found.input,
-      given,
-      `The input of ${name}`,
-      `Its fields are: ${fields || "none"}.`,
-    );
+    const input = parseInput(found.input, given, `The input of ${name}`, fieldsAdvice(fields));
     const output = found.output.parse(await found.run(call, input));
     await entry.done(output);
     return withoutAddressSecrets(output, await listProjects(call.db));

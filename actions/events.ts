@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { type EventName, eventNames } from "../core/contracts/events.ts";
-import { parseInput } from "../core/formats/input.ts";
+import { fieldsAdvice, parseInput } from "../core/formats/input.ts";
 import { reportDeployment } from "../db/deployments.ts";
 import { recordEvent } from "../db/events.ts";
 import { requestPoll } from "../db/polls.ts";
@@ -30,12 +30,7 @@ function event<T extends { project: string }>(
   take: (call: Call, data: T) => Promise<number | null>,
 ): Accept {
   return async (call, raw) => {
-    const data = parseInput(
-      schema,
-      raw,
-      "The event's data",
-      `Its fields are: ${Object.keys(schema.shape).join(", ")}.`,
-    );
+    const data = parseInput(schema, raw, "The event's data", fieldsAdvice(Object.keys(schema.shape)));
     await readProject(call.db, data.project);
     return { project: data.project, card: await take(call, data) };
   };

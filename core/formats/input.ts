@@ -66,8 +66,23 @@ function wordsOf(issue: z.core.$ZodIssue): string {
   return nearest ? wordsOf(nearest) : issue.message;
 }
 
+type Advice = (problems: FieldProblem[]) => string;
+
+/** A list of the fields helps only where one is missing or unknown. */
+export const fieldsAdvice =
+  (names: string[]): Advice =>
+  (problems) =>
+    problems.some(({ path, message }) => !path || message.startsWith(MISSING))
+      ? `Its fields are: ${names.join(", ") || "none"}.`
+      : "Correct it, and try again.";
+
 /** Parses what a person or a program sent, and refuses it field by field. */
-export function parseInput<T>(schema: z.ZodType<T>, value: unknown, what: string, remedy: string): T {
+export function parseInput<T>(
+  schema: z.ZodType<T>,
+  value: unknown,
+  what: string,
+  remedy: string | Advice,
+): T {
   const parsed = schema.safeParse(value, { error: plainWords });
   if (parsed.success) return parsed.data;
   const fields: FieldProblem[] = parsed.error.issues
@@ -83,5 +98,6 @@ export function parseInput<T>(schema: z.ZodType<T>, value: unknown, what: string
         .replace(/(?<![.?])$/, "."),
     }));
   const lines = fields.map(({ path, message }) => `  ${path && `${path}: `}${message}`);
-  throw new Refusal("invalid", `${what} is not valid:\n${lines.join("\n")}`, remedy, { fields });
+  const advice = typeof remedy === "string" ? remedy : remedy(fields);
+  throw new Refusal("invalid", `${what} is not valid:\n${lines.join("\n")}`, advice, { fields });
 }

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { z } from "zod";
 import { remedyParts } from "../../app/src/ui/remedy-parts.ts";
 import { commandNeeds } from "../../core/formats/command-needs.ts";
-import { parseInput } from "../../core/formats/input.ts";
+import { fieldsAdvice, parseInput } from "../../core/formats/input.ts";
 
 const shown = (text, where) =>
   remedyParts(text, where)
@@ -96,6 +96,17 @@ test.for([
 ])("a field is refused in plain words: $2", ([schema, value, message]) => {
   expect(() => parseInput(z.object({ it: schema }), { it: value }, "It", "")).toThrow(
     expect.objectContaining({ hints: { fields: [{ path: "it", message }] } }),
+  );
+});
+
+test.for([
+  [{ size: 1 }, "Correct it, and try again."],
+  [{}, "Its fields are: size."],
+  [{ size: 64, sise: 64 }, "Its fields are: size."],
+])("the fields are listed only where one is missing or unknown: %j", ([given, remedy]) => {
+  const schema = z.strictObject({ size: z.int().min(64) });
+  expect(() => parseInput(schema, given, "It", fieldsAdvice(["size"]))).toThrow(
+    expect.objectContaining({ remedy }),
   );
 });
 
