@@ -55,10 +55,11 @@ export function refuseClashingSurroundings(project: Project): void {
 }
 
 const IMAGE_PART = "[a-z0-9]+(?:(?:[._]|__|-+)[a-z0-9]+)*";
-const IMAGE_REGISTRY = "(?:[A-Za-z0-9][A-Za-z0-9.-]*|\\[[0-9A-Fa-f:]+\\])(?::\\d+)?";
-const IMAGE = new RegExp(
-  `^(?:${IMAGE_REGISTRY}/)?${IMAGE_PART}(?:/${IMAGE_PART})*(?::\\w[\\w.-]{0,127})?(?:@\\w+:[0-9a-f]{32,})?$`,
-);
+const HOST_PART = "[A-Za-z0-9]+(?:-+[A-Za-z0-9]+)*";
+const IMAGE_REGISTRY = `(?:${HOST_PART}(?:\\.${HOST_PART})*|\\[[0-9A-Fa-f:]+\\])(?::\\d+)?`;
+const IMAGE_NAME = `(?:${IMAGE_REGISTRY}/)?${IMAGE_PART}(?:/${IMAGE_PART})*`;
+const IMAGE_DIGEST = "sha256:[0-9a-f]{64}|sha384:[0-9a-f]{96}|sha512:[0-9a-f]{128}";
+const IMAGE = new RegExp(`^(?![^:@]{256})${IMAGE_NAME}(?::\\w[\\w.-]{0,127})?(?:@(?:${IMAGE_DIGEST}))?$`);
 const IMAGE_REMEDY = "Give one like node:22 or ghcr.io/team/tools:1.4, with its name in lower case.";
 
 /** What Docker and Linux take. Docker reads a CPU limit that rounds to zero as no limit. */
