@@ -1,70 +1,138 @@
 import { LRUCache } from "lru-cache";
+import { commitTree } from "./commits.ts";
+import { type Footprint, footprintsOf } from "./footprints.ts";
 import { lines, mentions } from "./history.ts";
 import type { Mirror } from "./mirror.ts";
-import { git, gitBytes } from "./run.ts";
+import { git, gitOrNull } from "./run.ts";
 
 const CLOCK_SLACK_SECONDS = 7 * 86_400;
 const GITS_LINE = /^This reverts commit ([0-9a-f]{7,40})\b/gm;
-const UNDOING = "revert|undo|undid|(back|backs|backed)[ -]?out|(roll|rolls|rolled)[ -]?back";
-const CHANGES = ["--no-renames", "--diff-merges=first-parent"];
+const WORDS = [
+  "revert(s|ed|ing)?",
+  "und(o|oes|oing|one|id)",
+  "back(s|ed|ing)?( [a-z]+)?[ -]?outs?",
+  "roll(s|ed|ing)?( [a-z]+)?[ -]?backs?",
+  "re-?(appl(y|ies|ied|ying)|land(s|ed|ing)?)",
+];
 
-/** A commit's change and its history never change, so no answer goes stale. */
-const opposites = new LRUCache<string, string[]>({ max: 20_000 });
+/** A commit, and the id of the earlier one that it is about. */
+type Pair = [commit: string, of: string];
 
-/** Each commit's patch id, which is the same wherever in their files the changed lines stand. */
-async function patchIds(
-  { dir }: Mirror,
-  commits: string[],
-  ...flags: string[]
-): Promise<Map<string, string>> {
-  const format = ["--unified=0", "--no-prefix", "--full-index", ...CHANGES, ...flags];
-  const input = await gitBytes(dir, ["diff-tree", "--stdin", ...format], { input: lines(commits) });
-  const ids = await git(dir, ["patch-id", "--stable"], { input });
-  return new Map([...ids.matchAll(/^(\w+) (\w+)$/gm)].map(([, id = "", commit = ""]) => [commit, id]));
+export interface Reverts {
+  undone: Pair[];
+  /** These commits have the whole of an earlier change again. */
+  redone: Pair[];
 }
 
-/** The earlier commits whose change is the exact opposite of this one's. */
-async function findOpposites(mirror: Mirror, commit: string, maxAge: string): Promise<string[]> {
-  const listing = ["diff-tree", "-r", "-z", "--name-only", "--no-commit-id", commit];
-  const paths = (await git(mirror.dir, listing)).split("\0").slice(0, -1);
-  if (paths.length === 0) return [];
-  const format = ["--format=%x00%H", "--name-only", "--full-diff", "--full-history", ...CHANGES];
-  const log = await git(mirror.dir, ["log", ...format, maxAge, `${commit}^`, "--", `:(literal)${paths[0]}`]);
-  // Patches can be large, so they are read only of the commits that change as many files.
-  const alike = log
-    .split("\0")
-    .map((entry) => entry.split("\n").filter(Boolean))
-    .flatMap(([id = "", ...files]) => (files.length === paths.length ? id : []));
-  if (alike.length === 0) return [];
-  const undone = (await patchIds(mirror, [commit], "-R")).get(commit);
-  return [...(await patchIds(mirror, alike))].flatMap(([id, patch]) => (patch === undone ? id : []));
+type Effect = keyof Reverts | "neither";
+
+/** Commits never change, so no answer goes stale. */
+const effects = new LRUCache<string, Effect>({ max: 50_000 });
+
+/** Whether git, asked to make the change between `from` and `to` on `at`, would find it made already. */
+async function isMade({ dir }: Mirror, at: string, from: string, to: string): Promise<boolean> {
+  const differing = async (commit: string): Promise<string[]> =>
+    (await git(dir, ["diff-tree", "-r", "--name-only", commit, to])).split("\n").filter(Boolean);
+  const [changed, unlike] = await Promise.all([differing(from), differing(at).then((it) => new Set(it))]);
+  // This comes first because a merge takes a deleted file for renamed wherever a new one is like it.
+  if (!changed.some((path) => unlike.has(path))) return true;
+  // Before git 2.40, a merge's base can only be chosen by making it the parent of both sides.
+  const sides = await Promise.all([at, to].map((content) => commitTree(dir, content, [from], "A trial")));
+  const merged = await gitOrNull(dir, ["merge-tree", "--write-tree", ...sides]);
+  return merged !== null && merged === (await git(dir, ["rev-parse", `${at}^{tree}`]));
+}
+
+async function effectOn(mirror: Mirror, of: string, commit: string): Promise<Effect> {
+  if (!(await mirror.contains(commit, of))) return "neither";
+  const lacks = (at: string): Promise<boolean> => isMade(mirror, at, of, `${of}^`);
+  if (await lacks(commit)) return (await lacks(`${commit}^`)) ? "neither" : "undone";
+  return (await isMade(mirror, commit, `${of}^`, of)) ? "redone" : "neither";
+}
+
+async function firstMergeAfter({ dir }: Mirror, commit: string, tips: string[]): Promise<string> {
+  const args = [
+    "rev-list",
+    "--ancestry-path",
+    "--merges",
+    "--topo-order",
+    "--reverse",
+    ...tips,
+    `^${commit}`,
+  ];
+  return (await git(dir, args)).slice(0, 40);
+}
+
+/** A test for whether a list has any of these checksums. */
+function meets(sums: number[]): (other: number[]) => boolean {
+  const own = new Set(sums);
+  return (other) => other.some((it) => own.has(it));
+}
+
+/** Those of `later` that may undo a change, or redo it after that. */
+function suspects({ added, removed, files }: Footprint, later: [string, Footprint][]): string[] {
+  const [inFiles, inAdded, inRemoved] = [meets(files), meets(added), meets(removed)];
+  const hasLines = added.length + removed.length > 0;
+  const takesBack = (it: Footprint): boolean =>
+    hasLines ? inAdded(it.removed) || inRemoved(it.added) : inFiles(it.files);
+  // Other files matter only if the change's own have been moved.
+  const inPlace = later.filter(([, it]) => inFiles(it.files));
+  const near = inPlace.some(([, it]) => takesBack(it)) ? inPlace : later;
+  const first = near.findIndex(([, it]) => takesBack(it));
+  return (first < 0 ? [] : near.slice(first))
+    .filter(([, it]) => takesBack(it) || inAdded(it.added) || inRemoved(it.removed))
+    .map(([commit]) => commit);
+}
+
+/** Trial merges are slow, so a change is tried only if `later` take back all its lines between them. */
+function pairsToTry(changes: Map<string, Footprint>, later: Map<string, Footprint>): Pair[] {
+  const added = new Set([...later.values()].flatMap((it) => it.added));
+  const removed = new Set([...later.values()].flatMap((it) => it.removed));
+  return [...changes]
+    .filter(
+      ([, it]) => it.added.every((sum) => removed.has(sum)) && it.removed.every((sum) => added.has(sum)),
+    )
+    .flatMap(([of, change]) => {
+      const others = [...later].filter(([commit]) => commit !== of);
+      return suspects(change, others).map((commit): Pair => [commit, of]);
+    });
 }
 
 /**
- * The reverts on `tips` since the oldest of `commits`: each commit, and the id of one that it undoes.
+ * What reverts `commits`, or anything since the oldest of them, on `tips`.
  *
- * Git's own line names that commit, but squashing or rewording loses the line. So a commit that speaks of undoing
- * something also reverts whatever it is the exact opposite of.
+ * Git's own line names what a commit reverts, but squashing or rewording loses the line. So a commit that speaks of
+ * undoing or reapplying is also judged by what it leaves of each of `commits`.
  */
-export async function revertsSince(
-  mirror: Mirror,
-  commits: string[],
-  tips: string[],
-): Promise<[string, string][]> {
+export async function revertsSince(mirror: Mirror, commits: string[], tips: string[]): Promise<Reverts> {
   const dates = await git(mirror.dir, ["log", "--no-walk=sorted", "--format=%ct", "--stdin"], {
     input: lines(commits),
   });
   const maxAge = `--max-age=${Math.max(0, Number(dates.split("\n").at(-1)) - CLOCK_SLACK_SECONDS)}`;
-  const search = [maxAge, "--no-merges", "--extended-regexp", "--regexp-ignore-case", `--grep=${UNDOING}`];
-  const [reverts, undoing] = await Promise.all([
+  const grep = [
+    "--extended-regexp",
+    "--regexp-ignore-case",
+    `--grep=(^|[^a-z])(${WORDS.join("|")})([^a-z]|$)`,
+  ];
+  const [named, listed] = await Promise.all([
     mentions(mirror, [maxAge, "--grep=^This reverts commit "], tips, GITS_LINE),
-    git(mirror.dir, ["rev-list", ...search, "--stdin"], { input: lines(tips) }),
+    git(mirror.dir, ["rev-list", "--topo-order", "--reverse", maxAge, ...grep, "--stdin"], {
+      input: lines(tips),
+    }),
   ]);
-  for (const commit of undoing.split("\n").filter(Boolean)) {
-    const key = `${commit} ${maxAge}`;
-    const undone = opposites.get(key) ?? (await findOpposites(mirror, commit, maxAge));
-    opposites.set(key, undone);
-    reverts.push(...undone.map((of): [string, string] => [commit, of]));
+  const found: Reverts = { undone: named, redone: [] };
+  if (!listed) return found;
+  const later = await footprintsOf(mirror, listed.split("\n"));
+  async function judge(commit: string, of: string): Promise<Effect> {
+    const effect = effects.get(commit + of) ?? (await effectOn(mirror, of, commit));
+    effects.set(commit + of, effect);
+    return effect;
   }
-  return reverts;
+  for (const [commit, of] of pairsToTry(await footprintsOf(mirror, commits), later)) {
+    const effect = await judge(commit, of);
+    if (effect !== "neither") found[effect].push([commit, of]);
+    // Whoever merges a revert can resolve a conflict by keeping the change.
+    const merge = effect === "undone" && (await firstMergeAfter(mirror, commit, tips));
+    if (merge && (await judge(merge, of)) === "redone") found.redone.push([merge, of]);
+  }
+  return found;
 }

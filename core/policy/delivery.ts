@@ -8,14 +8,18 @@ export interface Revert {
   commit: string;
   of: string;
   card: number | null;
+  /** Later commits that have the undone change again. */
+  until: string[];
 }
 
 /** Whether some tip has a commit in its history. */
 export type Has = (commit: string) => boolean;
 
-/** What undoes `commit` in a history. A revert that was itself reverted there does not. */
-export const revertIn = (has: Has, reverts: Revert[], commit: string): Revert | undefined =>
-  reverts.find((it) => it.of === commit && has(it.commit) && !revertIn(has, reverts, it.commit));
+/** What undoes `commit` in a history. A revert does not if it was itself reverted there, or the change was made again. */
+export function revertIn(has: Has, reverts: Revert[], commit: string): Revert | undefined {
+  const stands = (later: string): boolean => has(later) && !revertIn(has, reverts, later);
+  return reverts.find((it) => it.of === commit && stands(it.commit) && !it.until.some(stands));
+}
 
 /** What git says of a project's merged cards. */
 export interface Lineage {

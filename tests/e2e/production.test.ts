@@ -353,7 +353,7 @@ onBothEngines(
       },
     );
 
-    test.concurrent("a revert that lost git's line counts if it is the card's exact opposite, and says that it undoes", async () => {
+    test.concurrent("a revert that lost git's line counts if it says so, and takes the whole change out", async () => {
       const shop = await factory.project({
         manifest: { merge_policy: "human" },
         agent: { implement: "echo added >>'a [list]'; printf 'x\\0y' >logo; rm old" },

@@ -1,0 +1,61 @@
+import { createInterface } from "node:readline";
+import { Readable } from "node:stream";
+import { crc32 } from "node:zlib";
+import { LRUCache } from "lru-cache";
+import { lines } from "./history.ts";
+import type { Mirror } from "./mirror.ts";
+import { gitStream } from "./run.ts";
+
+/**
+ * What a commit changes against its first parent, as checksums of lines and of paths. It tells cheaply which commits
+ * may have to do with each other. A line that only moves is left out, and so is one without a letter or a digit.
+ */
+export interface Footprint {
+  added: number[];
+  removed: number[];
+  files: number[];
+}
+
+const known = new LRUCache<string, Footprint>({
+  maxSize: 4_000_000,
+  sizeCalculation: ({ added, removed, files }) => 50 + added.length + removed.length + files.length,
+});
+
+async function readFootprints({ dir }: Mirror, commits: string[]): Promise<Map<string, Footprint>> {
+  const blank = () => ({ gains: new Map<number, number>(), files: [] as number[] });
+  const read = new Map(commits.map((commit) => [commit, blank()]));
+  const args = ["diff-tree", "--stdin", "--unified=0", "--no-renames", "--diff-merges=first-parent"];
+  const input = Readable.from(gitStream(dir, args, { input: lines(commits) }));
+  let current = blank();
+  let inHunk = false;
+  for await (const line of createInterface({ input })) {
+    current = read.get(line) ?? current;
+    if (line.startsWith("diff --git ")) {
+      current.files.push(crc32(line));
+      inHunk = false;
+    } else if (line.startsWith("@@ ")) inHunk = true;
+    else if (inHunk && /^[+-].*?[\p{L}\p{N}]/u.test(line)) {
+      const sum = crc32(line.slice(1));
+      current.gains.set(sum, (current.gains.get(sum) ?? 0) + (line.startsWith("+") ? 1 : -1));
+    }
+  }
+  const withSign = (gains: Map<number, number>, sign: number): number[] =>
+    [...gains].flatMap(([sum, gain]) => (Math.sign(gain) === sign ? sum : []));
+  return new Map(
+    [...read].map(([commit, { gains, files }]) => [
+      commit,
+      { added: withSign(gains, 1), removed: withSign(gains, -1), files },
+    ]),
+  );
+}
+
+/** One run of git reads all that this process has not seen before. The map keeps the order of `commits`. */
+export async function footprintsOf(mirror: Mirror, commits: string[]): Promise<Map<string, Footprint>> {
+  const kept = new Map(commits.map((commit) => [commit, known.get(commit)]));
+  const missing = [...kept].flatMap(([commit, footprint]) => (footprint ? [] : commit));
+  for (const [commit, footprint] of missing.length > 0 ? await readFootprints(mirror, missing) : []) {
+    known.set(commit, footprint);
+    kept.set(commit, footprint);
+  }
+  return kept as Map<string, Footprint>;
+}
