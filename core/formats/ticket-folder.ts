@@ -73,18 +73,19 @@ export function fileKey(path: string): string {
 /** `title` in the front matter, or else a top heading that the text begins with, or else the file's name. */
 function ticketIn({ name, text }: TicketFile): Pick<FolderTicket, "title" | "frontMatter" | "markdown"> {
   const lines = plainText(storable(text)).split("\n");
-  const { frontMatter, markdown } = splitFrontMatter(lines);
+  const { frontMatter, markdown } = splitFrontMatter(lines.map(inert));
+  const start = lines.length - markdown.length;
   const stated = frontMatter
     .map((line) => /^["']?title["']?\s*:(.*)/i.exec(line)?.[1]?.trim())
     .find((value) => value && !/^[>|][-+]?$/.test(value))
     ?.replace(/^(["'])(.*)\1$/, "$2");
-  const first = sectionsOf(readLines(markdown.map(inert)))[0]?.lines[0];
+  const first = sectionsOf(readLines(markdown))[0]?.lines[0];
   const heading = !stated && first?.level === 1 ? first.text : "";
   const title = stated || heading || withoutExtension(baseOf(name)).replace(/[-_]+/g, " ");
-  const rest = markdown.join("\n");
+  const rest = lines.slice(start).join("\n");
   return {
     title: inert(storable(title)).replace(/\s+/g, " ").trim(),
-    frontMatter: lines.slice(0, lines.length - markdown.length).join("\n"),
+    frontMatter: lines.slice(0, start).join("\n"),
     markdown: (heading ? rest.replace(/^\s*#.*/, "") : rest).replace(/^\n+/, ""),
   };
 }
