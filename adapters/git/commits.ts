@@ -15,12 +15,17 @@ export function commitTree(
 }
 
 /** A merge commit. Where `conflicts` is not empty, it holds git's conflict markers. */
+interface Merged {
+  commit: string;
+  conflicts: string[];
+}
+
 export async function mergeCommits(
   { dir }: Mirror,
   head: string,
   other: string,
   message: string,
-): Promise<{ commit: string; conflicts: string[] }> {
+): Promise<Merged> {
   const args = ["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", head, other];
   const output = await git(dir, args).catch((error) => {
     if (error instanceof GitFailure && error.exitCode === 1 && error.stdout) return error.stdout;
@@ -28,6 +33,11 @@ export async function mergeCommits(
   });
   const [tree = "", ...conflicts] = output.split("\0").filter(Boolean);
   return { commit: await commitTree(dir, tree, [head, other], message), conflicts };
+}
+
+/** Makes the change between `from` and `to` on `at`, which has `from` in its history. */
+export async function replay(mirror: Mirror, at: string, from: string, to: string): Promise<Merged> {
+  return mergeCommits(mirror, at, await commitTree(mirror.dir, to, [from], "The change"), "A trial");
 }
 
 /** An annotated tag's object. It gets its ref only on the remote, so the mirror never has an unpushed release. */

@@ -1,7 +1,6 @@
-import { createInterface } from "node:readline";
-import { Readable } from "node:stream";
 import { crc32 } from "node:zlib";
 import { LRUCache } from "lru-cache";
+import { eachLine } from "../lines.ts";
 import { lines } from "./history.ts";
 import type { Mirror } from "./mirror.ts";
 import { gitStream } from "./run.ts";
@@ -25,10 +24,9 @@ async function readFootprints({ dir }: Mirror, commits: string[]): Promise<Map<s
   const blank = () => ({ gains: new Map<number, number>(), files: [] as number[] });
   const read = new Map(commits.map((commit) => [commit, blank()]));
   const args = ["diff-tree", "--stdin", "--unified=0", "--no-renames", "--diff-merges=first-parent"];
-  const input = Readable.from(gitStream(dir, args, { input: lines(commits) }));
   let current = blank();
   let inHunk = false;
-  for await (const line of createInterface({ input })) {
+  await eachLine(gitStream(dir, args, { input: lines(commits) }), (line) => {
     current = read.get(line) ?? current;
     if (line.startsWith("diff --git ")) {
       current.files.push(crc32(line));
@@ -38,7 +36,7 @@ async function readFootprints({ dir }: Mirror, commits: string[]): Promise<Map<s
       const sum = crc32(line.slice(1));
       current.gains.set(sum, (current.gains.get(sum) ?? 0) + (line.startsWith("+") ? 1 : -1));
     }
-  }
+  });
   const withSign = (gains: Map<number, number>, sign: number): number[] =>
     [...gains].flatMap(([sum, gain]) => (Math.sign(gain) === sign ? sum : []));
   return new Map(

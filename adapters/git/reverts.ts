@@ -1,9 +1,9 @@
 import { LRUCache } from "lru-cache";
-import { commitTree } from "./commits.ts";
+import { replay } from "./commits.ts";
 import { type Footprint, footprintsOf } from "./footprints.ts";
 import { lines, mentions } from "./history.ts";
 import type { Mirror } from "./mirror.ts";
-import { git, gitOrNull } from "./run.ts";
+import { git } from "./run.ts";
 
 const CLOCK_SLACK_SECONDS = 7 * 86_400;
 const GITS_LINE = /^This reverts commit ([0-9a-f]{7,40})\b/gm;
@@ -30,16 +30,14 @@ type Effect = keyof Reverts | "neither";
 const effects = new LRUCache<string, Effect>({ max: 50_000 });
 
 /** Whether git, asked to make the change between `from` and `to` on `at`, would find it made already. */
-async function isMade({ dir }: Mirror, at: string, from: string, to: string): Promise<boolean> {
+async function isMade(mirror: Mirror, at: string, from: string, to: string): Promise<boolean> {
   const differing = async (commit: string): Promise<string[]> =>
-    (await git(dir, ["diff-tree", "-r", "--name-only", commit, to])).split("\n").filter(Boolean);
+    (await git(mirror.dir, ["diff-tree", "-r", "--name-only", commit, to])).split("\n").filter(Boolean);
   const [changed, unlike] = await Promise.all([differing(from), differing(at).then((it) => new Set(it))]);
   // This comes first because a merge takes a deleted file for renamed wherever a new one is like it.
   if (!changed.some((path) => unlike.has(path))) return true;
-  // Before git 2.40, a merge's base can only be chosen by making it the parent of both sides.
-  const sides = await Promise.all([at, to].map((content) => commitTree(dir, content, [from], "A trial")));
-  const merged = await gitOrNull(dir, ["merge-tree", "--write-tree", ...sides]);
-  return merged !== null && merged === (await git(dir, ["rev-parse", `${at}^{tree}`]));
+  const { commit, conflicts } = await replay(mirror, at, from, to);
+  return conflicts.length === 0 && mirror.sameTree(commit, at);
 }
 
 async function effectOn(mirror: Mirror, of: string, commit: string): Promise<Effect> {

@@ -1,4 +1,4 @@
-import { commitTree, mergeCommits } from "../../adapters/git/commits.ts";
+import { commitTree, replay } from "../../adapters/git/commits.ts";
 import { git } from "../../adapters/git/run.ts";
 import type { Reversal } from "../../core/contracts/evidence.ts";
 import { FEW } from "../../core/policy/change.ts";
@@ -37,8 +37,7 @@ export const revert: Handler<"revert"> = {
     const { commit } = reversal;
     await restoreWork(context, commit);
     const before = reversal.before ?? (await baseBefore(context, reversal));
-    const undone = await commitTree(mirror.dir, before, [commit], "The change undone");
-    const merged = await mergeCommits(mirror, job.head, undone, "A trial");
+    const merged = await replay(mirror, job.head, commit, before);
     if (merged.conflicts.length > 0) {
       const paths = merged.conflicts.slice(0, FEW).join(", ");
       return {
