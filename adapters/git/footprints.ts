@@ -6,7 +6,7 @@ import type { Mirror } from "./mirror.ts";
 import { gitStream } from "./run.ts";
 
 /**
- * What a commit changes against its first parent, as checksums of lines and of paths. It tells cheaply which commits
+ * What a commit changes, as checksums of lines and of paths. It tells cheaply which commits
  * may have to do with each other. A line that only moves is left out, and so is one without a letter or a digit.
  */
 export interface Footprint {
@@ -20,13 +20,13 @@ const known = new LRUCache<string, Footprint>({
   sizeCalculation: ({ added, removed, files }) => 50 + added.length + removed.length + files.length,
 });
 
-async function readFootprints({ dir }: Mirror, commits: string[]): Promise<Map<string, Footprint>> {
+async function readFootprints({ dir }: Mirror, spans: string[]): Promise<Map<string, Footprint>> {
   const blank = () => ({ gains: new Map<number, number>(), files: [] as number[] });
-  const read = new Map(commits.map((commit) => [commit, blank()]));
+  const read = new Map(spans.map((span) => [span.slice(0, 40), blank()]));
   const args = ["diff-tree", "--stdin", "--unified=0", "--no-renames", "--diff-merges=first-parent"];
   let current = blank();
   let inHunk = false;
-  await eachLine(gitStream(dir, args, { input: lines(commits) }), (line) => {
+  await eachLine(gitStream(dir, args, { input: lines(spans) }), (line) => {
     current = read.get(line) ?? current;
     if (line.startsWith("diff --git ")) {
       current.files.push(crc32(line));
@@ -47,12 +47,21 @@ async function readFootprints({ dir }: Mirror, commits: string[]): Promise<Map<s
   );
 }
 
-/** One run of git reads all that this process has not seen before. The map keeps the order of `commits`. */
-export async function footprintsOf(mirror: Mirror, commits: string[]): Promise<Map<string, Footprint>> {
-  const kept = new Map(commits.map((commit) => [commit, known.get(commit)]));
-  const missing = [...kept].flatMap(([commit, footprint]) => (footprint ? [] : commit));
+/**
+ * One run of git reads all that this process has not seen before. The map keeps the order of `commits`. A commit in
+ * `starts` is compared with that one, in place of its parent.
+ */
+export async function footprintsOf(
+  mirror: Mirror,
+  commits: string[],
+  starts: Map<string, string> = new Map(),
+): Promise<Map<string, Footprint>> {
+  const spanOf = (commit: string): string =>
+    starts.has(commit) ? `${commit} ${starts.get(commit)}` : commit;
+  const kept = new Map(commits.map((commit) => [commit, known.get(spanOf(commit))]));
+  const missing = [...kept].flatMap(([commit, footprint]) => (footprint ? [] : spanOf(commit)));
   for (const [commit, footprint] of missing.length > 0 ? await readFootprints(mirror, missing) : []) {
-    known.set(commit, footprint);
+    known.set(spanOf(commit), footprint);
     kept.set(commit, footprint);
   }
   return kept as Map<string, Footprint>;

@@ -67,3 +67,31 @@ export async function cardsOf(mirror: Mirror, commits: string[]): Promise<Map<st
   const found = await mentions(mirror, ["--no-walk"], commits, /^BeeverForge card (\d+), /gm);
   return new Map(found.map(([commit, card]) => [commit, Number(card)]));
 }
+
+/** A card, and the commit that it landed as. */
+export interface Landing {
+  id: number;
+  commit: string;
+}
+
+/**
+ * A rebase lands a card as several commits, each of which names it. Any other merge lands as one. For the last of
+ * several, this gives the commit before the first. `bound` is an option of `git log` that limits the search.
+ */
+export async function rebasedOnto(
+  { dir }: Mirror,
+  cards: Landing[],
+  bound: string,
+): Promise<Map<string, string>> {
+  const args = ["log", "--first-parent", "-z", "--format=%H %P%n%B", bound, "--stdin"];
+  const log = await git(dir, args, { input: lines(cards.map(({ commit }) => commit)) });
+  const entries = new Map(log.split("\0").map((entry) => [entry.slice(0, 40), entry]));
+  const parentOf = (commit: string): string => /^\w+ (\w+)/.exec(entries.get(commit) ?? "")?.[1] ?? "";
+  const starts = new Map<string, string>();
+  for (const { id, commit } of cards) {
+    let start = parentOf(commit);
+    while (entries.get(start)?.includes(`\nBeeverForge card ${id}, `)) start = parentOf(start);
+    if (start && start !== parentOf(commit)) starts.set(commit, start);
+  }
+  return starts;
+}

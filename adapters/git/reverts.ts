@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { replay } from "./commits.ts";
 import { type Footprint, footprintsOf } from "./footprints.ts";
-import { lines, mentions } from "./history.ts";
+import { type Landing, lines, mentions, rebasedOnto } from "./history.ts";
 import type { Mirror } from "./mirror.ts";
 import { git } from "./run.ts";
 
@@ -40,11 +40,23 @@ async function isMade(mirror: Mirror, at: string, from: string, to: string): Pro
   return conflicts.length === 0 && mirror.sameTree(commit, at);
 }
 
-async function effectOn(mirror: Mirror, of: string, commit: string): Promise<Effect> {
+/** Whether `commit` is the one that takes the change between `start` and `of` out. */
+async function undoes(mirror: Mirror, commit: string, start: string, of: string): Promise<boolean> {
+  const parent = `${commit}^`;
+  if (!(await mirror.contains(parent, of))) return false;
+  const reverted = await replay(mirror, parent, of, start);
+  if (reverted.conflicts.length === 0)
+    return (
+      !(await mirror.sameTree(reverted.commit, parent)) && isMade(mirror, commit, parent, reverted.commit)
+    );
+  // Git cannot revert what is left of a change that is taken out step by step.
+  return (await isMade(mirror, commit, of, start)) && !(await isMade(mirror, parent, of, start));
+}
+
+async function effectOn(mirror: Mirror, commit: string, start: string, of: string): Promise<Effect> {
   if (!(await mirror.contains(commit, of))) return "neither";
-  const lacks = (at: string): Promise<boolean> => isMade(mirror, at, of, `${of}^`);
-  if (await lacks(commit)) return (await lacks(`${commit}^`)) ? "neither" : "undone";
-  return (await isMade(mirror, commit, `${of}^`, of)) ? "redone" : "neither";
+  if (await undoes(mirror, commit, start, of)) return "undone";
+  return (await isMade(mirror, commit, start, of)) ? "redone" : "neither";
 }
 
 async function firstMergeAfter({ dir }: Mirror, commit: string, tips: string[]): Promise<string> {
@@ -96,12 +108,13 @@ function pairsToTry(changes: Map<string, Footprint>, later: Map<string, Footprin
 }
 
 /**
- * What reverts `commits`, or anything since the oldest of them, on `tips`.
+ * What reverts `cards`, or anything since the oldest of them, on `tips`.
  *
  * Git's own line names what a commit reverts, but squashing or rewording loses the line. So a commit that speaks of
- * undoing or reapplying is also judged by what it leaves of each of `commits`.
+ * undoing or reapplying is also judged by what it leaves of each card.
  */
-export async function revertsSince(mirror: Mirror, commits: string[], tips: string[]): Promise<Reverts> {
+export async function revertsSince(mirror: Mirror, cards: Landing[], tips: string[]): Promise<Reverts> {
+  const commits = cards.map(({ commit }) => commit);
   const dates = await git(mirror.dir, ["log", "--no-walk=sorted", "--format=%ct", "--stdin"], {
     input: lines(commits),
   });
@@ -117,15 +130,19 @@ export async function revertsSince(mirror: Mirror, commits: string[], tips: stri
       input: lines(tips),
     }),
   ]);
-  const found: Reverts = { undone: named, redone: [] };
-  if (!listed) return found;
+  if (!listed) return { undone: [], redone: [] };
+  const starts = await rebasedOnto(mirror, cards, maxAge);
+  // Git's line for the last of a card's several commits is about that one alone.
+  const isPart = (id: string): boolean => [...starts.keys()].some((commit) => commit.startsWith(id));
+  const found: Reverts = { undone: named.filter(([, of]) => !isPart(of)), redone: [] };
   const later = await footprintsOf(mirror, listed.split("\n"));
   async function judge(commit: string, of: string): Promise<Effect> {
-    const effect = effects.get(commit + of) ?? (await effectOn(mirror, of, commit));
+    const effect =
+      effects.get(commit + of) ?? (await effectOn(mirror, commit, starts.get(of) ?? `${of}^`, of));
     effects.set(commit + of, effect);
     return effect;
   }
-  for (const [commit, of] of pairsToTry(await footprintsOf(mirror, commits), later)) {
+  for (const [commit, of] of pairsToTry(await footprintsOf(mirror, commits, starts), later)) {
     const effect = await judge(commit, of);
     if (effect !== "neither") found[effect].push([commit, of]);
     // Whoever merges a revert can resolve a conflict by keeping the change.

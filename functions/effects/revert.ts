@@ -1,5 +1,5 @@
 import { commitTree, replay } from "../../adapters/git/commits.ts";
-import { git } from "../../adapters/git/run.ts";
+import { rebasedOnto } from "../../adapters/git/history.ts";
 import type { Reversal } from "../../core/contracts/evidence.ts";
 import { FEW } from "../../core/policy/change.ts";
 import { revertCard } from "../../core/policy/reverts.ts";
@@ -22,13 +22,8 @@ export const requestRevert: Handler<"request_revert"> = {
   },
 };
 
-/** A rebase lands a card as several commits, each of which names it. Any other merge lands as one. */
 async function baseBefore({ mirror }: Context, { card, commit }: Reversal): Promise<string> {
-  const args = ["log", "--first-parent", "--skip=1", "--max-count=200", "-z", "--format=%H %B", commit];
-  const earlier = (await git(mirror.dir, args)).split("\0");
-  return (
-    earlier.find((entry) => !entry.includes(`\nBeeverForge card ${card}, `))?.split(" ")[0] || `${commit}^`
-  );
+  return (await rebasedOnto(mirror, [{ id: card, commit }], "--max-count=200")).get(commit) ?? `${commit}^`;
 }
 
 export const revert: Handler<"revert"> = {

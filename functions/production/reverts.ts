@@ -32,9 +32,8 @@ export async function allReverts(
   tips: string[],
 ): Promise<Revert[]> {
   if (cards.length === 0) return [];
-  const commits = cards.map(({ commit }) => commit);
   const { undone, redone } =
-    tips.length > 0 ? await revertsSince(mirror, commits, tips) : { undone: [], redone: [] };
+    tips.length > 0 ? await revertsSince(mirror, cards, tips) : { undone: [], redone: [] };
   const whole = await mirror.resolve(undone.map(([, of]) => of));
   const later = [...undone, ...redone].map(([commit]) => commit);
   const landings = await landingsOf(mirror, cards, [...whole.values(), ...later]);

@@ -24,15 +24,17 @@ const HELP = `
 const FIFTEEN = "edit list 's/line 15/fifteen/'";
 
 /** Merges a card that makes `change`, lets people do `later`, and tells whether the card is reverted on main. */
-async function isReverted(change, later) {
+async function isReverted(change, later, how = "--no-ff") {
   const dir = mkdtempSync(join(tmpdir(), "beeverforge-reverts-"));
   onTestFinished(() => rmSync(dir, { recursive: true }));
   const repo = createRepository(dir, files);
   repo.git("config", "user.name", "Tester");
   repo.git("config", "user.email", "tester@example.test");
   const script = `${HELP}
-    git switch --quiet --create work; ${change}; save "The change"
-    git switch --quiet main; git merge --quiet --no-ff --message "The card" work; git tag card
+    git switch --quiet --create work; ${change}; save "The change
+
+BeeverForge card 1, pass 2."
+    git switch --quiet main; git merge --quiet ${how} --message "The card" work; git tag card
     ${later}`;
   const env = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: "/dev/null" };
   execFileSync("bash", ["--norc", "-ec", script], { cwd: dir, env, stdio: "pipe" });
@@ -57,6 +59,11 @@ test.for([
   ["after an edit elsewhere in the file", FIFTEEN, "edit list 1d; save Edit; undo Undo"],
   ["after its file was moved", FIFTEEN, "git mv list moved; save Move; undo Undo"],
   ["if its new file has got a twin", "echo new >new", "cp new twin; save Twin; undo Undo"],
+  [
+    "if the file that it renamed has grown, and has twins",
+    "mv list moved",
+    "cp moved twin; cp moved twin2; echo more >>moved; save Edit; undo Undo",
+  ],
   ["together with other changes", FIFTEEN, "echo why >notes; undo Revert"],
   [
     "if it only renamed a file, which has grown since",
@@ -114,4 +121,14 @@ test.for([
   ],
 ])("a card stands after %s", async ([, change, later]) => {
   expect(await isReverted(change, later)).toBe(false);
+});
+
+test.for([
+  ["git revert --no-edit card", false],
+  ["git revert --no-commit card; save 'Undo the second pass'", false],
+  ["git revert --no-edit card card^", true],
+  ["git revert --no-commit card card^; save 'Revert the card'", true],
+])("a card that a rebase landed as two commits is reverted only as a whole: %s", async ([later, whole]) => {
+  const twoPasses = `${FIFTEEN}; save "First\n\nBeeverForge card 1, pass 1."; edit list s/fifteen/XV/`;
+  expect(await isReverted(twoPasses, later, "--ff-only")).toBe(whole);
 });
