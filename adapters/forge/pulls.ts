@@ -75,8 +75,12 @@ export function pullsForge(context: ProjectContext, connection: Connection, dial
     ref.number === undefined ? dialect.find(ref.branch, ref.baseBranch) : read(ref.number).catch(deleted);
 
   async function remote(): Promise<Remote> {
-    const header = dialect.gitAuthorization((await host.token()).value);
-    const access = { header, remedy: `Check the repository's name. ${replaceToken(host)}` };
+    const header = async (): Promise<string> => dialect.gitAuthorization((await host.token()).value);
+    const access = {
+      header: await header(),
+      remedy: `Check the repository's name. ${replaceToken(host)}`,
+      renewed: async () => ((await host.renew?.()) ? header() : null),
+    };
     return {
       url: `${host.place.site}/${host.place.slug}.git`,
       pushOptions: [],

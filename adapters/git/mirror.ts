@@ -6,7 +6,7 @@ import { Refusal } from "../../core/contracts/refusal.ts";
 import type { TreeEntry } from "../../core/policy/setup-files.ts";
 import type { RefChange, Remote } from "../../core/ports/forge.ts";
 import { Memo } from "./memo.ts";
-import { reaching, unreachable } from "./remote.ts";
+import { gitAt, unreachable } from "./remote.ts";
 import { GitFailure, git, gitBytes, gitOrNull } from "./run.ts";
 
 const BRANCHES = "branches";
@@ -37,7 +37,7 @@ export class Mirror {
     const options = [...reporting, "--prune", "--no-recurse-submodules", "--no-write-fetch-head"];
     if (this.#fetches++ % FETCHES_A_MAINTENANCE > 0) options.push("--no-auto-maintenance");
     const attempt = (): Promise<string> =>
-      git(this.dir, ["fetch", ...options, "--", remote.url, ...refspecs], reaching(remote));
+      gitAt(remote, this.dir, ["fetch", ...options, "--", remote.url, ...refspecs]);
     await this.open();
     try {
       await attempt();
@@ -80,10 +80,8 @@ export class Mirror {
     ];
     try {
       // The remote's hooks may take their time.
-      await git(this.dir, ["push", ...options, "--", remote.url, `${object ?? ""}:${ref}`], {
-        ...reaching(remote),
-        silenceMs: undefined,
-      });
+      const patient = { ...remote, patienceMs: undefined };
+      await gitAt(patient, this.dir, ["push", ...options, "--", remote.url, `${object ?? ""}:${ref}`]);
       return true;
     } catch (error) {
       const rejection = error instanceof GitFailure && /^!\t.*\t(.*)$/m.exec(error.stdout)?.[1];
@@ -104,18 +102,15 @@ export class Mirror {
   async tryPush(remote: Remote): Promise<void> {
     await this.open();
     const args = ["push", "--dry-run", "--", remote.url, ":refs/heads/beeverforge/probe"];
-    await git(this.dir, args, reaching(remote)).catch((error) => {
+    await gitAt(remote, this.dir, args).catch((error) => {
       throw unreachable(remote, error);
     });
   }
 
   /** The branch that the remote's HEAD names. */
   async remoteHead(remote: Remote): Promise<string | null> {
-    const listing = await git(
-      this.dir,
-      ["ls-remote", "--symref", "--", remote.url, "HEAD"],
-      reaching(remote),
-    ).catch((error) => {
+    const args = ["ls-remote", "--symref", "--", remote.url, "HEAD"];
+    const listing = await gitAt(remote, this.dir, args).catch((error) => {
       throw unreachable(remote, error);
     });
     return /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(listing)?.[1] ?? null;

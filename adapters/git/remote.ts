@@ -2,10 +2,13 @@ import { isAbsolute } from "node:path";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { maskAddress } from "../../core/formats/address-secrets.ts";
 import type { Remote } from "../../core/ports/forge.ts";
-import { GitFailure, type GitOptions } from "./run.ts";
+import { GitFailure, type GitOptions, git } from "./run.ts";
 
-const denied =
-  /could not read (Username|Password)|Authentication failed|Permission denied|Host key|not found|error: (40[13]|30\d)/i;
+const unknownCaller = /could not read (Username|Password)|Authentication failed|error: 401/i;
+const denied = new RegExp(
+  `${unknownCaller.source}|Permission denied|Host key|not found|error: (403|30\\d)`,
+  "i",
+);
 
 export function unreachable(remote: Remote, error: unknown): unknown {
   if (!(error instanceof GitFailure)) return error;
@@ -24,7 +27,7 @@ export function unreachable(remote: Remote, error: unknown): unknown {
 }
 
 /** A token goes through the environment, which no process list shows, and never follows a redirect. */
-export function reaching({ url, access, patienceMs: silenceMs }: Remote): GitOptions {
+function reaching({ url, access, patienceMs: silenceMs }: Remote): GitOptions {
   if (!access) return { asUser: true, silenceMs };
   const settings = [
     [`http.${url}.extraHeader`, ""],
@@ -41,4 +44,17 @@ export function reaching({ url, access, patienceMs: silenceMs }: Remote): GitOpt
     silenceMs,
     env: { GIT_CONFIG_COUNT: String(settings.length), ...Object.fromEntries(entries) },
   };
+}
+
+/** Runs a git command that talks to the remote, and once more if a short-lived token was refused. */
+export async function gitAt(remote: Remote, dir: string, args: string[]): Promise<string> {
+  try {
+    return await git(dir, args, reaching(remote));
+  } catch (error) {
+    const { access } = remote;
+    const isRefused = error instanceof GitFailure && unknownCaller.test(error.words);
+    const header = isRefused && (await access?.renewed?.());
+    if (!access || !header) throw error;
+    return git(dir, args, reaching({ ...remote, access: { ...access, header } }));
+  }
 }

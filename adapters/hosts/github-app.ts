@@ -65,5 +65,9 @@ export async function installationToken(host: Host, appId: string, privateKey: s
   }
 }
 
-export const forgetAppToken = (host: Host, appId: string, privateKey: string): boolean =>
-  kept.delete(keyOf(host, appId, privateKey));
+/** A request that was refused a moment earlier may have dropped it already, and met a rate limit, which stays. */
+export function forgetAppToken(host: Host, appId: string, privateKey: string): void {
+  const key = keyOf(host, appId, privateKey);
+  const known = kept.get(key);
+  if (known && "token" in known) kept.delete(key);
+}

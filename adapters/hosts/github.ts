@@ -46,7 +46,9 @@ export function connectGithub(context: ProjectContext, place: Place): Connection
     },
     async renew() {
       const value = await storedCredential(context, host);
-      return appId !== null && isKey(value) && forgetAppToken(host, appId, value);
+      if (appId === null || !isKey(value)) return false;
+      forgetAppToken(host, appId, value);
+      return true;
     },
   };
   const rest = new Rest(host);

@@ -11,7 +11,12 @@ export interface Remote {
   /** How long it may stay silent while it is read. */
   patienceMs?: number;
   /** The `Authorization` header for this address alone, and what to do if it is refused. */
-  access?: { header: string; remedy: string };
+  access?: {
+    header: string;
+    remedy: string;
+    /** The header with a new token in place of a refused one. Null if it would be the same. */
+    renewed?(): Promise<string | null>;
+  };
   /** Throws for a push that the branch's rules forbid, where the host would let this token past them. */
   vetPush?(branch: string, change: RefChange): Promise<void>;
 }
