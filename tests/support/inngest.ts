@@ -7,8 +7,19 @@ import { startRedis } from "./redis.ts";
 import { startTap } from "./tap.ts";
 import { eventually } from "./waiting.ts";
 
+/** Another process can take a port between its choice and the server's start. Then others are chosen. */
+export async function startInngest(dir, options) {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await startOnNewPorts(dir, options);
+    } catch (error) {
+      if (tries === 3 || !error.message.includes("address already in use")) throw error;
+    }
+  }
+}
+
 /** The real Inngest server. Its queue is in its own memory, so killing it loses every run. A `durable` one has Redis, as in compose. */
-export async function startInngest(dir, { durable = false } = {}) {
+async function startOnNewPorts(dir, { durable = false } = {}) {
   const redis = durable ? await startRedis() : null;
   const kept = durable ? await newDatabase() : null;
   const [port, ...others] = await freePorts(Array(4).fill({ host: "127.0.0.1", port: 0 }));
@@ -39,10 +50,17 @@ export async function startInngest(dir, { durable = false } = {}) {
     server = spawn(component("inngest"), args, {
       cwd: dir,
       env: { ...env, PATH: process.env.PATH },
-      stdio: "ignore",
+      stdio: ["ignore", "pipe", "pipe"],
       detached: true,
     });
-    await eventually(async () => (await fetch(`${url}/health`)).ok);
+    let words = "";
+    let hasEnded = false;
+    for (const stream of [server.stdout, server.stderr])
+      stream.on("data", (chunk) => (words = (words + chunk).slice(-8000)));
+    server.once("close", () => (hasEnded = true));
+    const isUp = async () => (await fetch(`${url}/health`, { signal: AbortSignal.timeout(2000) })).ok;
+    await eventually(async () => hasEnded || (await isUp()));
+    if (hasEnded) throw new Error(`Inngest ended as it started:\n${words}`);
   }
 
   async function kill() {
@@ -58,7 +76,10 @@ export async function startInngest(dir, { durable = false } = {}) {
     return (await fetch(url + path, { method: "POST", headers, body: JSON.stringify(body) })).json();
   };
 
-  await start();
+  await start().catch(async (error) => {
+    await kill().then(redis?.stop);
+    throw error;
+  });
   const tap = await startTap(url);
   return {
     env: { ...keys, INNGEST_BASE_URL: tap.url },
