@@ -1,15 +1,13 @@
 import type { Server } from "node:http";
 import { createAdaptorServer } from "@hono/node-server";
 import type { Hono } from "hono";
+import { limits } from "../core/contracts/limits.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
 import { jsonLog, type Note, textLog, type Warn } from "./log.ts";
 import { readSettings, type Settings } from "./settings.ts";
 
 /** Docker and `up` both kill a service ten seconds after they have asked it to stop. */
 const STOP_MS = 8000;
-
-/** A request fails if it meets the closing of an idle connection. Go's clients and most proxies give one up sooner than this. */
-const IDLE_MS = 125_000;
 
 export function portRefusal(error: NodeJS.ErrnoException, host: string, port: number): Refusal {
   const cause = error.code === "EADDRINUSE" ? "is in use" : `cannot be opened on ${host} (${error.code})`;
@@ -23,7 +21,7 @@ export function portRefusal(error: NodeJS.ErrnoException, host: string, port: nu
 /** Gives the function that closes the server. */
 export async function listen(app: Hono, host: string, port: number): Promise<() => void> {
   const server = createAdaptorServer({ fetch: app.fetch }) as Server;
-  server.keepAliveTimeout = IDLE_MS;
+  server.keepAliveTimeout = limits.idleConnectionMs;
   await new Promise<void>((resolve, reject) => {
     server.once("error", (error) => reject(portRefusal(error, host, port))).listen(port, host, resolve);
   });

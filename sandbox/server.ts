@@ -4,6 +4,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { getRequestListener } from "@hono/node-server";
+import { limits } from "../core/contracts/limits.ts";
 import { explain, Refusal } from "../core/contracts/refusal.ts";
 import { Boxes } from "./boxes.ts";
 import { Images } from "./container/images.ts";
@@ -88,6 +89,7 @@ export async function startSandbox(
       () => response.destroy(),
     );
   });
+  server.keepAliveTimeout = limits.idleConnectionMs;
   let retention: NodeJS.Timeout | undefined;
   const close = async (): Promise<void> => {
     clearInterval(retention);

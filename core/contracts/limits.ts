@@ -23,6 +23,8 @@ export const limits = {
   /** An agent's saved conversation, compressed. */
   sessionBytes: 20 * MB,
 
+  /** A request fails if it meets the closing of an idle connection. Go's clients and most proxies give one up sooner. */
+  idleConnectionMs: 125_000,
   passMs: 240 * MINUTE,
   silenceMs: 15 * MINUTE,
   gateMs: 30 * MINUTE,
