@@ -1,28 +1,15 @@
 import { randomUUID } from "node:crypto";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
-import { builtIns } from "../../adapters/built-ins.ts";
-import { Mirrors } from "../../adapters/git/mirrors.ts";
-import { projectPorts } from "../../adapters/project-ports.ts";
 import { defaultProjectSettings } from "../../core/contracts/project.ts";
-import { openDatabase } from "../../db/connect.ts";
-import { openVault } from "../../db/credentials.ts";
-import { newDatabase } from "../support/database.ts";
 import { startGithub } from "../support/github/index.ts";
+import { builtInPorts } from "../support/ports.ts";
 
-const dir = mkdtempSync(join(tmpdir(), "beeverforge-app-"));
-const { db, close } = await openDatabase(await newDatabase(), "db/migrations");
-const vault = openVault(db, "for tests");
+const { vault, portsOf } = await builtInPorts();
 const host = await startGithub();
 const app = await host.app();
 await vault.set("GITHUB_APP_PRIVATE_KEY", app.privateKey);
-const sandbox = { url: "", token: "" };
-const portsOf = projectPorts({ db, vault, registry: builtIns(), mirrors: new Mirrors(dir), sandbox });
 afterAll(async () => {
-  await Promise.all([host.stop(), close()]);
-  rmSync(dir, { recursive: true });
+  await host.stop();
   expect(host.violations).toEqual([]);
 });
 

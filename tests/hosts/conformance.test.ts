@@ -1,35 +1,14 @@
 import { randomUUID } from "node:crypto";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect } from "vitest";
-import { builtIns } from "../../adapters/built-ins.ts";
-import { Mirrors } from "../../adapters/git/mirrors.ts";
-import { projectPorts } from "../../adapters/project-ports.ts";
 import { defaultProjectSettings } from "../../core/contracts/project.ts";
-import { openDatabase } from "../../db/connect.ts";
-import { openVault } from "../../db/credentials.ts";
 import { reportDeployment } from "../../db/deployments.ts";
 import { insertProject } from "../../db/projects.ts";
 import { ciConformance, forgeConformance, trackerConformance } from "../ports/conformance.ts";
 import { describeWith } from "../support/components.ts";
-import { newDatabase } from "../support/database.ts";
 import { starters, tokenNames } from "../support/hosts.ts";
+import { builtInPorts } from "../support/ports.ts";
 
-const mirrorsDir = mkdtempSync(join(tmpdir(), "beeverforge-ports-"));
-const { db, close } = await openDatabase(await newDatabase(), "db/migrations");
-const vault = openVault(db, "for tests");
-const portsOf = projectPorts({
-  db,
-  vault,
-  registry: builtIns(),
-  mirrors: new Mirrors(mirrorsDir),
-  sandbox: { url: "", token: "" },
-});
-afterAll(async () => {
-  await close();
-  rmSync(mirrorsDir, { recursive: true });
-});
+const { db, vault, portsOf } = await builtInPorts();
 
 const suites = (kind) => () => {
   let host = null;

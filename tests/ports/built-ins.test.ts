@@ -1,11 +1,8 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import postgres from "postgres";
-import { afterAll, describe, expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { builtIns } from "../../adapters/built-ins.ts";
-import { Mirrors } from "../../adapters/git/mirrors.ts";
-import { projectPorts } from "../../adapters/project-ports.ts";
 import { defaultProjectSettings } from "../../core/contracts/project.ts";
 import { openDatabase } from "../../db/connect.ts";
 import { openVault } from "../../db/credentials.ts";
@@ -14,6 +11,7 @@ import { openJournal } from "../../db/journal.ts";
 import { readNotices } from "../../db/notices.ts";
 import { insertProject } from "../../db/projects.ts";
 import { newDatabase } from "../support/database.ts";
+import { builtInPorts } from "../support/ports.ts";
 import { createRepository } from "../support/repository.ts";
 import {
   channelConformance,
@@ -28,19 +26,7 @@ import {
   tokenPoolConformance,
 } from "./spending-conformance.ts";
 
-const dir = mkdtempSync(join(tmpdir(), "beeverforge-ports-"));
-const { db, close } = await openDatabase(await newDatabase(), "db/migrations");
-const registry = builtIns();
-const portsOf = projectPorts({
-  db,
-  registry,
-  mirrors: new Mirrors(join(dir, "mirrors")),
-  sandbox: { url: "", token: "" },
-});
-afterAll(async () => {
-  await close();
-  rmSync(dir, { recursive: true });
-});
+const { dir, db, registry, portsOf } = await builtInPorts();
 
 let count = 0;
 async function setUp() {
