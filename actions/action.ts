@@ -3,9 +3,9 @@ import type { PortsOf } from "../adapters/project-ports.ts";
 import type { Registry } from "../adapters/registry.ts";
 import type { Caller, PersonRole } from "../core/contracts/people.ts";
 import type { MetricsSink } from "../core/ports/metrics-sink.ts";
-import type { Names } from "../db/audit.ts";
 import type { Database } from "../db/connect.ts";
-import type { Vault } from "../db/credentials.ts";
+import type { Names } from "../db/people/audit.ts";
+import type { Vault } from "../db/projects/credentials.ts";
 
 /** What the catalog is wired with. */
 export interface Facilities extends Pick<Database, "db" | "changes" | "locks"> {

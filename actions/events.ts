@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { type EventName, eventNames } from "../core/contracts/events.ts";
 import { fieldsAdvice, parseInput } from "../core/formats/input.ts";
-import { reportDeployment } from "../db/deployments.ts";
-import { recordEvent } from "../db/events.ts";
-import { requestPoll } from "../db/polls.ts";
-import { readProject } from "../db/projects.ts";
+import { readProject } from "../db/projects/projects.ts";
+import { requestPoll } from "../db/providers/polls.ts";
+import { reportDeployment } from "../db/releases/deployments.ts";
+import { recordEvent } from "../db/work/events.ts";
 import { action, type Call, projectField } from "./action.ts";
-import { fileCard, newCardFields } from "./tickets.ts";
+import { fileCard, newCardFields } from "./cards/tickets.ts";
 
 /** Deploy tools each have their own words for these. */
 const statuses = {

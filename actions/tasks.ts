@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Check } from "../core/contracts/check.ts";
+import type { Check } from "../core/contracts/projects/check.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
 import type { TaskInputs, TaskKind, TaskResults } from "../core/contracts/task.ts";
 import { maskAddress } from "../core/formats/address-secrets.ts";
-import { addTask, taskOutcome, taskProgress } from "../db/tasks.ts";
+import { addTask, taskOutcome, taskProgress } from "../db/work/tasks.ts";
 import type { Facilities } from "./action.ts";
 
 const SLOWEST_POLL_MS = 500;

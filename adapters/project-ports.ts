@@ -1,14 +1,14 @@
-import type { Project } from "../core/contracts/project.ts";
-import { type BoxKindName, boxKindSchema } from "../core/contracts/sandbox-wire.ts";
+import { type BoxKindName, boxKindSchema } from "../core/contracts/boxes/sandbox-wire.ts";
+import type { Project } from "../core/contracts/projects/project.ts";
 import { withMaskedAddresses } from "../core/formats/address-secrets.ts";
-import { cacheKeyOf } from "../core/policy/cache-key.ts";
+import { cacheKeyOf } from "../core/policy/boxes/cache-key.ts";
 import type { Box } from "../core/ports/box.ts";
 import type { Ci } from "../core/ports/ci.ts";
 import type { Forge } from "../core/ports/forge.ts";
 import type { Harness, Role } from "../core/ports/harness.ts";
 import type { Tracker } from "../core/ports/tracker.ts";
 import type { Db } from "../db/connect.ts";
-import type { Vault } from "../db/credentials.ts";
+import type { Vault } from "../db/projects/credentials.ts";
 import { runnerBox } from "./box/runner.ts";
 import type { Mirror } from "./git/mirror.ts";
 import type { Mirrors } from "./git/mirrors.ts";

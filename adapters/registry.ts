@@ -1,4 +1,4 @@
-import type { Project } from "../core/contracts/project.ts";
+import type { Project } from "../core/contracts/projects/project.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
 import type { Box } from "../core/ports/box.ts";
 import type { BoxRunner } from "../core/ports/box-runner.ts";
@@ -11,7 +11,7 @@ import type { SessionStore } from "../core/ports/session-store.ts";
 import type { TokenPool } from "../core/ports/token-pool.ts";
 import type { Tracker } from "../core/ports/tracker.ts";
 import type { Db } from "../db/connect.ts";
-import type { Vault } from "../db/credentials.ts";
+import type { Vault } from "../db/projects/credentials.ts";
 import type { Mirror } from "./git/mirror.ts";
 
 export interface Installation {

@@ -1,6 +1,6 @@
-import { type AgentSettings, agentSettingsFor } from "../core/contracts/agents.ts";
-import { gatewayStandIns } from "../core/contracts/gateway.ts";
-import type { Project } from "../core/contracts/project.ts";
+import { type AgentSettings, agentSettingsFor } from "../core/contracts/projects/agents.ts";
+import type { Project } from "../core/contracts/projects/project.ts";
+import { gatewayStandIns } from "../core/contracts/spending/gateway.ts";
 import { maskAddress } from "../core/formats/address-secrets.ts";
 import { type Harness, type Role, roles } from "../core/ports/harness.ts";
 import type { Registry } from "./registry.ts";

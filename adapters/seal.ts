@@ -1,6 +1,6 @@
 import { randomUUID, sign, verify } from "node:crypto";
-import type { Rollback } from "../core/contracts/production.ts";
-import type { Answer } from "../core/contracts/wait.ts";
+import type { Answer } from "../core/contracts/jobs/wait.ts";
+import type { Rollback } from "../core/contracts/releases/production.ts";
 
 export interface Sealed {
   payload: string;

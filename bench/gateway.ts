@@ -2,7 +2,7 @@
 
 import { readFileSync } from "node:fs";
 import { cpus, loadavg, totalmem } from "node:os";
-import { gatewayStandIns } from "../core/contracts/gateway.ts";
+import { gatewayStandIns } from "../core/contracts/spending/gateway.ts";
 import { bridgeHost } from "../tests/agents/places.ts";
 import { boxSpec, read, shellCommand, sourceRepository } from "../tests/support/boxes.ts";
 import { sandboxProcess } from "../tests/support/sandbox.ts";

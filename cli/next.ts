@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { Check } from "../core/contracts/check.ts";
+import type { Check } from "../core/contracts/projects/check.ts";
 import { aside, wantsJson } from "./output.ts";
 import { paint } from "./style.ts";
 

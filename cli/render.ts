@@ -1,5 +1,5 @@
 import { type Column, columnLabels, columns, short } from "../core/contracts/card.ts";
-import type { Check } from "../core/contracts/check.ts";
+import type { Check } from "../core/contracts/projects/check.ts";
 import type { CardDetail, CardView, JobDetail, StepView } from "../core/contracts/views.ts";
 import { answerCommand } from "../core/formats/answer-command.ts";
 import { marked } from "../core/formats/spend.ts";

@@ -2,7 +2,7 @@ import { sql } from "drizzle-orm";
 import type { Sql } from "postgres";
 import type { ChangeNotice } from "../core/contracts/views.ts";
 import type { Db } from "./connect.ts";
-import { projects } from "./schema.ts";
+import { projects } from "./projects/tables.ts";
 
 const CHANNEL = "beeverforge";
 

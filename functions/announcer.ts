@@ -1,11 +1,11 @@
-import type { Job } from "../core/contracts/job.ts";
-import { type Answer, consequences, type PersonWait, releaseOptions } from "../core/contracts/wait.ts";
+import type { Job } from "../core/contracts/jobs/job.ts";
+import { type Answer, consequences, type PersonWait, releaseOptions } from "../core/contracts/jobs/wait.ts";
 import { cardUrl } from "../core/formats/links.ts";
 import type { Answered, WaitNotice } from "../core/ports/channel.ts";
-import { lastAnswer } from "../db/answers.ts";
 import type { Db } from "../db/connect.ts";
-import { diagnosisOf } from "../db/exchanges.ts";
-import { markAnnounced, unannouncedJobs } from "../db/jobs.ts";
+import { lastAnswer } from "../db/jobs/answers.ts";
+import { markAnnounced, unannouncedJobs } from "../db/jobs/jobs.ts";
+import { diagnosisOf } from "../db/roles/exchanges.ts";
 import type { Services } from "./services.ts";
 
 async function waitOf(db: Db, job: Job, { id, cause, options }: PersonWait): Promise<WaitNotice["wait"]> {

@@ -1,7 +1,7 @@
-import type { PinnedJob } from "../core/contracts/job.ts";
+import type { PinnedJob } from "../core/contracts/jobs/job.ts";
 import { marked } from "../core/formats/spend.ts";
 import { disarmed, fenced, inert } from "../core/formats/text.ts";
-import { evidenceOf, gateRemarks } from "../core/policy/merge-conditions.ts";
+import { evidenceOf, gateRemarks } from "../core/policy/merging/conditions.ts";
 
 // On a forge, "@name" notifies, "#12" links and "Fixes #3" closes. Text of tickets and agents must do none of it.
 

@@ -1,5 +1,5 @@
-import type { Command } from "../core/contracts/box.ts";
-import type { PlannedGate } from "../core/contracts/evidence.ts";
+import type { Command } from "../core/contracts/boxes/box.ts";
+import type { PlannedGate } from "../core/contracts/jobs/evidence.ts";
 import { strictShell } from "../core/formats/strict-shell.ts";
 import { shellWord } from "../core/formats/text.ts";
 import { eachReport } from "./gate-report.ts";

@@ -1,11 +1,11 @@
 import { sourceOf } from "../adapters/git/bundles.ts";
 import type { ProjectPorts } from "../adapters/project-ports.ts";
-import type { BoxSpec, Ending } from "../core/contracts/box.ts";
+import type { BoxSpec, Ending } from "../core/contracts/boxes/box.ts";
 import { limits } from "../core/contracts/limits.ts";
 import { readJunit } from "../core/formats/junit.ts";
 import { storable } from "../core/formats/text.ts";
-import { redact } from "../core/policy/secrets.ts";
-import type { Report } from "../core/policy/test-reports.ts";
+import type { Report } from "../core/policy/gates/test-reports.ts";
+import { redact } from "../core/policy/secrets/secrets.ts";
 
 const DEEPEST_FOLDER = 8;
 const READING_MS = 5 * 60_000;

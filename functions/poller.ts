@@ -1,8 +1,8 @@
 import { explain, Refusal } from "../core/contracts/refusal.ts";
 import { isHosted } from "../core/formats/repository-address.ts";
-import { redact } from "../core/policy/secrets.ts";
-import { finishPoll, type Poll, readPoll, requestPoll } from "../db/polls.ts";
-import { wakeStranded } from "../db/stranded.ts";
+import { redact } from "../core/policy/secrets/secrets.ts";
+import { wakeStranded } from "../db/jobs/stranded.ts";
+import { finishPoll, type Poll, readPoll, requestPoll } from "../db/providers/polls.ts";
 import { knownSecrets } from "./effects/handler.ts";
 import { readBoard, writeBoard } from "./issues/board-sync.ts";
 import type { Site } from "./issues/take-in.ts";

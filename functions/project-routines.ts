@@ -1,6 +1,6 @@
-import type { Project } from "../core/contracts/project.ts";
+import type { Project } from "../core/contracts/projects/project.ts";
 import type { Db } from "../db/connect.ts";
-import { listProjects } from "../db/projects.ts";
+import { listProjects } from "../db/projects/projects.ts";
 import type { Routine } from "./routine.ts";
 import type { Services } from "./services.ts";
 

@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import { branchOf, isPinned, type Job, type PinnedJob } from "../core/contracts/job.ts";
+import { branchOf, isPinned, type Job, type PinnedJob } from "../core/contracts/jobs/job.ts";
 import { explain, Refusal } from "../core/contracts/refusal.ts";
 import {
   beforeMerge,
@@ -8,14 +8,14 @@ import {
   newsFor,
   restOf,
   type Sighting,
-} from "../core/policy/pull-news.ts";
-import { redact } from "../core/policy/secrets.ts";
+} from "../core/policy/merging/pull-news.ts";
+import { redact } from "../core/policy/secrets/secrets.ts";
 import type { ForgeSite } from "../core/ports/forge.ts";
-import { idleJobs, showProgress } from "../db/jobs.ts";
-import { recordUnlessAnswered } from "../db/journal.ts";
+import { idleJobs, showProgress } from "../db/jobs/jobs.ts";
+import { recordUnlessAnswered } from "../db/jobs/journal.ts";
 import { fetchRepository } from "./base-branch.ts";
+import { readChecks } from "./effects/forge/pull-signals.ts";
 import { knownSecrets } from "./effects/handler.ts";
-import { readChecks } from "./effects/pull-signals.ts";
 import type { Site } from "./issues/take-in.ts";
 
 // One list says which pull requests have changed. It does not show checks, and its times are whole seconds, so each

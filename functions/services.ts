@@ -1,13 +1,13 @@
 import type { Mirrors } from "../adapters/git/mirrors.ts";
 import type { PortsOf } from "../adapters/project-ports.ts";
-import type { Check } from "../core/contracts/check.ts";
+import type { Check } from "../core/contracts/projects/check.ts";
 import type { Box } from "../core/ports/box.ts";
 import type { Channel, Notifier } from "../core/ports/channel.ts";
 import type { MetricsSink } from "../core/ports/metrics-sink.ts";
 import type { SessionStore } from "../core/ports/session-store.ts";
 import type { TokenPool } from "../core/ports/token-pool.ts";
 import type { Database } from "../db/connect.ts";
-import type { Vault } from "../db/credentials.ts";
+import type { Vault } from "../db/projects/credentials.ts";
 
 /** What the worker is wired with. */
 export interface Services extends Pick<Database, "db" | "locks" | "changes"> {

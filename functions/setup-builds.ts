@@ -1,6 +1,6 @@
 import { snapshotOf } from "../adapters/git/trees.ts";
 import type { ProjectPorts } from "../adapters/project-ports.ts";
-import type { BoxSpec } from "../core/contracts/box.ts";
+import type { BoxSpec } from "../core/contracts/boxes/box.ts";
 import { setupBuildsSource } from "../core/judging/setup-builds.ts";
 
 /** Tells the box if its prepared base would hold a build of other code than its own. A process box has no such base. */

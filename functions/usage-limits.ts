@@ -1,8 +1,8 @@
-import type { Job } from "../core/contracts/job.ts";
+import type { Job } from "../core/contracts/jobs/job.ts";
 import type { Role } from "../core/ports/harness.ts";
-import { sleepingOn } from "../db/jobs.ts";
-import { record } from "../db/journal.ts";
-import { listProjects } from "../db/projects.ts";
+import { sleepingOn } from "../db/jobs/jobs.ts";
+import { record } from "../db/jobs/journal.ts";
+import { listProjects } from "../db/projects/projects.ts";
 import type { Services } from "./services.ts";
 
 const roleOf = ({ stage, task }: Job): Role =>

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Happening } from "../core/contracts/fact.ts";
-import type { Job, OpenEffect } from "../core/contracts/job.ts";
+import type { Happening } from "../core/contracts/jobs/fact.ts";
+import type { Job, OpenEffect } from "../core/contracts/jobs/job.ts";
 import { explain, Refusal } from "../core/contracts/refusal.ts";
 import { followed, liveBox } from "../core/lifecycle/kernel.ts";
-import { followedJobs, showProgress } from "../db/jobs.ts";
-import { readJob, record } from "../db/journal.ts";
-import { NotStarted } from "./effects/commands.ts";
+import { followedJobs, showProgress } from "../db/jobs/jobs.ts";
+import { readJob, record } from "../db/jobs/journal.ts";
+import { NotStarted } from "./effects/gates/commands.ts";
 import type { Watch } from "./effects/handler.ts";
 import { contextOf, failureOf, handlerOf, happeningOf, isTransient, noteEffect } from "./effects/index.ts";
 import type { Services } from "./services.ts";

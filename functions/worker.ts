@@ -1,9 +1,9 @@
 import type { ChangeNotice, Concern } from "../core/contracts/views.ts";
-import { markForwarded, unforwardedEvents } from "../db/events.ts";
-import { forgetKept } from "../db/kept-secrets.ts";
-import { removeOldLogs } from "../db/logs.ts";
-import { schedule } from "../db/scheduler.ts";
-import { liftDailyCap } from "../db/spending.ts";
+import { removeOldLogs } from "../db/jobs/logs.ts";
+import { schedule } from "../db/jobs/scheduler.ts";
+import { liftDailyCap } from "../db/passes/spending.ts";
+import { forgetKept } from "../db/projects/kept-secrets.ts";
+import { markForwarded, unforwardedEvents } from "../db/work/events.ts";
 import { announceJobs } from "./announcer.ts";
 import type { Engine } from "./engine/port.ts";
 import { sweep } from "./engine/sweep.ts";

@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { git } from "../adapters/git/run.ts";
-import { manifestPath } from "../core/contracts/manifest.ts";
-import type { Draft } from "../core/contracts/onboarding.ts";
+import { manifestPath } from "../core/contracts/projects/manifest.ts";
+import type { Draft } from "../core/contracts/projects/onboarding.ts";
 import { explain, Refusal } from "../core/contracts/refusal.ts";
 import { decodeText } from "../core/formats/text.ts";
 import { filesToRead, inferManifest, MOST_FILE_BYTES } from "../core/inference/infer.ts";

@@ -1,5 +1,5 @@
 import { Connection, type SandboxAddress } from "../adapters/box/connection.ts";
-import type { Check } from "../core/contracts/check.ts";
+import type { Check } from "../core/contracts/projects/check.ts";
 import { explain } from "../core/contracts/refusal.ts";
 
 const REQUEST_MS = 5000;

@@ -1,7 +1,7 @@
 import { format } from "node:util";
 import { explain } from "../core/contracts/refusal.ts";
 import { inert } from "../core/formats/text.ts";
-import { redact } from "../core/policy/secrets.ts";
+import { redact } from "../core/policy/secrets/secrets.ts";
 
 const REPEAT_MS = 60_000;
 

@@ -10,7 +10,7 @@ import type { MetricsSink } from "../core/ports/metrics-sink.ts";
 import type { SessionStore } from "../core/ports/session-store.ts";
 import type { TokenPool } from "../core/ports/token-pool.ts";
 import { type Database, isOutage, openDatabase } from "../db/connect.ts";
-import { openVault, type Vault } from "../db/credentials.ts";
+import { openVault, type Vault } from "../db/projects/credentials.ts";
 import { type Addons, loadAddons } from "./addon-host/load.ts";
 import { storesOf } from "./addon-host/stores.ts";
 import { layout } from "./layout.ts";

@@ -1,6 +1,6 @@
 import type { Sighting } from "../core/contracts/exchange.ts";
-import { answerable } from "../core/contracts/job.ts";
-import { type BoardRow, boardRows } from "../db/board.ts";
+import { answerable } from "../core/contracts/jobs/job.ts";
+import { type BoardRow, boardRows } from "../db/board/rows.ts";
 import type { Db } from "../db/connect.ts";
 import { cut } from "./script.ts";
 

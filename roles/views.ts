@@ -9,7 +9,7 @@ import {
 } from "../core/contracts/exchange.ts";
 import { personRoles } from "../core/contracts/people.ts";
 import { estimatedField } from "../core/contracts/views.ts";
-import { redact } from "../core/policy/secrets.ts";
+import { redact } from "../core/policy/secrets/secrets.ts";
 import type { Db } from "../db/connect.ts";
 import { failureOf } from "./failures.ts";
 import { hasExpired, roleToConfirm } from "./tech-lead/proposals.ts";

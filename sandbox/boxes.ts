@@ -1,10 +1,10 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { type BoxSpec, boxSpecSchema, type Command } from "../core/contracts/box.ts";
-import type { Traffic } from "../core/contracts/network.ts";
+import { type BoxSpec, boxSpecSchema, type Command } from "../core/contracts/boxes/box.ts";
+import type { Traffic } from "../core/contracts/boxes/network.ts";
+import type { StartReply } from "../core/contracts/boxes/sandbox-wire.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
-import type { StartReply } from "../core/contracts/sandbox-wire.ts";
-import { cacheKeyOf } from "../core/policy/cache-key.ts";
+import { cacheKeyOf } from "../core/policy/boxes/cache-key.ts";
 import { listFolder, readRecord, removeFolder, writeRecord } from "./files.ts";
 import type { CommitCache } from "./git/cache.ts";
 import { packHome } from "./home-files.ts";

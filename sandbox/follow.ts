@@ -1,7 +1,7 @@
 import { closeSync, openSync, readSync } from "node:fs";
 import { join } from "node:path";
-import type { Ending } from "../core/contracts/box.ts";
-import { type FrameType, frameHeaderBytes, frameTypes } from "../core/contracts/sandbox-wire.ts";
+import type { Ending } from "../core/contracts/boxes/box.ts";
+import { type FrameType, frameHeaderBytes, frameTypes } from "../core/contracts/boxes/sandbox-wire.ts";
 import { unlessMissing } from "./files.ts";
 import type { KeyedCommand } from "./keyed-command.ts";
 

@@ -1,7 +1,7 @@
 import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { type Command, type Ending, endingSchema } from "../core/contracts/box.ts";
+import { type Command, type Ending, endingSchema } from "../core/contracts/boxes/box.ts";
 import { explain, Refusal } from "../core/contracts/refusal.ts";
 import type { DiskLimit } from "./disk-limit.ts";
 import { readRecord, writeRecord } from "./files.ts";

@@ -1,6 +1,6 @@
-import type { BoxSpec, Command, Ending, SetupCredentials } from "../core/contracts/box.ts";
-import type { Check } from "../core/contracts/check.ts";
-import type { Traffic } from "../core/contracts/network.ts";
+import type { BoxSpec, Command, Ending, SetupCredentials } from "../core/contracts/boxes/box.ts";
+import type { Traffic } from "../core/contracts/boxes/network.ts";
+import type { Check } from "../core/contracts/projects/check.ts";
 import type { Home } from "./home-files.ts";
 
 export interface BoxRecord {

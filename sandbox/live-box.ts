@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { type Command, endingSchema } from "../core/contracts/box.ts";
+import { type Command, endingSchema } from "../core/contracts/boxes/box.ts";
 import { DiskLimit } from "./disk-limit.ts";
 import { listFolder, readRecord, removeFolder, writeRecord } from "./files.ts";
 import { KeyedCommand } from "./keyed-command.ts";

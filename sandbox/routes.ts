@@ -4,15 +4,15 @@ import type { HttpBindings } from "@hono/node-server";
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { type Context, Hono } from "hono";
 import { z } from "zod";
-import { boxSpecSchema } from "../core/contracts/box.ts";
-import { grantSchema } from "../core/contracts/gateway.ts";
-import { explain, httpStatus, Refusal } from "../core/contracts/refusal.ts";
+import { boxSpecSchema } from "../core/contracts/boxes/box.ts";
 import {
   type BoxKindName,
   boxKindSchema,
   type Offer,
   startRequestSchema,
-} from "../core/contracts/sandbox-wire.ts";
+} from "../core/contracts/boxes/sandbox-wire.ts";
+import { explain, httpStatus, Refusal } from "../core/contracts/refusal.ts";
+import { grantSchema } from "../core/contracts/spending/gateway.ts";
 import type { Boxes } from "./boxes.ts";
 import { followFrames } from "./follow.ts";
 import type { Gateway } from "./gateway/gateway.ts";

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { BoxSpec } from "../core/contracts/box.ts";
+import type { BoxSpec } from "../core/contracts/boxes/box.ts";
 import { limits } from "../core/contracts/limits.ts";
 import { strictShell } from "../core/formats/strict-shell.ts";
 import type { Program, Progress, SetupFailure } from "./kind.ts";

@@ -1,4 +1,4 @@
-import { processBoxesOff } from "../core/policy/process-boxes.ts";
+import { processBoxesOff } from "../core/policy/boxes/process-boxes.ts";
 import type { BoxKind } from "./kind.ts";
 
 /** Process boxes where they are not allowed. Those that are left can still be followed, collected and removed. */

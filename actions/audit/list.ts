@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { recentAudit } from "../../db/audit.ts";
+import { recentAudit } from "../../db/people/audit.ts";
 import { action } from "../action.ts";
 import { detailsOf, titles } from "./wording.ts";
 

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { EXCHANGE_PREFIX } from "../../core/contracts/exchange.ts";
 import { storable } from "../../core/formats/text.ts";
-import { cardTitles, type Names, wishTitle } from "../../db/audit.ts";
 import type { Db } from "../../db/connect.ts";
-import { findExchange } from "../../db/exchanges.ts";
+import { cardTitles, type Names, wishTitle } from "../../db/people/audit.ts";
+import { findExchange } from "../../db/roles/exchanges.ts";
 
 /** The fields, in any action's input, that hold the numbers of cards. */
 const CARD_FIELDS = ["card", "cards", "before", "newCard"];

@@ -1,5 +1,5 @@
 import type { Refusal } from "../../core/contracts/refusal.ts";
-import { type Names, recordAudit } from "../../db/audit.ts";
+import { type Names, recordAudit } from "../../db/people/audit.ts";
 import type { Action, Call } from "../action.ts";
 import { namesIn, namesOfMade } from "./names.ts";
 

@@ -8,8 +8,8 @@ import { betterAuth } from "better-auth/minimal";
 import { username } from "better-auth/plugins/username";
 import { z } from "zod";
 import { type Person, type PersonRole, passwordLength } from "../../core/contracts/people.ts";
-import { authTables } from "../../db/passwords.ts";
-import { DAY_MS } from "../../db/people.ts";
+import { authTables } from "../../db/people/passwords.ts";
+import { DAY_MS } from "../../db/people/people.ts";
 import type { Facilities } from "../action.ts";
 
 export interface StoredSession extends Person {

@@ -3,7 +3,7 @@ import { getCookie } from "hono/cookie";
 import { type Caller, CONFIRMATION_MINUTES, hasRole, scopesUpTo } from "../../core/contracts/people.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import type { Db } from "../../db/connect.ts";
-import { DAY_MS, findEndedToken, personWithToken, tokenId } from "../../db/people.ts";
+import { DAY_MS, findEndedToken, personWithToken, tokenId } from "../../db/people/people.ts";
 import type { Facilities } from "../action.ts";
 import type { AuthLibrary, StoredSession } from "./auth-library.ts";
 import { DeadToken } from "./turned-away.ts";

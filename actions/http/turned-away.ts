@@ -1,7 +1,7 @@
 import type { MiddlewareHandler } from "hono";
 import { Refusal } from "../../core/contracts/refusal.ts";
-import { recordAudit } from "../../db/audit.ts";
-import type { EndedToken } from "../../db/people.ts";
+import { recordAudit } from "../../db/people/audit.ts";
+import type { EndedToken } from "../../db/people/people.ts";
 import type { Facilities } from "../action.ts";
 import { clientAddress } from "./client-address.ts";
 

@@ -2,8 +2,8 @@ import { createHmac, timingSafeEqual } from "node:crypto";
 import { Hono } from "hono";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { announce } from "../../db/changes.ts";
-import { requestPoll } from "../../db/polls.ts";
-import { readProject } from "../../db/projects.ts";
+import { readProject } from "../../db/projects/projects.ts";
+import { requestPoll } from "../../db/providers/polls.ts";
 import type { Facilities } from "../action.ts";
 
 export const WEBHOOK_SECRET = "WEBHOOK_SECRET";

@@ -1,20 +1,20 @@
-import { knownCost } from "../../core/contracts/gateway.ts";
-import { type Job, unmergedWork } from "../../core/contracts/job.ts";
+import { type Job, unmergedWork } from "../../core/contracts/jobs/job.ts";
+import type { PersonWait } from "../../core/contracts/jobs/wait.ts";
 import { asLogin } from "../../core/contracts/people.ts";
-import type { Delivery } from "../../core/contracts/production.ts";
-import type { Project } from "../../core/contracts/project.ts";
-import { isEstimated } from "../../core/contracts/spending.ts";
+import type { Project } from "../../core/contracts/projects/project.ts";
+import type { Delivery } from "../../core/contracts/releases/production.ts";
+import { isEstimated } from "../../core/contracts/spending/defaults.ts";
+import { knownCost } from "../../core/contracts/spending/gateway.ts";
 import type { CardView, JobView, WaitView } from "../../core/contracts/views.ts";
-import type { PersonWait } from "../../core/contracts/wait.ts";
 import { workingColumn } from "../../core/lifecycle/card-table.ts";
 import { next } from "../../core/lifecycle/kernel.ts";
-import { endingNow } from "../../core/policy/delivery.ts";
-import { blockedBy } from "../../core/policy/dependencies.ts";
-import { shownVersion } from "../../core/policy/releases.ts";
-import { type BoardRow, boardRows } from "../../db/board.ts";
-import { noSuchCard } from "../../db/cards.ts";
+import { blockedBy } from "../../core/policy/board/dependencies.ts";
+import { endingNow } from "../../core/policy/releases/delivery.ts";
+import { shownVersion } from "../../core/policy/releases/versions.ts";
+import { noSuchCard } from "../../db/board/cards.ts";
+import { dependenciesOf, pickupHold } from "../../db/board/pickup.ts";
+import { type BoardRow, boardRows } from "../../db/board/rows.ts";
 import type { Db } from "../../db/connect.ts";
-import { dependenciesOf, pickupHold } from "../../db/pickup.ts";
 
 const LEFT_OVER = "The merge lacks the work of the last pass, which can be downloaded.";
 

@@ -1,11 +1,11 @@
 import { LRUCache } from "lru-cache";
-import type { Creation, Fact } from "../../core/contracts/fact.ts";
-import { isPinned, type Job } from "../../core/contracts/job.ts";
+import type { Creation, Fact } from "../../core/contracts/jobs/fact.ts";
+import { isPinned, type Job } from "../../core/contracts/jobs/job.ts";
 import type { JobDetail, PauseView } from "../../core/contracts/views.ts";
 import { createJob } from "../../core/lifecycle/create.ts";
 import { apply } from "../../core/lifecycle/kernel.ts";
 import { SLOT } from "../../core/lifecycle/settle.ts";
-import { mergeConditions } from "../../core/policy/merge-conditions.ts";
+import { mergeConditions } from "../../core/policy/merging/conditions.ts";
 import { iso } from "./card.ts";
 
 /** A slot that is free is granted sooner than this, and that is no wait worth telling. */

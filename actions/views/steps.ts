@@ -1,5 +1,5 @@
-import type { Creation, Fact } from "../../core/contracts/fact.ts";
-import type { StageName } from "../../core/contracts/job.ts";
+import type { Creation, Fact } from "../../core/contracts/jobs/fact.ts";
+import type { StageName } from "../../core/contracts/jobs/job.ts";
 import type { StepView } from "../../core/contracts/views.ts";
 import { iso } from "./card.ts";
 import { summarize } from "./summaries.ts";

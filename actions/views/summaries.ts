@@ -1,5 +1,5 @@
 import { short } from "../../core/contracts/card.ts";
-import type { Finished, PassResult } from "../../core/contracts/effect.ts";
+import type { Finished, PassResult } from "../../core/contracts/jobs/effect.ts";
 
 export interface Summary {
   ok: boolean;

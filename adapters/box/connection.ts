@@ -1,5 +1,5 @@
+import { refusalReplySchema } from "../../core/contracts/boxes/sandbox-wire.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
-import { refusalReplySchema } from "../../core/contracts/sandbox-wire.ts";
 import type { SandboxAddress } from "../../core/ports/box-runner.ts";
 
 export type { SandboxAddress };

@@ -1,5 +1,5 @@
-import { endingSchema } from "../../core/contracts/box.ts";
-import { frameHeaderBytes, frameTypes } from "../../core/contracts/sandbox-wire.ts";
+import { endingSchema } from "../../core/contracts/boxes/box.ts";
+import { frameHeaderBytes, frameTypes } from "../../core/contracts/boxes/sandbox-wire.ts";
 import type { Output } from "../../core/ports/box.ts";
 
 /** Decodes the sandbox's output frames. It reads on only when its caller does. */

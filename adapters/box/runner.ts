@@ -1,5 +1,5 @@
+import { type BoxKindName, boxKindSchema } from "../../core/contracts/boxes/sandbox-wire.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
-import { type BoxKindName, boxKindSchema } from "../../core/contracts/sandbox-wire.ts";
 import type { Box } from "../../core/ports/box.ts";
 import type { BoxRunner, SandboxAddress } from "../../core/ports/box-runner.ts";
 

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { checkSchema } from "../../core/contracts/check.ts";
-import { readingSchema } from "../../core/contracts/gateway.ts";
-import { trafficSchema } from "../../core/contracts/network.ts";
-import { type BoxKindName, startReplySchema } from "../../core/contracts/sandbox-wire.ts";
-import { cacheKeyOf } from "../../core/policy/cache-key.ts";
+import { trafficSchema } from "../../core/contracts/boxes/network.ts";
+import { type BoxKindName, startReplySchema } from "../../core/contracts/boxes/sandbox-wire.ts";
+import { checkSchema } from "../../core/contracts/projects/check.ts";
+import { readingSchema } from "../../core/contracts/spending/gateway.ts";
+import { cacheKeyOf } from "../../core/policy/boxes/cache-key.ts";
 import type { Box } from "../../core/ports/box.ts";
 import { Connection, type SandboxAddress } from "./connection.ts";
 import { decodeFrames } from "./frames.ts";

@@ -1,5 +1,5 @@
 import type { Channel, Notifier } from "../../core/ports/channel.ts";
-import { post } from "../../db/outbox.ts";
+import { post } from "../../db/notices/outbox.ts";
 import type { Installation } from "../registry.ts";
 
 /** Stands for every add-on's channel and notifier, so that the worker never waits for one. */

@@ -1,5 +1,5 @@
 import type { Channel, Notifier } from "../../core/ports/channel.ts";
-import { dropNotice, postNotice } from "../../db/notices.ts";
+import { dropNotice, postNotice } from "../../db/notices/notices.ts";
 import type { Installation } from "../registry.ts";
 
 // The panel shows both in its inbox.

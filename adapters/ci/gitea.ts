@@ -1,7 +1,7 @@
 import picomatch from "picomatch";
 import { z } from "zod";
 import { forgePlace } from "../../core/formats/repository-address.ts";
-import { anyCheck, type Expectation } from "../../core/policy/checks.ts";
+import { anyCheck, type Expectation } from "../../core/policy/merging/checks.ts";
 import type { Ci } from "../../core/ports/ci.ts";
 import { connectGitea } from "../hosts/gitea.ts";
 import { part } from "../hosts/rest.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { forgePlace } from "../../core/formats/repository-address.ts";
-import type { ReportedCheck } from "../../core/policy/checks.ts";
+import type { ReportedCheck } from "../../core/policy/merging/checks.ts";
 import type { Ci } from "../../core/ports/ci.ts";
 import { connectGithub, noCheckRuns } from "../hosts/github.ts";
 import { branchRules } from "../hosts/github-rules.ts";

@@ -5,10 +5,10 @@ import {
   judgeChecks,
   named,
   type ReportedCheck,
-} from "../../core/policy/checks.ts";
+} from "../../core/policy/merging/checks.ts";
 import type { Ci } from "../../core/ports/ci.ts";
 import type { Deployment } from "../../core/ports/forge.ts";
-import { reportedDeployments } from "../../db/deployments.ts";
+import { reportedDeployments } from "../../db/releases/deployments.ts";
 import type { Rest } from "../hosts/rest.ts";
 import { repositoryShape, text } from "../hosts/shapes.ts";
 import type { ProjectContext } from "../registry.ts";

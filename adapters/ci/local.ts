@@ -1,5 +1,5 @@
 import type { Ci } from "../../core/ports/ci.ts";
-import { reportedDeployments } from "../../db/deployments.ts";
+import { reportedDeployments } from "../../db/releases/deployments.ts";
 import type { ProjectContext } from "../registry.ts";
 
 /** Plain git has no checks. A workflow that runs elsewhere reports under its name, with `deploy.reported`. */

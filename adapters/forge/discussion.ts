@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Feedback } from "../../core/contracts/evidence.ts";
+import type { Feedback } from "../../core/contracts/jobs/evidence.ts";
 import type { Discussion } from "../../core/ports/forge.ts";
 import type { Connection } from "../hosts/connection.ts";
 import { type Comment, login, text } from "../hosts/shapes.ts";

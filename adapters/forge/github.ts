@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { forgePlace } from "../../core/formats/repository-address.ts";
 import type { Deployment, Forge } from "../../core/ports/forge.ts";
-import { reportedDeployments } from "../../db/deployments.ts";
+import { reportedDeployments } from "../../db/releases/deployments.ts";
 import { probe } from "../hosts/connection.ts";
 import { connectGithub, graphql, noCheckRuns } from "../hosts/github.ts";
 import { branchRules } from "../hosts/github-rules.ts";

@@ -1,7 +1,7 @@
 import { isRemoteAddress } from "../../core/formats/repository-address.ts";
 import type { Forge, Remote } from "../../core/ports/forge.ts";
-import { reportedDeployments } from "../../db/deployments.ts";
-import { closePullRequest, findPullRequest, savePullRequest } from "../../db/pull-requests.ts";
+import { closePullRequest, findPullRequest, savePullRequest } from "../../db/providers/pull-requests.ts";
+import { reportedDeployments } from "../../db/releases/deployments.ts";
 import { commitFile } from "../git/commit-file.ts";
 import { commitTree } from "../git/commits.ts";
 import type { ProjectContext } from "../registry.ts";

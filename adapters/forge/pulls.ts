@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { short } from "../../core/contracts/card.ts";
-import type { Check } from "../../core/contracts/check.ts";
-import type { Project } from "../../core/contracts/project.ts";
+import type { Check } from "../../core/contracts/projects/check.ts";
+import type { Project } from "../../core/contracts/projects/project.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import type { Forge, ForgeSite, PullRequestDraft, Remote } from "../../core/ports/forge.ts";
 import { type Connection, identityOf, probe } from "../hosts/connection.ts";

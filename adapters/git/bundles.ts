@@ -1,5 +1,5 @@
 import { notesIn, type WorkNotes } from "../../core/formats/work-notes.ts";
-import type { Outcome } from "../../core/policy/left-out.ts";
+import type { Outcome } from "../../core/policy/gates/left-out.ts";
 import type { Source } from "../../core/ports/box.ts";
 import type { Mirror } from "./mirror.ts";
 import { git, gitStream } from "./run.ts";

@@ -1,4 +1,4 @@
-import type { ChangedFile } from "../../core/policy/change.ts";
+import type { ChangedFile } from "../../core/policy/merging/change.ts";
 import { eachLine } from "../lines.ts";
 import type { Mirror } from "./mirror.ts";
 import { git, gitStream } from "./run.ts";

@@ -1,4 +1,4 @@
-import type { Commit } from "../../core/contracts/environments.ts";
+import type { Commit } from "../../core/contracts/releases/environments.ts";
 import type { Mirror } from "./mirror.ts";
 import { git } from "./run.ts";
 

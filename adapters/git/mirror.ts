@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { mkdir, readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
-import type { Release } from "../../core/contracts/evidence.ts";
+import type { Release } from "../../core/contracts/jobs/evidence.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
-import type { TreeEntry } from "../../core/policy/setup-files.ts";
+import type { TreeEntry } from "../../core/policy/gates/setup-files.ts";
 import type { RefChange, Remote } from "../../core/ports/forge.ts";
 import { Memo } from "./memo.ts";
 import { gitAt, unreachable } from "./remote.ts";

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { maskAddressesIn } from "../../core/formats/address-secrets.ts";
-import { redact } from "../../core/policy/secrets.ts";
+import { redact } from "../../core/policy/secrets/secrets.ts";
 
 const TIMEOUT_MS = 30 * 60_000;
 /** What a terminal would have written over. */

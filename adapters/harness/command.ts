@@ -1,5 +1,5 @@
-import type { Protocol } from "../../core/contracts/gateway.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
+import type { Protocol } from "../../core/contracts/spending/gateway.ts";
 import type { Harness, HarnessSettings, PassEnd, PassReader } from "../../core/ports/harness.ts";
 import { AnswerLines } from "./excerpts.ts";
 import { anthropicRoot, openAiBase } from "./model-urls.ts";

@@ -1,4 +1,4 @@
-import { saysNoCredit, spendLimitIn } from "../../core/policy/vendor-errors.ts";
+import { saysNoCredit, spendLimitIn } from "../../core/policy/spending/vendor-errors.ts";
 import type { Failure } from "./events.ts";
 import { head } from "./excerpts.ts";
 

@@ -1,5 +1,5 @@
-import type { ModelApi } from "../../core/contracts/gateway.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
+import type { ModelApi } from "../../core/contracts/spending/gateway.ts";
 import type { HarnessSettings } from "../../core/ports/harness.ts";
 import { anthropicRoot, openAiBase } from "./model-urls.ts";
 

@@ -1,4 +1,4 @@
-import type { TaggedText } from "../../core/contracts/log.ts";
+import type { TaggedText } from "../../core/contracts/jobs/log.ts";
 import type { PassEnd, PassReader, PassReport, PassTerms } from "../../core/ports/harness.ts";
 import type { AgentEvent, AgentStream, Failure } from "./events.ts";
 import { answerFrom, head } from "./excerpts.ts";

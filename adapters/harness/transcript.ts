@@ -1,4 +1,4 @@
-import type { LogKind, TaggedText } from "../../core/contracts/log.ts";
+import type { LogKind, TaggedText } from "../../core/contracts/jobs/log.ts";
 import type { AgentEvent } from "./events.ts";
 import { head } from "./excerpts.ts";
 

@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
-import type { Check } from "../../core/contracts/check.ts";
+import type { Check } from "../../core/contracts/projects/check.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import type { ProjectContext } from "../registry.ts";
 import type { Host } from "./host.ts";

@@ -1,5 +1,10 @@
 import { createHash } from "node:crypto";
-import { commentsUnder, type OwnComment, recordComment, reserveComment } from "../../db/own-comments.ts";
+import {
+  commentsUnder,
+  type OwnComment,
+  recordComment,
+  reserveComment,
+} from "../../db/providers/own-comments.ts";
 import type { ProjectContext } from "../registry.ts";
 import type { Connection } from "./connection.ts";
 import { nullOn } from "./refusals.ts";

@@ -1,4 +1,4 @@
-import { metricTotals, recordMetric } from "../../db/metrics.ts";
+import { metricTotals, recordMetric } from "../../db/passes/metrics.ts";
 import type { Providers } from "../registry.ts";
 
 export const postgresMetricsSink: Providers["metrics_sink"] = ({ db }) => ({

@@ -1,4 +1,4 @@
-import { deleteSession, readSession, writeSession } from "../../db/sessions.ts";
+import { deleteSession, readSession, writeSession } from "../../db/passes/sessions.ts";
 import type { Providers } from "../registry.ts";
 
 export const postgresSessionStore: Providers["session_store"] = ({ db }) => ({

@@ -1,6 +1,6 @@
-import { inFamily } from "../../core/policy/key-families.ts";
+import { inFamily } from "../../core/policy/spending/key-families.ts";
 import type { TokenPool } from "../../core/ports/token-pool.ts";
-import { takeLongestRested } from "../../db/credentials.ts";
+import { takeLongestRested } from "../../db/projects/credentials.ts";
 import type { Providers } from "../registry.ts";
 
 /** The credentials of the vault. */

@@ -1,10 +1,10 @@
 import type { Ticket } from "../../core/contracts/card.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { disarmed } from "../../core/formats/text.ts";
-import { parseTicket } from "../../core/formats/ticket.ts";
+import { parseTicket } from "../../core/formats/tickets/ticket.ts";
 import type { Issue, NewCard, Tracker } from "../../core/ports/tracker.ts";
-import { cardFrom, lockNumber, noSuchCard, originOf, placeCard, rewriteCard } from "../../db/cards.ts";
-import { readIssue, saveIssue, ticketHash, vouch } from "../../db/issues.ts";
+import { cardFrom, lockNumber, noSuchCard, originOf, placeCard, rewriteCard } from "../../db/board/cards.ts";
+import { readIssue, saveIssue, ticketHash, vouch } from "../../db/providers/issues.ts";
 import type { Connection } from "../hosts/connection.ts";
 import type { ProjectContext } from "../registry.ts";
 import { type IssueDialect, issueBoard } from "./issue-board.ts";

@@ -1,5 +1,5 @@
 import type { Tracker } from "../../core/ports/tracker.ts";
-import { insertCard, readCard, rewriteCard } from "../../db/cards.ts";
+import { insertCard, readCard, rewriteCard } from "../../db/board/cards.ts";
 import type { ProjectContext } from "../registry.ts";
 
 /** The factory's own board. */

@@ -2,7 +2,7 @@ import { readdir, readFile, stat } from "node:fs/promises";
 import { basename, join } from "node:path";
 import type { Command } from "commander";
 import { explain, Refusal } from "../../core/contracts/refusal.ts";
-import { importNote, isTicketFile, loadFolder, type TicketFile } from "../../core/formats/ticket-folder.ts";
+import { importNote, isTicketFile, loadFolder, type TicketFile } from "../../core/formats/tickets/folder.ts";
 import { call } from "../factory.ts";
 import { print, table } from "../output.ts";
 import { titleCell } from "../render.ts";

@@ -4,7 +4,7 @@ import { print } from "../output.ts";
 import { paint } from "../style.ts";
 
 async function checkTicket(file: string, _: object, command: Command): Promise<void> {
-  const { parseTicket } = await import("../../core/formats/ticket.ts");
+  const { parseTicket } = await import("../../core/formats/tickets/ticket.ts");
   print(command, parseTicket(await readText(file)), ({ objective, criteria, dependsOn }) =>
     [
       `Objective: ${objective || "none found; the card's title will do"}`,
@@ -16,8 +16,10 @@ async function checkTicket(file: string, _: object, command: Command): Promise<v
 }
 
 async function checkManifest(file: string, _: object, command: Command): Promise<void> {
-  const { loadManifest } = await import("../../core/formats/manifest.ts");
-  const { floorProblem, floorRemedy, gatesFor, meetsFloor } = await import("../../core/policy/floor.ts");
+  const { loadManifest } = await import("../../core/formats/manifest/manifest.ts");
+  const { floorProblem, floorRemedy, gatesFor, meetsFloor } = await import(
+    "../../core/policy/gates/floor.ts"
+  );
   const { manifest, warnings } = loadManifest(await readManifest(file));
   if (!meetsFloor(manifest))
     warnings.push(

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import type { Check } from "../../core/contracts/check.ts";
+import type { Check } from "../../core/contracts/projects/check.ts";
 import { shellWord } from "../../core/formats/text.ts";
-import { verdictOn } from "../../core/policy/doctor-verdict.ts";
+import { verdictOn } from "../../core/policy/boxes/doctor-verdict.ts";
 import type { InputOf } from "../../main/client.ts";
 import { call } from "../factory.ts";
 import { readManifest } from "../input.ts";

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { type Command, Option } from "commander";
-import { manifestPath } from "../../core/contracts/manifest.ts";
-import type { Draft, ManifestState } from "../../core/contracts/onboarding.ts";
+import { manifestPath } from "../../core/contracts/projects/manifest.ts";
+import type { Draft, ManifestState } from "../../core/contracts/projects/onboarding.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
-import { DEFAULT_DAILY_CAP_USD, DEFAULT_JOB_CAP_USD } from "../../core/contracts/spending.ts";
+import { DEFAULT_DAILY_CAP_USD, DEFAULT_JOB_CAP_USD } from "../../core/contracts/spending/defaults.ts";
 import { sameText, shellWord } from "../../core/formats/text.ts";
 import { call } from "../factory.ts";
 import { confirmed, readManifest } from "../input.ts";

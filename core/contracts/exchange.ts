@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { AdvisingRole } from "../ports/harness.ts";
 import type { Column } from "./card.ts";
-import type { WaitOption } from "./wait.ts";
+import type { WaitOption } from "./jobs/wait.ts";
 
 export const purposes = ["diagnosis", "question", "wish", "defect"] as const;
 export type Purpose = (typeof purposes)[number];

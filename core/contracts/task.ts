@@ -1,9 +1,9 @@
-import type { Check } from "./check.ts";
-import type { Survey } from "./environments.ts";
-import type { ManifestState, Proposal } from "./onboarding.ts";
-import type { RollbackResult } from "./production.ts";
-import type { Project } from "./project.ts";
+import type { Check } from "./projects/check.ts";
+import type { ManifestState, Proposal } from "./projects/onboarding.ts";
+import type { Project } from "./projects/project.ts";
 import type { RefusalCode } from "./refusal.ts";
+import type { Survey } from "./releases/environments.ts";
+import type { RollbackResult } from "./releases/production.ts";
 
 /** Work that an action leaves to the worker, since it needs a repository or a box. It takes no slot. */
 export interface TaskInputs {

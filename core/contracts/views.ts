@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { columns } from "./card.ts";
-import { outcomes, stageNames } from "./job.ts";
-import { deliverySchema } from "./production.ts";
+import { outcomes, stageNames } from "./jobs/job.ts";
+import { deliverySchema } from "./releases/production.ts";
 
 // What actions answer with. Times are ISO 8601.
 

@@ -1,6 +1,6 @@
-import type { Project, ProjectSettings } from "../contracts/project.ts";
+import type { Project, ProjectSettings } from "../contracts/projects/project.ts";
 import { Refusal } from "../contracts/refusal.ts";
-import { shapeSpans } from "../policy/secret-shapes.ts";
+import { shapeSpans } from "../policy/secrets/shapes.ts";
 
 // Every viewer reads a project's settings, so their addresses take no secret. Those that are stored with one keep
 // working, and are masked.

@@ -1,4 +1,4 @@
-import { type LogTag, logKinds, type TaggedText } from "../contracts/log.ts";
+import { type LogTag, logKinds, type TaggedText } from "../contracts/jobs/log.ts";
 
 // A stored line may start with its tag between two control characters. Output has always been stored without
 // control characters, so nothing that a program prints can be taken for a tag, in a new log or an old one.

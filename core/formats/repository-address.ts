@@ -1,4 +1,4 @@
-import type { Project } from "../contracts/project.ts";
+import type { Project } from "../contracts/projects/project.ts";
 import { Refusal } from "../contracts/refusal.ts";
 
 const hostKinds = ["github", "gitea"] as const;

@@ -1,5 +1,5 @@
 import { short } from "../contracts/card.ts";
-import type { RollbackOffer } from "../contracts/environments.ts";
+import type { RollbackOffer } from "../contracts/releases/environments.ts";
 
 /** By its tag or its version alone. Without either, the default. */
 export const targetNamed = (

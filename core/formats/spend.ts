@@ -1,4 +1,4 @@
-import { assumedPrice, isEstimated } from "../contracts/spending.ts";
+import { assumedPrice, isEstimated } from "../contracts/spending/defaults.ts";
 
 type Spend = { knownCostUsd: number; complete: boolean; estimated?: boolean }[];
 

@@ -1,4 +1,4 @@
-import type { Draft, DraftLine } from "../contracts/onboarding.ts";
+import type { Draft, DraftLine } from "../contracts/projects/onboarding.ts";
 import { plainText, shellWord } from "../formats/text.ts";
 import { go, maven, rust } from "./compiled.ts";
 import { make } from "./make.ts";

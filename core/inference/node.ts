@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { DraftLine } from "../contracts/onboarding.ts";
+import type { DraftLine } from "../contracts/projects/onboarding.ts";
 import { type Finding, type Folder, line, REPORT, reporting, type Stack, type Tools } from "./stack.ts";
 
 const packageShape = z.object({

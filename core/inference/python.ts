@@ -1,4 +1,4 @@
-import type { DraftLine } from "../contracts/onboarding.ts";
+import type { DraftLine } from "../contracts/projects/onboarding.ts";
 import { shellWord } from "../formats/text.ts";
 import { type Finding, type Folder, line, REPORT, reporting, type Stack, type Tools } from "./stack.ts";
 

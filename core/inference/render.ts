@@ -1,5 +1,5 @@
 import { stringify } from "yaml";
-import type { DraftLine } from "../contracts/onboarding.ts";
+import type { DraftLine } from "../contracts/projects/onboarding.ts";
 
 const scalar = (text: string): string => stringify(text, { lineWidth: 0, blockQuote: false }).trimEnd();
 

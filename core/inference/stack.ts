@@ -1,4 +1,4 @@
-import type { DraftLine } from "../contracts/onboarding.ts";
+import type { DraftLine } from "../contracts/projects/onboarding.ts";
 
 /** One folder of a repository. Paths are relative to it. */
 export interface Folder {

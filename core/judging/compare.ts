@@ -1,6 +1,6 @@
-import type { Manifest } from "../contracts/manifest.ts";
+import type { Manifest } from "../contracts/projects/manifest.ts";
 import { folderOf, resolvePath } from "../formats/rule-imports.ts";
-import { gatesFor } from "../policy/floor.ts";
+import { gatesFor } from "../policy/gates/floor.ts";
 import { isProtected, isTestFile } from "../policy/paths.ts";
 import { Makefile } from "./makefile.ts";
 import { Reach } from "./reach.ts";

@@ -1,4 +1,4 @@
-import type { Manifest } from "../contracts/manifest.ts";
+import type { Manifest } from "../contracts/projects/manifest.ts";
 import { importsOf } from "../formats/rule-imports.ts";
 import { matchesPath } from "../policy/paths.ts";
 import { nameOf, type Snapshot } from "./snapshot.ts";

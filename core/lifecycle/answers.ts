@@ -1,6 +1,6 @@
-import { answerable, isPinned, type Job, type PinnedJob } from "../contracts/job.ts";
-import { type Answer, type Cause, commitOf } from "../contracts/wait.ts";
-import { renewedAllowance } from "../policy/budget.ts";
+import { answerable, isPinned, type Job, type PinnedJob } from "../contracts/jobs/job.ts";
+import { type Answer, type Cause, commitOf } from "../contracts/jobs/wait.ts";
+import { renewedAllowance } from "../policy/spending/budget.ts";
 import { noAttempts } from "./create.ts";
 import { follow } from "./settle.ts";
 import { stages } from "./stages/index.ts";

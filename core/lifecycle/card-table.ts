@@ -1,5 +1,5 @@
 import { type Column, columnLabels } from "../contracts/card.ts";
-import type { Job, StageName } from "../contracts/job.ts";
+import type { Job, StageName } from "../contracts/jobs/job.ts";
 import { Refusal } from "../contracts/refusal.ts";
 
 type Mover = "person" | "factory" | "tracker";

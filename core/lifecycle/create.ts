@@ -1,5 +1,5 @@
-import type { Creation } from "../contracts/fact.ts";
-import type { Attempts, Job } from "../contracts/job.ts";
+import type { Creation } from "../contracts/jobs/fact.ts";
+import type { Attempts, Job } from "../contracts/jobs/job.ts";
 import { settle } from "./settle.ts";
 
 export const noAttempts = (): Attempts => ({

@@ -1,5 +1,5 @@
-import type { Feedback } from "../contracts/evidence.ts";
-import type { PinnedJob } from "../contracts/job.ts";
+import type { Feedback } from "../contracts/jobs/evidence.ts";
+import type { PinnedJob } from "../contracts/jobs/job.ts";
 import { assign } from "./passes.ts";
 import { stuck, type Verdict } from "./stage.ts";
 

@@ -1,8 +1,8 @@
-import type { BoxTrouble, EffectOf, ResultOf } from "../contracts/effect.ts";
-import type { GateRun, PlannedGate } from "../contracts/evidence.ts";
-import type { PinnedJob } from "../contracts/job.ts";
-import type { WaitOption } from "../contracts/wait.ts";
-import { failedNames } from "../policy/test-reports.ts";
+import type { BoxTrouble, EffectOf, ResultOf } from "../contracts/jobs/effect.ts";
+import type { GateRun, PlannedGate } from "../contracts/jobs/evidence.ts";
+import type { PinnedJob } from "../contracts/jobs/job.ts";
+import type { WaitOption } from "../contracts/jobs/wait.ts";
+import { failedNames } from "../policy/gates/test-reports.ts";
 import { boxTrouble } from "./passes.ts";
 import { bullets, stuck, type Verdict } from "./stage.ts";
 

@@ -1,5 +1,5 @@
-import type { Effect, EffectKind, Finished } from "../contracts/effect.ts";
-import type { Fact } from "../contracts/fact.ts";
+import type { Effect, EffectKind, Finished } from "../contracts/jobs/effect.ts";
+import type { Fact } from "../contracts/jobs/fact.ts";
 import {
   isPinned,
   type Job,
@@ -7,8 +7,8 @@ import {
   type Outcome,
   type PinnedJob,
   type Sleep,
-} from "../contracts/job.ts";
-import type { PersonWait } from "../contracts/wait.ts";
+} from "../contracts/jobs/job.ts";
+import type { PersonWait } from "../contracts/jobs/wait.ts";
 import { answered } from "./answers.ts";
 import { noticed, retried } from "./news.ts";
 import { account } from "./passes.ts";

@@ -1,6 +1,6 @@
-import type { Job } from "../contracts/job.ts";
-import { passingCauses } from "../contracts/wait.ts";
-import { isStranded, restOf } from "../policy/pull-news.ts";
+import type { Job } from "../contracts/jobs/job.ts";
+import { passingCauses } from "../contracts/jobs/wait.ts";
+import { isStranded, restOf } from "../policy/merging/pull-news.ts";
 
 // What ends a wait without an answer. None of it authorizes anything: the job only looks again.
 

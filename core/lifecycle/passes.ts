@@ -1,7 +1,7 @@
-import type { BoxTrouble, PassResult, Task } from "../contracts/effect.ts";
-import type { Job, PinnedJob } from "../contracts/job.ts";
-import { nextDay } from "../policy/allowance.ts";
-import { budgetLeft, exhausted } from "../policy/budget.ts";
+import type { BoxTrouble, PassResult, Task } from "../contracts/jobs/effect.ts";
+import type { Job, PinnedJob } from "../contracts/jobs/job.ts";
+import { nextDay } from "../policy/spending/allowance.ts";
+import { budgetLeft, exhausted } from "../policy/spending/budget.ts";
 import { boxId, type Decision, stuck, type Verdict } from "./stage.ts";
 
 export const LIMIT_WITHOUT_RESET_MS = 5 * 60_000;

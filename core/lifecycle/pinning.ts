@@ -1,6 +1,6 @@
-import type { ResultOf } from "../contracts/effect.ts";
-import { isPinned, type Job } from "../contracts/job.ts";
-import { gatesGreen } from "../policy/merge-conditions.ts";
+import type { ResultOf } from "../contracts/jobs/effect.ts";
+import { isPinned, type Job } from "../contracts/jobs/job.ts";
+import { gatesGreen } from "../policy/merging/conditions.ts";
 import { stuck, type Verdict } from "./stage.ts";
 
 const same = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);

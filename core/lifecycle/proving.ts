@@ -1,8 +1,8 @@
-import type { EffectOf, ResultOf } from "../contracts/effect.ts";
-import type { PlannedGate, Proof } from "../contracts/evidence.ts";
-import type { PinnedJob } from "../contracts/job.ts";
+import type { EffectOf, ResultOf } from "../contracts/jobs/effect.ts";
+import type { PlannedGate, Proof } from "../contracts/jobs/evidence.ts";
+import type { PinnedJob } from "../contracts/jobs/job.ts";
 import { limits } from "../contracts/limits.ts";
-import { gatesFor } from "../policy/floor.ts";
+import { gatesFor } from "../policy/gates/floor.ts";
 import {
   checkTrouble,
   firstUnrun,

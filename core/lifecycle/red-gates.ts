@@ -1,6 +1,6 @@
 import { short } from "../contracts/card.ts";
-import type { GateRun, PlannedGate, Validation } from "../contracts/evidence.ts";
-import type { PinnedJob } from "../contracts/job.ts";
+import type { GateRun, PlannedGate, Validation } from "../contracts/jobs/evidence.ts";
+import type { PinnedJob } from "../contracts/jobs/job.ts";
 import { describeRuns, firstUnrun, isRed, missingProgram, outOfMemory, redBase } from "./gate-runs.ts";
 import { assign } from "./passes.ts";
 import { boxId, type Decision, stuck } from "./stage.ts";

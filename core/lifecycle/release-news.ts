@@ -1,6 +1,6 @@
-import type { Release } from "../contracts/evidence.ts";
-import { isPinned, type Job, type Promotion } from "../contracts/job.ts";
-import type { ReleaseProposal } from "../contracts/production.ts";
+import type { Release } from "../contracts/jobs/evidence.ts";
+import { isPinned, type Job, type Promotion } from "../contracts/jobs/job.ts";
+import type { ReleaseProposal } from "../contracts/releases/production.ts";
 import { follow } from "./settle.ts";
 import { stuck } from "./stage.ts";
 import { askToRelease, revertOption, takeProposal } from "./stages/promote.ts";

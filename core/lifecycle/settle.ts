@@ -1,6 +1,6 @@
-import type { Effect } from "../contracts/effect.ts";
-import { isPinned, type Job, type Sleep } from "../contracts/job.ts";
-import type { PersonWait, Question } from "../contracts/wait.ts";
+import type { Effect } from "../contracts/jobs/effect.ts";
+import { isPinned, type Job, type Sleep } from "../contracts/jobs/job.ts";
+import type { PersonWait, Question } from "../contracts/jobs/wait.ts";
 import { prove } from "./proving.ts";
 import { type Decision, stuck, type Verdict } from "./stage.ts";
 import { stages } from "./stages/index.ts";

@@ -1,6 +1,6 @@
-import type { Effect, EffectKind, EffectOf, ResultOf } from "../contracts/effect.ts";
-import type { Job, Outcome, PinnedJob, Sleep, StageName } from "../contracts/job.ts";
-import type { Answer, Cause, OptionKey, Question, WaitOption } from "../contracts/wait.ts";
+import type { Effect, EffectKind, EffectOf, ResultOf } from "../contracts/jobs/effect.ts";
+import type { Job, Outcome, PinnedJob, Sleep, StageName } from "../contracts/jobs/job.ts";
+import type { Answer, Cause, OptionKey, Question, WaitOption } from "../contracts/jobs/wait.ts";
 
 export type Decision =
   | { do: Effect }

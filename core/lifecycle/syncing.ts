@@ -1,6 +1,6 @@
-import type { Landing, ResultOf } from "../contracts/effect.ts";
-import { isPinned, type Job, type PinnedJob } from "../contracts/job.ts";
-import { gatesGreen } from "../policy/merge-conditions.ts";
+import type { Landing, ResultOf } from "../contracts/jobs/effect.ts";
+import { isPinned, type Job, type PinnedJob } from "../contracts/jobs/job.ts";
+import { gatesGreen } from "../policy/merging/conditions.ts";
 import { heed } from "./feedback.ts";
 import { assign } from "./passes.ts";
 import { bullets, type Decision, stuck, type Verdict } from "./stage.ts";

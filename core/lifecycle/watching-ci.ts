@@ -1,9 +1,9 @@
 import { short } from "../contracts/card.ts";
-import type { ResultOf } from "../contracts/effect.ts";
-import type { Checks } from "../contracts/evidence.ts";
-import type { PinnedJob } from "../contracts/job.ts";
-import type { WaitOption } from "../contracts/wait.ts";
-import { personHolds } from "../policy/ci-watch.ts";
+import type { ResultOf } from "../contracts/jobs/effect.ts";
+import type { Checks } from "../contracts/jobs/evidence.ts";
+import type { PinnedJob } from "../contracts/jobs/job.ts";
+import type { WaitOption } from "../contracts/jobs/wait.ts";
+import { personHolds } from "../policy/merging/ci-watch.ts";
 import { assign } from "./passes.ts";
 import { bullets, type Decision, stuck, type Verdict } from "./stage.ts";
 

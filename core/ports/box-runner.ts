@@ -1,4 +1,4 @@
-import type { BoxSpec } from "../contracts/box.ts";
+import type { BoxSpec } from "../contracts/boxes/box.ts";
 
 /** A running sandbox service. */
 export interface SandboxAddress {

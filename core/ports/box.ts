@@ -1,7 +1,7 @@
-import type { BoxSpec, Command, Ending, OutputStream } from "../contracts/box.ts";
-import type { Check } from "../contracts/check.ts";
-import type { Grant, Reading } from "../contracts/gateway.ts";
-import type { Traffic } from "../contracts/network.ts";
+import type { BoxSpec, Command, Ending, OutputStream } from "../contracts/boxes/box.ts";
+import type { Traffic } from "../contracts/boxes/network.ts";
+import type { Check } from "../contracts/projects/check.ts";
+import type { Grant, Reading } from "../contracts/spending/gateway.ts";
 
 /** Where a box's code comes from. */
 export interface Source {

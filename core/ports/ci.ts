@@ -1,4 +1,4 @@
-import type { Checks, RedCheck } from "../contracts/evidence.ts";
+import type { Checks, RedCheck } from "../contracts/jobs/evidence.ts";
 import type { Deployment } from "./forge.ts";
 
 export interface ChecksQuery {

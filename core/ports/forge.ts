@@ -1,5 +1,5 @@
-import type { Check } from "../contracts/check.ts";
-import type { Feedback } from "../contracts/evidence.ts";
+import type { Feedback } from "../contracts/jobs/evidence.ts";
+import type { Check } from "../contracts/projects/check.ts";
 
 /** What a push does to a branch. `rewrite` drops commits from it. */
 export type RefChange = "create" | "advance" | "rewrite" | "delete";

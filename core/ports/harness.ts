@@ -1,6 +1,6 @@
-import type { BoxSpec, Command } from "../contracts/box.ts";
-import type { ModelApi, Protocol } from "../contracts/gateway.ts";
-import type { TaggedText } from "../contracts/log.ts";
+import type { BoxSpec, Command } from "../contracts/boxes/box.ts";
+import type { TaggedText } from "../contracts/jobs/log.ts";
+import type { ModelApi, Protocol } from "../contracts/spending/gateway.ts";
 
 /** These work beside the jobs, and only ever read. */
 export const advisingRoles = ["tech_lead", "product"] as const;

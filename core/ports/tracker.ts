@@ -1,6 +1,6 @@
 import type { Ticket } from "../contracts/card.ts";
-import type { Check } from "../contracts/check.ts";
-import type { Reversal } from "../contracts/evidence.ts";
+import type { Reversal } from "../contracts/jobs/evidence.ts";
+import type { Check } from "../contracts/projects/check.ts";
 
 export interface NewCard extends Ticket {
   column: "backlog" | "todo";

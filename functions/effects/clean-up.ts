@@ -1,8 +1,8 @@
-import type { Landing } from "../../core/contracts/effect.ts";
-import { branchOf, isPinned, type Job } from "../../core/contracts/job.ts";
-import { keepOnlyArtifacts } from "../../db/artifacts.ts";
+import type { Landing } from "../../core/contracts/jobs/effect.ts";
+import { branchOf, isPinned, type Job } from "../../core/contracts/jobs/job.ts";
+import { keepOnlyArtifacts } from "../../db/jobs/artifacts.ts";
+import { readPull } from "./forge/pull-state.ts";
 import type { Context, Handler } from "./handler.ts";
-import { readPull } from "./pull-state.ts";
 
 async function deleteMergedBranch({ forge, mirror, job, warn }: Context<Job>): Promise<void> {
   if (!job.merged || !job.pull) return;

@@ -1,8 +1,8 @@
 import type { ProjectPorts } from "../../adapters/project-ports.ts";
-import type { EffectKind, EffectOf, ResultOf } from "../../core/contracts/effect.ts";
-import type { Job, OpenEffect, PinnedJob } from "../../core/contracts/job.ts";
+import type { EffectKind, EffectOf, ResultOf } from "../../core/contracts/jobs/effect.ts";
+import type { Job, OpenEffect, PinnedJob } from "../../core/contracts/jobs/job.ts";
 import { addressSecrets } from "../../core/formats/address-secrets.ts";
-import { listProjects } from "../../db/projects.ts";
+import { listProjects } from "../../db/projects/projects.ts";
 import type { Services } from "../services.ts";
 
 export interface Context<J extends Job = PinnedJob> extends Services, ProjectPorts {

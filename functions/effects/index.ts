@@ -1,27 +1,27 @@
-import type { EffectKind, Finished, ResultOf } from "../../core/contracts/effect.ts";
-import type { Happening } from "../../core/contracts/fact.ts";
-import type { Job, OpenEffect } from "../../core/contracts/job.ts";
+import type { EffectKind, Finished, ResultOf } from "../../core/contracts/jobs/effect.ts";
+import type { Happening } from "../../core/contracts/jobs/fact.ts";
+import type { Job, OpenEffect } from "../../core/contracts/jobs/job.ts";
 import { explain, Refusal } from "../../core/contracts/refusal.ts";
-import { redact } from "../../core/policy/secrets.ts";
+import { redact } from "../../core/policy/secrets/secrets.ts";
 import { isOutage } from "../../db/connect.ts";
-import { readProject } from "../../db/projects.ts";
+import { readProject } from "../../db/projects/projects.ts";
+import { capped } from "../passes/caps.ts";
 import type { Services } from "../services.ts";
-import { inventory, probe } from "./checks.ts";
-import { ciLogs } from "./ci-logs.ts";
 import { cleanUp } from "./clean-up.ts";
-import { gate } from "./gate.ts";
+import { ciLogs } from "./forge/ci-logs.ts";
+import { merge } from "./forge/merge.ts";
+import { publish } from "./forge/publish.ts";
+import { sync } from "./forge/sync.ts";
+import { inventory, probe } from "./gates/checks.ts";
+import { gate } from "./gates/gate.ts";
+import { inspect } from "./gates/inspect.ts";
 import { type Context, type Handler, knownSecrets } from "./handler.ts";
-import { inspect } from "./inspect.ts";
-import { merge } from "./merge.ts";
-import { observe } from "./observe.ts";
 import { pass } from "./pass.ts";
-import { capped } from "./pass-caps.ts";
 import { pin } from "./pin.ts";
-import { publish } from "./publish.ts";
-import { propose, tag } from "./release.ts";
-import { requestRevert, revert } from "./revert.ts";
+import { observe } from "./release/observe.ts";
+import { propose, tag } from "./release/release.ts";
+import { requestRevert, revert } from "./release/revert.ts";
 import { split } from "./split.ts";
-import { sync } from "./sync.ts";
 
 const handlers: { [K in EffectKind]: Handler<K> } = {
   pin,

@@ -1,21 +1,21 @@
-import type { EffectOf, PassResult, Task } from "../../core/contracts/effect.ts";
+import type { EffectOf, PassResult, Task } from "../../core/contracts/jobs/effect.ts";
+import { reviewSchema, sizingSchema } from "../../core/contracts/jobs/verdicts.ts";
 import { explain, Refusal } from "../../core/contracts/refusal.ts";
-import { reviewSchema, sizingSchema } from "../../core/contracts/verdicts.ts";
 import { findAnswer } from "../../core/formats/answer.ts";
 import { leftOut } from "../../core/formats/work-notes.ts";
 import { ranItsCourse } from "../../core/lifecycle/passes.ts";
-import { spentMessage } from "../../core/policy/budget.ts";
-import { redact } from "../../core/policy/secrets.ts";
-import { planPass, readPass } from "../../db/passes.ts";
-import { followCommand, troubleOf } from "./commands.ts";
+import { redact } from "../../core/policy/secrets/secrets.ts";
+import { spentMessage } from "../../core/policy/spending/budget.ts";
+import { planPass, readPass } from "../../db/passes/passes.ts";
+import { endOf } from "../passes/end.ts";
+import { launchPass, neverRan, unmeteredPlan } from "../passes/launch.ts";
+import { supplyGateway } from "../passes/meter.ts";
+import { readingWith } from "../passes/reading.ts";
+import { keepCheckpoints, saveSession } from "../passes/session.ts";
+import { settleUsage } from "../passes/usage.ts";
+import { commitWork, isReadOnly, isUncommittable } from "../passes/work.ts";
+import { followCommand, troubleOf } from "./gates/commands.ts";
 import { type Context, type Handler, knownSecrets } from "./handler.ts";
-import { endOf } from "./pass-end.ts";
-import { launchPass, neverRan, unmeteredPlan } from "./pass-launch.ts";
-import { supplyGateway } from "./pass-meter.ts";
-import { readingWith } from "./pass-reading.ts";
-import { keepCheckpoints, saveSession } from "./pass-session.ts";
-import { settleUsage } from "./pass-usage.ts";
-import { commitWork, isReadOnly, isUncommittable } from "./pass-work.ts";
 
 const PLAN_UNITS = 50_000;
 

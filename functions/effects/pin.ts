@@ -1,8 +1,8 @@
-import type { ResultOf } from "../../core/contracts/effect.ts";
-import type { Job } from "../../core/contracts/job.ts";
-import { manifestPath } from "../../core/contracts/manifest.ts";
-import { parseTicket } from "../../core/formats/ticket.ts";
-import { pinTicket } from "../../db/jobs.ts";
+import type { ResultOf } from "../../core/contracts/jobs/effect.ts";
+import type { Job } from "../../core/contracts/jobs/job.ts";
+import { manifestPath } from "../../core/contracts/projects/manifest.ts";
+import { parseTicket } from "../../core/formats/tickets/ticket.ts";
+import { pinTicket } from "../../db/jobs/jobs.ts";
 import { isManifestProblem, readBase } from "../base-branch.ts";
 import { trustedTicket } from "../issues/trusted-ticket.ts";
 import { unprovenKey } from "../proof.ts";

@@ -1,5 +1,5 @@
-import { redact } from "../../core/policy/secrets.ts";
-import { pinnedTicket } from "../../db/jobs.ts";
+import { redact } from "../../core/policy/secrets/secrets.ts";
+import { pinnedTicket } from "../../db/jobs/jobs.ts";
 import { subjectOf } from "../forge-text.ts";
 import { type Context, knownSecrets } from "./handler.ts";
 

@@ -1,9 +1,9 @@
 import { buffer } from "node:stream/consumers";
 import { bundleOf, importBundle } from "../../adapters/git/bundles.ts";
 import { short } from "../../core/contracts/card.ts";
-import { branchOf } from "../../core/contracts/job.ts";
+import { branchOf } from "../../core/contracts/jobs/job.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
-import { readArtifact, saveArtifact } from "../../db/artifacts.ts";
+import { readArtifact, saveArtifact } from "../../db/jobs/artifacts.ts";
 import { fetchRepository } from "../base-branch.ts";
 import type { Context } from "./handler.ts";
 

@@ -1,8 +1,8 @@
-import type { Happening } from "../../core/contracts/fact.ts";
-import type { Job, OpenEffect } from "../../core/contracts/job.ts";
+import type { Happening } from "../../core/contracts/jobs/fact.ts";
+import type { Job, OpenEffect } from "../../core/contracts/jobs/job.ts";
 import { next } from "../../core/lifecycle/kernel.ts";
-import { readJob, record, recordUnlessAnswered } from "../../db/journal.ts";
-import { dismiss, park, takeUp } from "../../db/runs.ts";
+import { readJob, record, recordUnlessAnswered } from "../../db/jobs/journal.ts";
+import { dismiss, park, takeUp } from "../../db/jobs/runs.ts";
 import { contextOf, failureOf, handlerOf, happeningOf, noteEffect } from "../effects/index.ts";
 import type { Services } from "../services.ts";
 import { takeAnswer } from "./seals.ts";

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { dismissAll } from "../../db/runs.ts";
+import { dismissAll } from "../../db/jobs/runs.ts";
 import { routine } from "../routine.ts";
 import type { Services } from "../services.ts";
 import { createDriver } from "./driver.ts";

@@ -1,10 +1,10 @@
 import { honour } from "../../adapters/seal.ts";
-import type { Happening } from "../../core/contracts/fact.ts";
-import type { Job } from "../../core/contracts/job.ts";
+import type { Happening } from "../../core/contracts/jobs/fact.ts";
+import type { Job } from "../../core/contracts/jobs/job.ts";
 import { misfit } from "../../core/lifecycle/answers.ts";
-import { closeAnswer, liveAnswers, type StoredAnswer, spendSeal } from "../../db/answers.ts";
 import type { Db } from "../../db/connect.ts";
-import { append, lockJob } from "../../db/journal.ts";
+import { closeAnswer, liveAnswers, type StoredAnswer, spendSeal } from "../../db/jobs/answers.ts";
+import { append, lockJob } from "../../db/jobs/journal.ts";
 
 async function judge(tx: Db, job: Job, stored: StoredAnswer, publicKey: string): Promise<Happening> {
   const refused = (reason: string): Happening => ({ type: "answer_refused", person: stored.person, reason });

@@ -1,6 +1,6 @@
 import { explain } from "../../core/contracts/refusal.ts";
-import { showProgress } from "../../db/jobs.ts";
-import { type DueJob, dismiss, dueJobs, nextDue, postpone, WORKING_MS } from "../../db/runs.ts";
+import { showProgress } from "../../db/jobs/jobs.ts";
+import { type DueJob, dismiss, dueJobs, nextDue, postpone, WORKING_MS } from "../../db/jobs/runs.ts";
 import type { Services } from "../services.ts";
 import { jobLock } from "./driver.ts";
 import type { Engine } from "./port.ts";

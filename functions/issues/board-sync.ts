@@ -1,12 +1,12 @@
 import { explain, Refusal } from "../../core/contracts/refusal.ts";
-import { redact } from "../../core/policy/secrets.ts";
+import { redact } from "../../core/policy/secrets/secrets.ts";
 import type { Issue, IssueBoard } from "../../core/ports/tracker.ts";
-import { findCard } from "../../db/cards.ts";
+import { findCard } from "../../db/board/cards.ts";
+import { unknownDependencies } from "../../db/board/pickup.ts";
 import { announce } from "../../db/changes.ts";
-import { applyIssue } from "../../db/issue-changes.ts";
-import { listIssues, readIssue, staleIssues, updateIssue } from "../../db/issues.ts";
-import { unknownDependencies } from "../../db/pickup.ts";
-import { type Poll, recordListing } from "../../db/polls.ts";
+import { applyIssue } from "../../db/providers/issue-changes.ts";
+import { listIssues, readIssue, staleIssues, updateIssue } from "../../db/providers/issues.ts";
+import { type Poll, recordListing } from "../../db/providers/polls.ts";
 import { knownSecrets } from "../effects/handler.ts";
 import { showCard } from "./show.ts";
 import { differs, isLabelled, type Site, takeIn, withIssue } from "./take-in.ts";

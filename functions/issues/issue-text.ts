@@ -1,11 +1,11 @@
 import { columnLabels, short } from "../../core/contracts/card.ts";
-import { type Job, type StageName, stageNames } from "../../core/contracts/job.ts";
-import type { PersonWait } from "../../core/contracts/wait.ts";
+import { type Job, type StageName, stageNames } from "../../core/contracts/jobs/job.ts";
+import type { PersonWait } from "../../core/contracts/jobs/wait.ts";
 import { answerCommand } from "../../core/formats/answer-command.ts";
 import { marked } from "../../core/formats/spend.ts";
-import { endingNow, releaseNow } from "../../core/policy/delivery.ts";
-import type { Card } from "../../db/cards.ts";
-import type { IssueRow } from "../../db/issues.ts";
+import { endingNow, releaseNow } from "../../core/policy/releases/delivery.ts";
+import type { Card } from "../../db/board/cards.ts";
+import type { IssueRow } from "../../db/providers/issues.ts";
 import { quoted } from "../forge-text.ts";
 
 // What the factory writes on an issue. More people may read that than the panel, so it never holds what a command,

@@ -1,10 +1,16 @@
 import { createHash } from "node:crypto";
 import { issueLabels, TRIGGER_LABEL } from "../../core/contracts/card.ts";
-import { redact } from "../../core/policy/secrets.ts";
+import { redact } from "../../core/policy/secrets/secrets.ts";
 import type { Issue, IssueBoard } from "../../core/ports/tracker.ts";
-import { type Card, readCard } from "../../db/cards.ts";
-import { childrenClosed, type IssueRow, markDelivered, readIssue, updateIssue } from "../../db/issues.ts";
-import { readJob } from "../../db/journal.ts";
+import { type Card, readCard } from "../../db/board/cards.ts";
+import { readJob } from "../../db/jobs/journal.ts";
+import {
+  childrenClosed,
+  type IssueRow,
+  markDelivered,
+  readIssue,
+  updateIssue,
+} from "../../db/providers/issues.ts";
 import { knownSecrets } from "../effects/handler.ts";
 import { cardUrl } from "../forge-text.ts";
 import { progressText, settledText, waitText } from "./issue-text.ts";

@@ -1,12 +1,12 @@
 import type { ProjectPorts } from "../../adapters/project-ports.ts";
 import { type Column, TRIGGER_LABEL } from "../../core/contracts/card.ts";
-import type { Job } from "../../core/contracts/job.ts";
+import type { Job } from "../../core/contracts/jobs/job.ts";
 import type { Issue, IssueBoard } from "../../core/ports/tracker.ts";
-import { jobsOfCard } from "../../db/board.ts";
-import { type Card, findCard, readCard } from "../../db/cards.ts";
-import { applyIssue, type IssueChange } from "../../db/issue-changes.ts";
-import { type IssueRow, issueLock, readIssue, ticketHash } from "../../db/issues.ts";
-import { readJob, record } from "../../db/journal.ts";
+import { type Card, findCard, readCard } from "../../db/board/cards.ts";
+import { jobsOfCard } from "../../db/board/rows.ts";
+import { readJob, record } from "../../db/jobs/journal.ts";
+import { applyIssue, type IssueChange } from "../../db/providers/issue-changes.ts";
+import { type IssueRow, issueLock, readIssue, ticketHash } from "../../db/providers/issues.ts";
 import type { Services } from "../services.ts";
 import { trustAfterEdit, trustAtLabel } from "./trust.ts";
 

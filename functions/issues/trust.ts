@@ -1,5 +1,5 @@
 import type { Issue, IssueBoard } from "../../core/ports/tracker.ts";
-import { type IssueRow, ticketHash } from "../../db/issues.ts";
+import { type IssueRow, ticketHash } from "../../db/providers/issues.ts";
 
 export type Trust = Partial<Pick<IssueRow, "vouchedHash" | "vouchedAt" | "doubt">>;
 

@@ -1,7 +1,7 @@
 import type { Ticket } from "../../core/contracts/card.ts";
-import type { Job } from "../../core/contracts/job.ts";
-import { ticketHash, vouch } from "../../db/issues.ts";
-import { pinnedTicket } from "../../db/jobs.ts";
+import type { Job } from "../../core/contracts/jobs/job.ts";
+import { pinnedTicket } from "../../db/jobs/jobs.ts";
+import { ticketHash, vouch } from "../../db/providers/issues.ts";
 import { refreshIssue, type Site } from "./take-in.ts";
 
 /** Whoever sets the label reads the rendered issue, which does not show these. */

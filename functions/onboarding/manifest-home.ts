@@ -1,11 +1,11 @@
 import type { Mirror } from "../../adapters/git/mirror.ts";
 import { git } from "../../adapters/git/run.ts";
 import type { ProjectPorts } from "../../adapters/project-ports.ts";
-import { manifestPath } from "../../core/contracts/manifest.ts";
-import type { Draft, ManifestState } from "../../core/contracts/onboarding.ts";
+import { manifestPath } from "../../core/contracts/projects/manifest.ts";
+import type { Draft, ManifestState } from "../../core/contracts/projects/onboarding.ts";
 import { decodeText, plainText } from "../../core/formats/text.ts";
 import { filesToRead, inferManifest, MOST_FILE_BYTES } from "../../core/inference/infer.ts";
-import { usesDefaultImage } from "../../core/policy/toolchains.ts";
+import { usesDefaultImage } from "../../core/policy/gates/toolchains.ts";
 import { defaultTip, isManifestProblem, manifestAt } from "../base-branch.ts";
 
 /** Where a project's manifest is read from, or would be. */

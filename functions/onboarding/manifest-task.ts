@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ProjectPorts } from "../../adapters/project-ports.ts";
-import { manifestPath } from "../../core/contracts/manifest.ts";
-import type { ManifestState, Proposal } from "../../core/contracts/onboarding.ts";
+import { manifestPath } from "../../core/contracts/projects/manifest.ts";
+import type { ManifestState, Proposal } from "../../core/contracts/projects/onboarding.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import type { TaskInputs } from "../../core/contracts/task.ts";
-import { loadManifest } from "../../core/formats/manifest.ts";
+import { loadManifest } from "../../core/formats/manifest/manifest.ts";
 import { sameText } from "../../core/formats/text.ts";
-import { redact } from "../../core/policy/secrets.ts";
-import { readProject } from "../../db/projects.ts";
+import { redact } from "../../core/policy/secrets/secrets.ts";
+import { readProject } from "../../db/projects/projects.ts";
 import { defaultTip, missingBranch } from "../base-branch.ts";
 import { knownSecrets } from "../effects/handler.ts";
 import type { Services } from "../services.ts";

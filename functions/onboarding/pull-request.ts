@@ -1,7 +1,7 @@
 import { commitFile } from "../../adapters/git/commit-file.ts";
 import { git } from "../../adapters/git/run.ts";
 import type { ProjectPorts } from "../../adapters/project-ports.ts";
-import { manifestPath } from "../../core/contracts/manifest.ts";
+import { manifestPath } from "../../core/contracts/projects/manifest.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { fetchRepository } from "../base-branch.ts";
 import { type Home, textAt } from "./manifest-home.ts";

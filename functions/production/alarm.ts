@@ -1,13 +1,13 @@
 import { short } from "../../core/contracts/card.ts";
-import { type Production, RED_PRODUCTION } from "../../core/contracts/production.ts";
+import { type Production, RED_PRODUCTION } from "../../core/contracts/releases/production.ts";
 import { maskAddressesIn } from "../../core/formats/address-secrets.ts";
 import { releasesPath } from "../../core/formats/links.ts";
-import { chainOf } from "../../core/policy/chain.ts";
-import { redact } from "../../core/policy/secrets.ts";
+import { chainOf } from "../../core/policy/releases/chain.ts";
+import { redact } from "../../core/policy/secrets/secrets.ts";
 import { announce } from "../../db/changes.ts";
-import { dropReports, fileReport, reportStands } from "../../db/reports.ts";
-import { healthLack } from "../effects/deploy-evidence.ts";
+import { dropReports, fileReport, reportStands } from "../../db/notices/reports.ts";
 import { knownSecrets } from "../effects/handler.ts";
+import { healthLack } from "../effects/release/deploy-evidence.ts";
 import type { Declared } from "./environments.ts";
 import type { Site } from "./history.ts";
 

@@ -1,13 +1,13 @@
 import { countBetween, subjectOf } from "../../adapters/git/history.ts";
 import type { ProjectPorts } from "../../adapters/project-ports.ts";
 import { short } from "../../core/contracts/card.ts";
-import type { Environment } from "../../core/contracts/environments.ts";
-import type { Release } from "../../core/contracts/evidence.ts";
-import type { Manifest } from "../../core/contracts/manifest.ts";
-import type { ReleaseRules } from "../../core/contracts/production.ts";
+import type { Release } from "../../core/contracts/jobs/evidence.ts";
+import type { Manifest } from "../../core/contracts/projects/manifest.ts";
 import { explain } from "../../core/contracts/refusal.ts";
-import { chainOf } from "../../core/policy/chain.ts";
-import { commitsNamedBy, healthLack, resolve } from "../effects/deploy-evidence.ts";
+import type { Environment } from "../../core/contracts/releases/environments.ts";
+import type { ReleaseRules } from "../../core/contracts/releases/production.ts";
+import { chainOf } from "../../core/policy/releases/chain.ts";
+import { commitsNamedBy, healthLack, resolve } from "../effects/release/deploy-evidence.ts";
 
 export type Declared = Partial<Manifest["environments"][string]>;
 

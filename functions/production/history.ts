@@ -1,10 +1,10 @@
 import { among } from "../../adapters/git/history.ts";
 import type { ProjectPorts } from "../../adapters/project-ports.ts";
-import type { ReleaseRules } from "../../core/contracts/production.ts";
-import type { Has } from "../../core/policy/delivery.ts";
-import type { ReleaseHistory } from "../../core/policy/release-proposal.ts";
-import { releasesAmong } from "../../core/policy/releases.ts";
-import { type DeliveryRow, deliveryRows } from "../../db/deliveries.ts";
+import type { ReleaseRules } from "../../core/contracts/releases/production.ts";
+import type { Has } from "../../core/policy/releases/delivery.ts";
+import type { ReleaseHistory } from "../../core/policy/releases/proposal.ts";
+import { releasesAmong } from "../../core/policy/releases/versions.ts";
+import { type DeliveryRow, deliveryRows } from "../../db/releases/deliveries.ts";
 import type { Services } from "../services.ts";
 import { allReverts } from "./reverts.ts";
 

@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Happening } from "../../core/contracts/fact.ts";
-import { isPinned, type Job, type PinnedJob } from "../../core/contracts/job.ts";
-import type { ReleaseProposal } from "../../core/contracts/production.ts";
+import type { Happening } from "../../core/contracts/jobs/fact.ts";
+import { isPinned, type Job, type PinnedJob } from "../../core/contracts/jobs/job.ts";
+import type { ReleaseProposal } from "../../core/contracts/releases/production.ts";
 import { awaitsRelease } from "../../core/lifecycle/release-news.ts";
-import { nameOfRevert, revertIn } from "../../core/policy/delivery.ts";
-import { proposalFor } from "../../core/policy/release-proposal.ts";
-import { deliveringJobs } from "../../db/approvals.ts";
+import { nameOfRevert, revertIn } from "../../core/policy/releases/delivery.ts";
+import { proposalFor } from "../../core/policy/releases/proposal.ts";
 import type { Db } from "../../db/connect.ts";
-import { recordUnlessAnswered } from "../../db/journal.ts";
+import { recordUnlessAnswered } from "../../db/jobs/journal.ts";
+import { deliveringJobs } from "../../db/releases/approvals.ts";
 import { type History, readHistory, type Site } from "./history.ts";
 
 export const historyFor = (site: Site, { pin }: PinnedJob): Promise<History> =>

@@ -1,8 +1,8 @@
 import { cardsOf, countBetween } from "../../adapters/git/history.ts";
 import type { Mirror } from "../../adapters/git/mirror.ts";
 import { revertsSince } from "../../adapters/git/reverts.ts";
-import type { Revert } from "../../core/policy/delivery.ts";
-import type { MergedCard } from "../../core/policy/release-proposal.ts";
+import type { Revert } from "../../core/policy/releases/delivery.ts";
+import type { MergedCard } from "../../core/policy/releases/proposal.ts";
 
 /** The only commit that a card's merge brought in changes as much as that merge, so the merge stands for it. */
 async function landingsOf(

@@ -1,6 +1,6 @@
 import { among } from "../../adapters/git/history.ts";
-import type { Release } from "../../core/contracts/evidence.ts";
-import { badReleaseCommits } from "../../db/deployments.ts";
+import type { Release } from "../../core/contracts/jobs/evidence.ts";
+import { badReleaseCommits } from "../../db/releases/deployments.ts";
 import type { Site } from "./history.ts";
 
 /** The releases that `commit` builds on, one for each commit: those that have not failed first, and then by version. */

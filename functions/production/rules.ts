@@ -1,5 +1,5 @@
-import type { ReleaseRules } from "../../core/contracts/production.ts";
-import { readProduction } from "../../db/productions.ts";
+import type { ReleaseRules } from "../../core/contracts/releases/production.ts";
+import { readProduction } from "../../db/releases/productions.ts";
 import { isManifestProblem, readBase } from "../base-branch.ts";
 import type { Site } from "./history.ts";
 

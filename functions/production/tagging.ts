@@ -1,5 +1,5 @@
 import { tagObject } from "../../adapters/git/commits.ts";
-import type { Release } from "../../core/contracts/evidence.ts";
+import type { Release } from "../../core/contracts/jobs/evidence.ts";
 import { announce } from "../../db/changes.ts";
 import { fetchRepository } from "../base-branch.ts";
 import type { Site } from "./history.ts";

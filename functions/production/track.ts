@@ -1,15 +1,19 @@
 import { createHash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
-import type { Environment } from "../../core/contracts/environments.ts";
-import { type Production, RED_PRODUCTION, type ReleaseRules } from "../../core/contracts/production.ts";
-import { chainOf } from "../../core/policy/chain.ts";
-import { deliveryNow, type Sighting } from "../../core/policy/delivery.ts";
-import { releasesAmong } from "../../core/policy/releases.ts";
+import type { Environment } from "../../core/contracts/releases/environments.ts";
+import {
+  type Production,
+  RED_PRODUCTION,
+  type ReleaseRules,
+} from "../../core/contracts/releases/production.ts";
+import { chainOf } from "../../core/policy/releases/chain.ts";
+import { deliveryNow, type Sighting } from "../../core/policy/releases/delivery.ts";
+import { releasesAmong } from "../../core/policy/releases/versions.ts";
 import { announce } from "../../db/changes.ts";
-import { type DeliveryRow, deliveryRows, saveDelivery } from "../../db/deliveries.ts";
-import { judgeRelease } from "../../db/deployments.ts";
-import { readProduction, saveProduction } from "../../db/productions.ts";
-import { reportStands } from "../../db/reports.ts";
+import { reportStands } from "../../db/notices/reports.ts";
+import { type DeliveryRow, deliveryRows, saveDelivery } from "../../db/releases/deliveries.ts";
+import { judgeRelease } from "../../db/releases/deployments.ts";
+import { readProduction, saveProduction } from "../../db/releases/productions.ts";
 import { askEnvironments } from "./environments.ts";
 import { type History, readHistory, type Site } from "./history.ts";
 import { followTags } from "./questions.ts";

@@ -1,6 +1,6 @@
-import type { Production } from "../../core/contracts/production.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
-import { readProduction } from "../../db/productions.ts";
+import type { Production } from "../../core/contracts/releases/production.ts";
+import { readProduction } from "../../db/releases/productions.ts";
 import { findProject, type ProjectRoutines, projectRoutines, warnUnlessGone } from "../project-routines.ts";
 import { type Routine, routine } from "../routine.ts";
 import type { Services } from "../services.ts";

@@ -1,10 +1,10 @@
-import type { Task } from "../../core/contracts/effect.ts";
-import type { GateRun } from "../../core/contracts/evidence.ts";
+import type { Task } from "../../core/contracts/jobs/effect.ts";
+import type { GateRun } from "../../core/contracts/jobs/evidence.ts";
 import { limits } from "../../core/contracts/limits.ts";
 import { bullets } from "../../core/lifecycle/stage.ts";
-import { gatesFor } from "../../core/policy/floor.ts";
-import { readArtifact } from "../../db/artifacts.ts";
-import { logTail } from "../../db/logs.ts";
+import { gatesFor } from "../../core/policy/gates/floor.ts";
+import { readArtifact } from "../../db/jobs/artifacts.ts";
+import { logTail } from "../../db/jobs/logs.ts";
 import type { Context } from "../effects/handler.ts";
 import { fenced } from "../forge-text.ts";
 

@@ -3,8 +3,8 @@ import type { Mirror } from "../../adapters/git/mirror.ts";
 import { importsOf } from "../../core/formats/rule-imports.ts";
 import { decodeText } from "../../core/formats/text.ts";
 import { shownPath } from "../../core/formats/work-notes.ts";
+import type { TreeEntry } from "../../core/policy/gates/setup-files.ts";
 import { matchesPath } from "../../core/policy/paths.ts";
-import type { TreeEntry } from "../../core/policy/setup-files.ts";
 import type { Context } from "../effects/handler.ts";
 import { fenced } from "../forge-text.ts";
 

@@ -1,5 +1,5 @@
-import type { Task } from "../../core/contracts/effect.ts";
-import { pinnedTicket } from "../../db/jobs.ts";
+import type { Task } from "../../core/contracts/jobs/effect.ts";
+import { pinnedTicket } from "../../db/jobs/jobs.ts";
 import type { Context } from "../effects/handler.ts";
 import { restoreWork } from "../effects/work.ts";
 import { fenced } from "../forge-text.ts";

@@ -1,5 +1,5 @@
 import type { ProjectPorts } from "../../adapters/project-ports.ts";
-import type { Check } from "../../core/contracts/check.ts";
+import type { Check } from "../../core/contracts/projects/check.ts";
 import { type Role, roles } from "../../core/ports/harness.ts";
 import { credentialsFor, wayToModel } from "../credentials.ts";
 import type { Services } from "../services.ts";

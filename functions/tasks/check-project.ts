@@ -3,12 +3,12 @@ import { isAbsolute, resolve } from "node:path";
 import { git } from "../../adapters/git/run.ts";
 import type { ProjectPorts } from "../../adapters/project-ports.ts";
 import { short } from "../../core/contracts/card.ts";
-import type { Check } from "../../core/contracts/check.ts";
-import { isPinned } from "../../core/contracts/job.ts";
-import type { Project } from "../../core/contracts/project.ts";
+import { isPinned } from "../../core/contracts/jobs/job.ts";
+import type { Check } from "../../core/contracts/projects/check.ts";
+import type { Project } from "../../core/contracts/projects/project.ts";
 import { explain, Refusal } from "../../core/contracts/refusal.ts";
-import { liveJobs } from "../../db/jobs.ts";
-import { readProject } from "../../db/projects.ts";
+import { liveJobs } from "../../db/jobs/jobs.ts";
+import { readProject } from "../../db/projects/projects.ts";
 import type { Services } from "../services.ts";
 import { projectChecks } from "./project-checks.ts";
 

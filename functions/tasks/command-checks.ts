@@ -1,9 +1,9 @@
 import { sourceOf } from "../../adapters/git/bundles.ts";
 import type { ProjectPorts } from "../../adapters/project-ports.ts";
-import type { BoxSpec } from "../../core/contracts/box.ts";
-import type { Check } from "../../core/contracts/check.ts";
-import type { Pin } from "../../core/contracts/effect.ts";
-import type { Project } from "../../core/contracts/project.ts";
+import type { BoxSpec } from "../../core/contracts/boxes/box.ts";
+import type { Pin } from "../../core/contracts/jobs/effect.ts";
+import type { Check } from "../../core/contracts/projects/check.ts";
+import type { Project } from "../../core/contracts/projects/project.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { commandNeeds, type Need } from "../../core/formats/command-needs.ts";
 import { boxSpec, describeEnding, withCredentials } from "../box-spec.ts";

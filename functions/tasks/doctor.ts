@@ -1,13 +1,13 @@
 import { git } from "../../adapters/git/run.ts";
-import type { Check } from "../../core/contracts/check.ts";
-import type { Project } from "../../core/contracts/project.ts";
+import type { Check } from "../../core/contracts/projects/check.ts";
+import type { Project } from "../../core/contracts/projects/project.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import type { TaskInputs } from "../../core/contracts/task.ts";
-import { loadManifest } from "../../core/formats/manifest.ts";
+import { loadManifest } from "../../core/formats/manifest/manifest.ts";
 import { hostCredentials } from "../../core/formats/repository-address.ts";
+import { pickupHold } from "../../db/board/pickup.ts";
 import type { Db } from "../../db/connect.ts";
-import { pickupHold } from "../../db/pickup.ts";
-import { listProjects, readProject } from "../../db/projects.ts";
+import { listProjects, readProject } from "../../db/projects/projects.ts";
 import type { Engine } from "../engine/port.ts";
 import type { Services } from "../services.ts";
 import { commandChecks } from "./command-checks.ts";

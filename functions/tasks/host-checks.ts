@@ -1,11 +1,11 @@
 import { probe } from "../../adapters/hosts/connection.ts";
 import type { ProjectPorts } from "../../adapters/project-ports.ts";
-import type { Check } from "../../core/contracts/check.ts";
+import type { Check } from "../../core/contracts/projects/check.ts";
 import { fieldsWithSecrets, remedyFor } from "../../core/formats/address-secrets.ts";
 import { placesOf, pushesUnchecked } from "../../core/formats/repository-address.ts";
-import { FEW } from "../../core/policy/change.ts";
+import { FEW } from "../../core/policy/merging/change.ts";
 import type { Db } from "../../db/connect.ts";
-import { troubledIssues } from "../../db/issues.ts";
+import { troubledIssues } from "../../db/providers/issues.ts";
 
 /** Whether the addresses are safe, and the tokens can do all that is needed. A repository that cannot be read is thrown. */
 export async function hostChecks(

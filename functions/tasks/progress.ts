@@ -1,6 +1,6 @@
-import type { Check } from "../../core/contracts/check.ts";
+import type { Check } from "../../core/contracts/projects/check.ts";
 import type { Db } from "../../db/connect.ts";
-import { noteProgress } from "../../db/tasks.ts";
+import { noteProgress } from "../../db/work/tasks.ts";
 
 const EVERY_MS = 250;
 const SHOWN_LINES = 8;

@@ -1,6 +1,6 @@
 import { explain, Refusal } from "../../core/contracts/refusal.ts";
 import type { TaskOutcome } from "../../core/contracts/task.ts";
-import { finishTask, type OpenTask, openTasks } from "../../db/tasks.ts";
+import { finishTask, type OpenTask, openTasks } from "../../db/work/tasks.ts";
 import type { Engine } from "../engine/port.ts";
 import { manifestTask } from "../onboarding/manifest-task.ts";
 import { rollBack } from "../production/rollback.ts";

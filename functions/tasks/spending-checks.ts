@@ -1,7 +1,7 @@
-import type { Check } from "../../core/contracts/check.ts";
-import { type Manifest, manifestPath } from "../../core/contracts/manifest.ts";
-import { DEFAULT_JOB_CAP_USD } from "../../core/contracts/spending.ts";
-import type { Day } from "../../core/policy/allowance.ts";
+import type { Check } from "../../core/contracts/projects/check.ts";
+import { type Manifest, manifestPath } from "../../core/contracts/projects/manifest.ts";
+import { DEFAULT_JOB_CAP_USD } from "../../core/contracts/spending/defaults.ts";
+import type { Day } from "../../core/policy/spending/allowance.ts";
 
 /** The caps that a project's next job would have. Without a manifest that loads, the job's is the default. */
 export function capsCheck(manifest: Manifest | undefined, { capUsd }: Day): Check {

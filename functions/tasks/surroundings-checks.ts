@@ -1,10 +1,10 @@
 import { git } from "../../adapters/git/run.ts";
 import type { ProjectPorts } from "../../adapters/project-ports.ts";
-import type { Check } from "../../core/contracts/check.ts";
-import type { Project } from "../../core/contracts/project.ts";
+import type { Check } from "../../core/contracts/projects/check.ts";
+import type { Project } from "../../core/contracts/projects/project.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
-import { firewallChoice, restrictOffer } from "../../core/policy/surroundings.ts";
-import type { Vault } from "../../db/credentials.ts";
+import { firewallChoice, restrictOffer } from "../../core/policy/boxes/surroundings.ts";
+import type { Vault } from "../../db/projects/credentials.ts";
 import { credentialValues } from "../box-spec.ts";
 
 const listed = (hosts: string[]): string => hosts.join(", ") || "no host";

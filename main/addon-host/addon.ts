@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import type { Port, Providers } from "../../adapters/registry.ts";
-import type { Check } from "../../core/contracts/check.ts";
-import type { AddonStore } from "../../db/addon-values.ts";
+import type { Check } from "../../core/contracts/projects/check.ts";
+import type { AddonStore } from "../../db/providers/addon-values.ts";
 
 export interface AddonContext<Settings> {
   settings: Settings;

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Facilities } from "../../actions/action.ts";
-import { deskOf } from "../../actions/desk.ts";
+import { deskOf } from "../../actions/people/chat-actions.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import type { Channel, Notifier, Parcel } from "../../core/ports/channel.ts";
 import {
@@ -10,7 +10,7 @@ import {
   noteListening,
   type Recipient,
   saveRecipients,
-} from "../../db/outbox.ts";
+} from "../../db/notices/outbox.ts";
 import { routine } from "../../functions/routine.ts";
 import type { Warn } from "../log.ts";
 import type { Addons } from "./load.ts";

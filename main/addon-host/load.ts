@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { type Port, Registry } from "../../adapters/registry.ts";
-import { type Check, checkSchema } from "../../core/contracts/check.ts";
+import { type Check, checkSchema } from "../../core/contracts/projects/check.ts";
 import { explain, Refusal } from "../../core/contracts/refusal.ts";
 import { parseInput } from "../../core/formats/input.ts";
-import { redact } from "../../core/policy/secrets.ts";
-import { addonStore } from "../../db/addon-values.ts";
+import { redact } from "../../core/policy/secrets/secrets.ts";
 import type { Db } from "../../db/connect.ts";
+import { addonStore } from "../../db/providers/addon-values.ts";
 import type { Warn } from "../log.ts";
 import { givenValues, type Settings } from "../settings.ts";
 import type { Addon } from "./addon.ts";

@@ -1,5 +1,5 @@
 import type { Providers, Registry } from "../../adapters/registry.ts";
-import type { Check } from "../../core/contracts/check.ts";
+import type { Check } from "../../core/contracts/projects/check.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import type { Addons } from "./load.ts";
 

@@ -5,7 +5,7 @@ import type { Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
 import { explain, Refusal } from "../../core/contracts/refusal.ts";
-import { dump, migrationOf } from "../../db/dump.ts";
+import { dump, migrationOf } from "../../db/backup/dump.ts";
 import { readSecret } from "../secrets.ts";
 import type { Settings } from "../settings.ts";
 import { inDatabase } from "./database.ts";

@@ -1,8 +1,8 @@
 import type { TransactionSql } from "postgres";
 import { type Sealed, seal, unseal } from "../../adapters/seal.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
-import { cipherOf } from "../../db/credentials.ts";
-import { exists } from "../../db/dump.ts";
+import { exists } from "../../db/backup/dump.ts";
+import { cipherOf } from "../../db/projects/credentials.ts";
 import { readSecret } from "../secrets.ts";
 import type { Header } from "./format.ts";
 

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Readable } from "node:stream";
+import { forgetRuns, load, prepareForRestore } from "../../db/backup/reload.ts";
 import { fromNewerVersion } from "../../db/connect.ts";
-import { forgetRuns, load, prepareForRestore } from "../../db/reload.ts";
 import { prepareHome } from "../home.ts";
 import { layout } from "../layout.ts";
 import type { Settings } from "../settings.ts";

@@ -3,7 +3,7 @@ import { cp, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { git } from "../../adapters/git/run.ts";
-import { manifestPath } from "../../core/contracts/manifest.ts";
+import { manifestPath } from "../../core/contracts/projects/manifest.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import type { Client } from "../client.ts";
 import { layout } from "../layout.ts";

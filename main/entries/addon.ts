@@ -2,8 +2,8 @@
 
 export { z } from "zod";
 export type { Installation, Port, ProjectContext, Providers } from "../../adapters/registry.ts";
-export type { BoxSpec, Command, Ending } from "../../core/contracts/box.ts";
-export type { Check } from "../../core/contracts/check.ts";
+export type { BoxSpec, Command, Ending } from "../../core/contracts/boxes/box.ts";
+export type { Check } from "../../core/contracts/projects/check.ts";
 export { explain, Refusal } from "../../core/contracts/refusal.ts";
 export { inert } from "../../core/formats/text.ts";
 export type * from "../../core/ports/box.ts";
@@ -16,5 +16,5 @@ export type * from "../../core/ports/metrics-sink.ts";
 export type * from "../../core/ports/session-store.ts";
 export type * from "../../core/ports/token-pool.ts";
 export type * from "../../core/ports/tracker.ts";
-export type { AddonStore } from "../../db/addon-values.ts";
+export type { AddonStore } from "../../db/providers/addon-values.ts";
 export { type Addon, type AddonContext, type AddonRegistry, defineAddon } from "../addon-host/addon.ts";

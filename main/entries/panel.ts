@@ -7,7 +7,7 @@ import { refuseStrangers } from "../../actions/http/guards.ts";
 import { bearerOf, signedIn } from "../../actions/http/sessions.ts";
 import { auditTurnedAway } from "../../actions/http/turned-away.ts";
 import { announce } from "../../db/changes.ts";
-import { FIRST_ADMIN, keepLocalToken, savePerson } from "../../db/people.ts";
+import { FIRST_ADMIN, keepLocalToken, savePerson } from "../../db/people/people.ts";
 import { allActions } from "../../roles/catalog.ts";
 import { startCourier } from "../addon-host/courier.ts";
 import { watchHealth } from "../health.ts";

@@ -8,13 +8,19 @@ import {
   wishStates,
 } from "../../core/contracts/exchange.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
-import { standingDraft } from "../../core/policy/drafts.ts";
-import { canBeAccepted } from "../../core/policy/wishes.ts";
+import { standingDraft } from "../../core/policy/board/drafts.ts";
+import { canBeAccepted } from "../../core/policy/board/wishes.ts";
 import type { Db } from "../../db/connect.ts";
-import { addExchange, exchangeId, findExchange, updateExchange, wishExchanges } from "../../db/exchanges.ts";
-import { readProject } from "../../db/projects.ts";
-import { dropReports } from "../../db/reports.ts";
-import { addWish, listWishes, readWish, updateWish, type Wish } from "../../db/wishes.ts";
+import { dropReports } from "../../db/notices/reports.ts";
+import { readProject } from "../../db/projects/projects.ts";
+import {
+  addExchange,
+  exchangeId,
+  findExchange,
+  updateExchange,
+  wishExchanges,
+} from "../../db/roles/exchanges.ts";
+import { addWish, listWishes, readWish, updateWish, type Wish } from "../../db/roles/wishes.ts";
 import { cut } from "../script.ts";
 import { exchangeViewSchema, exchangeViews, keyField, saidField, withoutSecrets } from "../views.ts";
 import { lostCards } from "./lost-cards.ts";

@@ -1,10 +1,17 @@
 import { z } from "zod";
 import { columns } from "../../core/contracts/card.ts";
-import { deliveryStates } from "../../core/contracts/production.ts";
+import { deliveryStates } from "../../core/contracts/releases/production.ts";
 import { productPath } from "../../core/formats/links.ts";
 import type { Db } from "../../db/connect.ts";
-import { dropReports, fileReport } from "../../db/reports.ts";
-import { cardsOfWish, readWish, updateWish, type Wish, type WishedCard, wishesIn } from "../../db/wishes.ts";
+import { dropReports, fileReport } from "../../db/notices/reports.ts";
+import {
+  cardsOfWish,
+  readWish,
+  updateWish,
+  type Wish,
+  type WishedCard,
+  wishesIn,
+} from "../../db/roles/wishes.ts";
 
 export const progressSchema = z.array(
   z.object({

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import type { DraftCard, Exchange, Reply } from "../../core/contracts/exchange.ts";
-import { parseTicket } from "../../core/formats/ticket.ts";
+import { parseTicket } from "../../core/formats/tickets/ticket.ts";
 import type { Db } from "../../db/connect.ts";
-import { wishExchanges } from "../../db/exchanges.ts";
-import { readWish } from "../../db/wishes.ts";
+import { wishExchanges } from "../../db/roles/exchanges.ts";
+import { readWish } from "../../db/roles/wishes.ts";
 import { InvalidAnswer, quote, type Script, transcript, UNTRUSTED } from "../script.ts";
 import { boardInBrief } from "../sightings.ts";
 import { ticketOf } from "./tickets.ts";

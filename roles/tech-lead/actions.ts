@@ -4,7 +4,9 @@ import { action, type Call, cardFields, nothing, projectField, whole } from "../
 import { perform } from "../../actions/catalog.ts";
 import type { Exchange } from "../../core/contracts/exchange.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
-import { readCard } from "../../db/cards.ts";
+import { readCard } from "../../db/board/cards.ts";
+import { readJob } from "../../db/jobs/journal.ts";
+import { readProject } from "../../db/projects/projects.ts";
 import {
   addExchange,
   countLeadExchanges,
@@ -12,9 +14,7 @@ import {
   findExchange,
   leadExchanges,
   updateExchange,
-} from "../../db/exchanges.ts";
-import { readJob } from "../../db/journal.ts";
-import { readProject } from "../../db/projects.ts";
+} from "../../db/roles/exchanges.ts";
 import {
   exchangeView,
   exchangeViewSchema,

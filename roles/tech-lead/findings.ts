@@ -1,4 +1,4 @@
-import type { Job } from "../../core/contracts/job.ts";
+import type { Job } from "../../core/contracts/jobs/job.ts";
 import { marked } from "../../core/formats/spend.ts";
 
 // What a round looks for. No model is asked, so a round never costs anything.

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import type { Exchange, Proposal, Sighting } from "../../core/contracts/exchange.ts";
+import { consequences, type OptionKey, optionRoles, releaseOptions } from "../../core/contracts/jobs/wait.ts";
 import type { PersonRole } from "../../core/contracts/people.ts";
-import { consequences, type OptionKey, optionRoles, releaseOptions } from "../../core/contracts/wait.ts";
-import { boardRows } from "../../db/board.ts";
+import { boardRows } from "../../db/board/rows.ts";
 import type { Db } from "../../db/connect.ts";
 import { InvalidAnswer } from "../script.ts";
 import { sightingOf } from "../sightings.ts";

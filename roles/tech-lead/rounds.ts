@@ -1,9 +1,9 @@
 import type { Facilities } from "../../actions/action.ts";
 import { techLeadPath } from "../../core/formats/links.ts";
-import { dayOf } from "../../core/policy/allowance.ts";
-import { listProjects } from "../../db/projects.ts";
-import { dropReports, fileReport, readReports } from "../../db/reports.ts";
-import { jobsChangedSince, waitingJobs } from "../../db/stops.ts";
+import { dayOf } from "../../core/policy/spending/allowance.ts";
+import { jobsChangedSince, waitingJobs } from "../../db/jobs/stops.ts";
+import { dropReports, fileReport, readReports } from "../../db/notices/reports.ts";
+import { listProjects } from "../../db/projects/projects.ts";
 import { DAY_MS, findingsOf, SPEND_DAYS } from "./findings.ts";
 
 const PREFIX = "round ";

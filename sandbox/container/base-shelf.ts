@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { ImageInfo } from "dockerode";
-import type { BoxSpec } from "../../core/contracts/box.ts";
-import { cacheKeyOf } from "../../core/policy/cache-key.ts";
+import type { BoxSpec } from "../../core/contracts/boxes/box.ts";
+import { cacheKeyOf } from "../../core/policy/boxes/cache-key.ts";
 import { listFolder } from "../files.ts";
 import type { Daemon } from "./daemon.ts";
 

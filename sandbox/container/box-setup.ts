@@ -1,5 +1,5 @@
 import type { Container } from "dockerode";
-import type { BoxSpec, SetupCredentials } from "../../core/contracts/box.ts";
+import type { BoxSpec, SetupCredentials } from "../../core/contracts/boxes/box.ts";
 import type { Progress } from "../kind.ts";
 import { type RunStep, runSetup } from "../setup.ts";
 import { forgivingProxy, type NetworkPlan } from "./network/plan.ts";

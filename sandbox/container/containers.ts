@@ -1,7 +1,7 @@
 import { buffer } from "node:stream/consumers";
 import type { Container, HostConfig, MountSettings } from "dockerode";
 import tar from "tar-stream";
-import type { BoxSpec } from "../../core/contracts/box.ts";
+import type { BoxSpec } from "../../core/contracts/boxes/box.ts";
 import type { Workspace } from "../git/workspace.ts";
 import type { Daemon } from "./daemon.ts";
 import { containerShell } from "./exec.ts";

@@ -1,5 +1,5 @@
 import type { ContainerInfo, ContainerInspectOptions, MountSettings } from "dockerode";
-import type { BoxSpec } from "../../core/contracts/box.ts";
+import type { BoxSpec } from "../../core/contracts/boxes/box.ts";
 import { foldersFunction, sumKilobytes } from "../disk-limit.ts";
 import { shelfLabels } from "./base-shelf.ts";
 import { boxName, imageLabel } from "./containers.ts";

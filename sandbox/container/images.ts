@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { addAbortSignal, type Readable } from "node:stream";
 import { z } from "zod";
-import type { Check } from "../../core/contracts/check.ts";
+import type { Check } from "../../core/contracts/projects/check.ts";
 import { explain, Refusal } from "../../core/contracts/refusal.ts";
 import type { Progress } from "../kind.ts";
 import { SharedWork } from "../shared-work.ts";

@@ -2,9 +2,9 @@ import { appendFileSync, existsSync, rmSync, statSync, writeFileSync } from "nod
 import { join } from "node:path";
 import type { Duplex } from "node:stream";
 import type { Container, MountSettings } from "dockerode";
-import type { Check } from "../../core/contracts/check.ts";
+import type { Check } from "../../core/contracts/projects/check.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
-import { cacheKeyOf } from "../../core/policy/cache-key.ts";
+import { cacheKeyOf } from "../../core/policy/boxes/cache-key.ts";
 import { removeRunawayFiles } from "../disk-limit.ts";
 import { listFolder, progressTo } from "../files.ts";
 import type { CommitCache } from "../git/cache.ts";

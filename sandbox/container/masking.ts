@@ -1,4 +1,4 @@
-import { knownForms } from "../../core/policy/secret-forms.ts";
+import { knownForms } from "../../core/policy/secrets/forms.ts";
 
 export const formsOf = (secrets: string[]): Buffer[] =>
   knownForms(secrets)

@@ -1,6 +1,6 @@
-import type { BoxSpec } from "../../core/contracts/box.ts";
-import type { Traffic } from "../../core/contracts/network.ts";
-import { cacheKeyOf } from "../../core/policy/cache-key.ts";
+import type { BoxSpec } from "../../core/contracts/boxes/box.ts";
+import type { Traffic } from "../../core/contracts/boxes/network.ts";
+import { cacheKeyOf } from "../../core/policy/boxes/cache-key.ts";
 import type { CommitCache } from "../git/cache.ts";
 import { checkOut } from "../git/workspace.ts";
 import type { Progress } from "../kind.ts";

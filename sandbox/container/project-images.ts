@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
-import type { BoxSpec } from "../../core/contracts/box.ts";
+import type { BoxSpec } from "../../core/contracts/boxes/box.ts";
 import { explain, Refusal } from "../../core/contracts/refusal.ts";
-import { cacheKeyOf } from "../../core/policy/cache-key.ts";
+import { cacheKeyOf } from "../../core/policy/boxes/cache-key.ts";
 import type { CommitCache } from "../git/cache.ts";
 import type { Progress } from "../kind.ts";
 import { SharedWork } from "../shared-work.ts";

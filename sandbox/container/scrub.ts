@@ -4,7 +4,7 @@ import { pipeline } from "node:stream/promises";
 import type { Container } from "dockerode";
 import tar, { type Header } from "tar-stream";
 import { Refusal } from "../../core/contracts/refusal.ts";
-import { redact } from "../../core/policy/secrets.ts";
+import { redact } from "../../core/policy/secrets/secrets.ts";
 import type { Progress } from "../kind.ts";
 import { unlessAbsent } from "./daemon.ts";
 import { containerShell } from "./exec.ts";

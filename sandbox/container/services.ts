@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Container } from "dockerode";
-import type { BoxSpec } from "../../core/contracts/box.ts";
-import type { Service } from "../../core/contracts/network.ts";
+import type { BoxSpec } from "../../core/contracts/boxes/box.ts";
+import type { Service } from "../../core/contracts/boxes/network.ts";
 import { explain, Refusal } from "../../core/contracts/refusal.ts";
 import type { Progress } from "../kind.ts";
 import { resourceLimits } from "./containers.ts";

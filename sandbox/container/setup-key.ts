@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
-import type { BoxSpec } from "../../core/contracts/box.ts";
-import { cacheKeyOf } from "../../core/policy/cache-key.ts";
-import { setupFiles } from "../../core/policy/setup-files.ts";
+import type { BoxSpec } from "../../core/contracts/boxes/box.ts";
+import { cacheKeyOf } from "../../core/policy/boxes/cache-key.ts";
+import { setupFiles } from "../../core/policy/gates/setup-files.ts";
 import type { CommitCache } from "../git/cache.ts";
 
 /** Two commits with the same key can use the same prepared base. */

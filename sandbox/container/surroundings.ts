@@ -1,5 +1,5 @@
 import type { Duplex } from "node:stream";
-import type { BoxSpec } from "../../core/contracts/box.ts";
+import type { BoxSpec } from "../../core/contracts/boxes/box.ts";
 import { explain } from "../../core/contracts/refusal.ts";
 import type { Progress } from "../kind.ts";
 import type { Daemon } from "./daemon.ts";

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { MountSettings } from "dockerode";
-import type { BoxSpec } from "../../core/contracts/box.ts";
+import type { BoxSpec } from "../../core/contracts/boxes/box.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { createFolders, startContainer } from "./containers.ts";
 import type { Daemon } from "./daemon.ts";

@@ -5,9 +5,14 @@ import { join } from "node:path";
 import type { Duplex } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
-import { type Grant, gatewayStandIns, type Reading, type Trouble } from "../../core/contracts/gateway.ts";
+import type { BoxKindName } from "../../core/contracts/boxes/sandbox-wire.ts";
 import { explain, httpStatus, Refusal } from "../../core/contracts/refusal.ts";
-import type { BoxKindName } from "../../core/contracts/sandbox-wire.ts";
+import {
+  type Grant,
+  gatewayStandIns,
+  type Reading,
+  type Trouble,
+} from "../../core/contracts/spending/gateway.ts";
 import { readRecord, writeRecord } from "../files.ts";
 import type { KeyedCommand } from "../keyed-command.ts";
 import type { BoxKind } from "../kind.ts";

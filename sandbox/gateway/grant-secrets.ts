@@ -1,6 +1,6 @@
 import { unescape as percentDecoded } from "node:querystring";
-import type { Grant } from "../../core/contracts/gateway.ts";
-import { knownForms, shortestSecret } from "../../core/policy/secret-forms.ts";
+import type { Grant } from "../../core/contracts/spending/gateway.ts";
+import { knownForms, shortestSecret } from "../../core/policy/secrets/forms.ts";
 
 /** A value of this length is taken for a token, whatever header it is in. */
 const TOKEN_UNITS = 16;

@@ -2,15 +2,15 @@ import { randomUUID } from "node:crypto";
 import { EventEmitter, once } from "node:events";
 import { appendFileSync } from "node:fs";
 import { z } from "zod";
+import { explain } from "../../core/contracts/refusal.ts";
+import { assumedPrice } from "../../core/contracts/spending/defaults.ts";
 import {
   type Grant,
   knownCost,
   type Reading,
   readingSchema,
   type Trouble,
-} from "../../core/contracts/gateway.ts";
-import { explain } from "../../core/contracts/refusal.ts";
-import { assumedPrice } from "../../core/contracts/spending.ts";
+} from "../../core/contracts/spending/gateway.ts";
 import { readText } from "../files.ts";
 import { atMost, estimate, type Outline } from "./model-request.ts";
 import { costAt, costOf } from "./prices.ts";

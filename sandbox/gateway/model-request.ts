@@ -1,5 +1,5 @@
-import type { Grant } from "../../core/contracts/gateway.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
+import type { Grant } from "../../core/contracts/spending/gateway.ts";
 import { type Counts, count, objectOf, parseObject } from "./protocols.ts";
 import { confine } from "./vendor-tools.ts";
 

@@ -1,6 +1,6 @@
 import { calcPrice, type Provider } from "@pydantic/genai-prices";
 import { LRUCache } from "lru-cache";
-import type { Grant, Price } from "../../core/contracts/gateway.ts";
+import type { Grant, Price } from "../../core/contracts/spending/gateway.ts";
 import type { Counts } from "./protocols.ts";
 
 /** Newer than the list. The pinned Claude Code gives them the prices of these, and a test holds both to that. */

@@ -1,4 +1,4 @@
-import type { Protocol } from "../../core/contracts/gateway.ts";
+import type { Protocol } from "../../core/contracts/spending/gateway.ts";
 import type { Tokens } from "../../core/ports/harness.ts";
 
 /** What a request is charged for. `cacheWriteHour` is the part of `cacheWrite` that is kept for an hour. */

@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders } from "node:http";
-import type { Trouble } from "../../core/contracts/gateway.ts";
-import { spendLimitIn } from "../../core/policy/vendor-errors.ts";
+import type { Trouble } from "../../core/contracts/spending/gateway.ts";
+import { spendLimitIn } from "../../core/policy/spending/vendor-errors.ts";
 import { type Json, objectOf, parseObject } from "./protocols.ts";
 
 /** A CLI may sleep this long by itself. A longer wait is the factory's, which gives the slot away meanwhile. */

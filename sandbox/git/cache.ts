@@ -12,8 +12,8 @@ import {
 import { join } from "node:path";
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
+import type { StartReply } from "../../core/contracts/boxes/sandbox-wire.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
-import type { StartReply } from "../../core/contracts/sandbox-wire.ts";
 import { listFolder, removeFolder } from "../files.ts";
 import { Queue } from "../queue.ts";
 import { hostShell, spawnScript, succeed } from "../shell.ts";

@@ -1,5 +1,5 @@
 import type { Readable } from "node:stream";
-import type { BoxSpec } from "../../core/contracts/box.ts";
+import type { BoxSpec } from "../../core/contracts/boxes/box.ts";
 import { succeed } from "../shell.ts";
 import { collect } from "./work/collect.ts";
 import { recordPreparation } from "./work/preparation.ts";

@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
-import type { Check } from "../../core/contracts/check.ts";
+import type { Check } from "../../core/contracts/projects/check.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
-import { cacheKeyOf } from "../../core/policy/cache-key.ts";
+import { cacheKeyOf } from "../../core/policy/boxes/cache-key.ts";
 import { bytesIn, removeRunawayFiles } from "../disk-limit.ts";
 import { progressTo, removeFolder } from "../files.ts";
 import type { CommitCache } from "../git/cache.ts";

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import type { BoxSpec } from "../../core/contracts/box.ts";
+import type { BoxSpec } from "../../core/contracts/boxes/box.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 
 export type ToolName = BoxSpec["tools"][number] | "relay";

@@ -1,7 +1,7 @@
 import { builtIns } from "../../adapters/built-ins.ts";
-import { gatewayStandIns } from "../../core/contracts/gateway.ts";
-import { readingWith } from "../../functions/effects/pass-reading.ts";
+import { gatewayStandIns } from "../../core/contracts/spending/gateway.ts";
 import { readOutput } from "../../functions/output.ts";
+import { readingWith } from "../../functions/passes/reading.ts";
 import { dummyKey, request } from "../harness/pass.ts";
 import { boxSpec, shellCommand, sourceRepository } from "../support/boxes.ts";
 import { startModel } from "../support/model.ts";

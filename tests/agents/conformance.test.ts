@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, describe, test } from "vitest";
 import { z } from "zod";
-import { reviewSchema } from "../../core/contracts/verdicts.ts";
+import { reviewSchema } from "../../core/contracts/jobs/verdicts.ts";
 import { findAnswer } from "../../core/formats/answer.ts";
 import { dummyKey } from "../harness/pass.ts";
 import { component, isSample } from "../support/components.ts";

@@ -3,7 +3,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
-import { gatewayStandIns } from "../../core/contracts/gateway.ts";
+import { gatewayStandIns } from "../../core/contracts/spending/gateway.ts";
 import { docker, holdings, removeHoldings } from "../sandbox/docker.ts";
 import { boxSpec, read, shellCommand, sourceRepository } from "../support/boxes.ts";
 import { component, describeWith } from "../support/components.ts";

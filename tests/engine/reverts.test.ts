@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { Mirror } from "../../adapters/git/mirror.ts";
-import { revertIn } from "../../core/policy/delivery.ts";
+import { revertIn } from "../../core/policy/releases/delivery.ts";
 import { allReverts } from "../../functions/production/reverts.ts";
 import { createRepository } from "../support/repository.ts";
 

@@ -1,11 +1,11 @@
 import { sql } from "drizzle-orm";
 import { expect, onTestFinished, test } from "vitest";
-import { defaultProjectSettings } from "../../core/contracts/project.ts";
-import { boardRows } from "../../db/board.ts";
-import { insertCard } from "../../db/cards.ts";
+import { defaultProjectSettings } from "../../core/contracts/projects/project.ts";
+import { insertCard } from "../../db/board/cards.ts";
+import { boardRows } from "../../db/board/rows.ts";
 import { openDatabase } from "../../db/connect.ts";
-import { insertProject } from "../../db/projects.ts";
-import { schedule } from "../../db/scheduler.ts";
+import { schedule } from "../../db/jobs/scheduler.ts";
+import { insertProject } from "../../db/projects/projects.ts";
 import { sweep } from "../../functions/engine/sweep.ts";
 import { newDatabase } from "../support/database.ts";
 

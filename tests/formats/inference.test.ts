@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { loadManifest } from "../../core/formats/manifest.ts";
+import { loadManifest } from "../../core/formats/manifest/manifest.ts";
 import { filesToRead, inferManifest } from "../../core/inference/infer.ts";
-import { meetsFloor } from "../../core/policy/floor.ts";
+import { meetsFloor } from "../../core/policy/gates/floor.ts";
 
 function infer(files, tools = "default image", saved = (text) => text) {
   const paths = Object.keys(files).sort();

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { readJunit } from "../../core/formats/junit.ts";
-import { baseTestsObjection } from "../../core/policy/base-tests.ts";
-import { lostTests } from "../../core/policy/test-reports.ts";
+import { baseTestsObjection } from "../../core/policy/gates/base-tests.ts";
+import { lostTests } from "../../core/policy/gates/test-reports.ts";
 
 const report = `<?xml version="1.0" encoding="utf-8"?>
 <testsuites>

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { loadManifest } from "../../core/formats/manifest.ts";
-import { manifestJsonSchema } from "../../core/formats/manifest-json-schema.ts";
+import { manifestJsonSchema } from "../../core/formats/manifest/json-schema.ts";
+import { loadManifest } from "../../core/formats/manifest/manifest.ts";
 
 const load = (source) => loadManifest(source).manifest;
 const gate = (command, more = {}) => ({ command, advisory: false, timeout_minutes: 30, ...more });

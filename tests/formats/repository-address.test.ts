@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { defaultProjectSettings } from "../../core/contracts/project.ts";
+import { defaultProjectSettings } from "../../core/contracts/projects/project.ts";
 import { placesOf } from "../../core/formats/repository-address.ts";
 
 const places = (settings) => placesOf({ ...defaultProjectSettings, name: "shop", ...settings });

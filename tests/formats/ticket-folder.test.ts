@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { parseTicket } from "../../core/formats/ticket.ts";
-import { bodyOf, isTicketFile, loadFolder, readFolder } from "../../core/formats/ticket-folder.ts";
+import { bodyOf, isTicketFile, loadFolder, readFolder } from "../../core/formats/tickets/folder.ts";
+import { parseTicket } from "../../core/formats/tickets/ticket.ts";
 
 const folder = (files) => readFolder(Object.entries(files).map(([name, text]) => ({ name, text })));
 const others = { "cart.md": "# Cart", "Search and filter.md": "Text", "later/Café.md": "Text" };

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { parseTicket } from "../../core/formats/ticket.ts";
+import { parseTicket } from "../../core/formats/tickets/ticket.ts";
 
 const sample = readFileSync(new URL("samples/ticket.txt", import.meta.url), "utf8");
 const criteria = (body) => parseTicket(body).criteria;

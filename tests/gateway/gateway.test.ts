@@ -3,7 +3,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { brotliCompressSync, deflateSync, gzipSync } from "node:zlib";
 import { afterAll, expect, onTestFinished, test } from "vitest";
-import { gatewayStandIns, knownCost } from "../../core/contracts/gateway.ts";
+import { gatewayStandIns, knownCost } from "../../core/contracts/spending/gateway.ts";
 import { Meter } from "../../sandbox/gateway/meter.ts";
 import { boxSpec, read, shellCommand, sourceRepository } from "../support/boxes.ts";
 import { sandboxProcess } from "../support/sandbox.ts";

@@ -2,7 +2,7 @@ import { afterAll, expect, test } from "vitest";
 import { failedRequest } from "../../adapters/harness/failures.ts";
 import { postgresTokenPool } from "../../adapters/token-pool/postgres.ts";
 import { openDatabase } from "../../db/connect.ts";
-import { endOf } from "../../functions/effects/pass-end.ts";
+import { endOf } from "../../functions/passes/end.ts";
 import { newDatabase } from "../support/database.ts";
 
 const { db, close } = await openDatabase(await newDatabase(), "db/migrations");

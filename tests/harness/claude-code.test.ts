@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { claudeCodeHarness } from "../../adapters/harness/claude-code.ts";
-import { lineRedactor } from "../../core/policy/secrets.ts";
+import { lineRedactor } from "../../core/policy/secrets/secrets.ts";
 import { readAll, request } from "./pass.ts";
 
 const harness = claudeCodeHarness({ command: null, model: null, modelUrl: null });

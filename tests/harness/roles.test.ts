@@ -2,8 +2,8 @@ import { expect, test } from "vitest";
 import { builtIns } from "../../adapters/built-ins.ts";
 import { roleAgents } from "../../adapters/role-agents.ts";
 import { addRole } from "../../cli/role-option.ts";
-import { sameHarnesses } from "../../core/contracts/agents.ts";
-import { defaultProjectSettings, projectSettingsSchema } from "../../core/contracts/project.ts";
+import { sameHarnesses } from "../../core/contracts/projects/agents.ts";
+import { defaultProjectSettings, projectSettingsSchema } from "../../core/contracts/projects/project.ts";
 import { wayToModel } from "../../functions/credentials.ts";
 import { agentChecks } from "../../functions/tasks/agent-checks.ts";
 

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import fc from "fast-check";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { builtIns } from "../../adapters/built-ins.ts";
-import { readingWith } from "../../functions/effects/pass-reading.ts";
+import { readingWith } from "../../functions/passes/reading.ts";
 import { dummyKey, request } from "./pass.ts";
 
 const now = Date.parse("2026-12-25T05:19:00Z");

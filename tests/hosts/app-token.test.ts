@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { afterAll, expect, test } from "vitest";
-import { defaultProjectSettings } from "../../core/contracts/project.ts";
+import { defaultProjectSettings } from "../../core/contracts/projects/project.ts";
 import { startGithub } from "../support/github/index.ts";
 import { builtInPorts } from "../support/ports.ts";
 

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { afterAll, beforeAll, describe, expect } from "vitest";
-import { defaultProjectSettings } from "../../core/contracts/project.ts";
-import { reportDeployment } from "../../db/deployments.ts";
-import { insertProject } from "../../db/projects.ts";
+import { defaultProjectSettings } from "../../core/contracts/projects/project.ts";
+import { insertProject } from "../../db/projects/projects.ts";
+import { reportDeployment } from "../../db/releases/deployments.ts";
 import { ciConformance, forgeConformance, trackerConformance } from "../ports/conformance.ts";
 import { describeWith } from "../support/components.ts";
 import { starters, tokenNames } from "../support/hosts.ts";

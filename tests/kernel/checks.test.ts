@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { loadManifest } from "../../core/formats/manifest.ts";
+import { loadManifest } from "../../core/formats/manifest/manifest.ts";
 import { createJob } from "../../core/lifecycle/create.ts";
 import { apply, next } from "../../core/lifecycle/kernel.ts";
-import { judgeChecks, named } from "../../core/policy/checks.ts";
+import { judgeChecks, named } from "../../core/policy/merging/checks.ts";
 import { creation, nothingFound } from "./world.ts";
 
 const MINUTE = 60_000;

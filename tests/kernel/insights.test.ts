@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { daysUpTo } from "../../core/policy/allowance.ts";
-import { flowByDay, flowOf, involvementOf } from "../../core/policy/insights.ts";
+import { flowByDay, flowOf, involvementOf } from "../../core/policy/board/insights.ts";
+import { daysUpTo } from "../../core/policy/spending/allowance.ts";
 
 const plain = {
   startedAt: 0,

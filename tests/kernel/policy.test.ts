@@ -1,13 +1,13 @@
 import { describe, expect, test } from "vitest";
-import { loadManifest } from "../../core/formats/manifest.ts";
+import { loadManifest } from "../../core/formats/manifest/manifest.ts";
 import { checkMove } from "../../core/lifecycle/card-table.ts";
 import { createJob } from "../../core/lifecycle/create.ts";
 import { apply, next } from "../../core/lifecycle/kernel.ts";
-import { chainOf } from "../../core/policy/chain.ts";
-import { blockedBy } from "../../core/policy/dependencies.ts";
-import { gatesFor } from "../../core/policy/floor.ts";
-import { mergeHolds } from "../../core/policy/merge-conditions.ts";
-import { nextVersion, readVersion, releasesAmong } from "../../core/policy/releases.ts";
+import { blockedBy } from "../../core/policy/board/dependencies.ts";
+import { gatesFor } from "../../core/policy/gates/floor.ts";
+import { mergeHolds } from "../../core/policy/merging/conditions.ts";
+import { chainOf } from "../../core/policy/releases/chain.ts";
+import { nextVersion, readVersion, releasesAmong } from "../../core/policy/releases/versions.ts";
 import { creation, nothingFound } from "./world.ts";
 
 const pinOf = (rules) => ({

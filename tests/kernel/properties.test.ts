@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { answerable } from "../../core/contracts/job.ts";
+import { answerable } from "../../core/contracts/jobs/job.ts";
 import { checkMove, columnOf } from "../../core/lifecycle/card-table.ts";
 import { createJob } from "../../core/lifecycle/create.ts";
 import { apply, next } from "../../core/lifecycle/kernel.ts";

@@ -1,10 +1,10 @@
 import fc from "fast-check";
-import { answerable } from "../../core/contracts/job.ts";
-import { commitOf, passingCauses } from "../../core/contracts/wait.ts";
-import { loadManifest } from "../../core/formats/manifest.ts";
+import { answerable } from "../../core/contracts/jobs/job.ts";
+import { commitOf, passingCauses } from "../../core/contracts/jobs/wait.ts";
+import { loadManifest } from "../../core/formats/manifest/manifest.ts";
 import { createJob } from "../../core/lifecycle/create.ts";
 import { apply, next } from "../../core/lifecycle/kernel.ts";
-import { judgeChecks, named } from "../../core/policy/checks.ts";
+import { judgeChecks, named } from "../../core/policy/merging/checks.ts";
 
 // An outside world for the kernel. It mostly answers what the job asks for, so that jobs get far, but with
 // any result that is possible, and in between it sends stale, repeated and unasked-for facts.

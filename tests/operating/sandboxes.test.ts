@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
-import { bestSandbox } from "../../core/policy/placement.ts";
+import { bestSandbox } from "../../core/policy/boxes/placement.ts";
 import { scratchFolder } from "../support/boxes.ts";
 import { startFactory } from "../support/factory.ts";
 import { startService } from "../support/service.ts";

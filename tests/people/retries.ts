@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
-import { hashOf } from "../../db/people.ts";
+import { hashOf } from "../../db/people/people.ts";
 import { newVisitor, tokenOf } from "./visitor.ts";
 
 export function retryTests(factory) {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { commandSchema } from "../../core/contracts/box.ts";
+import { commandSchema } from "../../core/contracts/boxes/box.ts";
 import { findAnswer } from "../../core/formats/answer.ts";
 import { dummyKey, readAll, request, runPass } from "../support/passes.ts";
 

@@ -1,9 +1,12 @@
 import { expect, test } from "vitest";
 import { addService } from "../../cli/service-option.ts";
-import { hostSchema } from "../../core/contracts/network.ts";
-import { defaultProjectSettings, projectSettingsSchema } from "../../core/contracts/project.ts";
-import { allows, hostEntry, parseTarget } from "../../core/policy/hosts.ts";
-import { refuseClashingSurroundings, refuseUnusableSurroundings } from "../../core/policy/surroundings.ts";
+import { hostSchema } from "../../core/contracts/boxes/network.ts";
+import { defaultProjectSettings, projectSettingsSchema } from "../../core/contracts/projects/project.ts";
+import { allows, hostEntry, parseTarget } from "../../core/policy/boxes/hosts.ts";
+import {
+  refuseClashingSurroundings,
+  refuseUnusableSurroundings,
+} from "../../core/policy/boxes/surroundings.ts";
 import { masking } from "../../sandbox/container/masking.ts";
 
 test.each([

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { Mirror } from "../../adapters/git/mirror.ts";
 import { commitEdits, sidesOf } from "../../adapters/git/trees.ts";
-import { loadManifest } from "../../core/formats/manifest.ts";
+import { loadManifest } from "../../core/formats/manifest/manifest.ts";
 import { compare } from "../../core/judging/compare.ts";
 import { setupBuildsSource } from "../../core/judging/setup-builds.ts";
 import { Snapshot } from "../../core/judging/snapshot.ts";

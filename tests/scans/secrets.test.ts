@@ -1,7 +1,7 @@
 import { generateKeyPairSync } from "node:crypto";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { lineRedactor, redact, secretIn } from "../../core/policy/secrets.ts";
+import { lineRedactor, redact, secretIn } from "../../core/policy/secrets/secrets.ts";
 
 const filler = (length) => "aB3dE6gH9k".repeat(20).slice(0, length);
 const base64 = (text) => Buffer.from(text).toString("base64");

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { suppressionIn } from "../../core/policy/suppressions.ts";
+import { suppressionIn } from "../../core/policy/gates/suppressions.ts";
 
 test.each([
   ["a.ts", "// @ts-ignore", "@ts-ignore"],

@@ -6,7 +6,7 @@ import { builtIns } from "../../adapters/built-ins.ts";
 import { Mirrors } from "../../adapters/git/mirrors.ts";
 import { projectPorts } from "../../adapters/project-ports.ts";
 import { openDatabase } from "../../db/connect.ts";
-import { openVault } from "../../db/credentials.ts";
+import { openVault } from "../../db/projects/credentials.ts";
 import { newDatabase } from "./database.ts";
 
 /** The built-in adapters without a factory, on a database and a folder that last as long as the test file. */

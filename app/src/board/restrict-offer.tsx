@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { restrictOffer } from "../../../core/policy/surroundings.ts";
+import { restrictOffer } from "../../../core/policy/boxes/surroundings.ts";
 import { call } from "../api/call.ts";
 import { useAttempt } from "../api/use-attempt.ts";
 import { useInstallation, useMay } from "../shell/installation.tsx";

@@ -1,7 +1,7 @@
 import { type ReactNode, useRef, useState } from "react";
 import { flushSync } from "react-dom";
+import { consequences, releaseOptions } from "../../../core/contracts/jobs/wait.ts";
 import type { WaitView } from "../../../core/contracts/views.ts";
-import { consequences, releaseOptions } from "../../../core/contracts/wait.ts";
 import { useInstallation, useMay } from "../shell/installation.tsx";
 import { Button } from "../ui/button.tsx";
 import { Confirm } from "../ui/dialog.tsx";

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { short } from "../../../core/contracts/card.ts";
-import type { Delivery as CardDelivery } from "../../../core/contracts/production.ts";
+import type { Delivery as CardDelivery } from "../../../core/contracts/releases/production.ts";
 import type { CardDetail } from "../../../core/contracts/views.ts";
 import { inert } from "../../../core/formats/text.ts";
 import { DeliveryBadge } from "../releases/delivery-badge.tsx";

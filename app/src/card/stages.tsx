@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import type { StageName } from "../../../core/contracts/job.ts";
-import { isEstimated } from "../../../core/contracts/spending.ts";
+import type { StageName } from "../../../core/contracts/jobs/job.ts";
+import { isEstimated } from "../../../core/contracts/spending/defaults.ts";
 import type { JobDetail, StepView } from "../../../core/contracts/views.ts";
 import { marked } from "../../../core/formats/spend.ts";
 import { inert } from "../../../core/formats/text.ts";

@@ -1,7 +1,7 @@
-import type { StageName } from "../../../core/contracts/job.ts";
+import type { StageName } from "../../../core/contracts/jobs/job.ts";
+import { optionRoles } from "../../../core/contracts/jobs/wait.ts";
 import type { PersonRole } from "../../../core/contracts/people.ts";
 import type { JobDetail, WaitView } from "../../../core/contracts/views.ts";
-import { optionRoles } from "../../../core/contracts/wait.ts";
 
 export type Option = WaitView["options"][number];
 

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
-import type { Check } from "../../../core/contracts/check.ts";
+import type { Check } from "../../../core/contracts/projects/check.ts";
 import { inert } from "../../../core/formats/text.ts";
-import { verdictOn } from "../../../core/policy/doctor-verdict.ts";
+import { verdictOn } from "../../../core/policy/boxes/doctor-verdict.ts";
 import { Mark } from "../ui/mark.tsx";
 import { Remedy, RemedyText } from "../ui/remedy.tsx";
 import { Refused } from "../ui/states.tsx";

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react";
-import { isOwner } from "../../../core/policy/owners.ts";
+import { isOwner } from "../../../core/policy/board/owners.ts";
 import type { OutputOf } from "../../../main/client.ts";
 import { counted } from "../card/counted.ts";
 import { useInstallation } from "../shell/installation.tsx";

@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from "react";
-import { isEstimated } from "../../../core/contracts/spending.ts";
+import { isEstimated } from "../../../core/contracts/spending/defaults.ts";
 import { knownUsd, marked, spendText } from "../../../core/formats/spend.ts";
-import { type Involvement, involvements } from "../../../core/policy/insights.ts";
+import { type Involvement, involvements } from "../../../core/policy/board/insights.ts";
 import type { OutputOf } from "../../../main/client.ts";
 import { dollars } from "../ui/cost.ts";
 import { Picker } from "../ui/picker.tsx";

@@ -1,4 +1,4 @@
-import type { LogEntry, LogKind } from "../../../core/contracts/log.ts";
+import type { LogEntry, LogKind } from "../../../core/contracts/jobs/log.ts";
 
 const LINE_PX = 20;
 /** Prose is cut less often, because Markdown reads wrongly from its middle. */

@@ -1,4 +1,4 @@
-import type { LogPart } from "../../../core/contracts/log.ts";
+import type { LogPart } from "../../../core/contracts/jobs/log.ts";
 import { call } from "../api/call.ts";
 import type { JobRef } from "../card/job-ref.ts";
 import { type Slice, slicesOf } from "./slices.ts";

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
-import type { Manifest } from "../../../core/contracts/manifest.ts";
-import { DEFAULT_JOB_CAP_USD } from "../../../core/contracts/spending.ts";
-import { loadManifest } from "../../../core/formats/manifest.ts";
+import type { Manifest } from "../../../core/contracts/projects/manifest.ts";
+import { DEFAULT_JOB_CAP_USD } from "../../../core/contracts/spending/defaults.ts";
+import { loadManifest } from "../../../core/formats/manifest/manifest.ts";
 import { DailyCap } from "../settings/daily-cap.tsx";
 import { dollars } from "../ui/cost.ts";
 import { Link } from "../ui/link.tsx";

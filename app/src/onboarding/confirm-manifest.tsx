@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { manifestPath } from "../../../core/contracts/manifest.ts";
+import { manifestPath } from "../../../core/contracts/projects/manifest.ts";
 import { spelledOut } from "../../../core/formats/text.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";

@@ -1,9 +1,9 @@
 import { type ReactNode, useDeferredValue, useMemo } from "react";
-import { manifestPath } from "../../../core/contracts/manifest.ts";
+import { manifestPath } from "../../../core/contracts/projects/manifest.ts";
 import type { Refusal } from "../../../core/contracts/refusal.ts";
-import { loadManifest } from "../../../core/formats/manifest.ts";
+import { loadManifest } from "../../../core/formats/manifest/manifest.ts";
 import { inert, sameText } from "../../../core/formats/text.ts";
-import { floorProblem, gatesFor, meetsFloor } from "../../../core/policy/floor.ts";
+import { floorProblem, gatesFor, meetsFloor } from "../../../core/policy/gates/floor.ts";
 import { asRefusal } from "../api/call.ts";
 import { SwitchImage } from "../doctor/fixes.tsx";
 import { Button } from "../ui/button.tsx";

@@ -1,4 +1,4 @@
-import { defaultProjectSettings, type Project } from "../../../core/contracts/project.ts";
+import { defaultProjectSettings, type Project } from "../../../core/contracts/projects/project.ts";
 import {
   hostCredentials,
   isHostKind,

@@ -1,5 +1,5 @@
 import { type ReactNode, type SubmitEvent, useState } from "react";
-import type { Project } from "../../../core/contracts/project.ts";
+import type { Project } from "../../../core/contracts/projects/project.ts";
 import { Refusal } from "../../../core/contracts/refusal.ts";
 import type { OutputOf } from "../../../main/client.ts";
 import { asRefusal, call } from "../api/call.ts";

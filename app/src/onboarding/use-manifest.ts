@@ -1,5 +1,5 @@
 import { useEffect, useEffectEvent, useState } from "react";
-import type { ManifestState } from "../../../core/contracts/onboarding.ts";
+import type { ManifestState } from "../../../core/contracts/projects/onboarding.ts";
 import { sameText } from "../../../core/formats/text.ts";
 import type { InputOf } from "../../../main/client.ts";
 import { call } from "../api/call.ts";

@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from "react";
 import { inert } from "../../../core/formats/text.ts";
-import { standingDraft } from "../../../core/policy/drafts.ts";
-import { canBeAccepted } from "../../../core/policy/wishes.ts";
+import { standingDraft } from "../../../core/policy/board/drafts.ts";
+import { canBeAccepted } from "../../../core/policy/board/wishes.ts";
 import { call } from "../api/call.ts";
 import { useAttempt } from "../api/use-attempt.ts";
 import { changesRoles, useLive } from "../api/use-live.ts";

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Delivery } from "../../../core/contracts/production.ts";
+import type { Delivery } from "../../../core/contracts/releases/production.ts";
 import { Badge, type Tone } from "../ui/badge.tsx";
 
 const looks: Record<Delivery["state"], [Tone, string]> = {

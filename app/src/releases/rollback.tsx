@@ -1,6 +1,6 @@
 import { type FormEvent, type ReactNode, useState } from "react";
-import type { RollbackOffer } from "../../../core/contracts/environments.ts";
-import { optionRoles } from "../../../core/contracts/wait.ts";
+import { optionRoles } from "../../../core/contracts/jobs/wait.ts";
+import type { RollbackOffer } from "../../../core/contracts/releases/environments.ts";
 import { rollbackLines } from "../../../core/formats/rollback-offer.ts";
 import { inert } from "../../../core/formats/text.ts";
 import { call } from "../api/call.ts";

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { short } from "../../../core/contracts/card.ts";
-import type { Survey } from "../../../core/contracts/environments.ts";
+import type { Survey } from "../../../core/contracts/releases/environments.ts";
 import { inert } from "../../../core/formats/text.ts";
 import { counted } from "../card/counted.ts";
 

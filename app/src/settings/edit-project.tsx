@@ -1,6 +1,6 @@
 import { type ChangeEvent, type ReactNode, type SubmitEvent, useEffect, useState } from "react";
-import type { Check } from "../../../core/contracts/check.ts";
-import type { Project } from "../../../core/contracts/project.ts";
+import type { Check } from "../../../core/contracts/projects/check.ts";
+import type { Project } from "../../../core/contracts/projects/project.ts";
 import { asRefusal, call } from "../api/call.ts";
 import { useAttempt } from "../api/use-attempt.ts";
 import { useLive } from "../api/use-live.ts";

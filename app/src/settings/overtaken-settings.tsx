@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { ProjectSettings } from "../../../core/contracts/project.ts";
+import type { ProjectSettings } from "../../../core/contracts/projects/project.ts";
 import { useFormFields } from "../ui/form.tsx";
 import { Overtaken } from "../ui/overtaken.tsx";
 import { Prose } from "../ui/text.tsx";

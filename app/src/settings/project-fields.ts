@@ -1,5 +1,5 @@
-import { firewallModes, networkModes } from "../../../core/contracts/network.ts";
-import type { ProjectSettings } from "../../../core/contracts/project.ts";
+import { firewallModes, networkModes } from "../../../core/contracts/boxes/network.ts";
+import type { ProjectSettings } from "../../../core/contracts/projects/project.ts";
 import { Refusal } from "../../../core/contracts/refusal.ts";
 
 export interface ProjectField {

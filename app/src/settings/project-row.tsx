@@ -1,8 +1,8 @@
 import { Ellipsis } from "lucide-react";
 import { useSearchParams } from "next/navigation";
 import { type ReactNode, useState } from "react";
-import type { Check } from "../../../core/contracts/check.ts";
-import type { Project } from "../../../core/contracts/project.ts";
+import type { Check } from "../../../core/contracts/projects/check.ts";
+import type { Project } from "../../../core/contracts/projects/project.ts";
 import { inert } from "../../../core/formats/text.ts";
 import { call } from "../api/call.ts";
 import { useAttempt } from "../api/use-attempt.ts";

@@ -1,4 +1,4 @@
-import type { Project } from "../../../core/contracts/project.ts";
+import type { Project } from "../../../core/contracts/projects/project.ts";
 import { productPath, releasesPath, techLeadPath } from "../../../core/formats/links.ts";
 import { boardPath } from "../ui/routes.ts";
 

@@ -1,6 +1,6 @@
 import { type ReactNode, useDeferredValue, useMemo } from "react";
 import type { Refusal } from "../../../core/contracts/refusal.ts";
-import { parseTicket, type Ticket } from "../../../core/formats/ticket.ts";
+import { parseTicket, type Ticket } from "../../../core/formats/tickets/ticket.ts";
 import { asRefusal } from "../api/call.ts";
 import { Refused } from "../ui/states.tsx";
 import { Bullets } from "../ui/text.tsx";

@@ -5,7 +5,7 @@ import {
   isTicketFile,
   loadFolder,
   type TicketFile,
-} from "../../../core/formats/ticket-folder.ts";
+} from "../../../core/formats/tickets/folder.ts";
 import type { OutputOf } from "../../../main/client.ts";
 import { call } from "../api/call.ts";
 import { useAttempt } from "../api/use-attempt.ts";

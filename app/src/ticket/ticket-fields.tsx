@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { Ticket } from "../../../core/contracts/card.ts";
 import { sameText } from "../../../core/formats/text.ts";
-import { tidyTitle } from "../../../core/formats/ticket.ts";
+import { tidyTitle } from "../../../core/formats/tickets/ticket.ts";
 import { Field, FieldFrame } from "../ui/field.tsx";
 import { Overtaken } from "../ui/overtaken.tsx";
 import { useDraft } from "../ui/use-draft.ts";

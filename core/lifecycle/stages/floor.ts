@@ -1,5 +1,5 @@
-import type { PinnedJob } from "../../contracts/job.ts";
-import { floorProblem, floorRemedy, meetsFloor } from "../../policy/floor.ts";
+import type { PinnedJob } from "../../contracts/jobs/job.ts";
+import { floorProblem, floorRemedy, meetsFloor } from "../../policy/gates/floor.ts";
 import { type Decision, type Stage, stuck } from "../stage.ts";
 
 export const belowFloor = (job: PinnedJob): Decision =>

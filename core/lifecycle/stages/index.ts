@@ -1,4 +1,4 @@
-import type { StageName } from "../../contracts/job.ts";
+import type { StageName } from "../../contracts/jobs/job.ts";
 import type { Stage } from "../stage.ts";
 import { floor } from "./floor.ts";
 import { implement } from "./implement.ts";

@@ -1,8 +1,8 @@
 import { short } from "../../contracts/card.ts";
-import type { PinnedJob } from "../../contracts/job.ts";
-import { unmetChecks } from "../../policy/checks.ts";
-import { ciVerdict, personHolds } from "../../policy/ci-watch.ts";
-import { evidenceOf, gatesGreen } from "../../policy/merge-conditions.ts";
+import type { PinnedJob } from "../../contracts/jobs/job.ts";
+import { unmetChecks } from "../../policy/merging/checks.ts";
+import { ciVerdict, personHolds } from "../../policy/merging/ci-watch.ts";
+import { evidenceOf, gatesGreen } from "../../policy/merging/conditions.ts";
 import { assign } from "../passes.ts";
 import { bullets, type Decision, type Stage, stuck } from "../stage.ts";
 import { land, sync } from "../syncing.ts";

@@ -1,7 +1,7 @@
 import { short } from "../../contracts/card.ts";
-import type { EffectOf } from "../../contracts/effect.ts";
-import type { PinnedJob } from "../../contracts/job.ts";
-import { chainOf } from "../../policy/chain.ts";
+import type { EffectOf } from "../../contracts/jobs/effect.ts";
+import type { PinnedJob } from "../../contracts/jobs/job.ts";
+import { chainOf } from "../../policy/releases/chain.ts";
 import { type Stage, stuck } from "../stage.ts";
 
 type Observation = EffectOf<"observe">;

@@ -1,10 +1,10 @@
 import { short } from "../../contracts/card.ts";
-import type { NotReached } from "../../contracts/effect.ts";
-import type { Release } from "../../contracts/evidence.ts";
-import { type PinnedJob, reversalOf } from "../../contracts/job.ts";
-import type { ReleaseProposal } from "../../contracts/production.ts";
-import type { WaitOption } from "../../contracts/wait.ts";
-import { chainOf } from "../../policy/chain.ts";
+import type { NotReached } from "../../contracts/jobs/effect.ts";
+import type { Release } from "../../contracts/jobs/evidence.ts";
+import { type PinnedJob, reversalOf } from "../../contracts/jobs/job.ts";
+import type { WaitOption } from "../../contracts/jobs/wait.ts";
+import type { ReleaseProposal } from "../../contracts/releases/production.ts";
+import { chainOf } from "../../policy/releases/chain.ts";
 import { bullets, type Decision, type Stage, stuck, type Verdict } from "../stage.ts";
 import { observation } from "./observe.ts";
 

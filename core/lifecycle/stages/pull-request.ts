@@ -1,5 +1,5 @@
-import { personHolds } from "../../policy/ci-watch.ts";
-import { evidenceOf, gatesGreen } from "../../policy/merge-conditions.ts";
+import { personHolds } from "../../policy/merging/ci-watch.ts";
+import { evidenceOf, gatesGreen } from "../../policy/merging/conditions.ts";
 import { assign } from "../passes.ts";
 import { bullets, type Stage, stuck } from "../stage.ts";
 import { sync } from "../syncing.ts";

@@ -1,4 +1,4 @@
-import { evidenceOf, reviewObjection } from "../../policy/merge-conditions.ts";
+import { evidenceOf, reviewObjection } from "../../policy/merging/conditions.ts";
 import { assign, interruption, pass, ranItsCourse } from "../passes.ts";
 import type { Stage } from "../stage.ts";
 

@@ -1,10 +1,10 @@
-import type { BoxTrouble } from "../../contracts/effect.ts";
-import type { Change, PlannedGate, Validation } from "../../contracts/evidence.ts";
-import type { PinnedJob } from "../../contracts/job.ts";
-import { gatesForBaseline, gatesForBaseTests } from "../../policy/base-tests.ts";
-import { overLimit } from "../../policy/budget.ts";
-import { gatesFor } from "../../policy/floor.ts";
-import { evidenceOf } from "../../policy/merge-conditions.ts";
+import type { BoxTrouble } from "../../contracts/jobs/effect.ts";
+import type { Change, PlannedGate, Validation } from "../../contracts/jobs/evidence.ts";
+import type { PinnedJob } from "../../contracts/jobs/job.ts";
+import { gatesForBaseline, gatesForBaseTests } from "../../policy/gates/base-tests.ts";
+import { gatesFor } from "../../policy/gates/floor.ts";
+import { evidenceOf } from "../../policy/merging/conditions.ts";
+import { overLimit } from "../../policy/spending/budget.ts";
 import { checkTrouble, firstUnrun, isRed, runsOf } from "../gate-runs.ts";
 import { assign, overBudget } from "../passes.ts";
 import { onRed, ranAgain } from "../red-gates.ts";

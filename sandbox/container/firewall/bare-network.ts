@@ -1,5 +1,5 @@
-import type { BoxSpec } from "../../../core/contracts/box.ts";
-import type { Check } from "../../../core/contracts/check.ts";
+import type { BoxSpec } from "../../../core/contracts/boxes/box.ts";
+import type { Check } from "../../../core/contracts/projects/check.ts";
 import { Refusal } from "../../../core/contracts/refusal.ts";
 import type { Daemon } from "../daemon.ts";
 import { keeperUser } from "../layout.ts";

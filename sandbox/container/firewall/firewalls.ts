@@ -3,7 +3,7 @@ import type { Container, ContainerInspectInfo } from "dockerode";
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import { explain, Refusal } from "../../../core/contracts/refusal.ts";
-import { firewallChoice } from "../../../core/policy/surroundings.ts";
+import { firewallChoice } from "../../../core/policy/boxes/surroundings.ts";
 import { Queue } from "../../queue.ts";
 import { type Daemon, hasStatus } from "../daemon.ts";
 import { askKernel } from "./helper.ts";

@@ -1,6 +1,6 @@
 import { isIP } from "node:net";
 import type { Container } from "dockerode";
-import { targetsOf } from "../../../core/policy/hosts.ts";
+import { targetsOf } from "../../../core/policy/boxes/hosts.ts";
 import { dockerHostName } from "../network/host-address.ts";
 import { addressesOf, listOf, localRanges } from "../network/off-limits.ts";
 import { readTable } from "./helper.ts";

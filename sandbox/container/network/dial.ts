@@ -4,7 +4,7 @@ import http from "node:http";
 import https from "node:https";
 import { connect, type Socket } from "node:net";
 import { getProxyForUrl } from "proxy-from-env";
-import type { Target } from "../../../core/policy/hosts.ts";
+import type { Target } from "../../../core/policy/boxes/hosts.ts";
 
 const connectMs = 30_000;
 

@@ -1,5 +1,5 @@
-import type { BoxSpec } from "../../../core/contracts/box.ts";
-import type { Service } from "../../../core/contracts/network.ts";
+import type { BoxSpec } from "../../../core/contracts/boxes/box.ts";
+import type { Service } from "../../../core/contracts/boxes/network.ts";
 import type { Program } from "../../kind.ts";
 import type { FirewallPolicy } from "../firewall/firewalls.ts";
 import type { UsableImage } from "../probe.ts";

@@ -1,8 +1,8 @@
 import { lookup } from "node:dns/promises";
 import type { ServerHttp2Stream } from "node:http2";
 import type { Socket } from "node:net";
-import type { Traffic } from "../../../core/contracts/network.ts";
-import { allows, hostEntry, isLocalHost, parseTarget } from "../../../core/policy/hosts.ts";
+import type { Traffic } from "../../../core/contracts/boxes/network.ts";
+import { allows, hostEntry, isLocalHost, parseTarget } from "../../../core/policy/boxes/hosts.ts";
 import { bare, dial, dialThrough, outerProxyFor } from "./dial.ts";
 import type { RelayHandlers } from "./relay-link.ts";
 import { answers } from "./relay-program.ts";

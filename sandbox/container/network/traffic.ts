@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { type Traffic, trafficSchema } from "../../../core/contracts/network.ts";
+import { type Traffic, trafficSchema } from "../../../core/contracts/boxes/network.ts";
 import { readRecord, writeRecord } from "../../files.ts";
 import type { BoxRecord } from "../../kind.ts";
 

@@ -1,0 +1,125 @@
+import { z } from "zod";
+import { branchOf, type Job, unmergedWork } from "../../core/contracts/jobs/job.ts";
+import { logEntrySchema, logPartSchema } from "../../core/contracts/jobs/log.ts";
+import { Refusal } from "../../core/contracts/refusal.ts";
+import { logChunkSchema } from "../../core/contracts/views.ts";
+import { readCard } from "../../db/board/cards.ts";
+import { jobsOfCard } from "../../db/board/rows.ts";
+import type { Db } from "../../db/connect.ts";
+import { readArtifact } from "../../db/jobs/artifacts.ts";
+import { readJournal } from "../../db/jobs/journal.ts";
+import { listLogParts, readLogPart } from "../../db/jobs/log-parts.ts";
+import { readLog } from "../../db/jobs/logs.ts";
+import { readProject } from "../../db/projects/projects.ts";
+import { action, cardFields } from "../action.ts";
+
+const ofJob = z.strictObject({
+  ...cardFields,
+  job: z.string().optional().describe("By default the card's current job"),
+});
+
+const stepField = z.int32().optional().describe("Only this step");
+const chunkId = z.int().min(0);
+
+async function chosenJob(db: Db, { project, card, job }: z.infer<typeof ofJob>): Promise<Job | null> {
+  await readProject(db, project);
+  const id = job ?? (await readCard(db, project, card)).jobId;
+  const found = (await jobsOfCard(db, project, card)).find((it) => it.id === id);
+  if (found || job === undefined) return found ?? null;
+  throw new Refusal(
+    "not_found",
+    `Card ${card} has had no job ${job}.`,
+    `See its jobs with: beeverforge card show ${project} ${card}`,
+  );
+}
+
+export const jobRecordActions = {
+  "card.logs": action({
+    summary: "A page of a job's log. Ask again after the last chunk's id for the next",
+    role: "viewer",
+    tool: true,
+    input: ofJob.extend({
+      after: z.int().min(0).default(0),
+      key: stepField,
+    }),
+    output: z.object({ chunks: z.array(logChunkSchema), more: z.boolean() }),
+    async run({ db }, input) {
+      const job = await chosenJob(db, input);
+      return job ? readLog(db, job.id, input.after, input.key) : { chunks: [], more: false };
+    },
+  }),
+
+  "card.log-parts": action({
+    summary: "Where a job's log divides into parts of about 64 KB, for reading it from any place",
+    role: "viewer",
+    input: ofJob.extend({ key: stepField, from: chunkId.default(0).describe("The chunk to start at") }),
+    output: z.object({ parts: z.array(logPartSchema) }),
+    async run({ db }, input) {
+      const job = await chosenJob(db, input);
+      return { parts: job ? await listLogParts(db, { ...input, jobId: job.id }) : [] };
+    },
+  }),
+
+  "card.log-part": action({
+    summary: "One part of a job's log, with the agent's messages, tool calls and results told apart",
+    role: "viewer",
+    input: ofJob.extend({ key: stepField, from: chunkId, to: chunkId }),
+    output: z.object({ entries: z.array(logEntrySchema) }),
+    async run({ db }, input) {
+      const job = await chosenJob(db, input);
+      return { entries: job ? await readLogPart(db, { ...input, jobId: job.id }, input.to) : [] };
+    },
+  }),
+
+  "card.diff": action({
+    summary: "A job's change as a unified diff, as it last went to the gates or as a pass has left it since",
+    role: "viewer",
+    tool: true,
+    input: ofJob,
+    output: z.object({ commit: z.string().nullable(), diff: z.string() }),
+    async run({ db }, input) {
+      const job = await chosenJob(db, input);
+      const newer = job && !job.merged && (await readArtifact(db, job.id, "work-diff"))?.toString();
+      if (newer) {
+        const end = newer.indexOf("\n");
+        return { commit: newer.slice(0, end), diff: newer.slice(end + 1) };
+      }
+      const diff = job && (await readArtifact(db, job.id, "diff"));
+      return { commit: job?.change?.commit ?? null, diff: diff?.toString() ?? "" };
+    },
+  }),
+
+  "card.journal": action({
+    summary: "Every fact of a job",
+    role: "viewer",
+    input: ofJob,
+    output: z.array(z.looseObject({ seq: z.int(), at: z.iso.datetime(), type: z.string() })),
+    async run({ db }, input) {
+      const job = await chosenJob(db, input);
+      const journal = job ? await readJournal(db, job.id) : [];
+      return journal.map(({ seq, fact }) => ({ seq, ...fact, at: new Date(fact.at).toISOString() }));
+    },
+  }),
+
+  "card.work": action({
+    summary: "A job's unmerged commits as a git bundle, in base64",
+    // Nothing in a bundle can be redacted.
+    role: "operator",
+    input: ofJob,
+    output: z.object({ branch: z.string(), commit: z.string(), bundle: z.string() }),
+    async run({ db }, input) {
+      const job = await chosenJob(db, input);
+      const commit = job && unmergedWork(job);
+      const bundle = job && commit && (await readArtifact(db, job.id, `work:${commit}`));
+      if (job && commit && bundle)
+        return { branch: branchOf(job), commit, bundle: bundle.toString("base64") };
+      throw job?.merged
+        ? new Refusal("not_found", `Card ${input.card} is merged.`, `Its work is on ${job.pin?.baseBranch}.`)
+        : new Refusal(
+            "not_found",
+            `Card ${input.card} has no work to download.`,
+            "There is some once a pass has changed a file.",
+          );
+    },
+  }),
+};

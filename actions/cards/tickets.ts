@@ -1,0 +1,192 @@
+import { z } from "zod";
+import type { Ticket } from "../../core/contracts/card.ts";
+import { limits } from "../../core/contracts/limits.ts";
+import { asLogin, hasRole } from "../../core/contracts/people.ts";
+import type { Project } from "../../core/contracts/projects/project.ts";
+import { Refusal } from "../../core/contracts/refusal.ts";
+import { cardViewSchema } from "../../core/contracts/views.ts";
+import { isHostKind } from "../../core/formats/repository-address.ts";
+import { sameTicket, tidyTitle } from "../../core/formats/tickets/ticket.ts";
+import { assignCard, readCard, rewriteCard } from "../../db/board/cards.ts";
+import { createCard } from "../../db/board/creation.ts";
+import { overwritten, ticketVersion } from "../../db/board/ticket-version.ts";
+import { findPerson, listPeople } from "../../db/people/people.ts";
+import { readProject } from "../../db/projects/projects.ts";
+import { issueLock } from "../../db/providers/issues.ts";
+import { requestPoll } from "../../db/providers/polls.ts";
+import { action, type Call, cardFields, nothing, projectField, whole } from "../action.ts";
+import { cardView } from "../views/card.ts";
+
+const titleField = z
+  .string()
+  .overwrite(tidyTitle)
+  .min(1, "A card needs a title")
+  .max(limits.titleUnits, `A title has at most ${limits.titleUnits} characters. Put the rest in the body`);
+
+const ownerField = z
+  .string()
+  .trim()
+  .overwrite(asLogin)
+  .regex(/^[a-z0-9][\w.@[\]-]{0,63}$/, "Give a login, in letters, digits and . _ - @");
+
+export const newCardFields = {
+  project: projectField,
+  title: titleField,
+  body: z.string().default(""),
+  owner: ownerField.optional().describe("A login. By default your own"),
+  key: z
+    .string()
+    .regex(/^[\w-]{1,100}$/, "Use up to 100 letters, digits, - and _")
+    .optional()
+    .describe("Makes it safe to retry: the same key again gives the same card"),
+};
+
+const createSchema = z.strictObject({
+  ...newCardFields,
+  todo: z.boolean().default(false),
+  mentions: z
+    .boolean()
+    .optional()
+    .describe("Whether @name and #12 notify and link on a forge. By default they do unless there is a key"),
+});
+
+/** Where cards are issues, an owner may have an account on the forge alone. */
+async function checkOwner({ db }: Call, { tracker }: Project, owner?: string | null): Promise<void> {
+  if (!owner || isHostKind(tracker) || (await findPerson(db, owner))) return;
+  const known = (await possibleOwners({ db })).slice(0, 20).join(", ");
+  throw new Refusal("not_found", `Nobody has the login ${owner}.`, `Choose one of: ${known}.`).at("owner");
+}
+
+function refuseOvertakenOwner(now: string | null, seen: string | null, wanted: string | null): void {
+  if (now === seen || now === wanted) return;
+  throw new Refusal(
+    "conflict",
+    `Somebody has ${now ? `made ${now} its owner` : "removed its owner"} meanwhile, so nothing was saved.`,
+    "Change it again if you still mean to.",
+  ).at("owner");
+}
+
+const possibleOwners = async ({ db }: Pick<Call, "db">): Promise<string[]> =>
+  (await listPeople(db)).filter((person) => hasRole(person, "operator")).map(({ login }) => login);
+
+/** Creates the card that a person or their program asks for, and gives its number. */
+export async function fileCard(call: Call, input: z.output<typeof createSchema>): Promise<number> {
+  const { project: name, title, body, todo, key, mentions, owner } = input;
+  const { project, tracker } = call.portsOf(await readProject(call.db, name));
+  await checkOwner(call, project, owner);
+  return createCard(call, name, tracker, {
+    title,
+    body,
+    column: todo ? "todo" : "backlog",
+    key: key && `${name}:key:${key}`,
+    mentions,
+    owner: owner ?? call.person.login,
+  });
+}
+
+/** Hold the issue's lock, so that neither another edit nor a poll comes between the reading and the writing. */
+async function edit(
+  call: Call,
+  name: string,
+  card: number,
+  edited: Partial<Ticket>,
+  version?: string,
+): Promise<void> {
+  const { db } = call;
+  const { tracker } = call.portsOf(await readProject(db, name));
+  const now = await tracker.read(card);
+  const lost = version === undefined ? [] : overwritten(now, edited, version);
+  if (lost.length === 0)
+    return tracker.rewrite(card, { title: edited.title ?? now.title, body: edited.body ?? now.body }, now);
+  if (tracker.board) {
+    // The other edit may be newer than the last poll, and whoever is refused has to be able to read it.
+    await rewriteCard(db, name, card, now);
+    await requestPoll(db, name);
+  }
+  throw new Refusal(
+    "conflict",
+    `The ${lost.join(" and ")} of card ${card} changed after your edit began, so nothing was saved.`,
+    `Make your edit again from what it says now: beeverforge card show ${name} ${card}`,
+  );
+}
+
+export const ticketActions = {
+  "card.create": action({
+    summary: "Create a card, in Backlog or in To do",
+    role: "operator",
+    tool: true,
+    input: createSchema,
+    output: cardViewSchema.extend({
+      differs: z.boolean().describe("The key had made this card already, and it keeps its other text"),
+    }),
+    audit: ({ body: _, ...rest }) => rest,
+    async run(call, input) {
+      const { db } = call;
+      const id = await fileCard(call, input);
+      const differs = input.key !== undefined && !sameTicket(await readCard(db, input.project, id), input);
+      return { ...(await cardView(db, await readProject(db, input.project), id)), differs };
+    },
+  }),
+
+  "card.edit": action({
+    summary: "Change a ticket's title, its body or both. A job that has started sees it at its next resume",
+    role: "operator",
+    tool: true,
+    input: z.strictObject({
+      ...cardFields,
+      title: titleField.optional(),
+      body: z.string().optional(),
+      version: z
+        .string()
+        .max(100)
+        .optional()
+        .describe("From card.show. The edit is refused if it would overwrite a change made since"),
+    }),
+    output: cardViewSchema.extend({ version: z.string() }),
+    audit: ({ body: _, ...rest }) => rest,
+    run: (call, { project, card, version, ...edited }) =>
+      call.locks.hold(issueLock(project, card), async () => {
+        const { db } = call;
+        await edit(call, project, card, edited, version);
+        const view = await cardView(db, await readProject(db, project), card);
+        return { ...view, version: ticketVersion(await readCard(db, project, card)) };
+      }),
+  }),
+
+  "card.assign": action({
+    summary: "Give a card another owner, or with null none",
+    role: "operator",
+    tool: true,
+    input: z.strictObject({
+      ...cardFields,
+      owner: ownerField.nullable(),
+      from: z
+        .string()
+        .max(200)
+        .nullable()
+        .optional()
+        .describe("The owner as it was read. It is refused if the card has another by now"),
+    }),
+    output: cardViewSchema,
+    audit: whole,
+    async run(call, { project: name, card, owner, from }) {
+      const project = await readProject(call.db, name);
+      await checkOwner(call, project, owner);
+      await call.locks.hold(issueLock(name, card), async () => {
+        if (from !== undefined)
+          refuseOvertakenOwner((await readCard(call.db, name, card)).owner, from, owner);
+        await assignCard(call.db, name, card, owner);
+      });
+      return cardView(call.db, project, card);
+    },
+  }),
+
+  "card.owners": action({
+    summary: "The logins of those who can work on cards",
+    role: "operator",
+    tool: true,
+    input: nothing,
+    output: z.array(z.string()),
+    run: possibleOwners,
+  }),
+};

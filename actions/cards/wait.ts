@@ -1,0 +1,46 @@
+import { z } from "zod";
+import { cardViewSchema } from "../../core/contracts/views.ts";
+import { readProject } from "../../db/projects/projects.ts";
+import { action, cardFields } from "../action.ts";
+import { cardView } from "../views/card.ts";
+import { awaitIssue } from "./hosted-board.ts";
+
+/** Reverse proxies and MCP clients give up after a minute. */
+const MOST_SECONDS = 50;
+
+export const cardWaitActions = {
+  "card.wait": action({
+    summary: "Wait until a card needs a person or its job has ended. If it is not settled by then, ask again",
+    role: "viewer",
+    tool: true,
+    input: z.strictObject({
+      ...cardFields,
+      seconds: z.number().min(0).max(MOST_SECONDS).default(MOST_SECONDS),
+    }),
+    output: cardViewSchema.extend({ settled: z.boolean() }),
+    async run({ db, changes }, { project: name, card, seconds }) {
+      const deadline = AbortSignal.timeout(Math.ceil(seconds * 1000));
+      const project = await readProject(db, name);
+      await awaitIssue(db, project, card);
+      let wake = (): void => {};
+      deadline.addEventListener("abort", () => wake());
+      const unsubscribe = changes.subscribe((change) => {
+        if (change.topic === "card" && change.project === name && change.card === card) wake();
+      });
+      try {
+        for (;;) {
+          // Made before the read, so that a change during it is not missed.
+          const woken = new Promise<void>((resolve) => {
+            wake = resolve;
+          });
+          const view = await cardView(db, project, card);
+          const settled = Boolean(view.job?.wait || view.job?.outcome);
+          if (settled || deadline.aborted) return { ...view, settled };
+          await woken;
+        }
+      } finally {
+        unsubscribe();
+      }
+    },
+  }),
+};

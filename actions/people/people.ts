@@ -1,0 +1,157 @@
+import { z } from "zod";
+import { hasRole, type Person, personRoles, scopes, tokenLabel } from "../../core/contracts/people.ts";
+import { Refusal } from "../../core/contracts/refusal.ts";
+import {
+  FIRST_ADMIN,
+  findPerson,
+  listApiTokens,
+  listPeople,
+  removePerson,
+  savePerson,
+} from "../../db/people/people.ts";
+import { action, type Call, nothing, whole } from "../action.ts";
+import { requireScope } from "../rights.ts";
+import { issue, keyField, withoutKey } from "./retries.ts";
+
+export const SIGN_IN_PATH = "/auth/link";
+
+export const loginField = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .regex(
+    /^[a-z0-9][\w.@-]{0,63}$/,
+    "Use up to 64 letters, digits and . _ - @, with no spaces, and start with a letter or digit",
+  );
+export const personSchema = z.strictObject({ login: loginField, role: z.enum(personRoles) });
+export const forWhom = z.strictObject({
+  login: loginField.optional().describe("By default yourself. Only an admin may name another"),
+  key: keyField,
+});
+
+export const standingFields = {
+  ...personSchema.shape,
+  scopes: z.array(z.enum(scopes)),
+  hasPassword: z.boolean(),
+  mayChoosePassword: z.boolean().describe("Whether this browser may choose the person's first password"),
+};
+
+/** Who calls, and what they can do from where they are. */
+export async function standing({ db, person }: Call): Promise<z.infer<z.ZodObject<typeof standingFields>>> {
+  const { login, role, scopes, vouched } = person;
+  const hasPassword = (await findPerson(db, login))?.hasPassword ?? false;
+  return { login, role, scopes, hasPassword, mayChoosePassword: vouched && !hasPassword };
+}
+
+export async function existing({ db }: Call, login: string): Promise<string> {
+  if (await findPerson(db, login)) return login;
+  throw new Refusal(
+    "not_found",
+    `There is nobody called ${login}.`,
+    `Invite them with: beeverforge person invite ${login} --role operator`,
+  );
+}
+
+export function owner(call: Call, login = call.person.login): Promise<string> {
+  if (login === call.person.login || hasRole(call.person, "admin")) return existing(call, login);
+  throw new Refusal("forbidden", "Only an admin can sign somebody else in.", "Leave the login out.");
+}
+
+/** Whoever could hand out a role that releases could release through it. */
+export function checkGrant({ person }: Call, granted: Person): void {
+  if (hasRole(granted, "approver")) requireScope(person, "release", `Giving the ${granted.role} role`);
+}
+
+function keepFirstAdmin(login: string): void {
+  if (login !== FIRST_ADMIN) return;
+  throw new Refusal(
+    "conflict",
+    `${FIRST_ADMIN} owns the installation's own CLI, and stays as it is.`,
+    "Name another person.",
+  );
+}
+
+function requireUnchanged(before: Person | undefined, wanted: Person, from: Person["role"]): void {
+  if (!before)
+    throw new Refusal(
+      "not_found",
+      `${wanted.login} has been removed meanwhile.`,
+      "Invite them again if they should have access.",
+    );
+  if (before.role === from || before.role === wanted.role) return;
+  throw new Refusal(
+    "conflict",
+    `${before.login} has been made ${before.role} meanwhile, and is no longer ${from}.`,
+    "That role was kept. Change it again if you still mean to.",
+  );
+}
+
+export const peopleActions = {
+  "sign-in-link": action({
+    summary: "A link that signs one browser in, once, within a day",
+    role: "viewer",
+    input: forWhom,
+    output: z.object({ url: z.string() }),
+    audit: withoutKey,
+    async run(call, { login, key }) {
+      const link = { kind: "link", login: await owner(call, login), scopes: call.person.scopes } as const;
+      const { token } = await issue(call, link, link, key);
+      return { url: `${call.publicUrl}${SIGN_IN_PATH}?token=${token}` };
+    },
+  }),
+
+  "person.set": action({
+    summary: "Add a person, or change their role",
+    role: "admin",
+    input: personSchema.extend({
+      from: z
+        .enum(personRoles)
+        .optional()
+        .describe("The role that was seen. If they have another by now, it is refused"),
+    }),
+    output: personSchema,
+    audit: whole,
+    names: async ({ db }, { login, from }) => ({
+      from: "",
+      roleBefore: from ?? (await findPerson(db, login))?.role,
+    }),
+    async run(call, { from, ...person }) {
+      keepFirstAdmin(person.login);
+      await savePerson(call.db, person, (before) => {
+        if (from) requireUnchanged(before, person, from);
+        if (!before || !hasRole(before, person.role)) checkGrant(call, person);
+      });
+      return person;
+    },
+  }),
+
+  "person.remove": action({
+    summary: "Remove a person, with all their tokens and sessions",
+    role: "admin",
+    input: z.strictObject({ login: loginField }),
+    output: z.object({ removed: z.string() }),
+    audit: whole,
+    names: async ({ db }, { login }) => ({
+      tokens: (await listApiTokens(db, login)).map(tokenLabel).join(", "),
+    }),
+    async run(call, { login }) {
+      keepFirstAdmin(login);
+      await removePerson(call.db, await existing(call, login));
+      return { removed: login };
+    },
+  }),
+
+  "person.list": action({
+    summary: "Everybody who can sign in",
+    role: "admin",
+    input: nothing,
+    output: z.array(
+      personSchema.extend({
+        hasPassword: z.boolean(),
+        fixed: z.boolean().describe("The first admin, who cannot be changed or removed"),
+      }),
+    ),
+    run: async ({ db }) =>
+      (await listPeople(db)).map((person) => ({ ...person, fixed: person.login === FIRST_ADMIN })),
+  }),
+};

@@ -1,0 +1,73 @@
+import { z } from "zod";
+import { type Check, checkSchema } from "../../core/contracts/projects/check.ts";
+import { Refusal } from "../../core/contracts/refusal.ts";
+import { loadManifest } from "../../core/formats/manifest/manifest.ts";
+import { readProject } from "../../db/projects/projects.ts";
+import { addTask, taskProgress } from "../../db/work/tasks.ts";
+import { action, type Call, projectField } from "../action.ts";
+import { awaitTask } from "../tasks.ts";
+
+const PATIENCE_MS = 10_000;
+
+const after = z
+  .int()
+  .min(0)
+  .optional()
+  .describe("Answer as soon as progress.version is past this. Start with 0");
+
+const reportSchema = z.object({
+  task: z.int(),
+  finished: z.boolean().describe("If not, ask doctor.result with the task until it is"),
+  checks: z.array(checkSchema).describe("Those that are done so far"),
+  progress: z.object({ version: z.int(), doing: z.string(), output: z.string() }).nullable(),
+});
+
+async function report(call: Call, task: number, after?: number): Promise<z.infer<typeof reportSchema>> {
+  const all = await awaitTask(call, task, PATIENCE_MS, after);
+  if (all) return { task, finished: true, checks: all, progress: null };
+  const progress = await taskProgress(call.db, task);
+  const checks = progress?.checks ?? [];
+  const message = (progress?.version ?? 0) > (after ?? Infinity) ? null : await call.workerProblem();
+  if (message === null) return { task, finished: false, checks, progress };
+  const remedy =
+    "The reason is in what beeverforge up prints, or in: docker compose logs worker\nPut that right, and start the factory again.";
+  const down: Check = { name: "worker", status: "failed", message, remedy };
+  return { task, finished: true, checks: [...checks, down], progress: null };
+}
+
+export const doctorActions = {
+  doctor: action({
+    summary: "Check the installation and its projects, and try a manifest's setup and gates in a box",
+    // A draft runs commands of its own, and a `process` box runs them on the host.
+    role: "admin",
+    input: z.strictObject({
+      project: projectField.optional(),
+      manifest: z.string().optional().describe("A draft to try in a box"),
+      prove: z.boolean().default(false).describe("Try the committed manifest in a box"),
+      after,
+    }),
+    output: reportSchema,
+    audit: ({ project, manifest, prove }) => ({ project, withDraft: manifest !== undefined, prove }),
+    async run(call, { project = null, manifest = null, prove, after }) {
+      if (project !== null) await readProject(call.db, project);
+      if (manifest !== null) loadManifest(manifest);
+      if ((manifest !== null || prove) && project === null) {
+        const option = manifest === null ? "--prove" : "--manifest FILE";
+        throw new Refusal(
+          "invalid",
+          "A manifest is tried on one project.",
+          `Name it: beeverforge doctor PROJECT ${option}`,
+        );
+      }
+      return report(call, await addTask(call.db, "doctor", { project, manifest, prove }), after);
+    },
+  }),
+
+  "doctor.result": action({
+    summary: "Wait a little longer for a doctor that has not finished",
+    role: "admin",
+    input: z.strictObject({ task: z.int32(), after }),
+    output: reportSchema,
+    run: (call, { task, after }) => report(call, task, after),
+  }),
+};

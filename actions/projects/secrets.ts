@@ -1,0 +1,76 @@
+// Tokens and keys that come with a project's settings. They are stored only once the project is.
+
+import { z } from "zod";
+import type { Check } from "../../core/contracts/projects/check.ts";
+import { credentialNameSchema, type Project } from "../../core/contracts/projects/project.ts";
+import { Refusal } from "../../core/contracts/refusal.ts";
+import { hostCredentials } from "../../core/formats/repository-address.ts";
+import type { Call } from "../action.ts";
+import { credentialActions } from "./credentials.ts";
+
+const setCredential = credentialActions["credential.set"];
+
+export const secretFields = {
+  secrets: z
+    .record(credentialNameSchema, setCredential.input.shape.value)
+    .default({})
+    .describe("Credentials by name. They are tried first, and stored only if the project is saved"),
+  replaceSecrets: z.boolean().default(false).describe("Whether those may replace stored values"),
+};
+
+export interface Secrets {
+  secrets: Record<string, string>;
+  replaceSecrets: boolean;
+}
+
+export async function refuseOverwriting(
+  { vault }: Call,
+  { secrets, replaceSecrets }: Secrets,
+): Promise<void> {
+  if (replaceSecrets || Object.keys(secrets).length === 0) return;
+  const lost = (await vault.all()).find(({ name, value }) => (secrets[name] ?? value) !== value);
+  if (!lost) return;
+  throw new Refusal(
+    "conflict",
+    `There is already a credential ${lost.name}, with another value.`,
+    "Leave this empty to use that one, or choose to replace it.",
+  ).at(`secrets.${lost.name}`);
+}
+
+/** The project as the worker is to try it. */
+export const onTrial = ({ vault }: Call, project: Project, { secrets }: Secrets): Project => ({
+  ...project,
+  trialSecrets: Object.entries(secrets).map(([name, value]) => ({
+    name,
+    encrypted: vault.cipher.encrypt(name, value),
+  })),
+});
+
+/** A host's refusal, as one of the token that it was given. */
+export function ofToken(refusal: Refusal, project: Project, { secrets }: Secrets): Refusal {
+  const names = hostCredentials(project);
+  const name = names.find((it) => refusal.remedy.includes(`credential set ${it}`)) ?? names[0];
+  if (!name) return refusal;
+  if (!(name in secrets)) return refusal.at(`secrets.${name}`);
+  const needs = refusal.remedy.replace(/ Set it with: .*/, "");
+  return new Refusal(refusal.code, refusal.message, `${needs} Nothing was stored.`).at(`secrets.${name}`);
+}
+
+/** A new token that can read but not write is no better than a wrong one. */
+export function refuseWeakToken(checks: Check[], project: Project, { secrets }: Secrets): void {
+  if (!hostCredentials(project).some((name) => name in secrets)) return;
+  for (const { name, status, message, remedy } of checks)
+    if (status === "failed" && /^(forge|tracker), /.test(name))
+      throw new Refusal("forbidden", message, remedy);
+}
+
+/** Gives the checks that storing them has not put right. */
+export async function storeSecrets(
+  call: Call,
+  { secrets, replaceSecrets }: Secrets,
+  checks: Check[],
+): Promise<Check[]> {
+  for (const [name, value] of Object.entries(secrets))
+    await setCredential.run(call, { name, value, replace: replaceSecrets });
+  return checks.filter(({ credentials = [] }) => !credentials.some((name) => name in secrets));
+}

@@ -1,0 +1,32 @@
+import { z } from "zod";
+import { refusalCodes } from "../refusal.ts";
+import { boxSpecSchema, commandSchema } from "./box.ts";
+
+export const boxKindSchema = z.enum(["container", "process"]);
+export type BoxKindName = z.infer<typeof boxKindSchema>;
+
+export const startRequestSchema = z.object({ box: boxSpecSchema, command: commandSchema });
+
+/** `needs` is null once the command is accepted. Otherwise, upload those commits and ask again. */
+export const startReplySchema = z.object({
+  needs: z.object({ want: z.array(z.string()), have: z.array(z.string()) }).nullable(),
+});
+export type StartReply = z.infer<typeof startReplySchema>;
+
+/** What a sandbox has to offer a box. `capacity` is null without a limit. */
+export const offerSchema = z.object({ capacity: z.int().nullable(), prepared: z.boolean() });
+export type Offer = z.infer<typeof offerSchema>;
+
+export const refusalReplySchema = z.object({
+  code: z.enum(refusalCodes),
+  message: z.string(),
+  remedy: z.string(),
+});
+
+/**
+ * A command's output travels as frames: one byte that indexes this list, the payload's length as a
+ * big-endian 32-bit number, and the payload. An ending is JSON, and a heartbeat is empty.
+ */
+export const frameTypes = ["heartbeat", "setup", "stdout", "stderr", "ending"] as const;
+export type FrameType = (typeof frameTypes)[number];
+export const frameHeaderBytes = 5;

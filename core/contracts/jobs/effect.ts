@@ -1,0 +1,204 @@
+import type { PassEnd, Tokens } from "../../ports/harness.ts";
+import type { Ticket } from "../card.ts";
+import type { LoadedManifest, Manifest } from "../projects/manifest.ts";
+import type { ReleaseProposal } from "../releases/production.ts";
+import type {
+  Change,
+  Feedback,
+  ForgeView,
+  GateRun,
+  PlannedGate,
+  RedCheck,
+  Release,
+  Reversal,
+} from "./evidence.ts";
+import type { Sequel } from "./pass.ts";
+import type { ReviewVerdict, Sizing } from "./verdicts.ts";
+
+export interface Conflict {
+  /** The parents of the resolving commit, and the base and `seenTip` that the job has with it. */
+  parents: string[];
+  base: string;
+  seenTip: string | null;
+  /** A merge commit with the conflict markers left in. */
+  marked: string;
+  paths: string[];
+  /** Those of the paths where git had to take one side whole: binary files, and deleted ones. */
+  unmarked: string[];
+}
+
+/** What a pass is for. */
+export type Task =
+  | { role: "size" | "plan" | "review" | "implement" }
+  /** A repair carries what is wrong, since a `resume` clears the evidence that it came from. */
+  | { role: "repair"; reason: "gates"; red: GateRun[] }
+  | { role: "repair"; reason: "review" | "suppressions" | "secrets" | "ci"; findings: string[] }
+  | { role: "adjust"; instruction: string }
+  | { role: "conflict"; conflict: Conflict };
+
+/** Why a command in a box has no result of its own. */
+export type BoxTrouble = { end: "lost" } | { end: "box_failed" | "base_red"; reason: string };
+
+export type PassResult = (PassEnd | BoxTrouble) & {
+  /** The commit of what the pass changed. */
+  head: string | null;
+  costUsd: number | null;
+  turns: number;
+  tokens?: Tokens;
+  /** Where `costUsd` is null, the part of it that is known. */
+  knownUsd?: number;
+  /** Some of the cost is for a model without a price. */
+  estimated?: boolean;
+  sequel?: Sequel;
+  /** The vendor gave a limit, and no time at which it ends. */
+  untimed?: boolean;
+  /** What the agent made and the commit lacks, each as a path with the reason. Both lists replace the job's. */
+  leftOut?: string[];
+  /** Files in the commit that git would have ignored, had the agent not added them by force. */
+  forced?: string[];
+  /** Files that the agent added to git just as `setup` had left them, and that the commit lacks. */
+  staged?: string[];
+  /** So much was left out that a person is asked before any more is spent. */
+  incomplete?: boolean;
+  sizing?: Sizing;
+  plan?: string;
+  review?: ReviewVerdict;
+};
+
+export interface Landing {
+  commit: string;
+  /** Whether it has the very tree of the job's head. */
+  sameTree: boolean;
+  /** Somebody had changed the job's branch before it landed. */
+  byPerson?: boolean;
+}
+
+export interface NotReached {
+  end: "not_reached";
+  reason: string;
+  /** Where a rollback would go. It has `failed` only if every earlier release has. */
+  lastGood: (Release & { failed?: boolean }) | null;
+  /** The version that the rollback would get. */
+  rollbackAs?: string;
+}
+
+export interface Pin extends LoadedManifest {
+  baseBranch: string;
+}
+
+/** For each kind of effect: what it is given, and what it reports. */
+interface Effects {
+  pin: {
+    given: object;
+    result:
+      | { end: "pinned"; pin: Pin; base: string; criteria: string[]; ticketHash: string; unproven?: string }
+      | { end: "invalid"; reason: string }
+      /** The job's base branch is no longer the project's. `gone` says that it was deleted. */
+      | { end: "other_base"; branch: string; gone: boolean }
+      | { end: "doubted"; reason: string; ticketHash: string };
+  };
+  pass: {
+    given: {
+      box: string;
+      task: Task;
+      commit: string;
+      /** The parents of the resulting commit. */
+      parents: string[];
+      maxTurns: number;
+      maxCostUsd: number | null;
+    };
+    result: PassResult;
+  };
+  split: { given: { children: Ticket[]; toTodo: boolean }; result: { cards: number[] } };
+  inspect: { given: object; result: Change };
+  gate: {
+    given: {
+      box: string;
+      commit: string;
+      gate: PlannedGate;
+      /** For a run that tells whose fault a red gate is, proves the box, or lets the base judge a green change. */
+      of?: "again" | "base" | "proof" | "base_tests" | "baseline";
+      /** On a proof's last gate: the key that is proved unless this one holds it back. */
+      proves?: string;
+      /** Whether the hosts that it reaches are noted. */
+      learns?: boolean;
+    };
+    result:
+      | BoxTrouble
+      | ({ end: "ran" | "setup_failed" } & Pick<
+          GateRun,
+          "status" | "detail" | "outOfMemory" | "blockedHosts" | "tests" | "lostTests"
+        >);
+  };
+  inventory: {
+    given: { box: string; of: "base" | "head"; command: string };
+    result: BoxTrouble | { end: "listed"; missing: string[] } | { end: "unreadable" };
+  };
+  probe: {
+    given: { box: string; gates: PlannedGate[] };
+    result: BoxTrouble | { end: "ran"; failsOnBase: boolean; inconclusive?: boolean };
+  };
+  sync: {
+    given: { withBase: boolean };
+    result:
+      | {
+          end: "synced";
+          base: string;
+          byPerson: boolean;
+          forge: ForgeView;
+          feedback?: Feedback[];
+          /** The keys of the manifest that judge a change, as `base` has them, if the job has to be judged anew. */
+          rules?: Partial<Manifest>;
+        }
+      | { end: "conflict"; conflict: Conflict; head: string; seenTip: string | null; byPerson?: boolean }
+      | { end: "merged"; landing: Landing }
+      | { end: "closed" };
+  };
+  publish: {
+    given: { commit: string; lease: string | null; holds: string[] };
+    result: { end: "published"; number: number; url: string | null } | { end: "branch_moved" };
+  };
+  ci_logs: { given: { red: RedCheck[] }; result: { logs: { name: string; text: string | null }[] } };
+  merge: {
+    given: { commit: string; base: string };
+    result:
+      | { end: "merged"; landing: Landing }
+      | { end: "moved" | "queued" }
+      | { end: "refused"; reason: string };
+  };
+  observe: {
+    given: {
+      /** A stage of the chain, or the workflow of `post_merge_deploy`. */
+      target: { environment: string; production: boolean } | { workflow: string };
+      commit: string;
+      timeoutMs: number;
+      /** For a rollback: only this very commit counts, and only deployments after this time. */
+      exactSince: number | null;
+    };
+    result: { end: "reached"; confirmed: boolean } | NotReached;
+  };
+  propose: {
+    given: { commit: string };
+    result: ({ end: "proposed" } & ReleaseProposal) | { end: "delivered"; release: Release };
+  };
+  tag: {
+    given: { commit: string; version: string | null; person: string; rollbackOf: string | null };
+    result:
+      | { end: "tagged" | "delivered"; release: Release }
+      | { end: "stale_version" | "refused"; reason: string };
+  };
+  /** Creates the card that undoes this job's change. */
+  request_revert: { given: { reversal: Reversal }; result: { card: number } };
+  revert: {
+    given: { reversal: Reversal };
+    result: { end: "reverted"; head: string } | { end: "conflict"; reason: string };
+  };
+  /** `landing` is a merge that somebody made by hand, and that the job had not seen. */
+  clean_up: { given: { discard: boolean }; result: { landing?: Landing } };
+}
+
+export type EffectKind = keyof Effects;
+export type EffectOf<K extends EffectKind> = { kind: K; name: string } & Effects[K]["given"];
+export type ResultOf<K extends EffectKind> = Effects[K]["result"];
+export type Effect = { [K in EffectKind]: EffectOf<K> }[EffectKind];
+export type Finished = { [K in EffectKind]: { kind: K; result: ResultOf<K> } }[EffectKind];

@@ -1,0 +1,64 @@
+import type { ReleaseProposal } from "../releases/production.ts";
+import type { Finished } from "./effect.ts";
+import type { Release, Reversal } from "./evidence.ts";
+import type { StageName } from "./job.ts";
+import type { Answer } from "./wait.ts";
+
+/** Something that happened to a job. `key` is the number of the effect's `started` fact. */
+export type Happening =
+  | { type: "started"; name: string; stage: StageName }
+  /** The effect goes on outside any step, and the watcher will record its result. */
+  | { type: "launched"; key: number }
+  | ({ type: "finished"; key: number } & Finished)
+  | {
+      type: "failed";
+      key: number;
+      reason: string;
+      transient: boolean;
+      retryAt?: number;
+      full?: boolean;
+      credential?: boolean;
+    }
+  /** The job is ending, and the effect turned out not to have acted. */
+  | { type: "abandoned"; key: number }
+  | { type: "granted"; resource: string }
+  /** The turn that the job wants is taken. */
+  | { type: "queued" }
+  | { type: "elapsed" }
+  /** The daily cap was raised. */
+  | { type: "cap_lifted" }
+  /** The role that sleeps on a usage limit has a key without a pause. */
+  | { type: "key_freed" }
+  /** A rule of the tech-lead's ends a wait whose cause may have passed. It authorizes nothing. */
+  | { type: "retried"; waitId: number }
+  /** Recorded only together with spending its verified seal. */
+  | { type: "answered"; answer: Answer }
+  | { type: "answer_refused"; person: string; reason: string }
+  /** The forge has news for a job at rest. `mark` tells one piece of news from another. */
+  | { type: "noticed"; news: string; mark: string }
+  | { type: "ticket_doubted"; reason: string }
+  /** Another card's release brought this job's commit along. */
+  | { type: "carried"; release: Release }
+  /** The tags, or what is known of the cards that it would ship, have changed while its release was asked for. */
+  | { type: "reproposed"; proposal: ReleaseProposal }
+  /** This newer release has taken the job's own out of production, or has followed its rollback. */
+  | { type: "superseded"; release: Release }
+  /** The latest release has both the job's change and its revert. `by` names a card or a commit. */
+  | { type: "reverted"; by: string }
+  /** `reason` is for a stop that came from the tracker. */
+  | { type: "stopped"; person: string; reason?: string };
+
+/** `at` is in epoch milliseconds, like every time in the kernel. */
+export type Fact = Happening & { at: number };
+
+/** A journal's first entry. */
+export interface Creation {
+  type: "created";
+  at: number;
+  id: string;
+  project: string;
+  card: number;
+  /** False for a card that came out of a split. */
+  canSplit: boolean;
+  reverts?: Reversal;
+}

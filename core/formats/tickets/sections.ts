@@ -1,0 +1,122 @@
+import type { Line } from "./lines.ts";
+
+/** English, Spanish and Portuguese, in lower case and without accents. */
+const sectionNames = {
+  objective: ["objective, objectives, goal, goals", "objetivo, objetivos, meta"],
+  criteria: [
+    "acceptance criteria, acceptance criterion, definition of done, done when, criteria, ac, dod",
+    "criterios de aceptacion, criterio de aceptacion, definicion de hecho, definicion de terminado, criterios",
+    "criterios de aceite, criterio de aceite, criterios de aceitacao, definicao de pronto",
+  ],
+  inScope: [
+    "in scope, scope",
+    "alcance, en alcance, en el alcance, dentro del alcance, dentro de alcance",
+    "escopo, no escopo, em escopo, dentro do escopo",
+  ],
+  outOfScope: [
+    "out of scope, not in scope, non goals",
+    "fuera de alcance, fuera del alcance",
+    "fora de escopo, fora do escopo",
+  ],
+  dependencies: ["dependencies, depends on, blocked by", "dependencias, depende de, bloqueado por"],
+  /** Nothing is taken from these, but they end the section before them. */
+  other: [
+    "context, background, description, summary, notes, technical notes, references, links",
+    "contexto, descripcion, resumen, notas, referencias",
+    "descricao, resumo, observacoes",
+  ],
+};
+export type SectionName = keyof typeof sectionNames;
+
+const sectionsByName = new Map(
+  Object.entries(sectionNames).flatMap(([section, rows]) =>
+    rows.flatMap((row) => row.split(", ")).map((name) => [name, section as SectionName] as const),
+  ),
+);
+
+const longestName = 80;
+/** Below the six levels of real headings. */
+const boldLevel = 7;
+const plainLevel = 8;
+
+/** Leaves out case, accents, numbering, emoji, markup and a remark in brackets. */
+function sectionNamed(title: string): SectionName | undefined {
+  if (title.length > longestName) return undefined;
+  const words = title
+    .normalize("NFD")
+    .toLowerCase()
+    .replace(/\p{M}|<[^<>]*>|\([^()]*\)|^:\w+:/gu, "")
+    .match(/\p{L}+/gu);
+  return words ? sectionsByName.get(words.join(" ")) : undefined;
+}
+
+/** A heading's level, also for a bold or colon-ended line. */
+function levelOf({ kind, text, level }: Line): number | null {
+  if (kind === "heading") return level;
+  if (text.length > longestName) return null;
+  if (/^(\*\*|__)[^*_]+\1:?$/.test(text)) return boldLevel;
+  return text.endsWith(":") ? plainLevel : null;
+}
+
+/** The section that a line opens, and what follows on the same line, as in `**Goal:** ship it`. */
+function opening(line: Line, startsParagraph: boolean): { name: SectionName; rest: string } | null {
+  const isMarked = levelOf(line) !== null || (startsParagraph && !/[.,;]$/.test(line.text));
+  const whole = isMarked ? sectionNamed(line.text) : undefined;
+  const labelled = /^([^:]{1,80}):(?:\*\*|__)?\s*(.*)$/s.exec(line.text);
+  const label = labelled ? sectionNamed(labelled[1] ?? "") : undefined;
+  const rest = labelled?.[2] ?? "";
+  // A remark such as "Notes: soon" does not end the list that it stands in.
+  if (label && (label !== "other" || rest === "" || line.kind === "heading")) return { name: label, rest };
+  return whole ? { name: whole, rest: "" } : null;
+}
+
+export interface Section {
+  name: SectionName;
+  level: number;
+  lines: Line[];
+  /** Its text began on the line of its name, so it has no heading to reach past a paragraph. */
+  inline: boolean;
+}
+
+/** An unknown heading of lower rank is a part of the section, and so is a sentence that leads into its list. */
+function ends(section: Section, line: Line): boolean {
+  const level = levelOf(line);
+  if (
+    level === null ||
+    level > section.level ||
+    /^\W*(?:scenario|escenario|cen[aá]rio|examples)/i.test(line.text)
+  ) {
+    return false;
+  }
+  if (line.kind === "heading") return true;
+  // A list that begins with a label of this rank, such as **Backend**, goes on under the next one.
+  const [first] = section.lines;
+  const isGroup = (label: Line): boolean => levelOf(label) === level && label.text.split(" ").length <= 3;
+  return first !== undefined && !(first.kind === "text" && isGroup(first) && isGroup(line));
+}
+
+/** Every line but the sections' own names is in exactly one section. Text under no known name is `other`. */
+export function sectionsOf(lines: readonly Line[]): Section[] {
+  let section: Section = { name: "other", level: 0, lines: [], inline: false };
+  const sections = [section];
+  let itemIndent: number | null = null;
+  let startsParagraph = true;
+  for (const line of lines) {
+    const inItem: boolean = itemIndent !== null && line.indent >= itemIndent + 2;
+    const canHead = (line.kind === "heading" || line.kind === "text") && !inItem;
+    const opened = canHead ? opening(line, startsParagraph) : null;
+    if (opened) {
+      const level = levelOf(line) ?? (/^(?:\*\*|__)/.test(line.text) ? boldLevel : plainLevel);
+      const rest: Line[] = opened.rest ? [{ ...line, kind: "text", text: opened.rest, level: 0 }] : [];
+      section = { name: opened.name, level, lines: rest, inline: rest.length > 0 };
+      sections.push(section);
+    } else if (canHead && ends(section, line)) {
+      section = { name: "other", level: 0, lines: [line], inline: false };
+      sections.push(section);
+    } else if (line.kind !== "blank" || section.lines.length > 0) section.lines.push(line);
+
+    if (line.kind !== "blank" && !inItem) itemIndent = line.kind === "item" ? line.indent : null;
+    startsParagraph = line.kind === "blank" || line.kind === "heading";
+  }
+  return sections;
+}

@@ -1,0 +1,26 @@
+import type { Check } from "../../contracts/projects/check.ts";
+
+export interface Verdict {
+  status: Check["status"];
+  text: string;
+  /** What could still stop a card, though no check says so. */
+  unchecked: string[];
+}
+
+/** How a run of `doctor` went. `proved`: it was asked to run `setup` and the gates. */
+export function verdictOn(checks: Check[], proved: boolean): Verdict {
+  const count = (wanted: Check["status"]): number => checks.filter(({ status }) => status === wanted).length;
+  const [failed, warnings] = [count("failed"), count("warning")];
+  const hasRun = proved && checks.some(({ name, status }) => /(^|: )setup$/.test(name) && status === "ok");
+  const unchecked = [
+    ...(hasRun
+      ? []
+      : [`Whether setup and the gates pass.${proved ? "" : " Proving a project's box runs them."}`]),
+    "Whether the agent starts and its model accepts the key. Only a card asks the model.",
+  ];
+  if (failed > 0)
+    return { status: "failed", text: `${failed} of ${checks.length} checks failed.`, unchecked };
+  if (warnings === 0) return { status: "ok", text: `All ${checks.length} checks passed.`, unchecked };
+  const text = `${warnings} of ${checks.length} checks ${warnings > 1 ? "need" : "needs"} attention.`;
+  return { status: "warning", text, unchecked };
+}

@@ -1,0 +1,67 @@
+import type { Change, GateRun, PlannedGate, Validation } from "../../contracts/jobs/evidence.ts";
+import { failedNames } from "./test-reports.ts";
+
+/** The card lists more. */
+const NAMES_IN_A_LINE = 5;
+const aboutStyle =
+  /^(?:.*\/)?(?:check[-_: ])?(?:\w*lint|format|fmt|style|spell(?:ing)?|prettier)(?:[-_: ](?!.*test)\w+)?$/i;
+const aboutCoverage = /coverage.*(?:threshold|not reached|is less than)/i;
+
+const upToLast = (gates: PlannedGate[], fits: (gate: PlannedGate) => boolean): PlannedGate[] =>
+  gates.slice(0, gates.findLastIndex(fits) + 1);
+
+/** The gates that run the base's tests on the new code. Any but a linter may hold tests, or build what they need. */
+export const gatesForBaseTests = (gates: PlannedGate[]): PlannedGate[] =>
+  upToLast(
+    gates.filter(({ name, floor }) => floor || !aboutStyle.test(name)),
+    ({ blocking }) => blocking,
+  );
+
+export const isReporting = ({ blocking, report }: PlannedGate): boolean => blocking && report !== undefined;
+
+/** The gates that run on the untouched base, to list its tests. */
+export const gatesForBaseline = (gates: PlannedGate[]): PlannedGate[] => upToLast(gates, isReporting);
+
+/** New code without its new tests is bound to miss a limit on coverage. That says nothing against it. */
+function lacksOnlyCoverage({ detail, tests }: GateRun, altered: boolean): boolean {
+  return aboutCoverage.test(detail) && (tests ? tests.ran > 0 && tests.failed === 0 : !altered);
+}
+
+/** Why the base's tests do not vouch for the new code, if they do not. */
+export function baseTestsObjection(
+  branch: string,
+  { baseTests }: Change,
+  gates: PlannedGate[],
+  { withBaseTests = [] }: Validation,
+): string | null {
+  if (!baseTests) return null;
+  if (withBaseTests.length < gatesForBaseTests(gates).length)
+    return `${branch}'s tests have not run on the new code`;
+  const { altered } = baseTests;
+  const red = withBaseTests.filter(
+    (run) => run.blocking && run.status !== "passed" && !lacksOnlyCoverage(run, altered.length > 0),
+  );
+  if (red.length === 0) return null;
+  const failed = red.flatMap(({ name, tests }) =>
+    tests?.failed ? failedNames(tests, NAMES_IN_A_LINE) : `the gate ${name}`,
+  );
+  const cause = altered.length > 0 ? `, and the change alters ${altered.join(", ")}` : "";
+  return `${branch}'s own tests fail on the new code (${failed.join("; ")})${cause}`;
+}
+
+/** Why the reports do not show that every test of the base still runs, if they do not. */
+export function baselineObjection(
+  branch: string,
+  gates: PlannedGate[],
+  { baseline = [] }: Validation,
+): string | null {
+  const objections = gates.filter(isReporting).flatMap(({ name }) => {
+    const lost = baseline.find((run) => run.name === name)?.lostTests;
+    if (!lost) return `the gate ${name} gave no report on ${branch} to compare with`;
+    return [
+      ...(lost.missing.length > 0 ? [`tests of ${branch} no longer run: ${lost.missing.join("; ")}`] : []),
+      ...(lost.skipped.length > 0 ? [`tests of ${branch} are now skipped: ${lost.skipped.join("; ")}`] : []),
+    ];
+  });
+  return objections.join(", and ") || null;
+}

@@ -1,0 +1,78 @@
+import { distance } from "fastest-levenshtein";
+import type { TestResults } from "../../contracts/jobs/evidence.ts";
+import type { TestCase } from "../../formats/junit.ts";
+import { FEW, few } from "../merging/change.ts";
+
+/** A gate's tests, or what is wrong with its report. */
+export type Report = { cases: TestCase[] } | { problem: string };
+
+type Outcome = Pick<TestCase, "name" | "status">;
+
+const NAME_UNITS = 300;
+/** Each lost test is compared with each new one. */
+const MOST_RENAMED = 1000;
+
+export function resultsOf(cases: TestCase[]): TestResults {
+  const failed = cases.filter(({ status }) => status === "failed");
+  return {
+    ran: cases.filter(({ status }) => status !== "skipped").length,
+    failed: failed.length,
+    failures: failed.slice(0, FEW).map(({ name, message }) => ({ name: name.slice(0, NAME_UNITS), message })),
+  };
+}
+
+export const failedNames = ({ failed, failures }: TestResults, most = FEW): string[] =>
+  few(
+    failures.map(({ name }) => name),
+    most,
+    failed,
+  );
+
+/** Why a gate whose command exited with 0 is red all the same, if it is. */
+export function objectionTo(report: Report): string | null {
+  if ("problem" in report) return report.problem;
+  const { ran, failed } = resultsOf(report.cases);
+  if (failed > 0) return `its report has ${failed} failed ${failed === 1 ? "test" : "tests"}`;
+  return ran === 0 ? "its report has no test that ran" : null;
+}
+
+/** The names of the tests that ran in one list more often than in the other, as many times as that. */
+function surplus(cases: Outcome[], others: Outcome[]): string[] {
+  const balance = new Map<string, number>();
+  for (const { name, status } of others)
+    if (status !== "skipped") balance.set(name, (balance.get(name) ?? 0) + 1);
+  return cases.flatMap(({ name, status }) => {
+    const left = balance.get(name) ?? 0;
+    if (status === "skipped") return [];
+    balance.set(name, left - 1);
+    return left > 0 ? [] : name;
+  });
+}
+
+function isRenaming(before: string, after: string): boolean {
+  const [from = "", to = ""] = [before, after].map((name) => name.split(" > ").at(-1)?.slice(0, NAME_UNITS));
+  return distance(from, to) <= Math.max(from.length, to.length) / 3;
+}
+
+/**
+ * The tests that ran on the base and do not run on the change. One that only has a new name is not among them: it
+ * passed on the new code under its old name, in `withBaseTests`, and a new test has nearly that name.
+ */
+export function lostTests(
+  onBase: Outcome[],
+  onHead: Outcome[],
+  withBaseTests: Outcome[],
+): { missing: string[]; skipped: string[] } {
+  const namesOf = (cases: Outcome[], wanted: Outcome["status"]): Set<string> =>
+    new Set(cases.flatMap(({ name, status }) => (status === wanted ? name : [])));
+  const [skipped, stillPass] = [namesOf(onHead, "skipped"), namesOf(withBaseTests, "passed")];
+  const gone = surplus(onBase, onHead);
+  const fresh = gone.length <= MOST_RENAMED ? surplus(onHead, onBase) : [];
+  const missing = gone.filter((name) => {
+    if (skipped.has(name)) return false;
+    const heir = stillPass.has(name) ? fresh.findIndex((other) => isRenaming(name, other)) : -1;
+    return heir === -1 || fresh.splice(heir, 1).length === 0;
+  });
+  const shown = (names: string[]): string[] => few(names.map((name) => name.slice(0, NAME_UNITS)));
+  return { missing: shown(missing), skipped: shown(gone.filter((name) => skipped.has(name))) };
+}

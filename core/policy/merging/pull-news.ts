@@ -1,0 +1,83 @@
+import type { Checks } from "../../contracts/jobs/evidence.ts";
+import type { Job } from "../../contracts/jobs/job.ts";
+import type { Discussion } from "../../ports/forge.ts";
+import { checksMark } from "./checks.ts";
+
+/** A pull request as it is now. A part that was not read is left out. */
+export interface Sighting extends Partial<Discussion> {
+  state?: "open" | "closed" | "merged";
+  head?: string;
+  checks?: Checks;
+  queued?: boolean;
+}
+
+/** Why the job is standing still, if the forge could have news for it meanwhile. */
+export function restOf({ pull, merged, ending, open, wait, sleep }: Job): string | null {
+  if (!pull || merged || ending || (open && "box" in open.effect)) return null;
+  return wait?.cause ?? (sleep?.cause === "ci" || sleep?.cause === "merge_queue" ? sleep.cause : null);
+}
+
+/** The rests that come after the gates, where only the forge and people have a say. */
+export const beforeMerge = ["merge", "ci", "forge"];
+export const heedsComments = [...beforeMerge, "gates"];
+
+const differ = (a: string[] | undefined, b: string[] = []): boolean =>
+  a !== undefined && a.join() !== b.join();
+
+interface News {
+  news: string;
+  /** The rests that it ends. Null for all. */
+  ends: string[] | null;
+  /** What tells it from earlier news of its kind, if there is any. */
+  find(job: Job, seen: Sighting): string | false | undefined;
+}
+
+const table: readonly News[] = [
+  { news: "the pull request was merged", ends: null, find: (_, { state }) => state === "merged" && state },
+  { news: "the pull request was closed", ends: null, find: (_, { state }) => state === "closed" && state },
+  {
+    news: "the forge's queue let go of the pull request",
+    ends: ["merge_queue"],
+    find: (_, { queued }) => queued === false && "unqueued",
+  },
+  {
+    news: "somebody pushed to the branch",
+    ends: [...beforeMerge, "gates", "conflict"],
+    find: (job, { head }) => head !== job.seenTip && head,
+  },
+  {
+    news: "there are new comments",
+    ends: heedsComments,
+    find: (job, { feedback }) => feedback?.findLast(({ id }) => !job.heard?.includes(id))?.id,
+  },
+  {
+    news: "a request for changes was made or withdrawn",
+    ends: beforeMerge,
+    find: ({ forge }, { changesRequestedBy: by }) => differ(by, forge?.changesRequestedBy) && `changes ${by}`,
+  },
+  {
+    news: "the approvals changed",
+    ends: ["forge"],
+    find: ({ forge }, { approvedBy: by }) => differ(by, forge?.approvedBy) && `approved ${by}`,
+  },
+  {
+    news: "the checks changed",
+    ends: beforeMerge,
+    find: ({ forge }, { checks }) =>
+      checks && forge !== null && checksMark(checks) !== checksMark(forge.checks) && checksMark(checks),
+  },
+];
+
+/** What a resting job should be woken for, if anything. */
+export function newsFor(job: Job, seen: Sighting): { news: string; mark: string } | null {
+  const rest = restOf(job);
+  for (const { news, ends, find } of table) {
+    const mark = rest !== null && (ends?.includes(rest) ?? true) && find(job, seen);
+    if (mark) return mark === job.noticed ? null : { news, mark };
+  }
+  return null;
+}
+
+/** Whether the job waits only because a step outside any box failed, which the forge's return may put right. */
+export const isStranded = ({ wait, open }: Job): boolean =>
+  (wait?.cause === "error" || wait?.cause === "credentials") && open !== null && !("box" in open.effect);

@@ -1,0 +1,73 @@
+import { and, asc, desc, eq, inArray, sql } from "drizzle-orm";
+import { answerable, type Job } from "../../core/contracts/jobs/job.ts";
+import type { ModelUsage } from "../../core/contracts/spending/gateway.ts";
+import type { Db } from "../connect.ts";
+import { answers, jobs } from "../jobs/tables.ts";
+import { passes } from "../passes/tables.ts";
+import { issueOfCard } from "../providers/issues.ts";
+import { issues } from "../providers/tables.ts";
+import type { Card } from "./cards.ts";
+import { cards } from "./tables.ts";
+
+export interface BoardRow
+  extends Pick<Card, "project" | "id" | "title" | "column" | "dependsOn" | "parent" | "owner" | "delivery"> {
+  archived: boolean;
+  job: Job | null;
+  progress: string | null;
+  /** What its open pass has used, if that is metered. */
+  running: ModelUsage[] | null;
+  url: string | null;
+  /** What is wrong with its issue. */
+  trouble: string | null;
+  /** Its wait has an answer that the job has yet to take up. */
+  answered: boolean;
+}
+
+/** Done has the newest first. */
+export const doneAt = sql`case when ${cards.column} = 'done' then ${cards.updatedAt} end`;
+
+/** A project's cards in board order, or some of them. */
+export async function boardRows(db: Db, name: string, only?: number | number[]): Promise<BoardRow[]> {
+  const { project, id, title, column, dependsOn, parent, owner, delivery } = cards;
+  const answeredWaits = sql<number[]>`array(
+    select ${answers.waitId} from ${answers} where ${answers.jobId} = ${cards.jobId} and ${answers.state} = 'live')`;
+  const rows = await db
+    .select({
+      project,
+      id,
+      title,
+      column,
+      dependsOn,
+      parent,
+      owner,
+      delivery,
+      archived: sql<boolean>`${cards.archivedAt} is not null`,
+      job: jobs.state,
+      progress: jobs.progress,
+      running: sql<ModelUsage[] | null>`(
+        select ${passes.usage} from ${passes} where ${passes.jobId} = ${jobs.id}
+        and ${passes.key} = (${jobs.state} -> 'open' ->> 'key')::int and ${passes.plan} ->> 'api' is not null)`,
+      url: issues.url,
+      trouble: sql<string | null>`coalesce(${issues.problem}, ${issues.refused})`,
+      answeredWaits,
+    })
+    .from(cards)
+    .leftJoin(jobs, eq(jobs.id, cards.jobId))
+    .leftJoin(issues, issueOfCard)
+    .where(and(eq(project, name), only === undefined ? undefined : inArray(id, [only].flat())))
+    .orderBy(desc(doneAt), asc(cards.position), asc(id));
+  return rows.map(({ answeredWaits, ...row }) => ({
+    ...row,
+    answered: answeredWaits.some((waitId) => waitId === (row.job && answerable(row.job))?.id),
+  }));
+}
+
+/** Every job that a card has had, newest first. */
+export async function jobsOfCard(db: Db, project: string, card: number): Promise<Job[]> {
+  const rows = await db
+    .select({ state: jobs.state })
+    .from(jobs)
+    .where(and(eq(jobs.project, project), eq(jobs.card, card)))
+    .orderBy(desc(jobs.createdAt));
+  return rows.map(({ state }) => state);
+}

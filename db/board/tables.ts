@@ -1,0 +1,59 @@
+import { sql } from "drizzle-orm";
+import {
+  boolean,
+  doublePrecision,
+  index,
+  integer,
+  json,
+  primaryKey,
+  text,
+  uniqueIndex,
+} from "drizzle-orm/pg-core";
+import type { Column } from "../../core/contracts/card.ts";
+import type { Reversal } from "../../core/contracts/jobs/evidence.ts";
+import type { Delivery } from "../../core/contracts/releases/production.ts";
+import { now, own, time } from "../columns.ts";
+import { ofProject, projects } from "../projects/tables.ts";
+
+export const cards = own.table(
+  "cards",
+  {
+    project: ofProject(),
+    id: integer().notNull(),
+    title: text().notNull(),
+    body: text().notNull(),
+    column: text().$type<Column>().notNull(),
+    position: doublePrecision().notNull(),
+    dependsOn: integer().array().notNull(),
+    parent: integer(),
+    /** Makes creating a card repeatable. */
+    origin: text().unique(),
+    reverts: json().$type<Reversal>(),
+    jobId: text(),
+    merged: boolean().notNull().default(false),
+    /** Null until it is merged and the worker has compared it with production. */
+    delivery: json().$type<Delivery>(),
+    /** A login here, or on the forge where the card is an issue. */
+    owner: text(),
+    archivedAt: time(),
+    createdAt: now(),
+    updatedAt: now(),
+  },
+  (t) => [
+    primaryKey({ columns: [t.project, t.id] }),
+    index().on(t.project, t.column, t.position, t.archivedAt),
+    index("cards_of_a_split").on(t.project, t.parent).where(sql`${t.parent} is not null`),
+  ],
+);
+
+/** A person has stopped pickup: for one project, or without one for all. */
+export const pauses = own.table(
+  "pauses",
+  {
+    project: text().references(() => projects.name, { onDelete: "cascade" }),
+    person: text().notNull(),
+    note: text(),
+    at: now(),
+  },
+  (t) => [uniqueIndex("one_pause_a_project").on(sql`coalesce(${t.project}, '')`)],
+);

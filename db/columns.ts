@@ -1,0 +1,13 @@
+import { bigserial, boolean, customType, pgSchema, timestamp } from "drizzle-orm/pg-core";
+
+// Documents are json, not jsonb: jsonb reorders keys, and gates run in the manifest's order.
+
+/** A schema of our own, so that a database can be shared with another program. */
+export const own = pgSchema("beeverforge");
+
+export const bytes = customType<{ data: Uint8Array }>({ dataType: () => "bytea" });
+export const time = () => timestamp({ withTimezone: true, precision: 3 });
+export const now = () => time().notNull().defaultNow();
+export const serial = () => bigserial({ mode: "number" }).primaryKey();
+/** Some of the row's cost is for a model without a price. */
+export const estimated = () => boolean().notNull().default(false);

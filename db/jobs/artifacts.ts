@@ -1,0 +1,56 @@
+import { and, eq, inArray, notInArray, sql } from "drizzle-orm";
+import type { Db } from "../connect.ts";
+import { artifacts } from "./tables.ts";
+
+/**
+ * `work:COMMIT` is a bundle of the job's commits up to that one, and `checkpoint:KEY` one of what a running pass
+ * had changed. `diff` is the one that last went to the gates, redacted. `work-diff` is that of newer work, after a
+ * line with its commit. `tests:…` lists the tests in one gate's report on one commit.
+ */
+export type ArtifactName =
+  | `work:${string}`
+  | `checkpoint:${number}`
+  | `tests:${string}`
+  | "diff"
+  | "work-diff"
+  | "inventory"
+  | "blocked-hosts";
+
+export async function saveArtifact(
+  db: Db,
+  jobId: string,
+  name: ArtifactName,
+  data: Uint8Array,
+): Promise<void> {
+  await db
+    .insert(artifacts)
+    .values({ jobId, name, data })
+    .onConflictDoUpdate({ target: [artifacts.jobId, artifacts.name], set: { data } });
+}
+
+const named = (jobId: string, name: ArtifactName) =>
+  and(eq(artifacts.jobId, jobId), eq(artifacts.name, name));
+
+export async function readArtifact(db: Db, jobId: string, name: ArtifactName): Promise<Buffer | null> {
+  const [row] = await db.select({ data: artifacts.data }).from(artifacts).where(named(jobId, name));
+  return row ? Buffer.from(row.data) : null;
+}
+
+export async function dropArtifact(db: Db, jobId: string, name: ArtifactName): Promise<void> {
+  await db.delete(artifacts).where(named(jobId, name));
+}
+
+/** Those of these jobs that have a diff to show. */
+export async function jobsWithDiff(db: Db, jobIds: string[]): Promise<Set<string>> {
+  const { jobId, name, data } = artifacts;
+  const hasLines = sql`position('diff --git' in substring(${data} for 100)) > 0`;
+  const rows = await db
+    .select({ jobId })
+    .from(artifacts)
+    .where(and(inArray(jobId, jobIds), inArray(name, ["diff", "work-diff"]), hasLines));
+  return new Set(rows.map((row) => row.jobId));
+}
+
+export async function keepOnlyArtifacts(db: Db, jobId: string, names: ArtifactName[]): Promise<void> {
+  await db.delete(artifacts).where(and(eq(artifacts.jobId, jobId), notInArray(artifacts.name, names)));
+}

@@ -1,0 +1,93 @@
+import { and, eq, isNotNull, not, sql } from "drizzle-orm";
+import type { Ticket } from "../../core/contracts/card.ts";
+import type { Job, Sleep } from "../../core/contracts/jobs/job.ts";
+import { announce } from "../changes.ts";
+import type { Db } from "../connect.ts";
+import { asStored } from "../storable.ts";
+import { jobs } from "./tables.ts";
+
+// What a job's row holds beside its journal's state.
+
+export async function pinnedTicket(db: Db, id: string): Promise<Ticket> {
+  const [ticket] = await db.select({ title: jobs.title, body: jobs.body }).from(jobs).where(eq(jobs.id, id));
+  if (!ticket) throw new Error(`There is no job ${id}.`);
+  return ticket;
+}
+
+export async function pinTicket(db: Db, id: string, { title, body }: Ticket): Promise<void> {
+  await db.update(jobs).set(asStored({ title, body })).where(eq(jobs.id, id));
+}
+
+export async function showProgress(
+  db: Db,
+  job: Pick<Job, "id" | "project" | "card">,
+  progress: string | null,
+): Promise<void> {
+  const changed = await db
+    .update(jobs)
+    .set(asStored({ progress }))
+    .where(and(eq(jobs.id, job.id), sql`${jobs.progress} is distinct from ${asStored(progress)}`))
+    .returning({ id: jobs.id });
+  if (changed.length > 0)
+    await announce(db, { topic: "card", project: job.project, card: job.card, only: [] });
+}
+
+export async function followedJobs(db: Db): Promise<Job[]> {
+  const rows = await db
+    .select({ state: jobs.state })
+    .from(jobs)
+    .where(and(not(jobs.ended), isNotNull(jobs.followedKey)));
+  return rows.map(({ state }) => state);
+}
+
+export async function liveJobs(db: Db, project: string): Promise<Job[]> {
+  const rows = await db
+    .select({ state: jobs.state })
+    .from(jobs)
+    .where(and(eq(jobs.project, project), not(jobs.ended)));
+  return rows.map(({ state }) => state);
+}
+
+/** A project's jobs that wait for something, as far as their rows tell. */
+export async function idleJobs(db: Db, project: string): Promise<Job[]> {
+  const rows = await db
+    .select({ state: jobs.state })
+    .from(jobs)
+    .where(and(eq(jobs.project, project), not(jobs.ended), not(jobs.holdsSlot)));
+  return rows.map(({ state }) => state);
+}
+
+export function unannouncedJobs(db: Db): Promise<{ state: Job; title: string; news: string }[]> {
+  return db
+    .select({ state: jobs.state, title: jobs.title, news: jobs.news })
+    .from(jobs)
+    .where(sql`${jobs.news} <> ${jobs.announcedNews}`);
+}
+
+export async function markAnnounced(db: Db, id: string, news: string): Promise<void> {
+  await db.update(jobs).set({ announcedNews: news }).where(eq(jobs.id, id));
+}
+
+export async function sleepingOn(db: Db, cause: Sleep["cause"]): Promise<Job[]> {
+  const rows = await db
+    .select({ state: jobs.state })
+    .from(jobs)
+    .where(and(not(jobs.ended), sql`${jobs.state} -> 'sleep' ->> 'cause' = ${cause}`));
+  return rows.map(({ state }) => state);
+}
+
+/** Has a job's wait announced again, since there is more to say of it. */
+export async function markUnannounced(db: Db, job: Pick<Job, "id" | "project" | "card">): Promise<void> {
+  await db
+    .update(jobs)
+    .set({ announcedNews: "more" })
+    .where(and(eq(jobs.id, job.id), not(jobs.ended)));
+  await announce(db, { topic: "card", project: job.project, card: job.card, only: ["announce"] });
+}
+
+export async function announceWaitsAgain(db: Db): Promise<void> {
+  await db
+    .update(jobs)
+    .set({ announcedNews: "more" })
+    .where(and(not(jobs.ended), sql`${jobs.news} like 'wait %'`));
+}

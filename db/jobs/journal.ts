@@ -1,0 +1,139 @@
+import { and, asc, eq, sql } from "drizzle-orm";
+import type { Ticket } from "../../core/contracts/card.ts";
+import type { Creation, Fact, Happening } from "../../core/contracts/jobs/fact.ts";
+import { answerable, type Job } from "../../core/contracts/jobs/job.ts";
+import type { Concern } from "../../core/contracts/views.ts";
+import { checkMove, columnOf } from "../../core/lifecycle/card-table.ts";
+import { createJob } from "../../core/lifecycle/create.ts";
+import { apply, followed } from "../../core/lifecycle/kernel.ts";
+import { cardIs } from "../board/cards.ts";
+import { cards } from "../board/tables.ts";
+import { announce } from "../changes.ts";
+import type { Db } from "../connect.ts";
+import { noteJobDelivery } from "../releases/deliveries.ts";
+import { asStored } from "../storable.ts";
+import { liveAnswers } from "./answers.ts";
+import { signalled } from "./runs.ts";
+import { facts, jobs } from "./tables.ts";
+
+/** The next card starts first, and a person who answers at once pays for no diagnosis. */
+const LEAD_DELAY_MS = 3000;
+
+function columnsOf(job: Job) {
+  return {
+    seq: job.seq,
+    state: job,
+    ended: job.outcome !== null,
+    holdsSlot: job.slot,
+    holdsTurn: job.turn,
+    wants: job.wants,
+    followedKey: followed(job)?.key ?? null,
+    pullWaiting: job.pull !== null && !job.merged && answerable(job) !== null,
+    limitedUntil: job.sleep?.cause === "usage_limit" ? new Date(job.sleep.until) : null,
+    news: job.outcome ?? (job.wait ? `wait ${job.wait.id}` : ""),
+    leadDueAt: job.wait && new Date(job.wait.since + LEAD_DELAY_MS),
+    progress: null,
+    updatedAt: new Date(job.updatedAt),
+  };
+}
+
+function concernsOf(before: Job, after: Job, needsWaking: boolean): Concern[] {
+  const [was, is] = [columnsOf(before), columnsOf(after)];
+  const changed = (...names: (keyof typeof is)[]): boolean => names.some((name) => was[name] !== is[name]);
+  const concerns: Record<Concern, boolean> = {
+    schedule:
+      before.merged !== after.merged ||
+      changed("holdsSlot", "holdsTurn", "wants", "pullWaiting", "limitedUntil", "ended"),
+    sweep: needsWaking,
+    watch: is.followedKey !== null,
+    announce: changed("news"),
+    production:
+      (after.merged || after.reverts !== undefined) && (before.merged !== after.merged || changed("news")),
+    mirror: changed("news") || before.stage !== after.stage || before.sleep?.cause !== after.sleep?.cause,
+  };
+  return (Object.keys(concerns) as Concern[]).filter((concern) => concerns[concern]);
+}
+
+/** Starts a card's job. The caller has locked the card, and found it in To do. */
+export async function openJournal(tx: Db, creation: Creation, ticket: Ticket): Promise<void> {
+  const job = createJob(creation);
+  const { id, project, card } = job;
+  const now = new Date(creation.at);
+  await tx.insert(jobs).values({ id, project, card, ...ticket, ...columnsOf(job), dueAt: now });
+  await tx.insert(facts).values({ jobId: id, seq: job.seq, fact: creation });
+  await tx
+    .update(cards)
+    .set({ jobId: id, column: columnOf(job), delivery: null, updatedAt: now })
+    .where(cardIs(project, card));
+  await announce(tx, { topic: "card", project, card });
+}
+
+export async function readJob(db: Db, id: string): Promise<Job | null> {
+  const [row] = await db.select({ state: jobs.state }).from(jobs).where(eq(jobs.id, id));
+  return row?.state ?? null;
+}
+
+/** Holds the job's row until the transaction ends. */
+export async function lockJob(tx: Db, id: string): Promise<Job> {
+  const [row] = await tx.select({ state: jobs.state }).from(jobs).where(eq(jobs.id, id)).for("no key update");
+  if (!row) throw new Error(`There is no job ${id}.`);
+  return row.state;
+}
+
+/** Writes a fact, the state that follows and the card's move as one. `before` comes from `lockJob`. */
+export async function append(tx: Db, before: Job, happening: Happening): Promise<Job> {
+  const fact: Fact = asStored({ ...happening, at: Math.max(Date.now(), before.updatedAt) });
+  const job = apply(before, fact);
+  const [swapped] = await tx
+    .update(jobs)
+    .set({ ...columnsOf(job), ...signalled(), ...(job.outcome && { dueAt: null }) })
+    .where(and(eq(jobs.id, job.id), eq(jobs.seq, before.seq)))
+    .returning({ parked: jobs.parked, runId: jobs.runId });
+  if (!swapped) throw new Error(`Job ${job.id} moved on past fact ${before.seq}.`);
+  await tx.insert(facts).values({ jobId: job.id, seq: job.seq, fact });
+
+  const [from, to] = [columnOf(before), columnOf(job)];
+  if (from !== to) checkMove("factory", from, to);
+  if (from !== to || job.merged !== before.merged) {
+    await tx
+      .update(cards)
+      .set({ column: to, merged: job.merged, updatedAt: sql`now()` })
+      .where(cardIs(job.project, job.card));
+  }
+  const delivers = job.merged && (!before.merged || job.outcome !== null);
+  if (delivers) await noteJobDelivery(tx, job);
+  if (delivers || (fact.type === "finished" && fact.kind === "pass"))
+    await announce(tx, { topic: "insights" });
+  const only = concernsOf(before, job, swapped.parked || swapped.runId === null);
+  await announce(tx, { topic: "card", project: job.project, card: job.card, only });
+  return job;
+}
+
+/** Records what `choose` makes of the job's current state. Null, and no fact, if it makes nothing of it. */
+export function record(db: Db, id: string, choose: (job: Job) => Happening | null): Promise<Job | null> {
+  return db.transaction(async (tx) => {
+    const job = await lockJob(tx, id);
+    const happening = job.outcome ? null : choose(job);
+    return happening && append(tx, job, happening);
+  });
+}
+
+/** Like `record`, for a fact that ends a wait. An answer that was accepted for that wait comes first. */
+export function recordUnlessAnswered(
+  db: Db,
+  id: string,
+  choose: (job: Job) => Happening | null,
+): Promise<Job | null> {
+  return db.transaction(async (tx) => {
+    await lockJob(tx, id);
+    return (await liveAnswers(tx, id)).length > 0 ? null : record(tx, id, choose);
+  });
+}
+
+export function readJournal(db: Db, id: string): Promise<{ seq: number; fact: Creation | Fact }[]> {
+  return db
+    .select({ seq: facts.seq, fact: facts.fact })
+    .from(facts)
+    .where(eq(facts.jobId, id))
+    .orderBy(asc(facts.seq));
+}

@@ -1,0 +1,12 @@
+import { isStranded } from "../../core/policy/merging/pull-news.ts";
+import type { Db } from "../connect.ts";
+import { idleJobs } from "./jobs.ts";
+import { recordUnlessAnswered } from "./journal.ts";
+
+/** Has a project's jobs try again the steps that failed for want of the host or its token. */
+export async function wakeStranded(db: Db, project: string, news: string): Promise<void> {
+  for (const { id } of (await idleJobs(db, project)).filter(isStranded))
+    await recordUnlessAnswered(db, id, (job) =>
+      isStranded(job) ? { type: "noticed", news, mark: "recovered" } : null,
+    );
+}

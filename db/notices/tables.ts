@@ -1,0 +1,62 @@
+import { bigserial, index, integer, json, primaryKey, text, uniqueIndex } from "drizzle-orm/pg-core";
+import type { Parcel } from "../../core/ports/channel.ts";
+import { now, own, serial } from "../columns.ts";
+import { ofJob } from "../jobs/tables.ts";
+import { ofProject } from "../projects/tables.ts";
+
+/** The panel's, as channel and notifier. */
+export const notices = own.table(
+  "notices",
+  {
+    jobId: ofJob(),
+    kind: text().$type<"wait" | "ended">().notNull(),
+    project: ofProject(),
+    card: integer().notNull(),
+    title: text().notNull(),
+    message: text().notNull(),
+    at: now(),
+  },
+  (t) => [primaryKey({ columns: [t.jobId, t.kind] }), index().on(t.kind, t.at)],
+);
+
+/** What the roles say without being asked. One stands until what it says no longer holds. */
+export const reports = own.table(
+  "reports",
+  {
+    id: serial(),
+    project: ofProject(),
+    /** Says what it is about, so that nothing is reported twice. */
+    key: text().notNull(),
+    title: text().notNull(),
+    message: text().notNull(),
+    path: text().notNull(),
+    person: text(),
+    at: now(),
+  },
+  (t) => [uniqueIndex().on(t.project, t.key)],
+);
+
+/** The add-ons' channels and notifiers that are set up. */
+export const recipients = own.table("recipients", {
+  name: text().primaryKey(),
+  port: text().$type<"channel" | "notifier">().notNull(),
+  /** Why it takes no answers. */
+  problem: text(),
+});
+
+/** What a recipient has yet to be told. Newer news of a subject takes the older one's place. */
+export const outbox = own.table(
+  "outbox",
+  {
+    recipient: text()
+      .notNull()
+      .references(() => recipients.name, { onDelete: "cascade" }),
+    subject: text().notNull(),
+    parcel: json().$type<Parcel>().notNull(),
+    version: bigserial({ mode: "number" }),
+    tries: integer().notNull().default(0),
+    dueAt: now(),
+    problem: text(),
+  },
+  (t) => [primaryKey({ columns: [t.recipient, t.subject] })],
+);

@@ -1,0 +1,152 @@
+import { createHash, randomBytes } from "node:crypto";
+import { and, asc, desc, eq, gt, isNotNull, isNull, ne, or, type SQL, sql } from "drizzle-orm";
+import { type Person, scopesUpTo, type TokenName } from "../../core/contracts/people.ts";
+import { announce } from "../changes.ts";
+import type { Db } from "../connect.ts";
+import { endedTokens, invitations, passwords, people, tokens } from "./tables.ts";
+
+type Token = typeof tokens.$inferSelect;
+type TokenKind = Token["kind"];
+type Ended = typeof endedTokens.$inferSelect;
+
+export const DAY_MS = 86_400_000;
+/** A busy token should not cost a write with each request. */
+const LAST_USE_STEP_MS = 60_000;
+const ID_LENGTH = 12;
+
+export const FIRST_ADMIN = "admin";
+
+export const newToken = (): string => `bf_${randomBytes(32).toString("base64url")}`;
+
+// Tokens are 256 random bits, so a fast hash protects them as well as a slow one would.
+export const hashOf = (token: string): string => createHash("sha256").update(token).digest("hex");
+
+export const tokenId = (token: string): string => hashOf(token).slice(0, ID_LENGTH);
+const storedId = sql<string>`left(${tokens.hash}, ${sql.raw(String(ID_LENGTH))})`;
+
+const live = (kind: TokenKind): SQL | undefined =>
+  and(eq(tokens.kind, kind), or(isNull(tokens.expiresAt), gt(tokens.expiresAt, new Date())));
+const valid = (token: string, kind: TokenKind): SQL | undefined =>
+  and(eq(tokens.hash, hashOf(token)), live(kind));
+
+/** Open streams check their person again at this notice. */
+export const announceAccess = (db: Db): Promise<void> => announce(db, { topic: "people" });
+
+/** `check` sees the person as they are now, and throws to leave them so. No other change comes in between. */
+export function savePerson(db: Db, person: Person, check?: (before?: Person) => void): Promise<void> {
+  return db.transaction(async (tx) => {
+    const [before] = await tx
+      .select()
+      .from(people)
+      .where(eq(people.login, person.login))
+      .for("no key update");
+    check?.(before);
+    await tx.insert(people).values(person).onConflictDoUpdate({ target: people.login, set: person });
+    await tx.delete(invitations).where(and(eq(invitations.login, person.login), isNotNull(invitations.role)));
+    if (person.role !== "admin") await tx.delete(invitations).where(eq(invitations.invitedBy, person.login));
+    await announceAccess(tx);
+  });
+}
+
+export function removePerson(db: Db, login: string): Promise<void> {
+  return db.transaction(async (tx) => {
+    await tx.delete(invitations).where(eq(invitations.login, login));
+    await endTokens(tx, eq(tokens.login, login), "removed");
+    await tx.delete(people).where(eq(people.login, login));
+    await announceAccess(tx);
+  });
+}
+
+export type Member = Person & { hasPassword: boolean };
+
+export function listPeople(db: Db, login?: string): Promise<Member[]> {
+  return db
+    .select({
+      login: people.login,
+      role: people.role,
+      hasPassword: sql<boolean>`${passwords.id} is not null`,
+    })
+    .from(people)
+    .leftJoin(passwords, eq(passwords.userId, people.login))
+    .where(login === undefined ? undefined : eq(people.login, login))
+    .orderBy(asc(people.login));
+}
+
+export const findPerson = async (db: Db, login: string): Promise<Member | null> =>
+  (await listPeople(db, login))[0] ?? null;
+
+/** Deletes tokens, and keeps the names of the API tokens among them. */
+export function endTokens(db: Db, which: SQL | undefined, cause: Ended["cause"]): Promise<void> {
+  return db.transaction(async (tx) => {
+    const deleted = await tx.delete(tokens).where(which).returning();
+    for (const { hash, login, name } of deleted.filter(({ kind }) => kind === "api"))
+      await tx.insert(endedTokens).values({ hash, login, name, cause }).onConflictDoNothing();
+  });
+}
+
+export type EndedToken = Omit<Ended, "hash"> & TokenName;
+
+/** What is known of an API token that does not work. Null for one that this installation has no record of. */
+export async function findEndedToken(db: Db, token: string): Promise<EndedToken | null> {
+  const hash = hashOf(token);
+  const [expired] = await db
+    .select()
+    .from(tokens)
+    .where(and(eq(tokens.hash, hash), eq(tokens.kind, "api")));
+  const [ended] = expired
+    ? [{ ...expired, cause: "expired" as const }]
+    : await db.select().from(endedTokens).where(eq(endedTokens.hash, hash));
+  return ended ? { id: tokenId(token), login: ended.login, name: ended.name, cause: ended.cause } : null;
+}
+
+/** Makes this the token of the installation's own CLI. One that was so before ends. */
+export async function keepLocalToken(db: Db, token: string): Promise<void> {
+  const hash = hashOf(token);
+  const local = { name: "Local CLI", scopes: scopesUpTo("release"), local: true };
+  await endTokens(db, and(tokens.local, ne(tokens.hash, hash)), "replaced");
+  await db
+    .insert(tokens)
+    .values({ hash, login: FIRST_ADMIN, kind: "api", ...local })
+    .onConflictDoUpdate({ target: tokens.hash, set: local });
+}
+
+export async function personWithToken(
+  db: Db,
+  token: string,
+  kind: TokenKind,
+): Promise<(Person & Pick<Token, "scopes" | "expiresAt" | "name">) | null> {
+  const { scopes, expiresAt, lastUsedAt, name } = tokens;
+  const [row] = await db
+    .select({ login: people.login, role: people.role, scopes, expiresAt, lastUsedAt, name })
+    .from(tokens)
+    .innerJoin(people, eq(people.login, tokens.login))
+    .where(valid(token, kind));
+  if (!row) return null;
+  const { lastUsedAt: last, ...person } = row;
+  if (Date.now() - (last?.getTime() ?? 0) > LAST_USE_STEP_MS)
+    await db.update(tokens).set({ lastUsedAt: new Date() }).where(valid(token, kind));
+  return person;
+}
+
+/** Ends a token. Gives its owner's login, to one caller only. */
+export async function spendToken(db: Db, token: string, kind: TokenKind): Promise<string | null> {
+  const [row] = await db.delete(tokens).where(valid(token, kind)).returning({ login: tokens.login });
+  return row?.login ?? null;
+}
+
+export type ApiToken = Omit<Token, "hash" | "kind"> & { id: string };
+
+/** One person's, or everybody's. The newest come first. */
+export function listApiTokens(db: Db, owner?: string): Promise<ApiToken[]> {
+  const { login, name, scopes, local, lastUsedAt, expiresAt, createdAt, key } = tokens;
+  return db
+    .select({ id: storedId, login, name, scopes, local, lastUsedAt, expiresAt, createdAt, key })
+    .from(tokens)
+    .where(and(live("api"), owner === undefined ? undefined : eq(login, owner)))
+    .orderBy(desc(createdAt));
+}
+
+export async function revokeApiToken(db: Db, id: string): Promise<void> {
+  await endTokens(db, and(eq(tokens.kind, "api"), eq(storedId, id)), "revoked");
+  await announceAccess(db);
+}

@@ -1,0 +1,111 @@
+import { boolean, index, json, primaryKey, text } from "drizzle-orm/pg-core";
+import type { PersonRole, Scope } from "../../core/contracts/people.ts";
+import { now, own, serial, time } from "../columns.ts";
+
+export const people = own.table("people", {
+  login: text().primaryKey(),
+  role: text().$type<PersonRole>().notNull(),
+  /** Home tells them what has happened since. */
+  lookedAt: time(),
+  createdAt: now(),
+});
+
+export const ofPerson = () =>
+  text()
+    .notNull()
+    .references(() => people.login, { onDelete: "cascade" });
+
+export const tokens = own.table("tokens", {
+  hash: text().primaryKey(),
+  login: ofPerson(),
+  /** Only versions without passwords made the kind `session`. */
+  kind: text().$type<"api" | "session" | "link" | "chat">().notNull(),
+  name: text(),
+  /** A link has those of whoever made it. */
+  scopes: text().array().$type<Scope[]>().notNull(),
+  /** The one in the secrets folder, which the installation's own CLI uses. */
+  local: boolean().notNull().default(false),
+  /** Makes creating a token repeatable. */
+  key: text(),
+  lastUsedAt: time(),
+  expiresAt: time(),
+  createdAt: now(),
+});
+
+/** API tokens that no longer work, so that the audit log can name one that is still being sent. */
+export const endedTokens = own.table("ended_tokens", {
+  hash: text().primaryKey(),
+  login: text().notNull(),
+  name: text(),
+  cause: text().$type<"revoked" | "expired" | "removed" | "replaced">().notNull(),
+});
+
+/** Better Auth's sessions, under its names for the fields. */
+export const browserSessions = own.table(
+  "browser_sessions",
+  {
+    id: text().primaryKey(),
+    token: text().notNull().unique(),
+    userId: ofPerson(),
+    ipAddress: text(),
+    userAgent: text(),
+    /** It began with a link whose maker could release. */
+    vouched: boolean().notNull().default(false),
+    /** When the person last signed in again. */
+    confirmedAt: time(),
+    expiresAt: time().notNull(),
+    createdAt: now(),
+    updatedAt: now(),
+  },
+  (t) => [index().on(t.userId)],
+);
+
+/** Better Auth's accounts, likewise. */
+export const passwords = own.table("passwords", {
+  id: text().primaryKey(),
+  userId: ofPerson().unique("one_password_a_person"),
+  accountId: text().notNull(),
+  providerId: text().notNull(),
+  /** Its hash. */
+  password: text().notNull(),
+  createdAt: now(),
+  updatedAt: now(),
+});
+
+/** A link on which somebody chooses a password. */
+export const invitations = own.table("invitations", {
+  login: text().primaryKey(),
+  hash: text().notNull().unique(),
+  /** Null for a person who is here already, and has lost their password. */
+  role: text().$type<PersonRole>(),
+  invitedBy: ofPerson(),
+  expiresAt: time().notNull(),
+  createdAt: now(),
+});
+
+export const audit = own.table("audit", {
+  id: serial(),
+  at: now(),
+  person: text().notNull(),
+  action: text().notNull(),
+  input: json().notNull(),
+  refusal: text(),
+  /** The API token that was used, as it was then. Null for a browser. */
+  token: json().$type<{ id: string; name: string | null }>(),
+  /** The chat that an answer came from. */
+  channel: text(),
+  /** What the input's numbers and ids stood for at the time, by field. Null in entries of earlier versions. */
+  names: json().$type<Record<string, string>>(),
+});
+
+export const chatLinks = own.table(
+  "chat_links",
+  {
+    channel: text().notNull(),
+    userId: text().notNull(),
+    userName: text().notNull(),
+    login: ofPerson(),
+    createdAt: now(),
+  },
+  (t) => [primaryKey({ columns: [t.channel, t.userId] })],
+);

@@ -1,0 +1,49 @@
+import { and, eq, gte, inArray, lte, not, notExists, sql } from "drizzle-orm";
+import type { Db } from "../connect.ts";
+import { jobs } from "../jobs/tables.ts";
+import { exchanges } from "../roles/tables.ts";
+import { tasks } from "../work/tables.ts";
+import { keptSecrets } from "./tables.ts";
+
+// Values that a box may have been given, and that the credentials do not hold: replaced ones, deleted ones, and
+// the keys of an add-on's token pool. Each concerns all work that had begun when it was last in use.
+
+type Kept = typeof keptSecrets.$inferSelect;
+
+/** With a job's id, only those that its boxes can have had. */
+export function readKept(db: Db, jobId = ""): Promise<Kept[]> {
+  const begun = db.select({ at: jobs.createdAt }).from(jobs).where(eq(jobs.id, jobId));
+  return db
+    .select()
+    .from(keptSecrets)
+    .where(gte(keptSecrets.usedUntil, sql`coalesce(${begun}, '-infinity')`));
+}
+
+/** `earlier` are the rows that hold the same value. */
+export async function addKept(
+  db: Db,
+  secret: Pick<Kept, "name" | "encrypted">,
+  earlier: Kept[] = [],
+): Promise<void> {
+  await db.insert(keptSecrets).values({ ...secret, usedUntil: sql`clock_timestamp()` });
+  const ids = earlier.map(({ id }) => id);
+  if (ids.length > 0) await db.delete(keptSecrets).where(inArray(keptSecrets.id, ids));
+}
+
+/** Deletes each value once every job, role's pass and task that can have had it has ended. */
+export async function forgetKept(db: Db): Promise<void> {
+  const open = [
+    [jobs, not(jobs.ended)],
+    [exchanges, eq(exchanges.state, "open")],
+    [tasks, not(tasks.finished)],
+  ] as const;
+  const unneeded = open.map(([table, isOpen]) =>
+    notExists(
+      db
+        .select({ id: table.id })
+        .from(table)
+        .where(and(isOpen, lte(table.createdAt, keptSecrets.usedUntil))),
+    ),
+  );
+  await db.delete(keptSecrets).where(and(...unneeded));
+}

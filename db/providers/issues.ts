@@ -1,0 +1,98 @@
+import { createHash } from "node:crypto";
+import { and, asc, eq, isNotNull, isNull, lte, or, sql } from "drizzle-orm";
+import type { Ticket } from "../../core/contracts/card.ts";
+import type { Issue } from "../../core/ports/tracker.ts";
+import { cards } from "../board/tables.ts";
+import type { Db } from "../connect.ts";
+import { jobs } from "../jobs/tables.ts";
+import { asStored } from "../storable.ts";
+import { issues } from "./tables.ts";
+
+export type IssueRow = typeof issues.$inferSelect;
+
+export const ticketHash = ({ title, body }: Ticket): string =>
+  createHash("sha256").update(`${title}\n${body}`).digest("hex");
+
+/** The lock that is held while an issue is read and then stored or written. */
+export const issueLock = (project: string, card: number): string => `issue ${project} ${card}`;
+
+const issueIs = (project: string, card: number) => and(eq(issues.project, project), eq(issues.card, card));
+export const issueOfCard = and(eq(issues.project, cards.project), eq(issues.card, cards.id));
+
+export async function readIssue(db: Db, project: string, card: number): Promise<IssueRow | null> {
+  const [row] = await db.select().from(issues).where(issueIs(project, card));
+  return row ?? null;
+}
+
+export const listIssues = (db: Db, project: string): Promise<IssueRow[]> =>
+  db.select().from(issues).where(eq(issues.project, project));
+
+/** Records an issue as it was just read. */
+export async function saveIssue(
+  db: Db,
+  project: string,
+  issue: Issue,
+  more: Partial<IssueRow>,
+): Promise<void> {
+  const seen = { url: issue.url, open: issue.state === "open", textHash: ticketHash(issue) };
+  const set = { ...seen, changedAt: new Date(issue.updatedAt), ...more };
+  await db
+    .insert(issues)
+    .values({ project, card: issue.id, labelled: false, ...set })
+    .onConflictDoUpdate({ target: [issues.project, issues.card], set });
+}
+
+export async function updateIssue(
+  db: Db,
+  project: string,
+  card: number,
+  set: Partial<IssueRow>,
+): Promise<void> {
+  await db.update(issues).set(set).where(issueIs(project, card));
+}
+
+/** A person of the team stands behind the text that the card shows. */
+export async function vouch(db: Db, project: string, card: number, ifHash?: string): Promise<void> {
+  await db
+    .update(issues)
+    .set({
+      vouchedHash: sql`${issues.textHash}`,
+      vouchedAt: sql`${issues.changedAt}`,
+      doubt: null,
+      refused: null,
+    })
+    .where(and(issueIs(project, card), ifHash ? eq(issues.textHash, ifHash) : undefined));
+}
+
+/** Has the issue of a card that was split closed, since that has no delivery of its own. */
+export const markDelivered = (db: Db, project: string, card: number, how: string): Promise<void> =>
+  updateIssue(db, project, card, { delivered: asStored(how), shownState: null });
+
+/** Whether the issues of all that a card was split into are closed. */
+export async function childrenClosed(db: Db, project: string, parent: number): Promise<boolean> {
+  const children = await db
+    .select({ open: issues.open, merged: cards.merged })
+    .from(cards)
+    .innerJoin(issues, issueOfCard)
+    .where(and(eq(cards.project, project), eq(cards.parent, parent)));
+  return children.every(({ open, merged }) => merged && !open);
+}
+
+/** The cards that have changed since their issues were written. */
+export function staleIssues(db: Db, project: string): Promise<{ card: number; state: string }[]> {
+  const state = sql<string>`concat_ws(' ', ${cards.column}, ${jobs.id}, ${jobs.seq}, ${issues.labelled}, md5(${cards.delivery}::text))`;
+  const changed = and(isNull(issues.retryAt), sql`${issues.shownState} is distinct from ${state}`);
+  return db
+    .select({ card: cards.id, state })
+    .from(cards)
+    .innerJoin(issues, issueOfCard)
+    .leftJoin(jobs, eq(jobs.id, cards.jobId))
+    .where(and(eq(cards.project, project), or(changed, lte(issues.retryAt, new Date()))))
+    .orderBy(asc(cards.id));
+}
+
+export const troubledIssues = (db: Db, project: string): Promise<IssueRow[]> =>
+  db
+    .select()
+    .from(issues)
+    .where(and(eq(issues.project, project), isNotNull(issues.problem)));

@@ -1,0 +1,86 @@
+import { boolean, integer, primaryKey, text, uniqueIndex } from "drizzle-orm/pg-core";
+import { now, own, time } from "../columns.ts";
+import { ofProject } from "../projects/tables.ts";
+
+/** The local forge's. */
+export const pullRequests = own.table(
+  "pull_requests",
+  {
+    project: ofProject(),
+    number: integer().notNull(),
+    branch: text().notNull(),
+    title: text().notNull(),
+    body: text().notNull(),
+    reviewers: text().array().notNull(),
+    closed: boolean().notNull().default(false),
+    createdAt: now(),
+  },
+  (t) => [primaryKey({ columns: [t.project, t.number] }), uniqueIndex().on(t.project, t.branch)],
+);
+
+/** A card's issue, where the tracker is a place of its own. */
+export const issues = own.table(
+  "issues",
+  {
+    project: ofProject(),
+    card: integer().notNull(),
+    url: text().notNull(),
+
+    // As it was last taken in. A difference from these is something that a person did there.
+    open: boolean().notNull(),
+    labelled: boolean().notNull(),
+    textHash: text().notNull(),
+    changedAt: time().notNull(),
+
+    /** The text that a person with write access stands behind, and since when, by the tracker's clock. */
+    vouchedHash: text(),
+    vouchedAt: time(),
+    /** Why the present text is not that one. */
+    doubt: text(),
+    /** Why its label started nothing. */
+    refused: text(),
+    /** How its work was delivered, if not by its own job. */
+    delivered: text(),
+
+    // What the issue shows: the state of the card and job, a digest of the result, and the wait that it asks about.
+    shownState: text(),
+    shownDigest: text(),
+    shownWait: text(),
+    /** Why this one issue could not be read or written, and when that is tried again. */
+    problem: text(),
+    retryAt: time(),
+  },
+  (t) => [primaryKey({ columns: [t.project, t.card] })],
+);
+
+/** What the factory has written on issues and pull requests. The token may be a person's, so authors say nothing. */
+export const ownComments = own.table(
+  "own_comments",
+  {
+    project: ofProject(),
+    key: text().notNull(),
+    /** Hidden in the text, to find a comment again whose id was lost with the reply. */
+    nonce: text().notNull(),
+    commentId: text(),
+    digest: text(),
+  },
+  (t) => [primaryKey({ columns: [t.project, t.key] })],
+);
+
+/** When a project's tracker and forge are read next, and how that last went. */
+export const polls = own.table("polls", {
+  project: ofProject().primaryKey(),
+  dueAt: now(),
+  /** Counts the requests for a reading at once, so that one made during a reading is not lost. */
+  requests: integer().notNull().default(0),
+  /** The latest change among the issues, by the tracker's clock. */
+  cursor: time(),
+  listedAt: time(),
+  problem: text(),
+});
+
+export const addonValues = own.table(
+  "addon_values",
+  { addon: text().notNull(), key: text().notNull(), json: text().notNull() },
+  (t) => [primaryKey({ columns: [t.addon, t.key] })],
+);

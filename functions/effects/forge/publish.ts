@@ -1,0 +1,42 @@
+import { branchOf, type Job } from "../../../core/contracts/jobs/job.ts";
+import { redact } from "../../../core/policy/secrets/secrets.ts";
+import { readIssue } from "../../../db/providers/issues.ts";
+import { cardUrl, pullRequestBody } from "../../forge-text.ts";
+import { type Handler, knownSecrets } from "../handler.ts";
+import { subjectFor } from "../subject.ts";
+import { restoreWork } from "../work.ts";
+
+function replyTo({ unreplied, pull }: Job, commit: string): string {
+  const what = unreplied === 1 ? "1 comment" : `${unreplied} comments`;
+  return commit === pull?.head
+    ? `The agent read ${what}, and changed nothing.`
+    : `The agent worked on ${what}. The result is ${commit}, and it passed the gates.`;
+}
+
+export const publish: Handler<"publish"> = {
+  async run(context, { commit, lease, holds }) {
+    const { db, forge, mirror, job } = context;
+    const branch = branchOf(job);
+    await restoreWork(context);
+    // A branch that is already at the commit is up to date for git, whatever the lease.
+    if (!(await mirror.push(await forge.remote(), commit, `refs/heads/${branch}`, lease)))
+      return { end: "branch_moved" };
+    const secrets = await knownSecrets(context);
+    const issue = await readIssue(db, job.project, job.card);
+    const links = [
+      ...(issue ? [`Ticket: ${issue.url}`] : []),
+      ...(forge.site ? [`[Open the card](${cardUrl(context.publicUrl, job.project, job.card)})`] : []),
+    ];
+    const pull = await forge.savePullRequest({
+      branch,
+      number: job.pull?.number,
+      baseBranch: job.pin.baseBranch,
+      title: await subjectFor(context),
+      body: redact(pullRequestBody(job, holds, links), secrets),
+      reviewers: holds.length > 0 ? job.pin.manifest.reviewers : [],
+    });
+    if (job.unreplied)
+      await forge.site?.comment(pull.number, `reply ${job.heard?.length}`, replyTo(job, commit));
+    return { end: "published", ...pull };
+  },
+};

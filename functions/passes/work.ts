@@ -1,0 +1,79 @@
+import { importBundle, readWork } from "../../adapters/git/bundles.ts";
+import { commitTree } from "../../adapters/git/commits.ts";
+import { pathsWithMarkers } from "../../adapters/git/diffs.ts";
+import { GitFailure } from "../../adapters/git/run.ts";
+import type { EffectOf, PassResult, Task } from "../../core/contracts/jobs/effect.ts";
+import { Refusal } from "../../core/contracts/refusal.ts";
+import { noNotes } from "../../core/formats/work-notes.ts";
+import { listsAfter } from "../../core/policy/gates/left-out.ts";
+import { readArtifact } from "../../db/jobs/artifacts.ts";
+import { saveWorkDiff } from "../effects/gates/shown-diff.ts";
+import { type Context, knownSecrets } from "../effects/handler.ts";
+import { subjectFor } from "../effects/subject.ts";
+import { keepWork, restoreWork } from "../effects/work.ts";
+
+const verbs: Record<string, string> = {
+  repair: "Repair: ",
+  adjust: "Adjust: ",
+  conflict: "Resolve conflicts: ",
+};
+
+export const isReadOnly = ({ role }: Task): boolean =>
+  role === "size" || role === "plan" || role === "review";
+
+async function hasMarkers({ mirror, job }: Context, head: string, paths: string[]): Promise<boolean> {
+  const marked = await pathsWithMarkers(mirror, job.head, head);
+  return paths.some((path) => marked.has(path));
+}
+
+type Committed = Pick<PassResult, "head" | "leftOut" | "forced" | "staged" | "incomplete">;
+
+/**
+ * Commits what a writing pass left in its box. Only the tree is taken from there: parents, author and message
+ * are the factory's. If the box is gone, its last checkpoint stands in. `head` is null if there is nothing to commit.
+ */
+export async function commitWork(
+  context: Context,
+  { box, task, commit, parents }: EffectOf<"pass">,
+  boxIsGone = false,
+): Promise<Committed> {
+  const { mirror, job } = context;
+  const found = boxIsGone
+    ? await readArtifact(context.db, job.id, `checkpoint:${context.open.key}`)
+    : await context.box.collect(box);
+  const bundle = found?.length ? found : null;
+  // These make a commit even of no change: one rewrites the history, and one may rightly keep a side as it is.
+  const rewrites = task.role === "conflict" || (task.role === "repair" && task.reason === "secrets");
+  if (!bundle && (boxIsGone || !rewrites)) return { head: null };
+  await restoreWork(context, commit, ...parents);
+  const content = bundle ? await importBundle(mirror, bundle) : commit;
+  if (task.role === "conflict" && (await hasMarkers(context, content, task.conflict.paths)))
+    return { head: null };
+
+  const { notes, outcomes } = bundle
+    ? await readWork(mirror, commit, content)
+    : { notes: noNotes, outcomes: [] };
+  const lists = listsAfter(job, notes, outcomes, await knownSecrets(context));
+  const isEmpty = async (): Promise<boolean> => outcomes.length === 0 || mirror.sameTree(content, job.base);
+  const incomplete = notes.incomplete || (notes.omissions.length > 0 && (await isEmpty()));
+  const noted = {
+    ...((job.leftOut?.length || lists.leftOut.length > 0) && { leftOut: lists.leftOut }),
+    ...((job.forced?.length || lists.forced.length > 0) && { forced: lists.forced }),
+    ...((job.staged?.length || lists.staged.length > 0) && { staged: lists.staged }),
+    ...(incomplete && { incomplete }),
+  };
+  if (outcomes.length === 0 && (boxIsGone || !rewrites)) return { head: null, ...noted };
+
+  const message = `${verbs[task.role] ?? ""}${await subjectFor(context)}\n\nBeeverForge card ${job.card}, ${task.role} pass.`;
+  const head = await commitTree(mirror.dir, content, parents, message);
+  const base = task.role === "conflict" ? task.conflict.base : job.base;
+  await keepWork(context, head, base);
+  await saveWorkDiff(context, base, head);
+  return { head, ...noted };
+}
+
+/** Whether the fault lies in the work itself: too large, or something that git will not take. */
+export const isUncommittable = (error: unknown): boolean =>
+  error instanceof Refusal
+    ? error.code === "too_large" || error.code === "conflict"
+    : error instanceof GitFailure && error.words.includes("fsck error");
