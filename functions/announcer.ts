@@ -3,9 +3,9 @@ import { type Answer, consequences, type PersonWait, releaseOptions } from "../c
 import { cardUrl } from "../core/formats/links.ts";
 import type { Answered, WaitNotice } from "../core/ports/channel.ts";
 import type { Db } from "../db/connect.ts";
+import { diagnosisOf } from "../db/exchanges/exchanges.ts";
 import { lastAnswer } from "../db/jobs/answers.ts";
 import { markAnnounced, unannouncedJobs } from "../db/jobs/jobs.ts";
-import { diagnosisOf } from "../db/roles/exchanges.ts";
 import type { Services } from "./services.ts";
 
 async function waitOf(db: Db, job: Job, { id, cause, options }: PersonWait): Promise<WaitNotice["wait"]> {

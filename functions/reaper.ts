@@ -1,10 +1,10 @@
 import { boxOfExchange, EXCHANGE_PREFIX } from "../core/contracts/exchange.ts";
 import { liveBox } from "../core/lifecycle/kernel.ts";
 import { cacheKeyOf, projectOfCacheKey } from "../core/policy/boxes/cache-key.ts";
+import { findExchange } from "../db/exchanges/exchanges.ts";
 import { liveJobs } from "../db/jobs/jobs.ts";
 import { readJob } from "../db/jobs/journal.ts";
 import { listProjects } from "../db/projects/projects.ts";
-import { findExchange } from "../db/roles/exchanges.ts";
 import { openTasks, projectsBeingChecked } from "../db/work/tasks.ts";
 import { isTransient } from "./effects/index.ts";
 import type { Services } from "./services.ts";

@@ -2,8 +2,8 @@ import { z } from "zod";
 import { EXCHANGE_PREFIX } from "../../core/contracts/exchange.ts";
 import { storable } from "../../core/formats/text.ts";
 import type { Db } from "../../db/connect.ts";
+import { findExchange } from "../../db/exchanges/exchanges.ts";
 import { cardTitles, type Names, wishTitle } from "../../db/people/audit.ts";
-import { findExchange } from "../../db/roles/exchanges.ts";
 
 /** The fields, in any action's input, that hold the numbers of cards. */
 const CARD_FIELDS = ["card", "cards", "before", "newCard"];

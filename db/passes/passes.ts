@@ -7,8 +7,8 @@ import { knownCost, type ModelUsage, type Reading } from "../../core/contracts/s
 import { type Allowance, allowanceFor, type Day } from "../../core/policy/spending/allowance.ts";
 import { announce } from "../changes.ts";
 import type { Db } from "../connect.ts";
+import { exchanges } from "../exchanges/tables.ts";
 import { jobs } from "../jobs/tables.ts";
-import { exchanges } from "../roles/tables.ts";
 import { asStored } from "../storable.ts";
 import { addToToday, today } from "./spending.ts";
 import { passes as jobPasses, rolePasses } from "./tables.ts";

@@ -13,8 +13,8 @@ import type { Halt, PassPlan } from "../../core/contracts/jobs/pass.ts";
 import type { ModelUsage, Price } from "../../core/contracts/spending/gateway.ts";
 import type { SavedSession } from "../../core/ports/session-store.ts";
 import { bytes, estimated, own, time } from "../columns.ts";
+import { exchanges } from "../exchanges/tables.ts";
 import { jobs, ofJob } from "../jobs/tables.ts";
-import { exchanges } from "../roles/tables.ts";
 
 const passesOf = (name: string, column: string, owner: () => AnyPgColumn) =>
   own.table(

@@ -3,7 +3,7 @@ import { mapTexts, maskAddress, maskAddressesIn } from "../../core/formats/addre
 import { storable } from "../../core/formats/text.ts";
 import { cards } from "../board/tables.ts";
 import type { Db } from "../connect.ts";
-import { exchanges, wishes } from "../roles/tables.ts";
+import { exchanges, wishes } from "../exchanges/tables.ts";
 import { asStored } from "../storable.ts";
 import { hasWord, wordsOf } from "../words.ts";
 import { audit } from "./tables.ts";

@@ -1,7 +1,7 @@
 import { and, eq, gte, inArray, lte, not, notExists, sql } from "drizzle-orm";
 import type { Db } from "../connect.ts";
+import { exchanges } from "../exchanges/tables.ts";
 import { jobs } from "../jobs/tables.ts";
-import { exchanges } from "../roles/tables.ts";
 import { tasks } from "../work/tables.ts";
 import { keptSecrets } from "./tables.ts";
 

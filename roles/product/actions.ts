@@ -11,16 +11,16 @@ import { Refusal } from "../../core/contracts/refusal.ts";
 import { standingDraft } from "../../core/policy/board/drafts.ts";
 import { canBeAccepted } from "../../core/policy/board/wishes.ts";
 import type { Db } from "../../db/connect.ts";
-import { dropReports } from "../../db/notices/reports.ts";
-import { readProject } from "../../db/projects/projects.ts";
 import {
   addExchange,
   exchangeId,
   findExchange,
   updateExchange,
   wishExchanges,
-} from "../../db/roles/exchanges.ts";
-import { addWish, listWishes, readWish, updateWish, type Wish } from "../../db/roles/wishes.ts";
+} from "../../db/exchanges/exchanges.ts";
+import { addWish, listWishes, readWish, updateWish, type Wish } from "../../db/exchanges/wishes.ts";
+import { dropReports } from "../../db/notices/reports.ts";
+import { readProject } from "../../db/projects/projects.ts";
 import { cut } from "../script.ts";
 import { exchangeViewSchema, exchangeViews, keyField, saidField, withoutSecrets } from "../views.ts";
 import { lostCards } from "./lost-cards.ts";

@@ -1,5 +1,5 @@
 import type { Db } from "../../db/connect.ts";
-import { cardsOfWish, type Wish, type WishedCard } from "../../db/roles/wishes.ts";
+import { cardsOfWish, type Wish, type WishedCard } from "../../db/exchanges/wishes.ts";
 
 /** A card that was rolled back, or merged without a release, can still be delivered by a later release. */
 const isLost = ({ delivery, archivedAt, column }: WishedCard): boolean =>

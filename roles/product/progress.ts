@@ -3,7 +3,6 @@ import { columns } from "../../core/contracts/card.ts";
 import { deliveryStates } from "../../core/contracts/releases/production.ts";
 import { productPath } from "../../core/formats/links.ts";
 import type { Db } from "../../db/connect.ts";
-import { dropReports, fileReport } from "../../db/notices/reports.ts";
 import {
   cardsOfWish,
   readWish,
@@ -11,7 +10,8 @@ import {
   type Wish,
   type WishedCard,
   wishesIn,
-} from "../../db/roles/wishes.ts";
+} from "../../db/exchanges/wishes.ts";
+import { dropReports, fileReport } from "../../db/notices/reports.ts";
 
 export const progressSchema = z.array(
   z.object({

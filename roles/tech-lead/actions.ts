@@ -5,8 +5,6 @@ import { perform } from "../../actions/catalog.ts";
 import type { Exchange } from "../../core/contracts/exchange.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { readCard } from "../../db/board/cards.ts";
-import { readJob } from "../../db/jobs/journal.ts";
-import { readProject } from "../../db/projects/projects.ts";
 import {
   addExchange,
   countLeadExchanges,
@@ -14,7 +12,9 @@ import {
   findExchange,
   leadExchanges,
   updateExchange,
-} from "../../db/roles/exchanges.ts";
+} from "../../db/exchanges/exchanges.ts";
+import { readJob } from "../../db/jobs/journal.ts";
+import { readProject } from "../../db/projects/projects.ts";
 import {
   exchangeView,
   exchangeViewSchema,

@@ -1,10 +1,10 @@
 import type { Job } from "../../core/contracts/jobs/job.ts";
 import type { Cause } from "../../core/contracts/jobs/wait.ts";
 import type { Db } from "../../db/connect.ts";
+import { addExchange } from "../../db/exchanges/exchanges.ts";
 import { recordUnlessAnswered } from "../../db/jobs/journal.ts";
 import { dueForTheLead, failedInPassing, lookAgainAt } from "../../db/jobs/stops.ts";
 import { readProject } from "../../db/projects/projects.ts";
-import { addExchange } from "../../db/roles/exchanges.ts";
 
 /** Minutes before each further try. The kernel's own quick tries are used up by then. */
 const retryMinutes: Partial<Record<Cause, number[]>> = {

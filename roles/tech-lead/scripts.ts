@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { releaseOptions } from "../../core/contracts/jobs/wait.ts";
-import { leadExchanges } from "../../db/roles/exchanges.ts";
+import { leadExchanges } from "../../db/exchanges/exchanges.ts";
 import { quote, type Script, transcript, UNTRUSTED } from "../script.ts";
 import { cardDossier, projectDossier } from "./dossier.ts";
 import { proposalOf, SUGGESTIONS, suggestionSchema } from "./proposals.ts";
