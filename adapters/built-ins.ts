@@ -1,23 +1,23 @@
 import { sandboxBox } from "./box/sandbox.ts";
 import { panelChannel, panelNotifier } from "./channel/panel.ts";
-import { giteaCi } from "./ci/gitea.ts";
-import { githubCi } from "./ci/github.ts";
-import { localCi } from "./ci/local.ts";
-import { giteaForge } from "./forge/gitea.ts";
-import { githubForge } from "./forge/github.ts";
-import { localForge } from "./forge/local.ts";
+import { giteaCi } from "./gitea/ci.ts";
+import { giteaForge } from "./gitea/forge.ts";
+import { giteaTracker } from "./gitea/tracker.ts";
+import { githubCi } from "./github/ci.ts";
+import { githubForge } from "./github/forge.ts";
+import { githubTracker } from "./github/tracker.ts";
 import { claudeCodeHarness } from "./harness/claude-code.ts";
 import { codexHarness } from "./harness/codex.ts";
 import { commandHarness } from "./harness/command.ts";
 import { kimiHarness } from "./harness/kimi.ts";
 import { opencodeHarness } from "./harness/opencode.ts";
+import { localCi } from "./local/ci.ts";
+import { localForge } from "./local/forge.ts";
+import { localTracker } from "./local/tracker.ts";
 import { postgresMetricsSink } from "./metrics-sink/postgres.ts";
 import { Registry } from "./registry.ts";
 import { postgresSessionStore } from "./session-store/postgres.ts";
 import { postgresTokenPool } from "./token-pool/postgres.ts";
-import { giteaTracker } from "./tracker/gitea.ts";
-import { githubTracker } from "./tracker/github.ts";
-import { localTracker } from "./tracker/local.ts";
 
 export const builtIns = (): Registry =>
   new Registry()

@@ -28,7 +28,7 @@ export interface ProjectPorts {
   box: Box;
 }
 
-/** How long a host may stay silent while a person waits for the answer. */
+/** How long a server may stay silent while a person waits for the answer. */
 const PATIENCE_MS = 15_000;
 
 /**

@@ -24,7 +24,7 @@ export interface ProjectContext extends Installation {
   vault?: Vault;
   /** How often trackers and forges are read. */
   pollMs?: number;
-  /** How long a host may stay silent, where that is less than usual. */
+  /** How long a server may stay silent, where that is less than usual. */
   patienceMs?: number;
 }
 

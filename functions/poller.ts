@@ -24,7 +24,8 @@ async function read(site: Site, poll: Poll, urged: boolean): Promise<void> {
     await readBoard(site, tracker.board, poll);
     await writeBoard(site, tracker.board);
   }
-  if (poll.problem !== null) await wakeStranded(site.db, site.project.name, "the host answers again");
+  if (poll.problem !== null)
+    await wakeStranded(site.db, site.project.name, "the tracker and the forge answer again");
 }
 
 /** When to try again, and what to tell people meanwhile. */

@@ -5,7 +5,7 @@ import { columnTops, searchCards } from "../../db/board/search.ts";
 import { readProject } from "../../db/projects/projects.ts";
 import { action, projectField } from "../action.ts";
 import { boardView } from "../views/card.ts";
-import { refuseUnreadBoard } from "./hosted-board.ts";
+import { refuseUnreadBoard } from "./polled-board.ts";
 
 const FIRST_CARDS = 30;
 const FOUND_CARDS = 20;

@@ -13,9 +13,9 @@ import { action, cardFields, projectField, whole } from "../action.ts";
 import { boardView, cardView } from "../views/card.ts";
 import { cardDetail } from "../views/detail.ts";
 import { archivedField } from "./board.ts";
-import { awaitIssue, refuseUnreadBoard } from "./hosted-board.ts";
 import { importActions } from "./import.ts";
 import { moveActions } from "./moves.ts";
+import { awaitIssue, refuseUnreadBoard } from "./polled-board.ts";
 import { ticketActions } from "./tickets.ts";
 
 export const cardActions = {

@@ -3,7 +3,7 @@ import { cardViewSchema } from "../../core/contracts/views.ts";
 import { readProject } from "../../db/projects/projects.ts";
 import { action, cardFields } from "../action.ts";
 import { cardView } from "../views/card.ts";
-import { awaitIssue } from "./hosted-board.ts";
+import { awaitIssue } from "./polled-board.ts";
 
 /** Reverse proxies and MCP clients give up after a minute. */
 const MOST_SECONDS = 50;

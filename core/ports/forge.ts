@@ -17,7 +17,7 @@ export interface Remote {
     /** The header with a new token in place of a refused one. Null if it would be the same. */
     renewed?(): Promise<string | null>;
   };
-  /** Throws for a push that the branch's rules forbid, where the host would let this token past them. */
+  /** Throws for a push that the branch's rules forbid, where the server would let this token past them. */
   vetPush?(branch: string, change: RefChange): Promise<void>;
 }
 

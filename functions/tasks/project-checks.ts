@@ -13,7 +13,7 @@ import { listPeople } from "../../db/people/people.ts";
 import { isManifestProblem, readBase } from "../base-branch.ts";
 import type { Services } from "../services.ts";
 import { agentChecks } from "./agent-checks.ts";
-import { hostChecks } from "./host-checks.ts";
+import { providerChecks } from "./provider-checks.ts";
 import { capsCheck } from "./spending-checks.ts";
 import { boxChecks, surroundingsChecks } from "./surroundings-checks.ts";
 
@@ -83,7 +83,7 @@ export async function projectChecks(
   draft?: LoadedManifest,
 ): Promise<{ checks: Check[]; at: { pin: Pin; base: string } | null; hasBox: boolean }> {
   const { project, box } = ports;
-  const checks: Check[] = await hostChecks(db, ports);
+  const checks: Check[] = await providerChecks(db, ports);
   const at = await readBase(ports, draft).catch((error) => {
     if (!isManifestProblem(error)) throw error;
     checks.push(failed("manifest", error));

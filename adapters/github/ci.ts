@@ -2,14 +2,14 @@ import { z } from "zod";
 import { forgePlace } from "../../core/formats/repository-address.ts";
 import type { ReportedCheck } from "../../core/policy/merging/checks.ts";
 import type { Ci } from "../../core/ports/ci.ts";
-import { connectGithub, noCheckRuns } from "../hosts/github.ts";
-import { branchRules } from "../hosts/github-rules.ts";
-import { nullOn } from "../hosts/refusals.ts";
-import type { Rest } from "../hosts/rest.ts";
-import { text, time } from "../hosts/shapes.ts";
+import { actionsCi, isWorkflow, statusesOf } from "../github-style/ci.ts";
+import { jobLog } from "../github-style/log-tail.ts";
+import { nullOn } from "../github-style/refusals.ts";
+import type { Rest } from "../github-style/rest.ts";
+import { text, time } from "../github-style/shapes.ts";
 import type { ProjectContext } from "../registry.ts";
-import { hostedCi, isWorkflow, statusesOf } from "./hosted.ts";
-import { jobLog } from "./log-tail.ts";
+import { connectGithub, noCheckRuns } from "./connection.ts";
+import { branchRules } from "./rules.ts";
 
 const checkRunShape = z.object({
   id: z.number(),
@@ -87,7 +87,7 @@ const isReplaced = (run: WorkflowRun, all: WorkflowRun[]): boolean =>
 export function githubCi(context: ProjectContext): Ci {
   const { rest } = connectGithub(context, forgePlace(context.project, "github"));
 
-  return hostedCi(context, rest, {
+  return actionsCi(context, rest, {
     workflowFolders: async () => [".github/workflows"],
 
     async report(commit, baseBranch) {
@@ -117,7 +117,7 @@ export function githubCi(context: ProjectContext): Ci {
           check.name === name && (app === null || (check.app ?? app) === app),
       }));
       const underWay = runs.filter(({ status }) => status !== "completed").map(({ name }) => name);
-      return { checks, required, underWay, ...(listed === null && { blindSpot: noCheckRuns(rest.host) }) };
+      return { checks, required, underWay, ...(listed === null && { blindSpot: noCheckRuns(rest.api) }) };
     },
 
     async log(handle) {

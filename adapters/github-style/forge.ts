@@ -4,19 +4,19 @@ import type { Check } from "../../core/contracts/projects/check.ts";
 import type { Project } from "../../core/contracts/projects/project.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import type { Forge, ForgeSite, PullRequestDraft, Remote } from "../../core/ports/forge.ts";
-import { type Connection, identityOf, probe } from "../hosts/connection.ts";
-import { ownComments } from "../hosts/own-comments.ts";
-import { hasStatus, nullOn, replaceToken } from "../hosts/refusals.ts";
-import { repositoryShape } from "../hosts/shapes.ts";
 import type { ProjectContext } from "../registry.ts";
+import { type Connection, identityOf, probe } from "./connection.ts";
 import { discussionOf, type LineComment, type Review, reviewsOf, standings } from "./discussion.ts";
+import { ownComments } from "./own-comments.ts";
 import { type Pull, pullShape, stateOf } from "./pull-shape.ts";
+import { hasStatus, nullOn, replaceToken } from "./refusals.ts";
+import { repositoryShape } from "./shapes.ts";
 
-/** The pauses between looks at a pull request that the host may still be working out. */
+/** The pauses between looks at a pull request that the server may still be working out. */
 const LOOK_DELAYS_MS = [200, 400, 800, 1500, 3000];
 
 /**
- * `notNow` has the host's words where something may have moved. `later` asks for another look in a moment, and is
+ * `notNow` has the server's words where something may have moved. `later` asks for another look in a moment, and is
  * what people are told if it lasts.
  */
 export type MergeReply = "sent" | "queued" | { notNow: string } | { later: Refusal };
@@ -51,21 +51,21 @@ export function chooseMethod<T extends string>({ name, mergeMethod }: Project, a
   );
 }
 
-export const mergeRefused = (host: string, words: string): Refusal =>
+export const mergeRefused = (forge: string, words: string): Refusal =>
   new Refusal(
     "conflict",
-    `${host} did not allow the merge: ${words}`,
+    `${forge} did not allow the merge: ${words}`,
     "Give the branch's protection what it asks for. The job tries again when a review or a check changes. After anything else, resume.",
   );
 
-export const notYet = (host: string, words: string): Refusal =>
-  new Refusal("unavailable", `${host} does not merge it yet: ${words}`, "It is asked again.");
+export const notYet = (forge: string, words: string): Refusal =>
+  new Refusal("unavailable", `${forge} does not merge it yet: ${words}`, "It is asked again.");
 
-/** A repository with pull requests of its own. The host makes the merge, and the base branch is never pushed to. */
+/** A repository with pull requests of its own. The server makes the merge, and the base branch is never pushed to. */
 export function pullsForge(context: ProjectContext, connection: Connection, dialect: PullDialect): Forge {
   const { mirror } = context;
   const { rest } = connection;
-  const { host } = rest;
+  const { api } = rest;
   const comments = ownComments(context, connection, "pull");
   const read = (number: number): Promise<Pull> => rest.get(`/pulls/${number}`, pullShape);
   /** A repository that is hidden answers in the same way, and that is a failed read. */
@@ -75,17 +75,17 @@ export function pullsForge(context: ProjectContext, connection: Connection, dial
     ref.number === undefined ? dialect.find(ref.branch, ref.baseBranch) : read(ref.number).catch(deleted);
 
   async function remote(): Promise<Remote> {
-    const header = async (): Promise<string> => dialect.gitAuthorization((await host.token()).value);
+    const header = async (): Promise<string> => dialect.gitAuthorization((await api.token()).value);
     const access = {
       header: await header(),
-      remedy: `Check the repository's name. ${replaceToken(host)}`,
-      renewed: async () => ((await host.renew?.()) ? header() : null),
+      remedy: `Check the repository's name. ${replaceToken(api)}`,
+      renewed: async () => ((await api.renew?.()) ? header() : null),
     };
     return {
-      url: `${host.place.site}/${host.place.slug}.git`,
+      url: `${api.place.site}/${api.place.slug}.git`,
       pushOptions: [],
       access,
-      patienceMs: host.patienceMs,
+      patienceMs: api.patienceMs,
       vetPush: dialect.vetPush,
     };
   }
@@ -132,7 +132,7 @@ export function pullsForge(context: ProjectContext, connection: Connection, dial
     if (pull.head.sha !== ref.head)
       throw new Refusal(
         "unavailable",
-        `${host.name} does not show ${short(ref.head)} on the pull request yet.`,
+        `${api.name} does not show ${short(ref.head)} on the pull request yet.`,
         "It is asked again.",
       );
     const [subject, ...message] = ref.message.split("\n\n");
@@ -142,7 +142,7 @@ export function pullsForge(context: ProjectContext, connection: Connection, dial
   async function check(): Promise<Check[]> {
     const { default_branch: branch, archived } = await rest.get("", repositoryShape);
     if (archived)
-      throw new Refusal("invalid", `${host.place.slug} is archived.`, `Unarchive it in ${host.name}.`);
+      throw new Refusal("invalid", `${api.place.slug} is archived.`, `Unarchive it in ${api.name}.`);
     // A pull request from a branch to itself is refused as such only to a token that may open one.
     const open = () => rest.send("POST", "/pulls", { head: branch, base: branch, title: "A probe" });
     return [
@@ -182,7 +182,7 @@ export function pullsForge(context: ProjectContext, connection: Connection, dial
         if (!(await mirror.resolve([merged])).has(merged)) await mirror.fetch(await remote());
         return { state: "merged", commit: merged };
       }
-      // A host may not have seen, or may never see, a merge that was pushed.
+      // A server may not have seen, or may never see, a merge that was pushed.
       const tip = (await mirror.branches()).get(ref.baseBranch);
       const pushed = tip && (await mirror.landingOf(ref.head, tip));
       if (pushed) return { state: "merged", commit: pushed };
@@ -202,7 +202,7 @@ export function pullsForge(context: ProjectContext, connection: Connection, dial
         const branches = await mirror.branches();
         return branches.get(ref.branch) !== ref.head || branches.get(ref.baseBranch) !== ref.base;
       };
-      // The host cannot be told which base is meant. One that moves after this look shows in the landed tree.
+      // The server cannot be told which base is meant. One that moves after this look shows in the landed tree.
       if (await hasMoved()) return "moved";
       const number = ref.number ?? (await find(ref))?.number;
       if (number === undefined) return "moved";
@@ -217,7 +217,7 @@ export function pullsForge(context: ProjectContext, connection: Connection, dial
       if (typeof reply === "string") return reply;
       await mirror.fetch(await remote());
       if (await hasMoved()) return "moved";
-      throw "later" in reply ? reply.later : notYet(host.name, reply.notNow);
+      throw "later" in reply ? reply.later : notYet(api.name, reply.notNow);
     },
 
     site: {

@@ -1,11 +1,11 @@
 import type { Place } from "../../core/formats/repository-address.ts";
 
 /** What talking to GitHub and to Gitea differ in. Their REST APIs are otherwise close kin. */
-export interface Host {
+export interface Api {
   /** For people. */
   name: string;
   place: Place;
-  api: string;
+  url: string;
   headers: Record<string, string>;
   /** The query that asks for the largest page. */
   fullPage: Record<string, number>;

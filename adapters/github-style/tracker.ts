@@ -2,12 +2,12 @@ import type { z } from "zod";
 import { columnLabels, columns, issueLabels, TRIGGER_LABEL } from "../../core/contracts/card.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import type { IssueBoard } from "../../core/ports/tracker.ts";
-import { type Connection, identityOf, probe } from "../hosts/connection.ts";
-import { ownComments } from "../hosts/own-comments.ts";
-import { nullOn } from "../hosts/refusals.ts";
-import { labelShape, repositoryShape } from "../hosts/shapes.ts";
 import type { ProjectContext } from "../registry.ts";
+import { type Connection, identityOf, probe } from "./connection.ts";
 import { issueShape } from "./issue-shape.ts";
+import { ownComments } from "./own-comments.ts";
+import { nullOn } from "./refusals.ts";
+import { labelShape, repositoryShape } from "./shapes.ts";
 
 export type Label = z.infer<typeof labelShape>;
 
@@ -70,8 +70,7 @@ export function issueBoard(
     async issue(id) {
       const issue = await rest.get(`/issues/${id}`, issueShape).catch(nullOn(301, 404, 410));
       // A repository that is hidden or has moved answers in the same way, and that is a failed read.
-      if (!issue)
-        await rest.get("/issues", issueShape.array(), { ...dialect.listing, ...rest.host.fullPage });
+      if (!issue) await rest.get("/issues", issueShape.array(), { ...dialect.listing, ...rest.api.fullPage });
       return issue?.isPull ? null : issue;
     },
 
@@ -97,7 +96,7 @@ export function issueBoard(
     close: (id) => rest.send("PATCH", `/issues/${id}`, { state: "closed" }),
 
     async check() {
-      const { name, place } = rest.host;
+      const { name, place } = rest.api;
       if ((await rest.get("", repositoryShape)).has_issues === false)
         throw new Refusal(
           "invalid",

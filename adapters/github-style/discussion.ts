@@ -1,8 +1,8 @@
 import { z } from "zod";
 import type { Feedback } from "../../core/contracts/jobs/evidence.ts";
 import type { Discussion } from "../../core/ports/forge.ts";
-import type { Connection } from "../hosts/connection.ts";
-import { type Comment, login, text } from "../hosts/shapes.ts";
+import type { Connection } from "./connection.ts";
+import { type Comment, login, text } from "./shapes.ts";
 
 const verdicts: Partial<Record<string, Review["verdict"]>> = {
   APPROVED: "approve",
@@ -19,7 +19,7 @@ export interface Review {
   body: string;
   /** `unsent` is a draft, which a member's token shows too, or a mere request for a review. */
   verdict: "approve" | "changes" | "comment" | "dismissed" | "unsent";
-  /** Null where the host does not say. */
+  /** Null where the server does not say. */
   lineComments: number | null;
 }
 

@@ -2,26 +2,26 @@ import { createHash } from "node:crypto";
 import { request } from "@octokit/request";
 import { LRUCache } from "lru-cache";
 import { explain, Refusal } from "../../core/contracts/refusal.ts";
-import type { Host } from "./host.ts";
-import { rateLimited, refusalFor } from "./refusals.ts";
-import { deadlineFor, quietly, replyIn } from "./rest.ts";
+import type { Api } from "../github-style/api.ts";
+import { rateLimited, refusalFor } from "../github-style/refusals.ts";
+import { deadlineFor, quietly, replyIn } from "../github-style/rest.ts";
 
 /** A token lasts an hour, and must outlast the git command that it is taken for. */
 const KEEP_MS = 25 * 60_000;
 
-type Token = Awaited<ReturnType<Host["token"]>>;
+type Token = Awaited<ReturnType<Api["token"]>>;
 type Kept = { token: Token } | { retryAt: number };
 
 const kept = new LRUCache<string, Kept>({ max: 1000, ttl: KEEP_MS });
 
-const keyOf = ({ api, place }: Host, appId: string, privateKey: string): string =>
-  createHash("sha256").update([api, place.slug, appId, privateKey].join("\n")).digest("hex");
+const keyOf = ({ url, place }: Api, appId: string, privateKey: string): string =>
+  createHash("sha256").update([url, place.slug, appId, privateKey].join("\n")).digest("hex");
 
-async function createToken(host: Host, appId: string, privateKey: string): Promise<Token> {
+async function createToken(api: Api, appId: string, privateKey: string): Promise<Token> {
   const { createAppAuth } = await import("@octokit/auth-app");
-  const [owner = "", repo = ""] = host.place.slug.split("/");
-  const options = { signal: deadlineFor(host), log: quietly };
-  const base = request.defaults({ baseUrl: host.api, headers: host.headers, request: options });
+  const [owner = "", repo = ""] = api.place.slug.split("/");
+  const options = { signal: deadlineFor(api), log: quietly };
+  const base = request.defaults({ baseUrl: api.url, headers: api.headers, request: options });
   const auth = createAppAuth({ appId, privateKey, request: base, log: quietly });
   const asApp = base.defaults({ request: { hook: auth.hook } });
   const { data } = await asApp("GET /repos/{owner}/{repo}/installation", { owner, repo });
@@ -29,8 +29,8 @@ async function createToken(host: Host, appId: string, privateKey: string): Promi
   return { value: token, identity: `app ${appId} ${data.id}` };
 }
 
-function refusalOf(host: Host, appId: string, error: unknown): Refusal {
-  const { credential, slug } = host.place;
+function refusalOf(api: Api, appId: string, error: unknown): Refusal {
+  const { credential, slug } = api.place;
   const fault = (message: string, remedy: string): Refusal =>
     new Refusal("forbidden", message, remedy, { credential: true });
   if (!(error instanceof Error && "status" in error)) {
@@ -43,31 +43,31 @@ function refusalOf(host: Host, appId: string, error: unknown): Refusal {
   if (status === 404)
     return fault(
       `The GitHub App ${appId} is not installed on ${slug}.`,
-      `Install it there, and check both names. ${host.needs}`,
+      `Install it there, and check both names. ${api.needs}`,
     );
-  return refusalFor(host, `Signing in as App ${appId}`, status, String(data), headers);
+  return refusalFor(api, `Signing in as App ${appId}`, status, String(data), headers);
 }
 
 /** A token of the App's installation, good for this one repository. */
-export async function installationToken(host: Host, appId: string, privateKey: string): Promise<Token> {
-  const key = keyOf(host, appId, privateKey);
+export async function installationToken(api: Api, appId: string, privateKey: string): Promise<Token> {
+  const key = keyOf(api, appId, privateKey);
   const known = kept.get(key);
   if (known && "token" in known) return known.token;
-  if (known && known.retryAt > Date.now()) throw rateLimited(host, known.retryAt);
+  if (known && known.retryAt > Date.now()) throw rateLimited(api, known.retryAt);
   try {
-    const token = await createToken(host, appId, privateKey);
+    const token = await createToken(api, appId, privateKey);
     kept.set(key, { token });
     return token;
   } catch (error) {
-    const refusal = refusalOf(host, appId, error);
+    const refusal = refusalOf(api, appId, error);
     if (refusal.hints.retryAt) kept.set(key, { retryAt: refusal.hints.retryAt });
     throw refusal;
   }
 }
 
 /** A request that was refused a moment earlier may have dropped it already, and met a rate limit, which stays. */
-export function forgetAppToken(host: Host, appId: string, privateKey: string): void {
-  const key = keyOf(host, appId, privateKey);
+export function forgetAppToken(api: Api, appId: string, privateKey: string): void {
+  const key = keyOf(api, appId, privateKey);
   const known = kept.get(key);
   if (known && "token" in known) kept.delete(key);
 }

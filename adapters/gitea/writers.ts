@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { hasWriteAccess } from "./connection.ts";
-import { nullOn } from "./refusals.ts";
-import type { Rest } from "./rest.ts";
-import { login } from "./shapes.ts";
+import { hasWriteAccess } from "../github-style/connection.ts";
+import { nullOn } from "../github-style/refusals.ts";
+import type { Rest } from "../github-style/rest.ts";
+import { login } from "../github-style/shapes.ts";
 
 // Gitea has no one answer to who may write. It gives a person's permission only to an administrator, and as "none"
 // where that comes from a team. Its list of assignees has all who may write, and also teams that only read.
@@ -26,7 +26,7 @@ const teamsOf = async (rest: Rest): Promise<Team[]> =>
 
 /** Null where the token may not know: that takes a member of the team, or an owner. */
 async function isMember(rest: Rest, { id }: Team, person: string): Promise<boolean | null> {
-  const members = await rest.list(`${rest.host.api}/teams/${id}/members`, login).catch(nullOn(403, 404));
+  const members = await rest.list(`${rest.api.url}/teams/${id}/members`, login).catch(nullOn(403, 404));
   return members?.includes(person) ?? null;
 }
 

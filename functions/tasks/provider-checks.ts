@@ -1,4 +1,4 @@
-import { probe } from "../../adapters/hosts/connection.ts";
+import { probe } from "../../adapters/github-style/connection.ts";
 import type { ProjectPorts } from "../../adapters/project-ports.ts";
 import type { Check } from "../../core/contracts/projects/check.ts";
 import { fieldsWithSecrets, remedyFor } from "../../core/formats/address-secrets.ts";
@@ -8,7 +8,7 @@ import type { Db } from "../../db/connect.ts";
 import { troubledIssues } from "../../db/providers/issues.ts";
 
 /** Whether the addresses are safe, and the tokens can do all that is needed. A repository that cannot be read is thrown. */
-export async function hostChecks(
+export async function providerChecks(
   db: Db,
   { project, forge, tracker, mirror }: ProjectPorts,
 ): Promise<Check[]> {

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { nullOn } from "./refusals.ts";
-import { part, type Rest } from "./rest.ts";
+import { nullOn } from "../github-style/refusals.ts";
+import { part, type Rest } from "../github-style/rest.ts";
 
 export interface RequiredCheck {
   name: string;

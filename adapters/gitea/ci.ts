@@ -3,12 +3,12 @@ import { z } from "zod";
 import { forgePlace } from "../../core/formats/repository-address.ts";
 import { anyCheck, type Expectation } from "../../core/policy/merging/checks.ts";
 import type { Ci } from "../../core/ports/ci.ts";
-import { connectGitea } from "../hosts/gitea.ts";
-import { part } from "../hosts/rest.ts";
-import { repositoryShape } from "../hosts/shapes.ts";
+import { actionsCi, statusesOf } from "../github-style/ci.ts";
+import { part } from "../github-style/rest.ts";
+import { repositoryShape } from "../github-style/shapes.ts";
 import type { ProjectContext } from "../registry.ts";
-import { actionsLog, actionsRuns } from "./gitea-actions.ts";
-import { hostedCi, statusesOf } from "./hosted.ts";
+import { actionsLog, actionsRuns } from "./actions.ts";
+import { connectGitea } from "./connection.ts";
 
 const branchShape = z.object({
   enable_status_check: z.boolean(),
@@ -29,7 +29,7 @@ function expectationOf(name: string): Expectation {
 export function giteaCi(context: ProjectContext): Ci {
   const { rest } = connectGitea(context, forgePlace(context.project, "gitea"));
 
-  return hostedCi(context, rest, {
+  return actionsCi(context, rest, {
     workflowFolders: async () =>
       (await rest.get("", repositoryShape)).has_actions
         ? [".forgejo/workflows", ".gitea/workflows", ".github/workflows"]

@@ -3,12 +3,12 @@ import { z } from "zod";
 import type { Check } from "../../core/contracts/projects/check.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import type { ProjectContext } from "../registry.ts";
-import type { Host } from "./host.ts";
-import { HostRefusal, hasStatus, nullOn, replaceToken } from "./refusals.ts";
+import type { Api } from "./api.ts";
+import { ApiRefusal, hasStatus, nullOn, replaceToken } from "./refusals.ts";
 import { part, type Rest } from "./rest.ts";
 import type { Comment } from "./shapes.ts";
 
-/** One repository on a host, as its tracker, forge and CI all need it. */
+/** One repository on a server, as its tracker, forge and CI all need it. */
 export interface Connection {
   rest: Rest;
   mayWrite(login: string): Promise<boolean>;
@@ -20,13 +20,13 @@ export interface Connection {
 
 export async function storedCredential(
   { vault }: ProjectContext,
-  host: Pick<Host, "name" | "place" | "needs">,
+  api: Pick<Api, "name" | "place" | "needs">,
 ): Promise<string> {
-  const { credential, slug } = host.place;
+  const { credential, slug } = api.place;
   const stored = (await vault?.all())?.find(({ name }) => name === credential);
   if (stored) return stored.value;
-  const message = `${slug} on ${host.name} needs ${credential}, which is not set.`;
-  throw new Refusal("forbidden", message, replaceToken(host), { credential: true });
+  const message = `${slug} on ${api.name} needs ${credential}, which is not set.`;
+  throw new Refusal("forbidden", message, replaceToken(api), { credential: true });
 }
 
 export async function hasWriteAccess(rest: Rest, login: string): Promise<boolean> {
@@ -51,8 +51,8 @@ export async function probe(
     await attempt();
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    // A host that is silent says nothing about the token, and each further probe would wait for it again.
-    if (error.code === "unavailable" && (!(error instanceof HostRefusal) || error.status === 0)) throw error;
+    // A server that is silent says nothing about the token, and each further probe would wait for it again.
+    if (error.code === "unavailable" && (!(error instanceof ApiRefusal) || error.status === 0)) throw error;
     if (!hasStatus(error, ...tolerated))
       return { name, status: "failed", message: error.message, remedy: error.remedy };
   }

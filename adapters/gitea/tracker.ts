@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { trackerPlace } from "../../core/formats/repository-address.ts";
 import type { Tracker } from "../../core/ports/tracker.ts";
-import { connectGitea } from "../hosts/gitea.ts";
-import { labelShape, login, text, time } from "../hosts/shapes.ts";
+import { labelShape, login, text, time } from "../github-style/shapes.ts";
+import { issueTracker } from "../issue-cards.ts";
 import type { ProjectContext } from "../registry.ts";
-import { issueTracker } from "./issues.ts";
+import { connectGitea } from "./connection.ts";
 
 const entryShape = z.object({
   type: z.string(),

@@ -2,16 +2,16 @@ import { z } from "zod";
 import { forgePlace } from "../../core/formats/repository-address.ts";
 import type { Deployment, Forge } from "../../core/ports/forge.ts";
 import { reportedDeployments } from "../../db/releases/deployments.ts";
-import { probe } from "../hosts/connection.ts";
-import { connectGithub, graphql, noCheckRuns } from "../hosts/github.ts";
-import { branchRules } from "../hosts/github-rules.ts";
-import { hasStatus } from "../hosts/refusals.ts";
-import { part, type Rest } from "../hosts/rest.ts";
-import { commentShape, repositoryShape, time } from "../hosts/shapes.ts";
+import { probe } from "../github-style/connection.ts";
+import { chooseMethod, mergeRefused, pullsForge } from "../github-style/forge.ts";
+import { isOwn, pullShape } from "../github-style/pull-shape.ts";
+import { hasStatus } from "../github-style/refusals.ts";
+import { part, type Rest } from "../github-style/rest.ts";
+import { commentShape, repositoryShape, time } from "../github-style/shapes.ts";
 import type { ProjectContext } from "../registry.ts";
-import { obstacleTo, refuseRuledPush, standingOf } from "./github-protection.ts";
-import { isOwn, pullShape } from "./pull-shape.ts";
-import { chooseMethod, mergeRefused, pullsForge } from "./pulls.ts";
+import { connectGithub, graphql, noCheckRuns } from "./connection.ts";
+import { obstacleTo, refuseRuledPush, standingOf } from "./protection.ts";
+import { branchRules } from "./rules.ts";
 
 const DEPLOYMENTS = 10;
 
@@ -130,7 +130,7 @@ export function githubForge(context: ProjectContext): Forge {
       const runs = await probe("check runs", read(`/commits/${part(branch)}/check-runs`), 404, 409, 422);
       return [
         ...checks,
-        runs.status === "ok" ? runs : { ...runs, status: "warning", remedy: `${noCheckRuns(rest.host)}.` },
+        runs.status === "ok" ? runs : { ...runs, status: "warning", remedy: `${noCheckRuns(rest.api)}.` },
       ];
     },
   });

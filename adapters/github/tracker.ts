@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { trackerPlace } from "../../core/formats/repository-address.ts";
 import type { Tracker } from "../../core/ports/tracker.ts";
-import { connectGithub, graphql } from "../hosts/github.ts";
-import { nullOn } from "../hosts/refusals.ts";
-import { part } from "../hosts/rest.ts";
-import { login, time } from "../hosts/shapes.ts";
+import { nullOn } from "../github-style/refusals.ts";
+import { part } from "../github-style/rest.ts";
+import { login, time } from "../github-style/shapes.ts";
+import { issueTracker } from "../issue-cards.ts";
 import type { ProjectContext } from "../registry.ts";
-import { issueTracker } from "./issues.ts";
+import { connectGithub, graphql } from "./connection.ts";
 
 const eventShape = z.object({
   event: z.string(),

@@ -3,13 +3,12 @@ import { request as octokit } from "@octokit/request";
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import { Refusal } from "../../core/contracts/refusal.ts";
-import type { Host } from "./host.ts";
-import { type Headers, type HostRefusal, hasStatus, rateLimited, refusalFor } from "./refusals.ts";
+import type { Api } from "./api.ts";
+import { type ApiRefusal, type Headers, hasStatus, rateLimited, refusalFor } from "./refusals.ts";
 
 const REQUEST_MS = 60_000;
 
-export const deadlineFor = ({ patienceMs = REQUEST_MS }: Host): AbortSignal =>
-  AbortSignal.timeout(patienceMs);
+export const deadlineFor = ({ patienceMs = REQUEST_MS }: Api): AbortSignal => AbortSignal.timeout(patienceMs);
 
 type Query = Record<string, string | number | undefined>;
 type Method = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
@@ -39,14 +38,14 @@ export function replyIn(error: unknown): Reply {
 /** One repository's REST API, on Octokit. A path is below the repository's own, unless it starts with the API's.
  * Every failure is a `Refusal`. */
 export class Rest {
-  constructor(readonly host: Host) {}
+  constructor(readonly api: Api) {}
 
   async #once(method: Method, url: string, body?: object, stream = false): Promise<Reply> {
-    const { host } = this;
-    const { value, identity } = await host.token();
-    const account = createHash("sha256").update(`${host.api} ${identity}`).digest("hex");
+    const { api } = this;
+    const { value, identity } = await api.token();
+    const account = createHash("sha256").update(`${api.url} ${identity}`).digest("hex");
     const retryAt = limitedUntil.get(account) ?? 0;
-    if (retryAt > Date.now()) throw rateLimited(host, retryAt);
+    if (retryAt > Date.now()) throw rateLimited(api, retryAt);
 
     const key = `${account} ${url}`;
     const cached = method === "GET" && !stream ? replies.get(key) : undefined;
@@ -55,7 +54,7 @@ export class Rest {
       url,
       ...(body && { data: body }),
       headers: {
-        ...host.headers,
+        ...api.headers,
         "user-agent": "BeeverForge",
         authorization: `token ${value}`,
         ...(cached && { "if-none-match": String(cached.headers.etag) }),
@@ -63,7 +62,7 @@ export class Rest {
       // A redirect would turn a write into a read that seems to succeed.
       request: {
         redirect: "manual",
-        signal: deadlineFor(host),
+        signal: deadlineFor(api),
         parseSuccessResponseBody: !stream,
         log: quietly,
       },
@@ -78,8 +77,8 @@ export class Rest {
     throw this.#refusal(account, `${method} ${new URL(url).pathname}`, reply);
   }
 
-  #refusal(account: string, request: string, { status, headers, data }: Reply): HostRefusal {
-    const refusal = refusalFor(this.host, request, status, typeof data === "string" ? data : "", headers);
+  #refusal(account: string, request: string, { status, headers, data }: Reply): ApiRefusal {
+    const refusal = refusalFor(this.api, request, status, typeof data === "string" ? data : "", headers);
     if (refusal.hints.retryAt) limitedUntil.set(account, refusal.hints.retryAt);
     return refusal;
   }
@@ -89,7 +88,7 @@ export class Rest {
     try {
       return await this.#once(method, url, body, stream);
     } catch (error) {
-      if (!hasStatus(error, 401) || !(await this.host.renew?.())) throw error;
+      if (!hasStatus(error, 401) || !(await this.api.renew?.())) throw error;
       return this.#once(method, url, body, stream);
     }
   }
@@ -99,14 +98,14 @@ export class Rest {
       value === undefined ? [] : [[name, String(value)]],
     );
     const search = new URLSearchParams(Object.fromEntries(given)).toString();
-    const { api, place } = this.host;
-    return `${path.startsWith(`${api}/`) ? "" : `${api}/repos/${place.slug}`}${path}${search && `?${search}`}`;
+    const { url, place } = this.api;
+    return `${path.startsWith(`${url}/`) ? "" : `${url}/repos/${place.slug}`}${path}${search && `?${search}`}`;
   }
 
   parse<T>(schema: z.ZodType<T>, { data }: Reply, path: string): T {
     const parsed = schema.safeParse(data);
     if (parsed.success) return parsed.data;
-    const { name, place } = this.host;
+    const { name, place } = this.api;
     const [issue] = parsed.error.issues;
     throw new Refusal(
       "unavailable",
@@ -128,7 +127,7 @@ export class Rest {
       .transform((page) => page ?? []);
     const schema = field ? z.object({ [field]: items }).transform((reply) => reply[field] ?? []) : items;
     const all: T[] = [];
-    for (let url: string | null = this.url(path, { ...query, ...this.host.fullPage }); url; ) {
+    for (let url: string | null = this.url(path, { ...query, ...this.api.fullPage }); url; ) {
       const reply = await this.exchange("GET", url);
       const page = this.parse(schema, reply, path);
       all.push(...page);
@@ -143,7 +142,7 @@ export class Rest {
     if (linked) return size > 0 ? this.url(path) + linked : null;
     // An ETag covers the body alone, so a full page that is "not modified" may have gained a next one.
     // And some of Gitea's lists have no links, only a count.
-    const [[, full] = []] = Object.entries(this.host.fullPage);
+    const [[, full] = []] = Object.entries(this.api.fullPage);
     if (size === 0 || (size !== full && !(sofar < Number(headers["x-total-count"])))) return null;
     const url = new URL(current);
     if (url.searchParams.has("after")) return null;

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { login, text } from "../hosts/shapes.ts";
+import { login, text } from "./shapes.ts";
 
 const side = z.object({
   ref: z.string(),

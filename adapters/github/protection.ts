@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import type { RefChange } from "../../core/ports/forge.ts";
-import { graphql } from "../hosts/github.ts";
-import { rulesOn } from "../hosts/github-rules.ts";
-import type { Rest } from "../hosts/rest.ts";
-import type { Pull } from "./pull-shape.ts";
-import { type MergeReply, mergeRefused, notYet } from "./pulls.ts";
+import { type MergeReply, mergeRefused, notYet } from "../github-style/forge.ts";
+import type { Pull } from "../github-style/pull-shape.ts";
+import type { Rest } from "../github-style/rest.ts";
+import { graphql } from "./connection.ts";
+import { rulesOn } from "./rules.ts";
 
 // GitHub lets an administrator past branch protection, and a bypass actor past a ruleset, without being asked to.
 // So the factory reads what the protection says, and holds itself to that.

@@ -1,6 +1,6 @@
-import { nullOn } from "../hosts/refusals.ts";
-import type { Rest } from "../hosts/rest.ts";
 import { eachLine } from "../lines.ts";
+import { nullOn } from "./refusals.ts";
+import type { Rest } from "./rest.ts";
 
 const TAIL_UNITS = 60_000;
 const REQUEST_MS = 60_000;

@@ -1,31 +1,31 @@
 import { z } from "zod";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import type { Place } from "../../core/formats/repository-address.ts";
+import type { Api } from "../github-style/api.ts";
+import { askingOnce, type Connection, storedCredential } from "../github-style/connection.ts";
+import { Rest } from "../github-style/rest.ts";
+import { commentShape } from "../github-style/shapes.ts";
 import type { ProjectContext } from "../registry.ts";
-import { askingOnce, type Connection, storedCredential } from "./connection.ts";
-import { mayWriteOnGitea, opaqueTeams } from "./gitea-writers.ts";
-import type { Host } from "./host.ts";
-import { Rest } from "./rest.ts";
-import { commentShape } from "./shapes.ts";
+import { mayWriteOnGitea, opaqueTeams } from "./writers.ts";
 
 const needs =
   "The token needs the scopes write:repository and write:issue, and its account needs write access.";
 
 export function connectGitea(context: ProjectContext, place: Place): Connection {
-  const host: Host = {
+  const api: Api = {
     name: "Gitea",
     place,
-    api: `${place.site}/api/v1`,
+    url: `${place.site}/api/v1`,
     headers: { accept: "application/json" },
     fullPage: { limit: 50 },
     needs,
     patienceMs: context.patienceMs,
     async token() {
-      const value = await storedCredential(context, host);
+      const value = await storedCredential(context, api);
       return { value, identity: value };
     },
   };
-  const rest = new Rest(host);
+  const rest = new Rest(api);
   return {
     rest,
     mayWrite: askingOnce((person) => mayWriteOnGitea(rest, person)),

@@ -2,15 +2,15 @@ import { z } from "zod";
 import { forgePlace } from "../../core/formats/repository-address.ts";
 import type { Forge } from "../../core/ports/forge.ts";
 import { reportedDeployments } from "../../db/releases/deployments.ts";
-import { probe } from "../hosts/connection.ts";
-import { connectGitea } from "../hosts/gitea.ts";
-import { hasStatus, nullOn } from "../hosts/refusals.ts";
-import { part } from "../hosts/rest.ts";
-import { commentShape, repositoryShape } from "../hosts/shapes.ts";
+import { probe } from "../github-style/connection.ts";
+import type { LineComment } from "../github-style/discussion.ts";
+import { chooseMethod, mergeRefused, notYet, pullsForge } from "../github-style/forge.ts";
+import { isOwn, pullShape } from "../github-style/pull-shape.ts";
+import { hasStatus, nullOn } from "../github-style/refusals.ts";
+import { part } from "../github-style/rest.ts";
+import { commentShape, repositoryShape } from "../github-style/shapes.ts";
 import type { ProjectContext } from "../registry.ts";
-import type { LineComment } from "./discussion.ts";
-import { isOwn, pullShape } from "./pull-shape.ts";
-import { chooseMethod, mergeRefused, notYet, pullsForge } from "./pulls.ts";
+import { connectGitea } from "./connection.ts";
 
 const allowedBy = {
   squash: "allow_squash_merge",

@@ -9,10 +9,10 @@ import {
 import type { Ci } from "../../core/ports/ci.ts";
 import type { Deployment } from "../../core/ports/forge.ts";
 import { reportedDeployments } from "../../db/releases/deployments.ts";
-import type { Rest } from "../hosts/rest.ts";
-import { repositoryShape, text } from "../hosts/shapes.ts";
 import type { ProjectContext } from "../registry.ts";
 import { textAt } from "./log-tail.ts";
+import type { Rest } from "./rest.ts";
+import { repositoryShape, text } from "./shapes.ts";
 import { hasPullWorkflow } from "./workflow-files.ts";
 
 /** How many polls a new pull request's checks get to appear, where none is required. */
@@ -62,7 +62,7 @@ function deploymentOf({ head_sha, conclusion, at }: Run): Deployment {
   };
 }
 
-export function hostedCi(
+export function actionsCi(
   { db, project, mirror, pollMs = 0 }: ProjectContext,
   rest: Rest,
   dialect: CiDialect,
@@ -70,7 +70,7 @@ export function hostedCi(
   /** Whoever can post a status chooses its link, and what is behind it goes to an agent. */
   function mayRead(link: string): boolean {
     const url = URL.parse(link);
-    const hosts = [new URL(rest.host.place.site).hostname, ...project.ciLogHosts];
+    const hosts = [new URL(rest.api.place.site).hostname, ...project.ciLogHosts];
     return (
       url !== null &&
       /^https?:$/.test(url.protocol) &&

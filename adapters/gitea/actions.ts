@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { nullOn } from "../hosts/refusals.ts";
-import type { Rest } from "../hosts/rest.ts";
-import { time } from "../hosts/shapes.ts";
-import { isWorkflow, type Run, statusesOf } from "./hosted.ts";
-import { jobLog, textAt } from "./log-tail.ts";
+import { isWorkflow, type Run, statusesOf } from "../github-style/ci.ts";
+import { jobLog, textAt } from "../github-style/log-tail.ts";
+import { nullOn } from "../github-style/refusals.ts";
+import type { Rest } from "../github-style/rest.ts";
+import { time } from "../github-style/shapes.ts";
 
 const RUNS = 5;
 
@@ -28,7 +28,7 @@ const JOB_PAGE = /\/([^/]+\/[^/]+)(\/actions\/runs\/(\d+))\/jobs\/(\d+)$/;
 /** The log of the job that a status links to. Undefined if the link is to something else. */
 export async function actionsLog(rest: Rest, link: string): Promise<string | null | undefined> {
   const [page = "", slug, runPage = "", , last] = JOB_PAGE.exec(link) ?? [];
-  const { place, fullPage } = rest.host;
+  const { place, fullPage } = rest.api;
   if (slug?.toLowerCase() !== place.slug.toLowerCase()) return undefined;
   const isThis = (job: z.infer<typeof pageShape> | null): boolean => job?.html_url.endsWith(page) ?? false;
   const byId = await rest.get(`/actions/jobs/${last}`, pageShape).catch(nullOn(400, 404, 500));
@@ -62,7 +62,7 @@ async function runOf(rest: Rest, newest: Task, tasks: Task[]): Promise<Run> {
 export async function actionsRuns(rest: Rest, workflow: string, branch?: string): Promise<Run[]> {
   const shape = z.object({ workflow_runs: z.array(taskShape).nullable() });
   const listed = await rest
-    .get("/actions/tasks", shape, { ...rest.host.fullPage, page: 1 })
+    .get("/actions/tasks", shape, { ...rest.api.fullPage, page: 1 })
     .catch(nullOn(404));
   const tasks = (listed?.workflow_runs ?? []).filter(
     ({ workflow_id, head_branch }) =>

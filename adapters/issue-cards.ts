@@ -1,14 +1,14 @@
-import type { Ticket } from "../../core/contracts/card.ts";
-import { Refusal } from "../../core/contracts/refusal.ts";
-import { disarmed } from "../../core/formats/text.ts";
-import { parseTicket } from "../../core/formats/tickets/ticket.ts";
-import type { Issue, NewCard, Tracker } from "../../core/ports/tracker.ts";
-import { cardFrom, lockNumber, noSuchCard, originOf, placeCard, rewriteCard } from "../../db/board/cards.ts";
-import { readIssue, saveIssue, ticketHash, vouch } from "../../db/providers/issues.ts";
-import type { Connection } from "../hosts/connection.ts";
-import type { ProjectContext } from "../registry.ts";
-import { type IssueDialect, issueBoard } from "./issue-board.ts";
-import { issueShape, type ListedIssue, marked } from "./issue-shape.ts";
+import type { Ticket } from "../core/contracts/card.ts";
+import { Refusal } from "../core/contracts/refusal.ts";
+import { disarmed } from "../core/formats/text.ts";
+import { parseTicket } from "../core/formats/tickets/ticket.ts";
+import type { Issue, NewCard, Tracker } from "../core/ports/tracker.ts";
+import { cardFrom, lockNumber, noSuchCard, originOf, placeCard, rewriteCard } from "../db/board/cards.ts";
+import { readIssue, saveIssue, ticketHash, vouch } from "../db/providers/issues.ts";
+import type { Connection } from "./github-style/connection.ts";
+import { issueShape, type ListedIssue, marked } from "./github-style/issue-shape.ts";
+import { type IssueDialect, issueBoard } from "./github-style/tracker.ts";
+import type { ProjectContext } from "./registry.ts";
 
 const TITLE_UNITS = 255;
 
@@ -51,7 +51,7 @@ export function issueTracker(
   }
 
   const newest = (): Promise<ListedIssue[]> =>
-    rest.get("/issues", issueShape.array(), { ...dialect.listing, state: "all", ...rest.host.fullPage });
+    rest.get("/issues", issueShape.array(), { ...dialect.listing, state: "all", ...rest.api.fullPage });
 
   async function open(card: NewCard): Promise<Issue> {
     const origin = originOf(card);

@@ -1,5 +1,5 @@
 import { Refusal, type RefusalCode } from "../../core/contracts/refusal.ts";
-import type { Host } from "./host.ts";
+import type { Api } from "./api.ts";
 
 const LIMIT_WITHOUT_RESET_MS = 60_000;
 const LONGEST_LIMIT_MS = 24 * 60 * 60_000;
@@ -7,10 +7,10 @@ const LONGEST_LIMIT_MS = 24 * 60 * 60_000;
 export type Headers = Record<string, string | number | undefined>;
 
 /** A reply that was no success. Callers tell the expected ones apart by `status` and `words`. */
-export class HostRefusal extends Refusal {
+export class ApiRefusal extends Refusal {
   constructor(
     readonly status: number,
-    /** The host's own. */
+    /** The server's own. */
     readonly words: string,
     ...refusal: ConstructorParameters<typeof Refusal>
   ) {
@@ -18,8 +18,8 @@ export class HostRefusal extends Refusal {
   }
 }
 
-export const hasStatus = (error: unknown, ...statuses: number[]): error is HostRefusal =>
-  error instanceof HostRefusal && statuses.includes(error.status);
+export const hasStatus = (error: unknown, ...statuses: number[]): error is ApiRefusal =>
+  error instanceof ApiRefusal && statuses.includes(error.status);
 
 /** For `catch`: these statuses give null, and anything else is thrown on. */
 export const nullOn =
@@ -29,7 +29,7 @@ export const nullOn =
     throw error;
   };
 
-export const replaceToken = ({ place, needs }: Pick<Host, "place" | "needs">): string =>
+export const replaceToken = ({ place, needs }: Pick<Api, "place" | "needs">): string =>
   `${needs} Set it with: beeverforge credential set ${place.credential}`;
 
 /** When a rate limit ends, by our clock. Null if the reply is about something else. */
@@ -46,8 +46,8 @@ function resetOf(status: number, words: string, headers: Headers): number | null
   return Date.now() + Math.min(wait, LONGEST_LIMIT_MS);
 }
 
-export const rateLimited = ({ name, place }: Host, retryAt: number): HostRefusal =>
-  new HostRefusal(
+export const rateLimited = ({ name, place }: Api, retryAt: number): ApiRefusal =>
+  new ApiRefusal(
     429,
     "",
     "unavailable",
@@ -58,13 +58,13 @@ export const rateLimited = ({ name, place }: Host, retryAt: number): HostRefusal
 
 /** `status` is 0 where no reply came. */
 export function refusalFor(
-  host: Host,
+  api: Api,
   request: string,
   status: number,
   said: string,
   headers: Headers,
-): HostRefusal {
-  const { name, place } = host;
+): ApiRefusal {
+  const { name, place } = api;
   const words = said.trimStart().startsWith("<")
     ? ""
     : said
@@ -72,10 +72,10 @@ export function refusalFor(
         .trim()
         .slice(0, 500);
   const retryAt = resetOf(status, words, headers);
-  if (retryAt !== null) return rateLimited(host, retryAt);
+  if (retryAt !== null) return rateLimited(api, retryAt);
   const answer = `${request} got ${status}${words ? `: ${words}` : ""}`;
-  const refusal = (code: RefusalCode, message: string, remedy: string, credential = false): HostRefusal =>
-    new HostRefusal(status, words, code, message, remedy, { credential });
+  const refusal = (code: RefusalCode, message: string, remedy: string, credential = false): ApiRefusal =>
+    new ApiRefusal(status, words, code, message, remedy, { credential });
 
   if (status === 0)
     return refusal(
@@ -93,17 +93,17 @@ export function refusalFor(
     return refusal(
       "forbidden",
       `${name} refused ${place.credential} as wrong or expired. ${answer}`,
-      replaceToken(host),
+      replaceToken(api),
       true,
     );
   if (status === 403) {
     const wanted = headers["x-accepted-github-permissions"];
     const message = `${place.credential} is not allowed enough on ${place.slug}. ${answer}${wanted ? ` (it takes ${wanted})` : ""}`;
-    return refusal("forbidden", message, replaceToken(host), true);
+    return refusal("forbidden", message, replaceToken(api), true);
   }
   if (status === 404 || status === 410) {
     const message = `${name} at ${place.site} does not have that in ${place.slug}, or hides it from ${place.credential}. ${answer}`;
-    return refusal("not_found", message, `Check the repository's name. ${replaceToken(host)}`);
+    return refusal("not_found", message, `Check the repository's name. ${replaceToken(api)}`);
   }
   if (status < 400) {
     const message = `${place.site}/${place.slug} has moved. ${request} leads to ${headers.location}`;

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { rearmed, storable } from "../../core/formats/text.ts";
 import type { Issue } from "../../core/ports/tracker.ts";
-import { login, text, time } from "../hosts/shapes.ts";
+import { login, text, time } from "./shapes.ts";
 
 const MARK = /(?:\r?\n){0,2}<!-- beeverforge ([\w:-]+) -->\s*$/;
 

@@ -1,18 +1,18 @@
 import { z } from "zod";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import type { Place } from "../../core/formats/repository-address.ts";
+import type { Api } from "../github-style/api.ts";
+import { askingOnce, type Connection, hasWriteAccess, storedCredential } from "../github-style/connection.ts";
+import { refusalFor } from "../github-style/refusals.ts";
+import { Rest } from "../github-style/rest.ts";
+import { commentShape } from "../github-style/shapes.ts";
 import type { ProjectContext } from "../registry.ts";
-import { askingOnce, type Connection, hasWriteAccess, storedCredential } from "./connection.ts";
-import { forgetAppToken, installationToken } from "./github-app.ts";
-import type { Host } from "./host.ts";
-import { refusalFor } from "./refusals.ts";
-import { Rest } from "./rest.ts";
-import { commentShape } from "./shapes.ts";
+import { forgetAppToken, installationToken } from "./app.ts";
 
 const needs =
   "A classic token needs the scopes repo and workflow. A fine-grained token or an App needs to read and write Contents, Issues, Pull requests and Workflows, and to read Actions, Commit statuses and Deployments. An App also needs to read Checks.";
 
-export const noCheckRuns = ({ place }: Host): string =>
+export const noCheckRuns = ({ place }: Api): string =>
   `${place.credential} may not read check runs, as no fine-grained token may, so those of other Apps than Actions are unseen. Make the checks that count required, or use a classic token or an App`;
 
 function apiOf(site: string): string {
@@ -26,32 +26,32 @@ const isKey = (credential: string): boolean => credential.startsWith("-----BEGIN
 
 export function connectGithub(context: ProjectContext, place: Place): Connection {
   const appId = context.project.githubApp;
-  const host: Host = {
+  const api: Api = {
     name: "GitHub",
     place,
-    api: apiOf(place.site),
+    url: apiOf(place.site),
     // Later versions leave the merge commit out of a pull request.
     headers: { accept: "application/vnd.github+json", "x-github-api-version": "2022-11-28" },
     fullPage: { per_page: 100 },
     needs,
     patienceMs: context.patienceMs,
     async token() {
-      const value = await storedCredential(context, host);
+      const value = await storedCredential(context, api);
       if (!isKey(value)) return { value, identity: value };
-      if (appId) return installationToken(host, appId, value);
+      if (appId) return installationToken(api, appId, value);
       const remedy = `Name its App with: beeverforge project set ${context.project.name} --github-app ID`;
       throw new Refusal("forbidden", `${place.credential} is a private key, not a token.`, remedy, {
         credential: true,
       });
     },
     async renew() {
-      const value = await storedCredential(context, host);
+      const value = await storedCredential(context, api);
       if (appId === null || !isKey(value)) return false;
-      forgetAppToken(host, appId, value);
+      forgetAppToken(api, appId, value);
       return true;
     },
   };
-  const rest = new Rest(host);
+  const rest = new Rest(api);
   return {
     rest,
     mayWrite: askingOnce((login) => hasWriteAccess(rest, login)),
@@ -74,14 +74,14 @@ const graphqlStatuses: Record<string, number> = {
 
 /** For the little that REST does not have. The query also gets `$owner` and `$name` where it declares them. */
 export async function graphql<T>(rest: Rest, query: string, given: object, data: z.ZodType<T>): Promise<T> {
-  const { host } = rest;
-  const [owner, name] = host.place.slug.split("/");
+  const { api } = rest;
+  const [owner, name] = api.place.slug.split("/");
   const variables = query.includes("$owner") ? { owner, name, ...given } : given;
-  const reply = await rest.exchange("POST", `${host.api.replace(/\/v3$/, "")}/graphql`, { query, variables });
+  const reply = await rest.exchange("POST", `${api.url.replace(/\/v3$/, "")}/graphql`, { query, variables });
   const [error] = rest.parse(errorsShape, reply, "/graphql").errors ?? [];
   if (error)
     throw refusalFor(
-      host,
+      api,
       "POST /graphql",
       graphqlStatuses[error.type ?? ""] ?? 502,
       error.message,
