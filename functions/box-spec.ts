@@ -1,4 +1,4 @@
-import type { BoxSpec, Command, Ending } from "../core/contracts/boxes/box.ts";
+import type { BoxSpec, Command } from "../core/contracts/boxes/box.ts";
 import { hostSchema } from "../core/contracts/boxes/network.ts";
 import type { Manifest } from "../core/contracts/projects/manifest.ts";
 import type { Project } from "../core/contracts/projects/project.ts";
@@ -81,27 +81,4 @@ export async function withCredentials(
     ...(setupCredentials.length > 0 && { setupCredentials: { env, baseOnly: runs === "agent" } }),
     ...(runs === "gate" && { env: { ...forGates, ...command.env }, masked: gateCredentials }),
   };
-}
-
-export const isMissingProgram = (ending: Ending): boolean =>
-  ending.end === "exited" && (ending.code === 126 || ending.code === 127);
-
-export function describeEnding(ending: Ending): string {
-  switch (ending.end) {
-    case "exited":
-      return `it exited with status ${ending.code}${ending.code === 141 ? ", as a command does when its reader in a pipe stops early" : ""}`;
-    case "timed_out":
-      return "it ran past its time limit";
-    case "silent":
-      return "it printed nothing for too long";
-    case "killed":
-      return "it was stopped";
-    case "setup_failed":
-      return `"${ending.command}" failed`;
-    case "box_failed":
-    case "out_of_disk":
-      return `${ending.message}\n${ending.remedy}`;
-    default:
-      return "its box was lost";
-  }
 }

@@ -1,10 +1,11 @@
 import type { ProjectPorts } from "../adapters/project-ports.ts";
+import type { KeyState } from "../core/policy/spending/pass-end.ts";
 import type { Harness, Role } from "../core/ports/harness.ts";
 import type { Services } from "./services.ts";
 
 interface PassCredentials {
   /** The role's model keys that are set. */
-  keys: { name: string; pausedUntil: number | null }[];
+  keys: KeyState[];
   /** The project's further credentials, which enter the box. */
   env: Record<string, string>;
   /** Names of which one has to be set before a pass can start. */
@@ -51,10 +52,4 @@ export function wayToModel({ agents, box }: ProjectPorts, role: Role, env: Recor
   const { taken, ...applied } = route;
   const boxEnv = Object.fromEntries(Object.entries(env).filter(([name]) => !taken.includes(name)));
   return { gated, boxEnv, ...applied };
-}
-
-/** When the first of these keys can be used again. Null if one can now. */
-export function pausedUntil(keys: PassCredentials["keys"]): number | null {
-  const until = Math.min(...keys.map((key) => key.pausedUntil ?? 0));
-  return keys.length > 0 && until > 0 ? until : null;
 }

@@ -3,13 +3,13 @@ import { isHosted } from "../core/formats/repository-address.ts";
 import { redact } from "../core/policy/secrets/secrets.ts";
 import { wakeStranded } from "../db/jobs/stranded.ts";
 import { finishPoll, type Poll, readPoll, requestPoll } from "../db/providers/polls.ts";
-import { knownSecrets } from "./effects/handler.ts";
 import { readBoard, writeBoard } from "./issues/board-sync.ts";
 import type { Site } from "./issues/take-in.ts";
 import { findProject, type ProjectRoutines, projectRoutines, warnUnlessGone } from "./project-routines.ts";
 import { watchPulls } from "./pull-watch.ts";
 import { type Routine, routine } from "./routine.ts";
 import type { Services } from "./services.ts";
+import { knownSecrets } from "./services.ts";
 
 /** However many webhooks arrive, a project is read at most this much more often than by the clock. */
 const URGED_SPEED_UP = 10;

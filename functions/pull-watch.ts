@@ -15,8 +15,8 @@ import { idleJobs, showProgress } from "../db/jobs/jobs.ts";
 import { recordUnlessAnswered } from "../db/jobs/journal.ts";
 import { fetchRepository } from "./base-branch.ts";
 import { readChecks } from "./effects/forge/pull-signals.ts";
-import { knownSecrets } from "./effects/handler.ts";
 import type { Site } from "./issues/take-in.ts";
+import { knownSecrets } from "./services.ts";
 
 // One list says which pull requests have changed. It does not show checks, and its times are whole seconds, so each
 // is also looked at now and then: less often the longer it has waited.

@@ -6,8 +6,8 @@ import { liveJobs } from "../db/jobs/jobs.ts";
 import { readJob } from "../db/jobs/journal.ts";
 import { listProjects } from "../db/projects/projects.ts";
 import { openTasks, projectsBeingChecked } from "../db/work/tasks.ts";
-import { isTransient } from "./effects/index.ts";
 import type { Services } from "./services.ts";
+import { isTransient } from "./services.ts";
 
 async function isNeeded({ db }: Services, boxId: string): Promise<boolean> {
   const [owner = "", task] = boxId.split("-");

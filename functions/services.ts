@@ -1,13 +1,17 @@
 import type { Mirrors } from "../adapters/git/mirrors.ts";
-import type { PortsOf } from "../adapters/project-ports.ts";
+import type { PortsOf, ProjectPorts } from "../adapters/project-ports.ts";
 import type { Check } from "../core/contracts/projects/check.ts";
+import { Refusal } from "../core/contracts/refusal.ts";
+import { addressSecrets } from "../core/formats/address-secrets.ts";
 import type { Box } from "../core/ports/box.ts";
 import type { Channel, Notifier } from "../core/ports/channel.ts";
 import type { MetricsSink } from "../core/ports/metrics-sink.ts";
 import type { SessionStore } from "../core/ports/session-store.ts";
 import type { TokenPool } from "../core/ports/token-pool.ts";
 import type { Database } from "../db/connect.ts";
+import { isOutage } from "../db/connect.ts";
 import type { Vault } from "../db/projects/credentials.ts";
+import { listProjects, readProject } from "../db/projects/projects.ts";
 
 /** What the worker is wired with. */
 export interface Services extends Pick<Database, "db" | "locks" | "changes"> {
@@ -39,3 +43,25 @@ export interface Services extends Pick<Database, "db" | "locks" | "changes"> {
   /** For the structured log alone. Give it ids, and nobody's text. */
   note?(what: string, fields: Record<string, unknown>): void;
 }
+
+/** The worker's services, with the providers of one project. */
+export type ProjectServices = Services & ProjectPorts;
+
+export const forProject = async (services: Services, name: string): Promise<ProjectServices> => ({
+  ...services,
+  ...services.portsOf(await readProject(services.db, name)),
+});
+
+/** The values to keep out of everything that is stored or shown. For a job, they include all that its boxes have had. */
+export const knownSecrets = async ({
+  db,
+  vault,
+  job,
+}: Pick<Services, "db" | "vault"> & { job?: { id: string } }): Promise<string[]> => [
+  ...(await vault.secrets(job?.id)),
+  ...addressSecrets(await listProjects(db)),
+];
+
+/** Whether trying again unchanged may work. */
+export const isTransient = (error: unknown): boolean =>
+  error instanceof Refusal ? error.code === "unavailable" : isOutage(error);

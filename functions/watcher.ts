@@ -5,10 +5,11 @@ import { explain, Refusal } from "../core/contracts/refusal.ts";
 import { followed, liveBox } from "../core/lifecycle/kernel.ts";
 import { followedJobs, showProgress } from "../db/jobs/jobs.ts";
 import { readJob, record } from "../db/jobs/journal.ts";
-import { NotStarted } from "./effects/gates/commands.ts";
-import type { Watch } from "./effects/handler.ts";
-import { contextOf, failureOf, handlerOf, happeningOf, isTransient, noteEffect } from "./effects/index.ts";
+import type { Watch } from "./command.ts";
+import { followOrRestart } from "./command.ts";
+import { contextOf, failureOf, handlerOf, happeningOf, noteEffect } from "./effects/index.ts";
 import type { Services } from "./services.ts";
+import { isTransient } from "./services.ts";
 
 /** A restarting sandbox is back sooner than this, and is not worth a fact. */
 const PATIENCE_TRIES = 30;
@@ -17,15 +18,11 @@ const RETRY_MS = 1000;
 async function followOnce(services: Services, job: Job, open: OpenEffect, watch: Watch): Promise<Happening> {
   const handler = handlerOf(open);
   const context = await contextOf(services, job, open);
-  for (;;) {
-    try {
-      return happeningOf(open, (await handler.follow?.(context, open.effect, watch)) ?? null);
-    } catch (error) {
-      if (!(error instanceof NotStarted)) throw error;
-      const result = watch.ending.aborted ? null : await handler.run(context, open.effect);
-      if (result !== "launched") return happeningOf(open, result);
-    }
-  }
+  const result = await followOrRestart(
+    async () => (await handler.follow?.(context, open.effect, watch)) ?? null,
+    async () => (watch.ending.aborted ? null : handler.run(context, open.effect)),
+  );
+  return happeningOf(open, result);
 }
 
 async function followPatiently(

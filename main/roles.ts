@@ -1,16 +1,15 @@
 import { routine } from "../functions/routine.ts";
 import type { Services } from "../functions/services.ts";
-import { createThinker } from "../functions/thinker.ts";
 import { announceDeliveries } from "../roles/product/progress.ts";
-import { createRunner } from "../roles/runner.ts";
 import { attendStops } from "../roles/tech-lead/rules.ts";
+import { createRunner } from "./exchanges.ts";
 
 const POLL_MS = 2000;
 
 /** Runs the tech-lead and the product role in the worker. Gives the function that stops them. */
 export function startRoles(services: Services): () => Promise<void> {
   const { db, publicUrl, changes, warn } = services;
-  const runner = createRunner({ ...services, thinker: createThinker(services) });
+  const runner = createRunner(services);
   const every = (name: string, work: () => Promise<void>) =>
     routine(POLL_MS, work, (error) => warn(name, error));
   const passes = every("Starting the roles' passes", runner.scan);

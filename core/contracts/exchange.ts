@@ -99,3 +99,10 @@ export const boxOfExchange = ({ id, pass }: Pick<Exchange, "id" | "pass">): stri
  */
 export const wishStates = ["drafting", "building", "delivered", "faulty", "accepted", "dropped"] as const;
 export type WishState = (typeof wishStates)[number];
+
+/** What an advising role brings to a pass: the question, and what to make of the answer. */
+export interface Adviser {
+  brief(exchange: Exchange): Promise<{ prompt: string; answerSchema: z.ZodType }>;
+  /** An answer that is not valid may ask for another pass. */
+  judge(exchange: Exchange, answer: string): Partial<Exchange>;
+}

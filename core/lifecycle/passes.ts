@@ -58,8 +58,8 @@ export function interruption(job: PinnedJob, result: PassResult): Verdict {
       "model",
       `The model's service gave a limit ${MOST_UNTIMED_LIMITS} times in a row and no time for its end, so waiting may not cure it: ${result.reason}\nRaise the limit with the vendor, or set another key or model, then resume.`,
     );
-  if (result.sequel === "again") return;
-  if (result.sequel === "memory")
+  if (result.followUp === "again") return;
+  if (result.followUp === "memory")
     return stuck(
       "memory",
       `The box ran out of memory, and the agent could not finish.\nGive it more, then resume: beeverforge project set ${job.project} --memory-mb N`,
@@ -76,7 +76,7 @@ export function interruption(job: PinnedJob, result: PassResult): Verdict {
     case "unauthorized":
       return stuck("credentials", result.reason);
     case "over_budget":
-      if (result.sequel !== "daily_cap") return overBudget(result.reason);
+      if (result.followUp !== "daily_cap") return overBudget(result.reason);
       job.sleep = { cause: "daily_cap", until: nextDay(job.updatedAt), message: result.reason };
       return;
     case "limited": {

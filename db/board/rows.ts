@@ -45,7 +45,7 @@ export async function boardRows(db: Db, name: string, only?: number | number[]):
       job: jobs.state,
       progress: jobs.progress,
       running: sql<ModelUsage[] | null>`(
-        select ${passes.usage} from ${passes} where ${passes.jobId} = ${jobs.id}
+        select ${passes.usage} from ${passes} where ${passes.owner} = ${jobs.id}
         and ${passes.key} = (${jobs.state} -> 'open' ->> 'key')::int and ${passes.plan} ->> 'api' is not null)`,
       url: issues.url,
       trouble: sql<string | null>`coalesce(${issues.problem}, ${issues.refused})`,

@@ -4,7 +4,7 @@ import { cards } from "../board/tables.ts";
 import { announce } from "../changes.ts";
 import type { Db } from "../connect.ts";
 import { facts, jobs } from "../jobs/tables.ts";
-import { passes, rolePasses } from "../passes/tables.ts";
+import { passes } from "../passes/tables.ts";
 import { people } from "../people/tables.ts";
 
 // What has happened since a person last looked.
@@ -98,12 +98,11 @@ type Spent = { knownCostUsd: number; complete: boolean; estimated: boolean };
 
 /** The cost of the passes that have ended since, the roles' included. */
 export async function spentSince(db: Db, since: Date): Promise<Spent> {
-  const ended = (table: typeof passes) =>
-    db.select({ usage: table.usage }).from(table).where(gte(table.endedAt, since));
   const [spent] = await db.execute<Spent>(sql`
     select coalesce(sum("costUsd"), 0) as "knownCostUsd", count(*) = count("costUsd") as complete,
       coalesce(bool_or(estimated), false) as estimated
-    from (${ended(passes)} union all ${ended(rolePasses)}) pass,
-      json_to_recordset(pass.usage) model("costUsd" float8, estimated boolean)`);
+    from ${passes} pass,
+      json_to_recordset(pass.usage) model("costUsd" float8, estimated boolean)
+    where pass.ended_at >= ${since.toISOString()}`);
   return spent as Spent;
 }

@@ -1,41 +1,28 @@
-import {
-  type AnyPgColumn,
-  bigint,
-  date,
-  doublePrecision,
-  index,
-  integer,
-  json,
-  primaryKey,
-  text,
-} from "drizzle-orm/pg-core";
+import { bigint, date, doublePrecision, index, integer, json, primaryKey, text } from "drizzle-orm/pg-core";
 import type { Halt, PassPlan } from "../../core/contracts/jobs/pass.ts";
 import type { ModelUsage, Price } from "../../core/contracts/spending/gateway.ts";
 import type { SavedSession } from "../../core/ports/session-store.ts";
 import { bytes, estimated, own, time } from "../columns.ts";
-import { exchanges } from "../exchanges/tables.ts";
-import { jobs, ofJob } from "../jobs/tables.ts";
+import { ofJob } from "../jobs/tables.ts";
+import { ofProject } from "../projects/tables.ts";
 
-const passesOf = (name: string, column: string, owner: () => AnyPgColumn) =>
-  own.table(
-    name,
-    {
-      jobId: text(column).notNull().references(owner, { onDelete: "cascade" }),
-      key: integer().notNull(),
-      plan: json().$type<PassPlan>().notNull(),
-      usage: json().$type<ModelUsage[]>().notNull(),
-      /** What it may yet spend without asking. */
-      reservedUsd: doublePrecision().notNull().default(0),
-      halt: json().$type<Halt>(),
-      /** When its account was closed. */
-      endedAt: time(),
-    },
-    (t) => [primaryKey({ columns: [t.jobId, t.key] }), index().on(t.endedAt)],
-  );
-
-export const passes = passesOf("passes", "job_id", () => jobs.id);
-
-export const rolePasses = passesOf("role_passes", "exchange_id", () => exchanges.id);
+export const passes = own.table(
+  "passes",
+  {
+    /** A job or an exchange. */
+    owner: text().notNull(),
+    key: integer().notNull(),
+    project: ofProject(),
+    plan: json().$type<PassPlan>().notNull(),
+    usage: json().$type<ModelUsage[]>().notNull(),
+    /** What it may yet spend without asking. */
+    reservedUsd: doublePrecision().notNull().default(0),
+    halt: json().$type<Halt>(),
+    /** When its account was closed. */
+    endedAt: time(),
+  },
+  (t) => [primaryKey({ columns: [t.owner, t.key] }), index().on(t.endedAt)],
+);
 
 /** By UTC day. It belongs to no project, so removing one gives nothing back. */
 export const dailySpend = own.table("daily_spend", {

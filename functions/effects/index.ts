@@ -3,10 +3,8 @@ import type { Happening } from "../../core/contracts/jobs/fact.ts";
 import type { Job, OpenEffect } from "../../core/contracts/jobs/job.ts";
 import { explain, Refusal } from "../../core/contracts/refusal.ts";
 import { redact } from "../../core/policy/secrets/secrets.ts";
-import { isOutage } from "../../db/connect.ts";
-import { readProject } from "../../db/projects/projects.ts";
-import { capped } from "../passes/caps.ts";
 import type { Services } from "../services.ts";
+import { forProject, isTransient, knownSecrets } from "../services.ts";
 import { cleanUp } from "./clean-up.ts";
 import { ciLogs } from "./forge/ci-logs.ts";
 import { merge } from "./forge/merge.ts";
@@ -15,7 +13,7 @@ import { sync } from "./forge/sync.ts";
 import { inventory, probe } from "./gates/checks.ts";
 import { gate } from "./gates/gate.ts";
 import { inspect } from "./gates/inspect.ts";
-import { type Context, type Handler, knownSecrets } from "./handler.ts";
+import type { Context, Handler } from "./handler.ts";
 import { pass } from "./pass.ts";
 import { pin } from "./pin.ts";
 import { observe } from "./release/observe.ts";
@@ -25,7 +23,7 @@ import { split } from "./split.ts";
 
 const handlers: { [K in EffectKind]: Handler<K> } = {
   pin,
-  pass: capped(pass),
+  pass,
   split,
   inspect,
   gate,
@@ -48,7 +46,7 @@ export const handlerOf = (open: OpenEffect): Handler<EffectKind, Job> =>
   handlers[open.effect.kind] as Handler<EffectKind, Job>;
 
 export async function contextOf(services: Services, job: Job, open: OpenEffect): Promise<Context<Job>> {
-  return { ...services, ...services.portsOf(await readProject(services.db, job.project)), job, open };
+  return { ...(await forProject(services, job.project)), job, open };
 }
 
 /** The fact for what a handler gave. */
@@ -76,9 +74,6 @@ export function noteEffect(
     ms: Date.now() - open.startedAt,
   });
 }
-
-export const isTransient = (error: unknown): boolean =>
-  error instanceof Refusal ? error.code === "unavailable" : isOutage(error);
 
 /** The fact for what a handler threw. */
 export async function failureOf(

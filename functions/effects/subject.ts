@@ -1,7 +1,8 @@
 import { redact } from "../../core/policy/secrets/secrets.ts";
 import { pinnedTicket } from "../../db/jobs/jobs.ts";
 import { subjectOf } from "../forge-text.ts";
-import { type Context, knownSecrets } from "./handler.ts";
+import { knownSecrets } from "../services.ts";
+import type { Context } from "./handler.ts";
 
 /** The card's title, fit for a commit or a pull request. */
 export async function subjectFor(context: Context): Promise<string> {

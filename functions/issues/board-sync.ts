@@ -7,7 +7,7 @@ import { announce } from "../../db/changes.ts";
 import { applyIssue } from "../../db/providers/issue-changes.ts";
 import { listIssues, readIssue, staleIssues, updateIssue } from "../../db/providers/issues.ts";
 import { type Poll, recordListing } from "../../db/providers/polls.ts";
-import { knownSecrets } from "../effects/handler.ts";
+import { knownSecrets } from "../services.ts";
 import { showCard } from "./show.ts";
 import { differs, isLabelled, type Site, takeIn, withIssue } from "./take-in.ts";
 

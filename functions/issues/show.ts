@@ -11,8 +11,8 @@ import {
   readIssue,
   updateIssue,
 } from "../../db/providers/issues.ts";
-import { knownSecrets } from "../effects/handler.ts";
 import { cardUrl } from "../forge-text.ts";
+import { knownSecrets } from "../services.ts";
 import { progressText, settledText, waitText } from "./issue-text.ts";
 import { isLabelled, type Site, takeIn } from "./take-in.ts";
 

@@ -9,8 +9,8 @@ import { sameText } from "../../core/formats/text.ts";
 import { redact } from "../../core/policy/secrets/secrets.ts";
 import { readProject } from "../../db/projects/projects.ts";
 import { defaultTip, missingBranch } from "../base-branch.ts";
-import { knownSecrets } from "../effects/handler.ts";
 import type { Services } from "../services.ts";
+import { knownSecrets } from "../services.ts";
 import { committedAt, diffTo, type Home, inferAt, manifestHome } from "./manifest-home.ts";
 import { findSlot, mergePullRequest, moved, openPullRequest } from "./pull-request.ts";
 

@@ -1,11 +1,12 @@
 import type { Halt, PassPlan } from "../../core/contracts/jobs/pass.ts";
 import { gatewayStandIns } from "../../core/contracts/spending/gateway.ts";
 import { dailyCapReached } from "../../core/policy/spending/allowance.ts";
+import { pausedUntil } from "../../core/policy/spending/pass-end.ts";
 import type { Harness, Role } from "../../core/ports/harness.ts";
 import type { ModelKey } from "../../core/ports/token-pool.ts";
 import { today } from "../../db/passes/spending.ts";
-import { credentialsFor, pausedUntil, wayToModel } from "../credentials.ts";
-import type { PassContext } from "./terms.ts";
+import { credentialsFor, wayToModel } from "../credentials.ts";
+import type { ProjectServices } from "../services.ts";
 
 /** How one pass gets to its model. `credential` and `env` are what enters the box. */
 interface Access {
@@ -25,14 +26,14 @@ const standIn = ({ name, value }: ModelKey): ModelKey => ({
 });
 
 /** Takes a key for a pass, unless one is missing or all are paused, or the day's money is spent. */
-export async function modelAccess(context: PassContext, role: Role): Promise<Access | Halt> {
-  const { db, project, tokenPool, vault } = context;
-  const agent = context.agents[role];
-  const { keys, env, problem } = await credentialsFor(context, context, role);
+export async function modelAccess(services: ProjectServices, role: Role): Promise<Access | Halt> {
+  const { db, project, tokenPool, vault } = services;
+  const agent = services.agents[role];
+  const { keys, env, problem } = await credentialsFor(services, services, role);
   if (problem) return { end: "unauthorized", reason: `${problem.message}\n${problem.remedy}` };
   const day = await today(db);
   const capped = dailyCapReached(day);
-  if (capped) return { end: "over_budget", reason: capped, sequel: "daily_cap" };
+  if (capped) return { end: "over_budget", reason: capped, followUp: "daily_cap" };
   const key = await tokenPool.take(agent.credentials);
   if (!key && keys.length > 0) {
     const reason = `${keys.map(({ name }) => name).join(", ")} ${keys.length === 1 ? "is" : "are"} paused.`;
@@ -41,7 +42,7 @@ export async function modelAccess(context: PassContext, role: Role): Promise<Acc
   // An add-on's pool has keys that the vault does not.
   if (key) await vault.keepSecret(key.name, key.value);
   const dayLeftUsd = (day.capUsd ?? Number.POSITIVE_INFINITY) - day.spentUsd;
-  const { gated, boxEnv } = wayToModel(context, role, env);
+  const { gated, boxEnv } = wayToModel(services, role, env);
   const plan = { credential: key?.name ?? null, api: null, network: project.network };
   return key && gated
     ? {

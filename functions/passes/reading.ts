@@ -4,7 +4,7 @@ import type { OutputHooks } from "../output.ts";
 /** How long an agent may take to exit after it has given its result. */
 const GRACE_MS = 5000;
 
-interface Reading extends Pick<OutputHooks, "stdout" | "entries" | "stderr"> {
+export interface PassReading extends Pick<OutputHooks, "stdout" | "entries" | "stderr"> {
   /** The pass has to be ended: it lingers after its result, or its reader's patience has run out. */
   kill: AbortSignal;
   /** Has it ended for a reason from outside. */
@@ -15,7 +15,7 @@ interface Reading extends Pick<OutputHooks, "stdout" | "entries" | "stderr"> {
 }
 
 /** Feeds a pass's output to its reader. */
-export function readingWith(reader: PassReader): Reading {
+export function readingWith(reader: PassReader): PassReading {
   const overdue = new AbortController();
   let timer: NodeJS.Timeout | undefined;
   let waitingMs: number | null = null;

@@ -1,19 +1,12 @@
 import type { PassResult } from "../../core/contracts/jobs/effect.ts";
-import type { Halt, PassPlan } from "../../core/contracts/jobs/pass.ts";
+import type { PassPlan } from "../../core/contracts/jobs/pass.ts";
 import { isEstimated } from "../../core/contracts/spending/defaults.ts";
-import { knownCost, type ModelUsage, type Trouble } from "../../core/contracts/spending/gateway.ts";
+import { knownCost, type ModelUsage } from "../../core/contracts/spending/gateway.ts";
+import type { Seen } from "../../core/policy/spending/pass-end.ts";
 import type { PassReport, Tokens } from "../../core/ports/harness.ts";
 import { readPass, settlePass } from "../../db/passes/passes.ts";
-import { keyOf } from "../effects/gates/commands.ts";
-import type { PassContext, PassOrder } from "./terms.ts";
-
-/** What the gateway and the worker saw of a pass, apart from what its CLI says. */
-export interface Seen {
-  /** Those that cost anything. */
-  requests: number;
-  trouble: Trouble | null;
-  halt: Halt | null;
-}
+import type { ProjectServices } from "../services.ts";
+import type { Pass } from "./pass.ts";
 
 function tokensOf(usage: ModelUsage[]): Tokens {
   const total = (kind: keyof Tokens): number => usage.reduce((sum, { tokens }) => sum + tokens[kind], 0);
@@ -30,14 +23,15 @@ function tokensOf(usage: ModelUsage[]): Tokens {
  * booked last stands if the box is gone. `report` is null if the agent never started.
  */
 export async function settleUsage(
-  context: PassContext,
-  { box, task }: PassOrder,
+  services: ProjectServices,
+  pass: Pass,
   plan: PassPlan,
   report: PassReport | null,
 ): Promise<Pick<PassResult, "costUsd" | "knownUsd" | "estimated" | "tokens"> & { seen: Seen }> {
-  const { db, job, open, metricsSink } = context;
-  const { model } = context.agents[task.role].settings;
-  const last = plan.api && (await context.box.gateway?.read(box, keyOf(context), null));
+  const { db, metricsSink } = services;
+  const { owner, box, role, startedAt } = pass;
+  const { model } = services.agents[role].settings;
+  const last = plan.api && (await services.box.gateway?.read(box, String(pass.key), null));
   // No agent finishes without its model, so this one has found another way there.
   const wentAround = report?.end === "finished" && last?.usage.length === 0 && !last.trouble;
   const told = (!plan.api || wentAround) &&
@@ -45,19 +39,19 @@ export async function settleUsage(
   const claimed = told && [
     { ...told, model: model ?? "", requests: report.turns ?? 0, tokens: told.tokens ?? tokensOf([]) },
   ];
-  await settlePass(db, job, open.key, claimed || (last?.usage ?? []));
-  const { usage = [], halt = null } = (await readPass(db, job.id, open.key)) ?? {};
+  await settlePass(db, owner, pass.key, claimed || (last?.usage ?? []));
+  const { usage = [], halt = null } = (await readPass(db, owner.id, pass.key)) ?? {};
 
   const dearestFirst = usage.toSorted((a, b) => (b.costUsd ?? 0) - (a.costUsd ?? 0));
   const models = told ? [{ model, ...told }] : dearestFirst;
   if (report) {
     await metricsSink
       .record({
-        ...{ jobId: job.id, key: open.key, project: job.project, card: job.card },
-        ...{ role: task.role, harness: plan.harness, startedAt: open.startedAt, endedAt: Date.now() },
+        ...{ jobId: owner.id, key: pass.key, project: owner.project, card: owner.card ?? 0 },
+        ...{ role, harness: plan.harness, startedAt, endedAt: Date.now() },
         models: models.length > 0 ? models : [{ model, tokens: null, costUsd: 0 }],
       })
-      .catch((error) => context.warn(`Recording the metrics of job ${job.id}`, error));
+      .catch((error) => services.warn(`Recording the metrics of the pass in ${box}`, error));
   }
   const seen = {
     requests: usage.reduce((sum, { requests }) => sum + requests, 0),

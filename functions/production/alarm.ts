@@ -6,8 +6,8 @@ import { chainOf } from "../../core/policy/releases/chain.ts";
 import { redact } from "../../core/policy/secrets/secrets.ts";
 import { announce } from "../../db/changes.ts";
 import { dropReports, fileReport, reportStands } from "../../db/notices/reports.ts";
-import { knownSecrets } from "../effects/handler.ts";
 import { healthLack } from "../effects/release/deploy-evidence.ts";
+import { knownSecrets } from "../services.ts";
 import type { Declared } from "./environments.ts";
 import type { Site } from "./history.ts";
 

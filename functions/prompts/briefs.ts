@@ -12,7 +12,7 @@ import { fenced } from "../forge-text.ts";
 
 const GATE_LOG_UNITS = 20_000;
 
-function sizing({ job }: Context): string {
+export function sizingBrief({ job }: Context): string {
   const split = `If it holds several changes that could each be merged alone, and is too much for one pull request:
 {"verdict": "split", "children": [{"title": "…", "body": "…"}]}
 Give 2 to 4 children in the order to build them. Each body is a whole ticket with acceptance criteria.
@@ -28,7 +28,7 @@ ${job.canSplit ? split : ""}If it cannot be built without a decision that only i
 Where a sensible default exists, take it and say so in the plan.`;
 }
 
-async function review({ db, job }: Context): Promise<string> {
+export async function reviewBrief({ db, job }: Context): Promise<string> {
   const diff = (await readArtifact(db, job.id, "diff"))?.toString() ?? "";
   const withheld = job.change?.withheld ?? [];
   const unseen =
@@ -65,7 +65,10 @@ function failedTests(tests: GateRun["tests"]): string {
   return `${tests.failed} of ${tests.ran} tests failed:\n\n${fenced(failures)}\n\nThe end of its output:\n\n`;
 }
 
-async function repair({ db, job }: Context, task: Extract<Task, { role: "repair" }>): Promise<string> {
+export async function repairBrief(
+  { db, job }: Context,
+  task: Extract<Task, { role: "repair" }>,
+): Promise<string> {
   if (task.reason !== "gates") return `${repairs[task.reason]}\n\n${fenced(task.findings.join("\n"))}`;
   const { red } = task;
   // After a failed setup, every gate points to the same log.
@@ -79,7 +82,7 @@ async function repair({ db, job }: Context, task: Extract<Task, { role: "repair"
   );
 }
 
-function writingRules({ job }: Context): string {
+export function writingRules({ job }: Context): string {
   const { manifest } = job.pin;
   const gates = gatesFor(manifest, Object.keys(manifest.components));
   return `## How the work is judged
@@ -89,28 +92,4 @@ Add or change tests so that they show the work. Do not delete or skip tests, sil
 The tests as they were before your change also run against your code. Alter them, or how the checks run, only where the ticket needs it.
 These then run on a fresh copy, without your ignored files:
 ${bullets(gates.map(({ name, command }) => `${name}: ${command}`))}`;
-}
-
-export async function briefFor(context: Context, task: Task): Promise<string> {
-  const writing = (brief: string): string => `${brief}\n\n${writingRules(context)}`;
-  switch (task.role) {
-    case "size":
-      return sizing(context);
-    case "plan":
-      return "Plan how to build the ticket below. Read the code as you need. Change nothing.\nAnswer with the plan alone: the steps, the files, and the tests that will show it works.";
-    case "review":
-      return review(context);
-    case "implement":
-      return writing("Build the ticket below in the workspace.");
-    case "repair":
-      return writing(await repair(context, task));
-    case "adjust":
-      return writing(
-        `The workspace holds a change for the ticket below. A person asks for this:\n\n${fenced(task.instruction)}`,
-      );
-    case "conflict":
-      return writing(
-        `The change for the ticket below was merged with newer commits, and these files conflict. Keep the intent of both sides, and leave no conflict marker. One that has none is binary, or was deleted on one side:\n${bullets(task.conflict.paths)}`,
-      );
-  }
 }

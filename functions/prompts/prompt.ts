@@ -1,34 +1,34 @@
 import type { Task } from "../../core/contracts/jobs/effect.ts";
 import { pinnedTicket } from "../../db/jobs/jobs.ts";
 import type { Context } from "../effects/handler.ts";
-import { restoreWork } from "../effects/work.ts";
 import { fenced } from "../forge-text.ts";
-import { briefFor } from "./briefs.ts";
+import { writingRules } from "./briefs.ts";
 import { projectDocuments } from "./context.ts";
+import { jobRoleOf } from "./roles.ts";
 
 const section = (heading: string, text: string | null): string[] =>
   text ? [`## ${heading}\n\n${text}`] : [];
 
 export async function promptFor(context: Context, task: Task): Promise<string> {
   const { db, job } = context;
-  await restoreWork(context);
+
   const { title, body } = await pinnedTicket(db, job.id);
-  // The reviewer gets nothing that an agent has said about the work.
-  const reviewing = task.role === "review";
+  const { brief, writes, independent } = jobRoleOf(task);
   const parts = [
     `Role: ${task.role}`,
-    await briefFor(context, task),
+    await brief(context, task),
+    ...(writes ? [writingRules(context)] : []),
     ...section("Ticket", fenced(`# ${title}\n\n${body}`.trimEnd())),
     ...section("Criteria", job.criteria.map((criterion, index) => `${index + 1}. ${criterion}`).join("\n")),
     ...section("Notes from the team, oldest first", job.notes.map(fenced).join("\n\n")),
-    ...section("Plan", reviewing ? null : job.plan),
+    ...section("Plan", independent ? null : job.plan),
     ...section(
       "The last try",
-      reviewing || !job.setback ? null : `${job.setback}\nWhat was kept of its work is in the workspace.`,
+      independent || !job.setback ? null : `${job.setback}\nWhat was kept of its work is in the workspace.`,
     ),
     ...section(
       "Left out of the change so far",
-      reviewing || !job.leftOut?.length ? null : fenced(job.leftOut.join("\n")),
+      independent || !job.leftOut?.length ? null : fenced(job.leftOut.join("\n")),
     ),
     ...(await projectDocuments(context)),
   ];

@@ -4,15 +4,16 @@ import type { Ending } from "../../core/contracts/boxes/box.ts";
 import type { Pin } from "../../core/contracts/jobs/effect.ts";
 import type { PlannedGate } from "../../core/contracts/jobs/evidence.ts";
 import type { Check } from "../../core/contracts/projects/check.ts";
+import { describeEnding } from "../../core/formats/endings.ts";
 import { gatesFor } from "../../core/policy/gates/floor.ts";
 import { remedyFor } from "../../core/policy/gates/proof-remedies.ts";
 import { objectionTo, type Report, resultsOf } from "../../core/policy/gates/test-reports.ts";
-import { boxSpec, describeEnding, withCredentials } from "../box-spec.ts";
-import { knownSecrets } from "../effects/handler.ts";
+import { boxSpec, withCredentials } from "../box-spec.ts";
 import { gateCommand } from "../gate-command.ts";
 import { readReport } from "../gate-report.ts";
 import { readOutput } from "../output.ts";
 import type { Services } from "../services.ts";
+import { knownSecrets } from "../services.ts";
 import { withFreshBuild } from "../setup-builds.ts";
 import type { Reporter } from "./progress.ts";
 

@@ -1,12 +1,7 @@
-import { afterAll, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { failedRequest } from "../../adapters/harness/failures.ts";
 import { postgresTokenPool } from "../../adapters/token-pool/postgres.ts";
-import { openDatabase } from "../../db/connect.ts";
-import { endOf } from "../../functions/passes/end.ts";
-import { newDatabase } from "../support/database.ts";
-
-const { db, close } = await openDatabase(await newDatabase(), "db/migrations");
-afterAll(close);
+import { endOf } from "../../functions/passes/follow.ts";
 
 /** Ends a pass that ran on the first of `names`, and tells which keys are then paused. */
 async function end(names, report, { trouble = null, ending = { end: "exited", code: 1 }, api = {} } = {}) {
@@ -16,13 +11,13 @@ async function end(names, report, { trouble = null, ending = { end: "exited", co
       stored.find((it) => it.name === name),
       { pausedUntil },
     );
-  const vault = { all: async () => stored, secrets: async () => [], pause };
+  const vault = { all: async () => stored, pause };
   const agents = { implement: { credentials: ["KEY"] } };
   const result = await endOf(
-    { db, vault, tokenPool: postgresTokenPool({ vault }), agents },
-    { task: { role: "implement" } },
+    { tokenPool: postgresTokenPool({ vault }), agents },
+    "implement",
     { credential: names[0], api },
-    { report, ran: { ending, tail: "" }, seen: { requests: 0, trouble, halt: null } },
+    { report, ending, tail: "", secrets: [], seen: { requests: 0, trouble, halt: null } },
   );
   return { ...result, paused: stored.filter((it) => it.pausedUntil).map(({ name }) => name) };
 }
@@ -32,7 +27,7 @@ test.each([
   ["the gateway", crashed, { trouble: { kind: "unauthorized", reason: "400", final: true, noCredit: true } }],
   ["the CLI", failedRequest(400, "Credit balance is too low"), { api: null }],
 ])("a key that %s finds empty gives way to the next, and the last is for a person", async (_, ...told) => {
-  expect(await end(["KEY", "KEY_2"], ...told)).toMatchObject({ sequel: "again", paused: ["KEY"] });
+  expect(await end(["KEY", "KEY_2"], ...told)).toMatchObject({ followUp: "again", paused: ["KEY"] });
   expect(await end(["KEY"], ...told)).toEqual({
     end: "unauthorized",
     reason: expect.stringContaining("Add credit"),
@@ -54,6 +49,6 @@ test("a limit is untimed only if the vendor gave no time, which a spend limit ha
 
 test("a box that ran out of memory is to blame, unless the agent finished all the same", async () => {
   const ending = { end: "exited", code: 137, outOfMemory: true };
-  expect(await end(["KEY"], crashed, { ending })).toMatchObject({ end: "box_failed", sequel: "memory" });
+  expect(await end(["KEY"], crashed, { ending })).toMatchObject({ end: "box_failed", followUp: "memory" });
   expect(await end(["KEY"], { end: "finished" }, { ending })).toMatchObject({ end: "finished" });
 });

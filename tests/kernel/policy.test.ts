@@ -97,7 +97,7 @@ describe("a pass that does not run its course", () => {
   });
 
   test("asks for memory if its box ran out, with its work kept and no attempt used", () => {
-    const { head, attempts, wait } = afterPasses({ end: "box_failed", sequel: "memory", head: "so-far" });
+    const { head, attempts, wait } = afterPasses({ end: "box_failed", followUp: "memory", head: "so-far" });
     expect([head, attempts.recovery, wait.cause]).toEqual(["so-far", 0, "memory"]);
     expect(wait.options.map(({ key }) => key)).toEqual(["resume", "skip"]);
     expect(wait.message).toContain("project set shop --memory-mb N");

@@ -12,7 +12,7 @@ import type {
   Release,
   Reversal,
 } from "./evidence.ts";
-import type { Sequel } from "./pass.ts";
+import type { FollowUp } from "./pass.ts";
 import type { ReviewVerdict, Sizing } from "./verdicts.ts";
 
 export interface Conflict {
@@ -49,7 +49,7 @@ export type PassResult = (PassEnd | BoxTrouble) & {
   knownUsd?: number;
   /** Some of the cost is for a model without a price. */
   estimated?: boolean;
-  sequel?: Sequel;
+  followUp?: FollowUp;
   /** The vendor gave a limit, and no time at which it ends. */
   untimed?: boolean;
   /** What the agent made and the commit lacks, each as a path with the reason. Both lists replace the job's. */

@@ -21,7 +21,14 @@ export interface PassPlan {
  * What follows a pass that could not go on, where its `end` does not say: another pass at once, a sleep until
  * the daily cap allows one, or a wait for more memory.
  */
-export type Sequel = "again" | "daily_cap" | "memory";
+export type FollowUp = "again" | "daily_cap" | "memory";
 
 /** Why the worker stopped a pass. */
-export type Halt = Exclude<PassEnd, { end: "finished" }> & { sequel?: Sequel; noCredit?: boolean };
+export type Halt = Exclude<PassEnd, { end: "finished" }> & { followUp?: FollowUp; noCredit?: boolean };
+
+/** Whom a pass works for: a job, or an exchange with the tech-lead or the product role. */
+export interface PassOwner {
+  id: string;
+  project: string;
+  card: number | null;
+}

@@ -3,8 +3,8 @@ import { pathsWithMarkers } from "../../../adapters/git/diffs.ts";
 import type { Conflict } from "../../../core/contracts/jobs/effect.ts";
 import { branchOf } from "../../../core/contracts/jobs/job.ts";
 import { FEW } from "../../../core/policy/merging/change.ts";
+import { keepWork } from "../commits.ts";
 import type { Context } from "../handler.ts";
-import { keepWork } from "../work.ts";
 
 /** Where a job stands: its head, and the tips of the base and of its own branch that the head has taken in. */
 interface Standing {

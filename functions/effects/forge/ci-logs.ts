@@ -1,6 +1,7 @@
 import { inert } from "../../../core/formats/text.ts";
 import { lineRedactor } from "../../../core/policy/secrets/secrets.ts";
-import { type Handler, knownSecrets } from "../handler.ts";
+import { knownSecrets } from "../../services.ts";
+import type { Handler } from "../handler.ts";
 
 const LOGS = 5;
 const LOG_UNITS = 20_000;

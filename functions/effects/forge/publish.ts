@@ -2,9 +2,10 @@ import { branchOf, type Job } from "../../../core/contracts/jobs/job.ts";
 import { redact } from "../../../core/policy/secrets/secrets.ts";
 import { readIssue } from "../../../db/providers/issues.ts";
 import { cardUrl, pullRequestBody } from "../../forge-text.ts";
-import { type Handler, knownSecrets } from "../handler.ts";
+import { knownSecrets } from "../../services.ts";
+import { restoreWork } from "../commits.ts";
+import type { Handler } from "../handler.ts";
 import { subjectFor } from "../subject.ts";
-import { restoreWork } from "../work.ts";
 
 function replyTo({ unreplied, pull }: Job, commit: string): string {
   const what = unreplied === 1 ? "1 comment" : `${unreplied} comments`;

@@ -2,7 +2,8 @@ import type { Checks, Feedback } from "../../../core/contracts/jobs/evidence.ts"
 import { explain, Refusal } from "../../../core/contracts/refusal.ts";
 import { checksQuery } from "../../../core/policy/merging/ci-watch.ts";
 import { redact } from "../../../core/policy/secrets/secrets.ts";
-import { type Context, knownSecrets } from "../handler.ts";
+import { knownSecrets } from "../../services.ts";
+import type { Context } from "../handler.ts";
 
 /** More than this goes to a further pass. */
 const FEEDBACK_UNITS = 300_000;

@@ -4,8 +4,8 @@ import type { Landing } from "../../../core/contracts/jobs/effect.ts";
 import { branchOf } from "../../../core/contracts/jobs/job.ts";
 import type { PullRequestState } from "../../../core/ports/forge.ts";
 import { fetchRepository } from "../../base-branch.ts";
+import { restoreWork } from "../commits.ts";
 import type { Context } from "../handler.ts";
-import { restoreWork } from "../work.ts";
 
 /** A squash or a rebase by hand leaves no trace of the commits, only a base that has all their changes. */
 async function wasSquashed(mirror: Mirror, head: string, baseTip: string): Promise<boolean> {

@@ -1,16 +1,18 @@
 import { commitEdits, sidesOf } from "../../../adapters/git/trees.ts";
 import type { BoxSpec } from "../../../core/contracts/boxes/box.ts";
 import { limits } from "../../../core/contracts/limits.ts";
+import { isMissingProgram } from "../../../core/formats/endings.ts";
 import { strictShell } from "../../../core/formats/strict-shell.ts";
 import { testMaterial } from "../../../core/judging/test-material.ts";
 import { FEW } from "../../../core/policy/merging/change.ts";
 import { readArtifact, saveArtifact } from "../../../db/jobs/artifacts.ts";
-import { boxSpec, isMissingProgram } from "../../box-spec.ts";
+import { boxSpec } from "../../box-spec.ts";
+import { troubleOf } from "../../command.ts";
 import { commandOf, testsCommand } from "../../gate-command.ts";
 import type { Ran } from "../../output.ts";
+import { followCommand, keyOf, startCommand } from "../commands.ts";
+import { restoreWork } from "../commits.ts";
 import type { Context, Handler } from "../handler.ts";
-import { restoreWork } from "../work.ts";
-import { followCommand, keyOf, startCommand, troubleOf } from "./commands.ts";
 
 // The factory's own commands, each in a box that no agent has been in.
 

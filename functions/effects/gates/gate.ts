@@ -2,20 +2,22 @@ import { createHash } from "node:crypto";
 import type { BoxSpec } from "../../../core/contracts/boxes/box.ts";
 import type { BoxTrouble, EffectOf, ResultOf } from "../../../core/contracts/jobs/effect.ts";
 import type { PlannedGate } from "../../../core/contracts/jobs/evidence.ts";
+import { describeEnding, isMissingProgram } from "../../../core/formats/endings.ts";
 import type { TestCase } from "../../../core/formats/junit.ts";
 import { isReporting } from "../../../core/policy/gates/base-tests.ts";
 import { gatesFor } from "../../../core/policy/gates/floor.ts";
 import { lostTests, objectionTo, type Report, resultsOf } from "../../../core/policy/gates/test-reports.ts";
 import { FEW } from "../../../core/policy/merging/change.ts";
 import { type ArtifactName, readArtifact, saveArtifact } from "../../../db/jobs/artifacts.ts";
-import { describeEnding, isMissingProgram } from "../../box-spec.ts";
+import { NotStarted, troubleOf } from "../../command.ts";
 import { gateCommand } from "../../gate-command.ts";
 import { readReport } from "../../gate-report.ts";
 import type { Ran } from "../../output.ts";
 import { completeProof } from "../../proof.ts";
-import { type Context, type Handler, knownSecrets } from "../handler.ts";
+import { knownSecrets } from "../../services.ts";
+import { followCommand, keyOf, startCommand } from "../commands.ts";
+import type { Context, Handler } from "../handler.ts";
 import { specFor, succeeded } from "./checks.ts";
-import { followCommand, keyOf, NotStarted, startCommand, troubleOf } from "./commands.ts";
 
 type Verdict = Exclude<ResultOf<"gate">, BoxTrouble>;
 

@@ -4,8 +4,9 @@ import { compare, type Edits } from "../../../core/judging/compare.ts";
 import { suppressionIn } from "../../../core/policy/gates/suppressions.ts";
 import { extentOf, few } from "../../../core/policy/merging/change.ts";
 import { redact } from "../../../core/policy/secrets/secrets.ts";
-import { type Context, type Handler, knownSecrets } from "../handler.ts";
-import { keepWork, restoreWork } from "../work.ts";
+import { knownSecrets } from "../../services.ts";
+import { keepWork, restoreWork } from "../commits.ts";
+import type { Context, Handler } from "../handler.ts";
 import { addedSecrets, fingerprint } from "./secret-scan.ts";
 import { opaqueFiles, saveDiff } from "./shown-diff.ts";
 

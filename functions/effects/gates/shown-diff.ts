@@ -6,7 +6,8 @@ import type { Sides } from "../../../core/judging/test-material.ts";
 import type { ChangedFile } from "../../../core/policy/merging/change.ts";
 import { lineRedactor } from "../../../core/policy/secrets/secrets.ts";
 import { dropArtifact, saveArtifact } from "../../../db/jobs/artifacts.ts";
-import { type Context, knownSecrets } from "../handler.ts";
+import { knownSecrets } from "../../services.ts";
+import type { Context } from "../handler.ts";
 
 // The diff that people and the reviewer read, and all of the change that it does not show.
 

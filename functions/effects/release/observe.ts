@@ -4,9 +4,10 @@ import { nextVersion } from "../../../core/policy/releases/versions.ts";
 import { showProgress } from "../../../db/jobs/jobs.ts";
 import { readJob } from "../../../db/jobs/journal.ts";
 import { judgeRelease } from "../../../db/releases/deployments.ts";
+import type { Watch } from "../../command.ts";
 import { rollbackTargets } from "../../production/rollback-targets.ts";
-import type { Context, Handler, Watch } from "../handler.ts";
-import { restoreWork } from "../work.ts";
+import { restoreWork } from "../commits.ts";
+import type { Context, Handler } from "../handler.ts";
 import { deploymentLack, healthLack, type Lack, versionLack } from "./deploy-evidence.ts";
 import { freshReleases } from "./release.ts";
 

@@ -5,9 +5,9 @@ import { FEW } from "../../../core/policy/merging/change.ts";
 import { revertCard } from "../../../core/policy/releases/reverts.ts";
 import { createCard } from "../../../db/board/creation.ts";
 import { pinnedTicket } from "../../../db/jobs/jobs.ts";
+import { keepWork, restoreWork } from "../commits.ts";
 import type { Context, Handler } from "../handler.ts";
 import { subjectFor } from "../subject.ts";
-import { keepWork, restoreWork } from "../work.ts";
 
 export const requestRevert: Handler<"request_revert"> = {
   async run(context, { reversal }) {

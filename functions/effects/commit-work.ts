@@ -2,24 +2,18 @@ import { importBundle, readWork } from "../../adapters/git/bundles.ts";
 import { commitTree } from "../../adapters/git/commits.ts";
 import { pathsWithMarkers } from "../../adapters/git/diffs.ts";
 import { GitFailure } from "../../adapters/git/run.ts";
-import type { EffectOf, PassResult, Task } from "../../core/contracts/jobs/effect.ts";
-import { Refusal } from "../../core/contracts/refusal.ts";
-import { noNotes } from "../../core/formats/work-notes.ts";
+import type { EffectOf, PassResult } from "../../core/contracts/jobs/effect.ts";
+import { explain, Refusal } from "../../core/contracts/refusal.ts";
+import { leftOut, noNotes } from "../../core/formats/work-notes.ts";
 import { listsAfter } from "../../core/policy/gates/left-out.ts";
+import { redact } from "../../core/policy/secrets/secrets.ts";
 import { readArtifact } from "../../db/jobs/artifacts.ts";
-import { saveWorkDiff } from "../effects/gates/shown-diff.ts";
-import { type Context, knownSecrets } from "../effects/handler.ts";
-import { subjectFor } from "../effects/subject.ts";
-import { keepWork, restoreWork } from "../effects/work.ts";
-
-const verbs: Record<string, string> = {
-  repair: "Repair: ",
-  adjust: "Adjust: ",
-  conflict: "Resolve conflicts: ",
-};
-
-export const isReadOnly = ({ role }: Task): boolean =>
-  role === "size" || role === "plan" || role === "review";
+import { jobRoleOf } from "../prompts/roles.ts";
+import { knownSecrets } from "../services.ts";
+import { keepWork, restoreWork } from "./commits.ts";
+import { saveWorkDiff } from "./gates/shown-diff.ts";
+import type { Context } from "./handler.ts";
+import { subjectFor } from "./subject.ts";
 
 async function hasMarkers({ mirror, job }: Context, head: string, paths: string[]): Promise<boolean> {
   const marked = await pathsWithMarkers(mirror, job.head, head);
@@ -32,7 +26,7 @@ type Committed = Pick<PassResult, "head" | "leftOut" | "forced" | "staged" | "in
  * Commits what a writing pass left in its box. Only the tree is taken from there: parents, author and message
  * are the factory's. If the box is gone, its last checkpoint stands in. `head` is null if there is nothing to commit.
  */
-export async function commitWork(
+async function commitWork(
   context: Context,
   { box, task, commit, parents }: EffectOf<"pass">,
   boxIsGone = false,
@@ -64,7 +58,7 @@ export async function commitWork(
   };
   if (outcomes.length === 0 && (boxIsGone || !rewrites)) return { head: null, ...noted };
 
-  const message = `${verbs[task.role] ?? ""}${await subjectFor(context)}\n\nBeeverForge card ${job.card}, ${task.role} pass.`;
+  const message = `${jobRoleOf(task).writes?.commitPrefix}${await subjectFor(context)}\n\nBeeverForge card ${job.card}, ${task.role} pass.`;
   const head = await commitTree(mirror.dir, content, parents, message);
   const base = task.role === "conflict" ? task.conflict.base : job.base;
   await keepWork(context, head, base);
@@ -73,7 +67,38 @@ export async function commitWork(
 }
 
 /** Whether the fault lies in the work itself: too large, or something that git will not take. */
-export const isUncommittable = (error: unknown): boolean =>
+const isUncommittable = (error: unknown): boolean =>
   error instanceof Refusal
     ? error.code === "too_large" || error.code === "conflict"
     : error instanceof GitFailure && error.words.includes("fsck error");
+
+/** A pass's result with the commit of its work, or with why there is none. */
+export async function withWork(
+  context: Context,
+  effect: EffectOf<"pass">,
+  result: PassResult,
+): Promise<PassResult> {
+  try {
+    return { ...result, ...(await commitWork(context, effect)) };
+  } catch (error) {
+    if (error instanceof Refusal && error.code === "not_found")
+      return { ...result, end: "lost", followUp: undefined, ...(await commitWork(context, effect, true)) };
+    if (!isUncommittable(error)) throw error;
+    const why = redact(explain(error), await knownSecrets(context));
+    if (result.end === "box_failed" && !result.followUp)
+      return {
+        ...result,
+        reason: `${result.reason}\n\nThe pass's work could not be committed, and was dropped.\n${why}`,
+      };
+    const all = `all that the ${effect.task.role} pass changed (${leftOut.oversized})`;
+    // Collecting it again would fail in the same way. A new pass, which is told why, may do better. But it would most
+    // likely be as large again, so about that a person is asked first.
+    return {
+      ...result,
+      end: "unfinished",
+      reason: `its work could not be committed, and was dropped.\n${why}`,
+      ...(error instanceof Refusal &&
+        error.code === "too_large" && { incomplete: true, leftOut: [all, ...(context.job.leftOut ?? [])] }),
+    };
+  }
+}

@@ -1,0 +1,45 @@
+import type { BoxSpec, Command } from "../../core/contracts/boxes/box.ts";
+import { recordBlockedHosts } from "../../db/jobs/blocked-hosts.ts";
+import { appendLog, clearLog, storedUnits } from "../../db/jobs/logs.ts";
+import type { Watch } from "../command.ts";
+import { launchCommand, NotStarted, readCommand } from "../command.ts";
+import { LogWriter } from "../log-writer.ts";
+import type { Ran } from "../output.ts";
+import { restoreWork } from "./commits.ts";
+import type { Context } from "./handler.ts";
+
+export const keyOf = ({ open }: Context): string => String(open.key);
+
+export async function startCommand(context: Context, spec: BoxSpec, command: Command): Promise<"launched"> {
+  await restoreWork(context, spec.commit);
+  return launchCommand(context, spec, command, "gate");
+}
+
+/** Follows the open effect's command, and stores the part of its log that is not stored yet. */
+export async function followCommand(
+  context: Context,
+  box: string,
+  watch: Watch,
+  hooks: Parameters<typeof readCommand>[3] = {},
+): Promise<Ran> {
+  const { db, job, open } = context;
+  const log = new LogWriter(
+    (pieces) => appendLog(db, job, { key: open.key, name: open.effect.name }, pieces),
+    await storedUnits(db, job.id, open.key),
+  );
+  try {
+    const ran = await readCommand(context, { box, key: open.key }, watch, {
+      ...hooks,
+      line: (stream, line, tag) => log.add(stream, line, tag),
+      chunk: () => log.keepUp(),
+    });
+    await log.finish();
+    if (context.project.network !== "open")
+      await recordBlockedHosts(db, job.id, (await context.box.traffic?.(box))?.blocked ?? []);
+    return ran;
+  } catch (error) {
+    await log.flush();
+    if (error instanceof NotStarted) await clearLog(db, job.id, open.key);
+    throw error;
+  }
+}

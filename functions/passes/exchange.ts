@@ -1,0 +1,167 @@
+import type { BoxSpec } from "../../core/contracts/boxes/box.ts";
+import type { Adviser, Exchange } from "../../core/contracts/exchange.ts";
+import { boxOfExchange, roleOf } from "../../core/contracts/exchange.ts";
+import type { PassResult } from "../../core/contracts/jobs/effect.ts";
+import type { Job } from "../../core/contracts/jobs/job.ts";
+import { isPinned } from "../../core/contracts/jobs/job.ts";
+import { limits } from "../../core/contracts/limits.ts";
+import { explain } from "../../core/contracts/refusal.ts";
+import { isEstimated } from "../../core/contracts/spending/defaults.ts";
+import { knownCost } from "../../core/contracts/spending/gateway.ts";
+import { loadManifest } from "../../core/formats/manifest/manifest.ts";
+import { estimateNote, marked } from "../../core/formats/spend.ts";
+import { findCard } from "../../db/board/cards.ts";
+import type { Db } from "../../db/connect.ts";
+import { findExchange, updateExchange } from "../../db/exchanges/exchanges.ts";
+import { markUnannounced } from "../../db/jobs/jobs.ts";
+import { readJob } from "../../db/jobs/journal.ts";
+import { defaultTip, isManifestProblem, readBase } from "../base-branch.ts";
+import { boxSpec } from "../box-spec.ts";
+import type { Watch } from "../command.ts";
+import { followOrRestart, readCommand } from "../command.ts";
+import { restoreWork } from "../effects/commits.ts";
+import type { ProjectServices, Services } from "../services.ts";
+import { forProject } from "../services.ts";
+import { followPass } from "./follow.ts";
+import { hasBox, launchPass } from "./launch.ts";
+import type { Order, Pass } from "./pass.ts";
+import { neverRan } from "./pass.ts";
+
+// The passes of the tech-lead and the product role. They only read, and take no slot.
+
+const PROBLEM_UNITS = 4000;
+
+/** A job's replaced credentials are forgotten when it ends. If its work held one, nothing would mask it in an answer. */
+const isSafeToQuote = ({ outcome, change, head }: Job): boolean =>
+  outcome === null || (change?.commit === head && change.secrets.length === 0);
+
+/** A card's work while it has a job that is not merged, and else the base branch as it is now. */
+async function codeFor(
+  services: ProjectServices,
+  { card }: Exchange,
+): Promise<Pick<BoxSpec, "base" | "commit">> {
+  const { db, project } = services;
+  const jobId = card && (await findCard(db, project.name, card))?.jobId;
+  const job = jobId ? await readJob(db, jobId) : null;
+  if (job && isPinned(job) && !job.merged && isSafeToQuote(job)) {
+    await restoreWork({ ...services, job });
+    return { base: job.base, commit: job.head };
+  }
+  const { base } = await readBase(services).catch(async (error) => {
+    if (!isManifestProblem(error)) throw error;
+    return { base: (await defaultTip(services)).tip };
+  });
+  return { base, commit: base };
+}
+
+async function orderOf(services: ProjectServices, adviser: Adviser, exchange: Exchange): Promise<Order> {
+  const at = { id: boxOfExchange(exchange), ...(await codeFor(services, exchange)) };
+  const spec = boxSpec(services.project, loadManifest("").manifest, at);
+  return { ...(await adviser.brief(exchange)), spec, timeoutMs: limits.rolePassMs, silenceMs: null };
+}
+
+function passOf(services: ProjectServices, adviser: Adviser, exchange: Exchange): Pass {
+  const at = { box: boxOfExchange(exchange), key: exchange.pass };
+  const maxCostUsd = services.project.roleMaxCostUsd;
+  return {
+    ...at,
+    owner: exchange,
+    role: roleOf(exchange.purpose),
+    startedAt: Date.now(),
+    launched: exchange.launched === exchange.pass,
+    maxTurns: limits.roleTurns,
+    maxCostUsd,
+    taskDigest: null,
+    order: () => orderOf(services, adviser, exchange),
+    read: (watch, reading) => readCommand(services, at, watch, reading),
+    overspent(usage) {
+      const estimated = isEstimated(usage);
+      const spent = marked(`$${knownCost(usage).toFixed(2)}`, estimated);
+      return `The pass has spent ${spent}, and may spend $${maxCostUsd}.${estimated ? `\n${estimateNote}` : ""}`;
+    },
+  };
+}
+
+type Outcome = Pick<PassResult, "costUsd" | "estimated"> & ({ answer: string } | { problem: string });
+
+async function runPass(
+  given: ProjectServices,
+  adviser: Adviser,
+  exchange: Exchange,
+  watch: Watch,
+): Promise<Outcome> {
+  // Reading needs no `setup` and no services, and a broken one may be the very thing to explain.
+  const project = { ...given.project, services: {}, setupCredentials: [], gateCredentials: [] };
+  const services = { ...given, project };
+  const pass = passOf(services, adviser, exchange);
+  async function start(launched: boolean): Promise<PassResult | "launched"> {
+    if (watch.ending.aborted && (launched || !(await hasBox(services, pass.box))))
+      return { ...neverRan, end: "unfinished", reason: "It was no longer needed." };
+    const result = await launchPass(services, { ...pass, launched });
+    if (result === "launched") await updateExchange(services.db, exchange, { launched: pass.key });
+    return result;
+  }
+  // A pass that may have been launched is only ever followed, so none is paid for twice.
+  const first = pass.launched ? "launched" : await start(false);
+  const result: PassResult & { answer?: string } =
+    first === "launched"
+      ? await followOrRestart(
+          () => followPass(services, pass, watch),
+          () => start(true),
+        )
+      : first;
+  if (result.end === "finished") return { answer: "", ...result };
+  const reason = "reason" in result ? result.reason : "Its box was lost.";
+  return { ...result, problem: reason.replace(/, then resume\.$/, ".") };
+}
+
+/** A diagnosis is of no use once its wait has ended. */
+export const isMoot = async (db: Db, { jobId, waitId }: Exchange): Promise<boolean> =>
+  jobId !== null && (await readJob(db, jobId))?.wait?.id !== waitId;
+
+async function store({ db, locks }: Services, adviser: Adviser, id: string, outcome: Outcome): Promise<void> {
+  const exchange = await findExchange(db, id);
+  if (!exchange) return;
+  const { jobId, project, card, costUsd } = exchange;
+  const changes: Partial<Exchange> =
+    "problem" in outcome
+      ? { state: "failed", problem: outcome.problem.slice(0, PROBLEM_UNITS) }
+      : adviser.judge(exchange, outcome.answer);
+  const dropped = !changes.reply && (await isMoot(db, exchange));
+  await updateExchange(db, exchange, {
+    costUsd: costUsd === null || outcome.costUsd === null ? null : costUsd + outcome.costUsd,
+    ...(outcome.estimated && { estimated: true }),
+    ...(dropped ? { state: "dropped", problem: null } : changes),
+  });
+  if (jobId && card && changes.reply)
+    await locks.hold("announce", () => markUnannounced(db, { id: jobId, project, card }));
+}
+
+/** Runs passes until the exchange is answered, has failed or is dropped. Called again, it attaches to the present pass. */
+export async function answerExchange(
+  services: Services,
+  adviser: Adviser,
+  id: string,
+  watch: Watch,
+): Promise<void> {
+  for (;;) {
+    const exchange = await findExchange(services.db, id);
+    if (exchange?.state !== "open") return;
+    const ofProject = await forProject(services, exchange.project);
+    await store(services, adviser, id, await runPass(ofProject, adviser, exchange, watch));
+    await ofProject.box.remove(boxOfExchange(exchange));
+  }
+}
+
+/** For an exchange whose pass could not be launched or followed. */
+export async function failExchange(
+  services: Services,
+  adviser: Adviser,
+  id: string,
+  error: unknown,
+): Promise<void> {
+  const exchange = await findExchange(services.db, id);
+  if (exchange?.state !== "open") return;
+  const costUsd = exchange.launched === exchange.pass ? null : 0;
+  await store(services, adviser, id, { problem: explain(error), costUsd });
+}

@@ -1,0 +1,76 @@
+import type { PassResult } from "../../core/contracts/jobs/effect.ts";
+import type { PassPlan } from "../../core/contracts/jobs/pass.ts";
+import { ranItsCourse } from "../../core/lifecycle/passes.ts";
+import { redact } from "../../core/policy/secrets/secrets.ts";
+import type { JudgedEnd, Witnesses } from "../../core/policy/spending/pass-end.ts";
+import { causeOf, withKeys } from "../../core/policy/spending/pass-end.ts";
+import type { Role } from "../../core/ports/harness.ts";
+import { readPass } from "../../db/passes/passes.ts";
+import type { Watch } from "../command.ts";
+import { NotStarted, troubleOf } from "../command.ts";
+import type { ProjectServices } from "../services.ts";
+import { knownSecrets } from "../services.ts";
+import { capForHarness } from "./launch.ts";
+import { supplyGateway } from "./meter.ts";
+import type { Pass } from "./pass.ts";
+import { neverRan } from "./pass.ts";
+import { readingWith } from "./reading.ts";
+import { dropSession, keepCheckpoints, saveSession } from "./session.ts";
+import { settleUsage } from "./usage.ts";
+
+/** Pauses the pass's key if that is called for, and says how the pass ended. */
+export async function endOf(
+  { tokenPool, agents }: ProjectServices,
+  role: Role,
+  plan: PassPlan,
+  witnesses: Witnesses,
+): Promise<JudgedEnd> {
+  const cause = causeOf(plan, witnesses);
+  if (!cause) return { end: "finished" };
+  const { end, pause } = withKeys(cause, plan, await tokenPool.keys(agents[role].credentials), Date.now());
+  if (pause) await tokenPool.pause(pause.name, pause.until);
+  return end;
+}
+
+/** Meters and saves a launched pass until it ends, and judges its end. `answer` is there if the agent gave one. */
+export async function followPass(
+  services: ProjectServices,
+  pass: Pass,
+  watch: Watch,
+): Promise<PassResult & { answer?: string }> {
+  const plan = (await readPass(services.db, pass.owner.id, pass.key))?.plan;
+  if (!plan) throw new NotStarted();
+  const reader = services.agents[pass.role].harness.reader({
+    maxTurns: pass.maxTurns,
+    maxCostUsd: capForHarness(pass, plan),
+    resume: plan.resume ?? undefined,
+  });
+  const reading = readingWith(reader);
+  const beside = [
+    supplyGateway(services, pass, plan, reading.stop),
+    keepCheckpoints(services, pass, plan, reader, reading.lines),
+  ];
+  const ran = await pass.read(watch, reading).finally(() => {
+    reading.close();
+    return Promise.all(beside.map((end) => end()));
+  });
+
+  const report = reader.report(ran.ending.end === "exited" ? ran.ending.code : null);
+  const trouble = troubleOf(ran);
+  const launched = !trouble || trouble.end === "lost";
+  const { seen, ...usage } = await settleUsage(services, pass, plan, launched ? report : null);
+  if (!launched) return { ...neverRan, ...trouble };
+
+  const secrets = await knownSecrets(services);
+  const witnesses = { report, ...ran, seen, secrets, costUsd: usage.costUsd };
+  const end = trouble && !reader.concluded() ? trouble : await endOf(services, pass.role, plan, witnesses);
+  const refused = !ranItsCourse(end) && (plan.api ? seen.requests === 0 : usage.costUsd === 0);
+  // A harness that counts no turns still uses up the effort budget, one for each pass that it got to make.
+  const judged = { ...end, ...usage, head: null, turns: refused ? 0 : (report.turns ?? 1) };
+  const result = (await pass.changes?.commit(judged)) ?? judged;
+
+  const unresumable = result.end === "outage" && result.followUp === "again" && !seen.halt;
+  if (ranItsCourse(result) || unresumable) await dropSession(services, pass);
+  else if (seen.requests > 0 || plan.resume) await saveSession(services, pass, plan, report.session);
+  return { ...result, ...(report.end === "finished" && { answer: redact(report.answer, secrets) }) };
+}

@@ -1,0 +1,50 @@
+import type { z } from "zod";
+import type { BoxSpec, Command } from "../../core/contracts/boxes/box.ts";
+import type { PassResult } from "../../core/contracts/jobs/effect.ts";
+import type { PassOwner } from "../../core/contracts/jobs/pass.ts";
+import type { ModelUsage } from "../../core/contracts/spending/gateway.ts";
+import type { Role } from "../../core/ports/harness.ts";
+import type { Watch } from "../command.ts";
+import type { Ran } from "../output.ts";
+import type { PassReading } from "./reading.ts";
+
+/**
+ * One run of an agent, as its owner describes it. `launchPass` and `followPass` do the rest in the same way for a job,
+ * the tech-lead and the product role.
+ */
+export interface Pass {
+  owner: PassOwner;
+  /** Unique among the owner's passes. */
+  key: number;
+  box: string;
+  role: Role;
+  startedAt: number;
+  /** The owner has recorded its launch. */
+  launched: boolean;
+  maxTurns: number;
+  maxCostUsd: number | null;
+  /** A later pass with the same digest goes on with this one's conversation. Null if none may. */
+  taskDigest: string | null;
+  /** Called only when the pass is about to start. */
+  order(): Promise<Order>;
+  /** Reads the agent's output, through `readCommand`. A job also stores it as a log. */
+  read(watch: Watch, reading: PassReading): Promise<Ran>;
+  /** Says that the pass has reached `maxCostUsd`. */
+  overspent(usage: ModelUsage[]): string;
+  showProgress?(text: string | null): Promise<void>;
+  /** Only a pass with this may write. */
+  changes?: {
+    /** Saves them while it runs, in case its box is lost. */
+    checkpoint(): Promise<void>;
+    commit(result: PassResult): Promise<PassResult>;
+  };
+}
+
+/** What the agent is asked, and where. */
+export interface Order extends Pick<Command, "timeoutMs" | "silenceMs"> {
+  prompt: string;
+  answerSchema?: z.ZodType;
+  spec: BoxSpec;
+}
+
+export const neverRan = { head: null, costUsd: 0, turns: 0 };
