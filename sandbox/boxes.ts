@@ -12,7 +12,7 @@ import type { KeyedCommand } from "./keyed-command.ts";
 import type { BoxKind } from "./kind.ts";
 import { LiveBox } from "./live-box.ts";
 
-/** All boxes of one kind. Each has a folder under `folder`, from which a new sandbox takes it over. */
+/** Manages all boxes of one kind. Each has a folder under `folder`, from which a restarted sandbox recovers it. */
 export class Boxes {
   private readonly boxes = new Map<string, LiveBox>();
   private readonly removals = new Map<string, Promise<void>>();
@@ -36,7 +36,7 @@ export class Boxes {
 
   async start(requested: BoxSpec, command: Command): Promise<StartReply> {
     while (this.removals.has(requested.id)) await this.removals.get(requested.id)?.catch(() => {});
-    // Nothing below waits, so two starts of one key cannot both find it free.
+    // Nothing below is awaited, so two starts of one key cannot both find it free.
     const known = this.boxes.get(requested.id);
     if (known?.holds(command.key)) return { needs: null };
     const spec = known?.record.spec ?? requested;

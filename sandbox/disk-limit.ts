@@ -7,13 +7,13 @@ import type { BoxKind, BoxRecord } from "./kind.ts";
 import { hostShell } from "./shell.ts";
 
 const MB = 1024 * 1024;
-/** A box is measured again when a disk this fast could have taken it to its limit. */
+/** A box is measured again by the time that a disk of this speed could have filled it. */
 const fastMbPerMs = 1;
 const [soonestMs, latestMs] = [500, 30_000];
-/** Measuring reads every folder, so it pauses this many times as long as it took. */
+/** Measuring reads every folder, so the pause after it is this many times as long as it took. */
 const restFactor = 3;
 
-/** Watches how much one box has written. The schedule goes on from each command to the next. */
+/** Watches how much one box has written. The schedule of measurements carries over from one command to the next. */
 export class DiskLimit {
   readonly mb: number;
   private dueAt: number;
@@ -21,7 +21,7 @@ export class DiskLimit {
   constructor(
     private readonly kind: BoxKind,
     private readonly box: BoxRecord,
-    /** A box that an earlier sandbox left may have written anything since. */
+    /** False for a recovered box, which may have written any amount while the sandbox was down. */
     isNew: boolean,
   ) {
     this.mb = box.spec.limits.diskMb ?? defaultProjectSettings.diskMb;
@@ -51,7 +51,7 @@ export class DiskLimit {
       return await work();
     } finally {
       over.abort();
-      // It may have a container of its own, which must not outlast the box.
+      // A measurement may be running in a container of its own, which must not outlast the box.
       await watching;
     }
   }
@@ -71,7 +71,7 @@ export class DiskLimit {
 /** Shell: `folders PATH…` prints the kilobytes in each. A file that vanishes meanwhile is no failure. */
 export const foldersFunction = `folders() { du -sk -- "$@" 2>/dev/null | cut -f1; }`;
 
-/** The bytes that a script printed as lines of kilobytes. */
+/** Adds up a script's lines of kilobytes, and returns bytes. */
 export const sumKilobytes = (output: Buffer): number =>
   (output.toString().match(/^\d+$/gm) ?? []).reduce((sum, line) => sum + Number(line) * 1024, 0);
 
@@ -87,8 +87,8 @@ du -ak . 2>/dev/null | while read -r size path; do
 done`;
 
 /**
- * Takes what a runaway command wrote out of the workspace, so that the rest of its work can be kept. Those are the
- * very large files that changed since `launchFile` did. Gives a line for each.
+ * Removes what a runaway command wrote from the workspace, so that the rest of its work can be kept: the very large
+ * files that are newer than `launchFile`. Returns a line for each.
  */
 export async function removeRunawayFiles(
   { shell, tree }: Workspace,

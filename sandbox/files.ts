@@ -3,15 +3,14 @@ import type { z } from "zod";
 import type { Progress } from "./kind.ts";
 import { hostShell, succeed } from "./shell.ts";
 
-// Records are small and are read and written synchronously, so that no request comes between a look
-// and the write that depends on it.
+// Records are small and are read and written synchronously, so that no request comes between a read and the write that
+// depends on it.
 
 export function writeRecord(path: string, value: unknown): void {
   writeFileSync(`${path}.new`, JSON.stringify(value));
   renameSync(`${path}.new`, path);
 }
 
-/** Null if there is no such record. */
 export function readRecord<T>(path: string, schema: z.ZodType<T>): T | null {
   const text = readText(path);
   // A power cut can leave a renamed file empty.

@@ -7,16 +7,16 @@ import type { KeyedCommand } from "./keyed-command.ts";
 
 const chunkBytes = 64 * 1024;
 const pollMs = 50;
-/** Well below the time after which clients and proxies give up on a silent response. */
+/** This is well below the time after which clients and proxies give up on a silent response. */
 const heartbeatMs = 15_000;
 
-/** A command's output from its first byte, then its ending. It reads no further ahead than its consumer. */
+/** Yields a command's output from its first byte, and then its ending. It reads only as fast as its consumer. */
 export async function* followFrames(
   command: KeyedCommand | undefined,
   signal: AbortSignal,
 ): AsyncGenerator<Buffer, void, void> {
   if (!command) return yield endingFrame({ end: "lost" });
-  // Opened at once, so that the output can be read to its end even if the box is removed meanwhile.
+  // The files are opened at once, so that they can be read to the end even if the box is removed meanwhile.
   const files = (["setup", "stdout", "stderr"] as const).flatMap((stream) => {
     const descriptor = unlessMissing(() => openSync(join(command.folder, stream), "r"));
     return descriptor === null ? [] : [{ stream, descriptor }];
@@ -27,7 +27,7 @@ export async function* followFrames(
   let sentAt = 0;
   try {
     while (!signal.aborted) {
-      // Taken before reading: output is complete by the time there is an ending.
+      // The ending is read before the output, since the output is complete once there is an ending.
       const { ending } = command;
       let idle = true;
       for (const { stream, descriptor } of files) {

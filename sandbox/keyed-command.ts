@@ -58,7 +58,7 @@ export class KeyedCommand {
     for (const stream of ["setup", "stdout", "stderr"]) writeFileSync(join(this.folder, stream), "");
   }
 
-  /** Reads what an earlier sandbox left. If there is still no ending, the command needs `supervise`. */
+  /** Reads what an earlier sandbox process left. If the command has not ended, call `supervise` next. */
   recover(): void {
     this.launch = readRecord(join(this.folder, "launch.json"), launchSchema);
     this.ending = readRecord(join(this.folder, "ending.json"), endingSchema);
@@ -121,7 +121,7 @@ export class KeyedCommand {
       });
     stopWatchdog();
     const { stoppedAs } = this.launch;
-    // A command that finished by itself keeps its status, even if its time ran out while no sandbox looked.
+    // A command that finished by itself keeps its status, even if its time ran out while the sandbox was down.
     const stopped = code === null || code === killedBySignal ? stoppedAs : null;
     if (stopped === "out_of_disk") {
       await this.makeRoom(this.run);
@@ -132,7 +132,7 @@ export class KeyedCommand {
       this.end({ end: "exited", code, ...(this.kind.ranOutOfMemory?.(this.run) && { outOfMemory: true }) });
   }
 
-  /** True from before its processes are stopped for it. */
+  /** Whether the command was stopped for silence. This is true even before its processes are killed. */
   wentSilent(): boolean {
     return this.launch?.stoppedAs === "silent";
   }
@@ -178,7 +178,7 @@ export class KeyedCommand {
     this.announce(ending);
   }
 
-  /** A full disk must not keep a command from being stopped, nor its followers from hearing of it. */
+  /** A full disk must not prevent stopping a command, or telling its followers that it has ended. */
   private tryToWrite(file: string, value: unknown): void {
     try {
       writeRecord(join(this.folder, file), value);

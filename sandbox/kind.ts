@@ -19,7 +19,7 @@ export interface Run {
 export type Program = Pick<Command, "argv" | "stdin" | "env" | "masked">;
 export type SetupFailure = Extract<Ending, { end: "setup_failed" }>;
 
-/** Where slow work reports what it is doing, and learns that nobody waits for it any more. */
+/** Slow work logs its progress here, and stops when the signal says that nobody waits for it. */
 export interface Progress {
   log(data: string | Uint8Array): void;
   signal: AbortSignal;
@@ -31,9 +31,9 @@ export interface BoxKind {
   recover?(): void;
   /** Whether the project has a prepared base here. It throws if no box of this kind could be made now. */
   hasBase?(spec: BoxSpec): Promise<boolean>;
-  /** Removes the prepared bases that no box has started from since then. */
+  /** Removes the prepared bases that no box has started from since `unusedSince`. */
   dropBases?(unusedSince: number): Promise<void>;
-  /** Removes what is kept between boxes, except under these cache keys. */
+  /** Removes cached images and bases, except those under these cache keys. */
   keepOnly?(cacheKeys: string[]): Promise<void>;
   /** Makes the workspace and runs the project's setup, whose output is appended to `logFile`. */
   prepare(
@@ -47,15 +47,15 @@ export interface BoxKind {
    * program never runs unless `record` has returned.
    */
   launch(box: BoxRecord, run: Run, program: Program, record: (handle: string) => void): Promise<void>;
-  /** Waits until the run and its descendants are gone. Gives its exit status, or null if it left none. */
+  /** Waits until the run and its descendants are gone. Returns its exit status, or null if it left none. */
   watch(box: BoxRecord, run: Run, handle: string, signal: AbortSignal): Promise<number | null>;
-  /** Once `watch` has returned: whether the box's memory limit killed one of the run's processes. */
+  /** Says whether the box's memory limit killed one of the run's processes. Call it after `watch` has returned. */
   ranOutOfMemory?(run: Run): boolean;
   /** The bytes that the box has written, apart from the output in its folder. It may stop counting above `enough`. */
   diskUse(box: BoxRecord, enough: number): Promise<number>;
   /**
-   * After the disk limit has ended a run, or the preparation: ends whatever else writes, and takes the run's very
-   * large files out of the workspace. Gives a line for each of those.
+   * Frees space after the disk limit has stopped a run or the preparation. It stops whatever else writes, removes the
+   * run's very large files from the workspace, and returns a line for each file.
    */
   makeRoom(box: BoxRecord, run: Run | null, limitMb: number): Promise<string>;
   /** Where a box with `gateway` in its spec reaches the gateway. */
@@ -65,7 +65,7 @@ export interface BoxKind {
   stop(box: BoxRecord, run: Run, handle: string): Promise<void>;
   home(box: BoxRecord): Promise<Home>;
   collect(box: BoxRecord): Promise<Buffer | null>;
-  /** Undoes `prepare`, however far it came. */
+  /** Undoes `prepare`, even if that did not finish. */
   destroy(box: BoxRecord): Promise<void>;
   check(image: string | null): Promise<Check[]>;
 }

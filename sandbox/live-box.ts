@@ -30,9 +30,9 @@ export class LiveBox {
     return readRecord(this.preparedFile, preparedSchema);
   }
 
-  /** Takes over from an earlier sandbox. */
+  /** Recovers the box after a restart of the sandbox. */
   recover(): void {
-    // Its `setup` may still be running. Should this fail, the next preparation or the removal tries again.
+    // Its `setup` may still be running. If this removal fails, the next preparation or removal tries again.
     if (!this.prepared) this.queue.add(() => this.kind.destroy(this.record));
     for (const key of listFolder(join(this.record.folder, "commands"))) {
       const command = new KeyedCommand(this.kind, this.record, key, this.disk, this.closing);
@@ -65,12 +65,12 @@ export class LiveBox {
   async remove(): Promise<void> {
     await Promise.all([...this.commands.values()].map((command) => command.kill()));
     await this.queue.add(() => this.kind.destroy(this.record));
-    // Without its spec, a half-removed folder is not taken for a box after a crash.
+    // The spec goes first, so that after a crash a half-removed folder is not mistaken for a box.
     rmSync(join(this.record.folder, "spec.json"), { force: true });
     await removeFolder(this.record.folder);
   }
 
-  /** The failure that keeps commands from running, if there is one. */
+  /** Prepares the box, and returns the failure if its setup failed. */
   private async prepare(
     { setupCredentials }: Command,
     log: string,

@@ -53,7 +53,7 @@ export function sandboxRoutes(
 
   app.put("/kinds/:kind/kept", async (c) => {
     const wanted = parse(z.array(cacheKeySchema), await c.req.json().catch(() => null));
-    // What a box still stands on goes in a later round.
+    // A cache that a box still uses is removed in a later round.
     const kept = [...wanted, ...Object.values(kinds).flatMap((it) => it.cacheKeys())];
     await cache.keepOnly(kept);
     await boxes(c).kind.keepOnly?.(kept);

@@ -20,21 +20,21 @@ const RETENTION_MS = 60 * 60_000;
 
 interface SandboxSettings {
   host: string;
-  /** 0 picks a free one. */
+  /** With 0, the system picks a free port. */
   port: number;
   token: string;
   stateDir: string;
-  /** Null builds one from docker/box.Dockerfile on first use. */
+  /** With null, the image is built from docker/box.Dockerfile on first use. */
   defaultImage: string | null;
   /** A local folder of agent CLIs, for machines with no network. */
   toolboxDir: string | null;
   /** The installed package's folder. */
   packageRoot: string;
-  /** The most boxes that it is given, where there are several sandboxes. */
+  /** The most boxes that this sandbox is given, if there are several sandboxes. */
   capacity?: number;
-  /** A prepared base goes when it has not been used for this long. */
+  /** A prepared base is removed when it has not been used for this long. */
   keepBasesMs?: number;
-  /** False refuses them. */
+  /** With false, process boxes are refused. */
   processBoxes?: boolean;
 }
 
@@ -100,7 +100,7 @@ export async function startSandbox(
     await closed;
   };
 
-  // The port comes first, so that a second sandbox started by mistake touches nothing.
+  // The port is opened first, so that a second sandbox that is started by mistake fails before it touches anything.
   const recovered = once(server.listen(settings.port, settings.host), "listening").then(async () => {
     await Promise.all([cache.discardUploads(), toolbox.discardDownloads()]);
     await gateway.start(() => Promise.all(Object.values(kinds).map((boxes) => boxes.recover())));
@@ -115,7 +115,7 @@ export async function startSandbox(
   });
   const { keepBasesMs } = settings;
   if (keepBasesMs) {
-    // Docker may be down, and the next round makes up for that.
+    // Docker may be down. The next round tries again.
     const drop = () => containers.dropBases?.(Date.now() - keepBasesMs).catch(() => {});
     retention = setInterval(drop, RETENTION_MS);
     drop();

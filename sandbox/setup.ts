@@ -19,7 +19,7 @@ export async function runSetup(
     log(`$ ${command}\n`);
     const program = { argv: strictShell(command), stdin: "", env: {} };
     try {
-      // A command's key has no dot, so these names are never taken.
+      // A command's key has no dot, so these names cannot collide with one.
       const code = await runStep(`setup.${randomUUID()}`, program, AbortSignal.any([signal, deadline]));
       if (code === 0) continue;
       log(code === null ? "It ended without an exit status.\n" : `It exited with status ${code}.\n`);

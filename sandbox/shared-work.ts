@@ -3,7 +3,7 @@ import type { Progress } from "./kind.ts";
 interface Work<T> {
   result: Promise<T>;
   waiters: Set<Progress>;
-  /** The latest output, for those who join late. */
+  /** The latest output is replayed to boxes that join late. */
   recent: (string | Uint8Array)[];
   abandon: AbortController;
 }

@@ -6,7 +6,7 @@ import { Refusal } from "../core/contracts/refusal.ts";
 import { factoryGitEnvironment } from "./git/environment.ts";
 
 interface ShellResult {
-  /** Null if a signal ended it. */
+  /** Null if a signal ended the script. */
   code: number | null;
   stdout: Buffer;
   stderr: string;
@@ -58,7 +58,7 @@ export const hostShell: Shell = async (script, args, stdin) => {
   return output.result(code);
 };
 
-/** The script's output, or a refusal in its own words. */
+/** Returns the script's output, or throws a refusal with the script's error. */
 export function succeed(result: ShellResult, purpose: string): Buffer {
   if (result.code === 0) return result.stdout;
   throw new Refusal(

@@ -1,7 +1,7 @@
 import { processBoxesOff } from "../core/policy/boxes/process-boxes.ts";
 import type { BoxKind } from "./kind.ts";
 
-/** Process boxes where they are not allowed. Those that are left can still be followed, collected and removed. */
+/** Refuses new process boxes. Existing ones can still be followed, collected and removed. */
 export function switchedOff(processes: BoxKind): BoxKind {
   const { message, remedy } = processBoxesOff();
   return {

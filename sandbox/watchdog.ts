@@ -6,7 +6,7 @@ interface Deadlines {
   silenceMs: number | null;
 }
 
-/** Calls `expire` when the run passes a limit. Returns the function that calls it off. */
+/** Calls `expire` when the run passes a time limit. Returns a function that cancels the watch. */
 export function startWatchdog(
   run: Run,
   { timeoutAt, silenceMs }: Deadlines,

@@ -30,7 +30,7 @@ ${endLeftovers}
 `;
 }
 
-/** The content of a run's `exit` file as a status. Null if it is missing or was not written whole. */
+/** Parses a run's `exit` file. Returns null if it is missing or was only partly written. */
 export function parseExitStatus(text: string | null): number | null {
   return text && /^\d{1,3}\n$/.test(text) ? Number(text) : null;
 }

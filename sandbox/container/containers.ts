@@ -24,13 +24,13 @@ interface ContainerPlan {
   limits: BoxSpec["limits"];
   labels?: Record<string, string>;
   mounts?: MountSettings[];
-  /** Left out, it has no network. */
+  /** Without this, the container has no network. */
   network?: { hosts: string[]; hostname?: string; firewall?: FirewallPolicy };
 }
 
 export function resourceLimits(daemon: Daemon, { cpus, memoryMb, processes }: BoxSpec["limits"]): HostConfig {
   const memory = memoryMb * 1024 * 1024;
-  // Docker refuses a limit above what it has.
+  // Docker refuses a limit above the number of CPUs that it has.
   const NanoCpus = Math.round(Math.min(cpus, daemon.engine.NCPU) * 1e9);
   return { NanoCpus, Memory: memory, MemorySwap: memory, PidsLimit: processes };
 }
@@ -38,7 +38,7 @@ export function resourceLimits(daemon: Daemon, { cpus, memoryMb, processes }: Bo
 /** Starts a container that only waits. Everything in it is run by exec, so no secret is in its config. */
 export async function startContainer(daemon: Daemon, plan: ContainerPlan): Promise<Container> {
   const firewall = plan.network?.firewall;
-  // The firewall comes a moment after the start, so until then nothing of the image may run.
+  // The firewall is set a moment after the start, so until then no program of the image may run.
   const wait = firewall && programsFor(daemon.engine.Architecture)?.wait;
   const container = await daemon.docker.createContainer({
     name: plan.name,
@@ -66,7 +66,7 @@ export async function startContainer(daemon: Daemon, plan: ContainerPlan): Promi
   return container;
 }
 
-/** Makes the box's folders. Nothing in the container may, since nothing there runs as root. */
+/** Makes the box's folders from outside, since nothing in the container runs as root. */
 export async function createFolders(container: Container): Promise<void> {
   const archive = tar.pack();
   for (const path of Object.values(paths)) {
@@ -103,7 +103,7 @@ export async function withIdleContainer<T>(
 
 /** Removes what a crash left: this installation's containers that belong to none of its boxes. */
 export async function removeStrayContainers(daemon: Daemon, boxIds: string[]): Promise<void> {
-  // A box's relay and services have its name, a dot and more.
+  // The names of a box's relay and services start with the box's name and a dot.
   const kept = (name: string): boolean =>
     boxIds.some((id) => `${name}.`.startsWith(`/${boxName(daemon, id)}.`));
   const containers = await daemon.docker.listContainers({ all: true, filters: daemon.filter() });

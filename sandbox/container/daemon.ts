@@ -19,7 +19,7 @@ const engineSchema = z.object({
 
 /** A Docker daemon, as one installation sees it. Others may share it. */
 export class Daemon {
-  /** The start of the name of all that this installation makes. */
+  /** Starts the name of every container, image and volume that this installation makes. */
   readonly prefix: string;
   readonly labels: Record<string, string>;
 
@@ -35,7 +35,7 @@ export class Daemon {
     this.labels = { [installationLabel]: installation };
   }
 
-  /** Docker's filter for this installation's things that also have these labels. */
+  /** Builds a Docker filter for this installation's objects that also have these labels. */
   filter(labels: Record<string, string> = {}): { label: string[] } {
     return {
       label: Object.entries({ ...this.labels, ...labels }).map(([name, value]) => `${name}=${value}`),
@@ -105,7 +105,7 @@ export function hasStatus(error: unknown, status: number): boolean {
   return (error as { statusCode?: number } | null)?.statusCode === status;
 }
 
-/** Null where Docker says that there is no such thing. */
+/** Resolves to null if Docker answers that the object does not exist. */
 export function unlessAbsent<T>(request: Promise<T>): Promise<T | null> {
   return request.catch((error: unknown) => {
     if (hasStatus(error, 404)) return null;

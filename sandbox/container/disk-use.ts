@@ -1,7 +1,7 @@
 import type { ContainerInfo, ContainerInspectOptions, MountSettings } from "dockerode";
 import type { BoxSpec } from "../../core/contracts/boxes/box.ts";
 import { foldersFunction, sumKilobytes } from "../disk-limit.ts";
-import { shelfLabels } from "./base-shelf.ts";
+import { baseLabels } from "./base-cache.ts";
 import { boxName, imageLabel } from "./containers.ts";
 import { type Daemon, unlessAbsent } from "./daemon.ts";
 import { buildLabel } from "./firewall/bare-network.ts";
@@ -15,7 +15,7 @@ PATH=/usr/bin:/bin:$PATH; ${foldersFunction}
 for process in /proc/[0-9]*; do stat -L -c '%h %b %d:%i' "$process"/fd/* 2>/dev/null; done | sort -u |
   while read -r links blocks _; do [ "$links" != 0 ] || echo $((blocks / 2)); done`;
 
-/** The box and its services. Before those exist: the step of its Dockerfile, or the builder of its base. */
+/** Lists the box and its services or, before those exist, its Dockerfile's step or the builder of its base. */
 async function writersFor(daemon: Daemon, spec: BoxSpec): Promise<ContainerInfo[]> {
   const running = await daemon.docker.listContainers();
   const owner = boxName(daemon, spec.id);
@@ -30,7 +30,7 @@ async function writersFor(daemon: Daemon, spec: BoxSpec): Promise<ContainerInfo[
     );
   const networks = temporary({ [buildLabel]: spec.project }).map(({ Id }) => `container:${Id}`);
   const steps = running.filter(({ HostConfig }) => networks.includes(HostConfig.NetworkMode));
-  return [...steps, ...temporary(shelfLabels(spec))];
+  return [...steps, ...temporary(baseLabels(spec))];
 }
 
 /** The bytes that the containers of a box have written, anywhere. It stops counting above `enough`. */
@@ -48,7 +48,7 @@ export async function containerDiskUse(daemon: Daemon, spec: BoxSpec, enough: nu
   return bytes;
 }
 
-/** Read from a container of its own: the writer may have no `du`, a false one, or no room for another process. */
+/** Measures from a separate container, since the box may have no `du`, a fake one, or no room for a process. */
 async function uncounted(daemon: Daemon, writer: ContainerInfo, image = writer.ImageID): Promise<number> {
   const volumes = writer.Mounts.filter(({ Type, RW }) => Type === "volume" && RW).map(
     ({ Name = "" }, index): MountSettings => ({
@@ -65,7 +65,7 @@ async function uncounted(daemon: Daemon, writer: ContainerInfo, image = writer.I
     User: "0:0",
     WorkingDir: "/",
     Healthcheck: { Test: ["NONE"] },
-    // What it takes to look at the folders and the open files of that container's users.
+    // These rights are needed to read the folders and the open files of that container's users.
     HostConfig: {
       PidMode: `container:${writer.Id}`,
       CapAdd: ["DAC_OVERRIDE", "SYS_PTRACE"],

@@ -12,10 +12,10 @@ interface ExecRequest {
   user: string;
   env?: Record<string, string>;
   cwd?: string;
-  /** These take each chunk before the next is read, which is all the back-pressure needed. */
+  /** Each chunk is handled before the next is read, which is all the back-pressure needed. */
   stdout(chunk: Buffer): void;
   stderr(chunk: Buffer): void;
-  /** Lets go of the script, which goes on running. */
+  /** Aborting detaches from the script, which goes on running. */
   signal?: AbortSignal;
 }
 
@@ -25,7 +25,6 @@ interface Exec {
   exitCode(): Promise<number | null>;
 }
 
-/** Starts a script in a container that is running. */
 export async function startExec(container: Container, request: ExecRequest): Promise<Exec> {
   const exec = await container.exec({
     Cmd: ["sh", "-c", request.script, "sh", ...request.args],

@@ -46,7 +46,7 @@ export class Images {
     throw new Refusal("unavailable", `Docker stopped before it had the image ${name}.`, "Try again.");
   }
 
-  /** For a service's image, which needs none of what a box's does. */
+  /** Gets a service's image. Unlike a box's image, it is not checked for any programs. */
   async pullIfMissing(daemon: Daemon, requested: string, progress: Progress): Promise<void> {
     const { name } = this.choose(daemon, requested);
     if (await unlessAbsent(daemon.docker.getImage(name).inspect())) return;
@@ -70,7 +70,7 @@ export class Images {
         .digest("hex");
       return { name: `${daemon.prefix}-default:${hash.slice(0, 16)}`, built: true };
     }
-    // dockerode puts the name into a URL as it is.
+    // The name is checked because dockerode puts it into a URL unescaped.
     if (/^\w[\w.:/@-]*$/.test(name) && !name.includes("..")) return { name, built: false };
     throw new Refusal("invalid", `"${name}" is not the name of an image.`, "Give one like node:24.");
   }
@@ -108,7 +108,7 @@ export class Images {
     const older = images
       .flatMap(({ RepoTags }) => RepoTags ?? [])
       .filter((tag) => tag.startsWith(`${daemon.prefix}-default:`) && tag !== name);
-    // Docker refuses to remove one that is in use.
+    // Docker refuses to remove an image that is in use.
     await Promise.allSettled(older.map((tag) => daemon.docker.getImage(tag).remove()));
   }
 }
@@ -126,9 +126,9 @@ async function pull(daemon: Daemon, name: string, progress: Progress): Promise<v
   }
 }
 
-/** Docker answers a pull or a build with success, and tells of a failure only among its events. */
+/** Logs a pull or a build. Docker answers those with success, and reports a failure only among the events. */
 export async function report(events: NodeJS.ReadableStream, { log, signal }: Progress): Promise<void> {
-  // After a failure nobody reads on, and an abort that came then would end the whole process.
+  // After a failure nothing reads the stream, and an unhandled abort would then crash the process.
   const lines = createInterface({ input: addAbortSignal(signal, events as Readable) }).on("error", () => {});
   for await (const line of lines) {
     if (!line.trim()) continue;

@@ -12,9 +12,9 @@ import { checkOut, collectWork, markPrepared, nameBase } from "../git/workspace.
 import type { BoxKind, BoxRecord, Run } from "../kind.ts";
 import { setupFailure } from "../setup.ts";
 import type { Toolbox } from "../toolbox/toolbox.ts";
-import { BaseShelf } from "./base-shelf.ts";
+import { BaseCache } from "./base-cache.ts";
 import { setUpBox } from "./box-setup.ts";
-import { BoxSites } from "./box-sites.ts";
+import { BoxSidecars } from "./box-sidecars.ts";
 import {
   boxName,
   createFolders,
@@ -30,7 +30,7 @@ import { firewallsOf } from "./firewall/firewalls.ts";
 import type { Images } from "./images.ts";
 import { paths, runFolder } from "./layout.ts";
 import { masking } from "./masking.ts";
-import { dockerNetwork, forgivingProxy, planOfBox, within } from "./network/plan.ts";
+import { dockerNetwork, planOfBox, retryingWithoutProxy, withNetworkEnv } from "./network/plan.ts";
 import { gatewayPort } from "./network/relay-program.ts";
 import { Relays } from "./network/relays.ts";
 import { noteTraffic, readTraffic } from "./network/traffic.ts";
@@ -40,12 +40,12 @@ import { ProjectImages } from "./project-images.ts";
 import { RunSecrets } from "./run-secrets.ts";
 import { launchRun, stopRun } from "./runs.ts";
 import { setupKey } from "./setup-key.ts";
-import { Surroundings } from "./surroundings.ts";
+import { Sidecars } from "./sidecars.ts";
 import { removeContainer } from "./temporary.ts";
 import { ToolTrials } from "./tool-trial.ts";
 import { ToolboxVolumes } from "./toolbox-volumes.ts";
 
-interface Parts {
+interface ContainerKindOptions {
   stateDir: string;
   /** Holds a folder for each box of this kind. */
   boxesFolder: string;
@@ -59,25 +59,25 @@ interface Parts {
 }
 
 /** A throwaway container on the Docker daemon. */
-export function containerKind(parts: Parts): BoxKind {
-  const { stateDir, boxesFolder, cache, toolbox, images, closing } = parts;
+export function containerKind(options: ContainerKindOptions): BoxKind {
+  const { stateDir, boxesFolder, cache, toolbox, images, closing } = options;
   const volumes = new ToolboxVolumes(stateDir, toolbox);
-  const surroundings = new Surroundings(new Relays(images, volumes, closing), images);
-  const sites = new BoxSites(surroundings, parts.onGateway);
-  const shelf = new BaseShelf(join(stateDir, "bases"));
-  const bases = new PreparedBases(cache, surroundings, shelf);
+  const sidecars = new Sidecars(new Relays(images, volumes, closing), images);
+  const boxSidecars = new BoxSidecars(sidecars, options.onGateway);
+  const baseCache = new BaseCache(join(stateDir, "bases"));
+  const bases = new PreparedBases(cache, sidecars, baseCache);
   const projectImages = new ProjectImages(cache);
   const runSecrets = new RunSecrets();
-  const starved = new WeakSet<Run>();
+  const oomKilled = new WeakSet<Run>();
   const trials = new ToolTrials();
   const link = new DaemonLink(stateDir, closing, async (daemon) => {
     await removeStrayContainers(daemon, listFolder(boxesFolder));
     await volumes.removeStrays(daemon);
-    sites.resumeAll(daemon, boxesFolder);
+    boxSidecars.resumeAll(daemon, boxesFolder);
     firewallsOf(daemon).keepFresh();
   });
 
-  /** Fit to run something in: one that has stopped, as after a restart of Docker, is started and gets its firewall. */
+  /** Returns the box's container, running and with its firewall set, even after a restart of Docker. */
   async function containerOf(box: BoxRecord): Promise<Container> {
     const daemon = await link.get();
     const container = daemon.docker.getContainer(boxName(daemon, box.spec.id));
@@ -87,20 +87,20 @@ export function containerKind(parts: Parts): BoxKind {
 
   return {
     recover() {
-      // Where containers were used, a crash may have left a builder running. Nothing waits for Docker.
+      // A crash may have left a builder running, and connecting removes it. Start-up does not wait for Docker.
       if (existsSync(boxesFolder)) link.get().catch(() => {});
     },
 
-    hasBase: async (spec) => shelf.has(await link.reach(), spec),
+    hasBase: async (spec) => baseCache.has(await link.reach(), spec),
 
     async dropBases(unusedSince) {
-      if (existsSync(boxesFolder)) await shelf.dropUnused(await link.reach(), unusedSince);
+      if (existsSync(boxesFolder)) await baseCache.dropUnused(await link.reach(), unusedSince);
     },
 
     async keepOnly(cacheKeys) {
       if (!existsSync(boxesFolder)) return;
       const daemon = await link.reach();
-      await shelf.keepOnly(daemon, cacheKeys);
+      await baseCache.keepOnly(daemon, cacheKeys);
       await projectImages.keepOnly(daemon, cacheKeys);
     },
 
@@ -123,7 +123,7 @@ export function containerKind(parts: Parts): BoxKind {
         noteTraffic(box, "reached", ...(base.traffic?.reached ?? []));
         noteTraffic(box, "blocked", ...(base.traffic?.blocked ?? []));
         const broken = "failed" in base;
-        // Otherwise the box goes without a base, since its commit or its command may be the cure.
+        // In other cases the box starts without a base, since its commit or its command may fix the setup.
         if (broken && spec.commit === spec.base && !spec.tolerateSetupFailure)
           return setupFailure(spec, base.failed);
 
@@ -139,7 +139,7 @@ export function containerKind(parts: Parts): BoxKind {
         });
         const gap = await firewallsOf(daemon).open(container);
         if (gap) progress.log(`The firewall is optional for this project, and is not whole: ${gap}.\n`);
-        const network = await sites.start(daemon, box, wanted, image, progress);
+        const network = await boxSidecars.start(daemon, box, wanted, image, progress);
         if (broken) await createFolders(container);
         const workspace = workspaceOf(container);
         const { overwritten } =
@@ -164,9 +164,9 @@ export function containerKind(parts: Parts): BoxKind {
 
     async launch(box, run, program, record) {
       const container = await containerOf(box);
-      const network = await sites.revive(await link.get(), box, { log() {}, signal: closing });
+      const network = await boxSidecars.revive(await link.get(), box, { log() {}, signal: closing });
       await runSecrets.keep(container, run, program);
-      const placed = network ? within(network, forgivingProxy(network, program)) : program;
+      const placed = network ? withNetworkEnv(network, retryingWithoutProxy(network, program)) : program;
       await launchRun(container, run.name, placed, record);
     },
 
@@ -175,16 +175,16 @@ export function containerKind(parts: Parts): BoxKind {
       const sinks = { stdout: fileSink(run.stdout, secrets), stderr: fileSink(run.stderr, secrets) };
       const { code, outOfMemory } = await watchRun(() => containerOf(box), run.name, handle, sinks, signal);
       for (const sink of Object.values(sinks)) sink.end();
-      if (outOfMemory) starved.add(run);
+      if (outOfMemory) oomKilled.add(run);
       return code;
     },
 
-    ranOutOfMemory: (run) => starved.has(run),
+    ranOutOfMemory: (run) => oomKilled.has(run),
 
     diskUse: async ({ spec }, enough) => containerDiskUse(await link.get(), spec, enough),
 
     async makeRoom(box, run, limitMb) {
-      await sites.suspend(await link.get(), box);
+      await boxSidecars.suspend(await link.get(), box);
       if (!run || box.spec.disposable) return "";
       return removeRunawayFiles(workspaceOf(await containerOf(box)), `${runFolder(run.name)}/stdin`, limitMb);
     },
@@ -213,7 +213,7 @@ export function containerKind(parts: Parts): BoxKind {
     async destroy(box) {
       if (!existsSync(containerMark(box))) return;
       const daemon = await link.reach();
-      await sites.remove(daemon, box);
+      await boxSidecars.remove(daemon, box);
       await removeContainer(daemon.docker.getContainer(boxName(daemon, box.spec.id)));
       await firewallsOf(daemon).settled();
       rmSync(containerMark(box));
@@ -236,7 +236,7 @@ export function containerKind(parts: Parts): BoxKind {
   };
 }
 
-/** Written before a container is made, so that a box that never got one can be removed without Docker. */
+/** This file is written before a container is made, so that a box without one can be removed without Docker. */
 function containerMark(box: BoxRecord): string {
   return join(box.folder, "has-container");
 }

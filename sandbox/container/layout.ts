@@ -3,7 +3,7 @@ import { tools } from "../toolbox/tools.ts";
 
 export const root = "/beeverforge";
 
-/** Paths in a container. They lie apart from anything that an image is likely to have or declare a volume. */
+/** Paths in a container. They avoid anything that an image is likely to have or to declare as a volume. */
 export const paths = {
   tree: `${root}/workspace`,
   store: `${root}/store`,
@@ -19,12 +19,12 @@ export const boxUserId = 1000;
 export const boxUser = `${boxUserId}:${boxUserId}`;
 
 /**
- * What keeps the container up and what relays output run as another user. So `kill -9 -1` from the box's
- * user ends all that a command left behind, and nothing else.
+ * The processes that keep the container up and copy output run as another user. So `kill -9 -1` from the box's user
+ * ends all that a command left behind, and nothing else.
  */
 export const keeperUser = "65534:65534";
 
-/** Added to the image's own variables. */
+/** These variables are added to the image's own. */
 export function environment(imagePath: string): Record<string, string> {
   return {
     PATH: [...Object.keys(tools).map(toolFolder), imagePath].join(":"),

@@ -1,4 +1,4 @@
-// Docker reports no kill for memory unless it hits a container's first process. The cgroup counts them all.
+// Docker reports an out-of-memory kill only for a container's first process. The cgroup counts them all.
 
 /** Shell: `count_kills` sets `kills`, from the counter of cgroup v2 or v1. */
 export const countKillsFunction = `count_kills() {
@@ -9,6 +9,6 @@ export const countKillsFunction = `count_kills() {
   done
 }`;
 
-/** Shell: `starved FOLDER` succeeds if the count has risen since that run's launch noted it. */
-export const starvedFunction = `${countKillsFunction}
-starved() { [ -r "$1/kills" ] && read -r before <"$1/kills" && count_kills && [ "$kills" -gt "$before" ]; }`;
+/** Shell: `oom_killed FOLDER` succeeds if the count has risen since that run was launched. */
+export const oomKilledFunction = `${countKillsFunction}
+oom_killed() { [ -r "$1/kills" ] && read -r before <"$1/kills" && count_kills && [ "$kills" -gt "$before" ]; }`;

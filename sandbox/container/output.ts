@@ -5,19 +5,19 @@ import { hasStatus } from "./daemon.ts";
 import { containerShell, startExec } from "./exec.ts";
 import { aliveFunction } from "./handle.ts";
 import { keeperUser, runFolder } from "./layout.ts";
-import { starvedFunction } from "./memory.ts";
+import { oomKilledFunction } from "./memory.ts";
 
 /** The wrapper may have been killed before it could end what its program left behind. */
-const concludeScript = `kill -9 -1; cat "$1/exit"; ${starvedFunction}; starved "$1"`;
+const concludeScript = `kill -9 -1; cat "$1/exit"; ${oomKilledFunction}; oom_killed "$1"`;
 
-/** Sent first, because Docker puts its own complaints about an exec on the same stream. */
+/** The script prints this first, to tell its output from Docker's own errors on the same stream. */
 const greeting = ">";
 const endedOtherwise = 64;
 
-/** Passes on both files from given offsets, until the wrapper is gone. Exits 0 only if all went well. */
+/** Copies both output files from given offsets, until the wrapper is gone. Exits 0 only if all went well. */
 const copyScript = `
 ${aliveFunction}
-${starvedFunction}
+${oomKilledFunction}
 printf '${greeting}'
 [ -r "$1/stdout" ] && [ -r "$1/stderr" ] || exit ${endedOtherwise}
 exec 3<"$1/stdout" 4<"$1/stderr" 5>&2 2>/dev/null
@@ -29,7 +29,7 @@ while :; do
   [ $gone = 0 ] || break
   if [ $((round += 1)) -lt 50 ]; then sleep 0.02; else sleep 0.2; fi
 done
-read -r status <"$1/exit" && [ "$status" = 0 ] && ! starved "$1" || exit ${endedOtherwise}
+read -r status <"$1/exit" && [ "$status" = 0 ] && ! oom_killed "$1" || exit ${endedOtherwise}
 `;
 
 const retryMs = 500;
@@ -42,7 +42,7 @@ interface Sink {
 }
 
 interface Exit {
-  /** Null if it left no exit status. */
+  /** Null if the run left no exit status. */
   code: number | null;
   outOfMemory?: boolean;
 }

@@ -6,7 +6,7 @@ import { checkOut } from "../git/workspace.ts";
 import type { Progress } from "../kind.ts";
 import { runSetup } from "../setup.ts";
 import { SharedWork } from "../shared-work.ts";
-import { type BaseShelf, repositoryOf, shelfLabels } from "./base-shelf.ts";
+import { type BaseCache, baseLabels, repositoryOf } from "./base-cache.ts";
 import { createFolders, startContainer, workspaceOf } from "./containers.ts";
 import { type Daemon, unlessAbsent } from "./daemon.ts";
 import { paths } from "./layout.ts";
@@ -15,16 +15,16 @@ import { addTraffic, noTraffic } from "./network/traffic.ts";
 import type { UsableImage } from "./probe.ts";
 import { containerSteps } from "./runs.ts";
 import { scrub } from "./scrub.ts";
-import type { Surroundings } from "./surroundings.ts";
+import type { Sidecars } from "./sidecars.ts";
 import { removeContainer, temporaryName } from "./temporary.ts";
 
 /** An image with a clone at `commit` on which `setup` has run, or the command that failed there. */
 type PreparedBase = ({ image: string; commit: string } | { failed: string }) & {
-  /** What `setup` asked its proxy for. Null if nobody looked. */
+  /** The hosts that `setup` asked its proxy for. Null if the base was built without one. */
   traffic: Traffic | null;
 };
 
-interface Wanted {
+interface BaseRequest {
   spec: BoxSpec;
   image: UsableImage;
   key: string;
@@ -39,14 +39,14 @@ export class PreparedBases {
 
   constructor(
     private readonly cache: CommitCache,
-    private readonly surroundings: Surroundings,
-    private readonly shelf?: BaseShelf,
+    private readonly sidecars: Sidecars,
+    private readonly baseCache?: BaseCache,
   ) {}
 
   /** Calls `use` with the base for this key, building it from `spec.base` if there is none. */
   async with<T>(
     daemon: Daemon,
-    wanted: Wanted,
+    wanted: BaseRequest,
     progress: Progress,
     use: (base: PreparedBase) => Promise<T>,
   ): Promise<T> {
@@ -58,20 +58,20 @@ export class PreparedBases {
         if (!learning) return existing ?? this.build(daemon, wanted, false, null, shared);
         return existing?.traffic ? existing : this.learn(daemon, wanted, existing, shared);
       });
-    const letGo = this.shelf?.hold(wanted.key);
+    const release = this.baseCache?.hold(wanted.key);
     try {
       const base = await obtain();
-      // It may have joined the build of a box that does not learn.
+      // This call may have shared another box's build, which learned no hosts. It then builds once more.
       return await use(learning && !base.traffic && "image" in base ? await obtain() : base);
     } finally {
-      letGo?.();
+      release?.();
     }
   }
 
   /** Builds with a proxy that notes hosts. That proxy must never be what makes a project fail. */
   private async learn(
     daemon: Daemon,
-    wanted: Wanted,
+    wanted: BaseRequest,
     existing: PreparedBase | null,
     progress: Progress,
   ): Promise<PreparedBase> {
@@ -86,7 +86,7 @@ export class PreparedBases {
 
   private async build(
     daemon: Daemon,
-    { spec, image, key, secrets }: Wanted,
+    { spec, image, key, secrets }: BaseRequest,
     learning: boolean,
     seen: Traffic | null,
     progress: Progress,
@@ -98,7 +98,7 @@ export class PreparedBases {
     const traffic = seen ?? (plan.closed ? noTraffic() : null);
     try {
       // The image inherits the builder's labels.
-      const labels = { ...shelfLabels(spec), [commitLabel]: spec.base };
+      const labels = { ...baseLabels(spec), [commitLabel]: spec.base };
       const network = dockerNetwork(plan);
       const builder = await startContainer(daemon, {
         name,
@@ -113,7 +113,7 @@ export class PreparedBases {
       await checkOut(workspace, spec.base, this.cache.pack(cacheKeyOf(spec), spec.base, null));
       if (spec.setup.length > 0) {
         const note = (list: keyof Traffic, host: string) => void (traffic && addTraffic(traffic, list, host));
-        const made = await this.surroundings.start(
+        const made = await this.sidecars.start(
           daemon,
           { owner: name, plan, note },
           { image, limits },
@@ -131,10 +131,10 @@ export class PreparedBases {
       const changes = traffic && `LABEL ${reachedLabel}="${traffic.reached.join(" ")}"`;
       await builder.commit({ repo: repositoryOf(daemon), tag: key, ...(changes && { changes }) });
     } finally {
-      await this.surroundings.remove(daemon, name);
+      await this.sidecars.remove(daemon, name);
       await removeContainer(daemon.docker.getContainer(name));
     }
-    await this.shelf?.dropSuperseded(daemon, spec);
+    await this.baseCache?.dropSuperseded(daemon, spec);
     return { image: `${repositoryOf(daemon)}:${key}`, commit: spec.base, traffic };
   }
 }

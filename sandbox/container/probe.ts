@@ -14,14 +14,14 @@ export const usableImageSchema = z.object({
   path: z.string(),
   platform: z.string(),
   hasNode: z.boolean(),
-  /** Its variables name a proxy. */
+  /** True if the image's variables set a proxy. */
   hasProxy: z.boolean(),
 });
 export type UsableImage = z.infer<typeof usableImageSchema>;
 
 const dockerDefaultPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
 
-/** `head` stands for coreutils. */
+/** `head` shows that coreutils are there. */
 const requiredPrograms = ["sh", "head", "git"];
 
 const trialLimits = { cpus: 1, memoryMb: 64, processes: 16 };
@@ -47,7 +47,7 @@ async function requirePipefail(
   );
 }
 
-/** Looks at an image's files. Refuses one that lacks what a box needs. */
+/** Checks an image's files, and refuses an image that lacks what a box needs. */
 export function probeImage(daemon: Daemon, name: string, image: ImageInspectInfo): Promise<UsableImage> {
   const path = image.Config?.Env?.find((entry) => entry.startsWith("PATH="))?.slice(5) ?? dockerDefaultPath;
   const arch = image.Architecture === "amd64" ? "x64" : image.Architecture;
@@ -57,7 +57,7 @@ export function probeImage(daemon: Daemon, name: string, image: ImageInspectInfo
       container.infoArchive({ path: file }).then(
         (response: Readable) => Boolean(response.resume()),
         (error: { statusCode?: number }) => {
-          // A folder on PATH that is missing or is not a folder gets various statuses, but always one.
+          // Docker answers with various statuses if a folder on PATH is missing or is a file, but always with a status.
           if (error.statusCode) return false;
           throw error;
         },

@@ -23,7 +23,7 @@ export class ProjectImages {
 
   constructor(private readonly cache: CommitCache) {}
 
-  /** The image's name. After a commit that changed nothing that it copies, Docker's cache gives the same image. */
+  /** Returns the image's name. Docker's cache gives the same image unless a file that it copies has changed. */
   async ensure(daemon: Daemon, spec: BoxSpec, dockerfile: string, progress: Progress): Promise<string> {
     const files = await this.cache.files(cacheKeyOf(spec), spec.base);
     const own = files.find(({ path, type }) => path === dockerfile && type === "blob");
@@ -83,14 +83,14 @@ export class ProjectImages {
   }
 }
 
-/** An earlier stage, or the last step of a failed build, holds the project's code and has no name to be found by. */
+/** Tags earlier stages and the last step of a failed build. They hold the project's code, and must be removable. */
 async function nameLeftovers(daemon: Daemon, repository: string, steps: string[]): Promise<void> {
   const unnamed = await daemon.docker.listImages({ filters: { dangling: ["true"] } });
   for (const step of steps.filter((it) => unnamed.some(({ Id }) => Id.startsWith(`sha256:${it}`))))
     await daemon.docker.getImage(step).tag({ repo: repository + STEPS, tag: step });
 }
 
-/** Each commit adds a tag. The newest images keep one each. */
+/** Each commit adds a tag. This keeps one tag on each of the newest images, and removes the rest. */
 async function reclaim(daemon: Daemon, repository: string, newest: string): Promise<void> {
   const images = await daemon.docker.listImages({ filters: { reference: [repository] } });
   const superseded = images

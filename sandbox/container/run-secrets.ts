@@ -4,7 +4,7 @@ import { z } from "zod";
 import type { Program, Run } from "../kind.ts";
 import { containerShell } from "./exec.ts";
 
-/** In memory, and in a box whose command has these values anyway. */
+/** The file is in memory, and in a box whose command has these values anyway. */
 const fileOf = (run: Run): string => `/dev/shm/beeverforge.${run.name}`;
 
 /** The values to mask in each run's output. A sandbox that restarts finds them in the box, not on its own disk. */
@@ -27,7 +27,7 @@ export class RunSecrets {
       const { stdout } = await containerShell(await reach())('head -c 1000000 "$1"', [fileOf(run)]);
       return z.array(z.string()).parse(JSON.parse(stdout.toString()));
     };
-    // Most runs have none, and so no file.
+    // Most runs have no secrets, and so no file.
     return this.known.get(run) ?? read().catch(() => []);
   }
 }

@@ -8,7 +8,7 @@ import { aliveFunction, identifyFunction } from "./handle.ts";
 import { boxUser, paths, runFolder } from "./layout.ts";
 import { masking } from "./masking.ts";
 import { countKillsFunction } from "./memory.ts";
-import { type NetworkPlan, within } from "./network/plan.ts";
+import { type NetworkPlan, withNetworkEnv } from "./network/plan.ts";
 import { watchRun } from "./output.ts";
 
 // `kill -9 -1` reaches every process of the box's user: these scripts must only ever run in a container.
@@ -69,7 +69,7 @@ export async function launchRun(
 
 export async function stopRun(container: Container, handle: string): Promise<void> {
   const { code } = await containerShell(container)(stopScript, [handle]);
-  // At its limit of processes a box has no room for the script. Its files outlast the container's end.
+  // At its process limit a box cannot start the script, so the container is killed. Its files survive that.
   if (code !== 0 && code !== 128 + 9) await container.kill();
 }
 
@@ -85,7 +85,7 @@ export function containerSteps(
     await launchRun(
       container,
       name,
-      within(plan, { ...program, env: { ...program.env, ...secrets } }),
+      withNetworkEnv(plan, { ...program, env: { ...program.env, ...secrets } }),
       (given) => {
         handle = given;
       },
@@ -97,7 +97,7 @@ export function containerSteps(
       throw error;
     });
     for (const stream of Object.values(sinks)) stream.end();
-    // That is the box's fault, and neither the base's nor the change's.
+    // Running out of memory is blamed on the box, and not on the base or the change.
     if (exit.outOfMemory && exit.code !== 0)
       throw new Refusal(
         "too_large",

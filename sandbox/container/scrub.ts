@@ -16,8 +16,8 @@ const added = 1;
 const deleted = 2;
 
 /**
- * Takes credentials out of the text files that `setup` wrote, such as .npmrc, and refuses one that is anywhere
- * else. The files are read through Docker, so nothing in the container has a say in it.
+ * Removes credentials from the text files that `setup` wrote, such as .npmrc, and fails if one is anywhere else. The
+ * files are read through Docker, so no program in the container can hide one.
  */
 export async function scrub(
   container: Container,
@@ -57,13 +57,13 @@ export async function scrub(
   if (files > 0) await container.putArchive(await packed, { path: "/" });
 }
 
-/** An archive holds a file with several names only once, and writing one name anew would leave the others. */
+/** Finds hard links. An archive holds such a file once, and rewriting one name would leave the secret in the others. */
 async function isLinked(container: Container, path: string): Promise<boolean> {
   const { stdout } = await containerShell(container)('stat -c %h -- "$1"', [path]);
   return Number(stdout) > 1;
 }
 
-/** A few paths under which all that the container wrote lies. */
+/** Returns a few paths that together contain all that the container wrote. */
 async function changedRoots(container: Container): Promise<string[]> {
   const changes: { Path: string; Kind: number }[] = (await container.changes()) ?? [];
   const kinds = new Map(changes.map(({ Path, Kind }) => [Path, Kind]));

@@ -12,18 +12,18 @@ import { asAssignments } from "./layout.ts";
 const readyMs = 180_000;
 const pollMs = 200;
 
-/** Enough for an entrypoint that hands its files to a user and becomes that user. */
+/** These are enough for an entrypoint that gives its files to a user and then becomes that user. */
 const capabilities = ["CHOWN", "DAC_OVERRIDE", "FOWNER", "KILL", "NET_BIND_SERVICE", "SETGID", "SETUID"];
 
-/** Run in the box, which shares the service's sockets. State 0A is a listening one. */
+/** This runs in the box, which shares the service's sockets. State 0A means listening. */
 const listensScript = `cat /proc/net/tcp /proc/net/tcp6 2>/dev/null | {
   while read -r _ near _ state _; do [ "\${near#*:} $state" != "$1 0A" ] || exit 0; done; exit 1
 }`;
 
 export const serviceName = (owner: string, name: string): string => `${owner}.service.${name}`;
 
-interface Wanted {
-  /** The container whose network namespace it joins. */
+interface ServiceRequest {
+  /** The container whose network namespace the service joins. */
   owner: string;
   name: string;
   service: Service;
@@ -31,7 +31,11 @@ interface Wanted {
 }
 
 /** Starts a service from an image that Docker has, and waits until it is ready. */
-export async function startService(daemon: Daemon, wanted: Wanted, progress: Progress): Promise<void> {
+export async function startService(
+  daemon: Daemon,
+  wanted: ServiceRequest,
+  progress: Progress,
+): Promise<void> {
   const { owner, name, service, limits } = wanted;
   progress.log(`Starting the service ${name}\n`);
   const container = await daemon.docker.createContainer({
@@ -49,7 +53,7 @@ export async function startService(daemon: Daemon, wanted: Wanted, progress: Pro
       ShmSize: 256 * 1024 * 1024,
       LogConfig: { Type: "json-file", Config: { "max-size": "1m" } },
     },
-    // With a terminal, its log is plain text.
+    // With a terminal, Docker gives the log as plain text.
     Tty: true,
   });
   const unready = async (problem: string): Promise<Refusal> => {

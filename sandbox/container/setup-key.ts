@@ -14,7 +14,7 @@ export async function setupKey(
 ): Promise<string> {
   const hash = createHash("sha256").update(JSON.stringify([cacheKeyOf(spec), imageId, spec.setup]));
   if (spec.setup.length > 0) {
-    // A base from a shell that overlooked failures is not to be used.
+    // This changes the key, so that no base is reused from a version whose shell ignored failures.
     hash.update("strict shell\0");
     for (const name of credentialNames.toSorted()) hash.update(`credential ${name}\0`);
     for (const { path, id } of setupFiles(spec.setup, await cache.files(cacheKeyOf(spec), commit)))

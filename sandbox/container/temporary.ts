@@ -8,11 +8,11 @@ import { type Daemon, unlessAbsent } from "./daemon.ts";
 
 const patienceMs = 120_000;
 
-/** For builders and other containers that are no box, and so are removed after a restart. */
+/** Names a container that is not a box, such as a builder. Such containers are removed after a restart. */
 export const temporaryName = (daemon: Daemon): string =>
   `${daemon.prefix}.temporary.${randomBytes(6).toString("hex")}`;
 
-/** A container for one small task of the sandbox's own. It has no right and no network unless it is given one. */
+/** Creates a container for one small task of the sandbox. By default it has no capabilities and no network. */
 export function createTemporary(daemon: Daemon, options: ContainerCreateOptions): Promise<Container> {
   return daemon.docker.createContainer({
     ...options,
@@ -62,6 +62,6 @@ export async function runToEnd(
 }
 
 export async function removeContainer(container: Container): Promise<void> {
-  // `v` takes the anonymous volumes that an image declares.
+  // `v` also removes the anonymous volumes that an image declares.
   await unlessAbsent(container.remove({ force: true, v: true }));
 }

@@ -32,7 +32,7 @@ export class ToolTrials {
       await createFolders(container);
       for (const [tool, mount] of untried) {
         const trial = containerShell(container)(script, [paths.home, tool]);
-        // One that is merely slow has at least been loaded.
+        // A tool that is merely slow has at least been loaded, so a timeout counts as success.
         const result = await Promise.race([trial, sleep(patienceMs, null, { ref: false })]);
         if (result && result.code !== 0) throw unfit(tool, spec, result.code, result.stdout.toString());
         this.passed.add(keyOf(mount));

@@ -99,7 +99,7 @@ async function fill(
       if (folders.has(name)) return;
       folders.add(name);
       addFolder(dirname(name));
-      // Left to Docker, a folder would be closed to the box's user.
+      // Docker would create a missing folder without access for the box's user.
       archive.entry({ name, type: "directory", mode: 0o755 });
     };
     for (const [name, text] of Object.entries(contents.scripts)) archive.entry({ name, mode: 0o755 }, text);

@@ -16,7 +16,7 @@ import type { Upstreams } from "./upstream.ts";
 
 const LONGEST_ERROR_BYTES = 64 * 1024;
 
-/** What the CLIs send to say who they are and which features they want. */
+/** The headers in which the CLIs say who they are and which features they want. No others are forwarded. */
 const requestHeaders =
   /^(accept|user-agent|originator|http-referer|openai-beta|x-app|x-title|(session|thread)[-_]id|(anthropic|x-(stainless|claude|codex|openai|msh|session))-.+)$/;
 const replyHeaders =
@@ -30,11 +30,11 @@ export interface Exchange {
   request: IncomingMessage;
   body: Buffer;
   response: ServerResponse;
-  /** The box has hung up, or its pass has ended. */
+  /** Aborted when the box hangs up or its pass ends. */
   signal: AbortSignal;
 }
 
-/** The key goes where the pass's token was, since that is how the CLI tells a subscription from an API key. */
+/** The key goes in the header that held the pass's token, since subscriptions and API keys use different headers. */
 function headersFor(
   { headers }: IncomingMessage,
   { key, headers: own }: Grant,
@@ -63,7 +63,7 @@ async function errorText(body: Readable, hidden: Hidden): Promise<string> {
   let text = "";
   for await (const chunk of body.setEncoding("utf8")) {
     text += chunk;
-    // With room for a secret that lies across the cut.
+    // It reads more than it keeps, so that a secret that spans the cut is still masked.
     if (text.length > 2 * LONGEST_ERROR_BYTES) break;
   }
   return maskedText(text, hidden).slice(0, LONGEST_ERROR_BYTES);
@@ -97,7 +97,7 @@ export async function forward(exchange: Exchange, meter: Meter, upstreams: Upstr
   let trouble: Trouble | null | undefined;
   try {
     const outgoing = await upstreams.post(url, headersFor(request, grant, body), signal);
-    // Once the reply has begun, it reports the same errors itself.
+    // Once the reply has begun, the same errors come from the reply's stream.
     outgoing.on("error", () => {});
     let answered = false;
     outgoing.end(body, () => {
@@ -119,7 +119,7 @@ export async function forward(exchange: Exchange, meter: Meter, upstreams: Upstr
       const send = (bytes: Buffer): void => void (bytes.length > 0 && response.write(bytes));
       for await (const chunk of replyBody) {
         send(mask.push(chunk));
-        // The first bytes leave before any counting. Through a relay that takes two turns of the event loop.
+        // The first bytes are sent before any counting. Through a relay, sending takes two turns of the event loop.
         for (; turns > 0; turns--) await nextTurn();
         usage.push(chunk);
         if (response.writableNeedDrain) await once(response, "drain", { signal });

@@ -21,7 +21,7 @@ import { Meter } from "./meter.ts";
 import { passToken, readToken } from "./tokens.ts";
 import { Upstreams } from "./upstream.ts";
 
-/** For all of a pass's open requests together. It is also the most that Anthropic takes in one. */
+/** This limits all of a pass's open requests together. It is also Anthropic's limit for one request. */
 const MOST_BODY_MB = 32;
 const LONG_POLL_MS = 1000;
 const READ_DELAY_MS = 100;
@@ -37,21 +37,21 @@ interface Pass {
   command: KeyedCommand;
   meter: Meter;
   bodyBytes: number;
-  /** One for each open request. */
+  /** Each open request has a controller here. */
   open: Set<AbortController>;
 }
 
-interface Parts {
+interface GatewayOptions {
   stateDir: string;
   /** Signs the passes' tokens. */
   secret: string;
   find(kind: BoxKindName, boxId: string, key: string): KeyedCommand | undefined;
 }
 
-/** Stands between boxes and models: it holds the keys, meters each request, and keeps to what the worker grants. */
+/** The proxy between boxes and models. It adds the keys, meters requests and enforces the caps: see README.md. */
 export class Gateway {
   private readonly passes = new WeakMap<KeyedCommand, Pass>();
-  /** The box that each relayed connection comes from. Any other came over loopback. */
+  /** Maps each relayed connection to its box. Any other connection came over loopback. */
   private readonly relayed = new WeakMap<Duplex, string>();
   private readonly upstreams = new Upstreams();
   private readonly server = createServer({ requestTimeout: 0, keepAliveTimeout: 0 }, (request, response) => {
@@ -59,11 +59,11 @@ export class Gateway {
   });
   private ready: Promise<unknown> = Promise.resolve();
 
-  constructor(private readonly parts: Parts) {}
+  constructor(private readonly options: GatewayOptions) {}
 
-  /** Listens where it did before, since running boxes have that address. Requests wait for `recover`. */
+  /** Listens on the same port as before a restart, since running boxes use it. Requests wait for `recover`. */
   async start(recover: () => Promise<unknown>): Promise<void> {
-    const file = join(this.parts.stateDir, "gateway.json");
+    const file = join(this.options.stateDir, "gateway.json");
     const listen = (port: number) => once(this.server.listen(port, "127.0.0.1"), "listening");
     this.ready = listen(readRecord(file, z.object({ port: z.int() }))?.port ?? 0)
       .catch(() => listen(0))
@@ -81,12 +81,12 @@ export class Gateway {
     this.server.emit("connection", connection);
   };
 
-  /** The same kind, whose commands get the gateway's address and their own token in place of the stand-ins. */
+  /** Wraps a kind of box, so that its commands get the gateway's address and their token in place of placeholders. */
   serving(kind: BoxKind): BoxKind {
     const launch: BoxKind["launch"] = (box, run, program, record) => {
       const url = box.spec.gateway && kind.gatewayUrl?.(box);
       if (!url) return kind.launch(box, run, program, record);
-      const token = passToken(this.parts.secret, box.spec.id, run.name);
+      const token = passToken(this.options.secret, box.spec.id, run.name);
       const placed = (text: string): string => text.replaceAll(gatewayStandIns.url, url);
       const env = Object.entries(program.env).map(([name, value]) => [
         name,
@@ -106,12 +106,12 @@ export class Gateway {
     this.passOf(command).meter.give(grant);
   }
 
-  /** Waits a moment for a reading other than `seen`. That of a command that has ended is its last. */
+  /** Long-polls for a reading other than `seen`. Once the command has ended, the reading is final. */
   async read(command: KeyedCommand, seen: string | undefined): Promise<Reading> {
     const { meter, open } = this.passOf(command);
     if (command.ending) while (open.size > 0) await sleep(5);
     await meter.until(({ version }) => version !== seen, AbortSignal.timeout(LONG_POLL_MS)).catch(() => {});
-    // Unless a request waits for the worker, the one that caused the change goes first.
+    // The reply is delayed so as not to slow the request that caused the change, unless one waits for the worker.
     if (seen && meter.reading().wantedUsd === null) await sleep(READ_DELAY_MS);
     return meter.reading();
   }
@@ -143,11 +143,11 @@ export class Gateway {
   }
 
   private authenticate({ headers, socket }: IncomingMessage): Pass {
-    const named = readToken(this.parts.secret, String(headers["x-api-key"] || headers.authorization));
+    const named = readToken(this.options.secret, String(headers["x-api-key"] || headers.authorization));
     const from = this.relayed.get(socket);
     const own = named && (from === undefined || from === named.boxId);
     const command =
-      own && this.parts.find(from === undefined ? "process" : "container", named.boxId, named.key);
+      own && this.options.find(from === undefined ? "process" : "container", named.boxId, named.key);
     if (command && !command.ending) return this.passOf(command);
     const remedy = "A token is good for one pass, and only from that pass's box.";
     throw new Refusal("unauthenticated", "The gateway does not take this token.", remedy);
@@ -167,7 +167,7 @@ export class Gateway {
     let bytes = 0;
     try {
       let fits = true;
-      // What does not fit is read all the same, since a client hears no refusal while it is still sending.
+      // An oversized body is still read to its end, since a client does not see a refusal while it is sending.
       for await (const chunk of request) {
         fits &&= pass.bodyBytes + chunk.length <= MOST_BODY_MB * 1024 * 1024;
         if (!fits) continue;
@@ -194,7 +194,7 @@ export class Gateway {
   }
 }
 
-/** In a shape that the clients of all three protocols understand. A reply that has begun can only be cut. */
+/** Sends an error that clients of all three protocols understand. If the reply has begun, it can only be cut off. */
 function refuse(response: ServerResponse, error: unknown): void {
   if (response.headersSent || response.destroyed) return void response.destroy();
   const code = error instanceof Refusal ? error.code : "unavailable";

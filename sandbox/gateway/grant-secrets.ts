@@ -2,11 +2,11 @@ import { unescape as percentDecoded } from "node:querystring";
 import type { Grant } from "../../core/contracts/spending/gateway.ts";
 import { knownForms, shortestSecret } from "../../core/policy/secrets/forms.ts";
 
-/** A value of this length is taken for a token, whatever header it is in. */
-const TOKEN_UNITS = 16;
+/** A value of this length or more counts as a token, whatever header it is in. */
+const TOKEN_LENGTH = 16;
 const secretHeader = /auth|key|token|secret|pass|cookie|sign/i;
 
-/** What a reply must not tell the box, in every spelling. Each character stands for one byte. */
+/** The values to mask in a reply, in every spelling. Each character stands for one byte. */
 export interface Hidden {
   secrets: string[];
   /**
@@ -20,14 +20,14 @@ export interface Hidden {
 function partsOf(value: string): string[] {
   const [, scheme, token = value] = /^(bearer|basic|token) +(.+)$/i.exec(value) ?? [];
   const login = scheme?.toLowerCase() === "basic" ? Buffer.from(token, "base64").toString() : "";
-  const fields = token.split(/[\s,;=":]+/).filter((field) => field.length >= TOKEN_UNITS);
+  const fields = token.split(/[\s,;=":]+/).filter((field) => field.length >= TOKEN_LENGTH);
   return [token, login.slice(login.indexOf(":") + 1), ...fields];
 }
 
-/** For a key that is repeated with its end cut off. They are counted from the end, since a key's start is its vendor's. */
+/** Cuts a key into pieces, to find it when it is truncated. They count from its end, since its prefix is public. */
 function piecesOf(value: string): string[] {
   const [random = ""] = /(?<![\w-])[\w-]{32,}$/.exec(value) ?? [];
-  return random.slice(random.length % TOKEN_UNITS).match(new RegExp(`.{${TOKEN_UNITS}}`, "g")) ?? [];
+  return random.slice(random.length % TOKEN_LENGTH).match(new RegExp(`.{${TOKEN_LENGTH}}`, "g")) ?? [];
 }
 
 function spellings(values: string[]): string[] {
@@ -40,7 +40,7 @@ function spellings(values: string[]): string[] {
   return values.length === 0 ? [] : [...new Set([...knownForms(values), ...more])];
 }
 
-/** `request` is what the box has sent. A stand-in such as "x", for a server that takes any key, is no secret. */
+/** Lists what to mask, given the box's `request`. A short dummy key, such as "x" for a local server, is skipped. */
 export function hiddenBy({ key, headers = {}, api }: Grant, request: Buffer): Hidden {
   const given = [
     ...Object.entries(headers),
@@ -51,7 +51,7 @@ export function hiddenBy({ key, headers = {}, api }: Grant, request: Buffer): Hi
     .flatMap(([name, whole]) => partsOf(whole.trim()).map((value) => ({ name, value })))
     .filter(({ value }) => value.length >= shortestSecret);
   const isSecret = ({ name, value }: (typeof values)[number]): boolean =>
-    (secretHeader.test(name) || value.length >= TOKEN_UNITS) && !request.includes(value);
+    (secretHeader.test(name) || value.length >= TOKEN_LENGTH) && !request.includes(value);
   const spelled = (secret: boolean): string[] =>
     spellings(values.filter((it) => isSecret(it) === secret).map(({ value }) => value));
   return { secrets: spelled(true), words: spelled(false) };

@@ -7,14 +7,14 @@ import type { Hidden } from "./grant-secrets.ts";
 const LONGEST_LINE = 256 * 1024;
 /** The most bytes that one character of a secret takes, as `\\u002b` does. */
 const LONGEST_ESCAPE = 8;
-/** Text often ends as a secret begins. Fewer characters than this tell nothing, and hold up no event. */
-const TELLING_UNITS = 4;
+/** Text often ends with a secret's first characters by chance. A shorter match than this does not delay an event. */
+const REVEALING_LENGTH = 4;
 
 const STAR = "*".charCodeAt(0);
 
 type Span = [start: number, end: number];
 
-/** Those of JSON, also of JSON within JSON, and those of URLs and HTML. */
+/** Matches the escapes of JSON, of JSON within JSON, of URLs and of HTML. */
 const escapes = /\\{1,2}u00([\da-f]{2})|%([\da-f]{2})|&#x([\da-f]{2});|&#(\d{2,3});|\\{1,3}(["/])/gi;
 /** The fields in which the three protocols carry what the model writes. */
 const writtenField =
@@ -27,7 +27,7 @@ const unescaped = (text: string): string =>
       mark ?? String.fromCharCode(decimal ? Number(decimal) : Number.parseInt(json ?? url ?? html, 16)),
   );
 
-/** Where a place in `unescaped(text)` is in `text`. */
+/** Converts an offset in `unescaped(text)` to the offset in `text`. */
 function placeIn(text: string, place: number): number {
   let at = place;
   for (const { index, 0: found } of text.matchAll(escapes)) {
@@ -59,7 +59,7 @@ const writtenIn = (text: string): Span[] =>
 
 const joined = (text: string, fields: Span[]): string => fields.map((span) => text.slice(...span)).join("");
 
-/** The parts of `fields` that make up a span of their joined text. */
+/** Converts a span of the fields' joined text to spans of the original text. */
 function spread([start, end]: Span, fields: Span[]): Span[] {
   let before = 0;
   return fields.flatMap(([from, to]): Span[] => {
@@ -69,7 +69,7 @@ function spread([start, end]: Span, fields: Span[]): Span[] {
   });
 }
 
-/** Masks what is hidden: as it stands, escaped, or spread over the events of a stream. */
+/** Masks each hidden value, whether it is plain, escaped, or spread over the events of a stream. */
 export function masked(text: string, { secrets, words }: Hidden): Buffer {
   const fields = writtenIn(text);
   const bytes = Buffer.from(text, "latin1");
@@ -82,7 +82,7 @@ export function masked(text: string, { secrets, words }: Hidden): Buffer {
   return bytes;
 }
 
-/** Where the model's text ends as a secret begins: the place of that line, and how much of the secret there is. */
+/** If the model's text ends with the start of a secret, returns the offset of that line and the match's length. */
 function begun(text: string, secrets: string[], longest: number): { at: number; units: number } {
   const fields = writtenIn(text);
   const written = joined(text, fields);
@@ -96,12 +96,12 @@ function begun(text: string, secrets: string[], longest: number): { at: number; 
   return { at: text.length, units: 0 };
 }
 
-/** Masks a reply as it goes by. It passes on whole lines, and holds back only those that a secret may go on from. */
+/** Masks a streaming reply. It passes on whole lines, and holds back those that may hold the start of a secret. */
 export class ReplyMask {
-  /** What is still to be searched. Its first `sent` bytes have been passed on. */
+  /** The text that is still to be searched. Its first `sent` bytes have been passed on. */
   private text = "";
   private sent = 0;
-  /** Its start as it was last masked, also for secrets that began before it. */
+  /** The start of `text` as it was last masked, which covers secrets that began before `text`. */
   private earlier: Buffer = Buffer.alloc(0);
   private readonly longest: number;
 
@@ -109,7 +109,7 @@ export class ReplyMask {
     this.longest = Math.max(0, ...[...hidden.secrets, ...hidden.words].map(({ length }) => length));
   }
 
-  /** Gives what can be passed on now. */
+  /** Returns the bytes that are safe to pass on now. */
   push(chunk: Buffer): Buffer {
     this.text += chunk.toString("latin1");
     const { text, longest } = this;
@@ -119,10 +119,10 @@ export class ReplyMask {
     const { at, units } = begun(text.slice(0, whole), this.hidden.secrets, longest);
     if (text.length - at > LONGEST_LINE + overlap)
       return this.release(text.length - overlap, text.length - 2 * overlap);
-    return this.release(units < TELLING_UNITS ? whole : at, at);
+    return this.release(units < REVEALING_LENGTH ? whole : at, at);
   }
 
-  /** Gives the rest. It is not for a reply that broke off, which may end in half a secret. */
+  /** Returns the rest. Do not call it for a reply that broke off, which may end in half a secret. */
   end(): Buffer {
     return this.release(this.text.length, this.text.length);
   }

@@ -21,14 +21,14 @@ const PRICE_LATER_MS = 20;
 const openSchema = z.object({
   outline: z.object({ model: z.string(), input: z.number(), maxOutput: z.number() }),
   startedAt: z.number(),
-  /** What its input alone costs, and what all of it can. Null without a price. */
+  /** `least` is the cost of the input alone, and `most` the highest possible cost. Null if the model has no price. */
   usd: z.object({ least: z.number(), most: z.number() }).nullable(),
 });
 type Open = z.infer<typeof openSchema>;
 
 const mostAssumed = (outline: Outline): number => costAt(assumedPrice, atMost(outline));
 
-/** A stored ledger may have usage without a cost, and a kind of trouble that no longer stops a pass. */
+/** A ledger from an earlier version may have usage without a cost, or a kind of trouble that no longer exists. */
 const ledgerSchema = z.object({
   usage: readingSchema.shape.usage.overwrite((usage) =>
     usage.map((it) =>
@@ -41,7 +41,7 @@ const ledgerSchema = z.object({
 
 type Ledger = z.infer<typeof ledgerSchema>;
 
-/** A line for each state: replacing a file takes milliseconds on some file systems, and a request waits for this. */
+/** Each state is appended as a line, since replacing a file can take milliseconds and a request waits for this. */
 const appendLedger = (file: string, ledger: Ledger): void =>
   appendFileSync(file, `\n${JSON.stringify(ledger)}`);
 
@@ -57,14 +57,14 @@ function lastLedger(file: string): Ledger | undefined {
 export type Settle = (counts: Counts | null, trouble?: Trouble | null) => void;
 
 /**
- * One pass's account. A request is on disk before it is sent, so a sandbox that dies loses no spend. The
- * grant, which holds the key, never is.
+ * Counts one pass's cost. A request is written to disk before it is sent, so a sandbox that dies loses no spend. The
+ * grant is never written, since it holds the key.
  */
 export class Meter {
   private grant: Grant | null = null;
   private version = randomUUID();
   private readonly ledger: Ledger;
-  /** In order of arrival, so that small requests cannot starve a large one. */
+  /** Requests wait in order of arrival, so that small ones cannot starve a large one. */
   private readonly waiting: { wantedUsd: number | null }[] = [];
   private readonly changes = new EventEmitter().setMaxListeners(0);
 
@@ -96,7 +96,7 @@ export class Meter {
     };
   }
 
-  /** Waits until `holds` does. An aborted signal throws. */
+  /** Waits until `holds` is true of the reading. Throws if the signal is aborted. */
   async until(holds: (reading: Reading) => boolean, signal: AbortSignal): Promise<void> {
     while (!holds(this.reading())) await once(this.changes, "change", { signal });
   }
@@ -106,7 +106,7 @@ export class Meter {
     return this.grant;
   }
 
-  /** Waits until the request may start, even if all that are under way cost the most that they can. */
+  /** Waits until the caps allow the request, and then reserves the most that it could cost. */
   async admit(outline: Outline, signal: AbortSignal): Promise<{ grant: Grant; settle: Settle }> {
     const place = { wantedUsd: null as number | null };
     this.waiting.push(place);
@@ -130,7 +130,7 @@ export class Meter {
     }
   }
 
-  /** For what befalls a request outside its exchange with the vendor. */
+  /** Records trouble that did not come in a reply, such as a request that was never answered. */
   note(trouble: Trouble): void {
     if (!this.ledger.trouble?.final) this.ledger.trouble = trouble;
     this.save();
@@ -155,7 +155,7 @@ export class Meter {
     // If this fails, the request is not sent.
     appendLedger(this.file, { ...ledger, open: [...ledger.open, open] });
     ledger.open.push(open);
-    // Only a recovery needs this, and pricing takes time. So it is put off until the request is well on its way.
+    // Only crash recovery needs `least`, and pricing takes time, so it is put off until the request has been sent.
     const pricing = setTimeout(() => {
       if (open.usd) open.usd.least = costOf(outline.model, { ...atMost(outline), output: 0 }, grant) ?? 0;
       this.save();
@@ -195,7 +195,7 @@ export class Meter {
     try {
       appendLedger(this.file, this.ledger);
     } catch (error) {
-      // The worker still reads it from memory, and the next request is refused if the disk stays full.
+      // The worker still reads the ledger from memory, and the next request is refused if the disk stays full.
       if ((error as NodeJS.ErrnoException).code !== "ENOENT")
         console.error(`${this.file}: ${explain(error)}`);
     }

@@ -3,21 +3,21 @@ import type { Grant } from "../../core/contracts/spending/gateway.ts";
 import { type Counts, count, objectOf, parseObject } from "./protocols.ts";
 import { confine } from "./vendor-tools.ts";
 
-/** English and code take about four. */
+/** English and code take about four bytes a token, so this errs on the high side. */
 const BYTES_A_TOKEN = 3;
-/** For a request that sets no limit of its own. */
+/** This many output tokens are assumed for a request that sets no limit. */
 const LONGEST_OUTPUT = 128_000;
-/** Faster than the large models write. It stands for reasoning that a stream does not show. */
+/** This is faster than large models write. It estimates reasoning tokens, which a stream does not show. */
 const TOKENS_A_SECOND = 200;
 
-/** What can be told of a request's cost without its reply. */
+/** What is known of a request's size before its reply. */
 export interface Outline {
   model: string;
   input: number;
   maxOutput: number;
 }
 
-/** Reads a request, and gives the body to send: a stream of Chat Completions has usage only if it is asked for. */
+/** Parses a request and returns the body to send, which asks a Chat Completions stream to include its usage. */
 export function readRequest(
   { api, network = "open" }: Grant,
   body: Buffer,
@@ -44,7 +44,7 @@ export function readRequest(
   return { outline, body: Buffer.from(JSON.stringify(request)) };
 }
 
-/** All input written to the cache, which is dearest, and the longest answer. */
+/** The most expensive case: all input is written to the cache, and the answer is as long as it may be. */
 export const atMost = ({ input, maxOutput }: Outline): Counts => ({
   input: 0,
   cacheRead: 0,
@@ -52,7 +52,7 @@ export const atMost = ({ input, maxOutput }: Outline): Counts => ({
   output: maxOutput,
 });
 
-/** A high guess for a request whose final usage never came. `told` is what its reply had said so far. */
+/** Estimates high for a request whose final usage never came. `told` is the usage that its reply had reported. */
 export function estimate(outline: Outline, ms: number, told: Counts | null = null, writtenBytes = 0): Counts {
   const written = Math.max(writtenBytes / BYTES_A_TOKEN, (ms / 1000) * TOKENS_A_SECOND);
   const output = Math.max(told?.output ?? 0, Math.min(outline.maxOutput, Math.ceil(written)));

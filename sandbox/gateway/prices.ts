@@ -3,7 +3,7 @@ import { LRUCache } from "lru-cache";
 import type { Grant, Price } from "../../core/contracts/spending/gateway.ts";
 import type { Counts } from "./protocols.ts";
 
-/** Newer than the list. The pinned Claude Code gives them the prices of these, and a test holds both to that. */
+/** Maps models that are newer than the price list to listed ones. A test checks that Claude Code prices them alike. */
 const pricedAs = new Map([
   ["claude-opus-5-6", "claude-opus-5-5"],
   ["claude-sonnet-5-6", "claude-sonnet-5-5"],
@@ -11,7 +11,7 @@ const pricedAs = new Map([
 
 const listings = new LRUCache<string, { found: { id: string; provider: Provider } | null }>({ max: 1000 });
 
-/** The model's entry, as a list of its own, since searching the whole list would delay every request. */
+/** Returns a price list with only this model, since searching the whole list would delay every request. */
 function listing(model: string, url: string): { id: string; provider: Provider } | null {
   const known = listings.get(`${url} ${model}`);
   if (known) return known.found;
@@ -34,7 +34,7 @@ export function costAt(price: Price, { input, cacheRead, cacheWrite, output }: C
   return (input * price.input + cache + output * price.output) / 1e6;
 }
 
-/** What a request to this model costs, or null if it has no price. The operator's comes before the list's. */
+/** Returns a request's cost, or null if the model has no price. The operator's own price overrides the list. */
 export function costOf(
   model: string,
   counts: Counts,

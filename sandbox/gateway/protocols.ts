@@ -26,7 +26,7 @@ export function parseObject(text: string): Json {
 export interface Dialect {
   /** The paths under /v1 that take a POST. Nothing else is passed on. */
   routes: Record<string, "metered" | "free">;
-  /** The usage in a whole reply or in one event of a stream. `last` if no more tokens follow it. */
+  /** Finds the usage in a whole reply or in one event of a stream. `last` is true if no more tokens follow. */
   usageIn(value: Json): { usage: unknown; last: boolean };
   counts(usage: Json): Counts;
 }
@@ -62,7 +62,7 @@ export const dialects: Record<Protocol, Dialect> = {
   },
   chat: {
     routes: { "/chat/completions": "metered" },
-    // Moonshot puts it into the last choice, and some servers put a running total into every chunk.
+    // Moonshot puts the usage into the last choice, and some servers put a running total into every chunk.
     usageIn({ usage, choices }) {
       const choice = Array.isArray(choices) ? choices[0] : undefined;
       const { usage: own, finish_reason, delta } = objectOf(choice);

@@ -2,8 +2,8 @@ import { StringDecoder } from "node:string_decoder";
 import { createParser } from "eventsource-parser";
 import { type Counts, type Dialect, type Json, objectOf, parseObject } from "./protocols.ts";
 
-/** Of a whole reply, or of one event. The usage of a longer one is estimated. */
-const MOST_UNITS = 16 * 1024 * 1024;
+/** The longest reply or event that is parsed. The usage of a longer one is estimated. */
+const LONGEST_PARSED = 16 * 1024 * 1024;
 
 const textBytes = (value: unknown): number =>
   typeof value === "string"
@@ -20,7 +20,7 @@ function errorIn(value: Json): Json | null {
 
 /** Finds the usage, and any error, in a reply as it goes by, in bounded memory. */
 export class ReplyUsage {
-  /** Of what the model has written, without a stream's framing. */
+  /** The size of what the model has written, without a stream's framing. */
   writtenBytes = 0;
   private error: Json | null = null;
   private usage: Json | null = null;
@@ -43,27 +43,27 @@ export class ReplyUsage {
 
   push(chunk: Buffer): void {
     const text = this.decoder.write(chunk);
-    // Servers get the content type wrong more often than the first character.
+    // The first character says whether it is a stream, since servers often get the content type wrong.
     if (this.streamed === undefined && text.trim()) this.streamed = !text.trimStart().startsWith("{");
     if (!this.streamed) {
       this.writtenBytes += chunk.length;
-      if (this.whole.length < MOST_UNITS) this.whole += text;
+      if (this.whole.length < LONGEST_PARSED) this.whole += text;
       return;
     }
     this.unitsSinceEvent += text.length;
-    if (this.unitsSinceEvent > MOST_UNITS) {
+    if (this.unitsSinceEvent > LONGEST_PARSED) {
       this.events.reset();
       this.unitsSinceEvent = 0;
     }
     this.events.feed(text);
   }
 
-  /** What the reply has told, and whether that is all. It is `refused` if it failed before the model did anything. */
+  /** Returns the reported usage, and whether it is final. `refused` means that the model did no work before an error. */
   finish(): { told: Counts | null; complete: boolean; error: Json | null; refused: boolean } {
     if (this.streamed) this.events.feed("\n\n");
     else this.take(parseObject(this.whole));
     const told = this.usage && this.dialect.counts(this.usage);
-    // A server that does not count sends zeros, and no request has no input.
+    // Every request has input, so zeros mean that the server does not count.
     const counted = told !== null && told.input + told.cacheRead + told.cacheWrite > 0;
     const wrote = Boolean(told?.output) || (this.streamed === true && this.writtenBytes > 0);
     const { error } = this;
@@ -74,7 +74,7 @@ export class ReplyUsage {
     this.error ??= errorIn(value);
     const { usage, last } = this.dialect.usageIn(value);
     if (!usage) return;
-    // Anthropic's later event may leave out, or zero, what the first one told.
+    // A later event from Anthropic may omit or zero a count that the first event gave.
     const given = Object.entries(objectOf(usage)).filter(([, value]) => value);
     this.usage = { ...this.usage, ...Object.fromEntries(given) };
     this.last = last;

@@ -3,17 +3,17 @@ import type { Trouble } from "../../core/contracts/spending/gateway.ts";
 import { spendLimitIn } from "../../core/policy/spending/vendor-errors.ts";
 import { type Json, objectOf, parseObject } from "./protocols.ts";
 
-/** A CLI may sleep this long by itself. A longer wait is the factory's, which gives the slot away meanwhile. */
+/** A CLI may sleep this long by itself. For a longer wait the factory stops the pass, and frees its slot. */
 const LONGEST_RETRY_MS = 60_000;
 const FURTHEST_RESET_MS = 32 * 24 * 60 * 60_000;
 const LONGEST_REASON = 1000;
 
 /** Vendors answer 429 for an empty account too, and tell it apart only by these codes. */
 const outOfCredit = ["insufficient_quota", "exceeded_current_quota_error", "billing_error"];
-/** Anthropic's is a plain 400. Other 400s quote the request, before or after a colon, and must pause no key. */
+/** Anthropic reports an empty account as a plain 400. Other 400s may quote these words from the request, with a colon. */
 const lowBalance = /^(?:Your )?credit balance is too low[^:]*$/i;
 
-/** The status that an error within a reply of 200 stands for, by its code or type. */
+/** Maps an error inside a reply with status 200 to the status that it stands for, by its code or type. */
 const statusByCode: [code: RegExp, status: number][] = [
   [/^(rate_limit_(exceeded|error|reached_error)|usage_limit_reached|too_many_requests)$/, 429],
   [/^(authentication_error|invalid_api_key)$/, 401],
@@ -29,7 +29,7 @@ const resetHeaders: [name: string, time: (value: string, now: number) => number]
   ["x-ratelimit-reset", (value) => Number(value) * (value.length > 10 ? 1 : 1000)],
 ];
 
-/** OpenAI's "try again in 28ms", "in 1m2.5s" and "in 35 seconds". A stream has no header to say it in. */
+/** Reads OpenAI's "try again in 28ms", "in 1m2.5s" or "in 35 seconds". An error in a stream has no header for it. */
 function waitMsIn(message: string): number {
   const [, hours = 0, minutes = 0, rest = 0, unit] =
     /try again in (?:(\d+)h)?(?:(\d+)m(?!s))?(?:([\d.]+) ?(ms|s))?/i.exec(message) ?? [];
@@ -43,7 +43,7 @@ function limit(reason: string, resets: (number | null)[], now: number): Trouble 
   return { kind: "limited", reason, resetsAt, final: resetsAt - now > LONGEST_RETRY_MS };
 }
 
-/** What a reply's status means for the pass. Null where only that one request is at fault. */
+/** Says what a reply's status means for the pass. Returns null if only that one request is at fault. */
 export function troubleIn(status: number, headers: IncomingHttpHeaders, body: string): Trouble | null {
   const { message, code, type } = objectOf(parseObject(body).error);
   const said = typeof message === "string" ? message : body;
@@ -55,7 +55,7 @@ export function troubleIn(status: number, headers: IncomingHttpHeaders, body: st
   if (status === 402 || lowBalance.test(said) || outOfCredit.some((it) => it === code || it === type))
     return { ...trouble, kind: "unauthorized", final: true, noCredit: true };
   if (status === 401) return { ...trouble, kind: "unauthorized", final: true };
-  // It may concern one model only, which the CLI can do without.
+  // A 403 is not final, since it may concern only one model, which the CLI can do without.
   if (status === 403) return { ...trouble, kind: "unauthorized" };
   if (status === 408 || status >= 500) return { ...trouble, kind: "outage" };
   if (status !== 429) return null;

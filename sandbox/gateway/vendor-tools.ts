@@ -1,9 +1,9 @@
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { type Json, objectOf } from "./protocols.ts";
 
-// A vendor that searches, fetches or calls an MCP server for a box is a way out of the box's network.
+// If a vendor searches, fetches or calls an MCP server for a box, the box gets around its network mode.
 
-/** The kinds of tool that the box itself runs, and those that only list or find others. Any other is the vendor's. */
+/** The kinds of tool that the box runs itself, or that only list other tools. The vendor runs any other kind. */
 const ownKinds =
   /^(function|custom|namespace|local_shell|apply_patch|tool_search(_tool_\w+)?|computer(_use_preview)?|(bash|text_editor|computer|memory)_\d+)$/;
 
@@ -14,7 +14,7 @@ const switches = [
 ];
 const searchingModel = /:online\b|-search-(preview|api)|deep-research|(^|\/)sonar\b/i;
 
-/** A tool's arguments and schemas, which the vendor does not act on. */
+/** These fields hold a tool's arguments and schemas, which the vendor does not act on. */
 const opaque = new Set(["input", "arguments", "tools"]);
 
 const refusal = (what: string): Refusal =>
@@ -45,8 +45,8 @@ function isUrlSource(name: string, value: unknown): boolean {
 }
 
 /**
- * Takes the vendor's tools out of a request, since CLIs offer them unasked. It refuses a request that makes no
- * sense without them, or that has the vendor fetch an address.
+ * Removes the vendor's tools from a request, since CLIs offer them by default. Refuses a request that makes no sense
+ * without them, or that has the vendor fetch a URL.
  */
 export function confine(request: Json): void {
   if (searchingModel.test(String(request.model))) throw refusal("a request to a model that searches the web");

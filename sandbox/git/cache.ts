@@ -56,13 +56,13 @@ export class CommitCache {
     if (listFolder(this.uploads).length > 0) await removeFolder(this.uploads);
   }
 
-  /** What must be uploaded before all these commits are here. Null if nothing. */
+  /** Says what must be uploaded for the cache to have all these commits, or returns null if it has them. */
   needs(key: string, commits: string[]): StartReply["needs"] {
     const want = [...new Set(commits)].filter((commit) => !this.use(key, commit));
     return want.length > 0 ? { want, have: this.tips(key).slice(0, keptTips) } : null;
   }
 
-  /** Takes in a bundle. It is empty if `want` is already among the ancestors of what is here. */
+  /** Imports a bundle. The bundle is empty if `want` are all ancestors of cached commits. */
   async receive(key: string, want: string[], bundle: Readable): Promise<void> {
     mkdirSync(this.uploads, { recursive: true });
     const file = join(this.uploads, randomUUID());
@@ -91,7 +91,7 @@ export class CommitCache {
       await this.inTurn(key, () => removeFolder(this.gitDir(key)));
   }
 
-  /** Gives a repository on this machine all of the project's objects. Git never changes a pack in place. */
+  /** Links the project's packs into a repository on this machine. That is safe, since git never edits a pack. */
   linkPacks(key: string, target: string): Promise<void> {
     return this.inTurn(key, async () => {
       for (const pack of this.packs(key)) {
@@ -107,14 +107,14 @@ export class CommitCache {
     });
   }
 
-  /** The objects of `commit` for a repository elsewhere that has `known`. A failure cuts the pack short. */
+  /** Packs the objects of `commit` for a repository that already has `known`. A failure truncates the pack. */
   pack(key: string, commit: string, known: string | null): Readable {
     const revisions = known !== null && this.use(key, known) ? `${commit}\n^${known}\n` : `${commit}\n`;
     const script = 'printf %s "$2" | git --git-dir="$1" pack-objects -q --revs --delta-base-offset --stdout';
     return outputOf(script, [this.gitDir(key), revisions]);
   }
 
-  /** A commit's files as a tar archive, whatever its .gitattributes would leave out of one. */
+  /** Streams a commit's files as a tar archive, including those that .gitattributes marks `export-ignore`. */
   archive(key: string, commit: string): Readable {
     const script = `mkdir -p "$1/info" && echo '* -export-ignore -export-subst' >"$1/info/attributes.$$" &&
       mv "$1/info/attributes.$$" "$1/info/attributes" && git --git-dir="$1" -c tar.umask=022 archive "$2^{tree}"`;
@@ -142,7 +142,7 @@ export class CommitCache {
     return true;
   }
 
-  /** The most recently used first. */
+  /** Lists the cached commits, the most recently used first. */
   private tips(key: string): string[] {
     return listFolder(join(this.gitDir(key), "refs/tips"))
       .filter((name) => !name.endsWith(".lock"))

@@ -5,7 +5,7 @@ export const gitIdentity = {
   GIT_COMMITTER_EMAIL: "factory@beeverforge.invalid",
 };
 
-/** For the factory's own git, which reads no configuration of the machine, its user or a box's HOME. */
+/** With these variables, git reads no configuration from the machine, its user or a box's HOME. */
 export const factoryGitEnvironment = {
   ...gitIdentity,
   HOME: "/nonexistent",

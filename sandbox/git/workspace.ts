@@ -9,7 +9,7 @@ export type { Workspace };
 
 // These scripts also run in a project's own image, so they use nothing but sh, coreutils and git.
 
-/** Lets `git diff main` and `git diff origin/main` work. A box is no worse off if it fails. */
+/** Lets `git diff main` and `git diff origin/main` work. A failure is harmless. */
 const nameBaseFunction = `name_base() {
   [ -z "$1" ] || {
     echo "update refs/remotes/origin/$1 $2"
@@ -36,7 +36,7 @@ name_base "$5" "$6"
 
 const removeScript = 'cd "$1" && shift && rm -rf -- "$@"';
 
-// The workspace's own git is told to overlook them, so that an agent finds a clean status.
+// Hidden files are marked skip-worktree, so that the agent finds a clean status.
 const overlookScript = `
 cd "$1" && shift || exit
 git -c core.fsmonitor= ls-files -z -- "$@" |
@@ -61,13 +61,13 @@ export async function checkOut(
   return { overwritten: succeed(result, `check out ${commit}`).length > 0 };
 }
 
-/** For a workspace that needs no `checkOut`, which does this too. */
+/** Creates the base branch's refs in a workspace that needs no `checkOut`, which also creates them. */
 export async function nameBase({ shell, tree }: Workspace, { baseBranch, base }: BoxSpec): Promise<void> {
   if (baseBranch)
     await shell(`${nameBaseFunction}; cd "$1" && name_base "$2" "$3"`, [tree, baseBranch, base]);
 }
 
-/** Takes `hidden` out, and notes what the workspace then holds, so that it does not count as a command's work. */
+/** Removes the `hidden` paths, and records the workspace's state, so that it does not count as a command's work. */
 export async function markPrepared(workspace: Workspace, hidden: string[] = []): Promise<void> {
   const onHidden = async (script: string): Promise<void> => {
     if (hidden.length === 0) return;
@@ -79,8 +79,8 @@ export async function markPrepared(workspace: Workspace, hidden: string[] = []):
 }
 
 /**
- * What changed since the preparation, as a bundle of one commit on top of `commit`. Its message names what was left
- * out. Null if there is nothing of either.
+ * Bundles what changed since the preparation as one commit on top of `commit`. Its message lists what was left out.
+ * Returns null if nothing changed and nothing was left out.
  */
 export function collectWork(workspace: Workspace, commit: string): Promise<Buffer | null> {
   return orDiskAlone((theirs) => withView(workspace, (view) => collect(view, commit, theirs)));

@@ -3,20 +3,20 @@ import { readdirSync, readFileSync, readlinkSync, statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 
 /**
- * What a box's processes inherit and no other process has. A remembered process id would prove nothing,
- * because ids are used again.
+ * What a box's processes inherit and no other process has. A stored process id would not do, because the system reuses
+ * ids.
  */
 export interface Marks {
-  /** As NAME=VALUE. One of them is enough. */
+  /** Variables as NAME=VALUE. A process that has any of them belongs to the box. */
   variables: string[];
-  /** Held open as descriptor 9, which outlasts `env -i`. Only Linux shows it cheaply. */
+  /** A file that is held open as descriptor 9, which survives `env -i`. Only Linux shows it cheaply. */
   file: string;
 }
 
 interface ProcessEntry {
   pid: number;
   parent: number;
-  /** On macOS, whose `ps` does not give sessions, the process group. */
+  /** On macOS this is the process group, since its `ps` does not show sessions. */
   session: number;
   marked: boolean;
 }
@@ -38,7 +38,7 @@ export async function endProcesses(marks: Marks, endedLeader?: number): Promise<
   }
 }
 
-/** The bytes in files that the marked processes hold open, but that no folder lists. Only Linux shows those. */
+/** Counts the bytes in deleted files that the marked processes still hold open. Only Linux shows those. */
 export function deletedBytes(marks: Marks): number {
   const files = (linux ? owned(readProc(marks), undefined) : [])
     .flatMap(

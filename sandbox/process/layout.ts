@@ -20,15 +20,15 @@ export function layout({ folder, spec }: BoxRecord) {
   };
 }
 
-/** Built from nothing: of the sandbox's own environment, only where its programs are goes in. */
+/** A box inherits only the variables that locate programs, and nothing else from the sandbox's environment. */
 export function environment(box: BoxRecord): Record<string, string> {
   const { home, tmp, toolbox } = layout(box);
-  // `npm start` puts the factory's own packages on PATH, where they would stand in for a project's.
+  // `npm start` puts the factory's own packages on PATH, where they would shadow a project's.
   const addedByNpm = /\/(node_modules\/\.bin|node-gyp-bin)\/?$/;
   const path = (process.env.PATH ?? "")
     .split(delimiter)
     .filter((entry) => isAbsolute(entry) && !addedByNpm.test(entry));
-  // The cargo on PATH is a stand-in that looks for its toolchain under HOME.
+  // With rustup, the cargo on PATH is a shim that looks for its toolchain under HOME.
   const rustup = process.env.RUSTUP_HOME || join(homedir(), ".rustup");
   return {
     PATH: [toolbox, ...path].join(delimiter),

@@ -35,7 +35,7 @@ export function processRuns(): Pick<BoxKind, "launch" | "watch" | "stop"> {
       child.unref();
       children.set(folder, child);
       child.once("exit", () => children.get(folder) === child && children.delete(folder));
-      // A wrapper that died leaves no exit status, which says all that this error would.
+      // The error can be ignored, since a wrapper that died is noticed by its missing exit status.
       child.stdin.on("error", () => {});
       try {
         record(String(child.pid));

@@ -3,9 +3,9 @@ import { dirname, join } from "node:path";
 
 /** What a tool's folder holds. */
 export interface Contents {
-  /** By path in the folder: the file or folder on this machine. */
+  /** Maps each path in the tool's folder to a file or folder on this machine. */
   parts: Record<string, string>;
-  /** By name: the text of a script. */
+  /** Maps each script's name to its text. */
   scripts: Record<string, string>;
 }
 

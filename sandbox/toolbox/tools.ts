@@ -4,18 +4,18 @@ import { Refusal } from "../../core/contracts/refusal.ts";
 
 export type ToolName = BoxSpec["tools"][number] | "relay";
 
-/** As npm packages name it: `linux-x64`, `linux-arm64-musl`, `darwin-arm64`. */
+/** A platform as npm packages name it: `linux-x64`, `linux-arm64-musl`, `darwin-arm64`. */
 export type Platform = string;
 
 /** A file or folder of an npm package. */
 export interface Part {
   npmPackage: string;
   version: string;
-  /** Its folder in node_modules, if npm installs it under another name. */
+  /** The package's folder in node_modules, if npm installs it under another name. */
   alias?: string;
-  /** Its path in the package. Empty for all of it. */
+  /** The path in the package, or "" for the whole package. */
   from: string;
-  /** Its path in the tool's folder. */
+  /** The path in the tool's folder. */
   to: string;
 }
 
@@ -42,7 +42,7 @@ function codexParts(platform: Platform): Part[] {
 
 const kimiLibraries = { ws: "8.23.4", qrcode: "1.5.4", pngjs: "5.0.0", dijkstrajs: "1.0.3" };
 
-/** Its Node is not on PATH, where it would stand in for the project's. */
+/** Kimi's Node is kept off PATH, where it would shadow the project's. */
 function kimiParts(platform: Platform): Part[] {
   if (platform.endsWith("-musl")) {
     throw new Refusal(
@@ -79,7 +79,7 @@ export const tools: Record<ToolName, Tool> = {
   codex: { parts: codexParts, launcher: '"$here/codex-files/bin/codex"' },
   kimi: {
     parts: kimiParts,
-    // In a process box the parts are links, and have to find each other through those.
+    // In a process box the parts are symbolic links, and Node has to resolve modules from the links' own paths.
     launcher:
       '"$here/kimi-files/node" --preserve-symlinks --preserve-symlinks-main "$here/kimi-files/kimi-code/dist/main.mjs"',
   },
@@ -94,7 +94,7 @@ export const tools: Record<ToolName, Tool> = {
       },
     ],
   },
-  /** Node, for the relay of a box whose image has none. */
+  /** This is a Node for the relay of a box whose image has none. */
   relay: {
     parts: (platform) => [
       { npmPackage: `node-${platform}`, version: "24.18.1", from: "bin/node", to: "relay" },
@@ -107,7 +107,7 @@ export const tools: Record<ToolName, Tool> = {
   },
 };
 
-/** The file by which a Linux system with musl is known, for a processor as Node names it. */
+/** Returns the file that shows that a Linux system has musl. `arch` is as Node names it. */
 export function muslLoader(arch: string): string {
   return `/lib/ld-musl-${arch === "arm64" ? "aarch64" : "x86_64"}.so.1`;
 }

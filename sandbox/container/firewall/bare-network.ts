@@ -13,8 +13,8 @@ import { createHelper } from "./helper.ts";
 export const buildLabel = "beeverforge.builds";
 
 /**
- * Calls `use` with a network mode for containers that Docker starts by itself, such as the steps of a build.
- * They then reach what an open box of the project does.
+ * Calls `use` with a network mode for containers that Docker starts by itself, such as the steps of a build. With that
+ * mode, they reach what an open box of the project does.
  */
 export async function withOpenNetwork<T>(
   daemon: Daemon,

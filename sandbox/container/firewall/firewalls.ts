@@ -7,21 +7,21 @@ import { firewallChoice } from "../../../core/policy/boxes/surroundings.ts";
 import { Queue } from "../../queue.ts";
 import { type Daemon, hasStatus } from "../daemon.ts";
 import { askKernel } from "./helper.ts";
-import { findNeighbours, type Survey, surveyHost } from "./host.ts";
+import { findClosedAddresses, type HostAddresses, readHostAddresses } from "./host.ts";
 import { firewallRequest, readReply } from "./netlink.ts";
-import { findWishes, rulesFor, type Wishes } from "./rules.ts";
+import { type Destinations, findDestinations, rulesFor } from "./rules.ts";
 
 const policySchema = z.object({ project: z.string(), hosts: z.array(z.string()), required: z.boolean() });
 export type FirewallPolicy = z.infer<typeof policySchema>;
 
 const policyLabel = "beeverforge.firewall";
 
-/** A container carries its policy, so that any later sandbox can put its firewall back. */
+/** The policy is stored in the container's labels, so that a restarted sandbox can restore its firewall. */
 export const firewallLabels = (policy: FirewallPolicy): Record<string, string> => ({
   [policyLabel]: JSON.stringify(policy),
 });
 
-/** A box from before there were firewalls gets one where it can, and may finish where it cannot. */
+/** A box from a version without firewalls has no policy. It gets an optional firewall, so that it can finish. */
 const policyOf = ({ Config }: ContainerInspectInfo): FirewallPolicy =>
   policySchema.parse(
     JSON.parse(Config.Labels[policyLabel] ?? '{"project": "", "hosts": [], "required": false}'),
@@ -30,25 +30,25 @@ const policyOf = ({ Config }: ContainerInspectInfo): FirewallPolicy =>
 /** The firewall of one start of a container. Each start has a new network namespace, with no rules. */
 interface Firewall {
   queue: Queue;
-  wishes?: Wishes;
-  /** The rules that were last sent, and why the kernel did not take them. */
+  destinations?: Destinations;
+  /** The rules that were last sent, and the kernel's error if it refused them. */
   sent?: { request: Buffer; failure: string | null };
-  /** Why it is not whole, or null if it is. Missing until it was first set. */
+  /** Why the firewall is incomplete, or null if it is complete. Undefined until it is first set. */
   gap?: string | null;
 }
 
 const refreshMs = 5000;
-const surveyMs = 30_000;
+const hostAddressesMs = 30_000;
 const unseenHost =
   "Docker runs in a virtual machine or without root, and the sandbox cannot see the addresses of the machine around it";
 
 /** Keeps a firewall in the network namespace of each container that is on Docker's bridge. */
 class Firewalls {
   private readonly known = new LRUCache<string, Firewall>({ max: 1000 });
-  private readonly surveys = new LRUCache<"host", Survey>({
+  private readonly hostAddresses = new LRUCache<"host", HostAddresses>({
     max: 1,
-    ttl: surveyMs,
-    fetchMethod: () => surveyHost(this.daemon),
+    ttl: hostAddressesMs,
+    fetchMethod: () => readHostAddresses(this.daemon),
   });
   private refreshing = false;
   private wanted = false;
@@ -58,7 +58,7 @@ class Firewalls {
 
   /**
    * Starts the container if it has stopped, and sets its firewall if it has none. Nothing may be run in a container
-   * before this. Where a firewall is optional and not whole, it gives the reason.
+   * before this. If an optional firewall is incomplete, it returns the reason.
    */
   async open(container: Container): Promise<string | null> {
     let info = await container.inspect();
@@ -76,7 +76,7 @@ class Firewalls {
     return firewall.gap ?? null;
   }
 
-  /** Follows the host's addresses and Docker's networks, for as long as a container on the bridge runs. */
+  /** Updates the rules as the host's addresses and Docker's networks change, while any open container runs. */
   async keepFresh(): Promise<void> {
     this.wanted = true;
     if (this.refreshing) return;
@@ -85,7 +85,7 @@ class Firewalls {
     while (this.wanted && !closing.aborted) {
       await sleep(refreshMs, null, { ref: false });
       this.wanted = false;
-      // Docker may be down, and the next round makes up for that.
+      // Docker may be down. The next round tries again.
       if (!closing.aborted) this.round = this.refresh().catch(() => this.keepFresh());
       await this.round;
     }
@@ -128,7 +128,7 @@ class Firewalls {
       firewall.gap = gap;
       return;
     }
-    // Whoever resumes has it tried again.
+    // The rules are forgotten, so that resuming the job sends them again.
     delete firewall.sent;
     throw new Refusal(
       "unavailable",
@@ -137,31 +137,31 @@ class Firewalls {
     );
   }
 
-  /** Sets as much of the firewall as can be set. Gives what is lacking. */
+  /** Sets as much of the firewall as it can, and returns what is missing. */
   private async send(
     { Id, HostConfig }: ContainerInspectInfo,
     firewall: Firewall,
     { hosts, required }: FirewallPolicy,
   ): Promise<string | null> {
-    // The helper would set its rules in a kernel of its own.
+    // These runtimes give each container its own kernel, so the helper's rules would not reach the box.
     if (/runsc|gvisor|kata/i.test(HostConfig.Runtime ?? ""))
       return `containers of the runtime ${HostConfig.Runtime} do not share a kernel`;
     const { daemon } = this;
-    const [surveyed, wishes] = await Promise.all([
-      this.surveys.forceFetch("host").then(
-        (survey) => ({ survey, failure: null }),
+    const [host, destinations] = await Promise.all([
+      this.hostAddresses.forceFetch("host").then(
+        (addresses) => ({ addresses, failure: null }),
         (error: unknown) => ({
-          survey: { own: [], alias: [], factory: [] },
+          addresses: { own: [], alias: [], factory: [] },
           failure: `the host's addresses could not be read (${explain(error)})`,
         }),
       ),
-      firewall.wishes ?? findWishes(daemon.docker.getContainer(Id), hosts),
+      firewall.destinations ?? findDestinations(daemon.docker.getContainer(Id), hosts),
     ]);
-    firewall.wishes = wishes;
+    firewall.destinations = destinations;
     // Rules that lack the host's addresses must not take the place of any that have them.
-    if (surveyed.failure && (required || firewall.sent?.failure === null)) return surveyed.failure;
-    const neighbours = await findNeighbours(daemon, surveyed.survey);
-    const request = firewallRequest(rulesFor(neighbours, surveyed.survey.alias, wishes));
+    if (host.failure && (required || firewall.sent?.failure === null)) return host.failure;
+    const closed = await findClosedAddresses(daemon, host.addresses);
+    const request = firewallRequest(rulesFor(closed, host.addresses.alias, destinations));
     if (!firewall.sent?.request.equals(request)) {
       const within = { NetworkMode: `container:${Id}`, CapAdd: ["NET_ADMIN"] };
       const failure = await askKernel(
@@ -173,7 +173,7 @@ class Firewalls {
         .catch((error: unknown) => `its nftables rules could not be set (${explain(error)})`);
       firewall.sent = { request, failure };
     }
-    return firewall.sent.failure ?? surveyed.failure ?? (neighbours.incomplete ? unseenHost : null);
+    return firewall.sent.failure ?? host.failure ?? (closed.incomplete ? unseenHost : null);
   }
 }
 

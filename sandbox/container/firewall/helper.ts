@@ -23,7 +23,7 @@ export function packPrograms(programs: Partial<Programs>): Promise<Buffer> {
 
 const imports = new WeakMap<Daemon, Promise<string>>();
 
-/** An image of the sandbox's own programs and nothing else. Docker is asked each time, since it may be pruned. */
+/** Returns an image with only the sandbox's own programs. Docker is asked each time, since it may be pruned. */
 function helperImage(daemon: Daemon): Promise<string> {
   const ensure = async (): Promise<string> => {
     const programs = programsFor(daemon.engine.Architecture);
@@ -67,7 +67,7 @@ export async function askKernel<T>(
   }
 }
 
-/** The words of each line of one of the files that Docker writes for a container, such as /etc/hosts. */
+/** Reads a file that Docker writes for a container, such as /etc/hosts, as the words of each line. */
 export async function readTable(container: Container, path: string): Promise<string[][]> {
   const entries = (await container.getArchive({ path })).pipe(tar.extract());
   let content = "";

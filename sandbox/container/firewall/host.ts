@@ -6,9 +6,9 @@ import { factoryMachines, gatewaysOf, listOf, subnetsOf } from "../network/off-l
 import { askKernel, readTable } from "./helper.ts";
 import { localRoutes, routesRequest } from "./netlink.ts";
 
-/** What only Docker's own machine can tell. */
-export interface Survey {
-  /** Its addresses, on every interface. */
+/** The addresses that have to be read on Docker's own machine. */
+export interface HostAddresses {
+  /** The host's addresses, on every interface. */
   own: string[];
   /** What `host.docker.internal` means. With Docker in a virtual machine, that is the machine outside. */
   alias: string[];
@@ -16,7 +16,7 @@ export interface Survey {
   factory: string[];
 }
 
-export async function surveyHost(daemon: Daemon): Promise<Survey> {
+export async function readHostAddresses(daemon: Daemon): Promise<HostAddresses> {
   const HostConfig = { NetworkMode: "host", UsernsMode: "host", ExtraHosts: [hostAlias] };
   return askKernel(
     daemon,
@@ -32,21 +32,24 @@ export async function surveyHost(daemon: Daemon): Promise<Survey> {
   );
 }
 
-/** The addresses that an open box is kept from, apart from those that are the same everywhere. */
-export interface Neighbours {
+/** The addresses that are closed to an open box, apart from those that are the same on every machine. */
+export interface ClosedAddresses {
   /** The host, and the factory's machines. A project can list their ports. */
   machines: string[];
   /** Docker's own networks, with other boxes and the factory's services. */
   containers: string[];
-  /** The host has addresses that cannot be seen from here. */
+  /** True if the host has addresses that the sandbox cannot see. */
   incomplete: boolean;
 }
 
-/** Where rootless Docker has the host's loopback, if it is switched on. */
+/** Rootless Docker exposes the host's loopback at this address, if that feature is on. */
 const rootlessHost = "10.0.2.2";
 
-export async function findNeighbours(daemon: Daemon, { own, alias, factory }: Survey): Promise<Neighbours> {
-  // The subnet of a macvlan or ipvlan network is the team's own.
+export async function findClosedAddresses(
+  daemon: Daemon,
+  { own, alias, factory }: HostAddresses,
+): Promise<ClosedAddresses> {
+  // Only bridges are closed, since the subnet of a macvlan or ipvlan network is the team's own network.
   const networks = (await daemon.docker.listNetworks()).filter(({ Driver }) => Driver === "bridge");
   const containers = networks.flatMap(subnetsOf);
   const gateways = networks.flatMap(gatewaysOf);

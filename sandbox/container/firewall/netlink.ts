@@ -6,7 +6,7 @@ import { getSystemErrorName } from "node:util";
 
 /** What one container may reach. A range is an address, with or without `/bits`. */
 export interface Rules {
-  /** These win over `closed`. They are for TCP and UDP. */
+  /** These override `closed`, for TCP and UDP. */
   allowed: { address: string; port: number }[];
   closed: string[];
 }
@@ -28,7 +28,7 @@ function message(type: number, more: number, ...body: Buffer[]): Buffer {
 
 type Value = Buffer | string | number | Buffer[];
 
-/** A number is written as nftables wants it, and a list holds further attributes. */
+/** Encodes a netlink attribute. A number is written as nftables expects it, and a list as nested attributes. */
 function attribute(type: number, value: Value): Buffer {
   if (Array.isArray(value)) return attribute(type | 0x8000, Buffer.concat(value));
   if (typeof value === "string") return attribute(type, Buffer.from(`${value}\0`));
@@ -44,7 +44,7 @@ function attribute(type: number, value: Value): Buffer {
 const attributes = (...values: (Value | null)[]): Buffer[] =>
   values.flatMap((value, index) => (value === null ? [] : attribute(index + 1, value)));
 
-/** Parts messages, or attributes: each starts with its length and its type. */
+/** Splits bytes into messages or attributes. Each starts with its length and its type. */
 function* split(bytes: Buffer, lengthBytes: number, headerBytes: number): Generator<[number, Buffer]> {
   for (let at = 0; at < bytes.length; ) {
     const length = Math.max(bytes.readUIntLE(at, lengthBytes), headerBytes);
@@ -53,7 +53,7 @@ function* split(bytes: Buffer, lengthBytes: number, headerBytes: number): Genera
   }
 }
 
-/** The messages of a reply. It throws unless the kernel said that it did all that was asked. */
+/** Parses a reply into messages. Throws unless the kernel confirmed the whole request. */
 export function readReply(bytes: Buffer): [number, Buffer][] {
   const messages = [...split(bytes, 4, 16)];
   const statuses = messages
@@ -82,7 +82,7 @@ const [getRoutes, localTable, destination] = [26, 255, 1];
 
 export const routesRequest = message(getRoutes, flags.dump, Buffer.alloc(12));
 
-/** The ranges that a machine takes for its own, from its reply to `routesRequest`. */
+/** Reads a machine's own address ranges from its reply to `routesRequest`. */
 export function localRoutes(reply: Buffer): string[] {
   return readReply(reply).flatMap(([, route]) => {
     const [family, bits, , , table] = route;
@@ -115,9 +115,9 @@ const toPort = (port: number): Buffer[] => [
   load(transportHeader, 2, 2),
   equals(Buffer.of(port >> 8, port & 255)),
 ];
-/** IPv6 finds its router with ICMP. Of that protocol, a process with no capability can send only pings. */
+/** Matches ICMPv6 except pings. IPv6 needs it to find its router, and an unprivileged process can send only pings. */
 const icmpv6ButPing = [...ofProtocol(protocols.icmpv6), load(transportHeader, 0, 1), differs(Buffer.of(128))];
-/** The states `established` and `related`. */
+/** Matches the connection states `established` and `related`. */
 const isReply = [expression("ct", register, 0), masked(Buffer.of(6, 0, 0, 0)), differs(Buffer.alloc(4))];
 
 function toRange(range: string): Buffer[] {
@@ -136,7 +136,7 @@ function toRange(range: string): Buffer[] {
 
 const verdict = (code: number): Buffer => expression("immediate", 0, attributes(null, attributes(code)));
 const [drop, accept] = [verdict(0), verdict(1)];
-/** So that a program fails at once, and does not wait for its time limit. */
+/** Packets are rejected and not dropped, so that a program fails at once and does not wait for its timeout. */
 const [reset, prohibit] = [expression("reject", 1), expression("reject", 2, Buffer.of(3))];
 
 const nftables = 10;
@@ -154,7 +154,7 @@ function chain(name: string, hook: number | null, rules: Buffer[][]): Buffer[] {
   ];
 }
 
-/** One transaction that puts these rules in the place of any earlier ones. Nothing comes in unasked. */
+/** Builds one transaction that replaces any earlier rules with these. Only replies may come in. */
 export function firewallRequest({ allowed, closed }: Rules): Buffer {
   const [input, output, goTo] = [1, 3, -4];
   const refuse = expression("immediate", 0, attributes(null, attributes(goTo, "closed")));

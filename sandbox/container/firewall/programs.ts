@@ -1,6 +1,6 @@
-// Setting a firewall takes a netlink socket, which neither Node nor a shell can open. A project's image need not
-// have nft and must not get NET_ADMIN, and an installation may be unable to pull another. So the sandbox brings
-// two programs of a few system calls each. They hold no policy: all that they send is made in netlink.ts.
+// Setting a firewall takes a netlink socket, which neither Node nor a shell can open. A project's image may lack nft
+// and must not get NET_ADMIN, and an installation may be unable to pull another image. So the sandbox brings two
+// programs of a few system calls each. They hold no policy: netlink.ts builds all that they send.
 
 /** Each listing has an instruction's bytes and then its assembly. `P` stands for the digits of the protocol. */
 interface Processor {
@@ -12,7 +12,7 @@ interface Processor {
   wait: string;
 }
 
-/** By the name that Docker gives its machine's processor. */
+/** The keys are Docker's names for the architectures. */
 const processors: Record<string, Processor> = {
   x86_64: {
     elfMachine: 62,
@@ -147,7 +147,7 @@ function executable(machine: number, listing: string): Buffer {
 
 export type Programs = Record<"routes" | "netfilter" | "wait", Buffer>;
 
-/** Null for a processor that they were not written for. */
+/** Returns null for an architecture that the programs were not written for. */
 export function programsFor(architecture: string): Programs | null {
   const processor = processors[architecture];
   if (!processor) return null;

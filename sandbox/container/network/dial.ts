@@ -14,7 +14,7 @@ export const bare = ({ host }: Target): string => host.replace(/^\[|\]$/g, "");
 export const outerProxyFor = ({ host, port }: Target): URL | null =>
   URL.parse(getProxyForUrl(`${port === 80 ? "http" : "https"}://${host}:${port}`));
 
-/** Uses the addresses that were judged, whatever the name resolves to by now. */
+/** Connects to the addresses that were checked, even if the name resolves to others by now. */
 export async function dial(target: Target, addresses: LookupAddress[]): Promise<Socket> {
   const socket = connect({
     host: bare(target),

@@ -5,7 +5,7 @@ import { findEndpoint } from "../endpoint.ts";
 
 /** What a container calls the machine that Docker runs on. */
 export const dockerHostName = "host.docker.internal";
-/** The entry of a container's extra hosts that gives it that name. */
+/** The `ExtraHosts` entry that defines `dockerHostName` in a container. */
 export const hostAlias = `${dockerHostName}:host-gateway`;
 
 export const isRemote = ({ host }: DockerOptions): boolean =>
@@ -47,7 +47,7 @@ export function gatewayOf({ Subnet, Gateway }: { Subnet?: string; Gateway?: stri
   return Gateway?.split("/")[0] || first;
 }
 
-/** Node lists no interface without a carrier, which an idle bridge is. */
+/** Whether this machine has the address. Node's list of interfaces leaves out a bridge that is idle. */
 function isOwn(address: string): Promise<boolean> {
   return new Promise((resolve) => {
     const server = createServer().once("error", () => resolve(false));

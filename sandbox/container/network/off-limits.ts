@@ -52,8 +52,8 @@ export async function factoryMachines(): Promise<string[]> {
 }
 
 /**
- * A test for the addresses of the host, the factory's services and other boxes. Other private addresses pass,
- * since a company's own registry has one.
+ * Returns a predicate for the addresses of the host, the factory's services and other boxes. Other private addresses
+ * are allowed, since a company's own registry has one.
  */
 export async function findOffLimits(daemon: Daemon): Promise<(address: string) => boolean> {
   const networks = await daemon.docker.listNetworks();

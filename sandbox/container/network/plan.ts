@@ -6,14 +6,14 @@ import type { UsableImage } from "../probe.ts";
 import { hostAlias } from "./host-address.ts";
 import { proxyPort } from "./relay-program.ts";
 
-/** What surrounds one container. */
+/** The network, relay and services that one container gets. */
 export interface NetworkPlan {
-  /** It has a loopback and no other interface. */
+  /** True if the container has no interface but loopback. */
   closed: boolean;
-  /** Of one that is not closed. It counts only when the container is made. */
+  /** Only for a container that is not closed. It is read only when the container is made. */
   firewall?: FirewallPolicy;
   gateway: boolean;
-  /** `learning` passes everything, and a list only its hosts. */
+  /** `learning` allows and notes every host. A list allows only its hosts. */
   proxy: "learning" | string[] | null;
   services: Record<string, Service>;
 }
@@ -24,7 +24,7 @@ export const firewallOf = ({ project, network }: Pick<BoxSpec, "project" | "netw
   required: network?.firewall !== "optional",
 });
 
-/** An image that names a proxy of its own needs that one. */
+/** An image that sets its own proxy needs that one, so no hosts are learned from it. */
 export const learns = ({ network }: BoxSpec, image: UsableImage): boolean =>
   network?.mode === "open" && network.learn === true && !image.hasProxy;
 
@@ -82,14 +82,14 @@ function serviceVariables([name, { port, variables = {} }]: [string, Service]): 
   ]);
 }
 
-/** Variables go with each program and not with the container, so that no prepared image has them. */
-export function within(plan: NetworkPlan, program: Program): Program {
+/** Adds the network's variables to a program. They are not set on the container, or prepared images would keep them. */
+export function withNetworkEnv(plan: NetworkPlan, program: Program): Program {
   const services = Object.fromEntries(Object.entries(plan.services).flatMap(serviceVariables));
   return { ...program, env: { ...(plan.proxy && proxyVariables(plan)), ...services, ...program.env } };
 }
 
-/** Some tests fail merely because a proxy is set. Statuses from 126 on are a missing program or a signal. */
-export function forgivingProxy(plan: NetworkPlan, program: Program): Program {
+/** Some tests fail merely because a proxy is set. Statuses from 126 on mean a missing program or a signal. */
+export function retryingWithoutProxy(plan: NetworkPlan, program: Program): Program {
   if (plan.proxy !== "learning" || program.stdin !== "") return program;
   const script = `"$@" && exit; status=$?; [ $status -lt 126 ] || exit $status
 echo "It failed while the hosts that it reaches were being noted, so it runs again without that proxy." >&2

@@ -8,14 +8,14 @@ import type { RelayHandlers } from "./relay-link.ts";
 import { answers } from "./relay-program.ts";
 
 export interface ProxyRules {
-  /** Null only watches: the relay then connects from the box's own network, as the box itself would. */
+  /** With null, the proxy only notes hosts, and the relay connects from the box's own network. */
   hosts: string[] | null;
-  /** Gives a test for addresses that no list of hosts can open. */
+  /** Returns a predicate for the addresses that no list of hosts can open. */
   offLimits(): Promise<(address: string) => boolean>;
   note(list: keyof Traffic, host: string): void;
 }
 
-/** Decides on each connection that a box asks its proxy for, and makes it. */
+/** Checks each connection that a box asks its proxy for, and makes it if it is allowed. */
 export function proxyWith({ hosts, offLimits, note }: ProxyRules): RelayHandlers["proxy"] {
   return async (asked, stream) => {
     const target = parseTarget(asked);
@@ -26,7 +26,7 @@ export function proxyWith({ hosts, offLimits, note }: ProxyRules): RelayHandlers
       const answer = { ":status": answers.dialYourself, address: bare(target), port: target.port };
       return stream.resume().respond(answer, { endStream: true });
     }
-    // The list comes before the look-up, since a name can carry data to whoever serves its domain.
+    // The list is checked before the DNS lookup, since a name can leak data to whoever serves its domain.
     if (!allows(hosts, target)) {
       note("blocked", entry);
       return refuse(

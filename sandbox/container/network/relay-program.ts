@@ -1,13 +1,13 @@
-// These two programs may run on the Node of a project's image, so they keep to what Node 12 has.
+// These two programs may run on the Node of a project's image, so they use only what Node 12 has.
 
-/** On the box's loopback. They lie below the ports that the system hands out. */
+/** These ports are on the box's loopback, below the range of ephemeral ports. */
 export const gatewayPort = 28787;
 export const proxyPort = 28788;
 
-/** In the relay's own file system, which the box does not share. */
+/** This folder is in the relay's own file system, which the box does not share. */
 export const controlFolder = "/beeverforge-relay";
 
-/** The sandbox's answers to the relay. With `dialYourself` it has only noted the host. */
+/** The sandbox's answers to the relay. `dialYourself` means that it noted the host, and the relay has to connect. */
 export const answers = { connected: 200, dialYourself: 202, blocked: 403, unreachable: 502 } as const;
 
 export const windowBytes = 1024 * 1024;
@@ -93,11 +93,11 @@ gateway.maxConnections = proxy.maxConnections = 512;
 gateway.listen(${gatewayPort}, "127.0.0.1", () =>
   proxy.listen(${proxyPort}, "127.0.0.1", () =>
     control.listen("${controlFolder}/control", () =>
-      // From here on, one odd request must not end the other connections.
+      // From here on, one malformed request must not end the other connections.
       process.on("uncaughtException", (error) => console.error(error)))));
 `;
 
-/** Joins the streams of one exec to the relay. Each sandbox runs its own, so each gets a session of its own. */
+/** Connects the streams of one exec to the relay. Each sandbox process runs its own, and so gets its own session. */
 export const attachProgram = `
 (function attach() {
   const socket = require("net").connect("${controlFolder}/control");

@@ -69,7 +69,7 @@ export class Relays {
     await removeContainer(daemon.docker.getContainer(relayName(owner)));
   }
 
-  /** Where a Node may be found, the cheapest first. The toolbox's needs glibc. */
+  /** Lists the places to find a Node for the relay, cheapest first. The toolbox's Node needs glibc. */
   private runtimes(daemon: Daemon, image: UsableImage, progress: Progress): (() => Promise<Runtime>)[] {
     const ofImage = async () => ({ image: image.id, node: "node", mounts: [] });
     const ofToolbox = async () => ({

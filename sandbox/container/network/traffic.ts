@@ -3,12 +3,12 @@ import { type Traffic, trafficSchema } from "../../../core/contracts/boxes/netwo
 import { readRecord, writeRecord } from "../../files.ts";
 import type { BoxRecord } from "../../kind.ts";
 
-/** A box can make up names without end. */
+/** The list is capped, since a box can ask for any number of names. */
 const keptHosts = 200;
 
 export const noTraffic = (): Traffic => ({ reached: [], blocked: [] });
 
-/** Whether the host was new to the list. */
+/** Returns whether the host was new to the list. */
 export function addTraffic(traffic: Traffic, list: keyof Traffic, host: string): boolean {
   if (traffic[list].includes(host) || traffic[list].length >= keptHosts) return false;
   traffic[list].push(host);

@@ -26,14 +26,14 @@ import { findSwallowed } from "./swallowed.ts";
 import type { View } from "./view.ts";
 
 interface Work extends WorkNotes {
-  /** From the box's commit. */
+  /** The changes, relative to the box's commit. */
   changes: Change[];
 }
 
 const omissionsOf = (changes: Change[], reason: string): Omission[] =>
   changes.map(({ path, from, to }) => ({ path, reason, ...(!isAbsent(from) && { blob: to.id }) }));
 
-/** The part of a stray that can be laid over the workspace without undoing anything there. */
+/** Returns the changes of stray work that can be applied to the workspace without undoing anything there. */
 const fittingPart = ({ changes }: Stray): Change[] =>
   changes.filter(({ from, to, now }) => sameEntry(from, now) && to.mode !== GITLINK);
 
@@ -42,10 +42,10 @@ function reignoredIn(ignored: string[], setup: Change[]): string[] {
   return [...new Set(setup.flatMap(({ path }) => placeOf(path, places) ?? []))];
 }
 
-/** What `git add -A` would have, less what `setup` did, and all that is known to be missing from it. */
-async function gather(view: View, commit: string, withTheirState: boolean): Promise<Work> {
+/** Finds what `git add -A` would add, without the changes of `setup`, and lists what is known to be left out. */
+async function gather(view: View, commit: string, withAgentsGit: boolean): Promise<Work> {
   const opened = await view.ask({
-    filters: view.opening(withTheirState),
+    filters: view.opening(withAgentsGit),
     ...listingScripts,
     ...strayScripts,
     ...preparationScripts(commit),
@@ -61,9 +61,9 @@ async function gather(view: View, commit: string, withTheirState: boolean): Prom
   let answers: Record<keyof typeof reading, string> = added.answers;
   let own = await withoutSetup(view, changesIn(answers.own), setup);
 
-  const scene = { head: listing.head ?? commit, commit, tree: added.tree, preparation, setup };
-  const strays = await findStrays(view, opened, scene);
-  // The box is about to go. If the workspace holds no work, then the stray is all that the pass has made.
+  const state = { head: listing.head ?? commit, commit, tree: added.tree, preparation, setup };
+  const strays = await findStrays(view, opened, state);
+  // The box is about to be removed. If the workspace is unchanged, stray work is all that the pass made.
   const rescued = own.changes.length === 0 ? strays.find((it) => fittingPart(it).length > 0) : undefined;
   if (rescued) {
     const laid = "git update-index -z --index-info; tree=$(git write-tree)";
@@ -90,14 +90,14 @@ async function gather(view: View, commit: string, withTheirState: boolean): Prom
       }),
       ...uninstalled.omissions,
       ...own.omissions,
-      // With no other work, they are what the agent meant to deliver.
+      // If there is no other work, the staged files are what the agent meant to deliver.
       ...named(changes.length === 0 ? staged : [], leftOut.installed),
       ...omissions,
       ...nestedOmissions(nested, preparation.nested),
       ...named([...added.refused, ...listing.unreadable], leftOut.refused),
       ...named(await findSwallowed(view, listing, preparation, changes), leftOut.swallowed),
       ...(await overridden(view, { listing, setup, changes, filters: linesIn(opened.filters) })),
-      ...named(withTheirState ? [] : [".git"], leftOut.brokenRepository),
+      ...named(withAgentsGit ? [] : [".git"], leftOut.brokenRepository),
     ],
     forced: changes
       .filter(({ path, from, to }) => isAbsent(from) && ignored.has(path) && !moved.has(to.id))
@@ -108,7 +108,7 @@ async function gather(view: View, commit: string, withTheirState: boolean): Prom
   };
 }
 
-/** One that is over the limit has been cut. */
+/** A bundle that is over the size limit comes back truncated. */
 function bundleOf(view: View, commit: string, work: Work): Promise<Buffer> {
   const message = workMessage({
     incomplete: work.incomplete,
@@ -130,8 +130,8 @@ printf '%s\n^%s\n' "$work" ${commit} | git pack-objects -q --revs --thin --stdou
   );
 }
 
-export async function collect(view: View, commit: string, withTheirState: boolean): Promise<Buffer | null> {
-  const work = await gather(view, commit, withTheirState);
+export async function collect(view: View, commit: string, withAgentsGit: boolean): Promise<Buffer | null> {
+  const work = await gather(view, commit, withAgentsGit);
   if (work.changes.length + work.omissions.length === 0) return null;
   const whole = await bundleOf(view, commit, work);
   if (whole.length <= limits.workBytes) return whole;

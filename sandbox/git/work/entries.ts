@@ -1,4 +1,4 @@
-// Git's listings. A file's name need not be UTF-8, so names and contents are held as latin1: one byte a character.
+// This file parses git's listings. A file's name need not be UTF-8, so names and contents are held as latin1.
 
 export interface Entry {
   mode: string;
@@ -52,11 +52,11 @@ export function foldersOf(path: string): string[] {
   return folders;
 }
 
-/** Whichever of `places` is the path, or a folder that holds it. A folder's name ends in a slash. */
+/** Returns the entry of `places` that is the path or a folder above it. A folder's name ends in a slash. */
 export const placeOf = (path: string, places: Set<string>): string | undefined =>
   places.size === 0 ? undefined : [...foldersOf(path), path, `${path}/`].find((place) => places.has(place));
 
-/** Any name as one word of a script. */
+/** Quotes any name as one word of a shell script. */
 export const word = (name: string): string =>
   /^[\w ./:()@+-]*$/.test(name)
     ? `'${name}'`

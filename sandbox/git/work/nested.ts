@@ -4,7 +4,7 @@ import { asIndexInfo, changesIn, GITLINK, namesIn, word } from "./entries.ts";
 import { addAll, gitlinksIn, type Listing, openAndList, repositoriesIn } from "./snapshot.ts";
 import { orDiskAlone, type View } from "./view.ts";
 
-// Submodules, and other repositories inside the workspace.
+// This file handles submodules, and other repositories inside the workspace.
 
 const EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
 const EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";
@@ -12,16 +12,16 @@ const EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";
 export interface Nested {
   folder: string;
   head: string | null;
-  /** Its files as they are on disk. */
+  /** The id of a tree with the repository's files as they are on disk. */
   tree: string;
   uncommitted: boolean;
-  /** Its commit is on none of its remotes. */
+  /** True if the repository's commit is on none of its remotes. */
   unpublished: boolean;
 }
 
-async function inspect(view: View, folder: string, withTheirState: boolean): Promise<Nested[]> {
+async function inspect(view: View, folder: string, withAgentsGit: boolean): Promise<Nested[]> {
   const inner = view.of(folder);
-  const listing = await openAndList(inner, withTheirState);
+  const listing = await openAndList(inner, withAgentsGit);
   const { head } = listing;
   const { tree, answers } = await addAll(inner, listing, {
     committed: head ? `git rev-parse ${head}^{tree}` : `echo ${EMPTY_TREE}`,
@@ -40,17 +40,17 @@ async function inspect(view: View, folder: string, withTheirState: boolean): Pro
   ];
 }
 
-/** The state of those of these folders that hold anything, and of the repositories inside them. */
+/** Reads the state of each of these folders that is not empty, and of the repositories inside them. */
 export async function inspectNested(view: View, folders: string[]): Promise<Nested[]> {
   const contents = await view.each(folders.map((folder) => `ls -A ${word(`./${folder}`)} 2>/dev/null || :`));
   const found: Nested[] = [];
   for (const folder of folders.filter((_, at) => contents[at])) {
-    found.push(...(await orDiskAlone((withTheirState) => inspect(view, folder, withTheirState))));
+    found.push(...(await orDiskAlone((withAgentsGit) => inspect(view, folder, withAgentsGit))));
   }
   return found;
 }
 
-/** What commands did inside repositories that a commit can only point to. */
+/** Lists what commands changed inside nested repositories. A commit holds only their ids, so that work is left out. */
 export function nestedOmissions(now: Nested[], before: Nested[]): Omission[] {
   return now.flatMap(({ folder, head, tree, uncommitted, unpublished }) => {
     const was = before.find((it) => it.folder === folder);
@@ -83,7 +83,7 @@ export async function flattenNew(
   const untracked = listing.untracked.map((path) => (named.has(path) ? path.slice(0, -1) : path));
   const omissions: Omission[] = [];
   for (const folder of fresh) {
-    // Git looks into a folder once the index has an entry there. This one is not on disk, so adding it removes it.
+    // Git looks into a folder once the index has an entry there. This entry has no file, so adding removes it again.
     const placeholder = folder + randomUUID();
     const { hasCommit, inside } = await view.ask(
       {

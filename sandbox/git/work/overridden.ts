@@ -3,7 +3,7 @@ import { asNames, byPath, type Change, isAbsent, isFile } from "./entries.ts";
 import { type Listing, overlookedIn } from "./snapshot.ts";
 import type { View } from "./view.ts";
 
-interface Scene {
+interface WorkspaceState {
   listing: Listing;
   setup: Change[];
   changes: Change[];
@@ -11,8 +11,8 @@ interface Scene {
   filters: string[];
 }
 
-/** Edits to files that are marked assume-unchanged or skip-worktree. */
-async function overlooked(view: View, { listing, setup }: Scene): Promise<Omission[]> {
+/** Lists edits to files that are marked assume-unchanged or skip-worktree. */
+async function overlooked(view: View, { listing, setup }: WorkspaceState): Promise<Omission[]> {
   const bySetup = byPath(setup);
   return (await overlookedIn(view, listing))
     .filter(({ path, to }) => to.id !== bySetup.get(path)?.to.id)
@@ -20,7 +20,7 @@ async function overlooked(view: View, { listing, setup }: Scene): Promise<Omissi
 }
 
 /** `git add -A` undoes a `git update-index --chmod`, since it goes by the disk. */
-function modes({ listing, changes }: Scene): Omission[] {
+function modes({ listing, changes }: WorkspaceState): Omission[] {
   const changed = byPath(changes);
   return listing.modified.flatMap(({ path, from: staged, to: onDisk }) => {
     if (!isFile(staged) || !isFile(onDisk) || staged.mode === onDisk.mode) return [];
@@ -31,8 +31,8 @@ function modes({ listing, changes }: Scene): Omission[] {
   });
 }
 
-/** Files that the agent added to git just as `setup` had left them. Mostly that is `git add -A`, and means nothing. */
-export function stagedFromSetup({ listing, setup, changes }: Omit<Scene, "filters">): string[] {
+/** Lists files that the agent staged just as `setup` left them. Usually it only ran `git add -A`. */
+export function stagedFromSetup({ listing, setup, changes }: Omit<WorkspaceState, "filters">): string[] {
   const [staged, changed] = [byPath(listing.index), byPath(changes)];
   return setup
     .filter(
@@ -42,7 +42,7 @@ export function stagedFromSetup({ listing, setup, changes }: Omit<Scene, "filter
     .map(({ path }) => path);
 }
 
-async function conflicts(view: View, { listing, changes }: Scene): Promise<Omission[]> {
+async function conflicts(view: View, { listing, changes }: WorkspaceState): Promise<Omission[]> {
   const unmerged = new Set(listing.index.filter(({ tag }) => tag === "M").map(({ path }) => path));
   const files = changes.filter(({ path }) => unmerged.has(path));
   const texts = await view.texts(files.map(({ to }) => to.id));
@@ -51,7 +51,7 @@ async function conflicts(view: View, { listing, changes }: Scene): Promise<Omiss
     .map(({ path }) => ({ path, reason: leftOut.unmerged }));
 }
 
-async function filtered(view: View, { filters, changes }: Scene): Promise<Omission[]> {
+async function filtered(view: View, { filters, changes }: WorkspaceState): Promise<Omission[]> {
   if (filters.length === 0) return [];
   const { found } = await view.ask(
     { found: "git check-attr -z --stdin filter" },
@@ -62,12 +62,12 @@ async function filtered(view: View, { filters, changes }: Scene): Promise<Omissi
   );
 }
 
-/** Files on which the disk and what git was told disagree, so that the commit can follow only one of them. */
-export async function overridden(view: View, scene: Scene): Promise<Omission[]> {
+/** Lists files whose state on disk differs from what git was told, so that the commit can follow only one. */
+export async function overridden(view: View, state: WorkspaceState): Promise<Omission[]> {
   return [
-    ...(await overlooked(view, scene)),
-    ...modes(scene),
-    ...(await conflicts(view, scene)),
-    ...(await filtered(view, scene)),
+    ...(await overlooked(view, state)),
+    ...modes(state),
+    ...(await conflicts(view, state)),
+    ...(await filtered(view, state)),
   ];
 }

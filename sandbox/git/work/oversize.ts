@@ -5,8 +5,8 @@ import type { View } from "./view.ts";
 const LARGE_BYTES = 1024 * 1024;
 
 /**
- * What to leave out of work that is too large, so that the rest is kept: each file and new folder over 1 MB, and
- * then the largest of the others until half of the limit is free.
+ * Chooses what to leave out of work that is too large, so that the rest is kept: each file and new folder over 1 MB,
+ * and then the largest of the others until half of the limit is free.
  */
 export async function findOversized(view: View, commit: string, changes: Change[]): Promise<Set<string>> {
   const files = changes.filter(({ to }) => isFile(to));
@@ -28,7 +28,7 @@ export async function findOversized(view: View, commit: string, changes: Change[
 
   const inFolder = new Map<string, number>();
   for (const { size, folders } of sized) for (const folder of folders) add(inFolder, folder, size);
-  // The innermost large folder, so that `app/node_modules/` goes and the rest of a new `app/` stays.
+  // Each file counts under its innermost large folder, so `app/node_modules/` goes and the rest of `app/` stays.
   const parts = new Map<string, number>();
   for (const { path, size, folders } of sized) {
     const large = folders.filter((folder) => (inFolder.get(folder) ?? 0) > LARGE_BYTES);

@@ -17,13 +17,13 @@ import type { View } from "./view.ts";
 /** What a workspace held before its first command, none of which is a command's work. */
 export interface Preparation {
   tree: string;
-  /** Ignored files and folders. The store's file `installed` has every name in them. */
+  /** Ignored files and folders. The file `installed` in the store lists every file inside them. */
   ignored: string[];
   /** Repositories that `setup` made. */
   repositories: string[];
   nested: Nested[];
   trackedIgnored: string[];
-  /** Lines of `referenceScripts`. */
+  /** The refs, as the lines that `referenceScripts` printed. */
   refs: string[];
   stashes: string[];
 }
@@ -31,15 +31,15 @@ export interface Preparation {
 /** The tracked files that the repository's own rules would ignore. */
 export const trackedIgnoredScript = "git ls-files -z --cached --ignored --exclude-per-directory=.gitignore";
 
-export async function recordPreparation(view: View, withTheirState: boolean): Promise<void> {
+export async function recordPreparation(view: View, withAgentsGit: boolean): Promise<void> {
   const opened = await view.ask({
-    opening: view.opening(withTheirState),
+    opening: view.opening(withAgentsGit),
     ...listingScripts,
     ...referenceScripts,
   });
   const listing = listingOf(opened);
   const repositories = repositoriesIn(listing);
-  // What `setup` did to a file is its own doing, even where it told git to look away.
+  // Changes by `setup` are recorded even in files that it marked assume-unchanged or skip-worktree.
   const overlooked = await overlookedIn(view, listing);
   if (overlooked.length > 0) await view.run("git update-index -z --index-info", asIndexInfo(overlooked));
   const { tree, answers } = await addAll(view, listing, { trackedIgnored: trackedIgnoredScript });
@@ -68,7 +68,7 @@ export const preparationScripts = (commit: string) => ({
   preparation: 'cat "$store/preparation.json" 2>/dev/null || echo {}',
 });
 
-/** A disposable box has no record. */
+/** A disposable box stores no record, so every list has a default. */
 export const preparationOf = (answers: { preparedTree: string; preparation: string }): Preparation => ({
   ...{ ignored: [], repositories: [], nested: [], trackedIgnored: [], refs: [], stashes: [] },
   ...JSON.parse(answers.preparation),
@@ -76,8 +76,8 @@ export const preparationOf = (answers: { preparedTree: string; preparation: stri
 });
 
 /**
- * Takes out what `setup` installed and git no longer ignores, as after `.gitignore` was overwritten. New files in
- * the same folders go with it, since they are most likely more of the same.
+ * Removes files that `setup` installed and git no longer ignores, for example after `.gitignore` was overwritten. New
+ * files in the same folders are removed too, since they were most likely installed as well.
  */
 export async function withoutInstalled(
   view: View,

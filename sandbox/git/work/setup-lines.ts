@@ -2,8 +2,8 @@ import { leftOut, type Omission } from "../../../core/formats/work-notes.ts";
 import { absent, byPath, type Change, isAbsent, isFile, sameEntry } from "./entries.ts";
 import type { View } from "./view.ts";
 
-// Where `setup` and a command changed one file, this tells their lines apart. Git's own merge cannot: it calls
-// changes to neighbouring lines a conflict.
+// If `setup` and a command both changed a file, this file separates their lines. Git's own merge cannot, since it
+// treats changes to neighbouring lines as a conflict.
 
 /** Lines `start` up to `end` of the prepared file, counted from 0, and what replaces them. */
 interface Hunk {
@@ -30,7 +30,7 @@ function hunksIn(patch: string, result: string[]): Hunk[] {
 const overlap = (one: Hunk, other: Hunk): boolean =>
   (one.start < other.end && other.start < one.end) || (one.start === other.start && one.end === other.end);
 
-/** The prepared text with the command's hunks, and with those that undo `setup` wherever they do not overlap. */
+/** Applies the command's hunks to the prepared text, and the hunks that undo `setup` where the two do not overlap. */
 function combine(prepared: string[], own: Hunk[], undoing: Hunk[]): { text: string; entangled: boolean } {
   const free = undoing.filter((hunk) => !own.some((other) => overlap(hunk, other)));
   const done = undoing.filter((hunk) => own.some((other) => JSON.stringify(other) === JSON.stringify(hunk)));
@@ -54,7 +54,7 @@ async function ownContent(
   if (original === prepared || original === changed) return { id: changed, entangled: false };
   const texts = await view.texts(ids);
   if (texts.size < ids.length) return { id: changed, entangled: true };
-  // Git itself converts line endings, where the commit has others than `.gitattributes` asks for.
+  // Git converts line endings by itself if the commit's differ from what `.gitattributes` asks for.
   const withoutCr = (id: string): string | undefined => texts.get(id)?.replaceAll("\r\n", "\n");
   if (withoutCr(original) === withoutCr(prepared)) return { id: changed, entangled: false };
   const lines = (id: string): string[] => linesOf(texts.get(id) ?? "");
@@ -75,7 +75,7 @@ function sharesALine(one: string | undefined, other: string | undefined): boolea
   return one.split("\n").some((line) => /\w/.test(line) && lines.has(line));
 }
 
-/** `own` leads from the prepared tree, and `setup` to it. Gives the command's changes to the box's commit. */
+/** Returns the command's changes against the box's commit. `setup` is commit to prepared tree, and `own` the rest. */
 export async function withoutSetup(
   view: View,
   own: Change[],

@@ -13,7 +13,7 @@ import {
 } from "./entries.ts";
 import { isShortage, type View } from "./view.ts";
 
-// `git add -A`, in plumbing. The command itself would run `git status` in submodules, under their own config.
+// This is `git add -A` in plumbing commands. The real one would run `git status` in submodules, with their config.
 
 export interface Indexed extends Entry {
   path: string;
@@ -22,14 +22,14 @@ export interface Indexed extends Entry {
 }
 
 export interface Listing {
-  /** Null without a commit. */
+  /** Null if the repository has no commit. */
   head: string | null;
   index: Indexed[];
-  /** From the index to the disk. */
+  /** The differences from the index to the disk. */
   modified: Change[];
   /** A name that ends in a slash is a repository. */
   untracked: string[];
-  /** A folder that a rule names is one entry. */
+  /** An ignored folder is one entry, without its files. */
   ignored: string[];
   unreadable: string[];
 }
@@ -68,8 +68,8 @@ export function listingOf(answers: Record<keyof typeof listingScripts, string>):
 }
 
 /** Opens a view of a submodule or another working tree, and lists it. */
-export const openAndList = async (view: View, withTheirState: boolean): Promise<Listing> =>
-  listingOf(await view.ask({ opening: view.opening(withTheirState), ...listingScripts }));
+export const openAndList = async (view: View, withAgentsGit: boolean): Promise<Listing> =>
+  listingOf(await view.ask({ opening: view.opening(withAgentsGit), ...listingScripts }));
 
 export const gitlinksIn = ({ index }: Listing): string[] =>
   index.flatMap(({ mode, path }) => (mode === GITLINK ? [`${path}/`] : []));
@@ -81,7 +81,7 @@ export const repositoriesIn = ({ untracked, modified }: Listing): string[] => [
   ),
 ];
 
-/** The listing without these paths, which also leave the view's index. */
+/** Removes these paths from the listing and from the view's index. */
 export async function without(
   view: View,
   listing: Listing,
@@ -98,8 +98,8 @@ export async function without(
 }
 
 /**
- * Adds what is listed to the view's index, except for untracked repositories. Gives the tree, and the paths that
- * git would not take. `more` runs afterwards, with the tree in `$tree`.
+ * Adds what is listed to the view's index, except for untracked repositories. Returns the tree, and the paths that git
+ * refused. `more` runs afterwards, with the tree in `$tree`.
  */
 export async function addAll<K extends string = never>(
   view: View,
@@ -143,7 +143,7 @@ export async function addAll<K extends string = never>(
   }
 }
 
-/** What the disk holds where it differs from an entry that git was told not to look at. */
+/** Finds changes on disk to files that are marked assume-unchanged or skip-worktree. */
 export async function overlookedIn(view: View, { index }: Listing): Promise<Change[]> {
   const flagged = index.filter(({ tag, mode }) => /[Sa-z]/.test(tag) && mode !== GITLINK);
   if (flagged.length === 0) return [];

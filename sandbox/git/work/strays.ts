@@ -16,13 +16,13 @@ import type { Preparation } from "./preparation.ts";
 import { addAll, openAndList } from "./snapshot.ts";
 import { orDiskAlone, type View } from "./view.ts";
 
-// Work that git holds somewhere else than in the workspace's files. What was thrown away on purpose, by a reset or by
-// deleting a branch or a stash, is not looked for.
+// Stray work is in git but not in the workspace's files, such as a stash or another branch. What was thrown away on
+// purpose, by a reset or by deleting a branch or a stash, is not looked for.
 
 export interface Stray {
-  /** Such as "in a stash". */
+  /** A phrase for messages, such as "in a stash". */
   where: string;
-  /** Those of its changes that the workspace lacks, each with what the workspace has there. */
+  /** The changes that the workspace lacks, each with what the workspace has at that path. */
   changes: (Change & { now: Entry })[];
 }
 
@@ -56,7 +56,7 @@ export function worktreesIn({ worktrees, here }: Answers): string[] {
     .filter(Boolean);
 }
 
-interface Scene {
+interface WorkspaceState {
   /** The workspace's commit, the box's commit, and the tree of the workspace's files. */
   head: string;
   commit: string;
@@ -69,7 +69,7 @@ interface Scene {
 async function placesIn(
   view: View,
   answers: Answers,
-  { head, commit, preparation }: Scene,
+  { head, commit, preparation }: WorkspaceState,
 ): Promise<{ where: string; script: string }[]> {
   const since = (tip: string, tree = tip): string =>
     diff(`"$(git merge-base ${tip} ${head} 2>/dev/null || echo ${commit})"`, tree);
@@ -86,16 +86,16 @@ async function placesIn(
     places.push({ where, script: isOwn ? since(tip) : unlessFetched(tip) });
   }
   for (const folder of worktreesIn(answers).filter((it) => !preparation.repositories.includes(it))) {
-    const script = await orDiskAlone(async (withTheirState) => {
+    const script = await orDiskAlone(async (withAgentsGit) => {
       const other = view.of(folder);
-      const listing = await openAndList(other, withTheirState);
+      const listing = await openAndList(other, withAgentsGit);
       return since(listing.head ?? commit, (await addAll(other, listing)).tree);
     });
     places.push({ where: "in another worktree", script });
   }
   for (const stash of linesIn(answers.stashes).reverse()) {
     if (preparation.stashes.includes(stash) || !/^\w+$/.test(stash)) continue;
-    // Its third parent, if it has one, holds the untracked files.
+    // A stash's third parent, if it has one, holds the untracked files.
     const untracked = `git diff-tree -r -z --root --no-commit-id ${stash}^3 2>/dev/null || :`;
     places.push({ where: "in a stash", script: `${diff(`${stash}^`, stash)}; ${untracked}` });
   }
@@ -106,7 +106,7 @@ async function placesIn(
   return places;
 }
 
-/** Whether most of a change's lines are in the file as it is now, as after it was applied and worked on further. */
+/** Whether the file now has most of a change's lines, as it does when a stash was applied and then edited. */
 function isCarriedOver(texts: Map<string, string>, { from, to, now }: Stray["changes"][number]): boolean {
   const [before, after, present] = [from, to, now].map((entry) => {
     const text = isAbsent(entry) ? "" : texts.get(entry.id);
@@ -120,20 +120,20 @@ function isCarriedOver(texts: Map<string, string>, { from, to, now }: Stray["cha
   return carried.filter(Boolean).length > carried.length / 2;
 }
 
-export async function findStrays(view: View, answers: Answers, scene: Scene): Promise<Stray[]> {
-  const places = await placesIn(view, answers, scene);
+export async function findStrays(view: View, answers: Answers, state: WorkspaceState): Promise<Stray[]> {
+  const places = await placesIn(view, answers, state);
   if (places.length === 0) return [];
   const listings: string[] = [];
   for (let at = 0; at < places.length; at += BATCH) {
     listings.push(...(await view.each(places.slice(at, at + BATCH).map(({ script }) => script))));
   }
-  const { files } = await view.ask({ files: `git ls-tree -r -z ${scene.tree}` });
+  const { files } = await view.ask({ files: `git ls-tree -r -z ${state.tree}` });
   const present = new Map<string, Entry>();
   for (const [, mode = "", id = "", path = ""] of files.matchAll(/(\d+) \w+ (\w+)\t([^\0]+)\0/g)) {
     present.set(path, { mode, id });
   }
-  const bySetup = byPath(scene.setup);
-  const installed = new Set([...scene.preparation.ignored, ...scene.preparation.repositories]);
+  const bySetup = byPath(state.setup);
+  const installed = new Set([...state.preparation.ignored, ...state.preparation.repositories]);
 
   const strays = places.map(({ where }, at) => ({
     where,

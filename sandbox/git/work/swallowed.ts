@@ -4,8 +4,8 @@ import type { Preparation } from "./preparation.ts";
 import type { Listing } from "./snapshot.ts";
 import type { View } from "./view.ts";
 
-// New source that a rule in `.gitignore` catches by accident, as `lib/` catches `src/lib/price.js`. Most ignored
-// files are output, which nobody wants to hear of, so a file needs some sign of being source.
+// Swallowed source is a new file that `.gitignore` catches by accident, as `lib/` catches `src/lib/price.js`. Most
+// ignored files are build output, so a file is reported only if it has some sign of being source.
 
 const MOST_CANDIDATES = 100;
 
@@ -53,7 +53,7 @@ export async function findSwallowed(
   const tracked = [...new Set([...index.map(({ path }) => path), ...changed])];
   const inFolder = grouped(tracked, posix.dirname);
   const besideOf = (place: string): string[] => inFolder.get(posix.dirname(place)) ?? [];
-  /** Builds write beside a package's manifest, and seldom among its sources. */
+  /** Builds often write beside a package's manifest, and seldom among its sources. */
   const isAtATop = (place: string): boolean =>
     posix.dirname(place) === "." ||
     besideOf(place).some((path) => packageManifest.test(posix.basename(path)));
@@ -80,7 +80,7 @@ export async function findSwallowed(
   );
   const byName = new Set(
     [...rules.matchAll(/[^\0]*\0\d*\0([^\0]*)\0([^\0]*)\0/g)].flatMap(([, rule = "", path = ""]) =>
-      // A rule with the file's name or its extension, such as `*.css`, or with a folder's whole path, means it.
+      // A rule is deliberate if it has the file's name, its extension, such as `*.css`, or a folder's whole path.
       code.test(rule) || /[^*]\/[^*]/.test(rule) ? [path] : [],
     ),
   );
@@ -93,7 +93,7 @@ export async function findSwallowed(
 
   return candidates.filter((path, at) => {
     if (meantToBeShared.test(path)) return true;
-    // Programs also name the files that they write, but seldom write among their sources.
+    // Code also mentions the files that it writes, so a mention counts only for a file among the sources.
     if (!code.test(path)) {
       const naming = sources
         .flatMap((text) => text.split("\n"))

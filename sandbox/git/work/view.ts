@@ -17,7 +17,7 @@ export interface Workspace {
 const workspaceGone = 44;
 const LARGEST_READ_BYTES = 8 * 1024 * 1024;
 
-/** Whether git lacked disk, memory or processes, which another try may have. */
+/** Whether git ran out of disk, memory or processes, in which case another try may succeed. */
 export const isShortage = (said: string): boolean =>
   /No space left|quota exceeded|out of memory|^Killed$|cannot fork|unable to create thread/im.test(said);
 
@@ -28,7 +28,7 @@ cd ${word(folder)}
 export LC_ALL=C GIT_DIR="$4" GIT_WORK_TREE="$PWD" GIT_OBJECT_DIRECTORY="$scratch/objects" GIT_NO_REPLACE_OBJECTS=1
 `;
 
-/** These only say which files count, and in which form. None of them names a program. */
+/** These git settings only say which files count, and in which form. None of them names a program. */
 const honoured = [
   "excludesfile",
   "attributesfile",
@@ -51,7 +51,7 @@ printf '[core]\nhooksPath=/dev/null\nfsmonitor=\nbigFileThreshold=16m\n' >"$GIT_
 echo 'ref: refs/heads/none' >"$GIT_DIR/HEAD"
 `;
 
-/** With its time kept in the index's copy, git still notices a file that changed within a second of being added. */
+/** The index is copied with its mtime, so that git still notices a file that changed within a second of being added. */
 const borrowState = (fallback: string): string => String.raw`
 home=$store/../home
 xdg=$XDG_CONFIG_HOME; [ -n "$xdg" ] || xdg=$home/.config
@@ -81,15 +81,14 @@ while read -r key value; do
 done <"$GIT_DIR/their-config"
 `;
 
-/** The index as `setup` left it. */
+/** Ignores the agent's `.git`, and uses the index as `setup` left it. */
 const diskAlone = 'mkdir "$GIT_DIR/refs"; take "$store/index" index';
 
 /**
- * One working tree in a box, seen through a git directory of the factory's own. That has the index, refs and
- * ignore rules of the tree's `.git`, which are data, and none of its hooks, filters or other configuration.
- * So git answers as it would answer the agent, and runs nothing that the agent chose.
- *
- * The scripts also run in a project's own image, so they use nothing but sh, coreutils and git.
+ * One working tree in a box, seen through a git directory that the factory made. That directory copies the index, refs
+ * and ignore rules of the tree's `.git`, but none of its hooks, filters or other configuration. So git answers as it
+ * would answer the agent, and runs nothing that the agent chose. The scripts also run in a project's own image, so they
+ * use nothing but sh, coreutils and git.
  */
 export class View {
   private readonly gitDir: string;
@@ -103,15 +102,15 @@ export class View {
     this.gitDir = `${scratch}/${randomUUID()}`;
   }
 
-  /** Another working tree, by its path from this one. */
+  /** Opens another working tree, given its path from this one. */
   of(folder: string): View {
     return new View(this.workspace, folder.startsWith("/") ? folder : this.folder + folder, this.scratch);
   }
 
-  /** The script that has to run first. It prints the keys that configure filters. */
-  opening(withTheirState: boolean): string {
+  /** Returns the script that has to run first. It prints the config keys that define filters. */
+  opening(withAgentsGit: boolean): string {
     const without = this.folder === "./" ? diskAlone : 'mkdir "$GIT_DIR/refs"';
-    return ownDirectory + (withTheirState ? borrowState(without) : without);
+    return ownDirectory + (withAgentsGit ? borrowState(without) : without);
   }
 
   async run(script: string, input = ""): Promise<Buffer> {
@@ -121,7 +120,7 @@ export class View {
     if (result.code === workspaceGone) {
       throw new Refusal("not_found", "The box's workspace is gone.", "Run the pass again.");
     }
-    // A failure that lies in the files would only happen again.
+    // These statuses mean that the files are at fault, so a retry would fail again.
     const lasting = result.code !== null && [1, 2, 128].includes(result.code);
     if (lasting && !isShortage(result.stderr)) {
       throw new Refusal(
@@ -133,7 +132,7 @@ export class View {
     return succeed(result, "read the workspace");
   }
 
-  /** Each script's output. They run in order and in one shell, since each entry into a container takes a while. */
+  /** Runs scripts in order and returns each one's output. They share a shell, since entering a container is slow. */
   async each(scripts: string[], input?: string): Promise<string[]> {
     if (scripts.length === 0) return [];
     const boundary = randomUUID();
@@ -141,7 +140,7 @@ export class View {
     return output.toString("latin1").split(boundary);
   }
 
-  /** `each`, by name. */
+  /** Like `each`, but with named scripts and named results. */
   async ask<K extends string>(scripts: Record<K, string>, input?: string): Promise<Record<K, string>> {
     const outputs = await this.each(Object.values(scripts), input);
     return Object.fromEntries(Object.keys(scripts).map((name, at) => [name, outputs[at]])) as Record<
@@ -150,7 +149,7 @@ export class View {
     >;
   }
 
-  /** The contents of those of these blobs that are text, and not huge. */
+  /** Reads these blobs, and skips those that are binary or huge. */
   async texts(ids: string[]): Promise<Map<string, string>> {
     const texts = new Map<string, string>();
     if (ids.length === 0) return texts;
@@ -173,7 +172,7 @@ export class View {
   }
 }
 
-/** Removes afterwards all that the view wrote. */
+/** Calls `use` with a view, and then removes all that the view wrote. */
 export async function withView<T>(workspace: Workspace, use: (view: View) => Promise<T>): Promise<T> {
   const scratch = `${workspace.store}/scratch.${randomUUID()}`;
   try {
@@ -184,7 +183,7 @@ export async function withView<T>(workspace: Workspace, use: (view: View) => Pro
 }
 
 /** If git cannot read a repository's own `.git`, the files on disk still count. */
-export const orDiskAlone = <T>(use: (withTheirState: boolean) => Promise<T>): Promise<T> =>
+export const orDiskAlone = <T>(use: (withAgentsGit: boolean) => Promise<T>): Promise<T> =>
   use(true).catch((error: unknown) => {
     if (error instanceof Refusal && error.code === "conflict") return use(false);
     throw error;

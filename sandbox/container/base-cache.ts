@@ -6,15 +6,15 @@ import { cacheKeyOf } from "../../core/policy/boxes/cache-key.ts";
 import { listFolder } from "../files.ts";
 import type { Daemon } from "./daemon.ts";
 
-/** Holds the project's cache key. */
+/** This label's value is the project's cache key. */
 const projectLabel = "beeverforge.project";
-/** Marks a base on which no `setup` ran, such as a role's. Those are cheap, and never push the others out. */
+/** Marks a base on which no `setup` ran, such as a role's. Those are cheap, and never evict the other bases. */
 const bareLabel = "beeverforge.bare";
 const keptPerProject = 3;
 
 export const repositoryOf = (daemon: Daemon): string => `${daemon.prefix}-prepared`;
 
-export const shelfLabels = (spec: BoxSpec): Record<string, string> => ({
+export const baseLabels = (spec: BoxSpec): Record<string, string> => ({
   [projectLabel]: cacheKeyOf(spec),
   [bareLabel]: String(spec.setup.length === 0),
 });
@@ -35,15 +35,15 @@ function keysOf(daemon: Daemon, images: ImageInfo[]): string[] {
     .map((tag) => tag.slice(prefix.length));
 }
 
-/** Which prepared bases are kept. Docker refuses to remove one that a container uses, and that one goes later. */
-export class BaseShelf {
-  /** The keys that a box is about to start from. */
+/** Decides which prepared bases are kept. One that a container still uses is removed in a later round. */
+export class BaseCache {
+  /** The keys of the bases that boxes are about to start from, which must not be removed. */
   private readonly held: string[] = [];
 
   /** `uses` holds a file for each key, whose time says when it was last used. */
   constructor(private readonly uses: string) {}
 
-  /** Gives the function that lets go of it. */
+  /** Protects a base from removal, and returns the function that releases it. */
   hold(key: string): () => void {
     mkdirSync(this.uses, { recursive: true });
     writeFileSync(join(this.uses, key), "");
@@ -51,7 +51,7 @@ export class BaseShelf {
     return () => void this.held.splice(this.held.indexOf(key), 1);
   }
 
-  /** By the project alone, since the key takes a commit that may not be here yet. */
+  /** Looks for any base of the project, since the exact key needs a commit that may not be uploaded yet. */
   async has(daemon: Daemon, spec: BoxSpec): Promise<boolean> {
     return (await imagesOf(daemon, spec)).some(isLike(spec));
   }
@@ -78,7 +78,7 @@ export class BaseShelf {
     const old = (await daemon.docker.listImages({ filters: daemon.filter() })).filter(
       ({ Created }) => Created * 1000 < since,
     );
-    // An earlier version noted no uses, so the time of its bases starts now.
+    // An earlier version did not record uses, so its bases count as used now.
     for (const key of keysOf(daemon, old)) if (!existsSync(join(this.uses, key))) this.hold(key)();
     await this.remove(daemon, keysOf(daemon, old).filter(isUnused));
     const gone = listFolder(this.uses).filter((key) => isUnused(key) && !keysOf(daemon, old).includes(key));

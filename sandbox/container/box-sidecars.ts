@@ -11,7 +11,7 @@ import type { Daemon } from "./daemon.ts";
 import type { NetworkPlan } from "./network/plan.ts";
 import { noteTraffic } from "./network/traffic.ts";
 import { type UsableImage, usableImageSchema } from "./probe.ts";
-import { needsRelay, type Site, type Surroundings } from "./surroundings.ts";
+import { needsRelay, type SidecarSpec, type Sidecars } from "./sidecars.ts";
 
 const recordSchema = z.object({
   plan: z.object({
@@ -21,16 +21,16 @@ const recordSchema = z.object({
     services: servicesSchema,
   }),
   image: usableImageSchema,
-  /** Of the box's container. Each start gives it a new network namespace. */
+  /** When the box's container started. Each start gives it a new network namespace. */
   startedAt: z.string(),
 });
 
 const fileOf = ({ folder }: BoxRecord): string => join(folder, "surroundings.json");
 
-/** Keeps the surroundings of boxes in place, through restarts of the sandbox and of Docker. */
-export class BoxSites {
+/** Keeps each box's relay and services running, through restarts of the sandbox and of Docker. */
+export class BoxSidecars {
   constructor(
-    private readonly surroundings: Surroundings,
+    private readonly sidecars: Sidecars,
     private readonly onGateway?: (boxId: string, connection: Duplex) => void,
   ) {}
 
@@ -42,29 +42,29 @@ export class BoxSites {
     progress: Progress,
   ): Promise<NetworkPlan> {
     if (!needsRelay(wanted) && Object.keys(wanted.services).length === 0) return wanted;
-    const site = this.site(daemon, box, wanted);
-    const { State } = await daemon.docker.getContainer(site.owner).inspect();
-    const plan = await this.surroundings.start(daemon, site, { image, limits: box.spec.limits }, progress);
+    const spec = this.specOf(daemon, box, wanted);
+    const { State } = await daemon.docker.getContainer(spec.owner).inspect();
+    const plan = await this.sidecars.start(daemon, spec, { image, limits: box.spec.limits }, progress);
     writeRecord(fileOf(box), { plan, image, startedAt: State.StartedAt });
     return plan;
   }
 
-  /** Makes them anew if the box's container was started again, or they were suspended. Null if the box has none. */
+  /** Recreates the sidecars if the container has restarted or they were suspended. Returns null if the box has none. */
   async revive(daemon: Daemon, box: BoxRecord, progress: Progress): Promise<NetworkPlan | null> {
     const record = readRecord(fileOf(box), recordSchema);
     if (!record) return null;
     const owner = boxName(daemon, box.spec.id);
     const { State } = await daemon.docker.getContainer(owner).inspect();
     if (State.StartedAt === record.startedAt) return record.plan;
-    await this.surroundings.remove(daemon, owner, box.spec.services);
+    await this.sidecars.remove(daemon, owner, box.spec.services);
     return this.start(daemon, box, record.plan, record.image, progress);
   }
 
-  /** Removes them, with all that they wrote, until `revive`. */
+  /** Removes the sidecars, with all that they wrote, until `revive` is called. */
   async suspend(daemon: Daemon, box: BoxRecord): Promise<void> {
     const record = readRecord(fileOf(box), recordSchema);
     if (record) writeRecord(fileOf(box), { ...record, startedAt: "" });
-    await this.surroundings.remove(daemon, boxName(daemon, box.spec.id), box.spec.services);
+    await this.sidecars.remove(daemon, boxName(daemon, box.spec.id), box.spec.services);
   }
 
   resumeAll(daemon: Daemon, boxesFolder: string): void {
@@ -72,16 +72,16 @@ export class BoxSites {
       const folder = join(boxesFolder, id);
       const spec = readRecord(join(folder, "spec.json"), boxSpecSchema);
       const record = spec && readRecord(fileOf({ spec, folder }), recordSchema);
-      if (record) this.surroundings.resume(daemon, this.site(daemon, { spec, folder }, record.plan));
+      if (record) this.sidecars.resume(daemon, this.specOf(daemon, { spec, folder }, record.plan));
     }
   }
 
   async remove(daemon: Daemon, box: BoxRecord): Promise<void> {
     rmSync(fileOf(box), { force: true });
-    await this.surroundings.remove(daemon, boxName(daemon, box.spec.id), box.spec.services);
+    await this.sidecars.remove(daemon, boxName(daemon, box.spec.id), box.spec.services);
   }
 
-  private site(daemon: Daemon, box: BoxRecord, plan: NetworkPlan): Site {
+  private specOf(daemon: Daemon, box: BoxRecord, plan: NetworkPlan): SidecarSpec {
     return {
       owner: boxName(daemon, box.spec.id),
       plan,

@@ -13,8 +13,8 @@ import type { UsableImage } from "./probe.ts";
 import { serviceName, startService } from "./services.ts";
 import { removeContainer } from "./temporary.ts";
 
-/** A container, and what it is to have around it. */
-export interface Site {
+/** A container, and the sidecars that it should have. */
+export interface SidecarSpec {
   owner: string;
   plan: NetworkPlan;
   note: ProxyRules["note"];
@@ -25,8 +25,8 @@ const offLimitsMs = 10_000;
 
 export const needsRelay = ({ gateway, proxy }: NetworkPlan): boolean => gateway || proxy !== null;
 
-/** The relay and the services of containers. They share their owner's network namespace, and so its loopback. */
-export class Surroundings {
+/** Sidecars are a container's relay and services. They share its network namespace, and so its loopback. */
+export class Sidecars {
   private offLimits: { until: number; test: ReturnType<ProxyRules["offLimits"]> } | null = null;
 
   constructor(
@@ -34,18 +34,18 @@ export class Surroundings {
     private readonly images: Images,
   ) {}
 
-  /** Gives the plan as it was carried out: learning is left out if it cannot be had. */
+  /** Returns the plan as it was carried out, which is without learning if that could not be set up. */
   async start(
     daemon: Daemon,
-    site: Site,
+    spec: SidecarSpec,
     { image, limits }: { image: UsableImage; limits: BoxSpec["limits"] },
     progress: Progress,
   ): Promise<NetworkPlan> {
-    const { owner } = site;
-    let { plan } = site;
+    const { owner } = spec;
+    let { plan } = spec;
     const relay = async (): Promise<void> => {
       if (!needsRelay(plan)) return;
-      await this.relays.start(daemon, owner, image, this.handlers(daemon, site), progress).catch((error) => {
+      await this.relays.start(daemon, owner, image, this.handlers(daemon, spec), progress).catch((error) => {
         if (plan.gateway || plan.proxy !== "learning") throw error;
         progress.log(`The hosts that are reached cannot be noted. ${explain(error)}\n`);
         plan = { ...plan, proxy: null };
@@ -55,16 +55,16 @@ export class Surroundings {
       await this.images.pullIfMissing(daemon, service.image, progress);
       await startService(daemon, { owner, name, service, limits }, progress);
     });
-    // All have to settle, or one might make its container after the box was removed.
+    // All starts have to settle, or one might make its container after the box was removed.
     for (const result of await Promise.allSettled([relay(), ...services]))
       if (result.status === "rejected") throw result.reason;
     return plan;
   }
 
-  /** Takes over from an earlier sandbox. */
-  resume(daemon: Daemon, site: Site): void {
-    const reach = async () => daemon.docker.getContainer(relayName(site.owner));
-    if (needsRelay(site.plan)) this.relays.resume(reach, site.owner, this.handlers(daemon, site));
+  /** Reconnects to the sidecars after a restart of the sandbox. */
+  resume(daemon: Daemon, spec: SidecarSpec): void {
+    const reach = async () => daemon.docker.getContainer(relayName(spec.owner));
+    if (needsRelay(spec.plan)) this.relays.resume(reach, spec.owner, this.handlers(daemon, spec));
   }
 
   async remove(daemon: Daemon, owner: string, services: NetworkPlan["services"] = {}): Promise<void> {
@@ -72,7 +72,7 @@ export class Surroundings {
     await Promise.all([this.relays.remove(daemon, owner), ...containers.map(removeContainer)]);
   }
 
-  private handlers(daemon: Daemon, { plan, note, onGateway }: Site): RelayHandlers {
+  private handlers(daemon: Daemon, { plan, note, onGateway }: SidecarSpec): RelayHandlers {
     const hosts = plan.proxy === "learning" ? null : (plan.proxy ?? []);
     return {
       gateway: (connection) =>
