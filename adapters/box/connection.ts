@@ -4,7 +4,7 @@ import type { SandboxAddress } from "../../core/ports/box-runner.ts";
 
 export type { SandboxAddress };
 
-/** Requests to one sandbox. Its refusals are thrown as they are, and all else that fails is `unavailable`. */
+/** Sends requests to one sandbox. Its refusals are rethrown, and any other failure becomes `unavailable`. */
 export class Connection {
   constructor(private readonly address: SandboxAddress) {}
 

@@ -2,7 +2,7 @@ import { endingSchema } from "../../core/contracts/boxes/box.ts";
 import { frameHeaderBytes, frameTypes } from "../../core/contracts/boxes/sandbox-wire.ts";
 import type { Output } from "../../core/ports/box.ts";
 
-/** Decodes the sandbox's output frames. It reads on only when its caller does. */
+/** Decodes the sandbox's output frames. It reads only as fast as its caller does. */
 export async function* decodeFrames(body: AsyncIterable<Uint8Array>): AsyncGenerator<Output> {
   let pending = Buffer.alloc(0);
   for await (const chunk of body) {

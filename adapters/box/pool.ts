@@ -14,15 +14,15 @@ import { keepOnlyOn, removeAnyKind, runnerBox } from "./runner.ts";
 import { sandboxBox } from "./sandbox.ts";
 
 const ANSWER_MS = 5000;
-/** For how long a sandbox that let a request run out is not asked. */
-const SHUNNED_MS = 30_000;
-/** A box that finds no room looks this often, twice a second, and its job then sleeps for a while. */
-const LOOKS = 10;
+/** After a request to a sandbox times out, that sandbox is skipped for this long. */
+const SKIP_MS = 30_000;
+/** If all sandboxes are full, a box checks this many times, twice a second, and its job then sleeps for a while. */
+const PLACEMENT_TRIES = 10;
 const FULL_MS = 5000;
 
-/** Several sandbox services. A box on one that is no longer listed counts as lost. */
+/** Spreads boxes over several sandboxes. A box on a sandbox that is no longer listed counts as lost. */
 export class SandboxPool {
-  readonly #shunnedUntil = new Map<string, number>();
+  readonly #skippedUntil = new Map<string, number>();
 
   constructor(
     private readonly db: Db,
@@ -44,8 +44,8 @@ export class SandboxPool {
   }
 
   /**
-   * Takes on boxes from before there were several sandboxes, or from before one had its address. Gives the boxes
-   * that can be removed now, and why any sandbox did not answer.
+   * Adopts boxes that were made before there were several sandboxes, or before a sandbox had its present address.
+   * Returns the boxes that can be removed now, and the errors of sandboxes that did not answer.
    */
   async survey(): Promise<{ boxes: string[]; failures: unknown[] }> {
     const listed = this.sandboxes.map(({ url }) => url);
@@ -82,18 +82,18 @@ export class SandboxPool {
     };
   }
 
-  /** So that a machine which hangs does not cost every other job its time limit. */
+  /** Skips a sandbox that has just timed out, so that a hanging machine does not make every job wait for it. */
   async #ask(sandbox: SandboxAddress, method: string, path: string, body?: string): Promise<unknown> {
     const connection = new Connection(sandbox);
-    if (Date.now() < (this.#shunnedUntil.get(sandbox.url) ?? 0))
+    if (Date.now() < (this.#skippedUntil.get(sandbox.url) ?? 0))
       throw connection.outage("it hung a moment ago");
     const signal = AbortSignal.timeout(ANSWER_MS);
     return connection.json(method, path, { signal, body }).finally(() => {
-      if (signal.aborted) this.#shunnedUntil.set(sandbox.url, Date.now() + SHUNNED_MS);
+      if (signal.aborted) this.#skippedUntil.set(sandbox.url, Date.now() + SKIP_MS);
     });
   }
 
-  /** One that is down is named by the installation's own checks. */
+  /** A sandbox that is down gives no checks here, since the installation's own checks report it. */
   async #check(kind: BoxKindName, sandbox: SandboxAddress, image: string | null): Promise<Check[]> {
     const checks = await this.#ask(sandbox, "GET", `/kinds/${kind}/boxes`).then(
       () => sandboxBox(kind, sandbox).check(image),
@@ -107,7 +107,7 @@ export class SandboxPool {
     return this.sandboxes.find((it) => it.url === url) ?? null;
   }
 
-  /** A box is not given up for lost until every sandbox has said that it lacks it. */
+  /** A box counts as lost only once every sandbox has said that it does not have it. */
   async #locate(id: string): Promise<void> {
     if (await this.#find(id)) return;
     const { failures } = await this.survey();
@@ -134,7 +134,7 @@ export class SandboxPool {
     }
     const choose = (held: Map<string, number>) =>
       bestSandbox(offers.map((offer) => ({ ...offer, boxes: held.get(offer.sandbox.url) ?? 0 })))?.sandbox;
-    for (let look = 0; look < LOOKS; look++) {
+    for (let look = 0; look < PLACEMENT_TRIES; look++) {
       const sandbox = await place(this.db, spec.id, choose);
       if (sandbox) return sandbox;
       await sleep(500);

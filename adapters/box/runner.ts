@@ -3,7 +3,7 @@ import { Refusal } from "../../core/contracts/refusal.ts";
 import type { Box } from "../../core/ports/box.ts";
 import type { BoxRunner, SandboxAddress } from "../../core/ports/box-runner.ts";
 
-/** Boxes of one kind, each on the sandbox that a runner has put it on. */
+/** Builds the box port for one kind. Each call goes to the sandbox that the runner chose for that box. */
 export function runnerBox(runner: BoxRunner, boxAt: (sandbox: SandboxAddress) => Box): Box {
   async function find(id: string): Promise<Box | null> {
     const sandbox = await runner.find(id);
@@ -37,7 +37,7 @@ export function runnerBox(runner: BoxRunner, boxAt: (sandbox: SandboxAddress) =>
     // A box that was acquired and never started must not look like one whose command may have run.
     async list(prefix = "") {
       const listings = new Map<string, Promise<string[]>>();
-      // Only these, so that a sandbox which is down holds up no job but its own.
+      // Only sandboxes with a matching box are asked, so that one that is down holds up only its own jobs.
       const started = (await runner.list())
         .filter((id) => id.startsWith(prefix))
         .map(async (id) => {
@@ -55,7 +55,7 @@ export function runnerBox(runner: BoxRunner, boxAt: (sandbox: SandboxAddress) =>
   };
 }
 
-/** For a box whose kind is not known. */
+/** Removes a box whose kind is not known. */
 export async function removeAnyKind(
   runner: Pick<BoxRunner, "find" | "release">,
   boxAt: (kind: BoxKindName, sandbox: SandboxAddress) => Box,
@@ -66,7 +66,7 @@ export async function removeAnyKind(
   await runner.release(id);
 }
 
-/** For every kind on each of these sandboxes. One that fails holds up no other, and is thrown at the end. */
+/** Prunes the caches of every kind on these sandboxes. A failure stops no other, and is thrown at the end. */
 export async function keepOnlyOn(
   sandboxes: SandboxAddress[],
   boxAt: (kind: BoxKindName, sandbox: SandboxAddress) => Box,

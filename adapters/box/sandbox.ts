@@ -8,7 +8,7 @@ import type { Box } from "../../core/ports/box.ts";
 import { Connection, type SandboxAddress } from "./connection.ts";
 import { decodeFrames } from "./frames.ts";
 
-/** The sandbox goes on removing after this, and is asked again later. */
+/** After this timeout the sandbox goes on removing by itself, and is asked again later. */
 const KEEP_ONLY_MS = 20_000;
 
 /**

@@ -1,7 +1,7 @@
 import type { Mirror } from "./mirror.ts";
 import { git } from "./run.ts";
 
-/** Those of the paths that lead to a file of the commit, also through links, each with its blob's id. */
+/** Maps each path that leads to a file of the commit, also through symbolic links, to its blob's id. */
 export async function blobsAt(
   { dir }: Mirror,
   commit: string,
@@ -11,7 +11,7 @@ export async function blobsAt(
   if (asked.length === 0) return new Map();
   const input = asked.map((path) => `${commit}:${path}\n`).join("");
   const output = await git(dir, ["cat-file", "--batch-check", "--follow-symlinks"], { input });
-  // A link that leads nowhere in the commit is answered with a second line.
+  // For a link that leads nowhere in the commit, git prints a second line.
   const answers = output.match(/^(?:symlink|dangling|loop|notdir) \d+\n.*|^.+/gm) ?? [];
   return new Map(
     asked.flatMap((path, at) => {

@@ -35,7 +35,7 @@ export const sourceOf = (mirror: Mirror): Source => ({
   },
 });
 
-/** Takes in a bundle's objects, refusing malformed ones, and gives the commit of its first ref. */
+/** Imports a bundle's objects, refusing malformed ones, and returns the commit of its first ref. */
 export async function importBundle({ dir }: Mirror, bundle: Uint8Array): Promise<string> {
   const data = Buffer.from(bundle.buffer, bundle.byteOffset, bundle.byteLength);
   const headerEnd = data.indexOf("\n\n");
@@ -47,7 +47,7 @@ export async function importBundle({ dir }: Mirror, bundle: Uint8Array): Promise
   return tip;
 }
 
-/** What a box's commit changes since `commit`, and what the box says about it. */
+/** Reads a box's commit: its changes since `commit`, and the notes in its message. */
 export async function readWork(
   { dir }: Mirror,
   commit: string,

@@ -3,7 +3,7 @@ import type { FileChange } from "../../core/ports/forge.ts";
 import { commitTree } from "./commits.ts";
 import { git, gitBytes } from "./run.ts";
 
-/** Names stay bytes, since a repository's need not be UTF-8. */
+/** Names are handled as bytes, since a repository's file names need not be UTF-8. */
 async function treeWith(
   dir: string,
   tree: string | null,
@@ -28,7 +28,7 @@ async function treeWith(
   return git(dir, ["mktree", "-z"], { input: Buffer.from(`${all.join("\0")}\0`, "latin1") });
 }
 
-/** A commit on `parent` that writes one file. It touches no index, working tree or ref. */
+/** Makes a commit on `parent` that writes one file. It touches no index, working tree or ref. */
 export async function commitFile(
   dir: string,
   parent: string,

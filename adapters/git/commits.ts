@@ -1,7 +1,7 @@
 import type { Mirror } from "./mirror.ts";
 import { GitFailure, git } from "./run.ts";
 
-// New commits and tags, all made without a working tree.
+// This file makes commits and tags without a working tree.
 
 /** `content` is a tree, or a commit whose tree is taken. */
 export function commitTree(
@@ -35,12 +35,12 @@ export async function mergeCommits(
   return { commit: await commitTree(dir, tree, [head, other], message), conflicts };
 }
 
-/** Makes the change between `from` and `to` on `at`, which has `from` in its history. */
+/** Applies the change between `from` and `to` on top of `at`, which has `from` in its history. */
 export async function replay(mirror: Mirror, at: string, from: string, to: string): Promise<Merged> {
   return mergeCommits(mirror, at, await commitTree(mirror.dir, to, [from], "The change"), "A trial");
 }
 
-/** An annotated tag's object. It gets its ref only on the remote, so the mirror never has an unpushed release. */
+/** Makes an annotated tag's object. Its ref is made only on the remote, so the mirror has no unpushed release. */
 export function tagObject({ dir }: Mirror, tag: string, commit: string, message: string): Promise<string> {
   const tagger = `BeeverForge <beeverforge@localhost> ${Math.floor(Date.now() / 1000)} +0000`;
   return git(dir, ["mktag"], {

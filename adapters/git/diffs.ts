@@ -7,7 +7,7 @@ import { git, gitStream } from "./run.ts";
 export async function changedFiles({ dir }: Mirror, base: string, head: string): Promise<ChangedFile[]> {
   const listing = await git(dir, ["diff-tree", "-r", "-z", "--no-renames", "--raw", "--numstat", base, head]);
   const fields = listing.split("\0").filter(Boolean);
-  // Each file has two raw fields (modes and status, path), and after all those, one of counts.
+  // Git prints two raw fields for each file (modes and status, then path), and after those one field of counts each.
   const count = fields.length / 3;
   return Array.from({ length: count }, (_, index) => {
     const [added, removed] = (fields[count * 2 + index] ?? "").split("\t");
@@ -20,7 +20,7 @@ export async function changedFiles({ dir }: Mirror, base: string, head: string):
   });
 }
 
-/** The diff as people read it, line by line. */
+/** Streams the diff that people read, line by line. */
 export function eachPatchLine(
   { dir }: Mirror,
   base: string,
@@ -39,7 +39,7 @@ export interface ChangedLine {
 }
 
 /**
- * Each added or removed line, also of files that git takes for binary. `net` compares the two ends, and
+ * Streams each added or removed line, also of files that git treats as binary. `net` compares the two ends, and
  * `history` goes through every commit between them.
  */
 export function eachChangedLine(
@@ -47,7 +47,7 @@ export function eachChangedLine(
   range: { base: string; head: string; of: "net" | "history" },
   visit: (line: ChangedLine) => void,
 ): Promise<void> {
-  // Markers of our own keep a line that reads "+++ b/x" from passing for a header.
+  // Custom markers keep a changed line that reads "+++ b/x" from being mistaken for a header.
   const format = [
     "-p",
     "-M",
@@ -71,7 +71,7 @@ export function eachChangedLine(
   });
 }
 
-/** Every path that a commit between the two has added, also if a later one removed it. */
+/** Lists every path that a commit between the two has added, even if a later one removed it. */
 export async function pathsEverAdded({ dir }: Mirror, base: string, head: string): Promise<string[]> {
   const args = [
     "log",

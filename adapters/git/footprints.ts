@@ -6,8 +6,8 @@ import type { Mirror } from "./mirror.ts";
 import { gitStream } from "./run.ts";
 
 /**
- * What a commit changes, as checksums of lines and of paths. It tells cheaply which commits
- * may have to do with each other. A line that only moves is left out, and so is one without a letter or a digit.
+ * What a commit changes, as checksums of lines and of paths. It is a cheap way to find commits that may be related.
+ * Lines that only move are left out, and so are those without a letter or a digit.
  */
 export interface Footprint {
   added: number[];
@@ -48,8 +48,8 @@ async function readFootprints({ dir }: Mirror, spans: string[]): Promise<Map<str
 }
 
 /**
- * One run of git reads all that this process has not seen before. The map keeps the order of `commits`. A commit in
- * `starts` is compared with that one, in place of its parent.
+ * Reads all uncached footprints in one run of git. The map keeps the order of `commits`. A commit in `starts` is
+ * compared with the commit given there, and not with its parent.
  */
 export async function footprintsOf(
   mirror: Mirror,

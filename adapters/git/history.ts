@@ -33,7 +33,7 @@ export const countBetween = async (
   tip: string,
 ): Promise<number> => Number(await git(dir, ["rev-list", "--count", ...range(tip, without), "--"]));
 
-/** Revisions as `--stdin` takes them. */
+/** Formats revisions for `--stdin`. */
 export const lines = (revisions: string[]): string => `${revisions.join("\n")}\n`;
 
 /** Which of `commits` are in the history of any of `tips`. All of them have to be in the mirror. */
@@ -44,7 +44,7 @@ export async function among({ dir }: Mirror, tips: string[], commits: string[]):
   return new Set(commits.filter((commit) => !outside.has(commit)));
 }
 
-/** For each line of a message that matches `line`: its commit, and the expression's first group. */
+/** Finds the lines of commit messages that match `line`, and returns each one's commit and first capture group. */
 export async function mentions(
   { dir }: Mirror,
   args: string[],
@@ -61,7 +61,7 @@ export async function mentions(
     );
 }
 
-/** The card that each of these commits was made for, where the factory made it. */
+/** Maps each of these commits that the factory made to its card. */
 export async function cardsOf(mirror: Mirror, commits: string[]): Promise<Map<string, number>> {
   if (commits.length === 0) return new Map();
   const found = await mentions(mirror, ["--no-walk"], commits, /^BeeverForge card (\d+), /gm);
@@ -75,8 +75,8 @@ export interface Landing {
 }
 
 /**
- * A rebase lands a card as several commits, each of which names it. Any other merge lands as one. For the last of
- * several, this gives the commit before the first. `bound` is an option of `git log` that limits the search.
+ * A rebase lands a card as several commits, each of which names the card. For such a card, this maps its last commit to
+ * the commit before its first. `bound` is an option of `git log` that limits the search.
  */
 export async function rebasedOnto(
   { dir }: Mirror,

@@ -18,7 +18,7 @@ export async function withIndex<T>(
   }
 }
 
-/** Those of the paths that `commit` wants stored through a filter, such as git-crypt or LFS. */
+/** Lists the paths for which the .gitattributes of `commit` set a filter, such as git-crypt or LFS. */
 export async function filteredPaths(
   dir: string,
   commit: string,

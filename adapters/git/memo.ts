@@ -2,20 +2,20 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { LRUCache } from "lru-cache";
 
-/** Short, because git removes commits that no ref leads to, such as a job's. */
+/** Answers expire soon, because git removes commits that no ref leads to, such as a job's. */
 const KEPT_MS = 60_000;
 const KEPT_ANSWERS = 200;
 
 const isWholeId = (id: string): boolean => /^[0-9a-f]{40}$/.test(id);
 
-/** What git has said of one repository. Starting git costs more than most of its answers do. */
+/** Caches git's answers about one repository. Starting git costs more than most of its answers do. */
 export class Memo {
   readonly #answers = new LRUCache<string, { value: Promise<unknown> }>({ max: KEPT_ANSWERS, ttl: KEPT_MS });
   #identity = "";
 
   constructor(private readonly dir: string) {}
 
-  /** The answer to a question that depends on nothing but these commits. Other names than whole ids can move. */
+  /** Caches an answer that depends only on these commits. They must be whole ids, since other names can move. */
   about<T>(commits: string[], question: string, ask: () => Promise<T>): Promise<T> {
     if (!commits.every(isWholeId)) return ask();
     const key = [question, ...commits].join(" ");
@@ -40,7 +40,7 @@ export class Memo {
     this.#current().set(commit, { value: Promise.resolve() });
   }
 
-  /** A repository that was deleted, or made again, starts with no answers. */
+  /** The cache is emptied if the repository was deleted or recreated. */
   #current(): LRUCache<string, { value: Promise<unknown> }> {
     const { ino, birthtimeMs } = statSync(join(this.dir, "objects"), { throwIfNoEntry: false }) ?? {};
     if (this.#identity !== `${ino} ${birthtimeMs}`) this.#answers.clear();

@@ -14,7 +14,7 @@ const FETCHES_A_MAINTENANCE = 20;
 
 /** The worker's bare copy of one project's repository. It is a cache, and may be deleted at any time. */
 export class Mirror {
-  /** Fetches fight over ref locks, so they take turns. */
+  /** Fetches run one at a time, since they compete for ref locks. */
   #lastFetch: Promise<unknown> = Promise.resolve();
 
   #fetches = 0;
@@ -32,7 +32,7 @@ export class Mirror {
 
   async #fetchNow(remote: Remote): Promise<void> {
     const refspecs = ["+refs/heads/*:refs/remotes/origin/*", "+refs/tags/*:refs/tags/*"];
-    // Progress is what tells a large fetch from a stalled one, and only a pack that is kept whole reports it.
+    // Progress output tells a large fetch from a stalled one, and git reports it only with `--keep`.
     const reporting = remote.patienceMs ? ["--progress", "--keep"] : ["--quiet"];
     const options = [...reporting, "--prune", "--no-recurse-submodules", "--no-write-fetch-head"];
     if (this.#fetches++ % FETCHES_A_MAINTENANCE > 0) options.push("--no-auto-maintenance");
@@ -68,7 +68,7 @@ export class Mirror {
     return known && (await this.contains(object, lease)) ? "advance" : "rewrite";
   }
 
-  /** Moves a ref on the remote, or deletes it. False if it is not at `lease` (null: if it exists). */
+  /** Moves or deletes a ref on the remote. Returns false unless it was at `lease`, where null means absent. */
   async push(remote: Remote, object: string | null, ref: string, lease: string | null): Promise<boolean> {
     const [, branch] = /^refs\/heads\/(.+)/.exec(ref) ?? [];
     if (branch && object !== lease) await remote.vetPush?.(branch, await this.#changeOf(object, lease));
@@ -79,7 +79,7 @@ export class Mirror {
       ...remote.pushOptions,
     ];
     try {
-      // The remote's hooks may take their time.
+      // A push has no silence limit, since the remote's hooks may be slow.
       const patient = { ...remote, patienceMs: undefined };
       await gitAt(patient, this.dir, ["push", ...options, "--", remote.url, `${object ?? ""}:${ref}`]);
       return true;
@@ -87,7 +87,7 @@ export class Mirror {
       const rejection = error instanceof GitFailure && /^!\t.*\t(.*)$/m.exec(error.stdout)?.[1];
       if (!rejection) throw unreachable(remote, error);
       if (/stale info|already exists/.test(rejection)) return false;
-      // Two pushes met, as when one is sent again after a lost reply. The next one sees where the ref is.
+      // Two pushes raced, for example after a lost reply. The next attempt sees where the ref is.
       if (/reference already exists|but expected/.test(error.words))
         throw new Refusal("unavailable", `${ref} moved while it was pushed.`, "It is tried again.");
       throw new Refusal(
@@ -141,7 +141,7 @@ export class Mirror {
       });
   }
 
-  /** Those of the ids, whole or abbreviated, that name a commit here, each with its whole id. */
+  /** Maps each id, whole or abbreviated, that names a commit here to its whole id. */
   async resolve(ids: string[]): Promise<Map<string, string>> {
     if (ids.every((id) => this.#memo.has(id))) return new Map(ids.map((id) => [id, id]));
     await this.open();
@@ -161,7 +161,7 @@ export class Mirror {
     return commit === ancestor || (await this.#memo.about([commit, ancestor], "contains", ask)) !== null;
   }
 
-  /** Null for histories that share nothing. */
+  /** Returns null if the two histories have nothing in common. */
   mergeBase(a: string, b: string): Promise<string | null> {
     return gitOrNull(this.dir, ["merge-base", a, b]);
   }
@@ -171,7 +171,7 @@ export class Mirror {
     return first === second;
   }
 
-  /** The commit of a branch's own line that brought `head` in. Null if the branch does not contain it. */
+  /** Finds the first-parent commit of a branch that brought `head` in, or null if the branch lacks it. */
   async landingOf(head: string, tip: string): Promise<string | null> {
     if (!(await this.contains(tip, head))) return null;
     const list = async (how: string): Promise<string[]> =>
@@ -182,10 +182,10 @@ export class Mirror {
     return firstParent === head ? head : oldest;
   }
 
-  /** Null if the commit has no such file. */
+  /** Returns null if the commit has no such file. */
   readFile(commit: string, path: string, maxBytes: number): Promise<Uint8Array | "too_large" | null> {
     const ask = () => this.#readFileNow(commit, path, maxBytes);
-    // Git says of a commit that it lacks what it says of a missing file, and the commit may yet come.
+    // Git answers alike for a missing commit and a missing file. The commit may yet arrive, so that is not cached.
     return this.#memo.has(commit) ? this.#memo.about([commit], `file ${maxBytes} ${path}`, ask) : ask();
   }
 

@@ -26,7 +26,7 @@ export function unreachable(remote: Remote, error: unknown): unknown {
     : new Refusal("unavailable", message, "Check the address and the network.");
 }
 
-/** A token goes through the environment, which no process list shows, and never follows a redirect. */
+/** The token is passed in the environment, which no process list shows, and never follows a redirect. */
 function reaching({ url, access, patienceMs: silenceMs }: Remote): GitOptions {
   if (!access) return { asUser: true, silenceMs };
   const settings = [

@@ -20,7 +20,7 @@ type Pair = [commit: string, of: string];
 
 export interface Reverts {
   undone: Pair[];
-  /** These commits have the whole of an earlier change again. */
+  /** These commits restore the whole of an earlier change. */
   redone: Pair[];
 }
 
@@ -29,18 +29,18 @@ type Effect = keyof Reverts | "neither";
 /** Commits never change, so no answer goes stale. */
 const effects = new LRUCache<string, Effect>({ max: 50_000 });
 
-/** Whether git, asked to make the change between `from` and `to` on `at`, would find it made already. */
+/** Whether the change between `from` and `to` is already in `at`, so that applying it would change nothing. */
 async function isMade(mirror: Mirror, at: string, from: string, to: string): Promise<boolean> {
   const differing = async (commit: string): Promise<string[]> =>
     (await git(mirror.dir, ["diff-tree", "-r", "--name-only", commit, to])).split("\n").filter(Boolean);
   const [changed, unlike] = await Promise.all([differing(from), differing(at).then((it) => new Set(it))]);
-  // This comes first because a merge takes a deleted file for renamed wherever a new one is like it.
+  // This check comes first, because a merge mistakes a deleted file for a rename if a new file resembles it.
   if (!changed.some((path) => unlike.has(path))) return true;
   const { commit, conflicts } = await replay(mirror, at, from, to);
   return conflicts.length === 0 && mirror.sameTree(commit, at);
 }
 
-/** Whether `commit` is the one that takes the change between `start` and `of` out. */
+/** Whether `commit` is the one that undoes the change between `start` and `of`. */
 async function undoes(mirror: Mirror, commit: string, start: string, of: string): Promise<boolean> {
   const parent = `${commit}^`;
   if (!(await mirror.contains(parent, of))) return false;
@@ -49,7 +49,7 @@ async function undoes(mirror: Mirror, commit: string, start: string, of: string)
     return (
       !(await mirror.sameTree(reverted.commit, parent)) && isMade(mirror, commit, parent, reverted.commit)
     );
-  // Git cannot revert what is left of a change that is taken out step by step.
+  // The revert conflicts if the change was undone in steps. Then `commit` counts if it is the last step.
   return (await isMade(mirror, commit, of, start)) && !(await isMade(mirror, parent, of, start));
 }
 
@@ -72,13 +72,13 @@ async function firstMergeAfter({ dir }: Mirror, commit: string, tips: string[]):
   return (await git(dir, args)).slice(0, 40);
 }
 
-/** A test for whether a list has any of these checksums. */
+/** Returns a predicate for whether a list has any of these checksums. */
 function meets(sums: number[]): (other: number[]) => boolean {
   const own = new Set(sums);
   return (other) => other.some((it) => own.has(it));
 }
 
-/** Those of `later` that may undo a change, or redo it after that. */
+/** Picks the commits of `later` that may undo a change, or restore it after that. */
 function suspects({ added, removed, files }: Footprint, later: [string, Footprint][]): string[] {
   const [inFiles, inAdded, inRemoved] = [meets(files), meets(added), meets(removed)];
   const hasLines = added.length + removed.length > 0;
@@ -93,7 +93,7 @@ function suspects({ added, removed, files }: Footprint, later: [string, Footprin
     .map(([commit]) => commit);
 }
 
-/** Trial merges are slow, so a change is tried only if `later` take back all its lines between them. */
+/** Trial merges are slow, so a change is tried only if the `later` commits together undo all of its lines. */
 function pairsToTry(changes: Map<string, Footprint>, later: Map<string, Footprint>): Pair[] {
   const added = new Set([...later.values()].flatMap((it) => it.added));
   const removed = new Set([...later.values()].flatMap((it) => it.removed));
@@ -108,9 +108,8 @@ function pairsToTry(changes: Map<string, Footprint>, later: Map<string, Footprin
 }
 
 /**
- * What reverts `cards`, or anything since the oldest of them, on `tips`.
- *
- * Git's own line names what a commit reverts, but squashing or rewording loses the line. So a commit that speaks of
+ * Finds the commits on `tips` that revert `cards`, or anything since the oldest of them. Git's line "This reverts
+ * commit" names what a commit reverts, but squashing or rewording loses that line. So a commit whose message speaks of
  * undoing or reapplying is also judged by what it leaves of each card.
  */
 export async function revertsSince(mirror: Mirror, cards: Landing[], tips: string[]): Promise<Reverts> {
@@ -132,7 +131,7 @@ export async function revertsSince(mirror: Mirror, cards: Landing[], tips: strin
   ]);
   if (!listed) return { undone: [], redone: [] };
   const starts = await rebasedOnto(mirror, cards, maxAge);
-  // Git's line for the last of a card's several commits is about that one alone.
+  // If a card landed as several commits, a revert that names the last one undoes only that commit.
   const isPart = (id: string): boolean => [...starts.keys()].some((commit) => commit.startsWith(id));
   const found: Reverts = { undone: named.filter(([, of]) => !isPart(of)), redone: [] };
   const later = await footprintsOf(mirror, listed.split("\n"));

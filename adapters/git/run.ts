@@ -4,22 +4,22 @@ import { maskAddressesIn } from "../../core/formats/address-secrets.ts";
 import { redact } from "../../core/policy/secrets/secrets.ts";
 
 const TIMEOUT_MS = 30 * 60_000;
-/** What a terminal would have written over. */
+/** Matches progress text that a terminal would have overwritten. */
 const PROGRESS = /(?<![^\r\n])[^\r\n]*\r(?!\n)/g;
 
 export interface GitOptions {
   input?: string | Uint8Array;
-  /** With the user's own git configuration, which reaching their repositories may take. */
+  /** Uses the user's own git configuration, which may be needed to reach their repositories. */
   asUser?: boolean;
   env?: Record<string, string>;
-  /** It fails once it has written nothing to standard error for this long. */
+  /** The command fails once it has written nothing to standard error for this long. */
   silenceMs?: number;
 }
 
 export class GitFailure extends Error {
   constructor(
     readonly exitCode: number | null,
-    /** Git's own words. */
+    /** Git's own error message. */
     readonly words: string,
     readonly stdout = "",
   ) {
@@ -70,7 +70,7 @@ const settings = [
   "http.lowSpeedTime=120",
 ].flatMap((setting) => ["-c", setting]);
 
-/** Git's output as it comes. Hooks and prompts are off. It throws at the end if git failed. */
+/** Streams git's output, with hooks and prompts off. Throws at the end if git failed. */
 export async function* gitStream(
   dir: string,
   args: string[],
@@ -80,7 +80,7 @@ export async function* gitStream(
   const child = spawn("git", ["-C", dir, ...settings, ...args], {
     env: environment(options),
     timeout: TIMEOUT_MS,
-    // It is git's helper for HTTP or SSH that hangs, so the whole group has to end.
+    // What hangs is git's helper for HTTP or SSH, so the whole process group has to be killed.
     detached: silenceMs !== undefined,
   });
   let words = "";
@@ -89,7 +89,7 @@ export async function* gitStream(
     try {
       if (child.pid) process.kill(-child.pid);
     } catch {
-      // It has ended by itself.
+      // The process has already ended.
     }
   }
   const silence = silenceMs === undefined ? undefined : setTimeout(giveUp, silenceMs);
@@ -136,7 +136,7 @@ export async function git(dir: string, args: string[], options?: GitOptions): Pr
   return (await gitBytes(dir, args, options)).toString().trimEnd();
 }
 
-/** For questions that git answers with exit status 1 for no. Any other failure is still a failure. */
+/** Returns null for exit status 1, which some git commands use for "no". Any other failure throws. */
 export async function gitOrNull(dir: string, args: string[], options?: GitOptions): Promise<string | null> {
   try {
     return await git(dir, args, options);

@@ -61,7 +61,7 @@ const line = z.discriminatedUnion("type", [
   result,
 ]);
 
-/** By the name that the CLI gives a failed request. */
+/** Maps the CLI's name for a failed request to how the pass ends. */
 const errorEnds: Record<string, Failure["end"]> = {
   authentication_failed: "unauthorized",
   billing_error: "unauthorized",
@@ -136,7 +136,7 @@ export function claudeCodeStream(): AgentStream {
 
   function resultEvent(event: z.infer<typeof result>): AgentEvent {
     const structured = event.structured_output == null ? null : JSON.stringify(event.structured_output);
-    // After a failure, `result` holds the CLI's complaint instead of the agent's words.
+    // After a failure, `result` holds the CLI's error and not the agent's words.
     const answer = structured ?? (event.is_error ? null : event.result) ?? undefined;
     return { type: "result", outcome: outcomeOf(event), answer, turns: event.num_turns ?? undefined };
   }
@@ -148,7 +148,7 @@ export function claudeCodeStream(): AgentStream {
         return systemEvents(event);
       case "assistant": {
         lastError = event.error;
-        // The complaint comes again in the result.
+        // The same error comes again in the result.
         if (lastError !== null) return [];
         // Each block of one model answer comes as an event of its own.
         const { id, content } = event.message;
@@ -173,7 +173,7 @@ export function claudeCodeStream(): AgentStream {
   return {
     name: "Claude Code",
     sessionPaths: [".claude/projects"],
-    keepsTo: { turns: true, cost: true },
+    enforces: { turns: true, cost: true },
     decode,
   };
 }

@@ -18,10 +18,10 @@ const always = [
 /** Plan mode is not used: it still offers the shell, behind a check that only Anthropic's API has. */
 const reading = ["--permission-mode", "dontAsk", "--tools", "Read,Grep,Glob"];
 
-/** The other tools move the work out of the workspace, past the result, or outside the turn limit. */
+/** The other tools could work outside the workspace, after the result, or beyond the turn limit. */
 const writingTools = "Bash,Read,Grep,Glob,Edit,Write,NotebookEdit,WebFetch,WebSearch";
 
-/** Skipping permissions altogether is refused for root, which a `process` box can be. */
+/** Permissions are not skipped altogether, since the CLI refuses that for root, which a `process` box can be. */
 const writing = ["--permission-mode", "acceptEdits", "--tools", writingTools, "--allowedTools", writingTools];
 
 const fixedEnv = {
@@ -34,11 +34,11 @@ const fixedEnv = {
   CLAUDE_CODE_DISABLE_FILE_MENTIONS: "1",
   // A background task would give a first result while the work still goes on.
   CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
-  // The default of ten spends three minutes on a wrong key. Longer waits are the factory's to make.
+  // The default of ten retries spends three minutes on a wrong key. The factory handles longer waits itself.
   CLAUDE_CODE_MAX_RETRIES: "3",
 };
 
-/** People paste either kind of value under either name, and the value itself says which it is. */
+/** People paste an API key or a subscription token under either name, so the value decides which it is. */
 function credentialEnv({ name, value }: NonNullable<PassRequest["credential"]>): Record<string, string> {
   const secret = value.trim();
   if (secret.startsWith("sk-ant-oat")) return { [subscriptionToken]: secret };

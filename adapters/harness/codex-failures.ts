@@ -1,7 +1,7 @@
 import type { Failure } from "./events.ts";
 import { failedRequest, failure } from "./failures.ts";
 
-/** Codex's errors have no fields but a message. These are its own openings, for those without a status. */
+/** Codex's errors have only a message. Those without an HTTP status are recognised by how they begin. */
 const openings: readonly { end: Failure["end"]; pattern: RegExp }[] = [
   { end: "limited", pattern: /^(?:You.ve hit your usage limit|rate limit exceeded)/i },
   { end: "unauthorized", pattern: /^(?:Quota exceeded|To use Codex with your ChatGPT plan)/ },
@@ -16,7 +16,7 @@ const openings: readonly { end: Failure["end"]; pattern: RegExp }[] = [
 
 const status = /^(?:unexpected status|exceeded retry limit, last status:) (\d{3})\b/;
 
-/** "7:19 AM" for today, else "Dec 26th, 2026 7:19 AM". */
+/** Matches "7:19 AM" for today, or else "Dec 26th, 2026 7:19 AM". */
 const reset = /try again at (?:(\w{3} \d+)\w\w(, \d{4}) )?(\d+:\d\d [AP]M)/i;
 const minuteMs = 60_000;
 

@@ -37,7 +37,7 @@ const line = z.discriminatedUnion("type", [
   z.object({ type: z.literal("turn.failed"), error: z.object({ message: z.string() }) }),
 ]);
 
-/** Codex does not mark its model requests, so each tool call stands for one, and so does the end. */
+/** Codex does not report its model requests, so each tool call counts as a turn, and so does the end. */
 const call = (name: string, input: Record<string, unknown>, id?: string | null): AgentEvent[] => [
   { type: "turn" },
   { type: "tool_call", id, name, input },
@@ -112,6 +112,6 @@ function decode(value: unknown): AgentEvent[] {
 export const codexStream = (): AgentStream => ({
   name: "Codex",
   sessionPaths: [".codex/sessions"],
-  keepsTo: { turns: false, cost: false },
+  enforces: { turns: false, cost: false },
   decode,
 });

@@ -10,12 +10,12 @@ const featuresOff = [
   ["plugins", "apps", "hooks"],
   // These go on working after the result, or outside the count of turns.
   ["goals", "image_generation", "daemon_auto_start"],
-  // It writes the environment, and with it the key, to a file.
+  // A snapshot would write the environment, and with it the key, to a file.
   ["shell_snapshot"],
   ["unbounded_connection_retries"],
 ].flat();
 
-/** A provider of our own, since the built-in one takes no retry limits and tries a WebSocket first. */
+/** Defines a custom provider, since the built-in one takes no retry limits and tries a WebSocket first. */
 const config = (url: string): string => `model_provider = "factory"
 approval_policy = "never"
 check_for_update_on_startup = false

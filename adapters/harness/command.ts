@@ -26,13 +26,13 @@ function reader(): PassReader {
       output.add(line);
       return line;
     },
-    // Only its exit tells that an unknown program has said everything.
+    // An unknown program has finished only when it exits.
     concluded: () => false,
     report: (exitCode) => ({ ...endFor(exitCode), answer: output.text(), costUsd: null, turns: null }),
   };
 }
 
-/** The variables and addresses that the vendors' own libraries go by. */
+/** Returns the variables and the address that the vendors' own libraries use. */
 function vendorOf(protocol: Protocol, modelUrl: string | null) {
   if (protocol === "anthropic") {
     const baseUrl = anthropicRoot(modelUrl ?? "https://api.anthropic.com");
@@ -42,7 +42,7 @@ function vendorOf(protocol: Protocol, modelUrl: string | null) {
   return { prefix: "OPENAI", baseUrl, api: { protocol, url: baseUrl } };
 }
 
-/** Any other agent CLI: the prompt on stdin, the answer on stdout, and exit 0 when it has finished. */
+/** Runs any other agent CLI: the prompt on stdin, the answer on stdout, and exit 0 when it has finished. */
 export function commandHarness({ command, model, modelUrl, modelApi }: HarnessSettings): Harness {
   if (!command?.trim()) {
     throw new Refusal(

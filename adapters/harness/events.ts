@@ -12,27 +12,27 @@ export type AgentEvent =
   /** `id` pairs a call with its result, where a CLI can have several calls open. */
   | { type: "tool_call"; id?: string | null; name: string; input: Record<string, unknown> }
   | { type: "tool_result"; id?: string | null; text: string; failed: boolean }
-  /** Something that the CLI itself has to say. */
+  /** A message from the CLI itself, and not from the agent. */
   | { type: "notice"; text: string }
   /** One request's usage, or the total so far of this pass or of the whole session. */
   | ({ type: "usage"; of: "request" | "pass" | "session" } & Partial<Usage>)
   /** A request failed, and the CLI will send it again after `waitMs`, which is null if it does not say. */
   | { type: "retry"; failure: Failure; waitMs: number | null }
-  /** The CLI's last word. Without `answer`, the agent's last text is the answer. */
+  /** The CLI's final event. Without `answer`, the agent's last text is the answer. */
   | { type: "result"; outcome: PassEnd; answer?: string; turns?: number };
 
 /** Translates the output of one run of one CLI. */
 export interface AgentStream {
   /** The CLI's name, for people. */
   name: string;
-  /** Where it keeps conversations, relative to HOME. */
+  /** Where the CLI keeps conversations, relative to HOME. */
   sessionPaths: string[];
   /** Whether the CLI stops by itself at these limits. If not, the reader has it stopped. */
-  keepsTo: { turns: boolean; cost: boolean };
+  enforces: { turns: boolean; cost: boolean };
   /** Takes one JSON line of standard output. */
   decode(value: unknown): AgentEvent[];
-  /** For a CLI that exits without a result: how it ended, if that can be told. */
+  /** Works out how a CLI ended that exited without a result. Returns null if that cannot be told. */
   endAt?(exitCode: number, lastErrorLines: string[]): PassEnd | null;
-  /** Its standard error repeats what tools print, and so is kept out of the log. */
+  /** True if the CLI's standard error repeats what tools print, so that it is kept out of the log. */
   echoesTools?: boolean;
 }

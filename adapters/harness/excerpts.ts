@@ -13,7 +13,7 @@ export function head(text: string, length: number): string {
   return `${text.slice(0, end)} […]`.trimStart();
 }
 
-/** The last 1 MB of a text: an agent's answer comes at the end of what it says. */
+/** Keeps the last 1 MB of a text, since an agent's answer comes at the end of what it says. */
 export function answerFrom(text: string): string {
   if (Buffer.byteLength(text) <= answerBytes) return text;
   const end = Buffer.from(text.slice(-answerBytes)).subarray(-answerBytes).toString();

@@ -19,7 +19,7 @@ export function failure(end: Failure["end"], message: string, resetsAt: number |
     : { end, reason };
 }
 
-/** A model request that got this status, or null for no answer. `message` is the vendor's, as the CLI gave it. */
+/** Classifies a failed model request by its status, which is null if there was no answer, and the vendor's message. */
 export function failedRequest(status: number | null, message: string, waitMs: number | null = null): Failure {
   return failure(endFor(status, message), message, waitMs === null ? null : Math.round(Date.now() + waitMs));
 }

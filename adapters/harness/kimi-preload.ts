@@ -1,12 +1,11 @@
-/** Stands in the argument list where the prompt belongs. */
+/** This goes into the argument list in place of the prompt. */
 export const promptPlaceholder = "(standard input)";
 
 /**
- * Runs in Kimi's own process, before Kimi. Kimi takes a prompt only as an argument, which may be 128 KB at
- * most, so this puts standard input there. And Kimi prints neither tokens nor, unless it succeeds, its
- * session's id, so this prints them from its files. Kimi has no switch for the workspace's AGENTS.md files either,
- * which it puts in its system prompt or tells the model to read. To the two functions that look for them, this makes
- * them look empty. The model's tools still see them as they are.
+ * Runs in Kimi's own process, before Kimi, and makes up for three things. Kimi takes a prompt only as an argument, of
+ * at most 128 KB, so this puts standard input there. Kimi prints no token counts, and its session's id only on success,
+ * so this prints them from its files. And Kimi cannot be told to ignore the workspace's AGENTS.md files, so this makes
+ * them look empty to the two functions that load them. The model's tools still see them as they are.
  */
 export const kimiPreload = String.raw`
 const fs = require("node:fs");

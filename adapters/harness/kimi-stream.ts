@@ -106,7 +106,7 @@ function endAt(exitCode: number, lines: string[]): Failure | null {
 export const kimiStream = (): AgentStream => ({
   name: "Kimi Code",
   sessionPaths: [".kimi-code/sessions", ".kimi-code/session_index.jsonl"],
-  keepsTo: { turns: true, cost: false },
+  enforces: { turns: true, cost: false },
   decode,
   endAt,
   echoesTools: true,

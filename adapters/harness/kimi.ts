@@ -8,7 +8,7 @@ import { startScript } from "./start-script.ts";
 const defaultModel = "kimi-k3";
 const ours = "$HOME/.kimi-code/factory";
 
-/** An agent of our own, since a repository can replace each of the built-in ones. */
+/** Defines a custom agent, since a repository can replace each of the built-in ones. */
 const agent = (tools: string, prompt: string): string =>
   `---\nname: factory\ndescription: One pass of a job\ntools: [${tools}]\n---\n${prompt}\n`;
 
@@ -45,7 +45,7 @@ export function kimiHarness({ model, modelUrl }: HarnessSettings): Harness {
     launch: ({ readOnly, prompt, maxTurns, credential, resume }) => ({
       argv: startScript(
         { [`${ours}/preload.cjs`]: kimiPreload, [`${ours}/agent.md`]: readOnly ? reading : writing },
-        // A session keeps its agent, and refuses to be given one.
+        // A resumed session keeps its agent, and Kimi refuses to be given one.
         resume ? start : `${start} --agent-file "${ours}/agent.md"`,
         [
           ...["--prompt", promptPlaceholder, "--output-format", "stream-json"],

@@ -1,12 +1,12 @@
 import { z } from "zod";
 
-/** A field that is missing or has changed its shape must not cost us the rest of the event. */
+/** Makes a field null if it is missing or has changed its shape, so that the rest of the event is still read. */
 export const loosely = <T>(schema: z.ZodType<T>): z.ZodType<T | null> => schema.nullable().catch(null);
 
 export const tokenCount = z.int().nonnegative().catch(0);
 export const toolInput = z.record(z.string(), z.unknown()).catch({});
 
-/** Undefined for text that is not JSON. */
+/** Returns undefined for text that is not JSON. */
 export function parseJson(text: string): unknown {
   try {
     return JSON.parse(text);

@@ -1,8 +1,7 @@
 /**
- * Our own plugin for opencode, which prints nothing about a failed request until its retries are over, and
- * sleeps as long as any Retry-After says. This prints each failure at once, the session's id as soon as
- * there is one, and the end of the work. It also takes out the AGENTS.md that opencode adds, as orders, to
- * a file that is read from the same folder.
+ * opencode prints nothing about a failed request until its retries are over, and sleeps as long as any Retry-After
+ * says. This plugin prints each failure at once, the session's id as soon as there is one, and the end of the work. It
+ * also removes the AGENTS.md that opencode appends, as instructions, to a file that the agent reads in its folder.
  */
 export const opencodePlugin = String.raw`
 const print = (event) => process.stdout.write(JSON.stringify(event) + "\n");

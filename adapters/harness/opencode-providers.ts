@@ -5,7 +5,7 @@ import { anthropicRoot, openAiBase } from "./model-urls.ts";
 
 const defaultModel = "anthropic/claude-sonnet-5-5";
 
-/** By the first part of a model's name. opencode knows these vendors' addresses, models and prices. */
+/** The keys are the first part of a model's name. opencode knows these vendors' addresses, models and prices. */
 const vendors = new Map<string, ModelApi & { credentials: string[] }>([
   [
     "anthropic",

@@ -45,7 +45,7 @@ const vendorError = z.object({ error: z.object({ message: z.string() }) });
 
 function usageEvent({ cost, tokens: { input, output, reasoning, cache } }: z.infer<typeof step>): AgentEvent {
   const tokens = { input, cacheRead: cache.read, cacheWrite: cache.write, output: output + reasoning };
-  // It prices a model that it does not know at zero.
+  // opencode reports a cost of zero for a model that it does not know.
   return { type: "usage", of: "request", tokens, costUsd: cost || null };
 }
 
@@ -61,13 +61,13 @@ function fatalEvent({ name, data }: z.infer<typeof fatal>): AgentEvent {
 /** Translates `opencode run --format json`, with the lines that our plugin adds. */
 export function opencodeStream(): AgentStream {
   let attempts = 0;
-  /** That is not yet the end: a summary of a long conversation also stops, and then the work goes on. */
+  /** A stop is not yet the end: opencode also stops after it summarises a long conversation, and then goes on. */
   let stopped = false;
 
   function failureEvent({ status, waitMs, body }: z.infer<typeof failed>): AgentEvent {
     const said = vendorError.safeParse(parseJson(body)).data?.error.message ?? body;
     const outcome = failedRequest(status, `${status ?? ""} ${said}`.trim(), waitMs);
-    // An endless wait has the pass ended now.
+    // Reporting an infinite wait makes the reader end the pass now.
     const hopeless = ++attempts >= mostAttempts || outcome.end === "unauthorized";
     return { type: "retry", failure: outcome, waitMs: hopeless ? Number.POSITIVE_INFINITY : (waitMs ?? 0) };
   }
@@ -105,7 +105,7 @@ export function opencodeStream(): AgentStream {
   return {
     name: "opencode",
     sessionPaths: [".opencode-data"],
-    keepsTo: { turns: false, cost: false },
+    enforces: { turns: false, cost: false },
     endAt: (exitCode) => (exitCode === 0 && stopped ? { end: "finished" } : null),
     decode(value) {
       const id = inSession.safeParse(value).data?.sessionID;

@@ -10,12 +10,12 @@ const configFolder = `\${XDG_CONFIG_HOME:-$HOME/.config}/opencode`;
 
 const files = {
   [`${configFolder}/plugins/factory.js`]: opencodePlugin,
-  // With these two, opencode takes its plugin library for installed, and does not fetch it at every start.
+  // These two files make opencode think that its plugin library is installed, so it does not fetch it.
   [`${configFolder}/node_modules/.keep`]: "",
   [`${configFolder}/package-lock.json`]: '{"packages":{"":{"dependencies":{"@opencode-ai/plugin":"*"}}}}',
 };
 
-/** An inherited PWD would beat the real folder. */
+/** opencode would prefer an inherited PWD to the real folder. */
 const start = `mkdir -p "$HOME/.opencode-data"
 export OPENCODE_DB="$HOME/.opencode-data/sessions.db"
 exec opencode run --dir "$(pwd -P)" "$@"`;
@@ -50,7 +50,7 @@ export function opencodeHarness(settings: HarnessSettings): Harness {
     launch: ({ role, readOnly, prompt, credential, resume }) => ({
       argv: startScript(files, start, [
         ...["--format", "json", "--agent", "factory", `--model=${id}/${model}`],
-        // Without a title it asks the model for one.
+        // Without a title, opencode spends a request on asking the model for one.
         resume ? `--session=${resume.id}` : `--title=${role}`,
       ]),
       stdin: prompt,

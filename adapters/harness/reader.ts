@@ -7,10 +7,10 @@ import { parseJson } from "./loosely.ts";
 import { transcribe } from "./transcript.ts";
 import { UsageTally } from "./usage.ts";
 
-/** A longer wait is the factory's to make, since it can give the job's slot away meanwhile. */
+/** For a longer wait the factory stops the pass, so that it can free the job's slot. */
 const longestRetryWaitMs = 60_000;
-/** For a wait of unknown length, and the answer after it. */
-const untoldRetryWaitMs = 120_000;
+/** This much time is allowed for a retry whose delay the CLI does not give, and for the answer after it. */
+const unknownRetryWaitMs = 120_000;
 const keptErrorLines = 5;
 const longestErrorLine = 1000;
 
@@ -19,7 +19,7 @@ type EventOf<Type> = Extract<AgentEvent, { type: Type }>;
 /** Reads any agent CLI, through its stream of events. */
 export class EventReader implements PassReader {
   private result: EventOf<"result"> | null = null;
-  /** The latest request's failure. Any later word from the model clears it. */
+  /** The latest request's failure. Any later output from the model clears it. */
   private retry: EventOf<"retry"> | null = null;
   private sessionId: string | null;
   private lastText = "";
@@ -60,7 +60,7 @@ export class EventReader implements PassReader {
     if (this.overBudget()) return 0;
     if (!this.retry) return null;
     const { waitMs, failure } = this.retry;
-    if (waitMs === null) return failure.end === "limited" ? untoldRetryWaitMs : null;
+    if (waitMs === null) return failure.end === "limited" ? unknownRetryWaitMs : null;
     return waitMs > longestRetryWaitMs ? 0 : null;
   }
 
@@ -72,7 +72,7 @@ export class EventReader implements PassReader {
     const { result, sessionId: id, usage } = this;
     const { costUsd, tokens } = usage.used;
     return {
-      // With a result, the exit code says nothing more: a CLI that lingers after it is killed.
+      // If there is a result, the exit code is ignored, since a CLI that lingers after its result is killed.
       ...(result?.outcome ?? this.endWithoutResult(exitCode)),
       answer: answerFrom(result?.answer ?? this.lastText),
       costUsd,
@@ -95,11 +95,11 @@ export class EventReader implements PassReader {
   private overBudget(): Failure | null {
     if (!this.terms) return null;
     const { maxTurns, maxCostUsd } = this.terms;
-    const { name, keepsTo } = this.stream;
+    const { name, enforces } = this.stream;
     const { costUsd } = this.usage.used;
-    if (!keepsTo.turns && this.turns > maxTurns)
+    if (!enforces.turns && this.turns > maxTurns)
       return failure("over_budget", `${name} went past the ${maxTurns} turns that were left.`);
-    if (!keepsTo.cost && costUsd !== null && maxCostUsd !== null && costUsd > maxCostUsd)
+    if (!enforces.cost && costUsd !== null && maxCostUsd !== null && costUsd > maxCostUsd)
       return failure("over_budget", `${name} went past the $${maxCostUsd.toFixed(2)} that was left.`);
     return null;
   }

@@ -7,8 +7,8 @@ const longestResult = 600;
 const longestNotice = 1000;
 const mostResultLines = 6;
 
-/** The input that says what a tool call is about, whichever of these the tool has first. */
-const tellingInputs = [
+/** The first of these inputs that a tool call has is shown as its summary. */
+const summaryInputs = [
   "command",
   "file_path",
   "filePath",
@@ -20,8 +20,8 @@ const tellingInputs = [
 ];
 
 function describeCall(name: string, input: Record<string, unknown>): string {
-  const telling = tellingInputs.map((key) => input[key]).find((value) => typeof value === "string");
-  // The indentation puts spaces into the JSON, and with them places to cut.
+  const telling = summaryInputs.map((key) => input[key]).find((value) => typeof value === "string");
+  // The indentation puts spaces into the JSON, so that it can be cut between words.
   const about = telling ?? JSON.stringify(input, null, 1);
   return head(`> ${name}: ${about}`, longestCall).replace(/\s+/g, " ");
 }
@@ -53,7 +53,7 @@ function describe(event: AgentEvent): [LogKind, string | null] | null {
   }
 }
 
-/** What people read: the agent's text, a line per tool call, the start of each result, and failures. */
+/** Writes the log that people read: the agent's text, a line per tool call, the start of each result, and failures. */
 export function transcribe(events: readonly AgentEvent[]): TaggedText[] {
   return events.flatMap((event) => {
     const [kind, text] = describe(event) ?? [];

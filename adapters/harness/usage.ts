@@ -10,7 +10,7 @@ const combine = (a: Tokens, b: Tokens, each: (a: number, b: number) => number): 
   output: each(a.output, b.output),
 });
 
-/** A total below the earlier one has started again from zero. */
+/** A total that is below the earlier one has restarted from zero. */
 const since = (total: number, earlier: number): number => (total < earlier ? total : total - earlier);
 
 /** Adds up what one pass has used. */

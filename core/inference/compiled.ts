@@ -43,7 +43,7 @@ export const rust: Stack = {
   },
 };
 
-/** The oldest long-term JDK that builds the release that pom.xml names, since old plugins fail on newer ones. */
+/** Picks the oldest long-term JDK that builds the release in pom.xml, since old plugins fail on newer ones. */
 function mavenImage(folder: Folder): string {
   const named = /<(?:java\.version|(?:maven\.compiler\.)?(?:release|source))>\s*(?:1\.)?(\d+)\s*</.exec(
     folder.text("pom.xml"),

@@ -7,11 +7,11 @@ import { python } from "./python.ts";
 import { renderDraft } from "./render.ts";
 import { type Finding, type Folder, REPORT, type Stack, type Tools } from "./stack.ts";
 
-/** The first with tests gives the `test` gate. Node is last, since a package.json often holds only tooling. */
+/** The first language with tests gives the `test` gate. Node is last, since a package.json often holds only tooling. */
 const languages: Stack[] = [go, rust, maven, python, node];
 
-/** Folders whose projects are not the repository's own. */
-const ASIDE =
+/** Projects in these folders, such as examples, are not the repository's own. */
+const NOT_OWN_PROJECT =
   /^([._-].*|docs?|examples?|samples?|demos?|vendor|third[-_]party|node_modules|tests?|fuzz|bench.*)$/i;
 const IN_FOLDER = /^((?:(?:apps|libs|packages|services)\/)?([^/]+))\/([^/]+)$/;
 const MOST_FOLDERS = 12;
@@ -27,7 +27,7 @@ const hasTest = ({ lines }: Finding): boolean => lines.some(({ key }) => key ===
 function allFolders(paths: string[]): string[] {
   const names = paths.flatMap((path) => {
     const [, folder = "", name = "", file = ""] = IN_FOLDER.exec(path) ?? [];
-    return (isRead(file) || file === "go.mod") && !ASIDE.test(name) ? folder : [];
+    return (isRead(file) || file === "go.mod") && !NOT_OWN_PROJECT.test(name) ? folder : [];
   });
   return [...new Set(names)].sort();
 }
@@ -59,7 +59,7 @@ const isWorkspaceRoot = ({ name, folder }: Placed, paths: string[], texts: Map<s
   !folder &&
   (paths.includes("pnpm-workspace.yaml") || /"workspaces"\s*:/.test(texts.get("package.json") ?? ""));
 
-/** Folders count only where the top has no tests. */
+/** Projects in subfolders count only if the repository's root has no tests. */
 function counted(atTop: Placed[], below: Placed[], paths: string[], texts: Map<string, string>): Placed[] {
   if (atTop.some(hasTest)) return atTop;
   if (!atTop.some((it) => isWorkspaceRoot(it, paths, texts))) return [...atTop, ...below];
@@ -110,7 +110,7 @@ function imageAdvice(findings: Placed[], tools: Tools): Pick<Draft, "image" | "w
       };
 }
 
-/** The tests at the top are taken to cover the folders of their own language, and Make's to cover all. */
+/** Tests at the root are assumed to cover the folders of their own language, and Make's to cover all folders. */
 function coverageAdvice(atTop: Placed[], below: Placed[], paths: string[]): string[] {
   const covered = atTop.filter(hasTest).map(languageOf);
   if (covered.includes("Make")) return [];
@@ -143,7 +143,7 @@ export function inferManifest(paths: string[], texts: Map<string, string>, tools
   const atTop = findIn("", paths, texts, tools);
   const below = projectFolders(paths).flatMap((name) => findIn(name, paths, texts, tools));
   const all = counted(atTop, below, paths, texts);
-  // Beside a language with tests, one without is tooling. Make's tests may need any language's setup.
+  // If one language has tests, one without is only tooling. Make's tests may need any language's setup.
   const isCovered = all.some((it) => it.name !== "Make" && hasTest(it));
   const kept = isCovered ? all.filter((it) => hasTest(it) || isWorkspaceRoot(it, paths, texts)) : all;
   const lines = linesOf(kept);

@@ -1,12 +1,12 @@
 import { line, type Stack } from "./stack.ts";
 
-/** In the order that make looks for them. */
+/** The names are in the order in which make looks for them. */
 const makefiles = ["GNUmakefile", "makefile", "Makefile"];
 
-/** Each key with the targets that may stand for it. `install` is none: it writes to the system. */
+/** Maps each manifest key to the targets that may supply it. `install` is left out, since it writes to the system. */
 const keys = { setup: ["deps", "setup", "bootstrap"], lint: ["lint"], test: ["test", "tests", "check"] };
 
-/** The names before a rule's colon. `a := b` is no rule, and `a: B = c` only sets a variable for one. */
+/** Finds the names before a rule's colon. `a := b` is not a rule, and `a: B = c` only sets a variable for one. */
 const targetsOf = (makefile: string): string[] =>
   [...makefile.matchAll(/^([^\s#:=][^#:=\n]*)::?(?![:=])([^#;\n]*)/gm)].flatMap(
     ([, names = "", rest = ""]) => (rest.includes("=") ? [] : names.trim().split(/\s+/)),

@@ -10,7 +10,7 @@ const packageShape = z.object({
 interface Manager {
   name: string;
   locks: string[];
-  /** Its arguments for an install that follows the lock file, and for one without a lock file. */
+  /** The arguments for an install that follows the lock file, and for one without a lock file. */
   locked: string;
   unlocked: string;
 }
@@ -31,7 +31,7 @@ const managers: Manager[] = [
   npm,
 ];
 
-/** Each gate with the scripts that may stand for it, in the order that they run. Tests often need the build. */
+/** Maps each gate to the scripts that may supply it. They run in this order, since tests often need the build. */
 const gates = {
   build: ["build"],
   typecheck: ["typecheck", "type-check", "check-types", "test:types"],
@@ -39,7 +39,7 @@ const gates = {
   test: ["test:ci", "test", "test:unit"],
 };
 
-/** What `npm init` writes, and anything else that only prints and exits. */
+/** Recognises the test script that `npm init` writes, and any other that only prints and exits. */
 const isPlaceholder = (script: string): boolean =>
   script
     .replace(/"[^"]*"|'[^']*'/g, "")
@@ -56,7 +56,7 @@ const reporters: [runner: RegExp, options: string][] = [
 ];
 const nodeReport = `--test-reporter=spec --test-reporter-destination=stdout --test-reporter=junit --test-reporter-destination=${REPORT}`;
 
-/** Options that follow a script go to its last command, so that one has to be the runner. */
+/** Options after a script's name go to its last command, so that command has to be the test runner. */
 function testLine(command: string, script: string, reason: string): DraftLine {
   const last = (script.split("&&").at(-1) ?? "")
     .trim()

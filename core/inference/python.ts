@@ -2,11 +2,11 @@ import type { DraftLine } from "../contracts/projects/onboarding.ts";
 import { shellWord } from "../formats/text.ts";
 import { type Finding, type Folder, line, REPORT, reporting, type Stack, type Tools } from "./stack.ts";
 
-/** What the code and its tests need. Other lists, such as those for the documentation, are left out. */
+/** Matches the requirements of the code and its tests. Others, such as those of the documentation, are left out. */
 const REQUIREMENTS =
   /^(requirements([-_.](dev|tests?|testing))?|(dev|tests?)[-_]requirements|requirements\/(base|dev|development|local|tests?|testing)|tests?\/requirements)\.txt$/;
 
-/** Where pyproject.toml may list pytest. The first bracket of a pattern is the name of the group or extra. */
+/** Where pyproject.toml may list pytest. A pattern's first capture group is the name of the group or extra. */
 const places: readonly [RegExp, "always" | "group" | "extra"][] = [
   [/^(?:project|tool\.poetry)\.(?:dev-)?dependencies\b|^tool\.uv\.dev-dependencies$/, "always"],
   [/^(?:dependency-groups|tool\.poetry\.group)\.([\w-]+)/, "group"],
@@ -18,7 +18,7 @@ interface Listing {
   name: string;
 }
 
-/** Follows only tables and keys, which is all the TOML that it takes to say where a line is. */
+/** Parses only tables and keys, which is enough TOML to say where a line is. */
 function pytestListing(pyproject: string): Listing | null {
   let [table, key] = ["", ""];
   const listings: (Listing & { rank: number })[] = [];
@@ -74,7 +74,7 @@ function withPoetry(folder: Folder, listing: Listing | null, tools: Tools): Envi
   return { manager: "Poetry", setup, python: `${program} run python` };
 }
 
-/** Each installs the development packages too. */
+/** Each of these managers installs the development packages too. */
 const others = [
   { manager: "Pipenv", mark: "Pipfile.lock", install: "sync --dev" },
   { manager: "Pipenv", mark: "Pipfile", install: "install --dev --skip-lock" },
@@ -94,7 +94,7 @@ function withOther(folder: Folder, tools: Tools): Environment | null {
   return { manager, setup, python };
 }
 
-/** The extra for tests that setup.py or setup.cfg declares. Only running setup.py could tell what is in it. */
+/** Finds the name of the test extra in setup.py or setup.cfg. Only running setup.py could tell what is in it. */
 function testExtra(folder: Folder): string | undefined {
   const inCode = /extras_require\s*=([\s\S]*)/i.exec(folder.text("setup.py"))?.[1] ?? "";
   const inSettings =
@@ -146,7 +146,7 @@ function withPip(folder: Folder, listing: Listing | null, tools: Tools): Environ
 
 function infer(folder: Folder, tools: Tools): Finding | null {
   const marks = ["pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini", "Pipfile"];
-  // Beside another kind of project, such a file tests one of its scripts.
+  // Test files alone mark a Python project, unless the folder is another kind of project whose scripts they test.
   const isBare =
     folder.paths.some((path) => /^(tests?\/)?test_[^/]*\.py$/.test(path)) &&
     !["package.json", "go.mod", "Cargo.toml", "pom.xml", "Makefile"].some(folder.has);

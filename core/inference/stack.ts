@@ -4,26 +4,26 @@ import type { DraftLine } from "../contracts/projects/onboarding.ts";
 export interface Folder {
   paths: string[];
   has(path: string): boolean;
-  /** Empty for a file that is missing. */
+  /** Returns "" for a missing file. */
   text(path: string): string;
 }
 
-/** Whose programs the commands may call: the default image's, or those that the project's people use. */
+/** Whose programs the commands may call: the default image's, or those on the team's own machines. */
 export type Tools = "default image" | "own";
 
 export interface Finding {
   name: string;
   lines: DraftLine[];
-  /** Why there is no `test` among the lines, where there is none. */
+  /** If the lines have no `test` gate, this says why. */
   untested?: string;
-  /** Why one of its lines may not work. */
+  /** Why one of the lines may not work. */
   doubt?: string;
   /** An image with git and this toolchain, where the default image lacks it. */
   image?: string;
 }
 
 export interface Stack {
-  /** The files of a folder whose text `infer` asks for. */
+  /** Matches the files whose text `infer` reads. */
   reads: RegExp;
   infer(folder: Folder, tools: Tools): Finding | null;
 }

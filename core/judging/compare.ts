@@ -10,7 +10,7 @@ import { type Entry, nameOf } from "./snapshot.ts";
 import { isData, isInFixtures, isTestItself, mayHoldInlineTests, splitInlineTests } from "./test-files.ts";
 import { type Sides, testMaterial } from "./test-material.ts";
 
-/** What a path is to hold: what git has stored, a new text, or nothing. */
+/** Maps each path to its new content: an entry that git has stored, a new text, or null to delete it. */
 export type Edits = Map<string, Entry | string | null>;
 
 export interface Comparison {
@@ -21,13 +21,13 @@ export interface Comparison {
   alteredTests: string[];
   /** Test files that are gone, or have nothing left in them. */
   deletedTests: string[];
-  /** Tests and their material, added or changed. */
+  /** The tests, snapshots and fixtures that were added or changed. */
   writtenTests: string[];
-  /** These turn the head into the new code with the base's tests and settings. Empty if it has those already. */
+  /** The edits that put the base's tests and settings back on the head. Empty if it has those already. */
   undo: Edits;
 }
 
-/** A gate that starts the product, as a smoke test does, does not make the product a part of the gate. */
+/** The product's entry point does not count as part of a gate, even if a smoke test starts it. */
 const entryPoint =
   /^(?:(?:src|lib|bin|app|cmd\/[^/]+)\/)?(?:app|server|main|index|cli)\.\w+(?<!sh)$|\/__main__\.py$/;
 
@@ -53,14 +53,14 @@ async function makefileChanged(
         const target = resolvePath(folderOf(path), name);
         return tree.paths((it) => it === target || it.startsWith(`${target}/`)).length > 0;
       };
-      const essence = makefile.essence(goals, exists, isAlone);
-      return JSON.stringify([tree.files.has(path), goals.has("") && makefile.defaultGoal, essence]);
+      const relevantPart = makefile.relevantPart(goals, exists, isAlone);
+      return JSON.stringify([tree.files.has(path), goals.has("") && makefile.defaultGoal, relevantPart]);
     }),
   );
   return before !== after;
 }
 
-/** The changes to what the gates run, or how. */
+/** Finds the changes to what the gates run, or to how they run. */
 async function gateChanges(
   sides: Sides,
   changed: string[],
@@ -75,7 +75,7 @@ async function gateChanges(
   );
   const found = new Map<string, SettingsChange>();
   for (const path of changed) {
-    // What is committed there takes the place of installed packages and their programs.
+    // A file that is committed under node_modules can replace an installed package or program.
     if (/(?:^|\/)node_modules\//.test(path) && !isInFixtures(path)) found.set(path, { keys: [] });
     if (found.has(path) || (!before.files.has(path) && !after.files.has(path) && path !== dockerfile))
       continue;
@@ -96,7 +96,7 @@ async function gateChanges(
   return found;
 }
 
-/** Puts a path back as the base has it: the file itself, and the link that leads to it. */
+/** Restores a path from the base: the file itself, and the link that leads to it. */
 function putBack({ base, head }: Sides, undo: Edits, path: string): void {
   const stored = base.files.get(path)?.path ?? (head.entries.has(path) ? path : head.files.get(path)?.path);
   for (const name of [path, stored ?? path]) {
@@ -119,7 +119,7 @@ export async function compare(
 
   const undo: Edits = new Map();
   const isRedone = alteredTests.length > 0 || gates.size > 0;
-  // New tests alone can still act on the old ones, if there are any: they may share a process.
+  // Even if tests were only added, the old ones run without them, since a new test can affect others in its process.
   if (isRedone || base.paths(isTestFile).length > 0)
     for (const path of tests) if (isRedone || !isData(path)) putBack(sides, undo, path);
   for (const [path, { undone }] of gates) {
@@ -141,7 +141,7 @@ export async function compare(
   for (const path of alteredTests.filter((it) => base.entries.has(it))) {
     const [before, after] = [await base.text(path), await head.text(path)];
     const isEmptied = isTestItself(path, before) && isBlank(after) && !isBlank(before);
-    // Data in a folder of its own may be a case that a test finds by listing that folder.
+    // Data in a subfolder may be a case that a test finds by listing that folder, so deleting it deletes a test.
     const isLooseData = isData(path) && !folderOf(path).includes("/");
     if (isEmptied || (isTestFile(path) && !isLooseData && !head.files.has(path))) deletedTests.push(path);
   }

@@ -6,14 +6,14 @@ interface Rule {
 }
 
 const variableUse = /\$[({]([\w.-]+)[)}]/g;
-/** Special targets, patterns, computed names, and the makefiles, which make brings up to date first. */
+/** These targets always count: special ones, patterns, computed names, and makefiles, which make updates first. */
 const alwaysCounts = /^\.(?!PHONY$)[A-Za-z]|[%$]|akefile$|\.mk$/;
 const words = (text: string): string[] => text.split(/\s+/).filter(Boolean);
 
-/** Enough of make to tell which rules a gate can run. Where that is in doubt, they all count. */
+/** Parses enough of a makefile to tell which rules a gate can run. If that is in doubt, all rules count. */
 export class Makefile {
   private readonly rules: Rule[] = [];
-  /** All that is no rule: variables, conditions and includes. */
+  /** The lines outside rules: variables, conditions and includes. */
   private readonly rest: string[] = [];
   private readonly variables = new Map([["MAKE", "make"]]);
 
@@ -42,7 +42,7 @@ export class Makefile {
     }
   }
 
-  /** Make's own functions and unknown variables become the shell's, so that they read as unknown there too. */
+  /** Rewrites make's functions and unknown variables as shell variables, so that they read as unknown there too. */
   private expand(text: string): string {
     let expanded = text;
     for (let depth = 0; depth < 5 && expanded.length < 100_000; depth++)
@@ -59,7 +59,7 @@ export class Makefile {
     return this.rest.flatMap((line) => words(this.expand(/^\s*[-s]?include\s(.*)/.exec(line)?.[1] ?? "")));
   }
 
-  /** The rules for these goals, with all that they need, and those that act whatever the goal is. */
+  /** Returns the rules for these goals and their prerequisites, and the rules that apply to every goal. */
   private rulesFor(goals: Set<string>): Rule[] {
     const wanted = new Set(goals);
     const isWanted = ({ targets, needs }: Rule): boolean =>
@@ -73,7 +73,7 @@ export class Makefile {
     return [...wanted].some((goal) => /[$*]/.test(goal)) ? this.rules : this.rules.filter(isWanted);
   }
 
-  /** The goals, and the targets that they need. */
+  /** Returns the goals and, recursively, their prerequisites. */
   closure(goals: Set<string>): string[] {
     return [...goals, ...this.rulesFor(goals).flatMap(({ needs }) => words(this.expand(needs.join(" "))))];
   }
@@ -86,7 +86,7 @@ export class Makefile {
     return [...lines, ...others].map((line) => this.expand(line).replace(/^[\s@+-]+/, ""));
   }
 
-  /** Leaves out the variables that only other rules use, unless make or a command could see them unasked. */
+  /** Leaves out the variables that only other rules use, unless make or a command could read them implicitly. */
   private restFor(rules: Rule[]): string[] {
     if (this.rest.some((line) => /^\s*export\b/.test(line))) return this.rest;
     const uses = (texts: string[], name: string): boolean => texts.some((text) => text.includes(name));
@@ -100,8 +100,8 @@ export class Makefile {
     });
   }
 
-  /** All that bears on these goals. A file with the name of a target that is not phony keeps it from running. */
-  essence(goals: Set<string>, exists: (name: string) => boolean, isAlone: boolean): unknown {
+  /** Returns all that affects these goals. That includes files named like a target, which can stop it from running. */
+  relevantPart(goals: Set<string>, exists: (name: string) => boolean, isAlone: boolean): unknown {
     const rules = this.rulesFor(goals);
     const phony = this.rules.flatMap(({ targets, needs }) => (targets.includes(".PHONY") ? needs : []));
     const shadowed = rules

@@ -1,16 +1,16 @@
 import { nameOf } from "./snapshot.ts";
 
-// What the words of one command say about the files that it runs or is configured by.
+// This file works out from a command's words which files it runs or takes its settings from.
 
 const shell = /^(?:(?:ba|da|z|k|a)?sh|source|\.)$/;
 const interpreter =
   /^(?:node|nodejs|tsx|ts-node|zx|jiti|vite-node|python[\d.]*|ruby|perl|php|lua|pwsh|elixir|Rscript)$/;
-/** These take a script only after `run`, or in its place. */
+/** These take a script either after `run` or in place of `run`. */
 const runner = /^(?:bun|deno|uv|go)$/;
 /** These run the program that follows them. */
 const wrapper =
   /^(?:env|exec|command|time|timeout|nice|nohup|xargs|xvfb-run|for|cross-env|dotenv|c8|nyc|npx|uv|poetry|bundle|pnpm|yarn)$/;
-/** With one of these an interpreter takes what follows as tests, as source to check, or as a program's text. */
+/** After one of these options, an interpreter's arguments are tests, source to check or code, and not a script. */
 const noScript = /^(?:--test|--check|--eval|--print|-[cenpl]|-[a-z]*c)$/;
 const takesValue =
   /^(?:--(?:require|import|loader|env-file|with|group|extra|python|rcfile)|-[rWXIo]|-e?u?x?o)$/;
@@ -42,7 +42,7 @@ export const valuesOf = (words: string[], option: (word: string) => boolean): st
 
 export interface Named {
   path: string;
-  /** `program` has to be executable to count, and `shell` is read as a shell script whatever its name. */
+  /** A `program` counts only if it is executable, and `shell` is read as a shell script whatever its name. */
   as: "program" | "shell" | "file";
 }
 

@@ -16,15 +16,15 @@ const isFolderOption = (word: string): boolean =>
 const isMakefile = nameMatcher("GNUmakefile [mM]akefile");
 const isPackage = nameMatcher("package.json composer.json");
 
-/** Settings in these places belong to a sample, unless a command names them. */
-const isAside = (path: string): boolean =>
+/** Settings in these folders belong to an example, and count only if a command names them. */
+const isInExample = (path: string): boolean =>
   isInFixtures(path) ||
   /(?:^|\/)(?:examples?|samples?|demos?|templates?|docs?|website|bench(?:marks?)?)\//.test(path);
 
 const addTo = (map: Map<string, Set<string>>, key: string, values: string[]): Set<string> =>
   map.set(key, new Set([...(map.get(key) ?? []), ...values])).get(key) ?? new Set();
 
-/** The folders that a script may be in, once it may have moved to another. */
+/** Returns the folders that a script may be in after a `cd`, which may or may not have run. */
 function afterMove(folders: string[], to: string): string[] {
   const next = to.includes("*") ? [ANYWHERE] : folders.flatMap((folder) => resolvePath(folder, to) ?? []);
   const all = [...new Set([...folders, ...next])].sort();
@@ -32,11 +32,11 @@ function afterMove(folders: string[], to: string): string[] {
   return all.includes(ANYWHERE) || all.length > 32 ? [ANYWHERE] : all;
 }
 
-/** All that some commands run in one commit, found by following them from script to script. */
+/** Finds all that some commands run in one commit, by following them from script to script. */
 export class Reach {
-  /** Scripts and settings. */
+  /** The scripts and settings files that the commands reach. */
   readonly files = new Set<string>();
-  /** The scripts of each package.json that run. */
+  /** Maps each package.json to those of its scripts that run. */
   readonly scripts = new Map<string, Set<string>>();
   /** The goals of each Makefile. An empty name is its default goal. */
   readonly goals = new Map<string, Set<string>>();
@@ -51,9 +51,9 @@ export class Reach {
     return reach;
   }
 
-  /** Adds the settings that tools read without being told to, and what those bring in. */
+  /** Adds the settings files that tools read by default, and the files that those load. */
   async withSettings(): Promise<this> {
-    const settings = this.tree.paths((path) => isSettingsFile(path) && !isAside(path));
+    const settings = this.tree.paths((path) => isSettingsFile(path) && !isInExample(path));
     await this.tree.texts(settings);
     for (const path of settings) await this.settings(path);
     return this;
@@ -90,7 +90,7 @@ export class Reach {
     for (const [index, word] of words.entries()) {
       const program = nameOf(word);
       const rest = words.slice(index + 1);
-      // As in `sh -c "…"`, and `concurrently "npm:lint"`.
+      // A word may be a command itself, as in `sh -c "…"` and `concurrently "npm:lint"`.
       if (/\s|^npm:/.test(word) && (words.length > 1 || index > 0))
         await this.script(word.replace(/^npm:/, "npm run ").replace(/^\w+=/, ""), folders);
       if (scriptRunner.test(program)) await this.packageScripts([word, ...rest], folders);
@@ -106,7 +106,7 @@ export class Reach {
     if (!this.isNew(path, as, folders)) return;
     const text = await this.tree.text(path);
     const isShell = as === "shell" || (text.startsWith("#!") ? /^#!.*sh\b/.test(text) : as === "program");
-    // The base's version of a test judges the change, so a person need not. A script that starts tests is no test.
+    // A test is skipped, since its base version judges the change anyway. A script that starts tests is not a test.
     const startsTests =
       isShell || isTooling(path) || (commandsStartedBy(text).length > 0 && !holdsTests(path, text));
     if (isTestItself(path, text) && !startsTests && !nameOf(path).startsWith("run")) return;
@@ -124,10 +124,10 @@ export class Reach {
       if (!isPackage(loaded) && !isTestMaterial(loaded)) await this.file(loaded, "file", [folderOf(path)]);
   }
 
-  /** A task runner's file is not taken apart. Each of its lines may be a command. */
+  /** A task runner's file is not parsed. Each of its lines is treated as a possible command. */
   private async programSettings(program: string): Promise<void> {
     const fits = nameMatcher(programFiles[program] ?? "");
-    for (const path of this.tree.paths((it) => fits(it) && !isAside(it))) {
+    for (const path of this.tree.paths((it) => fits(it) && !isInExample(it))) {
       this.files.add(path);
       for (const line of (await this.tree.text(path)).split("\n"))
         if (/^[\s@-]+\w.*\s|\.sh\b/.test(line))

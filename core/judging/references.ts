@@ -2,7 +2,7 @@ import { folderOf, resolvePath } from "../formats/rule-imports.ts";
 import { packageOf } from "./settings.ts";
 import type { Snapshot } from "./snapshot.ts";
 
-// What a script in another language than shell, or a tool's settings, brings in.
+// This file finds what a tool's settings load, and what a script that is not shell imports or starts.
 
 const toolingFolder = /^(?:[^/]+\/)*?(?:\.[\w-]+|scripts?|tools?|tooling|ci|hack|config|build-aux)\//;
 const quoted = /"((?:[^"\\\n]|\\.){0,500})"|'((?:[^'\\\n]|\\.){0,500})'|`([^`\n]{0,500})`/g;
@@ -24,7 +24,7 @@ function locate(tree: Snapshot, from: string, written: string): string[] {
   return path ? candidates.filter((it) => tree.files.has(it)).slice(0, 1) : [];
 }
 
-/** In package.json, `import` and `require` under these keys name the product. */
+/** Removes package.json's entry points, since `import` and `require` there name the product and not a tool. */
 function withoutEntryPoints(path: string, text: string): string {
   const document = path.endsWith("package.json") ? packageOf(text) : null;
   return document ? JSON.stringify({ ...document, exports: null, imports: null, publishConfig: null }) : text;
@@ -49,7 +49,7 @@ export function filesLoadedBy(tree: Snapshot, path: string, text: string, isSett
   ];
 }
 
-/** The commands that a script may start: each line's strings, one after the other. */
+/** Guesses the commands that a script may start, by joining the strings on each line. */
 export const commandsStartedBy = (text: string): string[] =>
   /child_process|subprocess|execa|\bzx\b|\bsystem\b|\bsession\.run\b|\bsh ["']/.test(text)
     ? text.split("\n").flatMap((line) => (line.match(imported) ? [] : stringsIn(line).join(" ") || []))

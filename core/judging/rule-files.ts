@@ -4,7 +4,7 @@ import { matchesPath } from "../policy/paths.ts";
 import { nameOf, type Snapshot } from "./snapshot.ts";
 import type { Sides } from "./test-material.ts";
 
-/** What coding agents read as instructions, ours and those on the team's own machines. */
+/** Matches the files that coding agents read as instructions, in the factory or on the team's own machines. */
 const agentFile =
   /(?:^|\/)(?:(?:AGENTS?|CLAUDE|GEMINI|KIMI)(?:\.(?:local|override))?\.md$|\.(?:claude|codex|agents|kimi(?:-code)?|opencode|cursor|gemini|windsurf)\/|opencode\.jsonc?$|\.mcp\.json$|\.(?:cursor|windsurf|cline)rules|\.github\/(?:copilot-instructions\.md|instructions\/))/;
 

@@ -2,7 +2,7 @@ import picomatch from "picomatch";
 import { parse as parseToml, stringify as stringifyToml } from "smol-toml";
 import { nameOf, UNREAD } from "./snapshot.ts";
 
-/** Files, in any folder, that tools read without being told to. */
+/** Files, in any folder, that tools read by default. */
 const settingsFiles = {
   "test runners":
     "{vitest,vite,jest,playwright,cypress,karma,ava,wdio,web-test-runner}.{config,conf,workspace,projects}.* .mocharc* mocha.opts .taprc jasmine.{json,mjs} .nycrc* nyc.config.* .c8rc* node.config.json " +
@@ -60,18 +60,18 @@ type Document = Record<string, unknown>;
 export const table = (value: unknown): Document =>
   typeof value === "object" && value ? (value as Document) : {};
 
-/** What the gates were seen to use. */
+/** What the gates use. */
 export interface Used {
-  /** The names of this file's scripts that they run. */
+  /** The names of this file's scripts that the gates run. */
   scripts: Set<string>;
-  /** Every word of their commands. */
+  /** Every word of the gates' commands. */
   words: Set<string>;
 }
 
 interface Format {
   parse(text: string): unknown;
   stringify(document: Document): string;
-  /** The keys that bear on the gates, as paths. */
+  /** Returns the paths of the keys that affect the gates. */
   keys(document: Document, used: Used): string[][];
 }
 
@@ -100,7 +100,7 @@ const formats: Record<string, Format> = {
         "jest mocha ava tap c8 nyc tsd eslintConfig eslintIgnore prettier stylelint xo standard babel knip wireit nx " +
           "config packageManager workspaces pnpm overrides resolutions",
       ),
-      // Each of these would put another program in the place of one that a gate runs.
+      // Each of these keys could replace a program that a gate runs.
       ...under(document, "bin", (name) => words.has(name)),
       ...(typeof document.bin === "string" && words.has(nameOf(String(document.name))) ? [["bin"]] : []),
       ...["dependencies", "devDependencies", "optionalDependencies"].flatMap((key) =>
@@ -142,10 +142,10 @@ const formats: Record<string, Format> = {
 
 const linesWith = (pattern: RegExp) => (text: string) =>
   text.split("\n").filter((line) => pattern.test(line));
-/** The pieces that start at the left margin, each with what is indented below it. */
+/** Splits a text into blocks that start at the left margin, each with the indented lines below it. */
 const pieces = (text: string, start: RegExp): string[] => text.split(start).map((piece) => piece.trim());
 
-/** A fixture that tests have to ask for is only a fixture. Hooks, automatic fixtures and plain statements are not. */
+/** Keeps hooks, automatic fixtures and top-level statements. A fixture that tests must ask for is left out. */
 function conftestHooks(text: string): string[] {
   const all = pieces(
     text.replace(/^[ \t]*#.*\n?/gm, ""),
@@ -162,7 +162,7 @@ function conftestHooks(text: string): string[] {
     : counted;
 }
 
-/** For files that are not taken apart by key: the part of the text that bears on the gates. */
+/** For files that are not compared key by key, these extract the part of the text that affects the gates. */
 const extracts: [name: RegExp, extract: (text: string, used: Used) => string[]][] = [
   [
     /^tox\.ini$/,
@@ -205,7 +205,7 @@ const valueAt = (document: Document, key: string[]): unknown =>
     document,
   );
 
-/** Null if a version cannot be parsed. A missing file is an empty one. */
+/** Returns null if a version cannot be parsed. A missing file counts as empty. */
 function parsed(format: Pick<Format, "parse">, texts: string[]): Document[] | null {
   try {
     return texts.map((text) => (text === "" ? {} : table(format.parse(text))));
@@ -227,11 +227,11 @@ const canonical = (value: unknown): string | undefined =>
 export interface SettingsChange {
   /** The keys that changed, where the file has any. */
   keys: string[];
-  /** The new file with the old values of those keys. Without it, the old file is what to go back to. */
+  /** The new file with the old values of those keys. If this is missing, the whole old file is restored. */
   undone?: string;
 }
 
-/** Null if the two versions of a file are the same to the gates. */
+/** Returns null if nothing that affects the gates differs between the two versions of a file. */
 export function settingsChange(
   path: string,
   before: string,

@@ -3,7 +3,7 @@ import { nameOf, type Snapshot } from "./snapshot.ts";
 
 // A step that is not known to be harmless counts as a build. A wrong guess then costs time, and never a false pass.
 
-/** These make nothing out of a file's content, or only hand over to commands that are looked at themselves. */
+/** These programs build nothing from a file's content, or only start commands that are checked themselves. */
 const harmless =
   /^(?:echo|printf|true|false|:|test|\[|exit|set|export|cd|pwd|ls|mkdir|touch|ln|chmod|rm|sleep|date|which|command|dirname|for|curl|wget|git|apt-get|corepack|husky|lefthook|simple-git-hooks|pre-commit|patch-package|(?:ba|da)?sh|source|\.|.*\.sh)$/;
 const copies = /^(?:cp|mv|cat|tee|sed|grep|tar|unzip)$/;

@@ -46,9 +46,9 @@ function throughLinks(own: Map<string, Entry>, links: [path: string, target: str
 /** A commit's files, as a program in a checkout of it finds them. */
 export class Snapshot {
   private constructor(
-    /** As git stores them. */
+    /** The entries as git stores them, without following links. */
     readonly entries: Map<string, Entry>,
-    /** Under every name that leads to them. An entry's own `path` is where git stores it. */
+    /** Each file under every name that leads to it. An entry's own `path` is where git stores it. */
     readonly files: Map<string, Entry>,
     private readonly read: ReadBlobs,
   ) {}
@@ -64,7 +64,7 @@ export class Snapshot {
     return new Snapshot(own, throughLinks(own, targets), read);
   }
 
-  /** Empty for a file that is missing. */
+  /** Returns "" for a missing file. */
   async text(path: string): Promise<string> {
     return (await this.texts([path]))[0] ?? "";
   }
@@ -84,7 +84,7 @@ export class Snapshot {
     return [...this.files.keys()].filter(fits);
   }
 
-  /** Every name under which the other snapshot has something else. */
+  /** Lists the names under which the two snapshots differ. */
   differences(other: Snapshot): string[] {
     const differ = (a?: Entry, b?: Entry): boolean => a?.id !== b?.id || a?.mode !== b?.mode;
     return [...new Set([...this.files.keys(), ...other.files.keys()])]

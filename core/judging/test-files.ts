@@ -1,19 +1,19 @@
 import { isTestFile } from "../policy/paths.ts";
 import { nameOf } from "./snapshot.ts";
 
-/** Names that only tests use. */
+/** Folder names that only tests use. */
 const fixtureFolder =
   /(?:^|\/)(?:__(?:\w*snapshots|mocks|fixtures)__|(?:test[-_]?)?fixtures?|test[-_]?(?:data|cases|utils?|helpers?|support)|tap-snapshots|[^/]+\.\w+-snapshots)\//i;
 const fixtureName =
   /\.(?:snap|ambr|golden|expected)$|\.(?:approved|verified|snap|fixtures?|mocks?)\.\w+$|\.env\.test|(?:^|\/)(?:fixtures|test(?:ing)?[-_]?(?:data|cases|utils?|helpers?|support|setup)|setup[-_]?tests?)\.\w+$/i;
-/** Names that a product's own files have too. */
+/** Names that suggest a fixture, but that a product's own files can have too. */
 const fixtureLike =
   /(?:^|[-_./])(?:expected|goldens?|snapshots?|baselines?|mocks?|cassettes|specs?)(?![a-z])/i;
 const code =
   /\.(?:[cm]?[jt]sx?|vue|svelte|py|rb|go|rs|java|kt|scala|swift|cs|php|c|cc|cpp|h|hpp|exs?|dart|lua|sh|bats|feature)$/;
 const data = /\.(?:json[cl5]?|ndjson|ya?ml|toml|xml|csv|tsv|txt|out|html|sql|dat|bin|svg|png)$/i;
 
-/** How a file in an unusual place shows that it holds tests. */
+/** Patterns that show that a file holds tests, even in an unusual place. */
 const testCode: [extension: RegExp, sign: RegExp][] = [
   [
     /\.[cm]?[jt]sx?$/,
@@ -28,7 +28,7 @@ export const isData = (path: string): boolean => data.test(path);
 export const isCode = (path: string): boolean => code.test(path);
 export const looksLikeFixture = (path: string): boolean => !isCode(path) && fixtureLike.test(path);
 
-/** By its path alone: a test, or a snapshot, fixture or helper of one. Data in `spec/` may be an API's description. */
+/** Whether the path alone marks a test or its snapshot, fixture or helper. Data in `spec/` may describe an API. */
 export const isTestMaterial = (path: string): boolean =>
   isTestFile(isCode(path) ? path : path.replace(/(^|\/)specs?\//, "$1")) ||
   isInFixtures(path) ||
@@ -40,7 +40,7 @@ export const holdsTests = (path: string, text: string): boolean =>
   !text.includes("import.meta.vitest") &&
   testCode.some(([extension, sign]) => extension.test(path) && sign.test(text));
 
-/** Whether a file is a test itself, which its name or its text says, and not merely among tests. */
+/** Whether a file is a test itself, going by its name or its text, and not just a file in a folder of tests. */
 export const isTestItself = (path: string, text: string): boolean =>
   isTestFile(nameOf(path)) || holdsTests(path, text);
 

@@ -14,11 +14,11 @@ import {
 export interface Sides {
   base: Snapshot;
   head: Snapshot;
-  /** The files of one side that have any of these texts in them. */
+  /** Lists the files of the base or the head that contain any of these texts. */
   mentioning(texts: string[], side: "base" | "head"): Promise<string[]>;
 }
 
-/** Who has a text in their code: tests, and the product. Documents and tools' settings are neither. */
+/** Says whether tests mention a text, and whether the product does. Documents and tools' settings are neither. */
 async function usersOf(
   sides: Sides,
   side: "base" | "head",
@@ -56,7 +56,7 @@ async function isImported(sides: Sides, side: "base" | "head", path: string): Pr
   return (await usersOf(sides, side, [name.join("/"), name.join(".")])).product;
 }
 
-/** The changed files that are tests or serve them. For one that the base has, its version there decides. */
+/** Lists the changed files that are tests or their data. A file that the base has is judged by its version there. */
 export async function testMaterial(sides: Sides, changed: string[]): Promise<string[]> {
   const { base, head } = sides;
   await Promise.all([base, head].map((tree) => tree.texts(changed.filter(mayHoldTests))));

@@ -48,7 +48,7 @@ export async function backUpTo(settings: Settings, open: () => Writable): Promis
   return contents;
 }
 
-/** The file is there whole, or as it was before. */
+/** If the backup fails, an existing file stays as it was. */
 export async function backUp(settings: Settings, file: string): Promise<Contents> {
   const draft = `${file}.${process.pid}.partial`;
   try {

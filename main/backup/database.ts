@@ -39,7 +39,7 @@ async function transact<T>(url: string, mode: string, work: Work<T>): Promise<T>
   }
 }
 
-/** One transaction in the installation's database, as it is. An embedded one that is not running is started for that. */
+/** Runs one transaction without migrating the database. It starts an embedded Postgres that is not running. */
 export async function inDatabase<T>(settings: Settings, mode: string, work: Work<T>): Promise<T> {
   if (settings.DATABASE_URL) return transact(databaseAddress(settings).href, mode, work);
   const dir = join(settings.home, "postgres");

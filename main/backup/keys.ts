@@ -6,7 +6,7 @@ import { cipherOf } from "../../db/projects/credentials.ts";
 import { readSecret } from "../secrets.ts";
 import type { Header } from "./format.ts";
 
-/** The rows of a table of encrypted values, each with its value if the backup's key opens it. */
+/** Reads a table of encrypted values, and decrypts each one that the backup's key can open. */
 async function open(
   tx: TransactionSql,
   table: "credentials" | "kept_secrets",
@@ -24,7 +24,7 @@ async function open(
   });
 }
 
-/** A backup with another installation's keys would seem whole, and lose its credentials and answers. */
+/** A backup with another installation's keys would look complete, but lose its credentials and answers. */
 export async function refuseWrongKeys(tx: TransactionSql, header: Header, secretsDir: string): Promise<void> {
   const answers = await tx<Sealed[]>`select payload, signature from beeverforge.answers where state = 'live'`;
   const opened = [
@@ -40,8 +40,8 @@ export async function refuseWrongKeys(tx: TransactionSql, header: Header, secret
 }
 
 /**
- * The installation keeps its own keys, so a backup holds none that could sign an answer. Gives the names of the
- * credentials that could not be read.
+ * Encrypts and seals the restored data again with this installation's keys, so a backup needs no signing key. Returns
+ * the names of the credentials that could not be read.
  */
 export async function moveToOwnKeys(
   tx: TransactionSql,

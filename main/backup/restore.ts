@@ -19,7 +19,7 @@ import {
 } from "./format.ts";
 import { moveToOwnKeys } from "./keys.ts";
 
-/** Fills an unused installation from a backup, whole or not at all. */
+/** Restores a backup into an unused installation, completely or not at all. */
 export async function restore(
   settings: Settings,
   file: Readable,

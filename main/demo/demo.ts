@@ -54,7 +54,7 @@ async function fillBoard(dir: string, client: Client): Promise<void> {
     await client("card.create", { project: PROJECT, title, body, todo });
 }
 
-/** Sets up what is missing of the demo, and runs its deployer. Gives the function that stops that. */
+/** Sets up what is missing of the demo, and runs its deployer. Returns a function that stops the deployer. */
 export async function startDemo(dir: string, client: Client): Promise<() => void> {
   if (!existsSync(dir)) await createRepository(dir);
   // The port is in the demo's manifest, so it stays the same from one start to the next.

@@ -12,7 +12,7 @@ export function occupy(
   });
 }
 
-/** Makes sure that these ports are free, all at once. For each 0 it finds one. */
+/** Checks that these ports are all free at once, and picks a free port for each 0. */
 export async function freePorts(wanted: { host: string; port: number }[]): Promise<number[]> {
   const taken = await Promise.all(wanted.map(({ host, port }) => occupy(host, port)));
   await Promise.all(taken.map(({ server }) => new Promise((resolve) => server.close(resolve))));

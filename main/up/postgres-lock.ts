@@ -8,8 +8,8 @@ import { hasArgument } from "../../sandbox/process/descendants.ts";
 const STOPPING_MS = 30_000;
 
 /**
- * Waits for an earlier server that is still stopping, and removes the lock of one that is dead. Postgres takes any
- * process with the lock's id for that server: also a zombie, or whatever has the id after a power cut.
+ * Waits for an earlier server that is still stopping, and removes the lock of a dead one. Postgres itself would take
+ * any process with the lock's id for that server, even a zombie or one that got the id after a power cut.
  */
 export async function freeLock(dataDir: string): Promise<void> {
   const file = join(dataDir, "postmaster.pid");
@@ -27,6 +27,6 @@ export async function freeLock(dataDir: string): Promise<void> {
     }
     await sleep(50);
   }
-  // The new server still refuses to start while a process of the old one uses its shared memory.
+  // This is safe: the new server still refuses to start while a process of the old one uses its shared memory.
   rmSync(file, { force: true });
 }

@@ -23,7 +23,7 @@ async function binariesDir(): Promise<string> {
     const message = `No embedded Postgres is installed for ${process.platform} on ${process.arch}.`;
     throw new Refusal("not_found", message, `Install again, with optional dependencies. ${useAnother}`);
   }
-  // Its install script makes the libraries' links, and npm may have been told to run no scripts.
+  // The package's install script makes the libraries' links, and npm may have been told to run no scripts.
   const links = await import(pathToFileURL(join(root, "scripts", "hydrate-symlinks.js")).href);
   await links.hydrateSymlinks();
   return join(root, "native", "bin");
@@ -41,7 +41,7 @@ function runnerFor(dir: string, bin: string): Runner {
   const id = (flag: string): number => Number(execFileSync("id", [flag, "nobody"], { encoding: "utf8" }));
   const owner = { uid: id("-u"), gid: id("-g") };
   chownSync(dir, owner.uid, owner.gid);
-  // Root's folders are often closed to others. Then Postgres keeps root's right to pass through them.
+  // Root's folders are often closed to others. In that case Postgres keeps root's right to enter them.
   const passing = [
     "--securebits=+no_setuid_fixup",
     "--inh-caps=+dac_override",
@@ -70,7 +70,7 @@ function runnerFor(dir: string, bin: string): Runner {
 const env = { PATH: process.env.PATH, LC_ALL: "C" };
 
 function initialise(dir: string, bin: string, { prefix, ids, owner }: Runner, password: string): void {
-  // Made aside and renamed, so that an interrupted first start leaves no half of a cluster.
+  // The cluster is made in a draft folder and renamed, so that an interrupted first start leaves no half of one.
   const [draft, passwordFile] = [join(dir, "draft"), join(dir, "password")];
   rmSync(draft, { recursive: true, force: true });
   writeFileSync(passwordFile, password, { mode: 0o600 });
@@ -98,7 +98,7 @@ function initialise(dir: string, bin: string, { prefix, ids, owner }: Runner, pa
 export const embeddedAddress = (port: number, password: string): string =>
   `postgres://postgres:${password}@127.0.0.1:${port}/postgres`;
 
-/** Sets up a cluster in `dir` if there is none. Gives its address, and the function that starts its server. */
+/** Sets up a cluster in `dir` if there is none. Returns its address, and a function that starts its server. */
 export async function embeddedPostgres(
   dir: string,
   port: number,

@@ -21,7 +21,7 @@ export interface RunFile {
   remove(): void;
 }
 
-/** A process id may belong to anything after a restart, so a home's owner also names that home on a port. */
+/** Process ids are reused after a restart, so the owner of a home also answers with that home's path on a port. */
 interface Owner {
   pid: number;
   proofPort: number;
@@ -70,8 +70,8 @@ const inUse = (home: string, pid: number): Refusal =>
   );
 
 /**
- * The lock is a folder with one file, which is named after its owner. A rename replaces only an empty folder, and a
- * dead owner's file is removed by its name, so of several that start at once exactly one gets it. Gives that file.
+ * The lock is a folder with one file, named after its owner, and this returns that file. A rename replaces only an
+ * empty folder, and a dead owner's file is removed by name, so exactly one of several processes gets the lock.
  */
 async function lock(home: string, { pid, proofPort }: Owner): Promise<string> {
   const [folder, name] = [join(home, "run.lock"), `${pid}-${proofPort}`];

@@ -3,13 +3,13 @@ import { once } from "node:events";
 
 const FIRST_DELAY_MS = 200;
 const LONGEST_DELAY_MS = 10_000;
-/** A service that lived this long had started properly. */
+/** A service that ran for this long counts as having started properly. */
 const STEADY_MS = 5000;
 const KILL_AFTER_MS = 10_000;
 
 export interface Supervised {
   name: string;
-  /** How often it has exited by itself. */
+  /** How often the process has exited by itself. */
   deaths(): number;
   stop(): Promise<void>;
 }
@@ -51,7 +51,7 @@ export function supervise(
       clearTimeout(timer);
       const running = child;
       if (!running?.pid) return;
-      // Postgres would wait for its clients on SIGTERM. Our own services take both alike.
+      // SIGINT is used because on SIGTERM Postgres would wait for its clients. The other services treat both alike.
       running.kill("SIGINT");
       const force = setTimeout(() => running.kill("SIGKILL"), KILL_AFTER_MS);
       await once(running, "exit");

@@ -65,7 +65,7 @@ async function startServices(
       BEEVERFORGE_PORT: String(at.port),
       ...own,
     };
-    // Detached, so that Ctrl-C reaches only this process, which stops them in order.
+    // Services are detached, so that Ctrl-C reaches only this process, which stops them in order.
     start(name, () =>
       fork(layout.entry(name), { env, detached: true, stdio: ["ignore", "inherit", "inherit", "ipc"] }),
     );
@@ -102,7 +102,7 @@ export interface Ready {
   home: string;
 }
 
-/** Runs the whole factory on this machine until a signal stops it. Passes that are running go on meanwhile. */
+/** Runs the whole factory on this machine until a signal stops it. Running passes go on after it stops. */
 export async function up(
   settings: Settings,
   options: { demo: boolean; onReady(ready: Ready): void },

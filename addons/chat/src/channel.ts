@@ -34,7 +34,7 @@ function inboundOf(desk: Desk, { warn }: Context): Inbound {
   };
 }
 
-/** One message for each wait, which loses its buttons when the wait is over. */
+/** Posts one message for each wait, and removes its buttons when the wait is over. */
 export function chatChannel(kind: string, service: ChatService, context: Context): Channel {
   const { store } = context;
   const keyOf = (jobId: string): string => `${kind} wait ${jobId}`;

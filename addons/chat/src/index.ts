@@ -32,7 +32,7 @@ const settings = z.object({
 });
 type Context = AddonContext<z.output<typeof settings>>;
 
-/** Null for a service that lacks a setting. */
+/** A service is null if one of its settings is missing. */
 function servicesOf({ settings, warn }: Context): Record<Kind, ChatService | null> {
   const { SLACK_BOT_TOKEN: botToken, SLACK_APP_TOKEN: appToken, SLACK_CHANNEL: channel } = settings;
   const { TELEGRAM_BOT_TOKEN: token, TELEGRAM_CHAT: chat } = settings;

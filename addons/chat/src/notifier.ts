@@ -2,7 +2,7 @@ import type { AddonStore, Notifier } from "beeverforge/addon";
 import { endingMessage, reportMessage } from "./messages.ts";
 import type { ChatService, Message } from "./service.ts";
 
-/** A repeated delivery follows the first one closely. */
+/** Only this many recent deliveries are remembered, since a repeat follows the first one closely. */
 const REMEMBERED = 200;
 
 export function chatNotifier(kind: string, service: ChatService, store: AddonStore): Notifier {

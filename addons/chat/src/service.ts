@@ -1,32 +1,32 @@
 import type { ChannelUser } from "beeverforge/addon";
 
-/** Answers in the chat. */
+/** A button that answers a wait from the chat. */
 export interface AnswerButton {
   label: string;
   value: string;
-  /** The user is asked once more, with this. */
+  /** If set, the user has to confirm after reading this. */
   consequence: string | null;
 }
 
-/** Every text in it is plain. A service escapes it, and cuts it to its own limits. */
+/** A message of plain texts. Each service escapes them, and cuts them to its own limits. */
 export interface Message {
-  /** Written by the factory alone. */
+  /** Only the factory writes the heading. */
   heading: string;
-  /** Written by people, programs and models. */
+  /** People, programs and models write these, so they are not trusted. */
   texts: string[];
   buttons: AnswerButton[];
-  /** What is done at `url`. */
+  /** The labels of the options that can only be chosen at `url`. */
   links: string[];
   url?: string;
 }
 
-/** Where a message is. */
+/** Identifies a message that was posted. */
 export interface Place {
   chat: string;
   id: string;
 }
 
-/** Each gives the reply, which is for that user alone. They never throw. */
+/** Handles what users send. Each method returns a reply for that user alone, and never throws. */
 export interface Inbound {
   pressed(user: ChannelUser, value: string): Promise<string>;
   link(user: ChannelUser, code: string): Promise<string>;
@@ -35,13 +35,13 @@ export interface Inbound {
 /** What differs from one chat service to the next. */
 export interface ChatService {
   post(message: Message): Promise<Place>;
-  /** False if the message is gone, or can no longer be changed. */
+  /** Returns false if the message is gone, or can no longer be changed. */
   edit(place: Place, message: Message): Promise<boolean>;
   listen(inbound: Inbound, signal: AbortSignal): Promise<void>;
-  /** The bot's name, if the service takes its token. */
+  /** Returns the bot's name, which shows that the service accepts its token. */
   whoAmI(): Promise<string>;
 }
 
-/** At most `units` UTF-16 units, which is never more characters, with the cut marked. */
+/** Cuts a text to at most `units` UTF-16 units, and so to at most that many characters, and marks the cut. */
 export const fit = (text: string, units: number): string =>
   text.length <= units ? text : `${text.slice(0, units - 1).replace(/[\ud800-\udbff]$/, "")}…`;

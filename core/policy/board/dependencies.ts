@@ -15,7 +15,7 @@ function isMerged(board: Board, id: number): boolean {
   return card.merged || (card.children.length > 0 && card.children.every((child) => isMerged(board, child)));
 }
 
-/** The shortest way from a card back to itself through cards that are not merged. */
+/** Finds the shortest cycle of unmerged dependencies that leads from a card back to itself. */
 function cycleThrough(board: Board, start: number): number[] | null {
   const ways = new Map<number, number[]>([[start, [start]]]);
   for (const [id, way] of ways) {

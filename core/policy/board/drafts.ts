@@ -3,7 +3,7 @@ interface Turn {
   confirmedBy: string | null;
 }
 
-/** The draft that can be confirmed: the latest, unless it has been, or another may be on its way. */
+/** Returns the latest draft, unless it is already confirmed or a running pass may be about to replace it. */
 export function standingDraft<T extends Turn>(turns: T[], hasDraft: (turn: T) => unknown): T | undefined {
   const latest = turns.findLast(hasDraft);
   return latest?.confirmedBy || turns.at(-1)?.state === "open" ? undefined : latest;

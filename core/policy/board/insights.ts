@@ -9,7 +9,7 @@ export interface Merge {
   /** When the card's first job was picked up. */
   startedAt: number;
   mergedAt: number;
-  /** The jobs that the card has had, up to this one. */
+  /** The number of jobs that the card has had, up to this one. */
   jobs: number;
   /** The options that people chose before the merge. */
   answers: string[];
@@ -19,7 +19,7 @@ export interface Merge {
   pushedTo: boolean;
   /** Somebody waived red or missing checks. */
   waived: boolean;
-  /** The factory asked for the merge, and nobody merged it by hand. */
+  /** True if the factory made the merge, and false if somebody merged by hand. */
   byFactory: boolean;
   /** Where its change is now. Null if the card has been started again since. */
   delivery: Delivery["state"] | null;
@@ -41,11 +41,10 @@ export interface Flow extends Record<Involvement, number> {
   leadP90Seconds: number | null;
 }
 
-/** By nearest rank, so that it is always a time that some card really took. */
+/** Uses the nearest rank, so that the result is always a time that some card really took. */
 const percentile = (sorted: number[], share: number): number | null =>
   sorted[Math.ceil(sorted.length * share) - 1] ?? null;
 
-/** Of an even number, the mean of the middle two. */
 function median(sorted: number[]): number | null {
   const [low, high] = [sorted[Math.ceil(sorted.length / 2) - 1], sorted[Math.floor(sorted.length / 2)]];
   return low === undefined || high === undefined ? null : (low + high) / 2;

@@ -1,5 +1,5 @@
 import { asLogin } from "../../contracts/people.ts";
 
-/** An owner from a forge is written as that forge has it, in any case. */
+/** Ignores case, since an owner from a forge is spelled as that forge has it. */
 export const isOwner = (login: string, { owner }: { owner: string | null }): boolean =>
   owner !== null && asLogin(owner) === login;

@@ -1,6 +1,6 @@
 import type { WishState } from "../../contracts/exchange.ts";
 
-/** Once it is delivered, at any time after a No, and when a lost card means that it never will be delivered whole. */
+/** A wish can be marked as working once it is delivered, after a No, or when one of its cards will never be delivered. */
 export function canBeAccepted(wish: {
   state: WishState;
   answeredBy: string | null;

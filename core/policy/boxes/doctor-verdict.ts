@@ -3,11 +3,11 @@ import type { Check } from "../../contracts/projects/check.ts";
 export interface Verdict {
   status: Check["status"];
   text: string;
-  /** What could still stop a card, though no check says so. */
+  /** What was not checked, and so could still stop a card. */
   unchecked: string[];
 }
 
-/** How a run of `doctor` went. `proved`: it was asked to run `setup` and the gates. */
+/** Sums up a run of `doctor`. `proved` says that it was asked to run `setup` and the gates. */
 export function verdictOn(checks: Check[], proved: boolean): Verdict {
   const count = (wanted: Check["status"]): number => checks.filter(({ status }) => status === wanted).length;
   const [failed, warnings] = [count("failed"), count("warning")];

@@ -6,7 +6,7 @@ export interface Target {
 
 const webPorts = [80, 443];
 
-/** Reads `host:port`, percent-encoded or not. What it lets through is fit to show in a shell command. */
+/** Reads `host:port`, percent-encoded or not. What it accepts is safe to show in a shell command. */
 export function parseTarget(text: string): Target | null {
   const plain = text.toLowerCase().replaceAll("%3a", ":").replace("%5b", "[").replace("%5d", "]");
   const [, host, port] =
@@ -18,7 +18,7 @@ export function parseTarget(text: string): Target | null {
 export const hostEntry = ({ host, port }: Target): string =>
   webPorts.includes(port) ? host : `${host}:${port}`;
 
-/** The name of an entry, which may start with `*.`, and each port that it allows. */
+/** Returns a target for each port that an entry allows. The host may start with `*.`. */
 export function targetsOf(entry: string): Target[] {
   const [, host = "", only] = /^(.*?)(?::(\d+))?$/.exec(entry) ?? [];
   return (only ? [Number(only)] : webPorts).map((port) => ({ host, port }));
@@ -39,9 +39,9 @@ export function covers(entries: readonly string[], entry: string): boolean {
   return target !== null && allows(entries, target);
 }
 
-/** A port of Docker's machine, which an open box reaches if its project lists it. */
+/** Matches a port of Docker's machine, which an open box reaches if its project lists it. */
 export const isHostPort = (entry: string): boolean => /^host\.docker\.internal:\d+$/.test(entry);
 
-/** These name the box or its host, which a restricted box never reaches. Other names are judged when they are resolved. */
+/** Matches names of the box or its host, which a restricted box never reaches. Others are checked when resolved. */
 export const isLocalHost = (entry: string): boolean =>
   /^(host\.docker\.internal|(.+\.)?localhost|(0|127|169\.254)\.[\d.]+|\[::1?\])(:\d+)?$/.test(entry);

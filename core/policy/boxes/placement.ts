@@ -1,19 +1,19 @@
 import type { Offer } from "../../contracts/boxes/sandbox-wire.ts";
 
 export interface Candidate extends Offer {
-  /** How many it holds now. */
+  /** How many boxes the sandbox has now. */
   boxes: number;
 }
 
-/** Without a capacity, a sandbox counts as full at this many when loads are compared. It still takes more. */
+/** To compare loads, a sandbox without a capacity is assumed to have this one. It can still take more boxes. */
 const USUAL_CAPACITY = 8;
-/** A prepared base is worth this share of a sandbox's room. Beyond that, it is worth preparing a second. */
+/** A sandbox with a prepared base counts as this much less loaded. Past that, preparing a second base pays off. */
 const PREPARED_WORTH = 0.5;
 
 const costOf = ({ boxes, capacity, prepared }: Candidate): number =>
   boxes / (capacity ?? USUAL_CAPACITY) - (prepared ? PREPARED_WORTH : 0);
 
-/** The sandbox for a new box. Null if all are full. */
+/** Chooses the sandbox for a new box, or returns null if all are full. */
 export const bestSandbox = <T extends Candidate>(candidates: T[]): T | null =>
   candidates
     .filter(({ boxes, capacity }) => capacity === null || boxes < capacity)

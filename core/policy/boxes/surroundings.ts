@@ -48,7 +48,7 @@ const clashes: readonly Clash[] = [
   },
 ];
 
-/** Refuses settings of a project's boxes that cannot hold together. */
+/** Refuses box settings that contradict each other. */
 export function refuseClashingSurroundings(project: Project): void {
   const clash = clashes.find(({ applies }) => applies(project));
   if (clash) throw new Refusal("invalid", clash.problem, clash.remedy).at(clash.field);
@@ -62,7 +62,7 @@ const IMAGE_DIGEST = "sha256:[0-9a-f]{64}|sha384:[0-9a-f]{96}|sha512:[0-9a-f]{12
 const IMAGE = new RegExp(`^(?![^:@]{256})${IMAGE_NAME}(?::\\w[\\w.-]{0,127})?(?:@(?:${IMAGE_DIGEST}))?$`);
 const IMAGE_REMEDY = "Give one like node:22 or ghcr.io/team/tools:1.4, with its name in lower case.";
 
-/** What Docker and Linux take. Docker reads a CPU limit that rounds to zero as no limit. */
+/** The ranges that Docker and Linux accept. Docker reads a CPU limit that rounds to zero as no limit. */
 const limits = [
   { field: "cpus", name: "CPU", least: 0.01, most: 8192 },
   { field: "memoryMb", name: "memory", least: 64, most: 2 ** 30 },
@@ -74,7 +74,7 @@ const imagesOf = ({ image, services }: Project): [field: string, image: string |
   ...Object.entries(services).map(([name, it]): [string, string] => [`services.${name}.image`, it.image]),
 ];
 
-/** Refuses a new image or limit that no container could start with. One that is stored holds up no other change. */
+/** Refuses a new image or limit that no container could start with. An unchanged value is not checked again. */
 export function refuseUnusableSurroundings(project: Project, before?: Project): void {
   const stored = new Map(before && imagesOf(before));
   for (const [field, image] of imagesOf(project)) {
@@ -89,7 +89,7 @@ export function refuseUnusableSurroundings(project: Project, before?: Project): 
   }
 }
 
-/** The hosts that restricting the project would allow. Null while that is not on offer. */
+/** Returns the hosts that restricting the project would allow, or null if restricting is not offered. */
 export function restrictOffer({ box, network, hosts, learnedHosts }: Project): string[] | null {
   if (box !== "container" || network !== "open" || learnedHosts === null) return null;
   return [...new Set([...hosts, ...learnedHosts])].filter((host) => !isLocalHost(host));

@@ -1,7 +1,7 @@
 import type { Change, GateRun, PlannedGate, Validation } from "../../contracts/jobs/evidence.ts";
 import { failedNames } from "./test-reports.ts";
 
-/** The card lists more. */
+/** A merge condition names at most this many tests. The card lists more. */
 const NAMES_IN_A_LINE = 5;
 const aboutStyle =
   /^(?:.*\/)?(?:check[-_: ])?(?:\w*lint|format|fmt|style|spell(?:ing)?|prettier)(?:[-_: ](?!.*test)\w+)?$/i;
@@ -10,7 +10,7 @@ const aboutCoverage = /coverage.*(?:threshold|not reached|is less than)/i;
 const upToLast = (gates: PlannedGate[], fits: (gate: PlannedGate) => boolean): PlannedGate[] =>
   gates.slice(0, gates.findLastIndex(fits) + 1);
 
-/** The gates that run the base's tests on the new code. Any but a linter may hold tests, or build what they need. */
+/** Picks the gates that run the base's tests on the new code. Any gate but a linter may run tests, or build for them. */
 export const gatesForBaseTests = (gates: PlannedGate[]): PlannedGate[] =>
   upToLast(
     gates.filter(({ name, floor }) => floor || !aboutStyle.test(name)),
@@ -22,12 +22,12 @@ export const isReporting = ({ blocking, report }: PlannedGate): boolean => block
 /** The gates that run on the untouched base, to list its tests. */
 export const gatesForBaseline = (gates: PlannedGate[]): PlannedGate[] => upToLast(gates, isReporting);
 
-/** New code without its new tests is bound to miss a limit on coverage. That says nothing against it. */
+/** New code is bound to miss a coverage threshold without its new tests, so that failure is ignored. */
 function lacksOnlyCoverage({ detail, tests }: GateRun, altered: boolean): boolean {
   return aboutCoverage.test(detail) && (tests ? tests.ran > 0 && tests.failed === 0 : !altered);
 }
 
-/** Why the base's tests do not vouch for the new code, if they do not. */
+/** Says why the base's tests did not pass on the new code, or returns null if they did. */
 export function baseTestsObjection(
   branch: string,
   { baseTests }: Change,
@@ -49,7 +49,7 @@ export function baseTestsObjection(
   return `${branch}'s own tests fail on the new code (${failed.join("; ")})${cause}`;
 }
 
-/** Why the reports do not show that every test of the base still runs, if they do not. */
+/** Says why the reports do not show that every test of the base still runs, or returns null if they do. */
 export function baselineObjection(
   branch: string,
   gates: PlannedGate[],

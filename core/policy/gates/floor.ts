@@ -1,7 +1,7 @@
 import type { PlannedGate } from "../../contracts/jobs/evidence.ts";
 import { type Gate, type Manifest, manifestPath } from "../../contracts/projects/manifest.ts";
 
-/** The project's own `test` gate meets the floor, and so does one in every component. */
+/** A manifest meets the floor if it has a `test` gate, either at its top level or in every component. */
 export function meetsFloor(manifest: Manifest): boolean {
   const components = Object.values(manifest.components);
   const tested = ({ validate }: { validate: Record<string, Gate> }): boolean =>
@@ -35,7 +35,7 @@ export function gatesFor(manifest: Manifest, touched: string[]): PlannedGate[] {
   const ofComponents = Object.entries(manifest.components).flatMap(([name, { validate }]) =>
     plan(validate, name),
   );
-  // Results are found by name, and a project's own gate may be called like a component's.
+  // Names are made unique, since results are found by name and a project's gate may share a component's name.
   const taken = new Set<string>();
   return [...plan(manifest.validate, null), ...ofComponents].flatMap(({ component, ...gate }) => {
     let { name } = gate;

@@ -1,7 +1,7 @@
 import { leftOut, type Omission, shownPath, type WorkNotes } from "../../formats/work-notes.ts";
 import { redact } from "../secrets/secrets.ts";
 
-// A job's lists of what was left out of its change, and of what was added by force, from one pass to the next.
+// This file updates, after each pass, a job's lists of what was left out of its change and what was added by force.
 
 const MOST_NAMED = 10;
 const MOST_UNITS = 300;
@@ -16,7 +16,7 @@ interface Lists {
 /** A file that a pass changed. */
 export interface Outcome {
   path: string;
-  /** All zeros if it was deleted. */
+  /** The id is all zeros if the file was deleted. */
   blob: string;
   added: boolean;
   modeChanged: boolean;
@@ -33,7 +33,7 @@ function shortened(lines: string[]): string[] {
   return [...named.slice(0, MOST_NAMED), ...(more > 0 ? [`and ${more} more`] : [])];
 }
 
-/** The first omission of each reason comes first, so that a long list of one kind hides no other. */
+/** Puts one omission of each reason first, so that a long list with one reason hides no other. */
 function variedFirst(omissions: Omission[]): Omission[] {
   const reasons = new Set<string>();
   const first = omissions.filter(({ reason }) => !reasons.has(reason) && reasons.add(reason));
@@ -41,8 +41,8 @@ function variedFirst(omissions: Omission[]): Omission[] {
 }
 
 /**
- * The lists after one more pass. An earlier entry goes once the change has what it named: a missing file when it is
- * added, and a missing edit when the file is exactly as the agent had it.
+ * Updates the lists after a pass. An earlier entry is dropped once the change has what was missing: a file when it is
+ * added, and an edit when the file is exactly as the agent had it.
  */
 export function listsAfter(
   before: Partial<Lists>,

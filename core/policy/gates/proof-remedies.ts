@@ -13,7 +13,7 @@ export interface Failure {
 
 type Remedy = { remedy: string } & Pick<Check, "image">;
 
-/** Setup's status is known only from its log. */
+/** For `setup`, the exit status is known only from its log. */
 const isMissing = ({ ending, tail }: Failure): boolean =>
   ending.end === "setup_failed"
     ? /It exited with status 12[67]\.$/.test(tail)

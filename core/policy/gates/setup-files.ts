@@ -35,9 +35,9 @@ export interface TreeEntry {
   id: string;
 }
 
-/** The entries of a commit's tree that these commands' results depend on. */
+/** Picks the entries of a commit's tree that the result of these setup commands depends on. */
 export function setupFiles(commands: string[], tree: TreeEntry[]): TreeEntry[] {
-  // A script that a command names, as in `sh scripts/install.sh`, is as good as part of the command.
+  // A script that a command names, as in `sh scripts/install.sh`, counts as part of the command.
   const words = commands.flatMap((command) => command.split(/[\s"';&|<>()=]+/));
   const named = new Set(words.map((word) => word.replace(/\/+/g, "/").replace(/(?<=^|\/)(\.\/)+/g, "")));
   // An entry of type commit pins a submodule.

@@ -4,8 +4,8 @@ interface Language {
   /** Extensions, or whole names for files that have none. */
   files: string;
   /**
-   * Found anywhere in a line. Where one has a group, that is the marker and the rest is its setting.
-   * Every repetition is bounded, because a line can be megabytes long.
+   * These match anywhere in a line. If a pattern has a capture group, that is the marker and the rest is context. Every
+   * repetition is bounded, because a line can be megabytes long.
    */
   markers: readonly RegExp[];
 }

@@ -9,7 +9,7 @@ export type Report = { cases: TestCase[] } | { problem: string };
 type Outcome = Pick<TestCase, "name" | "status">;
 
 const NAME_UNITS = 300;
-/** Each lost test is compared with each new one. */
+/** The search for renamed tests is capped, since it compares each lost test with each new one. */
 const MOST_RENAMED = 1000;
 
 export function resultsOf(cases: TestCase[]): TestResults {
@@ -28,7 +28,7 @@ export const failedNames = ({ failed, failures }: TestResults, most = FEW): stri
     failed,
   );
 
-/** Why a gate whose command exited with 0 is red all the same, if it is. */
+/** Says why a gate's report makes it red although its command exited with 0, or returns null. */
 export function objectionTo(report: Report): string | null {
   if ("problem" in report) return report.problem;
   const { ran, failed } = resultsOf(report.cases);
@@ -36,7 +36,7 @@ export function objectionTo(report: Report): string | null {
   return ran === 0 ? "its report has no test that ran" : null;
 }
 
-/** The names of the tests that ran in one list more often than in the other, as many times as that. */
+/** Lists the tests that ran more often in `cases` than in `others`, once for each extra run. */
 function surplus(cases: Outcome[], others: Outcome[]): string[] {
   const balance = new Map<string, number>();
   for (const { name, status } of others)
@@ -55,8 +55,8 @@ function isRenaming(before: string, after: string): boolean {
 }
 
 /**
- * The tests that ran on the base and do not run on the change. One that only has a new name is not among them: it
- * passed on the new code under its old name, in `withBaseTests`, and a new test has nearly that name.
+ * Lists the tests that ran on the base and not on the change. A renamed test is not lost: one that passed on the new
+ * code under its old name, in `withBaseTests`, and whose name is close to that of a new test.
  */
 export function lostTests(
   onBase: Outcome[],

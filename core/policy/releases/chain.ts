@@ -1,9 +1,9 @@
 import type { Manifest } from "../../contracts/projects/manifest.ts";
 
 export interface Chain {
-  /** Observed in this order after the merge. */
+  /** The environments before production, in the order in which they are observed. */
   before: string[];
-  /** Reached only through an approved tag. */
+  /** The environment that is reached only through an approved tag. */
   production: string | null;
 }
 

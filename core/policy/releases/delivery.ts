@@ -3,31 +3,31 @@ import type { Release } from "../../contracts/jobs/evidence.ts";
 import type { Job } from "../../contracts/jobs/job.ts";
 import type { Delivery } from "../../contracts/releases/production.ts";
 
-/** A commit that undoes another. Either may be what a card landed as. */
+/** A commit that undoes another. Either of the two may be a card's merge. */
 export interface Revert {
   commit: string;
   of: string;
   card: number | null;
-  /** Later commits that have the undone change again. */
+  /** Later commits that restore the undone change. */
   until: string[];
 }
 
 /** Whether some tip has a commit in its history. */
 export type Has = (commit: string) => boolean;
 
-/** What undoes `commit` in a history. A revert does not if it was itself reverted there, or the change was made again. */
+/** Finds the revert of `commit` in a history, unless it was itself reverted there or the change was restored. */
 export function revertIn(has: Has, reverts: Revert[], commit: string): Revert | undefined {
   const stands = (later: string): boolean => has(later) && !revertIn(has, reverts, later);
   return reverts.find((it) => it.of === commit && stands(it.commit) && !it.until.some(stands));
 }
 
-/** What git says of a project's merged cards. */
-export interface Lineage {
+/** What git's history says about a project's merged cards. */
+export interface MergeHistory {
   onBase: Has;
   inLatest: Has;
   inAnyRelease: Has;
   reverts: Revert[];
-  /** By the commit that each is to undo: the revert cards that are not merged yet. */
+  /** Maps a commit to the unmerged revert card that is to undo it. */
   askedReverts: ReadonlyMap<string, number>;
 }
 
@@ -35,40 +35,43 @@ export interface Lineage {
 export interface Sighting {
   has: Has;
   release: Release | null;
-  /** False while production is red, or nothing shows that the card itself has got there. */
+  /** Whether the card may become delivered: false while production is red, or if nothing shows that it got there. */
   admits: boolean;
 }
 
 /** The revert that is on the base branch, or else the card that is to make one. */
-export function revertOf({ onBase, reverts, askedReverts }: Lineage, commit: string): Delivery["revert"] {
+export function revertOf(
+  { onBase, reverts, askedReverts }: MergeHistory,
+  commit: string,
+): Delivery["revert"] {
   const merged = revertIn(onBase, reverts, commit);
   if (merged) return { card: merged.card, commit: merged.commit };
   const card = askedReverts.get(commit);
   return card === undefined ? null : { card, commit: null };
 }
 
-export const wasRolledBack = ({ inAnyRelease, inLatest }: Lineage, commit: string): boolean =>
+export const wasRolledBack = ({ inAnyRelease, inLatest }: MergeHistory, commit: string): boolean =>
   inAnyRelease(commit) && !inLatest(commit);
 
-/** A card's delivery after a look at production. Without a sighting, production is taken to be as it was. */
-export function deliveryNow(before: Delivery, lineage: Lineage, seen: Sighting | null): Delivery {
+/** Updates a card's delivery after a check of production. If `seen` is null, production is assumed unchanged. */
+export function deliveryNow(before: Delivery, history: MergeHistory, seen: Sighting | null): Delivery {
   const { commit, state } = before;
-  // It was merged into another base branch, or history was rewritten. Git can tell nothing of it.
-  if (!lineage.onBase(commit) && !lineage.inAnyRelease(commit) && !seen?.has(commit)) return before;
-  const revert = revertOf(lineage, commit);
+  // The card was merged into another base branch, or history was rewritten, so git cannot say where it is.
+  if (!history.onBase(commit) && !history.inAnyRelease(commit) && !seen?.has(commit)) return before;
+  const revert = revertOf(history, commit);
   const runs = seen
-    ? seen.has(commit) && !revertIn(seen.has, lineage.reverts, commit)
+    ? seen.has(commit) && !revertIn(seen.has, history.reverts, commit)
     : state === "delivered";
   if (runs && state === "delivered")
     return { ...before, release: before.release ?? seen?.release ?? null, revert };
   if (runs && seen?.admits) return { state: "delivered", commit, release: seen.release, revert };
   if (runs) return { state: "merged", commit, release: null, revert };
   if (revert?.commit) return { state: "reverted", commit, release: null, revert };
-  const left = state === "delivered" || state === "rolled_back" || wasRolledBack(lineage, commit);
+  const left = state === "delivered" || state === "rolled_back" || wasRolledBack(history, commit);
   return { state: left ? "rolled_back" : "merged", commit, release: null, revert };
 }
 
-/** A job's own news of its card: the merge, and at its end what it saw the last environment run. */
+/** Updates a card's delivery from its own job: at the merge, and when the job ends. */
 export function deliveryAfter(job: Job, before: Delivery | null): Delivery | null {
   if (!job.head) return before;
   const merged: Delivery = before ?? { state: "merged", commit: job.head, release: null, revert: null };
@@ -80,11 +83,11 @@ export function deliveryAfter(job: Job, before: Delivery | null): Delivery | nul
   return { ...merged, state: "delivered", release: release && { tag: release.tag, commit: release.commit } };
 }
 
-/** Production has lost the change, or is never to get it. */
+/** Whether production has lost the change, or will never get it. */
 export const isWithdrawn = (delivery: Delivery | null): boolean =>
   delivery?.state === "rolled_back" || delivery?.state === "reverted";
 
-/** The release that has a job's change, as things are now. A rollback's tag lacks it. */
+/** Returns the release that has a job's change now. The tag of a rollback does not have it. */
 export function releaseNow({ promotion: { release } }: Job, delivery: Delivery | null): Release | null {
   if (isWithdrawn(delivery)) return null;
   return delivery?.release ?? (release?.rollback ? null : release);
@@ -107,7 +110,7 @@ function deliveryText({ state, release, revert }: Delivery, baseBranch: string):
   return `Rolled back: production no longer runs it. ${asked ?? `It is still on ${baseBranch}, so the next release ships it again unless it is reverted.`}`;
 }
 
-/** How a merged job ended, with what has become of its change since. What no longer holds is left out. */
+/** Describes how a merged job ended, and what has become of its change since. It omits what no longer holds. */
 export function endingNow(
   { outcome, ending, pin, promotion, stage }: Job,
   delivery: Delivery | null,
@@ -115,7 +118,7 @@ export function endingNow(
   const ended = ending?.message ?? "";
   const endedOnRelease =
     promotion.release && !promotion.revertedBy && (outcome === "done" || outcome === "discarded");
-  // It has left production since or with that release, and a production that is red runs it again.
+  // The change left production, and is back there now, but production is red.
   if (endedOnRelease && delivery?.state === "merged" && !delivery.revert)
     return "It is merged, and not delivered now.";
   const now = delivery ? deliveryText(delivery, pin?.baseBranch ?? "") : "";

@@ -2,21 +2,21 @@ import { short } from "../../contracts/card.ts";
 import type { Release } from "../../contracts/jobs/evidence.ts";
 import type { ReleaseProposal } from "../../contracts/releases/production.ts";
 import { inert } from "../../formats/text.ts";
-import { type Has, type Lineage, nameOfRevert, revertIn, revertOf, wasRolledBack } from "./delivery.ts";
+import { type Has, type MergeHistory, nameOfRevert, revertIn, revertOf, wasRolledBack } from "./delivery.ts";
 import { nextVersion, type VersionedRelease } from "./versions.ts";
 
 export interface MergedCard {
   id: number;
   title: string;
   commit: string;
-  /** How its job ended, if it has. */
+  /** How the card's job ended, or null if it has not. */
   outcome: string | null;
-  /** Production was seen to lose it, which a deployment can bring about without a tag. */
+  /** True if production was seen to lose the change, which a deployment can cause without any tag. */
   lost: boolean;
 }
 
 /** A project's releases, newest first, and its merged cards, oldest first. */
-export interface ReleaseHistory extends Lineage {
+export interface ReleaseHistory extends MergeHistory {
   baseBranch: string;
   releases: VersionedRelease[];
   cards: MergedCard[];
@@ -53,7 +53,7 @@ function carriedLine(history: ReleaseHistory, card: MergedCard, has: Has): strin
   return nameOfCard(card) + (remark ? ` (${remark})` : "");
 }
 
-/** What releasing a card's commit would mean now. A release ships all that its commit `has`. */
+/** Works out what releasing a card's commit would ship now, which is all that the commit `has` in its history. */
 export function proposalFor(history: ReleaseHistory, own: string, has: Has): Required<ReleaseProposal> {
   const { releases, cards, reverts, inLatest, baseBranch } = history;
   const [latest] = releases;

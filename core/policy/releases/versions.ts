@@ -6,7 +6,7 @@ export interface VersionedRelease extends Release {
   version: string;
 }
 
-/** The tags that are releases, newest first: the prefix and numbers, such as v1.9 or v2024.01.05. Not v2.0.0-rc.1. */
+/** Picks the tags that are releases, newest first: the prefix and numbers, such as v1.9, but not v2.0.0-rc.1. */
 export function releasesAmong(tags: Release[], prefix: string): VersionedRelease[] {
   return tags
     .flatMap((release) => {
@@ -25,7 +25,7 @@ export const nextVersion = (latest: VersionedRelease | undefined): string =>
 export const isNewer = (version: string, latest: VersionedRelease | undefined): boolean =>
   !latest || semver.gt(version, latest.version);
 
-/** A version as an approver types it, with or without the tag's prefix. Null if it is none. */
+/** Parses a version that an approver typed, with or without the tag's prefix. Returns null if it is not valid. */
 export function readVersion(typed: string, prefix: string): string | null {
   const text = typed.trim();
   const version = semver.valid(text.startsWith(prefix) ? text.slice(prefix.length) : text);

@@ -1,4 +1,4 @@
-/** Anything shorter turns up in ordinary text. */
+/** A shorter value would turn up in ordinary text. */
 export const shortestSecret = 8;
 /** `base64` and `openssl` break their output at these columns. */
 const wrapWidths = [76, 64];
@@ -8,8 +8,8 @@ function base64(bytes: readonly number[]): string {
 }
 
 /**
- * Inside a longer encoded text (`user:token`, for HTTP) a value starts at one of three offsets. For
- * each, this has the characters that depend on the value alone.
+ * Inside a longer base64 text, such as HTTP's `user:token`, a value starts at one of three offsets. For each offset,
+ * this returns the characters that depend on the value alone.
  */
 function base64Forms(value: string): string[] {
   const bytes = [...new TextEncoder().encode(value)];
@@ -46,7 +46,7 @@ function jsonForms(value: string): string[] {
 }
 
 function formsOf(value: string): string[] {
-  // A value of several lines is met one line at a time. Its lines of markup are no secret.
+  // Text is scanned a line at a time, so each line of a value counts too, unless it is only markup.
   const lines = value.split(/\r?\n/).map((line) => line.trim());
   const telling = lines.filter((line) => !/\s/.test(line) || /\S{32}/.test(line));
   return [value, ...telling, ...base64Forms(value), ...urlForms(value), ...jsonForms(value)];
@@ -54,7 +54,7 @@ function formsOf(value: string): string[] {
 
 let latest = { key: "[]", forms: [] as readonly string[] };
 
-/** Every spelling of the known values. Callers ask line after line, so the latest answer is kept. */
+/** Returns every spelling of the known values. The last result is cached, since callers ask for each line. */
 export function knownForms(known: readonly string[]): readonly string[] {
   const key = JSON.stringify(known);
   if (key !== latest.key) {

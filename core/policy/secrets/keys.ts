@@ -2,7 +2,7 @@ import type { Span } from "./shapes.ts";
 
 const marker = /-----(BEGIN|END) [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)?-----/g;
 
-/** Code that looks for the header, or a document that leaves the body out. */
+/** Matches what follows a key's header in code that only looks for it, or in a document that omits the body. */
 const onlyMentioned =
   /^(?:["'`] ?(?:\)|, ?(?:""|''))|["'`]? (?:in|and|or|is) |\/|(?:\\n| )?(?:\.\.\.|…|[<[({$]))/;
 
@@ -10,7 +10,7 @@ const onlyMentioned =
 const bodyPiece = /\\u[\da-fA-F]{4}|\\.|[A-Za-z\d+/=]+/g;
 const lineEnd = /^(?:["'`][ ,;+]{0,2})?(?:$|[\r\n]|\\+[rn])/;
 const shortestBodyLine = 40;
-/** Room for what stands between two body lines: quotes, a line number, an encrypted key's headers. */
+/** At most this much may stand between two body lines: quotes, a line number, an encrypted key's headers. */
 const longestGap = 200;
 const longestBlock = 20_000;
 
@@ -23,8 +23,8 @@ export function hasKeyHeader(line: string): boolean {
 }
 
 /**
- * Finds private keys in text that arrives in pieces. It never takes away a quote or half an escape,
- * and a header without a body hides nothing after it: the text may be a stream of JSON events.
+ * Finds private keys in text that arrives in pieces. The text may be a stream of JSON events, so a match never includes
+ * a quote or half an escape, and a header without a body hides nothing after it.
  */
 export class KeyFinder {
   /** Characters since the header or the last body line. Infinite outside a key. */

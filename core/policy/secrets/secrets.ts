@@ -36,7 +36,7 @@ export function redact(text: string, known: readonly string[]): string {
   return hide(text, knownForms(known), new KeyFinder());
 }
 
-/** `redact` for one stream, given line by line. It remembers being inside a private key. */
+/** Works like `redact` on a stream of lines. It remembers when it is inside a private key. */
 export function lineRedactor(known: readonly string[]): (line: string) => string {
   const forms = knownForms(known);
   const keys = new KeyFinder();

@@ -5,7 +5,7 @@ interface Shape {
   kind: string;
   /** Every repetition is bounded, because a line can be megabytes long. */
   pattern: RegExp;
-  /** Samples of this kind are common in tests, so it is hidden in logs but stops no push. */
+  /** Samples of this kind are common in tests, so a match is hidden in logs but does not stop a push. */
   onlyRedacted?: true;
 }
 
@@ -74,9 +74,9 @@ function tokensIn(text: string): RegExpExecArray[] {
   return text.search(anyShape) === -1 ? [] : [...text.matchAll(anyShape)];
 }
 
-/** Where a text has something shaped like a token, or a password in a URL. */
+/** Finds the spans of a text that look like a token, or like a password in a URL. */
 export function shapeSpans(text: string): Span[] {
-  // Quotes belong to a name before the token. They stay, so that JSON stays valid.
+  // Quotes in a match belong to a name before the token. They are kept, so that JSON stays valid.
   const tokens = tokensIn(text).map(
     ({ index, 0: token }): Span => [
       index + Math.max(token.lastIndexOf('"'), token.lastIndexOf("'")) + 1,
@@ -86,7 +86,7 @@ export function shapeSpans(text: string): Span[] {
   return tokens.concat(passwordSpans(text));
 }
 
-/** The kind of the first such thing that is not plainly a placeholder. */
+/** Returns the kind of the first token or password in a line that is not plainly a placeholder. */
 export function shapeIn(line: string): string | null {
   for (const [token] of tokensIn(line)) {
     const shape = placeholderToken.test(token)

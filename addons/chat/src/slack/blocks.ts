@@ -11,7 +11,7 @@ const plain = (text: string, units: number): PlainTextElement => ({
   emoji: false,
 });
 
-/** For a message's own `text`, in which these three would make links and mentions. */
+/** Escapes a message's own `text`, in which these three characters would make links and mentions. */
 export const escaped = (text: string): string =>
   text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 
@@ -43,7 +43,7 @@ export function slackMessage({ heading, texts, buttons, links, url }: Message): 
     ),
   ];
   return {
-    // What a notification shows.
+    // A notification shows this text.
     text: escaped(fit([heading, ...texts.slice(0, 1)].join(": "), 500)),
     blocks: [
       { type: "header", text: plain(heading, 150) },

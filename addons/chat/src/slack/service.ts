@@ -14,7 +14,7 @@ const unchangeable = [
 
 export function slack(settings: SlackSettings, warn: Outlets["warn"]): ChatService {
   const web = new WebClient(settings.botToken, clientOptions(settings));
-  const whisper: Outlets["whisper"] = (channel, user, text) =>
+  const postEphemeral: Outlets["postEphemeral"] = (channel, user, text) =>
     web.chat.postEphemeral({ channel, user, text });
   return {
     async post(message) {
@@ -29,7 +29,7 @@ export function slack(settings: SlackSettings, warn: Outlets["warn"]): ChatServi
         () => true,
         (error) => (unchangeable.includes(slackCode(error)) ? false : refuse(error)),
       ),
-    listen: (inbound, signal) => listenOnSocket(settings, inbound, { whisper, warn }, signal),
+    listen: (inbound, signal) => listenOnSocket(settings, inbound, { postEphemeral, warn }, signal),
     whoAmI: async () => String((await web.auth.test().catch(refuse)).user),
   };
 }

@@ -11,7 +11,7 @@ interface Envelope {
 
 export interface Outlets {
   /** Shows a text to one user. */
-  whisper(channel: string, user: string, text: string): Promise<unknown>;
+  postEphemeral(channel: string, user: string, text: string): Promise<unknown>;
   warn(what: string, error: unknown): void;
 }
 
@@ -27,13 +27,13 @@ const commandSchema = z.object({
   user_name: z.string().optional(),
 });
 
-async function onPress({ body, ack }: Envelope, inbound: Inbound, { whisper }: Outlets): Promise<void> {
-  // Slack wants this within three seconds, also for a button that is only a link.
+async function onPress({ body, ack }: Envelope, inbound: Inbound, { postEphemeral }: Outlets): Promise<void> {
+  // Slack wants an acknowledgement within three seconds, even for a button that is only a link.
   await ack();
   const { data } = pressSchema.safeParse(body);
   if (!data) return;
   const { id, username = id } = data.user;
-  await whisper(
+  await postEphemeral(
     data.channel.id,
     id,
     escaped(await inbound.pressed({ id, name: username }, data.actions[0].value)),
@@ -42,7 +42,7 @@ async function onPress({ body, ack }: Envelope, inbound: Inbound, { whisper }: O
 
 async function onCommand({ body, ack }: Envelope, inbound: Inbound): Promise<void> {
   const { command, text, user_id: id, user_name: name = id } = commandSchema.parse(body);
-  // A code that is pasted from the panel often comes as code.
+  // A code that is pasted from the panel often comes in backticks.
   const code = /^\s*link\s+`?([^\s`]+)`?\s*$/i.exec(text)?.[1];
   const reply = code
     ? await inbound.link({ id, name }, code)
@@ -50,7 +50,7 @@ async function onCommand({ body, ack }: Envelope, inbound: Inbound): Promise<voi
   await ack({ text: escaped(reply) });
 }
 
-/** One connection, until Slack or the signal ends it. The factory then opens the next. */
+/** Listens on one connection until Slack or the signal ends it. The factory then opens the next. */
 export async function listenOnSocket(
   settings: SlackSettings,
   inbound: Inbound,

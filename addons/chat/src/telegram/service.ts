@@ -23,7 +23,7 @@ const remedies: Record<number, string> = {
 
 function refuse(error: unknown): never {
   if (!(error instanceof GrammyError)) {
-    // The cause's own message holds the address, and with it the token.
+    // The cause's own message is not used, since it holds the URL, and with it the token.
     const code = error instanceof HttpError && (error.error as NodeJS.ErrnoException).code;
     throw new Refusal(
       "unavailable",
@@ -68,7 +68,7 @@ export function telegram(
         return error.description.includes("not modified");
       }
     },
-    // Not grammY's own loop, which would hide an outage from `doctor`.
+    // grammY's own polling loop is not used, since it would hide an outage from `doctor`.
     async listen(inbound, signal) {
       const handle = updateHandler(api, inbound);
       while (!signal.aborted) {

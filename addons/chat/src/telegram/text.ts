@@ -3,7 +3,7 @@ import { fit, type Message } from "../service.ts";
 
 const MESSAGE_UNITS = 4096;
 
-/** Callback data has room for 64 bytes, so a button only says that it has a consequence. */
+/** Callback data has room for only 64 bytes, so this mark just says that the button needs a confirmation. */
 export const ASKS_TWICE = "!";
 
 interface Written {
@@ -13,7 +13,7 @@ interface Written {
   link_preview_options: { is_disabled: true };
 }
 
-/** The short ones stay whole, and the long ones share what is left. */
+/** Fits texts into `units` together. Short texts stay whole, and the long ones share what is left. */
 function fitAll(texts: string[], units: number): string[] {
   let [room, left] = [units, texts.length];
   for (const { length } of texts.toSorted((a, b) => a.length - b.length))
@@ -22,8 +22,8 @@ function fitAll(texts: string[], units: number): string[] {
 }
 
 /**
- * No `parse_mode` is set, so nothing has to be escaped. Others' text is `pre`, where Telegram makes no mention,
- * command or link of it. The panel's address is in the text, since a button cannot lead to a private one.
+ * No `parse_mode` is set, so nothing has to be escaped. Untrusted text is `pre`, in which Telegram makes no mentions,
+ * commands or links. The panel's address is in the text, since a button cannot lead to a private address.
  */
 export function telegramMessage({ heading, texts, buttons, links, url }: Message): Written {
   const foot = [

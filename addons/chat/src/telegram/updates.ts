@@ -4,12 +4,11 @@ import { fit, type Inbound } from "../service.ts";
 import { ASKS_TWICE } from "./text.ts";
 
 const SECOND_PRESS_MS = 60_000;
-/** A double tap is one press. */
+/** Two presses within this time are a double tap, and count as one. */
 const BOUNCE_MS = 700;
 
 const userOf = ({ id, username, first_name }: User) => ({ id: String(id), name: username ?? first_name });
 
-/** Gives the function that handles one update. */
 export function updateHandler(api: Api, inbound: Inbound): (update: Update) => Promise<void> {
   const firstPresses = new Map<number, { data: string; at: number }>();
 
@@ -29,7 +28,7 @@ export function updateHandler(api: Api, inbound: Inbound): (update: Update) => P
     await api.answerCallbackQuery(id, { text: fit(reply, 200), show_alert: true });
   }
 
-  /** Only in private: in a group, a message may be sent in the group's name. */
+  /** Only private chats count, since in a group a message may be sent in the group's name. */
   async function onMessage({ chat, from, text = "" }: Message): Promise<void> {
     if (chat.type !== "private" || !from) return;
     const code = /^\s*\/link(?:@\w+)?\s+(\S+)\s*$/i.exec(text)?.[1];
