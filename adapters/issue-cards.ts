@@ -1,80 +1,65 @@
 import type { Ticket } from "../core/contracts/card.ts";
-import { Refusal } from "../core/contracts/refusal.ts";
-import { disarmed } from "../core/formats/text.ts";
+import { disarmed, rearmed, storable } from "../core/formats/text.ts";
 import { parseTicket } from "../core/formats/tickets/ticket.ts";
-import type { Issue, NewCard, Tracker } from "../core/ports/tracker.ts";
-import { cardFrom, lockNumber, noSuchCard, originOf, placeCard, rewriteCard } from "../db/board/cards.ts";
-import { readIssue, saveIssue, ticketHash, vouch } from "../db/providers/issues.ts";
-import type { Connection } from "./github-style/connection.ts";
-import { issueShape, type ListedIssue, marked } from "./github-style/issue-shape.ts";
-import { type IssueDialect, issueBoard } from "./github-style/tracker.ts";
+import type { Issue, IssueBoard, NewCard, NewIssue, Tracker } from "../core/ports/tracker.ts";
+import { cardFrom, noSuchCard, originOf, placeCard, rewriteCard } from "../db/board/cards.ts";
+import {
+  cardNumberFor,
+  readIssue,
+  referenceOf,
+  saveIssue,
+  ticketHash,
+  vouch,
+} from "../db/providers/issues.ts";
+import { overlay } from "./overlay.ts";
 import type { ProjectContext } from "./registry.ts";
 
+/** Disarming makes a title longer, and trackers commonly take no more than this. */
 const TITLE_UNITS = 255;
 
-function refuseOver(most: number, ticket: Ticket, part: keyof Ticket, remedy: string): void {
-  if (ticket[part].length <= most) return;
-  const message = `An issue's ${part} has at most ${most.toLocaleString("en")} characters.`;
-  throw new Refusal("too_large", message, remedy).at(part);
+/** What an agent wrote notifies and links nothing. */
+function asIssue(card: NewCard): NewIssue {
+  const [key, { title, body }] = [originOf(card), card];
+  if (card.mentions ?? !key) return { title, body, key };
+  return { title: disarmed(title).slice(0, TITLE_UNITS), body: disarmed(body), key };
 }
 
-/** A card as its issue says it. What an agent wrote notifies and links nothing. */
-function asIssue(card: NewCard): Ticket {
-  const origin = originOf(card);
-  const { title, body } =
-    (card.mentions ?? !origin)
-      ? card
-      : { title: disarmed(card.title).slice(0, TITLE_UNITS), body: disarmed(card.body) };
-  return { title, body: origin ? marked(body, origin) : body };
-}
+/** An issue's text has to equal its card's, or it would count as edited. */
+const asStored = (issue: Issue): Issue => ({
+  ...issue,
+  title: storable(rearmed(issue.title)),
+  body: storable(rearmed(issue.body)),
+  labels: issue.labels.map((label) => label.toLowerCase()),
+});
 
-/** A repository's issues as the tickets. An issue's number is its card's. */
-export function issueTracker(
-  context: ProjectContext,
-  connection: Connection,
-  dialect: IssueDialect,
-): Tracker {
-  const { db, project } = context;
-  const { rest } = connection;
-  const board = issueBoard(context, connection, dialect);
+const normalised = (board: IssueBoard): IssueBoard =>
+  overlay(board, {
+    async list(since) {
+      const { issues, latest } = await board.list(since);
+      return { issues: issues.map(asStored), latest };
+    },
+    async issue(reference) {
+      const issue = await board.issue(reference);
+      // A tracker may follow an issue that was moved, or take a number for an id of its own.
+      return issue?.reference.toUpperCase() === reference.toUpperCase() ? asStored(issue) : null;
+    },
+    create: async (issue) => asStored(await board.create(issue)),
+    edit: async (reference, parts) => asStored(await board.edit(reference, parts)),
+  });
 
-  function checkSize(ticket: Ticket): void {
-    parseTicket(ticket.body);
-    refuseOver(TITLE_UNITS, ticket, "title", "Put the rest in the body.");
-    refuseOver(dialect.bodyUnits, ticket, "body", "Put logs and data in the repository.");
+/** Keeps a card for each issue, so that a provider deals only with issues and needs no database. */
+export function issuesAsCards({ db, project }: ProjectContext, provided: IssueBoard): Tracker {
+  const board = normalised(provided);
+
+  function checkSize(issue: NewIssue): void {
+    parseTicket(issue.body);
+    board.checkSize?.(issue);
   }
 
-  async function read(id: number): Promise<Issue> {
-    const issue = await board.issue(id);
-    if (!issue) throw noSuchCard(project.name, id);
+  async function issueOf(card: number): Promise<Issue> {
+    const issue = await board.issue(await referenceOf(db, project.name, card));
+    if (!issue) throw noSuchCard(project.name, card);
     return issue;
-  }
-
-  const newest = (): Promise<ListedIssue[]> =>
-    rest.get("/issues", issueShape.array(), { ...dialect.listing, state: "all", ...rest.api.fullPage });
-
-  async function open(card: NewCard): Promise<Issue> {
-    const origin = originOf(card);
-    const ticket = asIssue(card);
-    checkSize(ticket);
-    const before = await newest();
-    const highest = Math.max(0, ...before.map(({ id }) => id));
-    async function findOurs(issues: ListedIssue[]): Promise<Issue | undefined> {
-      for (const issue of issues) {
-        if (issue.isPull || (origin ? issue.origin !== origin : issue.id <= highest)) continue;
-        if (issue.body.trim() === card.body.trim() && card.title.startsWith(issue.title)) return issue;
-        // A retry may come with other text. But anybody can copy a mark, so it counts alone only from the team.
-        if (origin && (await board.mayWrite(issue.author))) return issue;
-      }
-    }
-    try {
-      return (await findOurs(before)) ?? (await rest.send("POST", "/issues", ticket, issueShape));
-    } catch (error) {
-      const made =
-        error instanceof Refusal && error.code === "unavailable" && (await findOurs(await newest()));
-      if (made) return made;
-      throw error;
-    }
   }
 
   return {
@@ -84,39 +69,36 @@ export function issueTracker(
     async create(card) {
       const earlier = await cardFrom(db, project.name, originOf(card));
       if (earlier !== null) return earlier;
-      const issue = await open(card);
+      checkSize(asIssue(card));
+      const issue = await board.create(asIssue(card));
       // The worker puts the label on, as for any card that is moved to To do.
-      await db.transaction(async (tx) => {
-        await lockNumber(tx, project.name, issue.id);
-        await placeCard(tx, project.name, issue.id, { ...card, title: issue.title, body: issue.body });
-        await saveIssue(tx, project.name, issue, {});
-        await vouch(tx, project.name, issue.id);
+      return db.transaction(async (tx) => {
+        const id = await cardNumberFor(tx, project.name, issue.reference);
+        await placeCard(tx, project.name, id, { ...card, title: issue.title, body: issue.body });
+        await saveIssue(tx, project.name, id, issue, {});
+        await vouch(tx, project.name, id);
+        return id;
       });
-      return issue.id;
     },
 
-    async read(id) {
-      const { title, body } = await read(id);
+    async read(card) {
+      const { title, body } = await issueOf(card);
       return { title, body };
     },
 
-    async rewrite(id, ticket, from) {
+    async rewrite(card, ticket, from) {
       checkSize(ticket);
-      const edited = (part: keyof Ticket) => (ticket[part] === from?.[part] ? undefined : ticket[part]);
-      const [before, row] = [await read(id), await readIssue(db, project.name, id)];
-      const issue = await rest.send(
-        "PATCH",
-        `/issues/${id}`,
-        { title: edited("title"), body: edited("body") },
-        issueShape,
-      );
+      const edited = (["title", "body"] as const).filter((part) => ticket[part] !== from?.[part]);
+      const parts: Partial<Ticket> = Object.fromEntries(edited.map((part) => [part, ticket[part]]));
+      const [before, row] = [await issueOf(card), await readIssue(db, project.name, card)];
+      const issue = await board.edit(before.reference, parts);
       if (!row) return;
       await db.transaction(async (tx) => {
-        await rewriteCard(tx, project.name, id, issue);
+        await rewriteCard(tx, project.name, card, issue);
         // Changing one line does not stand behind what a stranger did to the rest.
         if (ticketHash(before) !== row.vouchedHash) return;
-        await saveIssue(tx, project.name, issue, { open: row.open });
-        await vouch(tx, project.name, id);
+        await saveIssue(tx, project.name, card, issue, { open: row.open });
+        await vouch(tx, project.name, card);
       });
     },
   };

@@ -1,5 +1,6 @@
 import { type BoxKindName, boxKindSchema } from "../core/contracts/boxes/sandbox-wire.ts";
 import type { Project } from "../core/contracts/projects/project.ts";
+import { Refusal } from "../core/contracts/refusal.ts";
 import { withMaskedAddresses } from "../core/formats/address-secrets.ts";
 import { cacheKeyOf } from "../core/policy/boxes/cache-key.ts";
 import type { Box } from "../core/ports/box.ts";
@@ -12,6 +13,7 @@ import type { Vault } from "../db/projects/credentials.ts";
 import { runnerBox } from "./box/runner.ts";
 import type { Mirror } from "./git/mirror.ts";
 import type { Mirrors } from "./git/mirrors.ts";
+import { issuesAsCards } from "./issue-cards.ts";
 import type { ProjectContext, Registry } from "./registry.ts";
 import { type Agent, roleAgents } from "./role-agents.ts";
 
@@ -20,6 +22,8 @@ export interface ProjectPorts {
   project: Project;
   mirror: Mirror;
   tracker: Tracker;
+  /** The same tracker, writing its cards in this transaction. */
+  trackerIn(tx: Db): Tracker;
   forge: Forge;
   ci: Ci;
   agents: Record<Role, Agent>;
@@ -36,6 +40,30 @@ const PATIENCE_MS = 15_000;
  * `impatient` is for work that a person waits for.
  */
 export type PortsOf = (project: Project, pace?: "impatient") => ProjectPorts;
+
+function trackerOf(registry: Registry, context: ProjectContext): Tracker {
+  const provided = registry.pick("tracker", context.project.tracker, "tracker")(context);
+  if ("list" in provided) return issuesAsCards(context, provided);
+  if (!("board" in provided)) return provided;
+  const remedy = "Its add-on has to give the board itself as the tracker. See docs/add-a-provider.md.";
+  throw new Refusal("invalid", `The tracker ${context.project.tracker} has a member board.`, remedy).at(
+    "tracker",
+  );
+}
+
+/** Whether people work on the project's issues, and on its pull requests, outside the factory. Both are polled. */
+export function polledParts(portsOf: PortsOf, project: Project): { issues: boolean; pulls: boolean } {
+  try {
+    const { tracker, forge } = portsOf(project);
+    return { issues: Boolean(tracker.board), pulls: Boolean(forge.site) };
+  } catch {
+    // A provider is missing or broken. The project's jobs and `doctor` say so, and other projects must go on.
+    return { issues: false, pulls: false };
+  }
+}
+
+export const isPolled = (portsOf: PortsOf, project: Project): boolean =>
+  Object.values(polledParts(portsOf, project)).includes(true);
 
 function withTrialSecrets(vault: Vault, trial: NonNullable<Project["trialSecrets"]>): Vault {
   const tried = trial.map(({ name, encrypted }) => ({
@@ -75,7 +103,8 @@ export function projectPorts(
     return {
       project: withMaskedAddresses(project),
       mirror,
-      tracker: registry.pick("tracker", project.tracker, "tracker")(context),
+      tracker: trackerOf(registry, context),
+      trackerIn: (tx) => trackerOf(registry, { ...context, db: tx }),
       forge: registry.pick("forge", project.forge, "forge")(context),
       ci: registry.pick("ci", project.forge)(context),
       agents,

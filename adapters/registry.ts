@@ -9,7 +9,7 @@ import type { Harness, HarnessSettings } from "../core/ports/harness.ts";
 import type { MetricsSink } from "../core/ports/metrics-sink.ts";
 import type { SessionStore } from "../core/ports/session-store.ts";
 import type { TokenPool } from "../core/ports/token-pool.ts";
-import type { Tracker } from "../core/ports/tracker.ts";
+import type { IssueBoard, Tracker } from "../core/ports/tracker.ts";
 import type { Db } from "../db/connect.ts";
 import type { Vault } from "../db/projects/credentials.ts";
 import type { Mirror } from "./git/mirror.ts";
@@ -30,7 +30,8 @@ export interface ProjectContext extends Installation {
 
 /** For each port, what makes one of its providers. */
 export interface Providers {
-  tracker: (context: ProjectContext) => Tracker;
+  /** Only a tracker that keeps the cards themselves gives a `Tracker`. */
+  tracker: (context: ProjectContext) => IssueBoard | Omit<Tracker, "board">;
   forge: (context: ProjectContext) => Forge;
   ci: (context: ProjectContext) => Ci;
   harness: (settings: HarnessSettings) => Harness;

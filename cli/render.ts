@@ -1,4 +1,4 @@
-import { type Column, columnLabels, columns, short } from "../core/contracts/card.ts";
+import { type Column, columnLabels, columns, otherName, short } from "../core/contracts/card.ts";
 import type { Check } from "../core/contracts/projects/check.ts";
 import type { CardDetail, CardView, JobDetail, StepView } from "../core/contracts/views.ts";
 import { answerCommand } from "../core/formats/answer-command.ts";
@@ -17,6 +17,8 @@ const stateStyles = { ok: "green", warning: "yellow", failed: "red", running: "c
 
 export const columnCell = ({ column, archived }: Pick<CardView, "column" | "archived">): string =>
   archived ? paint("dim", "Archived") : paint(columnStyles[column], columnLabels[column]);
+export const numberCell = (card: CardView): string =>
+  [`#${card.id}`, otherName(card)].filter(Boolean).join(" ");
 export const titleCell = (title: string): string => shortened(title, 50);
 export const dollars = (usd: number): string => `$${usd.toFixed(2)}`;
 /** In local time. Swedish writes it as ISO 8601 does. */
@@ -28,7 +30,7 @@ export const statusOf = (card: CardView): string =>
 
 export function renderCard(card: CardView): string {
   const { project, id, title, job } = card;
-  const heading = `${project} #${id}  ${paint("bold", title)}  [${columnCell(card)}]`;
+  const heading = `${project} ${numberCell(card)}  ${paint("bold", title)}  [${columnCell(card)}]`;
   const wait = job?.wait ?? job?.offer;
   if (!wait) return [heading, statusOf(card)].filter(Boolean).join("\n");
   const options = wait.options.map(({ key, label }) => [
@@ -41,7 +43,7 @@ export function renderCard(card: CardView): string {
 export function renderBoard(cards: CardView[]): string {
   const ordered = cards.toSorted((a, b) => columns.indexOf(a.column) - columns.indexOf(b.column));
   const rows = ordered.map((card) => [
-    `#${card.id}`,
+    numberCell(card),
     columnCell(card),
     titleCell(card.title),
     firstLine(statusOf(card)),

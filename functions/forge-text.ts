@@ -1,12 +1,11 @@
+import { otherName } from "../core/contracts/card.ts";
 import type { PinnedJob } from "../core/contracts/jobs/job.ts";
 import { marked } from "../core/formats/spend.ts";
 import { disarmed, fenced, inert } from "../core/formats/text.ts";
 import { evidenceOf, gateRemarks } from "../core/policy/merging/conditions.ts";
+import type { IssueRow } from "../db/providers/issues.ts";
 
 // On a forge, "@name" notifies, "#12" links and "Fixes #3" closes. Text of tickets and agents must do none of it.
-
-export { cardUrl } from "../core/formats/links.ts";
-export { fenced };
 
 const PART_UNITS = 15_000;
 
@@ -34,6 +33,12 @@ function reviewLines(job: PinnedJob): string[] {
     return `${judged?.passed ? "passed" : "failed"}  ${text}${judged?.reason ? `\n        ${judged.reason}` : ""}`;
   });
   return [`Verdict: ${verdict.verdict}`, verdict.summary, ...criteria].filter(Boolean);
+}
+
+/** A forge shows a bare address of its own issues as a short link. Any other issue is named by its reference. */
+export function ticketLink({ card, reference, url }: IssueRow): string {
+  const name = otherName({ id: card, reference });
+  return `Ticket: ${name ? `[${name}](${url})` : url}`;
 }
 
 /** `links` are to the card and its issue. They only refer: the issue closes when the work is delivered. */

@@ -1,5 +1,5 @@
+import { isPolled } from "../adapters/project-ports.ts";
 import { explain, Refusal } from "../core/contracts/refusal.ts";
-import { isHosted } from "../core/formats/repository-address.ts";
 import { redact } from "../core/policy/secrets/secrets.ts";
 import { wakeStranded } from "../db/jobs/stranded.ts";
 import { finishPoll, type Poll, readPoll, requestPoll } from "../db/providers/polls.ts";
@@ -13,7 +13,7 @@ import { knownSecrets } from "./services.ts";
 
 /** However many webhooks arrive, a project is read at most this much more often than by the clock. */
 const URGED_SPEED_UP = 10;
-/** A refused token is tried less often: GitHub bans addresses that keep sending one. */
+/** A refused token is tried less often, since a server may ban an address that keeps sending one. */
 const POLLS_AFTER_REFUSAL = 6;
 
 async function read(site: Site, poll: Poll, urged: boolean): Promise<void> {
@@ -68,6 +68,10 @@ function projectRoutine(services: Services, name: string): Routine {
   return routine(pollMs, work, warnUnlessGone(services, name, `Reading ${name}`));
 }
 
-/** Keeps up with GitHub and Gitea. */
+/** Keeps up with what people do in trackers and on forges. */
 export const createPoller = (services: Services): ProjectRoutines =>
-  projectRoutines(services, isHosted, (name) => projectRoutine(services, name));
+  projectRoutines(
+    services,
+    (project) => isPolled(services.portsOf, project),
+    (name) => projectRoutine(services, name),
+  );

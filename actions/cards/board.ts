@@ -10,7 +10,12 @@ import { refuseUnreadBoard } from "./polled-board.ts";
 const FIRST_CARDS = 30;
 const FOUND_CARDS = 20;
 
-const search = z.string().trim().max(200).default("").describe("Words of the title, or a card's number");
+const search = z
+  .string()
+  .trim()
+  .max(200)
+  .default("")
+  .describe("Words of the title, a card's number or its issue's reference");
 const counts = z.partialRecord(z.enum(columns), z.int().min(0).max(10_000)).default({});
 export const archivedField = z
   .boolean()
@@ -37,7 +42,8 @@ export const boardActions = {
         last: z.array(cardViewSchema).describe("What ends asked for, without those that are in cards"),
       }),
     ),
-    async run({ db }, { project: name, search, archived, limits, ends }) {
+    async run(call, { project: name, search, archived, limits, ends }) {
+      const { db } = call;
       const project = await readProject(db, name);
       const tops = await columnTops(db, name, {
         search,
@@ -45,7 +51,7 @@ export const boardActions = {
         first: Math.max(FIRST_CARDS, ...Object.values(limits)),
         last: Math.max(0, ...Object.values(ends)),
       });
-      if (tops.length === 0 && search === "" && !archived) await refuseUnreadBoard(db, name);
+      if (tops.length === 0 && search === "" && !archived) await refuseUnreadBoard(call, project);
       const shown = tops.map(({ column, total, first, last }) => {
         const ids = first.slice(0, limits[column] ?? FIRST_CARDS);
         const end = last.slice(0, Math.min(ends[column] ?? 0, total - ids.length));

@@ -84,9 +84,10 @@ export const cardActions = {
     tool: true,
     input: z.strictObject({ project: projectField, archived: archivedField }),
     output: z.array(cardViewSchema),
-    async run({ db }, { project, archived }) {
-      const cards = await boardView(db, await readProject(db, project));
-      if (cards.length === 0) await refuseUnreadBoard(db, project);
+    async run(call, { project: name, archived }) {
+      const project = await readProject(call.db, name);
+      const cards = await boardView(call.db, project);
+      if (cards.length === 0) await refuseUnreadBoard(call, project);
       return cards.filter((card) => card.archived === archived);
     },
   }),
@@ -97,9 +98,10 @@ export const cardActions = {
     tool: true,
     input: z.strictObject(cardFields),
     output: cardDetailSchema,
-    async run({ db, dashboardUrl }, { project: name, card }) {
+    async run(call, { project: name, card }) {
+      const { db, dashboardUrl } = call;
       const project = await readProject(db, name);
-      await awaitIssue(db, project, card);
+      await awaitIssue(call, project, card);
       return cardDetail(db, project, card, dashboardUrl);
     },
   }),

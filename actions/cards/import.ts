@@ -1,6 +1,8 @@
 import { createHash } from "node:crypto";
 import { z } from "zod";
 import { Refusal } from "../../core/contracts/refusal.ts";
+import { isReference } from "../../core/formats/tickets/dependencies.ts";
+import type { TicketFile } from "../../core/formats/tickets/folder.ts";
 import {
   bodyOf,
   type FolderTicket,
@@ -8,17 +10,18 @@ import {
   readFolder,
   refuseFiles,
 } from "../../core/formats/tickets/folder.ts";
-import { parseTicket, sameTicket } from "../../core/formats/tickets/ticket.ts";
-import type { NewCard, Tracker } from "../../core/ports/tracker.ts";
-import { cardFrom, findCard, insertCard, readCard } from "../../db/board/cards.ts";
+import { dependencyTexts, parseTicket, sameTicket } from "../../core/formats/tickets/ticket.ts";
+import type { IssueBoard, NewCard, Tracker } from "../../core/ports/tracker.ts";
+import { cardFrom, findCard, readCard } from "../../db/board/cards.ts";
 import { moveCards } from "../../db/board/moves.ts";
 import { lockOrder } from "../../db/board/places.ts";
 import type { Db } from "../../db/connect.ts";
 import { readProject } from "../../db/projects/projects.ts";
+import { nameInTickets } from "../../db/providers/issues.ts";
 import { action, type Call, projectField } from "../action.ts";
 
 /** Stands in for the cards that are yet to be made, where only a body's length matters. */
-const LONGEST_NUMBER = 999_999_999;
+const LONGEST_NAME = "#999999999";
 
 const folderFields = {
   project: projectField,
@@ -40,7 +43,7 @@ const importedSchema = z.object({
 type Imported = z.infer<typeof importedSchema>;
 
 /** A file's name and title make its key, so that a corrected file is not taken for a new one. */
-function newCard(project: string, ticket: FolderTicket, after: number[]): NewCard {
+function newCard(project: string, ticket: FolderTicket, after: string[]): NewCard {
   const { file, title } = ticket;
   const digest = createHash("sha256")
     .update(`${fileKey(file)}\n${title}`)
@@ -65,17 +68,28 @@ async function exists(db: Db, project: string, tracker: Tracker, id: number): Pr
   }
 }
 
+/** The names in the files' dependencies that are issues of this board. */
+async function issuesNamed(board: IssueBoard, files: TicketFile[]): Promise<Set<string>> {
+  const words = files
+    .flatMap(({ text }) => dependencyTexts(text))
+    .flatMap(({ text }) => text.split(/[^\w-]+/));
+  const issues = new Set(words.filter(isReference));
+  for (const name of issues) if (!(await board.issue(name))) issues.delete(name);
+  return issues;
+}
+
 /** Refuses the folder with all that is wrong with it, before anything is made. */
 async function checkedFolder({ db, portsOf }: Call, input: z.infer<z.ZodObject<typeof folderFields>>) {
-  const { project, tracker } = portsOf(await readProject(db, input.project));
-  const { tickets, problems } = readFolder(input.files);
+  const { project, tracker, trackerIn } = portsOf(await readProject(db, input.project));
+  const issues = tracker.board ? await issuesNamed(tracker.board, input.files) : new Set();
+  const { tickets, problems } = readFolder(input.files, (name) => issues.has(name));
   const known = new Map<number, boolean>();
   for (const ticket of tickets) {
     try {
       const card = newCard(
         project.name,
         ticket,
-        ticket.after.map(() => LONGEST_NUMBER),
+        ticket.after.map(() => LONGEST_NAME),
       );
       parseTicket(card.body);
       tracker.checkSize?.(card);
@@ -93,7 +107,7 @@ async function checkedFolder({ db, portsOf }: Call, input: z.infer<z.ZodObject<t
     }
   }
   refuseFiles(problems);
-  return { project, tracker, tickets };
+  return { project, tracker, trackerIn, tickets };
 }
 
 /** Finds each ticket's card, and has `create` make those that are missing. */
@@ -106,11 +120,11 @@ async function cardsOf(
   const done = new Map<string, Imported>();
   for (const ticket of tickets) {
     const { file, title, after, dependsOn } = ticket;
-    const wanted = newCard(
-      project,
-      ticket,
-      after.map((other) => done.get(other)?.card ?? LONGEST_NUMBER),
-    );
+    const names = after.map((other) => {
+      const card = done.get(other)?.card;
+      return card ? nameInTickets(db, project, card) : LONGEST_NAME;
+    });
+    const wanted = newCard(project, ticket, await Promise.all(names));
     const earlier = await cardFrom(db, project, wanted.key);
     const card = earlier ?? (await create(wanted));
     const differs = card !== null && !sameTicket(await readCard(db, project, card), wanted);
@@ -161,7 +175,7 @@ export const importActions = {
     audit: ({ files, ...rest }) => ({ ...rest, files: files.length }),
     async run(call, input) {
       const { db, locks, person } = call;
-      const { project, tracker, tickets } = await checkedFolder(call, input);
+      const { project, tracker, trackerIn, tickets } = await checkedFolder(call, input);
       async function importInto(db: Db, create: Tracker["create"]): Promise<Imported[]> {
         const imported = await cardsOf(db, project.name, tickets, (card) =>
           create({ ...card, owner: person.login }),
@@ -170,17 +184,17 @@ export const importActions = {
         return imported;
       }
       return locks.hold(`import ${project.name}`, () =>
-        project.tracker === "local"
-          ? db.transaction(async (tx) => {
-              await lockOrder(tx);
-              return importInto(tx, (card) => insertCard(tx, project.name, card));
-            })
-          : // An issue cannot be taken back. So all are made in Backlog, and move on only once the last is there.
+        tracker.board
+          ? // An issue cannot be taken back. So all are made in Backlog, and move on only once the last is there.
             importInto(db, (card) =>
               tracker
                 .create(card)
                 .catch((error) => Promise.reject(error instanceof Refusal ? halfDone(error) : error)),
-            ),
+            )
+          : db.transaction(async (tx) => {
+              await lockOrder(tx);
+              return importInto(tx, (card) => trackerIn(tx).create(card));
+            }),
       );
     },
   }),

@@ -1,27 +1,24 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import pRetry from "p-retry";
+import { polledParts } from "../../adapters/project-ports.ts";
 import type { Project } from "../../core/contracts/projects/project.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
-import { isHostKind } from "../../core/formats/repository-address.ts";
-import { findCard } from "../../db/board/cards.ts";
-import type { Db } from "../../db/connect.ts";
-import { readProject } from "../../db/projects/projects.ts";
+import { findCard, readCard } from "../../db/board/cards.ts";
 import { readPoll, requestPoll } from "../../db/providers/polls.ts";
+import type { Call } from "../action.ts";
 
 // Boards are read from Postgres alone, so open panels cost the tracker nothing.
 
-const PATIENCE_MS = 3000;
-
 /** A board that could not be read is not an empty one. */
-export async function refuseUnreadBoard(db: Db, name: string): Promise<void> {
-  const problem = isHostKind((await readProject(db, name)).tracker) && (await readPoll(db, name))?.problem;
-  if (problem) throw new Refusal("unavailable", `The board of ${name} could not be read.`, problem);
+export async function refuseUnreadBoard({ db, portsOf }: Call, project: Project): Promise<void> {
+  const problem = polledParts(portsOf, project).issues && (await readPoll(db, project.name))?.problem;
+  if (problem) throw new Refusal("unavailable", `The board of ${project.name} could not be read.`, problem);
 }
 
-/** An issue that was opened a moment ago has no card until the next poll, which this brings forward. */
-export async function awaitIssue(db: Db, { name, tracker }: Project, card: number): Promise<void> {
-  if (!isHostKind(tracker) || (await findCard(db, name, card))) return;
-  await refuseUnreadBoard(db, name);
-  await requestPoll(db, name);
-  const deadline = Date.now() + PATIENCE_MS;
-  while (Date.now() < deadline && !(await findCard(db, name, card))) await sleep(100);
+/** An issue that was opened a moment ago has no card until the next poll. This asks for one, and waits three seconds. */
+export async function awaitIssue(call: Call, project: Project, card: number): Promise<void> {
+  const { db, portsOf } = call;
+  if (!polledParts(portsOf, project).issues || (await findCard(db, project.name, card))) return;
+  await refuseUnreadBoard(call, project);
+  await requestPoll(db, project.name);
+  await pRetry(() => readCard(db, project.name, card), { retries: 30, factor: 1, minTimeout: 100 });
 }

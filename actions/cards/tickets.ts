@@ -1,18 +1,18 @@
 import { z } from "zod";
+import { polledParts } from "../../adapters/project-ports.ts";
 import type { Ticket } from "../../core/contracts/card.ts";
 import { limits } from "../../core/contracts/limits.ts";
 import { asLogin, hasRole } from "../../core/contracts/people.ts";
 import type { Project } from "../../core/contracts/projects/project.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { cardViewSchema } from "../../core/contracts/views.ts";
-import { isHostKind } from "../../core/formats/repository-address.ts";
 import { sameTicket, tidyTitle } from "../../core/formats/tickets/ticket.ts";
 import { assignCard, readCard, rewriteCard } from "../../db/board/cards.ts";
 import { createCard } from "../../db/board/creation.ts";
 import { overwritten, ticketVersion } from "../../db/board/ticket-version.ts";
 import { findPerson, listPeople } from "../../db/people/people.ts";
 import { readProject } from "../../db/projects/projects.ts";
-import { issueLock } from "../../db/providers/issues.ts";
+import { issueLock, referenceOf } from "../../db/providers/issues.ts";
 import { requestPoll } from "../../db/providers/polls.ts";
 import { action, type Call, cardFields, nothing, projectField, whole } from "../action.ts";
 import { cardView } from "../views/card.ts";
@@ -50,9 +50,9 @@ const createSchema = z.strictObject({
     .describe("Whether @name and #12 notify and link on a forge. By default they do unless there is a key"),
 });
 
-/** Where cards are issues, an owner may have an account on the forge alone. */
-async function checkOwner({ db }: Call, { tracker }: Project, owner?: string | null): Promise<void> {
-  if (!owner || isHostKind(tracker) || (await findPerson(db, owner))) return;
+/** Where cards are issues, an owner may have an account in the tracker alone. */
+async function checkOwner({ db, portsOf }: Call, project: Project, owner?: string | null): Promise<void> {
+  if (!owner || polledParts(portsOf, project).issues || (await findPerson(db, owner))) return;
   const known = (await possibleOwners({ db })).slice(0, 20).join(", ");
   throw new Refusal("not_found", `Nobody has the login ${owner}.`, `Choose one of: ${known}.`).at("owner");
 }
@@ -83,6 +83,13 @@ export async function fileCard(call: Call, input: z.output<typeof createSchema>)
     owner: owner ?? call.person.login,
   });
 }
+
+const withIssueLock = async <T>(
+  { db, locks }: Call,
+  project: string,
+  card: number,
+  work: () => Promise<T>,
+): Promise<T> => locks.hold(issueLock(project, await referenceOf(db, project, card)), work);
 
 /** Hold the issue's lock, so that neither another edit nor a poll comes between the reading and the writing. */
 async function edit(
@@ -145,7 +152,7 @@ export const ticketActions = {
     output: cardViewSchema.extend({ version: z.string() }),
     audit: ({ body: _, ...rest }) => rest,
     run: (call, { project, card, version, ...edited }) =>
-      call.locks.hold(issueLock(project, card), async () => {
+      withIssueLock(call, project, card, async () => {
         const { db } = call;
         await edit(call, project, card, edited, version);
         const view = await cardView(db, await readProject(db, project), card);
@@ -172,7 +179,7 @@ export const ticketActions = {
     async run(call, { project: name, card, owner, from }) {
       const project = await readProject(call.db, name);
       await checkOwner(call, project, owner);
-      await call.locks.hold(issueLock(name, card), async () => {
+      await withIssueLock(call, name, card, async () => {
         if (from !== undefined)
           refuseOvertakenOwner((await readCard(call.db, name, card)).owner, from, owner);
         await assignCard(call.db, name, card, owner);

@@ -18,10 +18,11 @@ export const cardWaitActions = {
       seconds: z.number().min(0).max(MOST_SECONDS).default(MOST_SECONDS),
     }),
     output: cardViewSchema.extend({ settled: z.boolean() }),
-    async run({ db, changes }, { project: name, card, seconds }) {
+    async run(call, { project: name, card, seconds }) {
+      const { db, changes } = call;
       const deadline = AbortSignal.timeout(Math.ceil(seconds * 1000));
       const project = await readProject(db, name);
-      await awaitIssue(db, project, card);
+      await awaitIssue(call, project, card);
       let wake = (): void => {};
       deadline.addEventListener("abort", () => wake());
       const unsubscribe = changes.subscribe((change) => {

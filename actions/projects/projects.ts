@@ -1,6 +1,7 @@
 import { homedir } from "node:os";
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
+import { isPolled } from "../../adapters/project-ports.ts";
 import { sameHarnesses } from "../../core/contracts/projects/agents.ts";
 import { checkSchema } from "../../core/contracts/projects/check.ts";
 import {
@@ -141,7 +142,7 @@ async function change(
       refuseClashingSurroundings({ ...now, ...changes });
       return { ...changes, cacheKey: project.cacheKey };
     });
-    await restartPoll(call.db, stored);
+    await restartPoll(call.db, stored.name, isPolled(call.portsOf, stored));
     return stored;
   }
   return save(call, merged, { secrets, before, store });

@@ -12,7 +12,8 @@ import { blockedBy } from "../../core/policy/board/dependencies.ts";
 import { endingNow } from "../../core/policy/releases/delivery.ts";
 import { shownVersion } from "../../core/policy/releases/versions.ts";
 import { noSuchCard } from "../../db/board/cards.ts";
-import { dependenciesOf, pickupHold } from "../../db/board/pickup.ts";
+import { dependenciesOf } from "../../db/board/dependencies.ts";
+import { pickupHold } from "../../db/board/pickup.ts";
 import { type BoardRow, boardRows } from "../../db/board/rows.ts";
 import type { Db } from "../../db/connect.ts";
 
@@ -70,7 +71,7 @@ async function toViews(db: Db, project: Project, rows: BoardRow[]): Promise<Card
     todo.length > 0 ? pickupHold(db, project) : null,
     dependenciesOf(db, project.name, todo),
   ]);
-  return rows.map(({ job, progress, answered, running, trouble, ...card }) => ({
+  return rows.map(({ job, progress, answered, running, trouble, dependsOnIssues: _, ...card }) => ({
     ...card,
     column: job && answered ? workingColumn(job) : card.column,
     blocked:

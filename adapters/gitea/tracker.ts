@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { trackerPlace } from "../../core/formats/repository-address.ts";
-import type { Tracker } from "../../core/ports/tracker.ts";
+import type { IssueBoard } from "../../core/ports/tracker.ts";
 import { labelShape, login, text, time } from "../github-style/shapes.ts";
-import { issueTracker } from "../issue-cards.ts";
+import { issueBoard } from "../github-style/tracker.ts";
 import type { ProjectContext } from "../registry.ts";
 import { connectGitea } from "./connection.ts";
 
@@ -14,11 +14,11 @@ const entryShape = z.object({
   label: labelShape.nullish(),
 });
 
-export function giteaTracker(context: ProjectContext): Tracker {
+export function giteaTracker(context: ProjectContext): IssueBoard {
   const connection = connectGitea(context, trackerPlace(context.project, "gitea"));
   const { rest, mayWrite } = connection;
 
-  return issueTracker(context, connection, {
+  return issueBoard(context, connection, {
     bodyUnits: Infinity,
     listing: { type: "issues" },
     labelKey: ({ id }) => id,

@@ -15,7 +15,7 @@ export interface Connection {
   /** Throws if `mayWrite` could not be answered for everybody. */
   tryMayWrite(): Promise<unknown>;
   /** Of an issue or a pull request, oldest first. */
-  comments(number: number): Promise<Comment[]>;
+  comments(number: number | string): Promise<Comment[]>;
 }
 
 export async function storedCredential(

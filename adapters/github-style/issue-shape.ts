@@ -1,14 +1,17 @@
 import { z } from "zod";
-import { rearmed, storable } from "../../core/formats/text.ts";
-import type { Issue } from "../../core/ports/tracker.ts";
+import type { Ticket } from "../../core/contracts/card.ts";
+import type { Issue, NewIssue } from "../../core/ports/tracker.ts";
 import { login, text, time } from "./shapes.ts";
 
 const MARK = /(?:\r?\n){0,2}<!-- beeverforge ([\w:-]+) -->\s*$/;
 
 /** Lets an issue be found again whose number was lost with the reply. */
-export const marked = (body: string, origin: string): string => `${body}\n\n<!-- beeverforge ${origin} -->`;
+export const marked = ({ title, body, key }: NewIssue): Ticket => ({
+  title,
+  body: key ? `${body}\n\n<!-- beeverforge ${key} -->` : body,
+});
 
-export type ListedIssue = Issue & { isPull: boolean; origin: string | null };
+export type ListedIssue = Issue & { isPull: boolean; key: string | null };
 
 export const issueShape: z.ZodType<ListedIssue> = z
   .object({
@@ -24,15 +27,15 @@ export const issueShape: z.ZodType<ListedIssue> = z
     pull_request: z.unknown().optional(),
   })
   .transform((raw) => ({
-    id: raw.number,
+    reference: String(raw.number),
     url: raw.html_url,
-    title: storable(rearmed(raw.title)),
-    body: storable(rearmed(raw.body.replace(MARK, ""))),
+    title: raw.title,
+    body: raw.body.replace(MARK, ""),
     state:
       raw.state === "open" ? "open" : ["", "completed"].includes(raw.state_reason) ? "completed" : "dropped",
-    labels: (raw.labels ?? []).map((name) => name.toLowerCase()),
+    labels: raw.labels ?? [],
     author: raw.user,
     updatedAt: raw.updated_at,
     isPull: Boolean(raw.pull_request),
-    origin: MARK.exec(raw.body)?.[1] ?? null,
+    key: MARK.exec(raw.body)?.[1] ?? null,
   }));

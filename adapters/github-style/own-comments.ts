@@ -21,9 +21,9 @@ export function ownComments(
   { rest, comments }: Connection,
   on: "issue" | "pull",
 ) {
-  const prefix = (number: number): string => `${on} ${number} `;
+  const prefix = (number: number | string): string => `${on} ${number} `;
   return {
-    async write(number: number, name: string, text: string): Promise<void> {
+    async write(number: number | string, name: string, text: string): Promise<void> {
       const key = prefix(number) + name;
       const own = await reserveComment(db, project.name, key);
       const digest = createHash("sha256").update(text).digest("hex");
@@ -42,7 +42,7 @@ export function ownComments(
       await recordComment(db, project.name, key, { commentId: String(written.id), digest });
     },
 
-    async others(number: number): Promise<Comment[]> {
+    async others(number: number | string): Promise<Comment[]> {
       // In this order, so that one that is posted in between is known.
       const all = await comments(number);
       const ours = await commentsUnder(db, project.name, prefix(number));

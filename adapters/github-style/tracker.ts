@@ -1,10 +1,10 @@
 import type { z } from "zod";
-import { columnLabels, columns, issueLabels, TRIGGER_LABEL } from "../../core/contracts/card.ts";
+import { columnLabels, columns, issueLabels, type Ticket, TRIGGER_LABEL } from "../../core/contracts/card.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
-import type { IssueBoard } from "../../core/ports/tracker.ts";
+import type { Issue, IssueBoard, NewIssue } from "../../core/ports/tracker.ts";
 import type { ProjectContext } from "../registry.ts";
 import { type Connection, identityOf, probe } from "./connection.ts";
-import { issueShape } from "./issue-shape.ts";
+import { issueShape, type ListedIssue, marked } from "./issue-shape.ts";
 import { ownComments } from "./own-comments.ts";
 import { nullOn } from "./refusals.ts";
 import { labelShape, repositoryShape } from "./shapes.ts";
@@ -18,11 +18,11 @@ export interface IssueDialect extends Pick<IssueBoard, "strangersEdit"> {
   /** Added to the query of every list of issues. */
   listing: Record<string, string>;
   /** Each time that a label was put on or taken off, oldest first. */
-  labelEvents(id: number): Promise<{ label: string; added: boolean; by: string; at: number }[]>;
+  labelEvents(reference: string): Promise<{ label: string; added: boolean; by: string; at: number }[]>;
   /** How a path or a body names a label. */
   labelKey(label: Label): string | number;
   /** Does nothing if the issue does not have it. */
-  removeLabel(id: number, name: string): Promise<unknown>;
+  removeLabel(reference: string, name: string): Promise<unknown>;
 }
 
 const colours: Record<string, string> = { needs_action: "d93f0b", done: "0e8a16" };
@@ -36,6 +36,15 @@ const wanted = [
   }),
 ];
 
+const TITLE_UNITS = 255;
+
+function refuseOver(most: number, ticket: Ticket, part: keyof Ticket, remedy: string): void {
+  if (ticket[part].length <= most) return;
+  const message = `An issue's ${part} has at most ${most.toLocaleString("en")} characters.`;
+  throw new Refusal("too_large", message, remedy).at(part);
+}
+
+/** A repository's issues. An issue's reference is its number. */
 export function issueBoard(
   context: ProjectContext,
   connection: Connection,
@@ -54,7 +63,40 @@ export function issueBoard(
     return found;
   }
 
+  const newest = (): Promise<ListedIssue[]> =>
+    rest.get("/issues", issueShape.array(), { ...dialect.listing, state: "all", ...rest.api.fullPage });
+
+  async function create(wanted: NewIssue): Promise<Issue> {
+    const { title, body, key } = wanted;
+    const before = await newest();
+    const highest = Math.max(0, ...before.map(({ reference }) => Number(reference)));
+    async function findOurs(issues: ListedIssue[]): Promise<Issue | undefined> {
+      for (const issue of issues) {
+        if (issue.isPull || (key ? issue.key !== key : Number(issue.reference) <= highest)) continue;
+        if (issue.body.trim() === body.trim() && title.startsWith(issue.title)) return issue;
+        // A retry may come with other text. But anybody can copy a mark, so it counts alone only from the team.
+        if (key && (await mayWrite(issue.author))) return issue;
+      }
+    }
+    try {
+      return (await findOurs(before)) ?? (await rest.send("POST", "/issues", marked(wanted), issueShape));
+    } catch (error) {
+      const made =
+        error instanceof Refusal && error.code === "unavailable" && (await findOurs(await newest()));
+      if (made) return made;
+      throw error;
+    }
+  }
+
   return {
+    create,
+    edit: (id, parts) => rest.send("PATCH", `/issues/${id}`, parts, issueShape),
+
+    checkSize(issue) {
+      refuseOver(TITLE_UNITS, issue, "title", "Put the rest in the body.");
+      refuseOver(dialect.bodyUnits, marked(issue), "body", "Put logs and data in the repository.");
+    },
+
     async list(since) {
       const query =
         since === null
@@ -63,11 +105,12 @@ export function issueBoard(
       const all = await rest.list("/issues", issueShape, { ...dialect.listing, ...query });
       const latest = all.reduce((most, { updatedAt }) => Math.max(most, updatedAt), 0);
       // One that changes while the pages turn can be on two of them.
-      const issues = new Map(all.filter(({ isPull }) => !isPull).map((issue) => [issue.id, issue]));
+      const issues = new Map(all.filter(({ isPull }) => !isPull).map((issue) => [issue.reference, issue]));
       return { issues: [...issues.values()], latest: latest || null };
     },
 
     async issue(id) {
+      if (!/^\d+$/.test(id)) return null;
       const issue = await rest.get(`/issues/${id}`, issueShape).catch(nullOn(301, 404, 410));
       // A repository that is hidden or has moved answers in the same way, and that is a failed read.
       if (!issue) await rest.get("/issues", issueShape.array(), { ...dialect.listing, ...rest.api.fullPage });

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { trackerPlace } from "../../core/formats/repository-address.ts";
-import type { Tracker } from "../../core/ports/tracker.ts";
+import type { IssueBoard } from "../../core/ports/tracker.ts";
 import { nullOn } from "../github-style/refusals.ts";
 import { part } from "../github-style/rest.ts";
 import { login, time } from "../github-style/shapes.ts";
-import { issueTracker } from "../issue-cards.ts";
+import { issueBoard } from "../github-style/tracker.ts";
 import type { ProjectContext } from "../registry.ts";
 import { connectGithub, graphql } from "./connection.ts";
 
@@ -31,12 +31,12 @@ const editsShape = z.object({
   }),
 });
 
-export function githubTracker(context: ProjectContext): Tracker {
+export function githubTracker(context: ProjectContext): IssueBoard {
   const connection = connectGithub(context, trackerPlace(context.project, "github"));
   const { rest, mayWrite } = connection;
-  const events = (id: number) => rest.list(`/issues/${id}/events`, eventShape);
+  const events = (id: string) => rest.list(`/issues/${id}/events`, eventShape);
 
-  return issueTracker(context, connection, {
+  return issueBoard(context, connection, {
     bodyUnits: 65_536,
     listing: { sort: "created", direction: "desc" },
     labelKey: ({ name }) => name,
@@ -47,15 +47,15 @@ export function githubTracker(context: ProjectContext): Tracker {
         label ? { label: label.name, added: event === "labeled", by: actor, at: created_at } : [],
       ),
 
-    async strangersEdit({ id, author }, since) {
+    async strangersEdit({ reference: id, author }, since) {
       const edits = (await events(id))
         .filter(({ event }) => event === "renamed")
         .map(({ actor, created_at }) => ({ editor: actor, editedAt: created_at }));
       let complete = true;
       // Only its author and people with write access can edit a body.
       if (!(await mayWrite(author))) {
-        const { totalCount, nodes } = (await graphql(rest, EDITS, { number: id }, editsShape)).repository
-          .issue.userContentEdits;
+        const { totalCount, nodes } = (await graphql(rest, EDITS, { number: Number(id) }, editsShape))
+          .repository.issue.userContentEdits;
         edits.push(...nodes);
         complete = totalCount <= nodes.length;
       }

@@ -5,12 +5,13 @@ import { paint } from "../style.ts";
 
 async function checkTicket(file: string, _: object, command: Command): Promise<void> {
   const { parseTicket } = await import("../../core/formats/tickets/ticket.ts");
-  print(command, parseTicket(await readText(file)), ({ objective, criteria, dependsOn }) =>
+  print(command, parseTicket(await readText(file)), ({ objective, criteria, dependsOn, dependsOnIssues }) =>
     [
       `Objective: ${objective || "none found; the card's title will do"}`,
       criteria.length > 0 ? "Criteria:" : "Criteria: none found; the sizing pass proposes some",
       ...criteria.map((criterion, index) => `  ${index + 1}. ${criterion}`),
       `Depends on: ${dependsOn.map((card) => `#${card}`).join(", ") || "nothing"}`,
+      ...dependsOnIssues.map((issue) => `Depends on ${issue}, if that is an issue of the project's tracker`),
     ].join("\n"),
   );
 }

@@ -3,7 +3,7 @@ import { spendText } from "../../core/formats/spend.ts";
 import type { OutputOf } from "../../main/client.ts";
 import { call } from "../factory.ts";
 import { indented, print, table } from "../output.ts";
-import { dollars, firstLine, moment, statusOf, titleCell } from "../render.ts";
+import { dollars, firstLine, moment, numberCell, statusOf, titleCell } from "../render.ts";
 import { renderReport } from "../render-roles.ts";
 import { paint } from "../style.ts";
 
@@ -38,7 +38,11 @@ function list(title: string, count: number, rows: string[][]): string {
 function renderHome(home: OutputOf<"activity"> & OutputOf<"digest">): string {
   const { running, next, since, merged, released, stopped, spent } = home;
   const cardRows = ({ cards }: typeof running): string[][] =>
-    cards.map((card) => [`${card.project} #${card.id}`, titleCell(card.title), firstLine(statusOf(card))]);
+    cards.map((card) => [
+      `${card.project} ${numberCell(card)}`,
+      titleCell(card.title),
+      firstLine(statusOf(card)),
+    ]);
   const eventRow = ({ project, card, title, at }: (typeof merged.latest)[number]): string[] => [
     `${project} #${card}`,
     titleCell(title),

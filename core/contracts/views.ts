@@ -56,6 +56,7 @@ export const cardViewSchema = z.object({
   /** Who looks after it: by default the person who filed or labelled it. */
   owner: z.string().nullable(),
   archived: z.boolean(),
+  reference: z.string().nullable().describe("What the tracker calls its issue, such as 12 or ENG-12"),
   /** Its issue, where the tracker has pages of its own. */
   url: z.string().nullable(),
   /** Why a card in To do has not started, or what is wrong with its issue. */

@@ -16,42 +16,54 @@ export interface NewCard extends Ticket {
   owner?: string;
 }
 
+export interface NewIssue extends Ticket {
+  /** Creating an issue with the same key again gives the first one. Keep the key on the issue, where a search finds it. */
+  key?: string;
+}
+
 export interface Issue extends Ticket {
-  id: number;
+  /** What people call it in the tracker, such as `12` or `ENG-12`. It never changes. */
+  reference: string;
   url: string;
   /** `dropped` is closed without being done. */
   state: "open" | "completed" | "dropped";
-  /** In lower case. */
   labels: string[];
   author: string;
   /** By the tracker's clock, like every time here. */
   updatedAt: number;
 }
 
-/** A tracker that people also work in directly. Every method may be repeated. A failed read throws. */
+/** A tracker that people work in directly. It is polled, and each issue gets a card. Every method may be repeated. A failed read throws. */
 export interface IssueBoard {
-  /** Every open issue or, with `since`, every issue that has changed from then on. */
+  /**
+   * Every open issue or, with `since`, every issue that has changed from then on. `latest` is the time of the newest
+   * change that was seen, and the next poll starts from it.
+   */
   list(since: number | null): Promise<{ issues: Issue[]; latest: number | null }>;
-  /** Null if it was deleted or moved away, or is a pull request. */
-  issue(id: number): Promise<Issue | null>;
+  /** Null if there is no such issue, also where it was deleted or moved away. */
+  issue(reference: string): Promise<Issue | null>;
   /** Who put a label on the issue. Null if it was taken off since. */
-  labelling(id: number, label: string): Promise<{ by: string; mayWrite: boolean; at: number } | null>;
+  labelling(reference: string, label: string): Promise<{ by: string; mayWrite: boolean; at: number } | null>;
   /** Who without write access changed the text from `since` on. `unknown` if one could have, unrecorded. */
   strangersEdit(issue: Issue, since: number): Promise<{ by: string } | "unknown" | null>;
 
-  relabel(id: number, add: string[], remove: string[]): Promise<void>;
+  create(issue: NewIssue): Promise<Issue>;
+  /** Writes only the parts that are given, since somebody may be changing the other. */
+  edit(reference: string, parts: Partial<Ticket>): Promise<Issue>;
+  /** Throws a refusal if the tracker has no room for this text. */
+  checkSize?(issue: NewIssue): void;
+  relabel(reference: string, add: string[], remove: string[]): Promise<void>;
   /** Posts the comment with this key, or edits it in place. */
-  comment(id: number, key: string, body: string): Promise<void>;
-  close(id: number): Promise<void>;
+  comment(reference: string, key: string, body: string): Promise<void>;
+  close(reference: string): Promise<void>;
   mayWrite(login: string): Promise<boolean>;
-  /** Tells the repository from any other, whatever it is called. */
+  /** Tells this set of issues from any other, even after it was renamed. */
   identity(): Promise<string>;
-  /** Creates the factory's labels, and says whether the token can do all of this.
-   * A repository that cannot be read at all is thrown. */
+  /** Creates the factory's labels, and says whether the token can do all of this. It throws if nothing can be read. */
   check(): Promise<Check[]>;
 }
 
-/** Where one project's tickets are written. Columns and order are the factory's, and stay in Postgres. */
+/** One project's tickets, by the numbers of their cards. Columns and order are the factory's, and stay in Postgres. */
 export interface Tracker {
   create(card: NewCard): Promise<number>;
   /** `not_found` for an unknown card. */
@@ -60,5 +72,6 @@ export interface Tracker {
   rewrite(card: number, ticket: Ticket, from?: Ticket): Promise<void>;
   /** Throws the refusal that creating this card would get for its size. */
   checkSize?(card: NewCard): void;
+  /** The factory sets this where the provider is an `IssueBoard`, whose issues are then the cards. */
   board?: IssueBoard;
 }

@@ -33,11 +33,12 @@ export async function readCard(db: Db, project: string, id: number, lock = false
   return card;
 }
 
-const ticketColumns = ({ title, body }: Ticket) => ({
-  ...asStored({ title, body }),
+function ticketColumns({ title, body }: Ticket) {
+  const { dependsOn, dependsOnIssues } = parseTicket(body, title);
   // Postgres integers end here, and so no card has a higher number.
-  dependsOn: parseTicket(body, title).dependsOn.map((id) => Math.min(id, 2 ** 31 - 1)),
-});
+  const numbers = dependsOn.map((id) => Math.min(id, 2 ** 31 - 1));
+  return { ...asStored({ title, body }), dependsOn: numbers, dependsOnIssues };
+}
 
 export const originOf = ({ split, revert, key }: NewCard): string | undefined =>
   (split ?? revert)?.key ?? key;
@@ -49,11 +50,6 @@ export async function cardFrom(db: Db, project: string, origin: string | undefin
     .from(cards)
     .where(and(eq(cards.project, project), eq(cards.origin, origin)));
   return card?.id ?? null;
-}
-
-/** A card that is not there yet has no row to lock. This keeps a poll and the creation of its issue from both writing it. */
-export async function lockNumber(tx: Db, project: string, id: number): Promise<void> {
-  await tx.execute(sql`select pg_advisory_xact_lock(hashtextextended(${`number ${project} ${id}`}, 0))`);
 }
 
 /** Writes a new card under this number. An issue may be on the board already, if a poll saw it first. */

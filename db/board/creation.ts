@@ -3,7 +3,7 @@ import type { Database } from "../connect.ts";
 import { originOf, readCard } from "./cards.ts";
 import { moveCards, restoreCards } from "./moves.ts";
 
-/** Calls with one key take turns, since a forge would open an issue for each that it got at once. */
+/** Calls with one key take turns, since a tracker would open an issue for each that it got at once. */
 export async function createCard(
   { db, locks }: Pick<Database, "db" | "locks">,
   project: string,

@@ -7,15 +7,20 @@ import { passes } from "../passes/tables.ts";
 import { issueOfCard } from "../providers/issues.ts";
 import { issues } from "../providers/tables.ts";
 import type { Card } from "./cards.ts";
+import { dependsOn } from "./dependencies.ts";
 import { cards } from "./tables.ts";
 
 export interface BoardRow
-  extends Pick<Card, "project" | "id" | "title" | "column" | "dependsOn" | "parent" | "owner" | "delivery"> {
+  extends Pick<
+    Card,
+    "project" | "id" | "title" | "column" | "dependsOn" | "dependsOnIssues" | "parent" | "owner" | "delivery"
+  > {
   archived: boolean;
   job: Job | null;
   progress: string | null;
   /** What its open pass has used, if that is metered. */
   running: ModelUsage[] | null;
+  reference: string | null;
   url: string | null;
   /** What is wrong with its issue. */
   trouble: string | null;
@@ -28,7 +33,7 @@ export const doneAt = sql`case when ${cards.column} = 'done' then ${cards.update
 
 /** A project's cards in board order, or some of them. */
 export async function boardRows(db: Db, name: string, only?: number | number[]): Promise<BoardRow[]> {
-  const { project, id, title, column, dependsOn, parent, owner, delivery } = cards;
+  const { project, id, title, column, dependsOnIssues, parent, owner, delivery } = cards;
   const answeredWaits = sql<number[]>`array(
     select ${answers.waitId} from ${answers} where ${answers.jobId} = ${cards.jobId} and ${answers.state} = 'live')`;
   const rows = await db
@@ -38,6 +43,7 @@ export async function boardRows(db: Db, name: string, only?: number | number[]):
       title,
       column,
       dependsOn,
+      dependsOnIssues,
       parent,
       owner,
       delivery,
@@ -47,6 +53,7 @@ export async function boardRows(db: Db, name: string, only?: number | number[]):
       running: sql<ModelUsage[] | null>`(
         select ${passes.usage} from ${passes} where ${passes.owner} = ${jobs.id}
         and ${passes.key} = (${jobs.state} -> 'open' ->> 'key')::int and ${passes.plan} ->> 'api' is not null)`,
+      reference: issues.reference,
       url: issues.url,
       trouble: sql<string | null>`coalesce(${issues.problem}, ${issues.refused})`,
       answeredWaits,

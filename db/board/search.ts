@@ -1,6 +1,8 @@
 import { and, desc, eq, inArray, isNotNull, isNull, or, type SQL, sql } from "drizzle-orm";
 import type { Column } from "../../core/contracts/card.ts";
+import { isReference } from "../../core/formats/tickets/dependencies.ts";
 import type { Db } from "../connect.ts";
+import { issues } from "../providers/tables.ts";
 import { hasWord, wordsOf } from "../words.ts";
 import type { Card } from "./cards.ts";
 import { doneAt } from "./rows.ts";
@@ -12,9 +14,16 @@ const termsOf = (search: string): string[] => wordsOf(search.replace(/(?:\/ ?)?#
 const numbersIn = (words: string[]): number[] =>
   words.filter((word) => /^#?\d{1,9}$/.test(word)).map((word) => Number(word.replace("#", "")));
 
-/** The word is in the title, or is the card's number. */
+const hasReference = (word: string): SQL =>
+  sql`(${cards.project}, ${cards.id}) in (select project, card from ${issues} where upper(reference) = upper(${word}))`;
+
+/** The word is in the title, or is the card's number or its issue's reference. */
 const matches = (word: string): SQL | undefined =>
-  or(hasWord(cards.title, word), ...numbersIn([word]).map((id) => eq(cards.id, id)));
+  or(
+    hasWord(cards.title, word),
+    ...numbersIn([word]).map((id) => eq(cards.id, id)),
+    isReference(word) ? hasReference(word) : undefined,
+  );
 
 export type ColumnTop = {
   column: Column;

@@ -25,6 +25,8 @@ export const cards = own.table(
     column: text().$type<Column>().notNull(),
     position: doublePrecision().notNull(),
     dependsOn: integer().array().notNull(),
+    /** What its ticket names as dependencies in the form `ENG-12`, in upper case. See `dependencies.ts`. */
+    dependsOnIssues: text().array().notNull().default([]),
     parent: integer(),
     /** Makes creating a card repeatable. */
     origin: text().unique(),
@@ -33,7 +35,7 @@ export const cards = own.table(
     merged: boolean().notNull().default(false),
     /** Null until it is merged and the worker has compared it with production. */
     delivery: json().$type<Delivery>(),
-    /** A login here, or on the forge where the card is an issue. */
+    /** A login here, or in the tracker where the card is an issue. */
     owner: text(),
     archivedAt: time(),
     createdAt: now(),

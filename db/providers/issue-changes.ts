@@ -7,7 +7,6 @@ import {
   type Card,
   cardIs,
   findCard,
-  lockNumber,
   placeCard,
   readCard,
   rewriteCard,
@@ -17,7 +16,7 @@ import { cards } from "../board/tables.ts";
 import { announce } from "../changes.ts";
 import type { Db } from "../connect.ts";
 import { asStored } from "../storable.ts";
-import { type IssueRow, saveIssue } from "./issues.ts";
+import { cardNumberFor, type IssueRow, saveIssue } from "./issues.ts";
 
 export interface IssueChange {
   row: Partial<IssueRow>;
@@ -35,10 +34,9 @@ export function applyIssue(
   seen: Card | null,
   change: IssueChange,
 ): Promise<boolean> {
-  const { id } = issue;
   const { column, merged, labeller, row } = change;
   return db.transaction(async (tx) => {
-    if (!seen) await lockNumber(tx, project, id);
+    const id = seen?.id ?? (await cardNumberFor(tx, project, issue.reference));
     const before = await findCard(tx, project, id, true);
     if (before?.column !== seen?.column || before?.jobId !== seen?.jobId) return false;
     if (Boolean(before?.archivedAt) !== Boolean(seen?.archivedAt)) return false;
@@ -55,7 +53,10 @@ export function applyIssue(
     if (labeller && (card.owner ?? author) === author) await assignCard(tx, project, id, asLogin(labeller));
     if (merged !== undefined)
       await tx.update(cards).set({ merged, delivery: null }).where(cardIs(project, id));
-    await saveIssue(tx, project, issue, { ...row, ...asStored({ refused: row.refused, doubt: row.doubt }) });
+    await saveIssue(tx, project, id, issue, {
+      ...row,
+      ...asStored({ refused: row.refused, doubt: row.doubt }),
+    });
     if (row.refused) await announce(tx, { topic: "card", project, card: id });
     return true;
   });

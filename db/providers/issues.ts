@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
-import { and, asc, eq, isNotNull, isNull, lte, or, sql } from "drizzle-orm";
+import { and, asc, eq, isNotNull, isNull, lte, max, or, sql } from "drizzle-orm";
 import type { Ticket } from "../../core/contracts/card.ts";
+import { dependencyName } from "../../core/formats/tickets/dependencies.ts";
 import type { Issue } from "../../core/ports/tracker.ts";
 import { cards } from "../board/tables.ts";
 import type { Db } from "../connect.ts";
@@ -14,7 +15,8 @@ export const ticketHash = ({ title, body }: Ticket): string =>
   createHash("sha256").update(`${title}\n${body}`).digest("hex");
 
 /** The lock that is held while an issue is read and then stored or written. */
-export const issueLock = (project: string, card: number): string => `issue ${project} ${card}`;
+export const issueLock = (project: string, reference: string): string =>
+  `issue ${project} ${reference.toUpperCase()}`;
 
 const issueIs = (project: string, card: number) => and(eq(issues.project, project), eq(issues.card, card));
 export const issueOfCard = and(eq(issues.project, cards.project), eq(issues.card, cards.id));
@@ -24,6 +26,40 @@ export async function readIssue(db: Db, project: string, card: number): Promise<
   return row ?? null;
 }
 
+/** References are compared in any case, since people type them into tickets. */
+export async function findIssue(db: Db, project: string, reference: string): Promise<IssueRow | null> {
+  const named = sql`upper(${issues.reference}) = upper(${reference})`;
+  const [row] = await db
+    .select()
+    .from(issues)
+    .where(and(eq(issues.project, project), named));
+  return row ?? null;
+}
+
+/** Without a stored issue it is the number itself, which finds an issue that has not been taken in yet. */
+export const referenceOf = async (db: Db, project: string, card: number): Promise<string> =>
+  (await readIssue(db, project, card))?.reference ?? String(card);
+
+export const nameInTickets = async (db: Db, project: string, id: number): Promise<string> =>
+  dependencyName({ id, reference: await referenceOf(db, project, id) });
+
+/**
+ * The number that an issue's card has, or is to get: issue `12` gets 12, and `ENG-12` the next free one.
+ * The lock lasts for the transaction, so that a poll and the creation of an issue do not both make a card for it.
+ */
+export async function cardNumberFor(tx: Db, project: string, reference: string): Promise<number> {
+  await tx.execute(sql`select pg_advisory_xact_lock(hashtextextended(${`numbers ${project}`}, 0))`);
+  const known = await findIssue(tx, project, reference);
+  if (known) return known.card;
+  if (/^[1-9]\d{0,8}$/.test(reference) && !(await readIssue(tx, project, Number(reference))))
+    return Number(reference);
+  const [highest] = await tx
+    .select({ id: max(cards.id) })
+    .from(cards)
+    .where(eq(cards.project, project));
+  return (highest?.id ?? 0) + 1;
+}
+
 export const listIssues = (db: Db, project: string): Promise<IssueRow[]> =>
   db.select().from(issues).where(eq(issues.project, project));
 
@@ -31,6 +67,7 @@ export const listIssues = (db: Db, project: string): Promise<IssueRow[]> =>
 export async function saveIssue(
   db: Db,
   project: string,
+  card: number,
   issue: Issue,
   more: Partial<IssueRow>,
 ): Promise<void> {
@@ -38,7 +75,7 @@ export async function saveIssue(
   const set = { ...seen, changedAt: new Date(issue.updatedAt), ...more };
   await db
     .insert(issues)
-    .values({ project, card: issue.id, labelled: false, ...set })
+    .values({ project, card, reference: issue.reference, labelled: false, ...set })
     .onConflictDoUpdate({ target: [issues.project, issues.card], set });
 }
 
@@ -79,11 +116,14 @@ export async function childrenClosed(db: Db, project: string, parent: number): P
 }
 
 /** The cards that have changed since their issues were written. */
-export function staleIssues(db: Db, project: string): Promise<{ card: number; state: string }[]> {
+export function staleIssues(
+  db: Db,
+  project: string,
+): Promise<{ card: number; reference: string; state: string }[]> {
   const state = sql<string>`concat_ws(' ', ${cards.column}, ${jobs.id}, ${jobs.seq}, ${issues.labelled}, md5(${cards.delivery}::text))`;
   const changed = and(isNull(issues.retryAt), sql`${issues.shownState} is distinct from ${state}`);
   return db
-    .select({ card: cards.id, state })
+    .select({ card: cards.id, reference: issues.reference, state })
     .from(cards)
     .innerJoin(issues, issueOfCard)
     .leftJoin(jobs, eq(jobs.id, cards.jobId))

@@ -1,6 +1,4 @@
 import { eq, sql } from "drizzle-orm";
-import type { Project } from "../../core/contracts/projects/project.ts";
-import { isHosted } from "../../core/formats/repository-address.ts";
 import { announce } from "../changes.ts";
 import type { Db } from "../connect.ts";
 import { asStored } from "../storable.ts";
@@ -13,18 +11,18 @@ export async function readPoll(db: Db, project: string): Promise<Poll | null> {
   return row ?? null;
 }
 
-/** Has the project's tracker and forge read now.  */
+/** Has the project's tracker and forge read now. */
 export async function requestPoll(db: Db, project: string): Promise<void> {
   const set = { dueAt: new Date(), requests: sql`${polls.requests} + 1` };
   await db.insert(polls).values({ project }).onConflictDoUpdate({ target: polls.project, set });
   await announce(db, { topic: "poll", project });
 }
 
-/** The project's settings have changed, so every open issue is read again. Without a host, no problem remains. */
-export async function restartPoll(db: Db, project: Project): Promise<void> {
-  const set = isHosted(project) ? { listedAt: null } : { problem: null };
-  await db.update(polls).set(set).where(eq(polls.project, project.name));
-  await requestPoll(db, project.name);
+/** The project's settings have changed, so every open issue is read again. Where nothing is polled, no problem remains. */
+export async function restartPoll(db: Db, project: string, isPolled: boolean): Promise<void> {
+  const set = isPolled ? { listedAt: null } : { problem: null };
+  await db.update(polls).set(set).where(eq(polls.project, project));
+  await requestPoll(db, project);
 }
 
 export async function recordListing(

@@ -1,3 +1,4 @@
+import { sql } from "drizzle-orm";
 import { boolean, integer, primaryKey, text, uniqueIndex } from "drizzle-orm/pg-core";
 import { now, own, time } from "../columns.ts";
 import { ofProject } from "../projects/tables.ts";
@@ -24,6 +25,7 @@ export const issues = own.table(
   {
     project: ofProject(),
     card: integer().notNull(),
+    reference: text().notNull(),
     url: text().notNull(),
 
     // As it was last taken in. A difference from these is something that a person did there.
@@ -50,7 +52,10 @@ export const issues = own.table(
     problem: text(),
     retryAt: time(),
   },
-  (t) => [primaryKey({ columns: [t.project, t.card] })],
+  (t) => [
+    primaryKey({ columns: [t.project, t.card] }),
+    uniqueIndex("issues_by_reference").on(t.project, sql`upper(${t.reference})`),
+  ],
 );
 
 /** What the factory has written on issues and pull requests. The token may be a person's, so authors say nothing. */

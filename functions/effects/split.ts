@@ -1,10 +1,12 @@
+import { nameInTickets } from "../../db/providers/issues.ts";
 import type { Handler } from "./handler.ts";
 
 export const split: Handler<"split"> = {
-  async run({ job, tracker }, { children, toTodo }) {
+  async run({ db, job, tracker }, { children, toTodo }) {
     const cards: number[] = [];
     for (const [index, { title, body }] of children.entries()) {
-      const after = cards.map((card) => `\nDepends on #${card}\n`).at(-1) ?? "";
+      const previous = cards.at(-1);
+      const after = previous ? `\nDepends on ${await nameInTickets(db, job.project, previous)}\n` : "";
       cards.push(
         await tracker.create({
           title,

@@ -1,11 +1,10 @@
 import { explain, Refusal } from "../../core/contracts/refusal.ts";
 import { redact } from "../../core/policy/secrets/secrets.ts";
 import type { Issue, IssueBoard } from "../../core/ports/tracker.ts";
-import { findCard } from "../../db/board/cards.ts";
-import { unknownDependencies } from "../../db/board/pickup.ts";
+import { unknownDependencies } from "../../db/board/dependencies.ts";
 import { announce } from "../../db/changes.ts";
 import { applyIssue } from "../../db/providers/issue-changes.ts";
-import { listIssues, readIssue, staleIssues, updateIssue } from "../../db/providers/issues.ts";
+import { findIssue, listIssues, readIssue, staleIssues, updateIssue } from "../../db/providers/issues.ts";
 import { type Poll, recordListing } from "../../db/providers/polls.ts";
 import { knownSecrets } from "../services.ts";
 import { showCard } from "./show.ts";
@@ -17,52 +16,62 @@ const POLLS_A_RETRY = 6;
 /** A change can show up a little later than one that was made after it. */
 const OVERLAP_MS = 60_000;
 
-/** One issue's trouble stays on its own card. Trouble with the host or the token is the whole project's. */
-async function guarded(site: Site, id: number, work: () => Promise<unknown>, listed?: Issue): Promise<void> {
+/** ENG-9 comes before ENG-10, so new cards are numbered and placed in the order of their issues. */
+const naturally = new Intl.Collator("en", { numeric: true }).compare;
+
+/** One issue's trouble stays on its own card. Trouble with the tracker or the token is the whole project's. */
+async function guarded(
+  site: Site,
+  reference: string,
+  work: () => Promise<unknown>,
+  listed?: Issue,
+): Promise<void> {
   const { db, project } = site;
   try {
-    await withIssue(site, id, work);
+    await withIssue(site, reference, work);
   } catch (error) {
     if (!(error instanceof Refusal) || error.hints.retryAt) throw error;
-    // This throws if it is the host that fails.
+    // This throws if it is the tracker that fails.
     if (error.code === "unavailable") await site.tracker.board?.list(Date.now());
-    const polls = (await readIssue(db, project.name, id))?.problem ? POLLS_A_RETRY : 1;
-    if (listed && !(await findCard(db, project.name, id)))
+    if (listed && !(await findIssue(db, project.name, reference)))
       await applyIssue(db, project.name, { ...listed, body: "" }, null, { row: {} });
+    const row = await findIssue(db, project.name, reference);
+    if (!row) return;
+    const polls = row.problem ? POLLS_A_RETRY : 1;
     const problem = `Its issue could not be kept up. ${redact(explain(error), await knownSecrets(site))}`;
-    await updateIssue(db, project.name, id, {
+    await updateIssue(db, project.name, row.card, {
       problem,
       retryAt: new Date(Date.now() + polls * site.pollMs),
     });
-    await announce(db, { topic: "card", project: project.name, card: id, only: [] });
+    await announce(db, { topic: "card", project: project.name, card: row.card, only: [] });
   }
 }
 
 /** Takes in what people have done to the project's issues. */
 export async function readBoard(site: Site, board: IssueBoard, poll: Poll): Promise<void> {
   const { db, project, pollMs } = site;
-  // Until there is an issue, there is no time to go on from. GitHub finds nothing at all since the epoch.
+  // Until there is an issue, there is no time to go on from. A tracker may find nothing since the epoch.
   const whole =
     !poll.listedAt || !poll.cursor || Date.now() - poll.listedAt.getTime() > POLLS_A_LISTING * pollMs;
   const cursor = poll.cursor?.getTime() ?? null;
-  // The address stays the same while nothing changes, so GitHub can answer "not modified", which is free.
+  // The question stays the same while nothing changes, so a server can answer "not modified", which is cheap.
   const { issues, latest } = await board.list(whole ? null : (cursor ?? 0) - OVERLAP_MS);
-  const rows = new Map((await listIssues(db, project.name)).map((row) => [row.card, row]));
+  const rows = new Map((await listIssues(db, project.name)).map((row) => [row.reference, row]));
 
   let changed = whole;
-  for (const issue of issues.sort((a, b) => a.id - b.id)) {
-    const row = rows.get(issue.id);
-    rows.delete(issue.id);
+  for (const issue of issues.sort((a, b) => naturally(a.reference, b.reference))) {
+    const row = rows.get(issue.reference);
+    rows.delete(issue.reference);
     if (!differs(issue, row) || row?.retryAt) continue;
     changed = true;
     // A list may be behind. It is believed only for a new issue that asks for nothing.
     const listed = row || isLabelled(issue) ? undefined : issue;
-    await guarded(site, issue.id, () => takeIn(site, board, issue.id, listed), issue);
+    await guarded(site, issue.reference, () => takeIn(site, board, issue.reference, listed), issue);
   }
-  const absent = whole ? [...rows.values()].filter(({ open }) => open).map(({ card }) => card) : [];
+  const absent = whole ? [...rows.values()].filter(({ open }) => open).map((row) => row.reference) : [];
   // A card may depend on an issue that was closed before the project was added.
-  for (const id of [...absent, ...(changed ? await unknownDependencies(db, project.name) : [])])
-    await guarded(site, id, () => takeIn(site, board, id));
+  for (const reference of [...absent, ...(changed ? await unknownDependencies(db, project.name) : [])])
+    await guarded(site, reference, () => takeIn(site, board, reference));
 
   const newest = Math.max(cursor ?? 0, latest ?? 0);
   await recordListing(db, project.name, {
@@ -74,8 +83,8 @@ export async function readBoard(site: Site, board: IssueBoard, poll: Poll): Prom
 /** Shows on the issues what has happened to their cards. */
 export async function writeBoard(site: Site, board: IssueBoard): Promise<void> {
   const { db, project } = site;
-  for (const { card, state } of await staleIssues(db, project.name)) {
-    await guarded(site, card, async () => {
+  for (const { card, reference, state } of await staleIssues(db, project.name)) {
+    await guarded(site, reference, async () => {
       const retrying = Boolean((await readIssue(db, project.name, card))?.retryAt);
       await showCard(site, board, card, retrying);
       await updateIssue(db, project.name, card, { shownState: state, problem: null, retryAt: null });

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { issueLabels, TRIGGER_LABEL } from "../../core/contracts/card.ts";
+import { cardUrl } from "../../core/formats/links.ts";
 import { redact } from "../../core/policy/secrets/secrets.ts";
 import type { Issue, IssueBoard } from "../../core/ports/tracker.ts";
 import { type Card, readCard } from "../../db/board/cards.ts";
@@ -11,8 +12,8 @@ import {
   readIssue,
   updateIssue,
 } from "../../db/providers/issues.ts";
-import { cardUrl } from "../forge-text.ts";
 import { knownSecrets } from "../services.ts";
+
 import { progressText, settledText, waitText } from "./issue-text.ts";
 import { isLabelled, type Site, takeIn } from "./take-in.ts";
 
@@ -77,8 +78,8 @@ function isShown({ row, labelled, shows }: Picture): boolean {
 async function write(site: Site, board: IssueBoard, issue: Issue, picture: Picture): Promise<void> {
   const { db, project } = site;
   const { card, row, link, shows } = picture;
-  const { id } = card;
-  const note = (set: Partial<IssueRow>): Promise<void> => updateIssue(db, project.name, id, set);
+  const { reference } = row;
+  const note = (set: Partial<IssueRow>): Promise<void> => updateIssue(db, project.name, card.id, set);
   const secrets = await knownSecrets(site);
 
   const labelled = picture.labelled ?? isLabelled(issue);
@@ -86,20 +87,20 @@ async function write(site: Site, board: IssueBoard, issue: Issue, picture: Pictu
   const ours = [TRIGGER_LABEL, ...Object.values(issueLabels)];
   const add = wanted.filter((label) => !issue.labels.includes(label));
   await board.relabel(
-    id,
+    reference,
     add,
     issue.labels.filter((label) => ours.includes(label) && !wanted.includes(label)),
   );
   if (picture.labelled !== null) await note({ labelled });
 
-  if (shows.progress) await board.comment(id, "progress", redact(shows.progress, secrets));
+  if (shows.progress) await board.comment(reference, "progress", redact(shows.progress, secrets));
   if (row.shownWait && row.shownWait !== shows.wait?.key)
-    await board.comment(id, row.shownWait, settledText(link));
+    await board.comment(reference, row.shownWait, settledText(link));
   await note({ shownWait: shows.wait?.key ?? null });
-  if (shows.wait) await board.comment(id, shows.wait.key, redact(shows.wait.text, secrets));
+  if (shows.wait) await board.comment(reference, shows.wait.key, redact(shows.wait.text, secrets));
 
   if (shows.closed && issue.state === "open") {
-    await board.close(id);
+    await board.close(reference);
     await note({ open: false });
   }
   if (shows.closed && card.parent !== null && (await childrenClosed(db, project.name, card.parent)))
@@ -110,9 +111,9 @@ async function write(site: Site, board: IssueBoard, issue: Issue, picture: Pictu
 /** Brings an issue's labels, comments and state in line with its card. Hold the issue's lock. */
 export async function showCard(site: Site, board: IssueBoard, id: number, force: boolean): Promise<void> {
   const before = await pictureOf(site, id);
-  if (before && isShown(before) && !force) return;
+  if (!before || (isShown(before) && !force)) return;
   // What people have done there since comes first, or it would be overwritten.
-  const issue = await takeIn(site, board, id);
+  const issue = await takeIn(site, board, before.row.reference);
   const picture = await pictureOf(site, id);
   if (issue && picture && !isShown(picture)) await write(site, board, issue, picture);
 }

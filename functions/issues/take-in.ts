@@ -6,7 +6,14 @@ import { type Card, findCard, readCard } from "../../db/board/cards.ts";
 import { jobsOfCard } from "../../db/board/rows.ts";
 import { readJob, record } from "../../db/jobs/journal.ts";
 import { applyIssue, type IssueChange } from "../../db/providers/issue-changes.ts";
-import { type IssueRow, issueLock, readIssue, ticketHash } from "../../db/providers/issues.ts";
+import {
+  findIssue,
+  type IssueRow,
+  issueLock,
+  readIssue,
+  referenceOf,
+  ticketHash,
+} from "../../db/providers/issues.ts";
 import type { Services } from "../services.ts";
 import { trustAfterEdit, trustAtLabel } from "./trust.ts";
 
@@ -56,7 +63,7 @@ async function duringJob(
 }
 
 async function requested(board: IssueBoard, issue: Issue, row: IssueRow | null): Promise<IssueChange> {
-  const labelling = await board.labelling(issue.id, TRIGGER_LABEL);
+  const labelling = await board.labelling(issue.reference, TRIGGER_LABEL);
   if (!labelling) return { row: { labelled: false } };
   if (!labelling.mayWrite) {
     const refused = `Not started: ${labelling.by} set the label ${TRIGGER_LABEL}, and has no write access. Somebody who has it can set the label again.`;
@@ -82,8 +89,8 @@ async function withoutJob(
   const column: Column = card?.column ?? "backlog";
   if (issue.state !== "open") {
     // Cards that depend on it may start if people finished it themselves, and not if they called the factory off.
-    const byHand =
-      column === "backlog" && (await jobsOfCard(site.db, site.project.name, issue.id)).length === 0;
+    const jobs = card ? await jobsOfCard(site.db, site.project.name, card.id) : [];
+    const byHand = column === "backlog" && jobs.length === 0;
     return { row: { labelled }, column: "done", ...(byHand && { merged: issue.state === "completed" }) };
   }
   if (labelled && !row?.labelled && column !== "todo")
@@ -99,13 +106,14 @@ async function withoutJob(
 export async function takeIn(
   site: Site,
   board: IssueBoard,
-  id: number,
+  reference: string,
   listed?: Issue,
 ): Promise<Issue | null> {
   const { db, project } = site;
-  const found = listed ?? (await board.issue(id));
+  const found = listed ?? (await board.issue(reference));
   for (;;) {
-    const [card, row] = [await findCard(db, project.name, id), await readIssue(db, project.name, id)];
+    const row = await findIssue(db, project.name, reference);
+    const card = row && (await findCard(db, project.name, row.card));
     const job = card?.jobId ? await readJob(db, card.jobId) : null;
     const live = job && !job.outcome ? job : null;
     if (!found && live) await withdraw(site, live, "The issue was deleted or moved away.");
@@ -114,6 +122,7 @@ export async function takeIn(
       (card &&
         row && {
           ...card,
+          reference: row.reference,
           url: row.url,
           state: "dropped",
           labels: [],
@@ -130,18 +139,22 @@ export async function takeIn(
   }
 }
 
-export const withIssue = <T>({ locks, project }: Site, id: number, work: () => Promise<T>): Promise<T> =>
-  locks.hold(issueLock(project.name, id), work);
+export const withIssue = <T>(
+  { locks, project }: Site,
+  reference: string,
+  work: () => Promise<T>,
+): Promise<T> => locks.hold(issueLock(project.name, reference), work);
 
 /** A card with its issue's present text, and why that is not to be trusted, if it is not. */
-export function refreshIssue(
+export async function refreshIssue(
   site: Site,
   board: IssueBoard,
   id: number,
 ): Promise<{ card: Card; author: string | null; doubt: string | null }> {
   const { db, project } = site;
-  return withIssue(site, id, async () => {
-    const author = (await takeIn(site, board, id))?.author ?? null;
+  const reference = await referenceOf(db, project.name, id);
+  return withIssue(site, reference, async () => {
+    const author = (await takeIn(site, board, reference))?.author ?? null;
     const card = await readCard(db, project.name, id);
     const row = await readIssue(db, project.name, id);
     const vouched = row?.vouchedHash === ticketHash(card);

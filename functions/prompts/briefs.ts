@@ -1,12 +1,12 @@
 import type { Task } from "../../core/contracts/jobs/effect.ts";
 import type { GateRun } from "../../core/contracts/jobs/evidence.ts";
 import { limits } from "../../core/contracts/limits.ts";
+import { fenced } from "../../core/formats/text.ts";
 import { bullets } from "../../core/lifecycle/stage.ts";
 import { gatesFor } from "../../core/policy/gates/floor.ts";
 import { readArtifact } from "../../db/jobs/artifacts.ts";
 import { logTail } from "../../db/jobs/logs.ts";
 import type { Context } from "../effects/handler.ts";
-import { fenced } from "../forge-text.ts";
 
 // What each role is asked to do.
 

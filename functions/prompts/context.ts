@@ -1,12 +1,11 @@
 import { blobsAt } from "../../adapters/git/blobs.ts";
 import type { Mirror } from "../../adapters/git/mirror.ts";
 import { importsOf } from "../../core/formats/rule-imports.ts";
-import { decodeText } from "../../core/formats/text.ts";
+import { decodeText, fenced } from "../../core/formats/text.ts";
 import { shownPath } from "../../core/formats/work-notes.ts";
 import type { TreeEntry } from "../../core/policy/gates/setup-files.ts";
 import { matchesPath } from "../../core/policy/paths.ts";
 import type { Context } from "../effects/handler.ts";
-import { fenced } from "../forge-text.ts";
 
 /** For the rules, and again for the documents that the change has altered. */
 const INLINE_BYTES = 100 * 1024;

@@ -1,7 +1,7 @@
 import type { Task } from "../../core/contracts/jobs/effect.ts";
+import { fenced } from "../../core/formats/text.ts";
 import { pinnedTicket } from "../../db/jobs/jobs.ts";
 import type { Context } from "../effects/handler.ts";
-import { fenced } from "../forge-text.ts";
 import { writingRules } from "./briefs.ts";
 import { projectDocuments } from "./context.ts";
 import { jobRoleOf } from "./roles.ts";

@@ -31,7 +31,7 @@ test("titles come from front matter, a heading or the name, and files go by numb
   expect(tickets.map(({ title }) => title)).toEqual(["10 pay now", "Ship", "Cart: totals"]);
   expect(folder({ "a.md": "\x1b[1m# Pasted\x1b[0m" }).tickets[0].title).toBe("Pasted");
   expect(folder({ "a.md": "---\n\x1b[1mtitle: Pasted\x1b[0m\n---\nText" }).tickets[0].title).toBe("Pasted");
-  expect(parseTicket(bodyOf(tickets[1], [8]))).toMatchObject({ dependsOn: [8], criteria: ["It ships"] });
+  expect(parseTicket(bodyOf(tickets[1], ["#8"]))).toMatchObject({ dependsOn: [8], criteria: ["It ships"] });
 });
 
 test("every fault of a folder is named with its file", () => {

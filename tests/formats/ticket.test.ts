@@ -20,6 +20,7 @@ test.each([
     inScope: ["The checkout page"],
     outOfScope: ["Gift cards"],
     dependsOn: [3, 4, 7],
+    dependsOnIssues: [],
   });
 });
 
@@ -159,4 +160,13 @@ test("any text is a ticket whose parts Postgres can store", () => {
 
 test("criteria in labelled groups are all found", () => {
   expect(criteria("**Acceptance Criteria**\n\n**Backend**\n- a\n\n**Frontend**\n- b\n")).toEqual(["a", "b"]);
+});
+
+test.each([
+  ["Depends on ENG-12, #3 and eng-4 (login)", ["ENG-12", "ENG-4"], [3]],
+  ["Blocked by [E-12](https://example.com/E-12) y Y-2", ["E-12", "Y-2"], []],
+  ["---\ndepends_on: [ENG-12, 3]\n---\n## Depends on\n- OPS2-7", ["ENG-12", "OPS2-7"], [3]],
+  ["It no longer depends on ENG-12\nDepends on ENG-12a\n```\nDepends on ENG-13\n```", [], []],
+])("%j names the issues %j and the cards %j", (body, dependsOnIssues, dependsOn) => {
+  expect(parseTicket(body)).toMatchObject({ dependsOnIssues, dependsOn });
 });

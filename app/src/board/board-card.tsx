@@ -53,6 +53,7 @@ export function BoardCard({ card, lane, index }: Props): ReactNode {
     >
       <div className="flex min-h-5 items-center gap-1.5 text-muted text-xs">
         <span className="shrink-0">#{id}</span>
+        {otherName(card) && <span className="truncate">{otherName(card)}</span>}
         {parent && <span className="truncate">of #{parent}</span>}
         {working && <LoaderCircle size={12} className="shrink-0 text-accent motion-safe:animate-spin" />}
         {job && <span className="ml-auto truncate">{jobCost(job)}</span>}

@@ -60,7 +60,7 @@ export function CardHeader({ card, onChange }: { card: CardDetail; onChange(): v
             <Link href={boardPath(project)} className="link">
               {project}
             </Link>{" "}
-            / #{id}
+            / #{id} {otherName(card)}
           </p>
           <h1 className="font-semibold text-xl">{inert(card.title)}</h1>
           <Facts card={card} onChange={onChange} />

@@ -18,7 +18,7 @@ export function Findings({ body }: { body: string }): ReactNode {
   const settled = useDeferredValue(body);
   const found = useMemo(() => read(settled), [settled]);
   if (found instanceof Error) return <Refused refusal={found} />;
-  const { criteria, dependsOn } = found;
+  const { criteria, dependsOn, dependsOnIssues } = found;
   return (
     <section
       aria-label="Criteria found"
@@ -35,6 +35,9 @@ export function Findings({ body }: { body: string }): ReactNode {
         </p>
       )}
       {dependsOn.length > 0 && <p>It starts after {dependsOn.map((id) => `#${id}`).join(", ")}.</p>}
+      {dependsOnIssues.length > 0 && (
+        <p>If the tracker has {dependsOnIssues.join(", ")}, it waits for that.</p>
+      )}
     </section>
   );
 }

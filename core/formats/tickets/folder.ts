@@ -23,6 +23,8 @@ export interface FolderTicket {
   after: string[];
   /** The cards that it depends on. */
   dependsOn: number[];
+  /** The issues that it depends on, by references such as `ENG-12`. */
+  issues: string[];
 }
 
 /** A folder's other files, its hidden ones and its README are no tickets. */
@@ -90,10 +92,11 @@ function ticketIn({ name, text }: TicketFile): Pick<FolderTicket, "title" | "fro
   };
 }
 
-/** A card's body, once the files that it depends on are the cards `after`. */
-export function bodyOf({ frontMatter, markdown, dependsOn }: FolderTicket, after: number[]): string {
+/** A card's body, once the files that it depends on are cards. `after` has their names, such as `#3`. */
+export function bodyOf({ frontMatter, markdown, dependsOn, issues }: FolderTicket, after: string[]): string {
   // It comes before the text, where no unclosed code fence can swallow it.
-  const line = after.length > 0 && `Depends on ${[...after, ...dependsOn].map((id) => `#${id}`).join(", ")}.`;
+  const names = [...after, ...dependsOn.map((id) => `#${id}`), ...issues];
+  const line = after.length > 0 && `Depends on ${names.join(", ")}.`;
   return [frontMatter, line, markdown].filter(Boolean).join("\n\n");
 }
 
@@ -128,8 +131,14 @@ function inOrder(tickets: FolderTicket[], problems: string[]): FolderTicket[] {
   return [...placed];
 }
 
-/** A folder's tickets in the order in which their cards are made, and all that is wrong with them. */
-export function readFolder(files: TicketFile[]): { tickets: FolderTicket[]; problems: string[] } {
+/**
+ * A folder's tickets in the order in which their cards are made, and all that is wrong with them.
+ * `isIssue` tells the tracker's issues from files that are missing.
+ */
+export function readFolder(
+  files: TicketFile[],
+  isIssue = (_name: string): boolean => false,
+): { tickets: FolderTicket[]; problems: string[] } {
   checkFolderSize(files.map(({ text }) => byteLength(text)));
   const problems: string[] = [];
   const find = finder(files);
@@ -145,21 +154,24 @@ export function readFolder(files: TicketFile[]): { tickets: FolderTicket[]; prob
     if (ticket.title.length > limits.titleUnits)
       wrong(`Its title has more than ${limits.titleUnits} characters.`);
     const named = dependencyTexts(text).flatMap((it) =>
-      filesNamed(it, (other) => find(other, name).length > 0),
+      filesNamed(it, (other) => find(other, name).length > 0, isIssue),
     );
     const isCard = (other: string): boolean => /^#\d+$/.test(other);
-    const after = [...new Set(named.filter((other) => !isCard(other)))].flatMap((other) => {
-      const found = find(other, name);
-      if (found.length === 0) wrong(`It depends on ${other}, which is not among the files.`);
-      else if (found.length > 1) wrong(`It depends on ${other}, which could be ${found.join(" or ")}.`);
-      else if (/^\d+$/.test(other))
-        wrong(`It depends on ${other}. Write ${found[0]} for the file, or #${Number(other)} for the card.`);
-      return found.slice(0, 1);
-    });
+    const issues = named.filter((other) => isIssue(other) && find(other, name).length === 0);
+    const after = [...new Set(named.filter((other) => !isCard(other) && !issues.includes(other)))].flatMap(
+      (other) => {
+        const found = find(other, name);
+        if (found.length === 0) wrong(`It depends on ${other}, which is not among the files.`);
+        else if (found.length > 1) wrong(`It depends on ${other}, which could be ${found.join(" or ")}.`);
+        else if (/^\d+$/.test(other))
+          wrong(`It depends on ${other}. Write ${found[0]} for the file, or #${Number(other)} for the card.`);
+        return found.slice(0, 1);
+      },
+    );
     // A ticket's own parser stops at a file's name, and so misses the cards that are listed after one.
     const listed = after.length > 0 ? named.filter(isCard).map((card) => Number(card.slice(1))) : [];
     const dependsOn = [...new Set([...parseTicket(text).dependsOn, ...listed])];
-    return { file: name, ...ticket, after: [...new Set(after)], dependsOn };
+    return { file: name, ...ticket, after: [...new Set(after)], dependsOn, issues };
   }
 
   const byName = files.toSorted((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));

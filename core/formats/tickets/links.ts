@@ -1,3 +1,4 @@
+import { isReference } from "./dependencies.ts";
 import type { DependencyText } from "./ticket.ts";
 
 // In a folder of tickets, a dependency may name a file wherever it may name a card.
@@ -16,13 +17,13 @@ function decoded(target: string): string {
   }
 }
 
-/** A link stands for its target if that is a file, and otherwise only for a card that it is labelled with. */
+/** A link stands for its target if that is a file, and otherwise only for a card or issue that it is labelled with. */
 const withoutLinks = (text: string): string =>
   text.replace(markdownLink, (_, label: string, target: string) => {
     const path = decoded(target).replace(/#.*/s, "");
     return isMarkdownFile(path) && !path.includes("://")
       ? `,${path},`
-      : `,${/^#\d+$/.test(label) ? label : ""},`;
+      : `,${/^#\d+$/.test(label) || isReference(label) ? label : ""},`;
   });
 
 const bare = (text: string): string =>
@@ -32,15 +33,16 @@ const bare = (text: string): string =>
     .replace(/^[\s"'“‘`*[\]-]+|[\s"'”’`*[\].]+$/g, "");
 
 /**
- * The files that a text names as dependencies, known or not, and the cards among them. Front matter holds nothing but names. Elsewhere the
- * text may be prose, so a name counts only if it is a known file's or ends in `.md`.
+ * The files that a text names as dependencies, known or not, and the cards and issues among them. Front matter holds
+ * nothing but names. Elsewhere the text may be prose, so a name counts only if it is a known file's or ends in `.md`.
  *
  * @example
- * filesNamed({ text: "cart, [Pay](pay.md) and #3", frontMatter: false }, (it) => it === "cart"); // ["cart", "pay.md", "#3"]
+ * filesNamed({ text: "cart, [Pay](pay.md) and #3", frontMatter: false }, isCart, isIssue); // ["cart", "pay.md", "#3"]
  */
 export function filesNamed(
   { text, frontMatter }: DependencyText,
   isKnown: (name: string) => boolean,
+  isIssue: (name: string) => boolean,
 ): string[] {
   function inPiece(piece: string): string[] {
     const name = bare(piece);
@@ -49,6 +51,7 @@ export function filesNamed(
     if (/^(?:none|null|n\/a|~|)$/i.test(name) || name.includes("://")) return [];
     const known = [name, upToExtension.exec(name)?.[0]].find((it) => it && isKnown(it));
     if (known) return [known];
+    if (isIssue(name)) return [name];
     if (frontMatter) return /^(?:#?\d+\s*)+$/.test(name) ? [] : [name];
     return name.match(fileName) ?? [];
   }

@@ -19,6 +19,8 @@ export interface Ticket {
   inScope: string[];
   outOfScope: string[];
   dependsOn: number[];
+  /** References such as `ENG-12`. They count only where the project's tracker has issues that are called so. */
+  dependsOnIssues: string[];
 }
 
 /** Whether two tickets differ by no more than storing them does. */
@@ -112,9 +114,11 @@ export function parseTicket(body: string, title?: string): Ticket {
 
   const criteria = items("criteria");
   const dependencies = [
-    ...dependenciesInFrontMatter(frontMatter),
-    ...lines.flatMap(dependenciesInText),
-    ...all("dependencies").flatMap((section) => section.lines.flatMap(dependenciesListed)),
+    ...new Set([
+      ...dependenciesInFrontMatter(frontMatter),
+      ...lines.flatMap(dependenciesInText),
+      ...all("dependencies").flatMap((section) => section.lines.flatMap(dependenciesListed)),
+    ]),
   ];
   return {
     objective:
@@ -124,6 +128,7 @@ export function parseTicket(body: string, title?: string): Ticket {
     criteria: criteria.length > 0 ? criteria : all("other").flatMap((section) => scenariosOf(section.lines)),
     inScope: items("inScope"),
     outOfScope: items("outOfScope"),
-    dependsOn: [...new Set(dependencies)].filter((card) => card > 0),
+    dependsOn: dependencies.filter((it) => typeof it === "number").filter((card) => card > 0),
+    dependsOnIssues: dependencies.filter((it) => typeof it === "string"),
   };
 }

@@ -1,6 +1,9 @@
-export interface Dependency {
-  id: number;
+import { type CardName, otherName } from "../../contracts/card.ts";
+
+export interface Dependency extends CardName {
   dependsOn: number[];
+  /** The issues that it depends on and that have no card. */
+  missingIssues?: string[];
   merged: boolean;
   archived?: boolean;
   /** The cards that it was split into. */
@@ -36,16 +39,16 @@ function archivedIn(board: Board, id: number): number[] {
   return card.archived ? [id] : [];
 }
 
-const names = (ids: number[], joiner: string): string => ids.map((id) => `#${id}`).join(joiner);
-
 /** Why a card cannot start yet, or null if all that it depends on is merged. */
 export function blockedBy(board: Board, id: number): string | null {
-  const open = (board.get(id)?.dependsOn ?? []).filter((other) => !isMerged(board, other));
+  const nameOf = (card: number): string => otherName(board.get(card) ?? { id: card }) ?? `#${card}`;
+  const names = (ids: number[], joiner: string): string => ids.map(nameOf).join(joiner);
+  const { dependsOn = [], missingIssues = [] } = board.get(id) ?? {};
+  const open = dependsOn.filter((other) => !isMerged(board, other));
+  const unknown = [...open.filter((other) => !board.has(other)).map(nameOf), ...missingIssues];
+  if (unknown.length > 0)
+    return `It depends on ${unknown.join(", ")}, which is not on this board. Correct the ticket.`;
   if (open.length === 0) return null;
-  const unknown = open.filter((other) => !board.has(other));
-  if (unknown.length > 0) {
-    return `It depends on ${names(unknown, ", ")}, which is not on this board. Correct the ticket.`;
-  }
   const archived = open.flatMap((other) => archivedIn(board, other));
   if (archived.length > 0) {
     const [is, it] = archived.length === 1 ? ["is", "it"] : ["are", "them"];

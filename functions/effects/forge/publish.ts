@@ -1,10 +1,12 @@
 import { branchOf, type Job } from "../../../core/contracts/jobs/job.ts";
+import { cardUrl } from "../../../core/formats/links.ts";
 import { redact } from "../../../core/policy/secrets/secrets.ts";
 import { readIssue } from "../../../db/providers/issues.ts";
-import { cardUrl, pullRequestBody } from "../../forge-text.ts";
+import { pullRequestBody, ticketLink } from "../../forge-text.ts";
 import { knownSecrets } from "../../services.ts";
 import { restoreWork } from "../commits.ts";
 import type { Handler } from "../handler.ts";
+
 import { subjectFor } from "../subject.ts";
 
 function replyTo({ unreplied, pull }: Job, commit: string): string {
@@ -25,7 +27,7 @@ export const publish: Handler<"publish"> = {
     const secrets = await knownSecrets(context);
     const issue = await readIssue(db, job.project, job.card);
     const links = [
-      ...(issue ? [`Ticket: ${issue.url}`] : []),
+      ...(issue ? [ticketLink(issue)] : []),
       ...(forge.site ? [`[Open the card](${cardUrl(context.publicUrl, job.project, job.card)})`] : []),
     ];
     const pull = await forge.savePullRequest({
