@@ -22,7 +22,7 @@ const listensScript = `cat /proc/net/tcp /proc/net/tcp6 2>/dev/null | {
 
 export const serviceName = (owner: string, name: string): string => `${owner}.service.${name}`;
 
-interface ServiceRequest {
+interface ServiceSpec {
   /** The container whose network namespace the service joins. */
   owner: string;
   name: string;
@@ -31,11 +31,7 @@ interface ServiceRequest {
 }
 
 /** Starts a service from an image that Docker has, and waits until it is ready. */
-export async function startService(
-  daemon: Daemon,
-  wanted: ServiceRequest,
-  progress: Progress,
-): Promise<void> {
+export async function startService(daemon: Daemon, wanted: ServiceSpec, progress: Progress): Promise<void> {
   const { owner, name, service, limits } = wanted;
   progress.log(`Starting the service ${name}\n`);
   const container = await daemon.docker.createContainer({

@@ -37,7 +37,6 @@ interface Pass {
   command: KeyedCommand;
   meter: Meter;
   bodyBytes: number;
-  /** Each open request has a controller here. */
   open: Set<AbortController>;
 }
 

@@ -10,14 +10,14 @@ const unreachable = (): Refusal =>
 
 let leftAt = 0;
 
-/** A page's reads fail together, and each new navigation would cancel the one before. */
+/** Goes to the sign-in page only once, since a page's reads fail together and each navigation cancels the last. */
 function leave(): void {
   if (Date.now() - leftAt < LEAVING_MS) return;
   leftAt = Date.now();
   location.replace(signInPath(location.pathname + location.search));
 }
 
-/** Whatever goes wrong is thrown as a refusal. */
+/** Every failure is thrown as a `Refusal`. */
 export async function post<T>(path: string, input: unknown): Promise<T> {
   const response = await fetch(path, {
     method: "POST",
@@ -30,13 +30,13 @@ export async function post<T>(path: string, input: unknown): Promise<T> {
   throw body?.error ? Refusal.fromBody(body.error) : unreachable();
 }
 
-/** Performs an action of the catalog. If that takes signing in again, it asks the person and then goes on. */
+/** Calls an action. If the action needs a fresh sign-in, this asks for the password and then retries. */
 export async function call<N extends ActionName>(name: N, input: InputOf<N>): Promise<OutputOf<N>> {
   try {
     return await post(`/api/v1/actions/${name}`, input);
   } catch (error) {
     const { code, message } = asRefusal(error);
-    // Choosing a password can replace the session, and a read in between must not take the page away.
+    // Choosing a password can replace the session, and a read that fails meanwhile must not leave the page.
     if (code === "unauthenticated" && !openRequest()) leave();
     if (code !== "sign_in_again") throw error;
     if (await askToSignInAgain(message, await call("status", {}))) return call(name, input);

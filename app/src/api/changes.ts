@@ -3,7 +3,7 @@ import type { ChangeNotice } from "../../../core/contracts/views.ts";
 const RETRY_MS = 2000;
 const SHARED_NAME = "beeverforge-changes";
 
-/** Notices sent before `connected` are gone, so it means that everything has to be read again. */
+/** Notices sent before `connected` are lost, so that signal means that everything has to be read again. */
 export type Signal = ChangeNotice | { topic: "connected" | "lost" };
 type Listener = (signal: Signal) => void;
 
@@ -35,7 +35,7 @@ function openStream(emit: Listener): void {
   }
 }
 
-/** Browsers allow six connections to a host. With a stream in each tab, the seventh tab would never load. */
+/** All tabs share one stream. Browsers allow six connections to a host, so a seventh tab would never load. */
 function shareStream(): void {
   const channel = new BroadcastChannel(SHARED_NAME);
   channel.onmessage = ({ data }) => deliver(data);
@@ -49,7 +49,7 @@ function shareStream(): void {
   });
 }
 
-/** Gives the function that ends the subscription. */
+/** Returns a function that ends the subscription. */
 export function subscribe(listener: Listener): () => void {
   if (!started) {
     started = true;

@@ -1,4 +1,4 @@
-// Connects a call that takes signing in again with the dialog that asks for it.
+// This file connects a call that needs a fresh sign-in with the dialog that asks for the password.
 
 import type { OutputOf } from "../../../main/client.ts";
 
@@ -24,7 +24,7 @@ export function onRequest(listener: () => void): () => void {
   return () => listeners.delete(listener);
 }
 
-/** False if the person declines. Calls that ask at the same time share one dialog. */
+/** Resolves to false if the person declines. Calls that ask at the same time share one dialog. */
 export function askToSignInAgain(reason: string, person: OutputOf<"status">): Promise<boolean> {
   if (request) return outcome;
   outcome = new Promise((resolve) => {

@@ -12,12 +12,12 @@ interface Reader {
 }
 
 export interface Following {
-  /** Settles once a read that began after the call has ended. */
+  /** Reads again, and settles once a read that began after this call has ended. */
   again(): Promise<void>;
   stop(): void;
 }
 
-/** Asking again would only get the same answer. */
+/** These errors are not retried, since the answer would be the same. */
 export const isFinal = ({ code }: Refusal): boolean => code === "not_found" || code === "invalid";
 
 /**
@@ -34,7 +34,7 @@ export function follow({ read, refused, matters }: Reader): Following {
     if (life.signal.aborted) return;
     const refusal = asRefusal(error);
     refused(refusal);
-    // The notice that this read was for will not come a second time.
+    // The read is retried, since the notice that caused it will not come again.
     if (!isFinal(refusal)) retry = window.setTimeout(again, RETRY_MS);
   }
 

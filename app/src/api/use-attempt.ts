@@ -10,7 +10,7 @@ interface Attempt {
   dismiss(): void;
 }
 
-/** The state of something that a person asks for. `after` also follows a refusal, which often means a stale page. */
+/** Tracks a request that a person makes. `after` also runs after a refusal, which often means a stale page. */
 export function useAttempt(after?: () => void): Attempt {
   const [state, setState] = useState<Pick<Attempt, "busy" | "refusal">>({ busy: false });
 

@@ -6,13 +6,13 @@ import type { Signal } from "./changes.ts";
 import { type Following, follow, isFinal } from "./follow.ts";
 
 export interface Live<T> {
-  /** Stays through an outage, so that the page and what is typed into it stay too. */
+  /** The data is kept through an outage, so that the page and what is typed into it stay. */
   data?: T;
   refusal?: Refusal;
   reload(): Promise<void>;
 }
 
-/** An action's answer, kept up to date by the signals that matter to it. */
+/** Calls an action, and calls it again whenever a signal says that its answer may have changed. */
 export function useLive<N extends ActionName>(
   name: N,
   input: InputOf<N>,
@@ -43,7 +43,7 @@ export function useLive<N extends ActionName>(
   return state.request === request ? { ...state, reload } : { reload };
 }
 
-/** Keeps the last answer on the page while that to another search or range is on its way. */
+/** Keeps the last answer on the page while the answer for a new search or range is loading. */
 export function useSteady<T>(live: Live<T>): Live<T> {
   const [last, setLast] = useState(live.data);
   if (live.data && live.data !== last) setLast(live.data);
@@ -56,7 +56,7 @@ export const changesCards =
   (signal: Signal): boolean =>
     (signal.topic === "card" || signal.topic === "board") && signal.project === project;
 
-/** What a role has said, and the cards that its proposals depend on. */
+/** Matches changes to what a role has said, and to the cards that its proposals depend on. */
 export const changesRoles =
   (project: string) =>
   (signal: Signal): boolean =>

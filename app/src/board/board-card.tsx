@@ -7,9 +7,9 @@ import { jobCost } from "../ui/cost.ts";
 import { Link } from "../ui/link.tsx";
 import { cardPath } from "../ui/routes.ts";
 import { CardMenu } from "./card-menu.tsx";
-import { isAtRest, type Lane } from "./lanes.ts";
+import { useControls } from "./controls.ts";
+import { isIdle, type Lane } from "./lanes.ts";
 import { otherQueue } from "./queues.ts";
-import { useTools } from "./tools.ts";
 
 const SHOWN_DEPENDENCIES = 6;
 
@@ -37,10 +37,10 @@ interface Props {
 
 export function BoardCard({ card, lane, index }: Props): ReactNode {
   const { project, id, title, dependsOn, parent, owner, blocked, job } = card;
-  const { mayChange, selection } = useTools();
-  const changeable = mayChange && isAtRest(card);
+  const { mayChange, selection } = useControls();
+  const changeable = mayChange && isIdle(card);
   const selected = selection.has(id);
-  // One that was selected and has started since can still be let go.
+  // A card that started after it was selected can still be deselected.
   const selectable = selection.active && (changeable || selected);
   const draggable = changeable && !card.archived && !selection.active && otherQueue[lane.column];
   const { ref, isDragging } = useSortable({ id, index, group: lane.column, disabled: !draggable });

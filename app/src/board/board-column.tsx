@@ -4,11 +4,11 @@ import { columnLabels } from "../../../core/contracts/card.ts";
 import { Button } from "../ui/button.tsx";
 import { ColumnDot } from "../ui/mark.tsx";
 import { BoardCard } from "./board-card.tsx";
-import { isAtRest, type Lane } from "./lanes.ts";
+import { useControls } from "./controls.ts";
+import { isIdle, type Lane } from "./lanes.ts";
 import { otherQueue } from "./queues.ts";
-import { useTools } from "./tools.ts";
 
-/** Below that of a card, so that the column takes a drop only where it has none. */
+/** This is below a card's priority, so that the column takes a drop only where it has no card. */
 const COLLISION_PRIORITY = 1;
 
 interface Props {
@@ -19,8 +19,8 @@ interface Props {
 
 export function BoardColumn({ lane, dragging, onMore }: Props): ReactNode {
   const { column, cards, hidden, gap } = lane;
-  const { selection } = useTools();
-  const free = cards.filter(isAtRest).map(({ id }) => id);
+  const { selection } = useControls();
+  const free = cards.filter(isIdle).map(({ id }) => id);
   const items = cards.map((card, index) => <BoardCard key={card.id} card={card} lane={lane} index={index} />);
   const more = (
     <li key="more">

@@ -4,9 +4,9 @@ import { type Column, columnLabels } from "../../../core/contracts/card.ts";
 import type { CardView } from "../../../core/contracts/views.ts";
 import { Button } from "../ui/button.tsx";
 import { Menu, MenuItem, MenuSeparator } from "../ui/menu.tsx";
+import { useControls } from "./controls.ts";
 import { hiddenBeside, type Lane, type Place } from "./lanes.ts";
 import { otherQueue } from "./queues.ts";
-import { useTools } from "./tools.ts";
 import { focusCard } from "./use-keys.ts";
 
 interface Props {
@@ -18,9 +18,9 @@ interface Props {
 /** These are rendered only while the menu is open. */
 function Items({ card, lane, index }: Props): ReactNode {
   const { id } = card;
-  const { moves, nudge, archiving } = useTools();
+  const { moves, nudge, archiving } = useControls();
   const other = otherQueue[lane.column];
-  // A menu follows its card. So the board holds still, or another item could slide under the pointer.
+  // The board is frozen while the menu is open. The menu follows its card, and would move under the pointer.
   const hold = useEffectEvent((still: boolean) => (still ? moves.drag((order) => order) : moves.drop(null)));
   useLayoutEffect(() => {
     hold(true);
@@ -30,7 +30,7 @@ function Items({ card, lane, index }: Props): ReactNode {
   function item(label: string, act: () => void, disabled = false): ReactNode {
     function choose(): void {
       act();
-      // By then the menu has closed, and its button may be gone with the card.
+      // The focus is set later, once the menu has closed. Its button may be gone with the card.
       setTimeout(focusCard, 0, id);
     }
     return (
@@ -63,7 +63,7 @@ function Items({ card, lane, index }: Props): ReactNode {
   );
 }
 
-/** Every move without dragging, also to the archive and back. */
+/** Offers every move without dragging, including archiving and restoring. */
 export function CardMenu(props: Props): ReactNode {
   return (
     <Menu

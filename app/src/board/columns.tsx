@@ -5,8 +5,8 @@ import { type ReactNode, useState } from "react";
 import { useMay } from "../shell/installation.tsx";
 import { Refused } from "../ui/states.tsx";
 import { BoardColumn } from "./board-column.tsx";
+import { ControlsContext } from "./controls.ts";
 import { SelectionBar } from "./selection-bar.tsx";
-import { ToolsContext } from "./tools.ts";
 import { useArchiving } from "./use-archiving.tsx";
 import type { Board } from "./use-board.ts";
 import { useKeys } from "./use-keys.ts";
@@ -16,7 +16,7 @@ import { useSelection } from "./use-selection.ts";
 
 const { Delay, Distance } = PointerActivationConstraints;
 
-// A card is a link all over. So a slow click must stay a click, and a swipe must still scroll.
+// The whole card is a link, so a slow click must stay a click, and a swipe must still scroll.
 const sensors = [
   PointerSensor.configure({
     activationConstraints: ({ pointerType }) => [
@@ -40,8 +40,8 @@ export function Columns({ project, board, selecting, onSelecting }: Props): Reac
   const moves = useMoves(project, board);
   const selection = useSelection(moves.lanes, selecting, onSelecting);
   const mayChange = useMay()("operator");
-  const tools = { mayChange, moves, selection, archiving: useArchiving(project, board, selection) };
-  const keys = useKeys(tools, board.showMore);
+  const controls = { mayChange, moves, selection, archiving: useArchiving(project, board, selection) };
+  const keys = useKeys(controls, board.showMore);
   const noteOpened = useReturn();
   const [dragging, setDragging] = useState(false);
   return (
@@ -58,7 +58,7 @@ export function Columns({ project, board, selecting, onSelecting }: Props): Reac
         moves.drop(canceled || !source || !target ? null : Number(source.id));
       }}
     >
-      <ToolsContext value={{ ...tools, nudge: keys.nudge }}>
+      <ControlsContext value={{ ...controls, nudge: keys.nudge }}>
         <p role="status" className="sr-only">
           {moves.told}
         </p>
@@ -78,14 +78,14 @@ export function Columns({ project, board, selecting, onSelecting }: Props): Reac
             />
           ))}
         </div>
-        {/* Below the cards, these push none of them away, and stay in view on a long page. */}
+        {/* These are below the cards so that they shift none of them, and sticky so that they stay in view. */}
         <div className="sticky bottom-2 z-10 space-y-2 empty:hidden">
           <Refused refusal={moves.refusal} />
-          <Refused refusal={tools.archiving.refusal} />
+          <Refused refusal={controls.archiving.refusal} />
           {selecting && <SelectionBar archived={board.archived} />}
         </div>
-        {tools.archiving.dialog}
-      </ToolsContext>
+        {controls.archiving.dialog}
+      </ControlsContext>
     </DragDropProvider>
   );
 }

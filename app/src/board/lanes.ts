@@ -7,13 +7,13 @@ export interface Lane {
   column: Column;
   cards: CardView[];
   hidden: number;
-  /** The index in `cards` before which the hidden ones lie. */
+  /** The index in `cards` at which the hidden cards would be. */
   gap: number;
-  /** The first hidden card. One that is put just above the gap goes before it. */
+  /** The first hidden card. A card that is dropped just above the gap goes before it. */
   next: number | undefined;
 }
 
-/** How many of a column's first cards, and of its last, are shown. */
+/** How many cards are shown from the top of a column, and how many from its bottom. */
 export interface Extent {
   first: number;
   last: number;
@@ -25,10 +25,10 @@ export type Place = number | "top" | "bottom";
 /** The cards of each column by their numbers, from the top. */
 export type Order = Record<string, number[]>;
 
-/** No job has it, so a person may move or archive it. */
-export const isAtRest = ({ column }: CardView): boolean => ["backlog", "todo", "done"].includes(column);
+/** Whether no job is working on the card, so that a person may move or archive it. */
+export const isIdle = ({ column }: CardView): boolean => ["backlog", "todo", "done"].includes(column);
 
-/** `board` was read with one card more at the top than `extent` shows. That one is held back, as `next`. */
+/** The board is read with one more card at the top than `extent` shows. That card becomes `next`. */
 export function laneOf({ column, total, cards, last }: OutputOf<"board">[number], extent: Extent): Lane {
   const unread = total - cards.length - last.length;
   const room = unread === 0 && extent.last > 0 ? Infinity : extent.first;
@@ -54,7 +54,7 @@ export function placeOf(lanes: Lane[], id: number): { lane: Lane; index: number 
   return lane && { lane, index: lane.cards.findIndex((card) => card.id === id) };
 }
 
-/** The board after a move. `ids` are in board order. */
+/** Returns the board after a move. `ids` are in board order. */
 export function withCardsAt(lanes: Lane[], ids: number[], column: Column, place: Place): Lane[] {
   const moves = ({ id }: CardView): boolean => ids.includes(id);
   const stays = (card: CardView): boolean => !moves(card);
@@ -64,7 +64,7 @@ export function withCardsAt(lanes: Lane[], ids: number[], column: Column, place:
     const gap = lane.cards.slice(0, lane.gap).filter(stays).length;
     if (lane.column !== column) return { ...lane, cards, gap };
     const index = place === "top" ? 0 : place === "bottom" ? cards.length : place;
-    // The index of the gap is a place on either side of it. A card stays on the side where it was.
+    // The gap's index can mean just above or just below the hidden cards. A card stays on the side where it was.
     const wasBelow = lane.cards.slice(lane.gap).some(moves);
     const below =
       lane.hidden > 0 &&
@@ -79,7 +79,7 @@ export function withCardsAt(lanes: Lane[], ids: number[], column: Column, place:
 export const cardAfter = ({ cards, hidden, gap, next }: Lane, index: number): number | undefined =>
   hidden > 0 && index + 1 === gap ? next : cards[index + 1]?.id;
 
-/** The end of the column that has to show more before a step up or down from `index` can be made. */
+/** Says which end of the column has to show more cards before the card at `index` can step up or down. */
 export function hiddenBeside({ hidden, gap }: Lane, index: number, down: number): keyof Extent | null {
   if (hidden === 0) return null;
   if (down > 0 && index + 1 === gap) return "first";

@@ -1,17 +1,17 @@
 import type { ReactNode } from "react";
 import { type Column, columnLabels } from "../../../core/contracts/card.ts";
 import { Button } from "../ui/button.tsx";
-import { useTools } from "./tools.ts";
+import { useControls } from "./controls.ts";
 import { focusCard } from "./use-keys.ts";
 
-/** Its buttons are there from the start and keep their places, so none comes under a finger that is selecting. */
+/** The buttons never appear late or move, so that none comes under a finger that is selecting cards. */
 export function SelectionBar({ archived }: { archived: boolean }): ReactNode {
-  const { selection, moves, archiving } = useTools();
+  const { selection, moves, archiving } = useControls();
   const { cards } = selection;
   const none = cards.length === 0;
 
   function moveButton(column: Column): ReactNode {
-    // Those that are there already keep their places in the queue.
+    // Cards that are already in that column keep their places.
     const ids = cards.filter((card) => card.column !== column).map(({ id }) => id);
     async function move(): Promise<void> {
       if (!(await moves.move(ids, column, "bottom"))) return;

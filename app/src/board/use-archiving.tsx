@@ -12,7 +12,7 @@ import type { Selection } from "./use-selection.ts";
 export interface Archiving {
   refusal?: Refusal;
   dialog: ReactNode;
-  /** Asks first. */
+  /** Asks for a confirmation, and then archives the cards. */
   archive(cards: CardView[]): void;
   restore(cards: CardView[]): void;
 }
@@ -28,7 +28,7 @@ export function useArchiving(project: string, board: Board, selection: Selection
       ? call(`cards.${change}`, { project, cards })
       : call(`card.${change}`, { project, card }));
     selection.end();
-    // The focus would leave the page with the card.
+    // The focus moves to a neighbour, or it would be lost with the card.
     const at = placeOf(board.lanes, card);
     const rest = at?.lane.cards.filter(({ id }) => !cards.includes(id)) ?? [];
     focusCard((rest[at?.index ?? 0] ?? rest.at(-1))?.id);

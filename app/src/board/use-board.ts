@@ -7,17 +7,17 @@ import { type Extent, type Lane, laneOf } from "./lanes.ts";
 
 const FIRST_CARDS = 20;
 const MORE_CARDS = 50;
-/** With the one that is held back, the most that the `board` action gives. */
+/** The `board` action returns at most one more than this, which is the card that becomes `next`. */
 const MOST_CARDS = 9999;
 
 export interface Board {
   lanes: Lane[];
   archived: boolean;
-  /** The lanes are from before the last change of the search or of how much is shown. */
+  /** True while the lanes are from before the last change of the search or of how many cards are shown. */
   outdated: boolean;
   reload(): Promise<void>;
   showMore(column: Column, end: keyof Extent): void;
-  /** Goes on showing all that this lane has, so that a card which was moved into it stays in sight. */
+  /** Widens the shown part to all of this lane's cards, so that a card that was moved into it stays in sight. */
   keepShown(lane: Lane): void;
 }
 
@@ -30,7 +30,7 @@ function extentIn(text: string | null): Extent {
   return { first: Math.max(FIRST_CARDS, Number(first)), last: Number(last) };
 }
 
-/** A project's board. How much of each column is shown stays in the address, for Back and for a reload. */
+/** Reads a project's board. How much of each column is shown is kept in the address, for Back and for a reload. */
 export function useBoard(
   project: string,
   search: string,

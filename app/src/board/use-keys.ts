@@ -1,13 +1,13 @@
 import { type KeyboardEvent, useLayoutEffect, useState } from "react";
-import { hiddenBeside, isAtRest, placeOf } from "./lanes.ts";
+import type { Controls } from "./controls.ts";
+import { hiddenBeside, isIdle, placeOf } from "./lanes.ts";
 import { otherQueue } from "./queues.ts";
-import type { Tools } from "./tools.ts";
 import type { Board } from "./use-board.ts";
 
 interface Step {
   across: number;
   down: number;
-  /** It takes the card along. */
+  /** True if the step moves the card, and not only the focus. */
   carry: boolean;
 }
 
@@ -25,23 +25,23 @@ export interface Keys {
   pressed(event: KeyboardEvent): void;
   /** Moves a card up or down by one, as Shift and an arrow do. */
   nudge(id: number, down: number): void;
-  /** Drops the keys that still wait for hidden cards. */
+  /** Drops the key presses that are still waiting for hidden cards to load. */
   forget(): void;
 }
 
 /**
  * On a card, the arrows lead to its neighbours, with Shift they move it, `x` or Space selects it, and `e` archives it.
- * Arrows form a queue: one that reaches Show more has the next cards read, and those after it wait for them.
+ * Arrow presses are queued: one that reaches Show more loads the next cards, and later presses wait for them.
  */
 export function useKeys(
-  { moves: { lanes, move }, selection, archiving, mayChange }: Omit<Tools, "nudge">,
+  { moves: { lanes, move }, selection, archiving, mayChange }: Omit<Controls, "nudge">,
   showMore: Board["showMore"],
 ): Keys {
   const [queue, setQueue] = useState<{ at: number; steps: Step[]; waits?: boolean } | null>(null);
   const add = (at: number, step: Step): void =>
     setQueue((last) => (last ? { ...last, steps: [...last.steps, step] } : { at, steps: [step] }));
 
-  /** Gives the card that has the focus afterwards. */
+  /** Carries out one step, and returns the card that has the focus afterwards. */
   function take(id: number, { across, down, carry }: Step): number {
     const at = placeOf(lanes, id);
     if (!at) return id;
@@ -59,7 +59,7 @@ export function useKeys(
       return id;
     const together = across !== 0 && selection.has(id);
     const ids = together ? at.lane.cards.map((card) => card.id).filter(selection.has) : [id];
-    // A card joins the other queue at its end. So those that wait there stay ahead, and several keep their order.
+    // A card joins the other column at its end, so that the cards there stay ahead and several keep their order.
     move(ids, lane.column, across === 0 ? index : "bottom");
     return id;
   }
@@ -81,7 +81,7 @@ export function useKeys(
   function archive(id: number): void {
     const at = placeOf(lanes, id);
     const card = at?.lane.cards[at.index];
-    if (card && isAtRest(card) && !card.archived)
+    if (card && isIdle(card) && !card.archived)
       archiving.archive(selection.has(id) ? selection.cards : [card]);
   }
 

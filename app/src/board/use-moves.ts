@@ -15,20 +15,20 @@ import {
 import type { Board } from "./use-board.ts";
 
 export interface Moves {
-  /** With the moves that the factory has yet to confirm. */
+  /** The lanes, including the moves that the server has yet to confirm. */
   lanes: Lane[];
   refusal?: Refusal;
-  /** The last move, for screen readers. */
+  /** A description of the last move, for screen readers. */
   told: string;
-  /** `ids` are in board order, and keep it. Says whether the factory made the move. */
+  /** Moves the cards, which keep their board order. Resolves to whether the server accepted the move. */
   move(ids: number[], column: Column, place: Place): Promise<boolean>;
   /** While a card is dragged, the board holds still and shows where it would land. */
   drag(change: (order: Order) => Order): void;
-  /** With `moved`, that card stays where the drag has put it. */
+  /** Ends a drag. If `moved` is a card, it stays where the drag has put it. */
   drop(moved: number | null): void;
 }
 
-/** A move shows at once. Moves are sent one after another, and the factory's own board is back after the last. */
+/** Moves are optimistic: they show at once and are sent in order. After the last, the server's board shows again. */
 export function useMoves(project: string, board: Board): Moves {
   const [sent, setSent] = useState<{ lanes: Lane[]; answered: boolean } | null>(null);
   const [dragged, setDragged] = useState<Lane[] | null>(null);

@@ -1,8 +1,8 @@
 import { type MouseEvent, useEffect } from "react";
 
 /**
- * Makes Back return to the card that was opened. The browser cannot, since the cards come after the page and each
- * column scrolls by itself. Gives the handler for clicks on the board.
+ * Makes Back return to the card that was opened. The browser cannot do that, since the cards load after the page and
+ * each column scrolls by itself. Returns the handler for clicks on the board.
  */
 export function useReturn(): (event: MouseEvent) => void {
   useEffect(() => {

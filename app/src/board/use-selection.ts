@@ -1,15 +1,15 @@
 import { useRef, useState } from "react";
 import type { CardView } from "../../../core/contracts/views.ts";
-import { isAtRest, type Lane, placeOf } from "./lanes.ts";
+import { isIdle, type Lane, placeOf } from "./lanes.ts";
 
 export interface Selection {
   /** Whether a click on a card selects it. */
   active: boolean;
-  /** In board order. Only cards on the page count, so nothing is done to one that is out of sight. */
+  /** The selected cards, in board order. Only cards on the page count, so nothing is done to a hidden one. */
   cards: CardView[];
   has(id: number): boolean;
   set(ids: number[], selected: boolean): void;
-  /** With `range`, also the cards between this one and the one that was toggled before. */
+  /** With `range`, it also toggles the cards between this one and the one that was toggled before. */
   toggle(id: number, range?: boolean): void;
   end(): void;
 }
@@ -36,7 +36,7 @@ export function useSelection(
     const last = placeOf(lanes, anchor.current);
     const from = range && ids.size > 0 && last?.lane === to.lane ? last.index : to.index;
     const between = to.lane.cards.slice(Math.min(from, to.index), Math.max(from, to.index) + 1);
-    const changed = between.filter((card) => isAtRest(card) || ids.has(card.id)).map((card) => card.id);
+    const changed = between.filter((card) => isIdle(card) || ids.has(card.id)).map((card) => card.id);
     anchor.current = id;
     set(changed, !ids.has(id));
   }

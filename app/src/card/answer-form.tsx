@@ -12,14 +12,14 @@ import { type Option, roleFor } from "./wait-options.ts";
 interface OptionsProps {
   wait: WaitView;
   busy: boolean;
-  /** Why to ask once more, or an empty text. */
-  doubtAbout(option: Option): string;
+  /** Returns the reason to ask for a confirmation, or "" if none is needed. */
+  warningFor(option: Option): string;
   onChoose(option: Option): void;
 }
 
-function Options({ wait, busy, doubtAbout, onChoose }: OptionsProps): ReactNode {
+function Options({ wait, busy, warningFor, onChoose }: OptionsProps): ReactNode {
   const may = useMay();
-  const [doubted, setDoubted] = useState<Option | null>(null);
+  const [confirming, setConfirming] = useState<Option | null>(null);
   const login = useInstallation().status.data?.login;
   const isUnlisted = login && wait.prodApprovers.length > 0 && !wait.prodApprovers.includes(login);
   const barred = wait.options.filter(
@@ -37,19 +37,19 @@ function Options({ wait, busy, doubtAbout, onChoose }: OptionsProps): ReactNode 
             key={option.key}
             look={consequences[option.key] ? "danger" : index === 0 ? "primary" : "plain"}
             disabled={busy || barred.includes(option)}
-            onClick={() => (doubtAbout(option) ? setDoubted(option) : onChoose(option))}
+            onClick={() => (warningFor(option) ? setConfirming(option) : onChoose(option))}
           >
             {option.label}
           </Button>
         ))}
       </div>
       {barred.length > 0 && <p className="text-muted text-xs">{barred.map(whyBarred).join(" ")}</p>}
-      {doubted && (
+      {confirming && (
         <Confirm
-          label={doubted.label}
-          consequence={doubtAbout(doubted)}
-          onConfirm={() => onChoose(doubted)}
-          onClose={() => setDoubted(null)}
+          label={confirming.label}
+          consequence={warningFor(confirming)}
+          onConfirm={() => onChoose(confirming)}
+          onClose={() => setConfirming(null)}
         />
       )}
     </>
@@ -68,11 +68,11 @@ export function AnswerForm({ wait, answering, merged, compact }: Props): ReactNo
   const { busy, note, setNote, version, setVersion, toAgent, warning, answer } = answering;
   const noteField = useRef<HTMLTextAreaElement>(null);
   const [noteOpened, setNoteOpened] = useState(false);
-  // In a list, only "Ask for changes" opens its note on demand. One that would be sent is never out of sight.
+  // In a list, the note is hidden only if it is empty and no option but "Ask for changes" would send it.
   const showsNote = !compact || noteOpened || note !== "" || toAgent.some(({ key }) => key !== "adjust");
   const readers = toAgent.map(({ label }) => `“${label}”`).join(" or ");
 
-  function doubtAbout({ key, label }: Option): string {
+  function warningFor({ key, label }: Option): string {
     const passesBy = warning && !merged && !toAgent.some((it) => it.key === key);
     const unheard = `${warning} “${label}” does not send anything to the agent${readers && `; ${readers} does`}.`;
     return [consequences[key], passesBy && unheard].filter(Boolean).join(" ");
@@ -115,12 +115,12 @@ export function AnswerForm({ wait, answering, merged, compact }: Props): ReactNo
           </div>
         )}
       </div>
-      {/* Another question gets other buttons, and no dialog of the last one's. What is being typed stays. */}
+      {/* A new wait gets new buttons, and closes the last wait's dialog. What is being typed stays. */}
       <Options
         key={`${wait.id} ${wait.proposedVersion}`}
         wait={wait}
         busy={busy}
-        doubtAbout={doubtAbout}
+        warningFor={warningFor}
         onChoose={choose}
       />
     </div>

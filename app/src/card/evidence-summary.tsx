@@ -18,7 +18,7 @@ import { counted } from "./counted.ts";
 
 interface Chip {
   text: string;
-  /** What follows the card's own address. */
+  /** The link's target, which is appended to the card's own address. */
   to: string;
   icon: LucideIcon;
   colour?: string;

@@ -1,4 +1,4 @@
-/** Names one job of a card, as `card.logs`, `card.diff` and `card.work` take it. */
+/** Identifies one job of a card, in the form that `card.logs`, `card.diff` and `card.work` take. */
 export interface JobRef {
   project: string;
   card: number;

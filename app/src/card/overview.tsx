@@ -15,7 +15,7 @@ import { Conditions, Criteria, Gates } from "./evidence.tsx";
 import { showRecord } from "./records.ts";
 import { Stages } from "./stages.tsx";
 
-function Relatives({ card: { project, parent, dependsOn, job } }: { card: CardDetail }): ReactNode {
+function RelatedCards({ card: { project, parent, dependsOn, job } }: { card: CardDetail }): ReactNode {
   const kinds = {
     "Part of": parent === null ? [] : [parent],
     "Depends on": dependsOn,
@@ -61,7 +61,7 @@ function EarlierJobs({ card: { project, id, earlierJobs } }: { card: CardDetail 
 
 export function Overview({ card }: { card: CardDetail }): ReactNode {
   const { job, body } = card;
-  // The browser looks for an address's fragment before the card has been read.
+  // A query parameter is used, since the browser would look for a fragment before the card has loaded.
   const part = useSearchParams().get("at");
   useEffect(() => {
     const section = part && document.getElementById(part);
@@ -74,7 +74,7 @@ export function Overview({ card }: { card: CardDetail }): ReactNode {
       className={`grid grid-cols-1 items-start gap-6 ${job ? "md:grid-cols-[minmax(0,1fr)_20rem]" : "max-w-3xl"}`}
     >
       <div className="space-y-6">
-        <Relatives card={card} />
+        <RelatedCards card={card} />
         {job && job.warnings.length > 0 && (
           <div className="rounded-lg border border-warn/40 bg-warn-soft px-4 py-3">
             <Section title="Manifest warnings">

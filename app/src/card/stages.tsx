@@ -29,7 +29,7 @@ function visitsOf({ steps, stage, wait }: JobDetail): Visit[] {
   return visits;
 }
 
-/** A green gate does not make up for a red one before it. Only another try of the same step does. */
+/** A green gate does not make up for a red one before it. Only a retry of the same step does. */
 function stateOf(steps: StepView[]): StepView["state"] {
   const latest = [...new Map(steps.map(({ name, state }) => [name, state])).values()];
   return latest.find((state) => state === "running") ?? latest.find((state) => state === "failed") ?? "ok";

@@ -13,7 +13,7 @@ export interface Answering extends Unsent {
   toAgent: Option[];
   busy: boolean;
   refusal?: Refusal;
-  /** As typed, in place of the proposed one. */
+  /** The version that the person typed in place of the proposed one. */
   version: string;
   setVersion(version: string): void;
   answer(option: Option): void;
@@ -31,7 +31,7 @@ export function useAnswer({ project, id: card, job }: CardDetail, onChange: () =
   const wait = job?.wait ?? job?.offer ?? null;
   const toAgent = job && wait ? reachingAgent(job, wait) : [];
   const unsent = useUnsent({ project, card, job: job?.id ?? "" });
-  // One that was typed for a release is not meant for its rollback.
+  // The key has the cause, so that a version typed for a release is not used for its rollback.
   const [version, setVersion] = useDraft(`${project}:${card}:${job?.id}:${wait?.cause}:version`);
   const { busy, refusal, attempt } = useAttempt(onChange);
 

@@ -7,7 +7,7 @@ export interface Unsent {
   note: string;
   setNote(note: string): void;
   comments: Comments;
-  /** Tells of them, for an option that would pass them by. Empty if there is nothing. */
+  /** A warning for options that would not send the note and the comments. Empty if there are none. */
   warning: string;
 }
 

@@ -13,7 +13,7 @@ export const roleFor = (option: string): PersonRole => roles[option] ?? "operato
 const beforeWork: StageName[] = ["pick_up", "size", "plan", "floor", "implement"];
 const backToWork = ["gates", "no_change", "conflict", "feedback"];
 
-/** The options of a wait after which the agent reads the note and the line comments. */
+/** Returns the options of a wait that lead to a pass, in which the agent reads the note and the line comments. */
 export function reachingAgent({ stage, merged }: JobDetail, { cause, options }: WaitView): Option[] {
   const isWorkAhead = beforeWork.includes(stage) || backToWork.includes(cause);
   const reaches: Partial<Record<string, boolean>> = {

@@ -21,7 +21,7 @@ interface Props {
   compact?: boolean;
 }
 
-/** The note and the refusal live here, because both have to outlast the wait that they were about. */
+/** The note and the refusal are kept here, because both have to outlast the wait that they were about. */
 export function WaitPanel({ card, onChange, compact = false }: Props): ReactNode {
   const { job } = card;
   const may = useMay();
@@ -38,7 +38,7 @@ export function WaitPanel({ card, onChange, compact = false }: Props): ReactNode
 
   const form = job && wait && (
     <>
-      {/* It is as tall as what replaces it, so that the diff below does not jump at a first comment. */}
+      {/* This hint is as tall as what replaces it, so that the diff below does not jump at the first comment. */}
       {sender && job.change && !compact && drafted.length === 0 && may(roleFor(sender.key)) && (
         <p className="text-muted">
           Comment on{" "}

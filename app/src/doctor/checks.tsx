@@ -57,7 +57,7 @@ export function CheckList({ checks, ...rest }: Fixable & { checks: Check[] }): R
   );
 }
 
-/** `doctor` puts a project's name before each of its checks. */
+/** Groups checks by project. `doctor` puts a project's name before each of its checks. */
 export function byProject(checks: Check[]): Map<string | null, Check[]> {
   const groups = new Map<string | null, Check[]>();
   for (const check of checks) {
@@ -67,7 +67,7 @@ export function byProject(checks: Check[]): Map<string | null, Check[]> {
   return groups;
 }
 
-/** What a run is doing and printing, and then how it went and what it left out. */
+/** Shows what `doctor` is doing and printing, and then its result and what it did not check. */
 export function Progress({ doctor, proved = false }: { doctor: Doctor; proved?: boolean }): ReactNode {
   const { report, refusal, running } = doctor;
   const ended = report?.finished ? verdictOn(report.checks, proved) : null;

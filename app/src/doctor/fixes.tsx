@@ -14,7 +14,7 @@ export interface Secret {
 
 export const noSecret: Secret = { name: "", value: "" };
 
-/** What was typed, under the first of `names` unless another of them was chosen. */
+/** Returns the typed secret under the name that was chosen, or else under the first of `names`. */
 export const secretAmong = (names: string[], { name, value }: Secret): Secret => ({
   name: names.includes(name) ? name : (names[0] ?? ""),
   value,
@@ -23,9 +23,9 @@ export const secretAmong = (names: string[], { name, value }: Secret): Secret =>
 interface SecretProps {
   label: string;
   hint?: string;
-  /** Its name in the action's input. */
+  /** The field's name in the action's input. */
   field: string;
-  /** Any one of them will do. */
+  /** The credential may be stored under any one of these names. */
   names: string[];
   secret: Secret;
   onChange(secret: Secret): void;

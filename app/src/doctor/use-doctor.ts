@@ -15,7 +15,7 @@ export interface Doctor {
   start(input: InputOf<"doctor">): void;
 }
 
-/** A run of `doctor`, followed to its end. With the task that `onStart` got, a reloaded page goes on following. */
+/** Runs `doctor` and follows it to its end. After a reload, pass the task that `onStart` got as `earlier`. */
 export function useDoctor(earlier: number | null = null, onStart?: (task: number) => void): Doctor {
   const [task, setTask] = useState(earlier);
   const [{ report, refusal }, setSeen] = useState<{ report?: Report; refusal?: Refusal }>({});
@@ -36,7 +36,7 @@ export function useDoctor(earlier: number | null = null, onStart?: (task: number
         if (left) return;
         const refusal = asRefusal(error);
         setSeen((last) => ({ ...last, refusal }));
-        // The worker goes on while the panel is out of reach.
+        // It asks again, since the worker goes on while the panel is out of reach.
         if (refusal.code === "unavailable") setTimeout(ask, RETRY_MS, task, after);
         else setTask(null);
       }

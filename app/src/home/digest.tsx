@@ -42,7 +42,7 @@ const groupsOf = ({ merged, released, stopped }: Happened) => [
   },
 ];
 
-/** It stays until the person says that they have seen it, so neither a reload nor a glance loses anything. */
+/** The digest stays until the person marks it as seen, so that a reload loses nothing. */
 export function Digest(): ReactNode {
   const live = useLive("digest", {}, ({ topic }) => ["card", "inbox", "production", "roles"].includes(topic));
   const { busy, refusal, attempt } = useAttempt(live.reload);

@@ -11,7 +11,7 @@ export interface Entry {
   at?: string;
 }
 
-/** The first few of `count` things, in short. */
+/** Lists the first few of `count` entries. */
 export function Entries({ count, entries }: { count: number; entries: Entry[] }): ReactNode {
   return (
     <ul className="box divide-y overflow-hidden">

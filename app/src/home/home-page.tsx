@@ -38,7 +38,7 @@ function Overview(): ReactNode {
   if (!status.data) return <Pending live={status} />;
   if (projects.data.length === 0) return <FirstProject />;
   const { endings } = inbox.data;
-  // All that changes by itself comes after the waits or beside them, so that it never moves their buttons.
+  // Everything that updates by itself comes after the waits or beside them, so that it never moves their buttons.
   return (
     <div className="grid grid-cols-1 items-start gap-8 xl:grid-cols-[minmax(0,1fr)_19rem] xl:grid-rows-[auto_1fr]">
       <div className="space-y-8">

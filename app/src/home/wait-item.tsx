@@ -14,10 +14,10 @@ import { Ago } from "../ui/time.tsx";
 
 const causeLabels: Record<string, string> = { promote: "release", ci: "CI" };
 
-function Aftermath({ card: { project, job } }: { card: CardDetail }): ReactNode {
+function AnswerResult({ card: { project, job } }: { card: CardDetail }): ReactNode {
   const answer = job?.pauses.findLast(({ forPerson }) => forPerson)?.answer;
   const lines = [answer && `${answer.person} chose “${answer.label}”.`, job?.status];
-  // It stands where the buttons were, which may be all that is in view of a tall wait.
+  // This is shown where the buttons were, which may be the only part of a tall wait that is in view.
   return (
     <Remedy quotes project={project} className="mt-auto text-muted">
       {lines.filter(Boolean).join(" ")}
@@ -61,7 +61,7 @@ export function WaitItem({ notice: { project, card: id, title, message, at }, ch
         <>
           <EvidenceSummary card={card} />
           {children}
-          {!wait && <Aftermath card={card} />}
+          {!wait && <AnswerResult card={card} />}
           <WaitPanel compact card={card} onChange={reload} />
         </>
       ) : (

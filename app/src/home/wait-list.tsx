@@ -9,14 +9,14 @@ const keyOf = ({ project, card }: NoticeView): string => `${project} ${card}`;
 
 interface Props {
   waits: NoticeView[];
-  /** Stands where there is nothing to list. */
+  /** This is shown if there is nothing to list. */
   empty: ReactNode;
   evidence?(wait: NoticeView): ReactNode;
 }
 
 /**
- * A wait that the person has had a hand on stays after its answer, so that they see what came of it. It also keeps its
- * height, so that the next one does not come up under their finger.
+ * A wait that the person has interacted with stays after its answer, so that they see the result. It also keeps its
+ * height, so that the next wait does not move under their finger.
  */
 export function WaitList({ waits, empty, evidence }: Props): ReactNode {
   const [shown, setShown] = useState(PAGE_WAITS);

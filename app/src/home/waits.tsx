@@ -6,7 +6,7 @@ import { useInstallation } from "../shell/installation.tsx";
 import { Empty } from "../ui/states.tsx";
 import { WaitList } from "./wait-list.tsx";
 
-/** This browser remembers it, for each person. */
+/** The browser remembers this choice for each person. */
 function useOnlyMine(login: string): [boolean, (mine: boolean) => void] {
   const item = `only-mine:${login}`;
   const [mine, setMine] = useState(() => {

@@ -3,7 +3,7 @@ import { Bar, CartesianGrid, ComposedChart, Line, Tooltip, XAxis, YAxis } from "
 
 export interface Series {
   name: string;
-  /** One for each day, in a unit of which the axis needs no fractions. Null where there is nothing to measure. */
+  /** One value for each day, in a unit that needs no fractions on the axis. Null if there is nothing to measure. */
   values: (number | null)[];
 }
 

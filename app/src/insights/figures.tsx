@@ -16,7 +16,7 @@ export function Tile({ label, value, note }: { label: string; value: string; not
 interface Props {
   title: string;
   control?: ReactNode;
-  /** Why there is nothing to draw, if there is not. */
+  /** The reason that there is nothing to draw, or false. */
   lack: string | false;
   children: ReactNode;
 }

@@ -17,7 +17,7 @@ export function InsightsPage(): ReactNode {
   const project = query.get("project") ?? "";
   const days = ranges.find((range) => range === query.get("days")) ?? "30";
   const projects = useInstallation().projects.data ?? [];
-  // The roles' passes cost money too.
+  // It also follows the roles, since their passes cost money too.
   const live = useSteady(
     useLive(
       "insights",

@@ -3,7 +3,7 @@ import { inert } from "../../../core/formats/text.ts";
 import type { OutputOf } from "../../../main/client.ts";
 import type { Series } from "./day-chart.tsx";
 
-/** As many as there are colours. */
+/** There are only this many colours. */
 const MOST_SERIES = 6;
 
 export type Spend = OutputOf<"insights">["spend"];
@@ -14,7 +14,7 @@ export interface Share {
   rows: Spend;
 }
 
-/** The dearest first. */
+/** Returns the shares with the most expensive first. */
 export function sharesOf(spend: Spend, split: Split): Share[] {
   const names = [...new Set(spend.map((row) => row[split]))];
   return names
@@ -25,7 +25,7 @@ export function sharesOf(spend: Spend, split: Split): Share[] {
     .sort((a, b) => knownUsd(b.rows) - knownUsd(a.rows));
 }
 
-/** In cents. */
+/** The values are in cents. */
 export function seriesOf(shares: Share[], days: string[]): Series[] {
   const rest = { name: "All others", rows: shares.slice(MOST_SERIES - 1).flatMap(({ rows }) => rows) };
   const drawn = shares.length > MOST_SERIES ? [...shares.slice(0, MOST_SERIES - 1), rest] : shares;

@@ -7,7 +7,7 @@ import type { Slice } from "./slices.ts";
 const MONO = "whitespace-pre-wrap font-mono text-xs leading-5";
 const ICON = "mt-[3px] size-3.5 shrink-0";
 
-/** The stored text indents a result, and starts a failed one with a word, for readers who have no colours. */
+/** Strips a result's indentation and the word that marks a failure, which are for readers without colours. */
 const bare = ({ kind, text }: NonNullable<Slice["result"]>): string =>
   inert(text)
     .replace(/^ {2}/gm, "")
@@ -73,7 +73,7 @@ function Body({ slice }: { slice: Slice }): ReactNode {
   }
 }
 
-/** What the factory itself says spans the whole width on a colour of its own, which no text can imitate. */
+/** The factory's own lines get a full-width colour, so that no text in the log can imitate them. */
 export const LogSlice = memo(function LogSlice({
   slice,
   headed,

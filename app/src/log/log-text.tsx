@@ -9,7 +9,7 @@ import { useLog } from "./use-log.ts";
 interface Props {
   log: LogRef;
   label: string;
-  /** Sets its greatest height. */
+  /** This class sets the maximum height. */
   className: string;
 }
 

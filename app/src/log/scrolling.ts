@@ -1,22 +1,22 @@
 import type { Sheet } from "./sheet.ts";
 import type { LogSource } from "./source.ts";
 
-/** How far the sheet reaches past the view. Slices are taken off at twice that. */
+/** How far the rendered slices reach past the view. Slices are removed at twice that distance. */
 const MARGIN_PX = 700;
 const NEAR_END_PX = 24;
 const REST_MS = 200;
-/** A log this short is in the page whole, where the browser's own search finds all of it. */
+/** A log this short is rendered whole, so that the browser's own search finds all of it. */
 const WHOLE_UNITS = 30_000;
 const READ_AHEAD_UNITS = 32_000;
 
 export interface ScrollState {
-  /** Away from the end, which is otherwise followed as the log grows. */
+  /** True if the view has been scrolled away from the end. Otherwise it follows the end as the log grows. */
   away: boolean;
-  /** The view is on text that has not arrived. */
+  /** True if the view is on text that has not arrived yet. */
   blank: boolean;
 }
 
-/** Keeps the sheet under the view. The browser does the scrolling: text moves one to one, and a gap to scale. */
+/** Keeps the rendered slices under the view. The browser scrolls: text moves one to one, and a gap to scale. */
 export class Scrolling {
   #following = true;
   #lastTop = 0;
@@ -54,7 +54,7 @@ export class Scrolling {
 
     clearTimeout(this.#resting);
     const atEdge = sheet.start === 0 || sheet.top < 2 * MARGIN_PX;
-    // Setting the position would interrupt a fling or a drag, so unless room runs out, that waits for a rest.
+    // Setting the position would interrupt a fling or a drag, so that waits until scrolling stops or room runs out.
     if (this.#following || atEdge) this.#rescale();
     else this.#resting = window.setTimeout(() => this.#rescale(), REST_MS);
     this.#lastTop = view.scrollTop;
@@ -84,7 +84,7 @@ export class Scrolling {
     if (sheet.end < length) sheet.show(length - 1, length, sheet.gap(length));
   }
 
-  /** Moves the sheet to the text that this place in a gap stands for. */
+  /** Renders the text that the current position in a gap stands for. */
   #seek(): void {
     const { view, sheet, source } = this;
     const top = view.scrollTop;
@@ -124,7 +124,7 @@ export class Scrolling {
     source.at(sheet.end + READ_AHEAD_UNITS);
   }
 
-  /** Gives the upper gap its proper size, and moves the view along, so that nothing is seen to move. */
+  /** Resizes the upper gap to scale, and scrolls by the same amount, so that nothing appears to move. */
   #rescale(): void {
     const { view, sheet } = this;
     const by = sheet.gap(sheet.start) - sheet.top;

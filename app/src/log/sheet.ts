@@ -8,9 +8,9 @@ const PX_PER_UNIT = 0.3;
 const LEAST_GAP_PX = 3000;
 
 /**
- * The slices that are in the page, at their true heights, somewhere on a track that stands for the whole log.
- * The rest of the track is two gaps, scaled to what they leave out. A virtual list would need the sum of
- * all heights instead, which is unknown here and can be far more than a browser allows.
+ * The rendered slices, at their true heights, on a track that stands for the whole log. The rest of the track is a gap
+ * above and a gap below, scaled to the text that they leave out. A usual virtual list would need the sum of all
+ * heights, which is unknown here and can be far more than a browser allows.
  */
 export class Sheet {
   slices: Slice[] = [];
@@ -21,7 +21,7 @@ export class Sheet {
     private readonly track: HTMLElement,
     private readonly element: HTMLElement,
     private readonly source: LogSource,
-    /** Has them in the page by the time that it returns. */
+    /** This has to render synchronously. */
     private readonly render: (slices: Slice[]) => void,
   ) {}
 

@@ -1,10 +1,10 @@
 import type { LogEntry, LogKind } from "../../../core/contracts/jobs/log.ts";
 
 const LINE_PX = 20;
-/** Prose is cut less often, because Markdown reads wrongly from its middle. */
+/** Messages are cut less often, because Markdown renders wrongly if it starts in the middle. */
 const most = { message: { lines: 200, units: 12_000 }, other: { lines: 25, units: 3000 } };
 
-/** As much of a log as is put into the page at once. `start` and `end` count characters from the log's start. */
+/** The unit in which a log is rendered. `start` and `end` count characters from the log's start. */
 export interface Slice {
   start: number;
   end: number;
@@ -12,9 +12,9 @@ export interface Slice {
   text: string;
   /** The name of the step that begins here. */
   heading?: string;
-  /** Of a tool call. */
+  /** The result, if this slice is a tool call. */
   result?: Pick<LogEntry, "kind" | "text">;
-  /** A guess at its height, which is only known once it is in the page. */
+  /** An estimate of the height, which is known only once the slice is rendered. */
   px: number;
 }
 
@@ -34,7 +34,7 @@ function* piecesOf({ kind, text }: LogEntry): Generator<{ text: string; px: numb
   }
 }
 
-/** One part's slices, which cover it from `start` to `end` with no gap. `key` is the step before it. */
+/** Cuts one part of a log into slices that cover `start` to `end` with no gap. `key` is the step before it. */
 export function slicesOf(entries: LogEntry[], start: number, end: number, key?: number): Slice[] {
   const slices: Slice[] = [];
   const calls = new Map<string | undefined, Slice>();

@@ -3,7 +3,7 @@ import { call } from "../api/call.ts";
 import type { JobRef } from "../card/job-ref.ts";
 import { type Slice, slicesOf } from "./slices.ts";
 
-/** About a megabyte of text. */
+/** This many parts hold about a megabyte of text. */
 const KEPT_PARTS = 16;
 const MOST_AT_ONCE = 2;
 
@@ -28,10 +28,10 @@ function holding<T extends { end: number }>(sorted: T[], offset: number): T | un
   return sorted[low];
 }
 
-/** A log of any length, of which only the parts that were last asked for are held. */
+/** Loads a log of any length in parts, and keeps only the parts that were last asked for. */
 export class LogSource {
   #parts: Part[] = [];
-  /** In the order of their last use. */
+  /** The parts are in the order of their last use. */
   readonly #loaded = new Map<Part, Slice[]>();
   readonly #loading = new Set<Part>();
   #failing = false;
@@ -46,7 +46,7 @@ export class LogSource {
     return this.#parts.at(-1)?.end ?? 0;
   }
 
-  /** Takes in what was written since. The end is loaded before it counts, so a flood cannot outrun the page. */
+  /** Reads what was written since. The length grows only once the end is loaded, so the page keeps up with a flood. */
   async update(): Promise<void> {
     const grown = this.#parts.at(-1);
     const { parts } = await call("card.log-parts", { ...this.log, from: grown?.from });
@@ -65,7 +65,7 @@ export class LogSource {
     for (const [part, slices] of read) this.#keep(part, slices);
   }
 
-  /** The slice with this character. If it is not held, it is asked for, and `arrived` tells when to ask again. */
+  /** Returns the slice at this offset. If that is not loaded, it starts loading, and calls `arrived` when done. */
   at(offset: number): Slice | undefined {
     const part = offset >= 0 ? holding(this.#parts, offset) : undefined;
     if (!part) return undefined;
@@ -80,7 +80,7 @@ export class LogSource {
     return slicesOf(entries, start, end, keyBefore);
   }
 
-  /** Nothing queues, since a dragged scrollbar passes hundreds of parts that nobody will look at. */
+  /** Loads are not queued, since a dragged scrollbar passes hundreds of parts that nobody will look at. */
   async #load(part: Part): Promise<void> {
     if (this.#failing || this.#loading.has(part) || this.#loading.size >= MOST_AT_ONCE) return;
     this.#loading.add(part);

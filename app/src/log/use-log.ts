@@ -14,12 +14,12 @@ interface Log extends ScrollState {
   /** Null until the first answer. */
   slices: Slice[] | null;
   refusal?: Refusal;
-  /** For the element that scrolls. Its child is the track, and the track's child the sheet. */
+  /** The ref for the element that scrolls. Its child is the track, and the track's child holds the slices. */
   view: RefObject<HTMLDivElement | null>;
   scrolling: RefObject<Scrolling | null>;
 }
 
-/** The part of a log that is in view, from its end at first, and growing as it is written. */
+/** Returns the part of a log that is in view. The view starts at the end, and follows the log as it grows. */
 export function useLog({ project, card, job, key }: LogRef): Log {
   const view = useRef<HTMLDivElement>(null);
   const scrolling = useRef<Scrolling>(null);

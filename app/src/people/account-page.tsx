@@ -7,7 +7,7 @@ import { useInstallation } from "../shell/installation.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Section } from "../ui/text.tsx";
 import { ChatLinks } from "./chat-links.tsx";
-import { NewPassword, PresentPassword, Whose } from "./fields.tsx";
+import { HiddenLogin, NewPassword, PresentPassword } from "./fields.tsx";
 import { Form } from "./form.tsx";
 import { CannotChoose, LostPassword } from "./link-help.tsx";
 import { useRetry } from "./lost-replies.ts";
@@ -49,7 +49,7 @@ export function AccountPage(): ReactNode {
         <div className="max-w-md space-y-3 pt-1">
           {hasPassword || mayChoosePassword ? (
             <Form key={saves} submit="Save password" send={save}>
-              <Whose login={login} />
+              <HiddenLogin login={login} />
               {hasPassword && <PresentPassword label="Current password" name="current" />}
               <NewPassword />
             </Form>

@@ -10,11 +10,11 @@ import { CopyField } from "../ui/copy-field.tsx";
 import { Refused } from "../ui/states.tsx";
 import { Section } from "../ui/text.tsx";
 import { useKey } from "./lost-replies.ts";
-import { EndButton, Lead, Row, Rows } from "./rows.tsx";
+import { EndButton, ListIntro, Row, Rows } from "./rows.tsx";
 
 const commands: Record<string, string> = { slack: "/beeverforge link ", telegram: "/link " };
 
-/** Only where an add-on brings a chat, or has left links behind. */
+/** This shows only if an add-on provides a chat, or if links from an earlier one remain. */
 export function ChatLinks(): ReactNode {
   const chats = useLive("adapters", {}, () => false).data?.channel?.filter((kind) => kind !== "panel") ?? [];
   const { data: links = [], reload } = useLive("chat.links", {}, changesAccess);
@@ -25,14 +25,14 @@ export function ChatLinks(): ReactNode {
   if (!mayLink && links.length === 0) return null;
   return (
     <Section title="Chat">
-      <Lead text="A linked chat user answers waits as you, with your rights. Releases stay in the panel.">
+      <ListIntro text="A linked chat user answers waits as you, with your rights. Releases stay in the panel.">
         <Button
           disabled={busy || !mayLink}
           onClick={() => attempt(() => call("chat.code", { key }).then(setIssued).then(renewKey))}
         >
           Get a code
         </Button>
-      </Lead>
+      </ListIntro>
       {issued && (
         <div className="max-w-xl space-y-2">
           <p>Send it to the bot within {issued.minutes} minutes. It works once, for whoever sends it.</p>

@@ -7,7 +7,7 @@ export function LoginField(props: Partial<ComponentProps<typeof Field>>): ReactN
 }
 
 /** Tells a password manager whose password the form is about. */
-export function Whose({ login }: { login: string }): ReactNode {
+export function HiddenLogin({ login }: { login: string }): ReactNode {
   return <input hidden readOnly autoComplete="username" value={login} />;
 }
 

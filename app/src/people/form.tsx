@@ -5,7 +5,6 @@ import { Form as MarkedForm } from "../ui/form.tsx";
 import { Refused } from "../ui/states.tsx";
 
 interface Props {
-  /** The label of its button. */
   submit: string;
   /** `field` gives the value of the input with that name. */
   send(field: (name: string) => string): Promise<unknown>;
@@ -13,7 +12,7 @@ interface Props {
   children: ReactNode;
 }
 
-/** Its inputs keep their own values, which is what password managers expect. */
+/** The inputs are uncontrolled, which is what password managers expect. */
 export function Form({ submit, send, onCancel, children }: Props): ReactNode {
   const { busy, refusal, attempt } = useAttempt();
 
@@ -24,7 +23,7 @@ export function Form({ submit, send, onCancel, children }: Props): ReactNode {
   }
 
   return (
-    // Even if it is sent before its script runs, no password gets into an address.
+    // The form uses POST, so that no password gets into a URL if it is sent before its script runs.
     <MarkedForm
       refusal={refusal}
       method="post"

@@ -5,10 +5,10 @@ import type { Refusal } from "../../../core/contracts/refusal.ts";
 import type { OutputOf } from "../../../main/client.ts";
 import { asRefusal, post } from "../api/call.ts";
 import { Loading, Refused } from "../ui/states.tsx";
-import { Entrance } from "./entrance.tsx";
-import { NewPassword, Whose } from "./fields.tsx";
+import { HiddenLogin, NewPassword } from "./fields.tsx";
 import { Form } from "./form.tsx";
 import { useRetry } from "./lost-replies.ts";
+import { PublicPage } from "./public-page.tsx";
 
 type Invitation = OutputOf<"invitation.list">[number];
 
@@ -23,7 +23,7 @@ function useInvitation(): { invitation?: Invitation; refusal?: Refusal } {
         (error) => setState({ refusal: asRefusal(error) }),
       );
     read();
-    // A second link that is pasted into this tab loads no page.
+    // Pasting a second link into this tab changes only the fragment, and loads no page.
     addEventListener("hashchange", read);
     return () => removeEventListener("hashchange", read);
   }, []);
@@ -36,12 +36,12 @@ export function InvitePage(): ReactNode {
   const retry = useRetry("not_found");
   if (!invitation) {
     return (
-      <Entrance title="Invitation">
+      <PublicPage title="Invitation">
         {refusal ? <Refused refusal={refusal} /> : <Loading />}
         <a href="/sign-in" className="link">
           Sign in with a password
         </a>
-      </Entrance>
+      </PublicPage>
     );
   }
   const { login, role, invitedBy } = invitation;
@@ -56,15 +56,15 @@ export function InvitePage(): ReactNode {
   }
 
   return (
-    <Entrance title={role ? "Join the team" : "Choose a password"}>
+    <PublicPage title={role ? "Join the team" : "Choose a password"}>
       <p>
         Your login is <strong>{login}</strong>.{" "}
         {role ? `${invitedBy} has invited you as ${role}.` : "A new password signs your other browsers out."}
       </p>
       <Form key={token()} submit={role ? "Join" : "Save and sign in"} send={accept}>
-        <Whose login={login} />
+        <HiddenLogin login={login} />
         <NewPassword />
       </Form>
-    </Entrance>
+    </PublicPage>
   );
 }

@@ -7,7 +7,7 @@ const ways = [
   ["With Docker Compose, in its folder:", "docker compose exec worker beeverforge"],
 ];
 
-/** How to make a password link with nobody signed in. */
+/** Explains how to make a password link when nobody can sign in. */
 function LinkHelp({ login }: { login: string }): ReactNode {
   return ways.map(([when, program]) => (
     <div key={program} className="space-y-1">

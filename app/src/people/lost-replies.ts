@@ -1,4 +1,4 @@
-// A request whose reply is lost may have done its work. What is here lets the person simply try again.
+// A request whose reply is lost may have succeeded. These helpers make it safe for the person to try again.
 
 import { useRef, useState } from "react";
 import type { RefusalCode } from "../../../core/contracts/refusal.ts";
@@ -6,7 +6,7 @@ import type { InputOf } from "../../../main/client.ts";
 import { asRefusal, call } from "../api/call.ts";
 import { readDraft, writeDraft } from "../ui/drafts.ts";
 
-/** The request for a token that may exist without anybody having seen it. It outlasts the page. */
+/** This storage key holds the request for a token that may exist though nobody saw it. It survives a reload. */
 const UNSEEN = "unseen-token";
 
 const isLost = (error: unknown): boolean => asRefusal(error).code === "unavailable";
@@ -14,14 +14,14 @@ const isLost = (error: unknown): boolean => asRefusal(error).code === "unavailab
 // `randomUUID` exists only on HTTPS and on loopback.
 const newKey = (): string => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
-/** The key for a create, and the function that makes the next create a new one. */
+/** Returns an idempotency key for a create, and a function that replaces it for the next create. */
 export function useKey(): [string, () => void] {
   const [key, setKey] = useState(newKey);
   return [key, () => setKey(newKey())];
 }
 
 /**
- * For a request that cannot succeed twice, and is then refused with `code`. After a lost reply, that refusal may only
+ * Retries a request that is refused with `code` if it has already succeeded. After a lost reply, that refusal may only
  * mean that the first try worked, and `ifDone` finds out.
  */
 export function useRetry(
@@ -53,7 +53,7 @@ export async function revokeUnseenToken(): Promise<void> {
   if (readDraft(UNSEEN)?.requestKey === key) writeDraft(UNSEEN, null, null);
 }
 
-/** The same request after a lost reply gives the token that was made. Another request revokes that one first. */
+/** Repeating a request after a lost reply gives the same token. A different request first revokes that token. */
 export async function makeToken(request: InputOf<"token.create">): Promise<string> {
   const text = JSON.stringify(request);
   const isRetry = readDraft(UNSEEN)?.text === text;

@@ -11,7 +11,7 @@ import { Pending, Refused } from "../ui/states.tsx";
 import { Section } from "../ui/text.tsx";
 import { InviteDialog } from "./invite-dialog.tsx";
 import { PersonRow } from "./person-row.tsx";
-import { day, EndButton, Lead, Row, Rows } from "./rows.tsx";
+import { day, EndButton, ListIntro, Row, Rows } from "./rows.tsx";
 import { ShownOnce } from "./shown-once.tsx";
 
 interface OpenLinksProps {
@@ -70,11 +70,11 @@ export function PeoplePage(): ReactNode {
   if (!people.data) return <Pending live={people} />;
   return (
     <div className="space-y-4">
-      <Lead text="Nobody can sign up. People join by a link from you.">
+      <ListIntro text="Nobody can sign up. People join by a link from you.">
         <Button look="primary" onClick={() => setInviting(true)}>
           Invite
         </Button>
-      </Lead>
+      </ListIntro>
       <Refused refusal={refusal ?? links.refusal} />
       <Rows label="People">
         {people.data.map(({ login, ...rest }) => (

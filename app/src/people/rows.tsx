@@ -13,7 +13,6 @@ export function Rows({ label, children }: { label: string; children: ReactNode }
 interface RowProps {
   name: ReactNode;
   detail: ReactNode;
-  /** Its controls. */
   children: ReactNode;
 }
 
@@ -30,16 +29,15 @@ export function Row({ name, detail, children }: RowProps): ReactNode {
 }
 
 interface EndButtonProps {
-  /** Its name for a screen reader, which says whose row it is in. */
+  /** The button's name for a screen reader, which says whose row it is in. */
   name: string;
-  /** The label of the button that confirms. */
   confirm: string;
   consequence: string;
   onConfirm(): void;
   children: ReactNode;
 }
 
-/** Ends what its row stands for, once that is confirmed. The question lives in the row, and goes away with it. */
+/** Removes or revokes its row's item after a confirmation. The dialog is part of the row, and goes away with it. */
 export function EndButton({ name, confirm, consequence, onConfirm, children }: EndButtonProps): ReactNode {
   const [asking, setAsking] = useState(false);
   return (
@@ -60,7 +58,7 @@ export function EndButton({ name, confirm, consequence, onConfirm, children }: E
 }
 
 /** A sentence about a list, with the button that adds to it. */
-export function Lead({ text, children }: { text: string; children: ReactNode }): ReactNode {
+export function ListIntro({ text, children }: { text: string; children: ReactNode }): ReactNode {
   return (
     <div className="flex items-center justify-between gap-3">
       <p className="text-muted">{text}</p>

@@ -11,7 +11,7 @@ interface Props {
   children: ReactNode;
 }
 
-/** A link or a token, of which the factory keeps only a hash. */
+/** Shows a link or a token once, since the factory keeps only its hash. */
 export function ShownOnce({ title, label, value, onClose, children }: Props): ReactNode {
   return (
     <Dialog title={title} onClose={onClose}>

@@ -4,7 +4,7 @@ import { post } from "../api/call.ts";
 import { type ConfirmationRequest, onRequest, openRequest } from "../api/confirmation.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
-import { NewPassword, PresentPassword, Whose } from "./fields.tsx";
+import { HiddenLogin, NewPassword, PresentPassword } from "./fields.tsx";
 import { Form } from "./form.tsx";
 import { CannotChoose } from "./link-help.tsx";
 
@@ -14,7 +14,7 @@ function Asking({ reason, person, settle }: ConfirmationRequest): ReactNode {
 
   async function confirm(field: (name: string) => string): Promise<void> {
     const password = field("password");
-    // With `current`, this can be sent once more if the next request is lost.
+    // Sending `current` makes this safe to repeat if the next request is lost.
     if (!hasPassword) await post("/auth/password", { password, current: password });
     await post("/auth/sign-in-again", { password });
     settle(true);
@@ -28,7 +28,7 @@ function Asking({ reason, person, settle }: ConfirmationRequest): ReactNode {
       </p>
       {hasPassword || mayChoosePassword ? (
         <Form submit="Continue" send={confirm} onCancel={decline}>
-          <Whose login={login} />
+          <HiddenLogin login={login} />
           {hasPassword ? <PresentPassword /> : <NewPassword />}
         </Form>
       ) : (
@@ -41,7 +41,7 @@ function Asking({ reason, person, settle }: ConfirmationRequest): ReactNode {
   );
 }
 
-/** Shows when a call takes signing in again. */
+/** This dialog shows when a call needs a fresh sign-in. */
 export function SignInAgain(): ReactNode {
   const request = useSyncExternalStore(onRequest, openRequest, () => null);
   return request && <Asking {...request} />;

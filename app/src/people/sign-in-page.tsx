@@ -4,10 +4,10 @@ import { useSearchParams } from "next/navigation";
 import { type ReactNode, Suspense } from "react";
 import { landingPath } from "../../../core/formats/landing.ts";
 import { post } from "../api/call.ts";
-import { Entrance } from "./entrance.tsx";
 import { LoginField, PresentPassword } from "./fields.tsx";
 import { Form } from "./form.tsx";
 import { LostPassword } from "./link-help.tsx";
+import { PublicPage } from "./public-page.tsx";
 
 function UsedLink(): ReactNode {
   if (useSearchParams().get("link") !== "used") return null;
@@ -31,7 +31,7 @@ export function SignInPage(): ReactNode {
     </section>
   );
   return (
-    <Entrance title="Sign in" below={help}>
+    <PublicPage title="Sign in" below={help}>
       <Suspense>
         <UsedLink />
       </Suspense>
@@ -39,6 +39,6 @@ export function SignInPage(): ReactNode {
         <LoginField autoComplete="username" autoFocus />
         <PresentPassword />
       </Form>
-    </Entrance>
+    </PublicPage>
   );
 }

@@ -11,7 +11,7 @@ import { Button } from "../ui/button.tsx";
 import { Empty, Pending, Refused } from "../ui/states.tsx";
 import { Ago } from "../ui/time.tsx";
 import { revokeUnseenToken } from "./lost-replies.ts";
-import { day, EndButton, Lead, Row, Rows } from "./rows.tsx";
+import { day, EndButton, ListIntro, Row, Rows } from "./rows.tsx";
 import { ShownOnce } from "./shown-once.tsx";
 import { TokenDialog } from "./token-dialog.tsx";
 
@@ -76,11 +76,11 @@ export function TokensPage(): ReactNode {
   if (!tokens.data) return <Pending live={tokens} />;
   return (
     <div className="space-y-4">
-      <Lead text="A token lets the CLI, a script or your own agent act as you.">
+      <ListIntro text="A token lets the CLI, a script or your own agent act as you.">
         <Button look="primary" onClick={() => setMaking(true)}>
           New token
         </Button>
-      </Lead>
+      </ListIntro>
       <Refused refusal={refusal} />
       {tokens.data.length === 0 ? (
         <Empty title="No tokens yet">

@@ -11,8 +11,8 @@ interface Question {
 type Send = <T>(send: (replace: boolean) => Promise<T>, label: string, loss: string) => Promise<T | null>;
 
 /**
- * Sends a create without leave to replace. If the server says that something is in its way, it asks the person and
- * sends it again. The result is null if they decline.
+ * Sends a create that may not replace anything. If the server reports a conflict, it asks the person and sends it again
+ * with permission to replace. The result is null if they decline.
  */
 export function useReplaceQuestion(): [Send, dialog: ReactNode] {
   const [question, setQuestion] = useState<Question | null>(null);
@@ -36,7 +36,7 @@ export function useReplaceQuestion(): [Send, dialog: ReactNode] {
       label={question.label}
       consequence={question.consequence}
       onConfirm={() => question.settle(true)}
-      // A confirmation closes before it confirms.
+      // The dialog calls `onClose` before `onConfirm`, so declining is put off.
       onClose={() => queueMicrotask(() => question.settle(false))}
     />
   );

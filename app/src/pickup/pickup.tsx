@@ -43,7 +43,7 @@ function PauseDialog({ project, onClose }: Props & { onClose(): void }): ReactNo
   );
 }
 
-/** It shows while there is no such pause. */
+/** This shows while pickup is not paused. */
 export function PauseButton({ project }: Props): ReactNode {
   const { data } = useInstallation().pauses;
   const [asking, setAsking] = useState(false);
@@ -61,7 +61,7 @@ export function PauseButton({ project }: Props): ReactNode {
   );
 }
 
-/** It shows while there is one, and lifts it. */
+/** This shows while pickup is paused, and offers to resume it. */
 export function PauseNotice({ project }: Props): ReactNode {
   const { pauses } = useInstallation();
   const may = useMay();

@@ -5,7 +5,7 @@ import { Link } from "../ui/link.tsx";
 import { cardPath } from "../ui/routes.ts";
 import { Bullets, Prose } from "../ui/text.tsx";
 
-/** As plain text, because Markdown can hide words that an agent would then read. */
+/** A draft is shown as plain text, because Markdown can hide words that an agent would then read. */
 export function Draft({
   draft: { requirement, cards },
 }: {

@@ -25,7 +25,7 @@ async function readDocument(): Promise<Document> {
   throw new Refusal("unavailable", "The reference could not be read.", "Check that BeeverForge is running.");
 }
 
-function Doors({ refusals }: { refusals: string }): ReactNode {
+function HowToCall({ refusals }: { refusals: string }): ReactNode {
   return (
     <div className="grid gap-3 md:grid-cols-2">
       <div className="box p-4">
@@ -96,7 +96,7 @@ export function ReferencePage(): ReactNode {
   return (
     <Page title="API reference" width="medium" actions={field}>
       {!document && <Pending live={{ refusal, reload }} />}
-      {document && !search && <Doors refusals={document.components.responses.Refusal.description} />}
+      {document && !search && <HowToCall refusals={document.components.responses.Refusal.description} />}
       {document && <Operations document={document} search={search} />}
     </Page>
   );

@@ -5,7 +5,7 @@ const asSchema = (value: unknown): JsonSchema | undefined =>
 
 const variantsOf = ({ anyOf, oneOf }: JsonSchema): JsonSchema[] => anyOf ?? oneOf ?? [];
 
-/** A schema in a few words, such as `list of string | null`. */
+/** Describes a schema in a few words, such as `list of string | null`. */
 export function typeOf(schema: JsonSchema): string {
   const values = schema.const === undefined ? schema.enum : [schema.const];
   const [items, entries] = [asSchema(schema.items), asSchema(schema.additionalProperties)];

@@ -11,7 +11,7 @@ import { Ago } from "../ui/time.tsx";
 type Releases = OutputOf<"releases">;
 type Entry = Releases["decisions" | "rollbacks"][number];
 
-const deeds: Record<string, { did: string; meant: string; tone: Tone }> = {
+const verbs: Record<string, { did: string; meant: string; tone: Tone }> = {
   approve: { did: "approved", meant: "asked to release", tone: "good" },
   reject: { did: "rejected", meant: "rejected", tone: "bad" },
   rollback: { did: "rolled back to", meant: "asked to roll back to", tone: "warn" },
@@ -22,7 +22,7 @@ function Result({ entry: { option, tag, notReleased } }: { entry: Entry }): Reac
   if (notReleased) return <Badge tone="bad">Not released</Badge>;
   if (option === "merge") return null;
   if (!tag && option !== "reject") return <Badge>Being tagged</Badge>;
-  return <Badge tone={deeds[option]?.tone}>{inert(tag ?? "Rejected")}</Badge>;
+  return <Badge tone={verbs[option]?.tone}>{inert(tag ?? "Rejected")}</Badge>;
 }
 
 function Subject({ project, entry }: { project: string; entry: Entry }): ReactNode {
@@ -57,7 +57,7 @@ export function Approvals({
               <Ago at={at} />
             </div>
             <p className="text-muted">
-              {person} {deeds[option]?.[notReleased ? "meant" : "did"]}{" "}
+              {person} {verbs[option]?.[notReleased ? "meant" : "did"]}{" "}
               <code className="text-xs">{short(commit ?? "")}</code>
             </p>
             {notReleased && <Prose className="text-muted">{notReleased}</Prose>}

@@ -6,7 +6,7 @@ import { Prose } from "../ui/text.tsx";
 import { Ago } from "../ui/time.tsx";
 import { RollbackButton, useRollback } from "./rollback.tsx";
 
-/** Each production that is red, or only that of `project`. */
+/** Shows an alert for each red production, or only for that of `project`. */
 export function ProductionAlerts({ project }: { project?: string }): ReactNode {
   const reports = useInstallation().inbox.data?.reports ?? [];
   const [dialog, rollBack] = useRollback();

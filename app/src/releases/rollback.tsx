@@ -94,7 +94,7 @@ function RollbackForm({
   );
 }
 
-/** It keeps to the releases as they were when it opened. If they have changed since, the rollback is refused. */
+/** The dialog shows the releases as they were when it opened. If they have changed since, the rollback is refused. */
 function RollbackDialog({ project, onClose }: Props): ReactNode {
   const { data, refusal } = useLive("environments", { project }, () => false);
   const [survey, setSurvey] = useState(data);
@@ -132,7 +132,7 @@ export function RollbackButton({ onClick }: { onClick(): void }): ReactNode {
   );
 }
 
-/** The dialog is apart from its button, since a rollback can make that disappear. Gives it, and what opens it. */
+/** Returns the dialog and a function that opens it. They are separate, since a rollback can remove the button. */
 export function useRollback(): [ReactNode, (project: string) => void] {
   const [project, setProject] = useState<string>();
   const dialog = project && <RollbackDialog project={project} onClose={() => setProject(undefined)} />;

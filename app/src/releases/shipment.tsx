@@ -6,7 +6,7 @@ import { counted } from "../card/counted.ts";
 
 const OPEN_UP_TO = 8;
 
-/** Every commit that approving this card would release, also those that no card made. */
+/** Lists every commit that approving this card would release, including those that no card made. */
 export function Shipment({ survey, card }: { survey: Survey | undefined; card: number }): ReactNode {
   const shipment = survey?.shipments.find((it) => it.card === card);
   if (!shipment) return null;

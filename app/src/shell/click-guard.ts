@@ -1,18 +1,18 @@
-// A click is aimed before it lands. If a button comes to that place in between, because the page shifted, a dialog
-// opened or closed, or one question replaced another, nobody chose it. So such a button lets the pointer through for a
-// moment. Keys are not affected: they go to the focus, and a button that moves takes no other's focus.
+// A person aims a click before it lands. In between, a button can move to that place: the page shifts, a dialog opens
+// or closes, or one question replaces another. Nobody chose that button, so it ignores the pointer for a moment. Keys
+// are not affected, since they go to the focused element, and a button that moves does not take the focus.
 
 const HOLD_MS = 800;
-/** Less than the gap between two buttons, so that a pointer on one cannot have been meant for the other. */
+/** A smaller move is ignored. It is less than the gap between two buttons, so it cannot swap one for the other. */
 const SLACK_PX = 6;
 
 const GUARDED = "[data-guarded]:not([aria-haspopup])";
-/** What else a person may be aiming at. */
+/** Everything that a person may be aiming at. */
 const TARGETS = `${GUARDED}, a[href], input, textarea, select, summary`;
 
-interface Sight {
+interface Target {
   box: DOMRect;
-  /** With another label, the same element is another button. */
+  /** If its label changes, the same element counts as a new button. */
   label: string;
 }
 
@@ -27,11 +27,11 @@ const overlap = (a: DOMRect, b: DOMRect): boolean =>
 const hasMoved = (a: DOMRect, b: DOMRect): boolean =>
   Math.abs(a.left - b.left) > SLACK_PX || Math.abs(a.top - b.top) > SLACK_PX;
 
-/** All that can be clicked now: what is in view, and not behind a dialog. */
-function survey(): Map<HTMLElement, Sight> {
+/** Finds everything that can be clicked now: what is in view, and not behind a dialog. */
+function findTargets(): Map<HTMLElement, Target> {
   const reachable = [...document.querySelectorAll("dialog:modal")].at(-1) ?? document;
   const view = new DOMRect(0, 0, innerWidth, innerHeight);
-  const seen = new Map<HTMLElement, Sight>();
+  const seen = new Map<HTMLElement, Target>();
   for (const target of reachable.querySelectorAll<HTMLElement>(TARGETS)) {
     const box = target.getBoundingClientRect();
     const label = target.matches(GUARDED) ? `${target.ariaLabel} ${target.textContent}` : "";
@@ -40,11 +40,11 @@ function survey(): Map<HTMLElement, Sight> {
   return seen;
 }
 
-/** Guards every `Button` of the page. Gives the function that ends this. */
+/** Guards every `Button` of the page. Returns a function that stops guarding. */
 export function guardClicks(): () => void {
   const life = new AbortController();
   const held = new Map<HTMLElement, number>();
-  let seen = survey();
+  let seen = findTargets();
   let vacated: { box: DOMRect; at: number }[] = [];
   let pointer: Point | null = null;
   let click: (Point & { on: Node; at: number }) | null = null;
@@ -59,10 +59,10 @@ export function guardClicks(): () => void {
     held.set(button, window.setTimeout(release, HOLD_MS));
   }
 
-  /** `scrolled` says that whatever has moved has done so with the scrolling, which is mostly the person's own doing. */
+  /** `scrolled` says that any movement came from scrolling, which is mostly the person's own doing. */
   function look(scrolled: boolean): void {
     const [before, now] = [seen, performance.now()];
-    seen = survey();
+    seen = findTargets();
     const stays = (target: HTMLElement): boolean => {
       const [was, is] = [before.get(target), seen.get(target)];
       return was !== undefined && is !== undefined && was.label === is.label && !hasMoved(was.box, is.box);
@@ -91,10 +91,10 @@ export function guardClicks(): () => void {
   addEventListener(
     "click",
     ({ clientX: x, clientY: y, target, detail }) => {
-      // A key's click has no count, and no place.
+      // A click from the keyboard has a `detail` of 0, and no position.
       if (detail === 0) return;
       click = { x, y, on: target as Node, at: performance.now() };
-      // Somebody who taps on and on has not looked yet.
+      // Repeated taps extend the guard, since somebody who keeps tapping has not looked yet.
       for (const button of held.keys()) if (covers(button.getBoundingClientRect(), click)) hold(button);
     },
     listening,

@@ -35,7 +35,7 @@ function usePages(): Place[] {
 export function GoTo({ onClose }: { onClose(): void }): ReactNode {
   const dialog = useModal();
   const field = useRef<HTMLInputElement>(null);
-  // A dialog gives the focus to the first thing that can have it, which is the frame around the field.
+  // A dialog focuses its first focusable element, which is the frame around the field.
   useEffect(() => field.current?.focus(), []);
   const open = useGo();
   const [search, setSearch] = useState("");
@@ -43,7 +43,7 @@ export function GoTo({ onClose }: { onClose(): void }): ReactNode {
   const found = useLive("card.search", { search }, () => false);
   const words = search.toLowerCase().split(/\s+/);
   const pages = usePages().filter(({ label, detail = "" }) =>
-    // A number is a card's, also where a project's name ends in it.
+    // A number always means a card, even if a project's name ends in it.
     words.every((word) => !/^\d+$/.test(word) && `${label} ${detail}`.toLowerCase().includes(word)),
   );
   const places: Place[] = [
@@ -60,7 +60,7 @@ export function GoTo({ onClose }: { onClose(): void }): ReactNode {
     open(href);
   }
 
-  // Enter can come before the answer to what was typed. It then goes to the first card of that answer.
+  // Enter can be pressed before the results arrive. It then opens the first card of those results.
   const [entered, setEntered] = useState<string>();
   useEffect(() => {
     if (entered !== search || !places[0]) return;

@@ -13,7 +13,7 @@ interface Installation {
 
 const Context = createContext<Installation | null>(null);
 
-/** Reads once what every page shows. */
+/** Reads the data that every page shows, once for all of them. */
 export function InstallationProvider({ children }: { children: ReactNode }): ReactNode {
   // The stream also ends when the person is signed out, and this read finds that out.
   const status = useLive("status", {}, ({ topic }) => ["lost", "status", "people"].includes(topic));
@@ -30,7 +30,7 @@ export function useInstallation(): Installation {
   return installation;
 }
 
-/** Only spares people a refusal. The catalog is what enforces roles. */
+/** This only hides what would be refused. The server enforces the roles. */
 export function useMay(): (role: PersonRole) => boolean {
   const person = useInstallation().status.data;
   return (role) => !person || hasRole(person, role);

@@ -6,13 +6,13 @@ import { cardPath } from "../ui/routes.ts";
 
 const WANTED = "notifications";
 
-/** Browsers have them only on HTTPS and on loopback. */
+/** Browsers offer notifications only on HTTPS and on loopback. */
 export const notificationsExist = (): boolean => isSecureContext && "Notification" in window;
 
 export const notificationsOn = (): boolean =>
   notificationsExist() && Notification.permission === "granted" && localStorage.getItem(WANTED) === "on";
 
-/** Turning them on makes the browser ask. Gives whether they are on now. */
+/** Turning notifications on makes the browser ask for permission. Resolves to whether they are on now. */
 export async function wantNotifications(wanted: boolean): Promise<boolean> {
   if (wanted && notificationsExist()) await Notification.requestPermission();
   localStorage.setItem(WANTED, wanted ? "on" : "off");
@@ -38,7 +38,7 @@ const needsIn = ({ waits, reports }: OutputOf<"inbox">): Need[] => [
 
 function raise({ tag, title, message }: Need, open: () => void): void {
   try {
-    // Every open tab raises it. The browser shows those with the same tag as one.
+    // Every open tab raises the notification. The browser merges those with the same tag.
     const shown = new Notification(inert(title), { body: inert(message).slice(0, 300), tag });
     shown.onclick = () => {
       focus();
@@ -46,7 +46,7 @@ function raise({ tag, title, message }: Need, open: () => void): void {
       shown.close();
     };
   } catch {
-    // Chrome on Android allows them only from a service worker. The tab's title still has the count.
+    // Chrome on Android allows notifications only from a service worker. The tab's title still has the count.
   }
 }
 

@@ -2,7 +2,7 @@ import type { Project } from "../../../core/contracts/projects/project.ts";
 import { productPath, releasesPath, techLeadPath } from "../../../core/formats/links.ts";
 import { boardPath } from "../ui/routes.ts";
 
-/** A project's tabs. `path` is the page that is open, which always has one. */
+/** Lists a project's tabs. The page at `path` is open, so it always gets a tab. */
 export function projectPages(
   { name, productRole }: Pick<Project, "name"> & Partial<Project>,
   path = "",

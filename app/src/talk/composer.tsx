@@ -8,11 +8,11 @@ import { Refused } from "../ui/states.tsx";
 import { useDraft } from "../ui/use-draft.ts";
 
 interface Props {
-  /** What is typed is kept under this until it has been sent. */
+  /** The storage key under which the typed text is kept until it has been sent. */
   draft: string;
   label: string;
   submit: string;
-  /** While the role is still at the last message. */
+  /** True while the role is still answering the last message. */
   waiting?: boolean;
   /** The text's name in the action's input. */
   name?: string;

@@ -11,7 +11,7 @@ interface Props {
   onChange(): void;
 }
 
-/** What the tech-lead makes of an open wait. It stands below the options, so its arrival moves no button. */
+/** Shows the tech-lead's diagnosis of an open wait. It is below the options, so its arrival moves no button. */
 export function Advice({ project, card, wait, onChange }: Props): ReactNode {
   const { data } = useLive(
     "lead.thread",

@@ -10,7 +10,7 @@ import { Confirm } from "../ui/dialog.tsx";
 import { Refused } from "../ui/states.tsx";
 import { Prose } from "../ui/text.tsx";
 
-/** All that a proposal does stands beside its button, since one click carries it out. */
+/** Everything that a proposal does is shown beside its button, since one click carries it out. */
 export function Proposal({ exchange, onChange }: { exchange: Exchange; onChange(): void }): ReactNode {
   const { id, project, proposal, confirmedBy } = exchange;
   const { busy, refusal, attempt } = useAttempt(onChange);
@@ -49,7 +49,7 @@ export function Proposal({ exchange, onChange }: { exchange: Exchange; onChange(
           onClose={() => setAsking(false)}
         />
       )}
-      {/* After a lost reply, it may turn out to be done. */}
+      {/* After a lost reply, the proposal may turn out to be confirmed. The error is then hidden. */}
       {state !== "confirmed" && <Refused refusal={refusal} project={project} />}
     </div>
   );

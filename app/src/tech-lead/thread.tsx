@@ -18,7 +18,7 @@ export function Thread({ project, card }: { project: string; card?: number }): R
   useEffect(() => {
     const newest = isRead && list.current?.lastElementChild;
     if (!newest) return;
-    // The field for a question too, as far as the newest entry leaves room for it.
+    // Scrolls to the field for a question, and then to the newest entry, which wins if both do not fit.
     for (const part of [list.current?.nextElementSibling, newest]) part?.scrollIntoView({ block: "nearest" });
   }, [isRead]);
   if (!live.data) return <Pending live={live} />;

@@ -40,7 +40,7 @@ export function EditTicket({ card, onChange, onClose }: Props): ReactNode {
           ).at(name);
         if (edited) edit[name] = text;
       }
-      // What is edited began from the text of this version, or it would have been refused above.
+      // Sending this version is safe: an edit that began from other text was refused above.
       await call("card.edit", { project, card: id, version: card.version, ...edit }).catch((error) => {
         if (asRefusal(error).code !== "conflict") throw error;
         throw new Refusal(

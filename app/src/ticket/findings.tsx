@@ -13,7 +13,7 @@ function read(body: string): Ticket | Refusal {
   }
 }
 
-/** What the factory will read in a ticket, by the factory's own parser. */
+/** Shows what the factory will find in a ticket, using the factory's own parser. */
 export function Findings({ body }: { body: string }): ReactNode {
   const settled = useDeferredValue(body);
   const found = useMemo(() => read(settled), [settled]);

@@ -15,7 +15,7 @@ const randomKey = (): string => crypto.getRandomValues(new Uint32Array(4)).join(
 
 interface FormProps {
   project: string;
-  /** What the button that puts the card in To do says. */
+  /** The label of the button that puts the card in To do. */
   start: string;
   /** The button or link that leaves the form. */
   leave: ReactNode;
@@ -25,12 +25,12 @@ interface FormProps {
 export function NewCardForm({ project, start, leave, onCreated }: FormProps): ReactNode {
   const draft = useTicketDraft(`${project}:new`);
   const { title, body } = draft;
-  // The key of a try that may have made a card. It outlasts changes to the text, or a corrected retry would make another.
+  // The key of a try that may have made a card. It survives edits, or a corrected retry would make a second card.
   const [sentKey, setSentKey] = useDraft(`${project}:new:key`);
   const [earlier, setEarlier] = useState<{ card: CardDetail; todo: boolean } | null>(null);
   const { busy, refusal, attempt } = useAttempt();
 
-  /** An earlier try may have been made with the other button. */
+  /** Moves the card if needed, since an earlier try may have created it with the other button. */
   async function finish({ id, column, job, archived }: CardView, todo: boolean): Promise<void> {
     if (!job && !archived && column === (todo ? "backlog" : "todo"))
       await call("card.move", { project, card: id, column: todo ? "todo" : "backlog" });

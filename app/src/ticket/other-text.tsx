@@ -1,7 +1,7 @@
 import { type ReactNode, useEffect, useRef } from "react";
 import { inert } from "../../../core/formats/text.ts";
 
-/** A text that stands against the one in the form. It is in a field, so that it scrolls and can be copied from. */
+/** Shows a text that conflicts with the one in the form. It is in a field, so that it scrolls and can be copied. */
 export function OtherText({ label, text }: { label: string; text: string }): ReactNode {
   const field = useRef<HTMLTextAreaElement>(null);
   useEffect(() => void field.current?.scrollIntoView({ block: "nearest" }), []);

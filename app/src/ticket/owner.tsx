@@ -36,7 +36,7 @@ function ChangeOwner({ card, onChange, onClose }: Props & { onClose(): void }): 
     const at = { project: card.project, card: card.id };
     attempt(() =>
       call("card.assign", { ...at, owner: owner.trim() || null, from }).then(onClose, async (error) => {
-        // The refusal names the present owner, so saving once more is a choice against that one.
+        // The refusal names the present owner, so saving again knowingly replaces that owner.
         if (asRefusal(error).code === "conflict") setFrom((await call("card.show", at)).owner);
         throw error;
       }),

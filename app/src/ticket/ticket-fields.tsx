@@ -21,7 +21,7 @@ interface Part {
   rebase(): void;
 }
 
-/** `stored` is what saving makes of a text, so that one's own edit is recognised after its reply was lost. */
+/** `stored` normalises a text as saving does, so that one's own edit is recognised after its reply was lost. */
 function usePart(key: string, current: string | undefined, stored = (text: string) => text): Part {
   const [text, set, { edited, stale, rebase }] = useDraft(key, current);
   const theirs = stale && current !== undefined && !sameText(stored(text), current) ? current : null;
@@ -33,7 +33,7 @@ interface TicketDraft extends Ticket {
   forget(): void;
 }
 
-/** The title and the body are drafts of their own. One that was not typed in follows the card. */
+/** The title and the body are separate drafts. One that was not edited follows changes to the card. */
 export function useTicketDraft(key: string, card?: Ticket): TicketDraft {
   const title = usePart(`${key}:title`, card?.title, tidyTitle);
   const body = usePart(`${key}:body`, card?.body);
@@ -47,7 +47,7 @@ export function useTicketDraft(key: string, card?: Ticket): TicketDraft {
 function Conflict({ name, part }: { name: keyof Ticket; part: Part }): ReactNode {
   if (part.theirs === null) return null;
   return (
-    // The buttons answer this text. Another text gets new ones, which a click on its way does not reach.
+    // The key makes new buttons when their text changes, so that a click aimed at the old ones is ignored.
     <Overtaken key={part.theirs} onDrop={() => part.set(null)} onKeep={part.rebase}>
       <p>
         Somebody changed the {partNames[name]} after you began. Your edit is above, and would replace this:

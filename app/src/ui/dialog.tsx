@@ -11,7 +11,7 @@ interface DialogProps {
   children: ReactNode;
 }
 
-/** Open for as long as it is rendered. */
+/** The dialog is open for as long as it is rendered. */
 export function Dialog({ title, wide, onClose, children }: DialogProps): ReactNode {
   const dialog = useModal();
   const heading = useId();
@@ -64,7 +64,7 @@ interface FormEndProps {
   onCancel(): void;
 }
 
-/** What ends a dialog's form: its refusal, and its two buttons. */
+/** The end of a dialog's form: its error, and its two buttons. */
 export function FormEnd({
   submit,
   cancel = "Cancel",

@@ -1,4 +1,4 @@
-/** Long enough for any browser to have started on the file. */
+/** This is long enough for any browser to have started the download. */
 const KEEP_MS = 60_000;
 
 export function download(name: string, parts: BlobPart[]): void {

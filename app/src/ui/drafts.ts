@@ -1,10 +1,10 @@
-// Where unsent text is kept: in the browser's storage, so that it survives a reload and all tabs agree on it.
+// Unsent text is kept in the browser's storage, so that it survives a reload and all tabs agree on it.
 
 const PREFIX = "draft:";
-/** When each project that may have drafts was added. */
+/** This storage key records when each project that may have drafts was added. */
 const PROJECTS = "draft-projects";
 
-/** A thing as it was at the first edit. */
+/** The text and version that a draft started from. */
 export interface Origin {
   text: string;
   version: string;
@@ -12,13 +12,13 @@ export interface Origin {
 
 export interface Draft {
   text: string;
-  /** Null for bare text, as earlier panels stored it. */
+  /** Null for a draft that an earlier version of the panel stored as bare text. */
   origin: Origin | null;
   requestKey: string | null;
 }
 
 const listeners = new Set<() => void>();
-/** What storage did not take, because it is full or forbidden. It lasts as long as the page. */
+/** Drafts that storage refused, because it is full or forbidden. They last as long as the page. */
 const unstored = new Map<string, string>();
 
 export function onDrafts(listener: () => void): () => void {
@@ -57,7 +57,7 @@ export function parseDraft(stored: string | null): Draft | null {
     const draft = JSON.parse(stored);
     if (typeof draft.text === "string" && "origin" in draft) return draft;
   } catch {
-    // It is bare text.
+    // The draft is bare text from an earlier version.
   }
   return { text: stored, origin: null, requestKey: null };
 }
@@ -81,7 +81,7 @@ export function forgetDrafts(start = ""): void {
   for (const item of items) if (item.startsWith(PREFIX + start)) write(item, null);
 }
 
-/** Forgets the drafts of each project that has been removed, also if another has its name by now. */
+/** Forgets the drafts of each project that has been removed, even if a new project has its name. */
 export function keepDraftsOf(projects: { name: string; addedAt: string }[]): void {
   const now = new Map(projects.map(({ name, addedAt }) => [name, addedAt]));
   const before: [string, string][] = JSON.parse(read(PROJECTS) ?? "[]");

@@ -5,11 +5,11 @@ import { Remedy } from "./remedy.tsx";
 interface Labelled {
   label: string;
   hint?: ReactNode;
-  /** Its name in the action's input. Inside a `Form`, a refusal of that field is shown here. */
+  /** The field's name in the action's input. Inside a `Form`, an error about that field is shown here. */
   name?: string;
 }
 
-interface Wiring {
+interface ControlProps {
   id: string;
   name: string | undefined;
   "aria-describedby": string | undefined;
@@ -23,7 +23,7 @@ export function FieldFrame({
   hint,
   name,
   children,
-}: Labelled & { children(wiring: Wiring): ReactNode }): ReactNode {
+}: Labelled & { children(controlProps: ControlProps): ReactNode }): ReactNode {
   const id = useId();
   const problem = useProblem(name, label);
   const descriptions = [problem && `${id}-problem`, hint && `${id}-hint`].filter(Boolean);
@@ -53,20 +53,18 @@ export function FieldFrame({
   );
 }
 
-/** A labelled input. */
 export function Field({ label, hint, ...props }: Labelled & ComponentProps<"input">): ReactNode {
   return (
     <FieldFrame label={label} hint={hint} name={props.name}>
-      {(wiring) => <input {...wiring} {...props} />}
+      {(controlProps) => <input {...controlProps} {...props} />}
     </FieldFrame>
   );
 }
 
-/** A labelled select, with its options as children. */
 export function SelectField({ label, hint, ...props }: Labelled & ComponentProps<"select">): ReactNode {
   return (
     <FieldFrame label={label} hint={hint} name={props.name}>
-      {(wiring) => <select {...wiring} {...props} />}
+      {(controlProps) => <select {...controlProps} {...props} />}
     </FieldFrame>
   );
 }
@@ -74,7 +72,7 @@ export function SelectField({ label, hint, ...props }: Labelled & ComponentProps
 export function TextField({ label, hint, ...props }: Labelled & ComponentProps<"textarea">): ReactNode {
   return (
     <FieldFrame label={label} hint={hint} name={props.name}>
-      {(wiring) => <textarea {...wiring} {...props} />}
+      {(controlProps) => <textarea {...controlProps} {...props} />}
     </FieldFrame>
   );
 }

@@ -16,7 +16,7 @@ interface FormFields {
   problems: FieldProblem[];
   /** The label of each field that is on the page, by its name. */
   labels: Labels;
-  /** The labels of fields that may not be, as on another tab. */
+  /** The labels of fields that may be missing from the page, such as those on another tab. */
   otherLabels?: Labels;
   setLabels?(change: (labels: Labels) => Labels): void;
 }
@@ -30,17 +30,17 @@ export const isAbout = ({ path }: FieldProblem, name: string): boolean =>
 
 interface FormProps extends ComponentProps<"form"> {
   refusal: Refusal | undefined;
-  /** For fields that are not always on the page. */
+  /** The labels of fields that are not always on the page. */
   labels?: Labels;
 }
 
-/** A form whose fields show what `refusal` says of them. The first of those gets the focus. */
+/** A form whose fields each show their own error from `refusal`. The first such field gets the focus. */
 export function Form({ refusal, labels: otherLabels, ...props }: FormProps): ReactNode {
   const form = useRef<HTMLFormElement>(null);
   const [labels, setLabels] = useState<Labels>(new Map());
   const [focused, setFocused] = useState<Refusal>();
   const problems = refusal?.hints.fields ?? [];
-  // The field may come a render later than the refusal, as on another tab.
+  // The field may render later than the refusal, for example if it is on another tab.
   useEffect(() => {
     const field = refusal !== focused && form.current?.querySelector<HTMLElement>("[aria-invalid=true]");
     if (!field) return;
@@ -54,7 +54,7 @@ export function Form({ refusal, labels: otherLabels, ...props }: FormProps): Rea
   );
 }
 
-/** What the form's refusal says of the field `name`, or an empty text. */
+/** Returns the form's error for the field `name`, or "". */
 export function useProblem(name: string | undefined, label: string): string {
   const { problems, setLabels } = useFormFields();
   useLayoutEffect(() => {

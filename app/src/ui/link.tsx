@@ -5,7 +5,7 @@ import type { ComponentProps, ReactNode } from "react";
 import { isLost } from "../api/changes.ts";
 import { useGo } from "./use-go.ts";
 
-/** Prefetching would fetch the same file once for every card on a board. */
+/** Prefetching is off, since it would fetch the same file once for every card on a board. */
 export function Link(props: ComponentProps<typeof NextLink> & { href: string }): ReactNode {
   const go = useGo();
   function navigate(event: { preventDefault(): void }): void {
@@ -16,7 +16,7 @@ export function Link(props: ComponentProps<typeof NextLink> & { href: string }):
   return <NextLink prefetch={false} onNavigate={navigate} {...props} />;
 }
 
-/** An address from a manifest or a forge could be `javascript:`, so anything but the web stays text. */
+/** An address from a manifest or a forge could be `javascript:`, so anything but HTTP(S) stays text. */
 export function OutsideLink({ url, children }: { url: string | null; children: ReactNode }): ReactNode {
   if (!url || !/^https?:\/\//i.test(url)) return children;
   return (

@@ -9,7 +9,7 @@ const marks = {
 };
 export type MarkKind = keyof typeof marks;
 
-/** Each has its own shape and name, so that none depends on colour. */
+/** Each kind has its own shape and name, so that none depends on colour. */
 export function Mark({ kind }: { kind: MarkKind }): ReactNode {
   const { label, colour, path } = marks[kind];
   return (

@@ -14,7 +14,7 @@ const components: Components = {
   img: ({ alt, src }) => `![${alt ?? ""}](${src ?? ""})`,
   a: ({ href, children }) => <OutsideLink url={href ?? null}>{children}</OutsideLink>,
   input: ({ checked }) => (checked ? "☑" : "☐"),
-  // The page's own headings come first.
+  // Headings are demoted, so that they rank below the page's own.
   h1: "h3",
   h2: "h3",
 };

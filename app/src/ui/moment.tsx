@@ -1,6 +1,5 @@
 import type { ReactNode } from "react";
 
-/** A date with its time of day. */
 export function Moment({ at }: { at: string }): ReactNode {
   return (
     <time dateTime={at} className="whitespace-nowrap">

@@ -8,7 +8,7 @@ interface Props {
   onKeep(): void;
 }
 
-/** For an edit of something that has changed since the edit began. */
+/** Tells the person that what they are editing has changed, and lets them keep or drop their edit. */
 export function Overtaken({ children, onDrop, onKeep }: Props): ReactNode {
   return (
     <section

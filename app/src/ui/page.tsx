@@ -6,7 +6,6 @@ const widths = { narrow: "max-w-3xl", medium: "max-w-5xl", full: "" };
 interface Props {
   title: string;
   width?: keyof typeof widths;
-  /** Buttons beside the heading. */
   actions?: ReactNode;
   children: ReactNode;
 }

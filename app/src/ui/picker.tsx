@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 interface Props<T extends string> {
   label: string;
   value: T;
-  /** Each value with what it is called. */
+  /** Pairs of a value and its label. */
   options: [T, string][];
   onChange(value: NoInfer<T>): void;
 }

@@ -1,5 +1,5 @@
-// A remedy is written once, for the CLI. Here its commands and flags become the places in the panel that do the same.
-// A place is only ever a link to a page, with nothing filled in, so no text can make the panel do anything.
+// A remedy is written once, for the CLI. This file turns its commands and flags into links to the pages that do the
+// same. A link never fills anything in, so no text can make the panel do anything.
 
 import { releasesPath } from "../../../core/formats/links.ts";
 import { allFields } from "../settings/project-fields.ts";
@@ -7,15 +7,15 @@ import { boardPath, cardPath, settingPath, stepPath } from "./routes.ts";
 
 export interface Place {
   label: string;
-  /** Left out for a setting of the form in view, or of a project that is not known. */
+  /** There is no link for a setting of the form in view, or if the project is not known. */
   href?: string;
 }
 
-export interface Whereabouts {
+export interface PageContext {
   project?: string;
   /** The labels of the form in view, by the names of its fields. */
   labels?: ReadonlyMap<string, string>;
-  /** The text quotes other people or programs, whose flags and other projects are not ours to reword. */
+  /** True if the text quotes other people or programs, whose flags and commands must not be reworded. */
   quotes?: boolean;
 }
 
@@ -24,7 +24,7 @@ const flagOf = (key: string): string =>
 
 const settings = new Map(allFields.map((field) => [flagOf(field.key), field]));
 
-/** Words that go on with the sentence, and so are no flag's value. */
+/** These words continue the sentence, and so are not a flag's value. */
 const PROSE = "(?:and|or|as|in|to|from|names|too|with)\\b";
 const VALUE = String.raw`""|…|(?!${PROSE}|--)[\w$@/.:|,[\]-]*[\w\]]`;
 const FLAG = String.raw`--(${[...settings.keys()].join("|")})(?![\w-])(?: (${VALUE}))?`;
@@ -33,7 +33,7 @@ const LOGIN = String.raw`[\w.@-]*\w`;
 
 const isPlaceholder = (word: string): boolean => /^[A-Z,…]+$|\|/.test(word);
 
-function settingPlace(flag = "", value: string | undefined, { project, labels }: Whereabouts): Place {
+function settingPlace(flag = "", value: string | undefined, { project, labels }: PageContext): Place {
   const { key = "", label = flag } = settings.get(flag) ?? {};
   const own = labels?.get(key);
   const chosen = value === '""' ? ": empty" : value && !isPlaceholder(value) ? `: ${value}` : "";
@@ -54,7 +54,7 @@ const ofProject =
       : { label: "Projects", href: "/settings" },
   ];
 
-/** What follows `beeverforge`, and where the panel does it. */
+/** Maps the words after `beeverforge` to the pages that do the same. */
 const commands: [pattern: string, places: (groups: Groups) => Place[]][] = [
   [
     `project set(?: ${PROJECT})?(?<flags>(?: ${FLAG})+)`,
@@ -102,7 +102,7 @@ const patterns = commands.map(([pattern, places]) => ({
 }));
 const bareFlag = new RegExp(FLAG, "y");
 
-function placesAt(text: string, index: number, where: Whereabouts): { places: Place[]; end: number } | null {
+function placesAt(text: string, index: number, where: PageContext): { places: Place[]; end: number } | null {
   for (const { pattern, places } of patterns) {
     pattern.lastIndex = index;
     const match = pattern.exec(text);
@@ -117,7 +117,7 @@ function placesAt(text: string, index: number, where: Whereabouts): { places: Pl
   return flag ? { places: [settingPlace(flag, value, where)], end: bareFlag.lastIndex } : null;
 }
 
-/** "Set it with: " leads to a command, and "Set it in " to a place. */
+/** Adjusts the words before a command, so that "Set it with: COMMAND" becomes "Set it in PAGE". */
 const leadIn = (words: string): string =>
   words
     .replace(/ with:? $/, " in ")
@@ -125,8 +125,8 @@ const leadIn = (words: string): string =>
     .replace(/\bRun:? $/, "Go to ")
     .replace(/\b([Aa])dd $/, (_, initial) => (initial === "A" ? "Choose " : "choose "));
 
-/** The text, with a place for each command and flag that the panel has one for. The rest stays as it is. */
-export function remedyParts(text: string, where: Whereabouts = {}): (string | Place)[] {
+/** Replaces each command and flag with its place in the panel, if there is one. Other text stays as it is. */
+export function remedyParts(text: string, where: PageContext = {}): (string | Place)[] {
   const parts: (string | Place)[] = [];
   let done = 0;
   // The factory's advice comes after whatever it quotes.

@@ -5,9 +5,9 @@ import { Link } from "./link.tsx";
 import { remedyParts } from "./remedy-parts.ts";
 
 interface Props {
-  /** Whose settings a flag means. */
+  /** The project whose settings a flag refers to. */
   project?: string;
-  /** For a text that also quotes other people or programs, such as a wait's message. */
+  /** True for a text that also quotes other people or programs, such as a wait's message. */
   quotes?: boolean;
   children: string;
 }
@@ -21,7 +21,7 @@ export function Remedy({ className = "", ...props }: Props & { className?: strin
   );
 }
 
-/** The same, within a line. */
+/** Like `Remedy`, but inline. */
 export function RemedyText({ project, quotes, children }: Props): ReactNode {
   const { labels } = useFormFields();
   return remedyParts(inert(children).trimEnd(), { project, quotes, labels }).map((part, index) => {

@@ -5,11 +5,11 @@ export const cardPath = (project: string, id: number): string =>
 
 export type Step = "repository" | "manifest" | "box" | "card";
 
-/** A step of setting a project up. */
+/** The address of a step of adding a project. */
 export const stepPath = (project: string, step: Step): string =>
   `/new-project?${new URLSearchParams({ project, step })}`;
 
-/** Opens a project's settings, at one of them if that is given. */
+/** The address of a project's settings, or of one of them. */
 export const settingPath = (project: string, setting?: string): string =>
   `/settings?${new URLSearchParams({ edit: project, ...(setting && { setting }) })}`;
 

@@ -8,7 +8,7 @@ interface Props {
   onChange(value: string): void;
 }
 
-/** A page's one search. The key / leads to it. */
+/** A page's only search field. The `/` key focuses it. */
 export function SearchField({ label, value, onChange }: Props): ReactNode {
   const input = useRef<HTMLInputElement>(null);
   useShortcut("/", () => input.current?.focus());

@@ -30,14 +30,14 @@ export function Empty({ title, children }: { title: string; children?: ReactNode
   );
 }
 
-/** For a field that the form does not show: `maxCost.2` reads "Max cost". */
+/** Makes a label for a field that the form does not show: `maxCost.2` becomes "Max cost". */
 const spokenName = (path: string): string =>
   path
     .replace(/\..*/s, "")
     .replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`)
     .replace(/^./, (letter) => letter.toUpperCase());
 
-/** Inside a `Form`, it leaves out what stands beside a field. */
+/** Shows a refusal. Inside a `Form`, it leaves out the errors that are shown beside a field. */
 export function Refused({ refusal, project }: { refusal: Refusal | undefined; project?: string }): ReactNode {
   const { labels, otherLabels } = useFormFields();
   if (!refusal) return null;
@@ -65,10 +65,10 @@ export function Refused({ refusal, project }: { refusal: Refusal | undefined; pr
   );
 }
 
-/** What stands in for data that has not come. */
+/** Shows a loading state or an error in place of data that has not come. */
 export function Pending({ live: { refusal, reload } }: { live: Live<unknown> }): ReactNode {
   if (!refusal) return <Loading />;
-  // What a page reads comes from its address, and not from a form.
+  // A page's input comes from its address, so invalid fields mean a bad link.
   const { message, remedy } =
     refusal.hints.fields && refusal.code === "invalid"
       ? { message: "This address names nothing that can be shown.", remedy: "Check the link that led here." }

@@ -11,7 +11,6 @@ interface Props {
   tabs: { key: string; label: ReactNode }[];
   current: string;
   onChange(key: string): void;
-  /** The current tab's content. */
   children: ReactNode;
 }
 

@@ -4,22 +4,22 @@ import { type Origin, onDrafts, parseDraft, readDraft, storedDraft, writeDraft }
 export interface DraftState {
   /** Whether anything is typed and unsent. */
   edited: boolean;
-  /** The thing at the first edit, or as it is now while there is none. Its version goes with a save. */
+  /** The text and version at the first edit, or the current ones if nothing is edited. A save sends this version. */
   origin: Origin;
-  /** Whether the thing has changed since the first edit. */
+  /** Whether the stored text has changed since the first edit. */
   stale: boolean;
-  /** Keeps the text as an edit of the thing as it is now. It is for a person who has seen what changed. */
+  /** Keeps the draft as an edit of the current version. Call it once the person has seen what changed. */
   rebase(): void;
-  /** The same until the text changes, also after a reload. It lets the server tell a retry from a new request. */
+  /** This key lets the server tell a retry from a new request. It lasts until the text changes, even across reloads. */
   requestKey: string | undefined;
 }
 
 const UNKNOWN: Origin = { text: "", version: "" };
 
 /**
- * Typed text that belongs to one version of one thing. Every part of the page, and every tab, sees the same.
- * `key` names the thing, and starts with `PROJECT:` if it is a project's, so that the draft goes with the project.
- * `current` and `version` are the thing as it is now. Setting null forgets the draft, and `current` shows again.
+ * Keeps unsent text for one version of something, such as a ticket. All components and tabs share it. `key` names the
+ * subject, and starts with `PROJECT:` if the draft should be removed with that project. `current` and `version` are the
+ * subject's stored text and version. Setting null forgets the draft, and `current` shows again.
  */
 export function useDraft(
   key: string,

@@ -2,8 +2,8 @@ import { useRouter } from "next/navigation";
 import { isLost } from "../api/changes.ts";
 
 /**
- * Opens a page. Where Next cannot fetch one, it leaves the panel for the browser's error page. So while the connection
- * is lost this asks first, and without an answer it shows the banner instead.
+ * Opens a page. If Next cannot fetch a page, it falls back to the browser's error page. So while the connection is
+ * lost, this checks the server first, and shows the banner if there is no answer.
  */
 export function useGo(): (href: string) => Promise<void> {
   const router = useRouter();

@@ -2,7 +2,7 @@ import { useEffect, useEffectEvent } from "react";
 
 const TYPING = "input, textarea, select, [contenteditable], [role=menu], dialog";
 
-/** A key that works anywhere on the page but where it is typed. `mod+k` is with Ctrl or ⌘, and works there too. */
+/** Binds a key everywhere except in text fields. `mod+k` means Ctrl or ⌘ with K, and works in text fields too. */
 export function useShortcut(key: string, act: () => void): void {
   const actNow = useEffectEvent(act);
   useEffect(() => {

@@ -7,7 +7,7 @@ import { firewallChoice } from "../../../core/policy/boxes/surroundings.ts";
 import { Queue } from "../../queue.ts";
 import { type Daemon, hasStatus } from "../daemon.ts";
 import { askKernel } from "./helper.ts";
-import { findClosedAddresses, type HostAddresses, readHostAddresses } from "./host.ts";
+import { findClosed, type HostAddresses, readHostAddresses } from "./host.ts";
 import { firewallRequest, readReply } from "./netlink.ts";
 import { type Destinations, findDestinations, rulesFor } from "./rules.ts";
 
@@ -160,7 +160,7 @@ class Firewalls {
     firewall.destinations = destinations;
     // Rules that lack the host's addresses must not take the place of any that have them.
     if (host.failure && (required || firewall.sent?.failure === null)) return host.failure;
-    const closed = await findClosedAddresses(daemon, host.addresses);
+    const closed = await findClosed(daemon, host.addresses);
     const request = firewallRequest(rulesFor(closed, host.addresses.alias, destinations));
     if (!firewall.sent?.request.equals(request)) {
       const within = { NetworkMode: `container:${Id}`, CapAdd: ["NET_ADMIN"] };

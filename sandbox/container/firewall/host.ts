@@ -45,7 +45,7 @@ export interface ClosedAddresses {
 /** Rootless Docker exposes the host's loopback at this address, if that feature is on. */
 const rootlessHost = "10.0.2.2";
 
-export async function findClosedAddresses(
+export async function findClosed(
   daemon: Daemon,
   { own, alias, factory }: HostAddresses,
 ): Promise<ClosedAddresses> {

@@ -3,7 +3,7 @@ import { Shell } from "../../shell/shell.tsx";
 import { Loading } from "../../ui/states.tsx";
 
 export default function PanelLayout({ children }: { children: ReactNode }): ReactNode {
-  // Routes are in the query, which exported files cannot know.
+  // Pages read the query string, which a static export does not know, so they need a Suspense boundary.
   return (
     <Suspense fallback={<Loading />}>
       <Shell>{children}</Shell>

@@ -4,8 +4,8 @@ import type { Keys } from "./use-keys.ts";
 import type { Moves } from "./use-moves.ts";
 import type { Selection } from "./use-selection.ts";
 
-/** What the parts of a board can do to its cards. */
-export interface Tools {
+/** What the components of a board can do to its cards. */
+export interface Controls {
   mayChange: boolean;
   moves: Moves;
   nudge: Keys["nudge"];
@@ -13,10 +13,10 @@ export interface Tools {
   archiving: Archiving;
 }
 
-export const ToolsContext = createContext<Tools | null>(null);
+export const ControlsContext = createContext<Controls | null>(null);
 
-export function useTools(): Tools {
-  const tools = use(ToolsContext);
-  if (!tools) throw new Error("This is outside a board.");
-  return tools;
+export function useControls(): Controls {
+  const controls = use(ControlsContext);
+  if (!controls) throw new Error("This is outside a board.");
+  return controls;
 }

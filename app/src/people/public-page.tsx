@@ -8,7 +8,7 @@ interface Props {
 }
 
 /** The frame of the pages that need no session. */
-export function Entrance({ title, below, children }: Props): ReactNode {
+export function PublicPage({ title, below, children }: Props): ReactNode {
   return (
     <main className="mx-auto max-w-md space-y-6 px-4 py-12 sm:py-28">
       <title>{`${title} · BeeverForge`}</title>
