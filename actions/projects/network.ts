@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { hostSchema, networkModes } from "../../core/contracts/boxes/network.ts";
+import { hostSchema } from "../../core/contracts/boxes/network.ts";
+import { networkModes } from "../../core/contracts/boxes/network-modes.ts";
 import type { Project } from "../../core/contracts/projects/project.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { isHostPort, isLocalHost } from "../../core/policy/boxes/hosts.ts";

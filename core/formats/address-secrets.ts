@@ -1,4 +1,5 @@
 import type { Project, ProjectSettings } from "../contracts/projects/project.ts";
+import { settings as declared } from "../contracts/projects/settings.ts";
 import { Refusal } from "../contracts/refusal.ts";
 import { shapeSpans } from "../policy/secrets/shapes.ts";
 
@@ -53,7 +54,7 @@ export const maskAddress = (address: string): string => replacing(address, secre
 /** Masks every address in a message. */
 export const maskAddressesIn = (text: string): string => text.replace(/\S+/g, maskAddress);
 
-const addressFields = ["repo", "forgeUrl", "trackerRepo", "trackerUrl", "modelUrl"] as const;
+const addressFields = declared.filter(({ isAddress }) => isAddress).map(({ key }) => key);
 
 /** The settings with each address changed. `field` is its path, such as `roles.review.modelUrl`. */
 function mapAddresses<T extends Partial<ProjectSettings>>(
@@ -61,7 +62,7 @@ function mapAddresses<T extends Partial<ProjectSettings>>(
   change: (address: string, field: string) => string,
 ): T {
   const own = addressFields.flatMap((field) =>
-    settings[field] ? [[field, change(settings[field], field)]] : [],
+    settings[field] ? [[field, change(String(settings[field]), field)]] : [],
   );
   const roles = Object.entries(settings.roles ?? {}).map(([role, agent]) => [
     role,

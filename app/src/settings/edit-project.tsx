@@ -1,6 +1,8 @@
 import { type ChangeEvent, type ReactNode, type SubmitEvent, useEffect, useState } from "react";
 import type { Check } from "../../../core/contracts/projects/check.ts";
 import type { Project } from "../../../core/contracts/projects/project.ts";
+import { textOf } from "../../../core/contracts/projects/setting.ts";
+import { settings } from "../../../core/contracts/projects/settings.ts";
 import { asRefusal, call } from "../api/call.ts";
 import { useAttempt } from "../api/use-attempt.ts";
 import { useLive } from "../api/use-live.ts";
@@ -12,7 +14,7 @@ import { Form } from "../ui/form.tsx";
 import { Refused } from "../ui/states.tsx";
 import { Tabs } from "../ui/tabs.tsx";
 import { OvertakenSettings } from "./overtaken-settings.tsx";
-import { allFields, type ProjectField, projectFields, settingOf, textOf } from "./project-fields.ts";
+import { hintOf, type ProjectField, settingOf } from "./project-fields.ts";
 
 interface InputProps {
   field: ProjectField;
@@ -21,28 +23,27 @@ interface InputProps {
   onChange(event: ChangeEvent<{ value: string }>): void;
 }
 
-function Input({ field: { key, label, hint, kind, choices }, kinds, ...rest }: InputProps): ReactNode {
-  const input = { name: key, ...rest };
-  if (kind === "json") {
+function Input({ field, kinds, ...rest }: InputProps): ReactNode {
+  const { choices } = field;
+  const input = { name: field.key, label: field.label, hint: hintOf(field), ...rest };
+  if (field.input === "entries") {
     return (
       <div className="sm:col-span-2">
-        <TextField label={label} hint={hint} rows={4} spellCheck={false} {...input} />
+        <TextField rows={4} spellCheck={false} {...input} />
       </div>
     );
   }
   if (!choices)
     return (
       <Field
-        label={label}
-        hint={hint}
-        {...(kind === "number" && { type: "number", step: "any" })}
+        {...(field.input === "number" && { type: "number", step: "any" })}
         spellCheck={false}
         {...input}
       />
     );
   const offered = typeof choices === "string" ? (kinds[choices] ?? [input.value]) : choices;
   return (
-    <SelectField label={label} hint={hint} {...input}>
+    <SelectField {...input}>
       {offered.map((choice) => (
         <option key={choice} value={choice}>
           {choice || "The repository's own"}
@@ -52,7 +53,8 @@ function Input({ field: { key, label, hint, kind, choices }, kinds, ...rest }: I
   );
 }
 
-const labels = new Map(allFields.map(({ key, label }) => [key, label]));
+const labels = new Map(settings.map(({ key, label }) => [key, label]));
+const tabs = [...new Set(settings.map(({ group = "" }) => group))].map((key) => ({ key, label: key }));
 
 interface Props {
   project: Project;
@@ -66,9 +68,7 @@ interface Props {
 type Edits = ReadonlyMap<ProjectField, { text: string; from: Project }>;
 
 const groupOf = (path?: string | null): string | undefined =>
-  Object.keys(projectFields).find((group) =>
-    projectFields[group]?.some(({ key }) => key === path?.split(".")[0]),
-  );
+  settings.find(({ key }) => key === path?.split(".")[0])?.group;
 
 /** It sends only what was changed here, with what that was before, so it undoes nobody else's change. */
 export function EditProject({ project, setting, onSaved, onClose }: Props): ReactNode {
@@ -113,22 +113,19 @@ export function EditProject({ project, setting, onSaved, onClose }: Props): Reac
   return (
     <Dialog wide title={`Settings of ${project.name}`} onClose={onClose}>
       <Form refusal={refusal} labels={labels} onSubmit={save} className="space-y-4">
-        <Tabs
-          label="Settings"
-          tabs={Object.keys(projectFields).map((key) => ({ key, label: key }))}
-          current={group}
-          onChange={setGroup}
-        >
+        <Tabs label="Settings" tabs={tabs} current={group} onChange={setGroup}>
           <div className="grid content-start gap-3 sm:min-h-[29rem] sm:grid-cols-2">
-            {projectFields[group]?.map((field) => (
-              <Input
-                key={field.key}
-                field={field}
-                kinds={kinds}
-                value={edits.get(field)?.text ?? textOf(field, project)}
-                onChange={({ target }) => type(field, target.value)}
-              />
-            ))}
+            {settings
+              .filter((field) => field.group === group)
+              .map((field) => (
+                <Input
+                  key={field.key}
+                  field={field}
+                  kinds={kinds}
+                  value={edits.get(field)?.text ?? textOf(field, project[field.key])}
+                  onChange={({ target }) => type(field, target.value)}
+                />
+              ))}
           </div>
         </Tabs>
         {!busy && (

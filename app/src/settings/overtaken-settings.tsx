@@ -1,9 +1,11 @@
 import type { ReactNode } from "react";
 import type { ProjectSettings } from "../../../core/contracts/projects/project.ts";
+import { textOf } from "../../../core/contracts/projects/setting.ts";
+import { settings } from "../../../core/contracts/projects/settings.ts";
 import { useFormFields } from "../ui/form.tsx";
 import { Overtaken } from "../ui/overtaken.tsx";
 import { Prose } from "../ui/text.tsx";
-import { allFields, type ProjectField, textOf } from "./project-fields.ts";
+import type { ProjectField } from "./project-fields.ts";
 
 interface Props {
   project: ProjectSettings;
@@ -16,15 +18,15 @@ interface Props {
 /** It shows while somebody else has changed a setting that is being edited. */
 export function OvertakenSettings({ project, was, onDrop, onKeep }: Props): ReactNode {
   const { labels } = useFormFields();
-  const fields = allFields.filter(
-    (field) => textOf(field, { ...project, ...was }) !== textOf(field, project),
+  const fields = settings.filter(
+    (field) => textOf(field, { ...project, ...was }[field.key]) !== textOf(field, project[field.key]),
   );
   if (fields.length === 0) return null;
   return (
     <Overtaken onDrop={() => onDrop(fields)} onKeep={() => onKeep(fields)}>
       {fields.map((field) => (
         <Prose key={field.key}>
-          {`Somebody has changed “${labels.get(field.key) ?? field.label}” meanwhile. It is now: ${textOf(field, project) || "empty"}`}
+          {`Somebody has changed “${labels.get(field.key) ?? field.label}” meanwhile. It is now: ${textOf(field, project[field.key]) || "empty"}`}
         </Prose>
       ))}
     </Overtaken>

@@ -1,8 +1,8 @@
 // A remedy is written once, for the CLI. This file turns its commands and flags into links to the pages that do the
 // same. A link never fills anything in, so no text can make the panel do anything.
 
+import { settings as declared } from "../../../core/contracts/projects/settings.ts";
 import { releasesPath } from "../../../core/formats/links.ts";
-import { allFields } from "../settings/project-fields.ts";
 import { boardPath, cardPath, settingPath, stepPath } from "./routes.ts";
 
 export interface Place {
@@ -19,10 +19,7 @@ export interface PageContext {
   quotes?: boolean;
 }
 
-const flagOf = (key: string): string =>
-  key.replace(/^(role|service)s$/, "$1").replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
-
-const settings = new Map(allFields.map((field) => [flagOf(field.key), field]));
+const settings = new Map(declared.map((setting) => [setting.flag, setting]));
 
 /** These words continue the sentence, and so are not a flag's value. */
 const PROSE = "(?:and|or|as|in|to|from|names|too|with)\\b";

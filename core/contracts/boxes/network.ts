@@ -1,9 +1,5 @@
 import { z } from "zod";
-
-export const networkModes = ["open", "restricted", "none"] as const;
-
-/** Where Docker cannot set an open box's firewall, `required` makes no box, and `optional` sets what it can. */
-export const firewallModes = ["required", "optional"] as const;
+import { firewallModes, networkModes } from "./network-modes.ts";
 
 /** Without a port, it stands for 80 and 443. `*.example.com` covers every name under that one. */
 export const hostSchema = z

@@ -1,7 +1,9 @@
 import { z } from "zod";
 import { roles } from "../../ports/harness.ts";
-import { firewallModes, hostSchema, networkModes, servicesSchema } from "../boxes/network.ts";
+import { hostSchema, servicesSchema } from "../boxes/network.ts";
 import { protocolSchema } from "../spending/gateway.ts";
+import type { Setting } from "./setting.ts";
+import { settings, settingsTable } from "./settings.ts";
 
 export const projectNameSchema = z
   .string()
@@ -28,116 +30,48 @@ const roleSchema = z
   })
   .partial();
 
-/** What only an administrator may change. It is kept out of the manifest, which an agent can edit. */
-export const projectSettingsSchema = z.strictObject({
-  repo: text,
-  box: text,
-  /** An add-on's `box_runner`. Null is the installation's own sandbox. */
-  runner: text.nullable(),
-  image: text.nullable(),
-  /** A path in the repository. The image is built from it, as it is on the base branch. */
-  dockerfile: text
-    .overwrite((path) => path.replace(/^(\.\/)+/, ""))
-    .regex(/^(?![/:]|(.*\/)?\.\.(\/|$))[^\0\n]+$/, "Give a path inside the repository, such as ci/Dockerfile")
-    .nullable(),
-  harness: text,
-  command: text.nullable(),
-  model: text.nullable(),
-  modelUrl: httpUrl.nullable(),
-  /** What the command harness speaks to its model. With it, the command goes through the gateway. */
-  modelApi: protocolSchema.nullable(),
-  /** Roles whose agent differs from the one above. */
-  roles: z.partialRecord(z.enum(roles), roleSchema),
-  /** Whether the tech-lead explains a stopped job without being asked. */
-  diagnosis: z.boolean(),
-  productRole: z.boolean(),
-  /** The most that one pass of the tech-lead or the product role may cost. */
-  roleMaxCostUsd: z.number().positive(),
-  /** Credentials that every pass gets as environment variables, beside the harness's own. */
-  credentials: z.array(credentialNameSchema),
-  /** Credentials that only `setup` gets, and those that only gates get. No agent's box has either. */
-  setupCredentials: z.array(credentialNameSchema),
-  gateCredentials: z.array(credentialNameSchema),
-  tracker: text,
-  forge: text,
-  forgeUrl: httpUrl.nullable(),
-  /** The stored credential that reaches the forge, if not the one that its kind usually has. */
-  forgeCredential: credentialNameSchema.nullable(),
-  /** A GitHub App's id. The credential is then its private key. */
-  githubApp: z
+/** What a setting's schema is made of. */
+const parts = {
+  z,
+  text,
+  httpUrl,
+  credentialName: credentialNameSchema,
+  protocol: protocolSchema,
+  host: hostSchema,
+  hostName: z
     .string()
     .trim()
-    .regex(/^[\w.]+$/, "Give the App ID or the Client ID")
-    .nullable(),
-  mergeMethod: z.enum(["squash", "merge", "rebase"]).nullable(),
-  /** Hosts beside the forge's own where a red status's link may be read as its log. */
-  ciLogHosts: z.array(
-    z
-      .string()
-      .trim()
-      .toLowerCase()
-      .regex(/^[^\s/]+$/, "Give a host, such as ci.example.com"),
-  ),
-  /** Accounts of programs, whose comments on pull requests start nothing. */
-  ignoreCommentsFrom: z.array(text.toLowerCase()),
-  /** For issues that are kept somewhere else than the code. */
-  trackerRepo: text.nullable(),
-  trackerUrl: httpUrl.nullable(),
-  trackerCredential: credentialNameSchema.nullable(),
-  maxWaitingPullRequests: z.int().min(1),
-  network: z.enum(networkModes),
-  firewall: z.enum(firewallModes),
-  /** What a `restricted` box may reach, and the ports of the host that an `open` one may. */
-  hosts: z.array(hostSchema),
+    .toLowerCase()
+    .regex(/^[^\s/]+$/, "Give a host, such as ci.example.com"),
+  services: servicesSchema,
+  roleAgents: z.partialRecord(z.enum(roles), roleSchema),
+  repositoryPath: text
+    .overwrite((path) => path.replace(/^(\.\/)+/, ""))
+    .regex(
+      /^(?![/:]|(.*\/)?\.\.(\/|$))[^\0\n]+$/,
+      "Give a path inside the repository, such as ci/Dockerfile",
+    ),
+};
+export type SchemaParts = typeof parts;
+
+/** The API fields of a table of settings. */
+const fieldsOf = <T extends Record<string, Setting>>(table: T) =>
+  Object.fromEntries(
+    Object.entries(table).map(([key, { schema, help }]) => [key, schema(parts).describe(help)]),
+  ) as { [Key in keyof T]: ReturnType<T[Key]["schema"]> };
+
+/** What only an administrator may change. It is kept out of the manifest, which an agent can edit. */
+export const projectSettingsSchema = z.strictObject({
+  ...fieldsOf(settingsTable),
   /** What `setup` and the gates reached on the untouched base. Null until the box has been proved. */
   learnedHosts: z.array(hostSchema).nullable(),
-  services: servicesSchema,
-  cpus: z.number().positive(),
-  memoryMb: z.int().min(64),
-  processes: z.int().min(16),
-  diskMb: z.int().min(16),
 });
 export type ProjectSettings = z.infer<typeof projectSettingsSchema>;
 
-export const defaultProjectSettings: Omit<ProjectSettings, "repo"> = {
-  box: "container",
-  runner: null,
-  image: null,
-  dockerfile: null,
-  harness: "claude_code",
-  command: null,
-  model: null,
-  modelUrl: null,
-  modelApi: null,
-  roles: {},
-  diagnosis: true,
-  productRole: false,
-  roleMaxCostUsd: 2,
-  credentials: [],
-  setupCredentials: [],
-  gateCredentials: [],
-  tracker: "local",
-  forge: "local",
-  forgeUrl: null,
-  forgeCredential: null,
-  githubApp: null,
-  mergeMethod: null,
-  ciLogHosts: [],
-  ignoreCommentsFrom: [],
-  trackerRepo: null,
-  trackerUrl: null,
-  trackerCredential: null,
-  maxWaitingPullRequests: 5,
-  network: "open",
-  firewall: "required",
-  hosts: [],
+export const defaultProjectSettings = {
+  ...Object.fromEntries(settings.filter((it) => "default" in it).map((it) => [it.key, it.default])),
   learnedHosts: null,
-  services: {},
-  cpus: 2,
-  memoryMb: 4096,
-  processes: 2048,
-  diskMb: 10_240,
-};
+} as Omit<ProjectSettings, "repo">;
 
 export interface Project extends ProjectSettings {
   name: string;
