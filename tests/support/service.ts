@@ -1,9 +1,10 @@
 import { once } from "node:events";
+import { join } from "node:path";
 import { freePorts } from "../../main/up/ports.ts";
-import { spawnCli } from "./cli.ts";
+import { CLI, spawnCli } from "./cli.ts";
 import { eventually } from "./waiting.ts";
 
-/** `beeverforge serve`, on a port of its own. Nothing starts it again but `start`. */
+/** `beeverforge serve`, or the panel as compose starts it, on a port of its own. Nothing starts it again but `start`. */
 export async function startService(name, env) {
   const [port] = await freePorts([{ host: "127.0.0.1", port: 0 }]);
   const url = `http://127.0.0.1:${port}`;
@@ -12,7 +13,11 @@ export async function startService(name, env) {
     url,
     output: "",
     async start() {
-      child = spawnCli(["serve", name], { ...env, BEEVERFORGE_PORT: port, BEEVERFORGE_WORKER_URL: url });
+      const all = { ...env, BEEVERFORGE_PORT: port };
+      child =
+        name === "panel"
+          ? spawnCli([], all, undefined, join(CLI, "../panel.js"))
+          : spawnCli(["serve", name], { ...all, BEEVERFORGE_WORKER_URL: url });
       child.stderr.on("data", (data) => (service.output += data));
       await eventually(async () => child.exitCode !== null || (await fetch(`${url}/healthz`)).ok);
       if (child.exitCode !== null) throw new Error(service.output);
