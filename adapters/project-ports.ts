@@ -1,6 +1,5 @@
 import { type BoxKindName, boxKindSchema } from "../core/contracts/boxes/sandbox-wire.ts";
 import type { Project } from "../core/contracts/projects/project.ts";
-import { Refusal } from "../core/contracts/refusal.ts";
 import { withMaskedAddresses } from "../core/formats/address-secrets.ts";
 import { cacheKeyOf } from "../core/policy/boxes/cache-key.ts";
 import type { Box } from "../core/ports/box.ts";
@@ -13,13 +12,15 @@ import type { Vault } from "../db/projects/credentials.ts";
 import { runnerBox } from "./box/runner.ts";
 import type { Mirror } from "./git/mirror.ts";
 import type { Mirrors } from "./git/mirrors.ts";
-import { issuesAsCards } from "./issue-cards.ts";
-import type { ProjectContext, Registry } from "./registry.ts";
+import { placesOf } from "./places.ts";
+import { ciOf, forgeOf, trackerOf } from "./providers.ts";
+import type { Places, ProjectContext, Registry } from "./registry.ts";
 import { type Agent, roleAgents } from "./role-agents.ts";
 
 export interface ProjectPorts {
   /** Its addresses are masked, so that they can go into any message. Only the providers have them whole. */
   project: Project;
+  places: Places;
   mirror: Mirror;
   tracker: Tracker;
   /** The same tracker, writing its cards in this transaction. */
@@ -40,16 +41,6 @@ const PATIENCE_MS = 15_000;
  * `impatient` is for work that a person waits for.
  */
 export type PortsOf = (project: Project, pace?: "impatient") => ProjectPorts;
-
-function trackerOf(registry: Registry, context: ProjectContext): Tracker {
-  const provided = registry.pick("tracker", context.project.tracker, "tracker")(context);
-  if ("list" in provided) return issuesAsCards(context, provided);
-  if (!("board" in provided)) return provided;
-  const remedy = "Its add-on has to give the board itself as the tracker. See docs/add-a-provider.md.";
-  throw new Refusal("invalid", `The tracker ${context.project.tracker} has a member board.`, remedy).at(
-    "tracker",
-  );
-}
 
 /** Whether people work on the project's issues, and on its pull requests, outside the factory. Both are polled. */
 export function polledParts(portsOf: PortsOf, project: Project): { issues: boolean; pulls: boolean } {
@@ -95,18 +86,20 @@ export function projectPorts(
     const context = {
       db,
       project,
+      places: placesOf(registry, project),
       mirror,
-      vault: vault && trialSecrets ? withTrialSecrets(vault, trialSecrets) : vault,
+      vault: trialSecrets ? withTrialSecrets(vault, trialSecrets) : vault,
       pollMs,
       patienceMs: pace === "impatient" ? PATIENCE_MS : undefined,
     };
     return {
       project: withMaskedAddresses(project),
+      places: context.places,
       mirror,
       tracker: trackerOf(registry, context),
       trackerIn: (tx) => trackerOf(registry, { ...context, db: tx }),
-      forge: registry.pick("forge", project.forge, "forge")(context),
-      ci: registry.pick("ci", project.forge)(context),
+      forge: forgeOf(registry, context),
+      ci: ciOf(registry, context),
       agents,
       harness: agents.implement.harness,
       box: project.runner

@@ -7,6 +7,7 @@ import type { Ci } from "../core/ports/ci.ts";
 import type { Forge } from "../core/ports/forge.ts";
 import type { Harness, HarnessSettings } from "../core/ports/harness.ts";
 import type { MetricsSink } from "../core/ports/metrics-sink.ts";
+import type { Place, Profile } from "../core/ports/profile.ts";
 import type { SessionStore } from "../core/ports/session-store.ts";
 import type { TokenPool } from "../core/ports/token-pool.ts";
 import type { IssueBoard, Tracker } from "../core/ports/tracker.ts";
@@ -18,12 +19,16 @@ export interface Installation {
   db: Db;
 }
 
+export type Places = Partial<Record<"forge" | "tracker", Place>>;
+
 export interface ProjectContext extends Installation {
   project: Project;
   mirror: Mirror;
-  vault?: Vault;
+  /** What the profiles of its forge and its tracker read from its settings. */
+  places: Places;
+  vault: Vault;
   /** How often trackers and forges are read. */
-  pollMs?: number;
+  pollMs: number;
   /** How long a server may stay silent, where that is less than usual. */
   patienceMs?: number;
 }
@@ -67,6 +72,19 @@ export class Registry {
     session_store: new Map(),
     metrics_sink: new Map(),
   };
+
+  readonly profiles = new Map<string, Profile>();
+
+  /** Adds all that one provider's folder has. */
+  use(provider: (registry: Registry) => void): this {
+    provider(this);
+    return this;
+  }
+
+  describe(kind: string, profile: Profile): this {
+    this.profiles.set(kind, profile);
+    return this;
+  }
 
   register<P extends Port>(port: P, kind: string, provider: Providers[P]): this {
     if (this.#providers[port].has(kind)) {

@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { defaultText, listOf, type Named } from "../core/contracts/projects/setting.ts";
-import { settings } from "../core/contracts/projects/settings.ts";
 import type { InputOf } from "../main/client.ts";
+import { settings } from "../main/project-settings.ts";
 import { jsonObject, onOrOff, positiveNumber } from "./input.ts";
 import { addRole } from "./role-option.ts";
 import { addService } from "./service-option.ts";

@@ -1,5 +1,6 @@
 import type { Mirrors } from "../adapters/git/mirrors.ts";
 import type { PortsOf, ProjectPorts } from "../adapters/project-ports.ts";
+import type { Registry } from "../adapters/registry.ts";
 import type { Check } from "../core/contracts/projects/check.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
 import { addressSecrets } from "../core/formats/address-secrets.ts";
@@ -19,6 +20,7 @@ export interface Services extends Pick<Database, "db" | "locks" | "changes"> {
   tokenPool: TokenPool;
   sessionStore: SessionStore;
   metricsSink: MetricsSink;
+  registry: Registry;
   portsOf: PortsOf;
   mirrors: Mirrors;
   /** One of each built-in kind, on the installation's own sandbox. None where it has several. */

@@ -6,8 +6,8 @@ import { build } from "esbuild";
 
 const { outputFiles } = await build({
   stdin: {
-    contents: 'export * from "./setting.ts"; export * from "./settings.ts";',
-    resolveDir: "core/contracts/projects",
+    contents: 'export * from "./core/contracts/projects/setting.ts"; export * from "./adapters/settings.ts";',
+    resolveDir: ".",
   },
   bundle: true,
   format: "esm",

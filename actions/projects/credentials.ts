@@ -1,8 +1,8 @@
 import { z } from "zod";
+import { tokensOf } from "../../adapters/places.ts";
 import { roleAgents } from "../../adapters/role-agents.ts";
 import { credentialNameSchema, defaultProjectSettings } from "../../core/contracts/projects/project.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
-import { hostCredentials, usualCredentials } from "../../core/formats/repository-address.ts";
 import { inFamily } from "../../core/policy/spending/key-families.ts";
 import { wakeStranded } from "../../db/jobs/stranded.ts";
 import { listProjects } from "../../db/projects/projects.ts";
@@ -27,12 +27,13 @@ async function namesInUse({ db, registry }: Call): Promise<string[]> {
     .flatMap((harness) => unlessBroken(() => harness(settings).credentials));
   const ofProjects = (await listProjects(db)).flatMap((project) => [
     ...project.credentials,
-    ...hostCredentials(project),
+    ...unlessBroken(() => tokensOf(registry, project)),
     ...unlessBroken(() =>
       Object.values(roleAgents(registry, project)).flatMap(({ credentials }) => credentials),
     ),
   ]);
-  return [...new Set([...ofHarnesses, ...usualCredentials, WEBHOOK_SECRET, ...ofProjects])];
+  const ofProviders = [...registry.profiles.values()].flatMap(({ credentials = [] }) => credentials);
+  return [...new Set([...ofHarnesses, ...ofProviders, WEBHOOK_SECRET, ...ofProjects])];
 }
 
 const versionField = z.iso
@@ -83,7 +84,7 @@ export const credentialActions = {
       });
       // A project that was waiting for it need not wait for its next poll.
       for (const project of (await listProjects(call.db)).filter((it) =>
-        hostCredentials(it).includes(name),
+        unlessBroken(() => tokensOf(call.registry, it)).includes(name),
       )) {
         await requestPoll(call.db, project.name);
         await wakeStranded(call.db, project.name, `${name} was replaced`);

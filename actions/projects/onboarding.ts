@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { readsAddress, tokensOf } from "../../adapters/places.ts";
+import type { Registry } from "../../adapters/registry.ts";
 import {
   type ManifestState,
   manifestStateSchema,
@@ -7,7 +9,7 @@ import {
 import { defaultProjectSettings } from "../../core/contracts/projects/project.ts";
 import { loadManifest } from "../../core/formats/manifest/manifest.ts";
 import { plainText } from "../../core/formats/text.ts";
-import { readProject } from "../../db/projects/projects.ts";
+import { listProjects, readProject } from "../../db/projects/projects.ts";
 import { action, type Call, nothing, projectField } from "../action.ts";
 import { inRepository } from "../tasks.ts";
 
@@ -29,6 +31,37 @@ const editSchema = z.strictObject({
     .describe("The id of the manifest in the open pull request, or null if there is none"),
 });
 
+const forgeChoiceSchema = z.object({
+  label: z.string(),
+  repositoryHint: z.string().optional(),
+  domain: z.string().optional().describe("An address on this host means this forge"),
+  token: z.string().optional().describe("The credential that it usually takes"),
+  pushesMerges: z.boolean().optional().describe("It cannot read branch protection"),
+  readsAddress: z.boolean().describe("Its repository is never a folder"),
+  hasIssues: z.boolean().describe("It can be the tracker too"),
+});
+
+function forgeChoice(registry: Registry, kind: string): z.infer<typeof forgeChoiceSchema> {
+  const {
+    label = kind,
+    repositoryHint,
+    domain,
+    credentials,
+    pushesMerges,
+  } = registry.profiles.get(kind) ?? {};
+  const hasIssues =
+    kind !== defaultProjectSettings.tracker && Boolean(registry.kinds().tracker?.includes(kind));
+  return {
+    label,
+    repositoryHint,
+    domain,
+    token: credentials?.[0],
+    pushesMerges,
+    readsAddress: readsAddress(registry, kind),
+    hasIssues,
+  };
+}
+
 export const onboardingActions = {
   "project.choices": action({
     summary: "What a new project can choose from, and the credentials that each harness takes",
@@ -37,15 +70,21 @@ export const onboardingActions = {
     output: z.object({
       kinds: z.record(z.string(), z.array(z.string())).describe("Of each port"),
       modelKeys: z.record(z.string(), z.array(z.string())).describe("Of each harness. One of them is enough"),
+      forges: z.record(z.string(), forgeChoiceSchema).describe("Of each kind of forge"),
+      tokens: z
+        .record(z.string(), z.array(z.string()))
+        .describe("Of each project, the credentials for its forge and tracker"),
       stored: z.array(z.string()).describe("The names of the credentials that are set"),
     }),
-    async run({ registry, vault }) {
+    async run({ db, registry, vault }) {
       const kinds = registry.kinds();
       const settings = { ...defaultProjectSettings, command: "true" };
       const keysOf = (kind: string): string[] => [...registry.pick("harness", kind)(settings).credentials];
       return {
         kinds,
         modelKeys: Object.fromEntries((kinds.harness ?? []).map((kind) => [kind, keysOf(kind)])),
+        forges: Object.fromEntries((kinds.forge ?? []).map((kind) => [kind, forgeChoice(registry, kind)])),
+        tokens: Object.fromEntries((await listProjects(db)).map((it) => [it.name, tokensOf(registry, it)])),
         stored: (await vault.list()).map(({ name }) => name),
       };
     },
@@ -84,7 +123,7 @@ export const onboardingActions = {
       commit: z
         .boolean()
         .default(false)
-        .describe("Put it on the branch now. On GitHub and Gitea, that merges the pull request"),
+        .describe("Put it on the branch now. On a forge with pull requests, that merges the pull request"),
     }),
     output: manifestStateSchema,
     audit: ({ manifest: _, ...rest }) => rest,

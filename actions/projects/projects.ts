@@ -2,12 +2,13 @@ import { homedir } from "node:os";
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { isPolled } from "../../adapters/project-ports.ts";
+import { providerSettings, withProviderDefaults } from "../../adapters/settings.ts";
 import { sameHarnesses } from "../../core/contracts/projects/agents.ts";
 import { checkSchema } from "../../core/contracts/projects/check.ts";
 import {
   defaultProjectSettings,
+  fieldsOf,
   type Project,
-  type ProjectSettings,
   projectNameSchema,
   projectSettingsSchema,
 } from "../../core/contracts/projects/project.ts";
@@ -32,15 +33,16 @@ import { impliedForge, refuseUnchosenPush } from "./providers.ts";
 import { repositoryAddress, save, shown } from "./saving.ts";
 import { type Secrets, secretFields } from "./secrets.ts";
 
-const projectSchema = projectSettingsSchema.extend({ name: projectNameSchema });
+const settingsSchema = projectSettingsSchema.extend(fieldsOf(providerSettings));
+const projectSchema = settingsSchema.extend({ name: projectNameSchema });
 const savedSchema = z.object({ project: projectSchema, checks: z.array(checkSchema) });
 const givenSchema = projectSchema.partial().extend({
   ...secretFields,
   addedAt: z.string().optional().describe("Ignored, so that a listed project can be sent back"),
 });
-const settingSchema = projectSettingsSchema.keyof();
+const settingSchema = settingsSchema.keyof();
 
-type Setting = keyof ProjectSettings;
+type Setting = z.infer<typeof settingSchema>;
 type Seen = Partial<Record<Setting, unknown>>;
 
 /** Of the secrets, only the names are kept. */
@@ -59,7 +61,9 @@ const withHome = <T extends Partial<Project>>(given: T): T =>
   given.repo ? { ...given, repo: given.repo.replace(/^(?:~|\$HOME)(?=\/|$)/, homedir) } : given;
 
 const differing = (one: Project, other: Project): Setting[] =>
-  settingSchema.options.filter((key) => !isDeepStrictEqual(one[key], other[key]));
+  settingSchema.options.filter(
+    (key) => !isDeepStrictEqual(withProviderDefaults(one)[key], withProviderDefaults(other)[key]),
+  );
 
 /** Refuses to change a setting that is no longer as the person saw it. */
 function refuseOvertaken(now: Project, changing: Setting[], seen: Seen): void {
@@ -108,15 +112,15 @@ async function add(
   const merged = {
     ...defaultProjectSettings,
     ...impliedBy(given),
-    ...impliedForge(given),
+    ...impliedForge(call, given),
     ...admitAddresses(given),
   };
   const before = (await listProjects(call.db)).find(({ name }) => name === given.name);
   if (!before) {
-    refuseUnchosenPush(merged, given);
+    refuseUnchosenPush(call, merged, given);
     return save(call, merged, { secrets, store: (project) => insertProject(call.db, project) });
   }
-  const again = { ...merged, repo: repositoryAddress(merged), learnedHosts: before.learnedHosts };
+  const again = { ...merged, repo: repositoryAddress(call, merged), learnedHosts: before.learnedHosts };
   if (differing(before, again).length > 0) throw nameTaken(given.name);
   return save(call, before, { secrets, before, store: async () => before });
 }
@@ -130,13 +134,13 @@ async function change(
   const before = await readProject(call.db, given.name);
   const merged = { ...before, ...impliedBy(given), ...admitAddresses(given, before) };
   refuseOvertaken(before, differing(before, merged), was);
-  refuseUnchosenPush(merged, given, before);
+  refuseUnchosenPush(call, merged, given, before);
 
   // Hosts are allowed and learned while the repository is being checked, so only what changes is written.
   async function store(project: Project): Promise<Project> {
     await refuseInMidCommand(call, before, project);
     const changing = differing(before, project);
-    const changes = Object.fromEntries(changing.map((key) => [key, project[key]]));
+    const changes = Object.fromEntries(changing.map((key) => [key, withProviderDefaults(project)[key]]));
     const stored = await amendProject(call.db, project.name, (now) => {
       refuseOvertaken(now, changing, shown(before));
       refuseClashingSurroundings({ ...now, ...changes });

@@ -1,35 +1,42 @@
 import { isAbsolute } from "node:path";
+import { forgeFlags, placesOf, pushesUnchecked, readsAddress, tokensOf } from "../../adapters/places.ts";
+import type { Places } from "../../adapters/registry.ts";
 import type { Project } from "../../core/contracts/projects/project.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
-import {
-  hostCredentials,
-  isHostKind,
-  type Place,
-  placesOf,
-  startsPushingUnchecked,
-} from "../../core/formats/repository-address.ts";
+import type { Place } from "../../core/ports/profile.ts";
 import { boardRows } from "../../db/board/rows.ts";
 import { listProjects } from "../../db/projects/projects.ts";
 import type { Call } from "../action.ts";
 
-// What a project's GitHub or Gitea settings must not do, given the other projects.
+// What a project's forge and tracker settings must not do, given the other projects.
 
-/** Issues on a host mean that the code is there too, unless it is given as a folder. */
-export const impliedForge = ({ tracker = "", repo = "", trackerRepo }: Partial<Project>): Partial<Project> =>
-  isHostKind(tracker) && !trackerRepo && !isAbsolute(repo) ? { forge: tracker } : {};
+/** Issues on a forge mean that the code is there too, unless it is given as a folder. */
+export const impliedForge = (
+  { registry }: Call,
+  { tracker = "", repo = "", trackerRepo }: Partial<Project>,
+): Partial<Project> =>
+  readsAddress(registry, tracker) && !trackerRepo && !isAbsolute(repo) ? { forge: tracker } : {};
 
-/** A host may let the worker's key past its branch protection, so plain pushes to one are never a default. */
-export function refuseUnchosenPush(project: Project, given: Partial<Project>, before?: Project): void {
-  if (given.forge || !startsPushingUnchecked(project, before)) return;
+/** A server may let the worker's key past its branch protection, so plain pushes to one are never a default. */
+export function refuseUnchosenPush(
+  { registry }: Call,
+  project: Project,
+  given: Partial<Project>,
+  before?: Project,
+): void {
+  if (given.forge || !pushesUnchecked(registry, project) || (before && pushesUnchecked(registry, before)))
+    return;
   throw new Refusal(
     "invalid",
-    "Say what hosts this repository. Plain git pushes merges straight to the base branch, which may bypass its protection.",
-    "Add --forge github or --forge gitea. Elsewhere, add --forge local, and use an account that the protection binds.",
+    "Say which forge has this repository. Plain git pushes merges straight to the base branch, which may bypass its protection.",
+    `Add ${forgeFlags(registry)}. Elsewhere, add --forge ${project.forge}, and use an account that the protection binds.`,
   ).at("forge");
 }
 
+type Port = keyof Places;
+
 const addressOf = (place: Place | undefined): string | undefined =>
-  place && `${place.site}/${place.slug}`.toLowerCase();
+  place && `${place.server}/${place.slug}`.toLowerCase();
 
 function boxCredentials({ portsOf }: Call, project: Project): string[] {
   return [
@@ -45,57 +52,69 @@ function refuseTokenInBox(call: Call, project: Project, others: Project[]): void
     [project, other],
     [other, project],
   ]);
-  for (const [hosted, boxed] of pairs) {
-    const shared = hostCredentials(hosted).find((name) => boxCredentials(call, boxed).includes(name));
+  for (const [owner, boxed] of pairs) {
+    const shared = tokensOf(call.registry, owner).find((name) => boxCredentials(call, boxed).includes(name));
     if (!shared) continue;
     throw new Refusal(
       "conflict",
-      `${shared} would be both the token for the repository of ${hosted.name} and in a box of ${boxed.name}.`,
+      `${shared} would be both the token for the repository of ${owner.name} and in a box of ${boxed.name}.`,
       "Store a token of its own for one of the two. --forge-credential names the repository's.",
     );
   }
 }
 
-/** Call it before anything is sent to a host. */
+/** Null where the provider cannot be asked. */
+async function identityOf({ portsOf }: Call, port: Port, project: Project): Promise<string | null> {
+  try {
+    const { tracker, forge } = portsOf(project, "impatient");
+    return (await (port === "tracker" ? tracker.board : forge.site)?.identity()) ?? null;
+  } catch {
+    return null;
+  }
+}
+
+/** Another project that takes the same issues. A tracker without a place has to be asked which issues it has. */
+async function twinOf(call: Call, project: Project, others: Project[]): Promise<Project | undefined> {
+  const issuesOf = async (it: Project): Promise<string | null> =>
+    addressOf(placesOf(call.registry, it).tracker) ??
+    (it.tracker === project.tracker ? identityOf(call, "tracker", it) : null);
+  const own = await issuesOf(project);
+  for (const other of own ? others : []) if ((await issuesOf(other)) === own) return other;
+}
+
+/** Call it before a token is sent anywhere. */
 export async function refuseClashes(call: Call, project: Project): Promise<void> {
   const others = (await listProjects(call.db)).filter(({ name }) => name !== project.name);
   refuseTokenInBox(call, project, others);
-  const own = placesOf(project);
-  const all = [project, ...others].flatMap((it) => Object.values(placesOf(it)));
-  for (const [port, { credential, site }] of Object.entries(own)) {
+  const own = placesOf(call.registry, project);
+  const all = [project, ...others].flatMap((it) => Object.values(placesOf(call.registry, it)));
+  for (const [port, { credential, server }] of Object.entries(own)) {
     const remedy = `Store this one's token under another name, and give that name with --${port}-credential.`;
-    const elsewhere = all.find((other) => other.credential === credential && other.site !== site);
+    const elsewhere = all.find((other) => other.credential === credential && other.server !== server);
     if (elsewhere)
       throw new Refusal(
         "conflict",
-        `${credential} is the token for ${elsewhere.site}, so it is not sent to ${site}.`,
+        `${credential} is the token for ${elsewhere.server}, so it is not sent to ${server}.`,
         remedy,
       ).at(`${port}Credential`);
   }
-  const twin =
-    own.tracker && others.find((other) => addressOf(placesOf(other).tracker) === addressOf(own.tracker));
+  const twin = await twinOf(call, project, others);
   if (!twin) return;
   throw new Refusal(
     "conflict",
-    `${twin.name} already takes the issues of ${own.tracker?.slug}, and each would get two jobs.`,
+    `${twin.name} already takes the issues of ${own.tracker?.slug ?? project.tracker}, and each would get two jobs.`,
     "Use that project, or give this one --tracker local.",
   ).at("tracker");
 }
 
-/** A new address is the same repository if the host says so, or if the old one no longer answers, as after a move. */
-async function isAnother(
-  { portsOf }: Call,
-  port: "tracker" | "forge",
-  before: Project,
-  after: Project,
-): Promise<boolean> {
+/** A new address is the same repository if the server says so, or if the old one no longer answers, as after a move. */
+async function isAnother(call: Call, port: Port, before: Project, after: Project): Promise<boolean> {
   if (before[port] !== after[port]) return true;
-  if (addressOf(placesOf(before)[port]) === addressOf(placesOf(after)[port])) return false;
-  const identityOf = (project: Project): Promise<string | null> | undefined => {
-    const { tracker, forge } = portsOf(project, "impatient");
-    return (port === "tracker" ? tracker.board : forge.site)?.identity().catch(() => null);
-  };
-  const [was, is] = [await identityOf(before), await identityOf(after)];
+  const address = (it: Project): string =>
+    addressOf(placesOf(call.registry, it)[port]) ??
+    [it.repo, it.forgeUrl, it.trackerRepo, it.trackerUrl].join();
+  if (address(before) === address(after)) return false;
+  const [was, is] = [await identityOf(call, port, before), await identityOf(call, port, after)];
   return Boolean(was && is && was !== is);
 }
 

@@ -1,11 +1,14 @@
 import { randomBytes } from "node:crypto";
 import { isAbsolute, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { forgeFlags, readsAddress, tokensOf } from "../../adapters/places.ts";
+import type { ProviderSettings } from "../../adapters/settings.ts";
+import { withProviderDefaults } from "../../adapters/settings.ts";
 import type { Check } from "../../core/contracts/projects/check.ts";
 import type { Project } from "../../core/contracts/projects/project.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { withMaskedAddresses } from "../../core/formats/address-secrets.ts";
-import { isHostKind, isRemoteAddress } from "../../core/formats/repository-address.ts";
+import { isRemoteAddress } from "../../core/formats/repository-address.ts";
 import { cacheKeyFor } from "../../core/policy/boxes/cache-key.ts";
 import { processBoxesOff } from "../../core/policy/boxes/process-boxes.ts";
 import {
@@ -25,16 +28,16 @@ import {
   storeSecrets,
 } from "./secrets.ts";
 
-export function repositoryAddress({ repo, forge }: Project): string {
+export function repositoryAddress({ registry }: Call, { repo, forge }: Project): string {
   // Its provider reads it, and refuses what is none.
-  if (isHostKind(forge)) return repo;
+  if (readsAddress(registry, forge)) return repo;
   if (repo.startsWith("file:///")) return resolve(fileURLToPath(repo));
   if (isAbsolute(repo)) return resolve(repo);
   if (isRemoteAddress(repo)) return repo;
   throw new Refusal(
     "invalid",
     `${repo} is not a repository's address.`,
-    "Give a path that starts with / or ~/, or an HTTPS or SSH address. For owner/name, add --forge github or --forge gitea.",
+    `Give a path that starts with / or ~/, or an HTTPS or SSH address. For owner/name, add ${forgeFlags(registry)}.`,
   ).at("repo");
 }
 
@@ -60,12 +63,16 @@ function refuseProcessBox({ processBoxes }: Call, project: Project, before?: Pro
     throw processBoxesOff(project.name).at("box");
 }
 
-export const shown = ({ cacheKey: _, ...project }: Project): Project => withMaskedAddresses(project);
+type Shown = Project & ProviderSettings;
+
+export const shown = ({ cacheKey: _, ...project }: Project): Shown =>
+  withProviderDefaults(withMaskedAddresses(project));
 
 /** Points a refusal of the worker's check at the field that can put it right. */
-function blamed(error: unknown, project: Project, secrets: Secrets): unknown {
+function blamed({ registry }: Call, error: unknown, project: Project, secrets: Secrets): unknown {
   if (!(error instanceof Refusal) || error.hints.fields) return error;
-  if (isHostKind(project.forge) && error.code === "forbidden") return ofToken(error, project, secrets);
+  if (readsAddress(registry, project.forge) && error.code === "forbidden")
+    return ofToken(error, tokensOf(registry, project), secrets);
   return error.code === "not_found" ? error.at("repo") : error;
 }
 
@@ -81,8 +88,8 @@ export async function save(
   call: Call,
   settings: Project,
   { secrets, before, store }: Saving,
-): Promise<{ project: Project; checks: Check[] }> {
-  const project = await withCacheKey(call, { ...settings, repo: repositoryAddress(settings) }, before);
+): Promise<{ project: Shown; checks: Check[] }> {
+  const project = await withCacheKey(call, { ...settings, repo: repositoryAddress(call, settings) }, before);
   const tried = onTrial(call, project, secrets);
   call.portsOf(project);
   refuseProcessBox(call, project, before);
@@ -99,14 +106,14 @@ export async function save(
     if (leavesCaches && project.cacheKey !== before?.cacheKey) await removeUnusedCaches(call);
   };
   const waiting = { repo: project.repo, remedy: "Nothing was saved. Try again in a moment." };
-  let saved: { project: Project; checks: Check[] };
+  let saved: { project: Shown; checks: Check[] };
   try {
     const { checks } = await repositoryResult<"check_project">(call, task, waiting);
-    refuseWeakToken(checks, project, secrets);
+    refuseWeakToken(checks, tokensOf(call.registry, project), secrets);
     saved = { project: shown(await store(project)), checks: await storeSecrets(call, secrets, checks) };
   } catch (error) {
     if (!(error instanceof StillFetching)) await release(true);
-    throw blamed(error, project, secrets);
+    throw blamed(call, error, project, secrets);
   }
   await release(before !== undefined);
   return saved;

@@ -4,7 +4,6 @@ import { z } from "zod";
 import type { Check } from "../../core/contracts/projects/check.ts";
 import { credentialNameSchema, type Project } from "../../core/contracts/projects/project.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
-import { hostCredentials } from "../../core/formats/repository-address.ts";
 import type { Call } from "../action.ts";
 import { credentialActions } from "./credentials.ts";
 
@@ -46,10 +45,9 @@ export const onTrial = ({ vault }: Call, project: Project, { secrets }: Secrets)
   })),
 });
 
-/** A host's refusal, as one of the token that it was given. */
-export function ofToken(refusal: Refusal, project: Project, { secrets }: Secrets): Refusal {
-  const names = hostCredentials(project);
-  const name = names.find((it) => refusal.remedy.includes(`credential set ${it}`)) ?? names[0];
+/** Points a forge's or tracker's refusal at the field of the token that it names. */
+export function ofToken(refusal: Refusal, tokens: string[], { secrets }: Secrets): Refusal {
+  const name = tokens.find((it) => refusal.remedy.includes(`credential set ${it}`)) ?? tokens[0];
   if (!name) return refusal;
   if (!(name in secrets)) return refusal.at(`secrets.${name}`);
   const needs = refusal.remedy.replace(/ Set it with: .*/, "");
@@ -57,8 +55,8 @@ export function ofToken(refusal: Refusal, project: Project, { secrets }: Secrets
 }
 
 /** A new token that can read but not write is no better than a wrong one. */
-export function refuseWeakToken(checks: Check[], project: Project, { secrets }: Secrets): void {
-  if (!hostCredentials(project).some((name) => name in secrets)) return;
+export function refuseWeakToken(checks: Check[], tokens: string[], { secrets }: Secrets): void {
+  if (!tokens.some((name) => name in secrets)) return;
   for (const { name, status, message, remedy } of checks)
     if (status === "failed" && /^(forge|tracker), /.test(name))
       throw new Refusal("forbidden", message, remedy);

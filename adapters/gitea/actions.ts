@@ -42,7 +42,7 @@ export async function actionsLog(rest: Rest, link: string): Promise<string | nul
     run && (await rest.list(`/actions/runs/${run.id}/jobs`, pageShape, {}, "jobs").catch(nullOn(404)));
   const job = jobs?.find(isThis);
   // A public repository shows it to anybody.
-  return job ? jobLog(rest, job.id) : textAt(`${place.site}${page}/logs`);
+  return job ? jobLog(rest, job.id) : textAt(`${place.server}${page}/logs`);
 }
 
 async function runOf(rest: Rest, newest: Task, tasks: Task[]): Promise<Run> {

@@ -1,6 +1,5 @@
 import picomatch from "picomatch";
 import { z } from "zod";
-import { forgePlace } from "../../core/formats/repository-address.ts";
 import { anyCheck, type Expectation } from "../../core/policy/merging/checks.ts";
 import type { Ci } from "../../core/ports/ci.ts";
 import { actionsCi, statusesOf } from "../github-style/ci.ts";
@@ -8,6 +7,7 @@ import { part } from "../github-style/rest.ts";
 import { repositoryShape } from "../github-style/shapes.ts";
 import type { ProjectContext } from "../registry.ts";
 import { actionsLog, actionsRuns } from "./actions.ts";
+import { forgePlace } from "./address.ts";
 import { connectGitea } from "./connection.ts";
 
 const branchShape = z.object({
@@ -27,7 +27,7 @@ function expectationOf(name: string): Expectation {
 }
 
 export function giteaCi(context: ProjectContext): Ci {
-  const { rest } = connectGitea(context, forgePlace(context.project, "gitea"));
+  const { rest } = connectGitea(context, forgePlace(context.project));
 
   return actionsCi(context, rest, {
     workflowFolders: async () =>

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { Refusal } from "../../core/contracts/refusal.ts";
-import type { Place } from "../../core/formats/repository-address.ts";
+import type { Place } from "../../core/ports/profile.ts";
 import type { Api } from "../github-style/api.ts";
 import { askingOnce, type Connection, storedCredential } from "../github-style/connection.ts";
 import { Rest } from "../github-style/rest.ts";
@@ -15,7 +15,7 @@ export function connectGitea(context: ProjectContext, place: Place): Connection 
   const api: Api = {
     name: "Gitea",
     place,
-    url: `${place.site}/api/v1`,
+    url: `${place.server}/api/v1`,
     headers: { accept: "application/json" },
     fullPage: { limit: 50 },
     needs,

@@ -1,7 +1,5 @@
 import { z } from "zod";
-import { forgePlace } from "../../core/formats/repository-address.ts";
 import type { Forge } from "../../core/ports/forge.ts";
-import { reportedDeployments } from "../../db/releases/deployments.ts";
 import { probe } from "../github-style/connection.ts";
 import type { LineComment } from "../github-style/discussion.ts";
 import { chooseMethod, mergeRefused, notYet, pullsForge } from "../github-style/forge.ts";
@@ -10,6 +8,7 @@ import { hasStatus, nullOn } from "../github-style/refusals.ts";
 import { part } from "../github-style/rest.ts";
 import { commentShape, repositoryShape } from "../github-style/shapes.ts";
 import type { ProjectContext } from "../registry.ts";
+import { forgePlace } from "./address.ts";
 import { connectGitea } from "./connection.ts";
 
 const allowedBy = {
@@ -23,14 +22,14 @@ const allowedBy = {
 const lineShape = commentShape.extend({ path: z.string(), position: z.int(), original_position: z.int() });
 
 export function giteaForge(context: ProjectContext): Forge {
-  const { db, project } = context;
-  const connection = connectGitea(context, forgePlace(project, "gitea"));
+  const { project } = context;
+  const connection = connectGitea(context, forgePlace(project));
   const { rest } = connection;
 
   return pullsForge(context, connection, {
     gitAuthorization: (token) => `token ${token}`,
     recent: { sort: "recentupdate", limit: 20 },
-    deployments: (environment) => reportedDeployments(db, project.name, environment),
+    deployments: async () => [],
 
     async find(branch, baseBranch) {
       if (baseBranch)

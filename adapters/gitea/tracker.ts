@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { trackerPlace } from "../../core/formats/repository-address.ts";
 import type { IssueBoard } from "../../core/ports/tracker.ts";
 import { labelShape, login, text, time } from "../github-style/shapes.ts";
 import { issueBoard } from "../github-style/tracker.ts";
 import type { ProjectContext } from "../registry.ts";
+import { trackerPlace } from "./address.ts";
 import { connectGitea } from "./connection.ts";
 
 const entryShape = z.object({
@@ -15,7 +15,7 @@ const entryShape = z.object({
 });
 
 export function giteaTracker(context: ProjectContext): IssueBoard {
-  const connection = connectGitea(context, trackerPlace(context.project, "gitea"));
+  const connection = connectGitea(context, trackerPlace(context.project, context.places.forge));
   const { rest, mayWrite } = connection;
 
   return issueBoard(context, connection, {

@@ -1,4 +1,4 @@
-import type { Place } from "../../core/formats/repository-address.ts";
+import type { Place } from "../../core/ports/profile.ts";
 
 /** What talking to GitHub and to Gitea differ in. Their REST APIs are otherwise close kin. */
 export interface Api {

@@ -8,11 +8,10 @@ import {
 } from "../../core/policy/merging/checks.ts";
 import type { Ci } from "../../core/ports/ci.ts";
 import type { Deployment } from "../../core/ports/forge.ts";
-import { reportedDeployments } from "../../db/releases/deployments.ts";
 import type { ProjectContext } from "../registry.ts";
 import { textAt } from "./log-tail.ts";
 import type { Rest } from "./rest.ts";
-import { repositoryShape, text } from "./shapes.ts";
+import { text } from "./shapes.ts";
 import { hasPullWorkflow } from "./workflow-files.ts";
 
 /** How many polls a new pull request's checks get to appear, where none is required. */
@@ -62,15 +61,11 @@ function deploymentOf({ head_sha, conclusion, at }: Run): Deployment {
   };
 }
 
-export function actionsCi(
-  { db, project, mirror, pollMs = 0 }: ProjectContext,
-  rest: Rest,
-  dialect: CiDialect,
-): Ci {
+export function actionsCi({ project, mirror, pollMs }: ProjectContext, rest: Rest, dialect: CiDialect): Ci {
   /** Whoever can post a status chooses its link, and what is behind it goes to an agent. */
   function mayRead(link: string): boolean {
     const url = URL.parse(link);
-    const hosts = [new URL(rest.api.place.site).hostname, ...project.ciLogHosts];
+    const hosts = [new URL(rest.api.place.server).hostname, ...project.ciLogHosts];
     return (
       url !== null &&
       /^https?:$/.test(url.protocol) &&
@@ -79,15 +74,13 @@ export function actionsCi(
   }
 
   return {
-    async checks(commit, query) {
-      if (query?.pushed === false) return { state: "pending", message: "the commit is not pushed yet" };
-      const baseBranch = query?.baseBranch ?? (await rest.get("", repositoryShape)).default_branch;
+    async checks(commit, { baseBranch, pushed, earlier }) {
+      if (!pushed) return { state: "pending", message: "the commit is not pushed yet" };
       const report = await dialect.report(commit, baseBranch);
-      const expected = (query?.earlier.red ?? []).map(named);
+      const expected = earlier.red.map(named);
       if (report.checks.length + report.required.length + expected.length === 0) {
         const any =
-          query?.earlier.any ||
-          (await hasPullWorkflow(mirror, commit, baseBranch, await dialect.workflowFolders()));
+          earlier.any || (await hasPullWorkflow(mirror, commit, baseBranch, await dialect.workflowFolders()));
         if (any) expected.push(anyCheck);
       }
       return judgeChecks(report, expected, SETTLE_POLLS * pollMs);
@@ -100,11 +93,8 @@ export function actionsCi(
     },
 
     async runs(workflow, branch) {
-      const runs = (await dialect.runs(workflow, branch)).filter(
-        ({ event }) => !/^(pull_request|merge_group)/.test(event),
-      );
-      const reported = await reportedDeployments(db, project.name, workflow);
-      return [...runs.map(deploymentOf), ...reported].sort((a, b) => b.at - a.at);
+      const runs = await dialect.runs(workflow, branch);
+      return runs.filter(({ event }) => !/^(pull_request|merge_group)/.test(event)).map(deploymentOf);
     },
   };
 }

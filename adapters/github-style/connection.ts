@@ -23,7 +23,7 @@ export async function storedCredential(
   api: Pick<Api, "name" | "place" | "needs">,
 ): Promise<string> {
   const { credential, slug } = api.place;
-  const stored = (await vault?.all())?.find(({ name }) => name === credential);
+  const stored = (await vault.all()).find(({ name }) => name === credential);
   if (stored) return stored.value;
   const message = `${slug} on ${api.name} needs ${credential}, which is not set.`;
   throw new Refusal("forbidden", message, replaceToken(api), { credential: true });

@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import pRetry from "p-retry";
 import { short } from "../../core/contracts/card.ts";
 import type { Check } from "../../core/contracts/projects/check.ts";
 import type { Project } from "../../core/contracts/projects/project.ts";
@@ -12,8 +12,9 @@ import { type Pull, pullShape, stateOf } from "./pull-shape.ts";
 import { hasStatus, nullOn, replaceToken } from "./refusals.ts";
 import { repositoryShape } from "./shapes.ts";
 
-/** The pauses between looks at a pull request that the server may still be working out. */
-const LOOK_DELAYS_MS = [200, 400, 800, 1500, 3000];
+/** A server may still be working out whether a pull request can be merged. It gets about six seconds for that. */
+const LOOKS = { retries: 5, minTimeout: 200 };
+const lookAgain = new Error("The pull request is not ready.");
 
 /**
  * `notNow` has the server's words where something may have moved. `later` asks for another look in a moment, and is
@@ -31,7 +32,7 @@ export interface PullDialect
   recent: Record<string, string | number>;
   /** The branch's newest, in any state. */
   find(branch: string, baseBranch?: string): Promise<Pull | null>;
-  /** Those of these reviews. */
+  /** The comments on lines of code that belong to these reviews. */
   lineComments(number: number, reviews: Review[]): Promise<LineComment[]>;
   merge(pull: Pull, commit: { title: string; message: string }): Promise<MergeReply>;
   /** More of what the token has to be allowed. */
@@ -82,7 +83,7 @@ export function pullsForge(context: ProjectContext, connection: Connection, dial
       renewed: async () => ((await api.renew?.()) ? header() : null),
     };
     return {
-      url: `${api.place.site}/${api.place.slug}.git`,
+      url: `${api.place.server}/${api.place.slug}.git`,
       pushOptions: [],
       access,
       patienceMs: api.patienceMs,
@@ -202,21 +203,20 @@ export function pullsForge(context: ProjectContext, connection: Connection, dial
         const branches = await mirror.branches();
         return branches.get(ref.branch) !== ref.head || branches.get(ref.baseBranch) !== ref.base;
       };
+      const hasMovedSince = async (): Promise<boolean> => mirror.fetch(await remote()).then(hasMoved);
       // The server cannot be told which base is meant. One that moves after this look shows in the landed tree.
       if (await hasMoved()) return "moved";
       const number = ref.number ?? (await find(ref))?.number;
       if (number === undefined) return "moved";
-      let reply = await tryMerge(ref, number);
-      for (const delay of LOOK_DELAYS_MS) {
-        if (typeof reply === "string" || "notNow" in reply) break;
-        await sleep(delay);
-        await mirror.fetch(await remote());
-        if (await hasMoved()) return "moved";
-        reply = await tryMerge(ref, number);
-      }
+      const look = async (attempt: number): Promise<MergeReply | "moved"> => {
+        if (attempt > 1 && (await hasMovedSince())) return "moved";
+        const reply = await tryMerge(ref, number);
+        if (typeof reply === "object" && "later" in reply && attempt <= LOOKS.retries) throw lookAgain;
+        return reply;
+      };
+      const reply = await pRetry(look, { ...LOOKS, shouldRetry: ({ error }) => error === lookAgain });
       if (typeof reply === "string") return reply;
-      await mirror.fetch(await remote());
-      if (await hasMoved()) return "moved";
+      if (await hasMovedSince()) return "moved";
       throw "later" in reply ? reply.later : notYet(api.name, reply.notNow);
     },
 
@@ -250,15 +250,7 @@ export function pullsForge(context: ProjectContext, connection: Connection, dial
           number,
           reviews.filter(({ verdict }) => verdict !== "unsent"),
         );
-        const said = await discussionOf(connection, {
-          reviews,
-          onLines,
-          comments: await comments.others(number),
-        });
-        const heeded = said.feedback.filter(
-          ({ author }) => !context.project.ignoreCommentsFrom.includes(author.toLowerCase()),
-        );
-        return { ...said, feedback: heeded };
+        return discussionOf(connection, { reviews, onLines, comments: await comments.others(number) });
       },
     },
   };

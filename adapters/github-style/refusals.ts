@@ -80,13 +80,13 @@ export function refusalFor(
   if (status === 0)
     return refusal(
       "unavailable",
-      `${name} at ${place.site} did not answer: ${words}`,
+      `${name} at ${place.server} did not answer: ${words}`,
       "Check the address and the network.",
     );
   if (status >= 500 || status === 408)
     return refusal(
       "unavailable",
-      `${name} at ${place.site} is failing. ${answer}`,
+      `${name} at ${place.server} is failing. ${answer}`,
       "It is asked again. If that lasts, look at its status.",
     );
   if (status === 401)
@@ -102,11 +102,11 @@ export function refusalFor(
     return refusal("forbidden", message, replaceToken(api), true);
   }
   if (status === 404 || status === 410) {
-    const message = `${name} at ${place.site} does not have that in ${place.slug}, or hides it from ${place.credential}. ${answer}`;
+    const message = `${name} at ${place.server} does not have that in ${place.slug}, or hides it from ${place.credential}. ${answer}`;
     return refusal("not_found", message, `Check the repository's name. ${replaceToken(api)}`);
   }
   if (status < 400) {
-    const message = `${place.site}/${place.slug} has moved. ${request} leads to ${headers.location}`;
+    const message = `${place.server}/${place.slug} has moved. ${request} leads to ${headers.location}`;
     return refusal("not_found", message, "Give its new address with: beeverforge project set");
   }
   return refusal("conflict", `${name} refused. ${answer}`, "Put right what it names.");

@@ -110,7 +110,7 @@ export class Rest {
     throw new Refusal(
       "unavailable",
       `The reply to ${path || place.slug} broke off, or is not ${name}'s (${[...(issue?.path ?? []), issue?.message].join(" ")}).`,
-      `It is asked again. If that lasts, check that ${place.site} is ${name}'s address.`,
+      `It is asked again. If that lasts, check that ${place.server} is ${name}'s address.`,
     );
   }
 

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { forgePlace } from "../../core/formats/repository-address.ts";
 import type { ReportedCheck } from "../../core/policy/merging/checks.ts";
 import type { Ci } from "../../core/ports/ci.ts";
 import { actionsCi, isWorkflow, statusesOf } from "../github-style/ci.ts";
@@ -8,6 +7,7 @@ import { nullOn } from "../github-style/refusals.ts";
 import type { Rest } from "../github-style/rest.ts";
 import { text, time } from "../github-style/shapes.ts";
 import type { ProjectContext } from "../registry.ts";
+import { forgePlace } from "./address.ts";
 import { connectGithub, noCheckRuns } from "./connection.ts";
 import { branchRules } from "./rules.ts";
 
@@ -85,7 +85,7 @@ const isReplaced = (run: WorkflowRun, all: WorkflowRun[]): boolean =>
   );
 
 export function githubCi(context: ProjectContext): Ci {
-  const { rest } = connectGithub(context, forgePlace(context.project, "github"));
+  const { rest } = connectGithub(context, forgePlace(context.project));
 
   return actionsCi(context, rest, {
     workflowFolders: async () => [".github/workflows"],

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { Refusal } from "../../core/contracts/refusal.ts";
-import type { Place } from "../../core/formats/repository-address.ts";
+import type { Place } from "../../core/ports/profile.ts";
 import type { Api } from "../github-style/api.ts";
 import { askingOnce, type Connection, hasWriteAccess, storedCredential } from "../github-style/connection.ts";
 import { refusalFor } from "../github-style/refusals.ts";
@@ -8,6 +8,7 @@ import { Rest } from "../github-style/rest.ts";
 import { commentShape } from "../github-style/shapes.ts";
 import type { ProjectContext } from "../registry.ts";
 import { forgetAppToken, installationToken } from "./app.ts";
+import { appOf } from "./settings.ts";
 
 const needs =
   "A classic token needs the scopes repo and workflow. A fine-grained token or an App needs to read and write Contents, Issues, Pull requests and Workflows, and to read Actions, Commit statuses and Deployments. An App also needs to read Checks.";
@@ -15,21 +16,21 @@ const needs =
 export const noCheckRuns = ({ place }: Api): string =>
   `${place.credential} may not read check runs, as no fine-grained token may, so those of other Apps than Actions are unseen. Make the checks that count required, or use a classic token or an App`;
 
-function apiOf(site: string): string {
-  const { hostname } = new URL(site);
+function apiOf(server: string): string {
+  const { hostname } = new URL(server);
   return hostname === "github.com" || hostname.endsWith(".ghe.com")
     ? `https://api.${hostname}`
-    : `${site}/api/v3`;
+    : `${server}/api/v3`;
 }
 
 const isKey = (credential: string): boolean => credential.startsWith("-----BEGIN");
 
 export function connectGithub(context: ProjectContext, place: Place): Connection {
-  const appId = context.project.githubApp;
+  const appId = appOf(context.project);
   const api: Api = {
     name: "GitHub",
     place,
-    url: apiOf(place.site),
+    url: apiOf(place.server),
     // Later versions leave the merge commit out of a pull request.
     headers: { accept: "application/vnd.github+json", "x-github-api-version": "2022-11-28" },
     fullPage: { per_page: 100 },

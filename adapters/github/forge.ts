@@ -1,7 +1,5 @@
 import { z } from "zod";
-import { forgePlace } from "../../core/formats/repository-address.ts";
 import type { Deployment, Forge } from "../../core/ports/forge.ts";
-import { reportedDeployments } from "../../db/releases/deployments.ts";
 import { probe } from "../github-style/connection.ts";
 import { chooseMethod, mergeRefused, pullsForge } from "../github-style/forge.ts";
 import { isOwn, pullShape } from "../github-style/pull-shape.ts";
@@ -9,6 +7,7 @@ import { hasStatus } from "../github-style/refusals.ts";
 import { part, type Rest } from "../github-style/rest.ts";
 import { commentShape, repositoryShape, time } from "../github-style/shapes.ts";
 import type { ProjectContext } from "../registry.ts";
+import { forgePlace } from "./address.ts";
 import { connectGithub, graphql, noCheckRuns } from "./connection.ts";
 import { obstacleTo, refuseRuledPush, standingOf } from "./protection.ts";
 import { branchRules } from "./rules.ts";
@@ -49,8 +48,8 @@ async function deploymentsOf(rest: Rest, environment: string): Promise<Deploymen
 }
 
 export function githubForge(context: ProjectContext): Forge {
-  const { db, project } = context;
-  const place = forgePlace(project, "github");
+  const { project } = context;
+  const place = forgePlace(project);
   const connection = connectGithub(context, place);
   const { rest } = connection;
 
@@ -112,10 +111,7 @@ export function githubForge(context: ProjectContext): Forge {
       }
     },
 
-    async deployments(environment) {
-      const reported = await reportedDeployments(db, project.name, environment);
-      return [...(await deploymentsOf(rest, environment)), ...reported].sort((a, b) => b.at - a.at);
-    },
+    deployments: (environment) => deploymentsOf(rest, environment),
 
     async probes(branch) {
       const reads = {

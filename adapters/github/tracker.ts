@@ -1,11 +1,11 @@
 import { z } from "zod";
-import { trackerPlace } from "../../core/formats/repository-address.ts";
 import type { IssueBoard } from "../../core/ports/tracker.ts";
 import { nullOn } from "../github-style/refusals.ts";
 import { part } from "../github-style/rest.ts";
 import { login, time } from "../github-style/shapes.ts";
 import { issueBoard } from "../github-style/tracker.ts";
 import type { ProjectContext } from "../registry.ts";
+import { trackerPlace } from "./address.ts";
 import { connectGithub, graphql } from "./connection.ts";
 
 const eventShape = z.object({
@@ -32,7 +32,7 @@ const editsShape = z.object({
 });
 
 export function githubTracker(context: ProjectContext): IssueBoard {
-  const connection = connectGithub(context, trackerPlace(context.project, "github"));
+  const connection = connectGithub(context, trackerPlace(context.project, context.places.forge));
   const { rest, mayWrite } = connection;
   const events = (id: string) => rest.list(`/issues/${id}/events`, eventShape);
 

@@ -1,7 +1,6 @@
 import { isRemoteAddress } from "../../core/formats/repository-address.ts";
 import type { Forge, Remote } from "../../core/ports/forge.ts";
 import { closePullRequest, findPullRequest, savePullRequest } from "../../db/providers/pull-requests.ts";
-import { reportedDeployments } from "../../db/releases/deployments.ts";
 import { commitFile } from "../git/commit-file.ts";
 import { commitTree } from "../git/commits.ts";
 import type { ProjectContext } from "../registry.ts";
@@ -75,6 +74,6 @@ export function localForge({ db, project, mirror, patienceMs }: ProjectContext):
       return mirror.push(remote(), await commitFile(mirror.dir, tip, change), `refs/heads/${branch}`, tip);
     },
 
-    deployments: (environment) => reportedDeployments(db, name, environment),
+    deployments: async () => [],
   };
 }

@@ -2,7 +2,6 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Command } from "commander";
 import { Refusal } from "../../core/contracts/refusal.ts";
-import { isHostKind } from "../../core/formats/repository-address.ts";
 import type { InputOf, OutputOf } from "../../main/client.ts";
 import { call } from "../factory.ts";
 import { suggestAfterAdding } from "../next.ts";
@@ -17,9 +16,11 @@ const READING = "Reading the repository";
 
 type Given = Omit<InputOf<"project.set">, "name">;
 
-/** `owner/name` looks like a folder, and is one only with the local forge. */
-const addressOf = (repo: string, forge = "local"): string =>
-  !isHostKind(forge) && (existsSync(repo) || !/:|^~\//.test(repo)) ? resolve(repo) : repo;
+/** `owner/name` looks like a folder, and is one unless the forge reads addresses itself. */
+async function addressOf(repo: string, forge = ""): Promise<string> {
+  if (forge && (await call("project.choices", {})).forges[forge]?.readsAddress) return repo;
+  return existsSync(repo) || !/:|^~\//.test(repo) ? resolve(repo) : repo;
+}
 
 const forgeMeant = (repo: string, { forge, tracker, trackerRepo }: Given): string | undefined =>
   forge ?? (trackerRepo || /^[./]/.test(repo) ? undefined : tracker);
@@ -28,7 +29,7 @@ async function changes(name: string, given: Given): Promise<Given> {
   if (given.repo === undefined) return given;
   const forge =
     given.forge ?? (await call("project.list", {})).find((project) => project.name === name)?.forge;
-  return { ...given, repo: addressOf(given.repo, forge) };
+  return { ...given, repo: await addressOf(given.repo, forge) };
 }
 
 const saved =
@@ -48,7 +49,7 @@ export function addProjects(program: Command): void {
     const input = {
       ...settingsOf(options),
       name,
-      repo: addressOf(repo, forgeMeant(repo, settingsOf(options))),
+      repo: await addressOf(repo, forgeMeant(repo, settingsOf(options))),
     };
     const added = await withProgress(command, READING, () => call("project.add", input));
     print(command, added, saved("Added"));

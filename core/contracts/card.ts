@@ -18,11 +18,11 @@ export interface Ticket {
 export interface CardName {
   id: number;
   /** Its issue's reference, if it has an issue. */
-  reference?: string | null;
+  reference: string | null;
 }
 
 /** The reference of a card's issue where that is not simply the card's number: `ENG-12`, but not `12` for card 12. */
-export const otherName = ({ id, reference = null }: CardName): string | null =>
+export const otherName = ({ id, reference }: CardName): string | null =>
   reference === String(id) ? null : reference;
 
 /** A commit as people read it. */

@@ -1,5 +1,6 @@
 import type { Project, ProjectSettings } from "../contracts/projects/project.ts";
-import { settings as declared } from "../contracts/projects/settings.ts";
+import { named } from "../contracts/projects/setting.ts";
+import { settingsTable } from "../contracts/projects/settings.ts";
 import { Refusal } from "../contracts/refusal.ts";
 import { shapeSpans } from "../policy/secrets/shapes.ts";
 
@@ -54,7 +55,9 @@ export const maskAddress = (address: string): string => replacing(address, secre
 /** Masks every address in a message. */
 export const maskAddressesIn = (text: string): string => text.replace(/\S+/g, maskAddress);
 
-const addressFields = declared.filter(({ isAddress }) => isAddress).map(({ key }) => key);
+const addressFields = named(settingsTable)
+  .filter(({ isAddress }) => isAddress)
+  .map(({ key }) => key);
 
 /** The settings with each address changed. `field` is its path, such as `roles.review.modelUrl`. */
 function mapAddresses<T extends Partial<ProjectSettings>>(
@@ -110,7 +113,7 @@ export function withoutAddressSecrets<T>(data: T, projects: Project[]): T {
 export function remedyFor(field: string): string {
   if (field.endsWith("modelUrl"))
     return "Leave it out, and store the model's key with: beeverforge credential set NAME";
-  const stored = "Leave it out. For GitHub or Gitea, store the token with: beeverforge credential set NAME";
+  const stored = "Leave it out. Store the token of a forge or tracker with: beeverforge credential set NAME";
   return field === "repo"
     ? `${stored}\nFor plain git, give the worker's user an SSH key, or a git credential helper that has the user name too.`
     : stored;

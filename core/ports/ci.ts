@@ -13,7 +13,7 @@ export interface ChecksQuery {
 /** One project's CI. A failed read throws, and never passes for an empty list. */
 export interface Ci {
   /** The required checks on a commit, or all that report where none is required. No CI at all has passed. */
-  checks(commit: string, query?: ChecksQuery): Promise<Checks>;
+  checks(commit: string, query: ChecksQuery): Promise<Checks>;
   /** The end of a red check's output. Null if there is none to be had. */
   log?(check: RedCheck): Promise<string | null>;
   /** A workflow's recent runs, newest first. With `branch`, only those on it, and none for pull requests. */

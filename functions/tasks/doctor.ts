@@ -1,10 +1,10 @@
 import { git } from "../../adapters/git/run.ts";
+import { tokensOf } from "../../adapters/places.ts";
 import type { Check } from "../../core/contracts/projects/check.ts";
 import type { Project } from "../../core/contracts/projects/project.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import type { TaskInputs } from "../../core/contracts/task.ts";
 import { loadManifest } from "../../core/formats/manifest/manifest.ts";
-import { hostCredentials } from "../../core/formats/repository-address.ts";
 import { pickupHold } from "../../db/board/pickup.ts";
 import type { Db } from "../../db/connect.ts";
 import { listProjects, readProject } from "../../db/projects/projects.ts";
@@ -106,7 +106,7 @@ export async function doctor(
     } catch (error) {
       const check = failed(part, error);
       const isToken = part === "repository" && error instanceof Refusal && error.hints.credential;
-      add(isToken ? { ...check, credentials: [...new Set(hostCredentials(project))] } : check);
+      add(isToken ? { ...check, credentials: [...new Set(tokensOf(services.registry, project))] } : check);
     }
   }
 

@@ -78,12 +78,12 @@ async function approverChecks(db: Db, { manifest }: Pin): Promise<Check[]> {
 
 /** All that would stop a job and is free to find out. A repository that cannot be used is thrown. */
 export async function projectChecks(
-  { db, vault, tokenPool }: Services,
+  services: Services,
   ports: ProjectPorts,
   draft?: LoadedManifest,
 ): Promise<{ checks: Check[]; at: { pin: Pin; base: string } | null; hasBox: boolean }> {
-  const { project, box } = ports;
-  const checks: Check[] = await providerChecks(db, ports);
+  const [{ db, vault, tokenPool }, { project, box }] = [services, ports];
+  const checks: Check[] = await providerChecks(services, ports);
   const at = await readBase(ports, draft).catch((error) => {
     if (!isManifestProblem(error)) throw error;
     checks.push(failed("manifest", error));

@@ -1,16 +1,16 @@
-import { probe } from "../../adapters/github-style/connection.ts";
+import { forgeFlags, pushesUnchecked } from "../../adapters/places.ts";
 import type { ProjectPorts } from "../../adapters/project-ports.ts";
 import type { Check } from "../../core/contracts/projects/check.ts";
+import { Refusal } from "../../core/contracts/refusal.ts";
 import { fieldsWithSecrets, remedyFor } from "../../core/formats/address-secrets.ts";
-import { placesOf, pushesUnchecked } from "../../core/formats/repository-address.ts";
 import { FEW } from "../../core/policy/merging/change.ts";
-import type { Db } from "../../db/connect.ts";
 import { troubledIssues } from "../../db/providers/issues.ts";
+import type { Services } from "../services.ts";
 
-/** Whether the addresses are safe, and the tokens can do all that is needed. A repository that cannot be read is thrown. */
+/** Whether the addresses are safe, and the tokens can do all that is needed. It throws if the repository cannot be read. */
 export async function providerChecks(
-  db: Db,
-  { project, forge, tracker, mirror }: ProjectPorts,
+  { db, registry }: Services,
+  { project, forge, tracker, mirror, places }: ProjectPorts,
 ): Promise<Check[]> {
   const checks: Check[] = fieldsWithSecrets(project).map((field) => ({
     name: "address",
@@ -18,29 +18,30 @@ export async function providerChecks(
     message: `The address in ${field} holds a secret. It works and is masked, but is not encrypted.`,
     remedy: remedyFor(field),
   }));
-  if (pushesUnchecked(project)) {
+  if (pushesUnchecked(registry, project)) {
     checks.push({
       name: "forge",
       status: "warning",
       message:
-        "Merges are pushed straight to the base branch. Plain git cannot read a host's branch protection, and the host may let an admin's key past it.",
-      remedy:
-        "On GitHub or Gitea, use --forge github or --forge gitea. Elsewhere, use an account that the protection binds.",
+        "Merges are pushed straight to the base branch. Plain git cannot read a server's branch protection, and the server may let an admin's key past it.",
+      remedy: `Use ${forgeFlags(registry)} if the repository is on one of those. Elsewhere, use an account that the protection binds.`,
     });
-    const push = await probe("push", async () => mirror.tryPush(await forge.remote()));
-    if (push.status !== "ok") checks.push(push);
+    await mirror.tryPush(await forge.remote()).catch((error) => {
+      if (!(error instanceof Refusal) || error.code === "unavailable") throw error;
+      checks.push({ name: "push", status: "failed", message: error.message, remedy: error.remedy });
+    });
   }
-  for (const [port, { site, slug, credential }] of Object.entries(placesOf(project))) {
-    const probes = (await (port === "forge" ? forge.site : tracker.board)?.check()) ?? [];
-    const lacking = probes
+  for (const [port, provider] of [
+    ["forge", forge.site],
+    ["tracker", tracker.board],
+  ] as const) {
+    if (!provider) continue;
+    const lacking = (await provider.check())
       .filter(({ status }) => status !== "ok")
       .map((check) => ({ ...check, name: `${port}, ${check.name}` }));
-    const fine: Check = {
-      name: port,
-      status: "ok",
-      message: `${credential} can do all that is needed on ${site}/${slug}.`,
-    };
-    checks.push(...(lacking.length > 0 ? lacking : [fine]));
+    const place = places[port];
+    const message = `${place?.credential ?? "The factory"} can do all that is needed on ${place ? `${place.server}/${place.slug}` : project[port]}.`;
+    checks.push(...(lacking.length > 0 ? lacking : [{ name: port, status: "ok" as const, message }]));
   }
   for (const { card, problem } of (await troubledIssues(db, project.name)).slice(0, FEW))
     checks.push({

@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import type { Port, Providers } from "../../adapters/registry.ts";
 import type { Check } from "../../core/contracts/projects/check.ts";
+import type { Profile } from "../../core/ports/profile.ts";
 import type { AddonStore } from "../../db/providers/addon-values.ts";
 
 export interface AddonContext<Settings> {
@@ -24,6 +25,8 @@ export interface Addon<Schema extends z.ZodObject = z.ZodObject> {
 
 export interface AddonRegistry {
   register<P extends Port>(port: P, kind: string, provider: Providers[P]): AddonRegistry;
+  /** Gives one of its own trackers or forges a profile. */
+  describe(kind: string, profile: Profile): AddonRegistry;
 }
 
 /**

@@ -47,6 +47,14 @@ function merge(own: Registry, name: string, registry: Registry, owners: Map<stri
       "Take one of them out of BEEVERFORGE_ADDONS, or rename its kind.",
     );
   }
+  for (const kind of own.profiles.keys()) {
+    const providing = (it: Registry): boolean =>
+      ["tracker", "forge"].some((port) => it.kinds()[port]?.includes(kind));
+    if (providing(own) && !providing(registry)) continue;
+    const message = `It describes ${kind}, which is not a tracker or forge of its own alone, so none of it is used.`;
+    throw new Refusal("conflict", message, "Give describe() the kind that register() gets.");
+  }
+  for (const [kind, profile] of own.profiles) registry.describe(kind, profile);
   return kinds(own).map(({ port, kind }) => {
     registry.register(port, kind, marked(own.pick(port, kind)));
     owners.set(`${port} ${kind}`, name);

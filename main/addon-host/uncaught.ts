@@ -6,18 +6,23 @@ const inAddon = new AsyncLocalStorage<true>();
 /** Marks all that this sets off as an add-on's. The errors of sockets and files have no stack that would say so. */
 export const asAddon = <T>(work: () => T): T => inAddon.run(true, work);
 
+function markedMembers(provider: object): object {
+  function get(_: object, name: string | symbol): unknown {
+    const member = Reflect.get(provider, name);
+    if (typeof member === "function")
+      return (...given: unknown[]) => asAddon(() => member.apply(provider, given));
+    // A forge keeps some of its methods here.
+    return name === "site" && member ? markedMembers(member) : member;
+  }
+  // Not a proxy of the provider itself, which could not stand in for a frozen one.
+  return new Proxy(Object.create(provider), { get });
+}
+
 /** The same provider, with its making and each of its methods marked. */
 export function marked<F extends (context: never) => object | null>(make: F): F {
-  const get = (provider: object, name: string | symbol): unknown => {
-    const member = Reflect.get(provider, name);
-    return typeof member === "function"
-      ? (...given: unknown[]) => asAddon(() => member.apply(provider, given))
-      : member;
-  };
   return ((context: never) => {
     const provider = asAddon(() => make(context));
-    // Not a proxy of the provider itself, which could not stand in for a frozen one.
-    return provider && new Proxy(Object.create(provider), { get: (_, name) => get(provider, name) });
+    return provider && markedMembers(provider);
   }) as F;
 }
 

@@ -13,6 +13,7 @@ export type * from "../../core/ports/ci.ts";
 export type * from "../../core/ports/forge.ts";
 export type * from "../../core/ports/harness.ts";
 export type * from "../../core/ports/metrics-sink.ts";
+export type * from "../../core/ports/profile.ts";
 export type * from "../../core/ports/session-store.ts";
 export type * from "../../core/ports/token-pool.ts";
 export type * from "../../core/ports/tracker.ts";

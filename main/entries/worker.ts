@@ -47,6 +47,7 @@ await runService("worker", async (settings, warn, note) => {
   const outbox = viaOutbox(shared);
   const services: Wired = {
     ...shared,
+    registry,
     boxes: pool ? [] : boxKindSchema.options.map((kind) => registry.pick("box", kind)(sandbox)),
     otherBoxes: [
       ...(pool

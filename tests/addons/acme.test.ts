@@ -132,6 +132,58 @@ describe("an add-on's tracker", () => {
   });
 });
 
+describe("an add-on's settings", () => {
+  const refusal = (settings) =>
+    onAcme({ settings }).then(
+      () => "It was added.",
+      ({ message }) => message,
+    );
+
+  test("its tracker and forge are checked, and its issues belong to one project", async () => {
+    const shop = await onAcme({ settings: { forge: "acme", trackerRepo: "team" } });
+    expect(shop.checks).toEqual(
+      expect.arrayContaining([
+        { name: "forge", status: "ok", message: "The factory can do all that is needed on acme." },
+        expect.objectContaining({ name: "tracker, labels", status: "warning" }),
+      ]),
+    );
+    expect(await refusal({ trackerRepo: "team" })).toContain(`${shop.name} already takes the issues`);
+    await shop.open("Stay here", "", []);
+    await expect(factory.act("project.set", { name: shop.name, trackerRepo: "other" })).rejects.toThrow(
+      "has cards",
+    );
+    expect(await refusal({ forge: "acme-bare" })).toBe("The forge acme-bare has no CI.");
+  });
+
+  test("its token enters no box, and goes to one server", async () => {
+    expect(await refusal({ trackerCredential: "OWN", credentials: ["OWN"] })).toContain(
+      "OWN would be both the token",
+    );
+    expect(await factory.act("credential.names")).toContain("ACME_TOKEN");
+    const cloud = { tracker: "acme-cloud", trackerRepo: "cloud" };
+    await onAcme({ settings: cloud });
+    expect(await refusal({ gateCredentials: ["ACME_TOKEN"] })).toContain(
+      "ACME_TOKEN would be both the token",
+    );
+    expect(await refusal({ ...cloud, trackerUrl: "https://other.example" })).toBe(
+      "ACME_TOKEN is the token for https://acme.example, so it is not sent to https://other.example.",
+    );
+  });
+
+  test("its webhook is taken with the secret alone", async () => {
+    const shop = await onAcme();
+    await factory.act("credential.set", { name: "WEBHOOK_SECRET", value: "dummy-secret" });
+    const send = async (token) =>
+      (
+        await fetch(`${factory.url}/webhooks/${shop.name}`, {
+          method: "POST",
+          headers: { "x-acme-token": token },
+        })
+      ).status;
+    expect([await send("dummy-secret"), await send("dummy-secreT"), await send("")]).toEqual([202, 401, 401]);
+  });
+});
+
 describe("an add-on's forge", () => {
   test("a comment and a merge by hand are noticed, and the issue is closed", async () => {
     const shop = await onAcme({
@@ -147,6 +199,7 @@ describe("an add-on's forge", () => {
       shop
         .folder("said")
         .put(author, { pull: 1, id: author, author, text, place: null, requestsChanges: false });
+    say("Linter", "Use tabs.");
     say("maintainer", "Be kinder.");
     const reply = await eventually(() =>
       shop

@@ -65,6 +65,10 @@ describe("add-ons from outside the tree", () => {
       ),
       /tracker local clashes with that of BeeverForge/,
     ],
+    "describes.mjs": [
+      addon("describes", 'registry.describe("github", { label: "Mine" });'),
+      /It describes github/,
+    ],
     "rival.mjs": [
       addon("rival", 'registry.register("token_pool", "files", () => null);'),
       /token_pool files clashes with that of the add-on outside/,

@@ -4,11 +4,16 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Command } from "commander";
 import { expect, onTestFinished, test } from "vitest";
+import { providerSettings, withProviderDefaults } from "../../adapters/settings.ts";
 import { settingOf } from "../../app/src/settings/project-fields.ts";
 import { settingsOf, withSettings } from "../../cli/setting-options.ts";
-import { defaultProjectSettings, projectSettingsSchema } from "../../core/contracts/projects/project.ts";
+import {
+  defaultProjectSettings,
+  fieldsOf,
+  projectSettingsSchema,
+} from "../../core/contracts/projects/project.ts";
 import { textOf } from "../../core/contracts/projects/setting.ts";
-import { settings } from "../../core/contracts/projects/settings.ts";
+import { settings } from "../../main/project-settings.ts";
 
 test("docs/projects.md has the tables that `npm run docs:settings` writes", () => {
   const dir = mkdtempSync(join(tmpdir(), "beeverforge-docs-"));
@@ -22,8 +27,8 @@ test("docs/projects.md has the tables that `npm run docs:settings` writes", () =
 });
 
 test("every default is valid, and comes back from its field in the panel as it was", () => {
-  const project = { ...defaultProjectSettings, repo: "/shop" };
-  expect(projectSettingsSchema.parse(project)).toEqual(project);
+  const project = withProviderDefaults({ ...defaultProjectSettings, repo: "/shop" });
+  expect(projectSettingsSchema.extend(fieldsOf(providerSettings)).parse(project)).toEqual(project);
   for (const setting of settings)
     expect(settingOf(setting, textOf(setting, project[setting.key])), setting.key).toEqual(
       project[setting.key],

@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
+import { builtIns } from "../../adapters/built-ins.ts";
+import { placesOf } from "../../adapters/places.ts";
 import { defaultProjectSettings } from "../../core/contracts/projects/project.ts";
-import { placesOf } from "../../core/formats/repository-address.ts";
 
-const places = (settings) => placesOf({ ...defaultProjectSettings, name: "shop", ...settings });
+const places = (settings) => placesOf(builtIns(), { ...defaultProjectSettings, name: "shop", ...settings });
 
 test.each([
   "team/my.shop",
@@ -16,7 +17,7 @@ test.each([
   "ssh://git@ssh.github.com:443/team/my.shop.git",
 ])("%s is one repository", (repo) => {
   expect(places({ repo, forge: "github" })).toEqual({
-    forge: { kind: "github", site: "https://github.com", slug: "team/my.shop", credential: "GITHUB_TOKEN" },
+    forge: { server: "https://github.com", slug: "team/my.shop", credential: "GITHUB_TOKEN" },
   });
 });
 
@@ -25,8 +26,8 @@ test.each([
   [{ repo: "ssh://git@forge.test:2222/team/shop.git" }, "https://forge.test"],
   [{ repo: "git@ssh.forge.test:team/shop", forgeUrl: "https://forge.test/" }, "https://forge.test"],
   [{ repo: "team/shop", forgeUrl: "https://forge.test/api/v1" }, "https://forge.test"],
-])("%j is at %s", (settings, site) => {
-  expect(places({ ...settings, forge: "gitea" }).forge).toMatchObject({ site, slug: "team/shop" });
+])("%j is at %s", (settings, server) => {
+  expect(places({ ...settings, forge: "gitea" }).forge).toMatchObject({ server, slug: "team/shop" });
 });
 
 test.each([
@@ -43,16 +44,16 @@ test.each([
   );
 });
 
-test("a tracker shares the forge's host and token only where it is on that host", () => {
+test("a tracker shares the forge's server and token only where it is on that server", () => {
   const code = { repo: "team/shop", forge: "github", forgeUrl: "https://corp.test", forgeCredential: "CORP" };
   const tracker = (more) => places({ ...code, tracker: "github", ...more }).tracker;
   expect(tracker({ trackerRepo: "team/tickets" })).toMatchObject({
-    site: "https://corp.test",
+    server: "https://corp.test",
     slug: "team/tickets",
     credential: "CORP",
   });
   expect(tracker({ trackerRepo: "https://github.com/other/tickets" })).toMatchObject({
-    site: "https://github.com",
+    server: "https://github.com",
     credential: "GITHUB_TOKEN",
   });
   expect(tracker({ tracker: "gitea", trackerUrl: "https://forge.test" })).toMatchObject({

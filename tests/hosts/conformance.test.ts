@@ -3,7 +3,12 @@ import { afterAll, beforeAll, describe, expect } from "vitest";
 import { defaultProjectSettings } from "../../core/contracts/projects/project.ts";
 import { insertProject } from "../../db/projects/projects.ts";
 import { reportDeployment } from "../../db/releases/deployments.ts";
-import { ciConformance, forgeConformance, trackerConformance } from "../ports/conformance.ts";
+import {
+  ciConformance,
+  forgeConformance,
+  issueBoardConformance,
+  trackerConformance,
+} from "../ports/conformance.ts";
 import { describeWith } from "../support/components.ts";
 import { starters, tokenNames } from "../support/hosts.ts";
 import { builtInPorts } from "../support/ports.ts";
@@ -43,6 +48,7 @@ const suites = (kind) => () => {
     };
   }
   describe("tracker", () => trackerConformance(setUp));
+  describe("issues", () => issueBoardConformance(async () => (await setUp()).tracker));
   describe("forge", () => forgeConformance(setUp));
   describe("CI", () => ciConformance(setUp));
 };

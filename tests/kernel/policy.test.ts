@@ -123,7 +123,8 @@ test("a person moves cards only between Backlog and To do", () => {
 });
 
 test("a dependency that is unknown, or the card itself, is named", () => {
-  const board = (dependsOn) => new Map([[1, { id: 1, dependsOn, merged: false, children: [] }]]);
+  const board = (dependsOn) =>
+    new Map([[1, { id: 1, reference: null, dependsOn, missingIssues: [], merged: false, children: [] }]]);
   expect(blockedBy(board([9]), 1)).toContain("#9, which is not on this board");
   expect(blockedBy(board([1]), 1)).toContain("#1 → #1");
 });

@@ -42,6 +42,43 @@ export function trackerConformance(setUp) {
   });
 }
 
+export function issueBoardConformance(setUp) {
+  const ticket = { title: "Ünïcödé '; --", body: "<b>text</b>" };
+
+  test("an issue reads back as it was written, and an edit changes only its own part", async () => {
+    const { board } = await setUp();
+    const { reference } = await board.create(ticket);
+    expect(await board.issue(reference)).toMatchObject({ ...ticket, reference, state: "open", labels: [] });
+    expect(await board.edit(reference, { title: "New" })).toMatchObject({ ...ticket, title: "New" });
+  });
+
+  test("an issue with a key is created once, and an unknown one is null", async () => {
+    const { board } = await setUp();
+    const create = async (key) => (await board.create({ ...ticket, key })).reference;
+    const first = await create("shop:key:a");
+    expect(await create("shop:key:a")).toBe(first);
+    expect(await create("shop:key:b")).not.toBe(first);
+    for (const unknown of ["999999", "NONE-1"]) expect(await board.issue(unknown)).toBe(null);
+  });
+
+  test("labelling, commenting and closing may be repeated, and a closed issue is listed only as a change", async () => {
+    const { board } = await setUp();
+    const { reference, updatedAt } = await board.create(ticket);
+    const listed = async (since) => (await board.list(since)).issues.map((it) => [it.reference, it.state]);
+    for (const _ of [1, 2]) await board.relabel(reference, ["beeverforge"], ["beeverforge:done"]);
+    expect((await board.issue(reference)).labels).toEqual(["beeverforge"]);
+    expect(await board.labelling(reference, "beeverforge")).toMatchObject({ mayWrite: true });
+    expect(await listed(null)).toEqual([[reference, "open"]]);
+    for (const _ of [1, 2]) {
+      await board.relabel(reference, [], ["beeverforge"]);
+      await board.comment(reference, "progress", "Done");
+      await board.close(reference);
+    }
+    expect(await board.labelling(reference, "beeverforge")).toBe(null);
+    expect([await listed(null), await listed(updatedAt - 60_000)]).toEqual([[], [[reference, "completed"]]]);
+  });
+}
+
 /** `repo` is a person's working copy. `send(branch)` gets a branch to the forge, and `receive()` gets main from it. */
 export function forgeConformance(setUp) {
   async function withPullRequest() {
@@ -123,7 +160,8 @@ export function ciConformance(setUp) {
   test("a repository without CI passes", async () => {
     const { ci, repo, mirror, forge } = await setUp();
     await mirror.fetch(await forge.remote());
-    expect((await ci.checks(repo.tip())).state).toBe("passed");
+    const query = { baseBranch: "main", pushed: true, earlier: { any: false, red: [] } };
+    expect((await ci.checks(repo.tip(), query)).state).toBe("passed");
   });
 
   test("a workflow's own runs are listed, newest first", async () => {

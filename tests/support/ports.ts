@@ -16,7 +16,7 @@ export async function builtInPorts() {
   const vault = openVault(db, "secret");
   const registry = builtIns();
   const mirrors = new Mirrors(join(dir, "mirrors"));
-  const portsOf = projectPorts({ db, vault, registry, mirrors, sandbox: { url: "", token: "" } });
+  const portsOf = projectPorts({ db, vault, registry, mirrors, pollMs: 0, sandbox: { url: "", token: "" } });
   afterAll(async () => {
     await close();
     rmSync(dir, { recursive: true });

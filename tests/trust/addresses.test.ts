@@ -141,7 +141,7 @@ describeWith(["gitea"], "a repository's stored token", () => {
       name: shop.name,
       repo: (await listed(shop.name)).repo,
     });
-    expect(checks.map(({ message }) => message).join()).toContain("cannot read a host's branch protection");
+    expect(checks.map(({ message }) => message).join()).toContain("cannot read a server's branch protection");
     await (await shop.card()).ends("done");
     clone.git("pull", "--quiet");
     expect(clone.show("hello.txt")).toBe("hello");

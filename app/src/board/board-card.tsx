@@ -1,6 +1,7 @@
 import { useSortable } from "@dnd-kit/react/sortable";
 import { Link2, LoaderCircle, User } from "lucide-react";
 import type { ReactNode } from "react";
+import { otherName } from "../../../core/contracts/card.ts";
 import type { CardView } from "../../../core/contracts/views.ts";
 import { inert } from "../../../core/formats/text.ts";
 import { jobCost } from "../ui/cost.ts";

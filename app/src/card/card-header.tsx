@@ -1,6 +1,6 @@
 import { useSearchParams } from "next/navigation";
 import { type ReactNode, useState } from "react";
-import { columnLabels } from "../../../core/contracts/card.ts";
+import { columnLabels, otherName } from "../../../core/contracts/card.ts";
 import type { CardDetail } from "../../../core/contracts/views.ts";
 import { inert } from "../../../core/formats/text.ts";
 import { call } from "../api/call.ts";

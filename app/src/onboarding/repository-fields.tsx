@@ -1,13 +1,9 @@
 import type { ReactNode } from "react";
-import { isHostKind } from "../../../core/formats/repository-address.ts";
 import { Field, SelectField } from "../ui/field.tsx";
-import type { Form } from "./repository-form.ts";
+import type { Forges, Form } from "./repository-form.ts";
 
 /** A kind that an add-on registers goes by its own name. */
 const labels: Record<string, string> = {
-  local: "Plain git",
-  github: "GitHub",
-  gitea: "Gitea or Forgejo",
   container: "A container",
   process: "A process on the host",
   claude_code: "Claude Code",
@@ -17,10 +13,6 @@ const labels: Record<string, string> = {
 };
 
 const hints: Record<string, string> = {
-  local:
-    "A folder on the factory's machine, or an address that git can push to from there. Merges are plain pushes, so use an account that branch protection binds.",
-  github: "owner/name, or its address.",
-  gitea: "Its address, as in a browser.",
   container: "Each pass and gate gets a fresh one. It takes Docker.",
   process: "No isolation: the agent can do all that the factory's user can.",
 };
@@ -42,27 +34,33 @@ const binding = ({ form, change }: Props, key: Exclude<keyof Form, "issues">) =>
   onChange: ({ target }: { target: { value: string } }) => change({ [key]: target.value }),
 });
 
-const optionsOf = (kinds: string[] = []): ReactNode =>
+const optionsOf = (kinds: string[] = [], forges: Forges = {}): ReactNode =>
   kinds.map((kind) => (
     <option key={kind} value={kind}>
-      {labels[kind] ?? kind}
+      {forges[kind]?.label ?? labels[kind] ?? kind}
     </option>
   ));
 
-export function CodeFields(props: Props & { isSaved: boolean }): ReactNode {
-  const { form, change, kinds, isSaved, children } = props;
+export function CodeFields(props: Props & { forges: Forges; isSaved: boolean }): ReactNode {
+  const { form, change, kinds, forges, isSaved, children } = props;
   return (
     <div className="box space-y-3 p-4">
-      <Field label="Repository" hint={hints[form.forge]} required {...verbatim} {...binding(props, "repo")} />
+      <Field
+        label="Repository"
+        hint={forges[form.forge]?.repositoryHint}
+        required
+        {...verbatim}
+        {...binding(props, "repo")}
+      />
       <div className="grid gap-3 sm:grid-cols-2">
         <Field label="Name" required readOnly={isSaved} {...verbatim} {...binding(props, "name")} />
         <SelectField label="Hosted on" required {...binding(props, "forge")}>
           {form.forge === "" && <option value="">Choose…</option>}
-          {optionsOf(kinds.forge)}
+          {optionsOf(kinds.forge, forges)}
         </SelectField>
       </div>
       {children}
-      {isHostKind(form.forge) && (
+      {forges[form.forge]?.hasIssues && (
         <label className="flex items-center gap-2">
           <input
             type="checkbox"

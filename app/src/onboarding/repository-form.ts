@@ -1,16 +1,15 @@
 import { defaultProjectSettings, type Project } from "../../../core/contracts/projects/project.ts";
-import {
-  hostCredentials,
-  isHostKind,
-  startsPushingUnchecked,
-  usualCredential,
-} from "../../../core/formats/repository-address.ts";
+import { isRemoteAddress } from "../../../core/formats/repository-address.ts";
+import type { OutputOf } from "../../../main/client.ts";
 import { useDraft } from "../ui/use-draft.ts";
 
 /** What the first step asks for, as it is typed. Secrets are no part of it, so they are never stored in the browser. */
 export type Form = Record<"repo" | "name" | "forge" | "box" | "harness" | "command" | "model", string> & {
   issues: boolean;
 };
+
+type Choices = OutputOf<"project.choices">;
+export type Forges = Choices["forges"];
 
 const nameFrom = (repo: string): string =>
   (
@@ -26,20 +25,23 @@ const nameFrom = (repo: string): string =>
     .slice(0, 50);
 
 /** Empty where a person has to choose: plain git is never the default for a remote address. */
-function forgeFor(repo: string, project?: Project): string {
-  if (!project && /(^|[/@])github\.com[/:]/.test(repo)) return "github";
+function forgeFor(forges: Forges, repo: string, project?: Project): string {
+  const host = /^(?:\w+:\/\/)?(?:[^@/]*@)?([^/:]+)[/:]/.exec(repo)?.[1];
+  const known = host && Object.keys(forges).find((kind) => forges[kind]?.domain === host);
+  if (!project && known) return known;
   const { forge } = project ?? defaultProjectSettings;
-  return startsPushingUnchecked({ forge, repo: repo.trim() }, project) ? "" : forge;
+  const becomesRemote = isRemoteAddress(repo) && !(project && isRemoteAddress(project.repo));
+  return forges[forge]?.pushesMerges && becomesRemote ? "" : forge;
 }
 
-/** The name and the host follow the address until they are set. */
-function formOf(typed: Partial<Form>, project?: Project): Form {
+/** The name and the forge follow the address until they are set. */
+function formOf(forges: Forges, typed: Partial<Form>, project?: Project): Form {
   const { box, harness, command, model, forge, tracker } = project ?? defaultProjectSettings;
   const repo = typed.repo ?? project?.repo ?? "";
   return {
     repo,
     name: project?.name ?? nameFrom(repo),
-    forge: forgeFor(repo, project),
+    forge: forgeFor(forges, repo.trim(), project),
     issues: !project || tracker === forge,
     box,
     harness,
@@ -60,13 +62,13 @@ interface Editing {
   forget(): void;
 }
 
-export function useForm(project?: Project): Editing {
+export function useForm(forges: Forges, project?: Project): Editing {
   const key = project ? `${project.name}:repository` : "new-project:";
   const [draft, setDraft, { origin, rebase }] = useDraft(key, "{}", project ? JSON.stringify(project) : "");
   const typed: Partial<Form> = JSON.parse(draft);
-  const form = formOf(typed, project);
-  const untouched = project && settingsOf(formOf({}, project), project);
-  const changes = Object.entries(settingsOf(form, project)).filter(
+  const form = formOf(forges, typed, project);
+  const untouched = project && settingsOf(forges, formOf(forges, {}, project), project);
+  const changes = Object.entries(settingsOf(forges, form, project)).filter(
     ([name, value]) => !untouched || untouched[name as keyof Project] !== value,
   );
   const from = JSON.parse(origin.version || "{}");
@@ -80,7 +82,7 @@ export function useForm(project?: Project): Editing {
   };
 }
 
-function settingsOf(form: Form, before?: Project): Partial<Project> {
+function settingsOf(forges: Forges, form: Form, before?: Project): Partial<Project> {
   const { name, repo, forge, issues, box, harness, command, model } = form;
   const isCommand = harness === "command";
   return {
@@ -92,15 +94,22 @@ function settingsOf(form: Form, before?: Project): Partial<Project> {
     command: isCommand ? command : null,
     model: model.trim() || null,
     // Issues that are kept somewhere else are not this form's to change.
-    ...(!before?.trackerRepo && { tracker: issues && isHostKind(forge) ? forge : "local" }),
+    ...(!before?.trackerRepo && {
+      tracker: issues && forges[forge]?.hasIssues ? forge : defaultProjectSettings.tracker,
+    }),
   };
 }
 
 /** The forge's token as it would be read, and where a new one goes: never over another project's. */
-export function tokenNames(form: Form, projects: Project[]): { read: string; write: string } | null {
-  if (!isHostKind(form.forge)) return null;
+export function tokenNames(
+  { forges, tokens }: Choices,
+  form: Form,
+  projects: Project[],
+): { read: string; write: string } | null {
+  const usual = forges[form.forge]?.token;
+  if (!usual) return null;
   const own = projects.find(({ name, forge }) => name === form.name && forge === form.forge);
-  const read = (own && hostCredentials(own)[0]) ?? usualCredential(form.forge);
-  const isShared = projects.some((other) => other !== own && hostCredentials(other).includes(read));
+  const read = (own && tokens[own.name]?.[0]) ?? usual;
+  const isShared = projects.some((other) => other !== own && tokens[other.name]?.includes(read));
   return { read, write: isShared ? `${read}_${form.name.trim().toUpperCase().replace(/\W/g, "_")}` : read };
 }

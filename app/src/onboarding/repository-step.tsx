@@ -25,7 +25,7 @@ function withOwnControls(refusal: Refusal, token: string | undefined): Refusal {
       "repo",
     );
   if (path === "forgeCredential" || path === "trackerCredential")
-    return new Refusal(code, message, "Give a token for this host.").at(`secrets.${token}`);
+    return new Refusal(code, message, "Give a token for this server.").at(`secrets.${token}`);
   return refusal;
 }
 
@@ -37,15 +37,19 @@ interface Props {
 
 export function RepositoryStep({ project, projects, onSaved }: Props): ReactNode {
   const choices = useLive("project.choices", {}, never);
-  const { form, settings, was, change, rebase, forget } = useForm(project);
+  const { form, settings, was, change, rebase, forget } = useForm(choices.data?.forges ?? {}, project);
   const [token, setToken] = useState(noSecret);
   const [key, setKey] = useState(noSecret);
   const [replacing, setReplacing] = useState<string>();
   const { busy, refusal, attempt, dismiss } = useAttempt(choices.reload);
   if (!choices.data) return <Pending live={choices} />;
 
-  const { kinds, modelKeys, stored } = choices.data;
-  const forgeToken = tokenNames(form, project ? projects : projects.filter(({ name }) => name !== form.name));
+  const { kinds, forges, modelKeys, stored } = choices.data;
+  const forgeToken = tokenNames(
+    choices.data,
+    form,
+    project ? projects : projects.filter(({ name }) => name !== form.name),
+  );
   // opencode's key depends on its model. The check that follows names the right one, and asks for it.
   const keyNames = form.harness === "opencode" && form.model ? [] : (modelKeys[form.harness] ?? []);
   const storedKey = keyNames.find((name) => stored.includes(name));
@@ -86,7 +90,7 @@ export function RepositoryStep({ project, projects, onSaved }: Props): ReactNode
       <StepHeading title="Where is the code, and who works on it?">
         The factory reads the repository now. It changes the base branch only as you allow.
       </StepHeading>
-      <CodeFields form={form} change={change} kinds={kinds} isSaved={project !== undefined}>
+      <CodeFields form={form} change={change} kinds={kinds} forges={forges} isSaved={project !== undefined}>
         {forgeToken && (
           <SecretFields
             label="Token"

@@ -1,8 +1,7 @@
 import { type ChangeEvent, type ReactNode, type SubmitEvent, useEffect, useState } from "react";
 import type { Check } from "../../../core/contracts/projects/check.ts";
-import type { Project } from "../../../core/contracts/projects/project.ts";
 import { textOf } from "../../../core/contracts/projects/setting.ts";
-import { settings } from "../../../core/contracts/projects/settings.ts";
+import { settings } from "../../../main/project-settings.ts";
 import { asRefusal, call } from "../api/call.ts";
 import { useAttempt } from "../api/use-attempt.ts";
 import { useLive } from "../api/use-live.ts";
@@ -14,6 +13,7 @@ import { Form } from "../ui/form.tsx";
 import { Refused } from "../ui/states.tsx";
 import { Tabs } from "../ui/tabs.tsx";
 import { OvertakenSettings } from "./overtaken-settings.tsx";
+import type { EditedProject } from "./project-fields.ts";
 import { hintOf, type ProjectField, settingOf } from "./project-fields.ts";
 
 interface InputProps {
@@ -57,7 +57,7 @@ const labels = new Map(settings.map(({ key, label }) => [key, label]));
 const tabs = [...new Set(settings.map(({ group = "" }) => group))].map((key) => ({ key, label: key }));
 
 interface Props {
-  project: Project;
+  project: EditedProject;
   /** The setting to show first. */
   setting: string | null;
   onSaved(checks: Check[]): void;
@@ -65,7 +65,7 @@ interface Props {
 }
 
 /** A field's text, and the project as it was when the typing began. */
-type Edits = ReadonlyMap<ProjectField, { text: string; from: Project }>;
+type Edits = ReadonlyMap<ProjectField, { text: string; from: EditedProject }>;
 
 const groupOf = (path?: string | null): string | undefined =>
   settings.find(({ key }) => key === path?.split(".")[0])?.group;

@@ -1,16 +1,15 @@
 import type { ReactNode } from "react";
-import type { ProjectSettings } from "../../../core/contracts/projects/project.ts";
 import { textOf } from "../../../core/contracts/projects/setting.ts";
-import { settings } from "../../../core/contracts/projects/settings.ts";
+import { settings } from "../../../main/project-settings.ts";
 import { useFormFields } from "../ui/form.tsx";
 import { Overtaken } from "../ui/overtaken.tsx";
 import { Prose } from "../ui/text.tsx";
-import type { ProjectField } from "./project-fields.ts";
+import type { EditedProject, ProjectField } from "./project-fields.ts";
 
 interface Props {
-  project: ProjectSettings;
+  project: EditedProject;
   /** The edited settings, as they were when their edit began. */
-  was: Partial<ProjectSettings>;
+  was: Partial<EditedProject>;
   onDrop(fields: ProjectField[]): void;
   onKeep(fields: ProjectField[]): void;
 }

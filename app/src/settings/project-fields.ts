@@ -1,8 +1,11 @@
+import type { Project } from "../../../core/contracts/projects/project.ts";
 import { listOf, type Named } from "../../../core/contracts/projects/setting.ts";
-import type { settings } from "../../../core/contracts/projects/settings.ts";
 import { Refusal } from "../../../core/contracts/refusal.ts";
+import type { ProviderSettings, settings } from "../../../main/project-settings.ts";
 
 export type ProjectField = (typeof settings)[number];
+
+export type EditedProject = Project & Partial<ProviderSettings>;
 
 export const hintOf = ({ help, example, unset, choices }: Named): string =>
   `${help}${example ? `, such as ${example.panel}` : ""}${unset && !choices ? `. Empty for ${unset}` : ""}`;

@@ -1,8 +1,8 @@
 // A remedy is written once, for the CLI. This file turns its commands and flags into links to the pages that do the
 // same. A link never fills anything in, so no text can make the panel do anything.
 
-import { settings as declared } from "../../../core/contracts/projects/settings.ts";
 import { releasesPath } from "../../../core/formats/links.ts";
+import { settings as declared } from "../../../main/project-settings.ts";
 import { boardPath, cardPath, settingPath, stepPath } from "./routes.ts";
 
 export interface Place {

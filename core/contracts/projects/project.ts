@@ -2,8 +2,8 @@ import { z } from "zod";
 import { roles } from "../../ports/harness.ts";
 import { hostSchema, servicesSchema } from "../boxes/network.ts";
 import { protocolSchema } from "../spending/gateway.ts";
-import type { Setting } from "./setting.ts";
-import { settings, settingsTable } from "./settings.ts";
+import { named, type Setting } from "./setting.ts";
+import { settingsTable } from "./settings.ts";
 
 export const projectNameSchema = z
   .string()
@@ -55,7 +55,7 @@ const parts = {
 export type SchemaParts = typeof parts;
 
 /** The API fields of a table of settings. */
-const fieldsOf = <T extends Record<string, Setting>>(table: T) =>
+export const fieldsOf = <T extends Record<string, Setting>>(table: T) =>
   Object.fromEntries(
     Object.entries(table).map(([key, { schema, help }]) => [key, schema(parts).describe(help)]),
   ) as { [Key in keyof T]: ReturnType<T[Key]["schema"]> };
@@ -69,7 +69,11 @@ export const projectSettingsSchema = z.strictObject({
 export type ProjectSettings = z.infer<typeof projectSettingsSchema>;
 
 export const defaultProjectSettings = {
-  ...Object.fromEntries(settings.filter((it) => "default" in it).map((it) => [it.key, it.default])),
+  ...Object.fromEntries(
+    named(settingsTable)
+      .filter((it) => "default" in it)
+      .map((it) => [it.key, it.default]),
+  ),
   learnedHosts: null,
 } as Omit<ProjectSettings, "repo">;
 

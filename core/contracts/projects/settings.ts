@@ -9,7 +9,6 @@ import {
   inGroup,
   integer,
   list,
-  named,
   number,
   onOff,
   optionalText,
@@ -121,7 +120,7 @@ const repository = inGroup("Repository", {
     isAddress: true,
     docs: "#the-repository",
   }),
-  forge: text("Forge", "Where pull requests and CI are: local, github or gitea", {
+  forge: text("Forge", "Where pull requests and CI are, such as local, github or gitea", {
     default: "local",
     unset: "local, for a folder",
     choices: "forge",
@@ -133,15 +132,6 @@ const repository = inGroup("Repository", {
   }),
   forgeCredential: credential("Forge credential", "The stored token for the forge", {
     unset: "GITHUB_TOKEN or GITEA_TOKEN",
-  }),
-  githubApp: optionalText("GitHub App ID", "The App to act as, with its key in GITHUB_APP_PRIVATE_KEY", {
-    schema: ({ z }) =>
-      z
-        .string()
-        .trim()
-        .regex(/^[\w.]+$/, "Give the App ID or the Client ID")
-        .nullable(),
-    placeholder: "id",
   }),
   mergeMethod: optionalText("Merge method", "How a pull request is merged: squash, merge or rebase", {
     schema: ({ z }) => z.enum(mergeMethods).nullable(),
@@ -162,7 +152,7 @@ const repository = inGroup("Repository", {
 });
 
 const tracker = inGroup("Tracker", {
-  tracker: text("Tracker", "Where the tickets are: local, github or gitea", {
+  tracker: text("Tracker", "Where the tickets are, such as local, github or gitea", {
     default: "local",
     choices: "tracker",
     placeholder: "kind",
@@ -172,11 +162,11 @@ const tracker = inGroup("Tracker", {
     unset: "the one with the code",
     isAddress: true,
   }),
-  trackerUrl: url("Tracker address", "The address of the tracker's host", { unset: "the forge's" }),
+  trackerUrl: url("Tracker address", "The tracker's address in a browser", { unset: "the forge's" }),
   trackerCredential: credential("Tracker credential", "The stored token for the tracker", {
     unset: "the forge's",
   }),
 });
 
+/** A provider's own settings are in its folder, and `adapters/settings.ts` adds them. */
 export const settingsTable = { ...agent, ...box, ...roles, ...repository, ...tracker };
-export const settings = named(settingsTable);

@@ -3,7 +3,7 @@ import { type CardName, otherName } from "../../contracts/card.ts";
 export interface Dependency extends CardName {
   dependsOn: number[];
   /** The issues that it depends on and that have no card. */
-  missingIssues?: string[];
+  missingIssues: string[];
   merged: boolean;
   archived?: boolean;
   /** The cards that it was split into. */
@@ -41,7 +41,8 @@ function archivedIn(board: Board, id: number): number[] {
 
 /** Why a card cannot start yet, or null if all that it depends on is merged. */
 export function blockedBy(board: Board, id: number): string | null {
-  const nameOf = (card: number): string => otherName(board.get(card) ?? { id: card }) ?? `#${card}`;
+  const nameOf = (card: number): string =>
+    otherName(board.get(card) ?? { id: card, reference: null }) ?? `#${card}`;
   const names = (ids: number[], joiner: string): string => ids.map(nameOf).join(joiner);
   const { dependsOn = [], missingIssues = [] } = board.get(id) ?? {};
   const open = dependsOn.filter((other) => !isMerged(board, other));

@@ -17,6 +17,7 @@ export const foldersOf = (dir, team) => (name) => {
   return { ...folder, all, name: `${team} ${name}` };
 };
 
+// `acme` has no profile, `acme-cloud` has one, and `acme-bare` lacks its CI.
 export default defineAddon({
   name: "acme",
   settings: z.object({ ACME_DIR: z.string() }),
@@ -24,6 +25,18 @@ export default defineAddon({
     const folders = ({ project }) => foldersOf(settings.ACME_DIR, project.trackerRepo ?? project.name);
     registry
       .register("tracker", "acme", (context) => new AcmeTracker(folders(context)))
+      .register("tracker", "acme-cloud", (context) => new AcmeTracker(folders(context)))
+      .describe("acme-cloud", {
+        label: "Acme Cloud",
+        credentials: ["ACME_TOKEN"],
+        trackerPlace: ({ trackerUrl, trackerRepo, trackerCredential }) => ({
+          server: trackerUrl ?? "https://acme.example",
+          slug: trackerRepo,
+          credential: trackerCredential ?? "ACME_TOKEN",
+        }),
+        webhook: ({ hasSecret }) => (hasSecret("x-acme-token") ? "change" : null),
+      })
+      .register("forge", "acme-bare", (context) => acmeForge(folders(context), context))
       .register("forge", "acme", (context) => acmeForge(folders(context), context))
       .register("ci", "acme", () => ({
         checks: async () => ({ state: "passed", message: "all is green" }),
