@@ -6,6 +6,7 @@ import { migrate } from "drizzle-orm/postgres-js/migrator";
 import postgres, { type Sql } from "postgres";
 import { Refusal } from "../core/contracts/refusal.ts";
 import { type Changes, listenForChanges } from "./changes.ts";
+import { upgradeJobs } from "./jobs/upgrade.ts";
 import { advisoryLocks, type Locks } from "./locks.ts";
 
 /** What the services' connections are called, by which a restore sees that one is running. */
@@ -71,6 +72,7 @@ export async function openDatabase(url: string, migrationsFolder: string): Promi
         migrationsSchema: "beeverforge_migrations",
         migrationsTable: "applied",
       });
+      await upgradeJobs(db);
     });
     return { db, locks, changes: await listenForChanges(pool), close };
   } catch (error) {

@@ -37,7 +37,8 @@ async function answeredIn(db: Db, job: Job): Promise<Answered | undefined> {
 export async function announceJobs({ db, locks, channels, notifiers, publicUrl }: Services): Promise<void> {
   await locks.tryHold("announce", async () => {
     for (const { state: job, title, news } of await unannouncedJobs(db)) {
-      const { id: jobId, project, card, wait, outcome, ending } = job;
+      const { id: jobId, project, card, ending } = job;
+      const { wait, outcome } = job.activity;
       const about = { jobId, project, card, title, url: cardUrl(publicUrl, project, card) };
       const answered = await answeredIn(db, job);
       const asking = wait && {

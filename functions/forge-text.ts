@@ -28,7 +28,7 @@ function reviewLines(job: PinnedJob): string[] {
   if (job.pin.manifest.review_mode === "off") return ["Review is off."];
   const verdict = evidenceOf(job).review?.verdict;
   if (!verdict) return ["The review gave no valid verdict."];
-  const criteria = job.criteria.map((text, index) => {
+  const criteria = job.ticket.criteria.map((text, index) => {
     const judged = verdict.criteria[index];
     return `${judged?.passed ? "passed" : "failed"}  ${text}${judged?.reason ? `\n        ${judged.reason}` : ""}`;
   });
@@ -45,14 +45,14 @@ export function ticketLink({ card, reference, url }: IssueRow): string {
 export function pullRequestBody(job: PinnedJob, holds: string[], links: string[] = []): string {
   const { knownUsd, complete, turns, estimated } = job.spend;
   const cost = marked(`$${knownUsd.toFixed(2)}`, estimated);
-  const gates = (job.validation?.gates ?? []).map(
+  const gates = (job.gates.validation?.gates ?? []).map(
     ({ name, status, blocking }) =>
       `${status === "passed" ? "passed" : "failed"}  ${name}${blocking ? "" : " (advisory)"}`,
   );
   const atLeast = knownUsd > 0 ? `, at least ${cost}` : "";
   const sections = [
     ...section("Why this needs a person", holds),
-    ...section("Plan", job.plan ? [job.plan] : []),
+    ...section("Plan", job.assignment.plan ? [job.assignment.plan] : []),
     ...section("Gates", [...gates, ...gateRemarks(job)]),
     ...section("Review", reviewLines(job)),
   ];

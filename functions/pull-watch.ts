@@ -1,9 +1,9 @@
 import { LRUCache } from "lru-cache";
-import { branchOf, isPinned, type Job, type PinnedJob } from "../core/contracts/jobs/job.ts";
+import { isPinned, type Job, type PinnedJob } from "../core/contracts/jobs/job.ts";
 import { explain, Refusal } from "../core/contracts/refusal.ts";
 import {
-  beforeMerge,
   heedsComments,
+  isBeforeMerge,
   isStranded,
   newsFor,
   restOf,
@@ -28,11 +28,11 @@ const looks = new LRUCache<string, { at: number; stamp: string | undefined }>({ 
 async function lookAtPull(site: Site, forge: ForgeSite, job: Job, number: number): Promise<Sighting> {
   const { state, head } = await forge.glance(number);
   if (state !== "open") return { state };
-  const said = heedsComments.includes(restOf(job) ?? "") ? await forge.discussion(number) : {};
-  if (head === job.seenTip) return said;
+  const said = heedsComments(restOf(job)) ? await forge.discussion(number) : {};
+  if (head === job.pull.seenTip) return said;
   // The pull request can lag behind a push of our own. Git does not.
   await fetchRepository(site);
-  return { ...said, head: (await site.mirror.branches()).get(branchOf(job)) };
+  return { ...said, head: (await site.mirror.branches()).get(job.branch) };
 }
 
 async function sight(
@@ -42,7 +42,7 @@ async function sight(
   stamp: string | undefined,
   urged: boolean,
 ): Promise<Sighting> {
-  const { number, head } = job.pull ?? { number: 0, head: "" };
+  const { number, head } = job.pull.opened ?? { number: 0, head: "" };
   const rest = restOf(job) ?? "";
   const last = looks.get(job.id);
   const polls = Math.min(MOST_POLLS, Math.max(FEWEST_POLLS, (Date.now() - job.updatedAt) / 2 / site.pollMs));
@@ -51,7 +51,8 @@ async function sight(
   // Asked first, since one that has just been merged is out of the queue too.
   const queued = rest === "merge_queue" ? await forge.isQueued?.(number) : undefined;
   const pull = due || queued === false ? await lookAtPull(site, forge, job, number) : {};
-  const wanted = job.sleep?.cause === "ci" || (due && beforeMerge.includes(rest)) || (urged && rest === "ci");
+  const wanted =
+    job.activity.sleep?.cause === "ci" || (due && isBeforeMerge(rest)) || (urged && rest === "ci");
   const checks = wanted && !pull.state ? await readChecks({ ci: site.ci, job }, head, true) : undefined;
   if (due) looks.set(job.id, { at: Date.now(), stamp: stamp ?? last?.stamp });
   return { ...pull, checks, queued };
@@ -81,8 +82,8 @@ export async function watchPulls(
   if (resting.length === 0 && !evenIfIdle && !idle.some(isStranded)) return;
   const stamps = await forge.recentPulls();
   for (const job of resting) {
-    const seen = await sight(site, forge, job, stamps.get(job.pull?.number ?? 0), urged).catch((error) =>
-      troubleWith(site, job, error),
+    const seen = await sight(site, forge, job, stamps.get(job.pull.opened?.number ?? 0), urged).catch(
+      (error) => troubleWith(site, job, error),
     );
     if (!seen) continue;
     const news = newsFor(job, seen);
@@ -93,7 +94,7 @@ export async function watchPulls(
         seq === job.seq ? { type: "noticed", ...news } : null,
       );
     } else if (seen.checks || seen.approvedBy) {
-      const watching = job.sleep?.cause === "ci" && seen.checks?.state === "pending";
+      const watching = job.activity.sleep?.cause === "ci" && seen.checks?.state === "pending";
       await showProgress(db, job, watching ? `So far, ${seen.checks?.message}.` : null);
     }
   }

@@ -28,7 +28,7 @@ async function removeCaches(services: Services, report: (error: unknown) => void
   const keys = [...(await projectsBeingChecked(db)), ...(await listProjects(db))].map(cacheKeyOf);
   for (const key of mirrored.filter((it) => !keys.includes(it))) {
     // An effect that began before the project's address changed still works in the earlier mirror.
-    if (!(await liveJobs(db, projectOfCacheKey(key))).some(({ open, wait }) => open && !wait))
+    if (!(await liveJobs(db, projectOfCacheKey(key))).some(({ open, activity }) => open && !activity.wait))
       await mirrors.remove(key).catch(report);
   }
   await Promise.all([...boxes, ...otherBoxes].map((box) => box.keepOnly?.(keys).catch(report)));

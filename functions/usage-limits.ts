@@ -5,7 +5,7 @@ import { record } from "../db/jobs/journal.ts";
 import { listProjects } from "../db/projects/projects.ts";
 import type { Services } from "./services.ts";
 
-const roleOf = ({ stage, task }: Job): Role =>
+const roleOf = ({ stage, assignment: { task } }: Job): Role =>
   stage === "size" || stage === "plan" || stage === "review" ? stage : task.role;
 
 /** Wakes the jobs that sleep on a usage limit, once their role has a key without a pause. */

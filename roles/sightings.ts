@@ -12,8 +12,8 @@ export function sightingOf({ id, column, job, answered }: BoardRow): Sighting {
   return {
     card: id,
     column,
-    live: job?.outcome === null,
-    mark: [column, job?.id, job?.stage, job?.head, job?.outcome, wait?.id].join(" "),
+    live: job !== null && !job.activity.outcome,
+    mark: [column, job?.id, job?.stage, job?.head, job?.activity.outcome, wait?.id].join(" "),
     job: job?.id ?? null,
     wait: wait && { id: wait.id, options: wait.options },
   };
@@ -37,9 +37,9 @@ export async function boardInBrief(
     const options = sightingOf(row).wait?.options.map(({ key }) => key);
     const notes = [
       dependsOn.length > 0 && `depends on ${dependsOn.join(", ")}`,
-      job && (job.ending?.message ?? job.sleep?.message ?? `stage ${job.stage}`),
-      job?.wait &&
-        `waits since ${new Date(job.wait.since).toISOString()}, cause ${job.wait.cause}: ${cut(job.wait.message, 300)}`,
+      job && (job.ending?.message ?? job.activity.sleep?.message ?? `stage ${job.stage}`),
+      job?.activity.wait &&
+        `waits since ${new Date(job.activity.wait.since).toISOString()}, cause ${job.activity.wait.cause}: ${cut(job.activity.wait.message, 300)}`,
       options && `options: ${options.join(", ")}`,
     ];
     return [`#${id} [${column}] ${title}`, ...notes.filter(Boolean)].join(" | ").replace(/\s+/g, " ");

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { branchOf, type Job, unmergedWork } from "../../core/contracts/jobs/job.ts";
+import { type Job, unmergedWork } from "../../core/contracts/jobs/job.ts";
 import { logEntrySchema, logPartSchema } from "../../core/contracts/jobs/log.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { logChunkSchema } from "../../core/contracts/views.ts";
@@ -85,7 +85,7 @@ export const jobRecordActions = {
         return { commit: newer.slice(0, end), diff: newer.slice(end + 1) };
       }
       const diff = job && (await readArtifact(db, job.id, "diff"));
-      return { commit: job?.change?.commit ?? null, diff: diff?.toString() ?? "" };
+      return { commit: job?.change.inspected?.commit ?? null, diff: diff?.toString() ?? "" };
     },
   }),
 
@@ -111,10 +111,9 @@ export const jobRecordActions = {
       const job = await chosenJob(db, input);
       const commit = job && unmergedWork(job);
       const bundle = job && commit && (await readArtifact(db, job.id, `work:${commit}`));
-      if (job && commit && bundle)
-        return { branch: branchOf(job), commit, bundle: bundle.toString("base64") };
+      if (job && commit && bundle) return { branch: job.branch, commit, bundle: bundle.toString("base64") };
       throw job?.merged
-        ? new Refusal("not_found", `Card ${input.card} is merged.`, `Its work is on ${job.pin?.baseBranch}.`)
+        ? new Refusal("not_found", `Card ${input.card} is merged.`, `Its work is on ${job.baseBranch}.`)
         : new Refusal(
             "not_found",
             `Card ${input.card} has no work to download.`,

@@ -132,7 +132,7 @@ export async function refuseRenumbering(call: Call, before: Project, after: Proj
       "Add a new project for the other one.",
     );
   }
-  const busy = cards.find(({ job }) => job?.pull && !job.outcome && !job.merged);
+  const busy = cards.find(({ job }) => job?.pull.opened && !job.activity.outcome && !job.merged);
   if (busy)
     throw new Refusal(
       "conflict",

@@ -120,7 +120,7 @@ export const releaseActions = {
           title,
           commit: job.head,
           status: jobView(job).status,
-          cause: job.wait?.cause ?? null,
+          cause: job.activity.wait?.cause ?? null,
           carries: job.promotion.carries ?? [],
           warnings: job.promotion.warnings ?? [],
         })),

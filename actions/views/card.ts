@@ -34,8 +34,10 @@ function statusOf(job: Job, answered: boolean, delivery: Delivery | null): strin
   if ("ended" in now) return endingNow(job, delivery) || now.ended;
   if ("wait" in now)
     return answered ? "Answered, and about to go on." : (now.wait.message.split("\n")[0] ?? "");
-  if (job.sleep?.cause === "ci" || job.sleep?.cause === "merge_queue") return job.sleep.message;
-  if (job.sleep) return `${job.sleep.message}\nIt goes on at ${iso(job.sleep.until)}.`;
+  if (job.activity.sleep?.cause === "ci" || job.activity.sleep?.cause === "merge_queue")
+    return job.activity.sleep.message;
+  if (job.activity.sleep)
+    return `${job.activity.sleep.message}\nIt goes on at ${iso(job.activity.sleep.until)}.`;
   if (job.ending) return `${job.ending.message} Finishing up.`;
   return "pause" in now ? now.pause.message : `Running: ${now.do.name}.`;
 }
@@ -44,14 +46,14 @@ export function jobView(
   job: Job,
   { progress = null, answered = false, running = null, delivery = null }: Partial<BoardRow> = {},
 ): JobView {
-  const { id, stage, outcome, head, spend } = job;
+  const { id, stage, head, spend } = job;
   const knownCostUsd = Math.round((spend.knownUsd + knownCost(running ?? [])) * 1e6) / 1e6;
   const metered = job.open?.effect.kind !== "pass" || running?.every(({ costUsd }) => costUsd !== null);
   return {
     id,
     stage,
-    outcome,
-    status: [statusOf(job, answered, delivery), progress, job.merged && job.unpushed && LEFT_OVER]
+    outcome: job.activity.outcome ?? null,
+    status: [statusOf(job, answered, delivery), progress, job.merged && job.change.unpushed && LEFT_OVER]
       .filter(Boolean)
       .join(" "),
     head,
@@ -60,8 +62,8 @@ export function jobView(
     costUsd: spend.complete && metered ? knownCostUsd : null,
     knownCostUsd,
     estimated: isEstimated([spend, ...(running ?? [])]),
-    wait: answered ? null : waitView(job, job.wait),
-    offer: answered ? null : waitView(job, job.sleep?.offer),
+    wait: answered ? null : waitView(job, job.activity.wait),
+    offer: answered ? null : waitView(job, job.activity.sleep?.offer),
   };
 }
 

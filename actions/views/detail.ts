@@ -1,5 +1,5 @@
 import type { GateRun } from "../../core/contracts/jobs/evidence.ts";
-import { branchOf, isPinned, type Job } from "../../core/contracts/jobs/job.ts";
+import { isPinned, type Job } from "../../core/contracts/jobs/job.ts";
 import type { Project } from "../../core/contracts/projects/project.ts";
 import type { Delivery } from "../../core/contracts/releases/production.ts";
 import type { CardDetail, JobDetail, JobView } from "../../core/contracts/views.ts";
@@ -38,7 +38,7 @@ function evidence(job: Job): Pick<JobDetail, "gates" | "gateRemarks" | "review" 
   if (!isPinned(job)) return { gates: [], gateRemarks: [], review: null, conditions: [] };
   const { validation, review } = evidenceOf(job);
   const verdict = review?.verdict;
-  const judged = job.criteria.map((text, index) => ({
+  const judged = job.ticket.criteria.map((text, index) => ({
     text,
     passed: false,
     reason: "",
@@ -50,7 +50,7 @@ function evidence(job: Job): Pick<JobDetail, "gates" | "gateRemarks" | "review" 
       ...(validation?.withBaseTests ?? [])
         .filter(isRed)
         .map((run) =>
-          gateView({ ...run, name: `${run.name}, with ${job.pin.baseBranch}'s tests`, blocking: false }),
+          gateView({ ...run, name: `${run.name}, with ${job.baseBranch}'s tests`, blocking: false }),
         ),
     ],
     gateRemarks: gateRemarks(job),
@@ -77,10 +77,11 @@ async function jobDetail(
   delivery: Delivery | null,
   dashboardUrl?: string,
 ): Promise<JobDetail> {
-  const { pin, base, plan, criteria, pull, merged, change } = job;
+  const { pin, base, baseBranch, merged } = job;
+  const [pull, change] = [job.pull.opened, job.change.inspected];
   const [facts, localPull, blocked, runUrl] = await Promise.all([
     readJournal(db, job.id),
-    findPullRequest(db, job.project, branchOf(job)),
+    findPullRequest(db, job.project, job.branch),
     project.network === "open" ? [] : readBlockedHosts(db, job.id),
     dashboardUrl ? runUrlOf(db, job, dashboardUrl) : null,
   ]);
@@ -90,26 +91,26 @@ async function jobDetail(
       ?.url ?? null;
   // What the job once saw no longer holds for production.
   const production = pin && chainOf(pin.manifest).production;
-  const reached = job.reached.filter(({ name }) => !isWithdrawn(delivery) || name !== production);
+  const reached = job.promotion.reached.filter(({ name }) => !isWithdrawn(delivery) || name !== production);
   return {
     ...view,
     ...evidence(job),
-    ...historyOf(job, journal),
-    baseBranch: pin?.baseBranch ?? null,
+    ...historyOf(journal),
+    baseBranch,
     base,
-    branch: branchOf(job),
+    branch: job.branch,
     turns: job.spend.turns,
     warnings: pin?.warnings ?? [],
     blockedHosts: blocked.filter((host) => !covers(project.hosts, host)),
-    plan,
-    criteria,
+    plan: job.assignment.plan,
+    criteria: job.ticket.criteria,
     steps: stepsOf(journal),
     change: change && { commit: change.commit, files: change.files, lines: change.lines },
     pullRequest: pull && { number: pull.number, url: pull.url, body: localPull?.body ?? null },
     merged,
     environments: reached.map((it) => ({ ...it, url: urlOf(it.name) })),
     release: releaseNow(job, delivery),
-    children: job.childCards,
+    children: job.ticket.childCards,
     runUrl,
   };
 }
@@ -122,7 +123,7 @@ export async function cardDetail(
 ): Promise<CardDetail> {
   const { card, job } = await cardWithJob(db, project, id);
   const [ticket, all] = await Promise.all([readCard(db, project.name, id), jobsOfCard(db, project.name, id)]);
-  const earlier = all.filter((other) => other.id !== job?.id && other.outcome);
+  const earlier = all.filter((other) => other.id !== job?.id && other.activity.outcome);
   const withDiff = await jobsWithDiff(
     db,
     earlier.map(({ id }) => id),

@@ -1,5 +1,5 @@
-import type { Creation, Fact } from "../../core/contracts/jobs/fact.ts";
-import type { StageName } from "../../core/contracts/jobs/job.ts";
+import type { Creation, Fact, JournalEntry } from "../../core/contracts/jobs/fact.ts";
+import type { StageName } from "../../core/contracts/jobs/stages.ts";
 import type { StepView } from "../../core/contracts/views.ts";
 import { iso } from "./card.ts";
 import { summarize } from "./summaries.ts";
@@ -31,7 +31,7 @@ function deedOf(fact: Creation | Fact): Pick<StepView, "name" | "state" | "summa
 }
 
 /** A journal as the steps that people follow. */
-export function stepsOf(journal: { seq: number; fact: Creation | Fact }[]): StepView[] {
+export function stepsOf(journal: JournalEntry[]): StepView[] {
   const steps = new Map<number, StepView>();
   let stage: StageName = "pick_up";
   for (const { seq: key, fact } of journal) {

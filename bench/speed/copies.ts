@@ -29,8 +29,9 @@ export async function copyJob(sql, id, times) {
       parked: null,
       due_at: due,
     });
-    for (const table of ["facts", "logs", "artifacts", "passes", "notices"])
+    for (const table of ["facts", "logs", "artifacts", "notices"])
       await copy(table, `job_id = '${id}'`, { job_id: "copies.job", id: null });
+    await copy("passes", `owner = '${id}'`, { owner: "copies.job" });
     await tx`update projects set last_card = last_card + ${times} where name = ${project}`;
   });
   await sql`vacuum analyze`;

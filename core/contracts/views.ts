@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { columns } from "./card.ts";
-import { outcomes, stageNames } from "./jobs/job.ts";
+import { outcomes } from "./jobs/job.ts";
+import { stageNames } from "./jobs/stages.ts";
 import { deliverySchema } from "./releases/production.ts";
 
 // What actions answer with. Times are ISO 8601.

@@ -1,12 +1,14 @@
+import type { Cause } from "../contracts/jobs/causes.ts";
 import { answerable, isPinned, type Job, type PinnedJob } from "../contracts/jobs/job.ts";
-import { type Answer, type Cause, commitOf } from "../contracts/jobs/wait.ts";
+import { type Answer, commitOf } from "../contracts/jobs/wait.ts";
 import { renewedAllowance } from "../policy/spending/budget.ts";
 import { noAttempts } from "./create.ts";
 import { follow } from "./settle.ts";
+import { wake } from "./stage.ts";
 import { stages } from "./stages/index.ts";
 
 /** Why an answer does not fit what the job is waiting for, or null if it does. */
-export function misfit(job: Job, answer: Answer): string | null {
+export function mismatchOf(job: Job, answer: Answer): string | null {
   const wait = answerable(job);
   if (answer.jobId !== job.id) return "it was made for another job";
   if (answer.waitId !== wait?.id) return "it was made for another wait";
@@ -33,32 +35,26 @@ function skip(job: Job, person: string): void {
     return;
   }
   // Ending has itself failed, and the person gives up on that too.
-  if (job.open?.effect.kind === "clean_up") job.outcome = job.ending.outcome;
+  if (job.open?.effect.kind === "clean_up") job.activity = { outcome: job.ending.outcome };
   job.open = null;
 }
 
 function goOn(job: PinnedJob, cause: Cause): void {
   if (cause === "budget") job.allowance = renewedAllowance(job);
   else if (cause === "base_branch" && job.otherBase) job.otherBase.accepted = true;
-  else
-    job.despite = {
-      ...job.despite,
-      ...((cause === "memory" || cause === "network") && { [cause]: true }),
-      ...((job.proof || cause === "base_red") && { redBase: true }),
-    };
-  job.proof = undefined;
+  else if (cause === "memory" || cause === "network") job.gates.despite[cause] = true;
+  else if (cause === "base_red") job.gates.despite.redBase = true;
 }
 
 export function answered(job: Job, answer: Answer): void {
   const wait = answerable(job);
-  if (!wait || misfit(job, answer)) return;
+  if (!wait || mismatchOf(job, answer)) return;
   const { option, person, input } = answer;
-  job.wait = null;
-  job.sleep = null;
-  if (wait.cause === "ticket" && job.shownTicket) job.shownTicket.accepted = option === "resume";
+  wake(job);
+  if (wait.cause === "ticket" && job.ticket.shown) job.ticket.shown.accepted = option === "resume";
   // Approving what is there is no reason to let the agent try again.
   if (option === "resume" || option === "adjust") job.attempts = noAttempts();
-  if (input.note && !job.merged && option !== "merge") job.notes.push(input.note);
+  if (input.note && !job.merged && option !== "merge") job.assignment.notes.push(input.note);
   if (option === "resume") resume(job);
   if (option === "skip") skip(job, person);
   if (!isPinned(job)) return;

@@ -1,5 +1,6 @@
 import { type Column, columnLabels } from "../contracts/card.ts";
-import type { Job, StageName } from "../contracts/jobs/job.ts";
+import type { Job } from "../contracts/jobs/job.ts";
+import { stageTable } from "../contracts/jobs/stages.ts";
 import { Refusal } from "../contracts/refusal.ts";
 
 type Mover = "person" | "factory" | "tracker";
@@ -48,14 +49,11 @@ export function checkMove(mover: Mover, from: Column, to: Column): void {
   );
 }
 
-const reviewStages: readonly StageName[] = ["review", "pull_request", "merge", "observe", "promote"];
-
 /** Where a job keeps its card. */
 export function columnOf(job: Job): Column {
-  if (job.outcome) return job.merged || job.outcome === "split" ? "done" : "backlog";
-  if (job.wait) return "needs_action";
+  if (job.activity.outcome) return job.merged || job.activity.outcome === "split" ? "done" : "backlog";
+  if (job.activity.wait) return "needs_action";
   return workingColumn(job);
 }
 
-export const workingColumn = (job: Job): Column =>
-  reviewStages.includes(job.stage) ? "in_review" : "in_progress";
+export const workingColumn = (job: Job): Column => stageTable[job.stage].column;

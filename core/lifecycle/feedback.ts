@@ -13,17 +13,18 @@ function quoted({ author, place, text, requestsChanges }: Feedback): string {
 
 /** Gives what people wrote on the pull request to an `adjust` pass, once. */
 export function heed(job: PinnedJob, feedback: Feedback[]): Verdict {
-  job.heard = [...(job.heard ?? []), ...feedback.map(({ id }) => id)];
-  job.unreplied = (job.unreplied ?? 0) + feedback.length;
-  job.adjustedBy = feedback.at(-1)?.author ?? null;
+  job.pull.heard.push(...feedback.map(({ id }) => id));
+  job.pull.unreplied += feedback.length;
+  job.pull.adjustedBy = feedback.at(-1)?.author ?? null;
   // An objection outranks an earlier yes, also where the agent then changes nothing.
-  if (feedback.some(({ requestsChanges }) => requestsChanges)) job.approval = null;
-  Object.assign(job.attempts, { repair: 0, ciRepair: 0 });
+  if (feedback.some(({ requestsChanges }) => requestsChanges)) job.pull.approval = null;
+  job.attempts.repair = 0;
+  job.attempts.ciRepair = 0;
   job.stage = assign(job, { role: "adjust", instruction: feedback.map(quoted).join("\n\n") }).go;
-  job.attempts.feedback = (job.attempts.feedback ?? 0) + 1;
+  job.attempts.feedback++;
   if (job.attempts.feedback <= ROUNDS) return;
   return stuck(
     "feedback",
-    `Comments have started ${ROUNDS} passes, and ${job.adjustedBy} has written again. Resume to go on with that.\nIf it is a program, first run: beeverforge project set ${job.project} --ignore-comments-from ${job.adjustedBy}`,
+    `Comments have started ${ROUNDS} passes, and ${job.pull.adjustedBy} has written again. Resume to go on with that.\nIf it is a program, first run: beeverforge project set ${job.project} --ignore-comments-from ${job.pull.adjustedBy}`,
   );
 }

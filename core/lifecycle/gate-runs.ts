@@ -47,9 +47,9 @@ export function checkTrouble(job: PinnedJob, trouble: BoxTrouble): Verdict {
   );
 }
 
-export const fixesIt: WaitOption = { key: "continue", label: "Continue: this ticket fixes it" };
+export const fixesIt: WaitOption<"continue"> = { key: "continue", label: "Continue: this ticket fixes it" };
 
-export const missingProgram = (runs: GateRun[], ...more: WaitOption[]): NonNullable<Verdict> =>
+export const missingProgram = (runs: GateRun[], ...more: WaitOption<"continue">[]): NonNullable<Verdict> =>
   stuck(
     "gates",
     `A gate's program is missing from the box, which no repair can mend.\n\n${describeRuns(runs)}\n\nInstall it through setup or the project's image, or correct the gate, then resume.`,
@@ -59,7 +59,7 @@ export const missingProgram = (runs: GateRun[], ...more: WaitOption[]): NonNulla
 export const outOfMemory = (
   { project }: PinnedJob,
   runs: GateRun[],
-  option: WaitOption,
+  option: WaitOption<"continue">,
 ): NonNullable<Verdict> =>
   stuck(
     "memory",
@@ -67,7 +67,7 @@ export const outOfMemory = (
     option,
   );
 
-export const redBase = ({ pin: { baseBranch } }: PinnedJob, runs: GateRun[]): NonNullable<Verdict> =>
+export const redBase = ({ baseBranch }: PinnedJob, runs: GateRun[]): NonNullable<Verdict> =>
   stuck(
     "base_red",
     `${baseBranch} is red without this card's change.\n\n${describeRuns(runs)}\n\nFix ${baseBranch} and resume, or continue if this is the ticket that fixes it.`,

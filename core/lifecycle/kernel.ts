@@ -13,10 +13,9 @@ import { answered } from "./answers.ts";
 import { noticed, retried } from "./news.ts";
 import { account } from "./passes.ts";
 import { pinned } from "./pinning.ts";
-import { proved } from "./proving.ts";
 import { carried, reproposed, reverted, superseded } from "./release-news.ts";
 import { follow, SLOT, settle } from "./settle.ts";
-import { stuck, type Verdict } from "./stage.ts";
+import { stuck, type Verdict, wake } from "./stage.ts";
 import { stages } from "./stages/index.ts";
 import { cleanedUp, synced } from "./syncing.ts";
 
@@ -47,8 +46,7 @@ function meaning(job: Job, finished: Finished, effect: Effect): Verdict {
   if (finished.kind === "clean_up") cleanedUp(job, finished.result);
   if (finished.kind === "pass") account(job, finished.result);
   if (!isPinned(job)) return;
-  if (finished.kind === "gate" && effect.kind === "gate" && effect.of === "proof")
-    return proved(job, finished.result, effect);
+
   if (finished.kind === "sync") return synced(job, finished.result);
   const handlers = stages[job.stage].results as Partial<Record<EffectKind, ResultHandler>> | undefined;
   return handlers?.[finished.kind]?.(job, finished.result, effect);
@@ -58,11 +56,8 @@ function finish(job: Job, open: OpenEffect, finished: Finished): void {
   if (finished.kind !== open.effect.kind) return;
   follow(job, meaning(job, finished, open.effect));
   job.open = null;
-  if (job.ending) {
-    // What happened is recorded, but a job that is ending asks and waits no more.
-    job.wait = null;
-    job.sleep = null;
-  }
+  // What happened is recorded, but a job that is ending asks and waits no more.
+  if (job.ending) wake(job);
 }
 
 function fail(job: Job, open: OpenEffect, failure: Extract<Fact, { type: "failed" }>): void {
@@ -70,7 +65,9 @@ function fail(job: Job, open: OpenEffect, failure: Extract<Fact, { type: "failed
   const message = `"${open.effect.name}" failed: ${reason}`;
   if (retryAt !== undefined) {
     const until = Math.max(retryAt, job.updatedAt + SHORTEST_PAUSE_MS);
-    job.sleep = full ? { cause: "retry", until, message: reason } : { cause: "rate_limit", until, message };
+    job.activity = {
+      sleep: full ? { cause: "retry", until, message: reason } : { cause: "rate_limit", until, message },
+    };
     return;
   }
   const delay = transient ? RETRY_DELAYS_MS[open.failures] : undefined;
@@ -80,17 +77,23 @@ function fail(job: Job, open: OpenEffect, failure: Extract<Fact, { type: "failed
       job,
       stuck(credential ? "credentials" : "error", `${message}\nNothing was lost. Resume once that is fixed.`),
     );
-  else job.sleep = { cause: "retry", until: job.updatedAt + delay, message };
+  else job.activity = { sleep: { cause: "retry", until: job.updatedAt + delay, message } };
+}
+
+/** Others may have merged while the job queued, so it reads the forge and its base again. */
+function beginTurn(job: Job, turn: string): void {
+  job.turn = turn;
+  job.pull.forge = null;
+  job.resync = job.merged ? null : "base";
 }
 
 function take(job: Job, fact: Fact): void {
-  const busy = !job.wait && !job.sleep && !job.wants;
-  const open = busy && "key" in fact && job.open?.key === fact.key ? job.open : null;
+  const { effect, sleep, wants } = job.activity;
+  const open = effect && "key" in fact && job.open?.key === fact.key ? job.open : null;
   switch (fact.type) {
     case "started":
-      if (busy && job.planned) {
-        job.open = { key: job.seq, effect: job.planned, startedAt: fact.at, launched: false, failures: 0 };
-      }
+      if (effect && !job.open)
+        job.open = { key: job.seq, effect, startedAt: fact.at, launched: false, failures: 0 };
       break;
     case "launched":
       if (open) open.launched = true;
@@ -105,24 +108,24 @@ function take(job: Job, fact: Fact): void {
       if (open && job.ending) job.open = null;
       break;
     case "granted":
-      if (fact.resource !== job.wants) break;
+      if (fact.resource !== wants) break;
       if (fact.resource === SLOT) job.slot = true;
-      else Object.assign(job, { turn: fact.resource, forge: null, resync: job.merged ? null : "base" });
+      else beginTurn(job, fact.resource);
       break;
     case "queued":
-      if (job.wants) job.slot = false;
+      if (wants) job.slot = false;
       break;
     case "elapsed":
-      if (!job.sleep || fact.at < job.sleep.until) break;
+      if (!sleep || fact.at < sleep.until) break;
       // What a deadline means is judged on a fresh reading.
-      if (job.sleep.offer || job.sleep.cause === "merge_queue") job.resync = "branch";
-      job.sleep = null;
+      if (sleep.offer || sleep.cause === "merge_queue") job.resync = "branch";
+      wake(job);
       break;
     case "cap_lifted":
-      if (job.sleep?.cause === "daily_cap") job.sleep = null;
+      if (sleep?.cause === "daily_cap") wake(job);
       break;
     case "key_freed":
-      if (job.sleep?.cause === "usage_limit") job.sleep = null;
+      if (sleep?.cause === "usage_limit") wake(job);
       break;
     case "noticed":
       noticed(job, fact.mark);
@@ -131,7 +134,7 @@ function take(job: Job, fact: Fact): void {
       retried(job, fact.waitId);
       break;
     case "ticket_doubted":
-      if (!job.merged) job.ticketDoubt = fact.reason;
+      if (!job.merged) job.ticket.doubt = fact.reason;
       break;
     case "carried":
       carried(job, fact.release);
@@ -153,8 +156,7 @@ function take(job: Job, fact: Fact): void {
     case "stopped":
       if (job.ending) break;
       job.ending = { outcome: "stopped", message: fact.reason ?? `${fact.person} stopped the job.` };
-      job.wait = null;
-      job.sleep = null;
+      wake(job);
       break;
   }
 }
@@ -164,7 +166,7 @@ export function apply(before: Job, fact: Fact): Job {
   const job = structuredClone(before);
   job.seq++;
   job.updatedAt = fact.at;
-  if (job.outcome) return job;
+  if (job.activity.outcome) return job;
   take(job, structuredClone(fact));
   settle(job);
   return job;
@@ -172,18 +174,19 @@ export function apply(before: Job, fact: Fact): Job {
 
 /** What to do now. */
 export function next(job: Job): Next {
-  if (job.outcome) return { ended: job.outcome };
-  if (job.wait) return { wait: job.wait };
-  if (job.sleep) {
-    const { cause, message, until } = job.sleep;
+  const { outcome, wait, sleep, wants, effect } = job.activity;
+  if (outcome) return { ended: outcome };
+  if (wait) return { wait };
+  if (sleep) {
+    const { cause, message, until } = sleep;
     return { pause: { name: pauseNames[cause], message, until } };
   }
   const until = job.updatedAt + LOOK_AGAIN_MS;
-  if (job.wants) {
-    const what = job.wants === SLOT ? "a slot" : `its turn to ${job.wants.split(":")[0]}`;
+  if (wants) {
+    const what = wants === SLOT ? "a slot" : `its turn to ${wants.split(":")[0]}`;
     return { pause: { name: `wait for ${what}`, message: `Waiting for ${what}.`, until } };
   }
-  const effect = job.open?.effect ?? job.planned;
+
   if (!effect) throw new Error(`Job ${job.id} has nothing to do and has not ended.`);
   if (!job.open?.launched) return { do: effect };
   return { pause: { name: `wait for ${effect.name}`, message: `Running: ${effect.name}.`, until } };
@@ -191,10 +194,10 @@ export function next(job: Job): Next {
 
 /** The one box that the job still needs. Any other box of its can go. */
 export function liveBox(job: Job): string | null {
-  const effect = job.open?.effect ?? job.planned;
+  const effect = job.open?.effect ?? job.activity.effect;
   return effect && "box" in effect ? effect.box : null;
 }
 
 /** The effect that the watcher should be following, if there is one. */
 export const followed = (job: Job): OpenEffect | null =>
-  job.open?.launched && !job.wait && !job.sleep && !job.wants ? job.open : null;
+  job.open?.launched && job.activity.effect ? job.open : null;

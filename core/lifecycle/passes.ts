@@ -34,13 +34,13 @@ export function account(job: Job, result: PassResult): void {
   if (result.estimated) job.spend.estimated = true;
   job.spend.turns += result.turns;
   if (result.end !== "outage") job.attempts.outage = 0;
-  if (result.turns > 0) delete job.attempts.limit;
-  else if (result.untimed) job.attempts.limit = (job.attempts.limit ?? 0) + 1;
+  if (result.turns > 0) job.attempts.limit = 0;
+  else if (result.untimed) job.attempts.limit++;
 }
 
 export function boxTrouble(job: PinnedJob, trouble: Exclude<BoxTrouble, { end: "lost" }>): Verdict {
   if (trouble.end === "box_failed") return stuck("box", trouble.reason);
-  const branch = job.pin.baseBranch;
+  const branch = job.baseBranch;
   return stuck(
     "base_red",
     `${branch} cannot be set up, before any change.\n${trouble.reason}\nFix ${branch} and resume, or continue if this is the ticket that fixes it.`,
@@ -53,7 +53,7 @@ export const ranItsCourse = (result: Pick<PassResult, "end">): boolean =>
   result.end === "finished" || result.end === "unfinished";
 
 export function interruption(job: PinnedJob, result: PassResult): Verdict {
-  if (result.end === "limited" && (job.attempts.limit ?? 0) >= MOST_UNTIMED_LIMITS)
+  if (result.end === "limited" && job.attempts.limit >= MOST_UNTIMED_LIMITS)
     return stuck(
       "model",
       `The model's service gave a limit ${MOST_UNTIMED_LIMITS} times in a row and no time for its end, so waiting may not cure it: ${result.reason}\nRaise the limit with the vendor, or set another key or model, then resume.`,
@@ -77,19 +77,21 @@ export function interruption(job: PinnedJob, result: PassResult): Verdict {
       return stuck("credentials", result.reason);
     case "over_budget":
       if (result.followUp !== "daily_cap") return overBudget(result.reason);
-      job.sleep = { cause: "daily_cap", until: nextDay(job.updatedAt), message: result.reason };
+      job.activity = { sleep: { cause: "daily_cap", until: nextDay(job.updatedAt), message: result.reason } };
       return;
     case "limited": {
       const reset = result.resetsAt ?? 0;
       const until = reset > job.updatedAt ? reset : job.updatedAt + LIMIT_WITHOUT_RESET_MS;
-      job.sleep = { cause: "usage_limit", until, message: `A usage limit was reached: ${result.reason}` };
+      job.activity = {
+        sleep: { cause: "usage_limit", until, message: `A usage limit was reached: ${result.reason}` },
+      };
       return;
     }
     case "outage": {
       const message = `The model's service failed: ${result.reason}`;
       const delay = OUTAGE_DELAYS_MS[job.attempts.outage++];
       if (delay === undefined) return stuck("model", `${message}\nResume once it is back.`);
-      job.sleep = { cause: "retry", until: job.updatedAt + delay, message };
+      job.activity = { sleep: { cause: "retry", until: job.updatedAt + delay, message } };
       return;
     }
     default:
@@ -99,8 +101,8 @@ export function interruption(job: PinnedJob, result: PassResult): Verdict {
 
 /** Sends the job back to the agent. */
 export function assign(job: Job, task: Task): { go: "implement" } {
-  job.task = task;
-  job.setback = null;
+  job.assignment.task = task;
+  job.assignment.setback = null;
   job.attempts.recovery = 0;
   return { go: "implement" };
 }

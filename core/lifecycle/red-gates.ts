@@ -30,7 +30,7 @@ export function ranAgain(job: PinnedJob, found: Validation, runs: GateRun[]): vo
     const second = runs.find(({ name }) => name === first.name);
     if (!second || isRed(second) === isRed(first)) return first;
     // A `setup` that fails once has usually met a registry's hiccup, which says nothing about the gate.
-    if (!first.unrun && !second.unrun) job.flaky = [...new Set([...(job.flaky ?? []), first.name])];
+    if (!first.unrun && !second.unrun) job.gates.flaky = [...new Set([...job.gates.flaky, first.name])];
     return isRed(first) ? second : first;
   });
 }
@@ -44,14 +44,14 @@ function repair(job: PinnedJob, red: GateRun[]): Decision {
   const repairs = repair > 0 ? ", and to allow more repairs, with a note for the agent" : "";
   return stuck(
     "gates",
-    `The gates are red after ${repair} repair ${repair === 1 ? "pass" : "passes"}.\n\n${describeRuns(red)}\n\nResume to run them again on the tip of ${job.pin.baseBranch}${repairs}.`,
+    `The gates are red after ${repair} repair ${repair === 1 ? "pass" : "passes"}.\n\n${describeRuns(red)}\n\nResume to run them again on the tip of ${job.baseBranch}${repairs}.`,
   );
 }
 
 const redLanding = (job: PinnedJob, red: GateRun[]): Decision =>
   stuck(
     "base_red",
-    `What landed as ${short(job.head)} is not the tree that was gated, and it is red.\n\n${describeRuns(red)}\n\nIt will not be released. Resume to run the gates again, or skip and fix ${job.pin.baseBranch} with a new card.`,
+    `What landed as ${short(job.head)} is not the tree that was gated, and it is red.\n\n${describeRuns(red)}\n\nIt will not be released. Resume to run the gates again, or skip and fix ${job.baseBranch} with a new card.`,
   );
 
 const lackingHosts = ({ project }: PinnedJob, red: GateRun[], hosts: string[]): Decision =>
@@ -67,7 +67,7 @@ export function onRed(job: PinnedJob, found: Validation, gates: PlannedGate[]): 
   const missing = red.filter(({ status }) => status === "missing_program");
   if (missing.length > 0) return missingProgram(missing);
   const starved = red.filter((run) => run.outOfMemory);
-  if (starved.length > 0 && !job.despite?.memory)
+  if (starved.length > 0 && !job.gates.despite.memory)
     return outOfMemory(job, starved, { key: "continue", label: "Continue: have the agent use less" });
 
   // The base may have been put right since the job started from it.
@@ -77,16 +77,17 @@ export function onRed(job: PinnedJob, found: Validation, gates: PlannedGate[]): 
     return sync(true);
   }
   const next =
-    recheck(job, found, gates, "again") ?? (job.despite?.redBase ? null : recheck(job, found, gates, "base"));
+    recheck(job, found, gates, "again") ??
+    (job.gates.despite.redBase ? null : recheck(job, found, gates, "base"));
   if (next) return next;
   const onBase = (found.onBase ?? []).filter(
     (run) => isRed(run) && red.some(({ name }) => name === run.name),
   );
-  if (onBase.length > 0 && !job.despite?.redBase) return redBase(job, onBase);
+  if (onBase.length > 0 && !job.gates.despite.redBase) return redBase(job, onBase);
   // One that the base does without, such as for telemetry, is not what the gate lacks.
   const spare = (found.onBase ?? []).flatMap(({ blockedHosts = [] }) => blockedHosts);
   const hosts = [...new Set(red.flatMap(({ blockedHosts = [] }) => blockedHosts))].filter(
     (host) => !spare.includes(host),
   );
-  return hosts.length > 0 && !job.despite?.network ? lackingHosts(job, red, hosts) : repair(job, red);
+  return hosts.length > 0 && !job.gates.despite.network ? lackingHosts(job, red, hosts) : repair(job, red);
 }

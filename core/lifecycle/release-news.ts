@@ -1,19 +1,20 @@
+import { traitsOf } from "../contracts/jobs/causes.ts";
 import type { Release } from "../contracts/jobs/evidence.ts";
 import { isPinned, type Job, type Promotion } from "../contracts/jobs/job.ts";
 import type { ReleaseProposal } from "../contracts/releases/production.ts";
 import { follow } from "./settle.ts";
-import { stuck } from "./stage.ts";
+import { stuck, wake } from "./stage.ts";
 import { askToRelease, revertOption, takeProposal } from "./stages/promote.ts";
 
 // What the project's tags mean for a merged job. None of it authorizes a tag.
 
 /** Whether the job waits for something that another card's release may have settled. */
-export const awaitsRelease = ({ wait, merged }: Job): boolean =>
-  merged && (wait?.cause === "promote" || wait?.cause === "deploy" || wait?.cause === "release");
+export const awaitsRelease = ({ activity, merged }: Job): boolean =>
+  merged && traitsOf(activity.wait?.cause).aboutRelease === true;
 
 export function carried(job: Job, release: Release): void {
   if (!awaitsRelease(job)) return;
-  job.wait = null;
+  wake(job);
   job.promotion.proposedVersion = null;
   job.promotion.release = { ...release, own: false, rollback: false, at: job.updatedAt };
   job.stage = "promote";
@@ -21,17 +22,16 @@ export function carried(job: Job, release: Release): void {
 
 /** The question becomes a new wait, so that an answer to the old one is refused. It keeps its place among the others. */
 export function reproposed(job: Job, proposal: ReleaseProposal): void {
-  if (job.wait?.cause !== "promote" || !isPinned(job)) return;
-  const { since } = job.wait;
+  if (job.activity.wait?.cause !== "promote" || !isPinned(job)) return;
+  const { since } = job.activity.wait;
   takeProposal(job, proposal);
   follow(job, askToRelease(job));
-  job.wait.since = since;
+  job.activity.wait.since = since;
 }
 
 function end(job: Job, message: string): void {
   job.ending ??= { outcome: "discarded", message };
-  job.wait = null;
-  job.sleep = null;
+  wake(job);
 }
 
 export function reverted(job: Job, by: string): void {
@@ -55,7 +55,7 @@ export function superseded(job: Job, latest: Release): void {
   job.promotion.release = null;
   job.promotion.proposedVersion = null;
   job.open = null;
-  job.sleep = null;
+  wake(job);
   const message = `${tookItOut(release, latest)} This card had come along with it, and the latest release lacks it.\nResume to ask for a release of its own. Revert undoes the change, through a new card.`;
   follow(job, stuck("deploy", message, revertOption));
 }

@@ -1,7 +1,7 @@
 import type { Effect } from "../contracts/jobs/effect.ts";
 import { isPinned, type Job, type Sleep } from "../contracts/jobs/job.ts";
+import { stageAfter } from "../contracts/jobs/stages.ts";
 import type { PersonWait, Question } from "../contracts/jobs/wait.ts";
-import { prove } from "./proving.ts";
 import { type Decision, stuck, type Verdict } from "./stage.ts";
 import { stages } from "./stages/index.ts";
 import { sync } from "./syncing.ts";
@@ -24,15 +24,15 @@ const opened = (job: Job, question: Question): PersonWait => ({
 export function follow(job: Job, verdict: Verdict): void {
   if (!verdict) return;
   if ("go" in verdict) {
-    job.stage = verdict.go;
+    job.stage = verdict.go === "on" ? stageAfter(job.stage) : verdict.go;
   } else if ("end" in verdict) {
     job.ending ??= { outcome: verdict.end, message: verdict.message };
   } else if ("watch" in verdict) {
     const { watch, offer } = verdict;
-    job.sleep = { ...watch, ...(offer && { offer: opened(job, offer) }) };
+    job.activity = { sleep: { ...watch, ...(offer && { offer: opened(job, offer) }) } };
   } else {
     const message = [job.notice, verdict.ask.message].filter(Boolean).join("\n");
-    job.wait = opened(job, { ...verdict.ask, message });
+    job.activity = { wait: opened(job, { ...verdict.ask, message }) };
     job.notice = null;
   }
 }
@@ -40,12 +40,12 @@ export function follow(job: Job, verdict: Verdict): void {
 function decide(job: Job): Decision {
   if (job.ending) {
     // Left open, a pull request in the forge's own queue would still be merged.
-    const discard = (job.ending.outcome === "discarded" || job.enqueued !== undefined) && !job.merged;
+    const discard = (job.ending.outcome === "discarded" || job.pull.enqueued !== null) && !job.merged;
     return { do: { kind: "clean_up", name: "clean up", discard } };
   }
   if (job.repin || !isPinned(job)) return { do: { kind: "pin", name: "read manifest" } };
   if (job.resync) return sync(job.resync === "base");
-  if (job.proof) return prove(job, job.proof);
+
   return stages[job.stage].decide(job);
 }
 
@@ -53,14 +53,13 @@ function prepareFor(job: Job, effect: Effect): void {
   // A pass may take hours, and a deploy minutes. Nobody should wait that long for a turn or a slot.
   if (effect.kind === "pass") job.turn = null;
   if (effect.kind === "observe") job.slot = false;
-  if ("box" in effect && !job.slot && !job.ending) job.wants = SLOT;
+  if ("box" in effect && !job.slot && !job.ending) job.activity = { wants: SLOT };
 }
 
 /** Works out what the job does next, and gives back what it does not need for that. */
 export function settle(job: Job): void {
-  job.planned = null;
-  job.wants = null;
-  for (let moves = 0; !job.outcome && !job.wait && !job.sleep; moves++) {
+  if (job.activity.wants) job.activity = { effect: null };
+  for (let moves = 0; "effect" in job.activity; moves++) {
     if (moves === MAX_MOVES) {
       follow(
         job,
@@ -74,19 +73,19 @@ export function settle(job: Job): void {
     const decision = job.open ? { do: job.open.effect } : decide(job);
     if ("queue" in decision) {
       job.turn = null;
-      job.wants = decision.queue;
+      job.activity = { wants: decision.queue };
       return;
     }
     if ("do" in decision) {
-      if (!job.open) job.planned = decision.do;
+      job.activity = { effect: decision.do };
       prepareFor(job, decision.do);
       return;
     }
     follow(job, decision);
   }
   // A short pause before an effect is tried again keeps its slot and turn: it may have acted already.
-  if (job.sleep?.cause === "retry" && job.open) return;
+  if (job.activity.sleep?.cause === "retry" && job.open) return;
   job.slot = false;
   // Whoever merged while these wait would make the checks that they wait for worthless.
-  if (!job.sleep || !keepsTurn.includes(job.sleep.cause)) job.turn = null;
+  if (!job.activity.sleep || !keepsTurn.includes(job.activity.sleep.cause)) job.turn = null;
 }

@@ -1,13 +1,15 @@
+import type { Cause, OptionFor } from "../contracts/jobs/causes.ts";
 import type { Effect, EffectKind, EffectOf, ResultOf } from "../contracts/jobs/effect.ts";
-import type { Job, Outcome, PinnedJob, Sleep, StageName } from "../contracts/jobs/job.ts";
-import type { Answer, Cause, OptionKey, Question, WaitOption } from "../contracts/jobs/wait.ts";
+import type { Job, Outcome, PinnedJob, Sleep } from "../contracts/jobs/job.ts";
+import type { StageName } from "../contracts/jobs/stages.ts";
+import type { Answer, OptionKey, Question, WaitOption } from "../contracts/jobs/wait.ts";
 
 export type Decision =
   | { do: Effect }
   | { ask: Question }
   | { watch: Omit<Sleep, "offer">; offer?: Question }
   | { queue: string }
-  | { go: StageName }
+  | { go: StageName | "on" }
   | { end: Outcome; message: string };
 
 /**
@@ -23,7 +25,11 @@ export interface Stage {
 export type Verdict = Exclude<Decision, { do: Effect } | { queue: string }> | undefined;
 
 /** A question that can at least be resumed or skipped. */
-export function stuck(cause: Cause, message: string, ...more: WaitOption[]): { ask: Question } {
+export function stuck<C extends Cause>(
+  cause: C,
+  message: string,
+  ...more: OptionFor<C>[]
+): { ask: Question } {
   const options: WaitOption[] = [{ key: "resume", label: "Resume" }, ...more, { key: "skip", label: "Skip" }];
   return { ask: { cause, message, options } };
 }
@@ -31,3 +37,8 @@ export function stuck(cause: Cause, message: string, ...more: WaitOption[]): { a
 export const boxId = (job: Job, suffix: string | number): string => `${job.id}-${suffix}`;
 
 export const bullets = (lines: string[]): string => lines.map((line) => `- ${line}`).join("\n");
+
+/** Ends a wait or a sleep. The kernel then decides afresh what the job does. */
+export function wake(job: Job): void {
+  if (job.activity.wait || job.activity.sleep) job.activity = { effect: null };
+}

@@ -15,10 +15,15 @@ export const sync = (withBase: boolean): Decision => ({
 /** From here on the job's head is the commit on the base branch. */
 export function land(job: PinnedJob, { commit, sameTree }: Landing): Verdict {
   const gated = sameTree && gatesGreen(job);
-  for (const evidence of gated ? [job.change, job.validation, job.review, job.testsOnBase] : []) {
+  for (const evidence of gated
+    ? [job.change.inspected, job.gates.validation, job.change.review, job.gates.testsOnBase]
+    : []) {
     if (evidence?.commit === job.head) evidence.commit = commit;
   }
-  if (sameTree) Object.assign(job, { unpushed: null, landedOn: job.base });
+  if (sameTree) {
+    job.change.unpushed = null;
+    job.pull.landedOn = job.base;
+  }
   job.head = commit;
   job.merged = true;
   job.resync = null;
@@ -33,9 +38,10 @@ export function synced(job: PinnedJob, result: ResultOf<"sync">): Verdict {
   if (result.end === "closed") return { end: "discarded", message: "The pull request was closed." };
   if (result.end === "conflict") {
     job.head = result.head;
-    job.seenTip = result.seenTip;
+    job.pull.seenTip = result.seenTip;
     if (job.attempts.conflict++ < CONFLICT_PASSES) {
-      if (job.stage === "implement" && job.task.role !== "conflict") job.interrupted = job.task;
+      if (job.stage === "implement" && job.assignment.task.role !== "conflict")
+        job.assignment.interrupted = job.assignment.task;
       return assign(job, { role: "conflict", conflict: result.conflict });
     }
     return stuck(
@@ -46,39 +52,42 @@ export function synced(job: PinnedJob, result: ResultOf<"sync">): Verdict {
   const { head } = result.forge;
   const moved = head !== job.head;
   // The factory's own conflict-free merge of the base is the one new commit that keeps these.
-  for (const judgement of result.byPerson ? [] : [job.approval, job.review, job.testsOnBase]) {
+  for (const judgement of result.byPerson
+    ? []
+    : [job.pull.approval, job.change.review, job.gates.testsOnBase]) {
     if (judgement?.commit === job.head) judgement.commit = head;
   }
   if (result.rules) {
     job.pin.manifest = { ...job.pin.manifest, ...result.rules };
-    job.change = null;
-    job.validation = null;
+    job.change.inspected = null;
+    job.gates.validation = null;
   }
   job.head = head;
   job.base = result.base;
-  job.forge = result.forge;
-  job.seenTip = result.forge.branchTip;
+  job.pull.forge = result.forge;
+  job.pull.seenTip = result.forge.branchTip;
   job.attempts.conflict = 0;
-  job.noticed = undefined;
+  job.pull.noticed = null;
   rememberChecks(job, result.forge.checks);
   // A pass that is due comes first. Feedback is still there at the next reading.
-  if (job.stage === "implement") return job.task.role === "conflict" ? resumeAfterConflict(job) : undefined;
+  if (job.stage === "implement")
+    return job.assignment.task.role === "conflict" ? resumeAfterConflict(job) : undefined;
   if (result.feedback?.length) return heed(job, result.feedback);
   return moved || result.rules ? { go: "validate" } : undefined;
 }
 
 /** Goes back to the work that a conflict got in the way of, or else on to the gates. */
 export function resumeAfterConflict(job: PinnedJob): Verdict {
-  const task = job.interrupted;
-  job.interrupted = null;
+  const task = job.assignment.interrupted;
+  job.assignment.interrupted = null;
   return task ? assign(job, task) : { go: "validate" };
 }
 
 /** The job has ended. If somebody merged it by hand meanwhile, the card and those that depend on it must know. */
 export function cleanedUp(job: Job, { landing }: ResultOf<"clean_up">): void {
   if (!job.ending) return;
-  job.outcome = job.ending.outcome;
+  job.activity = { outcome: job.ending.outcome };
   if (!landing || !isPinned(job)) return;
   land(job, landing);
-  job.ending.message += ` It had been merged by hand, and is on ${job.pin.baseBranch}.`;
+  job.ending.message += ` It had been merged by hand, and is on ${job.baseBranch}.`;
 }

@@ -2,28 +2,29 @@ import { short } from "../contracts/card.ts";
 import type { ResultOf } from "../contracts/jobs/effect.ts";
 import type { Checks } from "../contracts/jobs/evidence.ts";
 import type { PinnedJob } from "../contracts/jobs/job.ts";
+import { isApproved } from "../contracts/jobs/job.ts";
 import type { WaitOption } from "../contracts/jobs/wait.ts";
 import { personHolds } from "../policy/merging/ci-watch.ts";
 import { assign } from "./passes.ts";
 import { bullets, type Decision, stuck, type Verdict } from "./stage.ts";
 
-export const adjustOption: WaitOption = { key: "adjust", label: "Ask for changes" };
-export const discardOption: WaitOption = { key: "discard", label: "Discard" };
+export const adjustOption: WaitOption<"adjust"> = { key: "adjust", label: "Ask for changes" };
+export const discardOption: WaitOption<"discard"> = { key: "discard", label: "Discard" };
 
 /** A new commit is on the forge, so the time that its checks have starts now. */
 export function startWatching(job: PinnedJob): void {
   const now = job.updatedAt;
-  job.ci = { firstAt: now, seen: [], everRed: [], logless: null, ...job.ci, since: now };
+  job.pull.ci = { firstAt: now, seen: [], everRed: [], logless: null, ...job.pull.ci, since: now };
 }
 
-export function rememberChecks({ ci }: PinnedJob, { reported = [], red = [] }: Checks): void {
+export function rememberChecks({ pull: { ci } }: PinnedJob, { reported = [], red = [] }: Checks): void {
   if (!ci) return;
   ci.seen = [...new Set([...ci.seen, ...reported])];
   ci.everRed = [...new Set([...ci.everRed, ...red.map(({ name }) => name)])];
 }
 
 export function watchChecks(job: PinnedJob, until: number): Decision {
-  const holds = job.approval?.commit === job.head ? [] : personHolds(job);
+  const holds = isApproved(job) ? [] : personHolds(job);
   const message = `Watching CI on ${short(job.head)}.`;
   const early: WaitOption[] = holds.length > 0 ? [{ key: "merge", label: "Merge once CI is green" }] : [];
   const then =
@@ -53,10 +54,10 @@ export function askAboutChecks(job: PinnedJob, checks: Checks, why: string): Dec
 
 export function logsRead(job: PinnedJob, { logs }: ResultOf<"ci_logs">): Verdict {
   if (logs.every(({ text }) => text === null)) {
-    if (job.ci) job.ci.logless = job.head;
+    if (job.pull.ci) job.pull.ci.logless = job.head;
     return;
   }
-  job.attempts.ciRepair = (job.attempts.ciRepair ?? 0) + 1;
+  job.attempts.ciRepair++;
   const findings = logs.map(({ name, text }) => `=== ${name} ===\n${text ?? "It has no log."}\n`);
   return assign(job, { role: "repair", reason: "ci", findings });
 }

@@ -72,7 +72,7 @@ export async function sleepingOn(db: Db, cause: Sleep["cause"]): Promise<Job[]> 
   const rows = await db
     .select({ state: jobs.state })
     .from(jobs)
-    .where(and(not(jobs.ended), sql`${jobs.state} -> 'sleep' ->> 'cause' = ${cause}`));
+    .where(and(not(jobs.ended), sql`${jobs.state} -> 'activity' -> 'sleep' ->> 'cause' = ${cause}`));
   return rows.map(({ state }) => state);
 }
 

@@ -1,10 +1,11 @@
 import { and, asc, eq, sql } from "drizzle-orm";
 import type { Ticket } from "../../core/contracts/card.ts";
-import type { Creation, Fact, Happening } from "../../core/contracts/jobs/fact.ts";
+import type { Creation, Fact, Happening, JournalEntry } from "../../core/contracts/jobs/fact.ts";
 import { answerable, type Job } from "../../core/contracts/jobs/job.ts";
 import type { Concern } from "../../core/contracts/views.ts";
 import { checkMove, columnOf } from "../../core/lifecycle/card-table.ts";
 import { createJob } from "../../core/lifecycle/create.ts";
+import { historyEntry } from "../../core/lifecycle/history.ts";
 import { apply, followed } from "../../core/lifecycle/kernel.ts";
 import { cardIs } from "../board/cards.ts";
 import { cards } from "../board/tables.ts";
@@ -19,19 +20,21 @@ import { facts, jobs } from "./tables.ts";
 /** The next card starts first, and a person who answers at once pays for no diagnosis. */
 const LEAD_DELAY_MS = 3000;
 
-function columnsOf(job: Job) {
+export function columnsOf(job: Job) {
+  const { outcome, wait, sleep, wants = null } = job.activity;
   return {
     seq: job.seq,
     state: job,
-    ended: job.outcome !== null,
+    version: job.version,
+    ended: outcome !== undefined,
     holdsSlot: job.slot,
     holdsTurn: job.turn,
-    wants: job.wants,
+    wants,
     followedKey: followed(job)?.key ?? null,
-    pullWaiting: job.pull !== null && !job.merged && answerable(job) !== null,
-    limitedUntil: job.sleep?.cause === "usage_limit" ? new Date(job.sleep.until) : null,
-    news: job.outcome ?? (job.wait ? `wait ${job.wait.id}` : ""),
-    leadDueAt: job.wait && new Date(job.wait.since + LEAD_DELAY_MS),
+    pullWaiting: job.pull.opened !== null && !job.merged && answerable(job) !== null,
+    limitedUntil: sleep?.cause === "usage_limit" ? new Date(sleep.until) : null,
+    news: outcome ?? (wait ? `wait ${wait.id}` : ""),
+    leadDueAt: wait ? new Date(wait.since + LEAD_DELAY_MS) : null,
     progress: null,
     updatedAt: new Date(job.updatedAt),
   };
@@ -48,8 +51,11 @@ function concernsOf(before: Job, after: Job, needsWaking: boolean): Concern[] {
     watch: is.followedKey !== null,
     announce: changed("news"),
     production:
-      (after.merged || after.reverts !== undefined) && (before.merged !== after.merged || changed("news")),
-    mirror: changed("news") || before.stage !== after.stage || before.sleep?.cause !== after.sleep?.cause,
+      (after.merged || after.origin.kind === "revert") && (before.merged !== after.merged || changed("news")),
+    mirror:
+      changed("news") ||
+      before.stage !== after.stage ||
+      before.activity.sleep?.cause !== after.activity.sleep?.cause,
   };
   return (Object.keys(concerns) as Concern[]).filter((concern) => concerns[concern]);
 }
@@ -86,11 +92,13 @@ export async function append(tx: Db, before: Job, happening: Happening): Promise
   const job = apply(before, fact);
   const [swapped] = await tx
     .update(jobs)
-    .set({ ...columnsOf(job), ...signalled(), ...(job.outcome && { dueAt: null }) })
+    .set({ ...columnsOf(job), ...signalled(), ...(job.activity.outcome && { dueAt: null }) })
     .where(and(eq(jobs.id, job.id), eq(jobs.seq, before.seq)))
     .returning({ parked: jobs.parked, runId: jobs.runId });
   if (!swapped) throw new Error(`Job ${job.id} moved on past fact ${before.seq}.`);
-  await tx.insert(facts).values({ jobId: job.id, seq: job.seq, fact });
+  await tx
+    .insert(facts)
+    .values({ jobId: job.id, seq: job.seq, fact, history: historyEntry(before, fact, job) });
 
   const [from, to] = [columnOf(before), columnOf(job)];
   if (from !== to) checkMove("factory", from, to);
@@ -100,7 +108,7 @@ export async function append(tx: Db, before: Job, happening: Happening): Promise
       .set({ column: to, merged: job.merged, updatedAt: sql`now()` })
       .where(cardIs(job.project, job.card));
   }
-  const delivers = job.merged && (!before.merged || job.outcome !== null);
+  const delivers = job.merged && (!before.merged || job.activity.outcome !== undefined);
   if (delivers) await noteJobDelivery(tx, job);
   if (delivers || (fact.type === "finished" && fact.kind === "pass"))
     await announce(tx, { topic: "insights" });
@@ -113,7 +121,7 @@ export async function append(tx: Db, before: Job, happening: Happening): Promise
 export function record(db: Db, id: string, choose: (job: Job) => Happening | null): Promise<Job | null> {
   return db.transaction(async (tx) => {
     const job = await lockJob(tx, id);
-    const happening = job.outcome ? null : choose(job);
+    const happening = job.activity.outcome ? null : choose(job);
     return happening && append(tx, job, happening);
   });
 }
@@ -130,9 +138,9 @@ export function recordUnlessAnswered(
   });
 }
 
-export function readJournal(db: Db, id: string): Promise<{ seq: number; fact: Creation | Fact }[]> {
+export function readJournal(db: Db, id: string): Promise<JournalEntry[]> {
   return db
-    .select({ seq: facts.seq, fact: facts.fact })
+    .select({ seq: facts.seq, fact: facts.fact, history: facts.history })
     .from(facts)
     .where(eq(facts.jobId, id))
     .orderBy(asc(facts.seq));

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { and, asc, eq, exists, isNotNull, not, or, sql } from "drizzle-orm";
-import { SLOT } from "../../core/lifecycle/settle.ts";
+import type { Contender } from "../../core/policy/board/scheduling.ts";
+import { allocate, nextToStart } from "../../core/policy/board/scheduling.ts";
 import { readCard } from "../board/cards.ts";
 import { pickupHold, todoQueue } from "../board/pickup.ts";
 import { lockOrder } from "../board/places.ts";
@@ -12,20 +13,13 @@ import { append, lockJob, openJournal } from "./journal.ts";
 import { jobs } from "./tables.ts";
 
 /** Everyone who holds or wants something, longest waiting first. */
-function contenders(tx: Db) {
+function contenders(tx: Db): Promise<Contender[]> {
   const { id, project, holdsSlot, holdsTurn, wants } = jobs;
   return tx
     .select({ id, project, holdsSlot, holdsTurn, wants })
     .from(jobs)
     .where(and(not(jobs.ended), or(eq(holdsSlot, true), isNotNull(holdsTurn), isNotNull(wants))))
     .orderBy(asc(jobs.updatedAt));
-}
-
-async function offer(tx: Db, id: string, resource: string, free: boolean): Promise<boolean> {
-  const job = await lockJob(tx, id);
-  if (job.wants !== resource) return false;
-  await append(tx, job, free ? { type: "granted", resource } : { type: "queued" });
-  return true;
 }
 
 /** Starts the next card of the project that has gone longest without. False if no card can start. */
@@ -41,10 +35,7 @@ async function pickUp(tx: Db): Promise<boolean> {
     .orderBy(sql`${projects.lastServedAt} nulls first`, asc(projects.createdAt));
   for (const project of rotation.map(asProject)) {
     const held = (await pickupHold(tx, project)) !== null;
-    // A red production does not wait for other pull requests to be answered.
-    const ready = (await todoQueue(tx, project.name)).find(
-      ({ blocked, isRevert }) => blocked === null && (isRevert || !held),
-    );
+    const ready = nextToStart(await todoQueue(tx, project.name), held);
     const card = ready && (await readCard(tx, project.name, ready.id, true));
     if (card?.column !== "todo") continue;
     const id = randomBytes(6).toString("hex");
@@ -67,21 +58,12 @@ async function pickUp(tx: Db): Promise<boolean> {
 export function schedule(db: Db, slots: number): Promise<void> {
   return db.transaction(async (tx) => {
     await lockOrder(tx);
-    const all = await contenders(tx);
-    const taken = new Set(all.map(({ project, holdsTurn }) => `${project} ${holdsTurn}`));
-    let free = slots - all.filter(({ holdsSlot }) => holdsSlot).length;
-
-    for (const { id, project, wants, holdsSlot } of all) {
-      if (wants === null || wants === SLOT) continue;
-      const turn = `${project} ${wants}`;
-      if (!taken.has(turn)) {
-        if (await offer(tx, id, wants, true)) taken.add(turn);
-      } else if (holdsSlot && (await offer(tx, id, wants, false))) {
-        free++;
-      }
-    }
-    for (const { id, wants } of all) {
-      if (wants === SLOT && free > 0 && (await offer(tx, id, SLOT, true))) free--;
+    let { allotments, free } = allocate(await contenders(tx), slots);
+    for (const { id, resource, answer } of allotments) {
+      const job = await lockJob(tx, id);
+      // It has moved on since it was listed, so the rest may rest on a slot that it still has. That change asks for another round.
+      if (job.activity.wants !== resource) return;
+      await append(tx, job, answer === "granted" ? { type: answer, resource } : { type: answer });
     }
     while (free > 0 && (await pickUp(tx))) free--;
   });

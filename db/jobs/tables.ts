@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { boolean, index, integer, json, primaryKey, text, uniqueIndex } from "drizzle-orm/pg-core";
-import type { Creation, Fact } from "../../core/contracts/jobs/fact.ts";
+import type { Creation, Fact, HistoryEntry } from "../../core/contracts/jobs/fact.ts";
 import type { Job } from "../../core/contracts/jobs/job.ts";
 import { bytes, now, own, serial, time } from "../columns.ts";
 import { ofProject } from "../projects/tables.ts";
@@ -18,6 +18,7 @@ export const jobs = own.table(
     state: json().$type<Job>().notNull(),
 
     // Copied out of the state, for queries.
+    version: integer().notNull().default(0),
     ended: boolean().notNull(),
     holdsSlot: boolean().notNull(),
     holdsTurn: text(),
@@ -52,7 +53,9 @@ export const jobs = own.table(
       .on(t.updatedAt)
       .where(sql`${t.holdsSlot} or ${t.holdsTurn} is not null or ${t.wants} is not null`),
     index("jobs_followed").on(t.id).where(sql`${t.followedKey} is not null`),
-    index("jobs_asleep").on(sql`(${t.state} -> 'sleep' ->> 'cause')`).where(sql`not ${t.ended}`),
+    index("jobs_asleep")
+      .on(sql`(${t.state} -> 'activity' -> 'sleep' ->> 'cause')`)
+      .where(sql`not ${t.ended}`),
     index("jobs_due").on(t.dueAt).where(sql`${t.dueAt} is not null`),
     index("jobs_for_the_lead").on(t.leadDueAt).where(sql`${t.leadDueAt} is not null`),
     index("jobs_unannounced").on(t.id).where(sql`${t.news} <> ${t.announcedNews}`),
@@ -66,7 +69,12 @@ export const ofJob = () =>
 
 export const facts = own.table(
   "facts",
-  { jobId: ofJob(), seq: integer().notNull(), fact: json().$type<Creation | Fact>().notNull() },
+  {
+    jobId: ofJob(),
+    seq: integer().notNull(),
+    fact: json().$type<Creation | Fact>().notNull(),
+    history: json().$type<HistoryEntry>(),
+  },
   (t) => [primaryKey({ columns: [t.jobId, t.seq] })],
 );
 

@@ -27,7 +27,7 @@ export async function mergesSince(db: Db, since: number, project?: string): Prom
     cross join lateral (
       select count(*), extract(epoch from min(created_at)) * 1000 as first from ${jobs}
       where project = job.project and card = job.card and created_at <= job.created_at) tries
-    cross join json_to_record(job.state) told("adjustedBy" text, approval json, enqueued json)
+    cross join json_to_record(job.state -> 'pull') told("adjustedBy" text, approval json, enqueued json)
     where job.updated_at >= ${new Date(since).toISOString()} and landed.at >= ${since}
       ${project === undefined ? sql`` : sql`and job.project = ${project}`}`);
   return rows.map(({ merge }) => merge);

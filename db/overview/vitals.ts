@@ -13,11 +13,11 @@ export async function readVitals(db: Db) {
   const state = sql<(typeof jobStates)[number]>`case
     when ${jobs.news} like 'wait %' then 'person'
     when ${jobs.wants} is not null then 'queued'
-    when ${jobs.state} -> 'sleep' ->> 'cause' is not null then 'asleep'
+    when ${jobs.state} -> 'activity' -> 'sleep' ->> 'cause' is not null then 'asleep'
     else 'working' end`;
   const cause = sql<
     string | null
-  >`coalesce(${jobs.state} -> 'wait' ->> 'cause', ${jobs.state} -> 'sleep' ->> 'cause')`;
+  >`coalesce(${jobs.state} -> 'activity' -> 'wait' ->> 'cause', ${jobs.state} -> 'activity' -> 'sleep' ->> 'cause')`;
   const { project } = jobs;
   const [live, ended, board, [undelivered]] = await Promise.all([
     db

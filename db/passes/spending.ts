@@ -42,7 +42,9 @@ export async function liftDailyCap(db: Db): Promise<void> {
   const sleepers = await sleepingOn(db, "daily_cap");
   if (sleepers.length === 0 || dailyCapReached(await today(db))) return;
   for (const { id } of sleepers)
-    await record(db, id, (job) => (job.sleep?.cause === "daily_cap" ? { type: "cap_lifted" } : null));
+    await record(db, id, (job) =>
+      job.activity.sleep?.cause === "daily_cap" ? { type: "cap_lifted" } : null,
+    );
 }
 
 export async function ownPrices(db: Db): Promise<Record<string, Price>> {

@@ -1,22 +1,22 @@
 import type { Landing } from "../../core/contracts/jobs/effect.ts";
-import { branchOf, isPinned, type Job } from "../../core/contracts/jobs/job.ts";
+import { isPinned, type Job } from "../../core/contracts/jobs/job.ts";
 import { keepOnlyArtifacts } from "../../db/jobs/artifacts.ts";
 import { readPull } from "./forge/pull-state.ts";
 import type { Context, Handler } from "./handler.ts";
 
 async function deleteMergedBranch({ forge, mirror, job, warn }: Context<Job>): Promise<void> {
-  if (!job.merged || !job.pull) return;
+  if (!job.merged || !job.pull.opened) return;
   try {
     await mirror.open();
-    await mirror.push(await forge.remote(), null, `refs/heads/${branchOf(job)}`, job.pull.head);
+    await mirror.push(await forge.remote(), null, `refs/heads/${job.branch}`, job.pull.opened.head);
   } catch (error) {
     // Somebody may have it checked out. A branch that stays is no reason to hold the card.
-    warn(`Deleting ${branchOf(job)}`, error);
+    warn(`Deleting ${job.branch}`, error);
   }
 }
 
 async function mergeByHand({ job, ...context }: Context<Job>): Promise<Landing | undefined> {
-  if (!isPinned(job) || !job.pull || job.merged) return;
+  if (!isPinned(job) || !job.pull.opened || job.merged) return;
   try {
     const pull = await readPull({ ...context, job });
     return "commit" in pull ? pull : undefined;
@@ -28,11 +28,11 @@ async function mergeByHand({ job, ...context }: Context<Job>): Promise<Landing |
 
 /** The pull request stays, since it holds the work. It must not look as if it were still looked after. */
 async function sayFarewell({ forge, job, warn }: Context<Job>): Promise<void> {
-  if (job.merged || !job.pull) return;
+  if (job.merged || !job.pull.opened) return;
   const text =
     "The job of this pull request has ended, so the factory no longer reads or updates it. Merge or close it yourself.";
   await forge.site
-    ?.comment(job.pull.number, "ended", text)
+    ?.comment(job.pull.opened.number, "ended", text)
     .catch((error) => warn(`Commenting on the pull request of job ${job.id}`, error));
 }
 
@@ -44,7 +44,7 @@ export const cleanUp: Handler<"clean_up", Job> = {
       for (const id of await box.list(job.id)) if (id.startsWith(`${job.id}-`)) await box.remove(id);
     }
     const landing = await mergeByHand(context);
-    if (discard && !landing) await forge.closePullRequest(branchOf(job), job.pull?.number);
+    if (discard && !landing) await forge.closePullRequest(job.branch, job.pull.opened?.number);
     if (!discard && !landing) await sayFarewell(context);
     await deleteMergedBranch(context);
     await context.sessionStore.drop(job.id);
@@ -53,7 +53,7 @@ export const cleanUp: Handler<"clean_up", Job> = {
       "work-diff",
       "blocked-hosts",
       `work:${job.head}`,
-      `work:${job.unpushed}`,
+      `work:${job.change.unpushed}`,
     ]);
     return { landing };
   },

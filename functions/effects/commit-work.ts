@@ -47,13 +47,13 @@ async function commitWork(
   const { notes, outcomes } = bundle
     ? await readWork(mirror, commit, content)
     : { notes: noNotes, outcomes: [] };
-  const lists = listsAfter(job, notes, outcomes, await knownSecrets(context));
+  const lists = listsAfter(job.change, notes, outcomes, await knownSecrets(context));
   const isEmpty = async (): Promise<boolean> => outcomes.length === 0 || mirror.sameTree(content, job.base);
   const incomplete = notes.incomplete || (notes.omissions.length > 0 && (await isEmpty()));
   const noted = {
-    ...((job.leftOut?.length || lists.leftOut.length > 0) && { leftOut: lists.leftOut }),
-    ...((job.forced?.length || lists.forced.length > 0) && { forced: lists.forced }),
-    ...((job.staged?.length || lists.staged.length > 0) && { staged: lists.staged }),
+    ...((job.change.leftOut.length || lists.leftOut.length > 0) && { leftOut: lists.leftOut }),
+    ...((job.change.forced.length || lists.forced.length > 0) && { forced: lists.forced }),
+    ...((job.change.staged.length || lists.staged.length > 0) && { staged: lists.staged }),
     ...(incomplete && { incomplete }),
   };
   if (outcomes.length === 0 && (boxIsGone || !rewrites)) return { head: null, ...noted };
@@ -98,7 +98,7 @@ export async function withWork(
       end: "unfinished",
       reason: `its work could not be committed, and was dropped.\n${why}`,
       ...(error instanceof Refusal &&
-        error.code === "too_large" && { incomplete: true, leftOut: [all, ...(context.job.leftOut ?? [])] }),
+        error.code === "too_large" && { incomplete: true, leftOut: [all, ...context.job.change.leftOut] }),
     };
   }
 }

@@ -1,7 +1,6 @@
 import { buffer } from "node:stream/consumers";
 import { bundleOf, importBundle } from "../../adapters/git/bundles.ts";
 import { short } from "../../core/contracts/card.ts";
-import { branchOf } from "../../core/contracts/jobs/job.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { readArtifact, saveArtifact } from "../../db/jobs/artifacts.ts";
 import { fetchRepository } from "../base-branch.ts";
@@ -11,7 +10,7 @@ import type { Context } from "./handler.ts";
 
 /** Stores a commit before any fact names it. The bundle needs only `base`, which the forge has. */
 export async function keepWork({ db, mirror, job }: Context, commit: string, base = job.base): Promise<void> {
-  const bundle = await buffer(bundleOf(mirror, { [`refs/heads/${branchOf(job)}`]: commit }, [base]));
+  const bundle = await buffer(bundleOf(mirror, { [`refs/heads/${job.branch}`]: commit }, [base]));
   await saveArtifact(db, job.id, `work:${commit}`, bundle);
 }
 

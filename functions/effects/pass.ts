@@ -39,13 +39,13 @@ async function orderOf(context: Context, { box, task, commit }: EffectOf<"pass">
     spec: {
       ...boxSpec(project, job.pin.manifest, {
         id: box,
-        baseBranch: job.pin.baseBranch,
+        baseBranch: job.baseBranch,
         base: job.base,
         commit,
       }),
       // Every role's, so that an image in which the reviewer cannot run is refused before any work is paid for.
       tools: Object.values(agents).flatMap(({ harness }) => harness.tools),
-      tolerateSetupFailure: commit !== job.base || job.despite?.redBase === true,
+      tolerateSetupFailure: commit !== job.base || job.gates.despite.redBase === true,
     },
     timeoutMs: limits.passMs,
     silenceMs: limits.silenceMs,

@@ -10,9 +10,9 @@ import type { Context, Handler } from "./handler.ts";
 
 /** A job changes its base branch unasked only before it has any work, and never because that branch is gone. */
 async function otherBase({ job, mirror }: Context<Job>, branch: string): Promise<ResultOf<"pin"> | null> {
-  if (!job.pin || job.merged || job.pin.baseBranch === branch) return null;
+  if (!job.baseBranch || job.merged || job.baseBranch === branch) return null;
   if (job.otherBase?.accepted && job.otherBase.to === branch) return null;
-  const gone = !(await mirror.branches()).has(job.pin.baseBranch);
+  const gone = !(await mirror.branches()).has(job.baseBranch);
   return gone || job.head !== job.base ? { end: "other_base", branch, gone } : null;
 }
 

@@ -49,13 +49,13 @@ export function createDriver(services: Services): Driver {
   async function look(jobId: string, runId: string, claim: boolean): Promise<Todo> {
     for (;;) {
       const taken = await takeUp(db, jobId, runId, claim);
-      if (!taken) return { do: "end", name: (await readJob(db, jobId))?.outcome ?? "stood down" };
+      if (!taken) return { do: "end", name: (await readJob(db, jobId))?.activity.outcome ?? "stood down" };
       if (await takeAnswer(db, jobId, services.sealPublicKey)) continue;
       const now = next(taken.job);
       if ("ended" in now) return { do: "end", name: now.ended };
       if ("do" in now) return { do: "effect", name: now.do.name };
       // On Inngest a wake-up takes longer than most effects. After a grant, `park` fails and the run goes on.
-      if (taken.job.wants !== null)
+      if (taken.job.activity.wants)
         await services.schedule?.().catch((error) => services.warn("Scheduling", error));
       const until = "pause" in now ? now.pause.until : null;
       if (until !== null && until <= Date.now()) {
@@ -74,8 +74,8 @@ export function createDriver(services: Services): Driver {
     if (!seen || !now || !("do" in now) || now.do.name !== name) return;
     const job = seen.open
       ? seen
-      : await record(db, jobId, ({ seq, stage, proof }) =>
-          seq === seen.seq ? { type: "started", name, stage: proof ? "pick_up" : stage } : null,
+      : await record(db, jobId, ({ seq, stage }) =>
+          seq === seen.seq ? { type: "started", name, stage } : null,
         );
     if (!job?.open) return;
     const happening = await execute(services, job, job.open);

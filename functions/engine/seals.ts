@@ -1,7 +1,7 @@
 import { honour } from "../../adapters/seal.ts";
 import type { Happening } from "../../core/contracts/jobs/fact.ts";
 import type { Job } from "../../core/contracts/jobs/job.ts";
-import { misfit } from "../../core/lifecycle/answers.ts";
+import { mismatchOf } from "../../core/lifecycle/answers.ts";
 import type { Db } from "../../db/connect.ts";
 import { closeAnswer, liveAnswers, type StoredAnswer, spendSeal } from "../../db/jobs/answers.ts";
 import { append, lockJob } from "../../db/jobs/journal.ts";
@@ -10,7 +10,7 @@ async function judge(tx: Db, job: Job, stored: StoredAnswer, publicKey: string):
   const refused = (reason: string): Happening => ({ type: "answer_refused", person: stored.person, reason });
   const answer = honour("answer", stored, publicKey);
   if (typeof answer === "string") return refused(answer);
-  const reason = misfit(job, answer);
+  const reason = mismatchOf(job, answer);
   if (reason) return refused(reason);
   return (await spendSeal(tx, answer.nonce))
     ? { type: "answered", answer }

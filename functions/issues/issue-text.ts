@@ -1,5 +1,6 @@
 import { columnLabels, short } from "../../core/contracts/card.ts";
-import { type Job, type StageName, stageNames } from "../../core/contracts/jobs/job.ts";
+import type { Job } from "../../core/contracts/jobs/job.ts";
+import { milestones, stageTable } from "../../core/contracts/jobs/stages.ts";
 import type { PersonWait } from "../../core/contracts/jobs/wait.ts";
 import { answerCommand } from "../../core/formats/answer-command.ts";
 import { marked } from "../../core/formats/spend.ts";
@@ -11,27 +12,22 @@ import { quoted } from "../forge-text.ts";
 // What the factory writes on an issue. More people may read that than the panel, so it never holds what a command,
 // an agent or an error said. Names that others chose go in a code block.
 
-const milestones: { name: string; from: StageName }[] = [
-  { name: "Plan", from: "pick_up" },
-  { name: "Implement", from: "implement" },
-  { name: "Gates and review", from: "validate" },
-  { name: "Pull request and merge", from: "pull_request" },
-  { name: "Deliver", from: "observe" },
-];
-
 function checklist(job: Job, { delivery }: Card): string {
-  const reached = (stage: StageName): boolean => stageNames.indexOf(job.stage) >= stageNames.indexOf(stage);
-  const complete = delivery ? delivery.state === "delivered" : job.outcome === "done";
+  const complete = delivery ? delivery.state === "delivered" : job.activity.outcome === "done";
   const now =
-    job.outcome && complete ? milestones.length : milestones.findLastIndex(({ from }) => reached(from));
+    job.activity.outcome && complete
+      ? milestones.length
+      : milestones.indexOf(stageTable[job.stage].milestone);
   // Boxes that can be ticked would let readers edit the comment.
-  const line = ({ name }: { name: string }, index: number): string =>
-    index < now ? `- ✓ ${name}` : index === now && !job.outcome ? `- **▸ ${name}**` : `- ${name}`;
+  const line = (name: string, index: number): string =>
+    index < now ? `- ✓ ${name}` : index === now && !job.activity.outcome ? `- **▸ ${name}**` : `- ${name}`;
   return milestones.map(line).join("\n");
 }
 
 function facts(job: Job, { delivery }: Card): string[] {
-  const { pull, merged, head, spend, outcome, sleep } = job;
+  const { merged, head, spend } = job;
+  const { outcome, sleep } = job.activity;
+  const pull = job.pull.opened;
   const release = releaseNow(job, delivery);
   return [
     pull && `Pull request: ${pull.url ?? `number ${pull.number}, on the card`}`,
@@ -47,7 +43,7 @@ export function progressText(card: Card, row: IssueRow, job: Job | null, link: s
   const heading = `**BeeverForge: ${columnLabels[card.column]}** · [Open the card](${link})`;
   if (row.refused) return `${heading}\n\n${quoted(row.refused)}`;
   if (!job) return row.shownDigest === null ? null : heading;
-  const ending = [job.outcome && endingNow(job, card.delivery), !job.merged && row.delivered]
+  const ending = [job.activity.outcome && endingNow(job, card.delivery), !job.merged && row.delivered]
     .filter(Boolean)
     .join("\n");
   return [heading, checklist(job, card), ...facts(job, card), ...(ending ? [quoted(ending)] : [])].join(

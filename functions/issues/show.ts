@@ -42,9 +42,9 @@ async function pictureOf(site: Site, id: number): Promise<Picture | null> {
   const job = card.jobId ? await readJob(db, card.jobId) : null;
   const link = cardUrl(site.publicUrl, project.name, id);
   const idle = card.column === "backlog" || card.column === "done";
-  const asked = job?.wait && waitText(job, job.wait, link);
+  const asked = job?.activity.wait && waitText(job, job.activity.wait, link);
   const delivered = job?.merged
-    ? job.outcome !== null && card.delivery?.state === "delivered"
+    ? job.activity.outcome !== undefined && card.delivery?.state === "delivered"
     : row.delivered !== null;
   return {
     card,
@@ -54,14 +54,14 @@ async function pictureOf(site: Site, id: number): Promise<Picture | null> {
     shows: {
       // An issue that people closed themselves is not the factory's work.
       label:
-        card.column === "done" && !job?.merged && job?.outcome !== "split"
+        card.column === "done" && !job?.merged && job?.activity.outcome !== "split"
           ? null
           : (issueLabels[card.column] ?? null),
       progress: progressText(card, row, job, link),
       // Asking the same again after a look at the forge is no new wait. After an answer it is.
       wait: asked
         ? {
-            key: `wait ${digestOf([job.id, job.resumedAt, job.heard?.length, job.wait?.message])}`,
+            key: `wait ${digestOf([job.id, job.resumedAt, job.pull.heard.length, job.activity.wait?.message])}`,
             text: asked,
           }
         : null,

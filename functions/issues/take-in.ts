@@ -36,7 +36,7 @@ export const differs = (issue: Issue, row: IssueRow | undefined): boolean =>
 async function withdraw({ db, forge }: Site, job: Job, reason: string): Promise<void> {
   if (job.merged) return;
   // Whoever merges by hand may close the issue in the same breath. That job goes on to its deploys.
-  if (job.pull && (await forge.site?.glance(job.pull.number))?.state === "merged") return;
+  if (job.pull.opened && (await forge.site?.glance(job.pull.opened.number))?.state === "merged") return;
   await record(db, job.id, (now) =>
     now.ending || now.merged ? null : { type: "stopped", person: "tracker", reason },
   );
@@ -56,7 +56,7 @@ async function duringJob(
   const reason = trust.doubt;
   if (reason) {
     await record(site.db, job.id, (now) =>
-      now.pin && !now.merged && now.ticketDoubt !== reason ? { type: "ticket_doubted", reason } : null,
+      now.pin && !now.merged && now.ticket.doubt !== reason ? { type: "ticket_doubted", reason } : null,
     );
   }
   return { row: { ...trust, labelled } };
@@ -115,7 +115,7 @@ export async function takeIn(
     const row = await findIssue(db, project.name, reference);
     const card = row && (await findCard(db, project.name, row.card));
     const job = card?.jobId ? await readJob(db, card.jobId) : null;
-    const live = job && !job.outcome ? job : null;
+    const live = job && !job.activity.outcome ? job : null;
     if (!found && live) await withdraw(site, live, "The issue was deleted or moved away.");
     const issue: Issue | null =
       found ??

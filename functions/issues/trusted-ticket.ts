@@ -17,10 +17,10 @@ export async function trustedTicket(
     const ticket = await tracker.read(job.card);
     return { ticket, hash: ticketHash(ticket) };
   }
-  if (job.merged && job.ticketHash) return { ticket: await pinnedTicket(db, job.id), hash: job.ticketHash };
+  if (job.merged && job.ticket.hash) return { ticket: await pinnedTicket(db, job.id), hash: job.ticket.hash };
   const { card, author, doubt } = await refreshIssue(site, tracker.board, job.card);
   const hash = ticketHash(card);
-  if (doubt && !(job.shownTicket?.accepted && job.shownTicket.hash === hash)) return { doubt, hash };
+  if (doubt && !(job.ticket.shown?.accepted && job.ticket.shown.hash === hash)) return { doubt, hash };
   if (doubt) await vouch(db, job.project, job.card, hash);
   const isTeams = author !== null && (await tracker.board.mayWrite(author));
   return { ticket: { title: card.title, body: isTeams ? card.body : withoutComments(card.body) }, hash };

@@ -32,8 +32,8 @@ import { neverRan } from "./pass.ts";
 const PROBLEM_UNITS = 4000;
 
 /** A job's replaced credentials are forgotten when it ends. If its work held one, nothing would mask it in an answer. */
-const isSafeToQuote = ({ outcome, change, head }: Job): boolean =>
-  outcome === null || (change?.commit === head && change.secrets.length === 0);
+const isSafeToQuote = ({ activity, change: { inspected }, head }: Job): boolean =>
+  !activity.outcome || (inspected?.commit === head && inspected.secrets.length === 0);
 
 /** A card's work while it has a job that is not merged, and else the base branch as it is now. */
 async function codeFor(
@@ -117,7 +117,7 @@ async function runPass(
 
 /** A diagnosis is of no use once its wait has ended. */
 export const isMoot = async (db: Db, { jobId, waitId }: Exchange): Promise<boolean> =>
-  jobId !== null && (await readJob(db, jobId))?.wait?.id !== waitId;
+  jobId !== null && (await readJob(db, jobId))?.activity.wait?.id !== waitId;
 
 async function store({ db, locks }: Services, adviser: Adviser, id: string, outcome: Outcome): Promise<void> {
   const exchange = await findExchange(db, id);

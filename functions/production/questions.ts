@@ -10,14 +10,14 @@ import { recordUnlessAnswered } from "../../db/jobs/journal.ts";
 import { deliveringJobs } from "../../db/releases/approvals.ts";
 import { type History, readHistory, type Site } from "./history.ts";
 
-export const historyFor = (site: Site, { pin }: PinnedJob): Promise<History> =>
-  readHistory(site, { ...pin.manifest, baseBranch: pin.baseBranch });
+export const historyFor = (site: Site, { pin, baseBranch }: PinnedJob): Promise<History> =>
+  readHistory(site, { ...pin.manifest, baseBranch });
 
 export const proposalOf = async (history: History, commit: string): Promise<Required<ReleaseProposal>> =>
   proposalFor(history, commit, await history.within(commit));
 
 function askedAbout({ promotion }: Job): unknown {
-  const { proposedVersion: version, carries = [], warnings = [] } = promotion;
+  const { proposedVersion: version, carries, warnings } = promotion;
   return { version, carries, warnings };
 }
 
@@ -34,7 +34,7 @@ async function newsFor(history: History, job: PinnedJob): Promise<Happening | nu
     if (release && (release.rollback || !contained)) return { type: "superseded", release: latest };
     if (contained && awaitsRelease(job)) return { type: "carried", release: latest };
   }
-  if (job.wait?.cause !== "promote") return null;
+  if (job.activity.wait?.cause !== "promote") return null;
   const proposal = await proposalOf(history, job.head);
   return isDeepStrictEqual(proposal, askedAbout(job)) ? null : { type: "reproposed", proposal };
 }
@@ -51,7 +51,7 @@ export async function followTags(site: Site): Promise<void> {
   for (const { job } of await deliveringJobs(site.db, site.project.name)) {
     const concerned = awaitsRelease(job) || job.promotion.release !== null;
     if (!concerned || !isPinned(job) || job.ending || job.promotion.approval) continue;
-    const rules = `${job.pin.baseBranch} ${job.pin.manifest.prod_tag_prefix}`;
+    const rules = `${job.baseBranch} ${job.pin.manifest.prod_tag_prefix}`;
     const history = histories.get(rules) ?? (await historyFor(site, job));
     histories.set(rules, history);
     await followTagsOf(site.db, history, job);

@@ -80,7 +80,7 @@ const listed = (heading: string, files: [string, string][]): string[] =>
 export async function projectDocuments(context: Context): Promise<string[]> {
   const { mirror, job } = context;
   const { docs, components } = job.pin.manifest;
-  const touched = job.change?.components;
+  const touched = job.change.inspected?.components;
   const parts = Object.entries(components).filter(([name]) => touched?.includes(name) ?? true);
   const binding = [...docs.constraints, ...docs.guidelines, ...parts.flatMap(([, it]) => it.guidelines)];
   const background = [...docs.architecture, ...parts.flatMap(([, it]) => it.docs)];

@@ -19,16 +19,21 @@ export async function promptFor(context: Context, task: Task): Promise<string> {
     await brief(context, task),
     ...(writes ? [writingRules(context)] : []),
     ...section("Ticket", fenced(`# ${title}\n\n${body}`.trimEnd())),
-    ...section("Criteria", job.criteria.map((criterion, index) => `${index + 1}. ${criterion}`).join("\n")),
-    ...section("Notes from the team, oldest first", job.notes.map(fenced).join("\n\n")),
-    ...section("Plan", independent ? null : job.plan),
+    ...section(
+      "Criteria",
+      job.ticket.criteria.map((criterion, index) => `${index + 1}. ${criterion}`).join("\n"),
+    ),
+    ...section("Notes from the team, oldest first", job.assignment.notes.map(fenced).join("\n\n")),
+    ...section("Plan", independent ? null : job.assignment.plan),
     ...section(
       "The last try",
-      independent || !job.setback ? null : `${job.setback}\nWhat was kept of its work is in the workspace.`,
+      independent || !job.assignment.setback
+        ? null
+        : `${job.assignment.setback}\nWhat was kept of its work is in the workspace.`,
     ),
     ...section(
       "Left out of the change so far",
-      independent || !job.leftOut?.length ? null : fenced(job.leftOut.join("\n")),
+      independent || !job.change.leftOut.length ? null : fenced(job.change.leftOut.join("\n")),
     ),
     ...(await projectDocuments(context)),
   ];

@@ -54,7 +54,7 @@ const jobRoles: { [R in Task["role"]]: JobRole<R> } = {
     read(answer, job) {
       const review = findAnswer(answer, reviewSchema);
       // An approval has to cover every criterion. A rejection stands by itself.
-      return review && (review.verdict === "reject" || review.criteria.length >= job.criteria.length)
+      return review && (review.verdict === "reject" || review.criteria.length >= job.ticket.criteria.length)
         ? { review }
         : {};
     },

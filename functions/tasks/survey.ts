@@ -25,7 +25,7 @@ const unending = new AbortController().signal;
 async function shipments(site: Site, latest: Release | null): Promise<Shipment[]> {
   const found: Shipment[] = [];
   for (const { job } of await deliveringJobs(site.db, site.project.name)) {
-    const commit = job.wait?.cause === "promote" && job.head;
+    const commit = job.activity.wait?.cause === "promote" && job.head;
     if (!commit || !(await resolve(site, [commit])).has(commit)) continue;
     found.push({
       card: job.card,

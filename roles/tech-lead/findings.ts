@@ -33,7 +33,7 @@ const numbers = (cards: number[]): string => cards.map((card) => `#${card}`).joi
 /** Its key is the start of the latest wait that has grown old, so each is told once and the list stays one report. */
 function oldWaits({ now, waiting, standing }: Observations): Finding[] {
   const old = waiting
-    .flatMap(({ card, wait }) => (wait && now - wait.since >= DAY_MS ? { ...wait, card } : []))
+    .flatMap(({ card, activity: { wait } }) => (wait && now - wait.since >= DAY_MS ? { ...wait, card } : []))
     .toSorted((a, b) => a.since - b.since);
   const latest = old.at(-1);
   if (!latest) return [];
@@ -47,8 +47,8 @@ function oldWaits({ now, waiting, standing }: Observations): Finding[] {
 
 function failingGates({ recent }: Observations): Finding[] {
   const cardsOf = new Map<string, Set<number>>();
-  for (const { card, validation } of recent)
-    for (const { name, status, unrun } of validation?.gates ?? [])
+  for (const { card, gates } of recent)
+    for (const { name, status, unrun } of gates.validation?.gates ?? [])
       if (status !== "passed" && !unrun) cardsOf.set(name, (cardsOf.get(name) ?? new Set()).add(card));
   return [...cardsOf]
     .filter(([, cards]) => cards.size >= FAILING_CARDS)

@@ -81,7 +81,7 @@ describe.concurrent("a full job", () => {
     const copy = mkdtempSync(resolve("node_modules/.cache/careless-"));
     onTestFinished(() => rmSync(copy, { recursive: true }));
     for (const path of ["dist", "package.json"]) cpSync(path, join(copy, path), { recursive: true });
-    const look = "await obstacle(context, effect, history)";
+    const look = "obstacleToTag(job, effect, history, await history.within(commit))";
     const files = readdirSync("dist").filter(
       (file) => file.endsWith(".js") && readFileSync(join("dist", file), "utf8").includes(look),
     );

@@ -33,7 +33,7 @@ function facing(checks) {
   const view = (job) => ({
     head: "head",
     baseTip: "base",
-    branchTip: job.seenTip,
+    branchTip: job.pull.seenTip,
     policyNow: "auto",
     changesRequestedBy: [],
   });
@@ -51,17 +51,17 @@ function facing(checks) {
     sync: {
       end: "synced",
       base: "base",
-      forge: { ...view(job), checks: job.seenTip ? checks : { state: "pending", message: "" } },
+      forge: { ...view(job), checks: job.pull.seenTip ? checks : { state: "pending", message: "" } },
     },
     publish: { end: "published", number: 1, url: null },
   });
   let job = createJob(creation);
-  while (!job.wait && next(job).do?.kind !== "merge") {
-    const at = job.sleep?.until ?? job.updatedAt;
+  while (!job.activity.wait && next(job).do?.kind !== "merge") {
+    const at = job.activity.sleep?.until ?? job.updatedAt;
     const { key, effect } = job.open ?? {};
     const fact =
-      (job.sleep && { type: "elapsed" }) ||
-      (job.wants && { type: "granted", resource: job.wants }) ||
+      (job.activity.sleep && { type: "elapsed" }) ||
+      (job.activity.wants && { type: "granted", resource: job.activity.wants }) ||
       (effect
         ? { type: "finished", key, kind: effect.kind, result: results(job)[effect.kind] }
         : { type: "started" });
@@ -71,18 +71,24 @@ function facing(checks) {
 }
 
 test("an expected check that never appears is not green, and after 10 minutes a person decides", () => {
-  const { wait, pull } = facing(judged({ lint: "passed" }, ["lint", "test"]));
+  const {
+    activity: { wait },
+    pull,
+  } = facing(judged({ lint: "passed" }, ["lint", "test"]));
   expect(wait).toMatchObject({
     cause: "ci",
     since: 10 * MINUTE,
     message: expect.stringContaining("have not appeared: test"),
   });
   expect(wait.options.map(({ key }) => key)).toEqual(["resume", "adjust", "merge", "skip"]);
-  expect(pull.holds).toEqual(["expected checks have not appeared: test"]);
+  expect(pull.opened.holds).toEqual(["expected checks have not appeared: test"]);
 });
 
 test("a check that never ends goes to a person after two hours", () => {
-  expect(facing(judged({ test: "pending" })).wait).toMatchObject({ cause: "ci", since: 120 * MINUTE });
+  expect(facing(judged({ test: "pending" })).activity.wait).toMatchObject({
+    cause: "ci",
+    since: 120 * MINUTE,
+  });
 });
 
 test("where no check is required, late ones get time to appear, and otherwise none is waited for", () => {

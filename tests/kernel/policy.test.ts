@@ -16,43 +16,49 @@ const pinOf = (rules) => ({
 });
 
 describe("an automatic merge", () => {
-  const mergeable = () => ({
-    ...createJob(creation),
-    pin: pinOf({ merge_policy: "auto", test_inventory: "list", require_failing_test: true }),
-    base: "base",
-    head: "head",
-    criteria: ["one", "two"],
-    change: { base: "base", commit: "head", files: 1, lines: 1, changedTests: 1, ...nothingFound },
-    validation: {
+  function mergeable() {
+    const job = createJob(creation);
+    job.pin = pinOf({ merge_policy: "auto", test_inventory: "list", require_failing_test: true });
+    job.ticket.criteria = ["one", "two"];
+    job.change.inspected = {
+      base: "base",
+      commit: "head",
+      files: 1,
+      lines: 1,
+      changedTests: 1,
+      ...nothingFound,
+    };
+    job.gates.validation = {
       commit: "head",
       gates: [{ name: "test", status: "passed" }],
       missingTests: [],
       failsOnBase: true,
-    },
-    review: {
+    };
+    job.change.review = {
       commit: "head",
       verdict: { verdict: "approve", criteria: [{ passed: true }, { passed: true }] },
-    },
-    forge: { head: "head", policyNow: "auto", checks: { state: "passed" }, changesRequestedBy: [] },
-  });
+    };
+    job.pull.forge = { head: "head", policyNow: "auto", checks: { state: "passed" }, changesRequestedBy: [] };
+    return { ...job, baseBranch: "main", base: "base", head: "head" };
+  }
 
   test("goes ahead when every condition holds", () => expect(mergeHolds(mergeable())).toEqual([]));
 
   test.each([
     ["pin.manifest.merge_policy", "human", "merge_policy is human"],
-    ["forge.policyNow", "unreadable", "is now unreadable"],
-    ["validation.gates.0.status", "failed", "gates have not passed"],
-    ["validation.gates", [], "gates have not passed"],
-    ["change.base", "older", "gates have not passed"],
-    ["review.commit", "older", "did not finish"],
-    ["review.verdict.verdict", "reject", "rejected"],
-    ["review.verdict.criteria", [{ passed: true }], "did not pass 1 of 2"],
-    ["forge.checks", { state: "pending", message: "build never appeared" }, "never appeared"],
-    ["validation.missingTests", "unreadable", "could not be read"],
-    ["validation.failsOnBase", null, "require_failing_test"],
-    ["change.secrets", ["a token in a"], "secret scan"],
-    ["forge.changesRequestedBy", ["someone"], "asked for by: someone"],
-    ["adjustedBy", "someone", "asked for by: someone"],
+    ["pull.forge.policyNow", "unreadable", "is now unreadable"],
+    ["gates.validation.gates.0.status", "failed", "gates have not passed"],
+    ["gates.validation.gates", [], "gates have not passed"],
+    ["change.inspected.base", "older", "gates have not passed"],
+    ["change.review.commit", "older", "did not finish"],
+    ["change.review.verdict.verdict", "reject", "rejected"],
+    ["change.review.verdict.criteria", [{ passed: true }], "did not pass 1 of 2"],
+    ["pull.forge.checks", { state: "pending", message: "build never appeared" }, "never appeared"],
+    ["gates.validation.missingTests", "unreadable", "could not be read"],
+    ["gates.validation.failsOnBase", null, "require_failing_test"],
+    ["change.inspected.secrets", ["a token in a"], "secret scan"],
+    ["pull.forge.changesRequestedBy", ["someone"], "asked for by: someone"],
+    ["pull.adjustedBy", "someone", "asked for by: someone"],
   ])("is held by %s being %j, and by that alone", (path, value, reason) => {
     const job = mergeable();
     const keys = path.split(".");
@@ -66,8 +72,8 @@ describe("a pass that does not run its course", () => {
     let job = createJob(creation);
     const tell = (fact) => (job = apply(job, { at: job.updatedAt + 1, ...fact }));
     function perform(kind, result) {
-      if (job.sleep) tell({ type: "elapsed", at: job.sleep.until });
-      if (job.wants) tell({ type: "granted", resource: job.wants });
+      if (job.activity.sleep) tell({ type: "elapsed", at: job.activity.sleep.until });
+      if (job.activity.wants) tell({ type: "granted", resource: job.activity.wants });
       tell({ type: "started" });
       tell({ type: "finished", key: job.open.key, kind, result });
     }
@@ -93,11 +99,15 @@ describe("a pass that does not run its course", () => {
     const limits = (count) => Array(count).fill({ end: "limited", resetsAt: null, untimed: true, turns: 0 });
     expect(next(afterPasses(...limits(12))).wait.cause).toBe("model");
     const progress = { ...limits(1)[0], turns: 1 };
-    expect(afterPasses(...limits(11), progress, ...limits(11)).sleep.cause).toBe("usage_limit");
+    expect(afterPasses(...limits(11), progress, ...limits(11)).activity.sleep.cause).toBe("usage_limit");
   });
 
   test("asks for memory if its box ran out, with its work kept and no attempt used", () => {
-    const { head, attempts, wait } = afterPasses({ end: "box_failed", followUp: "memory", head: "so-far" });
+    const {
+      head,
+      attempts,
+      activity: { wait },
+    } = afterPasses({ end: "box_failed", followUp: "memory", head: "so-far" });
     expect([head, attempts.recovery, wait.cause]).toEqual(["so-far", 0, "memory"]);
     expect(wait.options.map(({ key }) => key)).toEqual(["resume", "skip"]);
     expect(wait.message).toContain("project set shop --memory-mb N");
@@ -111,7 +121,7 @@ describe("a pass that does not run its course", () => {
   test("keeps what a silent agent had done", () => {
     expect(afterPasses({ end: "unfinished", head: "so-far" })).toMatchObject({
       head: "so-far",
-      wait: { cause: "unfinished" },
+      activity: { wait: { cause: "unfinished" } },
     });
   });
 });

@@ -100,7 +100,7 @@ test("a change to the base's tests merges by itself only if those passed on its 
       const run = finished(step, "gate");
       if (run && run.gate.name === "test") passed.set(run.commit, result.status === "passed");
       const merge = started(step, "merge");
-      if (!merge || !reruns.get(merge.commit) || step.after.approval?.commit === merge.commit) continue;
+      if (!merge || !reruns.get(merge.commit) || step.after.pull.approval?.commit === merge.commit) continue;
       count();
       expect(passed.get(reruns.get(merge.commit))).toBe(true);
     }
@@ -116,7 +116,7 @@ test("a check that is not green is merged over only by a person who was asked ab
       const unmet = checks?.red
         ? [...checks.red.map(({ name }) => name), ...checks.running, ...checks.missing]
         : [checks?.message];
-      if (accepted(step)?.option === "merge" && step.before.wait?.cause === "ci")
+      if (accepted(step)?.option === "merge" && step.before.activity.wait?.cause === "ci")
         waived = [...waived, ...unmet];
       if (!started(step, "merge")) continue;
       count();
@@ -131,7 +131,7 @@ test("a check that is not green is merged over only by a person who was asked ab
 test("CI is watched without a slot, and keeps the turn that the job had", () => {
   holds(30, (life, count) => {
     for (const { before, after } of life) {
-      if (after.sleep?.cause !== "ci") continue;
+      if (after.activity.sleep?.cause !== "ci") continue;
       count();
       expect([after.slot, after.turn]).toEqual([false, before.turn]);
     }
@@ -147,11 +147,14 @@ test("a repair is paid for only after the gate was red twice, and green on the b
       const { end, status } = step.fact.result ?? {};
       const names = end === "setup_failed" ? ["test", "lint", "added"] : [run?.gate?.name];
       for (const name of run && status ? names : []) results.set(`${run.of} ${name}`, status);
-      continued ||= accepted(step)?.option === "continue" && step.before.wait.cause !== "budget";
-      if (step.after.task.reason !== "gates" || step.after.attempts.repair <= step.before.attempts.repair)
+      continued ||= accepted(step)?.option === "continue" && step.before.activity.wait.cause !== "budget";
+      if (
+        step.after.assignment.task.reason !== "gates" ||
+        step.after.attempts.repair <= step.before.attempts.repair
+      )
         continue;
       count();
-      for (const { name } of step.after.task.red) {
+      for (const { name } of step.after.assignment.task.red) {
         expect(results.get(`again ${name}`) ?? "passed").not.toBe("passed");
         if (!continued) expect(results.get(`base ${name}`)).toBe("passed");
       }
@@ -254,9 +257,11 @@ test("the same facts in any other order never leave a job without a next move", 
 test("a rule's retry settles no wait but one whose cause may pass", () => {
   holds(20, (life, seen) => {
     for (const { before, fact, after } of life) {
-      if (fact.type !== "retried" || !before.wait) continue;
-      const passing = ["model", "box", "error"].includes(before.wait.cause) && fact.waitId === before.wait.id;
-      expect(after.wait?.id !== before.wait.id).toBe(passing);
+      if (fact.type !== "retried" || !before.activity.wait) continue;
+      const passing =
+        ["model", "box", "error"].includes(before.activity.wait.cause) &&
+        fact.waitId === before.activity.wait.id;
+      expect(after.activity.wait?.id !== before.activity.wait.id).toBe(passing);
       if (passing) seen();
     }
   });

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { answerable } from "../../core/contracts/jobs/job.ts";
-import { commitOf, passingCauses } from "../../core/contracts/jobs/wait.ts";
+import { commitOf } from "../../core/contracts/jobs/wait.ts";
 import { loadManifest } from "../../core/formats/manifest/manifest.ts";
 import { createJob } from "../../core/lifecycle/create.ts";
 import { apply, next } from "../../core/lifecycle/kernel.ts";
@@ -69,7 +69,7 @@ function resultsOf(job, effect, { manifest, fresh }) {
   const forge = (head, more) => ({
     head,
     baseTip: job.base,
-    branchTip: job.pull?.head ?? null,
+    branchTip: job.pull.opened?.head ?? null,
     policyNow: "auto",
     checks: { state: "passed", message: "" },
     changesRequestedBy: [],
@@ -151,9 +151,9 @@ function resultsOf(job, effect, { manifest, fresh }) {
         ? synced(forge(fresh, { baseTip: `${fresh}b` }), { base: `${fresh}b` })
         : synced(forge(job.head, { baseTip: fresh }));
       // In some worlds the checks are seldom green.
-      const troubled = job.pull && manifest.review_mode === "off" && manifest.preflight.enabled;
+      const troubled = job.pull.opened && manifest.review_mode === "off" && manifest.preflight.enabled;
       return [
-        synced(forge(job.head, troubled && { checks: among(checks, job.ci?.since ?? 0) })),
+        synced(forge(job.head, troubled && { checks: among(checks, job.pull.ci?.since ?? 0) })),
         moved,
         moved,
         synced(forge(fresh, { branchTip: fresh }), { byPerson: true }),
@@ -169,6 +169,7 @@ function resultsOf(job, effect, { manifest, fresh }) {
         {
           end: "conflict",
           head: job.head,
+          seenTip: job.pull.seenTip,
           conflict: {
             parents: [job.head, `${fresh}b`],
             unmarked: [],
@@ -178,7 +179,7 @@ function resultsOf(job, effect, { manifest, fresh }) {
             paths: ["a"],
           },
         },
-        ...(job.pull ? [landings[1], { end: "closed" }] : []),
+        ...(job.pull.opened ? [landings[1], { end: "closed" }] : []),
       ];
     }
     case "publish":
@@ -252,11 +253,12 @@ function expected(job, choice, manifest) {
   const now = next(job);
   const wait = now.wait ?? (choice % 3 === 0 && answerable(job));
   if (wait && choice % 17 === 16) return among(news, Math.floor(choice / 17));
-  if (wait && choice % (passingCauses.includes(wait.cause) ? 3 : 19) === 2)
+  if (wait && choice % (["model", "box", "error"].includes(wait.cause) ? 3 : 19) === 2)
     return { type: "retried", waitId: wait.id };
   if (wait) return choice % 5 === 4 ? forgedAnswer(job, choice) : answerTo(job, wait, choice);
-  if (job.sleep) return { type: "elapsed", at: job.sleep.until };
-  if (job.wants) return choice % 4 === 3 ? { type: "queued" } : { type: "granted", resource: job.wants };
+  if (job.activity.sleep) return { type: "elapsed", at: job.activity.sleep.until };
+  if (job.activity.wants)
+    return choice % 4 === 3 ? { type: "queued" } : { type: "granted", resource: job.activity.wants };
   if (!job.open) return { type: "started", name: now.do.name, stage: job.stage };
   const { key, effect, launched } = job.open;
   if (!launched && ("box" in effect || effect.kind === "observe")) return { type: "launched", key };
@@ -310,7 +312,7 @@ export function live(manifest, choices) {
   const journal = [];
   let job = createJob(creation);
   for (const choice of choices) {
-    if (job.outcome) break;
+    if (job.activity.outcome) break;
     const happening =
       choice % 11 === 10
         ? unexpected(job, Math.floor(choice / 11), journal)

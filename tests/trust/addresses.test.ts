@@ -154,7 +154,7 @@ describeWith(["gitea"], "a repository's stored token", () => {
 
     await store(shop.name, { repo: address(slug) });
     const earlier = `${address(slug)} was down`;
-    await factory.sql`update jobs set state = jsonb_set(state::jsonb, '{wait,message}', to_jsonb(${earlier}::text))::json where id = ${job.id}`;
+    await factory.sql`update jobs set state = jsonb_set(state::jsonb, '{activity,wait,message}', to_jsonb(${earlier}::text))::json where id = ${job.id}`;
     const { id } = await factory.act("lead.ask", { project: shop.name, card: card.id, question: "Why?" });
     await eventually(async () => (await factory.act("lead.answer", { id })).state !== "open");
     expect(shop.agent.prompt("tech_lead")).toContain("shop.git was down");

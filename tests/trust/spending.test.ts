@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
 import { createJob } from "../../core/lifecycle/create.ts";
 import { apply } from "../../core/lifecycle/kernel.ts";
+import { unversioned } from "../kernel/unversioned.ts";
 import { onBothEngines } from "../support/factory.ts";
 import { startModel } from "../support/model.ts";
 import { asks, completion, startVendor } from "../support/vendor.ts";
@@ -63,9 +64,9 @@ onBothEngines("default caps", (factory) => {
     await factory.halt();
     await factory.sql`update facts set fact = replace(fact::text, '"max_cost_usd":"none"', '"max_cost_usd":null')::json where job_id = ${id}`;
     const [created, ...facts] = await factory.sql`select fact from facts where job_id = ${id} order by seq`;
-    const state = facts.reduce((job, { fact }) => apply(job, fact), createJob(created.fact));
+    const state = unversioned(facts.reduce((job, { fact }) => apply(job, fact), createJob(created.fact)));
     expect(state.pin.manifest.max_cost_usd).toBeNull();
-    await factory.sql`update jobs set state = ${factory.sql.json(state)} where id = ${id}`;
+    await factory.sql`update jobs set version = 0, state = ${factory.sql.json(state)} where id = ${id}`;
     await factory.start();
   }
 

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { StageName } from "../../../core/contracts/jobs/job.ts";
+import type { StageName } from "../../../core/contracts/jobs/stages.ts";
 import { isEstimated } from "../../../core/contracts/spending/defaults.ts";
 import type { JobDetail, StepView } from "../../../core/contracts/views.ts";
 import { marked } from "../../../core/formats/spend.ts";

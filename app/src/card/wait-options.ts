@@ -1,4 +1,5 @@
-import type { StageName } from "../../../core/contracts/jobs/job.ts";
+import { traitsOf } from "../../../core/contracts/jobs/causes.ts";
+import { comesAfter } from "../../../core/contracts/jobs/stages.ts";
 import { optionRoles } from "../../../core/contracts/jobs/wait.ts";
 import type { PersonRole } from "../../../core/contracts/people.ts";
 import type { JobDetail, WaitView } from "../../../core/contracts/views.ts";
@@ -9,13 +10,9 @@ const roles: Partial<Record<string, PersonRole>> = optionRoles;
 
 export const roleFor = (option: string): PersonRole => roles[option] ?? "operator";
 
-/** A pass that writes is still to come in these stages, and after these causes. */
-const beforeWork: StageName[] = ["pick_up", "size", "plan", "floor", "implement"];
-const backToWork = ["gates", "no_change", "conflict", "feedback"];
-
 /** Returns the options of a wait that lead to a pass, in which the agent reads the note and the line comments. */
 export function reachingAgent({ stage, merged }: JobDetail, { cause, options }: WaitView): Option[] {
-  const isWorkAhead = beforeWork.includes(stage) || backToWork.includes(cause);
+  const isWorkAhead = !comesAfter(stage, "implement") || traitsOf(cause).backToWork;
   const reaches: Partial<Record<string, boolean>> = {
     adjust: true,
     resume: isWorkAhead,

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { short } from "../../../core/contracts/card.ts";
+import { traitsOf } from "../../../core/contracts/jobs/causes.ts";
 import type { CardDetail } from "../../../core/contracts/views.ts";
 import { CommentList } from "../diff/comment-list.tsx";
 import { useMay } from "../shell/installation.tsx";
@@ -58,7 +59,7 @@ export function WaitPanel({ card, onChange, compact = false }: Props): ReactNode
         </details>
       )}
       <AnswerForm key={job.id} wait={wait} answering={answering} merged={job.merged} compact={compact} />
-      {needed && !["merge", "promote"].includes(wait.cause) && (
+      {needed && !traitsOf(wait.cause).decision && (
         <Advice project={card.project} card={card.id} wait={wait.id} onChange={onChange} />
       )}
     </>

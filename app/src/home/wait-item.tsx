@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { causeLabel } from "../../../core/contracts/jobs/causes.ts";
 import type { CardDetail, NoticeView } from "../../../core/contracts/views.ts";
 import { inert } from "../../../core/formats/text.ts";
 import { useLive } from "../api/use-live.ts";
@@ -11,8 +12,6 @@ import { cardPath } from "../ui/routes.ts";
 import { Refused } from "../ui/states.tsx";
 import { Prose } from "../ui/text.tsx";
 import { Ago } from "../ui/time.tsx";
-
-const causeLabels: Record<string, string> = { promote: "release", ci: "CI" };
 
 function AnswerResult({ card: { project, job } }: { card: CardDetail }): ReactNode {
   const answer = job?.pauses.findLast(({ forPerson }) => forPerson)?.answer;
@@ -54,7 +53,7 @@ export function WaitItem({ notice: { project, card: id, title, message, at }, ch
         <span className="mr-auto text-muted text-xs">
           {project} #{id}
         </span>
-        {wait && <Badge tone="warn">{causeLabels[wait.cause] ?? wait.cause.replaceAll("_", " ")}</Badge>}
+        {wait && <Badge tone="warn">{causeLabel(wait.cause)}</Badge>}
         {(wait || !card) && <Ago at={at} />}
       </div>
       {card ? (

@@ -1,3 +1,4 @@
+import type { StageName } from "./stages.ts";
 import type { ReviewVerdict } from "./verdicts.ts";
 
 /** What a diff amounts to under the pinned manifest. Lists of paths and findings are cut to a few entries. */
@@ -84,7 +85,9 @@ export interface Proof {
   round: number;
   gates: GateRun[];
   /** The red gate of the first try, during the second. */
-  firstTry?: string;
+  firstTry: string | null;
+  /** The stage that the job goes on with afterwards. */
+  before: StageName;
 }
 
 export interface Review {

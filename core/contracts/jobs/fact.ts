@@ -1,7 +1,7 @@
 import type { ReleaseProposal } from "../releases/production.ts";
 import type { Finished } from "./effect.ts";
 import type { Release, Reversal } from "./evidence.ts";
-import type { StageName } from "./job.ts";
+import type { StageName } from "./stages.ts";
 import type { Answer } from "./wait.ts";
 
 /** Something that happened to a job. `key` is the number of the effect's `started` fact. */
@@ -61,4 +61,24 @@ export interface Creation {
   /** False for a card that came out of a split. */
   canSplit: boolean;
   reverts?: Reversal;
+}
+
+/** What a card shows of the moment of a fact, where the fact alone does not tell. It is stored when it happens. */
+export interface HistoryEntry {
+  /** The job began to stand still for this cause, or with null went on. Either ends the pause before. */
+  pause?: { stage: StageName; cause: string; forPerson: boolean } | null;
+  /** The label of the option that an answer chose. */
+  chosen?: string;
+  /** Why it merged: the conditions as they stood just before, and who had approved that commit. */
+  atMerge?: {
+    commit: string;
+    approvedBy: string | null;
+    conditions: { name: string; hold: string | null }[];
+  };
+}
+
+export interface JournalEntry {
+  seq: number;
+  fact: Creation | Fact;
+  history: HistoryEntry | null;
 }

@@ -1,4 +1,5 @@
 import type { PersonRole } from "../people.ts";
+import type { Cause } from "./causes.ts";
 
 /** Every option that a wait can offer, with the role that it takes. */
 export const optionRoles = {
@@ -16,43 +17,14 @@ export const optionRoles = {
 } as const satisfies Record<string, PersonRole>;
 export type OptionKey = keyof typeof optionRoles;
 
-export interface WaitOption {
-  key: OptionKey;
+export interface WaitOption<K extends OptionKey = OptionKey> {
+  key: K;
   label: string;
   /** The commit that this option acts on, where that is not the wait's. */
   commit?: string;
   /** The version of the tag that it makes, unless the answer names another. */
   version?: string;
 }
-
-export type Cause =
-  | "merge"
-  | "promote"
-  | "floor"
-  | "manifest"
-  | "credentials"
-  | "unclear"
-  | "base_red"
-  | "base_branch"
-  | "no_change"
-  | "unfinished"
-  | "left_out"
-  | "gates"
-  | "budget"
-  | "conflict"
-  | "secret"
-  | "deploy"
-  | "release"
-  | "pass_lost"
-  | "model"
-  | "box"
-  | "forge"
-  | "ci"
-  | "memory"
-  | "network"
-  | "ticket"
-  | "feedback"
-  | "error";
 
 export interface Question {
   cause: Cause;
@@ -89,9 +61,6 @@ export const commitOf = (wait: PersonWait, option: WaitOption): string | null =>
 
 /** The options that `prod_approvers` reserves. */
 export const releaseOptions: OptionKey[] = ["approve", "reject", "rollback"];
-
-/** The only causes that may be tried again without a person. No try after them is paid for twice. */
-export const passingCauses: readonly Cause[] = ["model", "box", "error"];
 
 /** The options that cannot be taken back, and so ask once more. */
 export const consequences: Partial<Record<string, string>> = {

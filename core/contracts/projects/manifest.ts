@@ -48,8 +48,7 @@ export interface Manifest {
   suppression_repair_max_attempts: number;
   recovery_max_attempts: number;
   effort_budget_turns: number;
-  /** Null only in a stored job that was pinned without a cap. `withDefaultCap` gives it one. */
-  max_cost_usd: number | "none" | null;
+  max_cost_usd: number | "none";
   max_diff_lines: number | null;
   max_touched_components: number | null;
   post_merge_deploy: {

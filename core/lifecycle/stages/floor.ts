@@ -3,8 +3,8 @@ import { floorProblem, floorRemedy, meetsFloor } from "../../policy/gates/floor.
 import { type Decision, type Stage, stuck } from "../stage.ts";
 
 export const belowFloor = (job: PinnedJob): Decision =>
-  stuck("floor", `${floorProblem(job.project)}\n${floorRemedy(job.pin.baseBranch, ", then resume")}`);
+  stuck("floor", `${floorProblem(job.project)}\n${floorRemedy(job.baseBranch, ", then resume")}`);
 
 export const floor: Stage = {
-  decide: (job) => (meetsFloor(job.pin.manifest) ? { go: "implement" } : belowFloor(job)),
+  decide: (job) => (meetsFloor(job.pin.manifest) ? { go: "on" } : belowFloor(job)),
 };

@@ -1,12 +1,13 @@
 import type { Conflict, PassResult } from "../../contracts/jobs/effect.ts";
 import type { PinnedJob } from "../../contracts/jobs/job.ts";
+import { revertDue } from "../../contracts/jobs/job.ts";
 import { interruption, pass, ranItsCourse } from "../passes.ts";
 import { bullets, type Stage, stuck, type Verdict } from "../stage.ts";
 import { resumeAfterConflict } from "../syncing.ts";
 
 /** Tries the task again while `recovery_max_attempts` allows, and then asks. */
 function recover(job: PinnedJob, cause: "unfinished" | "no_change", setback: string): Verdict {
-  job.setback = setback;
+  job.assignment.setback = setback;
   if (job.attempts.recovery++ < job.pin.manifest.recovery_max_attempts) return;
   const advice =
     cause === "no_change"
@@ -17,20 +18,21 @@ function recover(job: PinnedJob, cause: "unfinished" | "no_change", setback: str
 
 /** A result's lists already hold what is still true of the earlier ones. */
 function noteOmissions(job: PinnedJob, { leftOut, forced, staged }: PassResult): void {
-  if (leftOut) job.leftOut = leftOut;
-  if (forced) job.forced = forced;
-  if (staged) job.staged = staged;
+  if (leftOut) job.change.leftOut = leftOut;
+  if (forced) job.change.forced = forced;
+  if (staged) job.change.staged = staged;
 }
 
 /** Another pass would most likely do the same again, so none is paid for unasked. */
 function askAboutLeftOut(job: PinnedJob): Verdict {
-  job.setback = `The agent's work did not arrive as it left it:\n${bullets(job.leftOut ?? [])}`;
+  job.assignment.setback = `The agent's work did not arrive as it left it:\n${bullets(job.change.leftOut)}`;
   const resume =
     "Resume to tell the agent this and have it go on; the list then no longer holds the merge. A note can say what to do, such as to list large output in .gitignore.";
-  if (job.head === job.base) return stuck("left_out", `${job.setback}\nNothing else changed. ${resume}`);
+  if (job.head === job.base)
+    return stuck("left_out", `${job.assignment.setback}\nNothing else changed. ${resume}`);
   return stuck(
     "left_out",
-    `${job.setback}\nWhat arrived is committed. ${resume}\nOr continue with the change as it is.`,
+    `${job.assignment.setback}\nWhat arrived is committed. ${resume}\nOr continue with the change as it is.`,
     { key: "continue", label: "Continue with the change as it is" },
   );
 }
@@ -40,8 +42,8 @@ function conflictEnded(job: PinnedJob, result: PassResult, { base, seenTip, unma
     noteOmissions(job, result);
     job.head = result.head;
     job.base = base;
-    job.seenTip = seenTip;
-    job.unmarkedConflicts = [...new Set([...job.unmarkedConflicts, ...unmarked])];
+    job.pull.seenTip = seenTip;
+    job.change.unmarkedConflicts = [...new Set([...job.change.unmarkedConflicts, ...unmarked])];
     job.attempts.conflict = 0;
     return resumeAfterConflict(job);
   }
@@ -52,31 +54,32 @@ function conflictEnded(job: PinnedJob, result: PassResult, { base, seenTip, unma
 /** Every pass that writes: the first implementation, repairs, adjustments and conflicts. */
 export const implement: Stage = {
   decide(job) {
-    const { task } = job;
-    if (job.reverts) return { do: { kind: "revert", name: "revert", reversal: job.reverts } };
+    const { task } = job.assignment;
+    const reversal = revertDue(job);
+    if (reversal) return { do: { kind: "revert", name: "revert", reversal } };
     if (task.role === "conflict") return pass(job, task, task.conflict.marked, task.conflict.parents);
     if (task.role === "repair" && task.reason === "secrets") {
       // A later commit would leave the secret in the history, so all that is not pushed becomes one commit.
-      const pushed = job.seenTip ?? job.base;
+      const pushed = job.pull.seenTip ?? job.base;
       return pass(job, task, job.head, [...new Set([pushed, job.base])]);
     }
     return pass(job, task);
   },
   results: {
     revert(job, result) {
-      job.reverts = undefined;
+      if (job.origin.kind === "revert") job.origin.tried = true;
       if (result.end === "conflict") {
-        job.notes.push(result.reason);
+        job.assignment.notes.push(result.reason);
         return;
       }
       job.head = result.head;
-      job.unpushed = result.head;
-      return { go: "validate" };
+      job.change.unpushed = result.head;
+      return { go: "on" };
     },
     pass(job, result, { task }) {
       if (task.role === "conflict") return conflictEnded(job, result, task.conflict);
       job.head = result.head ?? job.head;
-      job.unpushed = result.head ?? job.unpushed;
+      job.change.unpushed = result.head ?? job.change.unpushed;
       noteOmissions(job, result);
       if (!ranItsCourse(result)) return interruption(job, result);
       if (result.incomplete) return askAboutLeftOut(job);
@@ -86,15 +89,15 @@ export const implement: Stage = {
       if (job.head === job.base) return recover(job, "no_change", "The agent finished and changed nothing.");
       if (task.role === "adjust" && !result.head)
         job.notice = "The agent changed nothing for the adjustment.";
-      return { go: "validate" };
+      return { go: "on" };
     },
   },
   answers: {
     // The next pass is told what was left out, and the person has read it.
     resume(job, _, cause) {
-      if (cause === "left_out") job.leftOut = [];
+      if (cause === "left_out") job.change.leftOut = [];
       return undefined;
     },
-    continue: (_job, _answer, cause) => (cause === "left_out" ? { go: "validate" } : undefined),
+    continue: (_job, _answer, cause) => (cause === "left_out" ? { go: "on" } : undefined),
   },
 };

@@ -1,4 +1,4 @@
-import type { StageName } from "../../contracts/jobs/job.ts";
+import type { StageName } from "../../contracts/jobs/stages.ts";
 import type { Stage } from "../stage.ts";
 import { floor } from "./floor.ts";
 import { implement } from "./implement.ts";
@@ -6,6 +6,7 @@ import { merge } from "./merge.ts";
 import { observe } from "./observe.ts";
 import { plan } from "./plan.ts";
 import { promote } from "./promote.ts";
+import { prove } from "./prove.ts";
 import { pullRequest } from "./pull-request.ts";
 import { review } from "./review.ts";
 import { size } from "./size.ts";
@@ -13,7 +14,8 @@ import { validate } from "./validate.ts";
 
 export const stages: Record<StageName, Stage> = {
   // Pinning the manifest comes before any stage's own decision, so this one has nothing left to do.
-  pick_up: { decide: () => ({ go: "size" }) },
+  pick_up: { decide: () => ({ go: "on" }) },
+  prove,
   size,
   plan,
   floor,

@@ -1,5 +1,7 @@
 import { short } from "../../contracts/card.ts";
+import type { OptionFor } from "../../contracts/jobs/causes.ts";
 import type { PinnedJob } from "../../contracts/jobs/job.ts";
+import { isApproved } from "../../contracts/jobs/job.ts";
 import { unmetChecks } from "../../policy/merging/checks.ts";
 import { ciVerdict, personHolds } from "../../policy/merging/ci-watch.ts";
 import { evidenceOf, gatesGreen } from "../../policy/merging/conditions.ts";
@@ -11,14 +13,9 @@ import { adjustOption, askAboutChecks, discardOption, logsRead, watchChecks } fr
 const FORGE_QUEUE_MS = 120 * 60_000;
 
 function askToMerge(job: PinnedJob, holds: string[]): Decision {
-  const message = `${short(job.head)} passed its gates. Merge it into ${job.pin.baseBranch}?\nA person decides, because:\n${bullets(holds)}`;
-  return {
-    ask: {
-      cause: "merge",
-      message,
-      options: [{ key: "merge", label: "Merge" }, adjustOption, discardOption],
-    },
-  };
+  const message = `${short(job.head)} passed its gates. Merge it into ${job.baseBranch}?\nA person decides, because:\n${bullets(holds)}`;
+  const options: OptionFor<"merge">[] = [{ key: "merge", label: "Merge" }, adjustOption, discardOption];
+  return { ask: { cause: "merge", message, options } };
 }
 
 function inForgeQueue(job: PinnedJob, until: number): Decision {
@@ -35,19 +32,19 @@ export const merge: Stage = {
   decide(job) {
     if (!gatesGreen(job)) return { go: "validate" };
     const { forge } = evidenceOf(job);
-    const turn = `merge:${job.pin.baseBranch}`;
-    const approved = job.approval?.commit === job.head;
+    const turn = `merge:${job.baseBranch}`;
+    const approved = isApproved(job);
     if (!forge) return sync(job.turn === turn);
-    if (job.pull?.head !== job.head || forge.branchTip !== job.head) return { go: "pull_request" };
+    if (job.pull.opened?.head !== job.head || forge.branchTip !== job.head) return { go: "pull_request" };
 
-    if (job.enqueued?.commit === job.head) return inForgeQueue(job, job.enqueued.until);
+    if (job.pull.enqueued?.commit === job.head) return inForgeQueue(job, job.pull.enqueued.until);
     const ci = ciVerdict(job, forge.checks);
     if (ci === "repair")
       return { do: { kind: "ci_logs", name: "read CI logs", red: forge.checks.red ?? [] } };
     if (ci !== "clear" && "watchUntil" in ci) return watchChecks(job, ci.watchUntil);
     const holds = personHolds(job);
     if (ci !== "clear" || (!approved && holds.length > 0)) {
-      if (job.pull.holds.join() !== holds.join()) return { go: "pull_request" };
+      if (job.pull.opened.holds.join() !== holds.join()) return { go: "pull_request" };
       return ci === "clear" ? askToMerge(job, holds) : askAboutChecks(job, forge.checks, ci.ask);
     }
     if (job.turn !== turn) return { queue: turn };
@@ -58,23 +55,28 @@ export const merge: Stage = {
     merge(job, result) {
       if (result.end === "merged") return land(job, result.landing);
       if (result.end === "refused") return stuck("forge", result.reason, adjustOption);
-      if (result.end === "queued") job.enqueued = { commit: job.head, until: job.updatedAt + FORGE_QUEUE_MS };
-      else job.forge = null;
+      if (result.end === "queued")
+        job.pull.enqueued = { commit: job.head, until: job.updatedAt + FORGE_QUEUE_MS };
+      else job.pull.forge = null;
     },
     ci_logs: logsRead,
   },
   answers: {
     merge(job, { person }, cause) {
-      const despite = cause === "ci" && job.forge && unmetChecks(job.forge.checks);
-      const earlier = job.approval?.commit === job.head ? (job.approval.despite ?? []) : [];
-      job.approval = { commit: job.head, person, ...(despite && { despite: [...earlier, ...despite] }) };
+      const despite = cause === "ci" && job.pull.forge && unmetChecks(job.pull.forge.checks);
+      const earlier = isApproved(job) ? (job.pull.approval?.despite ?? []) : [];
+      job.pull.approval = {
+        commit: job.head,
+        person,
+        ...(despite && { despite: [...earlier, ...despite] }),
+      };
     },
     resume(job) {
-      job.enqueued = undefined;
-      if (job.ci) job.ci.logless = null;
+      job.pull.enqueued = null;
+      if (job.pull.ci) job.pull.ci.logless = null;
     },
     adjust(job, { person, input }) {
-      job.adjustedBy = person;
+      job.pull.adjustedBy = person;
       job.resync = "branch";
       return assign(job, { role: "adjust", instruction: input.note ?? "" });
     },

@@ -26,21 +26,23 @@ export function observation(job: PinnedJob, target: Observation["target"], commi
 /** The stages before production. */
 export const observe: Stage = {
   decide(job) {
-    const { manifest, baseBranch } = job.pin;
+    const { manifest } = job.pin;
     const chain = chainOf(manifest);
     const targets: Observation["target"][] = [
       ...(manifest.post_merge_deploy ? [{ workflow: manifest.post_merge_deploy.workflow }] : []),
       ...chain.before.map((environment) => ({ environment, production: false })),
     ];
-    const target = targets.find((target) => !job.reached.some(({ name }) => name === nameOf({ target })));
+    const target = targets.find(
+      (target) => !job.promotion.reached.some(({ name }) => name === nameOf({ target })),
+    );
     if (target) return { do: observation(job, target) };
-    if (chain.production !== null) return { go: "promote" };
-    return { end: "done", message: `Merged into ${baseBranch} as ${short(job.head)}.` };
+    if (chain.production !== null) return { go: "on" };
+    return { end: "done", message: `Merged into ${job.baseBranch} as ${short(job.head)}.` };
   },
   results: {
     observe(job, result, effect) {
       if (result.end === "reached") {
-        job.reached.push({ name: nameOf(effect), confirmed: result.confirmed });
+        job.promotion.reached.push({ name: nameOf(effect), confirmed: result.confirmed });
         return;
       }
       return stuck(

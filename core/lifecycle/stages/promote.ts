@@ -1,4 +1,5 @@
 import { short } from "../../contracts/card.ts";
+import type { OptionFor } from "../../contracts/jobs/causes.ts";
 import type { NotReached } from "../../contracts/jobs/effect.ts";
 import type { Release } from "../../contracts/jobs/evidence.ts";
 import { type PinnedJob, reversalOf } from "../../contracts/jobs/job.ts";
@@ -10,25 +11,28 @@ import { observation } from "./observe.ts";
 
 const TURN = "release";
 
-export const revertOption: WaitOption = { key: "revert", label: "Open a pull request that reverts it" };
+export const revertOption: WaitOption<"revert"> = {
+  key: "revert",
+  label: "Open a pull request that reverts it",
+};
 
 export function takeProposal(
   { promotion }: PinnedJob,
-  { version, carries, warnings }: ReleaseProposal,
+  { version, carries = [], warnings = [] }: ReleaseProposal,
 ): void {
   Object.assign(promotion, { proposedVersion: version, carries, warnings });
 }
 
 export function askToRelease(job: PinnedJob): Verdict & Decision {
-  const { proposedVersion, carries = [], warnings = [] } = job.promotion;
+  const { proposedVersion, carries, warnings } = job.promotion;
   const { manifest } = job.pin;
   const question = `Release ${short(job.head)} to ${chainOf(manifest).production} as ${manifest.prod_tag_prefix}${proposedVersion}?`;
-  const seen = job.reached.map(({ name, confirmed }) =>
+  const seen = job.promotion.reached.map(({ name, confirmed }) =>
     confirmed ? `It has reached ${name}.` : `${name} is healthy, but its version is unconfirmed.`,
   );
   const along = carries.length > 0 ? [`That also releases these earlier cards:\n${bullets(carries)}`] : [];
   const message = [...warnings, question, ...along, ...seen].join("\n");
-  const options: WaitOption[] = [
+  const options: OptionFor<"promote">[] = [
     { key: "approve", label: "Approve the release" },
     { key: "reject", label: "Reject" },
   ];
@@ -51,19 +55,19 @@ function reached(job: PinnedJob, production: string, confirmed: boolean): Verdic
     const message = `Rolled back to ${short(release.commit)}, as ${release.tag}.`;
     return { end: "discarded", message };
   }
-  job.reached.push({ name: production, confirmed });
+  job.promotion.reached.push({ name: production, confirmed });
   const how = release?.own ? "Released" : "Already delivered";
   const doubt = confirmed ? "" : " It is healthy, but its version is unconfirmed.";
   return { end: "done", message: `${how} to ${production} in ${release?.tag}.${doubt}` };
 }
 
 function notReached(job: PinnedJob, production: string, result: NotReached): Verdict {
-  const { release, carries = [] } = job.promotion;
-  const { baseBranch, manifest } = job.pin;
+  const { release, carries } = job.promotion;
+  const { manifest } = job.pin;
   const isOwn = release?.own && !release.rollback;
   const back = isOwn ? result.lastGood : null;
   const version = result.rollbackAs;
-  const rollback: WaitOption[] = back
+  const rollback: WaitOption<"rollback">[] = back
     ? [
         {
           key: "rollback",
@@ -80,7 +84,7 @@ function notReached(job: PinnedJob, production: string, result: NotReached): Ver
       carries.length > 0 &&
       `The cause may also be in the earlier cards that it shipped:\n${bullets(carries)}`,
     back?.failed && `Production has failed on ${back.tag} too.`,
-    `Resume to watch it again${back ? `, or roll back, which releases ${back.tag} again as ${newTag}` : ""}. Revert undoes the change on ${baseBranch}, through a new card.`,
+    `Resume to watch it again${back ? `, or roll back, which releases ${back.tag} again as ${newTag}` : ""}. Revert undoes the change on ${job.baseBranch}, through a new card.`,
   ];
   return stuck("deploy", lines.filter(Boolean).join("\n"), ...rollback, revertOption);
 }

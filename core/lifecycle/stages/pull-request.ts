@@ -10,7 +10,7 @@ export const pullRequest: Stage = {
     const { change, forge } = evidenceOf(job);
     if (!change || !gatesGreen(job)) return { go: "validate" };
     if (!forge) return sync(false);
-    const secrets = change.secrets.filter((finding) => !job.allowedSecrets.includes(finding));
+    const secrets = change.secrets.filter((finding) => !job.change.allowedSecrets.includes(finding));
     if (secrets.length > 0) {
       return stuck(
         "secret",
@@ -19,35 +19,35 @@ export const pullRequest: Stage = {
       );
     }
     const holds = personHolds(job);
-    const current = job.pull?.head === job.head && forge.branchTip === job.head && !job.unreplied;
-    if (current && job.pull?.holds.join() === holds.join()) return { go: "merge" };
-    const name = job.pull ? "update pull request" : "open pull request";
+    const current = job.pull.opened?.head === job.head && forge.branchTip === job.head && !job.pull.unreplied;
+    if (current && job.pull.opened?.holds.join() === holds.join()) return { go: "on" };
+    const name = job.pull.opened ? "update pull request" : "open pull request";
     return { do: { kind: "publish", name, commit: job.head, lease: forge.branchTip, holds } };
   },
   results: {
     publish(job, result, { commit, holds }) {
       if (result.end === "branch_moved") {
-        job.forge = null;
+        job.pull.forge = null;
         return;
       }
-      const isNew = job.pull?.head !== commit;
+      const isNew = job.pull.opened?.head !== commit;
       if (isNew) startWatching(job);
-      job.unreplied = undefined;
-      job.pull = { number: result.number, url: result.url, head: commit, holds };
-      job.seenTip = commit;
-      job.unpushed = null;
-      if (job.forge) job.forge.branchTip = commit;
+      job.pull.unreplied = 0;
+      job.pull.opened = { number: result.number, url: result.url, head: commit, holds };
+      job.pull.seenTip = commit;
+      job.change.unpushed = null;
+      if (job.pull.forge) job.pull.forge.branchTip = commit;
       // Checks can only be read once the forge has the commit.
-      if (isNew && job.forge?.checks.state !== "passed") job.forge = null;
+      if (isNew && job.pull.forge?.checks.state !== "passed") job.pull.forge = null;
     },
   },
   answers: {
     resume: (job, _, cause) =>
       cause === "secret"
-        ? assign(job, { role: "repair", reason: "secrets", findings: job.change?.secrets ?? [] })
+        ? assign(job, { role: "repair", reason: "secrets", findings: job.change.inspected?.secrets ?? [] })
         : undefined,
     push(job) {
-      job.allowedSecrets = job.change?.secrets ?? [];
+      job.change.allowedSecrets = job.change.inspected?.secrets ?? [];
     },
   },
 };

@@ -1,3 +1,4 @@
+import { isApproved } from "../../contracts/jobs/job.ts";
 import { evidenceOf, reviewObjection } from "../../policy/merging/conditions.ts";
 import { assign, interruption, pass, ranItsCourse } from "../passes.ts";
 import type { Stage } from "../stage.ts";
@@ -7,12 +8,12 @@ const VERDICT_RETRIES = 1;
 export const review: Stage = {
   decide(job) {
     const { review_mode, review_repair_max_attempts } = job.pin.manifest;
-    if (review_mode === "off" || job.approval?.commit === job.head) return { go: "pull_request" };
+    if (review_mode === "off" || isApproved(job)) return { go: "on" };
     const { review } = evidenceOf(job);
     if (!review) return pass(job, { role: "review" });
     // A review without a verdict rejects nothing. It only keeps the merge from being automatic.
     const { verdict } = review;
-    const rejected = verdict !== null && reviewObjection(review, job.criteria) !== null;
+    const rejected = verdict !== null && reviewObjection(review, job.ticket.criteria) !== null;
     if (review_mode === "blocking" && rejected && job.attempts.reviewRepair < review_repair_max_attempts) {
       job.attempts.reviewRepair++;
       const failed = verdict.criteria.flatMap(({ passed, reason }, index) =>
@@ -20,7 +21,7 @@ export const review: Stage = {
       );
       return assign(job, { role: "repair", reason: "review", findings: [verdict.summary, ...failed] });
     }
-    return { go: "pull_request" };
+    return { go: "on" };
   },
   results: {
     pass(job, result) {
@@ -28,7 +29,7 @@ export const review: Stage = {
       const verdict = (result.end === "finished" && result.review) || null;
       if (!verdict && job.attempts.review++ < VERDICT_RETRIES) return;
       job.attempts.review = 0;
-      job.review = { commit: job.head, verdict };
+      job.change.review = { commit: job.head, verdict };
     },
   },
 };

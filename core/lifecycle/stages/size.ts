@@ -1,16 +1,22 @@
+import { canSplit, revertDue } from "../../contracts/jobs/job.ts";
 import { interruption, pass, ranItsCourse } from "../passes.ts";
 import { bullets, type Stage, stuck } from "../stage.ts";
 
 export const size: Stage = {
   decide(job) {
     const { preflight, split_to_todo } = job.pin.manifest;
-    if (job.children) {
+    if (job.ticket.children) {
       return {
-        do: { kind: "split", name: "create child cards", children: job.children, toTodo: split_to_todo },
+        do: {
+          kind: "split",
+          name: "create child cards",
+          children: job.ticket.children,
+          toTodo: split_to_todo,
+        },
       };
     }
-    if (job.reverts) return { go: "floor" };
-    return preflight.enabled ? pass(job, { role: "size" }) : { go: "plan" };
+    if (revertDue(job)) return { go: "floor" };
+    return preflight.enabled ? pass(job, { role: "size" }) : { go: "on" };
   },
   results: {
     pass(job, result) {
@@ -22,17 +28,17 @@ export const size: Stage = {
           `The ticket leaves these open:\n${bullets(sizing.questions ?? [])}\nAnswer in a note or edit the ticket, then resume.`,
         );
       }
-      if (sizing?.verdict === "split" && job.canSplit) {
-        job.children = sizing.children ?? null;
+      if (sizing?.verdict === "split" && canSplit(job)) {
+        job.ticket.children = sizing.children ?? null;
         return;
       }
       // Sizing only saves effort. Without a usable answer, the gates and the review still judge the work.
-      job.plan = sizing?.plan ?? null;
-      if (job.criteria.length === 0) job.criteria = sizing?.criteria ?? [];
-      return { go: "plan" };
+      job.assignment.plan = sizing?.plan ?? null;
+      if (job.ticket.criteria.length === 0) job.ticket.criteria = sizing?.criteria ?? [];
+      return { go: "on" };
     },
     split(job, { cards }) {
-      job.childCards = cards;
+      job.ticket.childCards = cards;
       return { end: "split", message: `Split into ${cards.map((card) => `#${card}`).join(", ")}.` };
     },
   },

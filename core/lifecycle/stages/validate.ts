@@ -1,6 +1,7 @@
 import type { BoxTrouble } from "../../contracts/jobs/effect.ts";
 import type { Change, PlannedGate, Validation } from "../../contracts/jobs/evidence.ts";
 import type { PinnedJob } from "../../contracts/jobs/job.ts";
+import { isApproved } from "../../contracts/jobs/job.ts";
 import { gatesForBaseline, gatesForBaseTests } from "../../policy/gates/base-tests.ts";
 import { gatesFor } from "../../policy/gates/floor.ts";
 import { evidenceOf } from "../../policy/merging/conditions.ts";
@@ -46,7 +47,9 @@ function testEvidence(
     return { do: { kind: "inventory", name: `list tests: ${of}`, box, of, command } };
   }
   // As a condition of the merge it has to be about this very commit. As mere information it need not.
-  const known = require_failing_test ? found.failsOnBase !== null : job.testsOnBase?.commit === job.head;
+  const known = require_failing_test
+    ? found.failsOnBase !== null
+    : job.gates.testsOnBase?.commit === job.head;
   if (!known && change.changedTests > 0) {
     const box = boxId(job, `${found.round}-probe`);
     // A test gate may need what an earlier gate builds.
@@ -57,7 +60,7 @@ function testEvidence(
 }
 
 function onTrouble(job: PinnedJob, trouble: BoxTrouble): Verdict {
-  job.validation = null;
+  job.gates.validation = null;
   return checkTrouble(job, trouble);
 }
 
@@ -69,7 +72,7 @@ export const validate: Stage = {
       if (change.files === 0) {
         return stuck(
           "no_change",
-          `The work leaves no difference from ${job.pin.baseBranch}.\nResume with a note that says what to change, or skip the card.`,
+          `The work leaves no difference from ${job.baseBranch}.\nResume with a note that says what to change, or skip the card.`,
         );
       }
       const limit = overLimit(job);
@@ -80,7 +83,7 @@ export const validate: Stage = {
 
     const blank = { gates: [], baseInventory: null, missingTests: null, failsOnBase: null };
     const found: Validation = validation ?? { commit: job.head, round: job.seq, ...blank };
-    job.validation = found;
+    job.gates.validation = found;
     const gate = firstUnrun(gates, found.gates);
     if (gate) {
       const box = boxId(job, `${found.round}-gates`);
@@ -90,7 +93,7 @@ export const validate: Stage = {
     if (job.merged) return { go: "observe" };
 
     const { suppression_repair_max_attempts } = job.pin.manifest;
-    const approved = job.approval?.commit === job.head;
+    const approved = isApproved(job);
     if (
       !approved &&
       change.suppressions.length > 0 &&
@@ -99,13 +102,11 @@ export const validate: Stage = {
       job.attempts.suppressionRepair++;
       return assign(job, { role: "repair", reason: "suppressions", findings: change.suppressions });
     }
-    return (
-      baseEvidence(job, found, change, gates) ?? testEvidence(job, found, change, gates) ?? { go: "review" }
-    );
+    return baseEvidence(job, found, change, gates) ?? testEvidence(job, found, change, gates) ?? { go: "on" };
   },
   results: {
     inspect(job, change) {
-      job.change = change;
+      job.change.inspected = change;
     },
     gate(job, given, effect) {
       // A base that cannot be set up vouches for nothing. That is no reason to stop the change that mends it.
@@ -114,8 +115,13 @@ export const validate: Stage = {
         ? ({ end: "setup_failed", status: "failed", detail: given.reason } as const)
         : given;
       if (!("status" in result)) return onTrouble(job, result);
-      const found = job.validation;
-      const runs = runsOf(job, result, effect, gatesFor(job.pin.manifest, job.change?.components ?? []));
+      const found = job.gates.validation;
+      const runs = runsOf(
+        job,
+        result,
+        effect,
+        gatesFor(job.pin.manifest, job.change.inspected?.components ?? []),
+      );
       if (!found) return;
       if (effect.of === "again") ranAgain(job, found, runs);
       else if (effect.of === "base") found.onBase = [...(found.onBase ?? []), ...runs];
@@ -125,17 +131,17 @@ export const validate: Stage = {
     },
     inventory(job, result, { of }) {
       if (result.end !== "listed" && result.end !== "unreadable") return onTrouble(job, result);
-      if (!job.validation) return;
-      if (of === "base") job.validation.baseInventory = result.end;
-      if (result.end === "unreadable") job.validation.missingTests = "unreadable";
-      else if (of === "head") job.validation.missingTests = result.missing;
+      if (!job.gates.validation) return;
+      if (of === "base") job.gates.validation.baseInventory = result.end;
+      if (result.end === "unreadable") job.gates.validation.missingTests = "unreadable";
+      else if (of === "head") job.gates.validation.missingTests = result.missing;
     },
     probe(job, result) {
       if (result.end !== "ran") return onTrouble(job, result);
       // On a base that is red anyway, a failure shows nothing.
-      const fail = result.inconclusive || job.despite?.redBase ? null : result.failsOnBase;
-      if (job.validation) job.validation.failsOnBase = fail === true;
-      job.testsOnBase = { commit: job.head, fail };
+      const fail = result.inconclusive || job.gates.despite.redBase ? null : result.failsOnBase;
+      if (job.gates.validation) job.gates.validation.failsOnBase = fail === true;
+      job.gates.testsOnBase = { commit: job.head, fail };
     },
   },
   answers: {

@@ -1,5 +1,6 @@
 import type { Checks } from "../../contracts/jobs/evidence.ts";
 import type { PinnedJob } from "../../contracts/jobs/job.ts";
+import { isApproved } from "../../contracts/jobs/job.ts";
 import type { ChecksQuery } from "../../ports/ci.ts";
 import { unmetChecks } from "./checks.ts";
 import { evidenceOf, mergeHolds } from "./conditions.ts";
@@ -12,16 +13,16 @@ const RETURN_SETTLES = 4;
 
 export type CiVerdict = "clear" | "repair" | { watchUntil: number } | { ask: string };
 
-function settledAt({ ci }: PinnedJob, { settleMs = 0, reported = [] }: Checks): number {
+function settledAt({ pull: { ci } }: PinnedJob, { settleMs = 0, reported = [] }: Checks): number {
   if (!ci) return 0;
   const allBack = ci.seen.every((name) => reported.includes(name));
   return Math.max(ci.firstAt + settleMs, allBack ? 0 : ci.since + RETURN_SETTLES * settleMs);
 }
 
 function onRed(job: PinnedJob, { red = [] }: Checks): CiVerdict {
-  if (job.ci?.logless === job.head || !red.some(({ log }) => log !== null))
+  if (job.pull.ci?.logless === job.head || !red.some(({ log }) => log !== null))
     return { ask: "There is no log for an agent to work from." };
-  const repairs = job.attempts.ciRepair ?? 0;
+  const repairs = job.attempts.ciRepair;
   if (repairs < job.pin.manifest.repair_max_attempts) return "repair";
   return { ask: `That is after ${repairs} repair ${repairs === 1 ? "pass" : "passes"}.` };
 }
@@ -33,26 +34,26 @@ export function ciVerdict(job: PinnedJob, checks: Checks): CiVerdict {
     const watchUntil = settledAt(job, checks);
     return now < watchUntil ? { watchUntil } : "clear";
   }
-  const waived = job.approval?.commit === job.head ? job.approval.despite : undefined;
+  const waived = isApproved(job) ? job.pull.approval?.despite : undefined;
   if (waived && unmetChecks(checks).every((name) => waived.includes(name))) return "clear";
   if (checks.state === "unreadable") return { ask: "That is not the same as green." };
   const red = checks.red?.filter(({ name }) => !waived?.includes(name));
   if (checks.state === "failed" && red?.length !== 0) return onRed(job, checks);
   const window = checks.missing?.some((name) => !waived?.includes(name)) ? APPEAR_MS : FINISH_MS;
-  const watchUntil = Math.max(job.ci?.since ?? 0, job.resumedAt) + window;
+  const watchUntil = Math.max(job.pull.ci?.since ?? 0, job.resumedAt) + window;
   return now < watchUntil ? { watchUntil } : { ask: `That is after ${window / MINUTE} minutes.` };
 }
 
 /** The holds that it takes a person to get past. Checks that are being watched or repaired are not among them. */
 export function personHolds(job: PinnedJob): string[] {
   const { forge } = evidenceOf(job);
-  const verdict = forge && job.pull?.head === job.head && ciVerdict(job, forge.checks);
+  const verdict = forge && job.pull.opened?.head === job.head && ciVerdict(job, forge.checks);
   const asks = verdict && typeof verdict === "object" && "ask" in verdict;
   return mergeHolds(job).filter((hold) => asks || hold !== forge?.checks.message);
 }
 
-export const checksQuery = ({ pin, ci }: PinnedJob, pushed: boolean): ChecksQuery => ({
-  baseBranch: pin.baseBranch,
+export const checksQuery = ({ baseBranch, pull: { ci } }: PinnedJob, pushed: boolean): ChecksQuery => ({
+  baseBranch,
   pushed,
   earlier: { any: Boolean(ci?.seen.length), red: ci?.everRed ?? [] },
 });

@@ -13,13 +13,14 @@ interface Evidence {
 }
 
 export function evidenceOf(job: PinnedJob): Evidence {
-  const { head, change, validation, review, forge } = job;
+  const { head, gates, pull } = job;
+  const { inspected: change, review } = job.change;
   return {
     job,
     change: change?.commit === head && change.base === job.base ? change : null,
-    validation: validation?.commit === head ? validation : null,
+    validation: gates.validation?.commit === head ? gates.validation : null,
     review: review?.commit === head ? review : null,
-    forge: forge?.head === head ? forge : null,
+    forge: pull.forge?.head === head ? pull.forge : null,
   };
 }
 
@@ -56,7 +57,7 @@ const conditions: readonly Condition[] = [
     hold: ({ job, forge }) => {
       if (job.pin.manifest.merge_policy === "human") return "merge_policy is human";
       if (forge?.policyNow === "auto") return null;
-      return `merge_policy on ${job.pin.baseBranch} is now ${forge?.policyNow ?? "unknown"}`;
+      return `merge_policy on ${job.baseBranch} is now ${forge?.policyNow ?? "unknown"}`;
     },
   },
   {
@@ -68,13 +69,13 @@ const conditions: readonly Condition[] = [
     hold: ({ job }) =>
       any(
         "a flaky gate both failed and passed on one commit",
-        job.flaky?.filter((name) => name !== job.flakyOnBase),
+        job.gates.flaky.filter((name) => name !== job.gates.flakyOnBase),
       ),
   },
   {
     name: "The review passed, or is off",
     hold: ({ job, review }) =>
-      job.pin.manifest.review_mode === "off" ? null : reviewObjection(review, job.criteria),
+      job.pin.manifest.review_mode === "off" ? null : reviewObjection(review, job.ticket.criteria),
   },
   {
     name: "The forge's checks passed",
@@ -87,17 +88,17 @@ const conditions: readonly Condition[] = [
   },
   {
     name: "The base's own tests pass on the new code",
-    hold: ({ job: { pin }, change, validation }) =>
+    hold: ({ job: { pin, baseBranch }, change, validation }) =>
       change &&
       validation &&
-      baseTestsObjection(pin.baseBranch, change, gatesFor(pin.manifest, change.components), validation),
+      baseTestsObjection(baseBranch, change, gatesFor(pin.manifest, change.components), validation),
   },
   {
     name: "Every test in the base's reports ran",
-    hold: ({ job: { pin }, change, validation }) =>
+    hold: ({ job: { pin, baseBranch }, change, validation }) =>
       change &&
       validation &&
-      baselineObjection(pin.baseBranch, gatesFor(pin.manifest, change.components), validation),
+      baselineObjection(baseBranch, gatesFor(pin.manifest, change.components), validation),
   },
   {
     name: "The gates run as they do on the base",
@@ -113,9 +114,9 @@ const conditions: readonly Condition[] = [
   },
   {
     name: "The base branch is the one that the job started from",
-    hold: ({ job: { otherBase, pin } }) =>
-      otherBase && otherBase.from !== pin.baseBranch
-        ? `the job was for ${otherBase.from}, and now merges into ${pin.baseBranch}`
+    hold: ({ job: { otherBase, baseBranch } }) =>
+      otherBase && otherBase.from !== baseBranch
+        ? `the job was for ${otherBase.from}, and now merges into ${baseBranch}`
         : null,
   },
   {
@@ -162,15 +163,15 @@ const conditions: readonly Condition[] = [
   {
     name: "No binary or deleted file was in a conflict",
     hold: ({ job }) =>
-      any("a conflict over a binary or deleted file was left to the agent", job.unmarkedConflicts),
+      any("a conflict over a binary or deleted file was left to the agent", job.change.unmarkedConflicts),
   },
   {
     name: "All that the agent made is in the change",
-    hold: ({ job }) => any("some of the agent's work was left out", job.leftOut),
+    hold: ({ job }) => any("some of the agent's work was left out", job.change.leftOut),
   },
   {
     name: "No ignored file was added by force",
-    hold: ({ job }) => any("an ignored file was added by force", job.forced),
+    hold: ({ job }) => any("an ignored file was added by force", job.change.forced),
   },
   {
     name: "Nobody asked for changes",
@@ -178,7 +179,7 @@ const conditions: readonly Condition[] = [
       any("changes were asked for by", [
         ...new Set([
           // On the forge, a request can be withdrawn or dismissed, so only the forge says whose still stands.
-          ...(job.adjustedBy && !job.heard?.length ? [job.adjustedBy] : []),
+          ...(job.pull.adjustedBy && !job.pull.heard.length ? [job.pull.adjustedBy] : []),
           ...(forge?.changesRequestedBy ?? []),
         ]),
       ]),
@@ -186,9 +187,11 @@ const conditions: readonly Condition[] = [
   {
     name: "It was not reworked after comments on the pull request",
     hold: ({ job }) =>
-      job.adjustedBy && job.heard?.length ? "the agent reworked it after comments on the pull request" : null,
+      job.pull.adjustedBy && job.pull.heard.length
+        ? "the agent reworked it after comments on the pull request"
+        : null,
   },
-  { name: "Nobody without write access edited the ticket", hold: ({ job }) => job.ticketDoubt ?? null },
+  { name: "Nobody without write access edited the ticket", hold: ({ job }) => job.ticket.doubt },
   {
     name: "No ignored key could have tightened the policy",
     hold: ({ job }) =>
@@ -207,18 +210,18 @@ export const mergeHolds = (job: PinnedJob): string[] =>
 
 /** What the gates' own results do not tell, as sentences. */
 export function gateRemarks(job: PinnedJob): string[] {
-  const { testsOnBase, flaky = [], flakyOnBase, pin } = job;
+  const { baseBranch } = job;
+  const { testsOnBase, flaky, flakyOnBase } = job.gates;
   const tests = testsOnBase?.commit === job.head ? testsOnBase : null;
   return [
-    flakyOnBase &&
-      `${flakyOnBase} is flaky on ${pin.baseBranch}: it failed and then passed, before any change.`,
+    flakyOnBase && `${flakyOnBase} is flaky on ${baseBranch}: it failed and then passed, before any change.`,
     ...flaky.map((name) => `${name} is flaky: it both failed and passed on one commit.`),
-    tests?.fail && `The changed tests fail on ${pin.baseBranch}, so they test the change.`,
+    tests?.fail && `The changed tests fail on ${baseBranch}, so they test the change.`,
     tests?.fail === null &&
-      `Running the changed tests on ${pin.baseBranch} showed nothing: it is red anyway, or they did not run to their end.`,
+      `Running the changed tests on ${baseBranch} showed nothing: it is red anyway, or they did not run to their end.`,
     tests?.fail === false &&
-      `The changed tests do not fail on ${pin.baseBranch}, so they do not show the change.`,
+      `The changed tests do not fail on ${baseBranch}, so they do not show the change.`,
     evidenceOf(job).change?.changedTests === 0 && "No test file changed.",
-    any("The agent added these to git, but setup made them, so they are left out", job.staged),
+    any("The agent added these to git, but setup made them, so they are left out", job.change.staged),
   ].filter((remark) => typeof remark === "string");
 }

@@ -1,3 +1,4 @@
+import { traitsOf } from "../../contracts/jobs/causes.ts";
 import type { Checks } from "../../contracts/jobs/evidence.ts";
 import type { Job } from "../../contracts/jobs/job.ts";
 import type { Discussion } from "../../ports/forge.ts";
@@ -12,58 +13,69 @@ export interface Sighting extends Partial<Discussion> {
 }
 
 /** Why the job is standing still, if the forge could have news for it meanwhile. */
-export function restOf({ pull, merged, ending, open, wait, sleep }: Job): string | null {
-  if (!pull || merged || ending || (open && "box" in open.effect)) return null;
+export function restOf({ pull, merged, ending, open, activity: { wait, sleep } }: Job): string | null {
+  if (!pull.opened || merged || ending || (open && "box" in open.effect)) return null;
   return wait?.cause ?? (sleep?.cause === "ci" || sleep?.cause === "merge_queue" ? sleep.cause : null);
 }
 
-/** The rests that come after the gates, where only the forge and people have a say. */
-export const beforeMerge = ["merge", "ci", "forge"];
-export const heedsComments = [...beforeMerge, "gates"];
+/** Whether the rest comes after the gates, where only the forge and people have a say. */
+export const isBeforeMerge = (rest: string | null): boolean =>
+  traitsOf(rest).endedBy === "checks and reviews";
+export const heedsComments = (rest: string | null): boolean =>
+  isBeforeMerge(rest) || traitsOf(rest).endedBy === "a comment";
 
 const differ = (a: string[] | undefined, b: string[] = []): boolean =>
   a !== undefined && a.join() !== b.join();
 
 interface News {
   news: string;
-  /** The rests that it ends. Null for all. */
-  ends: string[] | null;
+  /** Whether it ends a rest with this cause. */
+  ends(rest: string): boolean;
   /** What tells it from earlier news of its kind, if there is any. */
   find(job: Job, seen: Sighting): string | false | undefined;
 }
 
 const table: readonly News[] = [
-  { news: "the pull request was merged", ends: null, find: (_, { state }) => state === "merged" && state },
-  { news: "the pull request was closed", ends: null, find: (_, { state }) => state === "closed" && state },
+  {
+    news: "the pull request was merged",
+    ends: () => true,
+    find: (_, { state }) => state === "merged" && state,
+  },
+  {
+    news: "the pull request was closed",
+    ends: () => true,
+    find: (_, { state }) => state === "closed" && state,
+  },
   {
     news: "the forge's queue let go of the pull request",
-    ends: ["merge_queue"],
+    ends: (rest) => rest === "merge_queue",
     find: (_, { queued }) => queued === false && "unqueued",
   },
   {
     news: "somebody pushed to the branch",
-    ends: [...beforeMerge, "gates", "conflict"],
-    find: (job, { head }) => head !== job.seenTip && head,
+    ends: (rest) => traitsOf(rest).endedBy !== undefined,
+    find: (job, { head }) => head !== job.pull.seenTip && head,
   },
   {
     news: "there are new comments",
     ends: heedsComments,
-    find: (job, { feedback }) => feedback?.findLast(({ id }) => !job.heard?.includes(id))?.id,
+    find: (job, { feedback }) => feedback?.findLast(({ id }) => !job.pull.heard.includes(id))?.id,
   },
   {
     news: "a request for changes was made or withdrawn",
-    ends: beforeMerge,
-    find: ({ forge }, { changesRequestedBy: by }) => differ(by, forge?.changesRequestedBy) && `changes ${by}`,
+    ends: isBeforeMerge,
+    find: ({ pull: { forge } }, { changesRequestedBy: by }) =>
+      differ(by, forge?.changesRequestedBy) && `changes ${by}`,
   },
   {
     news: "the approvals changed",
-    ends: ["forge"],
-    find: ({ forge }, { approvedBy: by }) => differ(by, forge?.approvedBy) && `approved ${by}`,
+    ends: (rest) => rest === "forge",
+    find: ({ pull: { forge } }, { approvedBy: by }) => differ(by, forge?.approvedBy) && `approved ${by}`,
   },
   {
     news: "the checks changed",
-    ends: beforeMerge,
-    find: ({ forge }, { checks }) =>
+    ends: isBeforeMerge,
+    find: ({ pull: { forge } }, { checks }) =>
       checks && forge !== null && checksMark(checks) !== checksMark(forge.checks) && checksMark(checks),
   },
 ];
@@ -72,12 +84,12 @@ const table: readonly News[] = [
 export function newsFor(job: Job, seen: Sighting): { news: string; mark: string } | null {
   const rest = restOf(job);
   for (const { news, ends, find } of table) {
-    const mark = rest !== null && (ends?.includes(rest) ?? true) && find(job, seen);
-    if (mark) return mark === job.noticed ? null : { news, mark };
+    const mark = rest !== null && ends(rest) && find(job, seen);
+    if (mark) return mark === job.pull.noticed ? null : { news, mark };
   }
   return null;
 }
 
 /** Whether the job waits only because a step outside any box failed, which the forge's return may put right. */
-export const isStranded = ({ wait, open }: Job): boolean =>
+export const isStranded = ({ activity: { wait }, open }: Job): boolean =>
   (wait?.cause === "error" || wait?.cause === "credentials") && open !== null && !("box" in open.effect);

@@ -77,9 +77,9 @@ export function deliveryAfter(job: Job, before: Delivery | null): Delivery | nul
   const merged: Delivery = before ?? { state: "merged", commit: job.head, release: null, revert: null };
   const { release } = job.promotion;
   if (merged.state === "reverted") return merged;
-  if (job.outcome === "discarded" && release?.rollback)
+  if (job.activity.outcome === "discarded" && release?.rollback)
     return { ...merged, state: "rolled_back", release: null };
-  if (job.outcome !== "done") return merged;
+  if (job.activity.outcome !== "done") return merged;
   return { ...merged, state: "delivered", release: release && { tag: release.tag, commit: release.commit } };
 }
 
@@ -112,7 +112,7 @@ function deliveryText({ state, release, revert }: Delivery, baseBranch: string):
 
 /** Describes how a merged job ended, and what has become of its change since. It omits what no longer holds. */
 export function endingNow(
-  { outcome, ending, pin, promotion, stage }: Job,
+  { activity: { outcome }, ending, baseBranch, promotion, stage }: Job,
   delivery: Delivery | null,
 ): string {
   const ended = ending?.message ?? "";
@@ -121,7 +121,7 @@ export function endingNow(
   // The change left production, and is back there now, but production is red.
   if (endedOnRelease && delivery?.state === "merged" && !delivery.revert)
     return "It is merged, and not delivered now.";
-  const now = delivery ? deliveryText(delivery, pin?.baseBranch ?? "") : "";
+  const now = delivery ? deliveryText(delivery, baseBranch ?? "") : "";
   const asItEnded =
     delivery?.state === "delivered" &&
     !delivery.revert &&

@@ -33,7 +33,7 @@ export function readVersion(typed: string, prefix: string): string | null {
 }
 
 /** The version that a job's open question names, for its approval or its rollback. */
-export const shownVersion = ({ wait, promotion }: Job): string | null =>
+export const shownVersion = ({ activity: { wait }, promotion }: Job): string | null =>
   wait?.cause === "promote"
     ? promotion.proposedVersion
     : (wait?.options.find(({ version }) => version)?.version ?? null);

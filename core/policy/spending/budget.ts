@@ -26,7 +26,7 @@ export function exhausted(job: PinnedJob): string | null {
   return `The job has used ${job.spend.turns} turns, and effort_budget_turns is ${job.pin.manifest.effort_budget_turns}.`;
 }
 
-function oversized({ pin, change, allowance }: PinnedJob): string | null {
+function oversized({ pin, change: { inspected: change }, allowance }: PinnedJob): string | null {
   const { max_diff_lines, max_touched_components } = pin.manifest;
   if (!change || allowance.anySize) return null;
   if (max_diff_lines !== null && change.lines > max_diff_lines) {

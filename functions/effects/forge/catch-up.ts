@@ -1,7 +1,6 @@
 import { commitTree, mergeCommits } from "../../../adapters/git/commits.ts";
 import { pathsWithMarkers } from "../../../adapters/git/diffs.ts";
 import type { Conflict } from "../../../core/contracts/jobs/effect.ts";
-import { branchOf } from "../../../core/contracts/jobs/job.ts";
 import { FEW } from "../../../core/policy/merging/change.ts";
 import { keepWork } from "../commits.ts";
 import type { Context } from "../handler.ts";
@@ -58,7 +57,7 @@ export async function takeInBranch(context: Context, from: Standing, tip: string
   const to = { base, seenTip: tip };
   if (head === seenTip) return { ...to, head: tip };
   if (seenTip === null || (await mirror.contains(tip, seenTip)))
-    return mergeIn(context, from, tip, branchOf(job), to);
+    return mergeIn(context, from, tip, job.branch, to);
   // The job has newer work on the old tip. That work alone goes on top of the new one, without the old history.
   const rewrite = await commitTree(mirror.dir, tip, [seenTip, tip], "The person's rewrite");
   const message = `Carry the work of card ${job.card} over to the rewritten branch`;
@@ -69,4 +68,4 @@ export async function takeInBranch(context: Context, from: Standing, tip: string
 }
 
 export const takeInBase = (context: Context, from: Standing, tip: string): Promise<CaughtUp> =>
-  mergeIn(context, from, tip, context.job.pin.baseBranch, { base: tip, seenTip: from.seenTip });
+  mergeIn(context, from, tip, context.job.baseBranch, { base: tip, seenTip: from.seenTip });

@@ -1,7 +1,6 @@
 import type { ResultOf } from "../../../core/contracts/jobs/effect.ts";
-import { branchOf } from "../../../core/contracts/jobs/job.ts";
 import { explain, Refusal } from "../../../core/contracts/refusal.ts";
-import { checksMark } from "../../../core/policy/merging/checks.ts";
+import { authorityOf, isCalledOff, isOutOfDate } from "../../../core/policy/merging/last-look.ts";
 import { readJob } from "../../../db/jobs/journal.ts";
 import { refreshIssue } from "../../issues/take-in.ts";
 import type { Context, Handler } from "../handler.ts";
@@ -14,25 +13,17 @@ async function readBack(context: Context): Promise<ResultOf<"merge"> | null> {
   return "commit" in pull ? { end: "merged", landing: pull } : null;
 }
 
-/** The issue may have been closed, unlabelled or edited since the last poll. */
-async function isCalledOff(context: Context, commit: string): Promise<boolean> {
-  const { db, tracker, job } = context;
-  if (!tracker.board) return false;
-  await refreshIssue(context, tracker.board, job.card);
-  const now = await readJob(db, job.id);
-  return now?.ending !== null || (now.ticketDoubt !== undefined && now.approval?.commit !== commit);
-}
-
-/** The decision may be hours old, after a rate limit or an outage. People and checks can have spoken since. */
-async function isOutOfDate(context: Context, commit: string): Promise<boolean> {
-  const { forge, job } = context;
-  if (!forge.site || !job.pull || !job.forge) return false;
-  const { feedback, changesRequestedBy } = await forge.site.discussion(job.pull.number);
-  return (
-    feedback.some(({ id }) => !job.heard?.includes(id)) ||
-    changesRequestedBy.join() !== job.forge.changesRequestedBy.join() ||
-    checksMark(await readChecks(context, commit, true)) !== checksMark(job.forge.checks)
-  );
+/** Reads the issue and the pull request afresh. */
+async function stillStands(context: Context, commit: string): Promise<boolean> {
+  const { db, tracker, forge, job } = context;
+  if (tracker.board) {
+    await refreshIssue(context, tracker.board, job.card);
+    const now = await readJob(db, job.id);
+    if (!now || isCalledOff(now)) return false;
+  }
+  if (!forge.site || !job.pull.opened) return true;
+  const said = await forge.site.discussion(job.pull.opened.number);
+  return !isOutOfDate(job.pull, said, await readChecks(context, commit, true));
 }
 
 export const merge: Handler<"merge"> = {
@@ -40,18 +31,15 @@ export const merge: Handler<"merge"> = {
     const { forge, job } = context;
     const earlier = await readBack(context);
     if (earlier) return earlier;
-    if ((await isCalledOff(context, commit)) || (await isOutOfDate(context, commit))) return { end: "moved" };
-    const authority =
-      job.approval?.commit === commit
-        ? `Approved by ${job.approval.person}.`
-        : "Allowed by merge_policy: auto.";
-    const message = `Merge card ${job.card}: ${await subjectFor(context)}\n\n${authority}`;
+    if (!(await stillStands(context, commit))) return { end: "moved" };
+
+    const message = `Merge card ${job.card}: ${await subjectFor(context)}\n\n${authorityOf(job)}`;
     try {
       const pull = {
-        branch: branchOf(job),
-        baseBranch: job.pin.baseBranch,
+        branch: job.branch,
+        baseBranch: job.baseBranch,
         head: commit,
-        number: job.pull?.number,
+        number: job.pull.opened?.number,
       };
       const reply = await forge.merge({ ...pull, base, message });
       if (reply !== "sent") return { end: reply };

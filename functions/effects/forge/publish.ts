@@ -1,4 +1,4 @@
-import { branchOf, type Job } from "../../../core/contracts/jobs/job.ts";
+import type { PullRecord } from "../../../core/contracts/jobs/job.ts";
 import { cardUrl } from "../../../core/formats/links.ts";
 import { redact } from "../../../core/policy/secrets/secrets.ts";
 import { readIssue } from "../../../db/providers/issues.ts";
@@ -9,9 +9,9 @@ import type { Handler } from "../handler.ts";
 
 import { subjectFor } from "../subject.ts";
 
-function replyTo({ unreplied, pull }: Job, commit: string): string {
+function replyTo({ unreplied, opened }: PullRecord, commit: string): string {
   const what = unreplied === 1 ? "1 comment" : `${unreplied} comments`;
-  return commit === pull?.head
+  return commit === opened?.head
     ? `The agent read ${what}, and changed nothing.`
     : `The agent worked on ${what}. The result is ${commit}, and it passed the gates.`;
 }
@@ -19,7 +19,7 @@ function replyTo({ unreplied, pull }: Job, commit: string): string {
 export const publish: Handler<"publish"> = {
   async run(context, { commit, lease, holds }) {
     const { db, forge, mirror, job } = context;
-    const branch = branchOf(job);
+    const branch = job.branch;
     await restoreWork(context);
     // A branch that is already at the commit is up to date for git, whatever the lease.
     if (!(await mirror.push(await forge.remote(), commit, `refs/heads/${branch}`, lease)))
@@ -32,14 +32,14 @@ export const publish: Handler<"publish"> = {
     ];
     const pull = await forge.savePullRequest({
       branch,
-      number: job.pull?.number,
-      baseBranch: job.pin.baseBranch,
+      number: job.pull.opened?.number,
+      baseBranch: job.baseBranch,
       title: await subjectFor(context),
       body: redact(pullRequestBody(job, holds, links), secrets),
       reviewers: holds.length > 0 ? job.pin.manifest.reviewers : [],
     });
-    if (job.unreplied)
-      await forge.site?.comment(pull.number, `reply ${job.heard?.length}`, replyTo(job, commit));
+    if (job.pull.unreplied)
+      await forge.site?.comment(pull.number, `reply ${job.pull.heard.length}`, replyTo(job.pull, commit));
     return { end: "published", ...pull };
   },
 };

@@ -22,7 +22,7 @@ export function readChecks(
 
 /** The feedback that has not gone to the agent yet, as much as one pass takes. */
 export async function unheard(context: Context, all: Feedback[]): Promise<Feedback[]> {
-  const heard = new Set(context.job.heard);
+  const heard = new Set(context.job.pull.heard);
   const secrets = await knownSecrets(context);
   const taken: Feedback[] = [];
   let room = FEEDBACK_UNITS;

@@ -1,7 +1,6 @@
 import { mergeCommits } from "../../../adapters/git/commits.ts";
 import type { Mirror } from "../../../adapters/git/mirror.ts";
 import type { Landing } from "../../../core/contracts/jobs/effect.ts";
-import { branchOf } from "../../../core/contracts/jobs/job.ts";
 import type { PullRequestState } from "../../../core/ports/forge.ts";
 import { fetchRepository } from "../../base-branch.ts";
 import { restoreWork } from "../commits.ts";
@@ -20,20 +19,21 @@ export async function readPull(
   context: Context,
 ): Promise<Exclude<PullRequestState, { state: "merged" }> | Landing> {
   const { forge, mirror, job } = context;
-  const { baseBranch } = job.pin;
+  const { baseBranch } = job;
   await fetchRepository(context);
   await restoreWork(context);
   const branches = await mirror.branches();
-  const [baseTip, branchTip] = [branches.get(baseBranch), branches.get(branchOf(job))];
+  const [baseTip, branchTip] = [branches.get(baseBranch), branches.get(job.branch)];
   const read = (head: string): Promise<PullRequestState> =>
-    forge.readPullRequest({ branch: branchOf(job), baseBranch, head, number: job.pull?.number });
+    forge.readPullRequest({ branch: job.branch, baseBranch, head, number: job.pull.opened?.number });
   const landing = async (commit: string): Promise<Landing> => ({
     commit,
     sameTree: await mirror.sameTree(commit, job.head),
-    byPerson: branchTip !== undefined && ![job.seenTip, job.head, job.pull?.head].includes(branchTip),
+    byPerson:
+      branchTip !== undefined && ![job.pull.seenTip, job.head, job.pull.opened?.head].includes(branchTip),
   });
 
-  const pushed = job.pull?.head ?? job.head;
+  const pushed = job.pull.opened?.head ?? job.head;
   const pull = await read(pushed);
   if (pull.state === "merged") {
     // What a person added to the branch before merging it belongs to the landing.
@@ -41,6 +41,6 @@ export async function readPull(
     const whole = added ? await read(branchTip) : pull;
     return landing(whole.state === "merged" ? whole.commit : pull.commit);
   }
-  const baseMoved = job.pull && baseTip && baseTip !== job.base;
+  const baseMoved = job.pull.opened && baseTip && baseTip !== job.base;
   return baseMoved && (await wasSquashed(mirror, branchTip ?? pushed, baseTip)) ? landing(baseTip) : pull;
 }

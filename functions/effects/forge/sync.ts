@@ -1,5 +1,4 @@
 import { isDeepStrictEqual } from "node:util";
-import { branchOf } from "../../../core/contracts/jobs/job.ts";
 import type { Manifest } from "../../../core/contracts/projects/manifest.ts";
 import { Refusal } from "../../../core/contracts/refusal.ts";
 import { loadManifest } from "../../../core/formats/manifest/manifest.ts";
@@ -45,7 +44,8 @@ async function newRules(
   base: string,
   baseTip: string,
 ): Promise<Partial<Manifest> | undefined> {
-  const { pin, change } = context.job;
+  const { pin } = context.job;
+  const change = context.job.change.inspected;
   const manifest = base === baseTip ? await rulesAt(context, base) : null;
   const changed = judgingKeys.filter(
     (key) => manifest && !isDeepStrictEqual(manifest[key], pin.manifest[key]),
@@ -57,10 +57,10 @@ async function newRules(
 
 async function refuseOldHistory({ mirror, job }: Context, head: string, baseTip: string): Promise<void> {
   if ((await mirror.contains(baseTip, job.base)) || !(await mirror.contains(head, job.base))) return;
-  const rebase = job.seenTip ? `rebase ${branchOf(job)} onto it, ` : "";
+  const rebase = job.pull.seenTip ? `rebase ${job.branch} onto it, ` : "";
   throw new Refusal(
     "conflict",
-    `${job.pin.baseBranch} was rewritten, and no longer has the commit that this job started from. Merging would bring the old history back.`,
+    `${job.baseBranch} was rewritten, and no longer has the commit that this job started from. Merging would bring the old history back.`,
     `Restore it, ${rebase}or skip the card and move it back to To do.`,
   );
 }
@@ -69,16 +69,16 @@ async function refuseOldHistory({ mirror, job }: Context, head: string, baseTip:
 export const sync: Handler<"sync"> = {
   async run(context, { withBase }) {
     const { mirror, job, project } = context;
-    const { baseBranch } = job.pin;
+    const { baseBranch } = job;
     const pull = await readPull(context);
     if ("commit" in pull) return { end: "merged", landing: pull };
     if (pull.state === "closed") return { end: "closed" };
     const branches = await mirror.branches();
     const baseTip = branches.get(baseBranch);
     if (!baseTip) throw missingBranch(baseBranch, project.repo);
-    const branchTip = branches.get(branchOf(job)) ?? null;
-    const byPerson = branchTip !== null && branchTip !== job.seenTip && branchTip !== job.head;
-    const before = { head: job.head, base: job.base, seenTip: byPerson ? job.seenTip : branchTip };
+    const branchTip = branches.get(job.branch) ?? null;
+    const byPerson = branchTip !== null && branchTip !== job.pull.seenTip && branchTip !== job.head;
+    const before = { head: job.head, base: job.base, seenTip: byPerson ? job.pull.seenTip : branchTip };
     let now: CaughtUp = byPerson ? await takeInBranch(context, before, branchTip) : before;
     if (withBase || byPerson) await refuseOldHistory(context, now.head, baseTip);
     if (withBase && !now.conflict) now = await takeInBase(context, now, baseTip);
@@ -89,7 +89,7 @@ export const sync: Handler<"sync"> = {
     if (conflict) return { end: "conflict", head, seenTip, conflict, byPerson };
 
     const checks = await readChecks(context, head, branchTip === head);
-    const said = job.pull && (await context.forge.site?.discussion(job.pull.number));
+    const said = job.pull.opened && (await context.forge.site?.discussion(job.pull.opened.number));
     const changesRequestedBy = pull.state === "open" ? pull.changesRequestedBy : [];
     const policyNow =
       job.pin.manifest.merge_policy === "auto"

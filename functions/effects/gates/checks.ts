@@ -19,7 +19,7 @@ import type { Context, Handler } from "../handler.ts";
 const INVENTORY_UNITS = 32 * 1024 * 1024;
 
 export const specFor = ({ project, job }: Context, id: string, commit: string): BoxSpec => ({
-  ...boxSpec(project, job.pin.manifest, { id, baseBranch: job.pin.baseBranch, base: job.base, commit }),
+  ...boxSpec(project, job.pin.manifest, { id, baseBranch: job.baseBranch, base: job.base, commit }),
   disposable: true,
 });
 

@@ -61,14 +61,15 @@ async function listedTests(
 async function comparison(context: Context, gate: PlannedGate): Promise<Pick<Verdict, "lostTests">> {
   const { base, head, change } = context.job;
   const [onBase, onHead] = [await listedTests(context, base, gate), await listedTests(context, head, gate)];
-  const rerun = change?.baseTests && (await listedTests(context, change.baseTests.commit, gate));
+  const rerun =
+    change.inspected?.baseTests && (await listedTests(context, change.inspected.baseTests.commit, gate));
   return onBase && onHead ? { lostTests: lostTests(onBase, onHead, rerun ?? []) } : {};
 }
 
 /** The proof, or an earlier round, may have run the gates on this very base. */
 async function isBaseListed(context: Context): Promise<boolean> {
   const { pin, base, change } = context.job;
-  for (const gate of gatesFor(pin.manifest, change?.components ?? []).filter(isReporting))
+  for (const gate of gatesFor(pin.manifest, change.inspected?.components ?? []).filter(isReporting))
     if (!(await listedTests(context, base, gate))) return false;
   return true;
 }

@@ -23,7 +23,7 @@ async function look(
 ): Promise<{ lack: Lack; confirmed: boolean }> {
   const { target } = effect;
   if ("workflow" in target) {
-    const runs = await context.ci.runs(target.workflow, context.job.pin.baseBranch);
+    const runs = await context.ci.runs(target.workflow, context.job.baseBranch);
     return { lack: await deploymentLack(context, "Its run", runs, effect), confirmed: true };
   }
   const { health_url, version_url, deploy_ref } =

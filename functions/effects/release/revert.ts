@@ -16,7 +16,7 @@ export const requestRevert: Handler<"request_revert"> = {
     return {
       card: await createCard(context, job.project, tracker, {
         ...revertCard(job.id, title, reversal),
-        owner: job.promotion.revertedBy,
+        owner: job.promotion.revertedBy ?? undefined,
       }),
     };
   },

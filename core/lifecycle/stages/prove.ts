@@ -1,8 +1,9 @@
-import type { EffectOf, ResultOf } from "../contracts/jobs/effect.ts";
-import type { PlannedGate, Proof } from "../contracts/jobs/evidence.ts";
-import type { PinnedJob } from "../contracts/jobs/job.ts";
-import { limits } from "../contracts/limits.ts";
-import { gatesFor } from "../policy/gates/floor.ts";
+import type { EffectOf, ResultOf } from "../../contracts/jobs/effect.ts";
+import type { PlannedGate, Proof } from "../../contracts/jobs/evidence.ts";
+import type { PinnedJob } from "../../contracts/jobs/job.ts";
+import type { StageName } from "../../contracts/jobs/stages.ts";
+import { limits } from "../../contracts/limits.ts";
+import { gatesFor } from "../../policy/gates/floor.ts";
 import {
   checkTrouble,
   firstUnrun,
@@ -12,8 +13,9 @@ import {
   outOfMemory,
   redBase,
   runsOf,
-} from "./gate-runs.ts";
-import { boxId, type Decision, type Verdict } from "./stage.ts";
+} from "../gate-runs.ts";
+import type { Stage } from "../stage.ts";
+import { boxId, type Decision, type Verdict } from "../stage.ts";
 
 /** With no gate there is still `setup` to prove. */
 const setupAlone: PlannedGate = {
@@ -33,7 +35,7 @@ function gatesOf({ pin: { manifest } }: PinnedJob): PlannedGate[] {
     : all.map((gate) => ({ ...gate, blocking: gate.blocking && own.includes(gate.name) }));
 }
 
-export function prove(job: PinnedJob, { key, round, gates: runs, firstTry }: Proof): Decision {
+function nextGate(job: PinnedJob, { key, round, gates: runs, firstTry }: Proof): Decision {
   const gates = gatesOf(job);
   const gate = firstUnrun(gates, runs) ?? setupAlone;
   const box = boxId(job, `${round}-proof`);
@@ -47,14 +49,20 @@ export function prove(job: PinnedJob, { key, round, gates: runs, firstTry }: Pro
       gate,
       of: "proof",
       // The proxy that notes hosts may itself be what a gate fails on.
-      learns: firstTry === undefined,
+      learns: firstTry === null,
       ...(last && { proves: key }),
     },
   };
 }
 
-export function proved(job: PinnedJob, result: ResultOf<"gate">, effect: EffectOf<"gate">): Verdict {
-  const { proof } = job;
+function leave(job: PinnedJob): { go: StageName | "on" } {
+  const go = job.gates.proof?.before ?? "on";
+  job.gates.proof = null;
+  return { go };
+}
+
+function proved(job: PinnedJob, result: ResultOf<"gate">, effect: EffectOf<"gate">): Verdict {
+  const { proof } = job.gates;
   if (!proof) return;
   const afresh = { round: job.seq, gates: [] };
   if (!("status" in result)) {
@@ -65,13 +73,26 @@ export function proved(job: PinnedJob, result: ResultOf<"gate">, effect: EffectO
   const [red] = runs.filter(isRed);
   proof.gates.push(...runs);
   if (!red) {
-    if (effect.gate.name === proof.firstTry) job.flakyOnBase = proof.firstTry;
-    if (effect.proves) job.proof = undefined;
-    return;
+    if (effect.gate.name === proof.firstTry) job.gates.flakyOnBase = proof.firstTry;
+    return effect.proves ? leave(job) : undefined;
   }
   Object.assign(proof, afresh);
   if (red.status === "missing_program") return missingProgram([red], fixesIt);
   if (red.outOfMemory) return outOfMemory(job, [red], fixesIt);
-  if (proof.firstTry !== undefined) return redBase(job, [red]);
+  if (proof.firstTry !== null) return redBase(job, [red]);
   proof.firstTry = red.name;
 }
+
+/** Runs `setup` and the gates on the untouched base, before anything is spent. A box that is proved already skips it. */
+export const prove: Stage = {
+  decide: (job) => (job.gates.proof ? nextGate(job, job.gates.proof) : leave(job)),
+  results: { gate: proved },
+  answers: {
+    continue(job, _, cause) {
+      // That question came from reading the manifest again, and says nothing about the gates.
+      if (cause === "base_branch") return;
+      job.gates.despite.redBase = true;
+      return leave(job);
+    },
+  },
+};
