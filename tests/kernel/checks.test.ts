@@ -92,6 +92,9 @@ test("a check that never ends goes to a person after two hours", () => {
 });
 
 test("where no check is required, late ones get time to appear, and otherwise none is waited for", () => {
-  expect(facing(judged({}))).toMatchObject({ wait: null, updatedAt: SETTLE_MS });
-  expect(facing(judged({ test: "passed" }, ["test"]))).toMatchObject({ wait: null, updatedAt: 0 });
+  expect(facing(judged({}))).toMatchObject({ activity: { effect: { kind: "merge" } }, updatedAt: SETTLE_MS });
+  expect(facing(judged({ test: "passed" }, ["test"]))).toMatchObject({
+    activity: { effect: { kind: "merge" } },
+    updatedAt: 0,
+  });
 });

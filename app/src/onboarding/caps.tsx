@@ -9,7 +9,7 @@ import { stepPath } from "../ui/routes.ts";
 import type { Editing } from "./use-manifest.ts";
 
 /** No job starts under a manifest that does not load, and the manifest's own step says what is wrong with it. */
-function jobCapIn(text: string): Manifest["max_cost_usd"] {
+function jobCapIn(text: string): Manifest["max_cost_usd"] | null {
   try {
     return loadManifest(text).manifest.max_cost_usd;
   } catch {
