@@ -4,7 +4,7 @@ import { Writable } from "node:stream";
 import { InvalidArgumentError } from "commander";
 import { limits } from "../core/contracts/limits.ts";
 import { explain, Refusal } from "../core/contracts/refusal.ts";
-import { decodeText, inert } from "../core/formats/text.ts";
+import { inert } from "../core/formats/text.ts";
 
 /** Twice the largest limit on any text, which UTF-16 may need. The formats enforce their own. */
 const READ_BYTES = 2 * limits.ticketBytes + 2;
@@ -24,6 +24,7 @@ export async function readText(file: string, limit = "1 MB"): Promise<string> {
   }
   if (size > READ_BYTES)
     throw new Refusal("too_large", `${file} is over the limit of ${limit}.`, "Shorten it.");
+  const { decodeText } = await import("../core/formats/decoding.ts");
   return decodeText(Buffer.concat(chunks));
 }
 

@@ -4,7 +4,7 @@ import { git } from "../adapters/git/run.ts";
 import { manifestPath } from "../core/contracts/projects/manifest.ts";
 import type { Draft } from "../core/contracts/projects/onboarding.ts";
 import { explain, Refusal } from "../core/contracts/refusal.ts";
-import { decodeText } from "../core/formats/text.ts";
+import { decodeText } from "../core/formats/decoding.ts";
 import { filesToRead, inferManifest, MOST_FILE_BYTES } from "../core/inference/infer.ts";
 import type { Tools } from "../core/inference/stack.ts";
 

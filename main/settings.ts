@@ -3,8 +3,8 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { parseEnv } from "node:util";
 import { z } from "zod";
+import { decodeText } from "../core/formats/decoding.ts";
 import { parseInput } from "../core/formats/input.ts";
-import { decodeText } from "../core/formats/text.ts";
 
 const path = z.string().transform((typed) => resolve(typed.replace(/^~(?=$|\/)/, homedir())));
 const address = z

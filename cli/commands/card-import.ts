@@ -2,13 +2,17 @@ import { readdir, readFile, stat } from "node:fs/promises";
 import { basename, join } from "node:path";
 import type { Command } from "commander";
 import { explain, Refusal } from "../../core/contracts/refusal.ts";
-import { importNote, isTicketFile, loadFolder, type TicketFile } from "../../core/formats/tickets/folder.ts";
+import type { TicketFile } from "../../core/formats/tickets/folder.ts";
 import { call } from "../factory.ts";
 import { print, table } from "../output.ts";
 import { titleCell } from "../render.ts";
 
+// Loaded on use, so that --help does not wait for the decoders.
+const folders = () => import("../../core/formats/tickets/folder.ts");
+
 /** The paths of the tickets below `folder`, from there. Hidden folders, which can be huge, are not entered. */
 async function ticketsIn(folder: string, below = ""): Promise<string[]> {
+  const { isTicketFile } = await folders();
   const found: string[] = [];
   for (const entry of await readdir(join(folder, below), { withFileTypes: true })) {
     const name = below + entry.name;
@@ -31,7 +35,7 @@ async function readTickets(path: string): Promise<TicketFile[]> {
   const entries = await list().catch((error) => {
     throw new Refusal("not_found", `${path} cannot be read: ${explain(error)}`, "Check the path.");
   });
-  return loadFolder(entries);
+  return (await folders()).loadFolder(entries);
 }
 
 export function addImport(card: Command): void {
@@ -51,6 +55,7 @@ export function addImport(card: Command): void {
         const imported = await (options.dryRun
           ? call("card.preview-import", input)
           : call("card.import", { ...input, todo: options.todo }));
+        const { importNote } = await folders();
         const rows = imported.map((it) => [
           it.card ? `#${it.card}` : "new",
           it.file,

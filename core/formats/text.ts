@@ -1,46 +1,8 @@
-import { Refusal } from "../contracts/refusal.ts";
-
-const byteOrderMarks = [
-  { mark: [0xff, 0xfe], encoding: "utf-16le" },
-  { mark: [0xfe, 0xff], encoding: "utf-16be" },
-] as const;
-
-/** Bytes 0x80 to 0x9f. Some Node releases decode "windows-1252" as Latin-1, which gets these wrong. */
-const windows1252 = "€\ufffd‚ƒ„…†‡ˆ‰Š‹Œ\ufffdŽ\ufffd\ufffd‘’“”•–—˜™š›œ\ufffdžŸ";
-
 // biome-ignore-start lint/suspicious/noControlCharactersInRegex: finding them is this file's job
-const neverTyped = /[\x01-\x06\x0e-\x19\x1c-\x1f]/g;
 const terminalSequence =
   /(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|(?:\x1b[\]PX^_]|[\x90\x98\x9d-\x9f])[^\x07\x1b\x90-\x9f\n]*(?:\x07|\x1b\\|\x9c)|\x1b[ -/]*[0-~]/g;
 const controlOrBidi = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
 // biome-ignore-end lint/suspicious/noControlCharactersInRegex: finding them is this file's job
-
-function decode(bytes: Uint8Array): string {
-  const marked = byteOrderMarks.find(({ mark }) => mark.every((byte, index) => bytes[index] === byte));
-  if (marked) return new TextDecoder(marked.encoding).decode(bytes);
-  const hasUtf8Mark = bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf;
-  try {
-    return new TextDecoder("utf-8", { fatal: !hasUtf8Mark }).decode(bytes);
-  } catch {
-    return new TextDecoder("latin1")
-      .decode(bytes)
-      .replace(/[\x80-\x9f]/g, (character) => windows1252.charAt(character.charCodeAt(0) - 0x80));
-  }
-}
-
-/** A file's text, from UTF-8, UTF-16 with a byte order mark, or Windows-1252. Refuses binary files. */
-export function decodeText(bytes: Uint8Array): string {
-  const text = decode(bytes);
-  const controls = text.length - text.replace(neverTyped, "").length;
-  if (text.includes("\0") || controls > Math.max(2, text.length / 50)) {
-    throw new Refusal(
-      "invalid",
-      "The file is binary, or text in an encoding that cannot be recognized.",
-      "Save it as plain text in UTF-8.",
-    );
-  }
-  return text;
-}
 
 /** Replaces NUL and lone surrogates, which Postgres refuses, with U+FFFD. */
 export function storable(text: string): string {

@@ -1,7 +1,8 @@
 import { blobsAt } from "../../adapters/git/blobs.ts";
 import type { Mirror } from "../../adapters/git/mirror.ts";
+import { decodeText } from "../../core/formats/decoding.ts";
 import { importsOf } from "../../core/formats/rule-imports.ts";
-import { decodeText, fenced } from "../../core/formats/text.ts";
+import { fenced } from "../../core/formats/text.ts";
 import { shownPath } from "../../core/formats/work-notes.ts";
 import type { TreeEntry } from "../../core/policy/gates/setup-files.ts";
 import { matchesPath } from "../../core/policy/paths.ts";

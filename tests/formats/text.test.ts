@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Refusal } from "../../core/contracts/refusal.ts";
-import { decodeText, inert, storable } from "../../core/formats/text.ts";
+import { decodeText } from "../../core/formats/decoding.ts";
+import { inert, storable } from "../../core/formats/text.ts";
 
 const text = "“café” €5";
 

@@ -7,7 +7,8 @@ import type {
   Manifest,
 } from "../../contracts/projects/manifest.ts";
 import { Refusal } from "../../contracts/refusal.ts";
-import { byteLength, decodeText } from "../text.ts";
+import { decodeText } from "../decoding.ts";
+import { byteLength } from "../text.ts";
 import { dotted, problemFor } from "./issues.ts";
 import { type Problem, quoted, refusalFor } from "./problems.ts";
 import { type Declared, keysWithoutEffect, manifestSchema } from "./schema.ts";

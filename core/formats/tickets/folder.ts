@@ -1,6 +1,7 @@
 import { limits } from "../../contracts/limits.ts";
 import { explain, Refusal } from "../../contracts/refusal.ts";
-import { byteLength, decodeText, inert, plainText, storable } from "../text.ts";
+import { decodeText } from "../decoding.ts";
+import { byteLength, inert, plainText, storable } from "../text.ts";
 import { readLines } from "./lines.ts";
 import { filesNamed, isMarkdownFile } from "./links.ts";
 import { sectionsOf } from "./sections.ts";
