@@ -1,5 +1,5 @@
-import picomatch from "picomatch";
 import { parse as parseToml, stringify as stringifyToml } from "smol-toml";
+import { globMatcher } from "../policy/glob.ts";
 import { nameOf, UNREAD } from "./snapshot.ts";
 
 /** Files, in any folder, that tools read by default. */
@@ -43,10 +43,10 @@ export const programFiles: Record<string, string> = {
   dotnet: "*.{cs,fs}proj Directory.Build.* *.sln",
 };
 
-export const nameMatcher = (names: string): ((path: string) => boolean) => {
-  const fits = picomatch(names.split(" "), { dot: true });
+export function nameMatcher(names: string): (path: string) => boolean {
+  const fits = globMatcher(names.split(" "));
   return (path) => fits(nameOf(path));
-};
+}
 
 const isNamedSettings = nameMatcher(Object.values(settingsFiles).join(" "));
 

@@ -1,60 +1,43 @@
-/**
- * A glob is matched by carrying the set of positions that the path can have reached. Unlike a
- * regular expression it never backtracks, and no character in a file's name is special.
- */
-type Step = (path: string, from: readonly number[]) => number[];
+// The one dialect of globs, which docs/manifest.md describes. Patterns and paths can both come from an agent, so RE2
+// does the matching. It never backtracks, whereas a glob library's regular expression for `*a*a*a*a*a*a*a*ab` does
+// for seconds.
+
+import { LRUCache } from "lru-cache";
+import { RE2JS } from "re2js";
 
 const token = /\*\*+\/|\*+|\?|\[[^[\]/]+\]|\{[^{}]*,[^{}]*\}|[^*?[{]+|./gs;
 
-function literal(text: string): Step {
-  return (path, from) => from.filter((at) => path.startsWith(text, at)).map((at) => at + text.length);
-}
+const escaped = (character: string): string => `\\x{${character.codePointAt(0)?.toString(16)}}`;
 
-function oneCharacter(fits: (character: string) => boolean): Step {
-  return (path, from) =>
-    from.flatMap((at) => {
-      const point = path.codePointAt(at);
-      const character = point === undefined ? "" : String.fromCodePoint(point);
-      return character !== "" && fits(character) ? [at + character.length] : [];
-    });
-}
-
-function either(steps: readonly Step[]): Step {
-  return (path, from) => [...new Set(steps.flatMap((step) => step(path, from)))];
-}
-
-function sequence(steps: readonly Step[]): Step {
-  return (path, from) => steps.reduce((reached, step) => step(path, reached), [...from]);
-}
-
-const anything: Step = (path, from) => {
-  const first = from.reduce((least, at) => Math.min(least, at), path.length + 1);
-  return Array.from({ length: path.length + 1 - first }, (_, index) => first + index);
-};
-
-function characterClass(text: string): Step {
+function characterClass(text: string): string {
   const negated = /^\[[!^]/.test(text);
-  const ranges = [...text.slice(negated ? 2 : 1, -1).matchAll(/(.)(?:-(.))?/gsu)];
-  const holds = (character: string): boolean =>
-    ranges.some(([, low = "", high = low]) => low <= character && character <= high);
-  // Routes in web frameworks are folders named like `[id]`.
-  return either([literal(text), oneCharacter((character) => holds(character) !== negated)]);
+  const ranges = [...text.slice(negated ? 2 : 1, -1).matchAll(/(.)(?:-(.))?/gsu)]
+    .filter(([, low = "", high = low]) => (low.codePointAt(0) ?? 0) <= (high.codePointAt(0) ?? 0))
+    .map(([, low = "", high = low]) => `${escaped(low)}-${escaped(high)}`);
+  // No path has a NUL, which keeps the class from being empty. Routes in web frameworks are folders named like `[id]`.
+  return `(?:[${negated ? "^" : ""}\\x00${ranges.join("")}]|${RE2JS.quote(text)})`;
 }
 
-function stepFor(text: string): Step {
-  if (/^\*+\/$/.test(text)) return either([literal(""), sequence([anything, literal("/")])]);
-  if (text.startsWith("*")) return anything;
-  if (text === "?") return oneCharacter(() => true);
-  if (text.length > 2 && text.startsWith("[")) return characterClass(text);
-  if (text.length > 2 && text.startsWith("{")) return either(text.slice(1, -1).split(",").map(compile));
-  return literal(text);
-}
+const expressionOf = (glob: string): string =>
+  glob.replace(token, (text) => {
+    if (text.startsWith("*")) return text.endsWith("/") ? "(?:.*/)?" : ".*";
+    if (text === "?") return ".";
+    if (/^\[./s.test(text)) return characterClass(text);
+    if (/^\{./s.test(text)) return `(?:${text.slice(1, -1).split(",").map(expressionOf).join("|")})`;
+    return RE2JS.quote(text);
+  });
 
-function compile(glob: string): Step {
-  return sequence((glob.match(token) ?? []).map(stepFor));
+const compiled = new LRUCache<string, RE2JS>({
+  max: 500,
+  memoMethod: (expression) => RE2JS.compile(expression, RE2JS.DOTALL),
+});
+
+/** Tells whether any of the globs matches the whole of a text. */
+export function globMatcher(globs: string[]): (text: string) => boolean {
+  const expression = globs.map(expressionOf).join("|");
+  return (text) => compiled.memo(expression).testExact(text);
 }
 
 /** True if the glob matches the path, or a folder that holds it. */
-export function globCovers(glob: string, path: string): boolean {
-  return compile(glob)(path, [0]).some((at) => at === path.length || path[at] === "/");
-}
+export const globCovers = (glob: string, path: string): boolean =>
+  compiled.memo(`${expressionOf(glob)}(?:/.*)?`).testExact(path);

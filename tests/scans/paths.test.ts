@@ -60,3 +60,10 @@ test("test files are recognized in common languages", () => {
   );
   expect([...tests, ...others].filter(isTestFile)).toEqual(tests);
 });
+
+test("a class with no characters, or with a range that runs backwards, is no error", () => {
+  expect(["a[!]", "a[z-a]", "a[z-ab]", "a[\\"].filter((pattern) => matchesPath(pattern, "ab"))).toEqual([
+    "a[!]",
+    "a[z-ab]",
+  ]);
+});

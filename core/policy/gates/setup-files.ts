@@ -1,4 +1,4 @@
-import picomatch from "picomatch";
+import { globMatcher } from "../glob.ts";
 
 /** Files, in any folder, that decide what a `setup` installs. */
 const manifests = {
@@ -21,13 +21,9 @@ const manifests = {
   versions: ".tool-versions mise.toml .nvmrc .node-version .python-version .ruby-version",
 };
 
-const isManifest = picomatch(
-  [
-    ...Object.values(manifests).flatMap((names) => names.split(" ").map((name) => `**/${name}`)),
-    "**/requirements/*.txt",
-  ],
-  { dot: true },
-);
+const isManifestName = globMatcher(Object.values(manifests).join(" ").split(" "));
+const isManifest = (path: string): boolean =>
+  isManifestName(path.slice(path.lastIndexOf("/") + 1)) || /(?:^|\/)requirements\/[^/]*\.txt$/.test(path);
 
 export interface TreeEntry {
   path: string;
