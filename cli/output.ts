@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import textTable from "text-table";
 import { forStream, isTerminal, oneLine, paint, shortened, widthOf } from "./style.ts";
 
 export function say(text: string): void {
@@ -27,7 +28,6 @@ export function print<T>(
   say(wantsJson(command) ? asJson(value, 2) : render(value));
 }
 
-const GAP = "  ";
 const NARROWEST_END = 20;
 
 /** A pipe gets whole rows and nothing else. A terminal also gets the headings, and rows that fit where it has them. */
@@ -35,16 +35,12 @@ export function table(rows: string[][], empty = "", headings?: string[]): string
   if (rows.length === 0) return empty;
   const heading = isTerminal(process.stdout) && headings?.map((it) => paint("dim", it.toUpperCase()));
   const all = [...(heading ? [heading] : []), ...rows].map((row) => row.map(oneLine));
-  const widths = (all[0] ?? []).map((_, column) =>
-    all.reduce((most, row) => Math.max(most, widthOf(row[column] ?? "")), 0),
-  );
-  const before = widths.slice(0, -1).reduce((sum, width) => sum + width + GAP.length, 0);
-  const room = heading ? Math.max(NARROWEST_END, (process.stdout.columns || Infinity) - before) : Infinity;
-  const fitted = (cell: string, column: number): string =>
-    column === widths.length - 1
-      ? shortened(cell, room)
-      : cell + " ".repeat(Math.max(0, (widths[column] ?? 0) - widthOf(cell)));
-  return all.map((row) => row.map(fitted).join(GAP).trimEnd()).join("\n");
+  const text = textTable(all, { stringLength: widthOf });
+  if (!heading) return text;
+  const lines = text.split("\n");
+  const lastColumnAt = widthOf(lines[0] ?? "") - widthOf(heading.at(-1) ?? "");
+  const most = Math.max(process.stdout.columns || Infinity, lastColumnAt + NARROWEST_END);
+  return lines.map((line) => shortened(line, most)).join("\n");
 }
 
 export const indented = (text: string, by = "  "): string => text.replace(/^(?=.)/gm, by);

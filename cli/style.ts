@@ -1,24 +1,23 @@
+import { stripVTControlCharacters, styleText } from "node:util";
+import measure from "fast-string-truncated-width";
 import { inert } from "../core/formats/text.ts";
 
-const codes = {
-  bold: [1, 22],
-  dim: [2, 22],
-  red: [31, 39],
-  green: [32, 39],
-  yellow: [33, 39],
-  cyan: [36, 39],
-};
-export type Style = keyof typeof codes;
+export type Style = "bold" | "dim" | "red" | "green" | "yellow" | "cyan";
 
-// Styles travel through a text as marks that nobody else can guess, and become escapes only after all others are gone.
+// Tickets, logs and agents' words must not be able to steer the terminal. So our own styles travel through a text as
+// marks that nobody else can guess, and become escapes only after all other escapes are gone.
 const KEY = `\uE000${Math.random().toString(36).slice(2)}:`;
-const MARK = new RegExp(`${KEY}(\\d+);`, "g");
+const MARK = new RegExp(`${KEY}(\\d+m)`, "g");
 
-export function paint(style: Style | undefined, text: string): string {
-  if (!style || !text) return text;
-  const [on, off] = codes[style];
-  return `${KEY}${on};${text}${KEY}${off};`;
-}
+const withMarks = (ours: string): string => ours.replaceAll("\x1b[", KEY);
+const withEscapes = (text: string): string =>
+  text
+    .split(MARK)
+    .map((part, index) => (index % 2 === 0 ? inert(part) : `\x1b[${part}`))
+    .join("");
+
+export const paint = (style: Style | undefined, text: string): string =>
+  style && text ? withMarks(styleText(style, withEscapes(text), { validateStream: false })) : text;
 
 export const isTerminal = (stream: NodeJS.WriteStream): boolean =>
   stream.isTTY && process.env.TERM !== "dumb";
@@ -29,55 +28,22 @@ export function hasColour(stream: NodeJS.WriteStream): boolean {
   return FORCE_COLOR ? !["0", "false"].includes(FORCE_COLOR) : isTerminal(stream);
 }
 
-/** Tickets, logs and agents' words must not be able to steer the terminal, so only `paint`'s escapes get there. */
-export function forStream(stream: NodeJS.WriteStream, text: string): string {
-  const escaped = (code: string): string => (hasColour(stream) ? `\x1b[${code}m` : "");
-  return text
-    .split(MARK)
-    .map((part, index) => (index % 2 === 0 ? inert(part) : escaped(part)))
-    .join("");
-}
-
-const WIDE =
-  /[\p{Emoji_Presentation}\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\u3000-\u303f\u30fc\uff01-\uff60]|\ufe0f/u;
-let segmenter: Intl.Segmenter | undefined;
-
-function characters(text: string): { character: string; width: number }[] {
-  segmenter ??= new Intl.Segmenter();
-  return [...segmenter.segment(text)].map(({ segment }) => ({
-    character: segment,
-    width: WIDE.test(segment) ? 2 : 1,
-  }));
-}
+export const forStream = (stream: NodeJS.WriteStream, text: string): string =>
+  hasColour(stream) ? withEscapes(text) : stripVTControlCharacters(withEscapes(text));
 
 /** How many of a terminal's columns a line takes. */
-export function widthOf(line: string): number {
-  const bare = line.replace(MARK, "");
-  return /^[ -~]*$/.test(bare) ? bare.length : characters(bare).reduce((sum, { width }) => sum + width, 0);
-}
+export const widthOf = (line: string): number => measure(withEscapes(line)).width;
 
 /** Text as one harmless line, with its styles. */
-export const oneLine = (text: string): string =>
-  text
-    .split(MARK)
-    .map((part, index) => (index % 2 === 0 ? inert(part).replace(/[\t\n]+/g, " ") : `${KEY}${part};`))
-    .join("");
+export const oneLine = (text: string): string => withMarks(withEscapes(text)).replace(/[\t\n]+/g, " ");
 
 /** One line of at most `most` columns. */
 export function shortened(text: string, most: number): string {
-  const line = oneLine(text);
-  if (widthOf(line) <= most) return line;
-  let room = most - 1;
-  function kept(part: string): string {
-    if (room < 0) return "";
-    const fitting = characters(part).filter(({ width }) => {
-      room -= width;
-      return room >= 0;
-    });
-    return fitting.map(({ character }) => character).join("") + (room < 0 ? "…" : "");
-  }
-  return line
-    .split(MARK)
-    .map((part, index) => (index % 2 === 0 ? kept(part) : `${KEY}${part};`))
-    .join("");
+  const line = withEscapes(oneLine(text));
+  const { truncated, index } = measure(line, { limit: most, ellipsis: "…" });
+  if (!truncated) return withMarks(line);
+  const end = new Intl.Segmenter().segment(line).containing(index)?.index ?? index;
+  // The styles in the part that is cut off stay, since some of them end a style that began earlier.
+  const styles = withMarks(line.slice(end)).match(MARK) ?? [];
+  return `${withMarks(line.slice(0, end))}…${styles.join("")}`;
 }

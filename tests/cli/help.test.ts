@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { table } from "../../cli/output.ts";
 import { createProgram } from "../../cli/program.ts";
 import { forStream, paint, shortened } from "../../cli/style.ts";
@@ -49,4 +49,10 @@ test("a table lines up wide, styled and hostile cells, and a cut never splits a 
   ];
   expect(forStream({ isTTY: false }, table(rows))).toBe("帽子  a\ncap   b\nx y   c");
   expect([shortened("👩‍👩‍👧👩‍👩‍👧👩‍👩‍👧", 4), shortened("abcd", 4)]).toEqual(["👩‍👩‍👧…", "abcd"]);
+  expect(shortened("𠮷𠮷𠮷", 3)).toMatch(/^𠮷?…$/u);
+  const cut = shortened(`a${paint("red", "bcdef\x1b[32m")}g`, 4);
+  vi.stubEnv("NO_COLOR", "");
+  vi.stubEnv("FORCE_COLOR", "1");
+  onTestFinished(() => void vi.unstubAllEnvs());
+  expect(forStream({ isTTY: false }, cut)).toBe("a\x1b[31mbc…\x1b[39m");
 });
