@@ -1,5 +1,4 @@
 import { randomUUID } from "node:crypto";
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Command } from "commander";
 import { Refusal } from "../core/contracts/refusal.ts";
 import { confirmed } from "./input.ts";
@@ -13,10 +12,13 @@ export const KEY_HELP = "makes a retry safe: the same key again gives the same r
 export async function withKey<T>(send: (key: string) => Promise<T>, key: string = randomUUID()): Promise<T> {
   const isLost = (error: unknown): error is Refusal =>
     error instanceof Refusal && error.code === "unavailable";
+  const { default: pRetry } = await import("p-retry");
   try {
-    return await send(key).catch((error) =>
-      isLost(error) ? sleep(RETRY_MS).then(() => send(key)) : Promise.reject(error),
-    );
+    return await pRetry(() => send(key), {
+      retries: 1,
+      minTimeout: RETRY_MS,
+      shouldRetry: ({ error }) => isLost(error),
+    });
   } catch (error) {
     if (!isLost(error)) throw error;
     throw new Refusal(

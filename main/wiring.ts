@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
+import pRetry from "p-retry";
 import { SandboxPool } from "../adapters/box/pool.ts";
 import { builtIns } from "../adapters/built-ins.ts";
 import { Mirrors } from "../adapters/git/mirrors.ts";
@@ -35,27 +35,22 @@ export function databaseAddress(settings: Settings): URL {
   return url;
 }
 
-/** The database may be starting at the same moment. */
-async function connect(settings: Settings): Promise<Database> {
-  const url = databaseAddress(settings);
-  const deadline = Date.now() + DATABASE_PATIENCE_MS;
-  for (;;) {
-    try {
-      return await openDatabase(url.href, layout.migrations);
-    } catch (error) {
-      if (error instanceof Refusal) throw error;
-      if (!isOutage(error) || Date.now() > deadline) {
-        const cause = explain((error instanceof Error && error.cause) || error);
-        throw new Refusal(
-          "unavailable",
-          `Postgres at ${url.host} cannot be used: ${cause}`,
-          "Check that it runs, and check DATABASE_URL.",
-        );
-      }
-      await sleep(100);
-    }
-  }
-}
+/** Tries `open` until Postgres answers, since it may be starting at the same moment. */
+export const whenPostgresAnswers = <T>(url: URL, open: () => Promise<T>): Promise<T> =>
+  pRetry(open, {
+    retries: Infinity,
+    maxRetryTime: DATABASE_PATIENCE_MS,
+    minTimeout: 100,
+    factor: 1,
+    shouldRetry: ({ error }) => !(error instanceof Refusal) && isOutage(error),
+  }).catch((error: Error) => {
+    if (error instanceof Refusal) throw error;
+    throw new Refusal(
+      "unavailable",
+      `Postgres at ${url.host} cannot be used: ${explain(error.cause || error)}`,
+      "Check that it runs, and check DATABASE_URL.",
+    );
+  });
 
 export interface Shared extends Database {
   vault: Vault;
@@ -79,7 +74,8 @@ export async function wire(
   { url: urls, token } = { url: "", token: "" },
   warn: Warn = console.error,
 ): Promise<Shared> {
-  const database = await connect(settings);
+  const url = databaseAddress(settings);
+  const database = await whenPostgresAnswers(url, () => openDatabase(url.href, layout.migrations));
   const { db } = database;
   const sandboxes = urls.split(",").map((url) => ({ url, token }));
   const [sandbox = { url: "", token }] = sandboxes;

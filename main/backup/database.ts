@@ -1,38 +1,21 @@
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import postgres, { type TransactionSql } from "postgres";
-import { explain, Refusal } from "../../core/contracts/refusal.ts";
 import { EXACTLY } from "../../db/backup/dump.ts";
-import { isOutage } from "../../db/connect.ts";
 import { readSecret } from "../secrets.ts";
 import type { Settings } from "../settings.ts";
 import { freePorts } from "../up/ports.ts";
 import { embeddedAddress, embeddedPostgres } from "../up/postgres.ts";
 import { claimHome, isRunning } from "../up/run-file.ts";
-import { databaseAddress } from "../wiring.ts";
-
-const PATIENCE_MS = 15_000;
+import { databaseAddress, whenPostgresAnswers } from "../wiring.ts";
 
 type Work<T> = (tx: TransactionSql) => Promise<T>;
 
 async function transact<T>(url: string, mode: string, work: Work<T>): Promise<T> {
   const sql = postgres(url, { max: 1, onnotice() {} });
   try {
-    for (const deadline = Date.now() + PATIENCE_MS; ; await sleep(100)) {
-      const failure = await sql`select`.then(
-        () => null,
-        (error: unknown) => error,
-      );
-      if (!failure) break;
-      if (!isOutage(failure) || Date.now() > deadline)
-        throw new Refusal(
-          "unavailable",
-          `Postgres at ${new URL(url).host} cannot be used: ${explain(failure)}`,
-          "Check that it runs, and check DATABASE_URL.",
-        );
-    }
+    await whenPostgresAnswers(new URL(url), () => sql`select`);
     return (await sql.begin(mode, (tx) => tx.unsafe(EXACTLY).then(() => work(tx)))) as T;
   } finally {
     await sql.end({ timeout: 2 });
