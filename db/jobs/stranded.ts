@@ -3,7 +3,7 @@ import type { Db } from "../connect.ts";
 import { idleJobs } from "./jobs.ts";
 import { recordUnlessAnswered } from "./journal.ts";
 
-/** Has a project's jobs try again the steps that failed for want of the host or its token. */
+/** Has a project's jobs try again the steps that failed because its forge or tracker could not be reached, or refused the token. */
 export async function wakeStranded(db: Db, project: string, news: string): Promise<void> {
   for (const { id } of (await idleJobs(db, project)).filter(isStranded))
     await recordUnlessAnswered(db, id, (job) =>

@@ -14,7 +14,7 @@ import { knownSecrets } from "../services.ts";
 import { committedAt, diffTo, type Home, inferAt, manifestHome } from "./manifest-home.ts";
 import { findSlot, mergePullRequest, moved, openPullRequest } from "./pull-request.ts";
 
-/** A host takes a moment to notice a push, and says `unavailable` until it has. */
+/** A forge takes a moment to notice a push, and says `unavailable` until it has. */
 const RETRY_DELAYS_MS = [300, 700, 1500, 3000];
 
 async function openProposal(ports: ProjectPorts, home: Home): Promise<ManifestState["proposal"]> {
@@ -94,7 +94,7 @@ export async function manifestTask(
     );
   }
   if (proposal && !proposal.preview) {
-    // A host that is silent would otherwise be waited for in each retry.
+    // A forge that is silent would otherwise be waited for in each retry.
     await defaultTip(ports);
     await services.locks.hold(`manifest ${project}`, () => patiently(() => propose(ports, proposal)));
   }

@@ -128,7 +128,7 @@ const repository = inGroup("Repository", {
     docs: "forges.md",
   }),
   forgeUrl: url("Forge address", "The forge's address in a browser", {
-    unset: "the repository's host, or github.com",
+    unset: "the repository's server, or github.com",
   }),
   forgeCredential: credential("Forge credential", "The stored token for the forge", {
     unset: "GITHUB_TOKEN or GITEA_TOKEN",
