@@ -58,7 +58,7 @@ export function passwordRoutes(facilities: Facilities, doorOf: (c: Context) => D
       const door = doorOf(c);
       const { login, sessionId } = await visitor(facilities, c);
       await checkPresent(door, login, (await door.read(z.object({ password }))).password, "sign-in-again");
-      if (sessionId) await confirmSession(db, sessionId);
+      await confirmSession(db, sessionId);
       await door.record(login, "sign-in-again");
       return c.json({ login });
     })
@@ -75,9 +75,8 @@ export function passwordRoutes(facilities: Facilities, doorOf: (c: Context) => D
         throw await door.failed(login, "password.set", refusal);
       }
       const hash = await (await authLibrary(facilities)).hash(form.password);
-      await storePassword(db, login, hash, sessionId ?? undefined);
+      await storePassword(db, login, hash, sessionId);
       door.forgive(login);
-      if (!sessionId) await door.admit(login);
       await door.record(login, "password.set");
       return c.json({ login });
     })

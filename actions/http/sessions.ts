@@ -1,5 +1,4 @@
 import type { Context } from "hono";
-import { getCookie } from "hono/cookie";
 import { type Caller, CONFIRMATION_MINUTES, hasRole, scopesUpTo } from "../../core/contracts/people.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import type { Db } from "../../db/connect.ts";
@@ -26,8 +25,7 @@ export function authLibrary(facilities: Facilities): Promise<AuthLibrary> {
 }
 
 export interface Visitor extends Caller {
-  /** Null for a session from before there were passwords. */
-  sessionId: string | null;
+  sessionId: string;
 }
 
 const within = (ms: number, since: Date | null): boolean =>
@@ -48,23 +46,9 @@ function visitorOf(session: StoredSession): Visitor {
 }
 
 export async function signedIn(facilities: Facilities, c: Context): Promise<Visitor | null> {
-  const name = cookieName(facilities);
-  if (c.req.header("cookie")?.includes(`${name}.session_token=`)) {
-    const session = await (await authLibrary(facilities)).session(c.req.raw.headers);
-    if (session) return visitorOf(session);
-  }
-  const earlier = getCookie(c, name);
-  const person = earlier && (await personWithToken(facilities.db, earlier, "session"));
-  if (!person) return null;
-  // Such a session could release without more ado, so letting it choose a password gives it nothing new.
-  return {
-    ...person,
-    door: "browser",
-    sessionId: null,
-    scopes: scopesUpTo("write"),
-    expiresAt: null,
-    vouched: true,
-  };
+  if (!c.req.header("cookie")?.includes(`${cookieName(facilities)}.session_token=`)) return null;
+  const session = await (await authLibrary(facilities)).session(c.req.raw.headers);
+  return session && visitorOf(session);
 }
 
 export async function visitor(facilities: Facilities, c: Context): Promise<Visitor> {

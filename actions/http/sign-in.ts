@@ -89,7 +89,6 @@ export function sessionRoutes(facilities: Facilities): Hono {
       .post("/auth/sign-out", async (c) => {
         const door = doorOf(c);
         const person = await signedIn(facilities, c);
-        await spendToken(db, deleteCookie(c, cookieName(facilities)) ?? "", "session");
         door.setCookies(await (await authLibrary(facilities)).signOut(c.req.raw.headers));
         if (person) {
           await door.record(person.login, "sign-out");

@@ -18,8 +18,7 @@ export const ofPerson = () =>
 export const tokens = own.table("tokens", {
   hash: text().primaryKey(),
   login: ofPerson(),
-  /** Only versions without passwords made the kind `session`. */
-  kind: text().$type<"api" | "session" | "link" | "chat">().notNull(),
+  kind: text().$type<"api" | "link" | "chat">().notNull(),
   name: text(),
   /** A link has those of whoever made it. */
   scopes: text().array().$type<Scope[]>().notNull(),

@@ -45,13 +45,17 @@ export function upgradeTests(factory) {
     expect((await browser.act("status")).body).toMatchObject({ login: "earlier", mayChoosePassword: true });
   });
 
-  test("a session goes on, and reaches production by choosing a password", async () => {
+  test("a session is deleted, and its person comes back in through a password link", async () => {
+    expect([...(await factory.sql`select 1 from beeverforge.tokens where kind = 'session'`)]).toEqual([]);
     const browser = newVisitor(factory);
     browser.cookies.set(`beeverforge_${new URL(factory.url).port}`, "bf_earlier_session");
-    expect((await browser.get("/")).status).toBe(200);
-    expect((await browser.act("status")).body.scopes).toEqual(["read", "write"]);
-    await browser.post("/auth/password", { password: PASSWORD });
+    expect((await browser.act("status")).status).toBe(401);
+
+    await browser.accept((await factory.act("password-link", { login: "earlier" })).url, PASSWORD);
     await browser.signInAgain();
-    expect((await browser.act("status")).body.scopes).toContain("release");
+    expect((await browser.act("status")).body).toMatchObject({
+      login: "earlier",
+      scopes: ["read", "write", "release"],
+    });
   });
 }
