@@ -1,34 +1,21 @@
 import { createHash } from "node:crypto";
-import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { sql } from "drizzle-orm";
 import { expect, test } from "vitest";
-import { openDatabase } from "../../db/connect.ts";
-import { newDatabase } from "../support/database.ts";
+import { earlierDatabase } from "../support/earlier-database.ts";
 import { newVisitor, PASSWORD } from "./visitor.ts";
 
 /** With the tables and rows that the versions up to migration 0003 wrote. */
-export async function databaseBeforePasswords() {
-  const migrations = mkdtempSync(join(tmpdir(), "migrations-"));
-  cpSync("db/migrations", migrations, { recursive: true });
-  const file = join(migrations, "meta/_journal.json");
-  const journal = JSON.parse(readFileSync(file, "utf8"));
-  writeFileSync(file, JSON.stringify({ ...journal, entries: journal.entries.slice(0, 4) }));
-  const url = await newDatabase();
-  const { db, close } = await openDatabase(url, migrations);
-  await db.execute(sql`insert into beeverforge.people (login, role) values ('earlier', 'approver')`);
-  for (const kind of ["api", "session", "link"]) {
-    const hash = createHash("sha256").update(`bf_earlier_${kind}`).digest("hex");
-    const expiry = kind === "api" ? sql`null` : sql`now() + interval '1 day'`;
-    await db.execute(
-      sql`insert into beeverforge.tokens (hash, login, kind, expires_at) values (${hash}, 'earlier', ${kind}, ${expiry})`,
-    );
-  }
-  await close();
-  rmSync(migrations, { recursive: true });
-  return url;
-}
+export const databaseBeforePasswords = () =>
+  earlierDatabase(4, async (db) => {
+    await db.execute(sql`insert into beeverforge.people (login, role) values ('earlier', 'approver')`);
+    for (const kind of ["api", "session", "link"]) {
+      const hash = createHash("sha256").update(`bf_earlier_${kind}`).digest("hex");
+      const expiry = kind === "api" ? sql`null` : sql`now() + interval '1 day'`;
+      await db.execute(
+        sql`insert into beeverforge.tokens (hash, login, kind, expires_at) values (${hash}, 'earlier', ${kind}, ${expiry})`,
+      );
+    }
+  });
 
 export function upgradeTests(factory) {
   test("a token keeps all that it could do, and is listed", async () => {

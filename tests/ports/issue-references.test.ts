@@ -1,29 +1,19 @@
-import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { sql } from "drizzle-orm";
 import { expect, onTestFinished, test } from "vitest";
 import { openDatabase } from "../../db/connect.ts";
 import { cardNumberFor, listIssues } from "../../db/providers/issues.ts";
-import { newDatabase } from "../support/database.ts";
+import { earlierDatabase } from "../support/earlier-database.ts";
 
 /** A database that had issue 7 before issues had references, and has been migrated since. */
 async function upgraded() {
-  const migrations = mkdtempSync(join(tmpdir(), "migrations-"));
-  cpSync("db/migrations", migrations, { recursive: true });
-  const file = join(migrations, "meta/_journal.json");
-  const journal = JSON.parse(readFileSync(file, "utf8"));
-  writeFileSync(file, JSON.stringify({ ...journal, entries: journal.entries.slice(0, 12) }));
-  const url = await newDatabase();
-  const old = await openDatabase(url, migrations);
-  for (const row of [
-    `projects (name, settings) values ('shop', '{}')`,
-    `cards (project, id, title, body, "column", position, depends_on) values ('shop', 7, 'Old', '', 'backlog', 1, '{}')`,
-    `issues (project, card, url, open, labelled, text_hash, changed_at) values ('shop', 7, '', true, false, '', now())`,
-  ])
-    await old.db.execute(sql.raw(`insert into beeverforge.${row}`));
-  await old.close();
-  rmSync(migrations, { recursive: true });
+  const url = await earlierDatabase(12, async (db) => {
+    for (const row of [
+      `projects (name, settings) values ('shop', '{}')`,
+      `cards (project, id, title, body, "column", position, depends_on) values ('shop', 7, 'Old', '', 'backlog', 1, '{}')`,
+      `issues (project, card, url, open, labelled, text_hash, changed_at) values ('shop', 7, '', true, false, '', now())`,
+    ])
+      await db.execute(sql.raw(`insert into beeverforge.${row}`));
+  });
   const { db, close } = await openDatabase(url, "db/migrations");
   onTestFinished(close);
   return db;
