@@ -9,8 +9,8 @@ import type { Vault } from "../db/projects/credentials.ts";
 
 /** What the catalog is wired with. */
 export interface Facilities extends Pick<Database, "db" | "changes" | "locks"> {
-  /** The catalog with what is built on top of it. By default, the catalog alone. */
-  actions?: ReadonlyMap<string, Action>;
+  /** The catalog, with the actions that are built on top of it. */
+  actions: ReadonlyMap<string, Action>;
   vault: Vault;
   metricsSink: MetricsSink;
   registry: Registry;

@@ -5,7 +5,7 @@ import { Refusal } from "../core/contracts/refusal.ts";
 import { withoutAddressSecrets } from "../core/formats/address-secrets.ts";
 import { fieldsAdvice, parseInput } from "../core/formats/input.ts";
 import { listProjects } from "../db/projects/projects.ts";
-import { type Action, action, type Call, type Facilities, nothing } from "./action.ts";
+import { action, type Call, nothing } from "./action.ts";
 import { auditActions } from "./audit/list.ts";
 import { beginEntry } from "./audit/record.ts";
 import { answerActions } from "./cards/answer.ts";
@@ -36,7 +36,7 @@ const listingSchema = z.array(
   z.object({ name: z.string(), summary: z.string(), role: z.enum(personRoles), input: z.unknown() }),
 );
 
-const catalog = {
+export const catalog = {
   ...projectActions,
   ...onboardingActions,
   ...doctorActions,
@@ -66,7 +66,7 @@ const catalog = {
     input: nothing,
     output: listingSchema,
     run: async (call): Promise<z.infer<typeof listingSchema>> =>
-      [...actionsOf(call)].map(([name, { summary, role, input }]) => ({
+      [...call.actions].map(([name, { summary, role, input }]) => ({
         name,
         summary,
         role,
@@ -74,20 +74,15 @@ const catalog = {
       })),
   }),
 };
-export const actionsByName: ReadonlyMap<string, Action> = new Map(Object.entries(catalog));
 
-export const actionsOf = ({ actions }: Facilities): ReadonlyMap<string, Action> => actions ?? actionsByName;
-
-export type Catalog = typeof catalog;
-export type ActionName = keyof typeof catalog;
-export type InputOf<N extends ActionName> = z.input<(typeof catalog)[N]["input"]>;
+type ActionName = keyof typeof catalog;
 export type OutputOf<N extends ActionName> = z.output<(typeof catalog)[N]["output"]>;
 
 /** The one way in: validation, permission and audit happen here and nowhere else. */
 export async function perform(call: Call, name: string, given: unknown): Promise<unknown> {
-  const found = actionsOf(call).get(name);
+  const found = call.actions.get(name);
   if (!found) {
-    const nearest = closest(name.slice(0, 100), [...actionsOf(call).keys()]);
+    const nearest = closest(name.slice(0, 100), [...call.actions.keys()]);
     throw new Refusal(
       "not_found",
       `There is no action ${name}.`,

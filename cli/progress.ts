@@ -6,7 +6,7 @@ const FRAMES = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const FRAME_MS = 100;
 const CLEAR = "\r\x1b[K";
 
-export interface Progress {
+interface Progress {
   /** `detail` may change quickly, so only a terminal shows it. */
   doing(what: string, detail?: string): void;
   /** Makes room for other output. */

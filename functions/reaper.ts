@@ -22,7 +22,7 @@ async function isNeeded({ db }: Services, boxId: string): Promise<boolean> {
 
 /** A mirror is listed before the keys are read, so a new one is never taken. */
 async function removeCaches(services: Services, report: (error: unknown) => void): Promise<void> {
-  const { db, mirrors, boxes, otherBoxes = [] } = services;
+  const { db, mirrors, boxes } = services;
   const mirrored = await mirrors.list();
   // The candidates come first, since one stops being a candidate only after it has been saved.
   const keys = [...(await projectsBeingChecked(db)), ...(await listProjects(db))].map(cacheKeyOf);
@@ -31,7 +31,7 @@ async function removeCaches(services: Services, report: (error: unknown) => void
     if (!(await liveJobs(db, projectOfCacheKey(key))).some(({ open, activity }) => open && !activity.wait))
       await mirrors.remove(key).catch(report);
   }
-  await Promise.all([...boxes, ...otherBoxes].map((box) => box.keepOnly?.(keys).catch(report)));
+  await Promise.all(boxes.map((box) => box.keepOnly?.(keys).catch(report)));
 }
 
 /**
@@ -42,7 +42,7 @@ export async function reap(services: Services): Promise<void> {
   const report = (error: unknown): void => {
     if (!isTransient(error)) services.warn("Removing old boxes and caches", error);
   };
-  for (const box of [...services.boxes, ...(services.otherBoxes ?? [])]) {
+  for (const box of services.boxes) {
     // Each by itself, since they may be on different machines.
     for (const id of (await box.list().catch(report)) ?? [])
       if (!(await isNeeded(services, id))) await box.remove(id).catch(report);

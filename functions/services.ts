@@ -23,12 +23,10 @@ export interface Services extends Pick<Database, "db" | "locks" | "changes"> {
   registry: Registry;
   portsOf: PortsOf;
   mirrors: Mirrors;
-  /** One of each built-in kind, on the installation's own sandbox. None where it has several. */
-  boxes: Box[];
-  /** Whatever else may hold boxes: several sandboxes, and add-ons' kinds and runners. */
-  otherBoxes?: Pick<Box, "list" | "remove" | "keepOnly">[];
+  /** Whatever may hold boxes: the sandboxes, and add-ons' kinds and runners. */
+  boxes: Pick<Box, "list" | "remove" | "keepOnly">[];
   addonChecks?(): Promise<Check[]>;
-  sandboxChecks?(): Promise<Check[]>;
+  sandboxChecks(): Promise<Check[]>;
   /** Hands out slots and turns now. Left out, a job waits for the worker's next round of that. */
   schedule?(): Promise<void>;
   /** Left out, logs are kept for good. */

@@ -11,7 +11,7 @@ export type Note = (what: string, fields?: Record<string, unknown>) => void;
 const loggable = (text: string): string => redact(inert(text), []);
 
 /** Logs a fault once a minute at most, since what is down is retried often. */
-export function warner(write: (what: string, cause: string) => void): Warn {
+function warner(write: (what: string, cause: string) => void): Warn {
   const lastSaid = new Map<string, number>();
   return (what, error) => {
     // A failed query's own message lists its parameters, which may be anybody's text.

@@ -19,7 +19,7 @@ const makers = {
   "factory/encryption-key": random,
   "factory/admin-token": () => `bf_${random()}`,
 };
-export type SecretName = keyof typeof makers;
+type SecretName = keyof typeof makers;
 
 /** Written whole or not at all. */
 export function writePrivately(file: string, text: string): void {

@@ -52,7 +52,7 @@ export const whenPostgresAnswers = <T>(url: URL, open: () => Promise<T>): Promis
     );
   });
 
-export interface Shared extends Database {
+interface Shared extends Database {
   vault: Vault;
   tokenPool: TokenPool;
   sessionStore: SessionStore;

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { limits } from "../core/contracts/limits.ts";
 import { defaultProjectSettings } from "../core/contracts/projects/project.ts";
-import type { Workspace } from "./git/workspace.ts";
+import type { Workspace } from "./git/work/view.ts";
 import type { BoxKind, BoxRecord } from "./kind.ts";
 import { hostShell } from "./shell.ts";
 

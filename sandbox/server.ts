@@ -33,9 +33,9 @@ interface SandboxSettings {
   /** The most boxes that this sandbox is given, if there are several sandboxes. */
   capacity?: number;
   /** A prepared base is removed when it has not been used for this long. */
-  keepBasesMs?: number;
+  keepBasesMs: number;
   /** With false, process boxes are refused. */
-  processBoxes?: boolean;
+  processBoxes: boolean;
 }
 
 /** Starts the sandbox service and takes over the boxes in `stateDir`. `close` leaves boxes running. */
@@ -74,7 +74,7 @@ export async function startSandbox(
     onGateway: gateway.accept,
   });
   const onHost = processKind(cache, toolbox, gateway.loopbackUrl);
-  const processes = settings.processBoxes === false ? switchedOff(onHost) : onHost;
+  const processes = settings.processBoxes ? onHost : switchedOff(onHost);
   const kinds = {
     container: new Boxes(gateway.serving(containers), boxesFolder, cache, closing.signal),
     process: new Boxes(gateway.serving(processes), join(stateDir, "process"), cache, closing.signal),
@@ -113,12 +113,9 @@ export async function startSandbox(
       `Check that the port is free and that ${stateDir} is writable.`,
     );
   });
-  const { keepBasesMs } = settings;
-  if (keepBasesMs) {
-    // Docker may be down. The next round tries again.
-    const drop = () => containers.dropBases?.(Date.now() - keepBasesMs).catch(() => {});
-    retention = setInterval(drop, RETENTION_MS);
-    drop();
-  }
+  // Docker may be down. The next round tries again.
+  const drop = () => containers.dropBases?.(Date.now() - settings.keepBasesMs).catch(() => {});
+  retention = setInterval(drop, RETENTION_MS);
+  drop();
   return { port: (server.address() as AddressInfo).port, close };
 }

@@ -7,7 +7,7 @@ import { namesIn, namesOfMade } from "./names.ts";
 const NOT_VALID = "The input was not valid.";
 
 /** The ways in which a call can end. Each writes its entry, if the audit log is to have one. */
-export interface Entry {
+interface Entry {
   done(output: unknown): Promise<void>;
   /** For lack of the role or the scope. */
   forbidden(refusal: Refusal): Promise<void>;

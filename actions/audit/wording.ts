@@ -73,7 +73,7 @@ const WRAPPERS = ["data", "input"];
 const UNSHOWN = ["key", "job", "wait"];
 const VALUE_LENGTH = 2000;
 
-export interface Detail {
+interface Detail {
   label: string;
   value: string;
 }

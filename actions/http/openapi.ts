@@ -3,7 +3,6 @@ import { z } from "zod";
 import { httpStatus, refusalCodes } from "../../core/contracts/refusal.ts";
 import packageJson from "../../package.json" with { type: "json" };
 import type { Action, Facilities } from "../action.ts";
-import { actionsOf } from "../catalog.ts";
 import { toolName } from "../tools.ts";
 import { authenticate } from "./sessions.ts";
 
@@ -135,7 +134,7 @@ export function openApiRoutes(facilities: Facilities): Hono {
   let document: object | undefined;
   return new Hono().get("/api/v1/openapi.json", async (c) => {
     await authenticate(facilities, c);
-    document ??= openApiDocument(facilities.publicUrl, actionsOf(facilities));
+    document ??= openApiDocument(facilities.publicUrl, facilities.actions);
     return c.json(document);
   });
 }

@@ -24,7 +24,7 @@ export function authLibrary(facilities: Facilities): Promise<AuthLibrary> {
   return library;
 }
 
-export interface Visitor extends Caller {
+interface Visitor extends Caller {
   sessionId: string;
 }
 

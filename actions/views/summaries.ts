@@ -1,7 +1,7 @@
 import { short } from "../../core/contracts/card.ts";
 import type { Finished, PassResult } from "../../core/contracts/jobs/effect.ts";
 
-export interface Summary {
+interface Summary {
   ok: boolean;
   text: string;
 }

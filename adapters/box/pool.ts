@@ -64,6 +64,10 @@ export class SandboxPool {
     };
   }
 
+  async list(): Promise<string[]> {
+    return (await this.survey()).boxes;
+  }
+
   remove(id: string): Promise<void> {
     // Every kind's runner knows all boxes.
     return removeAnyKind(this.#runner("container"), sandboxBox, id);

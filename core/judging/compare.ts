@@ -13,7 +13,7 @@ import { type Sides, testMaterial } from "./test-material.ts";
 /** Maps each path to its new content: an entry that git has stored, a new text, or null to delete it. */
 export type Edits = Map<string, Entry | string | null>;
 
-export interface Comparison {
+interface Comparison {
   protectedPaths: string[];
   gateFiles: string[];
   ruleFiles: string[];

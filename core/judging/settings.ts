@@ -57,11 +57,10 @@ export const isSettingsFile = (path: string): boolean =>
 
 type Document = Record<string, unknown>;
 
-export const table = (value: unknown): Document =>
-  typeof value === "object" && value ? (value as Document) : {};
+const table = (value: unknown): Document => (typeof value === "object" && value ? (value as Document) : {});
 
 /** What the gates use. */
-export interface Used {
+interface Used {
   /** The names of this file's scripts that the gates run. */
   scripts: Set<string>;
   /** Every word of the gates' commands. */

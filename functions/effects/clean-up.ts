@@ -38,11 +38,9 @@ async function sayFarewell({ forge, job, warn }: Context<Job>): Promise<void> {
 
 export const cleanUp: Handler<"clean_up", Job> = {
   async run(context, { discard }) {
-    const { db, boxes, forge, job } = context;
-    // Of every kind, since the project's may have changed during the job.
-    for (const box of [context.box, ...boxes]) {
-      for (const id of await box.list(job.id)) if (id.startsWith(`${job.id}-`)) await box.remove(id);
-    }
+    const { db, box, forge, job } = context;
+    // A box of a kind that the project no longer has is left to the reaper.
+    for (const id of await box.list(job.id)) if (id.startsWith(`${job.id}-`)) await box.remove(id);
     const landing = await mergeByHand(context);
     if (discard && !landing) await forge.closePullRequest(job.branch, job.pull.opened?.number);
     if (!discard && !landing) await sayFarewell(context);

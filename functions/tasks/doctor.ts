@@ -5,6 +5,7 @@ import type { Project } from "../../core/contracts/projects/project.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import type { TaskInputs } from "../../core/contracts/task.ts";
 import { loadManifest } from "../../core/formats/manifest/manifest.ts";
+import type { Box } from "../../core/ports/box.ts";
 import { pickupHold } from "../../db/board/pickup.ts";
 import type { Db } from "../../db/connect.ts";
 import { listProjects, readProject } from "../../db/projects/projects.ts";
@@ -28,13 +29,15 @@ async function gitCheck(): Promise<Check> {
       };
 }
 
-async function installationChecks({ boxes, sandboxChecks }: Services, engine: Engine): Promise<Check[]> {
+/** For an installation with one sandbox, which is asked for its boxes of each kind. */
+export const onlySandboxChecks = (kinds: Pick<Box, "list">[]): Promise<Check[]> =>
+  Promise.all(kinds.map((box) => box.list())).then(
+    () => [{ name: "sandbox", status: "ok", message: "It answers, and accepts the worker's token." }],
+    (error) => [failed("sandbox", error)],
+  );
+
+async function installationChecks({ sandboxChecks }: Services, engine: Engine): Promise<Check[]> {
   const problem = await engine.problem();
-  const answering: Check = {
-    name: "sandbox",
-    status: "ok",
-    message: "It answers, and accepts the worker's token.",
-  };
   return [
     await gitCheck().catch((error) => failed("git", error)),
     problem
@@ -49,11 +52,7 @@ async function installationChecks({ boxes, sandboxChecks }: Services, engine: En
           status: "ok",
           message: `Jobs run ${engine.handle ? "on Inngest" : "in the worker's process"}.`,
         },
-    ...(await (sandboxChecks?.() ??
-      Promise.all(boxes.map((box) => box.list())).then(
-        () => [answering],
-        (error) => [failed("sandbox", error)],
-      ))),
+    ...(await sandboxChecks()),
   ];
 }
 

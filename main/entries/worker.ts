@@ -7,6 +7,7 @@ import { schedule } from "../../db/jobs/scheduler.ts";
 import { inProcessEngine } from "../../functions/engine/in-process.ts";
 import type { Engine } from "../../functions/engine/port.ts";
 import type { Services } from "../../functions/services.ts";
+import { onlySandboxChecks } from "../../functions/tasks/doctor.ts";
 import { startWorker } from "../../functions/worker.ts";
 import { makeRound } from "../../roles/tech-lead/rounds.ts";
 import { addedBoxes } from "../addon-host/boxes.ts";
@@ -44,24 +45,13 @@ await runService("worker", async (settings, warn, note) => {
     },
     warn,
   );
+  const own = pool ? [pool] : boxKindSchema.options.map((kind) => registry.pick("box", kind)(sandbox));
   const outbox = viaOutbox(shared);
   const services: Wired = {
     ...shared,
     registry,
-    boxes: pool ? [] : boxKindSchema.options.map((kind) => registry.pick("box", kind)(sandbox)),
-    otherBoxes: [
-      ...(pool
-        ? [
-            {
-              list: async () => (await pool.survey()).boxes,
-              remove: (id: string) => pool.remove(id),
-              keepOnly: (keys: string[]) => pool.keepOnly(keys),
-            },
-          ]
-        : []),
-      ...addedBoxes(registry, addons, sandbox, shared.db),
-    ],
-    sandboxChecks: pool && (() => sandboxChecks(pool.sandboxes)),
+    boxes: [...own, ...addedBoxes(registry, addons, sandbox, shared.db)],
+    sandboxChecks: () => (pool ? sandboxChecks(pool.sandboxes) : onlySandboxChecks(own)),
     addonChecks: async () => [...(await addons.checks()), ...(await deliveryChecks(shared.db))],
     schedule: () => schedule(shared.db, settings.BEEVERFORGE_MAX_CONCURRENT_JOBS),
     keepLogsDays: settings.BEEVERFORGE_KEEP_LOGS_DAYS,

@@ -96,7 +96,7 @@ async function untilReady(services: Supervised[], urls: Record<string, string>):
   }
 }
 
-export interface Ready {
+interface Ready {
   url: string;
   signInUrl: string;
   home: string;

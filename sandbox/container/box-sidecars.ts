@@ -31,7 +31,7 @@ const fileOf = ({ folder }: BoxRecord): string => join(folder, "surroundings.jso
 export class BoxSidecars {
   constructor(
     private readonly sidecars: Sidecars,
-    private readonly onGateway?: (boxId: string, connection: Duplex) => void,
+    private readonly onGateway: (boxId: string, connection: Duplex) => void,
   ) {}
 
   async start(
@@ -86,7 +86,7 @@ export class BoxSidecars {
       owner: boxName(daemon, box.spec.id),
       plan,
       note: (list, host) => noteTraffic(box, list, host),
-      onGateway: this.onGateway?.bind(null, box.spec.id),
+      onGateway: this.onGateway.bind(null, box.spec.id),
     };
   }
 }

@@ -2,7 +2,7 @@ import { buffer } from "node:stream/consumers";
 import type { Container, HostConfig, MountSettings } from "dockerode";
 import tar from "tar-stream";
 import type { BoxSpec } from "../../core/contracts/boxes/box.ts";
-import type { Workspace } from "../git/workspace.ts";
+import type { Workspace } from "../git/work/view.ts";
 import type { Daemon } from "./daemon.ts";
 import { containerShell } from "./exec.ts";
 import { type FirewallPolicy, firewallLabels, firewallsOf } from "./firewall/firewalls.ts";

@@ -55,7 +55,7 @@ interface ContainerKindOptions {
   /** Aborted when the sandbox closes. */
   closing: AbortSignal;
   /** Gets each connection that a box makes to its `gatewayUrl`. */
-  onGateway?(boxId: string, connection: Duplex): void;
+  onGateway(boxId: string, connection: Duplex): void;
 }
 
 /** A throwaway container on the Docker daemon. */

@@ -26,7 +26,7 @@ const only = (names: RegExp, headers: IncomingHttpHeaders): OutgoingHttpHeaders 
   Object.fromEntries(Object.entries(headers).filter(([name]) => names.test(name)));
 
 /** One request of a box whose token has been checked. */
-export interface Exchange {
+interface Exchange {
   request: IncomingMessage;
   body: Buffer;
   response: ServerResponse;

@@ -54,7 +54,7 @@ function lastLedger(file: string): Ledger | undefined {
 }
 
 /** Ends a request. `counts` is null for one that cost nothing. */
-export type Settle = (counts: Counts | null, trouble?: Trouble | null) => void;
+type Settle = (counts: Counts | null, trouble?: Trouble | null) => void;
 
 /**
  * Counts one pass's cost. A request is written to disk before it is sent, so a sandbox that dies loses no spend. The

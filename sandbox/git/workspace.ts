@@ -5,8 +5,6 @@ import { collect } from "./work/collect.ts";
 import { recordPreparation } from "./work/preparation.ts";
 import { orDiskAlone, type Workspace, withView } from "./work/view.ts";
 
-export type { Workspace };
-
 // These scripts also run in a project's own image, so they use nothing but sh, coreutils and git.
 
 /** Lets `git diff main` and `git diff origin/main` work. A failure is harmless. */

@@ -87,6 +87,8 @@ onBothEngines(
         defaultImage: null,
         toolboxDir: null,
         packageRoot: ".",
+        processBoxes: true,
+        keepBasesMs: 86_400_000,
       });
       const box = sandboxBox("process", { url: `http://127.0.0.1:${sandbox.port}`, token: "t" });
       const at = { id: live.replace(/-.*/, "-1"), base: shop.repo.tip(), commit: shop.repo.tip() };

@@ -20,6 +20,8 @@ export async function sandboxProcess(kind, { env = {}, ...changes } = {}) {
     defaultImage: process.env.BASE_IMAGE ?? null,
     toolboxDir: null,
     packageRoot,
+    processBoxes: true,
+    keepBasesMs: 86_400_000,
     ...changes,
   };
   const program = await bundledService();

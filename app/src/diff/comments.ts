@@ -1,7 +1,7 @@
 import { short } from "../../../core/contracts/card.ts";
 
 /** A line of one commit's diff. A removed line has its number in the file as it was before. */
-export interface Place {
+interface Place {
   commit: string;
   path: string;
   line: number;

@@ -7,7 +7,7 @@ import { Field, SelectField } from "../ui/field.tsx";
 import { Form } from "../ui/form.tsx";
 import { Refused } from "../ui/states.tsx";
 
-export interface Secret {
+interface Secret {
   name: string;
   value: string;
 }

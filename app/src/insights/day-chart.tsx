@@ -7,7 +7,7 @@ export interface Series {
   values: (number | null)[];
 }
 
-export const colourOf = (index: number): string => `var(--color-series-${index + 1})`;
+const colourOf = (index: number): string => `var(--color-series-${index + 1})`;
 
 const dayNames = new Intl.DateTimeFormat("en", { month: "short", day: "numeric", timeZone: "UTC" });
 const dayName = (day: unknown): string => dayNames.format(Date.parse(String(day)) || 0);

@@ -16,7 +16,7 @@ export function typeOf(schema: JsonSchema): string {
   return schema.format ?? [schema.type ?? "any"].flat().join(" | ");
 }
 
-export interface Property {
+interface Property {
   name: string;
   schema: JsonSchema;
   required: boolean;

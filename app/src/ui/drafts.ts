@@ -10,7 +10,7 @@ export interface Origin {
   version: string;
 }
 
-export interface Draft {
+interface Draft {
   text: string;
   /** Null for a draft that an earlier version of the panel stored as bare text. */
   origin: Origin | null;

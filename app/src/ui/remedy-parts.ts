@@ -5,13 +5,13 @@ import { releasesPath } from "../../../core/formats/links.ts";
 import { settings as declared } from "../../../main/project-settings.ts";
 import { boardPath, cardPath, settingPath, stepPath } from "./routes.ts";
 
-export interface Place {
+interface Place {
   label: string;
   /** There is no link for a setting of the form in view, or if the project is not known. */
   href?: string;
 }
 
-export interface PageContext {
+interface PageContext {
   project?: string;
   /** The labels of the form in view, by the names of its fields. */
   labels?: ReadonlyMap<string, string>;

@@ -1,5 +1,5 @@
 export const themes = ["system", "light", "dark"] as const;
-export type Theme = (typeof themes)[number];
+type Theme = (typeof themes)[number];
 
 /** Runs before the first paint, so that a dark page never flashes white. */
 export const THEME_SCRIPT = 'try{document.documentElement.dataset.theme=localStorage.theme||"system"}catch{}';

@@ -1,7 +1,7 @@
 import { useMemo, useSyncExternalStore } from "react";
 import { type Origin, onDrafts, parseDraft, readDraft, storedDraft, writeDraft } from "./drafts.ts";
 
-export interface DraftState {
+interface DraftState {
   /** Whether anything is typed and unsent. */
   edited: boolean;
   /** The text and version at the first edit, or the current ones if nothing is edited. A save sends this version. */
