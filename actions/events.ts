@@ -1,10 +1,11 @@
 import { z } from "zod";
 import { type EventName, eventNames } from "../core/contracts/events.ts";
 import { fieldsAdvice, parseInput } from "../core/formats/input.ts";
+import { announce } from "../db/changes.ts";
 import { readProject } from "../db/projects/projects.ts";
 import { requestPoll } from "../db/providers/polls.ts";
 import { reportDeployment } from "../db/releases/deployments.ts";
-import { recordEvent } from "../db/work/events.ts";
+import { addWork } from "../db/work/queue.ts";
 import { action, type Call, projectField } from "./action.ts";
 import { fileCard, newCardFields } from "./cards/tickets.ts";
 
@@ -67,7 +68,9 @@ export const eventActions = {
     audit: ({ name, data: { body: _, ...data } }) => ({ name, data }),
     async run(call, { name, data }) {
       const { project, card } = await events[name](call, data);
-      return { id: await recordEvent(call.db, { name, project, person: call.person.login }), name, card };
+      const id = await addWork(call.db, "event", { project, input: { name, project } });
+      await announce(call.db, { topic: "board", project });
+      return { id, name, card };
     },
   }),
 };

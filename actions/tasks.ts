@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Check } from "../core/contracts/projects/check.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
-import type { TaskInputs, TaskKind, TaskResults } from "../core/contracts/task.ts";
+import type { TaskInputs, TaskKind, TaskResults } from "../core/contracts/work.ts";
 import { maskAddress } from "../core/formats/address-secrets.ts";
-import { addTask, taskOutcome, taskProgress } from "../db/work/tasks.ts";
+import { addTask, readTask } from "../db/work/tasks.ts";
 import type { Facilities } from "./action.ts";
 
 const SLOWEST_POLL_MS = 500;
@@ -24,11 +24,12 @@ async function resultOf(
   const deadline = Date.now() + patienceMs;
   for (let delay = 20; Date.now() < deadline; delay = Math.min(delay * 1.2, SLOWEST_POLL_MS)) {
     await sleep(delay);
-    const outcome = await taskOutcome(db, id);
-    if (outcome === undefined) throw noSuchTask(id);
+    const task = await readTask(db, id);
+    if (!task) throw noSuchTask(id);
+    const { outcome, progress } = task;
     if (outcome && "refusal" in outcome) throw Refusal.fromBody(outcome.refusal);
     if (outcome) return outcome;
-    if (after !== undefined && ((await taskProgress(db, id))?.version ?? 0) > after) break;
+    if (after !== undefined && (progress?.version ?? 0) > after) break;
   }
   return null;
 }

@@ -18,7 +18,6 @@ async function copy(sql, project, card, from, to) {
   await like(
     "jobs",
     sql`'id', ${id}, 'card', n, 'state', t.state::jsonb || jsonb_build_object('id', ${id}, 'card', n),
-      'announced_news', case when t.ended then t.news else '' end,
       'created_at', t.created_at - back - (n % 47) * interval '1 minute', 'updated_at', t.updated_at - back`,
     sql`t.id = ${job}`,
   );

@@ -1,11 +1,12 @@
 import type { Job } from "../core/contracts/jobs/job.ts";
 import { type Answer, consequences, type PersonWait, releaseOptions } from "../core/contracts/jobs/wait.ts";
 import { cardUrl } from "../core/formats/links.ts";
-import type { Answered, WaitNotice } from "../core/ports/channel.ts";
+import type { Answered, Notice, WaitNotice } from "../core/ports/channel.ts";
 import type { Db } from "../db/connect.ts";
 import { diagnosisOf } from "../db/exchanges/exchanges.ts";
 import { lastAnswer } from "../db/jobs/answers.ts";
-import { markAnnounced, unannouncedJobs } from "../db/jobs/jobs.ts";
+import { pinnedTicket } from "../db/jobs/jobs.ts";
+import { readJob } from "../db/jobs/journal.ts";
 import type { Services } from "./services.ts";
 
 async function waitOf(db: Db, job: Job, { id, cause, options }: PersonWait): Promise<WaitNotice["wait"]> {
@@ -33,27 +34,37 @@ async function answeredIn(db: Db, job: Job): Promise<Answered | undefined> {
   return { waitId: last.waitId, person: last.person, option: (JSON.parse(last.payload) as Answer).option };
 }
 
-/** Tells channels of waits and notifiers of endings. What fails is still unannounced at the next call. */
-export async function announceJobs({ db, locks, channels, notifiers, publicUrl }: Services): Promise<void> {
-  await locks.tryHold("announce", async () => {
-    for (const { state: job, title, news } of await unannouncedJobs(db)) {
-      const { id: jobId, project, card, ending } = job;
-      const { wait, outcome } = job.activity;
-      const about = { jobId, project, card, title, url: cardUrl(publicUrl, project, card) };
-      const answered = await answeredIn(db, job);
-      const asking = wait && {
-        ...about,
-        message: wait.message,
-        at: wait.since,
-        answered,
-        wait: await waitOf(db, job, wait),
-      };
-      for (const channel of channels)
-        await (asking ? channel.ask(asking) : channel.withdraw(jobId, answered));
-      for (const notifier of outcome && ending ? notifiers : []) {
-        await notifier.notify({ ...about, message: ending?.message ?? "", at: job.updatedAt });
-      }
-      await markAnnounced(db, jobId, news);
-    }
-  });
+async function noticeOf({ db, publicUrl }: Services, job: Job): Promise<Omit<Notice, "message" | "at">> {
+  const { id: jobId, project, card } = job;
+  return {
+    jobId,
+    project,
+    card,
+    title: (await pinnedTicket(db, jobId)).title,
+    url: cardUrl(publicUrl, project, card),
+  };
+}
+
+/** Shows the job's wait in every channel, or takes it down if the job has none. */
+export async function askChannels(services: Services, jobId: string): Promise<undefined> {
+  const { db, channels } = services;
+  const job = await readJob(db, jobId);
+  if (!job) return;
+  const { wait } = job.activity;
+  const answered = await answeredIn(db, job);
+  const asking = wait && {
+    ...(await noticeOf(services, job)),
+    message: wait.message,
+    at: wait.since,
+    answered,
+    wait: await waitOf(db, job, wait),
+  };
+  for (const channel of channels) await (asking ? channel.ask(asking) : channel.withdraw(jobId, answered));
+}
+
+export async function notifyOfEnd(services: Services, jobId: string): Promise<undefined> {
+  const job = await readJob(services.db, jobId);
+  if (!job?.ending) return;
+  const notice = { ...(await noticeOf(services, job)), message: job.ending.message, at: job.updatedAt };
+  for (const notifier of services.notifiers) await notifier.notify(notice);
 }

@@ -5,13 +5,14 @@ import { findExchange } from "../db/exchanges/exchanges.ts";
 import { liveJobs } from "../db/jobs/jobs.ts";
 import { readJob } from "../db/jobs/journal.ts";
 import { listProjects } from "../db/projects/projects.ts";
-import { openTasks, projectsBeingChecked } from "../db/work/tasks.ts";
+import { findWork } from "../db/work/queue.ts";
+import { projectsBeingChecked } from "../db/work/tasks.ts";
 import type { Services } from "./services.ts";
 import { isTransient } from "./services.ts";
 
 async function isNeeded({ db }: Services, boxId: string): Promise<boolean> {
   const [owner = "", task] = boxId.split("-");
-  if (owner === "task") return (await openTasks(db, Number(task))).length > 0;
+  if (owner === "task") return Boolean((await findWork(db, Number(task)))?.dueAt);
   if (owner.startsWith(EXCHANGE_PREFIX)) {
     const exchange = await findExchange(db, owner);
     return exchange?.state === "open" && boxOfExchange(exchange) === boxId;

@@ -23,12 +23,12 @@ export interface Services extends Pick<Database, "db" | "locks" | "changes"> {
   registry: Registry;
   portsOf: PortsOf;
   mirrors: Mirrors;
-  /** Whatever may hold boxes: the sandboxes, and add-ons' kinds and runners. */
+  /** All that may hold boxes: the sandboxes, and add-ons' kinds and runners. */
   boxes: Pick<Box, "list" | "remove" | "keepOnly">[];
-  addonChecks?(): Promise<Check[]>;
+  addonChecks(): Promise<Check[]>;
   sandboxChecks(): Promise<Check[]>;
-  /** Hands out slots and turns now. Left out, a job waits for the worker's next round of that. */
-  schedule?(): Promise<void>;
+  /** Hands out slots and turns now. */
+  schedule(): Promise<void>;
   /** Left out, logs are kept for good. */
   keepLogsDays?: number;
   channels: Channel[];
@@ -41,7 +41,7 @@ export interface Services extends Pick<Database, "db" | "locks" | "changes"> {
   /** For the operator. People hear of trouble on the card. */
   warn(what: string, error: unknown): void;
   /** For the structured log alone. Give it ids, and nobody's text. */
-  note?(what: string, fields: Record<string, unknown>): void;
+  note(what: string, fields: Record<string, unknown>): void;
 }
 
 /** The worker's services, with the providers of one project. */

@@ -2,14 +2,17 @@ import type { Job } from "../core/contracts/jobs/job.ts";
 import type { Role } from "../core/ports/harness.ts";
 import { sleepingOn } from "../db/jobs/jobs.ts";
 import { record } from "../db/jobs/journal.ts";
+import { liftDailyCap } from "../db/passes/spending.ts";
 import { listProjects } from "../db/projects/projects.ts";
 import type { Services } from "./services.ts";
+import type { WorkOutcome } from "./work/kind.ts";
+import { POLL_MS } from "./work/runner.ts";
 
 const roleOf = ({ stage, assignment: { task } }: Job): Role =>
   stage === "size" || stage === "plan" || stage === "review" ? stage : task.role;
 
 /** Wakes the jobs that sleep on a usage limit, once their role has a key without a pause. */
-export async function liftUsageLimits({ db, tokenPool, portsOf, warn }: Services): Promise<void> {
+async function liftUsageLimits({ db, tokenPool, portsOf, warn }: Services): Promise<void> {
   const sleepers = await sleepingOn(db, "usage_limit");
   const projects = sleepers.length > 0 ? await listProjects(db) : [];
   const lift = async (job: Job): Promise<void> => {
@@ -19,4 +22,13 @@ export async function liftUsageLimits({ db, tokenPool, portsOf, warn }: Services
       await record(db, job.id, ({ seq }) => (seq === job.seq ? { type: "key_freed" } : null));
   };
   for (const job of sleepers) await lift(job).catch((error) => warn(`Waking job ${job.id}`, error));
+}
+
+/** It looks again for as long as any job sleeps on a limit, since an add-on's key can be freed without notice. */
+export async function liftLimits(services: Services): Promise<WorkOutcome<"limits"> | undefined> {
+  const { db } = services;
+  await liftDailyCap(db);
+  await liftUsageLimits(services);
+  const sleepers = [...(await sleepingOn(db, "daily_cap")), ...(await sleepingOn(db, "usage_limit"))];
+  return sleepers.length > 0 ? { againAt: Date.now() + POLL_MS } : undefined;
 }

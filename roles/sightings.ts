@@ -13,7 +13,14 @@ export function sightingOf({ id, column, job, answered }: BoardRow): Sighting {
     card: id,
     column,
     live: job !== null && !job.activity.outcome,
-    mark: [column, job?.id, job?.stage, job?.head, job?.activity.outcome, wait?.id].join(" "),
+    mark: [
+      column,
+      job?.id,
+      job?.gates.proof?.before ?? job?.stage,
+      job?.head,
+      job?.activity.outcome,
+      wait?.id,
+    ].join(" "),
     job: job?.id ?? null,
     wait: wait && { id: wait.id, options: wait.options },
   };

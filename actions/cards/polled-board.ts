@@ -3,14 +3,14 @@ import { polledParts } from "../../adapters/project-ports.ts";
 import type { Project } from "../../core/contracts/projects/project.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { findCard, readCard } from "../../db/board/cards.ts";
-import { readPoll, requestPoll } from "../../db/providers/polls.ts";
+import { pollProblem, requestPoll } from "../../db/providers/polls.ts";
 import type { Call } from "../action.ts";
 
 // Boards are read from Postgres alone, so open panels cost the tracker nothing.
 
 /** A board that could not be read is not an empty one. */
 export async function refuseUnreadBoard({ db, portsOf }: Call, project: Project): Promise<void> {
-  const problem = polledParts(portsOf, project).issues && (await readPoll(db, project.name))?.problem;
+  const problem = polledParts(portsOf, project).issues && (await pollProblem(db, project.name));
   if (problem) throw new Refusal("unavailable", `The board of ${project.name} could not be read.`, problem);
 }
 

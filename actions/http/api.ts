@@ -83,8 +83,8 @@ export function apiRoutes(facilities: Facilities): Hono {
       await authenticate(facilities, c);
       c.header("X-Accel-Buffering", "no");
       return streamSSE(c, async (stream) => {
-        const unsubscribe = facilities.changes.subscribe((change) =>
-          stream.writeSSE({ data: JSON.stringify(change) }),
+        const unsubscribe = facilities.changes.subscribe(
+          (change) => change.topic !== "work" && stream.writeSSE({ data: JSON.stringify(change) }),
         );
         stream.onAbort(unsubscribe);
         stream.onAbort(onSignedOut(facilities, c, () => stream.abort()));

@@ -3,7 +3,7 @@ import { type Check, checkSchema } from "../../core/contracts/projects/check.ts"
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { loadManifest } from "../../core/formats/manifest/manifest.ts";
 import { readProject } from "../../db/projects/projects.ts";
-import { addTask, taskProgress } from "../../db/work/tasks.ts";
+import { addTask, readTask } from "../../db/work/tasks.ts";
 import { action, type Call, projectField } from "../action.ts";
 import { awaitTask } from "../tasks.ts";
 
@@ -25,7 +25,7 @@ const reportSchema = z.object({
 async function report(call: Call, task: number, after?: number): Promise<z.infer<typeof reportSchema>> {
   const all = await awaitTask(call, task, PATIENCE_MS, after);
   if (all) return { task, finished: true, checks: all, progress: null };
-  const progress = await taskProgress(call.db, task);
+  const progress = (await readTask(call.db, task))?.progress ?? null;
   const checks = progress?.checks ?? [];
   const message = (progress?.version ?? 0) > (after ?? Infinity) ? null : await call.workerProblem();
   if (message === null) return { task, finished: false, checks, progress };
@@ -66,7 +66,7 @@ export const doctorActions = {
   "doctor.result": action({
     summary: "Wait a little longer for a doctor that has not finished",
     role: "admin",
-    input: z.strictObject({ task: z.int32(), after }),
+    input: z.strictObject({ task: z.int(), after }),
     output: reportSchema,
     run: (call, { task, after }) => report(call, task, after),
   }),

@@ -1,7 +1,6 @@
 import { homedir } from "node:os";
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
-import { isPolled } from "../../adapters/project-ports.ts";
 import { providerSettings, withProviderDefaults } from "../../adapters/settings.ts";
 import { sameHarnesses } from "../../core/contracts/projects/agents.ts";
 import { checkSchema } from "../../core/contracts/projects/check.ts";
@@ -14,9 +13,9 @@ import {
 } from "../../core/contracts/projects/project.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { admitAddresses, withMaskedAddresses } from "../../core/formats/address-secrets.ts";
-import { liveBox } from "../../core/lifecycle/kernel.ts";
+import { followed, liveBox } from "../../core/lifecycle/kernel.ts";
 import { refuseClashingSurroundings } from "../../core/policy/boxes/surroundings.ts";
-import { followedJobs } from "../../db/jobs/jobs.ts";
+import { liveJobs } from "../../db/jobs/jobs.ts";
 import {
   amendProject,
   datedProjects,
@@ -26,7 +25,7 @@ import {
   nameTaken,
   readProject,
 } from "../../db/projects/projects.ts";
-import { readPoll, restartPoll } from "../../db/providers/polls.ts";
+import { pollProblem, requestPoll } from "../../db/providers/polls.ts";
 import { action, type Call, nothing, projectField, whole } from "../action.ts";
 import { removeUnusedCaches } from "../tasks.ts";
 import { impliedForge, refuseUnchosenPush } from "./providers.ts";
@@ -93,7 +92,7 @@ const impliedBy = ({ command }: Partial<Project>): Partial<Project> =>
 /** A running command is found through the box's kind, and read through the harness's. */
 async function refuseInMidCommand({ db }: Call, before: Project, after: Project): Promise<void> {
   if (before.box === after.box && before.runner === after.runner && sameHarnesses(before, after)) return;
-  const busy = (await followedJobs(db)).find((job) => job.project === before.name && liveBox(job));
+  const busy = (await liveJobs(db, before.name)).find((job) => followed(job) && liveBox(job));
   if (!busy) return;
   throw new Refusal(
     "conflict",
@@ -146,7 +145,7 @@ async function change(
       refuseClashingSurroundings({ ...now, ...changes });
       return { ...changes, cacheKey: project.cacheKey };
     });
-    await restartPoll(call.db, stored.name, isPolled(call.portsOf, stored));
+    await requestPoll(call.db, stored.name);
     return stored;
   }
   return save(call, merged, { secrets, before, store });
@@ -207,7 +206,7 @@ export const projectActions = {
       const withProblem = async ({ project, addedAt }: { project: Project; addedAt: Date }) => ({
         ...shown(project),
         addedAt: addedAt.toISOString(),
-        problem: (await readPoll(db, project.name))?.problem ?? null,
+        problem: await pollProblem(db, project.name),
       });
       return Promise.all((await datedProjects(db)).map(withProblem));
     },

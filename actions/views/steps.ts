@@ -1,8 +1,8 @@
 import type { Creation, Fact, JournalEntry } from "../../core/contracts/jobs/fact.ts";
 import type { StageName } from "../../core/contracts/jobs/stages.ts";
 import type { StepView } from "../../core/contracts/views.ts";
+import { summarize } from "../../core/formats/summaries.ts";
 import { iso } from "./card.ts";
-import { summarize } from "./summaries.ts";
 
 /** What a person did, as a step of its own. */
 function deedOf(fact: Creation | Fact): Pick<StepView, "name" | "state" | "summary"> | null {

@@ -18,7 +18,7 @@ const taskShape = z.object({
   url: z.string(),
   updated_at: time,
 });
-type Task = z.infer<typeof taskShape>;
+type PassTask = z.infer<typeof taskShape>;
 
 const pageShape = z.object({ id: z.number(), html_url: z.string() });
 
@@ -45,7 +45,7 @@ export async function actionsLog(rest: Rest, link: string): Promise<string | nul
   return job ? jobLog(rest, job.id) : textAt(`${place.server}${page}/logs`);
 }
 
-async function runOf(rest: Rest, newest: Task, tasks: Task[]): Promise<Run> {
+async function runOf(rest: Rest, newest: PassTask, tasks: PassTask[]): Promise<Run> {
   // A job that was run again has several tasks.
   const latest = tasks.filter((task) => tasks.find(({ name }) => name === task.name) === task);
   const page = `${new URL(newest.url).pathname}/`;

@@ -59,7 +59,7 @@ export interface Reply {
 /** `dropped`: what it was about was settled before the role had answered. */
 export const exchangeStates = ["open", "answered", "failed", "dropped"] as const;
 
-/** One thing that a role is asked, and what came of it. While it is open, it is the worker's task. */
+/** One thing that a role is asked, and what came of it.  */
 export interface Exchange {
   id: string;
   project: string;

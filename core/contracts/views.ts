@@ -194,11 +194,12 @@ export const reportViewSchema = z.object({
 });
 export type ReportView = z.infer<typeof reportViewSchema>;
 
-export type Concern = "schedule" | "sweep" | "watch" | "announce" | "mirror" | "production";
+export type Concern = "schedule" | "sweep" | "mirror" | "production";
 
 /** One message of `GET /api/v1/changes`: what to read again. */
 export type ChangeNotice =
   /** `only` lets the worker leave its other routines asleep. */
   | { topic: "card" | "log"; project: string; card: number; only?: Concern[] }
-  | { topic: "board" | "deploy" | "production" | "poll" | "roles"; project: string }
-  | { topic: "inbox" | "insights" | "task" | "status" | "people" | "outbox" };
+  | { topic: "board" | "deploy" | "production" | "roles"; project: string }
+  | { topic: "inbox" | "insights" | "status" | "people" }
+  | { topic: "work"; kind: string };

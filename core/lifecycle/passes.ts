@@ -1,4 +1,4 @@
-import type { BoxTrouble, PassResult, Task } from "../contracts/jobs/effect.ts";
+import type { BoxTrouble, PassResult, PassTask } from "../contracts/jobs/effect.ts";
 import type { Job, PinnedJob } from "../contracts/jobs/job.ts";
 import { nextDay } from "../policy/spending/allowance.ts";
 import { budgetLeft, exhausted } from "../policy/spending/budget.ts";
@@ -20,7 +20,7 @@ export const overBudget = (reason: string): NonNullable<Verdict> =>
   );
 
 /** A pass, if the budget allows one. */
-export function pass(job: PinnedJob, task: Task, commit = job.head, parents = [commit]): Decision {
+export function pass(job: PinnedJob, task: PassTask, commit = job.head, parents = [commit]): Decision {
   const reason = exhausted(job);
   if (reason) return overBudget(reason);
   const { turns: maxTurns, usd: maxCostUsd } = budgetLeft(job);
@@ -100,7 +100,7 @@ export function interruption(job: PinnedJob, result: PassResult): Verdict {
 }
 
 /** Sends the job back to the agent. */
-export function assign(job: Job, task: Task): { go: "implement" } {
+export function assign(job: Job, task: PassTask): { go: "implement" } {
   job.assignment.task = task;
   job.assignment.setback = null;
   job.attempts.recovery = 0;

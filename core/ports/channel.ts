@@ -76,5 +76,5 @@ export interface Notifier {
 }
 
 /** One call of a channel or a notifier, kept until it has succeeded. */
-export type Parcel =
+export type RecipientCall =
   { ask: WaitNotice } | { withdraw: string; answered?: Answered } | { notify: Notice } | { report: Report };

@@ -5,7 +5,7 @@ import { dailyCapReached } from "../../core/policy/spending/allowance.ts";
 import type { Db } from "../connect.ts";
 import { jobs } from "../jobs/tables.ts";
 import { today } from "../passes/spending.ts";
-import { readPoll } from "../providers/polls.ts";
+import { pollProblem } from "../providers/polls.ts";
 import { dependenciesOf, dependsOn } from "./dependencies.ts";
 import { readPauses } from "./pauses.ts";
 import { cards } from "./tables.ts";
@@ -19,7 +19,7 @@ export async function pickupHold(db: Db, project: Project): Promise<string | nul
     const what = pause.project === null ? "pickup for all projects" : "pickup";
     return `${pause.person} has paused ${what}${pause.note ? `: ${pause.note}` : "."}`;
   }
-  const problem = (await readPoll(db, project.name))?.problem;
+  const problem = await pollProblem(db, project.name);
   if (problem) return `Pickup is paused. ${problem}`;
   const capped = dailyCapReached(await today(db));
   if (capped) return `Pickup is paused. ${capped}`;

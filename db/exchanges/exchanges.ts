@@ -3,7 +3,9 @@ import { and, asc, desc, eq, isNull } from "drizzle-orm";
 import { EXCHANGE_PREFIX, type Exchange } from "../../core/contracts/exchange.ts";
 import { announce } from "../changes.ts";
 import type { Db } from "../connect.ts";
+import { diagnosisKey } from "../jobs/consequences.ts";
 import { asStored } from "../storable.ts";
+import { addWork } from "../work/queue.ts";
 import { exchanges } from "./tables.ts";
 
 type Asked = Pick<Exchange, "project" | "purpose"> &
@@ -22,13 +24,20 @@ export function exchangeId(key?: string, ...request: unknown[]): string {
 }
 
 /** Gives its id. An id that exists adds nothing, and a wait that has a diagnosis gets no second one. */
-export async function addExchange(db: Db, asked: Asked, id = exchangeId()): Promise<string> {
-  await db
-    .insert(exchanges)
-    .values({ id, ...asStored(asked) })
-    .onConflictDoNothing();
-  await announce(db, { topic: "roles", project: asked.project });
-  return id;
+export function addExchange(db: Db, asked: Asked, id = exchangeId()): Promise<string> {
+  const { project, purpose, jobId, waitId } = asked;
+  const key = jobId && waitId ? diagnosisKey(jobId, waitId) : id;
+  return db.transaction(async (tx) => {
+    const added = await tx
+      .insert(exchanges)
+      .values({ id, ...asStored(asked) })
+      .onConflictDoNothing()
+      .returning();
+    if (added.length > 0)
+      await addWork(tx, purpose === "defect" ? "wish" : purpose, { key, project, input: { exchange: id } });
+    await announce(tx, { topic: "roles", project });
+    return id;
+  });
 }
 
 export async function updateExchange(
@@ -52,14 +61,6 @@ export async function diagnosisOf(db: Db, jobId: string, waitId: number): Promis
     .where(and(eq(exchanges.jobId, jobId), eq(exchanges.waitId, waitId)));
   return row ?? null;
 }
-
-/** Those that a person is waiting for come first. */
-export const openExchanges = (db: Db): Promise<Exchange[]> =>
-  db
-    .select()
-    .from(exchanges)
-    .where(eq(exchanges.state, "open"))
-    .orderBy(isNull(exchanges.person), asc(exchanges.createdAt));
 
 const ofLead = (project: string, card: number | null) =>
   and(

@@ -1,4 +1,3 @@
-import { sql } from "drizzle-orm";
 import { bigint, doublePrecision, index, integer, json, text, uniqueIndex } from "drizzle-orm/pg-core";
 import type {
   Exchange,
@@ -56,6 +55,5 @@ export const exchanges = own.table(
     uniqueIndex("one_diagnosis_a_wait").on(t.jobId, t.waitId),
     index().on(t.project, t.card),
     index().on(t.wish),
-    index("exchanges_open").on(t.createdAt).where(sql`${t.state} = 'open'`),
   ],
 );

@@ -6,6 +6,7 @@ import { announce } from "../changes.ts";
 import type { Db } from "../connect.ts";
 import { jobs } from "../jobs/tables.ts";
 import { asStored } from "../storable.ts";
+import { addProjectWork } from "../work/queue.ts";
 import { exchanges, wishes } from "./tables.ts";
 
 export type Wish = typeof wishes.$inferSelect;
@@ -28,6 +29,7 @@ export async function updateWish(
   changes: Partial<Pick<Wish, "state" | "requirement" | "cards" | "answeredBy">>,
 ): Promise<void> {
   await db.update(wishes).set(asStored(changes)).where(eq(wishes.id, id));
+  if (changes.state === "building") await addProjectWork(db, "wishes", project);
   await announce(db, { topic: "roles", project });
 }
 
@@ -46,8 +48,11 @@ export function listWishes(db: Db, project: string): Promise<{ wish: Wish; openi
     .orderBy(desc(wishes.id));
 }
 
-export const wishesIn = (db: Db, states: Wish["state"][]): Promise<Wish[]> =>
-  db.select().from(wishes).where(inArray(wishes.state, states));
+export const wishesIn = (db: Db, project: string, states: Wish["state"][]): Promise<Wish[]> =>
+  db
+    .select()
+    .from(wishes)
+    .where(and(eq(wishes.project, project), inArray(wishes.state, states)));
 
 export interface WishedCard
   extends Pick<Card, "id" | "title" | "column" | "parent" | "delivery" | "archivedAt"> {

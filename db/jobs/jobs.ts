@@ -1,4 +1,4 @@
-import { and, eq, isNotNull, not, sql } from "drizzle-orm";
+import { and, eq, not, sql } from "drizzle-orm";
 import type { Ticket } from "../../core/contracts/card.ts";
 import type { Job, Sleep } from "../../core/contracts/jobs/job.ts";
 import { announce } from "../changes.ts";
@@ -32,14 +32,6 @@ export async function showProgress(
     await announce(db, { topic: "card", project: job.project, card: job.card, only: [] });
 }
 
-export async function followedJobs(db: Db): Promise<Job[]> {
-  const rows = await db
-    .select({ state: jobs.state })
-    .from(jobs)
-    .where(and(not(jobs.ended), isNotNull(jobs.followedKey)));
-  return rows.map(({ state }) => state);
-}
-
 export async function liveJobs(db: Db, project: string): Promise<Job[]> {
   const rows = await db
     .select({ state: jobs.state })
@@ -57,37 +49,10 @@ export async function idleJobs(db: Db, project: string): Promise<Job[]> {
   return rows.map(({ state }) => state);
 }
 
-export function unannouncedJobs(db: Db): Promise<{ state: Job; title: string; news: string }[]> {
-  return db
-    .select({ state: jobs.state, title: jobs.title, news: jobs.news })
-    .from(jobs)
-    .where(sql`${jobs.news} <> ${jobs.announcedNews}`);
-}
-
-export async function markAnnounced(db: Db, id: string, news: string): Promise<void> {
-  await db.update(jobs).set({ announcedNews: news }).where(eq(jobs.id, id));
-}
-
 export async function sleepingOn(db: Db, cause: Sleep["cause"]): Promise<Job[]> {
   const rows = await db
     .select({ state: jobs.state })
     .from(jobs)
     .where(and(not(jobs.ended), sql`${jobs.state} -> 'activity' -> 'sleep' ->> 'cause' = ${cause}`));
   return rows.map(({ state }) => state);
-}
-
-/** Has a job's wait announced again, since there is more to say of it. */
-export async function markUnannounced(db: Db, job: Pick<Job, "id" | "project" | "card">): Promise<void> {
-  await db
-    .update(jobs)
-    .set({ announcedNews: "more" })
-    .where(and(eq(jobs.id, job.id), not(jobs.ended)));
-  await announce(db, { topic: "card", project: job.project, card: job.card, only: ["announce"] });
-}
-
-export async function announceWaitsAgain(db: Db): Promise<void> {
-  await db
-    .update(jobs)
-    .set({ announcedNews: "more" })
-    .where(and(not(jobs.ended), sql`${jobs.news} like 'wait %'`));
 }

@@ -1,4 +1,4 @@
-import { and, asc, eq, sql } from "drizzle-orm";
+import { and, asc, eq, gt, sql } from "drizzle-orm";
 import type { Ticket } from "../../core/contracts/card.ts";
 import type { Creation, Fact, Happening, JournalEntry } from "../../core/contracts/jobs/fact.ts";
 import { answerable, type Job } from "../../core/contracts/jobs/job.ts";
@@ -6,7 +6,7 @@ import type { Concern } from "../../core/contracts/views.ts";
 import { checkMove, columnOf } from "../../core/lifecycle/card-table.ts";
 import { createJob } from "../../core/lifecycle/create.ts";
 import { historyEntry } from "../../core/lifecycle/history.ts";
-import { apply, followed } from "../../core/lifecycle/kernel.ts";
+import { apply } from "../../core/lifecycle/kernel.ts";
 import { cardIs } from "../board/cards.ts";
 import { cards } from "../board/tables.ts";
 import { announce } from "../changes.ts";
@@ -14,13 +14,11 @@ import type { Db } from "../connect.ts";
 import { noteJobDelivery } from "../releases/deliveries.ts";
 import { asStored } from "../storable.ts";
 import { liveAnswers } from "./answers.ts";
+import { addWorkAfter } from "./consequences.ts";
 import { signalled } from "./runs.ts";
 import { facts, jobs } from "./tables.ts";
 
-/** The next card starts first, and a person who answers at once pays for no diagnosis. */
-const LEAD_DELAY_MS = 3000;
-
-export function columnsOf(job: Job) {
+function columnsOf(job: Job) {
   const { outcome, wait, sleep, wants = null } = job.activity;
   return {
     seq: job.seq,
@@ -30,11 +28,11 @@ export function columnsOf(job: Job) {
     holdsSlot: job.slot,
     holdsTurn: job.turn,
     wants,
-    followedKey: followed(job)?.key ?? null,
+
     pullWaiting: job.pull.opened !== null && !job.merged && answerable(job) !== null,
     limitedUntil: sleep?.cause === "usage_limit" ? new Date(sleep.until) : null,
     news: outcome ?? (wait ? `wait ${wait.id}` : ""),
-    leadDueAt: wait ? new Date(wait.since + LEAD_DELAY_MS) : null,
+
     progress: null,
     updatedAt: new Date(job.updatedAt),
   };
@@ -48,8 +46,7 @@ function concernsOf(before: Job, after: Job, needsWaking: boolean): Concern[] {
       before.merged !== after.merged ||
       changed("holdsSlot", "holdsTurn", "wants", "pullWaiting", "limitedUntil", "ended"),
     sweep: needsWaking,
-    watch: is.followedKey !== null,
-    announce: changed("news"),
+
     production:
       (after.merged || after.origin.kind === "revert") && (before.merged !== after.merged || changed("news")),
     mirror:
@@ -112,6 +109,7 @@ export async function append(tx: Db, before: Job, happening: Happening): Promise
   if (delivers) await noteJobDelivery(tx, job);
   if (delivers || (fact.type === "finished" && fact.kind === "pass"))
     await announce(tx, { topic: "insights" });
+  await addWorkAfter(tx, before, job);
   const only = concernsOf(before, job, swapped.parked || swapped.runId === null);
   await announce(tx, { topic: "card", project: job.project, card: job.card, only });
   return job;
@@ -138,10 +136,10 @@ export function recordUnlessAnswered(
   });
 }
 
-export function readJournal(db: Db, id: string): Promise<JournalEntry[]> {
+export function readJournal(db: Db, id: string, afterSeq = 0): Promise<JournalEntry[]> {
   return db
     .select({ seq: facts.seq, fact: facts.fact, history: facts.history })
     .from(facts)
-    .where(eq(facts.jobId, id))
+    .where(and(eq(facts.jobId, id), gt(facts.seq, afterSeq)))
     .orderBy(asc(facts.seq));
 }

@@ -45,7 +45,7 @@ export async function runOf(db: Db, id: string): Promise<string | null> {
   return row?.runId ?? null;
 }
 
-/** False if anything arrived since `signals` was read: then the run must look again instead of waiting. */
+/** False if anything arrived since `signals` was read: then the run must look again instead of waiting. Only a wait for a person has no `until`. */
 export async function park(
   db: Db,
   id: string,
@@ -55,7 +55,7 @@ export async function park(
 ): Promise<boolean> {
   const rows = await db
     .update(jobs)
-    .set({ parked: true, dueAt: until === null ? null : new Date(until) })
+    .set({ parked: true, parkedForPerson: until === null, dueAt: until === null ? null : new Date(until) })
     .where(and(eq(jobs.id, id), eq(jobs.runId, runId), eq(jobs.signals, signals)))
     .returning({ id: jobs.id });
   return rows.length > 0;
@@ -81,15 +81,16 @@ export interface DueJob {
   card: number;
   runId: string | null;
   parked: boolean;
+  parkedForPerson: boolean;
   signals: number;
   nudges: number;
   dueAt: Date | null;
 }
 
 export function dueJobs(db: Db): Promise<DueJob[]> {
-  const { id, project, card, runId, parked, signals, nudges, dueAt } = jobs;
+  const { id, project, card, runId, parked, parkedForPerson, signals, nudges, dueAt } = jobs;
   return db
-    .select({ id, project, card, runId, parked, signals, nudges, dueAt })
+    .select({ id, project, card, runId, parked, parkedForPerson, signals, nudges, dueAt })
     .from(jobs)
     .where(lte(dueAt, new Date()))
     .orderBy(dueAt)

@@ -23,18 +23,17 @@ export const jobs = own.table(
     holdsSlot: boolean().notNull(),
     holdsTurn: text(),
     wants: text(),
-    followedKey: integer(),
+
     pullWaiting: boolean().notNull(),
     limitedUntil: time(),
-    /** Changes whenever people should be told something. */
+    /** Its outcome, or `wait` and the id of its wait, or nothing. */
     news: text().notNull(),
-    announcedNews: text().notNull().default(""),
-    /** When the tech-lead looks at its wait next. */
-    leadDueAt: time(),
 
     // Which run drives the job, and when the sweep should look at that again.
     runId: text(),
     parked: boolean().notNull().default(false),
+    /** A parked run waits for the event that ends a wait for a person, and not for a wake-up. */
+    parkedForPerson: boolean().notNull().default(false),
     signals: integer().notNull().default(0),
     nudges: integer().notNull().default(0),
     dueAt: time(),
@@ -52,13 +51,11 @@ export const jobs = own.table(
     index("jobs_contending")
       .on(t.updatedAt)
       .where(sql`${t.holdsSlot} or ${t.holdsTurn} is not null or ${t.wants} is not null`),
-    index("jobs_followed").on(t.id).where(sql`${t.followedKey} is not null`),
+
     index("jobs_asleep")
       .on(sql`(${t.state} -> 'activity' -> 'sleep' ->> 'cause')`)
       .where(sql`not ${t.ended}`),
     index("jobs_due").on(t.dueAt).where(sql`${t.dueAt} is not null`),
-    index("jobs_for_the_lead").on(t.leadDueAt).where(sql`${t.leadDueAt} is not null`),
-    index("jobs_unannounced").on(t.id).where(sql`${t.news} <> ${t.announcedNews}`),
   ],
 );
 

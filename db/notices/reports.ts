@@ -3,7 +3,7 @@ import { RED_PRODUCTION } from "../../core/contracts/releases/production.ts";
 import { announce } from "../changes.ts";
 import type { Db } from "../connect.ts";
 import { asStored } from "../storable.ts";
-import { post } from "./outbox.ts";
+import { post } from "./recipients.ts";
 import { reports } from "./tables.ts";
 
 export type StoredReport = typeof reports.$inferSelect;

@@ -1,5 +1,4 @@
-import { bigserial, index, integer, json, primaryKey, text, uniqueIndex } from "drizzle-orm/pg-core";
-import type { Parcel } from "../../core/ports/channel.ts";
+import { index, integer, primaryKey, text, uniqueIndex } from "drizzle-orm/pg-core";
 import { now, own, serial } from "../columns.ts";
 import { ofJob } from "../jobs/tables.ts";
 import { ofProject } from "../projects/tables.ts";
@@ -43,20 +42,3 @@ export const recipients = own.table("recipients", {
   /** Why it takes no answers. */
   problem: text(),
 });
-
-/** What a recipient has yet to be told. Newer news of a subject takes the older one's place. */
-export const outbox = own.table(
-  "outbox",
-  {
-    recipient: text()
-      .notNull()
-      .references(() => recipients.name, { onDelete: "cascade" }),
-    subject: text().notNull(),
-    parcel: json().$type<Parcel>().notNull(),
-    version: bigserial({ mode: "number" }),
-    tries: integer().notNull().default(0),
-    dueAt: now(),
-    problem: text(),
-  },
-  (t) => [primaryKey({ columns: [t.recipient, t.subject] })],
-);

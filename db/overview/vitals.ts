@@ -1,8 +1,8 @@
-import { count, min, not, sql } from "drizzle-orm";
+import { count, eq, min, not, sql } from "drizzle-orm";
 import { cards } from "../board/tables.ts";
 import type { Db } from "../connect.ts";
 import { jobs } from "../jobs/tables.ts";
-import { outbox } from "../notices/tables.ts";
+import { work } from "../work/tables.ts";
 
 export const jobStates = ["working", "queued", "asleep", "person"] as const;
 
@@ -45,7 +45,7 @@ export async function readVitals(db: Db) {
       .from(cards)
       .where(sql`${cards.archivedAt} is null`)
       .groupBy(cards.project, cards.column),
-    db.select({ messages: count() }).from(outbox),
+    db.select({ messages: count() }).from(work).where(eq(work.kind, "message")),
   ]);
   return {
     live: live.map(({ since, ...rest }) => ({ ...rest, oldestSeconds: (Date.now() - Number(since)) / 1000 })),

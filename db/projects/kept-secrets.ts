@@ -1,8 +1,9 @@
-import { and, eq, gte, inArray, lte, not, notExists, sql } from "drizzle-orm";
+import { and, eq, gte, inArray, isNotNull, lte, not, notExists, sql } from "drizzle-orm";
+import { taskKinds } from "../../core/contracts/work.ts";
 import type { Db } from "../connect.ts";
 import { exchanges } from "../exchanges/tables.ts";
 import { jobs } from "../jobs/tables.ts";
-import { tasks } from "../work/tables.ts";
+import { work } from "../work/tables.ts";
 import { keptSecrets } from "./tables.ts";
 
 // Values that a box may have been given, and that the credentials do not hold: replaced ones, deleted ones, and
@@ -35,7 +36,7 @@ export async function forgetKept(db: Db): Promise<void> {
   const open = [
     [jobs, not(jobs.ended)],
     [exchanges, eq(exchanges.state, "open")],
-    [tasks, not(tasks.finished)],
+    [work, and(inArray(work.kind, taskKinds), isNotNull(work.dueAt))],
   ] as const;
   const unneeded = open.map(([table, isOpen]) =>
     notExists(

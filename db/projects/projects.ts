@@ -4,7 +4,8 @@ import { Refusal } from "../../core/contracts/refusal.ts";
 import { announce } from "../changes.ts";
 import type { Db } from "../connect.ts";
 import { jobs } from "../jobs/tables.ts";
-import { dropTasksOf } from "../work/tasks.ts";
+import { addProjectWork } from "../work/queue.ts";
+import { work } from "../work/tables.ts";
 import { projects } from "./tables.ts";
 
 /** A setting that is newer than the project has its default. */
@@ -23,8 +24,8 @@ export const listProjects = async (db: Db): Promise<Project[]> =>
   (await datedProjects(db)).map(({ project }) => project);
 
 export async function readProject(db: Db, name: string): Promise<Project> {
-  const [row] = await db.select().from(projects).where(eq(projects.name, name));
-  if (row) return asProject(row);
+  const project = await findProject(db, name);
+  if (project) return project;
   const known = (await listProjects(db)).map((project) => project.name);
   const others = known.length > 0 ? `The projects are: ${known.join(", ")}. ` : "";
   throw new Refusal(
@@ -41,12 +42,15 @@ export const nameTaken = (name: string): Refusal =>
     `Choose another name, or change it with: beeverforge project set ${name}`,
   ).at("name");
 
-export async function insertProject(db: Db, project: Project): Promise<Project> {
+export function insertProject(db: Db, project: Project): Promise<Project> {
   const { name, ...settings } = project;
-  const rows = await db.insert(projects).values({ name, settings }).onConflictDoNothing().returning();
-  if (rows.length === 0) throw nameTaken(name);
-  await announce(db, { topic: "board", project: name });
-  return project;
+  return db.transaction(async (tx) => {
+    const rows = await tx.insert(projects).values({ name, settings }).onConflictDoNothing().returning();
+    if (rows.length === 0) throw nameTaken(name);
+    for (const kind of ["poll", "production"] as const) await addProjectWork(tx, kind, name);
+    await announce(tx, { topic: "board", project: name });
+    return project;
+  });
 }
 
 async function updateProject(db: Db, { name, ...settings }: Project): Promise<void> {
@@ -86,7 +90,13 @@ export function deleteProject(db: Db, name: string): Promise<void> {
       );
     }
     await tx.delete(projects).where(eq(projects.name, name));
-    await dropTasksOf(tx, name);
+    // The input and result of a task hold its settings, its manifest and the output of its gates.
+    await tx.delete(work).where(eq(work.project, name));
     await announce(tx, { topic: "board", project: name });
   });
+}
+
+export async function findProject(db: Db, name: string): Promise<Project | null> {
+  const [row] = await db.select().from(projects).where(eq(projects.name, name));
+  return row ? asProject(row) : null;
 }

@@ -72,18 +72,6 @@ export const ownComments = own.table(
   (t) => [primaryKey({ columns: [t.project, t.key] })],
 );
 
-/** When a project's tracker and forge are read next, and how that last went. */
-export const polls = own.table("polls", {
-  project: ofProject().primaryKey(),
-  dueAt: now(),
-  /** Counts the requests for a reading at once, so that one made during a reading is not lost. */
-  requests: integer().notNull().default(0),
-  /** The latest change among the issues, by the tracker's clock. */
-  cursor: time(),
-  listedAt: time(),
-  problem: text(),
-});
-
 export const addonValues = own.table(
   "addon_values",
   { addon: text().notNull(), key: text().notNull(), json: text().notNull() },

@@ -1,30 +1,23 @@
 import { sql } from "drizzle-orm";
-import { boolean, index, json, text } from "drizzle-orm/pg-core";
-import { now, own, serial } from "../columns.ts";
-import { ofProject } from "../projects/tables.ts";
+import { bigserial, index, integer, json, text, uniqueIndex } from "drizzle-orm/pg-core";
+import type { WorkKind } from "../../core/contracts/work.ts";
+import { now, own, serial, time } from "../columns.ts";
 
-export const tasks = own.table(
-  "tasks",
+export const work = own.table(
+  "work",
   {
     id: serial(),
-    kind: text().notNull(),
-    input: json().notNull(),
+    kind: text().$type<WorkKind>().notNull(),
+    key: text().notNull(),
+    /** No foreign key, since a project is checked before it is saved. */
+    project: text(),
+    input: json(),
+    dueAt: time().defaultNow(),
+    tries: integer().notNull().default(0),
+    version: bigserial({ mode: "number" }),
     result: json(),
-    finished: boolean().notNull().default(false),
+    problem: text(),
     createdAt: now(),
   },
-  (t) => [index("tasks_open").on(t.id).where(sql`not ${t.finished}`)],
-);
-
-export const events = own.table(
-  "events",
-  {
-    id: serial(),
-    name: text().notNull(),
-    project: ofProject(),
-    person: text().notNull(),
-    forwarded: boolean().notNull().default(false),
-    at: now(),
-  },
-  (t) => [index("events_unsent").on(t.id).where(sql`not ${t.forwarded}`)],
+  (t) => [uniqueIndex().on(t.kind, t.key), index("work_due").on(t.dueAt).where(sql`${t.dueAt} is not null`)],
 );

@@ -1,4 +1,4 @@
-import type { EffectKind, Finished, ResultOf } from "../../core/contracts/jobs/effect.ts";
+import type { Effect, EffectKind, Finished, ResultOf } from "../../core/contracts/jobs/effect.ts";
 import type { Happening } from "../../core/contracts/jobs/fact.ts";
 import type { Job, OpenEffect } from "../../core/contracts/jobs/job.ts";
 import { explain, Refusal } from "../../core/contracts/refusal.ts";
@@ -42,8 +42,8 @@ const handlers: { [K in EffectKind]: Handler<K> } = {
 };
 
 /** The kernel plans only `pin` and `clean_up` for a job that is not pinned, and those two take any job. */
-export const handlerOf = (open: OpenEffect): Handler<EffectKind, Job> =>
-  handlers[open.effect.kind] as Handler<EffectKind, Job>;
+export const handlerOf = ({ kind }: Effect): Handler<EffectKind, Job> =>
+  handlers[kind] as Handler<EffectKind, Job>;
 
 export async function contextOf(services: Services, job: Job, open: OpenEffect): Promise<Context<Job>> {
   return { ...(await forProject(services, job.project)), job, open };
@@ -65,7 +65,7 @@ export function noteEffect(
   open: OpenEffect,
   { type }: Happening,
 ): void {
-  note?.(`effect ${type}`, {
+  note(`effect ${type}`, {
     job: id,
     project,
     card,

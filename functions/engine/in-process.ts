@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { dismissAll } from "../../db/jobs/runs.ts";
-import { routine } from "../routine.ts";
 import type { Services } from "../services.ts";
+import { routine } from "../work/routine.ts";
 import { createDriver } from "./driver.ts";
 import { runJob } from "./loop.ts";
 import type { Engine, Steps } from "./port.ts";
@@ -10,20 +10,20 @@ const HOUR_MS = 60 * 60_000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Runs the loop in the worker's own process, for one machine. Its runs die with it, and are replaced. */
-export async function inProcessEngine(services: Services, round?: () => Promise<number>): Promise<Engine> {
+export async function inProcessEngine(services: Services, round: () => Promise<number>): Promise<Engine> {
   await dismissAll(services.db);
   const driver = createDriver(services);
   const sleepers = new Map<string, () => void>();
   let closed = false;
   const rounds = routine(
     HOUR_MS,
-    async () => void (await round?.()),
+    async () => void (await round()),
     (error) => services.warn("The round", error),
   );
 
   const stepsOf = (jobId: string): Steps => ({
     run: (_, work) => (closed ? new Promise(() => {}) : work()),
-    waitForWake: (_, timeoutMs) =>
+    wait: (_, { timeoutMs }) =>
       new Promise((resolve) => {
         const timer = setTimeout(wake, Math.min(timeoutMs, LONGEST_TIMER_MS)).unref();
         function wake(): void {
@@ -47,7 +47,7 @@ export async function inProcessEngine(services: Services, round?: () => Promise<
     problem: async () => null,
     async close() {
       closed = true;
-      await Promise.all([rounds.close(), driver.drain?.()]);
+      await Promise.all([rounds.close(), driver.drain()]);
     },
   };
 }

@@ -2,9 +2,20 @@ import { Inngest } from "inngest";
 import { serve } from "inngest/edge";
 import { explain } from "../../core/contracts/refusal.ts";
 import type { Services } from "../services.ts";
+import type { Runner } from "../work/runner.ts";
 import { createDriver } from "./driver.ts";
-import { boardFunction, JOB_DUE, JOB_WOKEN, jobFunction, roundsFunction } from "./inngest-functions.ts";
+import {
+  boardFunction,
+  JOB_DUE,
+  JOB_WOKEN,
+  jobFunction,
+  roundsFunction,
+  WAIT_ENDED,
+  workEvent,
+  workFunction,
+} from "./inngest-functions.ts";
 import type { Engine } from "./port.ts";
+import { isRedResult } from "./story.ts";
 
 const INNGEST_PATH = "/api/inngest";
 const REQUEST_MS = 10_000;
@@ -20,13 +31,16 @@ export interface InngestSettings {
 export function inngestEngine(
   services: Services,
   settings: InngestSettings,
-  readBoard: () => Promise<void>,
-  round?: () => Promise<number>,
+  runner: Runner,
+  round: () => Promise<number>,
 ): Engine {
   const { baseUrl, eventKey, signingKey, workerUrl } = settings;
   const silent = (): void => {};
-  const logError = (first: unknown): void =>
-    services.warn("Inngest", first instanceof Object && "err" in first ? first.err : first);
+  function logError(first: unknown): void {
+    const error = first instanceof Object && "err" in first ? first.err : first;
+    // A red step is thrown on purpose.
+    if (!(error instanceof Error && isRedResult(error.message))) services.warn("Inngest", error);
+  }
   const inngest = new Inngest({
     id: "beeverforge",
     baseUrl,
@@ -49,8 +63,9 @@ export function inngestEngine(
     client: inngest,
     functions: [
       jobFunction(inngest, driver),
-      boardFunction(inngest, readBoard),
-      ...(round ? [roundsFunction(inngest, round)] : []),
+      boardFunction(inngest, services.schedule),
+      roundsFunction(inngest, round),
+      ...runner.titles.map(([kind, title]) => workFunction(inngest, runner, kind, title)),
     ],
     serveOrigin: workerUrl,
     servePath: INNGEST_PATH,
@@ -76,7 +91,8 @@ export function inngestEngine(
       if (again) registered = false;
       await send(JOB_DUE, job);
     },
-    wake: (job) => send(JOB_WOKEN, job),
+    wake: (job, forPerson) => send(forPerson ? WAIT_ENDED : JOB_WOKEN, job),
+    offer: ({ id, kind, project }) => send(workEvent(kind), { workId: id, project }),
     forward: ({ id, name, project }) => send(name, { eventId: id, project }),
     async problem() {
       try {
@@ -90,6 +106,6 @@ export function inngestEngine(
       }
     },
     handle,
-    close: async () => driver.drain?.(),
+    close: async () => driver.drain(),
   };
 }

@@ -24,13 +24,14 @@ async function attend({ db, locks }: Services, engine: Engine, due: DueJob): Pro
   }
   const delay = parked ? WAKE_DELAYS_MS[nudges] : undefined;
   if (delay !== undefined) {
-    if (await postpone(db, due, delay, nudges + 1)) await engine.wake(job);
+    if (await postpone(db, due, delay, nudges + 1)) await engine.wake(job, due.parkedForPerson);
     return;
   }
   // The run is gone, unless it is in a long effect and so holds the job's lock.
   if (!(await postpone(db, due, WORKING_MS, nudges))) return;
   // If it lives after all, the wake-up makes it look, and it stands down.
-  if (await locks.tryHold(jobLock(id), () => dismiss(db, id, runId))) await engine.wake(job);
+  if (await locks.tryHold(jobLock(id), () => dismiss(db, id, runId)))
+    await engine.wake(job, due.parkedForPerson);
 }
 
 /**

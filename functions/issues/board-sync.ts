@@ -1,11 +1,12 @@
 import { explain, Refusal } from "../../core/contracts/refusal.ts";
+import type { PollState } from "../../core/contracts/work.ts";
 import { redact } from "../../core/policy/secrets/secrets.ts";
 import type { Issue, IssueBoard } from "../../core/ports/tracker.ts";
 import { unknownDependencies } from "../../db/board/dependencies.ts";
 import { announce } from "../../db/changes.ts";
 import { applyIssue } from "../../db/providers/issue-changes.ts";
 import { findIssue, listIssues, readIssue, staleIssues, updateIssue } from "../../db/providers/issues.ts";
-import { type Poll, recordListing } from "../../db/providers/polls.ts";
+import { digest } from "../digest.ts";
 import { knownSecrets } from "../services.ts";
 import { showCard } from "./show.ts";
 import { differs, isLabelled, type Site, takeIn, withIssue } from "./take-in.ts";
@@ -48,12 +49,12 @@ async function guarded(
 }
 
 /** Takes in what people have done to the project's issues. */
-export async function readBoard(site: Site, board: IssueBoard, poll: Poll): Promise<void> {
+export async function readBoard(site: Site, board: IssueBoard, last: PollState): Promise<PollState> {
   const { db, project, pollMs } = site;
+  const { cursor, listedAt } = last;
+  const settings = digest(project);
   // Until there is an issue, there is no time to go on from. A tracker may find nothing since the epoch.
-  const whole =
-    !poll.listedAt || !poll.cursor || Date.now() - poll.listedAt.getTime() > POLLS_A_LISTING * pollMs;
-  const cursor = poll.cursor?.getTime() ?? null;
+  const whole = !cursor || settings !== last.settings || Date.now() - listedAt > POLLS_A_LISTING * pollMs;
   // The question stays the same while nothing changes, so a server can answer "not modified", which is cheap.
   const { issues, latest } = await board.list(whole ? null : (cursor ?? 0) - OVERLAP_MS);
   const rows = new Map((await listIssues(db, project.name)).map((row) => [row.reference, row]));
@@ -74,10 +75,7 @@ export async function readBoard(site: Site, board: IssueBoard, poll: Poll): Prom
     await guarded(site, reference, () => takeIn(site, board, reference));
 
   const newest = Math.max(cursor ?? 0, latest ?? 0);
-  await recordListing(db, project.name, {
-    cursor: newest ? new Date(newest) : null,
-    listedAt: whole ? new Date() : poll.listedAt,
-  });
+  return { ...last, settings, cursor: newest || null, listedAt: whole ? Date.now() : listedAt };
 }
 
 /** Shows on the issues what has happened to their cards. */

@@ -3,7 +3,7 @@ import type { ProjectPorts } from "../../adapters/project-ports.ts";
 import { manifestPath } from "../../core/contracts/projects/manifest.ts";
 import type { ManifestState, Proposal } from "../../core/contracts/projects/onboarding.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
-import type { TaskInputs } from "../../core/contracts/task.ts";
+import type { TaskInputs } from "../../core/contracts/work.ts";
 import { loadManifest } from "../../core/formats/manifest/manifest.ts";
 import { sameText } from "../../core/formats/text.ts";
 import { redact } from "../../core/policy/secrets/secrets.ts";

@@ -5,7 +5,7 @@ import type { PassResult } from "../../core/contracts/jobs/effect.ts";
 import type { Job } from "../../core/contracts/jobs/job.ts";
 import { isPinned } from "../../core/contracts/jobs/job.ts";
 import { limits } from "../../core/contracts/limits.ts";
-import { explain } from "../../core/contracts/refusal.ts";
+import { explain, Refusal } from "../../core/contracts/refusal.ts";
 import { isEstimated } from "../../core/contracts/spending/defaults.ts";
 import { knownCost } from "../../core/contracts/spending/gateway.ts";
 import { loadManifest } from "../../core/formats/manifest/manifest.ts";
@@ -13,8 +13,8 @@ import { estimateNote, marked } from "../../core/formats/spend.ts";
 import { findCard } from "../../db/board/cards.ts";
 import type { Db } from "../../db/connect.ts";
 import { findExchange, updateExchange } from "../../db/exchanges/exchanges.ts";
-import { markUnannounced } from "../../db/jobs/jobs.ts";
 import { readJob } from "../../db/jobs/journal.ts";
+import { addWork } from "../../db/work/queue.ts";
 import { defaultTip, isManifestProblem, readBase } from "../base-branch.ts";
 import { boxSpec } from "../box-spec.ts";
 import type { Watch } from "../command.ts";
@@ -22,6 +22,7 @@ import { followOrRestart, readCommand } from "../command.ts";
 import { restoreWork } from "../effects/commits.ts";
 import type { ProjectServices, Services } from "../services.ts";
 import { forProject } from "../services.ts";
+import type { Try, WorkOutcome } from "../work/kind.ts";
 import { followPass } from "./follow.ts";
 import { hasBox, launchPass } from "./launch.ts";
 import type { Order, Pass } from "./pass.ts";
@@ -82,14 +83,14 @@ function passOf(services: ProjectServices, adviser: Adviser, exchange: Exchange)
   };
 }
 
-type Outcome = Pick<PassResult, "costUsd" | "estimated"> & ({ answer: string } | { problem: string });
+type Said = Pick<PassResult, "costUsd" | "estimated"> & ({ answer: string } | { problem: string });
 
 async function runPass(
   given: ProjectServices,
   adviser: Adviser,
   exchange: Exchange,
   watch: Watch,
-): Promise<Outcome> {
+): Promise<Said> {
   // Reading needs no `setup` and no services, and a broken one may be the very thing to explain.
   const project = { ...given.project, services: {}, setupCredentials: [], gateCredentials: [] };
   const services = { ...given, project };
@@ -116,39 +117,52 @@ async function runPass(
 }
 
 /** A diagnosis is of no use once its wait has ended. */
-export const isMoot = async (db: Db, { jobId, waitId }: Exchange): Promise<boolean> =>
+const isMoot = async (db: Db, { jobId, waitId }: Exchange): Promise<boolean> =>
   jobId !== null && (await readJob(db, jobId))?.activity.wait?.id !== waitId;
 
-async function store({ db, locks }: Services, adviser: Adviser, id: string, outcome: Outcome): Promise<void> {
+async function store({ db }: Services, adviser: Adviser, id: string, outcome: Said): Promise<void> {
   const exchange = await findExchange(db, id);
   if (!exchange) return;
-  const { jobId, project, card, costUsd } = exchange;
+  const { jobId, project, costUsd } = exchange;
   const changes: Partial<Exchange> =
     "problem" in outcome
       ? { state: "failed", problem: outcome.problem.slice(0, PROBLEM_UNITS) }
       : adviser.judge(exchange, outcome.answer);
   const dropped = !changes.reply && (await isMoot(db, exchange));
-  await updateExchange(db, exchange, {
-    costUsd: costUsd === null || outcome.costUsd === null ? null : costUsd + outcome.costUsd,
-    ...(outcome.estimated && { estimated: true }),
-    ...(dropped ? { state: "dropped", problem: null } : changes),
+  await db.transaction(async (tx) => {
+    await updateExchange(tx, exchange, {
+      costUsd: costUsd === null || outcome.costUsd === null ? null : costUsd + outcome.costUsd,
+      ...(outcome.estimated && { estimated: true }),
+      ...(dropped ? { state: "dropped", problem: null } : changes),
+    });
+    if (jobId && changes.reply) await addWork(tx, "ask", { key: jobId, project });
   });
-  if (jobId && card && changes.reply)
-    await locks.hold("announce", () => markUnannounced(db, { id: jobId, project, card }));
 }
+
+type ExchangeKind = "diagnosis" | "question" | "wish";
+
+const outcomeOf = (exchange: Exchange | null): WorkOutcome<ExchangeKind> => ({
+  problem: exchange?.state === "failed" ? "It gave no answer." : null,
+});
 
 /** Runs passes until the exchange is answered, has failed or is dropped. Called again, it attaches to the present pass. */
 export async function answerExchange(
   services: Services,
   adviser: Adviser,
-  id: string,
-  watch: Watch,
-): Promise<void> {
+  { input, closing, renewed }: Try<ExchangeKind>,
+): Promise<WorkOutcome<ExchangeKind>> {
   for (;;) {
-    const exchange = await findExchange(services.db, id);
-    if (exchange?.state !== "open") return;
+    const exchange = await findExchange(services.db, input.exchange);
+    if (exchange?.state !== "open") return outcomeOf(exchange);
+    // The journal renews a diagnosis when its wait ends.
+    const ending = (await isMoot(services.db, exchange)) ? AbortSignal.abort() : renewed;
     const ofProject = await forProject(services, exchange.project);
-    await store(services, adviser, id, await runPass(ofProject, adviser, exchange, watch));
+    await store(
+      services,
+      adviser,
+      exchange.id,
+      await runPass(ofProject, adviser, exchange, { closing, ending }),
+    );
     await ofProject.box.remove(boxOfExchange(exchange));
   }
 }
@@ -157,11 +171,13 @@ export async function answerExchange(
 export async function failExchange(
   services: Services,
   adviser: Adviser,
-  id: string,
+  { input }: Try<ExchangeKind>,
   error: unknown,
-): Promise<void> {
+): Promise<WorkOutcome<ExchangeKind>> {
+  const id = input.exchange;
+  if (!(error instanceof Refusal)) services.warn(`The pass of ${id}`, error);
   const exchange = await findExchange(services.db, id);
-  if (exchange?.state !== "open") return;
-  const costUsd = exchange.launched === exchange.pass ? null : 0;
-  await store(services, adviser, id, { problem: explain(error), costUsd });
+  const costUsd = exchange?.launched === exchange?.pass ? null : 0;
+  if (exchange?.state === "open") await store(services, adviser, id, { problem: explain(error), costUsd });
+  return outcomeOf(await findExchange(services.db, id));
 }

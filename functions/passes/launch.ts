@@ -4,11 +4,12 @@ import type { PassPlan } from "../../core/contracts/jobs/pass.ts";
 import { planPass } from "../../db/passes/passes.ts";
 import { wayFromBox } from "../box-spec.ts";
 import { launchCommand } from "../command.ts";
+import { digest } from "../digest.ts";
 import type { ProjectServices } from "../services.ts";
 import { modelAccess } from "./access.ts";
 import type { Pass } from "./pass.ts";
 import { neverRan } from "./pass.ts";
-import { digest, resumingPrompt, sessionToResume } from "./session.ts";
+import { resumingPrompt, sessionToResume } from "./session.ts";
 
 /** Whether an earlier try has launched the pass, and died before it could record that. */
 export const hasBox = async ({ box }: ProjectServices, id: string): Promise<boolean> =>

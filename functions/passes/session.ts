@@ -1,18 +1,15 @@
-import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { PassPlan } from "../../core/contracts/jobs/pass.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import type { PassReader, Session } from "../../core/ports/harness.ts";
 import type { SavedSession } from "../../core/ports/session-store.ts";
+import { digest } from "../digest.ts";
 import type { ProjectServices } from "../services.ts";
 import type { Pass } from "./pass.ts";
 import { repeating } from "./repeating.ts";
 
 const FIRST_CHECKPOINT_MS = 10_000;
 const CHECKPOINT_MS = 60_000;
-
-export const digest = (value: unknown): string =>
-  createHash("sha256").update(JSON.stringify(value)).digest("hex");
 
 /** The conversation that this pass goes on with, if an interrupted one left any. */
 export async function sessionToResume(

@@ -2,7 +2,7 @@ import { honour } from "../../adapters/seal.ts";
 import { short } from "../../core/contracts/card.ts";
 import { explain } from "../../core/contracts/refusal.ts";
 import type { Rollback, RollbackResult } from "../../core/contracts/releases/production.ts";
-import type { TaskInputs } from "../../core/contracts/task.ts";
+import type { TaskInputs } from "../../core/contracts/work.ts";
 import { isNewer, releasesAmong } from "../../core/policy/releases/versions.ts";
 import { redact } from "../../core/policy/secrets/secrets.ts";
 import { readProject } from "../../db/projects/projects.ts";

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import type { Environment } from "../../core/contracts/releases/environments.ts";
 import {
@@ -14,6 +13,7 @@ import { reportStands } from "../../db/notices/reports.ts";
 import { type DeliveryRow, deliveryRows, saveDelivery } from "../../db/releases/deliveries.ts";
 import { judgeRelease } from "../../db/releases/deployments.ts";
 import { readProduction, saveProduction } from "../../db/releases/productions.ts";
+import { digest } from "../digest.ts";
 import { askEnvironments } from "./environments.ts";
 import { type History, readHistory, type Site } from "./history.ts";
 import { followTags } from "./questions.ts";
@@ -83,8 +83,6 @@ async function judgeRunning(
     await judgeRelease(db, project.name, running.commit, healthy);
 }
 
-const digestOf = (value: unknown): string => createHash("sha256").update(JSON.stringify(value)).digest("hex");
-
 /** Looks at a project's tags and environments, and brings its questions and its cards' deliveries in line with them. */
 export const track = (site: Site, signal: AbortSignal): Promise<Production> =>
   site.locks.hold(`production ${site.project.name}`, async () => {
@@ -94,7 +92,7 @@ export const track = (site: Site, signal: AbortSignal): Promise<Production> =>
     const { rules, base, releases, compared } = await withReleaseLock(site, async () => {
       const { rules, base } = await readRules(site);
       const releases = releasesAmong(await mirror.tags(), rules.prod_tag_prefix);
-      const compared = digestOf([rules, base, releases, rows.map(({ id, seq }) => [id, seq])]);
+      const compared = digest([rules, base, releases, rows.map(({ id, seq }) => [id, seq])]);
       if (compared !== last?.compared) await followTags(site);
       return { rules, base, releases, compared };
     });
@@ -103,7 +101,7 @@ export const track = (site: Site, signal: AbortSignal): Promise<Production> =>
     const [latestRelease = null] = releases.map(({ tag, commit }) => ({ tag, commit }));
     const production = { rules, latestRelease, environments, compared };
     await judgeRunning(site, production);
-    if (digestOf(production) === digestOf(last)) return production;
+    if (digest(production) === digest(last)) return production;
     await noteDeliveries(site, production, base, rows);
     await saveProduction(db, project.name, production);
     await announce(db, { topic: "production", project: project.name });

@@ -1,11 +1,12 @@
-import { Refusal } from "../../core/contracts/refusal.ts";
 import type { Production } from "../../core/contracts/releases/production.ts";
+import { chainOf } from "../../core/policy/releases/chain.ts";
+import { findProject } from "../../db/projects/projects.ts";
 import { readProduction } from "../../db/releases/productions.ts";
-import { findProject, type ProjectRoutines, projectRoutines, warnUnlessGone } from "../project-routines.ts";
-import { type Routine, routine } from "../routine.ts";
+import { addProjectWork, findWork } from "../../db/work/queue.ts";
 import type { Services } from "../services.ts";
+import { forProject } from "../services.ts";
+import type { Try, WorkOutcome } from "../work/kind.ts";
 import { checkHealth } from "./alarm.ts";
-import type { Site } from "./history.ts";
 import { track } from "./track.ts";
 
 /** In polls. Without environments, only a revert by hand is news. */
@@ -21,63 +22,39 @@ function isDeploying({ environments, latestRelease }: Production): boolean {
   return Boolean(running && latestRelease && running.commit !== latestRelease.commit);
 }
 
-function watch(services: Services, name: string): Routine {
+export const productionRetryMs = ({ pollMs }: Services): number => 2 * POLLS_A_LOOK.withEnvironments * pollMs;
+
+const isWatched = ({ rules, latestRelease }: Production): boolean =>
+  latestRelease !== null && chainOf(rules).production !== null;
+
+/** Looks at a project's tags and environments, whether or not it has a job. News of a merge or a deploy hurries it. */
+export async function lookAtProduction(
+  services: Services,
+  { key, result, hurried, closing }: Try<"production">,
+): Promise<WorkOutcome<"production"> | undefined> {
   const { db, pollMs } = services;
-  const closing = new AbortController();
-  const { signal } = closing;
-  let [lookedAt, dueAt, urgedAt, failures] = [0, Date.now() + pollMs, 0, 0];
-
-  async function onSite<T>(work: (site: Site) => Promise<T>): Promise<T | undefined> {
-    const project = await findProject(db, name);
-    return project && work({ ...services, ...services.portsOf(project) });
-  }
-
-  async function look(): Promise<number> {
-    const early = Math.max(dueAt, lookedAt + LEAST_GAP_MS) - Date.now();
-    if (early > 0) return early;
-    lookedAt = Date.now();
-    dueAt = lookedAt + POLLS_A_LOOK.without * pollMs;
-    const seen = await onSite((site) => track(site, signal)).catch((error) => {
-      dueAt = Math.min(
-        dueAt,
-        (error instanceof Refusal && error.hints.retryAt) ||
-          Date.now() + 2 * POLLS_A_LOOK.withEnvironments * pollMs,
-      );
-      throw error;
-    });
-    if (seen?.environments.length) dueAt = Math.min(dueAt, lookedAt + POLLS_A_LOOK.withEnvironments * pollMs);
-    if (seen && isDeploying(seen)) dueAt = Math.min(dueAt, lookedAt + (lookedAt - urgedAt) / 2);
-    return 0;
-  }
-
-  async function check(): Promise<number> {
-    const production = await readProduction(db, name);
-    if (!production) return pollMs;
-    failures = (await onSite((site) => checkHealth(site, production, failures, signal))) ?? 0;
-    return failures > 0 ? pollMs / DOUBT_SPEED_UP : pollMs;
-  }
-
-  const warn = warnUnlessGone(services, name, `Watching the production of ${name}`);
-  // A repository that cannot be read is told of on its cards, and by doctor.
-  const failed = (error: unknown): unknown => signal.aborted || error instanceof Refusal || warn(error);
-  const looking = routine(POLLS_A_LOOK.without * pollMs, look, failed);
-  const checking = routine(pollMs, check, failed);
-  return {
-    poke() {
-      [dueAt, urgedAt] = [0, Date.now()];
-      looking.poke();
-    },
-    async close() {
-      closing.abort();
-      await Promise.all([looking.close(), checking.close()]);
-    },
-  };
+  const lookedAt = Date.now();
+  const last = { lookedAt: 0, urgedAt: 0, ...result, ...(hurried && { urgedAt: lookedAt }) };
+  // A project that was just added has been fetched a moment ago.
+  const earliest = result || hurried ? last.lookedAt + LEAST_GAP_MS : lookedAt + pollMs;
+  if (earliest > lookedAt) return { result: last, againAt: earliest };
+  if (!(await findProject(db, key))) return;
+  const seen = await track(await forProject(services, key), closing);
+  if (isWatched(seen) && !(await findWork(db, { kind: "health", key })))
+    await addProjectWork(db, "health", key);
+  const usualMs = POLLS_A_LOOK[seen.environments.length > 0 ? "withEnvironments" : "without"] * pollMs;
+  const soonerMs = isDeploying(seen) ? (lookedAt - last.urgedAt) / 2 : usualMs;
+  return { result: { ...last, lookedAt }, againAt: lookedAt + Math.min(usualMs, soonerMs) };
 }
 
-/** Keeps watching each project's production, whether or not it has a job. */
-export const watchProductions = (services: Services): ProjectRoutines =>
-  projectRoutines(
-    services,
-    () => true,
-    (name) => watch(services, name),
-  );
+/** Checks a production's health at each poll, for as long as it has a release. */
+export async function watchProductionHealth(
+  services: Services,
+  { key, result, closing }: Try<"health">,
+): Promise<WorkOutcome<"health"> | undefined> {
+  const production = await readProduction(services.db, key);
+  if (!production) return;
+  const failures = await checkHealth(await forProject(services, key), production, result ?? 0, closing);
+  const ms = services.pollMs / (failures > 0 ? DOUBT_SPEED_UP : 1);
+  return isWatched(production) ? { result: failures, againAt: Date.now() + ms } : undefined;
+}

@@ -1,4 +1,4 @@
-import type { Task } from "../../core/contracts/jobs/effect.ts";
+import type { PassTask } from "../../core/contracts/jobs/effect.ts";
 import type { GateRun } from "../../core/contracts/jobs/evidence.ts";
 import { canSplit } from "../../core/contracts/jobs/job.ts";
 import { limits } from "../../core/contracts/limits.ts";
@@ -68,7 +68,7 @@ function failedTests(tests: GateRun["tests"]): string {
 
 export async function repairBrief(
   { db, job }: Context,
-  task: Extract<Task, { role: "repair" }>,
+  task: Extract<PassTask, { role: "repair" }>,
 ): Promise<string> {
   if (task.reason !== "gates") return `${repairs[task.reason]}\n\n${fenced(task.findings.join("\n"))}`;
   const { red } = task;

@@ -1,4 +1,4 @@
-import type { Task } from "../../core/contracts/jobs/effect.ts";
+import type { PassTask } from "../../core/contracts/jobs/effect.ts";
 import { fenced } from "../../core/formats/text.ts";
 import { pinnedTicket } from "../../db/jobs/jobs.ts";
 import type { Context } from "../effects/handler.ts";
@@ -9,7 +9,7 @@ import { jobRoleOf } from "./roles.ts";
 const section = (heading: string, text: string | null): string[] =>
   text ? [`## ${heading}\n\n${text}`] : [];
 
-export async function promptFor(context: Context, task: Task): Promise<string> {
+export async function promptFor(context: Context, task: PassTask): Promise<string> {
   const { db, job } = context;
 
   const { title, body } = await pinnedTicket(db, job.id);

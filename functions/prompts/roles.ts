@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import type { PassResult, Task } from "../../core/contracts/jobs/effect.ts";
+import type { PassResult, PassTask } from "../../core/contracts/jobs/effect.ts";
 import type { Job } from "../../core/contracts/jobs/job.ts";
 import { reviewSchema, sizingSchema } from "../../core/contracts/jobs/verdicts.ts";
 import { findAnswer } from "../../core/formats/answer.ts";
@@ -10,18 +10,18 @@ import { repairBrief, reviewBrief, sizingBrief } from "./briefs.ts";
 
 const PLAN_UNITS = 50_000;
 
-interface JobRole<R extends Task["role"] = Task["role"]> {
+interface JobRole<R extends PassTask["role"] = PassTask["role"]> {
   /** Null for a role that may only read. Otherwise, what the subject of its commit starts with. */
   writes: { commitPrefix: string } | null;
   /** It judges the work, so it gets nothing that an agent has said about it. */
   independent?: true;
-  brief(context: Context, task: Task & { role: R }): string | Promise<string>;
+  brief(context: Context, task: PassTask & { role: R }): string | Promise<string>;
   answerSchema?: z.ZodType;
   /** What the job keeps of its last words. */
   read?(answer: string, job: Job): Partial<PassResult>;
 }
 
-const jobRoles: { [R in Task["role"]]: JobRole<R> } = {
+const jobRoles: { [R in PassTask["role"]]: JobRole<R> } = {
   size: {
     writes: null,
     brief: sizingBrief,
@@ -61,4 +61,4 @@ const jobRoles: { [R in Task["role"]]: JobRole<R> } = {
   },
 };
 
-export const jobRoleOf = ({ role }: Task): JobRole => jobRoles[role];
+export const jobRoleOf = ({ role }: PassTask): JobRole => jobRoles[role];

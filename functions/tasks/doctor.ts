@@ -3,7 +3,7 @@ import { tokensOf } from "../../adapters/places.ts";
 import type { Check } from "../../core/contracts/projects/check.ts";
 import type { Project } from "../../core/contracts/projects/project.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
-import type { TaskInputs } from "../../core/contracts/task.ts";
+import type { TaskInputs } from "../../core/contracts/work.ts";
 import { loadManifest } from "../../core/formats/manifest/manifest.ts";
 import type { Box } from "../../core/ports/box.ts";
 import { pickupHold } from "../../db/board/pickup.ts";
@@ -112,7 +112,7 @@ export async function doctor(
   try {
     progress.doing("Checking the installation");
     progress.checks.push(...(await installationChecks(services, engine)));
-    progress.checks.push(...((await services.addonChecks?.()) ?? []));
+    progress.checks.push(...(await services.addonChecks()));
     const projects = input.project
       ? [await readProject(services.db, input.project)]
       : await listProjects(services.db);

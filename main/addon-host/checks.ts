@@ -1,6 +1,6 @@
 import type { Check } from "../../core/contracts/projects/check.ts";
 import type { Db } from "../../db/connect.ts";
-import { recipientProblems } from "../../db/notices/outbox.ts";
+import { recipientProblems } from "../../db/notices/recipients.ts";
 
 /** What the panel's process has noted of the add-ons' channels and notifiers. */
 export async function deliveryChecks(db: Db): Promise<Check[]> {

@@ -9,7 +9,7 @@ import { auditTurnedAway } from "../../actions/http/turned-away.ts";
 import { announce } from "../../db/changes.ts";
 import { FIRST_ADMIN, keepLocalToken, savePerson } from "../../db/people/people.ts";
 import { allActions } from "../../roles/catalog.ts";
-import { startCourier } from "../addon-host/courier.ts";
+import { startRecipients } from "../addon-host/recipients.ts";
 import { watchHealth } from "../health.ts";
 import { layout } from "../layout.ts";
 import { panelRoutes } from "../panel-files.ts";
@@ -35,7 +35,7 @@ await runService("panel", async (settings, warn) => {
   await savePerson(shared.db, { login: FIRST_ADMIN, role: "admin" });
   await keepLocalToken(shared.db, localToken);
 
-  const stopCourier = await startCourier(facilities, shared.addons, warn);
+  const stopRecipients = await startRecipients(facilities, shared.addons, warn);
 
   const app = new Hono()
     // With no referrer at all, browsers would also hide the origin of the panel's own forms.
@@ -64,7 +64,7 @@ await runService("panel", async (settings, warn) => {
   }
   return async () => {
     closeServer();
-    await stopCourier();
+    await stopRecipients();
     await shared.close();
   };
 });

@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { Hono } from "hono";
-import { viaOutbox } from "../../adapters/channel/outbox.ts";
+import { addonRecipients } from "../../adapters/channel/addons.ts";
 import { panelChannel, panelNotifier } from "../../adapters/channel/panel.ts";
 import { boxKindSchema } from "../../core/contracts/boxes/sandbox-wire.ts";
 import { schedule } from "../../db/jobs/scheduler.ts";
@@ -8,20 +8,20 @@ import { inProcessEngine } from "../../functions/engine/in-process.ts";
 import type { Engine } from "../../functions/engine/port.ts";
 import type { Services } from "../../functions/services.ts";
 import { onlySandboxChecks } from "../../functions/tasks/doctor.ts";
+import type { Runner } from "../../functions/work/runner.ts";
+import { createRunner } from "../../functions/work/runner.ts";
 import { startWorker } from "../../functions/worker.ts";
 import { makeRound } from "../../roles/tech-lead/rounds.ts";
 import { addedBoxes } from "../addon-host/boxes.ts";
 import { deliveryChecks } from "../addon-host/checks.ts";
 import { sandboxChecks, sandboxProblem } from "../health.ts";
-import { startRoles } from "../roles.ts";
 import { readSecret } from "../secrets.ts";
 import { listen, runService } from "../service.ts";
 import type { Settings } from "../settings.ts";
 import { required, wire } from "../wiring.ts";
+import { workTable } from "../work.ts";
 
-type Wired = Services & Required<Pick<Services, "schedule">>;
-
-async function chooseEngine(settings: Settings, services: Wired): Promise<Engine> {
+async function chooseEngine(settings: Settings, services: Services, runner: Runner): Promise<Engine> {
   const { INNGEST_BASE_URL: baseUrl, secretsDir } = settings;
   const round = (): Promise<number> => makeRound(services);
   if (!baseUrl) return inProcessEngine(services, round);
@@ -33,7 +33,7 @@ async function chooseEngine(settings: Settings, services: Wired): Promise<Engine
     signingKey: settings.INNGEST_SIGNING_KEY ?? readSecret(secretsDir, "inngest/signing-key"),
     workerUrl: required(settings.BEEVERFORGE_WORKER_URL, "BEEVERFORGE_WORKER_URL"),
   };
-  return inngestEngine(services, inngest, services.schedule, round);
+  return inngestEngine(services, inngest, runner, round);
 }
 
 await runService("worker", async (settings, warn, note) => {
@@ -46,8 +46,8 @@ await runService("worker", async (settings, warn, note) => {
     warn,
   );
   const own = pool ? [pool] : boxKindSchema.options.map((kind) => registry.pick("box", kind)(sandbox));
-  const outbox = viaOutbox(shared);
-  const services: Wired = {
+  const toAddons = addonRecipients(shared);
+  const services: Services = {
     ...shared,
     registry,
     boxes: [...own, ...addedBoxes(registry, addons, sandbox, shared.db)],
@@ -56,14 +56,18 @@ await runService("worker", async (settings, warn, note) => {
     schedule: () => schedule(shared.db, settings.BEEVERFORGE_MAX_CONCURRENT_JOBS),
     keepLogsDays: settings.BEEVERFORGE_KEEP_LOGS_DAYS,
     note,
-    channels: [panelChannel(shared), outbox],
-    notifiers: [panelNotifier(shared), outbox],
+    channels: [panelChannel(shared), toAddons],
+    notifiers: [panelNotifier(shared), toAddons],
     sealPublicKey: readSecret(settings.secretsDir, "factory/seal-public-key"),
     publicUrl: settings.publicUrl,
     warn,
   };
   await pool?.survey();
-  const engine = await chooseEngine(settings, services);
+  const runner = createRunner(
+    services,
+    workTable(services, () => engine),
+  );
+  const engine: Engine = await chooseEngine(settings, services, runner);
 
   const databaseProblem = (): Promise<string | null> =>
     services.db.execute(sql`select 1`).then(
@@ -82,11 +86,10 @@ await runService("worker", async (settings, warn, note) => {
     })
     .all("*", (c) => engine.handle?.(c.req.raw) ?? c.notFound());
   const closeServer = await listen(app, settings.BEEVERFORGE_HOST, settings.BEEVERFORGE_PORT);
-  const stopWorker = startWorker(services, engine, settings.BEEVERFORGE_MAX_CONCURRENT_JOBS);
-  const stopRoles = startRoles(services);
+  const stopWorker = await startWorker(services, engine, runner);
   return async () => {
     closeServer();
-    await Promise.all([stopWorker(), stopRoles()]);
+    await stopWorker();
     await close();
   };
 });

@@ -45,9 +45,10 @@ export async function progressOf(db: Db, wish: Wish): Promise<z.infer<typeof pro
 
 export const reportKey = ({ id }: Wish): string => `wish ${id}`;
 
-/** Tells each requester whose cards are all delivered, once. After a rollback or a revert, it takes that back. */
-export async function announceDeliveries(db: Db, publicUrl: string): Promise<void> {
-  for (const seen of await wishesIn(db, ["building", "delivered"])) {
+/** Tells each requester whose cards are all delivered, once. After a rollback or a revert, it takes that back. False if no wish is left to watch. */
+export async function announceDeliveries(db: Db, publicUrl: string, project: string): Promise<boolean> {
+  const watched = await wishesIn(db, project, ["building", "delivered"]);
+  for (const seen of watched) {
     const progress = await progressOf(db, seen);
     const state =
       progress.length > 0 && progress.every(({ delivered }) => delivered) ? "delivered" : "building";
@@ -67,4 +68,5 @@ export async function announceDeliveries(db: Db, publicUrl: string): Promise<voi
       });
     });
   }
+  return watched.length > 0;
 }

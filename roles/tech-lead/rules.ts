@@ -2,8 +2,8 @@ import { traitsOf } from "../../core/contracts/jobs/causes.ts";
 import type { Job } from "../../core/contracts/jobs/job.ts";
 import type { Db } from "../../db/connect.ts";
 import { addExchange } from "../../db/exchanges/exchanges.ts";
-import { recordUnlessAnswered } from "../../db/jobs/journal.ts";
-import { dueForTheLead, failedInPassing, lookAgainAt } from "../../db/jobs/stops.ts";
+import { readJob, recordUnlessAnswered } from "../../db/jobs/journal.ts";
+import { failedInPassing } from "../../db/jobs/stops.ts";
 import { readProject } from "../../db/projects/projects.ts";
 
 /** When a rule tries the job again, if one will. */
@@ -14,10 +14,12 @@ export async function retryTime(db: Db, job: Job): Promise<number | null> {
   return wait.cause !== "error" || (await failedInPassing(db, job)) ? wait.since + minutes * 60_000 : null;
 }
 
-async function attend(db: Db, job: Job): Promise<number | null> {
-  const { id, project, card } = job;
-  const { wait } = job.activity;
-  if (!wait) return null;
+/** Tries a stopped job again where its cause may have passed, and else has it diagnosed. Gives the time to look again. */
+export async function attend(db: Db, id: string): Promise<number | null> {
+  const job = await readJob(db, id);
+  const wait = job?.activity.wait;
+  if (!job || !wait) return null;
+  const { project, card } = job;
   const at = await retryTime(db, job);
   if (at !== null && at > Date.now()) return at;
   if (at !== null)
@@ -27,9 +29,4 @@ async function attend(db: Db, job: Job): Promise<number | null> {
   else if (!traitsOf(wait.cause).selfEvident && (await readProject(db, project)).diagnosis)
     await addExchange(db, { project, card, purpose: "diagnosis", jobId: id, waitId: wait.id });
   return null;
-}
-
-/** Tries a stopped job again where its cause may have passed, and else has it diagnosed. */
-export async function attendStops(db: Db): Promise<void> {
-  for (const job of await dueForTheLead(db)) await lookAgainAt(db, job, await attend(db, job));
 }

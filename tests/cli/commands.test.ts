@@ -162,9 +162,9 @@ test.concurrent("an event is checked, recorded and acted on", async () => {
   await refused(send("card.wanted"), "card.requested");
   await refused(send("deploy.reported", { environment: "prod", status: "success" }), "commit: It is missing");
   await refused(["event", "send", "board.changed", "--data", "{project: shop}"], "Give a JSON object");
-  expect(await factory.sql`select name from events where project = ${shop.name}`).toEqual([
-    { name: "card.requested" },
-  ]);
+  expect(
+    await factory.sql`select input ->> 'name' as name from audit where action = 'event.send' and refusal is null and input -> 'data' ->> 'project' = ${shop.name}`,
+  ).toEqual([{ name: "card.requested" }]);
 });
 
 test.concurrent("login uses another installation with a person's own rights", async () => {

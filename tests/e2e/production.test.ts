@@ -265,7 +265,7 @@ onBothEngines(
       async function resultOf({ payload, signature }) {
         const [{ id }] =
           await factory.sql`insert into rollbacks ${factory.sql({ project: shop.name, payload, signature })} returning id`;
-        await factory.sql`insert into tasks (kind, input) values ('rollback', ${{ project: shop.name, id: Number(id) }})`;
+        await factory.sql`insert into work (kind, key, input) values ('rollback', gen_random_uuid(), ${{ project: shop.name, id: Number(id) }})`;
         return eventually(
           async () => (await factory.sql`select result from rollbacks where id = ${id}`)[0].result,
         );

@@ -23,8 +23,9 @@ onBothEngines(
     }
     /** Makes a job's wait older, and has the tech-lead look at it again. */
     const age = ({ id }, hours) => factory.sql`
-      update jobs set lead_due_at = now(), state = jsonb_set(state::jsonb, '{activity,wait,since}', to_jsonb(${Date.now() - hours * 3_600_000}::bigint))::json
-      where id = ${id}`;
+      with aged as (update jobs set state = jsonb_set(state::jsonb, '{activity,wait,since}', to_jsonb(${Date.now() - hours * 3_600_000}::bigint))::json
+      where id = ${id})
+      update work set due_at = now() where kind = 'attend' and key = ${id}`;
 
     test("a diagnosis holds neither the alert nor the only slot, outlives the worker, and recovers the job", async () => {
       const shop = await project({

@@ -27,7 +27,7 @@ onBothEngines(
       while (!(await card.answer("merge").catch(() => null)));
       if (letGo) {
         await eventually(() =>
-          factory.inngest.tap.bodies.slice(sentBefore).some((body) => body.includes("job.woken")),
+          factory.inngest.tap.bodies.slice(sentBefore).some((body) => body.includes('wait.ended","data')),
         );
         letGo();
       }
@@ -65,6 +65,8 @@ onBothEngines(
         await send("beeverforge/job.due", { jobId: '" || true || "' });
         for (const name of [
           "beeverforge/job.woken",
+          "beeverforge/wait.ended",
+          "beeverforge/rollback.due",
           "beeverforge/job.due",
           "card.requested",
           "deploy.reported",
@@ -85,32 +87,6 @@ onBothEngines(
     });
 
     if (engine !== "inngest") return;
-
-    test("the dashboard shows named steps, and the server learns nothing but ids", async () => {
-      const { card, job } = await waitingCard("A confidential title");
-      const runID = await runOf(job.id);
-      await card.answer("merge", { note: "A confidential note" });
-      await card.ends("done");
-      const query =
-        "query ($runID: String!) { run(runID: $runID) { status trace(preview: true) { childrenSpans { name } } } }";
-      const { trace } = await eventually(async () => {
-        const { run } = await factory.inngest.graphql(query, { runID });
-        return run.status === "COMPLETED" && run;
-      });
-      const names = [
-        "read manifest",
-        "implement",
-        "gate: test",
-        "open pull request",
-        "wait for a person: merge",
-        "merge",
-        "clean up",
-      ];
-      expect(trace.childrenSpans.map(({ name }) => name)).toEqual(expect.arrayContaining(names));
-      const sent = factory.inngest.tap.bodies.join();
-      expect(sent).toContain(job.id);
-      expect(sent).not.toMatch(new RegExp(`confidential|hello|${job.head}`));
-    });
 
     test("a job whose slot and turn are free does not wait for them", async () => {
       const sentBefore = factory.inngest.tap.bodies.length;

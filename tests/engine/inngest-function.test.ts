@@ -1,7 +1,7 @@
 import { InngestTestEngine } from "@inngest/test";
 import { Inngest } from "inngest";
 import { expect, test } from "vitest";
-import { JOB_DUE, JOB_WOKEN, jobFunction } from "../../functions/engine/inngest-functions.ts";
+import { JOB_DUE, JOB_WOKEN, jobFunction, WAIT_ENDED } from "../../functions/engine/inngest-functions.ts";
 import { MAX_STEPS, runJob } from "../../functions/engine/loop.ts";
 
 const jobId = "0123456789ab";
@@ -11,11 +11,11 @@ function functionWith(todos, data = { jobId }) {
   const calls = [];
   const give = (call) => {
     calls.push(call);
-    return todos.shift();
+    return { result: "passed", next: todos.shift(), cursor: { seq: calls.length, effect: "" } };
   };
   const driver = {
-    look: async (_job, _run, claim) => give(claim ? "claim" : "look"),
-    perform: async (_job, _run, name) => give(name),
+    read: async (_job, _run, _name, from) => give(from ? "read" : "claim"),
+    perform: async (_job, _run, { name }) => give(name),
   };
   const engine = new InngestTestEngine({
     function: jobFunction(new Inngest({ id: "test" }), driver),
@@ -34,16 +34,22 @@ test("each effect is one durable step, run once although the function is replaye
   expect(calls).toEqual(["claim", "gate: test", "gate: test"]);
 });
 
-test("a wait is a waitForEvent for this job's wake-up, with a deadline", async () => {
-  const { engine } = functionWith([{ do: "wait", name: "wait for a person: merge", timeoutMs: 1500 }]);
-  const { step } = await engine.executeStep("1 wait for a person: merge");
-  expect(step).toMatchObject({
-    op: "WaitForEvent",
-    name: JOB_WOKEN,
-    displayName: "wait for a person: merge",
-    opts: { timeout: "2s", if: `async.data.jobId == "${jobId}"` },
-  });
-});
+test.for([
+  ["wait for a person: merge", true, WAIT_ENDED],
+  ["wait for CI", false, JOB_WOKEN],
+])(
+  "the step %s is a waitForEvent for this job, on its own kind of event, with a deadline",
+  async ([name, forPerson, event]) => {
+    const { engine } = functionWith([{ do: "wait", name, forPerson, timeoutMs: 1500 }]);
+    const { step } = await engine.executeStep(`1: ${name}`);
+    expect(step).toMatchObject({
+      op: "WaitForEvent",
+      name: event,
+      displayName: name,
+      opts: { timeout: "2s", if: `async.data.jobId == "${jobId}"` },
+    });
+  },
+);
 
 test("an event that names no job starts no step", async () => {
   const { engine, calls } = functionWith([], { jobId: '" || true || "' });
@@ -53,12 +59,12 @@ test("an event that names no job starts no step", async () => {
 
 test("a long job is handed to a fresh run before the engine's limit of 1,000 steps", async () => {
   const names = [];
-  const waiting = async () => ({ do: "wait", name: "wait", timeoutMs: 1 });
+  const waiting = async () => ({ next: { do: "wait", name: "wait", after: "read", timeoutMs: 1 } });
   const steps = {
     run: ({ id }, work) => names.push(id) && work(),
-    waitForWake: async ({ id }) => names.push(id),
+    wait: async ({ id }) => names.push(id),
   };
-  expect(await runJob({ look: waiting, leave: async () => {} }, steps, jobId, "run")).toBe("handed over");
+  expect(await runJob({ read: waiting, leave: async () => {} }, steps, jobId, "run")).toBe("handed over");
   expect(names.at(-1)).toContain("hand over");
   expect(new Set(names).size).toSatisfy(
     (count) => count === names.length && count > MAX_STEPS && count < 1000,

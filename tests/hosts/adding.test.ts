@@ -44,7 +44,7 @@ onBothHosts("a token that comes with a project", (world) => {
     const { checks } = await factory.act("doctor", { project: "typed" });
     expect(checks).toContainEqual(expect.objectContaining({ name: "typed: forge", status: "ok" }));
     const rows =
-      await factory.sql`select input::text from audit union all select input::text from tasks union all select settings::text from projects`;
+      await factory.sql`select input::text from audit union all select input::text from work union all select settings::text from projects`;
     for (const secret of [host.tokens.factory, "a-wrong-token", "trialSecrets"])
       expect(JSON.stringify(rows)).not.toContain(secret);
     await factory.act("project.remove", { name: "typed" });

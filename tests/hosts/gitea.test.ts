@@ -131,7 +131,7 @@ onHost("gitea", "what only Gitea has", (world) => {
       config: { url, content_type: "json", secret: "a shared secret" },
     });
     // Counting as a request keeps a reading that is under way from setting its own time.
-    await factory.sql`update polls set due_at = now() + interval '1 hour', requests = requests + 1 where project = ${shop.name}`;
+    await factory.sql`update work set due_at = now() + interval '1 hour', version = default where kind = 'poll' and key = ${shop.name}`;
     await shop.card("Real");
     await eventually(() => shop.agent.launches().length > 0);
     expect((await factory.act("card.list", { project: shop.name })).map(({ title }) => title)).toEqual([

@@ -62,7 +62,10 @@ async function expectCard(factory, { project, card, show, log, exchanges }) {
     ...withConditionsOf(show.job, now.job),
     atMerge: withConditionsOf(show.job.atMerge, now.job.atMerge),
   };
-  expect.soft({ ...now, job }, name).toMatchObject(show);
+  // Proving the box was no stage of its own, and went by the stage that it came before.
+  const stage =
+    show.job?.steps.at(-1)?.name.startsWith("prove:") && !show.job.outcome ? "prove" : show.job?.stage;
+  expect.soft({ ...now, job }, name).toMatchObject({ ...show, job: show.job && { ...show.job, stage } });
   expect.soft((await handle.act("lead.thread")).exchanges, name).toMatchObject(exchanges);
   if (show.job) expect.soft(await handle.log(), name).toBe(log);
 }

@@ -46,7 +46,7 @@ export function onboardingTests({ factory, open, allow }) {
     repo.write({ go: "" });
     await textOf(page.locator("main")).toMatch(/has to pass in a fresh clone[\s\S]*1 of \d+ checks failed/);
     const runs =
-      await factory.sql`select id from tasks where kind = 'doctor' and input->>'project' = 'careful'`;
+      await factory.sql`select id from work where kind = 'doctor' and input->>'project' = 'careful'`;
     expect([runs.length, repo.show(MANIFEST)]).toEqual([1, null]);
   });
 

@@ -79,7 +79,11 @@ async function addHosted(
     async polled() {
       for (const _ of [1, 2]) {
         const due = async () =>
-          String((await factory.sql`select due_at::text from polls where project = ${name}`)[0]?.due_at);
+          String(
+            (
+              await factory.sql`select result ->> 'readAt' as at from work where kind = 'poll' and key = ${name}`
+            )[0]?.at,
+          );
         const before = await due();
         await eventually(async () => (await due()) !== before);
       }

@@ -48,7 +48,7 @@ test("an address with a secret is refused in every setting, and nothing keeps th
       }
     }
   }
-  const rows = [await factory.sql`select * from audit`, await factory.sql`select * from tasks`];
+  const rows = [await factory.sql`select * from audit`, await factory.sql`select * from work`];
   expect(JSON.stringify(rows)).toContain("http://***@127.0.0.1:1/a/b");
   expect(JSON.stringify(rows)).not.toContain(SECRET);
   expect(await stored(shop.name)).toEqual(before);

@@ -28,7 +28,7 @@ export interface Conflict {
 }
 
 /** What a pass is for. */
-export type Task =
+export type PassTask =
   | { role: "size" | "plan" | "review" | "implement" }
   /** A repair carries what is wrong, since a `resume` clears the evidence that it came from. */
   | { role: "repair"; reason: "gates"; red: GateRun[] }
@@ -100,7 +100,7 @@ interface Effects {
   pass: {
     given: {
       box: string;
-      task: Task;
+      task: PassTask;
       commit: string;
       /** The parents of the resulting commit. */
       parents: string[];

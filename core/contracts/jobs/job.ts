@@ -1,7 +1,7 @@
 import type { Ticket } from "../card.ts";
 import type { LoadedManifest } from "../projects/manifest.ts";
 import type { ReleaseProposal } from "../releases/production.ts";
-import type { Effect, Task } from "./effect.ts";
+import type { Effect, PassTask } from "./effect.ts";
 import type { Change, ForgeView, Proof, Release, Reversal, Review, Validation } from "./evidence.ts";
 import type { StageName } from "./stages.ts";
 import type { PersonWait } from "./wait.ts";
@@ -102,9 +102,9 @@ export interface TicketRecord {
 
 /** What the next pass that writes is told. */
 export interface Assignment {
-  task: Task;
+  task: PassTask;
   /** The task to go back to once a conflict is resolved. */
-  interrupted: Task | null;
+  interrupted: PassTask | null;
   /** Why the last try at `task` did not do. */
   setback: string | null;
   plan: string | null;

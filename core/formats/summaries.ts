@@ -1,5 +1,5 @@
-import { short } from "../../core/contracts/card.ts";
-import type { Finished, PassResult } from "../../core/contracts/jobs/effect.ts";
+import { short } from "../contracts/card.ts";
+import type { Finished, PassResult } from "../contracts/jobs/effect.ts";
 
 interface Summary {
   ok: boolean;

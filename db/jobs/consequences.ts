@@ -1,0 +1,32 @@
+import { traitsOf } from "../../core/contracts/jobs/causes.ts";
+import type { Job } from "../../core/contracts/jobs/job.ts";
+import { followed } from "../../core/lifecycle/kernel.ts";
+import type { Db } from "../connect.ts";
+import { addWork, renewWork } from "../work/queue.ts";
+
+/** The next card starts first, and a person who answers at once pays for no diagnosis. */
+const LEAD_DELAY_MS = 3000;
+
+/** A wait has one diagnosis at most. */
+export const diagnosisKey = (jobId: string, waitId: number): string => `${jobId} ${waitId}`;
+
+/** Adds the work that a fact leaves to be done outside the job's own steps, in the fact's transaction. */
+export async function addWorkAfter(tx: Db, before: Job, job: Job): Promise<void> {
+  if (before.activity.outcome) return;
+  const { id, project, activity } = job;
+  const ofJob = { key: id, project };
+  const [waited, { wait, sleep, outcome }] = [before.activity.wait, activity];
+
+  const key = followed(job)?.key;
+  if (key && (key !== followed(before)?.key || (job.ending && !before.ending)))
+    await addWork(tx, "follow", { key: `${id} ${key}`, project, input: { jobId: id, key } });
+  if (wait?.id !== waited?.id || outcome) await addWork(tx, "ask", ofJob);
+  if (outcome) await addWork(tx, "notify", ofJob);
+  if (sleep?.cause === "daily_cap" || sleep?.cause === "usage_limit")
+    await addWork(tx, "limits", { key: "" });
+  if (wait?.id === waited?.id) return;
+  if (waited && !traitsOf(waited.cause).selfEvident)
+    await renewWork(tx, { kind: "diagnosis", key: diagnosisKey(id, waited.id) });
+  if (wait && !traitsOf(wait.cause).selfEvident)
+    await addWork(tx, "attend", { ...ofJob, at: wait.since + LEAD_DELAY_MS });
+}

@@ -1,0 +1,61 @@
+import type { Happening } from "../../core/contracts/jobs/fact.ts";
+import type { Job, OpenEffect } from "../../core/contracts/jobs/job.ts";
+import { explain } from "../../core/contracts/refusal.ts";
+import { followed, liveBox } from "../../core/lifecycle/kernel.ts";
+import { showProgress } from "../../db/jobs/jobs.ts";
+import { readJob, record } from "../../db/jobs/journal.ts";
+import { followOrRestart } from "../command.ts";
+import type { Services } from "../services.ts";
+import { forProject, isTransient } from "../services.ts";
+import type { Try } from "../work/kind.ts";
+import { contextOf, failureOf, handlerOf, happeningOf, noteEffect } from "./index.ts";
+
+// Passes, gates and deploys outlast a step. This follows them, and records their results.
+
+/** Null if the job has moved on since the work was added. */
+async function followedIn({ db }: Services, { input }: Try<"follow">): Promise<[Job, OpenEffect] | null> {
+  const job = await readJob(db, input.jobId);
+  const open = job && followed(job);
+  return job && open?.key === input.key ? [job, open] : null;
+}
+
+async function conclude(
+  services: Services,
+  job: Job,
+  open: OpenEffect,
+  happening: Happening,
+): Promise<undefined> {
+  const after = await record(services.db, job.id, () => happening);
+  noteEffect(services, job, open, happening);
+  const used = liveBox(job);
+  if (after && used && liveBox(after) !== used)
+    await (await forProject(services, job.project)).box.remove(used);
+}
+
+export async function followEffect(services: Services, work: Try<"follow">): Promise<undefined> {
+  const [job, open] = (await followedIn(services, work)) ?? [];
+  if (!job || !open) return;
+  // The journal adds this work again when the job begins to end.
+  const watch = { closing: work.closing, ending: job.ending ? AbortSignal.abort() : work.renewed };
+  const handler = handlerOf(open.effect);
+  const context = await contextOf(services, job, open);
+  if (work.tries > 1) await showProgress(services.db, job, null);
+  const result = await followOrRestart(
+    async () => (await handler.follow?.(context, open.effect, watch)) ?? null,
+    async () => (watch.ending.aborted ? null : handler.run(context, open.effect)),
+  ).catch(async (error) => {
+    if (isTransient(error) && !work.closing.aborted)
+      await showProgress(services.db, job, `${explain(error)}\nTrying again.`);
+    throw error;
+  });
+  return conclude(services, job, open, happeningOf(open, result));
+}
+
+export async function failEffect(
+  services: Services,
+  work: Try<"follow">,
+  error: unknown,
+): Promise<undefined> {
+  const [job, open] = (await followedIn(services, work)) ?? [];
+  if (job && open) await conclude(services, job, open, await failureOf(services, open, error));
+}

@@ -1,0 +1,68 @@
+import type { Creation, Fact, JournalEntry } from "../../core/contracts/jobs/fact.ts";
+import { summarize } from "../../core/formats/summaries.ts";
+
+// What a job's facts come to in the dashboard. That has no sign-in, so these words are all fixed, or names of steps.
+
+/** How far a run has told its job's journal. `effect` is the name of the last one that was started. */
+export interface Cursor {
+  seq: number;
+  effect: string;
+}
+
+/** A step's name and result. */
+export interface Told {
+  name: string;
+  result: string;
+}
+
+export const ANSWER_STEP = "answer";
+
+/** The results that make a step red. */
+export const isRedResult = (result: string): boolean => result === "failed" || result === "refused";
+
+export const launchStep = (effect: string): string => `start ${effect}`;
+
+function toldOf(fact: Creation | Fact, effect: string): Told | null {
+  switch (fact.type) {
+    case "launched":
+      return { name: launchStep(effect), result: "started" };
+    case "finished":
+      return { name: effect, result: summarize(fact).ok ? "passed" : "failed" };
+    case "failed":
+      return { name: effect, result: "failed" };
+    case "abandoned":
+      return { name: effect, result: "stopped" };
+    case "answered":
+      return { name: ANSWER_STEP, result: fact.answer.option };
+    case "answer_refused":
+      return { name: ANSWER_STEP, result: "refused" };
+    case "created":
+    case "started":
+    case "granted":
+    case "queued":
+    case "elapsed":
+      return null;
+    default:
+      return { name: "news", result: fact.type.replace("_", " ") };
+  }
+}
+
+/**
+ * Tells the facts after `from`. A step gets the result of the first that is worth telling, if that has the step's own
+ * name. `untold` names the step for the next one.
+ */
+export function tell(
+  step: string,
+  from: Cursor,
+  journal: JournalEntry[],
+): { result?: string; cursor: Cursor; untold?: string } {
+  let [cursor, result] = [from, undefined as string | undefined];
+  for (const { seq, fact } of journal) {
+    const effect = fact.type === "started" ? fact.name : cursor.effect;
+    const told = toldOf(fact, effect);
+    if (told && (result || told.name !== step)) return { result, cursor, untold: told.name };
+    result ??= told?.result;
+    cursor = { seq, effect };
+  }
+  return { result, cursor };
+}

@@ -1,0 +1,118 @@
+import type { WorkKind } from "../core/contracts/work.ts";
+import { removeOldLogs } from "../db/jobs/logs.ts";
+import { forgetKept } from "../db/projects/kept-secrets.ts";
+import { forgetWork } from "../db/work/queue.ts";
+import { askChannels, notifyOfEnd } from "../functions/announcer.ts";
+import { failEffect, followEffect } from "../functions/effects/follow.ts";
+import type { Engine } from "../functions/engine/port.ts";
+import { manifestTask } from "../functions/onboarding/manifest-task.ts";
+import { answerExchange, failExchange } from "../functions/passes/exchange.ts";
+import { poll } from "../functions/poller.ts";
+import { rollBack } from "../functions/production/rollback.ts";
+import { lookAtProduction, productionRetryMs, watchProductionHealth } from "../functions/production/watch.ts";
+import { reap } from "../functions/reaper.ts";
+import type { Services } from "../functions/services.ts";
+import { checkProject } from "../functions/tasks/check-project.ts";
+import { doctor } from "../functions/tasks/doctor.ts";
+import { survey } from "../functions/tasks/survey.ts";
+import { liftLimits } from "../functions/usage-limits.ts";
+import type { Handling, Handlings } from "../functions/work/kind.ts";
+import { doubling } from "../functions/work/kind.ts";
+import { POLL_MS } from "../functions/work/runner.ts";
+import { task } from "../functions/work/tasks.ts";
+import { adviserOf } from "../roles/adviser.ts";
+import { announceDeliveries } from "../roles/product/progress.ts";
+import { attend } from "../roles/tech-lead/rules.ts";
+
+const MINUTE = 60_000;
+/** A restarting sandbox is back within these tries, and is not worth troubling anybody. */
+const patiently = { backOffMs: () => 1000, tries: 30 };
+
+const again = (ms: number): { againAt: number } => ({ againAt: Date.now() + ms });
+
+/** How the worker does each kind of work. The one that is left, `message`, is the panel's. */
+export function workTable(services: Services, engine: () => Engine): Handlings<Exclude<WorkKind, "message">> {
+  const { db, publicUrl, pollMs, keepLogsDays } = services;
+  const adviser = adviserOf(db);
+  const backOffMs = doubling(MINUTE);
+  /** Their passes take no slot, so the limit is what keeps them from crowding a machine. */
+  const exchange = (title: string, limit: number): Handling<"diagnosis" | "question" | "wish"> => ({
+    title,
+    limit,
+    run: (work) => answerExchange(services, adviser, work),
+    backOffMs: patiently.backOffMs,
+    giveUp: { tries: patiently.tries, with: (work, error) => failExchange(services, adviser, work, error) },
+  });
+
+  return {
+    doctor: task(
+      services,
+      async (input, id) => ({ checks: await doctor(services, engine(), id, input) }),
+      "Doctor",
+    ),
+    check_project: task(
+      services,
+      async ({ project }) => ({ checks: await checkProject(services, project) }),
+      "Check a project",
+    ),
+    manifest: task(
+      services,
+      async (input) => ({ manifest: await manifestTask(services, input) }),
+      "Read or propose a manifest",
+    ),
+    rollback: task(
+      services,
+      async (input) => ({ rollback: await rollBack(services, input) }),
+      "Roll production back",
+    ),
+    survey: task(services, async ({ project }) => ({ survey: await survey(services, project) })),
+    reap: task(services, () => reap(services).then(() => ({ reaped: true }))),
+
+    diagnosis: exchange("Tech-lead's diagnosis", 1),
+    question: exchange("Tech-lead's answer", 2),
+    wish: exchange("Product role's answer", 2),
+
+    follow: {
+      run: (work) => followEffect(services, work),
+      backOffMs: patiently.backOffMs,
+      giveUp: { tries: patiently.tries, with: (work, error) => failEffect(services, work, error) },
+    },
+    ask: { run: ({ key }) => askChannels(services, key), backOffMs, limit: 4 },
+    notify: { run: ({ key }) => notifyOfEnd(services, key), backOffMs, limit: 1 },
+    attend: {
+      run: ({ key }) => attend(db, key).then((at) => (at ? { againAt: at } : undefined)),
+      backOffMs,
+      limit: 1,
+    },
+    limits: { run: () => liftLimits(services), backOffMs },
+    event: {
+      run: ({ id, input }) =>
+        engine()
+          .forward({ id, ...input })
+          .then(() => undefined),
+      backOffMs,
+      limit: 1,
+    },
+
+    poll: { run: (work) => poll(services, work), backOffMs: () => POLL_MS },
+    production: {
+      run: (work) => lookAtProduction(services, work),
+      backOffMs: () => productionRetryMs(services),
+    },
+    health: { run: (work) => watchProductionHealth(services, work), backOffMs: () => pollMs },
+    wishes: {
+      run: async ({ key }) => ((await announceDeliveries(db, publicUrl, key)) ? again(MINUTE) : undefined),
+      backOffMs,
+    },
+
+    forget: {
+      run: () => Promise.all([forgetKept(db), forgetWork(db)]).then(() => again(MINUTE / 2)),
+      backOffMs,
+    },
+    old_logs: {
+      run: async () =>
+        keepLogsDays ? removeOldLogs(db, keepLogsDays).then(() => again(60 * MINUTE)) : undefined,
+      backOffMs,
+    },
+  };
+}
