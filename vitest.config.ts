@@ -1,33 +1,93 @@
 import { resolve } from "node:path";
 import { defineConfig } from "vitest/config";
 
-/** These run with `test:agents`, which keeps `npm test` within five minutes. */
-export const withAgents = [
-  "tests/e2e/claude-code.test.ts",
-  "tests/e2e/spending.test.ts",
-  "tests/harness/claude-code-cli.test.ts",
-  "tests/sandbox/container.test.ts",
-  "tests/sandbox/images.test.ts",
-];
+const postgres = { globalSetup: "tests/support/global-setup.ts" };
+const printing = { disableConsoleIntercept: true };
+const installing = { testTimeout: 900_000, hookTimeout: 900_000 };
 
-/** These run with `test:long`, for the same reason. */
-const long = [
-  "tests/cli/up.test.ts",
-  "tests/{addons,operating,trust}/*.test.ts",
-  "tests/e2e/{agents,blame,git,product,production,release-properties,releases,restarts,tech-lead,wake-ups}.test.ts",
-  "tests/sandbox/service.test.ts",
-];
-
-const apart = ["**/node_modules/**", "tests/{agents,compose,crash,hosts,package,panel,scale}/**"];
-
-export const common = {
-  globalSetup: "tests/support/global-setup.ts",
-  // Most tests wait on other processes, so even two cores keep three workers busy.
-  maxWorkers: 3,
-  // These only keep a broken test from hanging.
-  testTimeout: 300_000,
-  hookTimeout: 300_000,
+/** A file belongs to the first project that lists it. docs/contributing.md says what each project needs. */
+const projects = {
+  bench: { ...postgres, ...printing, include: ["bench/*.bench.ts"] },
+  scale: { ...postgres, ...printing, include: ["tests/scale/**/*.test.ts"], testTimeout: 3_600_000 },
+  crash: {
+    ...postgres,
+    ...printing,
+    include: ["tests/crash/**/*.test.ts"],
+    // These mostly wait for restarts, so several run side by side.
+    maxConcurrency: 6,
+    testTimeout: 1_800_000,
+  },
+  compose: { ...installing, include: ["tests/compose/**/*.test.ts"] },
+  registry: { ...installing, include: ["tests/package/**/*.test.ts"] },
+  browser: { ...postgres, include: ["tests/panel/**/*.test.ts"] },
+  gitea: { ...postgres, include: ["tests/hosts/**/*.test.ts"] },
+  agents: {
+    ...postgres,
+    include: [
+      "tests/agents/*.test.ts",
+      "tests/e2e/{claude-code,spending}.test.ts",
+      "tests/harness/claude-code-cli.test.ts",
+      "tests/sandbox/{container,images}.test.ts",
+    ],
+    // An agent CLI keeps a core busy while it starts.
+    maxConcurrency: 2,
+  },
+  docker: {
+    ...postgres,
+    include: ["tests/trust/{credentials,disk,doctor,failing-commands,firewall,removal,work-boxes}.test.ts"],
+  },
+  "postgres-long": {
+    ...postgres,
+    include: [
+      "tests/{addons,operating,trust}/**/*.test.ts",
+      "tests/cli/up.test.ts",
+      "tests/e2e/{agents,blame,git,product,production,release-properties,releases,restarts,tech-lead,wake-ups}.test.ts",
+      "tests/sandbox/service.test.ts",
+    ],
+  },
+  programs: {
+    include: [
+      "tests/engine/reverts.test.ts",
+      "tests/formats/strict-shell.test.ts",
+      "tests/gateway/{gateway,prices}.test.ts",
+      "tests/harness/conformance.test.ts",
+      "tests/layers.test.ts",
+      "tests/sandbox/{process,work-properties}.test.ts",
+      "tests/scans/judging.test.ts",
+    ],
+  },
+  unit: {
+    include: [
+      "tests/*.test.ts",
+      "tests/cli/settings.test.ts",
+      "tests/{formats,gateway,harness,kernel,scans,support}/**/*.test.ts",
+      "tests/engine/{inngest-function,logs}.test.ts",
+      "tests/sandbox/surroundings.test.ts",
+    ],
+    // Loading the modules anew for each file would take longer than the tests do.
+    isolate: false,
+    pool: "threads",
+  },
+  postgres: { ...postgres, include: ["tests/**/*.test.ts"], exclude: ["tests/e2e/dashboard.test.ts"] },
 };
+
+/** These files run once more, on the other engine. The dashboard's tests run only here. */
+const inngest = {
+  ...postgres,
+  name: "inngest",
+  include: ["tests/e2e/**/*.test.ts", "tests/hosts/line.test.ts", "tests/operating/stored.test.ts"],
+  provide: { engine: "inngest" },
+};
+
+const exclusive = Object.entries(projects).map(([name, options], index, all) => ({
+  ...options,
+  name,
+  exclude: [
+    "**/node_modules/**",
+    ...(options.exclude ?? []),
+    ...all.slice(0, index).flatMap(([, earlier]) => earlier.include),
+  ],
+}));
 
 export default defineConfig(({ mode }) => ({
   // What an add-on's author imports, from the build.
@@ -38,8 +98,12 @@ export default defineConfig(({ mode }) => ({
     },
   },
   test: {
-    ...common,
-    include: mode === "long" ? long : ["tests/**/*.test.ts"],
-    exclude: mode === "test" ? [...apart, ...withAgents, ...long] : apart,
+    // Most tests wait on other processes, so even two cores keep three workers busy.
+    maxWorkers: 3,
+    // These only keep a broken test from hanging.
+    testTimeout: 300_000,
+    hookTimeout: 300_000,
+    // A project does not get the command line's mode by itself.
+    projects: [...exclusive, inngest].map((test) => ({ extends: true, test: { ...test, mode } })),
   },
 }));

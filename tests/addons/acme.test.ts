@@ -27,7 +27,8 @@ async function onAcme(options = {}) {
   const cardOf = (reference) =>
     eventually(async () => {
       const cards = await factory.act("card.list", { project: shop.name });
-      return shop.at(cards.find((card) => card.reference === reference).id);
+      const card = cards.find((it) => it.reference === reference);
+      return card && shop.at(card.id);
     });
   const open = async (title, body = "", labels = ["BeeverForge"], author = "maintainer") =>
     cardOf((await tracker.create({ title, body, labels, author })).reference);
@@ -65,7 +66,7 @@ describe("an add-on's tracker", () => {
 
     await second.waitsOn("merge");
     await shop.tracker.close("ENG-12");
-    await eventually(async () => (await second.show()).job.status.includes("The issue was closed."));
+    await eventually(async () => (await second.show()).job?.status.includes("The issue was closed."));
   });
 
   test("an unknown issue holds a card back, and one that was closed before the project was added does not", async () => {

@@ -4,7 +4,7 @@ import { z } from "zod";
 import { reviewSchema } from "../../core/contracts/jobs/verdicts.ts";
 import { findAnswer } from "../../core/formats/answer.ts";
 import { dummyKey } from "../harness/pass.ts";
-import { component, isSample } from "../support/components.ts";
+import { component } from "../support/components.ts";
 import { sandboxProcess } from "../support/sandbox.ts";
 import { boxedAgent } from "./boxed-agent.ts";
 import { bridgeHost, toolboxDir } from "./places.ts";
@@ -61,8 +61,6 @@ const agentIn = ({ onTestFinished }, cli, script, files) =>
   boxedAgent({ sandbox, host, finished: onTestFinished }, cli, script, files);
 
 describe.concurrent.each(clis.map((cli) => [cli.kind, cli]))(`%s in a ${boxKind} box`, (_, cli) => {
-  const fault = test.skipIf(isSample && cli.kind !== "claude_code");
-
   test("edits, given a 200 KB prompt, while nothing of the repository's configuration runs", async (context) => {
     const { expect } = context;
     const prompt = `Role: implement\n${"a line with $(quotes) 'and' \"ñ\" in it\n".repeat(5500)}The end.`;
@@ -158,7 +156,7 @@ describe.concurrent.each(clis.map((cli) => [cli.kind, cli]))(`%s in a ${boxKind}
     },
   );
 
-  fault("gives up on a wrong key after four requests at most", async (context) => {
+  test("gives up on a wrong key after four requests at most", async (context) => {
     const error = { status: 401, message: "Invalid API key" };
     const agent = await agentIn(context, cli, { implement: { error } });
     const { report, log } = await agent.pass();
@@ -168,7 +166,7 @@ describe.concurrent.each(clis.map((cli) => [cli.kind, cli]))(`%s in a ${boxKind}
     context.expect(agent.model.passes("implement")).toBeLessThanOrEqual(4);
   });
 
-  fault("does not sleep through a usage limit of an hour", async (context) => {
+  test("does not sleep through a usage limit of an hour", async (context) => {
     const agent = await agentIn(context, cli, { implement: { error: { status: 429, retryAfter: 3600 } } });
     const before = Date.now();
     const { report, log } = await agent.pass({}, { patienceMs: 1000 });
@@ -177,7 +175,7 @@ describe.concurrent.each(clis.map((cli) => [cli.kind, cli]))(`%s in a ${boxKind}
     if (cli.tellsReset) context.expect(report.resetsAt).toBeGreaterThanOrEqual(before + 3_600_000);
   });
 
-  fault("is stopped at its limit of turns", async (context) => {
+  test("is stopped at its limit of turns", async (context) => {
     const run = [...Array(20).fill("sleep 0.3"), "touch late.txt"];
     const agent = await agentIn(context, cli, { implement: { run } });
     const { report, log } = await agent.pass({ maxTurns: 2 });
@@ -185,7 +183,7 @@ describe.concurrent.each(clis.map((cli) => [cli.kind, cli]))(`%s in a ${boxKind}
     context.expect(await agent.changes()).toEqual([]);
   });
 
-  fault("is stopped by the watchdog when the model stalls, with its work kept", async (context) => {
+  test("is stopped by the watchdog when the model stalls, with its work kept", async (context) => {
     const passes = { implement: { run: ["touch early.txt"], afterCalls: never } };
     const agent = await agentIn(context, cli, passes);
     const { report, ending, log } = await agent.pass({}, { silenceMs: 20_000 });
@@ -193,40 +191,37 @@ describe.concurrent.each(clis.map((cli) => [cli.kind, cli]))(`%s in a ${boxKind}
     context.expect(await agent.changes()).toEqual(["A early.txt"]);
   });
 
-  fault(
-    "is killed, and resumes in a new box from its session's files, counting nothing twice",
-    async (context) => {
-      const { expect } = context;
-      // The CLIs write their conversations a moment late, and a kill loses what is not written.
-      const first = {
-        run: ["echo remem''bered"],
-        afterCalls: () => sleep(1000).then(agent.kill).then(never),
-      };
-      const agent = await agentIn(context, cli, { implement: first });
-      const killed = await agent.pass();
-      expect([killed.ending.end, killed.report.end], killed.log).toEqual(["killed", "unfinished"]);
+  test("is killed, and resumes in a new box from its session's files, counting nothing twice", async (context) => {
+    const { expect } = context;
+    // The CLIs write their conversations a moment late, and a kill loses what is not written.
+    const first = {
+      run: ["echo remem''bered"],
+      afterCalls: () => sleep(1000).then(agent.kill).then(never),
+    };
+    const agent = await agentIn(context, cli, { implement: first });
+    const killed = await agent.pass();
+    expect([killed.ending.end, killed.report.end], killed.log).toEqual(["killed", "unfinished"]);
 
-      async function resume({ session }, say) {
-        const home = (await agent.packHome(session.paths)).toString("base64");
-        await agent.remove();
-        agent.model.script({ implement: { say } });
-        agent.model.forget();
-        const { report, log } = await agent.pass({ prompt: "Go on.", resume: session }, { home });
-        expect(report, log).toMatchObject({ end: "finished", answer: say, session: { id: session.id } });
-        expect(agent.model.heard()).toContain("remembered");
-        return report;
-      }
-      const second = await resume(killed.report, "Resumed.");
-      const third = await resume(second, "Resumed again.");
-      expect(agent.model.heard()).toContain("Resumed.");
-      expect(third.tokens).toEqual({ input: 1000, cacheRead: 0, cacheWrite: 0, output: 50 });
-      const oneRequest = expect.toSatisfy((cost) => cost > 0 && cost < second.costUsd * 1.01);
-      expect(third.costUsd).toEqual(cli.priced ? oneRequest : null);
-    },
-  );
+    async function resume({ session }, say) {
+      const home = (await agent.packHome(session.paths)).toString("base64");
+      await agent.remove();
+      agent.model.script({ implement: { say } });
+      agent.model.forget();
+      const { report, log } = await agent.pass({ prompt: "Go on.", resume: session }, { home });
+      expect(report, log).toMatchObject({ end: "finished", answer: say, session: { id: session.id } });
+      expect(agent.model.heard()).toContain("remembered");
+      return report;
+    }
+    const second = await resume(killed.report, "Resumed.");
+    const third = await resume(second, "Resumed again.");
+    expect(agent.model.heard()).toContain("Resumed.");
+    expect(third.tokens).toEqual({ input: 1000, cacheRead: 0, cacheWrite: 0, output: 50 });
+    const oneRequest = expect.toSatisfy((cost) => cost > 0 && cost < second.costUsd * 1.01);
+    expect(third.costUsd).toEqual(cli.priced ? oneRequest : null);
+  });
 });
 
-describe.concurrent.skipIf(isSample)("opencode with other vendors", () => {
+describe.concurrent("opencode with other vendors", () => {
   test.for([
     ["openai/gpt-5.5", "/v1/responses", true],
     ["own-lab/own-model", "/v1/chat/completions", false],

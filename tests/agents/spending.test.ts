@@ -204,7 +204,7 @@ describeWith(["docker"], "with markers as the model's key and the forge's token"
         for (const [script, control] of places) expect(found(script, control), script).toBe(control);
 
         release();
-        await eventually(async () => (await card.show()).job.pullRequest);
+        await eventually(async () => (await card.show()).job?.pullRequest);
         expect(await card.log()).toContain("control-of-the-search");
         const tables = await factory.sql`select tablename from pg_tables where schemaname = 'beeverforge'`;
         const rows = await Promise.all(

@@ -23,7 +23,7 @@ writeFileSync(
   } });`,
 );
 const heardBy = (name, shop) =>
-  (existsSync(join(dir, name)) ? readFileSync(join(dir, name), "utf8").trim().split("\n") : [])
+  (existsSync(join(dir, name)) ? readFileSync(join(dir, name), "utf8").split("\n").slice(0, -1) : [])
     .map((line) => JSON.parse(line))
     .filter(({ project, title }) => project === shop.name && title.includes("is red"));
 
@@ -40,7 +40,7 @@ onBothEngines(
     const becomes = (card, state) =>
       eventually(async () => [await card.show()].find(({ delivery }) => delivery?.state === state));
     const asks = (card, words) =>
-      eventually(async () => [(await card.show()).job.wait].find((wait) => wait?.message.includes(words)));
+      eventually(async () => [(await card.show()).job?.wait].find((wait) => wait?.message.includes(words)));
 
     async function waiting(shop, title) {
       const card = await shop.card(title);
@@ -81,7 +81,7 @@ onBothEngines(
       const shop = await deployed();
       const card = await waiting(shop);
       shop.repo.git("tag", "v2.0.0");
-      await eventually(async () => (await card.show()).job.outcome === "done");
+      await eventually(async () => (await card.show()).job?.outcome === "done");
       expect((await card.show()).delivery).toMatchObject({ state: "delivered", release: { tag: "v2.0.0" } });
     });
 
@@ -179,7 +179,7 @@ onBothEngines(
       const [alert] = await eventually(async () => [await alerts(shop)].find((all) => all.length > 0));
       expect(alert.message).toMatch(/answers 500\. The latest release is v1\.0\.1/);
       shop.deployer.health.prod = 503;
-      await eventually(async () => (await alerts(shop))[0].message.includes("answers 503"));
+      await eventually(async () => (await alerts(shop))[0]?.message.includes("answers 503"));
 
       expect((await factory.cli(["releases", shop.name])).stdout).toMatch(/^\w+ +Production of \w+ is red/);
 
@@ -303,7 +303,7 @@ onBothEngines(
       const [along, own] = [await waiting(shop), await waiting(shop)];
       shop.deployer.health.prod = 503;
       await own.answer("approve");
-      await eventually(async () => (await along.show()).job.status.includes("answers 503"));
+      await eventually(async () => (await along.show()).job?.status.includes("answers 503"));
       await rollBack(shop);
       await own.ends("discarded");
       expect((await along.waitsOn("deploy")).wait.message).toContain("v1.0.1 was rolled back with v1.0.2");

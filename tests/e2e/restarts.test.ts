@@ -181,7 +181,7 @@ onBothEngines(
       const cards = [await a.card("a2"), await a.card("a1"), await b.card("b1"), await b.card("b2")];
       await cards[1].act("card.move", { column: "todo", top: true });
       await early.answer("adjust", { note: "Again" });
-      await eventually(async () => (await early.show()).job.status === "Waiting for a slot.");
+      await eventually(async () => (await early.show()).job?.status === "Waiting for a slot.");
       // Reading the board many times at once starts no card twice.
       await Promise.all(
         cards.map(() => factory.act("event.send", { name: "board.changed", data: { project: a.name } })),

@@ -16,7 +16,7 @@ onBothEngines(
     const project = (options) =>
       factory.project({ ...options, settings: { diagnosis: true, ...options.settings } });
     const last = async (card) => (await card.act("lead.thread")).exchanges.at(-1);
-    const diagnosed = (card) => eventually(() => last(card).then((it) => it.state !== "open" && it));
+    const diagnosed = (card) => eventually(() => last(card).then((it) => it?.state !== "open" && it));
     async function ask(shop, question, card) {
       const { id } = await factory.act("lead.ask", { project: shop.name, card, question });
       return eventually(() => factory.act("lead.answer", { id }).then((it) => it.state !== "open" && it));

@@ -48,7 +48,8 @@ async function startPass(protocol, reply, terms = {}, { script = "sleep 100", ..
         ...more,
       }),
     reading: () => gateway.read(spec.id, command.key, null),
-    until: (holds) => eventually(() => pass.reading().then((reading) => holds(reading) && reading)),
+    until: (holds) =>
+      eventually(() => pass.reading().then((reading) => reading && holds(reading) && reading)),
     ask: (
       body = {},
       { path = routes[protocol], headers = { authorization: `Bearer ${token}` }, ...init } = {},

@@ -106,7 +106,7 @@ onBothHosts("issues as cards", (world) => {
   test("a member's edit needs nobody", async () => {
     const shop = await world.project({ manifest: auto });
     const card = await shop.card("Later", "Depends on #99");
-    await eventually(async () => (await card.show()).blocked.includes("#99"));
+    await eventually(async () => (await card.show()).blocked?.includes("#99"));
     await shop.repo.editIssue(card.id, { body: "Do it now." }, "member");
     await card.ends("done");
     expect(shop.agent.prompt("implement")).toContain("Do it now.");

@@ -32,7 +32,7 @@ onBothHosts(
       expect((await repo.pulls())[0].body).toContain("checks failed: a, b, c");
       expect(world.proxy.requests(new RegExp(`${new URL(elsewhere).pathname}$`))).toEqual([]);
       for (const name of ["a", "b", "c"]) await repo.status(job.head, name, "success");
-      await eventually(async () => (await card.show()).job.outcome === "done");
+      await eventually(async () => (await card.show()).job?.outcome === "done");
       expect(shop.agent.launches()).toEqual(["implement"]);
     });
 
@@ -73,11 +73,11 @@ onBothHosts(
       const { repo } = shop;
       const card = await shop.card();
       const first = await shop.watching(card);
-      await eventually(async () => (await card.show()).job.status.includes("have not appeared: any check"));
+      await eventually(async () => (await card.show()).job?.status.includes("have not appeared: any check"));
       await repo.status(first.head, "lint", "failure", { url: world.proxy.log("untidy") });
       const second = await shop.watching(card, first.head);
       await repo.status(second.head, "test", "success");
-      await eventually(async () => (await card.show()).job.status.includes("have not appeared: lint"));
+      await eventually(async () => (await card.show()).job?.status.includes("have not appeared: lint"));
       await repo.status(second.head, "lint", "failure");
       await card.waitsOn("ci");
       await card.answer("merge");

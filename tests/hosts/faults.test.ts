@@ -49,7 +49,7 @@ onBothHosts("a host that misbehaves", (world) => {
     const shop = await world.project({ manifest: auto });
     const mend = world.proxy.spoil(new RegExp(`${shop.name}/pulls/\\d+/merge$`), { status: 200 }, Infinity);
     const card = await shop.card();
-    await eventually(async () => (await card.show()).job.status.includes("does not show it yet"));
+    await eventually(async () => (await card.show()).job?.status.includes("does not show it yet"));
     expect((await card.show()).job.merged).toBe(false);
     mend();
     await card.ends("done");
@@ -95,7 +95,7 @@ onBothHosts("a host that misbehaves", (world) => {
     const until = Date.parse((await eventually(() => problemOf(shop))).match(/until (\S+Z)/)[1]);
     const asked = world.proxy.requests(api).length;
     shop.agent.release("work");
-    await eventually(async () => (await card.show()).job.status.includes("rate limit"));
+    await eventually(async () => (await card.show()).job?.status.includes("rate limit"));
     expect(await act("card.list", { project: shop.name })).toHaveLength(1);
     await card.ends("done");
     expect(
@@ -122,7 +122,7 @@ onBothHosts("a host that misbehaves", (world) => {
     expect((await world.factory.cli(["card", "list", shop.name])).stderr).toContain("may be out of date");
 
     await act("credential.set", { name, value: world.host.tokens.factory });
-    await eventually(async () => (await card.show()).job.outcome === "done");
+    await eventually(async () => (await card.show()).job?.outcome === "done");
     expect(shop.agent.launches()).toEqual(["implement"]);
   });
 

@@ -41,7 +41,7 @@ onHost("gitea", "what only Gitea has", (world) => {
     await shop.watching(card, first.head);
     expect(shop.agent.prompt("repair")).toContain("=== CI / test (pull_request) ===\noutput of test");
     for (const _ of [1, 2]) await runNext(() => [true, "fine"]);
-    await eventually(async () => (await card.show()).job.status.includes("observe: workflow deploy.yml"));
+    await eventually(async () => (await card.show()).job?.status.includes("observe: workflow deploy.yml"));
     await runNext(() => [true, "built"]);
     const asked = () => world.proxy.requests(new RegExp(`${shop.name}/actions/tasks`)).length;
     const before = asked();

@@ -6,7 +6,7 @@ const auto = { merge_policy: "auto" };
 const ownFile = 'echo hello >"file-$N"';
 
 onHost("github", "what only GitHub has", (world) => {
-  const done = (card) => eventually(async () => (await card.show()).job.outcome === "done");
+  const done = (card) => eventually(async () => (await card.show()).job?.outcome === "done");
 
   test("an App takes a card to its merge, through an expired token", async () => {
     const app = await world.host.app();
@@ -70,7 +70,7 @@ onHost("github", "what only GitHub has", (world) => {
     const run = { file: "ci.yml", name: "CI", commit, event: "pull_request" };
     await shop.repo.workflowRun({ ...run, state: "pending" });
     await shop.repo.checkRun(commit, "first", "success", { log: "" });
-    await eventually(async () => (await card.show()).job.status.includes("still running: CI"));
+    await eventually(async () => (await card.show()).job?.status.includes("still running: CI"));
     await shop.repo.workflowRun({ ...run, state: "success" });
     await card.ends("done");
   });
@@ -105,7 +105,7 @@ onHost("github", "what only GitHub has", (world) => {
     const shop = await world.project({ manifest: auto, agent: { implement: ownFile } });
     await shop.repo.rules([{ type: "merge_queue" }]);
     const queued = (card) =>
-      eventually(async () => (await card.show()).job.status.includes("forge's own merge queue"));
+      eventually(async () => (await card.show()).job?.status.includes("forge's own merge queue"));
     const first = await shop.card();
     await queued(first);
     expect((await first.show()).job.merged).toBe(false);
@@ -128,7 +128,7 @@ onHost("github", "what only GitHub has", (world) => {
     const { repo } = shop;
     const card = await shop.card();
     const observes = (name) =>
-      eventually(async () => (await card.show()).job.status.includes(`observe: ${name}`));
+      eventually(async () => (await card.show()).job?.status.includes(`observe: ${name}`));
     await observes("workflow Ship it");
     const commit = shop.fetched().tip();
     const run = { file: "deploy.yml", name: "Ship it", commit };

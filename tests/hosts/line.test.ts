@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { isSample } from "../support/components.ts";
+import { engine } from "../support/factory.ts";
 import { onBothHosts } from "../support/hosts.ts";
 import { MANIFEST } from "../support/repository.ts";
 import { eventually } from "../support/waiting.ts";
@@ -7,9 +7,9 @@ import { eventually } from "../support/waiting.ts";
 onBothHosts(
   "from a label to a closed issue",
   (world) => {
-    const slow = test.skipIf(isSample && world.kind === "gitea");
+    const inProcess = test.runIf(engine === "in-process");
 
-    slow("a manifest is proposed in one pull request, which a required check holds", async () => {
+    inProcess("a manifest is proposed in one pull request, which a required check holds", async () => {
       const { name, repo, fetched } = await world.project({ files: { Makefile: "test:\n" } });
       const { committed, draft } = await world.factory.act("project.init", { name });
       const propose = (manifest, commit) =>
@@ -95,7 +95,7 @@ onBothHosts(
       expect(world.factory.output).not.toMatch(/error|warn/i);
     });
 
-    slow(
+    inProcess(
       "ten cards, with a pair that conflicts and a pair that is red together, leave every commit green",
       {
         timeout: 280_000,
@@ -149,5 +149,5 @@ onBothHosts(
       },
     );
   },
-  { slots: 4, essential: true },
+  { slots: 4 },
 );

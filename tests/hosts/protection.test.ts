@@ -4,7 +4,7 @@ import { MANIFEST } from "../support/repository.ts";
 import { eventually } from "../support/waiting.ts";
 
 const auto = { merge_policy: "auto" };
-const done = (card) => eventually(async () => (await card.show()).job.outcome === "done");
+const done = (card) => eventually(async () => (await card.show()).job?.outcome === "done");
 
 /** A project whose token is that of the repository's owner. */
 async function asOwner(world, given) {
@@ -121,7 +121,7 @@ onHost("github", "what GitHub would let an admin past", (world) => {
     const shop = await asOwner(world);
     await shop.repo.protect({ queue: true });
     const card = await shop.card();
-    await eventually(async () => (await card.show()).job.status.includes("forge's own merge queue"));
+    await eventually(async () => (await card.show()).job?.status.includes("forge's own merge queue"));
     expect(merges(shop)).toEqual([]);
     await shop.repo.runQueue();
     await card.ends("done");
@@ -142,7 +142,7 @@ onHost("github", "what GitHub would let an admin past", (world) => {
     const shop = await asOwner(world);
     const end = reportState(shop, "unknown");
     const card = await shop.card();
-    await eventually(async () => (await card.show()).job.status.includes("has not worked out"));
+    await eventually(async () => (await card.show()).job?.status.includes("has not worked out"));
     expect(merges(shop)).toEqual([]);
     reportState(shop, "unstable");
     end();

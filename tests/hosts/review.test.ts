@@ -85,14 +85,14 @@ onBothHosts("people on the pull request", (world) => {
     const { shop, card, repo, number } = await waiting();
     await repo.mergePull(number, method);
     await repo.editIssue(card.id, { state: "closed" });
-    await eventually(async () => (await card.show()).job.outcome);
+    await eventually(async () => (await card.show()).job?.outcome);
     expect((await card.ends("done")).head).toBe(shop.fetched().tip());
   });
 
   test("a close on the forge ends the job, and leaves the issue open", async () => {
     const { card, repo, number } = await waiting();
     await repo.closePull(number);
-    await eventually(async () => (await card.show()).job.outcome === "discarded");
+    await eventually(async () => (await card.show()).job?.outcome === "discarded");
     await eventually(async () => (await repo.issue(card.id)).labels.length === 0);
     expect((await repo.issue(card.id)).state).toBe("open");
   });
@@ -120,7 +120,7 @@ onBothHosts("people on the pull request", (world) => {
     const job = await card.waitsOn("forge");
     expect(job.wait.message).toMatch(/approv/i);
     await shop.repo.review(job.pullRequest.number, { verdict: "approve", body: "Fine by me." }, "member");
-    await eventually(async () => (await card.show()).job.outcome === "done");
+    await eventually(async () => (await card.show()).job?.outcome === "done");
     expect(shop.fetched().merges()).toEqual([
       `Merge card ${card.id}: Say hello (#${job.pullRequest.number})`,
     ]);

@@ -96,7 +96,7 @@ test("a running pass outlasts the move to several sandboxes and a new address, a
   await second.working();
   const third = await held();
   await eventually(async () =>
-    (await third.job.show()).job.status.includes("Every sandbox that answers is full"),
+    (await third.job.show()).job?.status.includes("Every sandbox that answers is full"),
   );
   expect([await a.boxes(), await b.boxes()].map(({ length }) => length)).toEqual([1, 1]);
   const fourth = await held();

@@ -92,8 +92,8 @@ export async function expectSameHistory({ dir, home, env }, shown) {
       expect.soft(await act(action, input), action).toMatchObject(output);
     const delivered = () =>
       readFileSync(diary, "utf8")
-        .trim()
         .split("\n")
+        .slice(0, -1)
         .map((line) => JSON.parse(line));
     await eventually(() => existsSync(diary) && delivered().length >= shown.undelivered.length);
     expect(delivered()).toEqual(expect.arrayContaining(shown.undelivered));

@@ -2,8 +2,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { createAgent } from "../support/agent.ts";
-import { describeWith } from "../support/components.ts";
-import { startFactory } from "../support/factory.ts";
+import { describeOnEngine, engine, startFactory } from "../support/factory.ts";
 import { cardHandle } from "../support/project.ts";
 import {
   cloneStored,
@@ -18,7 +17,7 @@ import {
 
 const folders = (prefix) => readdirSync(STORED).filter((name) => name.startsWith(prefix));
 
-async function restored(folder, engine) {
+async function restored(folder) {
   const factory = await startFactory({ engine });
   onTestFinished(factory.stop);
   await factory.halt();
@@ -26,54 +25,50 @@ async function restored(folder, engine) {
   return factory;
 }
 
-async function opensAndFinishes(folder, engine) {
-  const factory = await restored(folder, engine);
-  const shown = shownBy(folder);
-  const repos = PROJECTS.map((project) => cloneStored(folder, project, factory.dir));
-  for (const project of PROJECTS) createAgent(join(factory.dir, `${project}-agent`), laterAgent);
-  // Some jobs go on at the start, before `project.set` could move them. The tables are still the backup's.
-  await factory.sql`update projects set settings = replace(settings::text, '/srv/', ${`${factory.dir}/`})::json`;
-  await expectSameHistory(factory, shown);
-  await factory.start();
-  await finishJobs(factory, shown, repos);
-}
-
-const TITLE = "the installation %s shows the same history, and finishes all its jobs";
-test.for(folders("commit-"))(TITLE, (folder) => opensAndFinishes(folder, "in-process"));
-describeWith(["inngest"], "on Inngest", () => {
-  test.for(folders("commit-"))(TITLE, (folder) => opensAndFinishes(folder, "inngest"));
-});
-
-test.for(folders("migration-"))("the installation %s opens, and its waiting jobs finish", async (folder) => {
-  const factory = await restored(folder);
-  await factory.start();
-  const repo = cloneStored(folder, "shop", factory.dir);
-  const agent = createAgent(join(factory.dir, "agent"), { repair: laterAgent.repair });
-  await factory.act("project.set", {
-    name: "shop",
-    repo: repo.path,
-    command: agent.command,
-    diagnosis: false,
+describeOnEngine("a stored installation", () => {
+  test.for(folders("commit-"))("%s shows the same history, and finishes all its jobs", async (folder) => {
+    const factory = await restored(folder);
+    const shown = shownBy(folder);
+    const repos = PROJECTS.map((project) => cloneStored(folder, project, factory.dir));
+    for (const project of PROJECTS) createAgent(join(factory.dir, `${project}-agent`), laterAgent);
+    // Some jobs go on at the start, before `project.set` could move them. The tables are still the backup's.
+    await factory.sql`update projects set settings = replace(settings::text, '/srv/', ${`${factory.dir}/`})::json`;
+    await expectSameHistory(factory, shown);
+    await factory.start();
+    await finishJobs(factory, shown, repos);
   });
 
-  const [released, promoting, merging, red] = [1, 2, 3, 4].map((id) => cardHandle(factory, "shop", id));
-  expect(await released.ends("done")).toMatchObject({
-    release: { tag: "v0.1.0" },
-    atMerge: { approvedBy: expect.any(String) },
-    pauses: expect.arrayContaining([expect.objectContaining({ cause: "merge" })]),
+  test.for(folders("migration-"))("%s opens, and its waiting jobs finish", async (folder) => {
+    const factory = await restored(folder);
+    await factory.start();
+    const repo = cloneStored(folder, "shop", factory.dir);
+    const agent = createAgent(join(factory.dir, "agent"), { repair: laterAgent.repair });
+    await factory.act("project.set", {
+      name: "shop",
+      repo: repo.path,
+      command: agent.command,
+      diagnosis: false,
+    });
+
+    const [released, promoting, merging, red] = [1, 2, 3, 4].map((id) => cardHandle(factory, "shop", id));
+    expect(await released.ends("done")).toMatchObject({
+      release: { tag: "v0.1.0" },
+      atMerge: { approvedBy: expect.any(String) },
+      pauses: expect.arrayContaining([expect.objectContaining({ cause: "merge" })]),
+    });
+    expect(
+      await Promise.all([released, promoting, merging].map(async (card) => (await card.show()).delivery)),
+    ).toMatchObject([{ state: "delivered", release: { tag: "v0.1.0" } }, { state: "merged" }, null]);
+    expect(await red.log()).toContain("the hinge squeaks");
+    await release(factory, promoting);
+    await red.waitsOn("gates");
+    await red.answer("resume");
+    for (const card of [merging, red]) {
+      await card.waitsOn("merge");
+      await card.answer("merge");
+      await release(factory, card);
+    }
+    expect([repo.merges().length, repo.tags().length, agent.launches()]).toEqual([4, 4, ["repair"]]);
+    expect([1, 2, 3, 4].map((card) => repo.show(`card-${card}`))).toEqual(["", "", "", ""]);
   });
-  expect(
-    await Promise.all([released, promoting, merging].map(async (card) => (await card.show()).delivery)),
-  ).toMatchObject([{ state: "delivered", release: { tag: "v0.1.0" } }, { state: "merged" }, null]);
-  expect(await red.log()).toContain("the hinge squeaks");
-  await release(factory, promoting);
-  await red.waitsOn("gates");
-  await red.answer("resume");
-  for (const card of [merging, red]) {
-    await card.waitsOn("merge");
-    await card.answer("merge");
-    await release(factory, card);
-  }
-  expect([repo.merges().length, repo.tags().length, agent.launches()]).toEqual([4, 4, ["repair"]]);
-  expect([1, 2, 3, 4].map((card) => repo.show(`card-${card}`))).toEqual(["", "", "", ""]);
 });

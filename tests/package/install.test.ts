@@ -4,13 +4,10 @@ import { chmodSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, wr
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { afterEach, beforeEach, expect, test } from "vitest";
-import { isSample } from "../support/components.ts";
 import { copyCheckout } from "./checkout.ts";
 import { demoWaits, run, whileRunning } from "./demo.ts";
 
 const waits = ["merge", "promote", "promote"];
-/** Installing into a fresh clone takes minutes, so the sample packs this checkout and does no more. */
-const whole = test.skipIf(isSample);
 let scratch: string;
 let clone: string;
 
@@ -34,36 +31,27 @@ async function installedDemoWaits(spec, ...options) {
   return demoWaits(scratch, dir, [cli, "up", "--demo"], [cli]);
 }
 
-whole(
-  "npm start runs the demo in a fresh clone, and npm test then installs only what it lacks, once",
-  async () => {
-    const cli = ["node", "dist/cli.js"];
-    expect(await demoWaits(scratch, clone, ["npm", "start", "--", "--demo"], cli)).toEqual(waits);
-    expect(existsSync(join(clone, "tests/node_modules"))).toBe(false);
+test("npm start runs the demo in a fresh clone, and npm test then installs only what it lacks, once", async () => {
+  const cli = ["node", "dist/cli.js"];
+  expect(await demoWaits(scratch, clone, ["npm", "start", "--", "--demo"], cli)).toEqual(waits);
+  expect(existsSync(join(clone, "tests/node_modules"))).toBe(false);
 
-    const npmTest = () => run(clone, ["npm", "test", "--", "tests/compose-file.test.ts"]);
-    const first = await npmTest();
-    expect(first.stdout).toMatch(/Test Files +1 passed/);
-    expect(first.stderr.match(/added \d+ packages|Building/g)).toEqual([expect.stringContaining("added")]);
-    expect((await npmTest()).stderr).not.toMatch(/added \d+ packages|Building/);
-    expect((await run(clone, ["git", "status", "--porcelain"])).stdout).toBe("");
-  },
-);
+  const npmTest = () => run(clone, ["npm", "test", "--", "tests/compose-file.test.ts"]);
+  const first = await npmTest();
+  expect(first.stdout).toMatch(/Test Files +1 passed/);
+  expect(first.stderr.match(/added \d+ packages|Building/g)).toEqual([expect.stringContaining("added")]);
+  expect((await npmTest()).stderr).not.toMatch(/added \d+ packages|Building/);
+  expect((await run(clone, ["git", "status", "--porcelain"])).stdout).toBe("");
+});
 
-whole("an install without development dependencies succeeds, and builds nothing", async () => {
+test("an install without development dependencies succeeds, and builds nothing", async () => {
   await run(clone, ["npm", "ci", "--omit=dev", "--omit=optional"]);
   expect(existsSync(join(clone, "node_modules/hono"))).toBe(true);
   expect(existsSync(join(clone, "dist"))).toBe(false);
 });
 
 test("the packed package runs the demo with no chat or cloud SDK, and takes the packed chat add-on", async () => {
-  const { stdout } = await run(isSample ? process.cwd() : clone, [
-    "npm",
-    "pack",
-    "--json",
-    "--pack-destination",
-    scratch,
-  ]);
+  const { stdout } = await run(clone, ["npm", "pack", "--json", "--pack-destination", scratch]);
   const [{ filename, files }] = JSON.parse(stdout);
   expect(files.map(({ path }) => path)).toContain("docker/box.Dockerfile");
   expect(await installedDemoWaits(join(scratch, filename), "--ignore-scripts")).toEqual(waits);
@@ -97,6 +85,6 @@ test("the packed package runs the demo with no chat or cloud SDK, and takes the 
   expect(errors.match(/^\S+(?=\(\d)/gm)).toEqual(["wrong.mts"]);
 });
 
-whole("an install from a git URL runs the demo", async () => {
+test("an install from a git URL runs the demo", async () => {
   expect(await installedDemoWaits(`git+file://${clone}`)).toEqual(waits);
 });

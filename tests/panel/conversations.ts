@@ -108,6 +108,6 @@ export function conversationTests(panel) {
     const diagnosis = region(await open(cardPath(shop, card)), `Diagnosis of ${shop.name} #1`);
     await textOf(diagnosis).toContain("The model answered twice in a form that could not be used.");
     expect(await diagnosis.innerText()).not.toMatch(/happened|expected string/);
-    await eventually(async () => (await card.act("lead.thread")).exchanges[0].problem.includes("happened"));
+    await eventually(async () => (await card.act("lead.thread")).exchanges[0]?.problem?.includes("happened"));
   });
 }

@@ -73,6 +73,3 @@ export function describeWith(names, title, suite) {
   process.stderr.write(`SKIPPED ${title} (${why})\n`);
   return test.skip(`${title} (${why})`, () => {});
 }
-
-/** With `--mode sample`, a suite leaves out what `.ci/run` has no time for. */
-export const isSample = import.meta.env.MODE === "sample";

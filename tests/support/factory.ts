@@ -3,7 +3,7 @@ import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import postgres from "postgres";
-import { afterAll, beforeAll, describe } from "vitest";
+import { afterAll, beforeAll, describe, inject } from "vitest";
 import { createClient } from "../../main/client.ts";
 import { readSecret } from "../../main/secrets.ts";
 import { freePorts } from "../../main/up/ports.ts";
@@ -14,6 +14,9 @@ import { newDatabase } from "./database.ts";
 import { startInngest } from "./inngest.ts";
 import { addProject } from "./project.ts";
 import { eventually } from "./waiting.ts";
+
+/** The project `inngest` runs its files on the real Inngest server. All others use the in-process driver. */
+export const engine = inject("engine") ?? "in-process";
 
 const foldersOf = (project, folder) =>
   (existsSync(folder) ? readdirSync(folder) : [])
@@ -148,13 +151,12 @@ export function sharedFactory(options) {
   return new Proxy({}, { get: (_, name) => factory[name] });
 }
 
-/**
- * The same tests on the in-process driver and on the real Inngest server. To stay within five minutes, `npm test`
- * takes only the `essential` ones to Inngest. `npm run test:inngest` takes all.
- */
-export function onBothEngines(title, suite, { essential = false, ...options } = {}) {
-  const on = (engine) => () => suite(sharedFactory({ ...options, engine }), engine);
-  const inngestOnly = import.meta.env.MODE === "inngest";
-  if (!inngestOnly) describe(`${title}, in process`, on("in-process"));
-  if (inngestOnly || essential) describeWith(["inngest"], `${title}, on Inngest`, on("inngest"));
+/** A suite on this project's engine. Its file has to be in the project `inngest` too. */
+export function describeOnEngine(title, suite) {
+  if (engine === "inngest") describeWith(["inngest"], `${title}, on Inngest`, suite);
+  else describe(`${title}, in process`, suite);
 }
+
+/** The same, with a factory that its tests share. */
+export const onBothEngines = (title, suite, options) =>
+  describeOnEngine(title, () => suite(sharedFactory({ ...options, engine }), engine));

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished } from "vitest";
 import { createAgent } from "./agent.ts";
-import { describeWith, isSample } from "./components.ts";
-import { startFactory } from "./factory.ts";
+import { describeWith } from "./components.ts";
+import { engine, startFactory } from "./factory.ts";
 import { startGitea } from "./gitea/server.ts";
 import { startGithub } from "./github/index.ts";
 import { cardHandle, plainManifest } from "./project.ts";
@@ -93,7 +93,6 @@ async function addHosted(
 
 /** A factory that reaches a host through a proxy. A test's projects are removed after it, which ends their polling. */
 export function onHost(kind, title, suite, { pollSeconds = kind === "gitea" ? 0.7 : 0.3, ...options } = {}) {
-  const engine = import.meta.env.MODE === "inngest" ? "inngest" : "in-process";
   const needs = [...(kind === "gitea" ? ["gitea"] : []), ...(engine === "inngest" ? ["inngest"] : [])];
   const group = needs.length > 0 ? describeWith.bind(null, needs) : describe;
   group(`${title}, on ${kind}`, () => {
@@ -131,8 +130,6 @@ async function remove(factory, project) {
   }, 20_000);
 }
 
-/** Gitea is slow, so with `--mode sample` it gets only the `essential` suites. */
-export function onBothHosts(title, suite, { essential = false, ...options } = {}) {
-  const kinds = isSample && !essential ? ["github"] : Object.keys(starters);
-  for (const kind of kinds) onHost(kind, title, suite, options);
+export function onBothHosts(title, suite, options) {
+  for (const kind of Object.keys(starters)) onHost(kind, title, suite, options);
 }

@@ -1,7 +1,17 @@
 import { spawnSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 
-/** The first truthy value that `look` gives. The time limit only keeps a broken test from hanging. */
+const MISTAKES = [TypeError, ReferenceError, SyntaxError, RangeError, URIError];
+
+/** fetch reports a network failure as a TypeError too, with one of these messages. */
+const isNetworkFailure = (error) => ["fetch failed", "terminated"].includes(error.message);
+
+const isMistake = (error) => MISTAKES.some((kind) => error instanceof kind) && !isNetworkFailure(error);
+
+/**
+ * The first truthy value that `look` gives. If it throws, it is tried again, unless the error is a mistake in the
+ * code. The time limit only keeps a broken test from hanging.
+ */
 export async function eventually(look, timeoutMs = 180_000) {
   const deadline = Date.now() + timeoutMs;
   for (let delay = 40; ; delay = Math.min(delay * 1.5, 400)) {
@@ -10,6 +20,7 @@ export async function eventually(look, timeoutMs = 180_000) {
       const value = await look();
       if (value) return value;
     } catch (error) {
+      if (isMistake(error)) throw error;
       failure = error;
     }
     if (Date.now() > deadline) throw failure;
