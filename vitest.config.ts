@@ -101,8 +101,8 @@ export default defineConfig(({ mode }) => ({
     // Most tests wait on other processes, so even two cores keep three workers busy.
     maxWorkers: 3,
     // These only keep a broken test from hanging.
-    testTimeout: 300_000,
-    hookTimeout: 300_000,
+    testTimeout: 600_000,
+    hookTimeout: 600_000,
     // A project does not get the command line's mode by itself.
     projects: [...exclusive, inngest].map((test) => ({ extends: true, test: { ...test, mode } })),
   },

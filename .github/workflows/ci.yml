@@ -26,6 +26,16 @@ jobs:
       fail-fast: false
       matrix:
         node: [20, 24]
+        suite:
+          - npm ci --prefix=addons/chat && npm run lint && npm run typecheck && npm test
+          - npm run test:long
+          - npm run test:panel
+          - npm run test:hosts
+          - npm run test:agents
+          - npm run test:inngest
+          - npm run test:package
+          - sudo --preserve-env env "PATH=$PATH" npm run test:crash
+          - sudo --preserve-env env "PATH=$PATH" npm run test:compose
     steps:
       - uses: actions/checkout@v5
         with:
@@ -48,20 +58,8 @@ jobs:
       - run: echo "GITEA_BIN=$MAMBA_ROOT_PREFIX/envs/gitea/bin/gitea" >>"$GITHUB_ENV"
       # The runner has an engine of its own, so scripts/with-docker is not needed.
       - run: docker pull "$BASE_IMAGE"
+      - run: sudo apt-get update && sudo apt-get install -y --no-install-recommends nginx python3-pytest redis-server
       - run: npm ci
-      - run: npm run lint
-      - run: npm ci --prefix=addons/chat
-      - run: npm run typecheck
-      - run: npm test
-      - run: sudo apt-get update && sudo apt-get install -y --no-install-recommends python3-pytest
-      - run: npm run test:long
-      - run: sudo apt-get install -y --no-install-recommends nginx
-      - run: npm run test:panel
-      - run: npm run test:hosts
-      - run: npm run test:agents
-      - run: npm run test:inngest
-      - run: npm run test:package
-      - run: sudo apt-get install -y --no-install-recommends redis-server
-      - run: sudo --preserve-env env "PATH=$PATH" npm run test:crash
-      - name: Run the compose suite on the published images
-        run: sudo --preserve-env env "PATH=$PATH" COMPOSE_TEST_IMAGES=published npm run test:compose
+      - run: ${{ matrix.suite }}
+        env:
+          COMPOSE_TEST_IMAGES: published

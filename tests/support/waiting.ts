@@ -13,8 +13,8 @@ const isMistake = (error) => MISTAKES.some((kind) => error instanceof kind) && !
  * code. The time limit only keeps a broken test from hanging.
  */
 export async function eventually(look, timeoutMs = 180_000) {
-  const deadline = Date.now() + timeoutMs;
-  for (let delay = 40; ; delay = Math.min(delay * 1.5, 400)) {
+  const start = Date.now();
+  for (;;) {
     let failure = new Error(`This never came true: ${look}`);
     try {
       const value = await look();
@@ -23,8 +23,10 @@ export async function eventually(look, timeoutMs = 180_000) {
       if (isMistake(error)) throw error;
       failure = error;
     }
-    if (Date.now() > deadline) throw failure;
-    await sleep(delay);
+    const waitedMs = Date.now() - start;
+    if (waitedMs >= timeoutMs) throw failure;
+    // Dozens of tests look at once. The longer one has waited, the less it takes from the factory that it waits for.
+    await sleep(Math.min(40 + waitedMs / 4, 1000));
   }
 }
 
