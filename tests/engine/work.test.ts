@@ -32,7 +32,7 @@ async function queue() {
 }
 
 function gate() {
-  let open;
+  let open = null;
   return { opened: new Promise((resolve) => (open = resolve)), open };
 }
 
