@@ -1,6 +1,15 @@
 // These install from the npm registry, so they cannot run under scripts/with-docker.
 
-import { chmodSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { afterEach, beforeEach, expect, test } from "vitest";
@@ -51,6 +60,9 @@ test("an install without development dependencies succeeds, and builds nothing",
 });
 
 test("the packed package runs the demo with no chat or cloud SDK, and takes the packed chat add-on", async () => {
+  // The panel is the slow part of the build, and the tests above and below build it from nothing.
+  for (const path of ["dist/panel", "dist/.panel-stamp"])
+    cpSync(path, join(clone, path), { recursive: true });
   const { stdout } = await run(clone, ["npm", "pack", "--json", "--pack-destination", scratch]);
   const [{ filename, files }] = JSON.parse(stdout);
   expect(files.map(({ path }) => path)).toContain("docker/box.Dockerfile");

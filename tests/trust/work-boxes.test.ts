@@ -14,8 +14,11 @@ function workIn(kind) {
   });
   afterAll(() => sandbox.dispose());
 
+  // No case needs a network, and setting an open one's firewall would take a second container each time.
+  const network = kind === "container" ? { mode: "none", hosts: [] } : undefined;
+
   async function collect(agent, changes) {
-    const spec = boxSpec(source, changes);
+    const spec = boxSpec(source, { network, ...changes });
     const ran = await sandbox.run(spec, shellCommand(`set -e; ${agent}`), source);
     expect(ran.ending, ran.setup + ran.stderr).toMatchObject({ end: "exited", code: 0 });
     const bundle = await sandbox.box.collect(spec.id);
