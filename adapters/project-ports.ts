@@ -5,7 +5,7 @@ import { cacheKeyOf } from "../core/policy/boxes/cache-key.ts";
 import type { Box } from "../core/ports/box.ts";
 import type { Ci } from "../core/ports/ci.ts";
 import type { Forge } from "../core/ports/forge.ts";
-import type { Harness, Role } from "../core/ports/harness.ts";
+import type { Role } from "../core/ports/harness.ts";
 import type { Tracker } from "../core/ports/tracker.ts";
 import type { Db } from "../db/connect.ts";
 import type { Vault } from "../db/projects/credentials.ts";
@@ -28,8 +28,7 @@ export interface ProjectPorts {
   forge: Forge;
   ci: Ci;
   agents: Record<Role, Agent>;
-  /** That of the `implement` role. */
-  harness: Harness;
+  
   box: Box;
 }
 
@@ -101,7 +100,7 @@ export function projectPorts(
       forge: forgeOf(registry, context),
       ci: ciOf(registry, context),
       agents,
-      harness: agents.implement.harness,
+      
       box: project.runner
         ? runnerBox(registry.pick("box_runner", project.runner, "runner")({ db }), boxAt)
         : ((pooled && pool?.box(pooled)) ?? boxAt(sandbox)),

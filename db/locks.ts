@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { sql } from "drizzle-orm";
 import type { Sql } from "postgres";
+import type { Db } from "./connect.ts";
 
 const POLL_MS = 25;
 
@@ -41,4 +43,9 @@ export function advisoryLocks(connection: Sql): Locks {
   }
 
   return { hold, tryHold };
+}
+
+/** Waits for a named lock, and holds it until the transaction ends. */
+export async function lockUntilCommit(tx: Db, name: string): Promise<void> {
+  await tx.execute(sql`select pg_advisory_xact_lock(hashtextextended(${name}, 0))`);
 }

@@ -17,7 +17,7 @@ export interface Piece {
 
 interface Tally {
   headBytes: number;
-  /** What an earlier watcher has stored already, not counting tags. */
+  /** What an earlier worker has stored already, not counting tags. */
   skipUnits: number;
   /** The lines from `tailStart` on are the newest that fit. */
   tail: string[];

@@ -11,8 +11,9 @@ import {
 } from "../core/policy/merging/pull-news.ts";
 import { redact } from "../core/policy/secrets/secrets.ts";
 import type { ForgeSite } from "../core/ports/forge.ts";
-import { idleJobs, showProgress } from "../db/jobs/jobs.ts";
+import { showProgress } from "../db/jobs/jobs.ts";
 import { recordUnlessAnswered } from "../db/jobs/journal.ts";
+import { idleJobs } from "../db/jobs/lists.ts";
 import { fetchRepository } from "./base-branch.ts";
 import { readChecks } from "./effects/forge/pull-signals.ts";
 import type { Site } from "./issues/take-in.ts";

@@ -1,7 +1,7 @@
 import type { Job } from "../core/contracts/jobs/job.ts";
 import type { Role } from "../core/ports/harness.ts";
-import { sleepingOn } from "../db/jobs/jobs.ts";
 import { record } from "../db/jobs/journal.ts";
+import { sleepingOn } from "../db/jobs/lists.ts";
 import { liftDailyCap } from "../db/passes/spending.ts";
 import { listProjects } from "../db/projects/projects.ts";
 import type { Services } from "./services.ts";

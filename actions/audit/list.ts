@@ -35,7 +35,7 @@ export const auditActions = {
         refusal: z.string().nullable(),
       }),
     ),
-    async run({ db, actions = new Map() }, query) {
+    async run({ db, actions }, query) {
       const summaries = [...actions].map(([name, { summary }]) => [name, summary.replace(/[.:] .*/, "")]);
       const titled: Record<string, string> = { ...Object.fromEntries(summaries), ...titles };
       return (await recentAudit(db, query, titled)).map((entry) => ({

@@ -5,9 +5,9 @@ import { cardDetailSchema, cardViewSchema } from "../../core/contracts/views.ts"
 import { revertCard } from "../../core/policy/releases/reverts.ts";
 import { readCard } from "../../db/board/cards.ts";
 import { createCard } from "../../db/board/creation.ts";
-import { jobsOfCard } from "../../db/board/rows.ts";
 import { pinnedTicket } from "../../db/jobs/jobs.ts";
 import { record } from "../../db/jobs/journal.ts";
+import { jobsOfCard } from "../../db/jobs/lists.ts";
 import { readProject } from "../../db/projects/projects.ts";
 import { action, cardFields, projectField, whole } from "../action.ts";
 import { boardView, cardView } from "../views/card.ts";

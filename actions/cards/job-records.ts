@@ -4,10 +4,10 @@ import { logEntrySchema, logPartSchema } from "../../core/contracts/jobs/log.ts"
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { logChunkSchema } from "../../core/contracts/views.ts";
 import { readCard } from "../../db/board/cards.ts";
-import { jobsOfCard } from "../../db/board/rows.ts";
 import type { Db } from "../../db/connect.ts";
 import { readArtifact } from "../../db/jobs/artifacts.ts";
 import { readJournal } from "../../db/jobs/journal.ts";
+import { jobsOfCard } from "../../db/jobs/lists.ts";
 import { listLogParts, readLogPart } from "../../db/jobs/log-parts.ts";
 import { readLog } from "../../db/jobs/logs.ts";
 import { readProject } from "../../db/projects/projects.ts";

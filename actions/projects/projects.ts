@@ -15,7 +15,7 @@ import { Refusal } from "../../core/contracts/refusal.ts";
 import { admitAddresses, withMaskedAddresses } from "../../core/formats/address-secrets.ts";
 import { followed, liveBox } from "../../core/lifecycle/kernel.ts";
 import { refuseClashingSurroundings } from "../../core/policy/boxes/surroundings.ts";
-import { liveJobs } from "../../db/jobs/jobs.ts";
+import { liveJobs } from "../../db/jobs/lists.ts";
 import {
   amendProject,
   datedProjects,

@@ -10,12 +10,12 @@ import { evidenceOf, gateRemarks, mergeConditions } from "../../core/policy/merg
 import { chainOf } from "../../core/policy/releases/chain.ts";
 import { isWithdrawn, releaseNow } from "../../core/policy/releases/delivery.ts";
 import { readCard } from "../../db/board/cards.ts";
-import { jobsOfCard } from "../../db/board/rows.ts";
 import { ticketVersion } from "../../db/board/ticket-version.ts";
 import type { Db } from "../../db/connect.ts";
 import { jobsWithDiff } from "../../db/jobs/artifacts.ts";
 import { readBlockedHosts } from "../../db/jobs/blocked-hosts.ts";
 import { readJournal } from "../../db/jobs/journal.ts";
+import { jobsOfCard } from "../../db/jobs/lists.ts";
 import { runOf } from "../../db/jobs/runs.ts";
 import { findPullRequest } from "../../db/providers/pull-requests.ts";
 import { cardWithJob, jobView } from "./card.ts";

@@ -198,6 +198,6 @@ export function liveBox(job: Job): string | null {
   return effect && "box" in effect ? effect.box : null;
 }
 
-/** The effect that the watcher should be following, if there is one. */
+/** The effect that the worker should be following, if there is one. */
 export const followed = (job: Job): OpenEffect | null =>
   job.open?.launched && job.activity.effect ? job.open : null;

@@ -2,6 +2,7 @@ import { and, desc, eq, max, min, sql } from "drizzle-orm";
 import { type Column, columnLabels } from "../../core/contracts/card.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import type { Db } from "../connect.ts";
+import { lockUntilCommit } from "../locks.ts";
 import { cards } from "./tables.ts";
 
 /** Far above what a double can still tell apart. */
@@ -12,7 +13,7 @@ const inColumn = (project: string, column: Column) =>
 
 /** Until the transaction ends, nobody else moves cards or picks one up. So several cards can be locked in any order. */
 export async function lockOrder(tx: Db): Promise<void> {
-  await tx.execute(sql`select pg_advisory_xact_lock(hashtextextended('schedule', 0))`);
+  await lockUntilCommit(tx, "schedule");
 }
 
 /** The position above or below all others. */

@@ -68,13 +68,3 @@ export async function boardRows(db: Db, name: string, only?: number | number[]):
     answered: answeredWaits.some((waitId) => waitId === (row.job && answerable(row.job))?.id),
   }));
 }
-
-/** Every job that a card has had, newest first. */
-export async function jobsOfCard(db: Db, project: string, card: number): Promise<Job[]> {
-  const rows = await db
-    .select({ state: jobs.state })
-    .from(jobs)
-    .where(and(eq(jobs.project, project), eq(jobs.card, card)))
-    .orderBy(desc(jobs.createdAt));
-  return rows.map(({ state }) => state);
-}

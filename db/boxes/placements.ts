@@ -1,5 +1,6 @@
 import { count, eq, notInArray, sql } from "drizzle-orm";
 import type { Db } from "../connect.ts";
+import { lockUntilCommit } from "../locks.ts";
 import { placements } from "./tables.ts";
 
 export async function sandboxOf(db: Db, box: string): Promise<string | null> {
@@ -20,7 +21,7 @@ export function place<T extends { url: string }>(
   choose: (held: Map<string, number>) => T | undefined,
 ): Promise<T | undefined> {
   return db.transaction(async (tx) => {
-    await tx.execute(sql`select pg_advisory_xact_lock(hashtextextended('place', 0))`);
+    await lockUntilCommit(tx, "place");
     const others = await tx
       .select({ sandbox: placements.sandbox, boxes: count() })
       .from(placements)

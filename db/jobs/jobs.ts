@@ -1,6 +1,6 @@
-import { and, eq, not, sql } from "drizzle-orm";
+import { and, eq, sql } from "drizzle-orm";
 import type { Ticket } from "../../core/contracts/card.ts";
-import type { Job, Sleep } from "../../core/contracts/jobs/job.ts";
+import type { Job } from "../../core/contracts/jobs/job.ts";
 import { announce } from "../changes.ts";
 import type { Db } from "../connect.ts";
 import { asStored } from "../storable.ts";
@@ -30,29 +30,4 @@ export async function showProgress(
     .returning({ id: jobs.id });
   if (changed.length > 0)
     await announce(db, { topic: "card", project: job.project, card: job.card, only: [] });
-}
-
-export async function liveJobs(db: Db, project: string): Promise<Job[]> {
-  const rows = await db
-    .select({ state: jobs.state })
-    .from(jobs)
-    .where(and(eq(jobs.project, project), not(jobs.ended)));
-  return rows.map(({ state }) => state);
-}
-
-/** A project's jobs that wait for something, as far as their rows tell. */
-export async function idleJobs(db: Db, project: string): Promise<Job[]> {
-  const rows = await db
-    .select({ state: jobs.state })
-    .from(jobs)
-    .where(and(eq(jobs.project, project), not(jobs.ended), not(jobs.holdsSlot)));
-  return rows.map(({ state }) => state);
-}
-
-export async function sleepingOn(db: Db, cause: Sleep["cause"]): Promise<Job[]> {
-  const rows = await db
-    .select({ state: jobs.state })
-    .from(jobs)
-    .where(and(not(jobs.ended), sql`${jobs.state} -> 'activity' -> 'sleep' ->> 'cause' = ${cause}`));
-  return rows.map(({ state }) => state);
 }

@@ -1,4 +1,4 @@
-import { and, asc, eq, gt, sql } from "drizzle-orm";
+import { and, asc, desc, eq, gt, sql } from "drizzle-orm";
 import type { Ticket } from "../../core/contracts/card.ts";
 import type { Creation, Fact, Happening, JournalEntry } from "../../core/contracts/jobs/fact.ts";
 import { answerable, type Job } from "../../core/contracts/jobs/job.ts";
@@ -142,4 +142,15 @@ export function readJournal(db: Db, id: string, afterSeq = 0): Promise<JournalEn
     .from(facts)
     .where(and(eq(facts.jobId, id), gt(facts.seq, afterSeq)))
     .orderBy(asc(facts.seq));
+}
+
+/** Whether the job's last failure was declared to be one that passes. */
+export async function failedInPassing(db: Db, { id, open }: Job): Promise<boolean> {
+  const [row] = await db
+    .select({ fact: facts.fact })
+    .from(facts)
+    .where(and(eq(facts.jobId, id), sql`${facts.fact} ->> 'type' = 'failed'`))
+    .orderBy(desc(facts.seq))
+    .limit(1);
+  return row?.fact.type === "failed" && row.fact.key === open?.key && row.fact.transient;
 }

@@ -38,7 +38,7 @@ export const jobs = own.table(
     nudges: integer().notNull().default(0),
     dueAt: time(),
 
-    /** What the watcher last saw. It is no fact, and decides nothing. */
+    /** What the worker last saw of a running effect. It is no fact, and decides nothing. */
     progress: text(),
     createdAt: now(),
     updatedAt: now(),
@@ -105,7 +105,7 @@ export const logs = own.table(
     name: text().notNull(),
     stream: text().notNull(),
     text: text().notNull(),
-    /** The length of `text` without its tags, as JavaScript counts it, so that a restarted watcher can go on behind it. */
+    /** The length of `text` without its tags, as JavaScript counts it, so that a restarted worker can go on behind it. */
     units: integer().notNull(),
   },
   (t) => [index().on(t.jobId, t.id)],

@@ -1,7 +1,7 @@
 import { and, asc, count, eq, isNotNull, max, notInArray, sql } from "drizzle-orm";
 import type { RecipientCall } from "../../core/ports/channel.ts";
 import type { Db } from "../connect.ts";
-import { waitingJobs } from "../jobs/stops.ts";
+import { waitingJobs } from "../jobs/lists.ts";
 import { asStored } from "../storable.ts";
 import { addWork } from "../work/queue.ts";
 import { work } from "../work/tables.ts";

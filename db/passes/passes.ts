@@ -7,6 +7,7 @@ import { announce } from "../changes.ts";
 import type { Db } from "../connect.ts";
 import { exchanges } from "../exchanges/tables.ts";
 import { jobs } from "../jobs/tables.ts";
+import { lockUntilCommit } from "../locks.ts";
 import { asStored } from "../storable.ts";
 import { addToToday, today } from "./spending.ts";
 import { passes } from "./tables.ts";
@@ -46,7 +47,7 @@ export async function haltPass(db: Db, owner: string, key: number, halt: Halt): 
 
 /** Takes in a pass's totals. Only what is new goes to the day, so any reading may be booked again. */
 async function book(tx: Db, owner: PassOwner, key: number, usage: ModelUsage[]): Promise<void> {
-  await tx.execute(sql`select pg_advisory_xact_lock(hashtextextended('spending', 0))`);
+  await lockUntilCommit(tx, "spending");
   const before = (await readPass(tx, owner.id, key))?.usage;
   if (!before || JSON.stringify(before) === JSON.stringify(usage)) return;
   const more = knownCost(usage) - knownCost(before);

@@ -4,8 +4,8 @@ import type { Price } from "../../core/contracts/spending/gateway.ts";
 import { type Day, dailyCapReached, dayOf } from "../../core/policy/spending/allowance.ts";
 import { announceToBoards } from "../changes.ts";
 import type { Db } from "../connect.ts";
-import { sleepingOn } from "../jobs/jobs.ts";
 import { record } from "../jobs/journal.ts";
+import { sleepingOn } from "../jobs/lists.ts";
 import { dailySpend, prices, settings } from "./tables.ts";
 
 // The installation's cap, its prices, and what each day has cost.

@@ -1,5 +1,6 @@
-import { and, asc, eq, gt, lt, type SQL, sql } from "drizzle-orm";
+import { and, asc, eq, gt, lt, type SQL } from "drizzle-orm";
 import type { Db } from "../connect.ts";
+import { lockUntilCommit } from "../locks.ts";
 import { storePassword } from "./passwords.ts";
 import { announceAccess, DAY_MS, hashOf } from "./people.ts";
 import type { Retryable } from "./retryable-tokens.ts";
@@ -24,7 +25,7 @@ export function invite(
   check?: (open: Invitation) => void,
 ): Promise<{ token: string; expiresAt: Date }> {
   return db.transaction(async (tx) => {
-    await tx.execute(sql`select pg_advisory_xact_lock(hashtextextended('invitations', 0))`);
+    await lockUntilCommit(tx, "invitations");
     const createdAt = new Date();
     await tx.delete(invitations).where(lt(expiresAt, createdAt));
     const [open] = await tx.select().from(invitations).where(eq(login, invitation.login));

@@ -1,6 +1,7 @@
-import { and, eq, lte, sql } from "drizzle-orm";
+import { and, eq, lte } from "drizzle-orm";
 import { scopesUpTo } from "../../core/contracts/people.ts";
 import type { Db } from "../connect.ts";
+import { lockUntilCommit } from "../locks.ts";
 import { DAY_MS, endTokens, hashOf } from "./people.ts";
 import { tokens } from "./tables.ts";
 
@@ -28,7 +29,7 @@ export function issueOnce(
   { keyHash, secretAt }: Retryable,
 ): Promise<Issued | null> {
   return db.transaction(async (tx) => {
-    await tx.execute(sql`select pg_advisory_xact_lock(hashtextextended('tokens', 0))`);
+    await lockUntilCommit(tx, "tokens");
     const createdAt = new Date();
     await endTokens(tx, lte(tokens.expiresAt, createdAt), "expired");
     const [earlier] = await tx

@@ -2,6 +2,7 @@ import { createCipheriv, createDecipheriv, createHash, randomBytes } from "node:
 import { asc, eq, inArray, sql } from "drizzle-orm";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import type { Db } from "../connect.ts";
+import { lockUntilCommit } from "../locks.ts";
 import { addKept, readKept } from "./kept-secrets.ts";
 import { credentials } from "./tables.ts";
 
@@ -78,7 +79,7 @@ export function openVault(db: Db, secret: string): Vault {
     change: (tx: Db, old?: typeof credentials.$inferSelect) => PromiseLike<unknown>,
   ): Promise<boolean> =>
     db.transaction(async (tx) => {
-      await tx.execute(sql`select pg_advisory_xact_lock(hashtextextended(${`credential ${name}`}, 0))`);
+      await lockUntilCommit(tx, `credential ${name}`);
       const [old] = await tx.select().from(credentials).where(eq(credentials.name, name));
       await change(tx, old);
       if (old) await addKept(tx, { name, encrypted: old.encrypted });
@@ -135,7 +136,7 @@ export function openVault(db: Db, secret: string): Vault {
 /** Of these credentials, marks the one that has gone longest without a pass as taken, and gives its name. */
 export function takeLongestRested(db: Db, names: string[]): Promise<string | undefined> {
   return db.transaction(async (tx) => {
-    await tx.execute(sql`select pg_advisory_xact_lock(hashtextextended('token pool', 0))`);
+    await lockUntilCommit(tx, "token pool");
     const [rested] = await tx
       .select({ name: credentials.name })
       .from(credentials)

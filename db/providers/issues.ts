@@ -6,6 +6,7 @@ import type { Issue } from "../../core/ports/tracker.ts";
 import { cards } from "../board/tables.ts";
 import type { Db } from "../connect.ts";
 import { jobs } from "../jobs/tables.ts";
+import { lockUntilCommit } from "../locks.ts";
 import { asStored } from "../storable.ts";
 import { issues } from "./tables.ts";
 
@@ -48,7 +49,7 @@ export const nameInTickets = async (db: Db, project: string, id: number): Promis
  * The lock lasts for the transaction, so that a poll and the creation of an issue do not both make a card for it.
  */
 export async function cardNumberFor(tx: Db, project: string, reference: string): Promise<number> {
-  await tx.execute(sql`select pg_advisory_xact_lock(hashtextextended(${`numbers ${project}`}, 0))`);
+  await lockUntilCommit(tx, `numbers ${project}`);
   const known = await findIssue(tx, project, reference);
   if (known) return known.card;
   if (/^[1-9]\d{0,8}$/.test(reference) && !(await readIssue(tx, project, Number(reference))))

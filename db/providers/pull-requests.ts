@@ -1,6 +1,7 @@
 import { and, eq, sql } from "drizzle-orm";
 import type { PullRequestDraft } from "../../core/ports/forge.ts";
 import type { Db } from "../connect.ts";
+import { lockUntilCommit } from "../locks.ts";
 import { asStored } from "../storable.ts";
 import { pullRequests } from "./tables.ts";
 
@@ -11,7 +12,7 @@ const onBranch = (project: string, branch: string) =>
 export function savePullRequest(db: Db, project: string, draft: PullRequestDraft): Promise<number> {
   const set = asStored({ title: draft.title, body: draft.body, reviewers: draft.reviewers });
   return db.transaction(async (tx) => {
-    await tx.execute(sql`select pg_advisory_xact_lock(hashtextextended(${`pulls ${project}`}, 0))`);
+    await lockUntilCommit(tx, `pulls ${project}`);
     const number = sql`(select coalesce(max(number), 0) + 1 from ${pullRequests} where project = ${project})`;
     const [row] = await tx
       .insert(pullRequests)

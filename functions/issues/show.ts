@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { issueLabels, TRIGGER_LABEL } from "../../core/contracts/card.ts";
 import { cardUrl } from "../../core/formats/links.ts";
 import { redact } from "../../core/policy/secrets/secrets.ts";
@@ -12,13 +11,13 @@ import {
   readIssue,
   updateIssue,
 } from "../../db/providers/issues.ts";
+import { digest } from "../digest.ts";
 import { knownSecrets } from "../services.ts";
 
 import { progressText, settledText, waitText } from "./issue-text.ts";
 import { isLabelled, type Site, takeIn } from "./take-in.ts";
 
-const digestOf = (value: unknown): string =>
-  createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 20);
+const digestOf = (value: unknown): string => digest(value).slice(0, 20);
 
 /** What an issue should show of its card. */
 interface Picture {

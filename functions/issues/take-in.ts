@@ -3,8 +3,8 @@ import { type Column, TRIGGER_LABEL } from "../../core/contracts/card.ts";
 import type { Job } from "../../core/contracts/jobs/job.ts";
 import type { Issue, IssueBoard } from "../../core/ports/tracker.ts";
 import { type Card, findCard, readCard } from "../../db/board/cards.ts";
-import { jobsOfCard } from "../../db/board/rows.ts";
 import { readJob, record } from "../../db/jobs/journal.ts";
+import { jobsOfCard } from "../../db/jobs/lists.ts";
 import { applyIssue, type IssueChange } from "../../db/providers/issue-changes.ts";
 import {
   findIssue,

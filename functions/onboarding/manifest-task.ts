@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import pRetry, { type Options } from "p-retry";
 import type { ProjectPorts } from "../../adapters/project-ports.ts";
 import { manifestPath } from "../../core/contracts/projects/manifest.ts";
 import type { ManifestState, Proposal } from "../../core/contracts/projects/onboarding.ts";
@@ -15,7 +15,12 @@ import { committedAt, diffTo, type Home, inferAt, manifestHome } from "./manifes
 import { findSlot, mergePullRequest, moved, openPullRequest } from "./pull-request.ts";
 
 /** A forge takes a moment to notice a push, and says `unavailable` until it has. */
-const RETRY_DELAYS_MS = [300, 700, 1500, 3000];
+const patiently: Options = {
+  retries: 4,
+  minTimeout: 370,
+  shouldRetry: ({ error }) =>
+    error instanceof Refusal && error.code === "unavailable" && !error.hints.retryAt,
+};
 
 async function openProposal(ports: ProjectPorts, home: Home): Promise<ManifestState["proposal"]> {
   if (ports.forge.commitFile) return null;
@@ -68,18 +73,6 @@ async function propose(ports: ProjectPorts, proposal: Proposal): Promise<void> {
   if (!(await forge.commitFile(branch, tip, { path: manifestPath, text, message }))) throw moved(branch);
 }
 
-async function patiently(work: () => Promise<void>): Promise<void> {
-  for (const delay of RETRY_DELAYS_MS) {
-    try {
-      return await work();
-    } catch (error) {
-      if (!(error instanceof Refusal) || error.code !== "unavailable" || error.hints.retryAt) throw error;
-      await sleep(delay);
-    }
-  }
-  return work();
-}
-
 /** It looks before it acts, so a worker that died in it can run it again. */
 export async function manifestTask(
   services: Services,
@@ -96,7 +89,7 @@ export async function manifestTask(
   if (proposal && !proposal.preview) {
     // A forge that is silent would otherwise be waited for in each retry.
     await defaultTip(ports);
-    await services.locks.hold(`manifest ${project}`, () => patiently(() => propose(ports, proposal)));
+    await services.locks.hold(`manifest ${project}`, () => pRetry(() => propose(ports, proposal), patiently));
   }
   const home = await manifestHome(ports);
   if (proposal?.preview) await refuseConflict(ports, home, proposal);

@@ -7,7 +7,7 @@ import { isPinned } from "../../core/contracts/jobs/job.ts";
 import type { Check } from "../../core/contracts/projects/check.ts";
 import type { Project } from "../../core/contracts/projects/project.ts";
 import { explain, Refusal } from "../../core/contracts/refusal.ts";
-import { liveJobs } from "../../db/jobs/jobs.ts";
+import { liveJobs } from "../../db/jobs/lists.ts";
 import { readProject } from "../../db/projects/projects.ts";
 import type { Services } from "../services.ts";
 import { projectChecks } from "./project-checks.ts";

@@ -1,7 +1,7 @@
 import type { Facilities } from "../../actions/action.ts";
 import { techLeadPath } from "../../core/formats/links.ts";
 import { dayOf } from "../../core/policy/spending/allowance.ts";
-import { jobsChangedSince, waitingJobs } from "../../db/jobs/stops.ts";
+import { jobsChangedSince, waitingJobs } from "../../db/jobs/lists.ts";
 import { dropReports, fileReport, readReports } from "../../db/notices/reports.ts";
 import { listProjects } from "../../db/projects/projects.ts";
 import { DAY_MS, findingsOf, SPEND_DAYS } from "./findings.ts";

@@ -2,8 +2,7 @@ import { traitsOf } from "../../core/contracts/jobs/causes.ts";
 import type { Job } from "../../core/contracts/jobs/job.ts";
 import type { Db } from "../../db/connect.ts";
 import { addExchange } from "../../db/exchanges/exchanges.ts";
-import { readJob, recordUnlessAnswered } from "../../db/jobs/journal.ts";
-import { failedInPassing } from "../../db/jobs/stops.ts";
+import { failedInPassing, readJob, recordUnlessAnswered } from "../../db/jobs/journal.ts";
 import { readProject } from "../../db/projects/projects.ts";
 
 /** When a rule tries the job again, if one will. */

@@ -7,7 +7,7 @@ import type { Answer } from "./wait.ts";
 /** Something that happened to a job. `key` is the number of the effect's `started` fact. */
 export type Happening =
   | { type: "started"; name: string; stage: StageName }
-  /** The effect goes on outside any step, and the watcher will record its result. */
+  /** The effect goes on outside any step, and the work queue will follow it and record its result. */
   | { type: "launched"; key: number }
   | ({ type: "finished"; key: number } & Finished)
   | {

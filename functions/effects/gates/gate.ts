@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import type { BoxSpec } from "../../../core/contracts/boxes/box.ts";
 import type { BoxTrouble, EffectOf, ResultOf } from "../../../core/contracts/jobs/effect.ts";
 import type { PlannedGate } from "../../../core/contracts/jobs/evidence.ts";
@@ -10,6 +9,7 @@ import { lostTests, objectionTo, type Report, resultsOf } from "../../../core/po
 import { FEW } from "../../../core/policy/merging/change.ts";
 import { type ArtifactName, readArtifact, saveArtifact } from "../../../db/jobs/artifacts.ts";
 import { NotStarted, troubleOf } from "../../command.ts";
+import { digest } from "../../digest.ts";
 import { gateCommand } from "../../gate-command.ts";
 import { readReport } from "../../gate-report.ts";
 import type { Ran } from "../../output.ts";
@@ -45,9 +45,7 @@ function specOf(context: Context, { box, commit, learns }: EffectOf<"gate">): Bo
 }
 
 const listName = (commit: string, { command, report }: PlannedGate): ArtifactName =>
-  `tests:${commit}:${createHash("sha256")
-    .update(JSON.stringify([command, report]))
-    .digest("hex")}`;
+  `tests:${commit}:${digest([command, report])}`;
 
 async function listedTests(
   { db, job }: Context,
