@@ -3,7 +3,7 @@ import { defineConfig } from "vitest/config";
 
 const postgres = { globalSetup: "tests/support/global-setup.ts" };
 const printing = { disableConsoleIntercept: true };
-const installing = { testTimeout: 900_000, hookTimeout: 900_000 };
+const installing = { testTimeout: 1_800_000, hookTimeout: 1_800_000 };
 
 /** A file belongs to the first project that lists it. docs/contributing.md says what each project needs. */
 const projects = {

@@ -26,7 +26,7 @@ describeWith(["inngest"], "the dashboard", () => {
   async function storyOf(runID, status) {
     const { trace } = await eventually(async () => {
       const { run } = await factory.inngest.graphql(TRACE, { runID });
-      return run.status === status && run;
+      return run?.status === status && run;
     });
     return Promise.all(trace.childrenSpans.map(stepOf));
   }

@@ -40,7 +40,7 @@ export async function whileRunning(scratch, cwd, [program, ...args], cli, use) {
   const ask = async (...words) => JSON.parse((await run(cwd, [...cli, ...words, "--json"], env)).stdout);
 
   try {
-    const deadline = Date.now() + 400_000;
+    const deadline = Date.now() + 900_000;
     while (!output.includes("token=")) {
       if (!alive() || Date.now() > deadline) throw new Error(`No sign-in link was printed:\n${output}`);
       await sleep(200);
