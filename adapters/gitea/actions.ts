@@ -22,7 +22,7 @@ type PassTask = z.infer<typeof taskShape>;
 
 const pageShape = z.object({ id: z.number(), html_url: z.string() });
 
-/** A job's page, from the repository's name on. Its numbers are ids from Gitea 1.26 on, and places before. */
+/** A job's page, from the repository's name on. Its numbers are ids from Gitea 1.26 on, and positions in a list before that. */
 const JOB_PAGE = /\/([^/]+\/[^/]+)(\/actions\/runs\/(\d+))\/jobs\/(\d+)$/;
 
 /** The log of the job that a status links to. Undefined if the link is to something else. */

@@ -38,7 +38,7 @@ export function connectGitea(context: ProjectContext, place: Place): Connection 
         "Give the token the scope read:organization too, and add its account to each of the repository's teams or to Owners.",
       );
     },
-    // It has no pages.
+    // Gitea gives all comments at once, without pages.
     comments: (number) => rest.get(`/issues/${number}/comments`, z.array(commentShape)),
   };
 }

@@ -20,7 +20,7 @@ const writes = ({ permission, units_map }: Team): boolean =>
     (level) => level === "write" || level === "admin" || level === "owner",
   );
 
-/** A person's repository has none. */
+/** A repository that a person owns has no teams, and answers 405. */
 const teamsOf = async (rest: Rest): Promise<Team[]> =>
   (await rest.get("/teams", z.array(teamShape)).catch(nullOn(405))) ?? [];
 

@@ -1,8 +1,8 @@
 import type { Place } from "../../core/ports/profile.ts";
 
-/** What talking to GitHub and to Gitea differ in. Their REST APIs are otherwise close kin. */
+/** Gitea's REST API is modelled on GitHub's, and this folder has what the two share. These are the differences. */
 export interface Api {
-  /** For people. */
+  /** The provider's name, for messages. */
   name: string;
   place: Place;
   url: string;

@@ -14,7 +14,7 @@ export interface Connection {
   mayWrite(login: string): Promise<boolean>;
   /** Throws if `mayWrite` could not be answered for everybody. */
   tryMayWrite(): Promise<unknown>;
-  /** Of an issue or a pull request, oldest first. */
+  /** The comments on an issue or a pull request, oldest first. */
   comments(number: number | string): Promise<Comment[]>;
 }
 

@@ -30,12 +30,12 @@ export interface PullDialect
   gitAuthorization(token: string): string;
   /** The query for the pull requests that changed last. */
   recent: Record<string, string | number>;
-  /** The branch's newest, in any state. */
+  /** The branch's newest pull request, in any state. */
   find(branch: string, baseBranch?: string): Promise<Pull | null>;
   /** The comments on lines of code that belong to these reviews. */
   lineComments(number: number, reviews: Review[]): Promise<LineComment[]>;
   merge(pull: Pull, commit: { title: string; message: string }): Promise<MergeReply>;
-  /** More of what the token has to be allowed. */
+  /** Tries the permissions that only this provider's token needs. */
   probes(defaultBranch: string): Promise<Check[]>;
 }
 

@@ -12,7 +12,7 @@ import { type Comment, commentShape } from "./shapes.ts";
 
 const markOf = ({ nonce }: OwnComment): string => `<!-- beeverforge ${nonce} -->`;
 
-/** A quotation of ours has the mark too, but not at its start. */
+/** A comment that quotes one of the factory's has the mark too, but not at its start. */
 const carries = (own: OwnComment, { body }: Comment): boolean => body.startsWith(markOf(own));
 
 /** The factory's comments on the issues, or on the pull requests, of one repository. */
@@ -35,7 +35,7 @@ export function ownComments(
         ? await rest.send("PATCH", `/issues/comments/${id}`, body, commentShape).catch(nullOn(404))
         : null;
       if (!written) {
-        // If somebody deleted it, its id must not keep a lost reply to the new one from being looked for.
+        // Somebody deleted the comment. Without its id, a retry after a lost reply looks for the new one by its mark.
         if (id) await recordComment(db, project.name, key, { commentId: null, digest: null });
         written = await rest.send("POST", `/issues/${number}/comments`, body, commentShape);
       }
@@ -43,7 +43,7 @@ export function ownComments(
     },
 
     async others(number: number | string): Promise<Comment[]> {
-      // In this order, so that one that is posted in between is known.
+      // The server is read first, so that a comment that the factory posts meanwhile is known as its own.
       const all = await comments(number);
       const ours = await commentsUnder(db, project.name, prefix(number));
       const isOurs = (comment: Comment): boolean =>

@@ -10,7 +10,7 @@ export type Headers = Record<string, string | number | undefined>;
 export class ApiRefusal extends Refusal {
   constructor(
     readonly status: number,
-    /** The server's own. */
+    /** The server's own message. */
     readonly words: string,
     ...refusal: ConstructorParameters<typeof Refusal>
   ) {

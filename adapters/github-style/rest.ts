@@ -19,7 +19,7 @@ export interface Reply {
   data: unknown;
 }
 
-// Both are the process's, since every project that uses one token shares its allowance.
+// Both caches serve the whole process, since all projects that use one token share its rate limit.
 /** Replies by their ETag. GitHub does not count a request that it can answer with "not modified". */
 const replies = new LRUCache<string, Reply>({
   maxSize: 48 * 1024 * 1024,

@@ -8,7 +8,7 @@ export const text = z
   .transform((value) => value ?? "");
 export const time = z.string().transform(Date.parse).pipe(z.number());
 
-/** A deleted account is null. Programs are not people, and their logins end in `[bot]`. */
+/** A deleted account comes as null, and is called `ghost`. An App's login ends in `[bot]`. */
 export const login = z
   .object({ login: z.string() })
   .nullish()

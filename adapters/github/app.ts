@@ -65,7 +65,7 @@ export async function installationToken(api: Api, appId: string, privateKey: str
   }
 }
 
-/** A request that was refused a moment earlier may have dropped it already, and met a rate limit, which stays. */
+/** Drops the App's token. A rate limit that another request has stored in its place is kept. */
 export function forgetAppToken(api: Api, appId: string, privateKey: string): void {
   const key = keyOf(api, appId, privateKey);
   const known = kept.get(key);

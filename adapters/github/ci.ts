@@ -91,7 +91,7 @@ export function githubCi(context: ProjectContext): Ci {
     workflowFolders: async () => [".github/workflows"],
 
     async report(commit, baseBranch) {
-      // Before the check runs, so that a workflow which shows as complete has all of its own among them.
+      // Workflows are read before check runs, so that no check run of a complete workflow is missed.
       const all =
         (await rest
           .list("/actions/runs", runShape, { head_sha: commit }, "workflow_runs")

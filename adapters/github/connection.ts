@@ -31,7 +31,7 @@ export function connectGithub(context: ProjectContext, place: Place): Connection
     name: "GitHub",
     place,
     url: apiOf(place.server),
-    // Later versions leave the merge commit out of a pull request.
+    // Later versions of the API leave the merge commit out of a pull request.
     headers: { accept: "application/vnd.github+json", "x-github-api-version": "2022-11-28" },
     fullPage: { per_page: 100 },
     needs,

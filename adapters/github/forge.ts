@@ -27,7 +27,7 @@ const ENQUEUE = `mutation ($id: ID!, $head: GitObjectID!) {
   enqueuePullRequest(input: { pullRequestId: $id, expectedHeadOid: $head }) { clientMutationId }
 }`;
 
-/** Newest first, as far back as the one that runs. */
+/** An environment's deployments, newest first, back to the last successful one. */
 async function deploymentsOf(rest: Rest, environment: string): Promise<Deployment[]> {
   const shape = z.array(z.object({ id: z.number(), sha: z.string(), created_at: time }));
   const statusesShape = z.array(z.object({ id: z.number(), state: z.string(), created_at: time }));
@@ -40,7 +40,7 @@ async function deploymentsOf(rest: Rest, environment: string): Promise<Deploymen
     const state = last?.state ?? "";
     // An `inactive` one has been replaced, and shows nothing either way.
     const status = state === "success" ? state : ["failure", "error"].includes(state) ? "failure" : "pending";
-    // Its time is cut to the second, and stands for any moment in it.
+    // GitHub gives whole seconds, so the end of that second is taken.
     found.push({ commit: sha, status, at: (last?.created_at ?? created_at) + 999 });
     if (status === "success") break;
   }

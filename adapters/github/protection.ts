@@ -26,7 +26,7 @@ export async function standingOf(rest: Rest, number: number): Promise<z.infer<ty
   return (await graphql(rest, STANDING, { number }, shape)).repository.pullRequest;
 }
 
-/** `unstable` has only checks against it that are not required. */
+/** `unstable` means that the only failing checks are not required. */
 const mergeable = ["clean", "has_hooks", "unstable"];
 
 const reasons: Partial<Record<string, string>> = {

@@ -3,7 +3,7 @@ import { boolean, integer, primaryKey, text, uniqueIndex } from "drizzle-orm/pg-
 import { now, own, time } from "../columns.ts";
 import { ofProject } from "../projects/tables.ts";
 
-/** The local forge's. */
+/** The pull requests of the local forge. */
 export const pullRequests = own.table(
   "pull_requests",
   {

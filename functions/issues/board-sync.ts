@@ -65,7 +65,7 @@ export async function readBoard(site: Site, board: IssueBoard, last: PollState):
     rows.delete(issue.reference);
     if (!differs(issue, row) || row?.retryAt) continue;
     changed = true;
-    // A list may be behind. It is believed only for a new issue that asks for nothing.
+    // A list may be out of date, so the issue is read again, unless it is new and has no label.
     const listed = row || isLabelled(issue) ? undefined : issue;
     await guarded(site, issue.reference, () => takeIn(site, board, issue.reference, listed), issue);
   }

@@ -17,7 +17,7 @@ import {
 import type { Services } from "../services.ts";
 import { trustAfterEdit, trustAtLabel } from "./trust.ts";
 
-// What people did to an issue is its difference from the stored row. What the factory did is the card's.
+// Where an issue differs from its stored row, a person changed it. This file brings such changes to the card.
 
 export type Site = Services & ProjectPorts;
 

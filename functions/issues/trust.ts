@@ -8,7 +8,7 @@ const editedBy = (by: string): string =>
 const mayBeEdited = ({ author }: Issue): string =>
   `the ticket may have been edited after it was labelled, and its author ${author} has no write access`;
 
-/** What a label, set at `at`, says for the text as it is now. `before` is the issue as last seen without it. */
+/** Whether the person who set the label at `at` saw the present text. `before` is the issue as last seen without the label. */
 export async function trustAtLabel(
   board: IssueBoard,
   issue: Issue,
@@ -22,7 +22,7 @@ export async function trustAtLabel(
   return { vouchedHash: doubt ? null : hash, vouchedAt: new Date(at), doubt };
 }
 
-/** What becomes of the trust in a ticket that is in the factory's hands. */
+/** Whether a ticket that is queued or running can still be trusted after an edit. */
 export async function trustAfterEdit(board: IssueBoard, issue: Issue, row: IssueRow): Promise<Trust> {
   const hash = ticketHash(issue);
   if (hash === row.vouchedHash) return { doubt: null };

@@ -4,7 +4,7 @@ import { pinnedTicket } from "../../db/jobs/jobs.ts";
 import { ticketHash, vouch } from "../../db/providers/issues.ts";
 import { refreshIssue, type Site } from "./take-in.ts";
 
-/** Whoever sets the label reads the rendered issue, which does not show these. */
+/** Whoever sets the label reads the rendered issue, which does not show HTML comments. */
 const withoutComments = (body: string): string => body.replace(/<!--.*?(?:-->|$)/gs, "");
 
 /** The ticket that a job may give to an agent, or why a person has to read it first. `hash` is of the text as written. */
