@@ -1,7 +1,8 @@
 import { z } from "zod";
+import { parseJson } from "../../core/formats/json.ts";
 import type { AgentEvent, AgentStream, Failure } from "./events.ts";
 import { failedRequest, failure } from "./failures.ts";
-import { loosely, parseJson, tokenCount, toolInput } from "./loosely.ts";
+import { loosely, tokenCount, toolInput } from "./loosely.ts";
 
 const toolCall = z.object({
   id: loosely(z.string()),

@@ -5,12 +5,3 @@ export const loosely = <T>(schema: z.ZodType<T>): z.ZodType<T | null> => schema.
 
 export const tokenCount = z.int().nonnegative().catch(0);
 export const toolInput = z.record(z.string(), z.unknown()).catch({});
-
-/** Returns undefined for text that is not JSON. */
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}

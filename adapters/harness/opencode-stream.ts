@@ -1,7 +1,8 @@
 import { z } from "zod";
+import { parseJson } from "../../core/formats/json.ts";
 import type { AgentEvent, AgentStream } from "./events.ts";
 import { failedRequest, failure } from "./failures.ts";
-import { loosely, parseJson, tokenCount, toolInput } from "./loosely.ts";
+import { loosely, tokenCount, toolInput } from "./loosely.ts";
 
 /** opencode itself would try six times, which takes over a minute. */
 const mostAttempts = 4;

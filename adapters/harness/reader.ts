@@ -1,9 +1,9 @@
 import type { TaggedText } from "../../core/contracts/jobs/log.ts";
+import { parseJson } from "../../core/formats/json.ts";
 import type { PassEnd, PassReader, PassReport, PassTerms } from "../../core/ports/harness.ts";
 import type { AgentEvent, AgentStream, Failure } from "./events.ts";
 import { answerFrom, head } from "./excerpts.ts";
 import { failure } from "./failures.ts";
-import { parseJson } from "./loosely.ts";
 import { transcribe } from "./transcript.ts";
 import { UsageTally } from "./usage.ts";
 

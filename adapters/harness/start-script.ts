@@ -1,4 +1,4 @@
-const quoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
+import { shellWord } from "../../core/formats/text.ts";
 
 /**
  * An argument list that writes a CLI's own files into the box, and then runs `script` with `args` as "$@".
@@ -6,7 +6,7 @@ const quoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
  */
 export function startScript(files: Record<string, string>, script: string, args: string[]): string[] {
   const writes = Object.entries(files).map(
-    ([path, text]) => `mkdir -p "${path.replace(/\/[^/]+$/, "")}"; printf %s ${quoted(text)} >"${path}"`,
+    ([path, text]) => `mkdir -p "${path.replace(/\/[^/]+$/, "")}"; printf %s ${shellWord(text)} >"${path}"`,
   );
   return ["sh", "-ec", [...writes, script].join("\n"), "sh", ...args];
 }

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { DraftLine } from "../contracts/projects/onboarding.ts";
+import { parseJson } from "../formats/json.ts";
 import { type Finding, type Folder, line, REPORT, reporting, type Stack, type Tools } from "./stack.ts";
 
 const packageShape = z.object({
@@ -71,14 +72,6 @@ function testLine(command: string, script: string, reason: string): DraftLine {
   return reporting(`${command}${command.startsWith("npm ") ? " --" : ""} ${options}`, reason);
 }
 
-function readPackage(folder: Folder): z.infer<typeof packageShape> | null {
-  try {
-    return packageShape.parse(JSON.parse(folder.text("package.json")));
-  } catch {
-    return null;
-  }
-}
-
 function install(folder: Folder, manager: Manager, declared: string): { args: string; reason: string } {
   const lock = manager.locks.find(folder.has);
   const named = declared.startsWith(`${manager.name}@`) ? `package.json names ${manager.name}, and ` : "";
@@ -96,7 +89,7 @@ function install(folder: Folder, manager: Manager, declared: string): { args: st
 
 function infer(folder: Folder, tools: Tools): Finding | null {
   if (!folder.has("package.json")) return null;
-  const found = readPackage(folder);
+  const found = packageShape.safeParse(parseJson(folder.text("package.json"))).data;
   if (!found) return { name: "Node", lines: [], untested: "package.json is not a JSON object." };
   const { packageManager, scripts } = found;
   const manager =

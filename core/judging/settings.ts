@@ -1,4 +1,5 @@
 import { parse as parseToml, stringify as stringifyToml } from "smol-toml";
+import { type Json, objectOf } from "../formats/json.ts";
 import { globMatcher } from "../policy/glob.ts";
 import { nameOf, UNREAD } from "./snapshot.ts";
 
@@ -55,10 +56,6 @@ export const isLinterSettings = nameMatcher(settingsFiles["linters and compilers
 export const isSettingsFile = (path: string): boolean =>
   isNamedSettings(path) || /(?:^|\/)\.(?:cargo|bundle)\/config(?:\.toml)?$/.test(path);
 
-type Document = Record<string, unknown>;
-
-const table = (value: unknown): Document => (typeof value === "object" && value ? (value as Document) : {});
-
 /** What the gates use. */
 interface Used {
   /** The names of this file's scripts that the gates run. */
@@ -69,23 +66,21 @@ interface Used {
 
 interface Format {
   parse(text: string): unknown;
-  stringify(document: Document): string;
+  stringify(document: Json): string;
   /** Returns the paths of the keys that affect the gates. */
-  keys(document: Document, used: Used): string[][];
+  keys(document: Json, used: Used): string[][];
 }
 
 const json = {
   parse: JSON.parse,
-  stringify: (document: Document) => `${JSON.stringify(document, null, 2)}\n`,
+  stringify: (document: Json) => `${JSON.stringify(document, null, 2)}\n`,
 };
 const toml = { parse: parseToml, stringify: stringifyToml };
 const dotted = (keys: string): string[][] => keys.split(" ").map((key) => key.split("."));
-const under = (
-  document: Document,
-  key: string,
-  fits: (name: string, value: unknown) => boolean,
-): string[][] =>
-  Object.entries(table(document[key])).flatMap(([name, value]) => (fits(name, value) ? [[key, name]] : []));
+const under = (document: Json, key: string, fits: (name: string, value: unknown) => boolean): string[][] =>
+  Object.entries(objectOf(document[key])).flatMap(([name, value]) =>
+    fits(name, value) ? [[key, name]] : [],
+  );
 
 const packaging =
   /^(?:setuptools.*|poetry|hatch|flit|pdm|uv|maturin|bump.*|tbump|towncrier|cibuildwheel|commitizen|semantic_release)$/;
@@ -198,27 +193,27 @@ const extracts: [name: RegExp, extract: (text: string, used: Used) => string[]][
   [/^CMakeLists\.txt$|^meson\.build$/, linesWith(/test|option|flags|subdir|return|\b(?:if|else|endif)\b/i)],
 ];
 
-const valueAt = (document: Document, key: string[]): unknown =>
+const valueAt = (document: Json, key: string[]): unknown =>
   key.reduce<unknown>(
-    (value, name) => (Object.hasOwn(table(value), name) ? table(value)[name] : undefined),
+    (value, name) => (Object.hasOwn(objectOf(value), name) ? objectOf(value)[name] : undefined),
     document,
   );
 
 /** Returns null if a version cannot be parsed. A missing file counts as empty. */
-function parsed(format: Pick<Format, "parse">, texts: string[]): Document[] | null {
+function parsed(format: Pick<Format, "parse">, texts: string[]): Json[] | null {
   try {
-    return texts.map((text) => (text === "" ? {} : table(format.parse(text))));
+    return texts.map((text) => (text === "" ? {} : objectOf(format.parse(text))));
   } catch {
     return null;
   }
 }
 
-export const packageOf = (text: string): Document | null => parsed(json, [text])?.[0] ?? null;
-export const scriptsOf = (text: string): Document => table(packageOf(text)?.scripts);
+export const packageOf = (text: string): Json | null => parsed(json, [text])?.[0] ?? null;
+export const scriptsOf = (text: string): Json => objectOf(packageOf(text)?.scripts);
 
 const canonical = (value: unknown): string | undefined =>
   JSON.stringify(value, (_, it) =>
-    it === table(it) && !Array.isArray(it)
+    it === objectOf(it) && !Array.isArray(it)
       ? Object.fromEntries(Object.entries(it).sort(([a], [b]) => (a < b ? -1 : 1)))
       : it,
   );
@@ -256,7 +251,7 @@ export function settingsChange(
   for (const key of changed.filter((it) => !it.includes("__proto__"))) {
     const parent = key
       .slice(0, -1)
-      .reduce((at, part) => Object.assign(at, { [part]: table(at[part]) })[part] as Document, now);
+      .reduce((at, part) => Object.assign(at, { [part]: objectOf(at[part]) })[part] as Json, now);
     const value = valueAt(old, key);
     if (value === undefined) delete parent[key.at(-1) ?? ""];
     else parent[key.at(-1) ?? ""] = value;

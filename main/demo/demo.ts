@@ -5,6 +5,7 @@ import { pathToFileURL } from "node:url";
 import { git } from "../../adapters/git/run.ts";
 import { manifestPath } from "../../core/contracts/projects/manifest.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
+import { shellWord } from "../../core/formats/text.ts";
 import type { Client } from "../client.ts";
 import { layout } from "../layout.ts";
 import { listen } from "../service.ts";
@@ -30,8 +31,6 @@ async function createRepository(dir: string): Promise<void> {
   await rename(draft, dir);
 }
 
-const quoted = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
-
 async function fillBoard(dir: string, client: Client): Promise<void> {
   const repo = join(dir, "service");
   const existing = (await client("project.list", {})).find(({ name }) => name === PROJECT);
@@ -42,7 +41,7 @@ async function fillBoard(dir: string, client: Client): Promise<void> {
       "Run the demo with another BEEVERFORGE_HOME.",
     );
   }
-  const command = `node ${quoted(join(dir, "scripted-agent.mjs"))}`;
+  const command = `node ${shellWord(join(dir, "scripted-agent.mjs"))}`;
   if (!existing)
     await client("project.add", { name: PROJECT, repo, box: "process", harness: "command", command });
 

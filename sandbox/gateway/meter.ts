@@ -11,10 +11,11 @@ import {
   readingSchema,
   type Trouble,
 } from "../../core/contracts/spending/gateway.ts";
+import { parseObject } from "../../core/formats/json.ts";
 import { readText } from "../files.ts";
 import { atMost, estimate, type Outline } from "./model-request.ts";
 import { costAt, costOf } from "./prices.ts";
-import { type Counts, parseObject } from "./protocols.ts";
+import type { Counts } from "./protocols.ts";
 
 const PRICE_LATER_MS = 20;
 

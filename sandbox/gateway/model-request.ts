@@ -1,6 +1,7 @@
 import { Refusal } from "../../core/contracts/refusal.ts";
 import type { Grant } from "../../core/contracts/spending/gateway.ts";
-import { type Counts, count, objectOf, parseObject } from "./protocols.ts";
+import { objectOf, parseObject } from "../../core/formats/json.ts";
+import { type Counts, count } from "./protocols.ts";
 import { confine } from "./vendor-tools.ts";
 
 /** English and code take about four bytes a token, so this errs on the high side. */

@@ -1,4 +1,6 @@
 import type { Protocol } from "../../core/contracts/spending/gateway.ts";
+import type { Json } from "../../core/formats/json.ts";
+import { objectOf } from "../../core/formats/json.ts";
 import type { Tokens } from "../../core/ports/harness.ts";
 
 /** What a request is charged for. `cacheWriteHour` is the part of `cacheWrite` that is kept for an hour. */
@@ -7,21 +9,8 @@ export interface Counts extends Tokens {
   webSearches?: number;
 }
 
-export type Json = Record<string, unknown>;
-
-export const objectOf = (value: unknown): Json =>
-  typeof value === "object" && value !== null ? (value as Json) : {};
-
 export const count = (value: unknown): number =>
   typeof value === "number" && Number.isFinite(value) && value > 0 ? Math.ceil(Math.min(value, 1e12)) : 0;
-
-export function parseObject(text: string): Json {
-  try {
-    return objectOf(JSON.parse(text));
-  } catch {
-    return {};
-  }
-}
 
 export interface Dialect {
   /** The paths under /v1 that take a POST. Nothing else is passed on. */

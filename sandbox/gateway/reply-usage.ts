@@ -1,6 +1,7 @@
 import { StringDecoder } from "node:string_decoder";
 import { createParser } from "eventsource-parser";
-import { type Counts, type Dialect, type Json, objectOf, parseObject } from "./protocols.ts";
+import { type Json, objectOf, parseObject } from "../../core/formats/json.ts";
+import type { Counts, Dialect } from "./protocols.ts";
 
 /** The longest reply or event that is parsed. The usage of a longer one is estimated. */
 const LONGEST_PARSED = 16 * 1024 * 1024;

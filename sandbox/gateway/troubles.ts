@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders } from "node:http";
 import type { Trouble } from "../../core/contracts/spending/gateway.ts";
+import { type Json, objectOf, parseObject } from "../../core/formats/json.ts";
 import { spendLimitIn } from "../../core/policy/spending/vendor-errors.ts";
-import { type Json, objectOf, parseObject } from "./protocols.ts";
 
 /** A CLI may sleep this long by itself. For a longer wait the factory stops the pass, and frees its slot. */
 const LONGEST_RETRY_MS = 60_000;

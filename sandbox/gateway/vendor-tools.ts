@@ -1,5 +1,5 @@
 import { Refusal } from "../../core/contracts/refusal.ts";
-import { type Json, objectOf } from "./protocols.ts";
+import { type Json, objectOf } from "../../core/formats/json.ts";
 
 // If a vendor searches, fetches or calls an MCP server for a box, the box gets around its network mode.
 
