@@ -4,7 +4,7 @@ const MAX_LINE = 4 * 1024 * 1024;
 /** A secret that straddles the cut can no longer be recognised, so the word at the cut goes too. */
 const LAST_WORD_MAX = 8192;
 
-export interface LineSplitter {
+interface LineSplitter {
   /** The lines that this chunk completes. */
   push(chunk: Uint8Array): string[];
   /** What came after the last line break. */

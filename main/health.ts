@@ -1,6 +1,7 @@
-import { Connection, type SandboxAddress } from "../adapters/box/connection.ts";
+import { Connection } from "../adapters/box/connection.ts";
 import type { Check } from "../core/contracts/projects/check.ts";
 import { explain } from "../core/contracts/refusal.ts";
+import type { SandboxAddress } from "../core/ports/box-runner.ts";
 
 const REQUEST_MS = 5000;
 

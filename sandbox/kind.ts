@@ -59,7 +59,7 @@ export interface BoxKind {
    */
   makeRoom(box: BoxRecord, run: Run | null, limitMb: number): Promise<string>;
   /** Where a box with `gateway` in its spec reaches the gateway. */
-  gatewayUrl?(box: BoxRecord): string;
+  gatewayUrl(): string;
   traffic?(box: BoxRecord): Traffic;
   /** Makes `watch` return soon. */
   stop(box: BoxRecord, run: Run, handle: string): Promise<void>;

@@ -2,11 +2,11 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { type Command, endingSchema } from "../core/contracts/boxes/box.ts";
+import { Queue } from "../core/queue.ts";
 import { DiskLimit } from "./disk-limit.ts";
 import { listFolder, readRecord, removeFolder, writeRecord } from "./files.ts";
 import { KeyedCommand } from "./keyed-command.ts";
 import type { BoxKind, BoxRecord, SetupFailure } from "./kind.ts";
-import { Queue } from "./queue.ts";
 
 const preparedSchema = z.object({ failure: endingSchema.nullable() });
 

@@ -7,7 +7,7 @@ import { getRequestListener } from "@hono/node-server";
 import { limits } from "../core/contracts/limits.ts";
 import { explain, Refusal } from "../core/contracts/refusal.ts";
 import { Boxes } from "./boxes.ts";
-import { Images } from "./container/images.ts";
+import { Images } from "./container/images/images.ts";
 import { containerKind } from "./container/kind.ts";
 import { Gateway } from "./gateway/gateway.ts";
 import { CommitCache } from "./git/cache.ts";

@@ -2,8 +2,6 @@ import { refusalReplySchema } from "../../core/contracts/boxes/sandbox-wire.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import type { SandboxAddress } from "../../core/ports/box-runner.ts";
 
-export type { SandboxAddress };
-
 /** Sends requests to one sandbox. Its refusals are rethrown, and any other failure becomes `unavailable`. */
 export class Connection {
   constructor(private readonly address: SandboxAddress) {}

@@ -5,7 +5,8 @@ import { checkSchema } from "../../core/contracts/projects/check.ts";
 import { readingSchema } from "../../core/contracts/spending/gateway.ts";
 import { cacheKeyOf } from "../../core/policy/boxes/cache-key.ts";
 import type { Box } from "../../core/ports/box.ts";
-import { Connection, type SandboxAddress } from "./connection.ts";
+import type { SandboxAddress } from "../../core/ports/box-runner.ts";
+import { Connection } from "./connection.ts";
 import { decodeFrames } from "./frames.ts";
 
 /** After this timeout the sandbox goes on removing by itself, and is asked again later. */

@@ -1,6 +1,7 @@
 import { notesIn, type WorkNotes } from "../../core/formats/work-notes.ts";
 import type { Outcome } from "../../core/policy/gates/left-out.ts";
 import type { Source } from "../../core/ports/box.ts";
+import { lines } from "./history.ts";
 import type { Mirror } from "./mirror.ts";
 import { git, gitStream } from "./run.ts";
 
@@ -16,7 +17,7 @@ export async function* bundleOf(
   const tips = Object.entries(refs);
   const header = [...have.map((commit) => `-${commit}`), ...tips.map(([ref, commit]) => `${commit} ${ref}`)];
   yield Buffer.from(`# v2 git bundle\n${header.join("\n")}\n\n`);
-  const input = `${[...tips.map(([, commit]) => commit), ...have.map((commit) => `^${commit}`)].join("\n")}\n`;
+  const input = lines([...tips.map(([, commit]) => commit), ...have.map((commit) => `^${commit}`)]);
   yield* gitStream(dir, ["pack-objects", "--quiet", "--revs", "--thin", "--delta-base-offset", "--stdout"], {
     input,
   });
@@ -25,7 +26,7 @@ export async function* bundleOf(
 export const sourceOf = (mirror: Mirror): Source => ({
   async bundle(want, have) {
     const known = have.length > 0 ? [...(await mirror.resolve(have)).values()] : [];
-    const input = `${[...want, ...known.map((commit) => `^${commit}`)].join("\n")}\n`;
+    const input = lines([...want, ...known.map((commit) => `^${commit}`)]);
     if ((await git(mirror.dir, ["rev-list", "--max-count=1", "--stdin"], { input })) === "") return null;
     return bundleOf(
       mirror,

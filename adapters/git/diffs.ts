@@ -30,7 +30,7 @@ export function eachPatchLine(
   return eachLine(gitStream(dir, ["diff-tree", "-r", "-p", "-M", base, head]), visit);
 }
 
-export interface ChangedLine {
+interface ChangedLine {
   path: string;
   /** The id of the file's new content. */
   blob: string;

@@ -5,8 +5,9 @@ import type { Release } from "../../core/contracts/jobs/evidence.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import type { TreeEntry } from "../../core/policy/gates/setup-files.ts";
 import type { RefChange, Remote } from "../../core/ports/forge.ts";
+import { Queue } from "../../core/queue.ts";
 import { Memo } from "./memo.ts";
-import { gitAt, unreachable } from "./remote.ts";
+import { gitAt, refuseUnreachable } from "./remote.ts";
 import { GitFailure, git, gitBytes, gitOrNull } from "./run.ts";
 
 const BRANCHES = "branches";
@@ -15,7 +16,7 @@ const FETCHES_A_MAINTENANCE = 20;
 /** The worker's bare copy of one project's repository. It is a cache, and may be deleted at any time. */
 export class Mirror {
   /** Fetches run one at a time, since they compete for ref locks. */
-  #lastFetch: Promise<unknown> = Promise.resolve();
+  readonly #fetching = new Queue();
 
   #fetches = 0;
   readonly #memo: Memo;
@@ -51,14 +52,8 @@ export class Mirror {
   }
 
   fetch(remote: Remote): Promise<void> {
-    const fetching = this.#lastFetch
-      .then(() => this.#fetchNow(remote))
-      .finally(() => this.#memo.forget(BRANCHES))
-      .catch((error) => {
-        throw unreachable(remote, error);
-      });
-    this.#lastFetch = fetching.catch(() => {});
-    return fetching;
+    const fetch = () => this.#fetchNow(remote).finally(() => this.#memo.forget(BRANCHES));
+    return this.#fetching.add(fetch).catch((error) => refuseUnreachable(remote, error));
   }
 
   async #changeOf(object: string | null, lease: string | null): Promise<RefChange> {
@@ -85,7 +80,7 @@ export class Mirror {
       return true;
     } catch (error) {
       const rejection = error instanceof GitFailure && /^!\t.*\t(.*)$/m.exec(error.stdout)?.[1];
-      if (!rejection) throw unreachable(remote, error);
+      if (!rejection) refuseUnreachable(remote, error);
       if (/stale info|already exists/.test(rejection)) return false;
       // Two pushes raced, for example after a lost reply. The next attempt sees where the ref is.
       if (/reference already exists|but expected/.test(error.words))
@@ -102,17 +97,13 @@ export class Mirror {
   async tryPush(remote: Remote): Promise<void> {
     await this.open();
     const args = ["push", "--dry-run", "--", remote.url, ":refs/heads/beeverforge/probe"];
-    await gitAt(remote, this.dir, args).catch((error) => {
-      throw unreachable(remote, error);
-    });
+    await gitAt(remote, this.dir, args).catch((error) => refuseUnreachable(remote, error));
   }
 
   /** The branch that the remote's HEAD names. */
   async remoteHead(remote: Remote): Promise<string | null> {
     const args = ["ls-remote", "--symref", "--", remote.url, "HEAD"];
-    const listing = await gitAt(remote, this.dir, args).catch((error) => {
-      throw unreachable(remote, error);
-    });
+    const listing = await gitAt(remote, this.dir, args).catch((error) => refuseUnreachable(remote, error));
     return /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(listing)?.[1] ?? null;
   }
 

@@ -10,14 +10,14 @@ const denied = new RegExp(
   "i",
 );
 
-export function unreachable(remote: Remote, error: unknown): unknown {
-  if (!(error instanceof GitFailure)) return error;
+export function refuseUnreachable(remote: Remote, error: unknown): never {
+  if (!(error instanceof GitFailure)) throw error;
   const message = `${maskAddress(remote.url)} could not be reached. Git says:\n${error.words}`;
   if (isAbsolute(remote.url))
-    return new Refusal("not_found", message, "Check that the repository is still there, and readable.");
+    throw new Refusal("not_found", message, "Check that the repository is still there, and readable.");
   if (remote.access && denied.test(error.words))
-    return new Refusal("forbidden", message, remote.access.remedy, { credential: true });
-  return denied.test(error.words)
+    throw new Refusal("forbidden", message, remote.access.remedy, { credential: true });
+  throw denied.test(error.words)
     ? new Refusal(
         "forbidden",
         message,

@@ -18,7 +18,7 @@ const WORDS = [
 /** A commit, and the id of the earlier one that it is about. */
 type Pair = [commit: string, of: string];
 
-export interface Reverts {
+interface Reverts {
   undone: Pair[];
   /** These commits restore the whole of an earlier change. */
   redone: Pair[];

@@ -2,9 +2,9 @@ import type { Container } from "dockerode";
 import type { BoxSpec, SetupCredentials } from "../../core/contracts/boxes/box.ts";
 import type { Progress } from "../kind.ts";
 import { type RunStep, runSetup } from "../setup.ts";
+import { scrub } from "./images/scrub.ts";
 import { type NetworkPlan, retryingWithoutProxy } from "./network/plan.ts";
 import { containerSteps } from "./runs.ts";
-import { scrub } from "./scrub.ts";
 
 interface SetupOptions {
   spec: BoxSpec;

@@ -8,9 +8,9 @@ import { listFolder, readRecord, writeRecord } from "../files.ts";
 import type { BoxRecord, Progress } from "../kind.ts";
 import { boxName } from "./containers.ts";
 import type { Daemon } from "./daemon.ts";
+import { type UsableImage, usableImageSchema } from "./images/probe.ts";
 import type { NetworkPlan } from "./network/plan.ts";
 import { noteTraffic } from "./network/traffic.ts";
-import { type UsableImage, usableImageSchema } from "./probe.ts";
 import { needsRelay, type SidecarSpec, type Sidecars } from "./sidecars.ts";
 
 const recordSchema = z.object({

@@ -1,10 +1,10 @@
 import type { ContainerInfo, ContainerInspectOptions, MountSettings } from "dockerode";
 import type { BoxSpec } from "../../core/contracts/boxes/box.ts";
 import { foldersFunction, sumKilobytes } from "../disk-limit.ts";
-import { baseLabels } from "./base-cache.ts";
 import { boxName, imageLabel } from "./containers.ts";
 import { type Daemon, unlessAbsent } from "./daemon.ts";
 import { buildLabel } from "./firewall/bare-network.ts";
+import { baseLabels } from "./images/base-cache.ts";
 import { serviceName } from "./services.ts";
 import { createTemporary, removeContainer, runToEnd } from "./temporary.ts";
 

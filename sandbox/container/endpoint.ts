@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import type { DockerOptions } from "dockerode";
@@ -23,7 +23,7 @@ export function findEndpoint(env: NodeJS.ProcessEnv): Endpoint {
 
   const name = env.DOCKER_CONTEXT || readRecord(join(config, "config.json"), configSchema)?.currentContext;
   if (!name || name === "default") return endpoint("unix:///var/run/docker.sock", null, false);
-  const id = createHash("sha256").update(name).digest("hex");
+  const id = hash("sha256", name);
   const context = readRecord(join(config, "contexts/meta", id, "meta.json"), contextSchema);
   if (!context) throw new Error(`there is no Docker context ${name} in ${config}`);
   return endpoint(context.Endpoints.docker.Host, join(config, "contexts/tls", id, "docker"), false);

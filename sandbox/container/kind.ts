@@ -12,7 +12,6 @@ import { checkOut, collectWork, markPrepared, nameBase } from "../git/workspace.
 import type { BoxKind, BoxRecord, Run } from "../kind.ts";
 import { setupFailure } from "../setup.ts";
 import type { Toolbox } from "../toolbox/toolbox.ts";
-import { BaseCache } from "./base-cache.ts";
 import { setUpBox } from "./box-setup.ts";
 import { BoxSidecars } from "./box-sidecars.ts";
 import {
@@ -25,9 +24,14 @@ import {
 } from "./containers.ts";
 import { DaemonLink, hasStatus, unlessAbsent } from "./daemon.ts";
 import { containerDiskUse } from "./disk-use.ts";
+import { containerShell } from "./exec.ts";
 import { checkFirewall } from "./firewall/bare-network.ts";
 import { firewallsOf } from "./firewall/firewalls.ts";
-import type { Images } from "./images.ts";
+import { BaseCache } from "./images/base-cache.ts";
+import type { Images } from "./images/images.ts";
+import { PreparedBases } from "./images/prepared-bases.ts";
+import { ProjectImages } from "./images/project-images.ts";
+import { setupKey } from "./images/setup-key.ts";
 import { paths, runFolder } from "./layout.ts";
 import { masking } from "./masking.ts";
 import { dockerNetwork, planOfBox, retryingWithoutProxy, withNetworkEnv } from "./network/plan.ts";
@@ -35,11 +39,8 @@ import { gatewayPort } from "./network/relay-program.ts";
 import { Relays } from "./network/relays.ts";
 import { noteTraffic, readTraffic } from "./network/traffic.ts";
 import { watchRun } from "./output.ts";
-import { PreparedBases } from "./prepared-bases.ts";
-import { ProjectImages } from "./project-images.ts";
 import { RunSecrets } from "./run-secrets.ts";
 import { launchRun, stopRun } from "./runs.ts";
-import { setupKey } from "./setup-key.ts";
 import { Sidecars } from "./sidecars.ts";
 import { removeContainer } from "./temporary.ts";
 import { ToolTrials } from "./tool-trial.ts";
@@ -142,16 +143,12 @@ export function containerKind(options: ContainerKindOptions): BoxKind {
         const network = await boxSidecars.start(daemon, box, wanted, image, progress);
         if (broken) await createFolders(container);
         const workspace = workspaceOf(container);
-        const { overwritten } =
-          from.commit === spec.commit
-            ? { overwritten: false }
-            : await checkOut(
-                workspace,
-                spec.commit,
-                cache.pack(cacheKeyOf(spec), spec.commit, from.commit),
-                spec,
-              );
+        let overwritten = false;
         if (from.commit === spec.commit) await nameBase(workspace, spec);
+        else {
+          const pack = cache.pack(cacheKeyOf(spec), spec.commit, from.commit);
+          overwritten = await checkOut(workspace, spec.commit, pack, spec);
+        }
 
         const isStale = spec.setupBuildsSource === true && from.commit !== spec.commit;
         const setupAgain = broken || overwritten || !sameKey || isStale;
@@ -196,11 +193,8 @@ export function containerKind(options: ContainerKindOptions): BoxKind {
     stop: async (box, _run, handle) => stopRun(await containerOf(box), handle),
 
     async home(box) {
-      return {
-        shell: workspaceOf(await containerOf(box)).shell,
-        path: paths.home,
-        scratch: `${paths.store}/home`,
-      };
+      const shell = containerShell(await containerOf(box));
+      return { shell, path: paths.home, scratch: `${paths.store}/home` };
     },
 
     async collect(box) {

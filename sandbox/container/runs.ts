@@ -24,12 +24,13 @@ shift${wrapperScript("kill -9 -1")}`;
 
 const stopScript = `${aliveFunction}; ! alive "$1" || kill -9 -1 || true`;
 
+/** Returns the run's handle. The program does not run unless `record` has returned. */
 export async function launchRun(
   container: Container,
   name: string,
   { argv, stdin, env }: Program,
-  record: (handle: string) => void,
-): Promise<void> {
+  record?: (handle: string) => void,
+): Promise<string> {
   const folder = runFolder(name);
   let said = "";
   let announce = (_handle: string): void => {};
@@ -60,8 +61,10 @@ export async function launchRun(
     );
   });
   try {
-    record(await Promise.race([announced, failed]));
+    const handle = await Promise.race([announced, failed]);
+    record?.(handle);
     exec.stdin.write("go\n");
+    return handle;
   } finally {
     exec.stdin.end(() => exec.stdin.destroy());
   }
@@ -81,15 +84,8 @@ export function containerSteps(
   secrets: Record<string, string>,
 ): RunStep {
   return async (name, program, signal) => {
-    let handle = "";
-    await launchRun(
-      container,
-      name,
-      withNetworkEnv(plan, { ...program, env: { ...program.env, ...secrets } }),
-      (given) => {
-        handle = given;
-      },
-    );
+    const placed = withNetworkEnv(plan, { ...program, env: { ...program.env, ...secrets } });
+    const handle = await launchRun(container, name, placed);
     const sink = () => ({ received: 0, ...masking(Object.values(secrets), log) });
     const sinks = { stdout: sink(), stderr: sink() };
     const exit = await watchRun(async () => container, name, handle, sinks, signal).catch(async (error) => {

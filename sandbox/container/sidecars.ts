@@ -3,13 +3,13 @@ import type { BoxSpec } from "../../core/contracts/boxes/box.ts";
 import { explain } from "../../core/contracts/refusal.ts";
 import type { Progress } from "../kind.ts";
 import type { Daemon } from "./daemon.ts";
-import type { Images } from "./images.ts";
+import type { Images } from "./images/images.ts";
+import type { UsableImage } from "./images/probe.ts";
 import { findOffLimits } from "./network/off-limits.ts";
 import type { NetworkPlan } from "./network/plan.ts";
 import { type ProxyRules, proxyWith } from "./network/proxy.ts";
 import type { RelayHandlers } from "./network/relay-link.ts";
-import { type Relays, relayName } from "./network/relays.ts";
-import type { UsableImage } from "./probe.ts";
+import type { Relays } from "./network/relays.ts";
 import { serviceName, startService } from "./services.ts";
 import { removeContainer } from "./temporary.ts";
 
@@ -63,8 +63,7 @@ export class Sidecars {
 
   /** Reconnects to the sidecars after a restart of the sandbox. */
   resume(daemon: Daemon, spec: SidecarSpec): void {
-    const reach = async () => daemon.docker.getContainer(relayName(spec.owner));
-    if (needsRelay(spec.plan)) this.relays.resume(reach, spec.owner, this.handlers(daemon, spec));
+    if (needsRelay(spec.plan)) this.relays.resume(daemon, spec.owner, this.handlers(daemon, spec));
   }
 
   async remove(daemon: Daemon, owner: string, services: NetworkPlan["services"] = {}): Promise<void> {

@@ -5,8 +5,8 @@ import { Refusal } from "../../core/contracts/refusal.ts";
 import { createFolders, startContainer } from "./containers.ts";
 import type { Daemon } from "./daemon.ts";
 import { containerShell } from "./exec.ts";
+import type { UsableImage } from "./images/probe.ts";
 import { paths } from "./layout.ts";
-import type { UsableImage } from "./probe.ts";
 import { removeContainer, temporaryName } from "./temporary.ts";
 
 const patienceMs = 60_000;

@@ -1,4 +1,4 @@
-import { createHash, randomBytes } from "node:crypto";
+import { hash, randomBytes } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { dirname, join } from "node:path";
 import { Readable } from "node:stream";
@@ -15,8 +15,8 @@ import type { Toolbox } from "../toolbox/toolbox.ts";
 import type { ToolName } from "../toolbox/tools.ts";
 import { withIdleContainer } from "./containers.ts";
 import { type Daemon, unlessAbsent } from "./daemon.ts";
+import type { UsableImage } from "./images/probe.ts";
 import { toolFolder } from "./layout.ts";
-import type { UsableImage } from "./probe.ts";
 
 /** By tool and platform: the volume, and a hash of the list of files that it was filled from. */
 const filledSchema = z.record(z.string(), z.object({ volume: z.string(), source: z.string() }));
@@ -45,9 +45,7 @@ export class ToolboxVolumes {
     const slot = `${tool}-${image.platform}`;
     const volume = await this.fills.join(slot, progress, async (shared) => {
       const contents = await this.toolbox.find(tool, image.platform, shared);
-      const source = createHash("sha256")
-        .update(JSON.stringify([filesOf(contents), contents.scripts]))
-        .digest("hex");
+      const source = hash("sha256", JSON.stringify([filesOf(contents), contents.scripts]));
       const known = this.filled()[slot];
       if (known?.source === source && (await exists(daemon, known.volume))) return known.volume;
 

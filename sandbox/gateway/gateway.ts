@@ -83,8 +83,8 @@ export class Gateway {
   /** Wraps a kind of box, so that its commands get the gateway's address and their token in place of placeholders. */
   serving(kind: BoxKind): BoxKind {
     const launch: BoxKind["launch"] = (box, run, program, record) => {
-      const url = box.spec.gateway && kind.gatewayUrl?.(box);
-      if (!url) return kind.launch(box, run, program, record);
+      if (!box.spec.gateway) return kind.launch(box, run, program, record);
+      const url = kind.gatewayUrl();
       const token = passToken(this.options.secret, box.spec.id, run.name);
       const placed = (text: string): string => text.replaceAll(gatewayStandIns.url, url);
       const env = Object.entries(program.env).map(([name, value]) => [

@@ -14,8 +14,8 @@ import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import type { StartReply } from "../../core/contracts/boxes/sandbox-wire.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
+import { Queue } from "../../core/queue.ts";
 import { listFolder, removeFolder } from "../files.ts";
-import { Queue } from "../queue.ts";
 import { hostShell, spawnScript, succeed } from "../shell.ts";
 
 const keptTips = 200;

@@ -43,20 +43,20 @@ git -c core.fsmonitor= ls-files -z -- "$@" |
 
 /**
  * Moves the workspace to a commit, whose objects are in the store or in `pack`. What an earlier `setup`
- * changed is kept where it can be; `overwritten` says that it could not.
+ * changed is kept where it can be. Returns true if it had to be overwritten.
  */
 export async function checkOut(
   { shell, tree, store }: Workspace,
   commit: string,
   pack?: Readable,
   { baseBranch = "", base = "" }: Partial<BoxSpec> = {},
-): Promise<{ overwritten: boolean }> {
+): Promise<boolean> {
   const result = await shell(
     checkOutScript,
     [tree, store, commit, pack ? "pack" : "", baseBranch, base],
     pack,
   );
-  return { overwritten: succeed(result, `check out ${commit}`).length > 0 };
+  return succeed(result, `check out ${commit}`).length > 0;
 }
 
 /** Creates the base branch's refs in a workspace that needs no `checkOut`, which also creates them. */

@@ -6,7 +6,7 @@ import { join, resolve } from "node:path";
 import { Readable } from "node:stream";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { Boxes } from "../../sandbox/boxes.ts";
-import { Images } from "../../sandbox/container/images.ts";
+import { Images } from "../../sandbox/container/images/images.ts";
 import { containerKind } from "../../sandbox/container/kind.ts";
 import { hostForSandbox } from "../../sandbox/container/network/host-address.ts";
 import { CommitCache } from "../../sandbox/git/cache.ts";

@@ -5,9 +5,8 @@ import type { Daemon } from "../daemon.ts";
 import { keeperUser } from "../layout.ts";
 import { hostAlias } from "../network/host-address.ts";
 import { firewallOf } from "../network/plan.ts";
-import { removeContainer } from "../temporary.ts";
 import { firewallLabels, firewallsOf } from "./firewalls.ts";
-import { createHelper } from "./helper.ts";
+import { withHelper } from "./helper.ts";
 
 /** Marks the container whose network the steps of a project's Dockerfile run in. */
 export const buildLabel = "beeverforge.builds";
@@ -16,22 +15,20 @@ export const buildLabel = "beeverforge.builds";
  * Calls `use` with a network mode for containers that Docker starts by itself, such as the steps of a build. With that
  * mode, they reach what an open box of the project does.
  */
-export async function withOpenNetwork<T>(
+export function withOpenNetwork<T>(
   daemon: Daemon,
   spec: Pick<BoxSpec, "project" | "network">,
   use: (networkMode: string) => Promise<T>,
 ): Promise<T> {
-  const holder = await createHelper(daemon, "wait", {
+  const options = {
     User: keeperUser,
     Labels: { ...firewallLabels(firewallOf(spec)), [buildLabel]: spec.project },
     HostConfig: { NetworkMode: "bridge", ExtraHosts: [hostAlias] },
-  });
-  try {
+  };
+  return withHelper(daemon, "wait", options, async (holder) => {
     await firewallsOf(daemon).open(holder);
-    return await use(`container:${holder.id}`);
-  } finally {
-    await removeContainer(holder);
-  }
+    return use(`container:${holder.id}`);
+  });
 }
 
 /** Sets a firewall that nothing uses, to see whether this Docker can. */

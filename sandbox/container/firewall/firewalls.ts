@@ -4,7 +4,7 @@ import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import { explain, Refusal } from "../../../core/contracts/refusal.ts";
 import { firewallChoice } from "../../../core/policy/boxes/surroundings.ts";
-import { Queue } from "../../queue.ts";
+import { Queue } from "../../../core/queue.ts";
 import { type Daemon, hasStatus } from "../daemon.ts";
 import { askKernel } from "./helper.ts";
 import { findClosed, type HostAddresses, readHostAddresses } from "./host.ts";

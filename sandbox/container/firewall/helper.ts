@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { Readable } from "node:stream";
 import { buffer, text } from "node:stream/consumers";
 import { getSystemErrorName } from "node:util";
@@ -30,7 +30,7 @@ function helperImage(daemon: Daemon): Promise<string> {
     if (!programs) throw new Error(`its processor is ${daemon.engine.Architecture}, not x86-64 or ARM64`);
     const archive = await packPrograms(programs);
     const repo = `${daemon.prefix}-firewall`;
-    const tag = createHash("sha256").update(archive).digest("hex").slice(0, 16);
+    const tag = hash("sha256", archive).slice(0, 16);
     if (!(await unlessAbsent(daemon.docker.getImage(`${repo}:${tag}`).inspect()))) {
       const changes = `LABEL ${daemon.filter().label.join(" ")}`;
       await text(await daemon.docker.importImage(Readable.from([archive]), { repo, tag, changes }));
@@ -42,29 +42,29 @@ function helperImage(daemon: Daemon): Promise<string> {
   return image;
 }
 
-export async function createHelper(
+/** Calls `use` with a container that will run one of the programs, and then removes it. */
+export async function withHelper<T>(
   daemon: Daemon,
   program: keyof Programs,
   options: ContainerCreateOptions,
-): Promise<Container> {
+  use: (helper: Container) => Promise<T>,
+): Promise<T> {
   const Image = await helperImage(daemon);
-  return createTemporary(daemon, { ...options, Image, Entrypoint: [programPath(program)] });
+  const helper = await createTemporary(daemon, { ...options, Image, Entrypoint: [programPath(program)] });
+  return use(helper).finally(() => removeContainer(helper));
 }
 
 /** Sends a request to the kernel from the network that `HostConfig` names, and gives the reply to `read`. */
-export async function askKernel<T>(
+export function askKernel<T>(
   daemon: Daemon,
   { program, request, HostConfig }: { program: keyof Programs; request: Buffer; HostConfig: HostConfig },
   read: (reply: Buffer, helper: Container) => T | Promise<T>,
 ): Promise<T> {
-  const helper = await createHelper(daemon, program, { OpenStdin: true, StdinOnce: true, HostConfig });
-  try {
+  return withHelper(daemon, program, { OpenStdin: true, StdinOnce: true, HostConfig }, async (helper) => {
     const { code, stdout } = await runToEnd(helper, request);
     if (code !== repliesEnded) throw new Error(`netlink failed with ${getSystemErrorName(-code || -1)}`);
-    return await read(stdout, helper);
-  } finally {
-    await removeContainer(helper);
-  }
+    return read(stdout, helper);
+  });
 }
 
 /** Reads a file that Docker writes for a container, such as /etc/hosts, as the words of each line. */

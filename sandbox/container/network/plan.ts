@@ -2,7 +2,7 @@ import type { BoxSpec } from "../../../core/contracts/boxes/box.ts";
 import type { Service } from "../../../core/contracts/boxes/network.ts";
 import type { Program } from "../../kind.ts";
 import type { FirewallPolicy } from "../firewall/firewalls.ts";
-import type { UsableImage } from "../probe.ts";
+import type { UsableImage } from "../images/probe.ts";
 import { hostAlias } from "./host-address.ts";
 import { proxyPort } from "./relay-program.ts";
 

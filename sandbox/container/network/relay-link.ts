@@ -23,27 +23,25 @@ export async function attach(
   handlers: RelayHandlers,
   signal: AbortSignal,
 ): Promise<{ closed: Promise<void> }> {
-  const incoming: Buffer[] = [];
-  let wire: Duplex | null = null;
+  // Nothing is written to this before the server below gets it, and by then there is a socket.
+  const wire = new Duplex({
+    read() {},
+    write: (chunk, _, done) => void socket.write(chunk, done),
+    writev: (chunks, done) => void socket.write(Buffer.concat(chunks.map(({ chunk }) => chunk)), done),
+  });
   let said = "";
   const exec = await startExec(relay, {
     script: 'exec "$RELAY_NODE" -e "$1"',
     args: [attachProgram],
     user: keeperUser,
-    stdout: (chunk) => (wire ? wire.push(chunk) : incoming.push(chunk)),
+    stdout: (chunk) => wire.push(chunk),
     stderr(chunk) {
       said = (said + chunk).slice(-1000);
     },
     signal,
   });
-  const socket = exec.stdin;
-  const own = new Duplex({
-    read() {},
-    write: (chunk, _, done) => void socket.write(chunk, done),
-    writev: (chunks, done) => void socket.write(Buffer.concat(chunks.map(({ chunk }) => chunk)), done),
-  });
-  wire = own.on("error", () => {}).once("close", () => socket.destroy());
-  for (const chunk of incoming) own.push(chunk);
+  const socket: Duplex = exec.stdin;
+  wire.on("error", () => {}).once("close", () => socket.destroy());
 
   const server = createServer({
     settings: { initialWindowSize: windowBytes, maxConcurrentStreams: 1024 },
@@ -76,19 +74,19 @@ export async function attach(
       clearTimeout(late);
       reject(new Error(said.trim() || "it did not answer"));
     });
-    server.emit("connection", own);
+    server.emit("connection", wire);
   });
 }
 
 /** Attaches again whenever the session ends, until the signal or until the relay is removed. */
 export async function stayAttached(
-  reach: () => Promise<Container>,
+  relay: Container,
   handlers: RelayHandlers,
   signal: AbortSignal,
 ): Promise<void> {
   while (!signal.aborted) {
     try {
-      await (await attach(await reach(), handlers, signal)).closed;
+      await (await attach(relay, handlers, signal)).closed;
     } catch (error) {
       if (hasStatus(error, 404)) return;
     }

@@ -2,9 +2,9 @@ import type { Container, MountSettings } from "dockerode";
 import { explain, Refusal } from "../../../core/contracts/refusal.ts";
 import type { Progress } from "../../kind.ts";
 import type { Daemon } from "../daemon.ts";
-import type { Images } from "../images.ts";
+import type { Images } from "../images/images.ts";
+import type { UsableImage } from "../images/probe.ts";
 import { keeperUser, toolFolder } from "../layout.ts";
-import type { UsableImage } from "../probe.ts";
 import { removeContainer } from "../temporary.ts";
 import type { ToolboxVolumes } from "../toolbox-volumes.ts";
 import { attach, type RelayHandlers, stayAttached } from "./relay-link.ts";
@@ -18,7 +18,7 @@ interface Runtime {
 
 const memoryBytes = 256 * 1024 * 1024;
 
-export const relayName = (owner: string): string => `${owner}.relay`;
+const relayName = (owner: string): string => `${owner}.relay`;
 
 /** A relay is a container in the network namespace of another, its owner. It has no network of its own. */
 export class Relays {
@@ -44,7 +44,7 @@ export class Relays {
         const relay = await create(daemon, owner, await runtime());
         const signal = this.link(owner);
         const { closed } = await attach(relay, handlers, signal);
-        closed.then(() => stayAttached(async () => relay, handlers, signal));
+        closed.then(() => stayAttached(relay, handlers, signal));
         return;
       } catch (error) {
         problems.push(explain(error));
@@ -59,8 +59,8 @@ export class Relays {
   }
 
   /** Takes over the relay that an earlier sandbox started. */
-  resume(reach: () => Promise<Container>, owner: string, handlers: RelayHandlers): void {
-    stayAttached(reach, handlers, this.link(owner));
+  resume(daemon: Daemon, owner: string, handlers: RelayHandlers): void {
+    stayAttached(daemon.docker.getContainer(relayName(owner)), handlers, this.link(owner));
   }
 
   async remove(daemon: Daemon, owner: string): Promise<void> {

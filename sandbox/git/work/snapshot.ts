@@ -15,7 +15,7 @@ import { isShortage, type View } from "./view.ts";
 
 // This is `git add -A` in plumbing commands. The real one would run `git status` in submodules, with their config.
 
-export interface Indexed extends Entry {
+interface Indexed extends Entry {
   path: string;
   /** As in `git ls-files -v`: M is unmerged, S is skip-worktree, and lower case is assume-unchanged. */
   tag: string;

@@ -6,7 +6,7 @@ import { updateHandler } from "./updates.ts";
 
 const POLL_SECONDS = 25;
 
-export interface TelegramSettings {
+interface TelegramSettings {
   token: string;
   chat: string;
   apiUrl: string;

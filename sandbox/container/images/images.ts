@@ -1,14 +1,15 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { addAbortSignal, type Readable } from "node:stream";
+import type { ImageBuildContext, ImageBuildOptions, ImageInfo } from "dockerode";
 import { z } from "zod";
-import type { Check } from "../../core/contracts/projects/check.ts";
-import { explain, Refusal } from "../../core/contracts/refusal.ts";
-import type { Progress } from "../kind.ts";
-import { SharedWork } from "../shared-work.ts";
-import { type Daemon, unlessAbsent } from "./daemon.ts";
+import type { Check } from "../../../core/contracts/projects/check.ts";
+import { explain, Refusal } from "../../../core/contracts/refusal.ts";
+import type { Progress } from "../../kind.ts";
+import { SharedWork } from "../../shared-work.ts";
+import { type Daemon, unlessAbsent } from "../daemon.ts";
 import { probeImage, type UsableImage } from "./probe.ts";
 
 const dockerfile = "box.Dockerfile";
@@ -20,6 +21,9 @@ const eventSchema = z.object({
   progress: z.string().optional(),
   error: z.string().optional(),
 });
+
+export const tagsOf = (images: ImageInfo[], prefix: string): string[] =>
+  images.flatMap(({ RepoTags }) => RepoTags ?? []).filter((tag) => tag.startsWith(prefix));
 
 /** The images that boxes start from: a project's own, pulled if it is missing, or the default. */
 export class Images {
@@ -65,10 +69,8 @@ export class Images {
   private choose(daemon: Daemon, requested: string | null): { name: string; built: boolean } {
     const name = requested ?? this.defaultImage;
     if (name === null) {
-      const hash = createHash("sha256")
-        .update(readFileSync(join(this.context, dockerfile)))
-        .digest("hex");
-      return { name: `${daemon.prefix}-default:${hash.slice(0, 16)}`, built: true };
+      const tag = hash("sha256", readFileSync(join(this.context, dockerfile))).slice(0, 16);
+      return { name: `${daemon.prefix}-default:${tag}`, built: true };
     }
     // The name is checked because dockerode puts it into a URL unescaped.
     if (/^\w[\w.:/@-]*$/.test(name) && !name.includes("..")) return { name, built: false };
@@ -86,15 +88,10 @@ export class Images {
   private async build(daemon: Daemon, name: string, progress: Progress): Promise<void> {
     progress.log("Building the default box image\n");
     try {
-      const options = {
-        t: name,
-        dockerfile,
-        labels: daemon.labels,
-        forcerm: true,
-        abortSignal: progress.signal,
-      };
-      await report(
-        await daemon.docker.buildImage({ context: this.context, src: [dockerfile] }, options),
+      await buildImage(
+        daemon,
+        { context: this.context, src: [dockerfile] },
+        { t: name, dockerfile },
         progress,
       );
     } catch (error) {
@@ -105,12 +102,20 @@ export class Images {
       );
     }
     const images = await daemon.docker.listImages({ filters: daemon.filter() });
-    const older = images
-      .flatMap(({ RepoTags }) => RepoTags ?? [])
-      .filter((tag) => tag.startsWith(`${daemon.prefix}-default:`) && tag !== name);
+    const older = tagsOf(images, `${daemon.prefix}-default:`).filter((tag) => tag !== name);
     // Docker refuses to remove an image that is in use.
     await Promise.allSettled(older.map((tag) => daemon.docker.getImage(tag).remove()));
   }
+}
+
+export async function buildImage(
+  daemon: Daemon,
+  context: ImageBuildContext | Readable,
+  options: ImageBuildOptions,
+  progress: Progress,
+): Promise<void> {
+  const always = { labels: daemon.labels, forcerm: true, abortSignal: progress.signal };
+  await report(await daemon.docker.buildImage(context, { ...options, ...always }), progress);
 }
 
 async function pull(daemon: Daemon, name: string, progress: Progress): Promise<void> {
@@ -127,7 +132,7 @@ async function pull(daemon: Daemon, name: string, progress: Progress): Promise<v
 }
 
 /** Logs a pull or a build. Docker answers those with success, and reports a failure only among the events. */
-export async function report(events: NodeJS.ReadableStream, { log, signal }: Progress): Promise<void> {
+async function report(events: NodeJS.ReadableStream, { log, signal }: Progress): Promise<void> {
   // After a failure nothing reads the stream, and an unhandled abort would then crash the process.
   const lines = createInterface({ input: addAbortSignal(signal, events as Readable) }).on("error", () => {});
   for await (const line of lines) {

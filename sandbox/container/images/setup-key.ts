@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
-import type { BoxSpec } from "../../core/contracts/boxes/box.ts";
-import { cacheKeyOf } from "../../core/policy/boxes/cache-key.ts";
-import { setupFiles } from "../../core/policy/gates/setup-files.ts";
-import type { CommitCache } from "../git/cache.ts";
+import type { BoxSpec } from "../../../core/contracts/boxes/box.ts";
+import { cacheKeyOf } from "../../../core/policy/boxes/cache-key.ts";
+import { setupFiles } from "../../../core/policy/gates/setup-files.ts";
+import type { CommitCache } from "../../git/cache.ts";
 
 /** Two commits with the same key can use the same prepared base. */
 export async function setupKey(

@@ -1,17 +1,17 @@
-import { createHash } from "node:crypto";
-import type { BoxSpec } from "../../core/contracts/boxes/box.ts";
-import { explain, Refusal } from "../../core/contracts/refusal.ts";
-import { cacheKeyOf } from "../../core/policy/boxes/cache-key.ts";
-import type { CommitCache } from "../git/cache.ts";
-import type { Progress } from "../kind.ts";
-import { SharedWork } from "../shared-work.ts";
-import { type Daemon, unlessAbsent } from "./daemon.ts";
-import { withOpenNetwork } from "./firewall/bare-network.ts";
-import { report } from "./images.ts";
+import { hash } from "node:crypto";
+import type { BoxSpec } from "../../../core/contracts/boxes/box.ts";
+import { explain, Refusal } from "../../../core/contracts/refusal.ts";
+import { cacheKeyOf } from "../../../core/policy/boxes/cache-key.ts";
+import type { CommitCache } from "../../git/cache.ts";
+import type { Progress } from "../../kind.ts";
+import { SharedWork } from "../../shared-work.ts";
+import { type Daemon, unlessAbsent } from "../daemon.ts";
+import { withOpenNetwork } from "../firewall/bare-network.ts";
+import { buildImage, tagsOf } from "./images.ts";
 
 const keptPerProject = 3;
 
-const digest = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 24);
+const digest = (text: string): string => hash("sha256", text).slice(0, 24);
 
 const repositoryOf = (daemon: Daemon, cacheKey: string): string =>
   `${daemon.prefix}-built-${digest(cacheKey)}`;
@@ -39,23 +39,15 @@ export class ProjectImages {
     await this.builds.join(name, progress, async (shared) => {
       if (await unlessAbsent(daemon.docker.getImage(name).inspect())) return;
       shared.log(`Building the image from ${dockerfile}\n`);
-      const options = {
-        t: name,
-        dockerfile,
-        labels: daemon.labels,
-        forcerm: true,
-        abortSignal: shared.signal,
-      };
       const steps: string[] = [];
       const log: Progress["log"] = (data) => {
         steps.push(...(/(?<=^ ---> )[0-9a-f]{12}$/m.exec(String(data)) ?? []));
         shared.log(data);
       };
       try {
-        await withOpenNetwork(daemon, spec, async (networkmode) => {
+        await withOpenNetwork(daemon, spec, (networkmode) => {
           const context = this.cache.archive(cacheKeyOf(spec), spec.base);
-          const events = await daemon.docker.buildImage(context, { ...options, networkmode });
-          await report(events, { log, signal: shared.signal });
+          return buildImage(daemon, context, { t: name, dockerfile, networkmode }, { ...shared, log });
         });
       } catch (error) {
         if (error instanceof Refusal) throw error;
@@ -76,9 +68,9 @@ export class ProjectImages {
     const start = `${daemon.prefix}-built-`;
     const kept = cacheKeys.map((key) => repositoryOf(daemon, key));
     const images = await daemon.docker.listImages({ filters: { reference: [`${start}*`] } });
-    const unwanted = images
-      .flatMap(({ RepoTags }) => RepoTags ?? [])
-      .filter((tag) => tag.startsWith(start) && !kept.some((repository) => tag.startsWith(repository)));
+    const unwanted = tagsOf(images, start).filter(
+      (tag) => !kept.some((repository) => tag.startsWith(repository)),
+    );
     await Promise.allSettled(unwanted.map((tag) => daemon.docker.getImage(tag).remove()));
   }
 }
@@ -95,8 +87,8 @@ async function reclaim(daemon: Daemon, repository: string, newest: string): Prom
   const images = await daemon.docker.listImages({ filters: { reference: [repository] } });
   const superseded = images
     .sort((a, b) => b.Created - a.Created)
-    .flatMap(({ RepoTags }, rank) => {
-      const tags = (RepoTags ?? []).filter((tag) => tag.startsWith(`${repository}:`));
+    .flatMap((image, rank) => {
+      const tags = tagsOf([image], `${repository}:`);
       if (tags.includes(newest)) return tags.filter((tag) => tag !== newest).slice(keptPerProject);
       return tags.slice(rank < keptPerProject ? 1 : 0);
     });

@@ -1,22 +1,22 @@
-import type { BoxSpec } from "../../core/contracts/boxes/box.ts";
-import type { Traffic } from "../../core/contracts/boxes/network.ts";
-import { cacheKeyOf } from "../../core/policy/boxes/cache-key.ts";
-import type { CommitCache } from "../git/cache.ts";
-import { checkOut } from "../git/workspace.ts";
-import type { Progress } from "../kind.ts";
-import { runSetup } from "../setup.ts";
-import { SharedWork } from "../shared-work.ts";
+import type { BoxSpec } from "../../../core/contracts/boxes/box.ts";
+import type { Traffic } from "../../../core/contracts/boxes/network.ts";
+import { cacheKeyOf } from "../../../core/policy/boxes/cache-key.ts";
+import type { CommitCache } from "../../git/cache.ts";
+import { checkOut } from "../../git/workspace.ts";
+import type { Progress } from "../../kind.ts";
+import { runSetup } from "../../setup.ts";
+import { SharedWork } from "../../shared-work.ts";
+import { createFolders, startContainer, workspaceOf } from "../containers.ts";
+import { type Daemon, unlessAbsent } from "../daemon.ts";
+import { paths } from "../layout.ts";
+import { dockerNetwork, learns, planOfBuilder } from "../network/plan.ts";
+import { addTraffic, noTraffic } from "../network/traffic.ts";
+import { containerSteps } from "../runs.ts";
+import type { Sidecars } from "../sidecars.ts";
+import { removeContainer, temporaryName } from "../temporary.ts";
 import { type BaseCache, baseLabels, repositoryOf } from "./base-cache.ts";
-import { createFolders, startContainer, workspaceOf } from "./containers.ts";
-import { type Daemon, unlessAbsent } from "./daemon.ts";
-import { paths } from "./layout.ts";
-import { dockerNetwork, learns, planOfBuilder } from "./network/plan.ts";
-import { addTraffic, noTraffic } from "./network/traffic.ts";
 import type { UsableImage } from "./probe.ts";
-import { containerSteps } from "./runs.ts";
 import { scrub } from "./scrub.ts";
-import type { Sidecars } from "./sidecars.ts";
-import { removeContainer, temporaryName } from "./temporary.ts";
 
 /** An image with a clone at `commit` on which `setup` has run, or the command that failed there. */
 type PreparedBase = ({ image: string; commit: string } | { failed: string }) & {
@@ -40,7 +40,7 @@ export class PreparedBases {
   constructor(
     private readonly cache: CommitCache,
     private readonly sidecars: Sidecars,
-    private readonly baseCache?: BaseCache,
+    private readonly baseCache: BaseCache,
   ) {}
 
   /** Calls `use` with the base for this key, building it from `spec.base` if there is none. */
@@ -58,13 +58,13 @@ export class PreparedBases {
         if (!learning) return existing ?? this.build(daemon, wanted, false, null, shared);
         return existing?.traffic ? existing : this.learn(daemon, wanted, existing, shared);
       });
-    const release = this.baseCache?.hold(wanted.key);
+    const release = this.baseCache.hold(wanted.key);
     try {
       const base = await obtain();
       // This call may have shared another box's build, which learned no hosts. It then builds once more.
       return await use(learning && !base.traffic && "image" in base ? await obtain() : base);
     } finally {
-      release?.();
+      release();
     }
   }
 
@@ -134,7 +134,7 @@ export class PreparedBases {
       await this.sidecars.remove(daemon, name);
       await removeContainer(daemon.docker.getContainer(name));
     }
-    await this.baseCache?.dropSuperseded(daemon, spec);
+    await this.baseCache.dropSuperseded(daemon, spec);
     return { image: `${repositoryOf(daemon)}:${key}`, commit: spec.base, traffic };
   }
 }

@@ -1,12 +1,12 @@
 import type { Readable } from "node:stream";
 import type { ImageInspectInfo } from "dockerode";
 import { z } from "zod";
-import { Refusal } from "../../core/contracts/refusal.ts";
-import { muslLoader, platformName } from "../toolbox/tools.ts";
-import { startContainer, withIdleContainer } from "./containers.ts";
-import type { Daemon } from "./daemon.ts";
-import { containerShell } from "./exec.ts";
-import { removeContainer, temporaryName } from "./temporary.ts";
+import { Refusal } from "../../../core/contracts/refusal.ts";
+import { muslLoader, platformName } from "../../toolbox/tools.ts";
+import { startContainer, withIdleContainer } from "../containers.ts";
+import type { Daemon } from "../daemon.ts";
+import { containerShell } from "../exec.ts";
+import { removeContainer, temporaryName } from "../temporary.ts";
 
 /** An image that boxes can be made from. */
 export const usableImageSchema = z.object({

@@ -1,10 +1,11 @@
 import { existsSync, mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { ImageInfo } from "dockerode";
-import type { BoxSpec } from "../../core/contracts/boxes/box.ts";
-import { cacheKeyOf } from "../../core/policy/boxes/cache-key.ts";
-import { listFolder } from "../files.ts";
-import type { Daemon } from "./daemon.ts";
+import type { BoxSpec } from "../../../core/contracts/boxes/box.ts";
+import { cacheKeyOf } from "../../../core/policy/boxes/cache-key.ts";
+import { listFolder } from "../../files.ts";
+import type { Daemon } from "../daemon.ts";
+import { tagsOf } from "./images.ts";
 
 /** This label's value is the project's cache key. */
 const projectLabel = "beeverforge.project";
@@ -29,10 +30,7 @@ const imagesOf = (daemon: Daemon, spec: BoxSpec): Promise<ImageInfo[]> =>
 
 function keysOf(daemon: Daemon, images: ImageInfo[]): string[] {
   const prefix = `${repositoryOf(daemon)}:`;
-  return images
-    .flatMap(({ RepoTags }) => RepoTags ?? [])
-    .filter((tag) => tag.startsWith(prefix))
-    .map((tag) => tag.slice(prefix.length));
+  return tagsOf(images, prefix).map((tag) => tag.slice(prefix.length));
 }
 
 /** Decides which prepared bases are kept. One that a container still uses is removed in a later round. */
