@@ -12,6 +12,19 @@ import { apply } from "./kernel.ts";
 /** By the number of each fact. */
 type History = Map<number, HistoryEntry>;
 
+/** The versions that noted nothing as `withheld` did not check these either, so they must not be shown as met. */
+const laterConditions = [
+  "The base's own tests pass on the new code",
+  "Every test in the base's reports ran",
+  "The gates run as they do on the base",
+  "The rules for agents are unchanged",
+  "The diff shows all of the change",
+  "The base branch is the one that the job started from",
+  "All that the agent made is in the change",
+  "No ignored file was added by force",
+  "It was not reworked after comments on the pull request",
+];
+
 /** Null if this kernel does not arrive where the job's own did. */
 function replayed(stored: Job, creation: Creation, facts: Fact[]): History | null {
   const history: History = new Map();
@@ -23,7 +36,9 @@ function replayed(stored: Job, creation: Creation, facts: Fact[]): History | nul
       const entry = historyEntry(before, fact, job);
       // Its steps say the same, since proving the box was no stage of its own.
       if (entry?.pause?.stage === "prove") entry.pause.stage = "pick_up";
-      if (entry) history.set(job.seq, entry);
+      if (entry?.atMerge && !before.change.inspected?.withheld)
+  entry.atMerge.conditions = entry.atMerge.conditions.filter(({ name, hold }) => hold !== null || !laterConditions.includes(name));
+if (entry) history.set(job.seq, entry);
     }
   } catch {
     return null;

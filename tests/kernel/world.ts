@@ -39,8 +39,7 @@ export const nothingFound = {
   protectedPaths: [],
   deletedTests: [],
   suppressions: [],
-  secrets: [],
-};
+  secrets: [], withheld: [], };
 
 /** The lists of an inspected change that hold an automatic merge. */
 export const findings = ["protectedPaths", "suppressions", "secrets", "gateFiles", "ruleFiles", "withheld"];

@@ -58,10 +58,7 @@ async function expectCard(factory, { project, card, show, log, exchanges }) {
   const handle = cardHandle(factory, project, card);
   const name = `${project} ${card}: ${show.title}`;
   const now = await handle.show();
-  const job = now.job && {
-    ...withConditionsOf(show.job, now.job),
-    atMerge: withConditionsOf(show.job.atMerge, now.job.atMerge),
-  };
+  const job = withConditionsOf(show.job, now.job);
   // Proving the box was no stage of its own, and went by the stage that it came before.
   const stage =
     show.job?.steps.at(-1)?.name.startsWith("prove:") && !show.job.outcome ? "prove" : show.job?.stage;
