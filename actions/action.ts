@@ -8,7 +8,7 @@ import type { Names } from "../db/people/audit.ts";
 import type { Vault } from "../db/projects/credentials.ts";
 
 /** What the catalog is wired with. */
-export interface Facilities extends Pick<Database, "db" | "changes" | "locks"> {
+export interface PanelServices extends Pick<Database, "db" | "changes" | "locks"> {
   /** The catalog, with the actions that are built on top of it. */
   actions: ReadonlyMap<string, Action>;
   vault: Vault;
@@ -27,7 +27,7 @@ export interface Facilities extends Pick<Database, "db" | "changes" | "locks"> {
   workerProblem(): Promise<string | null>;
 }
 
-export interface Call extends Facilities {
+export interface Call extends PanelServices {
   person: Caller;
 }
 

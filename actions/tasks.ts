@@ -4,7 +4,7 @@ import { Refusal } from "../core/contracts/refusal.ts";
 import type { TaskInputs, TaskKind, TaskResults } from "../core/contracts/work.ts";
 import { maskAddress } from "../core/formats/address-secrets.ts";
 import { addTask, readTask } from "../db/work/tasks.ts";
-import type { Facilities } from "./action.ts";
+import type { PanelServices } from "./action.ts";
 
 const SLOWEST_POLL_MS = 500;
 const PICKUP_MS = 5000;
@@ -16,7 +16,7 @@ const noSuchTask = (id: number): Refusal =>
   new Refusal("not_found", `There is no task ${id}.`, "Tasks are kept for a day. Start it again.");
 
 async function resultOf(
-  { db }: Facilities,
+  { db }: PanelServices,
   id: number,
   patienceMs: number,
   after?: number,
@@ -36,12 +36,12 @@ async function resultOf(
 
 /** A task's checks. Null if it still runs after `patienceMs`, or with progress past `after`. Its refusal is thrown. */
 export async function awaitTask(
-  facilities: Facilities,
+  services: PanelServices,
   id: number,
   patienceMs: number,
   after?: number,
 ): Promise<Check[] | null> {
-  const result = await resultOf(facilities, id, patienceMs, after);
+  const result = await resultOf(services, id, patienceMs, after);
   if (result && !("checks" in result)) throw noSuchTask(id);
   return result?.checks ?? null;
 }
@@ -51,12 +51,12 @@ export class StillFetching extends Refusal {}
 
 /** Waits for a task in the repository `repo`. */
 export async function repositoryResult<K extends TaskKind>(
-  facilities: Facilities,
+  services: PanelServices,
   id: number,
   { repo, remedy }: { repo: string; remedy: string },
 ): Promise<TaskResults[K]> {
-  const problem = (await resultOf(facilities, id, PICKUP_MS)) ? null : await facilities.workerProblem();
-  const result = await resultOf(facilities, id, problem ? PICKUP_MS : FIRST_FETCH_MS);
+  const problem = (await resultOf(services, id, PICKUP_MS)) ? null : await services.workerProblem();
+  const result = await resultOf(services, id, problem ? PICKUP_MS : FIRST_FETCH_MS);
   if (result) return result as TaskResults[K];
   if (problem) throw new Refusal("unavailable", problem, remedy);
   throw new StillFetching("unavailable", `${maskAddress(repo)} is still being fetched.`, remedy);
@@ -64,16 +64,15 @@ export async function repositoryResult<K extends TaskKind>(
 
 /** Has the worker do something with the repository `repo`, and waits for the result. */
 export const inRepository = async <K extends TaskKind>(
-  facilities: Facilities,
+  services: PanelServices,
   kind: K,
   input: TaskInputs[K],
   waiting: { repo: string; remedy: string },
-): Promise<TaskResults[K]> =>
-  repositoryResult<K>(facilities, await addTask(facilities.db, kind, input), waiting);
+): Promise<TaskResults[K]> => repositoryResult<K>(services, await addTask(services.db, kind, input), waiting);
 
 /** Has the worker remove the caches that no project needs. What it cannot reach now, it removes in a later round. */
-export async function removeUnusedCaches(facilities: Facilities): Promise<void> {
-  const id = await addTask(facilities.db, "reap", {});
-  const patienceMs = (await facilities.workerProblem()) ? PICKUP_MS : REAP_MS;
-  await resultOf(facilities, id, patienceMs).catch(() => null);
+export async function removeUnusedCaches(services: PanelServices): Promise<void> {
+  const id = await addTask(services.db, "reap", {});
+  const patienceMs = (await services.workerProblem()) ? PICKUP_MS : REAP_MS;
+  await resultOf(services, id, patienceMs).catch(() => null);
 }

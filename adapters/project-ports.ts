@@ -28,7 +28,7 @@ export interface ProjectPorts {
   forge: Forge;
   ci: Ci;
   agents: Record<Role, Agent>;
-  
+
   box: Box;
 }
 
@@ -100,7 +100,7 @@ export function projectPorts(
       forge: forgeOf(registry, context),
       ci: ciOf(registry, context),
       agents,
-      
+
       box: project.runner
         ? runnerBox(registry.pick("box_runner", project.runner, "runner")({ db }), boxAt)
         : ((pooled && pool?.box(pooled)) ?? boxAt(sandbox)),

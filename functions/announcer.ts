@@ -7,7 +7,7 @@ import { diagnosisOf } from "../db/exchanges/exchanges.ts";
 import { lastAnswer } from "../db/jobs/answers.ts";
 import { pinnedTicket } from "../db/jobs/jobs.ts";
 import { readJob } from "../db/jobs/journal.ts";
-import type { Services } from "./services.ts";
+import type { WorkerServices } from "./services.ts";
 
 async function waitOf(db: Db, job: Job, { id, cause, options }: PersonWait): Promise<WaitNotice["wait"]> {
   const reply = (await diagnosisOf(db, job.id, id))?.reply;
@@ -34,7 +34,10 @@ async function answeredIn(db: Db, job: Job): Promise<Answered | undefined> {
   return { waitId: last.waitId, person: last.person, option: (JSON.parse(last.payload) as Answer).option };
 }
 
-async function noticeOf({ db, publicUrl }: Services, job: Job): Promise<Omit<Notice, "message" | "at">> {
+async function noticeOf(
+  { db, publicUrl }: WorkerServices,
+  job: Job,
+): Promise<Omit<Notice, "message" | "at">> {
   const { id: jobId, project, card } = job;
   return {
     jobId,
@@ -46,7 +49,7 @@ async function noticeOf({ db, publicUrl }: Services, job: Job): Promise<Omit<Not
 }
 
 /** Shows the job's wait in every channel, or takes it down if the job has none. */
-export async function askChannels(services: Services, jobId: string): Promise<undefined> {
+export async function askChannels(services: WorkerServices, jobId: string): Promise<undefined> {
   const { db, channels } = services;
   const job = await readJob(db, jobId);
   if (!job) return;
@@ -62,7 +65,7 @@ export async function askChannels(services: Services, jobId: string): Promise<un
   for (const channel of channels) await (asking ? channel.ask(asking) : channel.withdraw(jobId, answered));
 }
 
-export async function notifyOfEnd(services: Services, jobId: string): Promise<undefined> {
+export async function notifyOfEnd(services: WorkerServices, jobId: string): Promise<undefined> {
   const job = await readJob(services.db, jobId);
   if (!job?.ending) return;
   const notice = { ...(await noticeOf(services, job)), message: job.ending.message, at: job.updatedAt };

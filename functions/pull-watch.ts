@@ -7,7 +7,7 @@ import {
   isStranded,
   newsFor,
   restOf,
-  type Sighting,
+  type SeenPull,
 } from "../core/policy/merging/pull-news.ts";
 import { redact } from "../core/policy/secrets/secrets.ts";
 import type { ForgeSite } from "../core/ports/forge.ts";
@@ -16,7 +16,7 @@ import { recordUnlessAnswered } from "../db/jobs/journal.ts";
 import { idleJobs } from "../db/jobs/lists.ts";
 import { fetchRepository } from "./base-branch.ts";
 import { readChecks } from "./effects/forge/pull-signals.ts";
-import type { Site } from "./issues/take-in.ts";
+import type { ProjectServices } from "./services.ts";
 import { knownSecrets } from "./services.ts";
 
 // One list says which pull requests have changed. It does not show checks, and its times are whole seconds, so each
@@ -26,65 +26,73 @@ const MOST_POLLS = 30;
 
 const looks = new LRUCache<string, { at: number; stamp: string | undefined }>({ max: 10_000 });
 
-async function lookAtPull(site: Site, forge: ForgeSite, job: Job, number: number): Promise<Sighting> {
+async function lookAtPull(
+  services: ProjectServices,
+  forge: ForgeSite,
+  job: Job,
+  number: number,
+): Promise<SeenPull> {
   const { state, head } = await forge.glance(number);
   if (state !== "open") return { state };
   const said = heedsComments(restOf(job)) ? await forge.discussion(number) : {};
   if (head === job.pull.seenTip) return said;
   // The pull request can lag behind a push of our own. Git does not.
-  await fetchRepository(site);
-  return { ...said, head: (await site.mirror.branches()).get(job.branch) };
+  await fetchRepository(services);
+  return { ...said, head: (await services.mirror.branches()).get(job.branch) };
 }
 
 async function sight(
-  site: Site,
+  services: ProjectServices,
   forge: ForgeSite,
   job: PinnedJob,
   stamp: string | undefined,
   urged: boolean,
-): Promise<Sighting> {
+): Promise<SeenPull> {
   const { number, head } = job.pull.opened ?? { number: 0, head: "" };
   const rest = restOf(job) ?? "";
   const last = looks.get(job.id);
-  const polls = Math.min(MOST_POLLS, Math.max(FEWEST_POLLS, (Date.now() - job.updatedAt) / 2 / site.pollMs));
+  const polls = Math.min(
+    MOST_POLLS,
+    Math.max(FEWEST_POLLS, (Date.now() - job.updatedAt) / 2 / services.pollMs),
+  );
   const due =
-    !last || (stamp !== undefined && stamp !== last.stamp) || Date.now() - last.at >= polls * site.pollMs;
+    !last || (stamp !== undefined && stamp !== last.stamp) || Date.now() - last.at >= polls * services.pollMs;
   // Asked first, since one that has just been merged is out of the queue too.
   const queued = rest === "merge_queue" ? await forge.isQueued?.(number) : undefined;
-  const pull = due || queued === false ? await lookAtPull(site, forge, job, number) : {};
+  const pull = due || queued === false ? await lookAtPull(services, forge, job, number) : {};
   const wanted =
     job.activity.sleep?.cause === "ci" || (due && isBeforeMerge(rest)) || (urged && rest === "ci");
-  const checks = wanted && !pull.state ? await readChecks({ ci: site.ci, job }, head, true) : undefined;
+  const checks = wanted && !pull.state ? await readChecks({ ci: services.ci, job }, head, true) : undefined;
   if (due) looks.set(job.id, { at: Date.now(), stamp: stamp ?? last?.stamp });
   return { ...pull, checks, queued };
 }
 
 /** The list could be read, so this is one pull request's trouble, and holds up no other. */
-async function troubleWith(site: Site, job: Job, error: unknown): Promise<null> {
+async function troubleWith(services: ProjectServices, job: Job, error: unknown): Promise<null> {
   if (!(error instanceof Refusal) || error.hints.retryAt) throw error;
   await showProgress(
-    site.db,
+    services.db,
     job,
-    `Its pull request cannot be read. ${redact(explain(error), await knownSecrets(site))}`,
+    `Its pull request cannot be read. ${redact(explain(error), await knownSecrets(services))}`,
   );
   return null;
 }
 
 /** Wakes the jobs whose pull requests have news. `urged` says that a webhook or a person asked for the reading. */
 export async function watchPulls(
-  site: Site,
+  services: ProjectServices,
   forge: ForgeSite,
   urged: boolean,
   evenIfIdle: boolean,
 ): Promise<void> {
-  const { db, project } = site;
+  const { db, project } = services;
   const idle = await idleJobs(db, project.name);
   const resting = idle.filter(isPinned).filter((job) => restOf(job) !== null);
   if (resting.length === 0 && !evenIfIdle && !idle.some(isStranded)) return;
   const stamps = await forge.recentPulls();
   for (const job of resting) {
-    const seen = await sight(site, forge, job, stamps.get(job.pull.opened?.number ?? 0), urged).catch(
-      (error) => troubleWith(site, job, error),
+    const seen = await sight(services, forge, job, stamps.get(job.pull.opened?.number ?? 0), urged).catch(
+      (error) => troubleWith(services, job, error),
     );
     if (!seen) continue;
     const news = newsFor(job, seen);

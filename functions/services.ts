@@ -9,13 +9,12 @@ import type { Channel, Notifier } from "../core/ports/channel.ts";
 import type { MetricsSink } from "../core/ports/metrics-sink.ts";
 import type { SessionStore } from "../core/ports/session-store.ts";
 import type { TokenPool } from "../core/ports/token-pool.ts";
-import type { Database } from "../db/connect.ts";
-import { isOutage } from "../db/connect.ts";
+import { type Database, isOutage } from "../db/connect.ts";
 import type { Vault } from "../db/projects/credentials.ts";
 import { listProjects, readProject } from "../db/projects/projects.ts";
 
 /** What the worker is wired with. */
-export interface Services extends Pick<Database, "db" | "locks" | "changes"> {
+export interface WorkerServices extends Pick<Database, "db" | "locks" | "changes"> {
   vault: Vault;
   tokenPool: TokenPool;
   sessionStore: SessionStore;
@@ -45,9 +44,9 @@ export interface Services extends Pick<Database, "db" | "locks" | "changes"> {
 }
 
 /** The worker's services, with the providers of one project. */
-export type ProjectServices = Services & ProjectPorts;
+export type ProjectServices = WorkerServices & ProjectPorts;
 
-export const forProject = async (services: Services, name: string): Promise<ProjectServices> => ({
+export const forProject = async (services: WorkerServices, name: string): Promise<ProjectServices> => ({
   ...services,
   ...services.portsOf(await readProject(services.db, name)),
 });
@@ -57,7 +56,7 @@ export const knownSecrets = async ({
   db,
   vault,
   job,
-}: Pick<Services, "db" | "vault"> & { job?: { id: string } }): Promise<string[]> => [
+}: Pick<WorkerServices, "db" | "vault"> & { job?: { id: string } }): Promise<string[]> => [
   ...(await vault.secrets(job?.id)),
   ...addressSecrets(await listProjects(db)),
 ];

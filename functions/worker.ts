@@ -2,19 +2,17 @@ import type { Concern } from "../core/contracts/views.ts";
 import { listProjects } from "../db/projects/projects.ts";
 import { requestPoll } from "../db/providers/polls.ts";
 import { addProjectWork, addWork, findWork } from "../db/work/queue.ts";
+import { reap } from "./boxes/reaper.ts";
 import type { Engine } from "./engine/port.ts";
 import { sweep } from "./engine/sweep.ts";
-import { reap } from "./reaper.ts";
-import type { Services } from "./services.ts";
-import type { Routine } from "./work/routine.ts";
-import { routine } from "./work/routine.ts";
-import type { Runner } from "./work/runner.ts";
-import { POLL_MS } from "./work/runner.ts";
+import type { WorkerServices } from "./services.ts";
+import { type Routine, routine } from "./work/routine.ts";
+import { POLL_MS, type Runner } from "./work/runner.ts";
 
 const REAP_MS = 30_000;
 
 /** A provider or a setting may have changed while no worker ran, and a hint may have been lost. */
-async function addStandingWork({ db, pollMs }: Services): Promise<void> {
+async function addStandingWork({ db, pollMs }: WorkerServices): Promise<void> {
   for (const kind of ["limits", "forget", "old_logs"] as const) await addWork(db, kind, { key: "" });
   for (const { name } of await listProjects(db)) {
     // A poll that exists may be keeping to a rate limit.
@@ -26,7 +24,7 @@ async function addStandingWork({ db, pollMs }: Services): Promise<void> {
 
 /** Starts all that the worker does beside the engine's steps. Gives the function that stops it. */
 export async function startWorker(
-  services: Services,
+  services: WorkerServices,
   engine: Engine,
   runner: Runner,
 ): Promise<() => Promise<void>> {

@@ -52,7 +52,7 @@ export const whenPostgresAnswers = <T>(url: URL, open: () => Promise<T>): Promis
     );
   });
 
-interface Shared extends Database {
+interface SharedServices extends Database {
   vault: Vault;
   tokenPool: TokenPool;
   sessionStore: SessionStore;
@@ -73,7 +73,7 @@ export async function wire(
   settings: Settings,
   { url: urls, token } = { url: "", token: "" },
   warn: Warn = console.error,
-): Promise<Shared> {
+): Promise<SharedServices> {
   const url = databaseAddress(settings);
   const database = await whenPostgresAnswers(url, () => openDatabase(url.href, layout.migrations));
   const { db } = database;

@@ -3,21 +3,21 @@ import { removeOldLogs } from "../db/jobs/logs.ts";
 import { forgetKept } from "../db/projects/kept-secrets.ts";
 import { forgetWork } from "../db/work/queue.ts";
 import { askChannels, notifyOfEnd } from "../functions/announcer.ts";
+import { reap } from "../functions/boxes/reaper.ts";
 import { failEffect, followEffect } from "../functions/effects/follow.ts";
 import type { Engine } from "../functions/engine/port.ts";
 import { manifestTask } from "../functions/onboarding/manifest-task.ts";
 import { answerExchange, failExchange } from "../functions/passes/exchange.ts";
+import { liftLimits } from "../functions/passes/limits.ts";
 import { poll } from "../functions/poller.ts";
 import { rollBack } from "../functions/production/rollback.ts";
 import { lookAtProduction, productionRetryMs, watchProductionHealth } from "../functions/production/watch.ts";
-import { reap } from "../functions/reaper.ts";
-import type { Services } from "../functions/services.ts";
+import type { WorkerServices } from "../functions/services.ts";
+import { forProject } from "../functions/services.ts";
 import { checkProject } from "../functions/tasks/check-project.ts";
 import { doctor } from "../functions/tasks/doctor.ts";
 import { survey } from "../functions/tasks/survey.ts";
-import { liftLimits } from "../functions/usage-limits.ts";
-import type { Handling, Handlings } from "../functions/work/kind.ts";
-import { doubling } from "../functions/work/kind.ts";
+import { doubling, type Handling, type Handlings } from "../functions/work/kind.ts";
 import { POLL_MS } from "../functions/work/runner.ts";
 import { task } from "../functions/work/tasks.ts";
 import { adviserOf } from "../roles/adviser.ts";
@@ -31,7 +31,10 @@ const patiently = { backOffMs: () => 1000, tries: 30 };
 const again = (ms: number): { againAt: number } => ({ againAt: Date.now() + ms });
 
 /** How the worker does each kind of work. The one that is left, `message`, is the panel's. */
-export function workTable(services: Services, engine: () => Engine): Handlings<Exclude<WorkKind, "message">> {
+export function workTable(
+  services: WorkerServices,
+  engine: () => Engine,
+): Handlings<Exclude<WorkKind, "message">> {
   const { db, publicUrl, pollMs, keepLogsDays } = services;
   const adviser = adviserOf(db);
   const backOffMs = doubling(MINUTE);
@@ -65,7 +68,9 @@ export function workTable(services: Services, engine: () => Engine): Handlings<E
       async (input) => ({ rollback: await rollBack(services, input) }),
       "Roll production back",
     ),
-    survey: task(services, async ({ project }) => ({ survey: await survey(services, project) })),
+    survey: task(services, async ({ project }) => ({
+      survey: await survey(await forProject(services, project)),
+    })),
     reap: task(services, () => reap(services).then(() => ({ reaped: true }))),
 
     diagnosis: exchange("Tech-lead's diagnosis", 1),

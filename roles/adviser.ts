@@ -1,6 +1,5 @@
 import { z } from "zod";
-import type { Adviser, Exchange, Purpose } from "../core/contracts/exchange.ts";
-import { roleOf } from "../core/contracts/exchange.ts";
+import { type Adviser, type Exchange, type Purpose, roleOf } from "../core/contracts/exchange.ts";
 import { withoutAddressSecrets } from "../core/formats/address-secrets.ts";
 import { findAnswer } from "../core/formats/answer.ts";
 import type { Db } from "../db/connect.ts";
@@ -8,8 +7,7 @@ import { updateExchange } from "../db/exchanges/exchanges.ts";
 import { listProjects } from "../db/projects/projects.ts";
 import { NO_VALID_ANSWER } from "./failures.ts";
 import { defectScript, wishScript } from "./product/scripts.ts";
-import type { Script } from "./script.ts";
-import { cut, InvalidAnswer } from "./script.ts";
+import { cut, InvalidAnswer, type Script } from "./script.ts";
 import { diagnosisScript, questionScript } from "./tech-lead/scripts.ts";
 
 const MOST_PASSES = 2;

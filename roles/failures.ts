@@ -5,7 +5,7 @@ export const NO_VALID_ANSWER = "The model gave no valid answer, twice.";
 /** A vendor's error as its API gives it, such as `API Error: 400 {"error": {"message": "…"}}`. */
 const vendorError = /(?:API Error: )?(?:\d{3} )?\{.*"message": ?"((?:[^"\\]|\\.)*)".*\}/;
 
-export function failureOf(problem: string): string {
+export function failureInWords(problem: string): string {
   if (problem.startsWith(NO_VALID_ANSWER))
     return "The model answered twice in a form that could not be used. Ask again, or choose a stronger model for this role.";
   // The cause comes first. Of what follows, a sentence is the factory's remedy, and the rest is what a program printed.

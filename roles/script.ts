@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import type { Exchange, Reply, Sighting } from "../core/contracts/exchange.ts";
+import type { Exchange, Reply, SeenCard } from "../core/contracts/exchange.ts";
 import { fenced } from "../core/formats/text.ts";
 import type { Db } from "../db/connect.ts";
 
@@ -9,7 +9,7 @@ export class InvalidAnswer extends Error {}
 /** What a role is asked for one purpose, and what is made of its answer. */
 export interface Script<T = unknown> {
   schema: z.ZodType<T>;
-  brief(db: Db, exchange: Exchange): Promise<{ sections: string[]; sightings: Sighting[] }>;
+  brief(db: Db, exchange: Exchange): Promise<{ sections: string[]; sightings: SeenCard[] }>;
   reply(answer: T, exchange: Exchange): Reply;
 }
 

@@ -1,4 +1,4 @@
-import type { Sighting } from "../core/contracts/exchange.ts";
+import type { SeenCard } from "../core/contracts/exchange.ts";
 import { answerable } from "../core/contracts/jobs/job.ts";
 import { type BoardRow, boardRows } from "../db/board/rows.ts";
 import type { Db } from "../db/connect.ts";
@@ -7,7 +7,7 @@ import { cut } from "./script.ts";
 const MOST_OPEN = 200;
 const MOST_DONE = 50;
 
-export function sightingOf({ id, column, job, answered }: BoardRow): Sighting {
+export function sightingOf({ id, column, job, answered }: BoardRow): SeenCard {
   const wait = job && !answered ? answerable(job) : null;
   return {
     card: id,
@@ -30,7 +30,7 @@ export function sightingOf({ id, column, job, answered }: BoardRow): Sighting {
 export async function boardInBrief(
   db: Db,
   project: string,
-): Promise<{ lines: string; sightings: Sighting[] }> {
+): Promise<{ lines: string; sightings: SeenCard[] }> {
   const all = (await boardRows(db, project)).filter(({ archived }) => !archived);
   const open = all
     .filter(({ column }) => column !== "done")

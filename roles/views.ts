@@ -11,7 +11,7 @@ import { personRoles } from "../core/contracts/people.ts";
 import { estimatedField } from "../core/contracts/views.ts";
 import { redact } from "../core/policy/secrets/secrets.ts";
 import type { Db } from "../db/connect.ts";
-import { failureOf } from "./failures.ts";
+import { failureInWords } from "./failures.ts";
 import { hasExpired, roleToConfirm } from "./tech-lead/proposals.ts";
 
 export const exchangeViewSchema = z.object({
@@ -55,7 +55,7 @@ export async function exchangeView(db: Db, exchange: Exchange): Promise<Exchange
     ...exchange,
     wait: waitId,
     problem: state === "failed" ? problem : null,
-    failure: state === "failed" ? failureOf(problem ?? "") : null,
+    failure: state === "failed" ? failureInWords(problem ?? "") : null,
     text: reply?.text ?? null,
     why: reply?.why ?? null,
     proposal: reply?.proposal

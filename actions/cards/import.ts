@@ -2,13 +2,13 @@ import { createHash } from "node:crypto";
 import { z } from "zod";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { isReference } from "../../core/formats/tickets/dependencies.ts";
-import type { TicketFile } from "../../core/formats/tickets/folder.ts";
 import {
   bodyOf,
   type FolderTicket,
   fileKey,
   readFolder,
   refuseFiles,
+  type TicketFile,
 } from "../../core/formats/tickets/folder.ts";
 import { dependencyTexts, parseTicket, sameTicket } from "../../core/formats/tickets/ticket.ts";
 import type { IssueBoard, NewCard, Tracker } from "../../core/ports/tracker.ts";

@@ -3,7 +3,7 @@ import { streamSSE } from "hono/streaming";
 import { limits } from "../../core/contracts/limits.ts";
 import { explain, httpStatus, Refusal } from "../../core/contracts/refusal.ts";
 import { isOutage } from "../../db/connect.ts";
-import type { Facilities } from "../action.ts";
+import type { PanelServices } from "../action.ts";
 import { perform } from "../catalog.ts";
 import { openApiRoutes } from "./openapi.ts";
 import { prometheusRoutes } from "./prometheus.ts";
@@ -63,32 +63,30 @@ export function errorResponse(
 }
 
 /** The HTTP API, sign-in and the health check. */
-export function apiRoutes(facilities: Facilities): Hono {
+export function apiRoutes(services: PanelServices): Hono {
   return new Hono()
-    .route("/", sessionRoutes(facilities))
-    .route("/", webhookRoutes(facilities))
-    .route("/", openApiRoutes(facilities))
-    .route("/", prometheusRoutes(facilities))
+    .route("/", sessionRoutes(services))
+    .route("/", webhookRoutes(services))
+    .route("/", openApiRoutes(services))
+    .route("/", prometheusRoutes(services))
     .get("/healthz", async (c) =>
-      (await facilities.workerProblem()) ? c.json({ ready: false }, 503) : c.json({ ready: true }),
+      (await services.workerProblem()) ? c.json({ ready: false }, 503) : c.json({ ready: true }),
     )
     .post("/api/v1/actions/:name", async (c) => {
       const body = await readBody(c);
-      const person = await authenticate(facilities, c);
-      return c.json(
-        (await perform({ ...facilities, person }, c.req.param("name"), parseBody(body))) as object,
-      );
+      const person = await authenticate(services, c);
+      return c.json((await perform({ ...services, person }, c.req.param("name"), parseBody(body))) as object);
     })
     .get("/api/v1/changes", async (c) => {
-      await authenticate(facilities, c);
+      await authenticate(services, c);
       c.header("X-Accel-Buffering", "no");
       return streamSSE(c, async (stream) => {
-        const unsubscribe = facilities.changes.subscribe(
+        const unsubscribe = services.changes.subscribe(
           (change) => change.topic !== "work" && stream.writeSSE({ data: JSON.stringify(change) }),
         );
         stream.onAbort(unsubscribe);
-        stream.onAbort(onSignedOut(facilities, c, () => stream.abort()));
-        while (!stream.aborted && (await authenticate(facilities, c).catch(() => null))) {
+        stream.onAbort(onSignedOut(services, c, () => stream.abort()));
+        while (!stream.aborted && (await authenticate(services, c).catch(() => null))) {
           await stream.write(": alive\n\n");
           await stream.sleep(HEARTBEAT_MS);
         }

@@ -10,7 +10,7 @@ import { z } from "zod";
 import { type Person, type PersonRole, passwordLength } from "../../core/contracts/people.ts";
 import { authTables } from "../../db/people/passwords.ts";
 import { DAY_MS } from "../../db/people/people.ts";
-import type { Facilities } from "../action.ts";
+import type { PanelServices } from "../action.ts";
 
 export interface StoredSession extends Person {
   id: string;
@@ -43,7 +43,7 @@ const admit = createAuthEndpoint.serverOnly(
   },
 );
 
-function configure({ db, publicUrl, sealPrivateKey }: Facilities, cookiePrefix: string) {
+function configure({ db, publicUrl, sealPrivateKey }: PanelServices, cookiePrefix: string) {
   return betterAuth({
     baseURL: new URL(publicUrl).origin,
     // Only the panel has that key, and a copy of the database alone then signs nobody in.
@@ -70,8 +70,8 @@ function configure({ db, publicUrl, sealPrivateKey }: Facilities, cookiePrefix: 
   });
 }
 
-export async function openAuthLibrary(facilities: Facilities, cookiePrefix: string): Promise<AuthLibrary> {
-  const { api, $context } = configure(facilities, cookiePrefix);
+export async function openAuthLibrary(services: PanelServices, cookiePrefix: string): Promise<AuthLibrary> {
+  const { api, $context } = configure(services, cookiePrefix);
   const { password: scrypt, internalAdapter } = await $context;
   const cookiesOf = ({ headers }: { headers: Headers }): string[] => headers.getSetCookie();
   return {

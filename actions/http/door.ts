@@ -4,7 +4,7 @@ import type { Refusal } from "../../core/contracts/refusal.ts";
 import { parseInput } from "../../core/formats/input.ts";
 import { recordAudit } from "../../db/people/audit.ts";
 import { dropExpiredSessions } from "../../db/people/passwords.ts";
-import type { Facilities } from "../action.ts";
+import type { PanelServices } from "../action.ts";
 import type { Budgets, Limiter } from "./attempts.ts";
 import { clientAddress } from "./client-address.ts";
 import { authLibrary } from "./sessions.ts";
@@ -23,8 +23,8 @@ export interface Door {
   admit(login: string, vouched?: boolean): Promise<void>;
 }
 
-export function doorFor(facilities: Facilities, limiter: Limiter, c: Context): Door {
-  const { db, proxies } = facilities;
+export function doorFor(services: PanelServices, limiter: Limiter, c: Context): Door {
+  const { db, proxies } = services;
   const address = clientAddress(c, proxies);
   const door: Door = {
     address,
@@ -43,7 +43,7 @@ export function doorFor(facilities: Facilities, limiter: Limiter, c: Context): D
     },
     async admit(login, vouched = false) {
       await dropExpiredSessions(db);
-      door.setCookies(await (await authLibrary(facilities)).admit(login, vouched));
+      door.setCookies(await (await authLibrary(services)).admit(login, vouched));
     },
   };
   return door;

@@ -2,7 +2,7 @@ import { Hono } from "hono";
 import { z } from "zod";
 import { httpStatus, refusalCodes } from "../../core/contracts/refusal.ts";
 import packageJson from "../../package.json" with { type: "json" };
-import type { Action, Facilities } from "../action.ts";
+import type { Action, PanelServices } from "../action.ts";
 import { toolName } from "../tools.ts";
 import { authenticate } from "./sessions.ts";
 
@@ -130,11 +130,11 @@ function openApiDocument(publicUrl: string, actionsByName: ReadonlyMap<string, A
   };
 }
 
-export function openApiRoutes(facilities: Facilities): Hono {
+export function openApiRoutes(services: PanelServices): Hono {
   let document: object | undefined;
   return new Hono().get("/api/v1/openapi.json", async (c) => {
-    await authenticate(facilities, c);
-    document ??= openApiDocument(facilities.publicUrl, facilities.actions);
+    await authenticate(services, c);
+    document ??= openApiDocument(services.publicUrl, services.actions);
     return c.json(document);
   });
 }

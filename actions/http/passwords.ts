@@ -5,7 +5,7 @@ import { Refusal } from "../../core/contracts/refusal.ts";
 import { acceptInvitation, findInvitation, type Invitation } from "../../db/people/invitations.ts";
 import { confirmSession, storePassword } from "../../db/people/passwords.ts";
 import { findPerson } from "../../db/people/people.ts";
-import type { Facilities } from "../action.ts";
+import type { PanelServices } from "../action.ts";
 import { linkBudgets, signedInBudgets } from "./attempts.ts";
 import type { Door } from "./door.ts";
 import { authLibrary, visitor } from "./sessions.ts";
@@ -31,12 +31,12 @@ function checkNew(login: string, chosen: string): void {
 }
 
 /** Choosing a password, changing it, and giving it again. */
-export function passwordRoutes(facilities: Facilities, doorOf: (c: Context) => Door): Hono {
-  const { db } = facilities;
+export function passwordRoutes(services: PanelServices, doorOf: (c: Context) => Door): Hono {
+  const { db } = services;
 
   async function checkPresent(door: Door, login: string, given: string, action: string): Promise<void> {
     const succeeded = door.attempt(signedInBudgets(login));
-    if (await (await authLibrary(facilities)).isPasswordOf(login, given)) return succeeded();
+    if (await (await authLibrary(services)).isPasswordOf(login, given)) return succeeded();
     const remedy = "Try again. If you have lost it, a password link lets you choose a new one.";
     const field = action === "password.set" ? "current" : "password";
     throw await door.failed(
@@ -56,7 +56,7 @@ export function passwordRoutes(facilities: Facilities, doorOf: (c: Context) => D
   return new Hono()
     .post("/auth/sign-in-again", async (c) => {
       const door = doorOf(c);
-      const { login, sessionId } = await visitor(facilities, c);
+      const { login, sessionId } = await visitor(services, c);
       await checkPresent(door, login, (await door.read(z.object({ password }))).password, "sign-in-again");
       await confirmSession(db, sessionId);
       await door.record(login, "sign-in-again");
@@ -64,7 +64,7 @@ export function passwordRoutes(facilities: Facilities, doorOf: (c: Context) => D
     })
     .post("/auth/password", async (c) => {
       const door = doorOf(c);
-      const { login, sessionId, vouched } = await visitor(facilities, c);
+      const { login, sessionId, vouched } = await visitor(services, c);
       const form = await door.read(z.object({ password, current: password.default("") }));
       checkNew(login, form.password);
       if ((await findPerson(db, login))?.hasPassword)
@@ -74,7 +74,7 @@ export function passwordRoutes(facilities: Facilities, doorOf: (c: Context) => D
         const refusal = new Refusal("forbidden", message, "Ask an admin for a password link.");
         throw await door.failed(login, "password.set", refusal);
       }
-      const hash = await (await authLibrary(facilities)).hash(form.password);
+      const hash = await (await authLibrary(services)).hash(form.password);
       await storePassword(db, login, hash, sessionId);
       door.forgive(login);
       await door.record(login, "password.set");
@@ -89,7 +89,7 @@ export function passwordRoutes(facilities: Facilities, doorOf: (c: Context) => D
       const form = await door.read(z.object({ token, password }));
       const { login, role, invitedBy } = await invitationFor(door, form.token);
       checkNew(login, form.password);
-      const hash = await (await authLibrary(facilities)).hash(form.password);
+      const hash = await (await authLibrary(services)).hash(form.password);
       if (!(await acceptInvitation(db, form.token, hash))) throw deadLink();
       door.forgive(login, door.address);
       await door.admit(login);

@@ -1,5 +1,5 @@
 import { Hono } from "hono";
-import type { Facilities } from "../action.ts";
+import type { PanelServices } from "../action.ts";
 import { type OutputOf, perform } from "../catalog.ts";
 import { authenticate } from "./sessions.ts";
 
@@ -36,10 +36,10 @@ function seriesOf({
 }
 
 /** All is read from Postgres at each scrape, so one target covers every worker. */
-export const prometheusRoutes = (facilities: Facilities): Hono =>
+export const prometheusRoutes = (services: PanelServices): Hono =>
   new Hono().get("/metrics", async (c) => {
-    const person = await authenticate(facilities, c);
-    const vitals = (await perform({ ...facilities, person }, "vitals", {})) as OutputOf<"vitals">;
+    const person = await authenticate(services, c);
+    const vitals = (await perform({ ...services, person }, "vitals", {})) as OutputOf<"vitals">;
     const { Counter, Gauge, Registry } = await import("prom-client");
     const registry = new Registry();
     for (const [name, help, samples] of seriesOf(vitals)) {

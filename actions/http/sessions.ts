@@ -3,24 +3,24 @@ import { type Caller, CONFIRMATION_MINUTES, hasRole, scopesUpTo } from "../../co
 import { Refusal } from "../../core/contracts/refusal.ts";
 import type { Db } from "../../db/connect.ts";
 import { DAY_MS, findEndedToken, personWithToken, tokenId } from "../../db/people/people.ts";
-import type { Facilities } from "../action.ts";
+import type { PanelServices } from "../action.ts";
 import type { AuthLibrary, StoredSession } from "./auth-library.ts";
 import { DeadToken } from "./turned-away.ts";
 
 // Browsers share a host's cookies among its ports, and installations run side by side.
-export const cookieName = ({ publicUrl }: Facilities): string =>
+export const cookieName = ({ publicUrl }: PanelServices): string =>
   `beeverforge_${new URL(publicUrl).port || "session"}`;
 
 const libraries = new WeakMap<Db, Promise<AuthLibrary>>();
 
 /** Loaded when the first browser signs in, so that the start and calls with a token never wait for it. */
-export function authLibrary(facilities: Facilities): Promise<AuthLibrary> {
+export function authLibrary(services: PanelServices): Promise<AuthLibrary> {
   const library =
-    libraries.get(facilities.db) ??
+    libraries.get(services.db) ??
     import("./auth-library.ts").then(({ openAuthLibrary }) =>
-      openAuthLibrary(facilities, cookieName(facilities)),
+      openAuthLibrary(services, cookieName(services)),
     );
-  libraries.set(facilities.db, library);
+  libraries.set(services.db, library);
   return library;
 }
 
@@ -45,14 +45,14 @@ function visitorOf(session: StoredSession): Visitor {
   };
 }
 
-export async function signedIn(facilities: Facilities, c: Context): Promise<Visitor | null> {
-  if (!c.req.header("cookie")?.includes(`${cookieName(facilities)}.session_token=`)) return null;
-  const session = await (await authLibrary(facilities)).session(c.req.raw.headers);
+export async function signedIn(services: PanelServices, c: Context): Promise<Visitor | null> {
+  if (!c.req.header("cookie")?.includes(`${cookieName(services)}.session_token=`)) return null;
+  const session = await (await authLibrary(services)).session(c.req.raw.headers);
   return session && visitorOf(session);
 }
 
-export async function visitor(facilities: Facilities, c: Context): Promise<Visitor> {
-  const found = await signedIn(facilities, c);
+export async function visitor(services: PanelServices, c: Context): Promise<Visitor> {
+  const found = await signedIn(services, c);
   if (found) return found;
   throw new Refusal(
     "unauthenticated",
@@ -61,21 +61,21 @@ export async function visitor(facilities: Facilities, c: Context): Promise<Visit
   );
 }
 
-export async function bearerOf({ db }: Facilities, token: string): Promise<Caller> {
+export async function bearerOf({ db }: PanelServices, token: string): Promise<Caller> {
   const person = await personWithToken(db, token, "api");
   if (person)
     return { ...person, door: "token", vouched: false, token: { id: tokenId(token), name: person.name } };
   throw new DeadToken(await findEndedToken(db, token));
 }
 
-export function authenticate(facilities: Facilities, c: Context): Promise<Caller> {
+export function authenticate(services: PanelServices, c: Context): Promise<Caller> {
   const bearer = /^Bearer +(\S+)$/i.exec(c.req.header("authorization") ?? "")?.[1];
-  return bearer ? bearerOf(facilities, bearer) : visitor(facilities, c);
+  return bearer ? bearerOf(services, bearer) : visitor(services, c);
 }
 
 /** Calls `end` as soon as a long request's token or session is gone. Gives the function that stops watching. */
-export function onSignedOut(facilities: Facilities, c: Context, end: () => void): () => void {
-  return facilities.changes.subscribe(({ topic }) => {
-    if (topic === "people") authenticate(facilities, c).catch(end);
+export function onSignedOut(services: PanelServices, c: Context, end: () => void): () => void {
+  return services.changes.subscribe(({ topic }) => {
+    if (topic === "people") authenticate(services, c).catch(end);
   });
 }

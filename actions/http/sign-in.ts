@@ -6,7 +6,7 @@ import { Refusal } from "../../core/contracts/refusal.ts";
 import { landingPath } from "../../core/formats/landing.ts";
 import { dropExpiredSessions } from "../../db/people/passwords.ts";
 import { announceAccess, findPerson, personWithToken, spendToken } from "../../db/people/people.ts";
-import type { Facilities } from "../action.ts";
+import type { PanelServices } from "../action.ts";
 import { loginField, SIGN_IN_PATH } from "../people/people.ts";
 import { attemptLimiter, linkBudgets, signInBudgets } from "./attempts.ts";
 import { type Door, doorFor } from "./door.ts";
@@ -27,16 +27,16 @@ const smallForms = bodyLimit({
 });
 
 /** Signing in and out, with a link or a password. */
-export function sessionRoutes(facilities: Facilities): Hono {
-  const { db } = facilities;
+export function sessionRoutes(services: PanelServices): Hono {
+  const { db } = services;
   const limiter = attemptLimiter();
-  const doorOf = (c: Context): Door => doorFor(facilities, limiter, c);
-  const wantedCookie = `${cookieName(facilities)}_wanted`;
+  const doorOf = (c: Context): Door => doorFor(services, limiter, c);
+  const wantedCookie = `${cookieName(services)}_wanted`;
 
   return (
     new Hono()
       .use("/auth/*", smallForms)
-      .route("/", passwordRoutes(facilities, doorOf))
+      .route("/", passwordRoutes(services, doorOf))
       // A link knows nothing of the page that sent its person to fetch it.
       .get("/sign-in", (c, next) => {
         const wanted = landingPath(c.req.query("next"));
@@ -52,7 +52,7 @@ export function sessionRoutes(facilities: Facilities): Hono {
         const link = await personWithToken(db, token, "link");
         const first = await spendToken(db, token, "link");
         if (!link || !first) {
-          if (await signedIn(facilities, c)) return c.redirect("/");
+          if (await signedIn(services, c)) return c.redirect("/");
           // A good link always works. The limit keeps bad ones from filling the audit log.
           door.attempt(linkBudgets(door.address));
           const refusal = new Refusal(
@@ -72,7 +72,7 @@ export function sessionRoutes(facilities: Facilities): Hono {
         const form = await door.read(signInForm);
         const login = loginField.safeParse(form.login).data ?? STRANGER;
         const succeeded = door.attempt(signInBudgets(login, door.address));
-        const cookies = await (await authLibrary(facilities)).signIn(login, form.password);
+        const cookies = await (await authLibrary(services)).signIn(login, form.password);
         if (!cookies) {
           const remedy =
             "Try again. If you have lost your password, a password link lets you choose a new one.";
@@ -88,8 +88,8 @@ export function sessionRoutes(facilities: Facilities): Hono {
       })
       .post("/auth/sign-out", async (c) => {
         const door = doorOf(c);
-        const person = await signedIn(facilities, c);
-        door.setCookies(await (await authLibrary(facilities)).signOut(c.req.raw.headers));
+        const person = await signedIn(services, c);
+        door.setCookies(await (await authLibrary(services)).signOut(c.req.raw.headers));
         if (person) {
           await door.record(person.login, "sign-out");
           await announceAccess(db);

@@ -2,7 +2,7 @@ import type { MiddlewareHandler } from "hono";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { recordAudit } from "../../db/people/audit.ts";
 import type { EndedToken } from "../../db/people/people.ts";
-import type { Facilities } from "../action.ts";
+import type { PanelServices } from "../action.ts";
 import { clientAddress } from "./client-address.ts";
 
 const WINDOW_MS = 15 * 60_000;
@@ -34,7 +34,7 @@ const causes: Record<EndedToken["cause"], string> = {
 };
 
 /** Anybody can cause these, so repeats and floods are left out of the audit log. */
-export function auditTurnedAway({ db, proxies, actions }: Facilities): MiddlewareHandler {
+export function auditTurnedAway({ db, proxies, actions }: PanelServices): MiddlewareHandler {
   const recorded = new Set<string>();
   let since = 0;
   return async (c, next) => {

@@ -5,7 +5,7 @@ import type { WebhookRequest } from "../../core/ports/profile.ts";
 import { announce } from "../../db/changes.ts";
 import { readProject } from "../../db/projects/projects.ts";
 import { requestPoll } from "../../db/providers/polls.ts";
-import type { Facilities } from "../action.ts";
+import type { PanelServices } from "../action.ts";
 
 export const WEBHOOK_SECRET = "WEBHOOK_SECRET";
 
@@ -33,7 +33,7 @@ async function read(request: Request, secret: string): Promise<WebhookRequest> {
 }
 
 /** A webhook only brings the next reading forward. Nothing in it is believed, so a replayed one does no harm. */
-export function webhookRoutes({ db, vault, registry }: Facilities): Hono {
+export function webhookRoutes({ db, vault, registry }: PanelServices): Hono {
   return new Hono().post("/webhooks/:project", async (c) => {
     const secret = (await vault.all()).find(({ name }) => name === WEBHOOK_SECRET)?.value;
     const request = secret && (await read(c.req.raw, secret));

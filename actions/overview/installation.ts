@@ -1,5 +1,4 @@
 import { z } from "zod";
-
 import { action, nothing } from "../action.ts";
 import { standing, standingFields } from "../people/people.ts";
 

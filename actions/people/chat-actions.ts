@@ -7,13 +7,13 @@ import { readJob } from "../../db/jobs/journal.ts";
 import { recordAudit } from "../../db/people/audit.ts";
 import { linkedPerson, saveChatLink } from "../../db/people/chat-links.ts";
 import { spendToken } from "../../db/people/people.ts";
-import type { Facilities } from "../action.ts";
+import type { PanelServices } from "../action.ts";
 import { namesIn } from "../audit/names.ts";
 import { perform } from "../catalog.ts";
 
 /** The door of one channel. Its users are nobody until they are linked, and then only their person. */
-export function deskOf(facilities: Facilities, channel: string): Desk {
-  const { db, publicUrl } = facilities;
+export function deskOf(services: PanelServices, channel: string): Desk {
+  const { db, publicUrl } = services;
   const LINKING = `Get a code at ${publicUrl}/settings/account and send it to the bot.`;
 
   async function turnAway(
@@ -87,7 +87,7 @@ export function deskOf(facilities: Facilities, channel: string): Desk {
         vouched: false,
         channel,
       };
-      await perform({ ...facilities, person }, "answer", input);
+      await perform({ ...services, person }, "answer", input);
     },
   };
 }

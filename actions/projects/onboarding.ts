@@ -2,9 +2,9 @@ import { z } from "zod";
 import { readsAddress, tokensOf } from "../../adapters/places.ts";
 import type { Registry } from "../../adapters/registry.ts";
 import {
+  type ManifestProposal,
   type ManifestState,
   manifestStateSchema,
-  type Proposal,
 } from "../../core/contracts/projects/onboarding.ts";
 import { defaultProjectSettings } from "../../core/contracts/projects/project.ts";
 import { loadManifest } from "../../core/formats/manifest/manifest.ts";
@@ -13,7 +13,11 @@ import { listProjects, readProject } from "../../db/projects/projects.ts";
 import { action, type Call, nothing, projectField } from "../action.ts";
 import { inRepository } from "../tasks.ts";
 
-async function manifestState(call: Call, project: string, proposal: Proposal | null): Promise<ManifestState> {
+async function manifestState(
+  call: Call,
+  project: string,
+  proposal: ManifestProposal | null,
+): Promise<ManifestState> {
   const { repo } = await readProject(call.db, project);
   const remedy = `${proposal && !proposal.preview ? "The worker does it when it can. To see how far it is, run" : "In a moment, run"}: beeverforge project init ${project}`;
   return (await inRepository(call, "manifest", { project, proposal }, { repo, remedy })).manifest;

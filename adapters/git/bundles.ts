@@ -1,5 +1,5 @@
 import { notesIn, type WorkNotes } from "../../core/formats/work-notes.ts";
-import type { Outcome } from "../../core/policy/gates/left-out.ts";
+import type { FileOutcome } from "../../core/policy/gates/left-out.ts";
 import type { Source } from "../../core/ports/box.ts";
 import { lines } from "./history.ts";
 import type { Mirror } from "./mirror.ts";
@@ -53,7 +53,7 @@ export async function readWork(
   { dir }: Mirror,
   commit: string,
   work: string,
-): Promise<{ notes: WorkNotes; outcomes: Outcome[] }> {
+): Promise<{ notes: WorkNotes; outcomes: FileOutcome[] }> {
   const differences = ["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none"];
   const [object, listing, markers] = await Promise.all([
     git(dir, ["cat-file", "commit", work]),

@@ -10,7 +10,7 @@ export const roleOf = (purpose: Purpose): AdvisingRole =>
   purpose === "diagnosis" || purpose === "question" ? "tech_lead" : "product";
 
 /** Where a card stood when a role was told of it. */
-export interface Sighting {
+export interface SeenCard {
   card: number;
   /** Differs as soon as the card or its job moves on. */
   mark: string;
@@ -29,7 +29,7 @@ export interface Proposal {
   /** What it does that cannot be taken back, or text of the role's that it passes on. */
   detail: string | null;
   /** It holds only while this card has this mark. */
-  anchor: Pick<Sighting, "card" | "mark"> | null;
+  anchor: Pick<SeenCard, "card" | "mark"> | null;
 }
 
 export const draftCardSchema = z.object({
@@ -76,7 +76,7 @@ export interface Exchange {
   /** The pass that it has come to, from 1, and the last one that was launched. */
   pass: number;
   launched: number;
-  sightings: Sighting[];
+  sightings: SeenCard[];
   reply: Reply | null;
   /** Why it failed, or why the last answer was not valid. */
   problem: string | null;

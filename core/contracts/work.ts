@@ -1,7 +1,7 @@
 import type { RecipientCall } from "../ports/channel.ts";
 import type { EventName } from "./events.ts";
 import type { Check } from "./projects/check.ts";
-import type { ManifestState, Proposal } from "./projects/onboarding.ts";
+import type { ManifestProposal, ManifestState } from "./projects/onboarding.ts";
 import type { Project } from "./projects/project.ts";
 import type { RefusalCode } from "./refusal.ts";
 import type { Survey } from "./releases/environments.ts";
@@ -14,7 +14,7 @@ export interface TaskInputs {
   /** With `manifest`, that draft's `setup` and gates are tried in a box. With `prove`, the committed ones are. */
   doctor: { project: string | null; manifest: string | null; prove?: boolean };
   /** Reads a project's manifest and infers one. A `proposal` is carried out first. */
-  manifest: { project: string; proposal: Proposal | null };
+  manifest: { project: string; proposal: ManifestProposal | null };
   /** Asks a project's environments what they run. */
   survey: { project: string };
   /** Carries out a stored rollback. */

@@ -1,6 +1,5 @@
 import type { Creation } from "../contracts/jobs/fact.ts";
-import type { Attempts, Job } from "../contracts/jobs/job.ts";
-import { JOB_VERSION } from "../contracts/jobs/job.ts";
+import { type Attempts, JOB_VERSION, type Job } from "../contracts/jobs/job.ts";
 import { settle } from "./settle.ts";
 
 export const noAttempts = (): Attempts => ({

@@ -1,6 +1,5 @@
 import type { Fact, HistoryEntry } from "../contracts/jobs/fact.ts";
-import type { Job } from "../contracts/jobs/job.ts";
-import { answerable, isApproved, isPinned } from "../contracts/jobs/job.ts";
+import { answerable, isApproved, isPinned, type Job } from "../contracts/jobs/job.ts";
 import { mergeConditions } from "../policy/merging/conditions.ts";
 import { SLOT } from "./settle.ts";
 

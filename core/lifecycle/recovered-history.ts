@@ -37,8 +37,10 @@ function replayed(stored: Job, creation: Creation, facts: Fact[]): History | nul
       // Its steps say the same, since proving the box was no stage of its own.
       if (entry?.pause?.stage === "prove") entry.pause.stage = "pick_up";
       if (entry?.atMerge && !before.change.inspected?.withheld)
-  entry.atMerge.conditions = entry.atMerge.conditions.filter(({ name, hold }) => hold !== null || !laterConditions.includes(name));
-if (entry) history.set(job.seq, entry);
+        entry.atMerge.conditions = entry.atMerge.conditions.filter(
+          ({ name, hold }) => hold !== null || !laterConditions.includes(name),
+        );
+      if (entry) history.set(job.seq, entry);
     }
   } catch {
     return null;

@@ -1,8 +1,16 @@
 import type { Effect, Pin } from "../contracts/jobs/effect.ts";
 import type { Proof } from "../contracts/jobs/evidence.ts";
 import type { Creation } from "../contracts/jobs/fact.ts";
-import type { Activity, Job, OpenEffect, Outcome, PinnedJob, Sleep } from "../contracts/jobs/job.ts";
-import { isPinned, JOB_VERSION } from "../contracts/jobs/job.ts";
+import {
+  type Activity,
+  isPinned,
+  JOB_VERSION,
+  type Job,
+  type OpenEffect,
+  type Outcome,
+  type PinnedJob,
+  type Sleep,
+} from "../contracts/jobs/job.ts";
 import type { StageName } from "../contracts/jobs/stages.ts";
 import type { PersonWait } from "../contracts/jobs/wait.ts";
 import { DEFAULT_JOB_CAP_USD } from "../contracts/spending/defaults.ts";

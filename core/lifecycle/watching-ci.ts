@@ -1,8 +1,7 @@
 import { short } from "../contracts/card.ts";
 import type { ResultOf } from "../contracts/jobs/effect.ts";
 import type { Checks } from "../contracts/jobs/evidence.ts";
-import type { PinnedJob } from "../contracts/jobs/job.ts";
-import { isApproved } from "../contracts/jobs/job.ts";
+import { isApproved, type PinnedJob } from "../contracts/jobs/job.ts";
 import type { WaitOption } from "../contracts/jobs/wait.ts";
 import { personHolds } from "../policy/merging/ci-watch.ts";
 import { assign } from "./passes.ts";

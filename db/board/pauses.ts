@@ -4,10 +4,10 @@ import type { Db } from "../connect.ts";
 import { asStored } from "../storable.ts";
 import { pauses } from "./tables.ts";
 
-export type Pause = typeof pauses.$inferSelect;
+export type PickupPause = typeof pauses.$inferSelect;
 
 /** The installation's comes first. With a project, only those that hold it. */
-export function readPauses(db: Db, project?: string): Promise<Pause[]> {
+export function readPauses(db: Db, project?: string): Promise<PickupPause[]> {
   return db
     .select()
     .from(pauses)
@@ -16,7 +16,7 @@ export function readPauses(db: Db, project?: string): Promise<Pause[]> {
 }
 
 /** A pause that is there already stays as it is. */
-export async function addPause(db: Db, pause: Omit<Pause, "at">): Promise<void> {
+export async function addPause(db: Db, pause: Omit<PickupPause, "at">): Promise<void> {
   await db.insert(pauses).values(asStored(pause)).onConflictDoNothing();
   await announceToBoards(db);
 }

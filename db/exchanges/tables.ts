@@ -4,7 +4,7 @@ import type {
   Purpose,
   Reply,
   Requirement,
-  Sighting,
+  SeenCard,
   WishState,
 } from "../../core/contracts/exchange.ts";
 import { estimated, now, own, serial } from "../columns.ts";
@@ -43,7 +43,7 @@ export const exchanges = own.table(
     state: text().$type<Exchange["state"]>().notNull().default("open"),
     pass: integer().notNull().default(1),
     launched: integer().notNull().default(0),
-    sightings: json().$type<Sighting[]>().notNull().default([]),
+    sightings: json().$type<SeenCard[]>().notNull().default([]),
     reply: json().$type<Reply>(),
     problem: text(),
     costUsd: doublePrecision().default(0),

@@ -1,7 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { and, asc, eq, exists, isNotNull, not, or, sql } from "drizzle-orm";
-import type { Contender } from "../../core/policy/board/scheduling.ts";
-import { allocate, nextToStart } from "../../core/policy/board/scheduling.ts";
+import { allocate, type Contender, nextToStart } from "../../core/policy/board/scheduling.ts";
 import { readCard } from "../board/cards.ts";
 import { pickupHold, todoQueue } from "../board/pickup.ts";
 import { lockOrder } from "../board/places.ts";

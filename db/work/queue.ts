@@ -13,8 +13,7 @@ import {
   type SQLWrapper,
   sql,
 } from "drizzle-orm";
-import type { Work, WorkInput, WorkKind } from "../../core/contracts/work.ts";
-import { taskKinds } from "../../core/contracts/work.ts";
+import { taskKinds, type Work, type WorkInput, type WorkKind } from "../../core/contracts/work.ts";
 import { announce } from "../changes.ts";
 import type { Db } from "../connect.ts";
 import { asStored } from "../storable.ts";

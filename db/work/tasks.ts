@@ -1,7 +1,12 @@
 import { and, eq, gt, isNotNull, or } from "drizzle-orm";
 import type { Project } from "../../core/contracts/projects/project.ts";
-import type { TaskInputs, TaskKind, TaskOutcome, TaskProgress } from "../../core/contracts/work.ts";
-import { taskKinds } from "../../core/contracts/work.ts";
+import {
+  type TaskInputs,
+  type TaskKind,
+  type TaskOutcome,
+  type TaskProgress,
+  taskKinds,
+} from "../../core/contracts/work.ts";
 import type { Db } from "../connect.ts";
 import { asStored } from "../storable.ts";
 import { addWork, findWork } from "./queue.ts";

@@ -2,9 +2,9 @@ import type { Landing } from "../../core/contracts/jobs/effect.ts";
 import { isPinned, type Job } from "../../core/contracts/jobs/job.ts";
 import { keepOnlyArtifacts } from "../../db/jobs/artifacts.ts";
 import { readPull } from "./forge/pull-state.ts";
-import type { Context, Handler } from "./handler.ts";
+import type { EffectContext, Handler } from "./handler.ts";
 
-async function deleteMergedBranch({ forge, mirror, job, warn }: Context<Job>): Promise<void> {
+async function deleteMergedBranch({ forge, mirror, job, warn }: EffectContext<Job>): Promise<void> {
   if (!job.merged || !job.pull.opened) return;
   try {
     await mirror.open();
@@ -15,7 +15,7 @@ async function deleteMergedBranch({ forge, mirror, job, warn }: Context<Job>): P
   }
 }
 
-async function mergeByHand({ job, ...context }: Context<Job>): Promise<Landing | undefined> {
+async function mergeByHand({ job, ...context }: EffectContext<Job>): Promise<Landing | undefined> {
   if (!isPinned(job) || !job.pull.opened || job.merged) return;
   try {
     const pull = await readPull({ ...context, job });
@@ -27,7 +27,7 @@ async function mergeByHand({ job, ...context }: Context<Job>): Promise<Landing |
 }
 
 /** The pull request stays, since it holds the work. It must not look as if it were still looked after. */
-async function sayFarewell({ forge, job, warn }: Context<Job>): Promise<void> {
+async function sayFarewell({ forge, job, warn }: EffectContext<Job>): Promise<void> {
   if (job.merged || !job.pull.opened) return;
   const text =
     "The job of this pull request has ended, so the factory no longer reads or updates it. Merge or close it yourself.";

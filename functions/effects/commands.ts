@@ -1,23 +1,26 @@
 import type { BoxSpec, Command } from "../../core/contracts/boxes/box.ts";
 import { recordBlockedHosts } from "../../db/jobs/blocked-hosts.ts";
 import { appendLog, clearLog, storedUnits } from "../../db/jobs/logs.ts";
-import type { Watch } from "../command.ts";
-import { launchCommand, NotStarted, readCommand } from "../command.ts";
-import { LogWriter } from "../log-writer.ts";
-import type { Ran } from "../output.ts";
+import { launchCommand, NotStarted, readCommand, type Watch } from "../boxes/command.ts";
+import { LogWriter } from "../boxes/log-writer.ts";
+import type { Ran } from "../boxes/output.ts";
 import { restoreWork } from "./commits.ts";
-import type { Context } from "./handler.ts";
+import type { EffectContext } from "./handler.ts";
 
-export const keyOf = ({ open }: Context): string => String(open.key);
+export const keyOf = ({ open }: EffectContext): string => String(open.key);
 
-export async function startCommand(context: Context, spec: BoxSpec, command: Command): Promise<"launched"> {
+export async function startCommand(
+  context: EffectContext,
+  spec: BoxSpec,
+  command: Command,
+): Promise<"launched"> {
   await restoreWork(context, spec.commit);
   return launchCommand(context, spec, command, "gate");
 }
 
 /** Follows the open effect's command, and stores the part of its log that is not stored yet. */
 export async function followCommand(
-  context: Context,
+  context: EffectContext,
   box: string,
   watch: Watch,
   hooks: Parameters<typeof readCommand>[3] = {},

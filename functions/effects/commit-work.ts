@@ -12,10 +12,10 @@ import { jobRoleOf } from "../prompts/roles.ts";
 import { knownSecrets } from "../services.ts";
 import { keepWork, restoreWork } from "./commits.ts";
 import { saveWorkDiff } from "./gates/shown-diff.ts";
-import type { Context } from "./handler.ts";
+import type { EffectContext } from "./handler.ts";
 import { subjectFor } from "./subject.ts";
 
-async function hasMarkers({ mirror, job }: Context, head: string, paths: string[]): Promise<boolean> {
+async function hasMarkers({ mirror, job }: EffectContext, head: string, paths: string[]): Promise<boolean> {
   const marked = await pathsWithMarkers(mirror, job.head, head);
   return paths.some((path) => marked.has(path));
 }
@@ -27,7 +27,7 @@ type Committed = Pick<PassResult, "head" | "leftOut" | "forced" | "staged" | "in
  * are the factory's. If the box is gone, its last checkpoint stands in. `head` is null if there is nothing to commit.
  */
 async function commitWork(
-  context: Context,
+  context: EffectContext,
   { box, task, commit, parents }: EffectOf<"pass">,
   boxIsGone = false,
 ): Promise<Committed> {
@@ -74,7 +74,7 @@ const isUncommittable = (error: unknown): boolean =>
 
 /** A pass's result with the commit of its work, or with why there is none. */
 export async function withWork(
-  context: Context,
+  context: EffectContext,
   effect: EffectOf<"pass">,
   result: PassResult,
 ): Promise<PassResult> {

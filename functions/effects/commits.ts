@@ -4,18 +4,22 @@ import { short } from "../../core/contracts/card.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { readArtifact, saveArtifact } from "../../db/jobs/artifacts.ts";
 import { fetchRepository } from "../base-branch.ts";
-import type { Context } from "./handler.ts";
+import type { EffectContext } from "./handler.ts";
 
 // A job's commits live in Postgres. The mirror has no refs to them, and may lose them at any time.
 
 /** Stores a commit before any fact names it. The bundle needs only `base`, which the forge has. */
-export async function keepWork({ db, mirror, job }: Context, commit: string, base = job.base): Promise<void> {
+export async function keepWork(
+  { db, mirror, job }: EffectContext,
+  commit: string,
+  base = job.base,
+): Promise<void> {
   const bundle = await buffer(bundleOf(mirror, { [`refs/heads/${job.branch}`]: commit }, [base]));
   await saveArtifact(db, job.id, `work:${commit}`, bundle);
 }
 
 /** Makes sure that the mirror has the job's base and head, and these commits. */
-export async function restoreWork(context: Omit<Context, "open">, ...more: string[]): Promise<void> {
+export async function restoreWork(context: Omit<EffectContext, "open">, ...more: string[]): Promise<void> {
   const { db, mirror, job } = context;
   const wanted = [...new Set([job.base, job.head, ...more])];
   const missing = async (): Promise<string[]> => {

@@ -4,23 +4,25 @@ import { explain } from "../../core/contracts/refusal.ts";
 import { followed, liveBox } from "../../core/lifecycle/kernel.ts";
 import { showProgress } from "../../db/jobs/jobs.ts";
 import { readJob, record } from "../../db/jobs/journal.ts";
-import { followOrRestart } from "../command.ts";
-import type { Services } from "../services.ts";
-import { forProject, isTransient } from "../services.ts";
+import { followOrRestart } from "../boxes/command.ts";
+import { forProject, isTransient, type WorkerServices } from "../services.ts";
 import type { Try } from "../work/kind.ts";
 import { contextOf, failureOf, handlerOf, happeningOf, noteEffect } from "./index.ts";
 
 // Passes, gates and deploys outlast a step. This follows them, and records their results.
 
 /** Null if the job has moved on since the work was added. */
-async function followedIn({ db }: Services, { input }: Try<"follow">): Promise<[Job, OpenEffect] | null> {
+async function followedIn(
+  { db }: WorkerServices,
+  { input }: Try<"follow">,
+): Promise<[Job, OpenEffect] | null> {
   const job = await readJob(db, input.jobId);
   const open = job && followed(job);
   return job && open?.key === input.key ? [job, open] : null;
 }
 
 async function conclude(
-  services: Services,
+  services: WorkerServices,
   job: Job,
   open: OpenEffect,
   happening: Happening,
@@ -32,7 +34,7 @@ async function conclude(
     await (await forProject(services, job.project)).box.remove(used);
 }
 
-export async function followEffect(services: Services, work: Try<"follow">): Promise<undefined> {
+export async function followEffect(services: WorkerServices, work: Try<"follow">): Promise<undefined> {
   const [job, open] = (await followedIn(services, work)) ?? [];
   if (!job || !open) return;
   // The journal adds this work again when the job begins to end.
@@ -52,7 +54,7 @@ export async function followEffect(services: Services, work: Try<"follow">): Pro
 }
 
 export async function failEffect(
-  services: Services,
+  services: WorkerServices,
   work: Try<"follow">,
   error: unknown,
 ): Promise<undefined> {

@@ -1,9 +1,9 @@
 import type { EffectKind, EffectOf, ResultOf } from "../../core/contracts/jobs/effect.ts";
 import type { Job, OpenEffect, PinnedJob } from "../../core/contracts/jobs/job.ts";
-import type { Watch } from "../command.ts";
+import type { Watch } from "../boxes/command.ts";
 import type { ProjectServices } from "../services.ts";
 
-export interface Context<J extends Job = PinnedJob> extends ProjectServices {
+export interface EffectContext<J extends Job = PinnedJob> extends ProjectServices {
   job: J;
   open: OpenEffect;
 }
@@ -11,9 +11,9 @@ export interface Context<J extends Job = PinnedJob> extends ProjectServices {
 /** Every method may run again for the same effect, after a crash at any point. So each looks before it acts. */
 export interface Handler<K extends EffectKind, J extends Job = PinnedJob> {
   /** `launched` leaves the result to `follow`. */
-  run(context: Context<J>, effect: EffectOf<K>): Promise<ResultOf<K> | "launched">;
+  run(context: EffectContext<J>, effect: EffectOf<K>): Promise<ResultOf<K> | "launched">;
   /** Null if the job ended first and there is nothing to record. */
-  follow?(context: Context<J>, effect: EffectOf<K>, watch: Watch): Promise<ResultOf<K> | null>;
+  follow?(context: EffectContext<J>, effect: EffectOf<K>, watch: Watch): Promise<ResultOf<K> | null>;
   /** In place of `run` once the job is ending: the result if the effect has already acted, else null. */
-  readBack?(context: Context<J>, effect: EffectOf<K>): Promise<ResultOf<K> | "launched" | null>;
+  readBack?(context: EffectContext<J>, effect: EffectOf<K>): Promise<ResultOf<K> | "launched" | null>;
 }

@@ -3,8 +3,7 @@ import type { Happening } from "../../core/contracts/jobs/fact.ts";
 import type { Job, OpenEffect } from "../../core/contracts/jobs/job.ts";
 import { explain, Refusal } from "../../core/contracts/refusal.ts";
 import { redact } from "../../core/policy/secrets/secrets.ts";
-import type { Services } from "../services.ts";
-import { forProject, isTransient, knownSecrets } from "../services.ts";
+import { forProject, isTransient, knownSecrets, type WorkerServices } from "../services.ts";
 import { cleanUp } from "./clean-up.ts";
 import { ciLogs } from "./forge/ci-logs.ts";
 import { merge } from "./forge/merge.ts";
@@ -13,7 +12,7 @@ import { sync } from "./forge/sync.ts";
 import { inventory, probe } from "./gates/checks.ts";
 import { gate } from "./gates/gate.ts";
 import { inspect } from "./gates/inspect.ts";
-import type { Context, Handler } from "./handler.ts";
+import type { EffectContext, Handler } from "./handler.ts";
 import { pass } from "./pass.ts";
 import { pin } from "./pin.ts";
 import { observe } from "./release/observe.ts";
@@ -45,7 +44,11 @@ const handlers: { [K in EffectKind]: Handler<K> } = {
 export const handlerOf = ({ kind }: Effect): Handler<EffectKind, Job> =>
   handlers[kind] as Handler<EffectKind, Job>;
 
-export async function contextOf(services: Services, job: Job, open: OpenEffect): Promise<Context<Job>> {
+export async function contextOf(
+  services: WorkerServices,
+  job: Job,
+  open: OpenEffect,
+): Promise<EffectContext<Job>> {
   return { ...(await forProject(services, job.project)), job, open };
 }
 
@@ -60,7 +63,7 @@ export function happeningOf(
 }
 
 export function noteEffect(
-  { note }: Services,
+  { note }: WorkerServices,
   { id, project, card }: Job,
   open: OpenEffect,
   { type }: Happening,
@@ -77,7 +80,7 @@ export function noteEffect(
 
 /** The fact for what a handler threw. */
 export async function failureOf(
-  services: Services,
+  services: WorkerServices,
   { key, effect }: OpenEffect,
   error: unknown,
 ): Promise<Happening> {

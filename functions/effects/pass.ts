@@ -3,7 +3,7 @@ import { limits } from "../../core/contracts/limits.ts";
 import { spentMessage } from "../../core/policy/spending/budget.ts";
 import { saveArtifact } from "../../db/jobs/artifacts.ts";
 import { showProgress } from "../../db/jobs/jobs.ts";
-import { boxSpec } from "../box-spec.ts";
+import { boxSpec } from "../boxes/spec.ts";
 import { digest } from "../digest.ts";
 import { followPass } from "../passes/follow.ts";
 import { hasBox, launchPass } from "../passes/launch.ts";
@@ -13,9 +13,9 @@ import { jobRoleOf } from "../prompts/roles.ts";
 import { followCommand } from "./commands.ts";
 import { withWork } from "./commit-work.ts";
 import { restoreWork } from "./commits.ts";
-import type { Context, Handler } from "./handler.ts";
+import type { EffectContext, Handler } from "./handler.ts";
 
-function changesOf(context: Context, effect: EffectOf<"pass">): Pass["changes"] {
+function changesOf(context: EffectContext, effect: EffectOf<"pass">): Pass["changes"] {
   const { db, box, job, open } = context;
   let hasSaved = false;
   return {
@@ -30,7 +30,7 @@ function changesOf(context: Context, effect: EffectOf<"pass">): Pass["changes"] 
   };
 }
 
-async function orderOf(context: Context, { box, task, commit }: EffectOf<"pass">): Promise<Order> {
+async function orderOf(context: EffectContext, { box, task, commit }: EffectOf<"pass">): Promise<Order> {
   const { job, project, agents } = context;
   await restoreWork(context, commit);
   return {
@@ -52,7 +52,7 @@ async function orderOf(context: Context, { box, task, commit }: EffectOf<"pass">
   };
 }
 
-function passOf(context: Context, effect: EffectOf<"pass">): Pass {
+function passOf(context: EffectContext, effect: EffectOf<"pass">): Pass {
   const { db, job, open, agents, project } = context;
   const { task, commit, box } = effect;
   const { writes } = jobRoleOf(task);

@@ -4,12 +4,15 @@ import { manifestPath } from "../../core/contracts/projects/manifest.ts";
 import { parseTicket } from "../../core/formats/tickets/ticket.ts";
 import { pinTicket } from "../../db/jobs/jobs.ts";
 import { isManifestProblem, readBase } from "../base-branch.ts";
+import { unprovenKey } from "../boxes/proof.ts";
 import { trustedTicket } from "../issues/trusted-ticket.ts";
-import { unprovenKey } from "../proof.ts";
-import type { Context, Handler } from "./handler.ts";
+import type { EffectContext, Handler } from "./handler.ts";
 
 /** A job changes its base branch unasked only before it has any work, and never because that branch is gone. */
-async function otherBase({ job, mirror }: Context<Job>, branch: string): Promise<ResultOf<"pin"> | null> {
+async function otherBase(
+  { job, mirror }: EffectContext<Job>,
+  branch: string,
+): Promise<ResultOf<"pin"> | null> {
   if (!job.baseBranch || job.merged || job.baseBranch === branch) return null;
   if (job.otherBase?.accepted && job.otherBase.to === branch) return null;
   const gone = !(await mirror.branches()).has(job.baseBranch);

@@ -1,14 +1,12 @@
 import type { Happening } from "../../core/contracts/jobs/fact.ts";
 import type { Job, OpenEffect } from "../../core/contracts/jobs/job.ts";
-import type { Next } from "../../core/lifecycle/kernel.ts";
-import { followed, next } from "../../core/lifecycle/kernel.ts";
+import { followed, type Next, next } from "../../core/lifecycle/kernel.ts";
 import { readJob, readJournal, record, recordUnlessAnswered } from "../../db/jobs/journal.ts";
 import { dismiss, park, takeUp } from "../../db/jobs/runs.ts";
 import { contextOf, failureOf, handlerOf, happeningOf, noteEffect } from "../effects/index.ts";
-import type { Services } from "../services.ts";
+import type { WorkerServices } from "../services.ts";
 import { takeAnswer } from "./seals.ts";
-import type { Cursor } from "./story.ts";
-import { ANSWER_STEP, launchStep, tell } from "./story.ts";
+import { ANSWER_STEP, type Cursor, launchStep, tell } from "./story.ts";
 
 /** A person may take any time. The run only looks again now and then. */
 const PERSON_WAIT_MS = 7 * 86_400_000;
@@ -40,7 +38,7 @@ export interface Driver {
 
 export const jobLock = (jobId: string): string => `job ${jobId}`;
 
-async function execute(services: Services, job: Job, open: OpenEffect): Promise<Happening> {
+async function execute(services: WorkerServices, job: Job, open: OpenEffect): Promise<Happening> {
   try {
     const handler = handlerOf(open.effect);
     const context = await contextOf(services, job, open);
@@ -73,7 +71,7 @@ function waitFor(job: Job, now: Extract<Next, { wait: unknown } | { pause: unkno
   };
 }
 
-export function createDriver(services: Services): Driver {
+export function createDriver(services: WorkerServices): Driver {
   const { db, locks } = services;
   const underWay = new Set<Promise<void>>();
   let draining = false;

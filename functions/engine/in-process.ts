@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { dismissAll } from "../../db/jobs/runs.ts";
-import type { Services } from "../services.ts";
+import type { WorkerServices } from "../services.ts";
 import { routine } from "../work/routine.ts";
 import { createDriver } from "./driver.ts";
 import { runJob } from "./loop.ts";
@@ -10,7 +10,10 @@ const HOUR_MS = 60 * 60_000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Runs the loop in the worker's own process, for one machine. Its runs die with it, and are replaced. */
-export async function inProcessEngine(services: Services, round: () => Promise<number>): Promise<Engine> {
+export async function inProcessEngine(
+  services: WorkerServices,
+  round: () => Promise<number>,
+): Promise<Engine> {
   await dismissAll(services.db);
   const driver = createDriver(services);
   const sleepers = new Map<string, () => void>();

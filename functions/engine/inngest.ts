@@ -1,7 +1,7 @@
 import { Inngest } from "inngest";
 import { serve } from "inngest/edge";
 import { explain } from "../../core/contracts/refusal.ts";
-import type { Services } from "../services.ts";
+import type { WorkerServices } from "../services.ts";
 import type { Runner } from "../work/runner.ts";
 import { createDriver } from "./driver.ts";
 import {
@@ -29,7 +29,7 @@ export interface InngestSettings {
 }
 
 export function inngestEngine(
-  services: Services,
+  services: WorkerServices,
   settings: InngestSettings,
   runner: Runner,
   round: () => Promise<number>,

@@ -1,7 +1,7 @@
 import { explain } from "../../core/contracts/refusal.ts";
 import { showProgress } from "../../db/jobs/jobs.ts";
 import { type DueJob, dismiss, dueJobs, nextDue, postpone, WORKING_MS } from "../../db/jobs/runs.ts";
-import type { Services } from "../services.ts";
+import type { WorkerServices } from "../services.ts";
 import { jobLock } from "./driver.ts";
 import type { Engine } from "./port.ts";
 
@@ -13,7 +13,7 @@ const ENGINE_DOWN_MS = 2000;
 const NO_RUN =
   "The engine takes events, but starts no run. Check that Inngest can reach the worker at BEEVERFORGE_WORKER_URL.";
 
-async function attend({ db, locks }: Services, engine: Engine, due: DueJob): Promise<void> {
+async function attend({ db, locks }: WorkerServices, engine: Engine, due: DueJob): Promise<void> {
   const { id, project, card, runId, parked, nudges } = due;
   const job = { jobId: id, project, card };
   if (runId === null) {
@@ -38,7 +38,7 @@ async function attend({ db, locks }: Services, engine: Engine, due: DueJob): Pro
  * Handles every due job: deadlines, wake-ups to send or send again, and runs to replace. Gives the
  * milliseconds until it is next needed.
  */
-export async function sweep(services: Services, engine: Engine): Promise<number | undefined> {
+export async function sweep(services: WorkerServices, engine: Engine): Promise<number | undefined> {
   const { db } = services;
   const due = await dueJobs(db);
   for (const job of due) {

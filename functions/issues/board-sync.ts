@@ -7,9 +7,9 @@ import { announce } from "../../db/changes.ts";
 import { applyIssue } from "../../db/providers/issue-changes.ts";
 import { findIssue, listIssues, readIssue, staleIssues, updateIssue } from "../../db/providers/issues.ts";
 import { digest } from "../digest.ts";
-import { knownSecrets } from "../services.ts";
+import { knownSecrets, type ProjectServices } from "../services.ts";
 import { showCard } from "./show.ts";
-import { differs, isLabelled, type Site, takeIn, withIssue } from "./take-in.ts";
+import { differs, isLabelled, takeIn, withIssue } from "./take-in.ts";
 
 /** Only a list of all open issues shows that one was deleted. */
 const POLLS_A_LISTING = 60;
@@ -22,35 +22,39 @@ const naturally = new Intl.Collator("en", { numeric: true }).compare;
 
 /** One issue's trouble stays on its own card. Trouble with the tracker or the token is the whole project's. */
 async function guarded(
-  site: Site,
+  services: ProjectServices,
   reference: string,
   work: () => Promise<unknown>,
   listed?: Issue,
 ): Promise<void> {
-  const { db, project } = site;
+  const { db, project } = services;
   try {
-    await withIssue(site, reference, work);
+    await withIssue(services, reference, work);
   } catch (error) {
     if (!(error instanceof Refusal) || error.hints.retryAt) throw error;
     // This throws if it is the tracker that fails.
-    if (error.code === "unavailable") await site.tracker.board?.list(Date.now());
+    if (error.code === "unavailable") await services.tracker.board?.list(Date.now());
     if (listed && !(await findIssue(db, project.name, reference)))
       await applyIssue(db, project.name, { ...listed, body: "" }, null, { row: {} });
     const row = await findIssue(db, project.name, reference);
     if (!row) return;
     const polls = row.problem ? POLLS_A_RETRY : 1;
-    const problem = `Its issue could not be kept up. ${redact(explain(error), await knownSecrets(site))}`;
+    const problem = `Its issue could not be kept up. ${redact(explain(error), await knownSecrets(services))}`;
     await updateIssue(db, project.name, row.card, {
       problem,
-      retryAt: new Date(Date.now() + polls * site.pollMs),
+      retryAt: new Date(Date.now() + polls * services.pollMs),
     });
     await announce(db, { topic: "card", project: project.name, card: row.card, only: [] });
   }
 }
 
 /** Takes in what people have done to the project's issues. */
-export async function readBoard(site: Site, board: IssueBoard, last: PollState): Promise<PollState> {
-  const { db, project, pollMs } = site;
+export async function readBoard(
+  services: ProjectServices,
+  board: IssueBoard,
+  last: PollState,
+): Promise<PollState> {
+  const { db, project, pollMs } = services;
   const { cursor, listedAt } = last;
   const settings = digest(project);
   // Until there is an issue, there is no time to go on from. A tracker may find nothing since the epoch.
@@ -67,24 +71,24 @@ export async function readBoard(site: Site, board: IssueBoard, last: PollState):
     changed = true;
     // A list may be out of date, so the issue is read again, unless it is new and has no label.
     const listed = row || isLabelled(issue) ? undefined : issue;
-    await guarded(site, issue.reference, () => takeIn(site, board, issue.reference, listed), issue);
+    await guarded(services, issue.reference, () => takeIn(services, board, issue.reference, listed), issue);
   }
   const absent = whole ? [...rows.values()].filter(({ open }) => open).map((row) => row.reference) : [];
   // A card may depend on an issue that was closed before the project was added.
   for (const reference of [...absent, ...(changed ? await unknownDependencies(db, project.name) : [])])
-    await guarded(site, reference, () => takeIn(site, board, reference));
+    await guarded(services, reference, () => takeIn(services, board, reference));
 
   const newest = Math.max(cursor ?? 0, latest ?? 0);
   return { ...last, settings, cursor: newest || null, listedAt: whole ? Date.now() : listedAt };
 }
 
 /** Shows on the issues what has happened to their cards. */
-export async function writeBoard(site: Site, board: IssueBoard): Promise<void> {
-  const { db, project } = site;
+export async function writeBoard(services: ProjectServices, board: IssueBoard): Promise<void> {
+  const { db, project } = services;
   for (const { card, reference, state } of await staleIssues(db, project.name)) {
-    await guarded(site, reference, async () => {
+    await guarded(services, reference, async () => {
       const retrying = Boolean((await readIssue(db, project.name, card))?.retryAt);
-      await showCard(site, board, card, retrying);
+      await showCard(services, board, card, retrying);
       await updateIssue(db, project.name, card, { shownState: state, problem: null, retryAt: null });
       if (retrying) await announce(db, { topic: "card", project: project.name, card, only: [] });
     });

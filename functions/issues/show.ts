@@ -12,10 +12,9 @@ import {
   updateIssue,
 } from "../../db/providers/issues.ts";
 import { digest } from "../digest.ts";
-import { knownSecrets } from "../services.ts";
-
+import { knownSecrets, type ProjectServices } from "../services.ts";
 import { progressText, settledText, waitText } from "./issue-text.ts";
-import { isLabelled, type Site, takeIn } from "./take-in.ts";
+import { isLabelled, takeIn } from "./take-in.ts";
 
 const digestOf = (value: unknown): string => digest(value).slice(0, 20);
 
@@ -34,12 +33,12 @@ interface Picture {
   };
 }
 
-async function pictureOf(site: Site, id: number): Promise<Picture | null> {
-  const { db, project } = site;
+async function pictureOf(services: ProjectServices, id: number): Promise<Picture | null> {
+  const { db, project } = services;
   const [card, row] = [await readCard(db, project.name, id), await readIssue(db, project.name, id)];
   if (!row) return null;
   const job = card.jobId ? await readJob(db, card.jobId) : null;
-  const link = cardUrl(site.publicUrl, project.name, id);
+  const link = cardUrl(services.publicUrl, project.name, id);
   const idle = card.column === "backlog" || card.column === "done";
   const asked = job?.activity.wait && waitText(job, job.activity.wait, link);
   const delivered = job?.merged
@@ -74,12 +73,17 @@ function isShown({ row, labelled, shows }: Picture): boolean {
   return (labelled ?? row.labelled) === row.labelled && (blank || row.shownDigest === digestOf(shows));
 }
 
-async function write(site: Site, board: IssueBoard, issue: Issue, picture: Picture): Promise<void> {
-  const { db, project } = site;
+async function write(
+  services: ProjectServices,
+  board: IssueBoard,
+  issue: Issue,
+  picture: Picture,
+): Promise<void> {
+  const { db, project } = services;
   const { card, row, link, shows } = picture;
   const { reference } = row;
   const note = (set: Partial<IssueRow>): Promise<void> => updateIssue(db, project.name, card.id, set);
-  const secrets = await knownSecrets(site);
+  const secrets = await knownSecrets(services);
 
   const labelled = picture.labelled ?? isLabelled(issue);
   const wanted = [...(labelled ? [TRIGGER_LABEL] : []), ...(shows.label ? [shows.label] : [])];
@@ -108,11 +112,16 @@ async function write(site: Site, board: IssueBoard, issue: Issue, picture: Pictu
 }
 
 /** Brings an issue's labels, comments and state in line with its card. Hold the issue's lock. */
-export async function showCard(site: Site, board: IssueBoard, id: number, force: boolean): Promise<void> {
-  const before = await pictureOf(site, id);
+export async function showCard(
+  services: ProjectServices,
+  board: IssueBoard,
+  id: number,
+  force: boolean,
+): Promise<void> {
+  const before = await pictureOf(services, id);
   if (!before || (isShown(before) && !force)) return;
   // What people have done there since comes first, or it would be overwritten.
-  const issue = await takeIn(site, board, before.row.reference);
-  const picture = await pictureOf(site, id);
-  if (issue && picture && !isShown(picture)) await write(site, board, issue, picture);
+  const issue = await takeIn(services, board, before.row.reference);
+  const picture = await pictureOf(services, id);
+  if (issue && picture && !isShown(picture)) await write(services, board, issue, picture);
 }

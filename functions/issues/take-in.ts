@@ -1,4 +1,3 @@
-import type { ProjectPorts } from "../../adapters/project-ports.ts";
 import { type Column, TRIGGER_LABEL } from "../../core/contracts/card.ts";
 import type { Job } from "../../core/contracts/jobs/job.ts";
 import type { Issue, IssueBoard } from "../../core/ports/tracker.ts";
@@ -14,12 +13,10 @@ import {
   referenceOf,
   ticketHash,
 } from "../../db/providers/issues.ts";
-import type { Services } from "../services.ts";
+import type { ProjectServices } from "../services.ts";
 import { trustAfterEdit, trustAtLabel } from "./trust.ts";
 
 // Where an issue differs from its stored row, a person changed it. This file brings such changes to the card.
-
-export type Site = Services & ProjectPorts;
 
 const ARCHIVED = "Not started: its card is archived. Restore it, and then set the label again.";
 
@@ -33,7 +30,7 @@ export const differs = (issue: Issue, row: IssueRow | undefined): boolean =>
       row.textHash !== ticketHash(issue)
     : issue.state === "open";
 
-async function withdraw({ db, forge }: Site, job: Job, reason: string): Promise<void> {
+async function withdraw({ db, forge }: ProjectServices, job: Job, reason: string): Promise<void> {
   if (job.merged) return;
   // Whoever merges by hand may close the issue in the same breath. That job goes on to its deploys.
   if (job.pull.opened && (await forge.site?.glance(job.pull.opened.number))?.state === "merged") return;
@@ -43,19 +40,20 @@ async function withdraw({ db, forge }: Site, job: Job, reason: string): Promise<
 }
 
 async function duringJob(
-  site: Site,
+  services: ProjectServices,
   board: IssueBoard,
   issue: Issue,
   row: IssueRow,
   job: Job,
 ): Promise<IssueChange> {
   const labelled = isLabelled(issue);
-  if (issue.state !== "open") await withdraw(site, job, "The issue was closed.");
-  else if (row.labelled && !labelled) await withdraw(site, job, `The label ${TRIGGER_LABEL} was removed.`);
+  if (issue.state !== "open") await withdraw(services, job, "The issue was closed.");
+  else if (row.labelled && !labelled)
+    await withdraw(services, job, `The label ${TRIGGER_LABEL} was removed.`);
   const trust = await trustAfterEdit(board, issue, row);
   const reason = trust.doubt;
   if (reason) {
-    await record(site.db, job.id, (now) =>
+    await record(services.db, job.id, (now) =>
       now.pin && !now.merged && now.ticket.doubt !== reason ? { type: "ticket_doubted", reason } : null,
     );
   }
@@ -79,7 +77,7 @@ async function requested(board: IssueBoard, issue: Issue, row: IssueRow | null):
 }
 
 async function withoutJob(
-  site: Site,
+  services: ProjectServices,
   board: IssueBoard,
   issue: Issue,
   row: IssueRow | null,
@@ -89,7 +87,7 @@ async function withoutJob(
   const column: Column = card?.column ?? "backlog";
   if (issue.state !== "open") {
     // Cards that depend on it may start if people finished it themselves, and not if they called the factory off.
-    const jobs = card ? await jobsOfCard(site.db, site.project.name, card.id) : [];
+    const jobs = card ? await jobsOfCard(services.db, services.project.name, card.id) : [];
     const byHand = column === "backlog" && jobs.length === 0;
     return { row: { labelled }, column: "done", ...(byHand && { merged: issue.state === "completed" }) };
   }
@@ -104,19 +102,19 @@ async function withoutJob(
 
 /** Reads an issue afresh, and does what follows from it. Null if it is gone. Hold the issue's lock. */
 export async function takeIn(
-  site: Site,
+  services: ProjectServices,
   board: IssueBoard,
   reference: string,
   listed?: Issue,
 ): Promise<Issue | null> {
-  const { db, project } = site;
+  const { db, project } = services;
   const found = listed ?? (await board.issue(reference));
   for (;;) {
     const row = await findIssue(db, project.name, reference);
     const card = row && (await findCard(db, project.name, row.card));
     const job = card?.jobId ? await readJob(db, card.jobId) : null;
     const live = job && !job.activity.outcome ? job : null;
-    if (!found && live) await withdraw(site, live, "The issue was deleted or moved away.");
+    if (!found && live) await withdraw(services, live, "The issue was deleted or moved away.");
     const issue: Issue | null =
       found ??
       (card &&
@@ -133,28 +131,28 @@ export async function takeIn(
     if (!issue || live?.ending) return found;
     const change =
       live && row
-        ? await duringJob(site, board, issue, row, live)
-        : await withoutJob(site, board, issue, row, card);
+        ? await duringJob(services, board, issue, row, live)
+        : await withoutJob(services, board, issue, row, card);
     if (await applyIssue(db, project.name, issue, card, change)) return found;
   }
 }
 
 export const withIssue = <T>(
-  { locks, project }: Site,
+  { locks, project }: ProjectServices,
   reference: string,
   work: () => Promise<T>,
 ): Promise<T> => locks.hold(issueLock(project.name, reference), work);
 
 /** A card with its issue's present text, and why that is not to be trusted, if it is not. */
 export async function refreshIssue(
-  site: Site,
+  services: ProjectServices,
   board: IssueBoard,
   id: number,
 ): Promise<{ card: Card; author: string | null; doubt: string | null }> {
-  const { db, project } = site;
+  const { db, project } = services;
   const reference = await referenceOf(db, project.name, id);
-  return withIssue(site, reference, async () => {
-    const author = (await takeIn(site, board, reference))?.author ?? null;
+  return withIssue(services, reference, async () => {
+    const author = (await takeIn(services, board, reference))?.author ?? null;
     const card = await readCard(db, project.name, id);
     const row = await readIssue(db, project.name, id);
     const vouched = row?.vouchedHash === ticketHash(card);

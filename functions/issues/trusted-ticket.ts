@@ -2,23 +2,24 @@ import type { Ticket } from "../../core/contracts/card.ts";
 import type { Job } from "../../core/contracts/jobs/job.ts";
 import { pinnedTicket } from "../../db/jobs/jobs.ts";
 import { ticketHash, vouch } from "../../db/providers/issues.ts";
-import { refreshIssue, type Site } from "./take-in.ts";
+import type { ProjectServices } from "../services.ts";
+import { refreshIssue } from "./take-in.ts";
 
 /** Whoever sets the label reads the rendered issue, which does not show HTML comments. */
 const withoutComments = (body: string): string => body.replace(/<!--.*?(?:-->|$)/gs, "");
 
 /** The ticket that a job may give to an agent, or why a person has to read it first. `hash` is of the text as written. */
 export async function trustedTicket(
-  site: Site,
+  services: ProjectServices,
   job: Job,
 ): Promise<{ hash: string } & ({ ticket: Ticket } | { doubt: string })> {
-  const { db, tracker } = site;
+  const { db, tracker } = services;
   if (!tracker.board) {
     const ticket = await tracker.read(job.card);
     return { ticket, hash: ticketHash(ticket) };
   }
   if (job.merged && job.ticket.hash) return { ticket: await pinnedTicket(db, job.id), hash: job.ticket.hash };
-  const { card, author, doubt } = await refreshIssue(site, tracker.board, job.card);
+  const { card, author, doubt } = await refreshIssue(services, tracker.board, job.card);
   const hash = ticketHash(card);
   if (doubt && !(job.ticket.shown?.accepted && job.ticket.shown.hash === hash)) return { doubt, hash };
   if (doubt) await vouch(db, job.project, job.card, hash);

@@ -10,7 +10,7 @@ import { usesDefaultImage } from "../../core/policy/gates/toolchains.ts";
 import { defaultTip, isManifestProblem, manifestAt } from "../base-branch.ts";
 
 /** Where a project's manifest is read from, or would be. */
-export interface Home {
+export interface ManifestHome {
   branch: string;
   tip: string;
   committed: ManifestState["committed"];
@@ -28,13 +28,13 @@ export async function textAt(mirror: Mirror, commit: string, path: string): Prom
   }
 }
 
-export async function committedAt(mirror: Mirror, commit: string): Promise<Home["committed"]> {
+export async function committedAt(mirror: Mirror, commit: string): Promise<ManifestHome["committed"]> {
   const [, id] = / (\w+)\t/.exec(await git(mirror.dir, ["ls-tree", commit, "--", manifestPath])) ?? [];
   return id ? { id, text: await textAt(mirror, commit, manifestPath) } : null;
 }
 
 /** Unlike `readBase`, it takes a broken manifest, since that is one to replace. */
-export async function manifestHome(ports: ProjectPorts): Promise<Home> {
+export async function manifestHome(ports: ProjectPorts): Promise<ManifestHome> {
   const { mirror } = ports;
   const { branch, tip, branches } = await defaultTip(ports);
   const loaded = await manifestAt(ports, tip).catch((error) =>
@@ -49,7 +49,7 @@ export async function manifestHome(ports: ProjectPorts): Promise<Home> {
 }
 
 /** The hunks of a unified diff from the committed manifest to `text`. */
-export async function diffTo({ dir }: Mirror, { committed }: Home, text: string): Promise<string> {
+export async function diffTo({ dir }: Mirror, { committed }: ManifestHome, text: string): Promise<string> {
   const blob = (input: string): Promise<string> => git(dir, ["hash-object", "-w", "--stdin"], { input });
   const blobs = await Promise.all([committed ? plainText(committed.text) : "", text].map(blob));
   return (await git(dir, ["diff", "--no-color", "--text", ...blobs])).replace(/^.*?(?=^@@)/ms, "");

@@ -1,7 +1,7 @@
 import pRetry, { type Options } from "p-retry";
 import type { ProjectPorts } from "../../adapters/project-ports.ts";
 import { manifestPath } from "../../core/contracts/projects/manifest.ts";
-import type { ManifestState, Proposal } from "../../core/contracts/projects/onboarding.ts";
+import type { ManifestProposal, ManifestState } from "../../core/contracts/projects/onboarding.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import type { TaskInputs } from "../../core/contracts/work.ts";
 import { loadManifest } from "../../core/formats/manifest/manifest.ts";
@@ -9,9 +9,8 @@ import { sameText } from "../../core/formats/text.ts";
 import { redact } from "../../core/policy/secrets/secrets.ts";
 import { readProject } from "../../db/projects/projects.ts";
 import { defaultTip, missingBranch } from "../base-branch.ts";
-import type { Services } from "../services.ts";
-import { knownSecrets } from "../services.ts";
-import { committedAt, diffTo, type Home, inferAt, manifestHome } from "./manifest-home.ts";
+import { knownSecrets, type WorkerServices } from "../services.ts";
+import { committedAt, diffTo, inferAt, type ManifestHome, manifestHome } from "./manifest-home.ts";
 import { findSlot, mergePullRequest, moved, openPullRequest } from "./pull-request.ts";
 
 /** A forge takes a moment to notice a push, and says `unavailable` until it has. */
@@ -22,14 +21,18 @@ const patiently: Options = {
     error instanceof Refusal && error.code === "unavailable" && !error.hints.retryAt,
 };
 
-async function openProposal(ports: ProjectPorts, home: Home): Promise<ManifestState["proposal"]> {
+async function openProposal(ports: ProjectPorts, home: ManifestHome): Promise<ManifestState["proposal"]> {
   if (ports.forge.commitFile) return null;
   const { head, pull } = await findSlot(ports, home);
   return head && pull ? { ...pull, id: "", text: "", ...(await committedAt(ports.mirror, head)) } : null;
 }
 
 /** An edit replaces only the manifest that it started from. One that is there already is no conflict. */
-async function refuseConflict(ports: ProjectPorts, home: Home, edit: Proposal): Promise<void> {
+async function refuseConflict(
+  ports: ProjectPorts,
+  home: ManifestHome,
+  edit: ManifestProposal,
+): Promise<void> {
   const { branch, committed } = home;
   const { manifest: text, replaces, replacesProposal } = edit;
   const conflict = (what: string): Refusal =>
@@ -47,7 +50,7 @@ async function refuseConflict(ports: ProjectPorts, home: Home, edit: Proposal): 
     throw conflict(`Pull request ${open.number} has another manifest by now`);
 }
 
-async function propose(ports: ProjectPorts, proposal: Proposal): Promise<void> {
+async function propose(ports: ProjectPorts, proposal: ManifestProposal): Promise<void> {
   const { manifest: text, commit, person } = proposal;
   const { forge, mirror, project } = ports;
   const home = await manifestHome(ports);
@@ -75,7 +78,7 @@ async function propose(ports: ProjectPorts, proposal: Proposal): Promise<void> {
 
 /** It looks before it acts, so a worker that died in it can run it again. */
 export async function manifestTask(
-  services: Services,
+  services: WorkerServices,
   { project, proposal }: TaskInputs["manifest"],
 ): Promise<ManifestState> {
   const ports = services.portsOf(await readProject(services.db, project), "impatient");

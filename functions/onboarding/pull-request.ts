@@ -4,7 +4,7 @@ import type { ProjectPorts } from "../../adapters/project-ports.ts";
 import { manifestPath } from "../../core/contracts/projects/manifest.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { fetchRepository } from "../base-branch.ts";
-import { type Home, textAt } from "./manifest-home.ts";
+import { type ManifestHome, textAt } from "./manifest-home.ts";
 
 const TITLE = "Set the rules for BeeverForge";
 const BODY = `This is \`${manifestPath}\`: how a box is set up, and the gates that every change has to pass. BeeverForge uses it once it is merged.`;
@@ -20,7 +20,7 @@ export const moved = (branch: string): Refusal =>
   new Refusal("unavailable", `${branch} moved while the manifest was sent.`, "Try again.");
 
 /** A branch whose pull request has been merged or closed is done with, so the next one is taken. */
-export async function findSlot({ mirror, forge }: ProjectPorts, home: Home): Promise<Slot> {
+export async function findSlot({ mirror, forge }: ProjectPorts, home: ManifestHome): Promise<Slot> {
   const branches = await mirror.branches();
   for (let count = 1; ; count++) {
     const branch = `beeverforge/manifest${count > 1 ? `-${count}` : ""}`;
@@ -34,7 +34,7 @@ export async function findSlot({ mirror, forge }: ProjectPorts, home: Home): Pro
 /** A commit goes on top of what the branch has, so what people pushed there stays. */
 export async function openPullRequest(
   ports: ProjectPorts,
-  home: Home,
+  home: ManifestHome,
   change: { text: string; message: string },
 ): Promise<{ branch: string; head: string; number: number }> {
   const { mirror, forge } = ports;
@@ -52,7 +52,7 @@ export async function openPullRequest(
 /** It is merged like a job's, so the branch's protection applies. */
 export async function mergePullRequest(
   { mirror, forge }: ProjectPorts,
-  home: Home,
+  home: ManifestHome,
   pull: { branch: string; head: string; number: number },
   message: string,
 ): Promise<void> {

@@ -5,8 +5,8 @@ import { pausedUntil } from "../../core/policy/spending/pass-end.ts";
 import type { Harness, Role } from "../../core/ports/harness.ts";
 import type { ModelKey } from "../../core/ports/token-pool.ts";
 import { today } from "../../db/passes/spending.ts";
-import { credentialsFor, wayToModel } from "../credentials.ts";
 import type { ProjectServices } from "../services.ts";
+import { credentialsFor, wayToModel } from "./credentials.ts";
 
 /** How one pass gets to its model. `credential` and `env` are what enters the box. */
 interface Access {

@@ -1,9 +1,7 @@
 import type { BoxSpec } from "../../core/contracts/boxes/box.ts";
-import type { Adviser, Exchange } from "../../core/contracts/exchange.ts";
-import { boxOfExchange, roleOf } from "../../core/contracts/exchange.ts";
+import { type Adviser, boxOfExchange, type Exchange, roleOf } from "../../core/contracts/exchange.ts";
 import type { PassResult } from "../../core/contracts/jobs/effect.ts";
-import type { Job } from "../../core/contracts/jobs/job.ts";
-import { isPinned } from "../../core/contracts/jobs/job.ts";
+import { isPinned, type Job } from "../../core/contracts/jobs/job.ts";
 import { limits } from "../../core/contracts/limits.ts";
 import { explain, Refusal } from "../../core/contracts/refusal.ts";
 import { isEstimated } from "../../core/contracts/spending/defaults.ts";
@@ -16,17 +14,14 @@ import { findExchange, updateExchange } from "../../db/exchanges/exchanges.ts";
 import { readJob } from "../../db/jobs/journal.ts";
 import { addWork } from "../../db/work/queue.ts";
 import { defaultTip, isManifestProblem, readBase } from "../base-branch.ts";
-import { boxSpec } from "../box-spec.ts";
-import type { Watch } from "../command.ts";
-import { followOrRestart, readCommand } from "../command.ts";
+import { followOrRestart, readCommand, type Watch } from "../boxes/command.ts";
+import { boxSpec } from "../boxes/spec.ts";
 import { restoreWork } from "../effects/commits.ts";
-import type { ProjectServices, Services } from "../services.ts";
-import { forProject } from "../services.ts";
+import { forProject, type ProjectServices, type WorkerServices } from "../services.ts";
 import type { Try, WorkOutcome } from "../work/kind.ts";
 import { followPass } from "./follow.ts";
 import { hasBox, launchPass } from "./launch.ts";
-import type { Order, Pass } from "./pass.ts";
-import { neverRan } from "./pass.ts";
+import { neverRan, type Order, type Pass } from "./pass.ts";
 
 // The passes of the tech-lead and the product role. They only read, and take no slot.
 
@@ -120,7 +115,7 @@ async function runPass(
 const isMoot = async (db: Db, { jobId, waitId }: Exchange): Promise<boolean> =>
   jobId !== null && (await readJob(db, jobId))?.activity.wait?.id !== waitId;
 
-async function store({ db }: Services, adviser: Adviser, id: string, outcome: Said): Promise<void> {
+async function store({ db }: WorkerServices, adviser: Adviser, id: string, outcome: Said): Promise<void> {
   const exchange = await findExchange(db, id);
   if (!exchange) return;
   const { jobId, project, costUsd } = exchange;
@@ -147,7 +142,7 @@ const outcomeOf = (exchange: Exchange | null): WorkOutcome<ExchangeKind> => ({
 
 /** Runs passes until the exchange is answered, has failed or is dropped. Called again, it attaches to the present pass. */
 export async function answerExchange(
-  services: Services,
+  services: WorkerServices,
   adviser: Adviser,
   { input, closing, renewed }: Try<ExchangeKind>,
 ): Promise<WorkOutcome<ExchangeKind>> {
@@ -169,7 +164,7 @@ export async function answerExchange(
 
 /** For an exchange whose pass could not be launched or followed. */
 export async function failExchange(
-  services: Services,
+  services: WorkerServices,
   adviser: Adviser,
   { input }: Try<ExchangeKind>,
   error: unknown,

@@ -2,13 +2,12 @@ import { z } from "zod";
 import type { PassResult } from "../../core/contracts/jobs/effect.ts";
 import type { PassPlan } from "../../core/contracts/jobs/pass.ts";
 import { planPass } from "../../db/passes/passes.ts";
-import { wayFromBox } from "../box-spec.ts";
-import { launchCommand } from "../command.ts";
+import { launchCommand } from "../boxes/command.ts";
+import { wayFromBox } from "../boxes/spec.ts";
 import { digest } from "../digest.ts";
 import type { ProjectServices } from "../services.ts";
 import { modelAccess } from "./access.ts";
-import type { Pass } from "./pass.ts";
-import { neverRan } from "./pass.ts";
+import { neverRan, type Pass } from "./pass.ts";
 import { resumingPrompt, sessionToResume } from "./session.ts";
 
 /** Whether an earlier try has launched the pass, and died before it could record that. */

@@ -4,9 +4,8 @@ import { type Day, dailyCapReached } from "../../core/policy/spending/allowance.
 import { haltFor } from "../../core/policy/spending/pass-end.ts";
 import { haltPass, reserve } from "../../db/passes/passes.ts";
 import { ownPrices } from "../../db/passes/spending.ts";
-import { credentialsFor, wayToModel } from "../credentials.ts";
-import type { ProjectServices } from "../services.ts";
-import { isTransient, knownSecrets } from "../services.ts";
+import { isTransient, knownSecrets, type ProjectServices } from "../services.ts";
+import { credentialsFor, wayToModel } from "./credentials.ts";
 import type { Pass } from "./pass.ts";
 import { repeating } from "./repeating.ts";
 

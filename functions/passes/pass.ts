@@ -4,8 +4,8 @@ import type { PassResult } from "../../core/contracts/jobs/effect.ts";
 import type { PassOwner } from "../../core/contracts/jobs/pass.ts";
 import type { ModelUsage } from "../../core/contracts/spending/gateway.ts";
 import type { Role } from "../../core/ports/harness.ts";
-import type { Watch } from "../command.ts";
-import type { Ran } from "../output.ts";
+import type { Watch } from "../boxes/command.ts";
+import type { Ran } from "../boxes/output.ts";
 import type { PassReading } from "./reading.ts";
 
 /**

@@ -1,5 +1,5 @@
 import type { PassReader } from "../../core/ports/harness.ts";
-import type { OutputHooks } from "../output.ts";
+import type { OutputHooks } from "../boxes/output.ts";
 
 /** How long an agent may take to exit after it has given its result. */
 const GRACE_MS = 5000;

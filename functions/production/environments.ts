@@ -4,7 +4,7 @@ import { short } from "../../core/contracts/card.ts";
 import type { Release } from "../../core/contracts/jobs/evidence.ts";
 import type { Manifest } from "../../core/contracts/projects/manifest.ts";
 import { explain } from "../../core/contracts/refusal.ts";
-import type { Environment } from "../../core/contracts/releases/environments.ts";
+import type { EnvironmentState } from "../../core/contracts/releases/environments.ts";
 import type { ReleaseRules } from "../../core/contracts/releases/production.ts";
 import { chainOf } from "../../core/policy/releases/chain.ts";
 import { commitsNamedBy, healthLack, resolve } from "../effects/release/deploy-evidence.ts";
@@ -38,7 +38,7 @@ async function stateOf(
   base: string,
   releases: Release[],
   signal: AbortSignal,
-): Promise<Omit<Environment, "name" | "production">> {
+): Promise<Omit<EnvironmentState, "name" | "production">> {
   const { health_url, url = null } = declared;
   const [found, unwell] = await Promise.all([
     runningIn(ports, declared, signal).catch((error) => ({ reason: explain(error) })),
@@ -63,10 +63,10 @@ export function askEnvironments(
   base: string,
   releases: Release[],
   signal: AbortSignal,
-): Promise<Environment[]> {
+): Promise<EnvironmentState[]> {
   const { before, production } = chainOf(rules);
   const names = new Set([...before, ...(production ? [production] : []), ...Object.keys(rules.environments)]);
-  const look = async (name: string): Promise<Environment> => ({
+  const look = async (name: string): Promise<EnvironmentState> => ({
     name,
     production: name === production,
     ...(await stateOf(ports, rules.environments[name] ?? {}, base, releases, signal)),

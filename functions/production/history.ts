@@ -1,14 +1,11 @@
 import { among } from "../../adapters/git/history.ts";
-import type { ProjectPorts } from "../../adapters/project-ports.ts";
 import type { ReleaseRules } from "../../core/contracts/releases/production.ts";
 import type { Has } from "../../core/policy/releases/delivery.ts";
 import type { ReleaseHistory } from "../../core/policy/releases/proposal.ts";
 import { releasesAmong } from "../../core/policy/releases/versions.ts";
 import { type DeliveryRow, deliveryRows } from "../../db/releases/deliveries.ts";
-import type { Services } from "../services.ts";
+import type { ProjectServices } from "../services.ts";
 import { allReverts } from "./reverts.ts";
-
-export type Site = Services & ProjectPorts;
 
 export interface History extends ReleaseHistory {
   /** Answers for the commits of cards, reverts and releases. */
@@ -17,7 +14,7 @@ export interface History extends ReleaseHistory {
 
 /** What the mirror says, as it was last fetched. */
 export async function readHistory(
-  { db, mirror, project }: Site,
+  { db, mirror, project }: ProjectServices,
   { baseBranch, prod_tag_prefix }: Pick<ReleaseRules, "baseBranch" | "prod_tag_prefix">,
   given?: DeliveryRow[],
 ): Promise<History> {

@@ -8,13 +8,16 @@ import { proposalFor } from "../../core/policy/releases/proposal.ts";
 import type { Db } from "../../db/connect.ts";
 import { recordUnlessAnswered } from "../../db/jobs/journal.ts";
 import { deliveringJobs } from "../../db/releases/approvals.ts";
-import { type History, readHistory, type Site } from "./history.ts";
+import type { ProjectServices } from "../services.ts";
+import { type History, readHistory } from "./history.ts";
 
-export const historyFor = (site: Site, { pin, baseBranch }: PinnedJob): Promise<History> =>
-  readHistory(site, { ...pin.manifest, baseBranch });
+export const historyFor = (services: ProjectServices, { pin, baseBranch }: PinnedJob): Promise<History> =>
+  readHistory(services, { ...pin.manifest, baseBranch });
 
-export const proposalOf = async (history: History, commit: string): Promise<Required<ReleaseProposal>> =>
-  proposalFor(history, commit, await history.within(commit));
+export const releaseProposalOf = async (
+  history: History,
+  commit: string,
+): Promise<Required<ReleaseProposal>> => proposalFor(history, commit, await history.within(commit));
 
 function askedAbout({ promotion }: Job): unknown {
   const { proposedVersion: version, carries, warnings } = promotion;
@@ -35,7 +38,7 @@ async function newsFor(history: History, job: PinnedJob): Promise<Happening | nu
     if (contained && awaitsRelease(job)) return { type: "carried", release: latest };
   }
   if (job.activity.wait?.cause !== "promote") return null;
-  const proposal = await proposalOf(history, job.head);
+  const proposal = await releaseProposalOf(history, job.head);
   return isDeepStrictEqual(proposal, askedAbout(job)) ? null : { type: "reproposed", proposal };
 }
 
@@ -46,14 +49,14 @@ export async function followTagsOf(db: Db, history: History, job: PinnedJob): Pr
 }
 
 /** Does so for all of a project's jobs. Hold the release lock, and fetch first. */
-export async function followTags(site: Site): Promise<void> {
+export async function followTags(services: ProjectServices): Promise<void> {
   const histories = new Map<string, History>();
-  for (const { job } of await deliveringJobs(site.db, site.project.name)) {
+  for (const { job } of await deliveringJobs(services.db, services.project.name)) {
     const concerned = awaitsRelease(job) || job.promotion.release !== null;
     if (!concerned || !isPinned(job) || job.ending || job.promotion.approval) continue;
     const rules = `${job.baseBranch} ${job.pin.manifest.prod_tag_prefix}`;
-    const history = histories.get(rules) ?? (await historyFor(site, job));
+    const history = histories.get(rules) ?? (await historyFor(services, job));
     histories.set(rules, history);
-    await followTagsOf(site.db, history, job);
+    await followTagsOf(services.db, history, job);
   }
 }

@@ -1,11 +1,11 @@
 import { among } from "../../adapters/git/history.ts";
 import type { Release } from "../../core/contracts/jobs/evidence.ts";
 import { badReleaseCommits } from "../../db/releases/deployments.ts";
-import type { Site } from "./history.ts";
+import type { ProjectServices } from "../services.ts";
 
 /** The releases that `commit` builds on, one for each commit: those that have not failed first, and then by version. */
 export async function rollbackTargets(
-  { db, mirror, project }: Site,
+  { db, mirror, project }: ProjectServices,
   releases: Release[],
   commit: string,
 ): Promise<(Release & { failed: boolean })[]> {

@@ -5,12 +5,10 @@ import type { Rollback, RollbackResult } from "../../core/contracts/releases/pro
 import type { TaskInputs } from "../../core/contracts/work.ts";
 import { isNewer, releasesAmong } from "../../core/policy/releases/versions.ts";
 import { redact } from "../../core/policy/secrets/secrets.ts";
-import { readProject } from "../../db/projects/projects.ts";
 import { judgeRelease } from "../../db/releases/deployments.ts";
 import { finishRollback, readRollback, type StoredRollback, spendOn } from "../../db/releases/rollbacks.ts";
-import type { Services } from "../services.ts";
-import { knownSecrets } from "../services.ts";
-import type { Site } from "./history.ts";
+import type { ProjectServices } from "../services.ts";
+import { forProject, knownSecrets, type WorkerServices } from "../services.ts";
 import { readRules } from "./rules.ts";
 import { pushRelease, withReleaseLock } from "./tagging.ts";
 
@@ -18,42 +16,45 @@ const untagged = (why: string): RollbackResult => ({ problem: `Nothing was tagge
 
 /** It may run again after a crash, so it looks before it acts. */
 async function tag(
-  site: Site,
+  services: ProjectServices,
   { from, to, version, person }: Rollback,
   again: boolean,
 ): Promise<RollbackResult> {
-  const { prod_tag_prefix: prefix } = (await readRules(site)).rules;
+  const { prod_tag_prefix: prefix } = (await readRules(services)).rules;
   const release = { tag: prefix + version, commit: to.commit };
-  const releases = releasesAmong(await site.mirror.tags(), prefix);
+  const releases = releasesAmong(await services.mirror.tags(), prefix);
   const [latest] = releases;
   if (!(again && releases.some(({ tag, commit }) => tag === release.tag && commit === release.commit))) {
     if (latest?.tag !== from.tag || latest.commit !== from.commit)
       return untagged(`the latest release is no longer ${from.tag} at ${short(from.commit)}.`);
     if (!isNewer(version, latest)) return untagged(`version ${version} is not above ${latest.tag}.`);
-    if (!(await pushRelease(site, release, `Roll back ${from.tag} to ${to.tag}`, person)))
+    if (!(await pushRelease(services, release, `Roll back ${from.tag} to ${to.tag}`, person)))
       return untagged(`somebody else has just made ${release.tag}.`);
   }
-  await judgeRelease(site.db, site.project.name, from.commit, false);
+  await judgeRelease(services.db, services.project.name, from.commit, false);
   return { tag: release.tag, at: Date.now() };
 }
 
-async function carryOut(site: Site, stored: StoredRollback): Promise<RollbackResult> {
-  const rollback = honour("rollback", stored, site.sealPublicKey);
+async function carryOut(services: ProjectServices, stored: StoredRollback): Promise<RollbackResult> {
+  const rollback = honour("rollback", stored, services.sealPublicKey);
   if (typeof rollback === "string") return untagged(`${rollback}.`);
   if (rollback.project !== stored.project) return untagged("it was made for another project.");
-  if (!(await spendOn(site.db, stored, rollback.nonce))) return untagged("its seal was spent before.");
+  if (!(await spendOn(services.db, stored, rollback.nonce))) return untagged("its seal was spent before.");
   // A push whose reply was lost may have made the tag, which the second try finds.
-  return withReleaseLock(site, () =>
-    tag(site, rollback, stored.spent).catch(() => tag(site, rollback, true)),
-  ).catch(async (error) => ({ problem: redact(explain(error), await knownSecrets(site)) }));
+  return withReleaseLock(services, () =>
+    tag(services, rollback, stored.spent).catch(() => tag(services, rollback, true)),
+  ).catch(async (error) => ({ problem: redact(explain(error), await knownSecrets(services)) }));
 }
 
 /** Verifies and spends the seal of a project's rollback, and releases the earlier commit under a new tag. */
-export async function rollBack(services: Services, { id }: TaskInputs["rollback"]): Promise<RollbackResult> {
-  const { db, portsOf } = services;
+export async function rollBack(
+  services: WorkerServices,
+  { id }: TaskInputs["rollback"],
+): Promise<RollbackResult> {
+  const { db } = services;
   const stored = await readRollback(db, id);
   if (stored.result) return stored.result;
-  const result = await carryOut({ ...services, ...portsOf(await readProject(db, stored.project)) }, stored);
+  const result = await carryOut(await forProject(services, stored.project), stored);
   await finishRollback(db, stored, result);
   return result;
 }

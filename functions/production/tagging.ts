@@ -2,27 +2,27 @@ import { tagObject } from "../../adapters/git/commits.ts";
 import type { Release } from "../../core/contracts/jobs/evidence.ts";
 import { announce } from "../../db/changes.ts";
 import { fetchRepository } from "../base-branch.ts";
-import type { Site } from "./history.ts";
+import type { ProjectServices } from "../services.ts";
 import { followTags } from "./questions.ts";
 
 /** Does `work` while nothing else of the factory's changes the project's tags, or its questions about them. */
-export const withReleaseLock = <T>(site: Site, work: () => Promise<T>): Promise<T> =>
-  site.locks.hold(`release ${site.project.name}`, work);
+export const withReleaseLock = <T>(services: ProjectServices, work: () => Promise<T>): Promise<T> =>
+  services.locks.hold(`release ${services.project.name}`, work);
 
 /** False if the tag exists. Hold the release lock. */
 export async function pushRelease(
-  site: Site,
+  services: ProjectServices,
   { tag, commit }: Release,
   subject: string,
   person: string,
 ): Promise<boolean> {
-  const { db, forge, mirror, project } = site;
+  const { db, forge, mirror, project } = services;
   const object = await tagObject(mirror, tag, commit, `${subject}\n\nApproved by ${person}.`);
   const made = await mirror.push(await forge.remote(), object, `refs/tags/${tag}`, null);
   // The tag is there whatever fails now, and the project's watch tells the jobs later.
-  await fetchRepository(site)
-    .then(() => followTags(site))
-    .catch((error) => site.warn(`Telling the jobs of ${project.name} about ${tag}`, error));
+  await fetchRepository(services)
+    .then(() => followTags(services))
+    .catch((error) => services.warn(`Telling the jobs of ${project.name} about ${tag}`, error));
   await announce(db, { topic: "deploy", project: project.name });
   return made;
 }

@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Environment } from "../../core/contracts/releases/environments.ts";
+import type { EnvironmentState } from "../../core/contracts/releases/environments.ts";
 import {
   type Production,
   RED_PRODUCTION,
   type ReleaseRules,
 } from "../../core/contracts/releases/production.ts";
 import { chainOf } from "../../core/policy/releases/chain.ts";
-import { deliveryNow, type Sighting } from "../../core/policy/releases/delivery.ts";
+import { deliveryNow, type SeenProduction } from "../../core/policy/releases/delivery.ts";
 import { releasesAmong } from "../../core/policy/releases/versions.ts";
 import { announce } from "../../db/changes.ts";
 import { reportStands } from "../../db/notices/reports.ts";
@@ -14,14 +14,15 @@ import { type DeliveryRow, deliveryRows, saveDelivery } from "../../db/releases/
 import { judgeRelease } from "../../db/releases/deployments.ts";
 import { readProduction, saveProduction } from "../../db/releases/productions.ts";
 import { digest } from "../digest.ts";
+import type { ProjectServices } from "../services.ts";
 import { askEnvironments } from "./environments.ts";
-import { type History, readHistory, type Site } from "./history.ts";
+import { type History, readHistory } from "./history.ts";
 import { followTags } from "./questions.ts";
 import { readRules } from "./rules.ts";
 import { withReleaseLock } from "./tagging.ts";
 
 /** A project without a production is delivered in the last environment of its chain, or else on its base branch. */
-function lastStop(rules: ReleaseRules, environments: Environment[]): Environment | undefined {
+function lastStop(rules: ReleaseRules, environments: EnvironmentState[]): EnvironmentState | undefined {
   const { before, production } = chainOf(rules);
   return environments.find(({ name }) => name === (production ?? before.at(-1)));
 }
@@ -31,7 +32,7 @@ async function sightings(
   history: History,
   seen: Production,
   base: string,
-): Promise<((card: DeliveryRow) => Sighting) | null> {
+): Promise<((card: DeliveryRow) => SeenProduction) | null> {
   const last = lastStop(seen.rules, seen.environments);
   const { version_url, deploy_ref } = (last && seen.rules.environments[last.name]) ?? {};
   const confirmed = Boolean(version_url || deploy_ref);
@@ -49,14 +50,14 @@ async function sightings(
 }
 
 async function noteDeliveries(
-  site: Site,
+  services: ProjectServices,
   seen: Production,
   base: string,
   rows: DeliveryRow[],
 ): Promise<void> {
-  const { db, project } = site;
+  const { db, project } = services;
   if (rows.length === 0) return;
-  const history = await readHistory(site, seen.rules, rows);
+  const history = await readHistory(services, seen.rules, rows);
   const sightingOf = await sightings(history, seen, base);
   let changed = false;
   for (const row of rows) {
@@ -69,12 +70,12 @@ async function noteDeliveries(
   await announce(db, { topic: "insights" });
   await announce(db, { topic: "inbox" });
   // The waiting questions warn of what production has lost.
-  await withReleaseLock(site, () => followTags(site));
+  await withReleaseLock(services, () => followTags(services));
 }
 
 /** A rollback passes over the releases that production was last seen to fail on. */
 async function judgeRunning(
-  { db, project }: Site,
+  { db, project }: ProjectServices,
   { environments, latestRelease }: Production,
 ): Promise<void> {
   const { running, healthy = null } = environments.find(({ production }) => production) ?? {};
@@ -84,25 +85,25 @@ async function judgeRunning(
 }
 
 /** Looks at a project's tags and environments, and brings its questions and its cards' deliveries in line with them. */
-export const track = (site: Site, signal: AbortSignal): Promise<Production> =>
-  site.locks.hold(`production ${site.project.name}`, async () => {
-    const { db, mirror, project } = site;
+export const track = (services: ProjectServices, signal: AbortSignal): Promise<Production> =>
+  services.locks.hold(`production ${services.project.name}`, async () => {
+    const { db, mirror, project } = services;
     const last = await readProduction(db, project.name);
     const rows = await deliveryRows(db, project.name);
-    const { rules, base, releases, compared } = await withReleaseLock(site, async () => {
-      const { rules, base } = await readRules(site);
+    const { rules, base, releases, compared } = await withReleaseLock(services, async () => {
+      const { rules, base } = await readRules(services);
       const releases = releasesAmong(await mirror.tags(), rules.prod_tag_prefix);
       const compared = digest([rules, base, releases, rows.map(({ id, seq }) => [id, seq])]);
-      if (compared !== last?.compared) await followTags(site);
+      if (compared !== last?.compared) await followTags(services);
       return { rules, base, releases, compared };
     });
-    const environments = await askEnvironments(site, rules, base, releases, signal);
+    const environments = await askEnvironments(services, rules, base, releases, signal);
     signal.throwIfAborted();
     const [latestRelease = null] = releases.map(({ tag, commit }) => ({ tag, commit }));
     const production = { rules, latestRelease, environments, compared };
-    await judgeRunning(site, production);
+    await judgeRunning(services, production);
     if (digest(production) === digest(last)) return production;
-    await noteDeliveries(site, production, base, rows);
+    await noteDeliveries(services, production, base, rows);
     await saveProduction(db, project.name, production);
     await announce(db, { topic: "production", project: project.name });
     return production;

@@ -3,8 +3,7 @@ import { chainOf } from "../../core/policy/releases/chain.ts";
 import { findProject } from "../../db/projects/projects.ts";
 import { readProduction } from "../../db/releases/productions.ts";
 import { addProjectWork, findWork } from "../../db/work/queue.ts";
-import type { Services } from "../services.ts";
-import { forProject } from "../services.ts";
+import { forProject, type WorkerServices } from "../services.ts";
 import type { Try, WorkOutcome } from "../work/kind.ts";
 import { checkHealth } from "./alarm.ts";
 import { track } from "./track.ts";
@@ -22,14 +21,15 @@ function isDeploying({ environments, latestRelease }: Production): boolean {
   return Boolean(running && latestRelease && running.commit !== latestRelease.commit);
 }
 
-export const productionRetryMs = ({ pollMs }: Services): number => 2 * POLLS_A_LOOK.withEnvironments * pollMs;
+export const productionRetryMs = ({ pollMs }: WorkerServices): number =>
+  2 * POLLS_A_LOOK.withEnvironments * pollMs;
 
 const isWatched = ({ rules, latestRelease }: Production): boolean =>
   latestRelease !== null && chainOf(rules).production !== null;
 
 /** Looks at a project's tags and environments, whether or not it has a job. News of a merge or a deploy hurries it. */
 export async function lookAtProduction(
-  services: Services,
+  services: WorkerServices,
   { key, result, hurried, closing }: Try<"production">,
 ): Promise<WorkOutcome<"production"> | undefined> {
   const { db, pollMs } = services;
@@ -49,7 +49,7 @@ export async function lookAtProduction(
 
 /** Checks a production's health at each poll, for as long as it has a release. */
 export async function watchProductionHealth(
-  services: Services,
+  services: WorkerServices,
   { key, result, closing }: Try<"health">,
 ): Promise<WorkOutcome<"health"> | undefined> {
   const production = await readProduction(services.db, key);

@@ -7,13 +7,13 @@ import { bullets } from "../../core/lifecycle/stage.ts";
 import { gatesFor } from "../../core/policy/gates/floor.ts";
 import { readArtifact } from "../../db/jobs/artifacts.ts";
 import { logTail } from "../../db/jobs/logs.ts";
-import type { Context } from "../effects/handler.ts";
+import type { EffectContext } from "../effects/handler.ts";
 
 // What each role is asked to do.
 
 const GATE_LOG_UNITS = 20_000;
 
-export function sizingBrief({ job }: Context): string {
+export function sizingBrief({ job }: EffectContext): string {
   const split = `If it holds several changes that could each be merged alone, and is too much for one pull request:
 {"verdict": "split", "children": [{"title": "…", "body": "…"}]}
 Give 2 to 4 children in the order to build them. Each body is a whole ticket with acceptance criteria.
@@ -29,7 +29,7 @@ ${canSplit(job) ? split : ""}If it cannot be built without a decision that only 
 Where a sensible default exists, take it and say so in the plan.`;
 }
 
-export async function reviewBrief({ db, job }: Context): Promise<string> {
+export async function reviewBrief({ db, job }: EffectContext): Promise<string> {
   const diff = (await readArtifact(db, job.id, "diff"))?.toString() ?? "";
   const withheld = job.change.inspected?.withheld ?? [];
   const unseen =
@@ -67,7 +67,7 @@ function failedTests(tests: GateRun["tests"]): string {
 }
 
 export async function repairBrief(
-  { db, job }: Context,
+  { db, job }: EffectContext,
   task: Extract<PassTask, { role: "repair" }>,
 ): Promise<string> {
   if (task.reason !== "gates") return `${repairs[task.reason]}\n\n${fenced(task.findings.join("\n"))}`;
@@ -83,7 +83,7 @@ export async function repairBrief(
   );
 }
 
-export function writingRules({ job }: Context): string {
+export function writingRules({ job }: EffectContext): string {
   const { manifest } = job.pin;
   const gates = gatesFor(manifest, Object.keys(manifest.components));
   return `## How the work is judged

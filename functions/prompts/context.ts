@@ -6,7 +6,7 @@ import { fenced } from "../../core/formats/text.ts";
 import { shownPath } from "../../core/formats/work-notes.ts";
 import type { TreeEntry } from "../../core/policy/gates/setup-files.ts";
 import { matchesPath } from "../../core/policy/paths.ts";
-import type { Context } from "../effects/handler.ts";
+import type { EffectContext } from "../effects/handler.ts";
 
 /** For the rules, and again for the documents that the change has altered. */
 const INLINE_BYTES = 100 * 1024;
@@ -49,7 +49,7 @@ async function withImports(
 
 /** A section for each file while there is room, and the paths of the others. A link or a copy is shown once. */
 async function inline(
-  { mirror, job }: Context,
+  { mirror, job }: EffectContext,
   heading: string,
   files: [path: string, blob: string][],
   shown: Set<string>,
@@ -78,7 +78,7 @@ const listed = (heading: string, files: [string, string][]): string[] =>
  * The project's documents. They are read from the base, so no pass can rewrite what a later one is told. An agent is
  * sent to read one in the workspace only if it is the same there.
  */
-export async function projectDocuments(context: Context): Promise<string[]> {
+export async function projectDocuments(context: EffectContext): Promise<string[]> {
   const { mirror, job } = context;
   const { docs, components } = job.pin.manifest;
   const touched = job.change.inspected?.components;

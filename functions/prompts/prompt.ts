@@ -1,7 +1,7 @@
 import type { PassTask } from "../../core/contracts/jobs/effect.ts";
 import { fenced } from "../../core/formats/text.ts";
 import { pinnedTicket } from "../../db/jobs/jobs.ts";
-import type { Context } from "../effects/handler.ts";
+import type { EffectContext } from "../effects/handler.ts";
 import { writingRules } from "./briefs.ts";
 import { projectDocuments } from "./context.ts";
 import { jobRoleOf } from "./roles.ts";
@@ -9,7 +9,7 @@ import { jobRoleOf } from "./roles.ts";
 const section = (heading: string, text: string | null): string[] =>
   text ? [`## ${heading}\n\n${text}`] : [];
 
-export async function promptFor(context: Context, task: PassTask): Promise<string> {
+export async function promptFor(context: EffectContext, task: PassTask): Promise<string> {
   const { db, job } = context;
 
   const { title, body } = await pinnedTicket(db, job.id);

@@ -5,7 +5,7 @@ import { reviewSchema, sizingSchema } from "../../core/contracts/jobs/verdicts.t
 import { findAnswer } from "../../core/formats/answer.ts";
 import { fenced } from "../../core/formats/text.ts";
 import { bullets } from "../../core/lifecycle/stage.ts";
-import type { Context } from "../effects/handler.ts";
+import type { EffectContext } from "../effects/handler.ts";
 import { repairBrief, reviewBrief, sizingBrief } from "./briefs.ts";
 
 const PLAN_UNITS = 50_000;
@@ -15,7 +15,7 @@ interface JobRole<R extends PassTask["role"] = PassTask["role"]> {
   writes: { commitPrefix: string } | null;
   /** It judges the work, so it gets nothing that an agent has said about it. */
   independent?: true;
-  brief(context: Context, task: PassTask & { role: R }): string | Promise<string>;
+  brief(context: EffectContext, task: PassTask & { role: R }): string | Promise<string>;
   answerSchema?: z.ZodType;
   /** What the job keeps of its last words. */
   read?(answer: string, job: Job): Partial<PassResult>;

@@ -1,10 +1,10 @@
 import type { ProjectPorts } from "../../adapters/project-ports.ts";
 import type { Check } from "../../core/contracts/projects/check.ts";
 import { type Role, roles } from "../../core/ports/harness.ts";
-import { credentialsFor, wayToModel } from "../credentials.ts";
-import type { Services } from "../services.ts";
+import { credentialsFor, wayToModel } from "../passes/credentials.ts";
+import type { WorkerServices } from "../services.ts";
 
-type Stores = Pick<Services, "vault" | "tokenPool">;
+type Stores = Pick<WorkerServices, "vault" | "tokenPool">;
 
 const isLoopback = (url: string | null): boolean =>
   /^(localhost|127\..*|\[::1\])$/.test(URL.parse(url ?? "")?.hostname ?? "");

@@ -9,7 +9,7 @@ import type { Project } from "../../core/contracts/projects/project.ts";
 import { explain, Refusal } from "../../core/contracts/refusal.ts";
 import { liveJobs } from "../../db/jobs/lists.ts";
 import { readProject } from "../../db/projects/projects.ts";
-import type { Services } from "../services.ts";
+import type { WorkerServices } from "../services.ts";
 import { projectChecks } from "./project-checks.ts";
 
 /** A folder that git cannot read is left to the fetch, which has the better words for it. */
@@ -39,7 +39,7 @@ async function refuseUnfitFolder(repo: string): Promise<void> {
 }
 
 /** A job that went on in another repository would push the earlier one's code there. */
-async function refuseStrandingJobs({ db }: Services, { project, mirror }: ProjectPorts): Promise<void> {
+async function refuseStrandingJobs({ db }: WorkerServices, { project, mirror }: ProjectPorts): Promise<void> {
   const jobs = (await liveJobs(db, project.name)).filter(isPinned);
   if (jobs.length === 0 || (await readProject(db, project.name)).cacheKey === project.cacheKey) return;
   const known = await mirror.resolve(jobs.map(({ base }) => base));
@@ -52,7 +52,7 @@ async function refuseStrandingJobs({ db }: Services, { project, mirror }: Projec
   );
 }
 
-export async function checkProject(services: Services, project: Project): Promise<Check[]> {
+export async function checkProject(services: WorkerServices, project: Project): Promise<Check[]> {
   if (isAbsolute(project.repo) && !existsSync(project.repo)) {
     throw new Refusal(
       "not_found",

@@ -7,10 +7,10 @@ import type { Project } from "../../core/contracts/projects/project.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { commandNeeds, type Need } from "../../core/formats/command-needs.ts";
 import { describeEnding } from "../../core/formats/endings.ts";
-import { boxSpec, withCredentials } from "../box-spec.ts";
-import { commandOf } from "../gate-command.ts";
-import { readOutput } from "../output.ts";
-import type { Services } from "../services.ts";
+import { commandOf } from "../boxes/gate-command.ts";
+import { readOutput } from "../boxes/output.ts";
+import { boxSpec, withCredentials } from "../boxes/spec.ts";
+import type { WorkerServices } from "../services.ts";
 
 const NAME = "agent";
 const LOOKUP_MS = 60_000;
@@ -27,7 +27,7 @@ const LOOKUP = `while [ $# -gt 0 ]; do
 done`;
 
 async function missingIn(
-  { vault }: Services,
+  { vault }: WorkerServices,
   ports: ProjectPorts,
   spec: BoxSpec,
   needs: Need[],
@@ -86,7 +86,7 @@ function checkOf(project: Project, command: string, missing: string[]): Check {
 
 /** Whether a box has what each role's own command starts. The other harnesses bring their programs along. */
 export async function commandChecks(
-  services: Services,
+  services: WorkerServices,
   ports: ProjectPorts,
   { pin: { manifest, baseBranch }, base }: { pin: Pin; base: string },
   id: string,

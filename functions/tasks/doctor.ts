@@ -10,7 +10,7 @@ import { pickupHold } from "../../db/board/pickup.ts";
 import type { Db } from "../../db/connect.ts";
 import { listProjects, readProject } from "../../db/projects/projects.ts";
 import type { Engine } from "../engine/port.ts";
-import type { Services } from "../services.ts";
+import type { WorkerServices } from "../services.ts";
 import { commandChecks } from "./command-checks.ts";
 import { reporter } from "./progress.ts";
 import { failed, projectChecks } from "./project-checks.ts";
@@ -36,7 +36,7 @@ export const onlySandboxChecks = (kinds: Pick<Box, "list">[]): Promise<Check[]> 
     (error) => [failed("sandbox", error)],
   );
 
-async function installationChecks({ sandboxChecks }: Services, engine: Engine): Promise<Check[]> {
+async function installationChecks({ sandboxChecks }: WorkerServices, engine: Engine): Promise<Check[]> {
   const problem = await engine.problem();
   return [
     await gitCheck().catch((error) => failed("git", error)),
@@ -71,7 +71,7 @@ const noProject: Check = {
 };
 
 export async function doctor(
-  services: Services,
+  services: WorkerServices,
   engine: Engine,
   taskId: number,
   input: TaskInputs["doctor"],

@@ -11,7 +11,7 @@ import type { Db } from "../../db/connect.ts";
 import { today } from "../../db/passes/spending.ts";
 import { listPeople } from "../../db/people/people.ts";
 import { isManifestProblem, readBase } from "../base-branch.ts";
-import type { Services } from "../services.ts";
+import type { WorkerServices } from "../services.ts";
 import { agentChecks } from "./agent-checks.ts";
 import { providerChecks } from "./provider-checks.ts";
 import { capsCheck } from "./spending-checks.ts";
@@ -78,7 +78,7 @@ async function approverChecks(db: Db, { manifest }: Pin): Promise<Check[]> {
 
 /** All that would stop a job and is free to find out. A repository that cannot be used is thrown. */
 export async function projectChecks(
-  services: Services,
+  services: WorkerServices,
   ports: ProjectPorts,
   draft?: LoadedManifest,
 ): Promise<{ checks: Check[]; at: { pin: Pin; base: string } | null; hasBox: boolean }> {

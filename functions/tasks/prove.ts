@@ -7,18 +7,17 @@ import type { Check } from "../../core/contracts/projects/check.ts";
 import { describeEnding } from "../../core/formats/endings.ts";
 import { gatesFor } from "../../core/policy/gates/floor.ts";
 import { remedyFor } from "../../core/policy/gates/proof-remedies.ts";
-import { objectionTo, type Report, resultsOf } from "../../core/policy/gates/test-reports.ts";
-import { boxSpec, withCredentials } from "../box-spec.ts";
-import { gateCommand } from "../gate-command.ts";
-import { readReport } from "../gate-report.ts";
-import { readOutput } from "../output.ts";
-import type { Services } from "../services.ts";
-import { knownSecrets } from "../services.ts";
-import { withFreshBuild } from "../setup-builds.ts";
+import { objectionTo, resultsOf, type TestReport } from "../../core/policy/gates/test-reports.ts";
+import { gateCommand } from "../boxes/gate-command.ts";
+import { readReport } from "../boxes/gate-report.ts";
+import { readOutput } from "../boxes/output.ts";
+import { withFreshBuild } from "../boxes/setup-builds.ts";
+import { boxSpec, withCredentials } from "../boxes/spec.ts";
+import { knownSecrets, type WorkerServices } from "../services.ts";
 import type { Reporter } from "./progress.ts";
 
 /** For a step whose command exited with 0. */
-function passedCheck({ name, blocking }: Omit<PlannedGate, "floor">, report?: Report | Ending): Check {
+function passedCheck({ name, blocking }: Omit<PlannedGate, "floor">, report?: TestReport | Ending): Check {
   const objection = report && ("end" in report ? describeEnding(report) : objectionTo(report));
   if (!objection) {
     const tests =
@@ -35,7 +34,7 @@ function passedCheck({ name, blocking }: Omit<PlannedGate, "floor">, report?: Re
 
 /** Runs a manifest's `setup` and all its gates on the base, in one box. */
 export async function* prove(
-  services: Services,
+  services: WorkerServices,
   ports: ProjectPorts,
   { pin: { manifest, baseBranch }, base }: { pin: Pin; base: string },
   id: string,

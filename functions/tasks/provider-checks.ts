@@ -5,11 +5,11 @@ import { Refusal } from "../../core/contracts/refusal.ts";
 import { fieldsWithSecrets, remedyFor } from "../../core/formats/address-secrets.ts";
 import { FEW } from "../../core/policy/merging/change.ts";
 import { troubledIssues } from "../../db/providers/issues.ts";
-import type { Services } from "../services.ts";
+import type { WorkerServices } from "../services.ts";
 
 /** Whether the addresses are safe, and the tokens can do all that is needed. It throws if the repository cannot be read. */
 export async function providerChecks(
-  { db, registry }: Services,
+  { db, registry }: WorkerServices,
   { project, forge, tracker, mirror, places }: ProjectPorts,
 ): Promise<Check[]> {
   const checks: Check[] = fieldsWithSecrets(project).map((field) => ({

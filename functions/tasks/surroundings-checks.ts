@@ -5,7 +5,7 @@ import type { Project } from "../../core/contracts/projects/project.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { firewallChoice, restrictOffer } from "../../core/policy/boxes/surroundings.ts";
 import type { Vault } from "../../db/projects/credentials.ts";
-import { credentialValues } from "../box-spec.ts";
+import { credentialValues } from "../boxes/spec.ts";
 
 const listed = (hosts: string[]): string => hosts.join(", ") || "no host";
 

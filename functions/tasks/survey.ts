@@ -7,13 +7,12 @@ import { chainOf } from "../../core/policy/releases/chain.ts";
 import { type Has, revertIn } from "../../core/policy/releases/delivery.ts";
 import { type MergedCard, nameOfCard } from "../../core/policy/releases/proposal.ts";
 import { nextVersion } from "../../core/policy/releases/versions.ts";
-import { readProject } from "../../db/projects/projects.ts";
 import { deliveringJobs } from "../../db/releases/approvals.ts";
 import { resolve } from "../effects/release/deploy-evidence.ts";
-import { readHistory, type Site } from "../production/history.ts";
+import { readHistory } from "../production/history.ts";
 import { rollbackTargets } from "../production/rollback-targets.ts";
 import { track } from "../production/track.ts";
-import type { Services } from "../services.ts";
+import type { ProjectServices } from "../services.ts";
 
 const LISTED_COMMITS = 50;
 const LISTED_CARDS = 20;
@@ -22,27 +21,27 @@ const LISTED_RELEASES = 10;
 /** Each request has its own time limit, and nothing else ends a survey. */
 const unending = new AbortController().signal;
 
-async function shipments(site: Site, latest: Release | null): Promise<Shipment[]> {
+async function shipments(services: ProjectServices, latest: Release | null): Promise<Shipment[]> {
   const found: Shipment[] = [];
-  for (const { job } of await deliveringJobs(site.db, site.project.name)) {
+  for (const { job } of await deliveringJobs(services.db, services.project.name)) {
     const commit = job.activity.wait?.cause === "promote" && job.head;
-    if (!commit || !(await resolve(site, [commit])).has(commit)) continue;
+    if (!commit || !(await resolve(services, [commit])).has(commit)) continue;
     found.push({
       card: job.card,
       commit,
-      commits: await commitsBetween(site.mirror, latest?.commit, commit, LISTED_COMMITS),
-      total: await countBetween(site.mirror, latest?.commit, commit),
+      commits: await commitsBetween(services.mirror, latest?.commit, commit, LISTED_COMMITS),
+      total: await countBetween(services.mirror, latest?.commit, commit),
     });
   }
   return found;
 }
 
 async function rollbackOffer(
-  site: Site,
+  services: ProjectServices,
   { rules, environments }: Production,
   from: Release,
 ): Promise<RollbackOffer | null> {
-  const history = await readHistory(site, rules);
+  const history = await readHistory(services, rules);
   const { cards, reverts, inLatest } = history;
   const runs = (has: Has, { commit }: MergedCard): boolean => has(commit) && !revertIn(has, reverts, commit);
   const onlyIn = (one: Has, other: Has): string[] =>
@@ -52,7 +51,7 @@ async function rollbackOffer(
       .map(nameOfCard);
   const live = environments.find(({ production }) => production)?.running?.commit;
   const targets: RollbackOffer["targets"] = [];
-  for (const target of (await rollbackTargets(site, history.releases, from.commit)).slice(
+  for (const target of (await rollbackTargets(services, history.releases, from.commit)).slice(
     0,
     LISTED_RELEASES,
   )) {
@@ -62,7 +61,7 @@ async function rollbackOffer(
       removes: onlyIn(inLatest, has),
       restores: onlyIn(has, inLatest),
       running: target.commit === live,
-      commits: await countBetween(site.mirror, target.commit, from.commit),
+      commits: await countBetween(services.mirror, target.commit, from.commit),
     });
   }
   if (targets.length === 0) return null;
@@ -71,9 +70,8 @@ async function rollbackOffer(
 }
 
 /** What a project's environments run now, what each waiting approval would ship, and where a rollback can go. */
-export async function survey(services: Services, project: string): Promise<Survey> {
-  const site = { ...services, ...services.portsOf(await readProject(services.db, project)) };
-  const production = await track(site, unending);
+export async function survey(services: ProjectServices): Promise<Survey> {
+  const production = await track(services, unending);
   const { rules, latestRelease, environments } = production;
   const releasing = latestRelease && chainOf(rules).production !== null;
   return {
@@ -81,7 +79,7 @@ export async function survey(services: Services, project: string): Promise<Surve
     baseBranch: rules.baseBranch,
     latestRelease,
     environments,
-    rollback: releasing ? await rollbackOffer(site, production, latestRelease) : null,
-    shipments: await shipments(site, latestRelease),
+    rollback: releasing ? await rollbackOffer(services, production, latestRelease) : null,
+    shipments: await shipments(services, latestRelease),
   };
 }

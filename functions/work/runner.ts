@@ -1,13 +1,18 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import type { Work, WorkKind } from "../../core/contracts/work.ts";
-import type { OpenWork, WorkName } from "../../db/work/queue.ts";
-import { beginTry, closeWork, endTry, findWork, openWork } from "../../db/work/queue.ts";
-import type { Services } from "../services.ts";
-import { isTransient } from "../services.ts";
+import {
+  beginTry,
+  closeWork,
+  endTry,
+  findWork,
+  type OpenWork,
+  openWork,
+  type WorkName,
+} from "../../db/work/queue.ts";
+import { isTransient, type WorkerServices } from "../services.ts";
 import type { Handling, Handlings, Try, WorkOutcome } from "./kind.ts";
-import type { Routine } from "./routine.ts";
-import { routine } from "./routine.ts";
+import { type Routine, routine } from "./routine.ts";
 
 /** Notices make things prompt. This is only for those that get lost. */
 export const POLL_MS = 2000;
@@ -41,7 +46,7 @@ interface Running {
 }
 
 export function createRunner<Kinds extends WorkKind>(
-  { db, locks, changes, warn }: Pick<Services, "db" | "locks" | "changes" | "warn">,
+  { db, locks, changes, warn }: Pick<WorkerServices, "db" | "locks" | "changes" | "warn">,
   table: Handlings<Kinds>,
 ): Runner {
   const kinds = Object.keys(table) as WorkKind[];

@@ -1,6 +1,6 @@
 import { explain, Refusal } from "../../core/contracts/refusal.ts";
 import type { TaskInputs, TaskKind, TaskOutcome, TaskResults } from "../../core/contracts/work.ts";
-import type { Services } from "../services.ts";
+import type { WorkerServices } from "../services.ts";
 import type { Handling, WorkOutcome } from "./kind.ts";
 
 type Handle<K extends TaskKind> = (input: TaskInputs[K], id: number) => Promise<TaskResults[K]>;
@@ -13,7 +13,11 @@ function problemIn(outcome: TaskOutcome): string | null {
 }
 
 /** Somebody is waiting for a task, so an error is their answer and is not tried again. */
-export function task<K extends TaskKind>({ warn }: Services, handle: Handle<K>, title?: string): Handling<K> {
+export function task<K extends TaskKind>(
+  { warn }: WorkerServices,
+  handle: Handle<K>,
+  title?: string,
+): Handling<K> {
   const ended = (result: TaskOutcome) => ({ result, problem: problemIn(result) }) as WorkOutcome<K>;
   return {
     title,

@@ -1,11 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Facilities } from "../../actions/action.ts";
+import type { PanelServices } from "../../actions/action.ts";
 import { deskOf } from "../../actions/people/chat-actions.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import type { Channel, Notifier, RecipientCall } from "../../core/ports/channel.ts";
 import { noteListening, type Recipient, recipientOf, saveRecipients } from "../../db/notices/recipients.ts";
-import type { Try, WorkOutcome } from "../../functions/work/kind.ts";
-import { doubling } from "../../functions/work/kind.ts";
+import { doubling, type Try, type WorkOutcome } from "../../functions/work/kind.ts";
 import { createRunner } from "../../functions/work/runner.ts";
 import type { Warn } from "../log.ts";
 import type { Addons } from "./load.ts";
@@ -37,11 +36,11 @@ async function hand(provider: Provider, call: RecipientCall): Promise<void> {
 
 /** Delivers the queue's messages, and has each channel listen. Gives the function that stops that. */
 export async function startRecipients(
-  facilities: Facilities,
+  services: PanelServices,
   addons: Addons,
   warn: Warn,
 ): Promise<() => Promise<void>> {
-  const { db, locks, registry } = facilities;
+  const { db, locks, registry } = services;
   const closing = new AbortController();
   const { signal } = closing;
 
@@ -92,9 +91,7 @@ export async function startRecipients(
         note(null);
       }, SETTLED_MS);
       try {
-        await locks.tryHold(`listen ${name}`, async () =>
-          provider.listen?.(deskOf(facilities, kind), signal),
-        );
+        await locks.tryHold(`listen ${name}`, async () => provider.listen?.(deskOf(services, kind), signal));
       } catch (error) {
         clearTimeout(settled);
         if (signal.aborted) return;
@@ -117,7 +114,7 @@ export async function startRecipients(
     !addons.broken,
   );
   const runner = createRunner(
-    { ...facilities, warn },
+    { ...services, warn },
     { message: { run: deliver, backOffMs, limit: 1, lane: recipientOf } },
   );
   if (all.length > 0) runner.start();

@@ -1,6 +1,6 @@
 import { Hono } from "hono";
 import { secureHeaders } from "hono/secure-headers";
-import type { Facilities } from "../../actions/action.ts";
+import type { PanelServices } from "../../actions/action.ts";
 import { perform } from "../../actions/catalog.ts";
 import { apiRoutes, errorResponse } from "../../actions/http/api.ts";
 import { refuseStrangers } from "../../actions/http/guards.ts";
@@ -20,7 +20,7 @@ import { required, wire } from "../wiring.ts";
 await runService("panel", async (settings, warn) => {
   const workerUrl = required(settings.BEEVERFORGE_WORKER_URL, "BEEVERFORGE_WORKER_URL");
   const shared = await wire(settings, undefined, warn);
-  const facilities: Facilities = {
+  const services: PanelServices = {
     ...shared,
     actions: allActions,
     sealPrivateKey: readSecret(settings.secretsDir, "seal/private-key"),
@@ -35,12 +35,12 @@ await runService("panel", async (settings, warn) => {
   await savePerson(shared.db, { login: FIRST_ADMIN, role: "admin" });
   await keepLocalToken(shared.db, localToken);
 
-  const stopRecipients = await startRecipients(facilities, shared.addons, warn);
+  const stopRecipients = await startRecipients(services, shared.addons, warn);
 
   const app = new Hono()
     // With no referrer at all, browsers would also hide the origin of the panel's own forms.
     .use(secureHeaders({ strictTransportSecurity: false, referrerPolicy: "same-origin" }))
-    .use(auditTurnedAway(facilities))
+    .use(auditTurnedAway(services))
     .use(
       refuseStrangers({
         publicUrl: settings.publicUrl,
@@ -48,18 +48,18 @@ await runService("panel", async (settings, warn) => {
         otherNames: [...settings.BEEVERFORGE_ALLOWED_HOSTS, settings.BEEVERFORGE_URL ?? "localhost"],
       }),
     )
-    .route("/", apiRoutes(facilities))
+    .route("/", apiRoutes(services))
     .route(
       "/",
-      panelRoutes(layout.panel, async (c) => (await signedIn(facilities, c)) !== null),
+      panelRoutes(layout.panel, async (c) => (await signedIn(services, c)) !== null),
     )
     .onError(errorResponse(warn));
   const closeServer = await listen(app, settings.BEEVERFORGE_HOST, settings.BEEVERFORGE_PORT);
 
   // Under `up` this process has a parent, which prints the link once all services are ready.
   if (!process.send) {
-    const person = await bearerOf(facilities, localToken);
-    const { url } = (await perform({ ...facilities, person }, "sign-in-link", {})) as { url: string };
+    const person = await bearerOf(services, localToken);
+    const { url } = (await perform({ ...services, person }, "sign-in-link", {})) as { url: string };
     console.log(`Sign in: ${url}`);
   }
   return async () => {

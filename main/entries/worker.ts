@@ -6,10 +6,9 @@ import { boxKindSchema } from "../../core/contracts/boxes/sandbox-wire.ts";
 import { schedule } from "../../db/jobs/scheduler.ts";
 import { inProcessEngine } from "../../functions/engine/in-process.ts";
 import type { Engine } from "../../functions/engine/port.ts";
-import type { Services } from "../../functions/services.ts";
+import type { WorkerServices } from "../../functions/services.ts";
 import { onlySandboxChecks } from "../../functions/tasks/doctor.ts";
-import type { Runner } from "../../functions/work/runner.ts";
-import { createRunner } from "../../functions/work/runner.ts";
+import { createRunner, type Runner } from "../../functions/work/runner.ts";
 import { startWorker } from "../../functions/worker.ts";
 import { makeRound } from "../../roles/tech-lead/rounds.ts";
 import { addedBoxes } from "../addon-host/boxes.ts";
@@ -21,7 +20,7 @@ import type { Settings } from "../settings.ts";
 import { required, wire } from "../wiring.ts";
 import { workTable } from "../work.ts";
 
-async function chooseEngine(settings: Settings, services: Services, runner: Runner): Promise<Engine> {
+async function chooseEngine(settings: Settings, services: WorkerServices, runner: Runner): Promise<Engine> {
   const { INNGEST_BASE_URL: baseUrl, secretsDir } = settings;
   const round = (): Promise<number> => makeRound(services);
   if (!baseUrl) return inProcessEngine(services, round);
@@ -47,7 +46,7 @@ await runService("worker", async (settings, warn, note) => {
   );
   const own = pool ? [pool] : boxKindSchema.options.map((kind) => registry.pick("box", kind)(sandbox));
   const toAddons = addonRecipients(shared);
-  const services: Services = {
+  const services: WorkerServices = {
     ...shared,
     registry,
     boxes: [...own, ...addedBoxes(registry, addons, sandbox, shared.db)],

@@ -1,5 +1,5 @@
 import { cardDetail } from "../../actions/views/detail.ts";
-import type { Sighting } from "../../core/contracts/exchange.ts";
+import type { SeenCard } from "../../core/contracts/exchange.ts";
 import type { JobDetail } from "../../core/contracts/views.ts";
 import { marked } from "../../core/formats/spend.ts";
 import { pickupHold } from "../../db/board/pickup.ts";
@@ -20,7 +20,7 @@ const STEPS = 100;
 
 interface Dossier {
   sections: string[];
-  sightings: Sighting[];
+  sightings: SeenCard[];
 }
 
 /** The ends of the last two logs, and of the last three that failed. */

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Exchange, Proposal, Sighting } from "../../core/contracts/exchange.ts";
+import type { Exchange, Proposal, SeenCard } from "../../core/contracts/exchange.ts";
 import { consequences, type OptionKey, optionRoles, releaseOptions } from "../../core/contracts/jobs/wait.ts";
 import type { PersonRole } from "../../core/contracts/people.ts";
 import { boardRows } from "../../db/board/rows.ts";
@@ -27,12 +27,12 @@ export const SUGGESTIONS = `{"action": "answer", "card": 7, "option": "one of it
 {"action": "pause_pickup", "note": "why"} or {"action": "resume_pickup"}
 You can never propose ${releaseOptions.join(", ")} or any change of settings.`;
 
-export const proposable = ({ wait }: Sighting) =>
+export const proposable = ({ wait }: SeenCard) =>
   wait?.options.filter(({ key }) => !releaseOptions.includes(key)) ?? [];
 
 type Call = Omit<Proposal, "anchor">;
 
-function answering(project: string, seen: Sighting, { option: key, note }: Suggestion): Call {
+function answering(project: string, seen: SeenCard, { option: key, note }: Suggestion): Call {
   const { card, job, wait } = seen;
   const option = proposable(seen).find((it) => it.key === key);
   if (!wait || !option) {
@@ -49,7 +49,7 @@ function answering(project: string, seen: Sighting, { option: key, note }: Sugge
   };
 }
 
-function onCard(project: string, seen: Sighting, suggestion: Suggestion): Call {
+function onCard(project: string, seen: SeenCard, suggestion: Suggestion): Call {
   const { card } = seen;
   if (suggestion.action === "answer") return answering(project, seen, suggestion);
   if (suggestion.action === "stop" && !seen.live) throw new InvalidAnswer(`Card ${card} has no job to stop.`);

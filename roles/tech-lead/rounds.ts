@@ -1,4 +1,4 @@
-import type { Facilities } from "../../actions/action.ts";
+import type { PanelServices } from "../../actions/action.ts";
 import { techLeadPath } from "../../core/formats/links.ts";
 import { dayOf } from "../../core/policy/spending/allowance.ts";
 import { jobsChangedSince, waitingJobs } from "../../db/jobs/lists.ts";
@@ -13,7 +13,7 @@ export async function makeRound({
   db,
   metricsSink,
   publicUrl,
-}: Pick<Facilities, "db" | "metricsSink" | "publicUrl">): Promise<number> {
+}: Pick<PanelServices, "db" | "metricsSink" | "publicUrl">): Promise<number> {
   const now = Date.now();
   const day = dayOf(now);
   const [waiting, recent, standing] = await Promise.all([

@@ -1,6 +1,5 @@
 import type { Protocol } from "../../core/contracts/spending/gateway.ts";
-import type { Json } from "../../core/formats/json.ts";
-import { objectOf } from "../../core/formats/json.ts";
+import { type Json, objectOf } from "../../core/formats/json.ts";
 import type { Tokens } from "../../core/ports/harness.ts";
 
 /** What a request is charged for. `cacheWriteHour` is the part of `cacheWrite` that is kept for an hour. */

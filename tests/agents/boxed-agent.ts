@@ -1,6 +1,6 @@
 import { builtIns } from "../../adapters/built-ins.ts";
 import { gatewayStandIns } from "../../core/contracts/spending/gateway.ts";
-import { readOutput } from "../../functions/output.ts";
+import { readOutput } from "../../functions/boxes/output.ts";
 import { readingWith } from "../../functions/passes/reading.ts";
 import { dummyKey, request } from "../harness/pass.ts";
 import { boxSpec, shellCommand, sourceRepository } from "../support/boxes.ts";

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { limits } from "../../core/contracts/limits.ts";
-import { LogWriter } from "../../functions/log-writer.ts";
-import { readOutput } from "../../functions/output.ts";
+import { LogWriter } from "../../functions/boxes/log-writer.ts";
+import { readOutput } from "../../functions/boxes/output.ts";
 
 async function* printed(chunks) {
   for (const data of chunks) yield { stream: "stdout", data };

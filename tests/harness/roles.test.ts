@@ -4,7 +4,7 @@ import { roleAgents } from "../../adapters/role-agents.ts";
 import { addRole } from "../../cli/role-option.ts";
 import { sameHarnesses } from "../../core/contracts/projects/agents.ts";
 import { defaultProjectSettings, projectSettingsSchema } from "../../core/contracts/projects/project.ts";
-import { wayToModel } from "../../functions/credentials.ts";
+import { wayToModel } from "../../functions/passes/credentials.ts";
 import { agentChecks } from "../../functions/tasks/agent-checks.ts";
 
 const base = { ...defaultProjectSettings, repo: "/shop", model: "opus", modelUrl: "http://models.test" };

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { failureOf } from "../../roles/failures.ts";
+import { failureInWords } from "../../roles/failures.ts";
 
 test.each([
   [
@@ -12,5 +12,5 @@ test.each([
     'The model\'s vendor refused KEY: Invalid key\nReplace it with "beeverforge credential set KEY".',
   ],
 ])("a role's failure is told with its cause and remedy, and nothing raw: %s", (problem, told) =>
-  expect(failureOf(problem)).toBe(told),
+  expect(failureInWords(problem)).toBe(told),
 );

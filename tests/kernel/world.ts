@@ -39,7 +39,9 @@ export const nothingFound = {
   protectedPaths: [],
   deletedTests: [],
   suppressions: [],
-  secrets: [], withheld: [], };
+  secrets: [],
+  withheld: [],
+};
 
 /** The lists of an inspected change that hold an automatic merge. */
 export const findings = ["protectedPaths", "suppressions", "secrets", "gateFiles", "ruleFiles", "withheld"];

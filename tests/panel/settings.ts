@@ -1,5 +1,4 @@
 import { expect, test } from "vitest";
-
 import { alertIn, press, soon, textOf } from "./panel.ts";
 
 export function settingsTests({ factory, open, allow }) {

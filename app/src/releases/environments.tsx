@@ -1,7 +1,7 @@
 import { RefreshCw } from "lucide-react";
 import type { ReactNode } from "react";
 import { short } from "../../../core/contracts/card.ts";
-import type { Environment, Survey } from "../../../core/contracts/releases/environments.ts";
+import type { EnvironmentState, Survey } from "../../../core/contracts/releases/environments.ts";
 import { inert } from "../../../core/formats/text.ts";
 import { useAttempt } from "../api/use-attempt.ts";
 import type { Live } from "../api/use-live.ts";
@@ -15,7 +15,7 @@ import { Ago } from "../ui/time.tsx";
 import { RollbackButton } from "./rollback.tsx";
 
 interface TileProps {
-  environment: Environment;
+  environment: EnvironmentState;
   survey: Survey;
   onRollBack(): void;
 }

@@ -13,8 +13,7 @@ import { Form } from "../ui/form.tsx";
 import { Refused } from "../ui/states.tsx";
 import { Tabs } from "../ui/tabs.tsx";
 import { OvertakenSettings } from "./overtaken-settings.tsx";
-import type { EditedProject } from "./project-fields.ts";
-import { hintOf, type ProjectField, settingOf } from "./project-fields.ts";
+import { type EditedProject, hintOf, type ProjectField, settingOf } from "./project-fields.ts";
 
 interface InputProps {
   field: ProjectField;

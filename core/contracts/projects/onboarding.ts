@@ -39,7 +39,7 @@ export const manifestStateSchema = z.object({
 });
 export type ManifestState = z.infer<typeof manifestStateSchema>;
 
-export interface Proposal {
+export interface ManifestProposal {
   manifest: string;
   /** The id of the committed manifest that the person saw. */
   replaces: string | null;

@@ -17,7 +17,7 @@ const environmentSchema = z.object({
   healthy: z.boolean().nullable().describe("Null without a health_url"),
   trouble: z.string().nullable().describe("What its health_url did"),
 });
-export type Environment = z.infer<typeof environmentSchema>;
+export type EnvironmentState = z.infer<typeof environmentSchema>;
 
 const shipmentSchema = z.object({
   card: z.int(),

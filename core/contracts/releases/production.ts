@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Release } from "../jobs/evidence.ts";
 import type { Manifest } from "../projects/manifest.ts";
-import type { Environment } from "./environments.ts";
+import type { EnvironmentState } from "./environments.ts";
 
 export const deliveryStates = ["merged", "delivered", "rolled_back", "reverted"] as const;
 
@@ -37,7 +37,7 @@ export interface Production {
   /** They outlast a broken manifest and a forge that is down, so that production stays watched. */
   rules: ReleaseRules;
   latestRelease: Release | null;
-  environments: Environment[];
+  environments: EnvironmentState[];
   /** Stands for all that the cards were last compared with. */
   compared: string;
 }

@@ -3,7 +3,7 @@ import type { z } from "zod";
 import { type Problem, quoted } from "./problems.ts";
 import { manifestSchema } from "./schema.ts";
 import type { Expectation } from "./values.ts";
-import { isMapping, type Plain, type Source } from "./yaml.ts";
+import { isMapping, type ManifestSource, type Plain } from "./yaml.ts";
 
 /** A key's place, as people write it: `validate.test`. */
 export function dotted(path: readonly PropertyKey[]): string {
@@ -45,7 +45,7 @@ function unknownKey(path: readonly PropertyKey[], knownKeys: string[]): Omit<Pro
   return { message: `${unknown} The nearest known key is ${nearest}.`, remedy };
 }
 
-export function problemFor(issue: z.core.$ZodIssue, source: Source): Problem {
+export function problemFor(issue: z.core.$ZodIssue, source: ManifestSource): Problem {
   const line = source.lineOf(issue.path);
   if (issue.code !== "custom") {
     const message = `${quoted(String(issue.path.at(-1)))} cannot be a name in ${dotted(issue.path.slice(0, -1))}.`;

@@ -12,7 +12,7 @@ import { byteLength } from "../text.ts";
 import { dotted, problemFor } from "./issues.ts";
 import { type Problem, quoted, refusalFor } from "./problems.ts";
 import { type Declared, keysWithoutEffect, manifestSchema } from "./schema.ts";
-import { readYaml, type Source } from "./yaml.ts";
+import { type ManifestSource, readYaml } from "./yaml.ts";
 
 type Path = readonly PropertyKey[];
 
@@ -28,7 +28,7 @@ class Findings {
   readonly problems: Problem[] = [];
   readonly warnings: { line: number; message: string }[] = [];
 
-  constructor(private readonly source: Source) {}
+  constructor(private readonly source: ManifestSource) {}
 
   refuse(path: Path, message: string, remedy: string): void {
     this.problems.push({ line: this.source.lineOf(path), message, remedy });

@@ -20,7 +20,7 @@ import { type Problem, quoted, refusalFor } from "./problems.ts";
 export type Plain = string | null | Plain[] | Mapping;
 export type Mapping = { [key: string]: Plain };
 
-export interface Source {
+export interface ManifestSource {
   root: Plain;
   /** The line of a key or item, or of the nearest thing around it that the file has. */
   lineOf(path: readonly PropertyKey[]): number;
@@ -213,7 +213,7 @@ function asMeant(text: string): string {
   throw refusalFor([{ line, message: "A Markdown code fence was pasted with it.", remedy }]);
 }
 
-export function readYaml(text: string): Source {
+export function readYaml(text: string): ManifestSource {
   const counter = new LineCounter();
   const documents = parseAllDocuments(asMeant(text), {
     schema: "failsafe",

@@ -1,6 +1,5 @@
 import type { Conflict, PassResult } from "../../contracts/jobs/effect.ts";
-import type { PinnedJob } from "../../contracts/jobs/job.ts";
-import { revertDue } from "../../contracts/jobs/job.ts";
+import { type PinnedJob, revertDue } from "../../contracts/jobs/job.ts";
 import { interruption, pass, ranItsCourse } from "../passes.ts";
 import { bullets, type Stage, stuck, type Verdict } from "../stage.ts";
 import { resumeAfterConflict } from "../syncing.ts";

@@ -1,7 +1,6 @@
 import { short } from "../../contracts/card.ts";
 import type { OptionFor } from "../../contracts/jobs/causes.ts";
-import type { PinnedJob } from "../../contracts/jobs/job.ts";
-import { isApproved } from "../../contracts/jobs/job.ts";
+import { isApproved, type PinnedJob } from "../../contracts/jobs/job.ts";
 import { unmetChecks } from "../../policy/merging/checks.ts";
 import { ciVerdict, personHolds } from "../../policy/merging/ci-watch.ts";
 import { evidenceOf, gatesGreen } from "../../policy/merging/conditions.ts";

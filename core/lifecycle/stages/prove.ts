@@ -14,8 +14,7 @@ import {
   redBase,
   runsOf,
 } from "../gate-runs.ts";
-import type { Stage } from "../stage.ts";
-import { boxId, type Decision, type Verdict } from "../stage.ts";
+import { boxId, type Decision, type Stage, type Verdict } from "../stage.ts";
 
 /** With no gate there is still `setup` to prove. */
 const setupAlone: PlannedGate = {

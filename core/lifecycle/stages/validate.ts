@@ -1,7 +1,6 @@
 import type { BoxTrouble } from "../../contracts/jobs/effect.ts";
 import type { Change, PlannedGate, Validation } from "../../contracts/jobs/evidence.ts";
-import type { PinnedJob } from "../../contracts/jobs/job.ts";
-import { isApproved } from "../../contracts/jobs/job.ts";
+import { isApproved, type PinnedJob } from "../../contracts/jobs/job.ts";
 import { gatesForBaseline, gatesForBaseTests } from "../../policy/gates/base-tests.ts";
 import { gatesFor } from "../../policy/gates/floor.ts";
 import { evidenceOf } from "../../policy/merging/conditions.ts";

@@ -1,6 +1,6 @@
 import type { Check } from "../../contracts/projects/check.ts";
 
-export interface Verdict {
+export interface DoctorVerdict {
   status: Check["status"];
   text: string;
   /** What was not checked, and so could still stop a card. */
@@ -8,7 +8,7 @@ export interface Verdict {
 }
 
 /** Sums up a run of `doctor`. `proved` says that it was asked to run `setup` and the gates. */
-export function verdictOn(checks: Check[], proved: boolean): Verdict {
+export function verdictOn(checks: Check[], proved: boolean): DoctorVerdict {
   const count = (wanted: Check["status"]): number => checks.filter(({ status }) => status === wanted).length;
   const [failed, warnings] = [count("failed"), count("warning")];
   const hasRun = proved && checks.some(({ name, status }) => /(^|: )setup$/.test(name) && status === "ok");

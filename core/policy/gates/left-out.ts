@@ -14,7 +14,7 @@ interface Lists {
 }
 
 /** A file that a pass changed. */
-export interface Outcome {
+export interface FileOutcome {
   path: string;
   /** The id is all zeros if the file was deleted. */
   blob: string;
@@ -47,7 +47,7 @@ function variedFirst(omissions: Omission[]): Omission[] {
 export function listsAfter(
   before: Partial<Lists>,
   notes: WorkNotes,
-  outcomes: Outcome[],
+  outcomes: FileOutcome[],
   secrets: readonly string[],
 ): Lists {
   const shown = (text: string): string => shownPath(redact(text, secrets)).slice(0, MOST_UNITS);
@@ -66,7 +66,7 @@ export function listsAfter(
   );
   const isMended = (line: string): boolean => {
     const version = /, as version (\w+)\)$/.exec(line)?.[1];
-    const supplies = ({ path, added, blob }: Outcome): boolean =>
+    const supplies = ({ path, added, blob }: FileOutcome): boolean =>
       (version ? blob.startsWith(version) : added) && line.startsWith(`${shown(path)} (`);
     return settled.has(line) || outcomes.some(supplies);
   };

@@ -4,7 +4,7 @@ import type { TestCase } from "../../formats/junit.ts";
 import { FEW, few } from "../merging/change.ts";
 
 /** A gate's tests, or what is wrong with its report. */
-export type Report = { cases: TestCase[] } | { problem: string };
+export type TestReport = { cases: TestCase[] } | { problem: string };
 
 type Outcome = Pick<TestCase, "name" | "status">;
 
@@ -29,7 +29,7 @@ export const failedNames = ({ failed, failures }: TestResults, most = FEW): stri
   );
 
 /** Says why a gate's report makes it red although its command exited with 0, or returns null. */
-export function objectionTo(report: Report): string | null {
+export function objectionTo(report: TestReport): string | null {
   if ("problem" in report) return report.problem;
   const { ran, failed } = resultsOf(report.cases);
   if (failed > 0) return `its report has ${failed} failed ${failed === 1 ? "test" : "tests"}`;

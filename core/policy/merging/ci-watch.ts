@@ -1,6 +1,5 @@
 import type { Checks } from "../../contracts/jobs/evidence.ts";
-import type { PinnedJob } from "../../contracts/jobs/job.ts";
-import { isApproved } from "../../contracts/jobs/job.ts";
+import { isApproved, type PinnedJob } from "../../contracts/jobs/job.ts";
 import type { ChecksQuery } from "../../ports/ci.ts";
 import { unmetChecks } from "./checks.ts";
 import { evidenceOf, mergeHolds } from "./conditions.ts";

@@ -1,6 +1,5 @@
 import type { Checks } from "../../contracts/jobs/evidence.ts";
-import type { Job, PullRecord } from "../../contracts/jobs/job.ts";
-import { isApproved } from "../../contracts/jobs/job.ts";
+import { isApproved, type Job, type PullRecord } from "../../contracts/jobs/job.ts";
 import type { Discussion } from "../../ports/forge.ts";
 import { checksMark } from "./checks.ts";
 

@@ -5,7 +5,7 @@ import type { Discussion } from "../../ports/forge.ts";
 import { checksMark } from "./checks.ts";
 
 /** A pull request as it is now. A part that was not read is left out. */
-export interface Sighting extends Partial<Discussion> {
+export interface SeenPull extends Partial<Discussion> {
   state?: "open" | "closed" | "merged";
   head?: string;
   checks?: Checks;
@@ -32,7 +32,7 @@ interface News {
   /** Whether it ends a rest with this cause. */
   ends(rest: string): boolean;
   /** What tells it from earlier news of its kind, if there is any. */
-  find(job: Job, seen: Sighting): string | false | undefined;
+  find(job: Job, seen: SeenPull): string | false | undefined;
 }
 
 const table: readonly News[] = [
@@ -81,7 +81,7 @@ const table: readonly News[] = [
 ];
 
 /** What a resting job should be woken for, if anything. */
-export function newsFor(job: Job, seen: Sighting): { news: string; mark: string } | null {
+export function newsFor(job: Job, seen: SeenPull): { news: string; mark: string } | null {
   const rest = restOf(job);
   for (const { news, ends, find } of table) {
     const mark = rest !== null && ends(rest) && find(job, seen);

@@ -32,7 +32,7 @@ export interface MergeHistory {
 }
 
 /** What production was seen to run. */
-export interface Sighting {
+export interface SeenProduction {
   has: Has;
   release: Release | null;
   /** Whether the card may become delivered: false while production is red, or if nothing shows that it got there. */
@@ -54,7 +54,7 @@ export const wasRolledBack = ({ inAnyRelease, inLatest }: MergeHistory, commit: 
   inAnyRelease(commit) && !inLatest(commit);
 
 /** Updates a card's delivery after a check of production. If `seen` is null, production is assumed unchanged. */
-export function deliveryNow(before: Delivery, history: MergeHistory, seen: Sighting | null): Delivery {
+export function deliveryNow(before: Delivery, history: MergeHistory, seen: SeenProduction | null): Delivery {
   const { commit, state } = before;
   // The card was merged into another base branch, or history was rewritten, so git cannot say where it is.
   if (!history.onBase(commit) && !history.inAnyRelease(commit) && !seen?.has(commit)) return before;

@@ -2,8 +2,7 @@ import { short } from "../../contracts/card.ts";
 import type { EffectOf, ResultOf } from "../../contracts/jobs/effect.ts";
 import type { PinnedJob } from "../../contracts/jobs/job.ts";
 import type { Has } from "./delivery.ts";
-import type { ReleaseHistory } from "./proposal.ts";
-import { proposalFor } from "./proposal.ts";
+import { proposalFor, type ReleaseHistory } from "./proposal.ts";
 import { isNewer } from "./versions.ts";
 
 export const askAgain = (why: string): ResultOf<"tag"> => ({

@@ -3,7 +3,7 @@ import { pathsWithMarkers } from "../../../adapters/git/diffs.ts";
 import type { Conflict } from "../../../core/contracts/jobs/effect.ts";
 import { FEW } from "../../../core/policy/merging/change.ts";
 import { keepWork } from "../commits.ts";
-import type { Context } from "../handler.ts";
+import type { EffectContext } from "../handler.ts";
 
 /** Where a job stands: its head, and the tips of the base and of its own branch that the head has taken in. */
 interface Standing {
@@ -18,7 +18,7 @@ type Next = Omit<Standing, "head">;
 
 /** The content of the head and of `other` together, as a commit with these parents. */
 async function combine(
-  context: Context,
+  context: EffectContext,
   from: Standing,
   other: string,
   parents: string[],
@@ -38,7 +38,7 @@ async function combine(
 }
 
 async function mergeIn(
-  context: Context,
+  context: EffectContext,
   from: Standing,
   other: string,
   name: string,
@@ -51,7 +51,7 @@ async function mergeIn(
 }
 
 /** Takes in what a person did to the job's branch. What they removed by force stays removed. */
-export async function takeInBranch(context: Context, from: Standing, tip: string): Promise<CaughtUp> {
+export async function takeInBranch(context: EffectContext, from: Standing, tip: string): Promise<CaughtUp> {
   const { mirror, job } = context;
   const { head, base, seenTip } = from;
   const to = { base, seenTip: tip };
@@ -67,5 +67,5 @@ export async function takeInBranch(context: Context, from: Standing, tip: string
   });
 }
 
-export const takeInBase = (context: Context, from: Standing, tip: string): Promise<CaughtUp> =>
+export const takeInBase = (context: EffectContext, from: Standing, tip: string): Promise<CaughtUp> =>
   mergeIn(context, from, tip, context.job.baseBranch, { base: tip, seenTip: from.seenTip });

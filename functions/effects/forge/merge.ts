@@ -3,18 +3,18 @@ import { explain, Refusal } from "../../../core/contracts/refusal.ts";
 import { authorityOf, isCalledOff, isOutOfDate } from "../../../core/policy/merging/last-look.ts";
 import { readJob } from "../../../db/jobs/journal.ts";
 import { refreshIssue } from "../../issues/take-in.ts";
-import type { Context, Handler } from "../handler.ts";
+import type { EffectContext, Handler } from "../handler.ts";
 import { subjectFor } from "../subject.ts";
 import { readChecks } from "./pull-signals.ts";
 import { readPull } from "./pull-state.ts";
 
-async function readBack(context: Context): Promise<ResultOf<"merge"> | null> {
+async function readBack(context: EffectContext): Promise<ResultOf<"merge"> | null> {
   const pull = await readPull(context);
   return "commit" in pull ? { end: "merged", landing: pull } : null;
 }
 
 /** Reads the issue and the pull request afresh. */
-async function stillStands(context: Context, commit: string): Promise<boolean> {
+async function stillStands(context: EffectContext, commit: string): Promise<boolean> {
   const { db, tracker, forge, job } = context;
   if (tracker.board) {
     await refreshIssue(context, tracker.board, job.card);

@@ -6,7 +6,6 @@ import { pullRequestBody, ticketLink } from "../../forge-text.ts";
 import { knownSecrets } from "../../services.ts";
 import { restoreWork } from "../commits.ts";
 import type { Handler } from "../handler.ts";
-
 import { subjectFor } from "../subject.ts";
 
 function replyTo({ unreplied, opened }: PullRecord, commit: string): string {

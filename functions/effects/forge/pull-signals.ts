@@ -3,14 +3,14 @@ import { explain, Refusal } from "../../../core/contracts/refusal.ts";
 import { checksQuery } from "../../../core/policy/merging/ci-watch.ts";
 import { redact } from "../../../core/policy/secrets/secrets.ts";
 import { knownSecrets } from "../../services.ts";
-import type { Context } from "../handler.ts";
+import type { EffectContext } from "../handler.ts";
 
 /** More than this goes to a further pass. */
 const FEEDBACK_UNITS = 300_000;
 
 /** An outage is thrown, to be tried again. Anything else makes the checks unreadable, which is never green. */
 export function readChecks(
-  { ci, job }: Pick<Context, "ci" | "job">,
+  { ci, job }: Pick<EffectContext, "ci" | "job">,
   commit: string,
   pushed: boolean,
 ): Promise<Checks> {
@@ -21,7 +21,7 @@ export function readChecks(
 }
 
 /** The feedback that has not gone to the agent yet, as much as one pass takes. */
-export async function unheard(context: Context, all: Feedback[]): Promise<Feedback[]> {
+export async function unheard(context: EffectContext, all: Feedback[]): Promise<Feedback[]> {
   const heard = new Set(context.job.pull.heard);
   const secrets = await knownSecrets(context);
   const taken: Feedback[] = [];

@@ -4,7 +4,7 @@ import type { Landing } from "../../../core/contracts/jobs/effect.ts";
 import type { PullRequestState } from "../../../core/ports/forge.ts";
 import { fetchRepository } from "../../base-branch.ts";
 import { restoreWork } from "../commits.ts";
-import type { Context } from "../handler.ts";
+import type { EffectContext } from "../handler.ts";
 
 /** A squash or a rebase by hand leaves no trace of the commits, only a base that has all their changes. */
 async function wasSquashed(mirror: Mirror, head: string, baseTip: string): Promise<boolean> {
@@ -16,7 +16,7 @@ async function wasSquashed(mirror: Mirror, head: string, baseTip: string): Promi
 
 /** Fetches, and reads the job's pull request. */
 export async function readPull(
-  context: Context,
+  context: EffectContext,
 ): Promise<Exclude<PullRequestState, { state: "merged" }> | Landing> {
   const { forge, mirror, job } = context;
   const { baseBranch } = job;

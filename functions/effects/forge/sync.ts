@@ -4,7 +4,7 @@ import { Refusal } from "../../../core/contracts/refusal.ts";
 import { loadManifest } from "../../../core/formats/manifest/manifest.ts";
 import { isManifestProblem, manifestAt, missingBranch } from "../../base-branch.ts";
 import { keepWork } from "../commits.ts";
-import type { Context, Handler } from "../handler.ts";
+import type { EffectContext, Handler } from "../handler.ts";
 import { type CaughtUp, takeInBase, takeInBranch } from "./catch-up.ts";
 import { readChecks, unheard } from "./pull-signals.ts";
 import { readPull } from "./pull-state.ts";
@@ -25,7 +25,7 @@ const judgingKeys = [
 ] as const;
 
 /** Null if it cannot be read. */
-async function rulesAt(context: Context, commit: string): Promise<Manifest | null> {
+async function rulesAt(context: EffectContext, commit: string): Promise<Manifest | null> {
   try {
     // A base branch without a manifest of its own goes by the default branch's.
     const fallback = async (): Promise<string> =>
@@ -40,7 +40,7 @@ async function rulesAt(context: Context, commit: string): Promise<Manifest | nul
 
 /** The base's rules, if they are not those that the job's evidence was gathered under. */
 async function newRules(
-  context: Context,
+  context: EffectContext,
   base: string,
   baseTip: string,
 ): Promise<Partial<Manifest> | undefined> {
@@ -55,7 +55,11 @@ async function newRules(
   return Object.fromEntries(changed.map((key) => [key, manifest?.[key]]));
 }
 
-async function refuseOldHistory({ mirror, job }: Context, head: string, baseTip: string): Promise<void> {
+async function refuseOldHistory(
+  { mirror, job }: EffectContext,
+  head: string,
+  baseTip: string,
+): Promise<void> {
   if ((await mirror.contains(baseTip, job.base)) || !(await mirror.contains(head, job.base))) return;
   const rebase = job.pull.seenTip ? `rebase ${job.branch} onto it, ` : "";
   throw new Refusal(

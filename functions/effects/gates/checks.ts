@@ -6,19 +6,19 @@ import { strictShell } from "../../../core/formats/strict-shell.ts";
 import { testMaterial } from "../../../core/judging/test-material.ts";
 import { FEW } from "../../../core/policy/merging/change.ts";
 import { readArtifact, saveArtifact } from "../../../db/jobs/artifacts.ts";
-import { boxSpec } from "../../box-spec.ts";
-import { troubleOf } from "../../command.ts";
-import { commandOf, testsCommand } from "../../gate-command.ts";
-import type { Ran } from "../../output.ts";
+import { troubleOf } from "../../boxes/command.ts";
+import { commandOf, testsCommand } from "../../boxes/gate-command.ts";
+import type { Ran } from "../../boxes/output.ts";
+import { boxSpec } from "../../boxes/spec.ts";
 import { followCommand, keyOf, startCommand } from "../commands.ts";
 import { restoreWork } from "../commits.ts";
-import type { Context, Handler } from "../handler.ts";
+import type { EffectContext, Handler } from "../handler.ts";
 
 // The factory's own commands, each in a box that no agent has been in.
 
 const INVENTORY_UNITS = 32 * 1024 * 1024;
 
-export const specFor = ({ project, job }: Context, id: string, commit: string): BoxSpec => ({
+export const specFor = ({ project, job }: EffectContext, id: string, commit: string): BoxSpec => ({
   ...boxSpec(project, job.pin.manifest, { id, baseBranch: job.baseBranch, base: job.base, commit }),
   disposable: true,
 });

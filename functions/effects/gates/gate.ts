@@ -5,25 +5,30 @@ import { describeEnding, isMissingProgram } from "../../../core/formats/endings.
 import type { TestCase } from "../../../core/formats/junit.ts";
 import { isReporting } from "../../../core/policy/gates/base-tests.ts";
 import { gatesFor } from "../../../core/policy/gates/floor.ts";
-import { lostTests, objectionTo, type Report, resultsOf } from "../../../core/policy/gates/test-reports.ts";
+import {
+  lostTests,
+  objectionTo,
+  resultsOf,
+  type TestReport,
+} from "../../../core/policy/gates/test-reports.ts";
 import { FEW } from "../../../core/policy/merging/change.ts";
 import { type ArtifactName, readArtifact, saveArtifact } from "../../../db/jobs/artifacts.ts";
-import { NotStarted, troubleOf } from "../../command.ts";
+import { NotStarted, troubleOf } from "../../boxes/command.ts";
+import { gateCommand } from "../../boxes/gate-command.ts";
+import { readReport } from "../../boxes/gate-report.ts";
+import type { Ran } from "../../boxes/output.ts";
+import { completeProof } from "../../boxes/proof.ts";
 import { digest } from "../../digest.ts";
-import { gateCommand } from "../../gate-command.ts";
-import { readReport } from "../../gate-report.ts";
-import type { Ran } from "../../output.ts";
-import { completeProof } from "../../proof.ts";
 import { knownSecrets } from "../../services.ts";
 import { followCommand, keyOf, startCommand } from "../commands.ts";
-import type { Context, Handler } from "../handler.ts";
+import type { EffectContext, Handler } from "../handler.ts";
 import { specFor, succeeded } from "./checks.ts";
 
 type Verdict = Exclude<ResultOf<"gate">, BoxTrouble>;
 
 const passed: Verdict = { end: "ran", status: "passed", detail: "" };
 
-function verdictOf(ran: Ran, { command }: PlannedGate, report: Report | undefined): Verdict {
+function verdictOf(ran: Ran, { command }: PlannedGate, report: TestReport | undefined): Verdict {
   const { ending, tail } = ran;
   const objection = report && objectionTo(report);
   if (succeeded(ran) && !objection) return passed;
@@ -39,7 +44,7 @@ function verdictOf(ran: Ran, { command }: PlannedGate, report: Report | undefine
   };
 }
 
-function specOf(context: Context, { box, commit, learns }: EffectOf<"gate">): BoxSpec {
+function specOf(context: EffectContext, { box, commit, learns }: EffectOf<"gate">): BoxSpec {
   const spec = specFor(context, box, commit);
   return learns && spec.network ? { ...spec, network: { ...spec.network, learn: true } } : spec;
 }
@@ -48,7 +53,7 @@ const listName = (commit: string, { command, report }: PlannedGate): ArtifactNam
   `tests:${commit}:${digest([command, report])}`;
 
 async function listedTests(
-  { db, job }: Context,
+  { db, job }: EffectContext,
   commit: string,
   gate: PlannedGate,
 ): Promise<TestCase[] | null> {
@@ -56,7 +61,7 @@ async function listedTests(
   return stored && JSON.parse(stored.toString());
 }
 
-async function comparison(context: Context, gate: PlannedGate): Promise<Pick<Verdict, "lostTests">> {
+async function comparison(context: EffectContext, gate: PlannedGate): Promise<Pick<Verdict, "lostTests">> {
   const { base, head, change } = context.job;
   const [onBase, onHead] = [await listedTests(context, base, gate), await listedTests(context, head, gate)];
   const rerun =
@@ -65,7 +70,7 @@ async function comparison(context: Context, gate: PlannedGate): Promise<Pick<Ver
 }
 
 /** The proof, or an earlier round, may have run the gates on this very base. */
-async function isBaseListed(context: Context): Promise<boolean> {
+async function isBaseListed(context: EffectContext): Promise<boolean> {
   const { pin, base, change } = context.job;
   for (const gate of gatesFor(pin.manifest, change.inspected?.components ?? []).filter(isReporting))
     if (!(await listedTests(context, base, gate))) return false;

@@ -6,11 +6,11 @@ import { extentOf, few } from "../../../core/policy/merging/change.ts";
 import { redact } from "../../../core/policy/secrets/secrets.ts";
 import { knownSecrets } from "../../services.ts";
 import { keepWork, restoreWork } from "../commits.ts";
-import type { Context, Handler } from "../handler.ts";
+import type { EffectContext, Handler } from "../handler.ts";
 import { addedSecrets, fingerprint } from "./secret-scan.ts";
 import { opaqueFiles, saveDiff } from "./shown-diff.ts";
 
-async function addedSuppressions({ mirror, job }: Context): Promise<string[]> {
+async function addedSuppressions({ mirror, job }: EffectContext): Promise<string[]> {
   // A line that only moved, or was only indented, adds nothing.
   const balance = new Map<string, { finding: string; count: number }>();
   await eachChangedLine(mirror, { base: job.base, head: job.head, of: "net" }, ({ path, added, text }) => {
@@ -26,7 +26,7 @@ async function addedSuppressions({ mirror, job }: Context): Promise<string[]> {
   return [...new Set(added.map(({ finding }) => finding))];
 }
 
-async function withBaseTests(context: Context, undo: Edits): Promise<string> {
+async function withBaseTests(context: EffectContext, undo: Edits): Promise<string> {
   const commit = await commitEdits(
     context.mirror,
     context.job.head,

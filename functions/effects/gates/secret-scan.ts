@@ -5,7 +5,7 @@ import { filteredPaths } from "../../../adapters/git/index-file.ts";
 import { wasCut } from "../../../adapters/lines.ts";
 import { type ChangedFile, FEW } from "../../../core/policy/merging/change.ts";
 import { secretIn } from "../../../core/policy/secrets/secrets.ts";
-import type { Context } from "../handler.ts";
+import type { EffectContext } from "../handler.ts";
 
 /** Formats that compress the text in them. */
 const packed =
@@ -19,7 +19,7 @@ export const fingerprint = (text: string): string =>
  * fingerprint, so that letting one through never lets a different one through.
  */
 export async function addedSecrets(
-  { mirror, job }: Context,
+  { mirror, job }: EffectContext,
   secrets: string[],
   files: ChangedFile[],
 ): Promise<string[]> {

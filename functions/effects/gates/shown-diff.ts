@@ -7,7 +7,7 @@ import type { ChangedFile } from "../../../core/policy/merging/change.ts";
 import { lineRedactor } from "../../../core/policy/secrets/secrets.ts";
 import { dropArtifact, saveArtifact } from "../../../db/jobs/artifacts.ts";
 import { knownSecrets } from "../../services.ts";
-import type { Context } from "../handler.ts";
+import type { EffectContext } from "../handler.ts";
 
 // The diff that people and the reviewer read, and all of the change that it does not show.
 
@@ -16,7 +16,7 @@ const mediaName =
 
 /** `withheld` has each path of which the diff hides something, with the reason. */
 async function shownDiff(
-  { mirror, job }: Context,
+  { mirror, job }: EffectContext,
   { base, head }: { base: string; head: string },
   secrets: string[],
 ): Promise<{ diff: string; withheld: string[] }> {
@@ -46,7 +46,7 @@ async function shownDiff(
 }
 
 /** Stores the diff that goes to the gates, and gives what it withholds. */
-export async function saveDiff(context: Context, secrets: string[]): Promise<string[]> {
+export async function saveDiff(context: EffectContext, secrets: string[]): Promise<string[]> {
   const { db, job } = context;
   const { diff, withheld } = await shownDiff(context, job, secrets);
   await saveArtifact(db, job.id, "diff", Buffer.from(diff));
@@ -55,14 +55,14 @@ export async function saveDiff(context: Context, secrets: string[]): Promise<str
 }
 
 /** Stores the diff of a pass's work, which people can then read even if it never gets to the gates. */
-export async function saveWorkDiff(context: Context, base: string, head: string): Promise<void> {
+export async function saveWorkDiff(context: EffectContext, base: string, head: string): Promise<void> {
   const { diff } = await shownDiff(context, { base, head }, await knownSecrets(context));
   await saveArtifact(context.db, context.job.id, "work-diff", Buffer.from(`${head}\n${diff}`));
 }
 
 /** New content for which git shows no lines. A picture, font or recording is one by both its name and its bytes. */
 export async function opaqueFiles(
-  { mirror }: Context,
+  { mirror }: EffectContext,
   { base, head }: Sides,
   files: ChangedFile[],
 ): Promise<string[]> {

@@ -3,7 +3,7 @@ import { short } from "../../../core/contracts/card.ts";
 import type { EffectOf } from "../../../core/contracts/jobs/effect.ts";
 import type { Deployment } from "../../../core/ports/forge.ts";
 import { fetchRepository } from "../../base-branch.ts";
-import type { Context } from "../handler.ts";
+import type { EffectContext } from "../handler.ts";
 
 const REQUEST_MS = 10_000;
 const BODY_BYTES = 256 * 1024;
@@ -46,7 +46,7 @@ export async function resolve(ports: ProjectPorts, ids: string[]): Promise<Map<s
 }
 
 const counts = async (
-  { mirror }: Context,
+  { mirror }: EffectContext,
   running: string,
   { commit, exactSince }: Observation,
 ): Promise<boolean> => (exactSince === null ? mirror.contains(running, commit) : running === commit);
@@ -68,7 +68,7 @@ export async function commitsNamedBy(
 }
 
 export async function versionLack(
-  context: Context,
+  context: EffectContext,
   url: string,
   effect: Observation,
   signal: AbortSignal,
@@ -84,7 +84,7 @@ export async function versionLack(
 }
 
 export async function deploymentLack(
-  context: Context,
+  context: EffectContext,
   what: string,
   all: Deployment[],
   effect: Observation,

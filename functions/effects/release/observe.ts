@@ -4,10 +4,10 @@ import { nextVersion } from "../../../core/policy/releases/versions.ts";
 import { showProgress } from "../../../db/jobs/jobs.ts";
 import { readJob } from "../../../db/jobs/journal.ts";
 import { judgeRelease } from "../../../db/releases/deployments.ts";
-import type { Watch } from "../../command.ts";
+import type { Watch } from "../../boxes/command.ts";
 import { rollbackTargets } from "../../production/rollback-targets.ts";
 import { restoreWork } from "../commits.ts";
-import type { Context, Handler } from "../handler.ts";
+import type { EffectContext, Handler } from "../handler.ts";
 import { deploymentLack, healthLack, type Lack, versionLack } from "./deploy-evidence.ts";
 import { freshReleases } from "./release.ts";
 
@@ -17,7 +17,7 @@ const SLOWEST_POLL_MS = 10_000;
 type Observation = EffectOf<"observe">;
 
 async function look(
-  context: Context,
+  context: EffectContext,
   effect: Observation,
   signal: AbortSignal,
 ): Promise<{ lack: Lack; confirmed: boolean }> {
@@ -50,7 +50,11 @@ async function look(
 }
 
 /** Sleeps, but not past a report of a deployment. */
-async function pause({ changes, project }: Context, ms: number, { closing, ending }: Watch): Promise<void> {
+async function pause(
+  { changes, project }: EffectContext,
+  ms: number,
+  { closing, ending }: Watch,
+): Promise<void> {
   const reported = new AbortController();
   const unsubscribe = changes.subscribe((change) => {
     if (change.topic === "deploy" && change.project === project.name) reported.abort();
@@ -61,7 +65,7 @@ async function pause({ changes, project }: Context, ms: number, { closing, endin
 
 /** Where a rollback from `commit` would go, and the version that it would get. */
 async function wayBack(
-  context: Context,
+  context: EffectContext,
   commit: string,
 ): Promise<Pick<NotReached, "lastGood" | "rollbackAs">> {
   const releases = await freshReleases(context);

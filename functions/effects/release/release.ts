@@ -3,18 +3,18 @@ import { askAgain, obstacleToTag } from "../../../core/policy/releases/tagging.t
 import { nextVersion, releasesAmong, type VersionedRelease } from "../../../core/policy/releases/versions.ts";
 import { fetchRepository } from "../../base-branch.ts";
 import type { History } from "../../production/history.ts";
-import { followTagsOf, historyFor, proposalOf } from "../../production/questions.ts";
+import { followTagsOf, historyFor, releaseProposalOf } from "../../production/questions.ts";
 import { pushRelease, withReleaseLock } from "../../production/tagging.ts";
-import type { Context, Handler } from "../handler.ts";
+import type { EffectContext, Handler } from "../handler.ts";
 
 /** The project's releases as the forge has them now, newest first. */
-export async function freshReleases(context: Context): Promise<VersionedRelease[]> {
+export async function freshReleases(context: EffectContext): Promise<VersionedRelease[]> {
   await fetchRepository(context);
   return releasesAmong(await context.mirror.tags(), context.job.pin.manifest.prod_tag_prefix);
 }
 
 /** A job that a release has reverted is ended here, before it can take that release for its delivery. */
-const withHistory = <T>(context: Context, work: (history: History) => Promise<T>): Promise<T> =>
+const withHistory = <T>(context: EffectContext, work: (history: History) => Promise<T>): Promise<T> =>
   withReleaseLock(context, async () => {
     await fetchRepository(context);
     const history = await historyFor(context, context.job);
@@ -28,7 +28,7 @@ export const propose: Handler<"propose"> = {
       const [latest] = history.releases;
       return latest && history.inLatest(commit)
         ? { end: "delivered", release: latest }
-        : { end: "proposed", ...(await proposalOf(history, commit)) };
+        : { end: "proposed", ...(await releaseProposalOf(history, commit)) };
     }),
 };
 

@@ -6,7 +6,7 @@ import { revertCard } from "../../../core/policy/releases/reverts.ts";
 import { createCard } from "../../../db/board/creation.ts";
 import { pinnedTicket } from "../../../db/jobs/jobs.ts";
 import { keepWork, restoreWork } from "../commits.ts";
-import type { Context, Handler } from "../handler.ts";
+import type { EffectContext, Handler } from "../handler.ts";
 import { subjectFor } from "../subject.ts";
 
 export const requestRevert: Handler<"request_revert"> = {
@@ -22,7 +22,7 @@ export const requestRevert: Handler<"request_revert"> = {
   },
 };
 
-async function baseBefore({ mirror }: Context, { card, commit }: Reversal): Promise<string> {
+async function baseBefore({ mirror }: EffectContext, { card, commit }: Reversal): Promise<string> {
   return (await rebasedOnto(mirror, [{ id: card, commit }], "--max-count=200")).get(commit) ?? `${commit}^`;
 }
 

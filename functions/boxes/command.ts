@@ -1,13 +1,11 @@
-import { sourceOf } from "../adapters/git/bundles.ts";
-import type { BoxSpec, Command } from "../core/contracts/boxes/box.ts";
-import type { BoxTrouble } from "../core/contracts/jobs/effect.ts";
-import { describeEnding } from "../core/formats/endings.ts";
-import { withCredentials } from "./box-spec.ts";
-import type { OutputHooks, Ran } from "./output.ts";
-import { readOutput } from "./output.ts";
-import type { ProjectServices } from "./services.ts";
-import { knownSecrets } from "./services.ts";
+import { sourceOf } from "../../adapters/git/bundles.ts";
+import type { BoxSpec, Command } from "../../core/contracts/boxes/box.ts";
+import type { BoxTrouble } from "../../core/contracts/jobs/effect.ts";
+import { describeEnding } from "../../core/formats/endings.ts";
+import { knownSecrets, type ProjectServices } from "../services.ts";
+import { type OutputHooks, type Ran, readOutput } from "./output.ts";
 import { withFreshBuild } from "./setup-builds.ts";
+import { withCredentials } from "./spec.ts";
 
 // Starting and following a command in a box, whoever it is for.
 

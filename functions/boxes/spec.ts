@@ -1,10 +1,10 @@
-import type { BoxSpec, Command } from "../core/contracts/boxes/box.ts";
-import { hostSchema } from "../core/contracts/boxes/network.ts";
-import type { Manifest } from "../core/contracts/projects/manifest.ts";
-import type { Project } from "../core/contracts/projects/project.ts";
-import { Refusal } from "../core/contracts/refusal.ts";
-import { shortestSecret } from "../core/policy/secrets/forms.ts";
-import type { Vault } from "../db/projects/credentials.ts";
+import type { BoxSpec, Command } from "../../core/contracts/boxes/box.ts";
+import { hostSchema } from "../../core/contracts/boxes/network.ts";
+import type { Manifest } from "../../core/contracts/projects/manifest.ts";
+import type { Project } from "../../core/contracts/projects/project.ts";
+import { Refusal } from "../../core/contracts/refusal.ts";
+import { shortestSecret } from "../../core/policy/secrets/forms.ts";
+import type { Vault } from "../../db/projects/credentials.ts";
 
 /** A box for the factory's own checks: no agent's tools, and no way past a failed `setup`. */
 export function boxSpec(

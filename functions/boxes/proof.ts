@@ -1,12 +1,12 @@
 import { createHash } from "node:crypto";
-import type { ProjectPorts } from "../adapters/project-ports.ts";
-import type { Pin } from "../core/contracts/jobs/effect.ts";
-import { gatesFor } from "../core/policy/gates/floor.ts";
-import { setupFiles } from "../core/policy/gates/setup-files.ts";
-import { recordLearnedHosts } from "../db/boxes/learned-hosts.ts";
-import { isProved, recordProof } from "../db/boxes/proofs.ts";
-import type { Db } from "../db/connect.ts";
-import { boxSpec } from "./box-spec.ts";
+import type { ProjectPorts } from "../../adapters/project-ports.ts";
+import type { Pin } from "../../core/contracts/jobs/effect.ts";
+import { gatesFor } from "../../core/policy/gates/floor.ts";
+import { setupFiles } from "../../core/policy/gates/setup-files.ts";
+import { recordLearnedHosts } from "../../db/boxes/learned-hosts.ts";
+import { isProved, recordProof } from "../../db/boxes/proofs.ts";
+import type { Db } from "../../db/connect.ts";
+import { boxSpec } from "./spec.ts";
 
 /** The key of a box that has yet to be proved. It changes with the prepared base, the box's settings and the gates. */
 export async function unprovenKey(

@@ -1,18 +1,18 @@
-import type { Job } from "../core/contracts/jobs/job.ts";
-import type { Role } from "../core/ports/harness.ts";
-import { record } from "../db/jobs/journal.ts";
-import { sleepingOn } from "../db/jobs/lists.ts";
-import { liftDailyCap } from "../db/passes/spending.ts";
-import { listProjects } from "../db/projects/projects.ts";
-import type { Services } from "./services.ts";
-import type { WorkOutcome } from "./work/kind.ts";
-import { POLL_MS } from "./work/runner.ts";
+import type { Job } from "../../core/contracts/jobs/job.ts";
+import type { Role } from "../../core/ports/harness.ts";
+import { record } from "../../db/jobs/journal.ts";
+import { sleepingOn } from "../../db/jobs/lists.ts";
+import { liftDailyCap } from "../../db/passes/spending.ts";
+import { listProjects } from "../../db/projects/projects.ts";
+import type { WorkerServices } from "../services.ts";
+import type { WorkOutcome } from "../work/kind.ts";
+import { POLL_MS } from "../work/runner.ts";
 
 const roleOf = ({ stage, assignment: { task } }: Job): Role =>
   stage === "size" || stage === "plan" || stage === "review" ? stage : task.role;
 
 /** Wakes the jobs that sleep on a usage limit, once their role has a key without a pause. */
-async function liftUsageLimits({ db, tokenPool, portsOf, warn }: Services): Promise<void> {
+async function liftUsageLimits({ db, tokenPool, portsOf, warn }: WorkerServices): Promise<void> {
   const sleepers = await sleepingOn(db, "usage_limit");
   const projects = sleepers.length > 0 ? await listProjects(db) : [];
   const lift = async (job: Job): Promise<void> => {
@@ -25,7 +25,7 @@ async function liftUsageLimits({ db, tokenPool, portsOf, warn }: Services): Prom
 }
 
 /** It looks again for as long as any job sleeps on a limit, since an add-on's key can be freed without notice. */
-export async function liftLimits(services: Services): Promise<WorkOutcome<"limits"> | undefined> {
+export async function liftLimits(services: WorkerServices): Promise<WorkOutcome<"limits"> | undefined> {
   const { db } = services;
   await liftDailyCap(db);
   await liftUsageLimits(services);

@@ -1,11 +1,11 @@
-import { sourceOf } from "../adapters/git/bundles.ts";
-import type { ProjectPorts } from "../adapters/project-ports.ts";
-import type { BoxSpec, Ending } from "../core/contracts/boxes/box.ts";
-import { limits } from "../core/contracts/limits.ts";
-import { readJunit } from "../core/formats/junit.ts";
-import { storable } from "../core/formats/text.ts";
-import type { Report } from "../core/policy/gates/test-reports.ts";
-import { redact } from "../core/policy/secrets/secrets.ts";
+import { sourceOf } from "../../adapters/git/bundles.ts";
+import type { ProjectPorts } from "../../adapters/project-ports.ts";
+import type { BoxSpec, Ending } from "../../core/contracts/boxes/box.ts";
+import { limits } from "../../core/contracts/limits.ts";
+import { readJunit } from "../../core/formats/junit.ts";
+import { storable } from "../../core/formats/text.ts";
+import type { TestReport } from "../../core/policy/gates/test-reports.ts";
+import { redact } from "../../core/policy/secrets/secrets.ts";
 
 const DEEPEST_FOLDER = 8;
 const READING_MS = 5 * 60_000;
@@ -27,7 +27,7 @@ export function eachReport(patterns: string[], action: string): string {
   return `for found in ${globs}; do for file in "$found" "$found"/*.xml; do ${ifReport}; done; done`;
 }
 
-function reportIn(output: Buffer, patterns: string[], secrets: string[]): Report {
+function reportIn(output: Buffer, patterns: string[], secrets: string[]): TestReport {
   const [workspace = "", ...parts] = output.toString().split("\0\0\0");
   const files = new Map(
     parts.map((part) => [part.slice(0, part.indexOf("\0")), part.slice(part.indexOf("\0") + 1)]),
@@ -52,7 +52,7 @@ export async function readReport(
   at: { spec: BoxSpec; key: string; signal: AbortSignal },
   patterns: string[],
   secrets: string[],
-): Promise<Report | Ending> {
+): Promise<TestReport | Ending> {
   const key = `${at.key}-report`;
   const argv = [
     "sh",

@@ -1,7 +1,7 @@
-import type { Command } from "../core/contracts/boxes/box.ts";
-import type { PlannedGate } from "../core/contracts/jobs/evidence.ts";
-import { strictShell } from "../core/formats/strict-shell.ts";
-import { shellWord } from "../core/formats/text.ts";
+import type { Command } from "../../core/contracts/boxes/box.ts";
+import type { PlannedGate } from "../../core/contracts/jobs/evidence.ts";
+import { strictShell } from "../../core/formats/strict-shell.ts";
+import { shellWord } from "../../core/formats/text.ts";
 import { eachReport } from "./gate-report.ts";
 
 export const commandOf = (key: string, argv: string[], timeoutMs: number): Command => ({

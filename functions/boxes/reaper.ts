@@ -1,16 +1,15 @@
-import { boxOfExchange, EXCHANGE_PREFIX } from "../core/contracts/exchange.ts";
-import { liveBox } from "../core/lifecycle/kernel.ts";
-import { cacheKeyOf, projectOfCacheKey } from "../core/policy/boxes/cache-key.ts";
-import { findExchange } from "../db/exchanges/exchanges.ts";
-import { readJob } from "../db/jobs/journal.ts";
-import { liveJobs } from "../db/jobs/lists.ts";
-import { listProjects } from "../db/projects/projects.ts";
-import { findWork } from "../db/work/queue.ts";
-import { projectsBeingChecked } from "../db/work/tasks.ts";
-import type { Services } from "./services.ts";
-import { isTransient } from "./services.ts";
+import { boxOfExchange, EXCHANGE_PREFIX } from "../../core/contracts/exchange.ts";
+import { liveBox } from "../../core/lifecycle/kernel.ts";
+import { cacheKeyOf, projectOfCacheKey } from "../../core/policy/boxes/cache-key.ts";
+import { findExchange } from "../../db/exchanges/exchanges.ts";
+import { readJob } from "../../db/jobs/journal.ts";
+import { liveJobs } from "../../db/jobs/lists.ts";
+import { listProjects } from "../../db/projects/projects.ts";
+import { findWork } from "../../db/work/queue.ts";
+import { projectsBeingChecked } from "../../db/work/tasks.ts";
+import { isTransient, type WorkerServices } from "../services.ts";
 
-async function isNeeded({ db }: Services, boxId: string): Promise<boolean> {
+async function isNeeded({ db }: WorkerServices, boxId: string): Promise<boolean> {
   const [owner = "", task] = boxId.split("-");
   if (owner === "task") return Boolean((await findWork(db, Number(task)))?.dueAt);
   if (owner.startsWith(EXCHANGE_PREFIX)) {
@@ -22,7 +21,7 @@ async function isNeeded({ db }: Services, boxId: string): Promise<boolean> {
 }
 
 /** A mirror is listed before the keys are read, so a new one is never taken. */
-async function removeCaches(services: Services, report: (error: unknown) => void): Promise<void> {
+async function removeCaches(services: WorkerServices, report: (error: unknown) => void): Promise<void> {
   const { db, mirrors, boxes } = services;
   const mirrored = await mirrors.list();
   // The candidates come first, since one stops being a candidate only after it has been saved.
@@ -39,7 +38,7 @@ async function removeCaches(services: Services, report: (error: unknown) => void
  * Removes the boxes that crashes left behind, and the caches of repositories that no project has any more. A box is
  * listed before its owner is read, so a new one is never taken.
  */
-export async function reap(services: Services): Promise<void> {
+export async function reap(services: WorkerServices): Promise<void> {
   const report = (error: unknown): void => {
     if (!isTransient(error)) services.warn("Removing old boxes and caches", error);
   };

@@ -1,8 +1,8 @@
-import type { OutputStream } from "../core/contracts/boxes/box.ts";
-import type { LogTag } from "../core/contracts/jobs/log.ts";
-import { limits } from "../core/contracts/limits.ts";
-import { tagged, untagged } from "../core/formats/log-tags.ts";
-import { LOG_ROW_UNITS } from "../db/jobs/logs.ts";
+import type { OutputStream } from "../../core/contracts/boxes/box.ts";
+import type { LogTag } from "../../core/contracts/jobs/log.ts";
+import { limits } from "../../core/contracts/limits.ts";
+import { tagged, untagged } from "../../core/formats/log-tags.ts";
+import { LOG_ROW_UNITS } from "../../db/jobs/logs.ts";
 
 const FLUSH_MS = 150;
 

@@ -1,7 +1,7 @@
-import type { ProjectPorts } from "../adapters/project-ports.ts";
-import type { KeyState } from "../core/policy/spending/pass-end.ts";
-import type { Harness, Role } from "../core/ports/harness.ts";
-import type { Services } from "./services.ts";
+import type { ProjectPorts } from "../../adapters/project-ports.ts";
+import type { KeyState } from "../../core/policy/spending/pass-end.ts";
+import type { Harness, Role } from "../../core/ports/harness.ts";
+import type { WorkerServices } from "../services.ts";
 
 interface PassCredentials {
   /** The role's model keys that are set. */
@@ -14,7 +14,7 @@ interface PassCredentials {
 }
 
 export async function credentialsFor(
-  { vault, tokenPool }: Pick<Services, "vault" | "tokenPool">,
+  { vault, tokenPool }: Pick<WorkerServices, "vault" | "tokenPool">,
   { project, agents }: ProjectPorts,
   role: Role,
 ): Promise<PassCredentials> {

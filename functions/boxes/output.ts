@@ -1,10 +1,10 @@
-import { lineSplitter } from "../adapters/lines.ts";
-import type { Ending, OutputStream } from "../core/contracts/boxes/box.ts";
-import type { LogTag, TaggedText } from "../core/contracts/jobs/log.ts";
-import { Refusal } from "../core/contracts/refusal.ts";
-import { inert, storable } from "../core/formats/text.ts";
-import { lineRedactor, redact } from "../core/policy/secrets/secrets.ts";
-import type { Output } from "../core/ports/box.ts";
+import { lineSplitter } from "../../adapters/lines.ts";
+import type { Ending, OutputStream } from "../../core/contracts/boxes/box.ts";
+import type { LogTag, TaggedText } from "../../core/contracts/jobs/log.ts";
+import { Refusal } from "../../core/contracts/refusal.ts";
+import { inert, storable } from "../../core/formats/text.ts";
+import { lineRedactor, redact } from "../../core/policy/secrets/secrets.ts";
+import type { Output } from "../../core/ports/box.ts";
 
 const TAIL_LINES = 12;
 const TAIL_LINE_UNITS = 240;
