@@ -16,7 +16,7 @@ export interface Live<T> {
 export function useLive<N extends ActionName>(
   name: N,
   input: InputOf<N>,
-  matters: (signal: Signal) => boolean,
+  matters: (signal: Signal) => boolean = () => false,
 ): Live<OutputOf<N>> {
   const request = JSON.stringify(input);
   const [state, setState] = useState<{ request?: string; data?: OutputOf<N>; refusal?: Refusal }>({});

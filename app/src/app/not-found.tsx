@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { Link } from "../ui/link.tsx";
+import { TextLink } from "../ui/link.tsx";
 import { Empty } from "../ui/states.tsx";
 
 export default function NotFound(): ReactNode {
@@ -7,9 +7,7 @@ export default function NotFound(): ReactNode {
     <main className="mx-auto max-w-lg px-4 py-24">
       <title>Not found · BeeverForge</title>
       <Empty title="There is no such page">
-        <Link href="/" className="link">
-          See what needs you
-        </Link>
+        <TextLink href="/">See what needs you</TextLink>
       </Empty>
     </main>
   );

@@ -4,14 +4,14 @@ import { Archive, ArrowLeft, FolderInput, ListChecks, Plus } from "lucide-react"
 import { useSearchParams } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { PauseButton, PauseNotice } from "../pickup/pickup.tsx";
-import { useInstallation, useMay } from "../shell/installation.tsx";
+import { useMay, useProject } from "../shell/installation.tsx";
 import { ProjectFrame } from "../shell/project-frame.tsx";
 import { ImportTickets } from "../ticket/import-tickets.tsx";
 import { NewCard } from "../ticket/new-card.tsx";
 import { Button, ButtonLink } from "../ui/button.tsx";
+import { SearchField } from "../ui/forms/search-field.tsx";
 import { Remedy } from "../ui/remedy.tsx";
 import { boardPath, setQuery } from "../ui/routes.ts";
-import { SearchField } from "../ui/search-field.tsx";
 import { Empty, Pending } from "../ui/states.tsx";
 import { useShortcut } from "../ui/use-shortcut.ts";
 import { Columns } from "./columns.tsx";
@@ -30,7 +30,7 @@ function Board({ project, archived }: { project: string; archived: boolean }): R
   const [selecting, setSelecting] = useState(false);
   const { live, board } = useBoard(project, search, archived);
   const mayWrite = useMay()("operator");
-  const problem = useInstallation().projects.data?.find(({ name }) => name === project)?.problem;
+  const problem = useProject(project)?.problem;
   const write = (): void => setQuery({ new: "card" });
   useShortcut("c", () => mayWrite && !archived && write());
 

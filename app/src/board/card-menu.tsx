@@ -1,9 +1,7 @@
-import { Ellipsis } from "lucide-react";
 import { type ReactNode, useEffectEvent, useLayoutEffect } from "react";
 import { type Column, columnLabels } from "../../../core/contracts/card.ts";
 import type { CardView } from "../../../core/contracts/views.ts";
-import { Button } from "../ui/button.tsx";
-import { Menu, MenuItem, MenuSeparator } from "../ui/menu.tsx";
+import { MenuItem, MenuSeparator, MoreMenu } from "../ui/menu.tsx";
 import { useControls } from "./controls.ts";
 import { hiddenBeside, type Lane, type Place } from "./lanes.ts";
 import { otherQueue } from "./queues.ts";
@@ -66,14 +64,8 @@ function Items({ card, lane, index }: Props): ReactNode {
 /** Offers every move without dragging, including archiving and restoring. */
 export function CardMenu(props: Props): ReactNode {
   return (
-    <Menu
-      trigger={
-        <Button look="quiet" aria-label={`Move card ${props.card.id}`}>
-          <Ellipsis size={16} />
-        </Button>
-      }
-    >
+    <MoreMenu label={`Move card ${props.card.id}`}>
       <Items {...props} />
-    </Menu>
+    </MoreMenu>
   );
 }

@@ -5,7 +5,7 @@ import type { WaitView } from "../../../core/contracts/views.ts";
 import { useInstallation, useMay } from "../shell/installation.tsx";
 import { Button } from "../ui/button.tsx";
 import { Confirm } from "../ui/dialog.tsx";
-import { Field, TextField } from "../ui/field.tsx";
+import { Field, TextField } from "../ui/forms/field.tsx";
 import type { Answering } from "./use-answer.ts";
 import { type Option, roleFor } from "./wait-options.ts";
 
@@ -95,7 +95,7 @@ export function AnswerForm({ wait, answering, merged, compact }: Props): ReactNo
               label="Version"
               value={version}
               placeholder={wait.proposedVersion}
-              onChange={({ target }) => setVersion(target.value)}
+              onChange={setVersion}
             />
           </div>
         )}
@@ -109,7 +109,7 @@ export function AnswerForm({ wait, answering, merged, compact }: Props): ReactNo
               rows={1}
               value={note}
               onFocus={() => setNoteOpened(true)}
-              onChange={({ target }) => setNote(target.value)}
+              onChange={setNote}
               className="field field-sizing-content max-h-64"
             />
           </div>

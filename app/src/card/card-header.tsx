@@ -13,7 +13,7 @@ import { Owner } from "../ticket/owner.tsx";
 import { Button } from "../ui/button.tsx";
 import { jobCost } from "../ui/cost.ts";
 import { Confirm } from "../ui/dialog.tsx";
-import { Link, OutsideLink } from "../ui/link.tsx";
+import { OutsideLink, TextLink } from "../ui/link.tsx";
 import { ColumnDot } from "../ui/mark.tsx";
 import { Remedy } from "../ui/remedy.tsx";
 import { boardPath, setQuery } from "../ui/routes.ts";
@@ -57,10 +57,7 @@ export function CardHeader({ card, onChange }: { card: CardDetail; onChange(): v
       <div className="flex flex-wrap items-end justify-between gap-3">
         <div className="min-w-0 space-y-2">
           <p className="text-muted">
-            <Link href={boardPath(project)} className="link">
-              {project}
-            </Link>{" "}
-            / #{id} {otherName(card)}
+            <TextLink href={boardPath(project)}>{project}</TextLink> / #{id} {otherName(card)}
           </p>
           <h1 className="font-semibold text-xl">{inert(card.title)}</h1>
           <Facts card={card} onChange={onChange} />

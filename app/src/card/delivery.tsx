@@ -4,7 +4,7 @@ import type { Delivery as CardDelivery } from "../../../core/contracts/releases/
 import type { CardDetail } from "../../../core/contracts/views.ts";
 import { inert } from "../../../core/formats/text.ts";
 import { DeliveryBadge } from "../releases/delivery-badge.tsx";
-import { Link, OutsideLink } from "../ui/link.tsx";
+import { OutsideLink, TextLink } from "../ui/link.tsx";
 import { cardPath } from "../ui/routes.ts";
 import { Section } from "../ui/text.tsx";
 
@@ -30,9 +30,7 @@ function Revert({
       {card === null ? (
         <code className="text-xs">{short(commit ?? "")}</code>
       ) : (
-        <Link href={cardPath(project, card)} className="link">
-          Card #{card}
-        </Link>
+        <TextLink href={cardPath(project, card)}>Card #{card}</TextLink>
       )}
       {commit ? "" : ", not merged yet"}
     </Row>

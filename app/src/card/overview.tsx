@@ -4,11 +4,11 @@ import type { CardDetail } from "../../../core/contracts/views.ts";
 import { useMay } from "../shell/installation.tsx";
 import { Button } from "../ui/button.tsx";
 import { jobCost } from "../ui/cost.ts";
-import { Link } from "../ui/link.tsx";
+import { TextLink } from "../ui/link.tsx";
 import { Markdown } from "../ui/markdown.tsx";
-import { Moment } from "../ui/moment.tsx";
 import { cardPath } from "../ui/routes.ts";
 import { Bullets, Prose, Section } from "../ui/text.tsx";
+import { Moment } from "../ui/time.tsx";
 import { Delivery } from "./delivery.tsx";
 import { DownloadWork } from "./download-work.tsx";
 import { Conditions, Criteria, Gates } from "./evidence.tsx";
@@ -27,9 +27,9 @@ function RelatedCards({ card: { project, parent, dependsOn, job } }: { card: Car
       <p key={kind} className="flex flex-wrap gap-x-3">
         <span className="font-semibold">{kind}</span>
         {ids.map((id) => (
-          <Link key={id} href={cardPath(project, id)} className="link">
+          <TextLink key={id} href={cardPath(project, id)}>
             #{id}
-          </Link>
+          </TextLink>
         ))}
       </p>
     ));

@@ -3,7 +3,7 @@ import type { CardDetail, WaitView } from "../../../core/contracts/views.ts";
 import { call } from "../api/call.ts";
 import { useAttempt } from "../api/use-attempt.ts";
 import { instructionOf } from "../diff/comments.ts";
-import { useDraft } from "../ui/use-draft.ts";
+import { useDraft } from "../ui/forms/use-draft.ts";
 import { type Unsent, useUnsent } from "./use-unsent.ts";
 import { type Option, reachingAgent } from "./wait-options.ts";
 

@@ -1,5 +1,5 @@
 import { type Comments, useComments } from "../diff/use-comments.ts";
-import { useDraft } from "../ui/use-draft.ts";
+import { useDraft } from "../ui/forms/use-draft.ts";
 import { counted } from "./counted.ts";
 import type { JobRef } from "./job-ref.ts";
 

@@ -5,7 +5,7 @@ import type { CardDetail } from "../../../core/contracts/views.ts";
 import { CommentList } from "../diff/comment-list.tsx";
 import { useMay } from "../shell/installation.tsx";
 import { Advice } from "../tech-lead/advice.tsx";
-import { Form } from "../ui/form.tsx";
+import { Form } from "../ui/forms/form.tsx";
 import { Remedy } from "../ui/remedy.tsx";
 import { Refused } from "../ui/states.tsx";
 import { Ago } from "../ui/time.tsx";
@@ -66,7 +66,7 @@ export function WaitPanel({ card, onChange, compact = false }: Props): ReactNode
   );
 
   return (
-    <Form refusal={refusal} onSubmit={(event) => event.preventDefault()} className="space-y-3 empty:hidden">
+    <Form refusal={refusal} className="space-y-3 empty:hidden">
       {wait && compact && (
         <div className="space-y-3">
           {message}

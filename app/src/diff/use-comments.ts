@@ -1,7 +1,7 @@
 import { useMemo } from "react";
 import type { JobRef } from "../card/job-ref.ts";
-import { readDraft, writeDraft } from "../ui/drafts.ts";
-import { useDraft } from "../ui/use-draft.ts";
+import { readDraft, writeDraft } from "../ui/forms/drafts.ts";
+import { useDraft } from "../ui/forms/use-draft.ts";
 import { idOf, type LineComment, parseComments } from "./comments.ts";
 
 export interface Comments {

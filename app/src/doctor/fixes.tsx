@@ -1,10 +1,10 @@
-import { type ReactNode, type SubmitEvent, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { call } from "../api/call.ts";
 import { useAttempt } from "../api/use-attempt.ts";
 import { useReplaceQuestion } from "../people/use-replace-question.tsx";
 import { Button } from "../ui/button.tsx";
-import { Field, SelectField } from "../ui/field.tsx";
-import { Form } from "../ui/form.tsx";
+import { Field, optionsOf, SelectField } from "../ui/forms/field.tsx";
+import { Form } from "../ui/forms/form.tsx";
 import { Refused } from "../ui/states.tsx";
 
 interface Secret {
@@ -43,17 +43,11 @@ export function SecretFields({ label, hint, field, names, secret, onChange }: Se
         autoComplete="new-password"
         placeholder={name}
         value={value}
-        onChange={({ target }) => onChange({ name, value: target.value })}
+        onChange={(value) => onChange({ name, value })}
       />
       {names.length > 1 && (
-        <SelectField
-          label="Store it as"
-          value={name}
-          onChange={({ target }) => onChange({ name: target.value, value })}
-        >
-          {names.map((it) => (
-            <option key={it}>{it}</option>
-          ))}
+        <SelectField label="Store it as" value={name} onChange={(name) => onChange({ name, value })}>
+          {optionsOf(names)}
         </SelectField>
       )}
     </div>
@@ -66,17 +60,14 @@ export function StoreCredential({ names, onDone }: { names: string[]; onDone(): 
   const { busy, refusal, attempt } = useAttempt();
   const chosen = secretAmong(names, secret);
 
-  function store(event: SubmitEvent): void {
-    event.preventDefault();
-    attempt(async () => {
-      const request = (replace: boolean): Promise<unknown> => call("credential.set", { ...chosen, replace });
-      if (await send(request, "Replace its value", "That value is lost, for every project that uses it."))
-        onDone();
-    });
+  async function store(): Promise<void> {
+    const request = (replace: boolean): Promise<unknown> => call("credential.set", { ...chosen, replace });
+    if (await send(request, "Replace its value", "That value is lost, for every project that uses it."))
+      onDone();
   }
 
   return (
-    <Form refusal={refusal} onSubmit={store} className="space-y-2">
+    <Form refusal={refusal} onSubmit={() => attempt(store)} className="space-y-2">
       <div className="flex flex-wrap items-end gap-3">
         <SecretFields label="Key or token" field="value" names={names} secret={secret} onChange={setSecret} />
         <Button type="submit" disabled={busy || !secret.value}>

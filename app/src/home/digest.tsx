@@ -7,10 +7,10 @@ import { useAttempt } from "../api/use-attempt.ts";
 import { useLive } from "../api/use-live.ts";
 import { Button } from "../ui/button.tsx";
 import { dollars } from "../ui/cost.ts";
-import { Moment } from "../ui/moment.tsx";
 import { cardPath } from "../ui/routes.ts";
 import { Refused } from "../ui/states.tsx";
 import { Section } from "../ui/text.tsx";
+import { Moment } from "../ui/time.tsx";
 import { Entries, type Entry } from "./entries.tsx";
 
 type Happened = OutputOf<"digest">;

@@ -3,26 +3,18 @@ import { isOwner } from "../../../core/policy/board/owners.ts";
 import type { OutputOf } from "../../../main/client.ts";
 import { counted } from "../card/counted.ts";
 import { useInstallation } from "../shell/installation.tsx";
+import { Checkbox } from "../ui/forms/field.tsx";
 import { Empty } from "../ui/states.tsx";
+import { readItem, writeItem } from "../ui/storage.ts";
 import { WaitList } from "./wait-list.tsx";
 
 /** The browser remembers this choice for each person. */
 function useOnlyMine(login: string): [boolean, (mine: boolean) => void] {
   const item = `only-mine:${login}`;
-  const [mine, setMine] = useState(() => {
-    try {
-      return localStorage.getItem(item) === "true";
-    } catch {
-      return false;
-    }
-  });
+  const [mine, setMine] = useState(() => readItem(item) === "true");
   function choose(next: boolean): void {
     setMine(next);
-    try {
-      localStorage.setItem(item, String(next));
-    } catch {
-      // Storage is full or forbidden. The choice then lasts as long as the page.
-    }
+    writeItem(item, String(next));
   }
   return [mine, choose];
 }
@@ -41,10 +33,9 @@ export function Waits({ inbox: { waits, reports } }: { inbox: OutputOf<"inbox"> 
   return (
     <div className="space-y-3">
       <div className="flex flex-wrap items-center gap-x-3">
-        <label className="flex min-h-6 pointer-coarse:min-h-9 items-center gap-2 font-medium">
-          <input type="checkbox" checked={mine} onChange={({ target }) => choose(target.checked)} />
+        <Checkbox checked={mine} onChange={choose} className="min-h-6 pointer-coarse:min-h-9 font-medium">
           Only mine
-        </label>
+        </Checkbox>
         <p role="status" className="text-muted">
           {hidden > 0 && `${counted(hidden, "other wait")} hidden`}
         </p>

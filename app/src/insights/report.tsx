@@ -4,7 +4,7 @@ import { knownUsd, marked, spendText } from "../../../core/formats/spend.ts";
 import { type Involvement, involvements } from "../../../core/policy/board/insights.ts";
 import type { OutputOf } from "../../../main/client.ts";
 import { dollars } from "../ui/cost.ts";
-import { Picker } from "../ui/picker.tsx";
+import { Picker } from "../ui/forms/picker.tsx";
 import { duration } from "../ui/time.tsx";
 import { DayChart } from "./day-chart.tsx";
 import { Figure, ShareBars, Tile } from "./figures.tsx";

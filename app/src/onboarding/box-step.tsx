@@ -3,7 +3,7 @@ import { type ReactNode, useEffect, useEffectEvent } from "react";
 import { byProject, CheckList, Progress } from "../doctor/checks.tsx";
 import { useDoctor } from "../doctor/use-doctor.ts";
 import { Button } from "../ui/button.tsx";
-import { Link } from "../ui/link.tsx";
+import { TextLink } from "../ui/link.tsx";
 import { setQuery, stepPath } from "../ui/routes.ts";
 import { Propose } from "./propose.tsx";
 import { Buttons, Caution, goTo, StepHeading } from "./steps.tsx";
@@ -43,10 +43,8 @@ export function BoxStep({ manifest }: { manifest: Editing }): ReactNode {
       {!isOfDraft && !isCommitted && (
         <Caution>
           <p>
-            <Link href={stepPath(project, "manifest")} className="link">
-              Your draft
-            </Link>{" "}
-            differs from the manifest on {branch}, and is not tried here.
+            <TextLink href={stepPath(project, "manifest")}>Your draft</TextLink> differs from the manifest on{" "}
+            {branch}, and is not tried here.
           </p>
         </Caution>
       )}

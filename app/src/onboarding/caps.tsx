@@ -4,7 +4,7 @@ import { DEFAULT_JOB_CAP_USD } from "../../../core/contracts/spending/defaults.t
 import { loadManifest } from "../../../core/formats/manifest/manifest.ts";
 import { DailyCap } from "../settings/daily-cap.tsx";
 import { dollars } from "../ui/cost.ts";
-import { Link } from "../ui/link.tsx";
+import { TextLink } from "../ui/link.tsx";
 import { stepPath } from "../ui/routes.ts";
 import type { Editing } from "./use-manifest.ts";
 
@@ -25,10 +25,8 @@ export function Caps({ manifest: { project, committed } }: { manifest: Editing }
       <p className="text-muted">
         {usd === "none" ? "A job has no cap." : `A job stops and asks once it has spent ${dollars(usd)}.`} To
         change that, set <code>max_cost_usd</code> in{" "}
-        <Link href={stepPath(project, "manifest")} className="link">
-          the manifest
-        </Link>{" "}
-        to an amount, or to <code>none</code>.
+        <TextLink href={stepPath(project, "manifest")}>the manifest</TextLink> to an amount, or to{" "}
+        <code>none</code>.
       </p>
       <DailyCap />
     </section>

@@ -2,7 +2,7 @@ import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import { NewCardForm } from "../ticket/new-card.tsx";
 import { ButtonLink } from "../ui/button.tsx";
-import { Link } from "../ui/link.tsx";
+import { TextLink } from "../ui/link.tsx";
 import { boardPath, cardPath, stepPath } from "../ui/routes.ts";
 import { Caution, StepHeading } from "./steps.tsx";
 import type { Editing } from "./use-manifest.ts";
@@ -18,9 +18,7 @@ export function CardStep({ manifest: { project, branch, committed } }: { manifes
         <Caution>
           <p>
             {branch} has no manifest yet, so the card will wait for one.{" "}
-            <Link href={stepPath(project, "manifest")} className="link">
-              Go back to it
-            </Link>
+            <TextLink href={stepPath(project, "manifest")}>Go back to it</TextLink>
           </p>
         </Caution>
       )}

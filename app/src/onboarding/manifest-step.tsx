@@ -7,7 +7,7 @@ import { floorProblem, gatesFor, meetsFloor } from "../../../core/policy/gates/f
 import { asRefusal } from "../api/call.ts";
 import { SwitchImage } from "../doctor/fixes.tsx";
 import { Button } from "../ui/button.tsx";
-import { TextField } from "../ui/field.tsx";
+import { TextField } from "../ui/forms/field.tsx";
 import { Mark } from "../ui/mark.tsx";
 import { Refused } from "../ui/states.tsx";
 import { Prose } from "../ui/text.tsx";
@@ -59,7 +59,7 @@ export function ManifestStep({ manifest }: { manifest: Editing }): ReactNode {
             autoCapitalize="none"
             aria-invalid={refusal !== undefined}
             value={text}
-            onChange={({ target }) => edit(target.value)}
+            onChange={edit}
           />
         </div>
         <div className="flex flex-wrap items-center gap-x-2">

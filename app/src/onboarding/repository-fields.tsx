@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { Field, SelectField } from "../ui/field.tsx";
+import { Checkbox, Field, optionsOf, SelectField } from "../ui/forms/field.tsx";
 import type { Forges, Form } from "./repository-form.ts";
 
 /** A kind that an add-on registers goes by its own name. */
@@ -31,15 +31,11 @@ interface Props {
 const binding = ({ form, change }: Props, key: Exclude<keyof Form, "issues">) => ({
   name: key,
   value: form[key],
-  onChange: ({ target }: { target: { value: string } }) => change({ [key]: target.value }),
+  onChange: (value: string) => change({ [key]: value }),
 });
 
-const optionsOf = (kinds: string[] = [], forges: Forges = {}): ReactNode =>
-  kinds.map((kind) => (
-    <option key={kind} value={kind}>
-      {forges[kind]?.label ?? labels[kind] ?? kind}
-    </option>
-  ));
+const kindOptions = (kinds: string[] = [], forges: Forges = {}): ReactNode =>
+  optionsOf(kinds, (kind) => forges[kind]?.label ?? labels[kind] ?? kind);
 
 export function CodeFields(props: Props & { forges: Forges; isSaved: boolean }): ReactNode {
   const { form, change, kinds, forges, isSaved, children } = props;
@@ -56,19 +52,14 @@ export function CodeFields(props: Props & { forges: Forges; isSaved: boolean }):
         <Field label="Name" required readOnly={isSaved} {...verbatim} {...binding(props, "name")} />
         <SelectField label="Hosted on" required {...binding(props, "forge")}>
           {form.forge === "" && <option value="">Choose…</option>}
-          {optionsOf(kinds.forge, forges)}
+          {kindOptions(kinds.forge, forges)}
         </SelectField>
       </div>
       {children}
       {forges[form.forge]?.hasIssues && (
-        <label className="flex items-center gap-2">
-          <input
-            type="checkbox"
-            checked={form.issues}
-            onChange={({ target }) => change({ issues: target.checked })}
-          />
+        <Checkbox checked={form.issues} onChange={(issues) => change({ issues })}>
           Use its issues as the cards
-        </label>
+        </Checkbox>
       )}
     </div>
   );
@@ -80,10 +71,10 @@ export function AgentFields(props: Props): ReactNode {
     <div className="box space-y-3 p-4">
       <div className="grid gap-3 sm:grid-cols-2">
         <SelectField label="Agent" {...binding(props, "harness")}>
-          {optionsOf(kinds.harness)}
+          {kindOptions(kinds.harness)}
         </SelectField>
         <SelectField label="Box" hint={hints[form.box]} {...binding(props, "box")}>
-          {optionsOf(kinds.box)}
+          {kindOptions(kinds.box)}
         </SelectField>
       </div>
       {form.harness === "command" ? (

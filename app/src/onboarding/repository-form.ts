@@ -1,7 +1,7 @@
 import { defaultProjectSettings, type Project } from "../../../core/contracts/projects/project.ts";
 import { isRemoteAddress } from "../../../core/formats/repository-address.ts";
 import type { OutputOf } from "../../../main/client.ts";
-import { useDraft } from "../ui/use-draft.ts";
+import { useDraft } from "../ui/forms/use-draft.ts";
 
 /** What the first step asks for, as it is typed. Secrets are no part of it, so they are never stored in the browser. */
 export type Form = Record<"repo" | "name" | "forge" | "box" | "harness" | "command" | "model", string> & {

@@ -1,4 +1,4 @@
-import { type ReactNode, type SubmitEvent, useState } from "react";
+import { type ReactNode, useState } from "react";
 import type { Project } from "../../../core/contracts/projects/project.ts";
 import { Refusal } from "../../../core/contracts/refusal.ts";
 import type { OutputOf } from "../../../main/client.ts";
@@ -8,13 +8,12 @@ import { useLive } from "../api/use-live.ts";
 import { noSecret, SecretFields, secretAmong } from "../doctor/fixes.tsx";
 import { OvertakenSettings } from "../settings/overtaken-settings.tsx";
 import { Button } from "../ui/button.tsx";
-import { Form } from "../ui/form.tsx";
+import { Checkbox } from "../ui/forms/field.tsx";
+import { Form } from "../ui/forms/form.tsx";
 import { Pending, Refused } from "../ui/states.tsx";
 import { AgentFields, CodeFields } from "./repository-fields.tsx";
 import { tokenNames, useForm } from "./repository-form.ts";
 import { Buttons, StepHeading } from "./steps.tsx";
-
-const never = (): boolean => false;
 
 /** These remedies name settings that a project has only once it is added. This form has other controls for them. */
 function withOwnControls(refusal: Refusal, token: string | undefined): Refusal {
@@ -36,7 +35,7 @@ interface Props {
 }
 
 export function RepositoryStep({ project, projects, onSaved }: Props): ReactNode {
-  const choices = useLive("project.choices", {}, never);
+  const choices = useLive("project.choices", {});
   const { form, settings, was, change, rebase, forget } = useForm(choices.data?.forges ?? {}, project);
   const [token, setToken] = useState(noSecret);
   const [key, setKey] = useState(noSecret);
@@ -57,8 +56,7 @@ export function RepositoryStep({ project, projects, onSaved }: Props): ReactNode
   const modelKey = secretAmong(keyNames, key);
   const newToken = forgeToken && token.value.trim() ? forgeToken.write : null;
 
-  function save(event: SubmitEvent): void {
-    event.preventDefault();
+  async function save(): Promise<void> {
     const input = {
       ...settings,
       name: form.name,
@@ -69,15 +67,13 @@ export function RepositoryStep({ project, projects, onSaved }: Props): ReactNode
       },
       replaceSecrets: replacing === newToken,
     };
-    attempt(async () => {
-      const saved = await (project
-        ? call("project.set", { ...input, was })
-        : call("project.add", { repo: form.repo, ...input }).catch((error) => {
-            throw withOwnControls(asRefusal(error), forgeToken?.write);
-          }));
-      await onSaved(saved);
-      forget();
-    });
+    const saved = await (project
+      ? call("project.set", { ...input, was })
+      : call("project.add", { repo: form.repo, ...input }).catch((error) => {
+          throw withOwnControls(asRefusal(error), forgeToken?.write);
+        }));
+    await onSaved(saved);
+    forget();
   }
 
   const settling = (settle: () => void) => (): void => {
@@ -86,7 +82,7 @@ export function RepositoryStep({ project, projects, onSaved }: Props): ReactNode
   };
 
   return (
-    <Form refusal={refusal} onSubmit={save} className="space-y-4">
+    <Form refusal={refusal} onSubmit={() => attempt(save)} className="space-y-4">
       <StepHeading title="Where is the code, and who works on it?">
         The factory reads the repository now. It changes the base branch only as you allow.
       </StepHeading>
@@ -106,14 +102,12 @@ export function RepositoryStep({ project, projects, onSaved }: Props): ReactNode
           />
         )}
         {newToken && stored.includes(newToken) && (
-          <label className="flex items-center gap-2">
-            <input
-              type="checkbox"
-              checked={replacing === newToken}
-              onChange={({ target }) => setReplacing(target.checked ? newToken : undefined)}
-            />
+          <Checkbox
+            checked={replacing === newToken}
+            onChange={(on) => setReplacing(on ? newToken : undefined)}
+          >
             Replace the stored {newToken}
-          </label>
+          </Checkbox>
         )}
       </CodeFields>
       <AgentFields form={form} change={change} kinds={kinds}>

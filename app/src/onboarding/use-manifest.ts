@@ -5,7 +5,7 @@ import type { InputOf } from "../../../main/client.ts";
 import { call } from "../api/call.ts";
 import { useAttempt } from "../api/use-attempt.ts";
 import type { Live } from "../api/use-live.ts";
-import { useDraft } from "../ui/use-draft.ts";
+import { useDraft } from "../ui/forms/use-draft.ts";
 
 export type Change = InputOf<"project.diff">;
 

@@ -5,10 +5,10 @@ import { roleSummaries } from "../../../core/contracts/people.ts";
 import { post } from "../api/call.ts";
 import { useInstallation } from "../shell/installation.tsx";
 import { Badge } from "../ui/badge.tsx";
+import { ActionForm } from "../ui/forms/action-form.tsx";
 import { Section } from "../ui/text.tsx";
 import { ChatLinks } from "./chat-links.tsx";
 import { HiddenLogin, NewPassword, PresentPassword } from "./fields.tsx";
-import { Form } from "./form.tsx";
 import { CannotChoose, LostPassword } from "./link-help.tsx";
 import { useRetry } from "./lost-replies.ts";
 
@@ -48,11 +48,11 @@ export function AccountPage(): ReactNode {
         </p>
         <div className="max-w-md space-y-3 pt-1">
           {hasPassword || mayChoosePassword ? (
-            <Form key={saves} submit="Save password" send={save}>
+            <ActionForm key={saves} submit="Save password" send={save}>
               <HiddenLogin login={login} />
               {hasPassword && <PresentPassword label="Current password" name="current" />}
               <NewPassword />
-            </Form>
+            </ActionForm>
           ) : (
             <CannotChoose login={login} />
           )}

@@ -6,17 +6,18 @@ import { useAttempt } from "../api/use-attempt.ts";
 import { changesAccess, useLive } from "../api/use-live.ts";
 import { useMay } from "../shell/installation.tsx";
 import { Button } from "../ui/button.tsx";
-import { CopyField } from "../ui/copy-field.tsx";
+import { ConfirmButton } from "../ui/dialog.tsx";
+import { CopyField } from "../ui/forms/copy-field.tsx";
 import { Refused } from "../ui/states.tsx";
 import { Section } from "../ui/text.tsx";
 import { useKey } from "./lost-replies.ts";
-import { EndButton, ListIntro, Row, Rows } from "./rows.tsx";
+import { ListIntro, Row, Rows } from "./rows.tsx";
 
 const commands: Record<string, string> = { slack: "/beeverforge link ", telegram: "/link " };
 
 /** This shows only if an add-on provides a chat, or if links from an earlier one remain. */
 export function ChatLinks(): ReactNode {
-  const chats = useLive("adapters", {}, () => false).data?.channel?.filter((kind) => kind !== "panel") ?? [];
+  const chats = useLive("adapters", {}).data?.channel?.filter((kind) => kind !== "panel") ?? [];
   const { data: links = [], reload } = useLive("chat.links", {}, changesAccess);
   const [issued, setIssued] = useState<OutputOf<"chat.code">>();
   const { busy, refusal, attempt } = useAttempt(reload);
@@ -52,14 +53,15 @@ export function ChatLinks(): ReactNode {
               name={inert(userName)}
               detail={`${channel} ${userId}, answers as ${login}`}
             >
-              <EndButton
-                name={`Unlink ${inert(userName)}`}
-                confirm="Unlink the chat user"
+              <ConfirmButton
+                look="danger"
+                aria-label={`Unlink ${inert(userName)}`}
+                label="Unlink the chat user"
                 consequence={`${inert(userName)} in ${channel} can no longer answer as ${login}.`}
                 onConfirm={() => attempt(() => call("chat.unlink", { channel, userId }))}
               >
                 Unlink
-              </EndButton>
+              </ConfirmButton>
             </Row>
           ))}
         </Rows>

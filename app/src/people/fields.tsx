@@ -1,6 +1,6 @@
 import { type ComponentProps, type ReactNode, useState } from "react";
 import { passwordLength } from "../../../core/contracts/people.ts";
-import { Field } from "../ui/field.tsx";
+import { Checkbox, Field } from "../ui/forms/field.tsx";
 
 export function LoginField(props: Partial<ComponentProps<typeof Field>>): ReactNode {
   return <Field label="Login" name="login" required autoCapitalize="none" spellCheck={false} {...props} />;
@@ -36,10 +36,9 @@ export function NewPassword(): ReactNode {
         autoCapitalize="none"
         spellCheck={false}
       />
-      <label className="flex w-fit items-center gap-2 text-muted">
-        <input type="checkbox" checked={shown} onChange={({ target }) => setShown(target.checked)} />
+      <Checkbox checked={shown} onChange={setShown} className="w-fit text-muted">
         Show it
-      </label>
+      </Checkbox>
     </div>
   );
 }

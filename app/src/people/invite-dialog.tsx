@@ -3,8 +3,8 @@ import type { PersonRole } from "../../../core/contracts/people.ts";
 import type { OutputOf } from "../../../main/client.ts";
 import { call } from "../api/call.ts";
 import { Dialog } from "../ui/dialog.tsx";
+import { ActionForm } from "../ui/forms/action-form.tsx";
 import { LoginField } from "./fields.tsx";
-import { Form } from "./form.tsx";
 import { useKey } from "./lost-replies.ts";
 import { RoleField } from "./role-field.tsx";
 import { useReplaceQuestion } from "./use-replace-question.tsx";
@@ -31,10 +31,10 @@ export function InviteDialog({ onInvited, onClose }: Props): ReactNode {
   return (
     <>
       <Dialog title="Invite a person" onClose={onClose}>
-        <Form submit="Make the link" send={invite} onCancel={onClose}>
+        <ActionForm submit="Make the link" send={invite} onCancel={onClose}>
           <LoginField autoComplete="off" hint="The name in the audit log and in prod_approvers." />
           <RoleField role={role} onChange={setRole} />
-        </Form>
+        </ActionForm>
       </Dialog>
       {question}
     </>

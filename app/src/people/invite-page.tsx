@@ -4,9 +4,9 @@ import { type ReactNode, useEffect, useState } from "react";
 import type { Refusal } from "../../../core/contracts/refusal.ts";
 import type { OutputOf } from "../../../main/client.ts";
 import { asRefusal, post } from "../api/call.ts";
+import { ActionForm } from "../ui/forms/action-form.tsx";
 import { Loading, Refused } from "../ui/states.tsx";
 import { HiddenLogin, NewPassword } from "./fields.tsx";
-import { Form } from "./form.tsx";
 import { useRetry } from "./lost-replies.ts";
 import { PublicPage } from "./public-page.tsx";
 
@@ -61,10 +61,10 @@ export function InvitePage(): ReactNode {
         Your login is <strong>{login}</strong>.{" "}
         {role ? `${invitedBy} has invited you as ${role}.` : "A new password signs your other browsers out."}
       </p>
-      <Form key={token()} submit={role ? "Join" : "Save and sign in"} send={accept}>
+      <ActionForm key={token()} submit={role ? "Join" : "Save and sign in"} send={accept}>
         <HiddenLogin login={login} />
         <NewPassword />
-      </Form>
+      </ActionForm>
     </PublicPage>
   );
 }

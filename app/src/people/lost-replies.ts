@@ -4,20 +4,18 @@ import { useRef, useState } from "react";
 import type { RefusalCode } from "../../../core/contracts/refusal.ts";
 import type { InputOf } from "../../../main/client.ts";
 import { asRefusal, call } from "../api/call.ts";
-import { readDraft, writeDraft } from "../ui/drafts.ts";
+import { randomKey } from "../api/random-key.ts";
+import { readDraft, writeDraft } from "../ui/forms/drafts.ts";
 
 /** This storage key holds the request for a token that may exist though nobody saw it. It survives a reload. */
 const UNSEEN = "unseen-token";
 
 const isLost = (error: unknown): boolean => asRefusal(error).code === "unavailable";
 
-// `randomUUID` exists only on HTTPS and on loopback.
-const newKey = (): string => crypto.getRandomValues(new Uint32Array(4)).join("-");
-
 /** Returns an idempotency key for a create, and a function that replaces it for the next create. */
 export function useKey(): [string, () => void] {
-  const [key, setKey] = useState(newKey);
-  return [key, () => setKey(newKey())];
+  const [key, setKey] = useState(randomKey);
+  return [key, () => setKey(randomKey())];
 }
 
 /**

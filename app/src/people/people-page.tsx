@@ -7,11 +7,12 @@ import { useAttempt } from "../api/use-attempt.ts";
 import { changesAccess, useLive } from "../api/use-live.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
+import { ConfirmButton } from "../ui/dialog.tsx";
 import { Pending, Refused } from "../ui/states.tsx";
 import { Section } from "../ui/text.tsx";
 import { InviteDialog } from "./invite-dialog.tsx";
 import { PersonRow } from "./person-row.tsx";
-import { day, EndButton, ListIntro, Row, Rows } from "./rows.tsx";
+import { day, ListIntro, Row, Rows } from "./rows.tsx";
 import { ShownOnce } from "./shown-once.tsx";
 
 interface OpenLinksProps {
@@ -34,14 +35,15 @@ function OpenLinks({ links, onRevoke }: OpenLinksProps): ReactNode {
             }
             detail={`From ${invitedBy}. Expires ${day(expiresAt)}.`}
           >
-            <EndButton
-              name={`Revoke the link for ${login}`}
-              confirm="Revoke the link"
+            <ConfirmButton
+              look="danger"
+              aria-label={`Revoke the link for ${login}`}
+              label="Revoke the link"
               consequence={`The link for ${login} stops working at once.`}
               onConfirm={() => onRevoke({ login, expiresAt })}
             >
               Revoke
-            </EndButton>
+            </ConfirmButton>
           </Row>
         ))}
       </Rows>

@@ -1,4 +1,3 @@
-import { Ellipsis } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { roleSummaries } from "../../../core/contracts/people.ts";
 import type { OutputOf } from "../../../main/client.ts";
@@ -6,7 +5,7 @@ import { useInstallation } from "../shell/installation.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { Confirm } from "../ui/dialog.tsx";
-import { Menu, MenuItem } from "../ui/menu.tsx";
+import { MenuItem, MoreMenu } from "../ui/menu.tsx";
 import { RoleDialog } from "./role-dialog.tsx";
 import { Row } from "./rows.tsx";
 
@@ -30,11 +29,6 @@ export function PersonRow({ person, onChanged, onPasswordLink, onRemove }: Props
       {!hasPassword && <Badge tone="warn">No password</Badge>}
     </>
   );
-  const more = (
-    <Button look="quiet" aria-label={`More for ${login}`}>
-      <Ellipsis size={16} />
-    </Button>
-  );
   return (
     <Row name={name} detail={fixed ? "The first admin, who cannot be removed." : roleSummaries[role]}>
       {!fixed && (
@@ -42,10 +36,10 @@ export function PersonRow({ person, onChanged, onPasswordLink, onRemove }: Props
           Change role
         </Button>
       )}
-      <Menu trigger={more}>
+      <MoreMenu label={`More for ${login}`}>
         <MenuItem onSelect={onPasswordLink}>Make a password link</MenuItem>
         {!fixed && <MenuItem onSelect={() => setRemoving(true)}>Remove</MenuItem>}
-      </Menu>
+      </MoreMenu>
       {removing && (
         <Confirm
           label={`Remove ${login}`}

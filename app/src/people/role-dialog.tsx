@@ -2,7 +2,7 @@ import { type ReactNode, useState } from "react";
 import type { Person } from "../../../core/contracts/people.ts";
 import { asRefusal, call } from "../api/call.ts";
 import { Dialog } from "../ui/dialog.tsx";
-import { Form } from "./form.tsx";
+import { ActionForm } from "../ui/forms/action-form.tsx";
 import { RoleField } from "./role-field.tsx";
 
 interface Props {
@@ -29,14 +29,14 @@ export function RoleDialog({ person, own, onClose }: Props): ReactNode {
 
   return (
     <Dialog title={`Change the role of ${login}`} onClose={onClose}>
-      <Form submit="Save role" send={save} onCancel={onClose}>
+      <ActionForm submit="Save role" send={save} onCancel={onClose}>
         <p className="text-muted">
           {own
             ? "Only another admin can give you the admin role back."
             : `${login} is ${from}. A change counts at once.`}
         </p>
         <RoleField role={role} onChange={setRole} />
-      </Form>
+      </ActionForm>
     </Dialog>
   );
 }

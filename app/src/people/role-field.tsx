@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { type PersonRole, personRoles, roleSummaries } from "../../../core/contracts/people.ts";
-import { SelectField } from "../ui/field.tsx";
+import { optionsOf, SelectField } from "../ui/forms/field.tsx";
 
 export function RoleField({
   role,
@@ -15,11 +15,9 @@ export function RoleField({
       name="role"
       hint={roleSummaries[role]}
       value={role}
-      onChange={({ target }) => onChange(target.value as PersonRole)}
+      onChange={(it) => onChange(it as PersonRole)}
     >
-      {personRoles.map((it) => (
-        <option key={it}>{it}</option>
-      ))}
+      {optionsOf(personRoles)}
     </SelectField>
   );
 }

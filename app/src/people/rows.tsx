@@ -1,6 +1,4 @@
-import { type ReactNode, useState } from "react";
-import { Button } from "../ui/button.tsx";
-import { Confirm } from "../ui/dialog.tsx";
+import type { ReactNode } from "react";
 
 export function Rows({ label, children }: { label: string; children: ReactNode }): ReactNode {
   return (
@@ -25,35 +23,6 @@ export function Row({ name, detail, children }: RowProps): ReactNode {
       </div>
       {children}
     </li>
-  );
-}
-
-interface EndButtonProps {
-  /** The button's name for a screen reader, which says whose row it is in. */
-  name: string;
-  confirm: string;
-  consequence: string;
-  onConfirm(): void;
-  children: ReactNode;
-}
-
-/** Removes or revokes its row's item after a confirmation. The dialog is part of the row, and goes away with it. */
-export function EndButton({ name, confirm, consequence, onConfirm, children }: EndButtonProps): ReactNode {
-  const [asking, setAsking] = useState(false);
-  return (
-    <>
-      <Button look="danger" aria-label={name} onClick={() => setAsking(true)}>
-        {children}
-      </Button>
-      {asking && (
-        <Confirm
-          label={confirm}
-          consequence={consequence}
-          onConfirm={onConfirm}
-          onClose={() => setAsking(false)}
-        />
-      )}
-    </>
   );
 }
 

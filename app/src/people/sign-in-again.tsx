@@ -4,8 +4,8 @@ import { post } from "../api/call.ts";
 import { type ConfirmationRequest, onRequest, openRequest } from "../api/confirmation.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
+import { ActionForm } from "../ui/forms/action-form.tsx";
 import { HiddenLogin, NewPassword, PresentPassword } from "./fields.tsx";
-import { Form } from "./form.tsx";
 import { CannotChoose } from "./link-help.tsx";
 
 function Asking({ reason, person, settle }: ConfirmationRequest): ReactNode {
@@ -27,10 +27,10 @@ function Asking({ reason, person, settle }: ConfirmationRequest): ReactNode {
         {mayChoosePassword && `You came by a link, so choose a password for ${login} now.`}
       </p>
       {hasPassword || mayChoosePassword ? (
-        <Form submit="Continue" send={confirm} onCancel={decline}>
+        <ActionForm submit="Continue" send={confirm} onCancel={decline}>
           <HiddenLogin login={login} />
           {hasPassword ? <PresentPassword /> : <NewPassword />}
-        </Form>
+        </ActionForm>
       ) : (
         <div className="space-y-4">
           <CannotChoose login={login} />

@@ -4,8 +4,8 @@ import { useSearchParams } from "next/navigation";
 import { type ReactNode, Suspense } from "react";
 import { landingPath } from "../../../core/formats/landing.ts";
 import { post } from "../api/call.ts";
+import { ActionForm } from "../ui/forms/action-form.tsx";
 import { LoginField, PresentPassword } from "./fields.tsx";
-import { Form } from "./form.tsx";
 import { LostPassword } from "./link-help.tsx";
 import { PublicPage } from "./public-page.tsx";
 
@@ -35,10 +35,10 @@ export function SignInPage(): ReactNode {
       <Suspense>
         <UsedLink />
       </Suspense>
-      <Form submit="Sign in" send={signIn}>
+      <ActionForm submit="Sign in" send={signIn}>
         <LoginField autoComplete="username" autoFocus />
         <PresentPassword />
-      </Form>
+      </ActionForm>
     </PublicPage>
   );
 }

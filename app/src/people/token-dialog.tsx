@@ -2,8 +2,8 @@ import { type ReactNode, useState } from "react";
 import { type Scope, scopes } from "../../../core/contracts/people.ts";
 import { useMay } from "../shell/installation.tsx";
 import { Dialog } from "../ui/dialog.tsx";
-import { Field, SelectField } from "../ui/field.tsx";
-import { Form } from "./form.tsx";
+import { ActionForm } from "../ui/forms/action-form.tsx";
+import { Field, optionsOf, SelectField } from "../ui/forms/field.tsx";
 import { makeToken } from "./lost-replies.ts";
 
 const scopeSummaries: Record<Scope, string> = {
@@ -28,30 +28,22 @@ export function TokenDialog({ onMade, onClose }: Props): ReactNode {
 
   return (
     <Dialog title="New token" onClose={onClose}>
-      <Form submit="Make the token" send={make} onCancel={onClose}>
+      <ActionForm submit="Make the token" send={make} onCancel={onClose}>
         <Field label="Name" name="name" hint="What it is for." required maxLength={100} autoComplete="off" />
         <SelectField
           label="Scope"
           name="scopes"
           hint={scopeSummaries[scope]}
           value={scope}
-          onChange={({ target }) => setScope(target.value as Scope)}
+          onChange={(it) => setScope(it as Scope)}
         >
-          {scopes
-            .filter((it) => it !== "release" || may("approver"))
-            .map((it) => (
-              <option key={it}>{it}</option>
-            ))}
+          {optionsOf(scopes.filter((it) => it !== "release" || may("approver")))}
         </SelectField>
         <SelectField label="Expires" name="days" defaultValue="90">
-          {[7, 30, 90, 365].map((days) => (
-            <option key={days} value={days}>
-              In {days} days
-            </option>
-          ))}
+          {optionsOf(["7", "30", "90", "365"], (days) => `In ${days} days`)}
           <option value="">Never</option>
         </SelectField>
-      </Form>
+      </ActionForm>
     </Dialog>
   );
 }

@@ -8,10 +8,11 @@ import { useAttempt } from "../api/use-attempt.ts";
 import { changesAccess, useLive } from "../api/use-live.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
+import { ConfirmButton } from "../ui/dialog.tsx";
 import { Empty, Pending, Refused } from "../ui/states.tsx";
 import { Ago } from "../ui/time.tsx";
 import { revokeUnseenToken } from "./lost-replies.ts";
-import { day, EndButton, ListIntro, Row, Rows } from "./rows.tsx";
+import { day, ListIntro, Row, Rows } from "./rows.tsx";
 import { ShownOnce } from "./shown-once.tsx";
 import { TokenDialog } from "./token-dialog.tsx";
 
@@ -43,14 +44,15 @@ function TokenRow({ token, onRevoke }: { token: Token; onRevoke(): void }): Reac
       }
     >
       {!local && (
-        <EndButton
-          name={`Revoke ${name}`}
-          confirm="Revoke the token"
+        <ConfirmButton
+          look="danger"
+          aria-label={`Revoke ${name}`}
+          label="Revoke the token"
           consequence={`Whatever uses “${name}” stops working at once. It is ${login}’s, and its id is ${id}.`}
           onConfirm={onRevoke}
         >
           Revoke
-        </EndButton>
+        </ConfirmButton>
       )}
     </Row>
   );

@@ -1,13 +1,13 @@
 import { Pause, Play } from "lucide-react";
-import { type ReactNode, type SubmitEvent, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { inert } from "../../../core/formats/text.ts";
 import { call } from "../api/call.ts";
 import { useAttempt } from "../api/use-attempt.ts";
 import { useInstallation, useMay } from "../shell/installation.tsx";
 import { Button } from "../ui/button.tsx";
-import { Dialog, FormEnd } from "../ui/dialog.tsx";
-import { Field } from "../ui/field.tsx";
-import { Form } from "../ui/form.tsx";
+import { Dialog } from "../ui/dialog.tsx";
+import { ActionForm } from "../ui/forms/action-form.tsx";
+import { Field } from "../ui/forms/field.tsx";
 import { Refused } from "../ui/states.tsx";
 import { Ago } from "../ui/time.tsx";
 
@@ -17,28 +17,17 @@ interface Props {
 }
 
 function PauseDialog({ project, onClose }: Props & { onClose(): void }): ReactNode {
-  const [note, setNote] = useState("");
-  const { busy, refusal, attempt } = useAttempt(useInstallation().pauses.reload);
-  function pause(event: SubmitEvent): void {
-    event.preventDefault();
-    attempt(() => call("pickup.pause", { project, note }).then(onClose));
-  }
+  const { pauses } = useInstallation();
+  const pause = (field: (name: string) => string): Promise<void> =>
+    call("pickup.pause", { project, note: field("note") }).then(onClose);
   return (
     <Dialog title={`Pause pickup for ${project ?? "all projects"}?`} onClose={onClose}>
-      <Form refusal={refusal} onSubmit={pause} className="space-y-3">
+      <ActionForm compact submit="Pause" send={pause} after={pauses.reload} onCancel={onClose}>
         <p className="text-muted">
           No card starts until somebody resumes. Running jobs go on, and a revert still starts.
         </p>
-        <Field
-          name="note"
-          label="Reason"
-          hint="Optional. Your team sees it on the board."
-          maxLength={300}
-          value={note}
-          onChange={({ target }) => setNote(target.value)}
-        />
-        <FormEnd submit="Pause" busy={busy} refusal={refusal} onCancel={onClose} />
-      </Form>
+        <Field name="note" label="Reason" hint="Optional. Your team sees it on the board." maxLength={300} />
+      </ActionForm>
     </Dialog>
   );
 }

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { inert } from "../../../core/formats/text.ts";
 import type { Exchange } from "../talk/turn.tsx";
-import { Link } from "../ui/link.tsx";
+import { TextLink } from "../ui/link.tsx";
 import { cardPath } from "../ui/routes.ts";
 import { Bullets, Prose } from "../ui/text.tsx";
 
@@ -44,11 +44,7 @@ export function Remarks({ exchange: { project, questions, overlaps } }: { exchan
       {questions.length > 0 && <Bullets items={questions} />}
       {overlaps.map(({ card, why }) => (
         <p key={`${card} ${why}`} className="rounded-md bg-warn-soft px-3 py-2">
-          It overlaps with{" "}
-          <Link href={cardPath(project, card)} className="link">
-            #{card}
-          </Link>
-          : {inert(why)}
+          It overlaps with <TextLink href={cardPath(project, card)}>#{card}</TextLink>: {inert(why)}
         </p>
       ))}
     </>

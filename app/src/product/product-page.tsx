@@ -6,7 +6,7 @@ import { productPath } from "../../../core/formats/links.ts";
 import { inert } from "../../../core/formats/text.ts";
 import { call } from "../api/call.ts";
 import { changesRoles, useLive } from "../api/use-live.ts";
-import { useInstallation } from "../shell/installation.tsx";
+import { useProject } from "../shell/installation.tsx";
 import { ProjectFrame } from "../shell/project-frame.tsx";
 import { Composer } from "../talk/composer.tsx";
 import { Link } from "../ui/link.tsx";
@@ -18,7 +18,7 @@ import { WishView } from "./wish-view.tsx";
 
 function NewWish({ project }: { project: string }): ReactNode {
   const go = useGo();
-  const settings = useInstallation().projects.data?.find(({ name }) => name === project);
+  const settings = useProject(project);
   if (settings && !settings.productRole)
     return (
       <Empty title="The product role is off">

@@ -9,7 +9,7 @@ import { useInstallation, useMay } from "../shell/installation.tsx";
 import { Composer } from "../talk/composer.tsx";
 import { Turn } from "../talk/turn.tsx";
 import { Button } from "../ui/button.tsx";
-import { Confirm } from "../ui/dialog.tsx";
+import { ConfirmButton } from "../ui/dialog.tsx";
 import { Markdown } from "../ui/markdown.tsx";
 import { Pending, Refused } from "../ui/states.tsx";
 import { Section } from "../ui/text.tsx";
@@ -123,22 +123,18 @@ function Conversation({ wish: { id, project, state, exchanges, lost }, onChange 
 }
 
 function GiveUp({ wish: { id, state }, onChange }: Props): ReactNode {
-  const [asking, setAsking] = useState(false);
   const { refusal, attempt } = useAttempt(onChange);
   if (!useMay()("operator") || state === "accepted" || state === "dropped") return null;
   return (
     <>
-      <Button look="quiet" onClick={() => setAsking(true)}>
+      <ConfirmButton
+        look="quiet"
+        label="Give it up"
+        consequence="The conversation ends, and nobody is told of a delivery. Its cards stay as they are."
+        onConfirm={() => attempt(() => call("product.drop", { wish: id }))}
+      >
         Give it up
-      </Button>
-      {asking && (
-        <Confirm
-          label="Give it up"
-          consequence="The conversation ends, and nobody is told of a delivery. Its cards stay as they are."
-          onConfirm={() => attempt(() => call("product.drop", { wish: id }))}
-          onClose={() => setAsking(false)}
-        />
-      )}
+      </ConfirmButton>
       <Refused refusal={refusal} />
     </>
   );

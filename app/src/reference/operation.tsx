@@ -2,7 +2,7 @@ import { ChevronRight } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { JsonSchema, Operation } from "../../../actions/http/openapi.ts";
 import { Badge } from "../ui/badge.tsx";
-import { CopyField } from "../ui/copy-field.tsx";
+import { CopyField } from "../ui/forms/copy-field.tsx";
 import { propertiesOf, sampleOf, typeOf } from "./schema.ts";
 
 function Fields({ of, isInput }: { of: JsonSchema; isInput: boolean }): ReactNode {

@@ -4,9 +4,9 @@ import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import type { Operation } from "../../../actions/http/openapi.ts";
 import { Refusal } from "../../../core/contracts/refusal.ts";
 import { useAttempt } from "../api/use-attempt.ts";
-import { Link } from "../ui/link.tsx";
+import { SearchField } from "../ui/forms/search-field.tsx";
+import { TextLink } from "../ui/link.tsx";
 import { Page } from "../ui/page.tsx";
-import { SearchField } from "../ui/search-field.tsx";
 import { Empty, Pending } from "../ui/states.tsx";
 import { Command, Section } from "../ui/text.tsx";
 import { OperationRow } from "./operation.tsx";
@@ -32,11 +32,8 @@ function HowToCall({ refusals }: { refusals: string }): ReactNode {
         <Section title="HTTP">
           <Command>POST /api/v1/actions/NAME</Command>
           <p className="text-muted">
-            Send JSON, with an{" "}
-            <Link href="/settings/tokens" className="link">
-              API token
-            </Link>{" "}
-            as the bearer. For generators there is{" "}
+            Send JSON, with an <TextLink href="/settings/tokens">API token</TextLink> as the bearer. For
+            generators there is{" "}
             <a href={DOCUMENT} className="link">
               openapi.json
             </a>

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { inert } from "../../../core/formats/text.ts";
 import { useInstallation } from "../shell/installation.tsx";
-import { Link } from "../ui/link.tsx";
+import { TextLink } from "../ui/link.tsx";
 import { Prose } from "../ui/text.tsx";
 import { Ago } from "../ui/time.tsx";
 import { RollbackButton, useRollback } from "./rollback.tsx";
@@ -27,9 +27,7 @@ export function ProductionAlerts({ project }: { project?: string }): ReactNode {
           {!project && (
             <div className="flex flex-wrap items-center gap-3">
               <RollbackButton onClick={() => rollBack(name)} />
-              <Link href={path} className="link">
-                Open Releases
-              </Link>
+              <TextLink href={path}>Open Releases</TextLink>
             </div>
           )}
         </section>

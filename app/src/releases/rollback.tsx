@@ -1,16 +1,15 @@
-import { type FormEvent, type ReactNode, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { optionRoles } from "../../../core/contracts/jobs/wait.ts";
 import type { RollbackOffer } from "../../../core/contracts/releases/environments.ts";
 import { rollbackLines } from "../../../core/formats/rollback-offer.ts";
 import { inert } from "../../../core/formats/text.ts";
 import { call } from "../api/call.ts";
-import { useAttempt } from "../api/use-attempt.ts";
 import { useLive } from "../api/use-live.ts";
 import { useInstallation, useMay } from "../shell/installation.tsx";
 import { Button } from "../ui/button.tsx";
-import { Dialog, FormEnd } from "../ui/dialog.tsx";
-import { Field, SelectField } from "../ui/field.tsx";
-import { Form } from "../ui/form.tsx";
+import { Dialog } from "../ui/dialog.tsx";
+import { ActionForm } from "../ui/forms/action-form.tsx";
+import { Field, SelectField } from "../ui/forms/field.tsx";
 import { Loading, Refused } from "../ui/states.tsx";
 import { Prose } from "../ui/text.tsx";
 
@@ -38,9 +37,7 @@ function RollbackForm({
 }: Props & { from: string; offer: RollbackOffer }): ReactNode {
   const [to, setTo] = useState(offer.targets[0]?.tag);
   const [version, setVersion] = useState(offer.version);
-  const [note, setNote] = useState("");
   const [tagged, setTagged] = useState<string>();
-  const { busy, refusal, attempt } = useAttempt();
   const target = offer.targets.find(({ tag }) => tag === to);
   if (!target) return null;
   if (tagged)
@@ -51,52 +48,40 @@ function RollbackForm({
     );
 
   const chosen = version.trim().replace(offer.tagPrefix, "") || offer.version;
-  function submit(event: FormEvent): void {
-    event.preventDefault();
-    const input = { project, from, to, commit: target?.commit, version: chosen, note };
-    attempt(async () => setTagged((await call("release.rollback", input)).tag));
+  async function send(field: (name: string) => string): Promise<void> {
+    const input = { project, from, to, commit: target?.commit, version: chosen, note: field("note") };
+    setTagged((await call("release.rollback", input)).tag);
   }
 
   return (
-    <Form refusal={refusal} onSubmit={submit} className="space-y-3">
+    <ActionForm
+      compact
+      submit={`Roll back to ${inert(target.tag)}`}
+      look="danger"
+      send={send}
+      onCancel={onClose}
+    >
       <div className="grid gap-3 sm:grid-cols-2">
-        <SelectField name="to" label="Go back to" value={to} onChange={({ target }) => setTo(target.value)}>
+        <SelectField name="to" label="Go back to" value={to} onChange={setTo}>
           {offer.targets.map(({ tag, failed }) => (
             <option key={tag} value={tag}>
               {inert(tag) + (failed ? " (failed before)" : "")}
             </option>
           ))}
         </SelectField>
-        <Field
-          name="version"
-          label="New version"
-          value={version}
-          onChange={({ target }) => setVersion(target.value)}
-        />
+        <Field name="version" label="New version" value={version} onChange={setVersion} />
       </div>
-      <Field
-        name="note"
-        label="Note (optional)"
-        value={note}
-        onChange={({ target }) => setNote(target.value)}
-      />
+      <Field name="note" label="Note (optional)" />
       <Prose className="rounded-md border bg-sunken px-3 py-2">
         {rollbackLines(from, target, offer.tagPrefix + chosen).join("\n")}
       </Prose>
-      <FormEnd
-        submit={`Roll back to ${inert(target.tag)}`}
-        look="danger"
-        busy={busy}
-        refusal={refusal}
-        onCancel={onClose}
-      />
-    </Form>
+    </ActionForm>
   );
 }
 
 /** The dialog shows the releases as they were when it opened. If they have changed since, the rollback is refused. */
 function RollbackDialog({ project, onClose }: Props): ReactNode {
-  const { data, refusal } = useLive("environments", { project }, () => false);
+  const { data, refusal } = useLive("environments", { project });
   const [survey, setSurvey] = useState(data);
   if (data && !survey) setSurvey(data);
   const login = useInstallation().status.data?.login ?? "";

@@ -7,7 +7,7 @@ import type { OutputOf } from "../../../main/client.ts";
 import { useLive, useSteady } from "../api/use-live.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
-import { SearchField } from "../ui/search-field.tsx";
+import { SearchField } from "../ui/forms/search-field.tsx";
 import { Empty, Pending } from "../ui/states.tsx";
 import { Prose } from "../ui/text.tsx";
 
@@ -47,9 +47,7 @@ export function AuditPage(): ReactNode {
   const [search, setSearch] = useState("");
   /** The last entry of each page that has been turned. */
   const [turned, setTurned] = useState<number[]>([]);
-  const live = useSteady(
-    useLive("audit.list", { search, before: turned.at(-1), limit: PAGE_ENTRIES + 1 }, () => false),
-  );
+  const live = useSteady(useLive("audit.list", { search, before: turned.at(-1), limit: PAGE_ENTRIES + 1 }));
   if (!live.data) return <Pending live={live} />;
   const entries = live.data.slice(0, PAGE_ENTRIES);
   const last = live.data.length > PAGE_ENTRIES && entries.at(-1);

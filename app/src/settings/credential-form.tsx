@@ -1,11 +1,10 @@
-import { type ClipboardEvent, type ReactNode, type SubmitEvent, useId, useState } from "react";
+import { type ClipboardEvent, type ReactNode, useId, useState } from "react";
 import { call } from "../api/call.ts";
-import { useAttempt } from "../api/use-attempt.ts";
 import { useLive } from "../api/use-live.ts";
 import { useReplaceQuestion } from "../people/use-replace-question.tsx";
-import { Dialog, FormEnd } from "../ui/dialog.tsx";
-import { Field } from "../ui/field.tsx";
-import { Form } from "../ui/form.tsx";
+import { Dialog } from "../ui/dialog.tsx";
+import { ActionForm } from "../ui/forms/action-form.tsx";
+import { Field } from "../ui/forms/field.tsx";
 
 interface Props {
   /** The one that is replaced, as it was listed. Left out for a new one. */
@@ -16,11 +15,9 @@ interface Props {
 
 /** Unlike a ticket, what is typed here is kept nowhere in the browser. */
 export function CredentialForm({ replaced, onSaved, onClose }: Props): ReactNode {
-  const usual = useLive("credential.names", {}, () => false).data ?? [];
+  const usual = useLive("credential.names", {}).data ?? [];
   const list = useId();
-  const [name, setName] = useState(replaced?.name ?? "");
   const [value, setValue] = useState("");
-  const { busy, refusal, attempt } = useAttempt();
   const [send, question] = useReplaceQuestion();
 
   /** A field of one line would drop the line breaks of a private key. */
@@ -31,29 +28,26 @@ export function CredentialForm({ replaced, onSaved, onClose }: Props): ReactNode
     setValue(text);
   }
 
-  function save(event: SubmitEvent): void {
-    event.preventDefault();
-    attempt(async () => {
-      const saved = await send(
-        (agreed) =>
-          call("credential.set", {
-            name: name.trim(),
-            value,
-            ...(!agreed && (replaced ? { version: replaced.updatedAt } : { replace: false })),
-          }),
-        "Replace its value",
-        "That value would be lost, since nobody can read it back.",
-      );
-      if (!saved) return;
-      onSaved(saved.warning);
-      onClose();
-    });
+  async function save(field: (name: string) => string): Promise<void> {
+    const saved = await send(
+      (agreed) =>
+        call("credential.set", {
+          name: (replaced?.name ?? field("name")).trim(),
+          value,
+          ...(!agreed && (replaced ? { version: replaced.updatedAt } : { replace: false })),
+        }),
+      "Replace its value",
+      "That value would be lost, since nobody can read it back.",
+    );
+    if (!saved) return;
+    onSaved(saved.warning);
+    onClose();
   }
 
   return (
     <>
       <Dialog title={replaced ? `Replace ${replaced.name}` : "Add a credential"} onClose={onClose}>
-        <Form method="post" refusal={refusal} onSubmit={save} className="space-y-3">
+        <ActionForm compact submit="Save" send={save} onCancel={onClose}>
           {!replaced && (
             <Field
               label="Name"
@@ -63,8 +57,6 @@ export function CredentialForm({ replaced, onSaved, onClose }: Props): ReactNode
               list={list}
               placeholder="ANTHROPIC_API_KEY"
               autoComplete="off"
-              value={name}
-              onChange={({ target }) => setName(target.value)}
             />
           )}
           <datalist id={list}>
@@ -81,10 +73,9 @@ export function CredentialForm({ replaced, onSaved, onClose }: Props): ReactNode
             autoComplete="new-password"
             value={value}
             onPaste={paste}
-            onChange={({ target }) => setValue(target.value)}
+            onChange={setValue}
           />
-          <FormEnd submit="Save" busy={busy} refusal={refusal} onCancel={onClose} />
-        </Form>
+        </ActionForm>
       </Dialog>
       {question}
     </>

@@ -17,7 +17,7 @@ import { CredentialForm } from "./credential-form.tsx";
 type Listed = { name: string; updatedAt: string };
 
 export function CredentialsPage(): ReactNode {
-  const live = useLive("credential.list", {}, () => false);
+  const live = useLive("credential.list", {});
   const [editing, setEditing] = useState<Listed | "new" | null>(null);
   const [removing, setRemoving] = useState<Listed | null>(null);
   const [warning, setWarning] = useState<string | null>(null);

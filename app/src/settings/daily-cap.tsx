@@ -1,4 +1,4 @@
-import { type ReactNode, type SubmitEvent, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { Refusal } from "../../../core/contracts/refusal.ts";
 import { marked } from "../../../core/formats/spend.ts";
 import { call } from "../api/call.ts";
@@ -7,9 +7,9 @@ import { useLive } from "../api/use-live.ts";
 import { useMay } from "../shell/installation.tsx";
 import { Button } from "../ui/button.tsx";
 import { dollars } from "../ui/cost.ts";
-import { Field } from "../ui/field.tsx";
-import { Form } from "../ui/form.tsx";
-import { Overtaken } from "../ui/overtaken.tsx";
+import { Field } from "../ui/forms/field.tsx";
+import { Form } from "../ui/forms/form.tsx";
+import { Overtaken } from "../ui/forms/overtaken.tsx";
 import { Pending, Refused } from "../ui/states.tsx";
 
 /** An empty field may be a slip, so only the button lifts the cap. */
@@ -39,8 +39,7 @@ export function DailyCap(): ReactNode {
     });
   }
 
-  function save(event: SubmitEvent): void {
-    event.preventDefault();
+  function save(): void {
     if (edit?.text) setCap(Number(edit.text), was);
     else attempt(() => Promise.reject(noAmount(capUsd)));
   }
@@ -66,7 +65,7 @@ export function DailyCap(): ReactNode {
             step="any"
             placeholder="None"
             value={edit?.text ?? capUsd ?? ""}
-            onChange={({ target }) => setEdit({ text: target.value, was })}
+            onChange={(text) => setEdit({ text, was })}
           />
           <Button type="submit" disabled={busy || edit === null}>
             Save

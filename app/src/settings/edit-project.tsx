@@ -1,4 +1,4 @@
-import { type ChangeEvent, type ReactNode, type SubmitEvent, useEffect, useState } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import type { Check } from "../../../core/contracts/projects/check.ts";
 import { textOf } from "../../../core/contracts/projects/setting.ts";
 import { settings } from "../../../main/project-settings.ts";
@@ -8,8 +8,8 @@ import { useLive } from "../api/use-live.ts";
 import { useInstallation } from "../shell/installation.tsx";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
-import { Field, SelectField, TextField } from "../ui/field.tsx";
-import { Form } from "../ui/form.tsx";
+import { Field, optionsOf, SelectField, TextField } from "../ui/forms/field.tsx";
+import { Form } from "../ui/forms/form.tsx";
 import { Refused } from "../ui/states.tsx";
 import { Tabs } from "../ui/tabs.tsx";
 import { OvertakenSettings } from "./overtaken-settings.tsx";
@@ -19,7 +19,7 @@ interface InputProps {
   field: ProjectField;
   value: string;
   kinds: Record<string, string[]>;
-  onChange(event: ChangeEvent<{ value: string }>): void;
+  onChange(text: string): void;
 }
 
 function Input({ field, kinds, ...rest }: InputProps): ReactNode {
@@ -42,13 +42,7 @@ function Input({ field, kinds, ...rest }: InputProps): ReactNode {
     );
   const offered = typeof choices === "string" ? (kinds[choices] ?? [input.value]) : choices;
   return (
-    <SelectField {...input}>
-      {offered.map((choice) => (
-        <option key={choice} value={choice}>
-          {choice || "The repository's own"}
-        </option>
-      ))}
-    </SelectField>
+    <SelectField {...input}>{optionsOf(offered, (choice) => choice || "The repository's own")}</SelectField>
   );
 }
 
@@ -71,7 +65,7 @@ const groupOf = (path?: string | null): string | undefined =>
 
 /** It sends only what was changed here, with what that was before, so it undoes nobody else's change. */
 export function EditProject({ project, setting, onSaved, onClose }: Props): ReactNode {
-  const kinds = useLive("adapters", {}, () => false).data ?? {};
+  const kinds = useLive("adapters", {}).data ?? {};
   const [group, setGroup] = useState(groupOf(setting) ?? "Agent");
   const [edits, setEdits] = useState<Edits>(new Map());
   const { busy, refusal, attempt, dismiss } = useAttempt(useInstallation().projects.reload);
@@ -93,25 +87,22 @@ export function EditProject({ project, setting, onSaved, onClose }: Props): Reac
     dismiss();
   }
 
-  function save(event: SubmitEvent): void {
-    event.preventDefault();
-    attempt(async () => {
-      try {
-        const changes = Object.fromEntries(
-          [...edits].map(([field, { text }]) => [field.key, settingOf(field, text)]),
-        );
-        onSaved((await call("project.set", { name: project.name, ...changes, was })).checks);
-        onClose();
-      } catch (error) {
-        setGroup((now) => groupOf(asRefusal(error).hints.fields?.[0]?.path) ?? now);
-        throw error;
-      }
-    });
+  async function save(): Promise<void> {
+    try {
+      const changes = Object.fromEntries(
+        [...edits].map(([field, { text }]) => [field.key, settingOf(field, text)]),
+      );
+      onSaved((await call("project.set", { name: project.name, ...changes, was })).checks);
+      onClose();
+    } catch (error) {
+      setGroup((now) => groupOf(asRefusal(error).hints.fields?.[0]?.path) ?? now);
+      throw error;
+    }
   }
 
   return (
     <Dialog wide title={`Settings of ${project.name}`} onClose={onClose}>
-      <Form refusal={refusal} labels={labels} onSubmit={save} className="space-y-4">
+      <Form refusal={refusal} labels={labels} onSubmit={() => attempt(save)} className="space-y-4">
         <Tabs label="Settings" tabs={tabs} current={group} onChange={setGroup}>
           <div className="grid content-start gap-3 sm:min-h-[29rem] sm:grid-cols-2">
             {settings
@@ -122,7 +113,7 @@ export function EditProject({ project, setting, onSaved, onClose }: Props): Reac
                   field={field}
                   kinds={kinds}
                   value={edits.get(field)?.text ?? textOf(field, project[field.key])}
-                  onChange={({ target }) => type(field, target.value)}
+                  onChange={(text) => type(field, text)}
                 />
               ))}
           </div>

@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import { textOf } from "../../../core/contracts/projects/setting.ts";
 import { settings } from "../../../main/project-settings.ts";
-import { useFormFields } from "../ui/form.tsx";
-import { Overtaken } from "../ui/overtaken.tsx";
+import { useFormFields } from "../ui/forms/form.tsx";
+import { Overtaken } from "../ui/forms/overtaken.tsx";
 import { Prose } from "../ui/text.tsx";
 import type { EditedProject, ProjectField } from "./project-fields.ts";
 

@@ -1,4 +1,3 @@
-import { Ellipsis } from "lucide-react";
 import { useSearchParams } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import type { Check } from "../../../core/contracts/projects/check.ts";
@@ -11,7 +10,7 @@ import { useMay } from "../shell/installation.tsx";
 import { Button } from "../ui/button.tsx";
 import { Confirm } from "../ui/dialog.tsx";
 import { Link } from "../ui/link.tsx";
-import { Menu, MenuItem, MenuSeparator } from "../ui/menu.tsx";
+import { MenuItem, MenuSeparator, MoreMenu } from "../ui/menu.tsx";
 import { Remedy } from "../ui/remedy.tsx";
 import { boardPath, setQuery } from "../ui/routes.ts";
 import { Refused } from "../ui/states.tsx";
@@ -45,19 +44,13 @@ export function ProjectRow({ project }: { project: Project & { problem: string |
         <PauseButton project={name} />
         {mayChange && <Button onClick={() => setQuery({ edit: name })}>Edit</Button>}
         {mayChange && (
-          <Menu
-            trigger={
-              <Button look="quiet" aria-label={`More for ${name}`}>
-                <Ellipsis size={16} />
-              </Button>
-            }
-          >
+          <MoreMenu label={`More for ${name}`}>
             <MenuItem onSelect={() => go(`/new-project?${new URLSearchParams({ project: name })}`)}>
               Manifest and box
             </MenuItem>
             <MenuSeparator />
             <MenuItem onSelect={() => setRemoving(true)}>Remove</MenuItem>
-          </Menu>
+          </MoreMenu>
         )}
       </div>
       <PauseNotice project={name} />

@@ -40,7 +40,7 @@ export function GoTo({ onClose }: { onClose(): void }): ReactNode {
   const open = useGo();
   const [search, setSearch] = useState("");
   const [chosen, setChosen] = useState("");
-  const found = useLive("card.search", { search }, () => false);
+  const found = useLive("card.search", { search });
   const words = search.toLowerCase().split(/\s+/);
   const pages = usePages().filter(({ label, detail = "" }) =>
     // A number always means a card, even if a project's name ends in it.

@@ -2,7 +2,7 @@ import { createContext, type ReactNode, use, useLayoutEffect } from "react";
 import { hasRole, type PersonRole } from "../../../core/contracts/people.ts";
 import type { OutputOf } from "../../../main/client.ts";
 import { type Live, useLive } from "../api/use-live.ts";
-import { keepDraftsOf } from "../ui/drafts.ts";
+import { keepDraftsOf } from "../ui/forms/drafts.ts";
 
 interface Installation {
   status: Live<OutputOf<"status">>;
@@ -29,6 +29,9 @@ export function useInstallation(): Installation {
   if (!installation) throw new Error("This page is outside the panel's layout.");
   return installation;
 }
+
+export const useProject = (name: string | null): OutputOf<"project.list">[number] | undefined =>
+  useInstallation().projects.data?.find((project) => project.name === name);
 
 /** This only hides what would be refused. The server enforces the roles. */
 export function useMay(): (role: PersonRole) => boolean {

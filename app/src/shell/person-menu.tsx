@@ -1,7 +1,7 @@
 import { Check, CircleUser, LogOut } from "lucide-react";
 import { DropdownMenu } from "radix-ui";
 import { type ReactNode, useRef, useState } from "react";
-import { forgetDrafts } from "../ui/drafts.ts";
+import { forgetDrafts } from "../ui/forms/drafts.ts";
 import { Link } from "../ui/link.tsx";
 import { Menu, MenuItem, MenuSeparator } from "../ui/menu.tsx";
 import { chooseTheme, currentTheme, themes } from "../ui/theme.ts";

@@ -2,14 +2,14 @@ import { usePathname, useSearchParams } from "next/navigation";
 import { Fragment, type ReactNode } from "react";
 import { Empty, HomeLink } from "../ui/states.tsx";
 import { TabLinks } from "../ui/tabs.tsx";
-import { PageTitle, useInstallation } from "./installation.tsx";
+import { PageTitle, useProject } from "./installation.tsx";
 import { projectPages } from "./project-pages.ts";
 
 /** The heading and the tabs of the project that the address names. */
 export function ProjectFrame({ children }: { children(project: string): ReactNode }): ReactNode {
   const path = usePathname();
   const project = useSearchParams().get("project");
-  const settings = useInstallation().projects.data?.find(({ name }) => name === project);
+  const settings = useProject(project);
   if (!project) {
     return (
       <Empty title="This address names no project">

@@ -1,11 +1,11 @@
-import type { ReactNode, SubmitEvent } from "react";
+import type { ReactNode } from "react";
 import { useAttempt } from "../api/use-attempt.ts";
 import { useMay } from "../shell/installation.tsx";
 import { Button } from "../ui/button.tsx";
-import { TextField } from "../ui/field.tsx";
-import { Form } from "../ui/form.tsx";
+import { TextField } from "../ui/forms/field.tsx";
+import { Form } from "../ui/forms/form.tsx";
+import { useDraft } from "../ui/forms/use-draft.ts";
 import { Refused } from "../ui/states.tsx";
-import { useDraft } from "../ui/use-draft.ts";
 
 interface Props {
   /** The storage key under which the typed text is kept until it has been sent. */
@@ -35,8 +35,7 @@ export function Composer({
   if (!useMay()("operator")) return <p className="text-muted">Writing here takes the operator role.</p>;
   const ready = !busy && !waiting && text.trim() !== "";
 
-  function onSubmit(event: SubmitEvent): void {
-    event.preventDefault();
+  function onSubmit(): void {
     if (ready) attempt(() => send(text, requestKey).then(() => setText(null)));
   }
 
@@ -48,7 +47,7 @@ export function Composer({
         hint="Each message costs one pass. Ctrl+Enter sends it."
         rows={3}
         value={text}
-        onChange={({ target }) => setText(target.value)}
+        onChange={setText}
         onKeyDown={({ key, ctrlKey, metaKey, currentTarget }) =>
           key === "Enter" && (ctrlKey || metaKey) && currentTarget.form?.requestSubmit()
         }

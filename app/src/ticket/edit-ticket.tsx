@@ -1,11 +1,10 @@
-import type { ReactNode, SubmitEvent } from "react";
+import type { ReactNode } from "react";
 import type { Ticket } from "../../../core/contracts/card.ts";
 import { Refusal } from "../../../core/contracts/refusal.ts";
 import type { CardDetail } from "../../../core/contracts/views.ts";
 import { asRefusal, call } from "../api/call.ts";
-import { useAttempt } from "../api/use-attempt.ts";
-import { Dialog, FormEnd } from "../ui/dialog.tsx";
-import { Form } from "../ui/form.tsx";
+import { Dialog } from "../ui/dialog.tsx";
+import { ActionForm } from "../ui/forms/action-form.tsx";
 import { partNames, TicketFields, useTicketDraft } from "./ticket-fields.tsx";
 
 interface Props {
@@ -17,49 +16,53 @@ interface Props {
 export function EditTicket({ card, onChange, onClose }: Props): ReactNode {
   const { project, id, job } = card;
   const draft = useTicketDraft(`${project}:${id}`, card);
-  const { busy, refusal, attempt } = useAttempt(onChange);
   const settled = Object.values(draft.parts).every(({ theirs }) => theirs === null);
-  const shown = settled && refusal?.code === "conflict" && refusal.hints.fields ? undefined : refusal;
+  const isSettled = ({ code, hints }: Refusal): boolean =>
+    settled && code === "conflict" && Boolean(hints.fields);
 
   function leave(): void {
     draft.forget();
     onClose();
   }
 
-  function save(event: SubmitEvent): void {
-    event.preventDefault();
-    attempt(async () => {
-      const edit: Partial<Ticket> = {};
-      for (const name of ["title", "body"] as const) {
-        const { edited, text, theirs } = draft.parts[name];
-        if (theirs !== null)
-          throw new Refusal(
-            "conflict",
-            `The ${partNames[name]} has changed.`,
-            "Keep your edit or drop it, below.",
-          ).at(name);
-        if (edited) edit[name] = text;
-      }
-      // Sending this version is safe: an edit that began from other text was refused above.
-      await call("card.edit", { project, card: id, version: card.version, ...edit }).catch((error) => {
-        if (asRefusal(error).code !== "conflict") throw error;
+  async function save(): Promise<void> {
+    const edit: Partial<Ticket> = {};
+    for (const name of ["title", "body"] as const) {
+      const { edited, text, theirs } = draft.parts[name];
+      if (theirs !== null)
         throw new Refusal(
           "conflict",
-          "Somebody else has just changed this card.",
-          "Nothing was saved. Your text is kept.",
-        );
-      });
-      leave();
+          `The ${partNames[name]} has changed.`,
+          "Keep your edit or drop it, below.",
+        ).at(name);
+      if (edited) edit[name] = text;
+    }
+    // Sending this version is safe: an edit that began from other text was refused above.
+    await call("card.edit", { project, card: id, version: card.version, ...edit }).catch((error) => {
+      if (asRefusal(error).code !== "conflict") throw error;
+      throw new Refusal(
+        "conflict",
+        "Somebody else has just changed this card.",
+        "Nothing was saved. Your text is kept.",
+      );
     });
+    leave();
   }
 
   return (
     <Dialog wide title={`Edit #${id}`} onClose={onClose}>
-      <Form refusal={shown} onSubmit={save} className="space-y-3">
+      <ActionForm
+        compact
+        submit="Save"
+        cancel="Discard changes"
+        send={save}
+        after={onChange}
+        isSettled={isSettled}
+        onCancel={leave}
+      >
         <TicketFields draft={draft} />
         {job && !job.outcome && <p className="text-muted">The job sees the change at its next resume.</p>}
-        <FormEnd submit="Save" cancel="Discard changes" busy={busy} refusal={shown} onCancel={leave} />
-      </Form>
+      </ActionForm>
     </Dialog>
   );
 }

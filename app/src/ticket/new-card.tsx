@@ -1,17 +1,15 @@
 import { type ReactNode, type SubmitEvent, useState } from "react";
 import type { CardDetail, CardView } from "../../../core/contracts/views.ts";
 import { call } from "../api/call.ts";
+import { randomKey } from "../api/random-key.ts";
 import { useAttempt } from "../api/use-attempt.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
-import { Form } from "../ui/form.tsx";
+import { Form } from "../ui/forms/form.tsx";
+import { useDraft } from "../ui/forms/use-draft.ts";
 import { Refused } from "../ui/states.tsx";
-import { useDraft } from "../ui/use-draft.ts";
 import { OtherText } from "./other-text.tsx";
 import { TicketFields, useTicketDraft } from "./ticket-fields.tsx";
-
-/** `randomUUID` exists only on HTTPS and on loopback. */
-const randomKey = (): string => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
 interface FormProps {
   project: string;
@@ -54,7 +52,6 @@ export function NewCardForm({ project, start, leave, onCreated }: FormProps): Re
   }
 
   function submit(event: SubmitEvent): void {
-    event.preventDefault();
     const todo = event.nativeEvent.submitter?.getAttribute("value") === "todo";
     attempt(() => create(sentKey || randomKey(), todo));
   }

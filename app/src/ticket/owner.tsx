@@ -1,15 +1,14 @@
 import { User } from "lucide-react";
-import { type ReactNode, type SubmitEvent, useId, useState } from "react";
+import { type ReactNode, useId, useState } from "react";
 import type { CardView } from "../../../core/contracts/views.ts";
 import { inert } from "../../../core/formats/text.ts";
 import { asRefusal, call } from "../api/call.ts";
-import { useAttempt } from "../api/use-attempt.ts";
 import { changesAccess, useLive } from "../api/use-live.ts";
 import { useMay } from "../shell/installation.tsx";
 import { Button } from "../ui/button.tsx";
-import { Dialog, FormEnd } from "../ui/dialog.tsx";
-import { Field, SelectField } from "../ui/field.tsx";
-import { Form } from "../ui/form.tsx";
+import { Dialog } from "../ui/dialog.tsx";
+import { ActionForm } from "../ui/forms/action-form.tsx";
+import { Field, optionsOf, SelectField } from "../ui/forms/field.tsx";
 
 interface Props {
   card: CardView;
@@ -21,31 +20,22 @@ function ChangeOwner({ card, onChange, onClose }: Props & { onClose(): void }): 
   const [from, setFrom] = useState(card.owner);
   const known = useLive("card.owners", {}, changesAccess).data ?? [];
   const logins = [...new Set([...known, ...(card.owner ? [card.owner] : [])])].sort();
-  const { busy, refusal, attempt } = useAttempt(onChange);
   const list = useId();
-  const field = {
-    name: "owner",
-    label: "Owner",
-    value: owner,
-    onChange: ({ target }: { target: { value: string } }) => setOwner(target.value),
-  };
-  const options = logins.map((login) => <option key={login}>{login}</option>);
+  const field = { name: "owner", label: "Owner", value: owner, onChange: setOwner };
+  const options = optionsOf(logins);
 
-  function save(event: SubmitEvent): void {
-    event.preventDefault();
+  function save(): Promise<void> {
     const at = { project: card.project, card: card.id };
-    attempt(() =>
-      call("card.assign", { ...at, owner: owner.trim() || null, from }).then(onClose, async (error) => {
-        // The refusal names the present owner, so saving again knowingly replaces that owner.
-        if (asRefusal(error).code === "conflict") setFrom((await call("card.show", at)).owner);
-        throw error;
-      }),
-    );
+    return call("card.assign", { ...at, owner: owner.trim() || null, from }).then(onClose, async (error) => {
+      // The refusal names the present owner, so saving again knowingly replaces that owner.
+      if (asRefusal(error).code === "conflict") setFrom((await call("card.show", at)).owner);
+      throw error;
+    });
   }
 
   return (
     <Dialog title={`Who looks after #${card.id}?`} onClose={onClose}>
-      <Form refusal={refusal} onSubmit={save} className="space-y-3">
+      <ActionForm compact submit="Save" send={save} after={onChange} onCancel={onClose}>
         {card.url ? (
           <>
             <Field
@@ -63,8 +53,7 @@ function ChangeOwner({ card, onChange, onClose }: Props & { onClose(): void }): 
             {options}
           </SelectField>
         )}
-        <FormEnd submit="Save" busy={busy} refusal={refusal} onCancel={onClose} />
-      </Form>
+      </ActionForm>
     </Dialog>
   );
 }

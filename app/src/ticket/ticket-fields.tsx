@@ -2,9 +2,9 @@ import type { ReactNode } from "react";
 import type { Ticket } from "../../../core/contracts/card.ts";
 import { sameText } from "../../../core/formats/text.ts";
 import { tidyTitle } from "../../../core/formats/tickets/ticket.ts";
-import { Field, FieldFrame } from "../ui/field.tsx";
-import { Overtaken } from "../ui/overtaken.tsx";
-import { useDraft } from "../ui/use-draft.ts";
+import { Field, TextField } from "../ui/forms/field.tsx";
+import { Overtaken } from "../ui/forms/overtaken.tsx";
+import { useDraft } from "../ui/forms/use-draft.ts";
 import { Findings } from "./findings.tsx";
 import { OtherText } from "./other-text.tsx";
 
@@ -67,21 +67,18 @@ export function TicketFields({ draft }: { draft: TicketDraft }): ReactNode {
         aria-required
         autoComplete="off"
         value={title.text}
-        onChange={({ target }) => title.set(target.value)}
+        onChange={title.set}
       />
       <Conflict name="title" part={title} />
-      <FieldFrame name="body" label="Ticket in Markdown">
-        {(wiring) => (
-          <textarea
-            {...wiring}
-            rows={9}
-            value={body.text}
-            placeholder={EXAMPLE}
-            onChange={({ target }) => body.set(target.value)}
-            className="field font-mono"
-          />
-        )}
-      </FieldFrame>
+      <TextField
+        name="body"
+        label="Ticket in Markdown"
+        rows={9}
+        value={body.text}
+        placeholder={EXAMPLE}
+        onChange={body.set}
+        className="field font-mono"
+      />
       <Conflict name="body" part={body} />
       <Findings body={body.text} />
     </>

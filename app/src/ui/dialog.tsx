@@ -1,7 +1,5 @@
-import { type ReactNode, useId } from "react";
-import type { Refusal } from "../../../core/contracts/refusal.ts";
+import { type ComponentProps, type ReactNode, useId, useState } from "react";
 import { Button } from "./button.tsx";
-import { Refused } from "./states.tsx";
 import { useModal } from "./use-modal.ts";
 
 interface DialogProps {
@@ -55,33 +53,22 @@ export function Confirm({ label, consequence, onConfirm, onClose }: ConfirmProps
   );
 }
 
-interface FormEndProps {
-  submit: string;
-  cancel?: string;
-  look?: "primary" | "danger";
-  busy: boolean;
-  refusal: Refusal | undefined;
-  onCancel(): void;
-}
+type ConfirmButtonProps = Omit<ConfirmProps, "onClose"> & ComponentProps<typeof Button>;
 
-/** The end of a dialog's form: its error, and its two buttons. */
-export function FormEnd({
-  submit,
-  cancel = "Cancel",
-  look = "primary",
-  busy,
-  refusal,
-  onCancel,
-}: FormEndProps): ReactNode {
+/** A button that acts only after a confirmation. The dialog goes away with the button. */
+export function ConfirmButton({ label, consequence, onConfirm, ...button }: ConfirmButtonProps): ReactNode {
+  const [asking, setAsking] = useState(false);
   return (
     <>
-      <Refused refusal={refusal} />
-      <div className="flex justify-end gap-2 pt-1">
-        <Button onClick={onCancel}>{cancel}</Button>
-        <Button type="submit" look={look} disabled={busy}>
-          {submit}
-        </Button>
-      </div>
+      <Button {...button} onClick={() => setAsking(true)} />
+      {asking && (
+        <Confirm
+          label={label}
+          consequence={consequence}
+          onConfirm={onConfirm}
+          onClose={() => setAsking(false)}
+        />
+      )}
     </>
   );
 }

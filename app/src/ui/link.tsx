@@ -16,6 +16,10 @@ export function Link(props: ComponentProps<typeof NextLink> & { href: string }):
   return <NextLink prefetch={false} onNavigate={navigate} {...props} />;
 }
 
+export function TextLink(props: { href: string; children: ReactNode }): ReactNode {
+  return <Link className="link" {...props} />;
+}
+
 /** An address from a manifest or a forge could be `javascript:`, so anything but HTTP(S) stays text. */
 export function OutsideLink({ url, children }: { url: string | null; children: ReactNode }): ReactNode {
   if (!url || !/^https?:\/\//i.test(url)) return children;

@@ -1,5 +1,7 @@
+import { Ellipsis } from "lucide-react";
 import { DropdownMenu } from "radix-ui";
 import type { ComponentProps, ReactElement, ReactNode } from "react";
+import { Button } from "./button.tsx";
 
 /** `trigger` is a button. */
 export function Menu({ trigger, children }: { trigger: ReactElement; children: ReactNode }): ReactNode {
@@ -17,6 +19,16 @@ export function Menu({ trigger, children }: { trigger: ReactElement; children: R
       </DropdownMenu.Content>
     </DropdownMenu.Root>
   );
+}
+
+/** A menu behind three dots. `label` names it for screen readers. */
+export function MoreMenu({ label, children }: { label: string; children: ReactNode }): ReactNode {
+  const trigger = (
+    <Button look="quiet" aria-label={label}>
+      <Ellipsis size={16} />
+    </Button>
+  );
+  return <Menu trigger={trigger}>{children}</Menu>;
 }
 
 export function MenuItem(props: ComponentProps<typeof DropdownMenu.Item>): ReactNode {

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { PageTitle } from "../shell/installation.tsx";
 
-const widths = { narrow: "max-w-3xl", medium: "max-w-5xl", full: "" };
+const widths = { narrow: "max-w-3xl", medium: "max-w-5xl" };
 
 interface Props {
   title: string;

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { inert } from "../../../core/formats/text.ts";
-import { useFormFields } from "./form.tsx";
-import { Link } from "./link.tsx";
+import { useFormFields } from "./forms/form.tsx";
+import { TextLink } from "./link.tsx";
 import { remedyParts } from "./remedy-parts.ts";
 
 interface Props {
@@ -29,9 +29,9 @@ export function RemedyText({ project, quotes, children }: Props): ReactNode {
     if (!part.href) return part.label;
     return (
       // biome-ignore lint/suspicious/noArrayIndexKey: the parts of a sentence never change places
-      <Link key={index} href={part.href} className="link">
+      <TextLink key={index} href={part.href}>
         {part.label}
-      </Link>
+      </TextLink>
     );
   });
 }

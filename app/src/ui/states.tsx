@@ -5,8 +5,8 @@ import { explain, type Refusal } from "../../../core/contracts/refusal.ts";
 import { isFinal } from "../api/follow.ts";
 import type { Live } from "../api/use-live.ts";
 import { Button } from "./button.tsx";
-import { isAbout, useFormFields } from "./form.tsx";
-import { Link } from "./link.tsx";
+import { isAbout, useFormFields } from "./forms/form.tsx";
+import { TextLink } from "./link.tsx";
 import { Remedy } from "./remedy.tsx";
 import { Prose } from "./text.tsx";
 
@@ -84,9 +84,5 @@ export function Pending({ live: { refusal, reload } }: { live: Live<unknown> }):
 }
 
 export function HomeLink(): ReactNode {
-  return (
-    <Link href="/" className="link">
-      Go to Needs you
-    </Link>
-  );
+  return <TextLink href="/">Go to Needs you</TextLink>;
 }

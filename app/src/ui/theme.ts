@@ -1,3 +1,5 @@
+import { writeItem } from "./storage.ts";
+
 export const themes = ["system", "light", "dark"] as const;
 type Theme = (typeof themes)[number];
 
@@ -9,9 +11,5 @@ export const currentTheme = (): Theme =>
 
 export function chooseTheme(theme: Theme): void {
   document.documentElement.dataset.theme = theme;
-  try {
-    localStorage.setItem("theme", theme);
-  } catch {
-    // Storage is full or forbidden. The choice then lasts as long as the page.
-  }
+  writeItem("theme", theme);
 }

@@ -49,3 +49,11 @@ export function Clock({ at }: { at: string }): ReactNode {
     </time>
   );
 }
+
+export function Moment({ at }: { at: string }): ReactNode {
+  return (
+    <time dateTime={at} className="whitespace-nowrap">
+      {new Date(at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" })}
+    </time>
+  );
+}

@@ -1,6 +1,6 @@
 import { Search } from "lucide-react";
 import { type ReactNode, useRef } from "react";
-import { useShortcut } from "./use-shortcut.ts";
+import { useShortcut } from "../use-shortcut.ts";
 
 interface Props {
   label: string;

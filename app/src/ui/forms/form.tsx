@@ -8,7 +8,7 @@ import {
   useRef,
   useState,
 } from "react";
-import type { FieldProblem, Refusal } from "../../../core/contracts/refusal.ts";
+import type { FieldProblem, Refusal } from "../../../../core/contracts/refusal.ts";
 
 type Labels = ReadonlyMap<string, string>;
 
@@ -34,8 +34,11 @@ interface FormProps extends ComponentProps<"form"> {
   labels?: Labels;
 }
 
-/** A form whose fields each show their own error from `refusal`. The first such field gets the focus. */
-export function Form({ refusal, labels: otherLabels, ...props }: FormProps): ReactNode {
+/**
+ * A form whose fields each show their own error from `refusal`. The first such field gets the focus.
+ * Sending it loads no page.
+ */
+export function Form({ refusal, labels: otherLabels, onSubmit, ...props }: FormProps): ReactNode {
   const form = useRef<HTMLFormElement>(null);
   const [labels, setLabels] = useState<Labels>(new Map());
   const [focused, setFocused] = useState<Refusal>();
@@ -49,7 +52,14 @@ export function Form({ refusal, labels: otherLabels, ...props }: FormProps): Rea
   });
   return (
     <Context value={{ problems, labels, otherLabels, setLabels }}>
-      <form ref={form} {...props} />
+      <form
+        ref={form}
+        onSubmit={(event) => {
+          event.preventDefault();
+          onSubmit?.(event);
+        }}
+        {...props}
+      />
     </Context>
   );
 }

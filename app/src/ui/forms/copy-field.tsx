@@ -1,6 +1,6 @@
 import { Check, Copy } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
-import { Button } from "./button.tsx";
+import { Button } from "../button.tsx";
 
 /** A value to hand on, such as a link or a token. */
 export function CopyField({ label, value }: { label: string; value: string }): ReactNode {

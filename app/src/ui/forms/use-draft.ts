@@ -1,5 +1,6 @@
 import { useMemo, useSyncExternalStore } from "react";
-import { type Origin, onDrafts, parseDraft, readDraft, storedDraft, writeDraft } from "./drafts.ts";
+import { onItems } from "../storage.ts";
+import { type Origin, parseDraft, readDraft, storedDraft, writeDraft } from "./drafts.ts";
 
 interface DraftState {
   /** Whether anything is typed and unsent. */
@@ -27,7 +28,7 @@ export function useDraft(
   version = current,
 ): [string, (text: string | null) => void, DraftState] {
   const stored = useSyncExternalStore(
-    onDrafts,
+    onItems,
     () => storedDraft(key),
     () => null,
   );
