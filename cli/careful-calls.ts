@@ -1,5 +1,4 @@
 import { randomUUID } from "node:crypto";
-import type { Command } from "commander";
 import { Refusal } from "../core/contracts/refusal.ts";
 import { confirmed } from "./input.ts";
 import { wantsJson } from "./output.ts";
@@ -29,17 +28,15 @@ export async function withKey<T>(send: (key: string) => Promise<T>, key: string 
   }
 }
 
-export const mayAsk = (command: Command): boolean =>
-  process.stdin.isTTY && process.stdout.isTTY && !wantsJson(command);
+export const mayAsk = (): boolean => process.stdin.isTTY && process.stdout.isTTY && !wantsJson();
 
 /** Without `--replace` or `--no-replace`, a person at a terminal is asked before something is replaced, and a script is not. */
 export async function askingToReplace<T>(
-  command: Command,
+  replace: boolean | undefined,
   question: string,
   send: (replace: boolean) => Promise<T>,
 ): Promise<T> {
-  const { replace } = command.opts<{ replace?: boolean }>();
-  if (replace !== undefined || !mayAsk(command)) return send(replace ?? true);
+  if (replace !== undefined || !mayAsk()) return send(replace ?? true);
   try {
     return await send(false);
   } catch (error) {

@@ -1,5 +1,6 @@
 import type { ActionName, InputOf, OutputOf } from "../main/client.ts";
 import type { Settings } from "../main/settings.ts";
+import { print } from "./output.ts";
 
 // Loaded on first use, so that --help and mistakes are answered at once.
 
@@ -18,4 +19,13 @@ export async function call<N extends ActionName>(name: N, input: InputOf<N>): Pr
     import("../main/connection.ts"),
   ]);
   return createClient(findConnection(await settings()))(name, input);
+}
+
+/** Calls an action, and prints its result. */
+export async function show<N extends ActionName>(
+  name: N,
+  input: InputOf<N>,
+  render?: (output: OutputOf<N>) => string,
+): Promise<void> {
+  print(await call(name, input), render);
 }

@@ -1,4 +1,3 @@
-import type { Command } from "commander";
 import textTable from "text-table";
 import { forStream, isTerminal, oneLine, paint, shortened, widthOf } from "./style.ts";
 
@@ -10,7 +9,14 @@ export function aside(text: string): void {
   process.stderr.write(`${forStream(process.stderr, text)}\n`);
 }
 
-export const wantsJson = (command: Command): boolean => command.optsWithGlobals().json === true;
+let json = false;
+
+/** `--json` holds for the whole run, whichever command it follows. */
+export function chooseJson(): void {
+  json = true;
+}
+
+export const wantsJson = (): boolean => json;
 
 /** JSON leaves these controls as they are, and some terminals obey them. */
 export const asJson = (value: unknown, indent?: number): string =>
@@ -20,12 +26,8 @@ export const asJson = (value: unknown, indent?: number): string =>
   );
 
 /** Prints a result as JSON if that was asked for, and otherwise as `render` puts it. */
-export function print<T>(
-  command: Command,
-  value: T,
-  render: (value: T) => string = (it) => asJson(it, 2),
-): void {
-  say(wantsJson(command) ? asJson(value, 2) : render(value));
+export function print<T>(value: T, render: (value: T) => string = (it) => asJson(it, 2)): void {
+  say(json ? asJson(value, 2) : render(value));
 }
 
 const NARROWEST_END = 20;

@@ -17,6 +17,7 @@ import { addSpending } from "./commands/spending.ts";
 import { addTechLead } from "./commands/tech-lead.ts";
 import { addUp } from "./commands/up.ts";
 import { addExamples } from "./examples.ts";
+import { chooseJson } from "./output.ts";
 import { forStream, hasColour, paint, type Style } from "./style.ts";
 
 export const HELP = "Add --help to see how the command is used.";
@@ -44,6 +45,7 @@ export function createProgram(): Command {
       getOutHasColors: () => hasColour(process.stdout),
       getErrHasColors: () => hasColour(process.stderr),
     })
+    .on("option:json", chooseJson)
     .showHelpAfterError(HELP)
     .exitOverride();
 

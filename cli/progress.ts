@@ -1,4 +1,3 @@
-import type { Command } from "commander";
 import { aside, wantsJson } from "./output.ts";
 import { forStream, isTerminal, paint, shortened } from "./style.ts";
 
@@ -29,13 +28,9 @@ function lines(): Progress {
  * Shows on standard error how far `work` is. A terminal gets one line that moves, and is gone at the end.
  * `first` is for a terminal alone, and with --json there is nothing.
  */
-export async function withProgress<T>(
-  command: Command,
-  first: string,
-  work: (progress: Progress) => Promise<T>,
-): Promise<T> {
+export async function withProgress<T>(first: string, work: (progress: Progress) => Promise<T>): Promise<T> {
   const { stderr } = process;
-  if (wantsJson(command)) return work({ doing() {}, clear() {} });
+  if (wantsJson()) return work({ doing() {}, clear() {} });
   if (!isTerminal(stderr)) return work(lines());
   const start = Date.now();
   let shown = first;

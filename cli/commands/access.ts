@@ -8,7 +8,7 @@ import { addAudit } from "./audit.ts";
 import { addPeople } from "./people.ts";
 import { addTokens } from "./tokens.ts";
 
-async function login(typed: string, _: object, command: Command): Promise<void> {
+async function login(typed: string): Promise<void> {
   const { createClient } = await import("../../main/client.ts");
   const { connectionFiles, saveConnection } = await import("../../main/connection.ts");
   const {
@@ -19,13 +19,13 @@ async function login(typed: string, _: object, command: Command): Promise<void> 
   const token = given ?? (await readSecretInput(`A token from "beeverforge token create" on ${url}`));
   const { login, role } = await createClient({ url, token })("status", {});
   saveConnection(connectionFiles(home).login, { url, token });
-  print(command, { url, login, role }, () => `The CLI now uses ${url}, as ${login} (${role}).`);
+  print({ url, login, role }, () => `The CLI now uses ${url}, as ${login} (${role}).`);
 }
 
-async function logout(_: object, command: Command): Promise<void> {
+async function logout(): Promise<void> {
   const { connectionFiles } = await import("../../main/connection.ts");
   rmSync(connectionFiles((await settings()).home).login, { force: true });
-  print(command, {}, () => "The CLI now uses this machine's own factory.");
+  print({}, () => "The CLI now uses this machine's own factory.");
 }
 
 export function addAccess(program: Command): void {
@@ -34,8 +34,8 @@ export function addAccess(program: Command): void {
     .description("print a link that signs a browser in")
     .option("--login <login>", "for somebody else (admins only)")
     .option("--key <key>", KEY_HELP)
-    .action(async ({ login, key }: { login?: string; key?: string }, command: Command) =>
-      print(command, await withKey((key) => call("sign-in-link", { login, key }), key), ({ url }) => url),
+    .action(async ({ login, key }: { login?: string; key?: string }) =>
+      print(await withKey((key) => call("sign-in-link", { login, key }), key), ({ url }) => url),
     );
   addTokens(program);
   program

@@ -3,9 +3,9 @@ import { Refusal } from "../../core/contracts/refusal.ts";
 import { makesTag } from "../../core/formats/answer-command.ts";
 import { aboutCard } from "../about-card.ts";
 import { mayAsk } from "../careful-calls.ts";
-import { call } from "../factory.ts";
+import { call, show } from "../factory.ts";
 import { confirmed, jsonObject, positiveNumber } from "../input.ts";
-import { aside, print } from "../output.ts";
+import { aside } from "../output.ts";
 import { renderCard } from "../render.ts";
 
 interface Options {
@@ -39,13 +39,9 @@ export function addAnswer(program: Command): void {
     .option("--commit <sha>", "refuse the answer unless the wait is about this commit")
     .option("--wait <id>", "refuse the answer unless this very wait is still open", positiveNumber)
     .option("--input <json>", `more input, such as '{"version": "2.0.0"}'`, jsonObject)
-    .action(async (project: string, card: number, option: string, options: Options, command: Command) => {
-      const asks = makesTag(option) && options.wait === undefined && mayAsk(command);
+    .action(async (project: string, card: number, option: string, options: Options) => {
+      const asks = makesTag(option) && options.wait === undefined && mayAsk();
       const seen = asks ? await agreedWait(project, card, option, options.input?.version) : {};
-      print(
-        command,
-        await call("answer", { project, card, option, ...(options as object), ...seen }),
-        renderCard,
-      );
+      await show("answer", { project, card, option, ...(options as object), ...seen }, renderCard);
     });
 }

@@ -25,10 +25,10 @@ export function addAudit(program: Command): void {
     .description("show who changed what, and with which token, newest first; words narrow it")
     .option("--limit <count>", "how many entries", positiveNumber, SHOWN)
     .option("--before <id>", "only entries older than this one", positiveNumber)
-    .action(async (words: string[], options: { limit: number; before?: number }, command: Command) => {
+    .action(async (words: string[], options: { limit: number; before?: number }) => {
       const entries = await call("audit.list", { ...options, search: words.join(" ") });
-      print(command, entries, () => entries.map(render).join("\n") || "No entry matches.");
-      if (entries.length === options.limit && !wantsJson(command))
+      print(entries, () => entries.map(render).join("\n") || "No entry matches.");
+      if (entries.length === options.limit && !wantsJson())
         aside(`For older entries, add --before ${entries.at(-1)?.id}`);
     });
 }

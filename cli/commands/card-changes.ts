@@ -3,7 +3,7 @@ import { type Command, InvalidArgumentError } from "commander";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import type { CardView } from "../../core/contracts/views.ts";
 import { aboutCard } from "../about-card.ts";
-import { call } from "../factory.ts";
+import { call, show } from "../factory.ts";
 import { cardNumber, readText } from "../input.ts";
 import { suggest } from "../next.ts";
 import { aside, print } from "../output.ts";
@@ -16,7 +16,7 @@ const bodyOf = async (file: string | undefined): Promise<string | undefined> =>
 type TicketOptions = { title?: string; bodyFile?: string };
 type CreateOptions = TicketOptions & { todo?: boolean; owner?: string; key?: string };
 
-async function create(project: string, options: CreateOptions, command: Command): Promise<void> {
+async function create(project: string, options: CreateOptions): Promise<void> {
   const { title = "", bodyFile, todo, owner, key = randomUUID() } = options;
   const input = { project, title, body: await bodyOf(bodyFile), todo, owner, key, mentions: true };
   const created = await call("card.create", input).catch((error) => {
@@ -24,13 +24,12 @@ async function create(project: string, options: CreateOptions, command: Command)
     const remedy = `${error.remedy}\nSo that another try cannot make a second card, add: --key ${key}`;
     throw new Refusal(error.code, error.message, remedy);
   });
-  print(command, created, renderCard);
+  print(created, renderCard);
   if (created.differs) {
     aside("That key had made this card already, and the card keeps its earlier text.");
-    suggest(command, "change it", `card edit ${project} ${created.id} --title TITLE --body-file FILE`);
-  } else if (created.column === "backlog")
-    suggest(command, "start it", `card move ${project} ${created.id} todo`);
-  else suggest(command, "follow it until it needs you", `card wait ${project} ${created.id}`);
+    suggest("change it", `card edit ${project} ${created.id} --title TITLE --body-file FILE`);
+  } else if (created.column === "backlog") suggest("start it", `card move ${project} ${created.id} todo`);
+  else suggest("follow it until it needs you", `card wait ${project} ${created.id}`);
 }
 
 function addTickets(card: Command): void {
@@ -48,28 +47,17 @@ function addTickets(card: Command): void {
     .option("--title <title>")
     .option("--body-file <file>", "the ticket, in Markdown; - for standard input")
     .option("--if-version <version>", "refuse to overwrite a change made since card show gave this version")
-    .action(
-      async (
-        project: string,
-        card: number,
-        options: TicketOptions & { ifVersion?: string },
-        command: Command,
-      ) => {
-        const { title, bodyFile, ifVersion: version } = options;
-        print(
-          command,
-          await call("card.edit", { project, card, title, body: await bodyOf(bodyFile), version }),
-          renderCard,
-        );
-      },
-    );
+    .action(async (project: string, card: number, options: TicketOptions & { ifVersion?: string }) => {
+      const { title, bodyFile, ifVersion: version } = options;
+      await show("card.edit", { project, card, title, body: await bodyOf(bodyFile), version }, renderCard);
+    });
 
   aboutCard(card, "assign", "give a card another owner")
     .argument("<login>", '"" for none')
-    .action(async (project: string, card: number, login: string, _: object, command: Command) =>
-      print(
-        command,
-        await call("card.assign", { project, card, owner: login || null }),
+    .action((project: string, card: number, login: string) =>
+      show(
+        "card.assign",
+        { project, card, owner: login || null },
         (it) => `${renderCard(it)}\n${it.owner ? `Its owner is ${it.owner}.` : "It has no owner."}`,
       ),
     );
@@ -94,10 +82,10 @@ function cardsAndColumn(words: string[], command: Command): { cards: number[]; c
 }
 
 /** One card is printed as by every other command about a card, and several as a list. */
-function printCards(command: Command, cards: CardView[]): void {
+function printCards(cards: CardView[]): void {
   const [only, ...others] = cards;
-  if (only && others.length === 0) print(command, only, renderCard);
-  else print(command, cards, renderBoard);
+  if (only && others.length === 0) print(only, renderCard);
+  else print(cards, renderBoard);
 }
 
 function addPlaces(card: Command): void {
@@ -118,7 +106,6 @@ function addPlaces(card: Command): void {
         const { cards, column } = cardsAndColumn(words, command);
         const [card, input] = [cards.length === 1 && cards[0], { project, column, ...place }];
         printCards(
-          command,
           card
             ? [await call("card.move", { ...input, card })]
             : await call("cards.move", { ...input, cards }),
@@ -134,10 +121,9 @@ function addPlaces(card: Command): void {
       .command(`${name} <project>`)
       .description(description)
       .argument("<card...>", "one or more numbers", cardNumbers)
-      .action(async (project: string, cards: number[], _: object, command: Command) => {
+      .action(async (project: string, cards: number[]) => {
         const card = cards.length === 1 && cards[0];
         printCards(
-          command,
           card
             ? [await call(`card.${name}`, { project, card })]
             : await call(`cards.${name}`, { project, cards }),
@@ -152,13 +138,12 @@ export function addChanges(card: Command): void {
   addPlaces(card);
 
   aboutCard(card, "revert", "create a card that undoes a merged one").action(
-    async (project: string, card: number, _: object, command: Command) =>
-      print(command, await call("card.revert", { project, card }), renderCard),
+    (project: string, card: number) => show("card.revert", { project, card }, renderCard),
   );
 
   aboutCard(card, "stop", "stop a card's job, and keep its work")
     .option("--job <id>", "refuse unless this is the card's job")
-    .action(async (project: string, card: number, { job }: { job?: string }, command: Command) =>
-      print(command, await call("card.stop", { project, card, job }), renderCard),
+    .action((project: string, card: number, { job }: { job?: string }) =>
+      show("card.stop", { project, card, job }, renderCard),
     );
 }

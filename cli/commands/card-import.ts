@@ -44,25 +44,18 @@ export function addImport(card: Command): void {
     .description("create a card for each Markdown file in a folder, all or none")
     .option("--todo", "put them in To do, not in Backlog")
     .option("--dry-run", "only show what would be created")
-    .action(
-      async (
-        project: string,
-        folder: string,
-        options: { todo?: boolean; dryRun?: boolean },
-        command: Command,
-      ) => {
-        const input = { project, files: await readTickets(folder) };
-        const imported = await (options.dryRun
-          ? call("card.preview-import", input)
-          : call("card.import", { ...input, todo: options.todo }));
-        const { importNote } = await folders();
-        const rows = imported.map((it) => [
-          it.card ? `#${it.card}` : "new",
-          it.file,
-          titleCell(it.title),
-          importNote(it),
-        ]);
-        print(command, imported, () => table(rows, "", ["Card", "File", "Title", "Note"]));
-      },
-    );
+    .action(async (project: string, folder: string, options: { todo?: boolean; dryRun?: boolean }) => {
+      const input = { project, files: await readTickets(folder) };
+      const imported = await (options.dryRun
+        ? call("card.preview-import", input)
+        : call("card.import", { ...input, todo: options.todo }));
+      const { importNote } = await folders();
+      const rows = imported.map((it) => [
+        it.card ? `#${it.card}` : "new",
+        it.file,
+        titleCell(it.title),
+        importNote(it),
+      ]);
+      print(imported, () => table(rows, "", ["Card", "File", "Title", "Note"]));
+    });
 }

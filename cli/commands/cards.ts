@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { aboutCard } from "../about-card.ts";
-import { call } from "../factory.ts";
+import { call, show } from "../factory.ts";
 import { untilSettled } from "../following.ts";
 import { positiveNumber } from "../input.ts";
 import { aside, print, table, wantsJson } from "../output.ts";
@@ -16,23 +16,21 @@ function addReading(card: Command): void {
     .command("list <project>")
     .description("show a project's board")
     .option("--archived", "show the archived cards instead")
-    .action(async (project: string, { archived }: { archived?: boolean }, command: Command) => {
+    .action(async (project: string, { archived }: { archived?: boolean }) => {
       const [cards, projects] = await Promise.all([
         call("card.list", { project, archived }),
         call("project.list", {}),
       ]);
       const problem = projects.find(({ name }) => name === project)?.problem;
       if (problem) aside(`This board may be out of date. ${problem}`);
-      print(command, cards, () =>
-        archived && cards.length === 0 ? "No card is archived." : renderBoard(cards),
-      );
+      print(cards, () => (archived && cards.length === 0 ? "No card is archived." : renderBoard(cards)));
     });
 
   card
     .command("search <words...>")
     .description("find cards in any project, by project, number or title")
-    .action(async (words: string[], _: object, command: Command) =>
-      print(command, await call("card.search", { search: words.join(" ") }), (cards) =>
+    .action((words: string[]) =>
+      show("card.search", { search: words.join(" ") }, (cards) =>
         table(
           cards.map((it) => [`${it.project} #${it.id}`, columnCell(it), it.title]),
           "No card matches.",
@@ -42,31 +40,24 @@ function addReading(card: Command): void {
     );
 
   aboutCard(card, "show", "show a card with its job's steps").action(
-    async (project: string, card: number, _: object, command: Command) => {
+    async (project: string, card: number) => {
       const shown = await call("card.show", { project, card });
-      const thread = shown.job?.wait && !wantsJson(command) && (await call("lead.thread", { project, card }));
-      print(command, shown, () => renderDetail(shown, thread ? renderAdvice(shown, thread) : ""));
+      const thread = shown.job?.wait && !wantsJson() && (await call("lead.thread", { project, card }));
+      print(shown, () => renderDetail(shown, thread ? renderAdvice(shown, thread) : ""));
     },
   );
 
   aboutCard(card, "wait", "wait until a card needs a person or has ended")
     .option("--timeout <seconds>", "give up after this long", positiveNumber)
-    .action(
-      async (
-        project: string,
-        card: number,
-        { timeout = Infinity }: { timeout?: number },
-        command: Command,
-      ) => {
-        const settled = await withProgress(command, "Reading the card", ({ doing }) =>
-          untilSettled({ project, card }, timeout, (seen) => {
-            if (seen.job?.wait || seen.job?.outcome) return;
-            doing(statusOf(seen) || "It is in Backlog, and starts once it is moved to To do.");
-          }),
-        );
-        print(command, settled, renderSettled);
-      },
-    );
+    .action(async (project: string, card: number, { timeout = Infinity }: { timeout?: number }) => {
+      const settled = await withProgress("Reading the card", ({ doing }) =>
+        untilSettled({ project, card }, timeout, (seen) => {
+          if (seen.job?.wait || seen.job?.outcome) return;
+          doing(statusOf(seen) || "It is in Backlog, and starts once it is moved to To do.");
+        }),
+      );
+      print(settled, renderSettled);
+    });
 }
 
 export function addCards(program: Command): Command {

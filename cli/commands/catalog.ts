@@ -1,9 +1,9 @@
 import type { Command } from "commander";
 import { type EventName, eventNames } from "../../core/contracts/events.ts";
 import type { ActionName } from "../../main/client.ts";
-import { call } from "../factory.ts";
+import { call, show } from "../factory.ts";
 import { jsonObject } from "../input.ts";
-import { print, table } from "../output.ts";
+import { table } from "../output.ts";
 
 export function addCatalog(program: Command): void {
   program
@@ -17,8 +17,8 @@ export function addCatalog(program: Command): void {
     .command("send <name>")
     .description(`send one of: ${eventNames.join(", ")}`)
     .requiredOption("--data <json>", "the event's data", jsonObject)
-    .action(async (name: EventName, { data }: { data: Record<string, unknown> }, command: Command) =>
-      print(command, await call("event.send", { name, data }), ({ id, card }) =>
+    .action((name: EventName, { data }: { data: Record<string, unknown> }) =>
+      show("event.send", { name, data }, ({ id, card }) =>
         card === null ? `Recorded as event ${id}.` : `Recorded as event ${id}. It made card ${card}.`,
       ),
     );
@@ -27,15 +27,13 @@ export function addCatalog(program: Command): void {
     .command("act <name>")
     .description('call any action; "beeverforge act actions" lists them')
     .option("--input <json>", "the action's input", jsonObject)
-    .action(async (name: ActionName, { input = {} }: { input?: object }, command: Command) =>
-      print(command, await call(name, input)),
-    );
+    .action((name: ActionName, { input = {} }: { input?: object }) => show(name, input));
 
   program
     .command("adapters")
     .description("list every port and its registered kinds")
-    .action(async (_: object, command: Command) =>
-      print(command, await call("adapters", {}), (ports) =>
+    .action(() =>
+      show("adapters", {}, (ports) =>
         table(
           Object.entries(ports).map(([port, kinds]) => [port, kinds.join(", ")]),
           "",

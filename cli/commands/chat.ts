@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { KEY_HELP, withKey } from "../careful-calls.ts";
-import { call } from "../factory.ts";
+import { call, show } from "../factory.ts";
 import { print, table } from "../output.ts";
 
 export function addChat(program: Command): void {
@@ -9,8 +9,8 @@ export function addChat(program: Command): void {
     .command("code")
     .description("print a code that links a chat user to you")
     .option("--key <key>", KEY_HELP)
-    .action(async ({ key }: { key?: string }, command: Command) =>
-      print(command, await withKey((key) => call("chat.code", { key }), key), ({ code, minutes }) =>
+    .action(async ({ key }: { key?: string }) =>
+      print(await withKey((key) => call("chat.code", { key }), key), ({ code, minutes }) =>
         [
           `Send one of these to the bot, within ${minutes} minutes. Whoever does so answers as you.`,
           table([
@@ -23,8 +23,8 @@ export function addChat(program: Command): void {
   chat
     .command("links")
     .description("list your links, or as an admin everybody's")
-    .action(async (_: object, command: Command) =>
-      print(command, await call("chat.links", {}), (links) =>
+    .action(() =>
+      show("chat.links", {}, (links) =>
         table(
           links.map(({ channel, userId, login, userName }) => [channel, userId, login, userName]),
           "No chat user is linked. Start with: beeverforge chat code",
@@ -35,7 +35,7 @@ export function addChat(program: Command): void {
   chat
     .command("unlink <chat> <user>")
     .description("end a link at once")
-    .action(async (channel: string, userId: string, _: object, command: Command) =>
-      print(command, await call("chat.unlink", { channel, userId }), () => `Unlinked ${userId}.`),
+    .action((channel: string, userId: string) =>
+      show("chat.unlink", { channel, userId }, () => `Unlinked ${userId}.`),
     );
 }

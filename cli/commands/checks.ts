@@ -3,9 +3,9 @@ import { readManifest, readText } from "../input.ts";
 import { print } from "../output.ts";
 import { paint } from "../style.ts";
 
-async function checkTicket(file: string, _: object, command: Command): Promise<void> {
+async function checkTicket(file: string): Promise<void> {
   const { parseTicket } = await import("../../core/formats/tickets/ticket.ts");
-  print(command, parseTicket(await readText(file)), ({ objective, criteria, dependsOn, dependsOnIssues }) =>
+  print(parseTicket(await readText(file)), ({ objective, criteria, dependsOn, dependsOnIssues }) =>
     [
       `Objective: ${objective || "none found; the card's title will do"}`,
       criteria.length > 0 ? "Criteria:" : "Criteria: none found; the sizing pass proposes some",
@@ -16,7 +16,7 @@ async function checkTicket(file: string, _: object, command: Command): Promise<v
   );
 }
 
-async function checkManifest(file: string, _: object, command: Command): Promise<void> {
+async function checkManifest(file: string): Promise<void> {
   const { loadManifest } = await import("../../core/formats/manifest/manifest.ts");
   const { floorProblem, floorRemedy, gatesFor, meetsFloor } = await import(
     "../../core/policy/gates/floor.ts"
@@ -27,7 +27,7 @@ async function checkManifest(file: string, _: object, command: Command): Promise
       `${floorProblem("The manifest")}\n${floorRemedy(manifest.base_branch ?? "the base branch")}`,
     );
   const gates = gatesFor(manifest, Object.keys(manifest.components)).map(({ name }) => name);
-  print(command, { manifest, warnings }, () =>
+  print({ manifest, warnings }, () =>
     [
       `The manifest is valid. Gates: ${gates.join(", ") || "none"}. merge_policy: ${manifest.merge_policy}.`,
       ...warnings.map((warning) => `${paint("yellow", "Warning:")} ${warning}`),

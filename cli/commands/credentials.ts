@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { askingToReplace } from "../careful-calls.ts";
-import { call } from "../factory.ts";
+import { call, show } from "../factory.ts";
 import { readSecretInput } from "../input.ts";
 import { print, table } from "../output.ts";
 import { moment } from "../render.ts";
@@ -14,18 +14,18 @@ export function addCredentials(program: Command): void {
     )
     .option("--replace", "replace another value without asking, as happens in a pipe")
     .option("--no-replace", "fail if it has another value")
-    .action(async (name: string, _: object, command: Command) => {
+    .action(async (name: string, options: { replace?: boolean }) => {
       const value = await readSecretInput(name);
-      const stored = await askingToReplace(command, "Replace it?", (replace) =>
+      const stored = await askingToReplace(options.replace, "Replace it?", (replace) =>
         call("credential.set", { name, value, replace }),
       );
-      print(command, stored, ({ name, warning }) => [`Stored ${name}.`, warning].filter(Boolean).join("\n"));
+      print(stored, ({ name, warning }) => [`Stored ${name}.`, warning].filter(Boolean).join("\n"));
     });
   credential
     .command("list")
     .description("list their names")
-    .action(async (_: object, command: Command) =>
-      print(command, await call("credential.list", {}), (all) =>
+    .action(() =>
+      show("credential.list", {}, (all) =>
         table(
           all.map(({ name, updatedAt, pausedUntil }) => [
             name,
@@ -39,7 +39,5 @@ export function addCredentials(program: Command): void {
   credential
     .command("remove <name>")
     .description("delete one")
-    .action(async (name: string, _: object, command: Command) =>
-      print(command, await call("credential.remove", { name }), ({ removed }) => `Removed ${removed}.`),
-    );
+    .action((name: string) => show("credential.remove", { name }, ({ removed }) => `Removed ${removed}.`));
 }

@@ -11,8 +11,8 @@ import { withProgress } from "../progress.ts";
 import { renderChecks } from "../render.ts";
 
 /** Unless JSON is wanted, each check is printed when it is done. */
-function runChecks(command: Command, input: InputOf<"doctor">): Promise<Check[]> {
-  return withProgress(command, "Waiting for the worker", async (progress) => {
+function runChecks(input: InputOf<"doctor">): Promise<Check[]> {
+  return withProgress("Waiting for the worker", async (progress) => {
     const printed = new Set<string>();
     for (let report = await call("doctor", { ...input, after: 0 }); ; ) {
       const { task, finished, checks, progress: now } = report;
@@ -20,7 +20,7 @@ function runChecks(command: Command, input: InputOf<"doctor">): Promise<Check[]>
       const fresh = checks.filter((check) => !printed.has(JSON.stringify(check)));
       for (const check of fresh) printed.add(JSON.stringify(check));
       progress.clear();
-      if (fresh.length > 0 && !wantsJson(command)) say(renderChecks(fresh));
+      if (fresh.length > 0 && !wantsJson()) say(renderChecks(fresh));
       if (finished) return checks;
       if (now) progress.doing(now.doing, now.output.split("\n").at(-1));
       report = await call("doctor.result", { task, after: now?.version ?? 0 });
@@ -31,19 +31,18 @@ function runChecks(command: Command, input: InputOf<"doctor">): Promise<Check[]>
 async function doctor(
   project: string | undefined,
   { manifest: file, prove }: { manifest?: string; prove?: boolean },
-  command: Command,
 ): Promise<void> {
-  const checks = await runChecks(command, { project, prove, manifest: file && (await readManifest(file)) });
+  const checks = await runChecks({ project, prove, manifest: file && (await readManifest(file)) });
   const ok = checks.every(({ status }) => status !== "failed");
   const { text, unchecked } = verdictOn(checks, Boolean(prove || file));
-  print(command, { ok, checks, unchecked }, () =>
+  print({ ok, checks, unchecked }, () =>
     ["", text, "Not checked:", ...unchecked.map((it) => `  ${it}`)].join("\n"),
   );
   if (!ok) process.exitCode = 1;
-  else if (file) suggest(command, "propose it", `project init ${project} --file ${shellWord(file)}`);
+  else if (file) suggest("propose it", `project init ${project} --file ${shellWord(file)}`);
   else if (prove)
-    suggest(command, "write a card", `card create ${project} --title TITLE --body-file ticket.md --todo`);
-  else if (project) suggest(command, "run setup and the gates", `doctor ${project} --prove`);
+    suggest("write a card", `card create ${project} --title TITLE --body-file ticket.md --todo`);
+  else if (project) suggest("run setup and the gates", `doctor ${project} --prove`);
 }
 
 export function addDoctor(program: Command): void {

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { spendText } from "../../core/formats/spend.ts";
 import type { OutputOf } from "../../main/client.ts";
-import { call } from "../factory.ts";
+import { call, show } from "../factory.ts";
 import { indented, print, table } from "../output.ts";
 import { dollars, firstLine, moment, numberCell, statusOf, titleCell } from "../render.ts";
 import { renderReport } from "../render-roles.ts";
@@ -73,17 +73,15 @@ export function addHome(program: Command): void {
     .command("inbox")
     .description("list every card that needs a person")
     .option("--mine", "only the cards that you own")
-    .action(async ({ mine }: { mine?: boolean }, command: Command) =>
-      print(command, await call("inbox", { mine }), renderInbox),
-    );
+    .action(({ mine }: { mine?: boolean }) => show("inbox", { mine }, renderInbox));
 
   program
     .command("home")
     .description("show what is running, what is next, and what happened since you last looked")
     .option("--seen", "then mark it as seen, so that the next look starts here")
-    .action(async ({ seen }: { seen?: boolean }, command: Command) => {
+    .action(async ({ seen }: { seen?: boolean }) => {
       const [activity, digest] = await Promise.all([call("activity", {}), call("digest", {})]);
-      print(command, { ...activity, ...digest }, renderHome);
+      print({ ...activity, ...digest }, renderHome);
       if (seen) await call("digest.seen", { until: digest.until });
     });
 }

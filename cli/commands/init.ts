@@ -40,36 +40,36 @@ function refuseOptions(options: Options, keys: (keyof Options)[], needs: string,
   if (given) throw new Refusal("invalid", `--${given} takes ${needs}.`, remedy);
 }
 
-async function initFolder(folder: string, options: Options, command: Command): Promise<void> {
+async function initFolder(folder: string, options: Options): Promise<void> {
   const remedy = "Name a project that has been added, or use --write to save the manifest in the folder.";
   refuseOptions(options, ["file", "propose", "commit"], `a project, and ${folder} is a folder`, remedy);
   const { inferInFolder, writeManifest } = await import("../../main/folder-manifest.ts");
   const draft = await inferInFolder(resolve(folder), options.box === "process" ? "own" : "default image");
   const file = options.write ? writeManifest(resolve(folder), draft.text, options.replace === true) : null;
-  if (wantsJson(command)) return print(command, { draft, file });
+  if (wantsJson()) return print({ draft, file });
   showManifest(draft.text);
   showFindings(draft);
   const box = options.box ? ` --box ${options.box}` : "";
-  if (!file) return suggest(command, "save it", `project init ${shellWord(folder)}${box} --write`);
+  if (!file) return suggest("save it", `project init ${shellWord(folder)}${box} --write`);
   aside(`Saved as ${file}.`);
   const image = draft.image ? ` --image ${draft.image}` : "";
-  suggest(command, "commit it, and add the project", `project add NAME ${shellWord(folder)}${box}${image}`);
+  suggest("commit it, and add the project", `project add NAME ${shellWord(folder)}${box}${image}`);
 }
 
-function reportProposal(command: Command, name: string, state: ManifestState, text: string): void {
+function reportProposal(name: string, state: ManifestState, text: string): void {
   const { branch, committed, proposal } = state;
   const isIn = committed !== null && sameText(committed.text, text);
-  print(command, state, () =>
+  print(state, () =>
     isIn
       ? `The manifest is on ${branch}.`
       : `The pull request is open: ${proposal?.url ?? `#${proposal?.number}`}`,
   );
   const merge = `project init ${name} --commit${committed ? " --replace" : ""}`;
-  if (isIn) suggest(command, "prove the box", `doctor ${name} --prove`);
-  else suggest(command, "merge it there or from here, and prove the box", merge, `doctor ${name} --prove`);
+  if (isIn) suggest("prove the box", `doctor ${name} --prove`);
+  else suggest("merge it there or from here, and prove the box", merge, `doctor ${name} --prove`);
 }
 
-function suggestProposing(command: Command, name: string, state: ManifestState, { file }: Options): void {
+function suggestProposing(name: string, state: ManifestState, { file }: Options): void {
   const { branch, committed, hasPullRequests, proposal } = state;
   const init = `project init ${name}`;
   const [verb, flag] =
@@ -77,7 +77,7 @@ function suggestProposing(command: Command, name: string, state: ManifestState, 
       ? ["open a pull request with it", "--propose"]
       : [hasPullRequests ? "merge it" : `commit it to ${branch}`, "--commit"];
   const send = `${flag}${committed ? " --replace" : ""}`;
-  suggest(command, verb, file ? `${init} --file ${shellWord(file)} ${send}` : `${init} ${send}`);
+  suggest(verb, file ? `${init} --file ${shellWord(file)} ${send}` : `${init} ${send}`);
   if (file) return;
   const steps = [
     `${init} > draft.yaml`,
@@ -89,7 +89,7 @@ function suggestProposing(command: Command, name: string, state: ManifestState, 
   );
 }
 
-async function initProject(name: string, options: Options, command: Command): Promise<void> {
+async function initProject(name: string, options: Options): Promise<void> {
   refuseOptions(
     options,
     ["write", "box"],
@@ -97,7 +97,7 @@ async function initProject(name: string, options: Options, command: Command): Pr
     `For a folder, write ./${name}`,
   );
   const own = options.file === undefined ? undefined : await readManifest(options.file);
-  const state = await withProgress(command, "Reading the repository", () => call("project.init", { name }));
+  const state = await withProgress("Reading the repository", () => call("project.init", { name }));
   const { branch, committed, proposal, hasPullRequests, draft } = state;
   // An open pull request may have been edited, so it comes before what is inferred.
   const text = own ?? proposal?.text ?? draft.text;
@@ -106,19 +106,19 @@ async function initProject(name: string, options: Options, command: Command): Pr
   let { propose, commit } = options;
 
   if (!propose && !commit) {
-    if (wantsJson(command)) return print(command, state);
+    if (wantsJson()) return print(state);
     showManifest(text);
     if (isInferred) showFindings(draft);
     if (isInferred && draft.image) aside(`To use it: beeverforge project set ${name} --image ${draft.image}`);
     if (proposal && !own)
       aside(`\nThis is in an open pull request: ${proposal.url ?? `#${proposal.number}`}`);
     if (committed && sameText(committed.text, text))
-      return suggest(command, `${branch} has it already, so prove the box`, `doctor ${name} --prove`);
+      return suggest(`${branch} has it already, so prove the box`, `doctor ${name} --prove`);
     if (committed && isInferred) {
       aside(
         `\n${branch} has a manifest of its own. With --replace, this draft would take its place and lose its settings.`,
       );
-      return suggest(command, "keep that one, and prove the box", `doctor ${name} --prove`);
+      return suggest("keep that one, and prove the box", `doctor ${name} --prove`);
     }
     if (committed) {
       const { diff = "" } = await call("project.diff", { name, manifest: text, replaces: committed.id });
@@ -126,7 +126,7 @@ async function initProject(name: string, options: Options, command: Command): Pr
     }
     const question = hasPullRequests ? "Open a pull request with it?" : `Commit it to ${branch}?`;
     if (committed || proposal || lacksTests || !(await confirmed(question)))
-      return suggestProposing(command, name, state, options);
+      return suggestProposing(name, state, options);
     [propose, commit] = [hasPullRequests, !hasPullRequests];
   }
   if (lacksTests)
@@ -142,11 +142,11 @@ async function initProject(name: string, options: Options, command: Command): Pr
       "To change it, add --replace.",
     );
   const edit = { name, manifest: text, replaces: committed?.id, replacesProposal: proposal?.id ?? null };
-  if (committed && !wantsJson(command)) aside(renderDiff((await call("project.diff", edit)).diff ?? ""));
-  const after = await withProgress(command, "Sending the manifest", () =>
+  if (committed && !wantsJson()) aside(renderDiff((await call("project.diff", edit)).diff ?? ""));
+  const after = await withProgress("Sending the manifest", () =>
     call("project.propose", { ...edit, commit }),
   );
-  reportProposal(command, name, after, text);
+  reportProposal(name, after, text);
 }
 
 /** A bare word is a project's name, unless there is no such project and there is such a folder. */
@@ -171,7 +171,7 @@ export function addInit(project: Command): void {
     .addOption(new Option("--box <kind>", "the box that it is for").choices(["container", "process"]))
     .optionsGroup("Options:")
     .option("--replace", "go ahead although there is a manifest already")
-    .action(async (target: string, options: Options, command: Command) =>
-      ((await isFolder(target)) ? initFolder : initProject)(target, options, command),
+    .action(async (target: string, options: Options) =>
+      ((await isFolder(target)) ? initFolder : initProject)(target, options),
     );
 }

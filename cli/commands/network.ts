@@ -1,7 +1,6 @@
 import type { Command } from "commander";
 import type { OutputOf } from "../../main/client.ts";
-import { call } from "../factory.ts";
-import { print } from "../output.ts";
+import { show } from "../factory.ts";
 
 function renderNetwork({ name, network, hosts }: OutputOf<"project.restrict">): string {
   const list = hosts.join(", ") || "no host";
@@ -16,14 +15,10 @@ export function addNetwork(project: Command): void {
   project
     .command("restrict <name>")
     .description("let its boxes reach only the gateway and the hosts that setup and the gates need")
-    .action(async (name: string, _: object, command: Command) =>
-      print(command, await call("project.restrict", { name }), renderNetwork),
-    );
+    .action((name: string) => show("project.restrict", { name }, renderNetwork));
 
   project
     .command("allow-host <name> <host>")
     .description("add a host that its boxes may reach")
-    .action(async (name: string, host: string, _: object, command: Command) =>
-      print(command, await call("project.allow-host", { name, host }), renderNetwork),
-    );
+    .action((name: string, host: string) => show("project.allow-host", { name, host }, renderNetwork));
 }

@@ -20,12 +20,11 @@ export function addOperating(program: Command): void {
   program
     .command("backup <file>")
     .description("write all state to one file, also while the factory runs; - for standard output")
-    .action(async (file: string, _: object, command: Command) => {
+    .action(async (file: string) => {
       const { backUp, backUpTo } = await import("../../main/backup/backup.ts");
       const warning = "It holds your credentials, so keep it private.";
       if (file !== "-")
         return print(
-          command,
           await backUp(await ownSettings(), file),
           (it) => `Wrote ${file}. ${summary(it)}\n${warning}`,
         );
@@ -41,7 +40,7 @@ export function addOperating(program: Command): void {
   program
     .command("restore <file>")
     .description("fill a new installation from a backup; - for standard input")
-    .action(async (file: string, _: object, command: Command) => {
+    .action(async (file: string) => {
       const { restore } = await import("../../main/backup/restore.ts");
       const restored = await restore(
         await ownSettings(),
@@ -50,7 +49,6 @@ export function addOperating(program: Command): void {
       for (const name of restored.unreadable)
         aside(`The backup's key does not open ${name}. Set that credential again.`);
       print(
-        command,
         restored,
         (it) => `Restored the backup of ${it.at}. ${summary(it)}\nStart the factory, and its jobs go on.`,
       );

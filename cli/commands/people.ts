@@ -1,8 +1,10 @@
 import { type Command, Option } from "commander";
 import { type PersonRole, personRoles } from "../../core/contracts/people.ts";
 import { askingToReplace, KEY_HELP, withKey } from "../careful-calls.ts";
-import { call } from "../factory.ts";
+import { call, show } from "../factory.ts";
 import { print, table } from "../output.ts";
+
+type Invite = { role: PersonRole; key?: string; replace?: boolean };
 
 const roleOption = (): Option => new Option("--role <role>").choices(personRoles).makeOptionMandatory();
 
@@ -14,24 +16,24 @@ function addLinks(person: Command): void {
     .option("--replace", "end an open invitation without asking, as happens in a pipe")
     .option("--no-replace", "fail if there is an open invitation")
     .option("--key <key>", KEY_HELP)
-    .action(async (login: string, { role, key }: { role: PersonRole; key?: string }, command: Command) => {
-      const link = await askingToReplace(command, "End that link and make a new one?", (replace) =>
+    .action(async (login: string, { role, key, replace }: Invite) => {
+      const link = await askingToReplace(replace, "End that link and make a new one?", (replace) =>
         withKey((key) => call("invitation.create", { login, role, replace, key }), key),
       );
-      print(command, link, ({ url }) => url);
+      print(link, ({ url }) => url);
     });
   person
     .command("password-link <login>")
     .description("print a link on which a person chooses a new password, good once for a day")
     .option("--key <key>", KEY_HELP)
-    .action(async (login: string, { key }: { key?: string }, command: Command) =>
-      print(command, await withKey((key) => call("password-link", { login, key }), key), ({ url }) => url),
+    .action(async (login: string, { key }: { key?: string }) =>
+      print(await withKey((key) => call("password-link", { login, key }), key), ({ url }) => url),
     );
   person
     .command("invitations")
     .description("list the invitations and password links that are unused")
-    .action(async (_: object, command: Command) =>
-      print(command, await call("invitation.list", {}), (links) =>
+    .action(() =>
+      show("invitation.list", {}, (links) =>
         table(
           links.map(({ login, role, invitedBy, expiresAt }) => [
             login,
@@ -47,8 +49,8 @@ function addLinks(person: Command): void {
   person
     .command("uninvite <login>")
     .description("end an invitation or a password link")
-    .action(async (login: string, _: object, command: Command) =>
-      print(command, await call("invitation.revoke", { login }), () => `The link for ${login} has ended.`),
+    .action((login: string) =>
+      show("invitation.revoke", { login }, () => `The link for ${login} has ended.`),
     );
 }
 
@@ -60,18 +62,18 @@ export function addPeople(program: Command): void {
     .description("change a person's role, or add a person without a password")
     .addOption(roleOption())
     .addOption(new Option("--from <role>", "only if that is still their role").choices(personRoles))
-    .action(async (login: string, roles: { role: PersonRole; from?: PersonRole }, command: Command) =>
-      print(
-        command,
-        await call("person.set", { login, ...roles }),
+    .action((login: string, roles: { role: PersonRole; from?: PersonRole }) =>
+      show(
+        "person.set",
+        { login, ...roles },
         () => `Saved. If they have no password, run: beeverforge person password-link ${login}`,
       ),
     );
   person
     .command("list")
     .description("list the people")
-    .action(async (_: object, command: Command) =>
-      print(command, await call("person.list", {}), (people) =>
+    .action(() =>
+      show("person.list", {}, (people) =>
         table(
           people.map(({ login, role, hasPassword }) => [login, role, hasPassword ? "" : "no password"]),
           "",
@@ -82,7 +84,5 @@ export function addPeople(program: Command): void {
   person
     .command("remove <login>")
     .description("remove a person, with their tokens and sessions")
-    .action(async (login: string, _: object, command: Command) =>
-      print(command, await call("person.remove", { login }), () => `Removed ${login}.`),
-    );
+    .action((login: string) => show("person.remove", { login }, () => `Removed ${login}.`));
 }

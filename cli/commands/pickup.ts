@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { OutputOf } from "../../main/client.ts";
-import { call } from "../factory.ts";
-import { print, table } from "../output.ts";
+import { show } from "../factory.ts";
+import { table } from "../output.ts";
 import { moment } from "../render.ts";
 
 const renderPauses = (pauses: OutputOf<"pickup.pauses">): string =>
@@ -21,20 +21,16 @@ export function addPickup(program: Command): void {
   pickup
     .command("status", { isDefault: true })
     .description("show where it is paused")
-    .action(async (_: object, command: Command) =>
-      print(command, await call("pickup.pauses", {}), renderPauses),
-    );
+    .action(() => show("pickup.pauses", {}, renderPauses));
   pickup
     .command("pause [project]")
     .description("start no more cards, in one project or in all; running jobs go on")
     .option("--note <text>", "why; each card in To do shows it")
-    .action(async (project: string | undefined, { note }: { note?: string }, command: Command) =>
-      print(command, await call("pickup.pause", { project, note }), renderPauses),
+    .action((project: string | undefined, { note }: { note?: string }) =>
+      show("pickup.pause", { project, note }, renderPauses),
     );
   pickup
     .command("resume [project]")
     .description("lift a project's pause, or the installation's")
-    .action(async (project: string | undefined, _: object, command: Command) =>
-      print(command, await call("pickup.resume", { project }), renderPauses),
-    );
+    .action((project: string | undefined) => show("pickup.resume", { project }, renderPauses));
 }

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import type { Command } from "commander";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import type { InputOf, OutputOf } from "../../main/client.ts";
-import { call } from "../factory.ts";
+import { call, show } from "../factory.ts";
 import { suggestAfterAdding } from "../next.ts";
 import { print, table } from "../output.ts";
 import { withProgress } from "../progress.ts";
@@ -45,27 +45,23 @@ export function addProjects(program: Command): void {
       .command("add <name> <repo>")
       .description("register a git repository: a folder, a URL or owner/name"),
     "repo",
-  ).action(async (name: string, repo: string, options: object, command: Command) => {
+  ).action(async (name: string, repo: string, options: object) => {
     const input = {
       ...settingsOf(options),
       name,
       repo: await addressOf(repo, forgeMeant(repo, settingsOf(options))),
     };
-    const added = await withProgress(command, READING, () => call("project.add", input));
-    print(command, added, saved("Added"));
-    suggestAfterAdding(command, name, added.checks);
+    const added = await withProgress(READING, () => call("project.add", input));
+    print(added, saved("Added"));
+    suggestAfterAdding(name, added.checks);
   });
 
   addInit(project);
 
   withSettings(project.command("set <name>").description("change a project's settings")).action(
-    async (name: string, options: object, command: Command) => {
+    async (name: string, options: object) => {
       const input = { ...(await changes(name, settingsOf(options))), name };
-      print(
-        command,
-        await withProgress(command, READING, () => call("project.set", input)),
-        saved("Changed"),
-      );
+      print(await withProgress(READING, () => call("project.set", input)), saved("Changed"));
     },
   );
 
@@ -74,8 +70,8 @@ export function addProjects(program: Command): void {
   project
     .command("list")
     .description("list the projects")
-    .action(async (_: object, command: Command) =>
-      print(command, await call("project.list", {}), (projects) =>
+    .action(() =>
+      show("project.list", {}, (projects) =>
         table(
           projects.map(({ name, repo, box, harness, problem }) => [
             name,
@@ -94,13 +90,13 @@ export function addProjects(program: Command): void {
     .command("remove <name>")
     .description("delete a project with its cards and history; its repository is not touched")
     .option("--yes", "confirm it")
-    .action(async (name: string, { yes }: { yes?: boolean }, command: Command) => {
+    .action(async (name: string, { yes }: { yes?: boolean }) => {
       if (!yes)
         throw new Refusal(
           "invalid",
           `This deletes the cards, logs and unmerged work of ${name}.`,
           "Add --yes to go ahead.",
         );
-      print(command, await call("project.remove", { name }), () => `Removed ${name}.`);
+      await show("project.remove", { name }, () => `Removed ${name}.`);
     });
 }

@@ -2,9 +2,9 @@ import type { Command } from "commander";
 import { short } from "../../core/contracts/card.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { rollbackLines, targetNamed } from "../../core/formats/rollback-offer.ts";
-import { call } from "../factory.ts";
+import { call, show } from "../factory.ts";
 import { confirmed } from "../input.ts";
-import { aside, print, wantsJson } from "../output.ts";
+import { aside, wantsJson } from "../output.ts";
 
 interface Options {
   to?: string;
@@ -13,14 +13,14 @@ interface Options {
   yes?: boolean;
 }
 
-async function rollBack(project: string, { to, as, note, yes }: Options, command: Command): Promise<void> {
+async function rollBack(project: string, { to, as, note, yes }: Options): Promise<void> {
   const { latestRelease: from, rollback: offer } = await call("environments", { project });
   const target = offer ? targetNamed(offer, to) : undefined;
   // Without a target, the action says what is wrong.
   if (from && offer && target && !yes) {
     const version = as?.replace(offer.tagPrefix, "") ?? offer.version;
     aside(rollbackLines(from.tag, target, offer.tagPrefix + version).join("\n"));
-    if (wantsJson(command) || !(await confirmed("Roll production back?")))
+    if (wantsJson() || !(await confirmed("Roll production back?")))
       throw new Refusal("invalid", "Nothing was rolled back.", "Add --yes to go ahead without being asked.");
   }
   const seen = {
@@ -29,9 +29,9 @@ async function rollBack(project: string, { to, as, note, yes }: Options, command
     commit: target?.commit,
     version: as ?? offer?.version,
   };
-  print(
-    command,
-    await call("release.rollback", { project, note, ...seen }),
+  await show(
+    "release.rollback",
+    { project, note, ...seen },
     (made) =>
       `Tagged ${made.tag} at ${short(made.commit)}, which is ${made.to} again. Your own deployment takes it from there.`,
   );

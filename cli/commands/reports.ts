@@ -2,9 +2,9 @@ import type { Command } from "commander";
 import { short } from "../../core/contracts/card.ts";
 import { spendText } from "../../core/formats/spend.ts";
 import type { InputOf, OutputOf } from "../../main/client.ts";
-import { call } from "../factory.ts";
+import { show } from "../factory.ts";
 import { positiveNumber } from "../input.ts";
-import { print, table } from "../output.ts";
+import { table } from "../output.ts";
 import { dollars, firstLine, moment, titleCell } from "../render.ts";
 import { renderReport } from "../render-roles.ts";
 import { paint } from "../style.ts";
@@ -87,8 +87,8 @@ export function addReports(program: Command): void {
     .command("releases <project>")
     .description("show what is on its way to production, and who approved what")
     .option("--limit <n>", "this many approvals of each kind (default: 20)", positiveNumber)
-    .action(async (project: string, { limit }: { limit?: number }, command: Command) =>
-      print(command, await call("releases", { project, limit }), renderReleases),
+    .action((project: string, { limit }: { limit?: number }) =>
+      show("releases", { project, limit }, renderReleases),
     );
   addRelease(program);
   program
@@ -96,7 +96,5 @@ export function addReports(program: Command): void {
     .description("show spend, lead time and the share of cards merged with no intervention")
     .option("--days <n>", "how far back (default: 30)", positiveNumber)
     .option("--project <project>", "only this one")
-    .action(async (query: InputOf<"insights">, command: Command) =>
-      print(command, await call("insights", query), renderInsights),
-    );
+    .action((query: InputOf<"insights">) => show("insights", query, renderInsights));
 }

@@ -1,8 +1,8 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { estimateNote, marked } from "../../core/formats/spend.ts";
 import type { InputOf, OutputOf } from "../../main/client.ts";
-import { call } from "../factory.ts";
-import { print, table } from "../output.ts";
+import { show } from "../factory.ts";
+import { table } from "../output.ts";
 import { dollars } from "../render.ts";
 
 function amount(typed: string): number {
@@ -47,16 +47,12 @@ export function addSpending(program: Command): void {
   spending
     .command("today", { isDefault: true })
     .description("show them")
-    .action(async (_: object, command: Command) =>
-      print(command, await call("spending.today", {}), renderDay),
-    );
+    .action(() => show("spending.today", {}, renderDay));
   spending
     .command("cap")
     .description("set the daily cap for all projects together")
     .argument("<usd>", 'US dollars, or "none"', (typed) => (typed === "none" ? typed : amount(typed)))
-    .action(async (usd: number | "none", _: object, command: Command) =>
-      print(command, await call("spending.cap", { usd: usd === "none" ? null : usd }), renderDay),
-    );
+    .action((usd: number | "none") => show("spending.cap", { usd: usd === "none" ? null : usd }, renderDay));
 
   program
     .command("metrics")
@@ -69,9 +65,7 @@ export function addSpending(program: Command): void {
     .option("--project <project>", "only this one")
     .option("--from <day>", "such as 2026-01-01")
     .option("--to <day>", "the last day")
-    .action(async (query: InputOf<"metrics">, command: Command) =>
-      print(command, await call("metrics", query), renderMetrics),
-    );
+    .action((query: InputOf<"metrics">) => show("metrics", query, renderMetrics));
 
   const price = program
     .command("price")
@@ -83,19 +77,15 @@ export function addSpending(program: Command): void {
     .requiredOption("--output <usd>", "for output and reasoning", amount)
     .option("--cache-read <usd>", "for input from the cache (default: as input)", amount)
     .option("--cache-write <usd>", "for input that goes into the cache (default: as input)", amount)
-    .action(async (model: string, given: Omit<InputOf<"price.set">, "model">, command: Command) =>
-      print(command, await call("price.set", { model, ...given }), renderPrices),
+    .action((model: string, given: Omit<InputOf<"price.set">, "model">) =>
+      show("price.set", { model, ...given }, renderPrices),
     );
   price
     .command("list")
     .description("list them")
-    .action(async (_: object, command: Command) =>
-      print(command, await call("price.list", {}), renderPrices),
-    );
+    .action(() => show("price.list", {}, renderPrices));
   price
     .command("remove <model>")
     .description("go back to the list's")
-    .action(async (model: string, _: object, command: Command) =>
-      print(command, await call("price.remove", { model }), renderPrices),
-    );
+    .action((model: string) => show("price.remove", { model }, renderPrices));
 }

@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { type Scope, scopes } from "../../core/contracts/people.ts";
 import { KEY_HELP, withKey } from "../careful-calls.ts";
-import { call } from "../factory.ts";
+import { call, show } from "../factory.ts";
 import { positiveNumber } from "../input.ts";
 import { print, table } from "../output.ts";
 
@@ -27,9 +27,8 @@ export function addTokens(program: Command): void {
     .option("--days <days>", "how long it lasts (default: until it is revoked)", positiveNumber)
     .option("--login <login>", "for somebody else (admins only)")
     .option("--key <key>", KEY_HELP)
-    .action(async ({ scope, key, ...options }: NewToken, command: Command) =>
+    .action(async ({ scope, key, ...options }: NewToken) =>
       print(
-        command,
         await withKey((key) => call("token.create", { ...options, scopes: [scope], key }), key),
         ({ token }) => token,
       ),
@@ -37,8 +36,8 @@ export function addTokens(program: Command): void {
   token
     .command("list")
     .description("list your tokens, or as an admin everybody's")
-    .action(async (_: object, command: Command) =>
-      print(command, await call("token.list", {}), (tokens) =>
+    .action(() =>
+      show("token.list", {}, (tokens) =>
         table(
           tokens.map(({ id, login, name, scopes, lastUsedAt, expiresAt }) => [
             id,
@@ -56,7 +55,5 @@ export function addTokens(program: Command): void {
   token
     .command("revoke <id>")
     .description("end a token at once")
-    .action(async (id: string, _: object, command: Command) =>
-      print(command, await call("token.revoke", { id }), () => `Revoked ${id}.`),
-    );
+    .action((id: string) => show("token.revoke", { id }, () => `Revoked ${id}.`));
 }

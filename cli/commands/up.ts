@@ -8,14 +8,14 @@ export function addUp(program: Command): void {
     .description("run the factory on this machine")
     .option("--port <port>", "the panel's port (default: 8787)", portNumber)
     .option("--demo", "add a sample project that a scripted agent works on")
-    .action(async ({ port, demo = false }: { port?: string; demo?: boolean }, command: Command) => {
+    .action(async ({ port, demo = false }: { port?: string; demo?: boolean }) => {
       const { up } = await import("../../main/up/up.ts");
       const { loadDotEnv, readSettings } = await import("../../main/settings.ts");
       loadDotEnv();
       await up(readSettings({ ...process.env, BEEVERFORGE_PORT: port ?? process.env.BEEVERFORGE_PORT }), {
         demo,
         onReady: (ready) =>
-          print(command, ready, ({ signInUrl, home }) =>
+          print(ready, ({ signInUrl, home }) =>
             [
               `BeeverForge is ready. Its state is in ${home}. Ctrl-C stops it.`,
               ...(demo
