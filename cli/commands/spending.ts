@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { estimateNote, marked } from "../../core/formats/spend.ts";
+import { costText, estimateNote, marked } from "../../core/formats/spend.ts";
 import type { InputOf, OutputOf } from "../../main/client.ts";
 import { show } from "../factory.ts";
 import { table } from "../output.ts";
@@ -26,16 +26,12 @@ const renderPrices = (prices: OutputOf<"price.list">): string =>
 
 const renderMetrics = (totals: OutputOf<"metrics">): string =>
   table(
-    totals.map(({ group, passes, tokens, costUsd, knownCostUsd, estimated, seconds }) => [
+    totals.map(({ group, passes, tokens, seconds, ...cost }) => [
       ...Object.values(group).map((value) => value ?? "unknown"),
       `${passes} ${passes === 1 ? "pass" : "passes"}`,
       `${tokens.input + tokens.cacheRead + tokens.cacheWrite} in`,
       `${tokens.output} out`,
-      costUsd !== null
-        ? marked(dollars(costUsd), estimated)
-        : knownCostUsd > 0
-          ? `at least ${marked(dollars(knownCostUsd), estimated)}`
-          : "cost unknown",
+      costText(cost, dollars),
       `${Math.round(seconds)} s`,
     ]),
     "There are no such passes.",

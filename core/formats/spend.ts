@@ -17,3 +17,14 @@ export function spendText(rows: Spend, dollars: (usd: number) => string): string
   if (rows.every(({ complete }) => complete)) return amount;
   return usd > 0 ? `at least ${amount}` : "unknown";
 }
+
+type Cost = { costUsd: number | null; knownCostUsd: number; estimated?: boolean };
+
+/** An unknown cost must never read as zero. */
+export function costText(
+  { costUsd, knownCostUsd, estimated }: Cost,
+  dollars: (usd: number) => string,
+): string {
+  if (costUsd !== null) return marked(dollars(costUsd), estimated);
+  return knownCostUsd > 0 ? `at least ${marked(dollars(knownCostUsd), estimated)}` : "cost unknown";
+}

@@ -6,7 +6,7 @@ import { useAttempt } from "../api/use-attempt.ts";
 
 const RETRY_MS = 2000;
 
-export type Report = OutputOf<"doctor">;
+type Report = OutputOf<"doctor">;
 
 export interface Doctor {
   report?: Report;

@@ -6,7 +6,7 @@ import type { Series } from "./day-chart.tsx";
 /** There are only this many colours. */
 const MOST_SERIES = 6;
 
-export type Spend = OutputOf<"insights">["spend"];
+type Spend = OutputOf<"insights">["spend"];
 export type Split = "project" | "model";
 
 export interface Share {
