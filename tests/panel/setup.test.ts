@@ -117,7 +117,7 @@ describeWith(["chromium"], "setting a project up", () => {
     await page.goto("/new-project");
     for (const [{ url }, label, words] of [
       [host, "Repository", /already takes the issues.*untick/s],
-      [other, "Token", /not sent to.*Give a token for this host/s],
+      [other, "Token", /not sent to.*Give a token for this server/s],
     ]) {
       await describeProject(page, { name: "second", repo: `${url}/${slug}`, command: "true" });
       await fieldOf(page, "Hosted on").selectOption("github");
