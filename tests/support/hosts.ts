@@ -41,6 +41,8 @@ async function addHosted(
     ...where,
     box: "process",
     command: agent.command,
+    // The tech-lead would launch the agent at any moment, and the tests count its launches.
+    diagnosis: false,
     ...settings,
   });
   const { clone } = repo;
