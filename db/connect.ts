@@ -55,7 +55,11 @@ async function refuseNewer(db: Db, migrationsFolder: string): Promise<void> {
 }
 
 /** Connects and applies the migrations. Any number of processes may do so at once. */
-export async function openDatabase(url: string, migrationsFolder: string): Promise<Database> {
+export async function openDatabase(
+  url: string,
+  migrationsFolder: string,
+  onUpgrade: (jobsLeft: number) => void = () => {},
+): Promise<Database> {
   const quiet = { onnotice: () => {}, connection: { application_name: SERVICE_NAME } };
   const pool = postgres(url, { ...quiet, max: 10, idle_timeout: 60 });
   const lockConnection = postgres(url, { ...quiet, max: 1, max_lifetime: null });
@@ -72,7 +76,7 @@ export async function openDatabase(url: string, migrationsFolder: string): Promi
         migrationsSchema: "beeverforge_migrations",
         migrationsTable: "applied",
       });
-      await upgradeJobs(db);
+      await upgradeJobs(db, onUpgrade);
     });
     return { db, locks, changes: await listenForChanges(pool), close };
   } catch (error) {

@@ -75,7 +75,13 @@ export async function wire(
   warn: Warn = console.error,
 ): Promise<SharedServices> {
   const url = databaseAddress(settings);
-  const database = await whenPostgresAnswers(url, () => openDatabase(url.href, layout.migrations));
+  const database = await whenPostgresAnswers(url, () =>
+    openDatabase(url.href, layout.migrations, (left) => {
+      warn("Upgrading stored jobs", `${left} to go.`);
+      // That can take minutes, and `up` waits for as long as it hears from a service.
+      process.send?.("working");
+    }),
+  );
   const { db } = database;
   const sandboxes = urls.split(",").map((url) => ({ url, token }));
   const [sandbox = { url: "", token }] = sandboxes;

@@ -7,7 +7,7 @@ import type { Db } from "../connect.ts";
 import { readJournal } from "./journal.ts";
 import { facts, jobs } from "./tables.ts";
 
-const AT_ONCE = 100;
+const AT_ONCE = 250;
 
 async function upgradeOne(tx: Db, stored: StoredJob, id: string): Promise<void> {
   const [creation, ...later] = (await readJournal(tx, id)).map(({ fact }) => fact) as [Creation, ...Fact[]];
@@ -21,14 +21,12 @@ async function upgradeOne(tx: Db, stored: StoredJob, id: string): Promise<void> 
 }
 
 /** Rewrites the jobs that an earlier version stored. If it is interrupted, the next start goes on where it was. */
-export async function upgradeJobs(db: Db): Promise<void> {
-  for (;;) {
-    const rows = await db
-      .select({ id: jobs.id, state: jobs.state })
-      .from(jobs)
-      .where(lt(jobs.version, JOB_VERSION))
-      .limit(AT_ONCE);
-    if (rows.length === 0) return;
+export async function upgradeJobs(db: Db, onProgress: (left: number) => void): Promise<void> {
+  const isOld = lt(jobs.version, JOB_VERSION);
+  for (let left = await db.$count(jobs, isOld); left > 0; left -= AT_ONCE) {
+    onProgress(left);
+    const rows = await db.select({ id: jobs.id, state: jobs.state }).from(jobs).where(isOld).limit(AT_ONCE);
+
     await db.transaction(async (tx) => {
       for (const { id, state } of rows) await upgradeOne(tx, state, id);
     });

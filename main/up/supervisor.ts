@@ -11,6 +11,8 @@ export interface Supervised {
   name: string;
   /** How often the process has exited by itself. */
   deaths(): number;
+  /** When the process last said that it is still busy starting, or 0. */
+  heardAt(): number;
   stop(): Promise<void>;
 }
 
@@ -24,6 +26,7 @@ export function supervise(
   let timer: NodeJS.Timeout | undefined;
   let stopping = false;
   let deaths = 0;
+  let heardAt = 0;
   let delay = FIRST_DELAY_MS;
 
   function start(): void {
@@ -31,6 +34,7 @@ export function supervise(
     child = launch();
     if (child.pid) onStart(child.pid);
     child.on("error", (error) => console.error(`${name}: ${error.message}`));
+    child.on("message", () => (heardAt = Date.now()));
     child.once("exit", (code, signal) => {
       child = null;
       if (stopping) return;
@@ -46,6 +50,7 @@ export function supervise(
   return {
     name,
     deaths: () => deaths,
+    heardAt: () => heardAt,
     async stop() {
       stopping = true;
       clearTimeout(timer);

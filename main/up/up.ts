@@ -83,13 +83,13 @@ async function startServices(
 }
 
 async function untilReady(services: Supervised[], urls: Record<string, string>): Promise<void> {
-  const deadline = Date.now() + READY_MS;
+  const began = Date.now();
   for (const [name, url] of Object.entries(urls)) {
     for (let problem = await healthProblem(name, url); problem; problem = await healthProblem(name, url)) {
       const dying = services.find((service) => service.deaths() >= DEATHS_AT_START);
       if (dying)
         throw new Refusal("unavailable", `The ${dying.name} does not start.`, "Its own words are above.");
-      if (Date.now() > deadline)
+      if (Date.now() > Math.max(began, ...services.map(({ heardAt }) => heardAt())) + READY_MS)
         throw new Refusal("unavailable", problem, "Check the settings that it names, and start again.");
       await sleep(50);
     }
