@@ -25,6 +25,8 @@ export interface PanelServices extends Pick<Database, "db" | "changes" | "locks"
   processBoxes: boolean;
   /** Why jobs cannot run now, or null. */
   workerProblem(): Promise<string | null>;
+  /** The same for tasks and the roles' passes, which run without the engine. */
+  taskProblem(): Promise<string | null>;
 }
 
 export interface Call extends PanelServices {

@@ -55,7 +55,7 @@ export async function repositoryResult<K extends TaskKind>(
   id: number,
   { repo, remedy }: { repo: string; remedy: string },
 ): Promise<TaskResults[K]> {
-  const problem = (await resultOf(services, id, PICKUP_MS)) ? null : await services.workerProblem();
+  const problem = (await resultOf(services, id, PICKUP_MS)) ? null : await services.taskProblem();
   const result = await resultOf(services, id, problem ? PICKUP_MS : FIRST_FETCH_MS);
   if (result) return result as TaskResults[K];
   if (problem) throw new Refusal("unavailable", problem, remedy);
@@ -73,6 +73,6 @@ export const inRepository = async <K extends TaskKind>(
 /** Has the worker remove the caches that no project needs. What it cannot reach now, it removes in a later round. */
 export async function removeUnusedCaches(services: PanelServices): Promise<void> {
   const id = await addTask(services.db, "reap", {});
-  const patienceMs = (await services.workerProblem()) ? PICKUP_MS : REAP_MS;
+  const patienceMs = (await services.taskProblem()) ? PICKUP_MS : REAP_MS;
   await resultOf(services, id, patienceMs).catch(() => null);
 }

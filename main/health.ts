@@ -6,9 +6,9 @@ import type { SandboxAddress } from "../core/ports/box-runner.ts";
 const REQUEST_MS = 5000;
 
 /** Why a service of ours is not ready, or null if it is. */
-export async function healthProblem(name: string, url: string): Promise<string | null> {
+export async function healthProblem(name: string, url: string, query = ""): Promise<string | null> {
   try {
-    const response = await fetch(`${url}/healthz`, { signal: AbortSignal.timeout(REQUEST_MS) });
+    const response = await fetch(`${url}/healthz${query}`, { signal: AbortSignal.timeout(REQUEST_MS) });
     const text = await response.text();
     return response.ok ? null : text;
   } catch (error) {

@@ -18,7 +18,6 @@ import { checkProject } from "../functions/tasks/check-project.ts";
 import { doctor } from "../functions/tasks/doctor.ts";
 import { survey } from "../functions/tasks/survey.ts";
 import { doubling, type Handling, type Handlings } from "../functions/work/kind.ts";
-import { POLL_MS } from "../functions/work/runner.ts";
 import { task } from "../functions/work/tasks.ts";
 import { adviserOf } from "../roles/adviser.ts";
 import { announceDeliveries } from "../roles/product/progress.ts";
@@ -99,7 +98,7 @@ export function workTable(
       limit: 1,
     },
 
-    poll: { run: (work) => poll(services, work), backOffMs: () => POLL_MS },
+    poll: { run: (work) => poll(services, work), backOffMs },
     production: {
       run: (work) => lookAtProduction(services, work),
       backOffMs: () => productionRetryMs(services),

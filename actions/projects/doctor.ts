@@ -27,7 +27,7 @@ async function report(call: Call, task: number, after?: number): Promise<z.infer
   if (all) return { task, finished: true, checks: all, progress: null };
   const progress = (await readTask(call.db, task))?.progress ?? null;
   const checks = progress?.checks ?? [];
-  const message = (progress?.version ?? 0) > (after ?? Infinity) ? null : await call.workerProblem();
+  const message = (progress?.version ?? 0) > (after ?? Infinity) ? null : await call.taskProblem();
   if (message === null) return { task, finished: false, checks, progress };
   const remedy =
     "The reason is in what beeverforge up prints, or in: docker compose logs worker\nPut that right, and start the factory again.";

@@ -1,12 +1,15 @@
+import type { Finished } from "../../core/contracts/jobs/effect.ts";
 import type { Creation, Fact, JournalEntry } from "../../core/contracts/jobs/fact.ts";
 import { summarize } from "../../core/formats/summaries.ts";
 
-// What a job's facts come to in the dashboard. That has no sign-in, so these words are all fixed, or names of steps.
+// What a job's facts come to in the dashboard. That has no sign-in, so each word is fixed, or is the name of a gate or an environment.
 
 /** How far a run has told its job's journal. `effect` is the name of the last one that was started. */
 export interface Cursor {
   seq: number;
   effect: string;
+  /** The job was stopped, so an effect that was cut short has not failed. */
+  stopped?: true;
 }
 
 /** A step's name and result. */
@@ -22,12 +25,19 @@ export const isRedResult = (result: string): boolean => result === "failed" || r
 
 export const launchStep = (effect: string): string => `start ${effect}`;
 
-function toldOf(fact: Creation | Fact, effect: string): Told | null {
+function resultOf(fact: Finished, { stopped }: Cursor): string {
+  const verdict = fact.kind === "pass" ? fact.result.sizing?.verdict : undefined;
+  if (verdict && verdict !== "fit") return verdict;
+  return summarize(fact).ok ? "passed" : stopped ? "stopped" : "failed";
+}
+
+function toldOf(fact: Creation | Fact, cursor: Cursor): Told | null {
+  const { effect } = cursor;
   switch (fact.type) {
     case "launched":
       return { name: launchStep(effect), result: "started" };
     case "finished":
-      return { name: effect, result: summarize(fact).ok ? "passed" : "failed" };
+      return { name: effect, result: resultOf(fact, cursor) };
     case "failed":
       return { name: effect, result: "failed" };
     case "abandoned":
@@ -58,11 +68,15 @@ export function tell(
 ): { result?: string; cursor: Cursor; untold?: string } {
   let [cursor, result] = [from, undefined as string | undefined];
   for (const { seq, fact } of journal) {
-    const effect = fact.type === "started" ? fact.name : cursor.effect;
-    const told = toldOf(fact, effect);
+    const told = toldOf(fact, cursor);
     if (told && (result || told.name !== step)) return { result, cursor, untold: told.name };
     result ??= told?.result;
-    cursor = { seq, effect };
+    cursor = {
+      ...cursor,
+      seq,
+      ...(fact.type === "started" && { effect: fact.name }),
+      ...(fact.type === "stopped" && { stopped: true }),
+    };
   }
   return { result, cursor };
 }

@@ -137,7 +137,7 @@ async function store({ db }: WorkerServices, adviser: Adviser, id: string, outco
 type ExchangeKind = "diagnosis" | "question" | "wish";
 
 const outcomeOf = (exchange: Exchange | null): WorkOutcome<ExchangeKind> => ({
-  problem: exchange?.state === "failed" ? "It gave no answer." : null,
+  problem: !exchange || exchange.state === "failed" ? "It gave no answer." : null,
 });
 
 /** Runs passes until the exchange is answered, has failed or is dropped. Called again, it attaches to the present pass. */

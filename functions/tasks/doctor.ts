@@ -82,11 +82,20 @@ export async function doctor(
   async function examine(project: Project): Promise<void> {
     const add = (check: Check): number =>
       progress.checks.push({ ...check, name: `${project.name}: ${check.name}` });
+    function failure(part: "repository" | "tracker" | "box", error: unknown): Check {
+      const isToken = part !== "box" && error instanceof Refusal && error.hints.credential;
+      return {
+        ...failed(part, error),
+        ...(isToken && { credentials: [...new Set(tokensOf(services.registry, project))] }),
+      };
+    }
     let part: "repository" | "box" = "repository";
     try {
       progress.doing(`Checking ${project.name}`);
       const ports = services.portsOf(project, "impatient");
-      const { checks, at, hasBox } = await projectChecks(services, ports, draft);
+      const { checks, at, hasBox } = await projectChecks(services, ports, draft, (error) =>
+        failure("tracker", error),
+      );
       // A project is added before it has a manifest, but no card gets past a missing test gate.
       for (const check of checks)
         add(check.name === "floor" && check.status === "warning" ? { ...check, status: "failed" } : check);
@@ -103,9 +112,7 @@ export async function doctor(
       if (at && (draft || input.prove))
         for await (const check of prove(services, ports, at, `task-${taskId}`, progress)) add(check);
     } catch (error) {
-      const check = failed(part, error);
-      const isToken = part === "repository" && error instanceof Refusal && error.hints.credential;
-      add(isToken ? { ...check, credentials: [...new Set(tokensOf(services.registry, project))] } : check);
+      add(failure(part, error));
     }
   }
 

@@ -24,6 +24,7 @@ const remedies = {
     "Check that the sandbox runs and that BEEVERFORGE_SANDBOX_URL names it, then start the factory again.",
   repository:
     "Check that the worker's user can read the repository, and that its disk has room. Deleting mirrors/ under BEEVERFORGE_HOME is harmless, and has it fetched afresh.",
+  tracker: "Check that the worker can reach it, and check the project's tracker settings.",
   manifest: `Correct ${manifestPath} on the base branch.`,
   box: "Check that the sandbox runs and that its disk has room, then try again.",
 };
@@ -81,9 +82,10 @@ export async function projectChecks(
   services: WorkerServices,
   ports: ProjectPorts,
   draft?: LoadedManifest,
+  onTracker?: (error: unknown) => Check,
 ): Promise<{ checks: Check[]; at: { pin: Pin; base: string } | null; hasBox: boolean }> {
   const [{ db, vault, tokenPool }, { project, box }] = [services, ports];
-  const checks: Check[] = await providerChecks(services, ports);
+  const checks: Check[] = await providerChecks(services, ports, onTracker);
   const at = await readBase(ports, draft).catch((error) => {
     if (!isManifestProblem(error)) throw error;
     checks.push(failed("manifest", error));

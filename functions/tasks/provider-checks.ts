@@ -11,6 +11,8 @@ import type { WorkerServices } from "../services.ts";
 export async function providerChecks(
   { db, registry }: WorkerServices,
   { project, forge, tracker, mirror, places }: ProjectPorts,
+  /** Gives the check for a tracker that cannot be read. Without it, that is thrown too. */
+  onTracker?: (error: unknown) => Check,
 ): Promise<Check[]> {
   const checks: Check[] = fieldsWithSecrets(project).map((field) => ({
     name: "address",
@@ -36,7 +38,14 @@ export async function providerChecks(
     ["tracker", tracker.board],
   ] as const) {
     if (!provider) continue;
-    const lacking = (await provider.check())
+    const found = await provider
+      .check()
+      .catch((error) => (port === "tracker" && onTracker ? onTracker(error) : Promise.reject(error)));
+    if (!Array.isArray(found)) {
+      checks.push(found);
+      continue;
+    }
+    const lacking = found
       .filter(({ status }) => status !== "ok")
       .map((check) => ({ ...check, name: `${port}, ${check.name}` }));
     const place = places[port];

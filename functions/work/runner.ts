@@ -21,6 +21,15 @@ const OFFER_MS = 3000;
 /** A try that lasted this long has worked for a while, so its error starts a new count. */
 const SETTLED_MS = 30_000;
 
+/** A try that ends its process throws nothing. This many more than a kind's `tries` are put down to that. */
+const SPARE_TRIES = 3;
+
+const keptDying = new Refusal(
+  "conflict",
+  "The worker ended each time that it tried this, so it has given up.",
+  "Its log may say why. Check its memory and its add-ons, and try again.",
+);
+
 export type WorkVerdict = "passed" | "failed";
 
 /** Does the rows of the work queue. Any number of processes may, since a row runs under a lock that dies with its process. */
@@ -78,7 +87,7 @@ export function createRunner<Kinds extends WorkKind>(
     const row = await findWork(db, id);
     // Another process may have done it since it was listed.
     if (!row?.dueAt || (!hurried && row.dueAt.getTime() > began)) return null;
-    const { run, backOffMs } = handlingOf(row.kind);
+    const { run, backOffMs, giveUp } = handlingOf(row.kind);
     const { dueAt } = row;
     mine.version = row.version;
     await beginTry(db, { ...row, dueAt }, began + backOffMs(row.tries + 1));
@@ -91,7 +100,8 @@ export function createRunner<Kinds extends WorkKind>(
       renewed: mine.renewed.signal,
     };
     let tries = 0;
-    const outcome = await run(work).catch((error) => {
+    const isHopeless = giveUp && row.tries >= giveUp.tries + SPARE_TRIES;
+    const outcome = await (isHopeless ? Promise.reject(keptDying) : run(work)).catch((error) => {
       tries = Date.now() - began > SETTLED_MS ? 1 : work.tries;
       return afterError({ ...work, tries }, error);
     });

@@ -10,7 +10,7 @@ import { announce } from "../../db/changes.ts";
 import { FIRST_ADMIN, keepLocalToken, savePerson } from "../../db/people/people.ts";
 import { allActions } from "../../roles/catalog.ts";
 import { startRecipients } from "../addon-host/recipients.ts";
-import { watchHealth } from "../health.ts";
+import { healthProblem, watchHealth } from "../health.ts";
 import { layout } from "../layout.ts";
 import { panelRoutes } from "../panel-files.ts";
 import { readSecret } from "../secrets.ts";
@@ -27,6 +27,7 @@ await runService("panel", async (settings, warn) => {
     publicUrl: settings.publicUrl,
     processBoxes: settings.BEEVERFORGE_PROCESS_BOXES === "on",
     proxies: settings.BEEVERFORGE_PROXIES,
+    taskProblem: () => healthProblem("worker", workerUrl, "?engine=any"),
     workerProblem: watchHealth("worker", workerUrl, () =>
       announce(shared.db, { topic: "status" }).catch((error) => warn("Telling pages of the worker", error)),
     ),

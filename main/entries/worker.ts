@@ -78,7 +78,7 @@ await runService("worker", async (settings, warn, note) => {
       const problems = await Promise.all([
         databaseProblem(),
         sandboxProblem(pool?.sandboxes ?? [sandbox]),
-        engine.problem(),
+        c.req.query("engine") === "any" ? null : engine.problem(),
       ]);
       const problem = problems.find(Boolean);
       return problem ? c.text(problem, 503) : c.text("ready");

@@ -97,7 +97,7 @@ export const techLeadActions = {
         const exchange = await readExchange(call, id);
         if (exchange.state !== "open") return exchangeView(call.db, exchange);
       }
-      const problem = await call.workerProblem();
+      const problem = await call.taskProblem();
       if (problem)
         throw new Refusal(
           "unavailable",

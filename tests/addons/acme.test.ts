@@ -128,6 +128,13 @@ describe("an add-on's tracker", () => {
     shop.folder("state").put("down", true);
     const list = () => factory.act("card.list", { project: shop.name }).catch((error) => error.remedy);
     await eventually(async () => String(await list()).includes("Acme is down."));
+    const { checks } = await factory.act("doctor", { project: shop.name });
+    expect(checks.filter(({ status }) => status === "failed")).toMatchObject([
+      { name: `${shop.name}: tracker`, message: "Acme is down." },
+    ]);
+    expect(checks).toContainEqual(
+      expect.objectContaining({ name: `${shop.name}: repository`, status: "ok" }),
+    );
     shop.folder("state").remove("down");
     await eventually(async () => (await list()).length === 0);
   });

@@ -116,16 +116,32 @@ describeWith(["inngest"], "the dashboard", () => {
     expect(factory.inngest.tap.bodies.join()).not.toContain("confidential");
   });
 
+  test("a pass that a person has stopped is not red", async () => {
+    const shop = await factory.project({ agent: { implement: "hold stop" } });
+    const card = await shop.card();
+    await eventually(() => shop.agent.holding("stop"));
+    await card.act("card.stop");
+    const { runUrl } = await card.ends("stopped");
+    const story = await storyOf(new URL(runUrl).searchParams.get("runID"), "COMPLETED");
+    expect(story).toContainEqual({ name: "implement", status: "COMPLETED", result: "stopped" });
+    expect(story.filter(({ status }) => status === "FAILED")).toEqual([]);
+  });
+
   test("a doctor that finds a fault is a failed run", async () => {
     const shop = await factory.project({ manifest: { validate: { lint: "true" } } });
     const runs = await runsDuring(() => factory.act("doctor", { project: shop.name }), ["Doctor"]);
     expect(runs.filter(({ name }) => name === "Doctor")).toMatchObject([{ status: "FAILED" }]);
   });
 
-  test("doctor runs without the server, and says that it is down", async () => {
+  test("a slow doctor runs to its end without the server, and says that it is down", async () => {
+    const shop = await factory.project({ manifest: { validate: { test: "sleep 11" } } });
     await factory.inngest.kill();
-    const { checks } = await factory.act("doctor");
-    expect(checks).toContainEqual(expect.objectContaining({ name: "engine", status: "failed" }));
-    expect(checks).toContainEqual(expect.objectContaining({ name: "git", status: "ok" }));
+    const { task, finished } = await factory.act("doctor", { project: shop.name, prove: true });
+    expect(finished).toBe(false);
+    const { checks } = await eventually(() =>
+      factory.act("doctor.result", { task }).then((it) => it.finished && it),
+    );
+    expect(checks.filter(({ status }) => status === "failed").map(({ name }) => name)).toEqual(["engine"]);
+    expect(checks).toContainEqual(expect.objectContaining({ name: `${shop.name}: gate test`, status: "ok" }));
   });
 });

@@ -135,3 +135,16 @@ test("work that the engine takes and never runs is done all the same", async () 
   await gone(await add("lost"));
   expect(seen).toEqual(["offered", "ran"]);
 });
+
+test("work that has ended its process again and again is given up without another try", async () => {
+  const { db, add, runner } = await queue();
+  const id = await add("deadly");
+  await db.execute("update beeverforge.work set tries = 4");
+  const ran = [];
+  await runner({
+    run: async () => void ran.push("ran"),
+    giveUp: { tries: 1, with: async (_, error) => ({ problem: error.message }) },
+  });
+  await eventually(async () => (await findWork(db, id)).dueAt === null);
+  expect([ran, (await findWork(db, id)).problem]).toEqual([[], expect.stringContaining("has given up")]);
+});

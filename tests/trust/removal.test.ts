@@ -47,7 +47,7 @@ test("removal takes the mirror and the commits along, and the next project of th
   expect(Object.values(factory.cachesOf("shop")).flat()).toHaveLength(2);
   await factory.act("project.remove", { name: "shop" });
   expect([factory.cachesOf("shop"), factory.cachesOf("shop-two").mirrors.length]).toEqual([nothing, 1]);
-  expect(JSON.stringify(await factory.sql`select * from work`)).not.toContain("shop");
+  expect(JSON.stringify(await factory.sql`select * from work`)).not.toMatch(/shop(?!-two)/);
   await add(factory, "shop", second);
   expect(await readable(factory, "shop", second)).toEqual(["second"]);
 });
