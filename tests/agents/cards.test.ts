@@ -54,7 +54,8 @@ describe("in process boxes", () => {
     await setKey(factory, "OPENAI_API_KEY");
     await card.answer("resume");
 
-    expect((await card.ends("done")).costUsd).toBeNull();
+    // Neither model has a price.
+    expect(await card.ends("done")).toMatchObject({ costUsd: 0.075, estimated: true });
     expect(shop.repo.show("hello.txt")).toBe("hello");
     expect([kimi.passes("implement"), kimi.passes("review"), codex.passes("review")]).toEqual([1, 0, 1]);
     expect([kimi, codex].map((model) => JSON.parse(model.heard())[0].model)).toEqual(["writer", "reader"]);
@@ -79,6 +80,10 @@ describeWith(["docker"], "in container boxes", () => {
     const card = await shop.card("Say hello", ticket);
     // opencode takes seconds to start, and many times that on a busy machine.
     await eventually(card.settled, 120_000);
+    expect((await card.waitsOn("merge")).wait.message).toMatch(
+      /because:\n- rules that later agents read were changed: AGENTS\.md$/,
+    );
+    await card.answer("merge");
     await card.ends("done");
 
     expect(shop.repo.git("diff", "--name-status", before, "main")).toBe(

@@ -157,7 +157,12 @@ describeWith(["docker"], "images of container boxes", () => {
       }),
     });
     await sandbox.box.check(null);
-    const before = holdings(sandbox.stateDir).containers();
+    // The first sandbox starts and removes helpers of its own meanwhile.
+    const lasting = () =>
+      holdings(sandbox.stateDir)
+        .containers()
+        .filter((name) => !name.includes(".temporary."));
+    const before = lasting();
     const other = await sandboxProcess("container", {
       env: { DOCKER_HOST: "", DOCKER_CONTEXT: "", DOCKER_CONFIG: files },
       defaultImage: null,
@@ -176,7 +181,7 @@ describeWith(["docker"], "images of container boxes", () => {
       stdout: "here\nstand-in\n",
       setup: expect.stringContaining("ENV BUILT"),
     });
-    expect(holdings(sandbox.stateDir).containers()).toEqual(before);
+    expect(lasting()).toEqual(before);
 
     docker("volume", "rm", ...holdings(other.stateDir).volumes());
     expect(await runOnce()).toMatchObject({

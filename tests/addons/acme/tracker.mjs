@@ -67,6 +67,7 @@ export class AcmeTracker {
   }
 
   async check() {
+    await this.list(null);
     return [{ name: "labels", status: "warning", message: "Labels have no colours.", remedy: "Do without." }];
   }
 }
