@@ -59,7 +59,7 @@ const projects = {
   unit: {
     include: [
       "tests/*.test.ts",
-      "tests/cli/settings.test.ts",
+      "tests/cli/{ports,settings}.test.ts",
       "tests/{formats,gateway,harness,kernel,scans,support}/**/*.test.ts",
       "tests/engine/{inngest-function,logs}.test.ts",
       "tests/sandbox/surroundings.test.ts",

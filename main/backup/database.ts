@@ -5,7 +5,7 @@ import postgres, { type TransactionSql } from "postgres";
 import { EXACTLY } from "../../db/backup/dump.ts";
 import { readSecret } from "../secrets.ts";
 import type { Settings } from "../settings.ts";
-import { freePorts } from "../up/ports.ts";
+import { reservePort } from "../up/ports.ts";
 import { embeddedAddress, embeddedPostgres } from "../up/postgres.ts";
 import { claimHome, isRunning } from "../up/run-file.ts";
 import { databaseAddress, whenPostgresAnswers } from "../wiring.ts";
@@ -33,7 +33,7 @@ export async function inDatabase<T>(settings: Settings, mode: string, work: Work
   }
   const claim = await claimHome(settings.home);
   try {
-    const [port = 0] = await freePorts([{ host: "127.0.0.1", port: 0 }]);
+    const port = await reservePort();
     const { url, launch } = await embeddedPostgres(dir, port, password);
     const server = launch();
     const exited = once(server, "exit");

@@ -9,7 +9,7 @@ import { shellWord } from "../../core/formats/text.ts";
 import type { Client } from "../client.ts";
 import { layout } from "../layout.ts";
 import { listen } from "../service.ts";
-import { freePorts } from "../up/ports.ts";
+import { reservePort } from "../up/ports.ts";
 import { deployer } from "./deployer.ts";
 
 const PROJECT = "demo";
@@ -20,7 +20,7 @@ async function createRepository(dir: string): Promise<void> {
   await rm(draft, { recursive: true, force: true });
   await cp(layout.demo, draft, { recursive: true });
   const repo = join(draft, "service");
-  const [port] = await freePorts([{ host: HOST, port: 0 }]);
+  const port = await reservePort();
   const manifest = await readFile(join(repo, manifestPath), "utf8");
   await writeFile(join(repo, manifestPath), manifest.replaceAll("//deployer/", `//${HOST}:${port}/`));
   await writeFile(join(draft, "port"), String(port));

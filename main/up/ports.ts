@@ -1,4 +1,5 @@
-import { type AddressInfo, createServer, type Server } from "node:net";
+import { once } from "node:events";
+import { type AddressInfo, connect, createServer, type Server } from "node:net";
 import { portRefusal } from "../service.ts";
 
 export function occupy(
@@ -12,9 +13,23 @@ export function occupy(
   });
 }
 
-/** Checks that these ports are all free at once, and picks a free port for each 0. */
-export async function freePorts(wanted: { host: string; port: number }[]): Promise<number[]> {
+/** Refuses unless these ports are all free at once. */
+export async function checkFree(wanted: { host: string; port: number }[]): Promise<void> {
   const taken = await Promise.all(wanted.map(({ host, port }) => occupy(host, port)));
   await Promise.all(taken.map(({ server }) => new Promise((resolve) => server.close(resolve))));
-  return taken.map(({ port }) => port);
+}
+
+/**
+ * Picks a loopback port for a server that starts later, and keeps it for as long as this process lives.
+ *
+ * An idle connection stays on the port. So the system gives it to no program that asks for any free port, not even
+ * while the server restarts. A server that names the port can still listen on it.
+ */
+export async function reservePort(): Promise<number> {
+  const { server, port } = await occupy("127.0.0.1", 0);
+  const near = connect(port, "127.0.0.1");
+  const [[far]] = await Promise.all([once(server, "connection"), once(near, "connect")]);
+  server.close();
+  for (const end of [near, far]) end.on("error", () => {}).unref();
+  return port;
 }

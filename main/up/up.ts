@@ -11,7 +11,7 @@ import { layout } from "../layout.ts";
 import { jsonLog } from "../log.ts";
 import { readSecret } from "../secrets.ts";
 import type { Settings } from "../settings.ts";
-import { freePorts } from "./ports.ts";
+import { checkFree, reservePort } from "./ports.ts";
 import { embeddedPostgres } from "./postgres.ts";
 import { claimHome, type RunFile } from "./run-file.ts";
 import { type Supervised, supervise } from "./supervisor.ts";
@@ -28,19 +28,15 @@ async function startServices(
   stops: Stop[],
 ): Promise<{ all: Supervised[]; workerUrl: string }> {
   const panel = { host: settings.BEEVERFORGE_HOST, port: settings.BEEVERFORGE_PORT };
-  const any = { host: LOOPBACK, port: 0 };
   // An Inngest server elsewhere needs a fixed address for the worker.
   const fixedWorker = settings.BEEVERFORGE_WORKER_URL && {
     ...panel,
     port: Number(new URL(settings.BEEVERFORGE_WORKER_URL).port),
   };
-  const [, databasePort = 0, sandboxPort = 0, workerPort = 0] = await freePorts([
-    panel,
-    any,
-    any,
-    fixedWorker || any,
-  ]);
-  const workerUrl = settings.BEEVERFORGE_WORKER_URL ?? `http://${LOOPBACK}:${workerPort}`;
+  await checkFree(fixedWorker ? [panel, fixedWorker] : [panel]);
+  const worker = fixedWorker || { host: LOOPBACK, port: await reservePort() };
+  const sandbox = { host: LOOPBACK, port: await reservePort() };
+  const workerUrl = settings.BEEVERFORGE_WORKER_URL ?? `http://${LOOPBACK}:${worker.port}`;
 
   const all: Supervised[] = [];
   const start = (name: string, launch: Parameters<typeof supervise>[1]): void => {
@@ -52,7 +48,7 @@ async function startServices(
   let databaseUrl = settings.DATABASE_URL;
   if (!databaseUrl) {
     const password = readSecret(settings.secretsDir, "database/password");
-    const postgres = await embeddedPostgres(join(settings.home, "postgres"), databasePort, password);
+    const postgres = await embeddedPostgres(join(settings.home, "postgres"), await reservePort(), password);
     databaseUrl = postgres.url;
     start("postgres", postgres.launch);
   }
@@ -74,10 +70,10 @@ async function startServices(
     DATABASE_URL: databaseUrl,
     BEEVERFORGE_WORKER_URL: workerUrl,
     BEEVERFORGE_PUBLIC_URL: settings.publicUrl,
-    BEEVERFORGE_SANDBOX_URL: settings.BEEVERFORGE_SANDBOX_URL ?? `http://${LOOPBACK}:${sandboxPort}`,
+    BEEVERFORGE_SANDBOX_URL: settings.BEEVERFORGE_SANDBOX_URL ?? `http://${LOOPBACK}:${sandbox.port}`,
   };
-  if (!settings.BEEVERFORGE_SANDBOX_URL) node("sandbox", { ...any, port: sandboxPort }, { DATABASE_URL: "" });
-  node("worker", fixedWorker || { ...any, port: workerPort }, factory);
+  if (!settings.BEEVERFORGE_SANDBOX_URL) node("sandbox", sandbox, { DATABASE_URL: "" });
+  node("worker", worker, factory);
   node("panel", panel, factory);
   return { all, workerUrl };
 }

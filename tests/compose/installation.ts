@@ -3,7 +3,7 @@ import { chmodSync, cpSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { freePorts } from "../../main/up/ports.ts";
+import { reservePort } from "../../main/up/ports.ts";
 import { copyCheckout } from "../package/checkout.ts";
 import { makeStandIns } from "./stand-ins/images.ts";
 
@@ -21,7 +21,7 @@ export async function createInstallation() {
   cpSync("/bin/true", join(toolbox, "claude"));
   chmodSync(toolbox, 0o700);
 
-  const [port, dashboardPort] = await freePorts([0, 0].map((port) => ({ host: "127.0.0.1", port })));
+  const [port, dashboardPort] = [await reservePort(), await reservePort()];
   const settings = {
     ...(process.env.COMPOSE_TEST_IMAGES === "published" ? {} : makeStandIns(scratch)),
     BEEVERFORGE_PORT: port,

@@ -4,7 +4,7 @@ import { mkdtempSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
-import { freePorts } from "../../main/up/ports.ts";
+import { reservePort } from "../../main/up/ports.ts";
 
 /** A user's shell: with their npm settings, and nothing of this checkout, this test run or a factory. */
 const shell = {
@@ -26,7 +26,7 @@ export const run = (cwd, [program, ...args], env = {}) =>
 
 /** Runs a factory while `use` works. That gets a function which calls the CLI. */
 export async function whileRunning(scratch, cwd, [program, ...args], cli, use) {
-  const [port] = await freePorts([{ host: "127.0.0.1", port: 0 }]);
+  const port = await reservePort();
   const env = { BEEVERFORGE_HOME: mkdtempSync(join(scratch, "home")), BEEVERFORGE_PORT: String(port) };
   // In a group of its own, which is then signalled as Ctrl-C would.
   const factory = spawn(program, args, { cwd, env: { ...shell, ...env }, detached: true });

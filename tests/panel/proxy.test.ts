@@ -4,7 +4,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { freePorts } from "../../main/up/ports.ts";
+import { reservePort } from "../../main/up/ports.ts";
 import { openBrowser } from "../support/browser.ts";
 import { component, describeWith } from "../support/components.ts";
 import { startFactory } from "../support/factory.ts";
@@ -41,7 +41,7 @@ async function startNginx({ dir, url }, port) {
 
 describeWith(["chromium", "nginx"], "behind nginx with TLS", () => {
   test("links, passwords and live changes work at the public address", async () => {
-    const [port] = await freePorts([{ host: "127.0.0.1", port: 0 }]);
+    const port = await reservePort();
     const address = `https://${NAME}:${port}`;
     const factory = await startFactory({
       env: { BEEVERFORGE_PUBLIC_URL: address, BEEVERFORGE_PROXIES: "1" },

@@ -6,7 +6,7 @@ import postgres from "postgres";
 import { afterAll, beforeAll, describe, inject } from "vitest";
 import { createClient } from "../../main/client.ts";
 import { readSecret } from "../../main/secrets.ts";
-import { freePorts } from "../../main/up/ports.ts";
+import { reservePort } from "../../main/up/ports.ts";
 import { embeddedAddress } from "../../main/up/postgres.ts";
 import { runCli, spawnCli } from "./cli.ts";
 import { describeWith } from "./components.ts";
@@ -47,7 +47,7 @@ export async function startFactory({
 } = {}) {
   const dir = mkdtempSync(join(parent, "beeverforge-"));
   const home = join(dir, "home");
-  const [port] = await freePorts([{ host: "127.0.0.1", port: 0 }]);
+  const port = await reservePort();
   const inngest = engine === "inngest" ? await startInngest(dir, server) : null;
   const DATABASE_URL = embedded ? undefined : (database ?? (await newDatabase()));
   const env = {

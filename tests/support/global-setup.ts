@@ -3,14 +3,14 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import postgres from "postgres";
-import { freePorts } from "../../main/up/ports.ts";
+import { reservePort } from "../../main/up/ports.ts";
 import { embeddedPostgres } from "../../main/up/postgres.ts";
 import { eventually } from "./waiting.ts";
 
 /** One Postgres server for the whole run. Each test's factory gets a database of its own in it. */
 export default async function setup({ provide }) {
   const dir = mkdtempSync(join(tmpdir(), "beeverforge-postgres-"));
-  const [port] = await freePorts([{ host: "127.0.0.1", port: 0 }]);
+  const port = await reservePort();
   const { url, launch } = await embeddedPostgres(dir, port, "for-tests");
   const server = launch();
   const sql = postgres(url, { max: 1 });

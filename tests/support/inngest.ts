@@ -1,28 +1,17 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { freePorts } from "../../main/up/ports.ts";
+import { reservePort } from "../../main/up/ports.ts";
 import { component } from "./components.ts";
 import { newDatabase } from "./database.ts";
 import { startRedis } from "./redis.ts";
 import { startTap } from "./tap.ts";
 import { eventually } from "./waiting.ts";
 
-/** Another process can take a port between its choice and the server's start. Then others are chosen. */
-export async function startInngest(dir, options) {
-  for (let tries = 1; ; tries++) {
-    try {
-      return await startOnNewPorts(dir, options);
-    } catch (error) {
-      if (tries === 3 || !error.message.includes("address already in use")) throw error;
-    }
-  }
-}
-
 /** The real Inngest server. Its queue is in its own memory, so killing it loses every run. A `durable` one has Redis, as in compose. */
-async function startOnNewPorts(dir, { durable = false } = {}) {
+export async function startInngest(dir, { durable = false } = {}) {
   const redis = durable ? await startRedis() : null;
   const kept = durable ? await newDatabase() : null;
-  const [port, ...others] = await freePorts(Array(4).fill({ host: "127.0.0.1", port: 0 }));
+  const [port, ...others] = await Promise.all(Array.from({ length: 4 }, reservePort));
   const url = `http://127.0.0.1:${port}`;
   const keys = { INNGEST_EVENT_KEY: "test-event-key", INNGEST_SIGNING_KEY: "ab12".repeat(16) };
   const flags = {

@@ -4,14 +4,14 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { connect } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { freePorts } from "../../main/up/ports.ts";
+import { reservePort } from "../../main/up/ports.ts";
 import { component } from "./components.ts";
 import { eventually } from "./waiting.ts";
 
 /** A real Redis with an append-only file. */
 export async function startRedis() {
   const dir = mkdtempSync(join(tmpdir(), "redis-"));
-  const [port] = await freePorts([{ host: "127.0.0.1", port: 0 }]);
+  const port = await reservePort();
   let server = null;
 
   async function ask(command) {

@@ -1,12 +1,12 @@
 import { once } from "node:events";
 import { join } from "node:path";
-import { freePorts } from "../../main/up/ports.ts";
+import { reservePort } from "../../main/up/ports.ts";
 import { CLI, spawnCli } from "./cli.ts";
 import { eventually } from "./waiting.ts";
 
 /** `beeverforge serve`, or the panel as compose starts it, on a port of its own. Nothing starts it again but `start`. */
 export async function startService(name, env) {
-  const [port] = await freePorts([{ host: "127.0.0.1", port: 0 }]);
+  const port = await reservePort();
   const url = `http://127.0.0.1:${port}`;
   let child = null;
   const service = {

@@ -2,14 +2,14 @@ import { once } from "node:events";
 import { mkdirSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { freePorts } from "../../main/up/ports.ts";
+import { reservePort } from "../../main/up/ports.ts";
 import { claimHome } from "../../main/up/run-file.ts";
 import { spawnCli } from "../support/cli.ts";
 import { sharedFactory } from "../support/factory.ts";
 import { eventually } from "../support/waiting.ts";
 
 const factory = sharedFactory({ embedded: true });
-const anyPorts = (count) => freePorts(Array.from({ length: count }, () => ({ host: "127.0.0.1", port: 0 })));
+const anyPorts = (count) => Promise.all(Array.from({ length: count }, reservePort));
 
 const traces = () => ({
   names: readdirSync(factory.home),

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { chownSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir, userInfo } from "node:os";
 import { join } from "node:path";
-import { freePorts } from "../../../main/up/ports.ts";
+import { reservePort } from "../../../main/up/ports.ts";
 import { component } from "../components.ts";
 import { eventually } from "../waiting.ts";
 import { giteaRepository } from "./repository.ts";
@@ -35,7 +35,7 @@ LEVEL = Error
 /** A real Gitea, with the same handle as the tests' GitHub. */
 export async function startGitea() {
   const dir = mkdtempSync(join(tmpdir(), "gitea-"));
-  const [port] = await freePorts([{ host: "127.0.0.1", port: 0 }]);
+  const port = await reservePort();
   const url = `http://127.0.0.1:${port}`;
   // It refuses to run as root.
   const asRoot = process.getuid() === 0;
