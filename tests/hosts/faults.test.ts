@@ -78,25 +78,28 @@ onBothHosts("a host that misbehaves", (world) => {
   test("a throttled read is an error, never an empty board, and nothing is asked before the reset", async () => {
     const shop = await world.project({ manifest: auto, agent: { implement: "echo hi >hi; hold work" } });
     const api = new RegExp(`/api/.*${shop.name}`);
+    // It lasts until it is lifted, so the test does not have to be quicker than the reset.
     const throttle = (seconds) =>
-      world.proxy.spoil(api, { status: 429, headers: { "retry-after": seconds } });
-    throttle(2);
+      world.proxy.spoil(api, { status: 429, headers: { "retry-after": seconds } }, Infinity);
+    let lift = throttle(2);
     await eventually(() => problemOf(shop));
     await expect(act("card.list", { project: shop.name })).rejects.toMatchObject({
       code: "unavailable",
       remedy: expect.stringContaining("rate limit"),
     });
 
+    lift();
     await eventually(async () => !(await problemOf(shop)));
     const card = await shop.card();
     await eventually(() => shop.agent.holding("work"));
     await shop.polled();
-    throttle(5);
+    lift = throttle(5);
     const until = Date.parse((await eventually(() => problemOf(shop))).match(/until (\S+Z)/)[1]);
     const asked = world.proxy.requests(api).length;
     shop.agent.release("work");
     await eventually(async () => (await card.show()).job?.status.includes("rate limit"));
     expect(await act("card.list", { project: shop.name })).toHaveLength(1);
+    lift();
     await card.ends("done");
     expect(
       world.proxy

@@ -278,13 +278,19 @@ onHost("github", "what only GitHub has", (world) => {
     await card.waitsOn("merge");
     await eventually(async () => (await shop.repo.comments(card.id)).length === 2);
     const own = () => world.host.requests.filter(({ path }) => path.includes(shop.name));
-    const looked = async (from) =>
+    const askedSince = (from, part) =>
+      own()
+        .slice(from)
+        .filter(({ path }) => path.includes(part)).length;
+    // The checks are read now and then, and all open issues are listed more rarely still.
+    const looked = (from) =>
       eventually(
         () =>
-          own()
-            .slice(from)
-            .filter(({ path }) => path.includes("/check-runs")).length >= 2,
+          askedSince(from, "/check-runs") >= 2 &&
+          askedSince(from, "/issues?sort=created&direction=desc&state=open"),
       );
+    // Each of those costs once after the last change to the issue.
+    await shop.polled();
     await looked(own().length);
     const before = own().length;
     for (let n = 0; n < 20; n++)

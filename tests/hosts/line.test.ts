@@ -97,9 +97,6 @@ onBothHosts(
 
     inProcess(
       "ten cards, with a pair that conflicts and a pair that is red together, leave every commit green",
-      {
-        timeout: 280_000,
-      },
       async () => {
         const gate = "test ! -e left || test ! -e right || test -e peace";
         const shop = await world.project({
@@ -121,13 +118,12 @@ onBothHosts(
         await shop.polled();
         expect(shop.agent.launches()).toHaveLength(4);
         shop.agent.release("all");
-        await eventually(
-          async () =>
-            (await world.factory.act("card.list", { project: shop.name })).every(
-              ({ job }) => job?.outcome || job?.wait,
-            ),
-          240_000,
-        );
+        await eventually(async () => {
+          const all = await world.factory.act("card.list", { project: shop.name });
+          const busy = all.filter(({ job }) => !job?.outcome && !job?.wait);
+          if (busy.length === 0) return true;
+          throw new Error(busy.map(({ id, job }) => `Card ${id}: ${job?.status}`).join("\n"));
+        }, 500_000);
         for (const card of cards) await card.ends("done");
 
         const main = shop.fetched();

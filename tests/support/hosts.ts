@@ -129,7 +129,7 @@ async function remove(factory, project) {
     for (const { id, job } of await factory.act("card.list", { project }).catch(() => []))
       if (job && !job.outcome) await factory.act("card.stop", { project, card: id }).catch(() => {});
     return factory.act("project.remove", { name: project });
-  }, 20_000);
+  });
 }
 
 export function onBothHosts(title, suite, options) {

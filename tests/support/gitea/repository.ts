@@ -84,7 +84,7 @@ export async function giteaRepository({ api, url, dir, tokens }, name, files = {
       await call("POST", `/pulls/${number}/reviews/${id}/dismissals`, { message: "Settled." });
     },
     mergePull: (number, method = "merge", who = "owner") =>
-      eventually(() => call("POST", `/pulls/${number}/merge`, { Do: method }, who).then(() => true), 15_000),
+      eventually(() => call("POST", `/pulls/${number}/merge`, { Do: method }, who).then(() => true)),
     closePull: (number, who) => call("PATCH", `/pulls/${number}`, { state: "closed" }, who),
     retarget: (number, base) => call("PATCH", `/pulls/${number}`, { base }),
     protect: ({ checks = [], approvals = 0, enforceAdmins = false }) =>
