@@ -41,6 +41,13 @@ export interface Session {
   counted: Usage;
 }
 
+/** `url` and `token` may use `gatewayStandIns`. */
+export type McpServer =
+  /** A shell line, run in the box and spoken to over stdio. */
+  | { name: string; command: string }
+  /** The gateway's address for the server (streamable HTTP), and the pass's token, for `Authorization: Bearer`. */
+  | { name: string; url: string; token: string };
+
 export interface PassRequest {
   role: Role;
   prompt: string;
@@ -53,6 +60,8 @@ export interface PassRequest {
   credential: { name: string; value: string } | null;
   /** Its files have to be in the box already. The prompt is then its next message. */
   resume?: Session;
+  /** Names are lower-case letters, digits and hyphens. */
+  mcpServers?: McpServer[];
 }
 
 export type PassEnd =
