@@ -49,7 +49,7 @@ const projects = {
     include: [
       "tests/engine/reverts.test.ts",
       "tests/formats/strict-shell.test.ts",
-      "tests/gateway/{gateway,prices}.test.ts",
+      "tests/gateway/{gateway,mcp,prices}.test.ts",
       "tests/harness/conformance.test.ts",
       "tests/layers.test.ts",
       "tests/sandbox/{process,work-properties}.test.ts",

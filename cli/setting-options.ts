@@ -3,6 +3,7 @@ import { defaultText, listOf, type Named } from "../core/contracts/projects/sett
 import type { InputOf } from "../main/client.ts";
 import { settings } from "../main/project-settings.ts";
 import { jsonObject, onOrOff, positiveNumber } from "./input.ts";
+import { addMcpServer } from "./mcp-server-option.ts";
 import { addRole } from "./role-option.ts";
 import { addService } from "./service-option.ts";
 
@@ -10,7 +11,11 @@ import { addService } from "./service-option.ts";
 const NONE = Symbol("none");
 
 type Parser = (typed: string, earlier: never) => unknown;
-const entryParsers: Record<string, Parser> = { roles: addRole, services: addService };
+const entryParsers: Record<string, Parser> = {
+  roles: addRole,
+  services: addService,
+  mcpServers: addMcpServer,
+};
 
 function parserOf({ key, input, default: usual }: Named): Parser {
   if (input === "entries") return entryParsers[key] ?? jsonObject;

@@ -13,6 +13,7 @@ import {
 } from "../core/contracts/boxes/sandbox-wire.ts";
 import { explain, httpStatus, Refusal } from "../core/contracts/refusal.ts";
 import { grantSchema } from "../core/contracts/spending/gateway.ts";
+import { mcpGrantSchema } from "../core/contracts/spending/mcp-grant.ts";
 import type { Boxes } from "./boxes.ts";
 import { followFrames } from "./follow.ts";
 import type { Gateway } from "./gateway/gateway.ts";
@@ -119,6 +120,13 @@ export function sandboxRoutes(
     const grant = parse(grantSchema, await c.req.json().catch(() => null));
     const command = boxes(c).command(c.req.param("id"), c.req.param("key"));
     if (command) gateway.grant(command, grant);
+    return c.body(null, 204);
+  });
+
+  app.put("/kinds/:kind/boxes/:id/commands/:key/mcp-servers", async (c) => {
+    const servers = parse(mcpGrantSchema.array(), await c.req.json().catch(() => null));
+    const command = boxes(c).command(c.req.param("id"), c.req.param("key"));
+    if (command) gateway.grantMcp(command, servers);
     return c.body(null, 204);
   });
 

@@ -1,7 +1,11 @@
 import { z } from "zod";
 import { tokensOf } from "../../adapters/places.ts";
 import { roleAgents } from "../../adapters/role-agents.ts";
-import { credentialNameSchema, defaultProjectSettings } from "../../core/contracts/projects/project.ts";
+import {
+  credentialNameSchema,
+  defaultProjectSettings,
+  mcpCredentialsOf,
+} from "../../core/contracts/projects/project.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { inFamily } from "../../core/policy/spending/key-families.ts";
 import { wakeStranded } from "../../db/jobs/stranded.ts";
@@ -27,6 +31,7 @@ async function namesInUse({ db, registry }: Call): Promise<string[]> {
     .flatMap((harness) => unlessBroken(() => harness(settings).credentials));
   const ofProjects = (await listProjects(db)).flatMap((project) => [
     ...project.credentials,
+    ...mcpCredentialsOf(project),
     ...unlessBroken(() => tokensOf(registry, project)),
     ...unlessBroken(() =>
       Object.values(roleAgents(registry, project)).flatMap(({ credentials }) => credentials),

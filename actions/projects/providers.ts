@@ -1,7 +1,7 @@
 import { isAbsolute } from "node:path";
 import { forgeFlags, placesOf, pushesUnchecked, readsAddress, tokensOf } from "../../adapters/places.ts";
 import type { Places } from "../../adapters/registry.ts";
-import type { Project } from "../../core/contracts/projects/project.ts";
+import { mcpCredentialsOf, type Project } from "../../core/contracts/projects/project.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import type { Place } from "../../core/ports/profile.ts";
 import { boardRows } from "../../db/board/rows.ts";
@@ -53,7 +53,16 @@ function refuseTokenInBox(call: Call, project: Project, others: Project[]): void
     [other, project],
   ]);
   for (const [owner, boxed] of pairs) {
-    const shared = tokensOf(call.registry, owner).find((name) => boxCredentials(call, boxed).includes(name));
+    const tokens = tokensOf(call.registry, owner);
+    // Through a server's tools, the agent could push and merge with it.
+    const lent = tokens.find((name) => mcpCredentialsOf(boxed).includes(name));
+    if (lent)
+      throw new Refusal(
+        "conflict",
+        `${lent} would be both the token for the repository of ${owner.name} and the credential of an MCP server of ${boxed.name}.`,
+        "Store a token of its own for the server, with only the rights that the agent should have.",
+      );
+    const shared = tokens.find((name) => boxCredentials(call, boxed).includes(name));
     if (!shared) continue;
     throw new Refusal(
       "conflict",

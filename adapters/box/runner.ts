@@ -29,6 +29,7 @@ export function runnerBox(runner: BoxRunner, boxAt: (sandbox: SandboxAddress) =>
       read: async (id, key, seen, signal) =>
         (await (await find(id))?.gateway?.read(id, key, seen, signal)) ?? null,
       grant: async (id, key, grant) => (await existing(id)).gateway?.grant(id, key, grant),
+      grantMcp: async (id, ...rest) => (await find(id))?.gateway?.grantMcp?.(id, ...rest),
     },
     async remove(id) {
       await (await find(id))?.remove(id);

@@ -75,6 +75,10 @@ export function sandboxBox(kind: BoxKindName, address: SandboxAddress): Box {
       async grant(boxId, key, grant) {
         await sandbox.bytes("PUT", `${commandPath(boxId, key)}/grant`, { body: JSON.stringify(grant) });
       },
+      async grantMcp(boxId, key, servers, signal) {
+        const body = JSON.stringify(servers);
+        await sandbox.bytes("PUT", `${commandPath(boxId, key)}/mcp-servers`, { body, signal });
+      },
     },
 
     async remove(boxId) {

@@ -71,10 +71,15 @@ function mapAddresses<T extends Partial<ProjectSettings>>(
     role,
     agent.modelUrl ? { ...agent, modelUrl: change(agent.modelUrl, `roles.${role}.modelUrl`) } : agent,
   ]);
+  const servers = Object.entries(settings.mcpServers ?? {}).map(([name, server]) => [
+    name,
+    server.url ? { ...server, url: change(server.url, `mcpServers.${name}.url`) } : server,
+  ]);
   return {
     ...settings,
     ...Object.fromEntries(own),
     ...(settings.roles && { roles: Object.fromEntries(roles) }),
+    ...(settings.mcpServers && { mcpServers: Object.fromEntries(servers) }),
   };
 }
 
@@ -113,6 +118,8 @@ export function withoutAddressSecrets<T>(data: T, projects: Project[]): T {
 export function remedyFor(field: string): string {
   if (field.endsWith("modelUrl"))
     return "Leave it out, and store the model's key with: beeverforge credential set NAME";
+  if (field.startsWith("mcpServers."))
+    return "Leave it out, and name it as the server's credential. Store it with: beeverforge credential set NAME";
   const stored = "Leave it out. Store the token of a forge or tracker with: beeverforge credential set NAME";
   return field === "repo"
     ? `${stored}\nFor plain git, give the worker's user an SSH key, or a git credential helper that has the user name too.`

@@ -2,6 +2,7 @@ import type { BoxSpec, Command, Ending, OutputStream } from "../contracts/boxes/
 import type { Traffic } from "../contracts/boxes/network.ts";
 import type { Check } from "../contracts/projects/check.ts";
 import type { Grant, Reading } from "../contracts/spending/gateway.ts";
+import type { McpGrant } from "../contracts/spending/mcp-grant.ts";
 
 /** Where a box's code comes from. */
 export interface Source {
@@ -20,6 +21,8 @@ export interface BoxGateway {
   read(boxId: string, key: string, seen: string | null, signal?: AbortSignal): Promise<Reading | null>;
   /** Replaces the earlier one. */
   grant(boxId: string, key: string, grant: Grant): Promise<void>;
+  /** Replaces the MCP servers that the command may reach. They need no grant for a model. */
+  grantMcp?(boxId: string, key: string, servers: McpGrant[], signal?: AbortSignal): Promise<void>;
 }
 
 /** Runs commands in throwaway workspaces. Every method may be repeated. An outage is `unavailable`. */

@@ -6,6 +6,7 @@ import { Refusal } from "../../core/contracts/refusal.ts";
 import { firewallChoice, restrictOffer } from "../../core/policy/boxes/surroundings.ts";
 import type { Vault } from "../../db/projects/credentials.ts";
 import { credentialValues } from "../boxes/spec.ts";
+import { refuseUnusableServer } from "../passes/mcp-servers.ts";
 
 const listed = (hosts: string[]): string => hosts.join(", ") || "no host";
 
@@ -50,6 +51,26 @@ async function credentialCheck(vault: Vault, names: string[], user: string): Pro
   }
 }
 
+async function mcpServerChecks(vault: Vault, ports: ProjectPorts): Promise<Check[]> {
+  const checks = Object.entries(ports.project.mcpServers).map(async (listed): Promise<Check> => {
+    const [server, { url, credential, roles }] = listed;
+    const name = `MCP server ${server}`;
+    try {
+      await refuseUnusableServer(vault, ports, listed);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      const credentials = credential && error.hints.credential ? [credential] : [];
+      return { name, status: "failed", message: error.message, remedy: error.remedy, credentials };
+    }
+    const way = url
+      ? `The gateway calls ${url}${credential ? ` with ${credential}, which stays out of the box` : ""}.`
+      : "Its command runs in the box.";
+    const users = roles?.join(", ") ?? "the roles that write code";
+    return { name, status: "ok", message: `${way} It is for ${users}.` };
+  });
+  return Promise.all(checks);
+}
+
 async function dockerfileCheck({ project, mirror }: ProjectPorts, base: string | null): Promise<Check[]> {
   const { name, dockerfile } = project;
   if (dockerfile === null || base === null) return [];
@@ -61,7 +82,7 @@ async function dockerfileCheck({ project, mirror }: ProjectPorts, base: string |
   return [{ name: "box image", status: "failed", message: `The base branch has no ${dockerfile}.`, remedy }];
 }
 
-/** The network, services, credentials and Dockerfile of a project's boxes. It starts nothing. */
+/** The network, services, credentials, MCP servers and Dockerfile of a project's boxes. It starts nothing. */
 export async function surroundingsChecks(
   vault: Vault,
   ports: ProjectPorts,
@@ -80,5 +101,6 @@ export async function surroundingsChecks(
     ),
     ...(await credentialCheck(vault, project.setupCredentials, "setup")),
     ...(await credentialCheck(vault, project.gateCredentials, "the gates")),
+    ...(await mcpServerChecks(vault, ports)),
   ];
 }

@@ -22,11 +22,11 @@ const requestHeaders =
 const replyHeaders =
   /^(content-type|cache-control|retry-after(-ms)?|(x-)?request-id|x-should-retry|openai-model|(anthropic-ratelimit|x-(ratelimit|codex|reasoning))-.+)$/;
 
-const only = (names: RegExp, headers: IncomingHttpHeaders): OutgoingHttpHeaders =>
+export const only = (names: RegExp, headers: IncomingHttpHeaders): OutgoingHttpHeaders =>
   Object.fromEntries(Object.entries(headers).filter(([name]) => names.test(name)));
 
 /** One request of a box whose token has been checked. */
-interface Exchange {
+export interface Exchange {
   request: IncomingMessage;
   body: Buffer;
   response: ServerResponse;
@@ -53,9 +53,13 @@ function headersFor(
 const maskedText = (text: string, hidden: Hidden): string =>
   masked(Buffer.from(text).toString("latin1"), hidden).toString();
 
-function headersForBox(headers: IncomingHttpHeaders, hidden: Hidden): OutgoingHttpHeaders {
+export function headersForBox(
+  names: RegExp,
+  headers: IncomingHttpHeaders,
+  hidden: Hidden,
+): OutgoingHttpHeaders {
   const safe = (text: unknown): string => masked(String(text), hidden).toString("latin1");
-  const passed = Object.entries(only(replyHeaders, headers));
+  const passed = Object.entries(only(names, headers));
   return Object.fromEntries(passed.map(([name, value]) => [safe(name), safe(value)]));
 }
 
@@ -96,7 +100,7 @@ export async function forward(exchange: Exchange, meter: Meter, upstreams: Upstr
   let billable = false;
   let trouble: Trouble | null | undefined;
   try {
-    const outgoing = await upstreams.post(url, headersFor(request, grant, body), signal);
+    const outgoing = await upstreams.request("POST", url, headersFor(request, grant, body), signal);
     // Once the reply has begun, the same errors come from the reply's stream.
     outgoing.on("error", () => {});
     let answered = false;
@@ -110,7 +114,7 @@ export async function forward(exchange: Exchange, meter: Meter, upstreams: Upstr
     const replyBody = decodedBody(reply);
     if (billable) {
       trouble = null;
-      response.writeHead(status, headersForBox(headers, hidden));
+      response.writeHead(status, headersForBox(replyHeaders, headers, hidden));
       // Where the first chunk is already here, the headers travel with it.
       if (reply.readableLength === 0) response.flushHeaders();
       let turns = 2;
@@ -128,7 +132,7 @@ export async function forward(exchange: Exchange, meter: Meter, upstreams: Upstr
     } else {
       const text = await errorText(replyBody, hidden);
       trouble = troubleIn(status, headers, text);
-      response.writeHead(status, headersForBox(headers, hidden)).write(text);
+      response.writeHead(status, headersForBox(replyHeaders, headers, hidden)).write(text);
     }
   } catch (error) {
     signal.throwIfAborted();

@@ -13,10 +13,12 @@ import {
   type Reading,
   type Trouble,
 } from "../../core/contracts/spending/gateway.ts";
+import { type McpGrant, mcpPath } from "../../core/contracts/spending/mcp-grant.ts";
 import { readRecord, writeRecord } from "../files.ts";
 import type { KeyedCommand } from "../keyed-command.ts";
 import type { BoxKind } from "../kind.ts";
 import { forward } from "./forward.ts";
+import { forwardMcp, McpGrants } from "./mcp.ts";
 import { Meter } from "./meter.ts";
 import { passToken, readToken } from "./tokens.ts";
 import { Upstreams } from "./upstream.ts";
@@ -36,6 +38,7 @@ const unanswered: Trouble = {
 interface Pass {
   command: KeyedCommand;
   meter: Meter;
+  mcp: McpGrants;
   bodyBytes: number;
   open: Set<AbortController>;
 }
@@ -47,7 +50,7 @@ interface GatewayOptions {
   find(kind: BoxKindName, boxId: string, key: string): KeyedCommand | undefined;
 }
 
-/** The proxy between boxes and models. It adds the keys, meters requests and enforces the caps: see README.md. */
+/** The proxy from boxes to models and MCP servers. It adds the keys, and meters and caps the cost: see README.md. */
 export class Gateway {
   private readonly passes = new WeakMap<KeyedCommand, Pass>();
   /** Maps each relayed connection to its box. Any other connection came over loopback. */
@@ -105,6 +108,10 @@ export class Gateway {
     this.passOf(command).meter.give(grant);
   }
 
+  grantMcp(command: KeyedCommand, servers: McpGrant[]): void {
+    this.passOf(command).mcp.give(servers);
+  }
+
   /** Long-polls for a reading other than `seen`. Once the command has ended, the reading is final. */
   async read(command: KeyedCommand, seen: string | undefined): Promise<Reading> {
     const { meter, open } = this.passOf(command);
@@ -131,6 +138,7 @@ export class Gateway {
     const pass: Pass = {
       command,
       meter: new Meter(join(command.folder, "meter.jsonl")),
+      mcp: new McpGrants(),
       bodyBytes: 0,
       open: new Set(),
     };
@@ -154,6 +162,7 @@ export class Gateway {
 
   private async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const pass = this.authenticate(request);
+    const toMcp = request.url?.startsWith(mcpPath);
     const gone = new AbortController();
     const { signal } = gone;
     signal.addEventListener("abort", () => {
@@ -180,13 +189,11 @@ export class Gateway {
           `A pass's open requests may have ${MOST_BODY_MB} MB in all.`,
           "Send less.",
         );
-      await forward(
-        { request, body: Buffer.concat(chunks.splice(0)), response, signal },
-        pass.meter,
-        this.upstreams,
-      );
+      const exchange = { request, body: Buffer.concat(chunks.splice(0)), response, signal };
+      if (toMcp) await forwardMcp(exchange, pass.mcp, this.upstreams);
+      else await forward(exchange, pass.meter, this.upstreams);
     } finally {
-      if (signal.aborted && pass.command.wentSilent()) pass.meter.note(unanswered);
+      if (!toMcp && signal.aborted && pass.command.wentSilent()) pass.meter.note(unanswered);
       pass.bodyBytes -= bytes;
       pass.open.delete(gone);
     }

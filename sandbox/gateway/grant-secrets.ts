@@ -40,18 +40,20 @@ function spellings(values: string[]): string[] {
   return values.length === 0 ? [] : [...new Set([...knownForms(values), ...more])];
 }
 
-/** Lists what to mask, given the box's `request`. A short dummy key, such as "x" for a local server, is skipped. */
-export function hiddenBy({ key, headers = {}, api }: Grant, request: Buffer): Hidden {
-  const given = [
-    ...Object.entries(headers),
-    ["key", key] as const,
-    ["password", percentDecoded(new URL(api.url).password)] as const,
-  ];
+/** Lists what to mask in a model's reply, given the box's `request`. */
+export const hiddenBy = ({ key, headers = {}, api }: Grant, request: Buffer): Hidden =>
+  hiddenIn(
+    [...Object.entries(headers), ["key", key], ["password", percentDecoded(new URL(api.url).password)]],
+    request,
+  );
+
+/** Lists what to mask of these values. A short dummy key, such as "x" for a local server, is skipped. */
+export function hiddenIn(given: [name: string, value: string][], request?: Buffer): Hidden {
   const values = given
     .flatMap(([name, whole]) => partsOf(whole.trim()).map((value) => ({ name, value })))
     .filter(({ value }) => value.length >= shortestSecret);
   const isSecret = ({ name, value }: (typeof values)[number]): boolean =>
-    (secretHeader.test(name) || value.length >= TOKEN_LENGTH) && !request.includes(value);
+    (secretHeader.test(name) || value.length >= TOKEN_LENGTH) && !request?.includes(value);
   const spelled = (secret: boolean): string[] =>
     spellings(values.filter((it) => isSecret(it) === secret).map(({ value }) => value));
   return { secrets: spelled(true), words: spelled(false) };

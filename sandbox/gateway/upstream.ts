@@ -11,16 +11,21 @@ const kept = { keepAlive: true, timeout: 30_000 };
 const isLocal = ({ hostname }: URL): boolean =>
   hostname === dockerHostName || /^(localhost|127\.[\d.]+|\[::1\])$/.test(hostname);
 
-/** Connections to the models' services, through the proxy that HTTPS_PROXY, HTTP_PROXY and NO_PROXY ask for. */
+/** Connections to the models' services and MCP servers, through the proxy that HTTPS_PROXY, HTTP_PROXY and NO_PROXY ask for. */
 export class Upstreams {
   private readonly agents = new Map<string, http.Agent>();
 
-  async post(url: URL, headers: OutgoingHttpHeaders, signal: AbortSignal): Promise<ClientRequest> {
+  async request(
+    method: string,
+    url: URL,
+    headers: OutgoingHttpHeaders,
+    signal: AbortSignal,
+  ): Promise<ClientRequest> {
     const secure = url.protocol === "https:";
     const moved = url.hostname === dockerHostName && { hostname: await hostForSandbox(url.hostname) };
     return (secure ? https : http).request(url, {
       ...moved,
-      method: "POST",
+      method,
       headers: { ...headers, host: url.host },
       agent: this.agentFor(secure, isLocal(url) ? "" : getProxyForUrl(url.href)),
       signal,

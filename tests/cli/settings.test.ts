@@ -47,6 +47,21 @@ test.each([
     { roles: { review: { model: "a" }, plan: { model: "b" } } },
   ],
   [["--service", "db:image=redis:7,port=6379"], { services: { db: { image: "redis:7", port: 6379 } } }],
+  [
+    [
+      "--mcp-server",
+      "a:url=http://a.test/?sets=x,y,roles=plan,review",
+      "--mcp-server",
+      "b:command=b -o x=1,y=2",
+    ],
+    {
+      mcpServers: {
+        a: { url: "http://a.test/?sets=x,y", roles: ["plan", "review"] },
+        b: { command: "b -o x=1,y=2" },
+      },
+    },
+  ],
+  [["--mcp-server", ""], { mcpServers: {} }],
 ])("the flags %j are sent as %j", (args, sent) => {
   expect(settingsOf(withSettings(new Command()).parse(args, { from: "user" }).opts())).toEqual(sent);
 });

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { shapeIn } from "../../policy/secrets/shapes.ts";
 import { roles } from "../../ports/harness.ts";
 import { hostSchema, servicesSchema } from "../boxes/network.ts";
 import { protocolSchema } from "../spending/gateway.ts";
@@ -30,6 +31,37 @@ const roleSchema = z
   })
   .partial();
 
+const mcpServerSchema = z
+  .strictObject({
+    command: text
+      .max(4000)
+      .regex(/^[^\0]*$/, "Leave out the NUL character")
+      .refine(
+        (line) => !shapeIn(line),
+        "It holds a token or a password, which every viewer could read. Store that, and give it with --credentials",
+      ),
+    url: httpUrl,
+    credential: credentialNameSchema,
+    /** It carries the credential as it is stored. Without it, that is sent as `Authorization: Bearer`. */
+    header: z
+      .string()
+      .regex(/^[A-Za-z][\w-]{0,99}$/, "Give a header's name, such as X-Api-Key")
+      .refine(
+        (name) => !/^(host|connection|transfer-encoding|accept(-encoding)?|(content|mcp)-.*)$/i.test(name),
+        "HTTP or MCP needs that header. Give another, such as X-Api-Key",
+      ),
+    /** Without it, the roles that write code get the server. */
+    roles: z.array(z.enum(roles)).min(1, "Name a role, or leave this out"),
+  })
+  .partial()
+  .refine(({ command, url }) => !command !== !url, "Give a server either a command or a url")
+  .refine(
+    ({ command, credential }) => !(command && credential),
+    "A command runs in the box, where the agent could read a credential. Give a url, or put it in --credentials",
+  )
+  .refine(({ header, credential }) => !header || credential, "Name the credential that the header carries");
+export type McpServerSettings = z.infer<typeof mcpServerSchema>;
+
 /** What a setting's schema is made of. */
 const parts = {
   z,
@@ -45,6 +77,12 @@ const parts = {
     .regex(/^[^\s/]+$/, "Give a host, such as ci.example.com"),
   services: servicesSchema,
   roleAgents: z.partialRecord(z.enum(roles), roleSchema),
+  mcpServers: z.record(
+    z
+      .string()
+      .regex(/^[a-z][a-z0-9-]{0,29}$/, "Name a server with up to 30 lower-case letters, digits and -"),
+    mcpServerSchema,
+  ),
   repositoryPath: text
     .overwrite((path) => path.replace(/^(\.\/)+/, ""))
     .regex(
@@ -76,6 +114,10 @@ export const defaultProjectSettings = {
   ),
   learnedHosts: null,
 } as Omit<ProjectSettings, "repo">;
+
+/** The stored credentials that the gateway sends to a project's MCP servers. */
+export const mcpCredentialsOf = ({ mcpServers }: ProjectSettings): string[] =>
+  Object.values(mcpServers).flatMap(({ credential }) => credential ?? []);
 
 export interface Project extends ProjectSettings {
   name: string;

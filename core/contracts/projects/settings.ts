@@ -43,6 +43,15 @@ const agent = inGroup("Agent", {
     example: { cli: "review:harness=codex,model=gpt-5.5", panel: '{"review": {"harness": "codex"}}' },
     docs: "agents.md#an-agent-for-each-role",
   }),
+  mcpServers: entries("MCP servers", "More tools for the agent: a command in the box, or an address", {
+    schema: ({ mcpServers }) => mcpServers,
+    placeholder: "name:settings",
+    example: {
+      cli: "docs:url=https://docs.example.com/mcp,credential=DOCS_TOKEN",
+      panel: '{"docs": {"url": "https://docs.example.com/mcp", "credential": "DOCS_TOKEN"}}',
+    },
+    docs: "mcp-servers.md",
+  }),
 });
 
 const box = inGroup("Box", {

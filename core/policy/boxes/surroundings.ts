@@ -1,4 +1,4 @@
-import type { Project } from "../../contracts/projects/project.ts";
+import { mcpCredentialsOf, type Project } from "../../contracts/projects/project.ts";
 import { Refusal } from "../../contracts/refusal.ts";
 import { isLocalHost } from "./hosts.ts";
 
@@ -45,6 +45,15 @@ const clashes: readonly Clash[] = [
     field: "credentials",
     problem: "A credential for setup or the gates is also in --credentials, which the agent gets.",
     remedy: "Take it out of one of them.",
+  },
+  {
+    applies: (project) =>
+      [...project.credentials, ...project.setupCredentials, ...project.gateCredentials].some((name) =>
+        mcpCredentialsOf(project).includes(name),
+      ),
+    field: "mcpServers",
+    problem: "An MCP server's credential stays out of boxes, but the agent, setup or the gates get it too.",
+    remedy: "Store a credential of its own for the server.",
   },
 ];
 
