@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ProjectPorts } from "../../adapters/project-ports.ts";
+import type { Halt } from "../../core/contracts/jobs/pass.ts";
 import type { McpServerSettings, Project } from "../../core/contracts/projects/project.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { gatewayStandIns } from "../../core/contracts/spending/gateway.ts";
@@ -38,10 +39,15 @@ export async function refuseUnusableServer(
   if (credential) await credentialValues(vault, [credential], `the MCP server ${name}`);
 }
 
-/** The servers as the agent sees them. Neither a server's own address nor its credential is among that. */
-export async function mcpServersFor(services: ProjectServices, pass: Pass): Promise<McpServer[]> {
+/** The servers as the agent gets them, without their own addresses and credentials. A missing credential halts it. */
+export async function mcpServersFor(services: ProjectServices, pass: Pass): Promise<McpServer[] | Halt> {
   const listed = listedFor(services.project, pass);
-  for (const server of listed) await refuseUnusableServer(services.vault, services, server);
+  try {
+    for (const server of listed) await refuseUnusableServer(services.vault, services, server);
+  } catch (error) {
+    if (!(error instanceof Refusal && error.hints.credential)) throw error;
+    return { end: "unauthorized", reason: `${error.message}\n${error.remedy}` };
+  }
   const { url, token } = gatewayStandIns;
   return listed.map(([name, { command }]) =>
     command ? { name, command } : { name, url: `${url}${mcpPath}${name}`, token },
