@@ -13,6 +13,8 @@ import { boardActions } from "./cards/board.ts";
 import { cardActions } from "./cards/cards.ts";
 import { jobRecordActions } from "./cards/job-records.ts";
 import { pickupActions } from "./cards/pickup.ts";
+import { takeoverActions } from "./cards/takeover.ts";
+import { threadActions } from "./cards/thread.ts";
 import { cardWaitActions } from "./cards/wait.ts";
 import { eventActions } from "./events.ts";
 import { homeActions } from "./overview/home.ts";
@@ -42,6 +44,8 @@ export const catalog = {
   ...doctorActions,
   ...networkActions,
   ...cardActions,
+  ...threadActions,
+  ...takeoverActions,
   ...homeActions,
   ...cardWaitActions,
   ...boardActions,

@@ -2,7 +2,7 @@ import type { Ticket } from "../core/contracts/card.ts";
 import { disarmed, rearmed, storable } from "../core/formats/text.ts";
 import { parseTicket } from "../core/formats/tickets/ticket.ts";
 import type { Issue, IssueBoard, NewCard, NewIssue, Tracker } from "../core/ports/tracker.ts";
-import { cardFrom, noSuchCard, originOf, placeCard, rewriteCard } from "../db/board/cards.ts";
+import { cardFrom, noSuchCard, originOf, placeCard } from "../db/board/cards.ts";
 import {
   cardNumberFor,
   readIssue,
@@ -11,6 +11,7 @@ import {
   ticketHash,
   vouch,
 } from "../db/providers/issues.ts";
+import { editTicket } from "../db/thread/messages.ts";
 import { overlay } from "./overlay.ts";
 import type { ProjectContext } from "./registry.ts";
 
@@ -94,7 +95,7 @@ export function issuesAsCards({ db, project }: ProjectContext, provided: IssueBo
       const issue = await board.edit(before.reference, parts);
       if (!row) return;
       await db.transaction(async (tx) => {
-        await rewriteCard(tx, project.name, card, issue);
+        await editTicket(tx, project.name, card, issue);
         // Changing one line does not stand behind what a stranger did to the rest.
         if (ticketHash(before) !== row.vouchedHash) return;
         await saveIssue(tx, project.name, card, issue, { open: row.open });

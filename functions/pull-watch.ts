@@ -16,6 +16,7 @@ import { recordUnlessAnswered } from "../db/jobs/journal.ts";
 import { idleJobs } from "../db/jobs/lists.ts";
 import { fetchRepository } from "./base-branch.ts";
 import { readChecks } from "./effects/forge/pull-signals.ts";
+import { takeInDiscussion } from "./pull-comments.ts";
 import type { ProjectServices } from "./services.ts";
 import { knownSecrets } from "./services.ts";
 
@@ -34,7 +35,7 @@ async function lookAtPull(
 ): Promise<SeenPull> {
   const { state, head } = await forge.glance(number);
   if (state !== "open") return { state };
-  const said = heedsComments(restOf(job)) ? await forge.discussion(number) : {};
+  const said = heedsComments(restOf(job)) ? await takeInDiscussion(services, forge, job, number) : {};
   if (head === job.pull.seenTip) return said;
   // The pull request can lag behind a push of our own. Git does not.
   await fetchRepository(services);

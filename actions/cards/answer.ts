@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { once, seal } from "../../adapters/seal.ts";
 import { short } from "../../core/contracts/card.ts";
-import { answerable, type Job } from "../../core/contracts/jobs/job.ts";
+import { answerable, canSplit, type Job } from "../../core/contracts/jobs/job.ts";
+import { childrenSchema, criteriaSchema } from "../../core/contracts/jobs/verdicts.ts";
 import {
   type Answer,
   type AnswerInput,
@@ -12,6 +13,7 @@ import {
   releaseOptions,
   type WaitOption,
 } from "../../core/contracts/jobs/wait.ts";
+import { limits } from "../../core/contracts/limits.ts";
 import type { Person } from "../../core/contracts/people.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { cardViewSchema } from "../../core/contracts/views.ts";
@@ -31,7 +33,7 @@ const changesProduction: Partial<Record<OptionKey, string>> = {
   rollback: "Rolling production back",
 };
 
-const note = z.string().trim().max(100_000).optional();
+const note = z.string().trim().max(limits.messageUnits).optional();
 const answerSchema = z.strictObject({
   ...cardFields,
   option: z.string(),
@@ -50,7 +52,23 @@ const answerSchema = z.strictObject({
     .optional()
     .describe("The commit that was seen, likewise"),
   note,
-  input: z.strictObject({ note, version: z.string().max(100).optional() }).default({}),
+  input: z
+    .strictObject({
+      note,
+      version: z.string().max(100).optional(),
+      plan: z
+        .string()
+        .trim()
+        .max(50_000)
+        .optional()
+        .describe("With continue on a plan: the plan as you have edited it"),
+      criteria: criteriaSchema.optional().describe("Likewise, the criteria"),
+      children: childrenSchema
+        .refine(({ length }) => length !== 1, "A split has 2 to 4 cards. Give none to build it as one")
+        .optional()
+        .describe("Likewise, the cards of a split. None builds the ticket as one"),
+    })
+    .default({}),
 });
 type Given = z.infer<typeof answerSchema>;
 
@@ -114,14 +132,32 @@ function checkRights(person: Person, job: Job, { key }: WaitOption): void {
     );
 }
 
-function inputFor(job: Job, { key }: WaitOption, given: Given): AnswerInput {
+function planEdits(job: Job, { cause }: PersonWait, { key }: WaitOption, { input }: Given): AnswerInput {
+  const { plan, criteria, children } = input;
+  if ((plan ?? criteria ?? children) === undefined) return {};
+  if (cause !== "plan" || key !== "continue")
+    throw new Refusal("invalid", "Only continue on a plan takes an edited plan.", "Say it in a note.");
+  if (children?.length && !canSplit(job))
+    throw new Refusal("invalid", "This card cannot be split.", "Leave the children out.").at(
+      "input.children",
+    );
+  return { plan, criteria, children };
+}
+
+function inputFor(job: Job, wait: PersonWait, option: WaitOption, given: Given): AnswerInput {
+  const { key } = option;
   const note = given.note || given.input.note || undefined;
-  if (key === "adjust" && !note)
+  // What somebody has written in the thread since the wait began says it as well as a note.
+  const says = note !== undefined || (job.thread.unread?.at ?? 0) > wait.id;
+  if (key === "adjust" && !says)
     throw new Refusal("invalid", "An adjustment needs to say what to change.", "Add a note.").at("note");
+  if (key === "resume" && wait.cause === "question" && !says)
+    throw new Refusal("invalid", "The agent's question needs an answer.", "Give it as the note.").at("note");
+  const edits = planEdits(job, wait, option, given);
   const typed = given.input.version;
   if (key !== "approve" && key !== "rollback") {
     if (typed) throw new Refusal("invalid", `${key} takes no version.`, "Leave it out.");
-    return { note };
+    return { note, ...edits };
   }
   // The seal always names the version, so that no other is ever tagged.
   const prefix = job.pin?.manifest.prod_tag_prefix ?? "";
@@ -162,7 +198,7 @@ export const answerActions = {
         const what = {
           option: option.key,
           commit: commitOf(wait, option),
-          input: inputFor(job, option, given),
+          input: inputFor(job, wait, option, given),
         };
         // Last, so that nobody types a password for an answer that would be refused anyway.
         const change = changesProduction[option.key];

@@ -71,6 +71,24 @@ export const jobRecordActions = {
     },
   }),
 
+  "card.prompt": action({
+    summary: "Exactly what the agent of one pass was told, without secrets",
+    role: "viewer",
+    tool: true,
+    input: ofJob.extend({ key: z.int32().describe("The pass's step") }),
+    output: z.object({ prompt: z.string() }),
+    async run({ db }, input) {
+      const job = await chosenJob(db, input);
+      const prompt = job && (await readArtifact(db, job.id, `prompt:${input.key}`));
+      if (prompt) return { prompt: prompt.toString() };
+      throw new Refusal(
+        "not_found",
+        `Step ${input.key} has no prompt. Only passes have one, for as long as their logs are kept.`,
+        `See the steps with: beeverforge card show ${input.project} ${input.card}`,
+      );
+    },
+  }),
+
   "card.diff": action({
     summary: "A job's change as a unified diff, as it last went to the gates or as a pass has left it since",
     role: "viewer",

@@ -7,13 +7,15 @@ import type { Project } from "../../core/contracts/projects/project.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { cardViewSchema } from "../../core/contracts/views.ts";
 import { sameTicket, tidyTitle } from "../../core/formats/tickets/ticket.ts";
-import { assignCard, readCard, rewriteCard } from "../../db/board/cards.ts";
+import { assignCard, readCard } from "../../db/board/cards.ts";
 import { createCard } from "../../db/board/creation.ts";
 import { overwritten, ticketVersion } from "../../db/board/ticket-version.ts";
 import { findPerson, listPeople } from "../../db/people/people.ts";
 import { readProject } from "../../db/projects/projects.ts";
 import { issueLock, referenceOf } from "../../db/providers/issues.ts";
 import { requestPoll } from "../../db/providers/polls.ts";
+import { signLastEdit } from "../../db/thread/entries.ts";
+import { editTicket } from "../../db/thread/messages.ts";
 import { action, type Call, cardFields, nothing, projectField, whole } from "../action.ts";
 import { cardView } from "../views/card.ts";
 
@@ -103,11 +105,15 @@ async function edit(
   const { tracker } = call.portsOf(await readProject(db, name));
   const now = await tracker.read(card);
   const lost = version === undefined ? [] : overwritten(now, edited, version);
-  if (lost.length === 0)
-    return tracker.rewrite(card, { title: edited.title ?? now.title, body: edited.body ?? now.body }, now);
+  if (lost.length === 0) {
+    const ticket = { title: edited.title ?? now.title, body: edited.body ?? now.body };
+    await tracker.rewrite(card, ticket, now);
+    if (!sameTicket(now, ticket)) await signLastEdit(db, name, card, call.person.login);
+    return;
+  }
   if (tracker.board) {
     // The other edit may be newer than the last poll, and whoever is refused has to be able to read it.
-    await rewriteCard(db, name, card, now);
+    await editTicket(db, name, card, now, { via: "issue" });
     await requestPoll(db, name);
   }
   throw new Refusal(
@@ -136,7 +142,7 @@ export const ticketActions = {
   }),
 
   "card.edit": action({
-    summary: "Change a ticket's title, its body or both. A job that has started sees it at its next resume",
+    summary: "Change a ticket's title, its body or both. A job that has started gets it at once",
     role: "operator",
     tool: true,
     input: z.strictObject({

@@ -1,12 +1,42 @@
 import { z } from "zod";
-import { cardViewSchema } from "../../core/contracts/views.ts";
+import type { Project } from "../../core/contracts/projects/project.ts";
+import { type CardView, cardViewSchema } from "../../core/contracts/views.ts";
 import { readProject } from "../../db/projects/projects.ts";
-import { action, cardFields } from "../action.ts";
+import { action, type Call, cardFields } from "../action.ts";
 import { cardView } from "../views/card.ts";
 import { awaitIssue } from "./polled-board.ts";
 
 /** Reverse proxies and MCP clients give up after a minute. */
-const MOST_SECONDS = 50;
+export const MOST_SECONDS = 50;
+
+/** The card once it needs a person or its job has ended, or else as it is when the time is up. */
+export async function settledCard(
+  { db, changes }: Call,
+  project: Project,
+  card: number,
+  seconds: number,
+): Promise<CardView & { settled: boolean }> {
+  const deadline = AbortSignal.timeout(Math.ceil(seconds * 1000));
+  let wake = (): void => {};
+  deadline.addEventListener("abort", () => wake());
+  const unsubscribe = changes.subscribe((change) => {
+    if (change.topic === "card" && change.project === project.name && change.card === card) wake();
+  });
+  try {
+    for (;;) {
+      // Made before the read, so that a change during it is not missed.
+      const woken = new Promise<void>((resolve) => {
+        wake = resolve;
+      });
+      const view = await cardView(db, project, card);
+      const settled = Boolean(view.job?.wait || view.job?.outcome);
+      if (settled || deadline.aborted) return { ...view, settled };
+      await woken;
+    }
+  } finally {
+    unsubscribe();
+  }
+}
 
 export const cardWaitActions = {
   "card.wait": action({
@@ -19,29 +49,10 @@ export const cardWaitActions = {
     }),
     output: cardViewSchema.extend({ settled: z.boolean() }),
     async run(call, { project: name, card, seconds }) {
-      const { db, changes } = call;
-      const deadline = AbortSignal.timeout(Math.ceil(seconds * 1000));
-      const project = await readProject(db, name);
+      const deadline = Date.now() + seconds * 1000;
+      const project = await readProject(call.db, name);
       await awaitIssue(call, project, card);
-      let wake = (): void => {};
-      deadline.addEventListener("abort", () => wake());
-      const unsubscribe = changes.subscribe((change) => {
-        if (change.topic === "card" && change.project === name && change.card === card) wake();
-      });
-      try {
-        for (;;) {
-          // Made before the read, so that a change during it is not missed.
-          const woken = new Promise<void>((resolve) => {
-            wake = resolve;
-          });
-          const view = await cardView(db, project, card);
-          const settled = Boolean(view.job?.wait || view.job?.outcome);
-          if (settled || deadline.aborted) return { ...view, settled };
-          await woken;
-        }
-      } finally {
-        unsubscribe();
-      }
+      return settledCard(call, project, card, Math.max(0, deadline - Date.now()) / 1000);
     },
   }),
 };

@@ -4,6 +4,7 @@ import type { Project } from "../../core/contracts/projects/project.ts";
 import type { Delivery } from "../../core/contracts/releases/production.ts";
 import type { CardDetail, JobDetail, JobView } from "../../core/contracts/views.ts";
 import { isRed } from "../../core/lifecycle/gate-runs.ts";
+import { whyNotTakeable } from "../../core/lifecycle/takeover.ts";
 import { covers } from "../../core/policy/boxes/hosts.ts";
 import { failedNames } from "../../core/policy/gates/test-reports.ts";
 import { evidenceOf, gateRemarks, mergeConditions } from "../../core/policy/merging/conditions.ts";
@@ -12,7 +13,7 @@ import { isWithdrawn, releaseNow } from "../../core/policy/releases/delivery.ts"
 import { readCard } from "../../db/board/cards.ts";
 import { ticketVersion } from "../../db/board/ticket-version.ts";
 import type { Db } from "../../db/connect.ts";
-import { jobsWithDiff } from "../../db/jobs/artifacts.ts";
+import { jobsWithDiff, promptKeys } from "../../db/jobs/artifacts.ts";
 import { readBlockedHosts } from "../../db/jobs/blocked-hosts.ts";
 import { readJournal } from "../../db/jobs/journal.ts";
 import { jobsOfCard } from "../../db/jobs/lists.ts";
@@ -58,6 +59,7 @@ function evidence(job: Job): Pick<JobDetail, "gates" | "gateRemarks" | "review" 
       verdict: verdict?.verdict ?? "none",
       summary: verdict?.summary ?? "",
       criteria: verdict ? judged : [],
+      findings: verdict?.findings ?? [],
     },
     conditions: job.stage === "merge" && !job.ending ? mergeConditions(job) : [],
   };
@@ -79,11 +81,12 @@ async function jobDetail(
 ): Promise<JobDetail> {
   const { pin, base, baseBranch, merged } = job;
   const [pull, change] = [job.pull.opened, job.change.inspected];
-  const [facts, localPull, blocked, runUrl] = await Promise.all([
+  const [facts, localPull, blocked, runUrl, prompts] = await Promise.all([
     readJournal(db, job.id),
     findPullRequest(db, job.project, job.branch),
     project.network === "open" ? [] : readBlockedHosts(db, job.id),
     dashboardUrl ? runUrlOf(db, job, dashboardUrl) : null,
+    promptKeys(db, job.id),
   ]);
   const journal = facts.filter(({ seq }) => seq <= job.seq);
   const urlOf = (name: string): string | null =>
@@ -104,7 +107,11 @@ async function jobDetail(
     blockedHosts: blocked.filter((host) => !covers(project.hosts, host)),
     plan: job.assignment.plan,
     criteria: job.ticket.criteria,
-    steps: stepsOf(journal),
+    split: job.ticket.childCards.length > 0 ? null : job.ticket.children,
+    report: job.change.report,
+    takenBy: job.ending ? null : (job.takeover?.person ?? null),
+    takeable: !job.takeover && whyNotTakeable(job) === null,
+    steps: stepsOf(journal, prompts),
     change: change && { commit: change.commit, files: change.files, lines: change.lines },
     pullRequest: pull && { number: pull.number, url: pull.url, body: localPull?.body ?? null },
     merged,

@@ -7,6 +7,8 @@ const BRIEF_MS = 2000;
 const NOTE_UNITS = 4000;
 
 function answerOf({ seq, fact, history }: JournalEntry): PauseView["answer"] {
+  if (fact.type === "told" && fact.person && history?.chosen)
+    return { key: seq, person: fact.person, label: history.chosen, note: null };
   if (fact.type !== "answered") return null;
   const { person, option, input } = fact.answer;
   const said = input.note ?? input.version ?? null;

@@ -8,6 +8,12 @@ import { iso } from "./card.ts";
 function deedOf(fact: Creation | Fact): Pick<StepView, "name" | "state" | "summary"> | null {
   if (fact.type === "stopped")
     return { name: `${fact.person}: stop`, state: "ok", summary: fact.reason ?? "" };
+  if (fact.type === "taken") return { name: `${fact.person}: take over`, state: "ok", summary: "" };
+  if (fact.type === "told") {
+    const name =
+      fact.what === "edit" ? "ticket edited" : `${fact.person}: ${fact.reply ? "reply" : "message"}`;
+    return { name, state: "ok", summary: "" };
+  }
   if (fact.type === "retried") return { name: "tech-lead: try again", state: "ok", summary: "" };
   if (fact.type === "noticed") return { name: "forge: news", state: "ok", summary: fact.news };
   if (fact.type === "ticket_doubted") return { name: "tracker: edit", state: "failed", summary: fact.reason };
@@ -30,13 +36,20 @@ function deedOf(fact: Creation | Fact): Pick<StepView, "name" | "state" | "summa
   };
 }
 
-/** A journal as the steps that people follow. */
-export function stepsOf(journal: JournalEntry[]): StepView[] {
+/** A journal as the steps that people follow. `prompts` are the keys of those whose prompt is stored. */
+export function stepsOf(journal: JournalEntry[], prompts = new Set<number>()): StepView[] {
   const steps = new Map<number, StepView>();
   let stage: StageName = "pick_up";
   for (const { seq: key, fact } of journal) {
     const at = iso(fact.at);
-    const blank = { key, hasLog: false, costUsd: null, estimated: false, startedAt: at };
+    const blank = {
+      key,
+      hasLog: false,
+      hasPrompt: prompts.has(key),
+      costUsd: null,
+      estimated: false,
+      startedAt: at,
+    };
     const deed = deedOf(fact);
     if (deed) steps.set(key, { ...blank, ...deed, stage, endedAt: at });
     if (fact.type === "started") {

@@ -1,6 +1,5 @@
 import { z } from "zod";
-import type { Feedback } from "../../core/contracts/jobs/evidence.ts";
-import type { Discussion } from "../../core/ports/forge.ts";
+import type { Discussion, Feedback } from "../../core/ports/forge.ts";
 import type { Connection } from "./connection.ts";
 import { type Comment, login, text } from "./shapes.ts";
 

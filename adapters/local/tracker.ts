@@ -1,5 +1,6 @@
 import type { Tracker } from "../../core/ports/tracker.ts";
-import { insertCard, readCard, rewriteCard } from "../../db/board/cards.ts";
+import { insertCard, readCard } from "../../db/board/cards.ts";
+import { editTicket } from "../../db/thread/messages.ts";
 import type { ProjectContext } from "../registry.ts";
 
 /** The factory's own board. */
@@ -9,5 +10,5 @@ export const localTracker = ({ db, project }: ProjectContext): Tracker => ({
     const { title, body } = await readCard(db, project.name, card);
     return { title, body };
   },
-  rewrite: (card, ticket) => rewriteCard(db, project.name, card, ticket),
+  rewrite: (card, ticket) => editTicket(db, project.name, card, ticket),
 });

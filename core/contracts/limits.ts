@@ -9,6 +9,12 @@ export const limits = {
   cardsAtOnce: 200,
   /** All the files of one import. */
   importBytes: MB,
+  /** One message in a card's thread, or the note of an answer. */
+  messageUnits: 100_000,
+  /** One attachment, all those of a card, and how many a card may have. */
+  attachmentBytes: 10 * MB,
+  cardAttachmentBytes: 25 * MB,
+  cardAttachments: 20,
   manifestBytes: 256 * KB,
   manifestDepth: 32,
   apiBodyBytes: 2 * MB,

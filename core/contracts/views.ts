@@ -2,6 +2,7 @@ import { z } from "zod";
 import { columns } from "./card.ts";
 import { outcomes } from "./jobs/job.ts";
 import { stageNames } from "./jobs/stages.ts";
+import { findingSchema } from "./jobs/verdicts.ts";
 import { deliverySchema } from "./releases/production.ts";
 
 // What actions answer with. Times are ISO 8601.
@@ -75,6 +76,7 @@ const stepViewSchema = z.object({
   state: z.enum(["running", "ok", "failed"]),
   summary: z.string(),
   hasLog: z.boolean(),
+  hasPrompt: z.boolean().describe("Whether card.prompt has what its agent was told"),
   costUsd: z.number().nullable(),
   estimated: estimatedField,
   startedAt: time,
@@ -109,6 +111,20 @@ const jobDetailSchema = jobViewSchema.extend({
   blockedHosts: z.array(z.string()).optional(),
   plan: z.string().nullable(),
   criteria: z.array(z.string()),
+  /** The cards that the agent proposes in its place, until they are made. */
+  split: z.array(z.object({ title: z.string(), body: z.string() })).nullable(),
+  /** The agent's own words on the change, which nothing has checked. `updates` are from its later passes. */
+  report: z
+    .object({
+      title: z.string().nullable(),
+      summary: z.string(),
+      updates: z.array(z.string()),
+      caveats: z.array(z.string()),
+    })
+    .nullable(),
+  takenBy: z.string().nullable(),
+  /** Whether `card.take` would work now. */
+  takeable: z.boolean(),
   /** Effects, answers and stops, in order. */
   steps: z.array(stepViewSchema),
   /** Each time that it waited: for a person, CI, a slot or a limit. */
@@ -136,6 +152,7 @@ const jobDetailSchema = jobViewSchema.extend({
       verdict: z.enum(["approve", "reject", "none"]),
       summary: z.string(),
       criteria: z.array(z.object({ text: z.string(), passed: z.boolean(), reason: z.string() })),
+      findings: z.array(findingSchema),
     })
     .nullable(),
   /** While a pull request awaits its merge: each condition, with why it does not hold. */

@@ -36,19 +36,23 @@ function parse<T>(json: string, schema: z.ZodType<T>): T | null {
   }
 }
 
+/** Like `findAnswer`, and also says where in the text the object begins. */
+export function locateAnswer<T>(text: string, schema: z.ZodType<T>): { value: T; start: number } | null {
+  let work = leastWork + text.length * workPerCharacter;
+  for (let close = text.lastIndexOf("}"); close > 0 && work > 0; close = text.lastIndexOf("}", close - 1)) {
+    const { index, matched } = walkBack(text, close);
+    work -= close - index + (matched ? workPerParse : 0);
+    const answer = matched ? parse(text.slice(index, close + 1), schema) : null;
+    if (answer !== null) return { value: answer, start: index };
+  }
+  return null;
+}
+
 /**
  * The last JSON object in an agent's text that fits the schema: bare, fenced or amid prose.
  *
  * @example
  * findAnswer('It fits.\n{"size": "fit"}', z.object({ size: z.string() })); // { size: "fit" }
  */
-export function findAnswer<T>(text: string, schema: z.ZodType<T>): T | null {
-  let work = leastWork + text.length * workPerCharacter;
-  for (let close = text.lastIndexOf("}"); close > 0 && work > 0; close = text.lastIndexOf("}", close - 1)) {
-    const { index, matched } = walkBack(text, close);
-    work -= close - index + (matched ? workPerParse : 0);
-    const answer = matched ? parse(text.slice(index, close + 1), schema) : null;
-    if (answer !== null) return answer;
-  }
-  return null;
-}
+export const findAnswer = <T>(text: string, schema: z.ZodType<T>): T | null =>
+  locateAnswer(text, schema)?.value ?? null;

@@ -10,7 +10,10 @@ const ok = (text = ""): Summary => ({ ok: true, text });
 const bad = (text: string): Summary => ({ ok: false, text });
 const count = (number: number, noun: string): string => `${number} ${noun}${number === 1 ? "" : "s"}`;
 
-function ofPass({ head, sizing, review }: PassResult): Summary {
+function ofPass({ end, head, sizing, review, report }: PassResult): Summary {
+  if (end === "interrupted") return ok(head ? `interrupted, and committed ${short(head)}` : "interrupted");
+  if (report?.question)
+    return ok(head ? `asked a question, and committed ${short(head)}` : "asked a question");
   if (review) return { ok: review.verdict === "approve", text: `verdict: ${review.verdict}` };
   if (sizing) return ok(`verdict: ${sizing.verdict}`);
   return ok(head ? `committed ${short(head)}` : "");
@@ -42,6 +45,8 @@ export function summarize(finished: Finished): Summary {
       text: result.logs.map(({ name }) => name).join(", "),
     };
   if (kind === "request_revert") return ok(`#${result.card}`);
+  if (kind === "adopt") return ok(`head is ${short(result.head)}`);
+  if (kind === "hand_over" && result.end === "pushed") return ok("pushed");
   if (kind === "revert") return ok(`committed ${short(result.head)}`);
   if (kind === "merge" && "end" in result && result.end === "queued") return ok("the forge has queued it");
   if (kind === "pass") return ofPass(result);

@@ -4,8 +4,9 @@ import { type Answer, commitOf } from "../contracts/jobs/wait.ts";
 import { renewedAllowance } from "../policy/spending/budget.ts";
 import { noAttempts } from "./create.ts";
 import { follow } from "./settle.ts";
-import { wake } from "./stage.ts";
+import { type Choice, wake } from "./stage.ts";
 import { stages } from "./stages/index.ts";
+import { answeredInTakeover } from "./takeover.ts";
 
 /** Why an answer does not fit what the job is waiting for, or null if it does. */
 export function mismatchOf(job: Job, answer: Answer): string | null {
@@ -46,18 +47,21 @@ function goOn(job: PinnedJob, cause: Cause): void {
   else if (cause === "base_red") job.gates.despite.redBase = true;
 }
 
-export function answered(job: Job, answer: Answer): void {
-  const wait = answerable(job);
-  if (!wait || mismatchOf(job, answer)) return;
-  const { option, person, input } = answer;
+export function carryOut(job: Job, cause: Cause, choice: Choice): void {
+  const { option, person } = choice;
   wake(job);
-  if (wait.cause === "ticket" && job.ticket.shown) job.ticket.shown.accepted = option === "resume";
+  if (cause === "ticket" && job.ticket.shown) job.ticket.shown.accepted = option === "resume";
   // Approving what is there is no reason to let the agent try again.
   if (option === "resume" || option === "adjust") job.attempts = noAttempts();
-  if (input.note && !job.merged && option !== "merge") job.assignment.notes.push(input.note);
   if (option === "resume") resume(job);
   if (option === "skip") skip(job, person);
   if (!isPinned(job)) return;
-  if (option === "continue") goOn(job, wait.cause);
-  follow(job, stages[job.stage].answers?.[option]?.(job, answer, wait.cause));
+  if (option === "continue") goOn(job, cause);
+  if (job.takeover) follow(job, answeredInTakeover(job, job.takeover, cause, choice));
+  else follow(job, stages[job.stage].answers?.[option]?.(job, choice, cause));
+}
+
+export function answered(job: Job, answer: Answer): void {
+  const wait = answerable(job);
+  if (wait && !mismatchOf(job, answer)) carryOut(job, wait.cause, answer);
 }

@@ -1,5 +1,5 @@
 import type { Creation } from "../contracts/jobs/fact.ts";
-import { type Attempts, JOB_VERSION, type Job } from "../contracts/jobs/job.ts";
+import { type Attempts, JOB_VERSION, type Job, type Origin } from "../contracts/jobs/job.ts";
 import { settle } from "./settle.ts";
 
 export const noAttempts = (): Attempts => ({
@@ -16,16 +16,24 @@ export const noAttempts = (): Attempts => ({
   limit: 0,
   retried: 0,
   caughtUpAt: null,
+  byHand: false,
 });
 
+function originOf({ canSplit, reverts, continues }: Creation): Origin {
+  if (continues) return { kind: "earlier_work", job: continues, adopted: false };
+  if (reverts) return { kind: "revert", reversal: reverts, tried: false, conflict: null };
+  return { kind: "ticket", canSplit };
+}
+
 /** A job is created by giving a card a slot. */
-export function createJob({ id, project, card, canSplit, reverts, at }: Creation): Job {
+export function createJob(creation: Creation): Job {
+  const { id, project, card, at } = creation;
   const job: Job = {
     version: JOB_VERSION,
     id,
     project,
     card,
-    origin: reverts ? { kind: "revert", reversal: reverts, tried: false } : { kind: "ticket", canSplit },
+    origin: originOf(creation),
     branch: `beeverforge/${card}-${id}`,
     seq: 1,
     updatedAt: at,
@@ -38,6 +46,7 @@ export function createJob({ id, project, card, canSplit, reverts, at }: Creation
     turn: null,
     repin: true,
     resync: null,
+    takeover: null,
     notice: null,
     pin: null,
     baseBranch: null,
@@ -45,11 +54,28 @@ export function createJob({ id, project, card, canSplit, reverts, at }: Creation
     base: null,
     head: null,
     merged: false,
-    ticket: { hash: null, criteria: [], doubt: null, shown: null, children: null, childCards: [] },
-    assignment: { task: { role: "implement" }, interrupted: null, setback: null, plan: null, notes: [] },
+    ticket: {
+      hash: null,
+      criteria: [],
+      planApproval: null,
+      doubt: null,
+      shown: null,
+      children: null,
+      childCards: [],
+    },
+    thread: { unread: null, settledAt: 0 },
+    assignment: {
+      task: { role: "implement" },
+      interrupted: null,
+      setback: null,
+      plan: null,
+      planning: "open",
+      steered: null,
+    },
     change: {
       inspected: null,
       review: null,
+      report: null,
       unpushed: null,
       unmarkedConflicts: [],
       leftOut: [],
@@ -70,8 +96,8 @@ export function createJob({ id, project, card, canSplit, reverts, at }: Creation
       seenTip: null,
       forge: null,
       ci: null,
-      heard: [],
-      unreplied: 0,
+      comments: 0,
+      outdated: false,
       noticed: null,
       adjustedBy: null,
       approval: null,

@@ -1,6 +1,7 @@
 import type { Fact, HistoryEntry } from "../contracts/jobs/fact.ts";
 import { answerable, isApproved, isPinned, type Job } from "../contracts/jobs/job.ts";
 import { mergeConditions } from "../policy/merging/conditions.ts";
+import { optionOfReply, repliedWait } from "./messages.ts";
 import { SLOT } from "./settle.ts";
 
 function pauseOf({ stage, activity: { wait, sleep, wants } }: Job): HistoryEntry["pause"] {
@@ -17,6 +18,11 @@ export function historyEntry(before: Job, fact: Fact, after: Job): HistoryEntry 
   if (!goesOn || fact.type === "answered") entry.pause = pause;
   if (fact.type === "answered")
     entry.chosen = answerable(before)?.options.find(({ key }) => key === fact.answer.option)?.label;
+  const replied = fact.type === "told" && repliedWait(before, fact);
+  if (replied) {
+    entry.pause = pause;
+    entry.chosen = replied.options.find(({ key }) => key === optionOfReply(replied, fact))?.label;
+  }
   if (after.merged && !before.merged && before.stage === "merge" && isPinned(before)) {
     const approvedBy = (isApproved(before) && before.pull.approval?.person) || null;
     entry.atMerge = { commit: before.head, approvedBy, conditions: mergeConditions(before) };

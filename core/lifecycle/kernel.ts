@@ -1,6 +1,7 @@
 import type { Effect, EffectKind, Finished } from "../contracts/jobs/effect.ts";
 import type { Fact } from "../contracts/jobs/fact.ts";
 import {
+  isCutShort,
   isPinned,
   type Job,
   type OpenEffect,
@@ -10,6 +11,7 @@ import {
 } from "../contracts/jobs/job.ts";
 import type { PersonWait } from "../contracts/jobs/wait.ts";
 import { answered } from "./answers.ts";
+import { told } from "./messages.ts";
 import { noticed, retried } from "./news.ts";
 import { account } from "./passes.ts";
 import { pinned } from "./pinning.ts";
@@ -18,6 +20,7 @@ import { follow, SLOT, settle } from "./settle.ts";
 import { stuck, type Verdict, wake } from "./stage.ts";
 import { stages } from "./stages/index.ts";
 import { cleanedUp, synced } from "./syncing.ts";
+import { handedOver, taken } from "./takeover.ts";
 
 const RETRY_DELAYS_MS = [500, 2000, 5000, 15_000, 60_000, 180_000];
 const SHORTEST_PAUSE_MS = 1000;
@@ -44,9 +47,15 @@ type ResultHandler = (job: PinnedJob, result: Finished["result"], effect: Effect
 function meaning(job: Job, finished: Finished, effect: Effect): Verdict {
   if (finished.kind === "pin") return pinned(job, finished.result);
   if (finished.kind === "clean_up") cleanedUp(job, finished.result);
-  if (finished.kind === "pass") account(job, finished.result);
+  if (finished.kind === "pass" && effect.kind === "pass") account(job, finished.result, effect);
   if (!isPinned(job)) return;
 
+  // A gate that was ended for a takeover has found nothing.
+  if (job.takeover && "box" in effect && effect.kind !== "pass") {
+    job.gates.validation = null;
+    return;
+  }
+  if (finished.kind === "hand_over") return handedOver(job, finished.result);
   if (finished.kind === "sync") return synced(job, finished.result);
   const handlers = stages[job.stage].results as Partial<Record<EffectKind, ResultHandler>> | undefined;
   return handlers?.[finished.kind]?.(job, finished.result, effect);
@@ -56,8 +65,8 @@ function finish(job: Job, open: OpenEffect, finished: Finished): void {
   if (finished.kind !== open.effect.kind) return;
   follow(job, meaning(job, finished, open.effect));
   job.open = null;
-  // What happened is recorded, but a job that is ending asks and waits no more.
-  if (job.ending) wake(job);
+  // What happened is recorded, but a job that is ending or is taken over asks and waits no more.
+  if (job.ending || job.takeover) wake(job);
 }
 
 function fail(job: Job, open: OpenEffect, failure: Extract<Fact, { type: "failed" }>): void {
@@ -105,7 +114,7 @@ function take(job: Job, fact: Fact): void {
       if (open) fail(job, open, fact);
       break;
     case "abandoned":
-      if (open && job.ending) job.open = null;
+      if (open && isCutShort(job)) job.open = null;
       break;
     case "granted":
       if (fact.resource !== wants) break;
@@ -132,6 +141,12 @@ function take(job: Job, fact: Fact): void {
       break;
     case "retried":
       retried(job, fact.waitId);
+      break;
+    case "told":
+      told(job, fact);
+      break;
+    case "taken":
+      taken(job, fact.person);
       break;
     case "ticket_doubted":
       if (!job.merged) job.ticket.doubt = fact.reason;

@@ -1,4 +1,4 @@
-import type { BoxTrouble, PassResult, PassTask } from "../contracts/jobs/effect.ts";
+import type { BoxTrouble, EffectOf, PassResult, PassTask } from "../contracts/jobs/effect.ts";
 import type { Job, PinnedJob } from "../contracts/jobs/job.ts";
 import { nextDay } from "../policy/spending/allowance.ts";
 import { budgetLeft, exhausted } from "../policy/spending/budget.ts";
@@ -24,11 +24,16 @@ export function pass(job: PinnedJob, task: PassTask, commit = job.head, parents 
   const reason = exhausted(job);
   if (reason) return overBudget(reason);
   const { turns: maxTurns, usd: maxCostUsd } = budgetLeft(job);
+  const { steered } = job.assignment;
+  if (steered?.pass.task.role === task.role)
+    return { do: { ...steered.pass, maxTurns, maxCostUsd, after: steered.key } };
   const box = boxId(job, job.seq);
   return { do: { kind: "pass", name: task.role, box, task, commit, parents, maxTurns, maxCostUsd } };
 }
 
-export function account(job: Job, result: PassResult): void {
+export function account(job: Job, result: PassResult, pass: EffectOf<"pass">): void {
+  const keepsBox = result.end === "interrupted" && result.boxKept;
+  job.assignment.steered = keepsBox && job.open ? { key: job.open.key, pass } : null;
   job.spend.knownUsd += result.costUsd ?? result.knownUsd ?? 0;
   job.spend.complete &&= result.costUsd !== null;
   if (result.estimated) job.spend.estimated = true;

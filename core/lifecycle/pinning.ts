@@ -40,18 +40,24 @@ export function pinned(job: Job, result: ResultOf<"pin">): Verdict {
   if (rewritten) {
     job.ticket.hash = result.ticketHash;
     job.ticket.criteria = result.criteria;
+    job.ticket.planApproval = result.planApproval ?? null;
     job.assignment.plan = null;
     job.change.review = null;
   }
   job.pin = rules;
   job.baseBranch = baseBranch;
-  job.repin = false;
+  // The ticket may have been edited again while it was read.
+  job.repin = (job.thread.unread?.at ?? 0) > (job.open?.key ?? 0);
   let stage = job.gates.proof?.before ?? job.stage;
   job.gates.proof = null;
-  if (job.head === job.base && !job.merged) {
+  const hasNoWork = job.head === job.base && !job.merged && job.pull.seenTip === null;
+  if (rewritten && (hasNoWork || !comesAfter(stage, "plan"))) {
+    stage = stageAfter("prove");
+    job.assignment.planning = "open";
+  }
+  if (hasNoWork) {
     job.base = result.base;
     job.head = result.base;
-    if (rewritten) stage = stageAfter("prove");
     // A revert may be just what a red base needs.
     if (result.unproven && !job.gates.despite.redBase && !revertDue(job))
       job.gates.proof = { key: result.unproven, round: job.seq, gates: [], firstTry: null, before: stage };

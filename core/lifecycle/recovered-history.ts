@@ -6,6 +6,8 @@ import type { OptionKey } from "../contracts/jobs/wait.ts";
 import { createJob } from "./create.ts";
 import { historyEntry } from "./history.ts";
 import { apply } from "./kernel.ts";
+import { told } from "./messages.ts";
+import { commentsIn } from "./upgrade.ts";
 
 // A job from before histories were stored gets its own once, when it is upgraded.
 
@@ -25,6 +27,20 @@ const laterConditions = [
   "It was not reworked after comments on the pull request",
 ];
 
+/** Comments used to come with the reading of the forge, and not as facts of their own. */
+function withComments(job: Job, fact: Fact): Job {
+  if (job.stage === "implement") return job;
+  const after = structuredClone(job);
+  for (const { author, requestsChanges } of commentsIn(fact))
+    told(after, {
+      type: "told",
+      person: author,
+      via: "pull",
+      what: requestsChanges ? "objection" : "message",
+    });
+  return after;
+}
+
 /** Null if this kernel does not arrive where the job's own did. */
 function replayed(stored: Job, creation: Creation, facts: Fact[]): History | null {
   const history: History = new Map();
@@ -32,13 +48,17 @@ function replayed(stored: Job, creation: Creation, facts: Fact[]): History | nul
   try {
     for (const fact of facts) {
       const before = job;
-      job = apply(before, fact);
+      job = apply(withComments(before, fact), fact);
       const entry = historyEntry(before, fact, job);
       // Its steps say the same, since proving the box was no stage of its own.
       if (entry?.pause?.stage === "prove") entry.pause.stage = "pick_up";
-      if (entry?.atMerge && !before.change.inspected?.withheld)
+      const unchecked = [
+        "The agent gave no caveat",
+        ...(before.change.inspected?.withheld ? [] : laterConditions),
+      ];
+      if (entry?.atMerge)
         entry.atMerge.conditions = entry.atMerge.conditions.filter(
-          ({ name, hold }) => hold !== null || !laterConditions.includes(name),
+          ({ name, hold }) => hold !== null || !unchecked.includes(name),
         );
       if (entry) history.set(job.seq, entry);
     }

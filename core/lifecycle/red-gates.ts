@@ -36,7 +36,12 @@ export function ranAgain(job: PinnedJob, found: Validation, runs: GateRun[]): vo
 }
 
 function repair(job: PinnedJob, red: GateRun[]): Decision {
-  const { repair } = job.attempts;
+  const { repair, byHand } = job.attempts;
+  if (byHand)
+    return stuck(
+      "gates",
+      `The gates are red on the work that was handed back.\n\n${describeRuns(red)}\n\nResume to run them again on the tips of ${job.branch} and ${job.baseBranch}. If they stay red, the agent then repairs them.`,
+    );
   if (repair < job.pin.manifest.repair_max_attempts) {
     job.attempts.repair++;
     return assign(job, { role: "repair", reason: "gates", red });

@@ -2,9 +2,11 @@ import type { Effect } from "../contracts/jobs/effect.ts";
 import { isPinned, type Job, type Sleep } from "../contracts/jobs/job.ts";
 import { stageAfter } from "../contracts/jobs/stages.ts";
 import type { PersonWait, Question } from "../contracts/jobs/wait.ts";
+import { heed } from "./messages.ts";
 import { type Decision, stuck, type Verdict } from "./stage.ts";
 import { stages } from "./stages/index.ts";
 import { sync } from "./syncing.ts";
+import { handOver } from "./takeover.ts";
 
 export const SLOT = "slot";
 
@@ -44,9 +46,12 @@ function decide(job: Job): Decision {
     return { do: { kind: "clean_up", name: "clean up", discard } };
   }
   if (job.repin || !isPinned(job)) return { do: { kind: "pin", name: "read manifest" } };
+  // The work is handed over as it is, before anything is merged into it.
+  if (job.takeover && !job.takeover.push) return handOver(job, job.takeover);
   if (job.resync) return sync(job.resync === "base");
+  if (job.takeover) return handOver(job, job.takeover);
 
-  return stages[job.stage].decide(job);
+  return heed(job) ?? stages[job.stage].decide(job);
 }
 
 function prepareFor(job: Job, effect: Effect): void {
@@ -79,10 +84,12 @@ export function settle(job: Job): void {
     if ("do" in decision) {
       job.activity = { effect: decision.do };
       prepareFor(job, decision.do);
+      if (!("after" in decision.do)) job.assignment.steered = null;
       return;
     }
     follow(job, decision);
   }
+  job.assignment.steered = null;
   // A short pause before an effect is tried again keeps its slot and turn: it may have acted already.
   if (job.activity.sleep?.cause === "retry" && job.open) return;
   job.slot = false;

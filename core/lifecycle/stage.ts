@@ -19,8 +19,11 @@ export type Decision =
 export interface Stage {
   decide(job: PinnedJob): Decision;
   results?: { [K in EffectKind]?: (job: PinnedJob, result: ResultOf<K>, effect: EffectOf<K>) => Verdict };
-  answers?: { [K in OptionKey]?: (job: PinnedJob, answer: Answer, cause: Cause) => Verdict };
+  answers?: { [K in OptionKey]?: (job: PinnedJob, choice: Choice, cause: Cause) => Verdict };
 }
+
+/** What a person has decided: by a sealed answer or, where the cause allows it, by a reply on the issue. */
+export type Choice = Pick<Answer, "option" | "person" | "commit" | "input">;
 
 export type Verdict = Exclude<Decision, { do: Effect } | { queue: string }> | undefined;
 

@@ -1,7 +1,6 @@
 import type { Landing, ResultOf } from "../contracts/jobs/effect.ts";
 import { isPinned, type Job, type PinnedJob } from "../contracts/jobs/job.ts";
 import { gatesGreen } from "../policy/merging/conditions.ts";
-import { heed } from "./feedback.ts";
 import { assign } from "./passes.ts";
 import { bullets, type Decision, stuck, type Verdict } from "./stage.ts";
 import { rememberChecks } from "./watching-ci.ts";
@@ -27,6 +26,7 @@ export function land(job: PinnedJob, { commit, sameTree }: Landing): Verdict {
   job.head = commit;
   job.merged = true;
   job.resync = null;
+  job.takeover = null;
   job.turn = null;
   return { go: gated ? "observe" : "validate" };
 }
@@ -39,14 +39,14 @@ export function synced(job: PinnedJob, result: ResultOf<"sync">): Verdict {
   if (result.end === "conflict") {
     job.head = result.head;
     job.pull.seenTip = result.seenTip;
-    if (job.attempts.conflict++ < CONFLICT_PASSES) {
+    if (!job.attempts.byHand && job.attempts.conflict++ < CONFLICT_PASSES) {
       if (job.stage === "implement" && job.assignment.task.role !== "conflict")
         job.assignment.interrupted = job.assignment.task;
       return assign(job, { role: "conflict", conflict: result.conflict });
     }
     return stuck(
       "conflict",
-      `The change conflicts with newer commits, and the agent did not resolve it:\n${bullets(result.conflict.paths)}\nResume to let it try again, with a note on how.`,
+      `The change conflicts with newer commits${job.attempts.byHand ? "" : ", and the agent did not resolve it"}:\n${bullets(result.conflict.paths)}\nResume to let the agent try, with a note on how.`,
     );
   }
   const { head } = result.forge;
@@ -69,10 +69,9 @@ export function synced(job: PinnedJob, result: ResultOf<"sync">): Verdict {
   job.attempts.conflict = 0;
   job.pull.noticed = null;
   rememberChecks(job, result.forge.checks);
-  // A pass that is due comes first. Feedback is still there at the next reading.
+  // A pass that is due comes first.
   if (job.stage === "implement")
     return job.assignment.task.role === "conflict" ? resumeAfterConflict(job) : undefined;
-  if (result.feedback?.length) return heed(job, result.feedback);
   return moved || result.rules ? { go: "validate" } : undefined;
 }
 

@@ -1,6 +1,6 @@
 import type { Effect, Pin } from "../contracts/jobs/effect.ts";
 import type { Proof } from "../contracts/jobs/evidence.ts";
-import type { Creation } from "../contracts/jobs/fact.ts";
+import type { Creation, Fact } from "../contracts/jobs/fact.ts";
 import {
   type Activity,
   isPinned,
@@ -9,12 +9,14 @@ import {
   type OpenEffect,
   type Outcome,
   type PinnedJob,
+  type PullRecord,
   type Sleep,
 } from "../contracts/jobs/job.ts";
 import type { StageName } from "../contracts/jobs/stages.ts";
 import type { PersonWait } from "../contracts/jobs/wait.ts";
 import { DEFAULT_JOB_CAP_USD } from "../contracts/spending/defaults.ts";
 import { budgetLeft } from "../policy/spending/budget.ts";
+import type { Feedback } from "../ports/forge.ts";
 import { createJob } from "./create.ts";
 
 // Brings a stored job to the present shape. Add a step here whenever `JOB_VERSION` is raised.
@@ -34,7 +36,17 @@ interface Unversioned extends Record<string, unknown> {
   promotion: object;
 }
 
-export type StoredJob = Job | Unversioned;
+/** Version 1 had no thread. It kept the notes of answers, and the ids of the comments that it had passed on. */
+interface WithoutThread extends Omit<Job, "version" | "pull"> {
+  version: 1;
+  pull: PullRecord & { heard?: string[]; unreplied?: number };
+}
+
+export type StoredJob = Job | WithoutThread | Unversioned;
+
+/** The comments that came with a reading of the forge, before there were threads. */
+export const commentsIn = (fact: Creation | Fact): Feedback[] =>
+  fact.type === "finished" && "feedback" in fact.result ? (fact.result.feedback as Feedback[]) : [];
 
 /** The fields of `blank`, each with its value from `stored` if that has one. */
 const filled = <T extends object>(blank: T, stored: unknown): T =>
@@ -54,10 +66,7 @@ function giveDefaultCap(job: PinnedJob): void {
     if (effect?.kind === "pass") effect.maxCostUsd = Math.max(0, budgetLeft(job).usd ?? 0);
 }
 
-export function upgrade(stored: StoredJob, creation: Creation): Job {
-  if (stored.version === JOB_VERSION) return stored;
-  const old = structuredClone(stored);
-  const blank = createJob(creation);
+function withRecords(old: Unversioned, blank: Job): WithoutThread {
   const { pin, proof, stage } = old;
   const job: Job = {
     ...filled(blank, old),
@@ -79,11 +88,42 @@ export function upgrade(stored: StoredJob, creation: Creation): Job {
       despite: filled(blank.gates.despite, old.despite),
       proof: proof ? { ...proof, firstTry: proof.firstTry ?? null, before: stage } : null,
     },
-    pull: filled(blank.pull, { ...old, opened: old.pull }),
+    pull: filled({ ...blank.pull, heard: [], unreplied: 0 }, { ...old, opened: old.pull }),
     promotion: filled(blank.promotion, { ...old.promotion, reached: old.reached }),
     attempts: filled(blank.attempts, old.attempts),
     spend: filled(blank.spend, old.spend),
   };
   if (isPinned(job) && job.pin.manifest.max_cost_usd === null) giveDefaultCap(job);
-  return job;
+  return { ...job, version: 1 };
+}
+
+/** `facts` are all that follow the job's creation, so the first has the number 2. */
+function withThread(old: WithoutThread, blank: Job, facts: Fact[]): Job {
+  const results = facts.flatMap((fact) => (fact.type === "finished" ? [fact] : []));
+  const conflict = results.flatMap(({ kind, result }) =>
+    kind === "revert" && result.end === "conflict" ? result.reason : [],
+  );
+  const written = results.findLast(({ kind, result }) => kind === "pass" && result.end === "finished");
+  return {
+    ...filled(blank, old),
+    version: JOB_VERSION,
+    origin: old.origin.kind === "revert" ? { ...old.origin, conflict: conflict[0] ?? null } : old.origin,
+    pin: old.pin && { ...old.pin, manifest: { ...old.pin.manifest, plan_approval: "never" } },
+    ticket: filled(blank.ticket, old.ticket),
+    thread: { unread: null, settledAt: written?.key ?? 0 },
+    assignment: filled(blank.assignment, old.assignment),
+    change: filled(blank.change, old.change),
+    pull: filled(blank.pull, {
+      ...old.pull,
+      comments: old.pull.heard?.length,
+      outdated: !!old.pull.unreplied,
+    }),
+    attempts: filled(blank.attempts, old.attempts),
+  };
+}
+
+export function upgrade(stored: StoredJob, creation: Creation, facts: Fact[]): Job {
+  if (stored.version === JOB_VERSION) return stored;
+  const [old, blank] = [structuredClone(stored), createJob(creation)];
+  return withThread(old.version === 1 ? old : withRecords(old, blank), blank, facts);
 }

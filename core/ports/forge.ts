@@ -1,4 +1,3 @@
-import type { Feedback } from "../contracts/jobs/evidence.ts";
 import type { Check } from "../contracts/projects/check.ts";
 
 /** What a push does to a branch. `rewrite` drops commits from it. */
@@ -56,6 +55,16 @@ export interface Deployment {
   commit: string;
   status: "success" | "failure" | "pending";
   at: number;
+}
+
+/** A comment or a review by a person with write access. */
+export interface Feedback {
+  id: string;
+  author: string;
+  /** The file and line that it is about. */
+  place: string | null;
+  text: string;
+  requestsChanges: boolean;
 }
 
 /** What people with write access have said on a pull request. Our own comments are left out. */

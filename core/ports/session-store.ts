@@ -4,8 +4,10 @@ import type { Session } from "./harness.ts";
 export interface SavedSession {
   /** A digest of the task and the agent. A pass with another one starts afresh. */
   task: string;
-  /** A digest of the prompt that the conversation already holds. */
+  /** A digest of what the conversation's prompt said, apart from the thread. */
   prompt: string;
+  /** The last entry of the card's thread that the conversation holds. */
+  heard?: number;
   session: Session;
   /** The box that it ran in last, and that box's `place`. */
   box: string;

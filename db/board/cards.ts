@@ -92,6 +92,7 @@ export function insertCard(db: Db, project: string, card: NewCard): Promise<numb
   });
 }
 
+/** Use `editTicket`, which also tells the card's thread and its job. */
 export async function rewriteCard(db: Db, project: string, id: number, ticket: Ticket): Promise<void> {
   await db
     .update(cards)
@@ -119,9 +120,16 @@ export async function shiftCard(
   const position = await (before
     ? placeBefore(tx, project, column, before)
     : placeIn(tx, project, column, top));
+  const startsFrom = column === card.column ? card.startsFrom : null;
   await tx
     .update(cards)
-    .set({ column, position, jobId: column === "todo" ? null : card.jobId, updatedAt: sql`now()` })
+    .set({
+      column,
+      position,
+      startsFrom,
+      jobId: column === "todo" ? null : card.jobId,
+      updatedAt: sql`now()`,
+    })
     .where(cardIs(project, id));
   await announce(tx, { topic: "card", project, card: id });
 }

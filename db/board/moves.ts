@@ -60,6 +60,13 @@ export async function moveCards(db: Db, project: string, ids: number[], place: P
   });
 }
 
+/** Puts a card from Backlog at the top of To do, to start from the work of that job. */
+export const restartCard = (db: Db, project: string, id: number, job: string): Promise<void> =>
+  db.transaction(async (tx) => {
+    await moveCards(tx, project, [id], { column: "todo", top: true });
+    await tx.update(cards).set({ startsFrom: job }).where(cardIs(project, id));
+  });
+
 async function setArchived(tx: Db, { project, id }: Card, archivedAt: Date | null): Promise<void> {
   await tx.update(cards).set({ archivedAt }).where(cardIs(project, id));
   await announce(tx, { topic: "card", project, card: id });

@@ -32,6 +32,8 @@ export const cards = own.table(
     origin: text().unique(),
     reverts: json().$type<Reversal>(),
     jobId: text(),
+    /** In To do: the earlier job whose work the next one starts from. */
+    startsFrom: text(),
     merged: boolean().notNull().default(false),
     /** Null until it is merged and the worker has compared it with production. */
     delivery: json().$type<Delivery>(),

@@ -1,16 +1,18 @@
-import { and, eq, inArray, notInArray, sql } from "drizzle-orm";
+import { and, eq, inArray, like, notInArray, notLike, sql } from "drizzle-orm";
 import type { Db } from "../connect.ts";
 import { artifacts } from "./tables.ts";
 
 /**
  * `work:COMMIT` is a bundle of the job's commits up to that one, and `checkpoint:KEY` one of what a running pass
  * had changed. `diff` is the one that last went to the gates, redacted. `work-diff` is that of newer work, after a
- * line with its commit. `tests:…` lists the tests in one gate's report on one commit.
+ * line with its commit. `tests:…` lists the tests in one gate's report on one commit. `prompt:KEY` is what
+ * a pass was told, redacted. It stays as long as the pass's log.
  */
 export type ArtifactName =
   | `work:${string}`
   | `checkpoint:${number}`
   | `tests:${string}`
+  | `prompt:${number}`
   | "diff"
   | "work-diff"
   | "inventory"
@@ -51,6 +53,19 @@ export async function jobsWithDiff(db: Db, jobIds: string[]): Promise<Set<string
   return new Set(rows.map((row) => row.jobId));
 }
 
+/** The keys of the passes whose prompts are stored. */
+export async function promptKeys(db: Db, jobId: string): Promise<Set<number>> {
+  const rows = await db
+    .select({ name: artifacts.name })
+    .from(artifacts)
+    .where(and(eq(artifacts.jobId, jobId), like(artifacts.name, "prompt:%")));
+  return new Set(rows.map(({ name }) => Number(name.split(":")[1])));
+}
+
+/** Prompts stay too. */
 export async function keepOnlyArtifacts(db: Db, jobId: string, names: ArtifactName[]): Promise<void> {
-  await db.delete(artifacts).where(and(eq(artifacts.jobId, jobId), notInArray(artifacts.name, names)));
+  const { name } = artifacts;
+  await db
+    .delete(artifacts)
+    .where(and(eq(artifacts.jobId, jobId), notInArray(name, names), notLike(name, "prompt:%")));
 }

@@ -1,5 +1,5 @@
 import { traitsOf } from "../../core/contracts/jobs/causes.ts";
-import type { Job } from "../../core/contracts/jobs/job.ts";
+import { isCutShort, type Job } from "../../core/contracts/jobs/job.ts";
 import { followed } from "../../core/lifecycle/kernel.ts";
 import type { Db } from "../connect.ts";
 import { addWork, renewWork } from "../work/queue.ts";
@@ -18,7 +18,7 @@ export async function addWorkAfter(tx: Db, before: Job, job: Job): Promise<void>
   const [waited, { wait, sleep, outcome }] = [before.activity.wait, activity];
 
   const key = followed(job)?.key;
-  if (key && (key !== followed(before)?.key || (job.ending && !before.ending)))
+  if (key && (key !== followed(before)?.key || (isCutShort(job) && !isCutShort(before))))
     await addWork(tx, "follow", { key: `${id} ${key}`, project, input: { jobId: id, key } });
   if (wait?.id !== waited?.id || outcome) await addWork(tx, "ask", ofJob);
   if (outcome) await addWork(tx, "notify", ofJob);

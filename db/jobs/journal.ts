@@ -1,4 +1,4 @@
-import { and, asc, desc, eq, gt, sql } from "drizzle-orm";
+import { and, asc, desc, eq, gt, not, sql } from "drizzle-orm";
 import type { Ticket } from "../../core/contracts/card.ts";
 import type { Creation, Fact, Happening, JournalEntry } from "../../core/contracts/jobs/fact.ts";
 import { answerable, type Job } from "../../core/contracts/jobs/job.ts";
@@ -7,12 +7,14 @@ import { checkMove, columnOf } from "../../core/lifecycle/card-table.ts";
 import { createJob } from "../../core/lifecycle/create.ts";
 import { historyEntry } from "../../core/lifecycle/history.ts";
 import { apply } from "../../core/lifecycle/kernel.ts";
+import { entriesAfter } from "../../core/lifecycle/thread-entries.ts";
 import { cardIs } from "../board/cards.ts";
 import { cards } from "../board/tables.ts";
 import { announce } from "../changes.ts";
 import type { Db } from "../connect.ts";
 import { noteJobDelivery } from "../releases/deliveries.ts";
 import { asStored } from "../storable.ts";
+import { insertEntry } from "../thread/entries.ts";
 import { liveAnswers } from "./answers.ts";
 import { addWorkAfter } from "./consequences.ts";
 import { signalled } from "./runs.ts";
@@ -83,6 +85,16 @@ export async function lockJob(tx: Db, id: string): Promise<Job> {
   return row.state;
 }
 
+/** Like `lockJob`, for the job of a card that has not ended. */
+export async function lockLiveJob(tx: Db, project: string, card: number): Promise<Job | null> {
+  const [row] = await tx
+    .select({ state: jobs.state })
+    .from(jobs)
+    .where(and(eq(jobs.project, project), eq(jobs.card, card), not(jobs.ended)))
+    .for("no key update");
+  return row?.state ?? null;
+}
+
 /** Writes a fact, the state that follows and the card's move as one. `before` comes from `lockJob`. */
 export async function append(tx: Db, before: Job, happening: Happening): Promise<Job> {
   const fact: Fact = asStored({ ...happening, at: Math.max(Date.now(), before.updatedAt) });
@@ -96,6 +108,8 @@ export async function append(tx: Db, before: Job, happening: Happening): Promise
   await tx
     .insert(facts)
     .values({ jobId: job.id, seq: job.seq, fact, history: historyEntry(before, fact, job) });
+  for (const entry of entriesAfter(before, fact, job))
+    await insertEntry(tx, job.project, job.card, { ...entry, jobId: job.id, seq: job.seq });
 
   const [from, to] = [columnOf(before), columnOf(job)];
   if (from !== to) checkMove("factory", from, to);

@@ -39,9 +39,10 @@ async function pickUp(tx: Db): Promise<boolean> {
     if (card?.column !== "todo") continue;
     const id = randomBytes(6).toString("hex");
     const job = { id, project: project.name, card: card.id, canSplit: card.parent === null };
+    const origin = { reverts: card.reverts ?? undefined, continues: card.startsFrom ?? undefined };
     await openJournal(
       tx,
-      { type: "created", at: Date.now(), ...job, ...(card.reverts && { reverts: card.reverts }) },
+      { type: "created", at: Date.now(), ...job, ...origin },
       { title: card.title, body: card.body },
     );
     await tx

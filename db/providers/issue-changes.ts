@@ -2,20 +2,13 @@ import type { Column } from "../../core/contracts/card.ts";
 import { asLogin } from "../../core/contracts/people.ts";
 import { checkMove } from "../../core/lifecycle/card-table.ts";
 import type { Issue } from "../../core/ports/tracker.ts";
-import {
-  assignCard,
-  type Card,
-  cardIs,
-  findCard,
-  placeCard,
-  readCard,
-  rewriteCard,
-  shiftCard,
-} from "../board/cards.ts";
+import { assignCard, type Card, cardIs, findCard, placeCard, readCard, shiftCard } from "../board/cards.ts";
 import { cards } from "../board/tables.ts";
 import { announce } from "../changes.ts";
 import type { Db } from "../connect.ts";
+import { lockLiveJob } from "../jobs/journal.ts";
 import { asStored } from "../storable.ts";
+import { editTicket } from "../thread/messages.ts";
 import { cardNumberFor, type IssueRow, saveIssue } from "./issues.ts";
 
 export interface IssueChange {
@@ -37,13 +30,14 @@ export function applyIssue(
   const { column, merged, labeller, row } = change;
   return db.transaction(async (tx) => {
     const id = seen?.id ?? (await cardNumberFor(tx, project, issue.reference));
+    if (seen?.jobId) await lockLiveJob(tx, project, id);
     const before = await findCard(tx, project, id, true);
     if (before?.column !== seen?.column || before?.jobId !== seen?.jobId) return false;
     if (Boolean(before?.archivedAt) !== Boolean(seen?.archivedAt)) return false;
     const author = asLogin(issue.author);
     if (!before) await placeCard(tx, project, id, { ...issue, column: "backlog", owner: author });
     else if (before.title !== issue.title || before.body !== issue.body)
-      await rewriteCard(tx, project, id, issue);
+      await editTicket(tx, project, id, issue, { via: "issue", doubted: Boolean(row.doubt) });
     const card = before ?? (await readCard(tx, project, id));
     if (column && column !== card.column) {
       checkMove("tracker", card.column, column);

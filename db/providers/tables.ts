@@ -33,6 +33,8 @@ export const issues = own.table(
     labelled: boolean().notNull(),
     textHash: text().notNull(),
     changedAt: time().notNull(),
+    /** How far its comments have been taken into the thread, by the tracker's clock. */
+    commentsAt: time(),
 
     /** The text that a person with write access stands behind, and since when, by the tracker's clock. */
     vouchedHash: text(),

@@ -14,7 +14,7 @@ const KILL_RETRY_MS = 2000;
 export interface Watch {
   /** The worker is shutting down. Whatever is followed goes on, and the next worker finds it. */
   closing: AbortSignal;
-  /** Nobody needs the result any more, so whatever is followed has to end. */
+  /** Whatever is followed has to end now: nobody needs its result, or a person has stepped in. */
   ending: AbortSignal;
 }
 

@@ -28,7 +28,7 @@ type Committed = Pick<PassResult, "head" | "leftOut" | "forced" | "staged" | "in
  */
 async function commitWork(
   context: EffectContext,
-  { box, task, commit, parents }: EffectOf<"pass">,
+  { box, task, commit, parents, after }: EffectOf<"pass">,
   boxIsGone = false,
 ): Promise<Committed> {
   const { mirror, job } = context;
@@ -38,7 +38,9 @@ async function commitWork(
   const bundle = found?.length ? found : null;
   // These make a commit even of no change: one rewrites the history, and one may rightly keep a side as it is.
   const rewrites = task.role === "conflict" || (task.role === "repair" && task.reason === "secrets");
-  if (!bundle && (boxIsGone || !rewrites)) return { head: null };
+  // A pass that goes on in its predecessor's box may undo all that the two have changed.
+  const unchanged = after !== undefined && !boxIsGone && job.head !== commit ? commit : null;
+  if (!bundle && (boxIsGone || !rewrites)) return { head: unchanged };
   await restoreWork(context, commit, ...parents);
   const content = bundle ? await importBundle(mirror, bundle) : commit;
   if (task.role === "conflict" && (await hasMarkers(context, content, task.conflict.paths)))
@@ -56,7 +58,7 @@ async function commitWork(
     ...((job.change.staged.length || lists.staged.length > 0) && { staged: lists.staged }),
     ...(incomplete && { incomplete }),
   };
-  if (outcomes.length === 0 && (boxIsGone || !rewrites)) return { head: null, ...noted };
+  if (outcomes.length === 0 && (boxIsGone || !rewrites)) return { head: unchanged, ...noted };
 
   const message = `${jobRoleOf(task).writes?.commitPrefix}${await subjectFor(context)}\n\nBeeverForge card ${job.card}, ${task.role} pass.`;
   const head = await commitTree(mirror.dir, content, parents, message);

@@ -1,5 +1,5 @@
 import type { Happening } from "../../core/contracts/jobs/fact.ts";
-import type { Job, OpenEffect } from "../../core/contracts/jobs/job.ts";
+import { isCutShort, type Job, type OpenEffect } from "../../core/contracts/jobs/job.ts";
 import { explain } from "../../core/contracts/refusal.ts";
 import { followed, liveBox } from "../../core/lifecycle/kernel.ts";
 import { showProgress } from "../../db/jobs/jobs.ts";
@@ -37,8 +37,8 @@ async function conclude(
 export async function followEffect(services: WorkerServices, work: Try<"follow">): Promise<undefined> {
   const [job, open] = (await followedIn(services, work)) ?? [];
   if (!job || !open) return;
-  // The journal adds this work again when the job begins to end.
-  const watch = { closing: work.closing, ending: job.ending ? AbortSignal.abort() : work.renewed };
+  // The journal adds this work again when the effect has to be cut short.
+  const watch = { closing: work.closing, ending: isCutShort(job) ? AbortSignal.abort() : work.renewed };
   const handler = handlerOf(open.effect);
   const context = await contextOf(services, job, open);
   if (work.tries > 1) await showProgress(services.db, job, null);

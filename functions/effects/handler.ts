@@ -14,6 +14,6 @@ export interface Handler<K extends EffectKind, J extends Job = PinnedJob> {
   run(context: EffectContext<J>, effect: EffectOf<K>): Promise<ResultOf<K> | "launched">;
   /** Null if the job ended first and there is nothing to record. */
   follow?(context: EffectContext<J>, effect: EffectOf<K>, watch: Watch): Promise<ResultOf<K> | null>;
-  /** In place of `run` once the job is ending: the result if the effect has already acted, else null. */
+  /** In place of `run` once the effect is to be cut short: the result if the effect has already acted, else null. */
   readBack?(context: EffectContext<J>, effect: EffectOf<K>): Promise<ResultOf<K> | "launched" | null>;
 }

@@ -4,6 +4,7 @@ import type { Job, OpenEffect } from "../../core/contracts/jobs/job.ts";
 import { explain, Refusal } from "../../core/contracts/refusal.ts";
 import { redact } from "../../core/policy/secrets/secrets.ts";
 import { forProject, isTransient, knownSecrets, type WorkerServices } from "../services.ts";
+import { adopt } from "./adopt.ts";
 import { cleanUp } from "./clean-up.ts";
 import { ciLogs } from "./forge/ci-logs.ts";
 import { merge } from "./forge/merge.ts";
@@ -12,6 +13,7 @@ import { sync } from "./forge/sync.ts";
 import { inventory, probe } from "./gates/checks.ts";
 import { gate } from "./gates/gate.ts";
 import { inspect } from "./gates/inspect.ts";
+import { handOver } from "./hand-over.ts";
 import type { EffectContext, Handler } from "./handler.ts";
 import { pass } from "./pass.ts";
 import { pin } from "./pin.ts";
@@ -37,6 +39,8 @@ const handlers: { [K in EffectKind]: Handler<K> } = {
   tag,
   request_revert: requestRevert,
   revert,
+  adopt,
+  hand_over: handOver,
   clean_up: cleanUp,
 };
 

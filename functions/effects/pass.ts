@@ -1,8 +1,11 @@
 import type { EffectOf } from "../../core/contracts/jobs/effect.ts";
 import { limits } from "../../core/contracts/limits.ts";
+import { redact } from "../../core/policy/secrets/secrets.ts";
 import { spentMessage } from "../../core/policy/spending/budget.ts";
 import { saveArtifact } from "../../db/jobs/artifacts.ts";
 import { showProgress } from "../../db/jobs/jobs.ts";
+import { readPass } from "../../db/passes/passes.ts";
+import { markDelivered } from "../../db/thread/entries.ts";
 import { boxSpec } from "../boxes/spec.ts";
 import { digest } from "../digest.ts";
 import { followPass } from "../passes/follow.ts";
@@ -10,6 +13,7 @@ import { hasBox, launchPass } from "../passes/launch.ts";
 import type { Order, Pass } from "../passes/pass.ts";
 import { promptFor } from "../prompts/prompt.ts";
 import { jobRoleOf } from "../prompts/roles.ts";
+import { knownSecrets } from "../services.ts";
 import { followCommand } from "./commands.ts";
 import { withWork } from "./commit-work.ts";
 import { restoreWork } from "./commits.ts";
@@ -30,11 +34,12 @@ function changesOf(context: EffectContext, effect: EffectOf<"pass">): Pass["chan
   };
 }
 
-async function orderOf(context: EffectContext, { box, task, commit }: EffectOf<"pass">): Promise<Order> {
+async function orderOf(context: EffectContext, effect: EffectOf<"pass">): Promise<Order> {
+  const { box, task, commit } = effect;
   const { job, project, agents } = context;
   await restoreWork(context, commit);
   return {
-    prompt: await promptFor(context, task),
+    ...(await promptFor(context, effect)),
     answerSchema: jobRoleOf(task).answerSchema,
     spec: {
       ...boxSpec(project, job.pin.manifest, {
@@ -55,7 +60,7 @@ async function orderOf(context: EffectContext, { box, task, commit }: EffectOf<"
 function passOf(context: EffectContext, effect: EffectOf<"pass">): Pass {
   const { db, job, open, agents, project } = context;
   const { task, commit, box } = effect;
-  const { writes } = jobRoleOf(task);
+  const { writes, read } = jobRoleOf(task);
   // What a reader has seen of one commit says nothing of another, while a writer goes on from its own work.
   const taskDigest = digest([task, agents[task.role].settings, project.box, !writes && commit]);
   return {
@@ -63,11 +68,20 @@ function passOf(context: EffectContext, effect: EffectOf<"pass">): Pass {
     ...open,
     owner: job,
     role: task.role,
+    reusesBox: effect.after !== undefined,
     // Half-resolved conflicts are not kept, so neither is the talk about them.
     taskDigest: task.role === "conflict" ? null : taskDigest,
     order: () => orderOf(context, effect),
     read: (watch, reading) => followCommand(context, box, watch, reading),
     overspent: (usage) => spentMessage(job, usage),
+    interpret: (answer, result, secrets) => read(answer, { job, result, secrets }),
+    keepPrompt: async (prompt) =>
+      saveArtifact(
+        db,
+        job.id,
+        `prompt:${open.key}`,
+        Buffer.from(redact(prompt, await knownSecrets(context))),
+      ),
     showProgress: (text) => showProgress(db, job, text),
     ...(writes && { changes: changesOf(context, effect) }),
   };
@@ -81,10 +95,17 @@ export const pass: Handler<"pass"> = {
   },
 
   async follow(context, effect, watch) {
-    const { answer, ...result } = await followPass(context, passOf(context, effect), watch);
-    return { ...(answer !== undefined && jobRoleOf(effect.task).read?.(answer, context.job)), ...result };
+    const { db, job, open } = context;
+    const heard = (await readPass(db, job.id, open.key))?.plan.heard;
+    if (heard) await markDelivered(db, job, heard, effect.task.role);
+    const { answer: _, ...result } = await followPass(context, passOf(context, effect), watch);
+    return result;
   },
 
   /** A pass that may be running is followed, which stops it and keeps its work. */
-  readBack: async (context, { box }) => ((await hasBox(context, box)) ? "launched" : null),
+  async readBack(context, { box, after }) {
+    const { db, job, open } = context;
+    const mayRun = after === undefined || (await readPass(db, job.id, open.key));
+    return mayRun && (await hasBox(context, box)) ? "launched" : null;
+  },
 };

@@ -1,7 +1,7 @@
 import type { ResultOf } from "../../core/contracts/jobs/effect.ts";
 import type { Job } from "../../core/contracts/jobs/job.ts";
 import { manifestPath } from "../../core/contracts/projects/manifest.ts";
-import { parseTicket } from "../../core/formats/tickets/ticket.ts";
+import { parseTicket, planApprovalOf } from "../../core/formats/tickets/ticket.ts";
 import { pinTicket } from "../../db/jobs/jobs.ts";
 import { isManifestProblem, readBase } from "../base-branch.ts";
 import { unprovenKey } from "../boxes/proof.ts";
@@ -24,9 +24,12 @@ export const pin: Handler<"pin", Job> = {
     const { db, job } = context;
     const { hash: ticketHash, ...found } = await trustedTicket(context, job);
     if ("doubt" in found) return { end: "doubted", reason: found.doubt, ticketHash };
-    const { ticket } = found;
+    const { ticket, isTeams } = found;
     await pinTicket(db, job.id, ticket);
     const { criteria } = parseTicket(ticket.body, ticket.title);
+    const asked = planApprovalOf(ticket.body);
+    // A stranger's ticket may ask for more oversight, and not for less.
+    const planApproval = asked === "always" || isTeams ? (asked ?? undefined) : undefined;
 
     try {
       const { pin, base } = await readBase(context);
@@ -38,6 +41,7 @@ export const pin: Handler<"pin", Job> = {
         base,
         criteria,
         ticketHash,
+        planApproval,
         unproven: await unprovenKey(db, context, pin, base),
       };
     } catch (error) {

@@ -1,5 +1,5 @@
 import type { Happening } from "../../core/contracts/jobs/fact.ts";
-import type { Job, OpenEffect } from "../../core/contracts/jobs/job.ts";
+import { isCutShort, type Job, type OpenEffect } from "../../core/contracts/jobs/job.ts";
 import { followed, type Next, next } from "../../core/lifecycle/kernel.ts";
 import { readJob, readJournal, record, recordUnlessAnswered } from "../../db/jobs/journal.ts";
 import { dismiss, park, takeUp } from "../../db/jobs/runs.ts";
@@ -42,8 +42,7 @@ async function execute(services: WorkerServices, job: Job, open: OpenEffect): Pr
   try {
     const handler = handlerOf(open.effect);
     const context = await contextOf(services, job, open);
-    const stopped = job.ending !== null && open.effect.kind !== "clean_up";
-    const result = stopped
+    const result = isCutShort(job)
       ? await handler.readBack?.(context, open.effect)
       : await handler.run(context, open.effect);
     return happeningOf(open, result ?? null);

@@ -8,7 +8,7 @@ import { summarize } from "../../core/formats/summaries.ts";
 export interface Cursor {
   seq: number;
   effect: string;
-  /** The job was stopped, so an effect that was cut short has not failed. */
+  /** The job was stopped or taken over, so an effect that was cut short has not failed. */
   stopped?: true;
 }
 
@@ -28,6 +28,8 @@ export const launchStep = (effect: string): string => `start ${effect}`;
 function resultOf(fact: Finished, { stopped }: Cursor): string {
   const verdict = fact.kind === "pass" ? fact.result.sizing?.verdict : undefined;
   if (verdict && verdict !== "fit") return verdict;
+  if (fact.kind === "pass" && fact.result.end === "interrupted") return stopped ? "stopped" : "interrupted";
+  if (fact.kind === "pass" && fact.result.report?.question) return "question";
   return summarize(fact).ok ? "passed" : stopped ? "stopped" : "failed";
 }
 
@@ -46,6 +48,8 @@ function toldOf(fact: Creation | Fact, cursor: Cursor): Told | null {
       return { name: ANSWER_STEP, result: fact.answer.option };
     case "answer_refused":
       return { name: ANSWER_STEP, result: "refused" };
+    case "told":
+      return { name: "news", result: fact.what === "edit" ? "ticket edited" : "message" };
     case "created":
     case "started":
     case "granted":
@@ -75,7 +79,8 @@ export function tell(
       ...cursor,
       seq,
       ...(fact.type === "started" && { effect: fact.name }),
-      ...(fact.type === "stopped" && { stopped: true }),
+      ...((fact.type === "stopped" || fact.type === "taken") && { stopped: true }),
+      ...(fact.type === "answered" && { stopped: undefined }),
     };
   }
   return { result, cursor };

@@ -59,7 +59,7 @@ async function pictureOf(services: ProjectServices, id: number): Promise<Picture
       // Asking the same again after a look at the forge is no new wait. After an answer it is.
       wait: asked
         ? {
-            key: `wait ${digestOf([job.id, job.resumedAt, job.pull.heard.length, job.activity.wait?.message])}`,
+            key: `wait ${digestOf([job.id, job.resumedAt, job.pull.comments, job.activity.wait?.message])}`,
             text: asked,
           }
         : null,

@@ -12,11 +12,11 @@ const withoutComments = (body: string): string => body.replace(/<!--.*?(?:-->|$)
 export async function trustedTicket(
   services: ProjectServices,
   job: Job,
-): Promise<{ hash: string } & ({ ticket: Ticket } | { doubt: string })> {
+): Promise<{ hash: string } & ({ ticket: Ticket; isTeams?: boolean } | { doubt: string })> {
   const { db, tracker } = services;
   if (!tracker.board) {
     const ticket = await tracker.read(job.card);
-    return { ticket, hash: ticketHash(ticket) };
+    return { ticket, isTeams: true, hash: ticketHash(ticket) };
   }
   if (job.merged && job.ticket.hash) return { ticket: await pinnedTicket(db, job.id), hash: job.ticket.hash };
   const { card, author, doubt } = await refreshIssue(services, tracker.board, job.card);
@@ -24,5 +24,9 @@ export async function trustedTicket(
   if (doubt && !(job.ticket.shown?.accepted && job.ticket.shown.hash === hash)) return { doubt, hash };
   if (doubt) await vouch(db, job.project, job.card, hash);
   const isTeams = author !== null && (await tracker.board.mayWrite(author));
-  return { ticket: { title: card.title, body: isTeams ? card.body : withoutComments(card.body) }, hash };
+  return {
+    ticket: { title: card.title, body: isTeams ? card.body : withoutComments(card.body) },
+    isTeams,
+    hash,
+  };
 }

@@ -107,6 +107,7 @@ async function runPass(
         )
       : first;
   if (result.end === "finished") return { answer: "", ...result };
+  if (result.end === "interrupted") return { ...result, problem: "It was no longer needed." };
   const reason = "reason" in result ? result.reason : "Its box was lost.";
   return { ...result, problem: reason.replace(/, then resume\.$/, ".") };
 }

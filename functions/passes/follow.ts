@@ -14,6 +14,8 @@ import { readingWith } from "./reading.ts";
 import { dropSession, keepCheckpoints, saveSession } from "./session.ts";
 import { settleUsage } from "./usage.ts";
 
+const interrupted = { end: "interrupted", boxKept: true } as const;
+
 /** Pauses the pass's key if that is called for, and says how the pass ended. */
 export async function endOf(
   { tokenPool, agents }: ProjectServices,
@@ -59,14 +61,22 @@ export async function followPass(
 
   const secrets = await knownSecrets(services);
   const witnesses = { report, ...ran, seen, secrets, costUsd: usage.costUsd };
-  const end = trouble && !reader.concluded() ? trouble : await endOf(services, pass.role, plan, witnesses);
+  const cutShort = watch.ending.aborted && ran.ending.end === "killed" ? interrupted : null;
+  const end =
+    (!reader.concluded() && (cutShort ?? trouble)) || (await endOf(services, pass.role, plan, witnesses));
   const refused = !ranItsCourse(end) && (plan.api ? seen.requests === 0 : usage.costUsd === 0);
   // A harness that counts no turns still uses up the effort budget, one for each pass that it got to make.
   const judged = { ...end, ...usage, head: null, turns: refused ? 0 : (report.turns ?? 1) };
-  const result = (await pass.changes?.commit(judged)) ?? judged;
+  const committed = (await pass.changes?.commit(judged)) ?? judged;
+  const answer = report.end === "finished" ? redact(report.answer, secrets) : undefined;
+  const result = {
+    ...committed,
+    ...(answer !== undefined && pass.interpret?.(answer, committed, secrets)),
+  } as PassResult;
 
   const unresumable = result.end === "outage" && result.followUp === "again" && !seen.halt;
-  if (ranItsCourse(result) || unresumable) await dropSession(services, pass);
-  else if (seen.requests > 0 || plan.resume) await saveSession(services, pass, plan, report.session);
-  return { ...result, ...(report.end === "finished" && { answer: redact(report.answer, secrets) }) };
+  const spoken = seen.requests > 0;
+  if ((ranItsCourse(result) && !result.report?.question) || unresumable) await dropSession(services, pass);
+  else if (spoken || plan.resume) await saveSession(services, pass, plan, report.session, spoken);
+  return { ...result, answer };
 }

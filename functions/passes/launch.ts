@@ -4,11 +4,10 @@ import type { PassPlan } from "../../core/contracts/jobs/pass.ts";
 import { planPass } from "../../db/passes/passes.ts";
 import { launchCommand } from "../boxes/command.ts";
 import { wayFromBox } from "../boxes/spec.ts";
-import { digest } from "../digest.ts";
 import type { ProjectServices } from "../services.ts";
 import { modelAccess } from "./access.ts";
 import { neverRan, type Pass } from "./pass.ts";
-import { resumingPrompt, sessionToResume } from "./session.ts";
+import { gistOf, resumingPrompt, sessionToResume } from "./session.ts";
 
 /** Whether an earlier try has launched the pass, and died before it could record that. */
 export const hasBox = async ({ box }: ProjectServices, id: string): Promise<boolean> =>
@@ -18,27 +17,33 @@ export const hasBox = async ({ box }: ProjectServices, id: string): Promise<bool
 export async function launchPass(services: ProjectServices, pass: Pass): Promise<PassResult | "launched"> {
   const { owner, key, box, role, maxTurns, maxCostUsd } = pass;
   const { settings } = services.agents[role];
-  if (!pass.launched && (await hasBox(services, box))) return "launched";
+  // In a box that is reused, starting again is harmless: the sandbox attaches to a key that it knows.
+  if (pass.reusesBox && !(await hasBox(services, box))) return { ...neverRan, end: "interrupted" };
+  if (!pass.reusesBox && !pass.launched && (await hasBox(services, box))) return "launched";
   if (maxCostUsd === 0) return { ...neverRan, end: "over_budget", reason: pass.overspent([]) };
   const access = await modelAccess(services, role);
   if ("end" in access) return { ...neverRan, ...access };
 
   const { harness, gated, dayLeftUsd } = access;
-  const { prompt, answerSchema, spec, ...timeLimits } = await pass.order();
+  const order = await pass.order();
+  const { answerSchema, spec, timeoutMs, silenceMs, resuming } = order;
   const saved = await sessionToResume(services, pass);
   const plan: PassPlan = {
     ...access.plan,
     ...(dayLeftUsd < (maxCostUsd ?? Number.POSITIVE_INFINITY) && !gated && { dayLeftUsd }),
     harness: settings.harness,
     task: pass.taskDigest ?? "",
-    prompt: digest(prompt),
+    prompt: gistOf(order),
+    heard: resuming?.heard,
     place: saved?.place ?? box,
     resume: saved?.session ?? null,
   };
   await planPass(services.db, owner, key, plan);
+  const prompt = saved ? resumingPrompt(saved, order) : order.prompt;
+  await pass.keepPrompt?.(prompt);
   const launch = harness.launch({
     role,
-    prompt: saved ? resumingPrompt(saved, prompt) : prompt,
+    prompt,
     readOnly: !pass.changes,
     answerSchema: answerSchema ? z.toJSONSchema(answerSchema, { io: "input", target: "draft-7" }) : null,
     maxTurns,
@@ -55,10 +60,11 @@ export async function launchPass(services: ProjectServices, pass: Pass): Promise
   };
   const command = {
     ...launch,
-    ...timeLimits,
+    timeoutMs,
+    silenceMs,
     key: String(key),
     env: { ...access.env, ...launch.env },
-    ...(saved && { home: Buffer.from(saved.files).toString("base64") }),
+    ...(saved && saved.box !== box && { home: Buffer.from(saved.files).toString("base64") }),
   };
   return launchCommand(services, agentBox, command, "agent");
 }

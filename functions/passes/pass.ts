@@ -21,6 +21,8 @@ export interface Pass {
   startedAt: number;
   /** The owner has recorded its launch. */
   launched: boolean;
+  /** It goes on in the box of an interrupted pass. */
+  reusesBox?: boolean;
   maxTurns: number;
   maxCostUsd: number | null;
   /** A later pass with the same digest goes on with this one's conversation. Null if none may. */
@@ -31,6 +33,10 @@ export interface Pass {
   read(watch: Watch, reading: PassReading): Promise<Ran>;
   /** Says that the pass has reached `maxCostUsd`. */
   overspent(usage: ModelUsage[]): string;
+  /** What the owner keeps of the agent's last words, which are redacted. After a question, the conversation is kept. */
+  interpret?(answer: string, result: PassResult, secrets: string[]): Partial<PassResult>;
+  /** Gets exactly what the agent is about to be told. */
+  keepPrompt?(prompt: string): Promise<void>;
   showProgress?(text: string | null): Promise<void>;
   /** Only a pass with this may write. */
   changes?: {
@@ -42,7 +48,17 @@ export interface Pass {
 
 /** What the agent is asked, and where. */
 export interface Order extends Pick<Command, "timeoutMs" | "silenceMs"> {
+  /** For a new conversation. */
   prompt: string;
+  /** For one that goes on. */
+  resuming?: {
+    /** While this stays the same, a conversation need not be given the prompt again. */
+    gist: unknown;
+    /** The last entry of the thread that the prompt covers. */
+    heard: number;
+    /** What people have written after that entry, or nothing. */
+    news(heard: number): string;
+  };
   answerSchema?: z.ZodType;
   spec: BoxSpec;
 }

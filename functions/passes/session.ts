@@ -5,7 +5,7 @@ import type { PassReader, Session } from "../../core/ports/harness.ts";
 import type { SavedSession } from "../../core/ports/session-store.ts";
 import { digest } from "../digest.ts";
 import type { ProjectServices } from "../services.ts";
-import type { Pass } from "./pass.ts";
+import type { Order, Pass } from "./pass.ts";
 import { repeating } from "./repeating.ts";
 
 const FIRST_CHECKPOINT_MS = 10_000;
@@ -17,7 +17,8 @@ export async function sessionToResume(
   pass: Pass,
 ): Promise<SavedSession | null> {
   const saved = pass.taskDigest === null ? null : await sessionStore.load(pass.owner.id);
-  if (saved?.task !== pass.taskDigest || saved.box === pass.box) return null;
+  if (saved?.task !== pass.taskDigest) return null;
+  if (saved.box === pass.box) return pass.reusesBox ? saved : null;
   // It may still hold the place that the new box takes.
   await box.remove(saved.box);
   return saved;
@@ -30,26 +31,35 @@ export async function dropSession(
   if (taskDigest !== null) await sessionStore.drop(owner.id);
 }
 
-export function resumingPrompt(saved: SavedSession, prompt: string): string {
+export const gistOf = ({ prompt, resuming }: Order): string => digest(resuming?.gist ?? prompt);
+
+export function resumingPrompt(saved: SavedSession, order: Order): string {
   const goOn =
     "You were interrupted. Check what the workspace holds, go on from there, and end as you were asked to.";
-  return saved.prompt === digest(prompt) ? goOn : `${goOn} The task now reads:\n\n${prompt}`;
+  if (saved.prompt !== gistOf(order)) return `${goOn} The task now reads:\n\n${order.prompt}`;
+  return [goOn, order.resuming?.news(saved.heard ?? 0)].filter(Boolean).join("\n\n");
 }
 
-/** If the box is gone, or the conversation too large, what was saved before stays. */
+/**
+ * If the box is gone, or the conversation too large, what was saved before stays. A pass that has not `spoken` to its model
+ * may have been ended before it stored its prompt, so the next one gives it that news again.
+ */
 export async function saveSession(
   { box, sessionStore }: ProjectServices,
   pass: Pass,
-  { task, prompt, place }: PassPlan,
+  { task, place, ...plan }: PassPlan,
   session: Session | undefined,
+  spoken = true,
 ): Promise<void> {
   if (!session || !box.packHome || pass.taskDigest === null) return;
   const files = await box.packHome(pass.box, session.paths).catch((error) => {
     if (!(error instanceof Refusal) || error.code === "unavailable") throw error;
     return null;
   });
-  const kept = files ? null : await sessionStore.load(pass.owner.id);
-  if (files) await sessionStore.save(pass.owner.id, { task, prompt, place, session, files, box: pass.box });
+  const kept = files && spoken ? null : await sessionStore.load(pass.owner.id);
+  const { prompt, heard } = kept ?? plan;
+  if (files)
+    await sessionStore.save(pass.owner.id, { task, prompt, heard, place, session, files, box: pass.box });
   else if (kept?.place === place) await sessionStore.save(pass.owner.id, { ...kept, box: pass.box });
 }
 

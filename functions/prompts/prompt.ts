@@ -1,19 +1,29 @@
-import type { PassTask } from "../../core/contracts/jobs/effect.ts";
+import type { EffectOf } from "../../core/contracts/jobs/effect.ts";
 import { fenced } from "../../core/formats/text.ts";
 import { pinnedTicket } from "../../db/jobs/jobs.ts";
+import { logTail } from "../../db/jobs/logs.ts";
 import type { EffectContext } from "../effects/handler.ts";
+import type { Order } from "../passes/pass.ts";
 import { writingRules } from "./briefs.ts";
 import { projectDocuments } from "./context.ts";
 import { jobRoleOf } from "./roles.ts";
+import { threadFor } from "./thread.ts";
+
+const EARLIER_OUTPUT_UNITS = 8000;
 
 const section = (heading: string, text: string | null): string[] =>
   text ? [`## ${heading}\n\n${text}`] : [];
 
-export async function promptFor(context: EffectContext, task: PassTask): Promise<string> {
+export async function promptFor(
+  context: EffectContext,
+  { task, after }: EffectOf<"pass">,
+): Promise<Pick<Order, "prompt" | "resuming">> {
   const { db, job } = context;
 
   const { title, body } = await pinnedTicket(db, job.id);
   const { brief, writes, independent } = jobRoleOf(task);
+  const thread = await threadFor(context, { independent: independent === true, writes: writes !== null });
+  const earlier = after === undefined ? null : await logTail(db, job.id, after, EARLIER_OUTPUT_UNITS);
   const parts = [
     `Role: ${task.role}`,
     await brief(context, task),
@@ -23,7 +33,17 @@ export async function promptFor(context: EffectContext, task: PassTask): Promise
       "Criteria",
       job.ticket.criteria.map((criterion, index) => `${index + 1}. ${criterion}`).join("\n"),
     ),
-    ...section("Notes from the team, oldest first", job.assignment.notes.map(fenced).join("\n\n")),
+    ...section("Why git could not revert it", job.origin.kind === "revert" ? job.origin.conflict : null),
+    ...section(
+      "The thread, oldest first. A later word of the team overrides an earlier one, the ticket and the criteria",
+      thread.all,
+    ),
+    ...section(
+      "You were interrupted",
+      earlier === null
+        ? null
+        : `The workspace is as you left it. Your output ended with:\n\n${fenced(earlier)}`,
+    ),
     ...section("Plan", independent ? null : job.assignment.plan),
     ...section(
       "The last try",
@@ -37,5 +57,14 @@ export async function promptFor(context: EffectContext, task: PassTask): Promise
     ),
     ...(await projectDocuments(context)),
   ];
-  return `${parts.join("\n\n")}\n`;
+  const { ticket, assignment, change, pin } = job;
+  const gist = [
+    ticket.hash,
+    ticket.criteria,
+    assignment.plan,
+    assignment.setback,
+    change.leftOut,
+    pin.manifest,
+  ];
+  return { prompt: `${parts.join("\n\n")}\n`, resuming: { gist, heard: thread.heard, news: thread.news } };
 }

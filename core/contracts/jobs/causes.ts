@@ -17,6 +17,8 @@ interface CauseTraits {
   aboutRelease?: true;
   /** A pass that writes follows its `resume`, so a note reaches the agent. */
   backToWork?: true;
+  /** A writer's reply on the issue answers it, so the issue shows what is asked. */
+  answeredByReply?: true;
 }
 
 const usual = ["resume", "skip"] as const;
@@ -39,7 +41,10 @@ const table = {
   floor: { options: usual, selfEvident: true },
   manifest: { options: usual, selfEvident: true },
   credentials: { options: usual, selfEvident: true },
-  unclear: { options: usual, selfEvident: true },
+  unclear: { options: usual, selfEvident: true, answeredByReply: true },
+  plan: { options: ["continue", "adjust", "skip"], decision: true, selfEvident: true, answeredByReply: true },
+  question: { options: usual, decision: true, selfEvident: true, backToWork: true, answeredByReply: true },
+  taken: { options: usual, label: "taken over", decision: true, selfEvident: true },
   ticket: { options: usual, selfEvident: true },
   budget: { options: orContinue, selfEvident: true },
   base_red: { options: orContinue },

@@ -1,19 +1,11 @@
 import type { PassEnd, Tokens } from "../../ports/harness.ts";
 import type { Ticket } from "../card.ts";
-import type { LoadedManifest, Manifest } from "../projects/manifest.ts";
+import type { LoadedManifest, Manifest, PlanApproval } from "../projects/manifest.ts";
 import type { ReleaseProposal } from "../releases/production.ts";
-import type {
-  Change,
-  Feedback,
-  ForgeView,
-  GateRun,
-  PlannedGate,
-  RedCheck,
-  Release,
-  Reversal,
-} from "./evidence.ts";
+import type { Change, ForgeView, GateRun, PlannedGate, RedCheck, Release, Reversal } from "./evidence.ts";
+import type { ChangeRecord } from "./job.ts";
 import type { FollowUp } from "./pass.ts";
-import type { ReviewVerdict, Sizing } from "./verdicts.ts";
+import type { Report, ReviewVerdict, Sizing } from "./verdicts.ts";
 
 export interface Conflict {
   /** The parents of the resolving commit, and the base and `seenTip` that the job has with it. */
@@ -29,17 +21,23 @@ export interface Conflict {
 
 /** What a pass is for. */
 export type PassTask =
-  | { role: "size" | "plan" | "review" | "implement" }
+  /** An adjustment acts on what is new in the thread. */
+  | { role: "size" | "plan" | "review" | "implement" | "adjust" }
   /** A repair carries what is wrong, since a `resume` clears the evidence that it came from. */
   | { role: "repair"; reason: "gates"; red: GateRun[] }
   | { role: "repair"; reason: "review" | "suppressions" | "secrets" | "ci"; findings: string[] }
-  | { role: "adjust"; instruction: string }
   | { role: "conflict"; conflict: Conflict };
 
 /** Why a command in a box has no result of its own. */
 export type BoxTrouble = { end: "lost" } | { end: "box_failed" | "base_red"; reason: string };
 
-export type PassResult = (PassEnd | BoxTrouble) & {
+/** A person had it ended. With `boxKept`, the next pass can go on in the same box. */
+interface Interrupted {
+  end: "interrupted";
+  boxKept?: true;
+}
+
+export type PassResult = (PassEnd | BoxTrouble | Interrupted) & {
   /** The commit of what the pass changed. */
   head: string | null;
   costUsd: number | null;
@@ -63,6 +61,7 @@ export type PassResult = (PassEnd | BoxTrouble) & {
   sizing?: Sizing;
   plan?: string;
   review?: ReviewVerdict;
+  report?: Report;
 };
 
 export interface Landing {
@@ -91,7 +90,16 @@ interface Effects {
   pin: {
     given: object;
     result:
-      | { end: "pinned"; pin: Pin; base: string; criteria: string[]; ticketHash: string; unproven?: string }
+      | {
+          end: "pinned";
+          pin: Pin;
+          base: string;
+          criteria: string[];
+          ticketHash: string;
+          /** What the ticket's front matter says. */
+          planApproval?: PlanApproval;
+          unproven?: string;
+        }
       | { end: "invalid"; reason: string }
       /** The job's base branch is no longer the project's. `gone` says that it was deleted. */
       | { end: "other_base"; branch: string; gone: boolean }
@@ -106,6 +114,8 @@ interface Effects {
       parents: string[];
       maxTurns: number;
       maxCostUsd: number | null;
+      /** The key of the interrupted pass in whose box this one goes on. `commit` is then the one that the box began with. */
+      after?: number;
     };
     result: PassResult;
   };
@@ -146,7 +156,6 @@ interface Effects {
           base: string;
           byPerson: boolean;
           forge: ForgeView;
-          feedback?: Feedback[];
           /** The keys of the manifest that judge a change, as `base` has them, if the job has to be judged anew. */
           rules?: Partial<Manifest>;
         }
@@ -192,6 +201,19 @@ interface Effects {
   revert: {
     given: { reversal: Reversal };
     result: { end: "reverted"; head: string } | { end: "conflict"; reason: string };
+  };
+  /** Takes over the unmerged work of the card's earlier job. */
+  adopt: {
+    given: { job: string };
+    result: { head: string; base: string } & Pick<
+      ChangeRecord,
+      "report" | "leftOut" | "forced" | "staged" | "unmarkedConflicts"
+    >;
+  };
+  /** Pushes the work as it is, for a person to go on with. */
+  hand_over: {
+    given: { commit: string; lease: string | null };
+    result: { end: "pushed" | "branch_moved" } | { end: "secrets"; secrets: string[] };
   };
   /** `landing` is a merge that somebody made by hand, and that the job had not seen. */
   clean_up: { given: { discard: boolean }; result: { landing?: Landing } };

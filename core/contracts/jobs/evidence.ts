@@ -114,16 +114,6 @@ export interface Checks {
   settleMs?: number;
 }
 
-/** A comment or a review by a person with write access. */
-export interface Feedback {
-  id: string;
-  author: string;
-  /** The file and line that it is about. */
-  place: string | null;
-  text: string;
-  requestsChanges: boolean;
-}
-
 /** The forge as it was last read for `head`. */
 export interface ForgeView {
   head: string;

@@ -1,8 +1,22 @@
 import type { ReleaseProposal } from "../releases/production.ts";
+import type { Via } from "../thread.ts";
 import type { Finished } from "./effect.ts";
 import type { Release, Reversal } from "./evidence.ts";
 import type { StageName } from "./stages.ts";
 import type { Answer } from "./wait.ts";
+
+/** Somebody with write access has added to the card's thread, which holds the words. */
+export interface Told {
+  type: "told";
+  /** Null for an edit whose author is not known. */
+  person: string | null;
+  via: Via;
+  what: "message" | "objection" | "edit";
+  /** It is a reply on the issue to this wait. It `agrees` if it says yes and nothing else. */
+  reply?: { waitId: number; agrees: boolean };
+  /** An answer to the open wait is already stored, and comes first. */
+  late?: true;
+}
 
 /** Something that happened to a job. `key` is the number of the effect's `started` fact. */
 export type Happening =
@@ -19,7 +33,7 @@ export type Happening =
       full?: boolean;
       credential?: boolean;
     }
-  /** The job is ending, and the effect turned out not to have acted. */
+  /** The effect was to be cut short, and turned out not to have acted. */
   | { type: "abandoned"; key: number }
   | { type: "granted"; resource: string }
   /** The turn that the job wants is taken. */
@@ -36,6 +50,9 @@ export type Happening =
   | { type: "answer_refused"; person: string; reason: string }
   /** The forge has news for a job at rest. `mark` tells one piece of news from another. */
   | { type: "noticed"; news: string; mark: string }
+  | Told
+  /** A person takes the work over. */
+  | { type: "taken"; person: string }
   | { type: "ticket_doubted"; reason: string }
   /** Another card's release brought this job's commit along. */
   | { type: "carried"; release: Release }
@@ -61,6 +78,8 @@ export interface Creation {
   /** False for a card that came out of a split. */
   canSplit: boolean;
   reverts?: Reversal;
+  /** The earlier job whose work this one starts from. */
+  continues?: string;
 }
 
 /** What a card shows of the moment of a fact, where the fact alone does not tell. It is stored when it happens. */

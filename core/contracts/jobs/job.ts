@@ -1,7 +1,8 @@
 import type { Ticket } from "../card.ts";
-import type { LoadedManifest } from "../projects/manifest.ts";
+import type { LoadedManifest, PlanApproval } from "../projects/manifest.ts";
 import type { ReleaseProposal } from "../releases/production.ts";
-import type { Effect, PassTask } from "./effect.ts";
+import type { Via } from "../thread.ts";
+import type { Effect, EffectOf, PassTask, ResultOf } from "./effect.ts";
 import type { Change, ForgeView, Proof, Release, Reversal, Review, Validation } from "./evidence.ts";
 import type { StageName } from "./stages.ts";
 import type { PersonWait } from "./wait.ts";
@@ -35,6 +36,8 @@ export interface Attempts {
   retried: number;
   /** How many repairs had been made when a red gate last had the base merged in. */
   caughtUpAt: number | null;
+  /** A person has handed the work back without a note, so no agent repairs it unasked. */
+  byHand: boolean;
 }
 
 export interface Promotion extends Required<Omit<ReleaseProposal, "version">> {
@@ -85,12 +88,16 @@ export type Activity = OneOf<{
 export type Origin =
   /** A card that came out of a split cannot be split again. */
   | { kind: "ticket"; canSplit: boolean }
-  /** Git undoes the change first. Once it has `tried`, an agent is only needed if that conflicted. */
-  | { kind: "revert"; reversal: Reversal; tried: boolean };
+  /** A ticket that starts from the work of the card's earlier job. */
+  | { kind: "earlier_work"; job: string; adopted: boolean }
+  /** Git undoes the change first. Once it has `tried`, an agent is only needed if there was a `conflict`. */
+  | { kind: "revert"; reversal: Reversal; tried: boolean; conflict: string | null };
 
 export interface TicketRecord {
   hash: string | null;
   criteria: string[];
+  /** From its front matter. It goes before the manifest's. */
+  planApproval: PlanApproval | null;
   /** Why the issue's text, which is newer than the pinned ticket, is not to be trusted. */
   doubt: string | null;
   /** The doubted text that a person was asked about. */
@@ -108,13 +115,40 @@ export interface Assignment {
   /** Why the last try at `task` did not do. */
   setback: string | null;
   plan: string | null;
-  /** What people wrote in their answers. */
-  notes: string[];
+  /** `made` once the planning pass has run. */
+  planning: "open" | "made" | "approved";
+  /** The pass that a message has just interrupted, while its box still stands. */
+  steered: { key: number; pass: EffectOf<"pass"> } | null;
+}
+
+/** How far the job has got with its card's thread. Both numbers are those of facts. */
+export interface ThreadRecord {
+  /** The newest message or edit that a pass that writes has yet to deal with. */
+  unread: { at: number; person: string | null; via: Via } | null;
+  /** Such a pass has dealt with all entries up to here. */
+  settledAt: number;
+}
+
+/** A person has taken the work over. */
+export interface Takeover {
+  person: string;
+  /** What came of the push. Null until it was tried. */
+  push: ResultOf<"hand_over"> | null;
+}
+
+/** What the agent has said of the change, over all its passes. It is no evidence. */
+export interface ChangeReport {
+  title: string | null;
+  summary: string;
+  /** The summaries of the latest passes that came after it. */
+  updates: string[];
+  caveats: string[];
 }
 
 export interface ChangeRecord {
   inspected: Change | null;
   review: Review | null;
+  report: ChangeReport | null;
   /** The latest commit of a pass, while it is not pushed. It outlasts a merge by hand. */
   unpushed: string | null;
   /** Conflicts that the agent settled without seeing both sides. */
@@ -148,9 +182,10 @@ export interface PullRecord {
   seenTip: string | null;
   forge: ForgeView | null;
   ci: CiHistory | null;
-  /** The ids of the feedback that went to the agent, and how many of them still lack a reply. */
-  heard: string[];
-  unreplied: number;
+  /** How many comments on it have reached the job. */
+  comments: number;
+  /** A pass has ended since it was last written, so it lacks that pass's report and replies. */
+  outdated: boolean;
   /** The news of the forge that the job was last woken for, until it has read the forge itself. */
   noticed: string | null;
   /** A person asked for changes, so a person looks at the result. */
@@ -164,7 +199,7 @@ export interface PullRecord {
 }
 
 /** Raise it with any change of `Job`'s shape, and add the step to `upgrade`. */
-export const JOB_VERSION = 1;
+export const JOB_VERSION = 2;
 
 /** One attempt at a card. It is plain JSON, and follows from the journal alone. */
 export interface Job {
@@ -190,6 +225,7 @@ export interface Job {
   /** To be done before the stage goes on. */
   repin: boolean;
   resync: "branch" | "base" | null;
+  takeover: Takeover | null;
   /** Goes in front of the next question. */
   notice: string | null;
 
@@ -203,6 +239,7 @@ export interface Job {
   merged: boolean;
 
   ticket: TicketRecord;
+  thread: ThreadRecord;
   assignment: Assignment;
   change: ChangeRecord;
   gates: GatesRecord;
@@ -244,3 +281,17 @@ export const canSplit = ({ origin }: Job): boolean => origin.kind === "ticket" &
 
 /** Whether a person has approved the job's present head. */
 export const isApproved = (job: Job): boolean => job.pull.approval?.commit === job.head;
+
+/** Whether a person has to approve the plan, and has not yet. */
+export const awaitsPlanApproval = ({ origin, ticket, pin, assignment }: PinnedJob): boolean =>
+  origin.kind !== "revert" &&
+  (ticket.planApproval ?? pin.manifest.plan_approval) === "always" &&
+  assignment.planning !== "approved";
+
+/** Whether the open effect has to be cut short: the job is ending, a person takes over, or its pass has missed a message. */
+export function isCutShort({ open, ending, takeover, thread }: Job): boolean {
+  if (!open) return false;
+  if (ending) return open.effect.kind !== "clean_up";
+  if (takeover) return "box" in open.effect;
+  return open.effect.kind === "pass" && (thread.unread?.at ?? 0) > open.key;
+}

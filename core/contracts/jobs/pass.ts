@@ -10,9 +10,10 @@ export interface PassPlan {
   network?: Grant["network"];
   /** For a pass that is not metered: what the daily cap had left, where that was less than the job had. */
   dayLeftUsd?: number;
-  /** These three are as in `SavedSession`. */
+  /** These four are as in `SavedSession`. */
   task: string;
   prompt: string;
+  heard?: number;
   place: string;
   resume: Session | null;
 }

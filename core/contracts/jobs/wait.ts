@@ -1,3 +1,4 @@
+import type { Ticket } from "../card.ts";
 import type { PersonRole } from "../people.ts";
 import type { Cause } from "./causes.ts";
 
@@ -42,6 +43,10 @@ export interface PersonWait extends Question {
 export interface AnswerInput {
   note?: string;
   version?: string;
+  /** These three are a person's edits of the plan that they approve. No children means no split. */
+  plan?: string;
+  criteria?: string[];
+  children?: Ticket[];
 }
 
 /** All that a seal signs. */

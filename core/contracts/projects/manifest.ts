@@ -1,5 +1,7 @@
 export const manifestPath = ".beeverforge/project.yaml";
 
+export type PlanApproval = "never" | "always";
+
 export interface Gate {
   command: string;
   advisory: boolean;
@@ -62,6 +64,7 @@ export interface Manifest {
   promote: string[] | null;
   prod_tag_prefix: string;
   prod_approvers: string[];
+  plan_approval: PlanApproval;
 }
 
 export interface LoadedManifest {

@@ -194,6 +194,11 @@ export const manifestSchema = section(
     ),
     prod_tag_prefix: one(tagPrefix, "v", "A release's tag is this and a version."),
     prod_approvers: many(login, [], "Logins that may approve a release. By default, any approver.", atSpaces),
+    plan_approval: one(
+      choice("never", "always"),
+      "never",
+      "always has a person approve the plan before code is written or cards are made.",
+    ),
     ...withoutEffect(keysWithoutEffect.top),
   },
   {

@@ -1,5 +1,6 @@
 import type { Ticket as Written } from "../../contracts/card.ts";
 import { limits } from "../../contracts/limits.ts";
+import type { PlanApproval } from "../../contracts/projects/manifest.ts";
 import { Refusal } from "../../contracts/refusal.ts";
 import { byteLength, inert, sameText, storable } from "../text.ts";
 import {
@@ -92,6 +93,16 @@ export function dependencyTexts(body: string): DependencyText[] {
     ...frontMatterValues(frontMatter).map((text) => ({ text, frontMatter: true })),
     ...prose.map((text) => ({ text, frontMatter: false })),
   ];
+}
+
+/** What the front matter says of `plan_approval`. Whatever is not clearly a no counts as a yes. */
+export function planApprovalOf(body: string): PlanApproval | null {
+  const values = structureOf(body).frontMatter.map(
+    (line) => /^["']?plan[_ -]?approval["']?\s*:\s*["']?([^\s"'#]*)/i.exec(line)?.[1],
+  );
+  const value = values.findLast(Boolean);
+  if (!value) return null;
+  return /^(?:never|no|false|off)$/i.test(value) ? "never" : "always";
 }
 
 /**

@@ -1,8 +1,13 @@
-import type { Conflict, PassResult } from "../../contracts/jobs/effect.ts";
-import { type PinnedJob, revertDue } from "../../contracts/jobs/job.ts";
-import { interruption, pass, ranItsCourse } from "../passes.ts";
+import type { Conflict, PassResult, PassTask } from "../../contracts/jobs/effect.ts";
+import { awaitsPlanApproval, type PinnedJob, revertDue } from "../../contracts/jobs/job.ts";
+import { settleThread } from "../messages.ts";
+import { assign, interruption, pass, ranItsCourse } from "../passes.ts";
+import { takeReport } from "../reports.ts";
 import { bullets, type Stage, stuck, type Verdict } from "../stage.ts";
 import { resumeAfterConflict } from "../syncing.ts";
+
+const nothingToDo =
+  "Resume with a note that says what to change, or skip the card if there is nothing to do.";
 
 /** Tries the task again while `recovery_max_attempts` allows, and then asks. */
 function recover(job: PinnedJob, cause: "unfinished" | "no_change", setback: string): Verdict {
@@ -10,7 +15,7 @@ function recover(job: PinnedJob, cause: "unfinished" | "no_change", setback: str
   if (job.attempts.recovery++ < job.pin.manifest.recovery_max_attempts) return;
   const advice =
     cause === "no_change"
-      ? "Resume with a note that says what to change, or skip the card if there is nothing to do."
+      ? nothingToDo
       : "Read its log, then resume, which runs a new pass on the work that was committed.";
   return stuck(cause, `${setback}\n${advice}`);
 }
@@ -36,6 +41,27 @@ function askAboutLeftOut(job: PinnedJob): Verdict {
   );
 }
 
+const ask = (question: string): Verdict =>
+  stuck(
+    "question",
+    `The agent asks: ${question}\n\nIts work so far is kept. Resume with your answer as the note.`,
+  );
+
+/** An agent that says why it changed nothing would only say so again. */
+function unchanged(job: PinnedJob, { report }: PassResult): Verdict {
+  const setback = "The agent finished and changed nothing.";
+  if (!report || report.plain) return recover(job, "no_change", setback);
+  job.assignment.setback = setback;
+  return stuck("no_change", `${setback} It says:\n${report.summary}\n\n${nothingToDo}`);
+}
+
+function noteWords(job: PinnedJob, task: PassTask, { end, report }: PassResult): void {
+  if (report) takeReport(job, task, report);
+  if (end !== "finished" || report?.question || task.role === "conflict") return;
+  settleThread(job, job.open?.key ?? 0);
+  if (job.pull.opened && (report || task.role === "adjust")) job.pull.outdated = true;
+}
+
 function conflictEnded(job: PinnedJob, result: PassResult, { base, seenTip, unmarked }: Conflict): Verdict {
   if (result.end === "finished" && result.head) {
     noteOmissions(job, result);
@@ -56,6 +82,9 @@ export const implement: Stage = {
     const { task } = job.assignment;
     const reversal = revertDue(job);
     if (reversal) return { do: { kind: "revert", name: "revert", reversal } };
+    if (job.head === job.base && awaitsPlanApproval(job)) return { go: "size" };
+    if (job.origin.kind === "earlier_work" && !job.origin.adopted)
+      return { do: { kind: "adopt", name: "take up earlier work", job: job.origin.job } };
     if (task.role === "conflict") return pass(job, task, task.conflict.marked, task.conflict.parents);
     if (task.role === "repair" && task.reason === "secrets") {
       // A later commit would leave the secret in the history, so all that is not pushed becomes one commit.
@@ -66,26 +95,41 @@ export const implement: Stage = {
   },
   results: {
     revert(job, result) {
-      if (job.origin.kind === "revert") job.origin.tried = true;
-      if (result.end === "conflict") {
-        job.assignment.notes.push(result.reason);
-        return;
-      }
+      const conflict = result.end === "conflict" ? result.reason : null;
+      if (job.origin.kind === "revert") job.origin = { ...job.origin, tried: true, conflict };
+      if (result.end === "conflict") return;
       job.head = result.head;
       job.change.unpushed = result.head;
       return { go: "on" };
     },
+    adopt(job, { head, base, ...known }) {
+      if (job.origin.kind === "earlier_work") job.origin.adopted = true;
+      job.head = head;
+      job.base = base;
+      job.change = { ...job.change, ...known, unpushed: head };
+      job.assignment.setback = "An earlier job for this ticket ended before its change was merged.";
+      job.resync = "base";
+    },
     pass(job, result, { task }) {
-      if (task.role === "conflict") return conflictEnded(job, result, task.conflict);
+      noteWords(job, task, result);
+      const question = result.report?.question;
+      if (task.role === "conflict") {
+        const verdict = conflictEnded(job, result, task.conflict);
+        if (!question) return verdict;
+        // The answer has to reach a pass, also where the conflict is settled.
+        if (result.head && job.assignment.task.role === "conflict") assign(job, { role: "adjust" });
+        return ask(question);
+      }
       job.head = result.head ?? job.head;
       job.change.unpushed = result.head ?? job.change.unpushed;
       noteOmissions(job, result);
       if (!ranItsCourse(result)) return interruption(job, result);
+      if (question) return ask(question);
       if (result.incomplete) return askAboutLeftOut(job);
       if (result.end === "unfinished") {
         return recover(job, "unfinished", `The agent stopped before it had finished: ${result.reason}`);
       }
-      if (job.head === job.base) return recover(job, "no_change", "The agent finished and changed nothing.");
+      if (job.head === job.base) return unchanged(job, result);
       if (task.role === "adjust" && !result.head)
         job.notice = "The agent changed nothing for the adjustment.";
       return { go: "on" };

@@ -74,10 +74,10 @@ export const merge: Stage = {
       job.pull.enqueued = null;
       if (job.pull.ci) job.pull.ci.logless = null;
     },
-    adjust(job, { person, input }) {
+    adjust(job, { person }) {
       job.pull.adjustedBy = person;
       job.resync = "branch";
-      return assign(job, { role: "adjust", instruction: input.note ?? "" });
+      return assign(job, { role: "adjust" });
     },
     discard: (_, { person }) => ({ end: "discarded", message: `${person} discarded the change.` }),
   },

@@ -19,7 +19,7 @@ export const pullRequest: Stage = {
       );
     }
     const holds = personHolds(job);
-    const current = job.pull.opened?.head === job.head && forge.branchTip === job.head && !job.pull.unreplied;
+    const current = job.pull.opened?.head === job.head && forge.branchTip === job.head && !job.pull.outdated;
     if (current && job.pull.opened?.holds.join() === holds.join()) return { go: "on" };
     const name = job.pull.opened ? "update pull request" : "open pull request";
     return { do: { kind: "publish", name, commit: job.head, lease: forge.branchTip, holds } };
@@ -32,7 +32,7 @@ export const pullRequest: Stage = {
       }
       const isNew = job.pull.opened?.head !== commit;
       if (isNew) startWatching(job);
-      job.pull.unreplied = 0;
+      job.pull.outdated = false;
       job.pull.opened = { number: result.number, url: result.url, head: commit, holds };
       job.pull.seenTip = commit;
       job.change.unpushed = null;

@@ -1,4 +1,5 @@
 import { isApproved } from "../../contracts/jobs/job.ts";
+import { describeFinding } from "../../contracts/jobs/verdicts.ts";
 import { evidenceOf, reviewObjection } from "../../policy/merging/conditions.ts";
 import { assign, interruption, pass, ranItsCourse } from "../passes.ts";
 import type { Stage } from "../stage.ts";
@@ -14,12 +15,14 @@ export const review: Stage = {
     // A review without a verdict rejects nothing. It only keeps the merge from being automatic.
     const { verdict } = review;
     const rejected = verdict !== null && reviewObjection(review, job.ticket.criteria) !== null;
-    if (review_mode === "blocking" && rejected && job.attempts.reviewRepair < review_repair_max_attempts) {
+    const mayRepair = !job.attempts.byHand && job.attempts.reviewRepair < review_repair_max_attempts;
+    if (review_mode === "blocking" && rejected && mayRepair) {
       job.attempts.reviewRepair++;
       const failed = verdict.criteria.flatMap(({ passed, reason }, index) =>
         passed ? [] : `Criterion ${index + 1}: ${reason}`,
       );
-      return assign(job, { role: "repair", reason: "review", findings: [verdict.summary, ...failed] });
+      const findings = [verdict.summary, ...failed, ...(verdict.findings ?? []).map(describeFinding)];
+      return assign(job, { role: "repair", reason: "review", findings });
     }
     return { go: "on" };
   },
@@ -29,6 +32,8 @@ export const review: Stage = {
       const verdict = (result.end === "finished" && result.review) || null;
       if (!verdict && job.attempts.review++ < VERDICT_RETRIES) return;
       job.attempts.review = 0;
+      // A message or an edit came just as it ended, and it has not seen that.
+      if (job.thread.unread) return;
       job.change.review = { commit: job.head, verdict };
     },
   },

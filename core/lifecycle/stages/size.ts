@@ -1,11 +1,13 @@
-import { canSplit, revertDue } from "../../contracts/jobs/job.ts";
+import { awaitsPlanApproval, canSplit, revertDue } from "../../contracts/jobs/job.ts";
 import { interruption, pass, ranItsCourse } from "../passes.ts";
+import { askAboutPlan, planAnswers } from "../plan-approval.ts";
 import { bullets, type Stage, stuck } from "../stage.ts";
 
 export const size: Stage = {
   decide(job) {
     const { preflight, split_to_todo } = job.pin.manifest;
     if (job.ticket.children) {
+      if (awaitsPlanApproval(job)) return askAboutPlan(job);
       return {
         do: {
           kind: "split",
@@ -42,4 +44,5 @@ export const size: Stage = {
       return { end: "split", message: `Split into ${cards.map((card) => `#${card}`).join(", ")}.` };
     },
   },
+  answers: planAnswers,
 };

@@ -95,6 +95,7 @@ export const validate: Stage = {
     const approved = isApproved(job);
     if (
       !approved &&
+      !job.attempts.byHand &&
       change.suppressions.length > 0 &&
       job.attempts.suppressionRepair < suppression_repair_max_attempts
     ) {

@@ -21,6 +21,7 @@ function settledAt({ pull: { ci } }: PinnedJob, { settleMs = 0, reported = [] }:
 function onRed(job: PinnedJob, { red = [] }: Checks): CiVerdict {
   if (job.pull.ci?.logless === job.head || !red.some(({ log }) => log !== null))
     return { ask: "There is no log for an agent to work from." };
+  if (job.attempts.byHand) return { ask: "The work was handed back without a note, so no agent has tried." };
   const repairs = job.attempts.ciRepair;
   if (repairs < job.pin.manifest.repair_max_attempts) return "repair";
   return { ask: `That is after ${repairs} repair ${repairs === 1 ? "pass" : "passes"}.` };

@@ -38,6 +38,7 @@ export function reviewObjection(review: Review | null, criteria: string[]): stri
   if (!review?.verdict) return "the review did not finish with a valid verdict";
   const { verdict } = review;
   if (verdict.verdict === "reject") return "the review rejected the change";
+  if (verdict.findings?.some(({ severity }) => severity === "blocker")) return "the review found a blocker";
   const failed = criteria.filter((_, index) => verdict.criteria[index]?.passed !== true).length;
   return failed > 0 ? `the review did not pass ${failed} of ${criteria.length} criteria` : null;
 }
@@ -76,6 +77,14 @@ const conditions: readonly Condition[] = [
     name: "The review passed, or is off",
     hold: ({ job, review }) =>
       job.pin.manifest.review_mode === "off" ? null : reviewObjection(review, job.ticket.criteria),
+  },
+  {
+    name: "The agent gave no caveat",
+    hold: ({ job }) =>
+      any(
+        "the agent warns",
+        job.change.report?.caveats.map((caveat) => `"${caveat}"`),
+      ),
   },
   {
     name: "The forge's checks passed",
@@ -179,7 +188,7 @@ const conditions: readonly Condition[] = [
       any("changes were asked for by", [
         ...new Set([
           // On the forge, a request can be withdrawn or dismissed, so only the forge says whose still stands.
-          ...(job.pull.adjustedBy && !job.pull.heard.length ? [job.pull.adjustedBy] : []),
+          ...(job.pull.adjustedBy && job.pull.comments === 0 ? [job.pull.adjustedBy] : []),
           ...(forge?.changesRequestedBy ?? []),
         ]),
       ]),
@@ -187,7 +196,7 @@ const conditions: readonly Condition[] = [
   {
     name: "It was not reworked after comments on the pull request",
     hold: ({ job }) =>
-      job.pull.adjustedBy && job.pull.heard.length
+      job.pull.adjustedBy && job.pull.comments > 0
         ? "the agent reworked it after comments on the pull request"
         : null,
   },

@@ -5,15 +5,14 @@ import { checksMark } from "./checks.ts";
 
 // The decision to merge may be hours old, after a rate limit or an outage. These are asked just before it is sent.
 
-/** The issue was closed or unlabelled, or a stranger has edited a ticket that no person has approved. */
+/** The job was stopped or taken over, somebody has written to it, or a stranger has edited a ticket that no person has approved. */
 export const isCalledOff = (job: Job): boolean =>
-  job.ending !== null || (job.ticket.doubt !== null && !isApproved(job));
+  Boolean(job.ending ?? job.takeover ?? job.thread.unread) || (job.ticket.doubt !== null && !isApproved(job));
 
-/** People or checks have spoken since the job last read the forge. */
-export const isOutOfDate = ({ heard, forge }: PullRecord, said: Discussion, checks: Checks): boolean =>
+/** Reviews or checks have changed since the job last read the forge. */
+export const isOutOfDate = ({ forge }: PullRecord, said: Discussion, checks: Checks): boolean =>
   forge !== null &&
-  (said.feedback.some(({ id }) => !heard.includes(id)) ||
-    said.changesRequestedBy.join() !== forge.changesRequestedBy.join() ||
+  (said.changesRequestedBy.join() !== forge.changesRequestedBy.join() ||
     checksMark(checks) !== checksMark(forge.checks));
 
 /** What the merge commit says of who allowed it. */

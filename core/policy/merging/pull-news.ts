@@ -57,11 +57,6 @@ const table: readonly News[] = [
     find: (job, { head }) => head !== job.pull.seenTip && head,
   },
   {
-    news: "there are new comments",
-    ends: heedsComments,
-    find: (job, { feedback }) => feedback?.findLast(({ id }) => !job.pull.heard.includes(id))?.id,
-  },
-  {
     news: "a request for changes was made or withdrawn",
     ends: isBeforeMerge,
     find: ({ pull: { forge } }, { changesRequestedBy: by }) =>

@@ -3,6 +3,7 @@ import { explain, Refusal } from "../../../core/contracts/refusal.ts";
 import { authorityOf, isCalledOff, isOutOfDate } from "../../../core/policy/merging/last-look.ts";
 import { readJob } from "../../../db/jobs/journal.ts";
 import { refreshIssue } from "../../issues/take-in.ts";
+import { takeInDiscussion } from "../../pull-comments.ts";
 import type { EffectContext, Handler } from "../handler.ts";
 import { subjectFor } from "../subject.ts";
 import { readChecks } from "./pull-signals.ts";
@@ -16,14 +17,13 @@ async function readBack(context: EffectContext): Promise<ResultOf<"merge"> | nul
 /** Reads the issue and the pull request afresh. */
 async function stillStands(context: EffectContext, commit: string): Promise<boolean> {
   const { db, tracker, forge, job } = context;
-  if (tracker.board) {
-    await refreshIssue(context, tracker.board, job.card);
-    const now = await readJob(db, job.id);
-    if (!now || isCalledOff(now)) return false;
+  if (tracker.board) await refreshIssue(context, tracker.board, job.card);
+  if (forge.site && job.pull.opened) {
+    const said = await takeInDiscussion(context, forge.site, job, job.pull.opened.number);
+    if (isOutOfDate(job.pull, said, await readChecks(context, commit, true))) return false;
   }
-  if (!forge.site || !job.pull.opened) return true;
-  const said = await forge.site.discussion(job.pull.opened.number);
-  return !isOutOfDate(job.pull, said, await readChecks(context, commit, true));
+  const now = await readJob(db, job.id);
+  return now !== null && !isCalledOff(now);
 }
 
 export const merge: Handler<"merge"> = {

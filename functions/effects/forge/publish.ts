@@ -8,12 +8,10 @@ import { restoreWork } from "../commits.ts";
 import type { Handler } from "../handler.ts";
 import { subjectFor } from "../subject.ts";
 
-function replyTo({ unreplied, opened }: PullRecord, commit: string): string {
-  const what = unreplied === 1 ? "1 comment" : `${unreplied} comments`;
-  return commit === opened?.head
-    ? `The agent read ${what}, and changed nothing.`
-    : `The agent worked on ${what}. The result is ${commit}, and it passed the gates.`;
-}
+const replyTo = ({ opened }: PullRecord, commit: string): string =>
+  commit === opened?.head
+    ? "The agent read the comments, and changed nothing."
+    : `The agent worked on the comments. The result is ${commit}, and it passed the gates.`;
 
 export const publish: Handler<"publish"> = {
   async run(context, { commit, lease, holds }) {
@@ -37,8 +35,8 @@ export const publish: Handler<"publish"> = {
       body: redact(pullRequestBody(job, holds, links), secrets),
       reviewers: holds.length > 0 ? job.pin.manifest.reviewers : [],
     });
-    if (job.pull.unreplied)
-      await forge.site?.comment(pull.number, `reply ${job.pull.heard.length}`, replyTo(job.pull, commit));
+    if (job.pull.outdated && job.pull.comments > 0)
+      await forge.site?.comment(pull.number, `reply ${job.pull.comments}`, replyTo(job.pull, commit));
     return { end: "published", ...pull };
   },
 };

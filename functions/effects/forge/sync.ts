@@ -3,10 +3,11 @@ import type { Manifest } from "../../../core/contracts/projects/manifest.ts";
 import { Refusal } from "../../../core/contracts/refusal.ts";
 import { loadManifest } from "../../../core/formats/manifest/manifest.ts";
 import { isManifestProblem, manifestAt, missingBranch } from "../../base-branch.ts";
+import { takeInDiscussion } from "../../pull-comments.ts";
 import { keepWork } from "../commits.ts";
 import type { EffectContext, Handler } from "../handler.ts";
 import { type CaughtUp, takeInBase, takeInBranch } from "./catch-up.ts";
-import { readChecks, unheard } from "./pull-signals.ts";
+import { readChecks } from "./pull-signals.ts";
 import { readPull } from "./pull-state.ts";
 
 /** What decides how a change is judged. A job takes these from the base that it has merged in. */
@@ -93,7 +94,9 @@ export const sync: Handler<"sync"> = {
     if (conflict) return { end: "conflict", head, seenTip, conflict, byPerson };
 
     const checks = await readChecks(context, head, branchTip === head);
-    const said = job.pull.opened && (await context.forge.site?.discussion(job.pull.opened.number));
+    const { site } = context.forge;
+    const said =
+      site && job.pull.opened && (await takeInDiscussion(context, site, job, job.pull.opened.number));
     const changesRequestedBy = pull.state === "open" ? pull.changesRequestedBy : [];
     const policyNow =
       job.pin.manifest.merge_policy === "auto"
@@ -113,7 +116,6 @@ export const sync: Handler<"sync"> = {
         approvedBy: said?.approvedBy,
       },
       rules: await newRules(context, base, baseTip),
-      feedback: said ? await unheard(context, said.feedback) : undefined,
     };
   },
 };
