@@ -39,6 +39,8 @@ export interface Action<I extends z.ZodType = z.ZodType, O extends z.ZodType = z
   role: PersonRole;
   /** Makes it a tool of `beeverforge mcp`. Never for one that answers a wait, sends an event, or changes settings or access. */
   tool?: true;
+  /** Its request may be as large as `limits.uploadBodyBytes`, from somebody who may call it. */
+  takesFiles?: true;
   input: I;
   output: O;
   /** An action that changes anything is audited, and takes the write scope. This gives the part of its input that may be kept. */

@@ -9,6 +9,7 @@ import { action, type Call, nothing } from "./action.ts";
 import { auditActions } from "./audit/list.ts";
 import { beginEntry } from "./audit/record.ts";
 import { answerActions } from "./cards/answer.ts";
+import { attachmentActions } from "./cards/attachments.ts";
 import { boardActions } from "./cards/board.ts";
 import { cardActions } from "./cards/cards.ts";
 import { jobRecordActions } from "./cards/job-records.ts";
@@ -45,6 +46,7 @@ export const catalog = {
   ...networkActions,
   ...cardActions,
   ...threadActions,
+  ...attachmentActions,
   ...takeoverActions,
   ...homeActions,
   ...cardWaitActions,

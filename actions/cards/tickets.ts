@@ -18,6 +18,7 @@ import { signLastEdit } from "../../db/thread/entries.ts";
 import { editTicket } from "../../db/thread/messages.ts";
 import { action, type Call, cardFields, nothing, projectField, whole } from "../action.ts";
 import { cardView } from "../views/card.ts";
+import { filesOf, uploadNames, uploadsField } from "./attachments.ts";
 
 const titleField = z
   .string()
@@ -46,6 +47,7 @@ export const newCardFields = {
 const createSchema = z.strictObject({
   ...newCardFields,
   todo: z.boolean().default(false),
+  attachments: uploadsField.optional(),
   mentions: z
     .boolean()
     .optional()
@@ -82,6 +84,7 @@ export async function fileCard(call: Call, input: z.output<typeof createSchema>)
     column: todo ? "todo" : "backlog",
     key: key && `${name}:key:${key}`,
     mentions,
+    attachments: await filesOf(input.attachments),
     owner: owner ?? call.person.login,
   });
 }
@@ -128,11 +131,12 @@ export const ticketActions = {
     summary: "Create a card, in Backlog or in To do",
     role: "operator",
     tool: true,
+    takesFiles: true,
     input: createSchema,
     output: cardViewSchema.extend({
       differs: z.boolean().describe("The key had made this card already, and it keeps its other text"),
     }),
-    audit: ({ body: _, ...rest }) => rest,
+    audit: ({ body: _, attachments, ...rest }) => ({ ...rest, ...uploadNames(attachments) }),
     async run(call, input) {
       const { db } = call;
       const id = await fileCard(call, input);

@@ -1,7 +1,9 @@
 import { type Context, Hono } from "hono";
 import { streamSSE } from "hono/streaming";
 import { limits } from "../../core/contracts/limits.ts";
+import { hasRole } from "../../core/contracts/people.ts";
 import { explain, httpStatus, Refusal } from "../../core/contracts/refusal.ts";
+import { megabytes } from "../../core/formats/attachments.ts";
 import { isOutage } from "../../db/connect.ts";
 import type { PanelServices } from "../action.ts";
 import { perform } from "../catalog.ts";
@@ -13,23 +15,34 @@ import { webhookRoutes } from "./webhooks.ts";
 
 /** Keeps proxies from closing a quiet stream, and ends one whose person has been signed out. */
 const HEARTBEAT_MS = 25_000;
-const DRAIN_BYTES = 16 * limits.apiBodyBytes;
+const DRAIN_BYTES = 2 * limits.uploadBodyBytes;
 
 /** A body is read to its end even if it is refused: a client that is still sending would miss the answer. */
-async function readBody(c: Context): Promise<string> {
+async function readBody(c: Context, most: number): Promise<string> {
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of c.req.raw.body ?? []) {
     size += chunk.length;
-    if (size <= limits.apiBodyBytes) chunks.push(chunk);
+    if (size <= most) chunks.push(chunk);
     if (size > DRAIN_BYTES) break;
   }
-  if (size <= limits.apiBodyBytes) return new TextDecoder().decode(Buffer.concat(chunks));
+  if (size <= most) return new TextDecoder().decode(Buffer.concat(chunks));
   throw new Refusal(
     "too_large",
-    `The request is over the limit of ${limits.apiBodyBytes / 1024 ** 2} MB.`,
-    "Send less.",
+    `The request is over the limit of ${megabytes(most)}.`,
+    most === limits.uploadBodyBytes
+      ? `Attach at most ${megabytes(limits.attachmentBytes)} in one file, and ${megabytes(limits.cardAttachmentBytes)} in all.`
+      : "Send less.",
   );
+}
+
+/** Only somebody who may send files gets room for them. Anybody else hears why not, whatever they have sent. */
+async function actionBody(services: PanelServices, c: Context, name: string): Promise<string> {
+  const action = services.actions.get(name);
+  if (!action?.takesFiles) return readBody(c, limits.apiBodyBytes);
+  const person = await authenticate(services, c).catch(() => null);
+  if (person && hasRole(person, action.role)) return readBody(c, limits.uploadBodyBytes);
+  return readBody(c, limits.apiBodyBytes).catch(() => "");
 }
 
 function parseBody(text: string): unknown {
@@ -73,7 +86,7 @@ export function apiRoutes(services: PanelServices): Hono {
       (await services.workerProblem()) ? c.json({ ready: false }, 503) : c.json({ ready: true }),
     )
     .post("/api/v1/actions/:name", async (c) => {
-      const body = await readBody(c);
+      const body = await actionBody(services, c, c.req.param("name"));
       const person = await authenticate(services, c);
       return c.json((await perform({ ...services, person }, c.req.param("name"), parseBody(body))) as object);
     })

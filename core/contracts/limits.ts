@@ -18,6 +18,8 @@ export const limits = {
   manifestBytes: 256 * KB,
   manifestDepth: 32,
   apiBodyBytes: 2 * MB,
+  /** For an action that takes files: a card's attachments in base64, and the rest. */
+  uploadBodyBytes: 36 * MB,
   logBytes: 50 * MB,
   /** A gate's JUnit XML, all files together. */
   reportBytes: 100 * MB,

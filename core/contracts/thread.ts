@@ -92,3 +92,13 @@ export type ThreadView = z.infer<typeof threadViewSchema>;
 /** A file as an action takes it. */
 export const uploadSchema = z.strictObject({ name: z.string().min(1).max(255), data: z.base64() });
 export type Upload = z.infer<typeof uploadSchema>;
+
+/** A file on its way into a card. */
+export interface NewAttachment {
+  /** Safe as a file's name. It gets a number if the card has another of that name. */
+  name: string;
+  mime: string;
+  data: Uint8Array;
+  /** Tells it from any other file: the address that it was fetched from, or an upload's hash. */
+  source: string;
+}

@@ -1,6 +1,7 @@
 import type { Ticket } from "../contracts/card.ts";
 import type { Reversal } from "../contracts/jobs/evidence.ts";
 import type { Check } from "../contracts/projects/check.ts";
+import type { NewAttachment } from "../contracts/thread.ts";
 
 export interface NewCard extends Ticket {
   column: "backlog" | "todo";
@@ -14,6 +15,8 @@ export interface NewCard extends Ticket {
   mentions?: boolean;
   /** By default, that of the card that it is split from or reverts. */
   owner?: string;
+  /** They are stored with the card, and are not sent to a tracker. */
+  attachments?: NewAttachment[];
 }
 
 export interface NewIssue extends Ticket {

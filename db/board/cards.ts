@@ -7,6 +7,7 @@ import { announce } from "../changes.ts";
 import type { Db } from "../connect.ts";
 import { projects } from "../projects/tables.ts";
 import { asStored } from "../storable.ts";
+import { insertAttachments } from "../thread/attachments.ts";
 import { placeBefore, placeIn } from "./places.ts";
 import { cards } from "./tables.ts";
 
@@ -72,6 +73,7 @@ export async function placeCard(tx: Db, project: string, id: number, card: NewCa
     .insert(cards)
     .values({ project, id, ...set })
     .onConflictDoUpdate({ target: [cards.project, cards.id], set, setWhere: eq(cards.column, "backlog") });
+  await insertAttachments(tx, project, id, null, card.attachments ?? []);
   await announce(tx, { topic: "card", project, card: id });
 }
 

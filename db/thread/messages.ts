@@ -1,7 +1,7 @@
 import type { Ticket } from "../../core/contracts/card.ts";
 import type { Told } from "../../core/contracts/jobs/fact.ts";
 import type { Job } from "../../core/contracts/jobs/job.ts";
-import type { EntryDetails, ThreadEntry, Via } from "../../core/contracts/thread.ts";
+import type { EntryDetails, NewAttachment, ThreadEntry, Via } from "../../core/contracts/thread.ts";
 import { sameText, storable } from "../../core/formats/text.ts";
 import { editOf } from "../../core/formats/tickets/edits.ts";
 import { sameTicket } from "../../core/formats/tickets/ticket.ts";
@@ -11,6 +11,7 @@ import { announce } from "../changes.ts";
 import type { Db } from "../connect.ts";
 import { liveAnswers } from "../jobs/answers.ts";
 import { append, lockLiveJob } from "../jobs/journal.ts";
+import { insertAttachments } from "./attachments.ts";
 import { entriesFrom, insertEntry, type NewEntry } from "./entries.ts";
 
 // An entry and the fact that tells the card's job of it are written together, so neither exists without the other.
@@ -26,6 +27,7 @@ export interface Message {
   quote?: true;
   /** It was written on the issue while that showed this wait. */
   reply?: Told["reply"];
+  files?: NewAttachment[];
 }
 
 async function enter(
@@ -60,7 +62,7 @@ export function addMessages(
     const origins = messages.flatMap(({ origin }) => origin ?? []);
     const known = await entriesFrom(tx, project, card, origins);
     const added: ThreadEntry[] = [];
-    for (const { quote, reply, ...message } of messages) {
+    for (const { quote, reply, files = [], ...message } of messages) {
       const { author: person, via, text, origin } = message;
       const earlier = origin ? known.get(origin) : undefined;
       if (earlier && sameText(earlier.text, storable(text))) continue;
@@ -76,10 +78,27 @@ export function addMessages(
         { ...message, details, kind: quote ? "quote" : "message" },
         news,
       );
+      await insertAttachments(tx, project, card, entered.entry.id, files);
       added.push(entered.entry);
       job = entered.job;
     }
     return added;
+  });
+}
+
+/** Adds files to a ticket. If the card has a job, a message tells it of them. */
+export function attachToTicket(
+  db: Db,
+  project: string,
+  card: number,
+  author: string,
+  files: NewAttachment[],
+): Promise<void> {
+  return db.transaction(async (tx) => {
+    const job = await lockLiveJob(tx, project, card);
+    const names = (await insertAttachments(tx, project, card, null, files)).map(({ name }) => name);
+    const text = `Attached to the ticket: ${names.join(", ")}`;
+    if (job && names.length > 0) await addMessages(tx, project, card, [{ author, via: "factory", text }]);
   });
 }
 

@@ -40,7 +40,7 @@ export const attachments = own.table(
     /** Null if there is a `problem`. */
     data: bytes(),
     problem: text(),
-    /** The address that it was fetched from. */
+    /** The address that it was fetched from, or an upload's hash. */
     source: text(),
     createdAt: now(),
   },
