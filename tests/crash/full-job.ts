@@ -7,14 +7,20 @@ import { MANIFEST } from "../support/repository.ts";
 import { eventually } from "../support/waiting.ts";
 import { inBoxes } from "./faults.ts";
 
-const PASSES = ["size", "implement", "repair", "review", "adjust", "review"];
-const QUESTIONS = ["merge", "merge", "promote"];
+const PASSES = ["size", "implement", "implement", "implement", "repair", "review", "adjust", "review"];
+const QUESTIONS = ["question", "merge", "merge", "promote"];
+const ANSWER = "In English, please";
+const STEERING = "Put it in hello.txt";
 /** Longer than the longest pause between two tries of an effect. */
 const STALLED_MS = 240_000;
 
 const agentScript = {
   size: says({ verdict: "fit", plan: "Say hello.", criteria: ["It greets"] }),
-  implement: "sleep 0.2; echo hello >hello.txt && touch broken",
+  // It goes by what it is told, since a fault that harms the job may cost it a pass.
+  implement: `if grep -q "${STEERING}" "$PROMPT"; then sleep 0.2; echo hello >hello.txt && touch broken
+    elif grep -q "${ANSWER}" "$PROMPT"; then touch begun; hold steering
+    else ${says({ question: "In which language?" })}
+    fi`,
   repair: "sleep 0.2; rm -f broken",
   adjust: "sleep 0.2; echo HELLO >hello.txt",
   review: says({ verdict: "approve", summary: "Fine.", criteria: [{ passed: true, reason: "It does." }] }),
@@ -22,7 +28,7 @@ const agentScript = {
 
 let count = 0;
 
-/** A card that is sized, built, repaired, reviewed, adjusted, merged and released, in a project of its own. */
+/** A card that is sized, asked about, steered, built, repaired, reviewed, adjusted, merged and released, in a project of its own. */
 export async function createFullJob({ factory, forge, dir }) {
   const name = `crash${++count}`;
   const deployer = await startDeployer();
@@ -63,12 +69,14 @@ export async function attend(it) {
     if (job.outcome || waits.size > 20) return;
     if (`${job.steps.length} ${job.wait?.id}` !== last)
       [last, since] = [`${job.steps.length} ${job.wait?.id}`, Date.now()];
+    if (agent.holding("steering") && !it.steered)
+      it.steered = await card.act("card.say", { text: STEERING, key: "steering" }).catch(() => null);
     if (!job.wait) continue;
     const { id, cause } = job.wait;
     waits.set(id, job.wait);
     const adjusted = agent.launches().includes("adjust");
     const option = { merge: adjusted ? "merge" : "adjust", promote: "approve" }[cause] ?? "resume";
-    const more = option === "adjust" ? { note: "Louder" } : {};
+    const more = { note: option === "adjust" ? "Louder" : cause === "question" ? ANSWER : undefined };
     if (await card.answer(option, { wait: id, ...more }).catch(() => null)) accepted.push(`${id} ${option}`);
   }
 }
@@ -113,10 +121,17 @@ export async function problemsOf(factory, it, harmed = false) {
     [],
   );
 
+  const { entries } = await it.card.act("card.thread");
+  const steering = entries.filter(({ text }) => text === STEERING).map(({ deliveredTo }) => deliveredTo);
+  same("deliveries of the steering message", steering, ["implement"]);
+
   const passes = facts.filter(({ type, kind }) => type === "finished" && kind === "pass");
   same("launches beyond the recorded passes", Math.max(0, agent.launches().length - passes.length), 0);
   if (!harmed) {
     same("launches", agent.launches(), PASSES);
+    same("work from before the steering message", repo.show("begun"), "");
+    const steered = agent.launches().length === PASSES.length ? agent.prompt("implement", 3) : "";
+    same("times that the steered pass was told", steered.split(STEERING).length - 1, 1);
     same(
       "questions",
       [...waits.values()].map(({ cause }) => cause).filter((cause) => QUESTIONS.includes(cause)),

@@ -6,7 +6,7 @@ import { mismatchOf } from "../../core/lifecycle/answers.ts";
 import { historyEntry } from "../../core/lifecycle/history.ts";
 import { recoveredHistory } from "../../core/lifecycle/recovered-history.ts";
 import { upgrade } from "../../core/lifecycle/upgrade.ts";
-import { unversioned } from "./unversioned.ts";
+import { unversioned, withoutThread } from "./earlier-shapes.ts";
 import { choices, creation, live, manifests } from "./world.ts";
 
 const lives = fc.sample(fc.tuple(manifests, choices), { seed: 11, numRuns: 80 }).map((it) => live(...it));
@@ -16,9 +16,19 @@ const shown = (life, entryOf) =>
 const asItHappened = (life) => shown(life, ({ before, fact, after }) => historyEntry(before, fact, after));
 const merged = lives.filter((life) => asItHappened(life).atMerge);
 
-test("a job without a version is upgraded to the job that it was, whatever it was doing", () => {
-  const jobs = lives.flat().map(({ after }) => stored(after));
-  for (const job of jobs) expect(stored(upgrade(stored(unversioned(job)), creation))).toEqual(job);
+test("a job of an earlier version is upgraded to the job that it was, whatever it was doing", () => {
+  const isNewer = ({ fact }) =>
+    ["told", "taken"].includes(fact.type) ||
+    fact.result?.report ||
+    fact.result?.pin?.manifest.plan_approval === "always";
+  const jobs = lives
+    .flatMap((life) => (life.some(isNewer) ? life.slice(0, life.findIndex(isNewer)) : life))
+    .map(({ after }) => stored(after));
+  // No earlier version knew these two.
+  const known = ({ thread: _, ...job }) => ({ ...job, assignment: { ...job.assignment, planning: null } });
+  for (const job of jobs)
+    for (const old of [withoutThread(job), unversioned(withoutThread(job))])
+      expect(known(stored(upgrade(stored(old), creation, [])))).toEqual(known(job));
   expect(new Set(jobs.flatMap(({ activity }) => Object.keys(activity))).size).toBe(5);
   expect(jobs.some(({ stage }) => stage === "prove")).toBe(true);
 });
@@ -39,7 +49,13 @@ test("an old card gets the reasons that it merged for", () => {
       creation,
       life.map(({ fact }) => fact),
     );
-    expect(shown(life, ({ after }) => history.get(after.seq)).atMerge).toEqual(asItHappened(life).atMerge);
+    const { conditions, ...atMerge } = asItHappened(life).atMerge;
+    // No version without histories looked for caveats.
+    const checked = conditions.filter(({ name, hold }) => hold || name !== "The agent gave no caveat");
+    expect(shown(life, ({ after }) => history.get(after.seq)).atMerge).toEqual({
+      ...atMerge,
+      conditions: checked,
+    });
   }
 });
 

@@ -266,3 +266,77 @@ test("a rule's retry settles no wait but one whose cause may pass", () => {
     }
   });
 });
+
+test("nothing is merged before a pass that writes has finished with all that people said, unless they took over", () => {
+  holds(20, (life, count) => {
+    let [saidAt, wasSaid] = [0, false];
+    for (const step of life) {
+      const { before, fact, after } = step;
+      const isReply =
+        fact.reply && before.activity.wait && !after.activity.wait && after.thread.unread?.at !== after.seq;
+      if (fact.type === "told" && !isReply) [saidAt, wasSaid] = [after.seq, true];
+      if (accepted(step) && before.activity.wait?.cause === "taken") saidAt = 0;
+      const role = finished(step, "pass")?.task?.role;
+      const isDone = fact.result?.end === "finished" && !fact.result.report?.question;
+      if (["implement", "repair", "adjust"].includes(role) && isDone && fact.key > saidAt) saidAt = 0;
+      if (!started(step, "merge") || !wasSaid) continue;
+      count();
+      expect(saidAt).toBe(0);
+    }
+  });
+});
+
+test("a comment approves no merge and no release", () => {
+  holds(10, (life, count) => {
+    for (const { before, fact, after } of life) {
+      if (fact.type !== "told" || !["merge", "promote"].includes(answerable(before)?.cause)) continue;
+      count();
+      expect([null, before.pull.approval]).toContainEqual(after.pull.approval);
+      expect(after.promotion).toEqual(before.promotion);
+    }
+  });
+});
+
+test("where plans need approval, no code is written and no card is made before a person has agreed", () => {
+  holds(30, (life, count) => {
+    let agreed = false;
+    for (const step of life) {
+      const { before, fact, after } = step;
+      const isYes = accepted(step)?.option === "continue" || (fact.type === "told" && fact.reply);
+      agreed ||= before.activity.wait?.cause === "plan" && Boolean(isYes);
+      const acts = started(step, "split") || started(step, "pass")?.task?.role === "implement";
+      if (!acts || after.pin.manifest.plan_approval !== "always" || after.head !== after.base) continue;
+      count();
+      expect(agreed).toBe(true);
+    }
+  });
+});
+
+test("an interrupted pass uses up no attempt, and no pass starts while a person has the work", () => {
+  holds(20, (life, count) => {
+    let taken = false;
+    for (const step of life) {
+      const { before, fact, after } = step;
+      taken =
+        (taken && !accepted(step) && !after.merged) || (fact.type === "taken" && after.takeover !== null);
+      if (taken) expect(started(step, "pass")).toBe(false);
+      if (!finished(step, "pass") || fact.result.end !== "interrupted") continue;
+      count();
+      for (const kind of ["repair", "recovery", "review", "reviewRepair"])
+        expect(after.attempts[kind]).toBeLessThanOrEqual(before.attempts[kind]);
+    }
+  });
+});
+
+test("a caveat keeps a change from merging by itself", () => {
+  holds(2, (life, count) => {
+    let warned = false;
+    for (const step of life) {
+      const pass = finished(step, "pass");
+      warned ||= Boolean(pass && step.fact.result.report?.caveats?.length);
+      if (!warned || !started(step, "merge")) continue;
+      count();
+      expect(step.after.pull.approval?.commit).toBe(step.after.head);
+    }
+  });
+});

@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { answerable } from "../../core/contracts/jobs/job.ts";
+import { answerable, isCutShort } from "../../core/contracts/jobs/job.ts";
 import { commitOf } from "../../core/contracts/jobs/wait.ts";
 import { loadManifest } from "../../core/formats/manifest/manifest.ts";
 import { createJob } from "../../core/lifecycle/create.ts";
@@ -23,6 +23,7 @@ export const manifests = fc.record({
   review_mode: oneOf("off", "advisory", "blocking"),
   preflight: fc.record({ enabled: flag }),
   planner_stage: flag,
+  plan_approval: oneOf("never", "never", "never", "always"),
   require_failing_test: oneOf(false, false, true),
   test_inventory: oneOf(null, null, "list"),
   max_cost_usd: oneOf(null, null, 3),
@@ -100,9 +101,21 @@ function resultsOf(job, effect, { manifest, fresh }) {
         resetsAt: null,
       }));
       return [
-        verdict("approve"),
+        isCutShort(job) ? { ...done, end: "interrupted", boxKept: true } : verdict("approve"),
         verdict("reject"),
         { ...done, head: null, costUsd: null },
+        ...(writes ? [{ question: "q" }, { caveats: [fresh] }] : []).map((more) => ({
+          ...done,
+          report: {
+            title: null,
+            summary: "s",
+            caveats: null,
+            question: null,
+            replies: [],
+            plain: false,
+            ...more,
+          },
+        })),
         { ...done, sizing: { verdict: "unclear", questions: ["q"] } },
         { ...done, sizing: { verdict: "split", children: [] } },
         ...[...ends, ...troubles].map((end) => ({ ...done, ...end })),
@@ -164,9 +177,6 @@ function resultsOf(job, effect, { manifest, fresh }) {
         synced(forge(job.head, { policyNow: "human" })),
         synced(forge(job.head, { checks: { state: "failed", message: "a check failed" } })),
         ...checks.map((it) => synced(forge(job.head, { checks: it }))),
-        synced(forge(job.head), {
-          feedback: [{ id: fresh, author: "a", text: "t", requestsChanges: job.seq % 2 === 0 }],
-        }),
         {
           end: "conflict",
           head: job.head,
@@ -189,6 +199,8 @@ function resultsOf(job, effect, { manifest, fresh }) {
       return [...landings, { end: "moved" }, { end: "queued" }, { end: "refused", reason: "r" }];
     case "ci_logs":
       return ["log", null].map((text) => ({ logs: [{ name: "a", text }] }));
+    case "hand_over":
+      return [{ end: "pushed" }, { end: "branch_moved" }, { end: "secrets", secrets: ["s"] }];
     case "request_revert":
       return [{ card: 2 }];
     case "observe":
@@ -250,8 +262,24 @@ const news = [
   { type: "reverted", by: "card 2" },
 ];
 
+/** People step in. A reply on the issue names whichever wait is open, and says yes. */
+function steppedIn(job, choice) {
+  const told = { type: "told", person: "someone", via: "factory", what: "message" };
+  return among(
+    [
+      told,
+      { ...told, via: "pull", what: "objection" },
+      { ...told, person: null, what: "edit" },
+      { ...told, via: "issue", reply: { waitId: answerable(job)?.id ?? 0, agrees: true } },
+      { type: "taken", person: "someone" },
+    ],
+    choice,
+  );
+}
+
 function expected(job, choice, manifest) {
   const now = next(job);
+  if (choice % (now.wait ? 13 : 97) === 12) return steppedIn(job, Math.floor(choice / 97));
   const wait = now.wait ?? (choice % 3 === 0 && answerable(job));
   if (wait && choice % 17 === 16) return among(news, Math.floor(choice / 17));
   if (wait && choice % (["model", "box", "error"].includes(wait.cause) ? 3 : 19) === 2)

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
 import { createJob } from "../../core/lifecycle/create.ts";
 import { apply } from "../../core/lifecycle/kernel.ts";
-import { unversioned } from "../kernel/unversioned.ts";
+import { unversioned } from "../kernel/earlier-shapes.ts";
 import { onBothEngines } from "../support/factory.ts";
 import { startModel } from "../support/model.ts";
 import { asks, completion, startVendor } from "../support/vendor.ts";

@@ -33,6 +33,7 @@ review_mode: blocking
 preflight:
   enabled: false
 planner_stage: true
+plan_approval: always
 split_to_todo: false
 repair_max_attempts: 0
 review_repair_max_attempts: 2

@@ -1,3 +1,18 @@
+const without = (record, ...keys) =>
+  Object.fromEntries(Object.entries(record).filter(([key]) => !keys.includes(key)));
+
+/** A job as migration 0016 stored it. */
+export const withoutThread = ({ thread: _, takeover: __, ...job }) => ({
+  ...job,
+  version: 1,
+  pin: job.pin && { ...job.pin, manifest: without(job.pin.manifest, "plan_approval") },
+  ticket: without(job.ticket, "planApproval"),
+  assignment: { ...without(job.assignment, "planning", "steered"), notes: [] },
+  change: without(job.change, "report"),
+  pull: { ...without(job.pull, "comments", "outdated"), heard: [], unreplied: Number(job.pull.outdated) },
+  attempts: without(job.attempts, "byHand"),
+});
+
 /** A job as the versions up to migration 0011 stored it. */
 export function unversioned({
   version: _,
