@@ -8,6 +8,7 @@ import { readPass } from "../../db/passes/passes.ts";
 import { NotStarted, troubleOf, type Watch } from "../boxes/command.ts";
 import { knownSecrets, type ProjectServices } from "../services.ts";
 import { capForHarness } from "./launch.ts";
+import { supplyMcpServers } from "./mcp-servers.ts";
 import { supplyGateway } from "./meter.ts";
 import { neverRan, type Pass } from "./pass.ts";
 import { readingWith } from "./reading.ts";
@@ -46,6 +47,7 @@ export async function followPass(
   const reading = readingWith(reader);
   const beside = [
     supplyGateway(services, pass, plan, reading.stop),
+    supplyMcpServers(services, pass),
     keepCheckpoints(services, pass, plan, reader, reading.lines),
   ];
   const ran = await pass.read(watch, reading).finally(() => {

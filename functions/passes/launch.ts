@@ -6,6 +6,7 @@ import { launchCommand } from "../boxes/command.ts";
 import { wayFromBox } from "../boxes/spec.ts";
 import type { ProjectServices } from "../services.ts";
 import { modelAccess } from "./access.ts";
+import { mcpServersFor } from "./mcp-servers.ts";
 import { neverRan, type Pass } from "./pass.ts";
 import { gistOf, resumingPrompt, sessionToResume } from "./session.ts";
 
@@ -21,6 +22,8 @@ export async function launchPass(services: ProjectServices, pass: Pass): Promise
   if (pass.reusesBox && !(await hasBox(services, box))) return { ...neverRan, end: "interrupted" };
   if (!pass.reusesBox && !pass.launched && (await hasBox(services, box))) return "launched";
   if (maxCostUsd === 0) return { ...neverRan, end: "over_budget", reason: pass.overspent([]) };
+  const mcpServers = await mcpServersFor(services, pass);
+  if ("end" in mcpServers) return { ...neverRan, ...mcpServers };
   const access = await modelAccess(services, role);
   if ("end" in access) return { ...neverRan, ...access };
 
@@ -49,6 +52,7 @@ export async function launchPass(services: ProjectServices, pass: Pass): Promise
     maxTurns,
     maxCostUsd: capForHarness(pass, plan),
     credential: access.credential,
+    mcpServers,
     resume: saved?.session,
   });
   const agentBox = {
@@ -56,6 +60,7 @@ export async function launchPass(services: ProjectServices, pass: Pass): Promise
     tools: [...new Set([...spec.tools, ...harness.tools])],
     hidden: harness.hidden,
     ...wayFromBox(spec, gated, settings.modelUrl),
+    ...(mcpServers.some((server) => "url" in server) && { gateway: true }),
     ...(harness.tools.length > 0 && { place: plan.place }),
   };
   const command = {
