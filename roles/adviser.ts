@@ -2,12 +2,13 @@ import { z } from "zod";
 import { type Adviser, type Exchange, type Purpose, roleOf } from "../core/contracts/exchange.ts";
 import { withoutAddressSecrets } from "../core/formats/address-secrets.ts";
 import { findAnswer } from "../core/formats/answer.ts";
+import { clipped } from "../core/formats/text.ts";
 import type { Db } from "../db/connect.ts";
 import { updateExchange } from "../db/exchanges/exchanges.ts";
 import { listProjects } from "../db/projects/projects.ts";
 import { NO_VALID_ANSWER } from "./failures.ts";
 import { defectScript, wishScript } from "./product/scripts.ts";
-import { cut, InvalidAnswer, type Script } from "./script.ts";
+import { InvalidAnswer, type Script } from "./script.ts";
 import { diagnosisScript, questionScript } from "./tech-lead/scripts.ts";
 
 const MOST_PASSES = 2;
@@ -33,7 +34,7 @@ async function briefFor(db: Db, exchange: Exchange): ReturnType<Adviser["brief"]
 function schemaProblem(text: string, schema: z.ZodType): string {
   const last = findAnswer(text, z.looseObject({}));
   const error = last && schema.safeParse(last).error;
-  return error ? cut(z.prettifyError(error), 2000) : "It held no JSON object.";
+  return error ? clipped(z.prettifyError(error), 2000) : "It held no JSON object.";
 }
 
 function judge(exchange: Exchange, text: string): Partial<Exchange> {

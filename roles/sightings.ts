@@ -1,8 +1,8 @@
 import type { SeenCard } from "../core/contracts/exchange.ts";
 import { answerable } from "../core/contracts/jobs/job.ts";
+import { clipped } from "../core/formats/text.ts";
 import { type BoardRow, boardRows } from "../db/board/rows.ts";
 import type { Db } from "../db/connect.ts";
-import { cut } from "./script.ts";
 
 const MOST_OPEN = 200;
 const MOST_DONE = 50;
@@ -46,7 +46,7 @@ export async function boardInBrief(
       dependsOn.length > 0 && `depends on ${dependsOn.join(", ")}`,
       job && (job.ending?.message ?? job.activity.sleep?.message ?? `stage ${job.stage}`),
       job?.activity.wait &&
-        `waits since ${new Date(job.activity.wait.since).toISOString()}, cause ${job.activity.wait.cause}: ${cut(job.activity.wait.message, 300)}`,
+        `waits since ${new Date(job.activity.wait.since).toISOString()}, cause ${job.activity.wait.cause}: ${clipped(job.activity.wait.message, 300)}`,
       options && `options: ${options.join(", ")}`,
     ];
     return [`#${id} [${column}] ${title}`, ...notes.filter(Boolean)].join(" | ").replace(/\s+/g, " ");

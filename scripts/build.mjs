@@ -64,6 +64,7 @@ await part(
       outdir: "dist",
       bundle: true,
       splitting: true,
+      loader: { ".md": "text" },
       // What is not a dependency is bundled. Installed, Better Auth would bring Next.js and Vitest as its peers.
       external: dependencies,
       platform: "node",

@@ -44,6 +44,10 @@ export const disarmed = (text: string): string =>
 /** The text as it was before `disarmed`. */
 export const rearmed = (text: string): string => text.replace(/(?<=[#@!/-])\u2060/g, "");
 
+/** The start of a text that is longer than `units`, marked as cut. */
+export const clipped = (text: string, units: number): string =>
+  text.length > units ? `${text.slice(0, units).toWellFormed()} […]` : text;
+
 /** Text in a code block that nothing inside it can close. */
 export function fenced(text: string): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);

@@ -1,13 +1,15 @@
 import type { EffectOf } from "../../core/contracts/jobs/effect.ts";
+import { fill } from "../../core/formats/template.ts";
 import { fenced } from "../../core/formats/text.ts";
 import { pinnedTicket } from "../../db/jobs/jobs.ts";
 import { logTail } from "../../db/jobs/logs.ts";
 import type { EffectContext } from "../effects/handler.ts";
 import type { Order } from "../passes/pass.ts";
-import { writingRules } from "./briefs.ts";
 import { projectDocuments } from "./context.ts";
 import { jobRoleOf } from "./roles.ts";
+import authority from "./text/authority.md?raw";
 import { threadFor } from "./thread.ts";
+import { writingRules } from "./writing.ts";
 
 const EARLIER_OUTPUT_UNITS = 8000;
 
@@ -21,13 +23,14 @@ export async function promptFor(
   const { db, job } = context;
 
   const { title, body } = await pinnedTicket(db, job.id);
-  const { brief, writes, independent } = jobRoleOf(task);
+  const { brief, evidence, writes, independent } = jobRoleOf(task);
   const thread = await threadFor(context, { independent: independent === true, writes: writes !== null });
   const earlier = after === undefined ? null : await logTail(db, job.id, after, EARLIER_OUTPUT_UNITS);
   const parts = [
     `Role: ${task.role}`,
-    await brief(context, task),
-    ...(writes ? [writingRules(context)] : []),
+    brief(job),
+    fill(authority),
+    ...(writes ? writingRules(job, task) : []),
     ...section("Ticket", fenced(`# ${title}\n\n${body}`.trimEnd())),
     ...section(
       "Criteria",
@@ -55,6 +58,7 @@ export async function promptFor(
       "Left out of the change so far",
       independent || !job.change.leftOut.length ? null : fenced(job.change.leftOut.join("\n")),
     ),
+    ...((await evidence?.(context, task)) ?? []),
     ...(await projectDocuments(context)),
   ];
   const { ticket, assignment, change, pin } = job;

@@ -1,13 +1,23 @@
 import type { z } from "zod";
 import type { PassResult, PassTask } from "../../core/contracts/jobs/effect.ts";
-import type { Job } from "../../core/contracts/jobs/job.ts";
+import { canSplit, type Job, type PinnedJob } from "../../core/contracts/jobs/job.ts";
 import { reviewSchema, sizingSchema } from "../../core/contracts/jobs/verdicts.ts";
 import { findAnswer } from "../../core/formats/answer.ts";
 import { asQuestion, readReport } from "../../core/formats/report.ts";
+import { fill } from "../../core/formats/template.ts";
 import { bullets } from "../../core/lifecycle/stage.ts";
 import { redact } from "../../core/policy/secrets/secrets.ts";
 import type { EffectContext } from "../effects/handler.ts";
-import { repairBrief, reviewBrief, sizingBrief } from "./briefs.ts";
+import { diffSoFar, repairEvidence, reviewEvidence } from "./evidence.ts";
+import adjustText from "./text/adjust.md?raw";
+import conflictText from "./text/conflict.md?raw";
+import implementText from "./text/implement.md?raw";
+import planText from "./text/plan.md?raw";
+import planningText from "./text/planning.md?raw";
+import repairText from "./text/repair.md?raw";
+import reviewText from "./text/review.md?raw";
+import sizeText from "./text/size.md?raw";
+import splitText from "./text/size-split.md?raw";
 
 const PLAN_UNITS = 50_000;
 
@@ -16,7 +26,10 @@ interface JobRole<R extends PassTask["role"] = PassTask["role"]> {
   writes: { commitPrefix: string } | null;
   /** It judges the work, so it gets nothing that an agent has said about it. */
   independent?: true;
-  brief(context: EffectContext, task: PassTask & { role: R }): string | Promise<string>;
+  /** Its file in `text/`, filled in. */
+  brief(job: PinnedJob): string;
+  /** The sections that follow the ticket and the thread. */
+  evidence?(context: EffectContext, task: PassTask & { role: R }): string[] | Promise<string[]>;
   answerSchema?: z.ZodType;
   /** What the job keeps of its last words. */
   read(answer: string, pass: { job: Job; result: PassResult; secrets: string[] }): Partial<PassResult>;
@@ -31,38 +44,44 @@ const reporting: JobRole["read"] = (answer, { job, result, secrets }) => {
 const jobRoles: { [R in PassTask["role"]]: JobRole<R> } = {
   size: {
     writes: null,
-    brief: sizingBrief,
+    brief: (job) =>
+      fill(sizeText, { planning: fill(planningText), split: canSplit(job) ? fill(splitText) : "" }),
     answerSchema: sizingSchema,
     read: (answer) => ({ sizing: findAnswer(answer, sizingSchema) ?? undefined }),
   },
   plan: {
     writes: null,
-    brief: () =>
-      "Plan how to build the ticket below. Read the code as you need. Change nothing.\nAnswer with the plan alone: the steps, the files, and the tests that will show it works.",
+    brief: () => fill(planText, { planning: fill(planningText) }),
     read: (answer) => ({ plan: answer.trim().slice(0, PLAN_UNITS) }),
   },
   implement: {
     writes: { commitPrefix: "" },
-    brief: () => "Build the ticket below in the workspace.",
+    brief: () => fill(implementText),
     read: reporting,
   },
-  repair: { writes: { commitPrefix: "Repair: " }, brief: repairBrief, read: reporting },
+  repair: {
+    writes: { commitPrefix: "Repair: " },
+    brief: () => fill(repairText),
+    evidence: repairEvidence,
+    read: reporting,
+  },
   adjust: {
     writes: { commitPrefix: "Adjust: " },
-    brief: () =>
-      "The workspace holds a change for the ticket below. Act on the entries of the thread that are marked as new.",
+    brief: () => fill(adjustText),
+    evidence: diffSoFar,
     read: reporting,
   },
   conflict: {
     writes: { commitPrefix: "Resolve conflicts: " },
-    brief: (_, { conflict }) =>
-      `The change for the ticket below was merged with newer commits, and these files conflict. Keep the intent of both sides, and leave no conflict marker. One that has none is binary, or was deleted on one side:\n${bullets(conflict.paths)}`,
+    brief: () => fill(conflictText),
+    evidence: (_, { conflict }) => [`## The files that conflict\n\n${bullets(conflict.paths)}`],
     read: reporting,
   },
   review: {
     writes: null,
     independent: true,
-    brief: reviewBrief,
+    brief: ({ ticket }) => fill(reviewText, { criteria: ticket.criteria.length }),
+    evidence: reviewEvidence,
     answerSchema: reviewSchema,
     read(answer, { job }) {
       const review = findAnswer(answer, reviewSchema);

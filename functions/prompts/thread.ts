@@ -23,6 +23,7 @@ function headingOf({ kind, author, via, details }: ThreadEntry): string {
     return `An agent's ${details.role} pass ${kind === "question" ? "asked" : "reported"}`;
   if (details.answers === "question" || details.answers === "unclear")
     return `${who} answered the agent's question`;
+  if (details.answers === "plan") return `${who} answered the proposed plan`;
   const verb = details.requestsChanges
     ? "requested changes"
     : details.replaces

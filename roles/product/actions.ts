@@ -8,6 +8,7 @@ import {
   wishStates,
 } from "../../core/contracts/exchange.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
+import { clipped } from "../../core/formats/text.ts";
 import { standingDraft } from "../../core/policy/board/drafts.ts";
 import { canBeAccepted } from "../../core/policy/board/wishes.ts";
 import type { Db } from "../../db/connect.ts";
@@ -21,7 +22,6 @@ import {
 import { addWish, listWishes, readWish, updateWish, type Wish } from "../../db/exchanges/wishes.ts";
 import { dropReports } from "../../db/notices/reports.ts";
 import { readProject } from "../../db/projects/projects.ts";
-import { cut } from "../script.ts";
 import { exchangeViewSchema, exchangeViews, keyField, saidField, withoutSecrets } from "../views.ts";
 import { lostCards } from "./lost-cards.ts";
 import { progressOf, progressSchema, reportKey } from "./progress.ts";
@@ -44,7 +44,7 @@ const wishViewSchema = summarySchema.extend({ exchanges: z.array(exchangeViewSch
 
 const summaryOf = async (db: Db, wish: Wish, opening: string): Promise<z.infer<typeof summarySchema>> => ({
   ...wish,
-  title: wish.requirement?.title ?? cut(opening.replace(/\s+/g, " "), 100),
+  title: wish.requirement?.title ?? clipped(opening.replace(/\s+/g, " "), 100),
   cards: await progressOf(db, wish),
   lost: (await lostCards(db, wish)).lost,
   at: wish.createdAt.toISOString(),

@@ -1,11 +1,16 @@
 import { z } from "zod";
 import type { DraftCard, Exchange, Reply } from "../../core/contracts/exchange.ts";
+import { fill } from "../../core/formats/template.ts";
 import { parseTicket } from "../../core/formats/tickets/ticket.ts";
 import type { Db } from "../../db/connect.ts";
 import { wishExchanges } from "../../db/exchanges/exchanges.ts";
 import { readWish } from "../../db/exchanges/wishes.ts";
-import { InvalidAnswer, quote, type Script, transcript, UNTRUSTED } from "../script.ts";
+import { InvalidAnswer, quote, type Script, transcript } from "../script.ts";
 import { boardInBrief } from "../sightings.ts";
+import defectText from "../text/defect.md?raw";
+import productText from "../text/product.md?raw";
+import readOnlyText from "../text/read-only.md?raw";
+import wishText from "../text/wish.md?raw";
 import { ticketOf } from "./tickets.ts";
 
 const MOST_CARDS = 8;
@@ -42,22 +47,6 @@ const answerSchema = z.object({
 });
 type Answer = z.infer<typeof answerSchema>;
 
-const WHO = `You are the product role of a software factory, in which coding agents turn cards into merged changes. The workspace holds the product's code: read it to learn what exists.
-${UNTRUSTED}
-You write drafts. Nothing is created until a person confirms one. Use the requester's language and words.`;
-
-const CARD = `{"title": "…", "description": "all that an agent needs", "criteria": ["something a reviewer can check"], "after": [], "dependsOn": []}`;
-
-const WISH = `Turn the wish in the conversation below into a requirement and cards. Answer with one JSON object:
-{"message": "your reply", "questions": ["…"], "overlaps": [{"card": 7, "why": "…"}], "requirement": {"title": "…", "text": "who needs what and why, and what is left out"}, "cards": [${CARD}]}
-While something is missing that only the requester knows, ask, and give null and [] for the requirement and the cards.
-Under "overlaps", name the cards on the board that cover part of the wish, and do not draft that part again.
-Draft up to ${MOST_CARDS} cards, each one pull request, in the order to build them. "after" lists the earlier drafted cards that one needs, counted from 1, and "dependsOn" cards on the board. Name dependencies nowhere else.
-Each answer holds the whole draft.`;
-
-const DEFECT = `The requirement below was delivered, and the requester says that it does not work. Draft one defect card, with the steps to see the fault and what should happen. Answer with one JSON object:
-{"message": "your reply", "cards": [${CARD}]}`;
-
 function briefWith(task: string): Script["brief"] {
   return async (db: Db, { project, wish: id }: Exchange) => {
     const { requirement, cards } = await readWish(db, id ?? 0);
@@ -70,7 +59,8 @@ function briefWith(task: string): Script["brief"] {
     return {
       sightings,
       sections: [
-        WHO,
+        fill(productText),
+        fill(readOnlyText),
         task,
         ...quote("The board", lines),
         ...quote("The requirement", built),
@@ -105,7 +95,7 @@ function replyOf(
 
 export const wishScript: Script<Answer> = {
   schema: answerSchema,
-  brief: briefWith(WISH),
+  brief: briefWith(fill(wishText, { mostCards: MOST_CARDS })),
   reply(answer, exchange) {
     if (answer.cards.length > 0 && !answer.requirement) throw new InvalidAnswer("Cards need a requirement.");
     if (answer.cards.length === 0 && answer.requirement)
@@ -116,7 +106,7 @@ export const wishScript: Script<Answer> = {
 
 export const defectScript: Script<Answer> = {
   schema: answerSchema,
-  brief: briefWith(DEFECT),
+  brief: briefWith(fill(defectText)),
   reply(answer, exchange) {
     if (answer.cards.length !== 1) throw new InvalidAnswer("Draft exactly one card.");
     return replyOf({ ...answer, requirement: null }, exchange);

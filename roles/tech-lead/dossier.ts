@@ -2,6 +2,7 @@ import { cardDetail } from "../../actions/views/detail.ts";
 import type { SeenCard } from "../../core/contracts/exchange.ts";
 import type { JobDetail } from "../../core/contracts/views.ts";
 import { marked } from "../../core/formats/spend.ts";
+import { clipped } from "../../core/formats/text.ts";
 import { pickupHold } from "../../db/board/pickup.ts";
 import { boardRows } from "../../db/board/rows.ts";
 import type { Db } from "../../db/connect.ts";
@@ -10,7 +11,7 @@ import { logTail } from "../../db/jobs/logs.ts";
 import { readReports } from "../../db/notices/reports.ts";
 import { today } from "../../db/passes/spending.ts";
 import { readProject } from "../../db/projects/projects.ts";
-import { cut, quote } from "../script.ts";
+import { quote } from "../script.ts";
 import { boardInBrief, sightingOf } from "../sightings.ts";
 
 const TICKET_UNITS = 20_000;
@@ -47,13 +48,13 @@ async function jobSections(db: Db, job: JobDetail): Promise<string[]> {
   return [
     ...quote(
       "Where it stands",
-      wait ? `It waits, with the cause ${wait.cause}:\n${cut(wait.message, LOG_UNITS)}` : job.status,
+      wait ? `It waits, with the cause ${wait.cause}:\n${clipped(wait.message, LOG_UNITS)}` : job.status,
     ),
     ...quote("The wait's options", options.join("\n")),
     ...quote("Journal", steps.join("\n")),
-    ...quote("Review", job.review ? cut(JSON.stringify(job.review), LOG_UNITS) : ""),
+    ...quote("Review", job.review ? clipped(JSON.stringify(job.review), LOG_UNITS) : ""),
     ...(await logsOf(db, job)),
-    ...quote("Diff", cut((await readArtifact(db, job.id, "diff"))?.toString() ?? "", DIFF_UNITS)),
+    ...quote("Diff", clipped((await readArtifact(db, job.id, "diff"))?.toString() ?? "", DIFF_UNITS)),
   ];
 }
 
@@ -68,7 +69,7 @@ export async function cardDossier(db: Db, project: string, id: number): Promise<
     undefined,
   );
   const sections = [
-    ...quote(`The ticket of card ${id}, in ${column}`, `# ${title}\n\n${cut(body, TICKET_UNITS)}`),
+    ...quote(`The ticket of card ${id}, in ${column}`, `# ${title}\n\n${clipped(body, TICKET_UNITS)}`),
     ...quote("What holds it back", blocked ?? ""),
     ...(job ? await jobSections(db, job) : []),
   ];

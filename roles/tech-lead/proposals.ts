@@ -20,13 +20,6 @@ export const suggestionSchema = z.object({
 });
 export type Suggestion = z.infer<typeof suggestionSchema>;
 
-export const SUGGESTIONS = `{"action": "answer", "card": 7, "option": "one of its wait's options", "note": "for the agent; adjust needs one"}
-{"action": "stop", "card": 7}
-{"action": "start", "card": 7} moves it from Backlog to To do
-{"action": "create_card", "title": "…", "note": "its ticket"} puts it in Backlog
-{"action": "pause_pickup", "note": "why"} or {"action": "resume_pickup"}
-You can never propose ${releaseOptions.join(", ")} or any change of settings.`;
-
 export const proposable = ({ wait }: SeenCard) =>
   wait?.options.filter(({ key }) => !releaseOptions.includes(key)) ?? [];
 

@@ -1,16 +1,20 @@
 import { z } from "zod";
 import { releaseOptions } from "../../core/contracts/jobs/wait.ts";
+import { fill } from "../../core/formats/template.ts";
 import { leadExchanges } from "../../db/exchanges/exchanges.ts";
-import { quote, type Script, transcript, UNTRUSTED } from "../script.ts";
+import { quote, type Script, transcript } from "../script.ts";
+import diagnosisText from "../text/diagnosis.md?raw";
+import questionText from "../text/question.md?raw";
+import readOnlyText from "../text/read-only.md?raw";
+import techLeadText from "../text/tech-lead.md?raw";
 import { cardDossier, projectDossier } from "./dossier.ts";
-import { proposalOf, SUGGESTIONS, suggestionSchema } from "./proposals.ts";
+import { proposalOf, suggestionSchema } from "./proposals.ts";
 
 const EARLIER = 6;
 const prose = z.string().trim().min(1).max(10_000);
 
-const WHO = `You are the tech-lead of a software factory, in which coding agents turn cards into merged changes. The workspace holds the code.
-${UNTRUSTED}
-Be brief and concrete, and say what you do not know.`;
+const WHO = `${fill(techLeadText)}\n\n${fill(readOnlyText)}`;
+const reserved = releaseOptions.join(", ");
 
 const diagnosisSchema = z.object({
   happened: prose,
@@ -23,10 +27,7 @@ export const diagnosisScript: Script<z.infer<typeof diagnosisSchema>> = {
   schema: diagnosisSchema,
   async brief(db, { project, card }) {
     const { sections, sightings } = await cardDossier(db, project, card ?? 0);
-    const task = `A job has stopped, and a person has to choose how it goes on. Find out why. Answer with one JSON object:
-{"happened": "what happened", "why": "the cause, with its evidence", "option": "the key of the option that you recommend", "note": "what the agent should do differently"}
-A note goes to the agent's next pass. Give null as the option if a person has to put something right first, and say what.
-Never recommend ${releaseOptions.join(", ")}: a release is for people alone.`;
+    const task = fill(diagnosisText, { reserved });
     return { sections: [WHO, task, ...sections], sightings };
   },
   reply: ({ happened, why, option, note }, exchange) => ({
@@ -47,9 +48,7 @@ export const questionScript: Script<z.infer<typeof answerSchema>> = {
     const earlier = (await leadExchanges(db, project, card, EARLIER)).filter(
       (it) => it.id !== id && it.reply,
     );
-    const task = `Answer the question at the end, with one JSON object: {"answer": "in Markdown", "proposal": null}
-Where one action would clearly help, propose it in place of null. It happens only if a person confirms it. These exist:
-${SUGGESTIONS}`;
+    const task = fill(questionText, { reserved });
     const talk = [
       ...quote("Earlier in this conversation", transcript(earlier)),
       ...quote(`The question of ${person}`, said),

@@ -15,7 +15,7 @@ const mediaName =
   /\.(?:a?png|jpe?g|gif|webp|avif|heic|jxl|bmp|ico|icns|cur|tiff?|psd|woff2?|[to]tf|ttc|eot|mp[34]|m4[av]|og[gav]|opus|wav|flac|webm|mov)$/i;
 
 /** `withheld` has each path of which the diff hides something, with the reason. */
-async function shownDiff(
+export async function shownDiff(
   { mirror, job }: EffectContext,
   { base, head }: { base: string; head: string },
   secrets: string[],
