@@ -86,7 +86,7 @@ export const attachmentActions = {
     made: ({ name }) => ({ id: "", attachment: name }),
     async run(call, { project, card, id }) {
       await requireCard(call, project, card);
-      return { name: await removeAttachment(call.db, project, card, id) };
+      return { name: await removeAttachment(call.db, project, card, id, call.person.login) };
     },
   }),
 };

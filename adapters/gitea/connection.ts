@@ -6,6 +6,7 @@ import { askingOnce, type Connection, storedCredential } from "../github-style/c
 import { Rest } from "../github-style/rest.ts";
 import { commentShape } from "../github-style/shapes.ts";
 import type { ProjectContext } from "../registry.ts";
+import { giteaAttachments } from "./attachments.ts";
 import { mayWriteOnGitea, opaqueTeams } from "./writers.ts";
 
 const needs =
@@ -28,6 +29,7 @@ export function connectGitea(context: ProjectContext, place: Place): Connection 
   const rest = new Rest(api);
   return {
     rest,
+    attachments: (reference, postings) => giteaAttachments(rest, reference, postings),
     mayWrite: askingOnce((person) => mayWriteOnGitea(rest, person)),
     async tryMayWrite() {
       const teams = await opaqueTeams(rest);

@@ -2,6 +2,7 @@ import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import type { Check } from "../../core/contracts/projects/check.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
+import type { KeepsAttachments } from "../../core/ports/attachments.ts";
 import type { ProjectContext } from "../registry.ts";
 import type { Api } from "./api.ts";
 import { ApiRefusal, hasStatus, nullOn, replaceToken } from "./refusals.ts";
@@ -9,7 +10,7 @@ import { part, type Rest } from "./rest.ts";
 import type { Comment } from "./shapes.ts";
 
 /** One repository on a server, as its tracker, forge and CI all need it. */
-export interface Connection {
+export interface Connection extends KeepsAttachments {
   rest: Rest;
   mayWrite(login: string): Promise<boolean>;
   /** Throws if `mayWrite` could not be answered for everybody. */

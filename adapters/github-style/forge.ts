@@ -222,6 +222,7 @@ export function pullsForge(context: ProjectContext, connection: Connection, dial
 
     site: {
       check,
+      attachments: connection.attachments,
       isQueued: dialect.isQueued,
       identity: () => identityOf(rest),
       comment: comments.write,

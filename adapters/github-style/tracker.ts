@@ -124,6 +124,7 @@ export function issueBoard(
 
     strangersEdit: dialect.strangersEdit,
     mayWrite,
+    attachments: connection.attachments,
     identity: () => identityOf(rest),
 
     async relabel(id, add, remove) {

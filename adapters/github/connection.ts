@@ -8,6 +8,7 @@ import { Rest } from "../github-style/rest.ts";
 import { commentShape } from "../github-style/shapes.ts";
 import type { ProjectContext } from "../registry.ts";
 import { forgetAppToken, installationToken } from "./app.ts";
+import { githubAttachments } from "./attachments.ts";
 import { appOf } from "./settings.ts";
 
 const needs =
@@ -55,6 +56,7 @@ export function connectGithub(context: ProjectContext, place: Place): Connection
   const rest = new Rest(api);
   return {
     rest,
+    attachments: async (_, postings) => githubAttachments(rest, postings),
     mayWrite: askingOnce((login) => hasWriteAccess(rest, login)),
     tryMayWrite: () => hasWriteAccess(rest, place.slug.split("/")[0] ?? ""),
     comments: (number) => rest.list(`/issues/${number}/comments`, commentShape),

@@ -15,6 +15,10 @@ export const limits = {
   attachmentBytes: 10 * MB,
   cardAttachmentBytes: 25 * MB,
   cardAttachments: 20,
+  /** The cards that a prompt holds because they are named, the characters of each, and those of a split's parent. */
+  namedCards: 10,
+  namedCardUnits: 8000,
+  parentUnits: 50_000,
   manifestBytes: 256 * KB,
   manifestDepth: 32,
   apiBodyBytes: 2 * MB,

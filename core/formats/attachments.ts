@@ -7,6 +7,11 @@ const STEM_BYTES = 200;
 
 export const megabytes = (bytes: number): string => `${bytes / 1024 ** 2} MB`;
 
+export function sizeInWords(bytes: number): string {
+  if (bytes < 1024) return `${bytes} bytes`;
+  return bytes < 1024 ** 2 ? `${Math.round(bytes / 1024)} KB` : `${(bytes / 1024 ** 2).toFixed(1)} MB`;
+}
+
 function partsOf(name: string): [stem: string, extension: string] {
   const extension = /(?<=.)(\.tar)?\.[a-z0-9]{1,10}$/i.exec(name)?.[0] ?? "";
   return [name.slice(0, name.length - extension.length), extension];

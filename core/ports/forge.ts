@@ -1,4 +1,5 @@
 import type { Check } from "../contracts/projects/check.ts";
+import type { KeepsAttachments } from "./attachments.ts";
 
 /** What a push does to a branch. `rewrite` drops commits from it. */
 export type RefChange = "create" | "advance" | "rewrite" | "delete";
@@ -75,7 +76,7 @@ export interface Discussion {
 }
 
 /** A forge where people act on pull requests directly. */
-export interface ForgeSite {
+export interface ForgeSite extends KeepsAttachments {
   /** The pull requests that changed last, each with a stamp that changes with it. */
   recentPulls(): Promise<Map<number, string>>;
   glance(number: number): Promise<{ state: "open" | "closed" | "merged"; head: string }>;

@@ -2,6 +2,7 @@ import type { Ticket } from "../contracts/card.ts";
 import type { Reversal } from "../contracts/jobs/evidence.ts";
 import type { Check } from "../contracts/projects/check.ts";
 import type { NewAttachment } from "../contracts/thread.ts";
+import type { KeepsAttachments } from "./attachments.ts";
 
 export interface NewCard extends Ticket {
   column: "backlog" | "todo";
@@ -37,7 +38,7 @@ export interface Issue extends Ticket {
 }
 
 /** A tracker that people work in directly. It is polled, and each issue gets a card. Every method may be repeated. A failed read throws. */
-export interface IssueBoard {
+export interface IssueBoard extends KeepsAttachments {
   /**
    * Every open issue or, with `since`, every issue that has changed from then on. `latest` is the time of the newest
    * change that was seen, and the next poll starts from it.

@@ -8,6 +8,7 @@ import { readPass } from "../../db/passes/passes.ts";
 import { markDelivered } from "../../db/thread/entries.ts";
 import { boxSpec } from "../boxes/spec.ts";
 import { digest } from "../digest.ts";
+import { fetchAttachments } from "../issues/attachments.ts";
 import { followPass } from "../passes/follow.ts";
 import { hasBox, launchPass } from "../passes/launch.ts";
 import type { Order, Pass } from "../passes/pass.ts";
@@ -38,6 +39,7 @@ async function orderOf(context: EffectContext, effect: EffectOf<"pass">): Promis
   const { box, task, commit } = effect;
   const { job, project, agents } = context;
   await restoreWork(context, commit);
+  await fetchAttachments(context);
   return {
     ...(await promptFor(context, effect)),
     answerSchema: jobRoleOf(task).answerSchema,

@@ -6,7 +6,7 @@ import type { ProjectServices } from "../services.ts";
 import { refreshIssue } from "./take-in.ts";
 
 /** Whoever sets the label reads the rendered issue, which does not show HTML comments. */
-const withoutComments = (body: string): string => body.replace(/<!--.*?(?:-->|$)/gs, "");
+export const withoutComments = (body: string): string => body.replace(/<!--.*?(?:-->|$)/gs, "");
 
 /** The ticket that a job may give to an agent, or why a person has to read it first. `hash` is of the text as written. */
 export async function trustedTicket(

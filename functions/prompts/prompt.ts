@@ -6,6 +6,7 @@ import { logTail } from "../../db/jobs/logs.ts";
 import type { EffectContext } from "../effects/handler.ts";
 import type { Order } from "../passes/pass.ts";
 import { projectDocuments } from "./context.ts";
+import { relatedSections } from "./related.ts";
 import { jobRoleOf } from "./roles.ts";
 import authority from "./text/authority.md?raw";
 import { threadFor } from "./thread.ts";
@@ -25,6 +26,7 @@ export async function promptFor(
   const { title, body } = await pinnedTicket(db, job.id);
   const { brief, evidence, writes, independent } = jobRoleOf(task);
   const thread = await threadFor(context, { independent: independent === true, writes: writes !== null });
+  const related = await relatedSections(context, { independent: independent === true });
   const earlier = after === undefined ? null : await logTail(db, job.id, after, EARLIER_OUTPUT_UNITS);
   const parts = [
     `Role: ${task.role}`,
@@ -58,6 +60,7 @@ export async function promptFor(
       "Left out of the change so far",
       independent || !job.change.leftOut.length ? null : fenced(job.change.leftOut.join("\n")),
     ),
+    ...related,
     ...((await evidence?.(context, task)) ?? []),
     ...(await projectDocuments(context)),
   ];
@@ -69,6 +72,7 @@ export async function promptFor(
     assignment.setback,
     change.leftOut,
     pin.manifest,
+    related,
   ];
   return { prompt: `${parts.join("\n\n")}\n`, resuming: { gist, heard: thread.heard, news: thread.news } };
 }
