@@ -1,5 +1,11 @@
 import type { Job } from "../core/contracts/jobs/job.ts";
-import { type Answer, consequences, type PersonWait, releaseOptions } from "../core/contracts/jobs/wait.ts";
+import {
+  type Answer,
+  consequences,
+  needsNote,
+  type PersonWait,
+  releaseOptions,
+} from "../core/contracts/jobs/wait.ts";
 import { cardUrl } from "../core/formats/links.ts";
 import type { Answered, Notice, WaitNotice } from "../core/ports/channel.ts";
 import type { Db } from "../db/connect.ts";
@@ -22,7 +28,7 @@ async function waitOf(db: Db, job: Job, { id, cause, options }: PersonWait): Pro
     choices: options.map(({ key, label }) => ({
       key,
       label,
-      inPanel: key === "adjust" || releaseOptions.includes(key),
+      inPanel: needsNote(cause, key) || releaseOptions.includes(key),
       consequence: consequences[key] ?? null,
     })),
   };

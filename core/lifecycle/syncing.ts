@@ -39,6 +39,16 @@ export function synced(job: PinnedJob, result: ResultOf<"sync">): Verdict {
   if (result.end === "conflict") {
     job.head = result.head;
     job.pull.seenTip = result.seenTip;
+    const { task } = job.assignment;
+    if (
+      task.role === "conflict" &&
+      task.conflict.begun &&
+      task.conflict.parents.join() === result.conflict.parents.join()
+    ) {
+      task.conflict.begun = undefined;
+      job.attempts.conflict++;
+      return { go: "implement" };
+    }
     if (!job.attempts.byHand && job.attempts.conflict++ < CONFLICT_PASSES) {
       if (job.stage === "implement" && job.assignment.task.role !== "conflict")
         job.assignment.interrupted = job.assignment.task;

@@ -20,7 +20,7 @@ async function hasMarkers({ mirror, job }: EffectContext, head: string, paths: s
   return paths.some((path) => marked.has(path));
 }
 
-type Committed = Pick<PassResult, "head" | "leftOut" | "forced" | "staged" | "incomplete">;
+type Committed = Pick<PassResult, "head" | "draft" | "leftOut" | "forced" | "staged" | "incomplete">;
 
 /**
  * Commits what a writing pass left in its box. Only the tree is taken from there: parents, author and message
@@ -43,8 +43,10 @@ async function commitWork(
   if (!bundle && (boxIsGone || !rewrites)) return { head: unchanged };
   await restoreWork(context, commit, ...parents);
   const content = bundle ? await importBundle(mirror, bundle) : commit;
-  if (task.role === "conflict" && (await hasMarkers(context, content, task.conflict.paths)))
-    return { head: null };
+  if (task.role === "conflict" && (await hasMarkers(context, content, task.conflict.paths))) {
+    await keepWork(context, content, task.conflict.base);
+    return { head: null, draft: content };
+  }
 
   const { notes, outcomes } = bundle
     ? await readWork(mirror, commit, content)

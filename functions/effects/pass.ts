@@ -64,15 +64,16 @@ function passOf(context: EffectContext, effect: EffectOf<"pass">): Pass {
   const { task, commit, box } = effect;
   const { writes, read } = jobRoleOf(task);
   // What a reader has seen of one commit says nothing of another, while a writer goes on from its own work.
-  const taskDigest = digest([task, agents[task.role].settings, project.box, !writes && commit]);
+  const about = task.role === "conflict" ? task.conflict.parents : task;
+  const taskDigest = digest([about, agents[task.role].settings, project.box, !writes && commit]);
   return {
     ...effect,
     ...open,
     owner: job,
     role: task.role,
     reusesBox: effect.after !== undefined,
-    // Half-resolved conflicts are not kept, so neither is the talk about them.
-    taskDigest: task.role === "conflict" ? null : taskDigest,
+    taskDigest,
+    interlude: task.role === "conflict",
     order: () => orderOf(context, effect),
     read: (watch, reading) => followCommand(context, box, watch, reading),
     overspent: (usage) => spentMessage(job, usage),

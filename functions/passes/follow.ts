@@ -78,7 +78,9 @@ export async function followPass(
 
   const unresumable = result.end === "outage" && result.followUp === "again" && !seen.halt;
   const spoken = seen.requests > 0;
-  if ((ranItsCourse(result) && !result.report?.question) || unresumable) await dropSession(services, pass);
-  else if (spoken || plan.resume) await saveSession(services, pass, plan, report.session, spoken);
+  const forPerson = result.end === "interrupted" || Boolean(result.report?.question);
+  const goesOn = forPerson || !(ranItsCourse(result) || unresumable || pass.interlude);
+  if (goesOn && (spoken || plan.resume)) await saveSession(services, pass, plan, report.session, spoken);
+  if (!goesOn && (!pass.interlude || plan.resume)) await dropSession(services, pass);
   return { ...result, answer };
 }

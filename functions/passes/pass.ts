@@ -27,6 +27,11 @@ export interface Pass {
   maxCostUsd: number | null;
   /** A later pass with the same digest goes on with this one's conversation. Null if none may. */
   taskDigest: string | null;
+  /**
+   * It may stand between two passes of another conversation, and its work is dropped unless it finishes. So its own
+   * conversation is kept only when a person interrupts it or is asked.
+   */
+  interlude?: boolean;
   /** Called only when the pass is about to start. */
   order(): Promise<Order>;
   /** Reads the agent's output, through `readCommand`. A job also stores it as a log. */

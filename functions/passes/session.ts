@@ -84,7 +84,7 @@ export function keepCheckpoints(
     waitMs = CHECKPOINT_MS;
     // The conversation first, so that it never tells of work that the saved workspace lacks.
     const { session, turns } = reader.report(null);
-    if (turns) await saveSession(services, pass, plan, session);
+    if (turns && !pass.interlude) await saveSession(services, pass, plan, session);
     await pass.changes?.checkpoint();
     savedAt = now;
   };

@@ -37,7 +37,7 @@ interface JobRole<R extends PassTask["role"] = PassTask["role"]> {
 
 const reporting: JobRole["read"] = (answer, { job, result, secrets }) => {
   const report = readReport(answer, (text) => redact(text, secrets));
-  const changedNothing = (result.head ?? job.head) === job.base;
+  const changedNothing = result.head === null || result.head === job.base;
   return { report: changedNothing ? asQuestion(report) : report };
 };
 

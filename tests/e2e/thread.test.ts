@@ -141,6 +141,44 @@ onBothEngines("the thread", (factory) => {
     expect(shop.agent.launches()).toEqual(["implement"]);
   });
 
+  test.concurrent("a repair that asks in plain words is not run again, and a refused request needs a person", async () => {
+    const shop = await factory.project({
+      manifest: { ...auto, review_mode: "advisory" },
+      agent: {
+        implement: "touch work broken",
+        repair: 'if [ $N = 1 ]; then echo "May I delete it?"; else rm broken; fi',
+        review: `[ $N = 2 ] || hold review; ${approves}`,
+        adjust: says({ summary: "I would rather not." }),
+      },
+    });
+    const card = await shop.card();
+    await card.waitsOn("question");
+    await card.answer("resume", { note: "Yes" });
+    await eventually(() => shop.agent.holding("review"));
+    await say(card, "Rename it");
+    expect((await card.waitsOn("merge")).wait.message).toContain("asked for by: admin");
+    expect(shop.agent.launches()).toEqual(["implement", "repair", "repair", "review", "adjust", "review"]);
+  });
+
+  test.concurrent("a question in the middle of a conflict keeps what was resolved", async () => {
+    const shop = await factory.project({
+      agent: {
+        implement: "echo ours >a; echo ours >b",
+        conflict: `if [ $N = 1 ]; then echo both >a; ${says({ question: "And b?" })}
+          else echo theirs >b; fi`,
+      },
+    });
+    const card = await shop.card();
+    await card.waitsOn("merge");
+    shop.repo.commit({ a: "theirs", b: "theirs" });
+    await card.answer("merge");
+    await card.waitsOn("question");
+    await card.answer("resume", { note: "Take theirs" });
+    const { branch } = await card.waitsOn("merge");
+    expect([shop.repo.show("a", branch), shop.repo.show("b", branch)]).toEqual(["both", "theirs"]);
+    expect(shop.agent.prompt("conflict", 2)).toContain("Take theirs");
+  });
+
   test.concurrent("an edited ticket reaches the job at once, and is reviewed anew", async () => {
     const shop = await factory.project({
       manifest: { review_mode: "advisory" },

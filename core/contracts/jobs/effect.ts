@@ -14,6 +14,8 @@ export interface Conflict {
   seenTip: string | null;
   /** A merge commit with the conflict markers left in. */
   marked: string;
+  /** `marked` is how far the agent had got when it asked a question. */
+  begun?: true;
   paths: string[];
   /** Those of the paths where git had to take one side whole: binary files, and deleted ones. */
   unmarked: string[];
@@ -40,6 +42,8 @@ interface Interrupted {
 export type PassResult = (PassEnd | BoxTrouble | Interrupted) & {
   /** The commit of what the pass changed. */
   head: string | null;
+  /** Of a pass that left conflict markers: the commit of how far it got. */
+  draft?: string;
   costUsd: number | null;
   turns: number;
   tokens?: Tokens;

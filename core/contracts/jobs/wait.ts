@@ -64,6 +64,10 @@ export interface Answer {
 /** The commit that an answer with this option has to name. */
 export const commitOf = (wait: PersonWait, option: WaitOption): string | null => option.commit ?? wait.commit;
 
+/** Whether the option means nothing without words for the agent. */
+export const needsNote = (cause: string, option: string): boolean =>
+  option === "adjust" || (option === "resume" && cause === "question");
+
 /** The options that `prod_approvers` reserves. */
 export const releaseOptions: OptionKey[] = ["approve", "reject", "rollback"];
 

@@ -55,9 +55,11 @@ function unchanged(job: PinnedJob, { report }: PassResult): Verdict {
   return stuck("no_change", `${setback} It says:\n${report.summary}\n\n${nothingToDo}`);
 }
 
-function noteWords(job: PinnedJob, task: PassTask, { end, report }: PassResult): void {
+function noteWords(job: PinnedJob, task: PassTask, { end, head, report }: PassResult): void {
   if (report) takeReport(job, task, report);
   if (end !== "finished" || report?.question || task.role === "conflict") return;
+  // The agent may disagree with a message. Whoever wrote it then has the last word.
+  if (task.role === "adjust" && !head) job.pull.adjustedBy ??= job.thread.unread?.person ?? null;
   settleThread(job, job.open?.key ?? 0);
   if (job.pull.opened && (report || task.role === "adjust")) job.pull.outdated = true;
 }
@@ -116,6 +118,11 @@ export const implement: Stage = {
       if (task.role === "conflict") {
         const verdict = conflictEnded(job, result, task.conflict);
         if (!question) return verdict;
+        if (result.draft)
+          job.assignment.task = {
+            role: "conflict",
+            conflict: { ...task.conflict, marked: result.draft, begun: true },
+          };
         // The answer has to reach a pass, also where the conflict is settled.
         if (result.head && job.assignment.task.role === "conflict") assign(job, { role: "adjust" });
         return ask(question);
