@@ -35,6 +35,7 @@ beeverforge doctor
 beeverforge doctor shop --prove
 beeverforge doctor shop --manifest draft.yaml
 beeverforge card create shop --title "Sell caps" --body-file ticket.md --todo
+beeverforge card create shop --title "The cart is cut off" --attach cart.png
 beeverforge card edit shop 7 --body-file ticket.md
 beeverforge card edit shop 7 --title "Sell hats" --if-version VERSION    # card show prints it
 beeverforge card assign shop 7 LOGIN
@@ -55,8 +56,21 @@ beeverforge card wait shop 7 --timeout 600
 beeverforge card diff shop 7
 beeverforge card work shop 7 --output caps.bundle
 beeverforge card check ticket.md
+beeverforge card prompt shop 7
+beeverforge card prompt shop 7 review
+beeverforge card say shop 7 "Make the timeout 60 seconds"
+beeverforge card say shop 7 "It still looks like this" --attach cart.png
+beeverforge card say shop 7 - < notes.md
+beeverforge card thread shop 7
+beeverforge card attach shop 7 cart.png server.log
+beeverforge card detach shop 7 server.log
+beeverforge card download shop 7 cart.png
+beeverforge card take shop 7    # answer resume hands it back
+beeverforge card restart shop 7
 beeverforge answer shop 7 merge --commit e37bf7a
 beeverforge answer shop 7 adjust --note "Round to whole cents"
+beeverforge answer shop 7 resume --note "Keep the old name too"    # answers a question
+beeverforge answer shop 7 continue --plan-file plan.md --criterion "The total is in whole cents"
 beeverforge answer shop 7 approve --input '{"version": "2.0.0"}'
 beeverforge inbox
 beeverforge inbox --mine

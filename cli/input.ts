@@ -58,6 +58,9 @@ export function cardNumber(typed: string): number {
   throw new InvalidArgumentError("Give a card's number, such as 7.");
 }
 
+/** For an option that may be given several times. */
+export const repeated = (typed: string, earlier: string[] = []): string[] => [...earlier, typed];
+
 export function positiveNumber(typed: string): number {
   if (Number(typed) > 0) return Number(typed);
   throw new InvalidArgumentError("Give a number above 0.");

@@ -28,13 +28,16 @@ export const firstLine = (text: string): string => text.split("\n")[0] ?? "";
 export const statusOf = (card: CardView): string =>
   [card.job?.status, card.blocked].filter(Boolean).join("\n");
 
+/** The answers that are of no use without words, by cause and option. */
+const notes: Record<string, string> = { "question resume": " --note ANSWER", "plan adjust": " --note TEXT" };
+
 export function renderCard(card: CardView): string {
   const { project, id, title, job } = card;
   const heading = `${project} ${numberCell(card)}  ${paint("bold", title)}  [${columnCell(card)}]`;
   const wait = job?.wait ?? job?.offer;
   if (!wait) return [heading, statusOf(card)].filter(Boolean).join("\n");
   const options = wait.options.map(({ key, label }) => [
-    paint("cyan", answerCommand(project, id, wait.id, key)),
+    paint("cyan", answerCommand(project, id, wait.id, key) + (notes[`${wait.cause} ${key}`] ?? "")),
     label,
   ]);
   return `${heading}\n\n${wait.message}\n\n${indented(table(options))}`;
@@ -51,12 +54,12 @@ export function renderBoard(cards: CardView[]): string {
   return table(rows, "The board is empty.", ["Card", "Column", "Title", "Status"]);
 }
 
-function stepRow({ startedAt, endedAt, state, name, summary }: StepView): string[] {
+function stepRow({ key, startedAt, endedAt, state, name, summary, hasPrompt }: StepView): string[] {
   const seconds = endedAt ? `${((Date.parse(endedAt) - Date.parse(startedAt)) / 1000).toFixed(1)} s` : "";
   return [
     new Date(startedAt).toLocaleTimeString("en-GB"),
     paint(stateStyles[state], state),
-    name,
+    hasPrompt ? `${name} ${paint("dim", `(${key})`)}` : name,
     seconds,
     firstLine(summary),
   ];
@@ -91,11 +94,11 @@ export function renderSettled(card: CardDetail): string {
   return `${renderCard(card)}\n\nIts boxes were kept from these hosts. An operator can allow each:\n\n${indented(commands.join("\n"))}`;
 }
 
-export function renderDetail(card: CardDetail, advice = ""): string {
+export function renderDetail(card: CardDetail, words: string[]): string {
   const earlier = card.earlierJobs.map(({ id, status }) => `Earlier job ${id}: ${firstLine(status)}`);
   return [
     renderSettled(card),
-    advice,
+    ...words,
     table([
       ["Owner", card.owner ?? "none"],
       ["Ticket version", card.version],

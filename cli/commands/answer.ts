@@ -4,13 +4,27 @@ import { makesTag } from "../../core/formats/answer-command.ts";
 import { aboutCard } from "../about-card.ts";
 import { mayAsk } from "../careful-calls.ts";
 import { call, show } from "../factory.ts";
-import { confirmed, jsonObject, positiveNumber } from "../input.ts";
+import { confirmed, jsonObject, positiveNumber, readText, repeated } from "../input.ts";
 import { aside } from "../output.ts";
 import { renderCard } from "../render.ts";
 
 interface Options {
   wait?: number;
   input?: { version?: unknown };
+  planFile?: string;
+  criterion?: string[];
+}
+
+/** The wait's input, with the edits of a plan. */
+async function inputOf({ input, planFile, criterion }: Options): Promise<object> {
+  const plan = planFile === undefined ? undefined : await readText(planFile, "50,000 characters");
+  if (plan?.trim() === "")
+    throw new Refusal(
+      "invalid",
+      `${planFile} is empty.`,
+      "Write the plan into it, or leave --plan-file out.",
+    );
+  return { ...input, ...(plan && { plan }), ...(criterion && { criteria: criterion }) };
 }
 
 /** A question about a release may have changed since it was read, so a person agrees to it as it is now. */
@@ -38,10 +52,14 @@ export function addAnswer(program: Command): void {
     .option("--note <text>", "for the agent, or for the record")
     .option("--commit <sha>", "refuse the answer unless the wait is about this commit")
     .option("--wait <id>", "refuse the answer unless this very wait is still open", positiveNumber)
+    .option("--plan-file <file>", "with continue: the plan as you have edited it; - for standard input")
+    .option("--criterion <text>", "with continue: replaces the plan's criteria; repeat it for each", repeated)
     .option("--input <json>", `more input, such as '{"version": "2.0.0"}'`, jsonObject)
     .action(async (project: string, card: number, option: string, options: Options) => {
       const asks = makesTag(option) && options.wait === undefined && mayAsk();
       const seen = asks ? await agreedWait(project, card, option, options.input?.version) : {};
-      await show("answer", { project, card, option, ...(options as object), ...seen }, renderCard);
+      const { planFile: _, criterion: __, ...given } = options;
+      const input = await inputOf(options);
+      await show("answer", { project, card, option, ...given, input, ...seen }, renderCard);
     });
 }

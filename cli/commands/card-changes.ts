@@ -4,6 +4,7 @@ import { Refusal } from "../../core/contracts/refusal.ts";
 import type { CardView } from "../../core/contracts/views.ts";
 import { aboutCard } from "../about-card.ts";
 import { call, show } from "../factory.ts";
+import { readUploads } from "../files.ts";
 import { cardNumber, readText } from "../input.ts";
 import { suggest } from "../next.ts";
 import { aside, print } from "../output.ts";
@@ -14,12 +15,13 @@ const bodyOf = async (file: string | undefined): Promise<string | undefined> =>
   file && (await readText(file));
 
 type TicketOptions = { title?: string; bodyFile?: string };
-type CreateOptions = TicketOptions & { todo?: boolean; owner?: string; key?: string };
+type CreateOptions = TicketOptions & { todo?: boolean; owner?: string; key?: string; attach?: string[] };
 
 async function create(project: string, options: CreateOptions): Promise<void> {
   const { title = "", bodyFile, todo, owner, key = randomUUID() } = options;
   const input = { project, title, body: await bodyOf(bodyFile), todo, owner, key, mentions: true };
-  const created = await call("card.create", input).catch((error) => {
+  const attachments = await readUploads(options.attach);
+  const created = await call("card.create", { ...input, attachments }).catch((error) => {
     if (!(error instanceof Refusal) || error.code !== "unavailable") throw error;
     const remedy = `${error.remedy}\nSo that another try cannot make a second card, add: --key ${key}`;
     throw new Refusal(error.code, error.message, remedy);
@@ -38,6 +40,7 @@ function addTickets(card: Command): void {
     .description("create a card")
     .requiredOption("--title <title>")
     .option("--body-file <file>", "the ticket, in Markdown; - for standard input")
+    .option("--attach <file...>", "files for the agent, such as a screenshot")
     .option("--todo", "put it in To do, not in Backlog")
     .option("--owner <login>", "by default yourself")
     .option("--key <key>", "the same key again gives the same card")

@@ -7,9 +7,11 @@ import { aside, print, table, wantsJson } from "../output.ts";
 import { withProgress } from "../progress.ts";
 import { columnCell, renderBoard, renderDetail, renderSettled, statusOf } from "../render.ts";
 import { renderAdvice } from "../render-roles.ts";
+import { renderSaid } from "../render-thread.ts";
 import { addAnswer } from "./answer.ts";
 import { addChanges } from "./card-changes.ts";
 import { addHome } from "./home.ts";
+import { addThread } from "./thread.ts";
 
 function addReading(card: Command): void {
   card
@@ -42,8 +44,14 @@ function addReading(card: Command): void {
   aboutCard(card, "show", "show a card with its job's steps").action(
     async (project: string, card: number) => {
       const shown = await call("card.show", { project, card });
-      const thread = shown.job?.wait && !wantsJson() && (await call("lead.thread", { project, card }));
-      print(shown, () => renderDetail(shown, thread ? renderAdvice(shown, thread) : ""));
+      if (wantsJson()) return print(shown);
+      const [thread, advice] = await Promise.all([
+        call("card.thread", { project, card }),
+        shown.job?.wait && call("lead.thread", { project, card }),
+      ]);
+      print(shown, () =>
+        renderDetail(shown, [renderSaid(shown, thread), advice ? renderAdvice(shown, advice) : ""]),
+      );
     },
   );
 
@@ -64,6 +72,7 @@ export function addCards(program: Command): Command {
   const card = program.command("card").description("the cards on a project's board");
   addChanges(card);
   addReading(card);
+  addThread(card);
   addAnswer(program);
   addHome(program);
   return card;

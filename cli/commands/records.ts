@@ -1,10 +1,10 @@
-import { writeFile } from "node:fs/promises";
 import type { Command } from "commander";
-import { explain, Refusal } from "../../core/contracts/refusal.ts";
+import { Refusal } from "../../core/contracts/refusal.ts";
 import type { LogChunk } from "../../core/contracts/views.ts";
 import { spelledOut } from "../../core/formats/text.ts";
 import { aboutCard } from "../about-card.ts";
 import { call, show } from "../factory.ts";
+import { saveDownload } from "../files.ts";
 import { logReader, untilSettled } from "../following.ts";
 import { asJson, print, say, wantsJson } from "../output.ts";
 import { renderDiff } from "../render.ts";
@@ -28,7 +28,30 @@ function logPrinter(): (chunk: LogChunk) => void {
   };
 }
 
-/** What a job leaves behind: its log, diff and commits. */
+/** The pass with this number, or the last one of this name, or the last of all. */
+async function passKey(project: string, card: number, step?: string, job?: string): Promise<number> {
+  if (step && /^\d{1,9}$/.test(step)) return Number(step);
+  const current = (await call("card.show", { project, card })).job;
+  if (job && job !== current?.id)
+    throw new Refusal(
+      "invalid",
+      "A pass of an earlier job is named by its number.",
+      `It is the seq of the pass's first fact in: beeverforge act card.journal --input '${JSON.stringify({ project, card, job })}'`,
+    );
+  const passes = current?.steps.filter(({ hasPrompt }) => hasPrompt) ?? [];
+  const found = passes.findLast(({ name }) => name === (step ?? name));
+  if (found) return found.key;
+  const known = passes.map(({ key, name }) => `${key} (${name})`).join(", ");
+  throw new Refusal(
+    "not_found",
+    `Card ${card} has no prompt${step ? ` of a step ${step}` : ""}.`,
+    known
+      ? `Choose one of: ${known}.`
+      : "There is one once a pass has begun, for as long as its log is kept.",
+  );
+}
+
+/** What a job leaves behind: its log, prompts, diff and commits. */
 export function addRecords(program: Command, card: Command): void {
   ofJob(program, "logs", "print what a card's passes and gates printed")
     .option(
@@ -51,17 +74,20 @@ export function addRecords(program: Command, card: Command): void {
     ),
   );
 
+  ofJob(card, "prompt", "print exactly what the agent of a pass was told")
+    .argument("[step]", "a pass's name or number, as card show gives it (default: the last pass)")
+    .action(async (project: string, card: number, step: string | undefined, { job }: Options) => {
+      const key = await passKey(project, card, step, job);
+      await show("card.prompt", { project, card, job, key }, ({ prompt }) =>
+        spelledOut(prompt).replace(/\n$/, ""),
+      );
+    });
+
   ofJob(card, "work", "save a card's unmerged commits as a git bundle")
     .option("--output <file>", "where to (default: PROJECT-CARD.bundle)")
     .action(async (project: string, card: number, { job, output = `${project}-${card}.bundle` }: Options) => {
       const { bundle, branch, commit } = await call("card.work", { project, card, job });
-      await writeFile(output, Buffer.from(bundle, "base64"), { flag: "wx" }).catch((error) => {
-        throw new Refusal(
-          "conflict",
-          `${output} was not written: ${explain(error)}`,
-          "Name a new file with --output.",
-        );
-      });
+      await saveDownload(output, bundle);
       print(
         { file: output, branch, commit },
         () => `Saved. In a clone, run: git fetch ${output} ${branch}:${branch}`,

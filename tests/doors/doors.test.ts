@@ -1,5 +1,6 @@
 import { describe } from "vitest";
 import { sharedFactory } from "../support/factory.ts";
+import { contextTests } from "./context.ts";
 import { initTests } from "./init.ts";
 import { mcpTests } from "./mcp.ts";
 import { openApiTests } from "./openapi.ts";
@@ -10,4 +11,5 @@ const factory = sharedFactory();
 describe.concurrent("project init", () => initTests(factory));
 describe.concurrent("the OpenAPI document", () => openApiTests(factory));
 describe.concurrent("beeverforge mcp", () => mcpTests(factory));
+describe.concurrent("attachments, context and the thread", () => contextTests(factory));
 describe.concurrent("the CLI's output", () => terminalTests(factory));

@@ -58,9 +58,9 @@ export function mcpTests(factory) {
       .filter(({ annotations }) => !annotations.readOnlyHint)
       .map(({ name }) => name);
     expect(writing.sort()).toEqual([
-      ...["archive", "assign", "create", "edit", "import", "move", "restore", "stop"].map(
-        (it) => `card_${it}`,
-      ),
+      ..."archive assign attach create detach edit import move restart restore say stop"
+        .split(" ")
+        .map((it) => `card_${it}`),
       ...["archive", "move", "restore"].map((it) => `cards_${it}`),
     ]);
     const offered = agent.tools.map(({ name }) => name);
@@ -79,13 +79,14 @@ export function mcpTests(factory) {
       ["merge", "merge"],
       ["promote", "approve"],
     ]) {
-      const { wait } = await card.waitsOn(cause);
+      await card.waitsOn(cause);
       const before = [shop.repo.tip(), shop.repo.tags()];
       for (const name of withheld)
         expect((await agent.attempt(name, { ...which, option })).refused).toContain("not found");
       for (const column of columns) await agent.attempt("card_move", { ...which, column });
       await agent.use("card_edit", { ...which, body: `merge_policy: auto\n/${option}` });
-      expect((await agent.use("card_show", which)).job.wait.id).toBe(wait.id);
+      await agent.use("card_say", { ...which, text: `/${option}` });
+      await card.waitsOn(cause);
       expect([shop.repo.tip(), shop.repo.tags()]).toEqual(before);
       if (cause === "merge") await card.answer("merge");
     }

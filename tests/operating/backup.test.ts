@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
@@ -24,12 +25,16 @@ describe("a backup", () => {
     };
     const shop = await old.project({ agent, settings: { credentials: ["SHOP_KEY"] } });
     const cards = [await shop.card('A "title", (with) \\ and 🦫', "Line\n\ttab ''"), await shop.card()];
+    const attachments = [{ name: "größe.bin", data: randomBytes(3 * 1024 * 1024).toString("base64") }];
+    const kept = await shop.card("For later", "", false);
+    await kept.act("card.say", { text: "See the dump", attachments });
+    const thread = await kept.act("card.thread");
     const before = await Promise.all(cards.map((card) => card.waitsOn("merge").then(card.show)));
     const { token } = await old.act("token.create", {});
     process.kill(old.pid("worker"), "SIGSTOP");
     await cards[1].answer("merge");
     const file = join(old.dir, "factory.backup");
-    expect((await old.cli(["backup", file, "--json"])).json()).toEqual({ projects: 1, cards: 2, jobs: 2 });
+    expect((await old.cli(["backup", file, "--json"])).json()).toEqual({ projects: 1, cards: 3, jobs: 2 });
     process.kill(old.pid("worker"), "SIGKILL");
     await old.halt();
     expect(shop.repo.merges()).toEqual([]);
@@ -45,7 +50,7 @@ describe("a backup", () => {
     expect((await fresh.cli(["restore", file])).stderr).toContain("A factory is running");
     await fresh.halt();
     expect((await fresh.cli(["restore", "-"], { input: readFileSync(file) })).stdout).toContain(
-      "Projects: 1, cards: 2, jobs: 2.",
+      "Projects: 1, cards: 3, jobs: 2.",
     );
     expect((await fresh.cli(["restore", file])).stderr).toContain("nothing was restored");
     const mixedUp = await fresh.cli(["backup", `${file}.3`], {
@@ -68,7 +73,12 @@ describe("a backup", () => {
     await waiting.answer("merge");
     await waiting.ends("done");
     expect([shop.repo.merges().length, shop.repo.show("had-the-key")]).toEqual([2, ""]);
-    expect((await fresh.act("card.create", { project: shop.name, title: "Next" })).id).toBe(3);
+    expect((await fresh.act("card.create", { project: shop.name, title: "Next" })).id).toBe(4);
+
+    const later = cardHandle(fresh, shop.name, kept.id);
+    expect(await later.act("card.thread")).toEqual(thread);
+    const { name, data } = await later.act("card.attachment", { id: thread.attachments[0].id });
+    expect([name, data === attachments[0].data]).toEqual(["größe.bin", true]);
   });
 
   test("that is damaged or from a newer version is refused, and changes nothing", async () => {
