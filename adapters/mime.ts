@@ -1,10 +1,18 @@
-import { isUtf8 } from "node:buffer";
 import { fileTypeFromBuffer } from "file-type";
+import { decodeText } from "../core/formats/decoding.ts";
+
+function isText(data: Uint8Array): boolean {
+  try {
+    decodeText(data);
+    return true;
+  } catch {
+    return false;
+  }
+}
 
 /** A file's type by its content, whatever it is called. */
 export async function mimeOf(data: Uint8Array): Promise<string> {
   const found = await fileTypeFromBuffer(data).catch(() => undefined);
-  // Some signatures are ordinary words: a note that begins with "GIF" or "BM" is no image.
-  const isText = found?.ext !== "pdf" && isUtf8(data) && !data.includes(0);
-  return isText ? "text/plain" : (found?.mime ?? "application/octet-stream");
+  // Some signatures are ordinary text: a note that begins with "GIF" is no image, and one in UTF-16 is no MP3.
+  return found?.ext !== "pdf" && isText(data) ? "text/plain" : (found?.mime ?? "application/octet-stream");
 }

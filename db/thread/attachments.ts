@@ -120,7 +120,10 @@ export const isFetched = (attachment: Attachment): boolean => !attachment.source
 export const whyCardIsFull = async (db: Db, project: string, card: number): Promise<string | null> =>
   whyNoRoom(1, keptSizes(await listAttachments(db, project, card)));
 
-/** A file for which there is no room is stored without its content, so that the card names it. */
+/**
+ * It takes the place of what the card had from that source. A file for which there is no room is stored without its
+ * content, so that the card names it.
+ */
 export function keepFetched(
   db: Db,
   project: string,
@@ -129,8 +132,8 @@ export function keepFetched(
   file: Fetched,
 ): Promise<void> {
   return db.transaction(async (tx) => {
+    await tx.delete(attachments).where(and(ofCard(project, card), eq(source, file.source)));
     const all = await lockAttachments(tx, project, card);
-    if (all.some((it) => it.source === file.source)) return;
     const length = "data" in file ? file.data.length : 0;
     const why = "problem" in file ? file.problem : whyNoRoom(length, keptSizes(all));
     const taken = all.map((it) => it.name);

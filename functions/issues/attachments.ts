@@ -108,8 +108,9 @@ async function contentOf(stream: AsyncIterable<Uint8Array>): Promise<Uint8Array 
 }
 
 /** Whoever answers a comment often quotes it, and does not stand behind its links. */
-const isQuoted = (text: string, link: string): boolean =>
-  text.split("\n").every((line) => !line.includes(link) || line.trimStart().startsWith(">"));
+const standsBehind = async ({ text, isTeams }: Written, { link }: PostedFile): Promise<boolean> =>
+  text.split("\n").some((line) => link && line.includes(link) && !line.trimStart().startsWith(">")) &&
+  isTeams();
 
 async function fetchOne(
   context: EffectContext,
@@ -128,7 +129,7 @@ async function fetchOne(
       return { source, name, problem: problems.late };
     const full = await whyCardIsFull(db, job.project, job.card);
     if (full) return { source, name, problem: full };
-    const withToken = attachedAt !== null || (isTeams && !isQuoted(posting.text, link ?? ""));
+    const withToken = attachedAt !== null || (await standsBehind(posting, file));
     const stream = await file.open(withToken, signal);
     if (!stream) return { source, name, problem: withToken ? problems.hidden : problems.foreign };
     const data = await contentOf(stream);
@@ -147,15 +148,14 @@ export async function fetchAttachments(context: EffectContext): Promise<void> {
   if (!tracker.board?.attachments && !forge.site?.attachments) return;
   const { project, card } = job;
   await forgetProblem(db, project, card, problems.failed);
-  const known = new Set((await passAttachments(db, project, card)).map(({ source }) => source));
+  const known = new Map((await passAttachments(db, project, card)).map((it) => [it.source, it.problem]));
   const issue = await readIssue(db, project, card);
   const terms = { labelledAt: issue?.vouchedAt?.getTime() ?? 0, signal: AbortSignal.timeout(PATIENCE_MS) };
   let named = (await listAttachments(db, project, card)).length;
 
   async function keep(entry: number | null, file: Fetched): Promise<void> {
-    if (known.has(file.source)) return;
-    known.add(file.source);
-    named++;
+    if (!known.has(file.source)) named++;
+    known.set(file.source, "problem" in file ? file.problem : null);
     const name = safeName(redact(file.name, await knownSecrets(context)));
     await keepFetched(db, project, card, entry, { ...file, name });
   }
@@ -167,9 +167,14 @@ export async function fetchAttachments(context: EffectContext): Promise<void> {
     });
     for (const [index, posting] of postings.entries())
       for (const file of found?.[index] ?? []) {
-        if (known.has(file.source)) continue;
-        if (named >= MOST_NAMED)
+        const problem = known.get(file.source);
+        const isDoubted = problem === problems.foreign || problem === problems.late;
+        if (problem !== undefined && !(isDoubted && posting.entry && (await standsBehind(posting, file))))
+          continue;
+        if (problem === undefined && named >= MOST_NAMED) {
+          if (known.has("rest")) return;
           return keep(null, { source: "rest", name: "further files", problem: problems.countless });
+        }
         await keep(posting.entry, await fetchOne(context, file, posting, terms));
       }
   }

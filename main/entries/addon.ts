@@ -6,6 +6,7 @@ export type { BoxSpec, Command, Ending } from "../../core/contracts/boxes/box.ts
 export type { Check } from "../../core/contracts/projects/check.ts";
 export { explain, Refusal } from "../../core/contracts/refusal.ts";
 export { inert } from "../../core/formats/text.ts";
+export type * from "../../core/ports/attachments.ts";
 export type * from "../../core/ports/box.ts";
 export type * from "../../core/ports/box-runner.ts";
 export type * from "../../core/ports/channel.ts";

@@ -25,7 +25,8 @@ test("text is not taken for an image, whatever it begins with", async () => {
   const texts = ["GIFs do not play", "BMW", "<svg onload='x'/>", ""].map((it) => Buffer.from(it));
   expect(await Promise.all(texts.map(mimeOf))).toEqual(Array(4).fill("text/plain"));
   expect(await mimeOf(Buffer.from("%PDF-1.4\n"))).toBe("application/pdf");
-  expect(await mimeOf(Buffer.from("\ufeffA log", "utf16le"))).toBe("application/octet-stream");
+  expect(await mimeOf(Buffer.from("\ufeffA log", "utf16le"))).toBe("text/plain");
+  expect(await mimeOf(Buffer.from([7, 0, 7, 1]))).toBe("application/octet-stream");
 });
 
 test.for([
