@@ -1,9 +1,14 @@
 import type { Job } from "../core/contracts/jobs/job.ts";
-import { limits } from "../core/contracts/limits.ts";
 import { redact } from "../core/policy/secrets/secrets.ts";
 import type { Discussion, ForgeSite } from "../core/ports/forge.ts";
 import { addMessages, type Message } from "../db/thread/messages.ts";
+import { asMessage } from "./forge-text.ts";
 import { knownSecrets, type ProjectServices } from "./services.ts";
+
+/** A hunk ends at the line that is meant, and in a new file it starts at the top. */
+const HUNK_UNITS = 4000;
+
+const endOf = (hunk: string): string => (hunk.length > HUNK_UNITS ? `…${hunk.slice(-HUNK_UNITS)}` : hunk);
 
 /** Reads what people have said on a job's pull request, and adds what is new to its card's thread. */
 export async function takeInDiscussion(
@@ -16,12 +21,17 @@ export async function takeInDiscussion(
   if (said.feedback.length === 0) return said;
   const secrets = await knownSecrets(services);
   const messages = said.feedback.map(
-    ({ id, author, text, place, requestsChanges }): Message => ({
+    ({ id, author, text, place, hunk, url, requestsChanges }): Message => ({
       author,
       via: "pull",
       origin: `pull ${number} ${id}`,
-      text: redact(text, secrets).slice(0, limits.messageUnits),
-      details: { ...(place && { place }), requestsChanges },
+      text: asMessage(redact(text, secrets)),
+      details: {
+        ...(place && { place }),
+        ...(hunk && { hunk: endOf(redact(hunk, secrets)) }),
+        ...(url && { url }),
+        requestsChanges,
+      },
     }),
   );
   await addMessages(services.db, project, card, messages);

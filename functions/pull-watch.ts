@@ -1,8 +1,8 @@
 import { LRUCache } from "lru-cache";
 import { isPinned, type Job, type PinnedJob } from "../core/contracts/jobs/job.ts";
 import { explain, Refusal } from "../core/contracts/refusal.ts";
+import { cardUrl } from "../core/formats/links.ts";
 import {
-  heedsComments,
   isBeforeMerge,
   isStranded,
   newsFor,
@@ -13,9 +13,11 @@ import { redact } from "../core/policy/secrets/secrets.ts";
 import type { ForgeSite } from "../core/ports/forge.ts";
 import { showProgress } from "../db/jobs/jobs.ts";
 import { recordUnlessAnswered } from "../db/jobs/journal.ts";
-import { idleJobs } from "../db/jobs/lists.ts";
+import { liveJobs } from "../db/jobs/lists.ts";
+import { readThread } from "../db/thread/entries.ts";
 import { fetchRepository } from "./base-branch.ts";
 import { readChecks } from "./effects/forge/pull-signals.ts";
+import { askedUnder, askingKey } from "./issues/asking.ts";
 import { takeInDiscussion } from "./pull-comments.ts";
 import type { ProjectServices } from "./services.ts";
 import { knownSecrets } from "./services.ts";
@@ -27,6 +29,53 @@ const MOST_POLLS = 30;
 
 const looks = new LRUCache<string, { at: number; stamp: string | undefined }>({ max: 10_000 });
 
+function isDue({ pollMs }: ProjectServices, job: Job, key: string, stamp: string | undefined): boolean {
+  const last = looks.get(key);
+  const polls = Math.min(MOST_POLLS, Math.max(FEWEST_POLLS, (Date.now() - job.updatedAt) / 2 / pollMs));
+  return !last || (stamp !== undefined && stamp !== last.stamp) || Date.now() - last.at >= polls * pollMs;
+}
+
+function noteLook(key: string, stamp: string | undefined): void {
+  looks.set(key, { at: Date.now(), stamp: stamp ?? looks.get(key)?.stamp });
+}
+
+/** A job that is at work reads the rest of its pull request itself, and then also says if that cannot be done. */
+async function listen(
+  services: ProjectServices,
+  forge: ForgeSite,
+  job: Job,
+  number: number,
+  stamp: string | undefined,
+): Promise<void> {
+  const key = `${job.id} at work`;
+  if (!isDue(services, job, key, stamp)) return;
+  try {
+    await takeInDiscussion(services, forge, job, number);
+    noteLook(key, stamp);
+  } catch (error) {
+    if (!(error instanceof Refusal) || error.hints.retryAt) throw error;
+  }
+}
+
+/** Without an issue, the pull request is the only place on the forge where people can see a question. */
+async function showQuestion(
+  services: ProjectServices,
+  forge: ForgeSite,
+  job: Job,
+  number: number,
+): Promise<void> {
+  const { wait } = job.activity;
+  if (wait?.cause !== "question" || services.tracker.board) return;
+  const key = askingKey(job, wait);
+  const asked = askedUnder(
+    key,
+    await readThread(services.db, job.project, job.card),
+    await knownSecrets(services),
+  );
+  const how = `[The answer goes on the card](${cardUrl(services.publicUrl, job.project, job.card)}). A comment here reaches the agent only after that.`;
+  if (asked) await forge.comment(number, key, `${asked}\n\n${how}`);
+}
+
 async function lookAtPull(
   services: ProjectServices,
   forge: ForgeSite,
@@ -35,7 +84,7 @@ async function lookAtPull(
 ): Promise<SeenPull> {
   const { state, head } = await forge.glance(number);
   if (state !== "open") return { state };
-  const said = heedsComments(restOf(job)) ? await takeInDiscussion(services, forge, job, number) : {};
+  const said = await takeInDiscussion(services, forge, job, number);
   if (head === job.pull.seenTip) return said;
   // The pull request can lag behind a push of our own. Git does not.
   await fetchRepository(services);
@@ -51,20 +100,15 @@ async function sight(
 ): Promise<SeenPull> {
   const { number, head } = job.pull.opened ?? { number: 0, head: "" };
   const rest = restOf(job) ?? "";
-  const last = looks.get(job.id);
-  const polls = Math.min(
-    MOST_POLLS,
-    Math.max(FEWEST_POLLS, (Date.now() - job.updatedAt) / 2 / services.pollMs),
-  );
-  const due =
-    !last || (stamp !== undefined && stamp !== last.stamp) || Date.now() - last.at >= polls * services.pollMs;
+  const due = isDue(services, job, job.id, stamp);
   // Asked first, since one that has just been merged is out of the queue too.
   const queued = rest === "merge_queue" ? await forge.isQueued?.(number) : undefined;
   const pull = due || queued === false ? await lookAtPull(services, forge, job, number) : {};
   const wanted =
     job.activity.sleep?.cause === "ci" || (due && isBeforeMerge(rest)) || (urged && rest === "ci");
   const checks = wanted && !pull.state ? await readChecks({ ci: services.ci, job }, head, true) : undefined;
-  if (due) looks.set(job.id, { at: Date.now(), stamp: stamp ?? last?.stamp });
+  if (due && !pull.state) await showQuestion(services, forge, job, number);
+  if (due) noteLook(job.id, stamp);
   return { ...pull, checks, queued };
 }
 
@@ -79,7 +123,7 @@ async function troubleWith(services: ProjectServices, job: Job, error: unknown):
   return null;
 }
 
-/** Wakes the jobs whose pull requests have news. `urged` says that a webhook or a person asked for the reading. */
+/** Takes in comments, and wakes the jobs whose pull requests have news. `urged` says that a webhook or a person asked for the reading. */
 export async function watchPulls(
   services: ProjectServices,
   forge: ForgeSite,
@@ -87,13 +131,20 @@ export async function watchPulls(
   evenIfIdle: boolean,
 ): Promise<void> {
   const { db, project } = services;
-  const idle = await idleJobs(db, project.name);
-  const resting = idle.filter(isPinned).filter((job) => restOf(job) !== null);
-  if (resting.length === 0 && !evenIfIdle && !idle.some(isStranded)) return;
+  const live = await liveJobs(db, project.name);
+  const watched = live
+    .filter(isPinned)
+    .filter(({ pull, merged, ending }) => pull.opened && !merged && !ending);
+  if (watched.length === 0 && !evenIfIdle && !live.some(isStranded)) return;
   const stamps = await forge.recentPulls();
-  for (const job of resting) {
-    const seen = await sight(services, forge, job, stamps.get(job.pull.opened?.number ?? 0), urged).catch(
-      (error) => troubleWith(services, job, error),
+  for (const job of watched) {
+    const number = job.pull.opened?.number ?? 0;
+    if (job.slot || restOf(job) === null) {
+      await listen(services, forge, job, number, stamps.get(number));
+      continue;
+    }
+    const seen = await sight(services, forge, job, stamps.get(number), urged).catch((error) =>
+      troubleWith(services, job, error),
     );
     if (!seen) continue;
     const news = newsFor(job, seen);

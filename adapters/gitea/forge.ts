@@ -1,15 +1,15 @@
 import { z } from "zod";
 import type { Forge } from "../../core/ports/forge.ts";
 import { probe } from "../github-style/connection.ts";
-import type { LineComment } from "../github-style/discussion.ts";
 import { chooseMethod, mergeRefused, notYet, pullsForge } from "../github-style/forge.ts";
 import { isOwn, pullShape } from "../github-style/pull-shape.ts";
 import { hasStatus, nullOn } from "../github-style/refusals.ts";
 import { part } from "../github-style/rest.ts";
-import { commentShape, repositoryShape } from "../github-style/shapes.ts";
+import { repositoryShape } from "../github-style/shapes.ts";
 import type { ProjectContext } from "../registry.ts";
 import { forgePlace } from "./address.ts";
 import { connectGitea } from "./connection.ts";
+import { giteaLines } from "./lines.ts";
 
 const allowedBy = {
   squash: "allow_squash_merge",
@@ -18,8 +18,6 @@ const allowedBy = {
   "rebase-merge": "allow_rebase_explicit",
   "fast-forward-only": "allow_fast_forward_only_merge",
 };
-
-const lineShape = commentShape.extend({ path: z.string(), position: z.int(), original_position: z.int() });
 
 export function giteaForge(context: ProjectContext): Forge {
   const { project } = context;
@@ -30,21 +28,13 @@ export function giteaForge(context: ProjectContext): Forge {
     gitAuthorization: (token) => `token ${token}`,
     recent: { sort: "recentupdate", limit: 20 },
     deployments: async () => [],
+    lines: giteaLines(connection),
 
     async find(branch, baseBranch) {
       if (baseBranch)
         return rest.get(`/pulls/${part(baseBranch)}/${part(branch)}`, pullShape).catch(nullOn(404));
       const open = await rest.list("/pulls", pullShape, { state: "open" });
       return open.find((pull) => pull.head.ref === branch && isOwn(pull)) ?? null;
-    },
-
-    async lineComments(number, reviews) {
-      const all: LineComment[] = [];
-      for (const { id } of reviews.filter(({ lineComments }) => lineComments !== 0)) {
-        const comments = await rest.get(`/pulls/${number}/reviews/${id}/comments`, z.array(lineShape));
-        all.push(...comments.map((it) => ({ ...it, line: it.position || it.original_position || null })));
-      }
-      return all.sort((a, b) => a.id - b.id);
     },
 
     async merge(pull, { title, message }) {

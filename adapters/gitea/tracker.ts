@@ -7,6 +7,7 @@ import { trackerPlace } from "./address.ts";
 import { connectGitea } from "./connection.ts";
 
 const entryShape = z.object({
+  id: z.number(),
   type: z.string(),
   user: login,
   body: text,
@@ -30,13 +31,16 @@ export function giteaTracker(context: ProjectContext): IssueBoard {
     },
 
     // Asked for no page, Gitea gives the whole timeline. Its pages can come short, with entries left out.
-    labelEvents: async (id) =>
-      ((await rest.get(`/issues/${id}/timeline`, z.array(entryShape).nullable())) ?? []).flatMap(
-        ({ type, user, body, created_at, label }) =>
-          type === "label" && label
-            ? { label: label.name, added: body === "1", by: user, at: created_at }
-            : [],
-      ),
+    async labelEvents(id) {
+      const entries = (await rest.get(`/issues/${id}/timeline`, z.array(entryShape).nullable())) ?? [];
+      const commentsBefore = (event: number): string[] =>
+        entries.filter((it) => it.type === "comment" && it.id < event).map((it) => String(it.id));
+      return entries.flatMap(({ id: event, type, user, body, created_at, label }) =>
+        type === "label" && label
+          ? { label: label.name, added: body === "1", by: user, at: created_at, after: commentsBefore(event) }
+          : [],
+      );
+    },
 
     // Only its author and people with write access can edit an issue, and the API does not say who did.
     strangersEdit: async ({ author }) => ((await mayWrite(author)) ? null : "unknown"),

@@ -16,6 +16,7 @@ export interface Review {
   id: number;
   author: string;
   body: string;
+  url: string;
   /** `unsent` is a draft, which a member's token shows too, or a mere request for a review. */
   verdict: "approve" | "changes" | "comment" | "dismissed" | "unsent";
   /** Null where the server does not say. */
@@ -27,20 +28,22 @@ const reviewShape: z.ZodType<Review> = z
     id: z.number(),
     user: login,
     body: text,
+    html_url: text,
     state: z.string(),
     dismissed: z.boolean().optional(),
     comments_count: z.int().optional(),
   })
-  .transform(({ id, user, body, state, dismissed, comments_count }) => ({
+  .transform(({ id, user, body, html_url, state, dismissed, comments_count }) => ({
     id,
     author: user,
     body,
+    url: html_url,
     // Gitea also marks as dismissed a verdict that its author has replaced.
     verdict: dismissed && verdicts[state] ? "dismissed" : (verdicts[state] ?? "unsent"),
     lineComments: comments_count ?? null,
   }));
 
-export type LineComment = Comment & { path: string; line: number | null };
+export type LineComment = Comment & { path: string; line: number | null; diff_hunk: string };
 
 async function byWriters<T>({ mayWrite }: Connection, all: T[], authorOf: (it: T) => string): Promise<T[]> {
   const kept: T[] = [];
@@ -69,10 +72,15 @@ export async function discussionOf(
   connection: Connection,
   said: { reviews: Review[]; onLines: LineComment[]; comments: Comment[] },
 ): Promise<Discussion> {
-  const remark = (kind: string, { id, user, body }: Comment, place: string | null): Feedback => ({
+  const remark = (
+    kind: string,
+    { id, user, body, html_url }: Pick<Comment, "id" | "user" | "body" | "html_url">,
+    place: string | null,
+  ): Feedback => ({
     id: `${kind} ${id}`,
     author: user,
     place,
+    url: html_url,
     text: body,
     requestsChanges: false,
   });
@@ -81,10 +89,13 @@ export async function discussionOf(
     ...said.reviews
       .filter(({ verdict, body }) => verdict === "changes" || (verdict === "comment" && body.trim() !== ""))
       .map((review) => ({
-        ...remark("review", { ...review, user: review.author }, null),
+        ...remark("review", { ...review, user: review.author, html_url: review.url }, null),
         requestsChanges: review.verdict === "changes",
       })),
-    ...said.onLines.map((it) => remark("line", it, it.line ? `${it.path}, line ${it.line}` : it.path)),
+    ...said.onLines.map((it) => ({
+      ...remark("line", it, it.line ? `${it.path}, line ${it.line}` : it.path),
+      hunk: it.diff_hunk,
+    })),
     ...said.comments.map((it) => remark("comment", it, null)),
   ];
   return {

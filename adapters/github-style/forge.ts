@@ -6,8 +6,9 @@ import { Refusal } from "../../core/contracts/refusal.ts";
 import type { Forge, ForgeSite, PullRequestDraft, Remote } from "../../core/ports/forge.ts";
 import type { ProjectContext } from "../registry.ts";
 import { type Connection, identityOf, probe } from "./connection.ts";
-import { discussionOf, type LineComment, type Review, reviewsOf, standings } from "./discussion.ts";
-import { ownComments } from "./own-comments.ts";
+import { discussionOf, type LineComment, reviewsOf, standings } from "./discussion.ts";
+import { type LineDialect, lineWriting } from "./line-comments.ts";
+import { isMarked, ownComments } from "./own-comments.ts";
 import { type Pull, pullShape, stateOf } from "./pull-shape.ts";
 import { hasStatus, nullOn, replaceToken } from "./refusals.ts";
 import { repositoryShape } from "./shapes.ts";
@@ -23,7 +24,7 @@ const lookAgain = new Error("The pull request is not ready.");
 export type MergeReply = "sent" | "queued" | { notNow: string } | { later: Refusal };
 
 /** What GitHub's pull requests and Gitea's differ in. */
-export interface PullDialect
+export interface PullDialect<C extends LineComment>
   extends Pick<Forge, "deployments">,
     Pick<ForgeSite, "isQueued">,
     Pick<Remote, "vetPush"> {
@@ -32,8 +33,7 @@ export interface PullDialect
   recent: Record<string, string | number>;
   /** The branch's newest pull request, in any state. */
   find(branch: string, baseBranch?: string): Promise<Pull | null>;
-  /** The comments on lines of code that belong to these reviews. */
-  lineComments(number: number, reviews: Review[]): Promise<LineComment[]>;
+  lines: LineDialect<C>;
   merge(pull: Pull, commit: { title: string; message: string }): Promise<MergeReply>;
   /** Tries the permissions that only this provider's token needs. */
   probes(defaultBranch: string): Promise<Check[]>;
@@ -63,7 +63,11 @@ export const notYet = (forge: string, words: string): Refusal =>
   new Refusal("unavailable", `${forge} does not merge it yet: ${words}`, "It is asked again.");
 
 /** A repository with pull requests of its own. The server makes the merge, and the base branch is never pushed to. */
-export function pullsForge(context: ProjectContext, connection: Connection, dialect: PullDialect): Forge {
+export function pullsForge<C extends LineComment>(
+  context: ProjectContext,
+  connection: Connection,
+  dialect: PullDialect<C>,
+): Forge {
   const { mirror } = context;
   const { rest } = connection;
   const { api } = rest;
@@ -226,6 +230,7 @@ export function pullsForge(context: ProjectContext, connection: Connection, dial
       isQueued: dialect.isQueued,
       identity: () => identityOf(rest),
       comment: comments.write,
+      ...lineWriting(connection, comments, dialect.lines),
 
       async recentPulls() {
         const pulls = await rest.get("/pulls", pullShape.array(), { state: "all", ...dialect.recent });
@@ -247,11 +252,15 @@ export function pullsForge(context: ProjectContext, connection: Connection, dial
       async discussion(number) {
         // Line comments are read after the reviews, and count only with one that is known to be sent.
         const reviews = await reviewsOf(connection, number);
-        const onLines = await dialect.lineComments(
+        const onLines = await dialect.lines.list(
           number,
           reviews.filter(({ verdict }) => verdict !== "unsent"),
         );
-        return discussionOf(connection, { reviews, onLines, comments: await comments.others(number) });
+        return discussionOf(connection, {
+          reviews,
+          onLines: onLines.filter((it) => !isMarked(it)),
+          comments: (await comments.read(number)).filter(({ key }) => key === undefined),
+        });
       },
     },
   };

@@ -15,6 +15,11 @@ const markOf = ({ nonce }: OwnComment): string => `<!-- beeverforge ${nonce} -->
 /** A comment that quotes one of the factory's has the mark too, but not at its start. */
 const carries = (own: OwnComment, { body }: Comment): boolean => body.startsWith(markOf(own));
 
+/** Also true of what another installation wrote, or this one before the project was removed and added again. */
+export const isMarked = ({ body }: Comment): boolean => /^<!-- beeverforge [\da-f]{24} -->/.test(body);
+
+const digestOf = (text: string): string => createHash("sha256").update(text).digest("hex");
+
 /** The factory's comments on the issues, or on the pull requests, of one repository. */
 export function ownComments(
   { db, project }: ProjectContext,
@@ -26,7 +31,7 @@ export function ownComments(
     async write(number: number | string, name: string, text: string): Promise<void> {
       const key = prefix(number) + name;
       const own = await reserveComment(db, project.name, key);
-      const digest = createHash("sha256").update(text).digest("hex");
+      const digest = digestOf(text);
       if (own.digest === digest) return;
       const body = { body: `${markOf(own)}\n${text}` };
       const id =
@@ -42,15 +47,35 @@ export function ownComments(
       await recordComment(db, project.name, key, { commentId: String(written.id), digest });
     },
 
-    async others(number: number | string): Promise<Comment[]> {
+    /** For a comment that is never edited. `post` says whether the server took it, and `posted` lists where it would be. */
+    async writeOnce(
+      number: number,
+      name: string,
+      text: string,
+      post: (body: string) => Promise<boolean>,
+      posted: () => Promise<Comment[]>,
+    ): Promise<boolean> {
+      const key = prefix(number) + name;
+      const own = await reserveComment(db, project.name, key);
+      if (own.digest !== null) return true;
+      const isThere = !own.fresh && (await posted()).some((it) => carries(own, it));
+      if (!isThere && !(await post(`${markOf(own)}\n${text}`))) return false;
+      await recordComment(db, project.name, key, { commentId: null, digest: digestOf(text) });
+      return true;
+    },
+
+    /** Each of the factory's comments has the `key` that it was written under, which is empty if that is not known. */
+    async read(number: number | string): Promise<(Comment & { key?: string })[]> {
       // The server is read first, so that a comment that the factory posts meanwhile is known as its own.
       const all = await comments(number);
       const ours = await commentsUnder(db, project.name, prefix(number));
-      const isOurs = (comment: Comment): boolean =>
-        ours.some((own) =>
-          own.commentId === null ? carries(own, comment) : own.commentId === String(comment.id),
+      return all.map((comment) => {
+        const own = ours.find((it) =>
+          it.commentId === null ? carries(it, comment) : it.commentId === String(comment.id),
         );
-      return all.filter((comment) => !isOurs(comment));
+        const key = own?.key.slice(prefix(number).length) ?? (isMarked(comment) ? "" : undefined);
+        return { ...comment, key };
+      });
     },
   };
 }

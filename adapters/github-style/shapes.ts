@@ -14,7 +14,14 @@ export const login = z
   .nullish()
   .transform((user) => user?.login ?? "ghost");
 
-export const commentShape = z.object({ id: z.number(), user: login, body: text });
+export const commentShape = z.object({
+  id: z.number(),
+  user: login,
+  body: text,
+  html_url: text,
+  created_at: time,
+  updated_at: time,
+});
 export type Comment = z.infer<typeof commentShape>;
 
 export const labelShape = z.object({ id: z.number(), name: z.string(), color: text });

@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import { columnLabels, columns, issueLabels, type Ticket, TRIGGER_LABEL } from "../../core/contracts/card.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
-import type { Issue, IssueBoard, NewIssue } from "../../core/ports/tracker.ts";
+import type { Issue, IssueBoard, Labelling, NewIssue } from "../../core/ports/tracker.ts";
 import type { ProjectContext } from "../registry.ts";
 import { type Connection, identityOf, probe } from "./connection.ts";
 import { issueShape, type ListedIssue, marked } from "./issue-shape.ts";
@@ -18,7 +18,9 @@ export interface IssueDialect extends Pick<IssueBoard, "strangersEdit"> {
   /** Added to the query of every list of issues. */
   listing: Record<string, string>;
   /** Each time that a label was put on or taken off, oldest first. */
-  labelEvents(reference: string): Promise<{ label: string; added: boolean; by: string; at: number }[]>;
+  labelEvents(
+    reference: string,
+  ): Promise<({ label: string; added: boolean } & Omit<Labelling, "mayWrite">)[]>;
   /** How a path or a body names a label. */
   labelKey(label: Label): string | number;
   /** Does nothing if the issue does not have it. */
@@ -51,6 +53,7 @@ export function issueBoard(
   dialect: IssueDialect,
 ): IssueBoard {
   const { rest, mayWrite } = connection;
+  const comments = ownComments(context, connection, "issue");
 
   /** Gitea would create a second label of one name, and silently skips one that it does not have. */
   async function labels(names: string[]): Promise<Label[]> {
@@ -119,7 +122,9 @@ export function issueBoard(
 
     async labelling(id, label) {
       const last = (await dialect.labelEvents(id)).findLast((event) => event.label.toLowerCase() === label);
-      return last?.added ? { by: last.by, at: last.at, mayWrite: await mayWrite(last.by) } : null;
+      if (!last?.added) return null;
+      const { by, at, after } = last;
+      return { by, at, after, mayWrite: await mayWrite(by) };
     },
 
     strangersEdit: dialect.strangersEdit,
@@ -135,7 +140,17 @@ export function issueBoard(
       for (const name of remove) await dialect.removeLabel(id, name);
     },
 
-    comment: ownComments(context, connection, "issue").write,
+    comment: comments.write,
+    comments: async (id) =>
+      (await comments.read(id)).map((it) => ({
+        id: String(it.id),
+        author: it.user,
+        text: it.body,
+        url: it.html_url,
+        createdAt: it.created_at,
+        updatedAt: it.updated_at,
+        key: it.key,
+      })),
 
     close: (id) => rest.send("PATCH", `/issues/${id}`, { state: "closed" }),
 

@@ -5,23 +5,17 @@ import { chooseMethod, mergeRefused, pullsForge } from "../github-style/forge.ts
 import { isOwn, pullShape } from "../github-style/pull-shape.ts";
 import { hasStatus } from "../github-style/refusals.ts";
 import { part, type Rest } from "../github-style/rest.ts";
-import { commentShape, repositoryShape, time } from "../github-style/shapes.ts";
+import { repositoryShape, time } from "../github-style/shapes.ts";
 import type { ProjectContext } from "../registry.ts";
 import { forgePlace } from "./address.ts";
 import { connectGithub, graphql, noCheckRuns } from "./connection.ts";
+import { githubLines } from "./lines.ts";
 import { obstacleTo, refuseRuledPush, standingOf } from "./protection.ts";
 import { branchRules } from "./rules.ts";
 
 const DEPLOYMENTS = 10;
 
 const allowedBy = { squash: "allow_squash_merge", merge: "allow_merge_commit", rebase: "allow_rebase_merge" };
-
-const lineShape = commentShape.extend({
-  pull_request_review_id: z.number().nullable(),
-  path: z.string(),
-  line: z.int().nullish(),
-  original_line: z.int().nullish(),
-});
 
 const ENQUEUE = `mutation ($id: ID!, $head: GitObjectID!) {
   enqueuePullRequest(input: { pullRequestId: $id, expectedHeadOid: $head }) { clientMutationId }
@@ -56,6 +50,7 @@ export function githubForge(context: ProjectContext): Forge {
   return pullsForge(context, connection, {
     gitAuthorization: (token) => `Basic ${Buffer.from(`x-access-token:${token}`).toString("base64")}`,
     recent: { sort: "updated", direction: "desc", per_page: 30 },
+    lines: githubLines(rest),
     isQueued: async (number) => (await standingOf(rest, number)).isInMergeQueue,
     vetPush: (branch, change) => refuseRuledPush(rest, branch, change),
 
@@ -63,13 +58,6 @@ export function githubForge(context: ProjectContext): Forge {
       const head = `${place.slug.split("/")[0]}:${branch}`;
       const pulls = await rest.get("/pulls", pullShape.array(), { head, state: "all" });
       return pulls.find((pull) => pull.head.ref === branch && isOwn(pull)) ?? null;
-    },
-
-    async lineComments(number, reviews) {
-      const sent = new Set<number | null>([null, ...reviews.map(({ id }) => id)]);
-      return (await rest.list(`/pulls/${number}/comments`, lineShape))
-        .filter((it) => sent.has(it.pull_request_review_id))
-        .map((it) => ({ ...it, line: it.line ?? it.original_line ?? null }));
     },
 
     async merge(pull, { title, message }) {

@@ -64,6 +64,9 @@ export interface Feedback {
   author: string;
   /** The file and line that it is about. */
   place: string | null;
+  /** The part of the diff that ends at that line. */
+  hunk?: string;
+  url?: string;
   text: string;
   requestsChanges: boolean;
 }
@@ -73,6 +76,13 @@ export interface Discussion {
   feedback: Feedback[];
   approvedBy: string[];
   changesRequestedBy: string[];
+}
+
+/** A line of a file as a commit has it. */
+export interface Line {
+  commit: string;
+  path: string;
+  line: number;
 }
 
 /** A forge where people act on pull requests directly. */
@@ -85,6 +95,10 @@ export interface ForgeSite extends KeepsAttachments {
   discussion(number: number): Promise<Discussion>;
   /** Posts the comment with this key, or edits it in place. */
   comment(number: number, key: string, body: string): Promise<void>;
+  /** Posts the comment with this key once, in the thread of the feedback with the id `to`, or else as `comment` does. */
+  reply?(number: number, key: string, body: string, to: string): Promise<void>;
+  /** Posts the comment with this key once, on a line of the diff. It does nothing if the forge refuses that line. */
+  commentOnLine?(number: number, key: string, body: string, on: Line): Promise<void>;
   /** Whether the forge's own merge queue has it. */
   isQueued?(number: number): Promise<boolean>;
   /** Tells the repository from any other, whatever it is called. */

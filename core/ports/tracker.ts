@@ -37,6 +37,26 @@ export interface Issue extends Ticket {
   updatedAt: number;
 }
 
+export interface IssueComment {
+  id: string;
+  author: string;
+  text: string;
+  url?: string;
+  createdAt: number;
+  /** When its text was last changed. */
+  updatedAt: number;
+  /** Only the factory's own comments have this: the key that `comment` was given. */
+  key?: string;
+}
+
+export interface Labelling {
+  by: string;
+  mayWrite: boolean;
+  at: number;
+  /** The ids of the comments that came before it, where the tracker knows the order better than its clock does. */
+  after?: string[];
+}
+
 /** A tracker that people work in directly. It is polled, and each issue gets a card. Every method may be repeated. A failed read throws. */
 export interface IssueBoard extends KeepsAttachments {
   /**
@@ -47,7 +67,7 @@ export interface IssueBoard extends KeepsAttachments {
   /** Null if there is no such issue, also where it was deleted or moved away. */
   issue(reference: string): Promise<Issue | null>;
   /** Who put a label on the issue. Null if it was taken off since. */
-  labelling(reference: string, label: string): Promise<{ by: string; mayWrite: boolean; at: number } | null>;
+  labelling(reference: string, label: string): Promise<Labelling | null>;
   /** Who without write access changed the text from `since` on. `unknown` if one could have, unrecorded. */
   strangersEdit(issue: Issue, since: number): Promise<{ by: string } | "unknown" | null>;
 
@@ -59,6 +79,8 @@ export interface IssueBoard extends KeepsAttachments {
   relabel(reference: string, add: string[], remove: string[]): Promise<void>;
   /** Posts the comment with this key, or edits it in place. */
   comment(reference: string, key: string, body: string): Promise<void>;
+  /** All of an issue's comments, oldest first. A new one has to change the issue's `updatedAt`. */
+  comments?(reference: string): Promise<IssueComment[]>;
   close(reference: string): Promise<void>;
   mayWrite(login: string): Promise<boolean>;
   /** Tells this set of issues from any other, even after it was renamed. */

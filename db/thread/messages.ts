@@ -25,6 +25,8 @@ export interface Message {
   origin?: string;
   /** It is a stranger's. Agents get it as a quotation, and it starts nothing. */
   quote?: true;
+  /** It is from before the factory read comments there. Later passes get it, and it starts nothing. */
+  old?: true;
   /** It was written on the issue while that showed this wait. */
   reply?: Told["reply"];
   files?: NewAttachment[];
@@ -62,14 +64,14 @@ export function addMessages(
     const origins = messages.flatMap(({ origin }) => origin ?? []);
     const known = await entriesFrom(tx, project, card, origins);
     const added: ThreadEntry[] = [];
-    for (const { quote, reply, files = [], ...message } of messages) {
+    for (const { quote, old, reply, files = [], ...message } of messages) {
       const { author: person, via, text, origin } = message;
       const earlier = origin ? known.get(origin) : undefined;
       if (earlier && sameText(earlier.text, storable(text))) continue;
       const details = { ...message.details, replaces: earlier?.id };
       const what = details.requestsChanges ? "objection" : "message";
       // An old comment that is edited is no reply to a newer question.
-      const news = quote ? null : ({ person, via, what, reply: earlier ? undefined : reply } as const);
+      const news = quote || old ? null : ({ person, via, what, reply: earlier ? undefined : reply } as const);
       const entered = await enter(
         tx,
         project,

@@ -67,11 +67,16 @@ export async function readBoard(
   for (const issue of issues.sort((a, b) => naturally(a.reference, b.reference))) {
     const row = rows.get(issue.reference);
     rows.delete(issue.reference);
-    if (!differs(issue, row) || row?.retryAt) continue;
+    if (!differs(board, issue, row) || row?.retryAt) continue;
     changed = true;
     // A list may be out of date, so the issue is read again, unless it is new and has no label.
     const listed = row || isLabelled(issue) ? undefined : issue;
-    await guarded(services, issue.reference, () => takeIn(services, board, issue.reference, listed), issue);
+    await guarded(
+      services,
+      issue.reference,
+      () => takeIn(services, board, issue.reference, { listed }),
+      issue,
+    );
   }
   const absent = whole ? [...rows.values()].filter(({ open }) => open).map((row) => row.reference) : [];
   // A card may depend on an issue that was closed before the project was added.

@@ -1,4 +1,7 @@
 import { issueLabels, TRIGGER_LABEL } from "../../core/contracts/card.ts";
+import { traitsOf } from "../../core/contracts/jobs/causes.ts";
+import type { Job } from "../../core/contracts/jobs/job.ts";
+import type { ThreadEntry } from "../../core/contracts/thread.ts";
 import { cardUrl } from "../../core/formats/links.ts";
 import { redact } from "../../core/policy/secrets/secrets.ts";
 import type { Issue, IssueBoard } from "../../core/ports/tracker.ts";
@@ -11,9 +14,12 @@ import {
   readIssue,
   updateIssue,
 } from "../../db/providers/issues.ts";
+import { readThread } from "../../db/thread/entries.ts";
 import { digest } from "../digest.ts";
+import { repliesIn } from "../replies.ts";
 import { knownSecrets, type ProjectServices } from "../services.ts";
-import { progressText, settledText, waitText } from "./issue-text.ts";
+import { askedUnder, askingKey } from "./asking.ts";
+import { effectOfReply, progressText, settledText, waitText } from "./issue-text.ts";
 import { isLabelled, takeIn } from "./take-in.ts";
 
 const digestOf = (value: unknown): string => digest(value).slice(0, 20);
@@ -23,14 +29,32 @@ interface Picture {
   card: Card;
   row: IssueRow;
   link: string;
+  thread: ThreadEntry[];
   /** Null leaves the label as it is. */
   labelled: boolean | null;
   shows: {
     label: string | null;
     progress: string | null;
     wait: { key: string; text: string } | null;
+    replies?: { key: string; text: string }[];
     closed: boolean;
   };
+}
+
+function waitOf(
+  { tracker }: ProjectServices,
+  job: Job,
+  link: string,
+  askedAs: (key: string) => string | null,
+): Picture["shows"]["wait"] {
+  const { wait } = job.activity;
+  if (!wait) return null;
+  // Asking the same again after a look at the forge is no new wait. After an answer it is.
+  const key = traitsOf(wait.cause).answeredByReply
+    ? askingKey(job, wait)
+    : `wait ${digestOf([job.id, job.resumedAt, job.pull.comments, wait.message])}`;
+  const reply = tracker.board?.comments ? effectOfReply(job, wait) : "A reply here is not read.";
+  return { key, text: waitText(job, wait, { link, asked: askedAs(key), reply }) };
 }
 
 async function pictureOf(services: ProjectServices, id: number): Promise<Picture | null> {
@@ -40,7 +64,10 @@ async function pictureOf(services: ProjectServices, id: number): Promise<Picture
   const job = card.jobId ? await readJob(db, card.jobId) : null;
   const link = cardUrl(services.publicUrl, project.name, id);
   const idle = card.column === "backlog" || card.column === "done";
-  const asked = job?.activity.wait && waitText(job, job.activity.wait, link);
+  const [thread, secrets] =
+    job || row.shownWait ? [await readThread(db, project.name, id), await knownSecrets(services)] : [[], []];
+  const reports = thread.filter(({ jobId }) => jobId === job?.id);
+  const replies = repliesIn(reports, thread, "issue", secrets).map(({ key, text }) => ({ key, text }));
   const delivered = job?.merged
     ? job.activity.outcome !== undefined && card.delivery?.state === "delivered"
     : row.delivered !== null;
@@ -48,6 +75,7 @@ async function pictureOf(services: ProjectServices, id: number): Promise<Picture
     card,
     row,
     link,
+    thread,
     labelled: idle ? false : job?.ending || job?.merged ? null : true,
     shows: {
       // An issue that people closed themselves is not the factory's work.
@@ -56,13 +84,8 @@ async function pictureOf(services: ProjectServices, id: number): Promise<Picture
           ? null
           : (issueLabels[card.column] ?? null),
       progress: progressText(card, row, job, link),
-      // Asking the same again after a look at the forge is no new wait. After an answer it is.
-      wait: asked
-        ? {
-            key: `wait ${digestOf([job.id, job.resumedAt, job.pull.comments, job.activity.wait?.message])}`,
-            text: asked,
-          }
-        : null,
+      wait: job && waitOf(services, job, link, (key) => askedUnder(key, thread, secrets)),
+      ...(replies.length > 0 && { replies }),
       closed: delivered,
     },
   };
@@ -80,7 +103,7 @@ async function write(
   picture: Picture,
 ): Promise<void> {
   const { db, project } = services;
-  const { card, row, link, shows } = picture;
+  const { card, row, link, thread, shows } = picture;
   const { reference } = row;
   const note = (set: Partial<IssueRow>): Promise<void> => updateIssue(db, project.name, card.id, set);
   const secrets = await knownSecrets(services);
@@ -97,8 +120,13 @@ async function write(
   if (picture.labelled !== null) await note({ labelled });
 
   if (shows.progress) await board.comment(reference, "progress", redact(shows.progress, secrets));
+  for (const { key, text } of shows.replies ?? []) await board.comment(reference, key, text);
   if (row.shownWait && row.shownWait !== shows.wait?.key)
-    await board.comment(reference, row.shownWait, settledText(link));
+    await board.comment(
+      reference,
+      row.shownWait,
+      settledText(link, askedUnder(row.shownWait, thread, secrets)),
+    );
   await note({ shownWait: shows.wait?.key ?? null });
   if (shows.wait) await board.comment(reference, shows.wait.key, redact(shows.wait.text, secrets));
 

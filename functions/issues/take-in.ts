@@ -14,6 +14,7 @@ import {
   ticketHash,
 } from "../../db/providers/issues.ts";
 import type { ProjectServices } from "../services.ts";
+import { mayHaveComments, takeInComments } from "./comments.ts";
 import { trustAfterEdit, trustAtLabel } from "./trust.ts";
 
 // Where an issue differs from its stored row, a person changed it. This file brings such changes to the card.
@@ -22,12 +23,15 @@ const ARCHIVED = "Not started: its card is archived. Restore it, and then set th
 
 export const isLabelled = (issue: Issue): boolean => issue.labels.includes(TRIGGER_LABEL);
 
+const isHandedOver = ({ open, labelled, refused }: IssueRow): boolean => open && labelled && !refused;
+
 /** Whether taking the issue in could change anything. */
-export const differs = (issue: Issue, row: IssueRow | undefined): boolean =>
+export const differs = (board: IssueBoard, issue: Issue, row: IssueRow | undefined): boolean =>
   row
     ? row.open !== (issue.state === "open") ||
       row.labelled !== isLabelled(issue) ||
-      row.textHash !== ticketHash(issue)
+      row.textHash !== ticketHash(issue) ||
+      (board.comments !== undefined && isHandedOver(row) && mayHaveComments(issue, row))
     : issue.state === "open";
 
 async function withdraw({ db, forge }: ProjectServices, job: Job, reason: string): Promise<void> {
@@ -100,12 +104,25 @@ async function withoutJob(
   return { row: { labelled, ...(row && column === "todo" && (await trustAfterEdit(board, issue, row))) } };
 }
 
+/** `surely` also finds a comment whose edit did not change the issue's time. */
+async function readComments(
+  services: ProjectServices,
+  board: IssueBoard,
+  issue: Issue,
+  job: Job | null,
+  surely: boolean,
+): Promise<void> {
+  const row = await findIssue(services.db, services.project.name, issue.reference);
+  if (row && (job || isHandedOver(row)) && (surely || mayHaveComments(issue, row)))
+    await takeInComments(services, board, issue, row, job);
+}
+
 /** Reads an issue afresh, and does what follows from it. Null if it is gone. Hold the issue's lock. */
 export async function takeIn(
   services: ProjectServices,
   board: IssueBoard,
   reference: string,
-  listed?: Issue,
+  { listed, surely = false }: { listed?: Issue; surely?: boolean } = {},
 ): Promise<Issue | null> {
   const { db, project } = services;
   const found = listed ?? (await board.issue(reference));
@@ -133,7 +150,9 @@ export async function takeIn(
       live && row
         ? await duringJob(services, board, issue, row, live)
         : await withoutJob(services, board, issue, row, card);
-    if (await applyIssue(db, project.name, issue, card, change)) return found;
+    if (!(await applyIssue(db, project.name, issue, card, change))) continue;
+    if (found?.state === "open") await readComments(services, board, found, live, surely);
+    return found;
   }
 }
 
@@ -143,7 +162,7 @@ export const withIssue = <T>(
   work: () => Promise<T>,
 ): Promise<T> => locks.hold(issueLock(project.name, reference), work);
 
-/** A card with its issue's present text, and why that is not to be trusted, if it is not. */
+/** A card with its issue's present text and comments, and why that is not to be trusted, if it is not. */
 export async function refreshIssue(
   services: ProjectServices,
   board: IssueBoard,
@@ -152,7 +171,7 @@ export async function refreshIssue(
   const { db, project } = services;
   const reference = await referenceOf(db, project.name, id);
   return withIssue(services, reference, async () => {
-    const author = (await takeIn(services, board, reference))?.author ?? null;
+    const author = (await takeIn(services, board, reference, { surely: true }))?.author ?? null;
     const card = await readCard(db, project.name, id);
     const row = await readIssue(db, project.name, id);
     const vouched = row?.vouchedHash === ticketHash(card);

@@ -3,6 +3,9 @@ import { type IssueRow, ticketHash } from "../../db/providers/issues.ts";
 
 export type Trust = Partial<Pick<IssueRow, "vouchedHash" | "vouchedAt" | "doubt">>;
 
+/** Whoever sets the label reads the rendered issue, which does not show HTML comments. */
+export const withoutComments = (text: string): string => text.replace(/<!--.*?(?:-->|$)/gs, "");
+
 const editedBy = (by: string): string =>
   `${by}, who has no write access, edited the ticket after it was labelled`;
 const mayBeEdited = ({ author }: Issue): string =>

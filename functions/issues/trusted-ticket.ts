@@ -4,9 +4,7 @@ import { pinnedTicket } from "../../db/jobs/jobs.ts";
 import { ticketHash, vouch } from "../../db/providers/issues.ts";
 import type { ProjectServices } from "../services.ts";
 import { refreshIssue } from "./take-in.ts";
-
-/** Whoever sets the label reads the rendered issue, which does not show HTML comments. */
-export const withoutComments = (body: string): string => body.replace(/<!--.*?(?:-->|$)/gs, "");
+import { withoutComments } from "./trust.ts";
 
 /** The ticket that a job may give to an agent, or why a person has to read it first. `hash` is of the text as written. */
 export async function trustedTicket(

@@ -11,7 +11,7 @@ import { type Attachment, isFetched, passAttachments } from "../../db/thread/att
 import { readThread } from "../../db/thread/entries.ts";
 import type { EffectContext } from "../effects/handler.ts";
 import { type Named, namedIn } from "../issues/named.ts";
-import { withoutComments } from "../issues/trusted-ticket.ts";
+import { withoutComments } from "../issues/trust.ts";
 import { knownSecrets } from "../services.ts";
 
 /** Of what strangers wrote on a split's parent. The team's words are never left out. */

@@ -1,4 +1,3 @@
-import type { PullRecord } from "../../../core/contracts/jobs/job.ts";
 import { cardUrl } from "../../../core/formats/links.ts";
 import { redact } from "../../../core/policy/secrets/secrets.ts";
 import { readIssue } from "../../../db/providers/issues.ts";
@@ -7,11 +6,8 @@ import { knownSecrets } from "../../services.ts";
 import { restoreWork } from "../commits.ts";
 import type { Handler } from "../handler.ts";
 import { subjectFor } from "../subject.ts";
-
-const replyTo = ({ opened }: PullRecord, commit: string): string =>
-  commit === opened?.head
-    ? "The agent read the comments, and changed nothing."
-    : `The agent worked on the comments. The result is ${commit}, and it passed the gates.`;
+import { answerComments } from "./answer-comments.ts";
+import { postFindings } from "./findings.ts";
 
 export const publish: Handler<"publish"> = {
   async run(context, { commit, lease, holds }) {
@@ -35,8 +31,8 @@ export const publish: Handler<"publish"> = {
       body: redact(pullRequestBody(job, holds, links), secrets),
       reviewers: holds.length > 0 ? job.pin.manifest.reviewers : [],
     });
-    if (job.pull.outdated && job.pull.comments > 0)
-      await forge.site?.comment(pull.number, `reply ${job.pull.comments}`, replyTo(job.pull, commit));
+    await answerComments(context, pull.number);
+    await postFindings(context, pull.number);
     return { end: "published", ...pull };
   },
 };
