@@ -66,7 +66,9 @@ onBothHosts(
         "member",
       );
       const third = await shop.watching(card, second.head);
-      expect(agent.prompt("adjust")).toContain("member comments on hello.txt, line 1:\nLouder, please.");
+      expect(agent.prompt("adjust")).toMatch(
+        /member wrote on the pull request.*hello.txt, line 1.*Louder, please/s,
+      );
       await repo.status(third.head, "ci/test", "success");
       await card.waitsOn("merge");
       await card.answer("merge");

@@ -52,8 +52,11 @@ onBothHosts("people on the pull request", (world) => {
     await repo.comment(number, `> ${replies[0].body.replaceAll("\n", "\n> ")}\n\nOne more thing.`, "member");
     await eventually(() => shop.agent.launches().length === 3);
     await card.waitsOn("merge");
-    expect(shop.agent.prompt("adjust", 2)).toContain("One more thing.");
-    expect(shop.agent.prompt("adjust", 2)).not.toMatch(/member-|same-account/);
+    const news = shop.agent
+      .prompt("adjust", 2)
+      .split(/^### Entry \d+ \(new\)/m)
+      .slice(1);
+    expect(news).toEqual([expect.stringContaining("One more thing.")]);
     await shop.polled();
     expect(shop.agent.launches()).toEqual(["implement", "adjust", "adjust"]);
   });

@@ -62,6 +62,14 @@ export async function giteaRepository({ api, url, dir, tokens }, name, files = {
         author: user.login,
         body,
       })),
+    editComment: (_, id, body, who) => call("PATCH", `/issues/comments/${id}`, { body }, who),
+    async lineComments(number) {
+      const sent = (await call("GET", `/pulls/${number}/reviews`)).filter(({ state }) => state !== "PENDING");
+      const all = await Promise.all(
+        sent.map(({ id }) => call("GET", `/pulls/${number}/reviews/${id}/comments`)),
+      );
+      return all.flat().map((it) => ({ ...it, line: it.position }));
+    },
     pulls: async () =>
       (await call("GET", "/pulls?state=all&sort=oldest&limit=50")).map((pull) => ({
         ...pull,

@@ -1,10 +1,10 @@
-import { Failure, invalid, listed, sameName } from "./common.ts";
+import { Failure, found, invalid, listed, sameName } from "./common.ts";
 import { shaped } from "./description.ts";
 import { demandAuthorOrWriter, sharedView } from "./issue-routes.ts";
 import { checkLengths, editIssue, touch } from "./issues.ts";
 import { blockerOf, mergePull, trialMerge } from "./merging.ts";
 import { authorView, ROLES, userView } from "./people.ts";
-import { checkBranches, openPull, pullsOf } from "./pulls.ts";
+import { addReview, checkBranches, hunkAt, openPull, pullsOf } from "./pulls.ts";
 
 const READ = "pull_requests=read";
 const WRITE = "pull_requests=write";
@@ -62,6 +62,20 @@ const reviewComments = ({ pull }) =>
         },
       })),
     );
+
+const lineView = (repo, issue, comment) =>
+  shaped("pull-request-review-comment", {
+    ...comment,
+    diff_hunk: hunkAt(repo, issue, comment.path, comment.line),
+    html_url: `${repo.web}/pull/${issue.number}#discussion_r${comment.id}`,
+  });
+
+/** A single comment gets a review of its own, without a body. */
+function addOnLine(repo, issue, comment, login) {
+  checkLengths("PullRequestReviewComment", comment);
+  addReview(issue, { verdict: "comment", comments: [comment] }, login);
+  return lineView(repo, issue, reviewComments(issue).at(-1));
+}
 
 const reviewView = ({ author, comments, created_at, updated_at, ...review }) =>
   shaped("pull-request-review", {
@@ -132,10 +146,29 @@ export const pullRoutes = {
   },
   "pulls/list-review-comments": {
     needs: READ,
-    answer: ({ issue, page, query: { since, sort, direction } }) =>
+    answer: ({ repo, issue, page, query: { since, sort, direction } }) =>
       page(listed(reviewComments(issue), { since, sort, direction })).map((comment) =>
-        shaped("pull-request-review-comment", comment),
+        lineView(repo, issue, comment),
       ),
+  },
+  "pulls/create-review-comment": {
+    needs: WRITE,
+    status: 201,
+    answer({ repo, issue, login, body: { body, path, line } }) {
+      if (!hunkAt(repo, issue, path, line))
+        throw invalid("PullRequestReviewComment", { code: "invalid", field: "line" });
+      return addOnLine(repo, issue, { body, path, line }, login);
+    },
+  },
+  "pulls/create-reply-for-review-comment": {
+    needs: WRITE,
+    status: 201,
+    answer({ repo, issue, login, params, body: { body } }) {
+      // "Replies to replies are not supported."
+      const tops = reviewComments(issue).filter((it) => !it.in_reply_to_id);
+      const { id, path, line } = found(tops.find((it) => it.id === Number(params.comment_id)));
+      return addOnLine(repo, issue, { body, path, line, in_reply_to_id: id }, login);
+    },
   },
   "pulls/merge": {
     needs: "contents=write",

@@ -56,6 +56,17 @@ export function addReview(issue, { verdict, body = "", comments = [] }, author) 
   return review;
 }
 
+/** The diff's hunk up to this line of the new file, or undefined if the diff does not show that. */
+export function hunkAt(repo, { pull }, path, line) {
+  const diff = repo.bare.git("diff", `${pull.baseSha}...${pull.head}`, "--", path);
+  for (const hunk of diff.split(/^(?=@@ )/m).slice(1)) {
+    const rows = hunk.trimEnd().split("\n");
+    let at = Number(/\+(\d+)/.exec(rows[0])[1]) - 1;
+    const index = rows.findIndex((row) => /^[ +]/.test(row) && ++at === line);
+    if (index > 0) return rows.slice(0, index + 1).join("\n");
+  }
+}
+
 export function markMerged(repo, issue, commit, who) {
   Object.assign(issue.pull, { merged_at: timestamp(), mergeCommit: commit, merger: who });
   addEvent(issue, "merged", who, { commit_id: commit });

@@ -15,6 +15,16 @@ const issueActs = (repo) => ({
   unlabel: (number, name, who = "owner") => removeLabel(issueOf(repo, number), name, who),
   comment: (number, body, who = "owner") => addComment(issueOf(repo, number), body, who).id,
   comments: (number) => issueOf(repo, number).comments.map(({ id, author, body }) => ({ id, author, body })),
+  editComment(number, id, body) {
+    const issue = issueOf(repo, number);
+    touch(
+      Object.assign(
+        issue.comments.find((it) => it.id === id),
+        { body },
+      ),
+      issue,
+    );
+  },
   issue(number) {
     const { title, body, state, labels } = issueOf(repo, number);
     return { title, body: body ?? "", state, labels: labels.map(({ name }) => name) };
@@ -31,6 +41,10 @@ const pullActs = (repo) => ({
       ...{ branch: pull.branch, head: pull.head, reviewers: [...pull.reviewers] },
     })),
   review: (number, review, who = "owner") => addReview(pullOf(repo, number), review, who).id,
+  lineComments: (number) =>
+    pullOf(repo, number)
+      .pull.reviews.filter(({ state }) => state !== "PENDING")
+      .flatMap(({ comments }) => comments),
   dismissReview(number) {
     const issue = pullOf(repo, number);
     issue.pull.reviews.at(-1).state = "DISMISSED";
