@@ -21,6 +21,7 @@ import { doubling, type Handling, type Handlings } from "../functions/work/kind.
 import { task } from "../functions/work/tasks.ts";
 import { adviserOf } from "../roles/adviser.ts";
 import { announceDeliveries } from "../roles/product/progress.ts";
+import { reportLesson } from "../roles/tech-lead/lessons.ts";
 import { attend } from "../roles/tech-lead/rules.ts";
 
 const MINUTE = 60_000;
@@ -38,7 +39,10 @@ export function workTable(
   const adviser = adviserOf(db);
   const backOffMs = doubling(MINUTE);
   /** Their passes take no slot, so the limit is what keeps them from crowding a machine. */
-  const exchange = (title: string, limit: number): Handling<"diagnosis" | "question" | "wish"> => ({
+  const exchange = (
+    title: string,
+    limit: number,
+  ): Handling<"diagnosis" | "question" | "lesson" | "wish"> => ({
     title,
     limit,
     run: (work) => answerExchange(services, adviser, work),
@@ -74,6 +78,13 @@ export function workTable(
 
     diagnosis: exchange("Tech-lead's diagnosis", 1),
     question: exchange("Tech-lead's answer", 2),
+    lesson: {
+      ...exchange("Tech-lead's lesson", 1),
+      run: async (work) => ({
+        ...(await answerExchange(services, adviser, work)),
+        againAt: await reportLesson(db, publicUrl, work.input.exchange),
+      }),
+    },
     wish: exchange("Product role's answer", 2),
 
     follow: {

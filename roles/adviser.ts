@@ -9,24 +9,25 @@ import { listProjects } from "../db/projects/projects.ts";
 import { NO_VALID_ANSWER } from "./failures.ts";
 import { defectScript, wishScript } from "./product/scripts.ts";
 import { InvalidAnswer, type Script } from "./script.ts";
-import { diagnosisScript, questionScript } from "./tech-lead/scripts.ts";
+import { diagnosisScript, lessonScript, questionScript } from "./tech-lead/scripts.ts";
 
 const MOST_PASSES = 2;
 
 const scripts: Record<Purpose, Script> = {
   diagnosis: diagnosisScript,
   question: questionScript,
+  lesson: lessonScript,
   wish: wishScript,
   defect: defectScript,
 };
 
-async function briefFor(db: Db, exchange: Exchange): ReturnType<Adviser["brief"]> {
+async function briefFor(db: Db, exchange: Exchange, additions: string[]): ReturnType<Adviser["brief"]> {
   const { schema, brief } = scripts[exchange.purpose];
   const { sections, sightings } = withoutAddressSecrets(await brief(db, exchange), await listProjects(db));
   await updateExchange(db, exchange, { sightings });
   const again = exchange.problem ? [`## Your last answer was not valid\n\n${exchange.problem}`] : [];
   return {
-    prompt: `${[`Role: ${roleOf(exchange.purpose)}`, ...sections, ...again].join("\n\n")}\n`,
+    prompt: `${[`Role: ${roleOf(exchange.purpose)}`, ...sections, ...additions, ...again].join("\n\n")}\n`,
     answerSchema: schema,
   };
 }
@@ -37,10 +38,10 @@ function schemaProblem(text: string, schema: z.ZodType): string {
   return error ? clipped(z.prettifyError(error), 2000) : "It held no JSON object.";
 }
 
-function judge(exchange: Exchange, text: string): Partial<Exchange> {
+function judge(exchange: Exchange, text: string, clean: (text: string) => string): Partial<Exchange> {
   const { schema, reply } = scripts[exchange.purpose];
   try {
-    const answer = findAnswer(text, schema);
+    const answer = findAnswer(text, schema, clean);
     if (answer === null) throw new InvalidAnswer(schemaProblem(text, schema));
     return { state: "answered", problem: null, reply: reply(answer, exchange) };
   } catch (error) {
@@ -51,4 +52,7 @@ function judge(exchange: Exchange, text: string): Partial<Exchange> {
   }
 }
 
-export const adviserOf = (db: Db): Adviser => ({ brief: (exchange) => briefFor(db, exchange), judge });
+export const adviserOf = (db: Db): Adviser => ({
+  brief: (exchange, additions) => briefFor(db, exchange, additions),
+  judge,
+});

@@ -3,11 +3,11 @@ import type { AdvisingRole } from "../ports/harness.ts";
 import type { Column } from "./card.ts";
 import type { WaitOption } from "./jobs/wait.ts";
 
-export const purposes = ["diagnosis", "question", "wish", "defect"] as const;
+export const purposes = ["diagnosis", "question", "lesson", "wish", "defect"] as const;
 export type Purpose = (typeof purposes)[number];
 
 export const roleOf = (purpose: Purpose): AdvisingRole =>
-  purpose === "diagnosis" || purpose === "question" ? "tech_lead" : "product";
+  purpose === "wish" || purpose === "defect" ? "product" : "tech_lead";
 
 /** Where a card stood when a role was told of it. */
 export interface SeenCard {
@@ -69,7 +69,7 @@ export interface Exchange {
   jobId: string | null;
   waitId: number | null;
   wish: number | null;
-  /** Null for a diagnosis, which nobody asks for. */
+  /** Null for a diagnosis, which nobody asks for. Of a lesson, who wrote the correction. */
   person: string | null;
   said: string;
   state: (typeof exchangeStates)[number];
@@ -102,7 +102,8 @@ export type WishState = (typeof wishStates)[number];
 
 /** What an advising role brings to a pass: the question, and what to make of the answer. */
 export interface Adviser {
-  brief(exchange: Exchange): Promise<{ prompt: string; answerSchema: z.ZodType }>;
-  /** An answer that is not valid may ask for another pass. */
-  judge(exchange: Exchange, answer: string): Partial<Exchange>;
+  /** `additions` are the project's own sections for this role. */
+  brief(exchange: Exchange, additions: string[]): Promise<{ prompt: string; answerSchema: z.ZodType }>;
+  /** An answer that is not valid may ask for another pass. `clean` takes secrets out of a text. */
+  judge(exchange: Exchange, answer: string, clean: (text: string) => string): Partial<Exchange>;
 }

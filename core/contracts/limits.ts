@@ -20,6 +20,8 @@ export const limits = {
   namedCardUnits: 8000,
   parentUnits: 50_000,
   manifestBytes: 256 * KB,
+  /** One file in `.beeverforge/prompts/`. */
+  promptAdditionBytes: 100 * KB,
   manifestDepth: 32,
   apiBodyBytes: 2 * MB,
   /** For an action that takes files: a card's attachments in base64, and the rest. */

@@ -79,6 +79,8 @@ export interface WorkShapes extends Tasks {
   attend: object;
   diagnosis: { input: { exchange: string } };
   question: { input: { exchange: string } };
+  /** Judges a correction, and takes the report of its proposal down when that expires. */
+  lesson: { input: { exchange: string } };
   wish: { input: { exchange: string } };
   /** Tells requesters that their wishes are delivered. By project, like the next three. */
   wishes: object;

@@ -28,31 +28,40 @@ function walkBack(text: string, close: number): { index: number; matched: boolea
   return { index: 0, matched: false };
 }
 
-function parse<T>(json: string, schema: z.ZodType<T>): T | null {
+type Clean = (text: string) => string;
+
+function parse<T>(json: string, schema: z.ZodType<T>, clean?: Clean): T | null {
+  const revive = (_: string, value: unknown): unknown =>
+    clean && typeof value === "string" ? clean(value) : value;
   try {
-    return schema.safeParse(JSON.parse(json)).data ?? null;
+    return schema.safeParse(JSON.parse(json, clean && revive)).data ?? null;
   } catch {
     return null;
   }
 }
 
 /** Like `findAnswer`, and also says where in the text the object begins. */
-export function locateAnswer<T>(text: string, schema: z.ZodType<T>): { value: T; start: number } | null {
+export function locateAnswer<T>(
+  text: string,
+  schema: z.ZodType<T>,
+  clean?: Clean,
+): { value: T; start: number } | null {
   let work = leastWork + text.length * workPerCharacter;
   for (let close = text.lastIndexOf("}"); close > 0 && work > 0; close = text.lastIndexOf("}", close - 1)) {
     const { index, matched } = walkBack(text, close);
     work -= close - index + (matched ? workPerParse : 0);
-    const answer = matched ? parse(text.slice(index, close + 1), schema) : null;
+    const answer = matched ? parse(text.slice(index, close + 1), schema, clean) : null;
     if (answer !== null) return { value: answer, start: index };
   }
   return null;
 }
 
 /**
- * The last JSON object in an agent's text that fits the schema: bare, fenced or amid prose.
+ * The last JSON object in an agent's text that fits the schema: bare, fenced or amid prose. `clean` gets each of its
+ * strings, and takes out secrets that JSON's escapes had hidden.
  *
  * @example
  * findAnswer('It fits.\n{"size": "fit"}', z.object({ size: z.string() })); // { size: "fit" }
  */
-export const findAnswer = <T>(text: string, schema: z.ZodType<T>): T | null =>
-  locateAnswer(text, schema)?.value ?? null;
+export const findAnswer = <T>(text: string, schema: z.ZodType<T>, clean?: Clean): T | null =>
+  locateAnswer(text, schema, clean)?.value ?? null;

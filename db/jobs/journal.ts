@@ -12,6 +12,7 @@ import { cardIs } from "../board/cards.ts";
 import { cards } from "../board/tables.ts";
 import { announce } from "../changes.ts";
 import type { Db } from "../connect.ts";
+import { noteLesson } from "../exchanges/lessons.ts";
 import { noteJobDelivery } from "../releases/deliveries.ts";
 import { asStored } from "../storable.ts";
 import { insertEntry } from "../thread/entries.ts";
@@ -108,8 +109,10 @@ export async function append(tx: Db, before: Job, happening: Happening): Promise
   await tx
     .insert(facts)
     .values({ jobId: job.id, seq: job.seq, fact, history: historyEntry(before, fact, job) });
-  for (const entry of entriesAfter(before, fact, job))
-    await insertEntry(tx, job.project, job.card, { ...entry, jobId: job.id, seq: job.seq });
+  for (const entry of entriesAfter(before, fact, job)) {
+    const stored = await insertEntry(tx, job.project, job.card, { ...entry, jobId: job.id, seq: job.seq });
+    await noteLesson(tx, job.project, job.card, stored);
+  }
 
   const [from, to] = [columnOf(before), columnOf(job)];
   if (from !== to) checkMove("factory", from, to);

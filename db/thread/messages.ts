@@ -9,6 +9,7 @@ import { repliedWait } from "../../core/lifecycle/messages.ts";
 import { readCard, rewriteCard } from "../board/cards.ts";
 import { announce } from "../changes.ts";
 import type { Db } from "../connect.ts";
+import { noteLesson } from "../exchanges/lessons.ts";
 import { liveAnswers } from "../jobs/answers.ts";
 import { append, lockLiveJob } from "../jobs/journal.ts";
 import { insertAttachments } from "./attachments.ts";
@@ -81,6 +82,7 @@ export function addMessages(
         news,
       );
       await insertAttachments(tx, project, card, entered.entry.id, files);
+      await noteLesson(tx, project, card, entered.entry);
       added.push(entered.entry);
       job = entered.job;
     }

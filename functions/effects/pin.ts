@@ -6,6 +6,7 @@ import { pinTicket } from "../../db/jobs/jobs.ts";
 import { isManifestProblem, readBase } from "../base-branch.ts";
 import { unprovenKey } from "../boxes/proof.ts";
 import { trustedTicket } from "../issues/trusted-ticket.ts";
+import { unusedAdditions } from "../prompts/additions.ts";
 import type { EffectContext, Handler } from "./handler.ts";
 
 /** A job changes its base branch unasked only before it has any work, and never because that branch is gone. */
@@ -37,7 +38,7 @@ export const pin: Handler<"pin", Job> = {
       if (other) return other;
       return {
         end: "pinned",
-        pin,
+        pin: { ...pin, warnings: [...pin.warnings, ...(await unusedAdditions(context.mirror, base))] },
         base,
         criteria,
         ticketHash,

@@ -8,6 +8,7 @@ import { isEstimated } from "../../core/contracts/spending/defaults.ts";
 import { knownCost } from "../../core/contracts/spending/gateway.ts";
 import { loadManifest } from "../../core/formats/manifest/manifest.ts";
 import { estimateNote, marked } from "../../core/formats/spend.ts";
+import { redact } from "../../core/policy/secrets/secrets.ts";
 import { findCard } from "../../db/board/cards.ts";
 import type { Db } from "../../db/connect.ts";
 import { findExchange, updateExchange } from "../../db/exchanges/exchanges.ts";
@@ -17,7 +18,8 @@ import { defaultTip, isManifestProblem, readBase } from "../base-branch.ts";
 import { followOrRestart, readCommand, type Watch } from "../boxes/command.ts";
 import { boxSpec } from "../boxes/spec.ts";
 import { restoreWork } from "../effects/commits.ts";
-import { forProject, type ProjectServices, type WorkerServices } from "../services.ts";
+import { additionsFor } from "../prompts/additions.ts";
+import { forProject, knownSecrets, type ProjectServices, type WorkerServices } from "../services.ts";
 import type { Try, WorkOutcome } from "../work/kind.ts";
 import { followPass } from "./follow.ts";
 import { hasBox, launchPass } from "./launch.ts";
@@ -53,7 +55,15 @@ async function codeFor(
 async function orderOf(services: ProjectServices, adviser: Adviser, exchange: Exchange): Promise<Order> {
   const at = { id: boxOfExchange(exchange), ...(await codeFor(services, exchange)) };
   const spec = boxSpec(services.project, loadManifest("").manifest, at);
-  return { ...(await adviser.brief(exchange)), spec, timeoutMs: limits.rolePassMs, silenceMs: null };
+  const additions = await additionsFor(services.mirror, at.base, roleOf(exchange.purpose));
+  const { prompt, answerSchema } = await adviser.brief(exchange, additions);
+  return {
+    prompt: redact(prompt, await knownSecrets(services)),
+    answerSchema,
+    spec,
+    timeoutMs: limits.rolePassMs,
+    silenceMs: null,
+  };
 }
 
 function passOf(services: ProjectServices, adviser: Adviser, exchange: Exchange): Pass {
@@ -116,14 +126,16 @@ async function runPass(
 const isMoot = async (db: Db, { jobId, waitId }: Exchange): Promise<boolean> =>
   jobId !== null && (await readJob(db, jobId))?.activity.wait?.id !== waitId;
 
-async function store({ db }: WorkerServices, adviser: Adviser, id: string, outcome: Said): Promise<void> {
+async function store(services: WorkerServices, adviser: Adviser, id: string, outcome: Said): Promise<void> {
+  const { db } = services;
   const exchange = await findExchange(db, id);
   if (!exchange) return;
   const { jobId, project, costUsd } = exchange;
+  const secrets = await knownSecrets(services);
   const changes: Partial<Exchange> =
     "problem" in outcome
       ? { state: "failed", problem: outcome.problem.slice(0, PROBLEM_UNITS) }
-      : adviser.judge(exchange, outcome.answer);
+      : adviser.judge(exchange, outcome.answer, (text) => redact(text, secrets));
   const dropped = !changes.reply && (await isMoot(db, exchange));
   await db.transaction(async (tx) => {
     await updateExchange(tx, exchange, {
@@ -135,7 +147,7 @@ async function store({ db }: WorkerServices, adviser: Adviser, id: string, outco
   });
 }
 
-type ExchangeKind = "diagnosis" | "question" | "wish";
+type ExchangeKind = "diagnosis" | "question" | "lesson" | "wish";
 
 const outcomeOf = (exchange: Exchange | null): WorkOutcome<ExchangeKind> => ({
   problem: !exchange || exchange.state === "failed" ? "It gave no answer." : null,

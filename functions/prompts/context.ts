@@ -2,6 +2,7 @@ import { blobsAt } from "../../adapters/git/blobs.ts";
 import type { Mirror } from "../../adapters/git/mirror.ts";
 import { decodeText } from "../../core/formats/decoding.ts";
 import { importsOf } from "../../core/formats/rule-imports.ts";
+import { isClaudeRule, scopeOf } from "../../core/formats/rule-scope.ts";
 import { fenced } from "../../core/formats/text.ts";
 import { shownPath } from "../../core/formats/work-notes.ts";
 import type { TreeEntry } from "../../core/policy/gates/setup-files.ts";
@@ -13,8 +14,8 @@ const INLINE_BYTES = 100 * 1024;
 const LISTED_FILES = 200;
 
 /** The harnesses do not load these from the workspace, where a pass could have rewritten them. */
-const AGENT_FILES = ["AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md"];
-const NESTED_AGENT_FILE = /\/(?:AGENTS|CLAUDE)\.md$/;
+const AGENT_FILES = ["AGENTS.override.md", "AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md"];
+const NESTED_AGENT_FILE = /\/(?:AGENTS(?:\.override)?|CLAUDE)\.md$/;
 
 function asText(file: Uint8Array | "too_large" | null): string | null {
   try {
@@ -65,7 +66,9 @@ async function inline(
       continue;
     }
     shown.add(blob);
-    sections.push(`## ${heading}: ${shownPath(path)}\n\n${fenced(text)}`);
+    sections.push(
+      [`## ${heading}: ${shownPath(path)}`, scopeOf(path, text), fenced(text)].filter(Boolean).join("\n\n"),
+    );
     room -= Buffer.byteLength(text);
   }
   return { sections, rest };
@@ -90,11 +93,16 @@ export async function projectDocuments(context: EffectContext): Promise<string[]
   const files = tree.map(({ path }) => path);
   const matching = (patterns: string[]): string[] =>
     files.filter((path) => patterns.some((pattern) => matchesPath(pattern, path))).slice(0, LISTED_FILES);
-  const nested = files.filter((path) => NESTED_AGENT_FILE.test(path)).slice(0, LISTED_FILES);
-  const rules = await withImports(mirror, job.base, tree, [...matching(binding), ...AGENT_FILES]);
+  const nested = files.filter((path) => NESTED_AGENT_FILE.test(path) || isClaudeRule(path));
+  const topical = nested.filter((path) => path.startsWith(".claude/rules/")).slice(0, LISTED_FILES);
+  const rules = new Map([
+    ...(await withImports(mirror, job.base, tree, [...matching(binding), ...AGENT_FILES])),
+    ...(await withImports(mirror, job.base, tree, topical)),
+  ]);
+  const unlisted = nested.filter((path) => !rules.has(path)).slice(0, LISTED_FILES);
   const others = new Map([
     ...(await blobsAt(mirror, job.base, matching(background))),
-    ...(await withImports(mirror, job.base, tree, nested)),
+    ...(await withImports(mirror, job.base, tree, unlisted)),
   ]);
 
   const shown = new Set<string>();

@@ -5,6 +5,7 @@ import { pinnedTicket } from "../../db/jobs/jobs.ts";
 import { logTail } from "../../db/jobs/logs.ts";
 import type { EffectContext } from "../effects/handler.ts";
 import type { Order } from "../passes/pass.ts";
+import { additionsFor } from "./additions.ts";
 import { projectDocuments } from "./context.ts";
 import { relatedSections } from "./related.ts";
 import { jobRoleOf } from "./roles.ts";
@@ -28,11 +29,13 @@ export async function promptFor(
   const thread = await threadFor(context, { independent: independent === true, writes: writes !== null });
   const related = await relatedSections(context, { independent: independent === true });
   const earlier = after === undefined ? null : await logTail(db, job.id, after, EARLIER_OUTPUT_UNITS);
+  const additions = await additionsFor(context.mirror, job.base, task.role);
   const parts = [
     `Role: ${task.role}`,
     brief(job),
     fill(authority),
     ...(writes ? writingRules(job, task) : []),
+    ...additions,
     ...section("Ticket", fenced(`# ${title}\n\n${body}`.trimEnd())),
     ...section(
       "Criteria",
@@ -72,6 +75,7 @@ export async function promptFor(
     assignment.setback,
     change.leftOut,
     pin.manifest,
+    additions,
     related,
   ];
   return { prompt: `${parts.join("\n\n")}\n`, resuming: { gist, heard: thread.heard, news: thread.news } };

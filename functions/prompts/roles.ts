@@ -1,10 +1,12 @@
 import type { z } from "zod";
 import type { PassResult, PassTask } from "../../core/contracts/jobs/effect.ts";
 import { canSplit, type Job, type PinnedJob } from "../../core/contracts/jobs/job.ts";
-import { reviewSchema, sizingSchema } from "../../core/contracts/jobs/verdicts.ts";
+import { sizingSchema } from "../../core/contracts/jobs/verdicts.ts";
 import { findAnswer } from "../../core/formats/answer.ts";
+import { reviewAnswerSchema } from "../../core/formats/findings.ts";
 import { asQuestion, readReport } from "../../core/formats/report.ts";
 import { fill } from "../../core/formats/template.ts";
+import { inert } from "../../core/formats/text.ts";
 import { bullets } from "../../core/lifecycle/stage.ts";
 import { redact } from "../../core/policy/secrets/secrets.ts";
 import type { EffectContext } from "../effects/handler.ts";
@@ -35,8 +37,13 @@ interface JobRole<R extends PassTask["role"] = PassTask["role"]> {
   read(answer: string, pass: { job: Job; result: PassResult; secrets: string[] }): Partial<PassResult>;
 }
 
+const cleaner =
+  (secrets: string[]) =>
+  (text: string): string =>
+    redact(inert(text), secrets);
+
 const reporting: JobRole["read"] = (answer, { job, result, secrets }) => {
-  const report = readReport(answer, (text) => redact(text, secrets));
+  const report = readReport(answer, cleaner(secrets));
   const changedNothing = result.head === null || result.head === job.base;
   return { report: changedNothing ? asQuestion(report) : report };
 };
@@ -47,12 +54,14 @@ const jobRoles: { [R in PassTask["role"]]: JobRole<R> } = {
     brief: (job) =>
       fill(sizeText, { planning: fill(planningText), split: canSplit(job) ? fill(splitText) : "" }),
     answerSchema: sizingSchema,
-    read: (answer) => ({ sizing: findAnswer(answer, sizingSchema) ?? undefined }),
+    read: (answer, { secrets }) => ({
+      sizing: findAnswer(answer, sizingSchema, cleaner(secrets)) ?? undefined,
+    }),
   },
   plan: {
     writes: null,
     brief: () => fill(planText, { planning: fill(planningText) }),
-    read: (answer) => ({ plan: answer.trim().slice(0, PLAN_UNITS) }),
+    read: (answer, { secrets }) => ({ plan: cleaner(secrets)(answer).trim().slice(0, PLAN_UNITS) }),
   },
   implement: {
     writes: { commitPrefix: "" },
@@ -82,9 +91,9 @@ const jobRoles: { [R in PassTask["role"]]: JobRole<R> } = {
     independent: true,
     brief: ({ ticket }) => fill(reviewText, { criteria: ticket.criteria.length }),
     evidence: reviewEvidence,
-    answerSchema: reviewSchema,
-    read(answer, { job }) {
-      const review = findAnswer(answer, reviewSchema);
+    answerSchema: reviewAnswerSchema,
+    read(answer, { job, secrets }) {
+      const review = findAnswer(answer, reviewAnswerSchema, cleaner(secrets));
       // An approval has to cover every criterion. A rejection stands by itself.
       return review && (review.verdict === "reject" || review.criteria.length >= job.ticket.criteria.length)
         ? { review }

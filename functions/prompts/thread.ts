@@ -44,7 +44,7 @@ function bodyOf({ kind, text, details }: ThreadEntry): string[] {
     ...replies.map(({ id, text: reply }) => `To entry ${id}: ${reply}`),
   ].filter(Boolean);
   return [
-    ...(place ? [`About:\n${fenced([place, hunk].filter(Boolean).join("\n"))}`] : []),
+    ...(place || hunk ? [`About:\n${fenced([place, hunk].filter(Boolean).join("\n"))}`] : []),
     ...(said.length > 0 ? [fenced(said.join("\n\n"))] : []),
   ];
 }

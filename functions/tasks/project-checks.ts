@@ -11,6 +11,7 @@ import type { Db } from "../../db/connect.ts";
 import { today } from "../../db/passes/spending.ts";
 import { listPeople } from "../../db/people/people.ts";
 import { isManifestProblem, readBase } from "../base-branch.ts";
+import { unusedAdditions } from "../prompts/additions.ts";
 import type { WorkerServices } from "../services.ts";
 import { agentChecks } from "./agent-checks.ts";
 import { providerChecks } from "./provider-checks.ts";
@@ -50,6 +51,12 @@ function manifestChecks({ name }: Project, { manifest, warnings, baseBranch }: P
     ...warnings.map((message): Check => ({ name: "manifest", status: "warning", message, remedy })),
     floor,
   ];
+}
+
+async function promptChecks({ mirror }: ProjectPorts, base: string): Promise<Check[]> {
+  const remedy = "Correct or remove the file on the base branch.";
+  const warnings = await unusedAdditions(mirror, base);
+  return warnings.map((message) => ({ name: "prompts", status: "warning", message, remedy }));
 }
 
 /** Only a warning: `setup` may install it, and BEEVERFORGE_BOX_IMAGE may have it. */
@@ -99,6 +106,7 @@ export async function projectChecks(
     });
     checks.push(
       ...manifestChecks(project, at.pin),
+      ...(await promptChecks(ports, at.base)),
       ...toolchainChecks(project, at.pin),
       ...(await approverChecks(db, at.pin)),
     );

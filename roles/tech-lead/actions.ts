@@ -23,6 +23,7 @@ import {
   saidField,
   withoutSecrets,
 } from "../views.ts";
+import { reportLesson } from "./lessons.ts";
 import { hasExpired } from "./proposals.ts";
 import { makeRound } from "./rounds.ts";
 import { retryTime } from "./rules.ts";
@@ -66,6 +67,7 @@ async function confirm(call: Call, id: string): Promise<void> {
     );
   await perform(call, proposal.action, proposal.input);
   await updateExchange(call.db, exchange, { confirmedBy: call.person.login });
+  await reportLesson(call.db, call.publicUrl, id);
 }
 
 export const techLeadActions = {

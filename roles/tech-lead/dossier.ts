@@ -11,6 +11,7 @@ import { logTail } from "../../db/jobs/logs.ts";
 import { readReports } from "../../db/notices/reports.ts";
 import { today } from "../../db/passes/spending.ts";
 import { readProject } from "../../db/projects/projects.ts";
+import { readThread } from "../../db/thread/entries.ts";
 import { quote } from "../script.ts";
 import { boardInBrief, sightingOf } from "../sightings.ts";
 
@@ -18,6 +19,8 @@ const TICKET_UNITS = 20_000;
 const DIFF_UNITS = 60_000;
 const LOG_UNITS = 10_000;
 const STEPS = 100;
+const ENTRIES = 40;
+const ENTRY_UNITS = 2000;
 
 interface Dossier {
   sections: string[];
@@ -58,7 +61,26 @@ async function jobSections(db: Db, job: JobDetail): Promise<string[]> {
   ];
 }
 
-/** A card's ticket, journal, logs and diff. */
+/** A card's ticket, and the latest that the team and the agent have said about it. */
+export async function talkOfCard(
+  db: Db,
+  project: string,
+  { id, title, body, column }: { id: number; title: string; body: string; column: string },
+): Promise<string[]> {
+  const said = (await readThread(db, project, id))
+    .filter(({ kind }) => kind === "message" || kind === "report" || kind === "question")
+    .slice(-ENTRIES)
+    .map(({ author, kind, text, details: { place } }) => {
+      const who = kind === "message" ? `${author}, of the team` : `The agent's ${kind}`;
+      return `${who}${place ? `, on ${place}` : ""}: ${JSON.stringify(clipped(text, ENTRY_UNITS))}`;
+    });
+  return [
+    ...quote(`The ticket of card ${id}, in ${column}`, `# ${title}\n\n${clipped(body, TICKET_UNITS)}`),
+    ...quote("Its thread, oldest first", said.join("\n")),
+  ];
+}
+
+/** A card's ticket, thread, journal, logs and diff. */
 export async function cardDossier(db: Db, project: string, id: number): Promise<Dossier> {
   // First, so that a move while the rest is read counts against a proposal.
   const sightings = (await boardRows(db, project, id)).map(sightingOf);
@@ -69,7 +91,7 @@ export async function cardDossier(db: Db, project: string, id: number): Promise<
     undefined,
   );
   const sections = [
-    ...quote(`The ticket of card ${id}, in ${column}`, `# ${title}\n\n${clipped(body, TICKET_UNITS)}`),
+    ...(await talkOfCard(db, project, { id, title, body, column })),
     ...quote("What holds it back", blocked ?? ""),
     ...(job ? await jobSections(db, job) : []),
   ];

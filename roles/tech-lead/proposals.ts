@@ -9,7 +9,8 @@ import { sightingOf } from "../sightings.ts";
 
 // The model only picks from this list. The call and its label are made here, so a button does what it says.
 
-const LIFETIME_MS = 24 * 60 * 60_000;
+const DAY_MS = 24 * 60 * 60_000;
+const LESSON_DAYS = 7;
 
 export const suggestionSchema = z.object({
   action: z.enum(["answer", "stop", "start", "create_card", "pause_pickup", "resume_pickup"]),
@@ -103,10 +104,15 @@ export function proposalOf(suggestion: Suggestion, exchange: Exchange): Proposal
 export const roleToConfirm = ({ action, input }: Proposal): PersonRole =>
   action === "answer" ? optionRoles[input.option as OptionKey] : "operator";
 
-/** One about a card holds until that card moves on, and any other for a day. */
-export async function hasExpired(db: Db, { project, reply, createdAt }: Exchange): Promise<boolean> {
+/** For a proposal that is about no card. Nobody waits for a lesson, so it lasts longer. */
+export const expiryOf = ({ purpose, createdAt }: Exchange): number =>
+  createdAt.getTime() + DAY_MS * (purpose === "lesson" ? LESSON_DAYS : 1);
+
+/** One about a card holds until that card moves on. */
+export async function hasExpired(db: Db, exchange: Exchange): Promise<boolean> {
+  const { project, reply } = exchange;
   const anchor = reply?.proposal?.anchor;
-  if (!anchor) return Date.now() - createdAt.getTime() > LIFETIME_MS;
+  if (!anchor) return Date.now() >= expiryOf(exchange);
   const [row] = await boardRows(db, project, anchor.card);
   return !row || sightingOf(row).mark !== anchor.mark;
 }

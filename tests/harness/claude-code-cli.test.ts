@@ -2,7 +2,10 @@ import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { z } from "zod";
 import { claudeCodeHarness } from "../../adapters/harness/claude-code.ts";
+import { findAnswer } from "../../core/formats/answer.ts";
+import { reviewAnswerSchema } from "../../core/formats/findings.ts";
 import { request, runPass, scratch, scriptedModel } from "./pass.ts";
 
 async function claude(script, settings = {}) {
@@ -47,6 +50,19 @@ test("a read-only pass reads the workspace, and neither writes nor reads outside
   expect(readdirSync(workspace)).toEqual(["notes.txt"]);
   expect(transcript).toContain("inside words");
   expect(transcript).not.toContain("outside words");
+});
+
+test("the review's schema lets findings through in the forms that models give them", async () => {
+  const findings = [{ path: "a.js", line: "3", severity: "high", message: "Slow" }, "No test"];
+  const { harness } = await claude({ review: { answer: { verdict: "approve", findings }, say: "Refused." } });
+  const answerSchema = z.toJSONSchema(reviewAnswerSchema, { io: "input", target: "draft-7" });
+  const { report } = await runPass(harness, request({ role: "review", readOnly: true, answerSchema }), {
+    workspace: scratch(),
+  });
+  expect(findAnswer(report.answer, reviewAnswerSchema).findings).toEqual([
+    { file: "a.js", line: 3, severity: "major", text: "Slow" },
+    { file: "", line: null, severity: "major", text: "No test" },
+  ]);
 });
 
 test.each([false, true])(

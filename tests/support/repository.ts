@@ -21,7 +21,8 @@ export function repositoryAt(path) {
   const write = (files) => {
     for (const [name, content] of Object.entries(files)) {
       mkdirSync(dirname(join(path, name)), { recursive: true });
-      writeFileSync(join(path, name), typeof content === "string" ? content : stringify(content));
+      const isRaw = typeof content === "string" || Buffer.isBuffer(content);
+      writeFileSync(join(path, name), isRaw ? content : stringify(content));
     }
   };
   return {

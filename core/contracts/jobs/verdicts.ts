@@ -24,7 +24,7 @@ export const findingSchema = z.object({
   line: z.int().positive().nullable().default(null),
   /** A blocker rejects the change, whatever the verdict says. */
   severity: z.enum(["blocker", "major", "minor"]),
-  text: z.string().max(2000),
+  text: z.string(),
 });
 export type Finding = z.infer<typeof findingSchema>;
 
@@ -35,7 +35,7 @@ export const reviewSchema = z.object({
   verdict: z.enum(["approve", "reject"]),
   summary: prose.default(""),
   /** One for each criterion, in the ticket's order. */
-  criteria: z.array(z.object({ passed: z.boolean(), reason: z.string().max(2000).default("") })).default([]),
+  criteria: z.array(z.object({ passed: z.boolean(), reason: prose.default("") })).default([]),
   findings: z.array(findingSchema).max(50).optional(),
 });
 export type ReviewVerdict = z.infer<typeof reviewSchema>;

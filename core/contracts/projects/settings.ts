@@ -112,10 +112,14 @@ const box = inGroup("Box", {
 });
 
 const roles = inGroup("Roles", {
-  diagnosis: onOff("Diagnose stopped jobs", "The tech-lead explains a stopped job without being asked", {
-    default: true,
-    docs: "roles.md",
-  }),
+  diagnosis: onOff(
+    "Diagnose stopped jobs",
+    "The tech-lead explains a stopped job, and proposes rules from corrections, without being asked",
+    {
+      default: true,
+      docs: "roles.md",
+    },
+  ),
   productRole: onOff("Product role", "Turns wishes into requirements and cards", { default: false }),
   roleMaxCostUsd: number(
     "Most for one of their passes, in USD",
