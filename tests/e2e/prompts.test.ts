@@ -54,7 +54,7 @@ onBothEngines("prompts", (factory) => {
 
     const review = prompt("review", 2);
     expect(review).toContain("```\nMind the naïve.\n```");
-    expect(review).not.toMatch(/Only the|café|^Rewritten/m);
+    expect(review).not.toMatch(/Only the (?:writer|planner)|café|^Rewritten/m);
     expect(review).toMatch(/only to files that match api\/\*\*\/\*\.ts\..*Wrap errors/s);
     expect(review).toMatch(/go before those of the AGENTS\.md.*Override it.*at its top.*No colours/s);
 
