@@ -71,7 +71,7 @@ const up = spawn(process.execPath, [cli, "up", "--demo", "--port", await freePor
 const ended = once(up, "exit");
 try {
   const link = await signInLink(up.stdout);
-  for (const card of ["1", "2", "3"]) {
+  for (const card of ["1", "2", "3", "5"]) {
     execFileSync(process.execPath, [cli, "card", "wait", "demo", card], { ...apart, stdio: "pipe" });
   }
   await photograph(executablePath, link);

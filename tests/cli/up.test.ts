@@ -12,7 +12,7 @@ const factory = sharedFactory({ args: ["--demo"], embedded: true, slots: 1 });
 const card = (id) => cardHandle(factory, "demo", id);
 const services = ["postgres", "sandbox", "worker", "panel"];
 
-test("the demo has a repair, a merge that waits and a release that waits", async () => {
+test("the demo has a repair, a merge with a caveat, a release that waits and a question", async () => {
   const jobs = [
     await card(1).waitsOn("promote"),
     await card(2).waitsOn("merge"),
@@ -22,6 +22,11 @@ test("the demo has a repair, a merge that waits and a release that waits", async
   expect(await card(1).log()).toContain("This is a script, not a model");
   const shipping = await fetch(`${jobs[0].environments[0].url}shipping?cents=5000`);
   expect(await shipping.json()).toEqual({ cents: 0 });
+  expect(jobs[1].report.caveats).toEqual([expect.stringContaining("no stock")]);
+
+  expect((await card(5).waitsOn("question")).wait.message).toContain("How many days");
+  await card(5).answer("resume", { note: "Two weeks" });
+  expect((await card(5).waitsOn("merge")).wait.message).toContain("cannot read your answer");
 });
 
 test("a killed up leaves no service behind, and the next one goes on with the same cards", async () => {
@@ -29,7 +34,7 @@ test("a killed up leaves no service behind, and the next one goes on with the sa
   await factory.halt("SIGKILL");
   await eventually(() => !pids.some(isRunning));
   await factory.start();
-  expect(await factory.act("card.list", { project: "demo" })).toHaveLength(4);
+  expect(await factory.act("card.list", { project: "demo" })).toHaveLength(5);
 });
 
 test.for(["is empty", "names another program"])(
@@ -42,7 +47,7 @@ test.for(["is empty", "names another program"])(
     await factory.halt();
     writeFileSync(file, state === "is empty" ? "" : lock.replace(/^\d+/, other.pid));
     await factory.start();
-    expect(await factory.act("card.list", { project: "demo" })).toHaveLength(4);
+    expect(await factory.act("card.list", { project: "demo" })).toHaveLength(5);
     expect(isRunning(other.pid)).toBe(true);
   },
 );

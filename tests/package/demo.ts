@@ -54,7 +54,7 @@ export async function whileRunning(scratch, cwd, [program, ...args], cli, use) {
   }
 }
 
-/** Runs the demo until its three cards wait for a person, and gives the causes. */
+/** Runs the demo until its four cards wait for a person, and gives the causes. */
 export const demoWaits = (...where) =>
   whileRunning(...where, async (ask) => {
     const causes = [];

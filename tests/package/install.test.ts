@@ -16,7 +16,7 @@ import { afterEach, beforeEach, expect, test } from "vitest";
 import { copyCheckout } from "./checkout.ts";
 import { demoWaits, run, whileRunning } from "./demo.ts";
 
-const waits = ["merge", "promote", "promote"];
+const waits = ["merge", "promote", "promote", "question"];
 let scratch: string;
 let clone: string;
 

@@ -3,11 +3,12 @@ import { flushSync } from "react-dom";
 import { consequences, releaseOptions } from "../../../core/contracts/jobs/wait.ts";
 import type { WaitView } from "../../../core/contracts/views.ts";
 import { useInstallation, useMay } from "../shell/installation.tsx";
+import { MessageField } from "../thread/message-field.tsx";
 import { Button } from "../ui/button.tsx";
 import { Confirm } from "../ui/dialog.tsx";
 import { Field, TextField } from "../ui/forms/field.tsx";
 import type { Answering } from "./use-answer.ts";
-import { type Option, roleFor } from "./wait-options.ts";
+import { isQuestion, type Option, roleFor } from "./wait-options.ts";
 
 interface OptionsProps {
   wait: WaitView;
@@ -64,22 +65,44 @@ interface Props {
   compact: boolean;
 }
 
+/** A button's label says what it does with the drafts as they are. */
+function labelOf(wait: WaitView, { key, label }: Option, { message, plan }: Answering): string {
+  if (key === "resume" && isQuestion(wait) && (wait.cause === "question" || !message.isEmpty))
+    return "Answer";
+  if (key !== "continue" || wait.cause !== "plan" || !plan.edited) return label;
+  return plan.asOne ? "Build it as one card" : "Approve with my edits";
+}
+
 export function AnswerForm({ wait, answering, merged, compact }: Props): ReactNode {
-  const { busy, note, setNote, version, setVersion, toAgent, warning, answer } = answering;
+  const { busy, note, setNote, version, setVersion, toAgent, warning, message, plan, answer } = answering;
+  const mayWrite = useMay()("operator");
+  const asks = isQuestion(wait);
+  const labelled = (option: Option): Option => ({ ...option, label: labelOf(wait, option, answering) });
   const noteField = useRef<HTMLTextAreaElement>(null);
   const [noteOpened, setNoteOpened] = useState(false);
   // In a list, the note is hidden only if it is empty and no option but "Ask for changes" would send it.
-  const showsNote = !compact || noteOpened || note !== "" || toAgent.some(({ key }) => key !== "adjust");
-  const readers = toAgent.map(({ label }) => `“${label}”`).join(" or ");
+  const offersNote = !compact || toAgent.some(({ key }) => key !== "adjust");
+  const showsNote = note !== "" || (!asks && (noteOpened || offersNote));
+  const readers = toAgent.map((option) => `“${labelled(option).label}”`).join(" or ");
 
   function warningFor({ key, label }: Option): string {
-    const passesBy = warning && !merged && !toAgent.some((it) => it.key === key);
-    const unheard = `${warning} “${label}” does not send anything to the agent${readers && `; ${readers} does`}.`;
-    return [consequences[key], passesBy && unheard].filter(Boolean).join(" ");
+    const reaches = toAgent.some((it) => it.key === key);
+    const passesBy = warning && !merged && !reaches;
+    // Only the answer to a question takes the thread's message along.
+    const leavesMessage = !message.isEmpty && !merged && !asks;
+    const others = readers && !leavesMessage ? `; ${readers} does` : "";
+    return [
+      consequences[key],
+      passesBy && `${warning} “${label}” does not send anything to the agent${others}.`,
+      leavesMessage && "Your message stays in the thread's box until you press Send there.",
+      plan.edited && key === "adjust" && "Your edits of the plan are dropped. Only approving it keeps them.",
+    ]
+      .filter(Boolean)
+      .join(" ");
   }
 
   function choose(option: Option): void {
-    if (option.key === "adjust" && !warning && !showsNote) {
+    if (option.key === "adjust" && answering.comments.all.length === 0 && !showsNote) {
       flushSync(() => setNoteOpened(true));
       noteField.current?.focus();
     } else answer(option);
@@ -87,6 +110,15 @@ export function AnswerForm({ wait, answering, merged, compact }: Props): ReactNo
 
   return (
     <div className="flex flex-col gap-3">
+      {asks && mayWrite && (
+        <MessageField
+          message={message}
+          name="note"
+          label="Your answer"
+          hint="The agent goes on with it."
+          onSend={() => toAgent[0] && answer(toAgent[0])}
+        />
+      )}
       <div className="flex gap-3 empty:hidden max-sm:flex-col">
         {wait.proposedVersion !== null && (
           <div className="sm:w-40">
@@ -118,7 +150,7 @@ export function AnswerForm({ wait, answering, merged, compact }: Props): ReactNo
       {/* A new wait gets new buttons, and closes the last wait's dialog. What is being typed stays. */}
       <Options
         key={`${wait.id} ${wait.proposedVersion}`}
-        wait={wait}
+        wait={{ ...wait, options: wait.options.map(labelled) }}
         busy={busy}
         warningFor={warningFor}
         onChoose={choose}

@@ -12,7 +12,7 @@ import { EditTicket } from "../ticket/edit-ticket.tsx";
 import { Owner } from "../ticket/owner.tsx";
 import { Button } from "../ui/button.tsx";
 import { jobCost } from "../ui/cost.ts";
-import { Confirm } from "../ui/dialog.tsx";
+import { Confirm, ConfirmButton } from "../ui/dialog.tsx";
 import { OutsideLink, TextLink } from "../ui/link.tsx";
 import { ColumnDot } from "../ui/mark.tsx";
 import { Remedy } from "../ui/remedy.tsx";
@@ -66,6 +66,17 @@ export function CardHeader({ card, onChange }: { card: CardDetail; onChange(): v
           <div className="flex flex-wrap items-start gap-2">
             <Button onClick={() => setQuery({ edit: "ticket" })}>Edit ticket</Button>
             {job?.hasWork && <DownloadWork project={project} card={id} job={job.id} />}
+            {job?.takeable && (
+              <ConfirmButton
+                key={`take ${job.id}`}
+                disabled={busy}
+                label="Take over"
+                consequence={`A running pass ends, and the work so far is pushed to ${job.branch}. The job then waits until you hand it back.`}
+                onConfirm={() => attempt(() => call("card.take", { project, card: id, job: job.id }))}
+              >
+                Take over
+              </ConfirmButton>
+            )}
             {running && (
               <Button key={job.id} look="danger" disabled={busy} onClick={() => setStopping(job.id)}>
                 Stop job
@@ -79,6 +90,14 @@ export function CardHeader({ card, onChange }: { card: CardDetail; onChange(): v
                 onClick={() => attempt(() => call("card.restore", { project, card: id }))}
               >
                 Restore
+              </Button>
+            )}
+            {job?.hasWork && !running && column === "todo" && (
+              <Button
+                disabled={busy}
+                onClick={() => attempt(() => call("card.restart", { project, card: id, job: job.id }))}
+              >
+                Start again from its work
               </Button>
             )}
             {column && (

@@ -5,6 +5,7 @@ import type { ReactNode } from "react";
 import { inert } from "../../../core/formats/text.ts";
 import { changesCards, useLive } from "../api/use-live.ts";
 import { PageTitle } from "../shell/installation.tsx";
+import { useThread } from "../thread/use-thread.ts";
 import { Empty, HomeLink, Pending } from "../ui/states.tsx";
 import { BlockedHosts } from "./blocked-hosts.tsx";
 import { CardHeader } from "./card-header.tsx";
@@ -13,7 +14,9 @@ import { WaitPanel } from "./wait-panel.tsx";
 
 function Card({ project, id }: { project: string; id: number }): ReactNode {
   const live = useLive("card.show", { project, card: id }, changesCards(project));
-  const card = live.data;
+  const thread = useThread(project, id);
+  // Both appear at once, or the thread would push the evidence away from under the reader.
+  const card = thread.data || thread.refusal ? live.data : undefined;
   return (
     <div className="mx-auto max-w-6xl space-y-5">
       <PageTitle>{`${card ? inert(card.title) : project} #${id}`}</PageTitle>
@@ -22,7 +25,7 @@ function Card({ project, id }: { project: string; id: number }): ReactNode {
           <CardHeader card={card} onChange={live.reload} />
           <WaitPanel card={card} onChange={live.reload} />
           <BlockedHosts card={card} onChange={live.reload} />
-          <CardTabs card={card} onChange={live.reload} />
+          <CardTabs card={card} thread={thread} onChange={live.reload} />
         </>
       ) : (
         <Pending live={live} />

@@ -4,6 +4,7 @@ import type { CardDetail } from "../../../core/contracts/views.ts";
 import { DiffView } from "../diff/diff-view.tsx";
 import { LogView } from "../log/log-view.tsx";
 import { Thread } from "../tech-lead/thread.tsx";
+import type { LiveThread } from "../thread/use-thread.ts";
 import { Markdown } from "../ui/markdown.tsx";
 import { setQuery } from "../ui/routes.ts";
 import { Tabs } from "../ui/tabs.tsx";
@@ -11,16 +12,22 @@ import { Prose } from "../ui/text.tsx";
 import { Overview } from "./overview.tsx";
 import { TABS_ID } from "./records.ts";
 
-export function CardTabs({ card, onChange }: { card: CardDetail; onChange(): void }): ReactNode {
+interface Props {
+  card: CardDetail;
+  thread: LiveThread;
+  onChange(): void;
+}
+
+export function CardTabs({ card, thread, onChange }: Props): ReactNode {
   const query = useSearchParams();
   const earlier = card.earlierJobs.find(({ id }) => id === query.get("job"));
   const current = earlier ? null : card.job;
   const job = earlier ?? current;
-  if (!job) return <Overview card={card} />;
+  if (!job) return <Overview card={card} thread={thread} />;
 
   const of = { project: card.project, card: card.id, job: job.id };
   const pullBody = current?.pullRequest?.body;
-  const overview = { key: "overview", label: "Overview", view: <Overview card={card} /> };
+  const overview = { key: "overview", label: "Overview", view: <Overview card={card} thread={thread} /> };
   const tabs = [
     overview,
     { key: "log", label: "Log", view: <LogView of={of} steps={current?.steps ?? []} /> },

@@ -1,17 +1,13 @@
 import { type ReactNode, useState } from "react";
 import { call } from "../api/call.ts";
 import { useAttempt } from "../api/use-attempt.ts";
+import { fromBase64 } from "../ui/base64.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { download } from "../ui/download.ts";
 import { Refused } from "../ui/states.tsx";
 import { Command } from "../ui/text.tsx";
 import type { JobRef } from "./job-ref.ts";
-
-function fromBase64(text: string): Uint8Array<ArrayBuffer> {
-  const binary = atob(text);
-  return new Uint8Array(binary.length).map((_, index) => binary.charCodeAt(index));
-}
 
 export function DownloadWork(of: JobRef): ReactNode {
   const [open, setOpen] = useState(false);

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import type { JobDetail } from "../../../core/contracts/views.ts";
+import { Findings } from "../diff/findings.tsx";
 import { LogText } from "../log/log-text.tsx";
 import { Bullets, Prose, Section } from "../ui/text.tsx";
 import { Checklist } from "./checklist.tsx";
@@ -55,6 +56,7 @@ export function Criteria({ job: { criteria, review } }: { job: JobDetail }): Rea
               detail: reason,
             }))}
           />
+          <Findings findings={review.findings} />
         </Section>
       )}
       {criteria.length > 0 && !review?.criteria.length && (

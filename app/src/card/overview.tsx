@@ -2,6 +2,8 @@ import { useSearchParams } from "next/navigation";
 import { type ReactNode, useEffect } from "react";
 import type { CardDetail } from "../../../core/contracts/views.ts";
 import { useMay } from "../shell/installation.tsx";
+import { CardThread } from "../thread/card-thread.tsx";
+import type { LiveThread } from "../thread/use-thread.ts";
 import { Button } from "../ui/button.tsx";
 import { jobCost } from "../ui/cost.ts";
 import { TextLink } from "../ui/link.tsx";
@@ -59,8 +61,8 @@ function EarlierJobs({ card: { project, id, earlierJobs } }: { card: CardDetail 
   );
 }
 
-export function Overview({ card }: { card: CardDetail }): ReactNode {
-  const { job, body } = card;
+export function Overview({ card, thread }: { card: CardDetail; thread: LiveThread }): ReactNode {
+  const { job } = card;
   // A query parameter is used, since the browser would look for a fragment before the card has loaded.
   const part = useSearchParams().get("at");
   useEffect(() => {
@@ -82,6 +84,7 @@ export function Overview({ card }: { card: CardDetail }): ReactNode {
             </Section>
           </div>
         )}
+        <CardThread card={card} live={thread} />
         {job && (
           <>
             <Delivery card={card} />
@@ -90,25 +93,16 @@ export function Overview({ card }: { card: CardDetail }): ReactNode {
             <Conditions job={job} />
           </>
         )}
-        {job?.plan && (
+        {job?.plan && job.wait?.cause !== "plan" && (
           <Section title="Plan">
             <div className="box px-4 py-3">
               <Markdown>{job.plan}</Markdown>
             </div>
           </Section>
         )}
-        <Section title="Ticket">
-          {body.trim() ? (
-            <div className="box px-4 py-3">
-              <Markdown>{body}</Markdown>
-            </div>
-          ) : (
-            <p className="text-muted">It has only a title.</p>
-          )}
-        </Section>
         <EarlierJobs card={card} />
       </div>
-      {job && <Stages key={job.id} job={job} />}
+      {job && <Stages key={job.id} job={job} of={{ project: card.project, card: card.id, job: job.id }} />}
     </div>
   );
 }

@@ -9,7 +9,9 @@ import { OutsideLink } from "../ui/link.tsx";
 import { Mark, type MarkKind } from "../ui/mark.tsx";
 import { Section } from "../ui/text.tsx";
 import { Clock, duration, Elapsed } from "../ui/time.tsx";
+import type { JobRef } from "./job-ref.ts";
 import { LogButton } from "./log-button.tsx";
+import { PromptButton } from "./prompt-button.tsx";
 
 /** One stay in a stage. A job comes back to some, as after a request for changes. */
 interface Visit {
@@ -38,7 +40,7 @@ function stateOf(steps: StepView[]): StepView["state"] {
 const spentMs = ({ startedAt, endedAt }: StepView): number =>
   endedAt ? Date.parse(endedAt) - Date.parse(startedAt) : 0;
 
-function Step({ step }: { step: StepView }): ReactNode {
+function Step({ step, of }: { step: StepView; of: JobRef }): ReactNode {
   return (
     <li className="flex gap-2">
       <Mark kind={step.state} />
@@ -51,12 +53,20 @@ function Step({ step }: { step: StepView }): ReactNode {
           {step.costUsd !== null && ` · ${marked(dollars(step.costUsd), step.estimated)}`}
         </p>
       </div>
+      <PromptButton look="quiet" of={of} step={step} />
       {step.hasLog && <LogButton step={step.key} name={step.name} />}
     </li>
   );
 }
 
-function Stage({ visit, current, waiting }: { visit: Visit; current: boolean; waiting: boolean }): ReactNode {
+interface StageProps {
+  visit: Visit;
+  of: JobRef;
+  current: boolean;
+  waiting: boolean;
+}
+
+function Stage({ visit, of, current, waiting }: StageProps): ReactNode {
   const { stage, steps } = visit;
   const state: MarkKind = current && waiting ? "held" : stateOf(steps);
   const costUsd = steps.reduce((sum, step) => sum + (step.costUsd ?? 0), 0);
@@ -79,14 +89,14 @@ function Stage({ visit, current, waiting }: { visit: Visit; current: boolean; wa
       </summary>
       <ol className="space-y-2 pr-2 pb-2.5 pl-6 empty:hidden">
         {steps.map((step) => (
-          <Step key={step.key} step={step} />
+          <Step key={step.key} step={step} of={of} />
         ))}
       </ol>
     </details>
   );
 }
 
-export function Stages({ job }: { job: JobDetail }): ReactNode {
+export function Stages({ job, of }: { job: JobDetail; of: JobRef }): ReactNode {
   const visits = visitsOf(job);
   return (
     <Section id="timeline" title="Stages">
@@ -96,6 +106,7 @@ export function Stages({ job }: { job: JobDetail }): ReactNode {
           <Stage
             key={visit.key}
             visit={visit}
+            of={of}
             current={!job.outcome && visit === visits.at(-1)}
             waiting={job.wait !== null}
           />

@@ -4,8 +4,9 @@ import { call } from "../api/call.ts";
 import { useAttempt } from "../api/use-attempt.ts";
 import { instructionOf } from "../diff/comments.ts";
 import { useDraft } from "../ui/forms/use-draft.ts";
+import { type PlanDraft, usePlan } from "./use-plan.ts";
 import { type Unsent, useUnsent } from "./use-unsent.ts";
-import { type Option, reachingAgent } from "./wait-options.ts";
+import { isQuestion, type Option, reachingAgent } from "./wait-options.ts";
 
 export interface Answering extends Unsent {
   wait: WaitView | null;
@@ -16,6 +17,7 @@ export interface Answering extends Unsent {
   /** The version that the person typed in place of the proposed one. */
   version: string;
   setVersion(version: string): void;
+  plan: PlanDraft;
   answer(option: Option): void;
 }
 
@@ -27,7 +29,9 @@ const nothingToChange = (): Refusal =>
   ).at("note");
 
 /** Answers the wait that is shown, with what has been drafted for it. A refused answer leaves every draft as it was. */
-export function useAnswer({ project, id: card, job }: CardDetail, onChange: () => void): Answering {
+export function useAnswer(detail: CardDetail, onChange: () => void): Answering {
+  const { project, id: card, job } = detail;
+  const plan = usePlan(detail);
   const wait = job?.wait ?? job?.offer ?? null;
   const toAgent = job && wait ? reachingAgent(job, wait) : [];
   const unsent = useUnsent({ project, card, job: job?.id ?? "" });
@@ -38,9 +42,13 @@ export function useAnswer({ project, id: card, job }: CardDetail, onChange: () =
   async function send(option: Option): Promise<void> {
     if (!job || !wait) return;
     const commit = option.commit ?? wait.commit;
-    const sent = toAgent.includes(option) ? unsent.comments.all : [];
-    const note = instructionOf(unsent.note, sent, commit);
-    if (option.key === "adjust" && !note) throw nothingToChange();
+    const sent = toAgent.some(({ key }) => key === option.key) ? unsent.comments.all : [];
+    const reply = isQuestion(wait) && option.key === "resume" ? unsent.message : null;
+    const note = instructionOf(`${reply?.text ?? ""}\n\n${unsent.note}`, sent, commit);
+    // A plan can also be sent back with what has been written in the thread since, which the factory checks.
+    if (option.key === "adjust" && !note && wait.cause !== "plan") throw nothingToChange();
+    const edits = wait.cause === "plan" && option.key === "continue" ? plan.edits : {};
+    await reply?.sendFiles();
     const tagged = ["approve", "rollback"].includes(option.key) && (version.trim() || wait.proposedVersion);
     await call("answer", {
       project,
@@ -50,13 +58,15 @@ export function useAnswer({ project, id: card, job }: CardDetail, onChange: () =
       option: option.key,
       commit: commit ?? undefined,
       note: note || undefined,
-      input: tagged ? { version: tagged } : {},
+      input: tagged ? { version: tagged } : edits,
     });
     unsent.setNote("");
+    reply?.setText(null);
+    plan.forget();
     setVersion(null);
     unsent.comments.forget(["merge", "discard", "skip"].includes(option.key) ? unsent.comments.all : sent);
   }
 
   const answer = (option: Option): Promise<void> => attempt(() => send(option));
-  return { ...unsent, wait, toAgent, busy, refusal, version, setVersion, answer };
+  return { ...unsent, wait, toAgent, busy, refusal, version, setVersion, plan, answer };
 }

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { short } from "../../../core/contracts/card.ts";
-import { traitsOf } from "../../../core/contracts/jobs/causes.ts";
+import { causeLabel, traitsOf } from "../../../core/contracts/jobs/causes.ts";
 import type { CardDetail } from "../../../core/contracts/views.ts";
 import { CommentList } from "../diff/comment-list.tsx";
 import { useMay } from "../shell/installation.tsx";
@@ -11,9 +11,18 @@ import { Refused } from "../ui/states.tsx";
 import { Ago } from "../ui/time.tsx";
 import { AnswerForm } from "./answer-form.tsx";
 import { counted } from "./counted.ts";
+import { EvidenceSummary } from "./evidence-summary.tsx";
 import { showRecord } from "./records.ts";
 import { useAnswer } from "./use-answer.ts";
-import { roleFor } from "./wait-options.ts";
+import { offersMerge, roleFor } from "./wait-options.ts";
+import { leadOf, WaitSubject } from "./wait-subject.tsx";
+
+/** A decision is no failure, so it does not get the colour of one. */
+const looks = {
+  decision: { frame: "border-accent/50", head: "bg-accent-soft", title: "text-accent" },
+  problem: { frame: "border-warn/50", head: "bg-warn-soft", title: "text-warn" },
+  offer: { frame: "", head: "border-b", title: "" },
+};
 
 interface Props {
   card: CardDetail;
@@ -29,16 +38,19 @@ export function WaitPanel({ card, onChange, compact = false }: Props): ReactNode
   const answering = useAnswer(card, onChange);
   const { wait, toAgent, refusal, comments } = answering;
   const needed = Boolean(job?.wait);
+  const look = needed ? looks[traitsOf(wait?.cause).decision ? "decision" : "problem"] : looks.offer;
   const [sender] = toAgent;
   const drafted = job?.merged ? [] : comments.all;
   const message = wait && (
     <Remedy quotes project={card.project}>
-      {wait.message}
+      {leadOf(wait)}
     </Remedy>
   );
 
   const form = job && wait && (
     <>
+      {!compact && offersMerge(wait) && <EvidenceSummary card={card} />}
+      <WaitSubject card={card} wait={wait} plan={answering.plan} />
       {/* This hint is as tall as what replaces it, so that the diff below does not jump at the first comment. */}
       {sender && job.change && !compact && drafted.length === 0 && may(roleFor(sender.key)) && (
         <p className="text-muted">
@@ -76,12 +88,12 @@ export function WaitPanel({ card, onChange, compact = false }: Props): ReactNode
       {wait && !compact && (
         <section
           aria-label={needed ? "Needs you" : "Meanwhile"}
-          className={`box overflow-hidden ${needed ? "border-warn/50" : ""}`}
+          className={`box overflow-hidden ${look.frame}`}
         >
-          <div className={`space-y-1.5 px-4 py-3 ${needed ? "bg-warn-soft" : "border-b"}`}>
+          <div className={`space-y-1.5 px-4 py-3 ${look.head}`}>
             <div className="flex items-baseline gap-3">
-              <h2 className={`mr-auto font-semibold ${needed ? "text-warn" : ""}`}>
-                {needed ? `Needs you: ${wait.cause.replaceAll("_", " ")}` : "You can answer already"}
+              <h2 className={`mr-auto font-semibold ${look.title}`}>
+                {needed ? `Needs you: ${causeLabel(wait.cause)}` : "You can answer already"}
               </h2>
               {wait.commit && <code className="text-muted text-xs">{short(wait.commit)}</code>}
               <Ago at={wait.since} />

@@ -10,6 +10,7 @@ import {
   useState,
 } from "react";
 import { flushSync } from "react-dom";
+import type { Finding } from "../../../core/contracts/jobs/verdicts.ts";
 import { blockAt, type Cursor, layoutOf, stepFrom } from "./blocks.ts";
 import { FileHeading } from "./file-heading.tsx";
 import { FileList } from "./file-list.tsx";
@@ -28,12 +29,13 @@ function cursorAt(target: EventTarget): Cursor | null {
 
 interface Props {
   files: DiffFile[];
+  findings: Finding[];
   /** Null for a diff that can only be read. */
   drafts: Pick<Commenting, "commit" | "comments"> | null;
 }
 
 /** All files in one column that scrolls with the page, and beside it their list. */
-export function DiffFiles({ files, drafts }: Props): ReactNode {
+export function DiffFiles({ files, findings, drafts }: Props): ReactNode {
   const list = useRef<HTMLDivElement>(null);
   const [folded, setFolded] = useState<ReadonlySet<number>>(new Set());
   const [cursor, setCursor] = useState<Cursor>({ file: 0, row: -1 });
@@ -120,6 +122,7 @@ export function DiffFiles({ files, drafts }: Props): ReactNode {
               >
                 <Rows
                   block={block}
+                  findings={findings}
                   tokens={highlighter.tokensOf(file)}
                   tabStop={cursor.file === file.index ? Math.max(1, cursor.row) : 1}
                   commenting={commenting}

@@ -12,6 +12,7 @@ import { CommentList } from "./comment-list.tsx";
 import { Counts } from "./counts.tsx";
 import { DiffFiles } from "./diff-files.tsx";
 import { parseChange } from "./files.ts";
+import { Findings, isAt } from "./findings.tsx";
 import { SendBar } from "./send-bar.tsx";
 import { useComments } from "./use-comments.ts";
 
@@ -31,6 +32,14 @@ export function DiffView({ card, job, onChange }: Props): ReactNode {
   const comments = useComments(of);
   const open = useMay()(roleFor("adjust")) && !job.outcome && !card.job?.merged;
   const drafts = useMemo(() => (open && commit ? { commit, comments } : null), [open, commit, comments]);
+  // A finding's line number holds only for the commit that was reviewed.
+  const isReviewed = job.id === card.job?.id && commit === card.job.change?.commit;
+  const review = isReviewed ? card.job?.review : null;
+  const findings = useMemo(() => review?.findings ?? [], [review]);
+  const unplaced = useMemo(
+    () => findings.filter((it) => !files.some((file) => file.rows.some((row) => isAt(it, file, row)))),
+    [findings, files],
+  );
   if (!live.data) return <Pending live={live} />;
   if (files.length === 0) {
     return (
@@ -64,11 +73,12 @@ export function DiffView({ card, job, onChange }: Props): ReactNode {
             branch.
           </p>
         )}
+        <Findings findings={unplaced} />
         {outdated.length > 0 && (
           <CommentList comments={outdated} head={commit ?? null} onDelete={(it) => comments.forget([it])} />
         )}
       </div>
-      <DiffFiles key={commit} files={files} drafts={drafts} />
+      <DiffFiles key={commit} files={files} findings={findings} drafts={drafts} />
       {drafts && <SendBar card={card} onChange={onChange} />}
     </section>
   );

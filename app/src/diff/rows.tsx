@@ -1,7 +1,9 @@
 import { Fragment, memo, type ReactNode } from "react";
+import type { Finding } from "../../../core/contracts/jobs/verdicts.ts";
 import type { Block, Cursor } from "./blocks.ts";
 import { CommentBox } from "./comment-box.tsx";
 import { idOf, lineName } from "./comments.ts";
+import { Findings, isAt } from "./findings.tsx";
 import { Line } from "./line.tsx";
 import type { Token } from "./tokens.ts";
 import type { Comments } from "./use-comments.ts";
@@ -18,6 +20,7 @@ export interface Commenting {
 
 interface Props {
   block: Block;
+  findings: Finding[];
   tokens: Token[][] | undefined;
   /** The row that Tab stops at. */
   tabStop: number;
@@ -25,7 +28,7 @@ interface Props {
   commenting: Commenting | null;
 }
 
-export const Rows = memo(function Rows({ block, tokens, tabStop, commenting }: Props): ReactNode {
+export const Rows = memo(function Rows({ block, findings, tokens, tabStop, commenting }: Props): ReactNode {
   const { file, from, to } = block;
   if (file.rows.length === 0)
     return (
@@ -39,7 +42,14 @@ export const Rows = memo(function Rows({ block, tokens, tabStop, commenting }: P
     const index = from + offset;
     const line = row.after ?? row.before;
     const shown = { row, index, tokens: tokens?.[index], tabStop: index === tabStop };
-    if (!commenting || line === undefined) return <Line key={index} {...shown} label={undefined} />;
+    const found = <Findings placed findings={findings.filter((it) => isAt(it, file, row))} />;
+    if (!commenting || line === undefined)
+      return (
+        <Fragment key={index}>
+          <Line {...shown} label={undefined} />
+          {found}
+        </Fragment>
+      );
 
     const { commit, comments, editing, goTo } = commenting;
     const place = { commit, path: file.name, line, removed: row.kind === "del" };
@@ -50,6 +60,7 @@ export const Rows = memo(function Rows({ block, tokens, tabStop, commenting }: P
     return (
       <Fragment key={index}>
         <Line {...shown} label={`Comment on ${about}`} />
+        {found}
         {(edited || text) && (
           <CommentBox
             about={about}

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { causeLabel } from "../../../core/contracts/jobs/causes.ts";
+import { causeLabel, traitsOf } from "../../../core/contracts/jobs/causes.ts";
 import type { CardDetail, NoticeView } from "../../../core/contracts/views.ts";
 import { inert } from "../../../core/formats/text.ts";
 import { useLive } from "../api/use-live.ts";
@@ -53,7 +53,9 @@ export function WaitItem({ notice: { project, card: id, title, message, at }, ch
         <span className="mr-auto text-muted text-xs">
           {project} #{id}
         </span>
-        {wait && <Badge tone="warn">{causeLabel(wait.cause)}</Badge>}
+        {wait && (
+          <Badge tone={traitsOf(wait.cause).decision ? "accent" : "warn"}>{causeLabel(wait.cause)}</Badge>
+        )}
         {(wait || !card) && <Ago at={at} />}
       </div>
       {card ? (

@@ -4,6 +4,7 @@ import type { StepView } from "../../../core/contracts/views.ts";
 import { inert } from "../../../core/formats/text.ts";
 import { useAttempt } from "../api/use-attempt.ts";
 import type { JobRef } from "../card/job-ref.ts";
+import { PromptButton } from "../card/prompt-button.tsx";
 import { Button } from "../ui/button.tsx";
 import { setQuery } from "../ui/routes.ts";
 import { Refused } from "../ui/states.tsx";
@@ -13,7 +14,8 @@ import { LogText } from "./log-text.tsx";
 export function LogView({ of, steps }: { of: JobRef; steps: StepView[] }): ReactNode {
   const wanted = useSearchParams().get("step");
   const logged = steps.filter(({ hasLog }) => hasLog);
-  const log = { ...of, key: logged.find(({ key }) => String(key) === wanted)?.key };
+  const step = logged.find(({ key }) => String(key) === wanted);
+  const log = { ...of, key: step?.key };
   const { busy, refusal, attempt } = useAttempt();
   return (
     <div className="space-y-3">
@@ -31,6 +33,7 @@ export function LogView({ of, steps }: { of: JobRef; steps: StepView[] }): React
             </option>
           ))}
         </select>
+        {step && <PromptButton key={step.key} of={of} step={step} />}
         <Button disabled={busy} onClick={() => attempt(() => downloadLog(log))}>
           Download log
         </Button>

@@ -3,6 +3,8 @@ import type { CardDetail, CardView } from "../../../core/contracts/views.ts";
 import { call } from "../api/call.ts";
 import { randomKey } from "../api/random-key.ts";
 import { useAttempt } from "../api/use-attempt.ts";
+import { AttachZone } from "../attachments/attach-zone.tsx";
+import { useFiles } from "../attachments/use-files.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Form } from "../ui/forms/form.tsx";
@@ -23,24 +25,29 @@ interface FormProps {
 export function NewCardForm({ project, start, leave, onCreated }: FormProps): ReactNode {
   const draft = useTicketDraft(`${project}:new`);
   const { title, body } = draft;
+  const files = useFiles(`${project}:new:files`);
   // The key of a try that may have made a card. It survives edits, or a corrected retry would make a second card.
   const [sentKey, setSentKey] = useDraft(`${project}:new:key`);
   const [earlier, setEarlier] = useState<{ card: CardDetail; todo: boolean } | null>(null);
   const { busy, refusal, attempt } = useAttempt();
 
-  /** Moves the card if needed, since an earlier try may have created it with the other button. */
+  /** An earlier try may have created the card with fewer files, or with the other button. */
   async function finish({ id, column, job, archived }: CardView, todo: boolean): Promise<void> {
+    if (sentKey && files.all.length > 0)
+      await call("card.attach", { project, card: id, attachments: await files.uploads() });
     if (!job && !archived && column === (todo ? "backlog" : "todo"))
       await call("card.move", { project, card: id, column: todo ? "todo" : "backlog" });
     draft.forget();
+    files.forget(files.all);
     setSentKey(null);
     onCreated(id);
   }
 
   async function create(key: string, todo: boolean): Promise<void> {
     setEarlier(null);
+    const attachments = await files.uploads();
     setSentKey(key);
-    const card = await call("card.create", { project, title, body, todo, key, mentions: true });
+    const card = await call("card.create", { project, title, body, todo, key, mentions: true, attachments });
     if (card.differs || card.archived)
       setEarlier({ card: await call("card.show", { project, card: card.id }), todo });
     else await finish(card, todo);
@@ -59,7 +66,9 @@ export function NewCardForm({ project, start, leave, onCreated }: FormProps): Re
   // Enter presses the first submit button, which should not be the one that starts spending.
   return (
     <Form refusal={refusal} onSubmit={submit} className="space-y-3">
-      <TicketFields draft={draft} />
+      <AttachZone files={files}>
+        <TicketFields draft={draft} />
+      </AttachZone>
       {earlier && (
         <div className="space-y-2 rounded-md bg-warn-soft px-3 py-2">
           <p role="status">

@@ -45,3 +45,20 @@ export function Bullets({ items }: { items: string[] }): ReactNode {
     </ul>
   );
 }
+
+interface ScrollingProps {
+  label: string;
+  /** It sets the greatest height. */
+  className: string;
+  children: ReactNode;
+}
+
+/** A text of any length that must not push what follows it off the screen. */
+export function Scrolling({ label, className, children }: ScrollingProps): ReactNode {
+  return (
+    // biome-ignore lint/a11y: the keyboard has to reach what scrolls, and a fieldset is for a form's fields
+    <div role="group" aria-label={label} tabIndex={0} className={`space-y-2 overflow-y-auto ${className}`}>
+      {children}
+    </div>
+  );
+}

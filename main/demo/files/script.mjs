@@ -53,6 +53,10 @@ export default (query) => ({ cents: cents[query.get("item")] ?? null });
 `,
       "test/cap.test.js": testOf("a cap has its price", "/price?item=cap", "{ cents: 1500 }"),
     },
+    report: {
+      summary: "(Scripted.) Caps cost 1500 cents now, and a test checks it.",
+      caveats: ["The shop counts no stock, so caps can be ordered as soon as this is released."],
+    },
   },
   {
     title: "Greet customers by name",
@@ -84,6 +88,30 @@ export default (query) => ({ cents: cents[query.get("item")] ?? null });
     implement: {
       "routes/hours.js": "export default () => ({ opens: 9, closes: 18 });\n",
       "test/hours.test.js": testOf("the hours are shown", "/hours", "{ opens: 9, closes: 18 }"),
+    },
+  },
+  {
+    title: "Take returns",
+    todo: true,
+    body: `The ticket leaves something open, so the agent asks. Any answer lets it go on.
+
+## Acceptance criteria
+
+- \`/returns\` answers how many days a customer has to return an item
+`,
+    plan: "Add routes/returns.js, with a test.",
+    question: {
+      text: "(Scripted.) How many days do customers have? Neither the ticket nor the code says. I would take 30.",
+      // This work is kept while the question waits, which is also how the script knows that it has asked.
+      files: { "routes/returns.js": "export default () => ({ days: null });\n" },
+    },
+    implement: {
+      "routes/returns.js": "export default () => ({ days: 30 });\n",
+      "test/returns.test.js": testOf("returns are taken for 30 days", "/returns", "{ days: 30 }"),
+    },
+    report: {
+      summary: "(Scripted.) `/returns` answers 30 days, and a test checks it.",
+      caveats: ["A script cannot read your answer, so it took 30 days whatever you said."],
     },
   },
 ];

@@ -1,6 +1,6 @@
 // The demo's agent. No model is behind it: it plays back script.mjs.
 
-import { appendFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, writeFileSync } from "node:fs";
 import { text } from "node:stream/consumers";
 import { script } from "./script.mjs";
 
@@ -8,6 +8,13 @@ const role = process.env.BEEVERFORGE_ROLE;
 const prompt = await text(process.stdin);
 const ticket = script.find(({ title }) => prompt.includes(`\n# ${title}\n`));
 console.log("[scripted agent] This is a script, not a model.");
+
+function write(files) {
+  for (const [path, content] of Object.entries(files)) {
+    writeFileSync(path, content);
+    console.log(`[scripted agent] Wrote ${path}`);
+  }
+}
 
 if (role === "size") {
   const plan = `(Scripted.) ${ticket?.plan ?? "The script does not know this ticket, and will only note that in NOTES.md."}`;
@@ -26,11 +33,17 @@ if (role === "size") {
   const text =
     "(Scripted.) The demo has no model. With one, this is its answer, from the code and the records.";
   console.log(JSON.stringify({ happened: text, why: "Nothing was read.", answer: text, message: text }));
+} else if (
+  role === "implement" &&
+  ticket?.question &&
+  !Object.keys(ticket.question.files).every(existsSync)
+) {
+  write(ticket.question.files);
+  console.log(JSON.stringify({ question: ticket.question.text }));
 } else if (ticket?.[role]) {
-  for (const [path, content] of Object.entries(ticket[role])) {
-    writeFileSync(path, content);
-    console.log(`[scripted agent] Wrote ${path}`);
-  }
+  write(ticket[role]);
+  const summary = `(Scripted.) Wrote ${Object.keys(ticket[role]).join(" and ")}.`;
+  console.log(JSON.stringify(ticket.report ?? { summary }));
 } else {
   appendFileSync(
     "NOTES.md",

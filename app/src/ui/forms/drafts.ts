@@ -2,6 +2,7 @@
 
 import { randomKey } from "../../api/random-key.ts";
 import { readItem, storedItems, writeItem } from "../storage.ts";
+import { forgetContent } from "./draft-files.ts";
 
 const PREFIX = "draft:";
 /** This storage key records when each project that may have drafts was added. */
@@ -46,6 +47,7 @@ export function writeDraft(key: string, text: string | null, origin: Origin | nu
 /** Forgets the drafts whose keys start with `start`. */
 export function forgetDrafts(start = ""): void {
   for (const item of storedItems()) if (item.startsWith(PREFIX + start)) writeItem(item, null);
+  forgetContent(start);
 }
 
 /** Forgets the drafts of each project that has been removed, even if a new project has its name. */
