@@ -48,8 +48,9 @@ export function answerTests({ factory, open, allow }) {
     await textOf(alertIn(page)).toContain("Say in the note");
 
     await page.keyboard.type("Say it ");
-    await card.act("card.edit", { title: "Greet people" });
-    await textOf(page.locator("h1")).toBe("Greet people");
+    await factory.act("person.set", { login: "olga", role: "operator" });
+    await card.act("card.assign", { owner: "olga" });
+    await textOf(page.locator("main")).toContain("Owner: olga");
     await page.keyboard.type("louder");
     await press(page, "Ask for changes");
     await textOf(region(page, "Diff")).toContain("+louder");
