@@ -72,7 +72,7 @@ async function batchesOf(context: EffectContext, issue: IssueRow | null): Promis
   for (const entry of await readThread(db, job.project, job.card)) {
     if (!isFromPeople(entry) || entry.kind === "edit") continue;
     const batch = entry.via === "issue" && isOnForge ? onIssue : onPull;
-    const prefix = batch === onIssue ? "issue " : `pull ${batch.reference} `;
+    const prefix = batch === onIssue ? "issue comment " : `pull ${batch.reference} `;
     batch.postings.push({
       text: entry.text,
       place: entry.origin?.startsWith(prefix) ? { comment: entry.origin.slice(prefix.length) } : null,
