@@ -1,4 +1,5 @@
 import { parse } from "yaml";
+import { plainText } from "./text.ts";
 import { splitFrontMatter } from "./tickets/ticket.ts";
 
 export const isClaudeRule = (path: string): boolean => /(?:^|\/)\.claude\/rules\/.+\.md$/.test(path);
@@ -21,7 +22,7 @@ function globsIn(frontMatter: string[]): string[] {
 export function scopeOf(path: string, text: string): string | null {
   if (/(?:^|\/)AGENTS\.override\.md$/.test(path))
     return "These rules go before those of the AGENTS.md in the same folder.";
-  const { frontMatter } = splitFrontMatter(isClaudeRule(path) ? text.split(/\r?\n/) : []);
+  const { frontMatter } = splitFrontMatter(isClaudeRule(path) ? plainText(text).split("\n") : []);
   const globs = frontMatter.some((line) => /^paths\s*:/.test(line)) ? globsIn(frontMatter) : [];
   return globs.length > 0 ? `These rules apply only to files that match ${globs.join(" or ")}.` : null;
 }
