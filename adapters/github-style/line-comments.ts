@@ -15,7 +15,7 @@ export interface LineDialect<C extends LineComment> {
 
 /** A line or a comment may be gone by now. Gitea answers 500 to a line that it cannot find. */
 function refused(error: unknown): false {
-  if (hasStatus(error, 403, 404, 422, 500) && !error.hints.retryAt) return false;
+  if (hasStatus(error, 400, 403, 404, 405, 409, 413, 422, 423, 500) && !error.hints.retryAt) return false;
   throw error;
 }
 

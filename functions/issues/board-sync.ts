@@ -5,11 +5,18 @@ import type { Issue, IssueBoard } from "../../core/ports/tracker.ts";
 import { unknownDependencies } from "../../db/board/dependencies.ts";
 import { announce } from "../../db/changes.ts";
 import { applyIssue } from "../../db/providers/issue-changes.ts";
-import { findIssue, listIssues, readIssue, staleIssues, updateIssue } from "../../db/providers/issues.ts";
+import {
+  findIssue,
+  type IssueRow,
+  listIssues,
+  readIssue,
+  staleIssues,
+  updateIssue,
+} from "../../db/providers/issues.ts";
 import { digest } from "../digest.ts";
 import { knownSecrets, type ProjectServices } from "../services.ts";
 import { showCard } from "./show.ts";
-import { differs, isLabelled, takeIn, withIssue } from "./take-in.ts";
+import { differs, isHandedOver, isLabelled, takeIn, withIssue } from "./take-in.ts";
 
 /** Only a list of all open issues shows that one was deleted. */
 const POLLS_A_LISTING = 60;
@@ -78,7 +85,12 @@ export async function readBoard(
       issue,
     );
   }
-  const absent = whole ? [...rows.values()].filter(({ open }) => open).map((row) => row.reference) : [];
+  // After an upgrade the old comments are read at once, so that the next one is known to be new.
+  const unread = (row: IssueRow): boolean =>
+    Boolean(board.comments) && isHandedOver(row) && !row.commentsAt && !row.retryAt;
+  const absent = [...rows.values()]
+    .filter((row) => (whole ? row.open : unread(row)))
+    .map((row) => row.reference);
   // A card may depend on an issue that was closed before the project was added.
   for (const reference of [...absent, ...(changed ? await unknownDependencies(db, project.name) : [])])
     await guarded(services, reference, () => takeIn(services, board, reference));

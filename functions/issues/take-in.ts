@@ -23,7 +23,7 @@ const ARCHIVED = "Not started: its card is archived. Restore it, and then set th
 
 export const isLabelled = (issue: Issue): boolean => issue.labels.includes(TRIGGER_LABEL);
 
-const isHandedOver = ({ open, labelled, refused }: IssueRow): boolean => open && labelled && !refused;
+export const isHandedOver = ({ open, labelled, refused }: IssueRow): boolean => open && labelled && !refused;
 
 /** Whether taking the issue in could change anything. */
 export const differs = (board: IssueBoard, issue: Issue, row: IssueRow | undefined): boolean =>

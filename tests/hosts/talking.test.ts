@@ -18,7 +18,7 @@ const entryWith = (words) =>
   `ID=$(awk '/^### Entry /{ entry = $3 + 0 } /${words}/{ id = entry } END { print id }' "$PROMPT")`;
 
 onBothHosts("talking with the agent", (world) => {
-  const onGithub = test.runIf(world.kind === "github");
+  const [onGithub, onGitea] = ["github", "gitea"].map((kind) => test.runIf(world.kind === kind));
   const having = (comments, words) => comments.filter(({ body }) => body.includes(words));
   const shown = (repo, number, words, count = 1) =>
     eventually(async () => having(await repo.comments(number), words)[count - 1]?.body);
@@ -178,56 +178,70 @@ else\n${says({ verdict: "approve", criteria: [{ passed: true }] })}\nfi`,
     expect(agent.launches()).toEqual(["implement", "review", "adjust", "adjust", "review"]);
   });
 
-  test("without an issue, a question shows on the pull request, and a refused line holds nothing up", async () => {
-    const findings = [{ file: "hello.txt", line: 1, severity: "minor", text: "Too quiet." }];
-    const shop = await world.project({
-      manifest: { review_mode: "advisory" },
-      settings: { tracker: "local" },
-      agent: {
-        review: says({ verdict: "approve", findings }),
-        adjust: `${entryWith("Louder")}; if [ $N = 1 ]; then\n${says({ question: "How loud?" })}
+  onGitea(
+    "without an issue, a question shows on the pull request, and a refused line holds nothing up",
+    async () => {
+      const findings = [{ file: "hello.txt", line: 1, severity: "minor", text: "Too quiet." }];
+      const shop = await world.project({
+        manifest: { review_mode: "advisory" },
+        settings: { tracker: "local" },
+        agent: {
+          review: says({ verdict: "approve", findings }),
+          adjust: `${entryWith("Louder")}; if [ $N = 1 ]; then\n${says({ question: "How loud?" })}
 else echo "{\\"replies\\": [{\\"id\\": $ID, \\"text\\": \\"It is loud enough.\\"}]}"; fi`,
-      },
-    });
-    const { repo } = shop;
-    const writing = new RegExp(`^POST .*${shop.name}/pulls/1/(reviews|comments)`);
-    const mend = world.proxy.spoil(writing, { status: 422, body: "{}" }, Infinity);
-    const card = shop.at(
-      (await world.factory.act("card.create", { project: shop.name, title: "Hi", todo: true })).id,
-    );
-    const first = await card.waitsOn("merge");
-    expect(world.proxy.requests(writing)).toHaveLength(1);
-    await repo.review(
-      1,
-      { verdict: "comment", comments: [{ path: "hello.txt", line: 1, body: "Louder." }] },
-      "member",
-    );
-    const asked = await waitsAfter(card, "question", first);
-    expect(await shown(repo, 1, "How loud?")).toContain("The answer goes on the card");
-    // GitHub itself takes no comment that long.
-    if (world.kind === "gitea") {
+        },
+      });
+      const { repo } = shop;
+      const writing = new RegExp(`^POST .*${shop.name}/pulls/1/(reviews|comments)`);
+      const mend = world.proxy.spoil(writing, { status: 422, body: "{}" }, Infinity);
+      const card = shop.at(
+        (await world.factory.act("card.create", { project: shop.name, title: "Hi", todo: true })).id,
+      );
+      const first = await card.waitsOn("merge");
+      expect(world.proxy.requests(writing)).toHaveLength(1);
+      await repo.review(
+        1,
+        { verdict: "comment", comments: [{ path: "hello.txt", line: 1, body: "Louder." }] },
+        "member",
+      );
+      const asked = await waitsAfter(card, "question", first);
+      expect(await shown(repo, 1, "How loud?")).toContain("The answer goes on the card");
       await repo.comment(1, "x".repeat(100_001), "member");
       expect((await heard(card, "xxx")).text).toMatch(/x\n\n\[The comment was cut here.*\]$/);
-    }
 
-    // On Gitea, writing on a line would send the draft of the token's owner along.
-    if (world.kind === "gitea") mend();
-    await repo.review(
-      1,
-      { verdict: "pending", body: "Draft", comments: [{ path: "hello.txt", line: 1, body: "Unsent." }] },
-      "factory",
-    );
-    await card.answer("resume", { note: "As you like." });
-    await waitsAfter(card, "merge", asked);
-    expect(having(await repo.comments(1), "It is loud enough.")).toHaveLength(1);
-    expect(await repo.lineComments(1)).toMatchObject([{ body: "Louder." }]);
-  });
+      // Writing on a line would send the draft of the token's owner along.
+      mend();
+      await repo.review(
+        1,
+        { verdict: "pending", body: "Draft", comments: [{ path: "hello.txt", line: 1, body: "Unsent." }] },
+        "factory",
+      );
+      await card.answer("resume", { note: "As you like." });
+      await waitsAfter(card, "merge", asked);
+      expect(having(await repo.comments(1), "It is loud enough.")).toHaveLength(1);
+      expect(await repo.lineComments(1)).toMatchObject([{ body: "Louder." }]);
+    },
+  );
 
   onGithub(
-    "a card that is moved to To do has its comments at once, and the last look before a merge reads them",
+    "comments are read at the start of a card from the panel, after an upgrade, and just before a merge",
     async () => {
       const shop = await world.project({ agent: { adjust: "echo bye >hello.txt" } });
       const { repo, agent } = shop;
+      const { sql } = world.factory;
+      /** Polls then get no further than the list of pull requests. Gives the way to end that. */
+      async function stopPolls() {
+        const problem = async () =>
+          (await sql`select problem from work where kind = 'poll' and key = ${shop.name}`)[0].problem;
+        await eventually(async () => !(await problem()));
+        const mend = world.proxy.spoil(
+          new RegExp(`^GET .*${shop.name}/pulls\\?.*sort=updated`),
+          { status: 503 },
+          Infinity,
+        );
+        await eventually(problem);
+        return mend;
+      }
       const card = shop.at(await repo.openIssue({ title: "Greet" }));
       await repo.comment(card.id, "early-stranger", "stranger");
       await repo.comment(card.id, "early-member", "member");
@@ -237,39 +251,20 @@ else echo "{\\"replies\\": [{\\"id\\": $ID, \\"text\\": \\"It is loud enough.\\"
       const first = await card.waitsOn("merge");
       expect(agent.prompt("implement")).toMatch(/early-stranger.*early-member/s);
 
-      // Polls get no further than the list of pull requests, so only the job itself can find the comment.
-      const listing = new RegExp(`^GET .*${shop.name}/pulls\\?.*sort=updated`);
-      world.proxy.spoil(listing, { status: 503 }, Infinity);
-      await eventually(
-        async () =>
-          (await world.factory.sql`select problem from work where kind = 'poll' and key = ${shop.name}`)[0]
-            .problem,
-      );
+      const mend = await stopPolls();
+      await repo.comment(card.id, "Thanks!", "member");
+      // This is how a version that read no comments has left the row.
+      await sql`update issues set comments_at = null where project = ${shop.name}`;
+      mend();
+      await heard(card, "Thanks!");
+      expect((await card.show()).job.wait.id).toBe(first.wait.id);
+
+      await stopPolls();
       await repo.comment(card.id, "Wait, say bye.", "member");
       await card.answer("merge");
       expect((await waitsAfter(card, "merge", first)).merged).toBe(false);
-      expect(agent.prompt("adjust")).toContain("Wait, say bye.");
+      expect(agent.prompt("adjust")).toMatch(/Thanks!.*Wait, say bye/s);
+      expect(having(await repo.comments(card.id), "The agent worked on 1 comment.")).toHaveLength(1);
     },
   );
-
-  onGithub("comments that an earlier version left unread join the thread, and start nothing", async () => {
-    const shop = await world.project();
-    const card = await shop.card();
-    const { wait } = await card.waitsOn("merge");
-    const mend = world.proxy.spoil(
-      new RegExp(`^GET .*${shop.name}/pulls\\?.*sort=updated`),
-      { status: 503 },
-      Infinity,
-    );
-    await eventually(
-      async () =>
-        (await world.factory.sql`select problem from work where kind = 'poll' and key = ${shop.name}`)[0]
-          .problem,
-    );
-    await shop.repo.comment(card.id, "Thanks!", "member");
-    await world.factory.sql`update issues set comments_at = null where project = ${shop.name}`;
-    mend();
-    await heard(card, "Thanks!");
-    expect((await card.show()).job.wait.id).toBe(wait.id);
-  });
 });

@@ -33,10 +33,10 @@ function outcomeFor(
       !replied.some(({ id }) => id === String(it.id)),
   );
   const [first] = left;
-  if (!first) return null;
+  if (!first || !job.pull.opened) return null;
   const comments = `${left.length} ${left.length === 1 ? "comment" : "comments"}`;
   const result =
-    job.head === job.pull.opened?.head
+    job.head === job.pull.opened.head
       ? `The agent read ${comments}, and changed nothing.`
       : `The agent worked on ${comments}. The result is ${job.head}, and it passed the gates.`;
   const summary = recent
@@ -51,7 +51,7 @@ function outcomeFor(
 export async function answerComments(context: EffectContext, number: number): Promise<void> {
   const { db, job, tracker } = context;
   const { site } = context.forge;
-  if (!job.pull.opened || !(site || tracker.board)) return;
+  if (!site && !tracker.board) return;
   const [thread, since, secrets] = await Promise.all([
     readThread(db, job.project, job.card),
     lastPublishedAt(context),
