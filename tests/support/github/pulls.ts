@@ -56,10 +56,17 @@ export function addReview(issue, { verdict, body = "", comments = [] }, author) 
   return review;
 }
 
+/** Starting git for each comment of a list would be slow. */
+const diffs = new Map();
+
 /** The diff's hunk up to this line of the new file, or undefined if the diff does not show that. */
 export function hunkAt(repo, { pull }, path, line) {
-  const diff = repo.bare.git("diff", `${pull.baseSha}...${pull.head}`, "--", path);
-  for (const hunk of diff.split(/^(?=@@ )/m).slice(1)) {
+  const args = ["diff", `${pull.baseSha}...${pull.head}`, "--", path];
+  if (!diffs.has(args.join())) diffs.set(args.join(), repo.bare.git(...args));
+  for (const hunk of diffs
+    .get(args.join())
+    .split(/^(?=@@ )/m)
+    .slice(1)) {
     const rows = hunk.trimEnd().split("\n");
     let at = Number(/\+(\d+)/.exec(rows[0])[1]) - 1;
     const index = rows.findIndex((row) => /^[ +]/.test(row) && ++at === line);
