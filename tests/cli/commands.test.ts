@@ -223,7 +223,8 @@ test.concurrent("the API refuses what is too large, malformed, unknown or from a
     const response = await fetch(`${factory.url}/api/v1/actions/${name}`, { method: "POST", body, headers });
     return `${response.status} ${(await response.json()).error?.message}`;
   };
-  expect(await post("card.create", `"${"a".repeat(2_200_000)}"`)).toMatch(/^413 .*2 MB/);
+  expect(await post("card.edit", `"${"a".repeat(2_200_000)}"`)).toMatch(/^413 .*2 MB/);
+  expect(await post("card.create", `"${"a".repeat(38_000_000)}"`)).toMatch(/^413 .*36 MB/);
   expect(await post("card.list", "{")).toMatch(/^400 .*not JSON/);
   expect(await post("constructor", "{}")).toMatch(/^404 There is no action/);
   const link = await fetch((await factory.act("sign-in-link")).url, { redirect: "manual" });
