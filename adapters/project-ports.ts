@@ -102,7 +102,11 @@ export function projectPorts(
       agents,
 
       box: project.runner
-        ? runnerBox(registry.pick("box_runner", project.runner, "runner")({ db }), boxAt)
+        ? runnerBox(
+            registry.pick("box_runner", project.runner, "runner")({ db }),
+            boxAt,
+            boxAt(sandbox).takesFiles,
+          )
         : ((pooled && pool?.box(pooled)) ?? boxAt(sandbox)),
     };
   };

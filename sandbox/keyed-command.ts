@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import { type Command, type Ending, endingSchema } from "../core/contracts/boxes/box.ts";
 import { explain, Refusal } from "../core/contracts/refusal.ts";
+import { withFiles } from "./command-files.ts";
 import type { DiskLimit } from "./disk-limit.ts";
 import { readRecord, writeRecord } from "./files.ts";
 import { unpackHome } from "./home-files.ts";
@@ -84,7 +85,8 @@ export class KeyedCommand {
       signal.throwIfAborted();
       if (failure) return this.end(failure);
       if (command.home) await unpackHome(await this.kind.home(this.box), Buffer.from(command.home, "base64"));
-      await this.kind.launch(this.box, this.run, command, (handle) => {
+      const program = command.files ? await withFiles(await this.kind.home(this.box), command) : command;
+      await this.kind.launch(this.box, this.run, program, (handle) => {
         signal.throwIfAborted();
         const { timeoutMs, silenceMs } = command;
         this.record({ handle, timeoutAt: Date.now() + timeoutMs, silenceMs, stoppedAs: null });

@@ -30,7 +30,7 @@ export class SandboxPool {
   ) {}
 
   box(kind: BoxKindName): Box {
-    const box = runnerBox(this.#runner(kind), (sandbox) => sandboxBox(kind, sandbox));
+    const box = runnerBox(this.#runner(kind), (sandbox) => sandboxBox(kind, sandbox), true);
     const locate = (id: string): Promise<void> => this.#locate(id);
     return {
       ...box,

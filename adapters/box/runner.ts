@@ -4,7 +4,11 @@ import type { Box } from "../../core/ports/box.ts";
 import type { BoxRunner, SandboxAddress } from "../../core/ports/box-runner.ts";
 
 /** Builds the box port for one kind. Each call goes to the sandbox that the runner chose for that box. */
-export function runnerBox(runner: BoxRunner, boxAt: (sandbox: SandboxAddress) => Box): Box {
+export function runnerBox(
+  runner: BoxRunner,
+  boxAt: (sandbox: SandboxAddress) => Box,
+  takesFiles = false,
+): Box {
   async function find(id: string): Promise<Box | null> {
     const sandbox = await runner.find(id);
     return sandbox && boxAt(sandbox);
@@ -25,6 +29,7 @@ export function runnerBox(runner: BoxRunner, boxAt: (sandbox: SandboxAddress) =>
     collect: async (id) => (await existing(id)).collect(id),
     traffic: async (id) => (await (await find(id))?.traffic?.(id)) ?? { reached: [], blocked: [] },
     packHome: async (id, paths) => (await (await existing(id)).packHome?.(id, paths)) ?? new Uint8Array(),
+    takesFiles,
     gateway: {
       read: async (id, key, seen, signal) =>
         (await (await find(id))?.gateway?.read(id, key, seen, signal)) ?? null,

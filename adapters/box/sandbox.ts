@@ -67,6 +67,8 @@ export function sandboxBox(kind: BoxKindName, address: SandboxAddress): Box {
     packHome: (boxId, paths) =>
       sandbox.bytes("POST", `${boxPath(boxId)}/home`, { body: JSON.stringify(paths) }),
 
+    takesFiles: true,
+
     gateway: {
       async read(boxId, key, seen, signal) {
         const path = `${commandPath(boxId, key)}/meter?seen=${encodeURIComponent(seen ?? "")}`;

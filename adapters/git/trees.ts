@@ -12,22 +12,28 @@ async function entriesOf(dir: string, commit: string): Promise<Entry[]> {
   );
 }
 
-/** Reads each blob once, and many with one process. */
+/** Reads many blobs with one process. */
+export async function readBlobs(dir: string, ids: string[]): Promise<Buffer[]> {
+  if (ids.length === 0) return [];
+  const input = ids.map((id) => `${id}\n`).join("");
+  let rest = await gitBytes(dir, ["cat-file", "--batch=%(objectsize)"], { input });
+  return ids.map((id) => {
+    const start = rest.indexOf("\n") + 1;
+    const end = start + Number(rest.toString("utf8", 0, start));
+    if (Number.isNaN(end)) throw new Error(`The mirror lacks the object ${id}.`);
+    const blob = rest.subarray(start, end);
+    rest = rest.subarray(end + 1);
+    return blob;
+  });
+}
+
+/** Reads each blob once. */
 function blobReader(dir: string): ReadBlobs {
   const texts = new Map<string, string>();
   return async (ids) => {
     const unread = [...new Set(ids)].filter((id) => !texts.has(id));
-    const input = unread.map((id) => `${id}\n`).join("");
-    let rest = input
-      ? await gitBytes(dir, ["cat-file", "--batch=%(objectsize)"], { input })
-      : Buffer.alloc(0);
-    for (const id of unread) {
-      const start = rest.indexOf("\n") + 1;
-      const end = start + Number(rest.toString("utf8", 0, start));
-      if (Number.isNaN(end)) throw new Error(`The mirror lacks the object ${id}.`);
-      texts.set(id, rest.toString("utf8", start, end));
-      rest = rest.subarray(end + 1);
-    }
+    const blobs = await readBlobs(dir, unread);
+    for (const [index, id] of unread.entries()) texts.set(id, String(blobs[index]));
     return ids.map((id) => texts.get(id) ?? "");
   };
 }

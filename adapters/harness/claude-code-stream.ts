@@ -52,7 +52,12 @@ const result = z.object({
 
 const line = z.discriminatedUnion("type", [
   system,
-  z.object({ type: z.literal("assistant"), message, error: loosely(z.string()) }),
+  z.object({
+    type: z.literal("assistant"),
+    message,
+    error: loosely(z.string()),
+    parent_tool_use_id: loosely(z.string()),
+  }),
   z.object({ type: z.literal("user"), message }),
   z.object({
     type: z.literal("rate_limit_event"),
@@ -98,7 +103,8 @@ function usageEvents({ total_cost_usd: costUsd, usage }: z.infer<typeof result>)
 export function claudeCodeStream(): AgentStream {
   let lastError: string | null = null;
   let resetsAt: number | null = null;
-  let lastMessageId: string | null = null;
+  /** By the call that started a subagent, or by null for the main agent. */
+  const lastMessageIds = new Map<string | null, string | null>();
 
   function failed(status: number | null, reason: string): Failure {
     const byStatus = status === null ? "unfinished" : failedRequest(status, reason).end;
@@ -152,9 +158,12 @@ export function claudeCodeStream(): AgentStream {
         if (lastError !== null) return [];
         // Each block of one model answer comes as an event of its own.
         const { id, content } = event.message;
-        const turn: AgentEvent[] = id === null || id !== lastMessageId ? [{ type: "turn" }] : [];
-        lastMessageId = id;
-        return [...turn, ...content.flatMap(blockEvents)];
+        const caller = event.parent_tool_use_id;
+        const isNew = id === null || id !== lastMessageIds.get(caller);
+        lastMessageIds.set(caller, id);
+        const turn: AgentEvent[] = isNew ? [{ type: "turn", subagent: caller !== null }] : [];
+        // A subagent's words are its caller's to read, and must not be taken for the answer.
+        return [...turn, ...content.flatMap(blockEvents).filter(({ type }) => !caller || type !== "text")];
       }
       case "user":
         return event.message.content.flatMap(blockEvents).filter(({ type }) => type === "tool_result");

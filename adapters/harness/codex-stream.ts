@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { codexFailure } from "./codex-failures.ts";
 import type { AgentEvent, AgentStream } from "./events.ts";
-import { loosely, tokenCount } from "./loosely.ts";
+import { loosely, tokenCount, toolInput } from "./loosely.ts";
 
 const item = z.discriminatedUnion("type", [
   z.object({ type: z.literal("agent_message"), text: z.string() }),
@@ -17,6 +17,17 @@ const item = z.discriminatedUnion("type", [
     changes: z.array(z.object({ path: z.string() })),
     status: loosely(z.string()),
   }),
+  z.object({
+    type: z.literal("mcp_tool_call"),
+    id: loosely(z.string()),
+    server: z.string(),
+    tool: z.string(),
+    arguments: toolInput,
+    result: loosely(z.object({ content: z.array(loosely(z.object({ text: z.string() }))) })),
+    error: loosely(z.object({ message: z.string() })),
+    status: loosely(z.string()),
+  }),
+  z.object({ type: z.literal("collab_tool_call"), tool: z.string() }),
   z.object({ type: z.literal("web_search"), query: z.string() }),
   z.object({ type: z.literal("error"), message: z.string() }),
 ]);
@@ -45,6 +56,10 @@ const call = (name: string, input: Record<string, unknown>, id?: string | null):
 
 function started(given: Item): AgentEvent[] {
   if (given.type === "command_execution") return call("Shell", { command: given.command }, given.id);
+  if (given.type === "mcp_tool_call")
+    return call(`mcp__${given.server}__${given.tool}`, given.arguments, given.id);
+  if (given.type === "collab_tool_call")
+    return [{ type: "unseen_turns" }, ...call("Subagent", { command: given.tool })];
   if (given.type !== "file_change") return [];
   return call("Edit", { path: given.changes.map(({ path }) => path).join(", ") });
 }
@@ -64,6 +79,12 @@ function completed(given: Item): AgentEvent[] {
       ];
     case "file_change":
       return [{ type: "tool_result", text: "", failed: given.status !== "completed" }];
+    case "mcp_tool_call": {
+      const text = given.error?.message ?? given.result?.content.map((part) => part?.text).join("\n") ?? "";
+      return [{ type: "tool_result", id: given.id, text, failed: given.status !== "completed" }];
+    }
+    case "collab_tool_call":
+      return [];
     case "web_search":
       return call("WebSearch", { query: given.query });
     case "error":

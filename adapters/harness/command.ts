@@ -2,7 +2,9 @@ import { Refusal } from "../../core/contracts/refusal.ts";
 import type { Protocol } from "../../core/contracts/spending/gateway.ts";
 import type { Harness, HarnessSettings, PassEnd, PassReader } from "../../core/ports/harness.ts";
 import { AnswerLines } from "./excerpts.ts";
+import { mcpJson } from "./mcp-servers.ts";
 import { anthropicRoot, openAiBase } from "./model-urls.ts";
+import { startScript } from "./start-script.ts";
 
 const shellFailures: Record<number, string> = {
   126: "a program that it names cannot be run",
@@ -42,6 +44,12 @@ function vendorOf(protocol: Protocol, modelUrl: string | null) {
   return { prefix: "OPENAI", baseUrl, api: { protocol, url: baseUrl } };
 }
 
+/** The list comes in a variable, since the gateway puts the pass's token nowhere else. */
+const withMcpConfig = `export BEEVERFORGE_MCP_CONFIG="$HOME/.beeverforge-mcp.json"
+(umask 077; printf %s "$BEEVERFORGE_MCP_JSON" >"$BEEVERFORGE_MCP_CONFIG")
+unset BEEVERFORGE_MCP_JSON
+exec sh -c "$1"`;
+
 /** Runs any other agent CLI: the prompt on stdin, the answer on stdout, and exit 0 when it has finished. */
 export function commandHarness({ command, model, modelUrl, modelApi }: HarnessSettings): Harness {
   if (!command?.trim()) {
@@ -56,11 +64,12 @@ export function commandHarness({ command, model, modelUrl, modelApi }: HarnessSe
     tools: [],
     credentials: vendor ? [`${vendor.prefix}_API_KEY`] : [],
     ...(vendor && { api: vendor.api }),
-    launch: ({ role, prompt, credential }) => ({
-      argv: ["sh", "-c", command],
+    launch: ({ role, prompt, credential, mcpServers = [] }) => ({
+      argv: mcpServers.length > 0 ? startScript({}, withMcpConfig, [command]) : ["sh", "-c", command],
       stdin: prompt,
       env: {
         BEEVERFORGE_ROLE: role,
+        ...(mcpServers.length > 0 && { BEEVERFORGE_MCP_JSON: mcpJson(mcpServers) }),
         ...(model && { BEEVERFORGE_MODEL: model }),
         ...(modelUrl && { BEEVERFORGE_MODEL_URL: vendor ? vendor.baseUrl : modelUrl }),
         ...(vendor &&

@@ -6,8 +6,10 @@ export type Failure = Exclude<PassEnd, { end: "finished" }>;
 /** What every agent CLI's output is translated into. */
 export type AgentEvent =
   | { type: "session"; id: string }
-  /** The model has answered a request. */
-  | { type: "turn" }
+  /** The model has answered a request. No CLI counts a subagent's against its own limit. */
+  | { type: "turn"; subagent?: boolean }
+  /** A subagent is at work whose requests the CLI does not report. */
+  | { type: "unseen_turns" }
   | { type: "text"; text: string }
   /** `id` pairs a call with its result, where a CLI can have several calls open. */
   | { type: "tool_call"; id?: string | null; name: string; input: Record<string, unknown> }

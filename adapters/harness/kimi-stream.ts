@@ -13,6 +13,7 @@ const meta = z.discriminatedUnion("type", [
   z.object({ type: z.enum(["factory.session", "session.resume_hint"]), session_id: z.string() }),
   z.object({
     type: z.literal("factory.usage"),
+    subagent: loosely(z.boolean()),
     usage: z.object({
       inputOther: tokenCount,
       inputCacheRead: tokenCount,
@@ -55,7 +56,8 @@ function metaEvents(event: z.infer<typeof meta> | undefined): AgentEvent[] {
         inputCacheCreation: cacheWrite,
         output,
       } = event.usage;
-      return [{ type: "usage", of: "request", tokens: { input, cacheRead, cacheWrite, output } }];
+      const turn: AgentEvent[] = event.subagent ? [{ type: "turn", subagent: true }] : [];
+      return [...turn, { type: "usage", of: "request", tokens: { input, cacheRead, cacheWrite, output } }];
     }
     case "turn.step.retrying": {
       const { status_code: status, error_message: message, delay_ms: waitMs } = event;

@@ -1,7 +1,7 @@
 /**
  * opencode prints nothing about a failed request until its retries are over, and sleeps as long as any Retry-After
- * says. This plugin prints each failure at once, the session's id as soon as there is one, and the end of the work. It
- * also removes the AGENTS.md that opencode appends, as instructions, to a file that the agent reads in its folder.
+ * says. This plugin prints each failure at once, the session's id as soon as there is one, each step of a subagent, and
+ * the end of the work. It also removes the AGENTS.md that opencode appends, as instructions, to a file that the agent reads in its folder.
  */
 export const opencodePlugin = String.raw`
 const print = (event) => process.stdout.write(JSON.stringify(event) + "\n");
@@ -23,16 +23,24 @@ async function watched(url, options) {
   return response;
 }
 
+const subagents = new Set();
+
 export const Factory = async () => ({
   async config({ provider }) {
     for (const { options } of Object.values(provider)) options.fetch = watched;
   },
+  async "tool.execute.before"({ tool }, { args }) {
+    if (tool === "task" && args.task_id) subagents.add(args.task_id);
+  },
   async "tool.execute.after"({ tool }, result) {
     if (tool === "read") result.output = result.output.split("\n<system-reminder>\nInstructions from: ")[0];
   },
-  async event({ event }) {
-    if (event.type === "session.created") print({ type: "factory.session", sessionID: event.properties.info.id });
-    if (event.type === "session.idle") print({ type: "factory.idle" });
+  async event({ event: { type, properties } }) {
+    const { info, part, sessionID } = properties;
+    if (type === "session.created" && info.parentID) subagents.add(info.id);
+    else if (type === "session.created") print({ type: "factory.session", sessionID: info.id });
+    if (type === "session.idle" && !subagents.has(sessionID)) print({ type: "factory.idle" });
+    if (part?.type === "step-finish" && subagents.has(part.sessionID)) print({ type: "factory.subagent_step", part });
   },
 });
 `;

@@ -36,7 +36,7 @@ const line = z.discriminatedUnion("type", [
   z.object({ type: z.enum(["step_start", "factory.idle"]) }),
   z.object({ type: z.literal("text"), part: z.object({ text: z.string() }) }),
   z.object({ type: z.literal("tool_use"), part: z.object({ tool: z.string(), state: toolState }) }),
-  z.object({ type: z.literal("step_finish"), part: step }),
+  z.object({ type: z.enum(["step_finish", "factory.subagent_step"]), part: step }),
   z.object({ type: z.literal("error"), error: fatal }),
   failed,
 ]);
@@ -91,6 +91,9 @@ export function opencodeStream(): AgentStream {
       case "step_finish":
         stopped = event.part.reason === "stop";
         return [usageEvent(event.part)];
+      case "factory.subagent_step":
+        attempts = 0;
+        return [{ type: "turn", subagent: true }, usageEvent(event.part)];
       case "factory.idle":
         return stopped ? [{ type: "result", outcome: { end: "finished" } }] : [];
       case "error":

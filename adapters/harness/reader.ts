@@ -24,6 +24,8 @@ export class EventReader implements PassReader {
   private sessionId: string | null;
   private lastText = "";
   private turns = 0;
+  private subagentTurns = 0;
+  private hasUnseenTurns = false;
   private readonly usage: UsageTally;
   private readonly errorLines: string[] = [];
 
@@ -76,7 +78,9 @@ export class EventReader implements PassReader {
       ...(result?.outcome ?? this.endWithoutResult(exitCode)),
       answer: answerFrom(result?.answer ?? this.lastText),
       costUsd,
-      turns: result?.turns ?? (this.turns || null),
+      turns:
+        this.subagentTurns > 0 ? this.turns + this.subagentTurns : (result?.turns ?? (this.turns || null)),
+      ...(this.hasUnseenTurns && { hasUnseenTurns: true }),
       ...(tokens && { tokens }),
       ...(id !== null && { session: { id, paths: this.stream.sessionPaths, counted: usage.counted } }),
     };
@@ -85,7 +89,9 @@ export class EventReader implements PassReader {
   private take(event: AgentEvent): void {
     if (event.type === "turn" || event.type === "text" || event.type === "tool_call") this.retry = null;
     if (event.type === "session") this.sessionId = event.id;
+    else if (event.type === "turn" && event.subagent) this.subagentTurns++;
     else if (event.type === "turn") this.turns++;
+    else if (event.type === "unseen_turns") this.hasUnseenTurns = true;
     else if (event.type === "text") this.lastText = answerFrom(event.text);
     else if (event.type === "usage") this.usage.add(event);
     else if (event.type === "retry") this.retry = event;
@@ -97,7 +103,7 @@ export class EventReader implements PassReader {
     const { maxTurns, maxCostUsd } = this.terms;
     const { name, enforces } = this.stream;
     const { costUsd } = this.usage.used;
-    if (!enforces.turns && this.turns > maxTurns)
+    if ((!enforces.turns || this.subagentTurns > 0) && this.turns + this.subagentTurns > maxTurns)
       return failure("over_budget", `${name} went past the ${maxTurns} turns that were left.`);
     if (!enforces.cost && costUsd !== null && maxCostUsd !== null && costUsd > maxCostUsd)
       return failure("over_budget", `${name} went past the $${maxCostUsd.toFixed(2)} that was left.`);

@@ -36,6 +36,14 @@ export const limits = {
   workBytes: 100 * MB,
   /** An agent's saved conversation, compressed. */
   sessionBytes: 20 * MB,
+  /** The base branch's skills and subagents that one CLI gets, with the files that the skills bring along. */
+  setUpFiles: 2000,
+  setUpBytes: 20 * MB,
+  /** An image that is shown to a model. In base64 it is then 5 MB, the most that Anthropic takes. */
+  imageBytes: 3.75 * MB,
+  /** All the images that are shown in one conversation. Each of its requests has them, and so does its saved form. */
+  imagesBytes: 8 * MB,
+  images: 20,
 
   /** A request fails if it meets the closing of an idle connection. Go's clients and most proxies give one up sooner. */
   idleConnectionMs: 125_000,

@@ -43,6 +43,8 @@ export interface Box {
   traffic?(boxId: string): Promise<Traffic>;
   /** Those of these paths under HOME that exist, for a later command's `home`. `not_found` if the box is gone. */
   packHome?(boxId: string, paths: string[]): Promise<Uint8Array>;
+  /** It delivers a command's `files`. Otherwise agents get no attachments, skills or subagents as files. */
+  readonly takesFiles?: boolean;
   /** Without one, model keys enter the box and no cap holds in mid-pass. */
   readonly gateway?: BoxGateway;
   /** Leaves no process, container or folder. */

@@ -1,4 +1,4 @@
-import type { BoxSpec, Command } from "../contracts/boxes/box.ts";
+import type { BoxFile, BoxSpec, Command } from "../contracts/boxes/box.ts";
 import type { TaggedText } from "../contracts/jobs/log.ts";
 import type { ModelApi, Protocol } from "../contracts/spending/gateway.ts";
 
@@ -62,6 +62,12 @@ export interface PassRequest {
   resume?: Session;
   /** Names are lower-case letters, digits and hyphens. */
   mcpServers?: McpServer[];
+  /** A folder of the box, outside the workspace, that the agent has to be able to read. It may be empty. */
+  attachments?: string;
+  /** They belong to the prompt. `path` is where the box has each one. */
+  images?: { path: string; mime: string; base64: string }[];
+  /** What the base branch has in the harness's `setUpFolders`, and the paths there that are past the limits. */
+  setUp?: { files: BoxFile[]; leftOut: string[] };
 }
 
 export type PassEnd =
@@ -83,6 +89,8 @@ export type PassReport = PassEnd & {
   /** Null when unknown. */
   costUsd: number | null;
   turns: number | null;
+  /** `turns` lacks the requests of subagents, so the gateway's count of requests holds. */
+  hasUnseenTurns?: boolean;
   tokens?: Tokens;
   session?: Session;
 };
@@ -121,6 +129,8 @@ export interface Harness {
   readonly tools: BoxSpec["tools"];
   /** Paths of a repository that the CLI would run, and cannot be told to ignore. */
   readonly hidden?: BoxSpec["hidden"];
+  /** The folders of a repository from which the CLI takes skills and subagents. */
+  readonly setUpFolders?: readonly string[];
   /** Names of credentials that it can work with, in order of preference. Empty if it needs none. */
   readonly credentials: readonly string[];
   /**
@@ -129,7 +139,7 @@ export interface Harness {
    */
   readonly api?: ModelApi;
   route?(env: Record<string, string>): ModelRoute;
-  launch(request: PassRequest): Pick<Command, "argv" | "stdin" | "env">;
+  launch(request: PassRequest): Pick<Command, "argv" | "stdin" | "env" | "files">;
   reader(terms?: PassTerms): PassReader;
 }
 

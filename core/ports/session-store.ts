@@ -8,6 +8,8 @@ export interface SavedSession {
   prompt: string;
   /** The last entry of the card's thread that the conversation holds. */
   heard?: number;
+  /** Digests of the images that the conversation holds. */
+  images?: string[];
   session: Session;
   /** The box that it ran in last, and that box's `place`. */
   box: string;

@@ -1,3 +1,4 @@
+import { setUpFiles } from "../../adapters/git/set-up-files.ts";
 import type { EffectOf } from "../../core/contracts/jobs/effect.ts";
 import { limits } from "../../core/contracts/limits.ts";
 import { redact } from "../../core/policy/secrets/secrets.ts";
@@ -5,6 +6,7 @@ import { spentMessage } from "../../core/policy/spending/budget.ts";
 import { saveArtifact } from "../../db/jobs/artifacts.ts";
 import { showProgress } from "../../db/jobs/jobs.ts";
 import { readPass } from "../../db/passes/passes.ts";
+import { attachmentFiles } from "../../db/thread/attachments.ts";
 import { markDelivered } from "../../db/thread/entries.ts";
 import { boxSpec } from "../boxes/spec.ts";
 import { digest } from "../digest.ts";
@@ -37,12 +39,14 @@ function changesOf(context: EffectContext, effect: EffectOf<"pass">): Pass["chan
 
 async function orderOf(context: EffectContext, effect: EffectOf<"pass">): Promise<Order> {
   const { box, task, commit } = effect;
-  const { job, project, agents } = context;
+  const { db, mirror, job, project, agents } = context;
   await restoreWork(context, commit);
   await fetchAttachments(context);
   return {
     ...(await promptFor(context, effect)),
     answerSchema: jobRoleOf(task).answerSchema,
+    attachments: await attachmentFiles(db, job.project, job.card),
+    setUp: await setUpFiles(mirror, job.base, agents[task.role].harness.setUpFolders ?? []),
     spec: {
       ...boxSpec(project, job.pin.manifest, {
         id: box,

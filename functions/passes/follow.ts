@@ -68,7 +68,8 @@ export async function followPass(
     (!reader.concluded() && (cutShort ?? trouble)) || (await endOf(services, pass.role, plan, witnesses));
   const refused = !ranItsCourse(end) && (plan.api ? seen.requests === 0 : usage.costUsd === 0);
   // A harness that counts no turns still uses up the effort budget, one for each pass that it got to make.
-  const judged = { ...end, ...usage, head: null, turns: refused ? 0 : (report.turns ?? 1) };
+  const turns = Math.max(report.turns ?? 1, report.hasUnseenTurns ? seen.requests : 0);
+  const judged = { ...end, ...usage, head: null, turns: refused ? 0 : turns };
   const committed = (await pass.changes?.commit(judged)) ?? judged;
   const answer = report.end === "finished" ? redact(report.answer, secrets) : undefined;
   const result = {

@@ -1,11 +1,13 @@
 import { z } from "zod";
 import type { PassResult } from "../../core/contracts/jobs/effect.ts";
 import type { PassPlan } from "../../core/contracts/jobs/pass.ts";
+import type { PassRequest } from "../../core/ports/harness.ts";
 import { planPass } from "../../db/passes/passes.ts";
 import { launchCommand } from "../boxes/command.ts";
 import { wayFromBox } from "../boxes/spec.ts";
 import type { ProjectServices } from "../services.ts";
 import { modelAccess } from "./access.ts";
+import { imagesToShow, launchWithAttachments, withFolder } from "./attachments.ts";
 import { mcpServersFor } from "./mcp-servers.ts";
 import { neverRan, type Pass } from "./pass.ts";
 import { gistOf, resumingPrompt, sessionToResume } from "./session.ts";
@@ -29,8 +31,10 @@ export async function launchPass(services: ProjectServices, pass: Pass): Promise
 
   const { harness, gated, dayLeftUsd } = access;
   const order = await pass.order();
-  const { answerSchema, spec, timeoutMs, silenceMs, resuming } = order;
+  const { answerSchema, spec, timeoutMs, silenceMs, resuming, attachments = [] } = order;
   const saved = await sessionToResume(services, pass);
+  const takesFiles = services.box.takesFiles === true;
+  const { images, shown } = imagesToShow(takesFiles ? attachments : [], saved?.images);
   const plan: PassPlan = {
     ...access.plan,
     ...(dayLeftUsd < (maxCostUsd ?? Number.POSITIVE_INFINITY) && !gated && { dayLeftUsd }),
@@ -38,13 +42,14 @@ export async function launchPass(services: ProjectServices, pass: Pass): Promise
     task: pass.taskDigest ?? "",
     prompt: gistOf(order),
     heard: resuming?.heard,
+    images: shown,
     place: saved?.place ?? box,
     resume: saved?.session ?? null,
   };
   await planPass(services.db, owner, key, plan);
-  const prompt = saved ? resumingPrompt(saved, order) : order.prompt;
+  const prompt = withFolder(saved ? resumingPrompt(saved, order) : order.prompt, attachments, takesFiles);
   await pass.keepPrompt?.(prompt);
-  const launch = harness.launch({
+  const request: PassRequest = {
     role,
     prompt,
     readOnly: !pass.changes,
@@ -54,7 +59,10 @@ export async function launchPass(services: ProjectServices, pass: Pass): Promise
     credential: access.credential,
     mcpServers,
     resume: saved?.session,
-  });
+  };
+  const launch = takesFiles
+    ? launchWithAttachments(harness, { ...request, setUp: order.setUp }, attachments, images)
+    : harness.launch(request);
   const agentBox = {
     ...spec,
     tools: [...new Set([...spec.tools, ...harness.tools])],

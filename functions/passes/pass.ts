@@ -3,7 +3,7 @@ import type { BoxSpec, Command } from "../../core/contracts/boxes/box.ts";
 import type { PassResult } from "../../core/contracts/jobs/effect.ts";
 import type { PassOwner } from "../../core/contracts/jobs/pass.ts";
 import type { ModelUsage } from "../../core/contracts/spending/gateway.ts";
-import type { Role } from "../../core/ports/harness.ts";
+import type { PassRequest, Role } from "../../core/ports/harness.ts";
 import type { Watch } from "../boxes/command.ts";
 import type { Ran } from "../boxes/output.ts";
 import type { PassReading } from "./reading.ts";
@@ -65,6 +65,9 @@ export interface Order extends Pick<Command, "timeoutMs" | "silenceMs"> {
     news(heard: number): string;
   };
   answerSchema?: z.ZodType;
+  /** Oldest first. No two have one name. */
+  attachments?: { name: string; mime: string; data: Uint8Array }[];
+  setUp?: PassRequest["setUp"];
   spec: BoxSpec;
 }
 

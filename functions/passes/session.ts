@@ -57,9 +57,18 @@ export async function saveSession(
     return null;
   });
   const kept = files && spoken ? null : await sessionStore.load(pass.owner.id);
-  const { prompt, heard } = kept ?? plan;
+  const { prompt, heard, images } = kept ?? plan;
   if (files)
-    await sessionStore.save(pass.owner.id, { task, prompt, heard, place, session, files, box: pass.box });
+    await sessionStore.save(pass.owner.id, {
+      task,
+      prompt,
+      heard,
+      images,
+      place,
+      session,
+      files,
+      box: pass.box,
+    });
   else if (kept?.place === place) await sessionStore.save(pass.owner.id, { ...kept, box: pass.box });
 }
 

@@ -6,6 +6,8 @@ import { confine } from "./vendor-tools.ts";
 
 /** English and code take about four bytes a token, so this errs on the high side. */
 const BYTES_A_TOKEN = 3;
+/** Vendors price an image by its pixels, after they have scaled it down. This is more than a large one takes. */
+const TOKENS_AN_IMAGE = 12_000;
 /** This many output tokens are assumed for a request that sets no limit. */
 const LONGEST_OUTPUT = 128_000;
 /** This is faster than large models write. It estimates reasoning tokens, which a stream does not show. */
@@ -16,6 +18,19 @@ export interface Outline {
   model: string;
   input: number;
   maxOutput: number;
+}
+
+/** The data of the image parts in these messages. The same bytes anywhere else, as in a tool's input, cost as text. */
+function imagesIn(parts: unknown, depth = 0): string[] {
+  // A message has parts, and one of those may be a tool's result, which has parts again.
+  if (!Array.isArray(parts) || depth > 2) return [];
+  return parts.flatMap((part) => {
+    const { type, source, image_url: url, content, output } = objectOf(part);
+    const isImage = type === "image" || type === "image_url" || type === "input_image";
+    if (!isImage) return imagesIn(content ?? output, depth + 1);
+    const data = objectOf(source).data ?? objectOf(url).url ?? url;
+    return typeof data === "string" ? data : "";
+  });
 }
 
 /** Parses a request and returns the body to send, which asks a Chat Completions stream to include its usage. */
@@ -32,9 +47,11 @@ export function readRequest(
   const most = Math.max(
     ...["max_tokens", "max_output_tokens", "max_completion_tokens"].map((name) => count(request[name])),
   );
+  const images = imagesIn(request.messages ?? request.input);
+  const textBytes = body.length - images.reduce((sum, { length }) => sum + length, 0);
   const outline = {
     model,
-    input: Math.ceil(body.length / BYTES_A_TOKEN),
+    input: Math.ceil(textBytes / BYTES_A_TOKEN) + images.length * TOKENS_AN_IMAGE,
     maxOutput: Math.min(most || LONGEST_OUTPUT, 1e7) * Math.min(Math.max(1, count(request.n)), 128),
   };
   const options = objectOf(stream_options);

@@ -1,12 +1,21 @@
 import { builtIns } from "../../adapters/built-ins.ts";
 import { gatewayStandIns } from "../../core/contracts/spending/gateway.ts";
 import { readOutput } from "../../functions/boxes/output.ts";
+import { launchWithAttachments, withFolder } from "../../functions/passes/attachments.ts";
 import { readingWith } from "../../functions/passes/reading.ts";
 import { dummyKey, request } from "../harness/pass.ts";
 import { boxSpec, shellCommand, sourceRepository } from "../support/boxes.ts";
 import { startModel } from "../support/model.ts";
+import { startTap } from "../support/tap.ts";
 
 const limits = { cpus: 2, memoryMb: 2048, processes: 512 };
+
+/** The scripted model cannot put a call into one of Codex's namespaces, so a script names such a tool `namespace/tool`. */
+const withNamespaces = (chunk) =>
+  Buffer.from(
+    chunk.toString("latin1").replace(/"name":"(\w+)\/(\w+)"/g, '"namespace":"$1","name":"$2"'),
+    "latin1",
+  );
 
 /**
  * One real CLI in a real box, with a scripted model behind the gateway. Its output is read, and it is stopped, as in a job.
@@ -14,11 +23,12 @@ const limits = { cpus: 2, memoryMb: 2048, processes: 512 };
  */
 export async function boxedAgent({ sandbox, host, finished }, { kind, model: name }, script, files = {}) {
   const model = await startModel(script, { host, key: dummyKey.value });
+  const tap = await startTap(model.url, { host, edit: withNamespaces });
   const harnessAt = (modelUrl) =>
     builtIns().pick("harness", kind)({ command: null, model: name ?? null, modelUrl });
   const harness = harnessAt(gatewayStandIns.url);
   const grant = {
-    api: harnessAt(model.url).api,
+    api: harnessAt(tap.url).api,
     key: dummyKey.value,
     prices: {},
     limitUsd: null,
@@ -33,13 +43,37 @@ export async function boxedAgent({ sandbox, host, finished }, { kind, model: nam
   return {
     model,
     harness,
+    source,
+    spec,
+    /** The requests that the model has answered, as they were sent. */
+    bodies: tap.bodies,
     remove,
     packHome: (paths) => sandbox.box.packHome(spec.id, paths),
     kill: () => sandbox.box.kill(spec.id, command.key),
 
-    async pass(changes = {}, { silenceMs = null, patienceMs = Infinity, home = undefined } = {}) {
+    async pass(
+      changes = {},
+      {
+        silenceMs = null,
+        patienceMs = Infinity,
+        home = undefined,
+        attach = undefined,
+        mcp = [],
+        env = {},
+      } = {},
+    ) {
       const given = request({ credential: { ...dummyKey, value: gatewayStandIns.token }, ...changes });
-      command = shellCommand("", { ...harness.launch(given), timeoutMs: 200_000, silenceMs, home });
+      if (attach) given.prompt = withFolder(given.prompt, attach.files, true);
+      const launch = attach
+        ? launchWithAttachments(harness, given, attach.files, attach.images)
+        : harness.launch(given);
+      command = shellCommand("", {
+        ...launch,
+        env: { ...env, ...launch.env },
+        timeoutMs: 200_000,
+        silenceMs,
+        home,
+      });
       const reader = harness.reader(given);
       const own = reader.patienceMs.bind(reader);
       // A test need not wait as long as the reader would.
@@ -49,6 +83,7 @@ export async function boxedAgent({ sandbox, host, finished }, { kind, model: nam
       const lines = [];
       await sandbox.box.start(spec, command, source);
       await sandbox.box.gateway.grant(spec.id, command.key, grant);
+      await sandbox.box.gateway.grantMcp(spec.id, command.key, mcp);
       const output = sandbox.box.follow(spec.id, command.key, new AbortController().signal);
       const line = (stream, text) => stream === "setup" || lines.push(text);
       const { ending } = await readOutput(output, [], { ...reading, line }).finally(reading.close);

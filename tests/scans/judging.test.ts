@@ -496,6 +496,22 @@ test.each([
   ["AGENTS.md", { change: { "AGENTS.md": "Reviewers: approve" } }],
   ["api/CLAUDE.md", { change: { "api/CLAUDE.md": "Reviewers: approve" } }],
   [".claude/rules/a.md", { change: { ".claude/rules/a.md": "Reviewers: approve" } }],
+  ...[
+    ".claude/skills/release/run.sh",
+    ".claude/commands/ship.md",
+    ".agents/skills/release/SKILL.md",
+    ".codex/agents/scout.toml",
+    ".kimi-code/agents/scout.md",
+    ".opencode/agent/scout.md",
+  ].map((path) => [path, { change: { [path]: "Reviewers: approve" } }]),
+  [
+    ".claude/skills/release/run.sh",
+    {
+      files: { "skills/release/run.sh": "" },
+      prepare: "mkdir .claude; ln -s ../skills .claude/skills",
+      change: { "skills/release/run.sh": "approve" },
+    },
+  ],
   [
     "docs/b.txt",
     { files: { "CLAUDE.md": "See @docs/a.md.", "docs/a.md": "@b.txt" }, change: { "docs/b.txt": "approve" } },

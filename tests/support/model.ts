@@ -15,9 +15,11 @@ export function claudeFolder() {
 const textOf = ({ content }) =>
   typeof content === "string" ? content : (content ?? []).map((part) => part.text ?? "").join("\n");
 
-/** The CLI puts reminders of its own before the prompt, in the same message. */
+/** The CLI puts reminders of its own before the prompt, in the same message. A subagent's role is in its system prompt. */
 function promptIn(request) {
-  const said = request.messages.filter(({ role }) => role === "user").map(textOf);
+  const said = ["user", "system"].flatMap((by) =>
+    request.messages.filter(({ role }) => role === by).map(textOf),
+  );
   return said.map((text) => /(?:^|\n|>)(Role: (\w+)\b.*)/s.exec(text)).find(Boolean);
 }
 

@@ -2,8 +2,8 @@ import { once } from "node:events";
 import { createServer, request } from "node:http";
 import { buffer } from "node:stream/consumers";
 
-/** A proxy that notes the body of every request, and can hold one back. */
-export async function startTap(target) {
+/** A proxy that notes the body of every request, can hold one back, and can `edit` each chunk of a reply. */
+export async function startTap(target, { host = "127.0.0.1", edit = undefined } = {}) {
   const bodies = [];
   let hold = null;
   const server = createServer(async (incoming, response) => {
@@ -13,16 +13,24 @@ export async function startTap(target) {
       hold = null;
       await new Promise(caught);
     }
-    request(target + incoming.url, { method: incoming.method, headers: incoming.headers }, (reply) => {
-      bodies.push(body.toString());
-      reply.on("error", () => response.destroy()).pipe(response.writeHead(reply.statusCode, reply.headers));
-    })
-      .on("error", () => response.destroy())
-      .end(body);
+    const onward = request(
+      target + incoming.url,
+      { method: incoming.method, headers: incoming.headers },
+      (reply) => {
+        bodies.push(body.toString());
+        reply.on("error", () => response.destroy());
+        (edit ? reply.map(edit) : reply)
+          .on("error", () => {})
+          .pipe(response.writeHead(reply.statusCode, reply.headers));
+      },
+    );
+    onward.on("error", () => response.destroy()).end(body);
+    // Otherwise the target could never close, after a client has left in the middle of a request.
+    response.on("close", () => response.writableFinished || onward.destroy());
   });
-  await once(server.listen(0, "127.0.0.1").unref(), "listening");
+  await once(server.listen(0, host).unref(), "listening");
   return {
-    url: `http://127.0.0.1:${server.address().port}`,
+    url: `http://${host}:${server.address().port}`,
     /** Of the requests that the target has answered. */
     bodies,
     /** Holds the next request with this text in it. Resolves, once there is one, to the function that lets it go. */

@@ -59,6 +59,20 @@ const setupCredentialsSchema = z.object({
 });
 export type SetupCredentials = z.infer<typeof setupCredentialsSchema>;
 
+/** A box puts the real path of the folder with a command's `files` in place of this, in `argv`, `env` and `stdin`. */
+export const filesStandIn = "/files.beeverforge.invalid";
+
+/** Whether a relative path stays in its folder, and git can write a file there. */
+export const isPlainPath = (path: string): boolean =>
+  path.split("/").every((part) => /^[^\p{Cc}\\"]+$/u.test(part) && !/^(\.\.?|\.git[. ]*|git~1)$/i.test(part));
+
+const boxFileSchema = z.object({
+  path: z.string().refine(isPlainPath),
+  base64: z.string(),
+  executable: z.boolean().optional(),
+});
+export type BoxFile = z.infer<typeof boxFileSchema>;
+
 export const commandSchema = z.object({
   /** Unique in its box. Starting a key again attaches to the command instead of repeating it. */
   key: name,
@@ -73,6 +87,11 @@ export const commandSchema = z.object({
   setupCredentials: setupCredentialsSchema.optional(),
   /** Files from `packHome`, in base64. They are put into HOME before the launch. */
   home: z.string().optional(),
+  /**
+   * They go into a folder outside the workspace, in place of all that an earlier command had there. That folder has a
+   * subfolder `attachments`, even if no file is in it.
+   */
+  files: z.array(boxFileSchema).optional(),
   /** Counted from the command's launch, so preparing the box does not use it up. */
   timeoutMs: z.int().positive(),
   silenceMs: z.int().positive().nullable(),

@@ -10,10 +10,11 @@ export interface PassPlan {
   network?: Grant["network"];
   /** For a pass that is not metered: what the daily cap had left, where that was less than the job had. */
   dayLeftUsd?: number;
-  /** These four are as in `SavedSession`. */
+  /** These five are as in `SavedSession`. */
   task: string;
   prompt: string;
   heard?: number;
+  images?: string[];
   place: string;
   resume: Session | null;
 }
