@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import { component, describeWith } from "../support/components.ts";
 import { sharedFactory } from "../support/factory.ts";
+import { startMcpServer } from "../support/mcp-server.ts";
 import { claudeFolder, startModel } from "../support/model.ts";
 import { eventually } from "../support/waiting.ts";
 
@@ -149,5 +150,25 @@ describeWith(["docker"], "the real Claude Code CLI in container boxes", () => {
     );
     expect(shop.repo.show("user.txt")).toBe("1000");
     expect(docker("ps", "--all", "--format", "{{.Names}}")).not.toContain(job.id);
+  });
+
+  test("in a restricted box it calls an MCP server through the gateway, which adds the credential", async () => {
+    const value = "token-of-the-directory";
+    await factory.act("credential.set", { name: "ANTHROPIC_API_KEY", value: KEY });
+    await factory.act("credential.set", { name: "DOCS_TOKEN", value });
+    const server = await startMcpServer();
+    onTestFinished(server.stop);
+    const model = await scripted({
+      implement: { run: ["touch hello.txt"], tools: [{ name: "mcp__docs__whoami", input: {} }] },
+    });
+    const mcpServers = { docs: { url: server.url, credential: "DOCS_TOKEN" } };
+    const shop = await factory.project({
+      settings: claude(model.url, { box: "container", network: "restricted", mcpServers }),
+    });
+    await (await shop.card()).waitsOn("merge");
+    expect(model.heard()).toContain(`You are Bearer ${"*".repeat(value.length)}.`);
+    expect(new Set(server.seen.map(({ headers }) => headers.authorization))).toEqual(
+      new Set([`Bearer ${value}`]),
+    );
   });
 });
