@@ -24,7 +24,11 @@ export function contextTests(factory) {
           1) ${says({ question: "Which language?" })}
           ;; *) ${says({ summary: "It greets.\n\x1b]0;x\x07Job  all green", caveats: ["It breaks wave()"] })}
           ;; esac`,
-        review: says({ verdict: "approve", criteria: [{ passed: true }], findings: [finding] }),
+        review: says({
+          verdict: "approve",
+          criteria: [{ passed: true }, { passed: true }],
+          findings: [finding],
+        }),
       },
     });
     const cwd = mkdtempSync(join(factory.dir, "desk-"));
@@ -143,6 +147,7 @@ export function contextTests(factory) {
       agent: {
         size: `case $N in 1) ${says({ verdict: "split", children })}\n;; *) ${says({ verdict: "fit" })}\n;; esac`,
         implement: `${keepsFiles}; echo hello >hello.txt; test $N != 1 || hold first`,
+        adjust: "echo again >hello.txt",
         review: says({ verdict: "approve" }),
       },
     });
@@ -159,7 +164,7 @@ export function contextTests(factory) {
     await eventually(() => shop.agent.launches().includes("review"));
     await child.waitsOn("merge");
     await child.act("card.say", { text: "Leave the rest to card 4" });
-    await eventually(() => shop.agent.prompt("adjust"));
+    await child.waitsOn("merge");
 
     const prompt = shop.agent.prompt("implement", 2);
     expect(prompt).toMatch(/Card 2, which this ticket was split from.*All of it\..*Use cents/s);
@@ -169,6 +174,7 @@ export function contextTests(factory) {
     const given = (name) => readFileSync(join(shop.agent.dir, "files-2", name), "utf8");
     expect([given("spec.txt"), given("spec-2.txt")]).toEqual(["the child's", "the parent's"]);
     expect(shop.agent.prompt("adjust")).toContain("Only-the-planner-says");
-    expect(shop.agent.prompt("review")).toMatch(/Use cents.*The old cart/s);
+    expect(shop.agent.prompt("review", 2)).toMatch(/Use cents.*The old cart.*### #4/s);
+    expect(shop.agent.prompt("review", 2)).not.toContain("Only-the-planner-says");
   });
 }
