@@ -77,10 +77,12 @@ echo '${JSON.stringify(report)}' | sed "s/ID/$(cat "$DIR/steering")/"
     await page.getByLabel("Title").fill("Add a timeout");
     const screenshot = await page.screenshot();
     await hand(page.getByLabel("Ticket in Markdown"), "paste", "shot.png", "image/png", screenshot);
-    await page.getByRole("img", { name: "shot.png" }).waitFor();
+    await page.getByRole("img", { name: "shot.png" }).click();
+    await page.getByRole("dialog", { name: "shot.png" }).press("Escape");
     const buffer = Buffer.alloc(limits.attachmentBytes + 1);
-    await pick(page.getByRole("dialog"), { name: "film.mov", mimeType: "video/quicktime", buffer });
-    await textOf(page.getByRole("dialog").getByRole("alert")).toMatch(/film.mov is not attached.*10 MB/);
+    const form = page.getByRole("dialog", { name: /^New card/ });
+    await pick(form, { name: "film.mov", mimeType: "video/quicktime", buffer });
+    await textOf(form.getByRole("alert")).toMatch(/film.mov is not attached.*10 MB/);
     await expectAccessible(page, "new-card");
     await page.reload();
     await page.getByRole("img", { name: "shot.png" }).waitFor();

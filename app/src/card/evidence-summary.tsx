@@ -40,12 +40,13 @@ function gatesChip({ gates }: JobDetail): Chip | null {
 function reviewChip({ review }: JobDetail): Chip | null {
   const to = "&at=review";
   if (!review) return null;
-  const { verdict, criteria } = review;
+  const { verdict, criteria, findings } = review;
   const unmet = criteria.filter(({ passed }) => !passed).length;
   if (verdict === "none") return { ...doubtful, to, text: "Review gave no verdict" };
   if (verdict === "reject") return { ...bad, to, text: "Review rejected" };
   if (unmet > 0) return { ...doubtful, to, text: `Review: ${unmet} of ${criteria.length} criteria not met` };
-  return { ...good, to, text: "Review approved" };
+  const but = findings.length > 0 ? `, with ${counted(findings.length, "finding")}` : "";
+  return { ...good, to, text: `Review approved${but}` };
 }
 
 function chipsOf(job: JobDetail): Chip[] {

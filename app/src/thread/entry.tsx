@@ -88,6 +88,8 @@ function Body({ entry, thread }: Pick<Props, "entry" | "thread">): ReactNode {
   const { kind, text, place, hunk, caveats = [], replies = [], criteria = [], children = [] } = entry;
   if (kind === "edit") return text && <Lines text={text} />;
   if (kind === "quote") return <Prose className="border-l-2 pl-3 text-muted">{text}</Prose>;
+  if (kind === "plan" && !text && criteria.length + children.length === 0)
+    return <p className="text-muted">The ticket is built as it stands, as one card.</p>;
   if (kind === "plan")
     return (
       <Folded summary="The plan">

@@ -16,7 +16,8 @@ export function Dialog({ title, wide, onClose, children }: DialogProps): ReactNo
   return (
     <dialog
       ref={dialog}
-      onClose={onClose}
+      // React also passes on the event of a dialog that was opened from this one.
+      onClose={({ target, currentTarget }) => target === currentTarget && onClose()}
       aria-labelledby={heading}
       className={`box m-auto w-[calc(100%-1.5rem)] p-5 text-ink shadow-2xl backdrop:bg-black/50 ${wide ? "max-w-2xl" : "max-w-md"}`}
     >
