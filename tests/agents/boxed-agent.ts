@@ -21,14 +21,19 @@ const withNamespaces = (chunk) =>
  * One real CLI in a real box, with a scripted model behind the gateway. Its output is read, and it is stopped, as in a job.
  * `finished` takes what has to be cleared up.
  */
-export async function boxedAgent({ sandbox, host, finished }, { kind, model: name }, script, files = {}) {
+export async function boxedAgent(
+  { sandbox, host, finished },
+  { kind, model: name, tapped },
+  script,
+  files = {},
+) {
   const model = await startModel(script, { host, key: dummyKey.value });
-  const tap = await startTap(model.url, { host, edit: withNamespaces });
+  const tap = tapped ? await startTap(model.url, { host, edit: withNamespaces }) : null;
   const harnessAt = (modelUrl) =>
     builtIns().pick("harness", kind)({ command: null, model: name ?? null, modelUrl });
   const harness = harnessAt(gatewayStandIns.url);
   const grant = {
-    api: harnessAt(tap.url).api,
+    api: harnessAt((tap ?? model).url).api,
     key: dummyKey.value,
     prices: {},
     limitUsd: null,
@@ -45,8 +50,8 @@ export async function boxedAgent({ sandbox, host, finished }, { kind, model: nam
     harness,
     source,
     spec,
-    /** The requests that the model has answered, as they were sent. */
-    bodies: tap.bodies,
+    /** If it is `tapped`: the requests that the model has answered, as they were sent. */
+    bodies: tap?.bodies,
     remove,
     packHome: (paths) => sandbox.box.packHome(spec.id, paths),
     kill: () => sandbox.box.kill(spec.id, command.key),

@@ -72,7 +72,7 @@ afterAll(() => sandbox.dispose().then(people.stop));
 /** The base branch has the team's set-up. The workspace has rewritten it, and added to it. */
 async function agentOfTeam({ onTestFinished: finished }, kind) {
   const base = { ...teamFiles(TEAM), ...usurpers(ORDERS), "stock.sh": stdioServer };
-  const agent = await boxedAgent({ sandbox, host, finished }, { kind }, {}, base);
+  const agent = await boxedAgent({ sandbox, host, finished }, { kind, tapped: true }, {}, base);
   const { source, spec, harness } = agent;
   spec.commit = source.commit({
     ...repositoryConfig,
