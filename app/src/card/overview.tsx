@@ -79,7 +79,7 @@ export function Overview({ card, thread }: { card: CardDetail; thread: LiveThrea
         <RelatedCards card={card} />
         {job && job.warnings.length > 0 && (
           <div className="rounded-lg border border-warn/40 bg-warn-soft px-4 py-3">
-            <Section title="Manifest warnings">
+            <Section title="Warnings">
               <Bullets items={job.warnings} />
             </Section>
           </div>
