@@ -43,7 +43,7 @@ async function photograph(executablePath, link) {
   const args = ["--disable-background-networking", "--disable-component-update", "--disable-quic"];
   const browser = await chromium.launch({ executablePath, args });
   try {
-    const page = await browser.newPage({ viewport: { width: 1100, height: 800 }, colorScheme: "light" });
+    const page = await browser.newPage({ viewport: { width: 1100, height: 1150 }, colorScheme: "light" });
     await page.goto(link);
     await page
       .getByRole("link", { name: /passed$/ })

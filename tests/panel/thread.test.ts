@@ -129,7 +129,7 @@ echo '${JSON.stringify(report)}' | sed "s/ID/$(cat "$DIR/steering")/"
     await textOf(group(wait, "The agent's report")).toMatch(
       /own words.*<b>Bold<\/b> !\[pixel\].*Old clients/s,
     );
-    expect(await page.locator("main img").count()).toBe(1);
+    await soon(() => page.locator("main img").count()).toBe(1);
     expect(readFileSync(join(shop.agent.dir, "shot.png")).equals(screenshot)).toBe(true);
     const [saved] = await Promise.all([page.waitForEvent("download"), press(thread, "Download clock.svg")]);
     expect(readFileSync(await saved.path(), "utf8")).toBe(SVG);
