@@ -153,7 +153,10 @@ echo '${JSON.stringify(report)}' | sed "s/ID/$(cat "$DIR/steering")/"
     const { key } = (await card.show()).job.steps.find((it) => it.hasPrompt && it.name === "review");
     await page.getByLabel("Step").selectOption(String(key));
     await press(page, "Prompt of review");
-    expect(await page.getByLabel("Prompt", { exact: true }).inputValue()).toBe(shop.agent.prompt("review"));
+    // Only the box knows where its attachments are, so that path is filled in after the prompt is stored.
+    const pathless = (prompt) => prompt.replace(/\S+\/attachments$/m, "");
+    const shown = await page.getByLabel("Prompt", { exact: true }).inputValue();
+    expect(pathless(shown)).toBe(pathless(shop.agent.prompt("review")));
     await press(page, "Close");
 
     await press(wait, "Merge");
