@@ -28,16 +28,13 @@ export const firstLine = (text: string): string => text.split("\n")[0] ?? "";
 export const statusOf = (card: CardView): string =>
   [card.job?.status, card.blocked].filter(Boolean).join("\n");
 
-/** The answers that are of no use without words, by cause and option. */
-const notes: Record<string, string> = { "question resume": " --note ANSWER", "plan adjust": " --note TEXT" };
-
 export function renderCard(card: CardView): string {
   const { project, id, title, job } = card;
   const heading = `${project} ${numberCell(card)}  ${paint("bold", title)}  [${columnCell(card)}]`;
   const wait = job?.wait ?? job?.offer;
   if (!wait) return [heading, statusOf(card)].filter(Boolean).join("\n");
   const options = wait.options.map(({ key, label }) => [
-    paint("cyan", answerCommand(project, id, wait.id, key) + (notes[`${wait.cause} ${key}`] ?? "")),
+    paint("cyan", answerCommand(project, id, wait, key)),
     label,
   ]);
   return `${heading}\n\n${wait.message}\n\n${indented(table(options))}`;

@@ -70,7 +70,9 @@ export function waitText(
   { id, cause, options }: PersonWait,
   { link, asked, reply }: { link: string; asked: string | null; reply: string },
 ): string {
-  const commands = options.map(({ key, label }) => `${answerCommand(project, card, id, key)}  # ${label}`);
+  const commands = options.map(
+    ({ key, label }) => `${answerCommand(project, card, { id, cause }, key)}  # ${label}`,
+  );
   return [
     `**This needs a person: ${cause.replaceAll("_", " ")}**`,
     ...(asked ? [asked] : []),

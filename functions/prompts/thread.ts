@@ -92,11 +92,13 @@ export async function threadFor(
   const isAgents = ({ kind }: ThreadEntry): boolean =>
     kind === "report" || kind === "question" || kind === "plan";
   const given = fitting(entries.filter((entry) => isFromPeople(entry) || (isAgents(entry) && !independent)));
+  const lastReport = entries.findLast(({ kind }) => kind === "report")?.id ?? 0;
+  // A message from before the job is new to its first pass that writes, unless an agent has reported since.
+  const isNew = (entry: ThreadEntry): boolean =>
+    (isFromPeople(entry) && isNewTo(job, entry)) ||
+    (job.thread.settledAt === 0 && entry.kind === "message" && entry.id > lastReport);
   const list = (some: ThreadEntry[]): string =>
-    redact(
-      some.map((entry) => shown(entry, writes && isFromPeople(entry) && isNewTo(job, entry))).join("\n\n"),
-      secrets,
-    );
+    redact(some.map((entry) => shown(entry, writes && isNew(entry))).join("\n\n"), secrets);
   return {
     all: list(given),
     heard: entries.at(-1)?.id ?? 0,

@@ -35,7 +35,9 @@ onBothEngines("prompts", (factory) => {
         adjust: says({ summary: "Nothing to do", caveats: [] }),
       },
     });
-    const card = await shop.card();
+    const card = await shop.card("Say hello", "", false);
+    await card.act("card.say", { text: "Said before the job" });
+    await card.act("card.move", { column: "todo" });
     const { warnings } = await card.waitsOn("merge");
     const { prompt } = shop.agent;
 
@@ -46,6 +48,8 @@ onBothEngines("prompts", (factory) => {
     );
     expect(prompt("implement")).toContain("```\nWrite for the café.\nTwice.\n```");
     expect(prompt("implement")).toContain("Only the planner says [redacted]");
+    expect(prompt("implement")).toMatch(/\(new\): .*\s+```\nSaid before the job/);
+    expect(prompt("repair")).not.toContain("(new)");
     expect(prompt("repair", 2)).toMatch(
       /earlier tries did.*writer says this.*gate: test.*writer oiled it.*gate: test.*The diff so far.*\+oil/s,
     );

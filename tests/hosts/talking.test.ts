@@ -62,6 +62,7 @@ onBothHosts("talking with the agent", (world) => {
     const plan = await shown(repo, id, "Plan 1.");
     expect(plan).toContain("The agent proposes a plan, in its own words");
     expect(plan).not.toMatch(live);
+    expect(plan).toContain(`${id} adjust --note TEXT`);
     await repo.comment(id, "LGTM", "stranger");
     await repo.comment(id, "Yes, but shorter.", "member");
     const second = await waitsAfter(card, "plan", first);
