@@ -46,7 +46,7 @@ export async function reportLesson(db: Db, publicUrl: string, id: string): Promi
     project,
     key,
     title: "The tech-lead proposes a rule for AGENTS.md",
-    message: `${proposal.detail}\n\nIt comes from what ${person} wrote on card ${card}. To make a card for it, confirm it on that card's Tech-lead tab, or run: beeverforge confirm ${id}`,
+    message: `${proposal.detail}\n\nIt comes from what ${person} wrote on card ${card}. Make a card for it with: beeverforge confirm ${id}`,
     path: `${cardUrl("", project, card ?? 0)}&tab=lead`,
   });
   return expiryOf(exchange);

@@ -72,9 +72,10 @@ const commands: [pattern: string, places: (groups: Groups) => Place[]][] = [
   [`doctor ${PROJECT} --prove`, ofProject("the box", (project) => stepPath(project, "box"))],
   ["doctor(?: PROJECT)?", page("Doctor", "/settings/doctor")],
   [
-    String.raw`card (?:show|wait|stop|revert|restore) ${PROJECT} (?<card>\d{1,9})`,
+    String.raw`card (?:show|thread|wait|stop|revert|restore) ${PROJECT} (?<card>\d{1,9})`,
     ({ project = "", card }) => [{ label: `${project} #${card}`, href: cardPath(project, Number(card)) }],
   ],
+  [String.raw`confirm \w+`, () => [{ label: "the button on that card's Tech-lead tab" }]],
   [String.raw`card (?:list|stop|move) ${PROJECT}(?: CARD| \d+ [a-z_]+)?`, ofProject("the board", boardPath)],
   [`(?:releases|release rollback) ${PROJECT}(?: --yes)?`, ofProject("the releases", releasesPath)],
   [

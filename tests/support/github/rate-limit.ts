@@ -9,10 +9,13 @@ export function createRateLimit() {
   let block = { reset: 0 };
   const secondsLeft = () => Math.ceil(block.reset - Date.now() / 1000);
   return {
+    /** The seconds count from the next request, so that even a slow client meets the limit. */
     impose({ seconds, secondary = false }) {
-      block = { reset: Math.ceil(Date.now() / 1000 + seconds), secondary };
+      block = { reset: 0, seconds, secondary };
     },
     enforce(resource) {
+      if (block.seconds)
+        block = { reset: Math.ceil(Date.now() / 1000 + block.seconds), secondary: block.secondary };
       if (secondsLeft() <= 0) return;
       if (block.secondary) {
         const headers = { "retry-after": secondsLeft() };
