@@ -23,6 +23,8 @@ const reportSchema = z.looseObject(fields).refine((given) => {
   return keys.join() === "title" || keys.some((key) => key !== "title" && key in fields);
 });
 
+const warningSchema = z.object({ caveats: z.array(z.string()).min(1) });
+
 const saysNothing = /^(?:none|n\/a|null|no (?:caveats?|questions?))?\.?$/i;
 
 const cut = (text: string, units: number): string =>
@@ -44,24 +46,25 @@ export function readReport(answer: string, clean: (text: string) => string): Rep
     return all.length > LAST_WORDS_UNITS ? `…${all.slice(-LAST_WORDS_UNITS)}`.toWellFormed() : all;
   };
 
+  const caveatsOf = (given: string[] | null | undefined): string[] | null =>
+    given
+      ?.map((it) => line(it, CAVEAT_UNITS))
+      .filter((it) => !saysNothing.test(it))
+      .slice(0, MOST_CAVEATS) ?? null;
+
   const found = locateAnswer(answer, reportSchema);
-  if (!found)
-    return {
-      title: null,
-      summary: lastWords(answer),
-      caveats: null,
-      question: null,
-      replies: [],
-      plain: true,
-    };
+  if (!found) {
+    // A slip in another key must not silence a warning.
+    const caveats = caveatsOf(locateAnswer(answer, warningSchema)?.value.caveats);
+    return { title: null, summary: lastWords(answer), caveats, question: null, replies: [], plain: true };
+  }
   const { value, start } = found;
   const question = text(value.question, SUMMARY_UNITS);
-  const caveats = value.caveats?.map((it) => line(it, CAVEAT_UNITS)).filter((it) => !saysNothing.test(it));
   return {
     title: line(value.title, TITLE_UNITS) || null,
     summary:
       text(value.summary, SUMMARY_UNITS) || lastWords(answer.slice(0, start).replace(/```\w*\s*$/, "")),
-    caveats: caveats?.slice(0, MOST_CAVEATS) ?? null,
+    caveats: caveatsOf(value.caveats),
     question: saysNothing.test(question) ? null : question,
     replies: (value.replies ?? [])
       .slice(0, MOST_REPLIES)

@@ -31,6 +31,11 @@ test.each([
   expect(read(answer)).toMatchObject({ summary: answer, caveats: null, question: null, plain: true });
 });
 
+test("a list of caveats counts although the rest of the report is malformed", () => {
+  const answer = '{"caveats": ["The API changes"], "replies": "none"}';
+  expect(read(answer)).toMatchObject({ summary: answer, caveats: ["The API changes"], plain: true });
+});
+
 test("long words are cut, and their end is kept", () => {
   expect(read(`${"x".repeat(1e6)} The end.`).summary).toMatch(/^…x{3991} The end\.$/);
 });
