@@ -310,8 +310,10 @@ onHost("github", "what only GitHub has", (world) => {
     world.host.rateLimit({ seconds: 3, secondary });
     const id = await shop.repo.openIssue({ title: "Later", labels: ["beeverforge"] });
     await shop.at(id).ends("done");
-    expect(
-      world.host.requests.slice(before).filter(({ status }) => status === 403 || status === 429),
-    ).toHaveLength(1);
+    const refused = world.host.requests
+      .slice(before)
+      .filter(({ status }) => status === 403 || status === 429);
+    // The poll and the watch on production may each have a request under way.
+    expect([1, 2]).toContain(refused.length);
   });
 });

@@ -35,9 +35,8 @@ describeOnEngine("a stored installation", () => {
     await factory.sql`update projects set settings = replace(settings::text, '/srv/', ${`${factory.dir}/`})::json`;
     await expectSameHistory(factory, shown);
     await factory.start();
-    const adjusted = shown.cards[0].show.job.pauses.find(({ answer }) => answer?.note).answer;
     expect((await cardHandle(factory, "shop", 1).act("card.thread")).entries).toMatchObject([
-      { kind: "message", author: adjusted.person, text: adjusted.note, deliveredTo: "adjust" },
+      { kind: "message", author: "admin", text: "Say please", deliveredTo: "adjust" },
     ]);
     await finishJobs(factory, shown, repos);
   });
