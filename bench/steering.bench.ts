@@ -20,7 +20,9 @@ test.each([
   await factory.act("credential.set", { name, value: "a-dummy-key" });
   const model = await startModel({ implement: { run: Array(100).fill("date >>work; sleep 600") } });
   onTestFinished(model.stop);
-  const shop = await factory.project({ settings: { harness, command: null, model: id, modelUrl: model.url } });
+  const shop = await factory.project({
+    settings: { harness, command: null, model: id, modelUrl: model.url },
+  });
   const card = await shop.card();
   const [toLaunch, toModel] = [[], []];
   for (let n = 0; n < MESSAGES; n++) {
