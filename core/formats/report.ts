@@ -7,7 +7,7 @@ const SUMMARY_UNITS = 10_000;
 const LAST_WORDS_UNITS = 4000;
 const CAVEAT_UNITS = 1000;
 const TITLE_UNITS = 200;
-const MOST_CAVEATS = 20;
+export const MOST_CAVEATS = 20;
 const MOST_REPLIES = 200;
 
 const fields = {

@@ -29,9 +29,10 @@ const laterConditions = [
 
 /** Comments used to come with the reading of the forge, and not as facts of their own. */
 function withComments(job: Job, fact: Fact): Job {
-  if (job.stage === "implement") return job;
+  const comments = commentsIn(fact);
+  if (comments.length === 0 || job.stage === "implement") return job;
   const after = structuredClone(job);
-  for (const { author, requestsChanges } of commentsIn(fact))
+  for (const { author, requestsChanges } of comments)
     told(after, {
       type: "told",
       person: author,
