@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { setUpFiles } from "../../adapters/git/set-up-files.ts";
 import type { EffectOf } from "../../core/contracts/jobs/effect.ts";
 import { limits } from "../../core/contracts/limits.ts";
@@ -42,10 +43,14 @@ async function orderOf(context: EffectContext, effect: EffectOf<"pass">): Promis
   const { db, mirror, job, project, agents } = context;
   await restoreWork(context, commit);
   await fetchAttachments(context);
+  const secrets = await knownSecrets(context);
   return {
     ...(await promptFor(context, effect)),
     answerSchema: jobRoleOf(task).answerSchema,
-    attachments: await attachmentFiles(db, job.project, job.card),
+    attachments: (await attachmentFiles(db, job.project, job.card)).map((file) => ({
+      ...file,
+      data: isUtf8(file.data) ? Buffer.from(redact(Buffer.from(file.data).toString(), secrets)) : file.data,
+    })),
     setUp: await setUpFiles(mirror, job.base, agents[task.role].harness.setUpFolders ?? []),
     spec: {
       ...boxSpec(project, job.pin.manifest, {

@@ -265,6 +265,18 @@ onBothEngines("the thread", (factory) => {
     await expect(card.act("card.take")).rejects.toThrow(/no running job/);
   });
 
+  test.concurrent("a secret in an attached text does not enter the box", async () => {
+    const shop = await factory.project({
+      agent: { implement: 'cp "$BEEVERFORGE_ATTACHMENTS/server.log" seen' },
+    });
+    const card = await shop.card("Mend it", "", false);
+    const data = Buffer.from(`Café\nSent ${token}\nRefused`).toString("base64");
+    await card.act("card.attach", { attachments: [{ name: "server.log", data }] });
+    await card.act("card.move", { column: "todo" });
+    const { branch } = await card.waitsOn("merge");
+    expect(shop.repo.show("seen", branch)).toBe("Café\nSent [redacted]\nRefused");
+  });
+
   test.concurrent("work with a secret is not pushed for a takeover", async () => {
     const shop = await factory.project({ agent: { implement: `echo ${token} >key; hold work` } });
     const card = await shop.card();
