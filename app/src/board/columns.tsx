@@ -40,7 +40,8 @@ export function Columns({ project, board, selecting, onSelecting }: Props): Reac
   const moves = useMoves(project, board);
   const selection = useSelection(moves.lanes, selecting, onSelecting);
   const mayChange = useMay()("operator");
-  const controls = { mayChange, moves, selection, archiving: useArchiving(project, board, selection) };
+  const archiving = useArchiving(project, { lanes: moves.lanes, reload: board.reload }, selection);
+  const controls = { mayChange, moves, selection, archiving };
   const keys = useKeys(controls, board.showMore);
   const noteOpened = useReturn();
   const [dragging, setDragging] = useState(false);

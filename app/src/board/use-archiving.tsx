@@ -17,7 +17,12 @@ export interface Archiving {
   restore(cards: CardView[]): void;
 }
 
-export function useArchiving(project: string, board: Board, selection: Selection): Archiving {
+/** `board.lanes` are the lanes as shown, which may be ahead of the server's. */
+export function useArchiving(
+  project: string,
+  board: Pick<Board, "lanes" | "reload">,
+  selection: Selection,
+): Archiving {
   const [asked, setAsked] = useState<CardView[] | null>(null);
   const { refusal, attempt } = useAttempt(board.reload);
 
