@@ -154,16 +154,19 @@ describe.concurrent.each(Object.entries(clis))(`%s in a ${boxKind} box`, (kind, 
   test("a writer is killed in a tool, and goes on in the same box with the attachments of the day", async (context) => {
     const { expect } = context;
     const { agent, setUp } = await agentOfTeam(context, kind);
-    // The lock is free only once the tool's child is gone.
-    const slow =
-      'setsid flock "$HOME/.lock" sh -c \'ls "$BEEVERFORGE_ATTACHMENTS" >~/.seen; mv ~/.seen seen.txt; sleep 600\' & sleep 600';
+    // The tool's child, in a session of its own, keeps a pipe open until it is gone. The test image has no setsid.
+    const childState = "dd of=$HOME/.pipe oflag=nonblock </dev/null && echo runs || echo gone";
+    const child = `exec 3<>~/.pipe; { ${childState}; ls "$BEEVERFORGE_ATTACHMENTS"; } >~/.seen; mv ~/.seen seen.txt; sleep 600`;
+    const detached =
+      'child_process.spawn("sh", ["-c", process.argv[1]], { detached: true, stdio: "ignore" })';
+    const slow = `mkfifo ~/.pipe; node -e '${detached}' '${child}'`;
     agent.model.script({ implement: { run: [slow] } });
     const running = agent.pass({ setUp }, { attach: { files: [first, trace], images: [first] } });
     await eventually(async () => (await agent.changes().catch(() => [])).includes("A seen.txt"));
     await agent.kill();
     const inTool = await running;
     expect(inTool.ending.end, inTool.log).toBe("killed");
-    expect(await agent.shell('flock -n "$HOME/.lock" cat seen.txt')).toBe(`${first.name}\ntrace.txt\n`);
+    expect(await agent.shell(`${childState}; cat seen.txt`)).toBe(`gone\nruns\n${first.name}\ntrace.txt\n`);
 
     agent.model.script({ implement: { say: "It is 60." } });
     const { report, log } = await agent.pass(
