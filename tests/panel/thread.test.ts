@@ -163,8 +163,8 @@ echo '${JSON.stringify(report)}' | sed "s/ID/$(cat "$DIR/steering")/"
     await textOf(page.getByRole("dialog")).toContain("an unsent message");
     expect(shop.repo.merges()).toEqual([]);
     await press(page.getByRole("dialog"), "Merge");
+    await soon(() => shop.repo.show("timeout")).toBe("60");
     await card.ends("done");
-    expect(shop.repo.show("timeout")).toBe("60");
     await showTab(page, "Overview");
     expect(await box.inputValue()).toBe("One more thing");
   });
