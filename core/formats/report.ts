@@ -23,7 +23,9 @@ const reportSchema = z.looseObject(fields).refine((given) => {
   return keys.join() === "title" || keys.some((key) => key !== "title" && key in fields);
 });
 
-const warningSchema = z.object({ caveats: z.array(z.string()).min(1) });
+const warningSchema = z.object({
+  caveats: z.union([z.array(z.string()).min(1), z.string().transform((it) => [it])]),
+});
 
 const saysNothing = /^(?:none|n\/a|null|no (?:caveats?|questions?))?\.?$/i;
 
@@ -54,7 +56,7 @@ export function readReport(answer: string, clean: (text: string) => string): Rep
 
   const found = locateAnswer(answer, reportSchema);
   if (!found) {
-    // A slip in another key must not silence a warning.
+    // A slip in the report's form must not silence a warning.
     const caveats = caveatsOf(locateAnswer(answer, warningSchema)?.value.caveats);
     return { title: null, summary: lastWords(answer), caveats, question: null, replies: [], plain: true };
   }

@@ -31,8 +31,10 @@ test.each([
   expect(read(answer)).toMatchObject({ summary: answer, caveats: null, question: null, plain: true });
 });
 
-test("a list of caveats counts although the rest of the report is malformed", () => {
-  const answer = '{"caveats": ["The API changes"], "replies": "none"}';
+test.each([
+  '{"caveats": ["The API changes"], "replies": "none"}',
+  '{"summary": "s", "caveats": "The API changes"}',
+])("the caveat in the malformed report %j counts", (answer) => {
   expect(read(answer)).toMatchObject({ summary: answer, caveats: ["The API changes"], plain: true });
 });
 
