@@ -22,7 +22,7 @@ export function sightingOf({ id, column, job, answered }: BoardRow): SeenCard {
       wait?.id,
     ].join(" "),
     job: job?.id ?? null,
-    wait: wait && { id: wait.id, options: wait.options },
+    wait: wait && { id: wait.id, cause: wait.cause, options: wait.options },
   };
 }
 

@@ -7,6 +7,7 @@ import {
   type Answer,
   type AnswerInput,
   commitOf,
+  needsNote,
   type OptionKey,
   optionRoles,
   type PersonWait,
@@ -149,10 +150,13 @@ function inputFor(job: Job, wait: PersonWait, option: WaitOption, given: Given):
   const note = given.note || given.input.note || undefined;
   // What somebody has written in the thread since the wait began says it as well as a note.
   const says = note !== undefined || (job.thread.unread?.at ?? 0) > wait.id;
-  if (key === "adjust" && !says)
-    throw new Refusal("invalid", "An adjustment needs to say what to change.", "Add a note.").at("note");
-  if (key === "resume" && wait.cause === "question" && !says)
-    throw new Refusal("invalid", "The agent's question needs an answer.", "Give it as the note.").at("note");
+  if (needsNote(wait.cause, key) && !says) {
+    const lack =
+      key === "adjust"
+        ? "An adjustment needs to say what to change."
+        : "The agent's question needs an answer.";
+    throw new Refusal("invalid", lack, "Add a note.").at("note");
+  }
   const edits = planEdits(job, wait, option, given);
   const typed = given.input.version;
   if (key !== "approve" && key !== "rollback") {

@@ -18,7 +18,7 @@ export interface SeenCard {
   /** Whether it has a job that has not ended. */
   live: boolean;
   job: string | null;
-  wait: { id: number; options: WaitOption[] } | null;
+  wait: { id: number; cause?: string; options: WaitOption[] } | null;
 }
 
 /** A call of the catalog that a person may confirm. The factory writes it, label and all. */

@@ -1,6 +1,12 @@
 import { z } from "zod";
 import type { Exchange, Proposal, SeenCard } from "../../core/contracts/exchange.ts";
-import { consequences, type OptionKey, optionRoles, releaseOptions } from "../../core/contracts/jobs/wait.ts";
+import {
+  consequences,
+  needsNote,
+  type OptionKey,
+  optionRoles,
+  releaseOptions,
+} from "../../core/contracts/jobs/wait.ts";
 import type { PersonRole } from "../../core/contracts/people.ts";
 import { boardRows } from "../../db/board/rows.ts";
 import type { Db } from "../../db/connect.ts";
@@ -33,7 +39,8 @@ function answering(project: string, seen: SeenCard, { option: key, note }: Sugge
     const keys = proposable(seen).map((it) => it.key);
     throw new InvalidAnswer(`For card ${card} you may propose ${keys.join(", ") || "no option"}.`);
   }
-  if (option.key === "adjust" && !note) throw new InvalidAnswer("The option adjust needs a note.");
+  if (needsNote(wait.cause, option.key) && !note)
+    throw new InvalidAnswer(`The option ${option.key} needs a note.`);
   const details = [consequences[option.key], note && `With this note: ${note}`];
   return {
     action: "answer",

@@ -65,7 +65,7 @@ export interface Answer {
 export const commitOf = (wait: PersonWait, option: WaitOption): string | null => option.commit ?? wait.commit;
 
 /** Whether the option means nothing without words for the agent. */
-export const needsNote = (cause: string, option: string): boolean =>
+export const needsNote = (cause: string | undefined, option: string): boolean =>
   option === "adjust" || (option === "resume" && cause === "question");
 
 /** The options that `prod_approvers` reserves. */
