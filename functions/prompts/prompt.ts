@@ -3,6 +3,7 @@ import { fill } from "../../core/formats/template.ts";
 import { fenced } from "../../core/formats/text.ts";
 import { pinnedTicket } from "../../db/jobs/jobs.ts";
 import { logTail } from "../../db/jobs/logs.ts";
+import { readThread } from "../../db/thread/entries.ts";
 import type { EffectContext } from "../effects/handler.ts";
 import type { Order } from "../passes/pass.ts";
 import { additionsFor } from "./additions.ts";
@@ -26,8 +27,12 @@ export async function promptFor(
 
   const { title, body } = await pinnedTicket(db, job.id);
   const { brief, evidence, writes, independent } = jobRoleOf(task);
-  const thread = await threadFor(context, { independent: independent === true, writes: writes !== null });
-  const related = await relatedSections(context, { independent: independent === true });
+  const entries = await readThread(db, job.project, job.card);
+  const thread = await threadFor(context, entries, {
+    independent: independent === true,
+    writes: writes !== null,
+  });
+  const related = await relatedSections(context, entries, { independent: independent === true });
   const earlier = after === undefined ? null : await logTail(db, job.id, after, EARLIER_OUTPUT_UNITS);
   const additions = await additionsFor(context.mirror, job.base, task.role);
   const parts = [

@@ -103,6 +103,7 @@ function attachmentSection(all: (Attachment & { card: number })[], own: number, 
 /** What a pass gets beside its own ticket and thread. One that is `independent` gets nothing that an agent wrote. */
 export async function relatedSections(
   context: EffectContext,
+  thread: ThreadEntry[],
   { independent }: { independent: boolean },
 ): Promise<string[]> {
   const { db, job } = context;
@@ -113,7 +114,7 @@ export async function relatedSections(
     return `${fenced(clean.slice(0, most).toWellFormed())}\n\nIt is cut off after ${most} characters.`;
   };
   const { parent } = await readCard(db, job.project, job.card);
-  const messages = (await readThread(db, job.project, job.card)).filter(({ kind }) => kind === "message");
+  const messages = thread.filter(({ kind }) => kind === "message");
   const { title, body } = await pinnedTicket(db, job.id);
   const texts = [title, body, ...messages.map(({ text }) => text)];
   return [

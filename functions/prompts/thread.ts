@@ -3,7 +3,6 @@ import { isFromPeople, isNewTo, type ThreadEntry } from "../../core/contracts/th
 import { fenced, inert } from "../../core/formats/text.ts";
 import { bullets } from "../../core/lifecycle/stage.ts";
 import { redact } from "../../core/policy/secrets/secrets.ts";
-import { readThread } from "../../db/thread/entries.ts";
 import type { EffectContext } from "../effects/handler.ts";
 import { knownSecrets } from "../services.ts";
 
@@ -58,7 +57,7 @@ function shown(entry: ThreadEntry, isNew: boolean): string {
 function fitting(entries: ThreadEntry[]): ThreadEntry[] {
   let room = BACKGROUND_UNITS;
   const fits = (entry: ThreadEntry): boolean => {
-    if (entry.kind === "message" || entry.kind === "edit") return true;
+    if (entry.kind === "edit" || (entry.author !== null && entry.kind !== "quote")) return true;
     const units = shown(entry, false).length;
     if (units > room) return false;
     room -= units;
@@ -70,6 +69,15 @@ function fitting(entries: ThreadEntry[]): ThreadEntry[] {
 /** An entry that came after the job was read cuts this pass short, and goes to the next one. */
 const isTooLate = (job: Job, { jobId, seq }: ThreadEntry): boolean =>
   jobId === job.id && (seq ?? 0) > job.seq;
+
+const isAgents = ({ kind }: ThreadEntry): boolean =>
+  kind === "report" || kind === "question" || kind === "plan";
+
+/** A plan whose text a person has changed is the team's word. One of which they only changed the criteria is not. */
+const isTeamsPlan = ({ id, kind, author, text }: ThreadEntry, entries: ThreadEntry[]): boolean =>
+  kind === "plan" &&
+  author !== null &&
+  text !== entries.findLast((it) => it.kind === "plan" && it.id < id)?.text;
 
 /** A card's thread, as one pass gets it. */
 export interface ThreadText {
@@ -84,14 +92,17 @@ export interface ThreadText {
 /** A pass that is `independent` gets nothing that an agent has said. One that `writes` is shown what it has to act on. */
 export async function threadFor(
   context: EffectContext,
+  whole: ThreadEntry[],
   { independent, writes }: { independent: boolean; writes: boolean },
 ): Promise<ThreadText> {
-  const { db, job } = context;
-  const [whole, secrets] = await Promise.all([readThread(db, job.project, job.card), knownSecrets(context)]);
+  const { job } = context;
+  const secrets = await knownSecrets(context);
   const entries = whole.filter((entry) => !isTooLate(job, entry));
-  const isAgents = ({ kind }: ThreadEntry): boolean =>
-    kind === "report" || kind === "question" || kind === "plan";
-  const given = fitting(entries.filter((entry) => isFromPeople(entry) || (isAgents(entry) && !independent)));
+  const given = fitting(
+    entries.filter(
+      (entry) => isFromPeople(entry) || (independent ? isTeamsPlan(entry, entries) : isAgents(entry)),
+    ),
+  );
   const lastReport = entries.findLast(({ kind }) => kind === "report")?.id ?? 0;
   // A message from before the job is new to its first pass that writes, unless an agent has reported since.
   const isNew = (entry: ThreadEntry): boolean =>

@@ -230,6 +230,25 @@ onBothEngines("the thread", (factory) => {
     expect((await shop.at(first).show()).title).toBe("Mine");
   });
 
+  test.concurrent.each([
+    ["rewritten", "Greet loudly.", true],
+    ["left as it was", "Greet softly.", false],
+  ])("the reviewer gets a plan only if a person has rewritten it: %s", async (_, plan, isGiven) => {
+    const shop = await factory.project({
+      manifest: { plan_approval: "always", preflight: { enabled: true }, review_mode: "advisory" },
+      agent: {
+        size: says({ verdict: "fit", plan: "Greet softly." }),
+        review: says({ verdict: "approve", criteria: [{ passed: true }] }),
+      },
+    });
+    const card = await shop.card();
+    await card.waitsOn("plan");
+    await card.answer("continue", { input: { plan, criteria: ["It greets"] } });
+    await card.waitsOn("merge");
+    expect(shop.agent.prompt("review").includes(plan)).toBe(isGiven);
+    expect(shop.agent.prompt("review")).not.toContain("Greet softly.");
+  });
+
   test.concurrent("a ticket may ask for plan approval, and then gets a plan even without sizing", async () => {
     const shop = await factory.project({ agent: { plan: "echo Write hello.txt" } });
     const card = await shop.card("Say hello", "---\nplan_approval: always\n---\nPlease.");
