@@ -1,4 +1,3 @@
-import { isUtf8 } from "node:buffer";
 import { setUpFiles } from "../../adapters/git/set-up-files.ts";
 import type { EffectOf } from "../../core/contracts/jobs/effect.ts";
 import { limits } from "../../core/contracts/limits.ts";
@@ -12,6 +11,7 @@ import { markDelivered } from "../../db/thread/entries.ts";
 import { boxSpec } from "../boxes/spec.ts";
 import { digest } from "../digest.ts";
 import { fetchAttachments } from "../issues/attachments.ts";
+import { withoutSecrets } from "../passes/attachments.ts";
 import { followPass } from "../passes/follow.ts";
 import { hasBox, launchPass } from "../passes/launch.ts";
 import type { Order, Pass } from "../passes/pass.ts";
@@ -47,10 +47,9 @@ async function orderOf(context: EffectContext, effect: EffectOf<"pass">): Promis
   return {
     ...(await promptFor(context, effect)),
     answerSchema: jobRoleOf(task).answerSchema,
-    attachments: (await attachmentFiles(db, job.project, job.card)).map((file) => ({
-      ...file,
-      data: isUtf8(file.data) ? Buffer.from(redact(Buffer.from(file.data).toString(), secrets)) : file.data,
-    })),
+    attachments: (await attachmentFiles(db, job.project, job.card)).map((file) =>
+      withoutSecrets(file, secrets),
+    ),
     setUp: await setUpFiles(mirror, job.base, agents[task.role].harness.setUpFolders ?? []),
     spec: {
       ...boxSpec(project, job.pin.manifest, {

@@ -1,12 +1,25 @@
+import { isUtf8 } from "node:buffer";
 import { createHash } from "node:crypto";
 import { type Command, filesStandIn } from "../../core/contracts/boxes/box.ts";
 import { limits } from "../../core/contracts/limits.ts";
+import { decodeText } from "../../core/formats/decoding.ts";
+import { redact } from "../../core/policy/secrets/secrets.ts";
 import type { Harness, PassRequest } from "../../core/ports/harness.ts";
 import type { Order } from "./pass.ts";
 
 const folder = `${filesStandIn}/attachments`;
 
 type Attachment = NonNullable<Order["attachments"]>[number];
+
+/** A text that holds a secret is redacted, and is UTF-8 from then on. Any other file keeps its bytes. */
+export function withoutSecrets(file: Attachment, secrets: string[]): Attachment {
+  const { mime, data } = file;
+  // A log with control characters counts as binary, but can be searched all the same.
+  if (mime !== "text/plain" && !isUtf8(data)) return file;
+  const text = mime === "text/plain" ? decodeText(data) : Buffer.from(data).toString();
+  const clean = redact(text, secrets);
+  return clean === text ? file : { ...file, data: Buffer.from(clean) };
+}
 
 /** The kinds of image that every vendor takes, each with a test that the file has not been cut short. */
 const isWhole: Record<string, (data: Buffer) => boolean> = {

@@ -284,12 +284,16 @@ onBothEngines("the thread", (factory) => {
     await expect(card.act("card.take")).rejects.toThrow(/no running job/);
   });
 
-  test.concurrent("a secret in an attached text does not enter the box", async () => {
+  test.concurrent.each([
+    ["utf8", ""],
+    ["latin1", ""],
+    ["utf16le", "\ufeff"],
+  ])("a secret in an attached text in %s does not enter the box", async (encoding, mark) => {
     const shop = await factory.project({
       agent: { implement: 'cp "$BEEVERFORGE_ATTACHMENTS/server.log" seen' },
     });
     const card = await shop.card("Mend it", "", false);
-    const data = Buffer.from(`Café\nSent ${token}\nRefused`).toString("base64");
+    const data = Buffer.from(`${mark}Café\nSent ${token}\nRefused`, encoding).toString("base64");
     await card.act("card.attach", { attachments: [{ name: "server.log", data }] });
     await card.act("card.move", { column: "todo" });
     const { branch } = await card.waitsOn("merge");
