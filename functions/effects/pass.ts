@@ -45,7 +45,7 @@ async function orderOf(context: EffectContext, effect: EffectOf<"pass">): Promis
   await fetchAttachments(context);
   const secrets = await knownSecrets(context);
   return {
-    ...(await promptFor(context, effect)),
+    ...(await promptFor(context, effect, secrets)),
     answerSchema: jobRoleOf(task).answerSchema,
     attachments: (await attachmentFiles(db, job.project, job.card)).map((file) =>
       withoutSecrets(file, secrets),

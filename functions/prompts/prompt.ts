@@ -22,17 +22,20 @@ const section = (heading: string, text: string | null): string[] =>
 export async function promptFor(
   context: EffectContext,
   { task, after }: EffectOf<"pass">,
+  secrets: string[],
 ): Promise<Pick<Order, "prompt" | "resuming">> {
   const { db, job } = context;
 
   const { title, body } = await pinnedTicket(db, job.id);
   const { brief, evidence, writes, independent } = jobRoleOf(task);
   const entries = await readThread(db, job.project, job.card);
-  const thread = await threadFor(context, entries, {
+  const thread = threadFor(job, entries, secrets, {
     independent: independent === true,
     writes: writes !== null,
   });
-  const related = await relatedSections(context, entries, { independent: independent === true });
+  const related = await relatedSections(context, { title, body }, entries, secrets, {
+    independent: independent === true,
+  });
   const earlier = after === undefined ? null : await logTail(db, job.id, after, EARLIER_OUTPUT_UNITS);
   const additions = await additionsFor(context.mirror, job.base, task.role);
   const parts = [

@@ -12,7 +12,6 @@ import { readThread } from "../../db/thread/entries.ts";
 import type { EffectContext } from "../effects/handler.ts";
 import { type Named, namedIn } from "../issues/named.ts";
 import { withoutComments } from "../issues/trust.ts";
-import { knownSecrets } from "../services.ts";
 
 /** Of what strangers wrote on a split's parent. The team's words are never left out. */
 const MOST_QUOTES = 10;
@@ -103,11 +102,12 @@ function attachmentSection(all: (Attachment & { card: number })[], own: number, 
 /** What a pass gets beside its own ticket and thread. One that is `independent` gets nothing that an agent wrote. */
 export async function relatedSections(
   context: EffectContext,
+  { title, body }: Ticket,
   thread: ThreadEntry[],
+  secrets: string[],
   { independent }: { independent: boolean },
 ): Promise<string[]> {
   const { db, job } = context;
-  const secrets = await knownSecrets(context);
   const quote: Quote = (text, most = Infinity) => {
     const clean = redact(text, secrets);
     if (clean.length <= most) return fenced(clean);
@@ -115,7 +115,6 @@ export async function relatedSections(
   };
   const { parent } = await readCard(db, job.project, job.card);
   const messages = thread.filter(({ kind }) => kind === "message");
-  const { title, body } = await pinnedTicket(db, job.id);
   const texts = [title, body, ...messages.map(({ text }) => text)];
   return [
     await parentSection(context, quote),

@@ -3,8 +3,6 @@ import { isFromPeople, isNewTo, type ThreadEntry } from "../../core/contracts/th
 import { fenced, inert } from "../../core/formats/text.ts";
 import { bullets } from "../../core/lifecycle/stage.ts";
 import { redact } from "../../core/policy/secrets/secrets.ts";
-import type { EffectContext } from "../effects/handler.ts";
-import { knownSecrets } from "../services.ts";
 
 /** For the agent's earlier words, and for strangers'. The team's are never left out. */
 const BACKGROUND_UNITS = 40_000;
@@ -90,13 +88,12 @@ export interface ThreadText {
 }
 
 /** A pass that is `independent` gets nothing that an agent has said. One that `writes` is shown what it has to act on. */
-export async function threadFor(
-  context: EffectContext,
+export function threadFor(
+  job: Job,
   whole: ThreadEntry[],
+  secrets: string[],
   { independent, writes }: { independent: boolean; writes: boolean },
-): Promise<ThreadText> {
-  const { job } = context;
-  const secrets = await knownSecrets(context);
+): ThreadText {
   const entries = whole.filter((entry) => !isTooLate(job, entry));
   const given = fitting(
     entries.filter(
