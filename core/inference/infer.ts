@@ -153,6 +153,10 @@ export function inferManifest(paths: string[], texts: Map<string, string>, tools
     stacks: kept.map(({ name, folder }) => (folder ? `${name} in ${folder}/` : name)),
     lines,
     image,
+    dockerfile: null,
+    imageReason: null,
+    services: {},
+    leftOut: [],
     warnings: [
       ...floorAdvice(all),
       ...coverageAdvice(atTop, below, paths),

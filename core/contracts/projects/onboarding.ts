@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { servicesSchema } from "../boxes/network.ts";
 
 const draftLineSchema = z.object({
   /** `setup`, or a gate's name. */
@@ -9,12 +10,16 @@ const draftLineSchema = z.object({
 });
 export type DraftLine = z.infer<typeof draftLineSchema>;
 
-/** A manifest that was inferred from a repository's files. */
+/** A manifest that was inferred from a repository's CI workflows or its files. */
 export const draftSchema = z.object({
   text: z.string(),
   stacks: z.array(z.string()).describe("What was recognized, such as Node (pnpm)"),
   lines: z.array(draftLineSchema),
   image: z.string().nullable().describe("An image with the toolchain, where the default one lacks it"),
+  dockerfile: z.string().nullable().describe("In place of an image: a Dockerfile or a devcontainer.json"),
+  imageReason: z.string().nullable().describe("Where the image or the Dockerfile was found"),
+  services: servicesSchema.describe("What the gates need beside the box, as the project's services"),
+  leftOut: z.array(z.string()).describe("What CI does and the draft does not, each with its place and why"),
   warnings: z.array(z.string()),
 });
 export type Draft = z.infer<typeof draftSchema>;
