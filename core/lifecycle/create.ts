@@ -50,6 +50,7 @@ export function createJob(creation: Creation): Job {
     notice: null,
     pin: null,
     baseBranch: null,
+    onSideBranch: false,
     otherBase: null,
     base: null,
     head: null,

@@ -42,7 +42,12 @@ interface WithoutThread extends Omit<Job, "version" | "pull"> {
   pull: PullRecord & { heard?: string[]; unreplied?: number };
 }
 
-export type StoredJob = Job | WithoutThread | Unversioned;
+/** Version 2 always built on the project's base branch, and its manifest had no `env`. */
+interface WithoutSideBranch extends Omit<Job, "version"> {
+  version: 2;
+}
+
+export type StoredJob = Job | WithoutSideBranch | WithoutThread | Unversioned;
 
 /** The comments that came with a reading of the forge, before there were threads. */
 export const commentsIn = (fact: Creation | Fact): Feedback[] =>
@@ -98,7 +103,7 @@ function withRecords(old: Unversioned, blank: Job): WithoutThread {
 }
 
 /** `facts` are all that follow the job's creation, so the first has the number 2. */
-function withThread(old: WithoutThread, blank: Job, facts: Fact[]): Job {
+function withThread(old: WithoutThread, blank: Job, facts: Fact[]): WithoutSideBranch {
   const results = facts.flatMap((fact) => (fact.type === "finished" ? [fact] : []));
   const conflict = results.flatMap(({ kind, result }) =>
     kind === "revert" && result.end === "conflict" ? result.reason : [],
@@ -106,7 +111,7 @@ function withThread(old: WithoutThread, blank: Job, facts: Fact[]): Job {
   const written = results.findLast(({ kind, result }) => kind === "pass" && result.end === "finished");
   return {
     ...filled(blank, old),
-    version: JOB_VERSION,
+    version: 2,
     origin: old.origin.kind === "revert" ? { ...old.origin, conflict: conflict[0] ?? null } : old.origin,
     pin: old.pin && { ...old.pin, manifest: { ...old.pin.manifest, plan_approval: "never" } },
     ticket: filled(blank.ticket, old.ticket),
@@ -122,8 +127,19 @@ function withThread(old: WithoutThread, blank: Job, facts: Fact[]): Job {
   };
 }
 
+function withSideBranch(old: WithoutSideBranch, blank: Job): Job {
+  return {
+    ...filled(blank, old),
+    version: JOB_VERSION,
+    pin: old.pin && { ...old.pin, manifest: { ...old.pin.manifest, env: {} } },
+  };
+}
+
 export function upgrade(stored: StoredJob, creation: Creation, facts: Fact[]): Job {
   if (stored.version === JOB_VERSION) return stored;
-  const [old, blank] = [structuredClone(stored), createJob(creation)];
-  return withThread(old.version === 1 ? old : withRecords(old, blank), blank, facts);
+  const blank = createJob(creation);
+  let old = structuredClone(stored);
+  if (old.version === undefined) old = withRecords(old, blank);
+  if (old.version === 1) old = withThread(old, blank, facts);
+  return withSideBranch(old, blank);
 }

@@ -47,7 +47,7 @@ async function upgradeOne(tx: Db, stored: StoredJob, id: string): Promise<void> 
   const [creation, ...later] = (await readJournal(tx, id)).map(({ fact }) => fact) as [Creation, ...Fact[]];
   const job = upgrade(stored, creation, later);
   await tx.update(jobs).set({ state: job, version: job.version }).where(eq(jobs.id, id));
-  await fillThread(tx, job, later);
+  if ((stored.version ?? 0) < 2) await fillThread(tx, job, later);
   if (stored.version !== undefined) return;
   const entries = JSON.stringify(Object.fromEntries(recoveredHistory(job, creation, later)));
   await tx.execute(sql`

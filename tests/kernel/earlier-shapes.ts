@@ -1,6 +1,13 @@
 const without = (record, ...keys) =>
   Object.fromEntries(Object.entries(record).filter(([key]) => !keys.includes(key)));
 
+/** A job as migration 0017 stored it. */
+export const withoutSideBranch = ({ onSideBranch: _, ...job }) => ({
+  ...job,
+  version: 2,
+  pin: job.pin && { ...job.pin, manifest: without(job.pin.manifest, "env") },
+});
+
 /** A job as migration 0016 stored it. */
 export const withoutThread = ({ thread: _, takeover: __, ...job }) => ({
   ...job,

@@ -6,7 +6,7 @@ import { mismatchOf } from "../../core/lifecycle/answers.ts";
 import { historyEntry } from "../../core/lifecycle/history.ts";
 import { recoveredHistory } from "../../core/lifecycle/recovered-history.ts";
 import { upgrade } from "../../core/lifecycle/upgrade.ts";
-import { unversioned, withoutThread } from "./earlier-shapes.ts";
+import { unversioned, withoutSideBranch, withoutThread } from "./earlier-shapes.ts";
 import { choices, creation, live, manifests } from "./world.ts";
 
 const lives = fc.sample(fc.tuple(manifests, choices), { seed: 11, numRuns: 80 }).map((it) => live(...it));
@@ -26,9 +26,11 @@ test("a job of an earlier version is upgraded to the job that it was, whatever i
     .map(({ after }) => stored(after));
   // No earlier version knew these two.
   const known = ({ thread: _, ...job }) => ({ ...job, assignment: { ...job.assignment, planning: null } });
-  for (const job of jobs)
-    for (const old of [withoutThread(job), unversioned(withoutThread(job))])
+  for (const job of jobs) {
+    const second = withoutSideBranch(job);
+    for (const old of [second, withoutThread(second), unversioned(withoutThread(second))])
       expect(known(stored(upgrade(stored(old), creation, [])))).toEqual(known(job));
+  }
   expect(new Set(jobs.flatMap(({ activity }) => Object.keys(activity))).size).toBe(5);
   expect(jobs.some(({ stage }) => stage === "prove")).toBe(true);
 });

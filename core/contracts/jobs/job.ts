@@ -199,7 +199,7 @@ export interface PullRecord {
 }
 
 /** Raise it with any change of `Job`'s shape, and add the step to `upgrade`. */
-export const JOB_VERSION = 2;
+export const JOB_VERSION = 3;
 
 /** One attempt at a card. It is plain JSON, and follows from the journal alone. */
 export interface Job {
@@ -231,6 +231,8 @@ export interface Job {
 
   pin: LoadedManifest | null;
   baseBranch: string | null;
+  /** `baseBranch` is one that the ticket names, and not the project's. Nothing is deployed or released from there. */
+  onSideBranch: boolean;
   /** The branch that a person was asked to have in place of the job's first base branch. */
   otherBase: { from: string; to: string; accepted: boolean } | null;
   /** The base-branch commit that `head` contains. */

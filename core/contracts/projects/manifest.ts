@@ -65,6 +65,8 @@ export interface Manifest {
   prod_tag_prefix: string;
   prod_approvers: string[];
   plan_approval: PlanApproval;
+  /** Plain variables for `setup`, gates and agents. */
+  env: Record<string, string>;
 }
 
 export interface LoadedManifest {

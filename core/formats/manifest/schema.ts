@@ -4,7 +4,7 @@ import { DEFAULT_JOB_CAP_USD } from "../../contracts/spending/defaults.ts";
 import { amount, choice, flag, type Kind, many, named, one, section, text, whole } from "./values.ts";
 
 /** The rules of `git check-ref-format`, and no leading dash, which git would take for an option. */
-function isRefName(name: string): boolean {
+export function isRefName(name: string): boolean {
   return (
     name.length <= 200 &&
     !/^[-+]|^@$|^HEAD$|\.$|\.\.|@\{|[\p{C}\s~^:?*[\\]/u.test(name) &&
@@ -198,6 +198,17 @@ export const manifestSchema = section(
       choice("never", "always"),
       "never",
       "always has a person approve the plan before code is written or cards are made.",
+    ),
+    env: named(
+      one(
+        text("a value", "test", () => true),
+        "",
+        "The variable's value.",
+      ),
+      {
+        description: "Plain variables for setup, gates and agents.",
+        example: "{ NODE_ENV: test }",
+      },
     ),
     ...withoutEffect(keysWithoutEffect.top),
   },
