@@ -1,4 +1,5 @@
 import type { Commit } from "../../core/contracts/releases/environments.ts";
+import { CARD_LINE } from "../../core/formats/commit-message.ts";
 import type { Mirror } from "./mirror.ts";
 import { git } from "./run.ts";
 
@@ -64,7 +65,7 @@ export async function mentions(
 /** Maps each of these commits that the factory made to its card. */
 export async function cardsOf(mirror: Mirror, commits: string[]): Promise<Map<string, number>> {
   if (commits.length === 0) return new Map();
-  const found = await mentions(mirror, ["--no-walk"], commits, /^BeeverForge card (\d+), /gm);
+  const found = await mentions(mirror, ["--no-walk"], commits, CARD_LINE);
   return new Map(found.map(([commit, card]) => [commit, Number(card)]));
 }
 

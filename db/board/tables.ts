@@ -12,6 +12,7 @@ import {
 import type { Column } from "../../core/contracts/card.ts";
 import type { Reversal } from "../../core/contracts/jobs/evidence.ts";
 import type { Delivery } from "../../core/contracts/releases/production.ts";
+import type { Requester } from "../../core/formats/git-identity.ts";
 import { now, own, time } from "../columns.ts";
 import { ofProject, projects } from "../projects/tables.ts";
 
@@ -39,6 +40,8 @@ export const cards = own.table(
     delivery: json().$type<Delivery>(),
     /** A login here, or in the tracker where the card is an issue. */
     owner: text(),
+    /** Unlike the owner, it never changes. */
+    requester: json().$type<Requester>(),
     archivedAt: time(),
     createdAt: now(),
     updatedAt: now(),

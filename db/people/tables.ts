@@ -5,6 +5,8 @@ import { now, own, serial, time } from "../columns.ts";
 export const people = own.table("people", {
   login: text().primaryKey(),
   role: text().$type<PersonRole>().notNull(),
+  /** `NAME <EMAIL>`, for the commits of the cards that they ask for. */
+  gitAuthor: text(),
   /** Home tells them what has happened since. */
   lookedAt: time(),
   createdAt: now(),

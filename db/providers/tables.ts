@@ -14,6 +14,8 @@ export const pullRequests = own.table(
     body: text().notNull(),
     reviewers: text().array().notNull(),
     closed: boolean().notNull().default(false),
+    /** The commits that were made to land it. Each is stored before it is pushed, since a squash shows no trace of the head. */
+    landings: text().array().notNull().default([]),
     createdAt: now(),
   },
   (t) => [primaryKey({ columns: [t.project, t.number] }), uniqueIndex().on(t.project, t.branch)],

@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { addressOf, identityIn } from "../../formats/git-identity.ts";
+import { patternProblem } from "../../policy/branch-names.ts";
 import { shapeIn } from "../../policy/secrets/shapes.ts";
 import { roles } from "../../ports/harness.ts";
 import { hostSchema, servicesSchema } from "../boxes/network.ts";
@@ -19,6 +21,15 @@ export const credentialNameSchema = z
 
 const text = z.string().trim().min(1);
 const httpUrl = z.url({ protocol: /^https?$/, error: "Use an address that starts with http:// or https://" });
+
+/** It is short enough for a trailer that commitlint accepts. */
+export const gitAuthorSchema = text
+  .overwrite((typed) => {
+    const identity = identityIn(typed);
+    return identity ? addressOf(identity) : typed;
+  })
+  .max(84)
+  .refine(identityIn, "Give a name and an address, such as Shop Bot <bot@example.com>");
 
 const roleSchema = z
   .strictObject({
@@ -68,6 +79,11 @@ const parts = {
   text,
   httpUrl,
   credentialName: credentialNameSchema,
+  gitAuthor: gitAuthorSchema,
+  branchPattern: text.max(100).superRefine((pattern, context) => {
+    const problem = patternProblem(pattern);
+    if (problem) context.addIssue(problem);
+  }),
   protocol: protocolSchema,
   host: hostSchema,
   hostName: z

@@ -1,6 +1,8 @@
 // Every project setting. Its API field, CLI flag and panel field come from its line here, and so does its row in
 // docs/projects.md, which `npm run docs:settings` writes. A project that is older than a setting gets the default.
 
+import { DEFAULT_AUTHOR } from "../../formats/git-identity.ts";
+import { DEFAULT_PATTERN } from "../../policy/branch-names.ts";
 import { firewallModes, networkModes } from "../boxes/network-modes.ts";
 import {
   credential,
@@ -149,7 +151,7 @@ const repository = inGroup("Repository", {
   mergeMethod: optionalText("Merge method", "How a pull request is merged: squash, merge or rebase", {
     schema: ({ z }) => z.enum(mergeMethods).nullable(),
     choices: ["", ...mergeMethods],
-    unset: "the first that is allowed",
+    unset: "the first that is allowed, or merge for plain git",
   }),
   maxWaitingPullRequests: integer("Waiting pull requests", "Pickup pauses at this many", {
     default: 5,
@@ -161,6 +163,27 @@ const repository = inGroup("Repository", {
   }),
   ciLogHosts: list("Other hosts with CI logs", "More hosts where a red status's link is read as its log", {
     schema: ({ hostName }) => hostName.array(),
+  }),
+});
+
+const commits = inGroup("Commits", {
+  author: optionalText("Author", "The author and committer of the factory's commits and tags", {
+    schema: ({ gitAuthor }) => gitAuthor.nullable(),
+    unset: DEFAULT_AUTHOR,
+    placeholder: "name <email>",
+    docs: "conventions.md",
+  }),
+  signOff: onOff("Sign off", "Ends each commit's message with the author's Signed-off-by", {
+    default: false,
+  }),
+  signingKey: credential("Signing key", "The stored SSH private key that signs commits and tags", {
+    docs: "conventions.md#signatures",
+  }),
+  branchPattern: optionalText("Branch pattern", "A job's branch, from {card}, {issue}, {slug} and {job}", {
+    schema: ({ branchPattern }) => branchPattern.nullable(),
+    unset: DEFAULT_PATTERN,
+    placeholder: "pattern",
+    docs: "conventions.md#branches",
   }),
 });
 
@@ -182,4 +205,4 @@ const tracker = inGroup("Tracker", {
 });
 
 /** A provider's own settings are in its folder, and `adapters/settings.ts` adds them. */
-export const settingsTable = { ...agent, ...box, ...roles, ...repository, ...tracker };
+export const settingsTable = { ...agent, ...box, ...roles, ...repository, ...commits, ...tracker };

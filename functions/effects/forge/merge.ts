@@ -4,6 +4,7 @@ import { authorityOf, isCalledOff, isOutOfDate } from "../../../core/policy/merg
 import { readJob } from "../../../db/jobs/journal.ts";
 import { refreshIssue } from "../../issues/take-in.ts";
 import { takeInDiscussion } from "../../pull-comments.ts";
+import { messageFor } from "../commit-message.ts";
 import type { EffectContext, Handler } from "../handler.ts";
 import { subjectFor } from "../subject.ts";
 import { readChecks } from "./pull-signals.ts";
@@ -33,7 +34,7 @@ export const merge: Handler<"merge"> = {
     if (earlier) return earlier;
     if (!(await stillStands(context, commit))) return { end: "moved" };
 
-    const message = `Merge card ${job.card}: ${await subjectFor(context)}\n\n${authorityOf(job)}`;
+    const message = await messageFor(context, await subjectFor(context), authorityOf(job));
     try {
       const pull = {
         branch: job.branch,

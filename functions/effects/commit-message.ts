@@ -1,0 +1,18 @@
+import { commitMessage } from "../../core/formats/commit-message.ts";
+import { signOffOf } from "../../core/policy/authorship.ts";
+import { requesterAddress } from "../../db/board/requester.ts";
+import type { EffectContext } from "./handler.ts";
+
+/** The message of any commit of a job: its card, the person who asked for it and the sign-off follow as trailers. */
+export async function messageFor(
+  { db, project, job }: EffectContext,
+  subject: string,
+  body = "",
+): Promise<string> {
+  const coAuthor = await requesterAddress(db, job.project, job.card);
+  return commitMessage(subject, body, {
+    card: job.card,
+    coAuthor: coAuthor === project.author ? null : coAuthor,
+    signedOffBy: signOffOf(project),
+  });
+}
