@@ -32,6 +32,7 @@ import { doctorActions } from "./projects/doctor.ts";
 import { networkActions } from "./projects/network.ts";
 import { onboardingActions } from "./projects/onboarding.ts";
 import { projectActions } from "./projects/projects.ts";
+import { redraftActions } from "./projects/redraft.ts";
 import { releaseActions } from "./releases/releases.ts";
 import { requireRole, requireScope } from "./rights.ts";
 
@@ -42,6 +43,7 @@ const listingSchema = z.array(
 export const catalog = {
   ...projectActions,
   ...onboardingActions,
+  ...redraftActions,
   ...doctorActions,
   ...networkActions,
   ...cardActions,

@@ -7,6 +7,7 @@ import { reap } from "../functions/boxes/reaper.ts";
 import { failEffect, followEffect } from "../functions/effects/follow.ts";
 import type { Engine } from "../functions/engine/port.ts";
 import { manifestTask } from "../functions/onboarding/manifest-task.ts";
+import { failRedraft, redraft } from "../functions/onboarding/redraft.ts";
 import { answerExchange, failExchange } from "../functions/passes/exchange.ts";
 import { liftLimits } from "../functions/passes/limits.ts";
 import { poll } from "../functions/poller.ts";
@@ -51,11 +52,7 @@ export function workTable(
   });
 
   return {
-    doctor: task(
-      services,
-      async (input, id) => ({ checks: await doctor(services, engine(), id, input) }),
-      "Doctor",
-    ),
+    doctor: task(services, (input, id) => doctor(services, engine(), id, input), "Doctor"),
     check_project: task(
       services,
       async ({ project }) => ({ checks: await checkProject(services, project) }),
@@ -86,6 +83,14 @@ export function workTable(
       }),
     },
     wish: exchange("Product role's answer", 2),
+    redraft: {
+      title: "Redraft a manifest",
+      limit: 1,
+      run: (work) => redraft(services, work),
+      outlastsShutdown: true,
+      backOffMs: patiently.backOffMs,
+      giveUp: { tries: patiently.tries, with: (work, error) => failRedraft(services, work, error) },
+    },
 
     follow: {
       run: (work) => followEffect(services, work),

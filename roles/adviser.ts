@@ -13,7 +13,10 @@ import { diagnosisScript, lessonScript, questionScript } from "./tech-lead/scrip
 
 const MOST_PASSES = 2;
 
-const scripts: Record<Purpose, Script> = {
+/** A redraft is asked and judged in functions/onboarding/. */
+type Advised = Exclude<Purpose, "redraft">;
+
+const scripts: Record<Advised, Script> = {
   diagnosis: diagnosisScript,
   question: questionScript,
   lesson: lessonScript,
@@ -22,7 +25,7 @@ const scripts: Record<Purpose, Script> = {
 };
 
 async function briefFor(db: Db, exchange: Exchange, additions: string[]): ReturnType<Adviser["brief"]> {
-  const { schema, brief } = scripts[exchange.purpose];
+  const { schema, brief } = scripts[exchange.purpose as Advised];
   const { sections, sightings } = withoutAddressSecrets(await brief(db, exchange), await listProjects(db));
   await updateExchange(db, exchange, { sightings });
   const again = exchange.problem ? [`## Your last answer was not valid\n\n${exchange.problem}`] : [];
@@ -39,7 +42,7 @@ function schemaProblem(text: string, schema: z.ZodType): string {
 }
 
 function judge(exchange: Exchange, text: string, clean: (text: string) => string): Partial<Exchange> {
-  const { schema, reply } = scripts[exchange.purpose];
+  const { schema, reply } = scripts[exchange.purpose as Advised];
   try {
     const answer = findAnswer(text, schema, clean);
     if (answer === null) throw new InvalidAnswer(schemaProblem(text, schema));

@@ -1,9 +1,15 @@
 import { z } from "zod";
 import { type Check, checkSchema } from "../../core/contracts/projects/check.ts";
+import { type BoxSettings, boxSettingsSchema } from "../../core/contracts/projects/offer.ts";
+import type { Project } from "../../core/contracts/projects/project.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { loadManifest } from "../../core/formats/manifest/manifest.ts";
+import {
+  refuseClashingSurroundings,
+  refuseUnusableSurroundings,
+} from "../../core/policy/boxes/surroundings.ts";
 import { readProject } from "../../db/projects/projects.ts";
-import { addTask, readTask } from "../../db/work/tasks.ts";
+import { addTask, findProof, readTask } from "../../db/work/tasks.ts";
 import { action, type Call, projectField } from "../action.ts";
 import { awaitTask } from "../tasks.ts";
 
@@ -20,11 +26,28 @@ const reportSchema = z.object({
   finished: z.boolean().describe("If not, ask doctor.result with the task until it is"),
   checks: z.array(checkSchema).describe("Those that are done so far"),
   progress: z.object({ version: z.int(), doing: z.string(), output: z.string() }).nullable(),
+  redraft: z
+    .object({ maxCostUsd: z.number() })
+    .optional()
+    .describe("The proof is red, and project.redraft would spend up to this on a better manifest"),
 });
+
+async function redraftOffer({ db }: Call, task: number): Promise<{ maxCostUsd: number } | undefined> {
+  const found = await findProof(db, { task });
+  if (found?.proof.faults.length)
+    return { maxCostUsd: (await readProject(db, found.project)).roleMaxCostUsd };
+}
+
+/** Refuses settings that `project.set` would refuse. */
+function refuseUnfitBox(project: Project, box: Partial<BoxSettings>): void {
+  refuseClashingSurroundings({ ...project, ...box });
+  refuseUnusableSurroundings({ ...project, ...box }, project);
+}
 
 async function report(call: Call, task: number, after?: number): Promise<z.infer<typeof reportSchema>> {
   const all = await awaitTask(call, task, PATIENCE_MS, after);
-  if (all) return { task, finished: true, checks: all, progress: null };
+  if (all)
+    return { task, finished: true, checks: all, progress: null, redraft: await redraftOffer(call, task) };
   const progress = (await readTask(call.db, task))?.progress ?? null;
   const checks = progress?.checks ?? [];
   const message = (progress?.version ?? 0) > (after ?? Infinity) ? null : await call.taskProblem();
@@ -44,14 +67,23 @@ export const doctorActions = {
       project: projectField.optional(),
       manifest: z.string().optional().describe("A draft to try in a box"),
       prove: z.boolean().default(false).describe("Try the committed manifest in a box"),
+      box: boxSettingsSchema
+        .partial()
+        .optional()
+        .describe("Try these in place of the project's settings, and save nothing"),
       after,
     }),
     output: reportSchema,
-    audit: ({ project, manifest, prove }) => ({ project, withDraft: manifest !== undefined, prove }),
-    async run(call, { project = null, manifest = null, prove, after }) {
-      if (project !== null) await readProject(call.db, project);
+    audit: ({ project, manifest, prove, box }) => ({
+      project,
+      withDraft: manifest !== undefined,
+      prove,
+      box,
+    }),
+    async run(call, { project = null, manifest = null, prove, box, after }) {
+      if (project !== null) refuseUnfitBox(await readProject(call.db, project), box ?? {});
       if (manifest !== null) loadManifest(manifest);
-      if ((manifest !== null || prove) && project === null) {
+      if ((manifest !== null || prove || box) && project === null) {
         const option = manifest === null ? "--prove" : "--manifest FILE";
         throw new Refusal(
           "invalid",
@@ -59,7 +91,7 @@ export const doctorActions = {
           `Name it: beeverforge doctor PROJECT ${option}`,
         );
       }
-      return report(call, await addTask(call.db, "doctor", { project, manifest, prove }), after);
+      return report(call, await addTask(call.db, "doctor", { project, manifest, prove, box }), after);
     },
   }),
 

@@ -2,12 +2,21 @@ import { z } from "zod";
 import type { AdvisingRole } from "../ports/harness.ts";
 import type { Column } from "./card.ts";
 import type { WaitOption } from "./jobs/wait.ts";
+import type { Redraft } from "./projects/redraft.ts";
 
-export const purposes = ["diagnosis", "question", "lesson", "wish", "defect"] as const;
+export const purposes = ["diagnosis", "question", "lesson", "wish", "defect", "redraft"] as const;
 export type Purpose = (typeof purposes)[number];
 
-export const roleOf = (purpose: Purpose): AdvisingRole =>
-  purpose === "wish" || purpose === "defect" ? "product" : "tech_lead";
+const rolesOfPurposes: Record<Purpose, AdvisingRole> = {
+  diagnosis: "tech_lead",
+  question: "tech_lead",
+  lesson: "tech_lead",
+  wish: "product",
+  defect: "product",
+  redraft: "redraft",
+};
+
+export const roleOf = (purpose: Purpose): AdvisingRole => rolesOfPurposes[purpose];
 
 /** Where a card stood when a role was told of it. */
 export interface SeenCard {
@@ -78,6 +87,8 @@ export interface Exchange {
   launched: number;
   sightings: SeenCard[];
   reply: Reply | null;
+  /** For the purpose `redraft`, which has no reply: what was asked, and what came of it. */
+  redraft: Redraft | null;
   /** Why it failed, or why the last answer was not valid. */
   problem: string | null;
   /** Null when unknown. */

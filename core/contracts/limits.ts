@@ -54,4 +54,7 @@ export const limits = {
   /** A pass of the tech-lead or the product role. */
   rolePassMs: 15 * MINUTE,
   roleTurns: 30,
+  /** A pass that redrafts a manifest. It installs and runs tests. */
+  redraftPassMs: 60 * MINUTE,
+  redraftTurns: 60,
 } as const;

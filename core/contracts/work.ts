@@ -1,8 +1,10 @@
 import type { RecipientCall } from "../ports/channel.ts";
 import type { EventName } from "./events.ts";
 import type { Check } from "./projects/check.ts";
+import type { BoxSettings } from "./projects/offer.ts";
 import type { ManifestProposal, ManifestState } from "./projects/onboarding.ts";
 import type { Project } from "./projects/project.ts";
+import type { Proof } from "./projects/redraft.ts";
 import type { RefusalCode } from "./refusal.ts";
 import type { Survey } from "./releases/environments.ts";
 import type { RollbackResult } from "./releases/production.ts";
@@ -12,7 +14,7 @@ export interface TaskInputs {
   /** Reads the repository of a project that is about to be saved. */
   check_project: { project: Project };
   /** With `manifest`, that draft's `setup` and gates are tried in a box. With `prove`, the committed ones are. */
-  doctor: { project: string | null; manifest: string | null; prove?: boolean };
+  doctor: { project: string | null; manifest: string | null; prove?: boolean; box?: Partial<BoxSettings> };
   /** Reads a project's manifest and infers one. A `proposal` is carried out first. */
   manifest: { project: string; proposal: ManifestProposal | null };
   /** Asks a project's environments what they run. */
@@ -27,7 +29,7 @@ export type TaskKind = (typeof taskKinds)[number];
 
 export interface TaskResults {
   check_project: { checks: Check[] };
-  doctor: { checks: Check[] };
+  doctor: { checks: Check[]; proof?: Proof };
   manifest: { manifest: ManifestState };
   survey: { survey: Survey };
   rollback: { rollback: RollbackResult };
@@ -82,6 +84,8 @@ export interface WorkShapes extends Tasks {
   /** Judges a correction, and takes the report of its proposal down when that expires. */
   lesson: { input: { exchange: string } };
   wish: { input: { exchange: string } };
+  /** Has an agent propose a manifest, and proves it. */
+  redraft: { input: { exchange: string }; result: TaskProgress };
   /** Tells requesters that their wishes are delivered. By project, like the next three. */
   wishes: object;
   poll: { result: PollState };

@@ -2,8 +2,8 @@ import type { BoxFile, BoxSpec, Command } from "../contracts/boxes/box.ts";
 import type { TaggedText } from "../contracts/jobs/log.ts";
 import type { ModelApi, Protocol } from "../contracts/spending/gateway.ts";
 
-/** These work beside the jobs, and only ever read. */
-export const advisingRoles = ["tech_lead", "product"] as const;
+/** These work beside the jobs, and nothing that they write is kept. */
+export const advisingRoles = ["tech_lead", "product", "redraft"] as const;
 export type AdvisingRole = (typeof advisingRoles)[number];
 
 export const roles = [

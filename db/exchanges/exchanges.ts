@@ -9,7 +9,7 @@ import { addWork } from "../work/queue.ts";
 import { exchanges } from "./tables.ts";
 
 type Asked = Pick<Exchange, "project" | "purpose"> &
-  Partial<Pick<Exchange, "card" | "jobId" | "waitId" | "wish" | "person" | "said">>;
+  Partial<Pick<Exchange, "card" | "jobId" | "waitId" | "wish" | "person" | "said" | "redraft">>;
 
 const ID_BYTES = 5;
 
@@ -67,6 +67,7 @@ const ofLead = (project: string, card: number | null) =>
     eq(exchanges.project, project),
     card === null ? isNull(exchanges.card) : eq(exchanges.card, card),
     isNull(exchanges.wish),
+    isNull(exchanges.redraft),
   );
 
 export const countLeadExchanges = async (db: Db, project: string, card: number | null): Promise<number> =>
@@ -87,6 +88,14 @@ export async function leadExchanges(
     .limit(limit);
   return rows.reverse();
 }
+
+/** The latest comes first. */
+export const redraftsOf = (db: Db, project: string): Promise<Exchange[]> =>
+  db
+    .select()
+    .from(exchanges)
+    .where(and(eq(exchanges.project, project), eq(exchanges.purpose, "redraft")))
+    .orderBy(desc(exchanges.createdAt));
 
 export const wishExchanges = (db: Db, wish: number): Promise<Exchange[]> =>
   db.select().from(exchanges).where(eq(exchanges.wish, wish)).orderBy(asc(exchanges.createdAt));

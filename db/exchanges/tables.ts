@@ -7,6 +7,7 @@ import type {
   SeenCard,
   WishState,
 } from "../../core/contracts/exchange.ts";
+import type { Redraft } from "../../core/contracts/projects/redraft.ts";
 import { estimated, now, own, serial } from "../columns.ts";
 import { ofProject } from "../projects/tables.ts";
 
@@ -45,6 +46,7 @@ export const exchanges = own.table(
     launched: integer().notNull().default(0),
     sightings: json().$type<SeenCard[]>().notNull().default([]),
     reply: json().$type<Reply>(),
+    redraft: json().$type<Redraft>(),
     problem: text(),
     costUsd: doublePrecision().default(0),
     estimated: estimated(),

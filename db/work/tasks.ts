@@ -1,10 +1,12 @@
-import { and, eq, gt, isNotNull, or } from "drizzle-orm";
+import { and, desc, eq, gt, isNotNull, isNull, or } from "drizzle-orm";
 import type { Project } from "../../core/contracts/projects/project.ts";
+import type { Proof } from "../../core/contracts/projects/redraft.ts";
 import {
   type TaskInputs,
   type TaskKind,
   type TaskOutcome,
   type TaskProgress,
+  type TaskResults,
   taskKinds,
 } from "../../core/contracts/work.ts";
 import type { Db } from "../connect.ts";
@@ -29,6 +31,30 @@ export async function readTask(
   return task.dueAt
     ? { progress: task.result as TaskProgress | null }
     : { outcome: task.result as TaskOutcome };
+}
+
+/** The proof that a finished `doctor` has made: one task's, or a project's latest. */
+export async function findProof(
+  db: Db,
+  { project, task }: { project?: string; task?: number },
+): Promise<{ project: string; proof: Proof } | null> {
+  const rows = await db
+    .select({ project: work.project, result: work.result })
+    .from(work)
+    .where(
+      and(
+        eq(work.kind, "doctor"),
+        isNull(work.dueAt),
+        project === undefined ? undefined : eq(work.project, project),
+        task === undefined ? undefined : eq(work.id, task),
+      ),
+    )
+    .orderBy(desc(work.id));
+  for (const { project, result } of rows) {
+    const proof = (result as TaskResults["doctor"] | null)?.proof;
+    if (project && proof) return { project, proof };
+  }
+  return null;
 }
 
 export async function dropTask(db: Db, id: number): Promise<void> {

@@ -48,10 +48,16 @@ export async function manifestHome(ports: ProjectPorts): Promise<ManifestHome> {
     : { branch, tip, committed: await committedAt(mirror, tip), base };
 }
 
-/** The hunks of a unified diff from the committed manifest to `text`. */
-export async function diffTo({ dir }: Mirror, { committed }: ManifestHome, text: string): Promise<string> {
+/** The text of the manifest that holds for this tip of the base branch, which may be the default branch's. */
+export async function manifestTextAt(ports: ProjectPorts, base: string): Promise<string | null> {
+  const committed = (await committedAt(ports.mirror, base)) ?? (await manifestHome(ports)).committed;
+  return committed?.text ?? null;
+}
+
+/** The hunks of a unified diff from one manifest to another. */
+export async function diffOf({ dir }: Mirror, before: string, after: string): Promise<string> {
   const blob = (input: string): Promise<string> => git(dir, ["hash-object", "-w", "--stdin"], { input });
-  const blobs = await Promise.all([committed ? plainText(committed.text) : "", text].map(blob));
+  const blobs = await Promise.all([plainText(before), after].map(blob));
   return (await git(dir, ["diff", "--no-color", "--text", ...blobs])).replace(/^.*?(?=^@@)/ms, "");
 }
 

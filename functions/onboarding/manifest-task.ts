@@ -6,11 +6,12 @@ import { Refusal } from "../../core/contracts/refusal.ts";
 import type { TaskInputs } from "../../core/contracts/work.ts";
 import { loadManifest } from "../../core/formats/manifest/manifest.ts";
 import { sameText } from "../../core/formats/text.ts";
+import { offerFor } from "../../core/policy/boxes/offer.ts";
 import { redact } from "../../core/policy/secrets/secrets.ts";
 import { readProject } from "../../db/projects/projects.ts";
 import { defaultTip, missingBranch } from "../base-branch.ts";
 import { knownSecrets, type WorkerServices } from "../services.ts";
-import { committedAt, diffTo, inferAt, type ManifestHome, manifestHome } from "./manifest-home.ts";
+import { committedAt, diffOf, inferAt, type ManifestHome, manifestHome } from "./manifest-home.ts";
 import { findSlot, mergePullRequest, moved, openPullRequest } from "./pull-request.ts";
 
 /** A forge takes a moment to notice a push, and says `unavailable` until it has. */
@@ -96,12 +97,16 @@ export async function manifestTask(
   }
   const home = await manifestHome(ports);
   if (proposal?.preview) await refuseConflict(ports, home, proposal);
+  const draft = await inferAt(ports, home.base);
   return {
     branch: home.branch,
     committed: home.committed,
     hasPullRequests: !ports.forge.commitFile,
     proposal: await openProposal(ports, home),
-    draft: await inferAt(ports, home.base),
-    ...(proposal?.preview && { diff: await diffTo(ports.mirror, home, proposal.manifest) }),
+    draft,
+    offer: offerFor(ports.project, draft),
+    ...(proposal?.preview && {
+      diff: await diffOf(ports.mirror, home.committed?.text ?? "", proposal.manifest),
+    }),
   };
 }

@@ -25,7 +25,7 @@ import { followPass } from "./follow.ts";
 import { hasBox, launchPass } from "./launch.ts";
 import { neverRan, type Order, type Pass } from "./pass.ts";
 
-// The passes of the tech-lead and the product role. They only read, and take no slot.
+// The passes that an exchange owns. Nothing that they write is kept, and they take no slot.
 
 const PROBLEM_UNITS = 4000;
 
@@ -66,19 +66,19 @@ async function orderOf(services: ProjectServices, adviser: Adviser, exchange: Ex
   };
 }
 
-function passOf(services: ProjectServices, adviser: Adviser, exchange: Exchange): Pass {
+type Terms = Pick<Pass, "order" | "maxTurns" | "maxCostUsd" | "runsCommands">;
+
+function passOf(services: ProjectServices, exchange: Exchange, terms: Terms): Pass {
   const at = { box: boxOfExchange(exchange), key: exchange.pass };
-  const maxCostUsd = services.project.roleMaxCostUsd;
+  const { maxCostUsd } = terms;
   return {
     ...at,
+    ...terms,
     owner: exchange,
     role: roleOf(exchange.purpose),
     startedAt: Date.now(),
     launched: exchange.launched === exchange.pass,
-    maxTurns: limits.roleTurns,
-    maxCostUsd,
     taskDigest: null,
-    order: () => orderOf(services, adviser, exchange),
     read: (watch, reading) => readCommand(services, at, watch, reading),
     overspent(usage) {
       const estimated = isEstimated(usage);
@@ -90,16 +90,14 @@ function passOf(services: ProjectServices, adviser: Adviser, exchange: Exchange)
 
 type Said = Pick<PassResult, "costUsd" | "estimated"> & ({ answer: string } | { problem: string });
 
-async function runPass(
-  given: ProjectServices,
-  adviser: Adviser,
+/** Launches the exchange's present pass, or attaches to it, and follows it to its end. */
+export async function runPass(
+  services: ProjectServices,
   exchange: Exchange,
+  terms: Terms,
   watch: Watch,
 ): Promise<Said> {
-  // Reading needs no `setup` and no services, and a broken one may be the very thing to explain.
-  const project = { ...given.project, services: {}, setupCredentials: [], gateCredentials: [] };
-  const services = { ...given, project };
-  const pass = passOf(services, adviser, exchange);
+  const pass = passOf(services, exchange, terms);
   async function start(launched: boolean): Promise<PassResult | "launched"> {
     if (watch.ending.aborted && (launched || !(await hasBox(services, pass.box))))
       return { ...neverRan, end: "unfinished", reason: "It was no longer needed." };
@@ -122,11 +120,28 @@ async function runPass(
   return { ...result, problem: reason.replace(/, then resume\.$/, ".") };
 }
 
+function advise(given: ProjectServices, adviser: Adviser, exchange: Exchange, watch: Watch): Promise<Said> {
+  // Reading needs no `setup` and no services, and a broken one may be the very thing to explain.
+  const project = { ...given.project, services: {}, setupCredentials: [], gateCredentials: [] };
+  const services = { ...given, project };
+  const order = (): Promise<Order> => orderOf(services, adviser, exchange);
+  const terms = { order, maxTurns: limits.roleTurns, maxCostUsd: project.roleMaxCostUsd };
+  return runPass(services, exchange, terms, watch);
+}
+
 /** A diagnosis is of no use once its wait has ended. */
 const isMoot = async (db: Db, { jobId, waitId }: Exchange): Promise<boolean> =>
   jobId !== null && (await readJob(db, jobId))?.activity.wait?.id !== waitId;
 
-async function store(services: WorkerServices, adviser: Adviser, id: string, outcome: Said): Promise<void> {
+type Judge = Pick<Adviser, "judge">;
+
+/** Stores what a pass cost, together with what is made of its answer. */
+export async function storeSaid(
+  services: WorkerServices,
+  adviser: Judge,
+  id: string,
+  outcome: Said,
+): Promise<void> {
   const { db } = services;
   const exchange = await findExchange(db, id);
   if (!exchange) return;
@@ -165,11 +180,11 @@ export async function answerExchange(
     // The journal renews a diagnosis when its wait ends.
     const ending = (await isMoot(services.db, exchange)) ? AbortSignal.abort() : renewed;
     const ofProject = await forProject(services, exchange.project);
-    await store(
+    await storeSaid(
       services,
       adviser,
       exchange.id,
-      await runPass(ofProject, adviser, exchange, { closing, ending }),
+      await advise(ofProject, adviser, exchange, { closing, ending }),
     );
     await ofProject.box.remove(boxOfExchange(exchange));
   }
@@ -178,14 +193,15 @@ export async function answerExchange(
 /** For an exchange whose pass could not be launched or followed. */
 export async function failExchange(
   services: WorkerServices,
-  adviser: Adviser,
-  { input }: Try<ExchangeKind>,
+  adviser: Judge,
+  { input }: Pick<Try<ExchangeKind>, "input">,
   error: unknown,
 ): Promise<WorkOutcome<ExchangeKind>> {
   const id = input.exchange;
   if (!(error instanceof Refusal)) services.warn(`The pass of ${id}`, error);
   const exchange = await findExchange(services.db, id);
   const costUsd = exchange?.launched === exchange?.pass ? null : 0;
-  if (exchange?.state === "open") await store(services, adviser, id, { problem: explain(error), costUsd });
+  if (exchange?.state === "open")
+    await storeSaid(services, adviser, id, { problem: explain(error), costUsd });
   return outcomeOf(await findExchange(services.db, id));
 }

@@ -52,7 +52,7 @@ export async function launchPass(services: ProjectServices, pass: Pass): Promise
   const request: PassRequest = {
     role,
     prompt,
-    readOnly: !pass.changes,
+    readOnly: !pass.changes && !pass.runsCommands,
     answerSchema: answerSchema ? z.toJSONSchema(answerSchema, { io: "input", target: "draft-7" }) : null,
     maxTurns,
     maxCostUsd: capForHarness(pass, plan),

@@ -9,8 +9,8 @@ import type { Ran } from "../boxes/output.ts";
 import type { PassReading } from "./reading.ts";
 
 /**
- * One run of an agent, as its owner describes it. `launchPass` and `followPass` do the rest in the same way for a job,
- * the tech-lead and the product role.
+ * One run of an agent, as its owner describes it. `launchPass` and `followPass` do the rest in the same way for a job
+ * and for an exchange.
  */
 export interface Pass {
   owner: PassOwner;
@@ -43,7 +43,9 @@ export interface Pass {
   /** Gets exactly what the agent is about to be told. */
   keepPrompt?(prompt: string): Promise<void>;
   showProgress?(text: string | null): Promise<void>;
-  /** Only a pass with this may write. */
+  /** It may run commands and write, although it has no `changes` and so nothing is kept. */
+  runsCommands?: boolean;
+  /** Only a pass with this has its work kept. */
   changes?: {
     /** Saves them while it runs, in case its box is lost. */
     checkpoint(): Promise<void>;

@@ -2,19 +2,22 @@ import { git } from "../../adapters/git/run.ts";
 import { tokensOf } from "../../adapters/places.ts";
 import type { Check } from "../../core/contracts/projects/check.ts";
 import type { Project } from "../../core/contracts/projects/project.ts";
+import type { Proof } from "../../core/contracts/projects/redraft.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
-import type { TaskInputs } from "../../core/contracts/work.ts";
+import type { TaskInputs, TaskResults } from "../../core/contracts/work.ts";
 import { loadManifest } from "../../core/formats/manifest/manifest.ts";
+import { isSetUp } from "../../core/policy/boxes/doctor-verdict.ts";
 import type { Box } from "../../core/ports/box.ts";
 import { pickupHold } from "../../db/board/pickup.ts";
 import type { Db } from "../../db/connect.ts";
 import { listProjects, readProject } from "../../db/projects/projects.ts";
 import type { Engine } from "../engine/port.ts";
+import { manifestTextAt } from "../onboarding/manifest-home.ts";
 import type { WorkerServices } from "../services.ts";
 import { commandChecks } from "./command-checks.ts";
 import { reporter } from "./progress.ts";
 import { failed, projectChecks } from "./project-checks.ts";
-import { prove } from "./prove.ts";
+import { type ProofHooks, prove } from "./prove.ts";
 
 async function gitCheck(): Promise<Check> {
   const message = await git("/", ["--version"]);
@@ -75,7 +78,8 @@ export async function doctor(
   engine: Engine,
   taskId: number,
   input: TaskInputs["doctor"],
-): Promise<Check[]> {
+): Promise<TaskResults["doctor"]> {
+  let proof: Proof | undefined;
   const draft = input.manifest === null ? undefined : loadManifest(input.manifest);
   const progress = reporter(services.db, taskId);
 
@@ -109,8 +113,16 @@ export async function doctor(
         ]);
         found.forEach(add);
       }
-      if (at && (draft || input.prove))
-        for await (const check of prove(services, ports, at, `task-${taskId}`, progress)) add(check);
+      if (!at || !(draft || input.prove)) return;
+      const faults = checks.flatMap(({ name, status, message }) =>
+        name === "floor" && status !== "ok" ? { name, output: message } : [],
+      );
+      const manifest = input.manifest ?? (await manifestTextAt(ports, at.base));
+      const hooks: ProofHooks = { fault: (it) => faults.push(it) };
+      for await (const check of prove(services, ports, at, `task-${taskId}`, progress, hooks)) add(check);
+      const hasRun = faults.some(({ name }) => name === "setup") || isSetUp(progress.checks);
+      if (manifest !== null && hasRun)
+        proof = { manifest, baseBranch: at.pin.baseBranch, base: at.base, tried: input.box ?? {}, faults };
     } catch (error) {
       add(failure(part, error));
     }
@@ -124,8 +136,8 @@ export async function doctor(
       ? [await readProject(services.db, input.project)]
       : await listProjects(services.db);
     if (projects.length === 0) progress.checks.push(noProject);
-    for (const project of projects) await examine(project);
-    return progress.checks;
+    for (const project of projects) await examine({ ...project, ...input.box });
+    return { checks: progress.checks, proof };
   } finally {
     progress.close();
   }

@@ -4,13 +4,14 @@ import type { Ending } from "../../core/contracts/boxes/box.ts";
 import type { Pin } from "../../core/contracts/jobs/effect.ts";
 import type { PlannedGate } from "../../core/contracts/jobs/evidence.ts";
 import type { Check } from "../../core/contracts/projects/check.ts";
+import type { Proof } from "../../core/contracts/projects/redraft.ts";
 import { describeEnding } from "../../core/formats/endings.ts";
 import { gatesFor } from "../../core/policy/gates/floor.ts";
 import { remedyFor } from "../../core/policy/gates/proof-remedies.ts";
 import { objectionTo, resultsOf, type TestReport } from "../../core/policy/gates/test-reports.ts";
 import { gateCommand } from "../boxes/gate-command.ts";
 import { readReport } from "../boxes/gate-report.ts";
-import { readOutput } from "../boxes/output.ts";
+import { type Ran, readOutput } from "../boxes/output.ts";
 import { withFreshBuild } from "../boxes/setup-builds.ts";
 import { boxSpec, withCredentials } from "../boxes/spec.ts";
 import { knownSecrets, type WorkerServices } from "../services.ts";
@@ -32,6 +33,20 @@ function passedCheck({ name, blocking }: Omit<PlannedGate, "floor">, report?: Te
   };
 }
 
+/** The end of a red step's output that an agent gets to read. */
+const FAULT_LINES = 100;
+const FAULT_LINE_UNITS = 400;
+
+export interface ProofHooks {
+  /** Gets each failure that another manifest might mend. One of the box itself is none. */
+  fault?(fault: Proof["faults"][number]): void;
+  /** Called after the last gate, to run more commands in the same box. */
+  inspect?(run: (command: string, timeoutMs: number) => Promise<Ran>): Promise<void>;
+}
+
+const isOfTheBox = ({ end }: Ending): boolean =>
+  ["box_failed", "out_of_disk", "lost", "not_started", "killed"].includes(end);
+
 /** Runs a manifest's `setup` and all its gates on the base, in one box. */
 export async function* prove(
   services: WorkerServices,
@@ -39,6 +54,7 @@ export async function* prove(
   { pin: { manifest, baseBranch }, base }: { pin: Pin; base: string },
   id: string,
   progress: Reporter,
+  hooks: ProofHooks = {},
 ): AsyncGenerator<Check> {
   const { project, box, mirror } = ports;
   const spec = await withFreshBuild(
@@ -50,25 +66,42 @@ export async function* prove(
     { name: "setup", command: "true", timeoutMs: 60_000, blocking: true },
     ...gates.map((gate) => ({ ...gate, name: `gate ${gate.name}` })),
   ];
+  const { signal } = new AbortController();
+
+  async function run(
+    key: string,
+    step: Parameters<typeof gateCommand>[1],
+  ): Promise<Ran & { output: string }> {
+    const gate = gateCommand(key, step);
+    await box.start(spec, await withCredentials(services.vault, project, gate, "gate"), sourceOf(mirror));
+    const lines: string[] = [];
+    const ran = await readOutput(box.follow(id, key, signal), await knownSecrets(services), {
+      line(_, line) {
+        progress.printed(line);
+        if (lines.push(line.slice(0, FAULT_LINE_UNITS)) > FAULT_LINES) lines.shift();
+      },
+    });
+    return { ...ran, output: lines.join("\n") };
+  }
+
   try {
     for (const [index, step] of steps.entries()) {
       const { name, command, blocking } = step;
-      const [key, { signal }] = [String(index), new AbortController()];
+      const key = String(index);
       progress.doing(index === 0 ? "Preparing a box and running setup" : `Running the ${name}: ${command}`);
-      const gate = gateCommand(key, step);
-      await box.start(spec, await withCredentials(services.vault, project, gate, "gate"), sourceOf(mirror));
-      const output = box.follow(id, key, signal);
-      const secrets = await knownSecrets(services);
-      const { ending, tail } = await readOutput(output, secrets, {
-        line: (_, line) => progress.printed(line),
-      });
+      const { ending, tail, output } = await run(key, step);
       if (ending.end === "exited" && ending.code === 0) {
-        yield passedCheck(
+        const secrets = await knownSecrets(services);
+        const check = passedCheck(
           step,
           step.report && (await readReport(ports, { spec, key, signal }, step.report, secrets)),
         );
+        if (check.status === "failed") hooks.fault?.({ name, output: `${output}\n${check.message}` });
+        yield check;
         continue;
       }
+      if (blocking && !isOfTheBox(ending))
+        hooks.fault?.({ name, output: `${output}\n(${describeEnding(ending)})` });
       const cause = "message" in ending ? ending.message : describeEnding(ending);
       yield {
         name,
@@ -81,8 +114,10 @@ export async function* prove(
           command: ending.end === "setup_failed" ? ending.command : command,
         }),
       };
-      if (index === 0) break;
+      if (index === 0) return;
     }
+    let next = steps.length;
+    await hooks.inspect?.((command, timeoutMs) => run(String(next++), { command, timeoutMs }));
   } finally {
     await box.remove(id);
   }

@@ -69,6 +69,7 @@ const commands: [pattern: string, places: (groups: Groups) => Place[]][] = [
   [`project restrict ${PROJECT}`, ({ project }) => [settingPlace("network", "restricted", { project })]],
   [`project init ${PROJECT}`, ofProject("the manifest", (project) => stepPath(project, "manifest"))],
   ["project add(?: NAME REPO)?", page("Add a project", "/new-project")],
+  [`project redraft ${PROJECT}(?: --again)?`, ofProject("the box", (project) => stepPath(project, "box"))],
   [`doctor ${PROJECT} --prove`, ofProject("the box", (project) => stepPath(project, "box"))],
   ["doctor(?: PROJECT)?", page("Doctor", "/settings/doctor")],
   [

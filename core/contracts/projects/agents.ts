@@ -12,6 +12,7 @@ const follows: Partial<Record<Role, Role>> = {
   repair: "implement",
   adjust: "implement",
   conflict: "implement",
+  redraft: "implement",
   tech_lead: "review",
   product: "review",
 };

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { servicesSchema } from "../boxes/network.ts";
+import { offerSchema } from "./offer.ts";
 
 const draftLineSchema = z.object({
   /** `setup`, or a gate's name. */
@@ -40,6 +41,7 @@ export const manifestStateSchema = z.object({
     .nullable()
     .describe("The open pull request with a manifest"),
   draft: draftSchema,
+  offer: offerSchema.describe("Of the draft's image and services, what the project lacks"),
   diff: z.string().optional().describe("From the committed manifest to the one that project.diff was given"),
 });
 export type ManifestState = z.infer<typeof manifestStateSchema>;

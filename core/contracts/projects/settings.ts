@@ -125,7 +125,7 @@ const roles = inGroup("Roles", {
   productRole: onOff("Product role", "Turns wishes into requirements and cards", { default: false }),
   roleMaxCostUsd: number(
     "Most for one of their passes, in USD",
-    "The most that one pass of the tech-lead or the product role may cost",
+    "The most that one pass of the tech-lead or the product role, or a manifest's redraft, may cost",
     { default: 2, placeholder: "usd" },
   ),
 });

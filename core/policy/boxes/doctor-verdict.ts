@@ -7,11 +7,15 @@ export interface DoctorVerdict {
   unchecked: string[];
 }
 
+/** Whether a proof got past `setup`. */
+export const isSetUp = (checks: Check[]): boolean =>
+  checks.some(({ name, status }) => /(^|: )setup$/.test(name) && status === "ok");
+
 /** Sums up a run of `doctor`. `proved` says that it was asked to run `setup` and the gates. */
 export function verdictOn(checks: Check[], proved: boolean): DoctorVerdict {
   const count = (wanted: Check["status"]): number => checks.filter(({ status }) => status === wanted).length;
   const [failed, warnings] = [count("failed"), count("warning")];
-  const hasRun = proved && checks.some(({ name, status }) => /(^|: )setup$/.test(name) && status === "ok");
+  const hasRun = proved && isSetUp(checks);
   const unchecked = [
     ...(hasRun
       ? []
