@@ -47,16 +47,22 @@ export async function defaultTip(
   );
 }
 
-/** The base branch's fresh tip and its rules. A `draft` takes the place of the repository's manifest. */
+/**
+ * The base branch's fresh tip and its rules. A `draft` takes the place of the repository's manifest, and `choose` may
+ * name a branch in place of the project's.
+ */
 export async function readBase(
   ports: ProjectPorts,
   draft?: LoadedManifest,
+  choose?: (branches: string[]) => Promise<string | null>,
 ): Promise<{ pin: Pin; base: string }> {
   const { branch: defaultBranch, tip, branches } = await defaultTip(ports);
   const onDefault = draft ?? (await manifestAt(ports, tip)) ?? loadManifest("");
-  const baseBranch = onDefault.manifest.base_branch ?? defaultBranch;
+  const projects = onDefault.manifest.base_branch ?? defaultBranch;
+  const baseBranch = (await choose?.([...branches.keys()])) ?? projects;
   const base = branches.get(baseBranch);
   if (!base) throw missingBranch(baseBranch, ports.project.repo);
   const onBase = draft || baseBranch === defaultBranch ? null : await manifestAt(ports, base);
-  return { pin: { ...(onBase ?? onDefault), baseBranch }, base };
+  const side = baseBranch !== projects && { onSideBranch: true as const };
+  return { pin: { ...(onBase ?? onDefault), baseBranch, ...side }, base };
 }

@@ -73,7 +73,7 @@ export const cardActions = {
         );
       // The issue may have been retitled since, by anybody.
       const { title } = await pinnedTicket(db, job.id);
-      const revert = { ...revertCard(job.id, title, reversalOf(job)), owner: person.login };
+      const revert = { ...revertCard(job, title, reversalOf(job)), owner: person.login };
       return cardView(db, project, await createCard(call, name, tracker, revert));
     },
   }),

@@ -6,6 +6,8 @@ import { asLogin, hasRole } from "../../core/contracts/people.ts";
 import type { Project } from "../../core/contracts/projects/project.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { cardViewSchema } from "../../core/contracts/views.ts";
+import { isRefName } from "../../core/formats/ref-name.ts";
+import { baseBranchesOf, withBaseBranch } from "../../core/formats/tickets/base-branch.ts";
 import { sameTicket, tidyTitle } from "../../core/formats/tickets/ticket.ts";
 import { assignCard, readCard } from "../../db/board/cards.ts";
 import { createCard } from "../../db/board/creation.ts";
@@ -47,6 +49,13 @@ export const newCardFields = {
 const createSchema = z.strictObject({
   ...newCardFields,
   todo: z.boolean().default(false),
+  base: z
+    .string()
+    .trim()
+    .overwrite((name) => name.replace(/^refs\/heads\//, ""))
+    .refine(isRefName, "Give a branch's name, such as release/1.x")
+    .optional()
+    .describe("The branch to start from and merge into. It is written into the ticket's front matter"),
   attachments: uploadsField.optional(),
   mentions: z
     .boolean()
@@ -72,6 +81,16 @@ function refuseOvertakenOwner(now: string | null, seen: string | null, wanted: s
 
 const possibleOwners = async ({ db }: Pick<Call, "db">): Promise<string[]> =>
   (await listPeople(db)).filter((person) => hasRole(person, "operator")).map(({ login }) => login);
+
+function withBase(input: z.output<typeof createSchema>): z.output<typeof createSchema> {
+  const body = withBaseBranch(input.body, input.base);
+  if (!input.base || baseBranchesOf(body).length === 1) return { ...input, body };
+  throw new Refusal(
+    "invalid",
+    `The ticket's front matter names another base branch than ${input.base}.`,
+    "Keep one of the two.",
+  ).at("base");
+}
 
 /** Creates the card that a person or their program asks for, and gives its number. */
 export async function fileCard(call: Call, input: z.output<typeof createSchema>): Promise<number> {
@@ -137,8 +156,8 @@ export const ticketActions = {
       differs: z.boolean().describe("The key had made this card already, and it keeps its other text"),
     }),
     audit: ({ body: _, attachments, ...rest }) => ({ ...rest, ...uploadNames(attachments) }),
-    async run(call, input) {
-      const { db } = call;
+    async run(call, given) {
+      const [{ db }, input] = [call, withBase(given)];
       const id = await fileCard(call, input);
       const differs = input.key !== undefined && !sameTicket(await readCard(db, input.project, id), input);
       return { ...(await cardView(db, await readProject(db, input.project), id)), differs };

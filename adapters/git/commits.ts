@@ -1,3 +1,4 @@
+import { gitWithAttributes } from "./attributes.ts";
 import type { Mirror } from "./mirror.ts";
 import { GitFailure, git } from "./run.ts";
 
@@ -27,7 +28,7 @@ export async function mergeCommits(
   message: string,
 ): Promise<Merged> {
   const args = ["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", head, other];
-  const output = await git(dir, args).catch((error) => {
+  const output = await gitWithAttributes(dir, other, args).catch((error) => {
     if (error instanceof GitFailure && error.exitCode === 1 && error.stdout) return error.stdout;
     throw error;
   });
@@ -46,4 +47,16 @@ export function tagObject({ dir }: Mirror, tag: string, commit: string, message:
   return git(dir, ["mktag"], {
     input: `object ${commit}\ntype commit\ntag ${tag}\ntagger ${tagger}\n\n${message}\n`,
   });
+}
+
+/** Those of the candidates that `commit` has in its history, and that no other such one contains. */
+export async function parentsWithin(mirror: Mirror, commit: string, candidates: string[]): Promise<string[]> {
+  let parents: string[] = [];
+  for (const candidate of candidates) {
+    if (!(await mirror.contains(commit, candidate))) continue;
+    const [earlier] = parents;
+    if (earlier && (await mirror.contains(earlier, candidate))) continue;
+    parents = earlier && (await mirror.contains(candidate, earlier)) ? [candidate] : [...parents, candidate];
+  }
+  return parents;
 }

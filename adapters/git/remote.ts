@@ -13,6 +13,12 @@ const denied = new RegExp(
 export function refuseUnreachable(remote: Remote, error: unknown): never {
   if (!(error instanceof GitFailure)) throw error;
   const message = `${maskAddress(remote.url)} could not be reached. Git says:\n${error.words}`;
+  if (/HTTP 413|pack exceeds maximum allowed size/.test(error.words))
+    throw new Refusal(
+      "too_large",
+      `${maskAddress(remote.url)} does not take a push of this size. Git says:\n${error.words}`,
+      "Raise the limit of the server, or of the proxy before it.",
+    );
   if (isAbsolute(remote.url))
     throw new Refusal("not_found", message, "Check that the repository is still there, and readable.");
   if (remote.access && denied.test(error.words))

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Ticket } from "../../core/contracts/card.ts";
+import { withBaseBranch } from "../../core/formats/tickets/base-branch.ts";
 import type { Issue, NewIssue } from "../../core/ports/tracker.ts";
 import { login, text, time } from "./shapes.ts";
 
@@ -10,6 +11,9 @@ export const marked = ({ title, body, key }: NewIssue): Ticket => ({
   title,
   body: key ? `${body}\n\n<!-- beeverforge ${key} -->` : body,
 });
+
+const branchOf = (ref: string): string | null =>
+  ref.startsWith("refs/tags/") ? null : ref.replace(/^refs\/heads\//, "");
 
 export type ListedIssue = Issue & { isPull: boolean; key: string | null };
 
@@ -24,13 +28,16 @@ export const issueShape: z.ZodType<ListedIssue> = z
     labels: z.array(z.union([z.string(), z.object({ name: text }).transform(({ name }) => name)])).nullable(),
     user: login,
     updated_at: time,
+    /** Gitea's field for a branch or a tag. */
+    ref: text,
     pull_request: z.unknown().optional(),
   })
   .transform((raw) => ({
     reference: String(raw.number),
     url: raw.html_url,
     title: raw.title,
-    body: raw.body.replace(MARK, ""),
+    // As part of the text, a change of the branch is an edit like any other, and is trusted like one.
+    body: withBaseBranch(raw.body.replace(MARK, ""), branchOf(raw.ref)),
     state:
       raw.state === "open" ? "open" : ["", "completed"].includes(raw.state_reason) ? "completed" : "dropped",
     labels: raw.labels ?? [],

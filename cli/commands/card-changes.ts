@@ -15,11 +15,17 @@ const bodyOf = async (file: string | undefined): Promise<string | undefined> =>
   file && (await readText(file));
 
 type TicketOptions = { title?: string; bodyFile?: string };
-type CreateOptions = TicketOptions & { todo?: boolean; owner?: string; key?: string; attach?: string[] };
+type CreateOptions = TicketOptions & {
+  todo?: boolean;
+  owner?: string;
+  key?: string;
+  base?: string;
+  attach?: string[];
+};
 
 async function create(project: string, options: CreateOptions): Promise<void> {
-  const { title = "", bodyFile, todo, owner, key = randomUUID() } = options;
-  const input = { project, title, body: await bodyOf(bodyFile), todo, owner, key, mentions: true };
+  const { title = "", bodyFile, todo, owner, base, key = randomUUID() } = options;
+  const input = { project, title, body: await bodyOf(bodyFile), todo, owner, base, key, mentions: true };
   const attachments = await readUploads(options.attach);
   const created = await call("card.create", { ...input, attachments }).catch((error) => {
     if (!(error instanceof Refusal) || error.code !== "unavailable") throw error;
@@ -41,6 +47,7 @@ function addTickets(card: Command): void {
     .requiredOption("--title <title>")
     .option("--body-file <file>", "the ticket, in Markdown; - for standard input")
     .option("--attach <file...>", "files for the agent, such as a screenshot")
+    .option("--base <branch>", "the branch to start from and merge into, such as release/1.x")
     .option("--todo", "put it in To do, not in Backlog")
     .option("--owner <login>", "by default yourself")
     .option("--key <key>", "the same key again gives the same card")

@@ -1,7 +1,6 @@
-export const makesTag = (option: string): boolean => option === "approve" || option === "rollback";
+import { needsNote } from "../contracts/jobs/wait.ts";
 
-/** The answers that are of no use without words, by cause and option. */
-const notes: Record<string, string> = { "question resume": " --note ANSWER", "plan adjust": " --note TEXT" };
+export const makesTag = (option: string): boolean => option === "approve" || option === "rollback";
 
 /** The command that gives an answer. One that tags names its wait, since a question about a release can change. */
 export function answerCommand(
@@ -10,6 +9,7 @@ export function answerCommand(
   wait: { id: number; cause: string },
   option: string,
 ): string {
-  const rest = makesTag(option) ? ` --wait ${wait.id}` : (notes[`${wait.cause} ${option}`] ?? "");
+  const note = needsNote(wait.cause, option) ? ` --note ${option === "adjust" ? "TEXT" : "ANSWER"}` : "";
+  const rest = makesTag(option) ? ` --wait ${wait.id}` : note;
   return `beeverforge answer ${project} ${card} ${option}${rest}`;
 }

@@ -102,6 +102,7 @@ export function createJob(creation: Creation): Job {
       noticed: null,
       adjustedBy: null,
       approval: null,
+      refusal: null,
       enqueued: null,
       landedOn: null,
     },

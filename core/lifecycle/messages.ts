@@ -17,6 +17,8 @@ const ROUNDS = 5;
 
 /** Whether a message ends the job's rest. One from the factory's own doors leaves red gates to the buttons beside it. */
 export const wakesFor = (job: Job, via: Via): boolean =>
+  // After a refused push there may be no pull request yet, and so no rest.
+  (job.activity.wait?.cause === "forge" && job.pull.refusal !== null) ||
   (via === "factory" ? isBeforeMerge : heedsComments)(restOf(job));
 
 /** The wait that a reply on the issue answers, if it is still open and is of a kind that a reply may answer. */

@@ -6,12 +6,17 @@ import { stuck, type Verdict } from "./stage.ts";
 
 const same = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
 
-function askAboutBase(job: Job, to: string, gone: boolean): Verdict {
+function askAboutBase(
+  job: Job,
+  { branch: to, gone, byTicket }: Extract<ResultOf<"pin">, { end: "other_base" }>,
+): Verdict {
   const now = job.baseBranch ?? "";
   job.otherBase = { from: job.otherBase?.from ?? now, to, accepted: false };
   const [why, remedy] = gone
     ? ["no longer exists", `restore ${now}`]
-    : ["is no longer the project's base branch", `make ${now} the base branch again`];
+    : byTicket
+      ? ["is not the branch that the ticket asks for now", `give the ticket base_branch: ${now}`]
+      : ["is no longer the project's base branch", `make ${now} the base branch again`];
   return stuck(
     "base_branch",
     `This job is for ${now}, which ${why}. Build it on ${to} instead?\nA person then decides its merge. Otherwise ${remedy}, and resume.`,
@@ -22,14 +27,15 @@ function askAboutBase(job: Job, to: string, gone: boolean): Verdict {
 /** The manifest and the ticket were read from the base branch's fresh tip: at pickup, or after a `resume`. */
 export function pinned(job: Job, result: ResultOf<"pin">): Verdict {
   if (result.end === "invalid") return stuck("manifest", result.reason);
-  if (result.end === "other_base") return askAboutBase(job, result.branch, result.gone);
+  if (result.end === "no_base") return stuck("base_branch", result.reason);
+  if (result.end === "other_base") return askAboutBase(job, result);
   if (result.end === "doubted") {
     job.ticket.shown = { hash: result.ticketHash, accepted: false };
     const message = `Read the ticket before an agent does: ${result.reason}.\nResume to have it built as it is now, or correct it first.`;
     return stuck("ticket", message);
   }
   job.ticket.doubt = null;
-  const { baseBranch, ...rules } = result.pin;
+  const { baseBranch, onSideBranch = false, ...rules } = result.pin;
   // An approval names the branch that the person saw.
   if (job.otherBase && job.baseBranch !== baseBranch) job.pull.approval = null;
   const sameRules = job.baseBranch === baseBranch && same(job.pin, rules);
@@ -46,6 +52,7 @@ export function pinned(job: Job, result: ResultOf<"pin">): Verdict {
   }
   job.pin = rules;
   job.baseBranch = baseBranch;
+  job.onSideBranch = onSideBranch;
   // The ticket may have been edited again while it was read.
   job.repin = (job.thread.unread?.at ?? 0) > (job.open?.key ?? 0);
   let stage = job.gates.proof?.before ?? job.stage;

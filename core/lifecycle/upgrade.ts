@@ -132,6 +132,7 @@ function withSideBranch(old: WithoutSideBranch, blank: Job): Job {
     ...filled(blank, old),
     version: JOB_VERSION,
     pin: old.pin && { ...old.pin, manifest: { ...old.pin.manifest, env: {} } },
+    pull: filled(blank.pull, old.pull),
   };
 }
 

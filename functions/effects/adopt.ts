@@ -16,9 +16,11 @@ export const adopt: Handler<"adopt"> = {
     const isNewer =
       tip && (earlier.head === earlier.pull.seenTip || (await mirror.contains(tip, earlier.head)));
     const head = isNewer ? tip : earlier.head;
-    const base = (await mirror.mergeBase(head, job.base)) ?? earlier.base;
+    // What another base branch had is no part of the work, and must not come along.
+    const from = earlier.baseBranch === job.baseBranch ? undefined : earlier.baseBranch;
+    const base = (!from && (await mirror.mergeBase(head, job.base))) || earlier.base;
     if (head !== base) await keepWork(context, head, base);
     const { report, leftOut, forced, staged, unmarkedConflicts } = earlier.change;
-    return { head, base, report, leftOut, forced, staged, unmarkedConflicts };
+    return { head, base, from, report, leftOut, forced, staged, unmarkedConflicts };
   },
 };

@@ -1,5 +1,5 @@
 import { importBundle, readWork } from "../../adapters/git/bundles.ts";
-import { commitTree } from "../../adapters/git/commits.ts";
+import { commitTree, parentsWithin } from "../../adapters/git/commits.ts";
 import { pathsWithMarkers } from "../../adapters/git/diffs.ts";
 import { GitFailure } from "../../adapters/git/run.ts";
 import type { EffectOf, PassResult } from "../../core/contracts/jobs/effect.ts";
@@ -37,7 +37,7 @@ async function commitWork(
     : await context.box.collect(box);
   const bundle = found?.length ? found : null;
   // These make a commit even of no change: one rewrites the history, and one may rightly keep a side as it is.
-  const rewrites = task.role === "conflict" || (task.role === "repair" && task.reason === "secrets");
+  const rewrites = parents.join() !== commit;
   // A pass that goes on in its predecessor's box may undo all that the two have changed.
   const unchanged = after !== undefined && !boxIsGone && job.head !== commit ? commit : null;
   if (!bundle && (boxIsGone || !rewrites)) return { head: unchanged };
@@ -63,7 +63,8 @@ async function commitWork(
   if (outcomes.length === 0 && (boxIsGone || !rewrites)) return { head: unchanged, ...noted };
 
   const message = `${jobRoleOf(task).writes?.commitPrefix}${await subjectFor(context)}\n\nBeeverForge card ${job.card}, ${task.role} pass.`;
-  const head = await commitTree(mirror.dir, content, parents, message);
+  const kept = task.role === "conflict" ? parents : await parentsWithin(mirror, commit, parents);
+  const head = await commitTree(mirror.dir, content, kept, message);
   const base = task.role === "conflict" ? task.conflict.base : job.base;
   await keepWork(context, head, base);
   await saveWorkDiff(context, base, head);

@@ -1,23 +1,27 @@
-import type { ResultOf } from "../../core/contracts/jobs/effect.ts";
+import type { Pin, ResultOf } from "../../core/contracts/jobs/effect.ts";
 import type { Job } from "../../core/contracts/jobs/job.ts";
 import { manifestPath } from "../../core/contracts/projects/manifest.ts";
 import { parseTicket, planApprovalOf } from "../../core/formats/tickets/ticket.ts";
+import { redact } from "../../core/policy/secrets/secrets.ts";
 import { pinTicket } from "../../db/jobs/jobs.ts";
 import { isManifestProblem, readBase } from "../base-branch.ts";
 import { unprovenKey } from "../boxes/proof.ts";
 import { trustedTicket } from "../issues/trusted-ticket.ts";
 import { unusedAdditions } from "../prompts/additions.ts";
+import { knownSecrets } from "../services.ts";
 import type { EffectContext, Handler } from "./handler.ts";
+import { ticketBranch, UnusableBase } from "./ticket-branch.ts";
 
 /** A job changes its base branch unasked only before it has any work, and never because that branch is gone. */
 async function otherBase(
   { job, mirror }: EffectContext<Job>,
-  branch: string,
+  { baseBranch: branch, onSideBranch }: Pin,
 ): Promise<ResultOf<"pin"> | null> {
   if (!job.baseBranch || job.merged || job.baseBranch === branch) return null;
   if (job.otherBase?.accepted && job.otherBase.to === branch) return null;
   const gone = !(await mirror.branches()).has(job.baseBranch);
-  return gone || job.head !== job.base ? { end: "other_base", branch, gone } : null;
+  const byTicket = onSideBranch || job.onSideBranch;
+  return gone || job.head !== job.base ? { end: "other_base", branch, gone, byTicket } : null;
 }
 
 export const pin: Handler<"pin", Job> = {
@@ -33,8 +37,10 @@ export const pin: Handler<"pin", Job> = {
     const planApproval = asked === "always" || isTeams ? (asked ?? undefined) : undefined;
 
     try {
-      const { pin, base } = await readBase(context);
-      const other = await otherBase(context, pin.baseBranch);
+      const { pin, base } = await readBase(context, undefined, (branches) =>
+        ticketBranch(context, ticket.body, branches),
+      );
+      const other = await otherBase(context, pin);
       if (other) return other;
       return {
         end: "pinned",
@@ -46,6 +52,8 @@ export const pin: Handler<"pin", Job> = {
         unproven: await unprovenKey(db, context, pin, base),
       };
     } catch (error) {
+      if (error instanceof UnusableBase)
+        return { end: "no_base", reason: redact(error.message, await knownSecrets(context)) };
       if (!isManifestProblem(error)) throw error;
       const reason = `${error.message}\n${error.remedy}\nCommit the corrected ${manifestPath}, then resume.`;
       return { end: "invalid", reason };

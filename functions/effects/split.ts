@@ -1,3 +1,5 @@
+import { sideBranchOf } from "../../core/contracts/jobs/job.ts";
+import { withBaseBranch } from "../../core/formats/tickets/base-branch.ts";
 import { nameInTickets } from "../../db/providers/issues.ts";
 import type { Handler } from "./handler.ts";
 
@@ -11,7 +13,10 @@ export const split: Handler<"split"> = {
         await tracker.create({
           title,
           // The dependency goes first, where no unclosed code fence of the agent's can swallow it.
-          body: `Part ${index + 1} of ${children.length} of card ${job.card}.\n${after}\n${body}`,
+          body: withBaseBranch(
+            `Part ${index + 1} of ${children.length} of card ${job.card}.\n${after}\n${body}`,
+            sideBranchOf(job),
+          ),
           column: toTodo ? "todo" : "backlog",
           split: { parent: job.card, key: `${job.id}:${index}` },
         }),

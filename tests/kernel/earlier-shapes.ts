@@ -6,6 +6,7 @@ export const withoutSideBranch = ({ onSideBranch: _, ...job }) => ({
   ...job,
   version: 2,
   pin: job.pin && { ...job.pin, manifest: without(job.pin.manifest, "env") },
+  pull: without(job.pull, "refusal"),
 });
 
 /** A job as migration 0016 stored it. */

@@ -20,6 +20,7 @@ test("a job of an earlier version is upgraded to the job that it was, whatever i
   const isNewer = ({ fact }) =>
     ["told", "taken"].includes(fact.type) ||
     fact.result?.report ||
+    (fact.kind === "publish" && fact.result.end === "refused") ||
     fact.result?.pin?.manifest.plan_approval === "always";
   const jobs = lives
     .flatMap((life) => (life.some(isNewer) ? life.slice(0, life.findIndex(isNewer)) : life))

@@ -88,6 +88,7 @@ function resultsOf(job, effect, { manifest, fresh }) {
         { end: "invalid", reason: "r" },
         { end: "other_base", branch: "develop", gone: true },
         { end: "doubted", reason: "r", ticketHash: fresh },
+        { end: "no_base", reason: "r" },
         pin({}),
         pin({ ...manifest, validate: { test: "other", added: "a" } }),
       ];
@@ -194,7 +195,11 @@ function resultsOf(job, effect, { manifest, fresh }) {
       ];
     }
     case "publish":
-      return [{ end: "published", number: 1, url: null }, { end: "branch_moved" }];
+      return [
+        { end: "published", number: 1, url: null },
+        { end: "branch_moved" },
+        { end: "refused", reason: "r" },
+      ];
     case "merge":
       return [...landings, { end: "moved" }, { end: "queued" }, { end: "refused", reason: "r" }];
     case "ci_logs":

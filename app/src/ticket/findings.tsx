@@ -1,5 +1,6 @@
 import { type ReactNode, useDeferredValue, useMemo } from "react";
 import type { Refusal } from "../../../core/contracts/refusal.ts";
+import { baseBranchNote } from "../../../core/formats/tickets/base-branch.ts";
 import { parseTicket, type Ticket } from "../../../core/formats/tickets/ticket.ts";
 import { asRefusal } from "../api/call.ts";
 import { Refused } from "../ui/states.tsx";
@@ -19,6 +20,7 @@ export function Findings({ body }: { body: string }): ReactNode {
   const found = useMemo(() => read(settled), [settled]);
   if (found instanceof Error) return <Refused refusal={found} />;
   const { criteria, dependsOn, dependsOnIssues } = found;
+  const base = baseBranchNote(settled);
   return (
     <section
       aria-label="Criteria found"
@@ -34,6 +36,7 @@ export function Findings({ body }: { body: string }): ReactNode {
           No criteria yet. List them under “Acceptance criteria”, or the agent will propose its own.
         </p>
       )}
+      {base && <p>{base}</p>}
       {dependsOn.length > 0 && <p>It starts after {dependsOn.map((id) => `#${id}`).join(", ")}.</p>}
       {dependsOnIssues.length > 0 && (
         <p>If the tracker has {dependsOnIssues.join(", ")}, it waits for that.</p>

@@ -1,5 +1,6 @@
 import { type ReactNode, type SubmitEvent, useState } from "react";
 import type { CardDetail, CardView } from "../../../core/contracts/views.ts";
+import { withBaseBranch } from "../../../core/formats/tickets/base-branch.ts";
 import { call } from "../api/call.ts";
 import { randomKey } from "../api/random-key.ts";
 import { useAttempt } from "../api/use-attempt.ts";
@@ -7,6 +8,7 @@ import { AttachZone } from "../attachments/attach-zone.tsx";
 import { useFiles } from "../attachments/use-files.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
+import { Field } from "../ui/forms/field.tsx";
 import { Form } from "../ui/forms/form.tsx";
 import { useDraft } from "../ui/forms/use-draft.ts";
 import { Refused } from "../ui/states.tsx";
@@ -26,6 +28,7 @@ export function NewCardForm({ project, start, leave, onCreated }: FormProps): Re
   const draft = useTicketDraft(`${project}:new`);
   const { title, body } = draft;
   const files = useFiles(`${project}:new:files`);
+  const [base, setBase] = useDraft(`${project}:new:base`);
   // The key of a try that may have made a card. It survives edits, or a corrected retry would make a second card.
   const [sentKey, setSentKey] = useDraft(`${project}:new:key`);
   const [earlier, setEarlier] = useState<{ card: CardDetail; todo: boolean } | null>(null);
@@ -39,6 +42,7 @@ export function NewCardForm({ project, start, leave, onCreated }: FormProps): Re
       await call("card.move", { project, card: id, column: todo ? "todo" : "backlog" });
     draft.forget();
     files.forget(files.all);
+    setBase(null);
     setSentKey(null);
     onCreated(id);
   }
@@ -47,7 +51,8 @@ export function NewCardForm({ project, start, leave, onCreated }: FormProps): Re
     setEarlier(null);
     const attachments = await files.uploads();
     setSentKey(key);
-    const card = await call("card.create", { project, title, body, todo, key, mentions: true, attachments });
+    const ticket = { title, body, base: base.trim() || undefined };
+    const card = await call("card.create", { project, ...ticket, todo, key, mentions: true, attachments });
     if (card.differs || card.archived)
       setEarlier({ card: await call("card.show", { project, card: card.id }), todo });
     else await finish(card, todo);
@@ -55,7 +60,8 @@ export function NewCardForm({ project, start, leave, onCreated }: FormProps): Re
 
   async function replace({ id, version }: CardDetail, todo: boolean): Promise<void> {
     setEarlier(null);
-    await finish(await call("card.edit", { project, card: id, title, body, version }), todo);
+    const ticket = { title, body: withBaseBranch(body, base.trim()) };
+    await finish(await call("card.edit", { project, card: id, ...ticket, version }), todo);
   }
 
   function submit(event: SubmitEvent): void {
@@ -69,6 +75,14 @@ export function NewCardForm({ project, start, leave, onCreated }: FormProps): Re
       <AttachZone files={files}>
         <TicketFields draft={draft} />
       </AttachZone>
+      <Field
+        name="base"
+        label="Base branch"
+        placeholder="The project's"
+        autoComplete="off"
+        value={base}
+        onChange={setBase}
+      />
       {earlier && (
         <div className="space-y-2 rounded-md bg-warn-soft px-3 py-2">
           <p role="status">

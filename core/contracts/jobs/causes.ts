@@ -48,7 +48,7 @@ const table = {
   ticket: { options: usual, selfEvident: true },
   budget: { options: orContinue, selfEvident: true },
   base_red: { options: orContinue },
-  base_branch: { options: orContinue },
+  base_branch: { options: orContinue, selfEvident: true },
   no_change: { options: usual, backToWork: true },
   unfinished: { options: usual },
   left_out: { options: orContinue },

@@ -87,6 +87,8 @@ export interface NotReached {
 
 export interface Pin extends LoadedManifest {
   baseBranch: string;
+  /** As in `Job`. */
+  onSideBranch?: true;
 }
 
 /** For each kind of effect: what it is given, and what it reports. */
@@ -105,8 +107,10 @@ interface Effects {
           unproven?: string;
         }
       | { end: "invalid"; reason: string }
-      /** The job's base branch is no longer the project's. `gone` says that it was deleted. */
-      | { end: "other_base"; branch: string; gone: boolean }
+      /** The ticket names a branch that cannot be a base. */
+      | { end: "no_base"; reason: string }
+      /** The job's base branch is no longer the one that it should have. `gone` says that it was deleted. */
+      | { end: "other_base"; branch: string; gone: boolean; byTicket?: boolean }
       | { end: "doubted"; reason: string; ticketHash: string };
   };
   pass: {
@@ -169,7 +173,10 @@ interface Effects {
   };
   publish: {
     given: { commit: string; lease: string | null; holds: string[] };
-    result: { end: "published"; number: number; url: string | null } | { end: "branch_moved" };
+    result:
+      | { end: "published"; number: number; url: string | null }
+      | { end: "branch_moved" }
+      | { end: "refused"; reason: string };
   };
   ci_logs: { given: { red: RedCheck[] }; result: { logs: { name: string; text: string | null }[] } };
   merge: {
@@ -209,7 +216,8 @@ interface Effects {
   /** Takes over the unmerged work of the card's earlier job. */
   adopt: {
     given: { job: string };
-    result: { head: string; base: string } & Pick<
+    /** `from` is the base branch that the work was made for, if this job has another. */
+    result: { head: string; base: string; from?: string } & Pick<
       ChangeRecord,
       "report" | "leftOut" | "forced" | "staged" | "unmarkedConflicts"
     >;

@@ -192,6 +192,8 @@ export interface PullRecord {
   adjustedBy: string | null;
   /** `despite` names the checks that the person has waived. */
   approval: { commit: string; person: string; despite?: string[] } | null;
+  /** Why the repository refused the last push. Meanwhile each pass makes one commit of all that is not pushed. */
+  refusal: string | null;
   /** The forge's own merge queue has this commit. */
   enqueued: { commit: string; until: number } | null;
   /** The base branch just before the merge, if what landed is the job's very tree. */
@@ -274,6 +276,9 @@ export const reversalOf = (job: PinnedJob): Reversal => ({
   commit: job.head,
   before: job.pull.landedOn,
 });
+
+/** The base branch that a ticket has to name in order to go where this job goes. */
+export const sideBranchOf = (job: Job): string | null => (job.onSideBranch ? job.baseBranch : null);
 
 /** The change that git has yet to undo, if the job is a revert. */
 export const revertDue = ({ origin }: Job): Reversal | null =>

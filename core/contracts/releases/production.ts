@@ -13,6 +13,10 @@ export const deliverySchema = z.object({
       "merged: production has yet to run it. rolled_back: production lacks it again, and the base branch has it",
     ),
   commit: z.string().describe("What it landed as"),
+  branch: z
+    .string()
+    .optional()
+    .describe("Where it landed, if not on the project's base branch. It is then delivered by its merge"),
   release: z
     .object({ tag: z.string(), commit: z.string() })
     .nullable()

@@ -1,16 +1,8 @@
 import { z } from "zod";
 import { limits } from "../../contracts/limits.ts";
 import { DEFAULT_JOB_CAP_USD } from "../../contracts/spending/defaults.ts";
+import { isRefName } from "../ref-name.ts";
 import { amount, choice, flag, type Kind, many, named, one, section, text, whole } from "./values.ts";
-
-/** The rules of `git check-ref-format`, and no leading dash, which git would take for an option. */
-export function isRefName(name: string): boolean {
-  return (
-    name.length <= 200 &&
-    !/^[-+]|^@$|^HEAD$|\.$|\.\.|@\{|[\p{C}\s~^:?*[\\]/u.test(name) &&
-    name.split("/").every((part) => part !== "" && !part.startsWith(".") && !part.endsWith(".lock"))
-  );
-}
 
 const isWebAddress = (typed: string): boolean => /^https?:\/\/\S+$/i.test(typed) && URL.canParse(typed);
 

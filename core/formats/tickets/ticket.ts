@@ -95,9 +95,11 @@ export function dependencyTexts(body: string): DependencyText[] {
   ];
 }
 
+export const frontMatterOf = (body: string): string[] => structureOf(body).frontMatter;
+
 /** What the front matter says of `plan_approval`. Whatever is not clearly a no counts as a yes. */
 export function planApprovalOf(body: string): PlanApproval | null {
-  const values = structureOf(body).frontMatter.map(
+  const values = frontMatterOf(body).map(
     (line) => /^["']?plan[_ -]?approval["']?\s*:\s*["']?([^\s"'#]*)/i.exec(line)?.[1],
   );
   const value = values.findLast(Boolean);

@@ -88,8 +88,8 @@ export const implement: Stage = {
     if (job.origin.kind === "earlier_work" && !job.origin.adopted)
       return { do: { kind: "adopt", name: "take up earlier work", job: job.origin.job } };
     if (task.role === "conflict") return pass(job, task, task.conflict.marked, task.conflict.parents);
-    if (task.role === "repair" && task.reason === "secrets") {
-      // A later commit would leave the secret in the history, so all that is not pushed becomes one commit.
+    if (job.pull.refusal || (task.role === "repair" && task.reason === "secrets")) {
+      // A later commit would leave the secret or the refused file in the history, so all that is not pushed becomes one.
       const pushed = job.pull.seenTip ?? job.base;
       return pass(job, task, job.head, [...new Set([pushed, job.base])]);
     }
@@ -104,10 +104,11 @@ export const implement: Stage = {
       job.change.unpushed = result.head;
       return { go: "on" };
     },
-    adopt(job, { head, base, ...known }) {
+    adopt(job, { head, base, from, ...known }) {
       if (job.origin.kind === "earlier_work") job.origin.adopted = true;
       job.head = head;
       job.base = base;
+      if (from) job.otherBase = { from, to: job.baseBranch, accepted: true };
       job.change = { ...job.change, ...known, unpushed: head };
       job.assignment.setback = "An earlier job for this ticket ended before its change was merged.";
       job.resync = "base";

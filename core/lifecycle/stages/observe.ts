@@ -26,6 +26,8 @@ export function observation(job: PinnedJob, target: Observation["target"], commi
 /** The stages before production. */
 export const observe: Stage = {
   decide(job) {
+    const done = { end: "done", message: `Merged into ${job.baseBranch} as ${short(job.head)}.` } as const;
+    if (job.onSideBranch) return done;
     const { manifest } = job.pin;
     const chain = chainOf(manifest);
     const targets: Observation["target"][] = [
@@ -36,8 +38,7 @@ export const observe: Stage = {
       (target) => !job.promotion.reached.some(({ name }) => name === nameOf({ target })),
     );
     if (target) return { do: observation(job, target) };
-    if (chain.production !== null) return { go: "on" };
-    return { end: "done", message: `Merged into ${job.baseBranch} as ${short(job.head)}.` };
+    return chain.production === null ? done : { go: "on" };
   },
   results: {
     observe(job, result, effect) {

@@ -3,7 +3,7 @@ import { evidenceOf, gatesGreen } from "../../policy/merging/conditions.ts";
 import { assign } from "../passes.ts";
 import { bullets, type Stage, stuck } from "../stage.ts";
 import { sync } from "../syncing.ts";
-import { startWatching } from "../watching-ci.ts";
+import { adjustOption, startWatching } from "../watching-ci.ts";
 
 export const pullRequest: Stage = {
   decide(job) {
@@ -30,6 +30,15 @@ export const pullRequest: Stage = {
         job.pull.forge = null;
         return;
       }
+      if (result.end === "refused") {
+        job.pull.refusal = result.reason;
+        return stuck(
+          "forge",
+          `${result.reason}\nIf the cause is on the server, resume once it is lifted. If it is in the change, such as a file that is too large, ask for changes: what the agent takes out then leaves the unpushed history too.`,
+          adjustOption,
+        );
+      }
+      job.pull.refusal = null;
       const isNew = job.pull.opened?.head !== commit;
       if (isNew) startWatching(job);
       job.pull.outdated = false;
@@ -42,10 +51,12 @@ export const pullRequest: Stage = {
     },
   },
   answers: {
-    resume: (job, _, cause) =>
-      cause === "secret"
-        ? assign(job, { role: "repair", reason: "secrets", findings: job.change.inspected?.secrets ?? [] })
-        : undefined,
+    resume(job, { input }, cause) {
+      const findings = job.change.inspected?.secrets ?? [];
+      if (cause === "secret") return assign(job, { role: "repair", reason: "secrets", findings });
+      return cause === "forge" && input.note ? assign(job, { role: "adjust" }) : undefined;
+    },
+    adjust: (job) => assign(job, { role: "adjust" }),
     push(job) {
       job.change.allowedSecrets = job.change.inspected?.secrets ?? [];
     },

@@ -1,6 +1,6 @@
 import { short } from "../../contracts/card.ts";
 import type { Release } from "../../contracts/jobs/evidence.ts";
-import type { Job } from "../../contracts/jobs/job.ts";
+import { type Job, sideBranchOf } from "../../contracts/jobs/job.ts";
 import type { Delivery } from "../../contracts/releases/production.ts";
 
 /** A commit that undoes another. Either of the two may be a card's merge. */
@@ -53,9 +53,17 @@ export function revertOf(
 export const wasRolledBack = ({ inAnyRelease, inLatest }: MergeHistory, commit: string): boolean =>
   inAnyRelease(commit) && !inLatest(commit);
 
+/** Production and its releases say nothing of such a change, even if a tag on its branch has it. */
+function onSideBranch(before: Delivery, history: MergeHistory): Delivery {
+  const revert = revertOf({ ...history, onBase: () => true }, before.commit);
+  const stands = before.state === "reverted" ? "delivered" : before.state;
+  return { ...before, state: revert?.commit ? "reverted" : stands, revert };
+}
+
 /** Updates a card's delivery after a check of production. If `seen` is null, production is assumed unchanged. */
 export function deliveryNow(before: Delivery, history: MergeHistory, seen: SeenProduction | null): Delivery {
   const { commit, state } = before;
+  if (before.branch) return onSideBranch(before, history);
   // The card was merged into another base branch, or history was rewritten, so git cannot say where it is.
   if (!history.onBase(commit) && !history.inAnyRelease(commit) && !seen?.has(commit)) return before;
   const revert = revertOf(history, commit);
@@ -74,7 +82,9 @@ export function deliveryNow(before: Delivery, history: MergeHistory, seen: SeenP
 /** Updates a card's delivery from its own job: at the merge, and when the job ends. */
 export function deliveryAfter(job: Job, before: Delivery | null): Delivery | null {
   if (!job.head) return before;
-  const merged: Delivery = before ?? { state: "merged", commit: job.head, release: null, revert: null };
+  const branch = sideBranchOf(job);
+  const landed = { commit: job.head, ...(branch && { branch }) };
+  const merged: Delivery = before ?? { state: "merged", ...landed, release: null, revert: null };
   const { release } = job.promotion;
   if (merged.state === "reverted") return merged;
   if (job.activity.outcome === "discarded" && release?.rollback)

@@ -4,6 +4,7 @@ import type { Conflict } from "../../../core/contracts/jobs/effect.ts";
 import { FEW } from "../../../core/policy/merging/change.ts";
 import { keepWork } from "../commits.ts";
 import type { EffectContext } from "../handler.ts";
+import { subjectFor } from "../subject.ts";
 
 /** Where a job stands: its head, and the tips of the base and of its own branch that the head has taken in. */
 interface Standing {
@@ -50,6 +51,18 @@ async function mergeIn(
   return combine(context, from, other, [from.head, other], `Merge ${name} into card ${job.card}`, to);
 }
 
+/** The job's work since `old` alone goes on top of `tip`, without the history of `old`. */
+async function carryOver(
+  context: EffectContext,
+  from: Standing,
+  old: string,
+  tip: string,
+  to: Next,
+): Promise<CaughtUp> {
+  const rewrite = await commitTree(context.mirror.dir, tip, [old, tip], "The rewrite");
+  return combine(context, from, rewrite, [tip], await subjectFor(context), to);
+}
+
 /** Takes in what a person did to the job's branch. What they removed by force stays removed. */
 export async function takeInBranch(context: EffectContext, from: Standing, tip: string): Promise<CaughtUp> {
   const { mirror, job } = context;
@@ -58,14 +71,16 @@ export async function takeInBranch(context: EffectContext, from: Standing, tip: 
   if (head === seenTip) return { ...to, head: tip };
   if (seenTip === null || (await mirror.contains(tip, seenTip)))
     return mergeIn(context, from, tip, job.branch, to);
-  // The job has newer work on the old tip. That work alone goes on top of the new one, without the old history.
-  const rewrite = await commitTree(mirror.dir, tip, [seenTip, tip], "The person's rewrite");
-  const message = `Carry the work of card ${job.card} over to the rewritten branch`;
-  return combine(context, from, rewrite, [tip], message, {
-    ...to,
-    base: (await mirror.mergeBase(tip, base)) ?? base,
-  });
+  return carryOver(context, from, seenTip, tip, { ...to, base: (await mirror.mergeBase(tip, base)) ?? base });
 }
 
-export const takeInBase = (context: EffectContext, from: Standing, tip: string): Promise<CaughtUp> =>
-  mergeIn(context, from, tip, context.job.baseBranch, { base: tip, seenTip: from.seenTip });
+/** Whether the job has moved to a base branch that lacks the commit which its work builds on. */
+export const hasLeftItsBase = async ({ mirror, job }: EffectContext, tip: string): Promise<boolean> =>
+  job.otherBase?.to === job.baseBranch && !(await mirror.contains(tip, job.base));
+
+export async function takeInBase(context: EffectContext, from: Standing, tip: string): Promise<CaughtUp> {
+  const to = { base: tip, seenTip: from.seenTip };
+  return (await hasLeftItsBase(context, tip))
+    ? carryOver(context, from, from.base, tip, to)
+    : mergeIn(context, from, tip, context.job.baseBranch, to);
+}

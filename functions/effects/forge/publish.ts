@@ -1,3 +1,4 @@
+import { explain, Refusal } from "../../../core/contracts/refusal.ts";
 import { cardUrl } from "../../../core/formats/links.ts";
 import { redact } from "../../../core/policy/secrets/secrets.ts";
 import { readIssue } from "../../../db/providers/issues.ts";
@@ -14,10 +15,15 @@ export const publish: Handler<"publish"> = {
     const { db, forge, mirror, job } = context;
     const branch = job.branch;
     await restoreWork(context);
-    // A branch that is already at the commit is up to date for git, whatever the lease.
-    if (!(await mirror.push(await forge.remote(), commit, `refs/heads/${branch}`, lease)))
-      return { end: "branch_moved" };
     const secrets = await knownSecrets(context);
+    try {
+      // A branch that is already at the commit is up to date for git, whatever the lease.
+      if (!(await mirror.push(await forge.remote(), commit, `refs/heads/${branch}`, lease)))
+        return { end: "branch_moved" };
+    } catch (error) {
+      if (!(error instanceof Refusal && ["conflict", "too_large"].includes(error.code))) throw error;
+      return { end: "refused", reason: redact(explain(error), secrets) };
+    }
     const issue = await readIssue(db, job.project, job.card);
     const links = [
       ...(issue ? [ticketLink(issue)] : []),

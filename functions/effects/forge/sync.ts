@@ -6,7 +6,7 @@ import { isManifestProblem, manifestAt, missingBranch } from "../../base-branch.
 import { takeInDiscussion } from "../../pull-comments.ts";
 import { keepWork } from "../commits.ts";
 import type { EffectContext, Handler } from "../handler.ts";
-import { type CaughtUp, takeInBase, takeInBranch } from "./catch-up.ts";
+import { type CaughtUp, hasLeftItsBase, takeInBase, takeInBranch } from "./catch-up.ts";
 import { readChecks } from "./pull-signals.ts";
 import { readPull } from "./pull-state.ts";
 
@@ -14,6 +14,7 @@ import { readPull } from "./pull-state.ts";
 const judgingKeys = [
   "setup",
   "after_checkout",
+  "env",
   "validate",
   "components",
   "test_inventory",
@@ -85,8 +86,9 @@ export const sync: Handler<"sync"> = {
     const byPerson = branchTip !== null && branchTip !== job.pull.seenTip && branchTip !== job.head;
     const before = { head: job.head, base: job.base, seenTip: byPerson ? job.pull.seenTip : branchTip };
     let now: CaughtUp = byPerson ? await takeInBranch(context, before, branchTip) : before;
-    if (withBase || byPerson) await refuseOldHistory(context, now.head, baseTip);
-    if (withBase && !now.conflict) now = await takeInBase(context, now, baseTip);
+    const moved = await hasLeftItsBase(context, baseTip);
+    if ((withBase || byPerson) && !moved) await refuseOldHistory(context, now.head, baseTip);
+    if ((withBase || moved) && !now.conflict) now = await takeInBase(context, now, baseTip);
     const { head, seenTip, conflict } = now;
     // A person may have merged the base in. Its commits are not the job's change.
     const base = (byPerson && !conflict && (await mirror.mergeBase(head, baseTip))) || now.base;

@@ -7,24 +7,34 @@ import { redact } from "../../../core/policy/secrets/secrets.ts";
 import { knownSecrets } from "../../services.ts";
 import { keepWork, restoreWork } from "../commits.ts";
 import type { EffectContext, Handler } from "../handler.ts";
+import { generatedAmong } from "./generated.ts";
 import { addedSecrets, fingerprint } from "./secret-scan.ts";
 import { opaqueFiles, saveDiff } from "./shown-diff.ts";
 
-async function addedSuppressions({ mirror, job }: EffectContext): Promise<string[]> {
+interface Suppression {
+  path: string;
+  marker: string;
+}
+
+async function addedSuppressions({ mirror, job }: EffectContext): Promise<Suppression[]> {
   // A line that only moved, or was only indented, adds nothing.
-  const balance = new Map<string, { finding: string; count: number }>();
+  const balance = new Map<string, Suppression & { count: number }>();
   await eachChangedLine(mirror, { base: job.base, head: job.head, of: "net" }, ({ path, added, text }) => {
     const marker = suppressionIn(path, text);
     if (!marker) return;
     const key = `${path}\0${fingerprint(text.trim())}`;
     balance.set(key, {
-      finding: `${marker} in ${path}`,
+      path,
+      marker,
       count: (balance.get(key)?.count ?? 0) + (added ? 1 : -1),
     });
   });
-  const added = [...balance.values()].filter(({ count }) => count > 0);
-  return [...new Set(added.map(({ finding }) => finding))];
+  return [...balance.values()].filter(({ count }) => count > 0);
 }
+
+const named = (suppressions: Suppression[]): string[] => [
+  ...new Set(suppressions.map(({ path, marker }) => `${marker} in ${path}`)),
+];
 
 async function withBaseTests(context: EffectContext, undo: Edits): Promise<string> {
   const commit = await commitEdits(
@@ -46,6 +56,8 @@ export const inspect: Handler<"inspect"> = {
       changedFiles(mirror, job.base, job.head),
       sidesOf(mirror, job.base, job.head),
     ]);
+    const paths = files.map(({ path }) => path);
+    const generated = await generatedAmong(mirror, job.base, paths);
     const [suppressions, secrets, hidden, opaque, judged] = await Promise.all([
       addedSuppressions(context),
       addedSecrets(context, known, files),
@@ -53,7 +65,18 @@ export const inspect: Handler<"inspect"> = {
       opaqueFiles(context, sides, files),
       compare(sides, job.pin.manifest, project.dockerfile),
     ]);
-    const extent = extentOf(job.pin.manifest, files);
+    const byHand = suppressions.filter(({ path }) => !generated.has(path));
+    // What the change itself marks as generated is not worth a repair pass either. But a person has to agree to that.
+    const marked = await generatedAmong(
+      mirror,
+      job.head,
+      byHand.map(({ path }) => path),
+    );
+    const excused = named(byHand.filter(({ path }) => marked.has(path)));
+    const extent = extentOf(
+      job.pin.manifest,
+      files.map((file) => (generated.has(file.path) ? { ...file, lines: 0 } : file)),
+    );
     const redacted = (lines: string[]): string[] => lines.map((line) => redact(line, known));
     const shown = (lines: string[]): string[] => redacted(few(lines));
     return {
@@ -62,12 +85,12 @@ export const inspect: Handler<"inspect"> = {
       commit: job.head,
       outsideComponents: shown(extent.outsideComponents),
       protectedPaths: shown(judged.protectedPaths),
-      gateFiles: shown(judged.gateFiles),
+      gateFiles: shown([...judged.gateFiles, ...excused.map((it) => `${it}, which it marks as generated`)]),
       ruleFiles: shown(judged.ruleFiles),
       deletedTests: shown(judged.deletedTests),
       changedTests: judged.writtenTests.length,
       withheld: shown([...opaque, ...hidden]),
-      suppressions: shown(suppressions),
+      suppressions: shown(named(byHand.filter(({ path }) => !marked.has(path)))),
       secrets: redacted(secrets),
       ...(judged.undo.size > 0 && {
         baseTests: { commit: await withBaseTests(context, judged.undo), altered: shown(judged.alteredTests) },

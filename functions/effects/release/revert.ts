@@ -15,7 +15,7 @@ export const requestRevert: Handler<"request_revert"> = {
     const { title } = await pinnedTicket(db, job.id);
     return {
       card: await createCard(context, job.project, tracker, {
-        ...revertCard(job.id, title, reversal),
+        ...revertCard(job, title, reversal),
         owner: job.promotion.revertedBy ?? undefined,
       }),
     };
