@@ -19,8 +19,10 @@ beeverforge project add shop team/shop --forge github --tracker github
 beeverforge project add shop ~/code/shop --box process --command "my-agent --yes"
 beeverforge project init shop                              # show what is inferred, and ask
 beeverforge project init shop --propose                    # open a pull request
+beeverforge project init shop --prove --accept-offer --commit
 beeverforge project init shop --file draft.yaml --commit
 beeverforge project init . --write                         # in a folder, with no factory
+beeverforge project redraft shop > proposal.yaml
 beeverforge project set shop --harness codex --model gpt-5.5
 beeverforge project set shop --model ""    # back to the default
 beeverforge project restrict shop

@@ -1,4 +1,5 @@
 import { InvalidArgumentError } from "commander";
+import type { Service } from "../core/contracts/boxes/network.ts";
 
 type Services = Record<string, Record<string, unknown>>;
 
@@ -29,4 +30,22 @@ export function addService(typed: string, earlier: Services = {}): Services {
     else service[key] = key === "port" ? Number(value) : value;
   }
   return { ...earlier, [name]: service };
+}
+
+/** The value of `--service` that `addService` reads as this service. */
+export function serviceOption(
+  name: string,
+  { image, port, env, args = [], ready, variables }: Service,
+): string {
+  const prefixed = (prefix: string, values: Record<string, string> = {}): string[] =>
+    Object.entries(values).map(([key, value]) => `${prefix}.${key}=${value}`);
+  const items = [
+    `image=${image}`,
+    `port=${port}`,
+    ...prefixed("env", env),
+    ...args.map((arg) => `arg=${arg}`),
+    ...(ready ? [`ready=${ready}`] : []),
+    ...prefixed("var", variables),
+  ];
+  return `${name}:${items.join(",")}`;
 }

@@ -1,17 +1,17 @@
 import type { Command } from "commander";
-import type { Check } from "../../core/contracts/projects/check.ts";
 import { shellWord } from "../../core/formats/text.ts";
 import { verdictOn } from "../../core/policy/boxes/doctor-verdict.ts";
-import type { InputOf } from "../../main/client.ts";
+import type { InputOf, OutputOf } from "../../main/client.ts";
 import { call } from "../factory.ts";
 import { readManifest } from "../input.ts";
 import { suggest } from "../next.ts";
+import { showOffer } from "../offer.ts";
 import { print, say, wantsJson } from "../output.ts";
 import { withProgress } from "../progress.ts";
-import { renderChecks } from "../render.ts";
+import { dollars, renderChecks } from "../render.ts";
 
 /** Unless JSON is wanted, each check is printed when it is done. */
-function runChecks(input: InputOf<"doctor">): Promise<Check[]> {
+export function runChecks(input: InputOf<"doctor">, write = say): Promise<OutputOf<"doctor">> {
   return withProgress("Waiting for the worker", async (progress) => {
     const printed = new Set<string>();
     for (let report = await call("doctor", { ...input, after: 0 }); ; ) {
@@ -20,24 +20,40 @@ function runChecks(input: InputOf<"doctor">): Promise<Check[]> {
       const fresh = checks.filter((check) => !printed.has(JSON.stringify(check)));
       for (const check of fresh) printed.add(JSON.stringify(check));
       progress.clear();
-      if (fresh.length > 0 && !wantsJson()) say(renderChecks(fresh));
-      if (finished) return checks;
+      if (fresh.length > 0 && !wantsJson()) write(renderChecks(fresh));
+      if (finished) return report;
       if (now) progress.doing(now.doing, now.output.split("\n").at(-1));
       report = await call("doctor.result", { task, after: now?.version ?? 0 });
     }
   });
 }
 
+export function suggestRedraft(name: string, { redraft }: OutputOf<"doctor">): void {
+  if (!redraft) return;
+  const why = `correct the manifest, or have the agent propose a better one for up to ${dollars(redraft.maxCostUsd)}`;
+  suggest(why, `project redraft ${name}`);
+}
+
+/** An image or a service that the repository names is the likelier cure, and is free. */
+async function suggestCures(name: string, report: OutputOf<"doctor">): Promise<void> {
+  const offer = (await call("project.init", { name }).catch(() => null))?.offer;
+  if (offer) showOffer(offer);
+  if (offer?.sets.length) suggest("give the boxes what is offered", `project init ${name} --accept-offer`);
+  suggestRedraft(name, report);
+}
+
 async function doctor(
   project: string | undefined,
   { manifest: file, prove }: { manifest?: string; prove?: boolean },
 ): Promise<void> {
-  const checks = await runChecks({ project, prove, manifest: file && (await readManifest(file)) });
+  const report = await runChecks({ project, prove, manifest: file && (await readManifest(file)) });
+  const { checks, redraft } = report;
   const ok = checks.every(({ status }) => status !== "failed");
   const { text, unchecked } = verdictOn(checks, Boolean(prove || file));
-  print({ ok, checks, unchecked }, () =>
+  print({ ok, checks, unchecked, redraft }, () =>
     ["", text, "Not checked:", ...unchecked.map((it) => `  ${it}`)].join("\n"),
   );
+  if (project && redraft && !wantsJson()) await suggestCures(project, report);
   if (!ok) process.exitCode = 1;
   else if (file) suggest("propose it", `project init ${project} --file ${shellWord(file)}`);
   else if (prove)

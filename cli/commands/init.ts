@@ -1,24 +1,31 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { type Command, Option } from "commander";
+import type { Check } from "../../core/contracts/projects/check.ts";
 import { manifestPath } from "../../core/contracts/projects/manifest.ts";
 import type { Draft, ManifestState } from "../../core/contracts/projects/onboarding.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { DEFAULT_DAILY_CAP_USD, DEFAULT_JOB_CAP_USD } from "../../core/contracts/spending/defaults.ts";
 import { sameText, shellWord } from "../../core/formats/text.ts";
+import { verdictOn } from "../../core/policy/boxes/doctor-verdict.ts";
+import { offerFor } from "../../core/policy/boxes/offer.ts";
 import { call } from "../factory.ts";
 import { confirmed, readManifest } from "../input.ts";
 import { suggest } from "../next.ts";
+import { boxFlags, settleOffer, showList, showOffer } from "../offer.ts";
 import { aside, print, say, wantsJson } from "../output.ts";
 import { withProgress } from "../progress.ts";
 import { renderDiff } from "../render.ts";
 import { paint } from "../style.ts";
+import { runChecks, suggestRedraft } from "./doctor.ts";
 
 interface Options {
   file?: string;
   propose?: boolean;
   commit?: boolean;
   replace?: boolean;
+  acceptOffer?: boolean;
+  prove?: boolean;
   write?: boolean;
   box?: string;
 }
@@ -29,64 +36,165 @@ const showManifest = (text: string): void =>
 
 const defaultCaps = `Unless set otherwise, a job may spend $${DEFAULT_JOB_CAP_USD} (max_cost_usd in the manifest), and all projects together $${DEFAULT_DAILY_CAP_USD} a day (beeverforge spending cap). The value none lifts either.`;
 
-function showFindings({ stacks, warnings }: Draft): void {
+function showFindings({ stacks, warnings, leftOut }: Draft): void {
+  if (wantsJson()) return;
   if (stacks.length > 0) aside(`\nFound: ${stacks.join(", ")}.`);
   for (const warning of warnings) aside(`${paint("yellow", "Warning:")} ${warning}`);
   aside(defaultCaps);
+  showList("Left out:", leftOut);
 }
 
 function refuseOptions(options: Options, keys: (keyof Options)[], needs: string, remedy: string): void {
   const given = keys.find((key) => options[key]);
-  if (given) throw new Refusal("invalid", `--${given} takes ${needs}.`, remedy);
+  const flag = given?.replace(/[A-Z]/, (it) => `-${it.toLowerCase()}`);
+  if (flag) throw new Refusal("invalid", `--${flag} takes ${needs}.`, remedy);
 }
 
 async function initFolder(folder: string, options: Options): Promise<void> {
   const remedy = "Name a project that has been added, or use --write to save the manifest in the folder.";
-  refuseOptions(options, ["file", "propose", "commit"], `a project, and ${folder} is a folder`, remedy);
+  refuseOptions(
+    options,
+    ["file", "propose", "commit", "acceptOffer", "prove"],
+    `a project, and ${folder} is a folder`,
+    remedy,
+  );
   const { inferInFolder, writeManifest } = await import("../../main/folder-manifest.ts");
   const draft = await inferInFolder(resolve(folder), options.box === "process" ? "own" : "default image");
   const file = options.write ? writeManifest(resolve(folder), draft.text, options.replace === true) : null;
   if (wantsJson()) return print({ draft, file });
   showManifest(draft.text);
   showFindings(draft);
+  const bare = { name: "NAME", box: options.box ?? "container", image: null, dockerfile: null, services: {} };
+  const offer = offerFor(bare, draft);
+  showOffer(offer);
   const box = options.box ? ` --box ${options.box}` : "";
-  if (!file) return suggest("save it", `project init ${shellWord(folder)}${box} --write`);
-  aside(`Saved as ${file}.`);
-  const image = draft.image ? ` --image ${draft.image}` : "";
-  suggest("commit it, and add the project", `project add NAME ${shellWord(folder)}${box}${image}`);
+  const add = `project add NAME ${shellWord(folder)}${box}${boxFlags(offer.settings)}`;
+  if (!file)
+    return suggest(
+      "save it, commit it, and add the project",
+      `project init ${shellWord(folder)}${box} --write`,
+      add,
+    );
+  aside(`\nSaved as ${file}.`);
+  suggest("commit it, and add the project", add);
 }
 
-function reportProposal(name: string, state: ManifestState, text: string): void {
-  const { branch, committed, proposal } = state;
-  const isIn = committed !== null && sameText(committed.text, text);
-  print(state, () =>
-    isIn
-      ? `The manifest is on ${branch}.`
-      : `The pull request is open: ${proposal?.url ?? `#${proposal?.number}`}`,
-  );
-  const merge = `project init ${name} --commit${committed ? " --replace" : ""}`;
-  if (isIn) suggest("prove the box", `doctor ${name} --prove`);
-  else suggest("merge it there or from here, and prove the box", merge, `doctor ${name} --prove`);
+/** A manifest on its way to a project's branch. */
+interface Sending {
+  name: string;
+  state: ManifestState;
+  text: string;
+  options: Options;
+  /** The project lacks what is offered for its boxes. */
+  isOfferOpen: boolean;
 }
 
-function suggestProposing(name: string, state: ManifestState, { file }: Options): void {
+const isIn = ({ committed }: ManifestState, text: string): boolean =>
+  committed !== null && sameText(committed.text, text);
+
+function suggestOnward({ name, options, isOfferOpen }: Sending, lead = ""): void {
+  const prove = `doctor ${name} --prove`;
+  if (isOfferOpen)
+    suggest(
+      `${lead}give the boxes what is offered, and prove them`,
+      `project init ${name} --accept-offer`,
+      prove,
+    );
+  else if (options.prove)
+    suggest(`${lead}write a card`, `card create ${name} --title TITLE --body-file ticket.md --todo`);
+  else suggest(`${lead}prove the box`, prove);
+}
+
+function suggestProposing({ name, state, options: { file, prove }, isOfferOpen }: Sending): void {
   const { branch, committed, hasPullRequests, proposal } = state;
   const init = `project init ${name}`;
   const [verb, flag] =
     hasPullRequests && (file || !proposal)
       ? ["open a pull request with it", "--propose"]
       : [hasPullRequests ? "merge it" : `commit it to ${branch}`, "--commit"];
-  const send = `${flag}${committed ? " --replace" : ""}`;
-  suggest(verb, file ? `${init} --file ${shellWord(file)} ${send}` : `${init} ${send}`);
-  if (file) return;
-  const steps = [
-    `${init} > draft.yaml`,
-    `doctor ${name} --manifest draft.yaml`,
-    `${init} --file draft.yaml ${send}`,
-  ];
-  aside(
-    `\nTo edit it and try it in a box first:\n${steps.map((step) => `  beeverforge ${step}`).join("\n")}`,
+  const send = `${flag}${committed ? " --replace" : ""}${isOfferOpen ? " --accept-offer" : ""}`;
+  const command = `${init}${file ? ` --file ${shellWord(file)}` : ""} ${send}`;
+  if (prove) suggest(verb, command);
+  else suggest(`prove it in a box, and ${verb} if it passes`, `${command} --prove`);
+  if (!file)
+    aside(
+      `\nTo edit it first:\n  beeverforge ${init} > draft.yaml\n  beeverforge ${init} --file draft.yaml ${send} --prove`,
+    );
+}
+
+/** For a manifest that no flag says to send. True if a person at a terminal wants it sent. */
+async function isWanted(sending: Sending, lacksTests: boolean): Promise<boolean> {
+  const { name, state, text } = sending;
+  const { branch, committed, proposal, hasPullRequests, draft } = state;
+  if (isIn(state, text)) suggestOnward(sending, `${branch} has it already, so `);
+  else if (committed && text === draft.text) {
+    aside(
+      `\n${branch} has a manifest of its own. With --replace, this draft would take its place and lose its settings.`,
+    );
+    suggestOnward({ ...sending, options: {} }, "keep that one, and ");
+  } else {
+    if (committed) {
+      const { diff = "" } = await call("project.diff", { name, manifest: text, replaces: committed.id });
+      aside(`\n${branch} has another manifest, which this one would replace.\n${renderDiff(diff)}`);
+    }
+    const question = hasPullRequests ? "Open a pull request with it?" : `Commit it to ${branch}?`;
+    if (!committed && !proposal && !lacksTests && (await confirmed(question))) return true;
+    suggestProposing(sending);
+  }
+  return false;
+}
+
+async function send(sending: Sending, commit: boolean | undefined, checks?: Check[]): Promise<void> {
+  const { name, text } = sending;
+  const { committed, proposal } = sending.state;
+  const edit = { name, manifest: text, replaces: committed?.id, replacesProposal: proposal?.id ?? null };
+  if (committed && !wantsJson()) aside(renderDiff((await call("project.diff", edit)).diff ?? ""));
+  const after = await withProgress("Sending the manifest", () =>
+    call("project.propose", { ...edit, commit }),
   );
+  print({ ...after, checks }, () =>
+    isIn(after, text)
+      ? `The manifest is on ${after.branch}.`
+      : `The pull request is open: ${after.proposal?.url ?? `#${after.proposal?.number}`}`,
+  );
+  if (isIn(after, text)) return suggestOnward(sending);
+  const merge = `project init ${name} --commit${after.committed ? " --replace" : ""}`;
+  suggest("merge it there or from here, and prove the box", merge, `doctor ${name} --prove`);
+}
+
+function refuseSending(
+  name: string,
+  state: ManifestState,
+  text: string,
+  options: Options,
+  lacksTests: boolean,
+): void {
+  if (lacksTests)
+    throw new Refusal(
+      "invalid",
+      state.draft.warnings.join("\n"),
+      `Save the draft with: beeverforge project init ${name} > draft.yaml\nEdit it, and give it with --file draft.yaml.`,
+    );
+  if (state.committed && !options.replace && !isIn(state, text))
+    throw new Refusal(
+      "conflict",
+      `${state.branch} has ${manifestPath} already, and it stays as it is.`,
+      "To change it, add --replace.",
+    );
+}
+
+/** Tries a manifest with what is offered for the box. It saves neither. */
+async function proveDraft(name: string, state: ManifestState, text: string): Promise<Check[] | null> {
+  if (!wantsJson()) aside("");
+  const report = await runChecks({ project: name, manifest: text, box: state.offer.settings }, aside);
+  const { checks, redraft } = report;
+  const { status, text: verdict } = verdictOn(checks, true);
+  if (!wantsJson()) aside(`\n${verdict}${status === "failed" ? " Nothing was set or sent." : ""}`);
+  if (status !== "failed") return checks;
+  process.exitCode = 1;
+  if (wantsJson()) print({ ...state, checks, redraft });
+  suggestRedraft(name, report);
+  return null;
 }
 
 async function initProject(name: string, options: Options): Promise<void> {
@@ -97,56 +205,30 @@ async function initProject(name: string, options: Options): Promise<void> {
     `For a folder, write ./${name}`,
   );
   const own = options.file === undefined ? undefined : await readManifest(options.file);
-  const state = await withProgress("Reading the repository", () => call("project.init", { name }));
-  const { branch, committed, proposal, hasPullRequests, draft } = state;
+  const read = (): Promise<ManifestState> =>
+    withProgress("Reading the repository", () => call("project.init", { name }));
+  const state = await read();
+  const { proposal, hasPullRequests, draft, offer } = state;
   // An open pull request may have been edited, so it comes before what is inferred.
   const text = own ?? proposal?.text ?? draft.text;
   const isInferred = text === draft.text;
   const lacksTests = isInferred && !draft.lines.some(({ key }) => key === "test");
-  let { propose, commit } = options;
+  const sends = options.propose || options.commit;
 
-  if (!propose && !commit) {
-    if (wantsJson()) return print(state);
-    showManifest(text);
-    if (isInferred) showFindings(draft);
-    if (isInferred && draft.image) aside(`To use it: beeverforge project set ${name} --image ${draft.image}`);
-    if (proposal && !own)
-      aside(`\nThis is in an open pull request: ${proposal.url ?? `#${proposal.number}`}`);
-    if (committed && sameText(committed.text, text))
-      return suggest(`${branch} has it already, so prove the box`, `doctor ${name} --prove`);
-    if (committed && isInferred) {
-      aside(
-        `\n${branch} has a manifest of its own. With --replace, this draft would take its place and lose its settings.`,
-      );
-      return suggest("keep that one, and prove the box", `doctor ${name} --prove`);
-    }
-    if (committed) {
-      const { diff = "" } = await call("project.diff", { name, manifest: text, replaces: committed.id });
-      aside(`\n${branch} has another manifest, which this one would replace.\n${renderDiff(diff)}`);
-    }
-    const question = hasPullRequests ? "Open a pull request with it?" : `Commit it to ${branch}?`;
-    if (committed || proposal || lacksTests || !(await confirmed(question)))
-      return suggestProposing(name, state, options);
-    [propose, commit] = [hasPullRequests, !hasPullRequests];
-  }
-  if (lacksTests)
-    throw new Refusal(
-      "invalid",
-      draft.warnings.join("\n"),
-      `Save the draft with: beeverforge project init ${name} > draft.yaml\nEdit it, and give it with --file draft.yaml.`,
-    );
-  if (committed && !options.replace && !sameText(committed.text, text))
-    throw new Refusal(
-      "conflict",
-      `${branch} has ${manifestPath} already, and it stays as it is.`,
-      "To change it, add --replace.",
-    );
-  const edit = { name, manifest: text, replaces: committed?.id, replacesProposal: proposal?.id ?? null };
-  if (committed && !wantsJson()) aside(renderDiff((await call("project.diff", edit)).diff ?? ""));
-  const after = await withProgress("Sending the manifest", () =>
-    call("project.propose", { ...edit, commit }),
-  );
-  reportProposal(name, after, text);
+  if (sends) refuseSending(name, state, text, options, lacksTests);
+  else if (!wantsJson()) showManifest(text);
+  if (isInferred) showFindings(draft);
+  showOffer(offer);
+  if (proposal && !own && !sends && !wantsJson())
+    aside(`\nThis is in an open pull request: ${proposal.url ?? `#${proposal.number}`}`);
+  const checks = options.prove ? await proveDraft(name, state, text) : undefined;
+  if (checks === null) return;
+
+  const isOfferOpen = await settleOffer(name, offer, options.acceptOffer);
+  const sending = { name, state, text, options, isOfferOpen };
+  if (sends) await send(sending, options.commit, checks);
+  else if (wantsJson()) print({ ...(options.acceptOffer ? await read() : state), checks });
+  else if (await isWanted(sending, lacksTests)) await send(sending, !hasPullRequests);
 }
 
 /** A bare word is a project's name, unless there is no such project and there is such a folder. */
@@ -165,6 +247,8 @@ export function addInit(project: Command): void {
     .optionsGroup("For a project:")
     .option("--propose", "open a pull request with it, on a forge that has them")
     .option("--commit", "put it on the base branch now; on such a forge, by merging a pull request")
+    .option("--accept-offer", "give the project the image and services that are offered")
+    .option("--prove", "first try it in a box, with what is offered, and stop if it fails")
     .option("--file <file>", "use this manifest, not the inferred one")
     .optionsGroup("For a folder:")
     .option("--write", `save it as ${manifestPath}`)

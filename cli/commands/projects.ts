@@ -11,6 +11,7 @@ import { renderChecks } from "../render.ts";
 import { settingsOf, withSettings } from "../setting-options.ts";
 import { addInit } from "./init.ts";
 import { addNetwork } from "./network.ts";
+import { addRedraft } from "./redraft.ts";
 
 const READING = "Reading the repository";
 
@@ -57,6 +58,7 @@ export function addProjects(program: Command): void {
   });
 
   addInit(project);
+  addRedraft(project);
 
   withSettings(project.command("set <name>").description("change a project's settings")).action(
     async (name: string, options: object) => {

@@ -5,12 +5,12 @@ import { loadManifest } from "../../../core/formats/manifest/manifest.ts";
 import { inert, sameText } from "../../../core/formats/text.ts";
 import { floorProblem, gatesFor, meetsFloor } from "../../../core/policy/gates/floor.ts";
 import { asRefusal } from "../api/call.ts";
-import { SwitchImage } from "../doctor/fixes.tsx";
 import { Button } from "../ui/button.tsx";
 import { TextField } from "../ui/forms/field.tsx";
 import { Mark } from "../ui/mark.tsx";
 import { Refused } from "../ui/states.tsx";
-import { Prose } from "../ui/text.tsx";
+import { Bullets, Prose, Scrolling, Section } from "../ui/text.tsx";
+import { BoxOffer } from "./box-offer.tsx";
 import { Propose } from "./propose.tsx";
 import { Caution, goTo, StepHeading, tryDraft } from "./steps.tsx";
 import type { Editing } from "./use-manifest.ts";
@@ -37,18 +37,19 @@ export function ManifestStep({ manifest }: { manifest: Editing }): ReactNode {
   const settled = useDeferredValue(text);
   const { refusal, gates, warnings } = useMemo(() => judge(settled), [settled]);
   const known = proposal ?? committed ?? draft;
+  const showsDraft = !committed || sameText(text, draft.text);
   const prove = (): void => goTo(project, "box");
   return (
     <>
       <StepHeading title="Which rules does a change have to meet?">
         The manifest says how a box is set up, and which gates must pass. {inert(origin(manifest))}
       </StepHeading>
-      {!committed && draft.warnings.length > 0 && (
+      {showsDraft && draft.warnings.length > 0 && (
         <Caution>
           <Prose>{draft.warnings.join("\n")}</Prose>
-          {draft.image && <SwitchImage project={project} image={draft.image} onDone={manifest.reload} />}
         </Caution>
       )}
+      <BoxOffer project={project} offer={manifest.offer} onDone={manifest.reload} />
       <div className="space-y-2">
         <div className="[&_textarea]:font-mono sm:[&_textarea]:text-[13px]">
           <TextField
@@ -84,6 +85,13 @@ export function ManifestStep({ manifest }: { manifest: Editing }): ReactNode {
         <Caution>
           <Prose>{warnings.join("\n")}</Prose>
         </Caution>
+      )}
+      {showsDraft && draft.leftOut.length > 0 && (
+        <Section title="Left out of the draft">
+          <Scrolling label="What is left out" className="max-h-64 text-muted">
+            <Bullets items={draft.leftOut} />
+          </Scrolling>
+        </Section>
       )}
       <Propose manifest={manifest} disabled={refusal !== undefined} onward="Prove the box" onOnward={prove}>
         {!isCommitted && (

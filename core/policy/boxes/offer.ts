@@ -6,6 +6,7 @@ import { shellWord } from "../../formats/text.ts";
 /** An image and services that the gates seem to need. */
 export type Suggestion = BoxSettings & { imageReason?: string | null };
 
+type Boxed = BoxSettings & Pick<Project, "name" | "box">;
 type Part = Partial<Pick<Offer, "settings" | "sets" | "notes">>;
 
 const sourceOf = ({ image, dockerfile }: BoxSettings): string | null =>
@@ -28,7 +29,7 @@ function describeService(name: string, { image, port, env, args, ready, variable
   return [`The service ${name}: ${image}, at ${name}:${port}.`, ...details].join(" ");
 }
 
-function imagePart(project: Project, suggested: Suggestion): Part {
+function imagePart(project: Boxed, suggested: Suggestion): Part {
   const [own, wanted] = [sourceOf(project), sourceOf(suggested)];
   if (!wanted || wanted === own) return {};
   const { image, dockerfile } = suggested;
@@ -44,7 +45,7 @@ function imagePart(project: Project, suggested: Suggestion): Part {
   return { notes: [`${kept} To switch: beeverforge project set ${project.name} ${flags}`] };
 }
 
-function servicesPart(project: Project, suggested: Suggestion): Part {
+function servicesPart(project: Boxed, suggested: Suggestion): Part {
   const services = { ...project.services };
   const [sets, notes]: [string[], string[]] = [[], []];
   for (const [name, service] of Object.entries(suggested.services)) {
@@ -62,7 +63,7 @@ function servicesPart(project: Project, suggested: Suggestion): Part {
 }
 
 /** What to do by hand for a process box, which has neither an image nor services. */
-export function notesForProcessBox(suggested: Suggestion): string[] {
+function notesForProcessBox(suggested: Suggestion): string[] {
   const source = sourceOf(suggested);
   const install = `A process box has no image, so the factory's machine needs the tools of ${source}.`;
   return [
@@ -80,7 +81,7 @@ export function notesForProcessBox(suggested: Suggestion): string[] {
  * @example
  * offerFor(project, { image: "golang:1", dockerfile: null, services: {} }).settings; // { image: "golang:1" }
  */
-export function offerFor(project: Project, suggested: Suggestion): Offer {
+export function offerFor(project: Boxed, suggested: Suggestion): Offer {
   const parts: Part[] =
     project.box === "process"
       ? [{ notes: notesForProcessBox(suggested) }]
