@@ -28,6 +28,7 @@ const narrowingFor: [program: RegExp, option: RegExp][] = [
   [/gradlew?$/, /^-x$/],
   [/^(?:jest|vitest)$/, /^-[tu]$/],
 ];
+const skipsTests = /(?:SKIP|DISABLE|IGNORE|EXCLUDE).*(?:TEST|SPEC)|(?:TEST|SPEC).*(?:SKIP|FILTER|EXCLUDE)/i;
 const rewrites = /^(?:rm|mv|truncate|unlink|sed|perl|find|git)$/;
 
 const aboutTests = (word: string): boolean => isTestFile(word) || isTestFile(`${word}/`);
@@ -117,7 +118,12 @@ export function weakenings(before: Manifest, after: Manifest): string[] {
   const [earlier, later] = [allGates(before), allGates(after)];
   const heirOf = ({ name, command }: PlannedGate): PlannedGate | undefined =>
     later.find((it) => it.name === name) ?? later.find((it) => it.command === command);
-  const options = gained(narrowingsIn, variablesOf(before), variablesOf(after));
+  const switches = Object.keys(after.env).filter(
+    (name) => skipsTests.test(name) && after.env[name] !== before.env[name],
+  );
+  const options = [gained(narrowingsIn, variablesOf(before), variablesOf(after)), ...switches]
+    .filter(Boolean)
+    .join(", ");
   return [
     ...(meetsFloor(after) ? [] : ["It has no test gate."]),
     ...earlier.flatMap((gate) => {
