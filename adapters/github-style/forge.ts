@@ -244,6 +244,11 @@ export function pullsForge<C extends LineComment>(
         return pull && { number: pull.number, url: pull.html_url };
       },
 
+      async retarget(number, base) {
+        const pull = await read(number);
+        if (stateOf(pull) === "open" && pull.base.ref !== base)
+          await rest.send("PATCH", `/pulls/${number}`, { base });
+      },
       async glance(number) {
         const pull = await read(number).catch(deleted);
         return { state: pull ? stateOf(pull) : "closed", head: pull?.head.sha ?? "" };

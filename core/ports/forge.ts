@@ -99,6 +99,8 @@ export interface ForgeSite extends KeepsAttachments {
   reply?(number: number, key: string, body: string, to: string): Promise<void>;
   /** Posts the comment with this key once, on a line of the diff. It does nothing if the forge refuses that line. */
   commentOnLine?(number: number, key: string, body: string, on: Line): Promise<void>;
+  /** Makes an open pull request aim at this branch. */
+  retarget?(number: number, baseBranch: string): Promise<void>;
   /** Whether the forge's own merge queue has it. */
   isQueued?(number: number): Promise<boolean>;
   /** Tells the repository from any other, whatever it is called. */

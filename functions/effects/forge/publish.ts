@@ -37,6 +37,7 @@ export const publish: Handler<"publish"> = {
       body: redact(pullRequestBody(job, holds, links), secrets),
       reviewers: holds.length > 0 ? job.pin.manifest.reviewers : [],
     });
+    if (job.otherBase?.to === job.baseBranch) await forge.site?.retarget?.(pull.number, job.baseBranch);
     await answerComments(context, pull.number);
     await postFindings(context, pull.number);
     return { end: "published", ...pull };
