@@ -10,6 +10,7 @@ import type { Tracker } from "../core/ports/tracker.ts";
 import type { Db } from "../db/connect.ts";
 import type { Vault } from "../db/projects/credentials.ts";
 import { runnerBox } from "./box/runner.ts";
+import { type Committer, committerOf } from "./git/committer.ts";
 import type { Mirror } from "./git/mirror.ts";
 import type { Mirrors } from "./git/mirrors.ts";
 import { placesOf } from "./places.ts";
@@ -28,6 +29,7 @@ export interface ProjectPorts {
   forge: Forge;
   ci: Ci;
   agents: Record<Role, Agent>;
+  committer(): Promise<Committer>;
 
   box: Box;
 }
@@ -100,6 +102,7 @@ export function projectPorts(
       forge: forgeOf(registry, context),
       ci: ciOf(registry, context),
       agents,
+      committer: () => committerOf(context),
 
       box: project.runner
         ? runnerBox(

@@ -105,6 +105,7 @@ export async function fileCard(call: Call, input: z.output<typeof createSchema>)
     mentions,
     attachments: await filesOf(input.attachments),
     owner: owner ?? call.person.login,
+    requester: { login: call.person.login },
   });
 }
 

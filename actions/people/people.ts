@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { hasRole, type Person, personRoles, scopes, tokenLabel } from "../../core/contracts/people.ts";
+import { gitAuthorSchema } from "../../core/contracts/projects/project.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
+import { personAddress } from "../../db/board/requester.ts";
 import {
   FIRST_ADMIN,
   findPerson,
@@ -8,6 +10,7 @@ import {
   listPeople,
   removePerson,
   savePerson,
+  setGitAuthor,
 } from "../../db/people/people.ts";
 import { action, type Call, nothing, whole } from "../action.ts";
 import { requireScope } from "../rights.ts";
@@ -55,6 +58,17 @@ export async function existing({ db }: Call, login: string): Promise<string> {
 export function owner(call: Call, login = call.person.login): Promise<string> {
   if (login === call.person.login || hasRole(call.person, "admin")) return existing(call, login);
   throw new Refusal("forbidden", "Only an admin can sign somebody else in.", "Leave the login out.");
+}
+
+const authorSchema = z.object({ login: z.string(), author: z.string().nullable() });
+
+function authorLogin(call: Call, login = call.person.login): Promise<string> {
+  if (login === call.person.login || hasRole(call.person, "admin")) return existing(call, login);
+  throw new Refusal(
+    "forbidden",
+    "Only an admin can see or set another person's address.",
+    "Leave the login out.",
+  );
 }
 
 /** Whoever could hand out a role that releases could release through it. */
@@ -122,6 +136,30 @@ export const peopleActions = {
         if (!before || !hasRole(before, person.role)) checkGrant(call, person);
       });
       return person;
+    },
+  }),
+
+  "person.author": action({
+    summary: "The name and address that make a person a co-author of the cards that they ask for",
+    role: "viewer",
+    input: z.strictObject({ login: forWhom.shape.login }),
+    output: authorSchema,
+    async run(call, input) {
+      const login = await authorLogin(call, input.login);
+      return { login, author: await personAddress(call.db, login) };
+    },
+  }),
+
+  "person.set-author": action({
+    summary: "Set that name and address, or with null remove them",
+    role: "operator",
+    input: z.strictObject({ login: forWhom.shape.login, author: gitAuthorSchema.nullable() }),
+    output: authorSchema,
+    audit: whole,
+    async run(call, input) {
+      const login = await authorLogin(call, input.login);
+      await setGitAuthor(call.db, login, input.author);
+      return { login, author: await personAddress(call.db, login) };
     },
   }),
 

@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { signingKeyRefusal } from "../../adapters/git/committer.ts";
+import { readSigningKey } from "../../adapters/git/signing-key.ts";
 import { tokensOf } from "../../adapters/places.ts";
 import { roleAgents } from "../../adapters/role-agents.ts";
 import {
@@ -32,6 +34,7 @@ async function namesInUse({ db, registry }: Call): Promise<string[]> {
   const ofProjects = (await listProjects(db)).flatMap((project) => [
     ...project.credentials,
     ...mcpCredentialsOf(project),
+    ...(project.signingKey ? [project.signingKey] : []),
     ...unlessBroken(() => tokensOf(registry, project)),
     ...unlessBroken(() =>
       Object.values(roleAgents(registry, project)).flatMap(({ credentials }) => credentials),
@@ -39,6 +42,13 @@ async function namesInUse({ db, registry }: Call): Promise<string[]> {
   ]);
   const ofProviders = [...registry.profiles.values()].flatMap(({ credentials = [] }) => credentials);
   return [...new Set([...ofHarnesses, ...ofProviders, WEBHOOK_SECRET, ...ofProjects])];
+}
+
+export async function refuseUnfitKey(name: string, value: string, field: string): Promise<void> {
+  const key = await readSigningKey(value);
+  if (typeof key !== "string") return;
+  const { message, remedy } = signingKeyRefusal(name, key);
+  throw new Refusal("invalid", message, remedy).at(field);
 }
 
 const versionField = z.iso
@@ -78,6 +88,8 @@ export const credentialActions = {
     output: z.object({ name: z.string(), warning: z.string().nullable() }),
     audit: ({ name }) => ({ name }),
     async run(call, { name, value, replace, version }) {
+      if ((await listProjects(call.db)).some((it) => it.signingKey === name))
+        await refuseUnfitKey(name, value, "value");
       await call.vault.set(name, value, (updatedAt) => {
         if (!replace)
           throw new Refusal(
@@ -89,7 +101,7 @@ export const credentialActions = {
       });
       // A project that was waiting for it need not wait for its next poll.
       for (const project of (await listProjects(call.db)).filter((it) =>
-        unlessBroken(() => tokensOf(call.registry, it)).includes(name),
+        [it.signingKey, ...unlessBroken(() => tokensOf(call.registry, it))].includes(name),
       )) {
         await requestPoll(call.db, project.name);
         await wakeStranded(call.db, project.name, `${name} was replaced`);

@@ -3,6 +3,7 @@ import { forgeFlags, placesOf, pushesUnchecked, readsAddress, tokensOf } from ".
 import type { Places } from "../../adapters/registry.ts";
 import { mcpCredentialsOf, type Project } from "../../core/contracts/projects/project.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
+import { inFamily } from "../../core/policy/spending/key-families.ts";
 import type { Place } from "../../core/ports/profile.ts";
 import { boardRows } from "../../db/board/rows.ts";
 import { listProjects } from "../../db/projects/projects.ts";
@@ -47,12 +48,24 @@ function boxCredentials({ portsOf }: Call, project: Project): string[] {
   ];
 }
 
+function refuseLentKey(call: Call, { name, signingKey }: Project, other: Project): void {
+  if (!signingKey) return;
+  const sent = [...mcpCredentialsOf(other), ...tokensOf(call.registry, other)].includes(signingKey);
+  if (!sent && !boxCredentials(call, other).some((family) => inFamily(signingKey, family))) return;
+  throw new Refusal(
+    "conflict",
+    `${signingKey} would be both the signing key of ${name} and ${sent ? "a token" : "in a box"} of ${other.name}. A signing key stays in the worker.`,
+    "Store a credential of its own for one of the two.",
+  ).at("signingKey");
+}
+
 function refuseTokenInBox(call: Call, project: Project, others: Project[]): void {
   const pairs = [project, ...others].flatMap((other): [Project, Project][] => [
     [project, other],
     [other, project],
   ]);
   for (const [owner, boxed] of pairs) {
+    refuseLentKey(call, owner, boxed);
     const tokens = tokensOf(call.registry, owner);
     // Through a server's tools, the agent could push and merge with it.
     const lent = tokens.find((name) => mcpCredentialsOf(boxed).includes(name));

@@ -22,6 +22,7 @@ import {
   ofToken,
   onTrial,
   refuseOverwriting,
+  refuseUnfitSigningKey,
   refuseWeakToken,
   type Secrets,
   storeSecrets,
@@ -96,6 +97,7 @@ export async function save(
   refuseUnusableSurroundings(project, before);
   await refuseClashes(call, project);
   await refuseOverwriting(call, secrets);
+  await refuseUnfitSigningKey(call, project, secrets);
   if (before) await refuseRenumbering(call, before, tried);
 
   // The task's row keeps the mirror that it fetches from being removed.

@@ -5,7 +5,7 @@ import type { Check } from "../../core/contracts/projects/check.ts";
 import { credentialNameSchema, type Project } from "../../core/contracts/projects/project.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import type { Call } from "../action.ts";
-import { credentialActions } from "./credentials.ts";
+import { credentialActions, refuseUnfitKey } from "./credentials.ts";
 
 const setCredential = credentialActions["credential.set"];
 
@@ -34,6 +34,16 @@ export async function refuseOverwriting(
     `There is already a credential ${lost.name}, with another value.`,
     "Leave this empty to use that one, or choose to replace it.",
   ).at(`secrets.${lost.name}`);
+}
+
+/** One that is not stored yet is left to the project's checks. */
+export async function refuseUnfitSigningKey(
+  { vault }: Call,
+  { signingKey: name }: Project,
+  { secrets }: Secrets,
+): Promise<void> {
+  const value = name && (secrets[name] ?? (await vault.all()).find((it) => it.name === name)?.value);
+  if (name && value) await refuseUnfitKey(name, value, "signingKey");
 }
 
 /** The project as the worker is to try it. */

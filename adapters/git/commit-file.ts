@@ -1,6 +1,7 @@
 import { Refusal } from "../../core/contracts/refusal.ts";
 import type { FileChange } from "../../core/ports/forge.ts";
 import { commitTree } from "./commits.ts";
+import type { Committer } from "./committer.ts";
 import { git, gitBytes } from "./run.ts";
 
 /** Names are handled as bytes, since a repository's file names need not be UTF-8. */
@@ -33,7 +34,8 @@ export async function commitFile(
   dir: string,
   parent: string,
   { path, text, message }: FileChange,
+  by: Committer,
 ): Promise<string> {
   const blob = await git(dir, ["hash-object", "-w", "--stdin"], { input: text });
-  return commitTree(dir, await treeWith(dir, parent, path.split("/"), blob), [parent], message);
+  return commitTree(dir, await treeWith(dir, parent, path.split("/"), blob), [parent], message, by);
 }

@@ -1,18 +1,36 @@
+import type { Release } from "../../core/contracts/jobs/evidence.ts";
 import { gitWithAttributes } from "./attributes.ts";
+import type { Committer } from "./committer.ts";
 import type { Mirror } from "./mirror.ts";
-import { GitFailure, git } from "./run.ts";
+import { GitFailure, git, gitBytes } from "./run.ts";
 
 // This file makes commits and tags without a working tree.
 
-/** `content` is a tree, or a commit whose tree is taken. */
-export function commitTree(
+/** Stores a commit's object, with a signature if the committer has a key. */
+export function signed(dir: string, object: Buffer, { key }: Committer): Promise<string> {
+  const end = object.indexOf("\n\n");
+  const header = key ? `\ngpgsig ${key.sign(object).replaceAll("\n", "\n ")}` : "";
+  const input = Buffer.concat([object.subarray(0, end), Buffer.from(header), object.subarray(end)]);
+  return git(dir, ["hash-object", "-t", "commit", "-w", "--stdin"], { input });
+}
+
+/** `content` is a tree, or a commit whose tree is taken. Only a commit that is never pushed goes without `by`. */
+export async function commitTree(
   dir: string,
   content: string,
   parents: string[],
   message: string,
+  by?: Committer,
 ): Promise<string> {
   const args = ["commit-tree", `${content}^{tree}`, ...parents.flatMap((parent) => ["-p", parent])];
-  return git(dir, args, { input: `${message}\n` });
+  const env = by && {
+    GIT_AUTHOR_NAME: by.name,
+    GIT_AUTHOR_EMAIL: by.email,
+    GIT_COMMITTER_NAME: by.name,
+    GIT_COMMITTER_EMAIL: by.email,
+  };
+  const commit = await git(dir, args, { input: `${message}\n`, env });
+  return by?.key ? signed(dir, await gitBytes(dir, ["cat-file", "commit", commit]), by) : commit;
 }
 
 /** A merge commit. Where `conflicts` is not empty, it holds git's conflict markers. */
@@ -42,11 +60,15 @@ export async function replay(mirror: Mirror, at: string, from: string, to: strin
 }
 
 /** Makes an annotated tag's object. Its ref is made only on the remote, so the mirror has no unpushed release. */
-export function tagObject({ dir }: Mirror, tag: string, commit: string, message: string): Promise<string> {
-  const tagger = `BeeverForge <beeverforge@localhost> ${Math.floor(Date.now() / 1000)} +0000`;
-  return git(dir, ["mktag"], {
-    input: `object ${commit}\ntype commit\ntag ${tag}\ntagger ${tagger}\n\n${message}\n`,
-  });
+export function tagObject(
+  { dir }: Mirror,
+  { tag, commit }: Release,
+  message: string,
+  { name, email, key }: Committer,
+): Promise<string> {
+  const tagger = `${name} <${email}> ${Math.floor(Date.now() / 1000)} +0000`;
+  const object = `object ${commit}\ntype commit\ntag ${tag}\ntagger ${tagger}\n\n${message}\n`;
+  return git(dir, ["mktag"], { input: key ? `${object}${key.sign(Buffer.from(object))}\n` : object });
 }
 
 /** Those of the candidates that `commit` has in its history, and that no other such one contains. */

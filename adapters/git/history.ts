@@ -1,5 +1,6 @@
 import type { Commit } from "../../core/contracts/releases/environments.ts";
-import { CARD_LINE } from "../../core/formats/commit-message.ts";
+import { CARD_LINE, cardsIn } from "../../core/formats/commit-message.ts";
+import { AUTHORITY_LINE } from "../../core/policy/merging/last-look.ts";
 import type { Mirror } from "./mirror.ts";
 import { git } from "./run.ts";
 
@@ -88,10 +89,13 @@ export async function rebasedOnto(
   const log = await git(dir, args, { input: lines(cards.map(({ commit }) => commit)) });
   const entries = new Map(log.split("\0").map((entry) => [entry.slice(0, 40), entry]));
   const parentOf = (commit: string): string => /^\w+ (\w+)/.exec(entries.get(commit) ?? "")?.[1] ?? "";
+  // A squash names the card too, and is the landing of one of its earlier jobs.
+  const isOf = (id: number, entry = ""): boolean =>
+    cardsIn(entry).includes(id) && !AUTHORITY_LINE.test(entry);
   const starts = new Map<string, string>();
   for (const { id, commit } of cards) {
     let start = parentOf(commit);
-    while (entries.get(start)?.includes(`\nBeeverForge card ${id}, `)) start = parentOf(start);
+    while (isOf(id, entries.get(start))) start = parentOf(start);
     if (start && start !== parentOf(commit)) starts.set(commit, start);
   }
   return starts;

@@ -10,6 +10,7 @@ import type { ProjectContext } from "../registry.ts";
 import { forgePlace } from "./address.ts";
 import { connectGitea } from "./connection.ts";
 import { giteaLines } from "./lines.ts";
+import { checkCommits, signingRefusal } from "./signatures.ts";
 
 const allowedBy = {
   squash: "allow_squash_merge",
@@ -29,6 +30,7 @@ export function giteaForge(context: ProjectContext): Forge {
     recent: { sort: "recentupdate", limit: 20 },
     deployments: async () => [],
     lines: giteaLines(connection),
+    checkCommits: (baseBranch, branch) => checkCommits(rest, project, baseBranch, branch),
 
     async find(branch, baseBranch) {
       if (baseBranch)
@@ -60,7 +62,7 @@ export function giteaForge(context: ProjectContext): Forge {
           return {
             later: notYet("Gitea", "it is still checking the pull request, or finds a conflict in it"),
           };
-        throw mergeRefused("Gitea", error.words);
+        throw signingRefusal(project, error.words) ?? mergeRefused("Gitea", error.words);
       }
     },
 

@@ -26,7 +26,7 @@ export type MergeReply = "sent" | "queued" | { notNow: string } | { later: Refus
 /** What GitHub's pull requests and Gitea's differ in. */
 export interface PullDialect<C extends LineComment>
   extends Pick<Forge, "deployments">,
-    Pick<ForgeSite, "isQueued">,
+    Pick<ForgeSite, "isQueued" | "checkCommits">,
     Pick<Remote, "vetPush"> {
   gitAuthorization(token: string): string;
   /** The query for the pull requests that changed last. */
@@ -228,6 +228,7 @@ export function pullsForge<C extends LineComment>(
       check,
       attachments: connection.attachments,
       isQueued: dialect.isQueued,
+      checkCommits: dialect.checkCommits,
       identity: () => identityOf(rest),
       comment: comments.write,
       ...lineWriting(connection, comments, dialect.lines),

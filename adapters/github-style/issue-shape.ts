@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Ticket } from "../../core/contracts/card.ts";
 import { withBaseBranch } from "../../core/formats/tickets/base-branch.ts";
 import type { Issue, NewIssue } from "../../core/ports/tracker.ts";
-import { login, text, time } from "./shapes.ts";
+import { text, time } from "./shapes.ts";
 
 const MARK = /(?:\r?\n){0,2}<!-- beeverforge ([\w:-]+) -->\s*$/;
 
@@ -15,6 +15,18 @@ export const marked = ({ title, body, key }: NewIssue): Ticket => ({
 const branchOf = (ref: string): string | null =>
   ref.startsWith("refs/tags/") ? null : ref.replace(/^refs\/heads\//, "");
 
+const userShape = z.object({ id: z.number(), login: z.string(), full_name: text, email: text });
+
+/** Gitea gives an address. Every account on github.com has a private one, which follows from its id. */
+function addressOf(
+  { id, login, full_name, email }: z.infer<typeof userShape>,
+  url: string,
+): string | undefined {
+  const address =
+    email || (url.startsWith("https://github.com/") && `${id}+${login}@users.noreply.github.com`);
+  return address && id > 0 ? `${full_name.replace(/[<>]/g, "").trim() || login} <${address}>` : undefined;
+}
+
 export type ListedIssue = Issue & { isPull: boolean; key: string | null };
 
 export const issueShape: z.ZodType<ListedIssue> = z
@@ -26,7 +38,7 @@ export const issueShape: z.ZodType<ListedIssue> = z
     state: z.string(),
     state_reason: text,
     labels: z.array(z.union([z.string(), z.object({ name: text }).transform(({ name }) => name)])).nullable(),
-    user: login,
+    user: userShape.nullish(),
     updated_at: time,
     /** Gitea's field for a branch or a tag. */
     ref: text,
@@ -41,7 +53,8 @@ export const issueShape: z.ZodType<ListedIssue> = z
     state:
       raw.state === "open" ? "open" : ["", "completed"].includes(raw.state_reason) ? "completed" : "dropped",
     labels: raw.labels ?? [],
-    author: raw.user,
+    author: raw.user?.login ?? "ghost",
+    authorAddress: raw.user ? addressOf(raw.user, raw.html_url) : undefined,
     updatedAt: raw.updated_at,
     isPull: Boolean(raw.pull_request),
     key: MARK.exec(raw.body)?.[1] ?? null,

@@ -8,6 +8,7 @@ import { part, type Rest } from "../github-style/rest.ts";
 import { repositoryShape, time } from "../github-style/shapes.ts";
 import type { ProjectContext } from "../registry.ts";
 import { forgePlace } from "./address.ts";
+import { checkCommits } from "./commit-rules.ts";
 import { connectGithub, graphql, noCheckRuns } from "./connection.ts";
 import { githubLines } from "./lines.ts";
 import { obstacleTo, refuseRuledPush, standingOf } from "./protection.ts";
@@ -52,7 +53,8 @@ export function githubForge(context: ProjectContext): Forge {
     recent: { sort: "updated", direction: "desc", per_page: 30 },
     lines: githubLines(rest),
     isQueued: async (number) => (await standingOf(rest, number)).isInMergeQueue,
-    vetPush: (branch, change) => refuseRuledPush(rest, branch, change),
+    vetPush: (branch, change) => refuseRuledPush(rest, project, branch, change),
+    checkCommits: (baseBranch, branch) => checkCommits(rest, project, baseBranch, branch),
 
     async find(branch) {
       const head = `${place.slug.split("/")[0]}:${branch}`;

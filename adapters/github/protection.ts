@@ -1,5 +1,7 @@
 import { z } from "zod";
+import type { Project } from "../../core/contracts/projects/project.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
+import { branchGlob, patternOf } from "../../core/policy/branch-names.ts";
 import type { RefChange } from "../../core/ports/forge.ts";
 import { type MergeReply, mergeRefused, notYet } from "../github-style/forge.ts";
 import type { Pull } from "../github-style/pull-shape.ts";
@@ -46,7 +48,7 @@ export function obstacleTo({ mergeable_state: state }: Pull, needsReview: boolea
   return { later: mergeRefused("GitHub", reasons[state] ?? `the pull request's state is ${state}.`) };
 }
 
-/** The types of rule that forbid each kind of push. The factory's commits are not signed. */
+/** The types of rule that forbid each kind of push. */
 const forbiddenBy: Record<RefChange, string[]> = {
   create: ["creation", "required_signatures"],
   advance: ["update", "pull_request", "required_signatures"],
@@ -54,12 +56,20 @@ const forbiddenBy: Record<RefChange, string[]> = {
   delete: ["deletion"],
 };
 
-export async function refuseRuledPush(rest: Rest, branch: string, change: RefChange): Promise<void> {
-  const rule = (await rulesOn(rest, branch)).find(({ type }) => forbiddenBy[change].includes(type));
+export async function refuseRuledPush(
+  rest: Rest,
+  project: Project,
+  branch: string,
+  change: RefChange,
+): Promise<void> {
+  const forbidden = forbiddenBy[change].filter(
+    (type) => type !== "required_signatures" || !project.signingKey,
+  );
+  const rule = (await rulesOn(rest, branch)).find(({ type }) => forbidden.includes(type));
   if (!rule) return;
   throw new Refusal(
     "conflict",
     `The rule "${rule.type}" of a ruleset on GitHub does not allow the factory to ${change} ${branch}.`,
-    "The factory uses no bypass. Exclude beeverforge/* from that ruleset's branches.",
+    `The factory uses no bypass. Exclude ${branchGlob(patternOf(project))} from that ruleset's branches.`,
   );
 }

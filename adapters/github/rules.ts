@@ -39,12 +39,16 @@ const ruleShape = z.object({
         .array(z.object({ context: z.string(), integration_id: z.number().nullish() }))
         .optional(),
       allowed_merge_methods: z.array(z.string()).optional(),
+      operator: z.string().optional(),
+      pattern: z.string().optional(),
+      negate: z.boolean().optional(),
     })
     .optional(),
 });
+export type Rule = z.infer<typeof ruleShape>;
 
 /** The rulesets' rules for a branch, which need not exist. */
-export async function rulesOn(rest: Rest, branch: string): Promise<z.infer<typeof ruleShape>[]> {
+export async function rulesOn(rest: Rest, branch: string): Promise<Rule[]> {
   // Older Enterprise servers have no rulesets, and nor has a private repository on the free plan.
   return (await rest.list(`/rules/branches/${part(branch)}`, ruleShape).catch(nullOn(403, 404))) ?? [];
 }

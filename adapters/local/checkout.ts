@@ -1,10 +1,9 @@
 import { existsSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
 import { Refusal } from "../../core/contracts/refusal.ts";
-import type { FileChange } from "../../core/ports/forge.ts";
-import { commitFile } from "../git/commit-file.ts";
-import { commitTree } from "../git/commits.ts";
-import { GitFailure, git, gitOrNull } from "../git/run.ts";
+import { lines } from "../git/history.ts";
+import type { Mirror } from "../git/mirror.ts";
+import { GitFailure, git, gitBytes, gitOrNull } from "../git/run.ts";
 
 // A repository on this machine that somebody works in.
 
@@ -29,15 +28,30 @@ export async function checkoutOf(repo: string, branch: string): Promise<string |
   );
 }
 
+/** What was to be made, and what to do if uncommitted work is in its way. */
+const obstacles = {
+  merge: "Commit or stash that work, or check out another branch there, then resume.",
+  commit: "Commit that work yourself, or move it out of the way and try again.",
+};
+
+/** A commit in the mirror that follows `base`. The repository has `known` already. */
+export interface Advance {
+  what: keyof typeof obstacles;
+  base: string;
+  commit: string;
+  known: string;
+}
+
 /** Moves a checked-out branch the way its owner would: git refuses where that would touch uncommitted work. */
-async function advance(
+export async function advanceCheckout(
+  { dir }: Mirror,
   folder: string,
-  base: string,
-  makeCommit: () => Promise<string>,
-  refusal: { what: string; remedy: string },
+  { what, base, commit, known }: Advance,
 ): Promise<boolean> {
   if ((await git(folder, ["rev-parse", "HEAD"], asUser)) !== base) return false;
-  const commit = await makeCommit();
+  const input = lines([commit, `^${base}`, `^${known}`]);
+  const pack = await gitBytes(dir, ["pack-objects", "--quiet", "--revs", "--stdout"], { input });
+  await git(folder, ["unpack-objects", "-q"], { ...asUser, input: pack });
   try {
     const careful = [
       "--ff-only",
@@ -53,25 +67,8 @@ async function advance(
     if ((await git(folder, ["rev-parse", "HEAD"], asUser)) !== base) return false;
     throw new Refusal(
       "conflict",
-      `The ${refusal.what} was not made, and ${folder} is as it was. Git says:\n${error.words}`,
-      refusal.remedy,
+      `The ${what} was not made, and ${folder} is as it was. Git says:\n${error.words}`,
+      obstacles[what],
     );
   }
 }
-
-export const mergeInCheckout = (
-  folder: string,
-  base: string,
-  head: string,
-  message: string,
-): Promise<boolean> =>
-  advance(folder, base, () => commitTree(folder, head, [base, head], message), {
-    what: "merge",
-    remedy: "Commit or stash that work, or check out another branch there, then resume.",
-  });
-
-export const commitInCheckout = (folder: string, base: string, change: FileChange): Promise<boolean> =>
-  advance(folder, base, () => commitFile(folder, base, change), {
-    what: "commit",
-    remedy: "Commit that work yourself, or move it out of the way and try again.",
-  });

@@ -70,6 +70,17 @@ export function addPeople(program: Command): void {
       ),
     );
   person
+    .command("author [address]")
+    .description('show or set the "NAME <EMAIL>" that makes you a co-author of your cards\' commits')
+    .option("--login <login>", "another person's, if you are an admin")
+    .action((address: string | undefined, { login }: { login?: string }) => {
+      const render = (it: { login: string; author: string | null }): string =>
+        it.author ? `${it.login} is credited as ${it.author}.` : `${it.login} has no address for commits.`;
+      return address === undefined
+        ? show("person.author", { login }, render)
+        : show("person.set-author", { login, author: address || null }, render);
+    });
+  person
     .command("list")
     .description("list the people")
     .action(() =>

@@ -1,8 +1,13 @@
+import { identityIn } from "./git-identity.ts";
+
 /** commitlint's conventional rules allow this many characters in each line of a message. */
 export const LINE_UNITS = 100;
 const WRAP_UNITS = 72;
 
-export interface Trailers {
+/** How the subject of a conventional commit starts, such as `fix(http)!: `. */
+export const CONVENTIONAL_TYPE = /^[a-z]+(\([^)]*\))?!?: /;
+
+interface Trailers {
   card?: number;
   /** These two are in the form `NAME <EMAIL>`. */
   coAuthor?: string | null;
@@ -15,6 +20,15 @@ function wrapped(text: string): string {
   return text.replace(/.+/g, (it) => (it.match(line) ?? []).join("\n"));
 }
 
+/** Anybody can choose their name on a forge, so it loses what could close an issue, notify somebody or skip CI. */
+function credit(address: string): string | null {
+  const { name = "", email = "" } = identityIn(address) ?? {};
+  const plain = name.match(/[\p{L}\p{M}\p{N}.'’_-]+/gu)?.join(" ");
+  if (!plain || !/^[\w.+'-]+@[\w.-]+$/.test(email)) return null;
+  const lines = [plain, email.split("@")[0]].map((it) => `Co-authored-by: ${it} <${email}>`);
+  return lines.find((line) => line.length <= LINE_UNITS) ?? null;
+}
+
 /**
  * A commit's message. The subject is left as it is, so a conventional one stays conventional.
  *
@@ -23,10 +37,9 @@ function wrapped(text: string): string {
  */
 export function commitMessage(subject: string, body: string, trailers: Trailers): string {
   const { card, coAuthor, signedOffBy } = trailers;
-  const credit = `Co-authored-by: ${coAuthor}`;
   const lines = [
     card !== undefined && `BeeverForge-Card: ${card}`,
-    coAuthor && credit.length <= LINE_UNITS && credit,
+    coAuthor && credit(coAuthor),
     signedOffBy && `Signed-off-by: ${signedOffBy}`,
   ];
   return [subject, wrapped(body), lines.filter(Boolean).join("\n")].filter(Boolean).join("\n\n");
@@ -34,3 +47,10 @@ export function commitMessage(subject: string, body: string, trailers: Trailers)
 
 /** Finds the card in a message. Older history names it in a sentence, and not in a trailer. */
 export const CARD_LINE = /^BeeverForge(?:-Card:| card) (\d+)(?:, |$)/gm;
+
+export const cardsIn = (message: string): number[] =>
+  [...message.matchAll(CARD_LINE)].map(([, card]) => Number(card));
+
+/** Git's own words, which conventional-commit tools pass over. */
+export const mergeSubject = (other: string, branch: string): string =>
+  `Merge branch '${other}' into ${branch}`;

@@ -53,6 +53,7 @@ export function pinned(job: Job, result: ResultOf<"pin">): Verdict {
   job.pin = rules;
   job.baseBranch = baseBranch;
   job.onSideBranch = onSideBranch;
+  job.branch = result.branch ?? job.branch;
   // The ticket may have been edited again while it was read.
   job.repin = (job.thread.unread?.at ?? 0) > (job.open?.key ?? 0);
   let stage = job.gates.proof?.before ?? job.stage;

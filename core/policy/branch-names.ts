@@ -1,4 +1,9 @@
+import { CONVENTIONAL_TYPE } from "../formats/commit-message.ts";
+
 export const DEFAULT_PATTERN = "beeverforge/{card}-{job}";
+
+export const patternOf = ({ branchPattern }: { branchPattern: string | null }): string =>
+  branchPattern ?? DEFAULT_PATTERN;
 
 const PLACEHOLDER = /\{(card|issue|slug|job)\}/g;
 const SLUG_UNITS = 40;
@@ -22,7 +27,7 @@ export function patternProblem(pattern: string): string | null {
 /** A title in lower-case ASCII words, without the type of a conventional commit. */
 export function slugOf(title: string): string {
   const words = title
-    .replace(/^[a-z]+(\([^)]*\))?!?: /, "")
+    .replace(CONVENTIONAL_TYPE, "")
     .normalize("NFKD")
     .replace(/[\p{M}'’]/gu, "")
     .toLowerCase()

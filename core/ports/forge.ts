@@ -107,6 +107,8 @@ export interface ForgeSite extends KeepsAttachments {
   identity(): Promise<string>;
   /** Whether the token can do all that jobs need. A repository that cannot be read at all is thrown. */
   check(): Promise<Check[]>;
+  /** What the forge's rules have against the project's commits on a job's branch, or on its base. A `failed` one holds the job at pickup. */
+  checkCommits?(baseBranch: string, branch: string): Promise<Check[]>;
 }
 
 /** One project's repository and pull requests. Every method may be repeated. A failed read throws. */

@@ -2,6 +2,7 @@ import type { Ticket } from "../contracts/card.ts";
 import type { Reversal } from "../contracts/jobs/evidence.ts";
 import type { Check } from "../contracts/projects/check.ts";
 import type { NewAttachment } from "../contracts/thread.ts";
+import type { Requester } from "../formats/git-identity.ts";
 import type { KeepsAttachments } from "./attachments.ts";
 
 export interface NewCard extends Ticket {
@@ -16,6 +17,8 @@ export interface NewCard extends Ticket {
   mentions?: boolean;
   /** By default, that of the card that it is split from or reverts. */
   owner?: string;
+  /** By default its owner, or the requester of the card that it is split from or reverts. */
+  requester?: Requester;
   /** They are stored with the card, and are not sent to a tracker. */
   attachments?: NewAttachment[];
 }
@@ -33,6 +36,8 @@ export interface Issue extends Ticket {
   state: "open" | "completed" | "dropped";
   labels: string[];
   author: string;
+  /** The author as `NAME <EMAIL>`, if the tracker tells. It makes them a co-author of the card's commits. */
+  authorAddress?: string;
   /** By the tracker's clock, like every time here. */
   updatedAt: number;
 }

@@ -60,9 +60,11 @@ export async function placeCard(tx: Db, project: string, id: number, card: NewCa
   // A split's children take their parent's place at the top, and a revert is urgent.
   const position = await placeIn(tx, project, column, Boolean(split ?? revert));
   const source = split?.parent ?? revert?.reversal.card;
+  const from = source === undefined ? null : await findCard(tx, project, source);
   const set = {
     ...ticketColumns(card),
-    owner: card.owner ?? (source === undefined ? null : (await findCard(tx, project, source))?.owner),
+    owner: card.owner ?? from?.owner ?? null,
+    requester: card.requester ?? (card.owner ? { login: card.owner } : (from?.requester ?? null)),
     column,
     position,
     parent: split?.parent,

@@ -48,6 +48,10 @@ export function savePerson(db: Db, person: Person, check?: (before?: Person) => 
   });
 }
 
+export async function setGitAuthor(db: Db, login: string, gitAuthor: string | null): Promise<void> {
+  await db.update(people).set({ gitAuthor }).where(eq(people.login, login));
+}
+
 export function removePerson(db: Db, login: string): Promise<void> {
   return db.transaction(async (tx) => {
     await tx.delete(invitations).where(eq(invitations.login, login));

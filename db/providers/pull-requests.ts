@@ -35,3 +35,8 @@ export async function findPullRequest(
 export async function closePullRequest(db: Db, project: string, branch: string): Promise<void> {
   await db.update(pullRequests).set({ closed: true }).where(onBranch(project, branch));
 }
+
+export async function addLanding(db: Db, project: string, branch: string, commit: string): Promise<void> {
+  const landings = sql`array_append(${pullRequests.landings}, ${commit})`;
+  await db.update(pullRequests).set({ landings }).where(onBranch(project, branch));
+}

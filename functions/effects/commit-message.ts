@@ -1,3 +1,4 @@
+import { commitTree } from "../../adapters/git/commits.ts";
 import { commitMessage } from "../../core/formats/commit-message.ts";
 import { signOffOf } from "../../core/policy/authorship.ts";
 import { requesterAddress } from "../../db/board/requester.ts";
@@ -15,4 +16,16 @@ export async function messageFor(
     coAuthor: coAuthor === project.author ? null : coAuthor,
     signedOffBy: signOffOf(project),
   });
+}
+
+/** Makes a commit for the job's branch, as the project's author. `content` is a tree, or a commit whose tree is taken. */
+export async function commitFor(
+  context: EffectContext,
+  content: string,
+  parents: string[],
+  subject: string,
+  body?: string,
+): Promise<string> {
+  const message = await messageFor(context, subject, body);
+  return commitTree(context.mirror.dir, content, parents, message, await context.committer());
 }

@@ -1,15 +1,17 @@
 import { importBundle, readWork } from "../../adapters/git/bundles.ts";
-import { commitTree, parentsWithin } from "../../adapters/git/commits.ts";
+import { parentsWithin } from "../../adapters/git/commits.ts";
 import { pathsWithMarkers } from "../../adapters/git/diffs.ts";
 import { GitFailure } from "../../adapters/git/run.ts";
 import type { EffectOf, PassResult } from "../../core/contracts/jobs/effect.ts";
 import { explain, Refusal } from "../../core/contracts/refusal.ts";
+import { mergeSubject } from "../../core/formats/commit-message.ts";
 import { leftOut, noNotes } from "../../core/formats/work-notes.ts";
 import { listsAfter } from "../../core/policy/gates/left-out.ts";
 import { redact } from "../../core/policy/secrets/secrets.ts";
 import { readArtifact } from "../../db/jobs/artifacts.ts";
 import { jobRoleOf } from "../prompts/roles.ts";
 import { knownSecrets } from "../services.ts";
+import { commitFor } from "./commit-message.ts";
 import { keepWork, restoreWork } from "./commits.ts";
 import { saveWorkDiff } from "./gates/shown-diff.ts";
 import type { EffectContext } from "./handler.ts";
@@ -62,9 +64,12 @@ async function commitWork(
   };
   if (outcomes.length === 0 && (boxIsGone || !rewrites)) return { head: unchanged, ...noted };
 
-  const message = `${jobRoleOf(task).writes?.commitPrefix}${await subjectFor(context)}\n\nBeeverForge card ${job.card}, ${task.role} pass.`;
   const kept = task.role === "conflict" ? parents : await parentsWithin(mirror, commit, parents);
-  const head = await commitTree(mirror.dir, content, kept, message);
+  const subject =
+    task.role === "conflict" && parents.length > 1
+      ? mergeSubject(task.conflict.base === job.base ? job.branch : job.baseBranch, job.branch)
+      : await subjectFor(context);
+  const head = await commitFor(context, content, kept, subject, jobRoleOf(task).writes?.commitBody);
   const base = task.role === "conflict" ? task.conflict.base : job.base;
   await keepWork(context, head, base);
   await saveWorkDiff(context, base, head);

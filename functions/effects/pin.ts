@@ -9,6 +9,7 @@ import { unprovenKey } from "../boxes/proof.ts";
 import { trustedTicket } from "../issues/trusted-ticket.ts";
 import { unusedAdditions } from "../prompts/additions.ts";
 import { knownSecrets } from "../services.ts";
+import { branchFor } from "./branch.ts";
 import type { EffectContext, Handler } from "./handler.ts";
 import { ticketBranch, UnusableBase } from "./ticket-branch.ts";
 
@@ -46,6 +47,7 @@ export const pin: Handler<"pin", Job> = {
         end: "pinned",
         pin: { ...pin, warnings: [...pin.warnings, ...(await unusedAdditions(context.mirror, base))] },
         base,
+        branch: await branchFor(context, ticket.title, pin.baseBranch),
         criteria,
         ticketHash,
         planApproval,

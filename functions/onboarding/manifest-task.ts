@@ -8,10 +8,12 @@ import { loadManifest } from "../../core/formats/manifest/manifest.ts";
 import { sameText } from "../../core/formats/text.ts";
 import { offerFor } from "../../core/policy/boxes/offer.ts";
 import { redact } from "../../core/policy/secrets/secrets.ts";
+import type { Db } from "../../db/connect.ts";
 import { readProject } from "../../db/projects/projects.ts";
 import { defaultTip, missingBranch } from "../base-branch.ts";
 import { knownSecrets, type WorkerServices } from "../services.ts";
 import { committedAt, diffOf, inferAt, type ManifestHome, manifestHome } from "./manifest-home.ts";
+import { manifestMessage } from "./manifest-message.ts";
 import { findSlot, mergePullRequest, moved, openPullRequest } from "./pull-request.ts";
 
 /** A forge takes a moment to notice a push, and says `unavailable` until it has. */
@@ -51,7 +53,7 @@ async function refuseConflict(
     throw conflict(`Pull request ${open.number} has another manifest by now`);
 }
 
-async function propose(ports: ProjectPorts, proposal: ManifestProposal): Promise<void> {
+async function propose(db: Db, ports: ProjectPorts, proposal: ManifestProposal): Promise<void> {
   const { manifest: text, commit, person } = proposal;
   const { forge, mirror, project } = ports;
   const home = await manifestHome(ports);
@@ -61,7 +63,7 @@ async function propose(ports: ProjectPorts, proposal: ManifestProposal): Promise
   const { base_branch } = loadManifest(text).manifest;
   if (base_branch && !(await mirror.branches()).has(base_branch))
     throw missingBranch(base_branch, project.repo);
-  const message = `${committed ? "Change" : "Add"} the BeeverForge manifest\n\nAsked for by ${person}.`;
+  const message = await manifestMessage(db, ports, home, person);
   if (!forge.commitFile) {
     const pull = await openPullRequest(ports, home, { text, message });
     if (commit) await mergePullRequest(ports, home, pull, message);
@@ -93,7 +95,9 @@ export async function manifestTask(
   if (proposal && !proposal.preview) {
     // A forge that is silent would otherwise be waited for in each retry.
     await defaultTip(ports);
-    await services.locks.hold(`manifest ${project}`, () => pRetry(() => propose(ports, proposal), patiently));
+    await services.locks.hold(`manifest ${project}`, () =>
+      pRetry(() => propose(services.db, ports, proposal), patiently),
+    );
   }
   const home = await manifestHome(ports);
   if (proposal?.preview) await refuseConflict(ports, home, proposal);

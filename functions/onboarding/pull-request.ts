@@ -3,10 +3,10 @@ import { git } from "../../adapters/git/run.ts";
 import type { ProjectPorts } from "../../adapters/project-ports.ts";
 import { manifestPath } from "../../core/contracts/projects/manifest.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
+import { isTaken, manifestBranch, patternOf, unblocked } from "../../core/policy/branch-names.ts";
 import { fetchRepository } from "../base-branch.ts";
 import { type ManifestHome, textAt } from "./manifest-home.ts";
 
-const TITLE = "Set the rules for BeeverForge";
 const BODY = `This is \`${manifestPath}\`: how a box is set up, and the gates that every change has to pass. BeeverForge uses it once it is merged.`;
 
 /** The branch for a manifest's pull request. `head` is null until it is pushed. */
@@ -20,10 +20,12 @@ export const moved = (branch: string): Refusal =>
   new Refusal("unavailable", `${branch} moved while the manifest was sent.`, "Try again.");
 
 /** A branch whose pull request has been merged or closed is done with, so the next one is taken. */
-export async function findSlot({ mirror, forge }: ProjectPorts, home: ManifestHome): Promise<Slot> {
+export async function findSlot({ mirror, forge, project }: ProjectPorts, home: ManifestHome): Promise<Slot> {
   const branches = await mirror.branches();
+  const first = unblocked(manifestBranch(patternOf(project)), [...branches.keys()]);
   for (let count = 1; ; count++) {
-    const branch = `beeverforge/manifest${count > 1 ? `-${count}` : ""}`;
+    const branch = count > 1 ? `${first}-${count}` : first;
+    if (!branches.has(branch) && isTaken(branch, [...branches.keys()])) continue;
     const head = branches.get(branch) ?? null;
     const found = await forge.readPullRequest({ branch, baseBranch: home.branch, head: head ?? home.tip });
     if (found.state === "absent") return { branch, head, pull: null };
@@ -41,11 +43,22 @@ export async function openPullRequest(
   const { branch, head: pushed } = await findSlot(ports, home);
   let head = pushed;
   if (head === null || (await textAt(mirror, head, manifestPath)) !== change.text) {
-    head = await commitFile(mirror.dir, pushed ?? home.tip, { path: manifestPath, ...change });
+    head = await commitFile(
+      mirror.dir,
+      pushed ?? home.tip,
+      { path: manifestPath, ...change },
+      await ports.committer(),
+    );
     if (!(await mirror.push(await forge.remote(), head, `refs/heads/${branch}`, pushed))) throw moved(branch);
     await fetchRepository(ports);
   }
-  const draft = { branch, baseBranch: home.branch, title: TITLE, body: BODY, reviewers: [] };
+  const draft = {
+    branch,
+    baseBranch: home.branch,
+    title: change.message.split("\n")[0] ?? "",
+    body: BODY,
+    reviewers: [],
+  };
   return { branch, head, number: (await forge.savePullRequest(draft)).number };
 }
 

@@ -16,6 +16,7 @@ async function landingsOf(
     const isAll =
       landing &&
       (await mirror.contains(landing, commit)) &&
+      !(await mirror.contains(`${landing}^`, commit)) &&
       (await countBetween(mirror, `${landing}^`, landing)) === 1;
     if (isAll) landings.set(commit, landing);
   }

@@ -1,5 +1,7 @@
 import { tagObject } from "../../adapters/git/commits.ts";
 import type { Release } from "../../core/contracts/jobs/evidence.ts";
+import { commitMessage } from "../../core/formats/commit-message.ts";
+import { signOffOf } from "../../core/policy/authorship.ts";
 import { announce } from "../../db/changes.ts";
 import { fetchRepository } from "../base-branch.ts";
 import type { ProjectServices } from "../services.ts";
@@ -17,7 +19,8 @@ export async function pushRelease(
   person: string,
 ): Promise<boolean> {
   const { db, forge, mirror, project } = services;
-  const object = await tagObject(mirror, tag, commit, `${subject}\n\nApproved by ${person}.`);
+  const message = commitMessage(subject, `Approved by ${person}.`, { signedOffBy: signOffOf(project) });
+  const object = await tagObject(mirror, { tag, commit }, message, await services.committer());
   const made = await mirror.push(await forge.remote(), object, `refs/tags/${tag}`, null);
   // The tag is there whatever fails now, and the project's watch tells the jobs later.
   await fetchRepository(services)

@@ -24,8 +24,8 @@ import splitText from "./text/size-split.md?raw";
 const PLAN_UNITS = 50_000;
 
 interface JobRole<R extends PassTask["role"] = PassTask["role"]> {
-  /** Null for a role that may only read. Otherwise, what the subject of its commit starts with. */
-  writes: { commitPrefix: string } | null;
+  /** Null for a role that may only read. Otherwise, the body of its commit's message. */
+  writes: { commitBody: string } | null;
   /** It judges the work, so it gets nothing that an agent has said about it. */
   independent?: true;
   /** Its file in `text/`, filled in. */
@@ -64,24 +64,24 @@ const jobRoles: { [R in PassTask["role"]]: JobRole<R> } = {
     read: (answer, { secrets }) => ({ plan: cleaner(secrets)(answer).trim().slice(0, PLAN_UNITS) }),
   },
   implement: {
-    writes: { commitPrefix: "" },
+    writes: { commitBody: "" },
     brief: () => fill(implementText),
     read: reporting,
   },
   repair: {
-    writes: { commitPrefix: "Repair: " },
+    writes: { commitBody: "Repair what the checks or the review found." },
     brief: () => fill(repairText),
     evidence: repairEvidence,
     read: reporting,
   },
   adjust: {
-    writes: { commitPrefix: "Adjust: " },
+    writes: { commitBody: "Make the changes that were asked for." },
     brief: () => fill(adjustText),
     evidence: diffSoFar,
     read: reporting,
   },
   conflict: {
-    writes: { commitPrefix: "Resolve conflicts: " },
+    writes: { commitBody: "Resolve the conflicts." },
     brief: () => fill(conflictText),
     evidence: (_, { conflict }) => [`## The files that conflict\n\n${bullets(conflict.paths)}`],
     read: reporting,

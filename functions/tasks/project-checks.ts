@@ -11,6 +11,7 @@ import type { Db } from "../../db/connect.ts";
 import { today } from "../../db/passes/spending.ts";
 import { listPeople } from "../../db/people/people.ts";
 import { isManifestProblem, readBase } from "../base-branch.ts";
+import { commitChecks, exampleBranch } from "../commit-checks.ts";
 import { unusedAdditions } from "../prompts/additions.ts";
 import type { WorkerServices } from "../services.ts";
 import { agentChecks } from "./agent-checks.ts";
@@ -109,6 +110,7 @@ export async function projectChecks(
       ...(await promptChecks(ports, at.base)),
       ...toolchainChecks(project, at.pin),
       ...(await approverChecks(db, at.pin)),
+      ...(await commitChecks(ports, at.pin.baseBranch, await exampleBranch(ports))),
     );
   }
   const ofBox = await box.check(project.image).catch((error) => [failed("box", error)]);

@@ -195,9 +195,7 @@ onBothEngines("agents that misbehave", (factory) => {
     await (await shop.card(title, body)).ends("done");
     expect(shop.agent.prompt("implement")).toContain(body.replace("\u0000", "\uFFFD"));
     expect(shop.repo.git("ls-tree", "--name-only", "main")).toBe(".beeverforge\nREADME.md\nhi");
-    expect(shop.repo.merges()).toEqual([
-      "Merge card 1: $(touch pwned) `id` '; drop table cards; -- fixes #\u20603",
-    ]);
+    expect(shop.repo.merges()).toEqual(["$(touch pwned) `id` '; drop table cards; -- fixes #\u20603"]);
     expect(shop.repo.onDisk(`../${shop.name}-agent/env`)).not.toMatch(
       /DATABASE_URL|BEEVERFORGE_HOME|INNGEST/,
     );

@@ -146,11 +146,7 @@ onBothEngines("the line", (factory) => {
     expect((await parent.ends("split")).children).toEqual([3, 4]);
     expect((await shop.at(4).show()).owner).toBe("admin");
     await after.ends("done");
-    expect(shop.repo.merges()).toEqual([
-      "Merge card 2: After",
-      "Merge card 4: Second",
-      "Merge card 3: First",
-    ]);
+    expect(shop.repo.merges()).toEqual(["After", "Second", "First"]);
     expect(shop.repo.show("part-3")).toBe("part-1 part-2");
   });
 

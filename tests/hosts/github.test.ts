@@ -53,11 +53,7 @@ onHost("github", "what only GitHub has", (world) => {
     await repo.checkRun(second.head, "build", "success");
     await repo.checkRun(second.head, "scan", "skipped");
     await card.ends("done");
-    expect(shop.fetched().git("log", "--format=%s").split("\n")).toEqual([
-      "Repair: Say hello",
-      "Say hello",
-      "Start",
-    ]);
+    expect(shop.fetched().git("log", "--format=%s").split("\n")).toEqual(["Say hello", "Say hello", "Start"]);
   });
 
   test("a workflow that is under way is waited for, although all its jobs so far are green", async () => {

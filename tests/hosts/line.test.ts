@@ -80,10 +80,7 @@ onBothHosts(
         "HELLO",
         "mended",
       ]);
-      expect(main.git("log", "--format=%s").split("\n")).toEqual([
-        `Merge card ${card.id}: Say hello (#${pull.number})`,
-        "Start",
-      ]);
+      expect(main.git("log", "--format=%s").split("\n")).toEqual([`Say hello (#${pull.number})`, "Start"]);
       expect(main.git("branch", "--remotes")).not.toContain("beeverforge/");
       await eventually(async () => (await repo.issue(card.id)).state === "closed");
       expect((await repo.issue(card.id)).labels).toEqual(["beeverforge:done"]);

@@ -23,12 +23,12 @@ const settings = new Map(declared.map((setting) => [setting.flag, setting]));
 
 /** These words continue the sentence, and so are not a flag's value. */
 const PROSE = "(?:and|or|as|in|to|from|names|too|with)\\b";
-const VALUE = String.raw`""|…|(?!${PROSE}|--)[\w$@/.:|,[\]-]*[\w\]]`;
+const VALUE = String.raw`""|"NAME <EMAIL>"|…|(?!${PROSE}|--)[\w$@/.:|,[\]-]*[\w\]]`;
 const FLAG = String.raw`--(${[...settings.keys()].join("|")})(?![\w-])(?: (${VALUE}))?`;
 const NAME = String.raw`(?!${PROSE})\w[\w-]*`;
 const LOGIN = String.raw`[\w.@-]*\w`;
 
-const isPlaceholder = (word: string): boolean => /^[A-Z,…]+$|\|/.test(word);
+const isPlaceholder = (word: string): boolean => /^[A-Z,…]+$|<|\|/.test(word);
 
 function settingPlace(flag = "", value: string | undefined, { project, labels }: PageContext): Place {
   const { key = "", label = flag } = settings.get(flag) ?? {};

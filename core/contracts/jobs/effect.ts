@@ -100,6 +100,8 @@ interface Effects {
           end: "pinned";
           pin: Pin;
           base: string;
+          /** The job's own. Older facts lack it. */
+          branch?: string;
           criteria: string[];
           ticketHash: string;
           /** What the ticket's front matter says. */

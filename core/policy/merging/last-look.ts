@@ -18,3 +18,5 @@ export const isOutOfDate = ({ forge }: PullRecord, said: Discussion, checks: Che
 /** What the merge commit says of who allowed it. */
 export const authorityOf = (job: Job): string =>
   isApproved(job) ? `Approved by ${job.pull.approval?.person}.` : "Allowed by merge_policy: auto.";
+
+export const AUTHORITY_LINE = /^(Approved by|Allowed by merge_policy:)\s/m;

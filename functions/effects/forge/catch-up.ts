@@ -1,7 +1,9 @@
 import { commitTree, mergeCommits } from "../../../adapters/git/commits.ts";
 import { pathsWithMarkers } from "../../../adapters/git/diffs.ts";
 import type { Conflict } from "../../../core/contracts/jobs/effect.ts";
+import { mergeSubject } from "../../../core/formats/commit-message.ts";
 import { FEW } from "../../../core/policy/merging/change.ts";
+import { commitFor } from "../commit-message.ts";
 import { keepWork } from "../commits.ts";
 import type { EffectContext } from "../handler.ts";
 import { subjectFor } from "../subject.ts";
@@ -23,12 +25,12 @@ async function combine(
   from: Standing,
   other: string,
   parents: string[],
-  message: string,
+  subject: string,
   to: Next,
 ): Promise<CaughtUp> {
   const { mirror } = context;
-  const { commit, conflicts } = await mergeCommits(mirror, from.head, other, message);
-  if (conflicts.length === 0) return { ...to, head: await commitTree(mirror.dir, commit, parents, message) };
+  const { commit, conflicts } = await mergeCommits(mirror, from.head, other, "A trial");
+  if (conflicts.length === 0) return { ...to, head: await commitFor(context, commit, parents, subject) };
   await keepWork(context, commit, to.base);
   const marked = await pathsWithMarkers(mirror, from.head, commit);
   const unmarked = conflicts.filter((path) => !marked.has(path)).slice(0, FEW);
@@ -48,7 +50,7 @@ async function mergeIn(
   const { mirror, job } = context;
   if (await mirror.contains(from.head, other)) return { ...to, head: from.head };
   if (await mirror.contains(other, from.head)) return { ...to, head: other };
-  return combine(context, from, other, [from.head, other], `Merge ${name} into card ${job.card}`, to);
+  return combine(context, from, other, [from.head, other], mergeSubject(name, job.branch), to);
 }
 
 /** The job's work since `old` alone goes on top of `tip`, without the history of `old`. */

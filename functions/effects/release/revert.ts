@@ -1,10 +1,11 @@
-import { commitTree, replay } from "../../../adapters/git/commits.ts";
+import { replay } from "../../../adapters/git/commits.ts";
 import { rebasedOnto } from "../../../adapters/git/history.ts";
 import type { Reversal } from "../../../core/contracts/jobs/evidence.ts";
 import { FEW } from "../../../core/policy/merging/change.ts";
 import { revertCard } from "../../../core/policy/releases/reverts.ts";
 import { createCard } from "../../../db/board/creation.ts";
 import { pinnedTicket } from "../../../db/jobs/jobs.ts";
+import { commitFor } from "../commit-message.ts";
 import { keepWork, restoreWork } from "../commits.ts";
 import type { EffectContext, Handler } from "../handler.ts";
 import { subjectFor } from "../subject.ts";
@@ -40,8 +41,13 @@ export const revert: Handler<"revert"> = {
         reason: `Git could not undo it alone, since later commits changed ${paths}. The change is: git diff ${before} ${commit}`,
       };
     }
-    const message = `${await subjectFor(context)}\n\nBeeverForge card ${job.card}, which reverts ${commit}.`;
-    const head = await commitTree(mirror.dir, merged.commit, [job.head], message);
+    const head = await commitFor(
+      context,
+      merged.commit,
+      [job.head],
+      await subjectFor(context),
+      `This reverts commit ${commit}.`,
+    );
     await keepWork(context, head);
     return { end: "reverted", head };
   },
