@@ -32,9 +32,9 @@ function deed({ kind, author, via, role, requestsChanges }: EntryView): string {
   return `The agent ${kind === "question" ? "asked" : "reported"}${role ? ` (${role})` : ""}`;
 }
 
-const wordsOf = ({ title, text, caveats, criteria, children = [], replies = [] }: EntryView): string =>
+const wordsOf = ({ kind, title, text, caveats, criteria, children = [], replies = [] }: EntryView): string =>
   lines(
-    title,
+    kind === "edit" ? undefined : title,
     text,
     listed("Caveats", caveats),
     listed("Criteria", criteria),

@@ -5,7 +5,7 @@ import { chooseMethod, mergeRefused, notYet, pullsForge } from "../github-style/
 import { isOwn, pullShape } from "../github-style/pull-shape.ts";
 import { hasStatus, nullOn } from "../github-style/refusals.ts";
 import { part } from "../github-style/rest.ts";
-import { repositoryShape } from "../github-style/shapes.ts";
+import { login, repositoryShape, text } from "../github-style/shapes.ts";
 import type { ProjectContext } from "../registry.ts";
 import { forgePlace } from "./address.ts";
 import { connectGitea } from "./connection.ts";
@@ -20,6 +20,8 @@ const allowedBy = {
   "fast-forward-only": "allow_fast_forward_only_merge",
 };
 
+const entryShape = z.object({ type: z.string(), user: login, old_title: text, new_title: text });
+
 export function giteaForge(context: ProjectContext): Forge {
   const { project } = context;
   const connection = connectGitea(context, forgePlace(project));
@@ -31,6 +33,14 @@ export function giteaForge(context: ProjectContext): Forge {
     deployments: async () => [],
     lines: giteaLines(connection),
     checkCommits: (baseBranch, branch) => checkCommits(rest, project, baseBranch, branch),
+    bodyUnits: Infinity,
+    templateFolders: ["", ".forgejo/", ".gitea/", ".github/", "docs/"],
+
+    // Asked for no page, Gitea gives the whole timeline.
+    renames: async (number) =>
+      ((await rest.get(`/issues/${number}/timeline`, z.array(entryShape).nullable())) ?? [])
+        .filter(({ type }) => type === "change_title")
+        .map(({ user, old_title, new_title }) => ({ by: user, from: old_title, to: new_title })),
 
     async find(branch, baseBranch) {
       if (baseBranch)

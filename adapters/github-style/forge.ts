@@ -3,6 +3,8 @@ import { short } from "../../core/contracts/card.ts";
 import type { Check } from "../../core/contracts/projects/check.ts";
 import type { Project } from "../../core/contracts/projects/project.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
+import { updatedBody } from "../../core/formats/pulls/parts.ts";
+import { isDraftTitle, landingSubject } from "../../core/formats/pulls/title.ts";
 import type { Forge, ForgeSite, PullRequestDraft, Remote } from "../../core/ports/forge.ts";
 import type { ProjectContext } from "../registry.ts";
 import { type Connection, identityOf, probe } from "./connection.ts";
@@ -12,6 +14,7 @@ import { isMarked, ownComments } from "./own-comments.ts";
 import { type Pull, pullShape, stateOf } from "./pull-shape.ts";
 import { hasStatus, nullOn, replaceToken } from "./refusals.ts";
 import { repositoryShape } from "./shapes.ts";
+import { pullTitles, type Rename } from "./titles.ts";
 
 /** A server may still be working out whether a pull request can be merged. It gets about six seconds for that. */
 const LOOKS = { retries: 5, minTimeout: 200 };
@@ -25,7 +28,7 @@ export type MergeReply = "sent" | "queued" | { notNow: string } | { later: Refus
 
 /** What GitHub's pull requests and Gitea's differ in. */
 export interface PullDialect<C extends LineComment>
-  extends Pick<Forge, "deployments">,
+  extends Pick<Forge, "deployments" | "templateFolders">,
     Pick<ForgeSite, "isQueued" | "checkCommits">,
     Pick<Remote, "vetPush"> {
   gitAuthorization(token: string): string;
@@ -33,6 +36,10 @@ export interface PullDialect<C extends LineComment>
   recent: Record<string, string | number>;
   /** The branch's newest pull request, in any state. */
   find(branch: string, baseBranch?: string): Promise<Pull | null>;
+  /** The changes of a pull request's title, oldest first. */
+  renames(number: number): Promise<Rename[]>;
+  /** The most characters that a pull request's text may have. */
+  bodyUnits: number;
   lines: LineDialect<C>;
   merge(pull: Pull, commit: { title: string; message: string }): Promise<MergeReply>;
   /** Tries the permissions that only this provider's token needs. */
@@ -72,6 +79,7 @@ export function pullsForge<C extends LineComment>(
   const { rest } = connection;
   const { api } = rest;
   const comments = ownComments(context, connection, "pull");
+  const titles = pullTitles(context, connection, dialect.renames);
   const read = (number: number): Promise<Pull> => rest.get(`/pulls/${number}`, pullShape);
   /** A repository that is hidden answers in the same way, and that is a failed read. */
   const deleted = (error: unknown): Promise<null> =>
@@ -140,8 +148,14 @@ export function pullsForge<C extends LineComment>(
         `${api.name} does not show ${short(ref.head)} on the pull request yet.`,
         "It is asked again.",
       );
-    const [subject, ...message] = ref.message.split("\n\n");
-    return dialect.merge(pull, { title: `${subject} (#${number})`, message: message.join("\n\n") });
+    if (isDraftTitle(pull.title))
+      throw new Refusal(
+        "conflict",
+        `The title of pull request ${number} marks it as work in progress.`,
+        "Take that mark out of the title, then resume.",
+      );
+    const title = landingSubject(await titles.standing(pull), number);
+    return dialect.merge(pull, { title, message: ref.message.split("\n\n").slice(1).join("\n\n") });
   }
 
   async function check(): Promise<Check[]> {
@@ -161,6 +175,7 @@ export function pullsForge<C extends LineComment>(
   return {
     remote,
     deployments: dialect.deployments,
+    templateFolders: dialect.templateFolders,
 
     async defaultBranch() {
       const { default_branch: branch } = await rest.get("", repositoryShape);
@@ -168,11 +183,11 @@ export function pullsForge<C extends LineComment>(
     },
 
     async savePullRequest(draft) {
-      const { body } = draft;
       const pull = (await find(draft)) ?? (await create(draft));
       if (stateOf(pull) === "open") {
-        // The title is left to people. On Gitea it is also how they mark a draft.
+        const body = updatedBody(pull.body, draft.body, dialect.bodyUnits);
         if (pull.body !== body) await rest.send("PATCH", `/pulls/${pull.number}`, { body });
+        await titles.offer(pull, draft.title);
         await askToReview(pull, draft.reviewers);
       }
       return { number: pull.number, url: pull.html_url };

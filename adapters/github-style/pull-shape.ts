@@ -14,6 +14,7 @@ export const pullShape = z.object({
   html_url: z.string(),
   state: z.string(),
 
+  title: text,
   body: text,
   user: login,
   updated_at: z.string(),

@@ -5,7 +5,7 @@ import { chooseMethod, mergeRefused, pullsForge } from "../github-style/forge.ts
 import { isOwn, pullShape } from "../github-style/pull-shape.ts";
 import { hasStatus } from "../github-style/refusals.ts";
 import { part, type Rest } from "../github-style/rest.ts";
-import { repositoryShape, time } from "../github-style/shapes.ts";
+import { login, repositoryShape, time } from "../github-style/shapes.ts";
 import type { ProjectContext } from "../registry.ts";
 import { forgePlace } from "./address.ts";
 import { checkCommits } from "./commit-rules.ts";
@@ -17,6 +17,11 @@ import { branchRules } from "./rules.ts";
 const DEPLOYMENTS = 10;
 
 const allowedBy = { squash: "allow_squash_merge", merge: "allow_merge_commit", rebase: "allow_rebase_merge" };
+
+const eventShape = z.object({
+  actor: login,
+  rename: z.object({ from: z.string(), to: z.string() }).nullish(),
+});
 
 const ENQUEUE = `mutation ($id: ID!, $head: GitObjectID!) {
   enqueuePullRequest(input: { pullRequestId: $id, expectedHeadOid: $head }) { clientMutationId }
@@ -55,6 +60,13 @@ export function githubForge(context: ProjectContext): Forge {
     isQueued: async (number) => (await standingOf(rest, number)).isInMergeQueue,
     vetPush: (branch, change) => refuseRuledPush(rest, project, branch, change),
     checkCommits: (baseBranch, branch) => checkCommits(rest, project, baseBranch, branch),
+    bodyUnits: 65_536,
+    templateFolders: [".github/", "", "docs/"],
+
+    renames: async (number) =>
+      (await rest.list(`/issues/${number}/events`, eventShape)).flatMap(({ actor, rename }) =>
+        rename ? { by: actor, ...rename } : [],
+      ),
 
     async find(branch) {
       const head = `${place.slug.split("/")[0]}:${branch}`;

@@ -21,7 +21,7 @@ export const entryDetailsSchema = z
     answers: z.string().describe("The cause of the wait that a note or a reply answered"),
     doubted: z.boolean().describe("The edit may be a stranger's, so no agent gets it unasked"),
     role: z.string().describe("The role of the pass that said it"),
-    title: z.string(),
+    title: z.string().describe("A report's title, or the new one that an edit gave the ticket"),
     caveats: z.array(z.string()),
     replies: z.array(z.object({ id: z.string().describe("The id of an entry"), text: z.string() })),
     criteria: z.array(z.string()),

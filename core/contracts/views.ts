@@ -118,6 +118,7 @@ const jobDetailSchema = jobViewSchema.extend({
     .object({
       title: z.string().nullable(),
       summary: z.string(),
+      filledTemplate: z.string().optional(),
       updates: z.array(z.string()),
       caveats: z.array(z.string()),
     })

@@ -7,12 +7,15 @@ const SUMMARY_UNITS = 10_000;
 const LAST_WORDS_UNITS = 4000;
 const CAVEAT_UNITS = 1000;
 const TITLE_UNITS = 200;
+/** For a pull request template, blank or filled in. */
+export const TEMPLATE_UNITS = 20_000;
 export const MOST_CAVEATS = 20;
 const MOST_REPLIES = 200;
 
 const fields = {
   title: z.string().nullish(),
   summary: z.string().nullish(),
+  filled_template: z.string().nullish(),
   caveats: z.array(z.string()).nullish(),
   question: z.string().nullish(),
   replies: z.array(z.object({ id: z.union([z.string(), z.number()]), text: z.string() })).nullish(),
@@ -62,10 +65,12 @@ export function readReport(answer: string, clean: (text: string) => string): Rep
   }
   const { value, start } = found;
   const question = text(value.question, SUMMARY_UNITS);
+  const filledTemplate = text(value.filled_template, TEMPLATE_UNITS);
   return {
     title: line(value.title, TITLE_UNITS) || null,
     summary:
       text(value.summary, SUMMARY_UNITS) || lastWords(answer.slice(0, start).replace(/```\w*\s*$/, "")),
+    ...(filledTemplate && { filledTemplate }),
     caveats: caveatsOf(value.caveats),
     question: saysNothing.test(question) ? null : question,
     replies: (value.replies ?? [])

@@ -37,12 +37,18 @@ export function byteLength(text: string): number {
   return new TextEncoder().encode(text).length;
 }
 
-/** On a forge, "@name" notifies, "#12" links and "Fixes #3" closes. An invisible word joiner stops each. */
+const CI_SKIP =
+  /\[(?=\s*(?:skip|no[ _-]?ci\s*\]|[\w -]{1,30}skip\s*\]))|(?<=\*\*\*NO)_(?=CI)|(?<=skip)-(?=checks\s*:)/gi;
+
+/** In a commit or a title, "[skip ci]" and its like keep CI from running. An invisible word joiner stops them. */
+export const withoutCiSkips = (text: string): string => text.replace(CI_SKIP, "$&\u2060");
+
+/** On a forge, "@name" notifies, "#12" links and "Fixes #3" closes. A word joiner stops each, and "[skip ci]" too. */
 export const disarmed = (text: string): string =>
-  text.replace(/[#@](?=\w)|!(?=\d)|GH-(?=\d)|\/(?=(?:issues|pulls?)\/\d)/gi, "$&\u2060");
+  withoutCiSkips(text).replace(/[#@](?=\w)|!(?=\d)|GH-(?=\d)|\/(?=(?:issues|pulls?)\/\d)/gi, "$&\u2060");
 
 /** The text as it was before `disarmed`. */
-export const rearmed = (text: string): string => text.replace(/(?<=[#@!/-])\u2060/g, "");
+export const rearmed = (text: string): string => text.replace(/(?<=[#@!/[_-])\u2060/g, "");
 
 /** The start of a text that is longer than `units`, marked as cut. */
 export const clipped = (text: string, units: number): string =>

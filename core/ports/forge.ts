@@ -117,7 +117,7 @@ export interface Forge {
   remote(): Promise<Remote>;
   /** Call it after a fetch. Null for a repository without a branch. */
   defaultBranch(): Promise<string | null>;
-  /** Finds the branch's pull request and rewrites its text, or creates it. */
+  /** Finds the branch's pull request and updates it, or creates it. What people have written in it stays. */
   savePullRequest(draft: PullRequestDraft): Promise<{ number: number; url: string | null }>;
   /** Call it after a fetch. */
   readPullRequest(pull: PullRequestRef): Promise<PullRequestState>;
@@ -126,11 +126,14 @@ export interface Forge {
    * Asks for `head` to be merged onto `base`. `sent` proves nothing: read the pull request back. `moved`
    * means that the branch or the base is at another commit. A merge that is not allowed is a `conflict`.
    * `queued` means that the forge will merge it in its own time. Protection binds, even if the token could bypass it.
+   * Where people can edit a pull request's title, that takes the place of the first line of `message`.
    */
   merge(pull: PullRequestRef & { base: string; message: string }): Promise<"sent" | "moved" | "queued">;
   /** An environment's recent deployments, newest first. */
   deployments(environment: string): Promise<Deployment[]>;
   /** On a forge with no pages for pull requests: commits one file to a branch. False if that is not at `tip`. */
   commitFile?(branch: string, tip: string, change: FileChange): Promise<boolean>;
+  /** The folders in which it looks for a pull request template, in order, such as `.github/`. The root is empty. */
+  templateFolders?: string[];
   site?: ForgeSite;
 }

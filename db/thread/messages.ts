@@ -126,7 +126,7 @@ export function editTicket(
       kind: "edit",
       via,
       text: editOf(before, ticket),
-      details: doubted ? { doubted } : {},
+      details: { ...(doubted && { doubted }), ...(ticket.title !== before.title && { title: ticket.title }) },
     };
     await enter(tx, project, card, job, entry, doubted ? null : { person: null, via, what: "edit" });
   });

@@ -31,6 +31,7 @@ type Committed = Pick<PassResult, "head" | "draft" | "leftOut" | "forced" | "sta
 async function commitWork(
   context: EffectContext,
   { box, task, commit, parents, after }: EffectOf<"pass">,
+  title: string | null,
   boxIsGone = false,
 ): Promise<Committed> {
   const { mirror, job } = context;
@@ -65,10 +66,11 @@ async function commitWork(
   if (outcomes.length === 0 && (boxIsGone || !rewrites)) return { head: unchanged, ...noted };
 
   const kept = task.role === "conflict" ? parents : await parentsWithin(mirror, commit, parents);
+  // A commit that takes the place of earlier ones holds their work too, so it has the change's title.
   const subject =
     task.role === "conflict" && parents.length > 1
       ? mergeSubject(task.conflict.base === job.base ? job.branch : job.baseBranch, job.branch)
-      : await subjectFor(context);
+      : await subjectFor(context, kept.includes(commit) ? title : null);
   const head = await commitFor(context, content, kept, subject, jobRoleOf(task).writes?.commitBody);
   const base = task.role === "conflict" ? task.conflict.base : job.base;
   await keepWork(context, head, base);
@@ -82,17 +84,23 @@ const isUncommittable = (error: unknown): boolean =>
     ? error.code === "too_large" || error.code === "conflict"
     : error instanceof GitFailure && error.words.includes("fsck error");
 
-/** A pass's result with the commit of its work, or with why there is none. */
+/** A pass's result with the commit of its work, or with why there is none. `title` is from the pass's report. */
 export async function withWork(
   context: EffectContext,
   effect: EffectOf<"pass">,
   result: PassResult,
+  title: string | null,
 ): Promise<PassResult> {
   try {
-    return { ...result, ...(await commitWork(context, effect)) };
+    return { ...result, ...(await commitWork(context, effect, title)) };
   } catch (error) {
     if (error instanceof Refusal && error.code === "not_found")
-      return { ...result, end: "lost", followUp: undefined, ...(await commitWork(context, effect, true)) };
+      return {
+        ...result,
+        end: "lost",
+        followUp: undefined,
+        ...(await commitWork(context, effect, title, true)),
+      };
     if (!isUncommittable(error)) throw error;
     const why = redact(explain(error), await knownSecrets(context));
     if (result.end === "box_failed" && !result.followUp)

@@ -1,6 +1,7 @@
 import { setUpFiles } from "../../adapters/git/set-up-files.ts";
 import type { EffectOf } from "../../core/contracts/jobs/effect.ts";
 import { limits } from "../../core/contracts/limits.ts";
+import { readReport } from "../../core/formats/report.ts";
 import { redact } from "../../core/policy/secrets/secrets.ts";
 import { spentMessage } from "../../core/policy/spending/budget.ts";
 import { saveArtifact } from "../../db/jobs/artifacts.ts";
@@ -34,7 +35,11 @@ function changesOf(context: EffectContext, effect: EffectOf<"pass">): Pass["chan
         await saveArtifact(db, job.id, `checkpoint:${open.key}`, work ?? new Uint8Array());
       hasSaved = work !== null;
     },
-    commit: (result) => withWork(context, effect, result),
+    async commit(result, answer = "") {
+      const secrets = await knownSecrets(context);
+      const { title } = readReport(answer, (text) => redact(text, secrets));
+      return withWork(context, effect, result, title);
+    },
   };
 }
 

@@ -1,11 +1,27 @@
+import { subjectOf as subjectOfCommit } from "../../adapters/git/history.ts";
+import { subjectOf } from "../../core/formats/pulls/title.ts";
 import { redact } from "../../core/policy/secrets/secrets.ts";
 import { pinnedTicket } from "../../db/jobs/jobs.ts";
-import { subjectOf } from "../forge-text.ts";
+import { readThread } from "../../db/thread/entries.ts";
 import { knownSecrets } from "../services.ts";
 import type { EffectContext } from "./handler.ts";
 
-/** The card's title, fit for a commit or a pull request. */
-export async function subjectFor(context: EffectContext): Promise<string> {
-  const { title } = await pinnedTicket(context.db, context.job.id);
-  return subjectOf(redact(title, await knownSecrets(context)));
+async function titleOfChange({ db, mirror, job }: EffectContext): Promise<string> {
+  const { title } = await pinnedTicket(db, job.id);
+  const isRetitled = (await readThread(db, job.project, job.card)).some(
+    ({ kind, jobId, details }) => kind === "edit" && jobId !== null && details.title === title,
+  );
+  if (isRetitled) return title;
+  // Tools that read the history know a revert by git's own form.
+  if (job.origin.kind === "revert")
+    return `Revert "${await subjectOfCommit(mirror, job.origin.reversal.commit)}"`;
+  return job.change.report?.title ?? title;
+}
+
+/**
+ * One line for a commit or a pull request: `own`, which a pass has given its commit, or else the change's title. That
+ * is the card's if a person has edited it since work began, or else the agent's, or else the ticket's.
+ */
+export async function subjectFor(context: EffectContext, own?: string | null): Promise<string> {
+  return subjectOf(redact(own ?? (await titleOfChange(context)), await knownSecrets(context)));
 }

@@ -70,8 +70,8 @@ export async function followPass(
   // A harness that counts no turns still uses up the effort budget, one for each pass that it got to make.
   const turns = Math.max(report.turns ?? 1, report.hasUnseenTurns ? seen.requests : 0);
   const judged = { ...end, ...usage, head: null, turns: refused ? 0 : turns };
-  const committed = (await pass.changes?.commit(judged)) ?? judged;
   const answer = report.end === "finished" ? redact(report.answer, secrets) : undefined;
+  const committed = (await pass.changes?.commit(judged, answer)) ?? judged;
   const result = {
     ...committed,
     ...(answer !== undefined && pass.interpret?.(answer, committed, secrets)),

@@ -49,7 +49,8 @@ export interface Pass {
   changes?: {
     /** Saves them while it runs, in case its box is lost. */
     checkpoint(): Promise<void>;
-    commit(result: PassResult): Promise<PassResult>;
+    /** `answer` is the agent's last words, if it finished. */
+    commit(result: PassResult, answer?: string): Promise<PassResult>;
   };
 }
 

@@ -8,6 +8,7 @@ import type { EffectContext } from "../effects/handler.ts";
 import type { Order } from "../passes/pass.ts";
 import { additionsFor } from "./additions.ts";
 import { projectDocuments } from "./context.ts";
+import { conventions } from "./conventions.ts";
 import { relatedSections } from "./related.ts";
 import { jobRoleOf } from "./roles.ts";
 import authority from "./text/authority.md?raw";
@@ -42,7 +43,7 @@ export async function promptFor(
     `Role: ${task.role}`,
     brief(job),
     fill(authority),
-    ...(writes ? writingRules(job, task) : []),
+    ...(writes ? [...writingRules(job, task), ...(await conventions(context, task))] : []),
     ...additions,
     ...section("Ticket", fenced(`# ${title}\n\n${body}`.trimEnd())),
     ...section(

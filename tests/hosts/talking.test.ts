@@ -135,7 +135,7 @@ else\n${says({ verdict: "approve", criteria: [{ passed: true }] })}\nfi`,
     const first = await card.waitsOn("merge");
     const [{ number, body }] = await repo.pulls();
     expect(body).toMatch(
-      /^## Summary, in the agent's words.*Set it.*Caveats, in the agent's.*Slow clients fail/s,
+      /Summary, in the agent's words.*Set it.*Caveats, in the agent's.*Slow clients fail/s,
     );
     expect(body).toMatch(
       /minor in timeout.txt, line 1: No unit.*minor in README.md, line 1: Not documented/s,

@@ -140,6 +140,8 @@ export interface Takeover {
 export interface ChangeReport {
   title: string | null;
   summary: string;
+  /** The repository's pull request template, if the agent has filled it in. */
+  filledTemplate?: string;
   /** The summaries of the latest passes that came after it. */
   updates: string[];
   caveats: string[];

@@ -44,6 +44,8 @@ export type ReviewVerdict = z.infer<typeof reviewSchema>;
 export interface Report {
   title: string | null;
   summary: string;
+  /** The repository's pull request template, if the agent has filled it in. */
+  filledTemplate?: string;
   /** Null if the agent did not speak of any. An empty list withdraws the earlier ones. */
   caveats: string[] | null;
   question: string | null;

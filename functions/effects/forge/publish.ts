@@ -2,7 +2,9 @@ import { explain, Refusal } from "../../../core/contracts/refusal.ts";
 import { cardUrl } from "../../../core/formats/links.ts";
 import { redact } from "../../../core/policy/secrets/secrets.ts";
 import { readIssue } from "../../../db/providers/issues.ts";
-import { pullRequestBody, ticketLink } from "../../forge-text.ts";
+import { ticketLink } from "../../forge-text.ts";
+import { pullRequestBody } from "../../pull-body.ts";
+import { pullTemplate } from "../../pull-template.ts";
 import { knownSecrets } from "../../services.ts";
 import { restoreWork } from "../commits.ts";
 import type { Handler } from "../handler.ts";
@@ -29,12 +31,13 @@ export const publish: Handler<"publish"> = {
       ...(issue ? [ticketLink(issue)] : []),
       ...(forge.site ? [`[Open the card](${cardUrl(context.publicUrl, job.project, job.card)})`] : []),
     ];
+    const template = await pullTemplate(context);
     const pull = await forge.savePullRequest({
       branch,
       number: job.pull.opened?.number,
       baseBranch: job.baseBranch,
       title: await subjectFor(context),
-      body: redact(pullRequestBody(job, holds, links), secrets),
+      body: pullRequestBody(job, { holds, links, template, secrets, onPage: forge.site !== undefined }),
       reviewers: holds.length > 0 ? job.pin.manifest.reviewers : [],
     });
     if (job.otherBase?.to === job.baseBranch) await forge.site?.retarget?.(pull.number, job.baseBranch);
