@@ -22,6 +22,7 @@ export function boxSpec(
     ...(dockerfile && { dockerfile }),
     setup: manifest.setup,
     afterCheckout: manifest.after_checkout,
+    ...(Object.keys(manifest.env).length > 0 && { env: manifest.env }),
     tolerateSetupFailure: false,
     tools: [],
     network: { mode: network, hosts, firewall },

@@ -22,7 +22,7 @@ export async function setUpBox(
 ): Promise<string | null> {
   const { spec, network, setupAgain, credentials } = options;
   const run = (commands: string[], secrets: Record<string, string> = {}): Promise<string | null> => {
-    const step = containerSteps(container, network, progress.log, secrets);
+    const step = containerSteps(container, spec, network, progress.log, secrets);
     const forgiving: RunStep = (name, program, signal) =>
       step(name, retryingWithoutProxy(network, program), signal);
     return runSetup(commands, forgiving, progress);

@@ -34,7 +34,7 @@ import { ProjectImages } from "./images/project-images.ts";
 import { setupKey } from "./images/setup-key.ts";
 import { paths, runFolder } from "./layout.ts";
 import { masking } from "./masking.ts";
-import { dockerNetwork, planOfBox, retryingWithoutProxy, withNetworkEnv } from "./network/plan.ts";
+import { dockerNetwork, planOfBox, retryingWithoutProxy, withVariables } from "./network/plan.ts";
 import { gatewayPort } from "./network/relay-program.ts";
 import { Relays } from "./network/relays.ts";
 import { noteTraffic, readTraffic } from "./network/traffic.ts";
@@ -163,7 +163,11 @@ export function containerKind(options: ContainerKindOptions): BoxKind {
       const container = await containerOf(box);
       const network = await boxSidecars.revive(await link.get(), box, { log() {}, signal: closing });
       await runSecrets.keep(container, run, program);
-      const placed = network ? withNetworkEnv(network, retryingWithoutProxy(network, program)) : program;
+      const placed = withVariables(
+        box.spec,
+        network,
+        network ? retryingWithoutProxy(network, program) : program,
+      );
       await launchRun(container, run.name, placed, record);
     },
 

@@ -1,4 +1,5 @@
 import type { Container } from "dockerode";
+import type { BoxSpec } from "../../core/contracts/boxes/box.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import type { Program, Progress } from "../kind.ts";
 import type { RunStep } from "../setup.ts";
@@ -8,7 +9,7 @@ import { aliveFunction, identifyFunction } from "./handle.ts";
 import { boxUser, paths, runFolder } from "./layout.ts";
 import { masking } from "./masking.ts";
 import { countKillsFunction } from "./memory.ts";
-import { type NetworkPlan, withNetworkEnv } from "./network/plan.ts";
+import { type NetworkPlan, withVariables } from "./network/plan.ts";
 import { watchRun } from "./output.ts";
 
 // `kill -9 -1` reaches every process of the box's user: these scripts must only ever run in a container.
@@ -79,12 +80,13 @@ export async function stopRun(container: Container, handle: string): Promise<voi
 /** Runs steps of a project's setup, with both streams going to the log. */
 export function containerSteps(
   container: Container,
+  spec: BoxSpec,
   plan: NetworkPlan,
   log: Progress["log"],
   secrets: Record<string, string>,
 ): RunStep {
   return async (name, program, signal) => {
-    const placed = withNetworkEnv(plan, { ...program, env: { ...program.env, ...secrets } });
+    const placed = withVariables(spec, plan, { ...program, env: { ...program.env, ...secrets } });
     const handle = await launchRun(container, name, placed);
     const sink = () => ({ received: 0, ...masking(Object.values(secrets), log) });
     const sinks = { stdout: sink(), stderr: sink() };

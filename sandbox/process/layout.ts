@@ -38,6 +38,7 @@ export function environment(box: BoxRecord): Record<string, string> {
     CI: "true",
     ...(existsSync(rustup) && { RUSTUP_HOME: rustup }),
     ...gitIdentity,
+    ...box.spec.env,
   };
 }
 

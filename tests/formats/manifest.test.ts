@@ -204,6 +204,46 @@ describe("warnings", () => {
   });
 });
 
+describe("env", () => {
+  test("values keep the spelling that they were typed in", () => {
+    const typed = { A: "1.10", B: "010", C: "True", D: "no", E: "1e3", F: "0x1F", G: "2024-01-01", H: "" };
+    const lines = Object.entries(typed).map(([name, value]) => `  ${name}: ${value}\n`);
+    const more = '  I: " a "\n  J: |\n    two\n    lines\n  K: postgres://app:Zq81kfA9x@db:5432/app\n';
+    expect(load(`env:\n${lines.join("")}${more}`).env).toEqual({
+      ...typed,
+      I: " a ",
+      J: "two\nlines\n",
+      K: "postgres://app:Zq81kfA9x@db:5432/app",
+    });
+  });
+
+  const token = `ghp_${"aB3".repeat(12)}`;
+  test.each([
+    ["https_proxy: http://proxy.test", /cannot set https_proxy/, /in the image/],
+    ["ANTHROPIC_BASE_URL: http://model.test", /cannot set ANTHROPIC_BASE_URL/, /in the command/],
+    ["OPENAI_API_KEY: dummy", /cannot set OPENAI_API_KEY/, /OPENAI_API_KEY=… npm test/],
+    ["PATH: bin", /cannot set PATH/, /:\$PATH/],
+    ["SHELLOPTS: noexec", /cannot set SHELLOPTS/, /in the command/],
+    ["BEEVERFORGE_ROLE: reviewer", /cannot set BEEVERFORGE_ROLE/, /in the command/],
+    ["A=B: c", /cannot be the name/, /letters, digits/],
+    ["A: [1, 2]", /must be one value/, /'\[1, 2\]'/],
+    [`A: ${"x".repeat(40_000)}`, /limit of 32 KB/, /into a file/],
+    [`NPM: $\{{ secrets.NPM }}`, /workflow's expression/, /credential set NPM/],
+    [`GH: ${token}`, /looks like a GitHub token/, /credential set GH/],
+    ["DB: postgres://app:Zq81kfA9x@db.corp.net/app", /password in a URL/, /--gate-credentials/],
+  ])("a variable that is unsafe is refused with its line and a remedy (%#)", (line, message, remedy) => {
+    const refusal = { message: expect.stringMatching(message), remedy: expect.stringMatching(remedy) };
+    expect(() => load(`env:\n  ${line}`)).toThrow(expect.objectContaining(refusal));
+    expect(() => load(`env:\n  ${line}`)).toThrow(/line 2: (?!.*(?:ghp_|Zq81))/);
+  });
+
+  test("a reference to another variable is kept, and pointed out", () => {
+    const { manifest, warnings } = loadManifest("env:\n  CACHE: $HOME/cache\n  PRICE: $5");
+    expect(manifest.env.CACHE).toBe("$HOME/cache");
+    expect(warnings).toEqual([expect.stringMatching(/^line 2: env.CACHE is used as it is typed/)]);
+  });
+});
+
 test("the published JSON Schema is current", () => {
   const published = JSON.parse(
     readFileSync(new URL("../../docs/project.schema.json", import.meta.url), "utf8"),

@@ -20,6 +20,17 @@ export function setupBehaviours(suite) {
     expect(suite.source.receive(await suite.box.collect(spec.id)).changes).toEqual(["M a.txt"]);
   });
 
+  test("env reaches setup, after_checkout and commands, below a command's own, and a new value sets up anew", async () => {
+    const steps = { setup: ['echo "$MODE" >seen'], afterCheckout: ['echo "$MODE" >>seen'] };
+    for (const MODE of ["1.10", " $HOME 'a'\nb"]) {
+      const spec = boxSpec(suite.source, { ...steps, env: { MODE, CI: "false", OWN: "manifest" } });
+      const { stdout } = await suite.run(spec, 'cat seen; echo "$MODE $CI $OWN"', {
+        env: { OWN: "command" },
+      });
+      expect(stdout).toBe(`${MODE}\n${MODE}\n${MODE} false command\n`);
+    }
+  });
+
   test("a setup that fails on the base blames the base, and nothing runs", async () => {
     const spec = boxSpec(suite.source, { setup: ["echo broken; exit 4", "echo later"] });
     const result = await suite.run(spec, "echo ran");

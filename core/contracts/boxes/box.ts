@@ -27,6 +27,8 @@ export const boxSpecSchema = z.object({
   /** `setup` makes something of the project's source, so a prepared base from another commit has to be set up again. */
   setupBuildsSource: z.boolean().optional(),
   afterCheckout: z.array(z.string()),
+  /** Plain variables for `setup`, `afterCheckout` and every command. A service's and a command's own override them. */
+  env: z.record(z.string(), z.string()).optional(),
   /** Run commands although `setup` or `afterCheckout` failed on `commit`: a repair pass has to get in. */
   tolerateSetupFailure: z.boolean(),
   /** Toolbox programs to put on PATH. */

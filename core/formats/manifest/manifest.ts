@@ -9,6 +9,7 @@ import type {
 import { Refusal } from "../../contracts/refusal.ts";
 import { decodeText } from "../decoding.ts";
 import { byteLength } from "../text.ts";
+import { namesAVariable, variableProblem } from "./env.ts";
 import { dotted, problemFor } from "./issues.ts";
 import { type Problem, quoted, refusalFor } from "./problems.ts";
 import { type Declared, keysWithoutEffect, manifestSchema } from "./schema.ts";
@@ -129,6 +130,15 @@ function checkChain({ environments, promote }: Manifest, findings: Findings): vo
   }
 }
 
+function checkEnv({ env }: Manifest, findings: Findings): void {
+  for (const [name, value] of Object.entries(env)) {
+    const problem = variableProblem(name, value);
+    if (problem) findings.refuse(["env", name], problem.message, problem.remedy);
+    else if (namesAVariable(value))
+      findings.warn(["env", name], `env.${name} is used as it is typed: no $NAME in it is filled in.`);
+  }
+}
+
 function manifestOf(declared: Declared, findings: Findings): Manifest {
   const { validation: _, ...keys } = findings.effective(declared, keysWithoutEffect.top, []);
   return {
@@ -164,6 +174,7 @@ export function loadManifest(source: string | Uint8Array): LoadedManifest {
   const findings = new Findings(yaml);
   const manifest = manifestOf(parsed.data, findings);
   checkChain(manifest, findings);
+  checkEnv(manifest, findings);
   if (findings.problems.length > 0) throw refusalFor(findings.problems);
   return {
     manifest,

@@ -2,7 +2,19 @@ import { z } from "zod";
 import { limits } from "../../contracts/limits.ts";
 import { DEFAULT_JOB_CAP_USD } from "../../contracts/spending/defaults.ts";
 import { isRefName } from "../ref-name.ts";
-import { amount, choice, flag, type Kind, many, named, one, section, text, whole } from "./values.ts";
+import {
+  amount,
+  choice,
+  flag,
+  type Kind,
+  many,
+  named,
+  one,
+  section,
+  text,
+  verbatim,
+  whole,
+} from "./values.ts";
 
 const isWebAddress = (typed: string): boolean => /^https?:\/\/\S+$/i.test(typed) && URL.canParse(typed);
 
@@ -191,17 +203,10 @@ export const manifestSchema = section(
       "never",
       "always has a person approve the plan before code is written or cards are made.",
     ),
-    env: named(
-      one(
-        text("a value", "test", () => true),
-        "",
-        "The variable's value.",
-      ),
-      {
-        description: "Plain variables for setup, gates and agents.",
-        example: "{ NODE_ENV: test }",
-      },
-    ),
+    env: named(verbatim("The variable's value, as it is typed."), {
+      description: "Plain variables for setup, gates and agents. Never a secret.",
+      example: "{ NODE_ENV: test }",
+    }),
     ...withoutEffect(keysWithoutEffect.top),
   },
   {

@@ -38,6 +38,21 @@ export function one<T, const F>(kind: Kind<T>, fallback: F, description: string)
     .transform((value, context) => (isUnset(value) ? fallback : readOne(kind, value, context)));
 }
 
+/** A key with any text, whose spaces and last line break count. Left empty, it is the empty text. */
+export function verbatim(description: string): z.ZodType<string> {
+  return z
+    .unknown()
+    .optional()
+    .meta({ description, type: ["string", "number", "boolean", "null"] })
+    .transform((value, context) => {
+      if (value == null || typeof value === "string") return value ?? "";
+      return refuse(context, {
+        wanted: "one value (in quotes if it starts with [ or {)",
+        example: "'[1, 2]'",
+      });
+    });
+}
+
 /** A key with a list, or with one value in its place, which `split` may find to be several. */
 export function many<T, F extends null | never[]>(
   kind: Kind<T>,

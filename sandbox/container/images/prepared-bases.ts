@@ -121,7 +121,7 @@ export class PreparedBases {
         );
         const failed = await runSetup(
           spec.setup,
-          containerSteps(builder, made, progress.log, secrets),
+          containerSteps(builder, spec, made, progress.log, secrets),
           progress,
         );
         if (failed !== null) return { failed, traffic };

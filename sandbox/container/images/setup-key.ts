@@ -16,6 +16,7 @@ export async function setupKey(
   if (spec.setup.length > 0) {
     // This changes the key, so that no base is reused from a version whose shell ignored failures.
     hash.update("strict shell\0");
+    for (const variable of Object.entries(spec.env ?? {}).sort()) hash.update(JSON.stringify(variable));
     for (const name of credentialNames.toSorted()) hash.update(`credential ${name}\0`);
     for (const { path, id } of setupFiles(spec.setup, await cache.files(cacheKeyOf(spec), commit)))
       hash.update(`${path}\0${id}\0`);

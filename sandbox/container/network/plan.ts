@@ -82,10 +82,16 @@ function serviceVariables([name, { port, variables = {} }]: [string, Service]): 
   ]);
 }
 
-/** Adds the network's variables to a program. They are not set on the container, or prepared images would keep them. */
-export function withNetworkEnv(plan: NetworkPlan, program: Program): Program {
-  const services = Object.fromEntries(Object.entries(plan.services).flatMap(serviceVariables));
-  return { ...program, env: { ...(plan.proxy && proxyVariables(plan)), ...services, ...program.env } };
+/**
+ * Adds the manifest's and the network's variables to a program. They are not set on the container, or prepared images
+ * would keep them and the factory's own scripts would get them.
+ */
+export function withVariables({ env }: BoxSpec, plan: NetworkPlan | null, program: Program): Program {
+  const services = Object.fromEntries(Object.entries(plan?.services ?? {}).flatMap(serviceVariables));
+  return {
+    ...program,
+    env: { ...env, ...(plan?.proxy && proxyVariables(plan)), ...services, ...program.env },
+  };
 }
 
 /** Some tests fail merely because a proxy is set. Statuses from 126 on mean a missing program or a signal. */
