@@ -1,7 +1,4 @@
-import { type Folder, line, reporting, type Stack } from "./stack.ts";
-
-/** Official images that have git, for the toolchains that the default image lacks. */
-export const images = { go: "golang:1", cargo: "rust:1", mvn: "maven:3-eclipse-temurin-21" };
+import { line, reporting, type Stack } from "./stack.ts";
 
 export const go: Stack = {
   reads: /^go\.work$/,
@@ -20,7 +17,7 @@ export const go: Stack = {
       line("vet", `go vet ${packages}`, "It comes with Go, and finds what the compiler lets pass."),
       line("test", `go test ${packages}`, tests),
     ];
-    return { name: "Go", lines, image: images.go };
+    return { name: "Go", lines };
   },
 };
 
@@ -39,21 +36,9 @@ export const rust: Stack = {
         ? line("test", `cargo test --workspace${locked}`, "Cargo.toml declares a workspace.")
         : line("test", `cargo test${locked}`, "Cargo runs the unit, integration and documentation tests."),
     ];
-    return { name: "Rust", lines, image: images.cargo };
+    return { name: "Rust", lines };
   },
 };
-
-/** Picks the oldest long-term JDK that builds the release in pom.xml, since old plugins fail on newer ones. */
-function mavenImage(folder: Folder): string {
-  const named = /<(?:java\.version|(?:maven\.compiler\.)?(?:release|source))>\s*(?:1\.)?(\d+)\s*</.exec(
-    folder.text("pom.xml"),
-  );
-  if (!named) return images.mvn;
-  const release = Number(named[1]);
-  // Projects that still target 8 or 11 mostly test with libraries that need 17.
-  const jdk = release < 8 ? 8 : ([17, 21, 25].find((it) => it >= release) ?? release);
-  return `maven:3-eclipse-temurin-${jdk}`;
-}
 
 export const maven: Stack = {
   reads: /^pom\.xml$/,
@@ -75,6 +60,40 @@ export const maven: Stack = {
         "**/target/surefire-reports",
       ),
     ];
-    return { name: wrapped ? "Maven (wrapper)" : "Maven", lines, image: mavenImage(folder) };
+    return { name: wrapped ? "Maven (wrapper)" : "Maven", lines };
+  },
+};
+
+export const gradle: Stack = {
+  reads: /^(build|settings)\.gradle(\.kts)?$/,
+  infer(folder) {
+    const file = folder.paths.find((path) => gradle.reads.test(path));
+    // A project with both builds runs the same tests in each.
+    if (!file || folder.has("pom.xml")) return null;
+    const some = (pattern: RegExp): boolean => folder.paths.some((path) => pattern.test(path));
+    const wrapped = folder.has("gradlew") && folder.has("gradle/wrapper/gradle-wrapper.jar");
+    // A wrapper that was committed from Windows is not executable, and old ones are not written for sh.
+    const program = `${wrapped ? "bash ./gradlew" : "gradle"} --no-daemon`;
+    const isMultiplatform = some(/(^|\/)src\/(common|jvm)Test\//);
+    const task = !isMultiplatform ? "test" : some(/(^|\/)src\/jvm(Main|Test)\//) ? "jvmTest" : "allTests";
+    const lines = [
+      line(
+        "setup",
+        `${program} --quiet dependencies`,
+        "It fetches Gradle's plugins. The gate fetches the rest.",
+      ),
+      reporting(
+        `${program} ${task}`,
+        wrapped ? "The wrapper gradlew pins Gradle's version." : `${file} is Gradle's.`,
+        "**/build/test-results/**/TEST-*.xml",
+      ),
+    ];
+    const doubt =
+      task === "jvmTest"
+        ? "Of Kotlin Multiplatform's tests, the draft runs those on the JVM. The task allTests runs the others too."
+        : some(/(^|\/)src\/main\/AndroidManifest\.xml$/)
+          ? "An Android build needs the Android SDK, so give the project an image that has it."
+          : undefined;
+    return { name: wrapped ? "Gradle (wrapper)" : "Gradle", lines, doubt };
   },
 };

@@ -1,14 +1,18 @@
 import type { Draft, DraftLine } from "../contracts/projects/onboarding.ts";
 import { plainText, shellWord } from "../formats/text.ts";
-import { go, maven, rust } from "./compiled.ts";
+import { go, gradle, maven, rust } from "./compiled.ts";
+import { dotnet } from "./dotnet.ts";
+import { chooseImage, imageFiles } from "./image.ts";
 import { make } from "./make.ts";
 import { node } from "./node.ts";
+import { php } from "./php.ts";
 import { python } from "./python.ts";
 import { renderDraft } from "./render.ts";
+import { ruby } from "./ruby.ts";
 import { type Finding, type Folder, REPORT, type Stack, type Tools } from "./stack.ts";
 
 /** The first language with tests gives the `test` gate. Node is last, since a package.json often holds only tooling. */
-const languages: Stack[] = [go, rust, maven, python, node];
+const languages: Stack[] = [go, rust, maven, gradle, dotnet, ruby, php, python, node];
 
 /** Projects in these folders, such as examples, are not the repository's own. */
 const NOT_OWN_PROJECT =
@@ -37,7 +41,10 @@ const projectFolders = (paths: string[]): string[] => allFolders(paths).slice(0,
 /** The files whose text `inferManifest` needs. */
 export function filesToRead(paths: string[]): string[] {
   const prefixes = ["", ...projectFolders(paths).map((name) => `${name}/`)];
-  return paths.filter((path) => prefixes.some((it) => path.startsWith(it) && isRead(path.slice(it.length))));
+  const own = paths.filter((path) =>
+    prefixes.some((it) => path.startsWith(it) && isRead(path.slice(it.length))),
+  );
+  return [...new Set([...own, ...imageFiles(paths, projectFolders(paths))])];
 }
 
 function findIn(name: string, all: string[], texts: Map<string, string>, tools: Tools): Placed[] {
@@ -58,6 +65,12 @@ const isWorkspaceRoot = ({ name, folder }: Placed, paths: string[], texts: Map<s
   name.startsWith("Node") &&
   !folder &&
   (paths.includes("pnpm-workspace.yaml") || /"workspaces"\s*:/.test(texts.get("package.json") ?? ""));
+
+/** A package.json whose `test` only lints is not the project, if another language has tests. */
+function withoutTooling(atTop: Placed[], below: Placed[]): Placed[] {
+  const isOtherTested = [...atTop, ...below].some((it) => hasTest(it) && languageOf(it) !== "Node");
+  return atTop.filter(({ isTooling }) => !(isTooling && isOtherTested));
+}
 
 /** Projects in subfolders count only if the repository's root has no tests. */
 function counted(atTop: Placed[], below: Placed[], paths: string[], texts: Map<string, string>): Placed[] {
@@ -95,21 +108,6 @@ function linesOf(findings: Placed[]): DraftLine[] {
   );
 }
 
-function imageAdvice(findings: Placed[], tools: Tools): Pick<Draft, "image" | "warnings"> {
-  const lacking = tools === "own" ? [] : findings.filter(({ image }) => image);
-  const [first] = lacking;
-  if (!first?.image) return { image: null, warnings: [] };
-  const named = (all: Placed[]): string => [...new Set(all.map(languageOf))].join(" or ");
-  const others = findings.filter(({ image, name }) => image !== first.image && name !== "Make");
-  const advice = `The default box image has no ${named(lacking)}. The image ${first.image} has ${named([first])}`;
-  return others.length === 0
-    ? { image: first.image, warnings: [`${advice}.`] }
-    : {
-        image: null,
-        warnings: [`${advice}, but not ${named(others)}. Build one with all, with --dockerfile.`],
-      };
-}
-
 /** Tests at the root are assumed to cover the folders of their own language, and Make's to cover all folders. */
 function coverageAdvice(atTop: Placed[], below: Placed[], paths: string[]): string[] {
   const covered = atTop.filter(hasTest).map(languageOf);
@@ -129,7 +127,9 @@ function floorAdvice(findings: Placed[]): string[] {
   const causes = findings.flatMap(({ untested, folder }) =>
     folder ? `In ${folder}/: ${untested}` : (untested ?? []),
   );
-  const cause = causes.join(" ") || "No Node, Python, Go, Rust, Maven or Make project was found.";
+  const cause =
+    causes.join(" ") ||
+    "No Node, Python, Go, Rust, Maven, Gradle, .NET, Ruby, PHP or Make project was found.";
   return [`${cause} No job starts without a test gate, so fill in the command that runs the tests.`];
 }
 
@@ -140,21 +140,21 @@ function floorAdvice(findings: Placed[]): string[] {
  * inferManifest(["go.mod"], new Map(), "default image").image; // "golang:1"
  */
 export function inferManifest(paths: string[], texts: Map<string, string>, tools: Tools): Draft {
-  const atTop = findIn("", paths, texts, tools);
   const below = projectFolders(paths).flatMap((name) => findIn(name, paths, texts, tools));
+  const atTop = withoutTooling(findIn("", paths, texts, tools), below);
   const all = counted(atTop, below, paths, texts);
   // If one language has tests, one without is only tooling. Make's tests may need any language's setup.
   const isCovered = all.some((it) => it.name !== "Make" && hasTest(it));
   const kept = isCovered ? all.filter((it) => hasTest(it) || isWorkspaceRoot(it, paths, texts)) : all;
-  const lines = linesOf(kept);
-  const { image, warnings } = imageAdvice(kept, tools);
+  const own = linesOf(kept);
+  const [commands, folders] = [own.map(({ command }) => command), kept.map(({ folder }) => folder)];
+  const { setup, warnings, ...offer } = chooseImage({ paths, texts, tools, commands, folders });
+  const lines = [...setup, ...own];
   return {
     text: renderDraft(lines),
     stacks: kept.map(({ name, folder }) => (folder ? `${name} in ${folder}/` : name)),
     lines,
-    image,
-    dockerfile: null,
-    imageReason: null,
+    ...offer,
     services: {},
     leftOut: [],
     warnings: [

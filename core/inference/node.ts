@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { DraftLine } from "../contracts/projects/onboarding.ts";
 import { parseJson } from "../formats/json.ts";
+import { rewritesFiles, rewriting } from "./rewriting.ts";
 import { type Finding, type Folder, line, REPORT, reporting, type Stack, type Tools } from "./stack.ts";
 
 const packageShape = z.object({
@@ -36,7 +37,8 @@ const managers: Manager[] = [
 const gates = {
   build: ["build"],
   typecheck: ["typecheck", "type-check", "check-types", "test:types"],
-  lint: ["lint"],
+  format: ["format:check", "format-check", "check:format", "fmt:check", "prettier:check"],
+  lint: ["lint:ci", "lint", "lint:check"],
   test: ["test:ci", "test", "test:unit"],
 };
 
@@ -46,6 +48,27 @@ const isPlaceholder = (script: string): boolean =>
     .replace(/"[^"]*"|'[^']*'/g, "")
     .split(/&&|\|\||;/)
     .every((part) => /^(echo\b[^|]*|exit\b.*|true|false|:|)$/.test(part.trim()));
+
+/** A script together with those that it runs, by name, by a pattern such as `lint:*`, or as its hooks. */
+function withCalled(scripts: Record<string, unknown>, first: string): string {
+  const names = Object.keys(scripts).slice(0, 500);
+  const reached = new Set([first]);
+  for (const name of reached) {
+    const calls =
+      String(scripts[name]).match(/\b(?:npm|pnpm|yarn|bun|run-[sp]|concurrently)\b[^&|;]*/g) ?? [];
+    const words = calls.flatMap((call) => call.split(/[\s"']+(?:p?npm:)?/));
+    const starts = words.filter((word) => /:\*+$/.test(word)).map((word) => word.replace(/\*+$/, ""));
+    const named = new Set([...words, `pre${name}`, `post${name}`]);
+    for (const other of names)
+      if (named.has(other) || starts.some((start) => other.startsWith(start))) reached.add(other);
+  }
+  return [...reached].map((name) => scripts[name]).join("\n");
+}
+
+const onlyLints = (script: string): boolean =>
+  script
+    .split("&&")
+    .every((part) => /^(npx |npm run |pnpm |yarn )?(\w*lint|prettier|biome)/.test(part.trim()));
 
 const bunReport = `--reporter=junit --reporter-outfile=${REPORT}`;
 
@@ -104,8 +127,15 @@ function infer(folder: Folder, tools: Tools): Finding | null {
 
   const isReal = (name: string): boolean =>
     typeof scripts[name] === "string" && !isPlaceholder(scripts[name]);
+  const rewrites = (name: string): boolean => rewritesFiles(withCalled(scripts, name));
+  const doubts: string[] = [];
   for (const [gate, names] of Object.entries(gates)) {
-    const script = names.find(isReal);
+    const real = names.filter(isReal);
+    // A build may format what it generates, and no job starts without tests.
+    const script =
+      real.find((name) => !rewrites(name)) ?? (/^(build|test)$/.test(gate) ? real[0] : undefined);
+    if (real[0] && gate !== "build" && real.every(rewrites))
+      doubts.push(rewriting(`The ${real[0]} script`, script !== undefined));
     // `bun test` is Bun's own runner, not the script.
     const run = script === "test" && manager.name !== "bun" ? "test" : `run ${script}`;
     if (!script) continue;
@@ -122,10 +152,18 @@ function infer(folder: Folder, tools: Tools): Finding | null {
       ? "The test script in package.json is a placeholder, which tests nothing."
       : "package.json has no test script.";
   const tests = gates.test.find(isReal) ?? "";
-  const doubt = /--watch(All)?(?![\w=-])/.test(String(scripts[tests]))
-    ? `The ${tests} script watches for changes, so its gate would never end. Give a command that runs the tests once.`
-    : undefined;
-  return { name: `Node (${manager.name})`, lines, untested, doubt };
+  if (/--watch(All)?(?![\w=-])/.test(String(scripts[tests])))
+    doubts.push(
+      `The ${tests} script watches for changes, so its gate would never end. Give a command that runs the tests once.`,
+    );
+  const doubt = doubts.join(" ") || undefined;
+  return {
+    name: `Node (${manager.name})`,
+    lines,
+    untested,
+    doubt,
+    isTooling: onlyLints(String(scripts[tests])),
+  };
 }
 
 export const node: Stack = { reads: /^package\.json$/, infer };

@@ -6,6 +6,9 @@ import { type Finding, type Folder, line, REPORT, reporting, type Stack, type To
 const REQUIREMENTS =
   /^(requirements([-_.](dev|tests?|testing))?|(dev|tests?)[-_]requirements|requirements\/(base|dev|development|local|tests?|testing)|tests?\/requirements)\.txt$/;
 
+const OTHER_PROJECT =
+  /^((package|composer)\.json|go\.mod|Cargo\.toml|pom\.xml|Makefile|Gemfile|[^/]+\.(gradle(\.kts)?|slnx?))$/;
+
 /** Where pyproject.toml may list pytest. A pattern's first capture group is the name of the group or extra. */
 const places: readonly [RegExp, "always" | "group" | "extra"][] = [
   [/^(?:project|tool\.poetry)\.(?:dev-)?dependencies\b|^tool\.uv\.dev-dependencies$/, "always"],
@@ -149,7 +152,7 @@ function infer(folder: Folder, tools: Tools): Finding | null {
   // Test files alone mark a Python project, unless the folder is another kind of project whose scripts they test.
   const isBare =
     folder.paths.some((path) => /^(tests?\/)?test_[^/]*\.py$/.test(path)) &&
-    !["package.json", "go.mod", "Cargo.toml", "pom.xml", "Makefile"].some(folder.has);
+    !folder.paths.some((path) => OTHER_PROJECT.test(path));
   if (!isBare && !marks.some(folder.has) && !folder.paths.some((path) => REQUIREMENTS.test(path)))
     return null;
   const pyproject = folder.text("pyproject.toml");

@@ -18,8 +18,8 @@ export interface Finding {
   untested?: string;
   /** Why one of the lines may not work. */
   doubt?: string;
-  /** An image with git and this toolchain, where the default image lacks it. */
-  image?: string;
+  /** Its `test` gate only lints, so it does not count beside a language with tests. */
+  isTooling?: boolean;
 }
 
 export interface Stack {

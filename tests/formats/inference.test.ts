@@ -191,7 +191,7 @@ test.each([
   [{ "package.json": { scripts: { test: 'echo "Error: no test specified" && exit 1' } } }, "placeholder"],
   [{ "package.json": "{ not JSON" }, "not a JSON object"],
   [{ Makefile: "all:\n" }, "no test or check target"],
-  [{ "README.md": "" }, "No Node, Python, Go, Rust, Maven or Make project"],
+  [{ "README.md": "" }, "No Node, Python, Go, Rust, Maven, Gradle, .NET, Ruby, PHP or Make project"],
 ])("no test gate is made up for %j", (files, why) => {
   const draft = infer(files);
   expect(draft.warnings).toEqual([expect.stringContaining(why)]);
