@@ -10,7 +10,7 @@ import type { Tools } from "../core/inference/stack.ts";
 
 // A manifest for a folder on this machine, with no factory.
 
-const NOT_SOURCE = /^(\.(?!mvn$).*|node_modules|venv|target|__pycache__)$/;
+const NOT_SOURCE = /^(\.(?!(mvn|devcontainer|config|github|gitea|forgejo)$).*|node_modules|venv|target|__pycache__)$/;
 const MOST_PATHS = 100_000;
 
 /** Level by level, so that the limit cuts off only what is deep. */

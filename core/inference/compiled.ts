@@ -85,7 +85,7 @@ export const gradle: Stack = {
       reporting(
         `${program} ${task}`,
         wrapped ? "The wrapper gradlew pins Gradle's version." : `${file} is Gradle's.`,
-        "**/build/test-results/**/TEST-*.xml",
+        "**/build/test-results/*",
       ),
     ];
     const doubt =

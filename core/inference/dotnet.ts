@@ -1,4 +1,5 @@
 import { shellWord } from "../formats/text.ts";
+import { newestFramework } from "./pins.ts";
 import { type Finding, type Folder, line, type Stack } from "./stack.ts";
 
 const SOLUTION = /^[^/]+\.slnx?$/;
@@ -16,6 +17,15 @@ function targetsOf({ paths }: Folder, hasApps: boolean): string[] {
   if (paths.some((path) => /\.slnx?$/.test(path))) return [];
   const projects = paths.filter((path) => /^((src|tests?)\/)?([^/]+\/)?[^/]+$/.test(path));
   return projects.filter((path) => TEST_PROJECT.test(path)).slice(0, MOST_PROJECTS);
+}
+
+/** The SDK's image has one runtime, so tests for several frameworks run on the newest, if they agree on that. */
+function frameworkOption(folder: Folder): string {
+  // Project files are read for the SDK's version.
+  const texts = folder.paths.filter((path) => TEST_PROJECT.test(path)).map(folder.text);
+  const [newest, ...others] = new Set(texts.flatMap((text) => newestFramework(text) ?? []));
+  const hasSeveral = texts.some((text) => /<TargetFrameworks\b[^<]*;/.test(text));
+  return hasSeveral && newest && others.length === 0 ? `--framework net${newest} ` : "";
 }
 
 function infer(folder: Folder): Finding | null {
@@ -37,7 +47,13 @@ function infer(folder: Folder): Finding | null {
     line("setup", each("dotnet restore "), `${first} is ${isSolution ? "the solution" : "a project"}.`),
     ...(isSolution ? [line("build", each("dotnet build "), "It also builds what no test refers to.")] : []),
     ...(tests
-      ? [line("test", each(`dotnet test ${option}`), `There are test projects, such as ${tests}.`)]
+      ? [
+          line(
+            "test",
+            each(`dotnet test ${frameworkOption(folder)}${option}`),
+            `There are test projects, such as ${tests}.`,
+          ),
+        ]
       : []),
   ];
   const doubt = !hasApps

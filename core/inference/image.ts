@@ -78,6 +78,12 @@ function fromDevcontainer({ paths, texts }: ImageQuestion, warnings: string[]): 
     const isBare = "image" in source && (BARE_SYSTEM.test(source.image) || /\/base\b/.test(source.image));
     if (isBare && features && allTools.some((tool) => new RegExp(`\\b${tool}\\b`).test(features)))
       return passOver(`gets its languages from ${features}, which are not applied`);
+    // A Go that is older than go.mod asks for builds nothing.
+    const [has, wanted] = [
+      /\/?\bgo(?:lang)?:(?:[\d.]+-)?1\.(\d+)/.exec("image" in source ? source.image : ""),
+      /^go 1\.(\d+)/m.exec(texts.get("go.mod") ?? ""),
+    ].map((found) => Number(found?.[1]));
+    if (Number(has) < Number(wanted)) return passOver(`has Go 1.${has}, and go.mod needs 1.${wanted}`);
     if (notApplied.length > 0) warnings.push(`Not applied from ${path}: ${notApplied.join(", ")}.`);
     return "image" in source
       ? { ...NO_OFFER, image: source.image, imageReason: `${path} names this image.` }
@@ -122,12 +128,9 @@ function needOf(tool: Tool, pins: Pin[], programs: Set<string>, warnings: string
   if (pin && !understood)
     warnings.push(`The ${name} version "${pin.version.slice(0, 60)}" in ${pin.source} is not understood.`);
   const version = understood || (versionOf(tool, "") ?? "");
-  const hasPip = programs.has("pip") || programs.has("pip3");
-  // uv fetches the Python that a project pins for it. The default image has it in place of pip.
-  const byUv = programs.has("uv") && /(^|\/)pyproject\.toml$/.test(pin?.source ?? "");
-  const fitsDefault =
-    (IN_DEFAULT_IMAGE[tool] === version || (tool === "python" && byUv)) &&
-    !(tool === "python" && hasPip && !programs.has("uv"));
+  // The default image has uv in place of pip.
+  const lacksPip = tool === "python" && (programs.has("pip") || programs.has("pip3"));
+  const fitsDefault = IN_DEFAULT_IMAGE[tool] === version && !lacksPip;
   const reason = understood
     ? `${pin.source} asks for ${name} ${pin.version}.`
     : `The default box image has no ${tool === "python" ? "pip" : name}.`;
@@ -164,6 +167,9 @@ function fromVersions(question: ImageQuestion, warnings: string[]): Offer {
   if (others.length === 0 && !lacksYarn)
     return { ...NO_OFFER, image: imageOf(first), imageReason: first.reason };
 
+  // uv fetches the Python that a project pins.
+  if (unmet.every(({ tool }) => tool === "python") && programs.has("uv") && !programs.has("pip"))
+    return NO_OFFER;
   const remedy = `Write a Dockerfile that starts FROM ${imageOf(first)} and ${
     lacksYarn ? "runs corepack enable" : `adds ${names(others.map(({ tool }) => tool))}`
   }, and name it with --dockerfile.`;

@@ -66,10 +66,14 @@ const isWorkspaceRoot = ({ name, folder }: Placed, paths: string[], texts: Map<s
   !folder &&
   (paths.includes("pnpm-workspace.yaml") || /"workspaces"\s*:/.test(texts.get("package.json") ?? ""));
 
-/** A package.json whose `test` only lints is not the project, if another language has tests. */
+/** A package.json whose `test` only lints or drives a browser is not the project, if another language has tests. */
 function withoutTooling(atTop: Placed[], below: Placed[]): Placed[] {
-  const isOtherTested = [...atTop, ...below].some((it) => hasTest(it) && languageOf(it) !== "Node");
-  return atTop.filter(({ isTooling }) => !(isTooling && isOtherTested));
+  const other = [...atTop, ...below].find((it) => hasTest(it) && languageOf(it) !== "Node");
+  if (!other || !atTop.some(({ isTooling }) => isTooling)) return atTop;
+  const left =
+    "The draft has no gate for the test script in package.json, which only lints or needs a browser.";
+  other.doubt = other.doubt ? `${other.doubt} ${left}` : left;
+  return atTop.filter(({ isTooling }) => !isTooling);
 }
 
 /** Projects in subfolders count only if the repository's root has no tests. */

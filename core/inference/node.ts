@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { DraftLine } from "../contracts/projects/onboarding.ts";
-import { parseJson } from "../formats/json.ts";
+import { objectOf, parseJson, parseObject } from "../formats/json.ts";
 import { rewritesFiles, rewriting } from "./rewriting.ts";
 import { type Finding, type Folder, line, REPORT, reporting, type Stack, type Tools } from "./stack.ts";
 
@@ -39,7 +39,7 @@ const gates = {
   typecheck: ["typecheck", "type-check", "check-types", "test:types"],
   format: ["format:check", "format-check", "check:format", "fmt:check", "prettier:check"],
   lint: ["lint:ci", "lint", "lint:check"],
-  test: ["test:ci", "test", "test:unit"],
+  test: ["test:ci", "test", "test:unit", "test-unit"],
 };
 
 /** Recognises the test script that `npm init` writes, and any other that only prints and exits. */
@@ -65,10 +65,39 @@ function withCalled(scripts: Record<string, unknown>, first: string): string {
   return [...reached].map((name) => scripts[name]).join("\n");
 }
 
+/** The scripts of a workspace's members that a root script may hand over to, as `pnpm -r lint` does. */
+function inMembers(folder: Folder, script: string): string[] {
+  if (!/ (-r|-F|-w|--recursive|--filter|--workspaces?)\b|\b(turbo|lerna|nx|workspaces?) /.test(script))
+    return [];
+  const words = new Set(script.split(/\s+/));
+  return folder.paths
+    .filter((path) => path.endsWith("/package.json"))
+    .flatMap((path) => {
+      const scripts = objectOf(parseObject(folder.text(path)).scripts);
+      return [...words]
+        .filter((word) => Object.hasOwn(scripts, word))
+        .map((word) => withCalled(scripts, word));
+    });
+}
+
 const onlyLints = (script: string): boolean =>
   script
     .split("&&")
     .every((part) => /^(npx |npm run |pnpm |yarn )?(\w*lint|prettier|biome)/.test(part.trim()));
+
+/** The scripts that may supply a gate, the best first. */
+function candidates(gate: string, names: string[], scripts: Record<string, unknown>): string[] {
+  const all = Object.keys(scripts);
+  if (gate === "typecheck")
+    return [
+      ...names,
+      ...all.filter((name) => /^(vue-)?tsc (?!.* (-w|--watch)\b).*--noEmit/.test(` ${scripts[name]}`.trim())),
+    ];
+  // Beside a script for browser tests, `test` may run those too, and a box has no browser.
+  const hasBrowserTests = all.some((name) => /^test[:-](e2e|browser)/.test(name));
+  const isAll = /^(vitest|jest)( run)?$|e2e|browser/.test(String(scripts.test));
+  return gate === "test" && hasBrowserTests && isAll ? ["test:unit", "test-unit", ...names] : names;
+}
 
 const bunReport = `--reporter=junit --reporter-outfile=${REPORT}`;
 
@@ -127,10 +156,14 @@ function infer(folder: Folder, tools: Tools): Finding | null {
 
   const isReal = (name: string): boolean =>
     typeof scripts[name] === "string" && !isPlaceholder(scripts[name]);
-  const rewrites = (name: string): boolean => rewritesFiles(withCalled(scripts, name));
+  const whole = (name: string): string => {
+    const own = withCalled(scripts, name);
+    return [own, ...inMembers(folder, own)].join("\n");
+  };
+  const rewrites = (name: string): boolean => rewritesFiles(whole(name));
   const doubts: string[] = [];
   for (const [gate, names] of Object.entries(gates)) {
-    const real = names.filter(isReal);
+    const real = candidates(gate, names, scripts).filter(isReal);
     // A build may format what it generates, and no job starts without tests.
     const script =
       real.find((name) => !rewrites(name)) ?? (/^(build|test)$/.test(gate) ? real[0] : undefined);
@@ -151,7 +184,9 @@ function infer(folder: Folder, tools: Tools): Finding | null {
     "test" in scripts
       ? "The test script in package.json is a placeholder, which tests nothing."
       : "package.json has no test script.";
-  const tests = gates.test.find(isReal) ?? "";
+  const tests = candidates("test", gates.test, scripts).find(isReal) ?? "";
+  const needsBrowser = /\b(playwright test|cypress run)\b/.test(whole(tests));
+  if (needsBrowser) doubts.push(`The ${tests} script runs browser tests, so the image needs their browsers.`);
   if (/--watch(All)?(?![\w=-])/.test(String(scripts[tests])))
     doubts.push(
       `The ${tests} script watches for changes, so its gate would never end. Give a command that runs the tests once.`,
@@ -162,7 +197,7 @@ function infer(folder: Folder, tools: Tools): Finding | null {
     lines,
     untested,
     doubt,
-    isTooling: onlyLints(String(scripts[tests])),
+    isTooling: needsBrowser || onlyLints(String(scripts[tests])),
   };
 }
 

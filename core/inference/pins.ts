@@ -65,7 +65,8 @@ const globalJson: Reader = (text) => {
     : version;
 };
 
-const newestFramework: Reader = (text) => {
+/** The newest .NET that a project file targets, such as "9.0". */
+export const newestFramework = (text: string): string | null => {
   const targets = text.match(/<TargetFrameworks?\b[^<]*/g)?.join() ?? "";
   const majors = [...targets.matchAll(/\bnet(\d+)\.0/g)].map(([, major]) => Number(major));
   return majors.length > 0 ? `${majors.reduce((a, b) => Math.max(a, b))}.0` : null;
@@ -116,6 +117,8 @@ const places: [file: RegExp, tool: Tool | "any", read: Reader][] = [
   [/^[^/]+\.gemspec$/, "ruby", matching(/required_ruby_version *=[^"'\n]*["']([^"'\n]+)/)],
   [/^composer\.json$/, "php", inJson("config.platform.php", "require.php")],
   [/^global\.json$/, "dotnet", globalJson],
+  // A library may target older releases than its tests, which have to run.
+  [/^.*[tT]ests?\b.*\.[cf]sproj$/, "dotnet", newestFramework],
   [/^(Directory\.Build\.props|.*\.[cf]sproj)$/, "dotnet", newestFramework],
   [/^gradle\/gradle-daemon-jvm\.properties$/, "java", matching(/^toolchainVersion=(\d+)/m)],
   [/^(app\/|lib\/)?build\.gradle(\.kts)?$/, "java", gradleToolchain],

@@ -18,7 +18,7 @@ export interface Finding {
   untested?: string;
   /** Why one of the lines may not work. */
   doubt?: string;
-  /** Its `test` gate only lints, so it does not count beside a language with tests. */
+  /** Its `test` gate only lints or needs a browser, so it does not count beside a language with tests. */
   isTooling?: boolean;
 }
 

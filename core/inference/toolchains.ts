@@ -139,7 +139,8 @@ export function programsIn(commands: string[]): Set<string> {
 }
 
 const NODE_LTS = "argon boron carbon dubnium erbium fermium gallium hydrogen iron jod krypton".split(" ");
-const WHATEVER_IS_CURRENT = /^(|\*|x|lts(\/\*)?|latest|stable|current|node|system|oldstable|beta|nightly.*)$/;
+const WHATEVER_IS_CURRENT =
+  /^(|\*|x|lts(\/\*)?|latest|stable|current|node|ruby|default|system|oldstable|beta|nightly.*)$/;
 
 /** Rewrites the ranges of Python, Ruby and Composer in npm's form. */
 function npmRange(tool: Tool, text: string): string {

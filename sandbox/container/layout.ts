@@ -27,7 +27,8 @@ export const keeperUser = "65534:65534";
 /** These variables are added to the image's own. */
 export function environment(imagePath: string): Record<string, string> {
   return {
-    PATH: [...Object.keys(tools).map(toolFolder), imagePath].join(":"),
+    // What `pip install --user` puts in ~/.local/bin can be called, but cannot stand in for a program of the image.
+    PATH: [...Object.keys(tools).map(toolFolder), imagePath, `${paths.home}/.local/bin`].join(":"),
     HOME: paths.home,
     LANG: "C.UTF-8",
     CI: "true",

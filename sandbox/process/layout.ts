@@ -31,7 +31,7 @@ export function environment(box: BoxRecord): Record<string, string> {
   // With rustup, the cargo on PATH is a shim that looks for its toolchain under HOME.
   const rustup = process.env.RUSTUP_HOME || join(homedir(), ".rustup");
   return {
-    PATH: [toolbox, ...path].join(delimiter),
+    PATH: [toolbox, ...path, join(home, ".local/bin")].join(delimiter),
     HOME: home,
     TMPDIR: tmp,
     LANG: process.platform === "darwin" ? "en_US.UTF-8" : "C.UTF-8",

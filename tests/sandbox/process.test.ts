@@ -21,6 +21,15 @@ test("a box's environment is built from nothing", async () => {
     expect(env[name].startsWith(folderOf(suite.shared))).toBe(true);
 });
 
+test("a program that is installed under ~/.local can be called, but hides none of the machine's", async () => {
+  const install = `mkdir -p ~/.local/bin; for name in shop git; do echo 'echo mine' > ~/.local/bin/$name; done`;
+  const { stdout } = await suite.run(
+    boxSpec(suite.source),
+    `${install}; chmod +x ~/.local/bin/*; shop; git --version`,
+  );
+  expect(stdout).toMatch(/^mine\ngit version/);
+});
+
 test("a removed box leaves no folder, not even a read-only one", async () => {
   const spec = boxSpec(suite.source);
   await suite.run(spec, "mkdir -p cache/module; chmod -R a-w cache");
