@@ -2,8 +2,8 @@ import { z } from "zod";
 import { isWorkflow, type Run, statusesOf } from "../github-style/ci.ts";
 import { jobLog, textAt } from "../github-style/log-tail.ts";
 import { nullOn } from "../github-style/refusals.ts";
-import type { Rest } from "../github-style/rest.ts";
-import { time } from "../github-style/shapes.ts";
+import { deadlineFor, type Rest } from "../github-style/rest.ts";
+import { text, time } from "../github-style/shapes.ts";
 
 const RUNS = 5;
 
@@ -20,29 +20,48 @@ const taskShape = z.object({
 });
 type PassTask = z.infer<typeof taskShape>;
 
-const pageShape = z.object({ id: z.number(), html_url: z.string() });
+/** Forgejo's jobs may have no page, and only its runs have `index_in_repo`. */
+const pageShape = z.object({ id: z.number(), html_url: text, index_in_repo: z.number().optional() });
+type Page = z.infer<typeof pageShape>;
 
-/** A job's page, from the repository's name on. Its numbers are ids from Gitea 1.26 on, and positions in a list before that. */
-const JOB_PAGE = /\/([^/]+\/[^/]+)(\/actions\/runs\/(\d+))\/jobs\/(\d+)$/;
+/**
+ * A job's page, from the repository's name on. Its numbers are ids from Gitea 1.26 on. Before that, and on Forgejo, they
+ * are the run's number and the job's position in it.
+ */
+const JOB_PAGE = /(\/([^/]+\/[^/]+)(\/actions\/runs\/(\d+))\/jobs\/(\d+))(?:\/attempt\/\d+)?$/;
+
+/** Forgejo lists a run's jobs from version 16 on: all at once, as a bare array, in the order of their positions. */
+async function jobIn(rest: Rest, run: Page, page: string, position: number): Promise<Page | undefined> {
+  const path = `/actions/runs/${run.id}/jobs`;
+  if (run.index_in_repo !== undefined)
+    return (await rest.get(path, pageShape.array()).catch(nullOn(403, 404)))?.[position];
+  const jobs = await rest.list(path, pageShape, {}, "jobs").catch(nullOn(404));
+  return jobs?.find(({ html_url }) => html_url.endsWith(page));
+}
+
+/** A public repository shows a log to anybody. On Forgejo it is below the attempt that the page redirects to. */
+async function publicLog({ api }: Rest, page: string): Promise<string | null> {
+  const url = api.place.server + page;
+  const reply = await fetch(url, { redirect: "manual", signal: deadlineFor(api) }).catch(() => null);
+  await reply?.body?.cancel();
+  const [attempt = ""] = /\/attempt\/\d+$/.exec(reply?.headers.get("location") ?? "") ?? [];
+  return textAt(`${url}${attempt}/logs`);
+}
 
 /** The log of the job that a status links to. Undefined if the link is to something else. */
 export async function actionsLog(rest: Rest, link: string): Promise<string | null | undefined> {
-  const [page = "", slug, runPage = "", , last] = JOB_PAGE.exec(link) ?? [];
+  const [, page = "", slug, runPage = "", run_number, last] = JOB_PAGE.exec(link) ?? [];
   const { place, fullPage } = rest.api;
   if (slug?.toLowerCase() !== place.slug.toLowerCase()) return undefined;
-  const isThis = (job: z.infer<typeof pageShape> | null): boolean => job?.html_url.endsWith(page) ?? false;
   const byId = await rest.get(`/actions/jobs/${last}`, pageShape).catch(nullOn(400, 404, 500));
-  if (byId && isThis(byId)) return jobLog(rest, byId.id);
+  if (byId?.html_url.endsWith(page)) return jobLog(rest, byId.id);
 
-  // Gitea 1.25 lists runs only for the repository's owner, and Forgejo lists them in another shape.
+  // Gitea 1.25 lists runs only for the repository's owner. Only Forgejo can search for a run's number.
   const shape = z.object({ workflow_runs: z.array(pageShape).catch([]) });
-  const runs = await rest.get("/actions/runs", shape, fullPage).catch(nullOn(403, 404));
+  const runs = await rest.get("/actions/runs", shape, { ...fullPage, run_number }).catch(nullOn(403, 404));
   const run = runs?.workflow_runs.find(({ html_url }) => html_url.endsWith(runPage));
-  const jobs =
-    run && (await rest.list(`/actions/runs/${run.id}/jobs`, pageShape, {}, "jobs").catch(nullOn(404)));
-  const job = jobs?.find(isThis);
-  // A public repository shows it to anybody.
-  return job ? jobLog(rest, job.id) : textAt(`${place.server}${page}/logs`);
+  const job = run && (await jobIn(rest, run, page, Number(last)));
+  return (job && (await jobLog(rest, job.id))) ?? publicLog(rest, page);
 }
 
 async function runOf(rest: Rest, newest: PassTask, tasks: PassTask[]): Promise<Run> {

@@ -8,7 +8,8 @@ import type { Rest } from "../github-style/rest.ts";
 import { text, time } from "../github-style/shapes.ts";
 import type { ProjectContext } from "../registry.ts";
 import { forgePlace } from "./address.ts";
-import { connectGithub, noCheckRuns } from "./connection.ts";
+import { connectGithub, noRollup } from "./connection.ts";
+import { rollupOf } from "./rollup.ts";
 import { branchRules } from "./rules.ts";
 
 const checkRunShape = z.object({
@@ -99,6 +100,7 @@ export function githubCi(context: ProjectContext): Ci {
       const replaced = all.filter((run) => isReplaced(run, all));
       const runs = all.filter((run) => !replaced.includes(run));
       const listed = await checkRunsOf(rest, commit).catch(nullOn(403));
+      const rollup = listed ? [] : await rollupOf(rest, commit);
       const checkRuns = (listed ?? (await jobsOf(rest, runs))).filter(
         ({ check_suite }) => !check_suite || !replaced.some((run) => run.check_suite_id === check_suite.id),
       );
@@ -117,7 +119,11 @@ export function githubCi(context: ProjectContext): Ci {
           check.name === name && (app === null || (check.app ?? app) === app),
       }));
       const underWay = runs.filter(({ status }) => status !== "completed").map(({ name }) => name);
-      return { checks, required, underWay, ...(listed === null && { blindSpot: noCheckRuns(rest.api) }) };
+      // Where checks are required, only those count, and the rollup has the others too.
+      if (listed || required.length > 0) return { checks, required, underWay };
+      return rollup && (rollup.length > 0 || checks.length === 0)
+        ? { checks: [...checks, ...rollup], required, underWay }
+        : { checks, required, underWay, blindSpot: noRollup(rest.api) };
     },
 
     async log(handle) {

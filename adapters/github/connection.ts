@@ -14,8 +14,13 @@ import { appOf } from "./settings.ts";
 const needs =
   "A classic token needs the scopes repo and workflow. A fine-grained token or an App needs to read and write Contents, Issues, Pull requests and Workflows, and to read Actions, Commit statuses and Deployments. An App also needs to read Checks.";
 
+const otherToken = "Use a classic token or an App";
+
 export const noCheckRuns = ({ place }: Api): string =>
-  `${place.credential} may not read check runs, as no fine-grained token may, so those of other Apps than Actions are unseen. Make the checks that count required, or use a classic token or an App`;
+  `${place.credential} may not read check runs, as no fine-grained token may. Those of other Apps than Actions count only through GitHub's state of all checks, with no name and no log, and a required one is never seen. ${otherToken} if you have such checks`;
+
+export const noRollup = ({ place }: Api): string =>
+  `${place.credential} may not read check runs, and GitHub does not give it the state of all checks either. ${otherToken}, or look at the checks on GitHub and answer merge`;
 
 function apiOf(server: string): string {
   const { hostname } = new URL(server);

@@ -71,7 +71,7 @@ onHost("github", "what only GitHub has", (world) => {
     await card.ends("done");
   });
 
-  test("a fine-grained token sees the jobs of Actions, and is never green where other checks could hide", async () => {
+  test("a fine-grained token sees the jobs of Actions, and the other checks as one state, with none required", async () => {
     const writes = { contents: "write", issues: "write", pull_requests: "write" };
     const permissions = {
       ...writes,
@@ -84,16 +84,32 @@ onHost("github", "what only GitHub has", (world) => {
       name: "FINE",
       value: world.host.token({ as: "factory", permissions }),
     });
-    const shop = await world.project({ manifest: auto, settings: { forgeCredential: "FINE" } });
+    const shop = await world.project({
+      manifest: auto,
+      files: { ".github/workflows/ci.yml": "on: pull_request\n" },
+      settings: { forgeCredential: "FINE" },
+    });
     expect(shop.checks.filter(({ status }) => status !== "ok")).toContainEqual(
       expect.objectContaining({ name: "forge, check runs", status: "warning" }),
     );
     const card = await shop.card();
-    const { head: commit, wait } = await card.waitsOn("ci");
-    expect(wait.message).toContain("may not read check runs");
-    await shop.repo.protect({ checks: ["build"] });
-    await shop.repo.workflowRun({ file: "ci.yml", commit, event: "pull_request" });
+    const { head: commit } = await shop.watching(card);
+    const asks = (words) => eventually(async () => (await card.show()).job?.wait?.message.includes(words));
+    await shop.repo.checkRun(commit, "another App's", "failure");
     await shop.repo.checkRun(commit, "build", "success", { log: "" });
+    await shop.repo.workflowRun({ file: "ci.yml", commit, event: "pull_request" });
+    await asks("checks failed: all checks on GitHub");
+
+    const errors = [{ type: "FORBIDDEN", message: "Resource not accessible by personal access token" }];
+    const headers = { "content-type": "application/json" };
+    const mend = world.proxy.spoil(
+      /graphql/,
+      { status: 200, headers, body: JSON.stringify({ errors }) },
+      Infinity,
+    );
+    await shop.repo.checkRun(commit, "another App's", "success");
+    await asks("Use a classic token or an App, or look at the checks on GitHub");
+    mend();
     await done(card);
   });
 

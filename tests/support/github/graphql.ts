@@ -1,4 +1,4 @@
-import { record } from "./common.ts";
+import { newestBy, record } from "./common.ts";
 import { demandsOn, queueRefusal, reviewBlocker } from "./merging.ts";
 import { BOT, canWrite } from "./people.ts";
 import { noticePushes, pullsOf } from "./pulls.ts";
@@ -42,9 +42,26 @@ function standingView(issue, _, repo) {
   };
 }
 
+/** The latest check run and status of each name, as one state. It takes no permission for checks. */
+function rollupView(repo, commit) {
+  if (!repo.bare.resolve(commit)) return null;
+  const states = [repo.checkRuns, repo.statuses]
+    .flatMap((all) =>
+      newestBy(
+        all.filter((it) => it.commit === commit),
+        ({ name }) => name,
+      ),
+    )
+    .map(({ state }) => state);
+  const isRed = states.some((state) => !["success", "neutral", "skipped", "pending"].includes(state));
+  const state = isRed ? "FAILURE" : states.includes("pending") ? "PENDING" : "SUCCESS";
+  return { statusCheckRollup: states.length > 0 ? { state } : null };
+}
+
 const LOOKUPS = [
   { asks: "userContentEdits", field: "issue", needs: "issues=read", view: editHistory },
   { asks: "isInMergeQueue", field: "pullRequest", needs: "pull_requests=read", view: standingView },
+  { asks: "statusCheckRollup", field: "object", needs: "contents=read" },
 ];
 
 function enqueue(site, caller, argument) {
@@ -68,7 +85,7 @@ function enqueue(site, caller, argument) {
   return { data: { enqueuePullRequest: { clientMutationId: null, mergeQueueEntry } } };
 }
 
-/** Knows three operations by their field names, and checks no schema. Errors come with status 200. */
+/** Knows a few operations by their field names, and checks no schema. Errors come with status 200. */
 export function answerGraphql(site, caller, request) {
   const argument = (name) => argumentOf(request, name);
   if (request.query.includes("enqueuePullRequest")) return enqueue(site, caller, argument);
@@ -87,6 +104,7 @@ export function answerGraphql(site, caller, request) {
   const issue = repo.issues[argument("number") - 1];
   const data = { repository: { [field]: null } };
   if (!permits(caller, needs)) return { ...forbidden(caller), data };
+  if (field === "object") return { data: { repository: { object: rollupView(repo, argument("oid")) } } };
   if (!issue || issue.deleted || Boolean(issue.pull) !== (field === "pullRequest")) {
     return {
       ...refuse("NOT_FOUND", `Could not resolve to the ${field} with the number of ${argument("number")}.`),
