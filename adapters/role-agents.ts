@@ -14,6 +14,8 @@ export interface Agent {
   gated: Harness | null;
   /** Names of credentials that it can work with, in order of preference. */
   credentials: readonly string[];
+  /** Both harnesses as they have to be for this key. */
+  withKey(key: string): Pick<Agent, "harness" | "gated">;
 }
 
 /** Refuses an unknown kind or bad settings in any role, not only once that role's turn comes. */
@@ -25,11 +27,15 @@ export function roleAgents(registry: Registry, project: Project): Record<Role, A
       settings.harness,
       settings.harness === project.harness ? "harness" : "roles",
     );
-    const harness = make(settings);
-    const gated = harness.api ? make({ ...settings, modelUrl: gatewayStandIns.url }) : null;
+    const made = (given: AgentSettings): Pick<Agent, "harness" | "gated"> => {
+      const harness = make(given);
+      return { harness, gated: harness.api ? make({ ...given, modelUrl: gatewayStandIns.url }) : null };
+    };
+    const { harness, gated } = made(settings);
+    const withKey: Agent["withKey"] = (key) => made({ ...settings, ...harness.settingsFor?.(key) });
     const credentials = settings.credential ? [settings.credential] : harness.credentials;
     const modelUrl = settings.modelUrl && maskAddress(settings.modelUrl);
-    return [role, { settings: { ...settings, modelUrl }, harness, gated, credentials }];
+    return [role, { settings: { ...settings, modelUrl }, harness, gated, credentials, withKey }];
   });
   return Object.fromEntries(agents) as Record<Role, Agent>;
 }

@@ -1,3 +1,4 @@
+import { saysNoCredit } from "../../core/policy/spending/vendor-errors.ts";
 import type { Failure } from "./events.ts";
 import { failedRequest, failure } from "./failures.ts";
 
@@ -30,6 +31,7 @@ function resetIn(message: string): number | null {
 export function codexFailure(message: string): Failure {
   const code = status.exec(message)?.[1];
   if (code) return failedRequest(Number(code), message);
+  if (saysNoCredit(message)) return failure("unauthorized", message);
   const known = openings.find(({ pattern }) => pattern.test(message));
   return failure(known?.end ?? "unfinished", message, resetIn(message));
 }

@@ -1,4 +1,4 @@
-import { saysNoCredit, spendLimitIn } from "../../core/policy/spending/vendor-errors.ts";
+import { resetDateIn, saysNoCredit, usageLimitIn } from "../../core/policy/spending/vendor-errors.ts";
 import type { Failure } from "./events.ts";
 import { head } from "./excerpts.ts";
 
@@ -6,7 +6,7 @@ const longestReason = 1000;
 
 function endFor(status: number | null, message: string): Failure["end"] {
   if (status === null || status === 408 || status >= 500) return "outage";
-  if (spendLimitIn(message)) return "limited";
+  if (usageLimitIn(message)) return "limited";
   // Vendors answer 429 both for "slow down" and for an empty account. Only the first is cured by waiting.
   if ([401, 402, 403].includes(status) || saysNoCredit(message)) return "unauthorized";
   return status === 429 ? "limited" : "unfinished";
@@ -14,9 +14,7 @@ function endFor(status: number | null, message: string): Failure["end"] {
 
 export function failure(end: Failure["end"], message: string, resetsAt: number | null = null): Failure {
   const reason = head(message, longestReason);
-  return end === "limited"
-    ? { end, reason, resetsAt: spendLimitIn(message)?.resetsAt ?? resetsAt }
-    : { end, reason };
+  return end === "limited" ? { end, reason, resetsAt: resetDateIn(message) ?? resetsAt } : { end, reason };
 }
 
 /** Classifies a failed model request by its status, which is null if there was no answer, and the vendor's message. */

@@ -3,6 +3,7 @@ import { writeAgentFile } from "../../core/formats/agent-files.ts";
 import type { Harness, HarnessSettings, McpServer } from "../../core/ports/harness.ts";
 import { kimiPreload, promptPlaceholder } from "./kimi-preload.ts";
 import { kimiStream } from "./kimi-stream.ts";
+import { forKimiKey, subscriptionModel } from "./kimi-subscription.ts";
 import { eachServer, mcpStartMs, mcpTokens, shellServer, tokenVariable } from "./mcp-servers.ts";
 import { openAiBase } from "./model-urls.ts";
 import { EventReader } from "./reader.ts";
@@ -90,6 +91,7 @@ export function kimiHarness({ model, modelUrl }: HarnessSettings): Harness {
     setUpFolders: [".kimi-code/skills", ".agents/skills", ".kimi-code/agents", ".agents/agents"],
     credentials: ["KIMI_API_KEY", "MOONSHOT_API_KEY"],
     api: { protocol: "chat", url: openAiBase(modelUrl ?? "https://api.moonshot.ai") },
+    settingsFor: (key) => forKimiKey(key, model ?? subscriptionModel, modelUrl),
     launch(request) {
       const { readOnly, prompt, maxTurns, credential, resume, images = [], mcpServers = [] } = request;
       // The main agent's prompt is made from that of Kimi's default agent, which has this name.

@@ -2,6 +2,7 @@ import type { BoxFile } from "../../core/contracts/boxes/box.ts";
 import { writeAgentFile } from "../../core/formats/agent-files.ts";
 import { type Json, objectOf } from "../../core/formats/json.ts";
 import type { Harness, HarnessSettings, PassRequest } from "../../core/ports/harness.ts";
+import { forKimiKey } from "./kimi-subscription.ts";
 import { eachServer, mcpStartMs } from "./mcp-servers.ts";
 import { opencodePlugin } from "./opencode-plugin.ts";
 import { opencodeProvider } from "./opencode-providers.ts";
@@ -61,6 +62,20 @@ const switchedOff = [
 ].flat();
 const fixedEnv = Object.fromEntries(switchedOff.map((name) => [`OPENCODE_DISABLE_${name}`, "1"]));
 
+/** opencode keeps images from a model that it does not know. */
+const unknownModel = { modalities: { input: ["text", "image"], output: ["text"] } };
+
+/** It does not know Moonshot's models by a subscription's names. They have to be sent their own reasoning again. */
+const kimiModel = (model: string): Json =>
+  /^(?:k3|kimi-for-coding)/.test(model)
+    ? {
+        ...unknownModel,
+        reasoning: true,
+        interleaved: { field: "reasoning_content" },
+        limit: { context: 262_144, output: 32_768 },
+      }
+    : {};
+
 export function opencodeHarness(settings: HarnessSettings): Harness {
   const { id, model, credentials, baseURL, api, npm } = opencodeProvider(settings);
   const config = (request: PassRequest, team: TeamSetUp) => ({
@@ -71,8 +86,7 @@ export function opencodeHarness(settings: HarnessSettings): Harness {
       [id]: {
         npm,
         options: { baseURL, apiKey: `{env:${keyVariable}}` },
-        // opencode keeps images from a model that it does not know.
-        models: { [model]: npm ? { modalities: { input: ["text", "image"], output: ["text"] } } : {} },
+        models: { [model]: npm ? unknownModel : id === "moonshotai" ? kimiModel(model) : {} },
       },
     },
     // These rules hold for every agent, and so for subagents.
@@ -103,6 +117,10 @@ export function opencodeHarness(settings: HarnessSettings): Harness {
     ],
     credentials,
     api,
+    settingsFor(key) {
+      const there = id === "moonshotai" ? forKimiKey(key, model, settings.modelUrl) : null;
+      return there && { ...there, model: `${id}/${there.model}` };
+    },
     launch(request) {
       const { role, prompt, credential, resume, images = [] } = request;
       const team = teamSetUp(request, builtInAgents);

@@ -138,6 +138,8 @@ export interface Harness {
    * the gateway as its `modelUrl`, and its credential's value is the pass's token.
    */
   readonly api?: ModelApi;
+  /** Where a kind of key belongs to another address or model, the harness is made again with these for its pass. */
+  settingsFor?(key: string): Partial<Pick<HarnessSettings, "model" | "modelUrl">> | null;
   route?(env: Record<string, string>): ModelRoute;
   launch(request: PassRequest): Pick<Command, "argv" | "stdin" | "env" | "files">;
   reader(terms?: PassTerms): PassReader;

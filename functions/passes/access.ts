@@ -44,14 +44,15 @@ export async function modelAccess(services: ProjectServices, role: Role): Promis
   const dayLeftUsd = (day.capUsd ?? Number.POSITIVE_INFINITY) - day.spentUsd;
   const { gated, boxEnv } = wayToModel(services, role, env);
   const plan = { credential: key?.name ?? null, api: null, network: project.network };
-  return key && gated
+  const own = key ? agent.withKey(key.value) : agent;
+  return key && gated && own.gated
     ? {
-        harness: gated,
+        harness: own.gated,
         gated: true,
         credential: standIn(key),
         env: boxEnv,
-        plan: { ...plan, api: agent.harness.api ?? null },
+        plan: { ...plan, api: own.harness.api ?? null },
         dayLeftUsd,
       }
-    : { harness: agent.harness, gated: false, credential: key, env, plan, dayLeftUsd };
+    : { harness: own.harness, gated: false, credential: key, env, plan, dayLeftUsd };
 }

@@ -3,10 +3,14 @@ import { LRUCache } from "lru-cache";
 import type { Grant, Price } from "../../core/contracts/spending/gateway.ts";
 import type { Counts } from "./protocols.ts";
 
-/** Maps models that are newer than the price list to listed ones. A test checks that Claude Code prices them alike. */
+/** Maps models that the price list lacks to listed ones. A test checks that Claude Code prices its own alike. */
 const pricedAs = new Map([
   ["claude-opus-5-6", "claude-opus-5-5"],
   ["claude-sonnet-5-6", "claude-sonnet-5-5"],
+  // The names that a Kimi subscription has for Moonshot's models.
+  ["k3", "kimi-k3"],
+  ["k3-256k", "kimi-k3"],
+  ["kimi-for-coding", "kimi-k2.7-code"],
 ]);
 
 const listings = new LRUCache<string, { found: { id: string; provider: Provider } | null }>({ max: 1000 });

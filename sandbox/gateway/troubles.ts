@@ -1,15 +1,13 @@
 import type { IncomingHttpHeaders } from "node:http";
 import type { Trouble } from "../../core/contracts/spending/gateway.ts";
 import { type Json, objectOf, parseObject } from "../../core/formats/json.ts";
-import { spendLimitIn } from "../../core/policy/spending/vendor-errors.ts";
+import { isBillingCode, resetDateIn, usageLimitIn } from "../../core/policy/spending/vendor-errors.ts";
 
 /** A CLI may sleep this long by itself. For a longer wait the factory stops the pass, and frees its slot. */
 const LONGEST_RETRY_MS = 60_000;
 const FURTHEST_RESET_MS = 32 * 24 * 60 * 60_000;
 const LONGEST_REASON = 1000;
 
-/** Vendors answer 429 for an empty account too, and tell it apart only by these codes. */
-const outOfCredit = ["insufficient_quota", "exceeded_current_quota_error", "billing_error"];
 /** Anthropic reports an empty account as a plain 400. Other 400s may quote these words from the request, with a colon. */
 const lowBalance = /^(?:Your )?credit balance is too low[^:]*$/i;
 
@@ -45,21 +43,24 @@ function limit(reason: string, resets: (number | null)[], now: number): Trouble 
 
 /** Says what a reply's status means for the pass. Returns null if only that one request is at fault. */
 export function troubleIn(status: number, headers: IncomingHttpHeaders, body: string): Trouble | null {
-  const { message, code, type } = objectOf(parseObject(body).error);
+  const { message, code, type, details } = objectOf(parseObject(body).error);
   const said = typeof message === "string" ? message : body;
   const reason = `${status} ${said}`.slice(0, LONGEST_REASON).trim();
   const trouble = { reason, resetsAt: null, final: false };
   const now = Date.now();
-  const spent = spendLimitIn(said);
-  if (spent?.words === said.trim()) return { ...limit(reason, [spent.resetsAt], now), final: true };
-  if (status === 402 || lowBalance.test(said) || outOfCredit.some((it) => it === code || it === type))
+  const resets = resetHeaders.map(([name, time]) => time(String(headers[name]), now));
+  const words = usageLimitIn(said.trim());
+  // A 400 may only be quoting the request, and then has more to say.
+  const isSpent = status === 403 || status === 429 ? words !== undefined : words === said.trim();
+  if (isSpent || objectOf(details).error_code === "enforced_spend_limit_reached")
+    return { ...limit(reason, [resetDateIn(said), ...resets], now), final: true };
+  if (status === 402 || lowBalance.test(said) || isBillingCode(code) || isBillingCode(type))
     return { ...trouble, kind: "unauthorized", final: true, noCredit: true };
   if (status === 401) return { ...trouble, kind: "unauthorized", final: true };
   // A 403 is not final, since it may concern only one model, which the CLI can do without.
   if (status === 403) return { ...trouble, kind: "unauthorized" };
   if (status === 408 || status >= 500) return { ...trouble, kind: "outage" };
   if (status !== 429) return null;
-  const resets = resetHeaders.map(([name, time]) => time(String(headers[name]), now));
   return limit(reason, [...resets, now + waitMsIn(said)], now);
 }
 

@@ -191,6 +191,7 @@ const spendLimit = `You have reached your specified workspace API usage limits. 
 
 test.each([
   [spendLimit, { kind: "limited", resetsAt: Date.parse(tomorrow) }],
+  ["You're out of extra usage. Add more at claude.ai/settings/usage and keep going.", { kind: "limited" }],
   ["Your credit balance is too low to access the Anthropic API.", { kind: "unauthorized", noCredit: true }],
 ])("Anthropic's 400 %j ends the pass, unless it only quotes the request", async (message, trouble) => {
   const refuse = (response, { body }) =>
@@ -201,6 +202,44 @@ test.each([
   expect((await pass.reading()).trouble).toBeNull();
   await (await pass.ask({ more: "" })).text();
   expect(await pass.reading()).toMatchObject({ usage: [], trouble: { ...trouble, final: true } });
+});
+
+const tierCap = `You have reached your API usage limits: your organization has crossed its monthly API usage threshold, set based on your organization's API tier. You will regain access on ${tomorrow} at 00:00 UTC.`;
+const capDetails = { error_code: "enforced_spend_limit_reached" };
+const untilTomorrow = { kind: "limited", resetsAt: Date.parse(tomorrow), final: true };
+const billingCodes = [
+  "credit_balance_exhausted",
+  "organization_usage_limit_exceeded",
+  "organization_spend_limit_exceeded",
+  "project_spend_limit_exceeded",
+  "api_key_spend_limit_exceeded",
+];
+
+test.each([
+  [429, { type: "rate_limit_error", message: tierCap, details: capDetails }, untilTomorrow],
+  [
+    429,
+    { message: `Capped. You will regain access on ${tomorrow} at 00:00 UTC.`, details: capDetails },
+    untilTomorrow,
+  ],
+  [
+    403,
+    { message: "You've reached your weekly (7-day) usage limit. Your quota will reset." },
+    { kind: "limited", final: true },
+  ],
+  [429, { code: "rate_limit_exceeded", message: "Slow down" }, { kind: "limited", final: false }],
+  ...billingCodes.map((code) => [
+    429,
+    { code, message: "No" },
+    { kind: "unauthorized", noCredit: true, final: true },
+  ]),
+])("a %i with %j is told from a short limit and from a bad key", async (status, error, trouble) => {
+  const pass = await startPass(
+    "responses",
+    (response) => response.writeHead(status) && JSON.stringify({ error }),
+  );
+  await (await pass.ask({})).text();
+  expect((await pass.reading()).trouble).toMatchObject(trouble);
 });
 
 test("outside an open network, the vendor gets no tool of its own and no address to fetch", async () => {

@@ -47,6 +47,19 @@ test("a limit is untimed only if the vendor gave no time, which a spend limit ha
   expect(await end(["KEY"], crashed, { trouble })).toMatchObject({ untimed: true, paused: ["KEY"] });
 });
 
+test.each([
+  [400, "API Error: 400 You're out of extra usage. Add more at claude.ai/settings/usage and keep going."],
+  [403, "403 You've reached your usage limit for this billing cycle. Your quota will be refreshed."],
+  [429, "You have no credits remaining. Add credits to continue using the API."],
+  [429, "Your project has reached its configured enforced spend limit."],
+])("without the gateway, a CLI's %i %j hands the pass to the next key", async (status, words) => {
+  expect(await end(["KEY", "KEY_2"], failedRequest(status, words), { api: null })).toMatchObject({
+    end: status === 429 ? "unauthorized" : "limited",
+    followUp: "again",
+    paused: ["KEY"],
+  });
+});
+
 test("a box that ran out of memory is to blame, unless the agent finished all the same", async () => {
   const ending = { end: "exited", code: 137, outOfMemory: true };
   expect(await end(["KEY"], crashed, { ending })).toMatchObject({ end: "box_failed", followUp: "memory" });

@@ -6,6 +6,7 @@ import { sameHarnesses } from "../../core/contracts/projects/agents.ts";
 import { defaultProjectSettings, projectSettingsSchema } from "../../core/contracts/projects/project.ts";
 import { wayToModel } from "../../functions/passes/credentials.ts";
 import { agentChecks } from "../../functions/tasks/agent-checks.ts";
+import { costOf } from "../../sandbox/gateway/prices.ts";
 
 const base = { ...defaultProjectSettings, repo: "/shop", model: "opus", modelUrl: "http://models.test" };
 const projectWith = (...typed) => ({
@@ -32,6 +33,27 @@ test("repairs are the implementer's, unless they are set themselves", () => {
     "claude_code",
   ]);
   expect(repair.credentials).toEqual(["TEAM_KEY"]);
+});
+
+test.each([
+  ["harness=kimi", "sk-kimi-dummy", "https://api.kimi.com/coding/v1", "kimi-for-coding"],
+  ["harness=kimi,model=kimi-k3", " sk-kimi-dummy", "https://api.kimi.com/coding/v1", "k3"],
+  [
+    "harness=kimi,model-url=https://api.kimi.ai/coding/v1",
+    "sk-kimi-dummy",
+    "https://api.kimi.ai/coding/v1",
+    "kimi-for-coding",
+  ],
+  ["harness=kimi", "sk-dummy", "https://api.moonshot.ai/v1", "kimi-k3"],
+  ["harness=opencode,model=moonshotai/kimi-k3", "sk-kimi-dummy", "https://api.kimi.com/coding/v1", "k3"],
+  ["harness=opencode,model=moonshotai/kimi-k3", "sk-dummy", "https://api.moonshot.ai/v1", "kimi-k3"],
+])("with %s, the key %j goes to %s and asks for %s, which has a price", (typed, key, url, model) => {
+  const { harness, gated } = agentsWith(`review:${typed}`).review.withKey(key);
+  const { env, argv } = gated.launch({ role: "review", prompt: "", maxTurns: 1, credential: null });
+  const asked = env.KIMI_MODEL_NAME ?? argv.find((it) => it.startsWith("--model=")).split("/")[1];
+  expect([harness.api.url, asked]).toEqual([url, model]);
+  const counts = { input: 1000, cacheRead: 0, cacheWrite: 0, output: 0 };
+  expect(costOf(model, counts, { prices: {}, api: harness.api })).toBeGreaterThan(0);
 });
 
 test("a role's command may hold commas, and implies its harness", () => {

@@ -106,7 +106,7 @@ export function withKeys(
     const reason = `The model's vendor refused ${name}: ${cause.reason}`;
     if (noCredit && name && keys.some((key) => key.name !== name && key.pausedUntil === null))
       return { end: { end, reason, followUp: "again" }, pause: { name, until: now + NO_CREDIT_PAUSE_MS } };
-    const remedy = `${noCredit ? "Add credit, or replace" : "Replace"} it with "beeverforge credential set ${name}", then resume.`;
+    const remedy = `${noCredit ? "Add credit or raise its spend limit, or replace" : "Replace"} it with "beeverforge credential set ${name}", then resume.`;
     return { end: { end, reason: `${reason}\n${remedy}` } };
   }
   if (cause.end !== "limited") return { end: cause };
