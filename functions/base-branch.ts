@@ -4,6 +4,7 @@ import { limits } from "../core/contracts/limits.ts";
 import { type LoadedManifest, manifestPath } from "../core/contracts/projects/manifest.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
 import { loadManifest } from "../core/formats/manifest/manifest.ts";
+import { tagPrefixAmong } from "../core/policy/releases/tag-prefix.ts";
 
 export async function fetchRepository({ mirror, forge }: ProjectPorts): Promise<void> {
   await mirror.fetch(await forge.remote());
@@ -47,6 +48,16 @@ export async function defaultTip(
   );
 }
 
+async function withTagPrefix(
+  { mirror }: ProjectPorts,
+  { followsTags, ...loaded }: LoadedManifest,
+): Promise<LoadedManifest> {
+  if (!followsTags) return loaded;
+  const { prefix, warnings } = tagPrefixAmong((await mirror.tags()).map(({ tag }) => tag));
+  const manifest = { ...loaded.manifest, prod_tag_prefix: prefix };
+  return { ...loaded, manifest, warnings: [...loaded.warnings, ...warnings] };
+}
+
 /**
  * The base branch's fresh tip and its rules. A `draft` takes the place of the repository's manifest, and `choose` may
  * name a branch in place of the project's.
@@ -64,5 +75,5 @@ export async function readBase(
   if (!base) throw missingBranch(baseBranch, ports.project.repo);
   const onBase = draft || baseBranch === defaultBranch ? null : await manifestAt(ports, base);
   const side = baseBranch !== projects && { onSideBranch: true as const };
-  return { pin: { ...(onBase ?? onDefault), baseBranch, ...side }, base };
+  return { pin: { ...(await withTagPrefix(ports, onBase ?? onDefault)), baseBranch, ...side }, base };
 }

@@ -167,7 +167,9 @@ function inputFor(job: Job, wait: PersonWait, option: WaitOption, given: Given):
   const prefix = job.pin?.manifest.prod_tag_prefix ?? "";
   return {
     note,
-    version: typed ? versionIn(typed, prefix, "input.version") : (shownVersion(job) ?? undefined),
+    version: typed
+      ? versionIn(typed, prefix, shownVersion(job), "input.version")
+      : (shownVersion(job) ?? undefined),
   };
 }
 

@@ -14,12 +14,12 @@ export function requireListed(person: Person, approvers: string[], otherwise: st
   );
 }
 
-export function versionIn(typed: string, prefix: string, field: string): string {
-  const version = readVersion(typed, prefix);
+export function versionIn(typed: string, prefix: string, proposed: string | null, field: string): string {
+  const version = readVersion(typed, prefix, proposed);
   if (version) return version;
   throw new Refusal(
     "invalid",
     `${typed} is not a version to release.`,
-    "Give three numbers, such as 1.4.0.",
+    `Write it as this repository does, like ${proposed ?? "1.4.0"}. To change the form, push one tag in the new form by hand.`,
   ).at(field);
 }

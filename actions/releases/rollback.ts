@@ -31,7 +31,7 @@ const rollbackSchema = z.strictObject({
     .regex(/^[0-9a-f]{7,40}$/i, "Give at least 7 characters of a commit's id")
     .optional()
     .describe("The commit that the earlier release was seen to have, likewise"),
-  version: z.string().max(100).optional().describe("Of the new tag. By default the next patch version"),
+  version: z.string().max(100).optional().describe("Of the new tag. By default the next version"),
   note: z.string().trim().max(4000).optional(),
 });
 type Given = z.infer<typeof rollbackSchema>;
@@ -113,7 +113,9 @@ async function rollBack(call: Call, given: Given): Promise<Made> {
     );
   requireListed(person, offer.approvers, "Or correct the manifest.");
   const to = chosenTarget(offer, given);
-  const version = given.version ? versionIn(given.version, offer.tagPrefix, "version") : offer.version;
+  const version = given.version
+    ? versionIn(given.version, offer.tagPrefix, offer.version, "version")
+    : offer.version;
   if (!isNewer(version, releasesAmong([from], offer.tagPrefix)[0]))
     throw new Refusal(
       "invalid",

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { short } from "../../core/contracts/card.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
-import { rollbackLines, targetNamed } from "../../core/formats/rollback-offer.ts";
+import { rollbackLines, targetNamed, typedVersion } from "../../core/formats/rollback-offer.ts";
 import { call, show } from "../factory.ts";
 import { confirmed } from "../input.ts";
 import { aside, wantsJson } from "../output.ts";
@@ -18,7 +18,7 @@ async function rollBack(project: string, { to, as, note, yes }: Options): Promis
   const target = offer ? targetNamed(offer, to) : undefined;
   // Without a target, the action says what is wrong.
   if (from && offer && target && !yes) {
-    const version = as?.replace(offer.tagPrefix, "") ?? offer.version;
+    const version = typedVersion(offer, as);
     aside(rollbackLines(from.tag, target, offer.tagPrefix + version).join("\n"));
     if (wantsJson() || !(await confirmed("Roll production back?")))
       throw new Refusal("invalid", "Nothing was rolled back.", "Add --yes to go ahead without being asked.");
@@ -44,7 +44,7 @@ export function addRelease(program: Command): void {
     .command("rollback <project>")
     .description("release an earlier release's commit again, under a new tag")
     .option("--to <tag>", "the earlier release (default: the newest that production has not failed on)")
-    .option("--as <version>", "the new tag's version (default: the next patch version)")
+    .option("--as <version>", "the new tag's version (default: the next version)")
     .option("--note <text>", "for the record")
     .option("--yes", "do not ask first")
     .action(rollBack);

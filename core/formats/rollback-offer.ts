@@ -1,5 +1,6 @@
 import { short } from "../contracts/card.ts";
 import type { RollbackOffer } from "../contracts/releases/environments.ts";
+import { readVersion } from "../policy/releases/versions.ts";
 
 /** By its tag or its version alone. Without either, the default. */
 export const targetNamed = (
@@ -7,6 +8,10 @@ export const targetNamed = (
   name?: string,
 ): RollbackOffer["targets"][number] | undefined =>
   targets.find(({ tag }) => name === undefined || tag === name || tag === tagPrefix + name);
+
+/** The new tag's version. One that will be refused stays as it was typed. */
+export const typedVersion = ({ tagPrefix, version }: RollbackOffer, typed = ""): string =>
+  readVersion(typed, tagPrefix, version) ?? (typed.trim() || version);
 
 /** What a person is told before they roll a project back, in the panel and at a terminal. */
 export function rollbackLines(

@@ -41,6 +41,7 @@ export async function readHistory(
     return (commit) => inside.has(commit);
   };
   return {
+    at: Date.now(),
     baseBranch,
     releases,
     cards,

@@ -66,7 +66,12 @@ async function rollbackOffer(
   }
   if (targets.length === 0) return null;
   const approvers = rules.prod_approvers.map(asLogin);
-  return { version: nextVersion(history.releases[0]), tagPrefix: rules.prod_tag_prefix, approvers, targets };
+  return {
+    version: nextVersion(history.releases, history.at),
+    tagPrefix: rules.prod_tag_prefix,
+    approvers,
+    targets,
+  };
 }
 
 /** What a project's environments run now, what each waiting approval would ship, and where a rollback can go. */

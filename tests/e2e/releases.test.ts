@@ -275,6 +275,22 @@ onBothEngines("releases", (factory) => {
     expect(shop.repo.tags()).toEqual(["v1.0.0", "v1.0.1", "v1.0.2"]);
   });
 
+  test.concurrent("the repository's own prefix and form are kept, by a release and by a rollback", async () => {
+    const shop = await deployed();
+    shop.repo.git("tag", "--delete", "v1.0.0");
+    shop.repo.git("tag", "release-1.08");
+    const card = await shop.card();
+    expect((await card.waitsOn("promote")).wait.message).toContain("as release-1.09?");
+    await expect(card.answer("approve", { input: { version: "2.0.0" } })).rejects.toMatchObject({
+      remedy: expect.stringContaining("like 1.09"),
+    });
+    await card.answer("approve", { input: { version: "release-2.00" } });
+    await card.ends("done");
+    await factory.cli(["release", "rollback", shop.name, "--yes"]);
+    expect(shop.repo.tags()).toEqual(["release-1.08", "release-2.00", "release-2.01"]);
+    expect(shop.repo.tip("release-2.01")).toBe(shop.repo.tip("release-1.08"));
+  });
+
   test.concurrent("reported deployments are evidence, and health alone leaves the version unconfirmed", async () => {
     const { health_url } = (await startDeployer()).environments().staging;
     const shop = await deployed(2, {

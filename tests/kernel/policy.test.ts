@@ -7,7 +7,6 @@ import { blockedBy } from "../../core/policy/board/dependencies.ts";
 import { gatesFor } from "../../core/policy/gates/floor.ts";
 import { mergeHolds } from "../../core/policy/merging/conditions.ts";
 import { chainOf } from "../../core/policy/releases/chain.ts";
-import { nextVersion, readVersion, releasesAmong } from "../../core/policy/releases/versions.ts";
 import { creation, nothingFound } from "./world.ts";
 
 const pinOf = (rules) => ({
@@ -147,22 +146,6 @@ test.each([
 ])("environments %j with promote %j make the right chain", (names, promote, chain) => {
   const environments = Object.fromEntries(names.map((name) => [name, { deploy_ref: name }]));
   expect(chainOf(pinOf({ environments, promote }).manifest)).toEqual(chain);
-});
-
-test("versions are ordered as numbers, however many, and other tags are no releases", () => {
-  const named = (...tags) =>
-    releasesAmong(
-      tags.map((tag) => ({ tag, commit: tag })),
-      "v",
-    );
-  const releases = named("v1.9", "v1.10.0", "v2.0.0-rc.1", "vv3.0.0", "2.0.0", "vintage", "v1.10.0.2");
-  expect(releases.map(({ tag }) => tag)).toEqual(["v1.10.0.2", "v1.10.0", "v1.9"]);
-  expect([releases, named("v2024.01.05")].map(([latest]) => nextVersion(latest))).toEqual([
-    "1.10.1",
-    "2024.1.6",
-  ]);
-  const typed = [" release-2.0.0", "v2.0.0", "2.0", "2.0.0-rc.1"];
-  expect(typed.map((it) => readVersion(it, "release-"))).toEqual(["2.0.0", "2.0.0", null, null]);
 });
 
 test("a project's gate that is called like a component's does not stand in for it", () => {

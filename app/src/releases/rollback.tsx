@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from "react";
 import { optionRoles } from "../../../core/contracts/jobs/wait.ts";
 import type { RollbackOffer } from "../../../core/contracts/releases/environments.ts";
-import { rollbackLines } from "../../../core/formats/rollback-offer.ts";
+import { rollbackLines, typedVersion } from "../../../core/formats/rollback-offer.ts";
 import { inert } from "../../../core/formats/text.ts";
 import { call } from "../api/call.ts";
 import { useLive } from "../api/use-live.ts";
@@ -47,7 +47,7 @@ function RollbackForm({
       </Closing>
     );
 
-  const chosen = version.trim().replace(offer.tagPrefix, "") || offer.version;
+  const chosen = typedVersion(offer, version);
   async function send(field: (name: string) => string): Promise<void> {
     const input = { project, from, to, commit: target?.commit, version: chosen, note: field("note") };
     setTagged((await call("release.rollback", input)).tag);

@@ -74,4 +74,6 @@ export interface LoadedManifest {
   warnings: string[];
   /** Keys without effect that could have tightened the policy, such as `profile`. */
   ignoredPolicyKeys: string[];
+  /** It has a production and names no `prod_tag_prefix`, so the repository's tags decide. */
+  followsTags?: true;
 }

@@ -7,7 +7,9 @@ import type {
   Manifest,
 } from "../../contracts/projects/manifest.ts";
 import { Refusal } from "../../contracts/refusal.ts";
+import { chainOf } from "../../policy/releases/chain.ts";
 import { decodeText } from "../decoding.ts";
+import { objectOf } from "../json.ts";
 import { byteLength } from "../text.ts";
 import { namesAVariable, variableProblem } from "./env.ts";
 import { dotted, problemFor } from "./issues.ts";
@@ -184,5 +186,7 @@ export function loadManifest(source: string | Uint8Array): LoadedManifest {
     ignoredPolicyKeys: tightening
       .filter(({ key, applies }) => applies(parsed.data[key]))
       .map(({ key }) => key),
+    ...(chainOf(manifest).production !== null &&
+      objectOf(yaml.root).prod_tag_prefix == null && { followsTags: true }),
   };
 }

@@ -196,7 +196,11 @@ export const manifestSchema = section(
       "The chain; its last stage is production. By default staging, then prod.",
       atCommas,
     ),
-    prod_tag_prefix: one(tagPrefix, "v", "A release's tag is this and a version."),
+    prod_tag_prefix: one(
+      tagPrefix,
+      "v",
+      "A release's tag is this and a version. By default, what the repository's tags begin with.",
+    ),
     prod_approvers: many(login, [], "Logins that may approve a release. By default, any approver.", atSpaces),
     plan_approval: one(
       choice("never", "always"),

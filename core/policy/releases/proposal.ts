@@ -20,6 +20,8 @@ export interface ReleaseHistory extends MergeHistory {
   baseBranch: string;
   releases: VersionedRelease[];
   cards: MergedCard[];
+  /** When it was read. A calendar version is made from that. */
+  at: number;
 }
 
 const remarks: Partial<Record<string, string>> = {
@@ -79,7 +81,7 @@ export function proposalFor(history: ReleaseHistory, own: string, has: Has): Req
         ]
       : [];
   return {
-    version: nextVersion(latest),
+    version: nextVersion(releases, history.at),
     carries: fresh.filter(({ commit }) => commit !== own).map((card) => carriedLine(history, card, has)),
     warnings: [...apart, ...ofCards, ...ofOthers, ...leaving],
   };

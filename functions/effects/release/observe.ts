@@ -70,7 +70,7 @@ async function wayBack(
 ): Promise<Pick<NotReached, "lastGood" | "rollbackAs">> {
   const releases = await freshReleases(context);
   const [lastGood = null] = await rollbackTargets(context, releases, commit);
-  return { lastGood, rollbackAs: nextVersion(releases[0]) };
+  return { lastGood, rollbackAs: nextVersion(releases, Date.now()) };
 }
 
 export const observe: Handler<"observe"> = {

@@ -40,7 +40,7 @@ export const tag: Handler<"tag"> = {
       const found = obstacleToTag(job, effect, history, await history.within(commit));
       if (found) return found;
       // A stored question may offer a rollback without a version.
-      const version = effect.version ?? nextVersion(history.releases[0]);
+      const version = effect.version ?? nextVersion(history.releases, history.at);
       const release = { tag: job.pin.manifest.prod_tag_prefix + version, commit };
       const subject = rollbackOf ? `Roll back ${short(rollbackOf)}` : `Release card ${job.card}`;
       return (await pushRelease(context, release, subject, person))
