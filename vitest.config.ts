@@ -47,7 +47,7 @@ const projects = {
   },
   programs: {
     include: [
-      "tests/engine/reverts.test.ts",
+      "tests/engine/{reverts,signing}.test.ts",
       "tests/formats/strict-shell.test.ts",
       "tests/gateway/{gateway,mcp,prices}.test.ts",
       "tests/harness/conformance.test.ts",

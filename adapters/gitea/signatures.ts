@@ -6,22 +6,21 @@ import { Refusal } from "../../core/contracts/refusal.ts";
 import { setAuthor, setSigningKey } from "../../core/policy/authorship.ts";
 import { nullOn } from "../github-style/refusals.ts";
 import { part, type Rest } from "../github-style/rest.ts";
+import { repositoryShape } from "../github-style/shapes.ts";
 
 // Where signatures are required, Gitea merges only if it can sign the merge itself. Its setting MERGES lists the
 // conditions for that, and a refusal names the first one that is not met.
 
 const SERVER = "[repository.signing] of Gitea's app.ini";
+const GIVE_A_KEY = `Have its admin set SIGNING_KEY, SIGNING_NAME and SIGNING_EMAIL in ${SERVER}, and for an SSH key SIGNING_FORMAT = ssh.`;
 const without = (rule: string): string => `or take ${rule} out of MERGES in ${SERVER}`;
 const verifiable = (project: Project): string =>
   project.signingKey
-    ? `Add the signing key's public key to the account that has the author's address, and choose Verify beside it there. Commits that people have added need a verified signature too.`
+    ? "Add the signing key's public key to the account that has the author's address, and choose Verify beside it there. Commits that people have added need a verified signature too."
     : `${setSigningKey(project)}\nThe commits that it has made stay unsigned, so skip the card and move it back to To do.`;
 
 const conditions: Partial<Record<string, (project: Project) => [problem: string, remedy: string]>> = {
-  nokey: () => [
-    "it has no key of its own",
-    `Have its admin set SIGNING_KEY, SIGNING_NAME and SIGNING_EMAIL in ${SERVER}.`,
-  ],
+  nokey: () => ["it has no key of its own", GIVE_A_KEY],
   never: () => ["it is set never to sign merges", `Have its admin set MERGES = commitssigned in ${SERVER}.`],
   pubkey: () => ["the token's account has no key", `Add a key to that account, ${without("pubkey")}.`],
   twofa: () => [
@@ -39,6 +38,12 @@ const conditions: Partial<Record<string, (project: Project) => [problem: string,
 
 /** Explains Gitea's "wont sign: twofa". Null for any other words. */
 export function signingRefusal(project: Project, words: string): Refusal | null {
+  if (/protected from unverified commit/.test(words))
+    return new Refusal(
+      "conflict",
+      "The branch requires signed commits, and Gitea could not verify one that the merge would add.",
+      `For a commit of the pull request: ${verifiable(project)}\nFor Gitea's own: ${GIVE_A_KEY}`,
+    );
   const [problem, remedy] = conditions[/wont sign: (\w+)/.exec(words)?.[1] ?? ""]?.(project) ?? [];
   if (!remedy) return null;
   return new Refusal(
@@ -53,6 +58,12 @@ const branchShape = z.object({
   commit: z.object({ verification: z.object({ verified: z.boolean() }).nullish() }),
 });
 const protectionsShape = z.array(z.object({ rule_name: z.string(), require_signed_commits: z.boolean() }));
+
+async function hasOwnKey(rest: Rest): Promise<boolean> {
+  const shown = (format: string): Promise<unknown> =>
+    rest.get(`/signing-key.${format}`, z.unknown()).catch(nullOn(404));
+  return Boolean((await shown("gpg")) || (await shown("pub")));
+}
 
 /** What Gitea's protection has against the project's commits, on a job's branch and on its base. */
 export async function checkCommits(
@@ -85,6 +96,12 @@ export async function checkCommits(
     const message = `${required}, and verifies them only for an account's address.`;
     return [{ name, status: "failed", message, remedy: setAuthor(project) }];
   }
-  const message = `${required}, and the project has a signing key. Gitea also needs a key of its own, to sign the merge.`;
-  return [{ name, status: "ok", message }];
+  if (requires(baseBranch) && !(await hasOwnKey(rest))) {
+    // A fast-forward makes no commit, so a server may allow it without a key.
+    const { allow_squash_merge, allow_merge_commits } = await rest.get("", repositoryShape);
+    const status = allow_squash_merge || allow_merge_commits ? "failed" : "warning";
+    const message = `${required}, and has no key of its own to sign a merge with.`;
+    return [{ name, status, message, remedy: GIVE_A_KEY }];
+  }
+  return [{ name, status: "ok", message: `${required}, and the project has a signing key.` }];
 }

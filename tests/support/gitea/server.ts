@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { chownSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, chownSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir, userInfo } from "node:os";
 import { join } from "node:path";
 import { reservePort } from "../../../main/up/ports.ts";
@@ -17,7 +17,7 @@ WORK_PATH = ${dir}
 HTTP_ADDR = 127.0.0.1
 HTTP_PORT = ${port}
 ROOT_URL = http://127.0.0.1:${port}/
-DISABLE_SSH = true
+SSH_CREATE_AUTHORIZED_KEYS_FILE = false
 OFFLINE_MODE = true
 [database]
 DB_TYPE = sqlite3
@@ -51,8 +51,16 @@ export async function startGitea() {
   execFileSync(...command("migrate"), options);
   const admin = `--username keeper --password ${PASSWORD} --email keeper@example.test --must-change-password=false`;
   execFileSync(...command(`admin user create --admin ${admin}`), options);
-  const server = spawn(...command("web"), { ...options, stdio: "ignore" });
-  await eventually(async () => (await fetch(`${url}/api/healthz`)).ok);
+  let server = null;
+  async function serve() {
+    server = spawn(...command("web"), { ...options, stdio: "ignore" });
+    await eventually(async () => (await fetch(`${url}/api/healthz`)).ok);
+  }
+  async function halt() {
+    server.kill("SIGKILL");
+    await once(server, "exit");
+  }
+  await serve();
 
   const tokens = {};
   async function api(method, path, body, who = "owner") {
@@ -92,15 +100,21 @@ export async function startGitea() {
     kind: "gitea",
     url,
     dir,
+    password: PASSWORD,
     tokens,
     token,
     api,
     /** The real thing needs no checking against a description. */
     violations: [],
     repository: (name, files, organization) => giteaRepository(host, name, files, organization),
+    /** Starts it anew, with more in its app.ini. */
+    async restart(sections) {
+      await halt();
+      appendFileSync(join(dir, "app.ini"), `\n${sections}`);
+      await serve();
+    },
     async stop() {
-      server.kill("SIGKILL");
-      await once(server, "exit");
+      await halt();
       rmSync(dir, { recursive: true, force: true, maxRetries: 5 });
     },
   };

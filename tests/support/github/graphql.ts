@@ -1,5 +1,5 @@
 import { newestBy, record } from "./common.ts";
-import { demandsOn, queueRefusal, reviewBlocker } from "./merging.ts";
+import { bindingOn, demandsOn, queueRefusal, reviewBlocker } from "./merging.ts";
 import { BOT, canWrite } from "./people.ts";
 import { noticePushes, pullsOf } from "./pulls.ts";
 import { permits, visibleRepository } from "./tokens.ts";
@@ -58,7 +58,16 @@ function rollupView(repo, commit) {
   return { statusCheckRollup: states.length > 0 ? { state } : null };
 }
 
+/** The classic protection of a branch, as far as it binds the caller. */
+function refView(repo, caller, qualifiedName) {
+  const branch = qualifiedName.replace("refs/heads/", "");
+  const { protection } = bindingOn(repo, branch, caller.login);
+  const refUpdateRule = protection ? { requiresSignatures: protection.signatures } : null;
+  return repo.branches.has(branch) ? { refUpdateRule } : null;
+}
+
 const LOOKUPS = [
+  { asks: "refUpdateRule", field: "ref", needs: "contents=read" },
   { asks: "userContentEdits", field: "issue", needs: "issues=read", view: editHistory },
   { asks: "isInMergeQueue", field: "pullRequest", needs: "pull_requests=read", view: standingView },
   { asks: "statusCheckRollup", field: "object", needs: "contents=read" },
@@ -105,6 +114,8 @@ export function answerGraphql(site, caller, request) {
   const data = { repository: { [field]: null } };
   if (!permits(caller, needs)) return { ...forbidden(caller), data };
   if (field === "object") return { data: { repository: { object: rollupView(repo, argument("oid")) } } };
+  if (field === "ref")
+    return { data: { repository: { ref: refView(repo, caller, argument("qualifiedName")) } } };
   if (!issue || issue.deleted || Boolean(issue.pull) !== (field === "pullRequest")) {
     return {
       ...refuse("NOT_FOUND", `Could not resolve to the ${field} with the number of ${argument("number")}.`),

@@ -62,8 +62,8 @@ const pullActs = (repo) => ({
 });
 
 const settingActs = (repo) => ({
-  protect({ checks = [], approvals = 0, queue = false, enforceAdmins = false } = {}) {
-    repo.protection = { checks, approvals, queue, enforceAdmins };
+  protect({ checks = [], approvals = 0, queue = false, enforceAdmins = false, signatures = false } = {}) {
+    repo.protection = { checks, approvals, queue, enforceAdmins, signatures };
   },
   allowMerges(methods) {
     for (const [method, name] of Object.entries(MERGE_SETTINGS))
