@@ -58,7 +58,7 @@ jobs:
       - run: echo "GITEA_BIN=$MAMBA_ROOT_PREFIX/envs/gitea/bin/gitea" >>"$GITHUB_ENV"
       # The runner has an engine of its own, so scripts/with-docker is not needed.
       - run: docker pull "$BASE_IMAGE"
-      - run: sudo apt-get update && sudo apt-get install -y --no-install-recommends nginx python3-pytest redis-server
+      - run: sudo apt-get update && sudo apt-get install -y --no-install-recommends nginx openssh-client python3-pytest redis-server
       - run: npm ci
       - run: ${{ matrix.suite }}
         env:

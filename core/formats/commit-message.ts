@@ -54,3 +54,5 @@ export const cardsIn = (message: string): number[] =>
 /** Git's own words, which conventional-commit tools pass over. */
 export const mergeSubject = (other: string, branch: string): string =>
   `Merge branch '${other}' into ${branch}`;
+
+export const revertLine = (commit: string): string => `This reverts commit ${commit}.`;

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { cardsIn, commitMessage } from "../../core/formats/commit-message.ts";
 import { identityIn } from "../../core/formats/git-identity.ts";
+import { landingSubject } from "../../core/formats/pulls/title.ts";
 import {
   filled,
   isTaken,
@@ -63,4 +64,9 @@ test("a name is one that git can have beside the other branches", () => {
   expect(unblocked("team/fix/12", ["Team", "team-fix", "team/other"])).toBe("team-fix-12");
   expect([isTaken("fix/1", ["fix/1/more"]), isTaken("fix/1", ["fix/12"])]).toEqual([true, false]);
   expect(manifestBranch("chore/{card}-{slug}")).toBe("chore/manifest");
+});
+
+test("a pull request's number is left out where it would make the subject too long", () => {
+  const [fits, full] = [94, 95].map((length) => "fix: ".padEnd(length, "a"));
+  expect([landingSubject(fits, 12), landingSubject(full, 12)]).toEqual([`${fits} (#12)`, full]);
 });

@@ -33,17 +33,19 @@ onHost("gitea", "required signatures", (world) => {
     await repo.call("PUT", "/collaborators/factory", { permission: "admin" });
     await repo.call("POST", "/branch_protections", { rule_name: "ma*", require_signed_commits: true });
     expect(await checksWith(world, shop)).toEqual([check("failed", "no signing key", "--signing-key")]);
-    const card = shop.at(
-      await repo.openIssue({ title: "fix(http): add a timeout", labels: ["beeverforge"] }, "member"),
-    );
-    expect((await card.waitsOn("error")).wait.message).toContain("requires signed commits on main");
+    const held = await shop.card();
+    expect((await held.waitsOn("error")).wait.message).toContain("requires signed commits on main");
+    await held.answer("skip");
+    await held.ends("skipped");
 
     const key = await storedKey(world);
     expect(await checksWith(world, shop, signing)).toEqual([check("failed", "no key of its own", "app.ini")]);
     expect(shop.agent.launches()).toEqual([]);
     const serverKey = await giveServerKey(world.host);
     expect(await checksWith(world, shop)).toEqual([check("ok", "requires signed commits")]);
-    await card.answer("resume");
+    const card = shop.at(
+      await repo.openIssue({ title: "fix(http): add a timeout", labels: ["beeverforge"] }, "member"),
+    );
     const { wait, branch, head } = await card.waitsOn("forge");
     expect([branch, wait.message]).toEqual([
       `fix/${card.id}-add-a-timeout`,
@@ -57,7 +59,6 @@ onHost("gitea", "required signatures", (world) => {
     const clone = shop.fetched();
     serverKey.verify(clone, "commit", "main");
     const message = clone.git("log", "-1", "--format=%B");
-    console.log(message, clone.git("log", "-1", "--format=%an %ae %cn %ce"));
     expect(message).toContain("Co-authored-by: member <member@");
     expect(message).toContain(`Signed-off-by: ${signing.author}`);
     expect(commitlint(clone, start)).toBe("");

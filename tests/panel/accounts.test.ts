@@ -147,6 +147,14 @@ describeWith(["chromium"], "people, tokens and credentials", () => {
     await loseReply(guest, "auth/password", () => press(guest, "Save password"));
     await press(guest, "Save password");
     await guest.getByText("Your password is saved.").waitFor();
+
+    await guest.getByLabel("Co-author").fill("joiner@example.test");
+    await press(guest, "Save co-author");
+    await expectMarked(guest, "Co-author", /a name and an address/);
+    await guest.getByLabel("Co-author").fill("Jo <joiner@example.test>");
+    await press(guest, "Save co-author");
+    await guest.getByText("It is saved.").waitFor();
+    expect((await factory.act("person.author", { login: "joiner" })).author).toBe("Jo <joiner@example.test>");
   });
 
   test("a confirmation stays with its row when the list moves, and goes away with it", async () => {

@@ -99,6 +99,9 @@ describe("the factory's commits", () => {
       await revert.answer("merge");
       await revert.waitsOn("promote");
       expect(repo.git("diff", "--name-only", before, "main")).toBe("later");
+      expect(repo.git("log", "-1", "--format=%B", "main")).toContain(
+        `Revert "${TITLE}"\n\nThis reverts commit ${repo.tip("v1.0.1")}.`,
+      );
 
       const log = repo.git(
         "log",

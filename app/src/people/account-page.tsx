@@ -8,6 +8,7 @@ import { Badge } from "../ui/badge.tsx";
 import { ActionForm } from "../ui/forms/action-form.tsx";
 import { Section } from "../ui/text.tsx";
 import { ChatLinks } from "./chat-links.tsx";
+import { CommitAuthor } from "./commit-author.tsx";
 import { HiddenLogin, NewPassword, PresentPassword } from "./fields.tsx";
 import { CannotChoose, LostPassword } from "./link-help.tsx";
 import { useRetry } from "./lost-replies.ts";
@@ -67,6 +68,7 @@ export function AccountPage(): ReactNode {
           </p>
         </div>
       </Section>
+      <CommitAuthor />
       <ChatLinks />
     </div>
   );

@@ -1,3 +1,4 @@
+import { LINE_UNITS } from "../commit-message.ts";
 import { disarmed, inert, withoutCiSkips } from "../text.ts";
 
 const SUBJECT_UNITS = 200;
@@ -23,5 +24,7 @@ export function subjectOf(title: string): string {
 export function landingSubject(title: string, number: number): string {
   const suffix = `(#${number})`;
   const subject = withoutCiSkips(oneLine(title));
-  return subject.endsWith(suffix) ? subject : `${subject} ${suffix}`;
+  const numbered = subject.endsWith(suffix) ? subject : `${subject} ${suffix}`;
+  // The number must not be what takes a title over commitlint's limit.
+  return subject.length <= LINE_UNITS && numbered.length > LINE_UNITS ? subject : numbered;
 }

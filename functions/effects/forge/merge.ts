@@ -1,5 +1,6 @@
 import type { ResultOf } from "../../../core/contracts/jobs/effect.ts";
 import { explain, Refusal } from "../../../core/contracts/refusal.ts";
+import { revertLine } from "../../../core/formats/commit-message.ts";
 import { authorityOf, isCalledOff, isOutOfDate } from "../../../core/policy/merging/last-look.ts";
 import { readJob } from "../../../db/jobs/journal.ts";
 import { refreshIssue } from "../../issues/take-in.ts";
@@ -34,7 +35,9 @@ export const merge: Handler<"merge"> = {
     if (earlier) return earlier;
     if (!(await stillStands(context, commit))) return { end: "moved" };
 
-    const message = await messageFor(context, await subjectFor(context), authorityOf(job));
+    // Release tools know a revert by this line, and a squash leaves no other commit that has it.
+    const reverts = job.origin.kind === "revert" ? `${revertLine(job.origin.reversal.commit)}\n\n` : "";
+    const message = await messageFor(context, await subjectFor(context), reverts + authorityOf(job));
     try {
       const pull = {
         branch: job.branch,

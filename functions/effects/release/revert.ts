@@ -1,6 +1,7 @@
 import { replay } from "../../../adapters/git/commits.ts";
 import { rebasedOnto } from "../../../adapters/git/history.ts";
 import type { Reversal } from "../../../core/contracts/jobs/evidence.ts";
+import { revertLine } from "../../../core/formats/commit-message.ts";
 import { FEW } from "../../../core/policy/merging/change.ts";
 import { revertCard } from "../../../core/policy/releases/reverts.ts";
 import { createCard } from "../../../db/board/creation.ts";
@@ -46,7 +47,7 @@ export const revert: Handler<"revert"> = {
       merged.commit,
       [job.head],
       await subjectFor(context),
-      `This reverts commit ${commit}.`,
+      revertLine(commit),
     );
     await keepWork(context, head);
     return { end: "reverted", head };
