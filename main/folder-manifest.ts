@@ -5,12 +5,13 @@ import { manifestPath } from "../core/contracts/projects/manifest.ts";
 import type { Draft } from "../core/contracts/projects/onboarding.ts";
 import { explain, Refusal } from "../core/contracts/refusal.ts";
 import { decodeText } from "../core/formats/decoding.ts";
-import { filesToRead, inferManifest, MOST_FILE_BYTES } from "../core/inference/infer.ts";
+import { MOST_FILE_BYTES, readAndInfer } from "../core/inference/infer.ts";
 import type { Tools } from "../core/inference/stack.ts";
 
 // A manifest for a folder on this machine, with no factory.
 
-const NOT_SOURCE = /^(\.(?!(mvn|devcontainer|config|github|gitea|forgejo)$).*|node_modules|venv|target|__pycache__)$/;
+const NOT_SOURCE =
+  /^(\.(?!(mvn|devcontainer|config|github|gitlab|gitea|forgejo)$).*|node_modules|venv|target|__pycache__)$/;
 const MOST_PATHS = 100_000;
 
 /** Level by level, so that the limit cuts off only what is deep. */
@@ -50,9 +51,7 @@ function textOf(file: string): string {
 }
 
 export async function inferInFolder(folder: string, tools: Tools): Promise<Draft> {
-  const paths = await pathsIn(folder);
-  const texts = new Map(filesToRead(paths).map((path) => [path, textOf(join(folder, path))]));
-  return inferManifest(paths, texts, tools);
+  return readAndInfer(await pathsIn(folder), (path) => textOf(join(folder, path)), tools);
 }
 
 /** Gives the file's path. */

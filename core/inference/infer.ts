@@ -1,4 +1,6 @@
 import type { Draft, DraftLine } from "../contracts/projects/onboarding.ts";
+import { Refusal } from "../contracts/refusal.ts";
+import { loadManifest } from "../formats/manifest/manifest.ts";
 import { plainText, shellWord } from "../formats/text.ts";
 import { go, gradle, maven, rust } from "./compiled.ts";
 import { dotnet } from "./dotnet.ts";
@@ -10,6 +12,8 @@ import { python } from "./python.ts";
 import { renderDraft } from "./render.ts";
 import { ruby } from "./ruby.ts";
 import { type Finding, type Folder, REPORT, type Stack, type Tools } from "./stack.ts";
+import { fromCi, workflowFiles } from "./workflows/ci.ts";
+import { combined, type Inferred, pipFor } from "./workflows/fallback.ts";
 
 /** The first language with tests gives the `test` gate. Node is last, since a package.json often holds only tooling. */
 const languages: Stack[] = [go, rust, maven, gradle, dotnet, ruby, php, python, node];
@@ -19,6 +23,8 @@ const NOT_OWN_PROJECT =
   /^([._-].*|docs?|examples?|samples?|demos?|vendor|third[-_]party|node_modules|tests?|fuzz|bench.*)$/i;
 const IN_FOLDER = /^((?:(?:apps|libs|packages|services)\/)?([^/]+))\/([^/]+)$/;
 const MOST_FOLDERS = 12;
+const MOST_ROUNDS = 10;
+const MOST_FILES_A_ROUND = 150;
 export const MOST_FILE_BYTES = 1024 * 1024;
 
 type Placed = Finding & { folder: string };
@@ -38,13 +44,13 @@ function allFolders(paths: string[]): string[] {
 
 const projectFolders = (paths: string[]): string[] => allFolders(paths).slice(0, MOST_FOLDERS);
 
-/** The files whose text `inferManifest` needs. */
+/** The files whose text `inferManifest` needs in any case. */
 export function filesToRead(paths: string[]): string[] {
   const prefixes = ["", ...projectFolders(paths).map((name) => `${name}/`)];
   const own = paths.filter((path) =>
     prefixes.some((it) => path.startsWith(it) && isRead(path.slice(it.length))),
   );
-  return [...new Set([...own, ...imageFiles(paths, projectFolders(paths))])];
+  return [...new Set([...own, ...imageFiles(paths, projectFolders(paths)), ...workflowFiles(paths).flat()])];
 }
 
 function findIn(name: string, all: string[], texts: Map<string, string>, tools: Tools): Placed[] {
@@ -137,35 +143,81 @@ function floorAdvice(findings: Placed[]): string[] {
   return [`${cause} No job starts without a test gate, so fill in the command that runs the tests.`];
 }
 
-/**
- * A manifest for a repository, from its paths and the texts of `filesToRead`.
- *
- * @example
- * inferManifest(["go.mod"], new Map(), "default image").image; // "golang:1"
- */
-export function inferManifest(paths: string[], texts: Map<string, string>, tools: Tools): Draft {
+/** What the repository's files give, without its CI. */
+function fromFiles(paths: string[], texts: Map<string, string>, tools: Tools): Inferred {
   const below = projectFolders(paths).flatMap((name) => findIn(name, paths, texts, tools));
   const atTop = withoutTooling(findIn("", paths, texts, tools), below);
   const all = counted(atTop, below, paths, texts);
   // If one language has tests, one without is only tooling. Make's tests may need any language's setup.
   const isCovered = all.some((it) => it.name !== "Make" && hasTest(it));
   const kept = isCovered ? all.filter((it) => hasTest(it) || isWorkspaceRoot(it, paths, texts)) : all;
-  const own = linesOf(kept);
-  const [commands, folders] = [own.map(({ command }) => command), kept.map(({ folder }) => folder)];
-  const { setup, warnings, ...offer } = chooseImage({ paths, texts, tools, commands, folders });
-  const lines = [...setup, ...own];
   return {
-    text: renderDraft(lines),
+    lines: linesOf(kept),
     stacks: kept.map(({ name, folder }) => (folder ? `${name} in ${folder}/` : name)),
-    lines,
-    ...offer,
+    folders: kept.map(({ folder }) => folder),
     services: {},
     leftOut: [],
     warnings: [
       ...floorAdvice(all),
       ...coverageAdvice(atTop, below, paths),
       ...kept.flatMap(({ doubt }) => doubt ?? []),
-      ...warnings,
     ],
   };
+}
+
+function finished(inferred: Inferred, paths: string[], texts: Map<string, string>, tools: Tools): Draft {
+  const { lines: own, folders, ci, stacks, services, leftOut } = inferred;
+  const commands = own.filter(({ key }) => key !== "env").map(({ command }) => command);
+  const { setup, warnings, ...offer } = chooseImage({ paths, texts, tools, commands, folders, ci });
+  const lines = [...(offer.image || offer.dockerfile ? [] : pipFor(inferred, tools)), ...setup, ...own];
+  const text = renderDraft(lines);
+  return { text, stacks, lines, ...offer, services, leftOut, warnings: [...inferred.warnings, ...warnings] };
+}
+
+/**
+ * A manifest for a repository: from the CI that runs on its pull requests, and otherwise from its files.
+ *
+ * @param unread Gets the files that CI's steps name and `texts` lacks.
+ * @example
+ * inferManifest(["go.mod"], new Map(), "default image").image; // "golang:1"
+ */
+export function inferManifest(
+  paths: string[],
+  texts: Map<string, string>,
+  tools: Tools,
+  unread = new Set<string>(),
+): Draft {
+  const known = new Set(paths);
+  const text = (path: string): string => {
+    if (known.has(path) && !texts.has(path)) unread.add(path);
+    return plainText(texts.get(path) ?? "");
+  };
+  const files = fromFiles(paths, texts, tools);
+  const ci = fromCi({ paths, has: (path) => known.has(path), text }, tools);
+  const draft = finished(combined(ci, files), paths, texts, tools);
+  try {
+    if (ci.lines.length > 0) loadManifest(draft.text);
+    return draft;
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    const warning = `What ${ci.files.join(" and ")} runs does not fit into a manifest, so the draft is from the other files. ${error.message} ${error.remedy}`;
+    return finished({ ...files, warnings: [warning, ...files.warnings] }, paths, texts, tools);
+  }
+}
+
+/** Like `inferManifest`, and reads the files itself: also the scripts and actions that CI turns out to call. */
+export async function readAndInfer(
+  paths: string[],
+  read: (path: string) => string | Promise<string>,
+  tools: Tools,
+): Promise<Draft> {
+  const texts = new Map<string, string>();
+  let wanted = filesToRead(paths);
+  for (let round = 1; ; round++) {
+    for (const path of wanted) texts.set(path, await read(path));
+    const unread = new Set<string>();
+    const draft = inferManifest(paths, texts, tools, unread);
+    wanted = [...unread].slice(0, MOST_FILES_A_ROUND);
+    if (wanted.length === 0 || round === MOST_ROUNDS) return draft;
+  }
 }

@@ -110,7 +110,7 @@ const reporters: [runner: RegExp, options: string][] = [
 const nodeReport = `--test-reporter=spec --test-reporter-destination=stdout --test-reporter=junit --test-reporter-destination=${REPORT}`;
 
 /** Options after a script's name go to its last command, so that command has to be the test runner. */
-function testLine(command: string, script: string, reason: string): DraftLine {
+export function testLine(command: string, script: string, reason: string): DraftLine {
   const last = (script.split("&&").at(-1) ?? "")
     .trim()
     .replace(/^(?:(?:cross-env|npx|c8|nyc|\w+=\S*) +)+/, "");

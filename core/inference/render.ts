@@ -1,28 +1,55 @@
 import { stringify } from "yaml";
 import type { DraftLine } from "../contracts/projects/onboarding.ts";
 
-const scalar = (text: string): string => stringify(text, { lineWidth: 0, blockQuote: false }).trimEnd();
+/** A text as a YAML value at this depth. A script of several lines stays readable. */
+function scalar(text: string, indent: string): string {
+  const isScript = /^\S.*\n/.test(text) && /\S$/.test(text) && !/[^\S \n\t]|^```/m.test(text);
+  if (isScript) return `|-\n${text.replace(/^(?=.)/gm, `${indent}  `)}`;
+  // The manifest's reader takes a no-break space for a space, and curly quotes for a slip.
+  if (!/^[ -~]*$/.test(text))
+    return JSON.stringify(text).replace(
+      /[^\S ]|[\x7f-\x9f]/g,
+      (it) => `\\u${it.charCodeAt(0).toString(16).padStart(4, "0")}`,
+    );
+  return stringify([text], { lineWidth: 0, blockQuote: false }).slice(2).trimEnd();
+}
 
 /** A reason may hold a file's name, which must not end the comment. */
-const comment = (text: string): string => `  # ${text.replace(/[\p{Cc}\u2028\u2029]+/gu, " ")}`;
+const comment = (text: string, indent = "  "): string =>
+  `${indent}# ${text.replace(/[\p{Cc}\p{Bidi_Control}\u2028\u2029]+/gu, " ")}`;
+
+function gate({ key, command, report, advisory }: DraftLine): string[] {
+  if (!report && !advisory) return [`  ${key}: ${scalar(command, "  ")}`];
+  return [
+    `  ${key}:`,
+    `    command: ${scalar(command, "    ")}`,
+    ...(report ? [`    report: ${scalar(report, "    ")}`] : []),
+    ...(advisory ? ["    advisory: true"] : []),
+  ];
+}
+
+const item = ({ command }: DraftLine): string[] => [`  - ${scalar(command, "  ")}`];
+
+function variable({ command }: DraftLine): string[] {
+  const [name = "", ...value] = command.split("=");
+  return [`  ${scalar(name, "")}: ${scalar(value.join("="), "  ")}`];
+}
+
+const lists = { env: variable, setup: item, after_checkout: item };
 
 /** The manifest's text, with each line's reason above it. */
 export function renderDraft(lines: DraftLine[]): string {
-  const setup = lines
-    .filter(({ key }) => key === "setup")
-    .flatMap(({ command, reason }) => [comment(reason), `  - ${scalar(command)}`]);
+  const before = Object.entries(lists).map(([name, write]) => {
+    const own = lines.filter(({ key }) => key === name).flatMap((it) => [comment(it.reason), ...write(it)]);
+    return own.length > 0 ? [`${name}:`, ...own] : [];
+  });
   const gates = lines
-    .filter(({ key }) => key !== "setup")
-    .flatMap(({ key, command, report, reason }) => [
-      comment(reason),
-      ...(report
-        ? [`  ${key}:`, `    command: ${scalar(command)}`, `    report: ${scalar(report)}`]
-        : [`  ${key}: ${scalar(command)}`]),
-    ]);
+    .filter(({ key }) => !Object.hasOwn(lists, key))
+    .flatMap((it) => [comment(it.reason), ...gate(it)]);
   const missing = [comment("No job starts until this names the command that runs the tests."), "  test:"];
   const sections = [
     ["version: 1"],
-    setup.length > 0 ? ["setup:", ...setup] : [],
+    ...before,
     ["validate:", ...gates, ...(lines.some(({ key }) => key === "test") ? [] : missing)],
     [
       "# A person merges each pull request. With auto, the factory merges what is green.",

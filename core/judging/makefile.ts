@@ -86,6 +86,19 @@ export class Makefile {
     return [...lines, ...others].map((line) => this.expand(line).replace(/^[\s@+-]+/, ""));
   }
 
+  /** The commands of these goals and their prerequisites, without those of rules that only might apply. */
+  recipes(goals: string[]): string[] {
+    const wanted = new Set(goals);
+    const rules = new Set<Rule>();
+    for (const goal of wanted)
+      for (const rule of this.rules.filter(({ targets }) => targets.includes(goal))) {
+        rules.add(rule);
+        for (const need of words(this.expand(rule.needs.join(" ")))) wanted.add(need);
+      }
+    const lines = [...rules].flatMap(({ recipe }) => recipe);
+    return lines.map((line) => this.expand(line).replace(/^[\s@+-]+/, ""));
+  }
+
   /** Leaves out the variables that only other rules use, unless make or a command could read them implicitly. */
   private restFor(rules: Rule[]): string[] {
     if (this.rest.some((line) => /^\s*export\b/.test(line))) return this.rest;

@@ -5,7 +5,7 @@ import { manifestPath } from "../../core/contracts/projects/manifest.ts";
 import type { Draft, ManifestState } from "../../core/contracts/projects/onboarding.ts";
 import { decodeText } from "../../core/formats/decoding.ts";
 import { plainText } from "../../core/formats/text.ts";
-import { filesToRead, inferManifest, MOST_FILE_BYTES } from "../../core/inference/infer.ts";
+import { MOST_FILE_BYTES, readAndInfer } from "../../core/inference/infer.ts";
 import { usesDefaultImage } from "../../core/policy/gates/toolchains.ts";
 import { defaultTip, isManifestProblem, manifestAt } from "../base-branch.ts";
 
@@ -62,8 +62,6 @@ export async function diffOf({ dir }: Mirror, before: string, after: string): Pr
 }
 
 export async function inferAt({ mirror, project }: ProjectPorts, commit: string): Promise<Draft> {
-  const paths = await mirror.listFiles(commit);
-  const texts = new Map<string, string>();
-  for (const path of filesToRead(paths)) texts.set(path, await textAt(mirror, commit, path));
-  return inferManifest(paths, texts, usesDefaultImage(project) ? "default image" : "own");
+  const tools = usesDefaultImage(project) ? "default image" : "own";
+  return readAndInfer(await mirror.listFiles(commit), (path) => textAt(mirror, commit, path), tools);
 }

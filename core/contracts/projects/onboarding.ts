@@ -3,10 +3,11 @@ import { servicesSchema } from "../boxes/network.ts";
 import { offerSchema } from "./offer.ts";
 
 const draftLineSchema = z.object({
-  /** `setup`, or a gate's name. */
+  /** `setup`, `after_checkout`, a gate's name, or `env` for a variable, whose command is `NAME=value`. */
   key: z.string(),
   command: z.string(),
   report: z.string().optional().describe("Where the gate writes JUnit XML"),
+  advisory: z.boolean().optional(),
   reason: z.string(),
 });
 export type DraftLine = z.infer<typeof draftLineSchema>;

@@ -1,0 +1,65 @@
+import { type Context, Unknown, type Value } from "./expressions.ts";
+
+const MOST_LEGS = 256;
+
+/** Legs that try something other than the project's everyday build. */
+export const UNUSUAL =
+  /nightly|beta|alpha|canary|experimental|\brc\b|-dev\b|\bea\b|\bhead\b|\bnext\b|\btip\b|lowest|oldest|minim|\bmin\b|msrv|legacy|compat|pypy|jruby|truffle|graal|musl|arm|aarch|i[36]86|s390|ppc|powerpc|riscv|wasm|wasi|android|cross|miri|saniti[sz]|[atm]san\b|valgrind|\d\.\d+t\b/i;
+
+/** A leg that runs one share of the tests must not pass for all of them. */
+const SHARE = /shard|partition|split|chunk|ci[-_]node|^group$/i;
+
+const isRecord = (value: Value | undefined): value is Context =>
+  typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof Unknown);
+const recordsOf = (value: Value | undefined): Context[] =>
+  Array.isArray(value) ? value.filter(isRecord) : [];
+const same = (a: Value | undefined, b: Value | undefined): boolean => JSON.stringify(a) === JSON.stringify(b);
+
+/** The combinations of a matrix, by GitHub's rules for `include` and `exclude`. */
+export function legsOf(matrix: Value): Context[] {
+  if (!isRecord(matrix)) return [matrix instanceof Unknown ? { "*": new Unknown("matrix") } : {}];
+  const { include, exclude, ...axes } = matrix;
+  let legs: Context[] = Object.keys(axes).length > 0 ? [{}] : [];
+  for (const [key, values] of Object.entries(axes))
+    legs = legs
+      .flatMap((leg) =>
+        [values]
+          .flat()
+          .slice(0, MOST_LEGS)
+          .map((value) => ({ ...leg, [key]: value })),
+      )
+      .slice(0, MOST_LEGS);
+  const agrees = (leg: Context, other: Context, keys: string[]): boolean =>
+    keys.every((key) => same(leg[key], other[key]));
+  legs = legs.filter((leg) => !recordsOf(exclude).some((it) => agrees(leg, it, Object.keys(it))));
+  const added = recordsOf(include).filter((extra) => {
+    const fixed = Object.keys(extra).filter((key) => key in axes);
+    return (
+      legs.filter((leg) => agrees(leg, extra, fixed)).map((leg) => Object.assign(leg, extra)).length === 0
+    );
+  });
+  const all = [...legs, ...added].slice(0, MOST_LEGS);
+  return all.length > 0 ? all : [include instanceof Unknown ? { "*": new Unknown("matrix") } : {}];
+}
+
+const oddities = (leg: Context): number =>
+  Object.entries(leg).filter(([key, value]) => UNUSUAL.test(value === true ? key : JSON.stringify(value)))
+    .length;
+
+/** The versions in a leg. Node's odd releases are short-lived, and those after 24 come without Corepack and Yarn. */
+const versionsOf = (leg: Context): string =>
+  Object.entries(leg)
+    .filter(([key, value]) => /^v?\d+(?:\.[\dx]+)*$/.test(String(value)) && !SHARE.test(key))
+    .filter(([key, value]) => !/node/i.test(key) || /^v?(?:1?[02468]|2[024])\b/.test(String(value)))
+    .map(([, value]) => value)
+    .join(" ");
+
+/** The most ordinary leg: nothing experimental, the newest versions, and otherwise the first. */
+export function bestLeg(legs: Context[]): Context | undefined {
+  const [best] = legs.toSorted(
+    (a, b) =>
+      oddities(a) - oddities(b) || versionsOf(b).localeCompare(versionsOf(a), "en", { numeric: true }),
+  );
+  const shares = Object.keys(best ?? {}).filter((key) => SHARE.test(key) && /^\d/.test(String(best?.[key])));
+  return best && { ...best, ...Object.fromEntries(shares.map((key) => [key, new Unknown(`matrix.${key}`)])) };
+}

@@ -1,0 +1,88 @@
+import { z } from "zod";
+import { parseJson } from "../../formats/json.ts";
+import { Makefile } from "../../judging/makefile.ts";
+import { commandsIn } from "../../judging/shell-words.ts";
+import { globMatcher } from "../../policy/glob.ts";
+import { plain, unwrapped } from "./commands.ts";
+import { joined, type Repository } from "./source.ts";
+
+/** What a shell statement runs. */
+export interface Reach {
+  own: string[];
+  /** The commands behind its package scripts, make targets and shell scripts. */
+  reached: string[];
+  /** Every program on the way, with those that only start another and the interpreters of scripts. */
+  programs: string[];
+}
+
+const MOST_SCRIPTS = 60;
+const scriptsShape = z.object({
+  scripts: z.record(z.string(), z.union([z.string(), z.array(z.string())]).catch("")),
+});
+
+/** The scripts of a package.json or composer.json. */
+export function scriptsIn(repository: Repository, file: string): Map<string, string> {
+  const scripts = scriptsShape.safeParse(parseJson(repository.text(file))).data?.scripts ?? {};
+  return new Map(Object.entries(scripts).map(([name, script]) => [name, [script].flat().join("\n")]));
+}
+
+/** The scripts that one command starts, each with the folder that it runs in. */
+function started(repository: Repository, command: string, from: string): [script: string, folder: string][] {
+  const elsewhere = / (?:-C|--prefix|--dir|--cwd|--directory)[ =](\S+)/.exec(command);
+  const folder = joined(from, elsewhere?.[1] ?? "");
+  const [program = "", ...rest] = command.replace(elsewhere?.[0] ?? "", "").split(" ");
+  const names = rest.filter((word) => !/^-|=|^run(?:-script)?$/.test(word));
+  const here = (scripts: (string | undefined)[]): [string, string][] =>
+    scripts.flatMap((it) => (it ? [[it, folder]] : []));
+  const packaged = (): Map<string, string> => scriptsIn(repository, joined(folder, "package.json"));
+  const [name = ""] = names;
+  if (/^(?:npm|pnpm|yarn|bun)$/.test(program) || (program === "node" && rest[0] === "--run")) {
+    if (/^(?:install|ci|i|add)$/.test(name)) return [];
+    const scripts = packaged();
+    return here([`pre${name}`, name, `post${name}`].map((it) => scripts.get(it)));
+  }
+  if (/^(?:run-[sp]|npm-run-all2?|concurrently)$/.test(program)) {
+    const isNamed = globMatcher(names.slice(0, 20).map((it) => it.replace(/^npm:/, "")));
+    return here([...packaged()].map(([key, script]) => (isNamed(key) ? script : undefined)));
+  }
+  if (program === "composer")
+    return here([
+      scriptsIn(repository, joined(folder, "composer.json"))
+        .get(name)
+        ?.replace(/^@php /gm, "php ")
+        .replace(/^@/gm, "composer "),
+    ]);
+  if (/^g?make$/.test(program)) {
+    const file = ["GNUmakefile", "makefile", "Makefile"].map((it) => joined(folder, it)).find(repository.has);
+    const makefile = new Makefile(file ? repository.text(file) : "");
+    return here(makefile.recipes(names.length > 0 ? names : [makefile.defaultGoal]));
+  }
+  const path = joined(from, program);
+  if (!/[/.]/.test(program) || /(?:mvnw|gradlew|configure)$/.test(program) || !repository.has(path))
+    return [];
+  const text = repository.text(path);
+  const [, interpreter = /\.(?:ba)?sh$/.test(path) ? "sh" : ""] =
+    /^#! ?(?:\S*\/env +)?(\S+)/.exec(text) ?? [];
+  return [[/^(?:ba|da)?sh$/.test(plain(interpreter)) ? text : plain(interpreter), from]];
+}
+
+export function reachOf(repository: Repository, statement: string, folder: string): Reach {
+  const reach: Reach = { own: [], reached: [], programs: [] };
+  const queue: [string, string][] = [[statement, folder]];
+  const seen = new Set<string>();
+  for (const [index, [script, start]] of queue.entries()) {
+    if (index > MOST_SCRIPTS) break;
+    let from = start;
+    for (const words of commandsIn(script)) {
+      const command = unwrapped(words);
+      if (words[0] === "cd") from = joined(from, words[1] ?? "");
+      if (words[0] === "env" && words.length === 2) continue;
+      (index === 0 ? reach.own : reach.reached).push(plain(command));
+      reach.programs.push(...[words[0] ?? "", command].map((it) => plain(it).replace(/ .*/s, "")));
+      if (!seen.has(`${from}\0${command}`) && queue.length <= MOST_SCRIPTS)
+        queue.push(...started(repository, command, from));
+      seen.add(`${from}\0${command}`);
+    }
+  }
+  return reach;
+}
