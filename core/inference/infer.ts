@@ -12,8 +12,9 @@ import { python } from "./python.ts";
 import { renderDraft } from "./render.ts";
 import { ruby } from "./ruby.ts";
 import { type Finding, type Folder, REPORT, type Stack, type Tools } from "./stack.ts";
+import { programsIn } from "./toolchains.ts";
 import { fromCi, workflowFiles } from "./workflows/ci.ts";
-import { combined, type Inferred, pipFor } from "./workflows/fallback.ts";
+import { combined, type Inferred, withVirtualEnvironment } from "./workflows/fallback.ts";
 
 /** The first language with tests gives the `test` gate. Node is last, since a package.json often holds only tooling. */
 const languages: Stack[] = [go, rust, maven, gradle, dotnet, ruby, php, python, node];
@@ -169,7 +170,10 @@ function finished(inferred: Inferred, paths: string[], texts: Map<string, string
   const { lines: own, folders, ci, stacks, services, leftOut } = inferred;
   const commands = own.filter(({ key }) => key !== "env").map(({ command }) => command);
   const { setup, warnings, ...offer } = chooseImage({ paths, texts, tools, commands, folders, ci });
-  const lines = [...(offer.image || offer.dockerfile ? [] : pipFor(inferred, tools)), ...setup, ...own];
+  const lines = [
+    ...setup,
+    ...(offer.image || offer.dockerfile ? own : withVirtualEnvironment(inferred, tools)),
+  ];
   const text = renderDraft(lines);
   return { text, stacks, lines, ...offer, services, leftOut, warnings: [...inferred.warnings, ...warnings] };
 }
@@ -193,7 +197,8 @@ export function inferManifest(
     return plainText(texts.get(path) ?? "");
   };
   const files = fromFiles(paths, texts, tools);
-  const ci = fromCi({ paths, has: (path) => known.has(path), text }, tools);
+  const usual = programsIn(files.lines.filter(({ key }) => key === "test").map(({ command }) => command));
+  const ci = fromCi({ paths, has: (path) => known.has(path), text }, tools, usual);
   const draft = finished(combined(ci, files), paths, texts, tools);
   try {
     if (ci.lines.length > 0) loadManifest(draft.text);

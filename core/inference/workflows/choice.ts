@@ -1,21 +1,23 @@
 import type { Tools } from "../stack.ts";
 import { allTools, IN_DEFAULT_IMAGE, type Tool, toolchains } from "../toolchains.ts";
-import { BROWSER, RUNNER } from "./commands.ts";
+import { RUNNER } from "./commands.ts";
 import { SECRET } from "./expressions.ts";
 import type { Job, Omission } from "./job.ts";
 import { UNUSUAL } from "./matrix.ts";
+import { BROWSER, DEPLOYING, FOR_BROWSER } from "./obstacles.ts";
 import type { Part, Reading } from "./parts.ts";
 
 // CI runs many jobs on many machines, and a manifest has one box. The job with the everyday tests decides what that
 // box is. The other jobs add their checks, as far as those can run in it.
 
 const SIDELINE =
-  /cover|leak|integration|acceptance|smoke|bench|fuzz|perf|stress|\bload\b|docs?\b|example|release|mutation/i;
+  /cover|leak|integration|acceptance|smoke|bench|fuzz|perf|stress|\bload\b|docs?\b|example|release|mutation|\bsize|\brace\b/i;
 const isPreparation = ({ kind }: Part): boolean => kind === "install" || kind === "prepare";
 const isTest = ({ kind }: Part): boolean => kind === "test";
 const hasRunner = ({ reach }: Part): boolean =>
   [...reach.own, ...reach.reached].some((it) => RUNNER.test(it));
-const hasSecrets = ({ env }: Reading): boolean => [...env.values()].some(({ value }) => SECRET.test(value));
+const secretsOf = ({ env }: Reading): string[] =>
+  [...env].flatMap(([name, { value }]) => (SECRET.test(value) ? name : []));
 const titleOf = ({ name, source }: Job): string =>
   `${name} ${source.file.replace(/.*\//, "")}`.replaceAll("_", " ");
 
@@ -26,27 +28,27 @@ export const toolsOf = (parts: Part[]): Tool[] =>
 
 /** Why a job is of no use as a whole, if it is not. */
 export function objectionTo({ name }: Job): string | null {
-  if (/deploy|publish|release/i.test(name) && !/test|lint|check/i.test(name))
-    return "It deploys or publishes.";
-  return BROWSER.test(name) && !/unit|lint/i.test(name)
-    ? "It runs browser or end-to-end tests, which are not the unit tests."
-    : null;
+  if (/deploy|publish|release/i.test(name) && !/test|lint|check/i.test(name)) return DEPLOYING;
+  return BROWSER.test(name) && !/unit|lint/i.test(name) ? FOR_BROWSER : null;
 }
 
 /** How much a job looks like the one with the everyday tests. */
-function score(reading: Reading): number {
+function score(reading: Reading, usual: Set<string>): number {
   const { job, parts, omissions } = reading;
   const tests = parts.filter(isTest);
   const title = titleOf(job);
   const signs: [boolean, number][] = [
     [tests.length > 0, 100],
-    [tests.some(hasRunner), 4],
+    [parts.some(judges), 50],
+    [tests.some(hasRunner), 3],
+    [/^tests?\b(?![-:])/i.test(job.name), 1],
+    [tests.some(({ reach }) => reach.programs.some((it) => usual.has(it))), 0.5],
     [/unit/i.test(job.name), 2],
     [/test|spec/i.test(job.name), 1],
     [tests.some(({ folder }) => !folder), 1],
     [job.isFiltered, -1],
     [omissions.some(({ isNeeded }) => isNeeded), -1],
-    [hasSecrets(reading), -2],
+    [secretsOf(reading).length > 0, -3],
     [(SIDELINE.test(title) && !/unit/i.test(title)) || UNUSUAL.test(title), -4],
     [tests.every(({ advisory }) => advisory), -8],
   ];
@@ -69,6 +71,7 @@ function withNamedCheck(reading: Reading): Reading {
 }
 
 const imageName = ({ container }: Job): string => container?.value.replace(/[:@][^/]*$/, "") ?? "";
+const withoutVersions = (name: string): string => name.replace(/[\d.]+/g, "");
 
 /** Why another job's commands would not run in the main job's box, if they would not. */
 function misfit(other: Reading, main: Reading, tools: Tools): string | null {
@@ -76,9 +79,17 @@ function misfit(other: Reading, main: Reading, tools: Tools): string | null {
     (it) => it.isNeeded && !main.omissions.some(({ source }) => source.value === it.source.value),
   );
   if (lacking) return `It depends on ${lacking.source.at}, which is left out. ${lacking.why}`;
+  const installs = ({ parts }: Reading): string[] =>
+    parts.filter(isPreparation).flatMap(({ statements }) => statements);
+  if (UNUSUAL.test(titleOf(other.job)) && installs(other).some((it) => !installs(main).includes(it)))
+    return "It tries other versions or platforms than the tests.";
   if (tools === "own") return null;
   const image = imageName(other.job);
-  if (image && image !== imageName(main.job) && !allTools.some((it) => toolchains[it].images.test(image)))
+  if (
+    image &&
+    withoutVersions(image) !== withoutVersions(imageName(main.job)) &&
+    !allTools.some((it) => toolchains[it].images.test(image))
+  )
     return `It runs in another image, ${image}.`;
   const present = [...toolsOf(main.parts), ...main.job.tools.map(({ tool }) => tool)];
   const missing = toolsOf(other.parts).filter((it) => !present.includes(it));
@@ -91,104 +102,92 @@ function misfit(other: Reading, main: Reading, tools: Tools): string | null {
   return isUnusual ? "It needs a prerelease of its toolchain." : null;
 }
 
-/** Tests of one language in one folder are taken from one job. Others mostly run them again in another way. */
-const suiteOf = (part: Part, { job }: Reading): string =>
-  [
-    part.folder,
-    toolsOf([part]),
-    /integration/i.test(`${job.name} ${part.name}`) && !/unit/i.test(`${job.name} ${part.name}`)
-      ? part.statements[0]?.value
-      : "",
-  ].join("\0");
+const isIntegration = ({ name }: Job): boolean => /integration/i.test(name) && !/unit/i.test(name);
 
-export interface Choice {
-  /** The main job comes first. Each has only the parts that are taken. */
-  taken: Reading[];
-  omissions: Omission[];
+/** Whether tests are those that are taken already, run in another way. So are all of one language in one folder. */
+function repeats(part: Part, { job }: Reading, taken: Reading[]): boolean {
+  const tools = toolsOf([part]).join();
+  if (isIntegration(job) !== taken.some((it) => isIntegration(it.job))) return false;
+  return taken
+    .flatMap(({ parts }) => parts.filter(isTest))
+    .some((it) => it.folder === part.folder && (!tools || toolsOf([it]).join() === tools));
 }
 
-export function choose(readings: Reading[], tools: Tools): Choice {
-  const ranked = readings
-    .map(withNamedCheck)
-    .map((it) => ({ it, score: score(it) + (it.parts.some(judges) ? 50 : 0) }));
-  const [main, ...others] = ranked.sort((a, b) => b.score - a.score).map(({ it }) => it);
-  const choice: Choice = { taken: [], omissions: [] };
-  const suites = new Set<string>();
-  let hasBuild = false;
-  for (const reading of main ? [main, ...others] : []) {
-    const { job, omissions } = reading;
-    const isMain = reading === main;
-    const dropped: Omission[] = [];
-    const isWanted = (part: Part): boolean => {
-      const [source = job.source] = part.statements;
-      const isRepeat =
-        suites.has(suiteOf(part, reading)) ||
-        (toolsOf([part]).length === 0 &&
-          !hasRunner(part) &&
-          !part.folder &&
-          !/integration|unit/i.test(job.name));
-      const why =
-        !isTest(part) || isMain
-          ? null
-          : hasSecrets(reading)
-            ? "Its job has secrets, which these tests may need."
-            : isRepeat
-              ? `It runs tests in another way than ${main?.job.source.value} (${main?.job.source.at}), whose tests are taken.`
-              : null;
-      if (why) dropped.push({ source, why });
-      return !why;
-    };
-    const wanted = reading.parts.filter(isWanted);
-    const deploys = omissions.some((it) => it.deploys);
-    const isOnlyBuild =
-      !hasBuild &&
-      !deploys &&
-      dropped.length === 0 &&
-      !UNUSUAL.test(titleOf(job)) &&
-      !SIDELINE.test(titleOf(job)) &&
-      !BROWSER.test(titleOf(job));
-    const last = wanted.findLastIndex(
-      (it) => judges(it) || (it.kind === "build" && (isMain ? !deploys : isOnlyBuild)),
-    );
-    const why =
-      last < 0
-        ? null
-        : main && !isMain && misfit({ ...reading, parts: wanted.slice(0, last + 1) }, main, tools);
-    if (last < 0 || why) {
-      const causes = [...dropped, ...omissions.filter((it) => !it.isNeeded)];
-      const hasCommands = reading.parts.some((it) => !isPreparation(it));
-      choice.omissions.push(
-        ...(why
-          ? [{ source: job.source, why }]
-          : causes.length > 0
-            ? causes
-            : omissions.length > 0
-              ? omissions
-              : hasCommands
-                ? [
-                    {
-                      source: job.source,
-                      why: "None of its commands is a check that the draft lacks, as far as can be told.",
-                    },
-                  ]
-                : []),
-      );
-      continue;
-    }
-    const after = wanted
-      .slice(last + 1)
-      .map(({ statements: [source = job.source] }) => ({
-        source,
-        why: "It comes after the job's last check.",
-      }));
-    const parts = wanted.slice(0, last + 1);
-    for (const part of parts.filter(isTest)) suites.add(suiteOf(part, reading));
-    hasBuild ||= parts.some(
-      (it) =>
-        it.kind === "build" || (isTest(it) && toolsOf([it]).some((tool) => /rust|java|dotnet|go/.test(tool))),
-    );
-    choice.taken.push({ ...reading, parts });
-    choice.omissions.push(...omissions, ...dropped, ...after);
+/** Why one part of a job is left out beside the jobs that are taken already, if it is. */
+function objectionBeside(part: Part, reading: Reading, taken: Reading[]): string | null {
+  const [main] = taken;
+  if (!main) return null;
+  const secret = secretsOf(reading).find((it) => !secretsOf(main).includes(it));
+  if (secret && /test|check|other/.test(part.kind))
+    return `Its job has the secret ${secret}, which it may need.`;
+  return isTest(part) && repeats(part, reading, taken)
+    ? `It is a variant of the tests that are taken, from ${main.job.source.at}.`
+    : null;
+}
+
+/** Whether a job that only builds adds something. Tests of a compiled language build the code anyway. */
+function mayOnlyBuild({ job }: Reading, taken: Reading[]): boolean {
+  const builds = (part: Part): boolean =>
+    part.kind === "build" ||
+    (isTest(part) && toolsOf([part]).some((tool) => /rust|java|dotnet|go/.test(tool)));
+  return (
+    !taken.some(({ parts }) => parts.some(builds)) &&
+    ![UNUSUAL, SIDELINE, BROWSER].some((it) => it.test(titleOf(job)))
+  );
+}
+
+/** What is taken of a job, up to its last check, and what is left out. */
+function select(reading: Reading, taken: Reading[], tools: Tools): Pick<Reading, "parts" | "omissions"> {
+  const { job } = reading;
+  const [main] = taken;
+  const objections = reading.parts.map((part) => objectionBeside(part, reading, taken));
+  const wanted = reading.parts.filter((_, index) => !objections[index]);
+  const omissions = [
+    ...reading.omissions,
+    ...reading.parts.flatMap(({ source }, index) =>
+      objections[index] ? { source, why: objections[index] } : [],
+    ),
+  ] as Omission[];
+  const isBuildWanted =
+    !omissions.some(({ deploys }) => deploys) &&
+    (!main || (!objections.some(Boolean) && mayOnlyBuild(reading, taken)));
+  const parts = wanted.slice(
+    0,
+    wanted.findLastIndex((it) => judges(it) || (isBuildWanted && it.kind === "build")) + 1,
+  );
+  const why = main && parts.length > 0 && misfit({ ...reading, parts }, main, tools);
+  if (why) return { parts: [], omissions: [{ source: job.source, why }] };
+  const rest = wanted.slice(parts.length).filter((it) => !isPreparation(it));
+  const unknown = rest.map(
+    ({ source, kind }): Omission => ({
+      source,
+      why: kind === "build" ? "It only builds." : "It is not known to be a check.",
+    }),
+  );
+  if (parts.length > 0) return { parts, omissions: [...omissions, ...unknown] };
+  // Of a job that is not taken, what it would have needed is of no interest.
+  const causes = omissions.filter(({ isNeeded }) => !isNeeded);
+  const named = [causes, omissions, unknown].find(({ length }) => length > 0) ?? [];
+  return { parts, omissions: named.map((it) => ({ ...it, isNeeded: false })) };
+}
+
+/**
+ * The jobs that a draft takes, each with the parts that it takes. The main job comes first.
+ *
+ * @param usual The programs of the test gate that the repository's other files give. They decide between equals.
+ */
+export function choose(
+  readings: Reading[],
+  tools: Tools,
+  usual: Set<string>,
+): { taken: Reading[]; omissions: Omission[] } {
+  const ranked = readings.map(withNamedCheck).map((reading) => ({ reading, points: score(reading, usual) }));
+  const taken: Reading[] = [];
+  const omissions: Omission[] = [];
+  for (const { reading } of ranked.sort((a, b) => b.points - a.points)) {
+    const selected = select(reading, taken, tools);
+    if (selected.parts.length > 0) taken.push({ ...reading, parts: selected.parts });
+    omissions.push(...selected.omissions);
   }
-  return choice;
+  return { taken, omissions };
 }

@@ -7,6 +7,7 @@ import { actionsJobs } from "./github.ts";
 import { GITLAB_FILE, gitlabJobs } from "./gitlab.ts";
 import { type CiService, isOmission, type Job, type Omission } from "./job.ts";
 import { linesOf } from "./lines.ts";
+import { REWRITING } from "./obstacles.ts";
 import { type Reading, readJob } from "./parts.ts";
 import { type Repository, Unreadable } from "./source.ts";
 
@@ -19,6 +20,8 @@ export interface FromCi extends Pick<Draft, "services" | "leftOut" | "warnings">
   tools: CiTools;
   /** Commands that must not come back from the repository's other files. */
   refused: string[];
+  /** One of CI's checks is left out since it rewrites files. */
+  lacksCheck: boolean;
 }
 
 const WORKFLOW = /^\.(?:forgejo|gitea|github)\/workflows\/[^/]+\.ya?ml$/;
@@ -43,6 +46,7 @@ function readAll(
   repository: Repository,
   files: string[],
   tools: Tools,
+  usual: Set<string>,
 ): { taken: Reading[]; omissions: Omission[]; warnings: string[] } {
   const readings: Reading[] = [];
   const omissions: Omission[] = [];
@@ -66,8 +70,13 @@ function readAll(
       );
     }
   }
-  const choice = choose(readings, tools);
-  return { taken: choice.taken, omissions: [...omissions, ...choice.omissions], warnings };
+  const choice = choose(readings, tools, usual);
+  // A called workflow's job may be left out for one caller, and taken for another.
+  const others = omissions.filter(
+    ({ source }) =>
+      !readings.some(({ job }) => job.source.at === source.at && job.source.value === source.value),
+  );
+  return { taken: choice.taken, omissions: [...choice.omissions, ...others], warnings };
 }
 
 /** The jobs' services, of which no two can have one name or one port. */
@@ -86,7 +95,10 @@ function servicesOf(taken: Reading[], omissions: Omission[]): CiService[] {
 }
 
 function named(omissions: Omission[]): string[] {
-  const sentences = omissions.map(({ source, why }) => {
+  const telling = omissions.filter(
+    ({ source }) => !/^(?:sudo )?apt(?:-get)? (?:-\S+ )*update[^\n]*$/.test(source.value),
+  );
+  const sentences = telling.map(({ source, why }) => {
     const [first = ""] = redact(source.value, []).trim().split("\n");
     return `${source.at} (${first.length > 70 ? `${first.slice(0, 70).toWellFormed()}…` : first}): ${why}`;
   });
@@ -97,8 +109,8 @@ function named(omissions: Omission[]): string[] {
 }
 
 /** Reads the repository's CI. Without one that runs on pull requests, there are no lines. */
-export function fromCi(repository: Repository, tools: Tools): FromCi {
-  const systems = workflowFiles(repository.paths).map((files) => readAll(repository, files, tools));
+export function fromCi(repository: Repository, tools: Tools, usual: Set<string>): FromCi {
+  const systems = workflowFiles(repository.paths).map((files) => readAll(repository, files, tools, usual));
   const has =
     (kind: RegExp) =>
     ({ taken }: { taken: Reading[] }): boolean =>
@@ -135,6 +147,7 @@ export function fromCi(repository: Repository, tools: Tools): FromCi {
     ),
     leftOut: named(all),
     refused: omissions.filter(({ isNeeded }) => !isNeeded).map(({ source }) => source.value),
+    lacksCheck: omissions.some(({ why }) => why === REWRITING),
     warnings: [
       ...systems.flatMap(({ warnings }) => warnings),
       ...services.flatMap(({ name, port, moved }) =>

@@ -3,7 +3,8 @@
 export type Kind =
   "install" | "prepare" | "build" | "typecheck" | "format" | "lint" | "test" | "check" | "other";
 
-const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join("|"));
+export const anyOf = (...patterns: RegExp[]): RegExp =>
+  new RegExp(patterns.map(({ source }) => source).join("|"));
 
 /** Programs that only start another one. */
 const WRAPPER = anyOf(
@@ -28,10 +29,10 @@ export const plain = (command: string): string =>
 export const NOISE = anyOf(
   /^(?:echo|printf|cat|ls|pwd|env|printenv|which|whoami|id|date|df|du|free|nproc|uname|tree|true|exit|sleep|:)(?: |$)/,
   /^\S+ (?:--?version|-V|-vV|version)(?: --?verbose)?$|^(?:node|npm|yarn|pnpm|ruby|php|gcc) -v$|^go env$|^dotnet --info$/,
-  /^(?:pip[\d.]*|npm|uv pip) (?:list|ls|freeze)\b|^rustup show|^git (?:log|status|show)\b|^docker[ -]compose .*\b(?:down|logs|ps|stop)\b/,
+  /^(?:pip[\d.]*|npm|uv pip) (?:list|ls|freeze)\b|^rustup show|^command -v |^git (?:log|status(?! -)|show)\b|^docker[ -]compose .*\b(?:down|logs|ps|stop)\b/,
 );
 
-const INSTALL = anyOf(
+export const INSTALL = anyOf(
   /^(?:npm|pnpm|yarn|bun)(?: -\S+| --(?:prefix|dir|cwd|filter) \S+)* (?:ci|i|install|add|clean-install|config|global|set version)(?: |$)|^yarn(?: -\S+)*$|^corepack /,
   /^(?:pip[\d.]*|pipx|uv(?: pip| tool| python)?|poetry|pdm|pipenv|conda|gem|bundle|composer|deno|cpanm?|opam|luarocks)(?: -\S+)* (?:install|sync|venv|config|update|require|add|self)\b|^(?:venv|virtualenv|ensurepip)\b|^bundle(?: -\S+)*$/,
   /^go (?:mod (?:download|verify)|get|install)\b|^cargo (?:fetch|install)\b|^rustup |^dotnet (?:tool |workload )?(?:restore|install)\b|^mvnw? .*dependency:(?:go-offline|resolve)/,
@@ -39,14 +40,17 @@ const INSTALL = anyOf(
   /^(?:g?make|just|task)(?: -\S+)* (?:install|deps|dependencies|setup|bootstrap)[\w-]*$|^(?:install|setup|bootstrap)[\w.-]*(?: |$)/,
 );
 
+export const FILE_COMMAND = /^(?:cp|mv|mkdir|touch|ln|chmod|rm|sed) /;
+
 const PREPARE = anyOf(
-  /^(?:cp|mv|mkdir|touch|ln|chmod|rm|sed|psql|mysql|createdb|pg_isready|wait-(?:on|for)\S*|git (?:config|submodule))(?: |$)/,
+  FILE_COMMAND,
+  /^(?:psql|mysql|createdb|pg_isready|wait-(?:on|for)\S*|git (?:config|submodule))(?: |$)/,
   /\b(?:db:(?:create|schema|migrate|setup|prepare|seed|push|test:prepare|generate)|migrat(?:e|ions?:\w+)|key:generate|ecto\.(?:create|setup)|alembic upgrade|prisma (?:generate|db)|collectstatic|compilemessages|codegen)\b/,
 );
 
 /** Test runners. A command that reaches one runs tests, whatever it is called. */
 export const RUNNER = anyOf(
-  /^(?:vitest|jest|mocha|ava|tap|jasmine|uvu|pytest|py\.test|unittest|rspec|phpunit|pest|paratest|gotestsum|ctest|prove|bats)(?:\.[cm]?js)?(?: |$)|^(?:node|tsx) (?:.* --test\b|--test\b|\S*\/(?:jest|mocha|vitest))/,
+  /^(?:vitest|jest|mocha|ava|tap|jasmine|uvu|pytest|py\.test|unittest|rspec|phpunit|pest|paratest|gotestsum\S*|ctest|prove|bats)(?:\.[cm]?js)?(?: |$)|^(?:node|tsx) (?:.* --test\b|--test\b|\S*\/(?:jest|mocha|vitest))/,
   /^(?:go|bun|deno|dotnet|mix|swift|dart|flutter|stack|cabal|rails|sbt|meson|bazel|zig build|ng|react-scripts|(?:python[\d.]* )?manage\.py|php artisan) test\b|^cargo (?:\+\S+ )?(?:test|nextest run|llvm-cov|tarpaulin)\b(?!.*--no-run)/,
   /^mvnw? (?!.*(?:skipTests|test\.skip))(?:.* )?(?:test|verify|package|install)(?: |$)|^gradlew? (?!.*-x :?test)(?:.* )?(?:\S*:)?(?:build|check|test\w*|\w+Test)(?: |$)/,
   /^(?:tox|nox)\b(?!.*(?:lint|typ|mypy|doc|style|format|flake|ruff|pre-commit))/,
@@ -64,7 +68,7 @@ const kinds: [Kind, RegExp][] = [
   ],
   [
     "lint",
-    /lint|\b(?:clippy|vet|staticcheck|ruff|flake8|rubocop|standardrb|phpcs|biome|credo|checkstyle|detekt|shellcheck|brakeman|bandit|style|codespell|pre-commit)\b/,
+    /lint|\b(?:jshint|clippy|vet|staticcheck|ruff|flake8|rubocop|standardrb|phpcs|biome|credo|checkstyle|detekt|shellcheck|brakeman|bandit|style|codespell|pre-commit)\b/,
   ],
   ["test", /(?:^|[^a-z])(?:(?:unit|run)?tests?|specs?)(?![a-z/])/],
   [
@@ -90,7 +94,10 @@ export function kindOf(own: string[], reached: string[], name: string): Kind {
   const said = own.filter((it) => !NOISE.test(it));
   if (said.length > 0 && said.every((it) => INSTALL.test(it))) return "install";
   if ([...said, ...reached].some((it) => RUNNER.test(it))) return "test";
-  if (said.every((it) => INSTALL.test(it) || PREPARE.test(it)) && !said.some((it) => /--check|lint/.test(it)))
+  if (
+    said.every((it) => INSTALL.test(it) || PREPARE.test(it)) &&
+    !said.some((it) => /--check|migrate lint/.test(it))
+  )
     return "prepare";
   const first = (commands: string[]): Kind | undefined =>
     kinds.find(([, pattern]) =>
@@ -111,78 +118,3 @@ export function kindOf(own: string[], reached: string[], name: string): Kind {
     return "prepare";
   return namedKind(title) ?? (CHECK.test(title) ? "check" : "other");
 }
-
-const DEPLOYS = anyOf(
-  /^(?:git|docker|podman|gem|helm|(?:dotnet )?nuget)(?: -\S+| buildx?)* (?:push|login)\b|^git commit|^docker .*--push|^(?:terraform|tofu|pulumi) (?:apply|up|destroy)|^helm (?:upgrade|install)/,
-  /^(?:twine upload|semantic-release|release-it|goreleaser(?! check)|kubectl|aws|gcloud|gsutil|az|vercel|netlify|flyctl|fly|heroku|surge|gh-pages|ansible-playbook|ssh|scp|sftp)(?: |$)|^rsync .*\S:/,
-  /^curl (?!.*(?:localhost|127\.0\.0\.1))(?:.* )?(?:-X ?(?:POST|PUT)|-T|-d|-F|--data\S*|--upload-file|--form)(?: |$)/,
-);
-/** As a subcommand, or in the name of a script, target or task. */
-const DEPLOYING_WORD = /^(?:[\w.:-]*[:_.-])?(?:deploy|publish|release|upload|ship|promote)(?:$|[:_.-]|[A-Z])/;
-
-function deploys(command: string): boolean {
-  if (DEPLOYS.test(command)) return true;
-  if (
-    INSTALL.test(command) ||
-    NOISE.test(command) ||
-    /migrate[ :]deploy|^(?:cp|mv|mkdir|rm|cd|test|grep|for|cmake|\[) /.test(command)
-  )
-    return false;
-  if (RUNNER.test(command) && !/^(?:mvn|gradle|sbt)/.test(command)) return false;
-  const words = command
-    .replace(/ (?:-c|--(?:config\w*|profile|mode|preset|env|target|features)) \S+/g, "")
-    .split(" ");
-  // After an interpreter, the script's name counts without its folder.
-  return words.some(
-    (word) =>
-      DEPLOYING_WORD.test(/\.\w{2,3}$/.test(word) ? word.replace(/.*\//, "") : word) &&
-      !/^(?:test|lint|check|build)\b/.test(word),
-  );
-}
-
-const REWRITES = anyOf(
-  / --(?:fix|write|apply|auto-?correct(?:-all)?|in-place|update-?[sS]napshots?)(?: |=true|$)/,
-  /^(?:prettier|gofmt|gofumpt|goimports|shfmt)(?: \S+)* -l?w\b|^(?:rubocop|standardrb)(?: \S+)* -[aA]\b|^(?:jest|vitest)(?: \S+)* -u\b|^clang-format(?: \S+)* -i\b/,
-  /^(?:black|isort|ruff format|cargo (?:\+\S+ )?fmt|rustfmt|go fmt|go mod tidy|pint|php-cs-fixer fix|phpcbf|(?:dotnet|mix|dart) format|(?:terraform|tofu|deno|zig|dprint) fmt)(?= |$)(?!.*-(?:check|diff|test|dry-run|verify-no-changes|output[= ]none|c\b))/,
-  /^(?:pre-commit|prek) run|\b(?:spotless:?[aA]pply|ktlintFormat)\b/,
-);
-
-export const BROWSER =
-  /e2e|end-to-end|playwright|cypress|puppeteer|selenium|webdriver|\bwdio\b|nightwatch|testcafe|test:system|\bdusk\b|browser[ -]tests?|tests?[:_-]browser/i;
-
-export interface Obstacle {
-  why: string;
-  /** Whether a command has it. */
-  test(command: string): boolean;
-}
-
-const obstacle = (why: string, pattern: RegExp): Obstacle => ({
-  why,
-  test: (command) => pattern.test(command),
-});
-
-/** Why a command cannot be part of a manifest. */
-export const obstacles = {
-  reports: obstacle(
-    "It sends a report to an outside service.",
-    /^(?:codecov|coveralls|goveralls|php-coveralls|cc-test-reporter|sonar-scanner)\b|codecov\.io|\bsonar:sonar\b/,
-  ),
-  deploys: { why: "It deploys or publishes.", test: deploys },
-  root: obstacle(
-    "It needs root. If the gates need what it installs or starts, put that in the image or in a service.",
-    /^(?:sudo|su|apt|apt-get|apt-key|add-apt-repository|dpkg|apk|yum|dnf|zypper|pacman|brew|snap|systemctl|service|sysctl|locale-gen|useradd|adduser|docker-php-ext-\w+|pecl)(?: |$)|^(?:cp|mv|ln|install|tar|curl|wget|chmod|mkdir|tee) .*[ =]\/(?:usr|etc|opt)\b|--install-dir=\/usr/,
-  ),
-  docker: obstacle(
-    "It needs Docker, which a box has not.",
-    /^(?:docker|docker-compose|podman|buildah|kind|minikube|cross) /,
-  ),
-  runner: obstacle("It needs the forge's own tools.", /^(?:gh|glab|tea) |^git (?:fetch|pull)\b/),
-  rewrites: obstacle("It rewrites files, and a gate only checks.", REWRITES),
-  browser: {
-    why: "It is for browser tests, which need a browser in the image.",
-    test: (command) =>
-      BROWSER.test(command.replace(/ (?:--(?:exclude|ignore|skip)\S*|-m|-k)[ =](?:not )?\S+/g, "")) &&
-      !/^(?:pip|uv|npm i|rm|mkdir|echo)/.test(command) &&
-      !/^(?:typecheck|format|lint)$/.test(namedKind(withoutOptions(command)) ?? ""),
-  },
-} satisfies Record<string, Obstacle>;

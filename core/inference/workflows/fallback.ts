@@ -26,76 +26,90 @@ const gist = (command: string): string =>
     .replace(/ run(?= )| -(?!m ).*/gs, "")
     .replace(/^.*python[\d.]* -m /, "");
 
-/** The files' setup for a toolchain that CI's gates use and CI's setup does not, as when CI restores a cache. */
-function missingSetup(ci: FromCi, files: Inferred): DraftLine[] {
-  const fetching = ci.lines.filter((it) => isSetup(it) && !/--global|^rustup /.test(it.command));
-  const [prepared, used] = [toolsIn(fetching), programsOf(ci.lines)];
-  const isMissing = (it: DraftLine): boolean => {
-    const [tool] = toolsIn([it]);
-    // Gradle and Maven share a toolchain, but not their downloads.
-    const isUsed =
-      tool === "java"
-        ? [...programsOf([it])].some((program) => used.has(program))
-        : tool && [...toolsIn(ci.lines), ...ci.tools.versions.map(({ tool }) => tool)].includes(tool);
-    return Boolean(
-      tool &&
-        isUsed &&
-        !prepared.includes(tool) &&
-        !/^(?:uvx?|tox|nox|hatch)$/.test([...programsOf([it])].find((it) => used.has(it)) ?? ""),
-    );
-  };
-  return fetching.length > 0 && prepared.length === 0
-    ? []
-    : files.lines.filter((it) => isSetup(it) && isMissing(it));
+const installs = (lines: DraftLine[]): DraftLine[] =>
+  lines.filter((it) => isSetup(it) && !/--prefix ~|^rustup |^\S+ config [^\n]*$/.test(it.command));
+
+/** The files' setup for each of these toolchains that CI's setup does not cover, as when CI restores a cache. */
+function missingSetup(ci: FromCi, files: Inferred, tools: Tool[]): DraftLine[] {
+  const own = installs(ci.lines);
+  const prepared = toolsIn(own);
+  // A script of the repository's may install anything.
+  if (own.length > 0 && prepared.length === 0) return [];
+  const isWanted = (it: DraftLine): boolean =>
+    toolsIn([it]).some((tool) => tools.includes(tool) && !prepared.includes(tool));
+  // Maven and Gradle share a toolchain, but not their downloads.
+  const builder = (lines: DraftLine[]): string =>
+    /mvn|gradle/.exec(lines.map(({ command }) => command).join())?.[0] ?? "";
+  return files.lines.filter(
+    (it) => isSetup(it) && isWanted(it) && [builder([it]), ""].includes(builder([it]) && builder(ci.lines)),
+  );
 }
 
+/** CI's lines, and from the files what CI lacks: the tests, the setup, or a check in place of one that rewrites files. */
 export function combined(ci: FromCi, files: Inferred): Inferred {
-  const { services, leftOut, warnings } = ci;
-  const stacks = [...ci.files.map((file) => `CI (${file})`), ...files.stacks];
-  const fromBoth = { stacks, services, leftOut, folders: [...ci.folders, ...files.folders], ci: ci.tools };
-  if (ci.lines.some(isTest))
-    return { ...fromBoth, lines: [...missingSetup(ci, files), ...ci.lines], warnings };
-
+  const { services, leftOut } = ci;
   const refused = new Set(ci.refused.map(gist));
-  const allowed = files.lines.filter((it) => isSetup(it) || !refused.has(gist(it.command)));
-  const advice = [...warnings, ...files.warnings];
-  if (files.lines.some(isTest) && !allowed.some(isTest))
-    advice.push(
+  const gates = files.lines.filter((it) => !isSetup(it) && !refused.has(gist(it.command)));
+  const isNew = (it: DraftLine): boolean =>
+    !ci.lines.some(({ key, command }) => key === it.key || gist(command) === gist(it.command));
+  const both = (added: DraftLine[], tools: Tool[], warnings: string[]): Inferred => ({
+    lines: [...missingSetup(ci, files, tools), ...ci.lines, ...added],
+    stacks: [...ci.files.map((file) => `CI (${file})`), ...files.stacks],
+    folders: [...ci.folders, ...files.folders],
+    ci: ci.tools,
+    services,
+    leftOut,
+    warnings,
+  });
+  if (ci.lines.some(isTest)) {
+    const tools = allTools.filter(
+      (it) => toolsIn(ci.lines).includes(it) || ci.tools.versions.some(({ tool }) => tool === it),
+    );
+    const replaces = (it: DraftLine): boolean =>
+      /^(?:lint|format|vet)$/.test(it.key) && isNew(it) && toolsIn([it]).some((tool) => tools.includes(tool));
+    return both(ci.lacksCheck ? gates.filter(replaces) : [], tools, ci.warnings);
+  }
+
+  const warnings = [...ci.warnings, ...files.warnings];
+  if (files.lines.some(isTest) && !gates.some(isTest))
+    warnings.push(
       "CI's tests are left out. No job starts without a test gate, so fill in a command that can run in a box.",
     );
-  else if (allowed.some(isTest) && leftOut.length + ci.lines.length > 0)
-    advice.push("No tests could be taken from CI, so the test gate is from the repository's other files.");
+  else if (gates.some(isTest) && leftOut.length + ci.lines.length + ci.warnings.length > 0)
+    warnings.push("No tests could be taken from CI, so the test gate is from the repository's other files.");
   const fits =
     !files.lines.some(isTest) || toolsIn(ci.lines).every((it) => toolsIn(files.lines).includes(it));
   if (ci.lines.length > 0 && fits) {
-    const isNew = (it: DraftLine): boolean =>
-      !ci.lines.some(
-        ({ key, command }) =>
-          (isSetup(it)
-            ? key === "setup" &&
-              toolsIn([it]).includes("node") &&
-              /(?:npm|yarn|bun) (?:ci|install)(?! --global)/.test(command)
-            : key === it.key) || command === it.command,
-      );
-    return { ...fromBoth, lines: [...ci.lines, ...allowed.filter(isNew)], warnings: advice };
+    // CI's setup is for its checks, and may lack what the tests need.
+    const more = files.lines.filter(
+      (it) =>
+        isSetup(it) && toolsIn([it]).includes("python") && toolsIn(installs(ci.lines)).includes("python"),
+    );
+    return both([...more, ...gates.filter(isNew)], allTools, warnings);
   }
   const unfit = ci.files.map((file) => `${file}: Its checks need another toolchain than the tests.`);
-  return { ...files, lines: allowed, leftOut: [...leftOut, ...unfit], warnings: advice };
+  return {
+    ...files,
+    lines: files.lines.filter((it) => isSetup(it) || gates.includes(it)),
+    leftOut: [...leftOut, ...unfit],
+    warnings,
+  };
 }
 
-/** CI's runner has a pip that may install anywhere. A box without an image for Python gets one in its own home. */
-export function pipFor({ lines, ci }: Inferred, tools: Tools): DraftLine[] {
-  const fromCi = ci
-    ? lines.filter(({ command }) => /(?:^|&& |\n)(?:python3? -m )?pip3? install/.test(command))
-    : [];
-  if (fromCi.length === 0) return [];
-  const version = ci?.versions.find((it) => it.tool === "python" && /^[\d.]+$/.test(it.version))?.version;
-  const withUv = `uv venv --seed --allow-existing${version ? ` --python ${version}` : ""} ~/.local`;
+/** CI's pip installs into the runner's Python. Outside Python's own image, a box needs a virtual environment for that. */
+export function withVirtualEnvironment({ lines, ci }: Inferred, tools: Tools): DraftLine[] {
+  const usesPip = /(?:^|&& |\n)(?:python3? -m pip|pip3?) install|uv pip install --system/;
+  if (!ci || !lines.some(({ command }) => usesPip.test(command))) return lines;
+  const version = ci.versions.find((it) => it.tool === "python" && /^[\d.]+$/.test(it.version))?.version;
+  const create =
+    tools === "own"
+      ? "python3 -m venv"
+      : `uv venv --seed --allow-existing${version ? ` --python ${version}` : ""}`;
+  const isPython = (it: DraftLine): boolean => it.key !== "env" && toolsIn([it]).join() !== "node";
+  const activated = (command: string): string =>
+    `. ~/.venv/bin/activate${command.includes("\n") ? "\n" : " && "}${command.replace("install --system", "install")}`;
   return [
-    line(
-      "setup",
-      tools === "own" ? "python3 -m venv ~/.local" : withUv,
-      "It gives CI's pip a place to install to.",
-    ),
+    line("setup", `${create} ~/.venv`, "It gives CI's pip a place to install to."),
+    ...lines.map((it) => (isPython(it) ? { ...it, command: activated(it.command) } : it)),
   ];
 }

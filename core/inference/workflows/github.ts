@@ -228,9 +228,7 @@ class Reader {
             folder: folderOf(fill("working-directory") || scope.folder),
           });
         else job.steps.push({ source: script, why: `It is written for ${shell}, and gates run in bash.` });
-        // Later expressions see what the step exports, though not its value.
-        for (const [, name = ""] of script.value.matchAll(/\b(\w+)=[^\n]{0,500}>> *"?\$\{?GITHUB_ENV/g))
-          (scope.context.env as Context)[name] = `\${${name}}`;
+        Object.assign(scope.context.env as Context, exportsOf(script.value));
       }
       if (!uses) continue;
       if (uses.value.startsWith("./")) {
@@ -249,7 +247,13 @@ class Reader {
         });
       }
       const scripts = (effect?.run ?? []).flatMap((it) => (it ? uses.with(it.trim()) : []));
-      if (scripts.length > 0) job.steps.push({ ...step, scripts, folder: folderOf(effect?.folder ?? "") });
+      if (scripts.length > 0)
+        job.steps.push({
+          ...step,
+          name: step.name || uses.value.replace(/.*\/|(?:-action)?@.*/g, ""),
+          scripts,
+          folder: folderOf(effect?.folder ?? ""),
+        });
     }
   }
 
@@ -286,6 +290,18 @@ class Reader {
       depth: scope.depth + 1,
     });
   }
+}
+
+/** What later expressions see of the variables that a script exports. Only a plain value outside any block is known. */
+function exportsOf(script: string): Context {
+  const lines = script.split("\n").filter((line) => line.includes("GITHUB_ENV"));
+  return Object.fromEntries(
+    lines.flatMap((line) => {
+      const name = /\b(\w+)(?:=|<<)/.exec(line)?.[1];
+      const value = /^echo ["']?\w+=([^$`"'>]*?)["']? *>>/.exec(line)?.[1];
+      return name ? [[name, value ?? new Unknown(`env.${name}`)]] : [];
+    }),
+  );
 }
 
 const folderOf = (typed: string): string => joined("", typed.replace(/^\$GITHUB_WORKSPACE/, "."));

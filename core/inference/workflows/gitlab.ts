@@ -222,17 +222,31 @@ function jobOf(name: string, pipeline: Pipeline, repository: Repository): Job | 
   const fill = filler(all);
   // These variables tell the runner how to clone and cache.
   const isOwn = ([key]: [string, Text]): boolean =>
-    !/^(?:GIT_(?:DEPTH|STRATEGY|SUBMODULE\w+|CLEAN_FLAGS)|FF_\w+|DOCKER_\w+)$/.test(key);
-  const env = new Map([...all].filter(isOwn).map(([key, text]) => [key, text.with(fill(text.value))]));
+    !/^(?:GIT_(?:DEPTH|STRATEGY|SUBMODULE\w+|CLEAN_FLAGS)|(?:FF|DOCKER|CI|KUBERNETES)_\w+|\w+_COMPRESSION_LEVEL|TRANSFER_METER_\w+)$/.test(
+      key,
+    );
   const image = textAt(node, "image") ?? textAt(node, "image", "name");
-  const advisory = (valueAt(rule, "allow_failure") || valueAt(node, "allow_failure")) === "true";
   const scripts = textsOf([get(node, "before_script"), get(node, "script")]);
+  const inImages = [
+    image?.value,
+    ...[...all].map(([key, { value }]) => (/IMAGE/.test(key) ? `$${key} ${value}` : "")),
+  ].join(" ");
+  const isForImage = ([key]: [string, Text]): boolean =>
+    (inImages.includes(`$${key}`) || inImages.includes(`{${key}}`)) &&
+    !scripts.some(({ value }) => value.includes(key));
+  const env = new Map(
+    [...all]
+      .filter((it) => isOwn(it) && !isForImage(it))
+      .map(([key, text]) => [key, text.with(fill(text.value))]),
+  );
+  const advisory = (valueAt(rule, "allow_failure") || valueAt(node, "allow_failure")) === "true";
   return {
     name,
     source,
     steps: [{ name: "", scripts, folder: "", env: new Map(), advisory }],
     env,
     tools: [],
+    expands: true,
     container: image?.with(fill(image.value)),
     services: listOf(get(node, "services")).map((it) => gitlabService(it, env, fill)),
     isFiltered: Boolean(get(rule, "changes") ?? get(node, "only", "changes")),

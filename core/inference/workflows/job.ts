@@ -46,6 +46,8 @@ export interface Job {
   services: (CiService | Omission)[];
   /** It runs only for some paths or base branches. */
   isFiltered: boolean;
+  /** The runner fills in `$NAME` in the values of its variables. */
+  expands?: boolean;
   /** The JUnit files that the job declares. */
   report?: string;
 }

@@ -3,8 +3,9 @@ import { variableProblem } from "../../formats/manifest/env.ts";
 import { shellWord } from "../../formats/text.ts";
 import { testLine } from "../node.ts";
 import { REPORT } from "../stack.ts";
-import type { CiService, Omission, Variables } from "./job.ts";
-import { lackOf, type Part, type Reading } from "./parts.ts";
+import type { CiService, Job, Omission, Variables } from "./job.ts";
+import { lackOf } from "./obstacles.ts";
+import type { Part, Reading } from "./parts.ts";
 import { scriptsIn } from "./reach.ts";
 import { readdressed } from "./services.ts";
 import { joined, type Repository } from "./source.ts";
@@ -15,18 +16,9 @@ const WORKSPACE = /\$\{?(GITHUB_WORKSPACE|CI_PROJECT_DIR)\b/;
 /** Where CI keeps a cache in the workspace only so that it can save it. */
 const CACHE = /cache|^(?:GOPATH|\w+_HOME)$/i;
 
-/** A box's user cannot write to the system. The draft installs package managers itself, at the version that is pinned. */
-const withoutRoot = (statement: string): string =>
-  statement
-    .replace(
-      /^(?:corepack (?:enable|prepare|install)\b.*|npm (?:i|install) (?:-g|--global)(?: --force)? (?:pnpm|yarn|bun|corepack)(?:@latest)?)$/,
-      "",
-    )
-    .replace(/\bnpm (?:i|install)(?: \S+)*? (?:-g|--global)\b(?!.*--prefix)/, "$& --prefix ~/.local");
-
-/** A variable with those that it names filled in, where the runner does that. */
-const isComputed = (value: string, file: string): boolean =>
-  WORKSPACE.test(value) || (!/\/(?:workflows|actions)\//.test(file) && /\$[{\w]/.test(value));
+/** Whether a variable's value names others that are filled in. */
+const isComputed = (value: string, { expands }: Job): boolean =>
+  WORKSPACE.test(value) || (expands === true && /\$[{\w]/.test(value));
 
 class Writer {
   readonly lines: DraftLine[] = [];
@@ -40,7 +32,7 @@ class Writer {
   ) {}
 
   /** The variables that a box can have, with their values there. */
-  private usable(env: Variables): Variables {
+  private usable(env: Variables, used = ""): Variables {
     const kept: Variables = new Map();
     for (const [name, text] of env) {
       const why =
@@ -49,32 +41,35 @@ class Writer {
           ? null
           : "A shell cannot set a variable of this name.");
       if (why) this.omissions.push({ source: text.with(`variable ${name}`), why });
-      else if (!(CACHE.test(name) && WORKSPACE.test(text.value)) && !(name === "CI" && text.value === "true"))
+      else if (
+        !(CACHE.test(name) && WORKSPACE.test(text.value) && !used.includes(name)) &&
+        !(name === "CI" && text.value === "true")
+      )
         kept.set(name, text.with(readdressed(text.value, this.services, name)));
     }
     return kept;
   }
 
-  /** The main job's variables are everyone's, unless a part of that job runs before one is set. */
-  share({ env }: Reading): void {
-    for (const [name, { value, file, at }] of this.usable(env)) {
-      if (isComputed(value, file) || variableProblem(name, value)) continue;
+  /** The main job's variables become the manifest's. */
+  share({ env, job }: Reading): void {
+    for (const [name, { value, at }] of this.usable(env)) {
+      if (isComputed(value, job) || variableProblem(name, value)) continue;
       this.shared.set(name, value);
       this.lines.push({ key: "env", command: `${name}=${value}`, reason: at });
     }
   }
 
-  private commandOf(part: Part, body: string): string {
-    const own = [...this.usable(part.env)].filter(
+  private commandOf(part: Part, body: string, job: Job): string {
+    const own = [...this.usable(part.env, [body, ...part.state].join())].filter(
       ([name, { value }]) => (this.shared.get(name) ?? "") !== value,
     );
     const settings = own.map(
-      ([name, { value, file }]) =>
-        `${name}=${isComputed(value, file) ? `"${value.replace(/["`\\]|\$\(/g, "\\$&")}"` : shellWord(value)}`,
+      ([name, { value }]) =>
+        `${name}=${isComputed(value, job) ? `"${value.replace(/["`\\]|\$\(/g, "\\$&")}"` : shellWord(value)}`,
     );
     const isOneCommand =
       part.state.length === 0 &&
-      /^[\w./-]+(?: [^\n;&|$`]*)?$/.test(body) &&
+      /^[\w./=-]+(?: [^\n;&|$`]*)?$/.test(body) &&
       !/^(?:if|for|while|time)\b/.test(body);
     const root = WORKSPACE.exec([...settings, ...part.state, body].join("\n"))?.[1];
     const steps = [
@@ -118,7 +113,7 @@ class Writer {
     return line.report ? { body: line.command.replaceAll(REPORT, file), report: line.report } : { body };
   }
 
-  private keyFor({ kind, name, folder, statements }: Part): string {
+  private keyFor({ kind, name, folder, source }: Part): string {
     const slug = (text: string): string =>
       text
         .toLowerCase()
@@ -127,7 +122,7 @@ class Writer {
         .slice(0, 4)
         .join("-")
         .slice(0, 40) ?? "";
-    const said = slug(name) || slug(statements[0]?.value.replace(/ -.*/s, "") ?? "");
+    const said = slug(name) || slug(source.value.replace(/ -.*/s, ""));
     const base = kind === "other" ? "check" : kind;
     const long = said.includes(base) || kind === "other" ? said : `${base}-${said}`;
     const names = [kind === "other" ? "" : base, folder && `${base}-${slug(folder)}`, long];
@@ -140,27 +135,24 @@ class Writer {
     return key;
   }
 
-  add(part: Part, key: string | null, { job }: Reading): void {
-    const statements = part.statements
-      .map(({ value }) => withoutRoot(readdressed(value, this.services)))
-      .filter(Boolean);
-    const fresh =
-      key === "setup" ? statements.filter((it) => !this.written.has(`${part.folder}\0${it}`)) : statements;
-    const identity = `${part.folder}\0${statements.join("\n")}`;
-    if (fresh.length === 0 || this.written.has(identity)) return;
-    for (const it of key === "setup" ? [...fresh, fresh.join("\n")] : [statements.join("\n")])
-      this.written.add(`${part.folder}\0${it}`);
+  add(part: Part, key: string | null, job: Job): void {
+    const statements = part.statements.map((it) => readdressed(it, this.services));
+    // Jobs mostly install alike, but for a line or two.
+    const pieces = part.kind === "install" ? statements : [statements.join("\n")];
+    const fresh = pieces
+      .filter((it) => key === "test" || !this.written.has(`${part.folder}\0${it}`))
+      .join("\n");
+    if (!fresh) return;
+    for (const it of pieces) this.written.add(`${part.folder}\0${it}`);
     const { body, report } =
-      part.kind === "test"
-        ? this.reporting(part, fresh.join("\n"), job.report)
-        : { body: fresh.join("\n"), report: undefined };
+      part.kind === "test" ? this.reporting(part, fresh, job.report) : { body: fresh, report: "" };
     const title = [job.source.value, part.name.slice(0, 100)].filter(Boolean).join(": ");
     this.lines.push({
       key: key ?? this.keyFor(part),
-      command: this.commandOf(part, body),
+      command: this.commandOf(part, body, job),
       ...(report && { report }),
       ...(part.advisory && !key && { advisory: true }),
-      reason: `${part.statements[0]?.at}, ${title}`,
+      reason: `${part.source.at}, ${title}`,
     });
   }
 }
@@ -171,6 +163,16 @@ const managerOf = ({ folder, reach }: Part): string | undefined =>
     .map((it) => /^(?:(npm|pnpm|yarn|bun|composer|bundle)(?: (?:ci|i|install))?(?: -\S+)*)$/.exec(it)?.[1])
     .map((it) => it && `${folder}\0${it}`)
     .find(Boolean);
+
+/** Where a part goes, if it is no gate. Services are not there yet in `setup`, and a change may bring new migrations. */
+function sectionOf(part: Part, all: Part[]): "setup" | "after_checkout" | null {
+  if (part.kind === "install") return "setup";
+  const index = all.indexOf(part);
+  if (all.slice(0, index + 1).some(({ kind }) => !/install|prepare|other/.test(kind))) return null;
+  const usesDatabase = part.reach.own.some((it) => /sql|db\b|migrat|pg_/.test(it));
+  if (!usesDatabase && all.slice(index).some(({ kind }) => kind === "install")) return "setup";
+  return part.kind === "prepare" ? "after_checkout" : null;
+}
 
 export function linesOf(
   repository: Repository,
@@ -186,27 +188,17 @@ export function linesOf(
     tests.find(({ advisory }) => !advisory) ??
     tests[0];
   const managers = new Set<string | undefined>();
-  for (const reading of taken) {
-    const lastInstall = reading.parts.findLastIndex(({ kind }) => kind === "install");
-    const firstGate = reading.parts.findIndex(({ kind }) => !/install|prepare|other/.test(kind));
-    for (const [index, part] of reading.parts.entries()) {
-      if (part.kind === "install") {
-        if (reading !== main && managerOf(part) && managers.has(managerOf(part))) continue;
-        managers.add(managerOf(part));
-        const keeping = part.statements.map((it) =>
-          it.with(reading === main ? it.value : it.value.replace(/^uv sync\b/, "$& --inexact")),
-        );
-        writer.add({ ...part, statements: keeping }, "setup", reading);
-      } else if (
-        index < firstGate &&
-        index < lastInstall &&
-        !part.reach.own.some((it) => /sql|db\b|migrat/.test(it))
-      )
-        writer.add(part, "setup", reading);
-      // Services are not there yet when setup runs, and a change may bring its own migrations.
-      else if (index < firstGate && part.kind === "prepare") writer.add(part, "after_checkout", reading);
-      else writer.add(part, part === floor ? "test" : null, reading);
+  for (const { job, parts } of taken)
+    for (const part of parts) {
+      const key = part === floor ? "test" : sectionOf(part, parts);
+      const isSecond = job !== main?.job && part.kind === "install";
+      const manager = managerOf(part);
+      if (isSecond && manager && managers.has(manager)) continue;
+      managers.add(manager);
+      const statements = part.statements.map((it) =>
+        isSecond ? it.replace(/^uv sync\b/, "$& --inexact") : it,
+      );
+      writer.add({ ...part, statements }, key, job);
     }
-  }
   return writer;
 }

@@ -46,6 +46,12 @@ const oddities = (leg: Context): number =>
   Object.entries(leg).filter(([key, value]) => UNUSUAL.test(value === true ? key : JSON.stringify(value)))
     .length;
 
+/** One leg often has a flag such as `lint: true`, and runs more checks than the others. */
+const extraChecks = (leg: Context): number =>
+  Object.entries(leg).filter(
+    ([key, value]) => /lint|analy|check|format|style/i.test(key) && (value === true || value === key),
+  ).length;
+
 /** The versions in a leg. Node's odd releases are short-lived, and those after 24 come without Corepack and Yarn. */
 const versionsOf = (leg: Context): string =>
   Object.entries(leg)
@@ -54,11 +60,13 @@ const versionsOf = (leg: Context): string =>
     .map(([, value]) => value)
     .join(" ");
 
-/** The most ordinary leg: nothing experimental, the newest versions, and otherwise the first. */
+/** The most ordinary leg: nothing experimental, the most checks, the newest versions, and otherwise the first. */
 export function bestLeg(legs: Context[]): Context | undefined {
   const [best] = legs.toSorted(
     (a, b) =>
-      oddities(a) - oddities(b) || versionsOf(b).localeCompare(versionsOf(a), "en", { numeric: true }),
+      oddities(a) - oddities(b) ||
+      extraChecks(b) - extraChecks(a) ||
+      versionsOf(b).localeCompare(versionsOf(a), "en", { numeric: true }),
   );
   const shares = Object.keys(best ?? {}).filter((key) => SHARE.test(key) && /^\d/.test(String(best?.[key])));
   return best && { ...best, ...Object.fromEntries(shares.map((key) => [key, new Unknown(`matrix.${key}`)])) };

@@ -4,6 +4,7 @@ import { Makefile } from "../../judging/makefile.ts";
 import { commandsIn } from "../../judging/shell-words.ts";
 import { globMatcher } from "../../policy/glob.ts";
 import { plain, unwrapped } from "./commands.ts";
+import type { Variables } from "./job.ts";
 import { joined, type Repository } from "./source.ts";
 
 /** What a shell statement runs. */
@@ -13,9 +14,14 @@ export interface Reach {
   reached: string[];
   /** Every program on the way, with those that only start another and the interpreters of scripts. */
   programs: string[];
+  /** The texts of the scripts on the way. */
+  scripts: string[];
 }
 
 const MOST_SCRIPTS = 60;
+/** Runs a script in every package of a workspace. */
+const FOR_MEMBERS =
+  /^(?!.*(?:--filter|-F|--scope| install))(?:turbo |lerna run|(?:npm|pnpm|yarn) (?:.* )?(?:-r|--recursive|--workspaces|workspaces) )/;
 const scriptsShape = z.object({
   scripts: z.record(z.string(), z.union([z.string(), z.array(z.string())]).catch("")),
 });
@@ -36,6 +42,18 @@ function started(repository: Repository, command: string, from: string): [script
     scripts.flatMap((it) => (it ? [[it, folder]] : []));
   const packaged = (): Map<string, string> => scriptsIn(repository, joined(folder, "package.json"));
   const [name = ""] = names;
+  if (FOR_MEMBERS.test(command))
+    return repository.paths
+      .filter(
+        (path) => /^(?:[^/]+\/){1,2}package\.json$/.test(path) && !/^(?:examples?|tests?|e2e)\//.test(path),
+      )
+      .slice(0, MOST_SCRIPTS / 2)
+      .flatMap((path) =>
+        names
+          .slice(0, 5)
+          .map((it): [string, string] => [scriptsIn(repository, path).get(it) ?? "", joined(path, "..")]),
+      )
+      .filter(([script]) => script);
   if (/^(?:npm|pnpm|yarn|bun)$/.test(program) || (program === "node" && rest[0] === "--run")) {
     if (/^(?:install|ci|i|add)$/.test(name)) return [];
     const scripts = packaged();
@@ -66,12 +84,17 @@ function started(repository: Repository, command: string, from: string): [script
   return [[/^(?:ba|da)?sh$/.test(plain(interpreter)) ? text : plain(interpreter), from]];
 }
 
-export function reachOf(repository: Repository, statement: string, folder: string): Reach {
-  const reach: Reach = { own: [], reached: [], programs: [] };
-  const queue: [string, string][] = [[statement, folder]];
+export function reachOf(repository: Repository, statement: string, folder: string, env: Variables): Reach {
+  const reach: Reach = { own: [], reached: [], programs: [], scripts: [] };
+  const filled = statement.replace(
+    /\$\{?(\w+)\}?/g,
+    (all, name) => /^[\w ./:=-]{1,200}$/.exec(env.get(name)?.value ?? "")?.[0] ?? all,
+  );
+  const queue: [string, string][] = [[filled, folder]];
   const seen = new Set<string>();
   for (const [index, [script, start]] of queue.entries()) {
     if (index > MOST_SCRIPTS) break;
+    reach.scripts.push(script);
     let from = start;
     for (const words of commandsIn(script)) {
       const command = unwrapped(words);

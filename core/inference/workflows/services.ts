@@ -138,14 +138,19 @@ export function gitlabService(node: Yaml, variables: Variables, fill: Fill): CiS
     : /mysql|mariadb/.test(path)
       ? "mysql|mariadb"
       : /[a-z]*(?=[^/]*$)/.exec(path.replace(/.*\//, ""))?.[0];
+  const name = valueAt(node, "alias").split(/[\s,]/)[0] || path.replaceAll("/", "-");
+  // GitLab finds the port in the image. Here, an address in a variable may tell it.
+  const addresses = [...variables.values()].flatMap(({ value }) => [
+    ...value.matchAll(/([\w-]{1,100}):(\d+)/g),
+  ]);
   const isRead = new RegExp(`^(?:${family})_`, "i");
   const shared = [...variables].flatMap(([key, { value }]): [string, string][] =>
     isRead.test(key) ? [[key, value]] : [],
   );
   return serviceOf({
-    name: valueAt(node, "alias").split(/[\s,]/)[0] || path.replaceAll("/", "-"),
+    name,
     image,
-    ports: [],
+    ports: addresses.flatMap(([, host, port = ""]) => (host === name ? port : [])),
     env: [...shared, ...pairsOf(get(node, "variables"), fill)],
     args: wordsOf(get(node, "command"), fill),
     ready: "",

@@ -34,3 +34,31 @@ export function statementsOf({ value: script, file, line }: Text): Text[] | null
     });
   });
 }
+
+/** Options that share the tests out among machines or cores. Without them, all tests run. */
+const SHARING =
+  / (?:--(?:shard\w*|partition|splits?|group|(?:max-?)?workers|jobs|parallel\w*|threads)|-[jn])[= ]?(["']?)(?:\w+:)?(?:\$\{\{ [^}]* \}\}|\$\{?CI_NODE_\w+\}?)(?:\/(?:\d+|\$\{\{ [^}]* \}\}|\$\{?\w+\}?))?\1| --shard[= ]\d+\/\d+/gi;
+
+const rewrites: [RegExp, string][] = [
+  [SHARING, ""],
+  [/\$(?:GITHUB_(?:OUTPUT|STEP_SUMMARY)\b|\{GITHUB_(?:OUTPUT|STEP_SUMMARY)\})/g, "/dev/null"],
+  [/\$(?:RUNNER_TEMP\b|\{RUNNER_TEMP\})/g, "/tmp"],
+  [/\$(?:(?:GITHUB|CI_COMMIT)_SHA\b|\{(?:GITHUB|CI_COMMIT)_SHA\})/g, "HEAD"],
+  // A box's user cannot write to the system, but these can install into its home.
+  [/^sudo (?:-\w )*(?=(?:npm (?:i|install)|pip3? install) )/, ""],
+  [/\bnpm (?:i|install)(?: \S+){0,20}? (?:-g|--global)\b(?!.*--prefix)/, "$& --prefix ~/.local"],
+  // The draft installs a package manager itself, at the version that the repository pins.
+  [
+    /^corepack (?:enable|prepare|install)\b.*|^npm \w+ \S+ --prefix \S+(?: --force)? (?:pnpm|yarn|bun|corepack)(?:@latest)?$/,
+    "true",
+  ],
+  [/^npm \w+ \S+ --prefix \S+ (pnpm|bun)@\S+$/, "command -v $1 || $&"],
+  // A gate's edits are undone anyway. An agent runs the gates too, and would lose its work to this.
+  [/^( *)git (?:checkout(?: --)? \.|restore \.|reset --hard)$/gm, "$1true"],
+  // Maven's image sets this to a folder, which older wrappers would pass on as an argument.
+  [/^\.\/mvnw /, "MAVEN_CONFIG= $&"],
+];
+
+/** A statement as a box can run it, with what can be known of the runner filled in. */
+export const forABox = (statement: string): string =>
+  rewrites.reduce((text, [pattern, replacement]) => text.replace(pattern, replacement), statement);

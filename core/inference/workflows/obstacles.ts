@@ -1,0 +1,147 @@
+import { secretIn } from "../../policy/secrets/secrets.ts";
+import { rewritesFiles } from "../rewriting.ts";
+import { anyOf, INSTALL, type Kind, NOISE, RUNNER } from "./commands.ts";
+import { SECRET, UNKNOWN } from "./expressions.ts";
+import type { Omission, Step, Variables } from "./job.ts";
+import type { Reach } from "./reach.ts";
+
+// Why a statement of CI's cannot be part of a manifest.
+
+const REPORTS =
+  /^(?:codecov|coveralls|goveralls|php-coveralls|cc-test-reporter|sonar-scanner)\b|codecov\.io|\bsonar:sonar\b/;
+
+const DEPLOYS = anyOf(
+  /^(?:git|docker|podman|gem|helm|(?:dotnet )?nuget)(?: -C \S+| -\S+| buildx?| compose)* (?:push|login)\b|^git commit|^docker .*--push/,
+  /^(?:terraform|tofu|pulumi) (?:apply|up|destroy)|^helm (?:upgrade|install)|^rsync .*\S:/,
+  /^(?:twine upload|semantic-release|release-it|goreleaser(?! check)|kubectl|aws|gcloud|gsutil|az|vercel|netlify|flyctl|fly|heroku|surge|gh-pages|chromatic|ansible-playbook(?!.*--syntax-check)|ssh|scp|sftp)(?: |$)/,
+  /^curl (?!.*(?:localhost|127\.0\.0\.1))(?:.* )?(?:-X ?(?:POST|PUT)|-T|-d|-F|--data\S*|--upload-file|--form)(?: |$)/,
+);
+/** As a subcommand, or in the name of a script, target or task. */
+const DEPLOYING_WORD =
+  /^(?!test|lint|check|build)(?:\w[\w.:-]*[:_.-]|:)?(?:deploy|publish|release|upload|ship|promote)(?:$|[:_.-]|[A-Z])/;
+/** After these, such a word is a file's name or a migration. */
+const ONLY_NAMES =
+  /migrate[ :]deploy|^(?:cp|mv|mkdir|rm|cd|chmod|test|grep|for|cmake|\[|shellcheck|\w+lint|ruff|mypy|flake8|black|prettier) /;
+
+function deploys(command: string): boolean {
+  if (DEPLOYS.test(command)) return true;
+  const isRunner = RUNNER.test(command) && !/^(?:mvn|gradle|sbt)/.test(command);
+  if (isRunner || [INSTALL, NOISE, ONLY_NAMES].some((it) => it.test(command))) return false;
+  return command
+    .replace(/ (?:-c|--(?:config\w*|profile|mode|preset|env|target|features)) \S+/g, "")
+    .split(" ")
+    .some((word) => DEPLOYING_WORD.test(/\.\w{2,3}$/.test(word) ? word.replace(/.*\//, "") : word));
+}
+
+/** What a box lacks. */
+const barriers: [command: RegExp, why: string][] = [
+  [
+    anyOf(
+      /^(?:sudo|su|apt|apt-get|apt-key|add-apt-repository|dpkg|apk|yum|dnf|zypper|pacman|brew|snap|systemctl|service|sysctl|locale-gen|useradd|adduser|docker-php-ext-\w+|pecl)(?: |$)/,
+      /^(?:cp|mv|ln|install|tar|curl|wget|chmod|mkdir|tee) .*[ =]\/(?:usr|etc|opt)\b|--install-dir=\/usr/,
+    ),
+    "It needs root. If the gates need what it installs or starts, put that in the image or in a service.",
+  ],
+  [/^(?:docker|docker-compose|podman|buildah|kind|minikube|cross) /, "It needs Docker, which a box has not."],
+];
+const FORGE = /^(?:gh|glab|tea) |^git (?:fetch|pull)\b/;
+
+/** An agent runs the gates too, and these would take its work away. */
+const DISCARDS = /^git (?:checkout (?:-- |-f|\.)|reset --hard|restore|clean|stash)/;
+const rewrites = (command: string): boolean =>
+  rewritesFiles(command) || /^(?:pre-commit|prek) run|^go mod tidy(?!.*-diff)/.test(command);
+export const COMPARES =
+  /\bgit (?:--no-pager )?(?:diff\b.{0,80}--(?:exit-code|quiet)|status (?:--porcelain|-s))/;
+
+export const BROWSER =
+  /e2e|end-to-end|playwright|cypress|puppeteer|selenium|webdriver|\bwdio\b|nightwatch|testcafe|test:system|\bdusk\b|browser[ -]tests?|tests?[:_-]browser/i;
+export const FOR_BROWSER = "It is for browser or end-to-end tests, which are not the unit tests.";
+export const DEPLOYING = "It deploys or publishes.";
+export const REWRITING = "It rewrites files, and a gate only checks.";
+
+const isForBrowser = (command: string): boolean =>
+  !/^(?:pip|uv|npm i|rm|mkdir|echo|grep|egrep|tsc|\w*lint|prettier)/.test(command) &&
+  BROWSER.test(command.replace(/ --?\S*(?:exclude|ignore|skip)\S*(?: [^-]\S*)?| -x \S+|(?:not |!)\S+/gi, ""));
+
+const RUNNER_VARIABLE =
+  /\$\{?((?:GITHUB|GITEA|FORGEJO|RUNNER|GITLAB|CI)_(?!WORKSPACE|PROJECT_DIR)\w+)(?![\w:-])/;
+const SECRET_NAME = /(?:TOKEN|SECRET|PASSWORD|_KEY|CREDENTIALS)/;
+/** Tokens that only raise a rate limit, fill a cache or upload coverage. */
+const OPTIONAL_SECRET = /github[._]token|codecov|coveralls|turbo|nx_cloud|develocity|gradle_enterprise/i;
+
+/** Why a variable or a statement cannot be written down, if it cannot. */
+export function lackOf(text: string): string | null {
+  const secret = SECRET.exec(text)?.[1];
+  if (secret) return `It needs the secret ${secret.replace("secrets.", "")}.`;
+  if (secretIn(text.replace(/@[\w-]+(?![\w.-])/g, "@localhost"), [])) return "It seems to hold a secret.";
+  const unknown = UNKNOWN.exec(text)?.[1] ?? RUNNER_VARIABLE.exec(text)?.[1];
+  return unknown ? `It needs ${unknown}, which only the runner has.` : null;
+}
+
+export interface Candidate {
+  text: string;
+  kind: Kind;
+  reach: Reach;
+  step: Step;
+  /** The job's variables and the step's. */
+  env: Variables;
+}
+
+/** The variables that a script reads and has no default for. */
+const variablesIn = (script: string): string[] =>
+  [...script.matchAll(/\$\{?([A-Za-z_]\w*)(?![\w:-])/g)].map(([, name = ""]) => name);
+
+/** A secret or a value of the runner's that the statement gets through a variable. */
+function lackThrough({ text, kind, reach, step, env }: Candidate): string | null {
+  const heldBy = (name: string): string => env.get(name)?.value ?? "";
+  const mayGoWithout = (name: string): boolean =>
+    OPTIONAL_SECRET.test(heldBy(name)) && !/other|check/.test(kind);
+  const given = [...step.env.keys(), ...reach.scripts.flatMap(variablesIn)];
+  const needed = [
+    ...variablesIn(text),
+    ...given.filter((it) => SECRET.test(heldBy(it)) && !mayGoWithout(it)),
+  ];
+  // GitLab's secrets are variables that the file does not set.
+  const unset = variablesIn(text).find(
+    (name) =>
+      SECRET_NAME.test(name) &&
+      !env.has(name) &&
+      !step.scripts.some(({ value }) => value.includes(`${name}=`)),
+  );
+  return (
+    needed.map((name) => lackOf(heldBy(name))).find(Boolean) ??
+    (unset ? `It needs the secret ${unset}.` : null)
+  );
+}
+
+export function obstacleTo(candidate: Candidate): Omit<Omission, "source"> | null {
+  const { text, kind, reach, step } = candidate;
+  const all = [...reach.own, ...reach.reached];
+  if (reach.own.some((it) => REPORTS.test(it))) return { why: "It sends a report to an outside service." };
+  if (all.some(deploys) || /^(?:deploy|publish|release)\b(?! build| mode)/i.test(step.name))
+    return { why: DEPLOYING, deploys: true };
+  const lack = lackOf(text) ?? lackThrough(candidate);
+  if (lack) return { why: lack, isNeeded: kind === "install" };
+
+  // A script that runs the tests itself may format first, or use Docker in a case that CI does not meet. The proof tells.
+  const runners = reach.reached.filter((it) => RUNNER.test(it));
+  const decisive = runners.length > 0 ? [...reach.own, ...runners] : all;
+  const barrier = barriers.find(([pattern]) => decisive.some((it) => pattern.test(it)));
+  if (barrier) return { why: barrier[1], isNeeded: kind !== "test" };
+  if (decisive.some((it) => FORGE.test(it)))
+    return { why: "It needs access to the forge, which a box has not." };
+  const isCompared = [...reach.scripts, ...step.scripts.map(({ value }) => value)].some((it) =>
+    COMPARES.test(it),
+  );
+  const changes = !/install|prepare|build/.test(kind) && !isCompared && decisive.some(rewrites);
+  if (changes || decisive.some((it) => DISCARDS.test(it))) return { why: REWRITING };
+  const isNamed = BROWSER.test(step.name) && !/unit/i.test(step.name);
+  if (
+    kind === "test"
+      ? isNamed || all.some(isForBrowser)
+      : /install|other/.test(kind) && reach.own.some(isForBrowser)
+  )
+    return { why: FOR_BROWSER };
+  const shell = reach.programs.find((it) => /^(?:zsh|fish|pwsh)$/.test(it));
+  return shell ? { why: `It needs ${shell}, which few images have.` } : null;
+}
