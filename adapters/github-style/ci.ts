@@ -20,6 +20,8 @@ const SETTLE_POLLS = 3;
 /** What GitHub's CI and Gitea's differ in. */
 export interface CiDialect {
   report(commit: string, baseBranch: string): Promise<CheckReport>;
+  /** The name of a check that only sums up others, and so need not report again after it was red. */
+  rollupName?: string;
   /** Where workflows are kept. None if they do not run. */
   workflowFolders(): Promise<string[]>;
   /** Undefined for a handle that is a mere link. */
@@ -77,7 +79,7 @@ export function actionsCi({ project, mirror, pollMs }: ProjectContext, rest: Res
     async checks(commit, { baseBranch, pushed, earlier }) {
       if (!pushed) return { state: "pending", message: "the commit is not pushed yet" };
       const report = await dialect.report(commit, baseBranch);
-      const expected = earlier.red.map(named);
+      const expected = earlier.red.filter((name) => name !== dialect.rollupName).map(named);
       if (report.checks.length + report.required.length + expected.length === 0) {
         const any =
           earlier.any || (await hasPullWorkflow(mirror, commit, baseBranch, await dialect.workflowFolders()));

@@ -9,7 +9,7 @@ import { text, time } from "../github-style/shapes.ts";
 import type { ProjectContext } from "../registry.ts";
 import { forgePlace } from "./address.ts";
 import { connectGithub, noRollup } from "./connection.ts";
-import { rollupOf } from "./rollup.ts";
+import { rollupName, rollupOf } from "./rollup.ts";
 import { branchRules } from "./rules.ts";
 
 const checkRunShape = z.object({
@@ -89,6 +89,7 @@ export function githubCi(context: ProjectContext): Ci {
   const { rest } = connectGithub(context, forgePlace(context.project));
 
   return actionsCi(context, rest, {
+    rollupName,
     workflowFolders: async () => [".github/workflows"],
 
     async report(commit, baseBranch) {

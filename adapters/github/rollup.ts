@@ -7,6 +7,8 @@ import { graphql } from "./connection.ts";
 // A fine-grained token may not list check runs, but it may read the one state that GitHub makes of them all.
 // Asking for the rollup's `contexts` as well would have the query refused.
 
+export const rollupName = "all checks on GitHub";
+
 const ROLLUP = `query ($owner: String!, $name: String!, $commit: GitObjectID!) {
   repository(owner: $owner, name: $name) { object(oid: $commit) { ... on Commit { statusCheckRollup { state } } } }
 }`;
@@ -28,5 +30,5 @@ export async function rollupOf(rest: Rest, commit: string): Promise<ReportedChec
   const reply = await graphql(rest, ROLLUP, { commit }, rollupShape).catch(nullOn(403, 404));
   if (!reply?.repository.object) return null;
   const rollup = reply.repository.object.statusCheckRollup;
-  return rollup ? [{ name: "all checks on GitHub", state: states[rollup.state] ?? "failed", log: null }] : [];
+  return rollup ? [{ name: rollupName, state: states[rollup.state] ?? "failed", log: null }] : [];
 }
