@@ -75,7 +75,7 @@ export function issuesAsCards({ db, project }: ProjectContext, provided: IssueBo
       // The worker puts the label on, as for any card that is moved to To do.
       return db.transaction(async (tx) => {
         const id = await cardNumberFor(tx, project.name, issue.reference);
-        await placeCard(tx, project.name, id, { ...card, title: issue.title, body: issue.body });
+        await placeCard(tx, project.name, id, { ...card, title: issue.title, body: issue.body }, issue);
         await saveIssue(tx, project.name, id, issue, {});
         await vouch(tx, project.name, id);
         return id;

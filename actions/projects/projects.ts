@@ -25,6 +25,7 @@ import {
   nameTaken,
   readProject,
 } from "../../db/projects/projects.ts";
+import { projectIssueLink } from "../../db/providers/issues.ts";
 import { pollProblem, requestPoll } from "../../db/providers/polls.ts";
 import { action, type Call, nothing, projectField, whole } from "../action.ts";
 import { removeUnusedCaches } from "../tasks.ts";
@@ -38,6 +39,7 @@ const savedSchema = z.object({ project: projectSchema, checks: z.array(checkSche
 const givenSchema = projectSchema.partial().extend({
   ...secretFields,
   addedAt: z.string().optional().describe("Ignored, so that a listed project can be sent back"),
+  issueLink: z.string().nullish().describe("Ignored likewise"),
 });
 const settingSchema = settingsSchema.keyof();
 
@@ -158,7 +160,7 @@ export const projectActions = {
     input: givenSchema.required({ name: true, repo: true }),
     output: savedSchema,
     audit: audited,
-    run: (call, { secrets, replaceSecrets, addedAt: _, ...given }) =>
+    run: (call, { secrets, replaceSecrets, addedAt: _, issueLink: __, ...given }) =>
       inTurn(call, given.name, () => add(call, withHome(given), { secrets, replaceSecrets })),
   }),
 
@@ -173,7 +175,7 @@ export const projectActions = {
     }),
     output: savedSchema,
     audit: audited,
-    run: (call, { secrets, replaceSecrets, addedAt: _, was, ...given }) =>
+    run: (call, { secrets, replaceSecrets, addedAt: _, issueLink: __, was, ...given }) =>
       inTurn(call, given.name, () => change(call, withHome(given), was, { secrets, replaceSecrets })),
   }),
 
@@ -200,12 +202,17 @@ export const projectActions = {
       projectSchema.extend({
         problem: z.string().nullable().describe("Why its tracker or forge cannot be read"),
         addedAt: z.iso.datetime(),
+        issueLink: z
+          .string()
+          .nullable()
+          .describe("What a link to one of its issues has before the reference"),
       }),
     ),
     async run({ db }) {
       const withProblem = async ({ project, addedAt }: { project: Project; addedAt: Date }) => ({
         ...shown(project),
         addedAt: addedAt.toISOString(),
+        issueLink: await projectIssueLink(db, project.name),
         problem: await pollProblem(db, project.name),
       });
       return Promise.all((await datedProjects(db)).map(withProblem));

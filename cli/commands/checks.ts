@@ -8,15 +8,20 @@ async function checkTicket(file: string): Promise<void> {
   const { baseBranchesOf, baseBranchNote } = await import("../../core/formats/tickets/base-branch.ts");
   const body = await readText(file);
   const [baseBranch] = baseBranchesOf(body);
-  print({ ...parseTicket(body), baseBranch }, ({ objective, criteria, dependsOn, dependsOnIssues }) =>
-    [
-      `Objective: ${objective || "none found; the card's title will do"}`,
-      criteria.length > 0 ? "Criteria:" : "Criteria: none found; the sizing pass proposes some",
-      ...criteria.map((criterion, index) => `  ${index + 1}. ${criterion}`),
-      `Depends on: ${dependsOn.map((card) => `#${card}`).join(", ") || "nothing"}`,
-      ...dependsOnIssues.map((issue) => `Depends on ${issue}, if that is an issue of the project's tracker`),
-      ...(baseBranch ? [baseBranchNote(body)] : []),
-    ].join("\n"),
+  print(
+    { ...parseTicket(body), baseBranch },
+    ({ objective, criteria, dependsOn, dependsOnIssues, remarks }) =>
+      [
+        `Objective: ${objective || "none found; the card's title will do"}`,
+        criteria.length > 0 ? "Criteria:" : "Criteria: none found; the sizing pass proposes some",
+        ...criteria.map((criterion, index) => `  ${index + 1}. ${criterion}`),
+        `Depends on: ${dependsOn.map((card) => `#${card}`).join(", ") || "nothing"}`,
+        ...dependsOnIssues.map(
+          (issue) => `Depends on ${issue}, if that is an issue of the project's tracker`,
+        ),
+        ...(baseBranch ? [baseBranchNote(body)] : []),
+        ...remarks.map((remark) => `${paint("yellow", "Note:")} ${remark}`),
+      ].join("\n"),
   );
 }
 

@@ -1,11 +1,13 @@
 import { and, eq, sql } from "drizzle-orm";
 import type { Column, Ticket } from "../../core/contracts/card.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
+import { issueLinkOf } from "../../core/formats/tickets/issue-links.ts";
 import { parseTicket } from "../../core/formats/tickets/ticket.ts";
-import type { NewCard } from "../../core/ports/tracker.ts";
+import type { Issue, NewCard } from "../../core/ports/tracker.ts";
 import { announce } from "../changes.ts";
 import type { Db } from "../connect.ts";
 import { projects } from "../projects/tables.ts";
+import { readIssue } from "../providers/issues.ts";
 import { asStored } from "../storable.ts";
 import { insertAttachments } from "../thread/attachments.ts";
 import { placeBefore, placeIn } from "./places.ts";
@@ -34,8 +36,12 @@ export async function readCard(db: Db, project: string, id: number, lock = false
   return card;
 }
 
-function ticketColumns({ title, body }: Ticket) {
-  const { dependsOn, dependsOnIssues } = parseTicket(body, title);
+/** The issue that a card is, which shows how the links to its project's issues begin. */
+type OwnIssue = Pick<Issue, "url" | "reference">;
+
+function ticketColumns(project: string, { title, body }: Ticket, issue?: OwnIssue | null) {
+  const home = { project, issueLink: issue ? issueLinkOf(issue) : null };
+  const { dependsOn, dependsOnIssues } = parseTicket(body, title, home);
   // Postgres integers end here, and so no card has a higher number.
   const numbers = dependsOn.map((id) => Math.min(id, 2 ** 31 - 1));
   return { ...asStored({ title, body }), dependsOn: numbers, dependsOnIssues };
@@ -54,7 +60,13 @@ export async function cardFrom(db: Db, project: string, origin: string | undefin
 }
 
 /** Writes a new card under this number. An issue may be on the board already, if a poll saw it first. */
-export async function placeCard(tx: Db, project: string, id: number, card: NewCard): Promise<void> {
+export async function placeCard(
+  tx: Db,
+  project: string,
+  id: number,
+  card: NewCard,
+  issue?: OwnIssue,
+): Promise<void> {
   const { column, split, revert } = card;
   const origin = originOf(card);
   // A split's children take their parent's place at the top, and a revert is urgent.
@@ -62,7 +74,7 @@ export async function placeCard(tx: Db, project: string, id: number, card: NewCa
   const source = split?.parent ?? revert?.reversal.card;
   const from = source === undefined ? null : await findCard(tx, project, source);
   const set = {
-    ...ticketColumns(card),
+    ...ticketColumns(project, card, issue),
     owner: card.owner ?? from?.owner ?? null,
     requester: card.requester ?? (card.owner ? { login: card.owner } : (from?.requester ?? null)),
     column,
@@ -100,7 +112,7 @@ export function insertCard(db: Db, project: string, card: NewCard): Promise<numb
 export async function rewriteCard(db: Db, project: string, id: number, ticket: Ticket): Promise<void> {
   await db
     .update(cards)
-    .set({ ...ticketColumns(ticket), updatedAt: sql`now()` })
+    .set({ ...ticketColumns(project, ticket, await readIssue(db, project, id)), updatedAt: sql`now()` })
     .where(cardIs(project, id));
   await announce(db, { topic: "card", project, card: id });
 }

@@ -36,7 +36,8 @@ export function applyIssue(
     if (Boolean(before?.archivedAt) !== Boolean(seen?.archivedAt)) return false;
     const author = asLogin(issue.author);
     const requester = asStored({ address: issue.authorAddress ?? null });
-    if (!before) await placeCard(tx, project, id, { ...issue, column: "backlog", owner: author, requester });
+    if (!before)
+      await placeCard(tx, project, id, { ...issue, column: "backlog", owner: author, requester }, issue);
     else if (before.title !== issue.title || before.body !== issue.body)
       await editTicket(tx, project, id, issue, { via: "issue", doubted: Boolean(row.doubt) });
     const card = before ?? (await readCard(tx, project, id));

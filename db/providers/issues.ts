@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
-import { and, asc, eq, isNotNull, isNull, lte, max, or, sql } from "drizzle-orm";
+import { and, asc, desc, eq, isNotNull, isNull, lte, max, or, sql } from "drizzle-orm";
 import type { Ticket } from "../../core/contracts/card.ts";
 import { dependencyName } from "../../core/formats/tickets/dependencies.ts";
+import { issueLinkOf } from "../../core/formats/tickets/issue-links.ts";
 import type { Issue } from "../../core/ports/tracker.ts";
 import { cards } from "../board/tables.ts";
 import type { Db } from "../connect.ts";
@@ -59,6 +60,17 @@ export async function cardNumberFor(tx: Db, project: string, reference: string):
     .from(cards)
     .where(eq(cards.project, project));
   return (highest?.id ?? 0) + 1;
+}
+
+/** How the links to a project's issues begin, by the newest. Null if it has none. */
+export async function projectIssueLink(db: Db, project: string): Promise<string | null> {
+  const [row] = await db
+    .select()
+    .from(issues)
+    .where(eq(issues.project, project))
+    .orderBy(desc(issues.card))
+    .limit(1);
+  return row ? issueLinkOf(row) : null;
 }
 
 export const listIssues = (db: Db, project: string): Promise<IssueRow[]> =>

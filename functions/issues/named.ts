@@ -1,5 +1,6 @@
 import { columnLabels, type Ticket } from "../../core/contracts/card.ts";
 import { cardUrl } from "../../core/formats/links.ts";
+import { issueLinkOf } from "../../core/formats/tickets/issue-links.ts";
 import { mentionsIn } from "../../core/formats/tickets/mentions.ts";
 import type { Issue, IssueBoard } from "../../core/ports/tracker.ts";
 import { type Card, findCard } from "../../db/board/cards.ts";
@@ -86,7 +87,7 @@ export async function namedIn(context: EffectContext, texts: string[], except: n
   const own = await readIssue(db, job.project, job.card);
   const naming = {
     slug: places.tracker?.slug ?? null,
-    issueLink: own?.url.slice(0, own.url.lastIndexOf(`/${own.reference}`) + 1) || null,
+    issueLink: own && issueLinkOf(own),
     cardLink: cardUrl(publicUrl, job.project, 0).slice(0, -1),
   };
   const found = new Map<number | string | null, Stored>();

@@ -21,6 +21,7 @@ test.each([
     outOfScope: ["Gift cards"],
     dependsOn: [3, 4, 7],
     dependsOnIssues: [],
+    remarks: [],
   });
 });
 
@@ -54,6 +55,13 @@ describe("criteria", () => {
     "Acceptance criteria",
     "Acceptance criteria\n---",
     "h2. Acceptance criteria",
+    "## Completion criteria",
+    "**Success Criteria:**",
+    "### Exit criteria for the beta",
+    "## Functional acceptance criteria",
+    "## Acceptance Criteria / Definition of Done",
+    "Conditions of satisfaction:",
+    "## Criterios de éxito",
     "## Criterios de aceptación",
     "## Criterios de aceptacion",
     "**Critérios de aceite**:",

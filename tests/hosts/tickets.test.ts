@@ -31,6 +31,26 @@ onBothHosts("tickets that are issues", (world) => {
     expect(await shop.repo.issue(card.id)).toMatchObject({ title: "Newest", body: "Theirs" });
   });
 
+  test("a link to one of the project's issues is a dependency, and one to another repository's is not", async () => {
+    const shop = await paused();
+    const first = await act(shop, "card.create", { title: "First" });
+    const { issueLink } = (await world.factory.act("project.list", {})).find(
+      ({ name }) => name === shop.name,
+    );
+    expect(issueLink).toMatch(new RegExp(`^http.*/${shop.name}/issues/$`));
+    const [own, other] = [issueLink + first.id, `${issueLink.replace(shop.name, "other")}${first.id}`];
+    const opened = shop.at(
+      await shop.repo.openIssue({ title: "Second", body: `Blocked by ${own}` }, "member"),
+    );
+    await becomes(opened, { dependsOn: [first.id] });
+    await shop.repo.editIssue(opened.id, { body: `Blocked by [#${first.id}](${other})` });
+    await becomes(opened, { dependsOn: [] });
+    await opened.act("card.edit", { body: `Blocked by ${own}.` });
+    await becomes(opened, { dependsOn: [first.id] });
+    const made = await act(shop, "card.create", { title: "Third", body: `Blocked by ${other} and ${own}` });
+    expect(made.dependsOn).toEqual([first.id]);
+  });
+
   test("twenty calls with one key open one issue, whose mentions work if that is asked for", async () => {
     const shop = await paused();
     const input = { title: "Once", body: "For @member", key: "k", mentions: true };

@@ -107,6 +107,8 @@ export function boardTests({ factory, open, allow }) {
     const body = "## Acceptance criteria\n\n- It adds up";
     await press(page, "New card");
     await page.getByLabel("Title").fill("x".repeat(301));
+    await page.getByLabel("Ticket").fill(`${body}\n\n## Definition of Done\n\n- Deployed`);
+    await textOf(region(page, "Criteria found")).toContain('("Deployed") is passed over');
     await page.getByLabel("Ticket").fill(body);
     await textOf(region(page, "Criteria found")).toContain("It adds up");
     await press(page, "Add to Backlog");

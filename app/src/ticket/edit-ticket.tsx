@@ -60,7 +60,7 @@ export function EditTicket({ card, onChange, onClose }: Props): ReactNode {
         isSettled={isSettled}
         onCancel={leave}
       >
-        <TicketFields draft={draft} />
+        <TicketFields project={project} draft={draft} />
         {job && !job.outcome && <p className="text-muted">The job sees the change at its next resume.</p>}
       </ActionForm>
     </Dialog>

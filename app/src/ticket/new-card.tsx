@@ -73,7 +73,7 @@ export function NewCardForm({ project, start, leave, onCreated }: FormProps): Re
   return (
     <Form refusal={refusal} onSubmit={submit} className="space-y-3">
       <AttachZone files={files}>
-        <TicketFields draft={draft} />
+        <TicketFields project={project} draft={draft} />
       </AttachZone>
       <Field
         name="base"

@@ -57,7 +57,7 @@ function Conflict({ name, part }: { name: keyof Ticket; part: Part }): ReactNode
   );
 }
 
-export function TicketFields({ draft }: { draft: TicketDraft }): ReactNode {
+export function TicketFields({ project, draft }: { project: string; draft: TicketDraft }): ReactNode {
   const { title, body } = draft.parts;
   return (
     <>
@@ -80,7 +80,7 @@ export function TicketFields({ draft }: { draft: TicketDraft }): ReactNode {
         className="field font-mono"
       />
       <Conflict name="body" part={body} />
-      <Findings body={body.text} />
+      <Findings project={project} body={body.text} />
     </>
   );
 }

@@ -1,4 +1,5 @@
 import type { Line } from "./lines.ts";
+import { rowText } from "./tables.ts";
 
 const gherkin = {
   scenario:
@@ -31,6 +32,7 @@ function stepOf(text: string): Step | undefined {
 }
 
 function continuesScenario(entry: Entry, step: Step | undefined, line: Line): boolean {
+  if (entry.kind === "scenario" && line.kind === "row") return true;
   if (entry.kind !== "scenario" || step === undefined || step === "scenario") return false;
   if (entry.named || step === "more" || !entry.complete)
     return entry.named || step !== "given" || line.kind !== "item";
@@ -42,7 +44,9 @@ function entriesOf(lines: readonly Line[]): Entry[] {
   const entries: Entry[] = [];
   let open = null as Entry | null;
   let previous: Line | null = null;
+  let owner: Entry | false | undefined;
   for (const line of lines) {
+    if (line.kind !== "row") owner = undefined;
     const follows = previous !== null && previous.text !== "" && previous.kind !== "heading";
     const afterColon = previous?.text.endsWith(":") ?? false;
     previous = line;
@@ -61,6 +65,13 @@ function entriesOf(lines: readonly Line[]): Entry[] {
       open.complete ||= hasOutcome.test(plain);
     } else if (open && isNested && !(starts && open.kind === "scenario")) {
       open.text += `${line.kind === "item" && !afterColon ? ";" : ""} ${line.text}`;
+    } else if (line.kind === "row") {
+      const text = line.columns ? rowText(line.text, line.columns) : "";
+      // An item that ends in a colon announces the table as its own.
+      owner ??= open?.kind === "item" && open.text.endsWith(":") ? open : false;
+      if (owner && text) owner.text += `${owner.text.endsWith(":") ? "" : "."} ${text}`;
+      else if (text) entries.push({ kind: "item", text, indent: line.indent, named: false, complete: false });
+      open = null;
     } else if (starts || line.kind === "item") {
       open = {
         kind: starts ? "scenario" : "item",
@@ -93,6 +104,15 @@ export function itemsOf(lines: readonly Line[]): string[] {
   return (listed.length > 0 ? listed : entries).map(({ text }) => text);
 }
 
+/** The paragraphs that `itemsOf` leaves out, except those that lead into the list. */
+export function paragraphsBeside(lines: readonly Line[]): string[] {
+  const entries = entriesOf(lines);
+  if (entries.every(({ kind }) => kind === "paragraph")) return [];
+  return entries.flatMap(({ kind, text }) =>
+    kind === "paragraph" && !text.endsWith(":") && !isSubheading(text) ? text : [],
+  );
+}
+
 /** Only whole Gherkin scenarios, which are criteria even under no heading. */
 export function scenariosOf(lines: readonly Line[]): string[] {
   return entriesOf(lines).flatMap(({ named, complete, text }) => (named && complete ? [text] : []));
@@ -104,7 +124,7 @@ export function proseOf(lines: readonly Line[]): string {
     const before = lines[index - 1]?.kind;
     if (kind === "blank") return before === "blank" ? "" : "\n";
     if (kind === "item") return `\n- ${text}`;
-    return `${kind === "code" || before === "blank" ? "\n" : " "}${text}`;
+    return `${kind === "code" || kind === "row" || before === "blank" ? "\n" : " "}${text}`;
   });
   const prose = pieces.join("").trim();
   return prose.length <= 20 && placeholder.test(prose) ? "" : prose;

@@ -1,14 +1,18 @@
+import { withTables } from "./tables.ts";
+
 /**
  * Reads Markdown one line at a time. A ticket's structure is looser than CommonMark's (a bold line
  * can be a heading), and micromark's time grows quadratically on hostile emphasis and brackets.
  */
 export interface Line {
-  kind: "blank" | "code" | "heading" | "item" | "text";
+  kind: "blank" | "code" | "heading" | "item" | "row" | "text";
   /** Without its heading or list marker. */
   text: string;
   indent: number;
   /** A heading's level, otherwise 0. */
   level: number;
+  /** The names of a row's columns. A table's header and the rule below it have none. */
+  columns?: string[];
 }
 
 const fenceMarker = /^(?:`{3,}(?=[^`]*$)|~{3,})/;
@@ -81,7 +85,7 @@ export function readLines(rawLines: readonly string[]): Line[] {
       lines[lines.length - 1] = { ...previous, kind: "heading", level: text.startsWith("=") ? 1 : 2 };
     } else lines.push(line);
   }
-  return lines;
+  return withTables(lines);
 }
 
 /** Dashes under the wrapped line of an item or a paragraph were meant as a rule, not as an underline. */

@@ -1,4 +1,5 @@
 import { isReference } from "./dependencies.ts";
+import { isNumberedLink } from "./issue-links.ts";
 import type { DependencyText } from "./ticket.ts";
 
 // In a folder of tickets, a dependency may name a file wherever it may name a card.
@@ -23,7 +24,7 @@ const withoutLinks = (text: string): string =>
     const path = decoded(target).replace(/#.*/s, "");
     return isMarkdownFile(path) && !path.includes("://")
       ? `,${path},`
-      : `,${/^#\d+$/.test(label) || isReference(label) ? label : ""},`;
+      : `,${(/^#\d+$/.test(label) && !isNumberedLink(target)) || isReference(label) ? label : ""},`;
   });
 
 const bare = (text: string): string =>

@@ -4,9 +4,16 @@ import type { Line } from "./lines.ts";
 const sectionNames = {
   objective: ["objective, objectives, goal, goals", "objetivo, objetivos, meta"],
   criteria: [
-    "acceptance criteria, acceptance criterion, definition of done, done when, criteria, ac, dod",
-    "criterios de aceptacion, criterio de aceptacion, definicion de hecho, definicion de terminado, criterios",
-    "criterios de aceite, criterio de aceite, criterios de aceitacao, definicao de pronto",
+    "acceptance, acceptance tests, acceptance checklist, acceptance conditions, criteria, criterion, ac, acs",
+    "done when, done means, complete when, completed when, finished when, this is done when, what done looks like",
+    "conditions of satisfaction, conditions of acceptance, definition of success",
+    "criterios, condiciones de aceptacion",
+    "akzeptanzkriterien, abnahmekriterien, criteres d acceptation",
+  ],
+  /** Often the team's standing list, which is the same on every ticket. */
+  done: [
+    "definition of done, dod, done checklist",
+    "definicion de hecho, definicion de terminado, definicao de pronto, definicao de feito",
   ],
   inScope: [
     "in scope, scope",
@@ -18,7 +25,10 @@ const sectionNames = {
     "fuera de alcance, fuera del alcance",
     "fora de escopo, fora do escopo",
   ],
-  dependencies: ["dependencies, depends on, blocked by", "dependencias, depende de, bloqueado por"],
+  dependencies: [
+    "dependencies, depends on, blocked by, blocked on, blockers",
+    "dependencias, depende de, bloqueado por",
+  ],
   /** Nothing is taken from these, but they end the section before them. */
   other: [
     "context, background, description, summary, notes, technical notes, references, links",
@@ -34,20 +44,45 @@ const sectionsByName = new Map(
   ),
 );
 
+const KIND =
+  "(?:acceptance|acceptation|completion|success|exit|done|verification|validation|evaluation|test|pass)";
+/** The names that come in many forms. */
+const sectionPatterns: [SectionName, string][] = [
+  ["criteria", `(?:\\p{L}+ )?(?:${KIND} (?:and |or )?)?${KIND} criteri(?:as?|on)(?: checklist| list| ac)?`],
+  ["criteria", `criteri(?:a|on) (?:for|of) ${KIND}`],
+  ["criteria", "criterios? de (?:aceptacion|aceite|aceitacao|exito|sucesso|finalizacion|conclusao|salida)"],
+  ["criteria", "acceptance criteria (?:and |or )?(?:definition of done|dod)"],
+  ["criteria", "(?:definition of done|dod) (?:and |or )?acceptance criteria"],
+  [
+    "done",
+    "(?:(?:our|team|team s|standard|standing|general|global) ){0,2}(?:definition of done|dod)(?: checklist)?",
+  ],
+];
+const patterns = sectionPatterns.map(([section, name]) => ({
+  section,
+  alone: new RegExp(`^(?!(?:no|missing) )${name}$`, "u"),
+  withSubject: new RegExp(`^(?=${KIND} |criteri|def)${name} (?:for|of|para) `, "u"),
+}));
+
 const longestName = 80;
 /** Below the six levels of real headings. */
 const boldLevel = 7;
 const plainLevel = 8;
 
-/** Leaves out case, accents, numbering, emoji, markup and a remark in brackets. */
-function sectionNamed(title: string): SectionName | undefined {
+/** Leaves out case, accents, numbering, emoji, markup and a remark in brackets. Only a heading may go on with "for …". */
+function sectionNamed(title: string, isHeading = false): SectionName | undefined {
   if (title.length > longestName) return undefined;
   const words = title
     .normalize("NFD")
     .toLowerCase()
     .replace(/\p{M}|<[^<>]*>|\([^()]*\)|^:\w+:/gu, "")
     .match(/\p{L}+/gu);
-  return words ? sectionsByName.get(words.join(" ")) : undefined;
+  const name = words?.join(" ") ?? "";
+  return (
+    sectionsByName.get(name) ??
+    patterns.find(({ alone, withSubject }) => alone.test(name) || (isHeading && withSubject.test(name)))
+      ?.section
+  );
 }
 
 /** A heading's level, also for a bold or colon-ended line. */
@@ -61,7 +96,7 @@ function levelOf({ kind, text, level }: Line): number | null {
 /** The section that a line opens, and what follows on the same line, as in `**Goal:** ship it`. */
 function opening(line: Line, startsParagraph: boolean): { name: SectionName; rest: string } | null {
   const isMarked = levelOf(line) !== null || (startsParagraph && !/[.,;]$/.test(line.text));
-  const whole = isMarked ? sectionNamed(line.text) : undefined;
+  const whole = isMarked ? sectionNamed(line.text, levelOf(line) !== null) : undefined;
   const labelled = /^([^:]{1,80}):(?:\*\*|__)?\s*(.*)$/s.exec(line.text);
   const label = labelled ? sectionNamed(labelled[1] ?? "") : undefined;
   const rest = labelled?.[2] ?? "";
@@ -77,6 +112,11 @@ export interface Section {
   /** Its text began on the line of its name, so it has no heading to reach past a paragraph. */
   inline: boolean;
 }
+
+export const headingsIn = ({ lines }: Section): string[] =>
+  lines.flatMap((line) =>
+    ["heading", "text"].includes(line.kind) && levelOf(line) !== null ? line.text : [],
+  );
 
 /** An unknown heading of lower rank is a part of the section, and so is a sentence that leads into its list. */
 function ends(section: Section, line: Line): boolean {

@@ -3,6 +3,7 @@ import { limits } from "../../contracts/limits.ts";
 import type { PlanApproval } from "../../contracts/projects/manifest.ts";
 import { Refusal } from "../../contracts/refusal.ts";
 import { byteLength, inert, sameText, storable } from "../text.ts";
+import { criteriaIn } from "./criteria.ts";
 import {
   afterPhrases,
   dependenciesInFrontMatter,
@@ -10,8 +11,10 @@ import {
   dependenciesListed,
   frontMatterValues,
 } from "./dependencies.ts";
-import { itemsOf, proseOf, scenariosOf } from "./items.ts";
+import type { Home } from "./issue-links.ts";
+import { itemsOf, proseOf } from "./items.ts";
 import { type Line, readLines } from "./lines.ts";
+import { fewRemarks } from "./remarks.ts";
 import { type Section, type SectionName, sectionsOf } from "./sections.ts";
 
 export interface Ticket {
@@ -22,6 +25,8 @@ export interface Ticket {
   dependsOn: number[];
   /** References such as `ENG-12`. They count only where the project's tracker has issues that are called so. */
   dependsOnIssues: string[];
+  /** What was passed over, and might have been meant as a criterion or a dependency. */
+  remarks: string[];
 }
 
 /** Whether two tickets differ by no more than storing them does. */
@@ -108,12 +113,13 @@ export function planApprovalOf(body: string): PlanApproval | null {
 }
 
 /**
- * Finds a ticket's objective, criteria, scope and dependencies. Any Markdown is a ticket.
+ * Finds a ticket's objective, criteria, scope and dependencies. Any Markdown is a ticket. Without `home`, no link
+ * is known to be to one of the project's own issues.
  *
  * @example
  * parseTicket("Acceptance criteria:\n- It adds up", "Fix the total").criteria; // ["It adds up"]
  */
-export function parseTicket(body: string, title?: string): Ticket {
+export function parseTicket(body: string, title?: string, home?: Home): Ticket {
   if (byteLength(body) > limits.ticketBytes) {
     throw new Refusal(
       "too_large",
@@ -125,12 +131,14 @@ export function parseTicket(body: string, title?: string): Ticket {
   const all = (name: SectionName): Section[] => sections.filter((section) => section.name === name);
   const items = (name: SectionName): string[] => all(name).flatMap((section) => itemsOf(section.lines));
 
-  const criteria = items("criteria");
+  const { criteria, remarks } = criteriaIn(sections);
   const dependencies = [
     ...new Set([
-      ...dependenciesInFrontMatter(frontMatter),
-      ...lines.flatMap(dependenciesInText),
-      ...all("dependencies").flatMap((section) => section.lines.flatMap(dependenciesListed)),
+      ...dependenciesInFrontMatter(frontMatter, home),
+      ...lines.flatMap((line) => dependenciesInText(line, home)),
+      ...all("dependencies").flatMap((section) =>
+        section.lines.flatMap((line) => dependenciesListed(line, home)),
+      ),
     ]),
   ];
   return {
@@ -138,10 +146,14 @@ export function parseTicket(body: string, title?: string): Ticket {
       all("objective").map(statedObjective).find(Boolean) ||
       title?.trim() ||
       firstHeadingOrParagraph(sections),
-    criteria: criteria.length > 0 ? criteria : all("other").flatMap((section) => scenariosOf(section.lines)),
+    criteria,
     inScope: items("inScope"),
     outOfScope: items("outOfScope"),
     dependsOn: dependencies.filter((it) => typeof it === "number").filter((card) => card > 0),
     dependsOnIssues: dependencies.filter((it) => typeof it === "string"),
+    remarks: fewRemarks([
+      ...remarks,
+      ...dependencies.flatMap((it) => (typeof it === "object" ? it.remark : [])),
+    ]),
   };
 }
