@@ -42,7 +42,7 @@ function infer(folder: Folder): Finding | null {
   const each = (start: string): string => targets.map((target) => start + shellWord(target)).join(" && ");
   const tests =
     folder.paths.find((path) => TEST_PROJECT.test(path)) ??
-    /[\w.]*Tests?\.(cs|fs|vb)proj/.exec(folder.text(first))?.[0];
+    /[\w.]{0,80}Tests?\.(cs|fs|vb)proj/.exec(folder.text(first))?.[0];
   const lines = [
     line("setup", each("dotnet restore "), `${first} is ${isSolution ? "the solution" : "a project"}.`),
     ...(isSolution ? [line("build", each("dotnet build "), "It also builds what no test refers to.")] : []),

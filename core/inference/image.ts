@@ -67,7 +67,7 @@ function fromDevcontainer({ paths, texts }: ImageQuestion, warnings: string[]): 
   const [path] = devcontainersIn(paths);
   if (!path) return null;
   try {
-    const { source, notApplied } = readDevcontainer(path, texts.get(path) ?? "");
+    const { source, env, notApplied } = readDevcontainer(path, texts.get(path) ?? "");
     const passOver = (cause: string): null => {
       warnings.push(`${path} ${cause}, so the image is not taken from it.`);
       return null;
@@ -85,9 +85,11 @@ function fromDevcontainer({ paths, texts }: ImageQuestion, warnings: string[]): 
     ].map((found) => Number(found?.[1]));
     if (Number(has) < Number(wanted)) return passOver(`has Go 1.${has}, and go.mod needs 1.${wanted}`);
     if (notApplied.length > 0) warnings.push(`Not applied from ${path}: ${notApplied.join(", ")}.`);
-    return "image" in source
-      ? { ...NO_OFFER, image: source.image, imageReason: `${path} names this image.` }
-      : { ...NO_OFFER, dockerfile: path, imageReason: `${path} builds ${source.dockerfile}.` };
+    if ("image" in source && Object.keys(env).length === 0)
+      return { ...NO_OFFER, image: source.image, imageReason: `${path} names this image.` };
+    const what =
+      "image" in source ? `names the image ${source.image} and its variables` : `builds ${source.dockerfile}`;
+    return { ...NO_OFFER, dockerfile: path, imageReason: `${path} ${what}.` };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     warnings.push(`${error.message} So the image is not taken from it.`);

@@ -114,14 +114,17 @@ test("the default image has the Node that drafts count on", () => {
 
 const DEVCONTAINER = ".devcontainer/devcontainer.json";
 
-test("a devcontainer.json that builds is offered itself, with what is not applied", () => {
-  const file = { build: { dockerfile: "Dockerfile" }, postCreateCommand: "make" };
-  expect(infer({ ...node, [DEVCONTAINER]: file, ".devcontainer/Dockerfile": "" })).toMatchObject({
-    image: null,
-    dockerfile: DEVCONTAINER,
-    warnings: [expect.stringContaining("postCreateCommand")],
-  });
-});
+test.each([[{ build: { dockerfile: "Dockerfile" } }], [{ image: "node:22", containerEnv: { TZ: "UTC" } }]])(
+  "a devcontainer.json with more than an image is offered itself, with what is not applied: %j",
+  (more) => {
+    const file = { ...more, postCreateCommand: "make" };
+    expect(infer({ ...node, [DEVCONTAINER]: file, ".devcontainer/Dockerfile": "" })).toMatchObject({
+      image: null,
+      dockerfile: DEVCONTAINER,
+      warnings: [expect.stringContaining("postCreateCommand")],
+    });
+  },
+);
 
 test.each([
   [{ dockerComposeFile: "compose.yaml" }, "Docker Compose"],
