@@ -50,6 +50,9 @@ function costOf({ spend: { knownUsd, complete, turns, estimated } }: PinnedJob):
   return `**Cost:** ${complete ? cost : `Unknown${atLeast}`}, in ${turns} ${turns === 1 ? "turn" : "turns"}.`;
 }
 
+/** A template may link to a heading, as in "CONTRIBUTING.md#tests". Only a number after "#" refers to an issue. */
+const withAnchors = (text: string): string => text.replace(/(?<!&)#\u2060(?=[a-z])/gi, "#");
+
 const paragraphs = (...all: (string | false)[]): string => all.filter(Boolean).join("\n\n");
 
 /** The description, which is the agent's summary or the repository's template, and the factory's evidence below it. */
@@ -102,8 +105,9 @@ export function pullRequestBody(job: PinnedJob, setting: Setting, units = SECTIO
     `${outcome(job)} ${links.join(" · ")}`.trim(),
     onPage ? `<details>\n<summary>Details</summary>\n\n${details}\n\n</details>` : details,
   );
+  const above = withAnchors(safe(description));
   const body = onPage
-    ? paragraphs(markedPart("description", safe(description)), markedPart("evidence", evidence))
-    : paragraphs(safe(description), evidence);
+    ? paragraphs(markedPart("description", above), markedPart("evidence", evidence))
+    : paragraphs(above, evidence);
   return body.length > BODY_UNITS && units > 500 ? pullRequestBody(job, setting, units / 2) : body;
 }

@@ -4,7 +4,7 @@ import { onBothHosts } from "../support/hosts.ts";
 import { eventually } from "../support/waiting.ts";
 
 const TEMPLATE =
-  "## Description\n<!-- Say what, and why. -->\n\n## Checklist\n- [ ] Tests\n- [ ] Signed off\n";
+  "## Description\n<!-- Say what, and why. -->\n\n## Checklist\n- [ ] [Tests](CONTRIBUTING.md#tests)\n- [ ] Signed off\n";
 const SKIPS = /\[skip ci\]|\[no ci\]|skip-checks:/i;
 
 /** Shell that changes a file and gives the report that belongs to the role's pass. */
@@ -100,7 +100,7 @@ onBothHosts("a pull request's title and text", (world) => {
     await card.waitsOn("merge");
     const { number, body } = await pullOf(shop);
     expect(body).toContain(
-      "## Description\n<!-- Say what, and why. -->\n\n*Summary, in the agent's words:*\n\n> Says hello.\n\n## Checklist\n- [ ] Tests\n- [ ] Signed off\n",
+      "## Description\n<!-- Say what, and why. -->\n\n*Summary, in the agent's words:*\n\n> Says hello.\n\n## Checklist\n- [ ] [Tests](CONTRIBUTING.md#tests)\n- [ ] Signed off\n",
     );
 
     // On Gitea it takes somebody whose access has since been withdrawn.
