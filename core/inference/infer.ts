@@ -168,7 +168,10 @@ function fromFiles(paths: string[], texts: Map<string, string>, tools: Tools): I
 
 function finished(inferred: Inferred, paths: string[], texts: Map<string, string>, tools: Tools): Draft {
   const { lines: own, folders, ci, stacks, services, leftOut } = inferred;
-  const commands = own.filter(({ key }) => key !== "env").map(({ command }) => command);
+  const commands = [
+    ...own.flatMap(({ key, command }) => (key === "env" ? [] : command)),
+    ...(inferred.programs ?? []),
+  ];
   const { setup, warnings, ...offer } = chooseImage({ paths, texts, tools, commands, folders, ci });
   const lines = [
     ...setup,

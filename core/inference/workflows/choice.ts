@@ -27,9 +27,10 @@ export const toolsOf = (parts: Part[]): Tool[] =>
   );
 
 /** Why a job is of no use as a whole, if it is not. */
-export function objectionTo({ name }: Job): string | null {
+export function objectionTo(job: Job): string | null {
+  const { name } = job;
   if (/deploy|publish|release/i.test(name) && !/test|lint|check/i.test(name)) return DEPLOYING;
-  return BROWSER.test(name) && !/unit|lint/i.test(name) ? FOR_BROWSER : null;
+  return BROWSER.test(titleOf(job)) && !/unit|lint/i.test(name) ? FOR_BROWSER : null;
 }
 
 /** How much a job looks like the one with the everyday tests. */
@@ -40,12 +41,19 @@ function score(reading: Reading, usual: Set<string>): number {
   const signs: [boolean, number][] = [
     [tests.length > 0, 100],
     [parts.some(judges), 50],
-    [tests.some(hasRunner), 3],
+    [tests.some(hasRunner), 2],
+    [tests.some(({ reach }) => reach.own.some((it) => RUNNER.test(it) || /test|spec|unit/.test(it))), 2],
     [/^tests?\b(?![-:])/i.test(job.name), 1],
-    [tests.some(({ reach }) => reach.programs.some((it) => usual.has(it))), 0.5],
+    [
+      tests.some(({ reach }) =>
+        reach.programs.some((it) => usual.has(it) || usual.has(it.replace(/w$/, ""))),
+      ),
+      0.5,
+    ],
     [/unit/i.test(job.name), 2],
     [/test|spec/i.test(job.name), 1],
-    [tests.some(({ folder }) => !folder), 1],
+    [toolsOf(tests).some((tool) => toolchains[tool].programs.some((it) => usual.has(it))), 2],
+    [tests.some(({ folder }) => !folder), 2],
     [job.isFiltered, -1],
     [omissions.some(({ isNeeded }) => isNeeded), -1],
     [secretsOf(reading).length > 0, -3],
@@ -79,6 +87,12 @@ function misfit(other: Reading, main: Reading, tools: Tools): string | null {
     (it) => it.isNeeded && !main.omissions.some(({ source }) => source.value === it.source.value),
   );
   if (lacking) return `It depends on ${lacking.source.at}, which is left out. ${lacking.why}`;
+  const isForChecks = /lint|check|static|format|test|analy|quality|valid/i.test(other.job.name);
+  if (
+    /perf|bench|\bsize/i.test(other.job.name) ||
+    (!isForChecks && other.parts.some(({ kind }) => kind === "other"))
+  )
+    return "It is not known to be a check.";
   const installs = ({ parts }: Reading): string[] =>
     parts.filter(isPreparation).flatMap(({ statements }) => statements);
   if (UNUSUAL.test(titleOf(other.job)) && installs(other).some((it) => !installs(main).includes(it)))
@@ -104,13 +118,17 @@ function misfit(other: Reading, main: Reading, tools: Tools): string | null {
 
 const isIntegration = ({ name }: Job): boolean => /integration/i.test(name) && !/unit/i.test(name);
 
+const languageOf = (part: Part, { tools }: Job): string => toolsOf([part])[0] ?? tools[0]?.tool ?? "";
+
 /** Whether tests are those that are taken already, run in another way. So are all of one language in one folder. */
 function repeats(part: Part, { job }: Reading, taken: Reading[]): boolean {
-  const tools = toolsOf([part]).join();
+  const tools = languageOf(part, job);
   if (isIntegration(job) !== taken.some((it) => isIntegration(it.job))) return false;
-  return taken
-    .flatMap(({ parts }) => parts.filter(isTest))
-    .some((it) => it.folder === part.folder && (!tools || toolsOf([it]).join() === tools));
+  return taken.some((other) =>
+    other.parts.some(
+      (it) => isTest(it) && it.folder === part.folder && (!tools || languageOf(it, other.job) === tools),
+    ),
+  );
 }
 
 /** Why one part of a job is left out beside the jobs that are taken already, if it is. */

@@ -2,6 +2,7 @@ import type { Draft, DraftLine } from "../../contracts/projects/onboarding.ts";
 import { redact } from "../../policy/secrets/secrets.ts";
 import type { CiTools } from "../image.ts";
 import type { Tools } from "../stack.ts";
+import { toolchains } from "../toolchains.ts";
 import { choose, objectionTo, toolsOf } from "./choice.ts";
 import { actionsJobs } from "./github.ts";
 import { GITLAB_FILE, gitlabJobs } from "./gitlab.ts";
@@ -9,7 +10,7 @@ import { type CiService, isOmission, type Job, type Omission } from "./job.ts";
 import { linesOf } from "./lines.ts";
 import { REWRITING } from "./obstacles.ts";
 import { type Reading, readJob } from "./parts.ts";
-import { type Repository, Unreadable } from "./source.ts";
+import { budget, type Repository, Unreadable } from "./source.ts";
 
 /** What the workflows that run on pull requests give a draft. */
 export interface FromCi extends Pick<Draft, "services" | "leftOut" | "warnings"> {
@@ -18,6 +19,8 @@ export interface FromCi extends Pick<Draft, "services" | "leftOut" | "warnings">
   files: string[];
   folders: string[];
   tools: CiTools;
+  /** The programs of those tools that the lines start through scripts. */
+  programs: string[];
   /** Commands that must not come back from the repository's other files. */
   refused: string[];
   /** One of CI's checks is left out since it rewrites files. */
@@ -27,6 +30,7 @@ export interface FromCi extends Pick<Draft, "services" | "leftOut" | "warnings">
 const WORKFLOW = /^\.(?:forgejo|gitea|github)\/workflows\/[^/]+\.ya?ml$/;
 const MOST_FILES = 100;
 const MOST_JOBS = 300;
+const MOST_STATEMENTS = 3000;
 const MOST_NAMED = 60;
 
 /** A forge reads only the first of these folders that it finds, so the later ones are for a mirror. */
@@ -51,6 +55,7 @@ function readAll(
   const readings: Reading[] = [];
   const omissions: Omission[] = [];
   const warnings: string[] = [];
+  const spend = budget(files[0]?.replace(/\/[^/]*$/, "") ?? "", MOST_STATEMENTS, "commands");
   for (const file of files) {
     try {
       const jobs: (Job | Omission)[] =
@@ -60,7 +65,7 @@ function readAll(
       for (const job of jobs) {
         const why = isOmission(job) ? job.why : objectionTo(job);
         if (why) omissions.push({ source: job.source, why });
-        else readings.push(readJob(repository, job as Job));
+        else readings.push(readJob(repository, job as Job, spend));
       }
     } catch (error) {
       // Nesting that is deep enough overflows the stack of a parser.
@@ -142,6 +147,9 @@ export function fromCi(repository: Repository, tools: Tools, usual: Set<string>)
           : used.map((tool) => ({ tool, version: "", source: main?.job.source.at ?? "" })),
       image: container && { name: container.value, source: container.at },
     },
+    programs: pins
+      .flatMap(({ tool }) => toolchains[tool].programs)
+      .filter((it) => parts.some(({ reach }) => reach.programs.includes(it))),
     services: Object.fromEntries(
       services.map(({ name, source: _, moved: __, ...service }) => [name, service]),
     ),
@@ -149,7 +157,7 @@ export function fromCi(repository: Repository, tools: Tools, usual: Set<string>)
     refused: omissions.filter(({ isNeeded }) => !isNeeded).map(({ source }) => source.value),
     lacksCheck: omissions.some(({ why }) => why === REWRITING),
     warnings: [
-      ...systems.flatMap(({ warnings }) => warnings),
+      ...new Set(systems.flatMap(({ warnings }) => warnings)),
       ...services.flatMap(({ name, port, moved }) =>
         moved
           .filter(([, to]) => to === String(port))

@@ -10,7 +10,7 @@ export const anyOf = (...patterns: RegExp[]): RegExp =>
 const WRAPPER = anyOf(
   /^(?:time|exec|nice|env|cross-env|xvfb-run|npx|pnpx|bunx|uvx|c8|nyc|timeout \S+|dotenv(?: -e \S+)* --) /,
   /^(?:uv|poetry|pdm|pipenv|pipx|pixi|rye) run |^(?:bundle|npm|pnpm|yarn|composer) (?:exec|dlx) |^go tool /,
-  /^(?:python[\d.]*|coverage run)(?: -\S+)* -m |^coverage run |^(?:ba)?sh (?=(?:-\w+ )*[\w.]*[/.])|^php (?=\S*\/)/,
+  /^(?:python[\d.]*|coverage run)(?: -\S+)* -m |^coverage run |^(?:ba)?sh (?=(?:-\w+ )*[\w.]*[/.])|^php[\d.]* (?=\S*\/)/,
   /^(?:--(?:group|extra|with|python|package|project|directory|from)|-p) \S+ |^-\S* |^\w+=\S* /,
 );
 
@@ -24,17 +24,17 @@ export function unwrapped(words: string[]): string {
 
 /** Also without the program's folder and version: `npx ./bin/jest@29 -i` is `jest -i`. */
 export const plain = (command: string): string =>
-  command.replace(/^\S*\//, "").replace(/^([\w.-]+)@\S+/, "$1");
+  command.replace(/^\S*\//, "").replace(/^(php)[\d.]+|^([\w.-]+)@\S+/, "$1$2");
 
 export const NOISE = anyOf(
   /^(?:echo|printf|cat|ls|pwd|env|printenv|which|whoami|id|date|df|du|free|nproc|uname|tree|true|exit|sleep|:)(?: |$)/,
   /^\S+ (?:--?version|-V|-vV|version)(?: --?verbose)?$|^(?:node|npm|yarn|pnpm|ruby|php|gcc) -v$|^go env$|^dotnet --info$/,
-  /^(?:pip[\d.]*|npm|uv pip) (?:list|ls|freeze)\b|^rustup show|^command -v |^git (?:log|status(?! -)|show)\b|^docker[ -]compose .*\b(?:down|logs|ps|stop)\b/,
+  /^(?:pip[\d.]*|npm|uv pip) (?:list|ls|freeze)\b|^rustup show|^command -v |^git diff$|^git (?:log|status(?! -)|show)\b|^docker[ -]compose .*\b(?:down|logs|ps|stop)\b/,
 );
 
 export const INSTALL = anyOf(
   /^(?:npm|pnpm|yarn|bun)(?: -\S+| --(?:prefix|dir|cwd|filter) \S+)* (?:ci|i|install|add|clean-install|config|global|set version)(?: |$)|^yarn(?: -\S+)*$|^corepack /,
-  /^(?:pip[\d.]*|pipx|uv(?: pip| tool| python)?|poetry|pdm|pipenv|conda|gem|bundle|composer|deno|cpanm?|opam|luarocks)(?: -\S+)* (?:install|sync|venv|config|update|require|add|self)\b|^(?:venv|virtualenv|ensurepip)\b|^bundle(?: -\S+)*$/,
+  /^(?:pip[\d.]*|pipx|uv(?: pip| tool| python)?|poetry|pdm|pipenv|conda|gem|bundle|composer|deno|cpanm?|opam|luarocks)(?: -\S+| bin \S+)* (?:install|sync|venv|config|update|require|add|self)\b|^(?:venv|virtualenv|ensurepip)\b|^bundle(?: -\S+)*$/,
   /^go (?:mod (?:download|verify)|get|install)\b|^cargo (?:fetch|install)\b|^rustup |^dotnet (?:tool |workload )?(?:restore|install)\b|^mvnw? .*dependency:(?:go-offline|resolve)/,
   /^mix (?:deps\.get|local\.)|^(?:dart|flutter) pub get|^swift package resolve|^cabal update|^(?:curl|wget|tar|unzip) /,
   /^(?:g?make|just|task)(?: -\S+)* (?:install|deps|dependencies|setup|bootstrap)[\w-]*$|^(?:install|setup|bootstrap)[\w.-]*(?: |$)/,
@@ -77,7 +77,7 @@ const kinds: [Kind, RegExp][] = [
   ],
 ];
 const CHECK =
-  /\b(?:check|verify|validate|audit|analy[sz]e|security)|fail-under|^cargo doc|^git diff .*--(?:exit-code|quiet)/;
+  /\b(?:check(?!out)|verify|validate|audit|analy[sz]e|security)|fail-under|^cargo doc|^git diff .*--(?:exit-code|quiet)/;
 
 /** Options say how a command works and not what it is for, as in `--format json` and `-DskipTests`. */
 const withoutOptions = (command: string): string => command.replace(/ -\S+/g, "");
@@ -93,6 +93,8 @@ const namedKind = (text: string): Kind | undefined => kinds.find(([, pattern]) =
 export function kindOf(own: string[], reached: string[], name: string): Kind {
   const said = own.filter((it) => !NOISE.test(it));
   if (said.length > 0 && said.every((it) => INSTALL.test(it))) return "install";
+  const behind = reached.filter((it) => !NOISE.test(it));
+  if (said.length === 1 && behind.length > 0 && behind.every((it) => INSTALL.test(it))) return "install";
   if ([...said, ...reached].some((it) => RUNNER.test(it))) return "test";
   if (
     said.every((it) => INSTALL.test(it) || PREPARE.test(it)) &&
@@ -106,13 +108,9 @@ export function kindOf(own: string[], reached: string[], name: string): Kind {
   const title = name.toLowerCase();
   const kind =
     first(said) ??
-    first(
-      reached.filter(
-        (it) => !NOISE.test(it) && !INSTALL.test(it) && !PREPARE.test(it) && !/^(?:test|\[)/.test(it),
-      ),
-    );
+    first(behind.filter((it) => !INSTALL.test(it) && !PREPARE.test(it) && !/^(?:test|\[)/.test(it)));
   if (kind) return kind;
-  if (said.some((it) => CHECK.test(it))) return "check";
+  if (said.some((it) => CHECK.test(it)) || behind.some((it) => it.includes("fail-under"))) return "check";
   if (/^(?:install|download|fetch|restore)\b/.test(title)) return "install";
   if (/^(?:set ?up|prepare|create|copy|generate|migrate|load|seed|configure|init\w*|wait)\b/.test(title))
     return "prepare";

@@ -14,7 +14,7 @@ export type Context = { [key: string]: Value };
 export const partly = (name: string, known: Context = {}): Context => ({ ...known, "*": new Unknown(name) });
 
 export const SECRET = /\$\{\{ (secrets\.[\w.-]+|github\.token) \}\}/;
-export const UNKNOWN = /\$\{\{ (.*?) \}\}/;
+export const UNKNOWN = /\$\{\{ ([^}]{0,300}) \}\}/;
 
 const TOKEN =
   /\s*('(?:[^']|'')*'|"[^"]*"|\/(?:[^/\\]|\\.)+\/i?|\$\{?\w+\}?|-?\d+(?:\.\d+)?|[A-Za-z_][\w-]*|[=!<>]=|[=!]~|&&|\|\||\S)/gy;

@@ -10,6 +10,8 @@ import type { FromCi } from "./ci.ts";
 export interface Inferred extends Pick<Draft, "lines" | "stacks" | "services" | "leftOut" | "warnings"> {
   folders: string[];
   ci?: CiTools;
+  /** Programs that the lines start through scripts. */
+  programs?: string[];
 }
 
 const isSetup = ({ key }: DraftLine): boolean => key === "setup";
@@ -57,6 +59,7 @@ export function combined(ci: FromCi, files: Inferred): Inferred {
     stacks: [...ci.files.map((file) => `CI (${file})`), ...files.stacks],
     folders: [...ci.folders, ...files.folders],
     ci: ci.tools,
+    programs: ci.programs,
     services,
     leftOut,
     warnings,

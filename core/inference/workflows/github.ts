@@ -59,7 +59,7 @@ function contextFor(event: string): Context {
     gitea: github,
     forge: github,
     forgejo: github,
-    runner: partly("runner", { os: "Linux", arch: "X64", temp: "/tmp", debug: "" }),
+    runner: partly("runner", { os: "Linux", arch: "X64", temp: "/tmp", workspace: "/tmp", debug: "" }),
     ...Object.fromEntries(["secrets", "vars", "needs", "steps", "strategy"].map((it) => [it, partly(it)])),
   };
 }
@@ -120,6 +120,8 @@ interface Scope {
   folder: string;
   shell: string;
   depth: number;
+  /** Where in the workspace the repository is checked out. */
+  root?: string;
 }
 
 class Reader {
@@ -148,6 +150,8 @@ class Reader {
       if (!(job instanceof Map)) throw new Unreadable(source.at, `${source.value} has no steps`);
       if (!mayHold(valueAt(job, "if"), outer))
         return { source, why: "It does not run for an ordinary pull request." };
+      if (valuesOf(get(job, "needs")).some((it) => /^(?:deploy|publish)/i.test(it)))
+        return { source, why: "It follows a job that deploys or publishes." };
       const isLinux = (matrix: Context): boolean => {
         const runner = get(job, "runs-on") ? valueOfNode(get(job, "runs-on"), { ...outer, matrix }) : matrix;
         return !NOT_LINUX.test(JSON.stringify(runner));
@@ -155,7 +159,7 @@ class Reader {
       const matrix = bestLeg(legsOf(valueOfNode(get(job, "strategy", "matrix"), outer)).filter(isLinux));
       if (!matrix) return { source, why: "It does not run on Linux." };
       const context = { ...outer, matrix };
-      const names = [...callers, id, filledIn(valueAt(job, "name"), context).replace(/\$\{\{.*?\}\}/g, "")];
+      const names = [...callers, id, valueAt(job, "name").replace(/\$\{\{.*?\}\}/g, "")];
       const uses = valueAt(job, "uses");
       if (!uses) return this.job(workflow, job, context, { name: names.join(" "), source, isFiltered });
       const called = joined("", uses);
@@ -225,7 +229,7 @@ class Reader {
           job.steps.push({
             ...step,
             scripts: [script],
-            folder: folderOf(fill("working-directory") || scope.folder),
+            folder: folderOf(fill("working-directory") || scope.folder, scope),
           });
         else job.steps.push({ source: script, why: `It is written for ${shell}, and gates run in bash.` });
         Object.assign(scope.context.env as Context, exportsOf(script.value));
@@ -235,6 +239,13 @@ class Reader {
         this.composite(uses, get(node, "with"), job, { ...scope, context, env });
         continue;
       }
+      if (uses.value.includes("/checkout@") && /^[\w.-]+\//.test(fill("with", "repository")))
+        job.steps.push({
+          source: uses,
+          why: "It checks out another repository. If the gates need that, clone it in setup.",
+          isNeeded: true,
+        });
+      else if (uses.value.includes("/checkout@")) scope.root = joined("", fill("with", "path"));
       const effect = effectOf(uses.value, (name) => fill("with", name).trim());
       if (!effect) job.steps.push(unknownAction(uses));
       for (const [name, version] of Object.entries(effect?.tools ?? {})) {
@@ -242,7 +253,9 @@ class Reader {
         const { at } = textAt(node, "with", `${name}-version`) ?? uses;
         job.tools.push({
           tool: name as Tool,
-          version: version.includes("${{") ? "" : (version.split("\n").at(-1) ?? "") || this.versionIn(file),
+          version: /\$\{\{|^\.|^default$/.test(version)
+            ? ""
+            : (version.split("\n").at(-1) ?? "") || this.versionIn(file),
           source: at,
         });
       }
@@ -252,7 +265,7 @@ class Reader {
           ...step,
           name: step.name || uses.value.replace(/.*\/|(?:-action)?@.*/g, ""),
           scripts,
-          folder: folderOf(effect?.folder ?? ""),
+          folder: folderOf(effect?.folder ?? "", scope),
         });
     }
   }
@@ -304,7 +317,10 @@ function exportsOf(script: string): Context {
   );
 }
 
-const folderOf = (typed: string): string => joined("", typed.replace(/^\$GITHUB_WORKSPACE/, "."));
+function folderOf(typed: string, { root }: Scope): string {
+  const folder = joined("", typed.replace(WORKSPACE, "."));
+  return root && `${folder}/`.startsWith(`${root}/`) ? folder.slice(root.length + 1) : folder;
+}
 
 function unknownAction(uses: Text): Omission {
   const source = uses.with(uses.value.replace(/@.*/, ""));

@@ -103,14 +103,16 @@ class Writer {
     if (/^pytest\b/.test(only)) return { body: `${body} --junitxml=${file}`, report: REPORT };
     if (/^(?:phpunit|pest|php artisan test)\b/.test(only))
       return { body: `${body} --log-junit ${file}`, report: REPORT };
-    const name = /^(?:npm|pnpm|yarn|bun(?= run))(?: run)? ([\w:.-]+)$/.exec(body)?.[1];
+    const name = /^(?:npm|pnpm|yarn|bun(?= run))(?: run)? ([\w:.-]+)(?: |$)/.exec(body)?.[1];
     const script = name
-      ? scriptsIn(this.repository, inFolder("package.json")).get(name)
+      ? (scriptsIn(this.repository, inFolder("package.json")).get(name) ?? part.reach.reached[0])
       : /^(?:npm|bun) /.test(body)
         ? ""
         : only;
-    const line = testLine(body, script ?? "", "");
-    return line.report ? { body: line.command.replaceAll(REPORT, file), report: line.report } : { body };
+    const line = testLine(body, body.includes("reporter") ? "" : (script ?? ""), "");
+    // npm passes on what follows its first `--`.
+    const command = line.command.replace(/( -- .*) --(?= )/, "$1");
+    return line.report ? { body: command.replaceAll(REPORT, file), report: line.report } : { body };
   }
 
   private keyFor({ kind, name, folder, source }: Part): string {

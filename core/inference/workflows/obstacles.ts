@@ -43,6 +43,7 @@ const barriers: [command: RegExp, why: string][] = [
     "It needs root. If the gates need what it installs or starts, put that in the image or in a service.",
   ],
   [/^(?:docker|docker-compose|podman|buildah|kind|minikube|cross) /, "It needs Docker, which a box has not."],
+  [/^git (?:checkout|switch) (?!-- |-f|\.)/, "It leaves the commit that is being checked."],
 ];
 const FORGE = /^(?:gh|glab|tea) |^git (?:fetch|pull)\b/;
 
@@ -88,7 +89,7 @@ export interface Candidate {
 }
 
 /** The variables that a script reads and has no default for. */
-const variablesIn = (script: string): string[] =>
+export const variablesIn = (script: string): string[] =>
   [...script.matchAll(/\$\{?([A-Za-z_]\w*)(?![\w:-])/g)].map(([, name = ""]) => name);
 
 /** A secret or a value of the runner's that the statement gets through a variable. */
@@ -114,13 +115,15 @@ function lackThrough({ text, kind, reach, step, env }: Candidate): string | null
   );
 }
 
-export function obstacleTo(candidate: Candidate): Omit<Omission, "source"> | null {
+export function obstacleTo(candidate: Candidate, hasDeployed: boolean): Omit<Omission, "source"> | null {
   const { text, kind, reach, step } = candidate;
   const all = [...reach.own, ...reach.reached];
   if (reach.own.some((it) => REPORTS.test(it))) return { why: "It sends a report to an outside service." };
   if (all.some(deploys) || /^(?:deploy|publish|release)\b(?! build| mode)/i.test(step.name))
     return { why: DEPLOYING, deploys: true };
-  const lack = lackOf(text) ?? lackThrough(candidate);
+  const isAboutCode = /install|typecheck|format|lint/.test(kind) || all.some((it) => RUNNER.test(it));
+  if (hasDeployed && !isAboutCode) return { why: "It follows a step that deploys, publishes or logs in." };
+  const lack = lackOf(text) ?? lackOf(step.folder) ?? lackThrough(candidate);
   if (lack) return { why: lack, isNeeded: kind === "install" };
 
   // A script that runs the tests itself may format first, or use Docker in a case that CI does not meet. The proof tells.

@@ -1,7 +1,7 @@
 import { commandsIn } from "../../judging/shell-words.ts";
 import { FILE_COMMAND, type Kind, kindOf, NOISE } from "./commands.ts";
 import { type CiService, isOmission, type Job, type Omission, type Step, type Variables } from "./job.ts";
-import { COMPARES, lackOf, obstacleTo } from "./obstacles.ts";
+import { COMPARES, lackOf, obstacleTo, variablesIn } from "./obstacles.ts";
 import { type Reach, reachOf } from "./reach.ts";
 import { composeServices } from "./services.ts";
 import { joined, type Repository, type Text } from "./source.ts";
@@ -32,6 +32,7 @@ export interface Reading {
   omissions: Omission[];
 }
 
+const LONGEST_SCRIPT = 8 * 1024;
 const STATE =
   /^(?:(?:export|set|unset|source|\.|cd|pushd|popd|shopt|ulimit|umask|trap|eval)(?: |$)|\w+=(?:"[^"]*"|'[^']*'|\$\(.*\)|`.*`|\S*)$|(?:function )?[\w-]+ ?\(\))|[^&]&$/s;
 /** A script that handles failures itself, and so cannot be taken apart. */
@@ -40,7 +41,7 @@ const EXPORT = /^echo +(["']?)(?:(\w+)=)?(.*)\1 *>> *"?\$\{?(?:GITHUB|GITEA|FORG
 const WAITS = /^(?:sleep |(?:npx )?wait-|curl .*(?:localhost|127\.0\.0\.1)|until )/;
 
 const isNoise = (text: string, { own }: Reach): boolean =>
-  !/(?<![\d&>])>>? *(?!\/dev\/|&|>| )/.test(text) &&
+  !/(?<![\d&>])>>? *(?!"?\/dev\/|&|>| )/.test(text) &&
   (/^(?:echo|printf) [^|]*$/.test(text) || own.every((it) => NOISE.test(it)));
 
 /** The shell of one step, as it is between two statements. */
@@ -77,6 +78,7 @@ class Splitter {
   constructor(
     private readonly repository: Repository,
     job: Job,
+    private readonly spend: () => void,
   ) {
     this.reading = { job, parts: [], env: new Map(job.env), services: [], omissions: [] };
     this.addServices(job.services);
@@ -86,11 +88,8 @@ class Splitter {
   }
 
   private omit(omission: Omission): void {
-    if (this.hasDeployed) return;
-    // What follows a deployment is about that deployment. A login at the start of a job is none.
-    this.hasDeployed = Boolean(omission.deploys) && this.reading.parts.length > 0;
-    const why = this.hasDeployed ? `${omission.why} The job is read no further.` : omission.why;
-    this.reading.omissions.push({ ...omission, why });
+    this.hasDeployed ||= Boolean(omission.deploys);
+    this.reading.omissions.push(omission);
     this.previous = omission;
   }
 
@@ -101,10 +100,14 @@ class Splitter {
   }
 
   /** Takes over `echo "NAME=value" >> $GITHUB_ENV` and the same for the PATH. */
-  private exported(source: Text): boolean {
+  private exported(source: Text, { step }: Shell): boolean {
     const [, quote, name, value = "", file] = EXPORT.exec(source.value) ?? [];
     if (!file || (file === "ENV") !== Boolean(name)) return false;
     const isComputed = quote !== "'" && /[$`]/.test(value) && !lackOf(value);
+    const isOwn = (it: string): boolean =>
+      it !== name && step.scripts.some((script) => script.value.includes(`${it}=`));
+    // The step's own shell variables are gone in the next step.
+    if (variablesIn(value).some(isOwn)) return false;
     if (name && !isComputed) this.reading.env.set(name, source.with(value));
     else if (!lackOf(value))
       this.lasting.push(name ? `export ${name}="${value}"` : `export PATH="${value}:$PATH"`);
@@ -112,12 +115,15 @@ class Splitter {
   }
 
   private step(step: Step): void {
-    const parsed = step.scripts.map(statementsOf);
+    const parsed = step.scripts.map((it) => (it.value.length > LONGEST_SCRIPT ? null : statementsOf(it)));
     const invalid = step.scripts[parsed.indexOf(null)];
     if (invalid) {
       this.omit({
         source: invalid,
-        why: "It is not valid shell. Correct it, or write its command into the manifest.",
+        why:
+          invalid.value.length > LONGEST_SCRIPT
+            ? "It is longer than 8 KB. Move it into a script of the repository."
+            : "It is not valid shell. Correct it, or write its command into the manifest.",
       });
       return;
     }
@@ -126,8 +132,8 @@ class Splitter {
     const shell: Shell = { step, folder: step.folder, state: [...this.lasting], isInterwoven };
     const before = this.reading.parts.length;
     for (const source of statements) {
-      if (this.hasDeployed) return;
-      if (this.exported(source) || this.statement(source, shell)) continue;
+      this.spend();
+      if (this.exported(source, shell) || this.statement(source, shell)) continue;
       if (isInterwoven)
         this.reading.parts.push(
           ...this.reading.parts.splice(before).filter(({ kind }) => kind === "install"),
@@ -152,7 +158,7 @@ class Splitter {
       return true;
     }
     const kind = isState || saysNothing ? "other" : kindOf(reach.own, reach.reached, step.name);
-    const obstacle = obstacleTo({ text, kind, reach, step, env });
+    const obstacle = obstacleTo({ text, kind, reach, step, env }, this.hasDeployed && !isState);
     if (obstacle) {
       // Only the statements that read such a variable need it.
       const lost = /only the runner/.test(obstacle.why) && /^(?:export )?(\w+)=/.exec(text)?.[1];
@@ -205,4 +211,5 @@ class Splitter {
 }
 
 /** Splits a job's steps into parts, and leaves out what a box cannot or must not run. */
-export const readJob = (repository: Repository, job: Job): Reading => new Splitter(repository, job).reading;
+export const readJob = (repository: Repository, job: Job, spend: () => void): Reading =>
+  new Splitter(repository, job, spend).reading;

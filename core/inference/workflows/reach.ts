@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import { parseJson } from "../../formats/json.ts";
 import { Makefile } from "../../judging/makefile.ts";
@@ -19,6 +20,8 @@ export interface Reach {
 }
 
 const MOST_SCRIPTS = 60;
+const MOST_COMMANDS = 1000;
+const LONGEST_FILE = 100_000;
 /** Runs a script in every package of a workspace. */
 const FOR_MEMBERS =
   /^(?!.*(?:--filter|-F|--scope| install))(?:turbo |lerna run|(?:npm|pnpm|yarn) (?:.* )?(?:-r|--recursive|--workspaces|workspaces) )/;
@@ -57,6 +60,11 @@ function started(repository: Repository, command: string, from: string): [script
   if (/^(?:npm|pnpm|yarn|bun)$/.test(program) || (program === "node" && rest[0] === "--run")) {
     if (/^(?:install|ci|i|add)$/.test(name)) return [];
     const scripts = packaged();
+    // Without a script of that name, all but npm start the program of that name.
+    if (!scripts.has(name))
+      return program === "npm" || !/^[a-z]/.test(rest[0] ?? "")
+        ? []
+        : here([rest.join(" ").replace(/^run /, "")]);
     return here([`pre${name}`, name, `post${name}`].map((it) => scripts.get(it)));
   }
   if (/^(?:run-[sp]|npm-run-all2?|concurrently)$/.test(program)) {
@@ -84,6 +92,12 @@ function started(repository: Repository, command: string, from: string): [script
   return [[/^(?:ba|da)?sh$/.test(plain(interpreter)) ? text : plain(interpreter), from]];
 }
 
+/** Many steps run the same scripts, which may be long. */
+const parsed = new LRUCache<string, string[][]>({
+  max: 200,
+  memoMethod: (script) => commandsIn(script.slice(0, LONGEST_FILE)).slice(0, MOST_COMMANDS),
+});
+
 export function reachOf(repository: Repository, statement: string, folder: string, env: Variables): Reach {
   const reach: Reach = { own: [], reached: [], programs: [], scripts: [] };
   const filled = statement.replace(
@@ -93,10 +107,10 @@ export function reachOf(repository: Repository, statement: string, folder: strin
   const queue: [string, string][] = [[filled, folder]];
   const seen = new Set<string>();
   for (const [index, [script, start]] of queue.entries()) {
-    if (index > MOST_SCRIPTS) break;
+    if (index > MOST_SCRIPTS || reach.reached.length > MOST_COMMANDS) break;
     reach.scripts.push(script);
     let from = start;
-    for (const words of commandsIn(script)) {
+    for (const words of parsed.memo(script)) {
       const command = unwrapped(words);
       if (words[0] === "cd") from = joined(from, words[1] ?? "");
       if (words[0] === "env" && words.length === 2) continue;

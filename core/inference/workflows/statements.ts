@@ -1,4 +1,5 @@
 import { parse, type Statement } from "unbash";
+import { UNKNOWN } from "./expressions.ts";
 import { Text } from "./source.ts";
 
 /** `a && b` is two statements, unless `a` is a condition. */
@@ -14,7 +15,7 @@ function piecesOf(
 
 /** The top-level statements of a script, each with its line. Null if it is not valid shell. */
 export function statementsOf({ value: script, file, line }: Text): Text[] | null {
-  const { commands, errors } = parse(script.replace(/\$\{\{ .*? \}\}/g, (it) => "x".repeat(it.length)));
+  const { commands, errors } = parse(script.replace(new RegExp(UNKNOWN, "g"), (it) => "x".repeat(it.length)));
   if (errors?.length) return null;
   let [passed, lines] = [0, line];
   return commands.flatMap((statement, index) => {
@@ -46,15 +47,17 @@ const rewrites: [RegExp, string][] = [
   [/\$(?:(?:GITHUB|CI_COMMIT)_SHA\b|\{(?:GITHUB|CI_COMMIT)_SHA\})/g, "HEAD"],
   // A box's user cannot write to the system, but these can install into its home.
   [/^sudo (?:-\w )*(?=(?:npm (?:i|install)|pip3? install) )/, ""],
-  [/\bnpm (?:i|install)(?: \S+){0,20}? (?:-g|--global)\b(?!.*--prefix)/, "$& --prefix ~/.local"],
+  [/\bnpm (?:i|install)(?: \S+){0,20}? (?:-f?gf?|--global)\b(?!.*--prefix)/, "$& --prefix ~/.local"],
   // The draft installs a package manager itself, at the version that the repository pins.
   [
-    /^corepack (?:enable|prepare|install)\b.*|^npm \w+ \S+ --prefix \S+(?: --force)? (?:pnpm|yarn|bun|corepack)(?:@latest)?$/,
+    /^corepack (?:enable|prepare|install)\b.*|^npm \w+ \S+(?: \S+)? --prefix \S+(?: --force| -f)? (?:pnpm|yarn|bun|corepack)(?:@latest)?$/,
     "true",
   ],
   [/^npm \w+ \S+ --prefix \S+ (pnpm|bun)@\S+$/, "command -v $1 || $&"],
   // A gate's edits are undone anyway. An agent runs the gates too, and would lose its work to this.
   [/^( *)git (?:checkout(?: --)? \.|restore \.|reset --hard)$/gm, "$1true"],
+  // A build scan is published.
+  [/^(\S*gradlew?\s[^;&|]*?)\s--scan\b/, "$1"],
   // Maven's image sets this to a folder, which older wrappers would pass on as an argument.
   [/^\.\/mvnw /, "MAVEN_CONFIG= $&"],
 ];
