@@ -34,7 +34,7 @@ const projects = {
   },
   docker: {
     ...postgres,
-    include: ["tests/trust/{credentials,disk,doctor,failing-commands,firewall,removal,work-boxes}.test.ts"],
+    include: ["tests/trust/{credentials,disk,doctor,failing-commands,firewall,offer,removal,work-boxes}.test.ts"],
   },
   "postgres-long": {
     ...postgres,

@@ -22,7 +22,7 @@ beeverforge project init shop --propose                    # open a pull request
 beeverforge project init shop --prove --accept-offer --commit
 beeverforge project init shop --file draft.yaml --commit
 beeverforge project init . --write                         # in a folder, with no factory
-beeverforge project redraft shop > proposal.yaml
+beeverforge project redraft shop                           # after a red proof; it costs a pass
 beeverforge project set shop --harness codex --model gpt-5.5
 beeverforge project set shop --model ""    # back to the default
 beeverforge project restrict shop

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { createAgent } from "../support/agent.ts";
+import { createAgent, says } from "../support/agent.ts";
 import { cardHandle } from "../support/project.ts";
 import { createRepository, MANIFEST } from "../support/repository.ts";
 import { describeProject, fieldOf, walkNewProject } from "./new-project.ts";
@@ -48,6 +48,34 @@ export function onboardingTests({ factory, open, allow }) {
     const runs =
       await factory.sql`select id from work where kind = 'doctor' and input->>'project' = 'careful'`;
     expect([runs.length, repo.show(MANIFEST)]).toEqual([1, null]);
+  });
+
+  test("a red proof offers a redraft, which survives a reload, and a person commits it", async () => {
+    const mended = "setup:\n  - touch built\nvalidate:\n  test: test -e built\n";
+    const answer = { summary: "It lacked <b>a build</b>.", manifest: mended, image: "node:22" };
+    const { name, repo, agent } = await factory.project({
+      manifest: "validate:\n  test: test -e built\n",
+      agent: { redraft: `hold reading\n${says(answer)}` },
+    });
+    const page = await open(`/new-project?project=${name}&step=box`);
+    const redraft = region(page, "Let the agent propose a better manifest");
+    await textOf(redraft).toContain("up to $2.00");
+    expect(agent.launches()).toEqual([]);
+    await press(redraft, "Ask the agent, for up to $2.00");
+    await soon(() => page.url()).toContain("redraft=");
+    await page.reload();
+    await textOf(redraft).toContain("The agent is working");
+    agent.release("reading");
+    await textOf(redraft).toMatch(
+      /passes its proof.*agent says.*<b>a build<\/b>.*\+ +- touch built.*node:22/s,
+    );
+    await page.screenshot({ path: "/tmp/onb-redraft.png", fullPage: true }); // SHOT
+    expect(repo.show(MANIFEST)).not.toContain("touch");
+    await press(redraft, "Make it my draft");
+    await press(page, "Commit to main");
+    await press(page, "Commit");
+    await textOf(page.locator("main")).toContain("Write a first card");
+    expect([repo.show(MANIFEST), agent.launches()]).toEqual([mended.trim(), ["redraft"]]);
   });
 
   test("the host of a remote address has to be chosen, unless it is GitHub", async () => {

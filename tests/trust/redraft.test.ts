@@ -1,8 +1,9 @@
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { says } from "../support/agent.ts";
 import { sharedFactory } from "../support/factory.ts";
+import { startModel } from "../support/model.ts";
 import { MANIFEST } from "../support/repository.ts";
 import { asks, completion, startVendor } from "../support/vendor.ts";
 import { eventually } from "../support/waiting.ts";
@@ -111,8 +112,26 @@ describe.concurrent("a redraft", () => {
   });
 });
 
+test("Claude Code may run commands in a redraft, and its structured answer is taken", async () => {
+  const ran = join(factory.dir, "ran-in-a-redraft");
+  const model = await startModel({
+    redraft: { run: [`cp check.sh ${ran}`], answer: { summary: "A typo.", manifest: MENDED, services: {} } },
+  });
+  onTestFinished(model.stop);
+  await factory.act("credential.set", {
+    name: "ANTHROPIC_API_KEY",
+    value: "dummy-key-for-the-scripted-model",
+  });
+  const shop = await redProject("", {
+    settings: { harness: "claude_code", command: null, modelUrl: model.url },
+  });
+  expect(await redraft(shop)).toMatchObject({ state: "green", manifest: MENDED });
+  expect(readFileSync(ran, "utf8")).toBe(files["check.sh"]);
+});
+
 test("a redraft is metered, stops at its cap and the daily one, and is paid once across a crash", async () => {
   await factory.act("credential.set", { name: "OPENAI_API_KEY", value: "a-dummy-key" });
+  await factory.sql`delete from daily_spend`;
   // At its list price, each request costs $0.75.
   const vendor = await startVendor(() => completion(300_000, 0));
   onTestFinished(vendor.stop);
