@@ -8,7 +8,7 @@ import { Refusal } from "../../core/contracts/refusal.ts";
 import { DEFAULT_DAILY_CAP_USD, DEFAULT_JOB_CAP_USD } from "../../core/contracts/spending/defaults.ts";
 import { sameText, shellWord } from "../../core/formats/text.ts";
 import { verdictOn } from "../../core/policy/boxes/doctor-verdict.ts";
-import { offerFor } from "../../core/policy/boxes/offer.ts";
+import { draftFor, offerFor } from "../../core/policy/boxes/offer.ts";
 import { call } from "../factory.ts";
 import { confirmed, readManifest } from "../input.ts";
 import { suggest } from "../next.ts";
@@ -59,12 +59,12 @@ async function initFolder(folder: string, options: Options): Promise<void> {
     remedy,
   );
   const { inferInFolder, writeManifest } = await import("../../main/folder-manifest.ts");
-  const draft = await inferInFolder(resolve(folder), options.box === "process" ? "own" : "default image");
+  const bare = { name: "NAME", box: options.box ?? "container", image: null, dockerfile: null, services: {} };
+  const draft = await draftFor(bare, (tools) => inferInFolder(resolve(folder), tools));
   const file = options.write ? writeManifest(resolve(folder), draft.text, options.replace === true) : null;
   if (wantsJson()) return print({ draft, file });
   showManifest(draft.text);
   showFindings(draft);
-  const bare = { name: "NAME", box: options.box ?? "container", image: null, dockerfile: null, services: {} };
   const offer = offerFor(bare, draft);
   showOffer(offer);
   const box = options.box ? ` --box ${options.box}` : "";

@@ -6,7 +6,7 @@ import type { Draft, ManifestState } from "../../core/contracts/projects/onboard
 import { decodeText } from "../../core/formats/decoding.ts";
 import { plainText } from "../../core/formats/text.ts";
 import { MOST_FILE_BYTES, readAndInfer } from "../../core/inference/infer.ts";
-import { usesDefaultImage } from "../../core/policy/gates/toolchains.ts";
+import { draftFor } from "../../core/policy/boxes/offer.ts";
 import { defaultTip, isManifestProblem, manifestAt } from "../base-branch.ts";
 
 /** Where a project's manifest is read from, or would be. */
@@ -62,6 +62,6 @@ export async function diffOf({ dir }: Mirror, before: string, after: string): Pr
 }
 
 export async function inferAt({ mirror, project }: ProjectPorts, commit: string): Promise<Draft> {
-  const tools = usesDefaultImage(project) ? "default image" : "own";
-  return readAndInfer(await mirror.listFiles(commit), (path) => textAt(mirror, commit, path), tools);
+  const paths = await mirror.listFiles(commit);
+  return draftFor(project, (tools) => readAndInfer(paths, (path) => textAt(mirror, commit, path), tools));
 }

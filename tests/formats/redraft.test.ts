@@ -3,7 +3,8 @@ import { stringify } from "yaml";
 import { addService, serviceOption } from "../../cli/service-option.ts";
 import { loadManifest } from "../../core/formats/manifest/manifest.ts";
 import { redrafted } from "../../core/formats/manifest/redrafted.ts";
-import { offerFor } from "../../core/policy/boxes/offer.ts";
+import { readAndInfer } from "../../core/inference/infer.ts";
+import { draftFor, offerFor } from "../../core/policy/boxes/offer.ts";
 import { weakenings } from "../../core/policy/gates/weakening.ts";
 
 describe("an offer", () => {
@@ -55,6 +56,23 @@ describe("an offer", () => {
     expect(notes.join("\n")).toMatch(
       /needs the tools of the image node:22.*\n.*start.*postgres:16.*\n.*redis:7/,
     );
+  });
+
+  test("leaves the draft as it was once it is accepted, and is still known to other boxes", async () => {
+    const files = {
+      ".nvmrc": "20\n",
+      "package.json": JSON.stringify({ packageManager: "pnpm@9.1.0", scripts: { test: "node --test" } }),
+      "pnpm-lock.yaml": "",
+    };
+    const draftOf = (project) =>
+      draftFor({ ...bare, ...project }, (tools) =>
+        readAndInfer(Object.keys(files), (path) => files[path], tools),
+      );
+    const draft = await draftOf({});
+    expect(draft.image).toMatch(/^node:20/);
+    expect(await draftOf(offerFor(bare, draft).settings)).toEqual(draft);
+    const own = await draftOf({ box: "process" });
+    expect([own.image, own.text === draft.text]).toEqual([draft.image, false]);
   });
 
   test("is printed as flags that give the same service", () => {

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { createAgent, says } from "../support/agent.ts";
 import { cardHandle } from "../support/project.ts";
 import { createRepository, MANIFEST } from "../support/repository.ts";
@@ -50,6 +50,42 @@ export function onboardingTests({ factory, open, allow }) {
     expect([runs.length, repo.show(MANIFEST)]).toEqual([1, null]);
   });
 
+  test("one button sets the offered image and services, and never over another admin's", async () => {
+    allow(/409/);
+    const repo = createRepository(join(factory.dir, "offered"), {
+      ".nvmrc": "20\n",
+      "package.json": JSON.stringify({ scripts: { test: "node --test" } }),
+      ".github/workflows/broken.yml": "on: pull_request\njobs: [\n",
+      ".github/workflows/ci.yml": `on: pull_request
+jobs:
+  test:
+    runs-on: ubuntu-latest
+    services: { db: { image: "postgres:16", env: { POSTGRES_PASSWORD: test } } }
+    steps:
+      - run: npm test
+      - run: npm publish
+`,
+    });
+    const name = "offered";
+    await factory.act("project.add", { name, repo: repo.path, command: "true" });
+    onTestFinished(() => factory.act("project.remove", { name }));
+    const page = await open(`/new-project?project=${name}`);
+    const offer = region(page, "What the repository suggests for the box");
+    await textOf(offer).toMatch(/node:20.*\.nvmrc.*postgres:16/s);
+    await textOf(page.locator("main")).toMatch(/broken\.yml.*Left out of the draft.*npm publish/s);
+
+    await factory.act("project.set", { name, image: "mine:1" });
+    await press(offer, "Use this image and these services");
+    await textOf(offer).toContain("Somebody has changed this");
+    await factory.act("project.set", { name, image: null });
+    await press(offer, "Use this image and these services");
+    await offer.waitFor({ state: "detached" });
+    expect((await factory.act("project.list")).find((it) => it.name === name)).toMatchObject({
+      image: expect.stringMatching(/^node:20/),
+      services: { db: { image: "postgres:16", port: 5432 } },
+    });
+  });
+
   test("a red proof offers a redraft, which survives a reload, and a person commits it", async () => {
     const mended = "setup:\n  - touch built\nvalidate:\n  test: test -e built\n";
     const answer = { summary: "It lacked <b>a build</b>.", manifest: mended, image: "node:22" };
@@ -69,7 +105,6 @@ export function onboardingTests({ factory, open, allow }) {
     await textOf(redraft).toMatch(
       /passes its proof.*agent says.*<b>a build<\/b>.*\+ +- touch built.*node:22/s,
     );
-    await page.screenshot({ path: "/tmp/onb-redraft.png", fullPage: true }); // SHOT
     expect(repo.show(MANIFEST)).not.toContain("touch");
     await press(redraft, "Make it my draft");
     await press(page, "Commit to main");

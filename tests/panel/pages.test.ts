@@ -7,7 +7,7 @@ import { peopleTests } from "./people.ts";
 import { roleTests } from "./roles.ts";
 
 describeWith(["chromium"], "the panel's pages", () => {
-  const panel = sharedPanel();
+  const panel = sharedPanel({ env: { DOCKER_HOST: `unix://${import.meta.dirname}/no-docker.sock` } });
   accessTests(panel);
   boardTests(panel);
   onboardingTests(panel);

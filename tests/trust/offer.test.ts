@@ -59,13 +59,13 @@ describeWith(["docker"], "the image and services that a repository suggests", ()
     expect([red.code, repo.show(MANIFEST), await settings()]).toMatchObject([1, null, { image: null }]);
 
     const proposed = await factory.cli(["project", "redraft", "shop"]);
-    expect(proposed).toMatchObject({ code: 0, stdout: mended });
+    expect(proposed).toMatchObject({ code: 0, stdout: expect.stringContaining(mended) });
     writeFileSync(join(factory.dir, "proposal.yaml"), proposed.stdout);
     expect(
       (await init("shop", "--file", "proposal.yaml", "--prove", "--accept-offer", "--commit")).code,
     ).toBe(0);
     expect([repo.show(MANIFEST), await settings()]).toMatchObject([
-      mended.trim(),
+      proposed.stdout.trim(),
       { image, services: { cache: { image, port: 6379 } } },
     ]);
     const audited = await factory.sql`select input from audit where action = 'project.set'`;

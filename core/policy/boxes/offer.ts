@@ -1,10 +1,12 @@
 import type { Service } from "../../contracts/boxes/network.ts";
 import type { BoxSettings, Offer } from "../../contracts/projects/offer.ts";
+import type { Draft } from "../../contracts/projects/onboarding.ts";
 import type { Project } from "../../contracts/projects/project.ts";
 import { shellWord } from "../../formats/text.ts";
+import type { Tools } from "../../inference/stack.ts";
 
 /** An image and services that the gates seem to need. */
-export type Suggestion = BoxSettings & { imageReason?: string | null };
+type Suggestion = BoxSettings & { imageReason?: string | null };
 
 type Boxed = BoxSettings & Pick<Project, "name" | "box">;
 type Part = Partial<Pick<Offer, "settings" | "sets" | "notes">>;
@@ -92,4 +94,15 @@ export function offerFor(project: Boxed, suggested: Suggestion): Offer {
     sets: parts.flatMap(({ sets = [] }) => sets),
     notes: parts.flatMap(({ notes = [] }) => notes),
   };
+}
+
+/**
+ * The draft for a project's boxes. It stays the same once its offer is accepted. Boxes with other tools get commands for
+ * those, and the draft still names the image that the repository suggests.
+ */
+export async function draftFor(project: Boxed, infer: (tools: Tools) => Promise<Draft>): Promise<Draft> {
+  const usual = await infer("default image");
+  if (project.box === "container" && [null, sourceOf(usual)].includes(sourceOf(project))) return usual;
+  const { image, dockerfile, imageReason } = usual;
+  return { ...(await infer("own")), image, dockerfile, imageReason };
 }
