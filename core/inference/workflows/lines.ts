@@ -97,7 +97,7 @@ class Writer {
       return /^[\w.*/-]+$/.test(named) && !/^\/|\.\./.test(named) ? { body, report: named } : { body };
     if (/^\.\.|[^\w./-]/.test(part.folder)) return { body };
     if (/^mvnw? /.test(only)) return { body, report: inFolder("**/target/surefire-reports") };
-    if (/^gradlew? /.test(only)) return { body, report: inFolder("**/build/test-results") };
+    if (/^gradlew? /.test(only)) return { body, report: inFolder("**/build/test-results/*") };
     if (!isSingle || part.folder.startsWith("/")) return { body };
     const file = "../".repeat(part.folder ? part.folder.split("/").length : 0) + REPORT;
     if (/^pytest\b/.test(only)) return { body: `${body} --junitxml=${file}`, report: REPORT };
