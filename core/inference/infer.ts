@@ -157,6 +157,7 @@ function fromFiles(paths: string[], texts: Map<string, string>, tools: Tools): I
     stacks: kept.map(({ name, folder }) => (folder ? `${name} in ${folder}/` : name)),
     folders: kept.map(({ folder }) => folder),
     services: {},
+    serviceReasons: {},
     leftOut: [],
     warnings: [
       ...floorAdvice(all),
@@ -167,7 +168,7 @@ function fromFiles(paths: string[], texts: Map<string, string>, tools: Tools): I
 }
 
 function finished(inferred: Inferred, paths: string[], texts: Map<string, string>, tools: Tools): Draft {
-  const { lines: own, folders, ci, stacks, services, leftOut } = inferred;
+  const { lines: own, folders, ci, stacks, services, serviceReasons, leftOut } = inferred;
   const commands = [
     ...own.flatMap(({ key, command }) => (key === "env" ? [] : command)),
     ...(inferred.programs ?? []),
@@ -178,7 +179,16 @@ function finished(inferred: Inferred, paths: string[], texts: Map<string, string
     ...(offer.image || offer.dockerfile ? own : withVirtualEnvironment(inferred, tools)),
   ];
   const text = renderDraft(lines);
-  return { text, stacks, lines, ...offer, services, leftOut, warnings: [...inferred.warnings, ...warnings] };
+  return {
+    text,
+    stacks,
+    lines,
+    ...offer,
+    services,
+    serviceReasons,
+    leftOut,
+    warnings: [...inferred.warnings, ...warnings],
+  };
 }
 
 /**

@@ -29,7 +29,7 @@ describe("an offer", () => {
     const { settings, sets, notes } = offerFor(bare, suggested);
     expect([settings, notes]).toEqual([{ image: "node:22", services: { db, cache } }, []]);
     expect(sets.join("\n")).toMatch(
-      /node:22\. From \.nvmrc\.\n.*postgres:16.*a,b.*fsync=off.*pg_isready.*DATABASE_URL/,
+      /node:22\. Reason: From \.nvmrc\.\n.*postgres:16.*a,b.*fsync=off.*pg_isready.*DATABASE_URL/,
     );
     expect(offerFor({ ...bare, ...settings }, suggested)).toMatchObject({
       settings: {},
@@ -160,6 +160,13 @@ describe("checking less", () => {
     [{ lint: { command: "npm run lint", advisory: true } }, "advisory"],
     [{ lint: "npm run lint || :" }, "|| :"],
   ])("%j is noticed", ([validate, words]) => expect(found(validate)).toContain(words));
+
+  test("so is a report that is dropped, since it shows that tests ran", () => {
+    const reporting = load({ validate: { test: { command: "npm test", report: "junit.xml" } } });
+    expect(weakenings(reporting, load({ validate: { test: "npm test" } }))).toEqual([
+      expect.stringContaining("report"),
+    ]);
+  });
 
   test("so is a variable that leaves tests out", () => {
     expect(found({}, { env: { PYTEST_ADDOPTS: "-q --ignore=tests/db" } })).toContain("--ignore=tests/db");

@@ -71,13 +71,14 @@ jobs:
     onTestFinished(() => factory.act("project.remove", { name }));
     const page = await open(`/new-project?project=${name}`);
     const offer = region(page, "What the repository suggests for the box");
-    await textOf(offer).toMatch(/node:20.*\.nvmrc.*postgres:16/s);
+    await textOf(offer).toMatch(/node:20.*\.nvmrc.*postgres:16.*ci\.yml:5/s);
     await textOf(page.locator("main")).toMatch(/broken\.yml.*Left out of the draft.*npm publish/s);
 
     await factory.act("project.set", { name, image: "mine:1" });
     await press(offer, "Use this image and these services");
-    await textOf(offer).toContain("Somebody has changed this");
+    await textOf(offer).toMatch(/keeps the image mine:1.*Somebody has changed this/s);
     await factory.act("project.set", { name, image: null });
+    await page.reload();
     await press(offer, "Use this image and these services");
     await offer.waitFor({ state: "detached" });
     expect((await factory.act("project.list")).find((it) => it.name === name)).toMatchObject({

@@ -12,6 +12,7 @@ interface Props {
   project: string;
   offer: Offer;
   title?: string;
+  /** Also called after a refusal, which means that the settings have changed. */
   onDone(): unknown;
 }
 
@@ -28,9 +29,8 @@ export function BoxOffer({
   onDone,
 }: Props): ReactNode {
   const { settings, was, sets, notes } = offer;
-  const { busy, refusal, attempt } = useAttempt();
-  const accept = (): unknown =>
-    attempt(() => call("project.set", { name: project, ...settings, was }).then(onDone));
+  const { busy, refusal, attempt } = useAttempt(onDone);
+  const accept = (): unknown => attempt(() => call("project.set", { name: project, ...settings, was }));
   if (sets.length + notes.length === 0) return null;
   return (
     <section aria-label={title} className="box space-y-2 px-3 py-2">

@@ -21,6 +21,7 @@ export const draftSchema = z.object({
   dockerfile: z.string().nullable().describe("In place of an image: a Dockerfile or a devcontainer.json"),
   imageReason: z.string().nullable().describe("Where the image or the Dockerfile was found"),
   services: servicesSchema.describe("What the gates need beside the box, as the project's services"),
+  serviceReasons: z.record(z.string(), z.string()).describe("Where each service was found"),
   leftOut: z.array(z.string()).describe("What CI does and the draft does not, each with its place and why"),
   warnings: z.array(z.string()),
 });

@@ -13,7 +13,7 @@ import { type Reading, readJob } from "./parts.ts";
 import { budget, type Repository, Unreadable } from "./source.ts";
 
 /** What the workflows that run on pull requests give a draft. */
-export interface FromCi extends Pick<Draft, "services" | "leftOut" | "warnings"> {
+export interface FromCi extends Pick<Draft, "services" | "serviceReasons" | "leftOut" | "warnings"> {
   lines: DraftLine[];
   /** The files that the lines come from. */
   files: string[];
@@ -150,6 +150,9 @@ export function fromCi(repository: Repository, tools: Tools, usual: Set<string>)
     programs: pins
       .flatMap(({ tool }) => toolchains[tool].programs)
       .filter((it) => parts.some(({ reach }) => reach.programs.includes(it))),
+    serviceReasons: Object.fromEntries(
+      services.map(({ name, source }) => [name, `CI has it (${source.at}).`]),
+    ),
     services: Object.fromEntries(
       services.map(({ name, source: _, moved: __, ...service }) => [name, service]),
     ),

@@ -7,7 +7,8 @@ import type { FromCi } from "./ci.ts";
 // What the repository's files add where its CI leaves a gap.
 
 /** A draft before its image is chosen. */
-export interface Inferred extends Pick<Draft, "lines" | "stacks" | "services" | "leftOut" | "warnings"> {
+export interface Inferred
+  extends Pick<Draft, "lines" | "stacks" | "services" | "serviceReasons" | "leftOut" | "warnings"> {
   folders: string[];
   ci?: CiTools;
   /** Programs that the lines start through scripts. */
@@ -49,7 +50,7 @@ function missingSetup(ci: FromCi, files: Inferred, tools: Tool[]): DraftLine[] {
 
 /** CI's lines, and from the files what CI lacks: the tests, the setup, or a check in place of one that rewrites files. */
 export function combined(ci: FromCi, files: Inferred): Inferred {
-  const { services, leftOut } = ci;
+  const { services, serviceReasons, leftOut } = ci;
   const refused = new Set(ci.refused.map(gist));
   const gates = files.lines.filter((it) => !isSetup(it) && !refused.has(gist(it.command)));
   const isNew = (it: DraftLine): boolean =>
@@ -61,6 +62,7 @@ export function combined(ci: FromCi, files: Inferred): Inferred {
     ci: ci.tools,
     programs: ci.programs,
     services,
+    serviceReasons,
     leftOut,
     warnings,
   });

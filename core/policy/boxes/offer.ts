@@ -6,7 +6,7 @@ import { shellWord } from "../../formats/text.ts";
 import type { Tools } from "../../inference/stack.ts";
 
 /** An image and services that the gates seem to need. */
-type Suggestion = BoxSettings & { imageReason?: string | null };
+type Suggestion = BoxSettings & Partial<Pick<Draft, "imageReason" | "serviceReasons">>;
 
 type Boxed = BoxSettings & Pick<Project, "name" | "box">;
 type Part = Partial<Pick<Offer, "settings" | "sets" | "notes">>;
@@ -14,8 +14,8 @@ type Part = Partial<Pick<Offer, "settings" | "sets" | "notes">>;
 const sourceOf = ({ image, dockerfile }: BoxSettings): string | null =>
   dockerfile ? `an image built from ${dockerfile}` : image && `the image ${image}`;
 
-const withReason = (sentence: string, { imageReason }: Suggestion): string =>
-  imageReason ? `${sentence} ${imageReason}` : sentence;
+const withReason = (sentence: string, reason?: string | null): string =>
+  reason ? `${sentence} Reason: ${reason}` : sentence;
 
 const pairs = (values: Record<string, string> = {}): string[] =>
   Object.entries(values).map(([name, value]) => `${name}=${value}`);
@@ -38,12 +38,15 @@ function imagePart(project: Boxed, suggested: Suggestion): Part {
   if (!own)
     return {
       settings: dockerfile ? { dockerfile } : { image },
-      sets: [withReason(`${wanted.replace(/^./, (it) => it.toUpperCase())}.`, suggested)],
+      sets: [withReason(`${wanted.replace(/^./, (it) => it.toUpperCase())}.`, suggested.imageReason)],
     };
   const flags = dockerfile
     ? `--dockerfile ${shellWord(dockerfile)}${project.image ? ' --image ""' : ""}`
     : `--image ${shellWord(image ?? "")}${project.dockerfile ? ' --dockerfile ""' : ""}`;
-  const kept = withReason(`${project.name} keeps ${own}, although ${wanted} is suggested.`, suggested);
+  const kept = withReason(
+    `${project.name} keeps ${own}, although ${wanted} is suggested.`,
+    suggested.imageReason,
+  );
   return { notes: [`${kept} To switch: beeverforge project set ${project.name} ${flags}`] };
 }
 
@@ -55,7 +58,7 @@ function servicesPart(project: Boxed, suggested: Suggestion): Part {
       Object.entries(services).find(([other, { port }]) => other === name || port === service.port) ?? [];
     if (!own) {
       services[name] = service;
-      sets.push(describeService(name, service));
+      sets.push(withReason(describeService(name, service), suggested.serviceReasons?.[name]));
     } else if (ownName !== name || own.image !== service.image || own.port !== service.port)
       notes.push(
         `The service ${ownName} (${own.image} on port ${own.port}) stays, and leaves no room for the suggested ${name} (${service.image} on port ${service.port}). To change it, run: beeverforge project set ${project.name}`,
@@ -69,7 +72,7 @@ function notesForProcessBox(suggested: Suggestion): string[] {
   const source = sourceOf(suggested);
   const install = `A process box has no image, so the factory's machine needs the tools of ${source}.`;
   return [
-    ...(source ? [withReason(install, suggested)] : []),
+    ...(source ? [withReason(install, suggested.imageReason)] : []),
     ...Object.entries(suggested.services).map(
       ([name, service]) =>
         `A process box has no services, so start this one on the factory's machine, and give its address in the manifest's env. ${describeService(name, service)}`,

@@ -89,10 +89,15 @@ function weakeningsOfGate(before: PlannedGate | undefined, after: PlannedGate): 
   if (!after.blocking) return before?.blocking ? [`${gate} is now advisory, so it stops nothing.`] : [];
   const isIdle = commandsIn(after.command).every(([program = ""]) => idle.test(program.replace(/^.*\//, "")));
   if (isIdle && after.command !== before?.command) return [`${gate} runs nothing that could fail.`];
-  return signs.flatMap(([find, meaning]) => {
+  const inCommand = signs.flatMap(([find, meaning]) => {
     const found = gained(find, before?.command ?? "", after.command);
     return found ? `${gate} ${meaning}: ${found}` : [];
   });
+  const isUnreported = before?.report && !after.report;
+  return [
+    ...inCommand,
+    ...(isUnreported ? [`${gate} has lost its report, which showed that tests ran.`] : []),
+  ];
 }
 
 const allGates = (manifest: Manifest): PlannedGate[] => gatesFor(manifest, Object.keys(manifest.components));
