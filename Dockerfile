@@ -4,6 +4,8 @@
 ARG NODE_IMAGE=node:24.21.0-trixie
 
 FROM ${NODE_IMAGE} AS runtime
+# The worker needs git-lfs to reach a Git LFS server. Without Debian's packages, `doctor` says that it is missing.
+RUN command -v git-lfs || { apt-get update && apt-get install -y --no-install-recommends git-lfs && rm -rf /var/lib/apt/lists/*; } || true
 COPY docker/git-as-owner /usr/local/bin/git
 # Mounted repositories belong to users of the host, which git would take for a danger.
 RUN chmod 755 /usr/local/bin/git \
@@ -14,7 +16,7 @@ WORKDIR /app
 ENTRYPOINT []
 CMD ["beeverforge", "--help"]
 
-# Takes a tree that was built outside, and downloads nothing. The classic builder runs every stage above
+# Takes a tree that was built outside, and downloads no npm package. The classic builder runs every stage above
 # its target, so this one has to stay above `build`.
 FROM runtime AS prebuilt
 COPY . /app

@@ -34,7 +34,10 @@ const projects = {
   },
   docker: {
     ...postgres,
-    include: ["tests/trust/{credentials,disk,doctor,failing-commands,firewall,offer,removal,work-boxes}.test.ts"],
+    include: [
+      "tests/sandbox/clones.test.ts",
+      "tests/trust/{credentials,disk,doctor,failing-commands,firewall,offer,removal,work-boxes}.test.ts",
+    ],
   },
   "postgres-long": {
     ...postgres,

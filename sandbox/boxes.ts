@@ -34,13 +34,15 @@ export class Boxes {
     }
   }
 
-  async start(requested: BoxSpec, command: Command): Promise<StartReply> {
+  async start(requested: BoxSpec, command: Command, ifKnown = false): Promise<StartReply> {
     while (this.removals.has(requested.id)) await this.removals.get(requested.id)?.catch(() => {});
     // Nothing below is awaited, so two starts of one key cannot both find it free.
     const known = this.boxes.get(requested.id);
     if (known?.holds(command.key)) return { needs: null };
+    if (!known && ifKnown) return { needs: null, unknown: true };
     const spec = known?.record.spec ?? requested;
-    const needs = known?.prepared ? null : this.cache.needs(cacheKeyOf(spec), [spec.base, spec.commit]);
+    const commits = [spec.base, spec.commit, spec.baseSupplement, spec.supplement].flatMap((it) => it ?? []);
+    const needs = known?.prepared ? null : this.cache.needs(cacheKeyOf(spec), commits);
     if (!needs) (known ?? this.create(spec)).start(command);
     return { needs };
   }

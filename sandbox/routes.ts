@@ -73,8 +73,8 @@ export function sandboxRoutes(
   app.get("/kinds/:kind/boxes", (c) => c.json(boxes(c).list()));
 
   app.post("/kinds/:kind/boxes", async (c) => {
-    const { box, command } = parse(startRequestSchema, await c.req.json().catch(() => null));
-    return c.json(await boxes(c).start(box, command));
+    const { box, command, ifKnown } = parse(startRequestSchema, await c.req.json().catch(() => null));
+    return c.json(await boxes(c).start(box, command, ifKnown));
   });
 
   app.delete("/kinds/:kind/boxes/:id", async (c) => {

@@ -14,7 +14,7 @@ concurrency:
 
 env:
   BASE_IMAGE: node:24.21.0-trixie
-  BEEVERFORGE_REQUIRE: docker,chromium,gitea,inngest,nginx
+  BEEVERFORGE_REQUIRE: docker,chromium,gitea,git-lfs,inngest,nginx
   CHROMIUM_BIN: /usr/bin/google-chrome
   DO_NOT_TRACK: "1"
 
@@ -58,7 +58,7 @@ jobs:
       - run: echo "GITEA_BIN=$MAMBA_ROOT_PREFIX/envs/gitea/bin/gitea" >>"$GITHUB_ENV"
       # The runner has an engine of its own, so scripts/with-docker is not needed.
       - run: docker pull "$BASE_IMAGE"
-      - run: sudo apt-get update && sudo apt-get install -y --no-install-recommends nginx openssh-client python3-pytest redis-server
+      - run: sudo apt-get update && sudo apt-get install -y --no-install-recommends git-lfs nginx openssh-client python3-pytest redis-server
       - run: npm ci
       - run: ${{ matrix.suite }}
         env:

@@ -1,6 +1,11 @@
 import { z } from "zod";
+import type { BoxSpec } from "../../core/contracts/boxes/box.ts";
 import { trafficSchema } from "../../core/contracts/boxes/network.ts";
-import { type BoxKindName, startReplySchema } from "../../core/contracts/boxes/sandbox-wire.ts";
+import {
+  type BoxKindName,
+  type StartReply,
+  startReplySchema,
+} from "../../core/contracts/boxes/sandbox-wire.ts";
 import { checkSchema } from "../../core/contracts/projects/check.ts";
 import { readingSchema } from "../../core/contracts/spending/gateway.ts";
 import { cacheKeyOf } from "../../core/policy/boxes/cache-key.ts";
@@ -27,14 +32,19 @@ export function sandboxBox(kind: BoxKindName, address: SandboxAddress): Box {
 
   return {
     async start(box, command, source) {
-      const body = JSON.stringify({ box, command });
-      const ask = async () => startReplySchema.parse(await sandbox.json("POST", boxes, { body })).needs;
-      const needs = await ask();
+      const ask = async (spec: BoxSpec, ifKnown = false): Promise<StartReply> => {
+        const body = JSON.stringify({ box: spec, command, ifKnown });
+        return startReplySchema.parse(await sandbox.json("POST", boxes, { body }));
+      };
+      // A box that is there already needs nothing more of the repository, which may be out of reach by now.
+      const first = await ask(box, source.supplements !== undefined);
+      const whole = first.unknown ? { ...box, ...(await source.supplements?.(box)) } : box;
+      const { needs } = first.unknown ? await ask(whole) : first;
       if (!needs) return;
       const bundle = await source.bundle(needs.want, needs.have);
       const upload = `/projects/${cacheKeyOf(box)}/commits?want=${needs.want.join(",")}`;
       await sandbox.bytes("POST", upload, { body: bundle, duplex: "half" });
-      if (await ask()) throw sandbox.outage("it lost the commits that it had just been sent");
+      if ((await ask(whole)).needs) throw sandbox.outage("it lost the commits that it had just been sent");
     },
 
     async *follow(boxId, key, signal) {

@@ -24,6 +24,7 @@ export async function filteredPaths(
   commit: string,
   paths: string[],
 ): Promise<{ path: string; filter: string }[]> {
+  if (paths.length === 0) return [];
   if ((await gitOrNull(dir, ["grep", "-q", "filter=", commit, "--", "*.gitattributes"])) === null) return [];
   const input = paths.map((path) => `${path}\0`).join("");
   const listing = await withIndex(dir, commit, (env) =>

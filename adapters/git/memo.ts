@@ -27,10 +27,6 @@ export class Memo {
     return value;
   }
 
-  forget(question: string): void {
-    this.#answers.delete(question);
-  }
-
   /** Whether the commit has been seen here. */
   has(commit: string): boolean {
     return this.#current().has(commit);

@@ -7,16 +7,15 @@ import type { TreeEntry } from "../../core/policy/gates/setup-files.ts";
 import type { RefChange, Remote } from "../../core/ports/forge.ts";
 import { Queue } from "../../core/queue.ts";
 import { Memo } from "./memo.ts";
-import { gitAt, refuseUnreachable } from "./remote.ts";
+import { gitAt, refuseUnfetchable, refuseUnreachable } from "./remote.ts";
 import { GitFailure, git, gitBytes, gitOrNull } from "./run.ts";
 
-const BRANCHES = "branches";
 const FETCHES_A_MAINTENANCE = 20;
 
 /** The worker's bare copy of one project's repository. It is a cache, and may be deleted at any time. */
 export class Mirror {
-  /** Fetches run one at a time, since they compete for ref locks. */
-  readonly #fetching = new Queue();
+  /** Refs are changed by one command at a time, since those compete for locks. */
+  readonly #changing = new Queue();
 
   #fetches = 0;
   readonly #memo: Memo;
@@ -31,29 +30,52 @@ export class Mirror {
     await git(this.dir, ["init", "--quiet", "--bare", "--template="]);
   }
 
-  async #fetchNow(remote: Remote): Promise<void> {
-    const refspecs = ["+refs/heads/*:refs/remotes/origin/*", "+refs/tags/*:refs/tags/*"];
+  #changeRefs(attempt: () => Promise<unknown>): Promise<void> {
+    return this.#changing.add(async () => {
+      await this.open();
+      try {
+        await attempt();
+      } catch (error) {
+        if (!(error instanceof GitFailure && error.words.includes(".lock"))) throw error;
+        // Nothing else is changing refs, so these locks are from a process that was killed.
+        const files = await readdir(this.dir, { recursive: true });
+        for (const file of files) if (file.endsWith(".lock")) await rm(join(this.dir, file), { force: true });
+        await attempt();
+      }
+    });
+  }
+
+  /** Throws git's own failure. */
+  fetchRefs(remote: Remote, refspecs: string[], more: string[] = []): Promise<void> {
     // Progress output tells a large fetch from a stalled one, and git reports it only with `--keep`.
     const reporting = remote.patienceMs ? ["--progress", "--keep"] : ["--quiet"];
-    const options = [...reporting, "--prune", "--no-recurse-submodules", "--no-write-fetch-head"];
-    if (this.#fetches++ % FETCHES_A_MAINTENANCE > 0) options.push("--no-auto-maintenance");
-    const attempt = (): Promise<string> =>
-      gitAt(remote, this.dir, ["fetch", ...options, "--", remote.url, ...refspecs]);
-    await this.open();
-    try {
-      await attempt();
-    } catch (error) {
-      if (!(error instanceof GitFailure && error.words.includes(".lock"))) throw error;
-      // No other fetch is running, so these locks are from one that was killed.
-      const files = await readdir(this.dir, { recursive: true });
-      for (const file of files) if (file.endsWith(".lock")) await rm(join(this.dir, file), { force: true });
-      await attempt();
-    }
+    const options = [...reporting, ...more, "--prune", "--no-recurse-submodules", "--no-write-fetch-head"];
+    return this.#changeRefs(() => {
+      const maintenance = this.#fetches % FETCHES_A_MAINTENANCE > 0 ? ["--no-auto-maintenance"] : [];
+      const args = ["fetch", ...options, ...maintenance, "--", remote.url, ...refspecs];
+      return gitAt(remote, this.dir, args).finally(() => this.#fetches++);
+    });
   }
 
   fetch(remote: Remote): Promise<void> {
-    const fetch = () => this.#fetchNow(remote).finally(() => this.#memo.forget(BRANCHES));
-    return this.#fetching.add(fetch).catch((error) => refuseUnreachable(remote, error));
+    const refspecs = ["+refs/heads/*:refs/remotes/origin/*", "+refs/tags/*:refs/tags/*"];
+    return this.fetchRefs(remote, refspecs).catch((error) => refuseUnfetchable(remote, error));
+  }
+
+  /** Points each ref at an object. */
+  async setRefs(refs: Map<string, string>): Promise<void> {
+    const input = [...refs].map(([ref, id]) => `update ${ref} ${id}\n`).join("");
+    if (input) await this.#changeRefs(() => git(this.dir, ["update-ref", "--stdin"], { input }));
+  }
+
+  /** Caches an answer that depends only on these commits. */
+  remember<T>(commits: string[], question: string, ask: () => Promise<T>): Promise<T> {
+    return this.#memo.about(commits, question, ask);
+  }
+
+  /** Caches an answer that also depends on what has been fetched. */
+  untilFetched<T>(commits: string[], question: string, ask: () => Promise<T>): Promise<T> {
+    return this.#memo.about(commits, `${question} after ${this.#fetches}`, ask);
   }
 
   async #changeOf(object: string | null, lease: string | null): Promise<RefChange> {
@@ -109,7 +131,7 @@ export class Mirror {
 
   /** The remote's branches and their tips, as last fetched. */
   async branches(): Promise<Map<string, string>> {
-    const refs = await this.#memo.about([], BRANCHES, () => this.#refs("refs/remotes/origin/"));
+    const refs = await this.untilFetched([], "branches", () => this.#refs("refs/remotes/origin/"));
     return new Map(refs.map(({ name, commit }) => [name, commit]));
   }
 

@@ -1,6 +1,7 @@
 import { isAbsolute } from "node:path";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { maskAddress } from "../../core/formats/address-secrets.ts";
+import { folderIn } from "../../core/formats/linked-address.ts";
 import type { Remote } from "../../core/ports/forge.ts";
 import { GitFailure, type GitOptions, git } from "./run.ts";
 
@@ -9,6 +10,8 @@ const denied = new RegExp(
   `${unknownCaller.source}|Permission denied|Host key|not found|error: (403|30\\d)`,
   "i",
 );
+
+export const isDenied = (words: string): boolean => denied.test(words);
 
 export function refuseUnreachable(remote: Remote, error: unknown): never {
   if (!(error instanceof GitFailure)) throw error;
@@ -30,6 +33,27 @@ export function refuseUnreachable(remote: Remote, error: unknown): never {
         "Check the address, and give the worker's user an SSH key or a git credential helper.",
       )
     : new Refusal("unavailable", message, "Check the address and the network.");
+}
+
+/** Names a repository that answers but is of a kind that cannot be fetched. */
+export async function refuseUnfetchable(remote: Remote, error: unknown): Promise<never> {
+  const url = maskAddress(remote.url);
+  if (error instanceof GitFailure && /mismatched algorithms|object format/.test(error.words))
+    throw new Refusal(
+      "conflict",
+      `${url} is a SHA-256 repository, and the factory works only with SHA-1.`,
+      "Use a SHA-1 copy. Run git init --object-format=sha1 in a new folder, and then there: git -C OLD fast-export --all | git fast-import",
+    );
+  const folder = folderIn(remote.url);
+  const filters = ["config", "--get-regexp", "^remote\\..*\\.promisor$", "true"];
+  const promisor = folder && (await git(folder, filters, { asUser: true }).catch(() => ""));
+  const upstream = /^remote\.(.+)\.promisor/.exec(promisor ?? "")?.[1];
+  if (!upstream) refuseUnreachable(remote, error);
+  throw new Refusal(
+    "conflict",
+    `${url} is a partial clone, which lacks files of its history.`,
+    `Run this there: git config --unset remote.${upstream}.partialclonefilter; git fetch --refetch ${upstream}`,
+  );
 }
 
 /** The token is passed in the environment, which no process list shows, and never follows a redirect. */

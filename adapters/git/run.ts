@@ -66,6 +66,8 @@ const settings = [
   "core.fsmonitor=false",
   "core.quotePath=false",
   "protocol.ext.allow=never",
+  // The setting guards against a repository that is found by accident, and every one here is named.
+  "safe.bareRepository=all",
   "http.lowSpeedLimit=1",
   "http.lowSpeedTime=120",
 ].flatMap((setting) => ["-c", setting]);

@@ -13,6 +13,8 @@ export const leftOut = {
   history: "a new git repository, whose files are in the change and whose commits are not",
   inSubmodule: "changes inside a submodule or another repository",
   unpublished: "a commit in a submodule or another repository, which is on none of its remotes",
+  movedInIndex: "the submodule was moved to another commit only in git's index",
+  noContent: "a Git LFS pointer whose content is neither in the box nor on the server",
   overlooked: "edited while marked assume-unchanged or skip-worktree",
   mode: "its executable bit was changed only in git's index",
   unmerged: "an unfinished merge or rebase left conflict markers in it",

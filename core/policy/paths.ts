@@ -3,6 +3,8 @@ import { globCovers } from "./glob.ts";
 /** The factory's own rules, and the files that decide what each CI system runs. In lower case. */
 const builtInProtected: Record<string, readonly string[]> = {
   BeeverForge: [".beeverforge"],
+  // The worker fetches from the addresses in these, once they are on the base branch.
+  Git: [".gitmodules", ".lfsconfig"],
   "GitHub Actions": [".github/workflows", ".github/actions"],
   "Gitea and Forgejo": [".gitea/workflows", ".forgejo/workflows"],
   GitLab: ["*.gitlab-ci.{yml,yaml}", ".gitlab/ci"],

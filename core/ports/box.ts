@@ -11,6 +11,11 @@ export interface Source {
    * `have` that the source does not know are ignored. Its ref names mean nothing. Null if nothing is left.
    */
   bundle(want: string[], have: string[]): Promise<AsyncIterable<Uint8Array> | null>;
+  /**
+   * What a clone has besides the history: tags, submodules and Git LFS objects. Each supplement is a commit that `bundle`
+   * can give, laid out as `core/contracts/boxes/supplement.ts` says. It refuses if the base lacks any of them.
+   */
+  supplements?(box: BoxSpec): Promise<Pick<BoxSpec, "supplement" | "baseSupplement">>;
 }
 
 export type Output = { stream: OutputStream; data: Uint8Array } | { ending: Ending };

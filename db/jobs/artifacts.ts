@@ -6,10 +6,12 @@ import { artifacts } from "./tables.ts";
  * `work:COMMIT` is a bundle of the job's commits up to that one, and `checkpoint:KEY` one of what a running pass
  * had changed. `diff` is the one that last went to the gates, redacted. `work-diff` is that of newer work, after a
  * line with its commit. `tests:…` lists the tests in one gate's report on one commit. `prompt:KEY` is what
- * a pass was told, redacted. It stays as long as the pass's log.
+ * a pass was told, redacted. It stays as long as the pass's log. `lfs:COMMIT` is a bundle of the Git LFS objects
+ * that the job made for `work:COMMIT`.
  */
 export type ArtifactName =
   | `work:${string}`
+  | `lfs:${string}`
   | `checkpoint:${number}`
   | `tests:${string}`
   | `prompt:${number}`

@@ -27,9 +27,9 @@ export async function launchCommand(
   command: Command,
   runs: "agent" | "gate",
 ): Promise<"launched"> {
-  const { vault, project, box, mirror } = services;
+  const { vault, project, box } = services;
   const complete = await withCredentials(vault, project, command, runs);
-  await box.start(await withFreshBuild(services, spec), complete, sourceOf(mirror));
+  await box.start(await withFreshBuild(services, spec), complete, sourceOf(services));
   return "launched";
 }
 

@@ -48,7 +48,7 @@ function reportIn(output: Buffer, patterns: string[], secrets: string[]): TestRe
 
 /** Reads what a gate has written, with a command of its own in the same box. An ending means that it could not. */
 export async function readReport(
-  { box, mirror }: ProjectPorts,
+  { box, mirror, forge }: ProjectPorts,
   at: { spec: BoxSpec; key: string; signal: AbortSignal },
   patterns: string[],
   secrets: string[],
@@ -62,7 +62,7 @@ export async function readReport(
   await box.start(
     at.spec,
     { key, argv, stdin: "", env: {}, timeoutMs: READING_MS, silenceMs: null },
-    sourceOf(mirror),
+    sourceOf({ mirror, forge }),
   );
   const chunks: Uint8Array[] = [];
   let bytes = 0;

@@ -52,6 +52,8 @@ export const cleanUp: Handler<"clean_up", Job> = {
       "blocked-hosts",
       `work:${job.head}`,
       `work:${job.change.unpushed}`,
+      `lfs:${job.head}`,
+      `lfs:${job.change.unpushed}`,
     ]);
     return { landing };
   },

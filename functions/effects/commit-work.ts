@@ -1,4 +1,5 @@
 import { importBundle, readWork } from "../../adapters/git/bundles.ts";
+import { settleWork } from "../../adapters/git/clone/work.ts";
 import { parentsWithin } from "../../adapters/git/commits.ts";
 import { pathsWithMarkers } from "../../adapters/git/diffs.ts";
 import { GitFailure } from "../../adapters/git/run.ts";
@@ -45,15 +46,21 @@ async function commitWork(
   const unchanged = after !== undefined && !boxIsGone && job.head !== commit ? commit : null;
   if (!bundle && (boxIsGone || !rewrites)) return { head: unchanged };
   await restoreWork(context, commit, ...parents);
-  const content = bundle ? await importBundle(mirror, bundle) : commit;
-  if (task.role === "conflict" && (await hasMarkers(context, content, task.conflict.paths))) {
+  const work = bundle ? await importBundle(mirror, bundle) : commit;
+  const { content, omissions } = await settleWork(mirror, await context.forge.remote(), {
+    base: job.base,
+    commit,
+    work,
+  });
+  if (task.role === "conflict" && (await hasMarkers(context, work, task.conflict.paths))) {
     await keepWork(context, content, task.conflict.base);
     return { head: null, draft: content };
   }
 
-  const { notes, outcomes } = bundle
-    ? await readWork(mirror, commit, content)
+  const { notes: fromBox, outcomes } = bundle
+    ? await readWork(mirror, commit, work, content)
     : { notes: noNotes, outcomes: [] };
+  const notes = { ...fromBox, omissions: [...fromBox.omissions, ...omissions] };
   const lists = listsAfter(job.change, notes, outcomes, await knownSecrets(context));
   const isEmpty = async (): Promise<boolean> => outcomes.length === 0 || mirror.sameTree(content, job.base);
   const incomplete = notes.incomplete || (notes.omissions.length > 0 && (await isEmpty()));

@@ -1,5 +1,7 @@
 import { buffer } from "node:stream/consumers";
-import { bundleOf, importBundle } from "../../adapters/git/bundles.ts";
+import { bundleOf, importBundle, importWithRefs } from "../../adapters/git/bundles.ts";
+import { lfsRef, madeBetween } from "../../adapters/git/clone/lfs-objects.ts";
+import { uploadObjects } from "../../adapters/git/clone/lfs-transfer.ts";
 import { short } from "../../core/contracts/card.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { readArtifact, saveArtifact } from "../../db/jobs/artifacts.ts";
@@ -14,8 +16,24 @@ export async function keepWork(
   commit: string,
   base = job.base,
 ): Promise<void> {
+  const objects = await madeBetween(mirror, base, commit);
+  if (objects.length > 0) {
+    const refs = Object.fromEntries(objects.map(({ oid, blob }) => [lfsRef("made", oid), blob]));
+    await saveArtifact(db, job.id, `lfs:${commit}`, await buffer(bundleOf(mirror, refs, [])));
+  }
   const bundle = await buffer(bundleOf(mirror, { [`refs/heads/${job.branch}`]: commit }, [base]));
   await saveArtifact(db, job.id, `work:${commit}`, bundle);
+}
+
+/** Pushes the job's branch, after its Git LFS objects. Returns false unless the branch was at `lease`. */
+export async function pushWork(
+  { forge, mirror, job }: EffectContext,
+  commit: string,
+  lease: string | null,
+): Promise<boolean> {
+  const remote = await forge.remote();
+  await uploadObjects(mirror, { remote, trusted: job.base }, await madeBetween(mirror, job.base, commit));
+  return mirror.push(remote, commit, `refs/heads/${job.branch}`, lease);
 }
 
 /** Makes sure that the mirror has the job's base and head, and these commits. */
@@ -29,6 +47,9 @@ export async function restoreWork(context: Omit<EffectContext, "open">, ...more:
   if ((await missing()).length === 0) return;
   await fetchRepository(context);
   for (const commit of await missing()) {
+    // These go first, since a commit that the mirror has is not restored again.
+    const objects = await readArtifact(db, job.id, `lfs:${commit}`);
+    if (objects) await importWithRefs(mirror, objects);
     const bundle = await readArtifact(db, job.id, `work:${commit}`);
     if (bundle) await importBundle(mirror, bundle);
   }

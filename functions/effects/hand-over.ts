@@ -1,14 +1,14 @@
 import { changedFiles } from "../../adapters/git/diffs.ts";
 import { redact } from "../../core/policy/secrets/secrets.ts";
 import { knownSecrets } from "../services.ts";
-import { restoreWork } from "./commits.ts";
+import { pushWork, restoreWork } from "./commits.ts";
 import { addedSecrets } from "./gates/secret-scan.ts";
 import type { Handler } from "./handler.ts";
 
 /** The gates have not seen this work, so it gets no pull request. It is still scanned, like all that is pushed. */
 export const handOver: Handler<"hand_over"> = {
   async run(context, { commit, lease }) {
-    const { forge, mirror, job } = context;
+    const { mirror, job } = context;
     await restoreWork(context);
     const known = await knownSecrets(context);
     const found =
@@ -18,7 +18,7 @@ export const handOver: Handler<"hand_over"> = {
     const secrets = found.map((finding) => redact(finding, known));
     if (secrets.some((finding) => !job.change.allowedSecrets.includes(finding)))
       return { end: "secrets", secrets };
-    const pushed = await mirror.push(await forge.remote(), commit, `refs/heads/${job.branch}`, lease);
+    const pushed = await pushWork(context, commit, lease);
     return { end: pushed ? "pushed" : "branch_moved" };
   },
 };

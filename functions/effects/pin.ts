@@ -1,3 +1,4 @@
+import { fetchClone } from "../../adapters/git/clone/supplement.ts";
 import type { Pin, ResultOf } from "../../core/contracts/jobs/effect.ts";
 import type { Job } from "../../core/contracts/jobs/job.ts";
 import { manifestPath } from "../../core/contracts/projects/manifest.ts";
@@ -43,6 +44,7 @@ export const pin: Handler<"pin", Job> = {
       );
       const other = await otherBase(context, pin);
       if (other) return other;
+      if (!job.merged) await fetchClone(context.mirror, await context.forge.remote(), base);
       return {
         end: "pinned",
         pin: { ...pin, warnings: [...pin.warnings, ...(await unusedAdditions(context.mirror, base))] },

@@ -32,7 +32,7 @@ async function missingIn(
   spec: BoxSpec,
   needs: Need[],
 ): Promise<string[]> {
-  const { box, mirror, project } = ports;
+  const { box, project } = ports;
   const lookup = commandOf(
     "0",
     ["sh", "-c", LOOKUP, "sh", ...needs.flatMap(({ kind, path }) => [kind, path])],
@@ -40,7 +40,7 @@ async function missingIn(
   );
   const missing: string[] = [];
   try {
-    await box.start(spec, await withCredentials(vault, project, lookup, "agent"), sourceOf(mirror));
+    await box.start(spec, await withCredentials(vault, project, lookup, "agent"), sourceOf(ports));
     const { ending } = await readOutput(box.follow(spec.id, lookup.key, new AbortController().signal), [], {
       stdout(line) {
         missing.push(line);

@@ -15,6 +15,7 @@ import { commitChecks, exampleBranch } from "../commit-checks.ts";
 import { unusedAdditions } from "../prompts/additions.ts";
 import type { WorkerServices } from "../services.ts";
 import { agentChecks } from "./agent-checks.ts";
+import { cloneChecks } from "./clone-checks.ts";
 import { providerChecks } from "./provider-checks.ts";
 import { capsCheck } from "./spending-checks.ts";
 import { boxChecks, surroundingsChecks } from "./surroundings-checks.ts";
@@ -115,6 +116,7 @@ export async function projectChecks(
   }
   const ofBox = await box.check(project.image).catch((error) => [failed("box", error)]);
   const around = [
+    ...(at ? await cloneChecks(ports, at.base) : []),
     ...boxChecks(project, ofBox),
     ...(await surroundingsChecks(vault, ports, at?.base ?? null)),
   ];

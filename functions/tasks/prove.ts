@@ -56,7 +56,7 @@ export async function* prove(
   progress: Reporter,
   hooks: ProofHooks = {},
 ): AsyncGenerator<Check> {
-  const { project, box, mirror } = ports;
+  const { project, box } = ports;
   const spec = await withFreshBuild(
     ports,
     boxSpec(project, manifest, { id, baseBranch, base, commit: base }),
@@ -73,7 +73,7 @@ export async function* prove(
     step: Parameters<typeof gateCommand>[1],
   ): Promise<Ran & { output: string }> {
     const gate = gateCommand(key, step);
-    await box.start(spec, await withCredentials(services.vault, project, gate, "gate"), sourceOf(mirror));
+    await box.start(spec, await withCredentials(services.vault, project, gate, "gate"), sourceOf(ports));
     const lines: string[] = [];
     const ran = await readOutput(box.follow(id, key, signal), await knownSecrets(services), {
       line(_, line) {

@@ -8,7 +8,8 @@ import { cacheKeyOf } from "../../core/policy/boxes/cache-key.ts";
 import { removeRunawayFiles } from "../disk-limit.ts";
 import { listFolder, progressTo } from "../files.ts";
 import type { CommitCache } from "../git/cache.ts";
-import { checkOut, collectWork, markPrepared, nameBase } from "../git/workspace.ts";
+import { checkOut, nameBase } from "../git/check-out.ts";
+import { collectWork, markPrepared } from "../git/workspace.ts";
 import type { BoxKind, BoxRecord, Run } from "../kind.ts";
 import { setupFailure } from "../setup.ts";
 import type { Toolbox } from "../toolbox/toolbox.ts";
@@ -129,12 +130,12 @@ export function containerKind(options: ContainerKindOptions): BoxKind {
           return setupFailure(spec, base.failed);
 
         writeFileSync(containerMark(box), "");
-        const from = broken ? { image: image.id, commit: null } : base;
+        const from = broken ? null : base;
         const plan = { name: boxName(daemon, spec.id), imagePath: image.path, limits: spec.limits, mounts };
         const wanted = planOfBox(spec, image);
         const container = await startContainer(daemon, {
           ...plan,
-          image: from.image,
+          image: from?.image ?? image.id,
           labels: { [imageLabel]: image.id },
           network: dockerNetwork(wanted),
         });
@@ -144,13 +145,14 @@ export function containerKind(options: ContainerKindOptions): BoxKind {
         if (broken) await createFolders(container);
         const workspace = workspaceOf(container);
         let overwritten = false;
-        if (from.commit === spec.commit) await nameBase(workspace, spec);
+        const isPrepared = from?.commit === spec.commit && from.supplement === spec.supplement;
+        if (isPrepared) await nameBase(workspace, spec);
         else {
-          const pack = cache.pack(cacheKeyOf(spec), spec.commit, from.commit);
-          overwritten = await checkOut(workspace, spec.commit, pack, spec);
+          const pack = cache.pack(cacheKeyOf(spec), spec, from);
+          overwritten = await checkOut(workspace, spec, progress, pack);
         }
 
-        const isStale = spec.setupBuildsSource === true && from.commit !== spec.commit;
+        const isStale = spec.setupBuildsSource === true && !isPrepared;
         const setupAgain = broken || overwritten || !sameKey || isStale;
         const failed = await setUpBox(container, { spec, network, setupAgain, credentials }, progress);
         if (!spec.disposable) await markPrepared(workspace, spec.hidden);

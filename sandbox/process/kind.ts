@@ -6,8 +6,9 @@ import { cacheKeyOf } from "../../core/policy/boxes/cache-key.ts";
 import { bytesIn, removeRunawayFiles } from "../disk-limit.ts";
 import { progressTo, removeFolder } from "../files.ts";
 import type { CommitCache } from "../git/cache.ts";
+import { checkOut } from "../git/check-out.ts";
 import type { Workspace } from "../git/work/view.ts";
-import { checkOut, collectWork, markPrepared } from "../git/workspace.ts";
+import { collectWork, markPrepared } from "../git/workspace.ts";
 import type { BoxKind, BoxRecord } from "../kind.ts";
 import { type RunStep, runSetup, setupFailure } from "../setup.ts";
 import { hostShell } from "../shell.ts";
@@ -58,7 +59,7 @@ export function processKind(cache: CommitCache, toolbox: Toolbox, gatewayUrl: ()
         linkInto(paths.toolbox, await toolbox.find(tool, hostPlatform(), progress));
       }
       await cache.linkPacks(cacheKeyOf(spec), packs);
-      await checkOut(workspace(box), spec.commit, undefined, spec);
+      await checkOut(workspace(box), spec, progress);
 
       const commands = [...spec.setup, ...spec.afterCheckout];
       const failed = await runSetup(commands, steps(box, logFile), progress);

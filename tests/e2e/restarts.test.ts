@@ -96,7 +96,10 @@ onBothEngines(
       await box.start(
         spec,
         gateCommand("1", { command: "true", timeoutMs: 60_000 }),
-        sourceOf(new Mirror(join(shop.repo.path, ".git"))),
+        sourceOf({
+          mirror: new Mirror(join(shop.repo.path, ".git")),
+          forge: { remote: async () => ({ url: shop.repo.path }) },
+        }),
       );
       await readOutput(box.follow(spec.id, "1", new AbortController().signal), [], {});
       await sandbox.close();

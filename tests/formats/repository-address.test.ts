@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { builtIns } from "../../adapters/built-ins.ts";
 import { placesOf } from "../../adapters/places.ts";
 import { defaultProjectSettings } from "../../core/contracts/projects/project.ts";
+import { onHostOf, resolveAddress } from "../../core/formats/linked-address.ts";
 
 const places = (settings) => placesOf(builtIns(), { ...defaultProjectSettings, name: "shop", ...settings });
 
@@ -61,4 +62,33 @@ test("a tracker shares the forge's server and token only where it is on that ser
     credential: "GITEA_TOKEN",
   });
   expect(() => tracker({ tracker: "gitea" })).toThrow("Nothing says which Gitea");
+});
+
+test.each([
+  ["https://example.com/team/shop.git", "../ui.git", "https://example.com/team/ui.git"],
+  ["https://example.com/team/shop.git", "../../../../other.test/x", "https://example.com/other.test/x"],
+  ["git@example.com:team/shop.git", "../../tools/ui", "git@example.com:tools/ui"],
+  ["ssh://git@example.com:2222/team/shop", "./ui", "ssh://git@example.com:2222/team/shop/ui"],
+  ["/repos/shop", "../ui", "/repos/ui"],
+  ["/repos/shop", "file:///repos/ui", "/repos/ui"],
+  ["https://example.com/team/shop.git", "/repos/ui", null],
+  ["https://example.com/team/shop.git", "file:///repos/ui", null],
+  ["/repos/shop", "ext::sh -c true", null],
+  ["/repos/shop", "--upload-pack=x:y", null],
+  ["/repos/shop", "", null],
+])("in %s, a submodule at %s is fetched from %s", (parent, address, expected) => {
+  expect(resolveAddress(parent, address)).toBe(expected);
+});
+
+test.each([
+  ["https://example.com/git/team/ui.git", "https://example.com/git/team/ui.git"],
+  ["http://me@EXAMPLE.com/git/team/ui", "https://example.com/git/team/ui"],
+  ["git@example.com:team/ui.git", "https://example.com/git/team/ui.git"],
+  ["ssh://git@example.com:2222/team/ui.git", "https://example.com/git/team/ui.git"],
+  ["https://example.com:8443/team/ui.git", null],
+  ["https://example.com.other.test/team/ui.git", null],
+  ["https://example.com@other.test/team/ui.git", null],
+  ["git@other.test:example.com/ui.git", null],
+])("for %s, the project's token goes to %s", (address, expected) => {
+  expect(onHostOf("https://example.com/git/team/shop.git", address)).toBe(expected);
 });

@@ -42,6 +42,10 @@ const components = {
     find: () => process.env.GITEA_BIN || findProgram("gitea"),
     remedy: "install Gitea, for example from conda-forge, or set GITEA_BIN",
   },
+  "git-lfs": {
+    find: () => findProgram("git-lfs"),
+    remedy: "install git-lfs",
+  },
   nginx: {
     find: () => process.env.NGINX_BIN || findProgram("nginx"),
     remedy: "install nginx, or set NGINX_BIN",

@@ -23,6 +23,9 @@ export const boxSpecSchema = z.object({
   baseBranch: z.string().optional(),
   /** What the workspace holds. */
   commit,
+  /** The tags, submodules and Git LFS objects of `commit` and of `base`, if they have any. They come from the `Source`. */
+  supplement: commit.optional(),
+  baseSupplement: commit.optional(),
   setup: z.array(z.string()),
   /** `setup` makes something of the project's source, so a prepared base from another commit has to be set up again. */
   setupBuildsSource: z.boolean().optional(),

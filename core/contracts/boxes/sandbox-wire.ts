@@ -5,11 +5,17 @@ import { boxSpecSchema, commandSchema } from "./box.ts";
 export const boxKindSchema = z.enum(["container", "process"]);
 export type BoxKindName = z.infer<typeof boxKindSchema>;
 
-export const startRequestSchema = z.object({ box: boxSpecSchema, command: commandSchema });
+/** With `ifKnown`, no new box is made. The reply is then `unknown`, and the spec should be sent with its supplements. */
+export const startRequestSchema = z.object({
+  box: boxSpecSchema,
+  command: commandSchema,
+  ifKnown: z.boolean().optional(),
+});
 
 /** `needs` is null once the command is accepted. Otherwise, upload those commits and ask again. */
 export const startReplySchema = z.object({
   needs: z.object({ want: z.array(z.string()), have: z.array(z.string()) }).nullable(),
+  unknown: z.boolean().optional(),
 });
 export type StartReply = z.infer<typeof startReplySchema>;
 

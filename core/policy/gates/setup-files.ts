@@ -17,7 +17,7 @@ const manifests = {
   dart: "pubspec.yaml pubspec.lock",
   swift: "Package.swift Package.resolved",
   cpp: "conanfile.* conan.lock vcpkg.json",
-  git: ".gitmodules",
+  git: ".gitmodules .gitattributes .lfsconfig",
   versions: ".tool-versions mise.toml .nvmrc .node-version .python-version .ruby-version",
 };
 

@@ -6,7 +6,7 @@ import { ticketLink } from "../../forge-text.ts";
 import { pullRequestBody } from "../../pull-body.ts";
 import { pullTemplate } from "../../pull-template.ts";
 import { knownSecrets } from "../../services.ts";
-import { restoreWork } from "../commits.ts";
+import { pushWork, restoreWork } from "../commits.ts";
 import type { Handler } from "../handler.ts";
 import { subjectFor } from "../subject.ts";
 import { answerComments } from "./answer-comments.ts";
@@ -14,14 +14,13 @@ import { postFindings } from "./findings.ts";
 
 export const publish: Handler<"publish"> = {
   async run(context, { commit, lease, holds }) {
-    const { db, forge, mirror, job } = context;
+    const { db, forge, job } = context;
     const branch = job.branch;
     await restoreWork(context);
     const secrets = await knownSecrets(context);
     try {
       // A branch that is already at the commit is up to date for git, whatever the lease.
-      if (!(await mirror.push(await forge.remote(), commit, `refs/heads/${branch}`, lease)))
-        return { end: "branch_moved" };
+      if (!(await pushWork(context, commit, lease))) return { end: "branch_moved" };
     } catch (error) {
       if (!(error instanceof Refusal && ["conflict", "too_large"].includes(error.code))) throw error;
       return { end: "refused", reason: redact(explain(error), secrets) };

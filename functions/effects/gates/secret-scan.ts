@@ -6,6 +6,7 @@ import { wasCut } from "../../../adapters/lines.ts";
 import { type ChangedFile, FEW } from "../../../core/policy/merging/change.ts";
 import { secretIn } from "../../../core/policy/secrets/secrets.ts";
 import type { EffectContext } from "../handler.ts";
+import { scanLfsObjects } from "./lfs-scan.ts";
 
 /** Formats that compress the text in them. */
 const packed =
@@ -19,10 +20,11 @@ export const fingerprint = (text: string): string =>
  * fingerprint, so that letting one through never lets a different one through.
  */
 export async function addedSecrets(
-  { mirror, job }: EffectContext,
+  context: EffectContext,
   secrets: string[],
   files: ChangedFile[],
 ): Promise<string[]> {
+  const { mirror, job } = context;
   const found = new Set<string>();
   const binaries = new Map<string, string>();
   // The history shows what a later commit removed. Only the net diff shows what a merge commit added.
@@ -37,14 +39,25 @@ export async function addedSecrets(
       if (wasCut(text)) found.add(`a line too long to be scanned in ${path} (${blob.slice(0, 8)})`);
     });
   }
+  const objects = await scanLfsObjects(context, secrets);
+  const asBaseHasIt = await filteredPaths(
+    mirror.dir,
+    job.base,
+    objects.map(({ path }) => path),
+  );
+  for (const { path, blob, kinds } of objects) {
+    for (const kind of kinds) found.add(`${kind} in ${path} (${blob.slice(0, 8)})`);
+    // Archives are expected where the team itself has put files in Git LFS, and nowhere else.
+    if (!asBaseHasIt.some((it) => it.path === path)) binaries.set(blob, path);
+  }
   for (const [blob, path] of binaries) {
     if (packed.test((await kindOfBlob(mirror, blob))?.mime ?? ""))
       found.add(`${path}, which is compressed and cannot be scanned (${blob.slice(0, 8)})`);
   }
-  // Boxes apply no filter, so a file that git-crypt should hide would be pushed in the clear.
+  // Boxes apply no filter but Git LFS, so a file that git-crypt should hide would be pushed in the clear.
   const written = files.filter(({ deleted }) => !deleted).map(({ path }) => path);
   for (const { path, filter } of await filteredPaths(mirror.dir, job.base, written)) {
-    found.add(`${path}, which is not stored through its ${filter} filter`);
+    if (filter !== "lfs") found.add(`${path}, which is not stored through its ${filter} filter`);
   }
   for (const path of await pathsEverAdded(mirror, job.base, job.head)) {
     const kind = secretIn(path, secrets);

@@ -1,3 +1,4 @@
+import { filesUnderLfs, heldObjects } from "../../../adapters/git/clone/lfs-objects.ts";
 import { eachPatchLine } from "../../../adapters/git/diffs.ts";
 import { kindOfBlob } from "../../../adapters/git/file-kinds.ts";
 import { wasCut } from "../../../adapters/lines.ts";
@@ -62,13 +63,17 @@ export async function saveWorkDiff(context: EffectContext, base: string, head: s
 
 /** New content for which git shows no lines. A picture, font or recording is one by both its name and its bytes. */
 export async function opaqueFiles(
-  { mirror }: EffectContext,
+  { mirror, job }: EffectContext,
   { base, head }: Sides,
   files: ChangedFile[],
 ): Promise<string[]> {
   const removed = new Set(
     files.flatMap(({ path, deleted }) => (deleted && base.entries.get(path)?.id) || []),
   );
+  const pointers = new Map(
+    (await filesUnderLfs(mirror, job.head)).map(({ path, pointer }) => [path, pointer]),
+  );
+  const objects = pointers.size > 0 ? await heldObjects(mirror) : null;
   const found: string[] = [];
   for (const { path, binary } of files) {
     const entry = head.entries.get(path);
@@ -80,10 +85,12 @@ export async function opaqueFiles(
     )
       continue;
     if (entry.mode === "160000") found.push(`${path} (a submodule's commits)`);
-    if (!binary) continue;
-    const kind = mediaName.test(path) ? await kindOfBlob(mirror, entry.id) : null;
+    const pointer = pointers.get(path);
+    if (!binary && !pointer) continue;
+    const content = pointer ? objects?.get(pointer.oid)?.blob : entry.id;
+    const kind = content && mediaName.test(path) ? await kindOfBlob(mirror, content) : null;
     if (!/^(?:image|font|audio|video)\/|fontobject|\/ogg/.test(kind?.mime ?? ""))
-      found.push(`${path} (binary to git)`);
+      found.push(`${path} (${pointer ? "in Git LFS" : "binary to git"})`);
   }
   return found;
 }

@@ -2,7 +2,7 @@ import type { BoxSpec } from "../../../core/contracts/boxes/box.ts";
 import type { Traffic } from "../../../core/contracts/boxes/network.ts";
 import { cacheKeyOf } from "../../../core/policy/boxes/cache-key.ts";
 import type { CommitCache } from "../../git/cache.ts";
-import { checkOut } from "../../git/workspace.ts";
+import { checkOut, type Revision } from "../../git/check-out.ts";
 import type { Progress } from "../../kind.ts";
 import { runSetup } from "../../setup.ts";
 import { SharedWork } from "../../shared-work.ts";
@@ -19,7 +19,7 @@ import type { UsableImage } from "./probe.ts";
 import { scrub } from "./scrub.ts";
 
 /** An image with a clone at `commit` on which `setup` has run, or the command that failed there. */
-type PreparedBase = ({ image: string; commit: string } | { failed: string }) & {
+type PreparedBase = (({ image: string } & Revision) | { failed: string }) & {
   /** The hosts that `setup` asked its proxy for. Null if the base was built without one. */
   traffic: Traffic | null;
 };
@@ -32,6 +32,7 @@ interface BaseRequest {
 }
 
 const commitLabel = "beeverforge.commit";
+const supplementLabel = "beeverforge.supplement";
 const reachedLabel = "beeverforge.reached";
 
 export class PreparedBases {
@@ -94,11 +95,16 @@ export class PreparedBases {
     progress.log(`Preparing a base from ${spec.base.slice(0, 12)}\n`);
     const name = temporaryName(daemon);
     const { limits } = spec;
+    const revision = { commit: spec.base, supplement: spec.baseSupplement };
     const plan = planOfBuilder(spec, learning);
     const traffic = seen ?? (plan.closed ? noTraffic() : null);
     try {
       // The image inherits the builder's labels.
-      const labels = { ...baseLabels(spec), [commitLabel]: spec.base };
+      const labels = {
+        ...baseLabels(spec),
+        [commitLabel]: spec.base,
+        [supplementLabel]: spec.baseSupplement ?? "",
+      };
       const network = dockerNetwork(plan);
       const builder = await startContainer(daemon, {
         name,
@@ -110,7 +116,7 @@ export class PreparedBases {
       });
       const workspace = workspaceOf(builder);
       await createFolders(builder);
-      await checkOut(workspace, spec.base, this.cache.pack(cacheKeyOf(spec), spec.base, null));
+      await checkOut(workspace, revision, progress, this.cache.pack(cacheKeyOf(spec), revision, null));
       if (spec.setup.length > 0) {
         const note = (list: keyof Traffic, host: string) => void (traffic && addTraffic(traffic, list, host));
         const made = await this.sidecars.start(
@@ -135,7 +141,7 @@ export class PreparedBases {
       await removeContainer(daemon.docker.getContainer(name));
     }
     await this.baseCache.dropSuperseded(daemon, spec);
-    return { image: `${repositoryOf(daemon)}:${key}`, commit: spec.base, traffic };
+    return { image: `${repositoryOf(daemon)}:${key}`, ...revision, traffic };
   }
 }
 
@@ -143,5 +149,8 @@ async function find(daemon: Daemon, tag: string): Promise<PreparedBase | null> {
   const labels = (await unlessAbsent(daemon.docker.getImage(tag).inspect()))?.Config.Labels ?? {};
   const commit = labels[commitLabel];
   const reached = labels[reachedLabel]?.split(" ").filter(Boolean);
-  return commit ? { image: tag, commit, traffic: reached ? { reached, blocked: [] } : null } : null;
+  const supplement = labels[supplementLabel] || undefined;
+  return commit
+    ? { image: tag, commit, supplement, traffic: reached ? { reached, blocked: [] } : null }
+    : null;
 }

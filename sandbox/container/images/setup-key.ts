@@ -13,6 +13,8 @@ export async function setupKey(
   credentialNames: string[],
 ): Promise<string> {
   const hash = createHash("sha256").update(JSON.stringify([cacheKeyOf(spec), imageId, spec.setup]));
+  // A base from before the repository's first tag, submodule or Git LFS file was set up without them.
+  if (spec.baseSupplement) hash.update("supplement\0");
   if (spec.setup.length > 0) {
     // This changes the key, so that no base is reused from a version whose shell ignored failures.
     hash.update("strict shell\0");

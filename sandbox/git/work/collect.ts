@@ -15,8 +15,9 @@ import {
   readable,
   sameEntry,
 } from "./entries.ts";
+import { withLfsContent } from "./lfs.ts";
 import { flattenNew, inspectNested, nestedOmissions } from "./nested.ts";
-import { overridden, stagedFromSetup } from "./overridden.ts";
+import { filtersOf, overridden, stagedFromSetup } from "./overridden.ts";
 import { findOversized } from "./oversize.ts";
 import { preparationOf, preparationScripts, trackedIgnoredScript, withoutInstalled } from "./preparation.ts";
 import { withoutSetup } from "./setup-lines.ts";
@@ -70,7 +71,9 @@ async function gather(view: View, commit: string, withAgentsGit: boolean): Promi
     answers = await view.ask({ laid, ...reading }, asIndexInfo(fittingPart(rescued)));
     own = await withoutSetup(view, changesIn(answers.own), setup);
   }
-  const { changes } = own;
+  const wanted = await filtersOf(view, own.changes);
+  const inLfs = new Set([...wanted].flatMap(([path, filter]) => (filter === "lfs" ? [path] : [])));
+  const changes = await withLfsContent(view, own.changes, inLfs);
   const taken = byPath(rescued ? fittingPart(rescued) : []);
   const nested = await inspectNested(view, [...submodules, ...preparation.repositories]);
   const ignored = new Set(namesIn(answers.trackedIgnored));
@@ -96,7 +99,7 @@ async function gather(view: View, commit: string, withAgentsGit: boolean): Promi
       ...nestedOmissions(nested, preparation.nested),
       ...named([...added.refused, ...listing.unreadable], leftOut.refused),
       ...named(await findSwallowed(view, listing, preparation, changes), leftOut.swallowed),
-      ...(await overridden(view, { listing, setup, changes, filters: linesIn(opened.filters) })),
+      ...(await overridden(view, { listing, setup, changes, wanted, filters: linesIn(opened.filters) })),
       ...named(withAgentsGit ? [] : [".git"], leftOut.brokenRepository),
     ],
     forced: changes

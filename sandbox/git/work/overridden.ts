@@ -1,5 +1,5 @@
 import { leftOut, type Omission } from "../../../core/formats/work-notes.ts";
-import { asNames, byPath, type Change, isAbsent, isFile } from "./entries.ts";
+import { asNames, byPath, type Change, GITLINK, isAbsent, isFile } from "./entries.ts";
 import { type Listing, overlookedIn } from "./snapshot.ts";
 import type { View } from "./view.ts";
 
@@ -7,8 +7,10 @@ interface WorkspaceState {
   listing: Listing;
   setup: Change[];
   changes: Change[];
-  /** Keys of the agent's git config, such as `filter.lfs.clean`. */
+  /** Keys of the agent's git config, such as `filter.git-crypt.clean`. */
   filters: string[];
+  /** The filter that each changed file's attributes ask for. */
+  wanted: Map<string, string>;
 }
 
 /** Lists edits to files that are marked assume-unchanged or skip-worktree. */
@@ -32,7 +34,11 @@ function modes({ listing, changes }: WorkspaceState): Omission[] {
 }
 
 /** Lists files that the agent staged just as `setup` left them. Usually it only ran `git add -A`. */
-export function stagedFromSetup({ listing, setup, changes }: Omit<WorkspaceState, "filters">): string[] {
+export function stagedFromSetup({
+  listing,
+  setup,
+  changes,
+}: Omit<WorkspaceState, "filters" | "wanted">): string[] {
   const [staged, changed] = [byPath(listing.index), byPath(changes)];
   return setup
     .filter(
@@ -51,15 +57,29 @@ async function conflicts(view: View, { listing, changes }: WorkspaceState): Prom
     .map(({ path }) => ({ path, reason: leftOut.unmerged }));
 }
 
-async function filtered(view: View, { filters, changes }: WorkspaceState): Promise<Omission[]> {
-  if (filters.length === 0) return [];
-  const { found } = await view.ask(
-    { found: "git check-attr -z --stdin filter" },
-    asNames(changes.filter(({ to }) => isFile(to)).map(({ path }) => path)),
+/** Maps each changed file that has a `filter` attribute to its value. */
+export async function filtersOf(view: View, changes: Change[]): Promise<Map<string, string>> {
+  const files = changes.filter(({ to }) => isFile(to)).map(({ path }) => path);
+  if (files.length === 0) return new Map();
+  const { found } = await view.ask({ found: "git check-attr -z --stdin filter" }, asNames(files));
+  const named = [...found.matchAll(/([^\0]+)\0filter\0([^\0]*)\0/g)].filter(
+    ([, , name]) => name !== "unspecified",
   );
-  return [...found.matchAll(/([^\0]+)\0filter\0([^\0]*)\0/g)].flatMap(([, path = "", name]) =>
-    filters.some((key) => key.startsWith(`filter.${name}.`)) ? [{ path, reason: leftOut.filtered }] : [],
-  );
+  return new Map(named.map(([, path = "", name = ""]) => [path, name]));
+}
+
+function filtered({ filters, wanted }: WorkspaceState): Omission[] {
+  return [...wanted]
+    .filter(([, name]) => name !== "lfs" && filters.some((key) => key.startsWith(`filter.${name}.`)))
+    .map(([path]) => ({ path, reason: leftOut.filtered }));
+}
+
+/** `git add -A` also undoes a submodule's move that was made only in the index. */
+function gitlinks({ listing, changes }: WorkspaceState): Omission[] {
+  const changed = byPath(changes);
+  return listing.modified
+    .filter(({ path, from, to }) => from.mode === GITLINK && to.mode === GITLINK && !changed.has(path))
+    .map(({ path }) => ({ path: `${path}/`, reason: leftOut.movedInIndex }));
 }
 
 /** Lists files whose state on disk differs from what git was told, so that the commit can follow only one. */
@@ -68,6 +88,7 @@ export async function overridden(view: View, state: WorkspaceState): Promise<Omi
     ...(await overlooked(view, state)),
     ...modes(state),
     ...(await conflicts(view, state)),
-    ...(await filtered(view, state)),
+    ...filtered(state),
+    ...gitlinks(state),
   ];
 }

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { Readable } from "node:stream";
 import { Refusal } from "../../../core/contracts/refusal.ts";
 import { type Shell, succeed } from "../../shell.ts";
+import { lfsFilters, quoted } from "../lfs-filters.ts";
 import { linesIn, word } from "./entries.ts";
 
 /**
@@ -48,6 +49,7 @@ mkdir -p "$GIT_DIR/info" "$scratch/objects/info"
 echo "$store/objects" >>"$scratch/objects/info/alternates"
 take() { [ ! -f "$1" ] || cp -p "$1" "$GIT_DIR/$2"; }
 printf '[core]\nhooksPath=/dev/null\nfsmonitor=\nbigFileThreshold=16m\n' >"$GIT_DIR/config"
+printf '[filter "lfs"]\nrequired\nclean=%s\n' ${quoted(JSON.stringify(lfsFilters.measuring))} >>"$GIT_DIR/config"
 echo 'ref: refs/heads/none' >"$GIT_DIR/HEAD"
 `;
 
@@ -87,7 +89,8 @@ const diskAlone = 'mkdir "$GIT_DIR/refs"; take "$store/index" index';
 /**
  * One working tree in a box, seen through a git directory that the factory made. That directory copies the index, refs
  * and ignore rules of the tree's `.git`, but none of its hooks, filters or other configuration. So git answers as it
- * would answer the agent, and runs nothing that the agent chose. The scripts also run in a project's own image, so they
+ * would answer the agent, and runs nothing that the agent chose. Its one filter is the factory's own, for Git LFS.
+ * The scripts also run in a project's own image, so they
  * use nothing but sh, coreutils and git.
  */
 export class View {
@@ -150,14 +153,14 @@ export class View {
   }
 
   /** Reads these blobs, and skips those that are binary or huge. */
-  async texts(ids: string[]): Promise<Map<string, string>> {
+  async texts(ids: string[], largest = LARGEST_READ_BYTES): Promise<Map<string, string>> {
     const texts = new Map<string, string>();
     if (ids.length === 0) return texts;
     const { sizes } = await this.ask({ sizes: "git cat-file --batch-check" }, [...new Set(ids)].join("\n"));
     let room = 8 * LARGEST_READ_BYTES;
     const wanted = linesIn(sizes).flatMap((line) => {
       const [id = "", type, size] = line.split(" ");
-      if (type !== "blob" || Number(size) > Math.min(room, LARGEST_READ_BYTES)) return [];
+      if (type !== "blob" || Number(size) > Math.min(room, largest)) return [];
       room -= Number(size);
       return [{ id, header: line.length + 1, size: Number(size) }];
     });

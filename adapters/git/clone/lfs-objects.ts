@@ -1,0 +1,130 @@
+import { createHash } from "node:crypto";
+import { type LfsPointer, POINTER_BYTES, pointerIn, pointerText } from "../../../core/formats/lfs-pointer.ts";
+import { lines } from "../history.ts";
+import { withIndex } from "../index-file.ts";
+import type { Mirror } from "../mirror.ts";
+import { git, gitBytes, gitOrNull, gitStream } from "../run.ts";
+
+// The mirror keeps each Git LFS object as a blob, so that it can be bundled, sent and scanned like any file. Its ref is
+// `refs/lfs/made/OID` if a job made it, in which case the server may lack it, or else `refs/lfs/fetched/OID`.
+
+export interface LfsObject extends LfsPointer {
+  blob: string;
+}
+
+export interface LfsFile extends LfsPointer {
+  path: string;
+}
+
+export const lfsRef = (origin: "made" | "fetched", oid: string): string => `refs/lfs/${origin}/${oid}`;
+
+export async function heldObjects(
+  { dir }: Mirror,
+  origin: "made/" | "" = "",
+): Promise<Map<string, LfsObject>> {
+  const format = "--format=%(refname:lstrip=3) %(objectname) %(objectsize)";
+  const listing = await git(dir, ["for-each-ref", format, `refs/lfs/${origin}`]);
+  return new Map(
+    [...listing.matchAll(/(\w+) (\w+) (\d+)/g)].map(([, oid = "", blob = "", size]) => [
+      oid,
+      { oid, blob, size: Number(size) },
+    ]),
+  );
+}
+
+export async function pointerTo({ dir }: Mirror, blob: string): Promise<LfsPointer> {
+  const hash = createHash("sha256");
+  let size = 0;
+  for await (const chunk of gitStream(dir, ["cat-file", "blob", blob])) {
+    hash.update(chunk);
+    size += chunk.length;
+  }
+  return { oid: hash.digest("hex"), size };
+}
+
+export function usesLfs(mirror: Mirror, commit: string): Promise<boolean> {
+  const args = ["grep", "-qF", "filter=lfs", commit, "--", ":(glob)**/.gitattributes"];
+  return mirror.remember([commit], "uses LFS", async () => (await gitOrNull(mirror.dir, args)) !== null);
+}
+
+/** Lists the files that the commit's attributes put in Git LFS. `pointer` is null for one that is stored as it is. */
+export async function filesUnderLfs(
+  mirror: Mirror,
+  commit: string,
+): Promise<{ path: string; mode: string; id: string; bytes: number; pointer: LfsPointer | null }[]> {
+  if (!(await usesLfs(mirror, commit))) return [];
+  const { dir } = mirror;
+  const listing = await git(dir, ["ls-tree", "-r", "-l", "-z", commit]);
+  const all = [...listing.matchAll(/(100\d+) blob (\w+) +(\d+)\t([^\0]+)\0/g)].map(
+    ([, mode = "", id = "", bytes, path = ""]) => ({ path, mode, id, bytes: Number(bytes) }),
+  );
+  const input = all.map(({ path }) => `${path}\0`).join("");
+  const attributes = await withIndex(dir, commit, (env) =>
+    git(dir, ["check-attr", "--cached", "-z", "--stdin", "filter"], { env, input }),
+  );
+  const fields = attributes.split("\0");
+  const files = all.filter((_, at) => fields[at * 3 + 2] === "lfs");
+  const small = files.filter(({ bytes }) => bytes < POINTER_BYTES);
+  const contents = await gitBytes(dir, ["cat-file", "--batch=-"], {
+    input: lines(small.map(({ id }) => id)),
+  });
+  const pointers = new Map<string, LfsPointer | null>();
+  let at = 0;
+  for (const { id, bytes } of small) {
+    pointers.set(id, pointerIn(contents.toString("latin1", at + 2, at + 2 + bytes)));
+    at += bytes + 3;
+  }
+  return files.map((file) => ({ ...file, pointer: pointers.get(file.id) ?? null }));
+}
+
+/** Lists the commit's pointers that a clone replaces by their content. `settings` are those of `.lfsconfig`. */
+export async function wantedFiles(
+  mirror: Mirror,
+  commit: string,
+  settings: Map<string, string>,
+): Promise<LfsFile[]> {
+  async function matching(setting: string): Promise<Set<string> | null> {
+    const patterns = settings.get(setting)?.split(",").filter(Boolean);
+    if (!patterns?.length) return null;
+    const args = [
+      "--work-tree=.",
+      "ls-files",
+      "-z",
+      "-c",
+      "-i",
+      ...patterns.map((it) => `--exclude=${it.trim()}`),
+    ];
+    const env = { GIT_DIR: mirror.dir };
+    const listing = await withIndex(mirror.dir, commit, (index) =>
+      git(mirror.dir, args, { env: { ...env, ...index } }),
+    );
+    return new Set(listing.split("\0"));
+  }
+  const [included, excluded] = [await matching("lfs.fetchinclude"), await matching("lfs.fetchexclude")];
+  return (await filesUnderLfs(mirror, commit)).flatMap(({ path, pointer }) =>
+    pointer && pointer.size > 0 && (included?.has(path) ?? true) && !excluded?.has(path)
+      ? [{ path, ...pointer }]
+      : [],
+  );
+}
+
+/** The id that git gives a pointer. */
+export function pointerId(pointer: LfsPointer): string {
+  const text = pointerText(pointer);
+  return createHash("sha1").update(`blob ${text.length}\0${text}`).digest("hex");
+}
+
+/** Lists the objects that jobs made and that a commit after `base`, up to `head`, points to. */
+export async function madeBetween(
+  mirror: Mirror,
+  base: string,
+  head: string,
+): Promise<(LfsObject & LfsFile)[]> {
+  const made = new Map([...(await heldObjects(mirror, "made/")).values()].map((it) => [pointerId(it), it]));
+  if (made.size === 0) return [];
+  const listing = await git(mirror.dir, ["rev-list", "--objects", head, `^${base}`]);
+  return [...listing.matchAll(/^(\w{40}) (.+)$/gm)].flatMap(([, id = "", path = ""]) => {
+    const object = made.get(id);
+    return object ? [{ ...object, path }] : [];
+  });
+}

@@ -1,0 +1,98 @@
+import { execFileSync } from "node:child_process";
+import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { beforeAll, expect, test } from "vitest";
+import { objectPath } from "../../core/formats/lfs-pointer.ts";
+import { describeWith } from "../support/components.ts";
+import { sharedFactory } from "../support/factory.ts";
+import { commitInLfs, link, oidOf, pointerOf } from "../support/linked.ts";
+import { createRepository, repositoryAt } from "../support/repository.ts";
+
+describeWith(["git-lfs"], "repositories with tags, submodules and Git LFS", () => {
+  const factory = sharedFactory();
+  // Every job here runs for a user who has this setting.
+  beforeAll(() => writeFileSync(join(factory.dir, ".gitconfig"), "[safe]\nbareRepository = explicit\n"));
+  const failures = async ({ name }) => (await factory.cli(["doctor", name])).stdout;
+
+  test("what a clone would lack is named before any pass, and the card then merges", async () => {
+    const shop = await factory.project({
+      manifest: {
+        validate: { test: "git describe --tags && grep -q library lib/l.txt && grep -q large old.bin" },
+      },
+      agent: {
+        implement:
+          "head -c 5000000 /dev/zero >zeros.bin; echo fresh | gzip -n >new.bin; echo larger >old.bin",
+      },
+    });
+    const lib = createRepository(join(factory.dir, "lib"), { "l.txt": "library\n" });
+    commitInLfs(shop.repo, "*.bin", { "old.bin": "large\n" });
+    link(shop.repo, "lib", "../lib", lib.tip());
+    shop.repo.git("tag", "v1.0.0");
+    const object = join(shop.repo.path, ".git/lfs/objects", objectPath(oidOf("large\n")));
+    for (const path of [object, lib.path]) renameSync(path, `${path}-away`);
+
+    const card = await shop.card();
+    for (const [path, named] of [
+      [object, /Git LFS object of old\.bin could not be fetched.*git lfs push --all/s],
+      [lib.path, /submodule lib could not be fetched from .*correct \.gitmodules/s],
+    ]) {
+      const { wait } = await card.waitsOn("error");
+      expect(wait.message).toMatch(named);
+      expect(await failures(shop)).toMatch(named);
+      expect(shop.agent.launches()).toEqual([]);
+      renameSync(`${path}-away`, path);
+      await card.answer("resume");
+    }
+
+    expect(JSON.stringify(await card.waitsOn("merge"))).toContain("new.bin (in Git LFS)");
+    expect(shop.agent.launches()).toEqual(["implement"]);
+    await card.answer("merge");
+    await card.ends("done");
+    expect(shop.repo.show("old.bin")).toBe(pointerOf("larger\n"));
+    expect(shop.repo.onDisk("old.bin")).toBe("larger\n");
+    expect(shop.repo.git("lfs", "fsck")).toContain("OK");
+  });
+
+  test("a secret in a Git LFS file stays here, and the repaired file outlives the mirror", async () => {
+    const leaked = `token=ghp_${"aB3dE5gH7jK9".repeat(3)}\n`;
+    const shop = await factory.project({
+      manifest: { recovery_max_attempts: 0 },
+      agent: { implement: `printf '${leaked}' >data.csv`, repair: "echo clean >data.csv; touch broken" },
+    });
+    commitInLfs(shop.repo, "*.csv", {});
+    const bare = repositoryAt(`${shop.repo.path}.git`);
+    shop.repo.git("clone", "--quiet", "--bare", ".", bare.path);
+    await factory.act("project.set", { name: shop.name, repo: bare.path });
+    const card = await shop.card();
+    expect((await card.waitsOn("secret")).wait.message).toMatch(/token in data\.csv/i);
+    await card.answer("resume");
+    await card.waitsOn("gates");
+    for (const mirror of factory.cachesOf(shop.name).mirrors) rmSync(mirror, { recursive: true });
+
+    const { branch } = await card.act("card.take");
+    expect(bare.show("data.csv", branch)).toBe(pointerOf("clean\n"));
+    const stored = (content) => bare.onDisk(`lfs/objects/${objectPath(oidOf(content))}`);
+    expect([stored("clean\n"), stored(leaked)]).toEqual(["clean\n", null]);
+  });
+
+  test("a SHA-256 repository and a blobless clone each get their own remedy", async () => {
+    const add = (repo) => factory.act("project.add", { name: "odd", repo, box: "process", command: "true" });
+    const modern = repositoryAt(join(factory.dir, "modern"));
+    mkdirSync(modern.path);
+    modern.git("init", "--quiet", "--object-format=sha256", "--initial-branch=main");
+    modern.commit({ "a.txt": "1" });
+    await expect(add(modern.path)).rejects.toMatchObject({
+      message: expect.stringContaining("is a SHA-256 repository"),
+    });
+
+    const whole = createRepository(join(factory.dir, "whole"), { "a.txt": "1" });
+    whole.commit({ "a.txt": "2" });
+    whole.git("config", "uploadpack.allowFilter", "true");
+    const partial = join(factory.dir, "partial");
+    whole.git("clone", "--quiet", "--filter=blob:none", `file://${whole.path}`, partial);
+    const { message, remedy } = await add(partial).catch((error) => error);
+    expect(message).toContain("is a partial clone");
+    execFileSync("sh", ["-c", remedy.replace("Run this there: ", "")], { cwd: partial, stdio: "pipe" });
+    await add(partial);
+  });
+});
