@@ -28,7 +28,8 @@ export function giteaForge(context: ProjectContext): Forge {
   const { rest } = connection;
 
   return pullsForge(context, connection, {
-    gitAuthorization: (token) => `token ${token}`,
+    // Its Git LFS server takes a token only in this form.
+    gitAuthorization: (token) => `Basic ${btoa(`${token}:x-oauth-basic`)}`,
     recent: { sort: "recentupdate", limit: 20 },
     deployments: async () => [],
     lines: giteaLines(connection),

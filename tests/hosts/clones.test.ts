@@ -61,7 +61,7 @@ onHost("gitea", "submodules and Git LFS", (world) => {
         },
         agent: {
           implement: `git -C lib fetch; git -C lib checkout -q origin/main; echo ${model} >model.bin
-            grep -rlF -e ${host.tokens.factory} -e extraHeader . "$HOME" >"$DIR/tokens" || :`,
+            grep -rlF -e ${host.tokens.factory} -e ${btoa(`${host.tokens.factory}:x-oauth-basic`)} . "$HOME" >"$DIR/tokens" || :`,
         },
         settings: { author: "Shop Bot <factory@example.test>", signingKey: "SIGNING_KEY" },
       });
@@ -80,13 +80,13 @@ onHost("gitea", "submodules and Git LFS", (world) => {
       expect(shop.agent.launches()).toEqual([]);
       await lib.call("PUT", "/collaborators/factory", { permission: "read" });
       await card.answer("resume");
-      await card.waitsOn("merge");
+      const { head } = await card.waitsOn("merge");
       await card.answer("merge");
       await card.ends("done");
 
       const clone = shop.fetched();
       serverKey.verify(clone, "commit", "main");
-      key.verify(clone, "commit", "main^2");
+      expect((await repo.call("GET", `/git/commits/${head}`)).commit.verification.verified).toBe(true);
       expect(clone.git("rev-parse", "main:lib")).toBe(second);
       expect([clone.show("model.bin"), oidOf(clone.onDisk("model.bin"))]).toEqual([
         pointerOf(`${model}\n`),

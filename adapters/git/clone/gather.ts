@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { short } from "../../../core/contracts/card.ts";
 import { Refusal } from "../../../core/contracts/refusal.ts";
 import { maskAddress } from "../../../core/formats/address-secrets.ts";
+import { folderIn } from "../../../core/formats/linked-address.ts";
 import { shownPath } from "../../../core/formats/work-notes.ts";
 import type { Remote } from "../../../core/ports/forge.ts";
 import type { Mirror } from "../mirror.ts";
@@ -159,11 +160,15 @@ export class Gathering {
     if (missing.length === 0) return wanted;
     const paths = missing.slice(0, MOST_NAMED).map(({ path }) => shownPath(posix.join(place.path, path)));
     const more = missing.length > MOST_NAMED ? ` and ${missing.length - MOST_NAMED} more files` : "";
+    const upload = "Upload it from a clone that has it, with: git lfs push --all origin";
+    const remedy = /auth|credential|denied|forbidden/i.test(said ?? "")
+      ? "Give the factory the right to read from that Git LFS server."
+      : `${upload}${folderIn(place.remote.url) ? "\nIf that folder is itself a clone, run this there: git lfs fetch" : ""}`;
     this.#lacks(
       new Refusal(
         "not_found",
         `The Git LFS object of ${paths.join(", ")}${more} could not be fetched from ${maskAddress(place.remote.url)}.${said ? `\nGit LFS says: ${said}` : ""}`,
-        "Upload it from a clone that has it, with: git lfs push --all origin\nIf the project's repository is itself a clone, run git lfs fetch there. To do without the file, name it under lfs.fetchexclude in .lfsconfig.",
+        `${remedy}\nTo do without the file, name it under lfs.fetchexclude in .lfsconfig.`,
       ),
     );
     const lacking = new Set(missing);
