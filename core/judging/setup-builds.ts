@@ -5,12 +5,15 @@ import { nameOf, type Snapshot } from "./snapshot.ts";
 
 /** These programs build nothing from a file's content, or only start commands that are checked themselves. */
 const harmless =
-  /^(?:echo|printf|true|false|:|test|\[|exit|set|export|cd|pwd|ls|mkdir|touch|ln|chmod|rm|sleep|date|which|command|dirname|for|curl|wget|git|apt-get|corepack|husky|lefthook|simple-git-hooks|pre-commit|patch-package|(?:ba|da)?sh|source|\.|.*\.sh)$/;
+  /^(?:echo|printf|true|false|:|test|\[|exit|set|export|cd|pwd|ls|mkdir|touch|ln|chmod|rm|sleep|date|which|command|dirname|for|curl|wget|apt-get|corepack|husky|lefthook|simple-git-hooks|pre-commit|patch-package|(?:ba|da)?sh|source|\.|.*\.sh)$/;
 const copies = /^(?:cp|mv|cat|tee|sed|grep|tar|unzip)$/;
 const packageManager =
   /^(?:npm|npx|pnpm|yarn|bun|pip[\d.]*|python[\d.]*|uvx?|poetry|pdm|pipenv|cargo|go|bundle|composer|mvnw?|dotnet|mix|playwright)$/;
 const fetches =
   /^(?:ci|i|install|add|sync|venv|ensurepip|fetch|download|restore|config|deps\.get|dependency:go-offline|husky)$/;
+/** Python's build plugins that take the project's version from its tags, even for an editable install. */
+const versionFromTags =
+  /setuptools.scm|hatch-vcs|versioneer|versioningit|dynamic-versioning|git-versioning|source\s*=\s*"scm"/;
 const nativeSource = /^(?!(?:tests?|docs?|examples?)\/).*\.(?:pyx|c|cc|cpp|rs)$/;
 
 /** Whether a package manager's command copies or compiles the project itself. An editable install only points to it. */
@@ -29,6 +32,7 @@ function installsProject(words: string[], tree: Snapshot): boolean {
 function builds(words: string[], tree: Snapshot, scripts: string[]): boolean {
   const [program = "", ...rest] = words;
   const name = nameOf(program);
+  if (name === "git") return rest.includes("describe") || rest.includes("tag");
   if (harmless.test(name) || (name === "env" && rest.length <= 1)) return false;
   if (/^g?make$/.test(name)) return !rest.some((goal) => /^(?:deps|setup|bootstrap)$/.test(goal));
   if (copies.test(name)) {
@@ -52,5 +56,10 @@ function builds(words: string[], tree: Snapshot, scripts: string[]): boolean {
 export async function setupBuildsSource(tree: Snapshot, setup: string[]): Promise<boolean> {
   const reach = await Reach.of(tree, setup);
   const scripts = [...reach.scripts.values()].flatMap((names) => [...names]);
-  return reach.commands.some((words) => builds(words, tree, scripts));
+  if (reach.commands.some((words) => builds(words, tree, scripts))) return true;
+  if (!reach.commands.flat().some((word) => /^(?:pip[\d.]*|uv|poetry|pdm)$/.test(nameOf(word)))) return false;
+  const settings = await tree.texts(
+    tree.paths((path) => /^(?:pyproject\.toml|setup\.(?:py|cfg))$/.test(nameOf(path))),
+  );
+  return settings.some((text) => versionFromTags.test(text));
 }

@@ -3,7 +3,7 @@ import type { BoxSpec } from "../../core/contracts/boxes/box.ts";
 import { supplementParts as parts, submoduleFields } from "../../core/contracts/boxes/supplement.ts";
 import type { Progress } from "../kind.ts";
 import { succeed } from "../shell.ts";
-import { lfsFilters, quoted } from "./lfs-filters.ts";
+import { lfsAlias, lfsFilters, quoted } from "./lfs-filters.ts";
 import type { Workspace } from "./work/view.ts";
 
 // These scripts also run in a project's own image, so they use nothing but sh, coreutils, grep and git.
@@ -49,6 +49,7 @@ provide_lfs() {
   else
     git config filter.lfs.clean ${quoted(lfsFilters.clean)}
     git config filter.lfs.smudge ${quoted(lfsFilters.smudge)}
+    git config alias.lfs ${quoted(lfsAlias)}
   fi
 }
 
@@ -90,6 +91,8 @@ const checkOutSubmodules = eachSubmodule(
   cd "$tree"
   origin=$store/remotes/$gitDir.git
   mkdir -p "./$path" "$origin/refs" "$origin/objects/info"
+  # Where case is ignored, a link whose name differs only in that could lead into a git directory.
+  case $(cd "./$path" && pwd -P)/ in "$(pwd -P)"/.git/*) continue ;; "$(pwd -P)"/?*) ;; *) continue ;; esac
   echo "$store/objects" >"$origin/objects/info/alternates"
   echo "ref: refs/heads/$branch" >"$origin/HEAD"
   part "$new" "${parts.refs}/$number" >"$origin/packed-refs"

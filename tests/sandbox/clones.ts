@@ -151,7 +151,7 @@ export function cloneSuite(kind) {
       "lfs/empty": "",
     });
     repo.commit({ "lfs/far": "not fetched\n", ".lfsconfig": "[lfs]\nfetchexclude = lfs/far\n" });
-    const setup = ["! command -v git-lfs || { git lfs install; git lfs pull; }"];
+    const setup = ["git lfs install", "git lfs pull"];
     const start = await run("touch lfs/*; cat lfs/kept lfs/far; git status --short", { setup });
     expect(start.stdout).toBe(`${binary.toString("latin1")}${pointerOf("not fetched\n")}\n`);
     expect(await sandbox.box.collect(start.spec.id)).toBeNull();

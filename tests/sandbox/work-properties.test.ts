@@ -5,8 +5,9 @@ import { Readable } from "node:stream";
 import fc from "fast-check";
 import { afterAll, expect, test } from "vitest";
 import { noNotes, notesIn } from "../../core/formats/work-notes.ts";
+import { checkOut } from "../../sandbox/git/check-out.ts";
 import { gitIdentity } from "../../sandbox/git/environment.ts";
-import { checkOut, collectWork, markPrepared } from "../../sandbox/git/workspace.ts";
+import { collectWork, markPrepared } from "../../sandbox/git/workspace.ts";
 import { hostShell } from "../../sandbox/shell.ts";
 import { scratchFolder, sourceRepository } from "../support/boxes.ts";
 import {
@@ -35,7 +36,7 @@ async function outcomeOf(session) {
   const env = { PATH: process.env.PATH, HOME, TMPDIR: root, ...gitIdentity };
   const run = (script) => spawnSync("sh", ["-c", script], { cwd: tree, env, encoding: "utf8" });
   const workspace = { shell: hostShell, tree, store };
-  await checkOut(workspace, source.base, Readable.from([pack]));
+  await checkOut(workspace, { commit: source.base }, { log() {} }, Readable.from([pack]));
   run(setup);
   await markPrepared(workspace);
   run(scriptOf(session));

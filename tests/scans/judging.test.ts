@@ -550,6 +550,8 @@ test.each([
   ["cp package.json dist/", {}, true],
   ["cp .env.example .env && cd api && uv venv && .venv/bin/python -m pip install pytest", {}, false],
   ["cargo fetch", {}, false],
+  ["git submodule update --init", {}, false],
+  ['echo "$(git describe --tags)" >VERSION', {}, true],
   ["make", {}, true],
 ])(
   "whether the setup %j, with the scripts %j, builds the project's source: %s",
@@ -558,3 +560,14 @@ test.each([
     expect(await setupBuildsSource(await Snapshot.of([entry], async (ids) => ids), [setup])).toBe(builds);
   },
 );
+
+test.each([
+  ['requires = ["setuptools-scm"]', true],
+  ['requires = ["setuptools"]', false],
+])("whether an editable install with %s is made again for other tags: %s", async (id, builds) => {
+  const tree = await Snapshot.of(
+    [{ path: "pyproject.toml", mode: "100644", id, bytes: 1 }],
+    async (ids) => ids,
+  );
+  expect(await setupBuildsSource(tree, ["pip install -e ."])).toBe(builds);
+});
