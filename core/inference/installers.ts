@@ -25,7 +25,10 @@ export const needsCorepack = (texts: Map<string, string>): boolean =>
 export const isInstallerFile = (path: string): boolean =>
   /^(package\.json|pnpm-lock\.yaml|\.yarnrc\.yml)$/.test(path);
 
-const withNpm = (name: string): string => `npm install --global --prefix ~/.local ${name}`;
+/** With another prefix, npm would look there for the machine's settings, and lose its registry and certificates. */
+export const NPM_IN_HOME = '--prefix ~/.local --globalconfig "$(npm config get globalconfig)"';
+
+const withNpm = (name: string): string => `npm install --global ${NPM_IN_HOME} ${name}`;
 
 /**
  * Setup lines for the programs that these commands call and do not install. Each line does nothing where its

@@ -169,7 +169,7 @@ test("a package manager is installed only where the box may lack it", () => {
   const pnpm = { ...withNode({ packageManager: "pnpm@9.1.0+sha512.ab" }), "pnpm-lock.yaml": "" };
   expect(commandsOf(infer(pnpm))[0]).toBe("pnpm install --frozen-lockfile");
   expect(commandsOf(infer({ ...pnpm, ".nvmrc": "20" }))[0]).toBe(
-    "command -v pnpm || npm install --global --prefix ~/.local pnpm@9.1.0",
+    'command -v pnpm || npm install --global --prefix ~/.local --globalconfig "$(npm config get globalconfig)" pnpm@9.1.0',
   );
   expect(inCi(["pnpm test"], { versions: [setUp("pnpm", "8")] }, "own").setup[0].command).toMatch(/pnpm@8$/);
   expect(inCi(["pipx install poetry", "poetry run pytest"], {}).setup).toEqual([]);

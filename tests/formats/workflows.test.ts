@@ -257,7 +257,7 @@ jobs:
     });
     expect(draft.env).toEqual({ DATABASE_URL: "postgresql://me:pass@localhost:5432/none", SKIP_CHECK: "1" });
     expect(draft.setup).toEqual([
-      "command -v pnpm || npm install --global --prefix ~/.local pnpm@9",
+      'command -v pnpm || npm install --global --prefix ~/.local --globalconfig "$(npm config get globalconfig)" pnpm@9',
       "pnpm install",
     ]);
     expect(draft.image).toBe("node:22");

@@ -1,4 +1,5 @@
 import { parse, type Statement } from "unbash";
+import { NPM_IN_HOME } from "../installers.ts";
 import { UNKNOWN } from "./expressions.ts";
 import { Text } from "./source.ts";
 
@@ -54,6 +55,7 @@ const rewrites: [RegExp, string][] = [
     "true",
   ],
   [/^npm \w+ \S+ --prefix \S+ (pnpm|bun)@\S+$/, "command -v $1 || $&"],
+  [/(?<=\bnpm .{0,200})--prefix ~\/\.local(?!\S)/, NPM_IN_HOME],
   // A gate's edits are undone anyway. An agent runs the gates too, and would lose its work to this.
   [/^( *)git (?:checkout(?: --)? \.|restore \.|reset --hard)$/gm, "$1true"],
   // A build scan is published.
