@@ -30,8 +30,9 @@ interface ContainerPlan {
 
 export function resourceLimits(daemon: Daemon, { cpus, memoryMb, processes }: BoxSpec["limits"]): HostConfig {
   const memory = memoryMb * 1024 * 1024;
-  // Docker refuses a limit above the number of CPUs that it has.
-  const NanoCpus = Math.round(Math.min(cpus, daemon.engine.NCPU) * 1e9);
+  // Docker refuses a limit above the number of CPUs that it has, or one that it cannot enforce. Zero means none.
+  const { NCPU, CpuCfsQuota } = daemon.engine;
+  const NanoCpus = CpuCfsQuota ? Math.round(Math.min(cpus, NCPU) * 1e9) : 0;
   return { NanoCpus, Memory: memory, MemorySwap: memory, PidsLimit: processes };
 }
 

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type Docker from "dockerode";
 import { z } from "zod";
+import type { Check } from "../../core/contracts/projects/check.ts";
 import { explain, Refusal } from "../../core/contracts/refusal.ts";
 import { readRecord, writeRecord } from "../files.ts";
 import { findEndpoint } from "./endpoint.ts";
@@ -12,6 +13,10 @@ const answerMs = 15_000;
 
 const engineSchema = z.object({
   NCPU: z.number(),
+  /** False where the kernel lacks that controller or has not handed it to Docker, as without root or on some NAS. */
+  CpuCfsQuota: z.boolean().default(true),
+  MemoryLimit: z.boolean().default(true),
+  PidsLimit: z.boolean().default(true),
   Architecture: z.string(),
   OperatingSystem: z.string(),
   SecurityOptions: z.array(z.string()).nullish(),
@@ -99,6 +104,19 @@ export class DaemonLink {
     writeRecord(file, id);
     return id;
   }
+}
+
+export function checkDaemon({ description, engine }: Daemon): Check {
+  const limits = { CPU: engine.CpuCfsQuota, memory: engine.MemoryLimit, processes: engine.PidsLimit };
+  const lacking = Object.entries(limits).flatMap(([name, applies]) => (applies ? [] : name));
+  if (lacking.length === 0) return { name: "Docker", status: "ok", message: `${description} answers.` };
+  return {
+    name: "Docker",
+    status: "warning",
+    message: `${description} answers, but cannot limit a box's ${lacking.join(" or ")}. Boxes run without that limit.`,
+    remedy:
+      "Enable the cgroup controllers cpu, memory and pids. For rootless Docker, delegate them to its user.",
+  };
 }
 
 export function hasStatus(error: unknown, status: number): boolean {

@@ -23,7 +23,7 @@ import {
   startContainer,
   workspaceOf,
 } from "./containers.ts";
-import { DaemonLink, hasStatus, unlessAbsent } from "./daemon.ts";
+import { checkDaemon, DaemonLink, hasStatus, unlessAbsent } from "./daemon.ts";
 import { containerDiskUse } from "./disk-use.ts";
 import { containerShell } from "./exec.ts";
 import { checkFirewall } from "./firewall/bare-network.ts";
@@ -68,7 +68,8 @@ export function containerKind(options: ContainerKindOptions): BoxKind {
   const boxSidecars = new BoxSidecars(sidecars, options.onGateway);
   const baseCache = new BaseCache(join(stateDir, "bases"));
   const bases = new PreparedBases(cache, sidecars, baseCache);
-  const projectImages = new ProjectImages(cache);
+  const checkouts = join(stateDir, "builds");
+  const projectImages = new ProjectImages(cache, images, checkouts);
   const runSecrets = new RunSecrets();
   const oomKilled = new WeakSet<Run>();
   const trials = new ToolTrials();
@@ -89,6 +90,7 @@ export function containerKind(options: ContainerKindOptions): BoxKind {
 
   return {
     recover() {
+      rmSync(checkouts, { recursive: true, force: true });
       // A crash may have left a builder running, and connecting removes it. Start-up does not wait for Docker.
       if (existsSync(boxesFolder)) link.get().catch(() => {});
     },
@@ -223,7 +225,7 @@ export function containerKind(options: ContainerKindOptions): BoxKind {
       const checks: Check[] = [];
       try {
         const daemon = await link.reach();
-        checks.push({ name: "Docker", status: "ok", message: `${daemon.description} answers.` });
+        checks.push(checkDaemon(daemon));
         checks.push(await checkFirewall(daemon));
         checks.push(await images.check(daemon, image));
       } catch (error) {

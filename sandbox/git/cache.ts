@@ -120,11 +120,11 @@ export class CommitCache {
     return outputOf(script, [this.gitDir(key), revisions]);
   }
 
-  /** Streams a commit's files as a tar archive, including those that .gitattributes marks `export-ignore`. */
-  archive(key: string, commit: string): Readable {
-    const script = `mkdir -p "$1/info" && echo '* -export-ignore -export-subst' >"$1/info/attributes.$$" &&
-      mv "$1/info/attributes.$$" "$1/info/attributes" && git --git-dir="$1" -c tar.umask=022 archive "$2^{tree}"`;
-    return outputOf(script, [this.gitDir(key), commit]);
+  /** A file of a commit, or null if there is none. A link is followed as long as it stays in the commit. */
+  async text(key: string, commit: string, path: string): Promise<string | null> {
+    const script = `printf '%s\\n' "$2" | git --git-dir="$1" cat-file --batch --follow-symlinks`;
+    const result = await hostShell(script, [this.gitDir(key), `${commit}:${path}`]);
+    return /^\w+ blob \d+\n(.*)\n$/s.exec(succeed(result, `read ${path}`).toString())?.[1] ?? null;
   }
 
   async files(key: string, commit: string): Promise<{ path: string; type: string; id: string }[]> {

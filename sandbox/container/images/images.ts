@@ -18,7 +18,8 @@ const eventSchema = z.object({
   stream: z.string().optional(),
   status: z.string().optional(),
   id: z.string().optional(),
-  progress: z.string().optional(),
+  errorDetail: z.object({ message: z.string().optional() }).nullish(),
+  /** Deprecated for `errorDetail`. */
   error: z.string().optional(),
 });
 
@@ -135,11 +136,16 @@ async function pull(daemon: Daemon, name: string, progress: Progress): Promise<v
 async function report(events: NodeJS.ReadableStream, { log, signal }: Progress): Promise<void> {
   // After a failure nothing reads the stream, and an unhandled abort would then crash the process.
   const lines = createInterface({ input: addAbortSignal(signal, events as Readable) }).on("error", () => {});
+  // A layer repeats its status with each bit of progress.
+  const statuses = new Map<string, string>();
   for await (const line of lines) {
     if (!line.trim()) continue;
-    const { stream, status, id, progress, error } = eventSchema.parse(JSON.parse(line));
-    if (error) throw new Error(error);
+    const { stream, status, id = "", errorDetail, error } = eventSchema.parse(JSON.parse(line));
+    if (errorDetail || error) throw new Error(errorDetail?.message || error || "Docker gave no reason");
     if (stream) log(stream);
-    else if (status && !progress) log(`${id ? `${id}: ` : ""}${status}\n`);
+    else if (status && statuses.get(id) !== status) {
+      statuses.set(id, status);
+      log(`${id && `${id}: `}${status}\n`);
+    }
   }
 }

@@ -1,13 +1,25 @@
 import { hash } from "node:crypto";
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { Readable } from "node:stream";
+import { text } from "node:stream/consumers";
+import tar from "tar-stream";
 import type { BoxSpec } from "../../../core/contracts/boxes/box.ts";
 import { explain, Refusal } from "../../../core/contracts/refusal.ts";
+import { type ClassicBuild, forClassicBuilder } from "../../../core/formats/dockerfile/classic.ts";
+import type { Settings } from "../../../core/formats/dockerfile/stages.ts";
 import { cacheKeyOf } from "../../../core/policy/boxes/cache-key.ts";
+import { removeFolder } from "../../files.ts";
 import type { CommitCache } from "../../git/cache.ts";
+import { checkOut } from "../../git/check-out.ts";
 import type { Progress } from "../../kind.ts";
 import { SharedWork } from "../../shared-work.ts";
+import { hostShell } from "../../shell.ts";
 import { type Daemon, unlessAbsent } from "../daemon.ts";
 import { withOpenNetwork } from "../firewall/bare-network.ts";
-import { buildImage, tagsOf } from "./images.ts";
+import { dockerfileName, packContext } from "./build-context.ts";
+import { buildImage, type Images, tagsOf } from "./images.ts";
+import { type Recipe, readRecipe } from "./recipe.ts";
 
 const keptPerProject = 3;
 
@@ -17,44 +29,49 @@ const repositoryOf = (daemon: Daemon, cacheKey: string): string =>
   `${daemon.prefix}-built-${digest(cacheKey)}`;
 const STEPS = "-steps";
 
-/** Images built from a project's own Dockerfile. Only the base branch's is ever built. */
+const architectures: Record<string, string> = { x86_64: "amd64", aarch64: "arm64" };
+
+/** Images built from a project's own Dockerfile or devcontainer.json. Only the base branch's is ever built. */
 export class ProjectImages {
   private readonly builds = new SharedWork<void>();
 
-  constructor(private readonly cache: CommitCache) {}
+  constructor(
+    private readonly cache: CommitCache,
+    private readonly images: Images,
+    /** Holds a checkout for each build that is under way. */
+    private readonly checkouts: string,
+  ) {}
 
   /** Returns the image's name. Docker's cache gives the same image unless a file that it copies has changed. */
-  async ensure(daemon: Daemon, spec: BoxSpec, dockerfile: string, progress: Progress): Promise<string> {
+  async ensure(daemon: Daemon, spec: BoxSpec, named: string, progress: Progress): Promise<string> {
     const files = await this.cache.files(cacheKeyOf(spec), spec.base);
-    const own = files.find(({ path, type }) => path === dockerfile && type === "blob");
-    if (!own) {
-      throw new Refusal(
-        "invalid",
-        `There is no ${dockerfile} on the base branch of ${spec.project}.`,
-        `Commit it, or name another with: beeverforge project set ${spec.project} --dockerfile PATH`,
-      );
-    }
+    const recipe = await readRecipe(
+      this.cache,
+      spec,
+      named,
+      files.map(({ path }) => path),
+    );
     const repository = repositoryOf(daemon, cacheKeyOf(spec));
-    const name = `${repository}:${digest(JSON.stringify([dockerfile, files]))}`;
+    const tag = digest(JSON.stringify([recipe, files]));
+    const name = `${repository}:${tag}`;
     await this.builds.join(name, progress, async (shared) => {
       if (await unlessAbsent(daemon.docker.getImage(name).inspect())) return;
-      shared.log(`Building the image from ${dockerfile}\n`);
+      shared.log(`Building the image from ${recipe.path}\n`);
+      if (recipe.notApplied.length > 0)
+        shared.log(`Not applied from ${named}: ${recipe.notApplied.join(", ")}\n`);
       const steps: string[] = [];
       const log: Progress["log"] = (data) => {
         steps.push(...(/(?<=^ ---> )[0-9a-f]{12}$/m.exec(String(data)) ?? []));
         shared.log(data);
       };
       try {
-        await withOpenNetwork(daemon, spec, (networkmode) => {
-          const context = this.cache.archive(cacheKeyOf(spec), spec.base);
-          return buildImage(daemon, context, { t: name, dockerfile, networkmode }, { ...shared, log });
-        });
+        await this.build(daemon, spec, recipe, { repository, tag }, { ...shared, log });
       } catch (error) {
         if (error instanceof Refusal) throw error;
         throw new Refusal(
           "invalid",
-          `The image could not be built from ${dockerfile}: ${explain(error)}`,
-          "Correct it on the base branch. Docker's classic builder is used, which has no RUN --mount and no heredocs.",
+          `The image could not be built from ${recipe.path}: ${explain(error)}`,
+          `Correct it on the base branch. Or build it yourself on Docker's machine, and name the result: beeverforge project set ${spec.project} --dockerfile "" --image IMAGE`,
         );
       } finally {
         await nameLeftovers(daemon, repository, steps);
@@ -62,6 +79,54 @@ export class ProjectImages {
       await reclaim(daemon, repository, name);
     });
     return name;
+  }
+
+  private async build(
+    daemon: Daemon,
+    spec: BoxSpec,
+    recipe: Recipe,
+    { repository, tag }: { repository: string; tag: string },
+    progress: Progress,
+  ): Promise<void> {
+    const { Architecture } = daemon.engine;
+    const filesImage = `${repository}${STEPS}:${tag}`;
+    const classic = await forClassicBuilder(recipe.dockerfile, {
+      ...recipe,
+      platform: `linux/${architectures[Architecture] ?? Architecture}`,
+      filesImage,
+      settingsOf: (image) => this.settingsOf(daemon, image, progress),
+    });
+    const folder = join(this.checkouts, digest(filesImage));
+    const [tree, store] = [join(folder, "tree"), join(folder, "store")];
+    try {
+      await importFiles(daemon, filesImage, classic.files);
+      for (const made of [tree, join(store, "objects/pack")]) mkdirSync(made, { recursive: true });
+      await this.cache.linkPacks(cacheKeyOf(spec), join(store, "objects/pack"));
+      const base = { commit: spec.base, supplement: spec.baseSupplement };
+      await checkOut({ shell: hostShell, tree, store }, base, progress);
+      const options = { t: `${repository}:${tag}`, dockerfile: dockerfileName, buildargs: classic.args };
+      await withOpenNetwork(daemon, spec, (networkmode) => {
+        const context = packContext({ ...recipe, tree, dockerfile: classic.text });
+        return buildImage(daemon, context, { ...options, networkmode }, progress).finally(() =>
+          context.destroy(),
+        );
+      });
+    } finally {
+      await Promise.allSettled([removeFolder(folder), daemon.docker.getImage(filesImage).remove()]);
+    }
+  }
+
+  private async settingsOf(daemon: Daemon, image: string, progress: Progress): Promise<Settings> {
+    if (image !== "scratch") await this.images.pullIfMissing(daemon, image, progress);
+    const config: { Env?: string[]; User?: string; WorkingDir?: string; Shell?: string[] } =
+      image === "scratch" ? {} : ((await daemon.docker.getImage(image).inspect()).Config ?? {});
+    const variables = (config.Env ?? []).map((it) => it.split(/=(.*)/s, 2) as [string, string]);
+    return {
+      variables: new Map(variables),
+      user: config.User ?? "",
+      folder: config.WorkingDir || "/",
+      shell: config.Shell ?? ["/bin/sh", "-c"],
+    };
   }
 
   async keepOnly(daemon: Daemon, cacheKeys: string[]): Promise<void> {
@@ -73,6 +138,15 @@ export class ProjectImages {
     );
     await Promise.allSettled(unwanted.map((tag) => daemon.docker.getImage(tag).remove()));
   }
+}
+
+/** Heredocs come from an image of their own, since `COPY . .` would take them along from the context. */
+async function importFiles(daemon: Daemon, name: string, files: ClassicBuild["files"]): Promise<void> {
+  if (files.length === 0) return;
+  const archive = tar.pack();
+  for (const { path, content, mode } of files) archive.entry({ name: path.slice(1), mode }, content);
+  archive.finalize();
+  await text(await daemon.docker.importImage(Readable.from(archive), { repo: name }));
 }
 
 /** Tags earlier stages and the last step of a failed build. They hold the project's code, and must be removable. */
