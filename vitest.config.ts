@@ -27,7 +27,7 @@ const projects = {
       "tests/agents/*.test.ts",
       "tests/e2e/{claude-code,spending}.test.ts",
       "tests/harness/claude-code-cli.test.ts",
-      "tests/sandbox/{container,images}.test.ts",
+      "tests/sandbox/{container,dockerfiles,images}.test.ts",
     ],
     // An agent CLI keeps a core busy while it starts.
     maxConcurrency: 2,
@@ -55,7 +55,7 @@ const projects = {
       "tests/gateway/{gateway,mcp,prices}.test.ts",
       "tests/harness/conformance.test.ts",
       "tests/layers.test.ts",
-      "tests/sandbox/{process,work-properties}.test.ts",
+      "tests/sandbox/{engines,process,work-properties}.test.ts",
       "tests/scans/judging.test.ts",
     ],
   },

@@ -75,9 +75,9 @@ export const foldersFunction = `folders() { du -sk -- "$@" 2>/dev/null | cut -f1
 export const sumKilobytes = (output: Buffer): number =>
   (output.toString().match(/^\d+$/gm) ?? []).reduce((sum, line) => sum + Number(line) * 1024, 0);
 
-/** The bytes in a folder of the sandbox's machine. */
-export const bytesIn = async (folder: string): Promise<number> =>
-  sumKilobytes((await hostShell(`${foldersFunction}; folders "$1"`, [folder])).stdout);
+/** The bytes in folders of the sandbox's machine. */
+export const bytesIn = async (...folders: string[]): Promise<number> =>
+  sumKilobytes((await hostShell(`${foldersFunction}; folders "$@"`, folders)).stdout);
 
 const removeScript = `
 PATH=$PATH:/usr/bin:/bin; cd "$1" || exit

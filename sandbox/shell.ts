@@ -44,7 +44,7 @@ function keepUpTo(limit: number) {
 
 export function spawnScript(script: string, args: string[]) {
   const env = { PATH: process.env.PATH, ...factoryGitEnvironment };
-  return spawn("/bin/sh", ["-c", script, "sh", ...args], { cwd: "/", env });
+  return spawn("/bin/sh", ["-c", `umask 022; ${script}`, "sh", ...args], { cwd: "/", env });
 }
 
 export const hostShell: Shell = async (script, args, stdin) => {

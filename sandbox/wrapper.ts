@@ -12,6 +12,7 @@
 export function wrapperScript(endLeftovers: string): string {
   return `
 read -r _ || exit
+umask 022
 exec </dev/null >/dev/null 2>&1
 trap '' HUP INT TERM
 append() { PATH=$PATH:/usr/bin:/bin; exec cat >>"$1"; }

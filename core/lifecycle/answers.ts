@@ -44,7 +44,7 @@ function goOn(job: PinnedJob, cause: Cause): void {
   if (cause === "budget") job.allowance = renewedAllowance(job);
   else if (cause === "base_branch" && job.otherBase) job.otherBase.accepted = true;
   else if (cause === "memory" || cause === "network") job.gates.despite[cause] = true;
-  else if (cause === "base_red") job.gates.despite.redBase = true;
+  else if (cause === "base_red" || cause === "gates") job.gates.despite.redBase = true;
 }
 
 export function carryOut(job: Job, cause: Cause, choice: Choice): void {

@@ -2,8 +2,9 @@ import type { BoxTrouble, EffectOf, ResultOf } from "../contracts/jobs/effect.ts
 import type { GateRun, PlannedGate } from "../contracts/jobs/evidence.ts";
 import type { PinnedJob } from "../contracts/jobs/job.ts";
 import type { WaitOption } from "../contracts/jobs/wait.ts";
+import { boxCause, installProgram } from "../policy/gates/box-causes.ts";
 import { failedNames } from "../policy/gates/test-reports.ts";
-import { boxTrouble } from "./passes.ts";
+import { boxTrouble, fixesIt, unfitBox } from "./passes.ts";
 import { bullets, stuck, type Verdict } from "./stage.ts";
 
 const LOST_CHECK_RETRIES = 2;
@@ -47,15 +48,6 @@ export function checkTrouble(job: PinnedJob, trouble: BoxTrouble): Verdict {
   );
 }
 
-export const fixesIt: WaitOption<"continue"> = { key: "continue", label: "Continue: this ticket fixes it" };
-
-export const missingProgram = (runs: GateRun[], ...more: WaitOption<"continue">[]): NonNullable<Verdict> =>
-  stuck(
-    "gates",
-    `A gate's program is missing from the box, which no repair can mend.\n\n${describeRuns(runs)}\n\nInstall it through setup or the project's image, or correct the gate, then resume.`,
-    ...more,
-  );
-
 export const outOfMemory = (
   { project }: PinnedJob,
   runs: GateRun[],
@@ -67,9 +59,19 @@ export const outOfMemory = (
     option,
   );
 
-export const redBase = ({ baseBranch }: PinnedJob, runs: GateRun[]): NonNullable<Verdict> =>
-  stuck(
-    "base_red",
-    `${baseBranch} is red without this card's change.\n\n${describeRuns(runs)}\n\nFix ${baseBranch} and resume, or continue if this is the ticket that fixes it.`,
-    fixesIt,
-  );
+export const lacksProgram = ({ status }: GateRun): boolean => status === "missing_program";
+
+/** For gates that are red on the untouched base. The base is blamed only if nothing points to the box. */
+export function redBase(job: PinnedJob, runs: GateRun[]): NonNullable<Verdict> {
+  const { baseBranch, project } = job;
+  const output = describeRuns(runs);
+  if (runs.some(lacksProgram)) {
+    const lack = boxCause(output, project);
+    const remedy = lack?.remedy ?? installProgram(project);
+    const why = lack && !lack.isProgram ? ` ${lack.cause}` : "";
+    const lead = `A gate's program is missing from the box or cannot run there, also on ${baseBranch}.${why}`;
+    return stuck("gates", `${lead}\n\n${output}\n\n${remedy}\nThen resume.`, fixesIt);
+  }
+  const message = `${baseBranch} is red without this card's change.\n\n${output}\n\nFix ${baseBranch} and resume, or continue if this is the ticket that fixes it.`;
+  return unfitBox(job, "A gate", output) ?? stuck("base_red", message, fixesIt);
+}

@@ -1,5 +1,7 @@
 import type { BoxTrouble, EffectOf, PassResult, PassTask } from "../contracts/jobs/effect.ts";
 import type { Job, PinnedJob } from "../contracts/jobs/job.ts";
+import type { WaitOption } from "../contracts/jobs/wait.ts";
+import { boxCause } from "../policy/gates/box-causes.ts";
 import { nextDay } from "../policy/spending/allowance.ts";
 import { budgetLeft, exhausted } from "../policy/spending/budget.ts";
 import { boxId, type Decision, stuck, type Verdict } from "./stage.ts";
@@ -43,14 +45,21 @@ export function account(job: Job, result: PassResult, pass: EffectOf<"pass">): v
   else if (result.untimed) job.attempts.limit++;
 }
 
+export const fixesIt: WaitOption<"continue"> = { key: "continue", label: "Continue: this ticket fixes it" };
+
+/** The wait for a failure on the untouched base whose output says that the box lacks something. */
+export function unfitBox({ project, baseBranch }: PinnedJob, what: string, output: string): Verdict {
+  const lack = boxCause(output, project);
+  if (!lack) return;
+  const lead = `${what} fails because of the box, so ${baseBranch} may well be sound. ${lack.cause}`;
+  return stuck("gates", `${lead}\n\n${output}\n\n${lack.remedy}\nThen resume.`, fixesIt);
+}
+
 export function boxTrouble(job: PinnedJob, trouble: Exclude<BoxTrouble, { end: "lost" }>): Verdict {
   if (trouble.end === "box_failed") return stuck("box", trouble.reason);
   const branch = job.baseBranch;
-  return stuck(
-    "base_red",
-    `${branch} cannot be set up, before any change.\n${trouble.reason}\nFix ${branch} and resume, or continue if this is the ticket that fixes it.`,
-    { key: "continue", label: "Continue: this ticket fixes it" },
-  );
+  const message = `${branch} cannot be set up, before any change.\n${trouble.reason}\nFix ${branch} and resume, or continue if this is the ticket that fixes it.`;
+  return unfitBox(job, "Setup", trouble.reason) ?? stuck("base_red", message, fixesIt);
 }
 
 /** Whether the agent had its chance. If not, nothing counts against it and `interruption` says what follows. */

@@ -1,7 +1,7 @@
 import { short } from "../contracts/card.ts";
 import type { GateRun, PlannedGate, Validation } from "../contracts/jobs/evidence.ts";
 import type { PinnedJob } from "../contracts/jobs/job.ts";
-import { describeRuns, firstUnrun, isRed, missingProgram, outOfMemory, redBase } from "./gate-runs.ts";
+import { describeRuns, firstUnrun, isRed, outOfMemory, redBase } from "./gate-runs.ts";
 import { assign } from "./passes.ts";
 import { boxId, type Decision, stuck } from "./stage.ts";
 import { sync } from "./syncing.ts";
@@ -69,8 +69,6 @@ const lackingHosts = ({ project }: PinnedJob, red: GateRun[], hosts: string[]): 
 export function onRed(job: PinnedJob, found: Validation, gates: PlannedGate[]): Decision {
   const red = found.gates.filter(isRed);
   if (job.merged) return recheck(job, found, gates, "again") ?? redLanding(job, red);
-  const missing = red.filter(({ status }) => status === "missing_program");
-  if (missing.length > 0) return missingProgram(missing);
   const starved = red.filter((run) => run.outOfMemory);
   if (starved.length > 0 && !job.gates.despite.memory)
     return outOfMemory(job, starved, { key: "continue", label: "Continue: have the agent use less" });

@@ -3,6 +3,7 @@ import type { Ending, OutputStream } from "../../core/contracts/boxes/box.ts";
 import type { LogTag, TaggedText } from "../../core/contracts/jobs/log.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { inert, storable } from "../../core/formats/text.ts";
+import { isSignOfBox } from "../../core/policy/gates/box-causes.ts";
 import { lineRedactor, redact } from "../../core/policy/secrets/secrets.ts";
 import type { Output } from "../../core/ports/box.ts";
 
@@ -24,7 +25,7 @@ export interface OutputHooks {
 
 export interface Ran {
   ending: Ending;
-  /** The last lines that it showed. */
+  /** The last lines that it showed. Before them may be an earlier line that says what the box lacks. */
   tail: string;
 }
 
@@ -37,6 +38,7 @@ export async function readOutput(
   const streamOf = () => ({ splitter: lineSplitter(), redactLine: lineRedactor(secrets) });
   const streams = { setup: streamOf(), stdout: streamOf(), stderr: streamOf() };
   const tail: string[] = [];
+  const signs: Partial<Record<OutputStream, string>> = {};
 
   function entriesOf(stream: OutputStream, raw: string): TaggedText[] {
     if (stream === "stdout" && hooks.entries) return hooks.entries(redact(raw, secrets));
@@ -51,7 +53,11 @@ export async function readOutput(
       for (const part of inert(entry.text).split("\n")) {
         const line = storable(streams[stream].redactLine(part));
         hooks.line?.(stream, line, entry);
-        if (line.trim() !== "" && tail.push(line) > TAIL_LINES) tail.shift();
+        if (line.trim() === "") continue;
+        const short = line.slice(0, TAIL_LINE_UNITS);
+        if (tail.push(short) > TAIL_LINES) tail.shift();
+        // An agent's own output is not searched: it only quotes what its commands printed.
+        if ((stream === "setup" || !hooks.entries) && isSignOfBox(short)) signs[stream] ??= short;
       }
     }
   }
@@ -61,7 +67,9 @@ export async function readOutput(
       for (const stream of ["setup", "stdout", "stderr"] as const) {
         for (const line of streams[stream].splitter.end()) show(stream, line);
       }
-      return { ending: item.ending, tail: tail.map((line) => line.slice(0, TAIL_LINE_UNITS)).join("\n") };
+      const sign = item.ending.end === "setup_failed" ? signs.setup : (signs.stdout ?? signs.stderr);
+      if (sign && !tail.includes(sign)) tail.unshift(sign, "…");
+      return { ending: item.ending, tail: tail.join("\n") };
     }
     for (const line of streams[item.stream].splitter.push(item.data)) show(item.stream, line);
     await hooks.chunk?.();

@@ -57,6 +57,8 @@ export async function startContainer(daemon: Daemon, plan: ContainerPlan): Promi
       CapDrop: ["ALL"],
       SecurityOpt: ["no-new-privileges"],
       ...resourceLimits(daemon, plan.limits),
+      // Docker's 64 MB are too little for a browser. What is used counts toward the memory limit.
+      ShmSize: plan.limits.memoryMb * 512 * 1024,
       NetworkMode: firewall ? "bridge" : "none",
       ExtraHosts: plan.network?.hosts,
       Mounts: plan.mounts ?? [],

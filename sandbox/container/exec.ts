@@ -66,14 +66,14 @@ export async function startExec(container: Container, request: ExecRequest): Pro
   };
 }
 
-/** Runs the factory's own scripts as the box's user. */
-export function containerShell(container: Container): Shell {
+/** Runs the factory's own scripts, by default as the box's user. */
+export function containerShell(container: Container, user = boxUser): Shell {
   return async (script: string, args: string[], stdin?: Readable) => {
     const output = captureOutput();
     const exec = await startExec(container, {
-      script,
+      script: `umask 022; ${script}`,
       args,
-      user: boxUser,
+      user,
       env: factoryGitEnvironment,
       ...output,
     });

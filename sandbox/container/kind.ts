@@ -15,6 +15,7 @@ import { setupFailure } from "../setup.ts";
 import type { Toolbox } from "../toolbox/toolbox.ts";
 import { setUpBox } from "./box-setup.ts";
 import { BoxSidecars } from "./box-sidecars.ts";
+import { settleUser } from "./box-user.ts";
 import {
   boxName,
   createFolders,
@@ -144,7 +145,10 @@ export function containerKind(options: ContainerKindOptions): BoxKind {
         const gap = await firewallsOf(daemon).open(container);
         if (gap) progress.log(`The firewall is optional for this project, and is not whole: ${gap}.\n`);
         const network = await boxSidecars.start(daemon, box, wanted, image, progress);
-        if (broken) await createFolders(container);
+        if (broken) {
+          await createFolders(container);
+          await settleUser(container);
+        }
         const workspace = workspaceOf(container);
         let overwritten = false;
         const isPrepared = from?.commit === spec.commit && from.supplement === spec.supplement;

@@ -1,4 +1,3 @@
-import { gitIdentity } from "../git/environment.ts";
 import { tools } from "../toolbox/tools.ts";
 
 export const root = "/beeverforge";
@@ -30,9 +29,7 @@ export function environment(imagePath: string): Record<string, string> {
     // What `pip install --user` puts in ~/.local/bin can be called, but cannot stand in for a program of the image.
     PATH: [...Object.keys(tools).map(toolFolder), imagePath, `${paths.home}/.local/bin`].join(":"),
     HOME: paths.home,
-    LANG: "C.UTF-8",
     CI: "true",
-    ...gitIdentity,
   };
 }
 

@@ -21,6 +21,8 @@ const launchScript = `
   ${countKillsFunction}; count_kills; echo "$kills" >"$2/kills"
   identify $$; echo "handle $handle"
 ) || exit
+export USER="\${USER:-$(PATH=$PATH:/usr/bin:/bin; id -un 2>/dev/null)}"
+export LOGNAME="\${LOGNAME:-$USER}" LANG="\${LANG:-C.UTF-8}" SHELL="\${SHELL:-$(command -v bash || command -v sh)}"
 shift${wrapperScript("kill -9 -1")}`;
 
 const stopScript = `${aliveFunction}; ! alive "$1" || kill -9 -1 || true`;

@@ -5,6 +5,9 @@ export const gitIdentity = {
   GIT_COMMITTER_EMAIL: "factory@beeverforge.invalid",
 };
 
+/** A box's ~/.gitconfig. As variables, this identity would override the one that a test gives its own repository. */
+export const gitConfig = `[user]\n\tname = ${gitIdentity.GIT_AUTHOR_NAME}\n\temail = ${gitIdentity.GIT_AUTHOR_EMAIL}\n`;
+
 /** With these variables, git reads no configuration from the machine, its user or a box's HOME. */
 export const factoryGitEnvironment = {
   ...gitIdentity,

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync } from "node:fs";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Check } from "../../core/contracts/projects/check.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
@@ -7,6 +7,7 @@ import { bytesIn, removeRunawayFiles } from "../disk-limit.ts";
 import { progressTo, removeFolder } from "../files.ts";
 import type { CommitCache } from "../git/cache.ts";
 import { checkOut } from "../git/check-out.ts";
+import { gitConfig } from "../git/environment.ts";
 import type { Workspace } from "../git/work/view.ts";
 import { collectWork, markPrepared } from "../git/workspace.ts";
 import type { BoxKind, BoxRecord } from "../kind.ts";
@@ -16,6 +17,7 @@ import { linkInto } from "../toolbox/contents.ts";
 import type { Toolbox } from "../toolbox/toolbox.ts";
 import { hostPlatform } from "../toolbox/tools.ts";
 import { deletedBytes, endProcesses } from "./descendants.ts";
+import { chooseFolders, foldersOutside } from "./folders.ts";
 import { layout, marks } from "./layout.ts";
 import { processRuns } from "./runs.ts";
 
@@ -49,12 +51,14 @@ export function processKind(cache: CommitCache, toolbox: Toolbox, gatewayUrl: ()
           "A process box has the machine's whole network.",
           `Use containers: beeverforge project set ${spec.project} --box container`,
         );
+      chooseFolders(layout(box).root);
       const paths = layout(box);
       const progress = progressTo(logFile, signal);
       const packs = join(paths.store, "objects/pack");
-      for (const folder of [paths.tree, paths.home, paths.tmp, paths.toolbox, packs]) {
+      for (const folder of [paths.tree, paths.home, paths.toolbox, packs]) {
         mkdirSync(folder, { recursive: true });
       }
+      writeFileSync(join(paths.home, ".gitconfig"), gitConfig);
       for (const tool of new Set(spec.tools)) {
         linkInto(paths.toolbox, await toolbox.find(tool, hostPlatform(), progress));
       }
@@ -67,7 +71,10 @@ export function processKind(cache: CommitCache, toolbox: Toolbox, gatewayUrl: ()
       return failed === null ? null : setupFailure(spec, failed);
     },
 
-    diskUse: async (box) => (await bytesIn(layout(box).root)) + deletedBytes(marks(box)),
+    async diskUse(box) {
+      const { root } = layout(box);
+      return (await bytesIn(root, ...foldersOutside(root))) + deletedBytes(marks(box));
+    },
 
     makeRoom: async (box, run, limitMb) =>
       run && !box.spec.disposable
@@ -84,6 +91,7 @@ export function processKind(cache: CommitCache, toolbox: Toolbox, gatewayUrl: ()
     async destroy(box) {
       const { root } = layout(box);
       await endProcesses(marks(box));
+      for (const folder of foldersOutside(root)) await removeFolder(folder);
       if (existsSync(root)) await removeFolder(root);
     },
 

@@ -1,23 +1,34 @@
 import { existsSync } from "node:fs";
-import { homedir } from "node:os";
+import { homedir, userInfo } from "node:os";
 import { delimiter, isAbsolute, join } from "node:path";
-import { gitIdentity } from "../git/environment.ts";
 import type { BoxRecord } from "../kind.ts";
 import type { Marks } from "./descendants.ts";
+import { foldersOf } from "./folders.ts";
 
-/** Everything that a process box has on disk lies under `root`. */
+/** Everything that a process box has on disk lies under `root`, or is linked from there. */
 export function layout({ folder, spec }: BoxRecord) {
   const root = spec.place ? join(folder, "../../places", spec.place) : join(folder, "box");
+  const { tmp, outer } = foldersOf(root);
   return {
     root,
-    tree: join(root, "workspace"),
+    tree: join(outer, "workspace"),
     store: join(root, "store"),
-    home: join(root, "home"),
-    tmp: join(root, "tmp"),
+    home: join(outer, "home"),
+    tmp,
     toolbox: join(root, "toolbox"),
     runs: join(root, "runs"),
     mark: join(root, "mark"),
   };
+}
+
+function userVariables(): Record<string, string> {
+  try {
+    const { username } = userInfo();
+    return { USER: username, LOGNAME: username };
+  } catch {
+    // The sandbox runs under a user id that has no name.
+    return {};
+  }
 }
 
 /** A box inherits only the variables that locate programs, and nothing else from the sandbox's environment. */
@@ -36,8 +47,9 @@ export function environment(box: BoxRecord): Record<string, string> {
     TMPDIR: tmp,
     LANG: process.platform === "darwin" ? "en_US.UTF-8" : "C.UTF-8",
     CI: "true",
+    SHELL: existsSync("/bin/bash") ? "/bin/bash" : "/bin/sh",
+    ...userVariables(),
     ...(existsSync(rustup) && { RUSTUP_HOME: rustup }),
-    ...gitIdentity,
     ...box.spec.env,
   };
 }

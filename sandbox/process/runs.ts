@@ -7,6 +7,7 @@ import { readText } from "../files.ts";
 import type { BoxKind, BoxRecord, Run } from "../kind.ts";
 import { parseExitStatus, wrapperScript } from "../wrapper.ts";
 import { endProcesses, hasArgument, sendKill } from "./descendants.ts";
+import { ensureTmp } from "./folders.ts";
 import { environment, layout, marks } from "./layout.ts";
 
 // The wrapper leads a session and process group of its own, which is all that `kill 0` reaches.
@@ -22,7 +23,8 @@ export function processRuns(): Pick<BoxKind, "launch" | "watch" | "stop"> {
   return {
     async launch(box, run, { argv, stdin, env }, record) {
       const folder = folderOf(box, run);
-      const { tree, mark } = layout(box);
+      const { root, tree, mark } = layout(box);
+      ensureTmp(root);
       mkdirSync(folder, { recursive: true });
       writeFileSync(join(folder, "stdin"), stdin);
       const child = spawn("/bin/sh", ["-c", script, "sh", mark, folder, run.stdout, run.stderr, ...argv], {

@@ -68,6 +68,36 @@ onBothEngines("whose fault a red gate is", (factory) => {
     expect(shop.agent.launches()).toEqual(["implement"]);
   });
 
+  test.concurrent("a gate's script that the agent has made unrunnable is repaired, since it ran on the base", async () => {
+    const shop = await factory.project({
+      manifest: { repair_max_attempts: 3, validate: { test: "./check.sh" } },
+      files: { "check.sh": "#!/bin/sh\n" },
+      agent: {
+        implement: "touch hello.txt; chmod -x check.sh",
+        // The first repair leaves Windows' line ending, and the second deletes it.
+        repair: `if [ ! -e check.sh ]; then git checkout main -- check.sh; elif [ -x check.sh ]; then rm check.sh
+          else chmod +x check.sh; printf '#!/bin/sh\\r\\n' >check.sh; fi`,
+      },
+    });
+    await (await shop.card()).waitsOn("merge");
+    expect(shop.agent.launches()).toEqual(["implement", "repair", "repair", "repair"]);
+  });
+
+  test.concurrent("what the box lacks is named in place of the base, even far above the end of the output", async () => {
+    const shop = await factory.project({
+      manifest: {
+        env: { COMPLAINT: "Cannot connect to the Docker daemon. Is it running?" },
+        validate: { test: 'test -e hello.txt || { echo "$COMPLAINT"; seq 50; false; }' },
+      },
+    });
+    const card = await shop.card();
+    const { message } = (await card.waitsOn("gates")).wait;
+    expect(message).toMatch(/a box has no Docker daemon.*Is it running.*--service/s);
+    expect([message.includes("Fix main"), shop.agent.launches()]).toEqual([false, []]);
+    await card.answer("continue");
+    await card.waitsOn("merge");
+  });
+
   test.concurrent("a flaky gate is named, gets no repair, and is not merged unseen", async () => {
     const runs = join(factory.dir, "runs");
     // A second run in the same box would find what the first left.

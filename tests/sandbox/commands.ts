@@ -60,6 +60,18 @@ export function commandBehaviours(suite) {
     expect(stdout).not.toMatch(/MODEL_KEY|SANDBOX_SECRET|node_modules\/\.bin/);
   });
 
+  test("paths, user, umask and git identity are those of an ordinary login", async () => {
+    const script = `set -e; umask; test "$USER $LOGNAME" = "$(id -un) $(id -un)"; test -x "$SHELL"
+      cd "$(mktemp -d)"; mkdir -p pytest-of-someone/pytest-0/test_serves_a_socket0
+      node -e 'net.createServer().listen(path.resolve(process.argv[1], "api.sock"), function () { this.close() })' pytest-*/*/*
+      git init -q .; git var GIT_AUTHOR_IDENT | cut -d" " -f1
+      git -c user.name=Ana var GIT_AUTHOR_IDENT | cut -d" " -f1; test "$(pwd -P | wc -c)" -lt 45`;
+    expect(await suite.run(suite.shared, script)).toMatchObject({
+      stdout: "0022\nBeeverForge\nAna\n",
+      ending: exited(0),
+    });
+  });
+
   test("a command past its time limit is ended", async () => {
     const { ending } = await suite.run(suite.shared, "while echo .; do sleep 0.05; done", { timeoutMs: 300 });
     expect(ending).toEqual({ end: "timed_out" });

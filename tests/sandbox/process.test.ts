@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { boxSpec, read, shellCommand } from "../support/boxes.ts";
+import { sandboxProcess } from "../support/sandbox.ts";
 import { sandboxConformance } from "./conformance.ts";
 
 const suite = sandboxConformance("process");
@@ -12,22 +13,39 @@ const folderOf = (spec) => join(suite.sandbox.stateDir, "process", spec.id);
 test("a box's environment is built from nothing", async () => {
   const { stdout } = await suite.run(suite.shared, "env");
   const env = Object.fromEntries(stdout.split("\n").map((line) => line.split("=")));
-  const names = Object.keys(env).filter(
-    (name) => !/^(|_|PWD|OLDPWD|SHLVL|GIT_(AUTHOR|COMMITTER)_\w+)$/.test(name),
-  );
-  expect(names.sort()).toEqual(["CI", "HOME", "LANG", "PATH", "RUSTUP_HOME", "TMPDIR"]);
+  const names = Object.keys(env).filter((name) => !/^(|_|PWD|OLDPWD|SHLVL)$/.test(name));
+  expect(names.sort()).toEqual([
+    "CI",
+    "HOME",
+    "LANG",
+    "LOGNAME",
+    "PATH",
+    "RUSTUP_HOME",
+    "SHELL",
+    "TMPDIR",
+    "USER",
+  ]);
   expect(env.RUSTUP_HOME).toBe(tmpdir());
-  for (const name of ["HOME", "TMPDIR", "PATH"])
-    expect(env[name].startsWith(folderOf(suite.shared))).toBe(true);
+  expect(env.PATH.startsWith(folderOf(suite.shared))).toBe(true);
+  expect(env.HOME).toBe(join(env.PWD, "../home"));
 });
 
-test("a program that is installed under ~/.local can be called, but hides none of the machine's", async () => {
-  const install = `mkdir -p ~/.local/bin; for name in shop git; do echo 'echo mine' > ~/.local/bin/$name; done`;
-  const { stdout } = await suite.run(
-    boxSpec(suite.source),
-    `${install}; chmod +x ~/.local/bin/*; shop; git --version`,
-  );
-  expect(stdout).toMatch(/^mine\ngit version/);
+test("no dot-folder lies above a workspace, even if the state is in one, and its folders go with the box", async () => {
+  const stateDir = join(suite.sandbox.folder, ".beeverforge", "my state");
+  const own = await sandboxProcess("process", { stateDir });
+  onTestFinished(own.dispose);
+  const seen = [];
+  for (const _ of ["a pass", "its resumption"]) {
+    const spec = boxSpec(suite.source, { place: "card-1" });
+    const script = 'echo new >a.txt; pwd -P; echo "$HOME"; echo "$TMPDIR"';
+    const folders = (await own.run(spec, shellCommand(script), suite.source)).stdout.trim().split("\n");
+    expect(folders.filter((folder) => existsSync(folder) && !/[. ]/.test(folder))).toHaveLength(3);
+    expect(suite.source.receive(await own.box.collect(spec.id)).changes).toEqual(["M a.txt"]);
+    await own.box.remove(spec.id);
+    expect(folders.filter(existsSync)).toEqual([]);
+    seen.push(folders);
+  }
+  expect(seen[1]).toEqual(seen[0]);
 });
 
 test("a removed box leaves no folder, not even a read-only one", async () => {

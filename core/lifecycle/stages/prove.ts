@@ -4,16 +4,8 @@ import type { PinnedJob } from "../../contracts/jobs/job.ts";
 import type { StageName } from "../../contracts/jobs/stages.ts";
 import { limits } from "../../contracts/limits.ts";
 import { gatesFor } from "../../policy/gates/floor.ts";
-import {
-  checkTrouble,
-  firstUnrun,
-  fixesIt,
-  isRed,
-  missingProgram,
-  outOfMemory,
-  redBase,
-  runsOf,
-} from "../gate-runs.ts";
+import { checkTrouble, firstUnrun, isRed, lacksProgram, outOfMemory, redBase, runsOf } from "../gate-runs.ts";
+import { fixesIt } from "../passes.ts";
 import { boxId, type Decision, type Stage, type Verdict } from "../stage.ts";
 
 /** With no gate there is still `setup` to prove. */
@@ -76,7 +68,7 @@ function proved(job: PinnedJob, result: ResultOf<"gate">, effect: EffectOf<"gate
     return effect.proves ? leave(job) : undefined;
   }
   Object.assign(proof, afresh);
-  if (red.status === "missing_program") return missingProgram([red], fixesIt);
+  if (lacksProgram(red)) return redBase(job, [red]);
   if (red.outOfMemory) return outOfMemory(job, [red], fixesIt);
   if (proof.firstTry !== null) return redBase(job, [red]);
   proof.firstTry = red.name;

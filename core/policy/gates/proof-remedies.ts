@@ -1,6 +1,7 @@
 import type { Ending } from "../../contracts/boxes/box.ts";
 import type { Check } from "../../contracts/projects/check.ts";
 import type { Project } from "../../contracts/projects/project.ts";
+import { boxCause } from "./box-causes.ts";
 import { lackingProgram, usesDefaultImage } from "./toolchains.ts";
 
 /** A step of a manifest that did not pass on the untouched base. */
@@ -37,7 +38,10 @@ function missingProgram({ project, command }: Failure): Remedy {
 export function remedyFor(failure: Failure): Remedy {
   const { project, ending } = failure;
   const set = `beeverforge project set ${project.name}`;
-  if (isMissing(failure)) return missingProgram(failure);
+  const lack =
+    ending.end === "exited" || ending.end === "setup_failed" ? boxCause(failure.tail, project.name) : null;
+  if (isMissing(failure) && (!lack || lack.isProgram)) return missingProgram(failure);
+  if (lack) return { remedy: `${lack.cause} ${lack.remedy}` };
   const narrowed =
     project.network === "open"
       ? project.box === "container"

@@ -6,6 +6,7 @@ import { checkOut, type Revision } from "../../git/check-out.ts";
 import type { Progress } from "../../kind.ts";
 import { runSetup } from "../../setup.ts";
 import { SharedWork } from "../../shared-work.ts";
+import { settleUser } from "../box-user.ts";
 import { createFolders, startContainer, workspaceOf } from "../containers.ts";
 import { type Daemon, unlessAbsent } from "../daemon.ts";
 import { paths } from "../layout.ts";
@@ -116,6 +117,7 @@ export class PreparedBases {
       });
       const workspace = workspaceOf(builder);
       await createFolders(builder);
+      await settleUser(builder);
       await checkOut(workspace, revision, progress, this.cache.pack(cacheKeyOf(spec), revision, null));
       if (spec.setup.length > 0) {
         const note = (list: keyof Traffic, host: string) => void (traffic && addTraffic(traffic, list, host));
