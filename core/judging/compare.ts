@@ -1,5 +1,7 @@
 import type { Manifest } from "../contracts/projects/manifest.ts";
 import { folderOf, resolvePath } from "../formats/rule-imports.ts";
+import { shellWord } from "../formats/text.ts";
+import { imageFiles } from "../policy/boxes/image-files.ts";
 import { gatesFor } from "../policy/gates/floor.ts";
 import { isProtected, isTestFile } from "../policy/paths.ts";
 import { Makefile } from "./makefile.ts";
@@ -37,7 +39,9 @@ const isBlank = (text: string): boolean =>
 
 function commandsOf(manifest: Manifest): string[] {
   const gates = gatesFor(manifest, Object.keys(manifest.components)).map(({ command }) => command);
-  return [...manifest.setup, ...manifest.after_checkout, ...gates, manifest.test_inventory ?? ""];
+  // A variable can load a file, as NODE_OPTIONS does.
+  const variables = Object.entries(manifest.env).map(([name, value]) => `${name}=${shellWord(value)}`);
+  return [...variables, ...manifest.setup, ...manifest.after_checkout, ...gates, manifest.test_inventory ?? ""];
 }
 
 async function makefileChanged(
@@ -73,11 +77,12 @@ async function gateChanges(
   const words = new Set(
     [...before.commands, ...after.commands].flat().flatMap((word) => [word, nameOf(word)]),
   );
+  const ofImage = await imageFiles(dockerfile, (path) => base.text(path));
   const found = new Map<string, SettingsChange>();
   for (const path of changed) {
     // A file that is committed under node_modules can replace an installed package or program.
     if (/(?:^|\/)node_modules\//.test(path) && !isInFixtures(path)) found.set(path, { keys: [] });
-    if (found.has(path) || (!before.files.has(path) && !after.files.has(path) && path !== dockerfile))
+    if (found.has(path) || (!before.files.has(path) && !after.files.has(path) && !ofImage.includes(path)))
       continue;
     if (base.files.has(path) && entryPoint.test(path)) continue;
     // A linter's settings in a new folder loosen nothing that was checked before.

@@ -1,10 +1,11 @@
-import { git } from "../../adapters/git/run.ts";
 import type { ProjectPorts } from "../../adapters/project-ports.ts";
 import type { Check } from "../../core/contracts/projects/check.ts";
 import type { Project } from "../../core/contracts/projects/project.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
+import { isDevcontainer, readDevcontainer } from "../../core/formats/devcontainer.ts";
 import { firewallChoice, restrictOffer } from "../../core/policy/boxes/surroundings.ts";
 import type { Vault } from "../../db/projects/credentials.ts";
+import { imageText } from "../boxes/image-text.ts";
 import { credentialValues } from "../boxes/spec.ts";
 import { refuseUnusableServer } from "../passes/mcp-servers.ts";
 
@@ -74,12 +75,29 @@ async function mcpServerChecks(vault: Vault, ports: ProjectPorts): Promise<Check
 async function dockerfileCheck({ project, mirror }: ProjectPorts, base: string | null): Promise<Check[]> {
   const { name, dockerfile } = project;
   if (dockerfile === null || base === null) return [];
-  if ((await git(mirror.dir, ["ls-tree", base, "--", dockerfile])).includes(" blob "))
-    return [
-      { name: "box image", status: "ok", message: `It is built from ${dockerfile} on the base branch.` },
-    ];
-  const remedy = `Commit it, or name another with: beeverforge project set ${name} --dockerfile PATH`;
-  return [{ name: "box image", status: "failed", message: `The base branch has no ${dockerfile}.`, remedy }];
+  const files = await mirror.listFiles(base);
+  const check = (status: Check["status"], message: string, remedy?: string): Check[] => [
+    { name: "box image", status, message, ...(remedy && { remedy }) },
+  ];
+  const lacking = (path: string): Check[] =>
+    check(
+      "failed",
+      `The base branch has no ${path}.`,
+      `Commit it, or name another with: beeverforge project set ${name} --dockerfile PATH`,
+    );
+  const built = `It is built from ${dockerfile} on the base branch.`;
+  if (!files.includes(dockerfile)) return lacking(dockerfile);
+  if (!isDevcontainer(dockerfile)) return check("ok", built);
+  try {
+    const { source, notApplied } = readDevcontainer(dockerfile, await imageText(mirror, base, dockerfile));
+    if ("dockerfile" in source && !files.includes(source.dockerfile)) return lacking(source.dockerfile);
+    if (notApplied.length === 0) return check("ok", built);
+    const remedy = "If the gates need one of these, put it into the Dockerfile or under setup in the manifest.";
+    return check("warning", `${built} Not applied: ${notApplied.join(", ")}.`, remedy);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return check("failed", error.message, error.remedy);
+  }
 }
 
 /** The network, services, credentials, MCP servers and Dockerfile of a project's boxes. It starts nothing. */

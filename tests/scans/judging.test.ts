@@ -12,7 +12,7 @@ import { Snapshot } from "../../core/judging/snapshot.ts";
 import { createRepository } from "../support/repository.ts";
 
 /** `change` is the files to write, or shell. `prepare` is shell that makes the base's links and modes. */
-async function judge({ gate = "npm test", manifest = {}, files = {}, prepare = "", change }) {
+async function judge({ gate = "npm test", manifest = {}, files = {}, prepare = "", change, image = "ci/Dockerfile" }) {
   const dir = mkdtempSync(join(tmpdir(), "beeverforge-judging-"));
   onTestFinished(() => rmSync(dir, { recursive: true }));
   const repo = createRepository(dir, { "app.js": "export const add = (a, b) => a + b;\n", ...files });
@@ -24,7 +24,7 @@ async function judge({ gate = "npm test", manifest = {}, files = {}, prepare = "
   const head = commit(change);
   const mirror = new Mirror(join(dir, ".git"));
   const rules = loadManifest(JSON.stringify({ validate: { test: gate }, ...manifest })).manifest;
-  const found = await compare(await sidesOf(mirror, base, head), rules, "ci/Dockerfile");
+  const found = await compare(await sidesOf(mirror, base, head), rules, image);
   const undone = found.undo.size > 0 ? await commitEdits(mirror, head, found.undo, "Undone") : head;
   return { ...found, undone: (path) => repo.show(path, undone) };
 }
@@ -276,6 +276,18 @@ describe("a change to what the gates run is named", () => {
     [
       "t.sh",
       { gate: "just test", files: { justfile: "test:\n  sh t.sh\n", "t.sh": "" }, change: edit("t.sh") },
+    ],
+    [
+      "dev/Dockerfile",
+      {
+        image: "dev/devcontainer.json",
+        files: { "dev/devcontainer.json": '{"build": {"dockerfile": "Dockerfile"}}', "dev/Dockerfile": "" },
+        change: edit("dev/Dockerfile"),
+      },
+    ],
+    [
+      "hook.js",
+      { manifest: { env: { NODE_OPTIONS: "--require ./hook.js" } }, files: { "hook.js": "" }, change: edit("hook.js") },
     ],
     ["ci/Dockerfile", { change: { "ci/Dockerfile": "FROM scratch" } }],
     [

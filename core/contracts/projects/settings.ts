@@ -76,7 +76,7 @@ const box = inGroup("Box", {
     docs: "network.md",
   }),
   image: optionalText("Image", "The container's image", { unset: "the built-in one" }),
-  dockerfile: optionalText("Dockerfile", "A file on the base branch to build the image from instead", {
+  dockerfile: optionalText("Dockerfile", "A Dockerfile or devcontainer.json to build the image from instead", {
     schema: ({ repositoryPath }) => repositoryPath.nullable(),
     placeholder: "path",
     docs: "boxes.md#images",
