@@ -40,7 +40,9 @@ const isBlank = (text: string): boolean =>
 function commandsOf(manifest: Manifest): string[] {
   const gates = gatesFor(manifest, Object.keys(manifest.components)).map(({ command }) => command);
   // A variable can load a file, as NODE_OPTIONS does.
-  const variables = Object.entries(manifest.env).map(([name, value]) => `${name}=${shellWord(value)}`);
+  const variables = Object.entries(manifest.env).map(([name, value]) =>
+    name === "NODE_OPTIONS" ? `node ${value}` : `${name}=${shellWord(value)}`,
+  );
   return [...variables, ...manifest.setup, ...manifest.after_checkout, ...gates, manifest.test_inventory ?? ""];
 }
 
