@@ -43,7 +43,13 @@ function commandsOf(manifest: Manifest): string[] {
   const variables = Object.entries(manifest.env).map(([name, value]) =>
     name === "NODE_OPTIONS" ? `node ${value}` : `${name}=${shellWord(value)}`,
   );
-  return [...variables, ...manifest.setup, ...manifest.after_checkout, ...gates, manifest.test_inventory ?? ""];
+  return [
+    ...variables,
+    ...manifest.setup,
+    ...manifest.after_checkout,
+    ...gates,
+    manifest.test_inventory ?? "",
+  ];
 }
 
 async function makefileChanged(

@@ -92,7 +92,8 @@ async function dockerfileCheck({ project, mirror }: ProjectPorts, base: string |
     const { source, notApplied } = readDevcontainer(dockerfile, await imageText(mirror, base, dockerfile));
     if ("dockerfile" in source && !files.includes(source.dockerfile)) return lacking(source.dockerfile);
     if (notApplied.length === 0) return check("ok", built);
-    const remedy = "If the gates need one of these, put it into the Dockerfile or under setup in the manifest.";
+    const remedy =
+      "If the gates need one of these, put it into the Dockerfile or under setup in the manifest.";
     return check("warning", `${built} Not applied: ${notApplied.join(", ")}.`, remedy);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;

@@ -12,7 +12,14 @@ import { Snapshot } from "../../core/judging/snapshot.ts";
 import { createRepository } from "../support/repository.ts";
 
 /** `change` is the files to write, or shell. `prepare` is shell that makes the base's links and modes. */
-async function judge({ gate = "npm test", manifest = {}, files = {}, prepare = "", change, image = "ci/Dockerfile" }) {
+async function judge({
+  gate = "npm test",
+  manifest = {},
+  files = {},
+  prepare = "",
+  change,
+  image = "ci/Dockerfile",
+}) {
   const dir = mkdtempSync(join(tmpdir(), "beeverforge-judging-"));
   onTestFinished(() => rmSync(dir, { recursive: true }));
   const repo = createRepository(dir, { "app.js": "export const add = (a, b) => a + b;\n", ...files });
@@ -287,7 +294,11 @@ describe("a change to what the gates run is named", () => {
     ],
     [
       "hook.js",
-      { manifest: { env: { NODE_OPTIONS: "--require ./hook.js" } }, files: { "hook.js": "" }, change: edit("hook.js") },
+      {
+        manifest: { env: { NODE_OPTIONS: "--require ./hook.js" } },
+        files: { "hook.js": "" },
+        change: edit("hook.js"),
+      },
     ],
     ["ci/Dockerfile", { change: { "ci/Dockerfile": "FROM scratch" } }],
     [

@@ -76,11 +76,15 @@ const box = inGroup("Box", {
     docs: "network.md",
   }),
   image: optionalText("Image", "The container's image", { unset: "the built-in one" }),
-  dockerfile: optionalText("Dockerfile", "A Dockerfile or devcontainer.json to build the image from instead", {
-    schema: ({ repositoryPath }) => repositoryPath.nullable(),
-    placeholder: "path",
-    docs: "boxes.md#images",
-  }),
+  dockerfile: optionalText(
+    "Dockerfile",
+    "A Dockerfile or devcontainer.json to build the image from instead",
+    {
+      schema: ({ repositoryPath }) => repositoryPath.nullable(),
+      placeholder: "path",
+      docs: "boxes.md#images",
+    },
+  ),
   hosts: list("Allowed hosts", "What a restricted box may reach, or ports of the host for an open one", {
     schema: ({ host }) => host.array(),
     example: { cli: "host.docker.internal:5432", panel: "host.docker.internal:5432" },
