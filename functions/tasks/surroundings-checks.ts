@@ -76,8 +76,8 @@ async function dockerfileCheck({ project, mirror }: ProjectPorts, base: string |
   const { name, dockerfile } = project;
   if (dockerfile === null || base === null) return [];
   const files = await mirror.listFiles(base);
-  const check = (status: Check["status"], message: string, remedy?: string): Check[] => [
-    { name: "box image", status, message, ...(remedy && { remedy }) },
+  const check = (status: "failed" | "warning", message: string, remedy: string): Check[] => [
+    { name: "box image", status, message, remedy },
   ];
   const lacking = (path: string): Check[] =>
     check(
@@ -86,12 +86,13 @@ async function dockerfileCheck({ project, mirror }: ProjectPorts, base: string |
       `Commit it, or name another with: beeverforge project set ${name} --dockerfile PATH`,
     );
   const built = `It is built from ${dockerfile} on the base branch.`;
+  const passed: Check[] = [{ name: "box image", status: "ok", message: built }];
   if (!files.includes(dockerfile)) return lacking(dockerfile);
-  if (!isDevcontainer(dockerfile)) return check("ok", built);
+  if (!isDevcontainer(dockerfile)) return passed;
   try {
     const { source, notApplied } = readDevcontainer(dockerfile, await imageText(mirror, base, dockerfile));
     if ("dockerfile" in source && !files.includes(source.dockerfile)) return lacking(source.dockerfile);
-    if (notApplied.length === 0) return check("ok", built);
+    if (notApplied.length === 0) return passed;
     const remedy =
       "If the gates need one of these, put it into the Dockerfile or under setup in the manifest.";
     return check("warning", `${built} Not applied: ${notApplied.join(", ")}.`, remedy);

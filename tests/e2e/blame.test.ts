@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { chmodSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { onBothEngines } from "../support/factory.ts";
@@ -79,6 +79,8 @@ onBothEngines("whose fault a red gate is", (factory) => {
           else chmod +x check.sh; printf '#!/bin/sh\\r\\n' >check.sh; fi`,
       },
     });
+    chmodSync(join(shop.repo.path, "check.sh"), 0o755);
+    shop.repo.commit({});
     await (await shop.card()).waitsOn("merge");
     expect(shop.agent.launches()).toEqual(["implement", "repair", "repair", "repair"]);
   });

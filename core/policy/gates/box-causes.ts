@@ -10,9 +10,8 @@ interface BoxCause {
 const inImage = (what: string) => (project: string) =>
   `${what} in the box's image: beeverforge project set ${project} --image IMAGE\nA process box takes its programs from the factory's machine.`;
 
-export const installProgram = inImage(
-  "Correct the command, or install the program under setup in the manifest. Or put it on PATH, in a folder that every user may enter,",
-);
+export const installProgram = (project: string): string =>
+  `Correct the command, or install the program under setup in the manifest. A script has to be committed as executable.\n${inImage("Or put the program on PATH, in a folder that is open to all users,")(project)}`;
 
 const anyOf = (...signs: RegExp[]): RegExp => new RegExp(signs.map(({ source }) => source).join("|"), "i");
 
@@ -58,7 +57,7 @@ const causes: readonly BoxCause[] = [
   {
     sign: anyOf(/No usable sandbox|Failed to move to new namespace|SUID sandbox helper binary/),
     cause: "Its browser needs rights for a sandbox of its own, which a box does not give.",
-    remedy: () => "Start the browser with --no-sandbox when CI is set.",
+    remedy: () => "Start the browser without its sandbox when CI is set.",
   },
   {
     sign: anyOf(
