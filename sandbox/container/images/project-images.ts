@@ -11,7 +11,7 @@ import type { Settings } from "../../../core/formats/dockerfile/stages.ts";
 import { cacheKeyOf } from "../../../core/policy/boxes/cache-key.ts";
 import { removeFolder } from "../../files.ts";
 import type { CommitCache } from "../../git/cache.ts";
-import { checkOut } from "../../git/workspace.ts";
+import { checkOut } from "../../git/check-out.ts";
 import type { Progress } from "../../kind.ts";
 import { SharedWork } from "../../shared-work.ts";
 import { hostShell } from "../../shell.ts";
@@ -102,7 +102,8 @@ export class ProjectImages {
       await importFiles(daemon, filesImage, classic.files);
       for (const made of [tree, join(store, "objects/pack")]) mkdirSync(made, { recursive: true });
       await this.cache.linkPacks(cacheKeyOf(spec), join(store, "objects/pack"));
-      await checkOut({ shell: hostShell, tree, store }, spec.base);
+      const base = { commit: spec.base, supplement: spec.baseSupplement };
+      await checkOut({ shell: hostShell, tree, store }, base, progress);
       const options = { t: `${repository}:${tag}`, dockerfile: dockerfileName, buildargs: classic.args };
       await withOpenNetwork(daemon, spec, (networkmode) => {
         const context = packContext({ ...recipe, tree, dockerfile: classic.text });
