@@ -398,6 +398,8 @@ describe("what is never taken", () => {
     ["npx snyk test --token §{ secrets.SNYK }§", "the secret SNYK"],
     [{ run: "npx eslint .", env: { KEY: "§{ secrets.LINT_KEY }§" } }, "the secret LINT_KEY"],
     ["npm run live", "the secret API_KEY"],
+    ["npm run test:integration", "the secret API_KEY"],
+    [{ run: "npx eslint .", env: { ALL: "§{ toJSON(secrets) }§" } }, "the secret ALL"],
     ["bash <(curl -s https://codecov.io/bash)", "outside service"],
     ["npx prettier --write .", "rewrites files"],
     ["npx jest -u", "rewrites files"],
@@ -530,6 +532,28 @@ describe("GitHub's format", () => {
     expect(draft.gates).toEqual({ test: "cd api && go test ./..." });
     expect(draft.left).toContain("another repository");
   });
+
+  test("an install under a condition is setup, a database from docker run is a service, and waiting is dropped", async () => {
+    const install = "if [ -f requirements.txt ]; then pip install -r requirements.txt; fi";
+    const draft = await alone([
+      "docker run -d --name db -p 5432:5432 -e POSTGRES_PASSWORD=test postgres:16",
+      "until pg_isready; do sleep 1; done",
+      install,
+      "test -f setup.cfg",
+      "tox",
+    ]);
+    expect([draft.setup, draft.after_checkout, draft.gates.test]).toEqual([[install], [], "tox"]);
+    expect(draft.services).toEqual({
+      db: { image: "postgres:16", port: 5432, env: { POSTGRES_PASSWORD: "test" } },
+    });
+  });
+
+  test.for(["bundle exec rake", "make check", "./run-all.sh"])(
+    "%s counts as the tests of a job that runs nothing else",
+    async (command) => {
+      expect((await alone([command])).gates).toEqual({ test: command });
+    },
+  );
 
   test("a composite action's steps are read with its inputs", async () => {
     const draft = await alone([using("./tools/prepare", { node: 20 }), "npm test -- --run"], {
@@ -754,6 +778,13 @@ describe("bad input", () => {
     expect(draft.gates).toEqual({ test: "npm test" });
     expect(draft.warnings[0]).toMatch(cause);
     expect(draft.warnings[0]).toMatch(/write its commands into the manifest\.$/);
+  });
+
+  test("commands with thousands of options are read", async () => {
+    const steps = ["git -C", "npm --dir", "python -m", "pip -x", "npm i -x"].map(
+      (it) => `${it}${` ${it.split(" ").at(-1)}`.repeat(1000)} x`,
+    );
+    expect((await alone(["go test ./...", ...steps])).gates.test).toBe("go test ./...");
   });
 
   test("one broken workflow does not cost the others, and another repository's workflow is named", async () => {

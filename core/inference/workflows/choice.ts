@@ -4,7 +4,7 @@ import { RUNNER } from "./commands.ts";
 import { SECRET } from "./expressions.ts";
 import type { Job, Omission } from "./job.ts";
 import { UNUSUAL } from "./matrix.ts";
-import { BROWSER, DEPLOYING, FOR_BROWSER } from "./obstacles.ts";
+import { BROWSER, DEPLOYING, FOR_BROWSER, LIVE } from "./obstacles.ts";
 import type { Part, Reading } from "./parts.ts";
 
 // CI runs many jobs on many machines, and a manifest has one box. The job with the everyday tests decides what that
@@ -67,12 +67,18 @@ function score(reading: Reading, usual: Set<string>): number {
 const judges = ({ kind }: Part): boolean => !/install|prepare|build|other/.test(kind);
 
 /** In a job called `test`, a last command that nothing is known about runs the tests. */
-function withNamedCheck(reading: Reading): Reading {
+function withNamedCheck(reading: Reading, name: string): Reading {
   const kind = (["test", "lint", "format", "check"] as const).find((it) =>
-    new RegExp(`\\b${it}`, "i").test(reading.job.name.replaceAll("_", " ")),
+    new RegExp(`\\b${it}`, "i").test(name.replaceAll("_", " ")),
   );
-  const last = reading.parts.findLast((it) => it.kind === "other");
-  const isOpen = kind && last && !reading.parts.some(judges) && reading.omissions.every((it) => !it.deploys);
+  const last = reading.parts.findLast(
+    (it) => it.kind === "other" || (it.kind === "check" && kind === "test"),
+  );
+  const isOpen =
+    kind &&
+    last &&
+    !reading.parts.some((it) => it !== last && judges(it) && (kind !== "test" || isTest(it))) &&
+    reading.omissions.every((it) => !it.deploys);
   return isOpen
     ? { ...reading, parts: reading.parts.map((it) => (it === last ? { ...it, kind } : it)) }
     : reading;
@@ -134,11 +140,11 @@ function repeats(part: Part, { job }: Reading, taken: Reading[]): boolean {
 /** Why one part of a job is left out beside the jobs that are taken already, if it is. */
 function objectionBeside(part: Part, reading: Reading, taken: Reading[]): string | null {
   const [main] = taken;
-  if (!main) return null;
-  const secret = secretsOf(reading).find((it) => !secretsOf(main).includes(it));
+  const isLive = isTest(part) && LIVE.test(`${part.statements} ${part.name}`);
+  const secret = secretsOf(reading).find((it) => isLive || (main && !secretsOf(main).includes(it)));
   if (secret && /test|check|other/.test(part.kind))
     return `Its job has the secret ${secret}, which it may need.`;
-  return isTest(part) && repeats(part, reading, taken)
+  return main && isTest(part) && repeats(part, reading, taken)
     ? `It is a variant of the tests that are taken, from ${main.job.source.at}.`
     : null;
 }
@@ -199,7 +205,12 @@ export function choose(
   tools: Tools,
   usual: Set<string>,
 ): { taken: Reading[]; omissions: Omission[] } {
-  const ranked = readings.map(withNamedCheck).map((reading) => ({ reading, points: score(reading, usual) }));
+  const named = readings.map((it) => withNamedCheck(it, it.job.name));
+  // If nothing else is known to run tests, the command that a job such as `ci` ends with does.
+  const hasNone = usual.size === 0 && !named.some(({ parts }) => parts.some(isTest));
+  const ranked = named
+    .map((it) => (hasNone && /^(?:ci|build|main)\b/i.test(it.job.name) ? withNamedCheck(it, "test") : it))
+    .map((reading) => ({ reading, points: score(reading, usual) }));
   const taken: Reading[] = [];
   const omissions: Omission[] = [];
   for (const { reading } of ranked.sort((a, b) => b.points - a.points)) {

@@ -27,14 +27,16 @@ export const plain = (command: string): string =>
   command.replace(/^\S*\//, "").replace(/^(php)[\d.]+|^([\w.-]+)@\S+/, "$1$2");
 
 export const NOISE = anyOf(
+  // A box waits for its services by itself.
+  /^(?:pg_isready|wait-for\S*|seq|nc -z\w*|(?:mysqladmin|redis-cli)(?: .*)? ping)(?: |$)/,
   /^(?:echo|printf|cat|ls|pwd|env|printenv|which|whoami|id|date|df|du|free|nproc|uname|tree|true|exit|sleep|:)(?: |$)/,
   /^\S+ (?:--?version|-V|-vV|version)(?: --?verbose)?$|^(?:node|npm|yarn|pnpm|ruby|php|gcc) -v$|^go env$|^dotnet --info$/,
   /^(?:pip[\d.]*|npm|uv pip) (?:list|ls|freeze)\b|^rustup show|^command -v |^git diff$|^git (?:log|status(?! -)|show)\b|^docker[ -]compose .*\b(?:down|logs|ps|stop)\b/,
 );
 
 export const INSTALL = anyOf(
-  /^(?:npm|pnpm|yarn|bun)(?: -\S+| --(?:prefix|dir|cwd|filter) \S+)* (?:ci|i|install|add|clean-install|config|global|set version)(?: |$)|^yarn(?: -\S+)*$|^corepack /,
-  /^(?:pip[\d.]*|pipx|uv(?: pip| tool| python)?|poetry|pdm|pipenv|conda|gem|bundle|composer|deno|cpanm?|opam|luarocks)(?: -\S+| bin \S+)* (?:install|sync|venv|config|update|require|add|self)\b|^(?:venv|virtualenv|ensurepip)\b|^bundle(?: -\S+)*$/,
+  /^(?:npm|pnpm|yarn|bun)(?: -\S+| --(?:prefix|dir|cwd|filter) \S+){0,6} (?:ci|i|install|add|clean-install|config|global|set version)(?: |$)|^yarn(?: -\S+)*$|^corepack /,
+  /^(?:pip[\d.]*|pipx|uv(?: pip| tool| python)?|poetry|pdm|pipenv|conda|gem|bundle|composer|deno|cpanm?|opam|luarocks)(?: -\S+| bin \S+){0,6} (?:install|sync|venv|config|update|require|add|self)\b|^(?:venv|virtualenv|ensurepip)\b|^bundle(?: -\S+)*$/,
   /^go (?:mod (?:download|verify)|get|install)\b|^cargo (?:fetch|install)\b|^rustup |^dotnet (?:tool |workload )?(?:restore|install)\b|^mvnw? .*dependency:(?:go-offline|resolve)/,
   /^mix (?:deps\.get|local\.)|^(?:dart|flutter) pub get|^swift package resolve|^cabal update|^(?:curl|wget|tar|unzip) /,
   /^(?:g?make|just|task)(?: -\S+)* (?:install|deps|dependencies|setup|bootstrap)[\w-]*$|^(?:install|setup|bootstrap)[\w.-]*(?: |$)/,
@@ -44,7 +46,7 @@ export const FILE_COMMAND = /^(?:cp|mv|mkdir|touch|ln|chmod|rm|sed) /;
 
 const PREPARE = anyOf(
   FILE_COMMAND,
-  /^(?:psql|mysql|createdb|pg_isready|wait-(?:on|for)\S*|git (?:config|submodule))(?: |$)/,
+  /^(?:psql|mysql|createdb|git (?:config|submodule))(?: |$)/,
   /\b(?:db:(?:create|schema|migrate|setup|prepare|seed|push|test:prepare|generate)|migrat(?:e|ions?:\w+)|key:generate|ecto\.(?:create|setup)|alembic upgrade|prisma (?:generate|db)|collectstatic|compilemessages|codegen)\b/,
 );
 
@@ -82,7 +84,14 @@ const CHECK =
 /** Options say how a command works and not what it is for, as in `--format json` and `-DskipTests`. */
 const withoutOptions = (command: string): string => command.replace(/ -\S+/g, "");
 
-const namedKind = (text: string): Kind | undefined => kinds.find(([, pattern]) => pattern.test(text))?.[0];
+const firstKind = (commands: string[]): Kind | undefined =>
+  kinds.find(([, pattern]) =>
+    commands.some((it) => pattern.test(/^(?:tox|nox) /.test(it) ? it : withoutOptions(it))),
+  )?.[0];
+
+/** By convention these run a project's tests, whatever else they do. */
+const WHOLE_CI = /^rake$|^g?make (?:-\S+ )*check$|(?:^|run |make |just |task |rake |composer )ci(?:\.sh)?$/;
+const BUILT_IN = /^(?:test|\[|for|cd|export|set|break|continue|return|local)(?: |$)/;
 
 /**
  * What a statement is for, from its own commands, those that it reaches through scripts, and its step's name.
@@ -91,28 +100,28 @@ const namedKind = (text: string): Kind | undefined => kinds.find(([, pattern]) =
  * kindOf(["pnpm run check"], ["tsc --noEmit"], ""); // "typecheck"
  */
 export function kindOf(own: string[], reached: string[], name: string): Kind {
-  const said = own.filter((it) => !NOISE.test(it));
-  if (said.length > 0 && said.every((it) => INSTALL.test(it))) return "install";
-  const behind = reached.filter((it) => !NOISE.test(it));
-  if (said.length === 1 && behind.length > 0 && behind.every((it) => INSTALL.test(it))) return "install";
-  if ([...said, ...reached].some((it) => RUNNER.test(it))) return "test";
-  if (
-    said.every((it) => INSTALL.test(it) || PREPARE.test(it)) &&
-    !said.some((it) => /--check|migrate lint/.test(it))
-  )
-    return "prepare";
-  const first = (commands: string[]): Kind | undefined =>
-    kinds.find(([, pattern]) =>
-      commands.some((it) => pattern.test(/^(?:tox|nox) /.test(it) ? it : withoutOptions(it))),
-    )?.[0];
-  const title = name.toLowerCase();
-  const kind =
-    first(said) ??
-    first(behind.filter((it) => !INSTALL.test(it) && !PREPARE.test(it) && !/^(?:test|\[)/.test(it)));
+  const [said = [], behind = []] = [own, reached].map((all) =>
+    all.filter((it) => !NOISE.test(it) && !BUILT_IN.test(it)),
+  );
+  const only = (commands: string[], ...patterns: RegExp[]): boolean =>
+    commands.length > 0 && commands.every((it) => patterns.some((pattern) => pattern.test(it)));
+  if (said.length === 0) return own.some((it) => BUILT_IN.test(it)) ? "other" : "prepare";
+  if (only(said, INSTALL) || (said.length === 1 && only(behind, INSTALL))) return "install";
+  if ([...said, ...behind].some((it) => RUNNER.test(it))) return "test";
+  if (only(said, INSTALL, PREPARE) && !said.some((it) => /--check|migrate lint/.test(it))) return "prepare";
+  const working = behind.filter((it) => !INSTALL.test(it) && !PREPARE.test(it));
+  const isAllKnown = only(
+    working,
+    /^(?:npm|pnpm|yarn|bun|make) /,
+    ...kinds.flatMap(([kind, pattern]) => (/test|build/.test(kind) ? [] : pattern)),
+  );
+  if (only(said, WHOLE_CI) && !isAllKnown) return "test";
+  const kind = firstKind(said) ?? firstKind(working);
   if (kind) return kind;
   if (said.some((it) => CHECK.test(it)) || behind.some((it) => it.includes("fail-under"))) return "check";
+  const title = name.toLowerCase();
   if (/^(?:install|download|fetch|restore)\b/.test(title)) return "install";
   if (/^(?:set ?up|prepare|create|copy|generate|migrate|load|seed|configure|init\w*|wait)\b/.test(title))
     return "prepare";
-  return namedKind(title) ?? (CHECK.test(title) ? "check" : "other");
+  return firstKind([title]) ?? (CHECK.test(title) ? "check" : "other");
 }

@@ -107,7 +107,9 @@ export function evaluate(expression: string, context: Context): Value {
       take(",");
     }
     const call = Object.hasOwn(functions, lower(token)) && functions[lower(token)];
-    return values.find(isUnknown) ?? (call ? call(...values) : new Unknown(`${token}()`));
+    // A whole context, as in `toJSON(secrets)`, is as unknown as its values.
+    const given = values.map((it) => (Object.hasOwn(Object(it), "*") ? member(it, "ALL") : it));
+    return given.find(isUnknown) ?? (call ? call(...values) : new Unknown(`${token}()`));
   }
   function closed(by: string): Value {
     const value = binary(0);

@@ -11,7 +11,7 @@ const REPORTS =
   /^(?:codecov|coveralls|goveralls|php-coveralls|cc-test-reporter|sonar-scanner)\b|codecov\.io|\bsonar:sonar\b/;
 
 const DEPLOYS = anyOf(
-  /^(?:git|docker|podman|gem|helm|(?:dotnet )?nuget)(?: -C \S+| -\S+| buildx?| compose)* (?:push|login)\b|^git commit|^docker .*--push/,
+  /^(?:git|docker|podman|gem|helm|(?:dotnet )?nuget)(?: -C \S+| -\S+| buildx?| compose){0,6} (?:push|login)\b|^git commit|^docker .*--push/,
   /^(?:terraform|tofu|pulumi) (?:apply|up|destroy)|^helm (?:upgrade|install)|^rsync .*\S:/,
   /^(?:twine upload|semantic-release|release-it|goreleaser(?! check)|kubectl|aws|gcloud|gsutil|az|vercel|netlify|flyctl|fly|heroku|surge|gh-pages|chromatic|ansible-playbook(?!.*--syntax-check)|ssh|scp|sftp)(?: |$)/,
   /^curl (?!.*(?:localhost|127\.0\.0\.1))(?:.* )?(?:-X ?(?:POST|PUT)|-T|-d|-F|--data\S*|--upload-file|--form)(?: |$)/,
@@ -56,6 +56,8 @@ export const COMPARES =
 
 export const BROWSER =
   /e2e|end-to-end|playwright|cypress|puppeteer|selenium|webdriver|\bwdio\b|nightwatch|testcafe|test:system|\bdusk\b|browser[ -]tests?|tests?[:_-]browser/i;
+/** Tests that may call a real service. */
+export const LIVE = /\b(?:live|integration|smoke|acceptance|remote|staging|prod\w*)\b|https?:/i;
 export const FOR_BROWSER = "It is for browser or end-to-end tests, which are not the unit tests.";
 export const DEPLOYING = "It deploys or publishes.";
 export const REWRITING = "It rewrites files, and a gate only checks.";
@@ -121,7 +123,8 @@ export function obstacleTo(candidate: Candidate, hasDeployed: boolean): Omit<Omi
   if (reach.own.some((it) => REPORTS.test(it))) return { why: "It sends a report to an outside service." };
   if (all.some(deploys) || /^(?:deploy|publish|release)\b(?! build| mode)/i.test(step.name))
     return { why: DEPLOYING, deploys: true };
-  const isAboutCode = /install|typecheck|format|lint/.test(kind) || all.some((it) => RUNNER.test(it));
+  const isAboutCode =
+    /install|typecheck|format|lint/.test(kind) || (kind === "test" && !LIVE.test(`${text} ${step.name}`));
   if (hasDeployed && !isAboutCode) return { why: "It follows a step that deploys, publishes or logs in." };
   const lack = lackOf(text) ?? lackOf(step.folder) ?? lackThrough(candidate);
   if (lack) return { why: lack, isNeeded: kind === "install" };

@@ -3,7 +3,7 @@ import { FILE_COMMAND, type Kind, kindOf, NOISE } from "./commands.ts";
 import { type CiService, isOmission, type Job, type Omission, type Step, type Variables } from "./job.ts";
 import { COMPARES, lackOf, obstacleTo, variablesIn } from "./obstacles.ts";
 import { type Reach, reachOf } from "./reach.ts";
-import { composeServices } from "./services.ts";
+import { startedServices } from "./services.ts";
 import { joined, type Repository, type Text } from "./source.ts";
 import { forABox, statementsOf } from "./statements.ts";
 
@@ -42,7 +42,7 @@ const WAITS = /^(?:sleep |(?:npx )?wait-|curl .*(?:localhost|127\.0\.0\.1)|until
 
 const isNoise = (text: string, { own }: Reach): boolean =>
   !/(?<![\d&>])>>? *(?!"?\/dev\/|&|>| )/.test(text) &&
-  (/^(?:echo|printf) [^|]*$/.test(text) || own.every((it) => NOISE.test(it)));
+  (/^(?:echo|printf) [^|]*$/.test(text) || own.every((it) => NOISE.test(it) || /^(?:for|break)\b/.test(it)));
 
 /** The shell of one step, as it is between two statements. */
 interface Shell {
@@ -152,7 +152,7 @@ class Splitter {
     const isState = STATE.test(text) || (isServing && WAITS.test(text));
     const saysNothing = !isState && isNoise(text, reach);
     if (saysNothing && !(isInterwoven && open && !lackOf(text))) return true;
-    const services = composeServices(this.repository, folder, commandsIn(text)[0] ?? [], source);
+    const services = startedServices(this.repository, folder, commandsIn(text)[0] ?? [], source);
     if (services) {
       this.addServices(services);
       return true;

@@ -58,7 +58,7 @@ function started(repository: Repository, command: string, from: string): [script
       )
       .filter(([script]) => script);
   if (/^(?:npm|pnpm|yarn|bun)$/.test(program) || (program === "node" && rest[0] === "--run")) {
-    if (/^(?:install|ci|i|add)$/.test(name)) return [];
+    if (/^(?:install|ci|i|add)$/.test(name) && !rest.includes("run")) return [];
     const scripts = packaged();
     // Without a script of that name, all but npm start the program of that name.
     if (!scripts.has(name))

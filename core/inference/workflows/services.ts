@@ -110,22 +110,23 @@ function imageOf(node: Yaml, key: string, fill: Fill): Text {
   return image.with(fill(image.value));
 }
 
+const optionValues = (options: string[], flag: RegExp): string[] =>
+  options.flatMap((word, index) => {
+    const [key = "", ...value] = word.split("=");
+    return flag.test(key) ? value.join("=") || (options[index + 1] ?? "") : [];
+  });
+
 export function actionsService(name: string, node: Yaml, fill: Fill): CiService | Omission {
   const options = commandsIn(`docker ${fill(valueAt(node, "options")).replaceAll("\n", " ")}`)[0] ?? [];
-  const valuesFor = (flag: RegExp): string[] =>
-    options.flatMap((word, index) => {
-      const [key = "", ...value] = word.split("=");
-      return flag.test(key) ? value.join("=") || (options[index + 1] ?? "") : [];
-    });
   const image = imageOf(node, "image", fill);
-  const more = valuesFor(/^(?:-e|--env)$/).map((it) => image.with(it));
+  const more = optionValues(options, /^(?:-e|--env)$/).map((it) => image.with(it));
   return serviceOf({
     name,
     image,
     ports: valuesOf(get(node, "ports")).map(fill),
     env: [...pairsOf(get(node, "env"), fill), ...pairsOf(more, fill)],
     args: wordsOf(get(node, "cmd") ?? get(node, "command"), fill),
-    ready: valuesFor(/^--health-cmd$/)[0] ?? "",
+    ready: optionValues(options, /^--health-cmd$/)[0] ?? "",
   });
 }
 
@@ -164,8 +165,7 @@ function composeFiles(repository: Repository, folder: string, named: string[]): 
   return main ? [main, main.replace(/\.ya?ml$/, ".override$&")] : [];
 }
 
-/** The services that `docker compose up` starts, or null if the command is something else. */
-export function composeServices(
+function composeServices(
   repository: Repository,
   folder: string,
   words: string[],
@@ -217,6 +217,45 @@ export function composeServices(
       ),
     });
   });
+}
+
+/** The service that `docker run -d` starts. With an option that is not known, the image cannot be told. */
+function runService(words: string[], at: Text): CiService | Omission | null {
+  if (words[0] !== "docker" || words[1] !== "run" || !words.some((it) => /^(?:-d|--detach)$/.test(it)))
+    return null;
+  const start = words.findIndex(
+    (word, index) =>
+      index > 1 &&
+      !word.startsWith("-") &&
+      !/^(?:-[ep]|--(?:env|publish|name|health-[a-z-]+))$/.test(words[index - 1] ?? ""),
+  );
+  const [options, image = "", args] = [words.slice(2, start), words[start], words.slice(start + 1)];
+  const isPlain = options.every(
+    (it) => !it.startsWith("-") || /^(?:-[dep]$|--(?:detach|rm|env|publish|name|health-))/.test(it),
+  );
+  if (start < 0 || !isPlain || words.some((it) => it.includes("*"))) return null;
+  return serviceOf({
+    name: optionValues(options, /^--name$/)[0] ?? image.replace(/.*\/|:.*/g, ""),
+    image: at.with(image),
+    ports: optionValues(options, /^(?:-p|--publish)$/),
+    env: pairsOf(
+      optionValues(options, /^(?:-e|--env)$/).map((it) => at.with(it)),
+      String,
+    ),
+    args,
+    ready: optionValues(options, /^--health-cmd$/)[0] ?? "",
+  });
+}
+
+/** The services that a Docker command starts in the background, or null if the command is something else. */
+export function startedServices(
+  repository: Repository,
+  folder: string,
+  words: string[],
+  at: Text,
+): (CiService | Omission)[] | null {
+  const one = runService(words, at);
+  return one ? [one] : composeServices(repository, folder, words, at);
 }
 
 /** A text or a variable's value with CI's addresses of the services replaced by a box's. */
