@@ -64,6 +64,24 @@ describe("in process boxes", () => {
     },
   );
 
+  test.each([
+    ["kimi", null, "kimi-for-coding"],
+    ["opencode", "moonshotai/kimi-k3", "k3"],
+  ])(
+    "%s with a Kimi subscription's key and the model %s asks for %s, at a list price",
+    async (harness, id, asked) => {
+      const key = "sk-kimi-a-dummy-key";
+      await factory.act("credential.set", { name: "KIMI_API_KEY", value: key });
+      const model = await scripted({ implement: { run: ["echo hello >hello.txt"] } }, { key });
+      const shop = await factory.project({
+        settings: { harness, command: null, model: id, modelUrl: model.url },
+      });
+      const { costUsd, estimated } = await (await shop.card()).waitsOn("merge");
+      expect([costUsd > 0, Boolean(estimated)]).toEqual([true, false]);
+      expect(model.heard()).toContain(`"model":"${asked}"`);
+    },
+  );
+
   test("Codex's default model runs under the default caps, side by side, and its cost is an estimate", async () => {
     await factory.act("credential.set", { name: "OPENAI_API_KEY", value: "a-dummy-key" });
     const model = await scripted({ implement: { run: ["echo hello >hello.txt"] } });

@@ -218,6 +218,12 @@ test.concurrent("tickets and manifests are checked without a factory", async () 
   await refused(["card", "create", "shop", "--titel", "x"], "--title");
 });
 
+test.concurrent("card check remarks on what it passes over", async () => {
+  const ticket = file("linked.md", "Blocked by https://example.com/other/repo/issues/3");
+  const { stdout } = await factory.cli(["card", "check", ticket]);
+  expect(stdout).toContain('Depends on: nothing\nNote: "https://example.com/other/repo/issues/3"');
+});
+
 test.concurrent("the API refuses what is too large, malformed, unknown or from another site", async () => {
   const post = async (name, body, headers = { authorization: `Bearer ${factory.token()}` }) => {
     const response = await fetch(`${factory.url}/api/v1/actions/${name}`, { method: "POST", body, headers });

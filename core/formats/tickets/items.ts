@@ -49,6 +49,7 @@ function entriesOf(lines: readonly Line[]): Entry[] {
     if (line.kind !== "row") owner = undefined;
     const follows = previous !== null && previous.text !== "" && previous.kind !== "heading";
     const afterColon = previous?.text.endsWith(":") ?? false;
+    const afterRow = previous?.columns !== undefined;
     previous = line;
     if (line.text === "") {
       if (line.kind === "item" && !(open && line.indent >= open.indent + 2)) open = null;
@@ -69,7 +70,7 @@ function entriesOf(lines: readonly Line[]): Entry[] {
       const text = line.columns ? rowText(line.text, line.columns) : "";
       // An item that ends in a colon announces the table as its own.
       owner ??= open?.kind === "item" && open.text.endsWith(":") ? open : false;
-      if (owner && text) owner.text += `${owner.text.endsWith(":") ? "" : "."} ${text}`;
+      if (owner && text) owner.text += `${afterRow ? "." : ""} ${text}`;
       else if (text) entries.push({ kind: "item", text, indent: line.indent, named: false, complete: false });
       open = null;
     } else if (starts || line.kind === "item") {

@@ -22,7 +22,7 @@ export function withTables(lines: Line[]): Line[] {
     if (kind !== "text" || !text.includes("|")) columns = null;
     else if (columns) return isDelimiter(text) ? { ...line, kind: "row" } : { ...line, kind: "row", columns };
     else if (text.startsWith("||") || isDelimiter(lines[index + 1]?.text ?? "")) {
-      columns = cellsOf(text).map((cell) => cell.slice(0, 80).replace(/^[*_]+|[*_]+$/g, ""));
+      columns = cellsOf(text).map((cell) => cell.slice(0, 50).replace(/^[*_]+|[*_]+$/g, ""));
       return { ...line, kind: "row" };
     }
     return line;
