@@ -144,6 +144,17 @@ function floorAdvice(findings: Placed[]): string[] {
   return [`${cause} No job starts without a test gate, so fill in the command that runs the tests.`];
 }
 
+/** CI's runner has Docker without a word in the workflow, and some test libraries start containers with it. */
+function containerAdvice(texts: Map<string, string>, tools: Tools): string[] {
+  const library = /testcontainers|ory\/dockertest|Aspire\.AppHost\.Sdk|Aspire\.Hosting\.Testing/i;
+  const [path] = [...texts].find(([name, text]) => !/lock/.test(name) && library.test(text)) ?? [];
+  return path && tools !== "own"
+    ? [
+        `${path} names a library that starts containers. Tests that use it need Docker, which a box has not. Leave them out of the gate.`,
+      ]
+    : [];
+}
+
 /** What the repository's files give, without its CI. */
 function fromFiles(paths: string[], texts: Map<string, string>, tools: Tools): Inferred {
   const below = projectFolders(paths).flatMap((name) => findIn(name, paths, texts, tools));
@@ -187,7 +198,7 @@ function finished(inferred: Inferred, paths: string[], texts: Map<string, string
     services,
     serviceReasons,
     leftOut,
-    warnings: [...inferred.warnings, ...warnings],
+    warnings: [...inferred.warnings, ...warnings, ...containerAdvice(texts, tools)],
   };
 }
 

@@ -548,10 +548,10 @@ describe("GitHub's format", () => {
     });
   });
 
-  test.for(["bundle exec rake", "make check", "./run-all.sh"])(
+  test.for(["bundle exec rake", "make check", "./run-all.sh", "script/test"])(
     "%s counts as the tests of a job that runs nothing else",
     async (command) => {
-      expect((await alone([command])).gates).toEqual({ test: command });
+      expect((await alone([command, "echo done"])).gates).toEqual({ test: command });
     },
   );
 
@@ -658,6 +658,11 @@ describe("GitHub's format", () => {
       expect([draft.gates, draft.image]).toEqual([{ test: "./ci.sh" }, "golang:1.22"]);
     },
   );
+
+  test("tests that start containers through a library get a warning", async () => {
+    const draft = await alone(["mvn verify"], { "pom.xml": "<groupId>org.testcontainers</groupId>" });
+    expect(draft.warnings).toEqual([expect.stringMatching(/^pom\.xml .* need Docker/)]);
+  });
 
   test("where CI only lints, the tests are from the files", async () => {
     const draft = await alone(["npm ci", "npx eslint src"], node({ test: "jest", lint: "eslint ." }));

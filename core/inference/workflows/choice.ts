@@ -1,6 +1,6 @@
 import type { Tools } from "../stack.ts";
 import { allTools, IN_DEFAULT_IMAGE, type Tool, toolchains } from "../toolchains.ts";
-import { RUNNER } from "./commands.ts";
+import { RUNNER, WHOLE_CI } from "./commands.ts";
 import { SECRET } from "./expressions.ts";
 import type { Job, Omission } from "./job.ts";
 import { UNUSUAL } from "./matrix.ts";
@@ -11,7 +11,7 @@ import type { Part, Reading } from "./parts.ts";
 // box is. The other jobs add their checks, as far as those can run in it.
 
 const SIDELINE =
-  /cover|leak|integration|acceptance|smoke|bench|fuzz|perf|stress|\bload\b|docs?\b|example|release|mutation|\bsize|\brace\b/i;
+  /cover|leak|integration|acceptance|smoke|bench|fuzz|perf|stress|\bload\b|docs?\b|example|release|external|mutation|\bsize/i;
 const isPreparation = ({ kind }: Part): boolean => kind === "install" || kind === "prepare";
 const isTest = ({ kind }: Part): boolean => kind === "test";
 const hasRunner = ({ reach }: Part): boolean =>
@@ -42,7 +42,12 @@ function score(reading: Reading, usual: Set<string>): number {
     [tests.length > 0, 100],
     [parts.some(judges), 50],
     [tests.some(hasRunner), 2],
-    [tests.some(({ reach }) => reach.own.some((it) => RUNNER.test(it) || /test|spec|unit/.test(it))), 2],
+    [
+      tests.some(({ reach }) =>
+        reach.own.some((it) => RUNNER.test(it) || WHOLE_CI.test(it) || /test|spec|unit/.test(it)),
+      ),
+      2,
+    ],
     [/^tests?\b(?![-:])/i.test(job.name), 1],
     [
       tests.some(({ reach }) =>

@@ -24,7 +24,11 @@ export function unwrapped(words: string[]): string {
 
 /** Also without the program's folder and version: `npx ./bin/jest@29 -i` is `jest -i`. */
 export const plain = (command: string): string =>
-  command.replace(/^\S*\//, "").replace(/^(php)[\d.]+|^([\w.-]+)@\S+/, "$1$2");
+  command
+    // A script called `test` is not the shell's command of that name.
+    .replace(/^\S*\/test(?= |$)/, "tests")
+    .replace(/^\S*\//, "")
+    .replace(/^(php)[\d.]+|^([\w.-]+)@\S+/, "$1$2");
 
 export const NOISE = anyOf(
   // A box waits for its services by itself.
@@ -90,7 +94,8 @@ const firstKind = (commands: string[]): Kind | undefined =>
   )?.[0];
 
 /** By convention these run a project's tests, whatever else they do. */
-const WHOLE_CI = /^rake$|^g?make (?:-\S+ )*check$|(?:^|run |make |just |task |rake |composer )ci(?:\.sh)?$/;
+export const WHOLE_CI =
+  /^rake$|^g?make (?:-\S+ )*check$|(?:^|run |make |just |task |rake |composer )ci(?:\.sh)?$/;
 const BUILT_IN = /^(?:test|\[|for|cd|export|set|break|continue|return|local)(?: |$)/;
 
 /**

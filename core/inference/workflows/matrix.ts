@@ -55,7 +55,7 @@ const extraChecks = (leg: Context): number =>
 /** The versions in a leg. Node's odd releases are short-lived, and those after 24 come without Corepack and Yarn. */
 const versionsOf = (leg: Context): string =>
   Object.entries(leg)
-    .filter(([key, value]) => /^v?\d+(?:\.[\dx]+)*$/.test(String(value)) && !SHARE.test(key))
+    .filter(([key, value]) => /^(?:v?\d+(?:\.[\dx]+)*|latest)$/.test(String(value)) && !SHARE.test(key))
     .filter(([key, value]) => !/node/i.test(key) || /^v?(?:1?[02468]|2[024])\b/.test(String(value)))
     .map(([, value]) => value)
     .join(" ");
