@@ -108,6 +108,7 @@ beeverforge person password-link LOGIN
 beeverforge person invitations
 beeverforge person uninvite LOGIN
 beeverforge person set LOGIN --role operator
+beeverforge person author "Shop Owner <owner@example.com>"
 beeverforge person list
 beeverforge person remove LOGIN
 beeverforge audit

@@ -35,7 +35,7 @@ export const titles: Record<string, string> = {
   "password-link": "Make a password link",
   "password.set": "Set a password",
   "person.remove": "Remove a person",
-  "person.set-author": "Set a person's address for commits",
+  "co-author.set": "Set a person's address for commits",
   "person.set": "Set a person's role",
   "pickup.pause": "Pause pickup",
   "pickup.resume": "Resume pickup",

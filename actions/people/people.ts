@@ -139,7 +139,7 @@ export const peopleActions = {
     },
   }),
 
-  "person.author": action({
+  "co-author.show": action({
     summary: "The name and address that make a person a co-author of the cards that they ask for",
     role: "viewer",
     input: z.strictObject({ login: forWhom.shape.login }),
@@ -150,7 +150,7 @@ export const peopleActions = {
     },
   }),
 
-  "person.set-author": action({
+  "co-author.set": action({
     summary: "Set that name and address, or with null remove them",
     role: "operator",
     input: z.strictObject({ login: forWhom.shape.login, author: gitAuthorSchema.nullable() }),

@@ -2,9 +2,13 @@ import type { Release } from "../../core/contracts/jobs/evidence.ts";
 import { gitWithAttributes } from "./attributes.ts";
 import type { Committer } from "./committer.ts";
 import type { Mirror } from "./mirror.ts";
-import { GitFailure, git, gitBytes } from "./run.ts";
+import { GitFailure, git } from "./run.ts";
 
 // This file makes commits and tags without a working tree.
+
+/** Who and when, as an object's header has it. */
+export const stampOf = ({ name, email }: Committer): string =>
+  `${name} <${email}> ${Math.floor(Date.now() / 1000)} +0000`;
 
 /** Stores a commit's object, with a signature if the committer has a key. */
 export function signed(dir: string, object: Buffer, { key }: Committer): Promise<string> {
@@ -22,15 +26,18 @@ export async function commitTree(
   message: string,
   by?: Committer,
 ): Promise<string> {
-  const args = ["commit-tree", `${content}^{tree}`, ...parents.flatMap((parent) => ["-p", parent])];
-  const env = by && {
-    GIT_AUTHOR_NAME: by.name,
-    GIT_AUTHOR_EMAIL: by.email,
-    GIT_COMMITTER_NAME: by.name,
-    GIT_COMMITTER_EMAIL: by.email,
-  };
-  const commit = await git(dir, args, { input: `${message}\n`, env });
-  return by?.key ? signed(dir, await gitBytes(dir, ["cat-file", "commit", commit]), by) : commit;
+  const [tree, input] = [`${content}^{tree}`, `${message}\n`];
+  if (!by) return git(dir, ["commit-tree", tree, ...parents.flatMap((parent) => ["-p", parent])], { input });
+  // commit-tree would trim a name such as "Shop Inc.", which then differs from its sign-off.
+  const [treeId, ...parentIds] = (await git(dir, ["rev-parse", tree, ...new Set(parents)])).split("\n");
+  const stamp = stampOf(by);
+  const headers = [
+    `tree ${treeId}`,
+    ...parentIds.map((id) => `parent ${id}`),
+    `author ${stamp}`,
+    `committer ${stamp}`,
+  ];
+  return signed(dir, Buffer.from(`${headers.join("\n")}\n\n${input}`), by);
 }
 
 /** A merge commit. Where `conflicts` is not empty, it holds git's conflict markers. */
@@ -64,11 +71,10 @@ export function tagObject(
   { dir }: Mirror,
   { tag, commit }: Release,
   message: string,
-  { name, email, key }: Committer,
+  by: Committer,
 ): Promise<string> {
-  const tagger = `${name} <${email}> ${Math.floor(Date.now() / 1000)} +0000`;
-  const object = `object ${commit}\ntype commit\ntag ${tag}\ntagger ${tagger}\n\n${message}\n`;
-  return git(dir, ["mktag"], { input: key ? `${object}${key.sign(Buffer.from(object))}\n` : object });
+  const object = `object ${commit}\ntype commit\ntag ${tag}\ntagger ${stampOf(by)}\n\n${message}\n`;
+  return git(dir, ["mktag"], { input: by.key ? `${object}${by.key.sign(Buffer.from(object))}\n` : object });
 }
 
 /** Those of the candidates that `commit` has in its history, and that no other such one contains. */

@@ -1,4 +1,4 @@
-import { commitTree, mergeCommits, signed } from "./commits.ts";
+import { commitTree, mergeCommits, signed, stampOf } from "./commits.ts";
 import type { Committer } from "./committer.ts";
 import type { Mirror } from "./mirror.ts";
 import { git, gitBytes } from "./run.ts";
@@ -14,7 +14,7 @@ async function copyOf(
   const object = (await gitBytes(dir, ["cat-file", "commit", commit])).toString("latin1");
   const end = object.indexOf("\n\n");
   const header = (name: string): string[] => object.slice(0, end).match(new RegExp(`^${name} .*`, "m")) ?? [];
-  const committer = `committer ${by.name} <${by.email}> ${Math.floor(Date.now() / 1000)} +0000`;
+  const committer = `committer ${stampOf(by)}`;
   const headers = [
     `tree ${await git(dir, ["rev-parse", `${content}^{tree}`])}`,
     `parent ${parent}`,

@@ -77,8 +77,8 @@ export function addPeople(program: Command): void {
       const render = (it: { login: string; author: string | null }): string =>
         it.author ? `${it.login} is credited as ${it.author}.` : `${it.login} has no address for commits.`;
       return address === undefined
-        ? show("person.author", { login }, render)
-        : show("person.set-author", { login, author: address || null }, render);
+        ? show("co-author.show", { login }, render)
+        : show("co-author.set", { login, author: address || null }, render);
     });
   person
     .command("list")

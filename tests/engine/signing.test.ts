@@ -24,12 +24,13 @@ test.each([
   "-t ecdsa -b 521",
 ])("git verifies the commits and tags of a key from ssh-keygen %s", async (options) => {
   const made = newSshKey(dir, ...options.split(" "));
-  const by = { name: "Zoë", email: "zoe@example.test", key: await readSigningKey(made.privateKey) };
+  const by = { name: "Zoë Inc.", email: "zoe@example.test", key: await readSigningKey(made.privateKey) };
   expect(by.key.publicKey).toBe(made.publicKey);
   // An ECDSA signature's length depends on its first bits, which are random.
   for (const body of ["", "\n\nWith a body: ü", "\n\n\nand\n\nmore"]) {
     const commit = await commitTree(mirror.dir, "main", ["main"], `fix: sign${body}`, by);
     made.verify(repo, "commit", commit);
+    expect(repo.git("log", "-1", "--format=%an, %cn", commit)).toBe("Zoë Inc., Zoë Inc.");
     made.verify(repo, "tag", await tagObject(mirror, { tag: "v1", commit }, `Release${body}`, by));
   }
 });

@@ -154,7 +154,9 @@ describeWith(["chromium"], "people, tokens and credentials", () => {
     await guest.getByLabel("Co-author").fill("Jo <joiner@example.test>");
     await press(guest, "Save co-author");
     await guest.getByText("It is saved.").waitFor();
-    expect((await factory.act("person.author", { login: "joiner" })).author).toBe("Jo <joiner@example.test>");
+    expect((await factory.act("co-author.show", { login: "joiner" })).author).toBe(
+      "Jo <joiner@example.test>",
+    );
   });
 
   test("a confirmation stays with its row when the list moves, and goes away with it", async () => {

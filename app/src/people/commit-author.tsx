@@ -8,13 +8,13 @@ import { Section } from "../ui/text.tsx";
 
 /** Only somebody who can write cards is ever a co-author. */
 export function CommitAuthor(): ReactNode {
-  const { data, reload } = useLive("person.author", {});
+  const { data, reload } = useLive("co-author.show", {});
   const [saved, setSaved] = useState(false);
   if (!useMay()("operator") || !data) return null;
 
   async function save(field: (name: string) => string): Promise<void> {
     setSaved(false);
-    await call("person.set-author", { author: field("author").trim() || null });
+    await call("co-author.set", { author: field("author").trim() || null });
     setSaved(true);
   }
 
