@@ -27,5 +27,5 @@ export const usageLimitIn = (message: string): string | undefined =>
 /** Anthropic gives the end of a monthly limit in no header. */
 export function resetDateIn(message: string): number | null {
   const [, day, time] = /regain access on ([\d-]{10}) at (\d\d:\d\d) UTC/.exec(message) ?? [];
-  return Date.parse(`${day}T${time}:00Z`) || null;
+  return (day && Date.parse(`${day}T${time}:00Z`)) || null;
 }
