@@ -36,6 +36,7 @@ COPY --link . /context
 COPY --chmod=755 lock /tools/
 RUN chown 1000 /out && echo mine >/out/lock
 USER box
+RUN mkdir ~/.m2 && echo settings >~/.m2/kept
 RUN --mount=type=cache,target=/cache,uid=1000 \\
     # A comment in the middle.
     --mount=type=bind,source=lock,target=lock --mount=type=secret,id=absent \\
@@ -53,13 +54,13 @@ EOF
 `;
     const files = { Dockerfile, lock: "locked\n", "a.log": "", "docs/a.md": "", "docs/keep.md": "" };
     const script =
-      "cd /out; cat expanded mounted lock quoted script; stat -c %a /tools/lock; ls -d /cache /.build* 2>/dev/null; cd /context; find . -type f | sort";
+      "cd /out; cat expanded mounted lock quoted script ~/.m2/kept; stat -c %a /tools/lock; ls -d /cache /.build* 2>/dev/null; cd /context; find . -type f | sort";
     const result = await run(
       { ...files, ".dockerignore": "*.log\ndocs\n!docs/keep.md\nDockerfile\n" },
       script,
     );
     expect(printed(result).split("\n")).toEqual([
-      ...["hello $KEPT", "locked hello linux box", "mine", "$GREETING", "node", "755"],
+      ...["hello $KEPT", "locked hello linux box", "mine", "$GREETING", "node", "settings", "755"],
       ...["./.dockerignore", "./docs/keep.md", "./lock", ""],
     ]);
     const checkouts = join(sandbox.stateDir, "builds");

@@ -8,6 +8,7 @@ import {
   refuseUnusableSurroundings,
 } from "../../core/policy/boxes/surroundings.ts";
 import { masking } from "../../sandbox/container/masking.ts";
+import { withVariables } from "../../sandbox/container/network/plan.ts";
 
 test.each([
   ["example.test:443", true],
@@ -120,4 +121,15 @@ test("a secret is masked wherever the stream is cut, and the length stays", () =
     sink.end();
     expect(written).toBe("a ************ b\n************, secret-val");
   }
+});
+
+test("a service's variables win over the manifest's, and a credential over both", () => {
+  const spec = { env: { MODE: "test", DB_PORT: "15432", URL: "manifest" } };
+  const plan = { proxy: null, services: { db: { port: 5432, variables: { URL: "service" } } } };
+  expect(withVariables(spec, plan, { env: { URL: "credential" } }).env).toEqual({
+    MODE: "test",
+    DB_HOST: "127.0.0.1",
+    DB_PORT: "5432",
+    URL: "credential",
+  });
 });

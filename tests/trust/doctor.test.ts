@@ -8,19 +8,31 @@ import { startFactory } from "../support/factory.ts";
 async function containerProject(env, command) {
   const factory = await startFactory({ env });
   onTestFinished(factory.stop);
-  const { name } = await factory.project({ settings: { box: "container", network: "none", command } });
+  const { name, repo } = await factory.project({ settings: { box: "container", network: "none", command } });
   const check = async (wanted) =>
     (await factory.cli(["doctor", name, "--json"]))
       .json()
       .checks.find((it) => it.name === `${name}: ${wanted}`);
-  return { factory, name, check };
+  return { factory, name, repo, check };
 }
 
-test("without Docker, doctor's remedy is a command that works on the project as it is", async () => {
+test("without Docker, doctor reads a devcontainer.json, and its remedy works on the project as it is", async () => {
   const empty = mkdtempSync(join(tmpdir(), "no-docker-"));
   onTestFinished(() => rmSync(empty, { recursive: true }));
-  const { factory, name, check } = await containerProject({ DOCKER_HOST: `unix://${empty}/socket` }, "true");
-  await factory.act("project.set", { name, network: "open" });
+  const { factory, name, repo, check } = await containerProject(
+    { DOCKER_HOST: `unix://${empty}/socket` },
+    "true",
+  );
+  repo.commit({ ".devcontainer.json": '{"build": {"dockerfile": "Box"}, "postCreateCommand": "make"}' });
+  await factory.act("project.set", { name, dockerfile: ".devcontainer.json" });
+  expect(await check("box image")).toMatchObject({
+    status: "failed",
+    message: "The base branch has no Box.",
+  });
+  repo.commit({ Box: "FROM scratch" });
+  expect((await check("box image")).message).toContain("Not applied: postCreateCommand");
+
+  await factory.act("project.set", { name, network: "open", dockerfile: null });
   const [, command] = /beeverforge (.*)/.exec((await check("Docker")).remedy);
   expect((await factory.cli(command.split(" "))).code).toBe(0);
   expect((await factory.cli(["doctor", name])).code).toBe(0);
