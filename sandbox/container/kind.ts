@@ -8,7 +8,7 @@ import { cacheKeyOf } from "../../core/policy/boxes/cache-key.ts";
 import { removeRunawayFiles } from "../disk-limit.ts";
 import { listFolder, progressTo } from "../files.ts";
 import type { CommitCache } from "../git/cache.ts";
-import { checkOut, nameBase } from "../git/check-out.ts";
+import { checkOut, nameBase, refreshIndexes } from "../git/check-out.ts";
 import { collectWork, markPrepared } from "../git/workspace.ts";
 import type { BoxKind, BoxRecord, Run } from "../kind.ts";
 import { setupFailure } from "../setup.ts";
@@ -161,6 +161,7 @@ export function containerKind(options: ContainerKindOptions): BoxKind {
         const isStale = spec.setupBuildsSource === true && !isPrepared;
         const setupAgain = broken || overwritten || !sameKey || isStale;
         const failed = await setUpBox(container, { spec, network, setupAgain, credentials }, progress);
+        if (!spec.disposable && spec.supplement) await refreshIndexes(workspace);
         if (!spec.disposable) await markPrepared(workspace, spec.hidden);
         if (failed === null) return null;
         return { ...setupFailure(spec, failed), ...(broken && failed === base.failed && { on: "base" }) };

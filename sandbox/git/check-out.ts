@@ -171,3 +171,18 @@ export async function nameBase({ shell, tree }: Workspace, { baseBranch, base }:
   if (baseBranch)
     await shell(`${nameBaseFunction}; cd "$1" && name_base "$2" "$3"`, [tree, baseBranch, base]);
 }
+
+const refreshScript = `
+store=$2
+refresh() { [ ! -d "$1/lfs/objects" ] || git -C "./$2" -c core.hooksPath=/dev/null update-index -q --refresh </dev/null; }
+cd "$1" && refresh .git .
+${eachSubmodule("submodules", ' refresh "$gitDir" "$path"')}
+`;
+
+/**
+ * A container's files are copies of its prepared base's, so git would read all those in Git LFS at each look. This has it
+ * do so once. A failure is harmless.
+ */
+export async function refreshIndexes({ shell, tree, store }: Workspace): Promise<void> {
+  await shell(refreshScript, [tree, store]);
+}

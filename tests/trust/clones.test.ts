@@ -1,11 +1,15 @@
 import { execFileSync } from "node:child_process";
 import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { beforeAll, expect, test } from "vitest";
+import { beforeAll, expect, onTestFinished, test } from "vitest";
+import { fetchObjects, uploadObjects } from "../../adapters/git/clone/lfs-transfer.ts";
+import { Mirror } from "../../adapters/git/mirror.ts";
 import { objectPath } from "../../core/formats/lfs-pointer.ts";
+import { scratchFolder } from "../support/boxes.ts";
 import { describeWith } from "../support/components.ts";
 import { sharedFactory } from "../support/factory.ts";
 import { commitInLfs, link, oidOf, pointerOf } from "../support/linked.ts";
+import { startProxy } from "../support/proxy.ts";
 import { createRepository, repositoryAt } from "../support/repository.ts";
 
 describeWith(["git-lfs"], "repositories with tags, submodules and Git LFS", () => {
@@ -94,5 +98,28 @@ describeWith(["git-lfs"], "repositories with tags, submodules and Git LFS", () =
     expect(message).toContain("is a partial clone");
     execFileSync("sh", ["-c", remedy.replace("Run this there: ", "")], { cwd: partial, stdio: "pipe" });
     await add(partial);
+  });
+});
+
+describeWith(["git-lfs"], "a Git LFS server that redirects", () => {
+  test("the token does not follow, and a refused upload is named", async () => {
+    const folder = scratchFolder();
+    // Each proxy answers every request itself.
+    const [own, other] = await Promise.all([startProxy(""), startProxy("")]);
+    onTestFinished(() => Promise.all([own.stop(), other.stop(), rmSync(folder, { recursive: true })]));
+    own.spoil(/./, { status: 307, headers: { location: `${other.url}/objects/batch` } }, Infinity);
+    other.spoil(/./, { status: 404 }, Infinity);
+    const repo = createRepository(join(folder, "shop"), { "a.bin": "a" });
+    const mirror = new Mirror(join(repo.path, ".git"));
+    const remote = { url: `${own.url}/team/shop.git`, access: { header: "Basic dG9rZW4=" } };
+    const objects = [{ oid: oidOf("a"), size: 1, blob: repo.git("rev-parse", "HEAD:a.bin") }];
+
+    const repository = { remote, trusted: repo.tip() };
+    expect((await fetchObjects(mirror, remote, repository, objects)).missing).toEqual(objects);
+    await expect(uploadObjects(mirror, repository, objects)).rejects.toThrow(
+      /did not take the change's Git LFS/,
+    );
+    const tokensAt = (proxy) => new Set(proxy.requests(/./).map(({ authorization }) => authorization));
+    expect([own, other].map(tokensAt)).toEqual([new Set([remote.access.header]), new Set([undefined])]);
   });
 });

@@ -103,6 +103,9 @@ async function storageAt(folder: string): Promise<string> {
   return resolve(gitDir, await git(at, ["config", "--default=lfs", "lfs.storage"], { asUser: true }));
 }
 
+/** Large objects go straight into packs, uncompressed, so that each later copy costs no more than reading them. */
+const asTheyAre = ["-c", "core.bigFileThreshold=16m", "-c", "core.compression=0"];
+
 const fileIn = (storage: string, oid: string): string => join(storage, "objects", objectPath(oid));
 
 /** Takes those of the objects that a folder has into the mirror, and returns the others. */
@@ -118,7 +121,7 @@ async function takeFrom<T extends LfsPointer>(
   if (present.length === 0) return wanted;
   const input = lines(present.map((oid) => fileIn(storage, oid)));
   const blobs = (
-    await git(mirror.dir, ["hash-object", "-w", "--no-filters", "--stdin-paths"], { input })
+    await git(mirror.dir, [...asTheyAre, "hash-object", "-w", "--no-filters", "--stdin-paths"], { input })
   ).split("\n");
   const refs = new Map<string, string>();
   for (const [at, oid] of present.entries()) {

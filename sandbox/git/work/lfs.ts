@@ -25,7 +25,9 @@ export async function withLfsContent(
   const searches = files.flatMap(({ path, to }) => {
     const oid = pointerIn(texts.get(to.id) ?? "")?.oid;
     const script = `for file in ${word(`./${path}`)} "$GIT_DIR/theirs/lfs/objects/${objectPath(oid ?? "")}"; do
-  if [ -f "$file" ] && [ "$(${checksum})" = ${oid} ]; then git hash-object -w --no-filters -- "$file"; break; fi
+  [ -f "$file" ] || continue
+  ${checksum}
+  if [ "$oid" = ${oid} ]; then git hash-object -w --no-filters -- "$file"; break; fi
 done`;
     return oid ? [{ path, script }] : [];
   });
