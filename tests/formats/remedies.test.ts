@@ -15,7 +15,7 @@ const shown = (text, where) =>
 
 /** These have no place in the panel, are flags of other programs, or answer only what the CLI sends. */
 const WITHOUT_PLACE =
-  /^(beeverforge (up|price|login|sign-in-link|person password-link)\b|--(unshallow|version|input|output|mount|commit)\b)/;
+  /^(beeverforge (up|price|login|sign-in-link|person password-link)\b|--(unshallow|object-format|all|version|input|output|mount|commit)\b)/;
 /** What looks like a remedy in these is read on a forge, by a shell or by another program. */
 const READ_ELSEWHERE = [
   "core/formats/answer-command.ts",
