@@ -70,7 +70,7 @@ onBothEngines("git", (factory) => {
     shop.repo.git("switch", "--quiet", (await card.waitsOn("merge")).branch);
     shop.repo.write({ "local.cfg": "mine" });
     await card.answer("adjust", { note: "Add the settings" });
-    expect((await card.waitsOn("error")).wait.message).toContain("Check out another branch");
+    expect((await card.waitsOn("forge")).wait.message).toContain("Check out another branch");
     expect(shop.repo.onDisk("local.cfg")).toBe("mine");
   });
 

@@ -19,6 +19,7 @@ const WITHOUT_PLACE =
 /** What looks like a remedy in these is read on a forge, by a shell or by another program. */
 const READ_ELSEWHERE = [
   "core/formats/answer-command.ts",
+  "core/formats/pulls/parts.ts",
   "adapters/seal.ts",
   "actions/http/openapi.ts",
   "core/inference/python.ts",

@@ -154,7 +154,7 @@ onHost("github", "what GitHub would let an admin past", (world) => {
     const branches = () => shop.fetched().git("branch", "--remotes");
     await shop.repo.rules([{ type: "creation" }], { bypass, everyBranch: true });
     const card = await shop.card();
-    expect((await card.waitsOn("error")).wait.message).toContain('The rule "creation"');
+    expect((await card.waitsOn("forge")).wait.message).toContain('The rule "creation"');
     expect(branches()).not.toContain("beeverforge/");
     await shop.repo.rules([{ type: "deletion" }], { bypass, everyBranch: true });
     await card.answer("resume");

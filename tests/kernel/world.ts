@@ -61,9 +61,10 @@ const checks = [
 
 /** For each effect, all its results. The first is the usual one. */
 function resultsOf(job, effect, { manifest, fresh }) {
+  const pinOf = ({ followsTags: _, ...loaded }) => ({ ...loaded, baseBranch: "main" });
   const pin = (rules) => ({
     end: "pinned",
-    pin: { ...loadManifest(JSON.stringify(rules)), baseBranch: "main" },
+    pin: pinOf(loadManifest(JSON.stringify(rules))),
     base: job.base ?? fresh,
     criteria: [],
     ticketHash: "ticket",
