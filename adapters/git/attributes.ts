@@ -51,3 +51,7 @@ export async function gitWithAttributes(dir: string, commit: string, args: strin
     await rm(tree, { recursive: true, force: true });
   }
 }
+
+/** Lists the paths for which the .gitattributes of `commit` set a filter, such as git-crypt or LFS. */
+export const filteredPaths = async (dir: string, commit: string, paths: string[]): Promise<Attribute[]> =>
+  (await attributesOf(dir, commit, ["filter"], paths)).filter(({ value }) => value !== "unset");

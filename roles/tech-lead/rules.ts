@@ -25,7 +25,8 @@ export async function attend(db: Db, id: string): Promise<number | null> {
     await recordUnlessAnswered(db, id, (now) =>
       now.activity.wait?.id === wait.id ? { type: "retried", waitId: wait.id } : null,
     );
-  else if (!traitsOf(wait.cause).selfEvident && (await readProject(db, project)).diagnosis)
+  // A job that could not read its repository has no work to explain, and the tech-lead could not read it either.
+  else if (job.pin && !traitsOf(wait.cause).selfEvident && (await readProject(db, project)).diagnosis)
     await addExchange(db, { project, card, purpose: "diagnosis", jobId: id, waitId: wait.id });
   return null;
 }

@@ -11,6 +11,7 @@ import { sharedFactory } from "../support/factory.ts";
 import { commitInLfs, link, oidOf, pointerOf } from "../support/linked.ts";
 import { startProxy } from "../support/proxy.ts";
 import { createRepository, repositoryAt } from "../support/repository.ts";
+import { eventually } from "../support/waiting.ts";
 
 describeWith(["git-lfs"], "repositories with tags, submodules and Git LFS", () => {
   const factory = sharedFactory();
@@ -23,6 +24,7 @@ describeWith(["git-lfs"], "repositories with tags, submodules and Git LFS", () =
       manifest: {
         validate: { test: "git describe --tags && grep -q library lib/l.txt && grep -q large old.bin" },
       },
+      settings: { diagnosis: true },
       agent: {
         implement:
           "head -c 5000000 /dev/zero >zeros.bin; echo fresh | gzip -n >new.bin; echo larger >old.bin",
@@ -43,7 +45,13 @@ describeWith(["git-lfs"], "repositories with tags, submodules and Git LFS", () =
       const { wait } = await card.waitsOn("error");
       expect(wait.message).toMatch(named);
       expect(await failures(shop)).toMatch(named);
-      expect(shop.agent.launches()).toEqual([]);
+      await eventually(
+        async () =>
+          (
+            await factory.sql`select from work where kind = 'attend' and project = ${shop.name} and due_at is not null`
+          ).length === 0,
+      );
+      expect([shop.agent.launches(), (await card.act("lead.thread")).exchanges]).toEqual([[], []]);
       renameSync(`${path}-away`, path);
       await card.answer("resume");
     }

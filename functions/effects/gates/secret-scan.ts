@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
+import { filteredPaths } from "../../../adapters/git/attributes.ts";
 import { eachChangedLine, pathsEverAdded } from "../../../adapters/git/diffs.ts";
 import { kindOfBlob } from "../../../adapters/git/file-kinds.ts";
-import { filteredPaths } from "../../../adapters/git/index-file.ts";
 import { wasCut } from "../../../adapters/lines.ts";
 import { type ChangedFile, FEW } from "../../../core/policy/merging/change.ts";
 import { secretIn } from "../../../core/policy/secrets/secrets.ts";
@@ -56,7 +56,7 @@ export async function addedSecrets(
   }
   // Boxes apply no filter but Git LFS, so a file that git-crypt should hide would be pushed in the clear.
   const written = files.filter(({ deleted }) => !deleted).map(({ path }) => path);
-  for (const { path, filter } of await filteredPaths(mirror.dir, job.base, written)) {
+  for (const { path, value: filter } of await filteredPaths(mirror.dir, job.base, written)) {
     if (filter !== "lfs") found.add(`${path}, which is not stored through its ${filter} filter`);
   }
   for (const path of await pathsEverAdded(mirror, job.base, job.head)) {
