@@ -14,7 +14,10 @@ import { ruby } from "./ruby.ts";
 import { type Finding, type Folder, REPORT, type Stack, type Tools } from "./stack.ts";
 import { programsIn } from "./toolchains.ts";
 import { fromCi, workflowFiles } from "./workflows/ci.ts";
+import { plain, RUNNER, unwrapped } from "./workflows/commands.ts";
 import { combined, type Inferred, withVirtualEnvironment } from "./workflows/fallback.ts";
+import { reachOf } from "./workflows/reach.ts";
+import type { Repository } from "./workflows/source.ts";
 
 /** The first language with tests gives the `test` gate. Node is last, since a package.json often holds only tooling. */
 const languages: Stack[] = [go, rust, maven, gradle, dotnet, ruby, php, python, node];
@@ -155,6 +158,18 @@ function containerAdvice(texts: Map<string, string>, tools: Tools): string[] {
     : [];
 }
 
+/** A script of the repository's may pass whatever its tests do, and a green proof would not show that. */
+function failureAdvice(repository: Repository, lines: DraftLine[]): string[] {
+  const command = lines.find(({ key }) => key === "test")?.command ?? "";
+  const overlooked = reachOf(repository, command, "", new Map())
+    .scripts.flatMap((script) => script.split(/\n|&&|;/))
+    .map((it) => /^(.{1,500}) \|\| (?:true|:|exit 0|echo .*)$/.exec(it.trim())?.[1] ?? "")
+    .some((it) => RUNNER.test(plain(unwrapped(it.split(" ")))));
+  return overlooked
+    ? ["The test gate's script passes even if its tests fail, as with || true. Give a command that can fail."]
+    : [];
+}
+
 /** What the repository's files give, without its CI. */
 function fromFiles(paths: string[], texts: Map<string, string>, tools: Tools): Inferred {
   const below = projectFolders(paths).flatMap((name) => findIn(name, paths, texts, tools));
@@ -222,8 +237,10 @@ export function inferManifest(
   };
   const files = fromFiles(paths, texts, tools);
   const usual = programsIn(files.lines.filter(({ key }) => key === "test").map(({ command }) => command));
-  const ci = fromCi({ paths, has: (path) => known.has(path), text }, tools, usual);
+  const repository: Repository = { paths, has: (path) => known.has(path), text };
+  const ci = fromCi(repository, tools, usual);
   const draft = finished(combined(ci, files), paths, texts, tools);
+  draft.warnings.push(...failureAdvice(repository, draft.lines));
   try {
     if (ci.lines.length > 0) loadManifest(draft.text);
     return draft;

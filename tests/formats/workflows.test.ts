@@ -392,6 +392,17 @@ describe("what is never taken", () => {
     ["./scripts/check.sh", "deploys"],
     ["./gradlew check publishToSonatype", "deploys"],
     ["mvn -B deploy", "deploys"],
+    ["npm run build-and-deploy", "deploys"],
+    ["npx nx run-many -t build,deploy", "deploys"],
+    ["make docker-push", "deploys"],
+    ["./gradlew build jib", "deploys"],
+    ["terraform -chdir=infra apply", "deploys"],
+    ["curl --request POST https://ci.example.com/go", "deploys"],
+    [{ name: "Build and deploy the preview", run: "node go.js" }, "deploys"],
+    [{ run: "npx eslint .", env: { APP_TOKEN: "§{ steps.app.outputs.token }§" } }, "only the runner has"],
+    ["npx eslint $GITHUB_REF_NAME-src", "only the runner has"],
+    ["node sync.js", "the secret API_KEY"],
+    ["rm -rf scripts", "removes files"],
     [{ run: "npm run $WHAT", env: { WHAT: "site" } }, "deploys"],
     [{ name: "Deploy the preview", run: "node check.js" }, "deploys"],
     [using("peaceiris/actions-gh-pages@v4"), "deploys"],
@@ -430,8 +441,33 @@ describe("what is never taken", () => {
     "go test $(go list ./... | grep -v /e2e)",
     "./gradlew testReleaseUnitTest",
     "zig build test",
+    "status=0\nnpm test || status=1\nexit $status",
   ])("%s is only a test", async (command) => {
     expect((await alone([command])).gates).toEqual({ test: command });
+  });
+
+  test("a login in a command, and a token in a step's name, appear nowhere in the draft", async () => {
+    const [password, token] = ["Xk29fjq0ZpL3", `ghp_${"a1B2c3".repeat(6)}`];
+    const draft = await alone([
+      `curl -u admin:${password} -O https://files.example.com/a.zip`,
+      { name: `Test with ${token}`, run: "npm test" },
+    ]);
+    expect([draft.setup, draft.gates]).toEqual([[], { test: "npm test" }]);
+    expect(draft.left).toContain("hold a secret");
+    expect(JSON.stringify(draft)).not.toMatch(new RegExp(`${password}|${token}`, "i"));
+  });
+
+  test("a job for production, and one that waits for a job of the main branch, are left out", async () => {
+    const draft = await infer({
+      [CI]: workflow({
+        unit: job(["go test ./..."]),
+        "smoke-test": job(["make check-site"], { environment: { name: "production" } }),
+        "deploy-to-test": job(["make check-host"]),
+        gate: job(["make gate"], { if: "github.ref_name == github.event.repository.default_branch" }),
+        after: job(["make check-all"], { needs: "gate" }),
+      }),
+    });
+    expect([draft.gates, draft.leftOut.length]).toEqual([{ test: "go test ./..." }, 4]);
   });
 
   test("after a deployment only checks of the code itself are taken", async () => {
@@ -492,6 +528,82 @@ describe("what is never taken", () => {
     expect(
       (await alone(["go test ./...", { if: condition, run: "go vet ./..." }])).gates.lint !== undefined,
     ).toBe(runs);
+  });
+});
+
+describe("a test gate can fail, and runs all the tests", () => {
+  test.for([
+    ["npx jest || true", "npx jest"],
+    ["npx jest || { echo failed; cat log; }", "npx jest"],
+    ["set +e\nnpx jest\necho done", "npx jest"],
+    ["for it in a b; do npx jest $it || true; done", "for it in a b; do npx jest $it; done"],
+    ["npx jest --changedSince origin/main --ci", "npx jest --ci"],
+    ["npx nx affected -t test --base=origin/main", "npx nx run-many -t test"],
+    ["npx turbo run test --filter=...[origin/main]", "npx turbo run test"],
+    ["mvn verify -Dmaven.test.failure.ignore=true", "mvn verify"],
+  ])("%j becomes %j", async ([command, gate]) => {
+    expect((await alone([command])).gates).toEqual({ test: gate });
+  });
+
+  test.for([
+    "npx jest --listTests",
+    "pytest --collect-only",
+    "cargo test --no-run",
+    "go test -run=^$ -bench=. ./...",
+    "./gradlew build -x test",
+    "mvn install -Dmaven.test.skip",
+    "npm run build:test",
+    "npm test",
+    "npm run test:unit --if-present",
+    "if ! npx jest; then echo failed; fi",
+  ])("%s is no test gate", async (command) => {
+    const draft = await alone([command], node({ test: "echo none && exit 0" }));
+    expect(draft.gates.test).toBeUndefined();
+    expect(draft.warnings.join()).toContain("No job starts without a test gate");
+  });
+
+  test("a check whose failure CI overlooks is advisory, and a script that overlooks its tests' is warned of", async () => {
+    const draft = await alone(["npx eslint . || true", "npm test"], node({ test: "jest || true" }));
+    expect(draft.validate.lint).toMatchObject({ command: "npx eslint .", advisory: true });
+    expect(draft.warnings).toEqual([expect.stringContaining("passes even if its tests fail")]);
+  });
+
+  test("a matrix of packages or tasks gives the gates of each", async () => {
+    const commands = async (run, matrix, env = {}) =>
+      Object.values((await alone([{ run, env }], {}, { strategy: { matrix } })).gates);
+    expect(await commands("npm test -w §{ matrix.pkg }§", { pkg: ["a", "b"], node: [20, 22] })).toEqual([
+      "npm test -w a",
+      "npm test -w b",
+    ]);
+    expect(await commands("make §{ matrix.task }§", { task: ["lint", "test"] })).toEqual([
+      "make test",
+      "make lint",
+    ]);
+    expect(await commands("make test", { app: ["a", "b"] }, { APP: "§{ matrix.app }§" })).toEqual([
+      "APP=a make test",
+      "APP=b make test",
+    ]);
+  });
+
+  test("tests of another job's build give way to those from the files", async () => {
+    const draft = await alone(
+      [using("actions/download-artifact@v4", { path: "dist" }), "tar xf dist/a.tgz", "npx jest dist/a"],
+      node({ test: "jest" }),
+    );
+    expect([draft.setup, draft.gates]).toEqual([["npm ci"], { test: "npm test" }]);
+    expect(draft.left).toContain("another job builds");
+  });
+
+  test.for([
+    [
+      CI,
+      workflow({ test: job(["make test"]) }, { on: { push: { branches: ["main"] } } }),
+      "No workflow runs",
+    ],
+    [".circleci/config.yml", "version: 2", "is not read"],
+  ])("%s that does not count is warned of", async ([file, text, warning]) => {
+    const draft = await infer({ ...node({ test: "jest" }), [file]: text });
+    expect(draft.warnings).toEqual([expect.stringContaining(warning)]);
   });
 });
 

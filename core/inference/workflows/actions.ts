@@ -20,10 +20,12 @@ const sets =
   (given: Input): Effect => ({ tools: { [tool]: given(input) } });
 
 function rust(given: Input, ref: string): Effect {
-  const components = words(given("components")).map(shellWord).join(" ");
+  const [components, targets] = [given("components"), given("targets") || given("target")].map((it) =>
+    words(it).map(shellWord).join(" "),
+  ) as [string, string];
   return {
     tools: { rust: given("toolchain") || (/^(?:\d+\.\d|stable|beta|nightly)/.test(ref) ? ref : "") },
-    run: [components && `rustup component add ${components}`],
+    run: [components && `rustup component add ${components}`, targets && `rustup target add ${targets}`],
   };
 }
 

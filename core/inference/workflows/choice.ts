@@ -4,7 +4,7 @@ import { RUNNER, WHOLE_CI } from "./commands.ts";
 import { SECRET } from "./expressions.ts";
 import type { Job, Omission } from "./job.ts";
 import { UNUSUAL } from "./matrix.ts";
-import { BROWSER, DEPLOYING, FOR_BROWSER, LIVE } from "./obstacles.ts";
+import { BROWSER, DEPLOYING, FOR_BROWSER, LIVE, OPTIONAL_SECRET } from "./obstacles.ts";
 import type { Part, Reading } from "./parts.ts";
 
 // CI runs many jobs on many machines, and a manifest has one box. The job with the everyday tests decides what that
@@ -29,7 +29,9 @@ export const toolsOf = (parts: Part[]): Tool[] =>
 /** Why a job is of no use as a whole, if it is not. */
 export function objectionTo(job: Job): string | null {
   const { name } = job;
-  if (/deploy|publish|release/i.test(name) && !/test|lint|check/i.test(name)) return DEPLOYING;
+  // In `deploy-to-test`, the test is a place.
+  const rest = name.replace(/(?:deploy|publish|release)[-_ ]to[-_ ]\w+|latest/gi, "");
+  if (/deploy|publish|release/i.test(name) && !/test|lint|check/i.test(rest)) return DEPLOYING;
   return BROWSER.test(titleOf(job)) && !/unit|lint/i.test(name) ? FOR_BROWSER : null;
 }
 
@@ -108,6 +110,10 @@ function misfit(other: Reading, main: Reading, tools: Tools): string | null {
     parts.filter(isPreparation).flatMap(({ statements }) => statements);
   if (UNUSUAL.test(titleOf(other.job)) && installs(other).some((it) => !installs(main).includes(it)))
     return "It tries other versions or platforms than the tests.";
+  const edits = other.parts
+    .flatMap(({ statements }) => statements)
+    .filter((it) => /^sed (?:-\w+ )*-i/.test(it));
+  if (edits.some((it) => !installs(main).includes(it))) return "It edits the repository's files for itself.";
   if (tools === "own") return null;
   const image = imageName(other.job);
   if (
@@ -134,6 +140,8 @@ const languageOf = (part: Part, { tools }: Job): string => toolsOf([part])[0] ??
 /** Whether tests are those that are taken already, run in another way. So are all of one language in one folder. */
 function repeats(part: Part, { job }: Reading, taken: Reading[]): boolean {
   const tools = languageOf(part, job);
+  if (job.share && job.source.at === taken[0]?.job.source.at && job.share !== taken[0].job.share)
+    return false;
   if (isIntegration(job) !== taken.some((it) => isIntegration(it.job))) return false;
   return taken.some((other) =>
     other.parts.some(
@@ -146,7 +154,10 @@ function repeats(part: Part, { job }: Reading, taken: Reading[]): boolean {
 function objectionBeside(part: Part, reading: Reading, taken: Reading[]): string | null {
   const [main] = taken;
   const isLive = isTest(part) && LIVE.test(`${part.statements} ${part.name}`);
-  const secret = secretsOf(reading).find((it) => isLive || (main && !secretsOf(main).includes(it)));
+  // A command that nothing is known about may be what the secret is for.
+  const mayUse = (name: string): boolean =>
+    isLive || (part.kind === "other" && !OPTIONAL_SECRET.test(reading.env.get(name)?.value ?? ""));
+  const secret = secretsOf(reading).find((it) => mayUse(it) || (main && !secretsOf(main).includes(it)));
   if (secret && /test|check|other/.test(part.kind))
     return `Its job has the secret ${secret}, which it may need.`;
   return main && isTest(part) && repeats(part, reading, taken)

@@ -8,7 +8,7 @@ import { actionsJobs } from "./github.ts";
 import { GITLAB_FILE, gitlabJobs } from "./gitlab.ts";
 import { type CiService, isOmission, type Job, type Omission } from "./job.ts";
 import { linesOf } from "./lines.ts";
-import { REWRITING } from "./obstacles.ts";
+import { HOLDS_SECRET, REWRITING } from "./obstacles.ts";
 import { type Reading, readJob } from "./parts.ts";
 import { budget, type Repository, Unreadable } from "./source.ts";
 
@@ -28,6 +28,8 @@ export interface FromCi extends Pick<Draft, "services" | "serviceReasons" | "lef
 }
 
 const WORKFLOW = /^\.(?:forgejo|gitea|github)\/workflows\/[^/]+\.ya?ml$/;
+const OTHER_CI =
+  /^(?:Jenkinsfile|(?:\.circleci\/config|\.travis|\.drone|\.woodpecker(?:\/[^/]+)?|\.buildkite\/pipeline|(?:azure|bitbucket)-pipelines)\.ya?ml)$/;
 const MOST_FILES = 100;
 const MOST_JOBS = 300;
 const MOST_STATEMENTS = 3000;
@@ -104,13 +106,26 @@ function named(omissions: Omission[]): string[] {
     ({ source }) => !/^(?:sudo )?apt(?:-get)? (?:-\S+ )*update[^\n]*$/.test(source.value),
   );
   const sentences = telling.map(({ source, why }) => {
-    const [first = ""] = redact(source.value, []).trim().split("\n");
+    const shown =
+      why === HOLDS_SECRET ? source.value.replace(/^(variable \w+|[\w./-]*).*/s, "$1") : source.value;
+    const [first = ""] = redact(shown, []).trim().split("\n");
     return `${source.at} (${first.length > 70 ? `${first.slice(0, 70).toWellFormed()}…` : first}): ${why}`;
   });
   const all = [...new Set(sentences)];
   return all.length > MOST_NAMED
     ? [...all.slice(0, MOST_NAMED), `${all.length - MOST_NAMED} more steps and jobs.`]
     : all;
+}
+
+/** Says so if the repository has CI, and none of it counts. */
+function unread({ paths }: Repository): string[] {
+  const file = paths.find((it) => OTHER_CI.test(it));
+  if (file) return [`${file} is not read, so the draft is from the other files. Compare the two.`];
+  return paths.some((it) => WORKFLOW.test(it))
+    ? [
+        "No workflow runs checks on pull_request, so the draft is from the other files. Compare it with your CI.",
+      ]
+    : [];
 }
 
 /** Reads the repository's CI. Without one that runs on pull requests, there are no lines. */
@@ -161,6 +176,9 @@ export function fromCi(repository: Repository, tools: Tools, usual: Set<string>)
     lacksCheck: omissions.some(({ why }) => why === REWRITING),
     warnings: [
       ...new Set(systems.flatMap(({ warnings }) => warnings)),
+      ...(taken.length + omissions.length === 0 && systems.every((it) => it.warnings.length === 0)
+        ? unread(repository)
+        : []),
       ...services.flatMap(({ name, port, moved }) =>
         moved
           .filter(([, to]) => to === String(port))

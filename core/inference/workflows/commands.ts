@@ -62,6 +62,13 @@ export const RUNNER = anyOf(
   /^(?:tox|nox)\b(?!.*(?:lint|typ|mypy|doc|style|format|flake|ruff|pre-commit))/,
 );
 
+/** These name the tests, but only compile, list or skip them. */
+const WITHOUT_TESTS = anyOf(
+  /^(?:jest|vitest|mocha|pytest|rspec|phpunit|dotnet test|cargo|ctest)\b.* --(?:listTests|list-tests|collect-only|co|dry-run|no-run|show-only)(?: |$)|^vitest list/,
+  /^go test .*(?<= )(?:-c|-list[ =]\S+|-run[ =](?:\^\$|NONE|xxx))(?: |$)/,
+  /^mvnw? .*-D(?:skipTests|maven\.test\.skip)(?!=false)|^gradlew? (?:.* )?(?:-x|--exclude-task) :?test(?: |$)|^gradlew?(?: -\S+| clean| assemble)* \S*[tT]estClasses(?: -\S+)*$/,
+);
+
 /** The first that matches counts, so `typecheck:tests` is no test. */
 const kinds: [Kind, RegExp][] = [
   [
@@ -106,7 +113,13 @@ const BUILT_IN = /^(?:test|\[|for|cd|export|set|break|continue|return|local)(?: 
  */
 export function kindOf(own: string[], reached: string[], name: string): Kind {
   const [said = [], behind = []] = [own, reached].map((all) =>
-    all.filter((it) => !NOISE.test(it) && !BUILT_IN.test(it)),
+    all
+      .filter((it) => !NOISE.test(it) && !BUILT_IN.test(it))
+      .map((it) =>
+        WITHOUT_TESTS.test(it)
+          ? it.replace(/^(?:go|dotnet|cargo) \S+|^\S+|\S*test\S*/gi, "build")
+          : it.replace(/\b(build|compile)[:_-]tests?\b/, "$1"),
+      ),
   );
   const only = (commands: string[], ...patterns: RegExp[]): boolean =>
     commands.length > 0 && commands.every((it) => patterns.some((pattern) => pattern.test(it)));

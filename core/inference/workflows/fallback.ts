@@ -3,6 +3,7 @@ import type { CiTools } from "../image.ts";
 import { line, type Tools } from "../stack.ts";
 import { allTools, programsIn, type Tool, toolchains } from "../toolchains.ts";
 import type { FromCi } from "./ci.ts";
+import { unwrapped } from "./commands.ts";
 
 // What the repository's files add where its CI leaves a gap.
 
@@ -24,8 +25,7 @@ const toolsIn = (lines: DraftLine[]): Tool[] =>
 
 /** `npm test` and `npm run test -- --ci` are the same command. */
 const gist = (command: string): string =>
-  command
-    .replace(/^(?:cd \S+ && |\w+=(?:"[^"]*"|\S*) )+/, "")
+  unwrapped([command.replace(/^(?:cd \S+ && |\w+=(?:"[^"]*"|\S*) )+/, "")])
     .replace(/ run(?= )| -(?!m ).*/gs, "")
     .replace(/^.*python[\d.]* -m /, "");
 
@@ -80,7 +80,7 @@ export function combined(ci: FromCi, files: Inferred): Inferred {
     warnings.push(
       "CI's tests are left out. No job starts without a test gate, so fill in a command that can run in a box.",
     );
-  else if (gates.some(isTest) && leftOut.length + ci.lines.length + ci.warnings.length > 0)
+  else if (gates.some(isTest) && leftOut.length + ci.lines.length > 0)
     warnings.push("No tests could be taken from CI, so the test gate is from the repository's other files.");
   const fits =
     !files.lines.some(isTest) || toolsIn(ci.lines).every((it) => toolsIn(files.lines).includes(it));

@@ -2,7 +2,7 @@ import type { Tool } from "../toolchains.ts";
 import { DEPLOYING_ACTION, effectOf, PREPARING_ACTION } from "./actions.ts";
 import { type Context, filledIn, mayHold, partly, typed, Unknown, type Value } from "./expressions.ts";
 import type { Job, Omission, Variables } from "./job.ts";
-import { bestLeg, legsOf } from "./matrix.ts";
+import { bestLegs, legsOf } from "./matrix.ts";
 import { actionsService, portsOf } from "./services.ts";
 import {
   budget,
@@ -51,6 +51,8 @@ function contextFor(event: string): Context {
       action: "opened",
       inputs: null,
       label: null,
+      repository: partly("github.event.repository", { default_branch: "main" }),
+      ...(!isPush && { head_commit: null }),
       pull_request: isPush ? null : pull,
     }),
   });
@@ -144,38 +146,48 @@ class Reader {
     const workflow = this.load(file);
     const jobs = entriesOf(get(workflow, "jobs"));
     if (jobs.length === 0) throw new Unreadable(file, "it has no jobs");
+    const skipped = new Set<string>();
     return jobs.flatMap(([id, job]) => {
       this.spend();
       const source = new Text(`job ${id}`, file, Math.max(1, (firstText(job)?.line ?? 1) - 1));
       if (!(job instanceof Map)) throw new Unreadable(source.at, `${source.value} has no steps`);
-      if (!mayHold(valueAt(job, "if"), outer))
+      const condition = valueAt(job, "if");
+      const waitsInVain =
+        !/always|cancelled|failure/.test(condition) &&
+        valuesOf(get(job, "needs")).some((it) => skipped.has(it));
+      if (waitsInVain || !mayHold(condition, outer)) {
+        skipped.add(id);
         return { source, why: "It does not run for an ordinary pull request." };
+      }
       if (valuesOf(get(job, "needs")).some((it) => /^(?:deploy|publish)/i.test(it)))
         return { source, why: "It follows a job that deploys or publishes." };
       const isLinux = (matrix: Context): boolean => {
         const runner = get(job, "runs-on") ? valueOfNode(get(job, "runs-on"), { ...outer, matrix }) : matrix;
         return !NOT_LINUX.test(JSON.stringify(runner));
       };
-      const matrix = bestLeg(legsOf(valueOfNode(get(job, "strategy", "matrix"), outer)).filter(isLinux));
-      if (!matrix) return { source, why: "It does not run on Linux." };
-      const context = { ...outer, matrix };
-      const names = [...callers, id, valueAt(job, "name").replace(/\$\{\{.*?\}\}/g, "")];
+      const legs = bestLegs(legsOf(valueOfNode(get(job, "strategy", "matrix"), outer)).filter(isLinux));
+      if (legs.length === 0) return { source, why: "It does not run on Linux." };
       const uses = valueAt(job, "uses");
-      if (!uses) return this.job(workflow, job, context, { name: names.join(" "), source, isFiltered });
       const called = joined("", uses);
-      if (!uses.startsWith("./") || !this.repository.has(called))
+      if (uses && !(uses.startsWith("./") && this.repository.has(called)))
         return {
           source,
           why: `It calls ${uses}, which is not in this repository. Write its commands into the manifest.`,
         };
       if (callers.length > 2 * MOST_DEPTH)
         throw new Unreadable(source.at, "its workflows call each other without end");
-      const inputs = inputsOf(
-        get(this.load(called), "on", "workflow_call", "inputs"),
-        get(job, "with"),
-        context,
-      );
-      return this.jobs(called, { ...outer, inputs }, isFiltered, names);
+      return legs.flatMap(({ share, leg: matrix }) => {
+        const context = { ...outer, matrix };
+        const title = valueAt(job, "name").replace(/\$\{\{.*?\}\}/g, "");
+        const names = [...callers, id, `${title} ${share}`.trim()];
+        if (!uses)
+          return this.job(workflow, job, context, { name: names.join(" "), source, isFiltered, share });
+        const declared = get(this.load(called), "on", "workflow_call", "inputs");
+        const inputs = inputsOf(declared, get(job, "with"), context);
+        return this.jobs(called, { ...outer, inputs }, isFiltered, names).map((it) =>
+          share ? { ...it, share } : it,
+        );
+      });
     });
   }
 
@@ -183,9 +195,10 @@ class Reader {
     workflow: Yaml,
     node: Yaml,
     outer: Context,
-    named: Pick<Job, "name" | "source" | "isFiltered">,
+    named: Pick<Job, "name" | "source" | "isFiltered" | "share">,
   ): Job | Omission {
-    if (get(node, "environment") && !/test/i.test(named.name))
+    const environment = valueAt(node, "environment") || valueAt(node, "environment", "name");
+    if (get(node, "environment") && (/prod/i.test(environment) || !/(?<!la)test/i.test(named.name)))
       return { source: named.source, why: "It runs in a deployment environment." };
     const shared = variablesOf(get(workflow, "env"), outer);
     const own = variablesOf(get(node, "env"), withEnv(outer, shared));
@@ -239,15 +252,20 @@ class Reader {
         this.composite(uses, get(node, "with"), job, { ...scope, context, env });
         continue;
       }
-      if (uses.value.includes("/checkout@") && /^[\w.-]+\//.test(fill("with", "repository")))
+      const isOtherCommit = fill("with", "path") && /\bbase|^(?:main|master)$/.test(fill("with", "ref"));
+      if (
+        uses.value.includes("/checkout@") &&
+        (isOtherCommit || /^[\w.-]+\//.test(fill("with", "repository")))
+      )
         job.steps.push({
           source: uses,
-          why: "It checks out another repository. If the gates need that, clone it in setup.",
+          why: "It checks out another repository or commit. If the gates need that, clone it in setup.",
           isNeeded: true,
         });
       else if (uses.value.includes("/checkout@")) scope.root = joined("", fill("with", "path"));
       const effect = effectOf(uses.value, (name) => fill("with", name).trim());
-      if (!effect) job.steps.push(unknownAction(uses));
+      const fills = uses.value.includes("/download-artifact@") ? folderOf(fill("with", "path"), scope) : "";
+      if (!effect) job.steps.push({ ...unknownAction(uses), fills });
       for (const [name, version] of Object.entries(effect?.tools ?? {})) {
         const file = joined("", fill("with", `${name}-version-file`));
         const { at } = textAt(node, "with", `${name}-version`) ?? uses;

@@ -1,7 +1,8 @@
 import { globMatcher } from "../../policy/glob.ts";
 import { type Context, mayHold, partly } from "./expressions.ts";
 import type { Job, Omission, Variables } from "./job.ts";
-import { bestLeg, legsOf } from "./matrix.ts";
+import { bestLegs, legsOf } from "./matrix.ts";
+import { SECRET_NAME } from "./obstacles.ts";
 import { gitlabService } from "./services.ts";
 import {
   budget,
@@ -185,8 +186,28 @@ function ruleOf(node: Yaml, variables: Variables, repository: Repository): Yaml 
   return null;
 }
 
-function jobOf(name: string, pipeline: Pipeline, repository: Repository): Job | Omission {
+function jobsOf(name: string, pipeline: Pipeline, repository: Repository): (Job | Omission)[] {
   const node = pipeline.job(name);
+  const axes = listOf(get(node, "parallel", "matrix")).map((it) =>
+    Object.fromEntries(entriesOf(it).map(([key, values]) => [key, valuesOf(values)])),
+  );
+  return bestLegs(axes.length > 0 ? axes.flatMap(legsOf) : [{}]).map(({ share, leg }) => ({
+    ...jobOf(name, node, leg, pipeline, repository),
+    share,
+  }));
+}
+
+/** A project's secrets are variables that the file uses and does not set. */
+const withSecrets = (value: string): string =>
+  value.replace(/\$\{?(\w+)\}?/g, (all, name) => (SECRET_NAME.test(name) ? `\${{ secrets.${name} }}` : all));
+
+function jobOf(
+  name: string,
+  node: Yaml,
+  matrix: Context,
+  pipeline: Pipeline,
+  repository: Repository,
+): Job | Omission {
   const first = firstText(get(pipeline.root, name));
   const source = new Text(`job ${name}`, first?.file ?? GITLAB_FILE, Math.max(1, (first?.line ?? 1) - 1));
   const global =
@@ -206,10 +227,7 @@ function jobOf(name: string, pipeline: Pipeline, repository: Repository): Job | 
     return { source, why: "It does not run on Linux." };
   if (!get(node, "script")) return { source, why: "Its commands are not in this repository." };
 
-  const axes = listOf(get(node, "parallel", "matrix")).map((it) =>
-    Object.fromEntries(entriesOf(it).map(([key, values]) => [key, valuesOf(values)])),
-  );
-  const leg = Object.entries(bestLeg(axes.flatMap(legsOf)) ?? {}).map(
+  const leg = Object.entries(matrix).map(
     ([key, value]) =>
       [
         key,
@@ -237,7 +255,7 @@ function jobOf(name: string, pipeline: Pipeline, repository: Repository): Job | 
   const env = new Map(
     [...all]
       .filter((it) => isOwn(it) && !isForImage(it))
-      .map(([key, text]) => [key, text.with(fill(text.value))]),
+      .map(([key, text]) => [key, text.with(withSecrets(fill(text.value)))]),
   );
   const advisory = (valueAt(rule, "allow_failure") || valueAt(node, "allow_failure")) === "true";
   return {
@@ -260,5 +278,5 @@ export function gitlabJobs(repository: Repository): (Job | Omission)[] {
   const names = entriesOf(pipeline.root).flatMap(([name, it]) =>
     name.startsWith(".") || NOT_JOBS.includes(name) || !(it instanceof Map) ? [] : name,
   );
-  return [...pipeline.omissions, ...names.map((name) => jobOf(name, pipeline, repository))];
+  return [...pipeline.omissions, ...names.flatMap((name) => jobsOf(name, pipeline, repository))];
 }

@@ -25,6 +25,8 @@ export interface Omission {
   isNeeded?: boolean;
   /** The job publishes something from here on. */
   deploys?: boolean;
+  /** The folder that it would have filled. */
+  fills?: string;
 }
 
 export interface CiService extends Service {
@@ -46,6 +48,8 @@ export interface Job {
   services: (CiService | Omission)[];
   /** It runs only for some paths or base branches. */
   isFiltered: boolean;
+  /** Its share of a matrix that divides the work, such as a package's name. */
+  share?: string;
   /** The runner fills in `$NAME` in the values of its variables. */
   expands?: boolean;
   /** The JUnit files that the job declares. */

@@ -1,10 +1,11 @@
 import type { DraftLine } from "../../contracts/projects/onboarding.ts";
 import { variableProblem } from "../../formats/manifest/env.ts";
 import { shellWord } from "../../formats/text.ts";
+import { redact } from "../../policy/secrets/secrets.ts";
 import { testLine } from "../node.ts";
 import { REPORT } from "../stack.ts";
 import type { CiService, Job, Omission, Variables } from "./job.ts";
-import { lackOf } from "./obstacles.ts";
+import { lackOf, variablesIn } from "./obstacles.ts";
 import type { Part, Reading } from "./parts.ts";
 import { scriptsIn } from "./reach.ts";
 import { readdressed } from "./services.ts";
@@ -124,7 +125,7 @@ class Writer {
         .slice(0, 4)
         .join("-")
         .slice(0, 40) ?? "";
-    const said = slug(name) || slug(source.value.replace(/ -.*/s, ""));
+    const said = slug(redact(name, [])) || slug(source.value.replace(/ -.*/s, ""));
     const base = kind === "other" ? "check" : kind;
     const long = said.includes(base) || kind === "other" ? said : `${base}-${said}`;
     const names = [kind === "other" ? "" : base, folder && `${base}-${slug(folder)}`, long];
@@ -141,14 +142,18 @@ class Writer {
     const statements = part.statements.map((it) => readdressed(it, this.services));
     // Jobs mostly install alike, but for a line or two.
     const pieces = part.kind === "install" ? statements : [statements.join("\n")];
-    const fresh = pieces
-      .filter((it) => key === "test" || !this.written.has(`${part.folder}\0${it}`))
-      .join("\n");
+    // A matrix may hand out its work through a variable.
+    const isShare =
+      part.kind !== "install" &&
+      [...part.env.values()].some(({ value }) => value && job.share?.includes(value));
+    const identity = (piece: string): string =>
+      [part.folder, piece, isShare || variablesIn(piece).length > 0 ? job.share : ""].join("\0");
+    const fresh = pieces.filter((it) => key === "test" || !this.written.has(identity(it))).join("\n");
     if (!fresh) return;
-    for (const it of pieces) this.written.add(`${part.folder}\0${it}`);
+    for (const it of pieces) this.written.add(identity(it));
     const { body, report } =
       part.kind === "test" ? this.reporting(part, fresh, job.report) : { body: fresh, report: "" };
-    const title = [job.source.value, part.name.slice(0, 100)].filter(Boolean).join(": ");
+    const title = [job.source.value, redact(part.name, []).slice(0, 100)].filter(Boolean).join(": ");
     this.lines.push({
       key: key ?? this.keyFor(part),
       command: this.commandOf(part, body, job),

@@ -4,7 +4,7 @@ const MOST_LEGS = 256;
 
 /** Legs that try something other than the project's everyday build. */
 export const UNUSUAL =
-  /nightly|beta|alpha|canary|experimental|\brc\b|-dev\b|\bea\b|\bhead\b|\bnext\b|\btip\b|lowest|oldest|minim|\bmin\b|msrv|legacy|compat|pypy|jruby|truffle|graal|musl|arm|aarch|i[36]86|s390|ppc|powerpc|riscv|wasm|wasi|android|cross|miri|saniti[sz]|[atm]san\b|valgrind|\d\.\d+t\b/i;
+  /nightly|beta|alpha|canary|experimental|\brc\b|-dev\b|\bea\b|\bhead\b|\bnext\b|\btip\b|lowest|oldest|\bold\b|minim|\bmin\b|msrv|legacy|compat|pypy|jruby|truffle|graal|musl|arm|aarch|i[36]86|s390|ppc|powerpc|riscv|wasm|wasi|android|cross|miri|saniti[sz]|[atm]san\b|valgrind|\d\.\d+t\b/i;
 
 /** A leg that runs one share of the tests must not pass for all of them. */
 const SHARE = /shard|partition|split|chunk|ci[-_]node|^group$/i;
@@ -60,8 +60,30 @@ const versionsOf = (leg: Context): string =>
     .map(([, value]) => value)
     .join(" ");
 
+/** Each value of such an axis is other work, and not the same work in another way. */
+const DIVIDES =
+  /^(?:package|pkg|workspace|project|module|service|app|component|crate|(?:working[-_])?dir(?:ectory)?|folder|path|task|script|command|cmd|run|check|(?:test[-_]?)?suite)s?$/i;
+
+const shareOf = (leg: Context): string =>
+  Object.entries(leg)
+    .flatMap(([key, value]) =>
+      DIVIDES.test(key) && !(value instanceof Unknown)
+        ? Object.values(isRecord(value) ? value : [value])
+        : [],
+    )
+    .join(" ");
+
+/** The best leg for each share of the work, such as each package. Most matrices have one share, without a name. */
+export function bestLegs(legs: Context[]): { share: string; leg: Context }[] {
+  const shares = legs.map(shareOf);
+  return [...new Set(shares)].flatMap((share) => {
+    const leg = bestLeg(legs.filter((_, index) => shares[index] === share));
+    return leg ? { share, leg } : [];
+  });
+}
+
 /** The most ordinary leg: nothing experimental, the most checks, the newest versions, and otherwise the first. */
-export function bestLeg(legs: Context[]): Context | undefined {
+function bestLeg(legs: Context[]): Context | undefined {
   const [best] = legs.toSorted(
     (a, b) =>
       oddities(a) - oddities(b) ||

@@ -1,37 +1,12 @@
 import { secretIn } from "../../policy/secrets/secrets.ts";
 import { rewritesFiles } from "../rewriting.ts";
-import { anyOf, INSTALL, type Kind, NOISE, RUNNER } from "./commands.ts";
+import { anyOf, type Kind, NOISE, RUNNER } from "./commands.ts";
+import { deploys, isNamedDeploy, REPORTS } from "./deploying.ts";
 import { SECRET, UNKNOWN } from "./expressions.ts";
 import type { Omission, Step, Variables } from "./job.ts";
 import type { Reach } from "./reach.ts";
 
 // Why a statement of CI's cannot be part of a manifest.
-
-const REPORTS =
-  /^(?:codecov|coveralls|goveralls|php-coveralls|cc-test-reporter|sonar-scanner)\b|codecov\.io|\bsonar:sonar\b/;
-
-const DEPLOYS = anyOf(
-  /^(?:git|docker|podman|gem|helm|(?:dotnet )?nuget)(?: -C \S+| -\S+| buildx?| compose){0,6} (?:push|login)\b|^git commit|^docker .*--push/,
-  /^(?:terraform|tofu|pulumi) (?:apply|up|destroy)|^helm (?:upgrade|install)|^rsync .*\S:/,
-  /^(?:twine upload|semantic-release|release-it|goreleaser(?! check)|kubectl|aws|gcloud|gsutil|az|vercel|netlify|flyctl|fly|heroku|surge|gh-pages|chromatic|ansible-playbook(?!.*--syntax-check)|ssh|scp|sftp)(?: |$)/,
-  /^curl (?!.*(?:localhost|127\.0\.0\.1))(?:.* )?(?:-X ?(?:POST|PUT)|-T|-d|-F|--data\S*|--upload-file|--form)(?: |$)/,
-);
-/** As a subcommand, or in the name of a script, target or task. */
-const DEPLOYING_WORD =
-  /^(?!test|lint|check|build)(?:\w[\w.:-]*[:_.-]|:)?(?:deploy|publish|release|upload|ship|promote)(?:$|[:_.-]|[A-Z])/;
-/** After these, such a word is a file's name or a migration. */
-const ONLY_NAMES =
-  /migrate[ :]deploy|^(?:cp|mv|mkdir|rm|cd|chmod|test|grep|for|cmake|\[|shellcheck|\w+lint|ruff|mypy|flake8|black|prettier) /;
-
-function deploys(command: string): boolean {
-  if (DEPLOYS.test(command)) return true;
-  const isRunner = RUNNER.test(command) && !/^(?:mvn|gradle|sbt)/.test(command);
-  if (isRunner || [INSTALL, NOISE, ONLY_NAMES].some((it) => it.test(command))) return false;
-  return command
-    .replace(/ (?:-c|--(?:config\w*|profile|mode|preset|env|target|features)) \S+/g, "")
-    .split(" ")
-    .some((word) => DEPLOYING_WORD.test(/\.\w{2,3}$/.test(word) ? word.replace(/.*\//, "") : word));
-}
 
 /** What a box lacks. */
 const barriers: [command: RegExp, why: string][] = [
@@ -67,16 +42,21 @@ const isForBrowser = (command: string): boolean =>
   BROWSER.test(command.replace(/ --?\S*(?:exclude|ignore|skip)\S*(?: [^-]\S*)?| -x \S+|(?:not |!)\S+/gi, ""));
 
 const RUNNER_VARIABLE =
-  /\$\{?((?:GITHUB|GITEA|FORGEJO|RUNNER|GITLAB|CI)_(?!WORKSPACE|PROJECT_DIR)\w+)(?![\w:-])/;
-const SECRET_NAME = /(?:TOKEN|SECRET|PASSWORD|_KEY|CREDENTIALS)/;
+  /\$\{?((?:GITHUB|GITEA|FORGEJO|RUNNER|GITLAB|CI)_(?!WORKSPACE|PROJECT_DIR)\w+)(?!\w|(?<=\{\w+)[:-])/;
+export const SECRET_NAME = /TOKEN|SECRET|PASSWORD|_KEY|CREDENTIALS|_(?:PASS|PAT|DSN|AUTH)$/;
+/** A login that is written out in a command, for a host that is not beside the box. */
+const LOGIN =
+  /^(?!.*(?:localhost|127\.0\.0\.1))(?:(?:curl|wget)\b.*?(?: (?:-u|--user) ["']?[\w.@-]+:|\b(?:Bearer|Basic|token:?) )|.*?_authToken[ =]["']?)[\w+/.-]{8}/im;
+export const HOLDS_SECRET = "It seems to hold a secret.";
 /** Tokens that only raise a rate limit, fill a cache or upload coverage. */
-const OPTIONAL_SECRET = /github[._]token|codecov|coveralls|turbo|nx_cloud|develocity|gradle_enterprise/i;
+export const OPTIONAL_SECRET =
+  /github[._]token|codecov|coveralls|turbo|nx_cloud|develocity|gradle_enterprise/i;
 
 /** Why a variable or a statement cannot be written down, if it cannot. */
 export function lackOf(text: string): string | null {
   const secret = SECRET.exec(text)?.[1];
   if (secret) return `It needs the secret ${secret.replace("secrets.", "")}.`;
-  if (secretIn(text.replace(/@[\w-]+(?![\w.-])/g, "@localhost"), [])) return "It seems to hold a secret.";
+  if (LOGIN.test(text) || secretIn(text.replace(/@[\w-]+(?![\w.-])/g, "@localhost"), [])) return HOLDS_SECRET;
   const unknown = UNKNOWN.exec(text)?.[1] ?? RUNNER_VARIABLE.exec(text)?.[1];
   return unknown ? `It needs ${unknown}, which only the runner has.` : null;
 }
@@ -92,18 +72,20 @@ export interface Candidate {
 
 /** The variables that a script reads and has no default for. */
 export const variablesIn = (script: string): string[] =>
-  [...script.matchAll(/\$\{?([A-Za-z_]\w*)(?![\w:-])/g)].map(([, name = ""]) => name);
+  [...script.matchAll(/\$([A-Za-z_]\w*)|\$\{([A-Za-z_]\w*)(?![\w:-])/g)].map(
+    ([, bare, braced = ""]) => bare ?? braced,
+  );
 
 /** A secret or a value of the runner's that the statement gets through a variable. */
 function lackThrough({ text, kind, reach, step, env }: Candidate): string | null {
   const heldBy = (name: string): string => env.get(name)?.value ?? "";
   const mayGoWithout = (name: string): boolean =>
     OPTIONAL_SECRET.test(heldBy(name)) && !/other|check/.test(kind);
+  // An earlier step may have fetched it, as from a vault.
+  const isSecret = (name: string): boolean =>
+    SECRET.test(heldBy(name)) || (SECRET_NAME.test(name) && heldBy(name).includes("{{ steps."));
   const given = [...step.env.keys(), ...reach.scripts.flatMap(variablesIn)];
-  const needed = [
-    ...variablesIn(text),
-    ...given.filter((it) => SECRET.test(heldBy(it)) && !mayGoWithout(it)),
-  ];
+  const needed = [...variablesIn(text), ...given.filter((it) => isSecret(it) && !mayGoWithout(it))];
   // GitLab's secrets are variables that the file does not set.
   const unset = variablesIn(text).find(
     (name) =>
@@ -117,17 +99,30 @@ function lackThrough({ text, kind, reach, step, env }: Candidate): string | null
   );
 }
 
+/** Why tests would always pass as a gate, if they would. */
+function hollownessOf({ text, reach, step }: Candidate): string | null {
+  const isScript = /^(?:npm|pnpm|yarn)(?: run)? [\w:-]+(?: --if-present)?$/.test(text);
+  const isKnown = reach.reached.length > 0 || text.includes("--if-present");
+  if (isScript && isKnown && reach.reached.every((it) => NOISE.test(it)))
+    return "Its script is missing or a placeholder, so it tests nothing.";
+  const isOnlyAsked =
+    /^if (?!(?:! )?(?:\[|test |command |grep ))/.test(text) &&
+    !step.scripts.some(({ value }) => /\b(?:exit (?!0)|false\b)/.test(value));
+  return isOnlyAsked ? "The step goes on if the tests fail, so its gate could not fail." : null;
+}
+
 export function obstacleTo(candidate: Candidate, hasDeployed: boolean): Omit<Omission, "source"> | null {
   const { text, kind, reach, step } = candidate;
   const all = [...reach.own, ...reach.reached];
   if (reach.own.some((it) => REPORTS.test(it))) return { why: "It sends a report to an outside service." };
-  if (all.some(deploys) || /^(?:deploy|publish|release)\b(?! build| mode)/i.test(step.name))
-    return { why: DEPLOYING, deploys: true };
+  if (all.some(deploys) || isNamedDeploy(step.name, kind)) return { why: DEPLOYING, deploys: true };
   const isAboutCode =
     /install|typecheck|format|lint/.test(kind) || (kind === "test" && !LIVE.test(`${text} ${step.name}`));
   if (hasDeployed && !isAboutCode) return { why: "It follows a step that deploys, publishes or logs in." };
   const lack = lackOf(text) ?? lackOf(step.folder) ?? lackThrough(candidate);
   if (lack) return { why: lack, isNeeded: kind === "install" };
+  const hollowness = kind === "test" && hollownessOf(candidate);
+  if (hollowness) return { why: hollowness };
 
   // A script that runs the tests itself may format first, or use Docker in a case that CI does not meet. The proof tells.
   const runners = reach.reached.filter((it) => RUNNER.test(it));

@@ -32,12 +32,16 @@ export interface Reading {
   omissions: Omission[];
 }
 
+const CHECKS = /test|lint|format|typecheck/;
 const LONGEST_SCRIPT = 8 * 1024;
 const STATE =
   /^(?:(?:export|set|unset|source|\.|cd|pushd|popd|shopt|ulimit|umask|trap|eval)(?: |$)|\w+=(?:"[^"]*"|'[^']*'|\$\(.*\)|`.*`|\S*)$|(?:function )?[\w-]+ ?\(\))|[^&]&$/s;
 /** A script that handles failures itself, and so cannot be taken apart. */
-const INTERWOVEN = /\$\?|^set \+e|^trap |^(?:function )?[\w-]+ ?\(\)/m;
+const INTERWOVEN = /\$\?|^set \+e|\bexit "?\$|^trap |^(?:function )?[\w-]+ ?\(\)/m;
 const EXPORT = /^echo +(["']?)(?:(\w+)=)?(.*)\1 *>> *"?\$\{?(?:GITHUB|GITEA|FORGEJO)_(ENV|PATH)\}?"?$/;
+/** The end of a statement whose failure CI overlooks. */
+const OVERLOOKED =
+  / (?<!\b(?:exit \d{1,3}|false) )\|\|[\s\\]+(?:true|:|exit 0|echo [^;&|\n]*|\{ (?![^}]*\b(?:exit|false)\b)(?:echo|cat) [^}=]*\})(?=(?:[;\s]+done)?$)/;
 const WAITS = /^(?:sleep |(?:npx )?wait-|curl .*(?:localhost|127\.0\.0\.1)|until )/;
 
 const isNoise = (text: string, { own }: Reach): boolean =>
@@ -84,7 +88,7 @@ class Splitter {
     this.addServices(job.services);
     for (const step of job.steps)
       if (isOmission(step)) this.omit(step);
-      else if (!/^(?:show|print|dump|display)\b/i.test(step.name)) this.step(step);
+      else this.step(step);
   }
 
   private omit(omission: Omission): void {
@@ -127,7 +131,10 @@ class Splitter {
       });
       return;
     }
-    const statements = parsed.flatMap((it) => it ?? []).map((it) => it.with(forABox(it.value)));
+    const all = parsed.flatMap((it) => it ?? []).map((it) => it.with(forABox(it.value)));
+    // After `set +e`, only a verdict of the script's own would make a gate fail.
+    const hasVerdict = all.some(({ value }) => /\bexit (?!0)|^(?:\[|test )/.test(value));
+    const statements = all.filter(({ value }) => hasVerdict || value !== "set +e");
     const isInterwoven = statements.some(({ value }) => INTERWOVEN.test(value));
     const shell: Shell = { step, folder: step.folder, state: [...this.lasting], isInterwoven };
     const before = this.reading.parts.length;
@@ -144,7 +151,7 @@ class Splitter {
 
   /** Returns false if the rest of the step cannot do without a statement that is left out. */
   private statement(source: Text, shell: Shell): boolean {
-    const { value: text } = source;
+    let { value: text } = source;
     const { step, folder, open, isInterwoven } = shell;
     const env = new Map([...this.reading.env, ...step.env]);
     const reach = reachOf(this.repository, text, folder, env);
@@ -152,13 +159,22 @@ class Splitter {
     const isState = STATE.test(text) || (isServing && WAITS.test(text));
     const saysNothing = !isState && isNoise(text, reach);
     if (saysNothing && !(isInterwoven && open && !lackOf(text))) return true;
+    const isShown = /^(?:show|print|dump|display)\b/i.test(step.name);
+    const isFirstCheck = (it: Kind): boolean =>
+      CHECKS.test(it) && this.reading.parts.every(({ kind }) => kind !== it);
+    if (isShown && !isFirstCheck(kindOf(reach.own, reach.reached, ""))) return true;
     const services = startedServices(this.repository, folder, commandsIn(text)[0] ?? [], source);
     if (services) {
       this.addServices(services);
       return true;
     }
     const kind = isState || saysNothing ? "other" : kindOf(reach.own, reach.reached, step.name);
-    const obstacle = obstacleTo({ text, kind, reach, step, env }, this.hasDeployed && !isState);
+    const isOverlooked = CHECKS.test(kind) && !isInterwoven && OVERLOOKED.test(text);
+    if (isOverlooked) text = text.replace(OVERLOOKED, "");
+    const advisory = step.advisory || isOverlooked;
+    const obstacle =
+      obstacleTo({ text, kind, reach, step, env }, this.hasDeployed && !isState) ??
+      this.obstacleInFiles(reach, folder);
     if (obstacle) {
       // Only the statements that read such a variable need it.
       const lost = /only the runner/.test(obstacle.why) && /^(?:export )?(\w+)=/.exec(text)?.[1];
@@ -167,17 +183,16 @@ class Splitter {
       return isState ? Boolean(lost) : !isInterwoven || Boolean(obstacle.isNeeded);
     }
     if (isState) this.changeState(text, shell);
-    else if (open && joins(shell, kind, reach)) extend(open, text, kind, reach);
+    else if (open?.advisory === advisory && joins(shell, kind, reach)) extend(open, text, kind, reach);
     else if (
       COMPARES.test(text) &&
       reach.programs.every((it) => it === "git" || NOISE.test(it) || /^(?:test|\[)$/.test(it))
     )
       this.compare(text, reach);
     else {
-      const { name, advisory } = step;
       shell.open = {
         kind,
-        name,
+        name: step.name,
         source,
         statements: [text],
         state: [...shell.state],
@@ -190,6 +205,24 @@ class Splitter {
       this.previous = shell.open;
     }
     return true;
+  }
+
+  private obstacleInFiles({ own }: Reach, folder: string): Omit<Omission, "source"> | null {
+    const pathsIn = (command: string): string[] =>
+      command
+        .split(" ")
+        .slice(1, 10)
+        .map((it) => joined(folder, it));
+    const maker = this.reading.omissions.find(
+      ({ fills }) => fills && own.flatMap(pathsIn).some((path) => path.startsWith(`${fills}/`)),
+    );
+    if (maker) return { why: `It needs the files that another job builds (${maker.source.at}).` };
+    // An agent's work is whatever differs in its box.
+    const removes = own
+      .filter((it) => it.startsWith("rm "))
+      .flatMap(pathsIn)
+      .some((path) => this.repository.paths.some((it) => it === path || it.startsWith(`${path}/`)));
+    return removes ? { why: "It removes files of the repository." } : null;
   }
 
   /** A gate's edits are undone before the next gate, so a look for changes belongs to the command before it. */

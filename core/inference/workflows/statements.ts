@@ -43,6 +43,14 @@ const SHARING =
 
 const rewrites: [RegExp, string][] = [
   [SHARING, ""],
+  // Where CI tests only what changed, a gate might test nothing.
+  [
+    /(?<=\b(?:jest|vitest|turbo|lerna|npm|pnpm|yarn)\b.{0,200}) --(?:only-?[cC]hanged|affected|(?:changed(?:Since)?|since)(?:[ =](?:\$\{\{ [^}]* \}\}|[^\s;&|-][^\s;&|]*))?|filter[ =]["']?\.{0,3}\[[^\]]*\]\.{0,3}["']?)(?= |$)/g,
+    "",
+  ],
+  [/(?<=\bnx affected\b.{0,200}) --(?:base|head)[ =](?:\$\{\{ [^}]* \}\}|[^\s;&|])+/g, ""],
+  [/\bnx affected(?= )/, "nx run-many"],
+  [/ -D(?:maven\.test\.failure\.ignore|testFailureIgnore)(?:=true)?(?= |$)/, ""],
   [/\$(?:GITHUB_(?:OUTPUT|STEP_SUMMARY)\b|\{GITHUB_(?:OUTPUT|STEP_SUMMARY)\})/g, "/dev/null"],
   [/\$(?:RUNNER_TEMP\b|\{RUNNER_TEMP\})/g, "/tmp"],
   [/\$(?:(?:GITHUB|CI_COMMIT)_SHA\b|\{(?:GITHUB|CI_COMMIT)_SHA\})/g, "HEAD"],
