@@ -87,6 +87,19 @@ test("a link gives an issue's reference, and without a project it is only remark
   });
 });
 
+test.each([
+  ["Base branch: release/1.x", "sets no base branch"],
+  ["### Target branch\n\nrelease/1.x", "sets no base branch"],
+  ["---\nbranch: release/1.x\n---", "sets no base branch"],
+  ["---\nbase_branch:\n  release/1.x\n---", "sets no base branch"],
+  ["Waiting on #3", "not read as a dependency"],
+  ["## Acceptance criteria\n- It adds up\n- Deployed to production", "no review of the code"],
+  ["## Acceptance criteria\n<table><tr><td>a</td></tr><tr><td>b</td></tr></table>", "is one criterion"],
+  ["---\nbase_branch: release/1.x\n---\nBase branch: release/1.x"],
+])("%j is remarked on as it has to be", (body, ...remarks) => {
+  expect(parseTicket(body).remarks).toEqual(remarking(...remarks));
+});
+
 test("there are at most eleven remarks", () => {
   const links = Array.from({ length: 30 }, (_, index) => other + index);
   expect(parseTicket(`Blocked by ${links.join(" ")}`, "", home).remarks.slice(10)).toEqual(

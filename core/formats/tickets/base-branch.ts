@@ -1,17 +1,16 @@
 import { plainText } from "../text.ts";
+import { BASE_KEY } from "./base-key.ts";
 import { frontMatterOf, splitFrontMatter } from "./ticket.ts";
 
-const KEY = /^["']?(?:(?:base|target)[_ -]?branch|base)["']?\s*:/i;
-
 function branchIn(line: string): string {
-  const typed = line.replace(KEY, "").trim();
+  const typed = line.replace(BASE_KEY, "").trim();
   const value = /^["'`“‘](.*?)["'`”’]\s*(?:#.*)?$/.exec(typed)?.[1] ?? typed.replace(/(?:^|\s+)#.*/, "");
   return /^(?:null|~)$/.test(typed) ? "" : value.trim().replace(/^refs\/heads\//, "");
 }
 
 /** The branches that a ticket's front matter names as its base. More than one is a mistake. */
 export const baseBranchesOf = (body: string): string[] => [
-  ...new Set(frontMatterOf(body).flatMap((line) => (KEY.test(line) && branchIn(line)) || [])),
+  ...new Set(frontMatterOf(body).flatMap((line) => (BASE_KEY.test(line) && branchIn(line)) || [])),
 ];
 
 /**

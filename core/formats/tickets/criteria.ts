@@ -15,6 +15,8 @@ const chore = new RegExp(
     "(?:deploy|release|merge) (?:it )?(?:to|into) (?:prod|staging|main|master)",
     "(?:update|move|close) the (?:board|ticket|issue)\\W*$",
     "(?:code|peer) review",
+    "(?:live|verified|tested|checked|smoke[- ]tested) (?:in|on) (?:prod|staging)",
+    "(?:at least )?(?:one|two|\\d) approvals?\\W*$",
     `(?:the )?(?:po|product owner|qa|stakeholders?) (?:has |have )?${been}(?:sign(?:ed|s)?[- ]?off|approv|accept|informed|notified)`,
     "(?:desplegad|implantad|revisad|aprobad|aprovad)[oa] (?:en|em|por|pel[oa])\\b",
   ].join("|")})`,
@@ -61,5 +63,13 @@ export function criteriaIn(sections: readonly Section[]): { criteria: string[]; 
     .map(
       (text) => `${quotedLine(text)} is not read as criteria. If it has them, call it "Acceptance criteria".`,
     );
-  return { criteria, remarks: [...ofDone, ...paragraphs, ...headings] };
+  const doubtful = stated.flatMap((item) => {
+    if (/<tr\b.*<tr\b|\S\t\S.*\t/is.test(item.slice(0, 2000)))
+      return `${quotedLine(item)} is one criterion. If it is a table, write it in Markdown, or as a list.`;
+    // A longer one may well be about the product.
+    return item.length <= 25 && chore.test(item)
+      ? `${quotedLine(item)} is a criterion, but no review of the code can check it. Move it under "Definition of Done".`
+      : [];
+  });
+  return { criteria, remarks: [...doubtful, ...ofDone, ...paragraphs, ...headings] };
 }

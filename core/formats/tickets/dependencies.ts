@@ -10,7 +10,7 @@ const phrase = new RegExp(
   String.raw`(?:^|[.;] |\| ?)[*_]{0,3}(?:(?:this(?: issue| ticket| card| one)?|it) (?:is )?)?${WORDS}`,
   "gi",
 );
-const phraseAnywhere = new RegExp(WORDS, "gi");
+const phraseAnywhere = new RegExp(String.raw`${WORDS}|wait(?:ing|s) (?:on|for)[*_:\s]{1,10}`, "gi");
 const LINK = String.raw`https?://[^\s<>()[\]|,;"'*]{1,500}`;
 /** One entry of a list such as `#3 (login), ENG-4, team/shop#2 and [#5](…)`. */
 const entry = new RegExp(

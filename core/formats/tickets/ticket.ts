@@ -3,6 +3,7 @@ import { limits } from "../../contracts/limits.ts";
 import type { PlanApproval } from "../../contracts/projects/manifest.ts";
 import { Refusal } from "../../contracts/refusal.ts";
 import { byteLength, inert, sameText, storable } from "../text.ts";
+import { baseBranchRemarks } from "./base-key.ts";
 import { criteriaIn } from "./criteria.ts";
 import {
   afterPhrases,
@@ -152,6 +153,7 @@ export function parseTicket(body: string, title?: string, home?: Home): Ticket {
     dependsOn: dependencies.filter((it) => typeof it === "number").filter((card) => card > 0),
     dependsOnIssues: dependencies.filter((it) => typeof it === "string"),
     remarks: fewRemarks([
+      ...baseBranchRemarks(frontMatter, lines),
       ...remarks,
       ...dependencies.flatMap((it) => (typeof it === "object" ? it.remark : [])),
     ]),
