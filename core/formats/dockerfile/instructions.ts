@@ -21,7 +21,7 @@ export interface Instruction {
 export type Variables = ReadonlyMap<string, string>;
 
 const word = /(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|\S)+/g;
-const quotedOrHeredoc = /"(?:\\.|[^"\\])*"|'[^']*'|\\.|(?<!\S)\d*<<(-?)\s*(["']?)([A-Za-z_][\w.-]*)\2/g;
+const quotedOrHeredoc = /"(?:\\.|[^"\\])*"|'[^']*'|\\.|(?<!\S)\d*<<(-?)\s*(["']?)(\w[\w.-]*)\2/g;
 const reference = /\\([$\\])|\$(\w+)|\$\{(\w+)(?:(:?)([-+])((?:\$\{[^{}]*\}|[^{}])*))?\}/g;
 
 const isBlank = (line: string): boolean => /^\s*(?:#|$)/.test(line);
@@ -39,7 +39,7 @@ export function listIn(rest: string): string[] | null {
 export const wordsIn = (rest: string): string[] => listIn(rest) ?? rest.match(word) ?? [];
 
 export const flagOf = ({ flags }: Instruction, name: string): string | undefined =>
-  flags.findLast(([flag]) => flag === name)?.[1];
+  flags.findLast(([flag]) => flag === name)?.[1].replace(/^(["'])(.*)\1$/, "$2");
 
 /** Fills in `$A`, `${A}`, `${A:-default}` and `${A:+other}`. */
 export function expandText(text: string, variables: Variables): string {
