@@ -76,6 +76,11 @@ test.each([
   expect(among([...tags, wanted], prefix)[0].tag).toBe(wanted);
 });
 
+test("tags that look like versions and cannot be read are warned of", () => {
+  expect(tagPrefixAmong(["demo", "v1.2.3-jre"]).warnings).toEqual([expect.stringContaining('"v1.2.3-jre"')]);
+  expect(tagPrefixAmong(["demo", "sprint-12"]).warnings).toEqual([]);
+});
+
 test("tags that disagree on their prefix are warned of", () => {
   expect(tagPrefixAmong(["api@1.0.0", "web@2.0.0"])).toEqual({
     prefix: "v",

@@ -26,6 +26,12 @@ export function tagPrefixAmong(tags: string[]): { prefix: string; warnings: stri
   const counts = new Map<string, number>();
   const all = tags.flatMap((tag) => prefixOf(tag) ?? []);
   for (const prefix of all) counts.set(prefix, (counts.get(prefix) ?? 0) + 1);
+  const unread =
+    all.length === 0 && tags.find((tag) => /\d[._w]\d/i.test(tag) && !notForProduction.test(tag));
+  if (unread) {
+    const warning = `Tags such as ${JSON.stringify(unread.slice(0, 50))} are not read as versions, so releases begin at v0.1.0.`;
+    return { prefix: "v", warnings: [warning] };
+  }
   const found = [...counts].sort(([a, ofA], [b, ofB]) => ofB - ofA || a.localeCompare(b));
   const [commonest, count] = found[0] ?? ["v", 0];
   if (counts.has("v") ? commonest === "v" : count * 3 >= all.length * 2)
