@@ -395,6 +395,7 @@ describe("what is never taken", () => {
     ["npm run build-and-deploy", "deploys"],
     ["npx nx run-many -t build,deploy", "deploys"],
     ["make docker-push", "deploys"],
+    ["npx nx-cloud start-ci-run", "outside service"],
     ["./gradlew build jib", "deploys"],
     ["terraform -chdir=infra apply", "deploys"],
     ["curl --request POST https://ci.example.com/go", "deploys"],
@@ -555,9 +556,13 @@ describe("a test gate can fail, and runs all the tests", () => {
     "npm run build:test",
     "npm test",
     "npm run test:unit --if-present",
+    "npm run test:pr",
     "if ! npx jest; then echo failed; fi",
   ])("%s is no test gate", async (command) => {
-    const draft = await alone([command], node({ test: "echo none && exit 0" }));
+    const draft = await alone(
+      [command],
+      node({ test: "echo none && exit 0", "test:pr": "nx affected -t test" }),
+    );
     expect(draft.gates.test).toBeUndefined();
     expect(draft.warnings.join()).toContain("No job starts without a test gate");
   });

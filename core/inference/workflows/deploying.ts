@@ -3,7 +3,7 @@ import { anyOf, INSTALL, type Kind, NOISE, RUNNER } from "./commands.ts";
 // Commands that change something outside the box. Each pattern sees one command, as `plain` leaves it.
 
 export const REPORTS =
-  /^(?:codecov|coveralls|goveralls|php-coveralls|cc-test-reporter|sonar-scanner|lhci (?:autorun|upload))\b|codecov\.io|\bsonar:sonar\b/;
+  /^(?:codecov|coveralls|goveralls|php-coveralls|cc-test-reporter|sonar-scanner|nx-cloud (?:start|stop)|lhci (?:autorun|upload))\b|codecov\.io|\bsonar:sonar\b/;
 
 const DEPLOYS = anyOf(
   /^(?:git|docker|podman|gem|helm|(?:dotnet )?nuget)(?: -C \S+| -\S+| buildx?| compose){0,6} (?:push|login)\b|^git commit|^docker .*--push/,

@@ -62,7 +62,7 @@ const versionsOf = (leg: Context): string =>
 
 /** Each value of such an axis is other work, and not the same work in another way. */
 const DIVIDES =
-  /^(?:package|pkg|workspace|project|module|service|app|component|crate|(?:working[-_])?dir(?:ectory)?|folder|path|task|script|command|cmd|run|check|(?:test[-_]?)?suite)s?$/i;
+  /^(?:package|pkg|workspace|project|module|service|app|component|crate|(?:working[-_])?dir(?:ectory)?|folder|path|task|script|command|cmd|run|check|(?:test[-_]?)?suite)(?:s|[-_](?:name|file|path|dir))?$/i;
 
 const shareOf = (leg: Context): string =>
   Object.entries(leg)

@@ -99,12 +99,17 @@ function lackThrough({ text, kind, reach, step, env }: Candidate): string | null
   );
 }
 
+const ONLY_CHANGED =
+  /^nx affected|^(?:jest|vitest|turbo|lerna) (?:.* )?--(?:only-?changed|changed|affected|since)/i;
+
 /** Why tests would always pass as a gate, if they would. */
 function hollownessOf({ text, reach, step }: Candidate): string | null {
   const isScript = /^(?:npm|pnpm|yarn)(?: run)? [\w:-]+(?: --if-present)?$/.test(text);
   const isKnown = reach.reached.length > 0 || text.includes("--if-present");
   if (isScript && isKnown && reach.reached.every((it) => NOISE.test(it)))
     return "Its script is missing or a placeholder, so it tests nothing.";
+  if (reach.reached.some((it) => ONLY_CHANGED.test(it)))
+    return "Its script tests only what changed, so its gate might test nothing.";
   const isOnlyAsked =
     /^if (?!(?:! )?(?:\[|test |command |grep ))/.test(text) &&
     !step.scripts.some(({ value }) => /\b(?:exit (?!0)|false\b)/.test(value));
