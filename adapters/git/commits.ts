@@ -41,7 +41,7 @@ export async function commitTree(
 }
 
 /** A merge commit. Where `conflicts` is not empty, it holds git's conflict markers. */
-interface Merged {
+export interface Merged {
   commit: string;
   conflicts: string[];
 }

@@ -1,9 +1,12 @@
 import { existsSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
+import { Readable } from "node:stream";
+import { finished } from "node:stream/promises";
 import { Refusal } from "../../core/contracts/refusal.ts";
+import { usesLfs } from "../git/clone/lfs-objects.ts";
 import { lines } from "../git/history.ts";
 import type { Mirror } from "../git/mirror.ts";
-import { GitFailure, git, gitBytes, gitOrNull } from "../git/run.ts";
+import { GitFailure, git, gitBytes, gitOrNull, gitStream } from "../git/run.ts";
 
 // A repository on this machine that somebody works in.
 
@@ -42,16 +45,33 @@ export interface Advance {
   known: string;
 }
 
+/** A merge stops halfway if a file's filter fails, as Git LFS's does for an object that it cannot get. So they are tried first. */
+async function tryFilters(folder: string, { what, base, commit }: Advance): Promise<void> {
+  const changes = await git(folder, ["diff-tree", "-r", "-z", "--no-renames", base, commit], asUser);
+  const files = [...changes.matchAll(/:\d+ 100\d+ \w+ (\w+) \w\0([^\0\n]+)\0/g)];
+  const input = files.map(([, blob, path]) => `${blob} ${path}\n`).join("");
+  try {
+    await finished(
+      Readable.from(gitStream(folder, ["cat-file", "--batch", "--filters"], { ...asUser, input })).resume(),
+    );
+  } catch (error) {
+    if (!(error instanceof GitFailure)) throw error;
+    throw new Refusal(
+      "conflict",
+      `The ${what} was not made, since a file could not be checked out in ${folder}. Git says:\n${error.words}`,
+      "Give that clone the file's Git LFS object or its filter, or check out another branch there. Then try again.",
+    );
+  }
+}
+
 /** Moves a checked-out branch the way its owner would: git refuses where that would touch uncommitted work. */
-export async function advanceCheckout(
-  { dir }: Mirror,
-  folder: string,
-  { what, base, commit, known }: Advance,
-): Promise<boolean> {
+export async function advanceCheckout(mirror: Mirror, folder: string, advance: Advance): Promise<boolean> {
+  const { what, base, commit, known } = advance;
   if ((await git(folder, ["rev-parse", "HEAD"], asUser)) !== base) return false;
   const input = lines([commit, `^${base}`, `^${known}`]);
-  const pack = await gitBytes(dir, ["pack-objects", "--quiet", "--revs", "--stdout"], { input });
+  const pack = await gitBytes(mirror.dir, ["pack-objects", "--quiet", "--revs", "--stdout"], { input });
   await git(folder, ["unpack-objects", "-q"], { ...asUser, input: pack });
+  if (await usesLfs(mirror, commit)) await tryFilters(folder, advance);
   try {
     const careful = [
       "--ff-only",

@@ -12,10 +12,18 @@ export const pointerText = ({ oid, size }: LfsPointer): string =>
   `${POINTER_HEAD}\noid sha256:${oid}\nsize ${size}\n`;
 
 export function pointerIn(text: string): LfsPointer | null {
-  if (text.length >= POINTER_BYTES || !text.startsWith(POINTER_HEAD)) return null;
+  if (text.length >= POINTER_BYTES || !text.startsWith(POINTER_HEAD) || /^<{7} /m.test(text)) return null;
   const [, oid, size] = /^oid sha256:([0-9a-f]{64})\r?\nsize (\d+)\r?$/m.exec(text) ?? [];
   return oid ? { oid, size: Number(size) } : null;
 }
+
+const CONFLICT = /^<{7} .*\n([\s\S]*?)^={7}\n([\s\S]*?)^>{7} .*\n/gm;
+
+/** The two pointers in a file that git could not merge. Empty for any other file. */
+export const conflictingPointers = (text: string): LfsPointer[] =>
+  text.includes("<<<<<<< ")
+    ? ["$1", "$2"].flatMap((side) => pointerIn(text.replace(CONFLICT, side)) ?? [])
+    : [];
 
 /** Where Git LFS keeps an object, under `lfs/objects` in a git directory. */
 export const objectPath = (oid: string): string => `${oid.slice(0, 2)}/${oid.slice(2, 4)}/${oid}`;

@@ -4,6 +4,7 @@ import { isPinned, type Job, type PinnedJob, type Takeover } from "../contracts/
 import { comesAfter } from "../contracts/jobs/stages.ts";
 import { assign } from "./passes.ts";
 import { bullets, type Choice, type Decision, stuck, type Verdict, wake } from "./stage.ts";
+import { adjustOption } from "./watching-ci.ts";
 
 /** Why nobody can take this job's work over now, or null. */
 export function whyNotTakeable(job: Job): string | null {
@@ -30,6 +31,12 @@ export function handOver(job: PinnedJob, { person, push }: Takeover): Decision {
       `The work seems to hold a secret, so it was not pushed for ${person}:\n${bullets(push.secrets)}\nResume to have the agent take it out and go on. You can then take the card again.`,
       { key: "push", label: "It is no secret: push" },
     );
+  if (push.end === "refused")
+    return stuck(
+      "forge",
+      `The work could not be pushed for ${person}. ${push.reason}\nIf the cause is on the server, resume once it is lifted. If it is in the change, such as a file that is too large, ask for changes. You can then take the card again.`,
+      adjustOption,
+    );
   const where =
     push.end === "pushed"
       ? `${person} has taken over. The work is on the branch ${branch}.`
@@ -42,7 +49,9 @@ export function handOver(job: PinnedJob, { person, push }: Takeover): Decision {
 
 export function handedOver(job: PinnedJob, result: ResultOf<"hand_over">): Verdict {
   if (job.takeover) job.takeover.push = result;
+  if (result.end === "refused") job.pull.refusal = result.reason;
   if (result.end !== "pushed") return;
+  job.pull.refusal = null;
   job.pull.seenTip = job.head;
   job.pull.forge = null;
   job.change.unpushed = null;
@@ -69,6 +78,12 @@ export function answeredInTakeover(
   cause: Cause,
   choice: Choice,
 ): Verdict {
+  if (takeover.push?.end === "refused" && cause === "forge" && choice.option !== "skip") {
+    takeover.push = null;
+    if (choice.option === "resume" && !choice.input.note) return;
+    job.takeover = null;
+    return assign(job, { role: "adjust" });
+  }
   const secrets = takeover.push?.end === "secrets" ? takeover.push.secrets : [];
   if (choice.option === "push") {
     job.change.allowedSecrets = secrets;

@@ -47,13 +47,14 @@ async function commitWork(
   if (!bundle && (boxIsGone || !rewrites)) return { head: unchanged };
   await restoreWork(context, commit, ...parents);
   const work = bundle ? await importBundle(mirror, bundle) : commit;
+  const base = task.role === "conflict" ? task.conflict.base : job.base;
   const { content, omissions } = await settleWork(mirror, await context.forge.remote(), {
-    base: job.base,
+    base,
     commit,
     work,
   });
   if (task.role === "conflict" && (await hasMarkers(context, work, task.conflict.paths))) {
-    await keepWork(context, content, task.conflict.base);
+    await keepWork(context, content, base);
     return { head: null, draft: content };
   }
 
@@ -79,7 +80,6 @@ async function commitWork(
       ? mergeSubject(task.conflict.base === job.base ? job.branch : job.baseBranch, job.branch)
       : await subjectFor(context, kept.includes(commit) ? title : null);
   const head = await commitFor(context, content, kept, subject, jobRoleOf(task).writes?.commitBody);
-  const base = task.role === "conflict" ? task.conflict.base : job.base;
   await keepWork(context, head, base);
   await saveWorkDiff(context, base, head);
   return { head, ...noted };

@@ -3,9 +3,11 @@ import { bundleOf, importBundle, importWithRefs } from "../../adapters/git/bundl
 import { lfsRef, madeBetween } from "../../adapters/git/clone/lfs-objects.ts";
 import { uploadObjects } from "../../adapters/git/clone/lfs-transfer.ts";
 import { short } from "../../core/contracts/card.ts";
-import { Refusal } from "../../core/contracts/refusal.ts";
+import { explain, Refusal } from "../../core/contracts/refusal.ts";
+import { redact } from "../../core/policy/secrets/secrets.ts";
 import { readArtifact, saveArtifact } from "../../db/jobs/artifacts.ts";
 import { fetchRepository } from "../base-branch.ts";
+import { knownSecrets } from "../services.ts";
 import type { EffectContext } from "./handler.ts";
 
 // A job's commits live in Postgres. The mirror has no refs to them, and may lose them at any time.
@@ -25,15 +27,22 @@ export async function keepWork(
   await saveArtifact(db, job.id, `work:${commit}`, bundle);
 }
 
-/** Pushes the job's branch, after its Git LFS objects. Returns false unless the branch was at `lease`. */
+/** Pushes the job's branch, after its Git LFS objects. The branch has moved unless it is at `lease`. */
 export async function pushWork(
-  { forge, mirror, job }: EffectContext,
+  context: EffectContext,
   commit: string,
   lease: string | null,
-): Promise<boolean> {
-  const remote = await forge.remote();
-  await uploadObjects(mirror, { remote, trusted: job.base }, await madeBetween(mirror, job.base, commit));
-  return mirror.push(remote, commit, `refs/heads/${job.branch}`, lease);
+): Promise<{ end: "pushed" } | { end: "branch_moved" } | { end: "refused"; reason: string }> {
+  const { forge, mirror, job } = context;
+  try {
+    const remote = await forge.remote();
+    await uploadObjects(mirror, { remote, trusted: job.base }, await madeBetween(mirror, job.base, commit));
+    const pushed = await mirror.push(remote, commit, `refs/heads/${job.branch}`, lease);
+    return { end: pushed ? "pushed" : "branch_moved" };
+  } catch (error) {
+    if (!(error instanceof Refusal && ["conflict", "too_large"].includes(error.code))) throw error;
+    return { end: "refused", reason: redact(explain(error), await knownSecrets(context)) };
+  }
 }
 
 /** Makes sure that the mirror has the job's base and head, and these commits. */

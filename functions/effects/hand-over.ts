@@ -18,7 +18,6 @@ export const handOver: Handler<"hand_over"> = {
     const secrets = found.map((finding) => redact(finding, known));
     if (secrets.some((finding) => !job.change.allowedSecrets.includes(finding)))
       return { end: "secrets", secrets };
-    const pushed = await pushWork(context, commit, lease);
-    return { end: pushed ? "pushed" : "branch_moved" };
+    return pushWork(context, commit, lease);
   },
 };

@@ -60,7 +60,8 @@ async function orderOf(context: EffectContext, effect: EffectOf<"pass">): Promis
       ...boxSpec(project, job.pin.manifest, {
         id: box,
         baseBranch: job.baseBranch,
-        base: job.base,
+        // A conflict is resolved on the base that it brings in, with that base's submodules.
+        base: task.role === "conflict" ? task.conflict.base : job.base,
         commit,
       }),
       // Every role's, so that an image in which the reviewer cannot run is refused before any work is paid for.

@@ -11,12 +11,13 @@ import type { Workspace } from "./work/view.ts";
 /** What a workspace holds. */
 export type Revision = Pick<BoxSpec, "commit" | "supplement">;
 
-/** Lets `git diff main` and `git diff origin/main` work. A failure is harmless. */
+/** Lets `git diff main`, `git diff origin/main` and `git diff origin/HEAD` work. A failure is harmless. */
 const nameBaseFunction = `name_base() {
   [ -z "$1" ] || {
     echo "update refs/remotes/origin/$1 $2"
     [ "$1" = work ] || echo "update refs/heads/$1 $2"
   } | git -c core.hooksPath=/dev/null update-ref --stdin 2>/dev/null || :
+  [ -z "$1" ] || git -c core.hooksPath=/dev/null symbolic-ref refs/remotes/origin/HEAD "refs/remotes/origin/$1" 2>/dev/null || :
 }`;
 
 /** Each of these works on the repository in the current folder. */

@@ -35,12 +35,12 @@ export const lfsFilters = {
     locate,
     '[ -f "$folder/$oid" ] || { mkdir -p "$folder"; mv "$file" "$folder/$oid"; }',
   ]),
-  /** A pointer whose object is not there stays a pointer. */
+  /** A pointer whose object is not there stays a pointer, and so does one with conflict markers. */
   smudge: filter([
     ...receive,
     measure,
     "oid=none",
-    `if ${isPointer}; then while IFS=: read -r key value; do [ "$key" != "oid sha256" ] || oid=\${value%%[!0-9a-f]*}; done <"$file"; fi`,
+    `if ${isPointer}; then while IFS=: read -r key value; do case $key in "<<<<<<< "*) break ;; "oid sha256") oid=\${value%%[!0-9a-f]*} ;; esac; done <"$file"; fi`,
     locate,
     'if [ -f "$folder/$oid" ]; then cat "$folder/$oid"; else cat "$file"; fi',
   ]),

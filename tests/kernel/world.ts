@@ -206,7 +206,12 @@ function resultsOf(job, effect, { manifest, fresh }) {
     case "ci_logs":
       return ["log", null].map((text) => ({ logs: [{ name: "a", text }] }));
     case "hand_over":
-      return [{ end: "pushed" }, { end: "branch_moved" }, { end: "secrets", secrets: ["s"] }];
+      return [
+        { end: "pushed" },
+        { end: "branch_moved" },
+        { end: "secrets", secrets: ["s"] },
+        { end: "refused", reason: "r" },
+      ];
     case "request_revert":
       return [{ card: 2 }];
     case "observe":

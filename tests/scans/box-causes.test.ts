@@ -15,6 +15,9 @@ test.each([
   ["go: go.mod requires go >= 1.25 (running go 1.22.1; GOTOOLCHAIN=local)", /another version/],
   ["Your Ruby version is 3.1.2, but your Gemfile specified 3.4.1", /another version/],
   ["Error: EACCES: permission denied, mkdir '/usr/local/lib/node_modules/pnpm'", /path that is closed/],
+  ["fatal: 'origin' does not appear to be a git repository", /remote or another branch/],
+  ["fatal: ambiguous argument 'origin/main...HEAD': unknown revision or path", /remote or another branch/],
+  ["fatal: Not a valid object name main", /remote or another branch/],
   ["make: cmake: No such file or directory", /program that is missing/],
   ["/bin/sh: 1: protoc: not found", /program that is missing/],
   ["Error: spawn ffmpeg ENOENT", /program that is missing/],
@@ -25,6 +28,7 @@ test.each([
 test.each([
   "AssertionError: expected 1 to be 2",
   "store_test.go:12: load: user: not found",
+  "fatal: ambiguous argument 'main.c': unknown revision or path not in the working tree.",
   "npm warn EBADENGINE Unsupported engine {",
   "/usr/bin/bash: line 1: ./test.sh: Permission denied",
   "sh: 1: ./scripts/gone.sh: not found",

@@ -1,5 +1,12 @@
 import { createHash } from "node:crypto";
-import { type LfsPointer, POINTER_BYTES, pointerIn, pointerText } from "../../../core/formats/lfs-pointer.ts";
+import {
+  conflictingPointers,
+  type LfsPointer,
+  POINTER_BYTES,
+  pointerIn,
+  pointerText,
+} from "../../../core/formats/lfs-pointer.ts";
+import type { Entry } from "../../../core/judging/snapshot.ts";
 import { lines } from "../history.ts";
 import { withIndex } from "../index-file.ts";
 import type { Mirror } from "../mirror.ts";
@@ -47,11 +54,15 @@ export function usesLfs(mirror: Mirror, commit: string): Promise<boolean> {
   return mirror.remember([commit], "uses LFS", async () => (await gitOrNull(mirror.dir, args)) !== null);
 }
 
-/** Lists the files that the commit's attributes put in Git LFS. `pointer` is null for one that is stored as it is. */
-export async function filesUnderLfs(
-  mirror: Mirror,
-  commit: string,
-): Promise<{ path: string; mode: string; id: string; bytes: number; pointer: LfsPointer | null }[]> {
+export interface FileUnderLfs extends Entry {
+  /** Null for a file that is stored as it is. */
+  pointer: LfsPointer | null;
+  /** Both sides' pointers, if a merge has left them in conflict. */
+  sides: LfsPointer[];
+}
+
+/** Lists the files that the commit's attributes put in Git LFS. */
+export async function filesUnderLfs(mirror: Mirror, commit: string): Promise<FileUnderLfs[]> {
   if (!(await usesLfs(mirror, commit))) return [];
   const { dir } = mirror;
   const listing = await git(dir, ["ls-tree", "-r", "-l", "-z", commit]);
@@ -68,13 +79,16 @@ export async function filesUnderLfs(
   const contents = await gitBytes(dir, ["cat-file", "--batch=-"], {
     input: lines(small.map(({ id }) => id)),
   });
-  const pointers = new Map<string, LfsPointer | null>();
+  const texts = new Map<string, string>();
   let at = 0;
   for (const { id, bytes } of small) {
-    pointers.set(id, pointerIn(contents.toString("latin1", at + 2, at + 2 + bytes)));
+    texts.set(id, contents.toString("latin1", at + 2, at + 2 + bytes));
     at += bytes + 3;
   }
-  return files.map((file) => ({ ...file, pointer: pointers.get(file.id) ?? null }));
+  return files.map((file) => {
+    const text = texts.get(file.id) ?? "";
+    return { ...file, pointer: pointerIn(text), sides: conflictingPointers(text) };
+  });
 }
 
 /** Lists the commit's pointers that a clone replaces by their content. `settings` are those of `.lfsconfig`. */
@@ -101,9 +115,9 @@ export async function wantedFiles(
     return new Set(listing.split("\0"));
   }
   const [included, excluded] = [await matching("lfs.fetchinclude"), await matching("lfs.fetchexclude")];
-  return (await filesUnderLfs(mirror, commit)).flatMap(({ path, pointer }) =>
-    pointer && pointer.size > 0 && (included?.has(path) ?? true) && !excluded?.has(path)
-      ? [{ path, ...pointer }]
+  return (await filesUnderLfs(mirror, commit)).flatMap(({ path, pointer, sides }) =>
+    (included?.has(path) ?? true) && !excluded?.has(path)
+      ? (pointer ? [pointer] : sides).filter(({ size }) => size > 0).map((it) => ({ path, ...it }))
       : [],
   );
 }

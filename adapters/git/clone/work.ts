@@ -1,3 +1,4 @@
+import { limits } from "../../../core/contracts/limits.ts";
 import { pointerText } from "../../../core/formats/lfs-pointer.ts";
 import { leftOut, type Omission } from "../../../core/formats/work-notes.ts";
 import type { Edits } from "../../../core/judging/compare.ts";
@@ -6,7 +7,15 @@ import type { Mirror } from "../mirror.ts";
 import { git } from "../run.ts";
 import { commitEdits } from "../trees.ts";
 import { Gathering } from "./gather.ts";
-import { filesUnderLfs, lfsRef, pointerTo, usesLfs } from "./lfs-objects.ts";
+import {
+  type FileUnderLfs,
+  filesUnderLfs,
+  heldObjects,
+  type LfsFile,
+  lfsRef,
+  pointerTo,
+  usesLfs,
+} from "./lfs-objects.ts";
 import { fetchObjects } from "./lfs-transfer.ts";
 import { counterpartOf, submodulesOf } from "./submodules.ts";
 
@@ -31,9 +40,43 @@ async function undoing({ dir }: Mirror, commit: string, work: string): Promise<E
   );
 }
 
+/** The files to put in Git LFS: the changed ones, and as many of those under a new pattern as a pass's work may hold. */
+function toStore(before: FileUnderLfs[], after: FileUnderLfs[], changed: Edits): FileUnderLfs[] {
+  const covered = new Set(before.map(({ path }) => path));
+  let room = limits.workBytes;
+  return after.filter(({ path, bytes, pointer }) => {
+    if (pointer || bytes === 0) return false;
+    if (changed.has(path)) return true;
+    if (covered.has(path) || bytes > room) return false;
+    room -= bytes;
+    return true;
+  });
+}
+
+/** Lists the pointers that no pattern covers any more, which a clone would show in place of the files. */
+async function freedFromLfs(
+  { dir }: Mirror,
+  work: string,
+  before: FileUnderLfs[],
+  after: FileUnderLfs[],
+  changed: Edits,
+): Promise<(LfsFile & { mode: string })[]> {
+  const pointers = new Map(before.map(({ id, pointer }) => [id, pointer]));
+  const [was, is] = [new Set(before.map(({ path }) => path)), new Set(after.map(({ path }) => path))];
+  const listing = await git(dir, ["ls-tree", "-r", "-z", work]);
+  return [...listing.matchAll(/(100\d+) blob (\w+)\t([^\0]+)\0/g)].flatMap(
+    ([, mode = "", id = "", path = ""]) => {
+      const pointer = pointers.get(id);
+      return pointer && !is.has(path) && (was.has(path) || changed.has(path))
+        ? [{ path, mode, ...pointer }]
+        : [];
+    },
+  );
+}
+
 /**
- * Makes a box's work fit to be committed. A changed file under a Git LFS pattern becomes a pointer. What would break
- * every clone is undone and named: a pointer to nothing, and a submodule at a commit that its remote does not have.
+ * Makes a box's work fit to be committed. A file is a pointer if it is under a Git LFS pattern, and only then. What
+ * would break every clone is undone and named: a pointer to nothing, and a submodule at a commit that its remote does not have.
  */
 export async function settleWork(
   mirror: Mirror,
@@ -41,7 +84,8 @@ export async function settleWork(
   { base, commit, work }: { base: string; commit: string; work: string },
 ): Promise<{ content: string; omissions: Omission[] }> {
   const submodules = await submodulesOf(mirror, work);
-  if (submodules.length === 0 && !(await usesLfs(mirror, work))) return { content: work, omissions: [] };
+  const hasLfs = (await usesLfs(mirror, work)) || (await usesLfs(mirror, commit));
+  if (submodules.length === 0 && !hasLfs) return { content: work, omissions: [] };
   const undo = await undoing(mirror, commit, work);
   const edits: Edits = new Map();
   const omissions: Omission[] = [];
@@ -50,18 +94,32 @@ export async function settleWork(
     omissions.push({ path: path + ending, reason });
   };
 
-  const files = (await filesUnderLfs(mirror, work)).filter(({ path, bytes }) => undo.has(path) && bytes > 0);
+  const [before, after] = [await filesUnderLfs(mirror, commit), await filesUnderLfs(mirror, work)];
   const made = new Map<string, string>();
-  for (const file of files.filter(({ pointer }) => !pointer)) {
+  for (const file of toStore(before, after, undo)) {
     const pointer = await pointerTo(mirror, file.id);
     made.set(lfsRef("made", pointer.oid), file.id);
     const id = await git(mirror.dir, ["hash-object", "-w", "--stdin"], { input: pointerText(pointer) });
     edits.set(file.path, { ...file, id });
   }
   await mirror.setRefs(made);
-  const pointers = files.flatMap(({ path, pointer }) => (pointer ? [{ path, ...pointer }] : []));
-  const { missing } = await fetchObjects(mirror, remote, { remote, trusted: base }, pointers);
-  for (const { path } of missing) leaveOut(path, "", leftOut.noContent);
+  const pointers = after.flatMap(({ path, pointer }) =>
+    pointer && undo.has(path) ? [{ path, ...pointer }] : [],
+  );
+  const freed = await freedFromLfs(mirror, work, before, after, undo);
+  const { missing } = await fetchObjects(mirror, remote, { remote, trusted: base }, [...pointers, ...freed]);
+  for (const { path } of missing) if (undo.has(path)) leaveOut(path, "", leftOut.noContent);
+  const held = await heldObjects(mirror);
+  for (const { path, mode, oid } of freed) {
+    const object = held.get(oid);
+    if (object) edits.set(path, { path, mode, id: object.blob, bytes: object.size });
+  }
+  // The mirror may have an object from a submodule or from another job, and the server then lacks it.
+  const known = new Set(
+    [...before, ...(await filesUnderLfs(mirror, base))].map(({ pointer }) => pointer?.oid),
+  );
+  const borrowed = pointers.flatMap(({ oid }) => (known.has(oid) ? [] : (held.get(oid) ?? [])));
+  await mirror.setRefs(new Map(borrowed.map(({ oid, blob }) => [lfsRef("made", oid), blob])));
 
   const onBase = await submodulesOf(mirror, base);
   const moved = submodules.filter((it) => undo.get(it.path) && !it.skipped && counterpartOf(it, onBase));

@@ -227,7 +227,10 @@ interface Effects {
   /** Pushes the work as it is, for a person to go on with. */
   hand_over: {
     given: { commit: string; lease: string | null };
-    result: { end: "pushed" | "branch_moved" } | { end: "secrets"; secrets: string[] };
+    result:
+      | { end: "pushed" | "branch_moved" }
+      | { end: "secrets"; secrets: string[] }
+      | { end: "refused"; reason: string };
   };
   /** `landing` is a merge that somebody made by hand, and that the job had not seen. */
   clean_up: { given: { discard: boolean }; result: { landing?: Landing } };

@@ -87,6 +87,15 @@ const causes: readonly BoxCause[] = [
     remedy: inImage("Have that version"),
   },
   {
+    sign: anyOf(
+      /'origin' does not appear to be a git repository|No such remote:? 'origin'/,
+      /fatal: (?:ambiguous argument|bad revision|not a valid object name|invalid (?:upstream|reference|symmetric difference expression)):? '?(?:origin\/|(?:main|master)(?:\.\.|'|$))/,
+    ),
+    cause: "It needs a remote or another branch, and a box has only the card's base branch and the tags.",
+    remedy: () =>
+      "Take git fetch out of the command, since the whole history is there. Compare with origin/HEAD, which is the card's base branch.",
+  },
+  {
     sign: anyOf(near(systemPath, denied), /Read-only file system|\bEROFS\b/),
     cause: "It uses a path that is closed to the box's user, who can write to the workspace, HOME and /tmp.",
     remedy: inImage("Point it at one of those, or give that folder to user 1000"),

@@ -1,6 +1,4 @@
-import { explain, Refusal } from "../../../core/contracts/refusal.ts";
 import { cardUrl } from "../../../core/formats/links.ts";
-import { redact } from "../../../core/policy/secrets/secrets.ts";
 import { readIssue } from "../../../db/providers/issues.ts";
 import { ticketLink } from "../../forge-text.ts";
 import { pullRequestBody } from "../../pull-body.ts";
@@ -18,13 +16,9 @@ export const publish: Handler<"publish"> = {
     const branch = job.branch;
     await restoreWork(context);
     const secrets = await knownSecrets(context);
-    try {
-      // A branch that is already at the commit is up to date for git, whatever the lease.
-      if (!(await pushWork(context, commit, lease))) return { end: "branch_moved" };
-    } catch (error) {
-      if (!(error instanceof Refusal && ["conflict", "too_large"].includes(error.code))) throw error;
-      return { end: "refused", reason: redact(explain(error), secrets) };
-    }
+    // A branch that is already at the commit is up to date for git, whatever the lease.
+    const push = await pushWork(context, commit, lease);
+    if (push.end !== "pushed") return push;
     const issue = await readIssue(db, job.project, job.card);
     const links = [
       ...(issue ? [ticketLink(issue)] : []),
