@@ -42,12 +42,12 @@ describeWith(["git-lfs"], "submodules and Git LFS with the rest of a job", () =>
     expect(shop.agent.launches()).toEqual(["implement", "adjust"]);
   });
 
-  test("a conflict's box has both sides of an LFS file, the later commit of a submodule, and the new base's submodules", async () => {
+  test("a conflict's box has both sides of an LFS file, the later commit of a submodule, and the new base's submodules and patterns", async () => {
     const shop = await factory.project({
       settings: { mergeMethod: "rebase" },
       manifest: { validate: { test: "git diff --stat origin/HEAD...HEAD" } },
       agent: {
-        implement: "echo ours >list.csv; git -C lib checkout -q v2",
+        implement: "echo ours >list.csv; echo raw >late.dat; git -C lib checkout -q v2",
         conflict: `cat lib/l.txt new/l.txt >seen.txt
           for side in 1 2; do git cat-file --filters HEAD^$side:list.csv; done >list.csv`,
       },
@@ -59,7 +59,7 @@ describeWith(["git-lfs"], "submodules and Git LFS with the rest of a job", () =>
     lib.git("tag", "v2", lib.commit({ "l.txt": "2\n" }));
     const card = await shop.card();
     await card.waitsOn("merge");
-    shop.repo.commit({ "list.csv": "theirs\n" });
+    commitInLfs(shop.repo, "*.dat", { "list.csv": "theirs\n" });
     link(shop.repo, "lib", "../lib", lib.commit({ "l.txt": "3\n" }));
     link(shop.repo, "new", "../other", other.tip());
     for (const mirror of factory.cachesOf(shop.name).mirrors) rmSync(mirror, { recursive: true });
@@ -70,6 +70,7 @@ describeWith(["git-lfs"], "submodules and Git LFS with the rest of a job", () =>
     await card.ends("done");
     expect(["list.csv", "seen.txt"].map(shop.repo.onDisk)).toEqual(["ours\ntheirs\n", "3\nnew\n"]);
     expect(shop.repo.git("rev-parse", "main:lib")).toBe(lib.tip());
+    expect([shop.repo.show("late.dat"), shop.repo.onDisk("late.dat")]).toEqual([pointerOf("raw\n"), "raw\n"]);
   });
 
   test("without git-lfs too, a conflict between pointers keeps its markers", () => {

@@ -6,6 +6,7 @@ import {
   pointerIn,
   pointerText,
 } from "../../../core/formats/lfs-pointer.ts";
+import type { Edits } from "../../../core/judging/compare.ts";
 import type { Entry } from "../../../core/judging/snapshot.ts";
 import { lines } from "../history.ts";
 import { withIndex } from "../index-file.ts";
@@ -47,6 +48,20 @@ export async function pointerTo({ dir }: Mirror, blob: string): Promise<LfsPoint
     size += chunk.length;
   }
   return { oid: hash.digest("hex"), size };
+}
+
+/** Keeps each file's content as an object that a job has made. Returns the edits that put pointers in their place. */
+export async function storeInLfs(mirror: Mirror, files: Entry[]): Promise<Edits> {
+  const edits: Edits = new Map();
+  const made = new Map<string, string>();
+  for (const file of files) {
+    const pointer = await pointerTo(mirror, file.id);
+    made.set(lfsRef("made", pointer.oid), file.id);
+    const id = await git(mirror.dir, ["hash-object", "-w", "--stdin"], { input: pointerText(pointer) });
+    edits.set(file.path, { ...file, id });
+  }
+  await mirror.setRefs(made);
+  return edits;
 }
 
 export function usesLfs(mirror: Mirror, commit: string): Promise<boolean> {

@@ -1,5 +1,4 @@
 import { limits } from "../../../core/contracts/limits.ts";
-import { pointerText } from "../../../core/formats/lfs-pointer.ts";
 import { leftOut, type Omission } from "../../../core/formats/work-notes.ts";
 import type { Edits } from "../../../core/judging/compare.ts";
 import type { Remote } from "../../../core/ports/forge.ts";
@@ -13,7 +12,7 @@ import {
   heldObjects,
   type LfsFile,
   lfsRef,
-  pointerTo,
+  storeInLfs,
   usesLfs,
 } from "./lfs-objects.ts";
 import { fetchObjects } from "./lfs-transfer.ts";
@@ -87,22 +86,14 @@ export async function settleWork(
   const hasLfs = (await usesLfs(mirror, work)) || (await usesLfs(mirror, commit));
   if (submodules.length === 0 && !hasLfs) return { content: work, omissions: [] };
   const undo = await undoing(mirror, commit, work);
-  const edits: Edits = new Map();
+  const [before, after] = [await filesUnderLfs(mirror, commit), await filesUnderLfs(mirror, work)];
+  const edits = await storeInLfs(mirror, toStore(before, after, undo));
   const omissions: Omission[] = [];
   const leaveOut = (path: string, ending: string, reason: string): void => {
     edits.set(path, undo.get(path) ?? null);
     omissions.push({ path: path + ending, reason });
   };
 
-  const [before, after] = [await filesUnderLfs(mirror, commit), await filesUnderLfs(mirror, work)];
-  const made = new Map<string, string>();
-  for (const file of toStore(before, after, undo)) {
-    const pointer = await pointerTo(mirror, file.id);
-    made.set(lfsRef("made", pointer.oid), file.id);
-    const id = await git(mirror.dir, ["hash-object", "-w", "--stdin"], { input: pointerText(pointer) });
-    edits.set(file.path, { ...file, id });
-  }
-  await mirror.setRefs(made);
   const pointers = after.flatMap(({ path, pointer }) =>
     pointer && undo.has(path) ? [{ path, ...pointer }] : [],
   );

@@ -1,4 +1,4 @@
-import { mergeSubmodules } from "../../../adapters/git/clone/merge-submodules.ts";
+import { settleMerge } from "../../../adapters/git/clone/merges.ts";
 import { commitTree, mergeCommits } from "../../../adapters/git/commits.ts";
 import { pathsWithMarkers } from "../../../adapters/git/diffs.ts";
 import type { Conflict } from "../../../core/contracts/jobs/effect.ts";
@@ -32,7 +32,7 @@ async function combine(
   const { mirror, forge } = context;
   const merged = await mergeCommits(mirror, from.head, other, "A trial");
   const sides = { base: to.base, head: from.head, other };
-  const { commit, conflicts } = await mergeSubmodules(mirror, await forge.remote(), sides, merged);
+  const { commit, conflicts } = await settleMerge(mirror, await forge.remote(), sides, merged);
   if (conflicts.length === 0) return { ...to, head: await commitFor(context, commit, parents, subject) };
   await keepWork(context, commit, to.base);
   const marked = await pathsWithMarkers(mirror, from.head, commit);
