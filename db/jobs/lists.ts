@@ -32,9 +32,3 @@ export const jobsChangedSince = (db: Db, since: number): Promise<Job[]> =>
 /** Every job that a card has had, newest first. */
 export const jobsOfCard = (db: Db, project: string, card: number): Promise<Job[]> =>
   jobsWhere(db, [eq(jobs.project, project), eq(jobs.card, card)], desc(jobs.createdAt));
-
-/** The card whose job has, or had, this branch. */
-export async function cardOfBranch(db: Db, project: string, branch: string): Promise<number | null> {
-  const [job] = await jobsWhere(db, [eq(jobs.project, project), sql`${jobs.state} ->> 'branch' = ${branch}`]);
-  return job?.card ?? null;
-}

@@ -1,6 +1,6 @@
 import { type Job, sideBranchOf } from "../../core/contracts/jobs/job.ts";
 import { baseBranchesOf, baseBranchNote } from "../../core/formats/tickets/base-branch.ts";
-import { cardOfBranch } from "../../db/jobs/lists.ts";
+import { cardOfBranch } from "../../db/jobs/branches.ts";
 import type { EffectContext } from "./handler.ts";
 
 const NAMED_BRANCHES = 5;

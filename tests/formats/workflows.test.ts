@@ -368,6 +368,14 @@ jobs:
   });
 });
 
+test("a broken Taskfile does not keep the tests out of a draft", async () => {
+  const draft = await alone(["npm ci", "task lint", "npm test"], {
+    ...node({ test: "jest" }),
+    "Taskfile.yml": "a: [{",
+  });
+  expect(draft.gates.test).toBe("npm test");
+});
+
 describe("what is never taken", () => {
   const files = {
     ...node({
@@ -380,6 +388,10 @@ describe("what is never taken", () => {
       live: "jest --key $API_KEY",
     }),
     Makefile: "lint: upload\n\teslint .\nupload:\n\taws s3 sync . s3://shop\n",
+    justfile:
+      'region := "eu"\n\n# All checks\nlint mode="all": (site "docs")\n    eslint .\n\nsite what:\n    @npm publish\n',
+    "Taskfile.yml":
+      "tasks:\n  lint:\n    deps: [out]\n    cmds: [eslint .]\n  out:\n    cmds:\n      - task: far\n  far: kubectl apply -f k8s\n",
     "scripts/check.sh": "#!/bin/bash\n./scripts/inner.sh\n",
     "scripts/inner.sh": "kubectl apply -f k8s\n",
   };
@@ -389,6 +401,8 @@ describe("what is never taken", () => {
     ["npm run verify", "deploys"],
     ["npm run check", "deploys"],
     ["make lint", "deploys"],
+    ["just lint", "deploys"],
+    ["task lint", "deploys"],
     ["./scripts/check.sh", "deploys"],
     ["./gradlew check publishToSonatype", "deploys"],
     ["mvn -B deploy", "deploys"],

@@ -6,12 +6,13 @@ import { commandsIn } from "../../judging/shell-words.ts";
 import { globMatcher } from "../../policy/glob.ts";
 import { plain, unwrapped } from "./commands.ts";
 import type { Variables } from "./job.ts";
+import { justRecipe, taskCommands } from "./recipes.ts";
 import { joined, type Repository } from "./source.ts";
 
 /** What a shell statement runs. */
 export interface Reach {
   own: string[];
-  /** The commands behind its package scripts, make targets and shell scripts. */
+  /** The commands behind its package scripts, make targets, recipes and shell scripts. */
   reached: string[];
   /** Every program on the way, with those that only start another and the interpreters of scripts. */
   programs: string[];
@@ -82,6 +83,10 @@ function started(repository: Repository, command: string, from: string): [script
     const file = ["GNUmakefile", "makefile", "Makefile"].map((it) => joined(folder, it)).find(repository.has);
     const makefile = new Makefile(file ? repository.text(file) : "");
     return here(makefile.recipes(names.length > 0 ? names : [makefile.defaultGoal]));
+  }
+  if (program === "just" || program === "task") {
+    const read = program === "just" ? justRecipe : taskCommands;
+    return here((names.length > 0 ? names : [""]).map((it) => read(repository, folder, it)));
   }
   const path = joined(from, program);
   if (!/[/.]/.test(program) || /(?:mvnw|gradlew|configure)$/.test(program) || !repository.has(path))
