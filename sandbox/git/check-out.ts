@@ -128,6 +128,10 @@ if [ ! -d .git ]; then
   mkdir -p "$store/refs" "$store/objects/pack"
   cp .git/HEAD .git/config "$store"
   echo "$store/objects" >.git/objects/info/alternates
+  # The repository is its own remote, so that a script's git fetch succeeds and finds nothing new.
+  git config remote.origin.url .
+  git config remote.origin.fetch '+refs/remotes/origin/*:refs/remotes/origin/*'
+  git config remote.origin.pushurl a-box-cannot-push
 fi
 [ -z "$4" ] || stored index-pack --stdin >/dev/null
 old=; [ ! -f "$store/supplement" ] || read -r old <"$store/supplement"

@@ -79,6 +79,15 @@ export function cloneSuite(kind) {
     }
   });
 
+  test("git fetch finds nothing new, and git push fails", async () => {
+    const { repo, run } = project({ "a.txt": "" });
+    repo.git("tag", "v1.0.0");
+    const fetches = ["", "origin", "--all --tags --prune", "origin main:main", "origin main"];
+    const script = `${fetches.map((it) => `git fetch -q ${it}`).join("; ")}
+      git rev-parse FETCH_HEAD origin/main origin/HEAD v1.0.0; git push origin work 2>/dev/null || echo refused`;
+    expect((await run(script)).stdout).toBe(`${`${repo.tip()}\n`.repeat(4)}refused\n`);
+  });
+
   test("submodules are checked out, need no network, and can be moved", async () => {
     const { repo, run, workOf, beside } = project({ "a.txt": "" });
     const deep = beside("deep", { "d.txt": "deep\n" });

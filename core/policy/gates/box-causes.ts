@@ -88,12 +88,11 @@ const causes: readonly BoxCause[] = [
   },
   {
     sign: anyOf(
-      /'origin' does not appear to be a git repository|No such remote:? 'origin'/,
+      /fatal: couldn't find remote ref /,
       /fatal: (?:ambiguous argument|bad revision|not a valid object name|invalid (?:upstream|reference|symmetric difference expression)):? '?(?:origin\/|(?:main|master)(?:\.\.|'|$))/,
     ),
-    cause: "It needs a remote or another branch, and a box has only the card's base branch and the tags.",
-    remedy: () =>
-      "Take git fetch out of the command, since the whole history is there. Compare with origin/HEAD, which is the card's base branch.",
+    cause: "It needs another branch, and a box has only the card's base branch and the tags.",
+    remedy: () => "Compare with origin/HEAD, which is the card's base branch.",
   },
   {
     sign: anyOf(near(systemPath, denied), /Read-only file system|\bEROFS\b/),
