@@ -55,6 +55,7 @@ function replayed(stored: Job, creation: Creation, facts: Fact[]): History | nul
       if (entry?.pause?.stage === "prove") entry.pause.stage = "pick_up";
       const unchecked = [
         "The agent gave no caveat",
+        "The base branch is the project's",
         ...(before.change.inspected?.withheld ? [] : laterConditions),
       ];
       if (entry?.atMerge)

@@ -53,8 +53,9 @@ test("an old card gets the reasons that it merged for", () => {
       life.map(({ fact }) => fact),
     );
     const { conditions, ...atMerge } = asItHappened(life).atMerge;
-    // No version without histories looked for caveats.
-    const checked = conditions.filter(({ name, hold }) => hold || name !== "The agent gave no caveat");
+    // No version without histories looked for caveats or side branches.
+    const later = ["The agent gave no caveat", "The base branch is the project's"];
+    const checked = conditions.filter(({ name, hold }) => hold || !later.includes(name));
     expect(shown(life, ({ after }) => history.get(after.seq)).atMerge).toEqual({
       ...atMerge,
       conditions: checked,

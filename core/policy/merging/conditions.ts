@@ -122,12 +122,15 @@ const conditions: readonly Condition[] = [
     hold: ({ change }) => any("part of the change is not shown", change?.withheld),
   },
   {
-    name: "The base branch is the project's, and the one that the job started from",
-    hold: ({ job: { otherBase, baseBranch, onSideBranch } }) => {
-      if (otherBase && otherBase.from !== baseBranch)
-        return `the job was for ${otherBase.from}, and now merges into ${baseBranch}`;
-      return onSideBranch ? `${baseBranch} is not the project's base branch` : null;
-    },
+    name: "The base branch is the one that the job started from",
+    hold: ({ job: { otherBase, baseBranch } }) =>
+      otherBase && otherBase.from !== baseBranch
+        ? `the job was for ${otherBase.from}, and now merges into ${baseBranch}`
+        : null,
+  },
+  {
+    name: "The base branch is the project's",
+    hold: ({ job }) => (job.onSideBranch ? `${job.baseBranch} is not the project's base branch` : null),
   },
   {
     name: "No high-risk component changed",
