@@ -65,9 +65,15 @@ onBothHosts("issues as cards", (world) => {
     );
 
     await labelsBecome(shop, card.id, ["beeverforge", "beeverforge:needs-action"]);
-    await shop.repo.editIssue(card.id, { state: "closed" });
+    // The job's fetch is held until the yes shows on the issue, since showing it reads the issue too.
+    const closed = labelsBecome(shop, card.id, ["beeverforge", "beeverforge:in-review"]).then(async () => {
+      await shop.repo.editIssue(card.id, { state: "closed" });
+    });
+    world.proxy.spoil(new RegExp(`^GET .*${shop.name}.git/info/refs`), () => closed, Infinity);
     await card.answer("merge");
-    await card.ends("stopped");
+    await closed;
+
+    expect((await card.ends("stopped")).status).toBe("The issue was closed.");
     expect(shop.fetched().show("hello.txt")).toBeNull();
     expect((await shop.repo.comments(2)).map(({ body }) => body)).toEqual([
       expect.stringContaining("no longer reads"),
