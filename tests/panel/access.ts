@@ -16,6 +16,8 @@ export function accessTests({ factory, link, visit, open, allow }) {
   });
 
   test("a link signs in once, and signing out ends that for good", async () => {
+    // The page may be reading something as its session ends.
+    allow(/status of 401/);
     const url = await link();
     const first = await visit(url);
     await textOf(first.locator("main")).toContain("beeverforge project add");
