@@ -79,8 +79,12 @@ const inngest = {
   ...postgres,
   name: "inngest",
   include: ["tests/e2e/**/*.test.ts", "tests/hosts/line.test.ts", "tests/operating/stored.test.ts"],
+  exclude: ["**/node_modules/**"],
   provide: { engine: "inngest" },
 };
+
+/** The slowest files whose ground others cover too. `--mode sample` leaves them out. */
+const unsampled = ["tests/agents/conformance.test.ts", "tests/e2e/release-properties.test.ts"];
 
 const exclusive = Object.entries(projects).map(([name, options], index, all) => ({
   ...options,
@@ -107,6 +111,9 @@ export default defineConfig(({ mode }) => ({
     testTimeout: 600_000,
     hookTimeout: 600_000,
     // A project does not get the command line's mode by itself.
-    projects: [...exclusive, inngest].map((test) => ({ extends: true, test: { ...test, mode } })),
+    projects: [...exclusive, inngest].map((test) => ({
+      extends: true,
+      test: { ...test, mode, exclude: [...test.exclude, ...(mode === "sample" ? unsampled : [])] },
+    })),
   },
 }));

@@ -2,11 +2,10 @@ import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writ
 import { join, resolve } from "node:path";
 import { afterAll, describe, test } from "vitest";
 import { describeWith } from "../support/components.ts";
+import { isSample } from "../support/sample.ts";
 import { moments } from "./journal-proxy.ts";
 import { killedAtSteps, seeded, struckAtRandom } from "./scenarios.ts";
 
-/** With `--mode sample`, only a seeded few of the faults are tried, and none on Inngest. */
-const isSample = import.meta.env.MODE === "sample";
 const SEED = Number(process.env.CRASH_SEED ?? 1);
 const rows = [];
 afterAll(() => {

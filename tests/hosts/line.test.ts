@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { engine } from "../support/factory.ts";
 import { onBothHosts } from "../support/hosts.ts";
 import { MANIFEST } from "../support/repository.ts";
+import { isSample } from "../support/sample.ts";
 import { eventually } from "../support/waiting.ts";
 
 onBothHosts(
@@ -94,7 +95,7 @@ onBothHosts(
       expect(world.factory.output).not.toMatch(/error|warn/i);
     });
 
-    inProcess(
+    test.runIf(engine === "in-process" && !(isSample && world.kind === "gitea"))(
       "ten cards, with a pair that conflicts and a pair that is red together, leave every commit green",
       async () => {
         const gate = "test ! -e left || test ! -e right || test -e peace";
@@ -144,5 +145,5 @@ onBothHosts(
       },
     );
   },
-  { slots: 4 },
+  { slots: 4, alwaysBoth: true },
 );

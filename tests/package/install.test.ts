@@ -13,6 +13,7 @@ import {
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { afterEach, beforeEach, expect, test } from "vitest";
+import { isSample } from "../support/sample.ts";
 import { copyCheckout } from "./checkout.ts";
 import { demoWaits, run, whileRunning } from "./demo.ts";
 
@@ -97,6 +98,6 @@ test("the packed package runs the demo with no chat or cloud SDK, and takes the 
   expect(errors.match(/^\S+(?=\(\d)/gm)).toEqual(["wrong.mts"]);
 });
 
-test("an install from a git URL runs the demo", async () => {
+test.skipIf(isSample)("an install from a git URL runs the demo", async () => {
   expect(await installedDemoWaits(`git+file://${clone}`)).toEqual(waits);
 });

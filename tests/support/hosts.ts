@@ -8,6 +8,7 @@ import { startGithub } from "./github/index.ts";
 import { cardHandle, plainManifest } from "./project.ts";
 import { startProxy } from "./proxy.ts";
 import { MANIFEST } from "./repository.ts";
+import { isSample } from "./sample.ts";
 import { eventually } from "./waiting.ts";
 
 export const starters = { github: startGithub, gitea: startGitea };
@@ -132,6 +133,8 @@ async function remove(factory, project) {
   });
 }
 
-export function onBothHosts(title, suite, options) {
-  for (const kind of Object.keys(starters)) onHost(kind, title, suite, options);
+/** Gitea takes twice as long, so a sample uses it only for the suites that say `alwaysBoth`. */
+export function onBothHosts(title, suite, { alwaysBoth = false, ...options } = {}) {
+  for (const kind of isSample && !alwaysBoth ? ["github"] : Object.keys(starters))
+    onHost(kind, title, suite, options);
 }
