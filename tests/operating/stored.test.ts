@@ -34,6 +34,8 @@ describeOnEngine("a stored installation", () => {
     // Some jobs go on at the start, before `project.set` could move them. The tables are still the backup's.
     await factory.sql`update projects set settings = replace(settings::text, '/srv/', ${`${factory.dir}/`})::json`;
     await expectSameHistory(factory, shown);
+    // A task is dropped after a day, and the backup is older.
+    await factory.sql`update work set created_at = now()`;
     await factory.start();
     expect((await cardHandle(factory, "shop", 1).act("card.thread")).entries).toMatchObject([
       { kind: "message", author: "admin", text: "Say please", deliveredTo: "adjust" },
