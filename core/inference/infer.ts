@@ -4,6 +4,7 @@ import { loadManifest } from "../formats/manifest/manifest.ts";
 import { plainText, shellWord } from "../formats/text.ts";
 import { go, gradle, maven, rust } from "./compiled.ts";
 import { dotnet } from "./dotnet.ts";
+import { exemptionsFor } from "./exemptions.ts";
 import { chooseImage, imageFiles } from "./image.ts";
 import { make } from "./make.ts";
 import { node } from "./node.ts";
@@ -193,7 +194,13 @@ function fromFiles(paths: string[], texts: Map<string, string>, tools: Tools): I
   };
 }
 
-function finished(inferred: Inferred, paths: string[], texts: Map<string, string>, tools: Tools): Draft {
+function finished(
+  inferred: Inferred,
+  repository: Repository,
+  texts: Map<string, string>,
+  tools: Tools,
+): Draft {
+  const { paths } = repository;
   const { lines: own, folders, ci, stacks, services, serviceReasons, leftOut } = inferred;
   const commands = [
     ...own.flatMap(({ key, command }) => (key === "env" ? [] : command)),
@@ -204,7 +211,8 @@ function finished(inferred: Inferred, paths: string[], texts: Map<string, string
     ...setup,
     ...(offer.image || offer.dockerfile ? own : withVirtualEnvironment(inferred, tools)),
   ];
-  const text = renderDraft(lines);
+  const workflows = workflowFiles(paths).flat().map(repository.text);
+  const text = renderDraft(lines, exemptionsFor(repository, [...commands, ...workflows]));
   return {
     text,
     stacks,
@@ -239,7 +247,7 @@ export function inferManifest(
   const usual = programsIn(files.lines.filter(({ key }) => key === "test").map(({ command }) => command));
   const repository: Repository = { paths, has: (path) => known.has(path), text };
   const ci = fromCi(repository, tools, usual);
-  const draft = finished(combined(ci, files), paths, texts, tools);
+  const draft = finished(combined(ci, files), repository, texts, tools);
   draft.warnings.push(...failureAdvice(repository, draft.lines));
   try {
     if (ci.lines.length > 0) loadManifest(draft.text);
@@ -247,7 +255,7 @@ export function inferManifest(
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     const warning = `What ${ci.files.join(" and ")} runs does not fit into a manifest, so the draft is from the other files. ${error.message} ${error.remedy}`;
-    return finished({ ...files, warnings: [warning, ...files.warnings] }, paths, texts, tools);
+    return finished({ ...files, warnings: [warning, ...files.warnings] }, repository, texts, tools);
   }
 }
 

@@ -38,7 +38,7 @@ function variable({ command }: DraftLine): string[] {
 const lists = { env: variable, setup: item, after_checkout: item };
 
 /** The manifest's text, with each line's reason above it. */
-export function renderDraft(lines: DraftLine[]): string {
+export function renderDraft(lines: DraftLine[], heading: string[]): string {
   const before = Object.entries(lists).map(([name, write]) => {
     const own = lines.filter(({ key }) => key === name).flatMap((it) => [comment(it.reason), ...write(it)]);
     return own.length > 0 ? [`${name}:`, ...own] : [];
@@ -48,7 +48,7 @@ export function renderDraft(lines: DraftLine[]): string {
     .flatMap((it) => [comment(it.reason), ...gate(it)]);
   const missing = [comment("No job starts until this names the command that runs the tests."), "  test:"];
   const sections = [
-    ["version: 1"],
+    [...heading, "version: 1"],
     ...before,
     ["validate:", ...gates, ...(lines.some(({ key }) => key === "test") ? [] : missing)],
     [

@@ -218,3 +218,20 @@ test.each([
 ])("tests that a draft would not run are pointed out (%#)", (files, warning) => {
   expect(infer(files, "own").warnings).toEqual([expect.stringContaining(warning)]);
 });
+
+const withTool = (name) => ({ "package.json": { ...tested, devDependencies: { [name]: "1" } } });
+
+test.for([
+  [{}, ""],
+  [withTool("eslint"), ""],
+  [{ "examples/shop/.prettierrc": "" }, ""],
+  [{ ".prettierrc.json": "{}" }, "# prettier-ignore\n---\n"],
+  [withTool("oxfmt"), "# prettier-ignore\n---\n"],
+  [withTool("@antfu/eslint-config"), "# eslint-disable\n"],
+  [{ ".config/cspell.json": "{}" }, "# cspell:disable\n"],
+  [{ ...withTool("prettier"), ".yamllint.yml": "" }, "# yamllint disable-file\n# prettier-ignore\n---\n"],
+])("with %j, checkers of all YAML files are told %j", ([files, heading]) => {
+  const draft = infer({ "package.json": tested, ...files });
+  expect(draft.text.split("version: 1")[0]).toBe(heading);
+  expect(commandsOf(draft)).toEqual(commandsOf(infer({ "package.json": tested })));
+});

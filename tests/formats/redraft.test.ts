@@ -181,3 +181,12 @@ describe("checking less", () => {
     [{ lint: null, eslint: "npm run lint", types: "tsc" }],
   ])("%j is none", ([validate]) => expect(found(validate)).toBe(""));
 });
+
+test("the lines that exempt a draft from format checks stay when a proposal's policy is dropped", () => {
+  const heading = "# yamllint disable-file\n# prettier-ignore\n---\n";
+  const { text } = redrafted(
+    `${heading}validate:\n  test: a\n`,
+    "validate:\n  test: b\nmerge_policy: auto\n",
+  );
+  expect(text).toBe(`${heading}validate:\n  test: b\n`);
+});
