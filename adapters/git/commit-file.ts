@@ -34,7 +34,7 @@ export async function commitFile(
   dir: string,
   parent: string,
   { path, text, message }: FileChange,
-  by: Committer,
+  by?: Committer,
 ): Promise<string> {
   const blob = await git(dir, ["hash-object", "-w", "--stdin"], { input: text });
   return commitTree(dir, await treeWith(dir, parent, path.split("/"), blob), [parent], message, by);

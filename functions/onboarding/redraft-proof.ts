@@ -74,7 +74,7 @@ export async function proveRedraft(
       found.push(...(await probe(run, before, after)));
     },
   };
-  const at = { pin: { ...loaded, baseBranch }, base };
+  const at = { pin: { ...loaded, baseBranch }, base, draft: text };
   for await (const check of prove(services, { ...services, project }, at, box, progress, hooks))
     checks.push(check);
   return { diff: await diffOf(services.mirror, draft, text), checks, weakenings: found };

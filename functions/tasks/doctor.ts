@@ -119,7 +119,8 @@ export async function doctor(
       );
       const manifest = input.manifest ?? (await manifestTextAt(ports, at.base));
       const hooks: ProofHooks = { fault: (it) => faults.push(it) };
-      for await (const check of prove(services, ports, at, `task-${taskId}`, progress, hooks)) add(check);
+      const tried = { ...at, draft: input.manifest };
+      for await (const check of prove(services, ports, tried, `task-${taskId}`, progress, hooks)) add(check);
       const hasRun = faults.some(({ name }) => name === "setup") || isSetUp(progress.checks);
       if (manifest !== null && hasRun)
         proof = { manifest, baseBranch: at.pin.baseBranch, base: at.base, tried: input.box ?? {}, faults };

@@ -1,9 +1,11 @@
 import { sourceOf } from "../../adapters/git/bundles.ts";
+import { commitFile } from "../../adapters/git/commit-file.ts";
 import type { ProjectPorts } from "../../adapters/project-ports.ts";
 import type { Ending } from "../../core/contracts/boxes/box.ts";
 import type { Pin } from "../../core/contracts/jobs/effect.ts";
 import type { PlannedGate } from "../../core/contracts/jobs/evidence.ts";
 import type { Check } from "../../core/contracts/projects/check.ts";
+import { manifestPath } from "../../core/contracts/projects/manifest.ts";
 import type { Proof } from "../../core/contracts/projects/redraft.ts";
 import { describeEnding } from "../../core/formats/endings.ts";
 import { gatesFor } from "../../core/policy/gates/floor.ts";
@@ -47,20 +49,24 @@ export interface ProofHooks {
 const isOfTheBox = ({ end }: Ending): boolean =>
   ["box_failed", "out_of_disk", "lost", "not_started", "killed"].includes(end);
 
-/** Runs a manifest's `setup` and all its gates on the base, in one box. */
+/** The base as it will be once the draft is committed, since gates read that file too. The commit is never pushed. */
+function withDraft({ mirror }: ProjectPorts, base: string, text: string): Promise<string> {
+  const change = { path: manifestPath, text, message: "chore: try a manifest" };
+  return commitFile(mirror.dir, base, change);
+}
+
+/** Runs a manifest's `setup` and all its gates on the base, in one box. `draft` is its text, if it is not committed. */
 export async function* prove(
   services: WorkerServices,
   ports: ProjectPorts,
-  { pin: { manifest, baseBranch }, base }: { pin: Pin; base: string },
+  { pin: { manifest, baseBranch }, base, draft }: { pin: Pin; base: string; draft: string | null },
   id: string,
   progress: Reporter,
   hooks: ProofHooks = {},
 ): AsyncGenerator<Check> {
   const { project, box } = ports;
-  const spec = await withFreshBuild(
-    ports,
-    boxSpec(project, manifest, { id, baseBranch, base, commit: base }),
-  );
+  const commit = draft === null ? base : await withDraft(ports, base, draft);
+  const spec = await withFreshBuild(ports, boxSpec(project, manifest, { id, baseBranch, base, commit }));
   const gates = gatesFor(manifest, Object.keys(manifest.components));
   const steps: Omit<PlannedGate, "floor">[] = [
     { name: "setup", command: "true", timeoutMs: 60_000, blocking: true },
