@@ -5,6 +5,7 @@ import { plainText, shellWord } from "../formats/text.ts";
 import { go, gradle, maven, rust } from "./compiled.ts";
 import { dotnet } from "./dotnet.ts";
 import { exemptionsFor } from "./exemptions.ts";
+import { ignoredFailureAdvice, ignoresFailure } from "./ignored-failures.ts";
 import { chooseImage, imageFiles } from "./image.ts";
 import { make } from "./make.ts";
 import { node } from "./node.ts";
@@ -15,9 +16,7 @@ import { ruby } from "./ruby.ts";
 import { type Finding, type Folder, REPORT, type Stack, type Tools } from "./stack.ts";
 import { programsIn } from "./toolchains.ts";
 import { fromCi, workflowFiles } from "./workflows/ci.ts";
-import { plain, RUNNER, unwrapped } from "./workflows/commands.ts";
 import { combined, type Inferred, withVirtualEnvironment } from "./workflows/fallback.ts";
-import { reachOf } from "./workflows/reach.ts";
 import type { Repository } from "./workflows/source.ts";
 
 /** The first language with tests gives the `test` gate. Node is last, since a package.json often holds only tooling. */
@@ -159,18 +158,6 @@ function containerAdvice(texts: Map<string, string>, tools: Tools): string[] {
     : [];
 }
 
-/** A script of the repository's may pass whatever its tests do, and a green proof would not show that. */
-function failureAdvice(repository: Repository, lines: DraftLine[]): string[] {
-  const command = lines.find(({ key }) => key === "test")?.command ?? "";
-  const overlooked = reachOf(repository, command, "", new Map())
-    .scripts.flatMap((script) => script.split(/\n|&&|;/))
-    .map((it) => /^(.{1,500}) \|\| (?:true|:|exit 0|echo .*)$/.exec(it.trim())?.[1] ?? "")
-    .some((it) => RUNNER.test(plain(unwrapped(it.split(" ")))));
-  return overlooked
-    ? ["The test gate's script passes even if its tests fail, as with || true. Give a command that can fail."]
-    : [];
-}
-
 /** What the repository's files give, without its CI. */
 function fromFiles(paths: string[], texts: Map<string, string>, tools: Tools): Inferred {
   const below = projectFolders(paths).flatMap((name) => findIn(name, paths, texts, tools));
@@ -207,10 +194,12 @@ function finished(
     ...(inferred.programs ?? []),
   ];
   const { setup, warnings, ...offer } = chooseImage({ paths, texts, tools, commands, folders, ci });
-  const lines = [
+  const all = [
     ...setup,
     ...(offer.image || offer.dockerfile ? own : withVirtualEnvironment(inferred, tools)),
   ];
+  const unfailing = all.filter((it) => ignoresFailure(repository, it));
+  const lines = all.filter((it) => !unfailing.includes(it));
   const workflows = workflowFiles(paths).flat().map(repository.text);
   const text = renderDraft(lines, exemptionsFor(repository, [...commands, ...workflows]));
   return {
@@ -221,7 +210,12 @@ function finished(
     services,
     serviceReasons,
     leftOut,
-    warnings: [...inferred.warnings, ...warnings, ...containerAdvice(texts, tools)],
+    warnings: [
+      ...inferred.warnings,
+      ...unfailing.map(ignoredFailureAdvice),
+      ...warnings,
+      ...containerAdvice(texts, tools),
+    ],
   };
 }
 
@@ -248,7 +242,6 @@ export function inferManifest(
   const repository: Repository = { paths, has: (path) => known.has(path), text };
   const ci = fromCi(repository, tools, usual);
   const draft = finished(combined(ci, files), repository, texts, tools);
-  draft.warnings.push(...failureAdvice(repository, draft.lines));
   try {
     if (ci.lines.length > 0) loadManifest(draft.text);
     return draft;

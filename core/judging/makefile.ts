@@ -10,6 +10,12 @@ const variableUse = /\$[({]([\w.-]+)[)}]/g;
 const alwaysCounts = /^\.(?!PHONY$)[A-Za-z]|[%$]|akefile$|\.mk$/;
 const words = (text: string): string[] => text.split(/\s+/).filter(Boolean);
 
+/** A line of a recipe as a shell command. A `-` before it makes its failure not count. */
+export function recipeCommand(line: string): string {
+  const command = line.replace(/^[\s@+-]+/, "");
+  return /^[\s@+]*-/.test(line) ? `${command} || true` : command;
+}
+
 /** Parses enough of a makefile to tell which rules a gate can run. If that is in doubt, all rules count. */
 export class Makefile {
   private readonly rules: Rule[] = [];
@@ -96,7 +102,7 @@ export class Makefile {
         for (const need of words(this.expand(rule.needs.join(" ")))) wanted.add(need);
       }
     const lines = [...rules].flatMap(({ recipe }) => recipe);
-    return lines.map((line) => this.expand(line).replace(/^[\s@+-]+/, ""));
+    return lines.map((line) => recipeCommand(this.expand(line)));
   }
 
   /** Leaves out the variables that only other rules use, unless make or a command could read them implicitly. */

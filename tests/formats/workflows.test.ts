@@ -585,6 +585,52 @@ describe("a test gate can fail, and runs all the tests", () => {
     const draft = await alone(["npx eslint . || true", "npm test"], node({ test: "jest || true" }));
     expect(draft.validate.lint).toMatchObject({ command: "npx eslint .", advisory: true });
     expect(draft.warnings).toEqual([expect.stringContaining("passes even if its tests fail")]);
+    expect(draft.gates.test).toBeUndefined();
+  });
+
+  const shellFile = (text) => ({ ...node({ test: "./check.sh" }), "check.sh": `#!/bin/sh\n${text}\n` });
+
+  test.for([
+    node({ test: "jest||true" }),
+    node({ test: "jest || echo failed" }),
+    node({ test: "jest && eslint . || exit 0" }),
+    node({ test: "jest || true && eslint ." }),
+    node({ test: "jest; exit 0" }),
+    node({ test: "jest; echo done" }),
+    node({ test: "npm run unit || :", unit: "jest" }),
+    { ...node({ test: "make check" }), Makefile: "check:\n\t-@pytest\n" },
+    { ...node({ test: "just check" }), justfile: "check:\n  -pytest \\\n    -q\n" },
+    shellFile("pytest\necho done"),
+    shellFile("set -e\npytest \\\n  -q || true"),
+  ])("a script that ignores its tests' failure is no gate, with or without CI: %j", async (files) => {
+    for (const draft of [await alone(["npm test"], files), await infer(files)]) {
+      expect(draft.gates.test).toBeUndefined();
+      expect(draft.warnings.join()).toContain("passes even if its tests fail");
+    }
+  });
+
+  test("nor is such a script in a second project", async () => {
+    const draft = await infer({
+      "api/package.json": { scripts: { test: "jest" } },
+      "web/package.json": { scripts: { test: "npm run unit || true", unit: "jest" } },
+    });
+    expect(draft.gates).toEqual({ test: "cd api && npm test" });
+    expect(draft.warnings.join()).toContain("no test-web gate");
+  });
+
+  test.for([
+    node({ test: "rm -r cache || true && jest" }),
+    node({ test: "jest && echo done" }),
+    node({ test: "jest || jest --onlyFailures" }),
+    node({ test: "jest || (echo failed; exit 1)" }),
+    node({ test: "jest || { cat log; exit 1; }; echo done" }),
+    { ...node({ test: "make check" }), Makefile: "check:\n\t-rm cache\n\tpytest \\\n\t  -q\n\techo done\n" },
+    { ...node({ test: "just check" }), justfile: "check:\n  pytest \\\n    -q\n  echo done\n" },
+    shellFile("set -eu\npytest\necho done"),
+    shellFile("pytest\n[ $? = 0 ] || exit 1\necho done"),
+  ])("a script that fails with its tests is the gate: %j", async (files) => {
+    for (const draft of [await alone(["npm test"], files), await infer(files)])
+      expect(draft.gates.test).toBe("npm test");
   });
 
   test("a matrix of packages or tasks gives the gates of each", async () => {

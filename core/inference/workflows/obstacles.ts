@@ -84,7 +84,7 @@ function lackThrough({ text, kind, reach, step, env }: Candidate): string | null
   // An earlier step may have fetched it, as from a vault.
   const isSecret = (name: string): boolean =>
     SECRET.test(heldBy(name)) || (SECRET_NAME.test(name) && heldBy(name).includes("{{ steps."));
-  const given = [...step.env.keys(), ...reach.scripts.flatMap(variablesIn)];
+  const given = [...step.env.keys(), ...reach.scripts.flatMap(({ text }) => variablesIn(text))];
   const needed = [...variablesIn(text), ...given.filter((it) => isSecret(it) && !mayGoWithout(it))];
   // GitLab's secrets are variables that the file does not set.
   const unset = variablesIn(text).find(
@@ -136,9 +136,10 @@ export function obstacleTo(candidate: Candidate, hasDeployed: boolean): Omit<Omi
   if (barrier) return { why: barrier[1], isNeeded: kind !== "test" };
   if (decisive.some((it) => FORGE.test(it)))
     return { why: "It needs access to the forge, which a box has not." };
-  const isCompared = [...reach.scripts, ...step.scripts.map(({ value }) => value)].some((it) =>
-    COMPARES.test(it),
-  );
+  const isCompared = [
+    ...reach.scripts.map(({ text }) => text),
+    ...step.scripts.map(({ value }) => value),
+  ].some((it) => COMPARES.test(it));
   const changes = !/install|prepare|build/.test(kind) && !isCompared && decisive.some(rewrites);
   if (changes || decisive.some((it) => DISCARDS.test(it))) return { why: REWRITING };
   const isNamed = BROWSER.test(step.name) && !/unit/i.test(step.name);

@@ -16,8 +16,8 @@ export interface Reach {
   reached: string[];
   /** Every program on the way, with those that only start another and the interpreters of scripts. */
   programs: string[];
-  /** The texts of the scripts on the way. */
-  scripts: string[];
+  /** The scripts on the way, each with the folder that it starts in. */
+  scripts: { text: string; folder: string }[];
 }
 
 const MOST_SCRIPTS = 60;
@@ -113,7 +113,7 @@ export function reachOf(repository: Repository, statement: string, folder: strin
   const seen = new Set<string>();
   for (const [index, [script, start]] of queue.entries()) {
     if (index > MOST_SCRIPTS || reach.reached.length > MOST_COMMANDS) break;
-    reach.scripts.push(script);
+    reach.scripts.push({ text: script, folder: start });
     let from = start;
     for (const words of parsed.memo(script)) {
       const command = unwrapped(words);

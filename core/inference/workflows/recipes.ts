@@ -1,3 +1,4 @@
+import { recipeCommand } from "../../judging/makefile.ts";
 import {
   documentsOf,
   entriesOf,
@@ -25,7 +26,12 @@ export function justRecipe(repository: Repository, folder: string, name: string)
   );
   const [, , needs = "", body] = [...recipes].find((it) => !name || it[1] === name) ?? [];
   const calls = (needs.replace(/"[^"]*"|'[^']*'/g, "").match(/[\w-]+/g) ?? []).map((it) => `just ${it}`);
-  return body === undefined ? undefined : [...calls, body.replace(/^[ \t]+[@-]*/gm, "")].join("\n");
+  // A line that continues another may start with an option.
+  const commands = (body ?? "")
+    .replace(/\\\n\s*/g, " ")
+    .split("\n")
+    .map(recipeCommand);
+  return body === undefined ? undefined : [...calls, ...commands].join("\n");
 }
 
 /** Task runs nothing from a broken file, and the proof then shows its error. */
