@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { PortsOf } from "../adapters/project-ports.ts";
 import type { Registry } from "../adapters/registry.ts";
 import type { Caller, PersonRole } from "../core/contracts/people.ts";
+import type { PreviewSettings } from "../core/contracts/previews.ts";
 import type { MetricsSink } from "../core/ports/metrics-sink.ts";
 import type { Database } from "../db/connect.ts";
 import type { Names } from "../db/people/audit.ts";
@@ -19,6 +20,7 @@ export interface PanelServices extends Pick<Database, "db" | "changes" | "locks"
   publicUrl: string;
   /** Where a browser finds Inngest's dashboard, if jobs run there. */
   dashboardUrl?: string;
+  previews: PreviewSettings;
   /** How many reverse proxies stand before the panel. */
   proxies: number;
   /** Whether a project may be given the `process` box. */

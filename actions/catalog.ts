@@ -27,6 +27,7 @@ import { chatActions } from "./people/chat.ts";
 import { invitationActions } from "./people/invitations.ts";
 import { peopleActions } from "./people/people.ts";
 import { tokenActions } from "./people/tokens.ts";
+import { previewActions } from "./previews/previews.ts";
 import { credentialActions } from "./projects/credentials.ts";
 import { doctorActions } from "./projects/doctor.ts";
 import { networkActions } from "./projects/network.ts";
@@ -50,6 +51,7 @@ export const catalog = {
   ...threadActions,
   ...attachmentActions,
   ...takeoverActions,
+  ...previewActions,
   ...homeActions,
   ...cardWaitActions,
   ...boardActions,

@@ -10,6 +10,7 @@ import { addCredentials } from "./commands/credentials.ts";
 import { addDoctor } from "./commands/doctor.ts";
 import { addOperating } from "./commands/operating.ts";
 import { addPickup } from "./commands/pickup.ts";
+import { addPreview } from "./commands/preview.ts";
 import { addProjects } from "./commands/projects.ts";
 import { addRecords } from "./commands/records.ts";
 import { addReports } from "./commands/reports.ts";
@@ -58,6 +59,7 @@ export function createProgram(): Command {
   const card = addCards(program);
   addRecords(program, card);
   addChecks(program, card);
+  addPreview(program);
   addPickup(program);
   addTechLead(program);
   program.commandsGroup("Results and cost:");

@@ -1,6 +1,7 @@
 import type { Mirrors } from "../adapters/git/mirrors.ts";
 import type { PortsOf, ProjectPorts } from "../adapters/project-ports.ts";
 import type { Registry } from "../adapters/registry.ts";
+import type { PreviewSettings } from "../core/contracts/previews.ts";
 import type { Check } from "../core/contracts/projects/check.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
 import { addressSecrets } from "../core/formats/address-secrets.ts";
@@ -30,11 +31,13 @@ export interface WorkerServices extends Pick<Database, "db" | "locks" | "changes
   schedule(): Promise<void>;
   /** Left out, logs are kept for good. */
   keepLogsDays?: number;
+  keepArtifactsDays: number;
   channels: Channel[];
   notifiers: Notifier[];
   sealPublicKey: string;
   /** The panel's address, for links on issues. */
   publicUrl: string;
+  previews: Pick<PreviewSettings, "url" | "idleMs">;
   /** How often trackers and forges are read. */
   pollMs: number;
   /** For the operator. People hear of trouble on the card. */

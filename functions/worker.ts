@@ -13,7 +13,8 @@ const REAP_MS = 30_000;
 
 /** A provider or a setting may have changed while no worker ran, and a hint may have been lost. */
 async function addStandingWork({ db, pollMs }: WorkerServices): Promise<void> {
-  for (const kind of ["limits", "forget", "old_logs"] as const) await addWork(db, kind, { key: "" });
+  for (const kind of ["limits", "forget", "old_logs", "old_files"] as const)
+    await addWork(db, kind, { key: "" });
   for (const { name } of await listProjects(db)) {
     // A poll that exists may be keeping to a rate limit.
     if (!(await findWork(db, { kind: "poll", key: name }))) await requestPoll(db, name);

@@ -1,5 +1,6 @@
-import type { Server } from "node:http";
-import { createAdaptorServer } from "@hono/node-server";
+import { createServer, IncomingMessage, type ServerResponse } from "node:http";
+import type { Duplex } from "node:stream";
+import { getRequestListener } from "@hono/node-server";
 import type { Hono } from "hono";
 import { limits } from "../core/contracts/limits.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
@@ -18,9 +19,42 @@ export function portRefusal(error: NodeJS.ErrnoException, host: string, port: nu
   );
 }
 
+/** Takes some of a port's requests before its app sees them. */
+export interface Bypass {
+  takes(request: IncomingMessage): boolean;
+  request(request: IncomingMessage, response: ServerResponse): unknown;
+  upgrade(request: IncomingMessage, socket: Duplex, early: Buffer): unknown;
+}
+
+/**
+ * Once a server listens for upgrades, Node treats no request that offers one as an ordinary request. But some clients
+ * offer HTTP/2 with every call, so this hides the offer unless the bypass takes the request.
+ */
+function upgradingOnly(bypass?: Bypass): typeof IncomingMessage {
+  const offers = new WeakSet<IncomingMessage>();
+  return class extends IncomingMessage {
+    set upgrade(offered: boolean) {
+      if (offered) offers.add(this);
+    }
+    get upgrade(): boolean {
+      return offers.has(this) && this.headers.upgrade !== "h2c" && Boolean(bypass?.takes(this));
+    }
+  };
+}
+
 /** Gives the function that closes the server. */
-export async function listen(app: Hono, host: string, port: number): Promise<() => void> {
-  const server = createAdaptorServer({ fetch: app.fetch }) as Server;
+export async function listen(app: Hono, host: string, port: number, bypass?: Bypass): Promise<() => void> {
+  const toApp = getRequestListener(app.fetch);
+  const server = createServer({ IncomingMessage: upgradingOnly(bypass) }, (request, response) =>
+    bypass?.takes(request) ? bypass.request(request, response) : toApp(request, response),
+  );
+  server.on("upgrade", (request, socket, early) =>
+    bypass?.upgrade(
+      request,
+      socket.on("error", () => {}),
+      early,
+    ),
+  );
   server.keepAliveTimeout = limits.idleConnectionMs;
   await new Promise<void>((resolve, reject) => {
     server.once("error", (error) => reject(portRefusal(error, host, port))).listen(port, host, resolve);

@@ -16,6 +16,8 @@ const wholeNumber = (max: number) => {
 };
 const POLL_RANGE = "Give a number of seconds from 0.1 to 3600";
 const PROXIES = "Give the number of reverse proxies before the panel, such as 1";
+const PREVIEW_FORM = "Give an address with a star for its first label, like https://*.previews.example";
+const IDLE_RANGE = "Give a number of minutes above 0 and at most 1440";
 const portSchema = wholeNumber(65_535);
 
 const settingsSchema = z.object({
@@ -40,6 +42,18 @@ const settingsSchema = z.object({
     .min(0.1, POLL_RANGE)
     .max(3600, POLL_RANGE)
     .default(10),
+  BEEVERFORGE_PREVIEW_URL: z
+    .string()
+    .regex(/^https?:\/\/\*(\.[\p{L}\d-]+)+(:\d{1,5})?\/*$/iu, PREVIEW_FORM)
+    .transform((url) => url.replace(/\/+$/, ""))
+    .refine((url) => URL.canParse(url.replace("*", "a")), PREVIEW_FORM)
+    .optional(),
+  BEEVERFORGE_MAX_PREVIEWS: wholeNumber(100).default(3),
+  BEEVERFORGE_PREVIEW_IDLE_MINUTES: z.coerce
+    .number({ error: IDLE_RANGE })
+    .positive(IDLE_RANGE)
+    .max(1440, IDLE_RANGE)
+    .default(15),
   BEEVERFORGE_URL: address.optional(),
   BEEVERFORGE_TOKEN: z.string().optional(),
   BEEVERFORGE_WORKER_URL: address.optional(),
@@ -52,6 +66,7 @@ const settingsSchema = z.object({
     .optional(),
   BEEVERFORGE_SANDBOX_CAPACITY: wholeNumber(1000).optional(),
   BEEVERFORGE_KEEP_LOGS_DAYS: wholeNumber(36_500).optional(),
+  BEEVERFORGE_KEEP_ARTIFACTS_DAYS: wholeNumber(36_500).default(30),
   BEEVERFORGE_KEEP_IMAGES_DAYS: wholeNumber(36_500).default(30),
   BEEVERFORGE_LOG_FORMAT: z.enum(["text", "json"]).default("text"),
   BEEVERFORGE_SANDBOX_TOKEN: z.string().optional(),

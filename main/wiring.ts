@@ -5,6 +5,7 @@ import { builtIns } from "../adapters/built-ins.ts";
 import { Mirrors } from "../adapters/git/mirrors.ts";
 import { type PortsOf, projectPorts } from "../adapters/project-ports.ts";
 import type { Registry } from "../adapters/registry.ts";
+import type { PreviewSettings } from "../core/contracts/previews.ts";
 import { explain, Refusal } from "../core/contracts/refusal.ts";
 import type { MetricsSink } from "../core/ports/metrics-sink.ts";
 import type { SessionStore } from "../core/ports/session-store.ts";
@@ -15,6 +16,7 @@ import { type Addons, loadAddons } from "./addon-host/load.ts";
 import { storesOf } from "./addon-host/stores.ts";
 import { layout } from "./layout.ts";
 import type { Warn } from "./log.ts";
+import { previewSettings } from "./preview-settings.ts";
 import { readSecret } from "./secrets.ts";
 import type { Settings } from "./settings.ts";
 
@@ -59,6 +61,7 @@ interface SharedServices extends Database {
   metricsSink: MetricsSink;
   pollMs: number;
   dashboardUrl?: string;
+  previews: PreviewSettings;
   registry: Registry;
   addons: Addons;
   portsOf: PortsOf;
@@ -74,6 +77,7 @@ export async function wire(
   { url: urls, token } = { url: "", token: "" },
   warn: Warn = console.error,
 ): Promise<SharedServices> {
+  const previews = await previewSettings(settings);
   const url = databaseAddress(settings);
   const database = await whenPostgresAnswers(url, () =>
     openDatabase(url.href, layout.migrations, (left) => {
@@ -98,6 +102,7 @@ export async function wire(
     mirrors,
     vault,
     pollMs,
+    previews,
     dashboardUrl: settings.BEEVERFORGE_DASHBOARD_URL ?? settings.INNGEST_BASE_URL,
     registry,
     addons: { ...addons, checks: async () => [...(await addons.checks()), ...stores.problems] },

@@ -1,4 +1,5 @@
 import type { WorkKind } from "../core/contracts/work.ts";
+import { removeOldFiles } from "../db/jobs/kept-files.ts";
 import { removeOldLogs } from "../db/jobs/logs.ts";
 import { forgetKept } from "../db/projects/kept-secrets.ts";
 import { forgetWork } from "../db/work/queue.ts";
@@ -11,6 +12,7 @@ import { failRedraft, redraft } from "../functions/onboarding/redraft.ts";
 import { answerExchange, failExchange } from "../functions/passes/exchange.ts";
 import { liftLimits } from "../functions/passes/limits.ts";
 import { poll } from "../functions/poller.ts";
+import { failPreview, keepRunning } from "../functions/previews/keep-running.ts";
 import { rollBack } from "../functions/production/rollback.ts";
 import { lookAtProduction, productionRetryMs, watchProductionHealth } from "../functions/production/watch.ts";
 import type { WorkerServices } from "../functions/services.ts";
@@ -36,7 +38,7 @@ export function workTable(
   services: WorkerServices,
   engine: () => Engine,
 ): Handlings<Exclude<WorkKind, "message">> {
-  const { db, publicUrl, pollMs, keepLogsDays } = services;
+  const { db, publicUrl, pollMs, keepLogsDays, keepArtifactsDays } = services;
   const adviser = adviserOf(db);
   const backOffMs = doubling(MINUTE);
   /** Their passes take no slot, so the limit is what keeps them from crowding a machine. */
@@ -92,6 +94,13 @@ export function workTable(
       giveUp: { tries: patiently.tries, with: (work, error) => failRedraft(services, work, error) },
     },
 
+    preview: {
+      title: "Preview",
+      run: (work) => keepRunning(services, work),
+      backOffMs: patiently.backOffMs,
+      giveUp: { tries: patiently.tries, with: (work, error) => failPreview(services, work, error) },
+    },
+
     follow: {
       run: (work) => followEffect(services, work),
       backOffMs: patiently.backOffMs,
@@ -129,6 +138,7 @@ export function workTable(
       run: () => Promise.all([forgetKept(db), forgetWork(db)]).then(() => again(MINUTE / 2)),
       backOffMs,
     },
+    old_files: { run: () => removeOldFiles(db, keepArtifactsDays).then(() => again(60 * MINUTE)), backOffMs },
     old_logs: {
       run: async () =>
         keepLogsDays ? removeOldLogs(db, keepLogsDays).then(() => again(60 * MINUTE)) : undefined,

@@ -1,16 +1,25 @@
 import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { type Command, type Ending, endingSchema } from "../core/contracts/boxes/box.ts";
+import type { ServerState } from "../core/contracts/boxes/sandbox-wire.ts";
 import { explain, Refusal } from "../core/contracts/refusal.ts";
 import { withFiles } from "./command-files.ts";
 import type { DiskLimit } from "./disk-limit.ts";
-import { readRecord, writeRecord } from "./files.ts";
+import { progressTo, readRecord, writeRecord } from "./files.ts";
 import { unpackHome } from "./home-files.ts";
 import type { BoxKind, BoxRecord, Run, SetupFailure } from "./kind.ts";
+import { BoxServer, serverFaultSchema, servingSchema } from "./servers/server.ts";
 import { startWatchdog } from "./watchdog.ts";
 
-const stopReasonSchema = z.enum(["timed_out", "silent", "killed", "out_of_disk"]);
+const stopReasonSchema = z.enum([
+  "timed_out",
+  "silent",
+  "killed",
+  "out_of_disk",
+  ...serverFaultSchema.options,
+]);
 type StopReason = z.infer<typeof stopReasonSchema>;
 
 const launchSchema = z.object({
@@ -18,11 +27,13 @@ const launchSchema = z.object({
   timeoutAt: z.number(),
   silenceMs: z.number().nullable(),
   stoppedAs: stopReasonSchema.nullable(),
+  serving: servingSchema.optional(),
 });
 type Launch = z.infer<typeof launchSchema>;
 
 const killedBySignal = 128 + 9;
 const stopAgainMs = 1000;
+const serverStateMs = 10_000;
 const outOfDisk = new Error("The box is over its disk limit.");
 
 /**
@@ -33,6 +44,10 @@ export class KeyedCommand {
   readonly folder: string;
   readonly ended: Promise<Ending>;
   ending: Ending | null = null;
+  /** Set from its launch on, if the command is a web server. */
+  server: BoxServer | null = null;
+  private readonly served: Promise<void>;
+  private announceServed: () => void = () => {};
   private announce: (ending: Ending) => void = () => {};
   private launch: Launch | null = null;
   private begun = false;
@@ -51,6 +66,9 @@ export class KeyedCommand {
     this.run = { name: key, stdout: join(this.folder, "stdout"), stderr: join(this.folder, "stderr") };
     this.ended = new Promise((resolve) => {
       this.announce = resolve;
+    });
+    this.served = new Promise((resolve) => {
+      this.announceServed = resolve;
     });
   }
 
@@ -86,10 +104,16 @@ export class KeyedCommand {
       if (failure) return this.end(failure);
       if (command.home) await unpackHome(await this.kind.home(this.box), Buffer.from(command.home, "base64"));
       const program = command.files ? await withFiles(await this.kind.home(this.box), command) : command;
-      await this.kind.launch(this.box, this.run, program, (handle) => {
+      const { timeoutMs, silenceMs, serves } = command;
+      const progress = progressTo(join(this.folder, "setup"), signal);
+      const serving = serves && {
+        ...serves,
+        port: await this.kind.claimPort(this.box, serves.port, progress),
+      };
+      const env = { ...program.env, ...(serving && { PORT: String(serving.port) }) };
+      await this.kind.launch(this.box, this.run, { ...program, env }, (handle) => {
         signal.throwIfAborted();
-        const { timeoutMs, silenceMs } = command;
-        this.record({ handle, timeoutAt: Date.now() + timeoutMs, silenceMs, stoppedAs: null });
+        this.record({ handle, timeoutAt: Date.now() + timeoutMs, silenceMs, stoppedAs: null, serving });
       });
     } catch (error) {
       if (signal.reason === outOfDisk) {
@@ -110,7 +134,10 @@ export class KeyedCommand {
     if (!this.launch) return;
     const stopWatchdog = startWatchdog(this.run, this.launch, (reason) => this.stop(reason));
     if (this.launch.stoppedAs) this.stop(this.launch.stoppedAs);
-    const { handle } = this.launch;
+    const { handle, serving } = this.launch;
+    this.server = serving ? new BoxServer(this.kind, this.box, serving) : null;
+    this.server?.answered.then(this.announceServed);
+    const stopServerWatch = this.server?.watch(this.run, (fault) => this.stop(fault));
     const code = await this.disk
       .during(
         () => this.kind.watch(this.box, this.run, handle, this.closing),
@@ -122,16 +149,25 @@ export class KeyedCommand {
         return null;
       });
     stopWatchdog();
+    stopServerWatch?.();
     const { stoppedAs } = this.launch;
     // A command that finished by itself keeps its status, even if its time ran out while the sandbox was down.
     const stopped = code === null || code === killedBySignal ? stoppedAs : null;
     if (stopped === "out_of_disk") {
       await this.makeRoom(this.run);
       this.end({ end: stopped, ...diskLimitReached(this.disk.mb, this.box.spec.project, "command") });
-    } else if (stopped) this.end({ end: stopped });
+    } else if (stopped === "timed_out" || stopped === "silent" || stopped === "killed")
+      this.end({ end: stopped });
+    else if (stopped && this.server) this.end({ end: "server_failed", ...this.server.explain(stopped) });
     else if (code === null) this.end({ end: "lost" });
     else
       this.end({ end: "exited", code, ...(this.kind.ranOutOfMemory?.(this.run) && { outOfMemory: true }) });
+  }
+
+  /** Waits a few seconds for the web server to answer, or for the command to end. */
+  async serverState(): Promise<ServerState> {
+    await Promise.race([this.served, this.ended, sleep(serverStateMs, null, { ref: false })]);
+    return { port: this.server?.hasAnswered ? this.server.serving.port : null, ended: this.ending !== null };
   }
 
   /** Whether the command was stopped for silence. This is true even before its processes are killed. */

@@ -1,3 +1,4 @@
+import type { Duplex } from "node:stream";
 import type { BoxSpec, Command, Ending, SetupCredentials } from "../core/contracts/boxes/box.ts";
 import type { Traffic } from "../core/contracts/boxes/network.ts";
 import type { Check } from "../core/contracts/projects/check.ts";
@@ -60,6 +61,10 @@ export interface BoxKind {
   makeRoom(box: BoxRecord, run: Run | null, limitMb: number): Promise<string>;
   /** Where a box with `gateway` in its spec reaches the gateway. */
   gatewayUrl(): string;
+  /** The port for a web server in the box: the wanted one once it is free, or else any free one. */
+  claimPort(box: BoxRecord, wanted: number | null, progress: Progress): Promise<number>;
+  /** Connects to a port on the box's loopback. */
+  connect(box: BoxRecord, port: number): Promise<Duplex>;
   traffic?(box: BoxRecord): Traffic;
   /** Makes `watch` return soon. */
   stop(box: BoxRecord, run: Run, handle: string): Promise<void>;

@@ -1,4 +1,3 @@
-import { hash, timingSafeEqual } from "node:crypto";
 import { pipeline } from "node:stream/promises";
 import type { HttpBindings } from "@hono/node-server";
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
@@ -18,6 +17,7 @@ import type { Boxes } from "./boxes.ts";
 import { followFrames } from "./follow.ts";
 import type { Gateway } from "./gateway/gateway.ts";
 import type { CommitCache } from "./git/cache.ts";
+import { hasToken } from "./token.ts";
 
 const cacheKeySchema = boxSpecSchema.shape.cacheKey.unwrap();
 const sameVersion = "Check that the worker and the sandbox are of the same version.";
@@ -35,9 +35,7 @@ export function sandboxRoutes(
   app.get("/healthz", (c) => c.text("ok"));
 
   app.use((c, next) => {
-    // Digests have one length, so the comparison gives away nothing of the token, not even its length.
-    if (timingSafeEqual(digest(c.req.header("authorization") ?? ""), digest(`Bearer ${token}`)))
-      return next();
+    if (hasToken(c.req.header("authorization"), token)) return next();
     throw new Refusal(
       "unauthenticated",
       "The sandbox refused the caller's token.",
@@ -105,6 +103,11 @@ export function sandboxRoutes(
     return c.body(null, 204);
   });
 
+  app.get("/kinds/:kind/boxes/:id/commands/:key/server", async (c) => {
+    const command = boxes(c).command(c.req.param("id"), c.req.param("key"));
+    return c.json((await command?.serverState()) ?? { port: null, ended: true });
+  });
+
   app.post("/kinds/:kind/boxes/:id/home", async (c) => {
     const paths = parse(z.array(z.string()), await c.req.json().catch(() => null));
     c.env.outgoing.end(await boxes(c).packHome(c.req.param("id"), paths));
@@ -134,8 +137,6 @@ export function sandboxRoutes(
   app.onError((error, c) => refuse(c, error instanceof Refusal ? error : unexpected(error)));
   return app;
 }
-
-const digest = (text: string): Buffer => hash("sha256", text, "buffer");
 
 function parse<T>(schema: z.ZodType<T>, value: unknown): T {
   const result = schema.safeParse(value);

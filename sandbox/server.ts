@@ -3,6 +3,7 @@ import { mkdirSync, realpathSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
+import { addAbortSignal } from "node:stream";
 import { getRequestListener } from "@hono/node-server";
 import { limits } from "../core/contracts/limits.ts";
 import { explain, Refusal } from "../core/contracts/refusal.ts";
@@ -13,6 +14,7 @@ import { Gateway } from "./gateway/gateway.ts";
 import { CommitCache } from "./git/cache.ts";
 import { processKind } from "./process/kind.ts";
 import { sandboxRoutes } from "./routes.ts";
+import { tunnels } from "./servers/tunnels.ts";
 import { switchedOff } from "./switched-off.ts";
 import { Toolbox } from "./toolbox/toolbox.ts";
 
@@ -88,6 +90,11 @@ export async function startSandbox(
       () => listener(request, response),
       () => response.destroy(),
     );
+  });
+  const tunnel = tunnels(settings.token, kinds);
+  server.on("upgrade", (request, socket, early) => {
+    // `closeAllConnections` leaves out those that were upgraded.
+    tunnel(request, addAbortSignal(closing.signal, socket), early);
   });
   server.keepAliveTimeout = limits.idleConnectionMs;
   let retention: NodeJS.Timeout | undefined;

@@ -7,6 +7,7 @@ import { megabytes } from "../../core/formats/attachments.ts";
 import { isOutage } from "../../db/connect.ts";
 import type { PanelServices } from "../action.ts";
 import { perform } from "../catalog.ts";
+import { previewEntryRoutes } from "../previews/entry.ts";
 import { openApiRoutes } from "./openapi.ts";
 import { prometheusRoutes } from "./prometheus.ts";
 import { authenticate, onSignedOut } from "./sessions.ts";
@@ -79,6 +80,7 @@ export function errorResponse(
 export function apiRoutes(services: PanelServices): Hono {
   return new Hono()
     .route("/", sessionRoutes(services))
+    .route("/", previewEntryRoutes(services))
     .route("/", webhookRoutes(services))
     .route("/", openApiRoutes(services))
     .route("/", prometheusRoutes(services))

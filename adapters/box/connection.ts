@@ -6,8 +6,12 @@ import type { SandboxAddress } from "../../core/ports/box-runner.ts";
 export class Connection {
   constructor(private readonly address: SandboxAddress) {}
 
+  urlOf(path: string): string {
+    return `${this.address.url.replace(/\/+$/, "")}${path}`;
+  }
+
   async open(method: string, path: string, init: RequestInit = {}): Promise<Response> {
-    const response = await fetch(`${this.address.url.replace(/\/+$/, "")}${path}`, {
+    const response = await fetch(this.urlOf(path), {
       ...init,
       method,
       headers: { authorization: `Bearer ${this.address.token}` },

@@ -1,6 +1,6 @@
 import { type BoxKindName, boxKindSchema } from "../../core/contracts/boxes/sandbox-wire.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
-import type { Box } from "../../core/ports/box.ts";
+import type { Box, BoxServers } from "../../core/ports/box.ts";
 import type { BoxRunner, SandboxAddress } from "../../core/ports/box-runner.ts";
 
 /** Builds the box port for one kind. Each call goes to the sandbox that the runner chose for that box. */
@@ -17,6 +17,11 @@ export function runnerBox(
     const box = await find(id);
     if (box) return box;
     throw new Refusal("not_found", `The box ${id} is gone.`, "Its runner no longer has it.");
+  }
+  async function serversOf(id: string): Promise<BoxServers> {
+    const { servers } = await existing(id);
+    if (servers) return servers;
+    throw new Refusal("invalid", "This kind of box cannot run a preview.", "Use container boxes.");
   }
 
   return {
@@ -35,6 +40,11 @@ export function runnerBox(
         (await (await find(id))?.gateway?.read(id, key, seen, signal)) ?? null,
       grant: async (id, key, grant) => (await existing(id)).gateway?.grant(id, key, grant),
       grantMcp: async (id, ...rest) => (await find(id))?.gateway?.grantMcp?.(id, ...rest),
+    },
+    servers: {
+      answering: async (id, ...rest) =>
+        (await find(id)) ? (await serversOf(id)).answering(id, ...rest) : null,
+      tunnel: async (id, key) => (await serversOf(id)).tunnel(id, key),
     },
     async remove(id) {
       await (await find(id))?.remove(id);

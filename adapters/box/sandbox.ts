@@ -4,6 +4,7 @@ import { trafficSchema } from "../../core/contracts/boxes/network.ts";
 import {
   type BoxKindName,
   type StartReply,
+  serverStateSchema,
   startReplySchema,
 } from "../../core/contracts/boxes/sandbox-wire.ts";
 import { checkSchema } from "../../core/contracts/projects/check.ts";
@@ -91,6 +92,20 @@ export function sandboxBox(kind: BoxKindName, address: SandboxAddress): Box {
         const body = JSON.stringify(servers);
         await sandbox.bytes("PUT", `${commandPath(boxId, key)}/mcp-servers`, { body, signal });
       },
+    },
+
+    servers: {
+      async answering(boxId, key, signal) {
+        for (;;) {
+          const reply = await sandbox.json("GET", `${commandPath(boxId, key)}/server`, { signal });
+          const { port, ended } = serverStateSchema.parse(reply);
+          if (ended || port !== null) return ended ? null : port;
+        }
+      },
+      tunnel: async (boxId, key) => ({
+        url: sandbox.urlOf(`${commandPath(boxId, key)}/tunnel`),
+        token: address.token,
+      }),
     },
 
     async remove(boxId) {

@@ -44,6 +44,11 @@ export const limits = {
   /** All the images that are shown in one conversation. Each of its requests has them, and so does its saved form. */
   imagesBytes: 8 * MB,
   images: 20,
+  /** The paths in `preview.pages`. */
+  previewPages: 20,
+  /** What a preview's server may print before it is ended, and the end of that which is shown. */
+  previewOutputBytes: 10 * MB,
+  previewLogUnits: 50_000,
 
   /** A request fails if it meets the closing of an idle connection. Go's clients and most proxies give one up sooner. */
   idleConnectionMs: 125_000,

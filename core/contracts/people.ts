@@ -55,6 +55,8 @@ export interface Caller extends Person {
   expiresAt: Date | null;
   /** Whether this browser is trusted to choose the person's first password. */
   vouched: boolean;
+  /** The browser's session. */
+  sessionId?: string;
   /** The API token that the request came with. */
   token?: TokenName;
   /** The chat that it came from. */

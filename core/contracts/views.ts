@@ -218,6 +218,7 @@ export type Concern = "schedule" | "sweep" | "mirror" | "production";
 export type ChangeNotice =
   /** `only` lets the worker leave its other routines asleep. */
   | { topic: "card" | "log"; project: string; card: number; only?: Concern[] }
+  | { topic: "preview"; project: string; card: number }
   | { topic: "board" | "deploy" | "production" | "roles"; project: string }
   | { topic: "inbox" | "insights" | "status" | "people" }
   | { topic: "work"; kind: string };

@@ -86,6 +86,8 @@ export interface WorkShapes extends Tasks {
   wish: { input: { exchange: string } };
   /** Has an agent propose a manifest, and proves it. */
   redraft: { input: { exchange: string }; result: TaskProgress };
+  /** Keeps a preview's box on its job's latest commit, until the preview stops. By job. */
+  preview: object;
   /** Tells requesters that their wishes are delivered. By project, like the next three. */
   wishes: object;
   poll: { result: PollState };
@@ -95,6 +97,7 @@ export interface WorkShapes extends Tasks {
   /** Forgets replaced credentials and finished work. */
   forget: object;
   old_logs: object;
+  old_files: object;
 }
 
 export type WorkKind = keyof WorkShapes;

@@ -17,6 +17,7 @@ export function describeEnding(ending: Ending): string {
       return `"${ending.command}" failed`;
     case "box_failed":
     case "out_of_disk":
+    case "server_failed":
       return `${ending.message}\n${ending.remedy}`;
     default:
       return "its box was lost";

@@ -30,6 +30,14 @@ export interface BoxGateway {
   grantMcp?(boxId: string, key: string, servers: McpGrant[], signal?: AbortSignal): Promise<void>;
 }
 
+/** Reaches the commands that `serves` marks as web servers. */
+export interface BoxServers {
+  /** Waits until the server has answered, and gives its port. Null if the command has ended, or is unknown. */
+  answering(boxId: string, key: string, signal: AbortSignal): Promise<number | null>;
+  /** Where a request with this bearer token upgrades to `tunnelProtocol`. */
+  tunnel(boxId: string, key: string): Promise<{ url: string; token: string }>;
+}
+
 /** Runs commands in throwaway workspaces. Every method may be repeated. An outage is `unavailable`. */
 export interface Box {
   /** Returns once the command is accepted. The box is made, if need be, and the command run afterwards. */
@@ -52,6 +60,8 @@ export interface Box {
   readonly takesFiles?: boolean;
   /** Without one, model keys enter the box and no cap holds in mid-pass. */
   readonly gateway?: BoxGateway;
+  /** Without this, a project has no previews. */
+  readonly servers?: BoxServers;
   /** Leaves no process, container or folder. */
   remove(boxId: string): Promise<void>;
   /** Removes the code and images that are kept between boxes, except under these cache keys of `BoxSpec`. */

@@ -1,7 +1,9 @@
 import { traitsOf } from "../../core/contracts/jobs/causes.ts";
 import { isCutShort, type Job } from "../../core/contracts/jobs/job.ts";
+import { isPreviewable } from "../../core/contracts/previews.ts";
 import { followed } from "../../core/lifecycle/kernel.ts";
 import type { Db } from "../connect.ts";
+import { followJob } from "../previews/previews.ts";
 import { addWork, renewWork } from "../work/queue.ts";
 
 /** The next card starts first, and a person who answers at once pays for no diagnosis. */
@@ -22,6 +24,8 @@ export async function addWorkAfter(tx: Db, before: Job, job: Job): Promise<void>
     await addWork(tx, "follow", { key: `${id} ${key}`, project, input: { jobId: id, key } });
   if (wait?.id !== waited?.id || outcome) await addWork(tx, "ask", ofJob);
   if (outcome) await addWork(tx, "notify", ofJob);
+  const shown = isPreviewable(job) ? job.head : null;
+  if (isPreviewable(before) && shown !== before.head) await followJob(tx, job, shown);
   if (sleep?.cause === "daily_cap" || sleep?.cause === "usage_limit")
     await addWork(tx, "limits", { key: "" });
   if (wait?.id === waited?.id) return;

@@ -116,3 +116,21 @@ export const artifacts = own.table(
   { jobId: ofJob(), name: text().notNull(), data: bytes().notNull() },
   (t) => [primaryKey({ columns: [t.jobId, t.name] })],
 );
+
+/** Files that people look at: a gate's artifacts, and the pictures of a preview's pages. */
+export const keptFiles = own.table(
+  "kept_files",
+  {
+    id: serial(),
+    jobId: ofJob(),
+    /** The effect that made it. */
+    key: integer().notNull(),
+    path: text().notNull(),
+    /** The type of a picture that may be shown inline, read from its bytes. Null for any other file. */
+    imageType: text(),
+    size: integer().notNull(),
+    data: bytes().notNull(),
+    createdAt: now(),
+  },
+  (t) => [uniqueIndex("one_kept_file_a_path").on(t.jobId, t.key, t.path), index().on(t.createdAt)],
+);

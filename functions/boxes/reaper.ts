@@ -1,17 +1,23 @@
 import { boxOfExchange, EXCHANGE_PREFIX } from "../../core/contracts/exchange.ts";
+import { activeStates, boxOfPreview, PREVIEW_PREFIX } from "../../core/contracts/previews.ts";
 import { liveBox } from "../../core/lifecycle/kernel.ts";
 import { cacheKeyOf, projectOfCacheKey } from "../../core/policy/boxes/cache-key.ts";
 import { findExchange } from "../../db/exchanges/exchanges.ts";
 import { readJob } from "../../db/jobs/journal.ts";
 import { liveJobs } from "../../db/jobs/lists.ts";
+import { findPreview } from "../../db/previews/previews.ts";
 import { listProjects } from "../../db/projects/projects.ts";
 import { findWork } from "../../db/work/queue.ts";
 import { projectsBeingChecked } from "../../db/work/tasks.ts";
 import { isTransient, type WorkerServices } from "../services.ts";
 
 async function isNeeded({ db }: WorkerServices, boxId: string): Promise<boolean> {
-  const [owner = "", task] = boxId.split("-");
-  if (owner === "task") return Boolean((await findWork(db, Number(task)))?.dueAt);
+  const [owner = "", id = ""] = boxId.split("-");
+  if (owner === "task") return Boolean((await findWork(db, Number(id)))?.dueAt);
+  if (owner === PREVIEW_PREFIX) {
+    const preview = await findPreview(db, { jobId: id });
+    return preview !== null && activeStates.includes(preview.state) && boxOfPreview(preview) === boxId;
+  }
   if (owner.startsWith(EXCHANGE_PREFIX)) {
     const exchange = await findExchange(db, owner);
     return exchange?.state === "open" && boxOfExchange(exchange) === boxId;

@@ -6,6 +6,7 @@ import { apiRoutes, errorResponse } from "../../actions/http/api.ts";
 import { refuseStrangers } from "../../actions/http/guards.ts";
 import { bearerOf, signedIn } from "../../actions/http/sessions.ts";
 import { auditTurnedAway } from "../../actions/http/turned-away.ts";
+import { previewDoor } from "../../actions/previews/door.ts";
 import { announce } from "../../db/changes.ts";
 import { FIRST_ADMIN, keepLocalToken, savePerson } from "../../db/people/people.ts";
 import { allActions } from "../../roles/catalog.ts";
@@ -13,6 +14,7 @@ import { startRecipients } from "../addon-host/recipients.ts";
 import { healthProblem, watchHealth } from "../health.ts";
 import { layout } from "../layout.ts";
 import { panelRoutes } from "../panel-files.ts";
+import { tunnelToken } from "../preview-settings.ts";
 import { readSecret } from "../secrets.ts";
 import { listen, runService } from "../service.ts";
 import { required, wire } from "../wiring.ts";
@@ -55,7 +57,8 @@ await runService("panel", async (settings, warn) => {
       panelRoutes(layout.panel, async (c) => (await signedIn(services, c)) !== null),
     )
     .onError(errorResponse(warn));
-  const closeServer = await listen(app, settings.BEEVERFORGE_HOST, settings.BEEVERFORGE_PORT);
+  const previews = previewDoor(services, { url: workerUrl, token: tunnelToken(settings) }, warn);
+  const closeServer = await listen(app, settings.BEEVERFORGE_HOST, settings.BEEVERFORGE_PORT, previews);
 
   // Under `up` this process has a parent, which prints the link once all services are ready.
   if (!process.send) {

@@ -6,16 +6,19 @@ import { boxKindSchema } from "../../core/contracts/boxes/sandbox-wire.ts";
 import { schedule } from "../../db/jobs/scheduler.ts";
 import { inProcessEngine } from "../../functions/engine/in-process.ts";
 import type { Engine } from "../../functions/engine/port.ts";
+import { carryToPreview } from "../../functions/previews/tunnels.ts";
 import type { WorkerServices } from "../../functions/services.ts";
 import { onlySandboxChecks } from "../../functions/tasks/doctor.ts";
 import { createRunner, type Runner } from "../../functions/work/runner.ts";
 import { startWorker } from "../../functions/worker.ts";
 import { makeRound } from "../../roles/tech-lead/rounds.ts";
+import { hasToken } from "../../sandbox/token.ts";
 import { addedBoxes } from "../addon-host/boxes.ts";
 import { deliveryChecks } from "../addon-host/checks.ts";
 import { sandboxChecks, sandboxProblem } from "../health.ts";
+import { tunnelToken } from "../preview-settings.ts";
 import { readSecret } from "../secrets.ts";
-import { listen, runService } from "../service.ts";
+import { type Bypass, listen, runService } from "../service.ts";
 import type { Settings } from "../settings.ts";
 import { required, wire } from "../wiring.ts";
 import { workTable } from "../work.ts";
@@ -54,6 +57,7 @@ await runService("worker", async (settings, warn, note) => {
     addonChecks: async () => [...(await addons.checks()), ...(await deliveryChecks(shared.db))],
     schedule: () => schedule(shared.db, settings.BEEVERFORGE_MAX_CONCURRENT_JOBS),
     keepLogsDays: settings.BEEVERFORGE_KEEP_LOGS_DAYS,
+    keepArtifactsDays: settings.BEEVERFORGE_KEEP_ARTIFACTS_DAYS,
     note,
     channels: [panelChannel(shared), toAddons],
     notifiers: [panelNotifier(shared), toAddons],
@@ -84,7 +88,13 @@ await runService("worker", async (settings, warn, note) => {
       return problem ? c.text(problem, 503) : c.text("ready");
     })
     .all("*", (c) => engine.handle?.(c.req.raw) ?? c.notFound());
-  const closeServer = await listen(app, settings.BEEVERFORGE_HOST, settings.BEEVERFORGE_PORT);
+  const token = tunnelToken(settings);
+  const tunnels: Bypass = {
+    takes: ({ headers }) => headers.upgrade !== undefined && hasToken(headers.authorization, token),
+    request: (_, response) => response.writeHead(426).end(),
+    upgrade: (request, socket) => carryToPreview(services, request, socket),
+  };
+  const closeServer = await listen(app, settings.BEEVERFORGE_HOST, settings.BEEVERFORGE_PORT, tunnels);
   const stopWorker = await startWorker(services, engine, runner);
   return async () => {
     closeServer();

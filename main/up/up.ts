@@ -9,6 +9,7 @@ import { healthProblem } from "../health.ts";
 import { prepareHome } from "../home.ts";
 import { layout } from "../layout.ts";
 import { jsonLog } from "../log.ts";
+import { previewSettings } from "../preview-settings.ts";
 import { readSecret } from "../secrets.ts";
 import type { Settings } from "../settings.ts";
 import { checkFree, reservePort } from "./ports.ts";
@@ -107,6 +108,8 @@ export async function up(
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, resolve);
   });
   if (settings.BEEVERFORGE_LOG_FORMAT === "json") await jsonLog("up");
+  // A wrong address is refused here once, and not by each service in turn.
+  await previewSettings(settings);
   const { home, BEEVERFORGE_HOST: host } = settings;
   const runFile = await claimHome(home);
   const stops: Stop[] = [runFile.remove];

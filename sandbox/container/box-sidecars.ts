@@ -17,6 +17,7 @@ const recordSchema = z.object({
   plan: z.object({
     closed: z.boolean(),
     gateway: z.boolean(),
+    inbound: z.boolean().optional(),
     proxy: z.union([z.literal("learning"), z.array(z.string())]).nullable(),
     services: servicesSchema,
   }),

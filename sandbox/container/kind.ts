@@ -37,7 +37,7 @@ import { setupKey } from "./images/setup-key.ts";
 import { paths, runFolder } from "./layout.ts";
 import { masking } from "./masking.ts";
 import { dockerNetwork, planOfBox, retryingWithoutProxy, withVariables } from "./network/plan.ts";
-import { gatewayPort } from "./network/relay-program.ts";
+import { gatewayPort, serverPort } from "./network/relay-program.ts";
 import { Relays } from "./network/relays.ts";
 import { noteTraffic, readTraffic } from "./network/traffic.ts";
 import { watchRun } from "./output.ts";
@@ -65,7 +65,8 @@ interface ContainerKindOptions {
 export function containerKind(options: ContainerKindOptions): BoxKind {
   const { stateDir, boxesFolder, cache, toolbox, images, closing } = options;
   const volumes = new ToolboxVolumes(stateDir, toolbox);
-  const sidecars = new Sidecars(new Relays(images, volumes, closing), images);
+  const relays = new Relays(images, volumes, closing);
+  const sidecars = new Sidecars(relays, images);
   const boxSidecars = new BoxSidecars(sidecars, options.onGateway);
   const baseCache = new BaseCache(join(stateDir, "bases"));
   const bases = new PreparedBases(cache, sidecars, baseCache);
@@ -200,6 +201,19 @@ export function containerKind(options: ContainerKindOptions): BoxKind {
     },
 
     gatewayUrl: () => `http://127.0.0.1:${gatewayPort}`,
+
+    async claimPort({ spec }, wanted) {
+      const port = wanted ?? serverPort;
+      const service = Object.entries(spec.services ?? {}).find(([, it]) => it.port === port);
+      if (!service) return port;
+      const remedy = "Give preview.port another, or leave it out.";
+      throw new Refusal("conflict", `Port ${port} is that of the service ${service[0]}.`, remedy);
+    },
+
+    async connect(box, port) {
+      const daemon = await link.get();
+      return relays.connect(daemon, boxName(daemon, box.spec.id), port);
+    },
 
     traffic: readTraffic,
 

@@ -23,7 +23,8 @@ export interface SidecarSpec {
 
 const offLimitsMs = 10_000;
 
-export const needsRelay = ({ gateway, proxy }: NetworkPlan): boolean => gateway || proxy !== null;
+export const needsRelay = ({ gateway, inbound = false, proxy }: NetworkPlan): boolean =>
+  gateway || inbound || proxy !== null;
 
 /** Sidecars are a container's relay and services. They share its network namespace, and so its loopback. */
 export class Sidecars {

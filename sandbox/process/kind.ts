@@ -19,11 +19,13 @@ import { hostPlatform } from "../toolbox/tools.ts";
 import { deletedBytes, endProcesses } from "./descendants.ts";
 import { chooseFolders, foldersOutside } from "./folders.ts";
 import { layout, marks } from "./layout.ts";
+import { connectToLoopback, PortClaims } from "./ports.ts";
 import { processRuns } from "./runs.ts";
 
 /** A scratch clone on the sandbox's machine, with no isolation. */
 export function processKind(cache: CommitCache, toolbox: Toolbox, gatewayUrl: () => string): BoxKind {
   const runs = processRuns();
+  const ports = new PortClaims();
 
   function steps(box: BoxRecord, logFile: string): RunStep {
     return async (name, program, signal) => {
@@ -42,6 +44,8 @@ export function processKind(cache: CommitCache, toolbox: Toolbox, gatewayUrl: ()
   return {
     ...runs,
     gatewayUrl,
+    claimPort: ({ spec }, wanted, progress) => ports.claim(spec.id, wanted, progress),
+    connect: (_, port) => connectToLoopback(port),
 
     async prepare(box, logFile, signal) {
       const { spec } = box;
@@ -91,6 +95,7 @@ export function processKind(cache: CommitCache, toolbox: Toolbox, gatewayUrl: ()
     async destroy(box) {
       const { root } = layout(box);
       await endProcesses(marks(box));
+      ports.release(box.spec.id);
       for (const folder of foldersOutside(root)) await removeFolder(folder);
       if (existsSync(root)) await removeFolder(root);
     },

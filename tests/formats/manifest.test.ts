@@ -172,7 +172,7 @@ describe("what people type", () => {
 
 describe("warnings", () => {
   test.each([
-    ..."profile docs_repo permissions preview knowledge_map okf_concept_budget okf_gate e2e_label e2e_workflow max_plan_files max_plan_steps stack validate_with"
+    ..."profile docs_repo permissions knowledge_map okf_concept_budget okf_gate e2e_label e2e_workflow max_plan_files max_plan_steps stack validate_with"
       .split(" ")
       .map((key) => [key, `${key}: { any: [thing] }`]),
     ["preflight.code_check", "preflight: { code_check: true }"],

@@ -42,6 +42,8 @@ export const boxSpecSchema = z.object({
   disposable: z.boolean().optional(),
   /** Its commands call a model, so it needs a way to the gateway. */
   gateway: z.boolean().optional(),
+  /** One of its commands is a web server, so it needs a way in. */
+  inbound: z.boolean().optional(),
   /** Boxes that name one place, one after the other, have the same paths. A resumed conversation needs that. */
   place: name.optional(),
   /** Open, if it is left out. */
@@ -100,6 +102,11 @@ export const commandSchema = z.object({
   /** Counted from the command's launch, so preparing the box does not use it up. */
   timeoutMs: z.int().positive(),
   silenceMs: z.int().positive().nullable(),
+  /**
+   * The command is a web server. It gets its port as `PORT`, which is a free one if `port` is null. It is ended if it
+   * leaves a request unanswered for `answerMs`, or prints more than `limits.previewOutputBytes`.
+   */
+  serves: z.object({ port: z.int().min(1).max(65_535).nullable(), answerMs: z.int().positive() }).optional(),
 });
 export type Command = z.infer<typeof commandSchema>;
 
@@ -108,6 +115,8 @@ export const endingSchema = z.discriminatedUnion("end", [
   z.object({ end: z.literal("exited"), code: z.int(), outOfMemory: z.literal(true).optional() }),
   /** Ended by the sandbox: past `timeoutMs`, past `silenceMs`, or on request. */
   z.object({ end: z.enum(["timed_out", "silent", "killed"]) }),
+  /** A web server that the sandbox has ended: it did not answer in time, or printed too much. */
+  z.object({ end: z.literal("server_failed"), message: z.string(), remedy: z.string() }),
   /** Ended by the sandbox, because the box wrote more than `diskMb`. Before the launch, that is `box_failed`. */
   z.object({ end: z.literal("out_of_disk"), message: z.string(), remedy: z.string() }),
   /** `setup` or `afterCheckout` failed, so the command never ran. `on` is `base` if the base alone is at fault. */

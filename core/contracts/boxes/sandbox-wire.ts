@@ -36,3 +36,12 @@ export const refusalReplySchema = z.object({
 export const frameTypes = ["heartbeat", "setup", "stdout", "stderr", "ending"] as const;
 export type FrameType = (typeof frameTypes)[number];
 export const frameHeaderBytes = 5;
+
+/** A request that upgrades to this protocol becomes a plain connection to a web server in a box. */
+export const tunnelProtocol = "beeverforge-tunnel";
+export const tunnelAccepted = `HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: ${tunnelProtocol}\r\n\r\n`;
+export const tunnelRefused = "HTTP/1.1 502 Bad Gateway\r\nConnection: close\r\nContent-Length: 0\r\n\r\n";
+
+/** `port` is null until the server has answered. */
+export const serverStateSchema = z.object({ port: z.int().nullable(), ended: z.boolean() });
+export type ServerState = z.infer<typeof serverStateSchema>;

@@ -32,6 +32,7 @@ export interface PlannedGate {
   floor: boolean;
   timeoutMs: number;
   report?: string[];
+  artifacts?: string[];
 }
 
 /** What a gate's report says. `failures` has the first few. */

@@ -8,6 +8,19 @@ export interface Gate {
   timeout_minutes: number;
   /** Paths or globs of the JUnit XML that it writes. Left out if it has none. */
   report?: string[];
+  /** Globs of the files to keep and show with it. Left out if it has none. */
+  artifacts?: string[];
+}
+
+/** How to run the project as a web server. */
+export interface Preview {
+  command: string;
+  /** With null, the command gets a free one. */
+  port: number | null;
+  /** Paths such as `/pricing`, of which the factory takes pictures. */
+  pages: string[];
+  /** How long the server may take to answer. */
+  timeout_minutes: number;
 }
 
 export interface Component {
@@ -65,8 +78,10 @@ export interface Manifest {
   prod_tag_prefix: string;
   prod_approvers: string[];
   plan_approval: PlanApproval;
-  /** Plain variables for `setup`, gates and agents. */
+  /** Plain variables for `setup`, gates, previews and agents. */
   env: Record<string, string>;
+  /** Left out if the project has none. */
+  preview?: Preview;
 }
 
 export interface LoadedManifest {

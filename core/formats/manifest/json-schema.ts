@@ -1,9 +1,8 @@
 import { z } from "zod";
-import { manifestSchema } from "./schema.ts";
+import { manifestSchema, previewSchema } from "./schema.ts";
 
-/** The manifest's JSON Schema, for editors. It has the usual spellings; the loader takes more. */
-export function manifestJsonSchema(): object {
-  const schema = z.toJSONSchema(manifestSchema, {
+const forEditors = (schema: z.ZodType): z.core.JSONSchema.BaseSchema =>
+  z.toJSONSchema(schema, {
     target: "draft-7",
     io: "input",
     override({ jsonSchema }) {
@@ -12,5 +11,10 @@ export function manifestJsonSchema(): object {
       delete jsonSchema.propertyNames;
     },
   });
-  return { title: "BeeverForge project manifest", ...schema };
+
+/** The manifest's JSON Schema, for editors. It has the usual spellings; the loader takes more. */
+export function manifestJsonSchema(): object {
+  const whole = forEditors(manifestSchema);
+  const { $schema: _, ...preview } = forEditors(previewSchema);
+  return { title: "BeeverForge project manifest", ...whole, properties: { ...whole.properties, preview } };
 }

@@ -5,6 +5,7 @@ import type {
   Gate,
   LoadedManifest,
   Manifest,
+  Preview,
 } from "../../contracts/projects/manifest.ts";
 import { Refusal } from "../../contracts/refusal.ts";
 import { chainOf } from "../../policy/releases/chain.ts";
@@ -14,7 +15,7 @@ import { byteLength } from "../text.ts";
 import { namesAVariable, variableProblem } from "./env.ts";
 import { dotted, problemFor } from "./issues.ts";
 import { type Problem, quoted, refusalFor } from "./problems.ts";
-import { type Declared, keysWithoutEffect, manifestSchema } from "./schema.ts";
+import { type Declared, keysWithoutEffect, manifestSchema, previewSchema } from "./schema.ts";
 import { type ManifestSource, readYaml } from "./yaml.ts";
 
 type Path = readonly PropertyKey[];
@@ -31,7 +32,7 @@ class Findings {
   readonly problems: Problem[] = [];
   readonly warnings: { line: number; message: string }[] = [];
 
-  constructor(private readonly source: ManifestSource) {}
+  constructor(readonly source: ManifestSource) {}
 
   refuse(path: Path, message: string, remedy: string): void {
     this.problems.push({ line: this.source.lineOf(path), message, remedy });
@@ -68,13 +69,18 @@ function gatesOf(
     findings.refuse([...at, key], message, "Move all the gates under validate.");
   }
   const gates: [string, Gate][] = [];
-  for (const [name, { command, advisory, timeout_minutes, report }] of Object.entries(declared[key])) {
+  for (const [name, { command, advisory, timeout_minutes, report, artifacts }] of Object.entries(
+    declared[key],
+  )) {
     if (command === null) continue;
     if (name === "test" && advisory) {
       findings.warn([...at, key, name, "advisory"], "The test gate cannot be advisory, so it still blocks.");
     }
     const gate = { command, advisory: advisory && name !== "test", timeout_minutes };
-    gates.push([name, { ...gate, ...(report.length > 0 && { report }) }]);
+    gates.push([
+      name,
+      { ...gate, ...(report.length > 0 && { report }), ...(artifacts.length > 0 && { artifacts }) },
+    ]);
   }
   return Object.fromEntries(gates);
 }
@@ -98,6 +104,26 @@ function deployOf(
   if (env !== null || url !== null) {
     const remedy = "Add the workflow to watch, like this: workflow: deploy.yml";
     findings.refuse(["post_merge_deploy"], "post_merge_deploy has no workflow.", remedy);
+  }
+  return null;
+}
+
+/** Other programs give the key `preview` other forms, so one that does not fit is passed over with a warning. */
+function previewOf(declared: unknown, findings: Findings): Preview | null {
+  if (declared === undefined) return null;
+  const { data, error } = previewSchema.safeParse(declared);
+  const [issue] = error?.issues ?? [];
+  if (issue) {
+    const path = ["preview", ...issue.path];
+    const { message, remedy } = problemFor({ ...issue, path }, findings.source);
+    findings.warn(path, `preview has no effect. ${message} ${remedy}`);
+  } else if (!data?.command) {
+    findings.warn(["preview"], "preview has no effect. It needs a command, like this: command: npm start");
+  } else {
+    const pages = [...new Set(data.pages)];
+    if (pages.length <= limits.previewPages) return { ...data, command: data.command, pages };
+    const message = `preview has no effect. It names ${pages.length} pages, and the limit is ${limits.previewPages}.`;
+    findings.warn(["preview", "pages"], `${message} Leave some out.`);
   }
   return null;
 }
@@ -142,9 +168,11 @@ function checkEnv({ env }: Manifest, findings: Findings): void {
 }
 
 function manifestOf(declared: Declared, findings: Findings): Manifest {
-  const { validation: _, ...keys } = findings.effective(declared, keysWithoutEffect.top, []);
+  const { validation: _, preview: given, ...keys } = findings.effective(declared, keysWithoutEffect.top, []);
+  const preview = previewOf(given, findings);
   return {
     ...keys,
+    ...(preview && { preview }),
     validate: gatesOf(declared, [], findings),
     components: mapValues(declared.components, (component, name) => componentOf(component, name, findings)),
     preflight: findings.effective(declared.preflight, keysWithoutEffect.preflight, ["preflight"]),

@@ -67,7 +67,6 @@ export const keysWithoutEffect = {
     "profile",
     "docs_repo",
     "permissions",
-    "preview",
     "knowledge_map",
     "okf_concept_budget",
     "okf_gate",
@@ -94,6 +93,7 @@ const gate = section(
     advisory: one(flag, false, "A failure is reported and blocks nothing. Not for test."),
     timeout_minutes: one(minutes, limits.gateMs / 60_000, "The gate fails after this long."),
     report: paths("Path or glob of the JUnit XML that the gate writes."),
+    artifacts: paths("Globs of files to keep and show with the gate, such as screenshots."),
   },
   { description: "A command, or its keys.", example: "npm run build && npm test", shorthand: "command" },
 );
@@ -128,6 +128,29 @@ const environment = section(
     ...withoutEffect(keysWithoutEffect.environments),
   },
   { description: "How to tell that a commit runs there.", example: "{ health_url: https://example.com/up }" },
+);
+
+const page: Kind<string> = {
+  ...text("a path on the preview's own server", "/pricing"),
+  read(typed) {
+    const url = URL.parse(typed, "http://preview.invalid");
+    const isOwn = url?.origin === "http://preview.invalid" && typed.length <= 1000;
+    return isOwn ? url.href.slice(url.origin.length).replace(/^\/+/, "/") : undefined;
+  },
+};
+
+/** A `preview` that does not fit this only gets a warning, so it is no part of the manifest's own schema. */
+export const previewSchema = section(
+  {
+    command: one(command, null, "Starts the web server, and keeps running."),
+    port: one(whole(1, 65_535, "3000"), null, "Where it listens. By default a free port, given as PORT."),
+    pages: many(page, [], "Paths to take pictures of, before and after.", atCommas),
+    timeout_minutes: one(minutes, 5, "How long the server may take to answer."),
+  },
+  {
+    description: "Runs a change as a web server, for people to look at.",
+    example: "{ command: npm start, pages: [/] }",
+  },
 );
 
 /** Each key by itself. What involves several keys is checked in manifest.ts. */
@@ -208,9 +231,10 @@ export const manifestSchema = section(
       "always has a person approve the plan before code is written or cards are made.",
     ),
     env: named(verbatim("The variable's value, as it is typed."), {
-      description: "Plain variables for setup, gates and agents. Never a secret.",
+      description: "Plain variables for setup, gates, previews and agents. Never a secret.",
       example: "{ NODE_ENV: test }",
     }),
+    preview: z.unknown().optional(),
     ...withoutEffect(keysWithoutEffect.top),
   },
   {

@@ -27,6 +27,7 @@ function plan(
     floor: name === "test",
     timeoutMs: Math.ceil(gate.timeout_minutes * 60_000),
     ...(gate.report && { report: gate.report }),
+    ...(gate.artifacts && { artifacts: gate.artifacts }),
   }));
 }
 

@@ -13,6 +13,7 @@ export interface NetworkPlan {
   /** Only for a container that is not closed. It is read only when the container is made. */
   firewall?: FirewallPolicy;
   gateway: boolean;
+  inbound?: boolean;
   /** `learning` allows and notes every host. A list allows only its hosts. */
   proxy: "learning" | string[] | null;
   services: Record<string, Service>;
@@ -35,6 +36,7 @@ export function planOfBox(spec: BoxSpec, image: UsableImage): NetworkPlan {
     closed: mode !== "open",
     firewall: firewallOf(spec),
     gateway: spec.gateway ?? false,
+    inbound: spec.inbound,
     proxy,
     services: spec.services ?? {},
   };

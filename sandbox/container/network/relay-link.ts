@@ -1,11 +1,10 @@
 import { createServer, type ServerHttp2Stream } from "node:http2";
-import { Duplex } from "node:stream";
+import type { Duplex } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Container } from "dockerode";
 import { hasStatus } from "../daemon.ts";
-import { startExec } from "../exec.ts";
-import { keeperUser } from "../layout.ts";
 import { answers, attachProgram, windowBytes } from "./relay-program.ts";
+import { runInRelay } from "./relay-wire.ts";
 
 /** What the sandbox does with the connections of one box. */
 export interface RelayHandlers {
@@ -23,26 +22,7 @@ export async function attach(
   handlers: RelayHandlers,
   signal: AbortSignal,
 ): Promise<{ closed: Promise<void> }> {
-  // Nothing is written to this before the server below gets it, and by then there is a socket.
-  const wire = new Duplex({
-    read() {},
-    write: (chunk, _, done) => void socket.write(chunk, done),
-    writev: (chunks, done) => void socket.write(Buffer.concat(chunks.map(({ chunk }) => chunk)), done),
-  });
-  let said = "";
-  const exec = await startExec(relay, {
-    script: 'exec "$RELAY_NODE" -e "$1"',
-    args: [attachProgram],
-    user: keeperUser,
-    stdout: (chunk) => wire.push(chunk),
-    stderr(chunk) {
-      said = (said + chunk).slice(-1000);
-    },
-    signal,
-  });
-  const socket: Duplex = exec.stdin;
-  wire.on("error", () => {}).once("close", () => socket.destroy());
-
+  const { wire, socket, said } = await runInRelay(relay, attachProgram, signal);
   const server = createServer({
     settings: { initialWindowSize: windowBytes, maxConcurrentStreams: 1024 },
     maxSessionMemory: 64,
@@ -72,7 +52,7 @@ export async function attach(
     });
     closed.then(() => {
       clearTimeout(late);
-      reject(new Error(said.trim() || "it did not answer"));
+      reject(new Error(said() || "it did not answer"));
     });
     server.emit("connection", wire);
   });

@@ -1,8 +1,10 @@
-// These two programs may run on the Node of a project's image, so they use only what Node 12 has.
+// These programs may run on the Node of a project's image, so they use only what Node 12 has.
 
 /** These ports are on the box's loopback, below the range of ephemeral ports. */
 export const gatewayPort = 28787;
 export const proxyPort = 28788;
+/** A web server in the box gets this one, unless it names its own. */
+export const serverPort = 28789;
 
 /** This folder is in the relay's own file system, which the box does not share. */
 export const controlFolder = "/beeverforge-relay";
@@ -105,4 +107,29 @@ export const attachProgram = `
     process.stdin.pipe(socket.once("close", () => process.exit())).pipe(process.stdout);
   });
 })();
+`;
+
+/** The way in. It serves HTTP/2 on the streams of one exec, and connects each stream to a port of the box's loopback. */
+export const inboundProgram = `
+const net = require("net"), ignore = () => {};
+const wire = new (require("stream").Duplex)({ read() {}, write: (chunk, _, done) => process.stdout.write(chunk, done) });
+process.stdin.on("data", (chunk) => wire.push(chunk)).once("end", () => process.exit());
+const server = require("http2").createServer({ settings: { initialWindowSize: ${windowBytes} }, maxSessionMemory: 64 });
+server.on("session", (session) => session.setLocalWindowSize && session.setLocalWindowSize(${windowBytes}));
+server.on("stream", (stream, headers) => {
+  stream.on("error", ignore);
+  (function dial([host, ...others]) {
+    if (stream.destroyed) return;
+    if (!host) return stream.respond({ ":status": ${answers.unreachable} }, { endStream: true });
+    const socket = net.connect({ host, port: Number(headers.port), allowHalfOpen: true });
+    const failed = () => dial(others);
+    socket.once("error", failed).once("connect", () => {
+      socket.setNoDelay(true).off("error", failed).on("error", () => stream.destroy());
+      if (stream.destroyed) return socket.destroy();
+      stream.respond({ ":status": ${answers.connected} });
+      stream.once("close", () => socket.destroy()).pipe(socket).pipe(stream);
+    });
+  })(["127.0.0.1", "::1"]);
+});
+server.emit("connection", wire);
 `;

@@ -1,3 +1,4 @@
+import type { Duplex } from "node:stream";
 import type { Container, MountSettings } from "dockerode";
 import { explain, Refusal } from "../../../core/contracts/refusal.ts";
 import type { Progress } from "../../kind.ts";
@@ -7,6 +8,7 @@ import type { UsableImage } from "../images/probe.ts";
 import { keeperUser, toolFolder } from "../layout.ts";
 import { removeContainer } from "../temporary.ts";
 import type { ToolboxVolumes } from "../toolbox-volumes.ts";
+import { Inbound } from "./inbound.ts";
 import { attach, type RelayHandlers, stayAttached } from "./relay-link.ts";
 import { controlFolder, relayProgram } from "./relay-program.ts";
 
@@ -23,6 +25,7 @@ const relayName = (owner: string): string => `${owner}.relay`;
 /** A relay is a container in the network namespace of another, its owner. It has no network of its own. */
 export class Relays {
   private readonly links = new Map<string, AbortController>();
+  private readonly inbound = new WeakMap<AbortController, Inbound>();
 
   constructor(
     private readonly images: Images,
@@ -61,6 +64,16 @@ export class Relays {
   /** Takes over the relay that an earlier sandbox started. */
   resume(daemon: Daemon, owner: string, handlers: RelayHandlers): void {
     stayAttached(daemon.docker.getContainer(relayName(owner)), handlers, this.link(owner));
+  }
+
+  /** Connects to a port on the owner's loopback. */
+  async connect(daemon: Daemon, owner: string, port: number): Promise<Duplex> {
+    const link = this.links.get(owner);
+    if (!link) throw new Error("The box has no relay.");
+    const inbound =
+      this.inbound.get(link) ?? new Inbound(daemon.docker.getContainer(relayName(owner)), link.signal);
+    this.inbound.set(link, inbound);
+    return inbound.connect(port);
   }
 
   async remove(daemon: Daemon, owner: string): Promise<void> {

@@ -1,0 +1,39 @@
+import { and, eq, inArray, lt } from "drizzle-orm";
+import type { Db } from "../connect.ts";
+import { jobs, keptFiles } from "./tables.ts";
+
+export interface NewKeptFile {
+  jobId: string;
+  /** The effect that made it. */
+  key: number;
+  path: string;
+  imageType: string | null;
+  data: Uint8Array;
+}
+
+/** Keeping a path again replaces the file. Gives its id. */
+export async function keepFile(db: Db, file: NewKeptFile): Promise<number> {
+  const set = { imageType: file.imageType, data: file.data, size: file.data.length };
+  const [row] = await db
+    .insert(keptFiles)
+    .values({ ...file, ...set })
+    .onConflictDoUpdate({ target: [keptFiles.jobId, keptFiles.key, keptFiles.path], set })
+    .returning({ id: keptFiles.id });
+  return row?.id ?? 0;
+}
+
+/** Null if there is no such file, or it is no longer kept. */
+export async function readKeptFile(db: Db, id: number): Promise<typeof keptFiles.$inferSelect | null> {
+  const [row] = await db.select().from(keptFiles).where(eq(keptFiles.id, id));
+  return row ?? null;
+}
+
+/** A job that still runs keeps its files, however old they are. */
+export async function removeOldFiles(db: Db, days: number): Promise<void> {
+  const before = new Date(Date.now() - days * 86_400_000);
+  const ended = db
+    .select({ id: jobs.id })
+    .from(jobs)
+    .where(and(jobs.ended, lt(jobs.updatedAt, before)));
+  await db.delete(keptFiles).where(and(lt(keptFiles.createdAt, before), inArray(keptFiles.jobId, ended)));
+}

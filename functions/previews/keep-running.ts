@@ -1,0 +1,142 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { limits } from "../../core/contracts/limits.ts";
+import {
+  activeStates,
+  boxOfPreview,
+  isPreviewable,
+  type PreviewableJob,
+  SERVER_KEY,
+} from "../../core/contracts/previews.ts";
+import { explain } from "../../core/contracts/refusal.ts";
+import { previewOrigin } from "../../core/formats/preview-address.ts";
+import { redact } from "../../core/policy/secrets/secrets.ts";
+import { readJob } from "../../db/jobs/journal.ts";
+import { findPreview, type StoredPreview, updatePreview } from "../../db/previews/previews.ts";
+import { type Ran, readOutput } from "../boxes/output.ts";
+import { forProject, knownSecrets, type ProjectServices, type WorkerServices } from "../services.ts";
+import type { Try, WorkOutcome } from "../work/kind.ts";
+import { serversOf, startServer, whyServerEnded } from "./server.ts";
+
+const LOG_EVERY_MS = 250;
+
+type Context = ProjectServices & { job: PreviewableJob };
+
+async function activePreview({ db }: WorkerServices, jobId: string): Promise<StoredPreview | null> {
+  const preview = await findPreview(db, { jobId });
+  return preview && activeStates.includes(preview.state) ? preview : null;
+}
+
+/** Stores the end of the server's log as it grows, and gives how the server ended. */
+async function followLog(context: Context, preview: StoredPreview, signal: AbortSignal): Promise<Ran> {
+  const { db, box } = context;
+  let [log, stored] = ["", preview.log];
+  let storing = Promise.resolve();
+  function store(): Promise<void> {
+    storing = storing.then(async () => {
+      if (log === stored) return;
+      stored = log = log.slice(-limits.previewLogUnits).toWellFormed();
+      await updatePreview(db, preview, { log }).catch((error) =>
+        context.warn("Storing a preview's log", error),
+      );
+    });
+    return storing;
+  }
+  const secrets = await knownSecrets(context);
+  const timer = setInterval(store, LOG_EVERY_MS);
+  try {
+    return await readOutput(box.follow(boxOfPreview(preview), SERVER_KEY, signal), secrets, {
+      line(_, line) {
+        log += `${line}\n`;
+      },
+    });
+  } finally {
+    clearInterval(timer);
+    await store();
+  }
+}
+
+/** Resolves when the preview has answered, and then had no visit for the idle time. */
+async function untilIdle(context: Context, preview: StoredPreview, signal: AbortSignal): Promise<void> {
+  const { db, box, previews } = context;
+  const port = await serversOf(box).answering(boxOfPreview(preview), SERVER_KEY, signal);
+  // Without a port the server has ended, and its log tells how.
+  if (port === null) return new Promise(() => {});
+  if (preview.state === "starting")
+    await updatePreview(db, preview, { state: "running", port, usedAt: new Date() });
+  for (;;) {
+    const usedAt = (await findPreview(db, { id: preview.id }))?.usedAt.getTime() ?? 0;
+    const leftMs = usedAt + previews.idleMs - Date.now();
+    if (leftMs <= 0) return;
+    await sleep(leftMs, null, { signal });
+  }
+}
+
+/** Runs one start of a preview to its end. False if the sandbox never launched it. */
+async function serve(context: Context, preview: StoredPreview, interrupted: AbortSignal): Promise<boolean> {
+  const { db, previews } = context;
+  const at = { box: boxOfPreview(preview), key: SERVER_KEY, commit: preview.commit };
+  await startServer(
+    context,
+    at,
+    previews.url ? { PREVIEW_URL: previewOrigin(previews.url, preview.id) } : {},
+  );
+  const done = new AbortController();
+  const signal = AbortSignal.any([interrupted, done.signal]);
+  const ran = await Promise.race([
+    followLog(context, preview, signal),
+    untilIdle(context, preview, signal),
+  ]).finally(() => done.abort());
+  if (ran?.ending.end === "not_started") return false;
+  await updatePreview(
+    db,
+    preview,
+    ran
+      ? { state: "failed", reason: `The preview is not running: ${whyServerEnded(ran)}` }
+      : { state: "stopped", reason: "The preview has stopped, since nobody was using it." },
+  );
+  return true;
+}
+
+/** Removes the job's preview boxes, except for the one that is wanted. */
+async function removeBoxes(services: WorkerServices, work: Try<"preview">, wanted?: string): Promise<void> {
+  if (!work.project) return;
+  const { box } = await forProject(services, work.project);
+  const prefix = boxOfPreview({ jobId: work.key, round: 0 }).slice(0, -1);
+  for (const id of await box.list(prefix)) if (id.startsWith(prefix) && id !== wanted) await box.remove(id);
+}
+
+/** Keeps a job's preview running for as long as it is wanted. The row is renewed when it is stopped or gets a new commit. */
+export async function keepRunning(
+  services: WorkerServices,
+  work: Try<"preview">,
+): Promise<WorkOutcome<"preview">> {
+  const [preview, job] = [await activePreview(services, work.key), await readJob(services.db, work.key)];
+  const isWanted = preview && job && isPreviewable(job);
+  await removeBoxes(services, work, isWanted ? boxOfPreview(preview) : undefined);
+  if (!isWanted) return {};
+  const context = { ...(await forProject(services, job.project)), job };
+  try {
+    while (!(await serve(context, preview, AbortSignal.any([work.closing, work.renewed]))));
+  } catch (error) {
+    if (work.renewed.aborted) return { againAt: Date.now() };
+    throw error;
+  }
+  await removeBoxes(services, work);
+  const ended = await findPreview(services.db, { id: preview.id });
+  return { problem: ended?.state === "failed" ? "failed" : null };
+}
+
+export async function failPreview(
+  services: WorkerServices,
+  work: Try<"preview">,
+  error: unknown,
+): Promise<WorkOutcome<"preview">> {
+  const preview = await activePreview(services, work.key);
+  const why = redact(explain(error), await knownSecrets(services));
+  if (preview)
+    await updatePreview(services.db, preview, {
+      state: "failed",
+      reason: `The preview is not running. ${why}`,
+    });
+  return { problem: "failed" };
+}
