@@ -8,6 +8,7 @@ import { isOutage } from "../../db/connect.ts";
 import type { PanelServices } from "../action.ts";
 import { perform } from "../catalog.ts";
 import { previewEntryRoutes } from "../previews/entry.ts";
+import { fileRoutes } from "./files.ts";
 import { openApiRoutes } from "./openapi.ts";
 import { prometheusRoutes } from "./prometheus.ts";
 import { authenticate, onSignedOut } from "./sessions.ts";
@@ -82,6 +83,7 @@ export function apiRoutes(services: PanelServices): Hono {
     .route("/", sessionRoutes(services))
     .route("/", previewEntryRoutes(services))
     .route("/", webhookRoutes(services))
+    .route("/", fileRoutes(services))
     .route("/", openApiRoutes(services))
     .route("/", prometheusRoutes(services))
     .get("/healthz", async (c) =>

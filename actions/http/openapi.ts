@@ -96,6 +96,21 @@ const otherPaths = {
       },
     },
   },
+  "/api/v1/files/{id}": {
+    get: {
+      operationId: "file",
+      summary: "A gate's artifact, or a picture of a page",
+      tags: ["cards"],
+      parameters: [{ name: "id", in: "path", required: true, schema: { type: "integer" } }],
+      responses: {
+        200: {
+          description: "A picture under its own type, and any other file as a download",
+          content: { "image/*": {}, "application/octet-stream": {} },
+        },
+        default: { $ref: "#/components/responses/Refusal" },
+      },
+    },
+  },
   "/healthz": {
     get: {
       operationId: "health",

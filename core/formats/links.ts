@@ -9,3 +9,6 @@ export const productPath = (project: string, wish?: number): string =>
   `/product?project=${project}${wish ? `&wish=${wish}` : ""}`;
 
 export const releasesPath = (project: string): string => `/releases?project=${project}`;
+
+/** A gate's artifact, or a picture of a page. */
+export const filePath = (id: number): string => `/api/v1/files/${id}`;
