@@ -4,10 +4,14 @@ import { AUTHORITY_LINE } from "../../core/policy/merging/last-look.ts";
 import type { Mirror } from "./mirror.ts";
 import { git } from "./run.ts";
 
-const range = (tip: string, without: string | undefined): string[] => [
-  "--no-merges",
+const between = (without: string | undefined, tip: string): string[] => [
   tip,
   ...(without ? [`^${without}`] : []),
+];
+
+const range = (tip: string, without: string | undefined): string[] => [
+  "--no-merges",
+  ...between(without, tip),
 ];
 
 async function listed({ dir }: Mirror, args: string[]): Promise<Commit[]> {
@@ -69,6 +73,43 @@ export async function cardsOf(mirror: Mirror, commits: string[]): Promise<Map<st
   const found = await mentions(mirror, ["--no-walk"], commits, CARD_LINE);
   return new Map(found.map(([commit, card]) => [commit, Number(card)]));
 }
+
+/** Every commit that `tip` has and `without` lacks, each after its parents. */
+export async function idsBetween(
+  { dir }: Mirror,
+  without: string | undefined,
+  tip: string,
+): Promise<{ commit: string; isMerge: boolean }[]> {
+  const text = await git(dir, [
+    "rev-list",
+    "--topo-order",
+    "--reverse",
+    "--parents",
+    ...between(without, tip),
+    "--",
+  ]);
+  return text
+    .split("\n")
+    .filter(Boolean)
+    .map((line) => ({ commit: line.slice(0, 40), isMerge: line.split(" ").length > 2 }));
+}
+
+/** Maps each of those commits that names a card to that card. */
+export async function cardsBetween(
+  mirror: Mirror,
+  without: string | undefined,
+  tip: string,
+): Promise<Map<string, number>> {
+  const found = await mentions(mirror, ["--grep=^BeeverForge"], between(without, tip), CARD_LINE);
+  // A message may hold any number, and a card's is a 32-bit one.
+  return new Map(
+    found.filter(([, card]) => card.length < 10).map(([commit, card]) => [commit, Number(card)]),
+  );
+}
+
+/** These commits with their subjects, in the same order. */
+export const commitsNamed = async (mirror: Mirror, commits: string[]): Promise<Commit[]> =>
+  commits.length === 0 ? [] : listed(mirror, ["--no-walk=unsorted", ...commits]);
 
 /** A card, and the commit that it landed as. */
 export interface Landing {

@@ -1,10 +1,12 @@
 import { z } from "zod";
+import type { Check } from "../../core/contracts/projects/check.ts";
 import type { Forge } from "../../core/ports/forge.ts";
 import { probe } from "../github-style/connection.ts";
 import { chooseMethod, mergeRefused, notYet, pullsForge } from "../github-style/forge.ts";
 import { isOwn, pullShape } from "../github-style/pull-shape.ts";
 import { hasStatus, nullOn } from "../github-style/refusals.ts";
-import { part } from "../github-style/rest.ts";
+import { publishRelease } from "../github-style/releases.ts";
+import { part, type Rest } from "../github-style/rest.ts";
 import { login, repositoryShape, text } from "../github-style/shapes.ts";
 import type { ProjectContext } from "../registry.ts";
 import { forgePlace } from "./address.ts";
@@ -22,6 +24,14 @@ const allowedBy = {
 
 const entryShape = z.object({ type: z.string(), user: login, old_title: text, new_title: text });
 
+/** Gitea can turn releases off for a repository, and grants them to a team apart from the code. */
+async function probeReleases(rest: Rest): Promise<Check> {
+  // A release without a tag is refused as such only to a token that may make one.
+  const check = await probe("releases", () => rest.send("POST", "/releases", { tag_name: "" }), 422);
+  const remedy = `Turn on Releases in the repository's settings, and give the account of ${rest.api.place.credential} write access to them. Until then, releases are only tagged.`;
+  return check.status === "ok" ? check : { ...check, status: "warning", remedy };
+}
+
 export function giteaForge(context: ProjectContext): Forge {
   const { project } = context;
   const connection = connectGitea(context, forgePlace(project));
@@ -32,6 +42,7 @@ export function giteaForge(context: ProjectContext): Forge {
     gitAuthorization: (token) => `Basic ${btoa(`${token}:x-oauth-basic`)}`,
     recent: { sort: "recentupdate", limit: 20 },
     deployments: async () => [],
+    publishRelease: (draft) => publishRelease(rest, draft),
     lines: giteaLines(connection),
     checkCommits: (baseBranch, branch) => checkCommits(rest, project, baseBranch, branch),
     bodyUnits: Infinity,
@@ -87,7 +98,11 @@ export function giteaForge(context: ProjectContext): Forge {
       const logs = hidden ? await probe("logs of Actions", read("/actions/runs"), 404) : null;
       const remedy =
         "Without them a red job waits for a person. Use the owner's token, or Gitea 1.26 or later.";
-      return logs?.status === "failed" ? [comments, { ...logs, status: "warning", remedy }] : [comments];
+      return [
+        comments,
+        ...(logs?.status === "failed" ? [{ ...logs, status: "warning" as const, remedy }] : []),
+        ...(project.publishReleases ? [await probeReleases(rest)] : []),
+      ];
     },
   });
 }

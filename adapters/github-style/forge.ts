@@ -28,7 +28,7 @@ export type MergeReply = "sent" | "queued" | { notNow: string } | { later: Refus
 
 /** What GitHub's pull requests and Gitea's differ in. */
 export interface PullDialect<C extends LineComment>
-  extends Pick<Forge, "deployments" | "templateFolders">,
+  extends Pick<Forge, "deployments" | "publishRelease" | "templateFolders">,
     Pick<ForgeSite, "isQueued" | "checkCommits">,
     Pick<Remote, "vetPush"> {
   gitAuthorization(token: string): string;
@@ -175,6 +175,7 @@ export function pullsForge<C extends LineComment>(
   return {
     remote,
     deployments: dialect.deployments,
+    publishRelease: dialect.publishRelease,
     templateFolders: dialect.templateFolders,
 
     async defaultBranch() {

@@ -4,6 +4,7 @@ import { probe } from "../github-style/connection.ts";
 import { chooseMethod, mergeRefused, pullsForge } from "../github-style/forge.ts";
 import { isOwn, pullShape } from "../github-style/pull-shape.ts";
 import { hasStatus } from "../github-style/refusals.ts";
+import { publishRelease } from "../github-style/releases.ts";
 import { part, type Rest } from "../github-style/rest.ts";
 import { login, repositoryShape, time } from "../github-style/shapes.ts";
 import type { ProjectContext } from "../registry.ts";
@@ -115,6 +116,10 @@ export function githubForge(context: ProjectContext): Forge {
 
     deployments: (environment) => deploymentsOf(rest, environment),
 
+    publishRelease: (draft) =>
+      publishRelease(rest, draft, { make_latest: String(draft.latest && !draft.prerelease) }),
+
+    // A release takes the same permission as a push, so it has no probe of its own.
     async probes(branch) {
       const reads = {
         "commit statuses": `/commits/${part(branch)}/status`,

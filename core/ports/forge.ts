@@ -58,6 +58,17 @@ export interface Deployment {
   at: number;
 }
 
+/** A page on the forge for a tag that has been pushed. */
+export interface ReleaseDraft {
+  tag: string;
+  commit: string;
+  /** Markdown, of about 50,000 bytes at most. */
+  body: string;
+  prerelease: boolean;
+  /** False if a newer version has been released meanwhile. */
+  latest: boolean;
+}
+
 /** A comment or a review by a person with write access. */
 export interface Feedback {
   id: string;
@@ -131,6 +142,8 @@ export interface Forge {
   merge(pull: PullRequestRef & { base: string; message: string }): Promise<"sent" | "moved" | "queued">;
   /** An environment's recent deployments, newest first. */
   deployments(environment: string): Promise<Deployment[]>;
+  /** Publishes the tag's release, unless it has one. That one stays as it is, whoever made it, and also as a draft. */
+  publishRelease?(draft: ReleaseDraft): Promise<{ url: string }>;
   /** On a forge with no pages for pull requests: commits one file to a branch. False if that is not at `tip`. */
   commitFile?(branch: string, tip: string, change: FileChange): Promise<boolean>;
   /** The folders in which it looks for a pull request template, in order, such as `.github/`. The root is empty. */

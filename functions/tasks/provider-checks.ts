@@ -33,6 +33,14 @@ export async function providerChecks(
       checks.push({ name: "push", status: "failed", message: error.message, remedy: error.remedy });
     });
   }
+  if (project.publishReleases && !forge.publishRelease) {
+    checks.push({
+      name: "releases",
+      status: "warning",
+      message: `The forge ${project.forge} cannot publish releases, so the notes go only into the tag.`,
+      remedy: `Use a forge that can, or run: beeverforge project set ${project.name} --publish-releases off`,
+    });
+  }
   for (const [port, provider] of [
     ["forge", forge.site],
     ["tracker", tracker.board],

@@ -3,7 +3,7 @@ import { useInstallation } from "../shell/installation.tsx";
 import { Section } from "../ui/text.tsx";
 import { NewsList } from "./notices.tsx";
 
-/** Shows the reports that the roles make without being asked. */
+/** Shows what the factory and its roles report without being asked. */
 export function Reports({ project }: { project?: string }): ReactNode {
   const all = useInstallation().inbox.data?.reports ?? [];
   const reports = all.filter((report) => !report.urgent && (!project || report.project === project));

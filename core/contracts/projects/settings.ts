@@ -161,6 +161,10 @@ const repository = inGroup("Repository", {
     default: 5,
     min: 1,
   }),
+  publishReleases: onOff("Publish releases", "Also publishes each tag's notes as a release on the forge", {
+    default: false,
+    docs: "releases.md#publishing-them-on-the-forge",
+  }),
   ignoreCommentsFrom: list("Ignore comments from", "Accounts of programs, whose comments start no pass", {
     schema: ({ text }) => text.toLowerCase().array(),
     placeholder: "logins",

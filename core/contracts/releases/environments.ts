@@ -1,6 +1,6 @@
 import { z } from "zod";
 
-const commitSchema = z.object({ commit: z.string(), subject: z.string() });
+export const commitSchema = z.object({ commit: z.string(), subject: z.string() });
 export type Commit = z.infer<typeof commitSchema>;
 
 const environmentSchema = z.object({
@@ -27,7 +27,7 @@ const shipmentSchema = z.object({
 });
 export type Shipment = z.infer<typeof shipmentSchema>;
 
-const releaseSchema = z.object({ tag: z.string(), commit: z.string() });
+export const releaseSchema = z.object({ tag: z.string(), commit: z.string() });
 
 const rollbackOfferSchema = z.object({
   version: z.string().describe("What the new tag gets, unless the rollback names another"),

@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Release } from "../jobs/evidence.ts";
 import type { Manifest } from "../projects/manifest.ts";
 import type { EnvironmentState } from "./environments.ts";
+import type { ReleaseNotes } from "./notes.ts";
 
 export const deliveryStates = ["merged", "delivered", "rolled_back", "reverted"] as const;
 
@@ -53,6 +54,11 @@ export interface ReleaseProposal {
   carries?: string[];
   /** What it would ship although that was rolled back or reverted, and what else speaks against it. */
   warnings?: string[];
+}
+
+/** A proposal as a fact has it. The notes are large, so the job does not keep them. Older facts lack them. */
+export interface NotedProposal extends ReleaseProposal {
+  notes?: ReleaseNotes;
 }
 
 /** All that the seal of a project's rollback signs. */

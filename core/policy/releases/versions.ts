@@ -55,6 +55,11 @@ export function isNewer(version: string, latest: VersionedRelease | undefined): 
   return !last || (next !== null && compareVersions(next, last) > 0);
 }
 
+/** A job may have pinned another prefix than the project has now. */
+export const isPreRelease = (tag: string, prefix: string): boolean =>
+  parseVersion(tag.startsWith(prefix) ? tag.slice(prefix.length) : tag.replace(/^\D*/, ""))?.kind ===
+  "pre-release";
+
 function hasFormOf(typed: Version, like: Version): boolean {
   // The first full release may follow pre-releases. A pre-release among full ones would not count as a release.
   const fitsSuffix =
