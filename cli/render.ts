@@ -2,6 +2,7 @@ import { type Column, columnLabels, columns, otherName, short } from "../core/co
 import type { Check } from "../core/contracts/projects/check.ts";
 import type { CardDetail, CardView, JobDetail, StepView } from "../core/contracts/views.ts";
 import { answerCommand } from "../core/formats/answer-command.ts";
+import { withNotes } from "../core/formats/release-notes.ts";
 import { marked } from "../core/formats/spend.ts";
 import { indented, table } from "./output.ts";
 import { paint, type Style, shortened } from "./style.ts";
@@ -28,7 +29,7 @@ export const firstLine = (text: string): string => text.split("\n")[0] ?? "";
 export const statusOf = (card: CardView): string =>
   [card.job?.status, card.blocked].filter(Boolean).join("\n");
 
-export function renderCard(card: CardView): string {
+export function renderCard(card: CardView | CardDetail): string {
   const { project, id, title, job } = card;
   const heading = `${project} ${numberCell(card)}  ${paint("bold", title)}  [${columnCell(card)}]`;
   const wait = job?.wait ?? job?.offer;
@@ -37,7 +38,8 @@ export function renderCard(card: CardView): string {
     paint("cyan", answerCommand(project, id, wait, key)),
     label,
   ]);
-  return `${heading}\n\n${wait.message}\n\n${indented(table(options))}`;
+  const notes = job && "releaseNotes" in job ? job.releaseNotes : null;
+  return `${heading}\n\n${withNotes(wait.message, notes)}\n\n${indented(table(options))}`;
 }
 
 export function renderBoard(cards: CardView[]): string {

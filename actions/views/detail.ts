@@ -10,6 +10,7 @@ import { failedNames } from "../../core/policy/gates/test-reports.ts";
 import { evidenceOf, gateRemarks, mergeConditions } from "../../core/policy/merging/conditions.ts";
 import { chainOf } from "../../core/policy/releases/chain.ts";
 import { isWithdrawn, releaseNow } from "../../core/policy/releases/delivery.ts";
+import { shownNotes } from "../../core/policy/releases/notes.ts";
 import { readCard } from "../../db/board/cards.ts";
 import { ticketVersion } from "../../db/board/ticket-version.ts";
 import type { Db } from "../../db/connect.ts";
@@ -116,6 +117,7 @@ async function jobDetail(
     pullRequest: pull && { number: pull.number, url: pull.url, body: localPull?.body ?? null },
     merged,
     environments: reached.map((it) => ({ ...it, url: urlOf(it.name) })),
+    releaseNotes: view.wait ? shownNotes(job, journal) : null,
     release: releaseNow(job, delivery),
     children: job.ticket.childCards,
     runUrl,

@@ -3,6 +3,7 @@ import { columns } from "./card.ts";
 import { outcomes } from "./jobs/job.ts";
 import { stageNames } from "./jobs/stages.ts";
 import { findingSchema } from "./jobs/verdicts.ts";
+import { releaseNotesSchema } from "./releases/notes.ts";
 import { deliverySchema } from "./releases/production.ts";
 
 // What actions answer with. Times are ISO 8601.
@@ -168,6 +169,9 @@ const jobDetailSchema = jobViewSchema.extend({
     .nullable(),
   merged: z.boolean(),
   environments: z.array(z.object({ name: z.string(), confirmed: z.boolean(), url: z.string().nullable() })),
+  releaseNotes: releaseNotesSchema
+    .nullable()
+    .describe("While it asks for its release: what goes into the tag"),
   release: z.object({ tag: z.string(), commit: z.string() }).nullable(),
   children: z.array(z.int()),
   /** The job's latest run in Inngest's dashboard. */

@@ -1,7 +1,7 @@
 import type { PassEnd, Tokens } from "../../ports/harness.ts";
 import type { Ticket } from "../card.ts";
 import type { LoadedManifest, Manifest, PlanApproval } from "../projects/manifest.ts";
-import type { ReleaseProposal } from "../releases/production.ts";
+import type { NotedProposal } from "../releases/production.ts";
 import type { Change, ForgeView, GateRun, PlannedGate, RedCheck, Release, Reversal } from "./evidence.ts";
 import type { ChangeRecord } from "./job.ts";
 import type { FollowUp } from "./pass.ts";
@@ -201,7 +201,7 @@ interface Effects {
   };
   propose: {
     given: { commit: string };
-    result: ({ end: "proposed" } & ReleaseProposal) | { end: "delivered"; release: Release };
+    result: ({ end: "proposed" } & NotedProposal) | { end: "delivered"; release: Release };
   };
   tag: {
     given: { commit: string; version: string | null; person: string; rollbackOf: string | null };

@@ -1,4 +1,4 @@
-import type { ReleaseProposal } from "../releases/production.ts";
+import type { NotedProposal } from "../releases/production.ts";
 import type { Via } from "../thread.ts";
 import type { Finished } from "./effect.ts";
 import type { Release, Reversal } from "./evidence.ts";
@@ -57,7 +57,7 @@ export type Happening =
   /** Another card's release brought this job's commit along. */
   | { type: "carried"; release: Release }
   /** The tags, or what is known of the cards that it would ship, have changed while its release was asked for. */
-  | { type: "reproposed"; proposal: ReleaseProposal }
+  | { type: "reproposed"; proposal: NotedProposal }
   /** This newer release has taken the job's own out of production, or has followed its rollback. */
   | { type: "superseded"; release: Release }
   /** The latest release has both the job's change and its revert. `by` names a card or a commit. */
