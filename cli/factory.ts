@@ -1,4 +1,5 @@
 import type { ActionName, InputOf, OutputOf } from "../main/client.ts";
+import type { Connection } from "../main/connection.ts";
 import type { Settings } from "../main/settings.ts";
 import { print } from "./output.ts";
 
@@ -12,13 +13,24 @@ export async function settings(overrides: NodeJS.ProcessEnv = {}): Promise<Setti
   return readSettings({ ...Object.fromEntries(own), ...overrides });
 }
 
-/** Calls an action of the installation that this CLI is connected to. */
-export async function call<N extends ActionName>(name: N, input: InputOf<N>): Promise<OutputOf<N>> {
-  const [{ createClient }, { findConnection }] = await Promise.all([
+async function connect(): Promise<[typeof import("../main/client.ts"), Connection]> {
+  const [client, { findConnection }] = await Promise.all([
     import("../main/client.ts"),
     import("../main/connection.ts"),
   ]);
-  return createClient(findConnection(await settings()))(name, input);
+  return [client, findConnection(await settings())];
+}
+
+/** Calls an action of the installation that this CLI is connected to. */
+export async function call<N extends ActionName>(name: N, input: InputOf<N>): Promise<OutputOf<N>> {
+  const [{ createClient }, connection] = await connect();
+  return createClient(connection)(name, input);
+}
+
+/** Reads one of its kept files. */
+export async function download(path: string): Promise<Uint8Array> {
+  const [{ downloadFile }, connection] = await connect();
+  return downloadFile(connection, path);
 }
 
 /** Calls an action, and prints its result. */

@@ -7,33 +7,45 @@ export type { ActionName, InputOf, OutputOf };
 /** Calls an action over HTTP. A refusal is thrown as one. */
 export type Client = <N extends ActionName>(name: N, input: InputOf<N>) => Promise<OutputOf<N>>;
 
-export function createClient({ url, token }: Connection): Client {
+function ask({ url, token }: Connection, path: string, init: RequestInit = {}): Promise<Response> {
+  const headers = { ...init.headers, authorization: `Bearer ${token}` };
+  return fetch(url + path, { ...init, headers }).catch((error: Error) => {
+    const message = `The factory at ${url} does not answer (${explain(error.cause ?? error)}).`;
+    throw new Refusal(
+      "unavailable",
+      message,
+      "Start it with npm start, beeverforge up or docker compose up.",
+    );
+  });
+}
+
+function refusalIn({ url }: Connection, { status }: Response, body: unknown): Refusal {
+  const { error } = (body ?? {}) as { error?: RefusalBody };
+  if (!error?.remedy)
+    return new Refusal(
+      "unavailable",
+      `${url} answered ${status}, and not as BeeverForge does.`,
+      "Check the address.",
+    );
+  return Refusal.fromBody({ ...error, code: refusalCodes.includes(error.code) ? error.code : "unavailable" });
+}
+
+export function createClient(connection: Connection): Client {
   return async <N extends ActionName>(name: N, input: InputOf<N>) => {
-    const response = await fetch(`${url}/api/v1/actions/${encodeURIComponent(name)}`, {
+    const response = await ask(connection, `/api/v1/actions/${encodeURIComponent(name)}`, {
       method: "POST",
-      headers: { authorization: `Bearer ${token}`, "content-type": "application/json" },
+      headers: { "content-type": "application/json" },
       body: JSON.stringify(input),
-    }).catch((error: Error) => {
-      const message = `The factory at ${url} does not answer (${explain(error.cause ?? error)}).`;
-      throw new Refusal(
-        "unavailable",
-        message,
-        "Start it with npm start, beeverforge up or docker compose up.",
-      );
     });
     const body: unknown = await response.json().catch(() => null);
     if (response.ok && body !== null) return body as OutputOf<N>;
-    const { error } = (body ?? {}) as { error?: RefusalBody };
-    if (!error?.remedy) {
-      throw new Refusal(
-        "unavailable",
-        `${url} answered ${response.status}, and not as BeeverForge does.`,
-        "Check the address.",
-      );
-    }
-    throw Refusal.fromBody({
-      ...error,
-      code: refusalCodes.includes(error.code) ? error.code : "unavailable",
-    });
+    throw refusalIn(connection, response, body);
   };
+}
+
+/** Reads a kept file, by the path that an action gave for it. */
+export async function downloadFile(connection: Connection, path: string): Promise<Uint8Array> {
+  const response = await ask(connection, path);
+  if (response.ok) return new Uint8Array(await response.arrayBuffer());
+  throw refusalIn(connection, response, await response.json().catch(() => null));
 }

@@ -1,10 +1,12 @@
 import { z } from "zod";
+import { artifactRunViewSchema } from "../../core/contracts/artifacts.ts";
 import { type Job, unmergedWork } from "../../core/contracts/jobs/job.ts";
 import { logEntrySchema, logPartSchema } from "../../core/contracts/jobs/log.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { logChunkSchema } from "../../core/contracts/views.ts";
 import { readCard } from "../../db/board/cards.ts";
 import type { Db } from "../../db/connect.ts";
+import { viewArtifactRuns } from "../../db/jobs/artifact-runs.ts";
 import { readArtifact } from "../../db/jobs/artifacts.ts";
 import { readJournal } from "../../db/jobs/journal.ts";
 import { jobsOfCard } from "../../db/jobs/lists.ts";
@@ -104,6 +106,19 @@ export const jobRecordActions = {
       }
       const diff = job && (await readArtifact(db, job.id, "diff"));
       return { commit: job?.change.inspected?.commit ?? null, diff: diff?.toString() ?? "" };
+    },
+  }),
+
+  "card.artifacts": action({
+    summary: "The files that each run of a job's gates has left, oldest run first, and what was left out",
+    role: "viewer",
+    tool: true,
+    input: ofJob.extend({ key: stepField }),
+    output: z.object({ runs: z.array(artifactRunViewSchema) }),
+    async run({ db }, input) {
+      const job = await chosenJob(db, input);
+      const runs = job ? await viewArtifactRuns(db, job.id) : [];
+      return { runs: runs.filter(({ key }) => key === (input.key ?? key)) };
     },
   }),
 

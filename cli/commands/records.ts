@@ -1,8 +1,9 @@
-import type { Command } from "commander";
+import { type Command, InvalidArgumentError } from "commander";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import type { LogChunk } from "../../core/contracts/views.ts";
 import { spelledOut } from "../../core/formats/text.ts";
 import { aboutCard } from "../about-card.ts";
+import { renderRuns, saveRuns } from "../artifacts.ts";
 import { call, show } from "../factory.ts";
 import { saveDownload } from "../files.ts";
 import { logReader, untilSettled } from "../following.ts";
@@ -10,10 +11,15 @@ import { asJson, print, say, wantsJson } from "../output.ts";
 import { renderDiff } from "../render.ts";
 import { paint } from "../style.ts";
 
-type Options = { job?: string; follow?: boolean; output?: string };
+type Options = { job?: string; follow?: boolean; output?: string; step?: number };
 
 const ofJob = (parent: Command, name: string, description: string): Command =>
   aboutCard(parent, name, description).option("--job <id>", "an earlier job of the card");
+
+function stepNumber(typed: string): number {
+  if (/^\d{1,9}$/.test(typed)) return Number(typed);
+  throw new InvalidArgumentError("Give a step's number, as the list of artifacts shows it.");
+}
 
 function logPrinter(): (chunk: LogChunk) => void {
   let key: number | null = null;
@@ -51,7 +57,7 @@ async function passKey(project: string, card: number, step?: string, job?: strin
   );
 }
 
-/** What a job leaves behind: its log, prompts, diff and commits. */
+/** What a job leaves behind: its log, prompts, diff, artifacts and commits. */
 export function addRecords(program: Command, card: Command): void {
   ofJob(program, "logs", "print what a card's passes and gates printed")
     .option(
@@ -81,6 +87,17 @@ export function addRecords(program: Command, card: Command): void {
       await show("card.prompt", { project, card, job, key }, ({ prompt }) =>
         spelledOut(prompt).replace(/\n$/, ""),
       );
+    });
+
+  ofJob(card, "artifacts", "list the files that a card's gates have left, or save them")
+    .option("--step <number>", "only those of one run of a gate", stepNumber)
+    .option("--output <folder>", "save them there, each run in a new folder")
+    .action(async (project: string, card: number, { job, step, output }: Options) => {
+      const { runs } = await call("card.artifacts", { project, card, job, key: step });
+      if (output === undefined) return print({ runs }, () => renderRuns(runs));
+      const saved = await saveRuns(runs, output);
+      const count = `${saved.length} ${saved.length === 1 ? "file" : "files"}`;
+      print({ runs, saved }, () => `${renderRuns(runs)}\nSaved ${count} in ${output}.`);
     });
 
   ofJob(card, "work", "save a card's unmerged commits as a git bundle")

@@ -29,6 +29,15 @@ export const limits = {
   logBytes: 50 * MB,
   /** A gate's JUnit XML, all files together. */
   reportBytes: 100 * MB,
+  /** One of a gate's artifacts, all those of one run of it, and all those of a job. */
+  artifactBytes: 20 * MB,
+  runArtifactBytes: 50 * MB,
+  runArtifacts: 200,
+  jobArtifactBytes: 200 * MB,
+  jobArtifacts: 1000,
+  /** What is unpacked to search artifacts for secrets: one member of an archive, and all of one run. */
+  archiveMemberBytes: 50 * MB,
+  runUnpackedBytes: 500 * MB,
   /** Characters of a change's diff that are stored, and that the reviewer's prompt holds. */
   diffUnits: 5 * MB,
   reviewedDiffUnits: 600_000,

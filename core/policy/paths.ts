@@ -46,6 +46,10 @@ function normalize(path: string): string {
   return parts.filter((part) => part !== "" && part !== ".").join("/");
 }
 
+/** A manifest's path pattern as a glob. A backslash is a Windows separator, unless it is there to make a bracket plain. */
+export const globOf = (pattern: string): string =>
+  normalize(pattern.replace(/\\([[\]()])/g, "$1").replaceAll("\\", "/"));
+
 /**
  * Whether a manifest's path pattern covers a file. `*` also crosses `/`, and a pattern that matches
  * a folder covers all that is in it.
@@ -55,8 +59,7 @@ function normalize(path: string): string {
  */
 export function matchesPath(pattern: string, path: string): boolean {
   if (pattern.trim() === "") return false;
-  // A backslash is a Windows separator, unless it is there to make a bracket plain.
-  const glob = normalize(pattern.replace(/\\([[\]()])/g, "$1").replaceAll("\\", "/"));
+  const glob = globOf(pattern);
   return glob === "" || globCovers(glob, normalize(path));
 }
 

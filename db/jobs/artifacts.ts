@@ -7,7 +7,8 @@ import { artifacts } from "./tables.ts";
  * had changed. `diff` is the one that last went to the gates, redacted. `work-diff` is that of newer work, after a
  * line with its commit. `tests:…` lists the tests in one gate's report on one commit. `prompt:KEY` is what
  * a pass was told, redacted. It stays as long as the pass's log. `lfs:COMMIT` is a bundle of the Git LFS objects
- * that the job made for `work:COMMIT`.
+ * that the job made for `work:COMMIT`. `files:KEY` says what became of the files of one run of a gate,
+ * and `files-tries:KEY` how often their keeping has begun.
  */
 export type ArtifactName =
   | `work:${string}`
@@ -15,6 +16,8 @@ export type ArtifactName =
   | `checkpoint:${number}`
   | `tests:${string}`
   | `prompt:${number}`
+  | `files:${number}`
+  | `files-tries:${number}`
   | "diff"
   | "work-diff"
   | "inventory"
@@ -64,10 +67,9 @@ export async function promptKeys(db: Db, jobId: string): Promise<Set<number>> {
   return new Set(rows.map(({ name }) => Number(name.split(":")[1])));
 }
 
-/** Prompts stay too. */
+/** Prompts, and the lists of the gates' files, stay too. */
 export async function keepOnlyArtifacts(db: Db, jobId: string, names: ArtifactName[]): Promise<void> {
   const { name } = artifacts;
-  await db
-    .delete(artifacts)
-    .where(and(eq(artifacts.jobId, jobId), notInArray(name, names), notLike(name, "prompt:%")));
+  const isSpare = and(notInArray(name, names), notLike(name, "prompt:%"), notLike(name, "files:%"));
+  await db.delete(artifacts).where(and(eq(artifacts.jobId, jobId), isSpare));
 }

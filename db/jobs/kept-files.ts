@@ -28,6 +28,20 @@ export async function readKeptFile(db: Db, id: number): Promise<typeof keptFiles
   return row ?? null;
 }
 
+/** A job's files without their content. */
+export function listKeptFiles(
+  db: Db,
+  jobId: string,
+): Promise<{ id: number; key: number; path: string; size: number }[]> {
+  const { id, key, path, size } = keptFiles;
+  return db.select({ id, key, path, size }).from(keptFiles).where(eq(keptFiles.jobId, jobId));
+}
+
+/** Removes what these effects have kept. */
+export async function dropKeptFiles(db: Db, jobId: string, keys: number[]): Promise<void> {
+  await db.delete(keptFiles).where(and(eq(keptFiles.jobId, jobId), inArray(keptFiles.key, keys)));
+}
+
 /** A job that still runs keeps its files, however old they are. */
 export async function removeOldFiles(db: Db, days: number): Promise<void> {
   const before = new Date(Date.now() - days * 86_400_000);

@@ -2,6 +2,7 @@ import type { Command } from "../../core/contracts/boxes/box.ts";
 import type { PlannedGate } from "../../core/contracts/jobs/evidence.ts";
 import { strictShell } from "../../core/formats/strict-shell.ts";
 import { shellWord } from "../../core/formats/text.ts";
+import { markStart } from "../artifacts/scripts.ts";
 import { eachReport } from "./gate-report.ts";
 
 export const commandOf = (key: string, argv: string[], timeoutMs: number): Command => ({
@@ -22,9 +23,16 @@ const RESTORE_TRACKED = `(export GIT_INDEX_FILE=.git/before-gates; if [ -f $GIT_
 /** A report that is there beforehand, committed or from an earlier gate, is not this gate's. */
 export function gateCommand(
   key: string,
-  { command, timeoutMs, report }: Pick<PlannedGate, "command" | "timeoutMs" | "report">,
+  {
+    command,
+    timeoutMs,
+    report,
+    artifacts,
+  }: Pick<PlannedGate, "command" | "timeoutMs" | "report" | "artifacts">,
 ): Command {
   const before = [JOIN_STREAMS, RESTORE_TRACKED, ...(report ? [eachReport(report, 'rm -f "$file"')] : [])];
+  // It comes last, so that a file that was put back does not count as written by the gate.
+  if (artifacts) before.push(markStart(key));
   return commandOf(key, strictShell(command, before.join("; ")), timeoutMs);
 }
 

@@ -1,8 +1,10 @@
 import type { ReactNode } from "react";
 import type { JobDetail } from "../../../core/contracts/views.ts";
+import { useLive } from "../api/use-live.ts";
 import { Findings } from "../diff/findings.tsx";
 import { LogText } from "../log/log-text.tsx";
 import { Bullets, Prose, Section } from "../ui/text.tsx";
+import { hasFiles, OtherRuns, RunArtifacts } from "./artifacts.tsx";
 import { Checklist } from "./checklist.tsx";
 import { counted } from "./counted.ts";
 import type { JobRef } from "./job-ref.ts";
@@ -14,9 +16,16 @@ const verdicts = {
   none: "Review: no valid verdict",
 };
 
-/** A red gate shows the end of its output in place. */
+/** A red gate shows the end of its output in place. Each gate shows its artifacts, and earlier runs' come below. */
 export function Gates({ job: { gates, gateRemarks }, of }: { job: JobDetail; of: JobRef }): ReactNode {
-  if (gates.length === 0) return null;
+  const { data, refusal } = useLive(
+    "card.artifacts",
+    of,
+    (signal) => signal.topic === "card" && signal.project === of.project && signal.card === of.card,
+  );
+  const runs = data?.runs ?? [];
+  const others = runs.filter((run) => !gates.some(({ key }) => key === run.key));
+  if (gates.length === 0 && !others.some(hasFiles)) return null;
   return (
     <Section id="gates" title="Gates">
       <Checklist
@@ -27,17 +36,26 @@ export function Gates({ job: { gates, gateRemarks }, of }: { job: JobDetail; of:
             .filter(Boolean)
             .join(" "),
           extra: <LogButton step={key} name={name} />,
-          below: !passed && (
+          below: (
             <>
-              {failedTests.length > 0 && <Bullets items={failedTests.map((test) => `Failed: ${test}`)} />}
-              <div className="overflow-hidden rounded-md border bg-sunken">
-                <LogText key={key} log={{ ...of, key }} label={`Output of ${name}`} className="max-h-64" />
-              </div>
+              {!passed && failedTests.length > 0 && (
+                <Bullets items={failedTests.map((test) => `Failed: ${test}`)} />
+              )}
+              {!passed && (
+                <div className="overflow-hidden rounded-md border bg-sunken">
+                  <LogText key={key} log={{ ...of, key }} label={`Output of ${name}`} className="max-h-64" />
+                </div>
+              )}
+              <RunArtifacts key={key} run={runs.find((run) => run.key === key)} name={name} />
             </>
           ),
         }))}
       />
       {gateRemarks.length > 0 && <Prose className="text-muted">{gateRemarks.join("\n")}</Prose>}
+      {refusal && !data && (
+        <Prose className="text-muted">{`The artifacts could not be listed. ${refusal.message}`}</Prose>
+      )}
+      <OtherRuns runs={others.filter(hasFiles)} />
     </Section>
   );
 }

@@ -13,6 +13,7 @@ import {
 } from "../../../core/policy/gates/test-reports.ts";
 import { FEW } from "../../../core/policy/merging/change.ts";
 import { type ArtifactName, readArtifact, saveArtifact } from "../../../db/jobs/artifacts.ts";
+import { keepArtifacts } from "../../artifacts/keep.ts";
 import { NotStarted, troubleOf } from "../../boxes/command.ts";
 import { gateCommand } from "../../boxes/gate-command.ts";
 import { readReport } from "../../boxes/gate-report.ts";
@@ -108,6 +109,10 @@ export const gate: Handler<"gate"> = {
       const list = JSON.stringify(cases.map(({ name, status }) => ({ name, status })));
       await saveArtifact(context.db, context.job.id, listName(commit, gate), Buffer.from(list));
     }
+
+    if (ran.ending.end !== "setup_failed")
+      await keepArtifacts(context, effect, { spec: at.spec, passed: verdict.status === "passed" }, watch);
+    if (watch.ending.aborted) return null;
 
     if (proves && (verdict.status === "passed" || !gate.blocking))
       await completeProof(context, learns ? box : null, proves);

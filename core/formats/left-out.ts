@@ -1,0 +1,5 @@
+import type { LeftOut } from "../contracts/artifacts.ts";
+
+/** `Links are not followed: a, b, and 3 more` */
+export const leftOutLine = ({ why, count, paths }: LeftOut): string =>
+  `${why}: ${paths.join(", ")}${count > paths.length ? `, and ${(count - paths.length).toLocaleString("en")} more` : ""}`;
