@@ -22,7 +22,7 @@ const TAG_PATIENCE_MS = 15 * 60_000;
 /** An outage is worth telling people of after this many tries, or once it has lasted this long. */
 const QUIET = { tries: 3, ms: 60_000 };
 
-const reportKey = ({ tag }: Publication): string => `forge release ${tag}`;
+const reportKey = ({ tag, commit }: Publication): string => `forge release ${tag} ${commit}`;
 
 /** False if the tag is not there. A forge would make it, and so release a commit that somebody has taken back. */
 async function publishTag(
@@ -50,8 +50,8 @@ async function report(services: ProjectServices, publication: Publication, error
     key: reportKey(publication),
     title: `The notes of ${tag} are not published yet`,
     message: [
-      `${tag} is released, but the forge has no page for it. ${redact(why, await knownSecrets(services))}`,
-      `The factory tries again every few minutes. To end that, create the release on the forge yourself, or run: beeverforge project set ${project} --publish-releases off`,
+      redact(why, await knownSecrets(services)),
+      `That holds up neither the tag nor its deployment. The factory tries again every few minutes. To end that, create the release on the forge yourself, or run: beeverforge project set ${project} --publish-releases off`,
     ].join("\n"),
     path: releasesPath(project),
   });

@@ -79,7 +79,7 @@ export function issueBoardConformance(setUp) {
   });
 }
 
-/** `repo` is a person's working copy. `send(branch)` gets a branch to the forge, and `receive()` gets main from it. */
+/** `repo` is a person's working copy. `send(ref)` gets a branch or tag to the forge, and `receive()` gets main from it. */
 export function forgeConformance(setUp) {
   async function withPullRequest() {
     const { forge, mirror, repo, send, receive } = await setUp();
@@ -145,6 +145,27 @@ export function forgeConformance(setUp) {
     send(branch);
     expect(await merge()).toBe("moved");
     expect((await read()).state).toBe("open");
+  });
+
+  test("a tag's release is published once, and the tag stays as it is", async ({ skip }) => {
+    const { forge, mirror, repo, send } = await setUp();
+    if (!forge.publishRelease) skip("This forge publishes no releases.");
+    const commit = repo.tip();
+    const tags = ["shop/v1.0.0+7", "v1.1.0-rc.1"];
+    for (const tag of tags) {
+      repo.git("tag", "--annotate", "--message", "A release", tag);
+      send(tag);
+    }
+    repo.commit({ later: "" });
+    send("main");
+    const publish = (tag, body) =>
+      forge.publishRelease({ tag, commit, body, prerelease: tag.includes("rc"), latest: true });
+    const first = await eventually(() => publish(tags[0], "Ünïcödé"));
+    expect(first.url).toMatch(/^https?:/);
+    expect(await publish(tags[0], "Other words")).toEqual(first);
+    expect(await eventually(() => publish(tags[1], "Next"))).not.toEqual(first);
+    await mirror.fetch(await forge.remote());
+    expect(await mirror.tags()).toEqual(tags.map((tag) => ({ tag, commit })));
   });
 
   test("a reported deployment is listed for its own environment", async () => {

@@ -61,7 +61,14 @@ function entryOf({ reverts, has, cardAt }: Shipped, changes: ShippedChange[]): R
   return [{ card: last.card, title: last.title, remark: remark || null, summary }];
 }
 
-const fits = (notes: ReleaseNotes): boolean => byteLength(notesText(notes)) <= NOTES_BYTES;
+function fits(notes: ReleaseNotes): boolean {
+  // Counting spares writing out notes that are far too long.
+  const least = notes.cards.reduce(
+    (sum, { title, summary }) => sum + title.length + (summary?.length ?? 0),
+    0,
+  );
+  return least <= NOTES_BYTES && byteLength(notesText(notes)) <= NOTES_BYTES;
+}
 
 /** Shortens the summaries, then leaves them out, and only then drops the earliest cards. */
 function fitted(whole: ReleaseNotes): ReleaseNotes {

@@ -113,6 +113,9 @@ export async function giteaRepository({ api, url, dir, tokens }, name, files = {
         allow_rebase_explicit: false,
         allow_fast_forward_only_merge: false,
       }),
+    createRelease: (fields, who) => call("POST", "/releases", fields, who),
+    releases: () => call("GET", "/releases"),
+    latestRelease: async () => (await call("GET", "/releases/latest")).tag_name,
     status: (commit, context, state, { url: target_url } = {}) =>
       call("POST", `/statuses/${commit}`, { context, state, target_url }),
   };

@@ -6,6 +6,7 @@ import { createBare } from "./git.ts";
 import { addComment, addLabel, editIssue, issueOf, openIssue, removeLabel, touch } from "./issues.ts";
 import { MERGE_SETTINGS, mergePull, runQueue } from "./merging.ts";
 import { addReview, noticePushes, pullOf, pullsOf } from "./pulls.ts";
+import { createRelease } from "./release-routes.ts";
 
 /** These skip GitHub's rights, since a reader can still cause a label: by an issue template, or with triage. */
 const issueActs = (repo) => ({
@@ -83,6 +84,12 @@ const settingActs = (repo) => ({
   },
 });
 
+const releaseActs = (repo) => ({
+  createRelease: (fields, who = "owner") => createRelease(repo, fields, who),
+  releases: () => structuredClone(repo.releases),
+  latestRelease: () => repo.latestRelease,
+});
+
 function add(records, fields) {
   records.push(record(fields));
   return records.at(-1);
@@ -131,10 +138,16 @@ export function hostRepository(site, document, files) {
   const repo = {
     ...{ slug, document, bare, web: `${site.url}/${slug}`, api: `${site.url}/api/v3/repos/${slug}` },
     ...{ branches: bare.branches(), settings: {}, rules: [], issues: [], labels: [] },
-    ...{ statuses: [], checkRuns: [], workflows: [], workflowRuns: [], deployments: [] },
+    ...{ statuses: [], checkRuns: [], workflows: [], workflowRuns: [], deployments: [], releases: [] },
   };
   site.repositories.push(repo);
-  const acts = { ...issueActs(repo), ...pullActs(repo), ...settingActs(repo), ...ciActs(repo) };
+  const acts = {
+    ...issueActs(repo),
+    ...pullActs(repo),
+    ...settingActs(repo),
+    ...ciActs(repo),
+    ...releaseActs(repo),
+  };
   acts.allowMerges(Object.keys(MERGE_SETTINGS));
   const handle = { slug, clone };
   for (const [name, act] of Object.entries(acts)) {

@@ -6,11 +6,19 @@ import { issueOf } from "./issues.ts";
 import { canWrite } from "./people.ts";
 import { pullRoutes } from "./pull-routes.ts";
 import { noticePushes, pullOf } from "./pulls.ts";
+import { releaseRoutes } from "./release-routes.ts";
 import { repositoryRoutes } from "./repository-routes.ts";
 import { appRoutes, demand, visibleRepository } from "./tokens.ts";
 
 /** By the description's operation ids. */
-export const ROUTES = { ...repositoryRoutes, ...issueRoutes, ...pullRoutes, ...ciRoutes, ...appRoutes };
+export const ROUTES = {
+  ...repositoryRoutes,
+  ...issueRoutes,
+  ...pullRoutes,
+  ...ciRoutes,
+  ...releaseRoutes,
+  ...appRoutes,
+};
 
 function paginate(items, url, query, headers) {
   const [size, page] = [Math.min(query.per_page ?? 30, 100), Number(query.page ?? 1)];
