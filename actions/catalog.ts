@@ -34,6 +34,7 @@ import { networkActions } from "./projects/network.ts";
 import { onboardingActions } from "./projects/onboarding.ts";
 import { projectActions } from "./projects/projects.ts";
 import { redraftActions } from "./projects/redraft.ts";
+import { receiptActions } from "./receipts.ts";
 import { releaseActions } from "./releases/releases.ts";
 import { requireRole, requireScope } from "./rights.ts";
 
@@ -57,6 +58,7 @@ export const catalog = {
   ...boardActions,
   ...pickupActions,
   ...releaseActions,
+  ...receiptActions,
   ...insightActions,
   ...jobRecordActions,
   ...answerActions,

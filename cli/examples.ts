@@ -89,6 +89,13 @@ beeverforge confirm ID    # ask and card show print it
 beeverforge releases shop
 beeverforge release rollback shop
 beeverforge release rollback shop --to v1.4.2 --note "Checkout is down" --yes
+beeverforge receipt shop 7
+beeverforge receipt shop 7 --job ID    # card show lists its jobs
+beeverforge receipt shop --release v1.4.2
+beeverforge receipt-key
+beeverforge receipt-key --all    # for receipts from before a new key
+beeverforge receipt-key --new
+beeverforge verify receipt.json --key key.pem --repo ~/code/shop
 beeverforge insights --days 7 --project shop
 beeverforge spending today
 beeverforge spending cap 50

@@ -10,19 +10,19 @@ import { inert } from "../core/formats/text.ts";
 const READ_BYTES = 2 * limits.ticketBytes + 2;
 
 /** A file's text, however it was saved. `-` is standard input. */
-export async function readText(file: string, limit = "1 MB"): Promise<string> {
+export async function readText(file: string, limit = "1 MB", mostBytes = READ_BYTES): Promise<string> {
   const chunks: Buffer[] = [];
   let size = 0;
   try {
     for await (const chunk of file === "-" ? process.stdin : createReadStream(file)) {
       size += chunk.length;
-      if (size > READ_BYTES) break;
+      if (size > mostBytes) break;
       chunks.push(chunk);
     }
   } catch (error) {
     throw new Refusal("not_found", `${file} cannot be read: ${explain(error)}`, "Check the path.");
   }
-  if (size > READ_BYTES)
+  if (size > mostBytes)
     throw new Refusal("too_large", `${file} is over the limit of ${limit}.`, "Shorten it.");
   const { decodeText } = await import("../core/formats/decoding.ts");
   return decodeText(Buffer.concat(chunks));

@@ -12,6 +12,7 @@ import { addOperating } from "./commands/operating.ts";
 import { addPickup } from "./commands/pickup.ts";
 import { addPreview } from "./commands/preview.ts";
 import { addProjects } from "./commands/projects.ts";
+import { addReceipts } from "./commands/receipts.ts";
 import { addRecords } from "./commands/records.ts";
 import { addReports } from "./commands/reports.ts";
 import { addSpending } from "./commands/spending.ts";
@@ -64,6 +65,7 @@ export function createProgram(): Command {
   addTechLead(program);
   program.commandsGroup("Results and cost:");
   addReports(program);
+  addReceipts(program);
   addSpending(program);
   program.commandsGroup("Access:");
   addAccess(program);

@@ -15,6 +15,7 @@ import { poll } from "../functions/poller.ts";
 import { failPreview, keepRunning } from "../functions/previews/keep-running.ts";
 import { rollBack } from "../functions/production/rollback.ts";
 import { lookAtProduction, productionRetryMs, watchProductionHealth } from "../functions/production/watch.ts";
+import { issueReceipt, issueUnasked } from "../functions/receipts/issue.ts";
 import type { WorkerServices } from "../functions/services.ts";
 import { forProject } from "../functions/services.ts";
 import { checkProject } from "../functions/tasks/check-project.ts";
@@ -73,6 +74,7 @@ export function workTable(
     survey: task(services, async ({ project }) => ({
       survey: await survey(await forProject(services, project)),
     })),
+    receipt: task(services, (input) => issueReceipt(services, input).then(() => ({ issued: true }))),
     reap: task(services, () => reap(services).then(() => ({ reaped: true }))),
 
     diagnosis: exchange("Tech-lead's diagnosis", 1),
@@ -112,6 +114,12 @@ export function workTable(
       run: ({ key }) => attend(db, key).then((at) => (at ? { againAt: at } : undefined)),
       backOffMs,
       limit: 1,
+    },
+    issue_receipt: {
+      run: ({ input }) => issueUnasked(services, input),
+      backOffMs: doubling(60 * MINUTE),
+      limit: 1,
+      outlastsShutdown: true,
     },
     limits: { run: () => liftLimits(services), backOffMs },
     event: {

@@ -52,6 +52,7 @@ export const titles: Record<string, string> = {
   "project.remove": "Remove a project",
   "project.restrict": "Restrict a project's network",
   "project.set": "Change a project's settings",
+  "receipt-key.new": "Make a new key for receipts",
   "release.rollback": "Roll production back",
   request: "Send a request",
   "sign-in": "Sign in",

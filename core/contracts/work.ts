@@ -1,4 +1,5 @@
 import type { RecipientCall } from "../ports/channel.ts";
+import type { Occasion } from "../receipts/occasion.ts";
 import type { EventName } from "./events.ts";
 import type { Check } from "./projects/check.ts";
 import type { BoxSettings } from "./projects/offer.ts";
@@ -21,10 +22,20 @@ export interface TaskInputs {
   survey: { project: string };
   /** Carries out a stored rollback. */
   rollback: { project: string; id: number };
+  /** Stores a receipt, or brings it up to date. */
+  receipt: { project: string; occasion: Occasion };
   /** Removes now what is kept for repositories that no project has. */
   reap: Record<string, never>;
 }
-export const taskKinds = ["check_project", "doctor", "manifest", "survey", "rollback", "reap"] as const;
+export const taskKinds = [
+  "check_project",
+  "doctor",
+  "manifest",
+  "survey",
+  "rollback",
+  "receipt",
+  "reap",
+] as const;
 export type TaskKind = (typeof taskKinds)[number];
 
 export interface TaskResults {
@@ -33,6 +44,7 @@ export interface TaskResults {
   manifest: { manifest: ManifestState };
   survey: { survey: Survey };
   rollback: { rollback: RollbackResult };
+  receipt: { issued: true };
   reap: { reaped: true };
 }
 
@@ -88,6 +100,8 @@ export interface WorkShapes extends Tasks {
   redraft: { input: { exchange: string }; result: TaskProgress };
   /** Keeps a preview's box on its job's latest commit, until the preview stops. By job. */
   preview: object;
+  /** Does what the task `receipt` does, when a merge or a release has news and nobody has asked yet. */
+  issue_receipt: { input: TaskInputs["receipt"] };
   /** Tells requesters that their wishes are delivered. By project, like the next three. */
   wishes: object;
   poll: { result: PollState };

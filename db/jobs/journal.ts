@@ -126,7 +126,7 @@ export async function append(tx: Db, before: Job, happening: Happening): Promise
   if (delivers) await noteJobDelivery(tx, job);
   if (delivers || (fact.type === "finished" && fact.kind === "pass"))
     await announce(tx, { topic: "insights" });
-  await addWorkAfter(tx, before, job);
+  await addWorkAfter(tx, before, fact, job);
   const only = concernsOf(before, job, swapped.parked || swapped.runId === null);
   await announce(tx, { topic: "card", project: job.project, card: job.card, only });
   return job;

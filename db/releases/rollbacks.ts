@@ -3,6 +3,7 @@ import type { RollbackResult } from "../../core/contracts/releases/production.ts
 import { announce } from "../changes.ts";
 import type { Db } from "../connect.ts";
 import { spendSeal } from "../jobs/answers.ts";
+import { requestReceipt } from "../receipts/receipts.ts";
 import { asStored } from "../storable.ts";
 import { addTask } from "../work/tasks.ts";
 import { rollbacks } from "./tables.ts";
@@ -44,8 +45,11 @@ export async function finishRollback(
   { id, project }: StoredRollback,
   result: RollbackResult,
 ): Promise<void> {
-  await db.update(rollbacks).set(asStored({ result })).where(eq(rollbacks.id, id));
-  await announce(db, { topic: "production", project });
+  await db.transaction(async (tx) => {
+    await tx.update(rollbacks).set(asStored({ result })).where(eq(rollbacks.id, id));
+    if ("tag" in result) await requestReceipt(tx, project, { rollback: id });
+    await announce(tx, { topic: "production", project });
+  });
 }
 
 export const latestRollbacks = (db: Db, project: string, limit: number): Promise<StoredRollback[]> =>

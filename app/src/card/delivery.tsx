@@ -4,13 +4,14 @@ import type { Delivery as CardDelivery } from "../../../core/contracts/releases/
 import type { CardDetail } from "../../../core/contracts/views.ts";
 import { inert } from "../../../core/formats/text.ts";
 import { DeliveryBadge } from "../releases/delivery-badge.tsx";
+import { ReceiptButton } from "../releases/receipt-button.tsx";
 import { OutsideLink, TextLink } from "../ui/link.tsx";
 import { cardPath } from "../ui/routes.ts";
 import { Section } from "../ui/text.tsx";
 
 function Row({ term, children }: { term: string; children: ReactNode }): ReactNode {
   return (
-    <div className="flex gap-3">
+    <div className="flex items-baseline gap-3">
       <dt className="w-24 shrink-0 text-muted">{term}</dt>
       <dd className="min-w-0">{children}</dd>
     </div>
@@ -38,16 +39,19 @@ function Revert({
 }
 
 /** How far the change has come, and where it is now. */
-export function Delivery({ card: { project, job, delivery } }: { card: CardDetail }): ReactNode {
-  if (!job?.pullRequest) return null;
+export function Delivery({ card: { project, id, job, delivery } }: { card: CardDetail }): ReactNode {
+  if (!job?.pullRequest && !job?.merged) return null;
   const { pullRequest, merged, baseBranch, environments, release } = job;
+  const tag = (release ?? delivery?.release)?.tag;
   return (
     <Section id="delivery" title="Delivery">
       <dl className="box space-y-2 px-4 py-3">
-        <Row term="Pull request">
-          <OutsideLink url={pullRequest.url}>#{pullRequest.number}</OutsideLink>,{" "}
-          {merged ? `merged into ${baseBranch}` : "not merged"}
-        </Row>
+        {pullRequest && (
+          <Row term="Pull request">
+            <OutsideLink url={pullRequest.url}>#{pullRequest.number}</OutsideLink>,{" "}
+            {merged ? `merged into ${baseBranch}` : "not merged"}
+          </Row>
+        )}
         {environments.map(({ name, confirmed, url }) => (
           <Row key={name} term={confirmed ? "Reached" : "Healthy"}>
             <OutsideLink url={url}>{inert(name)}</OutsideLink>
@@ -65,6 +69,20 @@ export function Delivery({ card: { project, job, delivery } }: { card: CardDetai
           </Row>
         )}
         {delivery?.revert && <Revert project={project} revert={delivery.revert} />}
+        {merged && (
+          <Row term="Receipts">
+            <div className="flex flex-wrap gap-2">
+              <ReceiptButton project={project} of={{ card: id, job: job.id }}>
+                Merge
+              </ReceiptButton>
+              {tag && (
+                <ReceiptButton project={project} of={{ release: tag }}>
+                  {inert(tag)}
+                </ReceiptButton>
+              )}
+            </div>
+          </Row>
+        )}
       </dl>
     </Section>
   );

@@ -15,6 +15,7 @@ import { Section } from "../ui/text.tsx";
 import { Approvals } from "./approvals.tsx";
 import { Environments } from "./environments.tsx";
 import { ProductionAlerts } from "./production-alerts.tsx";
+import { Receipts } from "./receipts.tsx";
 import { useRollback } from "./rollback.tsx";
 import { Shipment } from "./shipment.tsx";
 
@@ -27,13 +28,9 @@ function Releases({ project }: { project: string }): ReactNode {
   const changesProduction = (signal: Signal): boolean =>
     signal.topic === "production" && signal.project === project;
   const survey = useLive("environments", { project }, changesProduction);
-  const live = useSteady(
-    useLive(
-      "releases",
-      { project, limit },
-      (signal) => changesProduction(signal) || changesCards(project)(signal),
-    ),
-  );
+  const changesReleases = (signal: Signal): boolean =>
+    changesProduction(signal) || changesCards(project)(signal);
+  const live = useSteady(useLive("releases", { project, limit }, changesReleases));
   const [dialog, rollBack] = useRollback();
   const inbox = useInstallation().inbox.data?.waits ?? [];
   if (!live.data) return <Pending live={live} />;
@@ -68,6 +65,7 @@ function Releases({ project }: { project: string }): ReactNode {
           ))}
         </ul>
       </Section>
+      <Receipts project={project} matters={changesReleases} />
       <Section title="Release decisions">
         <Approvals
           project={project}

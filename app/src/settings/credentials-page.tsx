@@ -12,6 +12,7 @@ import { Remedy } from "../ui/remedy.tsx";
 import { Empty, Pending, Refused } from "../ui/states.tsx";
 import { Ago } from "../ui/time.tsx";
 import { CredentialForm } from "./credential-form.tsx";
+import { ReceiptKey } from "./receipt-key.tsx";
 
 /** A dialog keeps the credential as it was listed when the dialog opened, whatever the list shows by now. */
 type Listed = { name: string; updatedAt: string };
@@ -71,6 +72,9 @@ export function CredentialsPage(): ReactNode {
         <Plus size={14} />
         Add a credential
       </Button>
+      <div className="pt-5">
+        <ReceiptKey />
+      </div>
       {editing && (
         <CredentialForm
           replaced={editing === "new" ? undefined : editing}

@@ -1,0 +1,78 @@
+import type { JournalEntry } from "../contracts/jobs/fact.ts";
+import type { Finding } from "../contracts/jobs/verdicts.ts";
+import type { GateRecord, MergeRecord, ReviewRecord } from "../contracts/receipts.ts";
+import { gatesFor } from "../policy/gates/floor.ts";
+import { before, pinIn, type Step, stepsOf } from "./journal.ts";
+
+/** A gate that a stop or a takeover ended has found nothing. */
+const wasCutShort = (journal: JournalEntry[], { key, seq }: Step<"gate">): boolean =>
+  journal.some((it) => it.seq > key && it.seq < seq && ["taken", "stopped"].includes(it.fact.type));
+
+/** Every gate that was due on the last commit that these facts inspect. No gate's fact names its commit, but none runs before that. */
+export function gatesIn(journal: JournalEntry[], afterMerge: boolean): GateRecord[] {
+  const inspection = stepsOf(journal, "inspect").at(-1);
+  if (!inspection) return [];
+  const { commit, components } = inspection.result;
+  const steps = stepsOf(journal, "gate").filter((it) => it.seq > inspection.seq && !wasCutShort(journal, it));
+  const { manifest } = pinIn(before(journal, inspection.seq)).pin;
+  return gatesFor(manifest, components).map(({ name, blocking }) => {
+    let result: GateRecord["result"] = "not_run";
+    const seen = new Set<boolean>();
+    for (const step of steps) {
+      const again = step.name === `gate again: ${name}`;
+      if (!("status" in step.result) || !(again || step.name === `gate: ${name}`)) continue;
+      const found = step.result.end === "ran" ? step.result.status : "setup_failed";
+      if (step.result.end === "ran") seen.add(found === "passed");
+      // A second try only asks whether a red gate is flaky. It takes no pass back.
+      if (!again || result !== "passed") result = found;
+    }
+    return { name, commit, blocking, result, flaky: seen.size > 1, afterMerge };
+  });
+}
+
+/** The last review that ran to its end, with the commit that it read. One of an earlier ticket does not count. */
+export function reviewIn(journal: JournalEntry[]): ReviewRecord | null {
+  const step = stepsOf(journal, "pass").findLast(
+    ({ name, result }) => name === "review" && ["finished", "unfinished"].includes(result.end),
+  );
+  if (!step) return null;
+  const earlier = before(journal, step.key);
+  const commit = stepsOf(earlier, "inspect").at(-1)?.result.commit;
+  if (!commit || pinIn(earlier).ticketHash !== pinIn(journal).ticketHash) return null;
+  const {
+    verdict = null,
+    criteria = [],
+    findings = [],
+  } = (step.result.end === "finished" && step.result.review) || {};
+  const passed = criteria.filter((it) => it.passed).length;
+  const count = (severity: Finding["severity"]): number =>
+    findings.filter((it) => it.severity === severity).length;
+  return {
+    commit,
+    verdict,
+    criteria: { passed, failed: criteria.length - passed },
+    findings: { blocker: count("blocker"), major: count("major"), minor: count("minor") },
+  };
+}
+
+/** The forge as the job last read it. `waiver` is whoever said to merge despite its checks. */
+export function forgeIn(
+  journal: JournalEntry[],
+  waiver: string | null,
+): Pick<MergeRecord, "checks" | "approvedOnForge"> {
+  const forge = stepsOf(journal, "sync")
+    .flatMap(({ result }) => (result.end === "synced" ? result.forge : []))
+    .at(-1);
+  if (!forge) return { checks: null, approvedOnForge: [] };
+  const { state, reported, red = [], running = [], missing = [] } = forge.checks;
+  return {
+    approvedOnForge: forge.approvedBy ?? [],
+    checks: {
+      commit: forge.head,
+      state,
+      reported: reported?.length ?? null,
+      unmet: [...red.map(({ name }) => name), ...running, ...missing],
+      waivedBy: state === "passed" ? null : waiver,
+    },
+  };
+}

@@ -1,0 +1,67 @@
+import { Ancestry } from "../../adapters/git/ancestry.ts";
+import { short } from "../../core/contracts/card.ts";
+import type { Landed, ManifestHash } from "../../core/contracts/receipts.ts";
+import { Refusal } from "../../core/contracts/refusal.ts";
+import { authorship, namedIn } from "../../core/receipts/authorship.ts";
+import { before, pinIn, stepsOf } from "../../core/receipts/journal.ts";
+import { creationOf, factsOfChange, type MergedJob } from "../../core/receipts/merge.ts";
+import { fetchRepository } from "../base-branch.ts";
+import type { ProjectServices } from "../services.ts";
+
+/** The project's mirror, once it has these commits. */
+export async function ancestryWith(services: ProjectServices, commits: string[]): Promise<Ancestry> {
+  const missing = async (): Promise<string | undefined> => {
+    const known = await services.mirror.resolve(commits);
+    return commits.find((commit) => !known.has(commit));
+  };
+  if (await missing()) await fetchRepository(services);
+  const lost = await missing();
+  if (!lost) return new Ancestry(services.mirror.dir);
+  throw new Refusal(
+    "not_found",
+    `The repository no longer has commit ${short(lost)}, so no receipt can be issued for it.`,
+    "Push that commit again, and ask once more.",
+  );
+}
+
+/** Reads from git what a job's merge brought, and under which manifest it was gated. */
+export async function readLanded(repository: Ancestry, job: MergedJob): Promise<Landed> {
+  const { landing, history, seq } = job.merge;
+  const earlier = before(job.journal, seq);
+  const pinned = pinIn(earlier).base;
+  const inspected = stepsOf(earlier, "inspect").at(-1)?.result;
+  const named = namedIn(factsOfChange(job));
+  const syncs = stepsOf(earlier, "sync").flatMap(({ result }) => (result.end === "synced" ? result : []));
+  const bases = [pinned, ...syncs.map(({ base }) => base), ...(inspected ? [inspected.base] : [])];
+  const heads = [inspected?.commit, syncs.at(-1)?.forge.head].filter((it) => it !== undefined);
+  const known = await repository.known([...bases, ...heads]);
+  const { tree, parents } = await repository.describe(landing.commit);
+
+  // The second parent of a merge commit is the branch as it landed, also with what a person pushed at the last moment.
+  const [onto, merged] = parents;
+  const isMergeCommit = onto && merged && !heads.includes(landing.commit);
+  const had = [...bases.filter((base) => known.has(base)), ...(isMergeCommit ? [onto] : [])];
+  const without = had.length > 0 ? [...new Set(had)] : parents;
+  const landed = await repository.log(without, [landing.commit]);
+  const isJobs = landed.some(({ id }) => named.made.has(id));
+  const tips = [...heads.filter((head) => known.has(head)), ...(isMergeCommit && isJobs ? [merged] : [])];
+  const branch = await repository.log(without, tips);
+
+  async function gatedTree(commit: string): Promise<string | null> {
+    if (known.has(commit)) return (await repository.describe(commit)).tree;
+    return landing.sameTree && history?.atMerge?.commit === commit ? tree : null;
+  }
+  const manifestAt = async (commit: string): Promise<ManifestHash | null> =>
+    known.has(commit) ? { commit, sha256: await repository.manifestHash(commit) } : null;
+
+  return {
+    tree,
+    parents,
+    gated: inspected
+      ? { commit: inspected.commit, base: inspected.base, tree: await gatedTree(inspected.commit) }
+      : null,
+    ...authorship({ card: creationOf(job).card, named, landed, branch, sameTree: landing.sameTree }),
+    manifest: await manifestAt(inspected?.base ?? pinned),
+    pinnedManifest: await manifestAt(pinned),
+  };
+}
