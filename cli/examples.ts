@@ -57,6 +57,8 @@ beeverforge card show shop 7
 beeverforge card wait shop 7 --timeout 600
 beeverforge card diff shop 7
 beeverforge card work shop 7 --output caps.bundle
+beeverforge card artifacts shop 7
+beeverforge card artifacts shop 7 --output artifacts    # save them
 beeverforge card check ticket.md
 beeverforge card prompt shop 7
 beeverforge card prompt shop 7 review

@@ -13,6 +13,7 @@ import { answerExchange, failExchange } from "../functions/passes/exchange.ts";
 import { liftLimits } from "../functions/passes/limits.ts";
 import { poll } from "../functions/poller.ts";
 import { failPreview, keepRunning } from "../functions/previews/keep-running.ts";
+import { publishRelease } from "../functions/production/publishing.ts";
 import { rollBack } from "../functions/production/rollback.ts";
 import { lookAtProduction, productionRetryMs, watchProductionHealth } from "../functions/production/watch.ts";
 import { issueReceipt, issueUnasked } from "../functions/receipts/issue.ts";
@@ -137,6 +138,11 @@ export function workTable(
       backOffMs: () => productionRetryMs(services),
     },
     health: { run: (work) => watchProductionHealth(services, work), backOffMs: () => pollMs },
+    forge_release: {
+      run: (work) => publishRelease(services, work),
+      backOffMs: doubling(5 * MINUTE),
+      limit: 1,
+    },
     wishes: {
       run: async ({ key }) => ((await announceDeliveries(db, publicUrl, key)) ? again(MINUTE) : undefined),
       backOffMs,

@@ -8,6 +8,7 @@ import type { Project } from "./projects/project.ts";
 import type { Proof } from "./projects/redraft.ts";
 import type { RefusalCode } from "./refusal.ts";
 import type { Survey } from "./releases/environments.ts";
+import type { Publication } from "./releases/notes.ts";
 import type { RollbackResult } from "./releases/production.ts";
 
 /** A task is work that an action waits for, and leaves to the worker since it needs a repository or a box. */
@@ -100,6 +101,8 @@ export interface WorkShapes extends Tasks {
   redraft: { input: { exchange: string }; result: TaskProgress };
   /** Keeps a preview's box on its job's latest commit, until the preview stops. By job. */
   preview: object;
+  /** Publishes a tag's notes as the forge's release. By project, tag and commit. */
+  forge_release: { input: Publication };
   /** Does what the task `receipt` does, when a merge or a release has news and nobody has asked yet. */
   issue_receipt: { input: TaskInputs["receipt"] };
   /** Tells requesters that their wishes are delivered. By project, like the next three. */
