@@ -101,7 +101,7 @@ const mergeSchema = z.object({
   mergedBy: z.enum(["factory", "merge_queue", "person"]),
   approvedBy: z.string().nullable(),
   approvedOnForge: z.array(z.string()),
-  /** The conditions of an automatic merge that did not hold. Null if it was merged before they were judged. */
+  /** The conditions of an automatic merge that did not hold. Null for a merge by hand. */
   unmetConditions: z.array(z.string()).nullable(),
   changedByPerson: z.boolean(),
   git: landedSchema,

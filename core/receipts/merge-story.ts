@@ -19,7 +19,7 @@ function agentLines(passes: PassRecord[]): string[] {
   const roles = new Map<string, string[]>();
   for (const { agent, models, metered, role } of passes) {
     const model = models.length > 0 ? models.join(" and ") : "a model that is not known";
-    const who = `The agent ${agent ?? "(not recorded)"}, with ${model}${metered ? "" : " and unmetered"},`;
+    const who = `The agent ${agent ?? "(not recorded)"}, with ${model}${metered ? "" : " (not metered)"},`;
     roles.set(who, [...(roles.get(who) ?? []), role]);
   }
   return [...roles].map(

@@ -53,7 +53,10 @@ export function mergeRecord(job: MergedJob, git: Landed, clean: (name: string) =
   const pulls = stepsOf(earlier, "publish").flatMap(({ result }) =>
     "number" in result ? result.number : [],
   );
-  const unmet = conditions?.filter(({ hold }) => hold !== null).map(({ name }) => name);
+  const by = mergedBy(job);
+  // A merge by hand may come while the evidence is being read again, so the conditions say nothing of it.
+  const judged = by === "person" ? undefined : conditions;
+  const unmet = judged?.filter(({ hold }) => hold !== null).map(({ name }) => name);
   return {
     card,
     job: job.id,
@@ -64,7 +67,7 @@ export function mergeRecord(job: MergedJob, git: Landed, clean: (name: string) =
     sideBranch: pin.onSideBranch ?? false,
     pullRequest: pulls.at(-1) ?? null,
     at: isoTime(merge.fact.at),
-    mergedBy: mergedBy(job),
+    mergedBy: by,
     approvedBy,
     approvedOnForge,
     unmetConditions: unmet ? [...new Set(unmet)] : null,
