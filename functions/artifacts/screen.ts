@@ -57,14 +57,15 @@ export class SecretScreen {
   /** Text is redacted as a log is. Any other file is kept as it is, or not at all. */
   async clean(name: string, data: Buffer): Promise<Buffer | Finding> {
     const isText = isUtf8(data) && !data.includes(0);
-    const cleaned = isText
-      ? Buffer.from(redact(data.toString(), (await this.#holdsSecret(data)) ? this.secrets : []))
-      : data;
-    const finding = this.#forms.length > 0 ? await this.#search(cleaned, 0, name) : null;
+    const isTainted = await this.#holdsSecret(data);
+    const cleaned = isText ? Buffer.from(redact(data.toString(), isTainted ? this.secrets : [])) : data;
+    if (isTainted && (await this.#holdsSecret(cleaned))) return "secret";
+    const finding = this.#forms.length > 0 ? await this.#searchPacked(cleaned, 0, name) : null;
     return finding === "secret" || (finding && this.isStrict) ? finding : cleaned;
   }
 
   async #holdsSecret(data: Buffer): Promise<boolean> {
+    if (this.#forms.length === 0) return false;
     const holds = (text: string): boolean =>
       this.#beginning.test(text) && this.#forms.some((form) => text.includes(form));
     for (let at = 0; at < data.length; at += WINDOW_BYTES) {
@@ -75,15 +76,15 @@ export class SecretScreen {
     return false;
   }
 
-  async #search(data: Buffer, depth: number, name?: string): Promise<Finding | null> {
-    if (await this.#holdsSecret(data)) return "secret";
+  async #searchPacked(data: Buffer, depth: number, name?: string): Promise<Finding | null> {
     let finding: Finding | null = null;
     for (const packed of packedIn(data, name)) {
       if (depth === DEEPEST_ARCHIVE || this.#allowance <= 0) return "unsearchable";
       const most = Math.min(limits.archiveMemberBytes, this.#allowance);
-      const member = packed && (await unpack(packed, most));
-      this.#allowance -= TRY_BYTES + (packed ? (member?.length ?? most) : 0);
-      const inner: Finding | null = member ? await this.#search(member, depth + 1) : "unsearchable";
+      const { content, cost } = packed ? await unpack(packed, most) : { content: null, cost: 0 };
+      this.#allowance -= TRY_BYTES + cost;
+      if (content && (await this.#holdsSecret(content))) return "secret";
+      const inner: Finding | null = content ? await this.#searchPacked(content, depth + 1) : "unsearchable";
       if (inner === "secret" || (inner && this.isStrict)) return inner;
       finding ??= inner;
     }

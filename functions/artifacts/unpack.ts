@@ -1,11 +1,18 @@
 import type { Transform } from "node:stream";
-import { constants, createBrotliDecompress, createGunzip, createInflate, createInflateRaw } from "node:zlib";
+import {
+  constants,
+  createBrotliDecompress,
+  createGunzip,
+  createInflate,
+  createInflateRaw,
+  type Zlib,
+} from "node:zlib";
 
 // Finds compressed data by its signature, wherever it lies in a file. That covers archives inside tar files and HTML,
 // and those that a time limit cut off before their index was written, which a library for one format would refuse.
 
 /** Compressed data, with what unpacks it. Null stands for data that nothing here can unpack. */
-export type Packed = { data: Buffer; unpacker(): Transform } | null;
+export type Packed = { data: Buffer; unpacker(): Transform & Zlib } | null;
 
 const lenient = { finishFlush: constants.Z_SYNC_FLUSH };
 
@@ -17,9 +24,16 @@ const TAR_BLOCK = 512;
 
 const zipMethods = { stored: 0, deflated: 8, others: [9, 12, 14, 93, 95, 98, 99] };
 
+/** No real file has a signature more often, and looking at millions would hold up the worker. */
+const MOST_PLACES = 100_000;
+class TooManyPlaces extends Error {}
+
 function* placesOf(data: Buffer, signature: string | Buffer): Generator<number> {
-  for (let at = data.indexOf(signature, 0, "latin1"); at >= 0; at = data.indexOf(signature, at + 1, "latin1"))
+  const bytes = typeof signature === "string" ? Buffer.from(signature, "latin1") : signature;
+  for (let at = data.indexOf(bytes), count = 1; at >= 0; at = data.indexOf(bytes, at + 1), count++) {
+    if (count > MOST_PLACES) throw new TooManyPlaces();
     yield at;
+  }
 }
 
 function* zipMembers(data: Buffer): Generator<Packed> {
@@ -72,25 +86,43 @@ const isFormat = (data: Buffer, at: number): boolean =>
 /** All that is compressed in a file. Brotli has no signature, so it is known by the file's name. */
 export function* packedIn(data: Buffer, name = ""): Generator<Packed> {
   if (/\.br$/i.test(name)) yield { data, unpacker: () => createBrotliDecompress() };
-  yield* packedBytes(data);
-  for (const archive of base64Archives(data)) yield* packedBytes(archive);
+  try {
+    yield* packedBytes(data);
+    for (const archive of base64Archives(data)) yield* packedBytes(archive);
+  } catch (error) {
+    if (!(error instanceof TooManyPlaces)) throw error;
+    yield null;
+  }
 }
 
-/** As much as can be unpacked before the data ends or turns out to be something else. Null if that is over `most` bytes. */
-export function unpack({ data, unpacker }: NonNullable<Packed>, most: number): Promise<Buffer | null> {
+interface Unpacked {
+  /** Null if it is too large. */
+  content: Buffer | null;
+  /** The work that it took, in bytes read or written. Data can be long and unpack to nothing. */
+  cost: number;
+}
+
+/** As much as can be unpacked before the data ends or turns out to be something else, up to `most` bytes. */
+export function unpack({ data, unpacker }: NonNullable<Packed>, most: number): Promise<Unpacked> {
   return new Promise((resolve) => {
     const chunks: Buffer[] = [];
     let length = 0;
     const stream = unpacker();
-    const finish = (): void => {
+    const finish = (read: number): void => {
       stream.destroy();
-      resolve(length > most ? null : Buffer.concat(chunks.splice(0)));
+      resolve({
+        content: length > most ? null : Buffer.concat(chunks.splice(0)),
+        cost: Math.max(length, read),
+      });
     };
     stream.on("data", (chunk: Buffer) => {
       length += chunk.length;
-      if (length > most) finish();
+      if (length > most) finish(0);
       else chunks.push(chunk);
     });
-    stream.once("end", finish).on("error", finish).end(data);
+    stream.once("end", () => finish(stream.bytesWritten));
+    // After an error, zlib does not tell how far it had read.
+    stream.on("error", () => finish(data.length));
+    stream.end(data);
   });
 }

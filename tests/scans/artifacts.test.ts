@@ -15,7 +15,7 @@ const bytes = (...parts) => Buffer.concat(parts.map((part) => Buffer.from(part))
 describe("the search for secrets in an artifact", () => {
   const secret = "k3y&<of>/the-gäte";
   const clean = (data, { name = "file", strict = true } = {}) =>
-    new SecretScreen([secret], strict).clean(name, Buffer.from(data));
+    new SecretScreen([secret], strict).clean(name, Buffer.isBuffer(data) ? data : Buffer.from(data));
   const page = `${"Some words. ".repeat(50)}${secret}${" More words.".repeat(50)}`;
 
   /** One member, laid out as in PKWARE's APPNOTE, with its sizes left for later as a streaming writer does. */
@@ -74,11 +74,12 @@ describe("the search for secrets in an artifact", () => {
     ["xz", () => Buffer.from("fd377a585a0000", "hex")],
     ["Zstandard in a zip file", () => zip(Buffer.from("28b52ffd00", "hex"), { method: 0 })],
     ["a bomb", () => gzipSync(Buffer.alloc(limits.archiveMemberBytes + 1), { level: 1 })],
+    ["a file of nothing but signatures", () => Buffer.alloc(4 * MB, "1f8b08", "hex")],
     ["five archives in one another", () => [1, 2, 3, 4, 5].reduce((data) => gzipSync(data), "x")],
   ])("keeps %s only from a box without credentials", async (_, make) => {
     const data = make();
     expect(await clean(data)).toBe("unsearchable");
-    expect(await clean(data, { strict: false })).toEqual(data);
+    expect(await clean(data, { strict: false })).toBe(data);
   });
 
   test.each([
