@@ -16,7 +16,8 @@ type ArtifactFile = ArtifactRunView["files"][number];
 /** How many pictures, and how many other files, are shown before a person asks for all. */
 const AT_FIRST = 6;
 
-export const hasFiles = ({ files }: ArtifactRunView): boolean => files.length > 0;
+/** A green run that has left nothing, and no longer stands for its gate, is not worth a place on the card. */
+export const isTelling = ({ files, passed }: ArtifactRunView): boolean => files.length > 0 || !passed;
 
 function Picture({ path, url, onError }: { path: string; url: string; onError(): void }): ReactNode {
   return (
@@ -125,7 +126,7 @@ export function OtherRuns({ runs }: { runs: ArtifactRunView[] }): ReactNode {
           ›
         </span>
       </summary>
-      <ul className="space-y-3 px-4 pt-1 pb-3">
+      <ul className="space-y-3 px-4 pt-2 pb-3">
         {runs.toReversed().map((run) => (
           <li key={run.key} className="space-y-2">
             <div className="flex gap-2">

@@ -4,7 +4,7 @@ import { useLive } from "../api/use-live.ts";
 import { Findings } from "../diff/findings.tsx";
 import { LogText } from "../log/log-text.tsx";
 import { Bullets, Prose, Section } from "../ui/text.tsx";
-import { hasFiles, OtherRuns, RunArtifacts } from "./artifacts.tsx";
+import { isTelling, OtherRuns, RunArtifacts } from "./artifacts.tsx";
 import { Checklist } from "./checklist.tsx";
 import { counted } from "./counted.ts";
 import type { JobRef } from "./job-ref.ts";
@@ -24,8 +24,8 @@ export function Gates({ job: { gates, gateRemarks }, of }: { job: JobDetail; of:
     (signal) => signal.topic === "card" && signal.project === of.project && signal.card === of.card,
   );
   const runs = data?.runs ?? [];
-  const others = runs.filter((run) => !gates.some(({ key }) => key === run.key));
-  if (gates.length === 0 && !others.some(hasFiles)) return null;
+  const others = runs.filter((run) => isTelling(run) && !gates.some(({ key }) => key === run.key));
+  if (gates.length === 0 && others.length === 0) return null;
   return (
     <Section id="gates" title="Gates">
       <Checklist
@@ -55,7 +55,7 @@ export function Gates({ job: { gates, gateRemarks }, of }: { job: JobDetail; of:
       {refusal && !data && (
         <Prose className="text-muted">{`The artifacts could not be listed. ${refusal.message}`}</Prose>
       )}
-      <OtherRuns runs={others.filter(hasFiles)} />
+      <OtherRuns runs={others} />
     </Section>
   );
 }
