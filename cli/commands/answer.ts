@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { makesTag } from "../../core/formats/answer-command.ts";
+import { withNotes } from "../../core/formats/release-notes.ts";
 import { aboutCard } from "../about-card.ts";
 import { mayAsk } from "../careful-calls.ts";
 import { call, show } from "../factory.ts";
@@ -36,7 +37,7 @@ async function agreedWait(
 ): Promise<{ job?: string; wait?: number }> {
   const { job } = await call("card.show", { project, card });
   if (!job?.wait?.options.some(({ key }) => key === option)) return {};
-  aside(job.wait.message);
+  aside(withNotes(job.wait.message, job.releaseNotes));
   if (!(await confirmed(`Answer ${option}, as version ${version || job.wait.proposedVersion}?`)))
     throw new Refusal(
       "invalid",

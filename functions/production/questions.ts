@@ -1,30 +1,39 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Happening } from "../../core/contracts/jobs/fact.ts";
 import { isPinned, type Job, type PinnedJob } from "../../core/contracts/jobs/job.ts";
-import type { ReleaseProposal } from "../../core/contracts/releases/production.ts";
+import type { NotedProposal } from "../../core/contracts/releases/production.ts";
 import { awaitsRelease } from "../../core/lifecycle/release-news.ts";
 import { nameOfRevert, revertIn } from "../../core/policy/releases/delivery.ts";
 import { proposalFor } from "../../core/policy/releases/proposal.ts";
-import type { Db } from "../../db/connect.ts";
 import { recordUnlessAnswered } from "../../db/jobs/journal.ts";
 import { deliveringJobs } from "../../db/releases/approvals.ts";
+import { readNotes } from "../../db/releases/notes.ts";
 import type { ProjectServices } from "../services.ts";
 import { type History, readHistory } from "./history.ts";
+import { writeNotes } from "./notes.ts";
 
 export const historyFor = (services: ProjectServices, { pin, baseBranch }: PinnedJob): Promise<History> =>
   readHistory(services, { ...pin.manifest, baseBranch });
 
 export const releaseProposalOf = async (
+  services: ProjectServices,
   history: History,
   commit: string,
-): Promise<Required<ReleaseProposal>> => proposalFor(history, commit, await history.within(commit));
+): Promise<NotedProposal> => ({
+  ...proposalFor(history, commit, await history.within(commit)),
+  notes: await writeNotes(services, history, commit),
+});
 
 function askedAbout({ promotion }: Job): unknown {
   const { proposedVersion: version, carries, warnings } = promotion;
   return { version, carries, warnings };
 }
 
-async function newsFor(history: History, job: PinnedJob): Promise<Happening | null> {
+async function newsFor(
+  services: ProjectServices,
+  history: History,
+  job: PinnedJob,
+): Promise<Happening | null> {
   const { release, approval } = job.promotion;
   const [newest] = history.releases;
   const latest = newest && { tag: newest.tag, commit: newest.commit };
@@ -38,14 +47,25 @@ async function newsFor(history: History, job: PinnedJob): Promise<Happening | nu
     if (contained && awaitsRelease(job)) return { type: "carried", release: latest };
   }
   if (job.activity.wait?.cause !== "promote") return null;
-  const proposal = await releaseProposalOf(history, job.head);
-  return isDeepStrictEqual(proposal, askedAbout(job)) ? null : { type: "reproposed", proposal };
+  // Notes stay as they were shown until the release itself differs. A question that was asked without them stands too.
+  const notes = await readNotes(services.db, job.id);
+  const stands =
+    isDeepStrictEqual(proposalFor(history, job.head, await history.within(job.head)), askedAbout(job)) &&
+    (!notes || isDeepStrictEqual(notes.since, latest ?? null));
+  return stands
+    ? null
+    : { type: "reproposed", proposal: await releaseProposalOf(services, history, job.head) };
 }
 
 /** Tells a merged job what the tags now mean for it, unless it has moved on or has an answer to take up first. */
-export async function followTagsOf(db: Db, history: History, job: PinnedJob): Promise<void> {
-  const news = history.cards.some(({ commit }) => commit === job.head) && (await newsFor(history, job));
-  if (news) await recordUnlessAnswered(db, job.id, ({ seq }) => (seq === job.seq ? news : null));
+export async function followTagsOf(
+  services: ProjectServices,
+  history: History,
+  job: PinnedJob,
+): Promise<void> {
+  const news =
+    history.cards.some(({ commit }) => commit === job.head) && (await newsFor(services, history, job));
+  if (news) await recordUnlessAnswered(services.db, job.id, ({ seq }) => (seq === job.seq ? news : null));
 }
 
 /** Does so for all of a project's jobs. Hold the release lock, and fetch first. */
@@ -57,6 +77,6 @@ export async function followTags(services: ProjectServices): Promise<void> {
     const rules = `${job.baseBranch} ${job.pin.manifest.prod_tag_prefix}`;
     const history = histories.get(rules) ?? (await historyFor(services, job));
     histories.set(rules, history);
-    await followTagsOf(services.db, history, job);
+    await followTagsOf(services, history, job);
   }
 }

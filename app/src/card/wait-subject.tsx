@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import type { CardDetail, WaitView } from "../../../core/contracts/views.ts";
 import { shellWord } from "../../../core/formats/text.ts";
+import { ReleaseNotes } from "../releases/release-notes.tsx";
 import { AgentsWords, Report } from "../thread/agents-words.tsx";
 import { useThread } from "../thread/use-thread.ts";
 import { CopyField } from "../ui/forms/copy-field.tsx";
@@ -44,6 +45,8 @@ export function WaitSubject({ card, wait, plan }: Props): ReactNode {
   if (isQuestion(wait)) return <Question card={card} wait={wait} />;
   if (wait.cause === "plan") return <PlanApproval key={wait.id} job={job} draft={plan} />;
   if (offersMerge(wait)) return <Report report={job.report} />;
+  if (wait.cause === "promote" && job.releaseNotes)
+    return <ReleaseNotes project={card.project} notes={job.releaseNotes} />;
   if (wait.cause !== "taken") return null;
   const branch = shellWord(job.branch);
   return (

@@ -1,6 +1,7 @@
 import { short } from "../../../core/contracts/card.ts";
 import { askAgain, obstacleToTag } from "../../../core/policy/releases/tagging.ts";
 import { nextVersion, releasesAmong, type VersionedRelease } from "../../../core/policy/releases/versions.ts";
+import { readNotes } from "../../../db/releases/notes.ts";
 import { fetchRepository } from "../../base-branch.ts";
 import type { History } from "../../production/history.ts";
 import { followTagsOf, historyFor, releaseProposalOf } from "../../production/questions.ts";
@@ -18,7 +19,7 @@ const withHistory = <T>(context: EffectContext, work: (history: History) => Prom
   withReleaseLock(context, async () => {
     await fetchRepository(context);
     const history = await historyFor(context, context.job);
-    await followTagsOf(context.db, history, context.job);
+    await followTagsOf(context, history, context.job);
     return work(history);
   });
 
@@ -28,7 +29,7 @@ export const propose: Handler<"propose"> = {
       const [latest] = history.releases;
       return latest && history.inLatest(commit)
         ? { end: "delivered", release: latest }
-        : { end: "proposed", ...(await releaseProposalOf(history, commit)) };
+        : { end: "proposed", ...(await releaseProposalOf(context, history, commit)) };
     }),
 };
 
@@ -42,8 +43,12 @@ export const tag: Handler<"tag"> = {
       // A stored question may offer a rollback without a version.
       const version = effect.version ?? nextVersion(history.releases, history.at);
       const release = { tag: job.pin.manifest.prod_tag_prefix + version, commit };
-      const subject = rollbackOf ? `Roll back ${short(rollbackOf)}` : `Release card ${job.card}`;
-      return (await pushRelease(context, release, subject, person))
+      const tagOf = (id: string): string => history.releases.find((it) => it.commit === id)?.tag ?? short(id);
+      const subject = rollbackOf
+        ? `Roll back ${tagOf(rollbackOf)} to ${tagOf(commit)}`
+        : `Release card ${job.card}`;
+      const notes = rollbackOf ? null : await readNotes(context.db, job.id);
+      return (await pushRelease(context, release, subject, person, notes))
         ? { end: "tagged", release }
         : askAgain(`somebody else has just made ${release.tag}.`);
     }),
