@@ -71,6 +71,7 @@ function jobSections(job: JobDetail): string[] {
     ...(job.head ? [["Head", short(job.head)]] : []),
     ...(job.pullRequest && !job.merged ? [["Branch", job.pullRequest.url ?? job.branch]] : []),
     ...job.gateRemarks.map((remark) => ["Gates", remark]),
+    ...(job.previewCheck ? [["Preview", job.previewCheck.summary]] : []),
     ...(job.review ? [["Review", `${job.review.verdict}  ${firstLine(job.review.summary)}`]] : []),
     ...job.environments.map(({ name, confirmed }) => [
       "Reached",

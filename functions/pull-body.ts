@@ -7,6 +7,7 @@ import { withSummary } from "../core/formats/pulls/template.ts";
 import { marked } from "../core/formats/spend.ts";
 import { clipped, disarmed, inert, withoutCiSkips } from "../core/formats/text.ts";
 import { evidenceOf, gateRemarks, reviewObjection } from "../core/policy/merging/conditions.ts";
+import { describeFindings } from "../core/policy/pages/findings.ts";
 import { redact } from "../core/policy/secrets/secrets.ts";
 import { quoted } from "./forge-text.ts";
 
@@ -86,6 +87,7 @@ export function pullRequestBody(job: PinnedJob, setting: Setting, units = SECTIO
       `${status === "passed" ? "passed" : "failed"}  ${name}${blocking ? "" : " (advisory)"}`,
   );
   const findings = evidenceOf(job).review?.verdict?.findings ?? [];
+  const previewed = evidenceOf(job).preview?.findings;
   const details = safe(
     paragraphs(
       Boolean(filled) && lead,
@@ -103,6 +105,7 @@ export function pullRequestBody(job: PinnedJob, setting: Setting, units = SECTIO
     (description !== "" || updates.length + caveats.length > 0) && "---",
     holds.length > 0 && safe(`**Why this needs a person**\n\n${listed(reasons)}`),
     `${outcome(job)} ${links.join(" · ")}`.trim(),
+    previewed ? safe(`**Preview:** ${literal(fitted(describeFindings(previewed)))}`) : false,
     onPage ? `<details>\n<summary>Details</summary>\n\n${details}\n\n</details>` : details,
   );
   const above = withAnchors(safe(description));

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { type Command, type Ending, endingSchema } from "../core/contracts/boxes/box.ts";
+import type { PictureReply, PictureRequest } from "../core/contracts/boxes/pictures.ts";
 import type { ServerState } from "../core/contracts/boxes/sandbox-wire.ts";
 import { explain, Refusal } from "../core/contracts/refusal.ts";
 import { withFiles } from "./command-files.ts";
@@ -10,6 +11,7 @@ import type { DiskLimit } from "./disk-limit.ts";
 import { progressTo, readRecord, writeRecord } from "./files.ts";
 import { unpackHome } from "./home-files.ts";
 import type { BoxKind, BoxRecord, Run, SetupFailure } from "./kind.ts";
+import { Camera } from "./pictures/camera.ts";
 import { BoxServer, serverFaultSchema, servingSchema } from "./servers/server.ts";
 import { startWatchdog } from "./watchdog.ts";
 
@@ -46,6 +48,9 @@ export class KeyedCommand {
   ending: Ending | null = null;
   /** Set from its launch on, if the command is a web server. */
   server: BoxServer | null = null;
+  private camera: Camera | null = null;
+  /** Aborted once the command's processes are gone. */
+  private readonly over = new AbortController();
   private readonly served: Promise<void>;
   private announceServed: () => void = () => {};
   private announce: (ending: Ending) => void = () => {};
@@ -150,6 +155,8 @@ export class KeyedCommand {
       });
     stopWatchdog();
     stopServerWatch?.();
+    this.over.abort();
+    await this.camera?.close();
     const { stoppedAs } = this.launch;
     // A command that finished by itself keeps its status, even if its time ran out while the sandbox was down.
     const stopped = code === null || code === killedBySignal ? stoppedAs : null;
@@ -168,6 +175,21 @@ export class KeyedCommand {
   async serverState(): Promise<ServerState> {
     await Promise.race([this.served, this.ended, sleep(serverStateMs, null, { ref: false })]);
     return { port: this.server?.hasAnswered ? this.server.serving.port : null, ended: this.ending !== null };
+  }
+
+  /** Waits a few seconds for a picture of one of the web server's pages. `photographer` is the path of that program. */
+  async picture(request: PictureRequest, photographer: string): Promise<PictureReply> {
+    const { server, folder, over } = this;
+    if (this.ending || over.signal.aborted) return null;
+    if (!server?.hasAnswered) return (await this.serverState()).ended ? null : "pending";
+    this.camera ??= new Camera({
+      photographer,
+      folder,
+      serving: server.serving,
+      openBrowser: (progress) => this.kind.openBrowser(this.box, progress),
+      progress: progressTo(join(folder, "setup"), over.signal),
+    });
+    return this.camera.take(request);
   }
 
   /** Whether the command was stopped for silence. This is true even before its processes are killed. */

@@ -3,6 +3,7 @@ import type { BoxSpec, Command, Ending, SetupCredentials } from "../core/contrac
 import type { Traffic } from "../core/contracts/boxes/network.ts";
 import type { Check } from "../core/contracts/projects/check.ts";
 import type { Home } from "./home-files.ts";
+import type { BrowserProcess } from "./pictures/browser.ts";
 
 export interface BoxRecord {
   spec: BoxSpec;
@@ -65,6 +66,8 @@ export interface BoxKind {
   claimPort(box: BoxRecord, wanted: number | null, progress: Progress): Promise<number>;
   /** Connects to a port on the box's loopback. */
   connect(box: BoxRecord, port: number): Promise<Duplex>;
+  /** Starts a browser that reaches the box's loopback, and no more of the network than the box does. */
+  openBrowser(box: BoxRecord, progress: Progress): Promise<BrowserProcess>;
   traffic?(box: BoxRecord): Traffic;
   /** Makes `watch` return soon. */
   stop(box: BoxRecord, run: Run, handle: string): Promise<void>;

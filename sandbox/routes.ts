@@ -4,6 +4,7 @@ import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { type Context, Hono } from "hono";
 import { z } from "zod";
 import { boxSpecSchema } from "../core/contracts/boxes/box.ts";
+import { pictureRequestSchema } from "../core/contracts/boxes/pictures.ts";
 import {
   type BoxKindName,
   boxKindSchema,
@@ -27,6 +28,7 @@ export function sandboxRoutes(
   kinds: Record<BoxKindName, Boxes>,
   cache: CommitCache,
   gateway: Gateway,
+  photographer: string,
   capacity: number | null = null,
 ) {
   const app = new Hono<{ Bindings: HttpBindings }>();
@@ -106,6 +108,12 @@ export function sandboxRoutes(
   app.get("/kinds/:kind/boxes/:id/commands/:key/server", async (c) => {
     const command = boxes(c).command(c.req.param("id"), c.req.param("key"));
     return c.json((await command?.serverState()) ?? { port: null, ended: true });
+  });
+
+  app.post("/kinds/:kind/boxes/:id/commands/:key/picture", async (c) => {
+    const request = parse(pictureRequestSchema, await c.req.json().catch(() => null));
+    const command = boxes(c).command(c.req.param("id"), c.req.param("key"));
+    return c.json((await command?.picture(request, photographer)) ?? null);
   });
 
   app.post("/kinds/:kind/boxes/:id/home", async (c) => {

@@ -82,7 +82,8 @@ export async function startSandbox(
     process: new Boxes(gateway.serving(processes), join(stateDir, "process"), cache, closing.signal),
   };
 
-  const app = sandboxRoutes(settings.token, kinds, cache, gateway, settings.capacity);
+  const photographer = join(settings.packageRoot, "dist/photographer.js");
+  const app = sandboxRoutes(settings.token, kinds, cache, gateway, photographer, settings.capacity);
   const listener = getRequestListener(app.fetch, { overrideGlobalObjects: false });
   // The first upload of a large repository may take longer than Node allows a request.
   const server = createServer({ requestTimeout: 0 }, (request, response) => {

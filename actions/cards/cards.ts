@@ -15,6 +15,7 @@ import { cardDetail } from "../views/detail.ts";
 import { archivedField } from "./board.ts";
 import { importActions } from "./import.ts";
 import { moveActions } from "./moves.ts";
+import { pageActions } from "./pages.ts";
 import { awaitIssue, refuseUnreadBoard } from "./polled-board.ts";
 import { ticketActions } from "./tickets.ts";
 
@@ -22,6 +23,7 @@ export const cardActions = {
   ...ticketActions,
   ...importActions,
   ...moveActions,
+  ...pageActions,
 
   "card.stop": action({
     summary: "Stop a card's job. Its work so far is kept",

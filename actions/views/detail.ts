@@ -8,6 +8,7 @@ import { whyNotTakeable } from "../../core/lifecycle/takeover.ts";
 import { covers } from "../../core/policy/boxes/hosts.ts";
 import { failedNames } from "../../core/policy/gates/test-reports.ts";
 import { evidenceOf, gateRemarks, mergeConditions } from "../../core/policy/merging/conditions.ts";
+import { describeFindings } from "../../core/policy/pages/findings.ts";
 import { chainOf } from "../../core/policy/releases/chain.ts";
 import { isWithdrawn, releaseNow } from "../../core/policy/releases/delivery.ts";
 import { shownNotes } from "../../core/policy/releases/notes.ts";
@@ -36,9 +37,11 @@ function gateView({ name, blocking, status, key, detail, tests }: GateRun): JobD
   };
 }
 
-function evidence(job: Job): Pick<JobDetail, "gates" | "gateRemarks" | "review" | "conditions"> {
-  if (!isPinned(job)) return { gates: [], gateRemarks: [], review: null, conditions: [] };
-  const { validation, review } = evidenceOf(job);
+function evidence(
+  job: Job,
+): Pick<JobDetail, "gates" | "gateRemarks" | "previewCheck" | "review" | "conditions"> {
+  if (!isPinned(job)) return { gates: [], gateRemarks: [], previewCheck: null, review: null, conditions: [] };
+  const { validation, preview, review } = evidenceOf(job);
   const verdict = review?.verdict;
   const judged = job.ticket.criteria.map((text, index) => ({
     text,
@@ -56,6 +59,9 @@ function evidence(job: Job): Pick<JobDetail, "gates" | "gateRemarks" | "review" 
         ),
     ],
     gateRemarks: gateRemarks(job),
+    previewCheck: preview?.findings
+      ? { ...preview.findings, summary: describeFindings(preview.findings) }
+      : null,
     review: review && {
       verdict: verdict?.verdict ?? "none",
       summary: verdict?.summary ?? "",

@@ -44,6 +44,7 @@ export function runnerBox(
     servers: {
       answering: async (id, ...rest) =>
         (await find(id)) ? (await serversOf(id)).answering(id, ...rest) : null,
+      picture: async (id, ...rest) => (await (await find(id))?.servers?.picture?.(id, ...rest)) ?? null,
       tunnel: async (id, key) => (await serversOf(id)).tunnel(id, key),
     },
     async remove(id) {

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { BoxSpec } from "../../core/contracts/boxes/box.ts";
 import { trafficSchema } from "../../core/contracts/boxes/network.ts";
+import { pictureReplySchema } from "../../core/contracts/boxes/pictures.ts";
 import {
   type BoxKindName,
   type StartReply,
@@ -100,6 +101,15 @@ export function sandboxBox(kind: BoxKindName, address: SandboxAddress): Box {
           const reply = await sandbox.json("GET", `${commandPath(boxId, key)}/server`, { signal });
           const { port, ended } = serverStateSchema.parse(reply);
           if (ended || port !== null) return ended ? null : port;
+        }
+      },
+      async picture(boxId, key, request, signal) {
+        const init = { body: JSON.stringify(request), signal };
+        for (;;) {
+          const reply = pictureReplySchema.parse(
+            await sandbox.json("POST", `${commandPath(boxId, key)}/picture`, init),
+          );
+          if (reply !== "pending") return reply;
         }
       },
       tunnel: async (boxId, key) => ({

@@ -3,6 +3,7 @@ import { columns } from "./card.ts";
 import { outcomes } from "./jobs/job.ts";
 import { stageNames } from "./jobs/stages.ts";
 import { findingSchema } from "./jobs/verdicts.ts";
+import { previewCheckSchema } from "./pages.ts";
 import { releaseNotesSchema } from "./releases/notes.ts";
 import { deliverySchema } from "./releases/production.ts";
 
@@ -149,6 +150,9 @@ const jobDetailSchema = jobViewSchema.extend({
   ),
   /** On flaky gates, and on whether the changed tests fail on the base. */
   gateRemarks: z.array(z.string()),
+  previewCheck: previewCheckSchema
+    .nullable()
+    .describe("What came of running the preview on this commit. card.pages has the pictures"),
   review: z
     .object({
       verdict: z.enum(["approve", "reject", "none"]),

@@ -1,5 +1,6 @@
 import { short } from "../contracts/card.ts";
 import type { Finished, PassResult } from "../contracts/jobs/effect.ts";
+import { describeFindings, isSound } from "../policy/pages/findings.ts";
 
 interface Summary {
   ok: boolean;
@@ -24,6 +25,9 @@ export function summarize(finished: Finished): Summary {
   const { result, kind } = finished;
   if ("reason" in result) return bad(result.reason.split("\n")[0] ?? "");
   if ("end" in result && result.end === "lost") return bad("its process was lost");
+  if ("findings" in result) return { ok: isSound(result.findings), text: describeFindings(result.findings) };
+  // A base that does not run is no fault of the change.
+  if ("lack" in result) return ok(result.lack?.split("\n")[0] ?? "pictures taken");
   if ("landing" in result && result.landing) return ok(`landed as ${short(result.landing.commit)}`);
   if ("release" in result)
     return ok(`${result.end === "tagged" ? "tagged" : "already in"} ${result.release.tag}`);

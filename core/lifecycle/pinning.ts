@@ -2,6 +2,7 @@ import type { ResultOf } from "../contracts/jobs/effect.ts";
 import { isPinned, type Job, revertDue } from "../contracts/jobs/job.ts";
 import { comesAfter, stageAfter } from "../contracts/jobs/stages.ts";
 import { gatesGreen } from "../policy/merging/conditions.ts";
+import { isSound } from "../policy/pages/findings.ts";
 import { stuck, type Verdict } from "./stage.ts";
 
 const same = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
@@ -41,6 +42,9 @@ export function pinned(job: Job, result: ResultOf<"pin">): Verdict {
   const sameRules = job.baseBranch === baseBranch && same(job.pin, rules);
   if (!sameRules) job.change.inspected = null;
   if (!sameRules || !isPinned(job) || !gatesGreen(job)) job.gates.validation = null;
+  const previewed = job.gates.validation?.preview?.findings;
+  // What kept the preview from running may have been put right.
+  if (!job.merged && !(previewed && isSound(previewed))) delete job.gates.validation?.preview;
   const rewritten = job.ticket.hash !== result.ticketHash;
   // What agents made of the old ticket says nothing about the new one.
   if (rewritten) {

@@ -68,7 +68,8 @@ export function synced(job: PinnedJob, result: ResultOf<"sync">): Verdict {
     if (judgement?.commit === job.head) judgement.commit = head;
   }
   if (result.rules) {
-    job.pin.manifest = { ...job.pin.manifest, ...result.rules };
+    const { preview, ...others } = { ...job.pin.manifest, ...result.rules };
+    job.pin.manifest = { ...others, ...(preview && { preview }) };
     job.change.inspected = null;
     job.gates.validation = null;
   }

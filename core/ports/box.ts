@@ -1,5 +1,6 @@
 import type { BoxSpec, Command, Ending, OutputStream } from "../contracts/boxes/box.ts";
 import type { Traffic } from "../contracts/boxes/network.ts";
+import type { Picture, PictureRequest } from "../contracts/boxes/pictures.ts";
 import type { Check } from "../contracts/projects/check.ts";
 import type { Grant, Reading } from "../contracts/spending/gateway.ts";
 import type { McpGrant } from "../contracts/spending/mcp-grant.ts";
@@ -36,6 +37,8 @@ export interface BoxServers {
   answering(boxId: string, key: string, signal: AbortSignal): Promise<number | null>;
   /** Where a request with this bearer token upgrades to `tunnelProtocol`. */
   tunnel(boxId: string, key: string): Promise<{ url: string; token: string }>;
+  /** Shows one of its pages in a browser that has the box's network. Null if the command has ended, or is unknown. */
+  picture?(boxId: string, key: string, request: PictureRequest, signal: AbortSignal): Promise<Picture | null>;
 }
 
 /** Runs commands in throwaway workspaces. Every method may be repeated. An outage is `unavailable`. */

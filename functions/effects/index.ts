@@ -17,6 +17,7 @@ import { handOver } from "./hand-over.ts";
 import type { EffectContext, Handler } from "./handler.ts";
 import { pass } from "./pass.ts";
 import { pin } from "./pin.ts";
+import { preview } from "./preview.ts";
 import { observe } from "./release/observe.ts";
 import { propose, tag } from "./release/release.ts";
 import { requestRevert, revert } from "./release/revert.ts";
@@ -30,6 +31,7 @@ const handlers: { [K in EffectKind]: Handler<K> } = {
   gate,
   inventory,
   probe,
+  preview,
   sync,
   publish,
   ci_logs: ciLogs,

@@ -16,6 +16,7 @@ import { withoutSecrets } from "../passes/attachments.ts";
 import { followPass } from "../passes/follow.ts";
 import { hasBox, launchPass } from "../passes/launch.ts";
 import type { Order, Pass } from "../passes/pass.ts";
+import { picturesForReview } from "../pictures/for-review.ts";
 import { promptFor } from "../prompts/prompt.ts";
 import { jobRoleOf } from "../prompts/roles.ts";
 import { knownSecrets } from "../services.ts";
@@ -49,12 +50,14 @@ async function orderOf(context: EffectContext, effect: EffectOf<"pass">): Promis
   await restoreWork(context, commit);
   await fetchAttachments(context);
   const secrets = await knownSecrets(context);
+  const attached = (await attachmentFiles(db, job.project, job.card)).map((file) =>
+    withoutSecrets(file, secrets),
+  );
+  const pictures = task.role === "review" ? await picturesForReview(context, attached) : null;
   return {
-    ...(await promptFor(context, effect, secrets)),
+    ...(await promptFor(context, effect, secrets, pictures?.sections)),
     answerSchema: jobRoleOf(task).answerSchema,
-    attachments: (await attachmentFiles(db, job.project, job.card)).map((file) =>
-      withoutSecrets(file, secrets),
-    ),
+    attachments: [...attached, ...(pictures?.images ?? [])],
     setUp: await setUpFiles(mirror, job.base, agents[task.role].harness.setUpFolders ?? []),
     spec: {
       ...boxSpec(project, job.pin.manifest, {

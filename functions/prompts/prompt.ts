@@ -24,6 +24,7 @@ export async function promptFor(
   context: EffectContext,
   { task, after }: EffectOf<"pass">,
   secrets: string[],
+  onPictures: string[] = [],
 ): Promise<Pick<Order, "prompt" | "resuming">> {
   const { db, job } = context;
 
@@ -74,6 +75,7 @@ export async function promptFor(
     ),
     ...related,
     ...((await evidence?.(context, task)) ?? []),
+    ...onPictures,
     ...(await projectDocuments(context)),
   ];
   const { ticket, assignment, change, pin } = job;

@@ -16,6 +16,7 @@ import type { Toolbox } from "../toolbox/toolbox.ts";
 import { setUpBox } from "./box-setup.ts";
 import { BoxSidecars } from "./box-sidecars.ts";
 import { settleUser } from "./box-user.ts";
+import { Browsers, browserOf } from "./browsers.ts";
 import {
   boxName,
   createFolders,
@@ -68,6 +69,7 @@ export function containerKind(options: ContainerKindOptions): BoxKind {
   const relays = new Relays(images, volumes, closing);
   const sidecars = new Sidecars(relays, images);
   const boxSidecars = new BoxSidecars(sidecars, options.onGateway);
+  const browsers = new Browsers(images, volumes);
   const baseCache = new BaseCache(join(stateDir, "bases"));
   const bases = new PreparedBases(cache, sidecars, baseCache);
   const checkouts = join(stateDir, "builds");
@@ -215,6 +217,8 @@ export function containerKind(options: ContainerKindOptions): BoxKind {
       return relays.connect(daemon, boxName(daemon, box.spec.id), port);
     },
 
+    openBrowser: async ({ spec }, progress) => browsers.open(await link.get(), spec, progress),
+
     traffic: readTraffic,
 
     stop: async (box, _run, handle) => stopRun(await containerOf(box), handle),
@@ -234,6 +238,7 @@ export function containerKind(options: ContainerKindOptions): BoxKind {
     async destroy(box) {
       if (!existsSync(containerMark(box))) return;
       const daemon = await link.reach();
+      if (box.spec.inbound) await removeContainer(browserOf(daemon, box.spec));
       await boxSidecars.remove(daemon, box);
       await removeContainer(daemon.docker.getContainer(boxName(daemon, box.spec.id)));
       await firewallsOf(daemon).settled();

@@ -16,6 +16,7 @@ import { hostShell } from "../shell.ts";
 import { linkInto } from "../toolbox/contents.ts";
 import type { Toolbox } from "../toolbox/toolbox.ts";
 import { hostPlatform } from "../toolbox/tools.ts";
+import { openBrowser } from "./browser.ts";
 import { deletedBytes, endProcesses } from "./descendants.ts";
 import { chooseFolders, foldersOutside } from "./folders.ts";
 import { layout, marks } from "./layout.ts";
@@ -46,6 +47,7 @@ export function processKind(cache: CommitCache, toolbox: Toolbox, gatewayUrl: ()
     gatewayUrl,
     claimPort: ({ spec }, wanted, progress) => ports.claim(spec.id, wanted, progress),
     connect: (_, port) => connectToLoopback(port),
+    openBrowser: (box, progress) => openBrowser(toolbox, box, progress),
 
     async prepare(box, logFile, signal) {
       const { spec } = box;

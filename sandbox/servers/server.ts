@@ -12,7 +12,7 @@ const latestMs = 250;
 const askAgainMs = 60_000;
 
 export const servingSchema = z.object({ port: z.int(), answerMs: z.int() });
-type Serving = z.infer<typeof servingSchema>;
+export type Serving = z.infer<typeof servingSchema>;
 
 export const serverFaultSchema = z.enum(["never_answered", "hung", "flooded"]);
 export type ServerFault = z.infer<typeof serverFaultSchema>;

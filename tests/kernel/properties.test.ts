@@ -91,6 +91,25 @@ test("a merge has the turn and the current base, and either policy or a person's
   });
 });
 
+test("with a preview, only a commit whose preview ran and whose pages load merges by itself", () => {
+  holds(10, (life, count) => {
+    const sound = new Map();
+    const about = ({ head, base, pin }) => JSON.stringify([head, base, pin.manifest.preview]);
+    for (const step of life) {
+      const { findings: found } = step.fact.result ?? {};
+      if (started(step, "preview")) expect(step.after.pin.manifest.preview).toBeTruthy();
+      if (finished(step, "preview") && found)
+        sound.set(about(step.before), !found.problem && !found.untaken && found.faults.length === 0);
+      const merge = started(step, "merge");
+      if (!merge || !step.after.pin.manifest.preview) continue;
+      expect(sound.has(about(step.after))).toBe(true);
+      if (step.after.pull.approval?.commit === merge.commit) continue;
+      count();
+      expect(sound.get(about(step.after))).toBe(true);
+    }
+  });
+});
+
 test("a change to the base's tests merges by itself only if those passed on its code", () => {
   holds(5, (life, count) => {
     const [reruns, passed] = [new Map(), new Map()];

@@ -26,6 +26,7 @@ export const manifests = fc.record({
   plan_approval: oneOf("never", "never", "never", "always"),
   require_failing_test: oneOf(false, false, true),
   test_inventory: oneOf(null, null, "list"),
+  preview: oneOf(undefined, undefined, { command: "serve" }, { command: "serve", pages: ["/"] }),
   max_cost_usd: oneOf(null, null, 3),
   environments: oneOf({}, { prod: environment }, { staging: environment, prod: environment }),
 });
@@ -155,6 +156,22 @@ function resultsOf(job, effect, { manifest, fresh }) {
       ];
     case "probe":
       return [{ end: "ran", failsOnBase: true }, { end: "ran", failsOnBase: false }, ...troubles];
+    case "preview": {
+      if (effect.of === "base") return [{ end: "shown", file: 1, lack: null }, { end: "lost" }];
+      const sound = {
+        key: 1,
+        problem: null,
+        untaken: null,
+        faults: [],
+        pages: 1,
+        changed: [],
+        doubtful: [],
+        errors: 0,
+        list: 2,
+      };
+      const flaws = [{}, { problem: "p" }, ...(effect.before ? [{ untaken: "u" }, { faults: ["f"] }] : [])];
+      return [...flaws.map((flaw) => ({ end: "judged", findings: { ...sound, ...flaw } })), { end: "lost" }];
+    }
     case "sync": {
       const synced = (view, more) => ({
         end: "synced",
@@ -175,6 +192,9 @@ function resultsOf(job, effect, { manifest, fresh }) {
         synced(forge(fresh, { branchTip: fresh }), { byPerson: true }),
         synced(forge(job.head), {
           rules: { validate: pin({ validate: { test: "newer" } }).pin.manifest.validate },
+        }),
+        synced(forge(job.head), {
+          rules: { preview: job.pin.manifest.preview ? null : { command: "newer", pages: ["/"] } },
         }),
         synced(forge(job.head, { policyNow: "human" })),
         synced(forge(job.head, { checks: { state: "failed", message: "a check failed" } })),

@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import type { CardDetail } from "../../../core/contracts/views.ts";
 import { DiffView } from "../diff/diff-view.tsx";
 import { LogView } from "../log/log-view.tsx";
+import { BeforeAndAfter } from "../pictures/before-and-after.tsx";
 import { Thread } from "../tech-lead/thread.tsx";
 import type { LiveThread } from "../thread/use-thread.ts";
 import { Markdown } from "../ui/markdown.tsx";
@@ -27,6 +28,7 @@ export function CardTabs({ card, thread, onChange }: Props): ReactNode {
 
   const of = { project: card.project, card: card.id, job: job.id };
   const pullBody = current?.pullRequest?.body;
+  const check = current?.previewCheck;
   const overview = { key: "overview", label: "Overview", view: <Overview card={card} thread={thread} /> };
   const tabs = [
     overview,
@@ -40,6 +42,18 @@ export function CardTabs({ card, thread, onChange }: Props): ReactNode {
           card={card}
           job={job}
           onChange={onChange}
+        />
+      ),
+    },
+    {
+      key: "pages",
+      label: "Before and after",
+      view: check && (check.pages > 0 || check.problem) && (
+        <BeforeAndAfter
+          key={`${job.id} ${check.key}`}
+          of={of}
+          baseBranch={current.baseBranch}
+          check={check}
         />
       ),
     },

@@ -5,6 +5,7 @@ import {
   FileDiff,
   GitMerge,
   GitPullRequest,
+  Images,
   type LucideIcon,
   TriangleAlert,
 } from "lucide-react";
@@ -37,6 +38,24 @@ function gatesChip({ gates }: JobDetail): Chip | null {
   return { ...(red.some(({ blocking }) => blocking) ? bad : doubtful), to, text: `${which} failed` };
 }
 
+function previewChip({ previewCheck }: JobDetail): Chip | null {
+  const to = "&tab=pages";
+  if (!previewCheck) return null;
+  const { problem, untaken, faults, pages, changed, doubtful: unsure, errors, key } = previewCheck;
+  if (problem) return { ...bad, to, text: "Preview does not run" };
+  if (faults.length > 0) return { ...bad, to, text: `${counted(faults.length, "page")} broken` };
+  if (untaken) return { ...bad, to, text: "Pictures could not be taken" };
+  if (pages === 0) return { ...good, to: `&tab=log&step=${key}`, text: "Preview starts" };
+  const parts = [
+    changed.length > 0 && `${changed.length} of ${counted(pages, "page")} changed`,
+    unsure.length > 0 && `${counted(unsure.length, "page")} to check`,
+    errors > 0 && counted(errors, "new console error"),
+  ].filter(Boolean);
+  if (parts.length === 0) return { ...good, to, text: `${counted(pages, "page")} unchanged` };
+  const look = errors + unsure.length > 0 ? doubtful : { icon: Images, colour: "text-accent" };
+  return { ...look, to, text: parts.join(", ") };
+}
+
 function reviewChip({ review }: JobDetail): Chip | null {
   const to = "&at=review";
   if (!review) return null;
@@ -53,6 +72,7 @@ function chipsOf(job: JobDetail): Chip[] {
   const { change, pullRequest, merged } = job;
   return [
     gatesChip(job),
+    previewChip(job),
     reviewChip(job),
     change && {
       icon: FileDiff,

@@ -1,8 +1,17 @@
 import type { PassEnd, Tokens } from "../../ports/harness.ts";
 import type { Ticket } from "../card.ts";
-import type { LoadedManifest, Manifest, PlanApproval } from "../projects/manifest.ts";
+import type { LoadedManifest, Manifest, PlanApproval, Preview } from "../projects/manifest.ts";
 import type { NotedProposal } from "../releases/production.ts";
-import type { Change, ForgeView, GateRun, PlannedGate, RedCheck, Release, Reversal } from "./evidence.ts";
+import type {
+  Change,
+  ForgeView,
+  GateRun,
+  PlannedGate,
+  PreviewFindings,
+  RedCheck,
+  Release,
+  Reversal,
+} from "./evidence.ts";
 import type { ChangeRecord } from "./job.ts";
 import type { FollowUp } from "./pass.ts";
 import type { Report, ReviewVerdict, Sizing } from "./verdicts.ts";
@@ -91,6 +100,9 @@ export interface Pin extends LoadedManifest {
   onSideBranch?: true;
 }
 
+/** A `preview` that was taken out is null, since a stored fact cannot hold undefined. */
+export type NewRules = Partial<Omit<Manifest, "preview">> & { preview?: Preview | null };
+
 /** For each kind of effect: what it is given, and what it reports. */
 interface Effects {
   pin: {
@@ -158,6 +170,14 @@ interface Effects {
     given: { box: string; gates: PlannedGate[] };
     result: BoxTrouble | { end: "ran"; failsOnBase: boolean; inconclusive?: boolean };
   };
+  preview: {
+    given: { box: string; of: "base" | "head"; clock: number; before: number | null };
+    result:
+      | { end: "lost" }
+      /** Of the base. `lack` says why some pictures are missing. */
+      | { end: "shown"; file: number; lack: string | null }
+      | { end: "judged"; findings: PreviewFindings };
+  };
   sync: {
     given: { withBase: boolean };
     result:
@@ -167,7 +187,7 @@ interface Effects {
           byPerson: boolean;
           forge: ForgeView;
           /** The keys of the manifest that judge a change, as `base` has them, if the job has to be judged anew. */
-          rules?: Partial<Manifest>;
+          rules?: NewRules;
         }
       | { end: "conflict"; conflict: Conflict; head: string; seenTip: string | null; byPerson?: boolean }
       | { end: "merged"; landing: Landing }

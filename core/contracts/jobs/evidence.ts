@@ -1,3 +1,4 @@
+import type { PreviewCheck } from "../pages.ts";
 import type { StageName } from "./stages.ts";
 import type { ReviewVerdict } from "./verdicts.ts";
 
@@ -61,6 +62,24 @@ export interface GateRun {
   lostTests?: { missing: string[]; skipped: string[] };
 }
 
+export interface PreviewFindings extends Omit<PreviewCheck, "summary"> {
+  /** The kept file that lists the pages with their pictures, if any was visited. */
+  list: number | null;
+}
+
+/** The preview, run on one commit and on its base. */
+export interface PreviewRound {
+  commit: string;
+  base: string;
+  /** Names its boxes. */
+  round: number;
+  /** The time that the pages of both commits read. */
+  clock: number;
+  /** The kept file with what the base showed. */
+  before: number | null;
+  findings: PreviewFindings | null;
+}
+
 /** The factory's own findings on one commit, all from fresh boxes. */
 export interface Validation {
   commit: string;
@@ -77,6 +96,8 @@ export interface Validation {
   /** After green gates: the gates with the base's tests on the new code, and on the base, for its reports. */
   withBaseTests?: GateRun[];
   baseline?: GateRun[];
+  /** Only where the manifest has a `preview`. */
+  preview?: PreviewRound;
 }
 
 /** `setup` and the gates on the untouched base, before anything is spent. */

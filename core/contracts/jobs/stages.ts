@@ -22,6 +22,7 @@ export const stageTable = {
   floor: { column: "in_progress", milestone: "Plan" },
   implement: { column: "in_progress", milestone: "Implement" },
   validate: { column: "in_progress", milestone: "Gates and review" },
+  preview: { column: "in_progress", milestone: "Gates and review" },
   review: { column: "in_review", milestone: "Gates and review" },
   pull_request: { column: "in_review", milestone: "Pull request and merge" },
   merge: { column: "in_review", milestone: "Pull request and merge" },

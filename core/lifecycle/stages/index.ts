@@ -5,6 +5,7 @@ import { implement } from "./implement.ts";
 import { merge } from "./merge.ts";
 import { observe } from "./observe.ts";
 import { plan } from "./plan.ts";
+import { preview } from "./preview.ts";
 import { promote } from "./promote.ts";
 import { prove } from "./prove.ts";
 import { pullRequest } from "./pull-request.ts";
@@ -21,6 +22,7 @@ export const stages: Record<StageName, Stage> = {
   floor,
   implement,
   validate,
+  preview,
   review,
   pull_request: pullRequest,
   merge,

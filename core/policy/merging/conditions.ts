@@ -1,13 +1,16 @@
-import type { Change, ForgeView, Review, Validation } from "../../contracts/jobs/evidence.ts";
+import type { Change, ForgeView, PreviewRound, Review, Validation } from "../../contracts/jobs/evidence.ts";
 import type { PinnedJob } from "../../contracts/jobs/job.ts";
+import type { Manifest } from "../../contracts/projects/manifest.ts";
 import { baselineObjection, baseTestsObjection } from "../gates/base-tests.ts";
 import { gatesFor } from "../gates/floor.ts";
+import { pagesObjection, startObjection } from "../pages/findings.ts";
 
 /** Evidence about another commit is no evidence. */
 interface Evidence {
   job: PinnedJob;
   change: Change | null;
   validation: Validation | null;
+  preview: PreviewRound | null;
   review: Review | null;
   forge: ForgeView | null;
 }
@@ -15,10 +18,12 @@ interface Evidence {
 export function evidenceOf(job: PinnedJob): Evidence {
   const { head, gates, pull } = job;
   const { inspected: change, review } = job.change;
+  const validation = gates.validation?.commit === head ? gates.validation : null;
   return {
     job,
     change: change?.commit === head && change.base === job.base ? change : null,
-    validation: gates.validation?.commit === head ? gates.validation : null,
+    validation,
+    preview: validation?.preview?.base === job.base ? validation.preview : null,
     review: review?.commit === head ? review : null,
     forge: pull.forge?.head === head ? pull.forge : null,
   };
@@ -48,6 +53,8 @@ const any = (what: string, found: string[] | undefined): string | null =>
 
 interface Condition {
   name: string;
+  /** Without this, it is a condition in every project. */
+  applies?(manifest: Manifest): boolean;
   /** Why it does not hold, or null if it does. */
   hold(evidence: Evidence): string | null;
 }
@@ -72,6 +79,23 @@ const conditions: readonly Condition[] = [
         "a flaky gate both failed and passed on one commit",
         job.gates.flaky.filter((name) => name !== job.gates.flakyOnBase),
       ),
+  },
+  {
+    name: "The preview starts",
+    applies: ({ preview }) => preview !== undefined,
+    hold: ({ preview }) =>
+      preview?.findings ? startObjection(preview.findings) : "the preview has not run on this commit",
+  },
+  {
+    name: "The preview's pages load, and have their pictures",
+    applies: ({ preview }) => Boolean(preview?.pages.length),
+    hold: ({ preview }) => {
+      if (!preview?.findings) return "there are no pictures of this commit";
+      return (
+        pagesObjection(preview.findings) ??
+        (preview.findings.problem && "pictures of the preview are missing")
+      );
+    },
   },
   {
     name: "The review passed, or is off",
@@ -214,7 +238,9 @@ const conditions: readonly Condition[] = [
 
 export function mergeConditions(job: PinnedJob): { name: string; hold: string | null }[] {
   const evidence = evidenceOf(job);
-  return conditions.map(({ name, hold }) => ({ name, hold: hold(evidence) }));
+  return conditions
+    .filter(({ applies }) => applies?.(job.pin.manifest) ?? true)
+    .map(({ name, hold }) => ({ name, hold: hold(evidence) }));
 }
 
 /** Every reason that this head needs a person. With none, it merges by itself. */

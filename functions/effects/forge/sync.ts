@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import type { NewRules } from "../../../core/contracts/jobs/effect.ts";
 import type { Manifest } from "../../../core/contracts/projects/manifest.ts";
 import { Refusal } from "../../../core/contracts/refusal.ts";
 import { loadManifest } from "../../../core/formats/manifest/manifest.ts";
@@ -21,6 +22,7 @@ const judgingKeys = [
   "require_failing_test",
   "protected_paths",
   "docs",
+  "preview",
   "review_mode",
   "max_diff_lines",
   "max_touched_components",
@@ -45,7 +47,7 @@ async function newRules(
   context: EffectContext,
   base: string,
   baseTip: string,
-): Promise<Partial<Manifest> | undefined> {
+): Promise<NewRules | undefined> {
   const { pin } = context.job;
   const change = context.job.change.inspected;
   const manifest = base === baseTip ? await rulesAt(context, base) : null;
@@ -54,7 +56,7 @@ async function newRules(
   );
   // A stored change without `withheld` was inspected by a version that knew fewer conditions.
   if (changed.length === 0 && (!change || change.withheld)) return;
-  return Object.fromEntries(changed.map((key) => [key, manifest?.[key]]));
+  return Object.fromEntries(changed.map((key) => [key, manifest?.[key] ?? null]));
 }
 
 async function refuseOldHistory(

@@ -12,7 +12,26 @@ import { SharedWork } from "../../shared-work.ts";
 import { type Daemon, unlessAbsent } from "../daemon.ts";
 import { probeImage, type UsableImage } from "./probe.ts";
 
-const dockerfile = "box.Dockerfile";
+/** The images that the sandbox builds itself, from the files in docker/. */
+const recipes = {
+  default: {
+    dockerfile: "box.Dockerfile",
+    title: "default box image",
+    remedy:
+      "Check that Docker can pull images, or name an image that it has, in BEEVERFORGE_BOX_IMAGE or with: beeverforge project set PROJECT --image IMAGE",
+  },
+  browser: {
+    dockerfile: "browser.Dockerfile",
+    title: "browser's image",
+    remedy: "Check that Docker can pull images and reach Debian's packages.",
+  },
+};
+
+interface Choice {
+  name: string;
+  /** Null for an image that is pulled. */
+  built: keyof typeof recipes | null;
+}
 
 const eventSchema = z.object({
   stream: z.string().optional(),
@@ -40,11 +59,19 @@ export class Images {
   }
 
   async ensure(daemon: Daemon, requested: string | null, progress: Progress): Promise<UsableImage> {
-    const { name, built } = this.choose(daemon, requested);
+    return this.obtain(daemon, this.choose(daemon, requested), progress);
+  }
+
+  /** An image with Debian's Chromium. */
+  ensureBrowser(daemon: Daemon, progress: Progress): Promise<UsableImage> {
+    return this.obtain(daemon, this.own(daemon, "browser"), progress);
+  }
+
+  private async obtain(daemon: Daemon, { name, built }: Choice, progress: Progress): Promise<UsableImage> {
     const present = await this.find(daemon, name);
     if (present) return present;
     await this.fetches.join(name, progress, (shared) =>
-      built ? this.build(daemon, name, shared) : pull(daemon, name, shared),
+      built ? this.build(daemon, name, built, shared) : pull(daemon, name, shared),
     );
     const fetched = await this.find(daemon, name);
     if (fetched) return fetched;
@@ -67,14 +94,16 @@ export class Images {
     return { ...check, status: "warning", message: `${name} will be pulled on first use.`, remedy };
   }
 
-  private choose(daemon: Daemon, requested: string | null): { name: string; built: boolean } {
+  private own(daemon: Daemon, built: keyof typeof recipes): Choice {
+    const tag = hash("sha256", readFileSync(join(this.context, recipes[built].dockerfile))).slice(0, 16);
+    return { name: `${daemon.prefix}-${built}:${tag}`, built };
+  }
+
+  private choose(daemon: Daemon, requested: string | null): Choice {
     const name = requested ?? this.defaultImage;
-    if (name === null) {
-      const tag = hash("sha256", readFileSync(join(this.context, dockerfile))).slice(0, 16);
-      return { name: `${daemon.prefix}-default:${tag}`, built: true };
-    }
+    if (name === null) return this.own(daemon, "default");
     // The name is checked because dockerode puts it into a URL unescaped.
-    if (/^\w[\w.:/@-]*$/.test(name) && !name.includes("..")) return { name, built: false };
+    if (/^\w[\w.:/@-]*$/.test(name) && !name.includes("..")) return { name, built: null };
     throw new Refusal("invalid", `"${name}" is not the name of an image.`, "Give one like node:24.");
   }
 
@@ -86,8 +115,14 @@ export class Images {
     return usable;
   }
 
-  private async build(daemon: Daemon, name: string, progress: Progress): Promise<void> {
-    progress.log("Building the default box image\n");
+  private async build(
+    daemon: Daemon,
+    name: string,
+    recipe: keyof typeof recipes,
+    progress: Progress,
+  ): Promise<void> {
+    const { dockerfile, title, remedy } = recipes[recipe];
+    progress.log(`Building the ${title}\n`);
     try {
       await buildImage(
         daemon,
@@ -96,14 +131,10 @@ export class Images {
         progress,
       );
     } catch (error) {
-      throw new Refusal(
-        "unavailable",
-        `The default box image could not be built: ${explain(error)}`,
-        "Check that Docker can pull images, or name an image that it has, in BEEVERFORGE_BOX_IMAGE or with: beeverforge project set PROJECT --image IMAGE",
-      );
+      throw new Refusal("unavailable", `The ${title} could not be built: ${explain(error)}`, remedy);
     }
     const images = await daemon.docker.listImages({ filters: daemon.filter() });
-    const older = tagsOf(images, `${daemon.prefix}-default:`).filter((tag) => tag !== name);
+    const older = tagsOf(images, `${daemon.prefix}-${recipe}:`).filter((tag) => tag !== name);
     // Docker refuses to remove an image that is in use.
     await Promise.allSettled(older.map((tag) => daemon.docker.getImage(tag).remove()));
   }

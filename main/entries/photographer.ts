@@ -1,0 +1,3 @@
+import { photograph } from "../../sandbox/pictures/photographer.ts";
+
+await photograph();
