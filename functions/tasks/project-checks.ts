@@ -5,6 +5,7 @@ import type { Check } from "../../core/contracts/projects/check.ts";
 import { type LoadedManifest, manifestPath } from "../../core/contracts/projects/manifest.ts";
 import type { Project } from "../../core/contracts/projects/project.ts";
 import { explain, Refusal } from "../../core/contracts/refusal.ts";
+import { NO_PREVIEW_ADDRESS } from "../../core/formats/preview-address.ts";
 import { floorProblem, floorRemedy, gatesFor, meetsFloor } from "../../core/policy/gates/floor.ts";
 import { lackingProgram, usesDefaultImage } from "../../core/policy/gates/toolchains.ts";
 import type { Db } from "../../db/connect.ts";
@@ -53,6 +54,12 @@ function manifestChecks({ name }: Project, { manifest, warnings, baseBranch }: P
     ...warnings.map((message): Check => ({ name: "manifest", status: "warning", message, remedy })),
     floor,
   ];
+}
+
+function previewChecks({ previews }: WorkerServices, { manifest }: Pin): Check[] {
+  return manifest.preview && !previews.url
+    ? [{ name: "preview", status: "warning", ...NO_PREVIEW_ADDRESS }]
+    : [];
 }
 
 async function promptChecks({ mirror }: ProjectPorts, base: string): Promise<Check[]> {
@@ -108,6 +115,7 @@ export async function projectChecks(
     });
     checks.push(
       ...manifestChecks(project, at.pin),
+      ...previewChecks(services, at.pin),
       ...(await promptChecks(ports, at.base)),
       ...toolchainChecks(project, at.pin),
       ...(await approverChecks(db, at.pin)),

@@ -40,6 +40,6 @@ export function deployer(repo: string, checkoutsDir: string): Hono {
     checkouts.set(commit, checkout);
     const { handle } = await import(pathToFileURL(join(await checkout, "app.js")).href);
     const { status, body } = await handle(path + search);
-    return c.json(body, status);
+    return typeof body === "string" ? c.html(body, status) : c.json(body, status);
   });
 }

@@ -12,6 +12,12 @@ export const press = (within, name) => button(within, name).click();
 export const alertIn = (page) => page.locator("main").getByRole("alert");
 export const cardPath = (shop, card) => `/card?project=${shop.name}&id=${card.id}`;
 
+/** Gives the tab that the card's button opens. */
+export async function openPreview(page) {
+  const [tab] = await Promise.all([page.context().waitForEvent("page"), press(page, "Open preview")]);
+  return tab;
+}
+
 export const PASSWORD = "lantern orchard gravel";
 
 /**

@@ -5,21 +5,28 @@ import { connect } from "node:net";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { reservePort } from "../../main/up/ports.ts";
+import { addShop } from "../previews/shop.ts";
 import { openBrowser } from "../support/browser.ts";
 import { component, describeWith } from "../support/components.ts";
 import { startFactory } from "../support/factory.ts";
 import { eventually } from "../support/waiting.ts";
-import { PASSWORD, press, textOf } from "./panel.ts";
+import { cardPath, openPreview, PASSWORD, press, textOf } from "./panel.ts";
 
 /** Chromium itself takes such a name for loopback. To the factory it is a name like any other. */
 const NAME = "forge.localhost";
 
-/** Runs the recipe from the docs, with only its name, ports and certificate replaced. */
+const PREVIEWS = "*.previews.localhost";
+
+/** Runs the recipes from the docs, with only their names, ports and certificate replaced. */
 async function startNginx({ dir, url }, port) {
   const certificate = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=${NAME} -keyout key.pem -out fullchain.pem`;
   execFileSync("openssl", certificate.split(" "), { cwd: dir, stdio: "ignore" });
-  const recipe = readFileSync("docs/nginx.conf", "utf8")
-    .replace("listen 443", `listen 127.0.0.1:${port}`)
+  const recipe = ["docs/nginx.conf", "docs/nginx-previews.conf"]
+    .map((file) => readFileSync(file, "utf8"))
+    .join("")
+    .replace("*.previews.example", PREVIEWS)
+    .replaceAll("/etc/ssl/previews", dir)
+    .replaceAll("listen 443", `listen 127.0.0.1:${port}`)
     .replace("forge.example.com", NAME)
     .replaceAll("/etc/ssl/forge", dir)
     .replaceAll("http://127.0.0.1:8787", url);
@@ -40,11 +47,15 @@ async function startNginx({ dir, url }, port) {
 }
 
 describeWith(["chromium", "nginx"], "behind nginx with TLS", () => {
-  test("links, passwords and live changes work at the public address", async () => {
+  test("links, passwords, live changes and previews work at the public address", async () => {
     const port = await reservePort();
     const address = `https://${NAME}:${port}`;
     const factory = await startFactory({
-      env: { BEEVERFORGE_PUBLIC_URL: address, BEEVERFORGE_PROXIES: "1" },
+      env: {
+        BEEVERFORGE_PUBLIC_URL: address,
+        BEEVERFORGE_PROXIES: "1",
+        BEEVERFORGE_PREVIEW_URL: `https://${PREVIEWS}:${port}`,
+      },
     });
     onTestFinished(factory.stop);
     await startNginx(factory, port);
@@ -73,9 +84,24 @@ describeWith(["chromium", "nginx"], "behind nginx with TLS", () => {
     await press(page, "Sign in");
     await page.getByRole("button", { name: "Signed in as remote" }).waitFor();
 
+    const shop = await addShop(factory);
+    const card = await shop.card();
+    await card.waitsOn("merge");
+    await page.goto(cardPath(shop, card));
+    const tab = await openPreview(page);
+    await textOf(tab.locator("h1")).toBe("Hello");
+    expect(await page.context().cookies(tab.url())).toMatchObject([
+      { name: "__Host-beeverforge_preview", secure: true },
+    ]);
+    const greeting = () =>
+      new Promise((resolve) => {
+        new WebSocket(`wss://${location.host}/socket`).onmessage = ({ data }) => resolve(data);
+      });
+    expect(await tab.evaluate(greeting)).toBe("hi");
+
     const log = readFileSync(join(factory.dir, "access.log"), "utf8");
     expect(log).toContain("/auth/invitation/accept HTTP/2");
     expect(log).not.toContain("bf_");
-    expect(browser.problems.filter((text) => !text.includes("status of 401"))).toEqual([]);
+    expect(browser.problems.filter((text) => !/status of (401|503)/.test(text))).toEqual([]);
   });
 });

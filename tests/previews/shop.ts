@@ -1,7 +1,7 @@
 import { request } from "node:http";
 import { eventually } from "../support/waiting.ts";
 
-/** A web server that tells what it was asked, echoes on a WebSocket's connection, and misbehaves on request. */
+/** A web server that tells what it was asked, greets and echoes on a WebSocket's connection, and misbehaves on request. */
 export const server = String.raw`
 const { readFileSync } = require("node:fs");
 const server = require("node:http").createServer((request, response) => {
@@ -14,8 +14,11 @@ const server = require("node:http").createServer((request, response) => {
   if (pathname === "/asked") return response.end(JSON.stringify({ headers: request.headers, env: process.env }));
   response.writeHead(200, { "content-type": "text/html" }).end(readFileSync("index.html"));
 });
-server.on("upgrade", (_, socket) => {
-  socket.on("error", () => {}).write("HTTP/1.1 101 Yes\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\r\n");
+server.on("upgrade", ({ headers: { "sec-websocket-key": key } }, socket) => {
+  const accept = require("node:crypto").hash("sha1", key + "258EAFA5-E914-47DA-95CA-C5AB0DC85B11", "base64");
+  socket.on("error", () => {});
+  socket.write("HTTP/1.1 101 Yes\r\nConnection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Accept: " + accept + "\r\n\r\n");
+  if (key) socket.write("\x81\x02hi", "latin1");
   socket.pipe(socket);
 });
 server.listen(process.env.PORT, "localhost", () => console.log("The shop is open"));

@@ -4,6 +4,8 @@ import { useSearchParams } from "next/navigation";
 import type { ReactNode } from "react";
 import { inert } from "../../../core/formats/text.ts";
 import { changesCards, useLive } from "../api/use-live.ts";
+import { PreviewBar } from "../preview/preview-bar.tsx";
+import { usePreview } from "../preview/use-preview.ts";
 import { PageTitle } from "../shell/installation.tsx";
 import { useThread } from "../thread/use-thread.ts";
 import { Empty, HomeLink, Pending } from "../ui/states.tsx";
@@ -15,14 +17,16 @@ import { WaitPanel } from "./wait-panel.tsx";
 function Card({ project, id }: { project: string; id: number }): ReactNode {
   const live = useLive("card.show", { project, card: id }, changesCards(project));
   const thread = useThread(project, id);
-  // Both appear at once, or the thread would push the evidence away from under the reader.
-  const card = thread.data || thread.refusal ? live.data : undefined;
+  const preview = usePreview(project, id);
+  // All appear at once, or a late one would push the evidence away from under the reader.
+  const card = [thread, preview].every((it) => it.data || it.refusal) ? live.data : undefined;
   return (
     <div className="mx-auto max-w-6xl space-y-5">
       <PageTitle>{`${card ? inert(card.title) : project} #${id}`}</PageTitle>
       {card ? (
         <>
           <CardHeader card={card} onChange={live.reload} />
+          <PreviewBar project={project} card={id} live={preview} />
           <WaitPanel card={card} onChange={live.reload} />
           <BlockedHosts card={card} onChange={live.reload} />
           <CardTabs card={card} thread={thread} onChange={live.reload} />

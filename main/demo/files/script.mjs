@@ -1,4 +1,10 @@
-// The demo's tickets, and what its scripted agent writes for each.
+// The demo's tickets, and what its scripted agent writes for each: a file's text, or a function that edits it.
+
+const cap = `    <li>
+      <svg aria-hidden="true" viewBox="0 0 100 100"><path fill="#dc2626" d="M10 62a32 36 0 0 1 64 0l22 9q-3 7-16 5L58 68H10z"/></svg>
+      Cap <b>$15</b>
+    </li>
+`;
 
 const testOf = (name, path, body) => `import assert from "node:assert/strict";
 import { test } from "node:test";
@@ -44,17 +50,20 @@ Customers see what shipping costs before they pay.
 ## Acceptance criteria
 
 - \`/price?item=cap\` answers 1500 cents
+- The home page shows the cap
 `,
-    plan: "Add the cap to the price list in routes/price.js, with a test.",
+    plan: "Add the cap to the price list in routes/price.js and to the home page, with a test.",
     implement: {
       "routes/price.js": `const cents = { cap: 1500, mug: 900, shirt: 2200 };
 
 export default (query) => ({ cents: cents[query.get("item")] ?? null });
 `,
+      "pages/index.html": (page) =>
+        page.includes(cap) ? page : page.replace("  </ul>", () => `${cap}  </ul>`),
       "test/cap.test.js": testOf("a cap has its price", "/price?item=cap", "{ cents: 1500 }"),
     },
     report: {
-      summary: "(Scripted.) Caps cost 1500 cents now, and a test checks it.",
+      summary: "(Scripted.) Caps are on the home page and cost 1500 cents, and a test checks the price.",
       caveats: ["The shop counts no stock, so caps can be ordered as soon as this is released."],
     },
   },

@@ -1,6 +1,6 @@
 // The demo's agent. No model is behind it: it plays back script.mjs.
 
-import { appendFileSync, existsSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { text } from "node:stream/consumers";
 import { script } from "./script.mjs";
 
@@ -11,7 +11,7 @@ console.log("[scripted agent] This is a script, not a model.");
 
 function write(files) {
   for (const [path, content] of Object.entries(files)) {
-    writeFileSync(path, content);
+    writeFileSync(path, typeof content === "function" ? content(readFileSync(path, "utf8")) : content);
     console.log(`[scripted agent] Wrote ${path}`);
   }
 }

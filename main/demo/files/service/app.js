@@ -1,14 +1,15 @@
-import { readdirSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 
-const routes = new URL("./routes/", import.meta.url);
+const fileOf = (path) => new URL(path, import.meta.url);
 
-/** Answers a path such as `/price?item=mug` with the file of that name in `routes/`. */
+/** Answers `/about` with the file of that name in `pages/`, and `/price?item=mug` with the one in `routes/`. */
 export async function handle(path) {
   const url = new URL(path, "http://shop");
-  const names = readdirSync(routes).map((file) => file.replace(".js", ""));
-  const name = url.pathname.slice(1);
-  if (name === "") return { status: 200, body: { routes: names } };
-  if (!names.includes(name)) return { status: 404, body: { error: "no such route" } };
-  const { default: route } = await import(new URL(`${name}.js`, routes));
-  return { status: 200, body: route(url.searchParams) };
+  const name = url.pathname.slice(1).replace(/\W/g, "") || "index";
+  const [page, route] = [fileOf(`pages/${name}.html`), fileOf(`routes/${name}.js`)];
+  if (existsSync(page))
+    return { status: 200, body: readFileSync(fileOf("layout.html"), "utf8") + readFileSync(page, "utf8") };
+  if (!existsSync(route)) return { status: 404, body: { error: "no such route" } };
+  const { default: answer } = await import(route);
+  return { status: 200, body: answer(url.searchParams) };
 }

@@ -1,5 +1,8 @@
 validate:
   test: node --test
+preview:
+  command: node server.js
+  pages: [/, /about]
 merge_policy: auto
 protected_paths:
   - routes/price.js
