@@ -10,15 +10,16 @@ import { readProject } from "../../db/projects/projects.ts";
 import type { PanelServices } from "../action.ts";
 import { cookiesOf, visitCookie } from "./cookies.ts";
 import { entryPath } from "./entry.ts";
-import { type Notice, noticeHeaders, noticePage } from "./notice.ts";
+import { type Notice, noticeHeaders, noticePage, PROGRESS_PATH } from "./notice.ts";
 import { PreviewProxy, type Target } from "./proxy.ts";
 
-/** How long a request waits for a preview that is starting. A page is then shown the log, and asks again. */
+/** How long a request waits for a preview that is starting. A page is then shown the log. */
 const PAGE_WAIT_MS = 1000;
 const OTHER_WAIT_MS = 50_000;
 const RECHECK_MS = 25_000;
 
-type Outcome = { target: Target } | { notice: Notice } | { redirect: string; cookie?: string };
+type Outcome =
+  { target: Target } | { notice: Notice } | { progress: object } | { redirect: string; cookie?: string };
 
 interface Door {
   takes(request: IncomingMessage): boolean;
@@ -85,7 +86,7 @@ export function previewDoor(
     return {
       notice:
         state === "starting"
-          ? { status: 503, title: `Starting ${name} at ${short(commit)}`, log, link, reloads: true }
+          ? { status: 503, title: `Starting ${name} at ${short(commit)}`, log, link, isStarting: true }
           : {
               status: 503,
               title: name,
@@ -127,9 +128,11 @@ export function previewDoor(
       return refusal(403, "Refused", "A preview has no service workers.");
 
     await noteUse(db, found);
-    const waitMs = isPage(request) ? PAGE_WAIT_MS : OTHER_WAIT_MS;
+    const waitMs = isPage(request) || pathname === PROGRESS_PATH ? PAGE_WAIT_MS : OTHER_WAIT_MS;
     const preview = found.state === "starting" ? await started(found, waitMs) : found;
     if (!preview) return gone;
+    if (pathname === PROGRESS_PATH)
+      return { progress: { isStarting: preview.state === "starting", log: preview.log } };
     if (preview.state !== "running") return notRunning(preview);
     return { target: { preview, origin, project: await readProject(db, preview.project) } };
   }
@@ -169,6 +172,10 @@ export function previewDoor(
       const outcome = await outcomeOf(request);
       if (response.destroyed) return;
       if ("notice" in outcome) show(outcome.notice);
+      else if ("progress" in outcome)
+        response
+          .writeHead(200, { ...noticeHeaders, "content-type": "application/json" })
+          .end(JSON.stringify(outcome.progress));
       else if ("redirect" in outcome) {
         const { redirect: location, cookie } = outcome;
         const headers = { location, "cache-control": "no-store", "referrer-policy": "no-referrer" };

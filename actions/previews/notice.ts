@@ -1,4 +1,5 @@
-import { html } from "hono/html";
+import { hash } from "node:crypto";
+import { html, raw } from "hono/html";
 
 /** What a visitor gets in place of the project's page. */
 export interface Notice {
@@ -8,24 +9,35 @@ export interface Notice {
   log?: string;
   /** A page of the panel to go on from. */
   link?: { url: string; label: string };
-  /** The browser asks again at once. The request then waits for a moment, so this is no busy loop. */
-  reloads?: boolean;
+  /** The page follows the log, and reloads once the preview has started. */
+  isStarting?: boolean;
 }
 
-const LOG_LINES = 200;
+/** Gives `{ isStarting, log }`. It waits for a moment first, so asking again at once is no busy loop. */
+export const PROGRESS_PATH = "/.beeverforge/progress";
+
+const follow = `(async () => {
+  for (let isStarting = true; isStarting; ) {
+    const progress = await fetch("${PROGRESS_PATH}").then((reply) => reply.json()).catch(() => ({}));
+    const shown = document.querySelector("pre");
+    if (progress.log && progress.log !== shown.textContent) shown.textContent = progress.log;
+    isStarting = progress.isStarting;
+  }
+  location.reload();
+})();`;
 
 export const noticeHeaders = {
   "content-type": "text/html; charset=utf-8",
-  "content-security-policy": "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'self'",
+  "content-security-policy": `default-src 'self'; script-src 'sha256-${hash("sha256", follow, "base64")}'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'self'`,
   "cache-control": "no-store",
 };
 
-export const noticePage = ({ title, text, log, link, reloads }: Notice): string =>
+export const noticePage = ({ title, text, log, link, isStarting }: Notice): string =>
   String(html`<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-${reloads ? html`<meta http-equiv="refresh" content="0">` : ""}
+<link rel="icon" href="data:,">
 <title>${title}</title>
 <style>
   :root { color-scheme: light dark; font: 15px/1.5 system-ui, sans-serif; }
@@ -38,5 +50,6 @@ ${reloads ? html`<meta http-equiv="refresh" content="0">` : ""}
   <h1>${title}</h1>
   ${text ? html`<p>${text}</p>` : ""}
   ${link ? html`<p><a href="${link.url}">${link.label}</a></p>` : ""}
-  ${log ? html`<section aria-label="Log" tabindex="0"><pre>${log.split("\n").slice(-LOG_LINES).join("\n")}</pre></section>` : ""}
-</main>`);
+  ${log || isStarting ? html`<section aria-label="Log" tabindex="0"><pre>${log}</pre></section>` : ""}
+</main>
+${isStarting ? html`<script>${raw(follow)}</script>` : ""}`);

@@ -15,7 +15,7 @@ export function previewIdIn(pattern: string, host: string | undefined): string |
   return ID.test(label) ? label : domain === ".localhost" ? null : "";
 }
 
-/** Where a link lets its holder in. No request under this path reaches the project's server. */
+/** Where a link lets its holder in. */
 export const ENTRY_PATH = "/.beeverforge/enter";
 
 export const entryLink = (origin: string, token: string, path = "/"): string =>

@@ -85,8 +85,6 @@ describeWith(["chromium"], "a preview in the browser", () => {
       const page = await panel.visit(at(await panel.link()), { bypassCSP });
       const context = page.context();
       const [session] = await context.cookies();
-      const statuses = [];
-      context.on("response", (reply) => reply.url().endsWith("/answer") && statuses.push(reply.status()));
       await page.goto(cardPath(shop, card));
       const tab = await openPreview(page);
       await textOf(tab.locator("h1")).toBe("Win a prize");
@@ -96,8 +94,10 @@ describeWith(["chromium"], "a preview in the browser", () => {
       const read = await tab.evaluate(attack, { panels, cookieName: session.name, action: "answer", input });
       expect(read).toMatchObject({ opener: null, worker: "refused", ownApi: "<h1>Win a prize</h1>" });
       expect(read.replies).toEqual(Array(6).fill("refused"));
-      if (bypassCSP)
-        await soon(() => statuses.filter((status) => status === 403).length).toBeGreaterThanOrEqual(6);
+      const turnedAway = async () =>
+        JSON.stringify(await factory.sql`select refusal from audit where action = 'request'`);
+      if (bypassCSP) await soon(turnedAway).toContain("The request came from");
+      else expect(await turnedAway()).toBe("[]");
 
       const seen = await tab.evaluate(() => fetch("/seen").then((reply) => reply.text()));
       expect(seen).toContain("own=1");

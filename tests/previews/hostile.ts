@@ -1,5 +1,5 @@
 /** Notes all that it is sent, and tries to plant cookies and a service worker. */
-export const hostileServer = String.raw`
+export const hostileServer = `
 const seen = [];
 require("node:http").createServer((request, response) => {
   seen.push([request.url, request.headers]);
@@ -21,9 +21,10 @@ export async function attack({ panels, cookieName, action, input }) {
       document.addEventListener("securitypolicyviolation", () => setTimeout(resolve, 100));
       document.body.append(element);
     });
-  // biome-ignore lint/suspicious/noDocumentCookie: this is what a hostile page would use
-  for (const domain of ["", "; Domain=localhost", "; Domain=127.0.0.1"])
+  for (const domain of ["", "; Domain=localhost", "; Domain=127.0.0.1"]) {
+    // biome-ignore lint/suspicious/noDocumentCookie: this is what a hostile page would use
     document.cookie = `${cookieName}=planted; Path=/${domain}`;
+  }
   read.cookie = document.cookie;
   read.worker = await outcome(navigator.serviceWorker.register("/worker.js"));
 
@@ -43,7 +44,7 @@ export async function attack({ panels, cookieName, action, input }) {
 
     const frame = Object.assign(document.createElement("iframe"), { src: panel });
     await loaded(frame);
-    read.replies.push(frame.contentDocument?.body.innerText || "refused");
+    read.replies.push(frame.contentDocument?.body.textContent || "refused");
 
     // A form as plain text can spell JSON: its one field's name is all but the end of it.
     const form = Object.assign(document.createElement("form"), {
