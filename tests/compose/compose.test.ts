@@ -1,7 +1,9 @@
+import { once } from "node:events";
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { git } from "../package/checkout.ts";
+import { server, visit } from "../previews/shop.ts";
 import { component, describeWith } from "../support/components.ts";
 import { createInstallation } from "./installation.ts";
 import { createShop, notOwnedBy, ticket } from "./shop.ts";
@@ -31,9 +33,9 @@ describeWith(["docker", "inngest"], "docker compose", () => {
     expect(await settled(project, id)).toMatchObject({ column: "done", job: { outcome: "done" } });
   }
 
-  async function addShop(name, uid, address = `/repos/${name}`) {
+  async function addShop(name, uid, address = `/repos/${name}`, more = {}) {
     const dir = join(factory.repos, name);
-    createShop(dir, uid);
+    createShop(dir, uid, more);
     const harness = ["--harness", "command", "--command", "node agent.cjs"];
     const { project } = await factory.cli(["project", "add", name, address, ...harness]);
     expect(project).toMatchObject({ repo: `/repos/${name}`, box: "container" });
@@ -111,6 +113,24 @@ describeWith(["docker", "inngest"], "docker compose", () => {
     expect((await settled("kiosk", card.id)).job).toMatchObject({ head: card.job.head, wait: card.job.wait });
     await merge("kiosk", card);
     expect(git(kiosk, "log", "--merges", "--format=%P").split(" ").slice(1)).toEqual([card.job.head]);
+  });
+
+  test("a preview is reached on the panel's port, with WebSockets, and its card's receipt verifies", async () => {
+    const files = { "server.cjs": server, "index.html": "<h1>Open</h1>" };
+    await addShop("booth", 4321, "booth", { manifest: "preview:\n  command: node server.cjs\n", files });
+    const card = await untilMergeWait("booth", "note-four");
+    const preview = await visit({ act: () => factory.cli(["preview", "booth", String(card.id)]) });
+    expect((await preview.get()).text).toBe("<h1>Open</h1>");
+    const socket = await preview.upgrade();
+    socket.write("ping");
+    expect(String((await once(socket, "data"))[0])).toBe("ping");
+    const closed = once(socket, "close");
+    await merge("booth", card);
+    await closed;
+
+    const verify =
+      "beeverforge receipt booth 1 >/tmp/r && beeverforge receipt-key >/tmp/k && beeverforge verify /tmp/r --key /tmp/k --repo booth";
+    expect(await factory.inside("worker", verify)).toContain(card.job.head.slice(0, 7));
   });
 
   test("a process box is refused", async () => {

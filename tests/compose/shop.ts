@@ -21,10 +21,11 @@ else if (role === "review") {
 export const ticket = "Add a note.\n\n## Acceptance criteria\n\n- The note is there.\n";
 
 /** A repository that belongs to this user, and that nobody else may enter. */
-export function createShop(dir, uid) {
+export function createShop(dir, uid, more = {}) {
   const files = {
-    ".beeverforge/project.yaml": "validate:\n  test: node --check agent.cjs\n",
+    ".beeverforge/project.yaml": `validate:\n  test: node --check agent.cjs\n${more.manifest ?? ""}`,
     "agent.cjs": agent,
+    ...more.files,
   };
   for (const [path, content] of Object.entries(files)) {
     mkdirSync(dirname(join(dir, path)), { recursive: true });

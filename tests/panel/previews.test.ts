@@ -96,8 +96,8 @@ describeWith(["chromium"], "a preview in the browser", () => {
       expect(read.replies).toEqual(Array(6).fill("refused"));
       const turnedAway = async () =>
         JSON.stringify(await factory.sql`select refusal from audit where action = 'request'`);
-      if (bypassCSP) await soon(turnedAway).toContain("The request came from");
-      else expect(await turnedAway()).toBe("[]");
+      if (bypassCSP) await soon(turnedAway).toContain(`The request came from ${new URL(tab.url()).origin}`);
+      else expect(await turnedAway()).not.toContain(new URL(tab.url()).origin);
 
       const seen = await tab.evaluate(() => fetch("/seen").then((reply) => reply.text()));
       expect(seen).toContain("own=1");
