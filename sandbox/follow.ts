@@ -2,6 +2,7 @@ import { closeSync, openSync, readSync } from "node:fs";
 import { join } from "node:path";
 import type { Ending } from "../core/contracts/boxes/box.ts";
 import { type FrameType, frameHeaderBytes, frameTypes } from "../core/contracts/boxes/sandbox-wire.ts";
+import { limits } from "../core/contracts/limits.ts";
 import { unlessMissing } from "./files.ts";
 import type { KeyedCommand } from "./keyed-command.ts";
 
@@ -19,7 +20,7 @@ export async function* followFrames(
   // The files are opened at once, so that they can be read to the end even if the box is removed meanwhile.
   const files = (["setup", "stdout", "stderr"] as const).flatMap((stream) => {
     const descriptor = unlessMissing(() => openSync(join(command.folder, stream), "r"));
-    return descriptor === null ? [] : [{ stream, descriptor }];
+    return descriptor === null ? [] : [{ stream, descriptor, sent: 0 }];
   });
   const buffer = Buffer.allocUnsafe(chunkBytes);
   let wake = (): void => {};
@@ -30,9 +31,13 @@ export async function* followFrames(
       // The ending is read before the output, since the output is complete once there is an ending.
       const { ending } = command;
       let idle = true;
-      for (const { stream, descriptor } of files) {
-        const length = readSync(descriptor, buffer);
+      for (const file of files) {
+        const { stream, descriptor, sent } = file;
+        // A server can print many times its limit before it is ended, and nobody needs that.
+        const room = command.isServer && stream !== "setup" ? limits.previewOutputBytes - sent : chunkBytes;
+        const length = room > 0 ? readSync(descriptor, buffer, { length: Math.min(room, chunkBytes) }) : 0;
         if (length === 0) continue;
+        file.sent += length;
         idle = false;
         yield frame(stream, buffer.subarray(0, length));
         if (stream === "setup") break;

@@ -171,6 +171,11 @@ export class KeyedCommand {
       this.end({ end: "exited", code, ...(this.kind.ranOutOfMemory?.(this.run) && { outOfMemory: true }) });
   }
 
+  /** True from its launch on, also after a restart of the sandbox. */
+  get isServer(): boolean {
+    return this.launch?.serving !== undefined;
+  }
+
   /** Waits a few seconds for the web server to answer, or for the command to end. */
   async serverState(): Promise<ServerState> {
     await Promise.race([this.served, this.ended, sleep(serverStateMs, null, { ref: false })]);

@@ -68,8 +68,7 @@ export function serverBehaviours(suite, modes) {
       null,
       expect.stringContaining("did not answer"),
     ]);
-    const loud = await suite.serve(shop);
-    await loud.ask("/flood");
-    expect((await loud.output()).ending.message).toContain("printed over");
+    const { ending, stdout } = await (await suite.serve(shop, { script: "yes flood" })).output();
+    expect([ending.message, stdout.length]).toEqual([expect.stringContaining("printed over"), 10 * 2 ** 20]);
   });
 }
