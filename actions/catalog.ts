@@ -34,7 +34,8 @@ import { networkActions } from "./projects/network.ts";
 import { onboardingActions } from "./projects/onboarding.ts";
 import { projectActions } from "./projects/projects.ts";
 import { redraftActions } from "./projects/redraft.ts";
-import { receiptActions } from "./receipts.ts";
+import { receiptKeyActions } from "./receipts/keys.ts";
+import { receiptActions } from "./receipts/receipts.ts";
 import { releaseActions } from "./releases/releases.ts";
 import { requireRole, requireScope } from "./rights.ts";
 
@@ -59,6 +60,7 @@ export const catalog = {
   ...pickupActions,
   ...releaseActions,
   ...receiptActions,
+  ...receiptKeyActions,
   ...insightActions,
   ...jobRecordActions,
   ...answerActions,

@@ -31,6 +31,8 @@ export function namedIn(journal: JournalEntry[]): Named {
     if (fact.type !== "finished") continue;
     const { kind, result } = fact;
     if (kind === "pin" && result.end === "pinned") note(null, result.base);
+    // The work that is taken over may end in a commit that a person pushed after the earlier job had ended.
+    if (kind === "adopt") note(null, result.head, result.base);
     if (kind === "pass") note(result.head);
     if (kind === "revert" && result.end === "reverted") note(result.head);
     if (kind === "sync" && result.end === "conflict")

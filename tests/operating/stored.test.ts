@@ -4,6 +4,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { createAgent } from "../support/agent.ts";
 import { describeOnEngine, engine, startFactory } from "../support/factory.ts";
 import { cardHandle } from "../support/project.ts";
+import { verified } from "../support/receipts.ts";
 import {
   cloneStored,
   expectSameHistory,
@@ -64,6 +65,12 @@ describeOnEngine("a stored installation", () => {
     expect(
       await Promise.all([released, promoting, merging].map(async (card) => (await card.show()).delivery)),
     ).toMatchObject([{ state: "delivered", release: { tag: "v0.1.0" } }, { state: "merged" }, null]);
+    // It was merged and released before there were receipts.
+    expect(await verified(factory, { name: "shop", repo }, { release: "v0.1.0" })).toMatchObject({
+      release: { approvedBy: expect.any(String) },
+      added: { cards: [{ card: 1 }], withoutCard: [repo.git("rev-list", "--max-parents=0", "main")] },
+      merges: [{ approvedBy: expect.any(String), gates: [{ name: "test", result: "passed" }] }],
+    });
     expect(await red.log()).toContain("the hinge squeaks");
     await release(factory, promoting);
     await red.waitsOn("gates");

@@ -166,13 +166,15 @@ describe.concurrent("the receipt of a merge", () => {
     const stopped = await next(discarded);
     await card.act("card.stop");
     await eventually(async () => (await card.show()).job.outcome);
+    const pushed = pushTo(shop, stopped.branch, { pushed: "" });
     await card.act("card.restart");
     await next(stopped);
     await card.answer("merge");
     await card.ends("done");
     const { merge } = await ofCard(shop, card);
     expect(merge.passes[0].job).toBe(stopped.id);
-    expect(merge).toMatchObject({ otherJobs: [{ job: discarded.id }], changedByPerson: false });
+    expect(merge).toMatchObject({ otherJobs: [{ job: discarded.id }], git: { pushed: [pushed] } });
+    expect(merge.git.commits).not.toContain(pushed);
     expect(merge.git.commits).toContain(stopped.head);
     await expect(card.act("receipt", { job: discarded.id })).rejects.toThrow("no job");
   });
@@ -190,7 +192,6 @@ describe.concurrent("the receipt of a release", () => {
     const { head } = await second.waitsOn("promote");
     expect(seen(await ofCard(shop, second))).toEqual(["staging running", "prod not_seen"]);
     await second.answer("approve");
-    await eventually(async () => (await second.show()).job.release);
 
     const early = await ofRelease(shop, "v1.0.1");
     expect(early).toMatchObject({
