@@ -106,6 +106,8 @@ const mergeSchema = z.object({
   changedByPerson: z.boolean(),
   git: landedSchema,
   gates: z.array(gateSchema),
+  /** Null if the project has no preview. `failed` did not start, or stopped while its pages were visited. */
+  preview: z.object({ commit: gitId, result: z.enum(["started", "failed", "not_run"]) }).nullable(),
   checks: z
     .object({
       commit: gitId,

@@ -30,6 +30,17 @@ export function gatesIn(journal: JournalEntry[], afterMerge: boolean): GateRecor
   });
 }
 
+/** What the preview did on the last commit that these facts inspect. */
+export function previewIn(journal: JournalEntry[]): MergeRecord["preview"] {
+  const inspection = stepsOf(journal, "inspect").at(-1);
+  if (!inspection || !pinIn(before(journal, inspection.seq)).pin.manifest.preview) return null;
+  const findings = stepsOf(journal, "preview")
+    .flatMap(({ seq, result }) => (seq > inspection.seq && result.end === "judged" ? result.findings : []))
+    .at(-1);
+  const result = !findings ? "not_run" : findings.problem ? "failed" : "started";
+  return { commit: inspection.result.commit, result };
+}
+
 /** The last review that ran to its end, with the commit that it read. One of an earlier ticket does not count. */
 export function reviewIn(journal: JournalEntry[]): ReviewRecord | null {
   const step = stepsOf(journal, "pass").findLast(

@@ -63,6 +63,11 @@ function gateLine({ name, commit, blocking, result, flaky, afterMerge }: GateRec
   return `The ${blocking ? "gate" : "advisory gate"} ${name} ${results[result]} on ${short(commit)}${afterMerge ? ", after the merge" : ""}.${flakiness}`;
 }
 
+const previews = { started: "started", failed: "FAILED", not_run: "DID NOT RUN" };
+
+const previewLine = ({ preview }: MergeRecord): string | null =>
+  preview && `The preview ${previews[preview.result]} on ${short(preview.commit)}.`;
+
 function checksLine({ checks }: MergeRecord): string {
   if (!checks) return "The forge's checks were not read.";
   const { state, commit, reported, unmet, waivedBy } = checks;
@@ -144,6 +149,7 @@ export function mergeStory(merge: MergeRecord): string[] {
     costLine(merge),
     ...manifestLines(merge),
     ...merge.gates.filter(({ afterMerge }) => !afterMerge).map(gateLine),
+    previewLine(merge),
     checksLine(merge),
     reviewLine(merge),
     ...merge.answers.map(answerLine),

@@ -3,7 +3,7 @@ import type { Creation, JournalEntry } from "../contracts/jobs/fact.ts";
 import type { Landed, MergeRecord } from "../contracts/receipts.ts";
 import { answersIn } from "./answers.ts";
 import { namedIn } from "./authorship.ts";
-import { forgeIn, gatesIn, reviewIn } from "./evidence.ts";
+import { forgeIn, gatesIn, previewIn, reviewIn } from "./evidence.ts";
 import { before, pinIn, stepsOf } from "./journal.ts";
 import { isoTime } from "./occasion.ts";
 import { passesOf, type StoredJob, totalOf } from "./passes.ts";
@@ -74,6 +74,7 @@ export function mergeRecord(job: MergedJob, git: Landed, clean: (name: string) =
     changedByPerson: git.pushed.length > 0 || namedIn(factsOfChange(job)).changedByPerson,
     git,
     gates: [...gatesIn(earlier, false), ...(gatedAgain ? gatesIn(journal, true) : [])],
+    preview: previewIn(earlier),
     checks: checks && { ...checks, unmet: checks.unmet.map(clean) },
     reviewMode: pin.manifest.review_mode,
     review: reviewIn(earlier),

@@ -26,7 +26,6 @@ describeWith(["chromium"], "receipts in the panel", () => {
     await card.waitsOn("promote");
     await card.answer("approve");
     await card.ends("done");
-    await factory.act("release.rollback", { project: shop.name });
     const story = async (receipt, key) =>
       (await verify(factory, receipt.text, key.text, shop.repo.path)).stdout;
 
@@ -40,6 +39,7 @@ describeWith(["chromium"], "receipts in the panel", () => {
     const key = await saved(page, dialog, "Public key");
     expect(await story(merge, key)).toContain(`Verified: the merge of card ${card.id}`);
 
+    await factory.act("release.rollback", { project: shop.name });
     await open(`/releases?project=${shop.name}`, { width: 390 });
     await textOf(region(page, "Receipts")).toMatch(/v1.0.2[\s\S]*Rollback[\s\S]*v1.0.1/);
     await picture(page, "receipts-releases");

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { describe, expect, test } from "vitest";
+import { addShop } from "../previews/shop.ts";
 import { says } from "../support/agent.ts";
 import { deployedProject, SHORT_MINUTES } from "../support/deployer.ts";
 import { sharedFactory } from "../support/factory.ts";
@@ -137,6 +138,34 @@ describe.concurrent("the receipt of a merge", () => {
     expect(story).toMatch(/merged BY HAND.*\n.*is NOT the tree of/);
   });
 
+  test("by hand names what the person added to the branch at the last moment", async () => {
+    const shop = await factory.project();
+    const card = await shop.card();
+    const { branch, head } = await card.waitsOn("merge");
+    const pushed = pushTo(shop, branch, { pushed: "" });
+    shop.repo.git("merge", "--no-ff", "--message", "By hand", branch);
+    await card.answer("merge");
+    expect((await ofCard(shop, card)).merge).toMatchObject({
+      mergedBy: "person",
+      unmetConditions: null,
+      git: { commits: [head], pushed: [pushed] },
+    });
+  });
+
+  test("that was never issued is refused once the repository has lost its commit", async () => {
+    const shop = await factory.project({ manifest: { merge_policy: "auto" } });
+    const before = cloneOf(factory, shop.repo, "--bare");
+    const card = await shop.card();
+    await card.ends("done");
+    const pending = () =>
+      factory.sql`select from work where kind = 'issue_receipt' and project = ${shop.name}`;
+    await eventually(async () => (await pending()).length === 0);
+    await factory.act("project.set", { name: shop.name, repo: before.path });
+    expect((await card.act("receipt")).signatures).toHaveLength(1);
+    await factory.sql`delete from receipts where project = ${shop.name}`;
+    await expect(card.act("receipt")).rejects.toThrow("The repository no longer has commit");
+  });
+
   test("names a flaky gate, and the side branch that it landed on", async () => {
     const test = `test ! -e hello.txt || ! mkdir '${factory.dir}/failed-once'`;
     const shop = await deployedProject(factory, 2, { validate: { test } }, { implement: "touch hello.txt" });
@@ -152,6 +181,19 @@ describe.concurrent("the receipt of a merge", () => {
       gates: [{ result: "passed", flaky: true }],
     });
     expect(environments).toEqual([]);
+  });
+
+  test.for([
+    ["node server.cjs", "started"],
+    ["echo walrus; exit 3", "failed"],
+  ])("says whether the preview %s has started", async ([command, result]) => {
+    const shop = await addShop(factory, { preview: { command } });
+    const card = await shop.card();
+    const { head } = await card.waitsOn("merge");
+    await card.answer("merge");
+    const { merge } = await ofCard(shop, card);
+    expect(merge.preview).toMatchObject({ commit: head, result });
+    expect(JSON.stringify(merge)).not.toContain("walrus");
   });
 
   test("counts the passes of the job whose work it started from, and sets a discarded job apart", async () => {
