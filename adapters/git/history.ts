@@ -79,7 +79,7 @@ export async function idsBetween(
   { dir }: Mirror,
   without: string | undefined,
   tip: string,
-): Promise<{ commit: string; isMerge: boolean }[]> {
+): Promise<{ commit: string; parents: string[] }[]> {
   const text = await git(dir, [
     "rev-list",
     "--topo-order",
@@ -91,7 +91,7 @@ export async function idsBetween(
   return text
     .split("\n")
     .filter(Boolean)
-    .map((line) => ({ commit: line.slice(0, 40), isMerge: line.split(" ").length > 2 }));
+    .map((line) => ({ commit: line.slice(0, 40), parents: line.split(" ").slice(1) }));
 }
 
 /** Maps each of those commits that names a card to that card. */

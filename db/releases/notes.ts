@@ -11,6 +11,7 @@ export const mergedChanges = (db: Db, project: string, cards: number[]): Promise
       card: jobs.card,
       title: jobs.title,
       commit: sql<string>`${jobs.state} ->> 'head'`,
+      landedOn: sql<string | null>`${jobs.state} -> 'pull' ->> 'landedOn'`,
       report: sql<ShippedChange["report"]>`${jobs.state} -> 'change' -> 'report'`,
     })
     .from(jobs)

@@ -1,6 +1,7 @@
 import { cardsBetween, commitsNamed, idsBetween } from "../../adapters/git/history.ts";
 import type { ReleaseNotes } from "../../core/contracts/releases/notes.ts";
 import { LISTED_COMMITS, notesFor } from "../../core/policy/releases/notes.ts";
+import { commitsWithoutCard } from "../../core/policy/releases/without-card.ts";
 import { mergedChanges } from "../../db/releases/notes.ts";
 import { knownSecrets, type ProjectServices } from "../services.ts";
 import type { History } from "./history.ts";
@@ -23,13 +24,9 @@ export async function writeNotes(
     .filter((change) => placeOf(change) >= 0)
     .sort((a, b) => placeOf(a) - placeOf(b));
 
-  const landings = new Set(changes.map(({ commit }) => commit));
-  const landedAt = new Map(changes.map((change) => [change.card, placeOf(change)]));
-  // Anybody can name a card in a commit, so that counts only on the way to the card's own merge.
-  const isOfCard = (commit: string, place: number): boolean =>
-    landings.has(commit) || place < (landedAt.get(named.get(commit) ?? 0) ?? 0);
-  const others = all.flatMap(({ commit, isMerge }, place) =>
-    isMerge || isOfCard(commit, place) ? [] : commit,
+  const others = commitsWithoutCard(
+    all.map((it) => ({ ...it, card: named.get(it.commit) })),
+    changes,
   );
   const commits = await commitsNamed(mirror, others.slice(-LISTED_COMMITS));
   return notesFor(

@@ -26,7 +26,7 @@ test.concurrent("the tag has the notes that were shown, whatever is edited, arch
   const early = await waiting(shop, "Merged first");
   await early.answer("reject");
   await early.ends("skipped");
-  const byHand = shop.repo.commit({ typo: "" }, `Fix a typo\n\nBeeverForge-Card: ${early.id}`);
+  const byHand = shop.repo.commit({ typo: "" }, `Fix a typo\n\nBeeverForge-Card: ${late.id}`);
   await late.act("card.move", { column: "todo" });
   const { wait } = await late.waitsOn("promote");
   const notes = `Changes since v1.0.0:

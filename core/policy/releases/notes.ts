@@ -20,6 +20,8 @@ export interface ShippedChange {
   card: number;
   title: string;
   commit: string;
+  /** The base branch just before it, where that is known. */
+  landedOn: string | null;
   report: Pick<ChangeReport, "summary" | "updates"> | null;
 }
 
