@@ -5,7 +5,7 @@ import { keepPictureList, readPictureList, removeEarlierPictures } from "../../d
 import type { Watch } from "../boxes/command.ts";
 import type { Ran } from "../boxes/output.ts";
 import { comparePages } from "../pictures/compare.ts";
-import { type Taken, takePictures } from "../pictures/take.ts";
+import { notTaken, type Taken, takePictures } from "../pictures/take.ts";
 import { startServer, whyServerEnded } from "../previews/server.ts";
 import { followCommand, keyOf } from "./commands.ts";
 import type { EffectContext, Handler } from "./handler.ts";
@@ -64,6 +64,9 @@ export const preview: Handler<"preview"> = {
     const { end } = ran.ending;
     // An earlier try may have ended the server, and died before it could record its result.
     if (end === "lost" || (end === "killed" && reached !== "the end")) return { end: "lost" };
+    // Nothing says that the base does not start, so this is not let off as if it were the base's fault.
+    if (end === "box_failed" && effect.of === "base")
+      return resultOf(context, effect, { visits: [], problem: null, untaken: notTaken(whyServerEnded(ran)) });
     const what = reached === "nothing" ? "does not start" : "stopped";
     const problem = end === "killed" ? null : `the preview ${what}: ${whyServerEnded(ran)}`;
     return resultOf(context, effect, { ...taken, problem });

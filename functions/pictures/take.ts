@@ -17,6 +17,8 @@ export interface Taken extends Omit<Showing, "problem"> {
   reached: "nothing" | "some pages" | "the end";
 }
 
+export const notTaken = (why: string): string => `the preview's pictures could not be taken: ${why}`;
+
 async function keepVisit(
   { db, job, open }: EffectContext,
   at: { path: string; screen: Screen; name: string },
@@ -51,7 +53,7 @@ export async function takePictures(
   const until = (reached: Taken["reached"], why?: string): Taken => ({
     visits,
     reached,
-    untaken: why ? `the preview's pictures could not be taken: ${why}` : null,
+    untaken: why ? notTaken(why) : null,
   });
   if ((await servers.answering(box, key, signal)) === null) return until("nothing");
 

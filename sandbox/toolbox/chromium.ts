@@ -4,10 +4,11 @@ import { pipeline } from "node:stream/promises";
 import { createBrotliDecompress } from "node:zlib";
 import { extractFiles } from "./download.ts";
 
-/** Open Sans stands in for the system's own fonts, so that a bare image gives the same pictures as a full one. */
+/** The fonts are the package's, those beside the launcher, and the system's. Open Sans stands in for any that is missing. */
 const fontSettings = `<?xml version="1.0"?>
 <fontconfig>
   <dir prefix="relative">fonts</dir>
+  <dir prefix="xdg">fonts</dir>
   <dir>/usr/share/fonts</dir>
   <cachedir prefix="xdg">fontconfig</cachedir>
 ${["sans", "sans-serif", "system-ui"].map((name) => `  <alias><family>${name}</family><prefer><family>Open Sans</family></prefer></alias>`).join("\n")}

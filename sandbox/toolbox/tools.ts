@@ -78,7 +78,11 @@ function chromiumParts(platform: Platform): Part[] {
   }
   // Later versions of the package need Node 22.
   const chromium = { npmPackage: "@sparticuz/chromium", version: "143.0.4" };
-  return [{ ...chromium, from: "bin", to: "chromium-files", unpack: unpackChromium }];
+  const emoji = { npmPackage: "@expo-google-fonts/noto-color-emoji", version: "0.4.6" };
+  return [
+    { ...chromium, from: "bin", to: "chromium-files", unpack: unpackChromium },
+    { ...emoji, from: "400Regular/NotoColorEmoji_400Regular.ttf", to: "fonts/emoji.ttf" },
+  ];
 }
 
 export const tools: Record<ToolName, Tool> = {
@@ -86,7 +90,7 @@ export const tools: Record<ToolName, Tool> = {
   chromium: {
     parts: chromiumParts,
     launcher:
-      'env LD_LIBRARY_PATH="$here/chromium-files/lib" FONTCONFIG_FILE="$here/chromium-files/fonts.conf" "$here/chromium-files/chromium"',
+      'env XDG_DATA_HOME="$here" LD_LIBRARY_PATH="$here/chromium-files/lib" FONTCONFIG_FILE="$here/chromium-files/fonts.conf" "$here/chromium-files/chromium"',
   },
   claude: {
     parts: (platform) => [

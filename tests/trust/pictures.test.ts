@@ -90,7 +90,7 @@ describe("before and after", () => {
     expect(prompt).toMatch(/^\/, desktop: \S+before.png and \S+after.png$/m);
     expect(prompt + JSON.stringify(pages)).not.toContain(secret);
 
-    const summary = "The change shows on 4 of 6 pages: /, /fresh, /long, /hidden. 2 new console errors.";
+    const summary = "The change shows on 4 of 6 pages (/, /fresh, /long, /hidden). 2 new console errors.";
     expect(job.pullRequest.body).toContain(summary);
     expect((await factory.cli(["card", "show", shop.name, card.id])).stdout).toContain(summary);
     expect(holdsOf(job)).toEqual(["merge_policy is human"]);

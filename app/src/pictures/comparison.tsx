@@ -1,5 +1,5 @@
 import { ChevronsLeftRight } from "lucide-react";
-import { type ReactNode, useEffect, useRef, useState } from "react";
+import { type PointerEvent, type ReactNode, useEffect, useRef, useState } from "react";
 import type { Area, KeptPicture, ScreenView } from "../../../core/contracts/pages.ts";
 import { filePath } from "../../../core/formats/links.ts";
 import { Outlines, Picture } from "./picture.tsx";
@@ -79,6 +79,11 @@ export function SideBySide({ label, view: { screen, before, after }, marked }: P
 export function Slider({ label, view: { screen, before, after }, marked }: Props): ReactNode {
   const [split, setSplit] = useState(50);
   if (!before || !after) return null;
+  // A range input would need its thumb to be hit on some phones, so it only serves the keyboard.
+  function drag({ buttons, clientX, currentTarget }: PointerEvent): void {
+    const { left, width } = currentTarget.getBoundingClientRect();
+    if (buttons === 1) setSplit(Math.min(100, Math.max(0, (100 * (clientX - left)) / width)));
+  }
   return (
     <Frame label={label}>
       <div className={`mx-auto ${widths[screen].one}`}>
@@ -86,7 +91,11 @@ export function Slider({ label, view: { screen, before, after }, marked }: Props
           <Caption side="Before" picture={before} label={label} />
           <Caption side="After" picture={after} label={label} />
         </div>
-        <div className={`group grid ${SHEET}`}>
+        <div
+          onPointerDown={drag}
+          onPointerMove={drag}
+          className={`group grid cursor-ew-resize touch-pan-y select-none ${SHEET}`}
+        >
           <div className="col-start-1 row-start-1 self-start">
             <Picture picture={after} alt={`After: ${label}`} />
           </div>
@@ -110,10 +119,10 @@ export function Slider({ label, view: { screen, before, after }, marked }: Props
           <input
             type="range"
             aria-label={`Slide between before and after: ${label}`}
-            aria-valuetext={`${split}% before`}
+            aria-valuetext={`${Math.round(split)}% before`}
             value={split}
             onChange={(event) => setSplit(event.target.valueAsNumber)}
-            className="absolute inset-0 size-full cursor-ew-resize touch-pan-y opacity-0"
+            className="pointer-events-none absolute inset-0 size-full opacity-0"
           />
         </div>
       </div>

@@ -11,14 +11,14 @@ interface Props<Key> {
 /** A row of buttons, of which one is pressed. */
 export function Switch<Key extends string>({ label, options, chosen, onChange }: Props<Key>): ReactNode {
   return (
-    <fieldset aria-label={label} className="flex shrink-0 rounded-md bg-line/50 p-0.5">
+    <fieldset aria-label={label} className="flex shrink-0 rounded-md bg-sunken p-0.5">
       {options.map(({ key, name, icon: Icon, changed }) => (
         <button
           key={key}
           type="button"
           aria-pressed={key === chosen}
           onClick={() => onChange(key)}
-          className="flex min-h-6 pointer-coarse:min-h-8 items-center gap-1.5 rounded px-2 font-medium text-muted text-xs hover:text-ink aria-pressed:bg-surface aria-pressed:text-ink aria-pressed:shadow-sm"
+          className="flex min-h-6 pointer-coarse:min-h-8 items-center gap-1.5 rounded px-2 font-medium text-muted text-xs hover:text-ink aria-pressed:bg-surface aria-pressed:text-ink aria-pressed:ring-1 aria-pressed:ring-edge"
         >
           <Icon aria-hidden className="size-3.5" />
           {name}

@@ -25,8 +25,9 @@ export function describeFindings(findings: PreviewFindings): string {
     isWhole && pages === 0 && "the preview starts",
     isWhole && pages > 0 && changed.length === 0 && `no change shows on ${count(pages, "page")}`,
     changed.length > 0 &&
-      `the change shows on ${changed.length} of ${count(pages, "page")}: ${changed.join(", ")}`,
-    doubtful.length > 0 && `failing already, or not compared: ${doubtful.join(", ")}`,
+      `the change shows on ${changed.length} of ${count(pages, "page")} (${changed.join(", ")})`,
+    doubtful.length > 0 &&
+      `failing already, or not compared: ${count(doubtful.length, "page")} (${doubtful.join(", ")})`,
     errors > 0 && count(errors, "new console error"),
   ]
     .flatMap((clause) => (clause ? `${asSentence(clause)}.` : []))

@@ -20,9 +20,9 @@ const statusOf = (visit: PageVisit | undefined): number => visit?.status ?? 0;
 /** Leaves out what differs between two builds or two runs: hashes, positions in bundles, times and long numbers. */
 const gistOfError = (error: string): string =>
   error
-    .replace(/[.-][\w-]{8,}(?=\.(m?js|css)\b)/g, "")
+    .replace(/[.-](?=[a-z_-]*[A-Z\d])[\w-]{8,}(?=\.(m?js|css)\b)/g, "")
     .replace(/\?[tv]=\w+|(:\d+){2}|[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/gi, "")
-    .replace(/\b(?=[a-f]*\d)[\da-f]{8,}\b|\d+(\.\d+)? ?ms\b|\d+\.\d+|\d{4,}/gi, "#");
+    .replace(/\b(?=[a-f]*\d)[\da-f]{8,}\b|\d+(\.\d+)? ?ms\b|\d+\.\d+/gi, "#");
 
 function verdictOf({ before, after, difference }: Pair, whyNoBase: string): Verdict {
   const [was, is] = [statusOf(before), statusOf(after)];
