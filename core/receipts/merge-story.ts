@@ -1,5 +1,12 @@
 import { short } from "../contracts/card.ts";
-import type { AnswerRecord, Cost, GateRecord, MergeRecord, PassRecord } from "../contracts/receipts.ts";
+import type {
+  AnswerRecord,
+  Cost,
+  GateRecord,
+  ManifestHash,
+  MergeRecord,
+  PassRecord,
+} from "../contracts/receipts.ts";
 import { costText } from "../formats/spend.ts";
 
 export const counted = (count: number, noun: string, plural = `${noun}s`): string =>
@@ -37,16 +44,14 @@ function costLine({ cost, otherJobs, passes, job }: MergeRecord): string {
 }
 
 function manifestLines({ git: { manifest, pinnedManifest: pinned } }: MergeRecord): string[] {
-  const hashOf = ({ commit, sha256 }: NonNullable<typeof manifest>): string =>
-    sha256
-      ? `the manifest at ${short(commit)}, with SHA-256 ${sha256}`
-      : `${short(commit)}, which has no manifest of its own`;
+  const described = ({ commit, sha256 }: ManifestHash): string =>
+    `${short(commit)}, ${sha256 ? `whose manifest has SHA-256 ${sha256}` : "which has no manifest of its own"}`;
   if (!manifest)
     return ["The manifest's hash is not known, since the repository no longer had the job's base."];
   const differs = pinned && pinned.sha256 !== manifest.sha256;
   return [
-    `Its gates are those of ${hashOf(manifest)}.`,
-    ...(differs ? [`Its other rules, such as merge_policy, were pinned from ${hashOf(pinned)}.`] : []),
+    `It was built on ${described(manifest)}.`,
+    ...(differs ? [`The job had pinned its rules, such as merge_policy, from ${described(pinned)}.`] : []),
   ];
 }
 

@@ -14,7 +14,7 @@ import { readTagged, type Tagged } from "./tagged.ts";
 /** The highest release below this one, whoever has tagged it. */
 async function releaseBefore(
   services: ProjectServices,
-  { tag }: Release,
+  { tag, commit, rollback }: MadeTag,
   prefix: string,
 ): Promise<Release | undefined> {
   const { mirror } = services;
@@ -23,7 +23,9 @@ async function releaseBefore(
   const lower = (await mirror.tags()).filter((it) =>
     isNewer(tag.slice(prefix.length), releasesAmong([it], prefix)[0]),
   );
-  return releasesAmong(lower, prefix)[0];
+  // Only a rollback may lack the release before it. Any other such tag came later, for example on a maintenance branch.
+  for (const release of releasesAmong(lower, prefix))
+    if (rollback || (await mirror.contains(commit, release.commit))) return release;
 }
 
 interface Start {

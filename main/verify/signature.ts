@@ -22,7 +22,7 @@ export function envelopeIn(text: string, file: string): Envelope {
     json !== undefined
       ? "its JSON is no DSSE envelope"
       : text.trim()
-        ? "it is not whole JSON"
+        ? "it is not valid JSON"
         : "it is empty";
   throw new Refusal("invalid", `${file} is not a receipt: ${why}.`, GET_IT);
 }

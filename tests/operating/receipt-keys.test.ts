@@ -59,4 +59,11 @@ test("receipts outlast a killed worker, a new key and a restore", async () => {
   const { envelope: after } = await verified(fresh, shop, wanted);
   expect(after.payload).toBe(before.payload);
   expect(await outcome(after, first.publicKey)).toBe("");
+
+  // As if the installation's secrets were lost.
+  await fresh.sql`update receipt_keys set encrypted = 'AAAA' where encrypted is not null`;
+  await fresh.sql`delete from receipts`;
+  await expect(fresh.act("receipt", wanted)).rejects.toThrow("stored under another encryption key");
+  await fresh.act("receipt-key.new");
+  expect((await verified(fresh, shop, wanted)).story).toContain("Verified");
 });

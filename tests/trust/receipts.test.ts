@@ -266,6 +266,10 @@ describe.concurrent("the receipt of a release", () => {
     shop.repo.git("tag", "v0.1.1");
     const card = await released(shop);
 
+    // As for a release of an earlier version, its receipt is first written after a tag that it never followed.
+    shop.repo.git("tag", "v0.0.9", hidden);
+    await factory.act("environments", { project: shop.name });
+    await factory.sql`delete from receipts where project = ${shop.name}`;
     expect(await ofRelease(shop, "v0.1.0")).toMatchObject({ previous: null, added: { withoutCard: [root] } });
     expect(await ofRelease(shop, "v0.1.2")).toMatchObject({
       previous: { tag: "v0.1.1", byFactory: false },

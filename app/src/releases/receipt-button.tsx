@@ -57,7 +57,7 @@ export function ReceiptButton({ project, of, children }: Props): ReactNode {
         {children}
       </Button>
       {open && (
-        <Dialog title={`Receipt of ${subject}`} onClose={() => setOpen(false)}>
+        <Dialog wide title={`Receipt of ${subject}`} onClose={() => setOpen(false)}>
           {refusal ? (
             <Refused refusal={refusal} />
           ) : (
