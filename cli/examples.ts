@@ -76,6 +76,8 @@ beeverforge answer shop 7 adjust --note "Round to whole cents"
 beeverforge answer shop 7 resume --note "Keep the old name too"    # answers a question
 beeverforge answer shop 7 continue --plan-file plan.md --criterion "The total is in whole cents"
 beeverforge answer shop 7 approve --input '{"version": "2.0.0"}'
+beeverforge preview shop 7
+beeverforge preview shop 7 --log
 beeverforge inbox
 beeverforge inbox --mine
 beeverforge home

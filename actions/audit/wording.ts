@@ -39,6 +39,8 @@ export const titles: Record<string, string> = {
   "person.set": "Set a person's role",
   "pickup.pause": "Pause pickup",
   "pickup.resume": "Resume pickup",
+  preview: "Open a preview",
+  "preview.stop": "Stop a preview",
   "price.remove": "Remove a price",
   "price.set": "Set a price",
   "product.confirm": "Confirm a wish's draft",

@@ -88,6 +88,10 @@ const commands: [pattern: string, places: (groups: Groups) => Place[]][] = [
       },
     ],
   ],
+  [
+    "receipt-key(?: --new| --all --json)?",
+    page("Credentials, under “Key for receipts”", "/settings/credentials"),
+  ],
   ["credential list", page("Credentials", "/settings/credentials")],
   [`person (?:list|(?:invite|set) ${LOGIN}(?: --role [a-z]+)?)`, page("People", "/settings/people")],
   ["token (?:create|list)", page("API tokens", "/settings/tokens")],
