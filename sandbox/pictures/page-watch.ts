@@ -36,8 +36,9 @@ export class PageWatch {
       if (message.type() !== "error" && message.type() !== "assert") return;
       const [text, { url }] = [message.text(), message.location()];
       if (!text.startsWith("Failed to load resource")) this.note(text);
-      // The page's own status is told apart from its errors.
-      else if (url !== page.url().replace(/#.*/, "")) this.note(`${text}: ${url}`);
+      // The page's own status is told apart from its errors, and a browser asks for an icon whenever it likes.
+      else if (url !== page.url().replace(/#.*/, "") && !url.endsWith("/favicon.ico"))
+        this.note(`${text}: ${url}`);
     });
   }
 
