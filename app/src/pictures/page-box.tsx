@@ -1,5 +1,6 @@
 import { Columns2, Monitor, Smartphone, SquareSplitHorizontal } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import type { Screen } from "../../../core/contracts/boxes/pictures.ts";
 import type { PageView } from "../../../core/contracts/pages.ts";
 import { inert } from "../../../core/formats/text.ts";
 import { counted } from "../card/counted.ts";
@@ -76,7 +77,7 @@ export function PageBox({ page }: { page: PageView }): ReactNode {
           )}
           {hasBoth && <Switch label="Layout" options={layouts} chosen={layout} onChange={setLayout} />}
           {view && (
-            <Switch
+            <Switch<Screen>
               label="Screen"
               options={views.map(({ screen: key, changed }) => ({ key, changed, ...screenOptions[key] }))}
               chosen={view.screen}
