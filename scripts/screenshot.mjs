@@ -1,4 +1,4 @@
-// Makes docs/panel.png and docs/card.png from the demo. Run `npm run build` first.
+// Makes docs/panel.png, docs/card.png and docs/before-after.png from the demo. Run `npm run build` first.
 
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
@@ -54,6 +54,14 @@ async function photograph(executablePath, link) {
     await page.getByRole("tab", { name: "Diff" }).click();
     await page.locator("[data-row] .text-keyword").first().waitFor();
     await page.screenshot({ path: inProject("docs/card.png") });
+    await page.setViewportSize({ width: 1400, height: 1500 });
+    await page.getByRole("tab", { name: "Before and after" }).click();
+    const panel = page.getByRole("tabpanel");
+    await panel.getByRole("img").nth(1).waitFor();
+    await panel.evaluate((it) => Promise.all([...it.querySelectorAll("img")].map((image) => image.decode())));
+    const { x, y, width, height } = await panel.boundingBox();
+    const clip = { x: x - 16, y: y - 64, width: width + 32, height: height + 80 };
+    await page.screenshot({ path: inProject("docs/before-after.png"), clip });
   } finally {
     await browser.close();
   }
