@@ -60,7 +60,7 @@ async function photograph(executablePath, link) {
     await panel.getByRole("img").nth(1).waitFor();
     await panel.evaluate((it) => Promise.all([...it.querySelectorAll("img")].map((image) => image.decode())));
     const { x, y, width, height } = await panel.boundingBox();
-    const clip = { x: x - 16, y: y - 64, width: width + 32, height: height + 80 };
+    const clip = { x: x - 16, y: y - 56, width: width + 32, height: height + 72 };
     await page.screenshot({ path: inProject("docs/before-after.png"), clip });
   } finally {
     await browser.close();
