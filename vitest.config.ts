@@ -36,7 +36,7 @@ const projects = {
     ...postgres,
     include: [
       "tests/sandbox/clones.test.ts",
-      "tests/trust/{artifact-containers,container-servers,credentials,disk,doctor,failing-commands,firewall,offer,removal,work-boxes}.test.ts",
+      "tests/trust/{artifact-containers,container-previews,container-servers,credentials,disk,doctor,failing-commands,firewall,offer,removal,work-boxes}.test.ts",
     ],
   },
   "postgres-long": {

@@ -44,6 +44,8 @@ async function watchServer(
   } finally {
     failed.abort();
     await Promise.allSettled(both);
+    // A server never ends by itself, and there may be no next worker. If there is one, it starts over.
+    if (watch.closing.aborted && !done.signal.aborted) await context.box.remove(effect.box);
   }
 }
 

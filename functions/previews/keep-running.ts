@@ -61,8 +61,9 @@ async function untilIdle(context: Context, preview: StoredPreview, signal: Abort
   const port = await serversOf(box).answering(boxOfPreview(preview), SERVER_KEY, signal);
   // Without a port the server has ended, and its log tells how.
   if (port === null) return new Promise(() => {});
-  if (preview.state === "starting")
-    await updatePreview(db, preview, { state: "running", port, usedAt: new Date() });
+  // After a restart of the worker it has run all along, and its idle time goes on.
+  const isNew = preview.state === "starting";
+  await updatePreview(db, preview, { state: "running", port, ...(isNew && { usedAt: new Date() }) });
   for (;;) {
     const usedAt = (await findPreview(db, { id: preview.id }))?.usedAt.getTime() ?? 0;
     const leftMs = usedAt + previews.idleMs - Date.now();
@@ -119,7 +120,12 @@ export async function keepRunning(
     while (!(await serve(context, preview, AbortSignal.any([work.closing, work.renewed]))));
   } catch (error) {
     if (work.renewed.aborted) return { againAt: Date.now() };
-    throw error;
+    if (!work.closing.aborted) throw error;
+    // A server never ends by itself, and there may be no next worker to end it.
+    await updatePreview(services.db, preview, {
+      state: "stopped",
+      reason: "The preview stopped with the factory's worker.",
+    });
   }
   await removeBoxes(services, work);
   const ended = await findPreview(services.db, { id: preview.id });

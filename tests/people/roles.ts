@@ -35,6 +35,8 @@ export function roleTests(factory) {
     expect(open.viewer.filter((name) => !reads.includes(name)).sort()).toEqual([
       "chat.unlink",
       "digest.seen",
+      "preview",
+      "preview.stop",
       "sign-in-link",
       "token.create",
       "token.revoke",

@@ -7,7 +7,7 @@ const { readFileSync } = require("node:fs");
 const server = require("node:http").createServer((request, response) => {
   const { pathname, searchParams } = new URL(request.url, "http://shop");
   if (pathname === "/exit") process.exit(3);
-  if (pathname === "/hang") for (;;);
+  if (pathname === "/hang") Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 600_000);
   if (pathname === "/flood") setInterval(() => console.log("x".repeat(100_000)), 1);
   if (pathname === "/raw") return request.socket.end(searchParams.get("reply"));
   if (pathname === "/echo") return request.pipe(response);

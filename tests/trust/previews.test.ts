@@ -1,5 +1,7 @@
 import { once } from "node:events";
+import { existsSync, writeFileSync } from "node:fs";
 import { createServer, request } from "node:http";
+import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { reservePort } from "../../main/up/ports.ts";
 import { addShop, ask, reaches, upgrade, visit } from "../previews/shop.ts";
@@ -257,4 +259,25 @@ test("a panel under a name needs an address for previews, on another site", asyn
     `${preview.origin}/basket`,
   );
   expect((await ask(preview.origin.replace(/\w{24}/, "other"))).text).toContain("There is no preview here");
+});
+
+test("stopping the factory leaves no server running, and a card whose preview was being tried goes on afterwards", async () => {
+  const factory = await startFactory();
+  onTestFinished(factory.stop);
+  const opened = await waitingCard(factory);
+  await (await visit(opened)).get();
+  const [begun, mayStart] = [join(factory.dir, "begun"), join(factory.dir, "may-start")];
+  const command = `touch ${begun}; until test -e ${mayStart}; do sleep 0.1; done; node server.cjs`;
+  const tried = await (await addShop(factory, { preview: { command } })).card();
+  await eventually(() => existsSync(begun));
+  await eventually(
+    async () => (await factory.sql`select from work where kind = 'follow' and tries > 0`).length > 0,
+  );
+
+  await factory.halt();
+  expect(factory.boxes().filter((id) => id.includes("preview"))).toEqual([]);
+  writeFileSync(mayStart, "");
+  await factory.start();
+  expect((await opened.act("preview.show")).state).toBe("stopped");
+  expect((await tried.waitsOn("merge")).wait.message).not.toContain("preview");
 });
