@@ -52,8 +52,17 @@ interface Landing {
   landed: LoggedCommit[];
   /** The commits of the job's branch, as far as the repository still has them. */
   branch: LoggedCommit[];
-  /** What landed has the very tree of the job's head. */
+  /** What landed has the very tree of the job's head, or of its clean merge into a newer base. */
   sameTree: boolean;
+}
+
+/** The base branch just before a landing: below its last commit, and below the copies that a rebase made. */
+export function landedOn(landed: LoggedCommit[], branch: LoggedCommit[]): string | undefined {
+  const marks = new Set(branch.map(({ mark }) => mark));
+  const copies = new Map(landed.filter(({ mark }) => marks.has(mark)).map((it) => [it.id, it]));
+  let below = landed[0]?.parents[0];
+  while (below && copies.has(below)) below = copies.get(below)?.parents[0];
+  return below;
 }
 
 /** Which of the commits that landed are the card's, and which commits people pushed to its branch. */

@@ -4,14 +4,16 @@ import { proposedNotes, type ShippedChange } from "../../core/policy/releases/no
 import type { Db } from "../connect.ts";
 import { facts, jobs } from "../jobs/tables.ts";
 
+type MergedChange = Pick<ShippedChange, "card" | "title" | "commit" | "report"> & { job: string };
+
 /** The merged jobs of these cards, archived or not. A title is the one that its job pinned. */
-export const mergedChanges = (db: Db, project: string, cards: number[]): Promise<ShippedChange[]> =>
+export const mergedChanges = (db: Db, project: string, cards: number[]): Promise<MergedChange[]> =>
   db
     .select({
+      job: jobs.id,
       card: jobs.card,
       title: jobs.title,
       commit: sql<string>`${jobs.state} ->> 'head'`,
-      landedOn: sql<string | null>`${jobs.state} -> 'pull' ->> 'landedOn'`,
       report: sql<ShippedChange["report"]>`${jobs.state} -> 'change' -> 'report'`,
     })
     .from(jobs)

@@ -1,8 +1,10 @@
 import { Ancestry } from "../../adapters/git/ancestry.ts";
+import { mergeCommits } from "../../adapters/git/commits.ts";
+import type { Mirror } from "../../adapters/git/mirror.ts";
 import { short } from "../../core/contracts/card.ts";
 import type { Landed, ManifestHash } from "../../core/contracts/receipts.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
-import { authorship, namedIn } from "../../core/receipts/authorship.ts";
+import { authorship, landedOn, namedIn } from "../../core/receipts/authorship.ts";
 import { before, pinIn, stepsOf } from "../../core/receipts/journal.ts";
 import { creationOf, factsOfChange, type MergedJob } from "../../core/receipts/merge.ts";
 import { fetchRepository } from "../base-branch.ts";
@@ -24,8 +26,15 @@ export async function ancestryWith(services: ProjectServices, commits: string[])
   );
 }
 
+/** Whether `commit` changes something, and has just the tree that git makes of `head` on `onto`. */
+async function isCleanLanding(mirror: Mirror, commit: string, head: string, onto: string): Promise<boolean> {
+  if ((await mirror.sameTree(commit, `${commit}^`)) || !(await mirror.mergeBase(head, onto))) return false;
+  const trial = await mergeCommits(mirror, head, onto, "A trial");
+  return trial.conflicts.length === 0 && mirror.sameTree(trial.commit, commit);
+}
+
 /** Reads from git what a job's merge brought, and under which manifest it was gated. */
-export async function readLanded(repository: Ancestry, job: MergedJob): Promise<Landed> {
+export async function readLanded(mirror: Mirror, repository: Ancestry, job: MergedJob): Promise<Landed> {
   const { landing, history, seq } = job.merge;
   const earlier = before(job.journal, seq);
   const pinned = pinIn(earlier).base;
@@ -46,6 +55,10 @@ export async function readLanded(repository: Ancestry, job: MergedJob): Promise<
   const isJobs = landed.some(({ id }) => named.made.has(id));
   const tips = [...heads.filter((head) => known.has(head)), ...(isMergeCommit && isJobs ? [merged] : [])];
   const branch = await repository.log(without, tips);
+  // A person or a merge queue may land the job's work, as it is, on a base that has moved.
+  const [head, base] = [heads.find((it) => known.has(it)), landedOn(landed, branch)];
+  const onlyJobs =
+    landing.sameTree || Boolean(head && base && (await isCleanLanding(mirror, landing.commit, head, base)));
 
   async function gatedTree(commit: string): Promise<string | null> {
     if (known.has(commit)) return (await repository.describe(commit)).tree;
@@ -60,7 +73,7 @@ export async function readLanded(repository: Ancestry, job: MergedJob): Promise<
     gated: inspected
       ? { commit: inspected.commit, base: inspected.base, tree: await gatedTree(inspected.commit) }
       : null,
-    ...authorship({ card: creationOf(job).card, named, landed, branch, sameTree: landing.sameTree }),
+    ...authorship({ card: creationOf(job).card, named, landed, branch, sameTree: onlyJobs }),
     manifest: await manifestAt(inspected?.base ?? pinned),
     pinnedManifest: await manifestAt(pinned),
   };

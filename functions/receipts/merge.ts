@@ -1,4 +1,5 @@
-import type { MergeReceipt } from "../../core/contracts/receipts.ts";
+import { type MergeReceipt, type MergeRecord, statementSchema } from "../../core/contracts/receipts.ts";
+import { parseJson } from "../../core/formats/json.ts";
 import { redact } from "../../core/policy/secrets/secrets.ts";
 import { landingIn } from "../../core/receipts/journal.ts";
 import { mergeRecord } from "../../core/receipts/merge.ts";
@@ -8,6 +9,7 @@ import type { Db } from "../../db/connect.ts";
 import { readJob, readJournal } from "../../db/jobs/journal.ts";
 import { jobsOfCard } from "../../db/jobs/lists.ts";
 import { passRows } from "../../db/receipts/occasions.ts";
+import { readReceipt } from "../../db/receipts/receipts.ts";
 import { knownSecrets, type ProjectServices } from "../services.ts";
 import { ancestryWith, readLanded } from "./landed.ts";
 
@@ -42,7 +44,7 @@ export async function mergeReceipt(
 
   async function fromGit(): Promise<Pick<MergeReceipt, "roots"> & Pick<MergeReceipt["merge"], "git">> {
     const repository = await ancestryWith(services, [commit]);
-    return { roots: await repository.roots(commit), git: await readLanded(repository, job) };
+    return { roots: await repository.roots(commit), git: await readLanded(services.mirror, repository, job) };
   }
   const { roots, git } = last ? { roots: last.roots, git: last.merge.git } : await fromGit();
   const secrets = await knownSecrets({ ...services, job: { id } });
@@ -56,4 +58,12 @@ export async function mergeReceipt(
     merge: mergeRecord(job, git, clean),
     environments: sightingsIn(untilRollback(stored.journal, merge.seq), commit, [...before, ...production]),
   };
+}
+
+/** What a job's receipt says of its merge, or will say. It needs no key, so a lost one holds no release. */
+export async function mergeOf(services: ProjectServices, id: string): Promise<MergeRecord> {
+  const stored = await readReceipt(services.db, { merge: id });
+  const payload = stored && parseJson(Buffer.from(stored.envelope.payload, "base64").toString());
+  const issued = statementSchema.safeParse(payload).data?.predicate;
+  return (issued && "merge" in issued ? issued : await mergeReceipt(services, id, undefined)).merge;
 }

@@ -2,7 +2,6 @@ import { expect, test } from "vitest";
 import { notesText, tagMessage } from "../../core/formats/release-notes.ts";
 import { notesFor, proposedNotes } from "../../core/policy/releases/notes.ts";
 import { isPreRelease } from "../../core/policy/releases/versions.ts";
-import { commitsWithoutCard } from "../../core/policy/releases/without-card.ts";
 
 const change = (card, summary, more) => ({
   card,
@@ -138,33 +137,6 @@ test("long notes shorten their summaries, then lose them, then lose their earlie
   expect(notesText(most)).toContain("The summaries are left out");
   expect([all.cards.at(-1).card, all.cards[0].card]).toEqual([5000, all.earlierCards + 1]);
   expect(notesText(all)).toContain(`${all.earlierCards} earlier cards are left out`);
-});
-
-test("a commit is a card's only if it names the card and came in with its merge", () => {
-  const commit = (id, parents, card) => ({ commit: id, parents, card });
-  const range = [
-    commit("names it too early", ["released"], 1),
-    commit("first pass", ["released"], 1),
-    commit("pushed to its branch", ["first pass"]),
-    commit("second pass", ["pushed to its branch"], 1),
-    commit("merge", ["names it too early", "second pass"], 1),
-    commit("names the next", ["merge"], 2),
-    commit("rebased", ["names the next"], 2),
-    commit("rebased too", ["rebased"], 2),
-    commit("squashed by hand", ["rebased too"]),
-    commit("names it too late", ["squashed by hand"], 1),
-  ];
-  const changes = [
-    { card: 1, commit: "merge", landedOn: null },
-    { card: 2, commit: "rebased too", landedOn: "names the next" },
-    { card: 3, commit: "squashed by hand", landedOn: null },
-  ];
-  expect(commitsWithoutCard(range, changes)).toEqual([
-    "names it too early",
-    "pushed to its branch",
-    "names the next",
-    "names it too late",
-  ]);
 });
 
 test("a job's notes are those of its latest proposal, and an older question has none", () => {

@@ -10,7 +10,10 @@ export const releaseNotesSchema = z.object({
       z.object({
         card: z.int(),
         title: z.string(),
-        remark: z.string().nullable().describe("What reverts it, or what it reverts"),
+        remark: z
+          .string()
+          .nullable()
+          .describe("What reverts it, what it reverts, or that not all of it is the agent's"),
         summary: z.string().nullable().describe("The agent's own words, which nothing has checked"),
       }),
     )

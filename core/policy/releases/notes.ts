@@ -1,3 +1,4 @@
+import { short } from "../../contracts/card.ts";
 import type { JournalEntry } from "../../contracts/jobs/fact.ts";
 import type { ChangeReport, Job } from "../../contracts/jobs/job.ts";
 import type { ReleaseNotes } from "../../contracts/releases/notes.ts";
@@ -20,8 +21,10 @@ export interface ShippedChange {
   card: number;
   title: string;
   commit: string;
-  /** The base branch just before it, where that is known. */
-  landedOn: string | null;
+  /** A person pushed to the job's branch. */
+  changedByPerson: boolean;
+  /** That commit is not the card's, since it holds something other than the job's work. */
+  landedWithOthers: boolean;
   report: Pick<ChangeReport, "summary" | "updates"> | null;
 }
 
@@ -54,9 +57,14 @@ function entryOf({ reverts, has, cardAt }: Shipped, changes: ShippedChange[]): R
   const standing = changes.filter(({ commit }) => !revertIn(has, reverts, commit));
   const undone = standing.length === 0 && revertIn(has, reverts, last.commit);
   const undoes = new Set(reverts.flatMap(({ commit, of }) => (commit === last.commit && cardAt(of)) || []));
+  const mixed = standing.some(({ changedByPerson }) => changedByPerson)
+    ? ["a person pushed to its branch too"]
+    : standing.flatMap((it) =>
+        it.landedWithOthers ? `landed with other changes, in ${short(it.commit)}` : [],
+      );
   const remark = undone
     ? `reverted by ${nameOfRevert(undone)}, so it does not ship`
-    : [...undoes].map((card) => `reverts card ${card}`).join(", ");
+    : [...[...undoes].map((card) => `reverts card ${card}`), ...mixed].join(", ");
   // A later pass may have changed what the first one describes.
   const said = standing.flatMap(({ report }) => (report ? [report.summary, ...report.updates] : []));
   const summary = [...new Set(said)].filter(Boolean).join("\n\nLater: ");
