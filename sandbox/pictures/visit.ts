@@ -58,7 +58,7 @@ async function shoot(page: Page, { screen, port }: Visit): Promise<Shot> {
     const clip = { x: 0, y: 0, width, height: Math.min(Math.max(whole.height, least.height), most) };
     const png = await page.screenshot({ fullPage: true, clip, scale, animations: "disabled" });
     if (png.length <= pictureLimits.bytes)
-      return { png, text: hash("sha256", whole.text), cut: whole.height > clip.height };
+      return { png, text: whole.text.trim() && hash("sha256", whole.text), cut: whole.height > clip.height };
   }
 }
 

@@ -41,7 +41,7 @@ export const pictureSchema = z.discriminatedUnion("end", [
     end: z.literal("taken"),
     /** In base64. */
     png: z.string().max(pictureLimits.bytes * 1.4),
-    /** A digest of the page's text. */
+    /** A digest of the page's text. Empty if it has none. */
     text: z.string(),
     /** The page goes on below the picture. */
     cut: z.boolean(),

@@ -24,7 +24,13 @@ const gistOfError = (error: string): string =>
     .replace(/\?[tv]=\w+|(:\d+){2}|[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/gi, "")
     .replace(/\b(?=[a-f]*\d)[\da-f]{8,}\b|\d+(\.\d+)? ?ms\b|\d+\.\d+/gi, "#");
 
-function verdictOf({ before, after, difference }: Pair, whyNoBase: string): Verdict {
+function newErrors({ before, after }: Pair): string[] {
+  const known = new Set(before?.errors.map(gistOfError));
+  return after.errors.filter((error) => !known.has(gistOfError(error)));
+}
+
+function verdictOf(pair: Pair, whyNoBase: string): Verdict {
+  const { before, after, difference } = pair;
   const [was, is] = [statusOf(before), statusOf(after)];
   if ((is >= 500 && was < 500) || (is >= 400 && was > 0 && was < 400))
     return { state: "broken", note: `It now answers with status ${is}.` };
@@ -39,6 +45,9 @@ function verdictOf({ before, after, difference }: Pair, whyNoBase: string): Verd
     return { state: "uncompared", note: `There is no picture from before, since ${why}.` };
   }
   if (was >= 400) return { state: "changed", note: `It answered with status ${was} before.` };
+  // An app that is drawn by its scripts still answers 200 when they fail.
+  if (before.picture.text && !after.picture.text && newErrors(pair).length > 0)
+    return { state: "broken", note: "It has lost all its text, and has a new error." };
   if (difference.changed) return { state: "changed" };
   if (before.picture.text === after.picture.text) return { state: "unchanged" };
   return { state: "changed", note: "Its text has changed where a picture does not show it." };
@@ -72,10 +81,7 @@ export function judgePage(
       `It goes on below its picture, which holds at most ${pictureLimits.height} pixels and ${pictureLimits.bytes / 2 ** 20} MB.`,
   ].filter((note) => typeof note === "string");
 
-  const errors = pairs.flatMap(({ before, after }) => {
-    const known = new Set(before?.errors.map(gistOfError));
-    return after.errors.filter((error) => !known.has(gistOfError(error)));
-  });
+  const errors = pairs.flatMap(newErrors);
   const distinct = [...new Map(errors.map((error) => [gistOfError(error), error])).values()];
   const broken = verdicts.find((verdict) => verdict.state === "broken")?.note;
   return {
