@@ -59,6 +59,9 @@ const cap: Kind<number | "none"> = {
 /** `a, b` where a list is wanted is two entries. A comma inside a glob's braces separates nothing. */
 const atCommas = (typed: string): string[] => typed.match(/(?:\{[^{}\n]*\}|[^,\n])+/g) ?? [];
 const atSpaces = (typed: string): string[] => typed.split(/[\s,]+/);
+/** YAML joins lines that have no dash before them with spaces. */
+const atPages = (typed: string): string[] =>
+  atCommas(typed).flatMap((part) => part.trim().split(/\s+(?=\/)/));
 const paths = (description: string): z.ZodType<string[]> => many(path, [], description, atCommas);
 
 /** Keys that load, with a warning, and have no effect yet, by where they stand. */
@@ -144,7 +147,7 @@ export const previewSchema = section(
   {
     command: one(command, null, "Starts the web server, and keeps running."),
     port: one(whole(1, 65_535, "3000"), null, "Where it listens. By default a free port, given as PORT."),
-    pages: many(page, [], "Paths to take pictures of, before and after.", atCommas),
+    pages: many(page, [], "Paths to take pictures of, before and after.", atPages),
     timeout_minutes: one(minutes, 5, "How long the server may take to answer."),
   },
   {
