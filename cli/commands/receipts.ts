@@ -27,7 +27,10 @@ async function verify(file: string, { key, repo }: { key: string; repo: string }
       throw new Refusal(error.code, `${name} is not ${what}. ${error.message}`, "Check the path.");
     }),
   });
-  const [receipt, keys] = [await read(file, "a receipt", RECEIPT_MB), await read(key, "a public key", 1)];
+  const [receipt, keys] = [
+    await read(file, "a receipt", RECEIPT_MB),
+    await read(key, "a public key in PEM", 1),
+  ];
   const { verify } = await import("../../main/verify/verify.ts");
   print(await verify(receipt, keys, repo), ({ story }) => story);
 }
