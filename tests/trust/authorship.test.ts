@@ -17,6 +17,7 @@ function squash({ shop, branch }, files = {}) {
   shop.repo.commit(files, "Squashed");
 }
 
+const rebase = ({ shop, branch }) => shop.repo.git("cherry-pick", `main..${branch}`);
 const moveBase = ({ shop }) => shop.repo.commit({ moved: "" }, "Moved");
 
 /** The first answer only makes the job read the push. */
@@ -37,6 +38,14 @@ test.concurrent.for([
   ],
   ["a push that is squashed by hand", "squash", (at) => [push(at), squash(at)], ["Squashed"], PUSHED],
   ["a squash by hand on a newer base", "squash", (at) => [moveBase(at), squash(at)], ["Moved"], null],
+  ["a rebase by hand on a newer base", "rebase", (at) => [moveBase(at), rebase(at)], ["Moved"], null],
+  [
+    "a rebase by hand that ends in a push",
+    "rebase",
+    (at) => [push(at), moveBase(at), rebase(at)],
+    expect.arrayContaining(["Moved", "Pushed"]),
+    PUSHED,
+  ],
   [
     "a squash by hand with more in it",
     "squash",
