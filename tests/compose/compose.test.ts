@@ -117,19 +117,19 @@ describeWith(["docker", "inngest"], "docker compose", () => {
 
   test("a preview is reached on the panel's port, with WebSockets, and its card's receipt verifies", async () => {
     const files = { "server.cjs": server, "index.html": "<h1>Open</h1>" };
-    await addShop("booth", 4321, "booth", { manifest: "preview:\n  command: node server.cjs\n", files });
-    const card = await untilMergeWait("booth", "note-four");
-    const preview = await visit({ act: () => factory.cli(["preview", "booth", String(card.id)]) });
+    await addShop("stand", 4321, "stand", { manifest: "preview:\n  command: node server.cjs\n", files });
+    const card = await untilMergeWait("stand", "note-four");
+    const preview = await visit({ act: () => factory.cli(["preview", "stand", String(card.id)]) });
     expect((await preview.get()).text).toBe("<h1>Open</h1>");
     const socket = await preview.upgrade();
     socket.write("ping");
     expect(String((await once(socket, "data"))[0])).toBe("ping");
     const closed = once(socket, "close");
-    await merge("booth", card);
+    await merge("stand", card);
     await closed;
 
     const verify =
-      "beeverforge receipt booth 1 >/tmp/r && beeverforge receipt-key >/tmp/k && beeverforge verify /tmp/r --key /tmp/k --repo booth";
+      "beeverforge receipt stand 1 >/tmp/r && beeverforge receipt-key >/tmp/k && beeverforge verify /tmp/r --key /tmp/k --repo stand";
     expect(await factory.inside("worker", verify)).toContain(card.job.head.slice(0, 7));
   });
 
