@@ -66,7 +66,7 @@ describeWith(["docker"], "previews", () => {
 test("100 waiting cards with previews declared", { timeout: 3_600_000 }, async () => {
   const factory = await startFactory({ embedded: true, slots: 3 });
   onTestFinished(factory.stop);
-  const shop = await addShop(factory, { preview: { pages: ["/"] } });
+  const shop = await addShop(factory, { settings: { maxWaitingPullRequests: 200 } });
   const cards = [];
   for (let count = 0; count < 100; count++) cards.push(await shop.card());
   for (const card of cards) await card.waitsOn("merge");

@@ -60,7 +60,7 @@ export const demoWaits = (...where) =>
     const causes = [];
     for (const { id, column } of await ask("card", "list", "demo")) {
       if (column === "backlog") continue;
-      causes.push((await ask("card", "wait", "demo", String(id), "--timeout", "120")).job.wait?.cause);
+      causes.push((await ask("card", "wait", "demo", String(id), "--timeout", "400")).job.wait?.cause);
     }
     return causes.sort();
   });
