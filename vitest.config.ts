@@ -84,7 +84,11 @@ const inngest = {
 };
 
 /** The slowest files whose ground others cover too. `--mode sample` leaves them out. */
-const unsampled = ["tests/agents/conformance.test.ts", "tests/e2e/release-properties.test.ts"];
+const unsampled = [
+  "tests/agents/conformance.test.ts",
+  "tests/e2e/release-properties.test.ts",
+  "tests/trust/container-servers.test.ts",
+];
 
 const exclusive = Object.entries(projects).map(([name, options], index, all) => ({
   ...options,

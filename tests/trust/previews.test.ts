@@ -239,9 +239,9 @@ test("a panel under a name needs an address for previews, on another site", asyn
     ["https://previews.example", "with a star"],
     ["https://*.previews.example/path", "with a star"],
   ])
-    expect((await factory.cli(["up"], { env: { BEEVERFORGE_PREVIEW_URL: address } })).stderr).toContain(
-      problem,
-    );
+    expect(
+      (await factory.cli(["up"], { env: { ...factory.env, BEEVERFORGE_PREVIEW_URL: address } })).stderr,
+    ).toContain(problem);
 
   await factory.halt();
   factory.env.BEEVERFORGE_PREVIEW_URL = `http://*.Previews.co.uk:${new URL(factory.url).port}/`;
