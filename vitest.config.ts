@@ -87,7 +87,7 @@ const inngest = {
 const unsampled = [
   "tests/agents/conformance.test.ts",
   "tests/e2e/release-properties.test.ts",
-  "tests/trust/container-servers.test.ts",
+  "tests/trust/{artifact-containers,container-servers,work-boxes}.test.ts",
 ];
 
 const exclusive = Object.entries(projects).map(([name, options], index, all) => ({

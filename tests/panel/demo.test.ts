@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { describeWith } from "../support/components.ts";
 import { cardHandle } from "../support/project.ts";
 import { verify } from "../support/receipts.ts";
+import { eventually } from "../support/waiting.ts";
 import { openPreview, press, region, sharedPanel, signInAgain, textOf } from "./panel.ts";
 
 describeWith(["chromium"], "the demo, with no Docker", () => {
@@ -25,6 +26,8 @@ describeWith(["chromium"], "the demo, with no Docker", () => {
     await textOf(region(page, "Needs you")).toContain("Caps are on the home page");
     await press(page, "Approve the release");
     await signInAgain(page);
+    // The answer is sent again only after the dialog has closed.
+    await eventually(async () => (await card(2).show()).job.outcome);
     const { environments } = await card(2).ends("done");
     expect(await (await fetch(environments.at(-1).url)).text()).toContain("Cap <b>$15</b>");
 

@@ -72,7 +72,7 @@ export function peopleTests({ factory, link, visit, allow }) {
     await card.waitsOn("promote");
     await press(approver, "Approve the release");
     await signInAgain(approver);
-    await card.ends("done");
+    await soon(async () => (await card.show()).job.outcome).toBe("done");
     expect(shop.repo.git("tag", "--list", "-n9")).toContain("Approved by as-approver");
     expect(shop.repo.show("hello.txt")).toBe("louder");
   });
