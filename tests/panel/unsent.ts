@@ -71,7 +71,7 @@ export function unsentTests({ factory, open, allow }) {
     expect(sent.postDataJSON().input).toEqual({ version: shown });
     await signInAgain(page);
     await soon(() => shop.repo.tags()).toEqual([`v${shown}`]);
-    await soon(async () => (await card.show()).job.outcome).toBe("done");
+    await card.ends("done");
   });
 
   test("a job that waits before the gates shows the diff of its unfinished pass", async () => {
