@@ -1,6 +1,6 @@
 import { mkdir, readdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { ArtifactRunView } from "../core/contracts/artifacts.ts";
+import { type ArtifactRunView, WHY_WITHHELD } from "../core/contracts/artifacts.ts";
 import { short } from "../core/contracts/card.ts";
 import { explain, Refusal } from "../core/contracts/refusal.ts";
 import { safeName, sizeInWords, uniqueName } from "../core/formats/attachments.ts";
@@ -9,13 +9,27 @@ import { download } from "./factory.ts";
 import { indented, table } from "./output.ts";
 import { paint } from "./style.ts";
 
-function renderRun({ key, step, commit, passed, files, leftOut, problem }: ArtifactRunView): string {
+function renderRun({
+  key,
+  step,
+  commit,
+  passed,
+  files,
+  leftOut,
+  problem,
+  withheld,
+}: ArtifactRunView): string {
   const rows = files.map(({ path, size, redacted, url }) => [
     path,
     sizeInWords(size),
-    url ? (redacted ? "secrets redacted" : "") : "no longer kept",
+    url || withheld ? (redacted ? "secrets redacted" : "") : "no longer kept",
   ]);
-  const lines = [table(rows), ...leftOut.map((group) => `Left out. ${leftOutLine(group)}`), problem];
+  const lines = [
+    table(rows),
+    withheld && WHY_WITHHELD,
+    ...leftOut.map((group) => `Left out. ${leftOutLine(group)}`),
+    problem,
+  ];
   const heading = `── ${step} (step ${key}, ${passed ? "passed" : "failed"} on ${short(commit)})`;
   return `${paint("bold", heading)}\n${indented(lines.filter(Boolean).join("\n"))}`;
 }

@@ -115,9 +115,9 @@ export const jobRecordActions = {
     tool: true,
     input: ofJob.extend({ key: stepField }),
     output: z.object({ runs: z.array(artifactRunViewSchema) }),
-    async run({ db }, input) {
+    async run({ db, person }, input) {
       const job = await chosenJob(db, input);
-      const runs = job ? await viewArtifactRuns(db, job.id) : [];
+      const runs = job ? await viewArtifactRuns(db, job.id, person.role) : [];
       return { runs: runs.filter(({ key }) => key === (input.key ?? key)) };
     },
   }),

@@ -1,4 +1,6 @@
 import { Hono } from "hono";
+import { WHY_WITHHELD } from "../../core/contracts/artifacts.ts";
+import { hasRole } from "../../core/contracts/people.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { safeName } from "../../core/formats/attachments.ts";
 import { isInlineType } from "../../core/formats/inline-types.ts";
@@ -19,7 +21,7 @@ function namesOf(path: string): string {
 /** Serves what boxes have written. That is the agent's work, under the panel's origin, so only a picture is shown. */
 export function fileRoutes(services: PanelServices): Hono {
   return new Hono().get("/api/v1/files/:id", async (c) => {
-    await authenticate(services, c);
+    const person = await authenticate(services, c);
     const id = c.req.param("id");
     const file = /^\d{1,15}$/.test(id) ? await readKeptFile(services.db, Number(id)) : null;
     if (!file)
@@ -28,6 +30,8 @@ export function fileRoutes(services: PanelServices): Hono {
         "There is no such file, or it is no longer kept.",
         "The card shows which of its files are kept.",
       );
+    if (!hasRole(person, file.role))
+      throw new Refusal("forbidden", WHY_WITHHELD, "Ask an admin for that role.");
     const inline = isInlineType(file.imageType) ? file.imageType : null;
     return c.body(file.data as Uint8Array<ArrayBuffer>, 200, {
       "Content-Type": inline ?? "application/octet-stream",

@@ -30,8 +30,14 @@ export type ArtifactRun = z.infer<typeof artifactRunSchema>;
 export const artifactRunViewSchema = artifactRunSchema.extend({
   files: z.array(
     fileSchema.extend({
-      url: z.string().nullable().describe("Its path on this server. Null once it is no longer kept"),
+      url: z
+        .string()
+        .nullable()
+        .describe("Its path on this server. Null if it is withheld or no longer kept"),
     }),
   ),
+  withheld: z.boolean().describe("Whether its files take a higher role than the caller's"),
 });
 export type ArtifactRunView = z.infer<typeof artifactRunViewSchema>;
+
+export const WHY_WITHHELD = "The gate's box had credentials, so opening its files takes the role operator.";

@@ -14,7 +14,7 @@ export interface Person {
   role: PersonRole;
 }
 
-export const hasRole = (person: Person, needed: PersonRole): boolean =>
+export const hasRole = (person: Pick<Person, "role">, needed: PersonRole): boolean =>
   personRoles.indexOf(person.role) >= personRoles.indexOf(needed);
 
 /** A login as a manifest may write it. */

@@ -1,4 +1,5 @@
 import { and, eq, inArray, lt } from "drizzle-orm";
+import type { PersonRole } from "../../core/contracts/people.ts";
 import type { Db } from "../connect.ts";
 import { jobs, keptFiles } from "./tables.ts";
 
@@ -8,12 +9,14 @@ export interface NewKeptFile {
   key: number;
   path: string;
   imageType: string | null;
+  /** Who may open it. */
+  role: PersonRole;
   data: Uint8Array;
 }
 
 /** Keeping a path again replaces the file. Gives its id. */
 export async function keepFile(db: Db, file: NewKeptFile): Promise<number> {
-  const set = { imageType: file.imageType, data: file.data, size: file.data.length };
+  const set = { imageType: file.imageType, role: file.role, data: file.data, size: file.data.length };
   const [row] = await db
     .insert(keptFiles)
     .values({ ...file, ...set })
@@ -32,9 +35,9 @@ export async function readKeptFile(db: Db, id: number): Promise<typeof keptFiles
 export function listKeptFiles(
   db: Db,
   jobId: string,
-): Promise<{ id: number; key: number; path: string; size: number }[]> {
-  const { id, key, path, size } = keptFiles;
-  return db.select({ id, key, path, size }).from(keptFiles).where(eq(keptFiles.jobId, jobId));
+): Promise<{ id: number; key: number; path: string; role: PersonRole }[]> {
+  const { id, key, path, role } = keptFiles;
+  return db.select({ id, key, path, role }).from(keptFiles).where(eq(keptFiles.jobId, jobId));
 }
 
 /** Removes what these effects have kept. */

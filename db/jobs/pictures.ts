@@ -12,7 +12,7 @@ interface Owner {
 }
 
 export const keepPicture = (db: Db, owner: Owner, name: string, data: Uint8Array): Promise<number> =>
-  keepFile(db, { ...owner, path: `${FOLDER}${name}.png`, imageType: "image/png", data });
+  keepFile(db, { ...owner, path: `${FOLDER}${name}.png`, imageType: "image/png", role: "viewer", data });
 
 /** What is known of an effect's pictures is kept beside them, and for as long. */
 export const keepPictureList = (db: Db, owner: Owner, list: unknown): Promise<number> =>
@@ -20,6 +20,7 @@ export const keepPictureList = (db: Db, owner: Owner, list: unknown): Promise<nu
     ...owner,
     path: `${FOLDER}list.json`,
     imageType: null,
+    role: "viewer",
     data: Buffer.from(JSON.stringify(list)),
   });
 

@@ -2,6 +2,7 @@ import { sql } from "drizzle-orm";
 import { boolean, index, integer, json, primaryKey, text, uniqueIndex } from "drizzle-orm/pg-core";
 import type { Creation, Fact, HistoryEntry } from "../../core/contracts/jobs/fact.ts";
 import type { Job } from "../../core/contracts/jobs/job.ts";
+import type { PersonRole } from "../../core/contracts/people.ts";
 import { bytes, now, own, serial, time } from "../columns.ts";
 import { ofProject } from "../projects/tables.ts";
 
@@ -128,6 +129,8 @@ export const keptFiles = own.table(
     path: text().notNull(),
     /** The type of a picture that may be shown inline, read from its bytes. Null for any other file. */
     imageType: text(),
+    /** Who may open it. */
+    role: text().$type<PersonRole>().notNull(),
     size: integer().notNull(),
     data: bytes().notNull(),
     createdAt: now(),

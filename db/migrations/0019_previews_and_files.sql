@@ -4,6 +4,7 @@ CREATE TABLE "beeverforge"."kept_files" (
 	"key" integer NOT NULL,
 	"path" text NOT NULL,
 	"image_type" text,
+	"role" text NOT NULL,
 	"size" integer NOT NULL,
 	"data" "bytea" NOT NULL,
 	"created_at" timestamp (3) with time zone DEFAULT now() NOT NULL

@@ -99,10 +99,10 @@ async function collect(
   outcome.problem = await withOutput(context, list, (reader) => readListing(reader, choice, listingBytes));
   let room = Math.min(limits.runArtifactBytes, diskBytes);
   const chosen = choice.chosen(room, outcome.problem === null);
-  const screen = new SecretScreen(
-    secrets,
-    project.gateCredentials.length + project.setupCredentials.length > 0,
-  );
+  const hadCredentials = project.gateCredentials.length + project.setupCredentials.length > 0;
+  const screen = new SecretScreen(secrets, hadCredentials);
+  // No search finds a credential that a picture shows. An operator could have any code run beside it anyway.
+  const owner = { jobId: job.id, key: open.key, role: hadCredentials ? "operator" : "viewer" } as const;
 
   async function store(reader: ByteReader): Promise<void> {
     for await (const [listed, sent] of readFiles(reader, chosen)) {
@@ -118,7 +118,7 @@ async function collect(
       const path = taken.includes(shown) ? uniqueName(shown, taken) : shown;
       const type = await mimeOf(data.subarray(0, SIGNATURE_BYTES));
       const isPicture = isInlineType(type);
-      await keepFile(db, { jobId: job.id, key: open.key, path, imageType: isPicture ? type : null, data });
+      await keepFile(db, { ...owner, path, imageType: isPicture ? type : null, data });
       outcome.files.push({ path, size: data.length, isPicture, redacted: !sent?.equals(data) });
     }
   }

@@ -85,6 +85,16 @@ describeWith(["chromium"], "a gate's artifacts in the panel", () => {
     expect(await page.evaluate(() => localStorage.getItem("ran"))).toBeNull();
   });
 
+  test("a viewer is told why the files of a box with credentials do not open", async () => {
+    const { factory } = panel;
+    await factory.sql`update kept_files set role = 'operator'`;
+    await factory.act("person.set", { login: "watcher", role: "viewer" });
+    const page = await panel.visit(await panel.link("watcher"));
+    await page.goto(cardPath(shop, card));
+    await textOf(ofGate(page)).toMatch(/out\/cart.png \d+ bytes\n.*had credentials/s);
+    expect(await ofGate(page).getByRole("link").count()).toBe(0);
+  });
+
   test("a file that has been removed is said to be", async () => {
     await panel.factory.sql`delete from kept_files`;
     const page = await panel.open(cardPath(shop, card));

@@ -87,6 +87,27 @@ describe("a gate's artifacts", () => {
         expect((await fetchFile(factory, `/api/v1/files/${id}`)).status).toBe(404);
     });
 
+    test.for([
+      [{}, 200],
+      [{ gateCredentials: ["PICTURED"] }, 403],
+    ])("with %j, a viewer gets %i for a picture, and an operator gets it", async ([settings, status]) => {
+      await factory.act("credential.set", { name: "PICTURED", value: "what-a-picture-may-show" });
+      const card = await cardWith(`mkdir out; ${writesShot("out/shot.png")}`, { settings });
+      await card.waitsOn("merge");
+      const [{ files }] = await runsOf(card);
+      const { project } = await card.show();
+      async function seenBy(role) {
+        const login = `${project}-${role}`;
+        await factory.act("person.set", { login, role });
+        const { token } = await factory.act("token.create", { login });
+        const [run] = (await factory.act("card.artifacts", { project, card: card.id }, token)).runs;
+        return [(await fetchFile(factory, files[0].url, token)).status, run.withheld, run.files[0].url];
+      }
+      const open = [200, false, files[0].url];
+      expect(await seenBy("operator")).toEqual(open);
+      expect(await seenBy("viewer")).toEqual(status === 200 ? open : [status, true, null]);
+    });
+
     test("the CLI saves them in new folders, and follows no link that is in its way", async () => {
       const card = await cardWith(
         `mkdir -p out/deep; ${writesShot("out/deep/shot.png")}; echo 1 >'out/a?'; echo 2 >'out/a*'; echo 3 >'out/..\\..\\up'`,

@@ -1,6 +1,6 @@
 import { Download, File as FileIcon } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import type { ArtifactRunView } from "../../../core/contracts/artifacts.ts";
+import { type ArtifactRunView, WHY_WITHHELD } from "../../../core/contracts/artifacts.ts";
 import { short } from "../../../core/contracts/card.ts";
 import { sizeInWords } from "../../../core/formats/attachments.ts";
 import { leftOutLine } from "../../../core/formats/left-out.ts";
@@ -45,9 +45,15 @@ function Picture({ path, url, onError }: { path: string; url: string; onError():
   );
 }
 
-function FileRow({ file: { path, size, redacted, url } }: { file: ArtifactFile }): ReactNode {
+function FileRow({
+  file: { path, size, redacted, url },
+  withheld,
+}: {
+  file: ArtifactFile;
+  withheld: boolean;
+}): ReactNode {
   const Icon = url ? Download : FileIcon;
-  const notes = [sizeInWords(size), url ? redacted && "secrets redacted" : "no longer kept"];
+  const notes = [sizeInWords(size), url || withheld ? redacted && "secrets redacted" : "no longer kept"];
   return (
     <li className="flex gap-2 py-0.5">
       <Icon aria-hidden size={14} className="mt-1 shrink-0 text-muted" />
@@ -71,7 +77,7 @@ export function RunArtifacts({ run, name }: { run: ArtifactRunView | undefined; 
   // A file that only begins like a picture is offered as a download.
   const [broken, setBroken] = useState<string[]>([]);
   if (!run) return null;
-  const { files, leftOut, problem } = run;
+  const { files, leftOut, problem, withheld } = run;
   const isShown = ({ isPicture, url, path }: ArtifactFile): boolean =>
     isPicture && url !== null && !broken.includes(path);
   const most = showsAll ? files.length : AT_FIRST;
@@ -87,7 +93,7 @@ export function RunArtifacts({ run, name }: { run: ArtifactRunView | undefined; 
       </ul>
       <ul className="empty:hidden">
         {rest.map((file) => (
-          <FileRow key={file.path} file={file} />
+          <FileRow key={file.path} file={file} withheld={withheld} />
         ))}
       </ul>
       {(showsAll || pictures.length + rest.length < files.length) && (
@@ -95,6 +101,7 @@ export function RunArtifacts({ run, name }: { run: ArtifactRunView | undefined; 
           {showsAll ? "Show fewer" : `Show all ${counted(files.length, "file")}`}
         </Button>
       )}
+      {withheld && <p className="text-muted text-xs">{WHY_WITHHELD}</p>}
       {leftOut.length > 0 && (
         <div className="text-muted text-xs [overflow-wrap:anywhere]">
           <p className="font-medium">Left out</p>
