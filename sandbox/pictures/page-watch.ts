@@ -10,6 +10,8 @@ const streams = ["eventsource", "media", "websocket"];
 export class PageWatch {
   status: number | null = null;
   loads = 0;
+  /** Chromium drops requests when an address of its machine changes, as one does whenever a container starts there. */
+  wasDisturbed = false;
   readonly errors = new Set<string>();
   private readonly open = new Set<Request>();
   private busyAt = Date.now();
@@ -28,6 +30,9 @@ export class PageWatch {
       if (!streams.includes(request.resourceType())) this.open.add(request);
     });
     page.on("requestfinished", ended).on("requestfailed", ended);
+    page.on("requestfailed", (request) => {
+      this.wasDisturbed ||= request.failure()?.errorText === "net::ERR_NETWORK_CHANGED";
+    });
     page.on("response", (response) => {
       if (isLoad(response.request())) this.status = response.status();
     });

@@ -19,8 +19,11 @@ const busyMs = 15_000;
 const mostShots = 6;
 const betweenShotsMs = 150;
 const mostReloads = 4;
+const mostDisturbances = 4;
 /** A dev server's proxy gives these while what is behind it is still starting. */
 const notReady = { statuses: [502, 503, 504], tries: 3, pauseMs: 2000 };
+
+type Seen = Exclude<Picture, { end: "no_browser" }>;
 
 interface Shot {
   png: Buffer;
@@ -105,7 +108,7 @@ function reasonOf(error: unknown, watch: PageWatch): string {
 }
 
 /** Each visit is a newcomer's, with no cookies, storage or cache. */
-async function visitOnce(browser: Browser, visit: Visit): Promise<Exclude<Picture, { end: "no_browser" }>> {
+async function visitOnce(browser: Browser, visit: Visit): Promise<{ picture: Seen; watch: PageWatch }> {
   const context = await newContext(browser, visit);
   const page = await context.newPage();
   context.on("page", (popup) => popup.close().catch(() => {}));
@@ -113,17 +116,31 @@ async function visitOnce(browser: Browser, visit: Visit): Promise<Exclude<Pictur
   const seen = () => ({ status: watch.status, errors: [...watch.errors] });
   try {
     const { png, ...shot } = await load(page, watch, visit);
-    return { end: "taken", png: png.toString("base64"), ...shot, ...seen() };
+    return { picture: { end: "taken", png: png.toString("base64"), ...shot, ...seen() }, watch };
   } catch (error) {
-    return { end: "unloaded", reason: reasonOf(error, watch), ...seen() };
+    return { picture: { end: "unloaded", reason: reasonOf(error, watch), ...seen() }, watch };
   } finally {
     await context.close();
   }
 }
 
+/** What a disturbed visit shows is not the page's doing. */
+async function visitUndisturbed(browser: Browser, visit: Visit): Promise<Seen> {
+  for (let disturbances = 0; disturbances <= mostDisturbances; disturbances++) {
+    const { picture, watch } = await visitOnce(browser, visit);
+    if (!watch.wasDisturbed) return picture;
+  }
+  return {
+    end: "unloaded",
+    reason: "the network of the browser's machine kept changing",
+    status: null,
+    errors: [],
+  };
+}
+
 export async function takePicture(browser: Browser, visit: Visit): Promise<Picture> {
   for (let tries = 1; ; tries++) {
-    const picture = await visitOnce(browser, visit);
+    const picture = await visitUndisturbed(browser, visit);
     if (tries === notReady.tries || !notReady.statuses.includes(picture.status ?? 0)) return picture;
     await sleep(notReady.pauseMs);
   }
