@@ -1,11 +1,10 @@
 import { createHmac } from "node:crypto";
 import type { PreviewSettings } from "../core/contracts/previews.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
+import { isLoopback } from "../core/formats/loopback.ts";
 import { previewOrigin } from "../core/formats/preview-address.ts";
 import { readSecret } from "./secrets.ts";
 import type { Settings } from "./settings.ts";
-
-const THIS_MACHINE = /^((.+\.)?localhost|127(\.\d+){3}|\[::1\])$/;
 
 /** Pages of one site can set each other's cookies, and get those that are set for the whole domain. */
 async function refuseSameSite(pattern: string, panel: URL): Promise<void> {
@@ -27,7 +26,7 @@ export async function previewSettings(settings: Settings): Promise<PreviewSettin
   if (given) await refuseSameSite(given, panel);
   const local = `${panel.protocol}//*.localhost${panel.port && `:${panel.port}`}`;
   return {
-    url: given ?? (THIS_MACHINE.test(panel.hostname) ? local : null),
+    url: given ?? (isLoopback(panel.hostname) || panel.hostname.endsWith(".localhost") ? local : null),
     most: settings.BEEVERFORGE_MAX_PREVIEWS,
     idleMs: settings.BEEVERFORGE_PREVIEW_IDLE_MINUTES * 60_000,
   };

@@ -1,6 +1,7 @@
 import { isIP } from "node:net";
 import { hostname } from "node:os";
 import type { Context, MiddlewareHandler } from "hono";
+import { isLoopback } from "../../core/formats/loopback.ts";
 import { TurnedAway } from "./turned-away.ts";
 
 interface Addresses {
@@ -12,7 +13,6 @@ interface Addresses {
 
 /** Health checks and forges come under any name, and neither gets anything by a cookie. */
 const OPEN = /^\/(healthz$|webhooks\/)/;
-const LOOPBACK = /^(localhost|127(\.\d+){3}|\[?::1\]?)$/;
 
 function nameIn(address: string): string {
   const url = address.includes("://") ? address : `http://${address}`;
@@ -21,12 +21,12 @@ function nameIn(address: string): string {
 
 /** Another site can point a name of its own at this machine, and its pages would then count as the panel's. */
 function hostCheck({ publicUrl, listensOn, otherNames }: Addresses): (name: string) => boolean {
-  const onNetwork = !LOOPBACK.test(listensOn);
+  const onNetwork = !isLoopback(listensOn);
   const machine = onNetwork ? [hostname(), `${hostname()}.local`] : [];
   const names = new Set([publicUrl, listensOn, ...machine, ...otherNames].map(nameIn));
   // Nobody can point a number elsewhere, and behind NAT or Docker the machine does not know its own.
   return (name) =>
-    names.has(name) || LOOPBACK.test(name) || (onNetwork && isIP(name.replace(/^\[|\]$/g, "")) > 0);
+    names.has(name) || isLoopback(name) || (onNetwork && isIP(name.replace(/^\[|\]$/g, "")) > 0);
 }
 
 /** A cookie also goes along with requests that other pages make, those on other ports of localhost included. */

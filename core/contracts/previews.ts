@@ -13,8 +13,11 @@ export const PREVIEW_PREFIX = "preview";
 /** The key of the server's command in its box. */
 export const SERVER_KEY = "server";
 
+/** How the ids of a job's preview boxes begin. */
+export const previewBoxesOf = (jobId: string): string => `${PREVIEW_PREFIX}-${jobId}-`;
+
 export const boxOfPreview = ({ jobId, round }: { jobId: string; round: number }): string =>
-  `${PREVIEW_PREFIX}-${jobId}-${round}`;
+  previewBoxesOf(jobId) + round;
 
 export type PreviewableJob = PinnedJob & { pin: { manifest: { preview: Preview } } };
 

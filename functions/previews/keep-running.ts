@@ -5,6 +5,7 @@ import {
   boxOfPreview,
   isPreviewable,
   type PreviewableJob,
+  previewBoxesOf,
   SERVER_KEY,
 } from "../../core/contracts/previews.ts";
 import { explain } from "../../core/contracts/refusal.ts";
@@ -12,6 +13,7 @@ import { previewOrigin } from "../../core/formats/preview-address.ts";
 import { redact } from "../../core/policy/secrets/secrets.ts";
 import { readJob } from "../../db/jobs/journal.ts";
 import { findPreview, type StoredPreview, updatePreview } from "../../db/previews/previews.ts";
+import { followOrRestart, NotStarted } from "../boxes/command.ts";
 import { type Ran, readOutput } from "../boxes/output.ts";
 import { forProject, knownSecrets, type ProjectServices, type WorkerServices } from "../services.ts";
 import type { Try, WorkOutcome } from "../work/kind.ts";
@@ -72,37 +74,35 @@ async function untilIdle(context: Context, preview: StoredPreview, signal: Abort
   }
 }
 
-/** Runs one start of a preview to its end. False if the sandbox never launched it. */
-async function serve(context: Context, preview: StoredPreview, interrupted: AbortSignal): Promise<boolean> {
-  const { db, previews } = context;
+function launch(context: Context, preview: StoredPreview): Promise<"launched"> {
+  const { url } = context.previews;
   const at = { box: boxOfPreview(preview), key: SERVER_KEY, commit: preview.commit };
-  await startServer(
-    context,
-    at,
-    previews.url ? { PREVIEW_URL: previewOrigin(previews.url, preview.id) } : {},
-  );
+  return startServer(context, at, url ? { PREVIEW_URL: previewOrigin(url, preview.id) } : {});
+}
+
+/** Follows a launched preview to its end. */
+async function serve(context: Context, preview: StoredPreview, interrupted: AbortSignal): Promise<void> {
   const done = new AbortController();
   const signal = AbortSignal.any([interrupted, done.signal]);
   const ran = await Promise.race([
     followLog(context, preview, signal),
     untilIdle(context, preview, signal),
   ]).finally(() => done.abort());
-  if (ran?.ending.end === "not_started") return false;
+  if (ran?.ending.end === "not_started") throw new NotStarted();
   await updatePreview(
-    db,
+    context.db,
     preview,
     ran
       ? { state: "failed", reason: `The preview is not running: ${whyServerEnded(ran)}` }
       : { state: "stopped", reason: "The preview has stopped, since nobody was using it." },
   );
-  return true;
 }
 
 /** Removes the job's preview boxes, except for the one that is wanted. */
 async function removeBoxes(services: WorkerServices, work: Try<"preview">, wanted?: string): Promise<void> {
   if (!work.project) return;
   const { box } = await forProject(services, work.project);
-  const prefix = boxOfPreview({ jobId: work.key, round: 0 }).slice(0, -1);
+  const prefix = previewBoxesOf(work.key);
   for (const id of await box.list(prefix)) if (id.startsWith(prefix) && id !== wanted) await box.remove(id);
 }
 
@@ -117,7 +117,12 @@ export async function keepRunning(
   if (!isWanted) return {};
   const context = { ...(await forProject(services, job.project)), job };
   try {
-    while (!(await serve(context, preview, AbortSignal.any([work.closing, work.renewed]))));
+    const interrupted = AbortSignal.any([work.closing, work.renewed]);
+    await launch(context, preview);
+    await followOrRestart(
+      () => serve(context, preview, interrupted),
+      () => launch(context, preview),
+    );
   } catch (error) {
     if (work.renewed.aborted) return { againAt: Date.now() };
     if (!work.closing.aborted) throw error;

@@ -1,9 +1,8 @@
 import type { IncomingMessage } from "node:http";
 import type { Duplex } from "node:stream";
 import { openTunnel } from "../../adapters/box/tunnel.ts";
-import { tunnelAccepted, tunnelRefused } from "../../core/contracts/boxes/sandbox-wire.ts";
 import { boxOfPreview, SERVER_KEY } from "../../core/contracts/previews.ts";
-import { splice } from "../../core/splice.ts";
+import { answerTunnel } from "../../core/splice.ts";
 import { findPreview } from "../../db/previews/previews.ts";
 import { forProject, type WorkerServices } from "../services.ts";
 import { serversOf } from "./server.ts";
@@ -22,8 +21,5 @@ export async function carryToPreview(
   socket: Duplex,
 ): Promise<void> {
   const id = /^\/previews\/(\w+)$/.exec(request.url ?? "")?.[1];
-  const far = id && (await connectTo(services, id).catch(() => null));
-  if (!far) return void socket.end(tunnelRefused);
-  socket.write(tunnelAccepted);
-  splice(socket, far);
+  answerTunnel(socket, id ? await connectTo(services, id).catch(() => null) : null);
 }

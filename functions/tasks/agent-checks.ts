@@ -1,13 +1,13 @@
 import type { ProjectPorts } from "../../adapters/project-ports.ts";
 import type { Check } from "../../core/contracts/projects/check.ts";
+import { isLoopback } from "../../core/formats/loopback.ts";
 import { type Role, roles } from "../../core/ports/harness.ts";
 import { credentialsFor, wayToModel } from "../passes/credentials.ts";
 import type { WorkerServices } from "../services.ts";
 
 type Stores = Pick<WorkerServices, "vault" | "tokenPool">;
 
-const isLoopback = (url: string | null): boolean =>
-  /^(localhost|127\..*|\[::1\])$/.test(URL.parse(url ?? "")?.hostname ?? "");
+const isOnThisMachine = (url: string | null): boolean => isLoopback(URL.parse(url ?? "")?.hostname ?? "");
 
 async function roleChecks(
   stores: Stores,
@@ -27,7 +27,7 @@ async function roleChecks(
   }
   const { keys, env, problem, missing } = await credentialsFor(stores, ports, role);
   const { gated, around, boxEnv } = wayToModel(ports, role, env);
-  if (!gated && project.box === "container" && isLoopback(modelUrl)) {
+  if (!gated && project.box === "container" && isOnThisMachine(modelUrl)) {
     const message = `In a container, ${modelUrl} is the container itself.`;
     const remedy = "Use host.docker.internal in --model-url, and let the model listen on Docker's bridge.";
     checks.push({ name: "model", status: "warning", message, remedy });

@@ -3,13 +3,13 @@ import https from "node:https";
 import { HttpProxyAgent } from "http-proxy-agent";
 import { HttpsProxyAgent } from "https-proxy-agent";
 import { getProxyForUrl } from "proxy-from-env";
+import { isLoopback } from "../../core/formats/loopback.ts";
 import { dockerHostName, hostForSandbox } from "../container/network/host-address.ts";
 
 /** A connection that has been idle for this long is closed. */
 const kept = { keepAlive: true, timeout: 30_000 };
 
-const isLocal = ({ hostname }: URL): boolean =>
-  hostname === dockerHostName || /^(localhost|127\.[\d.]+|\[::1\])$/.test(hostname);
+const isLocal = ({ hostname }: URL): boolean => hostname === dockerHostName || isLoopback(hostname);
 
 /** Connections to the models' services and MCP servers, through the proxy that HTTPS_PROXY, HTTP_PROXY and NO_PROXY ask for. */
 export class Upstreams {

@@ -1,12 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import type { Duplex } from "node:stream";
-import {
-  type BoxKindName,
-  boxKindSchema,
-  tunnelAccepted,
-  tunnelRefused,
-} from "../../core/contracts/boxes/sandbox-wire.ts";
-import { splice } from "../../core/splice.ts";
+import { type BoxKindName, boxKindSchema } from "../../core/contracts/boxes/sandbox-wire.ts";
+import { answerTunnel } from "../../core/splice.ts";
 import type { Boxes } from "../boxes.ts";
 import { hasToken } from "../token.ts";
 
@@ -20,9 +15,7 @@ export function tunnels(token: string, kinds: Record<BoxKindName, Boxes>) {
     const kind = boxKindSchema.safeParse(kindName).data;
     const command = kind && hasToken(request.headers.authorization, token) && kinds[kind].command(id, key);
     const far = command && !command.ending && (await command.server?.connect().catch(() => null));
-    if (!far) return void socket.end(tunnelRefused);
-    socket.write(tunnelAccepted);
-    if (early.length > 0) far.write(early);
-    splice(socket, far);
+    if (early.length > 0) socket.unshift(early);
+    answerTunnel(socket, far || null);
   };
 }
