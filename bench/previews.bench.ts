@@ -1,13 +1,13 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
 import { reservePort } from "../main/up/ports.ts";
 import { addShop, visit } from "../tests/previews/shop.ts";
 import { imageWithVite, viteCommand, viteFiles } from "../tests/previews/vite.ts";
-import { removeHoldings } from "../tests/sandbox/docker.ts";
 import { component, describeWith } from "../tests/support/components.ts";
+import { clearDocker, dockerEnv } from "../tests/support/containers.ts";
 import { startFactory } from "../tests/support/factory.ts";
 import { eventually } from "../tests/support/waiting.ts";
 import { median } from "./speed/work.ts";
@@ -29,12 +29,9 @@ async function ownStart(folder) {
 
 describeWith(["docker"], "previews", () => {
   test("from asking for a preview to its first page, on a prepared base", async () => {
-    const { DOCKER_HOST, DOCKER_CONFIG } = process.env;
-    const env = { DOCKER_HOST, DOCKER_CONFIG, BEEVERFORGE_BOX_IMAGE: component("docker") };
-    const factory = await startFactory({ env, embedded: true });
+    const factory = await startFactory({ env: dockerEnv(), embedded: true });
     onTestFinished(async () => {
-      await factory.halt();
-      removeHoldings(join(factory.home, "sandbox"));
+      await clearDocker(factory);
       await factory.stop();
     });
     const image = imageWithVite(component("docker"), "local/vite:bench");

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import { removeHoldings } from "../sandbox/docker.ts";
 import { component, describeWith } from "../support/components.ts";
+import { dockerEnv } from "../support/containers.ts";
 import { sharedFactory } from "../support/factory.ts";
 import { startModel } from "../support/model.ts";
 import { eventually } from "../support/waiting.ts";
@@ -63,9 +64,7 @@ describe("in process boxes", () => {
 });
 
 describeWith(["docker"], "in container boxes", () => {
-  const { DOCKER_HOST, DOCKER_CONFIG } = process.env;
-  const env = { DOCKER_HOST, DOCKER_CONFIG, BEEVERFORGE_BOX_IMAGE: component("docker") };
-  const factory = sharedFactory({ env: { ...env, BEEVERFORGE_TOOLBOX_DIR: toolboxDir } });
+  const factory = sharedFactory({ env: { ...dockerEnv(), BEEVERFORGE_TOOLBOX_DIR: toolboxDir } });
   afterAll(() => removeHoldings(join(factory.home, "sandbox")));
 
   test.each(Object.entries(keys))("%s takes a card to a merge", async (harness, key) => {

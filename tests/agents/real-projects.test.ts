@@ -5,15 +5,13 @@ import { postgresImage } from "../compose/stand-ins/images.ts";
 import { cardPath, press, region, soon, textOf } from "../panel/panel.ts";
 import { holdings, removeHoldings } from "../sandbox/docker.ts";
 import { openBrowser } from "../support/browser.ts";
-import { component, describeWith } from "../support/components.ts";
+import { describeWith } from "../support/components.ts";
+import { dockerEnv } from "../support/containers.ts";
 import { sharedFactory } from "../support/factory.ts";
 import { getScript, startOutside } from "./outside.ts";
 
 describeWith(["docker", "namespace", "chromium"], "projects in container boxes", () => {
-  const { DOCKER_HOST, DOCKER_CONFIG } = process.env;
-  const factory = sharedFactory({
-    env: { DOCKER_HOST, DOCKER_CONFIG, BEEVERFORGE_BOX_IMAGE: component("docker") },
-  });
+  const factory = sharedFactory({ env: dockerEnv() });
   const stateDir = () => join(factory.home, "sandbox");
   let outside = null;
   beforeAll(async () => {

@@ -7,6 +7,7 @@ import { gatewayStandIns } from "../../core/contracts/spending/gateway.ts";
 import { docker, holdings, removeHoldings } from "../sandbox/docker.ts";
 import { boxSpec, read, shellCommand, sourceRepository } from "../support/boxes.ts";
 import { component, describeWith } from "../support/components.ts";
+import { dockerEnv } from "../support/containers.ts";
 import { sharedFactory } from "../support/factory.ts";
 import { onHost } from "../support/hosts.ts";
 import { startModel } from "../support/model.ts";
@@ -21,13 +22,7 @@ const agents = [
   ["kimi", "KIMI_API_KEY", "kimi-k3"],
   ["opencode", "ANTHROPIC_API_KEY", "anthropic/claude-sonnet-5-5"],
 ];
-const { DOCKER_HOST, DOCKER_CONFIG } = process.env;
-const inDocker = {
-  DOCKER_HOST,
-  DOCKER_CONFIG,
-  BEEVERFORGE_BOX_IMAGE: component("docker"),
-  BEEVERFORGE_TOOLBOX_DIR: toolboxDir,
-};
+const inDocker = { ...dockerEnv(), BEEVERFORGE_TOOLBOX_DIR: toolboxDir };
 
 async function scripted(script, options) {
   const model = await startModel(script, options);

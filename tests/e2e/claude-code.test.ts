@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import { component, describeWith } from "../support/components.ts";
+import { dockerEnv } from "../support/containers.ts";
 import { sharedFactory } from "../support/factory.ts";
 import { startMcpServer } from "../support/mcp-server.ts";
 import { claudeFolder, startModel } from "../support/model.ts";
@@ -123,9 +124,10 @@ describe("a CLI that gives its result and never exits", () => {
 
 describeWith(["docker"], "the real Claude Code CLI in container boxes", () => {
   const docker = (...args) => execFileSync("docker", args, { encoding: "utf8" }).trim();
-  const { DOCKER_HOST, DOCKER_CONFIG } = process.env;
-  const env = { DOCKER_HOST, DOCKER_CONFIG, BEEVERFORGE_BOX_IMAGE: component("docker") };
-  const factory = sharedFactory({ env, engine: component("inngest") ? "inngest" : "in-process" });
+  const factory = sharedFactory({
+    env: dockerEnv(),
+    engine: component("inngest") ? "inngest" : "in-process",
+  });
 
   test("a card is merged through a worker's death in mid-pass, and no container is left", async () => {
     await factory.act("credential.set", { name: "ANTHROPIC_API_KEY", value: KEY });

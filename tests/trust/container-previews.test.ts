@@ -1,23 +1,16 @@
 import { execFileSync } from "node:child_process";
-import { join } from "node:path";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { cardPath, openPreview, sharedPanel, soon, textOf } from "../panel/panel.ts";
 import { addShop, ask } from "../previews/shop.ts";
 import { imageWithVite, viteCommand, viteFiles } from "../previews/vite.ts";
-import { removeHoldings } from "../sandbox/docker.ts";
 import { component, describeWith } from "../support/components.ts";
+import { clearDocker, dockerEnv } from "../support/containers.ts";
 import { eventually } from "../support/waiting.ts";
 
 describeWith(["chromium", "docker"], "a preview in a container", () => {
-  const { DOCKER_HOST, DOCKER_CONFIG } = process.env;
-  const panel = sharedPanel({
-    env: { DOCKER_HOST, DOCKER_CONFIG, BEEVERFORGE_BOX_IMAGE: component("docker") },
-  });
+  const panel = sharedPanel({ env: dockerEnv() });
   const { factory } = panel;
-  afterAll(async () => {
-    await factory.halt();
-    removeHoldings(join(factory.home, "sandbox"));
-  });
+  afterAll(() => clearDocker(factory));
 
   test("runs Vite with hot reloading and the project's service, with no network, credential or published port", async () => {
     panel.allow(/status of 503/);

@@ -2,8 +2,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { afterAll, expect, onTestFinished, test } from "vitest";
-import { removeHoldings } from "../sandbox/docker.ts";
-import { component, describeWith } from "../support/components.ts";
+import { describeWith } from "../support/components.ts";
+import { clearDocker, dockerEnv } from "../support/containers.ts";
 import { onBothEngines, sharedFactory, startFactory } from "../support/factory.ts";
 import { cardHandle } from "../support/project.ts";
 import { asks, sse, startVendor } from "../support/vendor.ts";
@@ -111,14 +111,8 @@ onBothEngines("a credential that a job's boxes were given", (factory) => {
 });
 
 describeWith(["docker"], "in container boxes", () => {
-  const { DOCKER_HOST, DOCKER_CONFIG } = process.env;
-  const factory = sharedFactory({
-    env: { DOCKER_HOST, DOCKER_CONFIG, BEEVERFORGE_BOX_IMAGE: component("docker") },
-  });
-  afterAll(async () => {
-    await factory.halt();
-    removeHoldings(join(factory.home, "sandbox"));
-  });
+  const factory = sharedFactory({ env: dockerEnv() });
+  afterAll(() => clearDocker(factory));
 
   test.each(["setupCredentials", "gateCredentials"])(
     "a replaced one of %s stays a secret in later passes",

@@ -1,0 +1,16 @@
+import { join } from "node:path";
+import { removeHoldings } from "../sandbox/docker.ts";
+import { component } from "./components.ts";
+
+/** What a factory needs to make container boxes on the tests' engine. */
+export const dockerEnv = () => ({
+  DOCKER_HOST: process.env.DOCKER_HOST,
+  DOCKER_CONFIG: process.env.DOCKER_CONFIG,
+  BEEVERFORGE_BOX_IMAGE: component("docker"),
+});
+
+/** Halts a factory, and removes what Docker keeps for it. */
+export async function clearDocker(factory) {
+  await factory.halt();
+  removeHoldings(join(factory.home, "sandbox"));
+}
