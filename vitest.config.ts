@@ -21,6 +21,13 @@ const projects = {
   registry: { ...installing, include: ["tests/package/**/*.test.ts"] },
   browser: { ...postgres, include: ["tests/panel/**/*.test.ts"] },
   gitea: { ...postgres, include: ["tests/hosts/**/*.test.ts"] },
+  "docker-browser": {
+    ...postgres,
+    include: ["tests/trust/{changing-network,container-previews}.test.ts"],
+    // Chromium drops its requests whenever another test's container joins the network, so these run last and alone.
+    fileParallelism: false,
+    sequence: { groupOrder: 1 },
+  },
   agents: {
     ...postgres,
     include: [
@@ -36,7 +43,7 @@ const projects = {
     ...postgres,
     include: [
       "tests/sandbox/clones.test.ts",
-      "tests/trust/{artifact-containers,container-previews,container-servers,credentials,disk,doctor,failing-commands,firewall,offer,removal,work-boxes}.test.ts",
+      "tests/trust/{artifact-containers,container-servers,credentials,disk,doctor,failing-commands,firewall,offer,removal,work-boxes}.test.ts",
     ],
   },
   "postgres-long": {
@@ -85,9 +92,10 @@ const inngest = {
 
 /** The slowest files whose ground others cover too. `--mode sample` leaves them out. */
 const unsampled = [
-  "tests/agents/conformance.test.ts",
+  "tests/agents/{conformance,equipment,spending}.test.ts",
   "tests/e2e/release-properties.test.ts",
-  "tests/trust/{artifact-containers,container-servers,work-boxes}.test.ts",
+  "tests/sandbox/clones.test.ts",
+  "tests/trust/{artifact-containers,container-servers,disk,lively-pages,work-boxes}.test.ts",
 ];
 
 const exclusive = Object.entries(projects).map(([name, options], index, all) => ({

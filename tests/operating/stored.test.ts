@@ -5,6 +5,7 @@ import { createAgent } from "../support/agent.ts";
 import { describeOnEngine, engine, startFactory } from "../support/factory.ts";
 import { cardHandle } from "../support/project.ts";
 import { verified } from "../support/receipts.ts";
+import { isSample } from "../support/sample.ts";
 import {
   cloneStored,
   expectSameHistory,
@@ -17,6 +18,8 @@ import {
 } from "./stored-checks.ts";
 
 const folders = (prefix) => readdirSync(STORED).filter((name) => name.startsWith(prefix));
+/** These hold the same cards. A sample takes the one that goes through more migrations. */
+const whole = isSample ? ["commit-d4541d3"] : folders("commit-");
 
 async function restored(folder) {
   const factory = await startFactory({ engine });
@@ -27,7 +30,7 @@ async function restored(folder) {
 }
 
 describeOnEngine("a stored installation", () => {
-  test.for(folders("commit-"))("%s shows the same history, and finishes all its jobs", async (folder) => {
+  test.for(whole)("%s shows the same history, and finishes all its jobs", async (folder) => {
     const factory = await restored(folder);
     const shown = shownBy(folder);
     const repos = PROJECTS.map((project) => cloneStored(folder, project, factory.dir));

@@ -41,18 +41,21 @@ async function installedDemoWaits(spec, ...options) {
   return demoWaits(scratch, dir, [cli, "up", "--demo"], [cli]);
 }
 
-test("npm start runs the demo in a fresh clone, and npm test then installs only what it lacks, once", async () => {
-  const cli = ["node", "dist/cli.js"];
-  expect(await demoWaits(scratch, clone, ["npm", "start", "--", "--demo"], cli)).toEqual(waits);
-  expect(existsSync(join(clone, "tests/node_modules"))).toBe(false);
+test.skipIf(isSample)(
+  "npm start runs the demo in a fresh clone, and npm test then installs only what it lacks, once",
+  async () => {
+    const cli = ["node", "dist/cli.js"];
+    expect(await demoWaits(scratch, clone, ["npm", "start", "--", "--demo"], cli)).toEqual(waits);
+    expect(existsSync(join(clone, "tests/node_modules"))).toBe(false);
 
-  const npmTest = () => run(clone, ["npm", "test", "--", "tests/compose-file.test.ts"]);
-  const first = await npmTest();
-  expect(first.stdout).toMatch(/Test Files +1 passed/);
-  expect(first.stderr.match(/added \d+ packages|Building/g)).toEqual([expect.stringContaining("added")]);
-  expect((await npmTest()).stderr).not.toMatch(/added \d+ packages|Building/);
-  expect((await run(clone, ["git", "status", "--porcelain"])).stdout).toBe("");
-});
+    const npmTest = () => run(clone, ["npm", "test", "--", "tests/compose-file.test.ts"]);
+    const first = await npmTest();
+    expect(first.stdout).toMatch(/Test Files +1 passed/);
+    expect(first.stderr.match(/added \d+ packages|Building/g)).toEqual([expect.stringContaining("added")]);
+    expect((await npmTest()).stderr).not.toMatch(/added \d+ packages|Building/);
+    expect((await run(clone, ["git", "status", "--porcelain"])).stdout).toBe("");
+  },
+);
 
 test("an install without development dependencies succeeds, and builds nothing", async () => {
   await run(clone, ["npm", "ci", "--omit=dev", "--omit=optional"]);
