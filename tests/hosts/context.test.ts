@@ -67,6 +67,8 @@ onHost("gitea", "what a pass gets from the forge", (world) => {
 <img alt="trace.txt" src="attachments/${linked.uuid}"> [pay.txt](/attachments/${secret.uuid})
 ![far](${other.url}/attachments/${randomUUID()})`;
     await repo.editIssue(id, { body }, "stranger");
+    // A text that the factory has not seen before the label may have been edited after it.
+    await shop.polled();
     await nextSecond();
     await repo.label(id, "beeverforge");
     const card = shop.at(id);
