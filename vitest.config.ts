@@ -90,12 +90,16 @@ const inngest = {
   provide: { engine: "inngest" },
 };
 
-/** The slowest files whose ground others cover too. `--mode sample` leaves them out. */
+/** `--mode sample` leaves these out. They are slow, and cover the rarer cases or repeat others with another box or CLI. */
 const unsampled = [
   "tests/agents/{conformance,equipment,spending}.test.ts",
   "tests/e2e/release-properties.test.ts",
-  "tests/sandbox/clones.test.ts",
-  "tests/trust/{artifact-containers,container-servers,disk,lively-pages,work-boxes}.test.ts",
+  "tests/hosts/{branches,clones,context,faults,releases,signatures}.test.ts",
+  "tests/operating/monitoring.test.ts",
+  "tests/panel/{every-page,pictures,receipts,release-notes,setup}.test.ts",
+  "tests/sandbox/{clones,images}.test.ts",
+  "tests/trust/{artifact-containers,container-servers,disk,work-boxes}.test.ts",
+  "tests/trust/{addresses,authorship,clones-combined,lively-pages,offer,process-servers,redraft,removal,second-up}.test.ts",
 ];
 
 const exclusive = Object.entries(projects).map(([name, options], index, all) => ({
