@@ -1,10 +1,10 @@
 import { mkdir, readdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { type ArtifactRunView, WHY_WITHHELD } from "../core/contracts/artifacts.ts";
+import type { ArtifactRunView } from "../core/contracts/artifacts.ts";
 import { short } from "../core/contracts/card.ts";
 import { explain, Refusal } from "../core/contracts/refusal.ts";
 import { safeName, sizeInWords, uniqueName } from "../core/formats/attachments.ts";
-import { leftOutLine } from "../core/formats/left-out.ts";
+import { leftOutLine, WHY_WITHHELD } from "../core/formats/left-out.ts";
 import { download } from "./factory.ts";
 import { indented, table } from "./output.ts";
 import { paint } from "./style.ts";

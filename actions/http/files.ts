@@ -1,9 +1,9 @@
 import { Hono } from "hono";
-import { WHY_WITHHELD } from "../../core/contracts/artifacts.ts";
 import { hasRole } from "../../core/contracts/people.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { safeName } from "../../core/formats/attachments.ts";
 import { isInlineType } from "../../core/formats/inline-types.ts";
+import { WHY_WITHHELD } from "../../core/formats/left-out.ts";
 import { readKeptFile } from "../../db/jobs/kept-files.ts";
 import type { PanelServices } from "../action.ts";
 import { authenticate } from "./sessions.ts";

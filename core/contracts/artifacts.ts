@@ -39,5 +39,3 @@ export const artifactRunViewSchema = artifactRunSchema.extend({
   withheld: z.boolean().describe("Whether its files take a higher role than the caller's"),
 });
 export type ArtifactRunView = z.infer<typeof artifactRunViewSchema>;
-
-export const WHY_WITHHELD = "The gate's box had credentials, so opening its files takes the role operator.";

@@ -1,9 +1,9 @@
 import { Download, File as FileIcon } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { type ArtifactRunView, WHY_WITHHELD } from "../../../core/contracts/artifacts.ts";
+import type { ArtifactRunView } from "../../../core/contracts/artifacts.ts";
 import { short } from "../../../core/contracts/card.ts";
 import { sizeInWords } from "../../../core/formats/attachments.ts";
-import { leftOutLine } from "../../../core/formats/left-out.ts";
+import { leftOutLine, WHY_WITHHELD } from "../../../core/formats/left-out.ts";
 import { inert } from "../../../core/formats/text.ts";
 import { Button } from "../ui/button.tsx";
 import { Mark } from "../ui/mark.tsx";
