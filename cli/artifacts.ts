@@ -4,7 +4,7 @@ import type { ArtifactRunView } from "../core/contracts/artifacts.ts";
 import { short } from "../core/contracts/card.ts";
 import { explain, Refusal } from "../core/contracts/refusal.ts";
 import { safeName, sizeInWords, uniqueName } from "../core/formats/attachments.ts";
-import { leftOutLine, WHY_WITHHELD } from "../core/formats/left-out.ts";
+import { fileNote, leftOutLine, WHY_WITHHELD } from "../core/formats/left-out.ts";
 import { download } from "./factory.ts";
 import { indented, table } from "./output.ts";
 import { paint } from "./style.ts";
@@ -19,11 +19,7 @@ function renderRun({
   problem,
   withheld,
 }: ArtifactRunView): string {
-  const rows = files.map(({ path, size, redacted, url }) => [
-    path,
-    sizeInWords(size),
-    url || withheld ? (redacted ? "secrets redacted" : "") : "no longer kept",
-  ]);
+  const rows = files.map((file) => [file.path, sizeInWords(file.size), fileNote(file, withheld)]);
   const lines = [
     table(rows),
     withheld && WHY_WITHHELD,

@@ -3,7 +3,7 @@ import { type ReactNode, useState } from "react";
 import type { ArtifactRunView } from "../../../core/contracts/artifacts.ts";
 import { short } from "../../../core/contracts/card.ts";
 import { sizeInWords } from "../../../core/formats/attachments.ts";
-import { leftOutLine, WHY_WITHHELD } from "../../../core/formats/left-out.ts";
+import { fileNote, leftOutLine, WHY_WITHHELD } from "../../../core/formats/left-out.ts";
 import { inert } from "../../../core/formats/text.ts";
 import { Button } from "../ui/button.tsx";
 import { Mark } from "../ui/mark.tsx";
@@ -45,15 +45,10 @@ function Picture({ path, url, onError }: { path: string; url: string; onError():
   );
 }
 
-function FileRow({
-  file: { path, size, redacted, url },
-  withheld,
-}: {
-  file: ArtifactFile;
-  withheld: boolean;
-}): ReactNode {
+function FileRow({ file, withheld }: { file: ArtifactFile; withheld: boolean }): ReactNode {
+  const { path, size, url } = file;
   const Icon = url ? Download : FileIcon;
-  const notes = [sizeInWords(size), url || withheld ? redacted && "secrets redacted" : "no longer kept"];
+  const notes = [sizeInWords(size), fileNote(file, withheld)];
   return (
     <li className="flex gap-2 py-0.5">
       <Icon aria-hidden size={14} className="mt-1 shrink-0 text-muted" />
