@@ -1,9 +1,7 @@
 import { execFileSync } from "node:child_process";
-import { join } from "node:path";
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
-import { removeHoldings } from "../sandbox/docker.ts";
 import { component, describeWith } from "../support/components.ts";
-import { dockerEnv } from "../support/containers.ts";
+import { clearDocker, dockerEnv } from "../support/containers.ts";
 import { sharedFactory } from "../support/factory.ts";
 import { startModel } from "../support/model.ts";
 import { eventually } from "../support/waiting.ts";
@@ -65,7 +63,7 @@ describe("in process boxes", () => {
 
 describeWith(["docker"], "in container boxes", () => {
   const factory = sharedFactory({ env: { ...dockerEnv(), BEEVERFORGE_TOOLBOX_DIR: toolboxDir } });
-  afterAll(() => removeHoldings(join(factory.home, "sandbox")));
+  afterAll(() => clearDocker(factory));
 
   test.each(Object.entries(keys))("%s takes a card to a merge", async (harness, key) => {
     await setKey(factory, key);

@@ -6,7 +6,7 @@ import { cardPath, press, region, soon, textOf } from "../panel/panel.ts";
 import { holdings, removeHoldings } from "../sandbox/docker.ts";
 import { openBrowser } from "../support/browser.ts";
 import { describeWith } from "../support/components.ts";
-import { dockerEnv } from "../support/containers.ts";
+import { BY_A_STARTING_CONTAINER, dockerEnv } from "../support/containers.ts";
 import { sharedFactory } from "../support/factory.ts";
 import { getScript, startOutside } from "./outside.ts";
 
@@ -123,7 +123,7 @@ describeWith(["docker", "namespace", "chromium"], "projects in container boxes",
     await card.answer("resume");
     expect((await card.waitsOn("merge")).blockedHosts).toEqual([stranger]);
     expect(outside.heard().filter((it) => it.endsWith("/stolen"))).toEqual([]);
-    expect(browser.problems).toEqual([]);
+    expect(browser.problems.filter((text) => !BY_A_STARTING_CONTAINER.test(text))).toEqual([]);
     await card.answer("discard");
     await card.ends("discarded");
   });

@@ -7,7 +7,7 @@ import { gatewayStandIns } from "../../core/contracts/spending/gateway.ts";
 import { docker, holdings, removeHoldings } from "../sandbox/docker.ts";
 import { boxSpec, read, shellCommand, sourceRepository } from "../support/boxes.ts";
 import { component, describeWith } from "../support/components.ts";
-import { dockerEnv } from "../support/containers.ts";
+import { clearDocker, dockerEnv } from "../support/containers.ts";
 import { sharedFactory } from "../support/factory.ts";
 import { onHost } from "../support/hosts.ts";
 import { startModel } from "../support/model.ts";
@@ -142,7 +142,7 @@ console.log("status", (await fetch(GATEWAY + "/v1/chat/completions", request)).s
 
 describeWith(["docker"], "in container boxes", () => {
   const factory = sharedFactory({ env: inDocker });
-  afterAll(() => removeHoldings(join(factory.home, "sandbox")));
+  afterAll(() => clearDocker(factory));
 
   test("a pass whose container is removed resumes its conversation and its files", async () => {
     await factory.act("credential.set", { name: "ANTHROPIC_API_KEY", value: "a-dummy-key" });

@@ -21,10 +21,6 @@ const args = [
   "--disable-sync",
 ];
 
-/** A container that starts on this machine makes Chromium drop its requests, which no page can help. */
-const isPagesError = (message) =>
-  message.type() === "error" && !message.text().includes("ERR_NETWORK_CHANGED");
-
 /**
  * Headless Chromium. Each `visit` is another person's browser, with cookies of its own.
  *
@@ -45,7 +41,7 @@ export async function openBrowser() {
     async visit(url, options = {}) {
       const context = await browser.newContext({ baseURL: new URL(url).origin, ...options });
       context.setDefaultTimeout(60_000);
-      context.on("console", (message) => isPagesError(message) && problems.push(message.text()));
+      context.on("console", (message) => message.type() === "error" && problems.push(message.text()));
       context.on("weberror", (failure) => problems.push(String(failure.error())));
       const page = await context.newPage();
       await page.goto(url);

@@ -14,3 +14,6 @@ export async function clearDocker(factory) {
   await factory.halt();
   removeHoldings(join(factory.home, "sandbox"));
 }
+
+/** What Chromium logs for the requests that it drops when a container joins the machine's network. */
+export const BY_A_STARTING_CONTAINER = /net::ERR_NETWORK_CHANGED/;

@@ -4,7 +4,7 @@ import { cardPath, openPreview, sharedPanel, soon, textOf } from "../panel/panel
 import { addShop, ask } from "../previews/shop.ts";
 import { imageWithVite, viteCommand, viteFiles } from "../previews/vite.ts";
 import { component, describeWith } from "../support/components.ts";
-import { clearDocker, dockerEnv } from "../support/containers.ts";
+import { BY_A_STARTING_CONTAINER, clearDocker, dockerEnv } from "../support/containers.ts";
 import { eventually } from "../support/waiting.ts";
 
 describeWith(["chromium", "docker"], "a preview in a container", () => {
@@ -14,6 +14,7 @@ describeWith(["chromium", "docker"], "a preview in a container", () => {
 
   test("runs Vite with hot reloading and the project's service, with no network, credential or published port", async () => {
     panel.allow(/status of 503/);
+    panel.allow(BY_A_STARTING_CONTAINER);
     const docker = (...args) => execFileSync("docker", args, { encoding: "utf8" });
     const image = imageWithVite(component("docker"), "local/vite:previews");
     onTestFinished(() => docker("rmi", "--force", image));
