@@ -1,24 +1,25 @@
 import { expect, test } from "vitest";
 import { alertIn, press, region, soon, textOf } from "./panel.ts";
 
+export const titlesIn = (page, column) =>
+  soon(() => region(page, column).locator("[data-card]").allInnerTexts());
+export const linkTo = (page, name) => page.getByRole("link", { name, exact: true });
+
+/** A paused project with these cards in Backlog, and its order as the factory has it. */
+export async function pausedWith(factory, ...titles) {
+  const shop = await factory.project();
+  await factory.act("pickup.pause", { project: shop.name });
+  for (const title of titles) await shop.card(title, "", false);
+  const stored = (column) =>
+    soon(async () =>
+      (await factory.act("card.list", { project: shop.name }))
+        .filter((card) => card.column === column)
+        .map(({ title }) => title),
+    );
+  return { shop, stored };
+}
+
 export function boardTests({ factory, open, allow }) {
-  const titlesIn = (page, column) => soon(() => region(page, column).locator("[data-card]").allInnerTexts());
-  const linkTo = (page, name) => page.getByRole("link", { name, exact: true });
-
-  /** A paused project with these cards in Backlog, and its order as the factory has it. */
-  async function pausedWith(...titles) {
-    const shop = await factory.project();
-    await factory.act("pickup.pause", { project: shop.name });
-    for (const title of titles) await shop.card(title, "", false);
-    const stored = (column) =>
-      soon(async () =>
-        (await factory.act("card.list", { project: shop.name }))
-          .filter((card) => card.column === column)
-          .map(({ title }) => title),
-      );
-    return { shop, stored };
-  }
-
   test("on a phone, a menu moves and orders cards, and they say why they have not started", async () => {
     const shop = await factory.project();
     await shop.card("Foundation", "", false);
@@ -41,33 +42,8 @@ export function boardTests({ factory, open, allow }) {
     await textOf(page.getByRole("heading", { level: 1 })).toContain("Foundation");
   });
 
-  test("a card is dragged to its place, and a drop on the factory's columns moves nothing", async () => {
-    const { shop, stored } = await pausedWith("One", "Two", "Three");
-    const page = await open(`/board?project=${shop.name}`);
-    async function drag(title, onto, over) {
-      await linkTo(page, title).hover();
-      await page.mouse.down();
-      const { x, y, width, height } = await onto.boundingBox();
-      await page.mouse.move(x + width / 2, y + height / 2, { steps: 12 });
-      await over();
-      await page.mouse.up();
-      await soon(() => page.locator("[data-dnd-dragging]").count()).toBe(0);
-    }
-    const shows = (column, first) => () =>
-      textOf(region(page, column).locator("[data-card]").first()).toBe(first);
-
-    await drag("Three", linkTo(page, "One"), shows("Backlog", "Three"));
-    await stored("backlog").toEqual(["Three", "One", "Two"]);
-    await drag("One", region(page, "To do"), shows("To do", "One"));
-    await stored("todo").toEqual(["One"]);
-    await drag("Two", region(page, "Done"), () => page.waitForTimeout(300));
-    await titlesIn(page, "Backlog").toEqual(["Three", "Two"]);
-    await stored("todo").toEqual(["One"]);
-    expect(new URL(page.url()).pathname).toBe("/board");
-  });
-
   test("the keyboard finds a card, moves it, and keeps the focus on it", async () => {
-    const { shop, stored } = await pausedWith("Red hat", "Blue hat", "Red scarf");
+    const { shop, stored } = await pausedWith(factory, "Red hat", "Blue hat", "Red scarf");
     const page = await open(`/board?project=${shop.name}`);
     await linkTo(page, "Red hat").focus();
     for (const key of [
@@ -91,7 +67,7 @@ export function boardTests({ factory, open, allow }) {
 
   test("a card that is put last among those shown stays above the hidden ones", async () => {
     const titles = Array.from({ length: 22 }, (_, index) => `Card ${index + 1}`);
-    const { shop, stored } = await pausedWith(...titles);
+    const { shop, stored } = await pausedWith(factory, ...titles);
     const page = await open(`/board?project=${shop.name}`);
     await linkTo(page, "Card 19").press("Shift+ArrowDown");
     const order = titles.toSpliced(18, 2, "Card 20", "Card 19");

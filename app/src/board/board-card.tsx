@@ -13,6 +13,8 @@ import { isIdle, type Lane } from "./lanes.ts";
 import { otherQueue } from "./queues.ts";
 
 const SHOWN_DEPENDENCIES = 6;
+/** The default ones move a card's element themselves when React is slow to, and React then fails to find it. */
+const NO_PLUGINS: [] = [];
 
 function Dependencies({ card: { project, dependsOn } }: { card: CardView }): ReactNode {
   const more = dependsOn.length - SHOWN_DEPENDENCIES;
@@ -44,7 +46,13 @@ export function BoardCard({ card, lane, index }: Props): ReactNode {
   // A card that started after it was selected can still be deselected.
   const selectable = selection.active && (changeable || selected);
   const draggable = changeable && !card.archived && !selection.active && otherQueue[lane.column];
-  const { ref, isDragging } = useSortable({ id, index, group: lane.column, disabled: !draggable });
+  const { ref, isDragging } = useSortable({
+    id,
+    index,
+    group: lane.column,
+    disabled: !draggable,
+    plugins: NO_PLUGINS,
+  });
   const status = blocked ?? (job?.wait?.message ?? job?.status)?.split("\n")[0];
   const working = job && !job.wait && !job.outcome;
   return (

@@ -54,6 +54,14 @@ export function placeOf(lanes: Lane[], id: number): { lane: Lane; index: number 
   return lane && { lane, index: lane.cards.findIndex((card) => card.id === id) };
 }
 
+/** The board may change during a drag. The card at `index` of `shown` lands below the nearest card above it that is still there. */
+export function landing(lanes: Lane[], shown: Lane, index: number): number {
+  const ids = shown.cards.map(({ id }) => id);
+  const others = (orderOf(lanes)[shown.column] ?? []).filter((id) => id !== ids[index]);
+  const above = ids.slice(0, index).findLast((id) => others.includes(id));
+  return above === undefined ? 0 : others.indexOf(above) + 1;
+}
+
 /** Returns the board after a move. `ids` are in board order. */
 export function withCardsAt(lanes: Lane[], ids: number[], column: Column, place: Place): Lane[] {
   const moves = ({ id }: CardView): boolean => ids.includes(id);

@@ -5,6 +5,7 @@ import { asRefusal, call } from "../api/call.ts";
 import {
   cardAfter,
   type Lane,
+  landing,
   type Order,
   orderOf,
   type Place,
@@ -34,6 +35,8 @@ export function useMoves(project: string, board: Board): Moves {
   const [dragged, setDragged] = useState<Lane[] | null>(null);
   const [refusal, setRefusal] = useState<Refusal>();
   const [told, setTold] = useState("");
+  // A drop can come before the drag's last step is rendered, so the state alone would be behind.
+  const held = useRef<{ before: Lane[]; now: Lane[] }>(null);
   const latest = useRef<Promise<unknown>>(Promise.resolve());
   if (sent?.answered && !board.outdated) setSent(null);
   const resting = sent?.lanes ?? board.lanes;
@@ -74,13 +77,19 @@ export function useMoves(project: string, board: Board): Moves {
     refusal,
     told,
     move,
-    drag: (change) => setDragged((last) => rearranged(last ?? resting, change(orderOf(last ?? resting)))),
+    drag(change) {
+      const { before, now } = held.current ?? { before: resting, now: resting };
+      held.current = { before, now: rearranged(now, change(orderOf(now))) };
+      setDragged(held.current.now);
+    },
     drop(moved) {
+      const drag = held.current;
+      held.current = null;
       setDragged(null);
-      if (moved === null || !dragged) return;
-      const [from, to] = [placeOf(resting, moved), placeOf(dragged, moved)];
+      if (moved === null || !drag) return;
+      const [from, to] = [placeOf(drag.before, moved), placeOf(drag.now, moved)];
       if (to && (to.lane.column !== from?.lane.column || to.index !== from.index))
-        move([moved], to.lane.column, to.index);
+        move([moved], to.lane.column, landing(resting, to.lane, to.index));
     },
   };
 }
