@@ -1,9 +1,8 @@
 import { expect, test } from "vitest";
-import { alertIn, press, region, soon, textOf } from "./panel.ts";
+import { alertIn, linkTo, press, region, soon, textOf } from "./panel.ts";
 
 export const titlesIn = (page, column) =>
   soon(() => region(page, column).locator("[data-card]").allInnerTexts());
-export const linkTo = (page, name) => page.getByRole("link", { name, exact: true });
 
 /** A paused project with these cards in Backlog, and its order as the factory has it. */
 export async function pausedWith(factory, ...titles) {

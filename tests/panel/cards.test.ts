@@ -2,12 +2,11 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { describeWith } from "../support/components.ts";
-import { alertIn, button, cardPath, press, region, sharedPanel, soon, textOf } from "./panel.ts";
+import { alertIn, button, cardPath, linkTo, press, region, sharedPanel, soon, textOf } from "./panel.ts";
 
 describeWith(["chromium"], "cards in the panel", () => {
   const { factory, open, allow, visit, link } = sharedPanel();
   const titlesIn = (page, column) => soon(() => region(page, column).locator("[data-card]").allInnerTexts());
-  const linkTo = (page, name) => page.getByRole("link", { name, exact: true });
   const numbered = (from, to) => Array.from({ length: to - from + 1 }, (_, index) => `Card ${from + index}`);
   async function keys(page, ...pressed) {
     for (const key of pressed) await page.keyboard.press(key);

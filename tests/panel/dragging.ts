@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { linkTo, pausedWith, titlesIn } from "./board.ts";
-import { region, soon, textOf } from "./panel.ts";
+import { pausedWith, titlesIn } from "./board.ts";
+import { linkTo, region, soon, textOf } from "./panel.ts";
 
 export function draggingTests({ factory, open }) {
   async function boardWith({ backlog, todo = [] }) {

@@ -8,6 +8,7 @@ export const soon = (look) => expect.poll(look, { timeout: 60_000 });
 export const textOf = (locator) => soon(() => locator.innerText());
 export const region = (page, name) => page.getByRole("region", { name, exact: true });
 export const button = (within, name) => within.getByRole("button", { name, exact: true });
+export const linkTo = (page, name) => page.getByRole("link", { name, exact: true });
 export const press = (within, name) => button(within, name).click();
 export const alertIn = (page) => page.locator("main").getByRole("alert");
 export const cardPath = (shop, card) => `/card?project=${shop.name}&id=${card.id}`;
