@@ -16,13 +16,17 @@ import { Connection } from "./connection.ts";
 import { accountChecks, usableSettings } from "./doctor.ts";
 import { asIssue, issueShape, keyOf, type RawIssue, stateOf } from "./issue-shape.ts";
 import { createLabel, ensureLabels, spelledIn } from "./labels.ts";
-import { isComment, labellingOf, lastChange, notesOn, ownNotes, UNTOUCHED_MS } from "./notes.ts";
+import { isComment, labellingOf, lastChange, type Note, notesOn, ownNotes, UNTOUCHED_MS } from "./notes.ts";
 import { asText } from "./text.ts";
 
 const TITLE_UNITS = 255;
 
 /** An edit that also ticks a box is recorded only as the tick. */
 const EDIT = /^(<p>)?(changed (the description|title from)|marked the (checklist item|task) )/;
+
+/** GitLab records `/add_email` in the language of whoever typed it, so only the address tells. */
+const addsEmail = ({ system, body }: Note): boolean =>
+  system && /\S@[^\s.]+\.\S/.test(body) && !EDIT.test(body);
 
 const linkShape = z.object({
   iid: z.int(),
@@ -47,8 +51,11 @@ export function gitlabTracker(context: ProjectContext): IssueBoard {
   const update = (iid: string, fields: object): Promise<RawIssue> =>
     connection.ask(issueShape, (gitlab, project) => gitlab.Issues.edit(project, Number(iid), fields));
 
-  /** On a Service Desk ticket, GitLab emails every other note to somebody outside the team. */
-  const notes = ownNotes(connection, "issue", async (id) => (await show(id)).service_desk_reply_to !== "");
+  /** Whether GitLab emails every note that is not internal to somebody outside the team. */
+  const isEmailed = async (id: string): Promise<boolean> =>
+    (await show(id)).service_desk_reply_to !== "" || (await notesOn(connection, "issue", id)).some(addsEmail);
+
+  const notes = ownNotes(connection, "issue", isEmailed);
 
   /** Whether all who can read a card's merge request and commits may also read what is confidential here. */
   async function keepsSecrets(): Promise<boolean> {
@@ -175,10 +182,11 @@ export function gitlabTracker(context: ProjectContext): IssueBoard {
     async comments(id) {
       const all = await notes.read(id);
       if (all.length === 0) return [];
-      const { web_url: page, service_desk_reply_to } = await show(id);
+      const { web_url: page } = await show(id);
+      const isHeard = (note: (typeof all)[number]): boolean => isComment(note) || note.key !== undefined;
       // Where the factory asks in an internal note, people answer in one.
-      const hearsAll = service_desk_reply_to !== "" && (await keepsSecrets());
-      const heard = all.filter((note) => hearsAll || isComment(note) || note.key !== undefined);
+      const hearsAll = !all.every(isHeard) && (await keepsSecrets()) && (await isEmailed(id));
+      const heard = hearsAll ? all : all.filter(isHeard);
       return heard.map(({ id: note, author, body, created_at, updated_at, key }) => ({
         id: String(note),
         author,

@@ -101,6 +101,26 @@ describe("issues", () => {
     expect([await heard("1"), await repo.acted()]).toEqual([["question"], []]);
   });
 
+  test.each(["added %s", "hat %s hinzugefügt", "%sを追加しました"])(
+    "nothing is emailed to somebody who was added to an ordinary issue: %j",
+    async (words) => {
+      const { board, repo } = await setUp();
+      for (const title of ["It is broken", "It is slow"]) await repo.openIssue({ title });
+      await repo.addEmail(1, "customer@example.test", words);
+      await repo.editIssue(2, { title: "Mail to sales@example.test is slow" });
+      for (const number of [1, 2]) {
+        await board.comment(`${number}`, "question", "Which table?");
+        await repo.comment(number, "Orders.", "member", { internal: true });
+      }
+      const heard = async (id) => (await board.comments(id)).map(({ key, text }) => key ?? text);
+      expect([await heard("1"), await heard("2"), await repo.acted()]).toEqual([
+        ["question", "Orders."],
+        ["question"],
+        [],
+      ]);
+    },
+  );
+
   test("links that block arrive, also from another project", async () => {
     const [other, { board, repo }] = [await setUp(), await setUp()];
     for (const title of ["A", "B", "C"]) await repo.openIssue({ title });

@@ -38,7 +38,8 @@ const notesOf = (path, find) => ({
       .map(noteView),
   [`POST /${path}/:iid/notes body internal`]({ repo, iid, who, given: { body, internal = false } }) {
     const on = find(repo, iid);
-    if (on.sender && !internal) repo.acted.push(`${who}: an email to ${on.sender}`);
+    const outsider = on.sender ?? on.participant;
+    if (outsider && !internal) repo.acted.push(`${who}: an email to ${outsider}`);
     return noteView(addNote(repo, on, body, who, { internal }));
   },
   [`PUT /${path}/:iid/notes/:note body`]({ repo, iid, note, who, given }) {

@@ -31,6 +31,11 @@ const issueActs = (repo) => ({
   unlabel: (number, name, who = "owner") => relabel(repo, subjectOf(repo, number), "remove", name, who),
   comment: (number, body, who = "owner", more = {}) =>
     addNote(repo, subjectOf(repo, number), body, who, more).id,
+  /** `/add_email`. Its record is in the language of whoever typed it. */
+  addEmail(number, address, words) {
+    const on = Object.assign(subjectOf(repo, number), { participant: address });
+    record(repo, on, words.replace("%s", address), "member");
+  },
   comments: (number) =>
     subjectOf(repo, number)
       .notes.filter(({ system, position }) => !system && !position)
