@@ -231,7 +231,7 @@ onBothHosts("a red base branch", (world) => {
       "Weekly tidy-up": { cron: "0 0 1 1 *", title: "Tidy up", body: "Remove dead code." },
     };
     const shop = await watched({ paused: false, manifest: { schedules }, agent: { implement: "true" } });
-    const issues = (method) => new RegExp(`^${method} .*${shop.name}/issues(\\?.*state=all.*)?$`);
+    const issues = (method) => new RegExp(`^${method} .*${shop.name}/issues(\\?.*(state=all|order_by).*)?$`);
     let mend = null;
     world.proxy.spoil(issues("POST"), () => {
       mend = world.proxy.spoil(issues("GET"), { status: 502 }, Infinity);
