@@ -75,6 +75,7 @@ export const renderThread = ({ entries, attachments }: ThreadView): string =>
 function reportSection({ report }: JobDetail): string {
   if (!report) return "";
   const words = lines(report.title, report.summary, ...report.updates.map((it) => `Later: ${it}`));
+  if (!words && report.caveats.length === 0) return "";
   return lines(
     paint("bold", "The agent's report, in its own words, which nothing has checked"),
     words && quoted(words),
