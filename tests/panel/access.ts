@@ -1,13 +1,12 @@
 import { expect, test } from "vitest";
 import { signInPath } from "../../core/formats/landing.ts";
+import { LOST_PASSWORD } from "../compose/lost-password.ts";
 import { alertIn, button, cardPath, press, region, soon, textOf } from "./panel.ts";
 
 export function accessTests({ factory, link, visit, open, allow }) {
   test("without sign-in, pages lead to the instructions and the API is refused", async () => {
     const page = await visit(`${factory.url}/board?project=shop`);
-    await textOf(page.locator("main")).toContain(
-      "docker compose exec worker beeverforge person password-link admin",
-    );
+    await textOf(page.locator("main")).toContain(`docker compose ${LOST_PASSWORD}`);
     for (const path of ["/", "/card?project=shop&id=1", "/board.html"]) {
       expect((await page.request.get(path)).url()).toBe(factory.url + signInPath(path));
     }
