@@ -98,7 +98,7 @@ const unsampled = [
   "tests/hosts/{branches,clones,context,faults,gitea,releases,signatures}.test.ts",
   "tests/hosts/{gitlab-trackers,jira-faults,linear-faults,persons-pulls-edges,red-base,trackers,trackers-troubles}.test.ts",
   "tests/operating/{monitoring,sandboxes,single-sign-on}.test.ts",
-  "tests/panel/{every-page,persons-pull,pictures,receipts,release-notes,schedules,setup}.test.ts",
+  "tests/panel/{every-page,issue-keys,persons-pull,pictures,receipts,release-notes,schedules,setup}.test.ts",
   "tests/sandbox/{clones,images}.test.ts",
   "tests/trust/{artifact-containers,container-servers,disk,pictures,previews,receipts,work-boxes}.test.ts",
   "tests/trust/{addresses,authorship,clones-combined,lively-pages,offer,process-servers,redraft,removal,second-up}.test.ts",

@@ -1,28 +1,14 @@
 import { expect, test } from "vitest";
 import { eventually } from "../support/waiting.ts";
 import { button, press, soon, textOf } from "./panel.ts";
-import { waitOf } from "./waits.ts";
+import { catchNotifications, waitOf } from "./waits.ts";
 
 export function needsYouTests({ factory, open, allow }) {
   test("waits of all projects are listed oldest first, counted in the title, and answered in place", async () => {
     const shop = await factory.project();
     const older = await shop.card("Older");
     await older.waitsOn("merge");
-    const page = await open("/", {
-      // A headless browser has nowhere to show one, and always has the focus.
-      prepare: (page) =>
-        page.addInitScript(() => {
-          window.raised = [];
-          document.hasFocus = () => false;
-          window.Notification = class {
-            static permission = "granted";
-            static requestPermission() {}
-            constructor(title) {
-              window.raised.push(title);
-            }
-          };
-        }),
-    });
+    const page = await open("/", { prepare: catchNotifications });
     await textOf(waitOf(page, shop, older)).toContain("1 gate passed");
     const count = (await factory.act("inbox")).waits.length;
     await press(page, "Notify me");

@@ -3,6 +3,20 @@ import { onTestFinished } from "vitest";
 export const waitOf = (page, shop, card) =>
   page.getByRole("article", { name: `${shop.name} #${card.id}`, exact: true });
 
+/** Keeps their titles in `window.raised`. A headless browser has nowhere to show one, and always has the focus. */
+export const catchNotifications = (page) =>
+  page.addInitScript(() => {
+    window.raised = [];
+    document.hasFocus = () => false;
+    window.Notification = class {
+      static permission = "granted";
+      static requestPermission() {}
+      constructor(title) {
+        window.raised.push(title);
+      }
+    };
+  });
+
 /** A card that waits, and leaves Needs you with its test. */
 export async function waitingCard(shop, cause, title) {
   const card = await shop.card(title);

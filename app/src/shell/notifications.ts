@@ -1,5 +1,6 @@
 import { useRouter } from "next/navigation";
 import { useEffect, useRef } from "react";
+import { cardLabel } from "../../../core/contracts/card.ts";
 import { inert } from "../../../core/formats/text.ts";
 import type { OutputOf } from "../../../main/client.ts";
 import { cardPath } from "../ui/routes.ts";
@@ -28,9 +29,9 @@ interface Need {
 
 const needsIn = ({ waits, reports }: OutputOf<"inbox">): Need[] => [
   ...reports.filter(({ urgent }) => urgent).map((report) => ({ ...report, tag: `report ${report.id}` })),
-  ...waits.map(({ project, card, title, message, at }) => ({
+  ...waits.map(({ project, card, reference, title, message, at }) => ({
     tag: `${project} ${card} ${at}`,
-    title: `${project} #${card}: ${title}`,
+    title: `${project} ${cardLabel(card, reference)}: ${title}`,
     message,
     path: cardPath(project, card),
   })),
