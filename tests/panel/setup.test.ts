@@ -131,10 +131,11 @@ describeWith(["chromium"], "setting a project up", () => {
     const page = await open("/new-project");
     await describeProject(page, { name: "hosted", repo: `${host.url}/${slug}`, command: "true" });
     await fieldOf(page, "Hosted on").selectOption("github");
+    const before = await factory.act("credential.list");
     await fieldOf(page, "Token").fill("a-wrong-token");
     await press(page, "Add the project");
     await expectMarked(page, "Token", /wrong or expired.*Nothing was stored/s);
-    expect(await factory.act("credential.list")).toEqual([]);
+    expect(await factory.act("credential.list")).toEqual(before);
 
     await factory.act("credential.set", { name: "GITHUB_TOKEN", value: "an-expired-token" });
     await fieldOf(page, "Token").fill(host.tokens.factory);
