@@ -67,7 +67,7 @@ function parameterProblems(operation, place, values) {
   return Object.entries(values).flatMap(([name, text]) => {
     const parameter = operation.parameters?.map(resolve).find((it) => it.in === place && it.name === name);
     if (!parameter) return [`${place} parameter ${name} is not described`];
-    const isText = resolve(parameter.schema).type === "string" || !/^([1-9]\d*|true|false)$/.test(text);
+    const isText = resolve(parameter.schema).type === "string" || !/^(0|[1-9]\d*|true|false)$/.test(text);
     return problems(parameter.schema, isText ? text : JSON.parse(text), name);
   });
 }
