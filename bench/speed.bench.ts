@@ -1,6 +1,5 @@
-import { cpus } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
-import { afterAll, describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { runCli } from "../tests/support/cli.ts";
 import { component, describeWith } from "../tests/support/components.ts";
 import { startFactory } from "../tests/support/factory.ts";
@@ -8,23 +7,11 @@ import { withChildren } from "../tests/support/processes.ts";
 import { eventually } from "../tests/support/waiting.ts";
 import { copyJob } from "./speed/copies.ts";
 import { profileOf } from "./speed/profile.ts";
+import { ROUNDS, ratio, remark, report } from "./speed/report.ts";
 import { usageOf } from "./speed/usage.ts";
 import { bareContainers, bareScript, median, ours, race, sandcastle } from "./speed/work.ts";
 
-const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 15);
 const IDLE_SECONDS = 30;
-const lines = [];
-const ratio = (a, b) => `${(a / b).toFixed(2)} times`;
-
-function report(measure, figure, met) {
-  lines.push(`${met ? "met   " : "MISSED"}  ${measure}: ${figure}`);
-  console.log(lines.at(-1));
-}
-afterAll(() =>
-  console.log(
-    `\n${cpus().length} cores of ${cpus()[0].model}, Node ${process.versions.node}, ${ROUNDS} rounds of each ticket\n${lines.join("\n")}`,
-  ),
-);
 
 /** As `npm start` runs it, with a Postgres that syncs to disk. Inngest has Redis, as in compose. */
 async function factoryOn(engine = "in-process") {
@@ -78,7 +65,7 @@ describe("in process", () => {
       `${ms.ours} ms, ${ratio(ms.ours, ms.peer)} Sandcastle's ${ms.peer} ms; a bare script ${ms.bare} ms`,
       ms.ours <= ms.peer,
     );
-    lines.push(await profileOf(factory));
+    remark(await profileOf(factory));
   });
 
   test("ten times the repository", async () => {
@@ -90,8 +77,8 @@ describe("in process", () => {
     );
     const figure = `${ms.small} to ${ms.large} ms, ${ratio(ms.large, ms.small)}; the bare script ${ms.bare} to ${ms.bareLarge} ms, ${ratio(ms.bareLarge, ms.bare)}`;
     report("200 to 2,000 files", figure, ms.large / ms.small <= ms.bareLarge / ms.bare);
-    lines.push(
-      `          that adds ${ms.large - ms.small} ms to ours, with two checkouts, and ${ms.bareLarge - ms.bare} ms to the script, with one`,
+    remark(
+      `that adds ${ms.large - ms.small} ms to ours, with two checkouts, and ${ms.bareLarge - ms.bare} ms to the script, with one`,
     );
   });
 
@@ -186,7 +173,7 @@ describeWith(["docker"], "in containers", () => {
       `${ms.ours} ms, ${ratio(ms.ours, ms.bare)} a bare script's ${ms.bare} ms`,
       ms.ours <= ms.bare * 1.25,
     );
-    lines.push(await profileOf(factory));
+    remark(await profileOf(factory));
   });
 
   test("a slow setup", async () => {

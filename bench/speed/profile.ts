@@ -14,5 +14,5 @@ export async function profileOf({ sql }) {
     }
     add("between effects", rest);
   }
-  return `          ${[...times].map(([name, all]) => `${name} ${median(all)}`).join(", ")}`;
+  return [...times].map(([name, all]) => `${name} ${median(all)}`).join(", ");
 }
