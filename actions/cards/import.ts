@@ -117,21 +117,23 @@ async function cardsOf(
   tickets: FolderTicket[],
   create: (card: NewCard) => Promise<number | null>,
 ): Promise<Imported[]> {
-  const done = new Map<string, Imported>();
+  const done: Imported[] = [];
+  const names = new Map<string, string>();
   for (const ticket of tickets) {
     const { file, title, after, dependsOn } = ticket;
-    const names = after.map((other) => {
-      const card = done.get(other)?.card;
-      return card ? nameInTickets(db, project, card) : LONGEST_NAME;
-    });
-    const wanted = newCard(project, ticket, await Promise.all(names));
+    const wanted = newCard(
+      project,
+      ticket,
+      after.map((other) => names.get(other) ?? LONGEST_NAME),
+    );
     const earlier = await cardFrom(db, project, wanted.key);
     const card = earlier ?? (await create(wanted));
     const differs = card !== null && !sameTicket(await readCard(db, project, card), wanted);
     const state = differs ? "differs" : earlier === null ? "new" : "exists";
-    done.set(file, { file, title, after, dependsOn, card, state });
+    if (card !== null) names.set(file, await nameInTickets(db, project, card));
+    done.push({ file, title, after, dependsOn, card, state });
   }
-  return [...done.values()];
+  return done;
 }
 
 /** A card that has had a job, or was archived, is not started again by importing its file again. */

@@ -8,12 +8,10 @@ import { knownCost } from "../../core/contracts/spending/gateway.ts";
 import type { CardView, JobView, WaitView } from "../../core/contracts/views.ts";
 import { workingColumn } from "../../core/lifecycle/card-table.ts";
 import { next } from "../../core/lifecycle/kernel.ts";
-import { blockedBy } from "../../core/policy/board/dependencies.ts";
 import { endingNow } from "../../core/policy/releases/delivery.ts";
 import { shownVersion } from "../../core/policy/releases/versions.ts";
 import { heldFix } from "../../db/base/readings.ts";
 import { noSuchCard } from "../../db/board/cards.ts";
-import { dependenciesOf } from "../../db/board/dependencies.ts";
 import { pickupHold } from "../../db/board/pickup.ts";
 import { type BoardRow, boardRows } from "../../db/board/rows.ts";
 import type { Db } from "../../db/connect.ts";
@@ -70,20 +68,17 @@ export function jobView(
 }
 
 async function toViews(db: Db, project: Project, rows: BoardRow[]): Promise<CardView[]> {
-  const todo = rows.filter(({ column }) => column === "todo");
-  const [fix, hold, board] = await Promise.all([
-    todo.length > 0 ? heldFix(db, project) : null,
-    todo.length > 0 ? pickupHold(db, project) : null,
-    dependenciesOf(db, project.name, todo),
-  ]);
-  return rows.map(({ job, progress, answered, running, trouble, pull, dependsOnIssues: _, ...card }) => ({
+  const [fix, hold] = rows.some(({ column }) => column === "todo")
+    ? await Promise.all([heldFix(db, project), pickupHold(db, project)])
+    : [];
+  return rows.map(({ job, progress, answered, running, trouble, pull, blockedBy, ...card }) => ({
     ...card,
     pull: pull && { number: pull.number, url: pull.url, author: pull.author },
     column: job && answered ? workingColumn(job) : card.column,
     blocked:
       trouble ??
       (card.column === "todo" && fix?.card === card.id ? fix.reason : null) ??
-      (card.column === "todo" ? (blockedBy(board, card.id) ?? hold ?? "It waits for a free slot.") : null),
+      (card.column === "todo" ? (blockedBy ?? hold ?? "It waits for a free slot.") : null),
     job: job && jobView(job, { progress, answered, running, delivery: card.delivery }),
   }));
 }

@@ -1,6 +1,5 @@
 import { and, asc, count, eq, max, not, sql } from "drizzle-orm";
 import type { Project } from "../../core/contracts/projects/project.ts";
-import { blockedBy } from "../../core/policy/board/dependencies.ts";
 import { fixesBase } from "../../core/policy/red-base.ts";
 import { dailyCapReached } from "../../core/policy/spending/allowance.ts";
 import { heldFix } from "../base/readings.ts";
@@ -9,9 +8,10 @@ import { jobs } from "../jobs/tables.ts";
 import { today } from "../passes/spending.ts";
 import { readProject } from "../projects/projects.ts";
 import { pollProblem } from "../providers/polls.ts";
-import { dependenciesOf, dependsOn } from "./dependencies.ts";
+import { dependenciesOf, namesOthers } from "./dependencies.ts";
 import { readPauses } from "./pauses.ts";
 import { cards } from "./tables.ts";
+import { untilBoardChanges } from "./version.ts";
 
 // The scheduler and the board both ask here, so the board gives the reason that really applies.
 
@@ -41,28 +41,34 @@ export async function pickupHold(db: Db, project: Project): Promise<string | nul
     : null;
 }
 
-/** To do from the top, each card with what holds it back. */
-export async function todoQueue(
-  db: Db,
-  project: string,
-): Promise<{ id: number; blocked: string | null; isRevert: boolean; isFix: boolean }[]> {
-  const todo = await db
-    .select({
-      id: cards.id,
-      dependsOn,
-      dependsOnIssues: cards.dependsOnIssues,
-      reverts: cards.reverts,
-      origin: cards.origin,
-    })
+interface Queued {
+  id: number;
+  blocked: string | null;
+  isRevert: boolean;
+  isFix: boolean;
+}
+
+/** Every round of the scheduler asks about every project, so this must cost next to nothing while a board stands still. */
+const resolvedQueue = untilBoardChanges(async (db, project): Promise<Queued[]> => {
+  const rows = await db
+    .select({ id: cards.id, reverts: cards.reverts, origin: cards.origin, namesOthers: namesOthers(project) })
     .from(cards)
     .where(and(eq(cards.project, project), eq(cards.column, "todo")))
     .orderBy(asc(cards.position), asc(cards.id));
-  const board = await dependenciesOf(db, project, todo);
-  const held = todo.some(fixesBase) ? await heldFix(db, await readProject(db, project)) : null;
-  return todo.map(({ id, reverts, origin }) => ({
+  const { blockedBy } = await dependenciesOf(db, project, rows);
+  return rows.map(({ id, reverts, origin }) => ({
     id,
-    blocked: blockedBy(board, id) ?? (held?.card === id ? held.reason : null),
+    blocked: blockedBy(id),
     isRevert: reverts !== null,
     isFix: fixesBase({ origin }),
   }));
+});
+
+/** To do from the top, each card with what holds it back. */
+export async function todoQueue(db: Db, project: string): Promise<Queued[]> {
+  const todo = await resolvedQueue(db, project);
+  const held = todo.some(({ isFix }) => isFix) ? await heldFix(db, await readProject(db, project)) : null;
+  return todo.map((card) =>
+    held?.card === card.id ? { ...card, blocked: card.blocked ?? held.reason } : card,
+  );
 }

@@ -27,7 +27,7 @@ export const cards = own.table(
     column: text().$type<Column>().notNull(),
     position: doublePrecision().notNull(),
     dependsOn: integer().array().notNull(),
-    /** What its ticket names as dependencies in the form `ENG-12`, in upper case. See `dependencies.ts`. */
+    /** What its ticket names as dependencies in the form `ENG-12`, in upper case. See `linkCards`. */
     dependsOnIssues: text().array().notNull().default([]),
     parent: integer(),
     /** Makes creating a card repeatable. */

@@ -35,8 +35,9 @@ async function pickUp(tx: Db): Promise<boolean> {
     .where(exists(hasWork))
     .orderBy(sql`${projects.lastServedAt} nulls first`, asc(projects.createdAt));
   for (const project of rotation.map(asProject)) {
-    const held = (await pickupHold(tx, project)) !== null;
     const todo = await todoQueue(tx, project.name);
+    if (todo.every(({ blocked }) => blocked !== null)) continue;
+    const held = (await pickupHold(tx, project)) !== null;
     // Pull requests pile up while the base is red, so their limit must not hold the card that fixes it.
     const unlimited = { ...project, maxWaitingPullRequests: Infinity };
     const fix = held ? todo.find(({ isFix, blocked }) => isFix && blocked === null) : undefined;

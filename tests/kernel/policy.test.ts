@@ -3,7 +3,6 @@ import { loadManifest } from "../../core/formats/manifest/manifest.ts";
 import { checkMove } from "../../core/lifecycle/card-table.ts";
 import { createJob } from "../../core/lifecycle/create.ts";
 import { apply, next } from "../../core/lifecycle/kernel.ts";
-import { blockedBy } from "../../core/policy/board/dependencies.ts";
 import { gatesFor } from "../../core/policy/gates/floor.ts";
 import { mergeHolds } from "../../core/policy/merging/conditions.ts";
 import { chainOf } from "../../core/policy/releases/chain.ts";
@@ -129,13 +128,6 @@ test("a person moves cards only between Backlog and To do", () => {
   expect(() => checkMove("person", "backlog", "todo")).not.toThrow();
   expect(() => checkMove("person", "backlog", "done")).toThrow("from Backlog to Done");
   expect(() => checkMove("person", "in_progress", "todo")).toThrow("from In progress to To do");
-});
-
-test("a dependency that is unknown, or the card itself, is named", () => {
-  const board = (dependsOn) =>
-    new Map([[1, { id: 1, reference: null, dependsOn, missingIssues: [], merged: false, children: [] }]]);
-  expect(blockedBy(board([9]), 1)).toContain("#9, which is not on this board");
-  expect(blockedBy(board([1]), 1)).toContain("#1 → #1");
 });
 
 test.each([

@@ -143,12 +143,14 @@ export function readFolder(
   checkFolderSize(files.map(({ text }) => byteLength(text)));
   const problems: string[] = [];
   const find = finder(files);
+  const keys = files.map(({ name }) => fileKey(name));
 
   function read(file: TicketFile): FolderTicket {
     const { name, text } = file;
     const wrong = (problem: string): void => void problems.push(`${name}: ${problem}`);
     const ticket = ticketIn(file);
-    const twin = files.find((other) => other !== file && fileKey(other.name) === fileKey(name));
+    const key = fileKey(name);
+    const twin = files.find((other, index) => other !== file && keys[index] === key);
     if (twin) wrong(`Its name is too like that of ${twin.name}.`);
     if (text.trim() === "") wrong("It is empty.");
     else if (ticket.title === "") wrong("It has no title. Begin it with a heading.");

@@ -1,13 +1,14 @@
 import { type CardName, otherName } from "../../contracts/card.ts";
+import { cycleThrough, type Graph, onlyCycles } from "./cycles.ts";
 
 export interface Dependency extends CardName {
   dependsOn: number[];
   /** The issues that it depends on and that have no card. */
   missingIssues: string[];
-  /** The open issues elsewhere in the tracker that its issue is blocked by. */
-  outsideBlockers?: string[];
+  /** The issues elsewhere in the tracker that its issue is blocked by. */
+  outsideBlockers: { reference: string; closed: boolean }[];
   merged: boolean;
-  archived?: boolean;
+  archived: boolean;
   /** The cards that it was split into. */
   children: number[];
 }
@@ -20,17 +21,12 @@ function isMerged(board: Board, id: number): boolean {
   return card.merged || (card.children.length > 0 && card.children.every((child) => isMerged(board, child)));
 }
 
-/** Finds the shortest cycle of unmerged dependencies that leads from a card back to itself. */
-function cycleThrough(board: Board, start: number): number[] | null {
-  const ways = new Map<number, number[]>([[start, [start]]]);
-  for (const [id, way] of ways) {
-    const card = board.get(id);
-    for (const next of card ? [...card.dependsOn, ...card.children] : []) {
-      if (next === start) return [...way, start];
-      if (!ways.has(next) && !isMerged(board, next)) ways.set(next, [...way, next]);
-    }
-  }
-  return null;
+/** The cycles among the cards that are not merged. A card that was split waits for its parts. */
+function cyclesOf(board: Board): Graph {
+  const open = [...board.values()].filter(
+    ({ id, dependsOn, children }) => dependsOn.length + children.length > 0 && !isMerged(board, id),
+  );
+  return onlyCycles(new Map(open.map(({ id, dependsOn, children }) => [id, [...dependsOn, ...children]])));
 }
 
 /** The archived cards that keep this one from being merged: itself, or those that it was split into. */
@@ -41,25 +37,42 @@ function archivedIn(board: Board, id: number): number[] {
   return card.archived ? [id] : [];
 }
 
-/** Why a card cannot start yet, or null if all that it depends on is merged. */
-export function blockedBy(board: Board, id: number): string | null {
+function blockedBy(board: Board, cycles: Graph, id: number): string | null {
   const nameOf = (card: number): string =>
     otherName(board.get(card) ?? { id: card, reference: null }) ?? `#${card}`;
-  const names = (ids: number[], joiner: string): string => ids.map(nameOf).join(joiner);
+  const names = (ids: number[]): string => ids.map(nameOf).join(", ");
   const { dependsOn = [], missingIssues = [], outsideBlockers = [] } = board.get(id) ?? {};
   const open = dependsOn.filter((other) => !isMerged(board, other));
   const unknown = [...open.filter((other) => !board.has(other)).map(nameOf), ...missingIssues];
   if (unknown.length > 0)
     return `It depends on ${unknown.join(", ")}, which is not on this board. Correct the ticket.`;
-  if (outsideBlockers.length > 0)
-    return `Its issue is blocked by ${outsideBlockers.join(", ")}. Close that, or remove the link. The tracker's token has to be able to see it.`;
+  const outside = outsideBlockers.filter(({ closed }) => !closed).map(({ reference }) => reference);
+  if (outside.length > 0)
+    return `Its issue is blocked by ${outside.join(", ")}. Close that, or remove the link. The tracker's token has to be able to see it.`;
   if (open.length === 0) return null;
   const archived = open.flatMap((other) => archivedIn(board, other));
   if (archived.length > 0) {
     const [is, it] = archived.length === 1 ? ["is", "it"] : ["are", "them"];
-    return `It waits for ${names(archived, ", ")}, which ${is} archived. Restore ${it}, or remove the dependency.`;
+    return `It waits for ${names(archived)}, which ${is} archived. Restore ${it}, or remove the dependency.`;
   }
-  const cycle = cycleThrough(board, id);
-  if (cycle) return `It is in a dependency cycle: ${names(cycle, " → ")}. Remove one of the dependencies.`;
-  return `It waits for ${names(open, ", ")} to be merged.`;
+  const cycle = cycleThrough(cycles, id).map((card) => (card === null ? "…" : nameOf(card)));
+  if (cycle.length > 0)
+    return `It is in a dependency cycle: ${cycle.join(" → ")}. Remove one of the dependencies.`;
+  return `It waits for ${names(open)} to be merged.`;
+}
+
+export interface Dependencies {
+  /** The cards that it depends on, whether its ticket names them by number or by their issues, or its issue links to them. */
+  dependsOn(card: number): number[];
+  /** Why a card cannot start yet, or null if all that it depends on is merged. */
+  blockedBy(card: number): string | null;
+}
+
+/** Looks for cycles once, so that asking about every card takes time in proportion to the board. */
+export function resolveDependencies(board: Board): Dependencies {
+  const cycles = cyclesOf(board);
+  return {
+    dependsOn: (id) => board.get(id)?.dependsOn ?? [],
+    blockedBy: (id) => blockedBy(board, cycles, id),
+  };
 }
