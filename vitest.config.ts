@@ -57,7 +57,7 @@ const projects = {
   },
   programs: {
     include: [
-      "tests/engine/{reverts,signing}.test.ts",
+      "tests/engine/{mirror,reverts,signing}.test.ts",
       "tests/formats/strict-shell.test.ts",
       "tests/gateway/{gateway,mcp,prices}.test.ts",
       "tests/harness/conformance.test.ts",

@@ -1,17 +1,14 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { withIndex } from "./index-file.ts";
-import { git, gitOrNull } from "./run.ts";
+import { git } from "./run.ts";
+import { attributeFilesWith } from "./tree-answers.ts";
 
 // A bare repository has no .gitattributes on disk, so git applies none there unless it is shown them.
 
-/** The commit's .gitattributes files that mention one of these words. */
-async function filesWith(dir: string, commit: string, words: string[]): Promise<string[]> {
-  // The macro `binary` stands for `-diff -merge -text`.
-  const patterns = [...words, "binary"].flatMap((word) => ["-e", word]);
-  const args = ["grep", "-lzF", ...patterns, commit, "--", ":(glob)**/.gitattributes"];
-  return ((await gitOrNull(dir, args)) ?? "").split("\0").flatMap((it) => it.slice(commit.length + 1) || []);
-}
+/** The commit's .gitattributes files that mention one of these words. The macro `binary` stands for `-diff -merge -text`. */
+const filesWith = (dir: string, commit: string, words: string[]): Promise<string[]> =>
+  attributeFilesWith(dir, commit, [...words, "binary"]);
 
 export interface Attribute {
   path: string;

@@ -2,6 +2,7 @@ import type { Release } from "../../core/contracts/jobs/evidence.ts";
 import { gitWithAttributes } from "./attributes.ts";
 import type { Committer } from "./committer.ts";
 import type { Mirror } from "./mirror.ts";
+import { idsOf } from "./objects.ts";
 import { GitFailure, git } from "./run.ts";
 
 // This file makes commits and tags without a working tree.
@@ -29,7 +30,7 @@ export async function commitTree(
   const [tree, input] = [`${content}^{tree}`, `${message}\n`];
   if (!by) return git(dir, ["commit-tree", tree, ...parents.flatMap((parent) => ["-p", parent])], { input });
   // commit-tree would trim a name such as "Shop Inc.", which then differs from its sign-off.
-  const [treeId, ...parentIds] = (await git(dir, ["rev-parse", tree, ...new Set(parents)])).split("\n");
+  const [treeId, ...parentIds] = await idsOf(dir, [tree, ...new Set(parents)]);
   const stamp = stampOf(by);
   const headers = [
     `tree ${treeId}`,

@@ -1,6 +1,5 @@
-import { statSync } from "node:fs";
-import { join } from "node:path";
 import { LRUCache } from "lru-cache";
+import { identityOf } from "./objects.ts";
 
 /** Answers expire soon, because git removes commits that no ref leads to, such as a job's. */
 const KEPT_MS = 60_000;
@@ -38,9 +37,9 @@ export class Memo {
 
   /** The cache is emptied if the repository was deleted or recreated. */
   #current(): LRUCache<string, { value: Promise<unknown> }> {
-    const { ino, birthtimeMs } = statSync(join(this.dir, "objects"), { throwIfNoEntry: false }) ?? {};
-    if (this.#identity !== `${ino} ${birthtimeMs}`) this.#answers.clear();
-    this.#identity = `${ino} ${birthtimeMs}`;
+    const identity = identityOf(this.dir);
+    if (this.#identity !== identity) this.#answers.clear();
+    this.#identity = identity;
     return this.#answers;
   }
 }

@@ -1,23 +1,32 @@
 import { existsSync } from "node:fs";
 import { mkdir, readdir, rm } from "node:fs/promises";
-import { join } from "node:path";
+import { isAbsolute, join, posix } from "node:path";
 import type { Release } from "../../core/contracts/jobs/evidence.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import type { TreeEntry } from "../../core/policy/gates/setup-files.ts";
 import type { RefChange, Remote } from "../../core/ports/forge.ts";
 import { Queue } from "../../core/queue.ts";
 import { Memo } from "./memo.ts";
+import { findObjects, idsOf, readObjects } from "./objects.ts";
 import { gitAt, refuseUnfetchable, refuseUnreachable } from "./remote.ts";
-import { GitFailure, git, gitBytes, gitOrNull } from "./run.ts";
+import { GitFailure, git, gitOrNull } from "./run.ts";
+import { listTree } from "./tree-answers.ts";
 
 const FETCHES_A_MAINTENANCE = 20;
+const BRANCHES = "refs/remotes/origin/";
+const TAGS = "refs/tags/";
+const REF_FORMAT = "--format=%(refname) %(objectname) %(*objectname)";
 
 /** The worker's bare copy of one project's repository. It is a cache, and may be deleted at any time. */
 export class Mirror {
   /** Refs are changed by one command at a time, since those compete for locks. */
   readonly #changing = new Queue();
 
+  /** How often git has fetched, and how often that was found to be needless. */
   #fetches = 0;
+  #spared = 0;
+  /** The fetches that have not begun, by their remotes. */
+  readonly #dueFetches = new Map<string, Promise<void>>();
   readonly #memo: Memo;
 
   constructor(readonly dir: string) {
@@ -45,21 +54,47 @@ export class Mirror {
     });
   }
 
-  /** Throws git's own failure. */
-  fetchRefs(remote: Remote, refspecs: string[], more: string[] = []): Promise<void> {
+  async #fetchNow(remote: Remote, refspecs: string[], more: string[] = []): Promise<void> {
     // Progress output tells a large fetch from a stalled one, and git reports it only with `--keep`.
     const reporting = remote.patienceMs ? ["--progress", "--keep"] : ["--quiet"];
     const options = [...reporting, ...more, "--prune", "--no-recurse-submodules", "--no-write-fetch-head"];
-    return this.#changeRefs(() => {
-      const maintenance = this.#fetches % FETCHES_A_MAINTENANCE > 0 ? ["--no-auto-maintenance"] : [];
-      const args = ["fetch", ...options, ...maintenance, "--", remote.url, ...refspecs];
-      return gitAt(remote, this.dir, args).finally(() => this.#fetches++);
-    });
+    const maintenance = this.#fetches % FETCHES_A_MAINTENANCE > 0 ? ["--no-auto-maintenance"] : [];
+    const args = ["fetch", ...options, ...maintenance, "--", remote.url, ...refspecs];
+    await gitAt(remote, this.dir, args).finally(() => this.#fetches++);
   }
 
+  /** Throws git's own failure. */
+  fetchRefs(remote: Remote, refspecs: string[], more: string[] = []): Promise<void> {
+    return this.#changeRefs(() => this.#fetchNow(remote, refspecs, more));
+  }
+
+  /** Listing the refs of a folder on this machine takes one process, and a fetch that brings nothing takes four. */
+  async #hasSameRefs({ url }: Remote): Promise<boolean> {
+    if (!isAbsolute(url)) return false;
+    const args = ["for-each-ref", REF_FORMAT, "refs/heads/", TAGS];
+    const [theirs, ours] = await Promise.all([git(url, args, { asUser: true }), this.#listing()]).catch(
+      () => [],
+    );
+    // Whatever is wrong with either, the fetch says it best.
+    return Boolean(theirs) && theirs?.replaceAll(/^refs\/heads\//gm, BRANCHES) === ours;
+  }
+
+  /** Brings in all that the remote has at the time of the call. Callers that wait for an earlier fetch share the next one. */
   fetch(remote: Remote): Promise<void> {
-    const refspecs = ["+refs/heads/*:refs/remotes/origin/*", "+refs/tags/*:refs/tags/*"];
-    return this.fetchRefs(remote, refspecs).catch((error) => refuseUnfetchable(remote, error));
+    const key = `${remote.url} ${remote.patienceMs}`;
+    const due = this.#dueFetches.get(key);
+    if (due) return due;
+    const begin = (): boolean => this.#dueFetches.get(key) === fetched && this.#dueFetches.delete(key);
+    const fetched: Promise<void> = this.#changeRefs(async () => {
+      begin();
+      if (await this.#hasSameRefs(remote)) this.#spared++;
+      else await this.#fetchNow(remote, [`+refs/heads/*:${BRANCHES}*`, `+${TAGS}*:${TAGS}*`]);
+    }).catch((error) => {
+      begin();
+      return refuseUnfetchable(remote, error);
+    });
+    this.#dueFetches.set(key, fetched);
+    return fetched;
   }
 
   /** Points each ref at an object. */
@@ -75,7 +110,7 @@ export class Mirror {
 
   /** Caches an answer that also depends on what has been fetched. */
   untilFetched<T>(commits: string[], question: string, ask: () => Promise<T>): Promise<T> {
-    return this.#memo.about(commits, `${question} after ${this.#fetches}`, ask);
+    return this.#memo.about(commits, `${question} after ${this.#fetches + this.#spared}`, ask);
   }
 
   async #changeOf(object: string | null, lease: string | null): Promise<RefChange> {
@@ -131,23 +166,23 @@ export class Mirror {
 
   /** The remote's branches and their tips, as last fetched. */
   async branches(): Promise<Map<string, string>> {
-    const refs = await this.untilFetched([], "branches", () => this.#refs("refs/remotes/origin/"));
-    return new Map(refs.map(({ name, commit }) => [name, commit]));
+    return new Map((await this.#refs(BRANCHES)).map(({ name, commit }) => [name, commit]));
   }
 
   async tags(): Promise<Release[]> {
-    return (await this.#refs("refs/tags/")).map(({ name, commit }) => ({ tag: name, commit }));
+    return (await this.#refs(TAGS)).map(({ name, commit }) => ({ tag: name, commit }));
+  }
+
+  /** Only a fetch changes these refs. */
+  #listing(): Promise<string> {
+    const args = ["for-each-ref", REF_FORMAT, BRANCHES, TAGS];
+    return this.#memo.about([], `refs after ${this.#fetches}`, () => git(this.dir, args));
   }
 
   async #refs(prefix: string): Promise<{ name: string; commit: string }[]> {
-    const listing = await git(this.dir, [
-      "for-each-ref",
-      "--format=%(refname) %(objectname) %(*objectname)",
-      prefix,
-    ]);
-    return listing
+    return (await this.#listing())
       .split("\n")
-      .filter(Boolean)
+      .filter((line) => line.startsWith(prefix))
       .map((line) => {
         const [ref = "", object = "", peeled] = line.split(" ");
         return { name: ref.slice(prefix.length), commit: peeled || object };
@@ -158,12 +193,13 @@ export class Mirror {
   async resolve(ids: string[]): Promise<Map<string, string>> {
     if (ids.every((id) => this.#memo.has(id))) return new Map(ids.map((id) => [id, id]));
     await this.open();
-    const input = ids.map((id) => `${id}^{commit}\n`).join("");
-    const lines = (await git(this.dir, ["cat-file", "--batch-check=%(objectname)"], { input })).split("\n");
+    const objects = await findObjects(
+      this.dir,
+      ids.map((id) => `${id}^{commit}`),
+    );
     // A ref that looks like an abbreviation would resolve too, to some other id.
-    const isId = (id: string, line: string): boolean => /^[0-9a-f]{40}$/.test(line) && line.startsWith(id);
     const found = new Map(
-      ids.flatMap((id, index) => (isId(id, lines[index] ?? "") ? [[id, lines[index] ?? ""] as const] : [])),
+      ids.flatMap((id, at) => (objects[at]?.id.startsWith(id) ? [[id, objects[at].id] as const] : [])),
     );
     for (const commit of found.values()) this.#memo.saw(commit);
     return found;
@@ -180,7 +216,7 @@ export class Mirror {
   }
 
   async sameTree(a: string, b: string): Promise<boolean> {
-    const [first, second] = (await git(this.dir, ["rev-parse", `${a}^{tree}`, `${b}^{tree}`])).split("\n");
+    const [first, second] = await idsOf(this.dir, [`${a}^{tree}`, `${b}^{tree}`]);
     return first === second;
   }
 
@@ -196,34 +232,19 @@ export class Mirror {
   }
 
   /** Returns null if the commit has no such file. */
-  readFile(commit: string, path: string, maxBytes: number): Promise<Uint8Array | "too_large" | null> {
-    const ask = () => this.#readFileNow(commit, path, maxBytes);
-    // Git answers alike for a missing commit and a missing file. The commit may yet arrive, so that is not cached.
-    return this.#memo.has(commit) ? this.#memo.about([commit], `file ${maxBytes} ${path}`, ask) : ask();
-  }
-
-  async #readFileNow(
-    commit: string,
-    path: string,
-    maxBytes: number,
-  ): Promise<Uint8Array | "too_large" | null> {
-    const found = await git(this.dir, ["cat-file", "--batch-check", "--follow-symlinks"], {
-      input: `${commit}:${path}\n`,
-    });
-    const [object = "", type, size] = found.split(" ");
-    if (type !== "blob") return null;
-    return Number(size) > maxBytes ? "too_large" : gitBytes(this.dir, ["cat-file", "blob", object]);
+  async readFile(commit: string, path: string, maxBytes: number): Promise<Uint8Array | "too_large" | null> {
+    const [found] = await findObjects(this.dir, [`${commit}:${path}`]);
+    if (found?.type !== "blob") return null;
+    return found.bytes > maxBytes ? "too_large" : Buffer.concat(await readObjects(this.dir, [found.id]));
   }
 
   async tree(commit: string): Promise<TreeEntry[]> {
-    const entries = (await git(this.dir, ["ls-tree", "-r", "-z", commit])).matchAll(
-      /(\w+) (\w+)\t([^\0]+)\0/g,
-    );
+    const entries = (await listTree(this.dir, commit)).matchAll(/(\w+) (\w+)\t([^\0]+)\0/g);
     return [...entries].map(([, type = "", id = "", path = ""]) => ({ path, type, id }));
   }
 
   async listFiles(commit: string, folder?: string): Promise<string[]> {
-    const args = ["ls-tree", "-r", "-z", "--name-only", commit, ...(folder ? ["--", folder] : [])];
-    return (await git(this.dir, args)).split("\0").filter(Boolean);
+    const paths = (await this.tree(commit)).map(({ path }) => path);
+    return folder ? paths.filter((path) => `${path}/`.startsWith(posix.join(folder, "/"))) : paths;
   }
 }

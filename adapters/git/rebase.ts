@@ -1,7 +1,8 @@
 import { commitTree, mergeCommits, signed, stampOf } from "./commits.ts";
 import type { Committer } from "./committer.ts";
 import type { Mirror } from "./mirror.ts";
-import { git, gitBytes } from "./run.ts";
+import { idsOf, readObjects } from "./objects.ts";
+import { git } from "./run.ts";
 
 /** `commit` once more, with this tree and parent. Its author and message keep their bytes. */
 async function copyOf(
@@ -11,12 +12,12 @@ async function copyOf(
   parent: string,
   by: Committer,
 ): Promise<string> {
-  const object = (await gitBytes(dir, ["cat-file", "commit", commit])).toString("latin1");
+  const object = Buffer.concat(await readObjects(dir, [commit])).toString("latin1");
   const end = object.indexOf("\n\n");
   const header = (name: string): string[] => object.slice(0, end).match(new RegExp(`^${name} .*`, "m")) ?? [];
   const committer = `committer ${stampOf(by)}`;
   const headers = [
-    `tree ${await git(dir, ["rev-parse", `${content}^{tree}`])}`,
+    `tree ${await idsOf(dir, [`${content}^{tree}`])}`,
     `parent ${parent}`,
     ...header("author"),
     Buffer.from(committer).toString("latin1"),

@@ -1,14 +1,16 @@
-import { spawn } from "node:child_process";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { maskAddressesIn } from "../../core/formats/address-secrets.ts";
 import { redact } from "../../core/policy/secrets/secrets.ts";
+import { type Launch, type Running, runAsChild } from "./running.ts";
+import { runInShell, SHELL_INPUT_BYTES } from "./shells.ts";
 
 const TIMEOUT_MS = 30 * 60_000;
 /** Matches progress text that a terminal would have overwritten. */
 const PROGRESS = /(?<![^\r\n])[^\r\n]*\r(?!\n)/g;
 
 export interface GitOptions {
-  input?: string | Uint8Array;
+  /** If a stream fails, the command throws the stream's error. */
+  input?: string | Uint8Array | AsyncIterable<Uint8Array>;
   /** Uses the user's own git configuration, which may be needed to reach their repositories. */
   asUser?: boolean;
   env?: Record<string, string>;
@@ -72,54 +74,89 @@ const settings = [
   "http.lowSpeedTime=120",
 ].flatMap((setting) => ["-c", setting]);
 
+/** A git command with hooks and prompts off. */
+export const gitCommand = (
+  dir: string,
+  args: string[],
+  options: GitOptions = {},
+): Omit<Launch, "onStderr"> => ({
+  program: "git",
+  args: ["-C", dir, ...settings, ...args],
+  env: environment(options),
+});
+
+/** The error for a git that has ended in this way, with these words on standard error. */
+export function failureOf(status: number | null | Error, words: string): Error {
+  if (status instanceof Error)
+    return new Refusal("not_found", `git could not be run: ${status.message}`, "Install git 2.38 or later.");
+  const shown = maskAddressesIn(redact(words.replace(PROGRESS, ""), []));
+  return new GitFailure(status, shown.trim().slice(-2000));
+}
+
+/** A short stream comes back whole. A failure later in a long one ends it, and goes to `onFailure`. */
+async function wholeIfShort(
+  input: AsyncIterable<Uint8Array>,
+  onFailure: (error: unknown) => void,
+): Promise<Buffer | AsyncIterable<Uint8Array>> {
+  const chunks = input[Symbol.asyncIterator]();
+  const first: Uint8Array[] = [];
+  for (let bytes = 0; bytes <= SHELL_INPUT_BYTES; ) {
+    const { done, value } = await chunks.next();
+    if (done) return Buffer.concat(first);
+    first.push(value);
+    bytes += value.length;
+  }
+  return (async function* () {
+    try {
+      yield* first;
+      for await (const chunk of { [Symbol.asyncIterator]: () => chunks }) yield chunk;
+    } catch (error) {
+      onFailure(error);
+    } finally {
+      await chunks.return?.();
+    }
+  })();
+}
+
+function start(launch: Launch, input: Uint8Array | AsyncIterable<Uint8Array>, mayHang: boolean): Running {
+  // What hangs is git's helper for HTTP or SSH, so the whole process group has to be killed.
+  if (mayHang || process.platform === "win32") return runAsChild(launch, input, mayHang);
+  const isShort = input instanceof Uint8Array && input.length <= SHELL_INPUT_BYTES;
+  return isShort ? runInShell(launch, Buffer.from(input)) : runAsChild(launch, input, false);
+}
+
 /** Streams git's output, with hooks and prompts off. Throws at the end if git failed. */
 export async function* gitStream(
   dir: string,
   args: string[],
   options: GitOptions = {},
 ): AsyncGenerator<Buffer> {
-  const { silenceMs } = options;
-  const child = spawn("git", ["-C", dir, ...settings, ...args], {
-    env: environment(options),
-    timeout: TIMEOUT_MS,
-    // What hangs is git's helper for HTTP or SSH, so the whole process group has to be killed.
-    detached: silenceMs !== undefined,
-  });
+  const { silenceMs, input: given = "" } = options;
+  let inputFailure: unknown;
+  const bytes = typeof given === "string" ? Buffer.from(given) : given;
+  const input =
+    bytes instanceof Uint8Array ? bytes : await wholeIfShort(bytes, (error) => (inputFailure = error));
   let words = "";
+  function onStderr(text: string): void {
+    silence?.refresh();
+    words = (words + text).slice(-16_000);
+  }
+  const running = start({ ...gitCommand(dir, args, options), onStderr }, input, silenceMs !== undefined);
   function giveUp(): void {
     words = `Nothing came for ${(silenceMs ?? 0) / 1000} seconds.`;
-    try {
-      if (child.pid) process.kill(-child.pid);
-    } catch {
-      // The process has already ended.
-    }
+    running.stop();
   }
   const silence = silenceMs === undefined ? undefined : setTimeout(giveUp, silenceMs);
-  child.stderr.on("data", (data: Buffer) => {
-    silence?.refresh();
-    words = (words + data.toString()).slice(-16_000);
-  });
-  const ended = new Promise<number | null | Error>((resolve) =>
-    child.on("error", resolve).on("close", resolve),
-  );
-  // Git may exit without reading its input. Its exit status says why.
-  child.stdin.on("error", () => {}).end(options.input);
+  const deadline = setTimeout(running.stop, TIMEOUT_MS);
   try {
-    yield* child.stdout;
-    const status = await ended;
-    if (status instanceof Error) {
-      throw new Refusal("not_found", `git could not be run: ${status.message}`, "Install git 2.38 or later.");
-    }
-    if (status !== 0)
-      throw new GitFailure(
-        status,
-        maskAddressesIn(redact(words.replace(PROGRESS, ""), []))
-          .trim()
-          .slice(-2000),
-      );
+    yield* running.stdout;
+    const status = await running.ended;
+    if (inputFailure) throw inputFailure;
+    if (status !== 0) throw failureOf(status, words);
   } finally {
     clearTimeout(silence);
-    if (child.exitCode === null) child.kill();
+    clearTimeout(deadline);
+    running.stop();
   }
 }
 

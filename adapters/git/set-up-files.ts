@@ -3,8 +3,9 @@ import { limits } from "../../core/contracts/limits.ts";
 import type { Entry } from "../../core/judging/snapshot.ts";
 import type { PassRequest } from "../../core/ports/harness.ts";
 import type { Mirror } from "./mirror.ts";
+import { readObjects } from "./objects.ts";
 import { git } from "./run.ts";
-import { readBlobs, snapshotOf } from "./trees.ts";
+import { snapshotOf } from "./trees.ts";
 
 /** The files that make a skill or a subagent come before those that a skill only brings along. */
 const isDefinition = (path: string): boolean => /^[^/]+\/(agents?|commands)\/|\/skill\.md$/i.test(path);
@@ -37,7 +38,7 @@ export async function setUpFiles(
     room -= bytes;
   }
   const taken = found.filter(([path]) => kept.has(path));
-  const blobs = await readBlobs(
+  const blobs = await readObjects(
     mirror.dir,
     taken.map(([, { id }]) => id),
   );

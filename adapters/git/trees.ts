@@ -3,28 +3,15 @@ import { type Entry, type ReadBlobs, Snapshot } from "../../core/judging/snapsho
 import type { Sides } from "../../core/judging/test-material.ts";
 import { withIndex } from "./index-file.ts";
 import type { Mirror } from "./mirror.ts";
-import { git, gitBytes, gitOrNull } from "./run.ts";
+import { readObjects } from "./objects.ts";
+import { git, gitOrNull } from "./run.ts";
+import { listTree } from "./tree-answers.ts";
 
 async function entriesOf(dir: string, commit: string): Promise<Entry[]> {
-  const listing = await git(dir, ["ls-tree", "-r", "-l", "-z", commit]);
+  const listing = await listTree(dir, commit, "-l");
   return [...listing.matchAll(/(\d+) \w+ (\w+) +([\d-]+)\t([^\0]+)\0/g)].map(
     ([, mode = "", id = "", size, path = ""]) => ({ path, mode, id, bytes: Number(size) || 0 }),
   );
-}
-
-/** Reads many blobs with one process. */
-export async function readBlobs(dir: string, ids: string[]): Promise<Buffer[]> {
-  if (ids.length === 0) return [];
-  const input = ids.map((id) => `${id}\n`).join("");
-  let rest = await gitBytes(dir, ["cat-file", "--batch=%(objectsize)"], { input });
-  return ids.map((id) => {
-    const start = rest.indexOf("\n") + 1;
-    const end = start + Number(rest.toString("utf8", 0, start));
-    if (Number.isNaN(end)) throw new Error(`The mirror lacks the object ${id}.`);
-    const blob = rest.subarray(start, end);
-    rest = rest.subarray(end + 1);
-    return blob;
-  });
 }
 
 /** Reads each blob once. */
@@ -32,7 +19,7 @@ function blobReader(dir: string): ReadBlobs {
   const texts = new Map<string, string>();
   return async (ids) => {
     const unread = [...new Set(ids)].filter((id) => !texts.has(id));
-    const blobs = await readBlobs(dir, unread);
+    const blobs = await readObjects(dir, unread);
     for (const [index, id] of unread.entries()) texts.set(id, String(blobs[index]));
     return ids.map((id) => texts.get(id) ?? "");
   };

@@ -1,6 +1,6 @@
+import type { ByteReader } from "../../adapters/byte-reader.ts";
 import type { Choice } from "../../core/policy/artifacts/choice.ts";
 import { type Listed, readStatus } from "../../core/policy/artifacts/listing.ts";
-import type { ByteReader } from "./byte-reader.ts";
 import { signs } from "./scripts.ts";
 
 // Reads what the scripts print. It stops at the first thing that they would not print, and at its own limits.

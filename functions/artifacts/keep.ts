@@ -1,3 +1,4 @@
+import { ByteReader } from "../../adapters/byte-reader.ts";
 import { sourceOf } from "../../adapters/git/bundles.ts";
 import { mimeOf } from "../../adapters/mime.ts";
 import type { ArtifactRun } from "../../core/contracts/artifacts.ts";
@@ -17,7 +18,6 @@ import { commandOf } from "../boxes/gate-command.ts";
 import { digest } from "../digest.ts";
 import type { EffectContext } from "../effects/handler.ts";
 import { isTransient, knownSecrets } from "../services.ts";
-import { ByteReader } from "./byte-reader.ts";
 import { readFiles, readListing } from "./fetch.ts";
 import { SecretScreen } from "./screen.ts";
 import { listScript, readScript } from "./scripts.ts";

@@ -1,10 +1,10 @@
 import { randomBytes } from "node:crypto";
 import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
+import { ByteReader } from "../../adapters/byte-reader.ts";
 import { limits } from "../../core/contracts/limits.ts";
 import { Choice } from "../../core/policy/artifacts/choice.ts";
 import { runsToDrop } from "../../core/policy/artifacts/room.ts";
-import { ByteReader } from "../../functions/artifacts/byte-reader.ts";
 import { readFiles, readListing } from "../../functions/artifacts/fetch.ts";
 import { SecretScreen } from "../../functions/artifacts/screen.ts";
 import { png } from "../support/images.ts";

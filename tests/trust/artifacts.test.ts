@@ -10,8 +10,8 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { ByteReader } from "../../adapters/byte-reader.ts";
 import { Choice } from "../../core/policy/artifacts/choice.ts";
-import { ByteReader } from "../../functions/artifacts/byte-reader.ts";
 import { readFiles, readListing } from "../../functions/artifacts/fetch.ts";
 import { listScript, markStart, readScript } from "../../functions/artifacts/scripts.ts";
 import { scratchFolder, writeFiles } from "../support/boxes.ts";

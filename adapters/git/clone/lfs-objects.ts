@@ -11,7 +11,8 @@ import type { Entry } from "../../../core/judging/snapshot.ts";
 import { lines } from "../history.ts";
 import { withIndex } from "../index-file.ts";
 import type { Mirror } from "../mirror.ts";
-import { git, gitBytes, gitOrNull, gitStream } from "../run.ts";
+import { git, gitBytes, gitStream } from "../run.ts";
+import { attributeFilesWith } from "../tree-answers.ts";
 
 // The mirror keeps each Git LFS object as a blob, so that it can be bundled, sent and scanned like any file. Its ref is
 // `refs/lfs/made/OID` if a job made it, in which case the server may lack it, or else `refs/lfs/fetched/OID`.
@@ -64,10 +65,8 @@ export async function storeInLfs(mirror: Mirror, files: Entry[]): Promise<Edits>
   return edits;
 }
 
-export function usesLfs(mirror: Mirror, commit: string): Promise<boolean> {
-  const args = ["grep", "-qF", "filter=lfs", commit, "--", ":(glob)**/.gitattributes"];
-  return mirror.remember([commit], "uses LFS", async () => (await gitOrNull(mirror.dir, args)) !== null);
-}
+export const usesLfs = async ({ dir }: Mirror, commit: string): Promise<boolean> =>
+  (await attributeFilesWith(dir, commit, ["filter=lfs"])).length > 0;
 
 export interface FileUnderLfs extends Entry {
   /** Null for a file that is stored as it is. */

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { folderIn, isRelative, onHostOf, resolveAddress } from "../../../core/formats/linked-address.ts";
 import type { Remote } from "../../../core/ports/forge.ts";
 import type { Mirror } from "../mirror.ts";
+import { findObjects } from "../objects.ts";
 import { GitFailure, git } from "../run.ts";
 
 /** The project's repository or one of its submodules, with the commit of it that the base branch has. */
@@ -14,6 +15,7 @@ export interface Repository {
 /** Reads a file in git's configuration format. It is empty if the commit has none, or a broken one. */
 export function settingsIn(mirror: Mirror, commit: string, file: string): Promise<Map<string, string>> {
   return mirror.remember([commit], `settings ${file}`, async () => {
+    if (!(await findObjects(mirror.dir, [`${commit}:${file}`]))[0]) return new Map();
     const args = ["config", "-z", "--no-includes", "--blob", `${commit}:${file}`, "--list"];
     const listing = await git(mirror.dir, args).catch((error) => {
       if (error instanceof GitFailure) return "";

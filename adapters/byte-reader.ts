@@ -1,4 +1,4 @@
-/** Takes pieces of a known length, or up to a NUL, from a stream. It holds only the piece that is asked for. */
+/** Takes pieces of a known length, or up to a separator, from a stream. It holds only the piece that is asked for. */
 export class ByteReader {
   #rest: Buffer = Buffer.alloc(0);
 
@@ -16,11 +16,11 @@ export class ByteReader {
     return piece;
   }
 
-  /** The text before the next NUL. Null if the stream ends first, or there is none within `most` bytes. */
-  async record(most: number): Promise<string | null> {
+  /** The text before the next separator. Null if the stream ends first, or there is none within `most` bytes. */
+  async record(most: number, separator = "\0"): Promise<string | null> {
     const parts: Buffer[] = [];
     for (let length = 0; length <= most && (await this.#fill()); ) {
-      const end = this.#rest.indexOf(0);
+      const end = this.#rest.indexOf(separator);
       const part = end < 0 ? this.#rest : this.#rest.subarray(0, end);
       this.#rest = this.#rest.subarray(part.length + 1);
       parts.push(part);
