@@ -3,8 +3,8 @@ import { filled, isTaken, patternOf, slugOf, unblocked } from "../../core/policy
 import { redact } from "../../core/policy/secrets/secrets.ts";
 import { jobBranches } from "../../db/jobs/branches.ts";
 import { readIssue } from "../../db/providers/issues.ts";
-import { refuseUnfitCommits } from "../commit-checks.ts";
 import { knownSecrets } from "../services.ts";
+import { refuseUnfitCommits } from "../tasks/commit-checks.ts";
 import type { EffectContext } from "./handler.ts";
 
 async function newBranch(context: EffectContext<Job>, title: string, baseBranch: string): Promise<string> {

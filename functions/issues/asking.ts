@@ -3,7 +3,7 @@ import type { PersonWait } from "../../core/contracts/jobs/wait.ts";
 import type { ThreadEntry } from "../../core/contracts/thread.ts";
 import { bullets } from "../../core/lifecycle/stage.ts";
 import { redact } from "../../core/policy/secrets/secrets.ts";
-import { agentsWords } from "../forge-text.ts";
+import { agentsWords } from "../providers/forge-text.ts";
 
 const keyOf = (job: string | null, wait: number | null): string => `asks ${job} ${wait}`;
 

@@ -6,7 +6,7 @@ import { redact } from "../../core/policy/secrets/secrets.ts";
 import type { Issue, IssueBoard, IssueComment } from "../../core/ports/tracker.ts";
 import { type IssueRow, updateIssue } from "../../db/providers/issues.ts";
 import { addMessages, type Message } from "../../db/thread/messages.ts";
-import { asMessage } from "../forge-text.ts";
+import { asMessage } from "../providers/forge-text.ts";
 import { knownSecrets, type ProjectServices } from "../services.ts";
 import { askingKey } from "./asking.ts";
 import { withoutComments } from "./trust.ts";

@@ -10,7 +10,7 @@ import { endingNow, releaseNow } from "../../core/policy/releases/delivery.ts";
 import type { IssueBoard } from "../../core/ports/tracker.ts";
 import type { Card } from "../../db/board/cards.ts";
 import type { IssueRow } from "../../db/providers/issues.ts";
-import { quoted } from "../forge-text.ts";
+import { quoted } from "../providers/forge-text.ts";
 
 // What the factory writes on an issue. More people may read that than the panel, so it never holds what a command,
 // or an error said, and of an agent only what it addresses to people. Names that others chose go in a code block.

@@ -17,7 +17,7 @@ import {
 } from "../../db/providers/issues.ts";
 import { readThread } from "../../db/thread/entries.ts";
 import { digest } from "../digest.ts";
-import { repliesIn } from "../replies.ts";
+import { repliesIn } from "../providers/replies.ts";
 import { knownSecrets, type ProjectServices } from "../services.ts";
 import { askedUnder, askingKey } from "./asking.ts";
 import { effectOfReply, progressText, settledText, waitText } from "./issue-text.ts";

@@ -6,7 +6,7 @@ import { fill } from "../../core/formats/template.ts";
 import { fenced, inert } from "../../core/formats/text.ts";
 import { namesChange } from "../../core/lifecycle/reports.ts";
 import type { EffectContext } from "../effects/handler.ts";
-import { pullTemplate } from "../pull-template.ts";
+import { pullTemplate } from "../pulls/template.ts";
 import templateText from "./text/template.md?raw";
 import titleText from "./text/title.md?raw";
 

@@ -4,8 +4,8 @@ import { redact } from "../../../core/policy/secrets/secrets.ts";
 import { readJournal } from "../../../db/jobs/journal.ts";
 import { referenceOf } from "../../../db/providers/issues.ts";
 import { readThread } from "../../../db/thread/entries.ts";
-import { agentsWords } from "../../forge-text.ts";
-import { repliesIn } from "../../replies.ts";
+import { agentsWords } from "../../providers/forge-text.ts";
+import { repliesIn } from "../../providers/replies.ts";
 import { knownSecrets } from "../../services.ts";
 import type { EffectContext } from "../handler.ts";
 

@@ -3,7 +3,7 @@ import type { Finding } from "../../../core/contracts/jobs/verdicts.ts";
 import { evidenceOf } from "../../../core/policy/merging/conditions.ts";
 import { redact } from "../../../core/policy/secrets/secrets.ts";
 import { digest } from "../../digest.ts";
-import { agentsWords } from "../../forge-text.ts";
+import { agentsWords } from "../../providers/forge-text.ts";
 import { knownSecrets } from "../../services.ts";
 import type { EffectContext } from "../handler.ts";
 

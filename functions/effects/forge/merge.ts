@@ -4,7 +4,7 @@ import { revertLine } from "../../../core/formats/commit-message.ts";
 import { authorityOf, isCalledOff, isOutOfDate } from "../../../core/policy/merging/last-look.ts";
 import { readJob } from "../../../db/jobs/journal.ts";
 import { refreshIssue } from "../../issues/take-in.ts";
-import { takeInDiscussion } from "../../pull-comments.ts";
+import { takeInDiscussion } from "../../pulls/comments.ts";
 import { messageFor } from "../commit-message.ts";
 import type { EffectContext, Handler } from "../handler.ts";
 import { subjectFor } from "../subject.ts";

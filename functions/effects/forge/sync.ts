@@ -1,7 +1,7 @@
 import { personsPull } from "../../../core/contracts/jobs/job.ts";
 import { Refusal } from "../../../core/contracts/refusal.ts";
 import { missingBranch } from "../../base-branch.ts";
-import { takeInDiscussion } from "../../pull-comments.ts";
+import { takeInDiscussion } from "../../pulls/comments.ts";
 import { keepWork } from "../commits.ts";
 import type { EffectContext, Handler } from "../handler.ts";
 import { syncPersonsPull } from "../persons-pull/sync.ts";

@@ -3,7 +3,7 @@ import type { EffectOf, ResultOf } from "../../../core/contracts/jobs/effect.ts"
 import { explain } from "../../../core/contracts/refusal.ts";
 import { bullets } from "../../../core/lifecycle/stage.ts";
 import { redact } from "../../../core/policy/secrets/secrets.ts";
-import { agentsWords } from "../../forge-text.ts";
+import { agentsWords } from "../../providers/forge-text.ts";
 import { knownSecrets } from "../../services.ts";
 import { pushWork, restoreWork } from "../commits.ts";
 import { answerComments } from "../forge/answer-comments.ts";

@@ -1,19 +1,19 @@
-import type { Job } from "../core/contracts/jobs/job.ts";
+import type { Job } from "../../core/contracts/jobs/job.ts";
 import {
   type Answer,
   consequences,
   needsNote,
   type PersonWait,
   releaseOptions,
-} from "../core/contracts/jobs/wait.ts";
-import { cardUrl } from "../core/formats/links.ts";
-import type { Answered, Notice, WaitNotice } from "../core/ports/channel.ts";
-import type { Db } from "../db/connect.ts";
-import { diagnosisOf } from "../db/exchanges/exchanges.ts";
-import { lastAnswer } from "../db/jobs/answers.ts";
-import { pinnedTicket } from "../db/jobs/jobs.ts";
-import { readJob } from "../db/jobs/journal.ts";
-import type { WorkerServices } from "./services.ts";
+} from "../../core/contracts/jobs/wait.ts";
+import { cardUrl } from "../../core/formats/links.ts";
+import type { Answered, Notice, WaitNotice } from "../../core/ports/channel.ts";
+import type { Db } from "../../db/connect.ts";
+import { diagnosisOf } from "../../db/exchanges/exchanges.ts";
+import { lastAnswer } from "../../db/jobs/answers.ts";
+import { pinnedTicket } from "../../db/jobs/jobs.ts";
+import { readJob } from "../../db/jobs/journal.ts";
+import type { WorkerServices } from "../services.ts";
 
 async function waitOf(db: Db, job: Job, { id, cause, options }: PersonWait): Promise<WaitNotice["wait"]> {
   const reply = (await diagnosisOf(db, job.id, id))?.reply;

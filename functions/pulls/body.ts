@@ -1,15 +1,15 @@
-import { short } from "../core/contracts/card.ts";
-import type { PinnedJob } from "../core/contracts/jobs/job.ts";
-import { describeFinding } from "../core/contracts/jobs/verdicts.ts";
-import { blockQuote, inertMarkdown, literal, withoutComments } from "../core/formats/pulls/markdown.ts";
-import { markedPart } from "../core/formats/pulls/parts.ts";
-import { withSummary } from "../core/formats/pulls/template.ts";
-import { marked } from "../core/formats/spend.ts";
-import { clipped, disarmed, inert, withoutCiSkips } from "../core/formats/text.ts";
-import { evidenceOf, gateRemarks, reviewObjection } from "../core/policy/merging/conditions.ts";
-import { describeFindings } from "../core/policy/pages/findings.ts";
-import { redact } from "../core/policy/secrets/secrets.ts";
-import { quoted } from "./forge-text.ts";
+import { short } from "../../core/contracts/card.ts";
+import type { PinnedJob } from "../../core/contracts/jobs/job.ts";
+import { describeFinding } from "../../core/contracts/jobs/verdicts.ts";
+import { blockQuote, inertMarkdown, literal, withoutComments } from "../../core/formats/pulls/markdown.ts";
+import { markedPart } from "../../core/formats/pulls/parts.ts";
+import { withSummary } from "../../core/formats/pulls/template.ts";
+import { marked } from "../../core/formats/spend.ts";
+import { clipped, disarmed, inert, withoutCiSkips } from "../../core/formats/text.ts";
+import { evidenceOf, gateRemarks, reviewObjection } from "../../core/policy/merging/conditions.ts";
+import { describeFindings } from "../../core/policy/pages/findings.ts";
+import { redact } from "../../core/policy/secrets/secrets.ts";
+import { quoted } from "../providers/forge-text.ts";
 
 const SECTION_UNITS = 20_000;
 /** GitHub takes 65,536 characters, and people need some of them. If it has more, each section gets less room. */

@@ -1,27 +1,33 @@
 import { LRUCache } from "lru-cache";
-import { conflictsWith } from "../adapters/git/commits.ts";
-import { isPinned, type Job, type PinnedJob, personsPull, unmergedWork } from "../core/contracts/jobs/job.ts";
-import { explain, Refusal } from "../core/contracts/refusal.ts";
-import { cardUrl } from "../core/formats/links.ts";
+import { conflictsWith } from "../../adapters/git/commits.ts";
+import {
+  isPinned,
+  type Job,
+  type PinnedJob,
+  personsPull,
+  unmergedWork,
+} from "../../core/contracts/jobs/job.ts";
+import { explain, Refusal } from "../../core/contracts/refusal.ts";
+import { cardUrl } from "../../core/formats/links.ts";
 import {
   isBeforeMerge,
   isStranded,
   newsFor,
   restOf,
   type SeenPull,
-} from "../core/policy/merging/pull-news.ts";
-import { redact } from "../core/policy/secrets/secrets.ts";
-import type { ForgeSite } from "../core/ports/forge.ts";
-import { showProgress } from "../db/jobs/jobs.ts";
-import { recordUnlessAnswered } from "../db/jobs/journal.ts";
-import { liveJobs } from "../db/jobs/lists.ts";
-import { readThread } from "../db/thread/entries.ts";
-import { fetchRepository } from "./base-branch.ts";
-import { readChecks } from "./effects/forge/pull-signals.ts";
-import { askedUnder, askingKey } from "./issues/asking.ts";
-import { takeInDiscussion } from "./pull-comments.ts";
-import type { ProjectServices } from "./services.ts";
-import { knownSecrets } from "./services.ts";
+} from "../../core/policy/merging/pull-news.ts";
+import { redact } from "../../core/policy/secrets/secrets.ts";
+import type { ForgeSite } from "../../core/ports/forge.ts";
+import { showProgress } from "../../db/jobs/jobs.ts";
+import { recordUnlessAnswered } from "../../db/jobs/journal.ts";
+import { liveJobs } from "../../db/jobs/lists.ts";
+import { readThread } from "../../db/thread/entries.ts";
+import { fetchRepository } from "../base-branch.ts";
+import { readChecks } from "../effects/forge/pull-signals.ts";
+import { askedUnder, askingKey } from "../issues/asking.ts";
+import type { ProjectServices } from "../services.ts";
+import { knownSecrets } from "../services.ts";
+import { takeInDiscussion } from "./comments.ts";
 
 // One list says which pull requests have changed. It does not show checks, and its times are whole seconds, so each
 // is also looked at now and then: less often the longer it has waited.

@@ -1,15 +1,15 @@
-import { isPolled } from "../adapters/project-ports.ts";
-import { explain, Refusal } from "../core/contracts/refusal.ts";
-import type { PollState } from "../core/contracts/work.ts";
-import { redact } from "../core/policy/secrets/secrets.ts";
-import { wakeStranded } from "../db/jobs/stranded.ts";
-import { findProject } from "../db/projects/projects.ts";
-import { readBoard, writeBoard } from "./issues/board-sync.ts";
-import { readLabelledPulls } from "./pull-labels.ts";
-import { watchPulls } from "./pull-watch.ts";
-import type { ProjectServices } from "./services.ts";
-import { knownSecrets, type WorkerServices } from "./services.ts";
-import type { Try, WorkOutcome } from "./work/kind.ts";
+import { isPolled } from "../../adapters/project-ports.ts";
+import { explain, Refusal } from "../../core/contracts/refusal.ts";
+import type { PollState } from "../../core/contracts/work.ts";
+import { redact } from "../../core/policy/secrets/secrets.ts";
+import { wakeStranded } from "../../db/jobs/stranded.ts";
+import { findProject } from "../../db/projects/projects.ts";
+import { readBoard, writeBoard } from "../issues/board-sync.ts";
+import { readLabelledPulls } from "../pulls/labels.ts";
+import { watchPulls } from "../pulls/watch.ts";
+import type { ProjectServices } from "../services.ts";
+import { knownSecrets, type WorkerServices } from "../services.ts";
+import type { Try, WorkOutcome } from "../work/kind.ts";
 
 /** However many webhooks arrive, a project is read at most this much more often than by the clock. */
 const URGED_SPEED_UP = 10;

@@ -1,8 +1,8 @@
-import type { ProjectPorts } from "../adapters/project-ports.ts";
-import type { Check } from "../core/contracts/projects/check.ts";
-import { Refusal } from "../core/contracts/refusal.ts";
-import { setAuthor } from "../core/policy/authorship.ts";
-import { filled, patternOf, unblocked } from "../core/policy/branch-names.ts";
+import type { ProjectPorts } from "../../adapters/project-ports.ts";
+import type { Check } from "../../core/contracts/projects/check.ts";
+import { Refusal } from "../../core/contracts/refusal.ts";
+import { setAuthor } from "../../core/policy/authorship.ts";
+import { filled, patternOf, unblocked } from "../../core/policy/branch-names.ts";
 
 async function keyChecks({ project, forge, committer }: ProjectPorts): Promise<Check[]> {
   const name = "signing key";

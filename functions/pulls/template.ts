@@ -1,8 +1,8 @@
-import { decodeText } from "../core/formats/decoding.ts";
-import { templatePaths, templateText } from "../core/formats/pulls/template.ts";
-import { TEMPLATE_UNITS } from "../core/formats/report.ts";
-import { inert } from "../core/formats/text.ts";
-import type { EffectContext } from "./effects/handler.ts";
+import { decodeText } from "../../core/formats/decoding.ts";
+import { templatePaths, templateText } from "../../core/formats/pulls/template.ts";
+import { TEMPLATE_UNITS } from "../../core/formats/report.ts";
+import { inert } from "../../core/formats/text.ts";
+import type { EffectContext } from "../effects/handler.ts";
 
 /** The repository's pull request template. It is read from the base, so no pass can choose its own. */
 export async function pullTemplate({ mirror, forge, job }: EffectContext): Promise<string | null> {

@@ -1,9 +1,9 @@
-import type { Job } from "../core/contracts/jobs/job.ts";
-import { redact } from "../core/policy/secrets/secrets.ts";
-import type { Discussion, Feedback, ForgeSite } from "../core/ports/forge.ts";
-import { addMessages, type Message } from "../db/thread/messages.ts";
-import { asMessage } from "./forge-text.ts";
-import { knownSecrets, type ProjectServices } from "./services.ts";
+import type { Job } from "../../core/contracts/jobs/job.ts";
+import { redact } from "../../core/policy/secrets/secrets.ts";
+import type { Discussion, Feedback, ForgeSite } from "../../core/ports/forge.ts";
+import { addMessages, type Message } from "../../db/thread/messages.ts";
+import { asMessage } from "../providers/forge-text.ts";
+import { knownSecrets, type ProjectServices } from "../services.ts";
 
 /** A hunk ends at the line that is meant, and in a new file it starts at the top. */
 const HUNK_UNITS = 4000;

@@ -1,12 +1,12 @@
-import { TRIGGER_LABEL } from "../core/contracts/card.ts";
-import { causeLabel } from "../core/contracts/jobs/causes.ts";
-import type { Job } from "../core/contracts/jobs/job.ts";
-import { Refusal } from "../core/contracts/refusal.ts";
-import { cardUrl } from "../core/formats/links.ts";
-import { disarmed } from "../core/formats/text.ts";
-import { redact } from "../core/policy/secrets/secrets.ts";
-import type { ForgeSite } from "../core/ports/forge.ts";
-import { knownSecrets, type ProjectServices } from "./services.ts";
+import { TRIGGER_LABEL } from "../../core/contracts/card.ts";
+import { causeLabel } from "../../core/contracts/jobs/causes.ts";
+import type { Job } from "../../core/contracts/jobs/job.ts";
+import { Refusal } from "../../core/contracts/refusal.ts";
+import { cardUrl } from "../../core/formats/links.ts";
+import { disarmed } from "../../core/formats/text.ts";
+import { redact } from "../../core/policy/secrets/secrets.ts";
+import type { ForgeSite } from "../../core/ports/forge.ts";
+import { knownSecrets, type ProjectServices } from "../services.ts";
 
 const PROMISE =
   "BeeverForge looks after this pull request: its conflicts, its red CI and its review comments. It only adds commits, and a person merges.";

@@ -1,7 +1,7 @@
-import { otherName } from "../core/contracts/card.ts";
-import { limits } from "../core/contracts/limits.ts";
-import { disarmed, fenced, inert } from "../core/formats/text.ts";
-import type { IssueRow } from "../db/providers/issues.ts";
+import { otherName } from "../../core/contracts/card.ts";
+import { limits } from "../../core/contracts/limits.ts";
+import { disarmed, fenced, inert } from "../../core/formats/text.ts";
+import type { IssueRow } from "../../db/providers/issues.ts";
 
 // On a forge, "@name" notifies, "#12" links and "Fixes #3" closes. Text of tickets and agents must do none of it.
 

@@ -1,6 +1,6 @@
-import type { ThreadEntry, Via } from "../core/contracts/thread.ts";
-import { disarmed } from "../core/formats/text.ts";
-import { redact } from "../core/policy/secrets/secrets.ts";
+import type { ThreadEntry, Via } from "../../core/contracts/thread.ts";
+import { disarmed } from "../../core/formats/text.ts";
+import { redact } from "../../core/policy/secrets/secrets.ts";
 import { agentsWords, quoted } from "./forge-text.ts";
 
 const EXCERPT_UNITS = 300;

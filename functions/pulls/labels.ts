@@ -1,12 +1,12 @@
 import { LRUCache } from "lru-cache";
-import { asCardPull, createPullCard, objectionTo, pullCardsLock, unfit } from "../adapters/pull-cards.ts";
-import { TRIGGER_LABEL } from "../core/contracts/card.ts";
-import type { Job } from "../core/contracts/jobs/job.ts";
-import { asLogin } from "../core/contracts/people.ts";
-import { explain, Refusal } from "../core/contracts/refusal.ts";
-import { disarmed } from "../core/formats/text.ts";
-import type { ExistingPull, ExistingPulls, ForgeSite } from "../core/ports/forge.ts";
-import type { Labelling } from "../core/ports/tracker.ts";
+import { asCardPull, createPullCard, objectionTo, pullCardsLock, unfit } from "../../adapters/pull-cards.ts";
+import { TRIGGER_LABEL } from "../../core/contracts/card.ts";
+import type { Job } from "../../core/contracts/jobs/job.ts";
+import { asLogin } from "../../core/contracts/people.ts";
+import { explain, Refusal } from "../../core/contracts/refusal.ts";
+import { disarmed } from "../../core/formats/text.ts";
+import type { ExistingPull, ExistingPulls, ForgeSite } from "../../core/ports/forge.ts";
+import type { Labelling } from "../../core/ports/tracker.ts";
 import {
   cardOfPull,
   cardsElsewhere,
@@ -14,12 +14,12 @@ import {
   notePull,
   openPullCards,
   type PullCard,
-} from "../db/board/pull-cards.ts";
-import { readJob, record } from "../db/jobs/journal.ts";
-import { digest } from "./digest.ts";
-import { CLOSED, UNLABELLED } from "./effects/persons-pull/standing.ts";
-import { showStanding } from "./pull-standing.ts";
-import type { ProjectServices } from "./services.ts";
+} from "../../db/board/pull-cards.ts";
+import { readJob, record } from "../../db/jobs/journal.ts";
+import { digest } from "../digest.ts";
+import { CLOSED, UNLABELLED } from "../effects/persons-pull/standing.ts";
+import type { ProjectServices } from "../services.ts";
+import { showStanding } from "./standing.ts";
 
 // What the label on a person's pull request means for its card. With no label and no such card, a poll is one request.
 
