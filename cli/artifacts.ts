@@ -1,5 +1,6 @@
 import { mkdir, readdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { buffer } from "node:stream/consumers";
 import type { ArtifactRunView } from "../core/contracts/artifacts.ts";
 import { short } from "../core/contracts/card.ts";
 import { explain, Refusal } from "../core/contracts/refusal.ts";
@@ -61,7 +62,7 @@ export async function saveRuns(runs: ArtifactRunView[], root: string): Promise<s
     for (const { key, gate, files } of runs)
       for (const { path, url } of files) {
         if (!url) continue;
-        const data = await download(url);
+        const data = await buffer(await download(url));
         const parts = [`${key}-${gate.replaceAll("/", "-")}`, ...path.split("/")];
         const file = await freeName(await folderOf(parts.slice(0, -1)), parts.at(-1) ?? "");
         await writeFile(file, data, { flag: "wx" });

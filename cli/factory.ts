@@ -27,8 +27,8 @@ export async function call<N extends ActionName>(name: N, input: InputOf<N>): Pr
   return createClient(connection)(name, input);
 }
 
-/** Reads one of its kept files. */
-export async function download(path: string): Promise<Uint8Array> {
+/** Streams one of its files. */
+export async function download(path: string): Promise<AsyncIterable<Uint8Array>> {
   const [{ downloadFile }, connection] = await connect();
   return downloadFile(connection, path);
 }

@@ -1,5 +1,5 @@
 import { createReadStream } from "node:fs";
-import { writeFile } from "node:fs/promises";
+import { open, rm, writeFile } from "node:fs/promises";
 import { basename } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { limits } from "../core/contracts/limits.ts";
@@ -24,12 +24,19 @@ export async function readUploads(files: string[] = []): Promise<Upload[] | unde
   return uploads.length > 0 ? uploads : undefined;
 }
 
-/** Never overwrites a file. */
-export const saveDownload = (file: string, base64: string): Promise<void> =>
-  writeFile(file, Buffer.from(base64, "base64"), { flag: "wx" }).catch((error) => {
-    throw new Refusal(
-      "conflict",
-      `${file} was not written: ${explain(error)}`,
-      "Name a new file with --output.",
-    );
+/** Never overwrites a file, and leaves none if the download is cut short. */
+export async function saveDownload(
+  file: string,
+  data: Uint8Array | AsyncIterable<Uint8Array>,
+): Promise<void> {
+  const notWritten = (error: unknown): string => `${file} was not written: ${explain(error)}`;
+  const handle = await open(file, "wx").catch((error) => {
+    throw new Refusal("conflict", notWritten(error), "Name a new file with --output.");
   });
+  try {
+    await writeFile(handle, data).finally(() => handle.close());
+  } catch (error) {
+    await rm(file, { force: true });
+    throw new Refusal("unavailable", notWritten(error), "Check that the disk has room, and try again.");
+  }
+}

@@ -43,9 +43,9 @@ export function createClient(connection: Connection): Client {
   };
 }
 
-/** Reads a kept file, by the path that an action gave for it. */
-export async function downloadFile(connection: Connection, path: string): Promise<Uint8Array> {
+/** Streams a file, by the path that an action gave for it. */
+export async function downloadFile(connection: Connection, path: string): Promise<AsyncIterable<Uint8Array>> {
   const response = await ask(connection, path);
-  if (response.ok) return new Uint8Array(await response.arrayBuffer());
+  if (response.ok && response.body) return response.body;
   throw refusalIn(connection, response, await response.json().catch(() => null));
 }

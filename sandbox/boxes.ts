@@ -1,5 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
+import type { Readable } from "node:stream";
 import { type BoxSpec, boxSpecSchema, type Command } from "../core/contracts/boxes/box.ts";
 import type { Traffic } from "../core/contracts/boxes/network.ts";
 import type { StartReply } from "../core/contracts/boxes/sandbox-wire.ts";
@@ -51,7 +52,7 @@ export class Boxes {
     return this.boxes.get(id)?.commands.get(key);
   }
 
-  collect(id: string): Promise<Buffer | null> {
+  collect(id: string): Promise<Readable | null> {
     const box = this.boxes.get(id);
     if (box && !this.removals.has(id)) return box.collect();
     throw new Refusal("not_found", `There is no box ${id}.`, "Its work is gone: run the pass again.");

@@ -1,4 +1,4 @@
-import type { Duplex } from "node:stream";
+import type { Duplex, Readable } from "node:stream";
 import type { BoxSpec, Command, Ending, SetupCredentials } from "../core/contracts/boxes/box.ts";
 import type { Traffic } from "../core/contracts/boxes/network.ts";
 import type { Check } from "../core/contracts/projects/check.ts";
@@ -72,7 +72,7 @@ export interface BoxKind {
   /** Makes `watch` return soon. */
   stop(box: BoxRecord, run: Run, handle: string): Promise<void>;
   home(box: BoxRecord): Promise<Home>;
-  collect(box: BoxRecord): Promise<Buffer | null>;
+  collect(box: BoxRecord): Promise<Readable | null>;
   /** Undoes `prepare`, even if that did not finish. */
   destroy(box: BoxRecord): Promise<void>;
   check(image: string | null): Promise<Check[]>;

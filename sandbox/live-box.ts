@@ -1,5 +1,6 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
+import type { Readable } from "node:stream";
 import { z } from "zod";
 import { type Command, endingSchema } from "../core/contracts/boxes/box.ts";
 import { Queue } from "../core/queue.ts";
@@ -58,7 +59,7 @@ export class LiveBox {
     );
   }
 
-  async collect(): Promise<Buffer | null> {
+  async collect(): Promise<Readable | null> {
     return this.prepared ? this.kind.collect(this.record) : null;
   }
 

@@ -87,7 +87,8 @@ export function sandboxRoutes(
   app.get("/kinds/:kind/boxes/:id/work", async (c) => {
     const bundle = await boxes(c).collect(c.req.param("id"));
     if (!bundle) return c.body(null, 204);
-    c.env.outgoing.end(bundle);
+    // On any failure the response is cut, which the client reports.
+    await pipeline(bundle, c.env.outgoing).catch(() => {});
     return RESPONSE_ALREADY_SENT;
   });
 

@@ -12,15 +12,25 @@ interface ShellResult {
   stderr: string;
 }
 
-/** Runs one of the factory's own scripts with `sh -c`, on the host or in a container. */
-export type Shell = (script: string, args: string[], stdin?: Readable) => Promise<ShellResult>;
+export type OutputSink = (chunk: Buffer) => void;
+
+/**
+ * Runs one of the factory's own scripts with `sh -c`, on the host or in a container. With `stdout`, its output goes
+ * there and is not in the result.
+ */
+export type Shell = (
+  script: string,
+  args: string[],
+  stdin?: Readable,
+  stdout?: OutputSink,
+) => Promise<ShellResult>;
 
 /** Gathers a script's output in bounded memory. Output longer than `limits.workBytes` has been cut. */
-export function captureOutput() {
+export function captureOutput(sink?: OutputSink) {
   const stdout = keepUpTo(limits.workBytes);
   const stderr = keepUpTo(4096);
   return {
-    stdout: stdout.add,
+    stdout: sink ?? stdout.add,
     stderr: stderr.add,
     result: (code: number | null): ShellResult => ({
       code,
@@ -47,9 +57,9 @@ export function spawnScript(script: string, args: string[]) {
   return spawn("/bin/sh", ["-c", `umask 022; ${script}`, "sh", ...args], { cwd: "/", env });
 }
 
-export const hostShell: Shell = async (script, args, stdin) => {
+export const hostShell: Shell = async (script, args, stdin, stdout) => {
   const child = spawnScript(script, args);
-  const output = captureOutput();
+  const output = captureOutput(stdout);
   child.stdout.on("data", output.stdout);
   child.stderr.on("data", output.stderr);
   // A script that stops reading says why through its exit status.

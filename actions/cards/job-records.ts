@@ -1,13 +1,16 @@
+import { buffer } from "node:stream/consumers";
 import { z } from "zod";
 import { artifactRunViewSchema } from "../../core/contracts/artifacts.ts";
 import { type Job, unmergedWork } from "../../core/contracts/jobs/job.ts";
 import { logEntrySchema, logPartSchema } from "../../core/contracts/jobs/log.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { logChunkSchema } from "../../core/contracts/views.ts";
+import { workPath } from "../../core/formats/links.ts";
 import { readCard } from "../../db/board/cards.ts";
 import type { Db } from "../../db/connect.ts";
 import { viewArtifactRuns } from "../../db/jobs/artifact-runs.ts";
 import { readArtifact } from "../../db/jobs/artifacts.ts";
+import { openBundle } from "../../db/jobs/bundles.ts";
 import { readJournal } from "../../db/jobs/journal.ts";
 import { jobsOfCard } from "../../db/jobs/lists.ts";
 import { listLogParts, readLogPart } from "../../db/jobs/log-parts.ts";
@@ -19,6 +22,9 @@ const ofJob = z.strictObject({
   ...cardFields,
   job: z.string().optional().describe("By default the card's current job"),
 });
+
+/** Nothing in a bundle can be redacted, so a viewer may not read one. */
+export const WORK_ROLE = "operator";
 
 const stepField = z.int32().optional().describe("Only this step");
 const chunkId = z.int().min(0);
@@ -135,16 +141,31 @@ export const jobRecordActions = {
   }),
 
   "card.work": action({
-    summary: "A job's unmerged commits as a git bundle, in base64",
-    // Nothing in a bundle can be redacted.
-    role: "operator",
-    input: ofJob,
-    output: z.object({ branch: z.string(), commit: z.string(), bundle: z.string() }),
+    summary: "A job's unmerged commits as a git bundle",
+    role: WORK_ROLE,
+    input: ofJob.extend({
+      inline: z
+        .boolean()
+        .default(true)
+        .describe("With false, `bundle` is empty. Large work is better read from `url`"),
+    }),
+    output: z.object({
+      branch: z.string(),
+      commit: z.string(),
+      bundle: z.string().describe("In base64"),
+      url: z.string().describe("A GET of this path streams the bundle"),
+    }),
     async run({ db }, input) {
       const job = await chosenJob(db, input);
       const commit = job && unmergedWork(job);
-      const bundle = job && commit && (await readArtifact(db, job.id, `work:${commit}`));
-      if (job && commit && bundle) return { branch: job.branch, commit, bundle: bundle.toString("base64") };
+      const bundle = job && commit && (await openBundle(db, job.id, `work:${commit}`));
+      if (job && commit && bundle)
+        return {
+          branch: job.branch,
+          commit,
+          bundle: input.inline ? (await buffer(bundle)).toString("base64") : "",
+          url: workPath(job.id, commit),
+        };
       throw job?.merged
         ? new Refusal("not_found", `Card ${input.card} is merged.`, `Its work is on ${job.baseBranch}.`)
         : new Refusal(

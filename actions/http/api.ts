@@ -14,6 +14,7 @@ import { prometheusRoutes } from "./prometheus.ts";
 import { authenticate, onSignedOut } from "./sessions.ts";
 import { sessionRoutes } from "./sign-in.ts";
 import { webhookRoutes } from "./webhooks.ts";
+import { workRoutes } from "./work.ts";
 
 /** Keeps proxies from closing a quiet stream, and ends one whose person has been signed out. */
 const HEARTBEAT_MS = 25_000;
@@ -84,6 +85,7 @@ export function apiRoutes(services: PanelServices): Hono {
     .route("/", previewEntryRoutes(services))
     .route("/", webhookRoutes(services))
     .route("/", fileRoutes(services))
+    .route("/", workRoutes(services))
     .route("/", openApiRoutes(services))
     .route("/", prometheusRoutes(services))
     .get("/healthz", async (c) =>

@@ -111,6 +111,23 @@ const otherPaths = {
       },
     },
   },
+  "/api/v1/work/{job}/{commit}": {
+    get: {
+      operationId: "work",
+      summary: "A job's commits as a git bundle, at the path that card.work gives",
+      tags: ["cards"],
+      parameters: ["job", "commit"].map((name) => ({
+        name,
+        in: "path",
+        required: true,
+        schema: { type: "string" },
+      })),
+      responses: {
+        200: { description: "A download", content: { "application/octet-stream": {} } },
+        default: { $ref: "#/components/responses/Refusal" },
+      },
+    },
+  },
   "/healthz": {
     get: {
       operationId: "health",

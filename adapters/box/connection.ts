@@ -35,6 +35,14 @@ export class Connection {
     }
   }
 
+  async *chunks(body: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+    try {
+      for await (const chunk of body) yield chunk;
+    } catch (error) {
+      throw this.outage(error);
+    }
+  }
+
   async json(method: string, path: string, init?: RequestInit): Promise<unknown> {
     return JSON.parse((await this.bytes(method, path, init)).toString());
   }

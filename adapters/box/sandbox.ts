@@ -68,8 +68,8 @@ export function sandboxBox(kind: BoxKindName, address: SandboxAddress): Box {
     },
 
     async collect(boxId) {
-      const bundle = await sandbox.bytes("GET", `${boxPath(boxId)}/work`);
-      return bundle.length > 0 ? bundle : null;
+      const { body } = await sandbox.open("GET", `${boxPath(boxId)}/work`);
+      return body && sandbox.chunks(body);
     },
 
     async traffic(boxId) {

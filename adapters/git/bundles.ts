@@ -1,6 +1,6 @@
 import { notesIn, type WorkNotes } from "../../core/formats/work-notes.ts";
 import type { FileOutcome } from "../../core/policy/gates/left-out.ts";
-import type { Source } from "../../core/ports/box.ts";
+import { type Bundle, chunksOf, type Source } from "../../core/ports/box.ts";
 import type { Forge } from "../../core/ports/forge.ts";
 import { supplementOf } from "./clone/supplement.ts";
 import { lines } from "./history.ts";
@@ -9,6 +9,9 @@ import { git, gitStream } from "./run.ts";
 
 // `git bundle` wants refs, and checks less of what it takes in than `index-pack --strict`. A bundle is only
 // a short header before a pack (see gitformat-bundle), so the header is handled here.
+
+/** Git then neither holds a large file in memory, nor searches it for deltas. */
+const streamingLargeFiles = ["-c", "core.bigFileThreshold=16m"];
 
 /** `have` must be commits that the mirror knows. With `wholeTrees`, their files are left out even if they are no ancestors. */
 export async function* bundleOf(
@@ -22,8 +25,7 @@ export async function* bundleOf(
   yield Buffer.from(`# v2 git bundle\n${header.join("\n")}\n\n`);
   const had = have.flatMap((commit) => (wholeTrees ? [`^${commit}`, `^${commit}^{tree}`] : [`^${commit}`]));
   const options = ["--quiet", "--revs", "--thin", "--delta-base-offset", "--stdout"];
-  // Large files are streamed, and not searched for deltas.
-  yield* gitStream(dir, ["-c", "core.bigFileThreshold=16m", "pack-objects", ...options], {
+  yield* gitStream(dir, [...streamingLargeFiles, "pack-objects", ...options], {
     input: lines([...tips.map(([, commit]) => commit), ...had]),
   });
 }
@@ -54,23 +56,51 @@ export function sourceOf({ mirror, forge }: { mirror: Mirror; forge: Pick<Forge,
   };
 }
 
-/** Imports a bundle's objects, refusing malformed ones, and returns the commit of its first ref. */
-export async function importBundle({ dir }: Mirror, bundle: Uint8Array): Promise<string> {
-  const data = Buffer.from(bundle.buffer, bundle.byteOffset, bundle.byteLength);
-  const headerEnd = data.indexOf("\n\n");
-  const tip = /^([0-9a-f]{40}) /m.exec(data.subarray(0, Math.max(headerEnd, 0)).toString())?.[1];
-  if (!tip) throw new Error("The bundle names no commit.");
-  await git(dir, ["index-pack", "--stdin", "--fix-thin", "--strict"], {
-    input: data.subarray(headerEnd + 2),
+/** A header names a commit or an object of Git LFS on each line. */
+const MOST_HEADER_BYTES = 64 * 1024 * 1024;
+
+/** Imports a bundle's objects, refusing malformed ones. Returns its refs, as pairs of name and id. */
+async function unbundle({ dir }: Mirror, bundle: Bundle): Promise<[string, string][]> {
+  const header: Buffer[] = [];
+  async function* pack(): AsyncGenerator<Uint8Array> {
+    let size = 0;
+    let isInPack = false;
+    for await (const chunk of chunksOf(bundle)) {
+      if (isInPack) {
+        yield chunk;
+        continue;
+      }
+      // The empty line that ends the header may straddle two chunks.
+      const before = header.at(-1)?.subarray(-1) ?? Buffer.alloc(0);
+      const data = Buffer.concat([before, chunk]);
+      const end = data.indexOf("\n\n");
+      isInPack = end >= 0;
+      if (chunk.length > 0) header.push(data.subarray(before.length, isInPack ? end + 2 : undefined));
+      size += chunk.length;
+      if (isInPack) yield data.subarray(end + 2);
+      else if (size > MOST_HEADER_BYTES) break;
+    }
+    if (!isInPack) throw new Error("The bundle names no commit.");
+  }
+  await git(dir, [...streamingLargeFiles, "index-pack", "--stdin", "--fix-thin", "--strict"], {
+    input: pack(),
   });
-  return tip;
+  const refs = Buffer.concat(header)
+    .toString()
+    .matchAll(/^([0-9a-f]{40}) (.*)$/gm);
+  return [...refs].map(([, id = "", ref = ""]) => [ref, id]);
+}
+
+/** Imports a bundle's objects, and returns the commit of its first ref. */
+export async function importBundle(mirror: Mirror, bundle: Bundle): Promise<string> {
+  const [first] = await unbundle(mirror, bundle);
+  if (!first) throw new Error("The bundle names no commit.");
+  return first[1];
 }
 
 /** Imports a bundle that the factory made itself, with its refs. */
-export async function importWithRefs(mirror: Mirror, bundle: Buffer): Promise<void> {
-  await importBundle(mirror, bundle);
-  const refs = bundle.toString("latin1", 0, bundle.indexOf("\n\n")).matchAll(/^(\w{40}) (.+)$/gm);
-  await mirror.setRefs(new Map([...refs].map(([, id = "", ref = ""]) => [ref, id])));
+export async function importWithRefs(mirror: Mirror, bundle: Bundle): Promise<void> {
+  await mirror.setRefs(new Map(await unbundle(mirror, bundle)));
 }
 
 /** Reads a box's commit: the notes in its message, and the changes from `commit` to `content`, which was made of it. */

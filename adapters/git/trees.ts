@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import type { Edits } from "../../core/judging/compare.ts";
 import { type Entry, type ReadBlobs, Snapshot } from "../../core/judging/snapshot.ts";
 import type { Sides } from "../../core/judging/test-material.ts";
@@ -14,13 +15,23 @@ async function entriesOf(dir: string, commit: string): Promise<Entry[]> {
   );
 }
 
-/** Reads each blob once. */
+const KEPT_UNITS = 8 * 1024 * 1024;
+
+/** Keeps the texts that it has read last. */
 function blobReader(dir: string): ReadBlobs {
-  const texts = new Map<string, string>();
+  const kept = new LRUCache<string, string>({
+    maxSize: KEPT_UNITS,
+    sizeCalculation: (text) => text.length + 1,
+  });
   return async (ids) => {
-    const unread = [...new Set(ids)].filter((id) => !texts.has(id));
+    const texts = new Map(ids.map((id) => [id, kept.get(id)]));
+    const unread = [...texts.keys()].filter((id) => texts.get(id) === undefined);
     const blobs = await readObjects(dir, unread);
-    for (const [index, id] of unread.entries()) texts.set(id, String(blobs[index]));
+    for (const [index, id] of unread.entries()) {
+      const text = String(blobs[index]);
+      texts.set(id, text);
+      kept.set(id, text);
+    }
     return ids.map((id) => texts.get(id) ?? "");
   };
 }

@@ -6,7 +6,7 @@ import { Refusal } from "../../core/contracts/refusal.ts";
 import { usesLfs } from "../git/clone/lfs-objects.ts";
 import { lines } from "../git/history.ts";
 import type { Mirror } from "../git/mirror.ts";
-import { GitFailure, git, gitBytes, gitOrNull, gitStream } from "../git/run.ts";
+import { GitFailure, git, gitOrNull, gitStream } from "../git/run.ts";
 
 // A repository on this machine that somebody works in.
 
@@ -69,7 +69,7 @@ export async function advanceCheckout(mirror: Mirror, folder: string, advance: A
   const { what, base, commit, known } = advance;
   if ((await git(folder, ["rev-parse", "HEAD"], asUser)) !== base) return false;
   const input = lines([commit, `^${base}`, `^${known}`]);
-  const pack = await gitBytes(mirror.dir, ["pack-objects", "--quiet", "--revs", "--stdout"], { input });
+  const pack = gitStream(mirror.dir, ["pack-objects", "--quiet", "--revs", "--stdout"], { input });
   await git(folder, ["unpack-objects", "-q"], { ...asUser, input: pack });
   if (await usesLfs(mirror, commit)) await tryFilters(folder, advance);
   try {

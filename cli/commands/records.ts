@@ -4,7 +4,7 @@ import type { LogChunk } from "../../core/contracts/views.ts";
 import { spelledOut } from "../../core/formats/text.ts";
 import { aboutCard } from "../about-card.ts";
 import { renderRuns, saveRuns } from "../artifacts.ts";
-import { call, show } from "../factory.ts";
+import { call, download, show } from "../factory.ts";
 import { saveDownload } from "../files.ts";
 import { logReader, untilSettled } from "../following.ts";
 import { asJson, print, say, wantsJson } from "../output.ts";
@@ -103,8 +103,8 @@ export function addRecords(program: Command, card: Command): void {
   ofJob(card, "work", "save a card's unmerged commits as a git bundle")
     .option("--output <file>", "where to (default: PROJECT-CARD.bundle)")
     .action(async (project: string, card: number, { job, output = `${project}-${card}.bundle` }: Options) => {
-      const { bundle, branch, commit } = await call("card.work", { project, card, job });
-      await saveDownload(output, bundle);
+      const { url, branch, commit } = await call("card.work", { project, card, job, inline: false });
+      await saveDownload(output, await download(url));
       print(
         { file: output, branch, commit },
         () => `Saved. In a clone, run: git fetch ${output} ${branch}:${branch}`,

@@ -78,7 +78,7 @@ function addAttachments(card: Command): void {
       const id = await attachmentId(project, card, typed);
       const { name, mime, data } = await call("card.attachment", { project, card, id });
       const file = output ?? safeName(name);
-      await saveDownload(file, data);
+      await saveDownload(file, Buffer.from(data, "base64"));
       print({ file, mime }, () => `Saved ${file}.`);
     });
 }

@@ -16,3 +16,6 @@ export const releasesPath = (project: string): string => `/releases?project=${pr
 
 /** A gate's artifact, or a picture of a page. */
 export const filePath = (id: number): string => `/api/v1/files/${id}`;
+
+/** A job's commits up to `commit`, as a git bundle. */
+export const workPath = (jobId: string, commit: string): string => `/api/v1/work/${jobId}/${commit}`;

@@ -142,21 +142,25 @@ export async function compare(
   const sources = changed.filter(
     (path) => mayHoldInlineTests(path) && head.files.has(path) && !tests.includes(path),
   );
-  for (const [index, text] of (await base.texts(sources)).entries()) {
-    const [path = "", { tests: before }] = [sources[index], splitInlineTests(text)];
-    const after = before && splitInlineTests(await head.text(path));
-    if (!after || after.tests === before) continue;
+  const withInlineTests = await base.where(sources, (_, text) => splitInlineTests(text).tests !== "");
+  for await (const [path, text] of head.each(withInlineTests)) {
+    const [before, after] = [splitInlineTests(await base.text(path)).tests, splitInlineTests(text)];
+    if (after.tests === before) continue;
     alteredTests.push(path);
     undo.set(head.files.get(path)?.path ?? path, `${after.source}\n${before}`);
   }
 
   const deletedTests: string[] = [];
-  for (const path of alteredTests.filter((it) => base.entries.has(it))) {
-    const [before, after] = [await base.text(path), await head.text(path)];
-    const isEmptied = isTestItself(path, before) && isBlank(after) && !isBlank(before);
+  const stored = alteredTests.filter((path) => base.entries.has(path));
+  const blank = await head.where(stored, (_, text) => isBlank(text));
+  const emptied = new Set(
+    await base.where(blank, (path, text) => isTestItself(path, text) && !isBlank(text)),
+  );
+  for (const path of stored) {
     // Data in a subfolder may be a case that a test finds by listing that folder, so deleting it deletes a test.
     const isLooseData = isData(path) && !folderOf(path).includes("/");
-    if (isEmptied || (isTestFile(path) && !isLooseData && !head.files.has(path))) deletedTests.push(path);
+    if (emptied.has(path) || (isTestFile(path) && !isLooseData && !head.files.has(path)))
+      deletedTests.push(path);
   }
   return {
     protectedPaths: changed.filter((path) => isProtected(path, manifest.protected_paths)),

@@ -14,6 +14,8 @@ export const UNREAD = "\0";
 const LINK = "120000";
 /** No script or setting is this large. The text of such a file is given as `UNREAD` and its id. */
 const MOST_BYTES = 2 * 1024 * 1024;
+/** A change may have 100 MB of code, so its files are read this much at a time. */
+const BATCH_BYTES = 2 * 1024 * 1024;
 /** Links may lead in circles, or multiply a folder many times. */
 const MOST_LINKS_IN_A_ROW = 40;
 const MOST_LINKED_FILES = 100_000;
@@ -78,6 +80,27 @@ export class Snapshot {
       if (!entry) return "";
       return isReadable(entry) ? (texts[next++] ?? "").replace(/^\uFEFF|\r(?=\n)/g, "") : UNREAD + entry.id;
     });
+  }
+
+  /** Gives each path with its text. Unlike `texts`, it takes any number of files. */
+  async *each(paths: string[]): AsyncGenerator<[path: string, text: string]> {
+    for (let next = 0; next < paths.length; ) {
+      const batch: string[] = [];
+      for (let bytes = 0; next < paths.length && bytes < BATCH_BYTES; next++) {
+        const path = paths[next] ?? "";
+        const entry = this.files.get(path);
+        bytes += entry && isReadable(entry) ? entry.bytes : 0;
+        batch.push(path);
+      }
+      for (const [at, text] of (await this.texts(batch)).entries()) yield [batch[at] ?? "", text];
+    }
+  }
+
+  /** Lists the paths whose text fits. */
+  async where(paths: string[], fits: (path: string, text: string) => boolean): Promise<string[]> {
+    const found: string[] = [];
+    for await (const [path, text] of this.each(paths)) if (fits(path, text)) found.push(path);
+    return found;
   }
 
   paths(fits: (path: string) => boolean): string[] {

@@ -29,8 +29,7 @@ async function usersOf(
     (path) => (isCode(path) && !isSettingsFile(path)) || nameOf(path) === "package.json",
   );
   const unnamed = users.filter((path) => !isTestMaterial(path));
-  const contents = await sides[side].texts(unnamed);
-  const product = unnamed.filter((path, index) => !holdsTests(path, contents[index] ?? ""));
+  const product = await sides[side].where(unnamed, (path, text) => !holdsTests(path, text));
   return { tests: users.length > product.length, product: product.length > 0 };
 }
 
@@ -59,12 +58,24 @@ async function isImported(sides: Sides, side: "base" | "head", path: string): Pr
 /** Lists the changed files that are tests or their data. A file that the base has is judged by its version there. */
 export async function testMaterial(sides: Sides, changed: string[]): Promise<string[]> {
   const { base, head } = sides;
-  await Promise.all([base, head].map((tree) => tree.texts(changed.filter(mayHoldTests))));
+  const code = changed.filter(mayHoldTests);
+  const [old, added] = await Promise.all([
+    base.where(
+      code.filter((path) => base.files.has(path)),
+      holdsTests,
+    ),
+    head.where(
+      code.filter((path) => !base.files.has(path)),
+      holdsTests,
+    ),
+  ]);
+  const holdingTests = new Set([...old, ...added]);
   const found: string[] = [];
   for (const path of changed) {
     const side = base.files.has(path) ? "base" : "head";
     const counts =
-      isTestItself(path, mayHoldTests(path) ? await sides[side].text(path) : "") ||
+      isTestItself(path, "") ||
+      holdingTests.has(path) ||
       (isTestMaterial(path)
         ? !(await isImported(sides, side, path))
         : side === "base" &&

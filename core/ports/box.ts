@@ -5,6 +5,12 @@ import type { Check } from "../contracts/projects/check.ts";
 import type { Grant, Reading } from "../contracts/spending/gateway.ts";
 import type { McpGrant } from "../contracts/spending/mcp-grant.ts";
 
+/** A git bundle, whole or as a stream that can be read once. A stream that is cut short throws. */
+export type Bundle = Uint8Array | AsyncIterable<Uint8Array>;
+
+export const chunksOf = (bundle: Bundle): Iterable<Uint8Array> | AsyncIterable<Uint8Array> =>
+  Symbol.asyncIterator in bundle ? bundle : [bundle];
+
 /** Where a box's code comes from. */
 export interface Source {
   /**
@@ -52,9 +58,10 @@ export interface Box {
   /**
    * What commands changed in the workspace, as a bundle whose only ref is one commit on top of the box's
    * `commit`. Null if they changed nothing. `not_found` if the workspace is gone. The commit's message may name what
-   * was left out (`core/formats/work-notes.ts`), and the commit may then be empty.
+   * was left out (`core/formats/work-notes.ts`), and the commit may then be empty. A stream keeps large work out of the
+   * worker's memory.
    */
-  collect(boxId: string): Promise<Uint8Array | null>;
+  collect(boxId: string): Promise<Bundle | null>;
   /** The hosts that the box and its base's `setup` asked a proxy for. Empty if it has no proxy, or is gone. */
   traffic?(boxId: string): Promise<Traffic>;
   /** Those of these paths under HOME that exist, for a later command's `home`. `not_found` if the box is gone. */

@@ -1,19 +1,16 @@
-import { and, eq, inArray, like, notInArray, notLike, sql } from "drizzle-orm";
+import { and, eq, inArray, isNotNull, like, notInArray, notLike, sql } from "drizzle-orm";
 import type { Db } from "../connect.ts";
-import { artifacts } from "./tables.ts";
+import type { BundleName } from "./bundles.ts";
+import { artifacts, bundlePieces } from "./tables.ts";
 
 /**
- * `work:COMMIT` is a bundle of the job's commits up to that one, and `checkpoint:KEY` one of what a running pass
- * had changed. `diff` is the one that last went to the gates, redacted. `work-diff` is that of newer work, after a
+ * `diff` is the one that last went to the gates, redacted. `work-diff` is that of newer work, after a
  * line with its commit. `tests:…` lists the tests in one gate's report on one commit. `prompt:KEY` is what
- * a pass was told, redacted. It stays as long as the pass's log. `lfs:COMMIT` is a bundle of the Git LFS objects
- * that the job made for `work:COMMIT`. `files:KEY` says what became of the files of one run of a gate,
- * and `files-tries:KEY` how often their keeping has begun.
+ * a pass was told, redacted. It stays as long as the pass's log. `files:KEY` says what became of the files of one run
+ * of a gate, and `files-tries:KEY` how often their keeping has begun. The job's bundles are in the same table, and
+ * `bundles.ts` reads and writes those.
  */
 export type ArtifactName =
-  | `work:${string}`
-  | `lfs:${string}`
-  | `checkpoint:${number}`
   | `tests:${string}`
   | `prompt:${number}`
   | `files:${number}`
@@ -68,8 +65,23 @@ export async function promptKeys(db: Db, jobId: string): Promise<Set<number>> {
 }
 
 /** Prompts, and the lists of the gates' files, stay too. */
-export async function keepOnlyArtifacts(db: Db, jobId: string, names: ArtifactName[]): Promise<void> {
+export async function keepOnlyArtifacts(
+  db: Db,
+  jobId: string,
+  names: (ArtifactName | BundleName)[],
+): Promise<void> {
   const { name } = artifacts;
   const isSpare = and(notInArray(name, names), notLike(name, "prompt:%"), notLike(name, "files:%"));
-  await db.delete(artifacts).where(and(eq(artifacts.jobId, jobId), isSpare));
+  const kept = db
+    .select({ upload: artifacts.upload })
+    .from(artifacts)
+    .where(and(eq(artifacts.jobId, jobId), inArray(name, names), isNotNull(artifacts.upload)));
+  // The pieces of a write that was cut short go too.
+  const pieces = db
+    .delete(bundlePieces)
+    .where(and(eq(bundlePieces.jobId, jobId), notInArray(bundlePieces.upload, kept)));
+  await db
+    .with(db.$with("dropped").as(pieces))
+    .delete(artifacts)
+    .where(and(eq(artifacts.jobId, jobId), isSpare));
 }

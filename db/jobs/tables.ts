@@ -1,5 +1,5 @@
 import { sql } from "drizzle-orm";
-import { boolean, index, integer, json, primaryKey, text, uniqueIndex } from "drizzle-orm/pg-core";
+import { boolean, index, integer, json, primaryKey, text, uniqueIndex, uuid } from "drizzle-orm/pg-core";
 import type { Creation, Fact, HistoryEntry } from "../../core/contracts/jobs/fact.ts";
 import type { Job } from "../../core/contracts/jobs/job.ts";
 import type { PersonRole } from "../../core/contracts/people.ts";
@@ -114,8 +114,28 @@ export const logs = own.table(
 
 export const artifacts = own.table(
   "artifacts",
-  { jobId: ofJob(), name: text().notNull(), data: bytes().notNull() },
+  {
+    jobId: ofJob(),
+    name: text().notNull(),
+    data: bytes().notNull(),
+    /** A large bundle goes on in this many rows of `bundle_pieces`, which have this `upload`. */
+    pieces: integer().notNull().default(0),
+    upload: uuid(),
+  },
   (t) => [primaryKey({ columns: [t.jobId, t.name] })],
+);
+
+export const bundlePieces = own.table(
+  "bundle_pieces",
+  {
+    jobId: ofJob(),
+    name: text().notNull(),
+    upload: uuid().notNull(),
+    /** Counted from 1. */
+    position: integer().notNull(),
+    data: bytes().notNull(),
+  },
+  (t) => [primaryKey({ columns: [t.jobId, t.name, t.upload, t.position] })],
 );
 
 /** Files that people look at: a gate's artifacts, and the pictures of a preview's pages. */

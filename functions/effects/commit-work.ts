@@ -9,7 +9,7 @@ import { mergeSubject } from "../../core/formats/commit-message.ts";
 import { leftOut, noNotes } from "../../core/formats/work-notes.ts";
 import { listsAfter } from "../../core/policy/gates/left-out.ts";
 import { redact } from "../../core/policy/secrets/secrets.ts";
-import { readArtifact } from "../../db/jobs/artifacts.ts";
+import { openBundle } from "../../db/jobs/bundles.ts";
 import { jobRoleOf } from "../prompts/roles.ts";
 import { knownSecrets } from "../services.ts";
 import { commitFor } from "./commit-message.ts";
@@ -37,16 +37,17 @@ async function commitWork(
   boxIsGone = false,
 ): Promise<Committed> {
   const { mirror, job } = context;
+  // This may take long, so it does not wait until the bundle is on its way.
+  await restoreWork(context, commit, ...parents);
   const found = boxIsGone
-    ? await readArtifact(context.db, job.id, `checkpoint:${context.open.key}`)
+    ? await openBundle(context.db, job.id, `checkpoint:${context.open.key}`)
     : await context.box.collect(box);
-  const bundle = found?.length ? found : null;
+  const bundle = found instanceof Uint8Array && found.length === 0 ? null : found;
   // These make a commit even of no change: one rewrites the history, and one may rightly keep a side as it is.
   const rewrites = parents.join() !== commit;
   // A pass that goes on in its predecessor's box may undo all that the two have changed.
   const unchanged = after !== undefined && !boxIsGone && job.head !== commit ? commit : null;
   if (!bundle && (boxIsGone || !rewrites)) return { head: unchanged };
-  await restoreWork(context, commit, ...parents);
   const work = bundle ? await importBundle(mirror, bundle) : commit;
   const base = task.role === "conflict" ? task.conflict.base : job.base;
   const { content, omissions } = await settleWork(mirror, await context.forge.remote(), {

@@ -1,4 +1,3 @@
-import { buffer } from "node:stream/consumers";
 import { bundleOf, importBundle, importWithRefs } from "../../adapters/git/bundles.ts";
 import { lfsRef, madeBetween } from "../../adapters/git/clone/lfs-objects.ts";
 import { uploadObjects } from "../../adapters/git/clone/lfs-transfer.ts";
@@ -6,7 +5,7 @@ import { short } from "../../core/contracts/card.ts";
 import { type Job, personsPull } from "../../core/contracts/jobs/job.ts";
 import { explain, Refusal } from "../../core/contracts/refusal.ts";
 import { redact } from "../../core/policy/secrets/secrets.ts";
-import { readArtifact, saveArtifact } from "../../db/jobs/artifacts.ts";
+import { openBundle, saveBundle } from "../../db/jobs/bundles.ts";
 import { fetchRepository } from "../base-branch.ts";
 import { knownSecrets } from "../services.ts";
 import type { EffectContext } from "./handler.ts";
@@ -22,10 +21,10 @@ export async function keepWork(
   const objects = await madeBetween(mirror, base, commit);
   if (objects.length > 0) {
     const refs = Object.fromEntries(objects.map(({ oid, blob }) => [lfsRef("made", oid), blob]));
-    await saveArtifact(db, job.id, `lfs:${commit}`, await buffer(bundleOf(mirror, refs, [])));
+    await saveBundle(db, job.id, `lfs:${commit}`, bundleOf(mirror, refs, []));
   }
-  const bundle = await buffer(bundleOf(mirror, { [`refs/heads/${job.branch}`]: commit }, [base]));
-  await saveArtifact(db, job.id, `work:${commit}`, bundle);
+  const bundle = bundleOf(mirror, { [`refs/heads/${job.branch}`]: commit }, [base]);
+  await saveBundle(db, job.id, `work:${commit}`, bundle);
 }
 
 /** Pushes the job's branch, after its Git LFS objects. The branch has moved unless it is at `lease`. */
@@ -61,9 +60,9 @@ export async function restoreWork(context: Omit<EffectContext, "open">, ...more:
   await fetchRepository(context);
   for (const commit of await missing()) {
     // These go first, since a commit that the mirror has is not restored again.
-    const objects = await readArtifact(db, job.id, `lfs:${commit}`);
+    const objects = await openBundle(db, job.id, `lfs:${commit}`);
     if (objects) await importWithRefs(mirror, objects);
-    const bundle = await readArtifact(db, job.id, `work:${commit}`);
+    const bundle = await openBundle(db, job.id, `work:${commit}`);
     if (bundle) await importBundle(mirror, bundle);
   }
   const [lost] = await missing();

@@ -1,4 +1,4 @@
-import { addAbortSignal, type Duplex, type Readable } from "node:stream";
+import { addAbortSignal, type Duplex } from "node:stream";
 import { finished } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Container } from "dockerode";
@@ -68,8 +68,8 @@ export async function startExec(container: Container, request: ExecRequest): Pro
 
 /** Runs the factory's own scripts, by default as the box's user. */
 export function containerShell(container: Container, user = boxUser): Shell {
-  return async (script: string, args: string[], stdin?: Readable) => {
-    const output = captureOutput();
+  return async (script, args, stdin, stdout) => {
+    const output = captureOutput(stdout);
     const exec = await startExec(container, {
       script: `umask 022; ${script}`,
       args,

@@ -229,10 +229,16 @@ export function containerKind(options: ContainerKindOptions): BoxKind {
     },
 
     async collect(box) {
-      return collectWork(workspaceOf(await containerOf(box)), box.spec.commit).catch((error: unknown) => {
-        if (!hasStatus(error, 404)) throw error;
-        throw new Refusal("not_found", `The container of box ${box.spec.id} is gone.`, "Run the pass again.");
-      });
+      return collectWork(workspaceOf(await containerOf(box)), box.spec.commit, box.folder).catch(
+        (error: unknown) => {
+          if (!hasStatus(error, 404)) throw error;
+          throw new Refusal(
+            "not_found",
+            `The container of box ${box.spec.id} is gone.`,
+            "Run the pass again.",
+          );
+        },
+      );
     },
 
     async destroy(box) {

@@ -1,3 +1,4 @@
+import type { Readable } from "node:stream";
 import { succeed } from "../shell.ts";
 import { collect } from "./work/collect.ts";
 import { recordPreparation } from "./work/preparation.ts";
@@ -27,8 +28,24 @@ export async function markPrepared(workspace: Workspace, hidden: string[] = []):
 
 /**
  * Bundles what changed since the preparation as one commit on top of `commit`. Its message lists what was left out.
- * Returns null if nothing changed and nothing was left out.
+ * Returns null if nothing changed and nothing was left out. The bundle waits in the sandbox's `folder` until the stream is closed.
  */
-export function collectWork(workspace: Workspace, commit: string): Promise<Buffer | null> {
-  return orDiskAlone((theirs) => withView(workspace, (view) => collect(view, commit, theirs)));
+export async function collectWork(
+  workspace: Workspace,
+  commit: string,
+  folder: string,
+): Promise<Readable | null> {
+  let bundle = null as Readable | null;
+  try {
+    await orDiskAlone((theirs) =>
+      withView(workspace, async (view) => {
+        bundle = await collect(view, commit, folder, theirs);
+      }),
+    );
+    return bundle;
+  } catch (error) {
+    // Closing the view may fail after the bundle was made.
+    bundle?.destroy();
+    throw error;
+  }
 }

@@ -92,7 +92,7 @@ export function processKind(cache: CommitCache, toolbox: Toolbox, gatewayUrl: ()
       return { shell: hostShell, path: home, scratch: join(store, "home") };
     },
 
-    collect: (box) => collectWork(workspace(box), box.spec.commit),
+    collect: (box) => collectWork(workspace(box), box.spec.commit, box.folder),
 
     async destroy(box) {
       const { root } = layout(box);

@@ -4,7 +4,7 @@ import { readOutput } from "../../functions/boxes/output.ts";
 import { launchWithAttachments, withFolder } from "../../functions/passes/attachments.ts";
 import { readingWith } from "../../functions/passes/reading.ts";
 import { dummyKey, request } from "../harness/pass.ts";
-import { boxSpec, shellCommand, sourceRepository } from "../support/boxes.ts";
+import { boxSpec, collected, shellCommand, sourceRepository } from "../support/boxes.ts";
 import { startModel } from "../support/model.ts";
 import { startTap } from "../support/tap.ts";
 
@@ -104,7 +104,7 @@ export async function boxedAgent(
 
     /** What would be committed, as lines like "A hello.txt". */
     async changes() {
-      const bundle = await sandbox.box.collect(spec.id);
+      const bundle = await collected(sandbox.box, spec.id);
       return bundle ? source.receive(bundle).changes : [];
     },
   };

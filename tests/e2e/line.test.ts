@@ -1,7 +1,9 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createJob } from "../../core/lifecycle/create.ts";
 import { apply } from "../../core/lifecycle/kernel.ts";
+import { bearer, tokenOf } from "../people/visitor.ts";
 import { says } from "../support/agent.ts";
 import { startDeployer } from "../support/deployer.ts";
 import { onBothEngines } from "../support/factory.ts";
@@ -175,6 +177,14 @@ onBothEngines("the line", (factory) => {
     await factory.cli(["card", "work", shop.name, card.id, "--output", file]);
     shop.repo.git("fetch", file, `${job.branch}:rescued`);
     expect(shop.repo.show("try", "rescued")).toBe("2");
+
+    const { bundle, url } = await card.act("card.work");
+    expect(bundle).toBe(readFileSync(file, "base64"));
+    const status = async (path, token) =>
+      (await fetch(factory.url + path, { headers: token && bearer(token) })).status;
+    expect(await status(url)).toBe(401);
+    expect(await status(url, await tokenOf(factory, "onlooker", "viewer", "write"))).toBe(403);
+    expect(await status(url.slice(0, -1), factory.token())).toBe(404);
   });
 
   test.concurrent("an adjustment makes a new commit, which the old answer cannot merge", async () => {

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { expect, test } from "vitest";
-import { boxSpec, read, shellCommand } from "../support/boxes.ts";
+import { boxSpec, collected, read, shellCommand } from "../support/boxes.ts";
 
 export const exited = (code) => ({ end: "exited", code });
 
@@ -101,7 +101,7 @@ export function commandBehaviours(suite) {
       stdout: "ready\n",
       ending: { end: "killed" },
     });
-    expect(suite.source.receive(await suite.box.collect(spec.id)).changes).toEqual(["M a.txt"]);
+    expect(suite.source.receive(await collected(suite.box, spec.id)).changes).toEqual(["M a.txt"]);
     expect(await suite.run(spec, listSurvivors)).toMatchObject({ stdout: "", ending: exited(0) });
   });
 

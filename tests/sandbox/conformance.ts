@@ -2,7 +2,7 @@ import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
 import { boxConformance } from "../ports/box-conformance.ts";
-import { boxSpec, shellCommand } from "../support/boxes.ts";
+import { boxSpec, collected, shellCommand } from "../support/boxes.ts";
 import { sandboxProcess } from "../support/sandbox.ts";
 import { restartBehaviours } from "./restarts.ts";
 
@@ -36,7 +36,7 @@ export function sandboxConformance(kind) {
     const spec = boxSpec(suite.source);
     await suite.run(spec, "git gc -q --prune=now; rm -rf .git; echo uno >a.txt");
     rmSync(join(suite.sandbox.stateDir, "commits"), { recursive: true });
-    expect(suite.source.receive(await suite.box.collect(spec.id)).changes).toEqual(["M a.txt"]);
+    expect(suite.source.receive(await collected(suite.box, spec.id)).changes).toEqual(["M a.txt"]);
     expect((await suite.run(boxSpec(suite.source), "cat a.txt")).stdout).toBe("one\n");
   });
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { boxSpec, read, shellCommand } from "../support/boxes.ts";
+import { boxSpec, collected, read, shellCommand } from "../support/boxes.ts";
 import { describeWith } from "../support/components.ts";
 import { exited } from "./commands.ts";
 import { sandboxConformance } from "./conformance.ts";
@@ -38,7 +38,7 @@ describeWith(["docker"], "container boxes", () => {
       ending: { end: "lost" },
     });
     docker("stop", held().containerOf(spec));
-    expect(suite.source.receive(await suite.box.collect(spec.id)).changes).toEqual(["M a.txt"]);
+    expect(suite.source.receive(await collected(suite.box, spec.id)).changes).toEqual(["M a.txt"]);
   });
 
   test("a command whose container is removed is lost, and its workspace is not found", async () => {

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { Connection } from "../../adapters/box/connection.ts";
-import { boxSpec, shellCommand, sourceRepository, writeFiles } from "../support/boxes.ts";
+import { boxSpec, collected, shellCommand, sourceRepository, writeFiles } from "../support/boxes.ts";
 import { describeWith } from "../support/components.ts";
 import { createRepository } from "../support/repository.ts";
 import { sandboxProcess } from "../support/sandbox.ts";
@@ -114,7 +114,7 @@ describeWith(["docker"], "images of container boxes", () => {
     const spec = boxSpec(source, { image, afterCheckout: ["echo x >left"] });
     const result = await sandbox.run(spec, shellCommand("echo $FROM_IMAGE | tee a.txt"), source);
     expect(result).toMatchObject({ stdout: "yes\n", ending: exited(0) });
-    expect(source.receive(await sandbox.box.collect(spec.id)).changes).toEqual(["M a.txt"]);
+    expect(source.receive(await collected(sandbox.box, spec.id)).changes).toEqual(["M a.txt"]);
     await sandbox.box.remove(spec.id);
   });
 

@@ -3,7 +3,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { boxSpec, read, shellCommand } from "../support/boxes.ts";
+import { boxSpec, collected, read, shellCommand } from "../support/boxes.ts";
 import { sandboxProcess } from "../support/sandbox.ts";
 import { sandboxConformance } from "./conformance.ts";
 
@@ -40,7 +40,7 @@ test("no dot-folder lies above a workspace, even if the state is in one, and its
     const script = 'echo new >a.txt; pwd -P; echo "$HOME"; echo "$TMPDIR"';
     const folders = (await own.run(spec, shellCommand(script), suite.source)).stdout.trim().split("\n");
     expect(folders.filter((folder) => existsSync(folder) && !/[. ]/.test(folder))).toHaveLength(3);
-    expect(suite.source.receive(await own.box.collect(spec.id)).changes).toEqual(["M a.txt"]);
+    expect(suite.source.receive(await collected(own.box, spec.id)).changes).toEqual(["M a.txt"]);
     await own.box.remove(spec.id);
     expect(folders.filter(existsSync)).toEqual([]);
     seen.push(folders);

@@ -10,6 +10,7 @@ import { Refusal } from "../../core/contracts/refusal.ts";
 import { hostPlatform } from "../../sandbox/toolbox/tools.ts";
 import {
   boxSpec,
+  collected,
   read,
   scratchFolder,
   shellCommand,
@@ -99,7 +100,7 @@ test.concurrent("of work over the limit, what is large is left out and named", a
   const spec = boxSpec(source);
   const script = `head -c ${limits.workBytes + 1} /dev/urandom >large; echo x >small`;
   await sandbox.run(spec, shellCommand(script), source);
-  const work = source.receive(await sandbox.box.collect(spec.id));
+  const work = source.receive(await collected(sandbox.box, spec.id));
   expect(work.changes).toEqual(["A small"]);
   expect(source.git("log", "-1", "--format=%B", work.id)).toMatch(/"large".*100 MB/);
 });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { boxSpec, read, shellCommand } from "../support/boxes.ts";
+import { boxSpec, collected, read, shellCommand } from "../support/boxes.ts";
 import { exited } from "./commands.ts";
 
 export function setupBehaviours(suite) {
@@ -17,7 +17,7 @@ export function setupBehaviours(suite) {
       setup: "",
       ending: exited(0),
     });
-    expect(suite.source.receive(await suite.box.collect(spec.id)).changes).toEqual(["M a.txt"]);
+    expect(suite.source.receive(await collected(suite.box, spec.id)).changes).toEqual(["M a.txt"]);
   });
 
   test("env reaches setup, after_checkout and commands, below a command's own, and a new value sets up anew", async () => {
@@ -47,7 +47,7 @@ export function setupBehaviours(suite) {
 
     const repair = boxSpec(suite.source, { ...broken, tolerateSetupFailure: true });
     expect((await suite.run(repair, "rm package.json")).ending).toEqual(exited(0));
-    const work = suite.source.receive(await suite.box.collect(repair.id));
+    const work = suite.source.receive(await collected(suite.box, repair.id));
     expect(work).toMatchObject({ parents: commit, changes: ["D package.json"] });
   });
 

@@ -2,6 +2,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { Readable } from "node:stream";
+import { buffer } from "node:stream/consumers";
 import fc from "fast-check";
 import { afterAll, expect, test } from "vitest";
 import { noNotes, notesIn } from "../../core/formats/work-notes.ts";
@@ -41,8 +42,8 @@ async function outcomeOf(session) {
   await markPrepared(workspace);
   run(scriptOf(session));
 
-  const bundle = await collectWork(workspace, source.base);
-  const work = bundle ? source.receive(bundle).id : source.base;
+  const bundle = await collectWork(workspace, source.base, root);
+  const work = bundle ? source.receive(await buffer(bundle)).id : source.base;
   const notes = bundle ? notesIn(source.git("log", "-1", "--format=%B", work)) : noNotes;
   const plain = run(plainGit);
   expect(plain.status, plain.stderr).toBe(0);

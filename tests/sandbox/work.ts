@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { boxSpec } from "../support/boxes.ts";
+import { boxSpec, collected } from "../support/boxes.ts";
 import { exited } from "./commands.ts";
 
 export function workBehaviours(suite) {
@@ -27,7 +27,7 @@ export function workBehaviours(suite) {
       printf '#!/bin/sh' >'run "me" '; chmod +x 'run "me" '`,
     );
     expect(result.ending).toEqual(exited(0));
-    const work = suite.source.receive(await suite.box.collect(spec.id));
+    const work = suite.source.receive(await collected(suite.box, spec.id));
     expect(work).toMatchObject({ refs: 1, parents: suite.source.base });
     expect(work.changes).toEqual([
       "M a.txt",
@@ -38,7 +38,7 @@ export function workBehaviours(suite) {
       'A "run \\"me\\" "',
     ]);
     expect(suite.source.git("ls-tree", work.id, "folder", 'run "me" ')).toMatch(/^120000.*\n100755/);
-    expect(suite.source.receive(await suite.box.collect(spec.id)).changes).toEqual(work.changes);
+    expect(suite.source.receive(await collected(suite.box, spec.id)).changes).toEqual(work.changes);
   });
 
   test("hooks and git config written in the box do not run when its work is collected", async () => {
@@ -59,7 +59,7 @@ export function workBehaviours(suite) {
       echo 2 >nested/f`,
     );
     expect(result.ending).toEqual(exited(0));
-    expect(suite.source.receive(await suite.box.collect(spec.id)).changes).toEqual(["A .gitattributes"]);
+    expect(suite.source.receive(await collected(suite.box, spec.id)).changes).toEqual(["A .gitattributes"]);
     expect((await suite.run(spec, 'test ! -e "$HOME/ran"')).ending).toEqual(exited(0));
   });
 }

@@ -4,6 +4,7 @@ import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { Readable } from "node:stream";
+import { buffer } from "node:stream/consumers";
 
 export const unique = (prefix) => `${prefix}-${randomBytes(4).toString("hex")}`;
 
@@ -58,6 +59,12 @@ export function sourceRepository(parent, files) {
       return { id, refs: refs.length, parents: git("rev-parse", `${id}^@`), changes };
     },
   };
+}
+
+/** A box's work as one buffer, or null. */
+export async function collected(box, id) {
+  const bundle = await box.collect(id);
+  return bundle && Symbol.asyncIterator in bundle ? buffer(bundle) : bundle;
 }
 
 export function boxSpec(source, changes = {}) {

@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { docker, holdings, removeHoldings } from "../sandbox/docker.ts";
-import { boxSpec, read, shellCommand, sourceRepository } from "../support/boxes.ts";
+import { boxSpec, collected, read, shellCommand, sourceRepository } from "../support/boxes.ts";
 import { component, describeWith } from "../support/components.ts";
 import { sharedFactory } from "../support/factory.ts";
 import { sandboxProcess } from "../support/sandbox.ts";
@@ -46,7 +46,7 @@ function ofEveryKind(kind) {
     const { ending, stderr } = await run(box, `echo work >a.txt; ${flood("'run away.log'")}`);
     expect(ending.end).toBe("out_of_disk");
     expect(stderr).toMatch(/^\nRemoved to make room: run away.log \(\d+ MB\)\n$/);
-    expect(suite.source.receive(await suite.sandbox.box.collect(box.id)).changes).toEqual(["M a.txt"]);
+    expect(suite.source.receive(await collected(suite.sandbox.box, box.id)).changes).toEqual(["M a.txt"]);
     expect((await run(box, "sleep 2; test -s installed")).ending).toEqual({ end: "exited", code: 0 });
   });
 

@@ -10,7 +10,7 @@ import { sandboxBox } from "../../adapters/box/sandbox.ts";
 import { getScript, startOutside } from "../agents/outside.ts";
 import { bridgeHost } from "../agents/places.ts";
 import { docker, holdings, removeHoldings } from "../sandbox/docker.ts";
-import { boxSpec, read, shellCommand, sourceRepository, unique } from "../support/boxes.ts";
+import { boxSpec, collected, read, shellCommand, sourceRepository, unique } from "../support/boxes.ts";
 import { component, describeWith } from "../support/components.ts";
 import { startFactory } from "../support/factory.ts";
 import { sandboxProcess } from "../support/sandbox.ts";
@@ -186,7 +186,7 @@ describeWith(["docker", "namespace"], "the firewall of an open box", () => {
     const spec = boxSpec(source, { base, commit: base, dockerfile: "Dockerfile" });
     expect((await run(spec, "command -v sh")).stdout).toBe("/usr/local/bin/sh\n");
     docker("stop", containerOf(spec));
-    await sandbox.box.collect(spec.id);
+    await collected(sandbox.box, spec.id);
     expect(connections).toBe(0);
 
     await run({ ...spec, id: unique("box"), ...open([`${lan}:${port}`]) }, "true");

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { noNotes, notesIn } from "../../core/formats/work-notes.ts";
-import { boxSpec, shellCommand, sourceRepository } from "../support/boxes.ts";
+import { boxSpec, collected, shellCommand, sourceRepository } from "../support/boxes.ts";
 import { describeWith } from "../support/components.ts";
 import { sandboxProcess } from "../support/sandbox.ts";
 import { cases, files } from "./work-cases.ts";
@@ -21,7 +21,7 @@ function workIn(kind) {
     const spec = boxSpec(source, { network, ...changes });
     const ran = await sandbox.run(spec, shellCommand(`set -e; ${agent}`), source);
     expect(ran.ending, ran.setup + ran.stderr).toMatchObject({ end: "exited", code: 0 });
-    const bundle = await sandbox.box.collect(spec.id);
+    const bundle = await collected(sandbox.box, spec.id);
     await sandbox.box.remove(spec.id);
     if (!bundle) return { changes: [], notes: noNotes };
     const work = source.receive(bundle);
@@ -100,7 +100,7 @@ function workIn(kind) {
     const run = (script) => sandbox.run(spec, shellCommand(script), source);
     const ran = await run(agent);
     expect(ran.ending, ran.stderr).toMatchObject({ code: 0 });
-    expect(source.receive(await sandbox.box.collect(spec.id)).changes).toContain("A new/f");
+    expect(source.receive(await collected(sandbox.box, spec.id)).changes).toContain("A new/f");
     expect((await run('cat "$HOME/ran"')).stdout).toBe("");
     expect((await run('git add -A; cat "$HOME/ran"')).stdout).not.toBe("");
   });

@@ -1,10 +1,9 @@
 import { type ReactNode, useState } from "react";
 import { call } from "../api/call.ts";
 import { useAttempt } from "../api/use-attempt.ts";
-import { fromBase64 } from "../ui/base64.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
-import { download } from "../ui/download.ts";
+import { downloadFrom } from "../ui/download.ts";
 import { Refused } from "../ui/states.tsx";
 import { Command } from "../ui/text.tsx";
 import type { JobRef } from "./job-ref.ts";
@@ -16,8 +15,8 @@ export function DownloadWork(of: JobRef): ReactNode {
   const file = `${of.project}-${of.card}.bundle`;
 
   async function save(): Promise<void> {
-    const work = await call("card.work", of);
-    download(file, [fromBase64(work.bundle)]);
+    const work = await call("card.work", { ...of, inline: false });
+    downloadFrom(work.url, file);
     setBranch(work.branch);
   }
 

@@ -1,6 +1,8 @@
+import type { Readable } from "node:stream";
 import { limits } from "../../../core/contracts/limits.ts";
 import { Refusal } from "../../../core/contracts/refusal.ts";
 import { leftOut, type Omission, type WorkNotes, workMessage } from "../../../core/formats/work-notes.ts";
+import { spool } from "../../spool.ts";
 import {
   asIndexInfo,
   byPath,
@@ -111,8 +113,8 @@ async function gather(view: View, commit: string, withAgentsGit: boolean): Promi
   };
 }
 
-/** A bundle that is over the size limit comes back truncated. */
-function bundleOf(view: View, commit: string, work: Work): Promise<Buffer> {
+/** Returns null if the bundle is over the size limit. */
+function bundleOf(view: View, commit: string, folder: string, work: Work): Promise<Readable | null> {
   const message = workMessage({
     incomplete: work.incomplete,
     omissions: work.omissions.map((omission) => ({ ...omission, path: readable(omission.path) })),
@@ -121,33 +123,37 @@ function bundleOf(view: View, commit: string, work: Work): Promise<Buffer> {
     unignored: work.unignored.map(readable),
     reignored: work.reignored.map(readable),
   });
-  return view.run(
-    String.raw`export GIT_INDEX_FILE="$GIT_DIR/work"
+  const script = String.raw`export GIT_INDEX_FILE="$GIT_DIR/work"
 read -r message
 git read-tree ${commit}
 git update-index -z --index-info
 work=$(printf '%b' "$message" | git commit-tree -p ${commit} "$(git write-tree)")
 printf '# v2 git bundle\n-%s \n%s refs/heads/work\n\n' ${commit} "$work"
-printf '%s\n^%s\n' "$work" ${commit} | git pack-objects -q --revs --thin --stdout`,
-    `${Buffer.from(message).toString("latin1").replaceAll("\\", "\\\\").replaceAll("\n", "\\n")}\n${asIndexInfo(work.changes)}`,
-  );
+printf '%s\n^%s\n' "$work" ${commit} | git pack-objects -q --revs --thin --stdout`;
+  const input = `${Buffer.from(message).toString("latin1").replaceAll("\\", "\\\\").replaceAll("\n", "\\n")}\n${asIndexInfo(work.changes)}`;
+  return spool(folder, limits.workBytes, (write) => view.run(script, input, write));
 }
 
-export async function collect(view: View, commit: string, withAgentsGit: boolean): Promise<Buffer | null> {
+export async function collect(
+  view: View,
+  commit: string,
+  folder: string,
+  withAgentsGit: boolean,
+): Promise<Readable | null> {
   const work = await gather(view, commit, withAgentsGit);
   if (work.changes.length + work.omissions.length === 0) return null;
-  const whole = await bundleOf(view, commit, work);
-  if (whole.length <= limits.workBytes) return whole;
+  const whole = await bundleOf(view, commit, folder, work);
+  if (whole) return whole;
 
   const oversized = await findOversized(view, commit, work.changes);
-  const rest = await bundleOf(view, commit, {
+  const rest = await bundleOf(view, commit, folder, {
     ...work,
     incomplete: true,
     changes: work.changes.filter(({ path }) => !placeOf(path, oversized)),
     forced: work.forced.filter((path) => !placeOf(path, oversized)),
     omissions: [...[...oversized].map((path) => ({ path, reason: leftOut.oversized })), ...work.omissions],
   });
-  if (rest.length <= limits.workBytes) return rest;
+  if (rest) return rest;
   throw new Refusal(
     "too_large",
     `The changes in the box are over the limit of ${limits.workBytes / 1024 / 1024} MB.`,

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { Readable } from "node:stream";
 import { Refusal } from "../../../core/contracts/refusal.ts";
-import { type Shell, succeed } from "../../shell.ts";
+import { type OutputSink, type Shell, succeed } from "../../shell.ts";
 import { lfsFilters, quoted } from "../lfs-filters.ts";
 import { linesIn, word } from "./entries.ts";
 
@@ -116,10 +116,15 @@ export class View {
     return ownDirectory + (withAgentsGit ? borrowState(without) : without);
   }
 
-  async run(script: string, input = ""): Promise<Buffer> {
+  async run(script: string, input = "", stdout?: OutputSink): Promise<Buffer> {
     const { shell, tree, store } = this.workspace;
     const stdin = Readable.from([Buffer.from(input, "latin1")]);
-    const result = await shell(enter(this.folder) + script, [tree, store, this.scratch, this.gitDir], stdin);
+    const result = await shell(
+      enter(this.folder) + script,
+      [tree, store, this.scratch, this.gitDir],
+      stdin,
+      stdout,
+    );
     if (result.code === workspaceGone) {
       throw new Refusal("not_found", "The box's workspace is gone.", "Run the pass again.");
     }

@@ -1,0 +1,85 @@
+import { readFileSync, rmSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { component, describeWith } from "../tests/support/components.ts";
+import { startFactory } from "../tests/support/factory.ts";
+import { eventually } from "../tests/support/waiting.ts";
+import { report } from "./speed/report.ts";
+
+// The most memory that each service has had while one job with 95 MB of work goes from To do to merged. On Linux.
+
+const MB = 1024 * 1024;
+const WORK_BYTES = 95 * MB;
+const TARGET_MB = 300;
+
+const random = (bytes) => `head -c ${bytes} /dev/urandom`;
+const text = (width) => `${random(Math.floor(WORK_BYTES / 2))} | basenc --base16 -w ${width}`;
+const binary = `${random(WORK_BYTES)} >large.bin`;
+
+const peakMb = (pid) =>
+  Math.round(Number(/^VmHWM:\s+(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1]) / 1024);
+
+/** `midway` runs while the job waits for its merge. Each case has a new factory, since a peak never falls. */
+async function measure(name, command, { files = {}, settings = {}, midway = async () => {} } = {}) {
+  const factory = await startFactory({ env: { DOCKER_HOST: process.env.DOCKER_HOST ?? "" } });
+  onTestFinished(factory.stop);
+  const shop = await factory.project({ files, settings: { command, ...settings } });
+  const began = performance.now();
+  const card = await shop.card();
+  // Random bytes may look like a secret or an archive, and a line of 95 MB is too long to be scanned.
+  if ((await card.settled()).job.wait?.cause === "secret") {
+    await card.answer("push");
+    await eventually(async () => (await card.show()).job.wait?.cause !== "secret");
+  }
+  await card.waitsOn("merge");
+  await card.act("card.diff");
+  await midway({ factory, shop, card });
+  await card.answer("merge");
+  await eventually(async () => (await card.show()).job.outcome === "done");
+  const seconds = Math.round((performance.now() - began) / 1000);
+
+  const merged = shop.repo.git("diff", "--name-only", "-z", "main^", "main").split("\0").filter(Boolean);
+  const bytes = merged.reduce((sum, path) => sum + statSync(join(shop.repo.path, path)).size, 0);
+  expect(bytes).toBeGreaterThanOrEqual(WORK_BYTES);
+  const peaks = ["up", "worker", "sandbox", "panel"].map((it) => [it, peakMb(factory.pid(it))]);
+  report(
+    `Peak memory with 95 MB of work, ${name}`,
+    `${peaks.map(([service, mb]) => `${service} ${mb} MB`).join(", ")} (${seconds} s)`,
+    peaks.every(([, mb]) => mb <= TARGET_MB),
+  );
+}
+
+describe("in process boxes", () => {
+  test("a binary file", () =>
+    measure("one binary file, downloaded and then restored from Postgres", binary, {
+      async midway({ factory, shop, card }) {
+        const output = join(factory.dir, "work.bundle");
+        expect((await factory.cli(["card", "work", shop.name, card.id, "--output", output])).code).toBe(0);
+        expect(statSync(output).size).toBeGreaterThan(WORK_BYTES);
+        for (const mirror of factory.cachesOf(shop.name).mirrors) rmSync(mirror, { recursive: true });
+      },
+    }));
+
+  test("a text file", () => measure("one text file", `${text(100)} >large.txt`));
+
+  test("one line", () => measure("one line of text", `${text(0)} >large.txt`));
+
+  test("small files", () =>
+    measure("5,000 source files", `${text(100)} | split -a 4 -l 197 --additional-suffix=.js - part`));
+
+  test("Git LFS", () =>
+    measure("one file in Git LFS", binary, {
+      files: { ".gitattributes": "*.bin filter=lfs diff=lfs merge=lfs -text\n" },
+      async midway({ factory, shop }) {
+        shop.repo.git("lfs", "install", "--local");
+        for (const mirror of factory.cachesOf(shop.name).mirrors) rmSync(mirror, { recursive: true });
+      },
+    }));
+});
+
+describeWith(["docker"], "in containers", () => {
+  test("a binary file", () =>
+    measure("one binary file, in containers", binary, {
+      settings: { box: "container", image: component("docker") },
+    }));
+});
