@@ -6,7 +6,7 @@ import type { Concern } from "../../core/contracts/views.ts";
 import { checkMove, columnOf } from "../../core/lifecycle/card-table.ts";
 import { createJob } from "../../core/lifecycle/create.ts";
 import { historyEntry } from "../../core/lifecycle/history.ts";
-import { apply } from "../../core/lifecycle/kernel.ts";
+import { apply, next } from "../../core/lifecycle/kernel.ts";
 import { entriesAfter } from "../../core/lifecycle/thread-entries.ts";
 import { cardIs } from "../board/cards.ts";
 import { cards } from "../board/tables.ts";
@@ -138,6 +138,23 @@ export function record(db: Db, id: string, choose: (job: Job) => Happening | nul
     const job = await lockJob(tx, id);
     const happening = job.activity.outcome ? null : choose(job);
     return happening && append(tx, job, happening);
+  });
+}
+
+/** The fact that starts the job's next effect, if that is due and has not begun. */
+export function startOf(job: Job): Happening | null {
+  const now = next(job);
+  return "do" in now && !job.open ? { type: "started", name: now.do.name, stage: job.stage } : null;
+}
+
+/** Records what came of an effect. If another follows at once, the same commit records that one's start. */
+export function recordResult(db: Db, id: string, happening: Happening): Promise<Job | null> {
+  return db.transaction(async (tx) => {
+    const before = await lockJob(tx, id);
+    if (before.activity.outcome) return null;
+    const job = await append(tx, before, happening);
+    const start = startOf(job);
+    return start ? append(tx, job, start) : job;
   });
 }
 

@@ -1,10 +1,12 @@
 import { and, eq, isNull, lte, min, not, or, sql } from "drizzle-orm";
 import type { Job } from "../../core/contracts/jobs/job.ts";
 import type { Db } from "../connect.ts";
+import { unsynced } from "../unsynced.ts";
 import { jobs } from "./tables.ts";
 
 // A job has no run, a working run or a parked run. `due_at` is when the sweep must act on it next: start a
-// run, check that the working one is alive, or wake the parked one.
+// run, check that the working one is alive, or wake the parked one. If Postgres forgets a change of these columns, the
+// sweep only replaces a run.
 
 /** How long a working run may go without a step, while it holds no lock, before it is replaced. */
 export const WORKING_MS = 10_000;
@@ -34,7 +36,7 @@ export async function takeUp(
   const [row] = await db
     .update(jobs)
     .set({ runId, parked: false, nudges: 0, dueAt: new Date(Date.now() + WORKING_MS) })
-    .where(and(eq(jobs.id, id), not(jobs.ended), mine))
+    .where(and(eq(jobs.id, id), not(jobs.ended), mine, unsynced))
     .returning({ job: jobs.state, signals: jobs.signals });
   return row ?? null;
 }
@@ -56,7 +58,7 @@ export async function park(
   const rows = await db
     .update(jobs)
     .set({ parked: true, parkedForPerson: until === null, dueAt: until === null ? null : new Date(until) })
-    .where(and(eq(jobs.id, id), eq(jobs.runId, runId), eq(jobs.signals, signals)))
+    .where(and(eq(jobs.id, id), eq(jobs.runId, runId), eq(jobs.signals, signals), unsynced))
     .returning({ id: jobs.id });
   return rows.length > 0;
 }
@@ -103,7 +105,7 @@ export async function postpone(db: Db, seen: DueJob, byMs: number, nudges: numbe
   const rows = await db
     .update(jobs)
     .set({ dueAt: new Date(Date.now() + byMs), nudges })
-    .where(and(eq(jobs.id, seen.id), unchanged))
+    .where(and(eq(jobs.id, seen.id), unchanged, unsynced))
     .returning({ id: jobs.id });
   return rows.length > 0;
 }

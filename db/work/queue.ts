@@ -17,6 +17,7 @@ import { taskKinds, type Work, type WorkInput, type WorkKind } from "../../core/
 import { announce } from "../changes.ts";
 import type { Db } from "../connect.ts";
 import { asStored } from "../storable.ts";
+import { unsynced } from "../unsynced.ts";
 import { work } from "./tables.ts";
 
 const KEEP_MS = 86_400_000;
@@ -96,7 +97,7 @@ export async function beginTry(db: Db, seen: OpenWork, notBefore: number): Promi
   const rows = await db
     .update(work)
     .set({ tries: seen.tries + 1, dueAt: new Date(Math.max(notBefore, seen.dueAt.getTime())) })
-    .where(and(unchanged(seen), eq(work.tries, seen.tries), isNotNull(work.dueAt)))
+    .where(and(unchanged(seen), eq(work.tries, seen.tries), isNotNull(work.dueAt), unsynced))
     .returning({ id: work.id });
   return rows.length > 0;
 }

@@ -3,7 +3,7 @@ import { isCutShort, type Job, type OpenEffect } from "../../core/contracts/jobs
 import { explain } from "../../core/contracts/refusal.ts";
 import { followed, liveBox } from "../../core/lifecycle/kernel.ts";
 import { showProgress } from "../../db/jobs/jobs.ts";
-import { readJob, record } from "../../db/jobs/journal.ts";
+import { readJob, recordResult } from "../../db/jobs/journal.ts";
 import { followOrRestart } from "../boxes/command.ts";
 import { forProject, isTransient, type WorkerServices } from "../services.ts";
 import type { Try } from "../work/kind.ts";
@@ -27,7 +27,7 @@ async function conclude(
   open: OpenEffect,
   happening: Happening,
 ): Promise<undefined> {
-  const after = await record(services.db, job.id, () => happening);
+  const after = await recordResult(services.db, job.id, happening);
   noteEffect(services, job, open, happening);
   const used = liveBox(job);
   if (after && used && liveBox(after) !== used)

@@ -1,7 +1,14 @@
 import type { Happening } from "../../core/contracts/jobs/fact.ts";
 import { isCutShort, type Job, type OpenEffect } from "../../core/contracts/jobs/job.ts";
 import { followed, type Next, next } from "../../core/lifecycle/kernel.ts";
-import { readJob, readJournal, record, recordUnlessAnswered } from "../../db/jobs/journal.ts";
+import {
+  readJob,
+  readJournal,
+  record,
+  recordResult,
+  recordUnlessAnswered,
+  startOf,
+} from "../../db/jobs/journal.ts";
 import { dismiss, park, takeUp } from "../../db/jobs/runs.ts";
 import { contextOf, failureOf, handlerOf, happeningOf, noteEffect } from "../effects/index.ts";
 import type { WorkerServices } from "../services.ts";
@@ -129,12 +136,10 @@ export function createDriver(services: WorkerServices): Driver {
     if (!seen || !now || !("do" in now) || now.do.name !== name) return;
     const job = seen.open
       ? seen
-      : await record(db, jobId, ({ seq, stage }) =>
-          seq === seen.seq ? { type: "started", name, stage } : null,
-        );
+      : await record(db, jobId, (it) => (it.seq === seen.seq ? startOf(it) : null));
     if (!job?.open) return;
     const happening = await execute(services, job, job.open);
-    await record(db, jobId, () => happening);
+    await recordResult(db, jobId, happening);
     noteEffect(services, job, job.open, happening);
   }
 

@@ -4,11 +4,12 @@ import { connect, createServer } from "node:net";
 /** `begun`: its start is recorded, and it has not acted. `acted`: its result is about to be recorded. */
 export const moments = ["begun", "acted", "recorded"];
 
-const FACT = /\{"type":"(started|launched|finished)",(?:"name":"([^"]*)"|"key":(\d+))/;
+const FACT = /\{"type":"(started|launched|finished)",(?:"name":"([^"]*)"|"key":(\d+))/g;
 
 /**
  * Stands between the factory and Postgres, and sees each fact of one job go by. At each moment of each effect it asks
- * `strike`, once. If that has killed the worker, the fact or its confirmation goes no further.
+ * `strike`, once. If that has killed the worker, the fact or its confirmation goes no further. One commit may hold an
+ * effect's result and the next one's start, and is then both the moment `recorded` and the moment `begun`.
  */
 export async function startJournalProxy(databaseUrl, strike) {
   const target = new URL(databaseUrl);
@@ -18,20 +19,19 @@ export async function startJournalProxy(databaseUrl, strike) {
   const server = createServer({ noDelay: true }, (client) => {
     const postgres = connect({ host: target.hostname, port: Number(target.port), noDelay: true });
     const drop = () => [client, postgres].map((socket) => socket.destroy());
-    let atCommit = null;
+    const uncommitted = [];
     client.on("data", (data) => {
-      const [, type, name, key] = FACT.exec(data.toString("latin1")) ?? [];
-      if (type === "started") effect = name;
-      const step = { effect, type };
-      if (type) atCommit = { ...step, moment: type === "started" ? "begun" : "recorded" };
-      if (key && !tried.has(type + key) && tried.add(type + key) && strike({ ...step, moment: "acted" }))
-        return drop();
+      for (const [, type, name, key] of data.toString("latin1").matchAll(FACT)) {
+        if (type === "started") effect = name;
+        const step = { effect, type };
+        uncommitted.push({ ...step, moment: type === "started" ? "begun" : "recorded" });
+        if (key && !tried.has(type + key) && tried.add(type + key) && strike({ ...step, moment: "acted" }))
+          return drop();
+      }
       postgres.write(data);
     });
     postgres.on("data", (data) => {
-      const committed = data.includes("COMMIT\0") ? atCommit : null;
-      if (committed) atCommit = null;
-      if (committed && strike(committed)) return drop();
+      if (data.includes("COMMIT\0") && uncommitted.splice(0).some(strike)) return drop();
       client.write(data);
     });
     for (const socket of [client, postgres]) socket.on("error", drop).on("close", drop);
