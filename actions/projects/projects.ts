@@ -13,7 +13,7 @@ import {
 } from "../../core/contracts/projects/project.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { admitAddresses, withMaskedAddresses } from "../../core/formats/address-secrets.ts";
-import { followed, liveBox } from "../../core/lifecycle/kernel.ts";
+import { followed, liveBoxes } from "../../core/lifecycle/kernel.ts";
 import { refuseClashingSurroundings } from "../../core/policy/boxes/surroundings.ts";
 import { liveJobs } from "../../db/jobs/lists.ts";
 import {
@@ -94,7 +94,7 @@ const impliedBy = ({ command }: Partial<Project>): Partial<Project> =>
 /** A running command is found through the box's kind, and read through the harness's. */
 async function refuseInMidCommand({ db }: Call, before: Project, after: Project): Promise<void> {
   if (before.box === after.box && before.runner === after.runner && sameHarnesses(before, after)) return;
-  const busy = (await liveJobs(db, before.name)).find((job) => followed(job) && liveBox(job));
+  const busy = (await liveJobs(db, before.name)).find((job) => followed(job) && liveBoxes(job).length > 0);
   if (!busy) return;
   throw new Refusal(
     "conflict",

@@ -36,6 +36,15 @@ function deedOf(fact: Creation | Fact): Pick<StepView, "name" | "state" | "summa
   };
 }
 
+/** A `parallel` gate began with the first step of its row, such as the first of all `gate again: …`. */
+function roundStart(steps: Map<number, StepView>, step: StepView): string {
+  const [kind] = step.name.split(": ");
+  const ofJob = [...steps.values()].filter(({ key }) => key < step.key);
+  return (
+    ofJob[ofJob.findLastIndex(({ name }) => !name.startsWith(`${kind}: `)) + 1]?.startedAt ?? step.startedAt
+  );
+}
+
 /** A journal as the steps that people follow. `prompts` are the keys of those whose prompt is stored. */
 export function stepsOf(journal: JournalEntry[], prompts = new Set<number>()): StepView[] {
   const steps = new Map<number, StepView>();
@@ -69,6 +78,7 @@ export function stepsOf(journal: JournalEntry[], prompts = new Set<number>()): S
     if (fact.type === "finished") {
       const { ok, text } = summarize(fact);
       end(ok, text);
+      if (fact.kind === "gate" && "beside" in fact.result) step.startedAt = roundStart(steps, step);
       if (fact.kind !== "pass") continue;
       step.costUsd = fact.result.costUsd;
       step.estimated = fact.result.estimated ?? false;

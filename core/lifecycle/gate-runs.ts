@@ -3,6 +3,7 @@ import type { GateRun, PlannedGate } from "../contracts/jobs/evidence.ts";
 import type { PinnedJob } from "../contracts/jobs/job.ts";
 import type { WaitOption } from "../contracts/jobs/wait.ts";
 import { boxCause, installProgram } from "../policy/gates/box-causes.ts";
+import { boxOfGate, byBox } from "../policy/gates/sharing.ts";
 import { failedNames } from "../policy/gates/test-reports.ts";
 import { boxTrouble, fixesIt, unfitBox } from "./passes.ts";
 import { bullets, stuck, type Verdict } from "./stage.ts";
@@ -18,8 +19,31 @@ function describeRun({ name, detail, tests }: GateRun): string {
 
 export const describeRuns = (runs: GateRun[]): string => runs.map(describeRun).join("\n\n");
 
-export const firstUnrun = (gates: PlannedGate[], runs: GateRun[]): PlannedGate | undefined =>
-  gates.find(({ name }) => !runs.some((run) => run.name === name));
+/** What a list of runs is: `gate` for `gate: test`, the shared box, the commit, and what the runs are for. */
+type Round = Pick<EffectOf<"gate">, "name" | "box" | "commit" | "of">;
+
+/** The effect for the first of these gates that has no result yet, or null if all have. */
+export function nextRun(
+  gates: PlannedGate[],
+  runs: GateRun[] | undefined,
+  round: Round,
+): EffectOf<"gate"> | null {
+  const [gate, ...later] = byBox(gates)
+    .flat()
+    .filter(({ name }) => !runs?.some((run) => run.name === name));
+  if (!gate) return null;
+  const beside = later
+    .filter(({ ownBox }) => ownBox)
+    .map((it) => ({ box: boxOfGate(round.box, it), gate: it }));
+  return {
+    kind: "gate",
+    ...round,
+    name: `${round.name}: ${gate.name}`,
+    box: boxOfGate(round.box, gate),
+    gate,
+    ...(beside.length > 0 && { beside }),
+  };
+}
 
 /** What one result says. After a failed `setup` no gate of the box can run, and the log of the first says why. */
 export function runsOf(
@@ -29,13 +53,15 @@ export function runsOf(
   all: PlannedGate[],
 ): GateRun[] {
   const key = job.open?.key ?? job.seq;
-  return (end === "ran" ? [gate] : all).map(({ name, blocking }) => ({
-    ...result,
-    key,
-    name,
-    blocking,
-    ...(end !== "ran" && { unrun: true }),
-  }));
+  return (end === "ran" ? [gate] : all.filter(({ ownBox }) => ownBox === gate.ownBox)).map(
+    ({ name, blocking }) => ({
+      ...result,
+      key,
+      name,
+      blocking,
+      ...(end !== "ran" && { unrun: true }),
+    }),
+  );
 }
 
 export function checkTrouble(job: PinnedJob, trouble: BoxTrouble): Verdict {

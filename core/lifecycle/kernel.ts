@@ -1,4 +1,4 @@
-import type { Effect, EffectKind, Finished } from "../contracts/jobs/effect.ts";
+import type { Effect, EffectKind, EffectOf, Finished } from "../contracts/jobs/effect.ts";
 import type { Fact } from "../contracts/jobs/fact.ts";
 import {
   isCutShort,
@@ -189,6 +189,9 @@ export function apply(before: Job, fact: Fact): Job {
   return job;
 }
 
+const besideOf = (effect: Effect): NonNullable<EffectOf<"gate">["beside"]> =>
+  (effect.kind === "gate" && effect.beside) || [];
+
 /** What to do now. */
 export function next(job: Job): Next {
   const { outcome, wait, sleep, wants, effect } = job.activity;
@@ -206,13 +209,15 @@ export function next(job: Job): Next {
 
   if (!effect) throw new Error(`Job ${job.id} has nothing to do and has not ended.`);
   if (!job.open?.launched) return { do: effect };
-  return { pause: { name: `wait for ${effect.name}`, message: `Running: ${effect.name}.`, until } };
+  const others = besideOf(effect).map(({ gate }) => gate.name);
+  const message = `Running: ${effect.name}${others.length > 0 ? `, beside ${others.join(", ")}` : ""}.`;
+  return { pause: { name: `wait for ${effect.name}`, message, until } };
 }
 
-/** The one box that the job still needs. Any other box of its can go. */
-export function liveBox(job: Job): string | null {
+/** The boxes that the job still needs. Any other box of its can go. */
+export function liveBoxes(job: Job): string[] {
   const effect = job.open?.effect ?? job.activity.effect;
-  return effect && "box" in effect ? effect.box : null;
+  return effect && "box" in effect ? [effect.box, ...besideOf(effect).map(({ box }) => box)] : [];
 }
 
 /** The effect that the worker should be following, if there is one. */

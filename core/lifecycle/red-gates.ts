@@ -1,26 +1,28 @@
 import { short } from "../contracts/card.ts";
 import type { GateRun, PlannedGate, Validation } from "../contracts/jobs/evidence.ts";
 import type { PinnedJob } from "../contracts/jobs/job.ts";
-import { describeRuns, firstUnrun, isRed, outOfMemory, redBase } from "./gate-runs.ts";
+import { withNeeded } from "../policy/gates/sharing.ts";
+import { describeRuns, isRed, nextRun, outOfMemory, redBase } from "./gate-runs.ts";
 import { assign } from "./passes.ts";
 import { boxId, type Decision, stuck } from "./stage.ts";
 import { sync } from "./syncing.ts";
 
 // Whose fault a red gate is. An agent is paid only once the box, chance and the base are ruled out.
 
-/** A gate may need what an earlier one built, so all up to the last red one run. Null once they have. */
+/** Runs the red gates, and those that they may need. Null once all have run. */
 function recheck(
   job: PinnedJob,
   found: Validation,
   gates: PlannedGate[],
   of: "again" | "base",
 ): Decision | null {
-  const last = gates.findLastIndex(({ name }) => found.gates.some((run) => run.name === name && isRed(run)));
-  const gate = firstUnrun(gates.slice(0, last + 1), (of === "base" ? found.onBase : found.again) ?? []);
-  if (!gate) return null;
-  const name = of === "base" ? `gate on base: ${gate.name}` : `gate again: ${gate.name}`;
-  const box = boxId(job, `${found.round}-${of === "base" ? "on-base" : of}`);
-  return { do: { kind: "gate", name, box, commit: of === "base" ? job.base : job.head, gate, of } };
+  const needed = withNeeded(gates, ({ name }) => found.gates.some((run) => run.name === name && isRed(run)));
+  const [runs, name, box, commit] =
+    of === "base"
+      ? [found.onBase, "gate on base", "on-base", job.base]
+      : [found.again, "gate again", "again", job.head];
+  const effect = nextRun(needed, runs, { name, box: boxId(job, `${found.round}-${box}`), commit, of });
+  return effect && { do: effect };
 }
 
 /** A gate that gives two results on one commit has passed, and is flaky. */

@@ -16,6 +16,7 @@ import { dropKeptFiles, keepFile } from "../../db/jobs/kept-files.ts";
 import type { Watch } from "../boxes/command.ts";
 import { commandOf } from "../boxes/gate-command.ts";
 import { digest } from "../digest.ts";
+import { keyOf } from "../effects/commands.ts";
 import type { EffectContext } from "../effects/handler.ts";
 import { isTransient, knownSecrets } from "../services.ts";
 import { readFiles, readListing } from "./fetch.ts";
@@ -95,7 +96,7 @@ async function collect(
   const choice = new Choice(patterns, secrets);
   const diskBytes = Math.floor(project.diskMb * 1024 * 1024 * DISK_SHARE);
   const listingBytes = Math.min(LISTING_BYTES, diskBytes);
-  const list = at(listScript(String(open.key), patterns, listingBytes));
+  const list = at(listScript(keyOf(context), patterns, listingBytes));
   outcome.problem = await withOutput(context, list, (reader) => readListing(reader, choice, listingBytes));
   let room = Math.min(limits.runArtifactBytes, diskBytes);
   const chosen = choice.chosen(room, outcome.problem === null);

@@ -36,11 +36,10 @@ export async function unprovenKey(
 
 /** The box has passed on the untouched base, so what it reached is what the project needs. */
 export async function completeProof(
-  { db, project, box }: ProjectPorts & { db: Db },
-  learningBox: string | null,
+  { db, project }: ProjectPorts & { db: Db },
   key: string,
+  reached: string[] | undefined,
 ): Promise<void> {
-  const traffic = learningBox && project.box !== "process" ? await box.traffic?.(learningBox) : undefined;
-  if (traffic) await recordLearnedHosts(db, project.name, traffic.reached);
+  if (reached) await recordLearnedHosts(db, project.name, reached);
   await recordProof(db, project.name, key);
 }

@@ -1,6 +1,6 @@
 import { boxOfExchange, EXCHANGE_PREFIX } from "../../core/contracts/exchange.ts";
 import { activeStates, boxOfPreview, PREVIEW_PREFIX } from "../../core/contracts/previews.ts";
-import { liveBox } from "../../core/lifecycle/kernel.ts";
+import { liveBoxes } from "../../core/lifecycle/kernel.ts";
 import { cacheKeyOf, projectOfCacheKey } from "../../core/policy/boxes/cache-key.ts";
 import { findExchange } from "../../db/exchanges/exchanges.ts";
 import { readJob } from "../../db/jobs/journal.ts";
@@ -23,7 +23,7 @@ async function isNeeded({ db }: WorkerServices, boxId: string): Promise<boolean>
     return exchange?.state === "open" && boxOfExchange(exchange) === boxId;
   }
   const job = await readJob(db, owner);
-  return job !== null && liveBox(job) === boxId;
+  return job !== null && liveBoxes(job).includes(boxId);
 }
 
 /** A mirror is listed before the keys are read, so a new one is never taken. */

@@ -1,4 +1,5 @@
 import type { BoxSpec, Command } from "../../core/contracts/boxes/box.ts";
+import type { OpenEffect } from "../../core/contracts/jobs/job.ts";
 import { recordBlockedHosts } from "../../db/jobs/blocked-hosts.ts";
 import { appendLog, clearLog, storedUnits } from "../../db/jobs/logs.ts";
 import { launchCommand, NotStarted, readCommand, type Watch } from "../boxes/command.ts";
@@ -7,7 +8,13 @@ import type { Ran } from "../boxes/output.ts";
 import { restoreWork } from "./commits.ts";
 import type { EffectContext } from "./handler.ts";
 
-export const keyOf = ({ open }: EffectContext): string => String(open.key);
+/** A `parallel` gate may be started by an earlier effect than its own. It is alone in its box, so any fixed key will do. */
+export const OWN_BOX_KEY = 0;
+
+const commandKey = ({ key, effect }: OpenEffect): number =>
+  effect.kind === "gate" && effect.gate.ownBox ? OWN_BOX_KEY : key;
+
+export const keyOf = ({ open }: EffectContext): string => String(commandKey(open));
 
 export async function startCommand(
   context: EffectContext,
@@ -31,7 +38,7 @@ export async function followCommand(
     await storedUnits(db, job.id, open.key),
   );
   try {
-    const ran = await readCommand(context, { box, key: open.key }, watch, {
+    const ran = await readCommand(context, { box, key: commandKey(open) }, watch, {
       ...hooks,
       line: (stream, line, tag) => log.add(stream, line, tag),
       chunk: () => log.keepUp(),

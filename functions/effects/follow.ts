@@ -1,7 +1,7 @@
 import type { Happening } from "../../core/contracts/jobs/fact.ts";
 import { isCutShort, type Job, type OpenEffect } from "../../core/contracts/jobs/job.ts";
 import { explain } from "../../core/contracts/refusal.ts";
-import { followed, liveBox } from "../../core/lifecycle/kernel.ts";
+import { followed, liveBoxes } from "../../core/lifecycle/kernel.ts";
 import { showProgress } from "../../db/jobs/jobs.ts";
 import { readJob, recordResult } from "../../db/jobs/journal.ts";
 import { followOrRestart } from "../boxes/command.ts";
@@ -29,9 +29,8 @@ async function conclude(
 ): Promise<undefined> {
   const after = await recordResult(services.db, job.id, happening);
   noteEffect(services, job, open, happening);
-  const used = liveBox(job);
-  if (after && used && liveBox(after) !== used)
-    await (await forProject(services, job.project)).box.remove(used);
+  const spare = after ? liveBoxes(job).filter((id) => !liveBoxes(after).includes(id)) : [];
+  for (const id of spare) await (await forProject(services, job.project)).box.remove(id);
 }
 
 export async function followEffect(services: WorkerServices, work: Try<"follow">): Promise<undefined> {

@@ -10,6 +10,7 @@ import type { Proof } from "../../core/contracts/projects/redraft.ts";
 import { describeEnding } from "../../core/formats/endings.ts";
 import { gatesFor } from "../../core/policy/gates/floor.ts";
 import { remedyFor } from "../../core/policy/gates/proof-remedies.ts";
+import { boxOfGate } from "../../core/policy/gates/sharing.ts";
 import { objectionTo, resultsOf, type TestReport } from "../../core/policy/gates/test-reports.ts";
 import { gateCommand } from "../boxes/gate-command.ts";
 import { readReport } from "../boxes/gate-report.ts";
@@ -55,7 +56,7 @@ function withDraft({ mirror }: ProjectPorts, base: string, text: string): Promis
   return commitFile(mirror.dir, base, change);
 }
 
-/** Runs a manifest's `setup` and all its gates on the base, in one box. `draft` is its text, if it is not committed. */
+/** Runs a manifest's `setup` and all its gates on the base, one after another. `draft` is its text, if it is not committed. */
 export async function* prove(
   services: WorkerServices,
   ports: ProjectPorts,
@@ -66,7 +67,7 @@ export async function* prove(
 ): AsyncGenerator<Check> {
   const { project, box } = ports;
   const commit = draft === null ? base : await withDraft(ports, base, draft);
-  const spec = await withFreshBuild(ports, boxSpec(project, manifest, { id, baseBranch, base, commit }));
+  const shared = await withFreshBuild(ports, boxSpec(project, manifest, { id, baseBranch, base, commit }));
   const gates = gatesFor(manifest, Object.keys(manifest.components));
   const steps: Omit<PlannedGate, "floor">[] = [
     { name: "setup", command: "true", timeoutMs: 60_000, blocking: true },
@@ -77,11 +78,12 @@ export async function* prove(
   async function run(
     key: string,
     step: Parameters<typeof gateCommand>[1],
+    spec = shared,
   ): Promise<Ran & { output: string }> {
     const gate = gateCommand(key, step);
     await box.start(spec, await withCredentials(services.vault, project, gate, "gate"), sourceOf(ports));
     const lines: string[] = [];
-    const ran = await readOutput(box.follow(id, key, signal), await knownSecrets(services), {
+    const ran = await readOutput(box.follow(spec.id, key, signal), await knownSecrets(services), {
       line(_, line) {
         progress.printed(line);
         if (lines.push(line.slice(0, FAULT_LINE_UNITS)) > FAULT_LINES) lines.shift();
@@ -90,12 +92,15 @@ export async function* prove(
     return { ...ran, output: lines.join("\n") };
   }
 
+  let spec = shared;
   try {
     for (const [index, step] of steps.entries()) {
       const { name, command, blocking } = step;
       const key = String(index);
       progress.doing(index === 0 ? "Preparing a box and running setup" : `Running the ${name}: ${command}`);
-      const { ending, tail, output } = await run(key, step);
+      if (spec !== shared) await box.remove(spec.id);
+      spec = step.ownBox ? { ...shared, id: boxOfGate(id, step) } : shared;
+      const { ending, tail, output } = await run(key, step, spec);
       if (ending.end === "exited" && ending.code === 0) {
         const secrets = await knownSecrets(services);
         const check = passedCheck(
@@ -125,6 +130,6 @@ export async function* prove(
     let next = steps.length;
     await hooks.inspect?.((command, timeoutMs) => run(String(next++), { command, timeoutMs }));
   } finally {
-    await box.remove(id);
+    for (const used of new Set([spec.id, id])) await box.remove(used);
   }
 }

@@ -174,18 +174,22 @@ interface Effects {
       box: string;
       commit: string;
       gate: PlannedGate;
+      /** The `parallel` gates that are still to come. They start now, and each later effect only follows its own. */
+      beside?: { box: string; gate: PlannedGate }[];
       /** For a run that tells whose fault a red gate is, proves the box, or lets the base judge a green change. */
       of?: "again" | "base" | "proof" | "base_tests" | "baseline";
       /** On a proof's last gate: the key that is proved unless this one holds it back. */
       proves?: string;
       /** Whether the hosts that it reaches are noted. */
       learns?: boolean;
+      /** With `proves`: the hosts that the proof's earlier gates have reached. */
+      reached?: string[];
     };
     result:
       | BoxTrouble
       | ({ end: "ran" | "setup_failed" } & Pick<
           GateRun,
-          "status" | "detail" | "outOfMemory" | "blockedHosts" | "tests" | "lostTests"
+          "status" | "detail" | "outOfMemory" | "blockedHosts" | "reached" | "beside" | "tests" | "lostTests"
         >);
   };
   inventory: {
@@ -193,7 +197,8 @@ interface Effects {
     result: BoxTrouble | { end: "listed"; missing: string[] } | { end: "unreadable" };
   };
   probe: {
-    given: { box: string; gates: PlannedGate[] };
+    /** `more` says that other `test` gates are still to be tried, in another box. */
+    given: { box: string; gates: PlannedGate[]; more?: boolean };
     result: BoxTrouble | { end: "ran"; failsOnBase: boolean; inconclusive?: boolean };
   };
   preview: {

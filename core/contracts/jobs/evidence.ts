@@ -34,6 +34,8 @@ export interface PlannedGate {
   /** A `test` gate, of the project or of a component. */
   floor: boolean;
   timeoutMs: number;
+  /** For a `parallel` gate, the number that tells its box from the others. The rest share one box. */
+  ownBox?: number;
   report?: string[];
   artifacts?: string[];
 }
@@ -57,6 +59,10 @@ export interface GateRun {
   outOfMemory?: boolean;
   /** What its box had asked for in vain, up to its end. */
   blockedHosts?: string[];
+  /** Of a proof: the hosts that its box had reached, up to its end. */
+  reached?: string[];
+  /** It was started together with the gates before it. */
+  beside?: true;
   /** It never ran, since `setup` failed. */
   unrun?: boolean;
   tests?: TestResults;
@@ -92,6 +98,8 @@ export interface Validation {
   /** The ids that left `test_inventory`. */
   missingTests: string[] | "unreadable" | null;
   failsOnBase: boolean | null;
+  /** In how many boxes the changed tests have run on the base without failing. */
+  probed?: number;
   /** After a red gate: the gates up to it once more, and then on the base. Each list has a box of its own. */
   again?: GateRun[];
   onBase?: GateRun[];

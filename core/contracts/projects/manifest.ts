@@ -6,6 +6,8 @@ export interface Gate {
   command: string;
   advisory: boolean;
   timeout_minutes: number;
+  /** It runs in a fresh box of its own, beside the others. Left out if it does not. */
+  parallel?: true;
   /** Paths or globs of the JUnit XML that it writes. Left out if it has none. */
   report?: string[];
   /** Globs of the files to keep and show with it. Left out if it has none. */

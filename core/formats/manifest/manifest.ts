@@ -70,14 +70,19 @@ function gatesOf(
     findings.refuse([...at, key], message, "Move all the gates under validate.");
   }
   const gates: [string, Gate][] = [];
-  for (const [name, { command, advisory, timeout_minutes, report, artifacts }] of Object.entries(
+  for (const [name, { command, advisory, parallel, timeout_minutes, report, artifacts }] of Object.entries(
     declared[key],
   )) {
     if (command === null) continue;
     if (name === "test" && advisory) {
       findings.warn([...at, key, name, "advisory"], "The test gate cannot be advisory, so it still blocks.");
     }
-    const gate = { command, advisory: advisory && name !== "test", timeout_minutes };
+    const gate = {
+      command,
+      advisory: advisory && name !== "test",
+      timeout_minutes,
+      ...(parallel && { parallel }),
+    };
     gates.push([
       name,
       { ...gate, ...(report.length > 0 && { report }), ...(artifacts.length > 0 && { artifacts }) },

@@ -94,6 +94,7 @@ const gate = section(
   {
     command: one(command, null, "The gate passes when this exits 0. Empty means no such gate."),
     advisory: one(flag, false, "A failure is reported and blocks nothing. Not for test."),
+    parallel: one(flag, false, "true runs it in a fresh box of its own, beside the other gates."),
     timeout_minutes: one(minutes, limits.gateMs / 60_000, "The gate fails after this long."),
     report: paths("Path or glob of the JUnit XML that the gate writes."),
     artifacts: paths("Globs of files to keep and show with the gate, such as screenshots."),

@@ -4,7 +4,7 @@ import type { PinnedJob } from "../../contracts/jobs/job.ts";
 import type { StageName } from "../../contracts/jobs/stages.ts";
 import { limits } from "../../contracts/limits.ts";
 import { gatesFor } from "../../policy/gates/floor.ts";
-import { checkTrouble, firstUnrun, isRed, lacksProgram, outOfMemory, redBase, runsOf } from "../gate-runs.ts";
+import { checkTrouble, isRed, lacksProgram, nextRun, outOfMemory, redBase, runsOf } from "../gate-runs.ts";
 import { fixesIt } from "../passes.ts";
 import { boxId, type Decision, type Stage, type Verdict } from "../stage.ts";
 
@@ -28,22 +28,13 @@ function gatesOf({ pin: { manifest } }: PinnedJob): PlannedGate[] {
 
 function nextGate(job: PinnedJob, { key, round, gates: runs, firstTry }: Proof): Decision {
   const gates = gatesOf(job);
-  const gate = firstUnrun(gates, runs) ?? setupAlone;
-  const box = boxId(job, `${round}-proof`);
-  const last = gate === gates.at(-1);
-  return {
-    do: {
-      kind: "gate",
-      name: `prove: ${gate.name}`,
-      box,
-      commit: job.base,
-      gate,
-      of: "proof",
-      // The proxy that notes hosts may itself be what a gate fails on.
-      learns: firstTry === null,
-      ...(last && { proves: key }),
-    },
-  };
+  const at = { name: "prove", box: boxId(job, `${round}-proof`), commit: job.base, of: "proof" } as const;
+  const effect = nextRun(gates, runs, at);
+  if (!effect) return leave(job);
+  const isLast = runs.length === gates.length - 1;
+  const reached = [...new Set(runs.flatMap((run) => run.reached ?? []))];
+  // The proxy that notes hosts may itself be what a gate fails on.
+  return { do: { ...effect, learns: firstTry === null, ...(isLast && { proves: key, reached }) } };
 }
 
 function leave(job: PinnedJob): { go: StageName | "on" } {

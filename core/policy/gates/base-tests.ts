@@ -1,4 +1,5 @@
 import type { Change, GateRun, PlannedGate, Validation } from "../../contracts/jobs/evidence.ts";
+import { withNeeded } from "./sharing.ts";
 import { failedNames } from "./test-reports.ts";
 
 /** A merge condition names at most this many tests. The card lists more. */
@@ -7,12 +8,9 @@ const aboutStyle =
   /^(?:.*\/)?(?:check[-_: ])?(?:\w*lint|format|fmt|style|spell(?:ing)?|prettier)(?:[-_: ](?!.*test)\w+)?$/i;
 const aboutCoverage = /coverage.*(?:threshold|not reached|is less than)/i;
 
-const upToLast = (gates: PlannedGate[], fits: (gate: PlannedGate) => boolean): PlannedGate[] =>
-  gates.slice(0, gates.findLastIndex(fits) + 1);
-
 /** Picks the gates that run the base's tests on the new code. Any gate but a linter may run tests, or build for them. */
 export const gatesForBaseTests = (gates: PlannedGate[]): PlannedGate[] =>
-  upToLast(
+  withNeeded(
     gates.filter(({ name, floor }) => floor || !aboutStyle.test(name)),
     ({ blocking }) => blocking,
   );
@@ -20,7 +18,7 @@ export const gatesForBaseTests = (gates: PlannedGate[]): PlannedGate[] =>
 export const isReporting = ({ blocking, report }: PlannedGate): boolean => blocking && report !== undefined;
 
 /** The gates that run on the untouched base, to list its tests. */
-export const gatesForBaseline = (gates: PlannedGate[]): PlannedGate[] => upToLast(gates, isReporting);
+export const gatesForBaseline = (gates: PlannedGate[]): PlannedGate[] => withNeeded(gates, isReporting);
 
 /** New code is bound to miss a coverage threshold without its new tests, so that failure is ignored. */
 function lacksOnlyCoverage({ detail, tests }: GateRun, altered: boolean): boolean {

@@ -18,9 +18,10 @@ export const floorRemedy = (baseBranch: string, then = ""): string =>
 function plan(
   gates: Record<string, Gate>,
   component: string | null,
-): (PlannedGate & { component: string | null })[] {
+): (PlannedGate & { component: string | null; parallel: boolean })[] {
   return Object.entries(gates).map(([name, gate]) => ({
     component,
+    parallel: gate.parallel ?? false,
     name: component === null ? name : `${component}/${name}`,
     command: gate.command,
     blocking: name === "test" || !gate.advisory,
@@ -38,10 +39,14 @@ export function gatesFor(manifest: Manifest, touched: string[]): PlannedGate[] {
   );
   // Names are made unique, since results are found by name and a project's gate may share a component's name.
   const taken = new Set<string>();
-  return [...plan(manifest.validate, null), ...ofComponents].flatMap(({ component, ...gate }) => {
-    let { name } = gate;
-    for (let copy = 2; taken.has(name); copy++) name = `${gate.name} (${copy})`;
-    taken.add(name);
-    return component === null || touched.includes(component) ? { ...gate, name } : [];
-  });
+  return [...plan(manifest.validate, null), ...ofComponents].flatMap(
+    ({ component, parallel, ...gate }, index) => {
+      let { name } = gate;
+      for (let copy = 2; taken.has(name); copy++) name = `${gate.name} (${copy})`;
+      taken.add(name);
+      return component === null || touched.includes(component)
+        ? { ...gate, name, ...(parallel && { ownBox: index + 1 }) }
+        : [];
+    },
+  );
 }

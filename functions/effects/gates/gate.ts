@@ -20,8 +20,8 @@ import { readReport } from "../../boxes/gate-report.ts";
 import type { Ran } from "../../boxes/output.ts";
 import { completeProof } from "../../boxes/proof.ts";
 import { digest } from "../../digest.ts";
-import { knownSecrets } from "../../services.ts";
-import { followCommand, keyOf, startCommand } from "../commands.ts";
+import { isTransient, knownSecrets } from "../../services.ts";
+import { followCommand, keyOf, OWN_BOX_KEY, startCommand } from "../commands.ts";
 import type { EffectContext, Handler } from "../handler.ts";
 import { specFor, succeeded } from "./checks.ts";
 
@@ -78,12 +78,28 @@ async function isBaseListed(context: EffectContext): Promise<boolean> {
   return true;
 }
 
+/** One that cannot start now, such as for lack of room, is started by its own effect, which also reports why not. */
+async function startBeside(context: EffectContext, effect: EffectOf<"gate">): Promise<void> {
+  try {
+    for (const { box, gate } of effect.beside ?? [])
+      await startCommand(
+        context,
+        specOf(context, { ...effect, box }),
+        gateCommand(String(OWN_BOX_KEY), gate),
+      );
+  } catch (error) {
+    if (!isTransient(error)) context.warn(`Starting the parallel gates of ${context.job.id}`, error);
+  }
+}
+
 export const gate: Handler<"gate"> = {
   async run(context, effect) {
     const { gate, of } = effect;
     if (of === "baseline" && !context.open.launched && (await isBaseListed(context)))
       return { ...passed, ...(await comparison(context, gate)) };
-    return startCommand(context, specOf(context, effect), gateCommand(keyOf(context), gate));
+    await startCommand(context, specOf(context, effect), gateCommand(keyOf(context), gate));
+    await startBeside(context, effect);
+    return "launched";
   },
 
   async follow(context, effect, watch) {
@@ -114,12 +130,16 @@ export const gate: Handler<"gate"> = {
       await keepArtifacts(context, effect, { spec: at.spec, passed: verdict.status === "passed" }, watch);
     if (watch.ending.aborted) return null;
 
+    const reached =
+      learns && context.project.box !== "process" ? (await context.box.traffic?.(box))?.reached : undefined;
     if (proves && (verdict.status === "passed" || !gate.blocking))
-      await completeProof(context, learns ? box : null, proves);
+      await completeProof(context, proves, reached && [...(effect.reached ?? []), ...reached]);
     const blocked =
       context.project.network === "restricted" ? (await context.box.traffic?.(box))?.blocked : undefined;
     return {
       ...verdict,
+      ...(gate.ownBox !== undefined && { beside: true }),
+      ...(reached?.length && !proves && { reached }),
       ...(cases && { tests: resultsOf(cases) }),
       ...(of === "baseline" && (await comparison(context, gate))),
       ...(blocked?.length && { blockedHosts: blocked.slice(0, FEW) }),
