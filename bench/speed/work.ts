@@ -14,7 +14,7 @@ const GATE = "npm test";
 const source = (n) =>
   Array.from({ length: 40 }, (_, line) => `export const value${n}x${line} = ${n * line};\n`).join("");
 
-const filesOf = (count) => ({
+export const filesOf = (count) => ({
   "package.json": JSON.stringify({ private: true, scripts: { test: "node test.js" } }),
   ".npmrc": "update-notifier=false\n",
   ".gitignore": ".sandcastle/\n",
@@ -24,14 +24,14 @@ const filesOf = (count) => ({
   ),
 });
 
-/** `start` gives the function that waits until all is tidied up, which is not timed. */
-async function untilMerged(repo, start) {
+/** Times `start` until main has moved so often. It gives the function that waits until all is tidied up, which is not timed. */
+export async function untilMerged(repo, start, moves = 1) {
   const heads = join(repo.path, ".git/refs/heads");
   const tip = () => readFileSync(join(heads, "main"), "utf8");
-  const before = tip();
+  const tips = new Set([tip()]);
   const watcher = watch(heads);
   const moved = new Promise((resolve) =>
-    watcher.on("change", () => tip() !== before && resolve(performance.now())),
+    watcher.on("change", () => tips.add(tip()).size > moves && resolve(performance.now())),
   );
   const began = performance.now();
   const tidy = await start();
@@ -119,9 +119,9 @@ export async function ours(factory, { files = 200, manifest = {}, settings = {} 
 export const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 
 /** Takes turns, so that a slow minute hits all alike. The first rounds warm up, and prove the box. */
-export async function race(contenders, rounds) {
+export async function race(contenders, rounds, warmUps = 3) {
   const times = Object.keys(contenders).map(() => []);
-  for (let round = -3; round < rounds; round++)
+  for (let round = -warmUps; round < rounds; round++)
     for (const [index, run] of Object.values(contenders).entries()) {
       const ms = await run();
       if (round >= 0) times[index].push(ms);

@@ -41,6 +41,8 @@ const gateSchema = z.object({
   result: z.enum(["passed", "failed", "missing_program", "setup_failed", "not_run"]),
   flaky: z.boolean(),
   afterMerge: z.boolean(),
+  /** It ran ahead of the job's turn to merge, on another commit with the tree of `commit`. */
+  ahead: z.literal(true).optional(),
 });
 export type GateRecord = z.infer<typeof gateSchema>;
 

@@ -1,5 +1,6 @@
 import { short } from "../contracts/card.ts";
 import type { Finished, PassResult } from "../contracts/jobs/effect.ts";
+import type { Combined } from "../contracts/jobs/queue.ts";
 import { describeFindings, isSound } from "../policy/pages/findings.ts";
 
 interface Summary {
@@ -20,8 +21,15 @@ function ofPass({ end, head, sizing, review, report }: PassResult): Summary {
   return ok(head ? `committed ${short(head)}` : "");
 }
 
+const combinations: Record<Combined["end"], string> = {
+  combined: "merges cleanly with the cards ahead",
+  conflict: "conflicts with a card ahead, so the gates wait for its turn",
+  other_rules: "a card ahead changes the gates or their box, so they wait until it has merged",
+};
+
 /** An effect's result in a few words. */
 export function summarize(finished: Finished): Summary {
+  if (finished.kind === "combine") return ok(combinations[finished.result.end]);
   const { result, kind } = finished;
   if ("reason" in result) return bad(result.reason.split("\n")[0] ?? "");
   if ("end" in result && result.end === "lost") return bad("its process was lost");

@@ -48,6 +48,7 @@ export function createJob(creation: Creation): Job {
     ending: null,
     slot: true,
     turn: null,
+    place: null,
     repin: true,
     resync: null,
     takeover: null,
@@ -91,6 +92,7 @@ export function createJob(creation: Creation): Job {
     gates: {
       proof: null,
       validation: null,
+      ahead: null,
       despite: { redBase: creation.fixesBase ?? false, memory: false, network: false },
       flaky: [],
       flakyOnBase: null,

@@ -2,7 +2,7 @@ import type { Fact, HistoryEntry } from "../contracts/jobs/fact.ts";
 import { answerable, isApproved, isPinned, type Job } from "../contracts/jobs/job.ts";
 import { mergeConditions } from "../policy/merging/conditions.ts";
 import { optionOfReply, repliedWait } from "./messages.ts";
-import { SLOT } from "./settle.ts";
+import { SLOT } from "./stage.ts";
 
 function pauseOf({ stage, activity: { wait, sleep, wants } }: Job): HistoryEntry["pause"] {
   const cause = wait?.cause ?? sleep?.cause ?? (wants && (wants === SLOT ? "slot" : "turn"));

@@ -11,13 +11,14 @@ import {
 } from "../contracts/jobs/job.ts";
 import type { PersonWait } from "../contracts/jobs/wait.ts";
 import { answered } from "./answers.ts";
+import { beginAhead, giveUpAhead, tookAhead } from "./gating-ahead.ts";
 import { told } from "./messages.ts";
 import { noticed, retried } from "./news.ts";
 import { account } from "./passes.ts";
 import { pinned } from "./pinning.ts";
 import { carried, reproposed, reverted, superseded } from "./release-news.ts";
-import { follow, SLOT, settle } from "./settle.ts";
-import { stuck, type Verdict, wake } from "./stage.ts";
+import { follow, settle } from "./settle.ts";
+import { SLOT, stuck, type Verdict, wake } from "./stage.ts";
 import { stages } from "./stages/index.ts";
 import { cleanedUp, synced } from "./syncing.ts";
 import { handedOver, taken } from "./takeover.ts";
@@ -50,6 +51,7 @@ function meaning(job: Job, finished: Finished, effect: Effect): Verdict {
   if (finished.kind === "clean_up") cleanedUp(job, finished.result);
   if (finished.kind === "pass" && effect.kind === "pass") account(job, finished.result, effect);
   if (!isPinned(job)) return;
+  if (effect.ahead) return void tookAhead(job, finished, effect);
 
   // A gate that was ended for a takeover has found nothing.
   if (job.takeover && "box" in effect && effect.kind !== "pass") {
@@ -82,7 +84,10 @@ function fail(job: Job, open: OpenEffect, failure: Extract<Fact, { type: "failed
   }
   const delay = transient ? RETRY_DELAYS_MS[open.failures] : undefined;
   open.failures++;
-  if (delay === undefined)
+  if (delay === undefined && open.effect.ahead) {
+    giveUpAhead(job, open.effect);
+    job.open = null;
+  } else if (delay === undefined)
     follow(
       job,
       stuck(credential ? "credentials" : "error", `${message}\nNothing was lost. Resume once that is fixed.`),
@@ -124,6 +129,13 @@ function take(job: Job, fact: Fact): void {
       break;
     case "queued":
       if (wants) job.slot = false;
+      break;
+    case "forecast":
+      beginAhead(job, fact.on);
+      break;
+    case "forecast_withdrawn":
+      job.gates.ahead = null;
+      if (job.open?.effect.ahead) wake(job);
       break;
     case "elapsed":
       if (!sleep || fact.at < sleep.until) break;

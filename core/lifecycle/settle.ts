@@ -3,12 +3,11 @@ import { isPinned, type Job, personsPull, type Sleep } from "../contracts/jobs/j
 import { stageAfter } from "../contracts/jobs/stages.ts";
 import type { PersonWait, Question } from "../contracts/jobs/wait.ts";
 import { heed } from "./messages.ts";
-import { type Decision, stuck, type Verdict } from "./stage.ts";
+import { notePlace } from "./place.ts";
+import { type Decision, SLOT, stuck, type Verdict } from "./stage.ts";
 import { stages } from "./stages/index.ts";
 import { sync } from "./syncing.ts";
 import { handOver } from "./takeover.ts";
-
-export const SLOT = "slot";
 
 /** Far more than the line has stages. A fault that sends a job in circles must not hang the worker. */
 const MAX_MOVES = 100;
@@ -61,8 +60,7 @@ function prepareFor(job: Job, effect: Effect): void {
   if ("box" in effect && !job.slot && !job.ending) job.activity = { wants: SLOT };
 }
 
-/** Works out what the job does next, and gives back what it does not need for that. */
-export function settle(job: Job): void {
+function chooseActivity(job: Job): void {
   if (job.activity.wants) job.activity = { effect: null };
   for (let moves = 0; "effect" in job.activity; moves++) {
     if (moves === MAX_MOVES) {
@@ -95,4 +93,10 @@ export function settle(job: Job): void {
   job.slot = false;
   // Whoever merged while these wait would make the checks that they wait for worthless.
   if (!job.activity.sleep || !keepsTurn.includes(job.activity.sleep.cause)) job.turn = null;
+}
+
+/** Works out what the job does next, and gives back what it does not need for that. */
+export function settle(job: Job): void {
+  chooseActivity(job);
+  notePlace(job);
 }

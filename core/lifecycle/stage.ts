@@ -4,6 +4,8 @@ import type { Job, Outcome, PinnedJob, Sleep } from "../contracts/jobs/job.ts";
 import type { StageName } from "../contracts/jobs/stages.ts";
 import type { Answer, OptionKey, Question, WaitOption } from "../contracts/jobs/wait.ts";
 
+export const SLOT = "slot";
+
 export type Decision =
   | { do: Effect }
   | { ask: Question }

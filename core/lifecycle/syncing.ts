@@ -1,5 +1,6 @@
-import type { Landing, ResultOf } from "../contracts/jobs/effect.ts";
+import type { Landing, NewRules, ResultOf } from "../contracts/jobs/effect.ts";
 import { isPinned, type Job, type PinnedJob, personsPull, rulesCommit } from "../contracts/jobs/job.ts";
+import type { Manifest } from "../contracts/projects/manifest.ts";
 import { gatesGreen } from "../policy/merging/conditions.ts";
 import { assign } from "./passes.ts";
 import { followPull } from "./persons-pull.ts";
@@ -11,6 +12,11 @@ const CONFLICT_PASSES = 1;
 export const sync = (withBase: boolean): Decision => ({
   do: { kind: "sync", name: withBase ? "update from base" : "read branch", withBase },
 });
+
+export function withRules(manifest: Manifest, rules: NewRules | undefined): Manifest {
+  const { preview, ...others } = { ...manifest, ...rules };
+  return { ...others, ...(preview && { preview }) };
+}
 
 /** From here on the job's head is the commit on the base branch. */
 export function land(job: PinnedJob, { commit, sameTree }: Landing): Verdict {
@@ -78,8 +84,7 @@ export function synced(job: PinnedJob, result: ResultOf<"sync">): Verdict {
     if (judgement?.commit === job.head) judgement.commit = head;
   }
   if (result.rules) {
-    const { preview, ...others } = { ...job.pin.manifest, ...result.rules };
-    job.pin.manifest = { ...others, ...(preview && { preview }) };
+    job.pin.manifest = withRules(job.pin.manifest, result.rules);
     job.change.inspected = null;
     job.gates.validation = null;
   }

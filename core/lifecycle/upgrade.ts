@@ -18,6 +18,7 @@ import { DEFAULT_JOB_CAP_USD } from "../contracts/spending/defaults.ts";
 import { budgetLeft } from "../policy/spending/budget.ts";
 import type { Feedback } from "../ports/forge.ts";
 import { createJob } from "./create.ts";
+import { notePlace } from "./place.ts";
 
 // Brings a stored job to the present shape. Add a step here whenever `JOB_VERSION` is raised.
 
@@ -47,7 +48,12 @@ interface WithoutSideBranch extends Omit<Job, "version"> {
   version: 2;
 }
 
-export type StoredJob = Job | WithoutSideBranch | WithoutThread | Unversioned;
+/** Version 3 ran no checks ahead of its turn. */
+interface WithoutPlace extends Omit<Job, "version"> {
+  version: 3;
+}
+
+export type StoredJob = Job | WithoutPlace | WithoutSideBranch | WithoutThread | Unversioned;
 
 /** The comments that came with a reading of the forge, before there were threads. */
 export const commentsIn = (fact: Creation | Fact): Feedback[] =>
@@ -127,13 +133,19 @@ function withThread(old: WithoutThread, blank: Job, facts: Fact[]): WithoutSideB
   };
 }
 
-function withSideBranch(old: WithoutSideBranch, blank: Job): Job {
+function withSideBranch(old: WithoutSideBranch, blank: Job): WithoutPlace {
   return {
     ...filled(blank, old),
-    version: JOB_VERSION,
+    version: 3,
     pin: old.pin && { ...old.pin, manifest: { ...old.pin.manifest, env: {} } },
     pull: filled(blank.pull, old.pull),
   };
+}
+
+function withPlace(old: WithoutPlace, blank: Job): Job {
+  const job: Job = { ...filled(blank, old), version: JOB_VERSION, gates: filled(blank.gates, old.gates) };
+  notePlace(job);
+  return job;
 }
 
 export function upgrade(stored: StoredJob, creation: Creation, facts: Fact[]): Job {
@@ -142,5 +154,6 @@ export function upgrade(stored: StoredJob, creation: Creation, facts: Fact[]): J
   let old = structuredClone(stored);
   if (old.version === undefined) old = withRecords(old, blank);
   if (old.version === 1) old = withThread(old, blank, facts);
-  return withSideBranch(old, blank);
+  if (old.version === 2) old = withSideBranch(old, blank);
+  return withPlace(old, blank);
 }

@@ -1,4 +1,5 @@
 import type { JournalEntry } from "../contracts/jobs/fact.ts";
+import { AHEAD } from "../contracts/jobs/queue.ts";
 import type { Finding } from "../contracts/jobs/verdicts.ts";
 import type { GateRecord, MergeRecord, ReviewRecord } from "../contracts/receipts.ts";
 import { gatesFor } from "../policy/gates/floor.ts";
@@ -8,25 +9,46 @@ import { before, pinIn, type Step, stepsOf } from "./journal.ts";
 const wasCutShort = (journal: JournalEntry[], { key, seq }: Step<"gate">): boolean =>
   journal.some((it) => it.seq > key && it.seq < seq && ["taken", "stopped"].includes(it.fact.type));
 
-/** Every gate that was due on the last commit that these facts inspect. No gate's fact names its commit, but none runs before that. */
+/** The gates that ran ahead of the job's turn, if that was on the very content which this inspection found. */
+function gatesAhead(journal: JournalEntry[], inspection: Step<"inspect">): Step<"gate">[] {
+  const earlier = before(journal, inspection.seq);
+  const { seq = 0, result } = stepsOf(earlier, "combine").at(-1) ?? {};
+  if (result?.end !== "combined" || result.fingerprint !== inspection.result.fingerprint) return [];
+  return stepsOf(earlier, "gate").filter((it) => it.seq > seq && it.name.endsWith(AHEAD));
+}
+
+/** Every gate that was due on the last commit that these facts inspect. No gate's fact names its commit, but it follows from their order. */
 export function gatesIn(journal: JournalEntry[], afterMerge: boolean): GateRecord[] {
   const inspection = stepsOf(journal, "inspect").at(-1);
   if (!inspection) return [];
   const { commit, components } = inspection.result;
-  const steps = stepsOf(journal, "gate").filter((it) => it.seq > inspection.seq && !wasCutShort(journal, it));
+  const own = stepsOf(journal, "gate").filter(
+    (it) => it.seq > inspection.seq && !it.name.endsWith(AHEAD) && !wasCutShort(journal, it),
+  );
+  const ahead = own.some(({ name }) => name.startsWith("gate: ")) ? [] : gatesAhead(journal, inspection);
   const { manifest } = pinIn(before(journal, inspection.seq)).pin;
   return gatesFor(manifest, components).map(({ name, blocking }) => {
     let result: GateRecord["result"] = "not_run";
     const seen = new Set<boolean>();
-    for (const step of steps) {
+    const early = ahead.filter((step) => step.name === `gate: ${name}${AHEAD}`);
+    for (const step of [...early, ...own]) {
       const again = step.name === `gate again: ${name}`;
-      if (!("status" in step.result) || !(again || step.name === `gate: ${name}`)) continue;
+      if (!("status" in step.result) || !(again || step.name === `gate: ${name}` || early.includes(step)))
+        continue;
       const found = step.result.end === "ran" ? step.result.status : "setup_failed";
       if (step.result.end === "ran") seen.add(found === "passed");
       // A second try only asks whether a red gate is flaky. It takes no pass back.
       if (!again || result !== "passed") result = found;
     }
-    return { name, commit, blocking, result, flaky: seen.size > 1, afterMerge };
+    return {
+      name,
+      commit,
+      blocking,
+      result,
+      flaky: seen.size > 1,
+      afterMerge,
+      ...(early.length > 0 && { ahead: true as const }),
+    };
   });
 }
 

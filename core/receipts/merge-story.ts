@@ -63,9 +63,9 @@ const results: Record<GateRecord["result"], string> = {
   not_run: "DID NOT RUN",
 };
 
-function gateLine({ name, commit, blocking, result, flaky, afterMerge }: GateRecord): string {
+function gateLine({ name, commit, blocking, result, flaky, afterMerge, ahead }: GateRecord): string {
   const flakiness = flaky ? " It both failed and passed there." : "";
-  return `The ${blocking ? "gate" : "advisory gate"} ${name} ${results[result]} on ${short(commit)}${afterMerge ? ", after the merge" : ""}.${flakiness}`;
+  return `The ${blocking ? "gate" : "advisory gate"} ${name} ${results[result]} on ${ahead ? "the tree of " : ""}${short(commit)}${ahead ? ", ahead of its turn" : ""}${afterMerge ? ", after the merge" : ""}.${flakiness}`;
 }
 
 const previews = { started: "started", failed: "FAILED", not_run: "DID NOT RUN" };

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { and, asc, desc, eq, gt, not, sql } from "drizzle-orm";
 import type { Ticket } from "../../core/contracts/card.ts";
 import type { Creation, Fact, Happening, JournalEntry } from "../../core/contracts/jobs/fact.ts";
@@ -47,6 +48,7 @@ function concernsOf(before: Job, after: Job, needsWaking: boolean): Concern[] {
   const concerns: Record<Concern, boolean> = {
     schedule:
       before.merged !== after.merged ||
+      !isDeepStrictEqual(before.place, after.place) ||
       changed("holdsSlot", "holdsTurn", "wants", "pullWaiting", "limitedUntil", "ended"),
     sweep: needsWaking,
 

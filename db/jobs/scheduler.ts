@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
-import { and, asc, eq, exists, isNotNull, not, or, sql } from "drizzle-orm";
+import { and, asc, eq, exists, inArray, isNotNull, not, or, sql } from "drizzle-orm";
 import { isScheduled } from "../../core/contracts/card.ts";
+import type { Place } from "../../core/contracts/jobs/queue.ts";
 import { allocate, type Contender, nextToStart } from "../../core/policy/board/scheduling.ts";
 import { fixesBase } from "../../core/policy/red-base.ts";
 import { readCard } from "../board/cards.ts";
@@ -17,10 +18,22 @@ import { jobs } from "./tables.ts";
 function contenders(tx: Db): Promise<Contender[]> {
   const { id, project, holdsSlot, holdsTurn, wants } = jobs;
   return tx
-    .select({ id, project, holdsSlot, holdsTurn, wants })
+    .select({ id, project, holdsSlot, holdsTurn, wants, place: sql<Place | null>`${jobs.state} -> 'place'` })
     .from(jobs)
     .where(and(not(jobs.ended), or(eq(holdsSlot, true), isNotNull(holdsTurn), isNotNull(wants))))
     .orderBy(asc(jobs.updatedAt));
+}
+
+/** Those of the jobs that somebody's checks ahead are built on, which have left their line by merging. */
+async function mergedAmong(tx: Db, all: Contender[]): Promise<Set<string>> {
+  const inLine = new Set(all.flatMap(({ id, place }) => (place ? id : [])));
+  const gone = all.flatMap(({ place }) => place?.assumes?.job ?? []).filter((id) => !inLine.has(id));
+  if (gone.length === 0) return new Set();
+  const rows = await tx
+    .select({ id: jobs.id })
+    .from(jobs)
+    .where(and(inArray(jobs.id, gone), sql`${jobs.state} ->> 'merged' = 'true'`));
+  return new Set(rows.map(({ id }) => id));
 }
 
 /** Starts the next card of the project that has gone longest without. False if no card can start. */
@@ -73,16 +86,17 @@ async function pickUp(tx: Db): Promise<boolean> {
   return false;
 }
 
-/** Hands out turns, then slots: to resumed jobs first, then to new cards. One worker at a time does so. */
+/** Hands out turns, then slots: to jobs first, then to new cards. One worker at a time does so. */
 export function schedule(db: Db, slots: number): Promise<void> {
   return db.transaction(async (tx) => {
     await lockOrder(tx);
-    let { allotments, free } = allocate(await contenders(tx), slots);
-    for (const { id, resource, answer } of allotments) {
-      const job = await lockJob(tx, id);
+    const all = await contenders(tx);
+    let { allotments, free } = allocate(all, slots, await mergedAmong(tx, all));
+    for (const { to, fact } of allotments) {
+      const job = await lockJob(tx, to.id);
       // It has moved on since it was listed, so the rest may rest on a slot that it still has. That change asks for another round.
-      if (job.activity.wants !== resource) return;
-      await append(tx, job, answer === "granted" ? { type: answer, resource } : { type: answer });
+      if ((job.activity.wants ?? null) !== to.wants || job.place?.since !== to.place?.since) return;
+      await append(tx, job, fact);
     }
     while (free > 0 && (await pickUp(tx))) free--;
   });

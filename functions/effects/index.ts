@@ -1,7 +1,8 @@
 import type { Effect, EffectKind, Finished, ResultOf } from "../../core/contracts/jobs/effect.ts";
 import type { Happening } from "../../core/contracts/jobs/fact.ts";
-import type { Job, OpenEffect } from "../../core/contracts/jobs/job.ts";
+import { isPinned, type Job, type OpenEffect } from "../../core/contracts/jobs/job.ts";
 import { explain, Refusal } from "../../core/contracts/refusal.ts";
+import { asExpected } from "../../core/lifecycle/gating-ahead.ts";
 import { redact } from "../../core/policy/secrets/secrets.ts";
 import { forProject, isTransient, knownSecrets, type WorkerServices } from "../services.ts";
 import { adopt } from "./adopt.ts";
@@ -11,6 +12,7 @@ import { merge } from "./forge/merge.ts";
 import { publish } from "./forge/publish.ts";
 import { sync } from "./forge/sync.ts";
 import { inventory, probe } from "./gates/checks.ts";
+import { combine } from "./gates/combine.ts";
 import { gate } from "./gates/gate.ts";
 import { inspect } from "./gates/inspect.ts";
 import { handOver } from "./hand-over.ts";
@@ -32,6 +34,7 @@ const handlers: { [K in EffectKind]: Handler<K> } = {
   inventory,
   probe,
   preview,
+  combine,
   sync,
   publish,
   ci_logs: ciLogs,
@@ -55,7 +58,8 @@ export async function contextOf(
   job: Job,
   open: OpenEffect,
 ): Promise<EffectContext<Job>> {
-  return { ...(await forProject(services, job.project)), job, open };
+  const expected = open.effect.ahead && isPinned(job) ? asExpected(job) : null;
+  return { ...(await forProject(services, job.project)), job: expected ?? job, open };
 }
 
 /** The fact for what a handler gave. */

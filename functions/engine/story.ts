@@ -54,6 +54,7 @@ function toldOf(fact: Creation | Fact, cursor: Cursor): Told | null {
     case "started":
     case "granted":
     case "queued":
+    case "forecast":
     case "elapsed":
       return null;
     default:

@@ -1,6 +1,7 @@
 import type { PassTask } from "../../core/contracts/jobs/effect.ts";
 import type { GateRun } from "../../core/contracts/jobs/evidence.ts";
 import type { JournalEntry } from "../../core/contracts/jobs/fact.ts";
+import { AHEAD } from "../../core/contracts/jobs/queue.ts";
 import { limits } from "../../core/contracts/limits.ts";
 import { summarize } from "../../core/formats/summaries.ts";
 import { clipped, fenced } from "../../core/formats/text.ts";
@@ -51,7 +52,8 @@ function stepsIn(journal: JournalEntry[]): string[] {
     if (fact.type !== "finished") return [];
     const { ok, text } = summarize(fact);
     const step = `${names.get(fact.key)}: ${text || "changed nothing"}`;
-    if (fact.kind === "gate") return ok ? [] : [step];
+    // A red gate ahead of the job's turn may be another card's fault.
+    if (fact.kind === "gate") return ok || names.get(fact.key)?.endsWith(AHEAD) ? [] : [step];
     if (fact.kind !== "pass") return [];
     const { report, review, head } = fact.result;
     const said = (report ?? review)?.summary;

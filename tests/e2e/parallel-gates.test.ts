@@ -38,7 +38,7 @@ onBothEngines("parallel gates", (factory) => {
       ["build", "test", "unit", "browser"].map((name) => [name, true]),
     );
     expect(gates[2].testsRan).toBe(1);
-    const { chunks } = await card.act("card.logs", { step: gates[3].key });
+    const { chunks } = await card.act("card.logs", { key: gates[3].key });
     expect(chunks.map(({ text }) => text).join("")).toBe("I am browser\n");
     const { runs } = await card.act("card.artifacts");
     expect(runs.map(({ gate, files }) => [gate, files.map(({ path }) => path)])).toEqual([
@@ -72,7 +72,7 @@ onBothEngines("parallel gates", (factory) => {
       manifest: { validate: { build: "touch built", test: parallel("test -e built") } },
     });
     await (await shop.card()).waitsOn("base_red");
-    const { checks } = await factory.act("doctor", { project: shop.name });
+    const { checks } = await factory.act("doctor", { project: shop.name, prove: true });
     expect(checks.find(({ name }) => name === "gate test").status).toBe("failed");
     await eventually(() => factory.boxes().length === 0);
   });

@@ -1,6 +1,13 @@
 const without = (record, ...keys) =>
   Object.fromEntries(Object.entries(record).filter(([key]) => !keys.includes(key)));
 
+/** A job as migration 0021 stored it. */
+export const withoutPlace = ({ place: _, ...job }) => ({
+  ...job,
+  version: 3,
+  gates: without(job.gates, "ahead"),
+});
+
 /** A job as migration 0017 stored it. */
 export const withoutSideBranch = ({ onSideBranch: _, ...job }) => ({
   ...job,

@@ -6,7 +6,7 @@ import { mismatchOf } from "../../core/lifecycle/answers.ts";
 import { historyEntry } from "../../core/lifecycle/history.ts";
 import { recoveredHistory } from "../../core/lifecycle/recovered-history.ts";
 import { upgrade } from "../../core/lifecycle/upgrade.ts";
-import { unversioned, withoutSideBranch, withoutThread } from "./earlier-shapes.ts";
+import { unversioned, withoutPlace, withoutSideBranch, withoutThread } from "./earlier-shapes.ts";
 import { choices, creation, live, manifests } from "./world.ts";
 
 const lives = fc.sample(fc.tuple(manifests, choices), { seed: 11, numRuns: 80 }).map((it) => live(...it));
@@ -25,11 +25,15 @@ test("a job of an earlier version is upgraded to the job that it was, whatever i
   const jobs = lives
     .flatMap((life) => (life.some(isNewer) ? life.slice(0, life.findIndex(isNewer)) : life))
     .map(({ after }) => stored(after));
-  // No earlier version knew these two.
-  const known = ({ thread: _, ...job }) => ({ ...job, assignment: { ...job.assignment, planning: null } });
+  // No earlier version knew these three.
+  const known = ({ thread: _, ...job }) => ({
+    ...job,
+    assignment: { ...job.assignment, planning: null },
+    place: job.place && { ...job.place, since: null },
+  });
   for (const job of jobs) {
-    const second = withoutSideBranch(job);
-    for (const old of [second, withoutThread(second), unversioned(withoutThread(second))])
+    const second = withoutSideBranch(withoutPlace(job));
+    for (const old of [withoutPlace(job), second, withoutThread(second), unversioned(withoutThread(second))])
       expect(known(stored(upgrade(stored(old), creation, [])))).toEqual(known(job));
   }
   expect(new Set(jobs.flatMap(({ activity }) => Object.keys(activity))).size).toBe(5);

@@ -15,6 +15,7 @@ import type {
 } from "./evidence.ts";
 import type { ChangeRecord } from "./job.ts";
 import type { FollowUp } from "./pass.ts";
+import type { Combined, Forecast } from "./queue.ts";
 import type { Report, ReviewVerdict, Sizing } from "./verdicts.ts";
 
 export interface Conflict {
@@ -209,6 +210,7 @@ interface Effects {
       | { end: "shown"; file: number; lack: string | null }
       | { end: "judged"; findings: PreviewFindings };
   };
+  combine: { given: { on: Forecast }; result: Combined };
   sync: {
     given: { withBase: boolean };
     result:
@@ -299,7 +301,8 @@ interface Effects {
 }
 
 export type EffectKind = keyof Effects;
-export type EffectOf<K extends EffectKind> = { kind: K; name: string } & Effects[K]["given"];
+/** `ahead` is the round of the checks ahead of the job's turn, for an effect that is part of them. */
+export type EffectOf<K extends EffectKind> = { kind: K; name: string; ahead?: number } & Effects[K]["given"];
 export type ResultOf<K extends EffectKind> = Effects[K]["result"];
 export type Effect = { [K in EffectKind]: EffectOf<K> }[EffectKind];
 export type Finished = { [K in EffectKind]: { kind: K; result: ResultOf<K> } }[EffectKind];

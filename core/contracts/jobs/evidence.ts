@@ -24,6 +24,9 @@ export interface Change {
   withheld?: string[];
   /** A commit of the new code with the base's tests and settings, and the tests of the base that the change alters. */
   baseTests?: { commit: string; altered: string[] };
+  tree?: string;
+  /** Stands for all that the checks depend on: the trees of the base and the commit, the rules, and the box's settings. */
+  fingerprint?: string;
 }
 
 export interface PlannedGate {
@@ -91,6 +94,8 @@ export interface PreviewRound {
 /** The factory's own findings on one commit, all from fresh boxes. */
 export interface Validation {
   commit: string;
+  /** They ran ahead of the job's turn, on this other commit with the same tree. */
+  ranOn?: string;
   /** Names the round's boxes, so that no round ever gets another's. */
   round: number;
   gates: GateRun[];

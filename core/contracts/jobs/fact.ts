@@ -2,6 +2,7 @@ import type { NotedProposal } from "../releases/production.ts";
 import type { Via } from "../thread.ts";
 import type { Finished } from "./effect.ts";
 import type { Release, Reversal } from "./evidence.ts";
+import type { Forecast } from "./queue.ts";
 import type { StageName } from "./stages.ts";
 import type { Answer } from "./wait.ts";
 
@@ -38,6 +39,10 @@ export type Happening =
   | { type: "granted"; resource: string }
   /** The turn that the job wants is taken. */
   | { type: "queued" }
+  /** The job, which waits for its turn to merge, has a slot to run its checks on top of this forecast. */
+  | { type: "forecast"; on: Forecast }
+  /** That forecast no longer holds: a job ahead has failed, left or changed. */
+  | { type: "forecast_withdrawn" }
   | { type: "elapsed" }
   /** The daily cap was raised. */
   | { type: "cap_lifted" }

@@ -4,6 +4,7 @@ import type { ReleaseProposal } from "../releases/production.ts";
 import type { Via } from "../thread.ts";
 import type { Effect, EffectOf, PassTask, ResultOf } from "./effect.ts";
 import type { Change, ForgeView, Proof, Release, Reversal, Review, Validation } from "./evidence.ts";
+import type { Ahead, Place } from "./queue.ts";
 import type { StageName } from "./stages.ts";
 import type { PersonWait } from "./wait.ts";
 
@@ -186,6 +187,7 @@ export interface GatesRecord {
   /** There only during the stage `prove`. */
   proof: Proof | null;
   validation: Validation | null;
+  ahead: Ahead | null;
   /** What a person has said to go on with: a base that is red, or a gate that lacked memory or a host. */
   despite: { redBase: boolean; memory: boolean; network: boolean };
   /** The gates that gave two results on one commit. */
@@ -222,7 +224,7 @@ export interface PullRecord {
 }
 
 /** Raise it with any change of `Job`'s shape, and add the step to `upgrade`. */
-export const JOB_VERSION = 3;
+export const JOB_VERSION = 4;
 
 /** One attempt at a card. It is plain JSON, and follows from the journal alone. */
 export interface Job {
@@ -245,6 +247,7 @@ export interface Job {
   ending: { outcome: Outcome; message: string } | null;
   slot: boolean;
   turn: string | null;
+  place: Place | null;
   /** To be done before the stage goes on. */
   repin: boolean;
   resync: "branch" | "base" | null;
@@ -325,9 +328,13 @@ export const awaitsPlanApproval = ({ origin, ticket, pin, assignment }: PinnedJo
   (ticket.planApproval ?? pin.manifest.plan_approval) === "always" &&
   assignment.planning !== "approved";
 
-/** Whether the open effect has to be cut short: the job is ending, a person takes over, or its pass has missed a message. */
-export function isCutShort({ open, ending, takeover, thread }: Job): boolean {
+/**
+ * Whether the open effect has to be cut short: the job is ending, a person takes over, its pass has missed a message, or
+ * it checks content that the job no longer expects.
+ */
+export function isCutShort({ open, ending, takeover, thread, gates }: Job): boolean {
   if (!open) return false;
+  if (open.effect.ahead) return open.effect.ahead !== gates.ahead?.round;
   if (ending) return open.effect.kind !== "clean_up";
   if (takeover) return "box" in open.effect;
   return open.effect.kind === "pass" && (thread.unread?.at ?? 0) > open.key;

@@ -4,6 +4,7 @@ import { isApproved, type PinnedJob, personsPull } from "../../contracts/jobs/jo
 import { unmetChecks } from "../../policy/merging/checks.ts";
 import { ciVerdict, personHolds } from "../../policy/merging/ci-watch.ts";
 import { evidenceOf, gatesGreen } from "../../policy/merging/conditions.ts";
+import { nextAhead } from "../gating-ahead.ts";
 import { bullets, type Decision, type Stage, stuck } from "../stage.ts";
 import { land, sync } from "../syncing.ts";
 import {
@@ -53,7 +54,10 @@ export const merge: Stage = {
       if (job.pull.opened.holds.join() !== holds.join()) return { go: "pull_request" };
       return ci === "clear" ? askToMerge(job, holds) : askAboutChecks(job, forge.checks, ci.ask);
     }
-    if (job.turn !== turn) return { queue: turn };
+    if (job.turn !== turn) {
+      const check = nextAhead(job);
+      return check ? { do: check } : { queue: turn };
+    }
     if (forge.baseTip !== job.base) return sync(true);
     return { do: { kind: "merge", name: "merge", commit: job.head, base: job.base } };
   },

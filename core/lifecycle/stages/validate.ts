@@ -5,6 +5,7 @@ import { evidenceOf } from "../../policy/merging/conditions.ts";
 import { overLimit } from "../../policy/spending/budget.ts";
 import { blankValidation, nextEvidence, nextGate, tookGate, tookInventory, tookProbe } from "../checks.ts";
 import { checkTrouble, isRed } from "../gate-runs.ts";
+import { adoptAhead } from "../gating-ahead.ts";
 import { assign, overBudget } from "../passes.ts";
 import { onRed } from "../red-gates.ts";
 import { quietEnd } from "../reports.ts";
@@ -40,11 +41,15 @@ export const validate: Stage = {
     const gates = gatesFor(job.pin.manifest, change.components);
     if (!gates.some((gate) => gate.floor)) return belowFloor(job);
 
-    const found = validation ?? blankValidation(job);
+    const found = validation ?? adoptAhead(job, change) ?? blankValidation(job);
     job.gates.validation = found;
     const gate = nextGate(job, found, gates);
     if (gate) return { do: gate };
-    if (found.gates.some(isRed)) return onRed(job, found, gates);
+    if (found.gates.some(isRed)) {
+      // Finding out whose fault it is takes two more runs, and the queue need not wait for those.
+      job.turn = null;
+      return onRed(job, found, gates);
+    }
     if (job.merged) return { go: "observe" };
 
     const { suppression_repair_max_attempts } = job.pin.manifest;

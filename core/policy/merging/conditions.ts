@@ -272,6 +272,8 @@ export function gateRemarks(job: PinnedJob): string[] {
   const { testsOnBase, flaky, flakyOnBase } = job.gates;
   const tests = testsOnBase?.commit === job.head ? testsOnBase : null;
   return [
+    evidenceOf(job).validation?.ranOn &&
+      "The gates ran ahead of this card's turn to merge, on the very same files.",
     flakyOnBase && `${flakyOnBase} is flaky on ${baseBranch}: it failed and then passed, before any change.`,
     ...flaky.map((name) => `${name} is flaky: it both failed and passed on one commit.`),
     tests?.fail && `The changed tests fail on ${baseBranch}, so they test the change.`,

@@ -6,7 +6,7 @@ import { isManifestProblem, manifestAt } from "../../base-branch.ts";
 import type { EffectContext } from "../handler.ts";
 
 /** What decides how a change is judged. A job takes these from the base that it has merged in. */
-const judgingKeys = [
+export const judgingKeys = [
   "setup",
   "after_checkout",
   "env",

@@ -18,10 +18,14 @@ import type { EffectContext, Handler } from "../handler.ts";
 
 const INVENTORY_UNITS = 32 * 1024 * 1024;
 
-export const specFor = ({ project, job }: EffectContext, id: string, commit: string): BoxSpec => ({
-  ...boxSpec(project, job.pin.manifest, { id, baseBranch: job.baseBranch, base: job.base, commit }),
-  disposable: true,
-});
+export function specFor({ project, job, open }: EffectContext, id: string, commit: string): BoxSpec {
+  // A box trusts its base, and shares what it prepares from it. A forecast is not merged yet, and gets no such trust.
+  const base = (open.effect.ahead && job.gates.ahead?.on.base) || job.base;
+  return {
+    ...boxSpec(project, job.pin.manifest, { id, baseBranch: job.baseBranch, base, commit }),
+    disposable: true,
+  };
+}
 
 export const succeeded = ({ ending }: Ran): boolean => ending.end === "exited" && ending.code === 0;
 

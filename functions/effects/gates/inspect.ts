@@ -8,6 +8,7 @@ import { knownSecrets } from "../../services.ts";
 import { keepWork, restoreWork } from "../commits.ts";
 import type { EffectContext, Handler } from "../handler.ts";
 import { withoutAgent } from "../persons-pull/standing.ts";
+import { fingerprintOf } from "./fingerprint.ts";
 import { generatedAmong } from "./generated.ts";
 import { addedSecrets, fingerprint } from "./secret-scan.ts";
 import { opaqueFiles, saveDiff } from "./shown-diff.ts";
@@ -37,7 +38,7 @@ const named = (suppressions: Suppression[]): string[] => [
   ...new Set(suppressions.map(({ path, marker }) => `${marker} in ${path}`)),
 ];
 
-async function withBaseTests(context: EffectContext, undo: Edits): Promise<string> {
+export async function withBaseTests(context: EffectContext, undo: Edits): Promise<string> {
   const commit = await commitEdits(
     context.mirror,
     context.job.head,
@@ -60,10 +61,11 @@ export const inspect: Handler<"inspect"> = {
     // In a person's pull request only what the factory adds is judged. The gates are still those of all of it.
     const since = await withoutAgent(context);
     const own = { ...context, job: { ...job, base: since } };
-    const [known, files, sides] = await Promise.all([
+    const [known, files, sides, content] = await Promise.all([
       knownSecrets(context),
       changedFiles(mirror, since, job.head),
       sidesOf(mirror, since, job.head),
+      fingerprintOf(context),
     ]);
     const paths = files.map(({ path }) => path);
     const generated = await generatedAmong(mirror, job.base, paths);
@@ -96,6 +98,7 @@ export const inspect: Handler<"inspect"> = {
       }),
       base: job.base,
       commit: job.head,
+      ...content,
       outsideComponents: shown(extent.outsideComponents),
       protectedPaths: shown(judged.protectedPaths),
       gateFiles: shown([...judged.gateFiles, ...excused.map((it) => `${it}, which it marks as generated`)]),
