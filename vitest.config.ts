@@ -51,7 +51,7 @@ const projects = {
     include: [
       "tests/{addons,operating,trust}/**/*.test.ts",
       "tests/cli/up.test.ts",
-      "tests/e2e/{agents,blame,branches,git,product,production,release-properties,releases,restarts,schedules,tech-lead,thread,wake-ups}.test.ts",
+      "tests/e2e/{agents,blame,branches,git,merge-queue,parallel-gates,product,production,release-properties,releases,restarts,schedules,tech-lead,thread,wake-ups}.test.ts",
       "tests/sandbox/service.test.ts",
     ],
   },

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { onBothEngines } from "../support/factory.ts";
 import { plainManifest } from "../support/project.ts";
+import { verified } from "../support/receipts.ts";
 import { MANIFEST } from "../support/repository.ts";
 import { eventually } from "../support/waiting.ts";
 
@@ -76,10 +77,8 @@ onBothEngines("the merge queue", (factory) => {
     ]);
     const { diff } = await last.act("card.diff");
     expect(diff.match(/^diff --git .*/gm)).toEqual(["diff --git a/c b/c"]);
-    const { payload } = await factory.act("receipt", { project: queue.shop.name, card: last.id });
-    expect(JSON.parse(Buffer.from(payload, "base64").toString()).predicate.gates).toMatchObject([
-      { name: "test", result: "passed", ahead: true },
-    ]);
+    const receipt = await verified(factory, queue.shop, { card: last.id });
+    expect(receipt.story).toMatch(/The gate test passed on the tree of \w+, ahead of its turn\./);
     await eventually(() => factory.boxes().length === 0);
   });
 

@@ -72,8 +72,11 @@ onBothEngines("parallel gates", (factory) => {
       manifest: { validate: { build: "touch built", test: parallel("test -e built") } },
     });
     await (await shop.card()).waitsOn("base_red");
-    const { checks } = await factory.act("doctor", { project: shop.name, prove: true });
-    expect(checks.find(({ name }) => name === "gate test").status).toBe("failed");
+    const { stdout } = await factory.cli(["doctor", shop.name, "--prove", "--json"]);
+    const statuses = JSON.parse(stdout).checks.flatMap(({ name, status }) =>
+      name.startsWith("gate ") ? status : [],
+    );
+    expect(statuses).toEqual(["ok", "failed"]);
     await eventually(() => factory.boxes().length === 0);
   });
 

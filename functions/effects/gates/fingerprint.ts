@@ -1,4 +1,4 @@
-import { git } from "../../../adapters/git/run.ts";
+import { idsOf } from "../../../adapters/git/objects.ts";
 import { gateSettings } from "../../boxes/proof.ts";
 import { digest } from "../../digest.ts";
 import { judgingKeys } from "../forge/rules.ts";
@@ -11,9 +11,7 @@ export async function fingerprintOf({
   job,
 }: EffectContext): Promise<{ tree: string; fingerprint: string }> {
   const { manifest } = job.pin;
-  const [baseTree, tree = ""] = (
-    await git(mirror.dir, ["rev-parse", `${job.base}^{tree}`, `${job.head}^{tree}`])
-  ).split("\n");
+  const [baseTree, tree = ""] = await idsOf(mirror.dir, [`${job.base}^{tree}`, `${job.head}^{tree}`]);
   const rules = [judgingKeys.map((key) => manifest[key]), gateSettings(project, manifest), project.hosts];
   return { tree, fingerprint: digest([baseTree, tree, rules]) };
 }
