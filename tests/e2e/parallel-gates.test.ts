@@ -74,7 +74,7 @@ onBothEngines("parallel gates", (factory) => {
     await (await shop.card()).waitsOn("base_red");
     const { stdout } = await factory.cli(["doctor", shop.name, "--prove", "--json"]);
     const statuses = JSON.parse(stdout).checks.flatMap(({ name, status }) =>
-      name.startsWith("gate ") ? status : [],
+      name.includes(": gate ") ? status : [],
     );
     expect(statuses).toEqual(["ok", "failed"]);
     await eventually(() => factory.boxes().length === 0);
