@@ -13,7 +13,7 @@ afterAll(() => {
   const total = rows.reduce((sum, { faults }) => sum + faults, 0);
   console.log(`Seed ${SEED}: ${total} faults.`);
   // With a part skipped or filtered out, there are fewer rows.
-  if (rows.length === 12 && total < 300) throw new Error("A whole run has to have 300 faults or more.");
+  if (rows.length === 18 && total < 300) throw new Error("A whole run has to have 300 faults or more.");
 });
 
 function judge(expect, engine, scenario, { faults, jobs, stops, problems }) {
@@ -30,10 +30,9 @@ function judge(expect, engine, scenario, { faults, jobs, stops, problems }) {
 }
 
 function scenarios(engine, needs) {
-  describeWith(needs, `the worker is killed, ${engine}`, () => {
-    test.concurrent.for(isSample ? [] : moments)(
-      "at every effect, once it has %s",
-      async (moment, { expect }) => {
+  if (!isSample)
+    describeWith(needs, `the worker is killed, ${engine}`, () => {
+      test.concurrent.for(moments)("at every effect, once it has %s", async (moment, { expect }) => {
         const outcome = await killedAtSteps({ engine }, (step) => step.moment === moment);
         judge(expect, engine, `worker, ${moment}`, outcome);
         const kinds = moment === "begun" ? ["started"] : ["launched", "finished"];
@@ -48,14 +47,8 @@ function scenarios(engine, needs) {
           "clean up",
         ])
           expect(outcome.faults).toContainEqual(expect.stringMatching(`(started|finished) ${effect}`));
-      },
-    );
-
-    test.concurrent.runIf(isSample)("at a seeded sample of moments", async ({ expect }) => {
-      const random = seeded(SEED);
-      judge(expect, engine, "worker, sample", await killedAtSteps({ engine }, () => random() < 0.12));
+      });
     });
-  });
 
   describeWith([...needs, "root"], `anything fails, ${engine}`, () => {
     const series = [
@@ -69,9 +62,46 @@ function scenarios(engine, needs) {
   });
 }
 
+/** A job takes longer in these, so they get a sample of the faults, in process. */
+function sampled(where, needs, world, chosen) {
+  describeWith([...needs, "root"], where, () => {
+    test.concurrent("the worker is killed at a seeded sample of moments", async ({ expect }) => {
+      const random = seeded(SEED);
+      const outcome = await killedAtSteps(world, (step) => chosen(step, random()));
+      judge(expect, "in-process", `${where}: worker`, outcome);
+    });
+
+    const series = [
+      { name: "services", rounds: 1 },
+      { name: "disk and boxes", rounds: 2, harm: true },
+    ].map((it, index) => ({ ...it, ...world, seed: SEED * 10 + index }));
+    test.concurrent.for(isSample ? [] : series)(
+      "anything fails at random moments: $name",
+      async (it, { expect }) =>
+        judge(expect, "in-process", `${where}: ${it.name}`, await struckAtRandom("in-process", it)),
+    );
+  });
+}
+
+/** The forge has done it, and the worker has not recorded that. Only a look at the forge keeps it from being done twice. */
+const isUnrecordedOnForge = ({ moment, effect }) =>
+  moment === "acted" && /^(open pull request|merge|tag)/.test(effect);
+
 describe.concurrent("a full job", () => {
   scenarios("in-process", []);
-  if (!isSample) scenarios("inngest", ["inngest", "redis"]);
+  if (isSample) {
+    const both = { box: "container", forge: "gitea" };
+    sampled(
+      "in containers, on Gitea",
+      ["docker", "gitea"],
+      both,
+      (step, luck) => isUnrecordedOnForge(step) || luck < 0.06,
+    );
+  } else {
+    scenarios("inngest", ["inngest", "redis"]);
+    sampled("in containers", ["docker"], { box: "container" }, (_, luck) => luck < 0.25);
+    sampled("on Gitea", ["gitea"], { forge: "gitea" }, (step, luck) => step.moment === "acted" || luck < 0.1);
+  }
 
   test("is found wrong, in a build that tags the next version without looking first", async ({
     expect,

@@ -1,33 +1,17 @@
 import { execFileSync } from "node:child_process";
-import { readdirSync, readlinkSync, rmSync, statfsSync } from "node:fs";
+import { rmSync, statfsSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { withChildren } from "../support/processes.ts";
 import { eventually } from "../support/waiting.ts";
+import { kill } from "./processes.ts";
 
-function unlessGone(work) {
-  try {
-    return work();
-  } catch {
-    return null;
-  }
-}
-
-const kill = (pid) => unlessGone(() => process.kill(Number(pid), "SIGKILL"));
-
-/** The processes that this factory's boxes have started. */
-export const inBoxes = ({ home }) =>
-  readdirSync("/proc").filter(
-    (pid) =>
-      /^\d+$/.test(pid) &&
-      unlessGone(() => readlinkSync(`/proc/${pid}/cwd`))?.startsWith(join(home, "sandbox")),
-  );
-
-async function killEverything({ factory }, others = []) {
+async function killEverything({ factory }, meanwhile = () => {}) {
   const { inngest } = factory;
   const ours = [...["worker", "sandbox", "panel"].map(factory.pid), ...withChildren(factory.pid("postgres"))];
   const halted = factory.halt("SIGKILL");
-  [...ours, ...others].forEach(kill);
+  ours.forEach(kill);
+  meanwhile();
   await Promise.all([halted, inngest?.kill(), inngest?.redis.kill()]);
   await inngest?.redis.start();
   await Promise.all([inngest?.start(), factory.start()]);
@@ -65,9 +49,7 @@ export const onInngest = {
 
 /** These can end an agent in mid-pass, which then has to run again. */
 export const harmful = {
-  "kill every service and box"(world) {
-    return killEverything(world, inBoxes(world.factory));
-  },
+  "kill every service and box": (world) => killEverything(world, () => world.boxes.kill(world.factory)),
   async "fill the disk"({ factory }, _, ms) {
     const filler = join(factory.dir, "filler");
     await eventually(() => {

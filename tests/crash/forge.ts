@@ -5,8 +5,19 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { createRepository, repositoryAt } from "../support/repository.ts";
 
-/** Git's own server for the repositories in `dir`, behind a line that can be cut. Each notes every ref that moves. */
-export async function startForge(dir) {
+/** Gives a bare repository a hook, and `moves`, which lists every move of a ref since. */
+export function notingMoves(bare, hook) {
+  writeFileSync(join(bare.path, hook), "#!/bin/sh\ncat >>moves\n", { mode: 0o755 });
+  const moves = () =>
+    (bare.onDisk("moves") ?? "")
+      .split("\n")
+      .filter(Boolean)
+      .map((line) => line.split(" "));
+  return { ...bare, moves };
+}
+
+/** The local forge, over git's own server for the repositories in `dir`, behind a line that can be cut. */
+export async function startLocalForge({ factory, dir }) {
   const sockets = new Set();
   let isCut = false;
   const server = createServer({ allowHalfOpen: true }, (socket) => {
@@ -34,13 +45,16 @@ export async function startForge(dir) {
     repository(name, files) {
       const bare = repositoryAt(join(dir, `${name}.git`));
       createRepository(join(dir, name), files).git("clone", "--quiet", "--bare", ".", bare.path);
-      writeFileSync(join(bare.path, "hooks/post-receive"), "#!/bin/sh\ncat >>moves\n", { mode: 0o755 });
-      const moves = () =>
-        (bare.onDisk("moves") ?? "")
-          .split("\n")
-          .filter(Boolean)
-          .map((line) => line.split(" "));
-      return { ...bare, moves, url: `git://127.0.0.1:${server.address().port}/${name}.git` };
+      return {
+        ...notingMoves(bare, "hooks/post-receive"),
+        settings: { repo: `git://127.0.0.1:${server.address().port}/${name}.git`, forge: "local" },
+        check: async (same) =>
+          same(
+            "pull requests",
+            (await factory.sql`select from pull_requests where project = ${name}`).length,
+            1,
+          ),
+      };
     },
     /** Gives the function that mends it. */
     cut() {
@@ -50,5 +64,6 @@ export async function startForge(dir) {
         isCut = false;
       };
     },
+    stop: () => server.close(),
   };
 }

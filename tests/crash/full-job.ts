@@ -1,11 +1,10 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { createAgent, says } from "../support/agent.ts";
+import { says } from "../support/agent.ts";
 import { startDeployer } from "../support/deployer.ts";
 import { cardHandle } from "../support/project.ts";
 import { MANIFEST } from "../support/repository.ts";
 import { eventually } from "../support/waiting.ts";
-import { inBoxes } from "./faults.ts";
 
 const PASSES = ["size", "implement", "implement", "implement", "repair", "review", "adjust", "review"];
 const QUESTIONS = ["question", "merge", "merge", "promote"];
@@ -29,7 +28,7 @@ const agentScript = {
 let count = 0;
 
 /** A card that is sized, asked about, steered, built, repaired, reviewed, adjusted, merged and released, in a project of its own. */
-export async function createFullJob({ factory, forge, dir }) {
+export async function createFullJob({ factory, forge, box, boxes, dir }) {
   const name = `crash${++count}`;
   const deployer = await startDeployer();
   const manifest = {
@@ -37,14 +36,14 @@ export async function createFullJob({ factory, forge, dir }) {
     review_mode: "blocking",
     environments: deployer.environments(30),
   };
-  const repo = forge.repository(name, { [MANIFEST]: manifest });
+  const repo = await forge.repository(name, { [MANIFEST]: manifest });
   deployer.follow(repo);
-  const agent = createAgent(join(dir, `${name}-agent`), agentScript);
+  const agent = await boxes.agent(join(dir, `${name}-agent`), agentScript);
   await factory.act("project.add", {
     name,
-    repo: repo.url,
-    forge: "local",
-    box: "process",
+    ...repo.settings,
+    ...agent.settings,
+    box,
     command: agent.command,
     diagnosis: false,
   });
@@ -85,7 +84,7 @@ export async function attend(it) {
 export const stopsOf = ({ waits }) => [...waits.values()].filter(({ cause }) => !QUESTIONS.includes(cause));
 
 /** What is wrong, seen from outside. A job is `harmed` by a fault that can end its agent, which may cost a pass. */
-export async function problemsOf(factory, it, harmed = false) {
+export async function problemsOf({ factory, boxes }, it, harmed = false) {
   const { name, repo, agent, job, waits, accepted } = it;
   const problems = [];
   const same = (what, actual, wanted) =>
@@ -101,8 +100,9 @@ export async function problemsOf(factory, it, harmed = false) {
   same(`the outcome (${job.wait?.message ?? job.status})`, job.outcome, "done");
   same("files", [repo.show("hello.txt"), repo.show("broken")], ["HELLO", null]);
   same("branches made", moved("refs/heads/beeverforge/").filter(isNew).length, 1);
-  same("pull requests", (await factory.sql`select from pull_requests where project = ${name}`).length, 1);
-  same("moves of main", [moved("refs/heads/main").length, repo.merges().length], [1, 1]);
+  await repo.check(same);
+  const landed = Number(repo.git("rev-list", "--count", "--first-parent", "main")) - 1;
+  same("moves of main, and its new commits", [moved("refs/heads/main").length, landed], [1, 1]);
   same("tags", [moved("refs/tags/").length, ...repo.tags().map((tag) => repo.tip(tag))], [1, repo.tip()]);
 
   const taken = answers.map(({ waitId, option }) => `${waitId} ${option}`);
@@ -138,9 +138,8 @@ export async function problemsOf(factory, it, harmed = false) {
       QUESTIONS,
     );
   }
-  const boxes = () => [...factory.boxes(), ...inBoxes(factory)];
-  await eventually(() => boxes().length === 0, 40_000).catch(() =>
-    same("leftover boxes and processes", boxes(), []),
+  await eventually(() => boxes.left(factory).length === 0, 40_000).catch(() =>
+    same("leftover boxes and processes", boxes.left(factory), []),
   );
   return problems;
 }

@@ -7,9 +7,11 @@ import { scratchFolder } from "../support/boxes.ts";
 import { newDatabase } from "../support/database.ts";
 import { startFactory } from "../support/factory.ts";
 import { eventually } from "../support/waiting.ts";
+import { boxKinds } from "./boxes.ts";
 import { everywhere, harmful, onInngest } from "./faults.ts";
-import { startForge } from "./forge.ts";
+import { startLocalForge } from "./forge.ts";
 import { attend, createFullJob, problemsOf, stopsOf } from "./full-job.ts";
+import { startGiteaForge } from "./gitea.ts";
 import { startJournalProxy } from "./journal-proxy.ts";
 
 /** Numbers from 0 up to 1. */
@@ -18,21 +20,34 @@ export function seeded(seed) {
   return () => numbers.pop() / 1_000_000;
 }
 
+const forges = { local: startLocalForge, gitea: startGiteaForge };
+
 /** With `ownDisk`, all of the factory's state lies on a small disk, and Postgres is its own. */
-async function inWorld({ ownDisk, ...options }, play) {
+async function inWorld({ ownDisk, box = "process", forge: kind = "local", ...options }, play) {
   const dir = scratchFolder();
   const disk = join(dir, "disk");
   mkdirSync(disk);
   if (ownDisk) execFileSync("mount", ["-t", "tmpfs", "-o", "size=300m", "tmpfs", disk]);
-  let factory = null;
+  const boxes = boxKinds[box];
+  const env = { ...boxes.env(), BEEVERFORGE_POLL_SECONDS: kind === "local" ? undefined : "2" };
+  let [factory, forge] = [];
   try {
-    factory = await startFactory({ ...options, parent: disk, embedded: ownDisk, server: { durable: true } });
-    const outcome = await play({ factory, dir, forge: await startForge(dir) });
+    factory = await startFactory({
+      ...options,
+      env,
+      parent: disk,
+      embedded: ownDisk,
+      server: { durable: true },
+    });
+    forge = await forges[kind]({ factory, dir });
+    const outcome = await play({ factory, dir, forge, box, boxes });
     if (outcome.problems.length > 0 && !options.program)
       console.log(outcome.faults.join(", "), factory.output);
     return outcome;
   } finally {
+    if (factory) await boxes.clear(factory);
     await factory?.stop();
+    await forge?.stop();
     if (ownDisk) execFileSync("umount", ["--lazy", disk]);
     rmSync(dir, { recursive: true, force: true });
   }
@@ -59,13 +74,13 @@ export async function killedAtSteps(options, chosen) {
       jobs: 1,
       stops: [],
       facts: facts.map(({ type }) => type),
-      problems: [...stops, ...(await problemsOf(factory, job))],
+      problems: [...stops, ...(await problemsOf(world, job))],
     };
   });
 }
 
 /** Jobs one after the other, and each kind of fault `rounds` times, in an order and at moments that the seed gives. */
-export function struckAtRandom(engine, { seed, rounds, harm }) {
+export function struckAtRandom(engine, { seed, rounds, harm, box, forge }) {
   const random = seeded(seed);
   const kinds = harm ? harmful : { ...everywhere, ...(engine === "inngest" && onInngest) };
   const due = Array(rounds)
@@ -74,7 +89,7 @@ export function struckAtRandom(engine, { seed, rounds, harm }) {
     .map((name) => [random(), name])
     .sort((a, b) => a[0] - b[0])
     .map(([, name]) => name);
-  return inWorld({ engine, ownDisk: true }, async (world) => {
+  return inWorld({ engine, box, forge, ownDisk: true }, async (world) => {
     const { factory } = world;
     const outcome = { faults: [], jobs: 0, stops: [], problems: [] };
     const seqOf = async ({ name }) =>
@@ -97,7 +112,7 @@ export function struckAtRandom(engine, { seed, rounds, harm }) {
       await attended;
       outcome.jobs++;
       outcome.stops.push(...stopsOf(job).map(({ cause }) => cause));
-      outcome.problems.push(...(await problemsOf(factory, job, harm)));
+      outcome.problems.push(...(await problemsOf(world, job, harm)));
     }
     return outcome;
   });

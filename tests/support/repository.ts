@@ -15,9 +15,13 @@ const env = {
 };
 
 /** A person's handle on a repository. */
-export function repositoryAt(path) {
+export function repositoryAt(path, moreEnv = {}) {
   const git = (...args) =>
-    execFileSync("git", ["-C", path, ...args], { env, encoding: "utf8", stdio: "pipe" }).trim();
+    execFileSync("git", ["-C", path, ...args], {
+      env: { ...env, ...moreEnv },
+      encoding: "utf8",
+      stdio: "pipe",
+    }).trim();
   const write = (files) => {
     for (const [name, content] of Object.entries(files)) {
       mkdirSync(dirname(join(path, name)), { recursive: true });
