@@ -47,6 +47,8 @@ export interface Answered {
 }
 
 export interface WaitNotice extends Notice {
+  /** The reference of the card's issue, such as `ENG-12`. */
+  issue?: string | null;
   /** The same id again is the same wait, which may have got its diagnosis since. */
   wait?: { id: number; cause: string; choices: Choice[]; diagnosis: string | null };
   answered?: Answered;
@@ -79,6 +81,8 @@ export interface SummaryLine {
   project: string;
   /** Null for what is about no card. */
   card: number | null;
+  /** The key of the card's issue, such as `ENG-12`, if that is not simply the card's number. */
+  issue?: string;
   title: string;
   detail: string | null;
   url: string;

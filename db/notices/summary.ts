@@ -6,6 +6,7 @@ import { memberFor } from "../../core/policy/board/audience.ts";
 import type { Summary, SummaryLine, SummaryList } from "../../core/ports/channel.ts";
 import type { Db } from "../connect.ts";
 import { mergedSince, spentSince, stoppedSince } from "../overview/digest.ts";
+import { withReferences } from "../providers/issues.ts";
 import { releasesSince } from "../releases/releases.ts";
 import { work } from "../work/tables.ts";
 import { readTeam } from "./audience.ts";
@@ -42,9 +43,16 @@ export async function readSummary(
     releasesSince(db, period.since),
     spentSince(db, since),
   ]);
-  const ofCard = (it: { project: string; card: number; title: string; message?: string }): SummaryLine => ({
+  const ofCard = (it: {
+    project: string;
+    card: number;
+    title: string;
+    message?: string;
+    reference?: string;
+  }): SummaryLine => ({
     project: it.project,
     card: it.card,
+    issue: it.reference,
     title: it.title,
     detail: firstLine(it.message),
     url: cardUrl(publicUrl, it.project, it.card),
@@ -58,9 +66,14 @@ export async function readSummary(
   });
   const lists = {
     red: listOf(reports.filter((it) => it.urgent).map((it) => ofProject(it.project, it.title, it.message))),
-    waiting: listOf(waits.map((it) => ({ ...ofCard(it), owner: memberFor(team, it.owner)?.login ?? null }))),
-    failed: listOf(stopped.latest.map(ofCard), stopped.count),
-    merged: listOf(merged.latest.map(ofCard), merged.count),
+    waiting: listOf(
+      (await withReferences(db, waits)).map((it) => ({
+        ...ofCard(it),
+        owner: memberFor(team, it.owner)?.login ?? null,
+      })),
+    ),
+    failed: listOf((await withReferences(db, stopped.latest)).map(ofCard), stopped.count),
+    merged: listOf((await withReferences(db, merged.latest)).map(ofCard), merged.count),
     released: listOf(releases.map((it) => ofProject(it.project, it.tag, it.rollback ? "A rollback" : ""))),
   };
   const spentNothing = spent.knownCostUsd === 0 && spent.complete;

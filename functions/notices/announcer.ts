@@ -13,6 +13,7 @@ import { diagnosisOf } from "../../db/exchanges/exchanges.ts";
 import { lastAnswer } from "../../db/jobs/answers.ts";
 import { pinnedTicket } from "../../db/jobs/jobs.ts";
 import { readJob } from "../../db/jobs/journal.ts";
+import { readIssue } from "../../db/providers/issues.ts";
 import type { WorkerServices } from "../services.ts";
 
 async function waitOf(db: Db, job: Job, { id, cause, options }: PersonWait): Promise<WaitNotice["wait"]> {
@@ -63,6 +64,7 @@ export async function askChannels(services: WorkerServices, jobId: string): Prom
   const answered = await answeredIn(db, job);
   const asking = wait && {
     ...(await noticeOf(services, job)),
+    issue: (await readIssue(db, job.project, job.card))?.reference,
     message: wait.message,
     at: wait.since,
     answered,

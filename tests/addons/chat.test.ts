@@ -6,6 +6,7 @@ import chatAddon from "../../addons/chat/src/index.ts";
 import { says } from "../support/agent.ts";
 import { startDeployer } from "../support/deployer.ts";
 import { sharedFactory } from "../support/factory.ts";
+import { giveKey } from "../support/project.ts";
 import { eventually } from "../support/waiting.ts";
 import { providersOf } from "./providers.ts";
 import { startSlack } from "./slack.ts";
@@ -161,6 +162,22 @@ describe("a factory with the chat add-on", () => {
     await sleep(1000);
     await chats.telegram.press(user, skip);
     await shop.at(1).ends("skipped");
+  });
+
+  test("a card whose issue has a key is called by that", async () => {
+    const shop = await factory.project();
+    const card = await shop.card("Say hello", "", false);
+    await giveKey(factory, shop.name, card.id, "ENG-12");
+    await card.act("card.move", { column: "todo" });
+    const headings = () =>
+      chats.slack.messages
+        .map(({ text }) => text.split("\n")[0])
+        .filter((it) => it.startsWith(`${shop.name} `));
+    await eventually(() => headings().length === 1);
+    expect(headings()).toEqual([`${shop.name} ENG-12 needs a person`]);
+    await card.answer("merge");
+    await eventually(() => headings().length === 2);
+    expect(headings()[1]).toBe(`${shop.name} ENG-12 has ended`);
   });
 
   test("a channel that is turned on later is told of the waits that are open", async () => {

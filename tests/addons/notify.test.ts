@@ -5,6 +5,7 @@ import { record } from "../../db/jobs/journal.ts";
 import { says } from "../support/agent.ts";
 import { deployedProject } from "../support/deployer.ts";
 import { sharedFactory } from "../support/factory.ts";
+import { giveKey } from "../support/project.ts";
 import { eventually } from "../support/waiting.ts";
 import { PASSWORD, startMailServer, startReceiver } from "./notify-servers.ts";
 
@@ -139,6 +140,8 @@ describe("a factory with the notify add-on", () => {
   test("after downtime everybody gets one summary of all that, and no secret was logged", async () => {
     const earlier = factory.output;
     await factory.halt();
+    const [merged] = await factory.sql`select project, id from cards where merged`;
+    await giveKey(factory, merged.project, merged.id, "ENG-12");
     await factory.sql`update recipients set summary = ${{ since: Date.now() - 3 * 86_400_000, lastDate: null }}`;
     await factory.start();
     await eventually(() => events("summary.daily").length > 0 && mails("Summary").length >= 4);
@@ -166,6 +169,7 @@ describe("a factory with the notify add-on", () => {
     const { subject, text } = mails("Summary").at(-1);
     expect(subject).toMatch(/: production is red, 3 waiting, 1 failed, 2 merged, 1 released$/);
     expect(text).toMatch(/Waiting for a person: 3\n\n- \w+ #1: Say hello \(yours\)/);
+    expect(text).toContain(`- ${merged.project} ENG-12: `);
     const said = earlier + factory.output + (await doctor());
     for (const secret of [
       PASSWORD,

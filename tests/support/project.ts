@@ -93,3 +93,8 @@ export async function addProject(
     },
   };
 }
+
+/** Gives a card an issue with this key, without a tracker behind it. */
+export const giveKey = ({ sql }, project, card, key) => sql`
+  insert into issues (project, card, reference, url, open, labelled, text_hash, changed_at)
+  values (${project}, ${card}, ${key}, '', true, true, '', now())`;

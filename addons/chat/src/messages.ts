@@ -4,7 +4,8 @@ import type { Message } from "./service.ts";
 const plain = (...texts: (string | null | undefined)[]): string[] =>
   texts.map((text) => inert(text ?? "").trim()).filter(Boolean);
 
-const nameOf = ({ project, card }: Notice): string => `${project} #${card}`;
+const nameOf = ({ project, card, issue }: Notice & Pick<WaitNotice, "issue">): string =>
+  `${project} ${issue && /\D/.test(issue) ? issue : `#${card}`}`;
 
 export function waitMessage(notice: WaitNotice): Message {
   const { jobId, title, message, url, wait } = notice;

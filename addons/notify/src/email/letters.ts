@@ -6,7 +6,7 @@ type CardNotice = Notice & Partial<Addressed>;
 /** A mail, as one person gets it. */
 export type Letter = (reader: Member) => Mail;
 
-const cardName = ({ project, card, issue }: CardNotice): string =>
+const cardName = ({ project, card, issue }: Pick<CardNotice, "project" | "card" | "issue">): string =>
   `${project} ${issue && /\D/.test(issue) ? issue : `#${card}`}`;
 
 function whyYou({ owner, audience }: CardNotice, reader: Member): string {
@@ -32,8 +32,8 @@ function ofCard(notice: CardNotice, news: string, more: Block[]): Letter {
 
 function section(heading: string, { count, lines }: SummaryList): Block[] {
   if (count === 0) return [];
-  const items = lines.map(({ project, card, title, detail, url }) => ({
-    label: `${project}${card === null ? "" : ` #${card}`}: ${title}`,
+  const items = lines.map(({ project, card, issue, title, detail, url }) => ({
+    label: `${card === null ? project : cardName({ project, card, issue })}: ${title}`,
     url,
     detail,
   }));
