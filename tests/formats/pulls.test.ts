@@ -5,6 +5,7 @@ import ReactMarkdown from "react-markdown";
 import remarkGfm from "remark-gfm";
 import { describe, expect, test } from "vitest";
 import { blockQuote, inertMarkdown, literal } from "../../core/formats/pulls/markdown.ts";
+import { pullName } from "../../core/formats/pulls/names.ts";
 import { markedPart, updatedBody } from "../../core/formats/pulls/parts.ts";
 import { templatePaths, templateText, withSummary } from "../../core/formats/pulls/template.ts";
 import { landingSubject, subjectOf } from "../../core/formats/pulls/title.ts";
@@ -246,3 +247,9 @@ body:
     expect(withSummary(template, "SUMMARY")).toBe(wanted);
   });
 });
+
+test.each([
+  ["https://gitlab.example/team/shop/-/merge_requests/12", "Merge request !12"],
+  ["https://github.example/team/merge_requests/pull/12", "Pull request #12"],
+  [null, "Pull request #12"],
+])("the pull request at %s is called %s", (url, name) => expect(pullName({ number: 12, url })).toBe(name));

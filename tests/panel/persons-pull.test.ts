@@ -43,7 +43,7 @@ describeWith(["chromium"], "a person's pull request in the panel", () => {
     await press(page, "Add to To do");
     await page.getByRole("link", { name: /Fill the cart/ }).click();
     await textOf(page.locator("main")).toContain("waits for a person to merge");
-    expect(await linkTo(page, `member's pull request ${number}`).getAttribute("href")).toContain(
+    expect(await linkTo(page, `member's pull request #${number}`).getAttribute("href")).toContain(
       `/pull/${number}`,
     );
   });

@@ -2,6 +2,7 @@ import { useSearchParams } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { columnLabels, otherName } from "../../../core/contracts/card.ts";
 import type { CardDetail } from "../../../core/contracts/views.ts";
+import { pullName } from "../../../core/formats/pulls/names.ts";
 import { inert } from "../../../core/formats/text.ts";
 import { call } from "../api/call.ts";
 import { useAttempt } from "../api/use-attempt.ts";
@@ -33,7 +34,7 @@ function Facts({ card, onChange }: { card: CardDetail; onChange(): void }): Reac
       {url && <OutsideLink url={url}>Its issue</OutsideLink>}
       {pull && (
         <OutsideLink url={pull.url}>
-          {inert(pull.author)}'s pull request {pull.number}
+          {inert(pull.author)}'s {pullName(pull).toLowerCase()}
         </OutsideLink>
       )}
       {job && <span>{jobCost(job)}</span>}

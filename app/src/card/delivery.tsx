@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { short } from "../../../core/contracts/card.ts";
 import type { Delivery as CardDelivery } from "../../../core/contracts/releases/production.ts";
 import type { CardDetail } from "../../../core/contracts/views.ts";
+import { pullWords } from "../../../core/formats/pulls/names.ts";
 import { inert } from "../../../core/formats/text.ts";
 import { DeliveryBadge } from "../releases/delivery-badge.tsx";
 import { ReceiptButton } from "../releases/receipt-button.tsx";
@@ -47,8 +48,8 @@ export function Delivery({ card: { project, id, job, delivery } }: { card: CardD
     <Section id="delivery" title="Delivery">
       <dl className="box space-y-2 px-4 py-3">
         {pullRequest && (
-          <Row term="Pull request">
-            <OutsideLink url={pullRequest.url}>#{pullRequest.number}</OutsideLink>,{" "}
+          <Row term={pullWords(pullRequest).term}>
+            <OutsideLink url={pullRequest.url}>{pullWords(pullRequest).mark}</OutsideLink>,{" "}
             {merged ? `merged into ${baseBranch}` : "not merged"}
           </Row>
         )}

@@ -11,6 +11,7 @@ import {
 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { CardDetail, JobDetail } from "../../../core/contracts/views.ts";
+import { pullName } from "../../../core/formats/pulls/names.ts";
 import { inert } from "../../../core/formats/text.ts";
 import { jobCost } from "../ui/cost.ts";
 import { Link } from "../ui/link.tsx";
@@ -83,7 +84,7 @@ function chipsOf(job: JobDetail): Chip[] {
     pullRequest && {
       icon: merged ? GitMerge : GitPullRequest,
       to: pullRequest.body ? "&tab=pull" : "&at=delivery",
-      text: `Pull request #${pullRequest.number}`,
+      text: pullName(pullRequest),
     },
   ].filter((chip) => chip !== null);
 }

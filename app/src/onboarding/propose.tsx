@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from "react";
+import { pullName } from "../../../core/formats/pulls/names.ts";
 import { spelledOut } from "../../../core/formats/text.ts";
 import { call } from "../api/call.ts";
 import { useAttempt } from "../api/use-attempt.ts";
@@ -35,7 +36,7 @@ function StaleDraft({ manifest, onSettled }: { manifest: Editing; onSettled(): v
     <Overtaken onDrop={settling(() => edit(null))} onKeep={settling(rebase)}>
       <p>
         The manifest has changed since you began your draft, and your draft lacks that change.{" "}
-        {proposal ? `Pull request #${proposal.number}` : branch} now has {present ? "this one:" : "none."}
+        {proposal ? pullName(proposal) : branch} now has {present ? "this one:" : "none."}
       </p>
       {present && (
         <pre className="whitespace-pre-wrap rounded-md border bg-surface px-3 py-2 text-xs">
@@ -92,8 +93,8 @@ export function Propose({ manifest, disabled, onward, onOnward, children }: Prop
       {proposal && !isCommitted && (
         <Caution>
           <p>
-            <OutsideLink url={proposal.url}>Pull request #{proposal.number}</OutsideLink> is open. Jobs follow
-            the manifest once it is merged, here or there.
+            <OutsideLink url={proposal.url}>{pullName(proposal)}</OutsideLink> is open. Jobs follow the
+            manifest once it is merged, here or there.
           </p>
           <Button onClick={manifest.reload}>See if it is merged</Button>
         </Caution>
