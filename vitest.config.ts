@@ -51,8 +51,11 @@ const projects = {
     include: [
       "tests/{addons,operating,trust}/**/*.test.ts",
       "tests/cli/up.test.ts",
+      "tests/conventions/titles.test.ts",
+      "tests/e2e/{log-parts,previews,prompts,workspace}.test.ts",
       "tests/e2e/{agents,blame,branches,git,merge-queue,parallel-gates,product,production,release-properties,releases,restarts,schedules,tech-lead,thread,wake-ups}.test.ts",
-      "tests/sandbox/service.test.ts",
+      "tests/people/single-sign-on.test.ts",
+      "tests/sandbox/{service,work-properties}.test.ts",
     ],
   },
   programs: {
@@ -62,7 +65,7 @@ const projects = {
       "tests/gateway/{gateway,mcp,prices}.test.ts",
       "tests/harness/conformance.test.ts",
       "tests/layers.test.ts",
-      "tests/sandbox/{engines,process,work-properties}.test.ts",
+      "tests/sandbox/{engines,process}.test.ts",
       "tests/scans/judging.test.ts",
     ],
   },
@@ -93,15 +96,16 @@ const inngest = {
 /** `--mode sample` leaves these out. They are slow, and cover the rarer cases or repeat others with another box or CLI. */
 const unsampled = [
   "tests/addons/notify.test.ts",
-  "tests/agents/{conformance,equipment,real-projects,spending}.test.ts",
-  "tests/e2e/release-properties.test.ts",
-  "tests/hosts/{branches,clones,context,faults,gitea,releases,signatures}.test.ts",
+  "tests/agents/{conformance,equipment,floods,real-projects,spending,steering}.test.ts",
+  "tests/e2e/{product,production,release-properties,restarts,tech-lead,wake-ups}.test.ts",
+  "tests/hosts/{branches,clones,context,faults,gitea,github,releases,signatures}.test.ts",
   "tests/hosts/{gitlab-trackers,jira-faults,linear-faults,persons-pulls-edges,red-base,trackers,trackers-troubles}.test.ts",
-  "tests/operating/{monitoring,sandboxes,single-sign-on}.test.ts",
-  "tests/panel/{every-page,issue-keys,persons-pull,pictures,receipts,release-notes,schedules,setup}.test.ts",
+  "tests/operating/{monitoring,receipt-keys,sandboxes,single-sign-on}.test.ts",
+  "tests/panel/{every-page,issue-keys,persons-pull,pictures,previews,receipts,release-notes,schedules,setup,single-sign-on}.test.ts",
   "tests/sandbox/{clones,images}.test.ts",
-  "tests/trust/{artifact-containers,container-servers,disk,pictures,previews,receipts,work-boxes}.test.ts",
+  "tests/trust/{artifact-containers,artifacts,changing-network,container-servers,disk,failing-commands,pictures,previews,receipts,work-boxes}.test.ts",
   "tests/trust/{addresses,authorship,clones-combined,lively-pages,offer,process-servers,redraft,removal,second-up}.test.ts",
+  "tests/trust/{conventions,drafted-file,mcp-servers,release-notes,rule-imports,spending}.test.ts",
 ];
 
 const exclusive = Object.entries(projects).map(([name, options], index, all) => ({
