@@ -3,8 +3,9 @@ import type { PortsOf, ProjectPorts } from "../adapters/project-ports.ts";
 import type { Registry } from "../adapters/registry.ts";
 import type { PreviewSettings } from "../core/contracts/previews.ts";
 import type { Check } from "../core/contracts/projects/check.ts";
-import { Refusal } from "../core/contracts/refusal.ts";
+import { explain, Refusal } from "../core/contracts/refusal.ts";
 import { addressSecrets } from "../core/formats/address-secrets.ts";
+import { redact } from "../core/policy/secrets/secrets.ts";
 import type { Box } from "../core/ports/box.ts";
 import type { Channel, Notifier } from "../core/ports/channel.ts";
 import type { MetricsSink } from "../core/ports/metrics-sink.ts";
@@ -63,6 +64,12 @@ export const knownSecrets = async ({
   ...(await vault.secrets(job?.id)),
   ...addressSecrets(await listProjects(db)),
 ];
+
+/** An error in words that may be stored and shown. */
+export const problemText = async (
+  services: Parameters<typeof knownSecrets>[0],
+  error: unknown,
+): Promise<string> => redact(explain(error), await knownSecrets(services));
 
 /** Whether trying again unchanged may work. */
 export const isTransient = (error: unknown): boolean =>

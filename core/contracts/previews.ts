@@ -2,7 +2,7 @@ import { z } from "zod";
 import { isPinned, type Job, type PinnedJob } from "./jobs/job.ts";
 import type { Preview } from "./projects/manifest.ts";
 
-export const previewStates = ["starting", "running", "stopped", "failed"] as const;
+const previewStates = ["starting", "running", "stopped", "failed"] as const;
 export type PreviewState = (typeof previewStates)[number];
 
 /** In these states a preview holds a box. */

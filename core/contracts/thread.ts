@@ -1,17 +1,17 @@
 import { z } from "zod";
 
 /** Where a person wrote. `factory` is the panel, the CLI, MCP or the API, and `answer` is the note of an answer. */
-export const vias = ["factory", "answer", "issue", "pull"] as const;
+const vias = ["factory", "answer", "issue", "pull"] as const;
 export type Via = (typeof vias)[number];
 
 /**
  * `message` is from somebody who may instruct, and `quote` from a stranger, before the issue was labelled. `edit` is
  * a change of the ticket. `report`, `question` and `plan` are the agent's, except for a plan that a person has edited.
  */
-export const entryKinds = ["message", "quote", "edit", "report", "question", "plan"] as const;
+const entryKinds = ["message", "quote", "edit", "report", "question", "plan"] as const;
 export type EntryKind = (typeof entryKinds)[number];
 
-export const entryDetailsSchema = z
+const entryDetailsSchema = z
   .object({
     place: z.string().describe("The file and line that a comment is about"),
     hunk: z.string().describe("The part of the diff that a comment is about"),

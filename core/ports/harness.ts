@@ -3,7 +3,7 @@ import type { TaggedText } from "../contracts/jobs/log.ts";
 import type { ModelApi, Protocol } from "../contracts/spending/gateway.ts";
 
 /** These work beside the jobs, and nothing that they write is kept. */
-export const advisingRoles = ["tech_lead", "product", "redraft"] as const;
+const advisingRoles = ["tech_lead", "product", "redraft"] as const;
 export type AdvisingRole = (typeof advisingRoles)[number];
 
 export const roles = [

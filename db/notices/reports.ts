@@ -40,9 +40,13 @@ export function fileReport(db: Db, publicUrl: string, given: NewReport): Promise
   });
 }
 
+/** Open pages hear of it only if one stood, so it may be called in every round. */
 export async function dropReports(db: Db, project: string, keys: string[]): Promise<void> {
-  await db.delete(reports).where(and(eq(reports.project, project), inArray(reports.key, keys)));
-  await announce(db, { topic: "inbox" });
+  const { length } = await db
+    .delete(reports)
+    .where(and(eq(reports.project, project), inArray(reports.key, keys)))
+    .returning({ id: reports.id });
+  if (length > 0) await announce(db, { topic: "inbox" });
 }
 
 export async function readReports(db: Db): Promise<(StoredReport & { urgent: boolean })[]> {

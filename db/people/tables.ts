@@ -15,7 +15,7 @@ export const people = own.table("people", {
   createdAt: now(),
 });
 
-export const ofPerson = () =>
+const ofPerson = () =>
   text()
     .notNull()
     .references(() => people.login, { onDelete: "cascade" });

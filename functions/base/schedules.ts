@@ -1,21 +1,19 @@
 import { SCHEDULE_KEY } from "../../core/contracts/card.ts";
-import { explain } from "../../core/contracts/refusal.ts";
 import { cardPath, schedulesPath } from "../../core/formats/links.ts";
 import { dueTime } from "../../core/policy/schedules.ts";
-import { redact } from "../../core/policy/secrets/secrets.ts";
 import { lastReading, saveReading } from "../../db/base/readings.ts";
 import { cardInTheWay, findRun, noteRun, type ScheduleRun } from "../../db/base/schedule-runs.ts";
 import { followManifest, listSchedules } from "../../db/base/schedules.ts";
 import { cardFrom } from "../../db/board/cards.ts";
 import { createCard } from "../../db/board/creation.ts";
-import { dropReports, fileReport, readReports, reportStands } from "../../db/notices/reports.ts";
+import { dropReports, fileReport, readReports } from "../../db/notices/reports.ts";
 import { isManifestProblem, readBase } from "../base-branch.ts";
 import { digest } from "../digest.ts";
 import {
   forProject,
   isTransient,
-  knownSecrets,
   type ProjectServices,
+  problemText,
   type WorkerServices,
 } from "../services.ts";
 import type { Try } from "../work/kind.ts";
@@ -25,14 +23,10 @@ const HELD = "schedule held ";
 /** A forge or a tracker that is away for less than this is not worth troubling anybody. */
 const PATIENCE_MS = 10 * 60_000;
 
-async function dropReport({ db }: WorkerServices, project: string, key: string): Promise<void> {
-  if (await reportStands(db, project, key)) await dropReports(db, project, [key]);
-}
-
 async function noteUnread(services: ProjectServices, error: unknown): Promise<void> {
   const { db, publicUrl } = services;
   const project = services.project.name;
-  const problem = redact(explain(error), await knownSecrets(services));
+  const problem = await problemText(services, error);
   if (problem !== (await lastReading(db, project)).problem) await saveReading(db, project, { problem });
   const by = Date.now() - (isManifestProblem(error) ? 0 : PATIENCE_MS);
   if (!(await listSchedules(db, project)).some((it) => dueTime(it, by) !== null)) return;
@@ -78,7 +72,7 @@ export function readSchedules(services: ProjectServices): Promise<{ branch: stri
     await followManifest(db, project, read.pin.manifest.schedules ?? {}, Date.now());
     await reportHeld(services);
     if ((await lastReading(db, project)).problem !== null) {
-      await dropReport(services, project, UNREAD);
+      await dropReports(db, project, [UNREAD]);
       await saveReading(db, project, { problem: null });
     }
     return { branch: read.pin.baseBranch };
@@ -110,10 +104,10 @@ export async function fileScheduledCard(worker: WorkerServices, work: Try<"sched
           owner: run.person ?? undefined,
         })
       : await cardFrom(db, project, key);
-    await dropReport(worker, project, report);
+    await dropReports(db, project, [report]);
     await noteRun(db, run, card === null ? { skipped: "The schedule was removed." } : { card });
   } catch (error) {
-    const problem = redact(explain(error), await knownSecrets(worker));
+    const problem = await problemText(worker, error);
     await noteRun(db, run, { problem });
     if (!isTransient(error) || Date.now() - run.at.getTime() > PATIENCE_MS)
       await fileReport(db, publicUrl, {

@@ -10,11 +10,11 @@ const KEY = "base still red";
 /** A spell gets one card. If its merge has not helped, the factory does no more about it, so people have to hear of it. */
 export async function reportStillRed({ db, mirror, project, publicUrl }: ProjectServices): Promise<void> {
   const ci = project.fixRedBase ? (await lastReading(db, project.name)).ci : null;
-  const stands = await reportStands(db, project.name, KEY);
   const { card, commit } = ci?.spell ?? {};
   const fix = card ? (await jobsOfCard(db, project.name, card)).find(({ merged }) => merged)?.head : null;
-  if (!ci || !card || !commit || !fix) return stands ? dropReports(db, project.name, [KEY]) : undefined;
-  if (stands || (await mirror.resolve([fix, commit])).size < new Set([fix, commit]).size) return;
+  if (!ci || !card || !commit || !fix) return dropReports(db, project.name, [KEY]);
+  if (await reportStands(db, project.name, KEY)) return;
+  if ((await mirror.resolve([fix, commit])).size < new Set([fix, commit]).size) return;
   if (!(await mirror.contains(commit, fix))) return;
   await fileReport(db, publicUrl, {
     project: project.name,

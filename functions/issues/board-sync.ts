@@ -1,7 +1,6 @@
 import { LRUCache } from "lru-cache";
-import { explain, Refusal } from "../../core/contracts/refusal.ts";
+import { Refusal } from "../../core/contracts/refusal.ts";
 import type { PollState } from "../../core/contracts/work.ts";
-import { redact } from "../../core/policy/secrets/secrets.ts";
 import type { Issue, IssueBoard } from "../../core/ports/tracker.ts";
 import { unknownDependencies } from "../../db/board/dependencies.ts";
 import { announce } from "../../db/changes.ts";
@@ -15,7 +14,7 @@ import {
   updateIssue,
 } from "../../db/providers/issues.ts";
 import { digest } from "../digest.ts";
-import { knownSecrets, type ProjectServices } from "../services.ts";
+import { type ProjectServices, problemText } from "../services.ts";
 import { watchBlockers } from "./blockers.ts";
 import { showCard } from "./show.ts";
 import { isStarting } from "./statuses.ts";
@@ -60,7 +59,7 @@ async function guarded(
     const row = await findIssue(db, project.name, reference);
     if (!row) return;
     const polls = row.problem ? POLLS_A_RETRY : 1;
-    const problem = `Its issue could not be kept up. ${redact(explain(error), await knownSecrets(services))}`;
+    const problem = `Its issue could not be kept up. ${await problemText(services, error)}`;
     await updateIssue(db, project.name, row.card, {
       problem,
       shownState,

@@ -8,14 +8,18 @@ import {
   previewBoxesOf,
   SERVER_KEY,
 } from "../../core/contracts/previews.ts";
-import { explain } from "../../core/contracts/refusal.ts";
 import { previewOrigin } from "../../core/formats/preview-address.ts";
-import { redact } from "../../core/policy/secrets/secrets.ts";
 import { readJob } from "../../db/jobs/journal.ts";
 import { findPreview, type StoredPreview, updatePreview } from "../../db/previews/previews.ts";
 import { followOrRestart, NotStarted } from "../boxes/command.ts";
 import { type Ran, readOutput } from "../boxes/output.ts";
-import { forProject, knownSecrets, type ProjectServices, type WorkerServices } from "../services.ts";
+import {
+  forProject,
+  knownSecrets,
+  type ProjectServices,
+  problemText,
+  type WorkerServices,
+} from "../services.ts";
 import type { Try, WorkOutcome } from "../work/kind.ts";
 import { serversOf, startServer, whyServerEnded } from "./server.ts";
 
@@ -143,7 +147,7 @@ export async function failPreview(
   error: unknown,
 ): Promise<WorkOutcome<"preview">> {
   const preview = await activePreview(services, work.key);
-  const why = redact(explain(error), await knownSecrets(services));
+  const why = await problemText(services, error);
   if (preview)
     await updatePreview(services.db, preview, {
       state: "failed",

@@ -7,7 +7,7 @@ import { disarmed } from "../../core/formats/text.ts";
 import { cleanedNotes } from "../../core/policy/releases/notes.ts";
 import { isPreRelease, releasesAmong } from "../../core/policy/releases/versions.ts";
 import { redact } from "../../core/policy/secrets/secrets.ts";
-import { dropReports, fileReport, reportStands } from "../../db/notices/reports.ts";
+import { dropReports, fileReport } from "../../db/notices/reports.ts";
 import {
   forProject,
   isTransient,
@@ -67,8 +67,7 @@ export async function publishRelease(
   const age = (): number => Date.now() - input.at;
   try {
     const isDone = !project.publishReleases || !forge.publishRelease || (await publishTag(services, input));
-    if (await reportStands(db, project.name, reportKey(input)))
-      await dropReports(db, project.name, [reportKey(input)]);
+    await dropReports(db, project.name, [reportKey(input)]);
     return isDone || age() > TAG_PATIENCE_MS ? undefined : { againAt: Date.now() + age() / 2 };
   } catch (error) {
     if (!isTransient(error) || tries >= QUIET.tries || age() > QUIET.ms) await report(services, input, error);

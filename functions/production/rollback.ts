@@ -1,14 +1,12 @@
 import { honour } from "../../adapters/seal.ts";
 import { short } from "../../core/contracts/card.ts";
-import { explain } from "../../core/contracts/refusal.ts";
 import type { Rollback, RollbackResult } from "../../core/contracts/releases/production.ts";
 import type { TaskInputs } from "../../core/contracts/work.ts";
 import { isNewer, releasesAmong } from "../../core/policy/releases/versions.ts";
-import { redact } from "../../core/policy/secrets/secrets.ts";
 import { judgeRelease } from "../../db/releases/deployments.ts";
 import { finishRollback, readRollback, type StoredRollback, spendOn } from "../../db/releases/rollbacks.ts";
 import type { ProjectServices } from "../services.ts";
-import { forProject, knownSecrets, type WorkerServices } from "../services.ts";
+import { forProject, problemText, type WorkerServices } from "../services.ts";
 import { readRules } from "./rules.ts";
 import { pushRelease, withReleaseLock } from "./tagging.ts";
 
@@ -43,7 +41,7 @@ async function carryOut(services: ProjectServices, stored: StoredRollback): Prom
   // A push whose reply was lost may have made the tag, which the second try finds.
   return withReleaseLock(services, () =>
     tag(services, rollback, stored.spent).catch(() => tag(services, rollback, true)),
-  ).catch(async (error) => ({ problem: redact(explain(error), await knownSecrets(services)) }));
+  ).catch(async (error) => ({ problem: await problemText(services, error) }));
 }
 
 /** Verifies and spends the seal of a project's rollback, and releases the earlier commit under a new tag. */

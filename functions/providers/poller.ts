@@ -1,14 +1,13 @@
 import { isPolled } from "../../adapters/project-ports.ts";
-import { explain, Refusal } from "../../core/contracts/refusal.ts";
+import { Refusal } from "../../core/contracts/refusal.ts";
 import type { PollState } from "../../core/contracts/work.ts";
-import { redact } from "../../core/policy/secrets/secrets.ts";
 import { wakeStranded } from "../../db/jobs/stranded.ts";
 import { findProject } from "../../db/projects/projects.ts";
 import { readBoard, writeBoard } from "../issues/board-sync.ts";
 import { readLabelledPulls } from "../pulls/labels.ts";
 import { watchPulls } from "../pulls/watch.ts";
 import type { ProjectServices } from "../services.ts";
-import { knownSecrets, type WorkerServices } from "../services.ts";
+import { problemText, type WorkerServices } from "../services.ts";
 import type { Try, WorkOutcome } from "../work/kind.ts";
 
 /** However many webhooks arrive, a project is read at most this much more often than by the clock. */
@@ -40,7 +39,7 @@ async function setback(services: ProjectServices, error: unknown): Promise<WorkO
   const polls = refusal?.hints.credential ? POLLS_AFTER_REFUSAL : 1;
   return {
     againAt: refusal?.hints.retryAt ?? Date.now() + polls * services.pollMs,
-    problem: redact(explain(error), await knownSecrets(services)),
+    problem: await problemText(services, error),
   };
 }
 

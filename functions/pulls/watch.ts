@@ -7,7 +7,7 @@ import {
   personsPull,
   unmergedWork,
 } from "../../core/contracts/jobs/job.ts";
-import { explain, Refusal } from "../../core/contracts/refusal.ts";
+import { Refusal } from "../../core/contracts/refusal.ts";
 import { cardUrl } from "../../core/formats/links.ts";
 import {
   isBeforeMerge,
@@ -16,7 +16,6 @@ import {
   restOf,
   type SeenPull,
 } from "../../core/policy/merging/pull-news.ts";
-import { redact } from "../../core/policy/secrets/secrets.ts";
 import type { ForgeSite } from "../../core/ports/forge.ts";
 import { showProgress } from "../../db/jobs/jobs.ts";
 import { recordUnlessAnswered } from "../../db/jobs/journal.ts";
@@ -25,8 +24,7 @@ import { readThread } from "../../db/thread/entries.ts";
 import { fetchRepository } from "../base-branch.ts";
 import { readChecks } from "../effects/forge/pull-signals.ts";
 import { askedUnder, askingKey } from "../issues/asking.ts";
-import type { ProjectServices } from "../services.ts";
-import { knownSecrets } from "../services.ts";
+import { knownSecrets, type ProjectServices, problemText } from "../services.ts";
 import { takeInDiscussion } from "./comments.ts";
 
 // One list says which pull requests have changed. It does not show checks, and its times are whole seconds, so each
@@ -149,7 +147,7 @@ async function troubleWith(services: ProjectServices, job: Job, error: unknown):
   await showProgress(
     services.db,
     job,
-    `Its pull request cannot be read. ${redact(explain(error), await knownSecrets(services))}`,
+    `Its pull request cannot be read. ${await problemText(services, error)}`,
   );
   return null;
 }

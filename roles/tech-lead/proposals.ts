@@ -27,7 +27,7 @@ export const suggestionSchema = z.object({
 });
 export type Suggestion = z.infer<typeof suggestionSchema>;
 
-export const proposable = ({ wait }: SeenCard) =>
+const proposable = ({ wait }: SeenCard) =>
   wait?.options.filter(({ key }) => !releaseOptions.includes(key)) ?? [];
 
 type Call = Omit<Proposal, "anchor">;

@@ -11,7 +11,7 @@ export const contentOf = async (factory, { url }) =>
   Buffer.from(await (await fetchFile(factory, url)).arrayBuffer());
 export const runsOf = async (card) => (await card.act("card.artifacts")).runs;
 export const pathsOf = ({ files }) => files.map(({ path }) => path);
-export const leftOutOf = ({ leftOut }) =>
+const leftOutOf = ({ leftOut }) =>
   Object.fromEntries(leftOut.map(({ why, paths }) => [why, paths.toSorted()]));
 
 /** What has to hold in every kind of box. `settings` choose the kind, and an agent that writes `hello.txt`. */

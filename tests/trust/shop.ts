@@ -11,7 +11,7 @@ export const packageJson = (scripts, more = {}) =>
   JSON.stringify({ type: "module", scripts, ...more }, null, 2);
 
 /** A module with one test, for Node's own runner. */
-export const shopFiles = {
+const shopFiles = {
   "package.json": packageJson({ test: "node --test" }),
   "app.js": "export const add = (a, b) => a + b;\n",
   "test/add.test.js": addTest,

@@ -1,6 +1,6 @@
 import type { Line } from "./lines.ts";
 
-export const cellsOf = (row: string): string[] =>
+const cellsOf = (row: string): string[] =>
   row
     .replace(/^\|{1,2}|(?<!\\)\|{1,2}$/g, "")
     .split(row.startsWith("||") ? "||" : /(?<!\\)\|/)

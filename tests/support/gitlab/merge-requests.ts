@@ -8,7 +8,7 @@ const CLOSING =
 export const requestOf = (repo, iid) =>
   found(repo.requests.find((it) => it.iid === Number(iid) && !it.deleted));
 
-export const isDraft = ({ title }) => /^(\[draft\]|\(draft\)|draft:)/i.test(title);
+const isDraft = ({ title }) => /^(\[draft\]|\(draft\)|draft:)/i.test(title);
 
 export const mayMerge = (repo, { target }, who) =>
   ROLES[who] >= (target === repo.protection?.branch ? repo.protection.merge : DEVELOPER);
@@ -63,7 +63,7 @@ export function updateRequest(repo, request, given, who) {
   return update(repo, request, given, who);
 }
 
-export const diffRefs = ({ bare, branches }, { sha, target }) => ({
+const diffRefs = ({ bare, branches }, { sha, target }) => ({
   base_sha: bare.git("merge-base", branches.get(target), sha),
   start_sha: branches.get(target),
   head_sha: sha,
