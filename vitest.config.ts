@@ -95,6 +95,7 @@ const inngest = {
 
 /** `--mode sample` leaves these out. They are slow, and cover the rarer cases or repeat others with another box or CLI. */
 const unsampled = [
+  "tests/crash/queue.test.ts",
   "tests/addons/notify.test.ts",
   "tests/agents/{conformance,equipment,floods,real-projects,spending,steering}.test.ts",
   "tests/e2e/{product,production,release-properties,restarts,tech-lead,wake-ups}.test.ts",

@@ -13,17 +13,18 @@ async function landing(factory, validate) {
     manifest: { merge_policy: "auto", validate },
     settings: { command: "echo done >note-$$-$(date +%s%N).txt" },
   });
-  return (count) => () =>
+  const cards = (count) => () =>
     untilMerged(
       shop.repo,
       async () => {
-        const cards = await Promise.all(Array.from({ length: count }, () => shop.card()));
+        const made = await Promise.all(Array.from({ length: count }, () => shop.card()));
         return async () => {
-          for (const card of cards) expect((await card.ends("done")).merged).toBe(true);
+          for (const card of made) expect((await card.ends("done")).merged).toBe(true);
         };
       },
       count,
     );
+  return Object.assign(cards, { shop });
 }
 
 async function factoryOf(slots) {
@@ -44,17 +45,31 @@ test("eight cards", async () => {
   remark(await profileOf(factory));
 });
 
+/** From the start of the first gate to the result of the last, in the project's latest job. */
+async function gatesTime({ sql }, { name }) {
+  const rows = await sql`
+    select fact from facts where job_id = (select id from jobs where project = ${name} order by card desc limit 1) order by seq`;
+  const facts = rows.map(({ fact }) => fact);
+  return (
+    facts.findLast(({ kind }) => kind === "gate").at - facts.find(({ name }) => name?.startsWith("gate: ")).at
+  );
+}
+
 test("parallel gates", async () => {
   const factory = await factoryOf(8);
   const gate = { command: "sleep 4", parallel: true };
-  const [single, several] = [
-    await landing(factory, { test: "sleep 4" }),
-    await landing(factory, { test: gate, lint: gate, types: gate }),
-  ];
-  const { one, three } = await race({ one: single(1), three: several(1) }, ROUNDS, 1);
+  const gated = async (validate) => {
+    const cards = await landing(factory, validate);
+    return () => cards(1)().then(() => gatesTime(factory, cards.shop));
+  };
+  const { one, three } = await race(
+    { one: await gated({ test: "sleep 4" }), three: await gated({ test: gate, lint: gate, types: gate }) },
+    ROUNDS,
+    1,
+  );
   report(
     "Three parallel gates of 4 s",
-    `${three} ms, ${ratio(three, one)} the ${one} ms with one gate`,
+    `${three} ms, ${ratio(three, one)} one gate's ${one} ms`,
     three <= one * 1.3,
   );
 });
