@@ -56,14 +56,14 @@ export const forProject = async (services: WorkerServices, name: string): Promis
 });
 
 /** The values to keep out of everything that is stored or shown. For a job, they include all that its boxes have had. */
-export const knownSecrets = async ({
+export async function knownSecrets({
   db,
   vault,
   job,
-}: Pick<WorkerServices, "db" | "vault"> & { job?: { id: string } }): Promise<string[]> => [
-  ...(await vault.secrets(job?.id)),
-  ...addressSecrets(await listProjects(db)),
-];
+}: Pick<WorkerServices, "db" | "vault"> & { job?: { id: string } }): Promise<string[]> {
+  const [secrets, projects] = await Promise.all([vault.secrets(job?.id), listProjects(db)]);
+  return [...secrets, ...addressSecrets(projects)];
+}
 
 /** An error in words that may be stored and shown. */
 export const problemText = async (

@@ -5,6 +5,7 @@ import type { Forge } from "../../core/ports/forge.ts";
 import { supplementOf } from "./clone/supplement.ts";
 import { lines } from "./history.ts";
 import type { Mirror } from "./mirror.ts";
+import { readObjects } from "./objects.ts";
 import { git, gitStream } from "./run.ts";
 
 // `git bundle` wants refs, and checks less of what it takes in than `index-pack --strict`. A bundle is only
@@ -111,8 +112,8 @@ export async function readWork(
   content: string,
 ): Promise<{ notes: WorkNotes; outcomes: FileOutcome[] }> {
   const differences = ["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none"];
-  const [object, listing, markers] = await Promise.all([
-    git(dir, ["cat-file", "commit", work]),
+  const [[object = ""], listing, markers] = await Promise.all([
+    readObjects(dir, [`${work}^{commit}`]).then((objects) => objects.map((it) => it.toString().trimEnd())),
     git(dir, [...differences, commit, content]),
     git(dir, [
       ...differences,

@@ -47,31 +47,28 @@ export interface Merged {
   conflicts: string[];
 }
 
-export async function mergeCommits(
-  { dir }: Mirror,
-  head: string,
-  other: string,
-  message: string,
-): Promise<Merged> {
+async function mergeNow(dir: string, head: string, other: string): Promise<Merged> {
   const args = ["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", head, other];
   const output = await gitWithAttributes(dir, other, args).catch((error) => {
     if (error instanceof GitFailure && error.exitCode === 1 && error.stdout) return error.stdout;
     throw error;
   });
   const [tree = "", ...conflicts] = output.split("\0").filter(Boolean);
-  return { commit: await commitTree(dir, tree, [head, other], message), conflicts };
+  return { commit: await commitTree(dir, tree, [head, other], "A trial"), conflicts };
 }
 
+/** The commit is only a trial, and is never pushed. */
+export const mergeCommits = (mirror: Mirror, head: string, other: string): Promise<Merged> =>
+  mirror.remember([head, other], "merge", () => mergeNow(mirror.dir, head, other));
+
 /** Whether git cannot merge the two by itself. Two histories with nothing in common are not asked about. */
-export const conflictsWith = (mirror: Mirror, head: string, other: string): Promise<boolean> =>
-  mirror.remember([head, other], "conflicts", async () => {
-    if (!(await mirror.mergeBase(head, other))) return false;
-    return (await mergeCommits(mirror, head, other, "A trial")).conflicts.length > 0;
-  });
+export const conflictsWith = async (mirror: Mirror, head: string, other: string): Promise<boolean> =>
+  (await mirror.mergeBase(head, other)) !== null &&
+  (await mergeCommits(mirror, head, other)).conflicts.length > 0;
 
 /** Applies the change between `from` and `to` on top of `at`, which has `from` in its history. */
 export async function replay(mirror: Mirror, at: string, from: string, to: string): Promise<Merged> {
-  return mergeCommits(mirror, at, await commitTree(mirror.dir, to, [from], "The change"), "A trial");
+  return mergeCommits(mirror, at, await commitTree(mirror.dir, to, [from], "The change"));
 }
 
 /** Makes an annotated tag's object. Its ref is made only on the remote, so the mirror has no unpushed release. */

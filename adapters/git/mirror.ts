@@ -206,13 +206,19 @@ export class Mirror {
   }
 
   async contains(commit: string, ancestor: string): Promise<boolean> {
-    const ask = () => gitOrNull(this.dir, ["merge-base", "--is-ancestor", ancestor, commit]);
-    return commit === ancestor || (await this.#memo.about([commit, ancestor], "contains", ask)) !== null;
+    if (commit === ancestor) return true;
+    const [[id], base] = await Promise.all([
+      idsOf(this.dir, [`${ancestor}^{commit}`]),
+      this.mergeBase(commit, ancestor),
+    ]);
+    return base === id;
   }
 
   /** Returns null if the two histories have nothing in common. */
   mergeBase(a: string, b: string): Promise<string | null> {
-    return gitOrNull(this.dir, ["merge-base", a, b]);
+    // One answer does for both orders, and so for whether either contains the other.
+    const pair = [a, b].sort();
+    return this.#memo.about(pair, "merge base", () => gitOrNull(this.dir, ["merge-base", ...pair]));
   }
 
   async sameTree(a: string, b: string): Promise<boolean> {
@@ -225,9 +231,9 @@ export class Mirror {
     if (!(await this.contains(tip, head))) return null;
     const list = async (how: string): Promise<string[]> =>
       (await git(this.dir, ["rev-list", how, "--parents", `${head}..${tip}`])).split("\n").filter(Boolean);
-    const descendants = new Set(await list("--ancestry-path"));
-    const [oldest = head, firstParent] =
-      (await list("--first-parent")).findLast((it) => descendants.has(it))?.split(" ") ?? [];
+    const [onPath, ownLine] = await Promise.all([list("--ancestry-path"), list("--first-parent")]);
+    const descendants = new Set(onPath);
+    const [oldest = head, firstParent] = ownLine.findLast((it) => descendants.has(it))?.split(" ") ?? [];
     return firstParent === head ? head : oldest;
   }
 

@@ -48,7 +48,7 @@ export async function rebase(
     }
     // With this parent, the merge takes only the commit's own change.
     const onto = await commitTree(dir, tip, [parent], "A trial");
-    const picked = await mergeCommits(mirror, onto, commit, "A trial");
+    const picked = await mergeCommits(mirror, onto, commit);
     if (picked.conflicts.length > 0) break;
     if (!(await mirror.sameTree(picked.commit, tip)))
       tip = await copyOf(mirror, commit, picked.commit, tip, by);

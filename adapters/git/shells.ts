@@ -35,7 +35,7 @@ function take(): Shell {
   }
   const shell = spawn("/bin/sh", [], { env: {} });
   shell.on("error", () => {}).on("exit", () => dismiss(shell));
-  shell.stdin?.on("error", () => {}).write("trap 'kill $!; exit' TERM\n");
+  shell.stdin?.on("error", () => {});
   shell.stderr?.setEncoding("utf8");
   return shell;
 }
@@ -62,7 +62,8 @@ function scriptOf({ program, args, env }: Launch, input: Buffer, mark: string): 
   const command = [...variables, ...[program, ...args].map(quoted)].join(" ");
   if (command.includes("\0")) throw new Error(`An argument or a variable for ${program} has a NUL in it.`);
   const fed = input.length > 0 ? `${printed(input)} 2>/dev/null | ${command}` : `${command} </dev/null`;
-  return `{ ${fed} & wait $!; printf '${mark}%d\\n' $? >&2; printf '${mark}'; }\n`;
+  const awaited = "trap 'kill $!; exit' TERM; wait $!; status=$?; trap - TERM";
+  return `{ ${fed} & ${awaited}; printf '${mark}%d\\n' $status >&2; printf '${mark}'; }\n`;
 }
 
 /** How many bytes at the end of `data` may be the beginning of `mark`, or all of it. */

@@ -1,8 +1,10 @@
 import { LRUCache } from "lru-cache";
-import { idsOf } from "./objects.ts";
+import { findObjects, idsOf, readObjects } from "./objects.ts";
 import { git, gitOrNull } from "./run.ts";
 
 // A tree never changes, and a box's work, the commit that is made of it and the merge that lands it all have the same.
+
+const ATTRIBUTES_BYTES = 256 * 1024;
 
 const answers = new LRUCache<string, string>({
   max: 500,
@@ -27,15 +29,19 @@ async function aboutTree(
 export const listTree = (dir: string, commit: string, ...options: string[]): Promise<string> =>
   aboutTree(dir, commit, `list ${options}`, (tree) => git(dir, ["ls-tree", "-r", "-z", ...options, tree]));
 
-/** The commit's .gitattributes files that have one of these texts in them. */
+/** The commit's .gitattributes files that may have one of these texts in them. A large one is listed unread. */
 export async function attributeFilesWith(dir: string, commit: string, texts: string[]): Promise<string[]> {
-  const patterns = texts.flatMap((text) => ["-e", text]);
-  const found = await aboutTree(
-    dir,
-    commit,
-    `attributes ${texts}`,
-    async (tree) =>
-      (await gitOrNull(dir, ["grep", "-lzF", ...patterns, tree, "--", ":(glob)**/.gitattributes"])) ?? "",
-  );
-  return found.split("\0").flatMap((name) => name.slice(name.indexOf(":") + 1) || []);
+  const listing = await aboutTree(dir, commit, "attributes", async (tree) => {
+    const args = ["grep", "-lz", "-e", "", tree, "--", ":(glob)**/.gitattributes"];
+    return ((await gitOrNull(dir, args)) ?? "").replaceAll(`${tree}:`, "");
+  });
+  const paths = listing.split("\0").filter(Boolean);
+  const files = await findObjects(dir, paths.map((path) => `${commit}:${path}`));
+  const found: string[] = [];
+  for (const [at, path] of paths.entries()) {
+    const file = files[at];
+    const [content] = file && file.bytes <= ATTRIBUTES_BYTES ? await readObjects(dir, [file.id]) : [];
+    if (!content || texts.some((text) => content.includes(text))) found.push(path);
+  }
+  return found;
 }

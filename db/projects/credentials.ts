@@ -3,7 +3,7 @@ import { asc, eq, inArray, sql } from "drizzle-orm";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import type { Db } from "../connect.ts";
 import { lockUntilCommit } from "../locks.ts";
-import { addKept, readKept } from "./kept-secrets.ts";
+import { addKept, readCurrentAndKept, readKept } from "./kept-secrets.ts";
 import { credentials } from "./tables.ts";
 
 export interface Credential {
@@ -120,9 +120,8 @@ export function openVault(db: Db, secret: string): Vault {
       await db.update(credentials).set({ pausedUntil }).where(eq(credentials.name, name));
     },
     async secrets(jobId) {
-      // In this order, a value that is replaced in between is read twice and not missed.
-      const current = (await vault.all()).map(({ value }) => value);
-      return [...new Set([...current, ...(await readKept(db, jobId)).flatMap(readable)])];
+      const rows = await readCurrentAndKept(db, jobId);
+      return [...new Set(rows.flatMap((it) => (it.isKept ? readable(it) : decrypt(it.name, it.encrypted))))];
     },
     async keepSecret(name, value) {
       if ((await vault.all()).some((it) => it.value === value)) return;

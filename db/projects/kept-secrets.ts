@@ -1,23 +1,42 @@
-import { and, eq, gte, inArray, isNotNull, lte, not, notExists, sql } from "drizzle-orm";
+import { and, eq, gte, inArray, isNotNull, lte, not, notExists, type SQL, sql } from "drizzle-orm";
 import { taskKinds } from "../../core/contracts/work.ts";
 import type { Db } from "../connect.ts";
 import { exchanges } from "../exchanges/tables.ts";
 import { jobs } from "../jobs/tables.ts";
 import { work } from "../work/tables.ts";
-import { keptSecrets } from "./tables.ts";
+import { credentials, keptSecrets } from "./tables.ts";
 
 // Values that a box may have been given, and that the credentials do not hold: replaced ones, deleted ones, and
 // the keys of an add-on's token pool. Each concerns all work that had begun when it was last in use.
 
 type Kept = typeof keptSecrets.$inferSelect;
 
-/** With a job's id, only those that its boxes can have had. */
-export function readKept(db: Db, jobId = ""): Promise<Kept[]> {
+function usedSinceStartOf(db: Db, jobId: string): SQL {
   const begun = db.select({ at: jobs.createdAt }).from(jobs).where(eq(jobs.id, jobId));
+  return gte(keptSecrets.usedUntil, sql`coalesce(${begun}, '-infinity')`);
+}
+
+export const readKept = (db: Db): Promise<Kept[]> => db.select().from(keptSecrets);
+
+/**
+ * The credentials, and then the kept values. With a job's id, only those that its boxes can have had. It is one statement,
+ * so a value that is being replaced is not missed.
+ */
+export function readCurrentAndKept(
+  db: Db,
+  jobId = "",
+): Promise<{ name: string; encrypted: string; isKept: boolean }[]> {
+  const fieldsOf = ({ name, encrypted }: typeof credentials | typeof keptSecrets, isKept: SQL<boolean>) => ({
+    name,
+    encrypted,
+    isKept,
+  });
   return db
-    .select()
-    .from(keptSecrets)
-    .where(gte(keptSecrets.usedUntil, sql`coalesce(${begun}, '-infinity')`));
+    .select(fieldsOf(credentials, sql`false`))
+    .from(credentials)
+    .unionAll(
+      db.select(fieldsOf(keptSecrets, sql`true`)).from(keptSecrets).where(usedSinceStartOf(db, jobId)),
+    );
 }
 
 /** `earlier` are the rows that hold the same value. */

@@ -82,9 +82,9 @@ async function commitWork(
       ? mergeSubject(task.conflict.base === job.base ? job.branch : job.baseBranch, job.branch)
       : await subjectFor(context, kept.includes(commit) ? title : null);
   const head = await commitFor(context, content, kept, subject, jobRoleOf(task).writes?.commitBody);
-  await keepWork(context, head, base);
   const tip = task.role === "conflict" ? task.conflict.seenTip : job.pull.seenTip;
-  await saveWorkDiff(context, await withoutAgent(context, base, tip), head);
+  const since = await withoutAgent(context, base, tip);
+  await Promise.all([keepWork(context, head, base), saveWorkDiff(context, since, head)]);
   return { head, ...noted };
 }
 

@@ -1,7 +1,7 @@
-import { cardsOf } from "../../adapters/git/history.ts";
 import type { Mirror } from "../../adapters/git/mirror.ts";
 import { git } from "../../adapters/git/run.ts";
 import type { PassTask } from "../../core/contracts/jobs/effect.ts";
+import { cardsIn } from "../../core/formats/commit-message.ts";
 import { fill } from "../../core/formats/template.ts";
 import { fenced, inert } from "../../core/formats/text.ts";
 import { namesChange } from "../../core/lifecycle/reports.ts";
@@ -24,22 +24,19 @@ async function recentSubjects(mirror: Mirror, base: string): Promise<string[]> {
     "-z",
     "--no-merges",
     `--max-count=${SEARCHED}`,
-    "--format=%H%n%an %ae%n%s",
+    "--format=%an %ae%n%s%n%B",
     base,
     "--",
   ];
-  const commits = (await git(mirror.dir, args))
+  return (await git(mirror.dir, args))
     .split("\0")
     .map((entry) => entry.split("\n"))
-    .flatMap(([id = "", author = "", subject = ""]) => (subject && !BOT.test(author) ? { id, subject } : []));
-  const ours = await cardsOf(
-    mirror,
-    commits.map(({ id }) => id),
-  );
-  return commits
-    .filter(({ id, subject }) => !ours.has(id) && !/^(?:Merge |Revert "|fixup! |squash! )/.test(subject))
+    .flatMap(([author = "", subject = "", ...message]) =>
+      subject && !BOT.test(author) && cardsIn(message.join("\n")).length === 0 ? subject : [],
+    )
+    .filter((subject) => !/^(?:Merge |Revert "|fixup! |squash! )/.test(subject))
     .slice(0, SHOWN)
-    .map(({ subject }) =>
+    .map((subject) =>
       inert(subject.slice(0, 200))
         .replace(/ \([#!]\u2060?\d+\)$/, "")
         .toWellFormed(),

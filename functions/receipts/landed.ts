@@ -30,7 +30,7 @@ export async function ancestryWith(services: ProjectServices, commits: string[])
 /** Whether `commit` changes something, and has just the tree that git makes of `head` on `onto`. */
 async function isCleanLanding(mirror: Mirror, commit: string, head: string, onto: string): Promise<boolean> {
   if ((await mirror.sameTree(commit, `${commit}^`)) || !(await mirror.mergeBase(head, onto))) return false;
-  const trial = await mergeCommits(mirror, head, onto, "A trial");
+  const trial = await mergeCommits(mirror, head, onto);
   return trial.conflicts.length === 0 && mirror.sameTree(trial.commit, commit);
 }
 

@@ -16,6 +16,9 @@ export function routine(
   let closed = false;
 
   async function run(): Promise<void> {
+    // Pokes come in bunches, such as those for one notice, and one run does for all of them.
+    await null;
+    poked = false;
     const sooner = await work().catch(onError);
     running = null;
     if (poked) poke();

@@ -176,6 +176,28 @@ describe("a mirror", () => {
     }
   });
 
+  test("tells which commit contains which, also by an annotated tag", async () => {
+    const { repo, mirror, fetch } = await mirrored();
+    const [root, left] = [repo.tip(), repo.commit({ left: "" })];
+    repo.git("tag", "--annotate", "--message=Root", "v1", root);
+    repo.git("checkout", "--quiet", "-b", "side", root);
+    const right = repo.commit({ right: "" });
+    repo.git("checkout", "--quiet", "--orphan", "apart");
+    const apart = repo.commit({});
+    await fetch();
+    const pairs = [
+      [left, root],
+      [left, "v1"],
+      [root, left],
+      [left, right],
+      [right, left],
+      [left, apart],
+    ];
+    const answers = await Promise.all(pairs.map(([commit, ancestor]) => mirror.contains(commit, ancestor)));
+    expect(answers).toEqual([true, true, false, false, false, false]);
+    await expect(mirror.contains(left, "1".repeat(40))).rejects.toThrow("git failed");
+  });
+
   test("shares a fetch that has not begun, and never one that has", async () => {
     const { repo, mirror, fetch } = await mirrored();
     const first = fetch();

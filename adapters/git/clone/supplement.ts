@@ -8,6 +8,7 @@ import { objectPath } from "../../../core/formats/lfs-pointer.ts";
 import type { Remote } from "../../../core/ports/forge.ts";
 import { lines } from "../history.ts";
 import type { Mirror } from "../mirror.ts";
+import { findObjects } from "../objects.ts";
 import { git, gitBytes } from "../run.ts";
 import { type Checkout, Gathering } from "./gather.ts";
 import { heldObjects } from "./lfs-objects.ts";
@@ -25,6 +26,7 @@ interface Ref {
 function refsOf(mirror: Mirror, { submodule, remote }: Checkout): Promise<Ref[]> {
   const prefix = submodule ? refsPrefix(remote) : "refs/";
   return mirror.untilFetched([], `refs ${prefix}`, async () => {
+    if (!submodule && (await mirror.tags()).length === 0) return [];
     const kinds = submodule ? ["heads", "tags"] : ["tags"];
     const listing = await git(mirror.dir, [
       "for-each-ref",
@@ -35,10 +37,8 @@ function refsOf(mirror: Mirror, { submodule, remote }: Checkout): Promise<Ref[]>
       id,
       name: `refs/${name.slice(prefix.length)}`,
     }));
-    if (refs.length === 0) return [];
-    const input = lines(refs.map(({ id }) => `${id}^{}`));
-    const peeled = (await git(mirror.dir, ["cat-file", "--batch-check"], { input })).split("\n");
-    return refs.map((ref, at) => ({ ...ref, commit: /^(\w+) commit /.exec(peeled[at] ?? "")?.[1] ?? null }));
+    const peeled = await findObjects(mirror.dir, refs.map(({ id }) => `${id}^{}`));
+    return refs.map((ref, at) => ({ ...ref, commit: peeled[at]?.type === "commit" ? peeled[at].id : null }));
   });
 }
 

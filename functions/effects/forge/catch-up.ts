@@ -30,7 +30,7 @@ async function combine(
   to: Next,
 ): Promise<CaughtUp> {
   const { mirror, forge } = context;
-  const merged = await mergeCommits(mirror, from.head, other, "A trial");
+  const merged = await mergeCommits(mirror, from.head, other);
   const sides = { base: to.base, head: from.head, other };
   const { commit, conflicts } = await settleMerge(mirror, await forge.remote(), sides, merged);
   if (conflicts.length === 0) return { ...to, head: await commitFor(context, commit, parents, subject) };

@@ -10,7 +10,7 @@ import type { EffectContext } from "../handler.ts";
 async function wasSquashed(mirror: Mirror, head: string, baseTip: string): Promise<boolean> {
   const fork = await mirror.mergeBase(head, baseTip);
   if (!fork || fork === baseTip || (await mirror.sameTree(head, fork))) return false;
-  const { commit, conflicts } = await mergeCommits(mirror, head, baseTip, "A trial");
+  const { commit, conflicts } = await mergeCommits(mirror, head, baseTip);
   return conflicts.length === 0 && mirror.sameTree(commit, baseTip);
 }
 

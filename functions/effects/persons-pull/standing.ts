@@ -62,5 +62,5 @@ export async function withoutAgent(
   tip = job.pull.seenTip,
 ): Promise<string> {
   if (!personsPull(job) || job.merged || !tip) return base;
-  return (await mirror.contains(tip, base)) ? tip : (await mergeCommits(mirror, tip, base, "A trial")).commit;
+  return (await mirror.contains(tip, base)) ? tip : (await mergeCommits(mirror, tip, base)).commit;
 }
