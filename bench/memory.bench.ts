@@ -1,4 +1,4 @@
-import { readFileSync, rmSync, statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { component, describeWith } from "../tests/support/components.ts";
@@ -19,13 +19,22 @@ const binary = `${random(WORK_BYTES)} >large.bin`;
 const peakMb = (pid) =>
   Math.round(Number(/^VmHWM:\s+(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1]) / 1024);
 
-/** `midway` runs while the job waits for its merge. Each case has a new factory, since a peak never falls. */
-async function measure(name, command, { files = {}, settings = {}, midway = async () => {} } = {}) {
+/** Each case has a new factory, since a peak never falls. */
+async function measure(name, command, options = {}) {
+  const { files = {}, settings = {}, losesMirror = false, working = () => {}, waiting = () => {} } = options;
   const factory = await startFactory({ env: { DOCKER_HOST: process.env.DOCKER_HOST ?? "" } });
   onTestFinished(factory.stop);
-  const shop = await factory.project({ files, settings: { command, ...settings } });
+  // While the gate runs nothing is pushed yet, so the work then has to come from Postgres.
+  const gate = losesMirror ? `[ ! -e large.bin ] || rm -r '${factory.home}'/mirrors/*` : "true";
+  const shop = await factory.project({
+    files,
+    manifest: { validate: { test: gate } },
+    agent: { implement: command },
+    settings,
+  });
   const began = performance.now();
   const card = await shop.card();
+  await working({ factory, shop });
   // Random bytes may look like a secret or an archive, and a line of 95 MB is too long to be scanned.
   if ((await card.settled()).job.wait?.cause === "secret") {
     await card.answer("push");
@@ -33,7 +42,7 @@ async function measure(name, command, { files = {}, settings = {}, midway = asyn
   }
   await card.waitsOn("merge");
   await card.act("card.diff");
-  await midway({ factory, shop, card });
+  await waiting({ factory, shop, card });
   await card.answer("merge");
   await eventually(async () => (await card.show()).job.outcome === "done");
   const seconds = Math.round((performance.now() - began) / 1000);
@@ -51,14 +60,24 @@ async function measure(name, command, { files = {}, settings = {}, midway = asyn
 
 describe("in process boxes", () => {
   test("a binary file", () =>
-    measure("one binary file, downloaded and then restored from Postgres", binary, {
-      async midway({ factory, shop, card }) {
-        const output = join(factory.dir, "work.bundle");
-        expect((await factory.cli(["card", "work", shop.name, card.id, "--output", output])).code).toBe(0);
-        expect(statSync(output).size).toBeGreaterThan(WORK_BYTES);
-        for (const mirror of factory.cachesOf(shop.name).mirrors) rmSync(mirror, { recursive: true });
+    measure(
+      "one binary file, with a checkpoint, a lost mirror and a download",
+      `${binary}; echo made; hold made`,
+      {
+        losesMirror: true,
+        async working({ factory, shop }) {
+          await eventually(
+            async () => (await factory.sql`select from artifacts where name like 'checkpoint:%'`).length,
+          );
+          shop.agent.release("made");
+        },
+        async waiting({ factory, shop, card }) {
+          const output = join(factory.dir, "work.bundle");
+          expect((await factory.cli(["card", "work", shop.name, card.id, "--output", output])).code).toBe(0);
+          expect(statSync(output).size).toBeGreaterThan(WORK_BYTES);
+        },
       },
-    }));
+    ));
 
   test("a text file", () => measure("one text file", `${text(100)} >large.txt`));
 
@@ -68,18 +87,16 @@ describe("in process boxes", () => {
     measure("5,000 source files", `${text(100)} | split -a 4 -l 197 --additional-suffix=.js - part`));
 
   test("Git LFS", () =>
-    measure("one file in Git LFS", binary, {
+    measure("one file in Git LFS, with a lost mirror", binary, {
       files: { ".gitattributes": "*.bin filter=lfs diff=lfs merge=lfs -text\n" },
-      async midway({ factory, shop }) {
-        shop.repo.git("lfs", "install", "--local");
-        for (const mirror of factory.cachesOf(shop.name).mirrors) rmSync(mirror, { recursive: true });
-      },
+      losesMirror: true,
+      waiting: ({ shop }) => shop.repo.git("lfs", "install", "--local"),
     }));
 });
 
 describeWith(["docker"], "in containers", () => {
   test("a binary file", () =>
     measure("one binary file, in containers", binary, {
-      settings: { box: "container", image: component("docker") },
+      settings: { box: "container", image: component("docker"), command: binary },
     }));
 });

@@ -1,5 +1,6 @@
 import { createServer, IncomingMessage, type ServerResponse } from "node:http";
 import type { Duplex } from "node:stream";
+import { setFlagsFromString } from "node:v8";
 import { getRequestListener } from "@hono/node-server";
 import type { Hono } from "hono";
 import { limits } from "../core/contracts/limits.ts";
@@ -70,6 +71,8 @@ export async function runService(
   name: string,
   start: (settings: Settings, warn: Warn, note: Note) => Promise<() => Promise<void>>,
 ): Promise<void> {
+  // On a machine with much memory, V8 lets garbage grow to three times what is in use before it collects.
+  setFlagsFromString("--heap-growing-percent=50");
   let { warn, note } = textLog(name);
   let stopping = false;
   let stop = async (): Promise<void> => {};

@@ -1,7 +1,7 @@
 import { Readable } from "node:stream";
 import { Hono } from "hono";
 import { Refusal } from "../../core/contracts/refusal.ts";
-import { openBundle } from "../../db/jobs/bundles.ts";
+import { openBundle } from "../../db/jobs/artifacts.ts";
 import type { PanelServices } from "../action.ts";
 import { WORK_ROLE } from "../cards/job-records.ts";
 import { requireRole } from "../rights.ts";

@@ -15,7 +15,7 @@ async function entriesOf(dir: string, commit: string): Promise<Entry[]> {
   );
 }
 
-const KEPT_UNITS = 8 * 1024 * 1024;
+const KEPT_UNITS = 4 * 1024 * 1024;
 
 /** Keeps the texts that it has read last. */
 function blobReader(dir: string): ReadBlobs {

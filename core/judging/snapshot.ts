@@ -15,7 +15,7 @@ const LINK = "120000";
 /** No script or setting is this large. The text of such a file is given as `UNREAD` and its id. */
 const MOST_BYTES = 2 * 1024 * 1024;
 /** A change may have 100 MB of code, so its files are read this much at a time. */
-const BATCH_BYTES = 2 * 1024 * 1024;
+const BATCH_BYTES = 512 * 1024;
 /** Links may lead in circles, or multiply a folder many times. */
 const MOST_LINKS_IN_A_ROW = 40;
 const MOST_LINKED_FILES = 100_000;

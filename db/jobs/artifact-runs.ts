@@ -6,19 +6,20 @@ import { runsToDrop } from "../../core/policy/artifacts/room.ts";
 import type { Db } from "../connect.ts";
 import { saveArtifact } from "./artifacts.ts";
 import { dropKeptFiles, listKeptFiles } from "./kept-files.ts";
+import { wholeData } from "./pieces.ts";
 import { artifacts } from "./tables.ts";
 
 /** Oldest first. Files that this role may not open have no address. */
 export async function viewArtifactRuns(db: Db, jobId: string, role: PersonRole): Promise<ArtifactRunView[]> {
   const rows = await db
-    .select({ data: artifacts.data })
+    .select({ data: wholeData })
     .from(artifacts)
     .where(and(eq(artifacts.jobId, jobId), like(artifacts.name, "files:%")));
   const kept = rows.length > 0 ? await listKeptFiles(db, jobId) : [];
   const open = kept.filter((file) => hasRole({ role }, file.role));
   const urls = new Map(open.map(({ id, key, path }) => [`${key} ${path}`, filePath(id)]));
   return rows
-    .map(({ data }): ArtifactRun => JSON.parse(Buffer.from(data).toString()))
+    .map(({ data }): ArtifactRun => JSON.parse(data.toString()))
     .sort((a, b) => a.key - b.key)
     .map((run) => ({
       ...run,

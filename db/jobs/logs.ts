@@ -4,7 +4,7 @@ import type { LogChunk } from "../../core/contracts/views.ts";
 import { untagged } from "../../core/formats/log-tags.ts";
 import { announce } from "../changes.ts";
 import type { Db } from "../connect.ts";
-import { artifacts, jobs, logs } from "./tables.ts";
+import { artifactPieces, artifacts, jobs, logs } from "./tables.ts";
 
 /** Rows are no longer than this, so that a page of them is bounded too. */
 export const LOG_ROW_UNITS = 64 * 1024;
@@ -76,6 +76,7 @@ export async function removeOldLogs(db: Db, days: number): Promise<void> {
       select id from ${jobs} where ended and updated_at < now() - make_interval(days => ${days})
         and exists (select from ${logs} where job_id = ${jobs.id} and stream <> ${REMOVED}) limit ${JOBS_AT_ONCE}),
     prompts as (delete from ${artifacts} where job_id in (select id from old) and name like 'prompt:%'),
+    pieces as (delete from ${artifactPieces} where job_id in (select id from old) and name like 'prompt:%'),
     gone as (delete from ${logs} where job_id in (select id from old) returning job_id, key, name)
     insert into ${logs} (job_id, key, name, stream, text, units)
     select distinct job_id, key, name, ${REMOVED}, ${line}, ${line.length}::int from gone order by job_id, key returning 1`;

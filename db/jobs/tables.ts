@@ -118,15 +118,15 @@ export const artifacts = own.table(
     jobId: ofJob(),
     name: text().notNull(),
     data: bytes().notNull(),
-    /** A large bundle goes on in this many rows of `bundle_pieces`, which have this `upload`. */
+    /** A large one goes on in this many rows of `artifact_pieces`, which have this `upload`. */
     pieces: integer().notNull().default(0),
     upload: uuid(),
   },
   (t) => [primaryKey({ columns: [t.jobId, t.name] })],
 );
 
-export const bundlePieces = own.table(
-  "bundle_pieces",
+export const artifactPieces = own.table(
+  "artifact_pieces",
   {
     jobId: ofJob(),
     name: text().notNull(),

@@ -9,7 +9,7 @@ import { mergeSubject } from "../../core/formats/commit-message.ts";
 import { leftOut, noNotes } from "../../core/formats/work-notes.ts";
 import { listsAfter } from "../../core/policy/gates/left-out.ts";
 import { redact } from "../../core/policy/secrets/secrets.ts";
-import { openBundle } from "../../db/jobs/bundles.ts";
+import { openBundle } from "../../db/jobs/artifacts.ts";
 import { jobRoleOf } from "../prompts/roles.ts";
 import { knownSecrets } from "../services.ts";
 import { commitFor } from "./commit-message.ts";

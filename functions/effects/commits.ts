@@ -5,7 +5,7 @@ import { short } from "../../core/contracts/card.ts";
 import { type Job, personsPull } from "../../core/contracts/jobs/job.ts";
 import { explain, Refusal } from "../../core/contracts/refusal.ts";
 import { redact } from "../../core/policy/secrets/secrets.ts";
-import { openBundle, saveBundle } from "../../db/jobs/bundles.ts";
+import { openBundle, saveArtifact } from "../../db/jobs/artifacts.ts";
 import { fetchRepository } from "../base-branch.ts";
 import { knownSecrets } from "../services.ts";
 import type { EffectContext } from "./handler.ts";
@@ -21,10 +21,10 @@ export async function keepWork(
   const objects = await madeBetween(mirror, base, commit);
   if (objects.length > 0) {
     const refs = Object.fromEntries(objects.map(({ oid, blob }) => [lfsRef("made", oid), blob]));
-    await saveBundle(db, job.id, `lfs:${commit}`, bundleOf(mirror, refs, []));
+    await saveArtifact(db, job.id, `lfs:${commit}`, bundleOf(mirror, refs, []));
   }
   const bundle = bundleOf(mirror, { [`refs/heads/${job.branch}`]: commit }, [base]);
-  await saveBundle(db, job.id, `work:${commit}`, bundle);
+  await saveArtifact(db, job.id, `work:${commit}`, bundle);
 }
 
 /** Pushes the job's branch, after its Git LFS objects. The branch has moved unless it is at `lease`. */

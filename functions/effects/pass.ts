@@ -5,9 +5,7 @@ import { limits } from "../../core/contracts/limits.ts";
 import { readReport } from "../../core/formats/report.ts";
 import { redact } from "../../core/policy/secrets/secrets.ts";
 import { spentMessage } from "../../core/policy/spending/budget.ts";
-import { chunksOf } from "../../core/ports/box.ts";
 import { saveArtifact } from "../../db/jobs/artifacts.ts";
-import { saveBundle } from "../../db/jobs/bundles.ts";
 import { showProgress } from "../../db/jobs/jobs.ts";
 import { readPass } from "../../db/passes/passes.ts";
 import { attachmentFiles } from "../../db/thread/attachments.ts";
@@ -36,7 +34,7 @@ function changesOf(context: EffectContext, effect: EffectOf<"pass">): Pass["chan
       const work = await box.collect(effect.box);
       // An empty one replaces the checkpoint of work that the agent has since undone.
       if (work || hasSaved)
-        await saveBundle(db, job.id, `checkpoint:${open.key}`, work ? chunksOf(work) : []);
+        await saveArtifact(db, job.id, `checkpoint:${open.key}`, work ?? new Uint8Array());
       hasSaved = work !== null;
     },
     async commit(result, answer = "") {

@@ -15,9 +15,16 @@ import { Mirror } from "../../adapters/git/mirror.ts";
 import { JOB_VERSION } from "../../core/contracts/jobs/job.ts";
 import { prepareForRestore } from "../../db/backup/reload.ts";
 import { openDatabase } from "../../db/connect.ts";
-import { keepOnlyArtifacts, readArtifact } from "../../db/jobs/artifacts.ts";
-import { openBundle, PIECE_BYTES, saveBundle } from "../../db/jobs/bundles.ts";
-import { bundlePieces } from "../../db/jobs/tables.ts";
+import {
+  dropArtifact,
+  keepOnlyArtifacts,
+  openBundle,
+  readArtifact,
+  saveArtifact,
+} from "../../db/jobs/artifacts.ts";
+import { removeOldLogs } from "../../db/jobs/logs.ts";
+import { PIECE_BYTES } from "../../db/jobs/pieces.ts";
+import { artifactPieces, logs } from "../../db/jobs/tables.ts";
 import { unique } from "../support/boxes.ts";
 import { newDatabase } from "../support/database.ts";
 import { builtInPorts } from "../support/ports.ts";
@@ -27,7 +34,7 @@ const { db, dir } = await builtInPorts();
 
 const digest = (data) => `${data.length} ${createHash("sha256").update(data).digest("hex")}`;
 const stored = async (job, name, from = db) => digest(await buffer(await openBundle(from, job, name)));
-const piecesOf = (job) => db.$count(bundlePieces, eq(bundlePieces.jobId, job));
+const piecesOf = (job) => db.$count(artifactPieces, eq(artifactPieces.jobId, job));
 
 async function* inChunks(data, size = 100_000) {
   for (let at = 0; at < data.length; at += size) yield data.subarray(at, at + size);
@@ -59,20 +66,22 @@ describe("a stored bundle", () => {
       [1, 0],
     ]) {
       const data = randomBytes(size);
-      await saveBundle(db, job, "checkpoint:1", size % 2 ? inChunks(data) : [data]);
+      await saveArtifact(db, job, "checkpoint:1", size % 2 ? inChunks(data) : data);
       expect(await stored(job, "checkpoint:1")).toBe(digest(data));
       expect(await piecesOf(job)).toBe(pieces);
     }
-    await saveBundle(db, job, "checkpoint:1", []);
+    await saveArtifact(db, job, "checkpoint:1", new Uint8Array());
     expect(await openBundle(db, job, "checkpoint:1")).toBeNull();
   });
 
   test("is not changed by a write that is cut short, whose pieces go when the job ends", async () => {
     const [job, data, cut] = [await newJob(), randomBytes(2 * PIECE_BYTES), new Error("cut")];
-    await saveBundle(db, job, "work:a", [data]);
-    await saveBundle(db, job, "work:spare", [data]);
+    await saveArtifact(db, job, "work:a", data);
+    await saveArtifact(db, job, "work:spare", data);
     for (const name of ["work:a", "work:b"])
-      await expect(saveBundle(db, job, name, cutShort(randomBytes(3 * PIECE_BYTES), cut))).rejects.toBe(cut);
+      await expect(saveArtifact(db, job, name, cutShort(randomBytes(3 * PIECE_BYTES), cut))).rejects.toBe(
+        cut,
+      );
     expect(await openBundle(db, job, "work:b")).toBeNull();
     expect(await piecesOf(job)).toBe(6);
 
@@ -84,9 +93,9 @@ describe("a stored bundle", () => {
 
   test("fails its reader if it is replaced meanwhile", async () => {
     const job = await newJob();
-    await saveBundle(db, job, "work:a", [randomBytes(2 * PIECE_BYTES)]);
+    await saveArtifact(db, job, "work:a", randomBytes(2 * PIECE_BYTES));
     const reading = await openBundle(db, job, "work:a");
-    await saveBundle(db, job, "work:a", [randomBytes(2 * PIECE_BYTES)]);
+    await saveArtifact(db, job, "work:a", randomBytes(2 * PIECE_BYTES));
     await expect(buffer(reading)).rejects.toMatchObject({ code: "unavailable" });
   });
 
@@ -94,10 +103,10 @@ describe("a stored bundle", () => {
     const [job, data] = [await newJob(), randomBytes(2 * PIECE_BYTES)];
     async function* overtaken() {
       yield randomBytes(2 * PIECE_BYTES);
-      await saveBundle(db, job, "work:a", [data]);
+      await saveArtifact(db, job, "work:a", data);
       yield randomBytes(PIECE_BYTES);
     }
-    await expect(saveBundle(db, job, "work:a", overtaken())).rejects.toMatchObject({ code: "unavailable" });
+    await expect(saveArtifact(db, job, "work:a", overtaken())).rejects.toMatchObject({ code: "unavailable" });
     expect(await stored(job, "work:a")).toBe(digest(data));
   });
 
@@ -123,8 +132,27 @@ describe("a stored bundle", () => {
     for (const [name, data] of Object.entries(bundles))
       expect(await stored("old", name, upgraded.db)).toBe(digest(data));
     expect(digest(await readArtifact(upgraded.db, "old", "diff"))).toBe(digest(diff));
-    expect(await upgraded.db.$count(bundlePieces)).toBe(5);
+    expect(await upgraded.db.$count(artifactPieces)).toBe(6);
   });
+});
+
+test("a long diff or prompt is stored in pieces too, which stay and go with it", async () => {
+  const [job, text] = [await newJob(), randomBytes(3 * PIECE_BYTES)];
+  await saveArtifact(db, job, "prompt:1", text);
+  await saveArtifact(db, job, "diff", text);
+  await expect(saveArtifact(db, job, "diff", cutShort(text, new Error("cut")))).rejects.toThrow("cut");
+  expect(digest(await readArtifact(db, job, "diff"))).toBe(digest(text));
+  await dropArtifact(db, job, "diff");
+  expect(await piecesOf(job)).toBe(2);
+
+  await keepOnlyArtifacts(db, job, ["diff"]);
+  expect(digest(await readArtifact(db, job, "prompt:1"))).toBe(digest(text));
+  await db
+    .insert(logs)
+    .values({ jobId: job, key: 1, name: "implement", stream: "stdout", text: "a", units: 1 });
+  await removeOldLogs(db, 0);
+  expect(await readArtifact(db, job, "prompt:1")).toBeNull();
+  expect(await piecesOf(job)).toBe(0);
 });
 
 describe("importing a bundle", () => {

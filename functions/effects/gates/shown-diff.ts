@@ -28,10 +28,10 @@ export async function shownDiff(
   let cutLines = 0;
   let path = "";
   await eachPatchLine(mirror, base, head, (line) => {
-    if (line.startsWith("diff --git ")) path = line.replace(/^.* "?b\/|"$/gs, "");
+    const beginsFile = line.startsWith("diff --git ");
+    if (beginsFile) path = line.replace(/^.* "?b\/|"$/gs, "");
     if (diff.length >= limits.diffUnits) {
-      cutLines++;
-      withheld.add(`${path} (past the end of the stored diff)`);
+      if (cutLines++ === 0 || beginsFile) withheld.add(`${path} (past the end of the stored diff)`);
       return;
     }
     const shown = redactLine(line);
