@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { component, describeWith } from "../tests/support/components.ts";
 import { startFactory } from "../tests/support/factory.ts";
 import { eventually } from "../tests/support/waiting.ts";
@@ -11,6 +11,7 @@ import { report } from "./speed/report.ts";
 const MB = 1024 * 1024;
 const WORK_BYTES = 95 * MB;
 const TARGET_MB = 300;
+const PATIENCE_MS = 20 * 60_000;
 
 const random = (bytes) => `head -c ${bytes} /dev/urandom`;
 const text = (width) => `${random(Math.floor(WORK_BYTES / 2))} | basenc --base16 -w ${width}`;
@@ -19,11 +20,8 @@ const binary = `${random(WORK_BYTES)} >large.bin`;
 const peakMb = (pid) =>
   Math.round(Number(/^VmHWM:\s+(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1]) / 1024);
 
-/** Each case has a new factory, since a peak never falls. */
-async function measure(name, command, options = {}) {
+async function toMerged(factory, command, options) {
   const { files = {}, settings = {}, losesMirror = false, working = () => {}, waiting = () => {} } = options;
-  const factory = await startFactory({ env: { DOCKER_HOST: process.env.DOCKER_HOST ?? "" } });
-  onTestFinished(factory.stop);
   // While the gate runs nothing is pushed yet, so the work then has to come from Postgres.
   const gate = losesMirror ? `[ ! -e large.bin ] || rm -r '${factory.home}'/mirrors/*` : "true";
   const shop = await factory.project({
@@ -32,71 +30,69 @@ async function measure(name, command, options = {}) {
     agent: { implement: command },
     settings,
   });
-  const began = performance.now();
   const card = await shop.card();
+  const until = (look) => eventually(async () => look((await card.show()).job), PATIENCE_MS);
   await working({ factory, shop });
+  const cause = await until((job) => job?.wait?.cause);
   // Random bytes may look like a secret or an archive, and a line of 95 MB is too long to be scanned.
-  if ((await card.settled()).job.wait?.cause === "secret") {
-    await card.answer("push");
-    await eventually(async () => (await card.show()).job.wait?.cause !== "secret");
-  }
+  if (cause === "secret") await card.answer("push");
+  await until((job) => job.wait && job.wait.cause !== "secret");
   await card.waitsOn("merge");
   await card.act("card.diff");
   await waiting({ factory, shop, card });
   await card.answer("merge");
-  await eventually(async () => (await card.show()).job.outcome === "done");
-  const seconds = Math.round((performance.now() - began) / 1000);
+  await until((job) => job.outcome || job.wait);
+  await card.ends("done");
 
   const merged = shop.repo.git("diff", "--name-only", "-z", "main^", "main").split("\0").filter(Boolean);
   const bytes = merged.reduce((sum, path) => sum + statSync(join(shop.repo.path, path)).size, 0);
   expect(bytes).toBeGreaterThanOrEqual(WORK_BYTES);
-  const peaks = ["up", "worker", "sandbox", "panel"].map((it) => [it, peakMb(factory.pid(it))]);
-  report(
-    `Peak memory with 95 MB of work, ${name}`,
-    `${peaks.map(([service, mb]) => `${service} ${mb} MB`).join(", ")} (${seconds} s)`,
-    peaks.every(([, mb]) => mb <= TARGET_MB),
-  );
 }
 
+/** Each case has a factory of its own, since a peak never falls. Nothing is timed, so they run side by side. */
+const measure = (name, command, options = () => ({})) =>
+  test.concurrent(name, { timeout: PATIENCE_MS }, async ({ onTestFinished }) => {
+    const factory = await startFactory({ env: { DOCKER_HOST: process.env.DOCKER_HOST ?? "" } });
+    onTestFinished(factory.stop);
+    await toMerged(factory, command, options());
+    const peaks = ["up", "worker", "sandbox", "panel"].map((it) => [it, peakMb(factory.pid(it))]);
+    report(
+      `Peak memory with 95 MB of work, ${name}`,
+      peaks.map(([service, mb]) => `${service} ${mb} MB`).join(", "),
+      peaks.every(([, mb]) => mb <= TARGET_MB),
+    );
+  });
+
 describe("in process boxes", () => {
-  test("a binary file", () =>
-    measure(
-      "one binary file, with a checkpoint, a lost mirror and a download",
-      `${binary}; echo made; hold made`,
-      {
-        losesMirror: true,
-        async working({ factory, shop }) {
-          await eventually(
-            async () => (await factory.sql`select from artifacts where name like 'checkpoint:%'`).length,
-          );
-          shop.agent.release("made");
-        },
-        async waiting({ factory, shop, card }) {
-          const output = join(factory.dir, "work.bundle");
-          expect((await factory.cli(["card", "work", shop.name, card.id, "--output", output])).code).toBe(0);
-          expect(statSync(output).size).toBeGreaterThan(WORK_BYTES);
-        },
-      },
-    ));
-
-  test("a text file", () => measure("one text file", `${text(100)} >large.txt`));
-
-  test("one line", () => measure("one line of text", `${text(0)} >large.txt`));
-
-  test("small files", () =>
-    measure("5,000 source files", `${text(100)} | split -a 4 -l 197 --additional-suffix=.js - part`));
-
-  test("Git LFS", () =>
-    measure("one file in Git LFS, with a lost mirror", binary, {
-      files: { ".gitattributes": "*.bin filter=lfs diff=lfs merge=lfs -text\n" },
+  measure(
+    "one binary file, with a checkpoint, a lost mirror and a download",
+    `${binary}; echo made; hold made`,
+    () => ({
       losesMirror: true,
-      waiting: ({ shop }) => shop.repo.git("lfs", "install", "--local"),
-    }));
+      async working({ factory, shop }) {
+        const checkpoints = () => factory.sql`select from artifacts where name like 'checkpoint:%'`;
+        await eventually(async () => (await checkpoints()).length, PATIENCE_MS);
+        shop.agent.release("made");
+      },
+      async waiting({ factory, shop, card }) {
+        const output = join(factory.dir, "work.bundle");
+        expect((await factory.cli(["card", "work", shop.name, card.id, "--output", output])).code).toBe(0);
+        expect(statSync(output).size).toBeGreaterThan(WORK_BYTES);
+      },
+    }),
+  );
+  measure("one text file", `${text(100)} >large.txt`);
+  measure("one line of text", `${text(0)} >large.txt`);
+  measure("5,000 source files", `${text(100)} | split -a 4 -l 197 --additional-suffix=.js - part`);
+  measure("one file in Git LFS, with a lost mirror", binary, () => ({
+    files: { ".gitattributes": "*.bin filter=lfs diff=lfs merge=lfs -text\n" },
+    losesMirror: true,
+    waiting: ({ shop }) => shop.repo.git("lfs", "install", "--local"),
+  }));
 });
 
 describeWith(["docker"], "in containers", () => {
-  test("a binary file", () =>
-    measure("one binary file, in containers", binary, {
-      settings: { box: "container", image: component("docker"), command: binary },
-    }));
+  measure("one binary file, in containers", binary, () => ({
+    settings: { box: "container", image: component("docker"), command: binary },
+  }));
 });
