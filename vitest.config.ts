@@ -42,7 +42,8 @@ const projects = {
   docker: {
     ...postgres,
     include: [
-      "tests/sandbox/clones.test.ts",
+      "tests/operating/standbys.test.ts",
+      "tests/sandbox/{clones,standbys}.test.ts",
       "tests/trust/{artifact-containers,container-servers,credentials,disk,doctor,failing-commands,firewall,offer,removal,work-boxes}.test.ts",
     ],
   },

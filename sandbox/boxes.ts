@@ -1,17 +1,21 @@
+import { randomBytes } from "node:crypto";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Readable } from "node:stream";
+import { isDeepStrictEqual } from "node:util";
 import { type BoxSpec, boxSpecSchema, type Command } from "../core/contracts/boxes/box.ts";
 import type { Traffic } from "../core/contracts/boxes/network.ts";
 import type { StartReply } from "../core/contracts/boxes/sandbox-wire.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
 import { cacheKeyOf } from "../core/policy/boxes/cache-key.ts";
+import { isStandby } from "../core/policy/boxes/standby.ts";
 import { listFolder, readRecord, removeFolder, writeRecord } from "./files.ts";
 import type { CommitCache } from "./git/cache.ts";
 import { packHome } from "./home-files.ts";
 import type { KeyedCommand } from "./keyed-command.ts";
-import type { BoxKind } from "./kind.ts";
+import type { BoxKind, BoxRecord } from "./kind.ts";
 import { LiveBox } from "./live-box.ts";
+import type { Room } from "./room.ts";
 
 /** Manages all boxes of one kind. Each has a folder under `folder`, from which a restarted sandbox recovers it. */
 export class Boxes {
@@ -22,30 +26,64 @@ export class Boxes {
     readonly kind: BoxKind,
     private readonly folder: string,
     private readonly cache: CommitCache,
+    private readonly room: Room,
     private readonly closing: AbortSignal,
-  ) {}
+  ) {
+    room.holders.push(this);
+  }
 
   async recover(): Promise<void> {
     this.kind.recover?.();
-    for (const id of listFolder(this.folder)) {
-      if (!boxSpecSchema.shape.id.safeParse(id).success) continue;
-      const spec = readRecord(join(this.folder, id, "spec.json"), boxSpecSchema);
-      if (spec) this.add(spec).recover();
-      else await removeFolder(join(this.folder, id));
+    for (const name of listFolder(this.folder)) {
+      if (!boxSpecSchema.shape.id.safeParse(name).success) continue;
+      const folder = join(this.folder, name);
+      const spec = readRecord(join(folder, "spec.json"), boxSpecSchema);
+      if (!spec) await removeFolder(folder);
+      else if (!isStandby(spec)) this.add({ spec, folder }).recover();
+      else {
+        // Nobody has watched it meanwhile. If this removal fails, the reaper's is the next.
+        this.add({ spec, folder });
+        this.remove(spec.id).catch(() => {});
+      }
     }
   }
 
   async start(requested: BoxSpec, command: Command, ifKnown = false): Promise<StartReply> {
-    while (this.removals.has(requested.id)) await this.removals.get(requested.id)?.catch(() => {});
-    // Nothing below is awaited, so two starts of one key cannot both find it free.
-    const known = this.boxes.get(requested.id);
-    if (known?.holds(command.key)) return { needs: null };
-    if (!known && ifKnown) return { needs: null, unknown: true };
-    const spec = known?.record.spec ?? requested;
-    const commits = [spec.base, spec.commit, spec.baseSupplement, spec.supplement].flatMap((it) => it ?? []);
-    const needs = known?.prepared ? null : this.cache.needs(cacheKeyOf(spec), commits);
-    if (!needs) (known ?? this.create(spec)).start(command);
-    return { needs };
+    const tried = new Set<LiveBox>();
+    for (;;) {
+      while (this.removals.has(requested.id)) await this.removals.get(requested.id)?.catch(() => {});
+      // Nothing is awaited from here to the start, so two starts of one key cannot both find it free.
+      const known = this.boxes.get(requested.id);
+      if (known?.holds(command.key)) return { needs: null };
+      if (!known && ifKnown) return { needs: null, unknown: true };
+      const spec = known?.record.spec ?? requested;
+      const commits = [spec.base, spec.commit, spec.baseSupplement, spec.supplement].flatMap(
+        (it) => it ?? [],
+      );
+      const needs = known?.prepared ? null : this.cache.needs(cacheKeyOf(spec), commits);
+      if (needs) return { needs };
+      const box = known ?? this.takeStandby(spec);
+      const clearing = box ? null : this.room.clear(tried);
+      if (!clearing) {
+        (box ?? this.create(spec, spec.id)).start(command);
+        return { needs: null };
+      }
+      // A standby that cannot be removed must not keep this box out.
+      await clearing.catch(() => {});
+    }
+  }
+
+  /** Begins a standby with the base of the box `besideId`, whose commits are here. Without room, it does nothing. */
+  async standBy(besideId: string, wanted: BoxSpec, credentialNames: string[]): Promise<void> {
+    const earlier = this.boxes.get(wanted.id);
+    if (earlier?.isStandby && !fits(earlier.record.spec, wanted)) await this.remove(wanted.id);
+    await Promise.allSettled(this.room.isFull ? this.removals.values() : [this.removals.get(wanted.id)]);
+    const beside = this.boxes.get(besideId);
+    if (!this.kind.standBy || !isStandby(wanted) || this.boxes.has(wanted.id) || this.room.isFull) return;
+    if (beside?.record.spec.base !== wanted.base) return;
+    const spec = { ...wanted, baseSupplement: beside.record.spec.baseSupplement };
+    // The box that took over the last standby of this id may still be there, in its folder.
+    this.create(spec, `${spec.id}-${randomBytes(4).toString("hex")}`).standBy(credentialNames, beside);
   }
 
   command(id: string, key: string): KeyedCommand | undefined {
@@ -86,18 +124,44 @@ export class Boxes {
   }
 
   cacheKeys(): string[] {
-    return [...this.boxes.values()].map(({ record }) => cacheKeyOf(record.spec));
+    return this.all().map(({ record }) => cacheKeyOf(record.spec));
   }
 
-  private create(spec: BoxSpec): LiveBox {
-    mkdirSync(join(this.folder, spec.id), { recursive: true });
-    writeRecord(join(this.folder, spec.id, "spec.json"), spec);
-    return this.add(spec);
+  all(): LiveBox[] {
+    return [...this.boxes.values()];
   }
 
-  private add(spec: BoxSpec): LiveBox {
-    const box = new LiveBox(this.kind, { spec, folder: join(this.folder, spec.id) }, this.closing);
+  /** Gives the box its standby, if there is one that fits. One that does not fit is removed. */
+  private takeStandby(spec: BoxSpec): LiveBox | null {
+    const id = spec.standby ?? "";
+    const box = this.boxes.get(id);
+    if (!box?.isStandby || this.removals.has(id)) return null;
+    if (box.isRemoved || !fits(box.record.spec, spec)) {
+      this.remove(id).catch(() => {});
+      return null;
+    }
+    box.takeOver(spec);
+    this.boxes.delete(id);
     this.boxes.set(spec.id, box);
     return box;
   }
+
+  private create(spec: BoxSpec, name: string): LiveBox {
+    const folder = join(this.folder, name);
+    mkdirSync(folder, { recursive: true });
+    writeRecord(join(folder, "spec.json"), spec);
+    return this.add({ spec, folder });
+  }
+
+  private add(record: BoxRecord): LiveBox {
+    const box = new LiveBox(this.kind, record, this.closing);
+    this.boxes.set(record.spec.id, box);
+    return box;
+  }
+}
+
+/** Whether two specs differ only in their ids and in what is checked out, which a standby leaves for later. */
+function fits(standby: BoxSpec, wanted: BoxSpec): boolean {
+  const rest = ({ id, commit, supplement, baseSupplement, setupBuildsSource, ...others }: BoxSpec) => others;
+  return isDeepStrictEqual(rest(standby), rest(wanted));
 }

@@ -7,7 +7,7 @@ import type { BrowserProcess } from "./pictures/browser.ts";
 
 export interface BoxRecord {
   spec: BoxSpec;
-  /** The box's own folder in the sandbox's state. */
+  /** The box's own folder in the sandbox's state. Its name is the box's id, unless the box began as a standby. */
   folder: string;
 }
 
@@ -37,6 +37,11 @@ export interface BoxKind {
   dropBases?(unusedSince: number): Promise<void>;
   /** Removes cached images and bases, except those under these cache keys. */
   keepOnly?(cacheKeys: string[]): Promise<void>;
+  /**
+   * Begins a standby, and runs nothing of the project in it. `prepare` goes on from there if it can, and else starts
+   * afresh. Returns false if the prepared base is not there yet.
+   */
+  standBy?(box: BoxRecord, credentialNames: string[], progress: Progress): Promise<boolean>;
   /** Makes the workspace and runs the project's setup, whose output is appended to `logFile`. */
   prepare(
     box: BoxRecord,

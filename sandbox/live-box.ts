@@ -1,8 +1,10 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Readable } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
-import { type Command, endingSchema } from "../core/contracts/boxes/box.ts";
+import { type BoxSpec, type Command, endingSchema } from "../core/contracts/boxes/box.ts";
+import { isStandby } from "../core/policy/boxes/standby.ts";
 import { Queue } from "../core/queue.ts";
 import { DiskLimit } from "./disk-limit.ts";
 import { listFolder, readRecord, removeFolder, writeRecord } from "./files.ts";
@@ -11,12 +13,16 @@ import type { BoxKind, BoxRecord, SetupFailure } from "./kind.ts";
 
 const preparedSchema = z.object({ failure: endingSchema.nullable() });
 
+const baseLookMs = 250;
+
 /** One box: prepared once, then running its commands one at a time. */
 export class LiveBox {
   readonly commands = new Map<string, KeyedCommand>();
   private readonly queue = new Queue();
   private readonly preparedFile: string;
-  private readonly disk: DiskLimit;
+  private disk: DiskLimit;
+  /** Aborted when the box is being removed. */
+  private readonly removed = new AbortController();
 
   constructor(
     private readonly kind: BoxKind,
@@ -29,6 +35,45 @@ export class LiveBox {
 
   get prepared(): z.infer<typeof preparedSchema> | null {
     return readRecord(this.preparedFile, preparedSchema);
+  }
+
+  get isStandby(): boolean {
+    return isStandby(this.record.spec);
+  }
+
+  /** True from the first try to remove it, even if that failed. */
+  get isRemoved(): boolean {
+    return this.removed.signal.aborted;
+  }
+
+  /** Begins a standby. If its base is missing, `beside` is building it, so it tries once more after that. */
+  standBy(credentialNames: string[], beside: LiveBox): void {
+    const overLimit = new AbortController();
+    const signal = AbortSignal.any([this.removed.signal, this.closing, overLimit.signal]);
+    const attempt = async (): Promise<boolean | undefined> =>
+      this.kind.standBy?.(this.record, credentialNames, { log() {}, signal });
+    const begin = async (): Promise<void> => {
+      if (await attempt()) return;
+      // Once it is taken over it waits no longer, since its own preparation can build the base.
+      while (this.isStandby && !beside.prepared) await sleep(baseLookMs, null, { signal });
+      if (this.isStandby) await attempt();
+    };
+    // Whatever fails here fails again when the box is prepared, and is reported then.
+    const { disk } = this;
+    this.queue.add(() =>
+      disk.during(
+        begin,
+        () => overLimit.abort(),
+        () => {},
+      ),
+    );
+  }
+
+  /** Turns a standby into the box of this spec. */
+  takeOver(spec: BoxSpec): void {
+    writeRecord(join(this.record.folder, "spec.json"), spec);
+    this.record.spec = spec;
+    this.disk = new DiskLimit(this.kind, this.record, true);
   }
 
   /** Recovers the box after a restart of the sandbox. */
@@ -64,6 +109,7 @@ export class LiveBox {
   }
 
   async remove(): Promise<void> {
+    this.removed.abort();
     await Promise.all([...this.commands.values()].map((command) => command.kill()));
     await this.queue.add(() => this.kind.destroy(this.record));
     // The spec goes first, so that after a crash a half-removed folder is not mistaken for a box.

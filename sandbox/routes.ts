@@ -9,6 +9,7 @@ import {
   type BoxKindName,
   boxKindSchema,
   type Offer,
+  standbyRequestSchema,
   startRequestSchema,
 } from "../core/contracts/boxes/sandbox-wire.ts";
 import { explain, httpStatus, Refusal } from "../core/contracts/refusal.ts";
@@ -75,6 +76,12 @@ export function sandboxRoutes(
   app.post("/kinds/:kind/boxes", async (c) => {
     const { box, command, ifKnown } = parse(startRequestSchema, await c.req.json().catch(() => null));
     return c.json(await boxes(c).start(box, command, ifKnown));
+  });
+
+  app.post("/kinds/:kind/boxes/:id/standby", async (c) => {
+    const { box, setupCredentials } = parse(standbyRequestSchema, await c.req.json().catch(() => null));
+    await boxes(c).standBy(c.req.param("id"), box, setupCredentials);
+    return c.body(null, 204);
   });
 
   app.delete("/kinds/:kind/boxes/:id", async (c) => {

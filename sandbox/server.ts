@@ -13,6 +13,7 @@ import { containerKind } from "./container/kind.ts";
 import { Gateway } from "./gateway/gateway.ts";
 import { CommitCache } from "./git/cache.ts";
 import { processKind } from "./process/kind.ts";
+import { Room } from "./room.ts";
 import { sandboxRoutes } from "./routes.ts";
 import { tunnels } from "./servers/tunnels.ts";
 import { switchedOff } from "./switched-off.ts";
@@ -77,9 +78,10 @@ export async function startSandbox(
   });
   const onHost = processKind(cache, toolbox, gateway.loopbackUrl);
   const processes = settings.processBoxes ? onHost : switchedOff(onHost);
+  const room = new Room(settings.capacity ?? null);
   const kinds = {
-    container: new Boxes(gateway.serving(containers), boxesFolder, cache, closing.signal),
-    process: new Boxes(gateway.serving(processes), join(stateDir, "process"), cache, closing.signal),
+    container: new Boxes(gateway.serving(containers), boxesFolder, cache, room, closing.signal),
+    process: new Boxes(gateway.serving(processes), join(stateDir, "process"), cache, room, closing.signal),
   };
 
   const photographer = join(settings.packageRoot, "dist/photographer.js");

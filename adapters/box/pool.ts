@@ -34,10 +34,26 @@ export class SandboxPool {
     const locate = (id: string): Promise<void> => this.#locate(id);
     return {
       ...box,
+      async start(spec, command, source) {
+        await box.start(spec, command, source);
+        // The standby has been taken over, or else it is of no more use. Its sandbox may be down, so nothing waits.
+        if (spec.standby) box.remove(spec.standby).catch(() => {});
+      },
       async *follow(id, key, signal) {
         await locate(id);
         yield* box.follow(id, key, signal);
       },
+      ...(kind === "container" && {
+        standBy: async (id, standby, setupCredentials) => {
+          const sandbox = await this.#find(id);
+          if (!sandbox) return;
+          // An earlier pass may have left one on another sandbox.
+          const earlier = await this.#find(standby.id);
+          if (earlier && earlier !== sandbox) await box.remove(standby.id);
+          await place(this.db, standby.id, () => sandbox);
+          await sandboxBox(kind, sandbox).standBy?.(id, standby, setupCredentials);
+        },
+      }),
       check: async (image) =>
         (await Promise.all(this.sandboxes.map((it) => this.#check(kind, it, image)))).flat(),
     };
@@ -136,8 +152,12 @@ export class SandboxPool {
         "Check that they run.",
       );
     }
-    const choose = (held: Map<string, number>) =>
-      bestSandbox(offers.map((offer) => ({ ...offer, boxes: held.get(offer.sandbox.url) ?? 0 })))?.sandbox;
+    const standby = spec.standby === undefined ? null : await this.#find(spec.standby);
+    const choose = (held: Map<string, number>) => {
+      const candidates = offers.map((offer) => ({ ...offer, boxes: held.get(offer.sandbox.url) ?? 0 }));
+      return (bestSandbox(candidates.filter((it) => it.sandbox === standby)) ?? bestSandbox(candidates))
+        ?.sandbox;
+    };
     for (let look = 0; look < PLACEMENT_TRIES; look++) {
       const sandbox = await place(this.db, spec.id, choose);
       if (sandbox) return sandbox;

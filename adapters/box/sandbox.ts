@@ -18,6 +18,7 @@ import { decodeFrames } from "./frames.ts";
 
 /** After this timeout the sandbox goes on removing by itself, and is asked again later. */
 const KEEP_ONLY_MS = 20_000;
+const STANDBY_MS = 5000;
 
 /**
  * Boxes of one kind, run by the sandbox service. An aborted `follow` throws its signal's reason.
@@ -48,6 +49,17 @@ export function sandboxBox(kind: BoxKindName, address: SandboxAddress): Box {
       await sandbox.bytes("POST", upload, { body: bundle, duplex: "half" });
       if ((await ask(whole)).needs) throw sandbox.outage("it lost the commits that it had just been sent");
     },
+
+    // An agent could reach into a process box, so none is made before the agent has ended.
+    ...(kind === "container" && {
+      async standBy(boxId, box, setupCredentials) {
+        const init = {
+          body: JSON.stringify({ box, setupCredentials }),
+          signal: AbortSignal.timeout(STANDBY_MS),
+        };
+        await sandbox.bytes("POST", `${boxPath(boxId)}/standby`, init);
+      },
+    }),
 
     async *follow(boxId, key, signal) {
       try {

@@ -51,6 +51,12 @@ export interface BoxServers {
 export interface Box {
   /** Returns once the command is accepted. The box is made, if need be, and the command run afterwards. */
   start(box: BoxSpec, command: Command, source: Source): Promise<void>;
+  /**
+   * A hint that a box like `standby` will be started after this one, with the same base and another commit. It may be
+   * begun now. The first box that names it as its `standby` takes it over, or else has it removed. Until then it is
+   * listed and removed like any box. `setupCredentials` are only their names.
+   */
+  standBy?(boxId: string, standby: BoxSpec, setupCredentials: string[]): Promise<void>;
   /** Each stream from its first byte, as it is written, and then one ending. An unknown key is `lost`. */
   follow(boxId: string, key: string, signal: AbortSignal): AsyncIterable<Output>;
   /** Ends the command and its children. The workspace stays, so that the work can be collected. */

@@ -1,4 +1,5 @@
-import { count, eq, notInArray, sql } from "drizzle-orm";
+import { and, count, eq, ne, notInArray, notLike } from "drizzle-orm";
+import { STANDBY_SUFFIX } from "../../core/policy/boxes/standby.ts";
 import type { Db } from "../connect.ts";
 import { lockUntilCommit } from "../locks.ts";
 import { placements } from "./tables.ts";
@@ -14,7 +15,10 @@ export async function placedBoxes(db: Db, except: string[] = []): Promise<string
   );
 }
 
-/** Puts a box where `choose` says, given each sandbox's number of boxes. One worker at a time does so. */
+/**
+ * Puts a box where `choose` says, given each sandbox's number of boxes. One worker at a time does so. Standbys do not
+ * count, since a full sandbox removes one for each new box.
+ */
 export function place<T extends { url: string }>(
   db: Db,
   box: string,
@@ -25,7 +29,7 @@ export function place<T extends { url: string }>(
     const others = await tx
       .select({ sandbox: placements.sandbox, boxes: count() })
       .from(placements)
-      .where(sql`${placements.box} <> ${box}`)
+      .where(and(ne(placements.box, box), notLike(placements.box, `%${STANDBY_SUFFIX}`)))
       .groupBy(placements.sandbox);
     const chosen = choose(new Map(others.map((row) => [row.sandbox, row.boxes])));
     if (!chosen) return undefined;

@@ -2,6 +2,7 @@ import { boxOfExchange, EXCHANGE_PREFIX } from "../../core/contracts/exchange.ts
 import { activeStates, boxOfPreview, PREVIEW_PREFIX } from "../../core/contracts/previews.ts";
 import { liveBoxes } from "../../core/lifecycle/kernel.ts";
 import { cacheKeyOf, projectOfCacheKey } from "../../core/policy/boxes/cache-key.ts";
+import { keepsStandby, standbyOf } from "../../core/policy/boxes/standby.ts";
 import { findExchange } from "../../db/exchanges/exchanges.ts";
 import { readJob } from "../../db/jobs/journal.ts";
 import { liveJobs } from "../../db/jobs/lists.ts";
@@ -23,7 +24,8 @@ async function isNeeded({ db }: WorkerServices, boxId: string): Promise<boolean>
     return exchange?.state === "open" && boxOfExchange(exchange) === boxId;
   }
   const job = await readJob(db, owner);
-  return job !== null && liveBoxes(job).includes(boxId);
+  if (!job) return false;
+  return boxId === standbyOf(job) ? keepsStandby(job) : liveBoxes(job).includes(boxId);
 }
 
 /** A mirror is listed before the keys are read, so a new one is never taken. */

@@ -11,6 +11,7 @@ import { readPass } from "../../db/passes/passes.ts";
 import { attachmentFiles } from "../../db/thread/attachments.ts";
 import { markDelivered } from "../../db/thread/entries.ts";
 import { boxSpec } from "../boxes/spec.ts";
+import { askForStandby } from "../boxes/standby.ts";
 import { digest } from "../digest.ts";
 import { fetchAttachments } from "../issues/attachments.ts";
 import { withoutSecrets } from "../passes/attachments.ts";
@@ -117,9 +118,12 @@ export const pass: Handler<"pass"> = {
 
   async follow(context, effect, watch) {
     const { db, job, open } = context;
+    const asked = jobRoleOf(effect.task).writes && askForStandby(context, effect.box);
     const heard = (await readPass(db, job.id, open.key))?.plan.heard;
     if (heard) await markDelivered(db, job, heard, effect.task.role);
-    const { answer: _, ...result } = await followPass(context, passOf(context, effect), watch);
+    const { answer: _, ...result } = await followPass(context, passOf(context, effect), watch).finally(
+      () => asked,
+    );
     return result;
   },
 

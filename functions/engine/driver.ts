@@ -10,6 +10,7 @@ import {
   startOf,
 } from "../../db/jobs/journal.ts";
 import { dismiss, park, takeUp } from "../../db/jobs/runs.ts";
+import { dropStandby } from "../boxes/standby.ts";
 import { contextOf, failureOf, handlerOf, happeningOf, noteEffect } from "../effects/index.ts";
 import type { WorkerServices } from "../services.ts";
 import { takeAnswer } from "./seals.ts";
@@ -122,6 +123,8 @@ export function createDriver(services: WorkerServices): Driver {
 
   async function read(jobId: string, runId: string, step: string, from: Cursor | null): Promise<StepOutput> {
     const { todo, first, job } = await look(jobId, runId, from === null);
+    // Nothing waits for this, since the sandbox may be out of reach.
+    if (job && todo.do === "wait") dropStandby(services, job);
     const start = from ?? { seq: (first ?? job)?.seq ?? 0, effect: first?.open?.effect.name ?? "" };
     const journal = job && job.seq > start.seq ? await readJournal(db, jobId, start.seq) : [];
     const { result, cursor, untold } = tell(step, start, journal);

@@ -54,7 +54,7 @@ export class BoxSidecars {
   async revive(daemon: Daemon, box: BoxRecord, progress: Progress): Promise<NetworkPlan | null> {
     const record = readRecord(fileOf(box), recordSchema);
     if (!record) return null;
-    const owner = boxName(daemon, box.spec.id);
+    const owner = boxName(daemon, box);
     const { State } = await daemon.docker.getContainer(owner).inspect();
     if (State.StartedAt === record.startedAt) return record.plan;
     await this.sidecars.remove(daemon, owner, box.spec.services);
@@ -65,7 +65,7 @@ export class BoxSidecars {
   async suspend(daemon: Daemon, box: BoxRecord): Promise<void> {
     const record = readRecord(fileOf(box), recordSchema);
     if (record) writeRecord(fileOf(box), { ...record, startedAt: "" });
-    await this.sidecars.remove(daemon, boxName(daemon, box.spec.id), box.spec.services);
+    await this.sidecars.remove(daemon, boxName(daemon, box), box.spec.services);
   }
 
   resumeAll(daemon: Daemon, boxesFolder: string): void {
@@ -79,12 +79,12 @@ export class BoxSidecars {
 
   async remove(daemon: Daemon, box: BoxRecord): Promise<void> {
     rmSync(fileOf(box), { force: true });
-    await this.sidecars.remove(daemon, boxName(daemon, box.spec.id), box.spec.services);
+    await this.sidecars.remove(daemon, boxName(daemon, box), box.spec.services);
   }
 
   private specOf(daemon: Daemon, box: BoxRecord, plan: NetworkPlan): SidecarSpec {
     return {
-      owner: boxName(daemon, box.spec.id),
+      owner: boxName(daemon, box),
       plan,
       note: (list, host) => noteTraffic(box, list, host),
       onGateway: this.onGateway.bind(null, box.spec.id),

@@ -2,7 +2,7 @@ import { PassThrough } from "node:stream";
 import type { Container, MountSettings } from "dockerode";
 import type { BoxSpec } from "../../core/contracts/boxes/box.ts";
 import { explain, Refusal } from "../../core/contracts/refusal.ts";
-import type { Progress } from "../kind.ts";
+import type { BoxRecord, Progress } from "../kind.ts";
 import {
   type BrowserProcess,
   browserArguments,
@@ -25,8 +25,8 @@ interface Runtime {
   mounts: MountSettings[];
 }
 
-export const browserOf = (daemon: Daemon, { id }: BoxSpec): Container =>
-  daemon.docker.getContainer(`${boxName(daemon, id)}.browser`);
+export const browserOf = (daemon: Daemon, box: BoxRecord): Container =>
+  daemon.docker.getContainer(`${boxName(daemon, box)}.browser`);
 
 /**
  * A browser is a container in the network namespace of its box, so the box's network mode and firewall hold for the
@@ -38,15 +38,15 @@ export class Browsers {
     private readonly volumes: ToolboxVolumes,
   ) {}
 
-  async open(daemon: Daemon, spec: BoxSpec, progress: Progress): Promise<BrowserProcess> {
+  async open(daemon: Daemon, box: BoxRecord, progress: Progress): Promise<BrowserProcess> {
     const problems = new Set<string>();
-    for (const find of this.runtimes(daemon, spec, progress)) {
+    for (const find of this.runtimes(daemon, box, progress)) {
       progress.signal.throwIfAborted();
       // An earlier try, or an earlier sandbox, may have left one.
-      await removeContainer(browserOf(daemon, spec));
+      await removeContainer(browserOf(daemon, box));
       try {
         const runtime = await find();
-        return await launch(await create(daemon, spec, runtime), spec, runtime);
+        return await launch(await create(daemon, box, runtime), box.spec, runtime);
       } catch (error) {
         problems.add(error instanceof Refusal ? error.message : explain(error));
       }
@@ -59,9 +59,9 @@ export class Browsers {
   }
 
   /** Lists the places to find a Chromium, the pinned one first. That one needs glibc on x64. */
-  private runtimes(daemon: Daemon, spec: BoxSpec, progress: Progress): (() => Promise<Runtime>)[] {
+  private runtimes(daemon: Daemon, box: BoxRecord, progress: Progress): (() => Promise<Runtime>)[] {
     const ofProject = async (): Promise<UsableImage> => {
-      const { Config } = await daemon.docker.getContainer(boxName(daemon, spec.id)).inspect();
+      const { Config } = await daemon.docker.getContainer(boxName(daemon, box)).inspect();
       return this.images.ensure(daemon, Config.Labels[imageLabel] ?? null, progress);
     };
     const withToolbox = async (image: UsableImage): Promise<Runtime> => ({
@@ -80,9 +80,9 @@ export class Browsers {
   }
 }
 
-async function create(daemon: Daemon, spec: BoxSpec, { image, mounts }: Runtime): Promise<Container> {
+async function create(daemon: Daemon, box: BoxRecord, { image, mounts }: Runtime): Promise<Container> {
   const container = await daemon.docker.createContainer({
-    name: browserOf(daemon, spec).id,
+    name: browserOf(daemon, box).id,
     Image: image,
     Entrypoint: ["sh", "-c", "while :; do sleep 86400; done"],
     Cmd: [],
@@ -92,9 +92,9 @@ async function create(daemon: Daemon, spec: BoxSpec, { image, mounts }: Runtime)
     Labels: daemon.labels,
     Healthcheck: { Test: ["NONE"] },
     HostConfig: {
-      ...resourceLimits(daemon, spec.limits),
+      ...resourceLimits(daemon, box.spec.limits),
       Init: true,
-      NetworkMode: `container:${boxName(daemon, spec.id)}`,
+      NetworkMode: `container:${boxName(daemon, box)}`,
       CapDrop: ["ALL"],
       SecurityOpt: ["no-new-privileges"],
       ReadonlyRootfs: true,

@@ -1,8 +1,10 @@
+import { basename } from "node:path";
 import { buffer } from "node:stream/consumers";
 import type { Container, HostConfig, MountSettings } from "dockerode";
 import tar from "tar-stream";
 import type { BoxSpec } from "../../core/contracts/boxes/box.ts";
 import type { Workspace } from "../git/work/view.ts";
+import type { BoxRecord } from "../kind.ts";
 import type { Daemon } from "./daemon.ts";
 import { containerShell } from "./exec.ts";
 import { type FirewallPolicy, firewallLabels, firewallsOf } from "./firewall/firewalls.ts";
@@ -11,7 +13,9 @@ import { programsFor } from "./firewall/programs.ts";
 import { asAssignments, boxUserId, environment, keeperUser, paths } from "./layout.ts";
 import { removeContainer, temporaryName } from "./temporary.ts";
 
-export const boxName = (daemon: Daemon, id: string): string => `${daemon.prefix}.box.${id}`;
+/** It follows the box's folder, which keeps its name when a standby is taken over. */
+export const boxName = (daemon: Daemon, { folder }: Pick<BoxRecord, "folder">): string =>
+  `${daemon.prefix}.box.${basename(folder)}`;
 
 /** Names the project's image, from which the container's own may be derived. */
 export const imageLabel = "beeverforge.image";
@@ -105,10 +109,10 @@ export async function withIdleContainer<T>(
 }
 
 /** Removes what a crash left: this installation's containers that belong to none of its boxes. */
-export async function removeStrayContainers(daemon: Daemon, boxIds: string[]): Promise<void> {
+export async function removeStrayContainers(daemon: Daemon, boxFolders: string[]): Promise<void> {
   // The names of a box's relay and services start with the box's name and a dot.
   const kept = (name: string): boolean =>
-    boxIds.some((id) => `${name}.`.startsWith(`/${boxName(daemon, id)}.`));
+    boxFolders.some((folder) => `${name}.`.startsWith(`/${boxName(daemon, { folder })}.`));
   const containers = await daemon.docker.listContainers({ all: true, filters: daemon.filter() });
   // The name counts too: a container that a person runs from one of our images inherits its labels.
   const strays = containers.filter(({ Names }) =>

@@ -1,6 +1,6 @@
 import type { ContainerInfo, ContainerInspectOptions, MountSettings } from "dockerode";
-import type { BoxSpec } from "../../core/contracts/boxes/box.ts";
 import { foldersFunction, sumKilobytes } from "../disk-limit.ts";
+import type { BoxRecord } from "../kind.ts";
 import { boxName, imageLabel } from "./containers.ts";
 import { type Daemon, unlessAbsent } from "./daemon.ts";
 import { buildLabel } from "./firewall/bare-network.ts";
@@ -16,9 +16,10 @@ for process in /proc/[0-9]*; do stat -L -c '%h %b %d:%i' "$process"/fd/* 2>/dev/
   while read -r links blocks _; do [ "$links" != 0 ] || echo $((blocks / 2)); done`;
 
 /** Lists the box and its services or, before those exist, its Dockerfile's step or the builder of its base. */
-async function writersFor(daemon: Daemon, spec: BoxSpec): Promise<ContainerInfo[]> {
+async function writersFor(daemon: Daemon, box: BoxRecord): Promise<ContainerInfo[]> {
   const running = await daemon.docker.listContainers();
-  const owner = boxName(daemon, spec.id);
+  const { spec } = box;
+  const owner = boxName(daemon, box);
   const names = [owner, ...Object.keys(spec.services ?? {}).map((name) => serviceName(owner, name))];
   const own = running.filter(({ Names }) => names.some((name) => Names.includes(`/${name}`)));
   if (own.length > 0) return own;
@@ -34,8 +35,8 @@ async function writersFor(daemon: Daemon, spec: BoxSpec): Promise<ContainerInfo[
 }
 
 /** The bytes that the containers of a box have written, anywhere. It stops counting above `enough`. */
-export async function containerDiskUse(daemon: Daemon, spec: BoxSpec, enough: number): Promise<number> {
-  const writers = await writersFor(daemon, spec);
+export async function containerDiskUse(daemon: Daemon, box: BoxRecord, enough: number): Promise<number> {
+  const writers = await writersFor(daemon, box);
   let bytes = 0;
   for (const { Id } of writers) {
     const info = await unlessAbsent(

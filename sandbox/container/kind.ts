@@ -1,30 +1,18 @@
-import { appendFileSync, existsSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Duplex } from "node:stream";
-import type { Container, MountSettings } from "dockerode";
+import type { Container } from "dockerode";
 import type { Check } from "../../core/contracts/projects/check.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
-import { cacheKeyOf } from "../../core/policy/boxes/cache-key.ts";
 import { removeRunawayFiles } from "../disk-limit.ts";
 import { listFolder, progressTo } from "../files.ts";
 import type { CommitCache } from "../git/cache.ts";
-import { checkOut, nameBase, refreshIndexes } from "../git/check-out.ts";
-import { collectWork, markPrepared } from "../git/workspace.ts";
+import { collectWork } from "../git/workspace.ts";
 import type { BoxKind, BoxRecord, Run } from "../kind.ts";
-import { setupFailure } from "../setup.ts";
 import type { Toolbox } from "../toolbox/toolbox.ts";
-import { setUpBox } from "./box-setup.ts";
 import { BoxSidecars } from "./box-sidecars.ts";
-import { settleUser } from "./box-user.ts";
-import { Browsers, browserOf } from "./browsers.ts";
-import {
-  boxName,
-  createFolders,
-  imageLabel,
-  removeStrayContainers,
-  startContainer,
-  workspaceOf,
-} from "./containers.ts";
+import { Browsers } from "./browsers.ts";
+import { boxName, removeStrayContainers, workspaceOf } from "./containers.ts";
 import { checkDaemon, DaemonLink, hasStatus, unlessAbsent } from "./daemon.ts";
 import { containerDiskUse } from "./disk-use.ts";
 import { containerShell } from "./exec.ts";
@@ -34,19 +22,17 @@ import { BaseCache } from "./images/base-cache.ts";
 import type { Images } from "./images/images.ts";
 import { PreparedBases } from "./images/prepared-bases.ts";
 import { ProjectImages } from "./images/project-images.ts";
-import { setupKey } from "./images/setup-key.ts";
 import { paths, runFolder } from "./layout.ts";
 import { masking } from "./masking.ts";
-import { dockerNetwork, planOfBox, retryingWithoutProxy, withVariables } from "./network/plan.ts";
+import { retryingWithoutProxy, withVariables } from "./network/plan.ts";
 import { gatewayPort, serverPort } from "./network/relay-program.ts";
 import { Relays } from "./network/relays.ts";
-import { noteTraffic, readTraffic } from "./network/traffic.ts";
+import { readTraffic } from "./network/traffic.ts";
 import { watchRun } from "./output.ts";
+import { hasContainer, Preparation } from "./preparation.ts";
 import { RunSecrets } from "./run-secrets.ts";
 import { launchRun, stopRun } from "./runs.ts";
 import { Sidecars } from "./sidecars.ts";
-import { removeContainer } from "./temporary.ts";
-import { ToolTrials } from "./tool-trial.ts";
 import { ToolboxVolumes } from "./toolbox-volumes.ts";
 
 interface ContainerKindOptions {
@@ -76,7 +62,14 @@ export function containerKind(options: ContainerKindOptions): BoxKind {
   const projectImages = new ProjectImages(cache, images, checkouts);
   const runSecrets = new RunSecrets();
   const oomKilled = new WeakSet<Run>();
-  const trials = new ToolTrials();
+  const preparation = new Preparation({
+    cache,
+    images,
+    projectImages,
+    bases,
+    volumes,
+    sidecars: boxSidecars,
+  });
   const link = new DaemonLink(stateDir, closing, async (daemon) => {
     await removeStrayContainers(daemon, listFolder(boxesFolder));
     await volumes.removeStrays(daemon);
@@ -87,7 +80,7 @@ export function containerKind(options: ContainerKindOptions): BoxKind {
   /** Returns the box's container, running and with its firewall set, even after a restart of Docker. */
   async function containerOf(box: BoxRecord): Promise<Container> {
     const daemon = await link.get();
-    const container = daemon.docker.getContainer(boxName(daemon, box.spec.id));
+    const container = daemon.docker.getContainer(boxName(daemon, box));
     await unlessAbsent(firewallsOf(daemon).open(container));
     return container;
   }
@@ -112,64 +105,11 @@ export function containerKind(options: ContainerKindOptions): BoxKind {
       await projectImages.keepOnly(daemon, cacheKeys);
     },
 
-    async prepare(box, logFile, signal, credentials) {
-      const { spec } = box;
-      const progress = progressTo(logFile, signal);
-      const daemon = await link.reach();
-      const built = spec.dockerfile && (await projectImages.ensure(daemon, spec, spec.dockerfile, progress));
-      const image = await images.ensure(daemon, built || spec.image, progress);
-      const toolMounts = new Map<string, MountSettings>();
-      for (const tool of spec.tools) toolMounts.set(tool, await volumes.mount(daemon, tool, image, progress));
-      await trials.require(daemon, image, spec, toolMounts);
-      const mounts = [...toolMounts.values()];
-      const secrets = credentials?.env ?? {};
-      const keyOf = (commit: string) => setupKey(cache, spec, image.id, commit, Object.keys(secrets));
-      const key = await keyOf(spec.base);
-      const sameKey = spec.commit === spec.base || key === (await keyOf(spec.commit));
+    standBy: async (box, credentialNames, progress) =>
+      preparation.standBy(await link.reach(), box, credentialNames, progress),
 
-      return bases.with(daemon, { spec, image, key, secrets }, progress, async (base) => {
-        noteTraffic(box, "reached", ...(base.traffic?.reached ?? []));
-        noteTraffic(box, "blocked", ...(base.traffic?.blocked ?? []));
-        const broken = "failed" in base;
-        // In other cases the box starts without a base, since its commit or its command may fix the setup.
-        if (broken && spec.commit === spec.base && !spec.tolerateSetupFailure)
-          return setupFailure(spec, base.failed);
-
-        writeFileSync(containerMark(box), "");
-        const from = broken ? null : base;
-        const plan = { name: boxName(daemon, spec.id), imagePath: image.path, limits: spec.limits, mounts };
-        const wanted = planOfBox(spec, image);
-        const container = await startContainer(daemon, {
-          ...plan,
-          image: from?.image ?? image.id,
-          labels: { [imageLabel]: image.id },
-          network: dockerNetwork(wanted),
-        });
-        const gap = await firewallsOf(daemon).open(container);
-        if (gap) progress.log(`The firewall is optional for this project, and is not whole: ${gap}.\n`);
-        const network = await boxSidecars.start(daemon, box, wanted, image, progress);
-        if (broken) {
-          await createFolders(container);
-          await settleUser(container);
-        }
-        const workspace = workspaceOf(container);
-        let overwritten = false;
-        const isPrepared = from?.commit === spec.commit && from.supplement === spec.supplement;
-        if (isPrepared) await nameBase(workspace, spec);
-        else {
-          const pack = cache.pack(cacheKeyOf(spec), spec, from);
-          overwritten = await checkOut(workspace, spec, progress, pack);
-        }
-
-        const isStale = spec.setupBuildsSource === true && !isPrepared;
-        const setupAgain = broken || overwritten || !sameKey || isStale;
-        const failed = await setUpBox(container, { spec, network, setupAgain, credentials }, progress);
-        if (!spec.disposable && spec.supplement) await refreshIndexes(workspace);
-        if (!spec.disposable) await markPrepared(workspace, spec.hidden);
-        if (failed === null) return null;
-        return { ...setupFailure(spec, failed), ...(broken && failed === base.failed && { on: "base" }) };
-      });
-    },
+    prepare: async (box, logFile, signal, credentials) =>
+      preparation.prepare(await link.reach(), box, progressTo(logFile, signal), credentials),
 
     async launch(box, run, program, record) {
       const container = await containerOf(box);
@@ -194,7 +134,7 @@ export function containerKind(options: ContainerKindOptions): BoxKind {
 
     ranOutOfMemory: (run) => oomKilled.has(run),
 
-    diskUse: async ({ spec }, enough) => containerDiskUse(await link.get(), spec, enough),
+    diskUse: async (box, enough) => containerDiskUse(await link.get(), box, enough),
 
     async makeRoom(box, run, limitMb) {
       await boxSidecars.suspend(await link.get(), box);
@@ -214,10 +154,10 @@ export function containerKind(options: ContainerKindOptions): BoxKind {
 
     async connect(box, port) {
       const daemon = await link.get();
-      return relays.connect(daemon, boxName(daemon, box.spec.id), port);
+      return relays.connect(daemon, boxName(daemon, box), port);
     },
 
-    openBrowser: async ({ spec }, progress) => browsers.open(await link.get(), spec, progress),
+    openBrowser: async (box, progress) => browsers.open(await link.get(), box, progress),
 
     traffic: readTraffic,
 
@@ -242,13 +182,7 @@ export function containerKind(options: ContainerKindOptions): BoxKind {
     },
 
     async destroy(box) {
-      if (!existsSync(containerMark(box))) return;
-      const daemon = await link.reach();
-      if (box.spec.inbound) await removeContainer(browserOf(daemon, box.spec));
-      await boxSidecars.remove(daemon, box);
-      await removeContainer(daemon.docker.getContainer(boxName(daemon, box.spec.id)));
-      await firewallsOf(daemon).settled();
-      rmSync(containerMark(box));
+      if (hasContainer(box)) await preparation.undo(await link.reach(), box);
     },
 
     async check(image) {
@@ -266,11 +200,6 @@ export function containerKind(options: ContainerKindOptions): BoxKind {
       return checks;
     },
   };
-}
-
-/** This file is written before a container is made, so that a box without one can be removed without Docker. */
-function containerMark(box: BoxRecord): string {
-  return join(box.folder, "has-container");
 }
 
 function fileSink(file: string, secrets: string[]) {

@@ -46,6 +46,8 @@ export const boxSpecSchema = z.object({
   inbound: z.boolean().optional(),
   /** Boxes that name one place, one after the other, have the same paths. A resumed conversation needs that. */
   place: name.optional(),
+  /** The id of the standby that this box may take over. A standby has its own id here. */
+  standby: name.optional(),
   /** Open, if it is left out. */
   network: networkSchema.optional(),
   services: servicesSchema.optional(),

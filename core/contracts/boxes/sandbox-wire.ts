@@ -12,6 +12,8 @@ export const startRequestSchema = z.object({
   ifKnown: z.boolean().optional(),
 });
 
+export const standbyRequestSchema = z.object({ box: boxSpecSchema, setupCredentials: z.array(z.string()) });
+
 /** `needs` is null once the command is accepted. Otherwise, upload those commits and ask again. */
 export const startReplySchema = z.object({
   needs: z.object({ want: z.array(z.string()), have: z.array(z.string()) }).nullable(),

@@ -4,6 +4,7 @@ import { limits } from "../../../core/contracts/limits.ts";
 import { isMissingProgram } from "../../../core/formats/endings.ts";
 import { strictShell } from "../../../core/formats/strict-shell.ts";
 import { testMaterial } from "../../../core/judging/test-material.ts";
+import { standbyOf } from "../../../core/policy/boxes/standby.ts";
 import { FEW } from "../../../core/policy/merging/change.ts";
 import { readArtifact, saveArtifact } from "../../../db/jobs/artifacts.ts";
 import { troubleOf } from "../../boxes/command.ts";
@@ -18,12 +19,13 @@ import type { EffectContext, Handler } from "../handler.ts";
 
 const INVENTORY_UNITS = 32 * 1024 * 1024;
 
-export function specFor({ project, job, open }: EffectContext, id: string, commit: string): BoxSpec {
+export function specFor({ project, job, open, box }: EffectContext, id: string, commit: string): BoxSpec {
   // A box trusts its base, and shares what it prepares from it. A forecast is not merged yet, and gets no such trust.
   const base = (open.effect.ahead && job.gates.ahead?.on.base) || job.base;
   return {
     ...boxSpec(project, job.pin.manifest, { id, baseBranch: job.baseBranch, base, commit }),
     disposable: true,
+    ...(box.standBy && { standby: standbyOf(job) }),
   };
 }
 

@@ -19,11 +19,15 @@ import { type BaseCache, baseLabels, repositoryOf } from "./base-cache.ts";
 import type { UsableImage } from "./probe.ts";
 import { scrub } from "./scrub.ts";
 
-/** An image with a clone at `commit` on which `setup` has run, or the command that failed there. */
-type PreparedBase = (({ image: string } & Revision) | { failed: string }) & {
+/** An image with a clone at `commit` on which `setup` has run. */
+export interface BaseImage extends Revision {
+  image: string;
   /** The hosts that `setup` asked its proxy for. Null if the base was built without one. */
   traffic: Traffic | null;
-};
+}
+
+/** A base, or the command that failed while it was built. */
+type PreparedBase = BaseImage | ({ failed: string } & Pick<BaseImage, "traffic">);
 
 interface BaseRequest {
   spec: BoxSpec;
@@ -44,6 +48,11 @@ export class PreparedBases {
     private readonly sidecars: Sidecars,
     private readonly baseCache: BaseCache,
   ) {}
+
+  /** The base for this key, if it has been built. */
+  find(daemon: Daemon, key: string): Promise<BaseImage | null> {
+    return find(daemon, `${repositoryOf(daemon)}:${key}`);
+  }
 
   /** Calls `use` with the base for this key, building it from `spec.base` if there is none. */
   async with<T>(
@@ -147,7 +156,7 @@ export class PreparedBases {
   }
 }
 
-async function find(daemon: Daemon, tag: string): Promise<PreparedBase | null> {
+async function find(daemon: Daemon, tag: string): Promise<BaseImage | null> {
   const labels = (await unlessAbsent(daemon.docker.getImage(tag).inspect()))?.Config.Labels ?? {};
   const commit = labels[commitLabel];
   const reached = labels[reachedLabel]?.split(" ").filter(Boolean);
