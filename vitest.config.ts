@@ -66,7 +66,7 @@ const projects = {
       "tests/gateway/{gateway,mcp,prices}.test.ts",
       "tests/harness/conformance.test.ts",
       "tests/layers.test.ts",
-      "tests/sandbox/{engines,process}.test.ts",
+      "tests/sandbox/{engines,process,sessions}.test.ts",
       "tests/scans/judging.test.ts",
     ],
   },

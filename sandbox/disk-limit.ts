@@ -3,8 +3,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { limits } from "../core/contracts/limits.ts";
 import { defaultProjectSettings } from "../core/contracts/projects/project.ts";
 import type { Workspace } from "./git/work/view.ts";
+import { hostShell } from "./host-shell.ts";
 import type { BoxKind, BoxRecord } from "./kind.ts";
-import { hostShell } from "./shell.ts";
 
 const MB = 1024 * 1024;
 /** A box is measured again by the time that a disk of this speed could have filled it. */

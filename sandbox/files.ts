@@ -1,7 +1,8 @@
 import { appendFileSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import type { z } from "zod";
+import { hostShell } from "./host-shell.ts";
 import type { Progress } from "./kind.ts";
-import { hostShell, succeed } from "./shell.ts";
+import { succeed } from "./shell.ts";
 
 // Records are small and are read and written synchronously, so that no request comes between a read and the write that
 // depends on it.

@@ -1,9 +1,6 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { pipeline, Readable } from "node:stream";
+import type { Readable } from "node:stream";
 import { limits } from "../core/contracts/limits.ts";
 import { Refusal } from "../core/contracts/refusal.ts";
-import { factoryGitEnvironment } from "./git/environment.ts";
 
 interface ShellResult {
   /** Null if a signal ended the script. */
@@ -51,22 +48,6 @@ function keepUpTo(limit: number) {
     all: (): Buffer => Buffer.concat(chunks),
   };
 }
-
-export function spawnScript(script: string, args: string[]) {
-  const env = { PATH: process.env.PATH, ...factoryGitEnvironment };
-  return spawn("/bin/sh", ["-c", `umask 022; ${script}`, "sh", ...args], { cwd: "/", env });
-}
-
-export const hostShell: Shell = async (script, args, stdin, stdout) => {
-  const child = spawnScript(script, args);
-  const output = captureOutput(stdout);
-  child.stdout.on("data", output.stdout);
-  child.stderr.on("data", output.stderr);
-  // A script that stops reading says why through its exit status.
-  pipeline(stdin ?? Readable.from([]), child.stdin, () => {});
-  const [code] = await once(child, "close");
-  return output.result(code);
-};
 
 /** Returns the script's output, or throws a refusal with the script's error. */
 export function succeed(result: ShellResult, purpose: string): Buffer {

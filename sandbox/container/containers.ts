@@ -6,11 +6,11 @@ import type { BoxSpec } from "../../core/contracts/boxes/box.ts";
 import type { Workspace } from "../git/work/view.ts";
 import type { BoxRecord } from "../kind.ts";
 import type { Daemon } from "./daemon.ts";
-import { containerShell } from "./exec.ts";
 import { type FirewallPolicy, firewallLabels, firewallsOf } from "./firewall/firewalls.ts";
 import { packPrograms, programPath } from "./firewall/helper.ts";
 import { programsFor } from "./firewall/programs.ts";
 import { asAssignments, boxUserId, environment, keeperUser, paths } from "./layout.ts";
+import { quickShell } from "./sessions.ts";
 import { removeContainer, temporaryName } from "./temporary.ts";
 
 /** It follows the box's folder, which keeps its name when a standby is taken over. */
@@ -28,6 +28,8 @@ interface ContainerPlan {
   limits: BoxSpec["limits"];
   labels?: Record<string, string>;
   mounts?: MountSettings[];
+  /** True if `supplyWait` has put the program into the image, and nothing has run there since. */
+  canWait?: boolean;
   /** Without this, the container has no network. */
   network?: { hosts: string[]; hostname?: string; firewall?: FirewallPolicy };
 }
@@ -68,9 +70,16 @@ export async function startContainer(daemon: Daemon, plan: ContainerPlan): Promi
       Mounts: plan.mounts ?? [],
     },
   });
-  if (wait) await container.putArchive(await packPrograms({ wait }), { path: "/" });
+  if (wait && !plan.canWait) await supplyWait(daemon, container);
   await firewallsOf(daemon).open(container);
-  return container;
+  // Its session is kept under its name.
+  return daemon.docker.getContainer(plan.name);
+}
+
+/** Puts in the program with which a container waits for its firewall. */
+export async function supplyWait(daemon: Daemon, container: Container): Promise<void> {
+  const wait = programsFor(daemon.engine.Architecture)?.wait;
+  if (wait) await container.putArchive(await packPrograms({ wait }), { path: "/" });
 }
 
 /** Makes the box's folders from outside, since nothing in the container runs as root. */
@@ -84,7 +93,7 @@ export async function createFolders(container: Container): Promise<void> {
 }
 
 export function workspaceOf(container: Container): Workspace {
-  return { shell: containerShell(container), tree: paths.tree, store: paths.store };
+  return { shell: quickShell(container), tree: paths.tree, store: paths.store };
 }
 
 /** Gives access to an image's files, and to volumes, through a container that is never started. */

@@ -1,3 +1,4 @@
+import type { Socket } from "node:net";
 import { addAbortSignal, type Duplex } from "node:stream";
 import { finished } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -6,7 +7,7 @@ import { factoryGitEnvironment } from "../git/environment.ts";
 import { captureOutput, type Shell } from "../shell.ts";
 import { asAssignments, boxUser } from "./layout.ts";
 
-interface ExecRequest {
+export interface ExecRequest {
   script: string;
   args: string[];
   user: string;
@@ -19,8 +20,11 @@ interface ExecRequest {
   signal?: AbortSignal;
 }
 
-interface Exec {
-  stdin: Duplex;
+export interface Exec {
+  /** Over SSH it is no socket, and has no `ref` or `unref`. */
+  stdin: Duplex & Partial<Pick<Socket, "ref" | "unref">>;
+  /** Settles when the script has ended, or the connection is lost. */
+  ended: Promise<void>;
   /** Resolves when the output has ended. Null if Docker has no status for it. */
   exitCode(): Promise<number | null>;
 }
@@ -53,6 +57,7 @@ export async function startExec(container: Container, request: ExecRequest): Pro
 
   return {
     stdin: socket,
+    ended,
     async exitCode() {
       await ended;
       // Docker may close the output a moment before it records the status.

@@ -15,7 +15,6 @@ import { Browsers } from "./browsers.ts";
 import { boxName, removeStrayContainers, workspaceOf } from "./containers.ts";
 import { checkDaemon, DaemonLink, hasStatus, unlessAbsent } from "./daemon.ts";
 import { containerDiskUse } from "./disk-use.ts";
-import { containerShell } from "./exec.ts";
 import { checkFirewall } from "./firewall/bare-network.ts";
 import { firewallsOf } from "./firewall/firewalls.ts";
 import { BaseCache } from "./images/base-cache.ts";
@@ -28,10 +27,11 @@ import { retryingWithoutProxy, withVariables } from "./network/plan.ts";
 import { gatewayPort, serverPort } from "./network/relay-program.ts";
 import { Relays } from "./network/relays.ts";
 import { readTraffic } from "./network/traffic.ts";
-import { watchRun } from "./output.ts";
+import { type Launched, watchRun } from "./output.ts";
 import { hasContainer, Preparation } from "./preparation.ts";
 import { RunSecrets } from "./run-secrets.ts";
 import { launchRun, stopRun } from "./runs.ts";
+import { openAhead, quickShell } from "./sessions.ts";
 import { Sidecars } from "./sidecars.ts";
 import { ToolboxVolumes } from "./toolbox-volumes.ts";
 
@@ -61,6 +61,7 @@ export function containerKind(options: ContainerKindOptions): BoxKind {
   const checkouts = join(stateDir, "builds");
   const projectImages = new ProjectImages(cache, images, checkouts);
   const runSecrets = new RunSecrets();
+  const launches = new WeakMap<Run, Launched>();
   const oomKilled = new WeakSet<Run>();
   const preparation = new Preparation({
     cache,
@@ -120,13 +121,21 @@ export function containerKind(options: ContainerKindOptions): BoxKind {
         network,
         network ? retryingWithoutProxy(network, program) : program,
       );
-      await launchRun(container, run.name, placed, record);
+      launches.set(run, await launchRun(container, run.name, placed, record));
     },
 
     async watch(box, run, handle, signal) {
       const secrets = await runSecrets.recall(() => containerOf(box), run);
       const sinks = { stdout: fileSink(run.stdout, secrets), stderr: fileSink(run.stderr, secrets) };
-      const { code, outOfMemory } = await watchRun(() => containerOf(box), run.name, handle, sinks, signal);
+      const { code, outOfMemory } = await watchRun(
+        () => containerOf(box),
+        run.name,
+        launches.get(run) ?? { handle },
+        sinks,
+        signal,
+      );
+      // Its work is about to be collected.
+      if (!box.spec.disposable && code !== null) await containerOf(box).then(openAhead, () => {});
       for (const sink of Object.values(sinks)) sink.end();
       if (outOfMemory) oomKilled.add(run);
       return code;
@@ -164,7 +173,7 @@ export function containerKind(options: ContainerKindOptions): BoxKind {
     stop: async (box, _run, handle) => stopRun(await containerOf(box), handle),
 
     async home(box) {
-      const shell = containerShell(await containerOf(box));
+      const shell = quickShell(await containerOf(box));
       return { shell, path: paths.home, scratch: `${paths.store}/home` };
     },
 

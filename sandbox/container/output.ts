@@ -14,24 +14,28 @@ const concludeScript = `kill -9 -1; cat "$1/exit"; ${oomKilledFunction}; oom_kil
 const greeting = ">";
 const endedOtherwise = 64;
 
-/** Copies both output files from given offsets, until the wrapper is gone. Exits 0 only if all went well. */
+/**
+ * Copies both output files from given offsets, until the wrapper is gone. It looks again for each line of its input.
+ * Exits 0 only if all went well.
+ */
 const copyScript = `
 ${aliveFunction}
 ${oomKilledFunction}
 printf '${greeting}'
 [ -r "$1/stdout" ] && [ -r "$1/stderr" ] || exit ${endedOtherwise}
 exec 3<"$1/stdout" 4<"$1/stderr" 5>&2 2>/dev/null
-dd bs=1 skip="$3" count=0 <&3 && dd bs=1 skip="$4" count=0 <&4 || exit 1
-round=0
+[ "$3 $4" = "0 0" ] || { dd bs=1 skip="$3" count=0 <&3 && dd bs=1 skip="$4" count=0 <&4; } || exit 1
 while :; do
   alive "$2"; gone=$?
   cat <&3 && cat <&4 >&5 || exit 1
   [ $gone = 0 ] || break
-  if [ $((round += 1)) -lt 50 ]; then sleep 0.02; else sleep 0.2; fi
+  read -r _ || exit 1
 done
 read -r status <"$1/exit" && [ "$status" = 0 ] && ! oom_killed "$1" || exit ${endedOtherwise}
 `;
 
+/** Most of the output of a short command comes in its first second. */
+const [quickLooks, quickLookMs, lookMs] = [20, 50, 200];
 const retryMs = 500;
 const giveUpMs = 60_000;
 
@@ -39,6 +43,12 @@ const giveUpMs = 60_000;
 interface Sink {
   received: number;
   write(chunk: Buffer): void;
+}
+
+export interface Launched {
+  handle: string;
+  /** Settles when the run may have ended. It only saves waiting for the next look. */
+  ended?: Promise<unknown>;
 }
 
 interface Exit {
@@ -51,7 +61,7 @@ interface Exit {
 export async function watchRun(
   reach: () => Promise<Container>,
   name: string,
-  handle: string,
+  launched: Launched,
   sinks: { stdout: Sink; stderr: Sink },
   signal: AbortSignal,
 ): Promise<Exit> {
@@ -61,7 +71,7 @@ export async function watchRun(
     const begunAt = Date.now();
     try {
       const container = await reach();
-      const code = await copyOutput(container, name, handle, sinks, signal);
+      const code = await copyOutput(container, name, launched, sinks, signal);
       if (code === 0) return { code };
       if (code !== endedOtherwise) throw new Error(`the copying of its output exited with status ${code}`);
       const concluded = await containerShell(container)(concludeScript, [runFolder(name)]);
@@ -82,7 +92,7 @@ export async function watchRun(
 async function copyOutput(
   container: Container,
   name: string,
-  handle: string,
+  { handle, ended }: Launched,
   { stdout, stderr }: { stdout: Sink; stderr: Sink },
   signal: AbortSignal,
 ): Promise<number | null> {
@@ -103,5 +113,13 @@ async function copyOutput(
     stderr: (chunk) => pass(stderr, chunk),
     signal,
   });
-  return exec.exitCode();
+  const look = (): void => void (exec.stdin.writable && exec.stdin.write("\n"));
+  let timer: NodeJS.Timeout | undefined;
+  const keepLooking = (looks: number): void => {
+    if (looks > 0) look();
+    timer = setTimeout(keepLooking, looks < quickLooks ? quickLookMs : lookMs, looks + 1);
+  };
+  keepLooking(0);
+  ended?.then(look, look);
+  return exec.exitCode().finally(() => clearTimeout(timer));
 }

@@ -5,7 +5,7 @@ import type { Container, MountSettings } from "dockerode";
 import type { BoxSpec, SetupCredentials } from "../../core/contracts/boxes/box.ts";
 import { cacheKeyOf } from "../../core/policy/boxes/cache-key.ts";
 import type { CommitCache } from "../git/cache.ts";
-import { checkOut, nameBase, refreshIndexes } from "../git/check-out.ts";
+import { checkOut, nameBase, refreshIndexes, warmUp } from "../git/check-out.ts";
 import { markPrepared } from "../git/workspace.ts";
 import type { BoxRecord, Progress, SetupFailure } from "../kind.ts";
 import { setupFailure } from "../setup.ts";
@@ -43,7 +43,7 @@ interface Origin {
   base: BaseImage | null;
 }
 
-/** A running container with its firewall, in which nothing of the project has run. */
+/** A running container with its firewall, in which no command of the project has run. */
 interface Started {
   container: Container;
   /** Why an optional firewall is not whole, if it is not. */
@@ -88,6 +88,10 @@ export class Preparation {
     // Without a whole firewall the agent might reach the services, so they wait for the gate.
     if (!started.gap)
       started.network = await sidecars.start(daemon, box, planOfBox(spec, image), image, progress);
+    await warmUp(
+      workspaceOf(started.container),
+      base.commit === spec.base ? undefined : cache.pack(cacheKeyOf(spec), { commit: spec.base }, base),
+    );
     this.standbys.set(box, { ...started, origin, starts: await startsOf(daemon, box) });
     return true;
   }
@@ -134,7 +138,10 @@ export class Preparation {
       let overwritten = false;
       const isPrepared = from?.commit === spec.commit && from.supplement === spec.supplement;
       if (isPrepared) await nameBase(workspace, spec);
-      else overwritten = await checkOut(workspace, spec, progress, cache.pack(cacheKeyOf(spec), spec, from));
+      else {
+        const known = [from, standby && { commit: spec.base }].flatMap((it) => it ?? []);
+        overwritten = await checkOut(workspace, spec, progress, cache.pack(cacheKeyOf(spec), spec, ...known));
+      }
 
       const isStale = spec.setupBuildsSource === true && !isPrepared;
       const setupAgain = broken || overwritten || !sameKey || isStale;
@@ -179,6 +186,7 @@ export class Preparation {
     const container = await startContainer(daemon, {
       name: boxName(daemon, box),
       image: base?.image ?? image.id,
+      canWait: base?.canWait,
       imagePath: image.path,
       limits: box.spec.limits,
       mounts,

@@ -3,6 +3,7 @@ import type { Container } from "dockerode";
 import { z } from "zod";
 import type { Program, Run } from "../kind.ts";
 import { containerShell } from "./exec.ts";
+import { quickShell } from "./sessions.ts";
 
 /** The file is in memory, and in a box whose command has these values anyway. */
 const fileOf = (run: Run): string => `/dev/shm/beeverforge.${run.name}`;
@@ -15,11 +16,7 @@ export class RunSecrets {
     const values = masked.flatMap((name) => env[name] ?? []);
     this.known.set(run, values);
     if (values.length === 0) return;
-    await containerShell(container)(
-      'umask 077; cat >"$1"',
-      [fileOf(run)],
-      Readable.from(JSON.stringify(values)),
-    );
+    await quickShell(container)('umask 077; cat >"$1"', [fileOf(run)], Readable.from(JSON.stringify(values)));
   }
 
   async recall(reach: () => Promise<Container>, run: Run): Promise<string[]> {

@@ -4,13 +4,14 @@ import { Refusal } from "../../core/contracts/refusal.ts";
 import type { Program, Progress } from "../kind.ts";
 import type { RunStep } from "../setup.ts";
 import { wrapperScript } from "../wrapper.ts";
-import { containerShell, startExec } from "./exec.ts";
+import { containerShell } from "./exec.ts";
 import { aliveFunction, identifyFunction } from "./handle.ts";
-import { boxUser, paths, runFolder } from "./layout.ts";
+import { paths, runFolder } from "./layout.ts";
 import { masking } from "./masking.ts";
 import { countKillsFunction } from "./memory.ts";
 import { type NetworkPlan, withVariables } from "./network/plan.ts";
-import { watchRun } from "./output.ts";
+import { type Launched, watchRun } from "./output.ts";
+import { quickExec } from "./sessions.ts";
 
 // `kill -9 -1` reaches every process of the box's user: these scripts must only ever run in a container.
 
@@ -27,13 +28,13 @@ shift${wrapperScript("kill -9 -1")}`;
 
 const stopScript = `${aliveFunction}; ! alive "$1" || kill -9 -1 || true`;
 
-/** Returns the run's handle. The program does not run unless `record` has returned. */
+/** The program does not run unless `record` has returned. */
 export async function launchRun(
   container: Container,
   name: string,
   { argv, stdin, env }: Program,
   record?: (handle: string) => void,
-): Promise<string> {
+): Promise<Launched> {
   const folder = runFolder(name);
   let said = "";
   let announce = (_handle: string): void => {};
@@ -45,17 +46,16 @@ export async function launchRun(
     const handle = /^handle (\d+ \d+)\n/m.exec(said)?.[1];
     if (handle) announce(handle);
   };
-  const exec = await startExec(container, {
+  const exec = await quickExec(container, {
     script: launchScript,
     args: [String(Buffer.byteLength(stdin)), folder, `${folder}/stdout`, `${folder}/stderr`, ...argv],
-    user: boxUser,
     env,
     cwd: paths.tree,
     stdout: listen,
     stderr: listen,
   });
   exec.stdin.write(stdin);
-  const failed = exec.exitCode().then(() => {
+  const failed = exec.ended.then(() => {
     const remedy = "Check that the image has sh and coreutils, and that Docker's disk has room.";
     throw new Refusal(
       "unavailable",
@@ -67,9 +67,10 @@ export async function launchRun(
     const handle = await Promise.race([announced, failed]);
     record?.(handle);
     exec.stdin.write("go\n");
-    return handle;
+    return { handle, ended: exec.ended };
   } finally {
-    exec.stdin.end(() => exec.stdin.destroy());
+    // The run outlives the sandbox, and must not keep its process alive.
+    exec.stdin.end(() => exec.stdin.unref?.() ?? exec.stdin.destroy());
   }
 }
 
@@ -89,11 +90,11 @@ export function containerSteps(
 ): RunStep {
   return async (name, program, signal) => {
     const placed = withVariables(spec, plan, { ...program, env: { ...program.env, ...secrets } });
-    const handle = await launchRun(container, name, placed);
+    const launched = await launchRun(container, name, placed);
     const sink = () => ({ received: 0, ...masking(Object.values(secrets), log) });
     const sinks = { stdout: sink(), stderr: sink() };
-    const exit = await watchRun(async () => container, name, handle, sinks, signal).catch(async (error) => {
-      await stopRun(container, handle);
+    const exit = await watchRun(async () => container, name, launched, sinks, signal).catch(async (error) => {
+      await stopRun(container, launched.handle);
       throw error;
     });
     for (const stream of Object.values(sinks)) stream.end();

@@ -46,14 +46,14 @@ function attach({ id, modem }: Container, stdin: boolean): Promise<Duplex> {
 /** Starts a container and waits for its end. For `input`, it has to be made with `OpenStdin` and `StdinOnce`. */
 export async function runToEnd(
   container: Container,
-  input?: Buffer,
+  input?: Buffer | Promise<Buffer>,
 ): Promise<{ code: number; stdout: Buffer }> {
   const socket = await attach(container, input !== undefined);
   try {
     const output = captureOutput();
     container.modem.demuxStream(socket, { write: output.stdout }, { write: output.stderr });
     const ended = finished(socket, { writable: false, signal: AbortSignal.timeout(patienceMs) });
-    await Promise.all([ended, container.start().then(() => input && socket.end(input))]);
+    await Promise.all([ended, container.start().then(async () => input && socket.end(await input))]);
     const { StatusCode } = await container.wait();
     return { code: StatusCode, stdout: output.result(StatusCode).stdout };
   } finally {

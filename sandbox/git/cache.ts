@@ -16,7 +16,8 @@ import type { StartReply } from "../../core/contracts/boxes/sandbox-wire.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { Queue } from "../../core/queue.ts";
 import { listFolder, removeFolder } from "../files.ts";
-import { hostShell, spawnScript, succeed } from "../shell.ts";
+import { hostShell, spawnScript } from "../host-shell.ts";
+import { succeed } from "../shell.ts";
 import type { Revision } from "./check-out.ts";
 
 const keptTips = 200;
@@ -109,11 +110,12 @@ export class CommitCache {
   }
 
   /** Packs the objects of `wanted` for a repository that already has `known`. A failure truncates the pack. */
-  pack(key: string, wanted: Revision, known: Revision | null): Readable {
-    const commitsOf = (it: Revision | null): string[] =>
-      [it?.commit, it?.supplement].flatMap((id) => id ?? []);
+  pack(key: string, wanted: Revision, ...known: Revision[]): Readable {
+    const commitsOf = (it: Revision): string[] => [it.commit, it.supplement].flatMap((id) => id ?? []);
     // One supplement is no ancestor of another, so git has to be told of the earlier one's tree.
-    const had = commitsOf(known).flatMap((id) => (this.use(key, id) ? [`^${id}`, `^${id}^{tree}`] : []));
+    const had = known
+      .flatMap(commitsOf)
+      .flatMap((id) => (this.use(key, id) ? [`^${id}`, `^${id}^{tree}`] : []));
     const revisions = `${[...commitsOf(wanted), ...had].join("\n")}\n`;
     const script = `printf %s "$2" |
       git --git-dir="$1" -c core.bigFileThreshold=16m pack-objects -q --revs --delta-base-offset --stdout`;

@@ -177,6 +177,20 @@ export async function nameBase({ shell, tree }: Workspace, { baseBranch, base }:
     await shell(`${nameBaseFunction}; cd "$1" && name_base "$2" "$3"`, [tree, baseBranch, base]);
 }
 
+const warmUpScript = `
+cd "$1" || exit
+[ -z "$3" ] || git --git-dir="$2" index-pack --stdin >/dev/null || exit
+git -c core.hooksPath=/dev/null -c core.fsmonitor= update-index -q --ignore-submodules --refresh </dev/null || :
+`;
+
+/**
+ * Does ahead what `checkOut` would take long for, and changes no file of the workspace. It stores the objects in `pack`,
+ * and has git read the files once, since a container's are copies that its index does not recognize.
+ */
+export async function warmUp({ shell, tree, store }: Workspace, pack?: Readable): Promise<void> {
+  succeed(await shell(warmUpScript, [tree, store, pack ? "pack" : ""], pack), "take in the base's commits");
+}
+
 const refreshScript = `
 store=$2
 refresh() { [ ! -d "$1/lfs/objects" ] || git -C "./$2" -c core.hooksPath=/dev/null update-index -q --refresh </dev/null; }

@@ -29,13 +29,13 @@ describeWith(["docker"], "standby boxes on several sandboxes", () => {
       for (const home of homes) removeHoldings(join(home, "sandbox"));
       rmSync(dir, { recursive: true });
     });
-    const command = "until [ -e /tmp/go ]; do sleep 0.1; done; cat /tmp/go >>README.md";
+    const command = "until [ -e /tmp/go ]; do sleep 0.1; done; sh /tmp/go";
     const shop = await factory.project({
       settings: { box: "container", image: component("docker"), command },
     });
     const boxes = async () => (await Promise.all(sandboxes.map((it) => it.boxes()))).flat();
 
-    /** Waits until the card's agent has a standby beside it, and returns the function that lets it write and end. */
+    /** Waits until the card's agent has a standby beside it, and returns the function that gives it a script to end with. */
     async function working() {
       await eventually(async () => (await boxes()).some((id) => id.endsWith("-standby")));
       const home = homes[(await sandboxes[0].boxes()).length > 0 ? 0 : 1];
@@ -48,15 +48,14 @@ describeWith(["docker"], "standby boxes on several sandboxes", () => {
     const gated = await shop.card();
     const finish = await working();
     await factory.kill("worker");
-    await finish("More");
+    await finish("echo More >>README.md");
     await gated.waitsOn("merge");
     expect(await gated.log()).toContain("This box was started while the agent worked.");
     await eventually(async () => (await boxes()).length === 0);
 
     const idle = await shop.card();
-    await (await working())("");
-    await idle.settled();
-    expect(await idle.steps()).not.toContain("gate: test");
+    await (await working())(`echo '{"question": "Which one?"}'`);
+    await idle.waitsOn("question");
     await eventually(async () => (await boxes()).length === 0);
     expect(homes.flatMap((home) => holdings(join(home, "sandbox")).containers())).toEqual([]);
   });

@@ -30,6 +30,17 @@ describeWith(["docker"], "container boxes", () => {
     expect(Object.keys(NetworkSettings.Networks)).toEqual(["bridge"]);
   });
 
+  test.for([{}, { "not-for.sh": "x" }])(
+    "a box's first command gets its variables as they are, beside %o",
+    async (more) => {
+      const VALUE = `it's "$HOME" \\\n\`id\``;
+      const { stdout } = await suite.run(boxSpec(suite.source), 'printf %s "$VALUE$OLDPWD $PWD"', {
+        env: { VALUE, ...more },
+      });
+      expect(stdout).toBe(`${VALUE} /beeverforge/workspace`);
+    },
+  );
+
   test("a command whose container stops is lost, and its work can still be collected", async () => {
     const { spec, command } = await begin("echo half >a.txt");
     docker("kill", held().containerOf(spec));

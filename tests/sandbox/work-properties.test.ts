@@ -9,7 +9,7 @@ import { noNotes, notesIn } from "../../core/formats/work-notes.ts";
 import { checkOut } from "../../sandbox/git/check-out.ts";
 import { gitIdentity } from "../../sandbox/git/environment.ts";
 import { collectWork, markPrepared } from "../../sandbox/git/workspace.ts";
-import { hostShell } from "../../sandbox/shell.ts";
+import { hostShell } from "../../sandbox/host-shell.ts";
 import { scratchFolder, sourceRepository } from "../support/boxes.ts";
 import {
   differences,

@@ -63,6 +63,8 @@ class Firewalls {
   async open(container: Container): Promise<string | null> {
     let info = await container.inspect();
     if (!info.State.Running) {
+      // Reading them takes a container too, which can start meanwhile.
+      if (info.HostConfig.NetworkMode !== "none") this.hostAddresses.fetch("host").catch(() => {});
       await container.start().catch((error: unknown) => {
         if (!hasStatus(error, 304)) throw error;
       });
@@ -147,22 +149,24 @@ class Firewalls {
     if (/runsc|gvisor|kata/i.test(HostConfig.Runtime ?? ""))
       return `containers of the runtime ${HostConfig.Runtime} do not share a kernel`;
     const { daemon } = this;
-    const [host, destinations] = await Promise.all([
-      this.hostAddresses.forceFetch("host").then(
-        (addresses) => ({ addresses, failure: null }),
-        (error: unknown) => ({
-          addresses: { own: [], alias: [], factory: [] },
-          failure: `the host's addresses could not be read (${explain(error)})`,
-        }),
-      ),
-      firewall.destinations ?? findDestinations(daemon.docker.getContainer(Id), hosts),
-    ]);
-    firewall.destinations = destinations;
+    const host = await this.hostAddresses.forceFetch("host").then(
+      (addresses) => ({ addresses, failure: null }),
+      (error: unknown) => ({
+        addresses: { own: [], alias: [], factory: [] },
+        failure: `the host's addresses could not be read (${explain(error)})`,
+      }),
+    );
     // Rules that lack the host's addresses must not take the place of any that have them.
     if (host.failure && (required || firewall.sent?.failure === null)) return host.failure;
     const closed = await findClosed(daemon, host.addresses);
-    const request = firewallRequest(rulesFor(closed, host.addresses.alias, destinations));
-    if (!firewall.sent?.request.equals(request)) {
+    const build = async (): Promise<Buffer> => {
+      firewall.destinations ??= await findDestinations(daemon.docker.getContainer(Id), hosts);
+      return firewallRequest(rulesFor(closed, host.addresses.alias, firewall.destinations));
+    };
+    const request = build();
+    request.catch(() => {});
+    // The first rules are needed whatever they are, so their helper starts while they are built.
+    if (!(firewall.sent && (await request).equals(firewall.sent.request))) {
       const within = { NetworkMode: `container:${Id}`, CapAdd: ["NET_ADMIN"] };
       const failure = await askKernel(
         daemon,
@@ -171,7 +175,7 @@ class Firewalls {
       )
         .then(() => null)
         .catch((error: unknown) => `its nftables rules could not be set (${explain(error)})`);
-      firewall.sent = { request, failure };
+      firewall.sent = { request: await request, failure };
     }
     return firewall.sent.failure ?? host.failure ?? (closed.incomplete ? unseenHost : null);
   }

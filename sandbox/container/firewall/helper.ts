@@ -57,7 +57,11 @@ export async function withHelper<T>(
 /** Sends a request to the kernel from the network that `HostConfig` names, and gives the reply to `read`. */
 export function askKernel<T>(
   daemon: Daemon,
-  { program, request, HostConfig }: { program: keyof Programs; request: Buffer; HostConfig: HostConfig },
+  {
+    program,
+    request,
+    HostConfig,
+  }: { program: keyof Programs; request: Buffer | Promise<Buffer>; HostConfig: HostConfig },
   read: (reply: Buffer, helper: Container) => T | Promise<T>,
 ): Promise<T> {
   return withHelper(daemon, program, { OpenStdin: true, StdinOnce: true, HostConfig }, async (helper) => {

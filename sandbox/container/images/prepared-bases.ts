@@ -7,7 +7,7 @@ import type { Progress } from "../../kind.ts";
 import { runSetup } from "../../setup.ts";
 import { SharedWork } from "../../shared-work.ts";
 import { settleUser } from "../box-user.ts";
-import { createFolders, startContainer, workspaceOf } from "../containers.ts";
+import { createFolders, startContainer, supplyWait, workspaceOf } from "../containers.ts";
 import { type Daemon, unlessAbsent } from "../daemon.ts";
 import { paths } from "../layout.ts";
 import { dockerNetwork, learns, planOfBuilder } from "../network/plan.ts";
@@ -22,6 +22,8 @@ import { scrub } from "./scrub.ts";
 /** An image with a clone at `commit` on which `setup` has run. */
 export interface BaseImage extends Revision {
   image: string;
+  /** False for a base of an earlier version. */
+  canWait: boolean;
   /** The hosts that `setup` asked its proxy for. Null if the base was built without one. */
   traffic: Traffic | null;
 }
@@ -38,6 +40,7 @@ interface BaseRequest {
 
 const commitLabel = "beeverforge.commit";
 const supplementLabel = "beeverforge.supplement";
+const waitLabel = "beeverforge.waits";
 const reachedLabel = "beeverforge.reached";
 
 export class PreparedBases {
@@ -127,7 +130,7 @@ export class PreparedBases {
       const workspace = workspaceOf(builder);
       await createFolders(builder);
       await settleUser(builder);
-      await checkOut(workspace, revision, progress, this.cache.pack(cacheKeyOf(spec), revision, null));
+      await checkOut(workspace, revision, progress, this.cache.pack(cacheKeyOf(spec), revision));
       if (spec.setup.length > 0) {
         const note = (list: keyof Traffic, host: string) => void (traffic && addTraffic(traffic, list, host));
         const made = await this.sidecars.start(
@@ -145,14 +148,18 @@ export class PreparedBases {
         await workspace.shell('rm -rf "$1"/*', [paths.runs]);
         await scrub(builder, secrets, progress);
       }
-      const changes = traffic && `LABEL ${reachedLabel}="${traffic.reached.join(" ")}"`;
-      await builder.commit({ repo: repositoryOf(daemon), tag: key, ...(changes && { changes }) });
+      // It is stopped first, so that no program of the image can replace what is put in.
+      await builder.kill();
+      await supplyWait(daemon, builder);
+      const reached = traffic ? ` ${reachedLabel}="${traffic.reached.join(" ")}"` : "";
+      const changes = `LABEL ${waitLabel}=${daemon.prefix}${reached}`;
+      await builder.commit({ repo: repositoryOf(daemon), tag: key, changes });
     } finally {
       await this.sidecars.remove(daemon, name);
       await removeContainer(daemon.docker.getContainer(name));
     }
     await this.baseCache.dropSuperseded(daemon, spec);
-    return { image: `${repositoryOf(daemon)}:${key}`, ...revision, traffic };
+    return { image: `${repositoryOf(daemon)}:${key}`, ...revision, traffic, canWait: true };
   }
 }
 
@@ -161,7 +168,8 @@ async function find(daemon: Daemon, tag: string): Promise<BaseImage | null> {
   const commit = labels[commitLabel];
   const reached = labels[reachedLabel]?.split(" ").filter(Boolean);
   const supplement = labels[supplementLabel] || undefined;
+  const canWait = labels[waitLabel] === daemon.prefix;
   return commit
-    ? { image: tag, commit, supplement, traffic: reached ? { reached, blocked: [] } : null }
+    ? { image: tag, commit, supplement, canWait, traffic: reached ? { reached, blocked: [] } : null }
     : null;
 }

@@ -42,7 +42,7 @@ export const listingScripts = {
 [ ! -s "$GIT_DIR/list" ] || git update-index -z --force-remove --stdin <"$GIT_DIR/list"`,
   status: `git status -z --porcelain --no-renames --untracked-files=all --ignored=matching --ignore-submodules=all 2>"$GIT_DIR/warnings" ||
 { cat "$GIT_DIR/warnings" >&2; exit 128; }`,
-  warnings: 'cat "$GIT_DIR/warnings"',
+  warnings: '[ ! -s "$GIT_DIR/warnings" ] || cat "$GIT_DIR/warnings"',
   index: "git ls-files -z --stage -v",
   modified: "git diff-files -z --ignore-submodules=dirty",
 };

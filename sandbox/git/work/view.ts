@@ -43,18 +43,21 @@ const honoured = [
   .map((name) => `core.${name}`)
   .join("|");
 
+/** Quotes a value for a git config file, and that for the shell. */
+const inConfig = (value: string): string => quoted(JSON.stringify(value));
+
 /** Large files are streamed, which keeps git within the box's memory. */
 const ownDirectory = String.raw`
 mkdir -p "$GIT_DIR/info" "$scratch/objects/info"
 echo "$store/objects" >>"$scratch/objects/info/alternates"
 take() { [ ! -f "$1" ] || cp -p "$1" "$GIT_DIR/$2"; }
 printf '[core]\nhooksPath=/dev/null\nfsmonitor=\nbigFileThreshold=16m\n' >"$GIT_DIR/config"
-printf '[filter "lfs"]\nrequired\nclean=%s\n' ${quoted(JSON.stringify(lfsFilters.measuring))} >>"$GIT_DIR/config"
+printf '[filter "lfs"]\nrequired\nclean=%s\n' ${inConfig(lfsFilters.measuring)} >>"$GIT_DIR/config"
 echo 'ref: refs/heads/none' >"$GIT_DIR/HEAD"
 `;
 
 /** The index is copied with its mtime, so that git still notices a file that changed within a second of being added. */
-const borrowState = (fallback: string): string => String.raw`
+const borrowState = (gitDir: string, fallback: string): string => String.raw`
 home=$store/../home
 xdg=$XDG_CONFIG_HOME; [ -n "$xdg" ] || xdg=$home/.config
 take "$xdg/git/ignore" global-ignore; take "$xdg/git/attributes" global-attributes
@@ -71,13 +74,18 @@ else
   theirs=$store
   ${fallback}
 fi
-git config core.excludesFile "$GIT_DIR/global-ignore"; git config core.attributesFile "$GIT_DIR/global-attributes"
+note() { printf '[core]\n%s=%s\n' "$1" "$2" >>"$GIT_DIR/config"; }
+note excludesFile ${inConfig(`${gitDir}/global-ignore`)}; note attributesFile ${inConfig(`${gitDir}/global-attributes`)}
 (unset GIT_CONFIG_NOSYSTEM
   HOME=$home GIT_DIR=$theirs git config --path --get-regexp '^(${honoured}|filter\..*\.(clean|process))$' || [ $? = 1 ]
 ) >"$GIT_DIR/their-config"
 while read -r key value; do
   case $key in
-    ${honoured}) [ -n "$value" ] || value=true; git config "$key" "$value" ;;
+    ${honoured}) case $value in
+      "") note "${"$"}{key#core.}" true ;;
+      *[!a-z]*) git config --add "$key" "$value" ;;
+      *) note "${"$"}{key#core.}" "$value" ;;
+    esac ;;
     filter.*) echo "$key" ;;
   esac
 done <"$GIT_DIR/their-config"
@@ -113,7 +121,7 @@ export class View {
   /** Returns the script that has to run first. It prints the config keys that define filters. */
   opening(withAgentsGit: boolean): string {
     const without = this.folder === "./" ? diskAlone : 'mkdir "$GIT_DIR/refs"';
-    return ownDirectory + (withAgentsGit ? borrowState(without) : without);
+    return ownDirectory + (withAgentsGit ? borrowState(this.gitDir, without) : without);
   }
 
   async run(script: string, input = "", stdout?: OutputSink): Promise<Buffer> {
