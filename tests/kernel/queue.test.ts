@@ -24,7 +24,7 @@ const troubled = {
     { maxLength: 2 },
   ),
   ruleChanges: fc.array(piece, { maxLength: 1 }),
-  mishaps: fc.constant(["stop", "push", "push", "message", "outage", "lost box"]),
+  mishaps: fc.constant(["stop", "push", "push", "message", "outage", "lost box", "lost box"]),
 };
 
 const worldsOf = (plans, numRuns) =>
@@ -84,7 +84,9 @@ test("a card is blamed only for what its own work does to a green commit of the 
   holds(20, ({ story, treeOf, main, isRed, plan }, count) => {
     for (const step of story) {
       const { task } = started(step, "pass") || {};
-      const { base, head, activity } = step.after;
+      const { base, head, activity, gates } = step.after;
+      // No gate here is flaky, unless it runs in a box that lacks the build.
+      expect(gates.flaky).toEqual([]);
       expect([undefined, "merge", "error", "box"]).toContain(activity.wait?.cause);
       if (task?.role !== "repair" && task?.role !== "conflict") continue;
       count();
