@@ -2,7 +2,7 @@ import { isCutShort } from "../../core/contracts/jobs/job.ts";
 import { commitOf } from "../../core/contracts/jobs/wait.ts";
 import { loadManifest } from "../../core/formats/manifest/manifest.ts";
 import { createJob } from "../../core/lifecycle/create.ts";
-import { apply, next } from "../../core/lifecycle/kernel.ts";
+import { apply, liveBoxes, next } from "../../core/lifecycle/kernel.ts";
 import { allocate } from "../../core/policy/board/scheduling.ts";
 import { creation, nothingFound } from "./world.ts";
 
@@ -147,6 +147,7 @@ export function runQueue(plan, random) {
   function record(index, happening, at = tip()) {
     const [before, fact] = [jobs[index], { ...happening, at: ++now }];
     jobs[index] = JSON.parse(JSON.stringify(apply(before, fact)));
+    for (const box of liveBoxes(before)) if (!liveBoxes(jobs[index]).includes(box)) boxes.delete(box);
     story.push({ before, fact, after: jobs[index], tip: at, slots: jobs.filter(({ slot }) => slot).length });
   }
 
@@ -176,6 +177,10 @@ export function runQueue(plan, random) {
     const job = jobs[index];
     const { wait, sleep, effect } = job.activity;
     if (wait) {
+      // People approve in the morning, when all the cards are ready.
+      const isNight =
+        jobs.length < cards || jobs.some(({ pull, activity }) => !pull.opened && !activity.outcome);
+      if (wait.cause === "merge" && isNight) return;
       const option = wait.options[0];
       const answer = { jobId: job.id, waitId: wait.id, option: option.key, commit: commitOf(wait, option) };
       return record(index, { type: "answered", answer: { ...answer, person: "someone", input: {} } });
@@ -189,7 +194,7 @@ export function runQueue(plan, random) {
     if (isCutShort(job)) return record(index, { type: "abandoned", key });
     if ("box" in effect && !launched) return record(index, { type: "launched", key });
     // Gates are slow, so that a queue forms.
-    if (effect.kind === "gate" && random(6) > 0) return;
+    if (effect.kind === "gate" && random(15) > 0) return;
     const at = tip();
     record(
       index,
@@ -200,7 +205,7 @@ export function runQueue(plan, random) {
 
   function mishap(kind, index) {
     const { open, place, activity } = jobs[index];
-    if (!place) return false;
+    if (!place || jobs.filter((job) => job.gates.ahead).length === 0) return false;
     if (kind === "stop") record(index, { type: "stopped", person: "someone" });
     else if (kind === "message")
       record(index, { type: "told", person: "someone", via: "factory", what: "message" });
@@ -215,7 +220,7 @@ export function runQueue(plan, random) {
     return true;
   }
 
-  for (let moves = 0; moves < 20_000; moves++) {
+  for (let moves = 0; moves < 100_000; moves++) {
     const movable = [...jobs.keys()].filter(
       (index) => !jobs[index].activity.outcome && !jobs[index].activity.wants,
     );
@@ -224,7 +229,7 @@ export function runQueue(plan, random) {
       const before = [story.length, jobs.length].join();
       schedule();
       if (movable.length === 0 && [story.length, jobs.length].join() === before) break;
-    } else if (budget > 0 && mishaps.length > 0 && random(25) === 0) {
+    } else if (budget > 0 && mishaps.length > 0 && random(20) === 0) {
       if (mishap(mishaps[random(mishaps.length)], random(jobs.length))) budget--;
     } else step(movable[random(movable.length)]);
   }

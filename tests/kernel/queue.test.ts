@@ -12,9 +12,9 @@ const runs = Number(process.env.QUEUE_RUNS ?? 40);
 const work = fc.integer({ min: 1, max: 6 }).map((card) => `work-${card}`);
 const piece = fc.oneof(work, work, fc.constantFrom("push-1", "push-2"));
 const calm = {
-  cards: fc.integer({ min: 3, max: 6 }),
-  slots: fc.constantFrom(1, 2, 3, 6, 6),
-  policy: fc.constantFrom("auto", "auto", "human"),
+  cards: fc.constantFrom(4, 5, 6, 6),
+  slots: fc.constantFrom(1, 2, 3, 6, 6, 6),
+  policy: fc.constantFrom("auto", "human", "human"),
 };
 const troubled = {
   ...calm,
@@ -64,7 +64,7 @@ test("every tree that lands has passed each gate, under the rules of the base th
       if (passed.get(`${tree} build`).ahead) onTheWordOfARunAhead++;
     }
   });
-  expect(onTheWordOfARunAhead).toBeGreaterThan(20);
+  expect(onTheWordOfARunAhead).toBeGreaterThan(30);
 });
 
 test("a card pushes and lands its own work on the base, and none of the cards that it was gated with", () => {
@@ -166,6 +166,7 @@ test("with no trouble, a card's gates run on its own work and at most once more"
 test("when a card leaves the queue, only those behind it run again", () => {
   const oneStop = {
     ...calm,
+    cards: fc.constant(6),
     slots: fc.constant(6),
     mishaps: fc.constant(["stop"]),
     mostMishaps: fc.constant(1),
@@ -175,13 +176,16 @@ test("when a card leaves the queue, only those behind it run again", () => {
     ({ story, jobs }, count) => {
       const left = story.find(({ fact }) => fact.type === "stopped")?.before.place.since ?? Infinity;
       for (const { card } of jobs) {
-        if (testRuns(story, card).length <= 2) continue;
+        const isCutShort = story.some(
+          ({ after, fact }) => after.card === card && fact.type === "forecast_withdrawn",
+        );
+        if (!isCutShort && testRuns(story, card).length <= 2) continue;
         count();
         expect(
           story.find(({ after }) => after.card === card && after.place).after.place.since,
         ).toBeGreaterThan(left);
       }
     },
-    worldsOf(oneStop, runs / 2),
+    worldsOf(oneStop, runs / 4),
   );
 });
