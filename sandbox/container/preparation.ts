@@ -23,6 +23,7 @@ import type { ProjectImages } from "./images/project-images.ts";
 import { setupKey } from "./images/setup-key.ts";
 import { dockerNetwork, type NetworkPlan, planOfBox } from "./network/plan.ts";
 import { noteTraffic } from "./network/traffic.ts";
+import { needsRelay } from "./sidecars.ts";
 import { removeContainer } from "./temporary.ts";
 import { ToolTrials } from "./tool-trial.ts";
 import type { ToolboxVolumes } from "./toolbox-volumes.ts";
@@ -92,7 +93,11 @@ export class Preparation {
       workspaceOf(started.container),
       base.commit === spec.base ? undefined : cache.pack(cacheKeyOf(spec), { commit: spec.base }, base),
     );
-    this.standbys.set(box, { ...started, origin, starts: await startsOf(daemon, box) });
+    const starts = await startsOf(daemon, box);
+    const { network } = started;
+    const sidecarCount = network ? Object.keys(network.services).length + Number(needsRelay(network)) : 0;
+    // One of its containers may have stopped already.
+    if (starts.length > sidecarCount) this.standbys.set(box, { ...started, origin, starts });
     return true;
   }
 

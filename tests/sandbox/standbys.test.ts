@@ -23,17 +23,23 @@ describeWith(["docker"], "standby boxes", () => {
   beforeAll(async () => {
     sandbox = await sandboxProcess("container", { capacity: 3 });
     source = sourceRepository(sandbox.folder, { "a.txt": "one\n", "package.json": "old" });
+    // The prepared base is from an earlier commit than the base, as it is after any merge.
+    const earlier = boxSpec(source, project);
+    await run(earlier, "true");
+    await sandbox.box.remove(earlier.id);
+    source.base = source.commit({ "merged.txt": "meanwhile\n" });
     agent = boxSpec(source, project);
     await run(agent, 'echo agent | tee a.txt >"$HOME/agent"', { ...credentials, baseOnly: true });
   });
   afterAll(() => sandbox.dispose());
 
   /** Returns the standby's container, and a function that makes the spec of a box that may take it over. */
-  async function standBy() {
+  async function standBy(more = {}) {
     const id = unique("standby");
-    const like = (changes) => boxSpec(source, { ...project, disposable: true, standby: id, ...changes });
+    const like = (changes) =>
+      boxSpec(source, { ...project, disposable: true, standby: id, ...more, ...changes });
     await sandbox.box.standBy(agent.id, like({ id }), Object.keys(credentials.env));
-    const running = () => docker("ps", "--format", "{{.Names}}", "--filter", `name=${id}`);
+    const running = () => docker("ps", "--format", "{{.Names}}", "--filter", `name=${id}-\\w+$`);
     return { id, like, container: await eventually(running) };
   }
 
@@ -73,8 +79,24 @@ describeWith(["docker"], "standby boxes", () => {
     await removeAllButAgent();
   });
 
+  test("its services run before the gate comes, and serve that gate", async () => {
+    const serve = 'http.createServer((_, reply) => reply.end("served")).listen(8000)';
+    const services = { web: { image: process.env.BASE_IMAGE, port: 8000, args: ["node", "-e", serve] } };
+    const { like, container } = await standBy({ services });
+    await eventually(() => containers().includes(`${container}.service.web`));
+    const { setup, stdout } = await run(
+      like(),
+      `node -e 'http.get("http://web:8000", (it) => it.pipe(process.stdout))'`,
+    );
+    expect(setup).toContain(TAKEN);
+    expect(stdout).toBe("served");
+    await removeAllButAgent();
+  });
+
   test("it is not used once its container has stopped", async () => {
     const { like, container } = await standBy();
+    // Before it has a session, the sandbox would just start it again.
+    await eventually(() => docker("top", container).includes("sh -s"));
     docker("kill", container);
     const { setup, stdout } = await run(like(), "cat a.txt");
     expect(setup).not.toContain(TAKEN);
