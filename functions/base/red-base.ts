@@ -7,9 +7,9 @@ import { redact } from "../../core/policy/secrets/secrets.ts";
 import { lastReading, openRevert, revertFirst, saveReading } from "../../db/base/readings.ts";
 import { cardFrom } from "../../db/board/cards.ts";
 import { addProjectWork } from "../../db/work/queue.ts";
-import { defaultTip, fetchRepository } from "../base-branch.ts";
 import { digest } from "../digest.ts";
 import { isTransient, knownSecrets, type ProjectServices } from "../services.ts";
+import { defaultTip, fetchRepository } from "./branch.ts";
 import { lastGreen, newestChecked, verdictOn } from "./ci-history.ts";
 import { fileFix, isNeedless, withdrawFix } from "./fix-card.ts";
 

@@ -7,7 +7,6 @@ import { followManifest, listSchedules } from "../../db/base/schedules.ts";
 import { cardFrom } from "../../db/board/cards.ts";
 import { createCard } from "../../db/board/creation.ts";
 import { dropReports, fileReport, readReports } from "../../db/notices/reports.ts";
-import { isManifestProblem, readBase } from "../base-branch.ts";
 import { digest } from "../digest.ts";
 import {
   forProject,
@@ -17,6 +16,7 @@ import {
   type WorkerServices,
 } from "../services.ts";
 import type { Try } from "../work/kind.ts";
+import { isManifestProblem, readBase } from "./branch.ts";
 
 const UNREAD = "schedules unread";
 const HELD = "schedule held ";

@@ -1,6 +1,6 @@
 import { isPinned } from "../../core/contracts/jobs/job.ts";
 import { readJob } from "../../db/jobs/journal.ts";
-import { fetchRepository } from "../base-branch.ts";
+import { fetchRepository } from "../base/branch.ts";
 import { keepWork, restoreWork } from "./commits.ts";
 import type { Handler } from "./handler.ts";
 

@@ -4,14 +4,13 @@ import { parentsWithin } from "../../adapters/git/commits.ts";
 import { pathsWithMarkers } from "../../adapters/git/diffs.ts";
 import { GitFailure } from "../../adapters/git/run.ts";
 import type { EffectOf, PassResult } from "../../core/contracts/jobs/effect.ts";
-import { explain, Refusal } from "../../core/contracts/refusal.ts";
+import { Refusal } from "../../core/contracts/refusal.ts";
 import { mergeSubject } from "../../core/formats/commit-message.ts";
 import { leftOut, noNotes } from "../../core/formats/work-notes.ts";
 import { listsAfter } from "../../core/policy/gates/left-out.ts";
-import { redact } from "../../core/policy/secrets/secrets.ts";
 import { openBundle } from "../../db/jobs/artifacts.ts";
 import { jobRoleOf } from "../prompts/roles.ts";
-import { knownSecrets } from "../services.ts";
+import { knownSecrets, problemText } from "../services.ts";
 import { commitFor } from "./commit-message.ts";
 import { keepWork, restoreWork } from "./commits.ts";
 import { saveWorkDiff } from "./gates/shown-diff.ts";
@@ -112,7 +111,7 @@ export async function withWork(
         ...(await commitWork(context, effect, title, true)),
       };
     if (!isUncommittable(error)) throw error;
-    const why = redact(explain(error), await knownSecrets(context));
+    const why = await problemText(context, error);
     if (result.end === "box_failed" && !result.followUp)
       return {
         ...result,

@@ -3,11 +3,10 @@ import { lfsRef, madeBetween } from "../../adapters/git/clone/lfs-objects.ts";
 import { uploadObjects } from "../../adapters/git/clone/lfs-transfer.ts";
 import { short } from "../../core/contracts/card.ts";
 import { type Job, personsPull } from "../../core/contracts/jobs/job.ts";
-import { explain, Refusal } from "../../core/contracts/refusal.ts";
-import { redact } from "../../core/policy/secrets/secrets.ts";
+import { Refusal } from "../../core/contracts/refusal.ts";
 import { openBundle, saveArtifact } from "../../db/jobs/artifacts.ts";
-import { fetchRepository } from "../base-branch.ts";
-import { knownSecrets } from "../services.ts";
+import { fetchRepository } from "../base/branch.ts";
+import { problemText } from "../services.ts";
 import type { EffectContext } from "./handler.ts";
 
 // A job's commits live in Postgres. The mirror has no refs to them, and may lose them at any time.
@@ -44,7 +43,7 @@ export async function pushWork(
     return { end: pushed ? "pushed" : "branch_moved" };
   } catch (error) {
     if (!(error instanceof Refusal && ["conflict", "too_large"].includes(error.code))) throw error;
-    return { end: "refused", reason: redact(explain(error), await knownSecrets(context)) };
+    return { end: "refused", reason: await problemText(context, error) };
   }
 }
 

@@ -7,7 +7,7 @@ import { decodeText } from "../../core/formats/decoding.ts";
 import { plainText } from "../../core/formats/text.ts";
 import { MOST_FILE_BYTES, readAndInfer } from "../../core/inference/infer.ts";
 import { draftFor } from "../../core/policy/boxes/offer.ts";
-import { defaultTip, isManifestProblem, manifestAt } from "../base-branch.ts";
+import { defaultTip, isManifestProblem, manifestAt } from "../base/branch.ts";
 
 /** Where a project's manifest is read from, or would be. */
 export interface ManifestHome {

@@ -10,7 +10,7 @@ import { offerFor } from "../../core/policy/boxes/offer.ts";
 import { redact } from "../../core/policy/secrets/secrets.ts";
 import type { Db } from "../../db/connect.ts";
 import { readProject } from "../../db/projects/projects.ts";
-import { defaultTip, missingBranch } from "../base-branch.ts";
+import { defaultTip, missingBranch } from "../base/branch.ts";
 import { knownSecrets, type WorkerServices } from "../services.ts";
 import { committedAt, diffOf, inferAt, type ManifestHome, manifestHome } from "./manifest-home.ts";
 import { manifestMessage } from "./manifest-message.ts";

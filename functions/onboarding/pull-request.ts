@@ -4,7 +4,7 @@ import type { ProjectPorts } from "../../adapters/project-ports.ts";
 import { manifestPath } from "../../core/contracts/projects/manifest.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { isTaken, manifestBranch, patternOf, unblocked } from "../../core/policy/branch-names.ts";
-import { fetchRepository } from "../base-branch.ts";
+import { fetchRepository } from "../base/branch.ts";
 import { type ManifestHome, textAt } from "./manifest-home.ts";
 
 const BODY = `This is \`${manifestPath}\`: how a box is set up, and the gates that every change has to pass. BeeverForge uses it once it is merged.`;

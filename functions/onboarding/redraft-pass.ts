@@ -11,7 +11,7 @@ import { redrafted } from "../../core/formats/manifest/redrafted.ts";
 import { fill } from "../../core/formats/template.ts";
 import { clipped, fenced } from "../../core/formats/text.ts";
 import { redact } from "../../core/policy/secrets/secrets.ts";
-import { fetchRepository } from "../base-branch.ts";
+import { fetchRepository } from "../base/branch.ts";
 import { boxSpec } from "../boxes/spec.ts";
 import type { Order } from "../passes/pass.ts";
 import { additionsFor } from "../prompts/additions.ts";

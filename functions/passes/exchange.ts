@@ -14,7 +14,7 @@ import type { Db } from "../../db/connect.ts";
 import { findExchange, updateExchange } from "../../db/exchanges/exchanges.ts";
 import { readJob } from "../../db/jobs/journal.ts";
 import { addWork } from "../../db/work/queue.ts";
-import { defaultTip, isManifestProblem, readBase } from "../base-branch.ts";
+import { defaultTip, isManifestProblem, readBase } from "../base/branch.ts";
 import { followOrRestart, readCommand, type Watch } from "../boxes/command.ts";
 import { boxSpec } from "../boxes/spec.ts";
 import { restoreWork } from "../effects/commits.ts";

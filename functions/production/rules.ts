@@ -1,6 +1,6 @@
 import type { ReleaseRules } from "../../core/contracts/releases/production.ts";
 import { readProduction } from "../../db/releases/productions.ts";
-import { isManifestProblem, readBase } from "../base-branch.ts";
+import { isManifestProblem, readBase } from "../base/branch.ts";
 import type { ProjectServices } from "../services.ts";
 
 /** Fetches, and reads the base branch. While its manifest is broken the last rules hold, so that a rollback stays possible. */

@@ -6,7 +6,7 @@ import { signOffOf } from "../../core/policy/authorship.ts";
 import { cleanedNotes } from "../../core/policy/releases/notes.ts";
 import { announce } from "../../db/changes.ts";
 import { addWork, renewWork } from "../../db/work/queue.ts";
-import { fetchRepository } from "../base-branch.ts";
+import { fetchRepository } from "../base/branch.ts";
 import { knownSecrets, type ProjectServices } from "../services.ts";
 import { followTags } from "./questions.ts";
 

@@ -21,7 +21,7 @@ import { showProgress } from "../../db/jobs/jobs.ts";
 import { recordUnlessAnswered } from "../../db/jobs/journal.ts";
 import { liveJobs } from "../../db/jobs/lists.ts";
 import { readThread } from "../../db/thread/entries.ts";
-import { fetchRepository } from "../base-branch.ts";
+import { fetchRepository } from "../base/branch.ts";
 import { readChecks } from "../effects/forge/pull-signals.ts";
 import { askedUnder, askingKey } from "../issues/asking.ts";
 import { knownSecrets, type ProjectServices, problemText } from "../services.ts";

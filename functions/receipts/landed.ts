@@ -8,7 +8,7 @@ import { Refusal } from "../../core/contracts/refusal.ts";
 import { authorship, landedOn, namedIn } from "../../core/receipts/authorship.ts";
 import { before, pinIn, stepsOf } from "../../core/receipts/journal.ts";
 import { creationOf, factsOfChange, type MergedJob } from "../../core/receipts/merge.ts";
-import { fetchRepository } from "../base-branch.ts";
+import { fetchRepository } from "../base/branch.ts";
 import type { ProjectServices } from "../services.ts";
 
 /** The project's mirror, once it has these commits. */

@@ -5,7 +5,7 @@ import { rangeOf } from "../../core/receipts/authorship.ts";
 import { isoTime, keyOf, type TagOccasion } from "../../core/receipts/occasion.ts";
 import { totalOf } from "../../core/receipts/passes.ts";
 import { type MadeTag, madeTags, mergedJobs } from "../../db/receipts/occasions.ts";
-import { fetchRepository } from "../base-branch.ts";
+import { fetchRepository } from "../base/branch.ts";
 import type { ProjectServices } from "../services.ts";
 import { ancestryWith } from "./landed.ts";
 import type { Undated } from "./merge.ts";

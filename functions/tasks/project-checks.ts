@@ -11,7 +11,7 @@ import { lackingProgram, usesDefaultImage } from "../../core/policy/gates/toolch
 import type { Db } from "../../db/connect.ts";
 import { today } from "../../db/passes/spending.ts";
 import { listPeople } from "../../db/people/people.ts";
-import { isManifestProblem, readBase } from "../base-branch.ts";
+import { isManifestProblem, readBase } from "../base/branch.ts";
 import { unusedAdditions } from "../prompts/additions.ts";
 import type { WorkerServices } from "../services.ts";
 import { agentChecks } from "./agent-checks.ts";

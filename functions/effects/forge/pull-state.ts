@@ -2,7 +2,7 @@ import { mergeCommits } from "../../../adapters/git/commits.ts";
 import type { Mirror } from "../../../adapters/git/mirror.ts";
 import type { Landing } from "../../../core/contracts/jobs/effect.ts";
 import type { PullRequestState } from "../../../core/ports/forge.ts";
-import { fetchRepository } from "../../base-branch.ts";
+import { fetchRepository } from "../../base/branch.ts";
 import { restoreWork } from "../commits.ts";
 import type { EffectContext } from "../handler.ts";
 

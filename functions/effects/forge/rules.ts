@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { NewRules } from "../../../core/contracts/jobs/effect.ts";
 import type { Manifest } from "../../../core/contracts/projects/manifest.ts";
 import { loadManifest } from "../../../core/formats/manifest/manifest.ts";
-import { isManifestProblem, manifestAt } from "../../base-branch.ts";
+import { isManifestProblem, manifestAt } from "../../base/branch.ts";
 import type { EffectContext } from "../handler.ts";
 
 /** What decides how a change is judged. A job takes these from the base that it has merged in. */

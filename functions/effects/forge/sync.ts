@@ -1,6 +1,6 @@
 import { personsPull } from "../../../core/contracts/jobs/job.ts";
 import { Refusal } from "../../../core/contracts/refusal.ts";
-import { missingBranch } from "../../base-branch.ts";
+import { missingBranch } from "../../base/branch.ts";
 import { takeInDiscussion } from "../../pulls/comments.ts";
 import { keepWork } from "../commits.ts";
 import type { EffectContext, Handler } from "../handler.ts";

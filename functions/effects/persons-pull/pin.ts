@@ -12,7 +12,7 @@ import { jobsOfCard } from "../../../db/jobs/lists.ts";
 import { ticketHash } from "../../../db/providers/issues.ts";
 import { handEntriesTo, readThread } from "../../../db/thread/entries.ts";
 import { addMessages } from "../../../db/thread/messages.ts";
-import { readBase } from "../../base-branch.ts";
+import { readBase } from "../../base/branch.ts";
 import { unusedAdditions } from "../../prompts/additions.ts";
 import { messagesOf } from "../../pulls/comments.ts";
 import { refuseUnfitCommits } from "../../tasks/commit-checks.ts";

@@ -6,7 +6,7 @@ import { type Job, personsPull } from "../../../core/contracts/jobs/job.ts";
 import { Refusal } from "../../../core/contracts/refusal.ts";
 import type { ExistingPull } from "../../../core/ports/forge.ts";
 import { readCard } from "../../../db/board/cards.ts";
-import { fetchRepository } from "../../base-branch.ts";
+import { fetchRepository } from "../../base/branch.ts";
 import { readPull } from "../forge/pull-state.ts";
 import type { EffectContext } from "../handler.ts";
 

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { conflictsWith } from "../../../adapters/git/commits.ts";
 import type { ResultOf } from "../../../core/contracts/jobs/effect.ts";
-import { missingBranch } from "../../base-branch.ts";
+import { missingBranch } from "../../base/branch.ts";
 import { takeInDiscussion } from "../../pulls/comments.ts";
 import { keepWork, restoreWork } from "../commits.ts";
 import { type CaughtUp, takeInBase, takeInBranch } from "../forge/catch-up.ts";

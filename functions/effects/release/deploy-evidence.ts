@@ -2,7 +2,7 @@ import type { ProjectPorts } from "../../../adapters/project-ports.ts";
 import { short } from "../../../core/contracts/card.ts";
 import type { EffectOf } from "../../../core/contracts/jobs/effect.ts";
 import type { Deployment } from "../../../core/ports/forge.ts";
-import { fetchRepository } from "../../base-branch.ts";
+import { fetchRepository } from "../../base/branch.ts";
 import type { EffectContext } from "../handler.ts";
 
 const REQUEST_MS = 10_000;

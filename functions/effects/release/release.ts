@@ -2,7 +2,7 @@ import { short } from "../../../core/contracts/card.ts";
 import { askAgain, obstacleToTag } from "../../../core/policy/releases/tagging.ts";
 import { nextVersion, releasesAmong, type VersionedRelease } from "../../../core/policy/releases/versions.ts";
 import { readNotes } from "../../../db/releases/notes.ts";
-import { fetchRepository } from "../../base-branch.ts";
+import { fetchRepository } from "../../base/branch.ts";
 import type { History } from "../../production/history.ts";
 import { followTagsOf, historyFor, releaseProposalOf } from "../../production/questions.ts";
 import { pushRelease, withReleaseLock } from "../../production/tagging.ts";

@@ -1,10 +1,10 @@
-import type { ProjectPorts } from "../adapters/project-ports.ts";
-import type { Pin } from "../core/contracts/jobs/effect.ts";
-import { limits } from "../core/contracts/limits.ts";
-import { type LoadedManifest, manifestPath } from "../core/contracts/projects/manifest.ts";
-import { Refusal } from "../core/contracts/refusal.ts";
-import { loadManifest } from "../core/formats/manifest/manifest.ts";
-import { tagPrefixAmong } from "../core/policy/releases/tag-prefix.ts";
+import type { ProjectPorts } from "../../adapters/project-ports.ts";
+import type { Pin } from "../../core/contracts/jobs/effect.ts";
+import { limits } from "../../core/contracts/limits.ts";
+import { type LoadedManifest, manifestPath } from "../../core/contracts/projects/manifest.ts";
+import { Refusal } from "../../core/contracts/refusal.ts";
+import { loadManifest } from "../../core/formats/manifest/manifest.ts";
+import { tagPrefixAmong } from "../../core/policy/releases/tag-prefix.ts";
 
 export async function fetchRepository({ mirror, forge }: ProjectPorts): Promise<void> {
   await mirror.fetch(await forge.remote());
