@@ -9,7 +9,16 @@ import { copyJob } from "./speed/copies.ts";
 import { profileOf } from "./speed/profile.ts";
 import { ROUNDS, ratio, remark, report } from "./speed/report.ts";
 import { usageOf } from "./speed/usage.ts";
-import { bareContainers, bareScript, median, ours, race, sandcastle } from "./speed/work.ts";
+import {
+  bareContainers,
+  bareScript,
+  carefulScript,
+  guardedContainers,
+  median,
+  ours,
+  race,
+  sandcastle,
+} from "./speed/work.ts";
 
 const IDLE_SECONDS = 30;
 
@@ -59,10 +68,13 @@ describe("in process", () => {
     const factory = await factoryOn();
     const peer = await sandcastle(factory.dir);
     onTestFinished(peer.stop);
-    const ms = await race({ ours: await ours(factory), peer, bare: bareScript(factory.dir) }, ROUNDS);
+    const ms = await race(
+      { ours: await ours(factory), peer, bare: bareScript(factory.dir), careful: carefulScript(factory.dir) },
+      ROUNDS,
+    );
     report(
       "To do to merged",
-      `${ms.ours} ms, ${ratio(ms.ours, ms.peer)} Sandcastle's ${ms.peer} ms; a bare script ${ms.bare} ms`,
+      `${ms.ours} ms, ${ratio(ms.ours, ms.peer)} Sandcastle's ${ms.peer} ms; a bare script ${ms.bare} ms, a careful one ${ms.careful} ms`,
       ms.ours <= ms.peer,
     );
     remark(await profileOf(factory));
@@ -165,12 +177,16 @@ describeWith(["docker"], "in containers", () => {
   test("a ticket", async () => {
     const { factory, settings } = await inContainers();
     const ms = await race(
-      { ours: await ours(factory, { settings }), bare: bareContainers(factory.dir, settings.image) },
+      {
+        ours: await ours(factory, { settings }),
+        bare: bareContainers(factory.dir, settings.image),
+        guarded: guardedContainers(factory.dir, settings.image),
+      },
       ROUNDS,
     );
     report(
       "To do to merged, in containers",
-      `${ms.ours} ms, ${ratio(ms.ours, ms.bare)} a bare script's ${ms.bare} ms`,
+      `${ms.ours} ms, ${ratio(ms.ours, ms.bare)} a bare script's ${ms.bare} ms; with firewalls the script takes ${ms.guarded} ms`,
       ms.ours <= ms.bare * 1.25,
     );
     remark(await profileOf(factory));

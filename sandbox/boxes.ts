@@ -57,10 +57,7 @@ export class Boxes {
       if (known?.holds(command.key)) return { needs: null };
       if (!known && ifKnown) return { needs: null, unknown: true };
       const spec = known?.record.spec ?? requested;
-      const commits = [spec.base, spec.commit, spec.baseSupplement, spec.supplement].flatMap(
-        (it) => it ?? [],
-      );
-      const needs = known?.prepared ? null : this.cache.needs(cacheKeyOf(spec), commits);
+      const needs = known?.prepared ? null : this.needsOf(spec);
       if (needs) return { needs };
       const box = known ?? this.takeStandby(spec);
       const clearing = box ? null : this.room.clear(tried);
@@ -84,6 +81,14 @@ export class Boxes {
     const spec = { ...wanted, baseSupplement: beside.record.spec.baseSupplement };
     // The box that took over the last standby of this id may still be there, in its folder.
     this.create(spec, `${spec.id}-${randomBytes(4).toString("hex")}`).standBy(credentialNames, beside);
+  }
+
+  /** Asks for the commits of a box that is about to be started. Once they are here, its standby checks them out. */
+  expect(spec: BoxSpec): StartReply {
+    const needs = this.needsOf(spec);
+    const box = this.boxes.get(spec.standby ?? "");
+    if (!needs && box?.isStandby && !box.isRemoved && fits(box.record.spec, spec)) box.checkOutAhead(spec);
+    return { needs };
   }
 
   command(id: string, key: string): KeyedCommand | undefined {
@@ -129,6 +134,11 @@ export class Boxes {
 
   all(): LiveBox[] {
     return [...this.boxes.values()];
+  }
+
+  private needsOf(spec: BoxSpec): StartReply["needs"] {
+    const commits = [spec.base, spec.commit, spec.baseSupplement, spec.supplement].flatMap((it) => it ?? []);
+    return this.cache.needs(cacheKeyOf(spec), commits);
   }
 
   /** Gives the box its standby, if there is one that fits. One that does not fit is removed. */

@@ -42,6 +42,8 @@ export interface BoxKind {
    * afresh. Returns false if the prepared base is not there yet.
    */
   standBy?(box: BoxRecord, credentialNames: string[], progress: Progress): Promise<boolean>;
+  /** Moves a standby's workspace to the commit of the box that is expected to take it over. */
+  checkOutAhead?(box: BoxRecord, spec: BoxSpec): Promise<void>;
   /** Makes the workspace and runs the project's setup, whose output is appended to `logFile`. */
   prepare(
     box: BoxRecord,

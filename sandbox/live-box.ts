@@ -69,6 +69,11 @@ export class LiveBox {
     );
   }
 
+  /** If this fails, the standby is not taken over, and a new box then finds out why. */
+  checkOutAhead(spec: BoxSpec): void {
+    this.queue.add(async () => this.kind.checkOutAhead?.(this.record, spec)).catch(() => {});
+  }
+
   /** Turns a standby into the box of this spec. */
   takeOver(spec: BoxSpec): void {
     writeRecord(join(this.record.folder, "spec.json"), spec);

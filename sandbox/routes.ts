@@ -84,6 +84,10 @@ export function sandboxRoutes(
     return c.body(null, 204);
   });
 
+  app.post("/kinds/:kind/expected", async (c) =>
+    c.json(boxes(c).expect(parse(boxSpecSchema, await c.req.json().catch(() => null)))),
+  );
+
   app.delete("/kinds/:kind/boxes/:id", async (c) => {
     await boxes(c).remove(c.req.param("id"));
     return c.body(null, 204);

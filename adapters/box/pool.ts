@@ -39,6 +39,11 @@ export class SandboxPool {
         // The standby has been taken over, or else it is of no more use. Its sandbox may be down, so nothing waits.
         if (spec.standby) box.remove(spec.standby).catch(() => {});
       },
+      sendAhead: async (spec, source) => {
+        // Without a standby it is not known yet which sandbox will get the box.
+        const sandbox = spec.standby && (await this.#find(spec.standby));
+        if (sandbox) await sandboxBox(kind, sandbox).sendAhead?.(spec, source);
+      },
       async *follow(id, key, signal) {
         await locate(id);
         yield* box.follow(id, key, signal);

@@ -11,14 +11,14 @@ import {
 import { checkSchema } from "../../core/contracts/projects/check.ts";
 import { readingSchema } from "../../core/contracts/spending/gateway.ts";
 import { cacheKeyOf } from "../../core/policy/boxes/cache-key.ts";
-import type { Box } from "../../core/ports/box.ts";
+import type { Box, Source } from "../../core/ports/box.ts";
 import type { SandboxAddress } from "../../core/ports/box-runner.ts";
 import { Connection } from "./connection.ts";
 import { decodeFrames } from "./frames.ts";
 
 /** After this timeout the sandbox goes on removing by itself, and is asked again later. */
 const KEEP_ONLY_MS = 20_000;
-const STANDBY_MS = 5000;
+const HINT_MS = 5000;
 
 /**
  * Boxes of one kind, run by the sandbox service. An aborted `follow` throws its signal's reason.
@@ -33,6 +33,20 @@ export function sandboxBox(kind: BoxKindName, address: SandboxAddress): Box {
   const commandPath = (id: string, key: string): string =>
     `${boxPath(id)}/commands/${encodeURIComponent(key)}`;
 
+  /** Uploads the commits that a reply has asked for, and then asks again. */
+  async function supply(
+    box: BoxSpec,
+    source: Source,
+    { needs }: StartReply,
+    ask: () => Promise<StartReply>,
+  ): Promise<void> {
+    if (!needs) return;
+    const bundle = await source.bundle(needs.want, needs.have);
+    const upload = `/projects/${cacheKeyOf(box)}/commits?want=${needs.want.join(",")}`;
+    await sandbox.bytes("POST", upload, { body: bundle, duplex: "half" });
+    if ((await ask()).needs) throw sandbox.outage("it lost the commits that it had just been sent");
+  }
+
   return {
     async start(box, command, source) {
       const ask = async (spec: BoxSpec, ifKnown = false): Promise<StartReply> => {
@@ -42,12 +56,19 @@ export function sandboxBox(kind: BoxKindName, address: SandboxAddress): Box {
       // A box that is there already needs nothing more of the repository, which may be out of reach by now.
       const first = await ask(box, source.supplements !== undefined);
       const whole = first.unknown ? { ...box, ...(await source.supplements?.(box)) } : box;
-      const { needs } = first.unknown ? await ask(whole) : first;
-      if (!needs) return;
-      const bundle = await source.bundle(needs.want, needs.have);
-      const upload = `/projects/${cacheKeyOf(box)}/commits?want=${needs.want.join(",")}`;
-      await sandbox.bytes("POST", upload, { body: bundle, duplex: "half" });
-      if ((await ask(whole)).needs) throw sandbox.outage("it lost the commits that it had just been sent");
+      await supply(box, source, first.unknown ? await ask(whole) : first, () => ask(whole));
+    },
+
+    async sendAhead(box, source) {
+      const body = JSON.stringify({ ...box, ...(await source.supplements?.(box)) });
+      const ask = async (): Promise<StartReply> =>
+        startReplySchema.parse(
+          await sandbox.json("POST", `/kinds/${kind}/expected`, {
+            body,
+            signal: AbortSignal.timeout(HINT_MS),
+          }),
+        );
+      await supply(box, source, await ask(), ask);
     },
 
     // An agent could reach into a process box, so none is made before the agent has ended.
@@ -55,7 +76,7 @@ export function sandboxBox(kind: BoxKindName, address: SandboxAddress): Box {
       async standBy(boxId, box, setupCredentials) {
         const init = {
           body: JSON.stringify({ box, setupCredentials }),
-          signal: AbortSignal.timeout(STANDBY_MS),
+          signal: AbortSignal.timeout(HINT_MS),
         };
         await sandbox.bytes("POST", `${boxPath(boxId)}/standby`, init);
       },

@@ -36,7 +36,10 @@ export async function attributeFilesWith(dir: string, commit: string, texts: str
     return ((await gitOrNull(dir, args)) ?? "").replaceAll(`${tree}:`, "");
   });
   const paths = listing.split("\0").filter(Boolean);
-  const files = await findObjects(dir, paths.map((path) => `${commit}:${path}`));
+  const files = await findObjects(
+    dir,
+    paths.map((path) => `${commit}:${path}`),
+  );
   const found: string[] = [];
   for (const [at, path] of paths.entries()) {
     const file = files[at];

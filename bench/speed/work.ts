@@ -83,6 +83,38 @@ export function bareContainers(dir, image) {
   );
 }
 
+/** What the promises ask of git, with no journal and no services: two fresh clones, a checked import, a scan, a push. */
+export const carefulScript = (dir) =>
+  script(
+    dir,
+    200,
+    `[ -d ../mirror ] || git init -q --bare ../mirror
+    git -C ../mirror fetch -q ../repo +main:main; export GIT_AUTHOR_NAME=Bench GIT_COMMITTER_NAME=Bench EMAIL=bench@example.test
+    git clone -q --shared -b main ../mirror ../agent; cd ../agent; ${AGENT}; git add -A; git commit -qm Work
+    work=$(git rev-parse HEAD); printf 'HEAD\\n^HEAD~\\n' | git pack-objects -q --revs --stdout | git -C ../mirror index-pack --strict --stdin
+    git -C ../mirror diff main $work | grep -c secret || :
+    git clone -q --shared --no-checkout ../mirror ../gate; cd ../gate; git checkout -q $work; ${GATE}
+    git -C ../mirror push -q ../repo $work:refs/heads/work
+    cd ../repo; git merge -q --no-ff -m Merge work; git branch -qd work; rm -rf ../agent ../gate`,
+  );
+
+/** `bareContainers` with only the firewall's cost added: a second container in each box's network. Both boxes start at once. */
+export function guardedContainers(dir, image) {
+  const start = (folder) =>
+    `git worktree add -q --detach ../${folder}; (
+      docker run -d --init --user "$(id -u)" -e HOME=/tmp -v "$HOME/${folder}:/work" -w /work ${image} sleep 60 >../${folder}.id
+      docker run --rm --network "container:$(cat ../${folder}.id)" --cap-add NET_ADMIN ${image} true) &`;
+  const run = (folder, command) => `docker exec "$(cat ../${folder}.id)" sh -c '${command}'`;
+  return script(
+    dir,
+    200,
+    `${start("work")} agent=$!; ${start("gate")} wait $agent; ${run("work", AGENT)}
+    git -C ../work add -A; git -C ../work commit -qm Work; work=$(git -C ../work rev-parse HEAD)
+    wait; git -C ../gate checkout -q $work; ${run("gate", GATE)}
+    git merge -q --no-ff -m Merge $work; docker rm -f $(cat ../*.id); git worktree remove ../work; git worktree remove ../gate`,
+  );
+}
+
 /** In a process that stays up, as our services do. Its agent runs the gate itself. */
 export async function sandcastle(dir) {
   const { repo, env } = place(dir, 200);

@@ -57,6 +57,8 @@ export interface Box {
    * listed and removed like any box. `setupCredentials` are only their names.
    */
   standBy?(boxId: string, standby: BoxSpec, setupCredentials: string[]): Promise<void>;
+  /** A hint that a box like this one is about to be started. Its commits may be sent now, and checked out in its standby. */
+  sendAhead?(box: BoxSpec, source: Source): Promise<void>;
   /** Each stream from its first byte, as it is written, and then one ending. An unknown key is `lost`. */
   follow(boxId: string, key: string, signal: AbortSignal): AsyncIterable<Output>;
   /** Ends the command and its children. The workspace stays, so that the work can be collected. */

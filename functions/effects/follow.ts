@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Happening } from "../../core/contracts/jobs/fact.ts";
 import { isCutShort, type Job, type OpenEffect } from "../../core/contracts/jobs/job.ts";
 import { explain } from "../../core/contracts/refusal.ts";
@@ -10,6 +11,9 @@ import type { Try } from "../work/kind.ts";
 import { contextOf, failureOf, handlerOf, happeningOf, noteEffect } from "./index.ts";
 
 // Passes, gates and deploys outlast a step. This follows them, and records their results.
+
+/** Removing an agent's box keeps a core busy, so the gate that follows gets this long to start. */
+const GATE_FIRST_MS = 200;
 
 /** Null if the job has moved on since the work was added. */
 async function followedIn(
@@ -30,6 +34,7 @@ async function conclude(
   const after = await recordResult(services.db, job.id, happening);
   noteEffect(services, job, open, happening);
   const spare = after ? liveBoxes(job).filter((id) => !liveBoxes(after).includes(id)) : [];
+  if (after?.activity.effect?.kind === "inspect") await sleep(GATE_FIRST_MS);
   for (const id of spare) await (await forProject(services, job.project)).box.remove(id);
 }
 

@@ -109,6 +109,8 @@ export function containerKind(options: ContainerKindOptions): BoxKind {
     standBy: async (box, credentialNames, progress) =>
       preparation.standBy(await link.reach(), box, credentialNames, progress),
 
+    checkOutAhead: (box, spec) => preparation.checkOutAhead(box, spec),
+
     prepare: async (box, logFile, signal, credentials) =>
       preparation.prepare(await link.reach(), box, progressTo(logFile, signal), credentials),
 

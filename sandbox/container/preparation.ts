@@ -5,7 +5,7 @@ import type { Container, MountSettings } from "dockerode";
 import type { BoxSpec, SetupCredentials } from "../../core/contracts/boxes/box.ts";
 import { cacheKeyOf } from "../../core/policy/boxes/cache-key.ts";
 import type { CommitCache } from "../git/cache.ts";
-import { checkOut, nameBase, refreshIndexes, warmUp } from "../git/check-out.ts";
+import { checkOut, nameBase, type Revision, refreshIndexes, warmUp } from "../git/check-out.ts";
 import { markPrepared } from "../git/workspace.ts";
 import type { BoxRecord, Progress, SetupFailure } from "../kind.ts";
 import { setupFailure } from "../setup.ts";
@@ -57,6 +57,8 @@ interface Standby extends Started {
   origin: Origin;
   /** The result of `startsOf` when it was ready. */
   starts: string[];
+  /** The commit that it has checked out ahead, with what `checkOut` said and returned. */
+  moved?: Revision & { said: string; overwritten: boolean };
 }
 
 /** This file is written before a container is made, so that a box without one can be removed without Docker. */
@@ -101,6 +103,17 @@ export class Preparation {
     return true;
   }
 
+  /** A standby is moved once at most, so that it never has traces of another commit. */
+  async checkOutAhead(box: BoxRecord, spec: BoxSpec): Promise<void> {
+    const standby = this.standbys.get(box);
+    if (!standby || standby.moved) return;
+    this.standbys.delete(box);
+    const { commit, supplement } = spec;
+    let said = "";
+    const overwritten = await this.checkOut(standby, spec, standby.origin.base, (text) => (said += text));
+    this.standbys.set(box, { ...standby, moved: { commit, supplement, said, overwritten } });
+  }
+
   async prepare(
     daemon: Daemon,
     box: BoxRecord,
@@ -142,11 +155,11 @@ export class Preparation {
       const workspace = workspaceOf(container);
       let overwritten = false;
       const isPrepared = from?.commit === spec.commit && from.supplement === spec.supplement;
-      if (isPrepared) await nameBase(workspace, spec);
-      else {
-        const known = [from, standby && { commit: spec.base }].flatMap((it) => it ?? []);
-        overwritten = await checkOut(workspace, spec, progress, cache.pack(cacheKeyOf(spec), spec, ...known));
-      }
+      if (standby?.moved) {
+        progress.log(standby.moved.said);
+        overwritten = standby.moved.overwritten;
+      } else if (isPrepared) await nameBase(workspace, spec);
+      else overwritten = await this.checkOut(started, spec, from, progress.log);
 
       const isStale = spec.setupBuildsSource === true && !isPrepared;
       const setupAgain = broken || overwritten || !sameKey || isStale;
@@ -167,6 +180,18 @@ export class Preparation {
     rmSync(containerMark(box));
   }
 
+  private checkOut(
+    started: Started | Standby,
+    spec: BoxSpec,
+    from: BaseImage | null,
+    log: Progress["log"],
+  ): Promise<boolean> {
+    // A standby has taken in the objects of its base.
+    const known = [from ?? [], "origin" in started ? { commit: spec.base } : []].flat();
+    const pack = this.parts.cache.pack(cacheKeyOf(spec), spec, ...known);
+    return checkOut(workspaceOf(started.container), spec, { log }, pack);
+  }
+
   private async imageFor(daemon: Daemon, spec: BoxSpec, progress: Progress): Promise<Omit<Origin, "base">> {
     const { images, projectImages, volumes } = this.parts;
     const built = spec.dockerfile && (await projectImages.ensure(daemon, spec, spec.dockerfile, progress));
@@ -178,10 +203,12 @@ export class Preparation {
   }
 
   /** A standby counts only if it is what would be started now, and none of its containers has stopped since. */
-  private async takeStandby(daemon: Daemon, box: BoxRecord, origin: Origin): Promise<Started | null> {
+  private async takeStandby(daemon: Daemon, box: BoxRecord, origin: Origin): Promise<Standby | null> {
     const standby = this.standbys.get(box);
     this.standbys.delete(box);
     if (!standby || !isDeepStrictEqual(standby.origin, origin)) return null;
+    const { moved = box.spec } = standby;
+    if (moved.commit !== box.spec.commit || moved.supplement !== box.spec.supplement) return null;
     return isDeepStrictEqual(standby.starts, await startsOf(daemon, box)) ? standby : null;
   }
 

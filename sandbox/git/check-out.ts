@@ -160,7 +160,7 @@ part "$new" ${parts.notes} >&2
 export async function checkOut(
   { shell, tree, store }: Workspace,
   { commit, supplement = "", baseBranch = "", base = "" }: Revision & Partial<BoxSpec>,
-  { log }: Progress,
+  { log }: Pick<Progress, "log">,
   pack?: Readable,
 ): Promise<boolean> {
   const args = [tree, store, commit, pack ? "pack" : "", baseBranch, base, supplement];

@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { paths } from "../../sandbox/container/layout.ts";
 import { boxSpec, shellCommand, sourceRepository, unique } from "../support/boxes.ts";
 import { describeWith } from "../support/components.ts";
 import { sandboxProcess } from "../support/sandbox.ts";
@@ -69,6 +70,23 @@ describeWith(["docker"], "standby boxes", () => {
     for (const gate of gates) expect((await run(gate, 'ls "$HOME/used"')).ending).toEqual(exited(0));
     await removeAllButAgent();
   });
+
+  test.for([true, false])(
+    "it checks out a commit that is sent ahead, and serves only that one: %s",
+    async (isSame) => {
+      const { id, like, container } = await standBy();
+      const sent = source.commit({ "a.txt": `sent ${isSame}\n`, "package.json": "sent" });
+      await sandbox.box.sendAhead(like({ id, commit: sent }), source);
+      await eventually(() => docker("exec", container, "cat", `${paths.tree}/a.txt`).startsWith("sent"));
+      const commit = isSame ? sent : source.commit({ "a.txt": "later\n" });
+      const { setup, stdout } = await run(
+        like({ commit }),
+        "git rev-parse HEAD; git status --porcelain; tail -n 1 ~/setups",
+      );
+      expect([setup.includes(TAKEN), stdout]).toEqual([isSame, `${commit}\nsent 17\n`]);
+      await removeAllButAgent();
+    },
+  );
 
   test("it is thrown away if the gate wants another kind of box", async () => {
     const { like, container } = await standBy();

@@ -37,7 +37,10 @@ function refsOf(mirror: Mirror, { submodule, remote }: Checkout): Promise<Ref[]>
       id,
       name: `refs/${name.slice(prefix.length)}`,
     }));
-    const peeled = await findObjects(mirror.dir, refs.map(({ id }) => `${id}^{}`));
+    const peeled = await findObjects(
+      mirror.dir,
+      refs.map(({ id }) => `${id}^{}`),
+    );
     return refs.map((ref, at) => ({ ...ref, commit: peeled[at]?.type === "commit" ? peeled[at].id : null }));
   });
 }
