@@ -1,5 +1,5 @@
 import type { BoxSettings, Offer } from "../core/contracts/projects/offer.ts";
-import { shellWord } from "../core/formats/text.ts";
+import { shellWord } from "../core/formats/shell.ts";
 import { mayAsk } from "./careful-calls.ts";
 import { call } from "./factory.ts";
 import { confirmed } from "./input.ts";

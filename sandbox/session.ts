@@ -1,8 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { Readable, type Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
+import { printfOf, quoted } from "../core/formats/shell.ts";
 import { factoryGitEnvironment } from "./git/environment.ts";
-import { quoted } from "./git/lfs-filters.ts";
 import { captureOutput, type OutputSink, type Shell } from "./shell.ts";
 
 // Entering a container, or starting a process from Node, takes longer than many of the factory's scripts do.
@@ -29,9 +29,6 @@ const ignored: Sinks = { stdout() {}, stderr() {} };
 
 export const exportOf = (env: Record<string, string>): string =>
   Object.entries(env).reduce((line, [name, value]) => `${line} && export ${quoted(`${name}=${value}`)}`, ":");
-
-const printfOf = (input: Buffer): string =>
-  `printf '${input.toString("latin1").replace(/[^\w ./]/g, (byte) => `\\${byte.charCodeAt(0).toString(8).padStart(3, "0")}`)}'`;
 
 /** Passes a stream on up to a mark, and then calls `done` with the status that follows the mark. */
 function upTo(mark: string, sink: OutputSink, done: (status: number) => void): OutputSink {

@@ -1,5 +1,6 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
+import { printfOf, quoted } from "../../core/formats/shell.ts";
 import { keepAlive, type Launch, type Running } from "./running.ts";
 
 // To start a program, Node copies its own page tables and stands still meanwhile. In a service that takes longer than
@@ -49,11 +50,6 @@ function rest(shell: Shell): void {
   idle.push({ shell, timer: setTimeout(dismiss, IDLE_MS, shell).unref() });
 }
 
-const quoted = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`;
-
-const printed = (bytes: Buffer): string =>
-  `printf '${bytes.toString("latin1").replace(/\W/g, (it) => `\\${it.charCodeAt(0).toString(8).padStart(3, "0")}`)}'`;
-
 /** The braces keep a shell from running half a command, if this process dies while it writes one. */
 function scriptOf({ program, args, env }: Launch, input: Buffer, mark: string): string {
   const variables = Object.entries(env).flatMap(([name, value]) =>
@@ -61,7 +57,7 @@ function scriptOf({ program, args, env }: Launch, input: Buffer, mark: string): 
   );
   const command = [...variables, ...[program, ...args].map(quoted)].join(" ");
   if (command.includes("\0")) throw new Error(`An argument or a variable for ${program} has a NUL in it.`);
-  const fed = input.length > 0 ? `${printed(input)} 2>/dev/null | ${command}` : `${command} </dev/null`;
+  const fed = input.length > 0 ? `${printfOf(input)} 2>/dev/null | ${command}` : `${command} </dev/null`;
   const awaited = "trap 'kill $!; exit' TERM; wait $!; status=$?; trap - TERM";
   return `{ ${fed} & ${awaited}; printf '${mark}%d\\n' $status >&2; printf '${mark}'; }\n`;
 }

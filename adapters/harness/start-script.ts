@@ -1,4 +1,4 @@
-import { shellWord } from "../../core/formats/text.ts";
+import { shellWord } from "../../core/formats/shell.ts";
 
 /**
  * An argument list that writes a CLI's own files into the box, and then runs `script` with `args` as "$@".

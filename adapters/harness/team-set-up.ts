@@ -2,7 +2,7 @@ import { parse as parseToml } from "smol-toml";
 import { type BoxFile, filesStandIn } from "../../core/contracts/boxes/box.ts";
 import { type AgentFile, readAgentFile, writeAgentFile } from "../../core/formats/agent-files.ts";
 import type { Json } from "../../core/formats/json.ts";
-import { shellWord } from "../../core/formats/text.ts";
+import { shellWord } from "../../core/formats/shell.ts";
 import type { PassRequest } from "../../core/ports/harness.ts";
 
 // No CLI gets a skill's or a subagent's front matter as the repository has it. It is written anew from the fields that

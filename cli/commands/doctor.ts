@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { shellWord } from "../../core/formats/text.ts";
+import { shellWord } from "../../core/formats/shell.ts";
 import { verdictOn } from "../../core/policy/boxes/doctor-verdict.ts";
 import type { InputOf, OutputOf } from "../../main/client.ts";
 import { call } from "../factory.ts";

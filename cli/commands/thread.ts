@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { Refusal } from "../../core/contracts/refusal.ts";
 import { safeName } from "../../core/formats/attachments.ts";
-import { shellWord } from "../../core/formats/text.ts";
+import { shellWord } from "../../core/formats/shell.ts";
 import { aboutCard } from "../about-card.ts";
 import { KEY_HELP, withKey } from "../careful-calls.ts";
 import { call, show } from "../factory.ts";

@@ -1,5 +1,5 @@
 import { type AndOr, type Command, forEachChild, parse, type Statement, type SyntaxNode } from "unbash";
-import { shellWord } from "./text.ts";
+import { shellWord } from "./shell.ts";
 
 // `set -e` overlooks many failures: before `&&` or a pipe, after `!`, in `$(…)`, in a group before `|| exit`, and under `wait`.
 // So a script is parsed, and a check is written in at each of those places. Its lines keep their numbers.

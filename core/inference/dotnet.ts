@@ -1,4 +1,4 @@
-import { shellWord } from "../formats/text.ts";
+import { shellWord } from "../formats/shell.ts";
 import { newestFramework } from "./pins.ts";
 import { type Finding, type Folder, line, type Stack } from "./stack.ts";
 

@@ -1,7 +1,8 @@
 import type { Draft, DraftLine } from "../contracts/projects/onboarding.ts";
 import { Refusal } from "../contracts/refusal.ts";
 import { loadManifest } from "../formats/manifest/manifest.ts";
-import { plainText, shellWord } from "../formats/text.ts";
+import { shellWord } from "../formats/shell.ts";
+import { plainText } from "../formats/text.ts";
 import { go, gradle, maven, rust } from "./compiled.ts";
 import { dotnet } from "./dotnet.ts";
 import { exemptionsFor } from "./exemptions.ts";

@@ -1,5 +1,5 @@
 import type { DraftLine } from "../contracts/projects/onboarding.ts";
-import { shellWord } from "../formats/text.ts";
+import { shellWord } from "../formats/shell.ts";
 import { type Finding, type Folder, line, REPORT, reporting, type Stack, type Tools } from "./stack.ts";
 
 /** Matches the requirements of the code and its tests. Others, such as those of the documentation, are left out. */

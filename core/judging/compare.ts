@@ -1,6 +1,6 @@
 import type { Manifest } from "../contracts/projects/manifest.ts";
 import { folderOf, resolvePath } from "../formats/rule-imports.ts";
-import { shellWord } from "../formats/text.ts";
+import { shellWord } from "../formats/shell.ts";
 import { imageFiles } from "../policy/boxes/image-files.ts";
 import { gatesFor } from "../policy/gates/floor.ts";
 import { isProtected, isTestFile } from "../policy/paths.ts";

@@ -1,4 +1,4 @@
-import { shellWord } from "../../core/formats/text.ts";
+import { shellWord } from "../../core/formats/shell.ts";
 import { fixedPart } from "../../core/policy/artifacts/choice.ts";
 import type { Listed } from "../../core/policy/artifacts/listing.ts";
 import { globOf } from "../../core/policy/paths.ts";

@@ -1,7 +1,7 @@
 import type { Command } from "../../core/contracts/boxes/box.ts";
 import type { PlannedGate } from "../../core/contracts/jobs/evidence.ts";
+import { shellWord } from "../../core/formats/shell.ts";
 import { strictShell } from "../../core/formats/strict-shell.ts";
-import { shellWord } from "../../core/formats/text.ts";
 import { markStart } from "../artifacts/scripts.ts";
 import { eachReport } from "./gate-report.ts";
 

@@ -5,7 +5,7 @@ import { pathToFileURL } from "node:url";
 import { git } from "../../adapters/git/run.ts";
 import { manifestPath } from "../../core/contracts/projects/manifest.ts";
 import { Refusal } from "../../core/contracts/refusal.ts";
-import { shellWord } from "../../core/formats/text.ts";
+import { shellWord } from "../../core/formats/shell.ts";
 import type { Client } from "../client.ts";
 import { layout } from "../layout.ts";
 import { listen } from "../service.ts";

@@ -1,5 +1,5 @@
 import type { Container } from "dockerode";
-import { quoted } from "../git/lfs-filters.ts";
+import { quoted } from "../../core/formats/shell.ts";
 import { exportOf, Session, sessionShell } from "../session.ts";
 import type { Shell } from "../shell.ts";
 import { containerShell, type Exec, type ExecRequest, startExec } from "./exec.ts";

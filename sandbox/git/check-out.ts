@@ -1,9 +1,10 @@
 import type { Readable } from "node:stream";
 import type { BoxSpec } from "../../core/contracts/boxes/box.ts";
 import { supplementParts as parts, submoduleFields } from "../../core/contracts/boxes/supplement.ts";
+import { quoted } from "../../core/formats/shell.ts";
 import type { Progress } from "../kind.ts";
 import { succeed } from "../shell.ts";
-import { lfsAlias, lfsFilters, quoted } from "./lfs-filters.ts";
+import { lfsAlias, lfsFilters } from "./lfs-filters.ts";
 import type { Workspace } from "./work/view.ts";
 
 // These scripts also run in a project's own image, so they use nothing but sh, coreutils, grep and git.

@@ -51,5 +51,3 @@ export const lfsFilters = {
 /** Stands in for `git lfs`. The commands that a `setup` uses to get the files have nothing left to do. */
 export const lfsAlias =
   '!f() { case $1 in install | fetch | pull | checkout) ;; *) echo "git-lfs: command not found" >&2; exit 127 ;; esac; }; f';
-
-export const quoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;

@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { promisify, stripVTControlCharacters } from "node:util";
 import { expect, test } from "vitest";
-import { shellWord } from "../../core/formats/text.ts";
+import { shellWord } from "../../core/formats/shell.ts";
 import { CLI } from "../support/cli.ts";
 import { deployedProject } from "../support/deployer.ts";
 import { createRepository, MANIFEST } from "../support/repository.ts";

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import type { CardDetail, WaitView } from "../../../core/contracts/views.ts";
-import { shellWord } from "../../../core/formats/text.ts";
+import { shellWord } from "../../../core/formats/shell.ts";
 import { ReleaseNotes } from "../releases/release-notes.tsx";
 import { AgentsWords, Report } from "../thread/agents-words.tsx";
 import { useThread } from "../thread/use-thread.ts";

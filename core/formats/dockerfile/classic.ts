@@ -1,4 +1,4 @@
-import { shellWord } from "../text.ts";
+import { shellWord } from "../shell.ts";
 import {
   expandText,
   expandWord,

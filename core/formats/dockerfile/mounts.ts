@@ -1,4 +1,4 @@
-import { shellWord } from "../text.ts";
+import { shellWord } from "../shell.ts";
 import { expandWord } from "./instructions.ts";
 import { absolutePath, type Settings } from "./stages.ts";
 

@@ -1,4 +1,4 @@
-import { shellWord } from "../../formats/text.ts";
+import { shellWord } from "../../formats/shell.ts";
 import type { Tool } from "../toolchains.ts";
 
 // What well-known actions do, as tools and shell commands.

@@ -1,6 +1,6 @@
 import type { DraftLine } from "../../contracts/projects/onboarding.ts";
 import { variableProblem } from "../../formats/manifest/env.ts";
-import { shellWord } from "../../formats/text.ts";
+import { shellWord } from "../../formats/shell.ts";
 import { redact } from "../../policy/secrets/secrets.ts";
 import { testLine } from "../node.ts";
 import { REPORT } from "../stack.ts";

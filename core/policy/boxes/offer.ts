@@ -2,7 +2,7 @@ import type { Service } from "../../contracts/boxes/network.ts";
 import type { BoxSettings, Offer } from "../../contracts/projects/offer.ts";
 import type { Draft } from "../../contracts/projects/onboarding.ts";
 import type { Project } from "../../contracts/projects/project.ts";
-import { shellWord } from "../../formats/text.ts";
+import { shellWord } from "../../formats/shell.ts";
 import type { Tools } from "../../inference/stack.ts";
 
 /** An image and services that the gates seem to need. */

@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { Readable } from "node:stream";
 import { Refusal } from "../../../core/contracts/refusal.ts";
+import { quoted } from "../../../core/formats/shell.ts";
 import { type OutputSink, type Shell, succeed } from "../../shell.ts";
-import { lfsFilters, quoted } from "../lfs-filters.ts";
+import { lfsFilters } from "../lfs-filters.ts";
 import { linesIn, word } from "./entries.ts";
 
 /**
