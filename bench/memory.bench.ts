@@ -21,12 +21,19 @@ const peakMb = (pid) =>
   Math.round(Number(/^VmHWM:\s+(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1]) / 1024);
 
 async function toMerged(factory, command, options) {
-  const { files = {}, settings = {}, losesMirror = false, working = () => {}, waiting = () => {} } = options;
+  const {
+    files = {},
+    gates = {},
+    settings = {},
+    losesMirror = false,
+    working = () => {},
+    waiting = () => {},
+  } = options;
   // While the gate runs nothing is pushed yet, so the work then has to come from Postgres.
   const gate = losesMirror ? `[ ! -e large.bin ] || rm -r '${factory.home}'/mirrors/*` : "true";
   const shop = await factory.project({
     files,
-    manifest: { validate: { test: gate } },
+    manifest: { validate: { test: gate, ...gates } },
     agent: { implement: command },
     settings,
   });
@@ -81,6 +88,15 @@ describe("in process boxes", () => {
       },
     }),
   );
+  measure("one binary file, and two artifacts of the largest size", binary, () => ({
+    gates: {
+      shots: { command: `for name in a b; do ${random(20 * MB)} >$name.out; done`, artifacts: "*.out" },
+    },
+    async waiting({ card }) {
+      const { runs } = await card.act("card.artifacts");
+      expect(runs.at(-1).files.map(({ size }) => size)).toEqual([20 * MB, 20 * MB]);
+    },
+  }));
   measure("one text file", `${text(100)} >large.txt`);
   measure("one line of text", `${text(0)} >large.txt`);
   measure("5,000 source files", `${text(100)} | split -a 4 -l 197 --additional-suffix=.js - part`);

@@ -1,4 +1,4 @@
-import { and, eq, inArray, lt } from "drizzle-orm";
+import { and, eq, inArray, lt, sql } from "drizzle-orm";
 import type { PersonRole } from "../../core/contracts/people.ts";
 import type { Db } from "../connect.ts";
 import { jobs, keptFiles } from "./tables.ts";
@@ -16,10 +16,11 @@ export interface NewKeptFile {
 
 /** Keeping a path again replaces the file. Gives its id. */
 export async function keepFile(db: Db, file: NewKeptFile): Promise<number> {
-  const set = { imageType: file.imageType, role: file.role, data: file.data, size: file.data.length };
+  const about = { imageType: file.imageType, role: file.role, size: file.data.length };
+  const set = { ...about, data: sql`excluded.data` };
   const [row] = await db
     .insert(keptFiles)
-    .values({ ...file, ...set })
+    .values({ ...file, ...about })
     .onConflictDoUpdate({ target: [keptFiles.jobId, keptFiles.key, keptFiles.path], set })
     .returning({ id: keptFiles.id });
   return row?.id ?? 0;

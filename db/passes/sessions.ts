@@ -1,4 +1,4 @@
-import { eq } from "drizzle-orm";
+import { eq, sql } from "drizzle-orm";
 import type { SavedSession } from "../../core/ports/session-store.ts";
 import type { Db } from "../connect.ts";
 import { agentSessions } from "./tables.ts";
@@ -7,7 +7,7 @@ export async function writeSession(db: Db, jobId: string, { files, ...about }: S
   await db
     .insert(agentSessions)
     .values({ jobId, about, files })
-    .onConflictDoUpdate({ target: agentSessions.jobId, set: { about, files } });
+    .onConflictDoUpdate({ target: agentSessions.jobId, set: { about, files: sql`excluded.files` } });
 }
 
 export async function readSession(db: Db, jobId: string): Promise<SavedSession | null> {
