@@ -43,7 +43,7 @@ export async function* followFrames(
         if (stream === "setup") break;
       }
       if (!idle) continue;
-      if (ending) return yield endingFrame(ending);
+      if (ending) return yield endingFrame(ending, command.ms);
       if (Date.now() - sentAt >= heartbeatMs) {
         sentAt = Date.now();
         yield frame("heartbeat", Buffer.alloc(0));
@@ -59,8 +59,8 @@ export async function* followFrames(
   }
 }
 
-function endingFrame(ending: Ending): Buffer {
-  return frame("ending", Buffer.from(JSON.stringify(ending)));
+function endingFrame(ending: Ending, ms?: number): Buffer {
+  return frame("ending", Buffer.from(JSON.stringify({ ...ending, ms })));
 }
 
 function frame(type: FrameType, payload: Buffer): Buffer {

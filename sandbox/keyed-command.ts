@@ -1,4 +1,4 @@
-import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
@@ -30,6 +30,7 @@ const launchSchema = z.object({
   silenceMs: z.number().nullable(),
   stoppedAs: stopReasonSchema.nullable(),
   serving: servingSchema.optional(),
+  at: z.number().optional(),
 });
 type Launch = z.infer<typeof launchSchema>;
 
@@ -118,7 +119,8 @@ export class KeyedCommand {
       const env = { ...program.env, ...(serving && { PORT: String(serving.port) }) };
       await this.kind.launch(this.box, this.run, { ...program, env }, (handle) => {
         signal.throwIfAborted();
-        this.record({ handle, timeoutAt: Date.now() + timeoutMs, silenceMs, stoppedAs: null, serving });
+        const at = Date.now();
+        this.record({ handle, at, timeoutAt: at + timeoutMs, silenceMs, stoppedAs: null, serving });
       });
     } catch (error) {
       if (signal.reason === outOfDisk) {
@@ -169,6 +171,12 @@ export class KeyedCommand {
     else if (code === null) this.end({ end: "lost" });
     else
       this.end({ end: "exited", code, ...(this.kind.ranOutOfMemory?.(this.run) && { outOfMemory: true }) });
+  }
+
+  /** How long it ran, once it has ended. */
+  get ms(): number | undefined {
+    const ended = statSync(join(this.folder, "ending.json"), { throwIfNoEntry: false });
+    return ended && this.launch?.at && Math.max(0, Math.round(ended.mtimeMs - this.launch.at));
   }
 
   /** True from its launch on, also after a restart of the sandbox. */

@@ -1,4 +1,5 @@
 import type { Creation, Fact, JournalEntry } from "../../core/contracts/jobs/fact.ts";
+import { AHEAD } from "../../core/contracts/jobs/queue.ts";
 import type { StageName } from "../../core/contracts/jobs/stages.ts";
 import type { StepView } from "../../core/contracts/views.ts";
 import { summarize } from "../../core/formats/summaries.ts";
@@ -36,15 +37,6 @@ function deedOf(fact: Creation | Fact): Pick<StepView, "name" | "state" | "summa
   };
 }
 
-/** A `parallel` gate began with the first step of its row, such as the first of all `gate again: …`. */
-function roundStart(steps: Map<number, StepView>, step: StepView): string {
-  const [kind] = step.name.split(": ");
-  const ofJob = [...steps.values()].filter(({ key }) => key < step.key);
-  return (
-    ofJob[ofJob.findLastIndex(({ name }) => !name.startsWith(`${kind}: `)) + 1]?.startedAt ?? step.startedAt
-  );
-}
-
 /** A journal as the steps that people follow. `prompts` are the keys of those whose prompt is stored. */
 export function stepsOf(journal: JournalEntry[], prompts = new Set<number>()): StepView[] {
   const steps = new Map<number, StepView>();
@@ -74,11 +66,15 @@ export function stepsOf(journal: JournalEntry[], prompts = new Set<number>()): S
       Object.assign(step, { hasLog, state: "running", summary: "", endedAt: null });
     }
     if (fact.type === "failed") end(false, fact.reason.split("\n")[0] ?? "");
-    if (fact.type === "abandoned") end(false, "stopped");
+    if (fact.type === "abandoned") {
+      if (step.name.endsWith(AHEAD)) end(true, "ended early, since the queue has changed");
+      else end(false, "stopped");
+    }
     if (fact.type === "finished") {
       const { ok, text } = summarize(fact);
       end(ok, text);
-      if (fact.kind === "gate" && "beside" in fact.result) step.startedAt = roundStart(steps, step);
+      if ("ranMs" in fact.result && fact.result.ranMs !== undefined)
+        step.startedAt = iso(fact.at - fact.result.ranMs);
       if (fact.kind !== "pass") continue;
       step.costUsd = fact.result.costUsd;
       step.estimated = fact.result.estimated ?? false;

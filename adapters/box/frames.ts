@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { endingSchema } from "../../core/contracts/boxes/box.ts";
 import { frameHeaderBytes, frameTypes } from "../../core/contracts/boxes/sandbox-wire.ts";
 import type { Output } from "../../core/ports/box.ts";
@@ -13,8 +14,10 @@ export async function* decodeFrames(body: AsyncIterable<Uint8Array>): AsyncGener
       const type = frameTypes[pending.readUInt8(0)];
       const data = pending.subarray(frameHeaderBytes, end);
       pending = pending.subarray(end);
-      if (type === "ending") yield { ending: endingSchema.parse(JSON.parse(data.toString())) };
-      else if (type && type !== "heartbeat") yield { stream: type, data };
+      if (type === "ending") {
+        const { ms, ...ending } = JSON.parse(data.toString());
+        yield { ending: endingSchema.parse(ending), ms: z.number().optional().parse(ms) };
+      } else if (type && type !== "heartbeat") yield { stream: type, data };
     }
   }
 }

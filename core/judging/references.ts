@@ -24,10 +24,16 @@ function locate(tree: Snapshot, from: string, written: string): string[] {
   return path ? candidates.filter((it) => tree.files.has(it)).slice(0, 1) : [];
 }
 
-/** Removes package.json's entry points, since `import` and `require` there name the product and not a tool. */
-function withoutEntryPoints(path: string, text: string): string {
+/** `import` and `require` among the entry points name the product, and `eslint-plugin-x` among the dependencies is no setting. */
+const loadsNoFile = /^(?:exports|imports|publishConfig|(?:dev|peer|optional)?dependencies)$/i;
+
+/** The part of a file that may name what a tool loads. Each key of a package.json gets a line, where its value ends. */
+function settingsIn(path: string, text: string): string {
   const document = path.endsWith("package.json") ? packageOf(text) : null;
-  return document ? JSON.stringify({ ...document, exports: null, imports: null, publishConfig: null }) : text;
+  if (!document) return text;
+  return Object.entries(document)
+    .flatMap(([key, value]) => (loadsNoFile.test(key) ? [] : JSON.stringify({ [key]: value })))
+    .join("\n");
 }
 
 /** A script also imports the code that it checks, so only imports that stay among the project's tools count. */
@@ -38,7 +44,7 @@ export function filesLoadedBy(tree: Snapshot, path: string, text: string, isSett
   const isBeside = (other: string): boolean =>
     isSettings && !path.endsWith(".py") && folderOf(other) === folderOf(path);
   const named = isSettings
-    ? [...withoutEntryPoints(path, text).matchAll(loadingKey)].flatMap(([, value = ""]) => [
+    ? [...settingsIn(path, text).matchAll(loadingKey)].flatMap(([, value = ""]) => [
         ...stringsIn(value),
         value.trim(),
       ])

@@ -11,7 +11,7 @@ import {
 } from "../contracts/jobs/job.ts";
 import type { PersonWait } from "../contracts/jobs/wait.ts";
 import { answered } from "./answers.ts";
-import { beginAhead, giveUpAhead, tookAhead } from "./gating-ahead.ts";
+import { beginAhead, giveUpAhead, queueNews, tookAhead } from "./gating-ahead.ts";
 import { told } from "./messages.ts";
 import { noticed, retried } from "./news.ts";
 import { account } from "./passes.ts";
@@ -216,13 +216,13 @@ export function next(job: Job): Next {
   const until = job.updatedAt + LOOK_AGAIN_MS;
   if (wants) {
     const what = wants === SLOT ? "a slot" : `its turn to ${wants.split(":")[0]}`;
-    return { pause: { name: `wait for ${what}`, message: `Waiting for ${what}.`, until } };
+    return { pause: { name: `wait for ${what}`, message: `Waiting for ${what}.${queueNews(job)}`, until } };
   }
 
   if (!effect) throw new Error(`Job ${job.id} has nothing to do and has not ended.`);
   if (!job.open?.launched) return { do: effect };
   const others = besideOf(effect).map(({ gate }) => gate.name);
-  const message = `Running: ${effect.name}${others.length > 0 ? `, beside ${others.join(", ")}` : ""}.`;
+  const message = `Running: ${effect.name}${others.length > 0 ? `, beside ${others.join(", ")}` : ""}.${queueNews(job)}`;
   return { pause: { name: `wait for ${effect.name}`, message, until } };
 }
 

@@ -25,7 +25,8 @@ export interface Source {
   supplements?(box: BoxSpec): Promise<Pick<BoxSpec, "supplement" | "baseSupplement">>;
 }
 
-export type Output = { stream: OutputStream; data: Uint8Array } | { ending: Ending };
+/** `ms` is how long the command ran, if the box knows that. */
+export type Output = { stream: OutputStream; data: Uint8Array } | { ending: Ending; ms?: number };
 
 /** The model gateway's side of the commands in boxes that ask for it. Their requests wait for a grant. */
 export interface BoxGateway {

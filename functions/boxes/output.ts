@@ -25,6 +25,7 @@ export interface OutputHooks {
 
 export interface Ran {
   ending: Ending;
+  ms?: number;
   /** The last lines that it showed. Before them may be an earlier line that says what the box lacks. */
   tail: string;
 }
@@ -69,7 +70,7 @@ export async function readOutput(
       }
       const sign = item.ending.end === "setup_failed" ? signs.setup : (signs.stdout ?? signs.stderr);
       if (sign && !tail.includes(sign)) tail.unshift(sign, "…");
-      return { ending: item.ending, tail: tail.join("\n") };
+      return { ...item, tail: tail.join("\n") };
     }
     for (const line of streams[item.stream].splitter.push(item.data)) show(item.stream, line);
     await hooks.chunk?.();

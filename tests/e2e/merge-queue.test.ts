@@ -66,6 +66,9 @@ onBothEngines("the merge queue", (factory) => {
   test("waiting cards are gated side by side, and land without another run", async () => {
     const queue = await queueOf(["touch a", "touch b", "touch c"]);
     await queue.approve();
+    await eventually(async () =>
+      (await queue.cards[2].show()).job.status.includes("on top of card 2 and those before it"),
+    );
     queue.release();
     for (const card of queue.cards) await card.ends("done");
     expect([queue.runsSince(), queue.ungated(), queue.shop.repo.merges().length]).toEqual([3, [], 3]);

@@ -27,16 +27,18 @@ onBothEngines("parallel gates", (factory) => {
         validate: {
           unit: parallel(`${alone("unit")}; ${report}`, { report: "out.xml" }),
           build: `touch built; ${room.join("build")}`,
-          browser: parallel(`${alone("browser")}; echo seen >shot.txt`, { artifacts: "*.txt" }),
+          browser: parallel(`${alone("browser")}; sleep 0.5; echo seen >shot.txt`, { artifacts: "*.txt" }),
           test: "test -e built; test ! -e mark",
         },
       },
     });
     const card = await shop.card();
-    const { gates } = await card.ends("done");
+    const { gates, steps } = await card.ends("done");
     expect(gates.map(({ name, passed }) => [name, passed])).toEqual(
       ["build", "test", "unit", "browser"].map((name) => [name, true]),
     );
+    const { startedAt, endedAt } = steps.find(({ key }) => key === gates[3].key);
+    expect(Date.parse(endedAt) - Date.parse(startedAt)).toBeGreaterThanOrEqual(450);
     expect(gates[2].testsRan).toBe(1);
     const { chunks } = await card.act("card.logs", { key: gates[3].key });
     expect(chunks.map(({ text }) => text).join("")).toBe("I am browser\n");

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { allocate } from "../../core/policy/board/scheduling.ts";
 import { runQueue } from "./queue-world.ts";
 import { finished, started } from "./world.ts";
 
@@ -147,6 +148,25 @@ test("every card that nobody stops lands, within the slots, and leaves the queue
       expect([activity.outcome, place, gates.ahead]).toEqual([wasStopped ? "stopped" : "done", null, null]);
     }
   });
+});
+
+test("no new card takes the only slot from a job that is about to run its gates in its turn", () => {
+  const holder = (gives) => ({
+    ...{ id: "a", project: "shop", holdsSlot: false, holdsTurn: "merge:main", wants: null },
+    place: { turn: "merge:main", since: 1, assumes: null, gives },
+  });
+  const forecast = { job: "a", card: 1, commit: "c", tree: "t", base: "b" };
+  const waiter = (assumes, gives) => ({
+    ...{ id: "b", project: "shop", holdsSlot: false, holdsTurn: null, wants: "merge:main" },
+    place: { turn: "merge:main", since: 2, assumes, gives },
+  });
+  const free = (...line) => allocate(line, 1, new Set()).free;
+  expect([
+    free(holder("soon")),
+    free(waiter(null, "soon")),
+    free(holder(forecast), waiter(forecast, null)),
+  ]).toEqual([0, 0, 0]);
+  expect(free(holder(forecast), waiter(forecast, { ...forecast, job: "b", tree: "u" }))).toBe(1);
 });
 
 test("with no trouble, a card's gates run on its own work and at most once more", () => {

@@ -8,6 +8,8 @@ test.each([
   ["sh: 1: sudo: not found", /needs root/],
   ["E: Could not open lock file /var/lib/dpkg/lock-frontend - open (13: Permission denied)", /needs root/],
   ["bash: /root/.nvm/nvm.sh: Permission denied", /under \/root/],
+  ["Error: listen EADDRINUSE: address already in use :::3000", /port is taken/],
+  ["OSError: [Errno 98] Address already in use", /port is taken/],
   ["Gtk-WARNING **: cannot open display: ", /display/],
   ["Error: browserType.launch: Executable doesn't exist at /x/chrome", /browser/],
   ["chrome: error while loading shared libraries: libnss3.so", /system library/],

@@ -418,6 +418,20 @@ test.each([
       change: edit("sums.js"),
     },
   ],
+  [
+    "a file that a package lists after its tools and their settings",
+    {
+      files: npm(
+        {},
+        {
+          devDependencies: { "eslint-plugin-import": "2.0.0" },
+          jest: { testEnvironment: 1 },
+          files: ["HISTORY.md"],
+        },
+      ),
+      change: { "HISTORY.md": "News\n" },
+    },
+  ],
   ["the product that a gate starts", { gate: "node app.js & curl localhost", change: edit("app.js") }],
   [
     "a variable of another target",

@@ -137,7 +137,7 @@ export async function wantedFiles(
 }
 
 /** The id that git gives a pointer. */
-export function pointerId(pointer: LfsPointer): string {
+function pointerId(pointer: LfsPointer): string {
   const text = pointerText(pointer);
   return createHash("sha1").update(`blob ${text.length}\0${text}`).digest("hex");
 }

@@ -190,7 +190,7 @@ interface Effects {
       | BoxTrouble
       | ({ end: "ran" | "setup_failed" } & Pick<
           GateRun,
-          "status" | "detail" | "outOfMemory" | "blockedHosts" | "reached" | "beside" | "tests" | "lostTests"
+          "status" | "detail" | "outOfMemory" | "blockedHosts" | "reached" | "ranMs" | "tests" | "lostTests"
         >);
   };
   inventory: {

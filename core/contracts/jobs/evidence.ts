@@ -64,8 +64,8 @@ export interface GateRun {
   blockedHosts?: string[];
   /** Of a proof: the hosts that its box had reached, up to its end. */
   reached?: string[];
-  /** It was started together with the gates before it. */
-  beside?: true;
+  /** How long a `parallel` gate ran. Its effect may have begun only after that. */
+  ranMs?: number;
   /** It never ran, since `setup` failed. */
   unrun?: boolean;
   tests?: TestResults;

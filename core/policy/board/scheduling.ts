@@ -52,8 +52,9 @@ export function allocate(
       .toSorted((a, b) => Number(b.holdsTurn !== null) - Number(a.holdsTurn !== null)),
   );
   const ahead = take(lines.flatMap(({ ready }) => ready));
-  // A new card would keep its slot for a whole pass, and these can use theirs in a moment.
+  // A new card would keep its slot for a whole pass, so some are kept free for the queues.
   take(lines.flatMap(({ readySoon }) => readySoon));
+  take(lines.filter(({ needsSlotAtTurn }) => needsSlotAtTurn));
 
   const allotments: Allotment[] = [
     ...lines

@@ -95,6 +95,12 @@ const causes: readonly BoxCause[] = [
     remedy: () => "Compare with origin/HEAD, which is the card's base branch.",
   },
   {
+    sign: anyOf(/\bEADDRINUSE\b|address already in use/),
+    cause: "Its port is taken. Process boxes share the machine's ports, also with the gates of other cards.",
+    remedy: (project) =>
+      `Have it pick a free port. Or, if the project has process boxes, use containers: beeverforge project set ${project} --box container`,
+  },
+  {
     sign: anyOf(near(systemPath, denied), /Read-only file system|\bEROFS\b/),
     cause: "It uses a path that is closed to the box's user, who can write to the workspace, HOME and /tmp.",
     remedy: inImage("Point it at one of those, or give that folder to user 1000"),

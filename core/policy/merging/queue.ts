@@ -1,9 +1,11 @@
 import type { Forecast, Place } from "../../contracts/jobs/queue.ts";
+import { SLOT } from "../../lifecycle/stage.ts";
 
 // One line of jobs, such as those that merge into one branch. Each builds its checks ahead on the forecast of the job
 // before it. A wrong forecast only costs time, since a job compares what it checked with what it has at its turn.
 
 interface Member {
+  holdsSlot: boolean;
   holdsTurn: string | null;
   wants: string | null;
 }
@@ -20,6 +22,8 @@ export interface Arrangement<J> {
   /** These can begin their checks ahead: now, or as soon as those before them have a forecast. */
   ready: { job: J; on: Forecast }[];
   readySoon: J[];
+  /** Some job may have to run its gates at its turn, and has no slot for that yet. */
+  needsSlotAtTurn: boolean;
 }
 
 const isKnown = (forecast: Place["gives"]): forecast is Forecast => forecast !== null && forecast !== "soon";
@@ -30,7 +34,14 @@ export function arrange<J extends Member>(
   merged: ReadonlySet<string>,
 ): Arrangement<InLine<J>> {
   const rank = ({ holdsTurn, place }: InLine<J>): number => (holdsTurn ? -1 : place.since);
-  const found: Arrangement<InLine<J>> = { next: null, waiting: [], stale: [], ready: [], readySoon: [] };
+  const found: Arrangement<InLine<J>> = {
+    next: null,
+    waiting: [],
+    stale: [],
+    ready: [],
+    readySoon: [],
+    needsSlotAtTurn: false,
+  };
   let before: Place["gives"] = null;
   for (const [index, job] of line.toSorted((a, b) => rank(a) - rank(b)).entries()) {
     const { turn, assumes, gives } = job.place;
@@ -43,9 +54,11 @@ export function arrange<J extends Member>(
     if (index === 0) {
       if (isIdle) found.next = job;
       before = isStale ? "soon" : gives;
+      found.needsSlotAtTurn = before === "soon" && !job.holdsSlot && job.wants !== SLOT;
       continue;
     }
     if (isIdle) found.waiting.push(job);
+    if (assumes && !isStale && gives === null) found.needsSlotAtTurn = true;
     if (assumes && !isStale) before = gives;
     else if (before !== null) {
       if (isIdle && isKnown(before)) found.ready.push({ job, on: before });

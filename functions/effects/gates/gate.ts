@@ -138,7 +138,7 @@ export const gate: Handler<"gate"> = {
       context.project.network === "restricted" ? (await context.box.traffic?.(box))?.blocked : undefined;
     return {
       ...verdict,
-      ...(gate.ownBox !== undefined && { beside: true }),
+      ...(gate.ownBox !== undefined && { ranMs: ran.ms }),
       ...(reached?.length && !proves && { reached }),
       ...(cases && { tests: resultsOf(cases) }),
       ...(of === "baseline" && (await comparison(context, gate))),
