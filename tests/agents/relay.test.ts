@@ -10,6 +10,7 @@ import { Images } from "../../sandbox/container/images/images.ts";
 import { containerKind } from "../../sandbox/container/kind.ts";
 import { hostForSandbox } from "../../sandbox/container/network/host-address.ts";
 import { CommitCache } from "../../sandbox/git/cache.ts";
+import { Room } from "../../sandbox/room.ts";
 import { Toolbox } from "../../sandbox/toolbox/toolbox.ts";
 import { docker, holdings, removeHoldings } from "../sandbox/docker.ts";
 import { boxSpec, scratchFolder, shellCommand, sourceRepository } from "../support/boxes.ts";
@@ -39,7 +40,7 @@ describeWith(["docker"], "the relay", () => {
       images: new Images(component("docker"), resolve(".")),
       onGateway: (boxId, connection) => gateway.emit("connection", Object.assign(connection, { boxId })),
     });
-    const boxes = new Boxes(kind, boxesFolder, cache, closing.signal);
+    const boxes = new Boxes(kind, boxesFolder, cache, new Room(null), closing.signal);
     await boxes.recover();
     await cache.receive(source.project, [source.base], Readable.from(await source.bundle([source.base], [])));
     sandbox = { boxes, url: kind.gatewayUrl(), close: () => closing.abort() };
