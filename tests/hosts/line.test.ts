@@ -98,6 +98,43 @@ onBothHosts(
       expect(world.factory.output).not.toMatch(/error|warn/i);
     });
 
+    inProcess(
+      "a card that was gated ahead still needs the required check on the commit that lands",
+      async () => {
+        const shop = await world.project({
+          agent: { implement: `touch "$(sed -n 's/^# Write //p' "$PROMPT")"` },
+        });
+        const { repo } = shop;
+        await repo.protect({ checks: ["ci"] });
+        const cards = [await shop.card("Write a"), await shop.card("Write b"), await shop.card("Write c")];
+        const heads = [];
+        for (const card of cards) heads.push((await shop.watching(card)).head);
+        const gatesOf = async (card) => (await card.steps()).filter((name) => name.startsWith("gate"));
+        const status = async (card) => (await card.show()).job.status;
+        const [first, second, third] = cards;
+
+        for (const head of heads) await repo.status(head, "ci", "success");
+        for (const card of cards) await card.waitsOn("merge");
+        await first.answer("merge");
+        await first.ends("done");
+        // The second card keeps its turn while it waits for CI on the base that it has taken in.
+        await second.answer("merge");
+        const updated = await shop.watching(second, heads[1]);
+        await third.answer("merge");
+        await eventually(async () => (await status(third)).includes("Its gates have passed on top of"));
+        await repo.status(updated.head, "ci", "success");
+        await second.ends("done");
+
+        const landing = await shop.watching(third, heads[2]);
+        await shop.polled();
+        expect(await gatesOf(third)).toEqual(["gate: test", "gate: test (ahead)"]);
+        expect(shop.fetched().show("c")).toBeNull();
+        await repo.status(landing.head, "ci", "success");
+        await third.ends("done");
+        expect(shop.fetched().git("ls-tree", "--name-only", "main", "a", "b", "c")).toBe("a\nb\nc");
+      },
+    );
+
     test.runIf(engine === "in-process" && !(isSample && world.kind === "gitea"))(
       "ten cards, with a pair that conflicts and a pair that is red together, leave every commit green",
       async () => {

@@ -45,7 +45,13 @@ export function cloneSuite(kind) {
         id: (path) => git("rev-parse", `${content}:${path}`),
       };
     }
-    return { repo, run, workOf, beside: (other, more) => createRepository(join(folder, other), more) };
+    return {
+      repo,
+      source,
+      run,
+      workOf,
+      beside: (other, more) => createRepository(join(folder, other), more),
+    };
   }
 
   test("tags are those of a fresh clone, also when they change on an unchanged base", async () => {
@@ -133,6 +139,31 @@ export function cloneSuite(kind) {
       "",
     );
   });
+
+  test.runIf(kind === "container")(
+    "a standby gets the submodules and Git LFS files of the work",
+    async () => {
+      const { repo, source, run, workOf, beside } = project({ "a.txt": "" });
+      const lib = beside("lib", { "l.txt": "one\n" });
+      commitInLfs(repo, "*.bin", { "a.bin": "old\n" });
+      link(repo, "lib", "../lib", lib.tip());
+      lib.commit({ "l.txt": "two\n" });
+      const agent = await run("git submodule update --remote lib; echo new >a.bin");
+      const [id, { content: commit }] = [unique("standby"), await workOf(agent)];
+      const standby = { ...agent.spec, id, standby: id, disposable: true };
+      await sandbox.box.standBy(agent.spec.id, standby, []);
+      await sandbox.box.sendAhead({ ...standby, commit }, source);
+      const gate = await run("cat lib/l.txt a.bin; git status --short", {
+        commit,
+        standby: id,
+        disposable: true,
+      });
+      expect([gate.stdout, gate.setup]).toEqual([
+        "two\nnew\n",
+        expect.stringContaining("while the agent worked"),
+      ]);
+    },
+  );
 
   test("an address that a job adds or alters is not followed", async () => {
     const { repo, run, workOf, beside } = project({ "a.txt": "" });
