@@ -28,41 +28,44 @@ export interface Arrangement<J> {
 
 const isKnown = (forecast: Place["gives"]): forecast is Forecast => forecast !== null && forecast !== "soon";
 
+/** Whether the checks ahead of a job behind the first are built on something else than what comes before it. */
+const isOutdated = ({ assumes }: Place, before: Place["gives"]): boolean =>
+  assumes !== null && !(isKnown(before) && before.tree === assumes.tree);
+
 /** `merged` has the ids of jobs that have merged, at least all such that a place assumes. */
 export function arrange<J extends Member>(
   line: InLine<J>[],
   merged: ReadonlySet<string>,
 ): Arrangement<InLine<J>> {
   const rank = ({ holdsTurn, place }: InLine<J>): number => (holdsTurn ? -1 : place.since);
+  const isIdle = ({ wants, place }: InLine<J>): boolean => wants === place.turn;
+  const [first, ...behind] = line.toSorted((a, b) => rank(a) - rank(b));
   const found: Arrangement<InLine<J>> = {
-    next: null,
-    waiting: [],
+    next: first && isIdle(first) ? first : null,
+    waiting: behind.filter(isIdle),
     stale: [],
     ready: [],
     readySoon: [],
     needsSlotAtTurn: false,
   };
-  let before: Place["gives"] = null;
-  for (const [index, job] of line.toSorted((a, b) => rank(a) - rank(b)).entries()) {
-    const { turn, assumes, gives } = job.place;
-    const isIdle = job.wants === turn;
-    const isStale: boolean =
-      assumes !== null &&
-      !job.holdsTurn &&
-      (index === 0 ? !merged.has(assumes.job) : !isKnown(before) || before.tree !== assumes.tree);
+  if (!first) return found;
+
+  const { assumes, gives } = first.place;
+  const isLetDown = assumes !== null && !first.holdsTurn && !merged.has(assumes.job);
+  if (isLetDown) found.stale.push(first);
+  let before: Place["gives"] = isLetDown ? "soon" : gives;
+  found.needsSlotAtTurn = before === "soon" && !first.holdsSlot && first.wants !== SLOT;
+
+  for (const job of behind) {
+    const isStale = isOutdated(job.place, before);
     if (isStale) found.stale.push(job);
-    if (index === 0) {
-      if (isIdle) found.next = job;
-      before = isStale ? "soon" : gives;
-      found.needsSlotAtTurn = before === "soon" && !job.holdsSlot && job.wants !== SLOT;
-      continue;
-    }
-    if (isIdle) found.waiting.push(job);
-    if (assumes && !isStale && gives === null) found.needsSlotAtTurn = true;
-    if (assumes && !isStale) before = gives;
-    else if (before !== null) {
-      if (isIdle && isKnown(before)) found.ready.push({ job, on: before });
-      else if (isIdle) found.readySoon.push(job);
+    if (job.place.assumes && !isStale) {
+      before = job.place.gives;
+      // Its checks ahead came to nothing.
+      if (before === null) found.needsSlotAtTurn = true;
+    } else if (before !== null) {
+      if (isIdle(job) && isKnown(before)) found.ready.push({ job, on: before });
+      else if (isIdle(job)) found.readySoon.push(job);
       before = "soon";
     }
   }

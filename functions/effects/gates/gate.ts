@@ -78,7 +78,10 @@ async function isBaseListed(context: EffectContext): Promise<boolean> {
   return true;
 }
 
-/** One that cannot start now, such as for lack of room, is started by its own effect, which also reports why not. */
+/**
+ * A gate that runs already is not started twice. One that cannot start now, such as for lack of room, is tried again by each
+ * later effect. Its own effect reports why not.
+ */
 async function startBeside(context: EffectContext, effect: EffectOf<"gate">): Promise<void> {
   try {
     for (const { box, gate } of effect.beside ?? [])
