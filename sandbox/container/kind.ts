@@ -129,15 +129,14 @@ export function containerKind(options: ContainerKindOptions): BoxKind {
     async watch(box, run, handle, signal) {
       const secrets = await runSecrets.recall(() => containerOf(box), run);
       const sinks = { stdout: fileSink(run.stdout, secrets), stderr: fileSink(run.stderr, secrets) };
-      const { code, outOfMemory } = await watchRun(
-        () => containerOf(box),
-        run.name,
-        launches.get(run) ?? { handle },
-        sinks,
-        signal,
-      );
+      const launched = launches.get(run) ?? { handle };
       // Its work is about to be collected.
-      if (!box.spec.disposable && code !== null) await containerOf(box).then(openAhead, () => {});
+      if (!box.spec.disposable)
+        launched.ended
+          ?.then(() => containerOf(box))
+          .then(openAhead)
+          .catch(() => {});
+      const { code, outOfMemory } = await watchRun(() => containerOf(box), run.name, launched, sinks, signal);
       for (const sink of Object.values(sinks)) sink.end();
       if (outOfMemory) oomKilled.add(run);
       return code;
