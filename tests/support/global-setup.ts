@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { appendFileSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import postgres from "postgres";
@@ -12,11 +12,11 @@ export default async function setup({ provide }) {
   const dir = mkdtempSync(join(tmpdir(), "beeverforge-postgres-"));
   const port = await reservePort();
   const { url, launch } = await embeddedPostgres(dir, port, "for-tests");
+  // Tests kill the factory's processes, never the machine, so nothing needs to reach the disk. Many factories run at once.
+  appendFileSync(join(dir, "data/postgresql.conf"), "fsync = off\nmax_connections = 300\n");
   const server = launch();
   const sql = postgres(url, { max: 1 });
-  // Tests kill the factory's processes, never the machine, so nothing needs to reach the disk.
-  await eventually(() => sql`alter system set fsync = off`);
-  await sql`select pg_reload_conf()`;
+  await eventually(() => sql`select 1`);
   await sql.end();
   provide("postgresUrl", url);
   return async () => {
