@@ -39,6 +39,12 @@ export const countBetween = async (
   tip: string,
 ): Promise<number> => Number(await git(dir, ["rev-list", "--count", ...range(tip, without), "--"]));
 
+/** The commits that `tip` has by its first parents and `without` lacks, oldest first. */
+export const ownLineBetween = async (mirror: Mirror, without: string, tip: string): Promise<string[]> =>
+  (await listed(mirror, ["--first-parent", "--reverse", ...between(without, tip)])).map(
+    ({ commit }) => commit,
+  );
+
 /** Formats revisions for `--stdin`. */
 export const lines = (revisions: string[]): string => `${revisions.join("\n")}\n`;
 

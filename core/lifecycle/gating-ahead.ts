@@ -99,13 +99,14 @@ export function queueNews({ turn, place, merged, gates: { ahead } }: Job): strin
   if (turn || !place || merged) return "";
   if (!ahead) return " Its gates run ahead once a slot is free and it is known what lands before it.";
   const { on, combined, validation, end } = ahead;
-  const before = `card ${on.card} and those before it in the merge queue`;
+  const before = `the work before it in the merge queue, up to card ${on.card}`;
   if (!end) return ` That is on top of ${before}.`;
-  if (combined?.end === "conflict") return ` It conflicts with ${before}, and resolves that if they land.`;
+  if (combined?.end === "conflict")
+    return ` It conflicts with ${before}, and resolves that if the work lands.`;
   if (combined?.end === "other_rules")
-    return ` Its gates wait for ${before}, which change the gates or their box.`;
+    return ` Its gates wait for ${before}, which changes the gates or their box.`;
   if (end === "given_up") return " Its gates could not run ahead, and will run then.";
   return validation?.gates.some(isRed)
-    ? ` Its gates are red on top of ${before}, which counts only if they land.`
+    ? ` Its gates are red on top of ${before}, which counts only if the work lands.`
     : ` Its gates have passed on top of ${before}.`;
 }

@@ -100,6 +100,20 @@ onBothEngines("git", (factory) => {
     expect(shop.repo.tip()).toBe(tip);
   });
 
+  test.concurrent("a squash by hand is found among other commits, and counts for one card only", async () => {
+    const shop = await factory.project();
+    const [card, twin] = [await shop.card(), await shop.card()];
+    const [{ branch }] = await Promise.all([card.waitsOn("merge"), twin.waitsOn("merge")]);
+    for (const name of ["a", "b"]) shop.repo.commit({ [name]: "" });
+    shop.repo.git("merge", "--quiet", "--squash", branch);
+    const squash = shop.repo.commit({});
+    for (const name of ["c", "d", "e", "f"]) shop.repo.commit({ [name]: "" });
+    await card.answer("merge");
+    expect((await card.ends("done")).head).toBe(squash);
+    await twin.answer("merge");
+    expect((await twin.waitsOn("no_change")).merged).toBe(false);
+  });
+
   test.concurrent("a conflict may be resolved by keeping a file that the base deleted", async () => {
     const shop = await factory.project({ files: { "hello.txt": "old\n" } });
     const card = await shop.card();
@@ -136,8 +150,14 @@ onBothEngines("git", (factory) => {
     shop.repo.git("commit", "--quiet", "--amend", "--message=Another start");
     pushToBranch(shop.repo, branch, { "fix.txt": "" });
     await card.answer("adjust", { note: "More" });
-    expect((await card.waitsOn("error")).wait.message).toContain("main was rewritten");
-    shop.repo.git("rebase", "--quiet", "--onto", "main", dropped, branch);
+    const { message } = (await card.waitsOn("error")).wait;
+    expect(message).toContain(`main was rewritten, and no longer has ${dropped.slice(0, 7)}`);
+    shop.repo.git(
+      ...message
+        .match(/git (rebase .*)/)[1]
+        .replace("origin/", "")
+        .split(" "),
+    );
     shop.repo.git("switch", "--quiet", "main");
     await card.answer("resume");
     await card.waitsOn("merge");

@@ -67,7 +67,7 @@ onBothEngines("the merge queue", (factory) => {
     const queue = await queueOf(["touch a", "touch b", "touch c"]);
     await queue.approve();
     await eventually(async () =>
-      (await queue.cards[2].show()).job.status.includes("on top of card 2 and those before it"),
+      (await queue.cards[2].show()).job.status.includes("before it in the merge queue, up to card 2"),
     );
     queue.release();
     for (const card of queue.cards) await card.ends("done");
@@ -164,6 +164,21 @@ onBothEngines("the merge queue", (factory) => {
     expect(await gatesOf(queue.cards[2])).toEqual(["gate: test", "gate: test (ahead)"]);
     expect(queue.ungated()).toEqual([]);
   });
+
+  test.each(["merge", "squash", "rebase"])(
+    "a card whose change another has brought by %s claims no merge, and holds up no others",
+    async (mergeMethod) => {
+      const queue = await queueOf(["touch same", "touch b", "touch same", "touch d"]);
+      await factory.act("project.set", { name: queue.shop.name, mergeMethod });
+      await queue.approve();
+      queue.release();
+      const job = await queue.cards[2].waitsOn("no_change");
+      expect([job.merged, job.wait.message]).toEqual([false, expect.stringContaining("the same change")]);
+      await queue.cards[3].ends("done");
+      await queue.cards[2].answer("skip");
+      expect((await queue.cards[2].ends("skipped")).merged).toBe(false);
+    },
+  );
 
   test.each([
     ["the gates", `cp stricter.json ${MANIFEST}`],

@@ -27,11 +27,12 @@ export const validate: Stage = {
     if (!change) return { do: { kind: "inspect", name: "inspect change" } };
     if (!job.merged) {
       if (change.files === 0 && !isAddition) {
+        const hint = job.pull.opened ? " Another card may have brought the same change." : "";
         return (
           quietEnd(job) ??
           stuck(
             "no_change",
-            `The work leaves no difference from ${job.baseBranch}.\nResume with a note that says what to change, or skip the card.`,
+            `The work leaves no difference from ${job.baseBranch}.${hint}\nResume with a note that says what to change, or skip the card.`,
           )
         );
       }

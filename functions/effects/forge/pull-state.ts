@@ -1,18 +1,9 @@
-import { mergeCommits } from "../../../adapters/git/commits.ts";
-import type { Mirror } from "../../../adapters/git/mirror.ts";
 import type { Landing } from "../../../core/contracts/jobs/effect.ts";
 import type { PullRequestState } from "../../../core/ports/forge.ts";
 import { fetchRepository } from "../../base/branch.ts";
 import { restoreWork } from "../commits.ts";
 import type { EffectContext } from "../handler.ts";
-
-/** A squash or a rebase by hand leaves no trace of the commits, only a base that has all their changes. */
-async function wasSquashed(mirror: Mirror, head: string, baseTip: string): Promise<boolean> {
-  const fork = await mirror.mergeBase(head, baseTip);
-  if (!fork || fork === baseTip || (await mirror.sameTree(head, fork))) return false;
-  const { commit, conflicts } = await mergeCommits(mirror, head, baseTip);
-  return conflicts.length === 0 && mirror.sameTree(commit, baseTip);
-}
+import { squashOf } from "./squashed.ts";
 
 /** Fetches, and reads the job's pull request. */
 export async function readPull(
@@ -42,5 +33,6 @@ export async function readPull(
     return landing(whole.state === "merged" ? whole.commit : pull.commit);
   }
   const baseMoved = job.pull.opened && baseTip && baseTip !== job.base;
-  return baseMoved && (await wasSquashed(mirror, branchTip ?? pushed, baseTip)) ? landing(baseTip) : pull;
+  const squash = baseMoved && (await squashOf(context, branchTip ?? pushed, baseTip));
+  return squash ? landing(squash) : pull;
 }

@@ -1,3 +1,4 @@
+import { short } from "../../../core/contracts/card.ts";
 import { personsPull } from "../../../core/contracts/jobs/job.ts";
 import { Refusal } from "../../../core/contracts/refusal.ts";
 import { missingBranch } from "../../base/branch.ts";
@@ -16,11 +17,13 @@ async function refuseOldHistory(
   baseTip: string,
 ): Promise<void> {
   if ((await mirror.contains(baseTip, job.base)) || !(await mirror.contains(head, job.base))) return;
-  const rebase = job.pull.seenTip ? `rebase ${job.branch} onto it, ` : "";
+  const { base, baseBranch, branch } = job;
+  // A plain rebase would take the dropped commits along.
+  const rebase = ` Or fetch, move the work over, and push it by force: git rebase --onto origin/${baseBranch} ${short(base)} ${branch}`;
   throw new Refusal(
     "conflict",
-    `${job.baseBranch} was rewritten, and no longer has the commit that this job started from. Merging would bring the old history back.`,
-    `Restore it, ${rebase}or skip the card and move it back to To do.`,
+    `${baseBranch} was rewritten, and no longer has ${short(base)}, which this job builds on. Merging would bring the old history back.`,
+    `Restore it, or skip the card and move it back to To do.${job.pull.seenTip ? rebase : ""}`,
   );
 }
 
