@@ -19,8 +19,9 @@ export const namesOthers = (project: string) =>
 function readCards(db: Db, project: string, which: SQL) {
   const { id, column, dependsOn, dependsOnIssues, parent, merged } = cards;
   const archived = sql<boolean>`${cards.archivedAt} is not null`;
+  const reverted = sql<boolean>`${merged} and ${cards.delivery} -> 'revert' ->> 'commit' is not null`;
   return db
-    .select({ id, column, dependsOn, dependsOnIssues, parent, merged, archived })
+    .select({ id, column, dependsOn, dependsOnIssues, parent, merged, reverted, archived })
     .from(cards)
     .where(and(eq(cards.project, project), which))
     .orderBy(asc(id));

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { sharedFactory } from "../support/factory.ts";
+import { eventually } from "../support/waiting.ts";
 
 const factory = sharedFactory();
 
@@ -188,6 +189,20 @@ test("a running job keeps its card from being archived, and is not stopped in an
   expect((await card.show()).job.wait.cause).toBe("merge");
   await card.act("card.stop", { job: id });
   await card.ends("stopped");
+});
+
+test("a card does not start on a dependency that was reverted", async () => {
+  const shop = await factory.project({ manifest: { merge_policy: "auto" } });
+  const first = await shop.card();
+  await first.ends("done");
+  const revert = shop.at((await first.act("card.revert")).id);
+  await revert.ends("done");
+  await eventually(async () => (await first.show()).delivery.state === "reverted");
+  const second = await shop.card("Build on it", "Depends on #1");
+  expect(await second.show()).toMatchObject({
+    job: null,
+    blocked: expect.stringContaining("#1, which is reverted."),
+  });
 });
 
 test("a card is found by its project and its number, however those are typed", async () => {

@@ -3,7 +3,14 @@ import { expect, test } from "vitest";
 import { resolveDependencies } from "../../core/policy/board/dependencies.ts";
 import { linkCards } from "../../core/policy/board/links.ts";
 
-const plain = { dependsOn: [], dependsOnIssues: [], parent: null, merged: false, archived: false };
+const plain = {
+  dependsOn: [],
+  dependsOnIssues: [],
+  parent: null,
+  merged: false,
+  reverted: false,
+  archived: false,
+};
 const resolved = (cards, issues = []) =>
   resolveDependencies(
     linkCards(
@@ -16,15 +23,21 @@ const resolved = (cards, issues = []) =>
 function plainly(cards, start) {
   const at = (id) => cards[id - 1];
   const parts = (id) => cards.flatMap(({ parent }, index) => (parent === id ? index + 1 : []));
-  const isMerged = (id) => at(id)?.merged || (parts(id).length > 0 && parts(id).every(isMerged));
+  const isMerged = (id) =>
+    (at(id)?.merged && !at(id).reverted) || (parts(id).length > 0 && parts(id).every(isMerged));
   const names = (ids, joiner = ", ") => ids.map((id) => `#${id}`).join(joiner);
   const open = at(start).dependsOn.filter((id) => !isMerged(id));
   const unknown = open.filter((id) => !at(id));
-  if (unknown.length > 0) return `It depends on ${names(unknown)}, which is not on this board.`;
+  if (unknown.length > 0)
+    return `It depends on ${names(unknown)}, which ${unknown.length > 1 ? "are" : "is"} not on this board.`;
   if (open.length === 0) return null;
-  const archived = open
-    .flatMap((id) => (parts(id).length > 0 ? parts(id) : id))
-    .filter((id) => at(id).archived && !isMerged(id));
+  const missing = [...new Set(open.flatMap((id) => (parts(id).length > 0 ? parts(id) : id)))].filter(
+    (id) => !isMerged(id),
+  );
+  const reverted = missing.filter((id) => at(id).reverted);
+  if (reverted.length > 0)
+    return `It depends on ${names(reverted)}, which ${reverted.length > 1 ? "are" : "is"} reverted.`;
+  const archived = missing.filter((id) => at(id).archived);
   if (archived.length > 0) return `It waits for ${names(archived)}, which`;
   const ways = new Map([[start, [start]]]);
   for (const [id, way] of ways)
@@ -32,7 +45,7 @@ function plainly(cards, start) {
       if (next === start) return `It is in a dependency cycle: ${names([...way, start], " → ")}.`;
       if (!ways.has(next) && !isMerged(next)) ways.set(next, [...way, next]);
     }
-  return `It waits for ${names(open)} to be merged.`;
+  return `It waits for ${names(missing)} to be merged.`;
 }
 
 const seldom = fc.nat(7).map((n) => n === 7);
@@ -44,6 +57,7 @@ const boards = fc.integer({ min: 3, max: 40 }).chain((count) =>
         dependsOn: fc.uniqueArray(fc.integer({ min: 1, max: count + 1 }), { maxLength: 3 }),
         parent: fc.constantFrom(1, 2, ...Array(12).fill(null)),
         merged: seldom,
+        reverted: seldom,
         archived: seldom,
       }),
       { minLength: count, maxLength: count },
@@ -60,12 +74,12 @@ test("on any board, a waiting card is given the reason that a search of its own 
         if (merged || cards.some(({ parent }) => parent === index + 1)) continue;
         const reason = plainly(cards, index + 1);
         expect(blockedBy(index + 1)?.slice(0, reason?.length) ?? null).toBe(reason);
-        reached.add(reason?.match(/not on|cycle|be merged|which$/)[0]);
+        reached.add(reason?.match(/not on|reverted|cycle|be merged|which$/)[0]);
       }
     }),
     { seed: 1, numRuns: 300 },
   );
-  expect(reached).toEqual(new Set(["not on", "cycle", "be merged", "which", undefined]));
+  expect(reached).toEqual(new Set(["not on", "reverted", "cycle", "be merged", "which", undefined]));
 });
 
 const LAST = 20_000;

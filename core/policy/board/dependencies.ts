@@ -7,7 +7,9 @@ export interface Dependency extends CardName {
   missingIssues: string[];
   /** The issues elsewhere in the tracker that its issue is blocked by. */
   outsideBlockers: { reference: string; closed: boolean }[];
+  /** A reverted card is not merged. */
   merged: boolean;
+  reverted: boolean;
   archived: boolean;
   /** The cards that it was split into. */
   children: number[];
@@ -29,13 +31,14 @@ function cyclesOf(board: Board): Graph {
   return onlyCycles(new Map(open.map(({ id, dependsOn, children }) => [id, [...dependsOn, ...children]])));
 }
 
-/** The archived cards that keep this one from being merged: itself, or those that it was split into. */
-function archivedIn(board: Board, id: number): number[] {
+/** The cards that keep this one from being merged: itself, or those that it was split into. */
+function unmergedIn(board: Board, id: number): Dependency[] {
   const card = board.get(id);
   if (!card || isMerged(board, id)) return [];
-  if (card.children.length > 0) return card.children.flatMap((child) => archivedIn(board, child));
-  return card.archived ? [id] : [];
+  return card.children.length > 0 ? card.children.flatMap((child) => unmergedIn(board, child)) : [card];
 }
+
+const isOrAre = (list: unknown[]): string => (list.length === 1 ? "is" : "are");
 
 function blockedBy(board: Board, cycles: Graph, id: number): string | null {
   const nameOf = (card: number): string =>
@@ -45,20 +48,22 @@ function blockedBy(board: Board, cycles: Graph, id: number): string | null {
   const open = dependsOn.filter((other) => !isMerged(board, other));
   const unknown = [...open.filter((other) => !board.has(other)).map(nameOf), ...missingIssues];
   if (unknown.length > 0)
-    return `It depends on ${unknown.join(", ")}, which is not on this board. Correct the ticket.`;
+    return `It depends on ${unknown.join(", ")}, which ${isOrAre(unknown)} not on this board. Correct the ticket.`;
   const outside = outsideBlockers.filter(({ closed }) => !closed).map(({ reference }) => reference);
   if (outside.length > 0)
     return `Its issue is blocked by ${outside.join(", ")}. Close that, or remove the link. The tracker's token has to be able to see it.`;
   if (open.length === 0) return null;
-  const archived = open.flatMap((other) => archivedIn(board, other));
-  if (archived.length > 0) {
-    const [is, it] = archived.length === 1 ? ["is", "it"] : ["are", "them"];
-    return `It waits for ${names(archived)}, which ${is} archived. Restore ${it}, or remove the dependency.`;
-  }
+  const missing = [...new Set(open.flatMap((other) => unmergedIn(board, other)))];
+  const those = (test: (card: Dependency) => boolean): number[] => missing.filter(test).map((it) => it.id);
+  const [reverted, archived] = [those((it) => it.reverted), those((it) => it.archived)];
+  if (reverted.length > 0)
+    return `It depends on ${names(reverted)}, which ${isOrAre(reverted)} reverted. Remove the dependency, or name the card that brings the change back.`;
+  if (archived.length > 0)
+    return `It waits for ${names(archived)}, which ${isOrAre(archived)} archived. Restore ${archived.length === 1 ? "it" : "them"}, or remove the dependency.`;
   const cycle = cycleThrough(cycles, id).map((card) => (card === null ? "…" : nameOf(card)));
   if (cycle.length > 0)
     return `It is in a dependency cycle: ${cycle.join(" → ")}. Remove one of the dependencies.`;
-  return `It waits for ${names(open)} to be merged.`;
+  return `It waits for ${names(missing.map((it) => it.id))} to be merged.`;
 }
 
 export interface Dependencies {

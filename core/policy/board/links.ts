@@ -7,6 +7,8 @@ export interface LinkedCard {
   dependsOnIssues: string[];
   parent: number | null;
   merged: boolean;
+  /** Its revert has been merged too. */
+  reverted: boolean;
   archived: boolean;
 }
 
@@ -27,7 +29,7 @@ export function linkCards(cards: LinkedCard[], issues: LinkedIssue[]): Map<numbe
   const byReference = new Map(issues.map((issue) => [issue.reference.toUpperCase(), issue]));
   const named = (name: string): LinkedIssue | undefined => byReference.get(name.toUpperCase());
 
-  function linked({ id, dependsOn, dependsOnIssues, merged, archived }: LinkedCard): Dependency {
+  function linked({ id, dependsOn, dependsOnIssues, merged, reverted, archived }: LinkedCard): Dependency {
     const { reference = null, blockedBy = [], closedBlockers = [] } = byCard.get(id) ?? {};
     // As in the tracker, a link to a closed issue holds nothing up.
     const others = [...dependsOnIssues, ...blockedBy.filter((name) => named(name)?.open)]
@@ -44,7 +46,8 @@ export function linkCards(cards: LinkedCard[], issues: LinkedIssue[]): Map<numbe
       outsideBlockers: blockedBy
         .filter((name) => !named(name))
         .map((name) => ({ reference: name, closed: closedBlockers.includes(name) })),
-      merged,
+      merged: merged && !reverted,
+      reverted,
       archived,
       children: [],
     };
